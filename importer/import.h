@@ -1,0 +1,37 @@
+/* import.h: logs in, one profile out. */
+#ifndef CRITLINE_IMPORTER_IMPORT_H
+#define CRITLINE_IMPORTER_IMPORT_H
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "base/vec.h"
+#include "schema/profile.h"
+
+/* Raised whenever the same logs would give a different profile, so that caches are not reused. */
+enum { CL_IMPORT_REVISION = 1 };
+
+typedef struct cl_inputs cl_inputs;
+
+/* Turns arguments into logs: a folder stands for the logs in it, and formats are told by content.
+ * Reads the start of each file. A file that is missing, empty or foreign becomes a warning of the
+ * import; this fails if that leaves no log, or if the logs are not of one run. */
+int cl_inputs_find(const char *const *arguments, size_t count, cl_inputs **inputs, cl_error *error);
+void cl_inputs_free(cl_inputs *inputs);
+
+/* The files that were named or found as logs, readable or not, in a fixed order. */
+size_t cl_inputs_count(const cl_inputs *inputs);
+const char *cl_inputs_path(const cl_inputs *inputs, size_t index);
+
+typedef struct {
+    int jobs;              /* threads; 0 is one for each core that the process may use */
+    cl_clock clock;        /* CL_CLOCK_RAW stores no clock offsets */
+    cl_progress *progress; /* may be NULL; cancelling it fails the import */
+} cl_import_options;
+
+/* The output appears, whole and synced, only on success; until then it has no name where the file
+ * system allows that. It may replace an earlier profile, but never a file of another kind.
+ * Warnings are in its `warnings` table. For the memory cap, see base/memory.h. */
+int cl_import(const cl_inputs *inputs, const char *output, const cl_import_options *options,
+              cl_error *error);
+
+#endif

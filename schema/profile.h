@@ -1,0 +1,67 @@
+/* profile.h: an open profile file.
+ * A cl_profile never changes, and threads share it. Opening one reads its header and its nodes.
+ * A cl_reader belongs to one thread at a time, and holds that thread's SQL connection and page
+ * buffers (under 1 MiB). Close readers before their profile. The file is not trusted. */
+#ifndef CRITLINE_SCHEMA_PROFILE_H
+#define CRITLINE_SCHEMA_PROFILE_H
+
+#include <sqlite3.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "schema/model.h"
+
+typedef enum { CL_CLOCK_ALIGNED, CL_CLOCK_RAW } cl_clock;
+
+typedef struct {
+    int64_t node;
+    int64_t offset;          /* added to stored times to get shown ones; 0 with CL_CLOCK_RAW */
+    uint32_t interval_count; /* its intervals have the indexes 1 to this */
+    uint32_t tracked_count;  /* the first so many are on tracks; the rest are events */
+} cl_node;
+
+typedef struct {
+    char *path;
+    char *format;      /* of the logs: "legion" */
+    char *fingerprint; /* hex; differs whenever the content does */
+    cl_clock clock;
+    int64_t origin;
+    int64_t start; /* shown time */
+    int64_t stop;
+    int64_t interval_count;
+    cl_node *nodes; /* in order of number */
+    size_t node_count;
+    struct cl_profile_file *file; /* private to schema/ */
+} cl_profile;
+
+typedef struct cl_reader cl_reader;
+
+/* Whether the file starts as an SQLite database does, and so is a profile rather than a log. */
+bool cl_profile_sniff(const char *path);
+
+int cl_profile_open(const char *path, cl_clock clock, cl_profile **profile, cl_error *error);
+void cl_profile_close(cl_profile *profile);
+
+/* NULL if the profile has no such node. */
+const cl_node *cl_profile_node(const cl_profile *profile, int64_t node);
+
+/* The clock offset of the node that an interval or track id belongs to. */
+int64_t cl_profile_offset(const cl_profile *profile, int64_t id);
+
+int cl_reader_open(const cl_profile *profile, cl_reader **reader, cl_error *error);
+void cl_reader_close(cl_reader *reader);
+const cl_profile *cl_reader_profile(const cl_reader *reader);
+
+/* A read-only connection, for what has no function below. The reader owns it. */
+sqlite3 *cl_reader_sql(cl_reader *reader);
+
+/* The statement for `sql`, prepared once for each reader, reset and with no bindings. `sql` must be
+ * a literal: its address is the key. The reader owns the statement. NULL on failure. */
+sqlite3_stmt *cl_reader_statement(cl_reader *reader, const char *sql, cl_error *error);
+
+/* sqlite3_step: returns 1 for a row, 0 at the end, or -1. */
+int cl_reader_step(cl_reader *reader, sqlite3_stmt *statement, cl_error *error);
+
+#endif

@@ -1,0 +1,38 @@
+/* rows.h: a profile's tracks, intervals, names and edges, one at a time.
+ * A look-up returns 1 if it found the row, 0 if there is none, or -1. */
+#ifndef CRITLINE_SCHEMA_ROWS_H
+#define CRITLINE_SCHEMA_ROWS_H
+
+#include "schema/profile.h"
+
+/* One row of a track. Its intervals have consecutive ids, in order of start, each followed by those
+ * nested in it. Top-level ones do not overlap. */
+typedef struct {
+    int64_t id;
+    int64_t track_id;
+    int64_t first_id; /* of its intervals */
+    int64_t count;
+    int64_t start; /* stored time */
+    int64_t stop;
+    uint32_t row;
+    uint32_t depth; /* levels of nesting: 1 if there is none */
+} cl_lane;
+
+/* Rows are numbered from 0 with no holes. */
+int cl_lane_get(cl_reader *reader, int64_t track_id, int64_t row, cl_lane *lane, cl_error *error);
+
+/* The lane that holds an interval; none does for an event. */
+int cl_lane_of(cl_reader *reader, const cl_interval *interval, cl_lane *lane, cl_error *error);
+
+int cl_interval_get(cl_reader *reader, int64_t id, cl_interval *interval, cl_error *error);
+
+/* The text of a node's name, valid until the reader's next call of this function. NULL on failure. */
+const char *cl_name_get(cl_reader *reader, int64_t node, uint32_t name, cl_error *error);
+
+/* The edges into, and out of, an interval. A visitor may look up intervals and names. */
+int cl_causes_visit(cl_reader *reader, int64_t id, cl_edge_visitor *visit, void *context,
+                    cl_error *error);
+int cl_effects_visit(cl_reader *reader, int64_t id, cl_edge_visitor *visit, void *context,
+                     cl_error *error);
+
+#endif

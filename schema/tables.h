@@ -1,0 +1,51 @@
+/* tables.h: the profile's SQL. docs/schema.md describes it. */
+#ifndef CRITLINE_SCHEMA_TABLES_H
+#define CRITLINE_SCHEMA_TABLES_H
+
+#include <stdint.h>
+
+enum {
+    CL_APPLICATION_ID = 0x4372744c, /* "CrtL" */
+    CL_FORMAT_VERSION = 1,
+};
+
+/* The tables that are written and read page by page. */
+typedef enum {
+    CL_TABLE_INTERVALS,
+    CL_TABLE_DEPENDENCIES,
+    CL_TABLE_OPERATIONS,
+    CL_TABLE_NAMES,
+    CL_TABLE_ATTRIBUTES,
+    CL_TABLE_LANES,
+    CL_TABLE_TILES,
+    CL_TABLE_TILE_INDEX,
+    CL_TABLE_EFFECTS,
+    CL_TABLE_COUNT
+} cl_table;
+
+/* The stored columns of `intervals`, in order. */
+enum {
+    CL_COLUMN_ID,
+    CL_COLUMN_KIND,
+    CL_COLUMN_NAME,
+    CL_COLUMN_START,
+    CL_COLUMN_DURATION,
+    CL_COLUMN_TRACK,
+    CL_COLUMN_PARENT_BACK,
+    CL_COLUMN_ATTRIBUTES,
+    CL_COLUMN_OPERATION,
+    CL_COLUMN_CREATED_BEFORE,
+    CL_COLUMN_READY_BEFORE,
+    CL_COLUMN_PREVIOUS_BACK,
+    CL_INTERVAL_COLUMNS
+};
+
+/* One row of `packed_effects` holds the edges out of 2^this consecutive intervals. */
+enum { CL_EFFECTS_SHIFT = 8 };
+
+const char *cl_table_name(cl_table table);
+
+/* The statements that create an empty profile. */
+const char *cl_profile_sql(void);
+
+#endif

@@ -1,0 +1,1 @@
+libcritline_a_SOURCES +=

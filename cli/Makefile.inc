@@ -1,0 +1,1 @@
+critline_SOURCES += cli/main.c

@@ -1,0 +1,42 @@
+AC_PREREQ([2.69])
+AC_INIT([critline], [0.1.0])
+AC_CONFIG_SRCDIR([base/error.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([install pkg-config, then run autoreconf again])])
+PKG_PROG_PKG_CONFIG
+
+PKG_CHECK_MODULES([REQUIRED], [sqlite3 libmicrohttpd jansson zlib libpcre2-8])
+
+AC_ARG_WITH([isal],
+    [AS_HELP_STRING([--without-isal], [inflate with zlib even where ISA-L is installed])],
+    [], [with_isal=check])
+have_isal=no
+AS_IF([test "$with_isal" != no],
+    [AC_CHECK_HEADER([isa-l/igzip_lib.h], [AC_CHECK_LIB([isal], [isal_inflate], [have_isal=yes])])])
+AS_IF([test $have_isal = yes],
+    [AC_DEFINE([HAVE_ISAL], [1], [ISA-L is installed.])
+     AC_SUBST([ISAL_LIBS], [-lisal])],
+    [test "$with_isal" = yes], [AC_MSG_ERROR([ISA-L was asked for, but is not installed])])
+
+PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes], [have_criterion=no])
+AM_CONDITIONAL([HAVE_CRITERION], [test $have_criterion = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR_CFLAGS], [-Werror])])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+    [AC_SUBST([SANITIZER_CFLAGS],
+        ['-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AC_MSG_NOTICE([ISA-L (faster gzip): $have_isal])
+AC_MSG_NOTICE([Criterion (for make check): $have_criterion])

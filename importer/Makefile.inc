@@ -1,0 +1,2 @@
+libcritline_a_SOURCES += \
+	importer/import.h

@@ -11,7 +11,9 @@ critline_SOURCES =
 noinst_LIBRARIES = libcritline.a
 libcritline_a_SOURCES = server/assets.h
 
-EXTRA_DIST = build-aux/embed.sh static samples
+EXTRA_DIST = .ci .clang-format .clang-tidy .npmrc .prettierrc LICENSE bootstrap \
+	build-aux/embed.sh docs eslint.config.js package-lock.json package.json samples static \
+	tsconfig.json
 
 # The browser's files. The script runs every time, so that added and removed files are noticed, but
 # it writes only when something changed.
@@ -27,3 +29,4 @@ include analysis/Makefile.inc
 include importer/Makefile.inc
 include server/Makefile.inc
 include cli/Makefile.inc
+include tests/Makefile.inc

@@ -2,7 +2,7 @@ AC_PREREQ([2.69])
 AC_INIT([critline], [0.1.0])
 AC_CONFIG_SRCDIR([base/error.h])
 AC_CONFIG_AUX_DIR([build-aux])
-AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_INIT_AUTOMAKE([1.14 foreign serial-tests subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC

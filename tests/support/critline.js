@@ -44,8 +44,8 @@ export function run(args, { env, ...options } = {}) {
  * Starts critline: `{child, stdout, stderr, ended, exit, stop(signal)}`. The outputs grow as it
  * prints. `exit` and `stop` resolve to `{status, signal}`, which is then also in `ended`.
  */
-export function start(args, { env, ...options } = {}) {
-    const child = spawn(binary, args, { env: environment(env), ...options });
+export function start(args, { env, program = binary, ...options } = {}) {
+    const child = spawn(program, args, { env: environment(env), ...options });
     const kill = () => child.kill('SIGKILL');
     process.on('exit', kill);
 

@@ -1,0 +1,31 @@
+# `make check` runs the Criterion tests alone, and needs no Node.js. `./bootstrap test` runs all.
+
+EXTRA_DIST += tests/bench tests/e2e tests/package tests/run.js tests/runner tests/support \
+	tests/unit/.clang-tidy
+
+if HAVE_CRITERION
+check_PROGRAMS = tests/unit/run
+TESTS = tests/unit/run
+endif
+tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CRITERION_CFLAGS)
+tests_unit_run_LDADD = $(LDADD) $(CRITERION_LIBS)
+tests_unit_run_SOURCES = \
+	tests/unit/base_buffer.c \
+	tests/unit/base_error.c \
+	tests/unit/base_text.c \
+	tests/unit/base_varint.c \
+	tests/unit/base_vec.c \
+	tests/unit/random.h
+
+unit-tests: $(check_PROGRAMS)
+
+lint format:
+	$(SHELL) $(srcdir)/bootstrap test $@ $(FILES)
+
+print-lint-flags:
+	@printf '%s\n' -std=c11 -I. -D_GNU_SOURCE $(DEFS) $(REQUIRED_CFLAGS) $(CRITERION_CFLAGS)
+
+bench: critline$(EXEEXT)
+	CC='$(CC)' CRITLINE=critline$(EXEEXT) node $(srcdir)/tests/bench/run.js $(INPUTS)
+
+.PHONY: bench format lint print-lint-flags unit-tests

@@ -1,0 +1,84 @@
+// Measures `legion_prof serve`.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import net from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+import { findProgram } from '../support/paths.js';
+import { httpClient, now, peakMemory, timed } from './measure.js';
+
+export const peerProgram = findProgram('legion_prof');
+
+const DEADLINE_SECONDS = 1800;
+
+/** Enough of CBOR for the answer to /info. Floats and simple values become null. */
+function decodeCbor(bytes) {
+    let at = 0;
+    function item() {
+        const [major, extra] = [bytes[at] >> 5, bytes[at++] & 31];
+        if (extra > 27) throw new Error('/info has CBOR of indefinite length');
+        let value = extra < 24 ? extra : 0;
+        for (let left = extra < 24 ? 0 : 1 << (extra - 24); left > 0; left--) {
+            value = value * 256 + bytes[at++];
+        }
+        if (major < 2) return major ? -1 - value : value;
+        if (major < 4) return bytes.toString('utf8', at, (at += value));
+        if (major === 4) return Array.from({ length: value }, item);
+        if (major > 5) return null;
+        return Object.fromEntries(Array.from({ length: value }, () => [item(), item()]));
+    }
+    return item();
+}
+
+/** What the peer's viewer asks for to draw all lanes and plots of the first node, zoomed out. */
+function screenPaths(compressedInfo) {
+    const answer = decodeCbor(execFileSync('zstd', ['-dc'], { input: compressedInfo }));
+    const { entry_info, interval } = answer.Ok ?? answer;
+    const nodes = entry_info.Panel.slots;
+    const node = nodes.findIndex(({ Panel }) => Panel.short_name !== 'all');
+    const tile = `${interval.start}_${interval.stop}?full=false`;
+    return nodes[node].Panel.slots.flatMap(({ Panel }, kind) => [
+        ...(Panel.summary ? [`/summary_tile/${node}_${kind}_-1/${tile}`] : []),
+        ...Panel.slots.map((_, slot) => `/slot_tile/${node}_${kind}_${slot}/${tile}`),
+    ]);
+}
+
+async function freePort() {
+    const listener = net.createServer().listen(0, '127.0.0.1');
+    await once(listener, 'listening');
+    const { port } = listener.address();
+    await once(listener.close(), 'close');
+    return port;
+}
+
+/** `{seconds, memory}` until /info answers, and `screenSeconds` if `zstd` is there to read it. */
+export async function measurePeer(logs) {
+    const port = await freePort();
+    const get = httpClient(`http://127.0.0.1:${port}`);
+    const began = now();
+    const args = ['serve', '--host', '127.0.0.1', '--port', String(port), ...logs];
+    const child = spawn(peerProgram, args, { stdio: 'ignore' });
+    const closed = once(child, 'close');
+    const kill = () => child.kill('SIGKILL');
+    process.on('exit', kill);
+    try {
+        let info;
+        while (!(info = await get('/info').catch(() => sleep(20)))) {
+            const ended = child.exitCode ?? child.signalCode;
+            if (ended !== null || now() - began > DEADLINE_SECONDS) {
+                console.error(`legion_prof did not answer (${ended ?? 'too slow'})`);
+                return {};
+            }
+        }
+        const result = { seconds: now() - began, memory: peakMemory(child.pid) };
+        if (findProgram('zstd')) {
+            const paths = screenPaths(info);
+            result.screenSeconds = await timed(() => Promise.all(paths.map(get)));
+        }
+        return result;
+    } finally {
+        kill();
+        await closed;
+        process.off('exit', kill);
+    }
+}

@@ -1,0 +1,90 @@
+// The jobs that build critline and run its tests.
+import fs from 'node:fs';
+import path from 'node:path';
+
+import { root } from '../support/paths.js';
+import { cores, execute, verdict } from './jobs.js';
+
+/** Configures a folder unless it already has these options. Other objects in it are then stale. */
+async function configure(cwd, options) {
+    fs.mkdirSync(cwd, { recursive: true });
+    if (fs.existsSync(path.join(cwd, 'Makefile'))) {
+        const current = await execute(['./config.status', '--config'], { cwd });
+        if (options.every((option) => current.output.includes(option))) return current;
+        await execute(['make', 'clean'], { cwd });
+    }
+    return execute([path.relative(cwd, path.join(root, 'configure')), ...options], { cwd });
+}
+
+function build(name, folder, options) {
+    const cwd = path.join(root, folder);
+    const needs = {
+        name: `configure, ${name}`,
+        quiet: true,
+        run: async () => verdict(await configure(cwd, ['--enable-werror', ...options])),
+    };
+    const run = async () =>
+        verdict(await execute(['make', '-k', `-j${cores}`, 'all', 'unit-tests'], { cwd }));
+    return { name: `build, ${name}`, variant: name, folder: cwd, needs, run };
+}
+
+/** Brings the generated Makefile.in up to date first: two builds must not both rewrite it. */
+export async function refreshMakefiles() {
+    const configured = ['build', 'build/sanitize'].find((folder) =>
+        fs.existsSync(path.join(root, folder, 'Makefile')),
+    );
+    return execute(configured ? ['make', '-C', configured, 'Makefile'] : ['autoreconf', '-i']);
+}
+
+export const optimised = build('optimised', 'build', []);
+export const sanitized = build('ASan and UBSan', 'build/sanitize', [
+    '--enable-sanitizers',
+    'CFLAGS=-O1 -g1',
+]);
+
+/** Counts the tests in TAP output. A run that dies, or has no test, is a failure too. */
+function countTap({ ok, output }) {
+    const result = { passed: 0, failed: 0, skips: [], output };
+    for (const [, not, line] of output.matchAll(/^ *(not )?ok\b[ \d]*-? ?(.*)$/gm)) {
+        const skip = line.match(/^(.*?) *# SKIP *(.*)$/);
+        if (skip) result.skips.push(`${skip[1]}: ${skip[2]}`);
+        else if (not) result.failed++;
+        else result.passed++;
+    }
+    const empty = !result.passed && !result.skips.length;
+    if (!result.failed && (!ok || empty)) result.failed = 1;
+    return result;
+}
+
+export function unitJob(built) {
+    const run = async () => {
+        const command = [path.join(built.folder, 'tests/unit/run'), '--tap=-', `--jobs=${cores}`];
+        const { ok, output } = await execute(command);
+        // Criterion passes a test whose process reports a leak after the test has ended.
+        return countTap({ ok: ok && !/ERROR: \w+Sanitizer/.test(output), output });
+    };
+    return { name: `unit tests, ${built.variant}`, needs: built, run };
+}
+
+/** One job for each node:test file under a folder. */
+export function nodeJobs(files, folder, built) {
+    const env = { CRITLINE: path.join(built.folder, 'critline') };
+    return files
+        .filter((file) => file.startsWith(folder) && file.endsWith('.test.js'))
+        .map((file) => ({
+            name: `${file}, ${built.variant}`,
+            needs: built,
+            run: async () =>
+                countTap(await execute([process.execPath, '--test-reporter=tap', file], { env })),
+        }));
+}
+
+/** Unoptimised, to be quick, and with zlib alone, which no other build tries. */
+export const distcheckJob = {
+    name: 'make distcheck',
+    needs: optimised,
+    run: async () => {
+        const flags = 'DISTCHECK_CONFIGURE_FLAGS=--enable-werror --without-isal CFLAGS=-O0';
+        return verdict(await execute(['make', '-C', 'build', 'distcheck', flags]));
+    },
+};

@@ -64,9 +64,9 @@ const char *cl_profile_sql(void)
            "  PRIMARY KEY(node, operation)) WITHOUT ROWID;\n"
 
            "CREATE TABLE packed_tiles(id INTEGER PRIMARY KEY, content BLOB);\n"
-           "CREATE TABLE packed_tile_index(owner_id INTEGER, view INTEGER, level INTEGER,\n"
+           "CREATE TABLE packed_tile_index(owner_id INTEGER, view INTEGER, zoom INTEGER,\n"
            "  position INTEGER, tile_id INTEGER,\n"
-           "  PRIMARY KEY(owner_id, view, level, position)) WITHOUT ROWID;\n"
+           "  PRIMARY KEY(owner_id, view, zoom, position)) WITHOUT ROWID;\n"
            "CREATE TABLE packed_effects(id INTEGER PRIMARY KEY, content BLOB);\n"
 
            "CREATE VIEW named_intervals AS\n"

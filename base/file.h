@@ -1,0 +1,36 @@
+/* file.h: whole reads and writes, and files that appear only when complete. */
+#ifndef CRITLINE_BASE_FILE_H
+#define CRITLINE_BASE_FILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* Both return 0, or -1 with errno set. A file that ends too soon gives ENODATA. */
+int cl_read_at(int fd, void *bytes, size_t size, int64_t offset);
+int cl_write_at(int fd, const void *bytes, size_t size, int64_t offset);
+
+/* A file being written. Where the file system allows it, it has no name until it needs one, so a
+ * killed process leaves nothing behind. */
+typedef struct {
+    int fd;
+    char *path;      /* where it will be published */
+    char *temporary; /* beside `path` */
+    bool named;      /* whether `temporary` exists */
+} cl_draft;
+
+/* Call cl_draft_close whether or not this succeeds. */
+int cl_draft_open(cl_draft *draft, const char *path, cl_error *error);
+
+/* Makes `temporary` exist, for a library that opens files by name. */
+int cl_draft_name(cl_draft *draft, cl_error *error);
+
+/* Syncs the file and renames it over `path`. */
+int cl_draft_publish(cl_draft *draft, cl_error *error);
+
+/* Deletes the file unless it was published. */
+void cl_draft_close(cl_draft *draft);
+
+#endif

@@ -1,0 +1,27 @@
+/* sort.h: a stable sort of key-value pairs.
+ * Logs are nearly in time order, or are a few ordered runs end to end. This merges the runs it
+ * finds and moves only where they overlap, so such input costs about one pass. */
+#ifndef CRITLINE_BASE_SORT_H
+#define CRITLINE_BASE_SORT_H
+
+#include <stdint.h>
+
+#include "base/vec.h"
+
+typedef struct {
+    int64_t key;
+    int64_t value;
+} cl_pair;
+
+typedef CL_VEC(cl_pair) cl_pairs;
+
+/* By key. Returns 0, or -1 if there is no memory; it needs at most half as much again. */
+int cl_sort_pairs(cl_pair *pairs, size_t count);
+
+/* The position of the first sorted pair whose key is not less than `key`. */
+size_t cl_pairs_lower_bound(const cl_pair *pairs, size_t count, int64_t key);
+
+/* -1, 0 or 1, for qsort's comparisons. */
+#define CL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+#endif

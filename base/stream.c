@@ -1,0 +1,282 @@
+#include "base/stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/inflate.h"
+
+enum {
+    INPUT_SIZE = 128 << 10,
+    BLOCK_SIZE = 256 << 10,
+    FIRST_BLOCK_SIZE = 32 << 10, /* all that telling a file's format needs */
+    BLOCKS_AHEAD = 8,
+    SLACK = 16,
+    BOMB_SIZE = 32 << 20, /* real logs unpack to 4 to 10 times their size */
+    BOMB_RATIO = 100,
+};
+
+/* The file and its unpacking. One thread uses it at a time. */
+typedef struct {
+    int fd;
+    cl_inflater *inflater; /* NULL for a plain file */
+    cl_progress *progress;
+    cl_span input;
+    int64_t read_size;
+    int64_t unpacked_size;
+    bool between_members;
+    bool ended;
+    bool bomb;
+    cl_error problem;
+    uint8_t buffer[INPUT_SIZE];
+} source;
+
+typedef struct {
+    pthread_t thread;
+    pthread_mutex_t lock; /* guards the next three */
+    pthread_cond_t changed;
+    size_t filled; /* blocks ever filled */
+    size_t taken;
+    bool stopping;
+    size_t sizes[BLOCKS_AHEAD];
+    uint8_t blocks[BLOCKS_AHEAD][BLOCK_SIZE];
+} read_ahead;
+
+struct cl_stream_state {
+    source source;
+    cl_workers *workers;
+    read_ahead *ahead;
+    int64_t end_offset;
+    bool drained;
+    uint8_t window[CL_STREAM_WINDOW + BLOCK_SIZE + SLACK];
+};
+
+static void end_early(source *from, const char *why)
+{
+    cl_error_set(&from->problem, "%s", why);
+    from->ended = true;
+}
+
+static size_t read_file(source *from, uint8_t *bytes, size_t size)
+{
+    ssize_t got;
+    do {
+        got = read(from->fd, bytes, size);
+    } while (got < 0 && errno == EINTR);
+    if (got < 0) {
+        cl_error_set_errno(&from->problem, "cannot read");
+        from->ended = true;
+        return 0;
+    }
+    from->read_size += got;
+    cl_progress_add(from->progress, got);
+    return (size_t)got;
+}
+
+static void unpack_some(source *from, cl_span *out)
+{
+    if (!from->input.left)
+        from->input = (cl_span){from->buffer, read_file(from, from->buffer, INPUT_SIZE)};
+    bool starved = !from->input.left;
+    if (from->ended)
+        return;
+    if (from->between_members) {
+        /* Tapes and some copying tools pad a file with zeros. */
+        for (; from->input.left && !*from->input.at; from->input.left--)
+            from->input.at++;
+        from->ended = starved;
+        if (!from->input.left)
+            return;
+    }
+    size_t room = out->left;
+    cl_inflate_status status = cl_inflate(from->inflater, &from->input, out);
+    from->between_members = status == CL_INFLATE_END;
+    if (status == CL_INFLATE_DAMAGED)
+        end_early(from, "the gzip data is damaged");
+    else if (status == CL_INFLATE_MORE && starved && out->left == room)
+        end_early(from, "the gzip data is cut off");
+}
+
+/* Returns 0 only at the end. */
+static size_t produce(source *from, uint8_t *bytes, size_t size)
+{
+    if (cl_progress_cancelled(from->progress))
+        end_early(from, "cancelled");
+    if (from->unpacked_size > BOMB_SIZE && from->unpacked_size / BOMB_RATIO > from->read_size) {
+        end_early(from, "it unpacks to over 100 times its size, which no real log does");
+        from->bomb = true;
+    }
+    if (!from->inflater)
+        return from->ended ? 0 : read_file(from, bytes, size);
+    cl_span out = {bytes, size};
+    while (out.left && !from->ended)
+        unpack_some(from, &out);
+    from->unpacked_size += (int64_t)(size - out.left);
+    return size - out.left;
+}
+
+static void *fill_blocks(void *argument)
+{
+    struct cl_stream_state *state = argument;
+    read_ahead *ahead = state->ahead;
+    for (size_t size = 1; size;) {
+        pthread_mutex_lock(&ahead->lock);
+        while (ahead->filled - ahead->taken == BLOCKS_AHEAD && !ahead->stopping)
+            pthread_cond_wait(&ahead->changed, &ahead->lock);
+        bool stopping = ahead->stopping;
+        size_t slot = ahead->filled % BLOCKS_AHEAD;
+        pthread_mutex_unlock(&ahead->lock);
+        if (stopping)
+            break;
+        size = produce(&state->source, ahead->blocks[slot], BLOCK_SIZE);
+        pthread_mutex_lock(&ahead->lock);
+        ahead->sizes[slot] = size;
+        ahead->filled++;
+        pthread_cond_signal(&ahead->changed);
+        pthread_mutex_unlock(&ahead->lock);
+    }
+    return NULL;
+}
+
+static size_t take_block(read_ahead *ahead, uint8_t *bytes)
+{
+    pthread_mutex_lock(&ahead->lock);
+    while (ahead->filled == ahead->taken)
+        pthread_cond_wait(&ahead->changed, &ahead->lock);
+    size_t slot = ahead->taken % BLOCKS_AHEAD;
+    size_t size = ahead->sizes[slot];
+    pthread_mutex_unlock(&ahead->lock);
+    memcpy(bytes, ahead->blocks[slot], size);
+    pthread_mutex_lock(&ahead->lock);
+    ahead->taken++;
+    if (ahead->filled - ahead->taken <= BLOCKS_AHEAD / 2)
+        pthread_cond_signal(&ahead->changed);
+    pthread_mutex_unlock(&ahead->lock);
+    return size;
+}
+
+/* Without a thread or memory to spare, the reader simply unpacks for itself. */
+static void try_reading_ahead(struct cl_stream_state *state)
+{
+    if (!state->source.inflater || state->source.ended || !cl_workers_claim(state->workers))
+        return;
+    state->ahead = calloc(1, sizeof *state->ahead);
+    if (state->ahead) {
+        pthread_mutex_init(&state->ahead->lock, NULL);
+        pthread_cond_init(&state->ahead->changed, NULL);
+        if (pthread_create(&state->ahead->thread, NULL, fill_blocks, state) == 0)
+            return;
+    }
+    free(state->ahead);
+    state->ahead = NULL;
+    cl_workers_release(state->workers);
+}
+
+int cl_stream_open(cl_stream *stream, const char *path, cl_workers *workers, cl_progress *progress,
+                   cl_error *error)
+{
+    struct cl_stream_state *state = malloc(sizeof *state);
+    *stream = (cl_stream){.state = state};
+    if (!state)
+        return cl_fail_memory(error);
+    memset(&state->source, 0, offsetof(source, buffer));
+    state->source.progress = progress;
+    state->workers = workers;
+    state->ahead = NULL;
+    state->end_offset = 0;
+    state->drained = false;
+    stream->at = state->window;
+    stream->end = state->window;
+
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    struct stat status;
+    state->source.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (state->source.fd < 0 || fstat(state->source.fd, &status))
+        return cl_fail_errno(error, "%s: cannot read at byte 0", path);
+    if (!S_ISREG(status.st_mode))
+        return cl_fail(error, "%s: not a regular file (save a pipe's content to one first)", path);
+
+    uint8_t magic[2];
+    if (pread(state->source.fd, magic, 2, 0) == 2 && magic[0] == 0x1f && magic[1] == 0x8b) {
+        state->source.inflater = cl_inflater_new();
+        if (!state->source.inflater)
+            return cl_fail_memory(error);
+    }
+    return 0;
+}
+
+void cl_stream_close(cl_stream *stream)
+{
+    struct cl_stream_state *state = stream->state;
+    if (!state)
+        return;
+    if (state->ahead) {
+        pthread_mutex_lock(&state->ahead->lock);
+        state->ahead->stopping = true;
+        pthread_cond_signal(&state->ahead->changed);
+        pthread_mutex_unlock(&state->ahead->lock);
+        pthread_join(state->ahead->thread, NULL);
+        cl_workers_release(state->workers);
+        free(state->ahead);
+    }
+    if (state->source.fd >= 0)
+        close(state->source.fd);
+    cl_inflater_free(state->source.inflater);
+    free(state);
+    *stream = (cl_stream){0};
+}
+
+bool cl_stream_refill(cl_stream *stream, size_t size)
+{
+    struct cl_stream_state *state = stream->state;
+    size_t held = cl_stream_left(stream);
+    if (size > CL_STREAM_WINDOW || state->drained)
+        return false;
+    memmove(state->window, stream->at, held);
+    while (held < size && !state->drained) {
+        if (!state->ahead && state->end_offset)
+            try_reading_ahead(state);
+        size_t block = state->end_offset ? BLOCK_SIZE : FIRST_BLOCK_SIZE;
+        size_t got = state->ahead ? take_block(state->ahead, state->window + held)
+                                  : produce(&state->source, state->window + held, block);
+        state->drained = !got;
+        state->end_offset += (int64_t)got;
+        held += got;
+    }
+    memset(state->window + held, 0, SLACK);
+    stream->at = state->window;
+    stream->end = state->window + held;
+    return held >= size;
+}
+
+bool cl_stream_find(cl_stream *stream, uint8_t byte, size_t *position)
+{
+    for (size_t from = *position; cl_stream_need(stream, from + 1); from = cl_stream_left(stream)) {
+        const uint8_t *found = memchr(stream->at + from, byte, cl_stream_left(stream) - from);
+        if (found) {
+            *position = (size_t)(found - stream->at);
+            return true;
+        }
+    }
+    return false;
+}
+
+int64_t cl_stream_offset(const cl_stream *stream)
+{
+    return stream->state->end_offset - (int64_t)cl_stream_left(stream);
+}
+
+const char *cl_stream_problem(const cl_stream *stream)
+{
+    const struct cl_stream_state *state = stream->state;
+    return state->drained && state->source.problem.message[0] ? state->source.problem.message : NULL;
+}
+
+bool cl_stream_is_bomb(const cl_stream *stream)
+{
+    return stream->state->drained && stream->state->source.bomb;
+}

@@ -1,0 +1,57 @@
+/* stream.h: a file's bytes in order, unpacked if it is gzipped, through a sliding window.
+ * Damage ends the stream early instead of failing it, so that what precedes the damage is kept.
+ * Given workers with a thread to spare, it unpacks ahead on that thread. */
+#ifndef CRITLINE_BASE_STREAM_H
+#define CRITLINE_BASE_STREAM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "base/workers.h"
+
+/* The most that can be in the window at once, and so the size of the largest record. */
+enum { CL_STREAM_WINDOW = 4 << 20 };
+
+typedef struct {
+    const uint8_t *at; /* the reader advances this; 16 bytes past `end` are safe to load */
+    const uint8_t *end;
+    struct cl_stream_state *state;
+} cl_stream;
+
+/* `workers` and `progress` may be NULL. Progress is counted in the file's own bytes, and cancelling
+ * it ends the stream. Call cl_stream_close whether or not this succeeds. */
+int cl_stream_open(cl_stream *stream, const char *path, cl_workers *workers, cl_progress *progress,
+                   cl_error *error);
+void cl_stream_close(cl_stream *stream);
+
+/* Slides the window until it holds `size` bytes. False if the stream ends first, or if `size` is
+ * more than a window. */
+bool cl_stream_refill(cl_stream *stream, size_t size);
+
+static inline size_t cl_stream_left(const cl_stream *stream)
+{
+    return (size_t)(stream->end - stream->at);
+}
+
+static inline bool cl_stream_need(cl_stream *stream, size_t size)
+{
+    return cl_stream_left(stream) >= size || cl_stream_refill(stream, size);
+}
+
+/* Sets `position` to that of the first `byte` at or after it, counted from `at`. False if there is
+ * none before the stream or the window ends. */
+bool cl_stream_find(cl_stream *stream, uint8_t byte, size_t *position);
+
+/* Of `at`, in unpacked bytes. */
+int64_t cl_stream_offset(const cl_stream *stream);
+
+/* Why the stream ended early; NULL if it has not ended, or ended well. */
+const char *cl_stream_problem(const cl_stream *stream);
+
+/* Whether it ended because it unpacks to far more than any real log does. */
+bool cl_stream_is_bomb(const cl_stream *stream);
+
+#endif

@@ -1,0 +1,62 @@
+/* cursor.h: reads one table of a database file straight from its pages.
+ * A cursor keeps the pages on its way from the root, so a look-up near the last one reads nothing.
+ * The file is not trusted. Moving returns 1 on a row, 0 past the last, or -1. */
+#ifndef CRITLINE_SCHEMA_BTREE_CURSOR_H
+#define CRITLINE_SCHEMA_BTREE_CURSOR_H
+
+#include "base/buffer.h"
+#include "schema/btree/format.h"
+
+enum { CL_MAX_TREE_DEPTH = 12 };
+
+typedef struct {
+    int fd;
+    const char *path; /* for messages */
+    size_t page_size;
+    size_t usable_size;
+    int64_t page_count;
+} cl_page_file;
+
+typedef struct {
+    uint8_t *bytes;
+    uint32_t number; /* 0 if `bytes` holds none */
+    uint32_t cell_count;
+    uint32_t position;
+    bool leaf;
+} cl_cursor_page;
+
+typedef struct {
+    const cl_page_file *file;
+    uint32_t root;
+    size_t columns;
+    bool keyed; /* WITHOUT ROWID */
+    bool on_row;
+    size_t top; /* the level that holds the current row */
+    int64_t pages_entered;
+    cl_cursor_page levels[CL_MAX_TREE_DEPTH];
+    int64_t values[CL_MAX_COLUMNS]; /* the current row, as cl_run_add took it; CL_NULL if no integer */
+} cl_cursor;
+
+/* Reads the file's header into `header`, which holds CL_HEADER_SIZE bytes. */
+int cl_page_file_init(cl_page_file *file, int fd, const char *path, uint8_t *header,
+                      cl_error *error);
+
+/* Sets the error for a file whose content is impossible, and returns -1. */
+#define cl_fail_damaged(error, path) cl_fail(error, "%s: the profile is damaged", path)
+
+void cl_cursor_init(cl_cursor *cursor, const cl_page_file *file, uint32_t root, size_t columns,
+                    bool keyed);
+void cl_cursor_free(cl_cursor *cursor);
+
+/* Moves to the first row whose leading values are not less than the key. */
+int cl_cursor_seek(cl_cursor *cursor, const int64_t *key, size_t key_size, cl_error *error);
+
+/* As cl_cursor_seek, but returns 0 unless that row has the key. */
+int cl_cursor_find(cl_cursor *cursor, const int64_t *key, size_t key_size, cl_error *error);
+
+int cl_cursor_next(cl_cursor *cursor, cl_error *error);
+
+/* Appends the text or blob of the current row, in a table of a rowid and that one column. */
+int cl_cursor_bytes(cl_cursor *cursor, cl_buffer *out, cl_error *error);
+
+#endif

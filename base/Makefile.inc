@@ -3,10 +3,28 @@ libcritline_a_SOURCES += \
 	base/buffer.h \
 	base/error.c \
 	base/error.h \
+	base/file.c \
+	base/file.h \
+	base/heap.h \
+	base/inflate.c \
+	base/inflate.h \
+	base/intern.c \
+	base/intern.h \
+	base/map.c \
+	base/map.h \
+	base/memory.c \
 	base/memory.h \
 	base/progress.h \
+	base/sort.c \
+	base/sort.h \
+	base/stash.c \
+	base/stash.h \
+	base/stream.c \
+	base/stream.h \
 	base/text.c \
 	base/text.h \
 	base/varint.h \
 	base/vec.c \
-	base/vec.h
+	base/vec.h \
+	base/workers.c \
+	base/workers.h

@@ -33,13 +33,13 @@ int cl_stash_get_items(cl_stash *stash, void *items, size_t *count, size_t *capa
 
 /* Parks a CL_VEC, which is then empty unless the stash is in memory. The same vector may be parked
  * again only if its content is unchanged: that just frees it. */
-#define cl_stash_put(stash, vec, ticket, error)                                                 \
-    cl_stash_put_items(stash, &(vec)->items, &(vec)->count, &(vec)->capacity, sizeof *(vec)->items, \
-                       ticket, error)
+#define cl_stash_put(stash, vec, ticket, error)                               \
+    cl_stash_put_items(stash, &(vec)->items, &(vec)->count, &(vec)->capacity, \
+                       sizeof *(vec)->items, ticket, error)
 
 /* Restores the vector that was parked. */
-#define cl_stash_get(stash, vec, ticket, error)                                                 \
-    cl_stash_get_items(stash, &(vec)->items, &(vec)->count, &(vec)->capacity, sizeof *(vec)->items, \
-                       ticket, error)
+#define cl_stash_get(stash, vec, ticket, error)                               \
+    cl_stash_get_items(stash, &(vec)->items, &(vec)->count, &(vec)->capacity, \
+                       sizeof *(vec)->items, ticket, error)
 
 #endif

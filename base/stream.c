@@ -273,7 +273,8 @@ int64_t cl_stream_offset(const cl_stream *stream)
 const char *cl_stream_problem(const cl_stream *stream)
 {
     const struct cl_stream_state *state = stream->state;
-    return state->drained && state->source.problem.message[0] ? state->source.problem.message : NULL;
+    return state->drained && state->source.problem.message[0] ? state->source.problem.message
+                                                              : NULL;
 }
 
 bool cl_stream_is_bomb(const cl_stream *stream)

@@ -1,8 +1,30 @@
 libcritline_a_SOURCES += \
+	schema/btree/cursor.c \
+	schema/btree/cursor.h \
+	schema/btree/format.h \
+	schema/btree/load.c \
+	schema/btree/load.h \
+	schema/model.c \
 	schema/model.h \
+	schema/plots.c \
 	schema/plots.h \
+	schema/profile.c \
 	schema/profile.h \
+	schema/reader.c \
+	schema/reader.h \
+	schema/rows.c \
 	schema/rows.h \
+	schema/segments.c \
 	schema/segments.h \
+	schema/slicer.c \
+	schema/slicer.h \
+	schema/sql.c \
+	schema/sql.h \
+	schema/summaries.c \
+	schema/summaries.h \
 	schema/tables.c \
-	schema/tables.h
+	schema/tables.h \
+	schema/tile.c \
+	schema/tile.h \
+	schema/writer.c \
+	schema/writer.h

@@ -79,11 +79,11 @@ typedef struct {
     int64_t id;
     int64_t start;
     int64_t stop;
-    int64_t created;     /* or CL_NO_TIME */
-    int64_t ready;       /* or CL_NO_TIME */
-    uint64_t operation;  /* the format's own id of the work it is part of, or 0 */
-    uint32_t parent;     /* this and the rest are indexes within the node, or 0 */
-    uint32_t previous;   /* what it waited behind: see docs/schema.md */
+    int64_t created;    /* or CL_NO_TIME */
+    int64_t ready;      /* or CL_NO_TIME */
+    uint64_t operation; /* the format's own id of the work it is part of, or 0 */
+    uint32_t parent;    /* this and the rest are indexes within the node, or 0 */
+    uint32_t previous;  /* what it waited behind: see docs/schema.md */
     uint32_t track;
     uint32_t name;
     uint32_t attributes;

@@ -26,7 +26,11 @@ int cl_lane_of(cl_reader *reader, const cl_interval *interval, cl_lane *lane, cl
 
 int cl_interval_get(cl_reader *reader, int64_t id, cl_interval *interval, cl_error *error);
 
-/* The text of a node's name, valid until the reader's next call of this function. NULL on failure. */
+/* For an id that the profile itself gave, whose absence is damage. Returns 0 or -1. */
+int cl_interval_need(cl_reader *reader, int64_t id, cl_interval *interval, cl_error *error);
+
+/* The text of a node's name, valid until the reader's next call of this function. NULL on failure.
+ */
 const char *cl_name_get(cl_reader *reader, int64_t node, uint32_t name, cl_error *error);
 
 /* The edges into, and out of, an interval. A visitor may look up intervals and names. */
@@ -34,5 +38,9 @@ int cl_causes_visit(cl_reader *reader, int64_t id, cl_edge_visitor *visit, void 
                     cl_error *error);
 int cl_effects_visit(cl_reader *reader, int64_t id, cl_edge_visitor *visit, void *context,
                      cl_error *error);
+
+/* The edges into all intervals from `first_id` to `last_id`, in order of those. */
+int cl_edges_visit(cl_reader *reader, int64_t first_id, int64_t last_id, cl_edge_visitor *visit,
+                   void *context, cl_error *error);
 
 #endif

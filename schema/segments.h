@@ -18,7 +18,8 @@ bool cl_tile_exists(int64_t level, int64_t index);
 int cl_segments_exact(cl_reader *reader, const cl_lane *lane, int64_t start, int64_t stop,
                       cl_segment_visitor *visit, void *context, cl_error *error);
 
-/* At most 2 * `pixels` segments, at a cost that follows `pixels`. Busy and waiting time are exact. */
+/* At most 2 * `pixels` segments, at a cost that follows `pixels`. Busy and waiting time are exact.
+ */
 int cl_segments_summarised(cl_reader *reader, const cl_lane *lane, int64_t start, int64_t stop,
                            int64_t pixels, cl_segment_visitor *visit, void *context,
                            cl_error *error);

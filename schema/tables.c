@@ -2,17 +2,19 @@
 
 #include "schema/model.h"
 
-const char *cl_table_name(cl_table table)
-{
-    static const char *const names[CL_TABLE_COUNT] = {
-        [CL_TABLE_INTERVALS] = "intervals",    [CL_TABLE_DEPENDENCIES] = "dependencies",
-        [CL_TABLE_OPERATIONS] = "operations",  [CL_TABLE_NAMES] = "names",
-        [CL_TABLE_ATTRIBUTES] = "attributes",  [CL_TABLE_LANES] = "lanes",
-        [CL_TABLE_TILES] = "packed_tiles",     [CL_TABLE_TILE_INDEX] = "packed_tile_index",
-        [CL_TABLE_EFFECTS] = "packed_effects",
-    };
-    return names[table];
-}
+const cl_table_shape cl_table_shapes[CL_TABLE_COUNT] = {
+    [CL_TABLE_INTERVALS] = {"intervals", CL_INTERVAL_COLUMNS, NULL},
+    [CL_TABLE_DEPENDENCIES] = {"dependencies", 5, "to_id, position, from_id, kind_code, from_ns"},
+    [CL_TABLE_OPERATIONS] = {"operations", 6,
+                             "node, operation, attributes_id, parent, launch, interval_id"},
+    [CL_TABLE_NAMES] = {"names", 1, NULL},
+    [CL_TABLE_ATTRIBUTES] = {"attributes", 1, NULL},
+    [CL_TABLE_LANES] = {"lanes", 8, NULL},
+    [CL_TABLE_FACTS] = {"facts", 3, "interval_id, key_id, value"},
+    [CL_TABLE_TILES] = {"packed_tiles", 1, NULL},
+    [CL_TABLE_TILE_INDEX] = {"packed_tile_index", 5, "owner_id, view, zoom, position, tile_id"},
+    [CL_TABLE_EFFECTS] = {"packed_effects", 1, NULL},
+};
 
 /* A JSON array of the names, which SQL indexes by a kind's number. */
 #define JSON_ITEM(name, text) "\"" text "\","
@@ -44,56 +46,90 @@ const char *cl_profile_sql(void)
            "  attributes_index INTEGER, operation INTEGER, created_before INTEGER,\n"
            "  ready_before INTEGER, previous_back INTEGER,\n"
            "  node INTEGER AS (id >> 32),\n"
-           "  kind TEXT AS (" NAME_OF_CODE(CL_KINDS) "),\n"
-           "  stop_ns INTEGER AS (start_ns + duration_ns),\n"
-           "  name_id INTEGER AS ((id >> 32 << 32) + name_index),\n"
-           "  track_id INTEGER AS ((id >> 32 << 32) + track_index),\n"
-           "  parent_id INTEGER AS (id - parent_back),\n"
-           "  attributes_id INTEGER AS ((id >> 32 << 32) + attributes_index),\n"
-           "  created_ns INTEGER AS (start_ns - created_before),\n"
-           "  ready_ns INTEGER AS (start_ns - ready_before),\n"
-           "  previous_id INTEGER AS (id - previous_back));\n"
+           "  kind TEXT AS (" NAME_OF_CODE(
+               CL_KINDS) "),\n"
+                         "  stop_ns INTEGER AS (start_ns + duration_ns),\n"
+                         "  name_id INTEGER AS ((id >> 32 << 32) + name_index),\n"
+                         "  track_id INTEGER AS ((id >> 32 << 32) + track_index),\n"
+                         "  parent_id INTEGER AS (id - parent_back),\n"
+                         "  attributes_id INTEGER AS ((id >> 32 << 32) + attributes_index),\n"
+                         "  created_ns INTEGER AS (start_ns - created_before),\n"
+                         "  ready_ns INTEGER AS (start_ns - ready_before),\n"
+                         "  previous_id INTEGER AS (id - previous_back));\n"
 
-           "CREATE TABLE dependencies(from_id INTEGER, to_id INTEGER,\n"
-           "  kind TEXT AS (" NAME_OF_CODE(CL_EDGE_KINDS) "),\n"
-           "  position INTEGER, kind_code INTEGER, from_ns INTEGER,\n"
-           "  PRIMARY KEY(to_id, position)) WITHOUT ROWID;\n"
+                         "CREATE TABLE dependencies(from_id INTEGER, to_id INTEGER,\n"
+                         "  kind TEXT AS (" NAME_OF_CODE(
+                             CL_EDGE_KINDS) "),\n"
+                                            "  position INTEGER, kind_code INTEGER, from_ns "
+                                            "INTEGER,\n"
+                                            "  PRIMARY KEY(to_id, position)) WITHOUT ROWID;\n"
 
-           "CREATE TABLE operations(node INTEGER, operation INTEGER, attributes_index INTEGER,\n"
-           "  parent INTEGER, launch INTEGER, interval_id INTEGER,\n"
-           "  PRIMARY KEY(node, operation)) WITHOUT ROWID;\n"
+                                            "CREATE TABLE operations(node INTEGER, operation "
+                                            "INTEGER, attributes_id INTEGER,\n"
+                                            "  parent INTEGER, launch INTEGER, interval_id "
+                                            "INTEGER,\n"
+                                            "  PRIMARY KEY(node, operation)) WITHOUT ROWID;\n"
 
-           "CREATE TABLE packed_tiles(id INTEGER PRIMARY KEY, content BLOB);\n"
-           "CREATE TABLE packed_tile_index(owner_id INTEGER, view INTEGER, zoom INTEGER,\n"
-           "  position INTEGER, tile_id INTEGER,\n"
-           "  PRIMARY KEY(owner_id, view, zoom, position)) WITHOUT ROWID;\n"
-           "CREATE TABLE packed_effects(id INTEGER PRIMARY KEY, content BLOB);\n"
+                                            "CREATE TABLE results(key TEXT, json TEXT);\n"
+                                            "CREATE TABLE fact_keys(id INTEGER PRIMARY KEY, key "
+                                            "TEXT);\n"
+                                            "CREATE TABLE facts(interval_id INTEGER, key_id "
+                                            "INTEGER, value INTEGER,\n"
+                                            "  PRIMARY KEY(interval_id, key_id)) WITHOUT ROWID;\n"
 
-           "CREATE VIEW named_intervals AS\n"
-           "  SELECT i.id, i.parent_id, i.node, i.track_id, i.kind, n.name,\n"
-           "    i.start_ns + o.offset_ns AS start_ns, i.stop_ns + o.offset_ns AS stop_ns\n"
-           "  FROM intervals i CROSS JOIN names n ON n.id = i.name_id\n"
-           "  CROSS JOIN nodes o ON o.node = i.node;\n"
+                                            "CREATE TABLE packed_tiles(id INTEGER PRIMARY KEY, "
+                                            "content BLOB);\n"
+                                            "CREATE TABLE packed_tile_index(owner_id INTEGER, view "
+                                            "INTEGER, zoom INTEGER,\n"
+                                            "  position INTEGER, tile_id INTEGER,\n"
+                                            "  PRIMARY KEY(owner_id, view, zoom, position)) "
+                                            "WITHOUT ROWID;\n"
+                                            "CREATE TABLE packed_effects(id INTEGER PRIMARY KEY, "
+                                            "content BLOB);\n"
 
-           "CREATE VIEW typed_metadata(interval_id, key, value, type) AS\n"
-           "  SELECT i.id, j.key, j.value, j.type FROM intervals i\n"
-           "    CROSS JOIN attributes a ON a.id = i.attributes_id CROSS JOIN json_each(a.json) j\n"
-           "  UNION ALL SELECT i.id, 'created_ns', i.created_ns + o.offset_ns, 'integer'\n"
-           "    FROM intervals i CROSS JOIN nodes o ON o.node = i.node WHERE i.created_ns NOTNULL\n"
-           "  UNION ALL SELECT i.id, 'ready_ns', i.ready_ns + o.offset_ns, 'integer'\n"
-           "    FROM intervals i CROSS JOIN nodes o ON o.node = i.node WHERE i.ready_ns NOTNULL\n"
-           "  UNION ALL SELECT id, 'operation', printf('%u', operation), 'text'\n"
-           "    FROM intervals WHERE operation NOTNULL\n"
-           "  UNION ALL SELECT i.id, 'parent_operation', printf('%u', p.parent), 'text'\n"
-           "    FROM intervals i CROSS JOIN operations p USING (node, operation)\n"
-           "    WHERE p.parent NOTNULL\n"
-           "  UNION ALL SELECT i.id, 'index_launch', printf('%u', p.launch), 'text'\n"
-           "    FROM intervals i CROSS JOIN operations p USING (node, operation)\n"
-           "    WHERE p.launch NOTNULL\n"
-           "  UNION ALL SELECT i.id, j.key, j.value, j.type\n"
-           "    FROM intervals i CROSS JOIN operations p USING (node, operation)\n"
-           "    CROSS JOIN attributes a ON a.id = (p.node << 32) + p.attributes_index\n"
-           "    CROSS JOIN json_each(a.json) j;\n"
+                                            "CREATE VIEW named_intervals AS\n"
+                                            "  SELECT i.id, i.parent_id, i.node, i.track_id, "
+                                            "i.kind, n.name,\n"
+                                            "    i.start_ns + o.offset_ns AS start_ns, i.stop_ns + "
+                                            "o.offset_ns AS stop_ns\n"
+                                            "  FROM intervals i CROSS JOIN names n ON n.id = "
+                                            "i.name_id\n"
+                                            "  CROSS JOIN nodes o ON o.node = i.node;\n"
 
-           "CREATE VIEW metadata AS SELECT interval_id, key, value FROM typed_metadata;\n";
+                                            "CREATE VIEW typed_metadata(interval_id, key, value, "
+                                            "type) AS\n"
+                                            "  SELECT i.id, j.key, j.value, j.type FROM intervals "
+                                            "i\n"
+                                            "    CROSS JOIN attributes a ON a.id = i.attributes_id "
+                                            "CROSS JOIN json_each(a.json) j\n"
+                                            "  UNION ALL SELECT i.id, 'created_ns', i.created_ns + "
+                                            "o.offset_ns, 'integer'\n"
+                                            "    FROM intervals i CROSS JOIN nodes o ON o.node = "
+                                            "i.node WHERE i.created_ns NOTNULL\n"
+                                            "  UNION ALL SELECT i.id, 'ready_ns', i.ready_ns + "
+                                            "o.offset_ns, 'integer'\n"
+                                            "    FROM intervals i CROSS JOIN nodes o ON o.node = "
+                                            "i.node WHERE i.ready_ns NOTNULL\n"
+                                            "  UNION ALL SELECT id, 'operation', printf('%u', "
+                                            "operation), 'text'\n"
+                                            "    FROM intervals WHERE operation NOTNULL\n"
+                                            "  UNION ALL SELECT i.id, 'parent_operation', "
+                                            "printf('%u', p.parent), 'text'\n"
+                                            "    FROM intervals i CROSS JOIN operations p USING "
+                                            "(node, operation)\n"
+                                            "    WHERE p.parent NOTNULL\n"
+                                            "  UNION ALL SELECT i.id, 'index_launch', printf('%u', "
+                                            "p.launch), 'text'\n"
+                                            "    FROM intervals i CROSS JOIN operations p USING "
+                                            "(node, operation)\n"
+                                            "    WHERE p.launch NOTNULL\n"
+                                            "  UNION ALL SELECT i.id, j.key, j.value, j.type\n"
+                                            "    FROM intervals i CROSS JOIN operations p USING "
+                                            "(node, operation)\n"
+                                            "    CROSS JOIN attributes a ON a.id = "
+                                            "p.attributes_id\n"
+                                            "    CROSS JOIN json_each(a.json) j;\n"
+
+                                            "CREATE VIEW metadata AS SELECT interval_id, key, "
+                                            "value FROM typed_metadata;\n";
 }

@@ -2,7 +2,7 @@
 #ifndef CRITLINE_SCHEMA_TABLES_H
 #define CRITLINE_SCHEMA_TABLES_H
 
-#include <stdint.h>
+#include <stddef.h>
 
 enum {
     CL_APPLICATION_ID = 0x4372744c, /* "CrtL" */
@@ -17,6 +17,7 @@ typedef enum {
     CL_TABLE_NAMES,
     CL_TABLE_ATTRIBUTES,
     CL_TABLE_LANES,
+    CL_TABLE_FACTS,
     CL_TABLE_TILES,
     CL_TABLE_TILE_INDEX,
     CL_TABLE_EFFECTS,
@@ -43,7 +44,13 @@ enum {
 /* One row of `packed_effects` holds the edges out of 2^this consecutive intervals. */
 enum { CL_EFFECTS_SHIFT = 8 };
 
-const char *cl_table_name(cl_table table);
+typedef struct {
+    const char *name;
+    size_t columns;            /* the leading stored ones that hold integers */
+    const char *keyed_columns; /* those of a WITHOUT ROWID table, in stored order; else NULL */
+} cl_table_shape;
+
+extern const cl_table_shape cl_table_shapes[CL_TABLE_COUNT];
 
 /* The statements that create an empty profile. */
 const char *cl_profile_sql(void);

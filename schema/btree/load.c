@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/intern.h"
+#include "base/map.h"
 #include "base/sort.h"
 
 enum {
@@ -180,6 +182,10 @@ void cl_run_add(cl_run *run, const int64_t *values)
 {
     if (run->failed)
         return;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < run->tree->columns; i++)
+        sum = (sum << 7 | sum >> 57) + (uint64_t)values[i];
+    run->digest += cl_mix(sum);
     if (run->tree->keyed) {
         add_keyed(run, values);
         return;
@@ -215,6 +221,7 @@ void cl_run_add_bytes(cl_run *run, int64_t rowid, const void *bytes, size_t size
 {
     if (run->failed)
         return;
+    run->digest += cl_hash_bytes(bytes, size, (uint64_t)rowid);
     uint8_t header[11] = {0};
     uint64_t type = 2 * size + (text ? CL_SERIAL_TEXT : CL_SERIAL_BLOB);
     size_t header_size = (size_t)(cl_sqlite_varint_put(header + 2, type) - header);
@@ -258,6 +265,7 @@ int cl_run_end(cl_run *run, cl_error *error)
         flush_batch(run);
     if (!run->failed && hand_over(run, leftover))
         fail_for_memory(run);
+    run->tree->pages->digest += run->digest;
     free(run->batch);
     cl_vec_free(&run->leaves);
     if (run->failed)

@@ -16,8 +16,9 @@ enum { CL_PAGE_SIZE = 16384, CL_MAX_KEYED_COLUMNS = 6 };
 
 typedef struct {
     int fd;
-    const char *path;  /* for messages */
-    atomic_llong used; /* pages handed out */
+    const char *path;     /* for messages */
+    atomic_llong used;    /* pages handed out */
+    atomic_ullong digest; /* of every row, in any order */
     uint32_t free_list;
     uint32_t free_count;
 } cl_pages;
@@ -53,6 +54,7 @@ typedef struct {
     size_t content_start;
     cl_tree_children leaves;
     cl_tree_row last; /* the last rowid, or a keyed row that is not on a page yet */
+    uint64_t digest;
     bool holding;
     bool failed;
     cl_error error;
@@ -60,7 +62,8 @@ typedef struct {
 
 void cl_run_begin(cl_run *run, cl_tree *tree);
 
-/* One integer or CL_NULL for each stored column. Unless the table is keyed, the first is the rowid. */
+/* One integer or CL_NULL for each stored column. Unless the table is keyed, the first is the rowid.
+ */
 void cl_run_add(cl_run *run, const int64_t *values);
 
 /* For a table of a rowid and one text or blob. */

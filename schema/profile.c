@@ -1,0 +1,199 @@
+#include "schema/profile.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "schema/reader.h"
+#include "schema/sql.h"
+
+bool cl_profile_sniff(const char *path)
+{
+    char magic[16];
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    bool matches = cl_read_at(fd, magic, sizeof magic, 0) == 0 &&
+                   memcmp(magic, "SQLite format 3", sizeof magic) == 0;
+    close(fd);
+    return matches;
+}
+
+static int check_version(const char *path, const uint8_t *header, cl_error *error)
+{
+    uint32_t version = cl_get32(header + CL_HEADER_USER_VERSION);
+    if (cl_get32(header + CL_HEADER_APPLICATION_ID) != CL_APPLICATION_ID || !version)
+        return cl_fail(error, "%s: an SQLite database, but not a critline profile", path);
+    if (version > CL_FORMAT_VERSION)
+        return cl_fail(error,
+                       "%s: written by a newer critline (format %u; this one reads up to %d)", path,
+                       version, CL_FORMAT_VERSION);
+    return 0;
+}
+
+static int read_roots(cl_profile *profile, cl_reader *reader, cl_error *error)
+{
+    for (size_t i = 0; i < CL_TABLE_COUNT; i++) {
+        sqlite3_stmt *query = cl_reader_statement(
+            reader, "SELECT rootpage FROM sqlite_schema WHERE type = 'table' AND name = ?", error);
+        if (!query)
+            return -1;
+        sqlite3_bind_text(query, 1, cl_table_shapes[i].name, -1, SQLITE_STATIC);
+        int found = cl_reader_step(reader, query, error);
+        if (found <= 0)
+            return found ? -1 : cl_fail_damaged(error, profile->path);
+        profile->file->roots[i] = (uint32_t)sqlite3_column_int64(query, 0);
+    }
+    return 0;
+}
+
+static int read_header(cl_profile *profile, cl_reader *reader, cl_error *error)
+{
+    sqlite3_stmt *query =
+        cl_reader_statement(reader, "SELECT origin_ns, format, fingerprint FROM profile", error);
+    int found = query ? cl_reader_step(reader, query, error) : -1;
+    if (found <= 0)
+        return found ? -1 : cl_fail_damaged(error, profile->path);
+    profile->origin = sqlite3_column_int64(query, 0);
+    profile->format = strdup(cl_sql_text(query, 1));
+    profile->fingerprint = strdup(cl_sql_text(query, 2));
+    if (!profile->format || !profile->fingerprint)
+        return cl_fail_memory(error);
+    size_t length = strlen(profile->fingerprint);
+    if (length > 64 || strspn(profile->fingerprint, "0123456789abcdef") != length)
+        return cl_fail_damaged(error, profile->path);
+    return 0;
+}
+
+static bool within(int64_t value, int64_t least, int64_t most)
+{
+    return value >= least && value <= most;
+}
+
+static int add_node(cl_profile *profile, sqlite3_stmt *query, cl_error *error)
+{
+    struct cl_profile_file *file = profile->file;
+    int64_t number = sqlite3_column_int64(query, 0);
+    int64_t offset = profile->clock == CL_CLOCK_RAW ? 0 : sqlite3_column_int64(query, 1);
+    int64_t start = sqlite3_column_int64(query, 2);
+    int64_t stop = sqlite3_column_int64(query, 3);
+    int64_t count = sqlite3_column_int64(query, 4);
+    int64_t tracked = sqlite3_column_int64(query, 5);
+    int64_t least = file->nodes.count ? cl_vec_last(&file->nodes)->node + 1 : 0;
+    int64_t room = file->pages.page_count * (int64_t)file->pages.page_size / 8;
+    if (!within(number, least, CL_MAX_NODES - 1) || !within(offset, -CL_MAX_TIME, CL_MAX_TIME) ||
+        !within(start, -CL_MAX_TIME, CL_MAX_TIME) || !within(stop, start, CL_MAX_TIME) ||
+        !within(count, 0, CL_MIN(room - profile->interval_count, INT32_MAX)) ||
+        !within(tracked, 0, count))
+        return cl_fail_damaged(error, profile->path);
+    if (cl_vec_push(&file->nodes, (cl_node){number, offset, (uint32_t)count, (uint32_t)tracked}))
+        return cl_fail_memory(error);
+    profile->interval_count += count;
+    if (tracked) {
+        profile->start = CL_MIN(profile->start, start + offset);
+        profile->stop = CL_MAX(profile->stop, stop + offset);
+    }
+    return 0;
+}
+
+static int read_nodes(cl_profile *profile, cl_reader *reader, cl_error *error)
+{
+    sqlite3_stmt *query = cl_reader_statement(reader,
+                                              "SELECT node, offset_ns, start_ns, stop_ns,"
+                                              " interval_count, tracked_count FROM nodes",
+                                              error);
+    if (!query)
+        return -1;
+    profile->start = INT64_MAX;
+    profile->stop = INT64_MIN;
+    int found;
+    while ((found = cl_reader_step(reader, query, error)) > 0) {
+        if (add_node(profile, query, error))
+            return -1;
+    }
+    if (profile->start > profile->stop) {
+        profile->start = 0;
+        profile->stop = 0;
+    }
+    profile->nodes = profile->file->nodes.items;
+    profile->node_count = profile->file->nodes.count;
+    return found;
+}
+
+static int load(cl_profile *profile, cl_error *error)
+{
+    uint8_t header[CL_HEADER_SIZE];
+    cl_page_file *pages = &profile->file->pages;
+    pages->fd = open(profile->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (pages->fd < 0)
+        return cl_fail_errno(error, "%s: cannot read", profile->path);
+    if (cl_page_file_init(pages, pages->fd, profile->path, header, error) ||
+        check_version(profile->path, header, error))
+        return -1;
+
+    cl_reader *reader = NULL;
+    bool failed = cl_reader_open(profile, &reader, error) || read_roots(profile, reader, error) ||
+                  read_header(profile, reader, error) || read_nodes(profile, reader, error);
+    cl_reader_close(reader);
+    return failed ? -1 : 0;
+}
+
+int cl_profile_open(const char *path, cl_clock clock, cl_profile **profile, cl_error *error)
+{
+    *profile = NULL;
+    cl_profile *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return cl_fail_memory(error);
+    opened->clock = clock;
+    opened->path = strdup(path);
+    opened->file = calloc(1, sizeof *opened->file);
+    if (opened->file)
+        opened->file->pages.fd = -1;
+    if (opened->path && opened->file ? load(opened, error) : cl_fail_memory(error)) {
+        cl_profile_close(opened);
+        return -1;
+    }
+    *profile = opened;
+    return 0;
+}
+
+void cl_profile_close(cl_profile *profile)
+{
+    if (!profile)
+        return;
+    if (profile->file) {
+        if (profile->file->pages.fd >= 0)
+            close(profile->file->pages.fd);
+        cl_vec_free(&profile->file->nodes);
+    }
+    free(profile->file);
+    free(profile->path);
+    free(profile->format);
+    free(profile->fingerprint);
+    free(profile);
+}
+
+const cl_node *cl_profile_node(const cl_profile *profile, int64_t node)
+{
+    if (node >= 0 && (size_t)node < profile->node_count && profile->nodes[node].node == node)
+        return &profile->nodes[node];
+    size_t low = 0;
+    size_t high = profile->node_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (profile->nodes[middle].node == node)
+            return &profile->nodes[middle];
+        if (profile->nodes[middle].node < node)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+int64_t cl_profile_offset(const cl_profile *profile, int64_t id)
+{
+    const cl_node *node = cl_profile_node(profile, cl_id_node(id));
+    return node ? node->offset : 0;
+}

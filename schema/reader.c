@@ -1,0 +1,120 @@
+#include "schema/reader.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "schema/segments.h"
+#include "schema/sql.h"
+
+/* SQLite opens by name, and a newer import may have taken that name since the profile was opened.
+ */
+static int check_same_file(const cl_profile *profile, cl_error *error)
+{
+    struct stat opened;
+    struct stat named;
+    if (fstat(profile->file->pages.fd, &opened) || stat(profile->path, &named))
+        return cl_fail_errno(error, "%s: cannot read", profile->path);
+    if (opened.st_dev != named.st_dev || opened.st_ino != named.st_ino)
+        return cl_fail(error, "%s: the profile was replaced while it was open", profile->path);
+    return 0;
+}
+
+int cl_reader_open(const cl_profile *profile, cl_reader **reader, cl_error *error)
+{
+    *reader = NULL;
+    cl_reader *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return cl_fail_memory(error);
+    opened->profile = profile;
+    for (size_t i = 0; i < CL_TABLE_COUNT; i++)
+        cl_cursor_init(&opened->cursors[i], &profile->file->pages, profile->file->roots[i],
+                       cl_table_shapes[i].columns, cl_table_shapes[i].keyed_columns != NULL);
+    if (cl_sql_open(profile->path, &opened->database, error) || check_same_file(profile, error)) {
+        cl_reader_close(opened);
+        return -1;
+    }
+    *reader = opened;
+    return 0;
+}
+
+void cl_reader_close(cl_reader *reader)
+{
+    if (!reader)
+        return;
+    for (size_t i = 0; i < reader->statements.count; i++)
+        sqlite3_finalize(reader->statements.items[i].statement);
+    cl_vec_free(&reader->statements);
+    sqlite3_close_v2(reader->database);
+    for (size_t i = 0; i < CL_TABLE_COUNT; i++)
+        cl_cursor_free(&reader->cursors[i]);
+    cl_buffer_free(&reader->name);
+    free(reader);
+}
+
+const cl_profile *cl_reader_profile(const cl_reader *reader)
+{
+    return reader->profile;
+}
+
+sqlite3 *cl_reader_sql(cl_reader *reader)
+{
+    return reader->database;
+}
+
+static void set_sql_error(cl_reader *reader, cl_error *error)
+{
+    cl_error_set(error, "%s: %s", reader->profile->path, sqlite3_errmsg(reader->database));
+}
+
+sqlite3_stmt *cl_reader_statement(cl_reader *reader, const char *sql, cl_error *error)
+{
+    for (size_t i = 0; i < reader->statements.count; i++) {
+        cl_prepared *prepared = &reader->statements.items[i];
+        if (prepared->sql == sql) {
+            sqlite3_reset(prepared->statement);
+            sqlite3_clear_bindings(prepared->statement);
+            return prepared->statement;
+        }
+    }
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v3(reader->database, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement,
+                           NULL)) {
+        set_sql_error(reader, error);
+        return NULL;
+    }
+    if (cl_vec_push(&reader->statements, (cl_prepared){sql, statement})) {
+        sqlite3_finalize(statement);
+        cl_error_set_memory(error);
+        return NULL;
+    }
+    return statement;
+}
+
+int cl_reader_step(cl_reader *reader, sqlite3_stmt *statement, cl_error *error)
+{
+    int status = sqlite3_step(statement);
+    if (status == SQLITE_ROW || status == SQLITE_DONE)
+        return status == SQLITE_ROW;
+    set_sql_error(reader, error);
+    return -1;
+}
+
+int cl_blob_get(cl_reader *reader, cl_table table, int64_t id, cl_buffer *out, cl_error *error)
+{
+    int found = cl_cursor_find(&reader->cursors[table], &id, 1, error);
+    if (found > 0 && cl_cursor_bytes(&reader->cursors[table], out, error))
+        return -1;
+    return found;
+}
+
+int cl_stored_tile_get(cl_reader *reader, int64_t owner, int view, int level, int64_t index,
+                       cl_buffer *out, cl_error *error)
+{
+    cl_cursor *cursor = &reader->cursors[CL_TABLE_TILE_INDEX];
+    int64_t key[] = {owner, view, CL_MAX_LEVEL - level, index};
+    int found = cl_cursor_find(cursor, key, CL_COUNT(key), error);
+    if (found <= 0)
+        return found;
+    found = cl_blob_get(reader, CL_TABLE_TILES, cursor->values[CL_COUNT(key)], out, error);
+    return found ? found : cl_fail_damaged(error, reader->profile->path);
+}

@@ -1,0 +1,63 @@
+#include "schema/sql.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/vec.h"
+
+enum { CACHE_KIB = 512 };
+
+void cl_sql_add_uri(cl_buffer *out, const char *path)
+{
+    cl_buffer_add_text(out, path[0] == '/' ? "file://" : "file:./");
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++) {
+        if (isalnum(*at) || strchr("/._-", *at))
+            cl_buffer_add(out, at, 1);
+        else
+            cl_buffer_printf(out, "%%%02x", *at);
+    }
+    cl_buffer_add_text(out, "?mode=ro&immutable=1");
+}
+
+static int harden(sqlite3 *database)
+{
+    static const struct {
+        int option;
+        int value;
+    } settings[] = {
+        {SQLITE_DBCONFIG_DEFENSIVE, 1},
+        {SQLITE_DBCONFIG_ENABLE_TRIGGER, 0},
+        {SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0},
+        {SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0},
+    };
+    for (size_t i = 0; i < CL_COUNT(settings); i++) {
+        int status = sqlite3_db_config(database, settings[i].option, settings[i].value, NULL);
+        if (status)
+            return status;
+    }
+    char pragmas[128];
+    sqlite3_snprintf(sizeof pragmas, pragmas,
+                     "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA cache_size = -%d",
+                     CACHE_KIB);
+    return sqlite3_exec(database, pragmas, NULL, NULL, NULL);
+}
+
+int cl_sql_open(const char *path, sqlite3 **database, cl_error *error)
+{
+    cl_buffer uri = {0};
+    *database = NULL;
+    cl_sql_add_uri(&uri, path);
+    const char *text = cl_buffer_text(&uri);
+    int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+    int status = text ? sqlite3_open_v2(text, database, flags, NULL) : SQLITE_NOMEM;
+    cl_buffer_free(&uri);
+    if (status || harden(*database))
+        return cl_fail(error, "%s: %s", path, sqlite3_errmsg(*database));
+    return 0;
+}
+
+const char *cl_sql_text(sqlite3_stmt *statement, int column)
+{
+    const unsigned char *text = sqlite3_column_text(statement, column);
+    return text ? (const char *)text : "";
+}

@@ -1,0 +1,19 @@
+/* sql.h: opening a database file for SQL, with the settings that a file from anywhere needs. */
+#ifndef CRITLINE_SCHEMA_SQL_H
+#define CRITLINE_SCHEMA_SQL_H
+
+#include <sqlite3.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Appends the URI that opens or attaches `path` read-only and without locks. */
+void cl_sql_add_uri(cl_buffer *out, const char *path);
+
+/* Close `*database` whether or not this succeeds. */
+int cl_sql_open(const char *path, sqlite3 **database, cl_error *error);
+
+/* A text column; "" for NULL. */
+const char *cl_sql_text(sqlite3_stmt *statement, int column);
+
+#endif

@@ -1,1 +1,31 @@
-libcritline_a_SOURCES +=
+libcritline_a_SOURCES += \
+	server/access.c \
+	server/access.h \
+	server/catalog.c \
+	server/catalog.h \
+	server/digest.h \
+	server/gzip.c \
+	server/gzip.h \
+	server/json.c \
+	server/json.h \
+	server/listener.c \
+	server/listener.h \
+	server/lookup.c \
+	server/lookup.h \
+	server/request.c \
+	server/request.h \
+	server/response.c \
+	server/response.h \
+	server/route_files.c \
+	server/route_intervals.c \
+	server/route_profiles.c \
+	server/route_segments.c \
+	server/route_tiles.c \
+	server/route_tracks.c \
+	server/route_utilization.c \
+	server/router.c \
+	server/router.h \
+	server/routes.c \
+	server/routes.h \
+	server/server.c \
+	server/server.h

@@ -1,0 +1,87 @@
+/* request.h: one HTTP request, and the answer being built for it.
+ * A handler appends to `body` and returns 0, or returns -1 with `error` set. That is a 500, unless
+ * it came from cl_refuse, which blames the client. */
+#ifndef CRITLINE_SERVER_REQUEST_H
+#define CRITLINE_SERVER_REQUEST_H
+
+#include <microhttpd.h>
+
+#include "base/buffer.h"
+#include "server/catalog.h"
+
+enum { CL_MAX_CAPTURES = 4, CL_CAPTURE_SIZE = 64 };
+
+/* Why a request fails. Each has a status and a code: see docs/api.md. */
+typedef enum {
+    CL_INTERNAL_ERROR,
+    CL_BAD_PARAMETER,
+    CL_UNAUTHORIZED,
+    CL_FORBIDDEN_HOST,
+    CL_NOT_FOUND,
+    CL_METHOD_NOT_ALLOWED,
+    CL_NOT_READY,
+    CL_PROFILE_CHANGED,
+} cl_refusal;
+
+/* The part of the path that stood for a route's {name}. */
+typedef struct {
+    char name[CL_CAPTURE_SIZE];
+    char text[CL_CAPTURE_SIZE];
+} cl_capture;
+
+typedef struct {
+    struct MHD_Connection *connection;
+    const char *method;
+    const char *path;
+    cl_catalog *catalog;
+
+    /* Set by the router. */
+    cl_capture captures[CL_MAX_CAPTURES];
+    size_t capture_count;
+    cl_entry *entry; /* these three: if the route has a {profile}, which must be ready */
+    const cl_profile *profile;
+    cl_reader *reader;
+
+    /* The answer. */
+    cl_buffer body;
+    const char *content_type; /* NULL is JSON */
+    bool immutable;           /* browsers may keep it for good */
+    const char *redirect;     /* makes it a 303 to this address */
+    cl_buffer cookie;         /* a Set-Cookie value, or empty */
+    cl_refusal refusal;
+    cl_error error;
+} cl_request;
+
+#define cl_refuse(request, why, ...) \
+    ((request)->refusal = (why), cl_fail(&(request)->error, __VA_ARGS__))
+
+/* NULL if there is no such header. */
+const char *cl_request_header(const cl_request *request, const char *name);
+
+/* A {name} of the path, or else a query parameter. NULL if there is neither. */
+const char *cl_request_text(const cl_request *request, const char *name);
+
+/* Refuses a request without this parameter. */
+int cl_request_require(cl_request *request, const char *name);
+
+/* Refuses anything but a whole number from `least` to `most`. If the parameter is absent, `value`
+ * keeps what it held. */
+int cl_request_integer(cl_request *request, const char *name, int64_t least, int64_t most,
+                       int64_t *value);
+
+/* Reads `start_ns` and `stop_ns`, in shown time. They default to the ends of the run. */
+int cl_request_window(cl_request *request, int64_t *start, int64_t *stop);
+
+/* The node that a `node` parameter names. */
+int cl_request_node(cl_request *request, const cl_node **node);
+
+/* Refuses a query parameter that is repeated or not among the space-separated `known`. */
+int cl_request_check_query(cl_request *request, const char *known);
+
+/* Reads a decimal number and moves `at` past it. False if there is none, or it does not fit. */
+bool cl_scan_integer(const char **at, int64_t *value);
+
+/* Moves `at` past `text`, if that comes next. */
+bool cl_scan_text(const char **at, const char *text);
+
+#endif

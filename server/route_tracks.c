@@ -1,0 +1,77 @@
+/* The tree of tracks. */
+#include <string.h>
+
+#include "base/text.h"
+#include "server/json.h"
+#include "server/lookup.h"
+#include "server/routes.h"
+
+static const char tracks_sql[] =
+    "SELECT id, parent_id, node, kind, name, rows, count, plot, capacity, peak, peak_ns,"
+    " CASE WHEN json_valid(details) THEN json(details) END"
+    " FROM tracks WHERE id BETWEEN ? AND ? ORDER BY id";
+
+/* The first columns of the query, which go out as they are. */
+static const char *const plain_columns[] = {
+    "{\"id\":",   ",\"parent_id\":", ",\"node\":", ",\"kind\":",     ",\"name\":",
+    ",\"rows\":", ",\"count\":",     ",\"plot\":", ",\"capacity\":", ",\"peak\":",
+};
+
+enum { COLUMN_ID = 0, COLUMN_ROWS = 5, COLUMN_PEAK_TIME = 10, COLUMN_DETAILS = 11 };
+
+static int add_track(cl_request *request, sqlite3_stmt *row)
+{
+    cl_buffer *out = &request->body;
+    int64_t id = sqlite3_column_int64(row, COLUMN_ID);
+    for (int column = 0; column < COLUMN_PEAK_TIME; column++)
+        cl_json_add_column(out, plain_columns[column], row, column);
+
+    cl_buffer_add_text(out, ",\"peak_ns\":");
+    if (sqlite3_column_type(row, COLUMN_PEAK_TIME) == SQLITE_NULL) {
+        cl_buffer_add_text(out, "null");
+    } else {
+        int64_t stored = sqlite3_column_int64(row, COLUMN_PEAK_TIME);
+        cl_buffer_add_integer(out, cl_shown_time(request->profile, id, stored));
+    }
+
+    const char *details = (const char *)sqlite3_column_text(row, COLUMN_DETAILS);
+    if (!details)
+        details = "null";
+    cl_buffer_add_text(out, ",\"details\":");
+    cl_text_add_utf8(out, details, strlen(details));
+
+    cl_buffer_add_text(out, ",\"depths\":[");
+    int64_t rows = sqlite3_column_int64(row, COLUMN_ROWS);
+    for (int64_t i = 0; i < rows; i++) {
+        cl_lane lane;
+        if (cl_lookup_lane(request, id, i, &lane))
+            return -1;
+        cl_json_add_integer(out, i ? "," : "", lane.depth);
+    }
+    cl_buffer_add_text(out, "]}");
+    return 0;
+}
+
+int cl_get_tracks(cl_request *request)
+{
+    const cl_node *node = NULL;
+    if (cl_request_text(request, "node") && cl_request_node(request, &node))
+        return -1;
+    sqlite3_stmt *row = cl_reader_statement(request->reader, tracks_sql, &request->error);
+    if (!row)
+        return -1;
+    sqlite3_bind_int64(row, 1, node ? cl_id(node->node, 0) : 0);
+    sqlite3_bind_int64(row, 2, node ? cl_id(node->node, UINT32_MAX) : INT64_MAX);
+
+    cl_buffer_add_text(&request->body, "{\"tracks\":[");
+    const char *separator = "";
+    int found;
+    while ((found = cl_reader_step(request->reader, row, &request->error)) > 0) {
+        cl_buffer_add_text(&request->body, separator);
+        separator = ",";
+        if (add_track(request, row))
+            return -1;
+    }
+    cl_buffer_add_text(&request->body, "]}");
+    return found;
+}

@@ -1,0 +1,144 @@
+#include "server/router.h"
+
+#include <errno.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/routes.h"
+
+/* How many requests of each cost may hold a reader at once. This bounds memory, and as each cost
+ * has its own queue, slow requests cannot take the turns of quick ones. */
+static const unsigned turns_of_cost[CL_COST_COUNT] = {[CL_COST_QUICK] = 16, [CL_COST_SLOW] = 8};
+
+struct cl_router {
+    sem_t turns[CL_COST_COUNT];
+};
+
+int cl_router_create(cl_router **router, cl_error *error)
+{
+    *router = malloc(sizeof **router);
+    if (!*router)
+        return cl_fail_memory(error);
+    for (int cost = 0; cost < CL_COST_COUNT; cost++)
+        sem_init(&(*router)->turns[cost], 0, turns_of_cost[cost]);
+    return 0;
+}
+
+void cl_router_free(cl_router *router)
+{
+    for (int cost = 0; router && cost < CL_COST_COUNT; cost++)
+        sem_destroy(&router->turns[cost]);
+    free(router);
+}
+
+static bool match(cl_request *request, const char *pattern, const char *path)
+{
+    request->capture_count = 0;
+    while (*pattern) {
+        if (*pattern != '{') {
+            if (*pattern++ != *path++)
+                return false;
+            continue;
+        }
+        size_t name_size = strcspn(pattern + 1, "}");
+        size_t text_size = strcspn(path, "/");
+        if (!text_size || text_size >= CL_CAPTURE_SIZE || request->capture_count == CL_MAX_CAPTURES)
+            return false;
+        cl_capture *capture = &request->captures[request->capture_count++];
+        (void)snprintf(capture->name, sizeof capture->name, "%.*s", (int)name_size, pattern + 1);
+        (void)snprintf(capture->text, sizeof capture->text, "%.*s", (int)text_size, path);
+        pattern += name_size + strlen("{}");
+        path += text_size;
+    }
+    return !*path;
+}
+
+static int refuse_method(cl_request *request)
+{
+    return cl_refuse(request, CL_METHOD_NOT_ALLOWED, "%.200s does not take %.16s", request->path,
+                     request->method);
+}
+
+static int find_route(cl_request *request, const char *method, const cl_route **found)
+{
+    const char *path = request->path;
+    bool path_exists = false;
+    bool has_version = cl_scan_text(&path, "/api/v1");
+    for (const cl_route *route = cl_routes; has_version && route->path; route++) {
+        if (!match(request, route->path, path))
+            continue;
+        path_exists = true;
+        if (strcmp(route->method, method) == 0) {
+            *found = route;
+            return 0;
+        }
+    }
+    if (path_exists)
+        return refuse_method(request);
+    return cl_refuse(request, CL_NOT_FOUND, "there is no route %.200s", request->path);
+}
+
+static int find_profile(cl_request *request)
+{
+    const char *id = cl_request_text(request, "profile");
+    if (!id)
+        return 0;
+    cl_entry *entry = cl_catalog_find(request->catalog, id);
+    if (!entry)
+        return cl_refuse(request, CL_NOT_FOUND, "there is no profile '%s'", id);
+    request->entry = entry;
+    cl_entry_state state = entry->state;
+    if (state == CL_ENTRY_FAILED)
+        return cl_refuse(request, CL_NOT_READY, "%s", entry->failure.message);
+    if (state == CL_ENTRY_IMPORTING)
+        return cl_refuse(request, CL_NOT_READY, "%s is still being imported", entry->name);
+    request->profile = entry->profile;
+    return 0;
+}
+
+/* An answer may be kept for good only under the fingerprint of the profile that gave it. */
+static int check_fingerprint(cl_request *request)
+{
+    const char *fingerprint = cl_request_text(request, "v");
+    if (!fingerprint || !request->profile)
+        return 0;
+    if (strcmp(fingerprint, request->profile->fingerprint) != 0)
+        return cl_refuse(request, CL_PROFILE_CHANGED, "the profile has changed: load it again");
+    request->immutable = true;
+    return 0;
+}
+
+static int run_with_reader(cl_router *router, const cl_route *route, cl_request *request)
+{
+    sem_t *turns = &router->turns[route->cost];
+    while (sem_wait(turns)) {
+        if (errno != EINTR)
+            return cl_fail_errno(&request->error, "cannot wait for a reader");
+    }
+    int result = cl_entry_borrow_reader(request->entry, &request->reader, &request->error);
+    if (result == 0) {
+        result = route->handle(request);
+        cl_entry_return_reader(request->entry, request->reader);
+    }
+    request->reader = NULL;
+    sem_post(turns);
+    return result;
+}
+
+int cl_router_dispatch(cl_router *router, cl_request *request)
+{
+    const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
+    const char *path = request->path;
+    if (!cl_scan_text(&path, "/api/"))
+        return strcmp(method, "GET") == 0 ? cl_get_file(request) : refuse_method(request);
+
+    const cl_route *route = NULL;
+    if (find_route(request, method, &route) || cl_request_check_query(request, route->query) ||
+        find_profile(request) || check_fingerprint(request))
+        return -1;
+    if (route->cost == CL_COST_NONE)
+        return route->handle(request);
+    return run_with_reader(router, route, request);
+}

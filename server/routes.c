@@ -1,0 +1,19 @@
+#include "server/routes.h"
+
+#define PROFILE "/profiles/{profile}"
+#define WINDOW "start_ns stop_ns"
+#define PAGE "limit cursor"
+
+const cl_route cl_routes[] = {
+    {"GET", "/profiles", "", CL_COST_NONE, cl_get_profiles},
+    {"GET", PROFILE, "", CL_COST_QUICK, cl_get_profile},
+    {"GET", PROFILE "/tracks", "node", CL_COST_QUICK, cl_get_tracks},
+    {"GET", PROFILE "/segments", "track pixels " WINDOW " " PAGE, CL_COST_SLOW, cl_get_segments},
+    {"GET", PROFILE "/intervals/{interval}", "limit", CL_COST_QUICK, cl_get_interval},
+    {"GET", PROFILE "/intervals/{interval}/segments", "pixels " WINDOW " " PAGE, CL_COST_SLOW,
+     cl_get_interval_segments},
+    {"GET", PROFILE "/utilization", "track group bins " WINDOW, CL_COST_SLOW, cl_get_utilization},
+    {"GET", PROFILE "/tiles/{level}/{index}", "lanes plots v", CL_COST_QUICK, cl_get_tile},
+    {"GET", PROFILE "/names", "node block v", CL_COST_QUICK, cl_get_names},
+    {0},
+};

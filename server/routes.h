@@ -1,0 +1,37 @@
+/* routes.h: every route of docs/api.md. A new one is a handler and a row in routes.c. */
+#ifndef CRITLINE_SERVER_ROUTES_H
+#define CRITLINE_SERVER_ROUTES_H
+
+#include "server/request.h"
+
+typedef enum {
+    CL_COST_NONE,  /* gets no reader, and never waits */
+    CL_COST_QUICK, /* its work follows the size of a screen */
+    CL_COST_SLOW,  /* its work can follow the size of the profile */
+    CL_COST_COUNT
+} cl_cost;
+
+typedef int cl_handler(cl_request *request);
+
+typedef struct {
+    const char *method;
+    const char *path;  /* under /api/v1; {name} stands for one part */
+    const char *query; /* the parameters that it takes, with spaces between */
+    cl_cost cost;      /* any but CL_COST_NONE needs a {profile} */
+    cl_handler *handle;
+} cl_route;
+
+/* Ends with a row of zeros. */
+extern const cl_route cl_routes[];
+
+cl_handler cl_get_profiles, cl_get_profile;
+cl_handler cl_get_tracks;
+cl_handler cl_get_segments, cl_get_interval_segments;
+cl_handler cl_get_interval;
+cl_handler cl_get_utilization;
+cl_handler cl_get_tile, cl_get_names;
+
+/* Whatever is not under /api/: the browser's files. */
+cl_handler cl_get_file;
+
+#endif

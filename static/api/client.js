@@ -1,0 +1,150 @@
+// The only module that touches the network. While the server is away, requests wait for it.
+
+/** @import {IntervalDetails, Profile, ProfileEntry, Track, Utilization} from './types.js' */
+/** @typedef {Record<string, string | number>} Query */
+
+const ROOT = 'api/v1/profiles';
+const RETRY_MS = 1000;
+const GATEWAY_FAILURES = [502, 504];
+
+/** @type {Set<(connected: boolean) => void>} */
+const watchers = new Set();
+/** @type {Promise<void> | null} */
+let reconnecting = null;
+
+/** @param {(connected: boolean) => void} watcher */
+export function watchConnection(watcher) {
+    watchers.add(watcher);
+}
+
+/**
+ * @param {string} url
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<{status: number, body: ArrayBuffer} | null>} null if the server is away
+ */
+async function attempt(url, signal) {
+    try {
+        const response = await fetch(url, { signal });
+        const body = await response.arrayBuffer();
+        return GATEWAY_FAILURES.includes(response.status)
+            ? null
+            : { status: response.status, body };
+    } catch {
+        signal?.throwIfAborted();
+        return null;
+    }
+}
+
+async function reconnect() {
+    watchers.forEach((watcher) => watcher(false));
+    do {
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    } while (!(await attempt(ROOT)));
+    reconnecting = null;
+    watchers.forEach((watcher) => watcher(true));
+}
+
+/** @param {ArrayBuffer} body */
+function parse(body) {
+    return JSON.parse(new TextDecoder().decode(body));
+}
+
+/**
+ * @param {number} status
+ * @param {ArrayBuffer} body
+ */
+function refusal(status, body) {
+    try {
+        return new Error(parse(body).error.message);
+    } catch {
+        return new Error(`The server answered with status ${status}.`);
+    }
+}
+
+/**
+ * @param {string} path
+ * @param {Query} [query]
+ * @param {AbortSignal} [signal]
+ */
+async function request(path, query = {}, signal = undefined) {
+    const pairs = Object.entries(query)
+        .filter(([, value]) => value !== '')
+        .map(([key, value]) => `${key}=${encodeURIComponent(value).replaceAll('%2C', ',')}`);
+    const url = ROOT + path + (pairs.length ? `?${pairs.join('&')}` : '');
+    for (;;) {
+        const answer = await attempt(url, signal);
+        if (answer?.status === 200) return answer.body;
+        if (answer) throw refusal(answer.status, answer.body);
+        reconnecting ??= reconnect();
+        await reconnecting;
+    }
+}
+
+/** @returns {Promise<ProfileEntry[]>} */
+export async function listProfiles() {
+    return parse(await request('')).profiles;
+}
+
+/**
+ * @param {string} id
+ * @returns {Promise<Profile>}
+ */
+export async function getProfile(id) {
+    return parse(await request(`/${encodeURIComponent(id)}`));
+}
+
+/** The routes of one ready profile. */
+export class ProfileClient {
+    #path;
+    #version;
+
+    /** @param {Profile} profile */
+    constructor(profile) {
+        this.#path = `/${encodeURIComponent(profile.id)}`;
+        this.#version = profile.fingerprint;
+    }
+
+    /**
+     * @param {number} node
+     * @returns {Promise<Track[]>}
+     */
+    async tracks(node) {
+        return parse(await request(`${this.#path}/tracks`, { node })).tracks;
+    }
+
+    /**
+     * @param {number} id
+     * @param {number} limit the most causes, and effects, to list
+     * @returns {Promise<IntervalDetails>}
+     */
+    async interval(id, limit) {
+        return parse(await request(`${this.#path}/intervals/${id}`, { limit }));
+    }
+
+    /**
+     * @param {number} node
+     * @param {number} block
+     * @returns {Promise<{kinds: string[], names: string[]}>}
+     */
+    async names(node, block) {
+        return parse(await request(`${this.#path}/names`, { node, block, v: this.#version }));
+    }
+
+    /**
+     * @param {{group: string, start_ns: number, stop_ns: number, bins: number}} query
+     * @param {AbortSignal} [signal]
+     * @returns {Promise<Utilization>}
+     */
+    async utilization(query, signal) {
+        return parse(await request(`${this.#path}/utilization`, query, signal));
+    }
+
+    /**
+     * @param {{level: number, index: number, lanes: string[], plots: string[]}} batch
+     * @param {AbortSignal} [signal]
+     */
+    tile({ level, index, lanes, plots }, signal) {
+        const query = { lanes: lanes.join(), plots: plots.join(), v: this.#version };
+        return request(`${this.#path}/tiles/${level}/${index}`, query, signal);
+    }
+}

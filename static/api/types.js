@@ -1,0 +1,77 @@
+// The shapes that the server answers with. See docs/api.md.
+
+/**
+ * @typedef {object} ProfileEntry
+ * @property {string} id
+ * @property {string} name
+ * @property {'importing' | 'ready' | 'failed'} state
+ * @property {{stage: string, fraction: number}} [progress]
+ * @property {string} [error]
+ */
+
+/** @typedef {{node: number, host: string | null, offset_ns: number, track_id: number}} NodeInfo */
+
+/**
+ * @typedef {object} Profile
+ * @property {string} id
+ * @property {string} name
+ * @property {string} fingerprint
+ * @property {number} start_ns
+ * @property {number} stop_ns
+ * @property {number} interval_count
+ * @property {{code: string, count: number, message: string}[]} warnings
+ * @property {NodeInfo[]} nodes
+ * @property {string[]} groups
+ */
+
+/**
+ * @typedef {object} Track
+ * @property {number} id
+ * @property {number | null} parent_id
+ * @property {number} node
+ * @property {string} name
+ * @property {string} kind
+ * @property {number} rows
+ * @property {number[]} depths
+ * @property {number} count
+ * @property {'busy' | 'bytes' | null} plot
+ * @property {number | null} capacity
+ * @property {number | null} peak
+ */
+
+/**
+ * @typedef {object} Interval
+ * @property {number} id
+ * @property {number} node
+ * @property {number | null} track_id
+ * @property {string} kind
+ * @property {string} name
+ * @property {number} start_ns
+ * @property {number} stop_ns
+ */
+
+/** @typedef {Interval & {dependency: string, at_ns: number | null}} Dependency */
+
+/**
+ * @typedef {object} Surroundings
+ * @property {number | null} row
+ * @property {number | null} depth
+ * @property {Interval[]} ancestors
+ * @property {Record<string, unknown>} metadata
+ * @property {Dependency[]} causes
+ * @property {Dependency[]} effects
+ * @property {number} cause_count
+ * @property {number} effect_count
+ */
+
+/** @typedef {Interval & Surroundings} IntervalDetails */
+
+/**
+ * @typedef {object} Utilization
+ * @property {number} start_ns
+ * @property {number} stop_ns
+ * @property {number[]} values
+ * @property {{node: number, track_id: number, values: number[]}[]} nodes
+ */
+
+export {};

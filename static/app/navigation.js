@@ -1,0 +1,159 @@
+// Moves that change several parts of the state at once.
+
+import { visitEntries } from '../paint/boxes.js';
+
+/** @import {Interval} from '../api/types.js' */
+/** @import {Row} from '../timeline/rows.js' */
+/** @import {Viewer} from './viewer.js' */
+
+// Room kept around a revealed interval; more below, where its stack goes.
+const ROOM_ABOVE = 4;
+const ROOM_BELOW = 8;
+const LEVEL_HEIGHT = 20;
+
+/** @param {Interval} interval */
+function spanOf(interval) {
+    return { start: interval.start_ns, stop: interval.stop_ns };
+}
+
+export class Navigation {
+    #viewer;
+
+    /** @param {Viewer} viewer */
+    constructor(viewer) {
+        this.#viewer = viewer;
+    }
+
+    /**
+     * Selects an interval that is on screen, and keeps it clear of the panel.
+     * @param {number} id
+     */
+    async select(id) {
+        if (await this.#load(id)) this.scrollToSelection();
+    }
+
+    /**
+     * Selects an interval and brings it into view, wherever it is.
+     * @param {number} id
+     */
+    async goTo(id) {
+        const interval = await this.#load(id);
+        if (!interval) return;
+        this.#viewer.camera.include(spanOf(interval));
+        this.#reveal(interval.track_id);
+        this.scrollToSelection();
+    }
+
+    /** Zooms to the ruler if there is one, or else to the selection. */
+    zoomToMark() {
+        const { store, camera } = this.#viewer;
+        if (store.state.ruler) camera.frame(store.state.ruler);
+        else this.zoomToSelection();
+    }
+
+    zoomToSelection() {
+        const interval = this.#viewer.selection.current?.interval;
+        if (!interval) return;
+        this.#viewer.camera.frame(spanOf(interval));
+        this.#reveal(interval.track_id);
+        this.scrollToSelection();
+    }
+
+    scrollToSelection() {
+        const { timeline, selection } = this.#viewer;
+        if (!selection.current) return;
+        const { interval, levels } = selection.current;
+        const { scene } = timeline;
+        const [place] = scene.placesOf(interval);
+        if (place?.pane !== scene.tree) return;
+        const bottom = place.y + place.height + (levels > 1 ? levels * LEVEL_HEIGHT : 0);
+        timeline.scrollToShow(place.y - ROOM_ABOVE, bottom + ROOM_BELOW);
+    }
+
+    /**
+     * Goes to the selection's neighbour in its row, whose ids are consecutive.
+     * @param {-1 | 1} direction
+     */
+    async step(direction) {
+        const { selection, data } = this.#viewer;
+        await selection.loaded;
+        const from = selection.current?.interval;
+        if (!from || (from.id + direction) % 2 ** 32 === 0) return;
+        const to = await data.client.interval(from.id + direction, 1).catch(() => null);
+        if (to?.track_id === from.track_id && to.row === from.row) await this.goTo(to.id);
+    }
+
+    selectParent() {
+        const parent = this.#viewer.selection.current?.interval.ancestors.at(-1);
+        if (parent) this.goTo(parent.id);
+    }
+
+    /** @param {Row} row */
+    selectFirstIn({ strips = [] }) {
+        const { frame } = this.#viewer.timeline;
+        if (!frame) return;
+        let first = { id: 0, start: Infinity };
+        for (const strip of strips) {
+            visitEntries(frame, strip, frame.window, (entry) => {
+                if (entry.start < first.start) first = entry;
+            });
+        }
+        if (first.id) this.select(first.id);
+    }
+
+    /** Lights the intervals that share the selection's name, or stops doing so. */
+    toggleHighlight() {
+        const { store, selection } = this.#viewer;
+        const name = selection.current?.interval.name ?? '';
+        store.update({ highlight: name === store.state.highlight ? '' : name });
+    }
+
+    /** @param {number} node */
+    async goToNode(node) {
+        const { data, store, timeline } = this.#viewer;
+        const key = String(data.tracks.nodes.get(node)?.track_id);
+        await data.tracks.load(node);
+        store.fold([key], true);
+        store.update({ scroll: timeline.scene.tree.list.find(key)?.top ?? 0 });
+    }
+
+    /**
+     * @param {Row} row
+     * @param {boolean} open
+     * @param {boolean} [everywhere] also the groups of that name on the other nodes
+     */
+    fold(row, open, everywhere = false) {
+        const { store, timeline } = this.#viewer;
+        if (row.open === null) return;
+        const rows =
+            everywhere && row.kind === 'group' && row.track
+                ? timeline.scene.tree.list.rows.filter((other) => other.track?.name === row.title)
+                : [row];
+        store.fold(
+            rows.map(({ key }) => key),
+            open,
+        );
+    }
+
+    /** @param {number} id */
+    async #load(id) {
+        const { store, selection } = this.#viewer;
+        store.update({ selection: id, panel: '' });
+        await selection.loaded;
+        return selection.current?.interval.id === id ? selection.current.interval : null;
+    }
+
+    /**
+     * Undoes whatever keeps a track from having a row.
+     * @param {number | null} trackId
+     */
+    #reveal(trackId) {
+        const { data, store, timeline } = this.#viewer;
+        const isShown = () => timeline.scene.tree.list.find(String(trackId)) !== undefined;
+        if (trackId === null || isShown()) return;
+        const ids = data.tracks.pathTo(trackId).map(({ id }) => id);
+        store.fold(ids.slice(0, -1).map(String), true);
+        store.update({ hidden: store.state.hidden.filter((id) => !ids.includes(id)) });
+        if (!isShown()) store.update({ filter: '' });
+    }
+}

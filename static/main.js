@@ -1,0 +1,66 @@
+// Picks a profile, waits for its import, and starts the viewer.
+
+import { getProfile, listProfiles, watchConnection } from './api/client.js';
+import { Viewer } from './app/viewer.js';
+import { isForeign, readFragment } from './state/fragment.js';
+import { showConnection, showNotice } from './ui/notices.js';
+import { hideScreen, showProgress, showScreen } from './ui/screen.js';
+import { showProfiles } from './ui/switcher.js';
+import { applyTheme } from './ui/theme.js';
+import { messageOf } from './util/dom.js';
+
+/** @import {Profile} from './api/types.js' */
+
+const POLL_MS = 150;
+
+/**
+ * The profile's entry once its import has ended.
+ * @param {string} id empty for any
+ */
+async function imported(id) {
+    for (;;) {
+        const entries = await listProfiles();
+        const entry = id
+            ? entries.find((candidate) => candidate.id === id)
+            : (entries.find(({ state }) => state !== 'failed') ?? entries[0]);
+        showProfiles(entries, entry);
+        if (entry?.state !== 'importing') return entry;
+        showProgress(entry);
+        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    }
+}
+
+/**
+ * A server that comes back may hold other data, for which the cached tiles are wrong.
+ * @param {Profile} profile
+ */
+async function reloadIfChanged({ id, fingerprint }) {
+    const now = await getProfile(id).catch(() => null);
+    if (now?.fingerprint !== fingerprint) location.reload();
+}
+
+async function start() {
+    const state = readFragment(location.hash);
+    if (isForeign(location.hash)) {
+        showNotice('This link is from another version of critline, so its view was not restored.');
+    }
+    const entry = await imported(state.profile);
+    if (!entry && state.profile) {
+        showScreen('No such profile', 'The link names a profile that this server does not have.');
+    } else if (!entry) {
+        showScreen('No profiles', 'Give critline some logs: critline serve prof_*.gz');
+    } else if (entry.state === 'failed') {
+        showScreen(`Could not import ${entry.name}`, entry.error ?? '');
+    } else {
+        const profile = await getProfile(entry.id);
+        hideScreen();
+        new Viewer(profile, { ...state, profile: profile.id });
+        watchConnection((connected) => connected && reloadIfChanged(profile));
+        return;
+    }
+    addEventListener('hashchange', () => location.reload());
+}
+
+applyTheme();
+watchConnection(showConnection);
+start().catch((error) => showScreen('Could not open the profile', messageOf(error)));

@@ -1,0 +1,100 @@
+// Utilization by node and time. Where several nodes share a band, it shows the one that differs
+// most from the rest of the machine: a mean would hide the node that is being looked for.
+
+import { formatPercent } from '../util/format.js';
+import { clamp } from '../util/math.js';
+import { binAt } from './plots.js';
+
+/** @import {Series} from '../data/machine.js' */
+/** @import {Painter} from './frame.js' */
+
+const MAX_BANDS = 128;
+const MAX_BAND_HEIGHT = 14;
+const MAX_HEIGHT = 256;
+const MIN_HEIGHT = 96;
+
+/** @type {WeakMap<Series, number[]>} */
+const chosen = new WeakMap();
+
+/** @param {number} nodes */
+export function heatMapHeight(nodes) {
+    const bands = Math.min(nodes, MAX_BANDS);
+    const band = clamp(Math.floor(MAX_HEIGHT / bands), 1, MAX_BAND_HEIGHT);
+    return Math.max(MIN_HEIGHT, bands * band) + 1;
+}
+
+/**
+ * For each band, the index of its node in the series.
+ * @param {Series} series
+ */
+function bandsOf(series) {
+    let bands = chosen.get(series);
+    if (bands) return bands;
+    const { oddities } = series;
+    const count = Math.min(oddities.length, MAX_BANDS);
+    bands = [];
+    for (let i = 0; i < oddities.length; i++) {
+        const band = Math.floor((i * count) / oddities.length);
+        if (band === bands.length || oddities[i].deviation > oddities[bands[band]].deviation) {
+            bands[band] = i;
+        }
+    }
+    chosen.set(series, bands);
+    return bands;
+}
+
+/**
+ * @param {string} group
+ * @param {number} rowHeight
+ * @returns {Painter}
+ */
+export function heatMapPainter(group, rowHeight) {
+    const height = rowHeight - 1;
+    return {
+        draw(frame, y) {
+            const groupSeries = frame.data.machine.get(group, frame.window);
+            if (!groupSeries.whole) return;
+            const line = new Int32Array(frame.width);
+            const places = Array.from(line, (_, x) => binAt(groupSeries, frame.time(x + 0.5)));
+            const count = bandsOf(groupSeries.whole).length;
+            const parting = height / count >= 6 ? 1 : 0;
+            for (let band = 0; band < count; band++) {
+                let series = null;
+                /** @type {number[]} */
+                let values = [];
+                for (let x = 0; x < line.length; x++) {
+                    const place = places[x];
+                    if (!place) continue;
+                    if (place.series !== series) {
+                        series = place.series;
+                        values = series.nodes[bandsOf(series)[band]].values;
+                    }
+                    line[x] = frame.palette.heat[Math.min(255, (values[place.bin] * 255) | 0)];
+                }
+                const top = y + Math.ceil((band * height) / count);
+                const bottom = y + Math.ceil(((band + 1) * height) / count);
+                frame.raster.repeat(line, top, bottom - parting);
+            }
+        },
+        probe(frame, x, y) {
+            const place = binAt(frame.data.machine.get(group), frame.time(x));
+            if (!place) return null;
+            const { series, bin } = place;
+            const bands = bandsOf(series);
+            const band = Math.floor((y * bands.length) / height);
+            if (band >= bands.length) return null;
+            const { node, values } = series.nodes[bands[band]];
+            const bandHeight = height / bands.length;
+            return {
+                title: `Node ${node}`,
+                facts: [
+                    [`${group} utilization`, formatPercent(values[bin])],
+                    ['All nodes', formatPercent(series.values[bin])],
+                ],
+                hint: 'Click goes to the node.',
+                box: { ...frame.window, top: Math.ceil(band * bandHeight), height: bandHeight },
+                node,
+            };
+        },
+    };
+}

@@ -1,0 +1,146 @@
+// Everything that is known about the selected interval.
+
+import { isWait } from '../data/tile-format.js';
+import { shadeOf } from '../paint/boxes.js';
+import { colourIndex } from '../paint/palette.js';
+import { watchTheme } from '../ui/theme.js';
+import { button, element, swatch } from '../util/dom.js';
+import { formatDuration, formatKey, formatNumber, formatTime } from '../util/format.js';
+import { isBulky, pairList, showEntries, showValue, table } from './values.js';
+
+/** @import {Dependency, Interval, IntervalDetails} from '../api/types.js' */
+/** @import {Viewer} from '../app/viewer.js' */
+/** @import {Selected} from '../state/selection.js' */
+/** @import {Child} from '../util/dom.js' */
+/** @import {Tab} from './panel.js' */
+
+const LIFECYCLE_KEYS = ['created_ns', 'ready_ns'];
+
+/**
+ * @param {string} title
+ * @param {Child[]} children
+ */
+function section(title, ...children) {
+    return element('section', { 'aria-label': title }, element('h3', {}, title), ...children);
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Interval} interval
+ */
+function linkTo({ navigation }, { id, name, kind }) {
+    return button({ class: 'link', title: name }, () => navigation.goTo(id), name || kind);
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Selected} selected
+ */
+function heading(viewer, { interval, root }) {
+    const { navigation, timeline, data } = viewer;
+    const colour = timeline.palette.colours[colourIndex(isWait(interval.kind) ? root : interval)];
+    const track = data.tracks.get(interval.track_id);
+    const place = `Node ${interval.node}${track ? ` › ${track.name}` : ''}`;
+    const around = interval.ancestors.flatMap((ancestor) => [' › ', linkTo(viewer, ancestor)]);
+    return element(
+        'header',
+        {},
+        element('h2', {}, swatch(shadeOf(colour, interval.kind).fill), interval.name),
+        element('span', { class: 'badge' }, formatKey(interval.kind)),
+        element('nav', { class: 'muted', 'aria-label': 'Inside' }, place, ...around),
+        button({ class: 'plain' }, () => navigation.zoomToSelection(), 'Zoom to it'),
+        button({ class: 'plain' }, () => navigation.toggleHighlight(), 'Highlight this name'),
+    );
+}
+
+/**
+ * Its moments in order, each with the time since the one before.
+ * @param {IntervalDetails} interval
+ */
+function timing({ metadata, start_ns: start, stop_ns: stop }) {
+    const moments = Object.entries({
+        Created: metadata.created_ns,
+        Ready: metadata.ready_ns,
+        Start: start,
+        Stop: stop,
+    }).flatMap(([name, time]) => (typeof time === 'number' ? [{ name, time }] : []));
+    moments.sort((a, b) => a.time - b.time);
+    /** @type {[string, Child][]} */
+    const pairs = moments.map(({ name, time }, i) => {
+        const since = i > 0 && `+${formatDuration(time - moments[i - 1].time)}`;
+        const note = element('span', { class: 'muted since' }, since);
+        return [name, element('span', {}, formatTime(time, 1, stop), note)];
+    });
+    const duration = element('strong', {}, showValue('duration_ns', stop - start));
+    return section('Timing', pairList([['Duration', duration], ...pairs]));
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {string} title
+ * @param {Dependency[]} edges
+ * @param {number} count
+ */
+function dependencies(viewer, title, edges, count) {
+    if (!count) return null;
+    const several = viewer.data.profile.nodes.length > 1;
+    const rows = edges.map((edge) => [
+        linkTo(viewer, edge),
+        formatKey(edge.kind) + (several ? `, node ${edge.node}` : ''),
+        formatKey(edge.dependency),
+        edge.at_ns === null ? '' : formatTime(edge.at_ns, 1000),
+    ]);
+    const more = count - edges.length;
+    return section(
+        title,
+        table(['Interval', 'Kind', 'Through', 'At'], rows),
+        more > 0 && element('p', { class: 'muted' }, `and ${formatNumber(more)} more`),
+    );
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {IntervalDetails} interval
+ */
+function sections(viewer, interval) {
+    const entries = Object.entries(interval.metadata).filter(
+        ([key]) => !LIFECYCLE_KEYS.includes(key),
+    );
+    const brief = showEntries(entries.filter(([, value]) => !isBulky(value)));
+    const bulky = showEntries(entries.filter(([, value]) => isBulky(value)));
+    return element(
+        'div',
+        { class: 'sections' },
+        timing(interval),
+        brief.length > 0 && section('Properties', pairList(brief)),
+        dependencies(viewer, 'Causes', interval.causes, interval.cause_count),
+        dependencies(viewer, 'Effects', interval.effects, interval.effect_count),
+        ...bulky.map(([title, value]) => section(title, value)),
+    );
+}
+
+/**
+ * @param {Viewer} viewer
+ * @returns {Tab}
+ */
+export function detailsTab(viewer) {
+    const { selection, timeline } = viewer;
+    const content = element('div', { class: 'details' });
+    const show = () => {
+        const { current, error, busy } = selection;
+        const hadFocus = content.contains(document.activeElement);
+        if (current) {
+            content.replaceChildren(heading(viewer, current), sections(viewer, current.interval));
+        } else {
+            const idle = busy ? 'Loading…' : 'Click a box to see its details.';
+            content.replaceChildren(element('p', { class: 'muted' }, error || idle));
+        }
+        content.parentElement?.scrollTo(0, 0);
+        // The link that was followed is gone, and the keyboard needs somewhere to go on from.
+        if (hadFocus) (current ? content.parentElement : timeline.canvas)?.focus();
+    };
+    selection.subscribe(show);
+    watchTheme(show);
+    show();
+    return { id: 'details', title: 'Details', content };
+}

@@ -1,0 +1,88 @@
+// Keeps the address bar equal to the state, and makes each move a step of the browser's history.
+
+import { readFragment, writeFragment } from './fragment.js';
+
+/** @import {Store} from './store.js' */
+
+// Safari refuses more than 100 history writes in 30 seconds.
+const WRITE_GAP_MS = 320;
+// Moves that follow each other more closely than this are one gesture.
+const GESTURE_GAP_MS = 400;
+
+export class ViewHistory {
+    #store;
+    #position = Number(history.state?.position ?? 0);
+    #last = this.#position;
+    #writtenAt = -Infinity;
+    #movedAt = -Infinity;
+    #newStep = false;
+    #restoring = false;
+    #timer = 0;
+    onChange = () => {};
+
+    /** @param {Store} store */
+    constructor(store) {
+        this.#store = store;
+        store.subscribe(['window', 'selection'], () => this.#moved());
+        store.subscribe(null, () => this.#schedule());
+        addEventListener('popstate', () => this.#restore());
+        this.#write();
+    }
+
+    /** @param {-1 | 1} direction */
+    canGo(direction) {
+        return direction < 0 ? this.#position > 0 : this.#position < this.#last;
+    }
+
+    /** @param {-1 | 1} direction */
+    go(direction) {
+        if (this.#timer) this.#write();
+        if (this.canGo(direction)) history.go(direction);
+    }
+
+    #moved() {
+        if (this.#restoring) return;
+        if (performance.now() - this.#movedAt > GESTURE_GAP_MS) this.#newStep = true;
+        this.#movedAt = performance.now();
+    }
+
+    #schedule() {
+        if (this.#restoring || this.#timer) return;
+        const wait = this.#writtenAt + WRITE_GAP_MS - performance.now();
+        if (wait <= 0 || this.#newStep) this.#write();
+        else this.#timer = window.setTimeout(() => this.#write(), wait);
+    }
+
+    #write() {
+        clearTimeout(this.#timer);
+        this.#timer = 0;
+        this.#writtenAt = performance.now();
+        const fragment = writeFragment(this.#store.state);
+        if (this.#newStep) {
+            this.#last = ++this.#position;
+            history.pushState({ position: this.#position }, '', fragment);
+        } else {
+            history.replaceState({ position: this.#position }, '', fragment);
+        }
+        this.#newStep = false;
+        this.onChange();
+    }
+
+    #restore() {
+        const state = readFragment(location.hash);
+        state.profile ||= this.#store.state.profile;
+        if (state.profile !== this.#store.state.profile) {
+            location.reload();
+            return;
+        }
+        // An entry without a position is a link that was pasted into the address bar.
+        if (history.state) this.#position = history.state.position;
+        else this.#last = ++this.#position;
+        this.#restoring = true;
+        this.#store.update(state);
+        this.#restoring = false;
+        this.#newStep = false;
+        this.#movedAt = -Infinity;
+        this.#write();
+    }
+}

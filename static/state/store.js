@@ -1,0 +1,72 @@
+// Everything that a link restores. Values are replaced, never changed in place.
+
+/** @import {Span} from '../util/format.js' */
+
+/**
+ * @typedef {object} State
+ * @property {string} profile
+ * @property {Span | null} window null is the whole run
+ * @property {number} scroll pixels
+ * @property {number | null} selection an interval's id
+ * @property {string[]} opened rows unfolded against their default
+ * @property {string[]} closed rows folded against their default
+ * @property {number[]} stacked tracks, as are the next two
+ * @property {number[]} pinned
+ * @property {number[]} hidden
+ * @property {string} filter
+ * @property {Span | null} ruler
+ * @property {string} highlight the name to light while the rest is dimmed
+ * @property {string} panel the open tab
+ */
+
+export class Store {
+    /** @type {{keys: (keyof State)[] | null, listener: () => void}[]} */
+    #subscribers = [];
+
+    /** @param {State} state */
+    constructor(state) {
+        this.state = state;
+    }
+
+    /** @param {Partial<State>} patch */
+    update(patch) {
+        const before = this.state;
+        const changed = /** @type {(keyof State)[]} */ (Object.keys(patch)).filter(
+            (key) => JSON.stringify(patch[key]) !== JSON.stringify(before[key]),
+        );
+        if (!changed.length) return;
+        this.state = { ...before, ...patch };
+        for (const { keys, listener } of this.#subscribers) {
+            if (!keys || keys.some((key) => changed.includes(key))) listener();
+        }
+    }
+
+    /**
+     * @param {(keyof State)[] | null} keys null for all
+     * @param {() => void} listener
+     */
+    subscribe(keys, listener) {
+        this.#subscribers.push({ keys, listener });
+    }
+
+    /**
+     * @param {'stacked' | 'pinned' | 'hidden'} key
+     * @param {number} track
+     */
+    toggle(key, track) {
+        const tracks = this.state[key];
+        const others = tracks.filter((id) => id !== track);
+        this.update({ [key]: others.length < tracks.length ? others : [...tracks, track] });
+    }
+
+    /**
+     * @param {string[]} rows
+     * @param {boolean} open
+     */
+    fold(rows, open) {
+        const opened = this.state.opened.filter((key) => !rows.includes(key));
+        const closed = this.state.closed.filter((key) => !rows.includes(key));
+        (open ? opened : closed).push(...rows);
+        this.update({ opened, closed });
+    }
+}

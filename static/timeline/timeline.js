@@ -1,0 +1,154 @@
+// Owns the canvas and the one animation-frame loop: lay out if need be, draw, then fetch.
+
+import { Frame } from '../paint/frame.js';
+import { Palette } from '../paint/palette.js';
+import { Raster } from '../paint/raster.js';
+import { byId, sizedContext } from '../util/dom.js';
+import { clamp } from '../util/math.js';
+import { Glide } from './glide.js';
+import { Layout } from './layout.js';
+import { Scene } from './scene.js';
+
+/** @import {Viewer} from '../app/viewer.js' */
+/** @import {Emphasis, Hit} from '../paint/frame.js' */
+/** @import {Pane} from './scene.js' */
+
+/** @typedef {{x: number, y: number}} Point */
+/** @typedef {(frame: Frame, scene: Scene) => void} Layer Runs after the rows are drawn. */
+
+export class Timeline {
+    canvas = byId('canvas', HTMLCanvasElement);
+    palette = new Palette();
+    /** @type {Layer[]} */
+    layers = [];
+    /** @type {Emphasis | null} */
+    emphasis = null;
+    /** @type {Point | null} */
+    pointer = null;
+    /** @type {{hit: Hit, y: number, pane: Pane} | null} What is under the pointer. */
+    hover = null;
+    /** @type {Frame | null} The latest. */
+    frame = null;
+
+    #viewer;
+    #scroller = byId('timeline', HTMLElement);
+    #spacer = byId('spacer', HTMLElement);
+    #empty = byId('no-rows', HTMLElement);
+    #raster = new Raster();
+    #size = { width: 0, height: 0 };
+    /** @type {Layout | null} */
+    #layout = null;
+    #scrollTop = 0;
+    #maxScroll = -1;
+    #requested = false;
+
+    /** @param {Viewer} viewer */
+    constructor(viewer) {
+        const { store, selection, camera } = viewer;
+        this.#viewer = viewer;
+        this.glide = new Glide(camera.window);
+        store.subscribe(['opened', 'closed', 'stacked', 'pinned', 'hidden', 'filter'], () =>
+            this.relayout(),
+        );
+        store.subscribe(null, () => this.redraw());
+        selection.subscribe(() => this.relayout());
+        this.#scroller.addEventListener('scroll', () => {
+            if (Math.abs(this.#scroller.scrollTop - this.#scrollTop) < 1) return;
+            this.#scrollTop = this.#scroller.scrollTop;
+            store.update({ scroll: this.#scrollTop });
+        });
+        new ResizeObserver(() => this.#resize()).observe(this.canvas);
+        // Moving to a screen of another density resizes the window but not the canvas.
+        addEventListener('resize', () => this.redraw());
+    }
+
+    /** Where the rows are now, which the canvas will show by the next frame. */
+    get scene() {
+        const { data, store, selection } = this.#viewer;
+        this.#layout ??= new Layout(data, store.state, selection.current);
+        return new Scene(this.#layout, store.state.scroll, this.#size.height);
+    }
+
+    relayout() {
+        this.#layout = null;
+        this.redraw();
+    }
+
+    retheme() {
+        this.palette = new Palette();
+        this.redraw();
+    }
+
+    redraw() {
+        if (this.#requested) return;
+        this.#requested = true;
+        this.#scroller.ariaBusy = 'true';
+        requestAnimationFrame(() => {
+            this.#requested = false;
+            this.#draw();
+        });
+    }
+
+    /** @param {number} pixels */
+    scrollBy(pixels) {
+        const { scroll, maxScroll } = this.scene;
+        this.#viewer.store.update({ scroll: clamp(scroll + pixels, 0, maxScroll) });
+    }
+
+    /**
+     * Scrolls as little as it can to show a stretch of the canvas, its top first.
+     * @param {number} top
+     * @param {number} bottom
+     */
+    scrollToShow(top, bottom) {
+        this.#measure();
+        const { tree } = this.scene;
+        this.scrollBy(Math.min(top - tree.top, Math.max(0, bottom - tree.bottom)));
+    }
+
+    /** @param {Point} point */
+    probe({ x, y }) {
+        const found = this.scene.rowAt(y);
+        const hit = this.frame && found?.row.painter?.probe(this.frame, x, y - found.y);
+        return found && hit ? { hit, y: found.y, pane: found.pane } : null;
+    }
+
+    #measure() {
+        this.#size = { width: this.canvas.clientWidth, height: this.canvas.clientHeight };
+    }
+
+    #resize() {
+        this.#measure();
+        this.#draw();
+    }
+
+    #draw() {
+        const { data, camera, selection } = this.#viewer;
+        const { width, height } = this.#size;
+        if (!width || !height) return;
+        const context = sizedContext(this.canvas, width, height);
+        const tools = { context, raster: this.#raster, palette: this.palette };
+        const frame = new Frame(tools, data, this.glide.toward(camera.window), this.#size);
+        const { scene } = this;
+        frame.emphasis = this.emphasis;
+        this.frame = frame;
+        scene.draw(frame);
+        this.hover = this.pointer && this.probe(this.pointer);
+        for (const layer of this.layers) layer(frame, scene);
+        data.tiles.endFrame();
+
+        this.#syncScrollbar(scene);
+        this.#empty.hidden = scene.tree.list.rows.length > 0;
+        if (this.glide.moving) this.redraw();
+        this.#scroller.ariaBusy = String(this.#requested || data.busy || selection.busy);
+    }
+
+    /** @param {Scene} scene */
+    #syncScrollbar({ scroll, maxScroll }) {
+        if (maxScroll !== this.#maxScroll) this.#spacer.style.height = `${maxScroll}px`;
+        this.#maxScroll = maxScroll;
+        if (Math.abs(scroll - this.#scrollTop) < 1) return;
+        this.#scroller.scrollTop = scroll;
+        this.#scrollTop = scroll;
+    }
+}

@@ -1,98 +1,139 @@
-// One table gives the keys their actions and the help sheet its text.
+// One list gives the keys their actions and the help sheet its text.
 
 import { exportPicture } from '../timeline/export.js';
+import { ROW_SIZES } from '../timeline/strips.js';
+import { showHelp } from '../ui/help.js';
 import { toggleTheme } from '../ui/theme.js';
 import { byId } from '../util/dom.js';
+import { clamp } from '../util/math.js';
 
 /** @import {Viewer} from './viewer.js' */
 
+/** @typedef {(viewer: Viewer, shift: boolean) => void} Action */
+
 /**
- * @typedef {object} Command
- * @property {string} section
- * @property {string[]} keys as in KeyboardEvent.key, in lower case if they are letters
- * @property {string} help
- * @property {(viewer: Viewer, fine: boolean) => void} run `fine` if Shift is held
+ * Keys as in KeyboardEvent.key, in lower case if they are letters, with their help and action.
+ * @typedef {[string[], string, Action]} Binding
  */
 
 const ZOOM_STEP = 1.5;
 const PAN_STEP = 0.1;
+const FINE_PAN_STEP = 0.01;
 const SCROLL_STEP = 60;
 const PAGE_SHARE = 0.8;
 
 /**
  * @param {number} power
- * @returns {Command['run']}
+ * @returns {Action}
  */
-const zoom =
-    (power) =>
-    ({ camera, timeline }) => {
-        const { pointer, canvas } = timeline;
+function zoom(power) {
+    return ({ camera, timeline: { pointer, canvas } }) =>
         camera.zoom(ZOOM_STEP ** power, pointer ? pointer.x / canvas.clientWidth : 0.5);
-    };
+}
 
 /**
  * @param {number} sign
- * @returns {Command['run']}
+ * @returns {Action}
  */
-const pan = (sign) => (viewer, fine) => viewer.camera.pan(sign * PAN_STEP * (fine ? 0.1 : 1));
+function pan(sign) {
+    return ({ camera }, shift) => camera.pan(sign * (shift ? FINE_PAN_STEP : PAN_STEP));
+}
 
 /**
  * @param {number} sign
- * @returns {Command['run']}
+ * @returns {Action}
  */
-const page =
-    (sign) =>
-    ({ timeline }) =>
-        timeline.scrollBy(sign * PAGE_SHARE * timeline.canvas.clientHeight);
+function page(sign) {
+    return ({ timeline }) => timeline.scrollBy(sign * PAGE_SHARE * timeline.canvas.clientHeight);
+}
 
-/** @param {Viewer} viewer */
+/**
+ * @param {number} step
+ * @returns {Action}
+ */
+function resizeRows(step) {
+    return ({ store }) =>
+        store.update({ rowSize: clamp(store.state.rowSize + step, ROW_SIZES.min, ROW_SIZES.max) });
+}
+
+/** @type {Action} */
 function clear({ store }) {
     if (store.state.ruler) store.update({ ruler: null });
     else store.update({ selection: null, highlight: '', panel: '' });
 }
 
-/** @type {[string, string[], string, Command['run']][]} */
-const TABLE = [
-    ['Move', ['w', '+', '='], 'Zoom in', zoom(1)],
-    ['Move', ['s', '-'], 'Zoom out', zoom(-1)],
-    ['Move', ['a', 'ArrowLeft'], 'Pan left; finely with Shift', pan(-1)],
-    ['Move', ['d', 'ArrowRight'], 'Pan right', pan(1)],
-    ['Move', ['ArrowUp'], 'Scroll up', (v) => v.timeline.scrollBy(-SCROLL_STEP)],
-    ['Move', ['ArrowDown'], 'Scroll down', (v) => v.timeline.scrollBy(SCROLL_STEP)],
-    ['Move', ['PageUp'], 'Scroll up a page', page(-1)],
-    ['Move', ['PageDown'], 'Scroll down a page', page(1)],
-    ['Move', ['0'], 'Show the whole run', (v) => v.store.update({ window: null })],
-    ['Move', ['g'], 'Type a time range', () => byId('range', HTMLInputElement).select()],
-    ['Move', [','], 'Previous view', (v) => v.history.go(-1)],
-    ['Move', ['.'], 'Next view', (v) => v.history.go(1)],
-    ['Selection', ['f'], 'Zoom to the ruler or selection', (v) => v.navigation.zoomToMark()],
-    ['Selection', ['['], 'Previous interval of the row', (v) => v.navigation.step(-1)],
-    ['Selection', [']'], 'Next interval of the row', (v) => v.navigation.step(1)],
-    ['Selection', ['u'], 'The interval around it', (v) => v.navigation.selectParent()],
-    ['Selection', ['h'], 'Highlight its name', (v) => v.navigation.toggleHighlight()],
-    ['Selection', ['Escape'], 'Clear the ruler, then the selection', clear],
-    ['Page', ['\\'], 'Filter the tracks', () => byId('filter', HTMLInputElement).select()],
-    ['Page', ['e'], 'Export a PNG', exportPicture],
-    ['Page', ['l'], 'Light or dark theme', toggleTheme],
-    ['Page', ['?'], 'This sheet', () => byId('help', HTMLDialogElement).showModal()],
+/** @type {Binding[]} */
+const MOVES = [
+    [['w', '+', '='], 'Zoom in', zoom(1)],
+    [['s', '-'], 'Zoom out', zoom(-1)],
+    [['a', 'ArrowLeft'], 'Pan left; finely with Shift', pan(-1)],
+    [['d', 'ArrowRight'], 'Pan right', pan(1)],
+    [['ArrowUp'], 'Scroll up', ({ timeline }) => timeline.scrollBy(-SCROLL_STEP)],
+    [['ArrowDown'], 'Scroll down', ({ timeline }) => timeline.scrollBy(SCROLL_STEP)],
+    [['PageUp'], 'Scroll up a page', page(-1)],
+    [['PageDown'], 'Scroll down a page', page(1)],
+    [['0'], 'Show the whole run', ({ store }) => store.update({ window: null })],
+    [['g'], 'Type a time range', () => byId('range', HTMLInputElement).select()],
+    [[','], 'Previous view', ({ history }) => history.go(-1)],
+    [['.'], 'Next view', ({ history }) => history.go(1)],
 ];
 
-/** @type {Command[]} */
-export const COMMANDS = TABLE.map(([section, keys, help, run]) => ({ section, keys, help, run }));
+/** @type {Binding[]} */
+const PAGE = [
+    [['\\'], 'Filter the tracks', () => byId('filter', HTMLInputElement).select()],
+    [['<'], 'Shorter rows', resizeRows(-1)],
+    [['>'], 'Taller rows', resizeRows(1)],
+    [['e'], 'Export a PNG', exportPicture],
+    [['l'], 'Light or dark theme', toggleTheme],
+    [['Escape'], 'Clear the ruler, then the selection', clear],
+    [['?'], 'This sheet', ({ commands }) => commands.showHelp()],
+];
 
-/** @param {Viewer} viewer */
-export function listenToKeys(viewer) {
-    addEventListener('keydown', (event) => {
+export class Commands {
+    #viewer;
+    /** @type {{section: string, keys: string[], help: string, run: Action}[]} */
+    #list = [];
+
+    /** @param {Viewer} viewer */
+    constructor(viewer) {
+        this.#viewer = viewer;
+        this.add('Move', MOVES);
+        this.add('Page', PAGE);
+        addEventListener('keydown', (event) => this.#press(event));
+    }
+
+    /**
+     * @param {string} section of the help sheet
+     * @param {Binding[]} bindings
+     */
+    add(section, bindings) {
+        for (const [keys, help, run] of bindings) {
+            const taken = keys.find((key) => this.#find(key));
+            if (taken) throw new Error(`The key ${taken} has two commands.`);
+            this.#list.push({ section, keys, help, run });
+        }
+    }
+
+    showHelp() {
+        showHelp(this.#list);
+    }
+
+    /** @param {string} key */
+    #find(key) {
+        return this.#list.find(({ keys }) => keys.includes(key));
+    }
+
+    /** @param {KeyboardEvent} event */
+    #press(event) {
         // Many layouts type brackets with AltGr, which reports Ctrl and Alt.
         const modified = event.ctrlKey || event.metaKey || event.altKey;
         if (event.defaultPrevented || (modified && !event.getModifierState('AltGraph'))) return;
         const target = event.target instanceof Element ? event.target : document.body;
         if (target.closest('input, select, textarea, dialog')) return;
         if (target.closest('#panel-body') && /^(Arrow|Page)/.test(event.key)) return;
-        const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-        const command = COMMANDS.find(({ keys }) => keys.includes(key));
+        const command = this.#find(event.key.length === 1 ? event.key.toLowerCase() : event.key);
         if (!command) return;
         event.preventDefault();
-        command.run(viewer, event.shiftKey);
-    });
+        command.run(this.#viewer, event.shiftKey);
+    }
 }

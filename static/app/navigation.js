@@ -1,20 +1,14 @@
 // Moves that change several parts of the state at once.
 
 import { visitEntries } from '../paint/boxes.js';
+import { spanOf } from '../util/format.js';
 
-/** @import {Interval} from '../api/types.js' */
 /** @import {Row} from '../timeline/rows.js' */
 /** @import {Viewer} from './viewer.js' */
 
 // Room kept around a revealed interval; more below, where its stack goes.
 const ROOM_ABOVE = 4;
 const ROOM_BELOW = 8;
-const LEVEL_HEIGHT = 20;
-
-/** @param {Interval} interval */
-function spanOf(interval) {
-    return { start: interval.start_ns, stop: interval.stop_ns };
-}
 
 export class Navigation {
     #viewer;
@@ -25,15 +19,16 @@ export class Navigation {
     }
 
     /**
-     * Selects an interval that is on screen, and keeps it clear of the panel.
+     * Selects an interval that is on screen, shows its details, and keeps it clear of them.
      * @param {number} id
      */
     async select(id) {
+        this.#viewer.store.update({ selection: id, panel: '' });
         if (await this.#load(id)) this.scrollToSelection();
     }
 
     /**
-     * Selects an interval and brings it into view, wherever it is.
+     * Selects an interval and brings it into view, wherever it is. An open tab stays open.
      * @param {number} id
      */
     async goTo(id) {
@@ -66,7 +61,7 @@ export class Navigation {
         const { scene } = timeline;
         const [place] = scene.placesOf(interval);
         if (place?.pane !== scene.tree) return;
-        const bottom = place.y + place.height + (levels > 1 ? levels * LEVEL_HEIGHT : 0);
+        const bottom = place.y + place.height + (levels > 1 ? levels * place.height : 0);
         timeline.scrollToShow(place.y - ROOM_ABOVE, bottom + ROOM_BELOW);
     }
 
@@ -138,7 +133,7 @@ export class Navigation {
     /** @param {number} id */
     async #load(id) {
         const { store, selection } = this.#viewer;
-        store.update({ selection: id, panel: '' });
+        store.update({ selection: id });
         await selection.loaded;
         return selection.current?.interval.id === id ? selection.current.interval : null;
     }

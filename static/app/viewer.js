@@ -2,9 +2,8 @@
 
 import { ProfileData } from '../data/profile-data.js';
 import { nodeOf } from '../data/tracks.js';
-import { detailsTab } from '../panel/details.js';
+import { FEATURES } from '../features/index.js';
 import { Panel } from '../panel/panel.js';
-import { warningsTab } from '../panel/warnings.js';
 import { Camera } from '../state/camera.js';
 import { ViewHistory } from '../state/history.js';
 import { Selection } from '../state/selection.js';
@@ -13,15 +12,14 @@ import { Gestures } from '../timeline/gestures.js';
 import { Labels } from '../timeline/labels.js';
 import { FEW_NODES } from '../timeline/layout.js';
 import { Minimap } from '../timeline/minimap.js';
-import { pointerLayer, rulerLayer, selectionLayer } from '../timeline/overlays.js';
+import { pointerLayer } from '../timeline/overlays.js';
 import { Timeline } from '../timeline/timeline.js';
-import { fillHelp } from '../ui/help.js';
 import { showNotice } from '../ui/notices.js';
 import { watchTheme } from '../ui/theme.js';
 import { mountToolbar } from '../ui/toolbar.js';
 import { tooltipLayer } from '../ui/tooltip.js';
 import { messageOf } from '../util/dom.js';
-import { COMMANDS, listenToKeys } from './commands.js';
+import { Commands } from './commands.js';
 import { Navigation } from './navigation.js';
 
 /** @import {Profile} from '../api/types.js' */
@@ -47,36 +45,30 @@ export class Viewer {
         this.timeline = new Timeline(this);
         /** @type {Navigation} */
         this.navigation = new Navigation(this);
+        /** @type {Minimap} */
+        this.minimap = new Minimap(this);
+        /** @type {Gestures} */
+        this.gestures = new Gestures(this);
+        /** @type {Commands} */
+        this.commands = new Commands(this);
+        this.panel = new Panel(this.store);
 
-        this.#mountTimeline();
-        new Panel(this.store, [detailsTab(this), warningsTab(this)]);
         mountToolbar(this);
-        fillHelp(COMMANDS);
-        listenToKeys(this);
+        for (const mount of FEATURES) mount(this);
+        this.#addTopLayers();
+        watchTheme(() => this.timeline.retheme());
         this.store.subscribe(['opened', 'pinned'], () => this.#loadNodes());
         this.#restore();
     }
 
-    #mountTimeline() {
-        const { timeline, store } = this;
+    #addTopLayers() {
         const labels = new Labels(this);
-        const minimap = new Minimap(this);
-        new Gestures(this);
-        timeline.layers.push(
-            rulerLayer(this),
-            selectionLayer(this),
+        this.timeline.layers.push(
             pointerLayer(this),
-            (frame) => minimap.draw(frame),
+            (frame) => this.minimap.draw(frame),
             (_, scene) => labels.sync(scene),
             tooltipLayer(this),
         );
-        const highlight = () => {
-            const name = store.state.highlight;
-            timeline.emphasis = name ? (interval) => interval.name === name : null;
-        };
-        store.subscribe(['highlight'], highlight);
-        highlight();
-        watchTheme(() => timeline.retheme());
     }
 
     /** Loads the nodes whose tracks decide where the rows are. The rest wait until they are seen. */

@@ -9,7 +9,7 @@ import { levelFor } from '../data/tiles.js';
 
 /**
  * Picks the intervals that keep their colour while the rest is dimmed.
- * @typedef {(interval: {id: number, kind: string, name: string}) => boolean} Emphasis
+ * @typedef {(interval: Span & {id: number, kind: string, name: string}) => boolean} Emphasis
  */
 
 /**

@@ -24,9 +24,9 @@ const IDS = { read: (text) => [...new Set(integers(text))], write: (ids) => ids.
 /** @type {Codec<number | null>} */
 const ID = { read: (text) => integers(text)[0] ?? null, write: (id) => String(id ?? '') };
 /** @type {Codec<number>} */
-const PIXELS = {
-    read: (text) => Math.max(0, integers(text)[0] ?? 0),
-    write: (pixels) => String(Math.round(pixels) || ''),
+const INTEGER = {
+    read: (text) => integers(text)[0] ?? 0,
+    write: (value) => String(Math.round(value) || ''),
 };
 /** @type {Codec<Span | null>} */
 const SPAN = {
@@ -41,7 +41,7 @@ const SPAN = {
 const FIELDS = {
     profile: ['p', TEXT],
     window: ['t', SPAN],
-    scroll: ['y', PIXELS],
+    scroll: ['y', INTEGER],
     selection: ['sel', ID],
     opened: ['open', KEYS],
     closed: ['fold', KEYS],
@@ -49,6 +49,7 @@ const FIELDS = {
     pinned: ['pin', IDS],
     hidden: ['hide', IDS],
     filter: ['filter', TEXT],
+    rowSize: ['rows', INTEGER],
     ruler: ['ruler', SPAN],
     highlight: ['light', TEXT],
     panel: ['panel', TEXT],

@@ -14,6 +14,7 @@
  * @property {number[]} pinned
  * @property {number[]} hidden
  * @property {string} filter
+ * @property {number} rowSize steps from the usual height
  * @property {Span | null} ruler
  * @property {string} highlight the name to light while the rest is dimmed
  * @property {string} panel the open tab
@@ -47,6 +48,16 @@ export class Store {
      */
     subscribe(keys, listener) {
         this.#subscribers.push({ keys, listener });
+    }
+
+    /**
+     * Like subscribe(), but it also calls the listener at once.
+     * @param {(keyof State)[]} keys
+     * @param {(state: State) => void} listener
+     */
+    follow(keys, listener) {
+        this.subscribe(keys, () => listener(this.state));
+        listener(this.state);
     }
 
     /**

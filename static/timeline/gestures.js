@@ -17,6 +17,9 @@ const ZOOM_PER_PINCH_PIXEL = 0.012;
 const MAX_ZOOM_STEP = 1.2;
 
 export class Gestures {
+    /** @type {((down: PointerEvent, point: Point) => Drag | null)[]} The first to answer has the drag. */
+    drags = [];
+
     #viewer;
     #canvas;
     /** @type {Map<number, Point>} The pointers that are down. */
@@ -71,7 +74,7 @@ export class Gestures {
     #press(down) {
         if (down.button !== 0) return;
         const from = this.#pointOf(down);
-        const drag = down.shiftKey || from.y < AXIS_HEIGHT ? this.#measure : this.#pan;
+        const drag = this.drags.map((claim) => claim(down, from)).find(Boolean) ?? this.#pan;
         let before = from;
         let dragged = this.#pressed.size > 0;
         this.#pressed.set(down.pointerId, from);
@@ -101,16 +104,6 @@ export class Gestures {
         timeline.glide.skip();
         camera.pan((before.x - now.x) / this.#canvas.clientWidth);
         timeline.scrollBy(before.y - now.y);
-    };
-
-    /** @type {Drag} */
-    #measure = (from, _before, now) => {
-        const { store, timeline } = this.#viewer;
-        const { frame } = timeline;
-        if (!frame) return;
-        const start = Math.round(frame.time(Math.max(0, Math.min(from.x, now.x))));
-        const stop = Math.round(frame.time(Math.min(frame.width, Math.max(from.x, now.x))));
-        store.update({ ruler: stop > start ? { start, stop } : null });
     };
 
     /** @type {Drag} The first point is the finger that stays. */

@@ -99,6 +99,7 @@ export class Labels {
             node.style.top = `${y + cut}px`;
             node.style.height = `${row.height - cut}px`;
             node.classList.toggle('tall', row.height - cut >= TWO_LINES);
+            node.classList.toggle('short', row.height < LINE_HEIGHT);
             node.classList.toggle('active', row.key === this.#active);
             this.#shown.set(row.key, { node, content });
             return node;

@@ -2,6 +2,7 @@
 
 import { isRuntimeGroup } from '../data/profile-data.js';
 import { firstIndex } from '../util/math.js';
+import { Filter } from './filter.js';
 import { groupRow, heatMapRow, machineGroupRow, machineRow, nodeRow, trackRow } from './rows.js';
 
 /** @import {NodeInfo, Track} from '../api/types.js' */
@@ -53,21 +54,22 @@ export class Layout {
     #data;
     #state;
     #selected;
-    #words;
+    #filter;
 
     /**
      * @param {ProfileData} data
      * @param {State} state
      * @param {Selected | null} selected
+     * @param {Row[]} pinned
      */
-    constructor(data, state, selected) {
+    constructor(data, state, selected, pinned) {
         this.#data = data;
         this.#state = state;
         this.#selected = selected;
-        this.#words = state.filter.toLowerCase().split(/\s+/).filter(Boolean);
+        this.#filter = new Filter(state.filter);
 
-        for (const id of state.pinned) this.#addPinned(id);
-        if (data.profile.nodes.length > 1 && !this.#words.length) this.#addMachine();
+        for (const row of pinned) this.pinned.add(row);
+        if (data.profile.nodes.length > 1 && this.#filter.empty) this.#addMachine();
         for (const info of data.profile.nodes) this.#addNode(info);
     }
 
@@ -85,41 +87,20 @@ export class Layout {
     }
 
     /**
-     * Whether every word of the filter is in the text. A number must match a whole number.
-     * @param {string} text
-     */
-    #matches(text) {
-        const lower = text.toLowerCase();
-        return this.#words.every((word) =>
-            /^\d+$/.test(word) ? lower.split(/\D+/).includes(word) : lower.includes(word),
-        );
-    }
-
-    /**
      * The tracks below one that are worth a row.
      * @param {number} id
-     * @param {string} path the names above them
      * @returns {Track[]}
      */
-    #shownBelow(id, path) {
-        return this.#data.tracks.childrenOf(id).filter((track) => {
-            const ownPath = `${path} ${track.name}`;
+    #shownBelow(id) {
+        const { tracks } = this.#data;
+        return tracks.childrenOf(id).filter((track) => {
             if (this.#state.hidden.includes(track.id)) return false;
-            if (track.kind === 'group') return this.#shownBelow(track.id, ownPath).length > 0;
+            if (track.kind === 'group') return this.#shownBelow(track.id).length > 0;
             // An idle processor says something; an unused memory or channel does not.
-            return (track.count > 0 || track.kind === 'processor') && this.#matches(ownPath);
+            if (!track.count && track.kind !== 'processor') return false;
+            const names = [tracks.get(track.parent_id)?.name ?? '', track.name];
+            return this.#filter.keeps(tracks.nodes.get(track.node)?.host ?? null, names);
         });
-    }
-
-    /** @param {number} id */
-    #addPinned(id) {
-        const track = this.#data.tracks.get(id);
-        if (!track || track.kind === 'node') return;
-        const row =
-            track.kind === 'group' ? groupRow(this.#data, track, false) : this.#trackRow(track);
-        const several = this.#data.profile.nodes.length > 1;
-        const title = several ? `Node ${track.node} · ${row.title}` : row.title;
-        this.pinned.add({ ...row, key: `pin${id}`, title, open: null });
     }
 
     #addMachine() {
@@ -137,35 +118,32 @@ export class Layout {
 
     /** @param {NodeInfo} info */
     #addNode(info) {
-        const path = `node ${info.node} ${info.host ?? ''}`;
+        if (!this.#filter.keepsNode(info.node)) return;
         const loaded = this.#data.tracks.get(info.track_id) !== undefined;
-        const searching = loaded && !this.#matches(path);
+        const searching = loaded && !this.#filter.keeps(info.host, []);
         const open = this.#isOpen(info.track_id, !this.#manyNodes || searching);
-        const groups = open || searching ? this.#shownBelow(info.track_id, path) : [];
+        const groups = open || searching ? this.#shownBelow(info.track_id) : [];
         if (searching && !groups.length) return;
         const row = nodeRow(this.#data, info, open);
         this.tree.add(row);
-        if (open) for (const group of groups) this.#addTrack(group, path, [row], searching);
+        if (open) for (const group of groups) this.#addTrack(group, [row], searching);
     }
 
     /**
      * @param {Track} track
-     * @param {string} path
      * @param {Row[]} parents
      * @param {boolean} searching
      */
-    #addTrack(track, path, parents, searching) {
+    #addTrack(track, parents, searching) {
         if (track.kind !== 'group') {
-            this.tree.add(this.#trackRow(track), parents);
+            this.tree.add(trackRow(this.#data, track, this.#state, this.#selected), parents);
             return;
         }
-        const ownPath = `${path} ${track.name}`;
-        const children = this.#shownBelow(track.id, ownPath);
+        const children = this.#shownBelow(track.id);
         const open = this.#isOpen(track.id, searching || this.#opensByDefault(track, children));
         const row = groupRow(this.#data, track, open);
         this.tree.add(row, parents);
-        if (!open) return;
-        for (const child of children) this.#addTrack(child, ownPath, [...parents, row], searching);
+        if (open) for (const child of children) this.#addTrack(child, [...parents, row], searching);
     }
 
     /**
@@ -178,14 +156,5 @@ export class Layout {
         if (!group.count || kind === 'memory') return false;
         if ((kind === 'processor' || kind === 'device') && !isRuntimeGroup(group.name)) return true;
         return this.#data.profile.nodes.length === 1 && children.length <= FEW_TRACKS;
-    }
-
-    /** @param {Track} track */
-    #trackRow(track) {
-        return trackRow(this.#data, track, {
-            open: this.#isOpen(track.id, false),
-            stacked: this.#state.stacked.includes(track.id),
-            selected: this.#selected,
-        });
     }
 }

@@ -5,6 +5,7 @@ import { clamp } from '../util/math.js';
 
 /** @import {Viewer} from '../app/viewer.js' */
 /** @import {Frame} from '../paint/frame.js' */
+/** @import {Palette} from '../paint/palette.js' */
 /** @import {Span} from '../util/format.js' */
 
 const HEADROOM = 5;
@@ -12,6 +13,9 @@ const GRIP = 5;
 const DRAG_SLOP = 3;
 
 export class Minimap {
+    /** @type {((palette: Palette) => {colour: string, spans: Span[]})[]} Asked at each frame. */
+    marks = [];
+
     #viewer;
     #canvas = byId('minimap', HTMLCanvasElement);
     #width = 1;
@@ -30,7 +34,6 @@ export class Minimap {
 
     /** @param {Frame} frame */
     draw({ width, palette, window }) {
-        const { selection, store } = this.#viewer;
         const height = this.#height;
         const context = sizedContext(this.#canvas, width, height);
         if (width !== this.#width) this.#canvas.style.width = `${width}px`;
@@ -48,18 +51,13 @@ export class Minimap {
         context.fillRect(right, 0, width - right, height);
         context.globalAlpha = 1;
 
-        /**
-         * @param {Span} span
-         * @param {string} colour
-         */
-        const mark = (span, colour) => {
-            const [from, to] = this.#edges(span);
+        for (const { colour, spans } of this.marks.map((mark) => mark(palette))) {
             context.fillStyle = colour;
-            context.fillRect(from, 2, to - from, 3);
-        };
-        const interval = selection.current?.interval;
-        if (store.state.ruler) mark(store.state.ruler, palette.ruler);
-        if (interval) mark({ start: interval.start_ns, stop: interval.stop_ns }, palette.text);
+            for (const span of spans) {
+                const [from, to] = this.#edges(span);
+                context.fillRect(from, 2, to - from, 3);
+            }
+        }
 
         if (right - left >= width) return;
         context.strokeStyle = context.fillStyle = palette.accent;

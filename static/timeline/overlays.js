@@ -1,4 +1,4 @@
-// What is drawn over the rows: the selection, the ruler and the pointer.
+// What is drawn over the rows: outlines, marked spans and the pointer.
 
 import { AXIS_HEIGHT, drawAxisTag } from '../paint/axis.js';
 import { formatDuration, formatTime } from '../util/format.js';
@@ -15,7 +15,7 @@ import { withinPane } from './scene.js';
  * @param {{y: number, height: number}} place
  * @param {number} weight
  */
-function outline(frame, { start, stop }, { y, height }, weight) {
+export function outline(frame, { start, stop }, { y, height }, weight) {
     const { context } = frame;
     const left = frame.edge(start);
     const width = Math.max(1, frame.edge(stop) - left - 1);
@@ -31,7 +31,7 @@ function outline(frame, { start, stop }, { y, height }, weight) {
  * @param {string} colour
  * @param {number} wash the opacity of its fill
  */
-function markSpan(frame, { start, stop }, colour, wash) {
+export function markSpan(frame, { start, stop }, colour, wash) {
     if (stop < frame.window.start || start > frame.window.stop) return;
     const { context, width, height } = frame;
     const left = frame.edge(start);
@@ -46,32 +46,6 @@ function markSpan(frame, { start, stop }, colour, wash) {
     context.globalAlpha = 1;
     const middle = (Math.max(0, left) + Math.min(width, right)) / 2;
     drawAxisTag(frame, middle, formatDuration(stop - start), colour);
-}
-
-/**
- * @param {Viewer} viewer
- * @returns {Layer}
- */
-export function selectionLayer({ selection }) {
-    return (frame, scene) => {
-        const interval = selection.current?.interval;
-        if (!interval) return;
-        const span = { start: interval.start_ns, stop: interval.stop_ns };
-        markSpan(frame, span, frame.palette.accent, 0);
-        for (const { y, height, pane } of scene.placesOf(interval)) {
-            withinPane(frame, pane, () => outline(frame, span, { y, height: height - 1 }, 2));
-        }
-    };
-}
-
-/**
- * @param {Viewer} viewer
- * @returns {Layer}
- */
-export function rulerLayer({ store }) {
-    return (frame) => {
-        if (store.state.ruler) markSpan(frame, store.state.ruler, frame.palette.ruler, 0.1);
-    };
 }
 
 /**

@@ -11,6 +11,7 @@ import { fullLanes, layOutStrips } from './strips.js';
 /** @import {Strip} from '../paint/boxes.js' */
 /** @import {Painter} from '../paint/frame.js' */
 /** @import {Selected} from '../state/selection.js' */
+/** @import {State} from '../state/store.js' */
 
 /**
  * @typedef {object} Row
@@ -158,13 +159,23 @@ function both(upper, lower) {
 /**
  * @param {ProfileData} data
  * @param {Track} track
- * @param {{open: boolean, stacked: boolean, selected: Selected | null}} options
+ * @param {State} state
+ * @param {Selected | null} selected
  * @returns {Row}
  */
-export function trackRow({ tracks }, track, options) {
+export function trackRow({ tracks }, track, state, selected) {
+    const open = state.opened.includes(String(track.id));
+    const stacked = state.stacked.includes(track.id);
     const offset = tracks.offsetOf(track.node);
     const top = TRACK_PADDING + (track.plot ? PLOT_HEIGHT : 0);
-    const { strips, bottom, shown } = layOutStrips(track, { ...options, offset, top });
+    const { strips, bottom, shown } = layOutStrips(track, {
+        offset,
+        top,
+        open,
+        stacked,
+        selected,
+        size: state.rowSize,
+    });
     const lanes = lanePainter(strips);
     const hiddenNote = shown < track.rows ? `${shown} of ${formatNumber(track.rows)} rows` : '';
     return {
@@ -173,7 +184,7 @@ export function trackRow({ tracks }, track, options) {
         title: track.name,
         note: [plotNote(track), hiddenNote].filter(Boolean).join(', '),
         height: bottom + TRACK_PADDING,
-        open: track.rows > fullLanes(track) ? options.open : null,
+        open: track.rows > fullLanes(track) ? open : null,
         painter: track.plot ? both(plotPainter(track, offset, PLOT_HEIGHT), lanes) : lanes,
         track,
         strips,

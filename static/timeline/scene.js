@@ -1,6 +1,7 @@
 // A layout at a scroll position: where each row and interval is on the canvas.
 
 import { AXIS_HEIGHT, axisTicks, drawAxis, drawGrid } from '../paint/axis.js';
+import { clamp } from '../util/math.js';
 
 /** @import {IntervalDetails} from '../api/types.js' */
 /** @import {Frame} from '../paint/frame.js' */
@@ -47,7 +48,7 @@ export class Scene {
         const pinnedEnd = AXIS_HEIGHT + Math.min(pinned.height, Math.floor(height * PINNED_SHARE));
         const top = pinnedEnd + (pinned.height ? PINNED_RULE : 0);
         this.maxScroll = Math.max(0, tree.height - (height - top));
-        this.scroll = Math.round(Math.min(scroll, this.maxScroll));
+        this.scroll = Math.round(clamp(scroll, 0, this.maxScroll));
         /** @type {Pane} */
         this.pinned = { list: pinned, top: AXIS_HEIGHT, bottom: pinnedEnd, origin: AXIS_HEIGHT };
         /** @type {Pane} */

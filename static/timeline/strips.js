@@ -2,12 +2,14 @@
 // that a channel or a memory with hundreds does not swamp the screen; unfolded, it shows them all.
 
 import { sourceOf } from '../data/tiles.js';
+import { clamp } from '../util/math.js';
 
 /** @import {Track} from '../api/types.js' */
 /** @import {Strip} from '../paint/boxes.js' */
 /** @import {Selected} from '../state/selection.js' */
 
-const LANE_HEIGHT = 20;
+export const ROW_SIZES = { min: -1, max: 2 };
+const LANE_HEIGHTS = [14, 20, 30, 44];
 const THIN_HEIGHT = 4;
 const THIN_LANES = 12;
 const STACK_GAP = 3;
@@ -25,12 +27,14 @@ export function fullLanes(track) {
  * @param {object} options
  * @param {number} options.offset
  * @param {number} options.top
+ * @param {number} options.size within ROW_SIZES
  * @param {boolean} options.open
  * @param {boolean} options.stacked
  * @param {Selected | null} options.selected
  * @returns {{strips: Strip[], bottom: number, shown: number}}
  */
-export function layOutStrips(track, { offset, top, open, stacked, selected }) {
+export function layOutStrips(track, { offset, top, size, open, stacked, selected }) {
+    const laneHeight = LANE_HEIGHTS[clamp(size, ROW_SIZES.min, ROW_SIZES.max) - ROW_SIZES.min];
     const full = open ? track.rows : fullLanes(track);
     const chosen = selected?.interval.track_id === track.id ? selected.interval.row : null;
     const lanes = Array.from({ length: Math.min(track.rows, full + THIN_LANES) }, (_, i) => i);
@@ -56,8 +60,8 @@ export function layOutStrips(track, { offset, top, open, stacked, selected }) {
     };
 
     for (const lane of lanes) {
-        const height = lane < full || lane === chosen ? LANE_HEIGHT : THIN_HEIGHT;
-        if (stacked && height === LANE_HEIGHT && track.depths[lane] > 1) {
+        const height = lane < full || lane === chosen ? laneHeight : THIN_HEIGHT;
+        if (stacked && height === laneHeight && track.depths[lane] > 1) {
             add(lane, 'stacked', track.depths[lane], height, null);
             continue;
         }
@@ -65,9 +69,9 @@ export function layOutStrips(track, { offset, top, open, stacked, selected }) {
         if (selected && lane === chosen && selected.levels > 1) {
             const clip = { start: selected.root.start_ns, stop: selected.root.stop_ns };
             bottom += STACK_GAP;
-            add(lane, 'stacked', selected.levels, LANE_HEIGHT, clip);
+            add(lane, 'stacked', selected.levels, laneHeight, clip);
             bottom += STACK_GAP;
         }
     }
-    return { strips, bottom: Math.max(bottom, top + LANE_HEIGHT), shown: lanes.length };
+    return { strips, bottom: Math.max(bottom, top + laneHeight), shown: lanes.length };
 }

@@ -11,6 +11,7 @@ import { Scene } from './scene.js';
 
 /** @import {Viewer} from '../app/viewer.js' */
 /** @import {Emphasis, Hit} from '../paint/frame.js' */
+/** @import {Row} from './rows.js' */
 /** @import {Pane} from './scene.js' */
 
 /** @typedef {{x: number, y: number}} Point */
@@ -21,8 +22,8 @@ export class Timeline {
     palette = new Palette();
     /** @type {Layer[]} */
     layers = [];
-    /** @type {Emphasis | null} */
-    emphasis = null;
+    /** @type {(() => Row[])[]} Asked at each layout for the rows that stay at the top. */
+    pinnedRows = [];
     /** @type {Point | null} */
     pointer = null;
     /** @type {{hit: Hit, y: number, pane: Pane} | null} What is under the pointer. */
@@ -35,6 +36,8 @@ export class Timeline {
     #spacer = byId('spacer', HTMLElement);
     #empty = byId('no-rows', HTMLElement);
     #raster = new Raster();
+    /** @type {Map<string, Emphasis>} */
+    #emphases = new Map();
     #size = { width: 0, height: 0 };
     /** @type {Layout | null} */
     #layout = null;
@@ -47,7 +50,7 @@ export class Timeline {
         const { store, selection, camera } = viewer;
         this.#viewer = viewer;
         this.glide = new Glide(camera.window);
-        store.subscribe(['opened', 'closed', 'stacked', 'pinned', 'hidden', 'filter'], () =>
+        store.subscribe(['opened', 'closed', 'stacked', 'hidden', 'filter', 'rowSize'], () =>
             this.relayout(),
         );
         store.subscribe(null, () => this.redraw());
@@ -65,12 +68,28 @@ export class Timeline {
     /** Where the rows are now, which the canvas will show by the next frame. */
     get scene() {
         const { data, store, selection } = this.#viewer;
-        this.#layout ??= new Layout(data, store.state, selection.current);
+        this.#layout ??= new Layout(
+            data,
+            store.state,
+            selection.current,
+            this.pinnedRows.flatMap((rows) => rows()),
+        );
         return new Scene(this.#layout, store.state.scroll, this.#size.height);
     }
 
     relayout() {
         this.#layout = null;
+        this.redraw();
+    }
+
+    /**
+     * Dims every interval that `emphasis` does not pick. Of several owners, the latest has its way.
+     * @param {string} owner
+     * @param {Emphasis | null} emphasis null withdraws the owner's
+     */
+    emphasize(owner, emphasis) {
+        this.#emphases.delete(owner);
+        if (emphasis) this.#emphases.set(owner, emphasis);
         this.redraw();
     }
 
@@ -130,7 +149,7 @@ export class Timeline {
         const tools = { context, raster: this.#raster, palette: this.palette };
         const frame = new Frame(tools, data, this.glide.toward(camera.window), this.#size);
         const { scene } = this;
-        frame.emphasis = this.emphasis;
+        frame.emphasis = [...this.#emphases.values()].at(-1) ?? null;
         this.frame = frame;
         scene.draw(frame);
         this.hover = this.pointer && this.probe(this.pointer);

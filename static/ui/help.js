@@ -32,7 +32,7 @@ function keyCap(key) {
 }
 
 /** @param {HelpLine[]} commands */
-export function fillHelp(commands) {
+export function showHelp(commands) {
     const dialog = byId('help', HTMLDialogElement);
     const others = OTHER_LINES.map(([section, keys, help]) => ({ section, keys, help }));
     const lines = [...commands, ...others];
@@ -46,9 +46,10 @@ export function fillHelp(commands) {
         return element('section', {}, element('h3', {}, title), element('dl', {}, ...pairs));
     });
     const close = iconButton('close', 'Close', () => dialog.close());
-    dialog.append(
+    dialog.replaceChildren(
         element('header', {}, element('h2', {}, 'Keys and gestures'), close),
         element('div', { class: 'columns' }, ...sections),
     );
-    dialog.addEventListener('click', (event) => event.target === dialog && dialog.close());
+    dialog.onclick = (event) => event.target === dialog && dialog.close();
+    dialog.showModal();
 }

@@ -7,6 +7,7 @@ import { icon, iconButton } from '../util/icons.js';
 import { toggleTheme } from './theme.js';
 
 /** @import {Viewer} from '../app/viewer.js' */
+/** @import {State, Store} from '../state/store.js' */
 
 const RANGE_HELP = 'Type a range such as "1.2s to 1.5s" or "900ms + 50us".';
 
@@ -37,8 +38,7 @@ function rangeInput({ store, camera, timeline }) {
             input.reportValidity();
         }
     });
-    store.subscribe(['window'], show);
-    show();
+    store.follow(['window'], show);
     return input;
 }
 
@@ -55,56 +55,43 @@ function historyButtons({ history }) {
 }
 
 /**
- * Says what keeps things from view; a click undoes it.
- * @param {Viewer} viewer
+ * Adds a chip that says what keeps things from view. A click undoes it.
+ * @param {Store} store
+ * @param {Partial<State>} undo
+ * @param {(state: State) => string} describe empty while there is nothing to undo
  */
-function mountChips({ store }) {
-    const show = () => {
-        const { hidden, highlight } = store.state;
-        const chips = [
-            { text: hidden.length && `${hidden.length} hidden`, patch: { hidden: [] } },
-            { text: highlight && `Highlighting ${highlight}`, patch: { highlight: '' } },
-        ].filter(({ text }) => text);
-        const buttons = chips.map(({ text, patch }) => {
-            const label = element('span', {}, String(text));
-            const undo = () => store.update(patch);
-            return button({ class: 'chip', title: 'Undo' }, undo, label, icon('close'));
-        });
-        byId('chips', HTMLElement).replaceChildren(...buttons);
-    };
-    store.subscribe(['hidden', 'highlight'], show);
-    show();
+export function addChip(store, undo, describe) {
+    const label = element('span');
+    const attributes = { class: 'chip', title: 'Undo' };
+    const chip = button(attributes, () => store.update(undo), label, icon('close'));
+    byId('chips', HTMLElement).append(chip);
+    store.follow(/** @type {(keyof State)[]} */ (Object.keys(undo)), (state) => {
+        label.textContent = describe(state);
+        chip.hidden = !label.textContent;
+    });
 }
 
 /** @param {Viewer} viewer */
 function mountFilter({ store, timeline }) {
     const input = byId('filter', HTMLInputElement);
-    input.value = store.state.filter;
     input.addEventListener('input', () => store.update({ filter: input.value, scroll: 0 }));
     input.addEventListener('keydown', (event) => {
         if (event.key === 'Escape') store.update({ filter: '' });
         if (event.key === 'Escape' || event.key === 'Enter') timeline.canvas.focus();
     });
-    store.subscribe(['filter'], () => {
-        if (input.value !== store.state.filter) input.value = store.state.filter;
+    store.follow(['filter'], ({ filter }) => {
+        if (input.value !== filter) input.value = filter;
     });
 }
 
 /** @param {Viewer} viewer */
-function mountSummary({ store, data: { profile } }) {
+function mountSummary({ data: { profile } }) {
     const facts = [
         formatDuration(profile.stop_ns - profile.start_ns),
         formatCount(profile.nodes.length, 'node'),
         formatCount(profile.interval_count, 'interval'),
     ];
-    const summary = byId('summary', HTMLElement);
-    summary.textContent = facts.join(' · ');
-    if (!profile.warnings.length) return;
-    const toggle = () =>
-        store.update({ panel: store.state.panel === 'warnings' ? '' : 'warnings' });
-    const title = profile.warnings.map(({ message }) => message).join('\n');
-    const text = formatCount(profile.warnings.length, 'warning');
-    summary.after(button({ class: 'chip warning', title }, toggle, icon('warning'), text));
+    byId('summary', HTMLElement).textContent = facts.join(' · ');
 }
 
 /** @param {Viewer} viewer */
@@ -119,9 +106,11 @@ export function mountToolbar(viewer) {
         element('span', { class: 'divider' }),
         iconButton('download', 'Export a PNG', () => exportPicture(viewer)),
         iconButton('theme', 'Switch theme', toggleTheme),
-        iconButton('help', 'Keys and gestures', () => byId('help', HTMLDialogElement).showModal()),
+        iconButton('help', 'Keys and gestures', () => viewer.commands.showHelp()),
     );
     mountSummary(viewer);
-    mountChips(viewer);
+    addChip(store, { hidden: [] }, ({ hidden }) =>
+        hidden.length ? `${hidden.length} hidden` : '',
+    );
     mountFilter(viewer);
 }

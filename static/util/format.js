@@ -15,6 +15,14 @@ const TYPED_UNITS = new Map(
 const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
 const NARROW_SPACE = '\u202f';
 
+/**
+ * @param {{start_ns: number, stop_ns: number}} interval
+ * @returns {Span}
+ */
+export function spanOf(interval) {
+    return { start: interval.start_ns, stop: interval.stop_ns };
+}
+
 /** @param {number} ns */
 function unitFor(ns) {
     return TIME_UNITS.find((unit) => Math.abs(ns) >= 10 ** unit.digits) ?? TIME_UNITS[3];

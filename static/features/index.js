@@ -1,0 +1,11 @@
+// A feature is one function that adds its tabs, keys, layers and marks to the viewer.
+// See "Extending the viewer" in docs/viewer.md. Tabs and layers come in this table's order.
+
+import { mountHighlight } from './highlight.js';
+import { mountPins } from './pins.js';
+import { mountRuler } from './ruler.js';
+import { mountSelection } from './selection.js';
+import { mountWarnings } from './warnings.js';
+
+/** @type {((viewer: import('../app/viewer.js').Viewer) => void)[]} */
+export const FEATURES = [mountRuler, mountSelection, mountHighlight, mountPins, mountWarnings];

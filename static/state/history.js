@@ -18,7 +18,9 @@ export class ViewHistory {
     #newStep = false;
     #restoring = false;
     #timer = 0;
-    onChange = () => {};
+    #travelling = false;
+    /** @type {(() => void)[]} */
+    #listeners = [];
 
     /** @param {Store} store */
     constructor(store) {
@@ -29,6 +31,16 @@ export class ViewHistory {
         this.#write();
     }
 
+    /** Whether the address bar and the state have yet to agree. */
+    get busy() {
+        return this.#timer !== 0 || this.#travelling;
+    }
+
+    /** @param {() => void} listener called when `busy` or canGo() may have changed */
+    subscribe(listener) {
+        this.#listeners.push(listener);
+    }
+
     /** @param {-1 | 1} direction */
     canGo(direction) {
         return direction < 0 ? this.#position > 0 : this.#position < this.#last;
@@ -37,7 +49,10 @@ export class ViewHistory {
     /** @param {-1 | 1} direction */
     go(direction) {
         if (this.#timer) this.#write();
-        if (this.canGo(direction)) history.go(direction);
+        if (!this.canGo(direction)) return;
+        this.#travelling = true;
+        this.#listeners.forEach((listener) => listener());
+        history.go(direction);
     }
 
     #moved() {
@@ -65,7 +80,7 @@ export class ViewHistory {
             history.replaceState({ position: this.#position }, '', fragment);
         }
         this.#newStep = false;
-        this.onChange();
+        this.#listeners.forEach((listener) => listener());
     }
 
     #restore() {
@@ -80,7 +95,7 @@ export class ViewHistory {
         else this.#last = ++this.#position;
         this.#restoring = true;
         this.#store.update(state);
-        this.#restoring = false;
+        this.#restoring = this.#travelling = false;
         this.#newStep = false;
         this.#movedAt = -Infinity;
         this.#write();

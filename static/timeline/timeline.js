@@ -55,6 +55,7 @@ export class Timeline {
         );
         store.subscribe(null, () => this.redraw());
         selection.subscribe(() => this.relayout());
+        viewer.history.subscribe(() => this.redraw());
         this.#scroller.addEventListener('scroll', () => {
             if (Math.abs(this.#scroller.scrollTop - this.#scrollTop) < 1) return;
             this.#scrollTop = this.#scroller.scrollTop;
@@ -142,7 +143,7 @@ export class Timeline {
     }
 
     #draw() {
-        const { data, camera, selection } = this.#viewer;
+        const { data, camera, selection, history } = this.#viewer;
         const { width, height } = this.#size;
         if (!width || !height) return;
         const context = sizedContext(this.canvas, width, height);
@@ -159,7 +160,9 @@ export class Timeline {
         this.#syncScrollbar(scene);
         this.#empty.hidden = scene.tree.list.rows.length > 0;
         if (this.glide.moving) this.redraw();
-        this.#scroller.ariaBusy = String(this.#requested || data.busy || selection.busy);
+        this.#scroller.ariaBusy = String(
+            this.#requested || data.busy || selection.busy || history.busy,
+        );
     }
 
     /** @param {Scene} scene */

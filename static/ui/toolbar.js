@@ -46,11 +46,12 @@ function rangeInput({ store, camera, timeline }) {
 function historyButtons({ history }) {
     const back = iconButton('back', 'Previous view', () => history.go(-1));
     const forward = iconButton('forward', 'Next view', () => history.go(1));
-    history.onChange = () => {
+    const show = () => {
         back.disabled = !history.canGo(-1);
         forward.disabled = !history.canGo(1);
     };
-    history.onChange();
+    history.subscribe(show);
+    show();
     return [back, forward];
 }
 

@@ -19,14 +19,15 @@
 enum {
     LARGE = 256 << 10,
     HUGE_PAGE = 2 << 20,
-    PAGE = 64 << 10, /* a multiple of every base page size in use */
+    PAGE = 64 << 10,      /* a multiple of every base page size in use */
+    KEPT_OPEN = 16 << 20, /* smaller spilled blocks grow by copying, to spare descriptors */
     TRIM_PERIOD_NS = 1000000,
 };
 
 typedef struct spilled_block {
     void *address;
     size_t size;
-    int fd;
+    int fd; /* or -1 */
     struct spilled_block *next;
 } spilled_block;
 
@@ -184,18 +185,6 @@ static void *map_file(int fd, size_t size)
     return address == MAP_FAILED ? NULL : address;
 }
 
-static void *grow_spilled(spilled_block *block, size_t size)
-{
-    void *address = map_file(block->fd, size);
-    if (address) {
-        munmap(block->address, block->size);
-        block->address = address;
-        block->size = size;
-    }
-    list_spilled(block);
-    return address;
-}
-
 static void *spill(void *old, size_t old_size, size_t size)
 {
     spilled_block *block = malloc(sizeof *block);
@@ -207,13 +196,31 @@ static void *spill(void *old, size_t old_size, size_t size)
     else
         spill_errno = errno;
     void *address = block->address;
+    if (block->fd >= 0 && (!address || size < KEPT_OPEN)) {
+        close(block->fd);
+        block->fd = -1;
+    }
     if (!address) {
-        if (block->fd >= 0)
-            close(block->fd);
         free(block);
         return NULL;
     }
     cl_block_free(old, old_size);
+    list_spilled(block);
+    return address;
+}
+
+static void *grow_spilled(spilled_block *block, size_t old_size, size_t size)
+{
+    if (block->fd < 0) {
+        list_spilled(block);
+        return spill(block->address, old_size, size);
+    }
+    void *address = map_file(block->fd, size);
+    if (address) {
+        munmap(block->address, block->size);
+        block->address = address;
+        block->size = size;
+    }
     list_spilled(block);
     return address;
 }
@@ -271,7 +278,7 @@ void *cl_block_grow(void *block, size_t old_size, size_t new_size)
         return block;
     spilled_block *on_disk = old_mapped ? take_spilled(block) : NULL;
     if (on_disk)
-        return grow_spilled(on_disk, size);
+        return grow_spilled(on_disk, old_size, size);
 
     /* The other half of the cap is for small blocks, stacks and the spilled pages in use. */
     bool fits = anonymous_size + size - old_mapped <= cl_memory_cap() / 2;
@@ -287,9 +294,9 @@ void cl_block_free(void *block, size_t size)
     }
     spilled_block *on_disk = take_spilled(block);
     munmap(block, mapped_size(size));
-    if (on_disk)
-        close(on_disk->fd);
-    else
+    if (!on_disk)
         anonymous_size -= mapped_size(size);
+    else if (on_disk->fd >= 0)
+        close(on_disk->fd);
     free(on_disk);
 }

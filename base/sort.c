@@ -62,7 +62,7 @@ static int merge(cl_pair *first, cl_pair *middle, cl_pair *end, cl_pairs *spare)
     first += cl_pairs_lower_bound(first, (size_t)(middle - first), middle->key + 1);
     end = middle + cl_pairs_lower_bound(middle, (size_t)(end - middle), middle[-1].key);
     size_t shorter = (size_t)CL_MIN(middle - first, end - middle);
-    if (cl_vec_reserve(spare, shorter + 1))
+    if (cl_vec_reserve(spare, shorter + 1) || !spare->items)
         return -1;
     if (shorter == (size_t)(middle - first))
         merge_forwards(first, middle, end, spare->items);

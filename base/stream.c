@@ -12,6 +12,7 @@
 
 enum {
     INPUT_SIZE = 128 << 10,
+    HEADER_ROOM = 8 << 10, /* for a gzip header with a file name and a comment */
     BLOCK_SIZE = 256 << 10,
     FIRST_BLOCK_SIZE = 32 << 10, /* all that telling a file's format needs */
     BLOCKS_AHEAD = 8,
@@ -77,20 +78,29 @@ static size_t read_file(source *from, uint8_t *bytes, size_t size)
     return (size_t)got;
 }
 
+static void top_up_input(source *from)
+{
+    size_t held = from->input.left;
+    if (held)
+        memmove(from->buffer, from->input.at, held);
+    held += read_file(from, from->buffer + held, INPUT_SIZE - held);
+    from->input = (cl_span){from->buffer, held};
+}
+
 static void unpack_some(source *from, cl_span *out)
 {
-    if (!from->input.left)
-        from->input = (cl_span){from->buffer, read_file(from, from->buffer, INPUT_SIZE)};
+    /* ISA-L misreads a member's header unless it gets all of it at once. */
+    if (!from->input.left || (from->between_members && from->input.left < HEADER_ROOM))
+        top_up_input(from);
     bool starved = !from->input.left;
     if (from->ended)
         return;
-    if (from->between_members) {
+    if (from->between_members && (starved || !*from->input.at)) {
         /* Tapes and some copying tools pad a file with zeros. */
         for (; from->input.left && !*from->input.at; from->input.left--)
             from->input.at++;
         from->ended = starved;
-        if (!from->input.left)
-            return;
+        return;
     }
     size_t room = out->left;
     cl_inflate_status status = cl_inflate(from->inflater, &from->input, out);

@@ -101,8 +101,7 @@ static void pack_steps(const builder *making, int level, int64_t index, size_t f
 }
 
 /* No two steps share a time, so a tile has few enough before the levels run out. */
-static int build(const builder *making, int level, int64_t index, size_t first,
-                 size_t end, // NOLINT(misc-no-recursion)
+static int build(const builder *making, int level, int64_t index, size_t first, size_t end,
                  pixels *above)
 {
     cl_buffer *out = &making->summaries->bytes;

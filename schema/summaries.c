@@ -107,8 +107,7 @@ static int keep(builder *making, const cl_tile *tile, cl_view view, int64_t inde
 
 /* Passes the intervals that start in a tile on to the level above, storing the tile if it is dense.
  * It goes no deeper than there are levels. */
-static int build(builder *making, int level, int64_t index, size_t first,
-                 size_t end) // NOLINT(misc-no-recursion)
+static int build(builder *making, int level, int64_t index, size_t first, size_t end)
 {
     tile_pair *above = &making->tiles[level + 1];
     tile_pair *own = &making->tiles[level];

@@ -74,9 +74,9 @@ void cl_tile_add(cl_tile *tile, size_t layer, const cl_segment *segment)
         return;
     }
     bool visible = segment->count == 1 && segment->longest >> tile->level;
-    cl_segment *last = to->entries.count ? cl_vec_last(&to->entries) : NULL;
-    if (!visible && last && last->start >> tile->level == segment->start >> tile->level)
-        cl_segment_merge(last, segment);
+    if (!visible && to->entries.count &&
+        cl_vec_last(&to->entries)->start >> tile->level == segment->start >> tile->level)
+        cl_segment_merge(cl_vec_last(&to->entries), segment);
     else if (cl_vec_push(&to->entries, *segment))
         tile->failed = true;
 }

@@ -34,8 +34,7 @@ typedef struct {
     size_t top; /* the level that holds the current row */
     int64_t pages_entered;
     cl_cursor_page levels[CL_MAX_TREE_DEPTH];
-    int64_t
-        values[CL_MAX_COLUMNS]; /* the current row, as cl_run_add took it; CL_NULL if no integer */
+    int64_t values[CL_MAX_COLUMNS]; /* the row, as cl_run_add took it; CL_NULL if no integer */
 } cl_cursor;
 
 /* Reads the file's header into `header`, which holds CL_HEADER_SIZE bytes. */

@@ -12,10 +12,24 @@ tests_unit_run_LDADD = $(LDADD) $(CRITERION_LIBS)
 tests_unit_run_SOURCES = \
 	tests/unit/base_buffer.c \
 	tests/unit/base_error.c \
+	tests/unit/base_file.c \
+	tests/unit/base_map.c \
+	tests/unit/base_memory.c \
+	tests/unit/base_sort.c \
+	tests/unit/base_stream.c \
 	tests/unit/base_text.c \
 	tests/unit/base_varint.c \
 	tests/unit/base_vec.c \
-	tests/unit/random.h
+	tests/unit/base_workers.c \
+	tests/unit/lane_model.c \
+	tests/unit/lane_model.h \
+	tests/unit/random.h \
+	tests/unit/schema_btree.c \
+	tests/unit/schema_plots.c \
+	tests/unit/schema_profile.c \
+	tests/unit/schema_segments.c \
+	tests/unit/scratch.c \
+	tests/unit/scratch.h
 
 unit-tests: $(check_PROGRAMS)
 

@@ -25,9 +25,14 @@ function environment(extra) {
     };
 }
 
-/** Runs critline to its end: `{status, stdout, stderr}`. A crash or a hang fails the test. */
-export function run(args, { env, ...options } = {}) {
-    const { error, signal, status, stdout, stderr } = spawnSync(binary, args, {
+/**
+ * Runs critline to its end: `{status, stdout, stderr}`. A crash or a hang fails the test. `ulimit`
+ * holds arguments for the shell's command of that name.
+ */
+export function run(args, { env, ulimit, ...options } = {}) {
+    const limiter = ulimit ? ['sh', '-c', `ulimit ${ulimit} && exec "$0" "$@"`] : [];
+    const [program, ...words] = [...limiter, binary, ...args];
+    const { error, signal, status, stdout, stderr } = spawnSync(program, words, {
         encoding: 'utf8',
         timeout: DEADLINE_MS,
         killSignal: 'SIGKILL',
@@ -83,9 +88,12 @@ export async function waitFor(what, probe, pauseMs = 10) {
 }
 
 /** Imports one path or a list of them into a temporary profile, and returns its path. */
-export function importRun(inputs, flags = []) {
+export function importRun(inputs, flags = [], options = {}) {
     const profile = path.join(tempFolder(), 'profile.db');
-    const { status, stderr } = run(['import', ...[inputs].flat(), '-o', profile, ...flags]);
+    const { status, stderr } = run(
+        ['import', ...[inputs].flat(), '-o', profile, ...flags],
+        options,
+    );
     assert.equal(status, 0, stderr);
     return profile;
 }

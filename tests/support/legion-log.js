@@ -165,6 +165,25 @@ export class LegionLog {
         return values;
     }
 
+    /** Appends many records that have no text, quickly. `valuesAt(i)` gives numbers or BigInts. */
+    addMany(name, count, valuesAt) {
+        const { id, fields } = this.#layouts.get(name);
+        const size = fields.reduce((sum, [, type]) => sum + TYPES[type][1], 4);
+        const bytes = Buffer.alloc(count * size);
+        const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+        for (let i = 0, at = 0; i < count; i++) {
+            const values = valuesAt(i);
+            at = bytes.writeUInt32LE(id, at);
+            for (const [field, type] of fields) {
+                const [value, width] = [values[field], TYPES[type][1]];
+                if (value && width === 8) view.setBigUint64(at, BigInt(value), true);
+                else if (value) bytes.writeUIntLE(value, at, width);
+                at += width;
+            }
+        }
+        this.addBytes(bytes);
+    }
+
     #next(counter) {
         this.#counters.set(counter, (this.#counters.get(counter) ?? 0) + 1);
         return this.#counters.get(counter);
@@ -265,7 +284,7 @@ export class LegionLog {
     /** Writes the log into a folder, and returns its path. */
     write(folder, { gzip = true } = {}) {
         const file = path.join(folder, `prof_${this.node}.${gzip ? 'gz' : 'log'}`);
-        fs.writeFileSync(file, gzip ? zlib.gzipSync(this.bytes()) : this.bytes());
+        fs.writeFileSync(file, gzip ? zlib.gzipSync(this.bytes(), { level: 1 }) : this.bytes());
         return file;
     }
 }

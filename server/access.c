@@ -27,13 +27,24 @@ static int generate_token(char *token, cl_error *error)
     return 0;
 }
 
+int cl_token_check(const char *token, cl_error *error)
+{
+    if (!*token || strlen(token) > CL_MAX_TOKEN)
+        return cl_fail(error, "a token must have 1 to %d characters", CL_MAX_TOKEN);
+    for (const char *at = token; *at; at++) {
+        if (!isgraph((uint8_t)*at))
+            return cl_fail(error, "a token must be ASCII, with no spaces or control characters");
+    }
+    return 0;
+}
+
 int cl_access_init(cl_access *access, const char *host, bool loopback, const char *token,
                    cl_error *error)
 {
     *access = (cl_access){0};
     (void)snprintf(access->host, sizeof access->host, "%s", host);
-    if (token && (!*token || strlen(token) > CL_MAX_TOKEN))
-        return cl_fail(error, "a token must have 1 to %d characters", CL_MAX_TOKEN);
+    if (token && cl_token_check(token, error))
+        return -1;
     if (token)
         memcpy(access->token, token, strlen(token) + 1);
     else if (!loopback && generate_token(access->token, error))
@@ -41,8 +52,6 @@ int cl_access_init(cl_access *access, const char *host, bool loopback, const cha
 
     char *out = access->escaped_token;
     for (const char *at = access->token; *at; at++) {
-        if (!isgraph((uint8_t)*at))
-            return cl_fail(error, "a token must be ASCII, with no spaces or control characters");
         if (isalnum((uint8_t)*at) || strchr("-._~", *at)) {
             *out++ = *at;
         } else {

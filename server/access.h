@@ -13,6 +13,9 @@ typedef struct {
     char escaped_token[3 * CL_MAX_TOKEN + 1]; /* as it stands in a URL or a cookie */
 } cl_access;
 
+/* Fails for a token that could not travel in a header. */
+int cl_token_check(const char *token, cl_error *error);
+
 /* `token` may be NULL. Then one is generated, unless the server is on loopback. */
 int cl_access_init(cl_access *access, const char *host, bool loopback, const char *token,
                    cl_error *error);

@@ -117,11 +117,6 @@ int cl_server_start(cl_catalog *catalog, const cl_server_options *options, cl_se
     return 0;
 }
 
-int cl_server_port(const cl_server *server)
-{
-    return server->port;
-}
-
 const char *cl_server_url(const cl_server *server)
 {
     return (const char *)server->url.bytes;

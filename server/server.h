@@ -18,8 +18,6 @@ typedef struct cl_server cl_server;
 int cl_server_start(cl_catalog *catalog, const cl_server_options *options, cl_server **server,
                     cl_error *error);
 
-int cl_server_port(const cl_server *server);
-
 /* The address to open, with the token if there is one. */
 const char *cl_server_url(const cl_server *server);
 

@@ -34,14 +34,13 @@ cl_entry *cl_catalog_find(const cl_catalog *catalog, const char *id);
 /* Closes the profiles too. Every reader must have been returned. */
 void cl_catalog_free(cl_catalog *catalog);
 
-/* The entry takes over the profile. */
-void cl_entry_set_ready(cl_entry *entry, cl_profile *profile);
+/* On success the entry takes over the profile, and has a first reader of it. */
+int cl_entry_set_ready(cl_entry *entry, cl_profile *profile, cl_error *error);
 void cl_entry_set_failed(cl_entry *entry, const cl_error *failure);
 
-/* Lends an idle reader of a ready entry, or a new one: it never waits for another borrower. */
-int cl_entry_borrow_reader(cl_entry *entry, cl_reader **reader, cl_error *error);
-
-/* Accepts a NULL reader. */
+/* Lends an idle reader of a ready entry, or a new one. It waits for another borrower only if no
+ * more can be opened, as when the file has been replaced or deleted. So borrow one at a time. */
+cl_reader *cl_entry_borrow_reader(cl_entry *entry);
 void cl_entry_return_reader(cl_entry *entry, cl_reader *reader);
 
 #endif

@@ -16,4 +16,11 @@ static inline uint64_t cl_digest_add(uint64_t digest, const void *bytes, size_t 
     return digest;
 }
 
+static inline uint64_t cl_digest_add_integer(uint64_t digest, int64_t value)
+{
+    for (int shift = 0; shift < 64; shift += 8)
+        digest = cl_digest_add(digest, &(uint8_t){(uint8_t)((uint64_t)value >> shift)}, 1);
+    return digest;
+}
+
 #endif

@@ -117,11 +117,9 @@ static int run_with_reader(cl_router *router, const cl_route *route, cl_request 
         if (errno != EINTR)
             return cl_fail_errno(&request->error, "cannot wait for a reader");
     }
-    int result = cl_entry_borrow_reader(request->entry, &request->reader, &request->error);
-    if (result == 0) {
-        result = route->handle(request);
-        cl_entry_return_reader(request->entry, request->reader);
-    }
+    request->reader = cl_entry_borrow_reader(request->entry);
+    int result = route->handle(request);
+    cl_entry_return_reader(request->entry, request->reader);
     request->reader = NULL;
     sem_post(turns);
     return result;

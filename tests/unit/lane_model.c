@@ -15,7 +15,7 @@ static void make_boxes(lane_model *model, uint64_t seed, int size_bits)
     static const cl_kind kinds[] = {CL_KIND_TASK, CL_KIND_RANGE, CL_KIND_BLOCKED, CL_KIND_READY};
     size_t count = 1 + (size_t)random_between(&seed, 0, (1 << size_bits) - 2);
     int64_t deepest = 1 + random_magnitude(&seed, 4);
-    int widest_bits = (int)random_between(&seed, 0, 34);
+    int widest_bits = (int)random_between(&seed, 0, random_next(&seed) % 4 ? 34 : 1);
     int step_bits = widest_bits;
     int64_t time = random_magnitude(&seed, 56) * (random_next(&seed) % 3 ? 1 : -1);
     uint32_t open = 0;

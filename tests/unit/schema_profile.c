@@ -98,6 +98,69 @@ Test(profile, what_is_absent_is_not_an_error)
     close_reader(reader);
 }
 
+/* Nine tracks: track t has t rows, and each row holds two intervals. Interval 300 has two effects.
+ */
+static cl_reader *open_lanes_and_effects(void)
+{
+    const uint8_t effects[47] = {[44] = 2, 2 * 5, 2 * 7 - 1}; /* +5, then -7 */
+    cl_writer *writer;
+    cl_run runs[3];
+    assert_ok(cl_writer_open(path, &writer, &test_error));
+    cl_writer_begin_run(writer, CL_TABLE_LANES, &runs[0]);
+    cl_writer_begin_run(writer, CL_TABLE_DEPENDENCIES, &runs[1]);
+    cl_writer_begin_run(writer, CL_TABLE_EFFECTS, &runs[2]);
+    for (int64_t track = 1, id = 1; track <= 9; track++) {
+        for (uint32_t row = 0; row < track; row++, id++)
+            cl_run_add_lane(&runs[0], &(cl_lane){id, track, 2 * id - 1, 2, 0, 1, row, 1});
+    }
+    cl_run_add_edge(&runs[1], &(cl_edge){300, 298, 11, CL_EDGE_LAUNCH}, 0);
+    cl_run_add_edge(&runs[1], &(cl_edge){300, 305, 22, CL_EDGE_TRIGGER}, 0);
+    cl_run_add_edge(&runs[1], &(cl_edge){7, 305, 44, CL_EDGE_TRIGGER}, 1);
+    cl_run_add_bytes(&runs[2], 300 >> CL_EFFECTS_SHIFT, effects, sizeof effects, false);
+    for (size_t i = 0; i < CL_COUNT(runs); i++)
+        assert_ok(cl_run_end(&runs[i], &test_error));
+    assert_ok(cl_writer_seal(writer, &test_error));
+    assert_ok(cl_writer_insert(writer, &test_error,
+                               "INSERT INTO nodes VALUES(0, '', '', 0, 0, 1, 305, 90, '')", ""));
+    assert_ok(cl_writer_publish(writer, "model", 0, 3, &test_error));
+    cl_writer_close(writer);
+    return open_reader(path);
+}
+
+Test(profile, a_lane_is_found_by_its_row_or_by_an_interval)
+{
+    cl_reader *reader = open_lanes_and_effects();
+    cl_lane lane;
+    for (uint32_t track = 1, id = 1; track <= 9; track++) {
+        for (uint32_t row = 0; row < track; row++, id++) {
+            check(cl_lane_get(reader, track, row, &lane, &test_error) == 1 && lane.id == id,
+                  "track %u, row %u", track, row);
+            for (cl_interval in = {2 * id - 1, .track = track}; in.id <= 2 * id; in.id++)
+                check(cl_lane_of(reader, &in, &lane, &test_error) == 1 && lane.id == id,
+                      "an interval of lane %u", id);
+        }
+        cr_assert_eq(cl_lane_get(reader, track, track, &lane, &test_error), 0);
+    }
+    close_reader(reader);
+}
+
+static cl_visit add_time(void *sum, const cl_edge *edge)
+{
+    *(int64_t *)sum += edge->at;
+    return CL_CONTINUE;
+}
+
+Test(profile, effects_are_the_edges_out_of_one_interval)
+{
+    cl_reader *reader = open_lanes_and_effects();
+    for (int64_t id = 250; id <= 300; id++) {
+        int64_t sum = 0;
+        assert_ok(cl_effects_visit(reader, id, add_time, &sum, &test_error));
+        cr_assert_eq(sum, id == 300 ? 11 + 22 : 0);
+    }
+    close_reader(reader);
+}
+
 Test(profile, the_clock_offset_applies_unless_the_clock_is_raw)
 {
     for (cl_clock clock = CL_CLOCK_ALIGNED; clock <= CL_CLOCK_RAW; clock++) {

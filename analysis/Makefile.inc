@@ -1,1 +1,3 @@
-libcritline_a_SOURCES +=
+libcritline_a_SOURCES += \
+	analysis/clock.c \
+	analysis/clock.h

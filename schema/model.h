@@ -74,6 +74,13 @@ static inline bool cl_kind_is_wait(cl_kind kind)
     return kind == CL_KIND_BLOCKED || kind == CL_KIND_READY;
 }
 
+/* What the application asked for, as opposed to what the runtime did about it. */
+static inline bool cl_kind_is_work(cl_kind kind)
+{
+    return kind == CL_KIND_TASK || kind == CL_KIND_KERNEL || kind == CL_KIND_COPY ||
+           kind == CL_KIND_FILL || kind == CL_KIND_PARTITION;
+}
+
 /* A row of `intervals`. Times are stored ones: the node's clock offset is not added. */
 typedef struct {
     int64_t id;

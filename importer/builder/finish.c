@@ -1,0 +1,99 @@
+/* The last phase for one node: whatever depends on the other logs. */
+#include "importer/builder/steps.h"
+
+typedef struct {
+    cl_build *build;
+    cl_node_build *node;
+} finishing;
+
+static void add_event(cl_run *run, int64_t id, int64_t time, uint32_t name, bool fixed)
+{
+    cl_interval event = {
+        id, time, time, CL_NO_TIME, fixed ? time : CL_NO_TIME, .name = name, .kind = CL_KIND_EVENT};
+    cl_run_add_interval(run, &event);
+}
+
+static int write_events(cl_build *build, cl_node_build *node, cl_error *error)
+{
+    cl_part *part = &node->part;
+    if (cl_stash_get(&build->stash, &part->events, &node->parked_events, error))
+        return -1;
+    cl_run run;
+    cl_writer_begin_run(build->writer, CL_TABLE_INTERVALS, &run);
+    for (size_t i = 1; i < part->events.count; i++) {
+        const cl_event *event = &part->events.items[i];
+        if (event->index)
+            add_event(&run, cl_id(part->node, event->index), event->at,
+                      node->event_names[event->sort], event->sort != CL_EVENT_BARRIER);
+    }
+    for (size_t i = 0; i < node->wanted.count; i++) {
+        const cl_wanted *wanted = &node->wanted.items[i];
+        if (wanted->stub)
+            add_event(&run, cl_id(part->node, wanted->stub), wanted->time,
+                      node->event_names[CL_EVENT_SORT_COUNT + !wanted->found], false);
+    }
+    cl_vec_free(&part->events);
+    return cl_run_end(&run, error);
+}
+
+static int write_notes(cl_build *build, cl_node_build *node, cl_table table, cl_error *error)
+{
+    cl_part *part = &node->part;
+    bool names = table == CL_TABLE_NAMES;
+    cl_intern *notes = names ? &part->names : &part->attributes;
+    cl_describer *describe = names ? build->describe_name : build->describe_attributes;
+    cl_glossary glossary = {&part->dictionary, &build->dictionary};
+    cl_buffer text = {0};
+    cl_run run;
+    cl_writer_begin_run(build->writer, table, &run);
+    for (uint32_t number = 1; number <= cl_intern_count(notes) && !text.failed; number++) {
+        const uint64_t *note = cl_intern_get(notes, number);
+        text.size = 0;
+        if (note[0])
+            describe(&glossary, note, cl_intern_size(notes, number) / sizeof *note, &text);
+        else
+            cl_buffer_add_text(&text, cl_intern_get(&part->texts, (uint32_t)note[1]));
+        const char *content = cl_buffer_text(&text);
+        if (content)
+            cl_run_add_bytes(&run, cl_id(part->node, number), content, text.size, true);
+    }
+    int status = text.failed ? cl_fail_memory(error) : 0;
+    cl_buffer_free(&text);
+    cl_intern_free(notes);
+    return status | cl_run_end(&run, error);
+}
+
+enum { JOB_EFFECTS, JOB_EVENTS, JOB_OPERATIONS, JOB_NAMES, JOB_ATTRIBUTES, JOB_FIRST_CHUNK };
+
+static int run_job(void *context, size_t job, cl_error *error)
+{
+    const finishing *finish = context;
+    switch (job) {
+    case JOB_EFFECTS:
+        return cl_write_effects(finish->build, finish->node, error);
+    case JOB_EVENTS:
+        return write_events(finish->build, finish->node, error);
+    case JOB_OPERATIONS:
+        return cl_write_operations(finish->build, finish->node, error);
+    case JOB_NAMES:
+        return write_notes(finish->build, finish->node, CL_TABLE_NAMES, error);
+    case JOB_ATTRIBUTES:
+        return write_notes(finish->build, finish->node, CL_TABLE_ATTRIBUTES, error);
+    default:
+        return cl_write_dependencies(finish->build, finish->node, job - JOB_FIRST_CHUNK, error);
+    }
+}
+
+int cl_finish_node(cl_build *build, cl_node_build *node, cl_error *error)
+{
+    finishing finish = {build, node};
+    int status = cl_parallel_for(build->workers, JOB_FIRST_CHUNK + node->chunks.count, run_job,
+                                 &finish, error);
+    for (size_t i = 0; i < node->chunks.count; i++)
+        cl_vec_free(&node->chunks.items[i].edges);
+    cl_vec_free(&node->wanted);
+    cl_vec_free(&node->linked);
+    cl_vec_free(&node->outgoing);
+    cl_dictionary_free(&node->part.dictionary);
+    return status;
+}

@@ -1,0 +1,222 @@
+/* part.h: one node's share of a profile, as a format's reader feeds it.
+ * Anything may come in any order, and refer to what comes later or is in another log. Things are
+ * numbered from 1, and 0 is none. When memory runs out, functions return 0 and set `failed`. */
+#ifndef CRITLINE_IMPORTER_BUILDER_PART_H
+#define CRITLINE_IMPORTER_BUILDER_PART_H
+
+#include "base/map.h"
+#include "base/sort.h"
+#include "importer/builder/dictionary.h"
+#include "importer/warnings.h"
+#include "schema/model.h"
+
+/* Stands for a run-wide id of an item or an event, by which others refer to it. */
+typedef uint32_t cl_key;
+
+typedef enum {
+    CL_TRACK_NODE,
+    CL_TRACK_GROUP,
+    CL_TRACK_PROCESSOR,
+    CL_TRACK_DEVICE,
+    CL_TRACK_MEMORY,
+    CL_TRACK_CHANNEL,
+    CL_TRACK_PARTITIONING,
+} cl_track_kind;
+
+typedef struct {
+    cl_track_kind kind;
+    uint32_t group; /* these three are texts of the part */
+    uint32_t name;
+    uint32_t details;  /* JSON, or 0 */
+    uint64_t order[4]; /* tracks are shown in this order; those of a group share the first */
+    int64_t capacity;  /* of a memory, if known */
+    bool serial;       /* it runs one thing at a time */
+    bool keep_empty;
+} cl_track;
+
+/* What many items have in common. */
+typedef struct {
+    int64_t bytes; /* that it holds in a memory */
+    cl_kind kind;
+    uint32_t track;
+    uint32_t name;
+    uint32_t attributes;
+    uint32_t queued;  /* 1 if it waited for room, on a track that is not serial */
+    uint32_t padding; /* 0: styles are compared as bytes */
+} cl_style;
+
+/* An interval to be. */
+typedef struct {
+    int64_t start;
+    int64_t stop;
+    uint64_t operation;
+    uint32_t style : 30;
+    uint32_t nested : 1;
+    uint32_t has_causes : 1;
+    uint32_t link; /* its launch; if nested, its owner's key, and after the layout its parent */
+} cl_item;
+
+typedef struct {
+    int64_t created; /* either may be CL_NO_TIME */
+    int64_t ready;
+    cl_key creator;
+    cl_key precondition;
+} cl_launch;
+
+/* A further edge into an item: from an event if it is a precondition, else from an item at `at`. */
+typedef struct {
+    int64_t at;
+    uint32_t item;
+    cl_key from;
+    cl_edge_kind kind;
+} cl_cause;
+
+#define CL_EVENT_SORTS(X)           \
+    X(MERGE, "merge")               \
+    X(TRIGGER, "trigger")           \
+    X(POISON, "poison")             \
+    X(ARRIVAL, "barrier arrival")   \
+    X(RESERVATION, "reservation")   \
+    X(ALLOCATION, "instance ready") \
+    X(QUEUE, "completion queue")    \
+    X(BARRIER, "barrier")           \
+    X(EXTERNAL, "external event")
+
+/* A queue needs any one of its inputs, and the rest need all. A barrier may be made in several
+ * logs, and needs the inputs of all of them. An external event happens at its time, for no known
+ * cause. */
+#define CL_EVENT_SORT_CONSTANT(name, text) CL_EVENT_##name,
+typedef enum { CL_EVENT_SORTS(CL_EVENT_SORT_CONSTANT) CL_EVENT_SORT_COUNT } cl_event_sort;
+
+typedef struct {
+    int64_t at;   /* when it was asked for, on its actor's clock */
+    cl_key actor; /* the item that asked */
+    cl_key input;
+    uint32_t more : 28; /* a list of further inputs */
+    uint32_t sort : 4;
+    uint32_t index : 30; /* its interval, if it gets one */
+    uint32_t used : 1;
+    uint32_t kept : 1;
+} cl_event;
+
+typedef struct {
+    cl_key key;
+    uint32_t next;
+} cl_event_input;
+
+/* A row of `operations`. Its interval is filled in by the builder. */
+typedef struct {
+    uint64_t operation;
+    uint64_t parent;
+    uint64_t launch;
+    uint32_t attributes;
+    uint32_t interval;
+} cl_operation;
+
+/* Ids mostly come in runs, so keys are handed out in blocks of neighbours. A key's slot holds a
+ * number and, in its low bits, what that numbers. */
+enum { CL_BLOCK_SHIFT = 5, CL_BLOCK_KEYS = 1 << CL_BLOCK_SHIFT, CL_SLOT_SHIFT = 2 };
+typedef enum { CL_SLOT_EMPTY, CL_SLOT_ITEM, CL_SLOT_EVENT, CL_SLOT_WANTED } cl_slot_tag;
+#define CL_PRIVATE_BLOCK UINT64_MAX
+
+typedef struct {
+    int64_t node;
+    const char *source; /* the log's path */
+    uint32_t host;      /* a text, or 0 */
+    uint32_t details;   /* a text of JSON, or 0 */
+    bool failed;
+    cl_warnings warnings;
+    cl_dictionary dictionary;
+    cl_intern texts;
+    cl_intern names; /* notes, as are attributes */
+    cl_intern attributes;
+    cl_intern style_numbers;
+    CL_VEC(cl_style) styles; /* this and the next six leave their first place unused */
+    CL_VEC(cl_track) tracks;
+    CL_VEC(cl_item) items;
+    CL_VEC(cl_launch) launches;
+    CL_VEC(cl_event) events;
+    CL_VEC(cl_event_input) inputs;
+    CL_VEC(uint64_t) blocks; /* the id of each block of keys, less its low bits */
+    CL_VEC(uint32_t) slots;
+    cl_map block_numbers;
+    cl_key next_private_key;
+    CL_VEC(cl_cause) causes;
+    cl_pairs companions; /* (item, item): what waits for the first waits for the second too */
+    CL_VEC(cl_operation) operations; /* in rising order as signed numbers, each once */
+} cl_part;
+
+/* Call cl_part_free whether or not this succeeds. Returns 0 or -1. */
+int cl_part_init(cl_part *part, int64_t node, const char *source);
+void cl_part_free(cl_part *part);
+
+uint32_t cl_part_text(cl_part *part, const char *text);
+
+/* A note is words that only the format understands; it describes them once all logs are read. The
+ * first word is not 0. Attributes of no words are none. */
+uint32_t cl_part_name(cl_part *part, const uint64_t *note, size_t count);
+uint32_t cl_part_attributes(cl_part *part, const uint64_t *note, size_t count);
+uint32_t cl_part_plain_name(cl_part *part, const char *text);
+
+void cl_part_describe(cl_part *part, cl_term term, cl_meaning meaning);
+
+/* An empty track, to be filled in through `tracks` before the reader returns. */
+uint32_t cl_part_track(cl_part *part);
+uint32_t cl_part_style(cl_part *part, cl_style style);
+
+/* A key that no id leads to. */
+cl_key cl_part_private_key(cl_part *part);
+cl_key cl_part_new_key(cl_part *part, uint64_t id);
+
+/* 0 if the id has no key yet. */
+static inline cl_key cl_part_known_key(const cl_part *part, uint64_t id)
+{
+    uint32_t block = cl_map_get(&part->block_numbers, id >> CL_BLOCK_SHIFT);
+    return block ? block << CL_BLOCK_SHIFT | (uint32_t)(id % CL_BLOCK_KEYS) : 0;
+}
+
+static inline cl_key cl_part_key(cl_part *part, uint64_t id)
+{
+    if (!id)
+        return 0;
+    cl_key key = cl_part_known_key(part, id);
+    return key ? key : cl_part_new_key(part, id);
+}
+
+static inline uint32_t cl_slot(cl_slot_tag tag, uint32_t number)
+{
+    return number << CL_SLOT_SHIFT | tag;
+}
+
+/* The number in a key's slot if it has this tag, else 0. */
+static inline uint32_t cl_part_slot(const cl_part *part, cl_key key, cl_slot_tag tag)
+{
+    uint32_t slot = part->slots.items[key];
+    return slot % (1U << CL_SLOT_SHIFT) == tag ? slot >> CL_SLOT_SHIFT : 0;
+}
+
+static inline const cl_style *cl_item_style(const cl_part *part, const cl_item *item)
+{
+    return &part->styles.items[item->style];
+}
+
+/* Times are within CL_MAX_TIME, and `start` is not after `stop`. `launch` may be NULL. */
+uint32_t cl_part_add(cl_part *part, uint32_t style, int64_t start, int64_t stop, uint64_t operation,
+                     const cl_launch *launch);
+
+/* An item inside the top-level one that has the key `owner`. With no key, its owner is whatever
+ * runs on its style's track when it starts. */
+uint32_t cl_part_add_nested(cl_part *part, uint32_t style, int64_t start, int64_t stop,
+                            uint64_t operation, cl_key owner);
+
+/* Makes the key stand for the item, and as an event for its end. False if another item has it. */
+bool cl_part_define(cl_part *part, cl_key key, uint32_t item);
+
+void cl_part_add_cause(cl_part *part, cl_cause cause);
+
+/* The key's event: a new one, or the one of this sort that it has already. 0 if the key stands for
+ * something else. */
+uint32_t cl_part_event(cl_part *part, cl_key key, cl_event_sort sort, cl_key actor, int64_t at);
+void cl_part_add_input(cl_part *part, uint32_t event, cl_key input);
+
+#endif

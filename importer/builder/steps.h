@@ -1,0 +1,52 @@
+/* steps.h: the steps of build.h, in the order in which they run. */
+#ifndef CRITLINE_IMPORTER_BUILDER_STEPS_H
+#define CRITLINE_IMPORTER_BUILDER_STEPS_H
+
+#include "importer/builder/build.h"
+
+static inline cl_item *cl_item_at(const cl_node_build *node, size_t index)
+{
+    return &node->part.items.items[node->order.items[index]];
+}
+
+/* Turns each nested item's link into its owner's number. One that has none becomes top-level. */
+int cl_find_owners(cl_part *part, cl_error *error);
+
+/* Lists node, groups and tracks in display order, and gives each track its range of indexes.
+ * `placed` gets the index of each of the part's tracks. */
+int cl_place_tracks(cl_node_build *node, uint32_t *placed, cl_error *error);
+
+/* Fills `order` and `lanes`, and replaces item numbers by indexes wherever else they are held. */
+int cl_lay_out(cl_node_build *node, cl_workers *workers, cl_error *error);
+
+/* Decides which events become intervals, and makes and parks the node's edges. */
+int cl_fold_graph(cl_build *build, cl_node_build *node, cl_error *error);
+
+/* An event's edges, with pass-through events folded away: at most two triggers and two ends. */
+enum { CL_MAX_FOLDED = 4 };
+size_t cl_fold_event(const cl_node_build *node, cl_key key, cl_edge_kind kind, cl_edge *edges);
+
+/* Notes each task in its operation's row, and lists the operations that have no row here. */
+int cl_match_operations(cl_node_build *node, cl_error *error);
+
+/* Fills `previous` for a group's tracks, and makes their plots. */
+int cl_sweep_group(cl_node_build *node, uint32_t group, cl_summaries *plots, cl_error *error);
+
+int cl_link_events(cl_build *build, cl_error *error);
+int cl_link_operations(cl_build *build, cl_error *error);
+
+/* Sets each node's offset from the messages among the open edges. */
+int cl_align_clocks(cl_build *build, cl_error *error);
+
+/* The node that an interval id belongs to, which must exist. */
+cl_node_build *cl_build_node_of(const cl_build *build, int64_t id);
+
+/* A chunk's edges, for reading. Pass `copy` empty, and free it afterwards. NULL on failure. */
+const cl_local_edges *cl_chunk_edges(cl_build *build, const cl_edge_chunk *chunk,
+                                     cl_local_edges *copy, cl_error *error);
+
+int cl_write_dependencies(cl_build *build, cl_node_build *node, size_t chunk, cl_error *error);
+int cl_write_effects(cl_build *build, cl_node_build *node, cl_error *error);
+int cl_write_operations(cl_build *build, cl_node_build *node, cl_error *error);
+
+#endif

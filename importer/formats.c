@@ -1,0 +1,25 @@
+#include "importer/formats.h"
+
+#include "importer/legion/legion.h"
+
+static const cl_format *const formats[] = {
+    &cl_legion_binary_format,
+};
+
+const cl_format *cl_format_sniff(const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < CL_COUNT(formats); i++) {
+        if (formats[i]->sniff(bytes, size))
+            return formats[i];
+    }
+    return NULL;
+}
+
+void cl_formats_list(cl_buffer *out)
+{
+    for (size_t i = 0; i < CL_COUNT(formats); i++) {
+        if (i)
+            cl_buffer_add_text(out, i + 1 < CL_COUNT(formats) ? ", " : " or ");
+        cl_buffer_add_text(out, formats[i]->title);
+    }
+}

@@ -1,0 +1,42 @@
+/* formats.h: what the importer needs of a log format. A format is a folder and a row in formats.c.
+ */
+#ifndef CRITLINE_IMPORTER_FORMATS_H
+#define CRITLINE_IMPORTER_FORMATS_H
+
+#include "base/stream.h"
+#include "importer/builder/build.h"
+
+/* What the start of a log says about its place in a run. Zero is unknown, `node` aside. */
+typedef struct {
+    int64_t node;
+    int64_t node_count;
+    int64_t zero_time; /* on the wall clock, in ns */
+    uint64_t host;     /* this and the next two are hashes */
+    uint64_t writer;   /* the same in all logs of a run */
+    uint64_t identity; /* the same only in copies of one log */
+} cl_log_header;
+
+typedef struct {
+    const char *name;  /* in the `profile` table */
+    const char *title; /* for messages */
+
+    /* Whether a file that starts so, after unpacking, is meant to be of this format. */
+    bool (*sniff)(const uint8_t *bytes, size_t size);
+
+    /* Both start at the beginning of the stream. Their messages need not name the file. `read`
+     * fails only for want of memory; damage is a warning of the part. */
+    int (*probe)(cl_stream *stream, cl_log_header *header, cl_error *error);
+    int (*read)(cl_stream *stream, cl_part *part, cl_error *error);
+
+    cl_describer *describe_name;
+    cl_describer *describe_attributes;
+} cl_format;
+
+/* The format of a file that starts so, or NULL. */
+enum { CL_SNIFF_SIZE = 4096 };
+const cl_format *cl_format_sniff(const uint8_t *bytes, size_t size);
+
+/* Appends the formats' titles, as a list in a sentence. */
+void cl_formats_list(cl_buffer *out);
+
+#endif

@@ -1,0 +1,129 @@
+#include "importer/import.h"
+
+#include <stdlib.h>
+
+#include "importer/inputs.h"
+
+/* Past this many bytes of logs, what a node parks between phases goes to disk. */
+enum { PARK_ON_DISK_FROM = 32 << 20 };
+
+typedef struct {
+    const cl_inputs *inputs;
+    cl_progress *progress;
+    cl_build build;
+} import;
+
+static int check_cancelled(const import *job, cl_error *error)
+{
+    return cl_progress_cancelled(job->progress) ? cl_fail(error, "the import was cancelled") : 0;
+}
+
+static int read_log(import *job, const cl_log *log, cl_part *part, cl_error *error)
+{
+    cl_stream stream;
+    int status = cl_stream_open(&stream, log->path, job->build.workers, job->progress, error);
+    if (!status) {
+        if (cl_part_init(part, log->header.node, log->path))
+            status = cl_fail_memory(error);
+        else
+            status = log->format->read(&stream, part, error);
+        if (!status && cl_stream_is_bomb(&stream))
+            status = cl_fail(error, "%s", cl_stream_problem(&stream));
+        if (status)
+            cl_error_prefix(error, "%s", log->path);
+    }
+    cl_stream_close(&stream);
+    return status;
+}
+
+/* Reading a log counts for half of its share of the progress, and each later phase for a quarter.
+ */
+static int read_and_build(void *context, size_t index, cl_error *error)
+{
+    import *job = context;
+    const cl_log *log = &job->inputs->logs.items[index];
+    cl_node_build *node = &job->build.nodes[index];
+    if (read_log(job, log, &node->part, error) || check_cancelled(job, error))
+        return -1;
+    if (index + 1 == job->build.node_count)
+        cl_progress_stage(job->progress, "Building the timeline");
+    if (cl_build_node(&job->build, node, error))
+        return -1;
+    cl_progress_add(job->progress, log->size / 2);
+    return check_cancelled(job, error);
+}
+
+static int finish(void *context, size_t index, cl_error *error)
+{
+    import *job = context;
+    if (cl_finish_node(&job->build, &job->build.nodes[index], error))
+        return -1;
+    cl_progress_add(job->progress, job->inputs->logs.items[index].size / 2);
+    return check_cancelled(job, error);
+}
+
+static int run_phases(import *job, const char *format, cl_error *error)
+{
+    cl_build *build = &job->build;
+    cl_progress_stage(job->progress, "Reading the logs");
+    if (cl_parallel_for(build->workers, build->node_count, read_and_build, job, error))
+        return -1;
+    cl_progress_stage(job->progress, "Linking dependencies");
+    if (cl_link_nodes(build, error) ||
+        cl_parallel_for(build->workers, build->node_count, finish, job, error))
+        return -1;
+
+    int64_t edge_count = 0;
+    int64_t tracked_count = 0;
+    for (size_t i = 0; i < build->node_count; i++) {
+        edge_count += build->nodes[i].edge_count;
+        tracked_count += build->nodes[i].tracked_count;
+    }
+    if (!tracked_count) {
+        cl_warn(&build->warnings, "no_timings", 1,
+                "the logs hold no timings; a Legion run that is killed leaves them only with "
+                "-lg:prof_footprint");
+    }
+    cl_progress_stage(job->progress, "Saving the profile");
+    if (cl_writer_seal(build->writer, error) || cl_write_catalog(build, error) ||
+        check_cancelled(job, error))
+        return -1;
+    return cl_writer_publish(build->writer, format, 0, edge_count, error);
+}
+
+int cl_import(const cl_inputs *inputs, const char *output, const cl_import_options *options,
+              cl_error *error)
+{
+    const cl_format *format = inputs->logs.items[0].format;
+    cl_workers workers;
+    cl_workers_init(&workers, options->jobs);
+import job = {.inputs = inputs, .progress = options->progress };
+    cl_build *build = &job.build;
+    build->workers = &workers;
+    build->clock = options->clock;
+    build->describe_name = format->describe_name;
+    build->describe_attributes = format->describe_attributes;
+    build->nodes = calloc(inputs->logs.count, sizeof *build->nodes);
+    if (!build->nodes)
+        return cl_fail_memory(error);
+    build->node_count = inputs->logs.count;
+    cl_warnings_gather(&build->warnings, &inputs->warnings);
+
+    int64_t size = 0;
+    for (size_t i = 0; i < inputs->logs.count; i++)
+        size += inputs->logs.items[i].size;
+    cl_progress_begin(job.progress, 2 * size);
+    int status = cl_writer_open(output, &build->writer, error) ||
+                 (size > PARK_ON_DISK_FROM && cl_stash_open(&build->stash, error)) ||
+                 run_phases(&job, format->name, error);
+
+    cl_writer_close(build->writer);
+    cl_stash_close(&build->stash);
+    for (size_t i = 0; i < build->node_count; i++)
+        cl_node_build_free(&build->nodes[i]);
+    free(build->nodes);
+    cl_dictionary_free(&build->dictionary);
+    cl_warnings_free(&build->warnings);
+    cl_buffer_free(&build->clock_report);
+    return status ? -1 : 0;
+}

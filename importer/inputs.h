@@ -1,0 +1,24 @@
+/* inputs.h: the inside of cl_inputs. */
+#ifndef CRITLINE_IMPORTER_INPUTS_H
+#define CRITLINE_IMPORTER_INPUTS_H
+
+#include "importer/formats.h"
+#include "importer/import.h"
+
+typedef struct {
+    const char *path;
+    int64_t size;
+    const cl_format *format;
+    cl_log_header header;
+} cl_log;
+
+struct cl_inputs {
+    CL_VEC(char *) paths;
+    CL_VEC(cl_log) logs; /* the readable ones, one for each node, in order of node */
+    cl_warnings warnings;
+};
+
+/* Drops second copies of a log, and fails if the rest are not of one run. */
+int cl_inputs_check_run(cl_inputs *inputs, cl_error *error);
+
+#endif

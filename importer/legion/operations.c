@@ -1,0 +1,95 @@
+/* Operations: what was launched, by which task, from where, and with which instances. */
+#include "importer/legion/reader.h"
+
+static void add_operation(lg_reader *reader, uint64_t operation, uint64_t parent)
+{
+    uint32_t note = reader->part->failed
+                        ? 0
+                        : cl_intern_add(&reader->operation_notes, reader->note.items,
+                                        reader->note.count * sizeof *reader->note.items);
+    reader->note.count = 0;
+    reader->part->failed |= !note;
+    lg_push(reader, &reader->operations, (lg_operation){operation, parent, note});
+}
+
+void lg_on_operation(lg_reader *reader, const lg_record *record)
+{
+    uint64_t provenance = lg_provenance_of(reader, record);
+    uint64_t parent = record->values[F_parent_id];
+    lg_note_entry(reader, LG_NOTE_OPERATION, record->values[F_kind]);
+    if (provenance)
+        lg_note_entry(reader, LG_NOTE_PROVENANCE, provenance);
+    add_operation(reader, record->values[F_op_id], parent == UINT64_MAX ? 0 : parent);
+}
+
+void lg_on_index_launch(lg_reader *reader, const lg_record *record)
+{
+    lg_note_entry(reader, LG_NOTE_LAUNCHED, record->values[F_task_id]);
+    add_operation(reader, record->values[F_op_id], 0);
+}
+
+void lg_on_slice(lg_reader *reader, const lg_record *record)
+{
+    lg_push(reader, &reader->operations,
+            (lg_operation){record->values[F_op_id], record->values[F_parent_id], 0});
+}
+
+void lg_on_use(lg_reader *reader, const lg_record *record)
+{
+    const uint64_t *values = record->values;
+    uint64_t requirement = (uint32_t)values[record->has[F_index] ? F_index : F_index_id];
+    uint64_t field = values[record->has[F_field] ? F_field : F_field_id];
+    lg_push(reader, &reader->uses,
+            (lg_detail){values[F_op_id], {LG_NOTE_USE, requirement, values[F_inst_uid], field}});
+}
+
+/* An operation may be logged more than once; of each sort of note, the first stands. */
+static size_t merge_records(lg_reader *reader, const cl_pairs *records, size_t at,
+                            cl_operation *row)
+{
+    uint64_t seen = 0;
+    for (; at < records->count && (uint64_t)records->items[at].key == row->operation; at++) {
+        const lg_operation *record = &reader->operations.items[records->items[at].value];
+        if (!record->note) {
+            row->launch = record->parent;
+            continue;
+        }
+        const uint64_t *words = cl_intern_get(&reader->operation_notes, record->note);
+        if (!(seen >> words[0] & 1))
+            lg_add_words(reader, words,
+                         cl_intern_size(&reader->operation_notes, record->note) / sizeof *words);
+        seen |= UINT64_C(1) << words[0];
+        row->parent = row->parent ? row->parent : record->parent;
+    }
+    return at;
+}
+
+void lg_finish_operations(lg_reader *reader)
+{
+    cl_part *part = reader->part;
+    cl_pairs records = {0};
+    cl_pairs uses = {0};
+    for (size_t i = 0; i < reader->operations.count; i++)
+        lg_push(reader, &records,
+                (cl_pair){(int64_t)reader->operations.items[i].operation, (int64_t)i});
+    part->failed |= cl_sort_pairs(records.items, records.count) != 0;
+    lg_sort_details(reader, reader->uses.items, reader->uses.count, &uses);
+
+    size_t record = 0;
+    size_t use = 0;
+    while ((record < records.count || use < uses.count) && !part->failed) {
+        int64_t operation = CL_MIN(record < records.count ? records.items[record].key : INT64_MAX,
+                                   use < uses.count ? uses.items[use].key : INT64_MAX);
+        cl_operation row = {.operation = (uint64_t)operation};
+        record = merge_records(reader, &records, record, &row);
+        for (; use < uses.count && uses.items[use].key == operation; use++)
+            lg_add_words(reader, reader->uses.items[uses.items[use].value].words, 4);
+        row.attributes = lg_end_note(reader);
+        if (operation)
+            lg_push(reader, &part->operations, row);
+    }
+    cl_vec_free(&records);
+    cl_vec_free(&uses);
+    cl_vec_free(&reader->operations);
+    cl_vec_free(&reader->uses);
+}

@@ -1,0 +1,241 @@
+/* reader.h: the state of one log's import, and the handlers that turn records into its part.
+ * Records that need later ones wait in lists, which the lg_finish functions empty. */
+#ifndef CRITLINE_IMPORTER_LEGION_READER_H
+#define CRITLINE_IMPORTER_LEGION_READER_H
+
+#include "base/stream.h"
+#include "importer/builder/part.h"
+#include "importer/legion/notes.h"
+#include "importer/legion/record.h"
+
+typedef CL_VEC(uint64_t) lg_words;
+
+/* An item's four times, made sound. */
+typedef struct {
+    int64_t created;
+    int64_t ready;
+    int64_t start;
+    int64_t stop;
+} lg_times;
+
+typedef enum {
+    LG_PLACE_PROCESSOR,
+    LG_PLACE_DEVICE,
+    LG_PLACE_MEMORY,
+    LG_PLACE_COPY,
+    LG_PLACE_FILL,
+    LG_PLACE_GATHER,
+    LG_PLACE_SCATTER,
+    LG_PLACE_GATHER_SCATTER,
+    LG_PLACE_PARTITIONING,
+} lg_place_sort;
+
+/* What a track stands for. */
+typedef struct {
+    uint64_t sort;
+    uint64_t first; /* a processor, a memory, or a channel's source */
+    uint64_t second;
+} lg_place;
+
+typedef struct {
+    uint64_t kind;
+    uint64_t capacity;
+    bool described;
+} lg_place_details;
+
+typedef struct {
+    uint64_t key[3];
+    uint32_t tag;
+    uint32_t style;
+} lg_cached_style;
+
+typedef struct {
+    int64_t start;
+    int64_t ready;
+    int64_t end;
+    uint64_t operation;
+    cl_key event;
+    bool of_task;
+} lg_wait;
+
+typedef struct {
+    uint32_t item;
+    cl_key owner;
+    cl_key event;
+} lg_blocked;
+
+typedef struct {
+    lg_times times;
+    uint64_t operation, size, fevent, source, target;
+    cl_key creator, critical;
+    uint32_t collective, hops;
+    uint32_t extras; /* a number in `extra_notes`, or 0 */
+    bool is_fill;
+} lg_transfer;
+
+typedef struct {
+    uint64_t fevent, source, target, source_instance, target_instance;
+    uint32_t source_field, target_field, hops;
+    bool indirect;
+} lg_transfer_entry;
+
+typedef struct {
+    uint64_t uid, id, memory, size, operation, previous;
+    int64_t created, ready, destroyed;
+    int64_t replied; /* when the reply to its allocation was handled, or CL_NO_TIME */
+    cl_key key, creator, critical;
+    uint32_t item;
+    uint32_t extras;
+    bool timed;
+} lg_instance;
+
+/* One entry of an instance's or an operation's note. */
+typedef struct {
+    uint64_t owner;
+    uint64_t words[5];
+} lg_detail;
+
+typedef struct {
+    uint32_t instance;
+    uint32_t item; /* the reply's, or 0 */
+    cl_key result;
+    cl_key precondition;
+    int64_t at;
+} lg_allocation;
+
+typedef struct {
+    uint64_t operation;
+    uint64_t parent;
+    uint32_t note; /* a number in `operation_notes`, or 0 for a slice, whose parent is its launch */
+} lg_operation;
+
+enum { LG_STYLE_CACHE = 1024 };
+
+typedef struct {
+    cl_part *part;
+    const cl_stream *stream; /* at the record's start; NULL once all are read */
+    uint64_t version;
+    cl_buffer details; /* the node's, as members of a JSON object */
+    lg_words note;     /* being written */
+    cl_intern extra_notes;
+
+    cl_intern places; /* numbered as the part's tracks are */
+    CL_VEC(lg_place_details) place_details;
+    lg_cached_style styles[LG_STYLE_CACHE];
+
+    struct {
+        uint32_t item;
+        cl_key key;
+        uint64_t operation;
+        uint64_t kind; /* a task's or a meta-task's id */
+        bool is_task;
+    } last; /* the owner of the waits that follow */
+    uint32_t blocked_style, ready_style;
+    CL_VEC(lg_wait) stray_waits;
+    CL_VEC(lg_blocked) blocked;
+    cl_map backtraces; /* attributes, by the keys of task and event */
+
+    CL_VEC(lg_transfer) transfers;
+    CL_VEC(lg_transfer_entry) entries;
+
+    cl_map instance_numbers;
+    CL_VEC(lg_instance) instances;
+    CL_VEC(lg_detail) instance_details;
+    CL_VEC(lg_allocation) allocations;
+
+    cl_intern operation_notes;
+    CL_VEC(lg_operation) operations;
+    CL_VEC(lg_detail) uses;
+
+    CL_VEC(uint64_t) barriers;
+    CL_VEC(cl_cause) spawns; /* `from` is the key of the item that was sent */
+} lg_reader;
+
+typedef void lg_handler(lg_reader *reader, const lg_record *record);
+
+/* NULL for a kind of record that no release known here has. */
+lg_handler *lg_find_handler(const char *name);
+
+/* NULL if there is no memory. lg_reader_finish returns 0, or -1 if memory ran out at any time. */
+lg_reader *lg_reader_new(cl_part *part, const cl_stream *stream);
+int lg_reader_finish(lg_reader *reader);
+void lg_reader_free(lg_reader *reader);
+
+/* Names the file and the record's offset. */
+void lg_warn(lg_reader *reader, const char *code, const char *cause);
+
+/* Appends to one of the reader's vectors. */
+#define lg_push(reader, vec, ...) ((reader)->part->failed |= cl_vec_push(vec, __VA_ARGS__) != 0)
+
+/* Appends an entry to `note`; lg_end_note makes attributes of it, and empties it. */
+#define lg_note_entry(reader, ...)                        \
+    lg_add_words(reader, (const uint64_t[]){__VA_ARGS__}, \
+                 CL_COUNT(((const uint64_t[]){__VA_ARGS__})))
+void lg_add_words(lg_reader *reader, const uint64_t *words, size_t count);
+uint32_t lg_end_note(lg_reader *reader);
+
+/* Adds a record's unknown fields to `note`: now, or later by the number that lg_keep_extras gave.
+ */
+void lg_note_extras(lg_reader *reader, const lg_record *record);
+uint32_t lg_keep_extras(lg_reader *reader, const lg_record *record);
+void lg_note_kept_extras(lg_reader *reader, uint32_t number);
+
+/* Sorts details by owner, and else keeps their order. `sorted` gets (owner, position). */
+void lg_sort_details(lg_reader *reader, const lg_detail *details, size_t count, cl_pairs *sorted);
+
+static inline cl_key lg_key(lg_reader *reader, const lg_record *record, lg_field field)
+{
+    return cl_part_key(reader->part, record->values[field]);
+}
+
+/* Makes the key stand for the item, with a warning if it stands for another. */
+bool lg_define(lg_reader *reader, cl_key key, uint32_t item);
+
+/* times.c. Each warns of what it mends, and returns false if nothing of the item is left. */
+bool lg_is_time(int64_t time);
+bool lg_mend_span(lg_reader *reader, int64_t *start, int64_t *stop);
+bool lg_mend_times(lg_reader *reader, lg_times *times);
+bool lg_read_times(lg_reader *reader, const lg_record *record, lg_times *times);
+
+/* places.c */
+uint32_t lg_track(lg_reader *reader, lg_place place);
+lg_handler lg_on_processor, lg_on_memory;
+void lg_finish_places(lg_reader *reader);
+
+/* descriptions.c */
+lg_handler lg_on_machine, lg_on_config, lg_on_meta_desc, lg_on_message_desc, lg_on_op_desc,
+    lg_on_mapper_call_desc, lg_on_runtime_call_desc, lg_on_mapper_name, lg_on_task_kind,
+    lg_on_task_variant, lg_on_provenance, lg_on_backtrace, lg_on_field_space, lg_on_field,
+    lg_on_region, lg_on_index_space, lg_on_bounds, lg_on_index_space_size;
+uint64_t lg_describe_text(lg_reader *reader, const char *text);
+uint64_t lg_provenance_of(lg_reader *reader, const lg_record *record);
+
+/* tasks.c */
+lg_handler lg_on_task, lg_on_implicit_task, lg_on_meta_task, lg_on_message, lg_on_prof_task,
+    lg_on_mapper_call, lg_on_runtime_call, lg_on_range, lg_on_partition, lg_on_spawn;
+void lg_finish_spawns(lg_reader *reader);
+
+/* waits.c */
+lg_handler lg_on_wait, lg_on_wait_site;
+void lg_finish_waits(lg_reader *reader);
+
+/* transfers.c */
+lg_handler lg_on_copy, lg_on_fill, lg_on_transfer_entry;
+void lg_finish_transfers(lg_reader *reader);
+
+/* instances.c */
+lg_handler lg_on_instance, lg_on_instance_region, lg_on_instance_field, lg_on_instance_dimension,
+    lg_on_instance_ready;
+void lg_note_allocation_reply(lg_reader *reader, uint64_t uid, uint32_t item);
+void lg_finish_instances(lg_reader *reader);
+
+/* operations.c */
+lg_handler lg_on_operation, lg_on_index_launch, lg_on_slice, lg_on_use;
+void lg_finish_operations(lg_reader *reader);
+
+/* events.c */
+lg_handler lg_on_merge, lg_on_queue, lg_on_trigger, lg_on_poison, lg_on_reservation, lg_on_arrival,
+    lg_on_external_event;
+void lg_finish_barriers(lg_reader *reader);
+
+#endif

@@ -1,0 +1,86 @@
+/* Whether a set of logs is one run, and all of it. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "importer/inputs.h"
+
+/* Nodes start together. Logs from one host share a clock; a cluster's hosts may be far apart. */
+#define SECOND INT64_C(1000000000)
+#define SAME_HOST_TOLERANCE (2 * SECOND)
+#define OTHER_HOST_TOLERANCE (600 * SECOND)
+
+/* Of two copies of a log, the longer comes first: the other may have been cut. */
+static int compare_logs(const void *left, const void *right)
+{
+    const cl_log *a = left;
+    const cl_log *b = right;
+    if (a->header.node != b->header.node)
+        return CL_COMPARE(a->header.node, b->header.node);
+    return a->size != b->size ? CL_COMPARE(b->size, a->size) : strverscmp(a->path, b->path);
+}
+
+static bool differ(int64_t a, int64_t b)
+{
+    return a && b && a != b;
+}
+
+static int check_pair(const cl_log *first, const cl_log *second, cl_error *error)
+{
+    const cl_log_header *a = &first->header;
+    const cl_log_header *b = &second->header;
+    int64_t apart = a->zero_time > 0 && b->zero_time > 0 ? llabs(a->zero_time - b->zero_time) : 0;
+    if (strcmp(first->format->name, second->format->name))
+        cl_error_set(error, "one is %s and the other %s", first->format->title,
+                     second->format->title);
+    else if (a->node == b->node && a->identity != b->identity)
+        cl_error_set(error, "both are of node %" PRId64, a->node);
+    else if (differ(a->node_count, b->node_count))
+        cl_error_set(error, "their runs had %" PRId64 " and %" PRId64 " nodes", a->node_count,
+                     b->node_count);
+    else if (differ((int64_t)a->writer, (int64_t)b->writer))
+        cl_error_set(error, "different releases wrote them");
+    else if (apart > (a->host == b->host ? SAME_HOST_TOLERANCE : OTHER_HOST_TOLERANCE))
+        cl_error_set(error, "they start %s apart", cl_duration_text(apart).text);
+    else
+        return 0;
+    cl_error_prefix(error, "%s and %s are logs of different runs", first->path, second->path);
+    return -1;
+}
+
+static void warn_of_missing_nodes(cl_inputs *inputs)
+{
+    const cl_log *logs = inputs->logs.items;
+    int64_t count = (int64_t)inputs->logs.count;
+    int64_t expected = CL_MAX(logs[0].header.node_count, logs[count - 1].header.node + 1);
+    int64_t first_missing = 0;
+    while (first_missing < count && logs[first_missing].header.node == first_missing)
+        first_missing++;
+    if (expected > count) {
+        cl_warn(&inputs->warnings, "missing_nodes", expected - count,
+                "only %" PRId64 " of the run's %" PRId64
+                " nodes have a log here (the first missing "
+                "is node %" PRId64 "); what happened on the others cannot be traced",
+                count, expected, first_missing);
+    }
+}
+
+int cl_inputs_check_run(cl_inputs *inputs, cl_error *error)
+{
+    cl_log *logs = inputs->logs.items;
+    qsort(logs, inputs->logs.count, sizeof *logs, compare_logs);
+    size_t kept = 1;
+    for (size_t i = 1; i < inputs->logs.count; i++) {
+        const cl_log *last = &logs[kept - 1];
+        if (check_pair(last, &logs[i], error))
+            return -1;
+        if (last->header.node == logs[i].header.node)
+            cl_warn(&inputs->warnings, "repeated_log", 1, "%s: the same log as %s; it is read once",
+                    logs[i].path, last->path);
+        else
+            logs[kept++] = logs[i];
+    }
+    inputs->logs.count = kept;
+    warn_of_missing_nodes(inputs);
+    return 0;
+}

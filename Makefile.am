@@ -7,6 +7,7 @@ LDADD = libcritline.a $(REQUIRED_LIBS) $(ISAL_LIBS) -lm
 
 bin_PROGRAMS = critline
 critline_SOURCES =
+dist_man_MANS = docs/critline.1
 
 noinst_LIBRARIES = libcritline.a
 libcritline_a_SOURCES = server/assets.h

@@ -1,0 +1,70 @@
+#include "cli/folders.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+cl_path cl_path_join(const char *folder, const char *name)
+{
+    cl_path path;
+    int length = snprintf(path.text, sizeof path.text, "%s/%s", folder, name);
+    if (!*folder || length < 0 || length >= (int)sizeof path.text)
+        path.text[0] = '\0';
+    return path;
+}
+
+int cl_folder_make(const char *path)
+{
+    cl_path partial = cl_path_join(path, "");
+    if (!partial.text[0]) {
+        errno = ENAMETOOLONG;
+        return -1;
+    }
+    for (char *slash = strchr(partial.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        struct stat existing;
+        *slash = '\0';
+        if (stat(partial.text, &existing) && mkdir(partial.text, 0700) && errno != EEXIST)
+            return -1;
+        *slash = '/';
+    }
+    return 0;
+}
+
+static FTS *open_tree(const char *path)
+{
+    return fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+}
+
+int64_t cl_folder_size(const char *path)
+{
+    FTS *tree = open_tree(path);
+    if (!tree)
+        return 0;
+    int64_t size = 0;
+    for (FTSENT *item = fts_read(tree); item; item = fts_read(tree)) {
+        if (item->fts_info == FTS_F)
+            size += item->fts_statp->st_size;
+    }
+    fts_close(tree);
+    return size;
+}
+
+int cl_folder_empty(const char *path, const char *spared, cl_error *error)
+{
+    FTS *tree = open_tree(path);
+    if (!tree)
+        return cl_fail_errno(error, "%s: cannot read", path);
+    int result = 0;
+    for (FTSENT *item = fts_read(tree); item && !result; item = fts_read(tree)) {
+        /* A folder comes twice: as FTS_D before its content, and again after it. */
+        bool stays = item->fts_level == FTS_ROOTLEVEL || item->fts_info == FTS_D ||
+                     (item->fts_level == 1 && strcmp(item->fts_name, spared) == 0);
+        if (!stays && remove(item->fts_path) && errno != ENOENT)
+            result = cl_fail_errno(error, "%s: cannot delete", item->fts_path);
+    }
+    fts_close(tree);
+    return result;
+}

@@ -1,0 +1,26 @@
+/* folders.h: whole trees of files. None of these follows a symbolic link inside the tree. */
+#ifndef CRITLINE_CLI_FOLDERS_H
+#define CRITLINE_CLI_FOLDERS_H
+
+#include <limits.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct {
+    char text[PATH_MAX];
+} cl_path;
+
+/* FOLDER/NAME. If that is too long, it is the empty path, which names no file. */
+cl_path cl_path_join(const char *folder, const char *name);
+
+/* Makes the folder and its missing parents, for the user alone. Returns 0, or -1 with errno set. */
+int cl_folder_make(const char *path);
+
+/* The bytes of all files in it, as far as they can be read. */
+int64_t cl_folder_size(const char *path);
+
+/* Deletes everything in it but the file named `spared`. */
+int cl_folder_empty(const char *path, const char *spared, cl_error *error);
+
+#endif

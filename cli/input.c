@@ -80,9 +80,6 @@ static uint64_t add_file_state(uint64_t digest, const char *path)
     digest = add_text(digest, full_path(path).text);
     if (stat(path, &file))
         return digest;
-    /* A pipe gives other bytes each time. */
-    if (!S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode))
-        clock_gettime(CLOCK_REALTIME, &file.st_ctim);
     int64_t state[] = {file.st_size,         (int64_t)file.st_ino, file.st_mtim.tv_sec,
                        file.st_mtim.tv_nsec, file.st_ctim.tv_sec,  file.st_ctim.tv_nsec};
     for (size_t i = 0; i < CL_COUNT(state); i++)
@@ -184,8 +181,7 @@ int cl_input_open(const cl_arguments *arguments, cl_input *input, cl_error *erro
 void cl_input_close(cl_input *input)
 {
     cl_profile_close(input->profile);
-    if (input->logs)
-        cl_inputs_free(input->logs);
+    cl_inputs_free(input->logs);
     if (input->hold.held) {
         cl_cache_release(&input->hold);
         trim_cache(&input->cache);

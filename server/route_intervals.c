@@ -77,8 +77,18 @@ static int add_metadata(json_t *object, sqlite3_stmt *row)
     return result;
 }
 
-static json_t *gather_metadata(cl_request *request, int64_t id)
+/* The view adds the stored clock offset, which a profile opened with the raw clock must not. */
+static int set_time(json_t *object, const char *key, int64_t stored, int64_t id,
+                    const cl_profile *profile)
 {
+    if (stored == CL_NO_TIME)
+        return 0;
+    return json_object_set_new(object, key, json_integer(cl_shown_time(profile, id, stored)));
+}
+
+static json_t *gather_metadata(cl_request *request, const cl_interval *interval)
+{
+    int64_t id = interval->id;
     sqlite3_stmt *row = cl_reader_statement(
         request->reader, "SELECT key, value, type FROM typed_metadata WHERE interval_id = ?",
         &request->error);
@@ -86,15 +96,16 @@ static json_t *gather_metadata(cl_request *request, int64_t id)
         return NULL;
     sqlite3_bind_int64(row, 1, id);
     json_t *object = json_object();
-    for (;;) {
-        int found = cl_reader_step(request->reader, row, &request->error);
-        if (found == 0)
-            return object;
-        if (found < 0 || add_metadata(object, row))
-            break;
+    int found;
+    do {
+        found = cl_reader_step(request->reader, row, &request->error);
+    } while (found > 0 && add_metadata(object, row) == 0);
+    if (found || set_time(object, "created_ns", interval->created, id, request->profile) ||
+        set_time(object, "ready_ns", interval->ready, id, request->profile)) {
+        json_decref(object);
+        return NULL;
     }
-    json_decref(object);
-    return NULL;
+    return object;
 }
 
 typedef struct {
@@ -167,7 +178,7 @@ int cl_get_interval(cl_request *request)
         {"row", is_drawn ? json_integer(lane.row) : json_null()},
         {"depth", is_drawn ? json_integer(depth) : json_null()},
         {"ancestors", ancestors},
-        {"metadata", gather_metadata(request, interval.id)},
+        {"metadata", gather_metadata(request, &interval)},
         {"causes", causes.list},
         {"cause_count", json_integer(causes.count)},
         {"effects", effects.list},

@@ -129,7 +129,7 @@ int cl_router_dispatch(cl_router *router, cl_request *request)
 {
     const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
     const char *path = request->path;
-    if (!cl_scan_text(&path, "/api/"))
+    if (!cl_scan_text(&path, "/api/v"))
         return strcmp(method, "GET") == 0 ? cl_get_file(request) : refuse_method(request);
 
     const cl_route *route = NULL;

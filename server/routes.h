@@ -31,7 +31,7 @@ cl_handler cl_get_interval;
 cl_handler cl_get_utilization;
 cl_handler cl_get_tile, cl_get_names;
 
-/* Whatever is not under /api/: the browser's files. */
+/* Whatever is not under a version of the API: the browser's files. */
 cl_handler cl_get_file;
 
 #endif

@@ -226,11 +226,11 @@ describe('a run on two nodes', () => {
     });
 
     test('pages of any size join up', async () => {
-        for (const pixels of ['', '&pixels=200']) {
+        for (const pixels of ['', '&pixels=2000']) {
             const route = `/segments?track=${busiest.id}${pixels}`;
             const whole = await allSegments(server, route);
-            assert.ok(whole.length > 14);
-            for (const limit of [7, whole.length - 1, whole.length]) {
+            assert.ok(whole.length > 2 * 37);
+            for (const limit of [37, whole.length - 1, whole.length]) {
                 const { segments, next } = await server.profile(`${route}&limit=${limit}`);
                 assert.equal(segments.length, limit);
                 assert.equal(next === null, limit === whole.length);

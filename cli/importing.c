@@ -74,16 +74,12 @@ int cl_print_warnings(const cl_profile *profile, const char *name, cl_error *err
     cl_reader *reader = NULL;
     if (cl_reader_open(profile, &reader, error))
         return -1;
-    sqlite3_stmt *row = cl_reader_statement(reader, "SELECT message, count FROM warnings", error);
+    sqlite3_stmt *row = cl_reader_statement(
+        reader, "SELECT message, code || iif(count > 1, ' x' || count, '') FROM warnings", error);
     int found = -1;
-    while (row && (found = cl_reader_step(reader, row, error)) > 0) {
-        long long count = sqlite3_column_int64(row, 1);
-        char times[48] = "";
-        if (count > 1)
-            sqlite3_snprintf(sizeof times, times, " (%lld in all)", count);
-        cl_tell("warning: %s%s%s%s", name ? name : "", name ? ": " : "", cl_sql_text(row, 0),
-                times);
-    }
+    while (row && (found = cl_reader_step(reader, row, error)) > 0)
+        cl_tell("warning: %s%s%s [%s]", name ? name : "", name ? ": " : "", cl_sql_text(row, 0),
+                cl_sql_text(row, 1));
     cl_reader_close(reader);
     return found;
 }

@@ -8,8 +8,10 @@
 
 static const char tracks_sql[] =
     "SELECT id, parent_id, node, kind, name, rows, count, plot, capacity, peak, peak_ns,"
-    " CASE WHEN json_valid(details) THEN json(details) END"
-    " FROM tracks WHERE id BETWEEN ? AND ? ORDER BY id";
+    " CASE WHEN json_valid(details) THEN json(details) END,"
+    " (SELECT json_group_array(CAST(depth AS INTEGER)) FROM lanes"
+    "  WHERE id >= t.first_lane_id AND id < t.first_lane_id + t.rows)"
+    " FROM tracks t WHERE id BETWEEN ? AND ? ORDER BY id";
 
 /* The first columns of the query, which go out as they are. */
 static const char *const plain_columns[] = {
@@ -17,9 +19,19 @@ static const char *const plain_columns[] = {
     ",\"rows\":", ",\"count\":",     ",\"plot\":", ",\"capacity\":", ",\"peak\":",
 };
 
-enum { COLUMN_ID = 0, COLUMN_ROWS = 5, COLUMN_PEAK_TIME = 10, COLUMN_DETAILS = 11 };
+enum { COLUMN_ID = 0, COLUMN_PEAK_TIME = 10, COLUMN_DETAILS, COLUMN_DEPTHS };
 
-static int add_track(cl_request *request, sqlite3_stmt *row)
+/* For a column whose JSON the query has made or checked. */
+static void add_json_column(cl_buffer *out, const char *before, sqlite3_stmt *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    if (!text)
+        text = "null";
+    cl_buffer_add_text(out, before);
+    cl_text_add_utf8(out, text, strlen(text));
+}
+
+static void add_track(cl_request *request, sqlite3_stmt *row)
 {
     cl_buffer *out = &request->body;
     int64_t id = sqlite3_column_int64(row, COLUMN_ID);
@@ -34,22 +46,9 @@ static int add_track(cl_request *request, sqlite3_stmt *row)
         cl_buffer_add_integer(out, cl_shown_time(request->profile, id, stored));
     }
 
-    const char *details = (const char *)sqlite3_column_text(row, COLUMN_DETAILS);
-    if (!details)
-        details = "null";
-    cl_buffer_add_text(out, ",\"details\":");
-    cl_text_add_utf8(out, details, strlen(details));
-
-    cl_buffer_add_text(out, ",\"depths\":[");
-    int64_t rows = sqlite3_column_int64(row, COLUMN_ROWS);
-    for (int64_t i = 0; i < rows; i++) {
-        cl_lane lane;
-        if (cl_lookup_lane(request, id, i, &lane))
-            return -1;
-        cl_json_add_integer(out, i ? "," : "", lane.depth);
-    }
-    cl_buffer_add_text(out, "]}");
-    return 0;
+    add_json_column(out, ",\"details\":", row, COLUMN_DETAILS);
+    add_json_column(out, ",\"depths\":", row, COLUMN_DEPTHS);
+    cl_buffer_add_text(out, "}");
 }
 
 int cl_get_tracks(cl_request *request)
@@ -69,8 +68,7 @@ int cl_get_tracks(cl_request *request)
     while ((found = cl_reader_step(request->reader, row, &request->error)) > 0) {
         cl_buffer_add_text(&request->body, separator);
         separator = ",";
-        if (add_track(request, row))
-            return -1;
+        add_track(request, row);
     }
     cl_buffer_add_text(&request->body, "]}");
     return found;

@@ -10,7 +10,11 @@
 
 /* How many requests of each cost may hold a reader at once. This bounds memory, and as each cost
  * has its own queue, slow requests cannot take the turns of quick ones. */
-static const unsigned turns_of_cost[CL_COST_COUNT] = {[CL_COST_QUICK] = 16, [CL_COST_SLOW] = 8};
+static const unsigned turns_of_cost[CL_COST_COUNT] = {
+    [CL_COST_QUICK] = 16,
+    [CL_COST_BULK] = 2,
+    [CL_COST_SLOW] = 4,
+};
 
 struct cl_router {
     sem_t turns[CL_COST_COUNT];

@@ -7,7 +7,8 @@
 typedef enum {
     CL_COST_NONE,  /* gets no reader, and never waits */
     CL_COST_QUICK, /* its work follows the size of a screen */
-    CL_COST_SLOW,  /* its work can follow the size of the profile */
+    CL_COST_BULK,  /* its answer is bounded, but may take megabytes */
+    CL_COST_SLOW,  /* its work can follow the size of the profile, as a search's does */
     CL_COST_COUNT
 } cl_cost;
 

@@ -201,7 +201,12 @@ describe('a run on two nodes', () => {
                 details: JSON.parse(track.details),
             })),
         );
-        for (const { rows, depths } of tracks) assert.equal(depths.length, rows);
+        assert.deepEqual(
+            tracks.flatMap(({ id, depths }) => depths.map((depth, row) => [id, row, depth])),
+            query(profile, 'SELECT track_id, row, depth FROM lanes ORDER BY 1, 2').map(
+                Object.values,
+            ),
+        );
         assert.deepEqual(
             (await server.profile('/tracks?node=1')).tracks,
             tracks.filter(({ node }) => node === 1),

@@ -1,6 +1,5 @@
 #include "cli/job.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <time.h>
@@ -18,7 +17,6 @@ const cl_option cl_quiet_option = {
 
 typedef struct {
     cl_progress *progress;
-    bool shows_bar;
     sem_t finished;
 } watcher;
 
@@ -37,37 +35,39 @@ static void *watch(void *context)
     watcher *watching = context;
     cl_progress *progress = watching->progress;
     while (!finishes_within_tick(watching)) {
-        if (cl_signalled())
-            progress->cancelled = true;
         const char *stage = progress->cancelled ? "stopping" : progress->stage;
-        if (watching->shows_bar)
-            cl_bar_draw(stage ? stage : "", cl_progress_fraction(progress));
+        cl_bar_draw(stage ? stage : "", cl_progress_fraction(progress));
     }
     cl_bar_erase();
     return NULL;
 }
 
+static int work_under_bar(cl_work *work, void *context, cl_progress *progress, cl_error *error)
+{
+    watcher watching = {.progress = progress};
+    sem_init(&watching.finished, 0, 0);
+    pthread_t thread;
+    bool watched = pthread_create(&thread, NULL, watch, &watching) == 0;
+    int result = work(context, progress, error);
+    sem_post(&watching.finished);
+    if (watched)
+        pthread_join(thread, NULL);
+    sem_destroy(&watching.finished);
+    return result;
+}
+
 int cl_run_job(const cl_arguments *arguments, cl_work *work, void *context, cl_progress *progress,
                cl_error *error)
 {
-    cl_progress unwatched = {0};
-    watcher watching = {
-        .progress = progress ? progress : &unwatched,
-        .shows_bar = !cl_option_given(arguments, &cl_quiet_option) && cl_bar_is_possible(),
-    };
-    sem_init(&watching.finished, 0, 0);
+    cl_progress own = {0};
+    if (!progress)
+        progress = &own;
     cl_signals_catch();
-    pthread_t thread;
-    int result;
-    errno = pthread_create(&thread, NULL, watch, &watching);
-    if (errno) {
-        result = cl_fail_errno(error, "cannot start a thread");
-    } else {
-        result = work(context, watching.progress, error);
-        sem_post(&watching.finished);
-        pthread_join(thread, NULL);
-    }
+    cl_signals_cancel(progress);
+    int result = !cl_option_given(arguments, &cl_quiet_option) && cl_bar_is_possible()
+                     ? work_under_bar(work, context, progress, error)
+                     : work(context, progress, error);
+    cl_signals_cancel(NULL);
     cl_signals_release();
-    sem_destroy(&watching.finished);
-    return cl_signalled() ? cl_fail(error, "interrupted") : result;
+    return result && cl_signalled() ? cl_fail(error, "interrupted") : result;
 }

@@ -12,7 +12,7 @@ extern const cl_option cl_quiet_option;
 typedef int cl_work(void *context, cl_progress *progress, cl_error *error);
 
 /* Runs the work on this thread, which must be the main one. `progress` is for others who watch, and
- * may be NULL. After a signal it fails, even if the work was done. */
+ * may be NULL. Work that was past stopping when a signal came still counts as done. */
 int cl_run_job(const cl_arguments *arguments, cl_work *work, void *context, cl_progress *progress,
                cl_error *error);
 

@@ -17,6 +17,7 @@ static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 static struct sigaction earlier[CL_COUNT(stop_signals)];
 static int catchers;
 
+static _Atomic(cl_progress *) job;
 static atomic_int caught;
 static atomic_int_fast64_t caught_at;
 static int wakeup = -1; /* readable once a signal has come, whichever thread it came to */
@@ -34,12 +35,20 @@ static void die_by(int number)
     (void)raise(number);
 }
 
+static void cancel_job(void)
+{
+    cl_progress *progress = job;
+    if (progress)
+        progress->cancelled = true;
+}
+
 static void on_signal(int number)
 {
     int64_t now = milliseconds_now();
     if (!caught) {
         caught_at = now;
         caught = number;
+        cancel_job();
         if (wakeup >= 0)
             eventfd_write(wakeup, 1);
     } else if (now - caught_at >= PATIENCE_MS) {
@@ -69,6 +78,13 @@ void cl_signals_release(void)
         return;
     for (size_t i = 0; i < CL_COUNT(stop_signals); i++)
         sigaction(stop_signals[i], &earlier[i], NULL);
+}
+
+void cl_signals_cancel(cl_progress *progress)
+{
+    job = progress;
+    if (caught)
+        cancel_job();
 }
 
 bool cl_signalled(void)

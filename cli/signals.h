@@ -2,12 +2,15 @@
 #ifndef CRITLINE_CLI_SIGNALS_H
 #define CRITLINE_CLI_SIGNALS_H
 
-#include <stdbool.h>
+#include "base/progress.h"
 
 /* While they are caught, such a signal is only noted, and the process has to stop by itself. If it
  * does not, another one a second or more later ends it. Calls nest, on the main thread. */
 void cl_signals_catch(void);
 void cl_signals_release(void);
+
+/* Has a signal cancel this job, even one that came before. NULL ends that. */
+void cl_signals_cancel(cl_progress *progress);
 
 /* Whether one has come. */
 bool cl_signalled(void);

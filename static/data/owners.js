@@ -38,6 +38,19 @@ function spread(entries, step) {
 }
 
 /**
+ * Groups what is left without an owner, so that one request can find it for many entries.
+ * @param {Entry[]} entries
+ */
+function groupOrphans(entries) {
+    entries.forEach((entry, i) => {
+        if (entry.owner || !isNested(entry.kind)) return;
+        const before = entries[i - 1];
+        entry.orphans = (before?.stop === entry.start && before.orphans) || [];
+        entry.orphans.push(entry);
+    });
+}
+
+/**
  * @param {Entry[][]} layers
  * @param {boolean} stacked
  */
@@ -46,6 +59,7 @@ export function assignOwners(layers, stacked) {
     if (!stacked) {
         spread(roots, 1);
         spread(roots, -1);
+        groupOrphans(roots);
         return;
     }
     for (const entry of layers.slice(1).flat()) {

@@ -18,6 +18,7 @@ const KIND_CODES = 64;
  * @property {string} name
  * @property {{kind: string, name: string} | null} owner the task it seems to be a part of
  * @property {boolean} ownerIsGuess
+ * @property {Entry[] | null} orphans the unbroken run that it is in, if none of that has an owner
  * @property {number} colour set when it is first drawn
  */
 
@@ -110,6 +111,7 @@ export function decodeLane(section, tileStart, firstId, vocabulary) {
                 name,
                 owner: null,
                 ownerIsGuess: true,
+                orphans: null,
                 colour: -1,
             });
         }

@@ -7,6 +7,7 @@ import { textWidth } from './text.js';
 /** @import {Frame} from './frame.js' */
 
 export const AXIS_HEIGHT = 24;
+const TAG_HEIGHT = 17;
 const TICK_SPACING = 90;
 const MAX_DIGITS = 5;
 
@@ -59,7 +60,11 @@ export function drawAxis(frame, { base, ticks }) {
         context.fillStyle = palette.line;
         context.fillRect(x, 6, 1, AXIS_HEIGHT - 6);
         context.fillStyle = palette.muted;
-        if (x + 5 + textWidth(context, label) <= frame.width) context.fillText(label, x + 5, 15);
+        const left = x + 5;
+        const right = Math.ceil(left + textWidth(context, label));
+        if (right > frame.width) continue;
+        context.fillText(label, left, 15);
+        frame.axisLabels.push({ left, right });
     }
 }
 
@@ -70,12 +75,20 @@ export function drawAxis(frame, { base, ticks }) {
  * @param {string} text
  * @param {string} colour
  */
-export function drawAxisTag({ context, palette, width }, x, text, colour) {
+export function drawAxisTag(frame, x, text, colour) {
+    const { context, palette, width } = frame;
     const length = Math.ceil(context.measureText(text).width) + 12;
     const left = Math.round(Math.max(0, Math.min(width - length, x - length / 2)));
+    // What is left of a half-covered label would read as another number.
+    context.fillStyle = palette.surface;
+    frame.axisLabels = frame.axisLabels.filter((label) => {
+        const covered = label.right > left && label.left < left + length;
+        if (covered) context.fillRect(label.left, 3, label.right - label.left, TAG_HEIGHT);
+        return !covered;
+    });
     context.fillStyle = colour;
     context.beginPath();
-    context.roundRect(left, 3, length, AXIS_HEIGHT - 7, 4);
+    context.roundRect(left, 3, length, TAG_HEIGHT, 4);
     context.fill();
     context.fillStyle = palette.surface;
     context.fillText(text, left + 6, 15);

@@ -89,6 +89,23 @@ export function confirmOwner(frame, entry) {
 }
 
 /**
+ * Finds the task of a wide run of narrow entries.
+ * @param {Frame} frame
+ * @param {Entry[]} orphans
+ */
+function adopt(frame, orphans) {
+    const length = orphans[orphans.length - 1].stop - orphans[0].start;
+    if (length * frame.pixelsPerNs < LOOKUP_WIDTH) return;
+    const outline = frame.data.outlines.get(orphans[0].id);
+    if (!outline) return;
+    for (const entry of orphans) {
+        if (outline.root && entry.start < outline.root.stop_ns) entry.owner ??= outline.root;
+        entry.orphans = null;
+        entry.colour = -1;
+    }
+}
+
+/**
  * @param {Colour} colour
  * @param {string} kind
  */
@@ -173,7 +190,8 @@ function addNarrow(frame, entry, lit) {
         return;
     }
     const mostlyWaits = entry.waiting > entry.busy;
-    const tint = lit ? (mostlyWaits ? colour.blocked : colour.ready).pixel : solid;
+    const running = entry.count > 1 ? colour.crowded : colour.ready;
+    const tint = lit ? (mostlyWaits ? colour.blocked : running).pixel : solid;
     const busy = entry.busy / (entry.stop - entry.start || 1);
     const weight = rank * ((mostlyWaits ? 0.1 : 0.2) + entry.busy * frame.pixelsPerNs);
     density.add(left, right, busy, weight, solid, tint);
@@ -188,6 +206,7 @@ export function drawStrip(frame, strip, top) {
     const { emphasis, pixelsPerNs } = frame;
     density.begin(frame.width);
     visitEntries(frame, strip, frame.window, (entry) => {
+        if (entry.orphans) adopt(frame, entry.orphans);
         const lit = !emphasis || emphasis(entry);
         const wide = entry.count <= 1 && (entry.stop - entry.start) * pixelsPerNs >= LABELLED_WIDTH;
         if (wide) drawBox(frame, strip, entry, top, lit);

@@ -35,6 +35,8 @@ import { levelFor } from '../data/tiles.js';
 export class Frame {
     /** @type {Emphasis | null} */
     emphasis = null;
+    /** @type {{left: number, right: number}[]} The axis's labels that no tag has covered. */
+    axisLabels = [];
 
     /**
      * @param {{context: CanvasRenderingContext2D, raster: Raster, palette: Palette}} tools

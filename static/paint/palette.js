@@ -9,9 +9,10 @@
  * @property {number} pixel `fill` as a pixel of a raster
  */
 
-/** @typedef {{solid: Shade, ready: Shade, blocked: Shade, dimmed: Shade}} Colour */
+/** @typedef {{solid: Shade, ready: Shade, crowded: Shade, blocked: Shade, dimmed: Shade}} Colour */
 
-// Hues from the schemes of Okabe and Ito and of Tol, which colour-blind readers can tell apart.
+// Hues after the schemes that Okabe and Ito, and Tol, made for colour-blind readers. Labels and
+// shades carry the meaning; a hue only helps the eye to follow a name.
 const HUES = [
     '#56b4e9',
     '#e69f00',
@@ -24,6 +25,12 @@ const HUES = [
     '#aa4499',
     '#bbcc33',
     '#ee8866',
+    '#7b6fd0',
+    '#cc6677',
+    '#77aadd',
+    '#999933',
+    '#ffaabb',
+    '#228833',
 ];
 // The runtime's own work is greyer, so that the application's stands out.
 const RUNTIME_KINDS = new Set(['meta_task', 'message', 'prof_task', 'runtime_call', 'runtime']);
@@ -119,6 +126,7 @@ export class Palette {
         return {
             solid: shade(rgb),
             ready: shade(mix(surface, rgb, 0.5), this.text),
+            crowded: shade(mix(surface, rgb, 0.34), this.text),
             blocked: shade(mix(surface, rgb, 0.2), this.muted),
             dimmed: shade(mix(surface, parse(GREY), 0.16), this.muted),
         };

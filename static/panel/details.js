@@ -6,7 +6,7 @@ import { colourIndex } from '../paint/palette.js';
 import { watchTheme } from '../ui/theme.js';
 import { button, element, swatch } from '../util/dom.js';
 import { formatDuration, formatKey, formatNumber, formatTime } from '../util/format.js';
-import { isBulky, pairList, showEntries, showValue, table } from './values.js';
+import { isBulky, pairList, showEntries, showNumber, table } from './values.js';
 
 /** @import {Dependency, Interval, IntervalDetails} from '../api/types.js' */
 /** @import {Viewer} from '../app/viewer.js' */
@@ -29,7 +29,11 @@ function section(title, ...children) {
  * @param {Interval} interval
  */
 function linkTo({ navigation }, { id, name, kind }) {
-    return button({ class: 'link', title: name }, () => navigation.goTo(id), name || kind);
+    return button(
+        { class: 'link', title: `${formatKey(kind)}: ${name}` },
+        () => navigation.goTo(id),
+        name || kind,
+    );
 }
 
 /**
@@ -71,7 +75,7 @@ function timing({ metadata, start_ns: start, stop_ns: stop }) {
         const note = element('span', { class: 'muted since' }, since);
         return [name, element('span', {}, formatTime(time, 1, stop), note)];
     });
-    const duration = element('strong', {}, showValue('duration_ns', stop - start));
+    const duration = element('strong', {}, showNumber('duration_ns', stop - start));
     return section('Timing', pairList([['Duration', duration], ...pairs]));
 }
 
@@ -83,17 +87,21 @@ function timing({ metadata, start_ns: start, stop_ns: stop }) {
  */
 function dependencies(viewer, title, edges, count) {
     if (!count) return null;
-    const several = viewer.data.profile.nodes.length > 1;
+    const here = viewer.selection.current?.interval;
     const rows = edges.map((edge) => [
-        linkTo(viewer, edge),
-        formatKey(edge.kind) + (several ? `, node ${edge.node}` : ''),
+        element(
+            'span',
+            {},
+            linkTo(viewer, edge),
+            edge.node !== here?.node && element('span', { class: 'muted' }, ` node ${edge.node}`),
+        ),
         formatKey(edge.dependency),
-        edge.at_ns === null ? '' : formatTime(edge.at_ns, 1000),
+        edge.at_ns === null ? '' : formatTime(edge.at_ns, 1000, here?.stop_ns),
     ]);
     const more = count - edges.length;
     return section(
         title,
-        table(['Interval', 'Kind', 'Through', 'At'], rows),
+        table(['Interval', 'Through', 'At'], rows),
         more > 0 && element('p', { class: 'muted' }, `and ${formatNumber(more)} more`),
     );
 }
@@ -106,8 +114,15 @@ function sections(viewer, interval) {
     const entries = Object.entries(interval.metadata).filter(
         ([key]) => !LIFECYCLE_KEYS.includes(key),
     );
-    const brief = showEntries(entries.filter(([, value]) => !isBulky(value)));
-    const bulky = showEntries(entries.filter(([, value]) => isBulky(value)));
+    const context = { goTo: (/** @type {number} */ id) => viewer.navigation.goTo(id), depth: 0 };
+    const brief = showEntries(
+        entries.filter(([, value]) => !isBulky(value)),
+        context,
+    );
+    const bulky = showEntries(
+        entries.filter(([, value]) => isBulky(value)),
+        context,
+    );
     return element(
         'div',
         { class: 'sections' },

@@ -1,6 +1,6 @@
 // Shows any metadata. A value's key says what it measures, and its shape how it is laid out.
 
-import { element } from '../util/dom.js';
+import { button, element } from '../util/dom.js';
 import {
     formatBytes,
     formatDuration,
@@ -10,6 +10,8 @@ import {
 } from '../util/format.js';
 
 /** @import {Child} from '../util/dom.js' */
+
+/** @typedef {{goTo: (interval: number) => void, depth: number}} Context */
 
 const MAX_DEPTH = 6;
 const MAX_ROWS = 500;
@@ -56,7 +58,7 @@ export function pairList(pairs) {
  * @param {string} key
  * @param {number} value
  */
-function showNumber(key, value) {
+export function showNumber(key, value) {
     /**
      * @param {string} text
      * @param {string} unit
@@ -85,6 +87,16 @@ function unwrap(value) {
 }
 
 /**
+ * An object that holds an `interval_id` and one other value stands for that interval.
+ * @param {Record<string, unknown>} record
+ */
+function referenceIn({ interval_id: id, ...rest }) {
+    const [label, ...more] = Object.values(rest);
+    const isReference = typeof id === 'number' && typeof label === 'string' && !more.length;
+    return isReference ? { id, label } : null;
+}
+
+/**
  * Whether a value needs a block of its own.
  * @param {unknown} value
  * @returns {boolean}
@@ -92,7 +104,7 @@ function unwrap(value) {
 export function isBulky(value) {
     const inner = unwrap(value);
     if (typeof inner === 'string') return inner.includes('\n');
-    if (!Array.isArray(inner)) return isRecord(inner);
+    if (!Array.isArray(inner)) return isRecord(inner) && !referenceIn(inner);
     return (
         inner.some((item) => typeof item === 'object') || inner.join().length > MAX_INLINE_LENGTH
     );
@@ -101,18 +113,18 @@ export function isBulky(value) {
 /**
  * @param {string} key
  * @param {unknown[]} items
- * @param {number} depth
+ * @param {Context} context
  */
-function showList(key, items, depth) {
+function showList(key, items, context) {
     const shown = items.slice(0, MAX_ROWS);
     const more = items.length - shown.length;
     const rest = more > 0 && element('p', { class: 'muted' }, `and ${formatNumber(more)} more`);
     if (shown.length && shown.every(isRecord)) {
         const keys = [...new Set(shown.flatMap(Object.keys))];
-        const rows = shown.map((item) => keys.map((name) => showValue(name, item[name], depth)));
+        const rows = shown.map((item) => keys.map((name) => showValue(name, item[name], context)));
         return element('div', {}, table(keys.map(headingOf), rows), rest);
     }
-    const values = shown.map((item) => showValue(key, item, depth));
+    const values = shown.map((item) => showValue(key, item, context));
     if (!isBulky(items)) {
         return element('span', {}, ...values.flatMap((value, i) => (i ? [', ', value] : [value])));
     }
@@ -123,10 +135,10 @@ function showList(key, items, depth) {
 /**
  * @param {string} key
  * @param {unknown} wrapped
- * @param {number} [depth]
+ * @param {Context} context
  * @returns {Child}
  */
-export function showValue(key, wrapped, depth = 0) {
+function showValue(key, wrapped, context) {
     const value = unwrap(wrapped);
     if (value === null || value === undefined) return '';
     if (typeof value === 'number') return showNumber(key, value);
@@ -134,16 +146,20 @@ export function showValue(key, wrapped, depth = 0) {
         const text = String(value);
         return text.includes('\n') ? element('pre', {}, text) : text;
     }
-    if (depth >= MAX_DEPTH) return '…';
-    if (Array.isArray(value)) return showList(key, value, depth + 1);
-    return pairList(showEntries(Object.entries(value), depth + 1));
+    if (context.depth >= MAX_DEPTH) return '…';
+    const inner = { ...context, depth: context.depth + 1 };
+    if (Array.isArray(value)) return showList(key, value, inner);
+    const reference = isRecord(value) && referenceIn(value);
+    if (reference)
+        return button({ class: 'link' }, () => context.goTo(reference.id), reference.label);
+    return pairList(showEntries(Object.entries(value), inner));
 }
 
 /**
  * @param {[string, unknown][]} entries
- * @param {number} [depth]
+ * @param {Context} context
  * @returns {[string, Child][]}
  */
-export function showEntries(entries, depth = 0) {
-    return entries.map(([key, value]) => [headingOf(key), showValue(key, value, depth)]);
+export function showEntries(entries, context) {
+    return entries.map(([key, value]) => [headingOf(key), showValue(key, value, context)]);
 }

@@ -61,7 +61,7 @@ export function pointerLayer({ timeline }) {
         context.fillStyle = palette.muted;
         context.fillRect(Math.floor(pointer.x), AXIS_HEIGHT, 1, frame.height);
         context.globalAlpha = 1;
-        const time = formatTime(frame.time(pointer.x), 1 / frame.pixelsPerNs);
+        const time = formatTime(frame.time(pointer.x), 1 / frame.pixelsPerNs, frame.window.stop);
         drawAxisTag(frame, pointer.x, time, palette.muted);
         const box = hover?.hit.box;
         if (!box) return;

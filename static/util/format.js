@@ -13,6 +13,7 @@ const TYPED_UNITS = new Map(
     Object.entries({ h: 3600e9, min: 60e9, s: 1e9, ms: 1e6, us: 1e3, µs: 1e3, μs: 1e3, ns: 1 }),
 );
 const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
+const MAX_UNGROUPED = 5;
 const NARROW_SPACE = '\u202f';
 
 /**
@@ -52,7 +53,8 @@ export function formatTime(ns, resolution = 1, magnitude = ns) {
     const rounded = Math.round(Math.abs(ns) / 10 ** dropped);
     const digits = String(rounded).padStart(decimals + 1, '0');
     const whole = digits.slice(0, digits.length - decimals);
-    const fraction = digits.slice(whole.length).replace(/(\d{3})(?=\d)/g, `$1${NARROW_SPACE}`);
+    const parting = decimals > MAX_UNGROUPED ? NARROW_SPACE : '';
+    const fraction = digits.slice(whole.length).replace(/(\d{3})(?=\d)/g, `$1${parting}`);
     return `${ns < 0 && rounded ? '-' : ''}${whole}${fraction && '.'}${fraction} ${unit.name}`;
 }
 

@@ -11,14 +11,14 @@ typedef struct {
     const cl_inputs *inputs;
     cl_progress *progress;
     cl_build build;
-} import;
+} import_job;
 
-static int check_cancelled(const import *job, cl_error *error)
+static int check_cancelled(const import_job *job, cl_error *error)
 {
     return cl_progress_cancelled(job->progress) ? cl_fail(error, "the import was cancelled") : 0;
 }
 
-static int read_log(import *job, const cl_log *log, cl_part *part, cl_error *error)
+static int read_log(import_job *job, const cl_log *log, cl_part *part, cl_error *error)
 {
     cl_stream stream;
     int status = cl_stream_open(&stream, log->path, job->build.workers, job->progress, error);
@@ -40,7 +40,7 @@ static int read_log(import *job, const cl_log *log, cl_part *part, cl_error *err
  */
 static int read_and_build(void *context, size_t index, cl_error *error)
 {
-    import *job = context;
+    import_job *job = context;
     const cl_log *log = &job->inputs->logs.items[index];
     cl_node_build *node = &job->build.nodes[index];
     if (read_log(job, log, &node->part, error) || check_cancelled(job, error))
@@ -55,14 +55,14 @@ static int read_and_build(void *context, size_t index, cl_error *error)
 
 static int finish(void *context, size_t index, cl_error *error)
 {
-    import *job = context;
+    import_job *job = context;
     if (cl_finish_node(&job->build, &job->build.nodes[index], error))
         return -1;
     cl_progress_add(job->progress, job->inputs->logs.items[index].size / 2);
     return check_cancelled(job, error);
 }
 
-static int run_phases(import *job, const char *format, cl_error *error)
+static int run_phases(import_job *job, const char *format, cl_error *error)
 {
     cl_build *build = &job->build;
     cl_progress_stage(job->progress, "Reading the logs");
@@ -97,7 +97,7 @@ int cl_import(const cl_inputs *inputs, const char *output, const cl_import_optio
     const cl_format *format = inputs->logs.items[0].format;
     cl_workers workers;
     cl_workers_init(&workers, options->jobs);
-import job = {.inputs = inputs, .progress = options->progress };
+    import_job job = {.inputs = inputs, .progress = options->progress};
     cl_build *build = &job.build;
     build->workers = &workers;
     build->clock = options->clock;

@@ -42,7 +42,7 @@ static int adopt_orphans(cl_part *part)
             continue;
         const cl_pairs *list = &by_track[cl_item_style(part, item)->track];
         size_t after = cl_pairs_lower_bound(list->items, list->count, item->start + 1);
-        uint32_t running = after ? (uint32_t)list->items[after - 1].value : NO_OWNER;
+        uint32_t running = list->items && after ? (uint32_t)list->items[after - 1].value : NO_OWNER;
         if (running && part->items.items[running].stop >= item->stop)
             item->link = running;
         else

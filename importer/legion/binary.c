@@ -90,6 +90,7 @@ static size_t decode_with_care(decoder *log, lg_layout *layout)
     lg_record *record = &layout->record;
     for (size_t i = 0; i < layout->field_count && size; i++) {
         const lg_declared *field = &layout->fields[i];
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all were measured
         const uint8_t *at = log->stream->at + offsets[i];
         if (field->type == LG_STRING && field->extra) {
             layout->extras[field->extra - 1].text = (const char *)at;

@@ -234,10 +234,7 @@ static void describe_field(const entry *at)
 {
     static const char *const relations[] = {"<", "<=", ">", ">=", "=", "!="};
     const uint64_t *values = at->values;
-    cl_meaning field = cl_look_up(at->glossary, (cl_term){LG_FIELD, values[0], values[1]});
-    add_named(at, "field", field.text && *field.text ? field.text : NULL, values[1]);
-    if (field.number)
-        add_number(at, "size", (uint64_t)field.number);
+    add_named(at, "field", text_of(at->glossary, LG_FIELD, values[0], values[1]), values[1]);
     if (values[2] && values[2] <= CL_COUNT(relations))
         cl_buffer_printf(at->out, ",\"alignment\":\"%s %" PRIu64 "\"", relations[values[2] - 1],
                          values[3]);

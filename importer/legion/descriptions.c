@@ -48,17 +48,13 @@ NAMING_HANDLER(lg_on_task_variant, LG_VARIANT, F_task_id, F_variant_id)
 NAMING_HANDLER(lg_on_backtrace, LG_BACKTRACE, F_backtrace_id, F_other)
 NAMING_HANDLER(lg_on_field_space, LG_FIELD_SPACE, F_unique_id, F_other)
 NAMING_HANDLER(lg_on_index_space, LG_INDEX_SPACE, F_unique_id, F_other)
+/* The record's `size` is that of its name, not of the field. */
+NAMING_HANDLER(lg_on_field, LG_FIELD, F_unique_id, F_field_id)
 
 void lg_on_region(lg_reader *reader, const lg_record *record)
 {
     name(reader, record, LG_REGION, F_ispace_id, F_tree_id);
     name(reader, record, LG_TREE, F_tree_id, F_other);
-}
-
-void lg_on_field(lg_reader *reader, const lg_record *record)
-{
-    cl_term term = {LG_FIELD, record->values[F_unique_id], record->values[F_field_id]};
-    describe(reader, term, (cl_meaning){record->text, .number = (int64_t)record->values[F_size]});
 }
 
 static void add_point(cl_buffer *out, const int64_t *point, size_t dimensions)

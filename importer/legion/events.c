@@ -90,3 +90,16 @@ void lg_finish_barriers(lg_reader *reader)
                               before);
     }
 }
+
+/* The message names no file, so that those of all nodes become one. */
+void lg_warn_if_no_events(lg_reader *reader)
+{
+    cl_part *part = reader->part;
+    bool has_timings = part->items.count > 1;
+    bool has_events = part->events.count > 1;
+    if (has_timings && !has_events)
+        cl_warn(&part->warnings, "no_events", 1,
+                "a log has no event records, so the critical path rests on launches and processor "
+                "order alone; Legion writes them from 24.09, unless -lg:prof_no_critical_paths is "
+                "given");
+}

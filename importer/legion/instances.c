@@ -1,8 +1,14 @@
 /* Instances, which the log spreads over several records, and the events of their allocation. */
+#include <inttypes.h>
+
 #include "importer/legion/reader.h"
 
 /* Sums of live bytes must fit, whatever a damaged log claims. */
 #define MAX_SIZE (INT64_C(1) << 44)
+
+/* How far apart the logged times of a release, and of the allocation that it lets through, may be.
+ */
+enum { RELEASE_SLACK_NS = 1000000, MOST_RELEASES_TRIED = 1024 };
 
 /* The instance's number, from 1; 0 if there is no memory. */
 static uint32_t instance_with_uid(lg_reader *reader, uint64_t uid)
@@ -137,16 +143,41 @@ static uint32_t note_details(lg_reader *reader, const lg_instance *instance, con
     return cl_part_name(reader->part, name, CL_COUNT(name));
 }
 
-static void add_instance(lg_reader *reader, lg_instance *instance, const cl_pair *details,
-                         size_t count)
+/* The instance whose room this one waited for, or NULL. `releases` are (destruction, position).
+ * Being ready after the allocation's reply is not enough: the reply is sent first, so that happens
+ * in empty memories too. A release is logged just after the allocation that it lets through. */
+static const lg_instance *find_blocker(const lg_reader *reader, const lg_instance *instance,
+                                       const cl_pairs *releases)
+{
+    if (instance->replied == CL_NO_TIME || instance->ready <= instance->replied)
+        return NULL;
+    int64_t earliest = CL_MAX(instance->created, instance->ready - RELEASE_SLACK_NS);
+    size_t first = cl_pairs_lower_bound(releases->items, releases->count, earliest);
+    size_t end = CL_MIN(releases->count, first + MOST_RELEASES_TRIED);
+    const lg_instance *nearest = NULL;
+    int64_t least_distance = RELEASE_SLACK_NS;
+    for (size_t at = first; at < end; at++) {
+        const lg_instance *other = &reader->instances.items[releases->items[at].value];
+        int64_t distance = imaxabs(other->destroyed - instance->ready);
+        if (distance > least_distance)
+            break;
+        if (other->memory == instance->memory && other->created < instance->created) {
+            nearest = other;
+            least_distance = distance;
+        }
+    }
+    return nearest;
+}
+
+static void add_instance(lg_reader *reader, lg_instance *instance, const lg_instance *blocker,
+                         const cl_pair *details, size_t count)
 {
     cl_part *part = reader->part;
-    bool deferred = instance->replied != CL_NO_TIME && instance->ready > instance->replied;
-    cl_style style = {.kind = CL_KIND_INSTANCE, .queued = deferred};
+    cl_style style = {.kind = CL_KIND_INSTANCE};
     style.bytes = instance->size <= MAX_SIZE ? (int64_t)instance->size : 0;
     style.track = lg_track(reader, (lg_place){LG_PLACE_MEMORY, instance->memory, 0});
     lg_note_entry(reader, LG_NOTE_SIZE, instance->size, LG_NOTE_INSTANCE, instance->id);
-    if (deferred)
+    if (blocker)
         lg_note_entry(reader, LG_NOTE_DEFERRED, 0);
     if (instance->previous)
         lg_note_entry(reader, LG_NOTE_REUSES, instance->previous);
@@ -157,6 +188,9 @@ static void add_instance(lg_reader *reader, lg_instance *instance, const cl_pair
     cl_launch launch = {instance->created, CL_NO_TIME, instance->creator, instance->critical};
     instance->item = cl_part_add(part, cl_part_style(part, style), instance->ready,
                                  instance->destroyed, instance->operation, &launch);
+    if (blocker)
+        cl_part_add_cause(
+            part, (cl_cause){CL_NO_TIME, instance->item, blocker->key, CL_EDGE_PRECONDITION});
     if (!lg_define(reader, instance->key, instance->item))
         instance->key = 0;
     cl_part_describe(part, (cl_term){LG_INSTANCE, instance->uid, 0},
@@ -184,8 +218,19 @@ static void join_allocation(lg_reader *reader, const lg_allocation *allocation)
     }
 }
 
+static void list_releases(lg_reader *reader, cl_pairs *releases)
+{
+    for (size_t i = 0; i < reader->instances.count; i++) {
+        if (reader->instances.items[i].timed)
+            lg_push(reader, releases, (cl_pair){reader->instances.items[i].destroyed, (int64_t)i});
+    }
+    reader->part->failed |= cl_sort_pairs(releases->items, releases->count) != 0;
+}
+
 void lg_finish_instances(lg_reader *reader)
 {
+    cl_pairs releases = {0};
+    list_releases(reader, &releases);
     cl_pairs details = {0};
     lg_sort_details(reader, reader->instance_details.items, reader->instance_details.count,
                     &details);
@@ -194,12 +239,14 @@ void lg_finish_instances(lg_reader *reader)
         size_t first = end;
         while (end < details.count && details.items[end].key == (int64_t)i + 1)
             end++;
-        if (reader->instances.items[i].timed)
-            add_instance(reader, &reader->instances.items[i],
+        lg_instance *instance = &reader->instances.items[i];
+        if (instance->timed)
+            add_instance(reader, instance, find_blocker(reader, instance, &releases),
                          first < end ? &details.items[first] : NULL, end - first);
     }
     for (size_t i = 0; i < reader->allocations.count && !reader->part->failed; i++)
         join_allocation(reader, &reader->allocations.items[i]);
+    cl_vec_free(&releases);
     cl_vec_free(&details);
     cl_vec_free(&reader->instance_details);
     cl_vec_free(&reader->instances);

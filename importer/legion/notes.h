@@ -20,7 +20,7 @@ typedef enum {
     LG_TEXT,               /* hash */
     LG_MEMORY,             /* id; the number is its kind + 1 */
     LG_FIELD_SPACE,        /* id */
-    LG_FIELD,              /* field space, field; the number is its size */
+    LG_FIELD,              /* field space, field */
     LG_REGION,             /* index space, tree; a note adds the field space */
     LG_TREE,               /* tree: the name of its first named region */
     LG_INDEX_SPACE,        /* id */

@@ -237,5 +237,6 @@ void lg_finish_operations(lg_reader *reader);
 lg_handler lg_on_merge, lg_on_queue, lg_on_trigger, lg_on_poison, lg_on_reservation, lg_on_arrival,
     lg_on_external_event;
 void lg_finish_barriers(lg_reader *reader);
+void lg_warn_if_no_events(lg_reader *reader);
 
 #endif

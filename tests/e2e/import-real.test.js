@@ -116,3 +116,19 @@ test('one node of a run is a valid profile, with a warning', () => {
     assert.deepEqual(query(profile, 'SELECT DISTINCT node FROM intervals'), [{ node: 1 }]);
     assert.match(queryValue(profile, 'SELECT group_concat(message) FROM warnings'), /node/);
 });
+
+test('fields have names but no size, and no instance waits in a memory with room', () => {
+    const profile = importRun(sample('stencil-2node'));
+    const values = (key) => query(profile, `SELECT value FROM metadata WHERE key = '${key}'`);
+    const fields = values('fields').flatMap(({ value }) => JSON.parse(value));
+    assert.ok(fields.some(({ field }) => typeof field === 'string'));
+    assert.ok(fields.every((field) => !('size' in field)));
+    assert.deepEqual(values('deferred'), []);
+});
+
+test('only a log with no event records is warned of as such', needsShared, () => {
+    const warnings = (run) =>
+        query(importRun(sharedRun(run)), `SELECT message FROM warnings WHERE code = 'no_events'`);
+    assert.match(warnings('no-events')[0].message, /launches and processor order alone/);
+    assert.deepEqual(warnings('ranges'), []);
+});

@@ -171,6 +171,33 @@ test('fills and instances are placed, with provenance and backtraces as metadata
     assert.match(metadata(profile, 'backtrace').join(), /wait\(\).*main\(\)/s);
 });
 
+test('an instance is deferred only if it waited for another to leave its memory', () => {
+    const ms = 1_000_000;
+    const log = new LegionLog({ seed: 8 });
+    const proc_id = log.processor('Utility');
+    const [full, roomy] = [log.memory(), log.memory()];
+    const instance = (size, mem_id, create, ready, destroy) => {
+        const inst_uid = log.event();
+        log.add('InstTimelineInfo', { inst_uid, mem_id, size, create, ready, destroy });
+        const reply = { start: create + 10, stop: create + 20, completion: false };
+        log.add('ProfTaskInfo', { ...reply, proc_id, creator: inst_uid, fevent: log.event() });
+    };
+    instance(1, full, 0, 5, 50 * ms + 3000);
+    instance(2, full, 100, 105, 50 * ms - 40_000);
+    instance(3, full, 10 * ms, 50 * ms, 90 * ms); // waits for 1
+    instance(4, roomy, 11 * ms, 50 * ms, 50 * ms + 10); // another memory is freed
+    instance(5, full, 20 * ms, 25 * ms, 90 * ms); // nothing is freed
+    instance(6, full, 50 * ms - 100, 50 * ms - 95, 90 * ms); // ready before its reply
+
+    const profile = importLogs(log);
+    const sizeOf = (id) =>
+        `(SELECT value FROM metadata WHERE key = 'size' AND interval_id = ${id})`;
+    const deferred = `SELECT ${sizeOf('m.interval_id')} FROM metadata m WHERE key = 'deferred'`;
+    assert.deepEqual(lines(profile, deferred), ['3']);
+    const edges = `SELECT ${sizeOf('from_id')}, ${sizeOf('to_id')}, kind FROM dependencies`;
+    assert.deepEqual(lines(profile, edges), ['1 3 precondition']);
+});
+
 test('mergers, completion queues and triggers join causes to effects', () => {
     const log = new LegionLog({ seed: 7 });
     const task = (name, start, fields) =>

@@ -46,6 +46,8 @@ const RECORDS = {
     FillInstInfo: 'dst:mem fid:u32 dst_inst:u64 fevent:u64',
     InstTimelineInfo: `inst_uid:u64 inst_id:inst mem_id:mem size:u64 op_id:op create:time
         ready:time destroy:time creator:u64`,
+    ProfTaskInfo:
+        'proc_id:proc op_id:op start:time stop:time creator:u64 fevent:u64 completion:bool',
     EventMergerInfo: JOIN,
     CompletionQueueInfo: JOIN,
     EventTriggerInfo: TRIGGER,

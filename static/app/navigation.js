@@ -12,6 +12,7 @@ const ROOM_BELOW = 8;
 
 export class Navigation {
     #viewer;
+    #stepped = Promise.resolve();
 
     /** @param {Viewer} viewer */
     constructor(viewer) {
@@ -66,10 +67,19 @@ export class Navigation {
     }
 
     /**
-     * Goes to the selection's neighbour in its row, whose ids are consecutive.
+     * Goes to the selection's neighbour in its row. Steps queue, so that each key press counts.
      * @param {-1 | 1} direction
      */
-    async step(direction) {
+    step(direction) {
+        const work = this.#stepped.then(() => this.#stepNow(direction));
+        this.#stepped = this.#viewer.timeline.busyWith(work);
+    }
+
+    /**
+     * The ids of a row are consecutive.
+     * @param {-1 | 1} direction
+     */
+    async #stepNow(direction) {
         const { selection, data } = this.#viewer;
         await selection.loaded;
         const from = selection.current?.interval;

@@ -44,6 +44,7 @@ export class Timeline {
     #scrollTop = 0;
     #maxScroll = -1;
     #requested = false;
+    #chores = 0;
 
     /** @param {Viewer} viewer */
     constructor(viewer) {
@@ -92,6 +93,20 @@ export class Timeline {
         this.#emphases.delete(owner);
         if (emphasis) this.#emphases.set(owner, emphasis);
         this.redraw();
+    }
+
+    /**
+     * Counts the view as busy until some work has ended, and then draws it.
+     * @template T
+     * @param {Promise<T>} work
+     */
+    busyWith(work) {
+        this.#chores++;
+        this.redraw();
+        return work.finally(() => {
+            this.#chores--;
+            this.redraw();
+        });
     }
 
     retheme() {
@@ -161,7 +176,7 @@ export class Timeline {
         this.#empty.hidden = scene.tree.list.rows.length > 0;
         if (this.glide.moving) this.redraw();
         this.#scroller.ariaBusy = String(
-            this.#requested || data.busy || selection.busy || history.busy,
+            this.#requested || this.#chores > 0 || data.busy || selection.busy || history.busy,
         );
     }
 

@@ -1,0 +1,59 @@
+// A benchmark, not a test: the viewer's script time for each frame while it pans and zooms.
+//
+//     node tests/browser/frame-time.js INPUT...
+import { launchBrowser, openPage, View } from '../support/browser.js';
+import { startServer } from '../support/server.js';
+
+const OPEN_NODES = 20;
+const FRAMES_PER_MOVE = 90;
+/** Turns of the wheel, as [sideways, down]: in, across, further in, across, and out again. */
+const MOVES = [[0, -15], [25, 0], [0, -25], [-25, 0], [0, 40]]; // prettier-ignore
+
+/** Runs in the page: turns the wheel once a frame, and times the callbacks that follow. */
+async function drive({ moves, frames }) {
+    const nextFrame = window.requestAnimationFrame.bind(window);
+    const canvas = document.getElementById('canvas');
+    const { left, top, width } = canvas.getBoundingClientRect();
+    const times = [];
+    let spent = 0;
+    const timed = (work) => {
+        const start = performance.now();
+        work();
+        spent += performance.now() - start;
+    };
+    window.requestAnimationFrame = (callback) => nextFrame((now) => timed(() => callback(now)));
+    const at = { clientX: left + 0.6 * width, clientY: top + 200 };
+    canvas.dispatchEvent(new PointerEvent('pointermove', at));
+    for (const [deltaX, deltaY] of moves) {
+        for (let i = 0; i < frames; i++) {
+            timed(() => canvas.dispatchEvent(new WheelEvent('wheel', { ...at, deltaX, deltaY })));
+            await new Promise(nextFrame);
+            times.push(spent);
+            spent = 0;
+        }
+    }
+    return times.sort((a, b) => a - b);
+}
+
+async function measure(browser, server, title, fragment) {
+    const options = { viewport: { width: 1920, height: 1080 }, reducedMotion: 'no-preference' };
+    const view = new View(await openPage(browser, server.url + fragment, options), {});
+    await view.settle();
+    const times = await view.page.evaluate(drive, { moves: MOVES, frames: FRAMES_PER_MOVE });
+    const at = (share) => times[Math.floor(share * (times.length - 1))].toFixed(1);
+    console.log(
+        `${title}: median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms, worst ${at(1)} ms`,
+    );
+    await view.page.close();
+}
+
+const server = await startServer(process.argv.slice(2));
+const browser = await launchBrowser();
+try {
+    const { nodes } = await server.profile();
+    const open = nodes.slice(0, OPEN_NODES).map((node) => node.track_id);
+    await measure(browser, server, 'as it opens', '');
+    await measure(browser, server, 'nodes unfolded', `#fold=all&open=${open}`);
+} finally {
+    await Promise.all([browser.close(), server.stop()]);
+}

@@ -32,6 +32,7 @@ libcritline_a_SOURCES += \
 	importer/legion/legion.h \
 	importer/legion/notes.h \
 	importer/legion/operations.c \
+	importer/legion/owners.c \
 	importer/legion/places.c \
 	importer/legion/preamble.c \
 	importer/legion/preamble.h \

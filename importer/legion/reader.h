@@ -130,6 +130,7 @@ typedef struct {
         uint64_t kind; /* a task's or a meta-task's id */
         bool is_task;
     } last; /* the owner of the waits that follow */
+    bool has_ownerless_calls;
     uint32_t blocked_style, ready_style;
     CL_VEC(lg_wait) stray_waits;
     CL_VEC(lg_blocked) blocked;
@@ -214,6 +215,23 @@ uint64_t lg_provenance_of(lg_reader *reader, const lg_record *record);
 lg_handler lg_on_task, lg_on_implicit_task, lg_on_meta_task, lg_on_message, lg_on_prof_task,
     lg_on_mapper_call, lg_on_runtime_call, lg_on_range, lg_on_partition, lg_on_spawn;
 void lg_finish_spawns(lg_reader *reader);
+
+/* owners.c */
+typedef struct {
+    int64_t start;
+    int64_t stop;
+    uint64_t operation;
+    uint32_t track; /* or 0 for any */
+    bool of_task;   /* else of a meta-task or a message */
+} lg_inner;
+
+/* `owners` gets (operation, item), in order of start within an operation. */
+void lg_list_owners(lg_reader *reader, cl_pairs *owners);
+
+/* Of the operation's items that contain `inner`, the one that started last; or 0. */
+uint32_t lg_find_owner(const cl_part *part, const cl_pairs *owners, lg_inner inner);
+cl_key lg_new_key_for(cl_part *part, uint32_t item);
+void lg_finish_calls(lg_reader *reader);
 
 /* waits.c */
 lg_handler lg_on_wait, lg_on_wait_site;

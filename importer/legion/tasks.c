@@ -125,6 +125,7 @@ static void add_call(lg_reader *reader, const lg_record *record, item_sort sort)
 {
     int64_t start = lg_time(record, F_start);
     int64_t stop = lg_time(record, F_stop);
+    reader->has_ownerless_calls |= !record->has[F_fevent];
     if (lg_mend_span(reader, &start, &stop))
         cl_part_add_nested(reader->part, style_of(reader, record, sort), start, stop,
                            record->values[F_op_id], lg_key(reader, record, F_fevent));

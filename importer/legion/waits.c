@@ -28,13 +28,6 @@ static void add_wait(lg_reader *reader, const lg_wait *wait, cl_key owner)
         cl_part_add_nested(part, reader->ready_style, wait->ready, wait->end, 0, owner);
 }
 
-static cl_key new_key_for(cl_part *part, uint32_t item)
-{
-    cl_key key = cl_part_private_key(part);
-    cl_part_define(part, key, item);
-    return key;
-}
-
 void lg_on_wait(lg_reader *reader, const lg_record *record)
 {
     lg_wait wait = {lg_time(record, F_wait_start),        lg_time(record, F_wait_ready),
@@ -56,7 +49,7 @@ void lg_on_wait(lg_reader *reader, const lg_record *record)
         return;
     }
     if (!reader->last.key)
-        reader->last.key = new_key_for(reader->part, reader->last.item);
+        reader->last.key = lg_new_key_for(reader->part, reader->last.item);
     add_wait(reader, &wait, reader->last.key);
 }
 
@@ -77,51 +70,18 @@ void lg_on_wait_site(lg_reader *reader, const lg_record *record)
         reader->part->failed = true;
 }
 
-/* The top-level item of the wait's operation that started last before it, if it contains it.
- * `owners` are (operation, item), and in order of start within an operation. */
-static uint32_t owner_of(const cl_part *part, const cl_pairs *owners, const lg_wait *wait)
-{
-    enum { MOST_TRIED = 64 };
-    int64_t operation = (int64_t)wait->operation;
-    size_t first = cl_pairs_lower_bound(owners->items, owners->count, operation);
-    size_t end = first;
-    for (size_t high = owners->count; end < high;) {
-        size_t middle = end + (high - end) / 2;
-        const cl_pair *owner = &owners->items[middle];
-        if (owner->key == operation && part->items.items[owner->value].start <= wait->start)
-            end = middle + 1;
-        else
-            high = middle;
-    }
-    for (size_t at = end; at > first && end - at < MOST_TRIED; at--) {
-        const cl_item *item = &part->items.items[owners->items[at - 1].value];
-        if (item->stop >= wait->end &&
-            (cl_item_style(part, item)->kind == CL_KIND_TASK) == wait->of_task)
-            return (uint32_t)owners->items[at - 1].value;
-    }
-    return 0;
-}
-
 /* A sound log has each wait right after its owner. */
 static void place_stray_waits(lg_reader *reader)
 {
     cl_part *part = reader->part;
     cl_pairs owners = {0};
-    for (size_t number = 1; number < part->items.count; number++) {
-        const cl_item *item = &part->items.items[number];
-        cl_kind kind = cl_item_style(part, item)->kind;
-        if (!item->nested &&
-            (kind == CL_KIND_TASK || kind == CL_KIND_META_TASK || kind == CL_KIND_MESSAGE))
-            lg_push(reader, &owners, (cl_pair){item->start, (int64_t)number});
-    }
-    part->failed |= cl_sort_pairs(owners.items, owners.count) != 0;
-    for (size_t i = 0; i < owners.count; i++)
-        owners.items[i].key = (int64_t)part->items.items[owners.items[i].value].operation;
-    part->failed |= cl_sort_pairs(owners.items, owners.count) != 0;
+    lg_list_owners(reader, &owners);
     for (size_t i = 0; i < reader->stray_waits.count && !part->failed; i++) {
-        uint32_t owner = owner_of(part, &owners, &reader->stray_waits.items[i]);
+        const lg_wait *wait = &reader->stray_waits.items[i];
+        lg_inner inner = {wait->start, wait->end, wait->operation, .of_task = wait->of_task};
+        uint32_t owner = lg_find_owner(part, &owners, inner);
         if (owner)
-            add_wait(reader, &reader->stray_waits.items[i], new_key_for(part, owner));
+            add_wait(reader, wait, lg_new_key_for(part, owner));
         else
             lg_warn(reader, "wait_without_task", "a wait's task is not in the log; it is left out");
     }

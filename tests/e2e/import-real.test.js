@@ -132,3 +132,12 @@ test('only a log with no event records is warned of as such', needsShared, () =>
     assert.match(warnings('no-events')[0].message, /launches and processor order alone/);
     assert.deepEqual(warnings('ranges'), []);
 });
+
+test('in an old log, a mapper call is in the meta-task of its operation', needsShared, () => {
+    const profile = importRun(path.join(shared, 'traces/legion-public/taco-2022-2node-gpu'));
+    assert.deepEqual(query(profile, 'SELECT code FROM warnings'), [{ code: 'no_events' }]);
+    const misplaced = `SELECT count(*) FROM intervals c JOIN names n ON n.id = c.name_id
+        LEFT JOIN intervals p ON p.id = c.parent_id
+        WHERE n.name = 'map_task' AND p.operation IS NOT c.operation`;
+    assert.equal(queryValue(profile, misplaced), 0);
+});

@@ -100,6 +100,6 @@ void lg_warn_if_no_events(lg_reader *reader)
     if (has_timings && !has_events)
         cl_warn(&part->warnings, "no_events", 1,
                 "a log has no event records, so the critical path rests on launches and processor "
-                "order alone; Legion writes them from 24.09, unless -lg:prof_no_critical_paths is "
-                "given");
+                "order alone; it is cut short, older than Legion 24.09, or made with "
+                "-lg:prof_no_critical_paths");
 }

@@ -30,13 +30,17 @@ function totals(profile) {
     return lines(rows);
 }
 
+const fingerprint = (profile) => queryValue(profile, 'SELECT fingerprint FROM profile');
+
 for (const collection of ['legion', 'legion-public']) {
     const folder = path.join(shared, 'traces', collection);
     const rows = needsShared.skip ? [] : readTable(path.join(folder, 'expected.tsv'));
     test(`traces/${collection} has runs`, needsShared, () => assert.ok(rows.length));
     for (const run of new Set(rows.map((row) => row.run))) {
-        test(`${run} has its expected counts and durations`, () => {
-            const profile = importRun(path.join(folder, run));
+        test(`${run} has its expected counts and durations, and one content at any --jobs`, () => {
+            const profile = importRun(path.join(folder, run), ['--jobs', '3']);
+            const serial = importRun(path.join(folder, run), ['--jobs', '1']);
+            assert.equal(fingerprint(profile), fingerprint(serial));
             const expected = rows.filter((row) => row.run === run);
             assert.deepEqual(totals(profile), lines(expected));
             if (run === 'large') assert.equal(queryValue(profile, 'PRAGMA integrity_check'), 'ok');

@@ -1,11 +1,11 @@
-// Utilization by node and time. Where several nodes share a band, it shows the one that differs
-// most from the rest of the machine: a mean would hide the node that is being looked for.
+// Utilization by node and time. With more nodes than bands, neighbours share two: one for a typical
+// node and one for the oddest. A mean would hide the odd node, and the oddest alone all the rest.
 
 import { formatPercent } from '../util/format.js';
 import { clamp } from '../util/math.js';
 import { binAt } from './plots.js';
 
-/** @import {Series} from '../data/machine.js' */
+/** @import {Oddity, Series} from '../data/machine.js' */
 /** @import {Painter} from './frame.js' */
 
 const MAX_BANDS = 128;
@@ -24,21 +24,25 @@ export function heatMapHeight(nodes) {
 }
 
 /**
- * For each band, the index of its node in the series.
- * @param {Series} series
+ * For each band, the index of its node.
+ * @param {Oddity[]} oddities
  */
+export function chooseBands(oddities) {
+    const all = oddities.map((_, i) => i);
+    if (all.length <= MAX_BANDS) return all;
+    const pairs = MAX_BANDS / 2;
+    const edge = (/** @type {number} */ pair) => Math.floor((pair * all.length) / pairs);
+    return Array.from({ length: pairs }).flatMap((_, pair) => {
+        const ranked = all.slice(edge(pair), edge(pair + 1));
+        ranked.sort((a, b) => oddities[a].deviation - oddities[b].deviation);
+        const last = ranked.length - 1;
+        return [ranked[last >> 1], ranked[last]].sort((a, b) => a - b);
+    });
+}
+
+/** @param {Series} series */
 function bandsOf(series) {
-    let bands = chosen.get(series);
-    if (bands) return bands;
-    const { oddities } = series;
-    const count = Math.min(oddities.length, MAX_BANDS);
-    bands = [];
-    for (let i = 0; i < oddities.length; i++) {
-        const band = Math.floor((i * count) / oddities.length);
-        if (band === bands.length || oddities[i].deviation > oddities[bands[band]].deviation) {
-            bands[band] = i;
-        }
-    }
+    const bands = chosen.get(series) ?? chooseBands(series.oddities);
     chosen.set(series, bands);
     return bands;
 }

@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import { findOddities } from '../../static/data/machine.js';
 import { decodeLane, splitSections } from '../../static/data/tile-format.js';
 import { axisTicks } from '../../static/paint/axis.js';
+import { chooseBands } from '../../static/paint/heat-map.js';
 import { isForeign, readFragment, writeFragment } from '../../static/state/fragment.js';
 import { Filter } from '../../static/timeline/filter.js';
 import { formatDuration, formatSpan, formatTime, parseSpan } from '../../static/util/format.js';
@@ -81,4 +82,15 @@ test('a node that is busy at other times is odd, though its mean is usual', () =
     const nodes = rows.map((values, node) => ({ node, values }));
     const deviations = findOddities({ nodes, values: [0, 0] }).map(({ deviation }) => deviation);
     assert.deepEqual(deviations, [0, 0, 1]);
+});
+
+test('a crowded heat map shows the usual nodes as well as the odd ones', () => {
+    for (const length of [129, 1024, 5000]) {
+        const oddities = Array.from({ length }, (_, i) => ({ deviation: i % 4 === 0 ? 1 : 0 }));
+        oddities[101].deviation = 2;
+        const bands = chooseBands(oddities);
+        assert.equal(new Set(bands).size, 128);
+        assert.ok(bands.includes(101));
+        assert.ok(bands.filter((i) => oddities[i].deviation === 0).length >= 63);
+    }
 });

@@ -55,6 +55,19 @@ export class Navigation {
         this.scrollToSelection();
     }
 
+    /**
+     * Shows the selection that a link names. The link may come from a taller window, or from a
+     * script that did not unfold the track; but what it folds, hides or filters stays so.
+     */
+    showLinkedSelection() {
+        const { store, selection } = this.#viewer;
+        const { closed, hidden, filter } = store.state;
+        if (!selection.current) return;
+        if (!closed.length && !hidden.length && !filter)
+            this.#reveal(selection.current.interval.track_id);
+        this.scrollToSelection();
+    }
+
     scrollToSelection() {
         const { timeline, selection } = this.#viewer;
         if (!selection.current) return;

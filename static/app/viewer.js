@@ -82,9 +82,8 @@ export class Viewer {
         return Promise.all(nodes.map((node) => tracks.load(node)));
     }
 
-    /** A link may come from a taller window, so its selection is brought back into view. */
     async #restore() {
         await Promise.all([this.#loadNodes(), this.selection.loaded]);
-        this.navigation.scrollToSelection();
+        this.navigation.showLinkedSelection();
     }
 }

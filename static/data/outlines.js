@@ -1,10 +1,10 @@
 // Whole intervals with their ancestors, for boxes whose tiles show only a slice of them.
 
 /** @import {ProfileClient} from '../api/client.js' */
-/** @import {Interval} from '../api/types.js' */
+/** @import {Interval, IntervalDetails} from '../api/types.js' */
 /** @import {Listener} from './profile-data.js' */
 
-/** @typedef {{interval: Interval, root: Interval | null}} Outline */
+/** @typedef {{interval: IntervalDetails, root: Interval | null}} Outline */
 
 const MAX_KEPT = 4096;
 const MAX_REQUESTS = 2;

@@ -1,6 +1,7 @@
 // A feature is one function that adds its tabs, keys, layers and marks to the viewer.
 // See "Extending the viewer" in docs/viewer.md. Tabs and layers come in this table's order.
 
+import { mountCauses } from './causes.js';
 import { mountHighlight } from './highlight.js';
 import { mountPins } from './pins.js';
 import { mountRuler } from './ruler.js';
@@ -8,4 +9,11 @@ import { mountSelection } from './selection.js';
 import { mountWarnings } from './warnings.js';
 
 /** @type {((viewer: import('../app/viewer.js').Viewer) => void)[]} */
-export const FEATURES = [mountRuler, mountSelection, mountHighlight, mountPins, mountWarnings];
+export const FEATURES = [
+    mountRuler,
+    mountSelection,
+    mountCauses,
+    mountHighlight,
+    mountPins,
+    mountWarnings,
+];

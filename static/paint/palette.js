@@ -1,4 +1,4 @@
-// Colours. An interval's follows from its name alone, so it is the same in every run and view.
+// Colours. An interval's follows from its name and kind, so it is the same in every run and view.
 
 /** @typedef {[number, number, number]} Rgb */
 
@@ -32,10 +32,28 @@ const HUES = [
     '#ffaabb',
     '#228833',
 ];
+// Ranges have hues of their own, so that none takes the colour of the task that it is drawn on.
+const RANGE_HUES = [
+    '#88ccee',
+    '#4477aa',
+    '#44aa99',
+    '#882255',
+    '#b497d6',
+    '#ee7733',
+    '#aadd99',
+    '#cc3311',
+    '#5b4fb5',
+    '#ee99cc',
+    '#117755',
+    '#997700',
+    '#33bbee',
+];
 // The runtime's own work is greyer, so that the application's stands out.
 const RUNTIME_KINDS = new Set(['meta_task', 'message', 'prof_task', 'runtime_call', 'runtime']);
+// Legion logs the thread that started it as a task, which spans the run.
+const RUNTIME_TASK = 'External Thread';
 const GREY = '#8b95a5';
-export const NEUTRAL = 2 * HUES.length;
+export const NEUTRAL = 2 * HUES.length + RANGE_HUES.length;
 
 const HEAT = {
     light: ['#f3f6fa', '#a9d3e8', '#3f97c9', '#1b559f', '#14245c'],
@@ -48,9 +66,12 @@ const LITTLE_ENDIAN = new Uint8Array(Uint32Array.of(1).buffer)[0] === 1;
  * @param {{kind: string, name: string}} interval
  */
 export function colourIndex({ kind, name }) {
+    if (name === RUNTIME_TASK) return NEUTRAL;
     let hash = 0x811c9dc5;
     for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x01000193);
-    return ((hash >>> 0) % HUES.length) + (RUNTIME_KINDS.has(kind) ? HUES.length : 0);
+    hash >>>= 0;
+    if (kind === 'range') return 2 * HUES.length + (hash % RANGE_HUES.length);
+    return (hash % HUES.length) + (RUNTIME_KINDS.has(kind) ? HUES.length : 0);
 }
 
 /** @param {string} hex */
@@ -101,7 +122,9 @@ export class Palette {
 
         const hues = HUES.map(parse);
         const greyed = hues.map((hue) => mix(hue, parse(GREY), 0.55));
-        this.colours = [...hues, ...greyed, parse(GREY)].map((rgb) => this.#colour(rgb));
+        this.colours = [...hues, ...greyed, ...RANGE_HUES.map(parse), parse(GREY)].map((rgb) =>
+            this.#colour(rgb),
+        );
         this.plots = {
             application: this.#colour(parse(read('plot-application'))),
             runtime: this.#colour(parse(read('plot-runtime'))),

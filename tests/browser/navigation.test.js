@@ -119,6 +119,7 @@ test('a link restores every part of the view, in a new page or in an open one', 
     await view.click(view.row('Utility'));
     await view.clickAt(await view.point(cpu, consume.middle, 12 + consume.row * LANE));
     await view.press('f', 'h', '>');
+    await view.act('Stack', cpu);
     await view.act('Pin', cpu);
 
     await view.page.getByRole('searchbox').fill('node 0');

@@ -96,6 +96,14 @@ test('an import shows its progress, and then the timeline or its error', async (
     await page.getByRole('treeitem', { name: 'Node 0' }).waitFor();
 });
 
+test('a server with no profiles says what to give it', async (t) => {
+    const prepare = (page) =>
+        page.route('**/api/v1/profiles', (route) => route.fulfill({ json: { profiles: [] } }));
+    const { page } = await open(t, ranges, '', { prepare, settle: false });
+    await page.getByRole('heading', { name: 'No profiles' }).waitFor();
+    assert.match(await page.getByRole('status').innerText(), /critline serve/);
+});
+
 test('a link to a profile that is not there offers the ones that are', async (t) => {
     const view = await open(t, ranges, '#v=1&p=gone', { settle: false });
     await view.page.getByRole('heading', { name: 'No such profile' }).waitFor();

@@ -70,7 +70,9 @@ test('a name keeps its colour, a wait is lighter, and a box has a label', async 
     const colour = async ({ middle }) => view.colourAt(await fooAt(view, middle, BELOW_TEXT));
     const own = await colour(slice('foo'));
     assert.deepEqual(await colour(slices.at(-1)), own);
-    assert.notDeepEqual(await colour(slice('part 1')), own);
+    for (const name of ['part 1', 'sub-part 1a']) {
+        assert.notDeepEqual(await colour(slice(name)), own);
+    }
     const wait = await colour(slice('blocked'));
     assert.ok(wait.every((part, i) => part > own[i]) && wait.some((part) => part < 250), `${wait}`);
 
@@ -119,6 +121,23 @@ test('details give the lifecycle, and causes and effects as links', async (t) =>
     await view.click(view.button('Close the panel'));
     assert.equal(await view.field('sel'), null);
     assert.ok(await view.details.isHidden());
+});
+
+test('an arrow leads to the selection from its cause, even in a folded group', async (t) => {
+    const child = await findInterval(ranges, 'child');
+    const [cause] = child.causes;
+    const { tracks } = await ranges.profile('/tracks');
+    const track = tracks.find(({ id }) => id === cause.track_id);
+    const group = tracks.find(({ id }) => id === track.parent_id);
+    const view = await open(t, ranges, `${nearFoo}&sel=${child.id}`);
+    const isInk = async (point) => (await view.colourAt(point)).every((part) => part < 70);
+    const tail = await view.point(track.name, cause.at_ns);
+    assert.ok(await isInk(tail));
+
+    await view.click(view.row(group.name));
+    assert.ok(!(await isInk(tail)));
+    const { height } = await view.row(group.name).boundingBox();
+    assert.ok(await isInk(await view.point(group.name, cause.at_ns, height / 2)));
 });
 
 test('details lay out JSON, sizes and backtraces', async (t) => {

@@ -75,6 +75,14 @@ test('a hidden track comes back by its chip, or when a link leads to it', async 
     }
 });
 
+test('a link that only names an interval unfolds its track', async (t) => {
+    const { id, track } = await findInterval(stencil, 'copy');
+    const view = await open(t, stencil, `#sel=${id}`);
+    assert.ok(await view.page.locator(`#row-${track.id}`).isVisible());
+    const folded = await open(t, stencil, `#sel=${id}&fold=${track.parent_id}`);
+    assert.equal(await folded.page.locator(`#row-${track.id}`).count(), 0);
+});
+
 test('the filter keeps tracks by name and by node, and says when none is left', async (t) => {
     const view = await open(t, stencil);
     const filter = async (text) => {

@@ -1,3 +1,35 @@
 libcritline_a_SOURCES += \
 	analysis/clock.c \
-	analysis/clock.h
+	analysis/clock.h \
+	analysis/describe.c \
+	analysis/describe.h \
+	analysis/gates.c \
+	analysis/gates.h \
+	analysis/graph.c \
+	analysis/graph.h \
+	analysis/names.c \
+	analysis/names.h \
+	analysis/order.c \
+	analysis/order.h \
+	analysis/origins.c \
+	analysis/origins.h \
+	analysis/pass_path.c \
+	analysis/pass_slack.c \
+	analysis/passes.c \
+	analysis/passes.h \
+	analysis/path.c \
+	analysis/path.h \
+	analysis/points.c \
+	analysis/points.h \
+	analysis/results.c \
+	analysis/results.h \
+	analysis/sidecar.c \
+	analysis/sidecar.h \
+	analysis/totals.c \
+	analysis/totals.h \
+	analysis/walk.c \
+	analysis/walk.h \
+	analysis/what_if.c \
+	analysis/what_if.h \
+	analysis/why.c \
+	analysis/why.h

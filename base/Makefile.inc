@@ -10,6 +10,8 @@ libcritline_a_SOURCES += \
 	base/inflate.h \
 	base/intern.c \
 	base/intern.h \
+	base/json.c \
+	base/json.h \
 	base/map.c \
 	base/map.h \
 	base/memory.c \

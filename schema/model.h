@@ -81,6 +81,12 @@ static inline bool cl_kind_is_work(cl_kind kind)
            kind == CL_KIND_FILL || kind == CL_KIND_PARTITION;
 }
 
+static inline bool cl_kind_is_runtime(cl_kind kind)
+{
+    return kind == CL_KIND_META_TASK || kind == CL_KIND_MESSAGE || kind == CL_KIND_PROF_TASK ||
+           kind == CL_KIND_MAPPER_CALL || kind == CL_KIND_RUNTIME_CALL;
+}
+
 /* A row of `intervals`. Times are stored ones: the node's clock offset is not added. */
 typedef struct {
     int64_t id;

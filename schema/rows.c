@@ -132,6 +132,48 @@ int cl_interval_need(cl_reader *reader, int64_t id, cl_interval *interval, cl_er
     return found > 0 ? 0 : -1;
 }
 
+int cl_intervals_visit(cl_reader *reader, int64_t first_id, int64_t last_id,
+                       cl_interval_visitor *visit, void *context, cl_error *error)
+{
+    cl_cursor *cursor = &reader->cursors[CL_TABLE_INTERVALS];
+    int found = cl_cursor_seek(cursor, &first_id, 1, error);
+    for (; found > 0 && cursor->values[0] <= last_id; found = cl_cursor_next(cursor, error)) {
+        cl_interval interval;
+        if (cursor->values[0] < first_id || !cl_interval_decode(cursor->values, &interval))
+            return damaged(reader, error);
+        cl_visit verdict = visit(context, &interval);
+        if (verdict != CL_CONTINUE)
+            return verdict == CL_STOP ? 0 : -1;
+    }
+    return found < 0 ? -1 : 0;
+}
+
+int cl_lanes_visit(cl_reader *reader, cl_lane_visitor *visit, void *context, cl_error *error)
+{
+    for (size_t i = 0; i < reader->profile->node_count; i++) {
+        const cl_node *node = &reader->profile->nodes[i];
+        int found = 1;
+        for (uint32_t index = 1; index <= node->tracked_count && found; index++) {
+            cl_lane lane;
+            found = lane_by_id(reader, cl_id(node->node, index), &lane, error);
+            cl_visit verdict = found > 0 ? visit(context, &lane) : CL_CONTINUE;
+            if (found < 0 || verdict != CL_CONTINUE)
+                return verdict == CL_STOP ? 0 : -1;
+        }
+    }
+    return 0;
+}
+
+int cl_fact_get(cl_reader *reader, int64_t id, int64_t key, int64_t *value, cl_error *error)
+{
+    cl_cursor *cursor = &reader->cursors[CL_TABLE_FACTS];
+    const int64_t wanted[] = {id, key};
+    int found = cl_cursor_find(cursor, wanted, CL_COUNT(wanted), error);
+    if (found > 0)
+        *value = cursor->values[CL_COUNT(wanted)];
+    return found;
+}
+
 const char *cl_name_get(cl_reader *reader, int64_t node, uint32_t name, cl_error *error)
 {
     int64_t id = cl_id(node, name);

@@ -29,6 +29,19 @@ int cl_interval_get(cl_reader *reader, int64_t id, cl_interval *interval, cl_err
 /* For an id that the profile itself gave, whose absence is damage. Returns 0 or -1. */
 int cl_interval_need(cl_reader *reader, int64_t id, cl_interval *interval, cl_error *error);
 
+/* The intervals from `first_id` to `last_id`, in order. A visitor must not look up intervals with
+ * the same reader. */
+typedef cl_visit cl_interval_visitor(void *context, const cl_interval *interval);
+int cl_intervals_visit(cl_reader *reader, int64_t first_id, int64_t last_id,
+                       cl_interval_visitor *visit, void *context, cl_error *error);
+
+/* Every lane of every node, in order. A visitor must not look up lanes with the same reader. */
+typedef cl_visit cl_lane_visitor(void *context, const cl_lane *lane);
+int cl_lanes_visit(cl_reader *reader, cl_lane_visitor *visit, void *context, cl_error *error);
+
+/* The value of a fact about an interval. Keys are numbered from 1. */
+int cl_fact_get(cl_reader *reader, int64_t id, int64_t key, int64_t *value, cl_error *error);
+
 /* The text of a node's name, valid until the reader's next call of this function. NULL on failure.
  */
 const char *cl_name_get(cl_reader *reader, int64_t node, uint32_t name, cl_error *error);

@@ -84,6 +84,9 @@ const char *cl_profile_sql(void)
            "  FROM intervals i CROSS JOIN names n ON n.id = i.name_id\n"
            "  CROSS JOIN nodes o ON o.node = i.node;\n"
 
+           "CREATE VIEW named_facts AS SELECT f.interval_id, k.key, f.value\n"
+           "  FROM facts f CROSS JOIN fact_keys k ON k.id = f.key_id;\n"
+
            "CREATE VIEW typed_metadata(interval_id, key, value, type) AS\n"
            "  SELECT i.id, j.key, j.value, j.type FROM intervals i\n"
            "    CROSS JOIN attributes a ON a.id = i.attributes_id CROSS JOIN json_each(a.json) j\n"

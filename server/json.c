@@ -1,20 +1,6 @@
 #include "server/json.h"
 
 #include <math.h>
-#include <string.h>
-
-#include "base/text.h"
-
-json_t *cl_json_text(const char *text)
-{
-    if (!text)
-        return json_null();
-    cl_buffer valid = {0};
-    cl_text_add_utf8(&valid, text, strlen(text));
-    json_t *string = json_string(cl_buffer_text(&valid));
-    cl_buffer_free(&valid);
-    return string;
-}
 
 json_t *cl_json_column(sqlite3_stmt *row, int column)
 {
@@ -49,45 +35,13 @@ json_t *cl_json_rows(cl_request *request, const char *sql, cl_row_converter *con
     return NULL;
 }
 
-json_t *cl_json_extend(json_t *object, const cl_json_member *members)
-{
-    for (; members->key; members++) {
-        if (json_object_set_new(object, members->key, members->value)) {
-            json_decref(object);
-            object = NULL;
-        }
-    }
-    return object;
-}
-
-static int add_piece(const char *text, size_t size, void *out)
-{
-    cl_buffer_add(out, text, size);
-    return 0;
-}
-
 int cl_json_answer(cl_request *request, json_t *tree)
 {
-    int result = tree ? json_dump_callback(tree, add_piece, &request->body, JSON_COMPACT) : -1;
+    int result = cl_json_add_tree(&request->body, tree);
     json_decref(tree);
     if (result && !request->error.message[0])
         cl_error_set_memory(&request->error);
     return result;
-}
-
-void cl_json_add_integer(cl_buffer *out, const char *before, int64_t value)
-{
-    cl_buffer_add_text(out, before);
-    cl_buffer_add_integer(out, value);
-}
-
-void cl_json_add_text(cl_buffer *out, const char *before, const char *text)
-{
-    cl_buffer_add_text(out, before);
-    if (text)
-        cl_text_add_json(out, text);
-    else
-        cl_buffer_add_text(out, "null");
 }
 
 void cl_json_add_column(cl_buffer *out, const char *before, sqlite3_stmt *row, int column)

@@ -35,7 +35,7 @@ typedef enum {
 typedef enum {
     LG_NOTE_TASK = 1,   /* task, variant */
     LG_NOTE_MAPPER,     /* mapper, processor */
-    LG_NOTE_IMPLICIT,   /* unused */
+    LG_NOTE_IMPLICIT,   /* task */
     LG_NOTE_BACKTRACE,  /* id */
     LG_NOTE_PROVENANCE, /* id */
     LG_NOTE_OPERATION,  /* kind */

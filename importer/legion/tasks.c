@@ -20,7 +20,7 @@ static uint32_t make_style(lg_reader *reader, const lg_record *record, item_sort
     if (sort.table == LG_TASK)
         lg_note_entry(reader, LG_NOTE_TASK, sort.first, sort.second);
     if (sort.implicit)
-        lg_note_entry(reader, LG_NOTE_IMPLICIT, 0);
+        lg_note_entry(reader, LG_NOTE_IMPLICIT, sort.first);
     if (record->has[F_mapper_id])
         lg_note_entry(reader, LG_NOTE_MAPPER, values[F_mapper_id], values[F_mapper_proc]);
     lg_note_extras(reader, record);

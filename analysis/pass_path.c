@@ -27,6 +27,7 @@ typedef struct {
     CL_VEC(int64_t) time_on_path; /* by slot */
     int64_t unknown_gaps;
     int64_t unknown_time;
+    int64_t unknown_start;
 } finding;
 
 /* An instance matters for when it was allocated, and an event for what it comes down to. */
@@ -64,6 +65,8 @@ static void note_step(finding *path, size_t number)
     } else if (step->gap == CL_GAP_UNKNOWN && number) {
         path->unknown_gaps++;
         path->unknown_time += stop - step->start;
+    } else if (step->gap == CL_GAP_UNKNOWN) {
+        path->unknown_start = stop - step->start;
     }
     path->steps.items[number] = stored;
 }
@@ -237,6 +240,11 @@ static json_t *list_warnings(const finding *path)
                      " %s; it goes on from the last cause that they do give",
                      cl_duration_text(path->unknown_time).text, path->unknown_gaps,
                      path->unknown_gaps == 1 ? "place" : "places"));
+    list = add_warning(list, "unknown_start",
+                       path->unknown_start > (path->walk.stop - path->walk.start) / 100,
+                       json_sprintf("the path begins %s into the run; the logs do not say what "
+                                    "held up its first step, which is often the start of the nodes",
+                                    cl_duration_text(path->unknown_start).text));
     list = add_warning(list, "unknown_launch", path->walk.dead_ends,
                        json_string("nothing in the logs launched some steps; the path goes on from "
                                    "what ran before them on the same processor"));

@@ -81,8 +81,9 @@ typedef struct {
     const cl_scale *scales;
     CL_VEC(size_t) of_name; /* these two: a scale's place plus 1, or 0 */
     size_t of_kind[CL_KIND_COUNT];
-    CL_VEC(int64_t) matches; /* for each scale */
-    CL_VEC(int64_t) delays;  /* how much later each gate opens */
+    CL_VEC(int64_t) matches;    /* for each scale */
+    CL_VEC(int64_t) delays;     /* how much later each gate opens */
+    CL_VEC(int64_t) busy_since; /* when its processor was last idle before then */
     int64_t end;
     cl_vertex_slot last;
 } replay;
@@ -128,15 +129,37 @@ static int64_t delay_at(replay *run, cl_point point)
     return delay;
 }
 
+/* The delay that a gate gets from its processor, given the one from its other links. The runtime's
+ * tasks keep no order: one that is now ready before the processor gets busy goes first, after the
+ * wait that it had before. */
+static int64_t processor_delay(replay *run, const cl_gate *gate, const cl_link *link, int64_t other)
+{
+    int64_t delay = delay_at(run, link->from) - link->slack;
+    if (!gate->vertex.in_runtime || !gate->last)
+        return delay;
+    int64_t ready_delay = other + (link->arrival - gate->ready);
+    bool goes_first = gate->ready + ready_delay < run->busy_since.items[link->from.slot];
+    return goes_first ? CL_MIN(delay, ready_delay) : delay;
+}
+
 static void replay_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
 {
     replay *run = context;
     int64_t delay = gate->links.count ? INT64_MIN : 0;
+    cl_vertex_slot follows =
+        gate->vertex.parent && !cl_kind_is_wait(gate->vertex.kind) ? slot - 1 : 0;
     for (size_t i = 0; i < gate->links.count; i++) {
         const cl_link *link = &gate->links.items[i];
-        int64_t through_link = delay_at(run, link->from) - link->slack;
+        bool is_processor = link->sort == CL_LINK_PROCESSOR; /* it is the last link */
+        int64_t through_link = is_processor ? processor_delay(run, gate, link, delay)
+                                            : delay_at(run, link->from) - link->slack;
+        if (is_processor && through_link >= delay)
+            follows = link->from.slot;
         delay = CL_MAX(delay, through_link);
     }
+    run->busy_since.items[slot] = gate->time + delay;
+    if (follows)
+        run->busy_since.items[slot] = CL_MIN(run->busy_since.items[follows], gate->time + delay);
     int64_t lead = stretch(run, slot, cl_gate_lead(gate));
     run->delays.items[slot] = bounded(delay + lead);
     size_t scale = scale_of(run, slot);
@@ -219,6 +242,7 @@ json_t *cl_what_if(cl_reader *reader, const cl_scale *scales, size_t count, cl_p
         cl_progress_stage(progress, "Replaying the run");
         cl_progress_begin(progress, graph->profile->interval_count);
         cl_graph_allocated(graph, cl_vec_resize(&run.delays, graph->slot_count) ||
+                                      cl_vec_resize(&run.busy_since, graph->slot_count) ||
                                       cl_vec_resize(&run.matches, count));
         for (size_t i = 0; i < count; i++)
             add_scale(&run, i);
@@ -236,6 +260,7 @@ json_t *cl_what_if(cl_reader *reader, const cl_scale *scales, size_t count, cl_p
     cl_vec_free(&run.of_name);
     cl_vec_free(&run.matches);
     cl_vec_free(&run.delays);
+    cl_vec_free(&run.busy_since);
     cl_names_free(&run.names);
     cl_graph_close(graph);
     return answer;

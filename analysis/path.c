@@ -86,6 +86,24 @@ int cl_path_steps(cl_path *path, cl_scope scope, int64_t start, int64_t stop, in
                       pixels);
 }
 
+static cl_visit hand_over_whole(const step_reading *reading, const cl_step *step,
+                                const cl_interval *stored)
+{
+    cl_step whole = *step;
+    whole.start = stored->start;
+    whole.stop = stored->stop;
+    return reading->visit(reading->context, &whole);
+}
+
+int cl_path_step_at(cl_path *path, cl_scope scope, int64_t time, cl_step_visitor *visit,
+                    void *context, cl_error *error)
+{
+    if (time < path->start || time >= path->stop)
+        return 0;
+    step_reading reading = {path->results.reader, hand_over_whole, visit, context, error};
+    return read_steps(&reading, scope, time, time + 1, 0);
+}
+
 static cl_visit add_to_totals(const step_reading *reading, const cl_step *step,
                               const cl_interval *stored)
 {

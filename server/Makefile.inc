@@ -12,13 +12,18 @@ libcritline_a_SOURCES += \
 	server/listener.h \
 	server/lookup.c \
 	server/lookup.h \
+	server/pass_list.c \
+	server/pass_list.h \
 	server/request.c \
 	server/request.h \
 	server/response.c \
 	server/response.h \
+	server/route_causes.c \
 	server/route_files.c \
 	server/route_intervals.c \
+	server/route_path.c \
 	server/route_profiles.c \
+	server/route_results.c \
 	server/route_segments.c \
 	server/route_tiles.c \
 	server/route_tracks.c \
@@ -28,4 +33,6 @@ libcritline_a_SOURCES += \
 	server/routes.c \
 	server/routes.h \
 	server/server.c \
-	server/server.h
+	server/server.h \
+	server/workload.c \
+	server/workload.h

@@ -21,6 +21,34 @@ const char *cl_request_text(const cl_request *request, const char *name)
     return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
 }
 
+typedef struct {
+    const char *name;
+    const char **texts;
+    size_t room;
+    size_t count;
+} text_list;
+
+static enum MHD_Result gather_text(void *context, enum MHD_ValueKind kind, const char *name,
+                                   const char *value)
+{
+    (void)kind;
+    text_list *list = context;
+    if (strcmp(name, list->name) != 0)
+        return MHD_YES;
+    if (list->count < list->room)
+        list->texts[list->count] = value;
+    list->count++;
+    return MHD_YES;
+}
+
+size_t cl_request_texts(const cl_request *request, const char *name, const char **texts,
+                        size_t room)
+{
+    text_list list = {name, texts, room, 0};
+    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, gather_text, &list);
+    return list.count;
+}
+
 int cl_request_require(cl_request *request, const char *name)
 {
     if (cl_request_text(request, name))
@@ -89,15 +117,17 @@ int cl_request_node(cl_request *request, const cl_node **node)
     return 0;
 }
 
-static bool has_word(const char *words, const char *word)
+typedef enum { NEVER, ONCE, REPEATEDLY } allowance;
+
+static allowance allowance_of(const char *known, const char *name)
 {
-    while (*words) {
-        size_t length = strcspn(words, " ");
-        if (length == strlen(word) && memcmp(words, word, length) == 0)
-            return true;
-        words += length + (words[length] == ' ');
+    while (*known) {
+        size_t length = strcspn(known, " .");
+        if (length == strlen(name) && memcmp(known, name, length) == 0)
+            return known[length] == '.' ? REPEATEDLY : ONCE;
+        known += length + strspn(known + length, " .");
     }
-    return false;
+    return NEVER;
 }
 
 typedef struct {
@@ -109,14 +139,15 @@ typedef struct {
 static int check_parameter(cl_request *request, const char *known, const char *name,
                            const char *value, size_t value_size)
 {
-    if (!has_word(known, name))
+    allowance allowed = allowance_of(known, name);
+    if (allowed == NEVER)
         return cl_refuse(request, CL_BAD_PARAMETER,
                          "unknown parameter '%.64s' (this route takes: %s)", name,
                          *known ? known : "none");
     if (!value || strlen(value) != value_size)
         return cl_refuse(request, CL_BAD_PARAMETER, "%s needs a value, in text", name);
     /* A look-up finds the first of its name. */
-    if (value != cl_request_text(request, name))
+    if (allowed == ONCE && value != cl_request_text(request, name))
         return cl_refuse(request, CL_BAD_PARAMETER, "%s is given more than once", name);
     return 0;
 }

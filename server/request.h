@@ -21,6 +21,7 @@ typedef enum {
     CL_METHOD_NOT_ALLOWED,
     CL_NOT_READY,
     CL_PROFILE_CHANGED,
+    CL_CANCELLED,
 } cl_refusal;
 
 /* The part of the path that stood for a route's {name}. */
@@ -34,6 +35,7 @@ typedef struct {
     const char *method;
     const char *path;
     cl_catalog *catalog;
+    struct cl_workload *workload;
 
     /* Set by the router. */
     cl_capture captures[CL_MAX_CAPTURES];
@@ -41,6 +43,7 @@ typedef struct {
     cl_entry *entry; /* these three: if the route has a {profile}, which must be ready */
     const cl_profile *profile;
     cl_reader *reader;
+    cl_progress *progress; /* of a slow request, which should fail soon after a cancel; else NULL */
 
     /* The answer. */
     cl_buffer body;
@@ -61,6 +64,10 @@ const char *cl_request_header(const cl_request *request, const char *name);
 /* A {name} of the path, or else a query parameter. NULL if there is neither. */
 const char *cl_request_text(const cl_request *request, const char *name);
 
+/* The values of a repeated parameter. Stores at most `room`, and returns how many there are. */
+size_t cl_request_texts(const cl_request *request, const char *name, const char **texts,
+                        size_t room);
+
 /* Refuses a request without this parameter. */
 int cl_request_require(cl_request *request, const char *name);
 
@@ -75,7 +82,8 @@ int cl_request_window(cl_request *request, int64_t *start, int64_t *stop);
 /* The node that a `node` parameter names. */
 int cl_request_node(cl_request *request, const cl_node **node);
 
-/* Refuses a query parameter that is repeated or not among the space-separated `known`. */
+/* Refuses a query parameter that is not among the space-separated `known`, or is repeated though
+ * its name there does not end in "...". */
 int cl_request_check_query(cl_request *request, const char *known);
 
 /* Reads a decimal number and moves `at` past it. False if there is none, or it does not fit. */

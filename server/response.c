@@ -24,6 +24,7 @@ static const struct {
     [CL_METHOD_NOT_ALLOWED] = {MHD_HTTP_METHOD_NOT_ALLOWED, "method_not_allowed"},
     [CL_NOT_READY] = {MHD_HTTP_CONFLICT, "not_ready"},
     [CL_PROFILE_CHANGED] = {MHD_HTTP_CONFLICT, "profile_changed"},
+    [CL_CANCELLED] = {MHD_HTTP_SERVICE_UNAVAILABLE, "cancelled"},
 };
 
 static const char content_policy[] =

@@ -1,6 +1,7 @@
 /* One interval: where it is, what is known of it, and what it depends on. */
 #include <string.h>
 
+#include "analysis/results.h"
 #include "server/json.h"
 #include "server/lookup.h"
 #include "server/routes.h"
@@ -101,7 +102,8 @@ static json_t *gather_metadata(cl_request *request, const cl_interval *interval)
         found = cl_reader_step(request->reader, row, &request->error);
     } while (found > 0 && add_metadata(object, row) == 0);
     if (found || set_time(object, "created_ns", interval->created, id, request->profile) ||
-        set_time(object, "ready_ns", interval->ready, id, request->profile)) {
+        set_time(object, "ready_ns", interval->ready, id, request->profile) ||
+        cl_facts_gather(request->profile, id, object, &request->error)) {
         json_decref(object);
         return NULL;
     }

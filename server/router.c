@@ -5,8 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "server/routes.h"
+#include "server/workload.h"
+
+enum { TURN_PAUSE_NS = 50 * 1000 * 1000, SECOND_NS = 1000 * 1000 * 1000 };
 
 /* How many requests of each cost may hold a reader at once. This bounds memory, and as each cost
  * has its own queue, slow requests cannot take the turns of quick ones. */
@@ -114,18 +118,43 @@ static int check_fingerprint(cl_request *request)
     return 0;
 }
 
-static int run_with_reader(cl_router *router, const cl_route *route, cl_request *request)
+static int wait_for_turn(sem_t *turns, cl_request *request)
 {
-    sem_t *turns = &router->turns[route->cost];
-    while (sem_wait(turns)) {
-        if (errno != EINTR)
+    while (!cl_progress_cancelled(request->progress)) {
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_sec += (until.tv_nsec + TURN_PAUSE_NS) / SECOND_NS;
+        until.tv_nsec = (until.tv_nsec + TURN_PAUSE_NS) % SECOND_NS;
+        if (sem_timedwait(turns, &until) == 0)
+            return 0;
+        if (errno != EINTR && errno != ETIMEDOUT)
             return cl_fail_errno(&request->error, "cannot wait for a reader");
     }
+    return cl_fail(&request->error, "cancelled");
+}
+
+static int run_with_reader(sem_t *turns, const cl_route *route, cl_request *request)
+{
+    if (wait_for_turn(turns, request))
+        return -1;
+    cl_progress_stage(request->progress, "Working");
     request->reader = cl_entry_borrow_reader(request->entry);
     int result = route->handle(request);
     cl_entry_return_reader(request->entry, request->reader);
     request->reader = NULL;
     sem_post(turns);
+    return result;
+}
+
+static int run_slowly(cl_router *router, const cl_route *route, cl_request *request)
+{
+    cl_slow_request slow;
+    if (cl_workload_enter(request, &slow))
+        return -1;
+    int result = run_with_reader(&router->turns[CL_COST_SLOW], route, request);
+    if (result && slow.progress.cancelled)
+        result = cl_refuse(request, CL_CANCELLED, "the client hung up, or the server is stopping");
+    cl_workload_leave(request, &slow);
     return result;
 }
 
@@ -140,7 +169,10 @@ int cl_router_dispatch(cl_router *router, cl_request *request)
     if (find_route(request, method, &route) || cl_request_check_query(request, route->query) ||
         find_profile(request) || check_fingerprint(request))
         return -1;
-    if (route->cost == CL_COST_NONE)
+    cl_cost cost = route->is_stored && route->is_stored(request) ? CL_COST_BULK : route->cost;
+    if (cost == CL_COST_NONE)
         return route->handle(request);
-    return run_with_reader(router, route, request);
+    if (cost == CL_COST_SLOW)
+        return run_slowly(router, route, request);
+    return run_with_reader(&router->turns[cost], route, request);
 }

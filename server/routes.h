@@ -8,18 +8,23 @@ typedef enum {
     CL_COST_NONE,  /* gets no reader, and never waits */
     CL_COST_QUICK, /* its work follows the size of a screen */
     CL_COST_BULK,  /* its answer is bounded, but may take megabytes */
-    CL_COST_SLOW,  /* its work can follow the size of the profile, as a search's does */
+    CL_COST_SLOW, /* its work can follow the size of the profile, as a search's does: see workload.h
+                   */
     CL_COST_COUNT
 } cl_cost;
 
 typedef int cl_handler(cl_request *request);
 
+/* Whether a slow route has its answer stored already, which makes the request a bulk one. */
+typedef bool cl_shortcut(const cl_request *request);
+
 typedef struct {
     const char *method;
     const char *path;  /* under /api/v1; {name} stands for one part */
-    const char *query; /* the parameters that it takes, with spaces between */
+    const char *query; /* the parameters that it takes, with spaces between; NAME... may repeat */
     cl_cost cost;      /* any but CL_COST_NONE needs a {profile} */
     cl_handler *handle;
+    cl_shortcut *is_stored; /* or NULL */
 } cl_route;
 
 /* Ends with a row of zeros. */
@@ -31,6 +36,11 @@ cl_handler cl_get_segments, cl_get_interval_segments;
 cl_handler cl_get_interval;
 cl_handler cl_get_utilization;
 cl_handler cl_get_tile, cl_get_names;
+cl_handler cl_get_path, cl_get_path_steps;
+cl_shortcut cl_path_answer_is_stored, cl_path_steps_are_stored;
+cl_handler cl_get_why, cl_get_what_if;
+cl_handler cl_get_passes, cl_get_result, cl_get_work;
+cl_shortcut cl_result_is_stored;
 
 /* Whatever is not under a version of the API: the browser's files. */
 cl_handler cl_get_file;

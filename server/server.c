@@ -8,6 +8,7 @@
 #include "server/listener.h"
 #include "server/response.h"
 #include "server/router.h"
+#include "server/workload.h"
 
 enum {
     MAX_CONNECTIONS = 512,         /* a browser opens six */
@@ -21,6 +22,7 @@ struct cl_server {
     struct MHD_Daemon *daemon;
     cl_catalog *catalog;
     cl_router *router;
+    cl_workload *workload;
     cl_access access;
     int port;
     cl_buffer url;
@@ -45,8 +47,11 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     (void)version;
     (void)piece;
     cl_server *server = context;
-    cl_request request = {
-        .connection = connection, .method = method, .path = path, .catalog = server->catalog};
+    cl_request request = {.connection = connection,
+                          .method = method,
+                          .path = path,
+                          .catalog = server->catalog,
+                          .workload = server->workload};
     if (*piece_size || (!*begun && !has_long_body(&request))) {
         *begun = server;
         *piece_size = 0;
@@ -105,7 +110,7 @@ int cl_server_start(cl_catalog *catalog, const cl_server_options *options, cl_se
     made->catalog = catalog;
     made->port = listener.port;
     made->on_error = options->on_error;
-    if (cl_router_create(&made->router, error) ||
+    if (cl_router_create(&made->router, error) || cl_workload_create(&made->workload, error) ||
         cl_access_init(&made->access, options->host, listener.loopback, options->token, error) ||
         build_url(made, options->host, listener.wildcard, error) ||
         start_daemon(made, listener.socket, error)) {
@@ -126,8 +131,11 @@ void cl_server_stop(cl_server *server)
 {
     if (!server)
         return;
-    if (server->daemon)
+    if (server->daemon) {
+        cl_workload_cancel(server->workload);
         MHD_stop_daemon(server->daemon);
+    }
+    cl_workload_free(server->workload);
     cl_router_free(server->router);
     cl_buffer_free(&server->url);
     free(server);

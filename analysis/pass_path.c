@@ -4,6 +4,7 @@
 #include "analysis/gates.h"
 #include "analysis/path.h"
 #include "base/text.h"
+#include "base/workers.h"
 
 enum { FACT_TIME_ON_PATH = 1 };
 
@@ -24,6 +25,7 @@ typedef struct {
     cl_totals totals[CL_SCOPE_COUNT];
     CL_VEC(stored_step) steps; /* of both scopes, end to end */
     cl_lane lanes[CL_SCOPE_COUNT];
+    cl_summaries summaries[CL_SCOPE_COUNT];
     CL_VEC(int64_t) time_on_path; /* by slot */
     int64_t unknown_gaps;
     int64_t unknown_time;
@@ -129,50 +131,32 @@ static void get_box(const void *context, size_t position, cl_box *box)
     *box = (cl_box){step->start, stop, index, 0, step->name, step->kind};
 }
 
-static int write_lane(finding *path, cl_scope scope, cl_summaries *summaries, cl_error *error)
+static int write_rows(cl_writer *writer, const lane_steps *source, cl_error *error)
 {
-    const cl_lane *lane = &path->lanes[scope];
-    size_t first = scope == CL_SCOPE_FULL ? 0 : (size_t)path->lanes[CL_SCOPE_FULL].count;
-    lane_steps source = {lane, path->steps.items + first};
     cl_run rows;
-    cl_writer_begin_run(path->run->writer, CL_TABLE_INTERVALS, &rows);
-    for (size_t i = 0; i < (size_t)lane->count; i++) {
+    cl_writer_begin_run(writer, CL_TABLE_INTERVALS, &rows);
+    for (size_t i = 0; i < (size_t)source->lane->count; i++) {
         cl_box box;
-        get_box(&source, i, &box);
-        cl_interval interval = {box.index,
-                                box.start,
-                                box.stop,
-                                CL_NO_TIME,
-                                CL_NO_TIME,
-                                .operation = (uint64_t)source.steps[i].about_id,
-                                .track = CL_PATH_TRACK(scope),
-                                .name = box.name,
-                                .attributes = source.steps[i].folded ? CL_PATH_FOLDED : 0,
-                                .kind = box.kind};
+        get_box(source, i, &box);
+        cl_interval interval = {
+            .id = box.index,
+            .start = box.start,
+            .stop = box.stop,
+            .created = CL_NO_TIME,
+            .ready = CL_NO_TIME,
+            .operation = (uint64_t)source->steps[i].about_id,
+            .track = (uint32_t)source->lane->track_id,
+            .name = box.name,
+            .attributes = source->steps[i].folded ? CL_PATH_FOLDED : 0,
+            .kind = box.kind,
+        };
         cl_run_add_interval(&rows, &interval);
     }
     if (cl_run_end(&rows, error))
         return -1;
-    cl_writer_begin_run(path->run->writer, CL_TABLE_LANES, &rows);
-    cl_run_add_lane(&rows, lane);
-    return cl_run_end(&rows, error) ? -1
-                                    : cl_summarise_lane(summaries, lane, get_box, &source, error);
-}
-
-static int write_steps(finding *path, cl_error *error)
-{
-    cl_summaries summaries = {0};
-    int status = 0;
-    for (cl_scope scope = 0; scope < CL_SCOPE_COUNT && path->steps.count && !status; scope++)
-        status = write_lane(path, scope, &summaries, error);
-    status = status || cl_writer_add_summaries(path->run->writer, 0, &summaries, 1, error);
-    cl_summaries_free(&summaries);
-    cl_run rows;
-    cl_writer_begin_run(path->run->writer, CL_TABLE_NAMES, &rows);
-    for (uint32_t number = 1; number <= cl_intern_count(&path->names.texts); number++)
-        cl_run_add_bytes(&rows, number, cl_names_text(&path->names, number),
-                         cl_intern_size(&path->names.texts, number), true);
-    return status | cl_run_end(&rows, error) ? -1 : 0;
+    cl_writer_begin_run(writer, CL_TABLE_LANES, &rows);
+    cl_run_add_lane(&rows, source->lane);
+    return cl_run_end(&rows, error);
 }
 
 static void write_facts(finding *path)
@@ -187,6 +171,41 @@ static void write_facts(finding *path)
                                  times[index]);
         }
     }
+}
+
+/* Two jobs for each scope, its rows and its summaries, and then one for the facts. */
+enum { JOBS_IN_SCOPE = 2, JOB_FACTS = JOBS_IN_SCOPE * CL_SCOPE_COUNT };
+
+static int write_part(void *context, size_t job, cl_error *error)
+{
+    finding *path = context;
+    if (job == JOB_FACTS) {
+        write_facts(path);
+        return 0;
+    }
+    cl_scope scope = (cl_scope)(job / JOBS_IN_SCOPE);
+    size_t first = scope == CL_SCOPE_FULL ? 0 : (size_t)path->lanes[CL_SCOPE_FULL].count;
+    if (!path->steps.count)
+        return 0;
+    lane_steps source = {&path->lanes[scope], path->steps.items + first};
+    if (job % JOBS_IN_SCOPE)
+        return cl_summarise_lane(&path->summaries[scope], source.lane, get_box, &source, error);
+    return write_rows(path->run->writer, &source, error);
+}
+
+static int write_steps(finding *path, cl_error *error)
+{
+    cl_workers workers;
+    cl_workers_init(&workers, 0);
+    int status =
+        cl_parallel_for(&workers, JOB_FACTS + 1, write_part, path, error) ||
+        cl_writer_add_summaries(path->run->writer, 0, path->summaries, CL_SCOPE_COUNT, error);
+    cl_run rows;
+    cl_writer_begin_run(path->run->writer, CL_TABLE_NAMES, &rows);
+    for (uint32_t number = 1; number <= cl_intern_count(&path->names.texts); number++)
+        cl_run_add_bytes(&rows, number, cl_names_text(&path->names, number),
+                         cl_intern_size(&path->names.texts, number), true);
+    return status | cl_run_end(&rows, error) ? -1 : 0;
 }
 
 static int write_catalog(finding *path, cl_error *error)
@@ -282,13 +301,11 @@ static int find_path(cl_pass_run *run, cl_error *error)
     cl_walk_to(graph, end, &path.walk);
     describe_steps(&path);
     int status = cl_pass_add_document(run, "critical_path", make_document(&path, end), error) ||
-                 write_steps(&path, error);
-    if (!status) {
-        write_facts(&path);
-        status = write_catalog(&path, error);
-    }
-    for (cl_scope scope = 0; scope < CL_SCOPE_COUNT; scope++)
+                 write_steps(&path, error) || write_catalog(&path, error);
+    for (cl_scope scope = 0; scope < CL_SCOPE_COUNT; scope++) {
         cl_totals_free(&path.totals[scope]);
+        cl_summaries_free(&path.summaries[scope]);
+    }
     cl_names_free(&path.names);
     cl_vec_free(&path.steps);
     cl_vec_free(&path.time_on_path);

@@ -12,16 +12,18 @@ const char *cl_scope_name(cl_scope scope)
     return scope == CL_SCOPE_FULL ? "full" : "application";
 }
 
-/* `spare` takes the sums when there is no memory. */
-static cl_total *row_of(cl_totals *totals, cl_tally *tally, uint64_t key, cl_total *spare)
+static cl_total *add_row(cl_totals *totals, cl_tally *tally, uint64_t key)
 {
-    uint32_t place = cl_map_get(&tally->places, key);
-    if (place)
-        return &tally->rows.items[place - 1];
     int status = cl_vec_push(&tally->rows, (cl_total){.key = key}) ||
                  cl_map_put(&tally->places, key, (uint32_t)tally->rows.count);
     cl_graph_allocated(totals->names->graph, status);
-    return status ? spare : cl_vec_last(&tally->rows);
+    return status ? &totals->spare : cl_vec_last(&tally->rows);
+}
+
+static inline cl_total *row_of(cl_totals *totals, cl_tally *tally, uint64_t key)
+{
+    uint32_t place = cl_map_get(&tally->places, key);
+    return place ? &tally->rows.items[place - 1] : add_row(totals, tally, key);
 }
 
 typedef struct {
@@ -46,7 +48,6 @@ static void count(cl_total *row, const piece *step)
  * a range, or else the step's own. */
 static cl_vertex_slot count_ranges(cl_totals *totals, const cl_walk_step *step, const piece *whole)
 {
-    cl_total spare = {0};
     cl_vertex_slot owner = 0;
     bool is_innermost = true;
     for (cl_vertex_slot slot = step->slot; slot;) {
@@ -55,7 +56,7 @@ static cl_vertex_slot count_ranges(cl_totals *totals, const cl_walk_step *step, 
             owner = owner || cl_kind_is_wait(vertex->kind) ? owner : slot;
         } else if (!step->gap) {
             uint32_t name = cl_names_of_vertex(totals->names, slot);
-            cl_total *row = row_of(totals, &totals->ranges, name, &spare);
+            cl_total *row = row_of(totals, &totals->ranges, name);
             if (is_innermost)
                 count(row, whole);
             row->more += row->stamp == totals->added ? 0 : whole->length;
@@ -79,22 +80,23 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
     totals->time += whole.length;
     totals->added++;
 
-    cl_total spare = {0};
     bool is_gap = step->gap && !folded;
     cl_kind kind = is_gap ? CL_KIND_GAP : vertex->kind;
-    count(row_of(totals, &totals->kinds, folded ? CL_KIND_RUNTIME : kind, &spare), &whole);
-    count(row_of(totals, &totals->nodes, (uint64_t)cl_id_node(vertex->id), &spare), &whole);
+    count(row_of(totals, &totals->kinds, folded ? CL_KIND_RUNTIME : kind), &whole);
+    count(row_of(totals, &totals->nodes, (uint64_t)cl_id_node(vertex->id)), &whole);
     if (is_gap)
         count(&totals->gaps[step->gap], &whole);
 
     cl_vertex_slot owner = count_ranges(totals, step, &whole);
+    if (!totals->runtime_name)
+        totals->runtime_name = cl_names_of_text(totals->names, cl_kind_name(CL_KIND_RUNTIME));
     uint64_t key;
     if (folds && vertex->in_runtime)
-        key = (uint64_t)cl_id(CL_KIND_RUNTIME, cl_names_of_text(totals->names, "runtime"));
+        key = (uint64_t)cl_id(CL_KIND_RUNTIME, totals->runtime_name);
     else
         key = (uint64_t)cl_id(cl_vertex_at(graph, owner)->kind,
                               cl_names_of_vertex(totals->names, owner));
-    cl_total *row = row_of(totals, &totals->owners, key, &spare);
+    cl_total *row = row_of(totals, &totals->owners, key);
     if (is_gap)
         row->more += whole.length;
     else

@@ -34,6 +34,8 @@ typedef struct {
     int64_t added;
     int64_t time;
     bool in_runtime; /* the last step was folded */
+    uint32_t runtime_name;
+    cl_total spare; /* takes the sums when there is no memory */
     cl_total gaps[CL_GAP_COUNT];
     cl_tally kinds;
     cl_tally owners;

@@ -29,21 +29,29 @@ function groupColour({ plots }, group) {
  * @param {number} top
  * @param {number} height
  * @param {Colour} colour
- * @param {(x: number) => number} shareAt from 0 to 1
- * @param {(x: number) => number} [peakAt] drawn faintly behind it
+ * @param {{means: Float32Array, peaks?: Float32Array, full: number}} columns peaks are faint
  */
-function drawArea({ raster, width }, top, height, colour, shareAt, peakAt) {
+function drawArea({ raster, width }, top, height, colour, { means, peaks, full }) {
     const bottom = top + height - 1;
     const range = height - 1 - HEADROOM;
-    /** @param {number} share */
-    const yOf = (share) => bottom - Math.ceil(Math.min(1, share) * range - 1e-4);
+    const scale = range / full;
+    const [edge, body, faint] = [colour.solid.pixel, colour.ready.pixel, colour.blocked.pixel];
     for (let x = 0; x < width; x++) {
-        const y = yOf(shareAt(x));
-        if (peakAt) raster.bar(x, yOf(peakAt(x)), y, colour.blocked.pixel);
+        const y = bottom - barHeight(means[x] * scale, range);
+        if (peaks) raster.bar(x, bottom - barHeight(peaks[x] * scale, range), y, faint);
         if (y >= bottom) continue;
-        raster.bar(x, y, y + 1, colour.solid.pixel);
-        raster.bar(x, y + 1, bottom, colour.ready.pixel);
+        raster.bar(x, y, y + 1, edge);
+        raster.bar(x, y + 1, bottom, body);
     }
+}
+
+/**
+ * Rounds up, so that any use shows.
+ * @param {number} pixels
+ * @param {number} most
+ */
+function barHeight(pixels, most) {
+    return pixels >= most ? most : (pixels + 0.9999) | 0;
 }
 
 /**
@@ -52,19 +60,27 @@ function drawArea({ raster, width }, top, height, colour, shareAt, peakAt) {
  * @param {Piece[]} pieces
  */
 function resample(frame, pieces) {
-    const means = new Float32Array(frame.width);
-    const peaks = new Float32Array(frame.width);
+    const { width } = frame;
+    const means = new Float32Array(width);
+    const peaks = new Float32Array(width);
     for (const { tile, start, stop } of pieces) {
-        if (!tile.plot.length) continue;
-        const from = Math.max(start, frame.window.start);
-        const to = Math.min(stop, frame.window.stop);
-        const last = Math.min(TILE_PIXELS, Math.ceil((to - tile.start) / tile.pixel));
-        for (let i = Math.max(0, Math.floor((from - tile.start) / tile.pixel)); i < last; i++) {
-            const left = frame.x(Math.max(from, tile.start + i * tile.pixel));
-            const right = frame.x(Math.min(to, tile.start + (i + 1) * tile.pixel));
-            for (let x = Math.floor(left); x < right && x < frame.width; x++) {
-                means[x] += tile.plot[i] * (Math.min(right, x + 1) - Math.max(left, x));
-                peaks[x] = Math.max(peaks[x], tile.plot[TILE_PIXELS + i]);
+        const { plot } = tile;
+        if (!plot.length) continue;
+        // In columns: the part of the tile that shows, where the tile begins, and one bin of it.
+        const from = Math.max(0, frame.x(start));
+        const to = Math.min(width, frame.x(stop));
+        const origin = frame.x(tile.start);
+        const bin = tile.pixel * frame.pixelsPerNs;
+        const last = Math.min(TILE_PIXELS, Math.ceil((to - origin) / bin));
+        for (let i = Math.max(0, Math.floor((from - origin) / bin)); i < last; i++) {
+            const mean = plot[i];
+            const peak = plot[TILE_PIXELS + i];
+            if (!mean && !peak) continue;
+            const left = Math.max(from, origin + i * bin);
+            const right = Math.min(to, origin + (i + 1) * bin);
+            for (let x = left | 0; x < right; x++) {
+                means[x] += mean * ((right < x + 1 ? right : x + 1) - (left > x ? left : x));
+                if (peak > peaks[x]) peaks[x] = peak;
             }
         }
     }
@@ -90,8 +106,7 @@ export function plotPainter(track, offset, height) {
             const { means, peaks } = read(frame);
             const { palette } = frame;
             const colour = isBytes ? palette.plots.memory : groupColour(palette, track.name);
-            const peakAt = isBytes ? (/** @type {number} */ x) => peaks[x] / full : undefined;
-            drawArea(frame, y, height, colour, (x) => means[x] / full, peakAt);
+            drawArea(frame, y, height, colour, { means, peaks: isBytes ? peaks : undefined, full });
         },
         probe(frame, x, y) {
             if (y >= height) return null;
@@ -142,8 +157,12 @@ export function machinePainter(group, height) {
         };
     };
     return {
-        draw: (frame, y) =>
-            drawArea(frame, y, height, groupColour(frame.palette, group), reader(frame)),
+        draw(frame, y) {
+            const read = reader(frame);
+            const means = new Float32Array(frame.width);
+            for (let x = 0; x < means.length; x++) means[x] = read(x);
+            drawArea(frame, y, height, groupColour(frame.palette, group), { means, full: 1 });
+        },
         probe: (frame, x) => ({
             title: `${group}, all nodes`,
             facts: [['Utilization', formatPercent(reader(frame)(x))]],

@@ -1,4 +1,5 @@
 // A benchmark, not a test: the viewer's script time for each frame while it pans and zooms.
+// It is the CPU time of the page's thread, so other work on the machine adds little to it.
 //
 //     node tests/browser/frame-time.js INPUT...
 import { launchBrowser, openPage, View } from '../support/browser.js';
@@ -9,17 +10,15 @@ const FRAMES_PER_MOVE = 90;
 /** Turns of the wheel, as [sideways, down]: in, across, further in, across, and out again. */
 const MOVES = [[0, -15], [25, 0], [0, -25], [-25, 0], [0, 40]]; // prettier-ignore
 
-/** Runs in the page: turns the wheel once a frame, and times the callbacks that follow. */
+/** Runs in the page: turns the wheel once a frame, and marks it and the callbacks in the trace. */
 async function drive({ moves, frames }) {
     const nextFrame = window.requestAnimationFrame.bind(window);
     const canvas = document.getElementById('canvas');
     const { left, top, width } = canvas.getBoundingClientRect();
-    const times = [];
-    let spent = 0;
     const timed = (work) => {
-        const start = performance.now();
+        console.timeStamp('start');
         work();
-        spent += performance.now() - start;
+        console.timeStamp('stop');
     };
     window.requestAnimationFrame = (callback) => nextFrame((now) => timed(() => callback(now)));
     const at = { clientX: left + 0.6 * width, clientY: top + 200 };
@@ -28,7 +27,23 @@ async function drive({ moves, frames }) {
         for (let i = 0; i < frames; i++) {
             timed(() => canvas.dispatchEvent(new WheelEvent('wheel', { ...at, deltaX, deltaY })));
             await new Promise(nextFrame);
-            times.push(spent);
+            console.timeStamp('frame');
+        }
+    }
+}
+
+/** The milliseconds between the marks of each frame, in ascending order. */
+function frameTimes({ traceEvents }) {
+    const marks = traceEvents
+        .filter(({ name }) => name === 'TimeStamp')
+        .sort((a, b) => a.ts - b.ts);
+    const times = [];
+    let spent = 0;
+    for (const { args, tts: threadMicroseconds } of marks) {
+        if (args.data.message === 'start') spent -= threadMicroseconds;
+        else if (args.data.message === 'stop') spent += threadMicroseconds;
+        else {
+            times.push(spent / 1000);
             spent = 0;
         }
     }
@@ -39,7 +54,9 @@ async function measure(browser, server, title, fragment) {
     const options = { viewport: { width: 1920, height: 1080 }, reducedMotion: 'no-preference' };
     const view = new View(await openPage(browser, server.url + fragment, options), {});
     await view.settle();
-    const times = await view.page.evaluate(drive, { moves: MOVES, frames: FRAMES_PER_MOVE });
+    await browser.startTracing(view.page, { categories: ['devtools.timeline'] });
+    await view.page.evaluate(drive, { moves: MOVES, frames: FRAMES_PER_MOVE });
+    const times = frameTimes(JSON.parse(await browser.stopTracing()));
     const at = (share) => times[Math.floor(share * (times.length - 1))].toFixed(1);
     console.log(
         `${title}: median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms, worst ${at(1)} ms`,

@@ -4,28 +4,47 @@
 
 #include "importer/builder/steps.h"
 
-static cl_operation *find_operation(const cl_part *part, uint64_t operation)
+static bool is_before(const cl_part *part, size_t position, uint64_t operation)
 {
-    size_t low = 0;
-    for (size_t high = part->operations.count; low < high;) {
+    return position < part->operations.count &&
+           (int64_t)part->operations.items[position].operation < (int64_t)operation;
+}
+
+/* The next interval of a lane is mostly of an operation near the last one, so this gallops from
+ * there. It leaves in `near` where the operation is, or would be. */
+static cl_operation *find_operation(const cl_part *part, uint64_t operation, size_t *near)
+{
+    size_t low = *near;
+    size_t high = *near;
+    for (size_t step = 1; low && !is_before(part, low - 1, operation); step *= 2) {
+        high = low - 1;
+        low -= CL_MIN(step, low);
+    }
+    for (size_t step = 1; is_before(part, high, operation); step *= 2) {
+        low = high + 1;
+        high = CL_MIN(high + step, part->operations.count);
+    }
+    while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if ((int64_t)part->operations.items[middle].operation < (int64_t)operation)
+        if (is_before(part, middle, operation))
             low = middle + 1;
         else
             high = middle;
     }
+    *near = low;
     bool found = low < part->operations.count && part->operations.items[low].operation == operation;
     return found ? &part->operations.items[low] : NULL;
 }
 
 int cl_match_operations(cl_node_build *node, cl_error *error)
 {
+    size_t near = 0;
     for (uint32_t index = 1; index <= node->tracked_count; index++) {
         const cl_item *item = cl_item_at(node, index);
         cl_kind kind = cl_item_style(&node->part, item)->kind;
         if (!item->operation || !(cl_kind_is_work(kind) || kind == CL_KIND_INSTANCE))
             continue;
-        cl_operation *row = find_operation(&node->part, item->operation);
+        cl_operation *row = find_operation(&node->part, item->operation, &near);
         if (row && kind == CL_KIND_TASK && !row->interval)
             row->interval = index;
         else if (!row && cl_vec_push(&node->wanted_operations, item->operation))

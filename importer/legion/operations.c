@@ -39,8 +39,16 @@ void lg_on_use(lg_reader *reader, const lg_record *record)
     const uint64_t *values = record->values;
     uint64_t requirement = (uint32_t)values[record->has[F_index] ? F_index : F_index_id];
     uint64_t field = values[record->has[F_field] ? F_field : F_field_id];
-    lg_push(reader, &reader->uses,
-            (lg_detail){values[F_op_id], {LG_NOTE_USE, requirement, values[F_inst_uid], field}});
+    const uint64_t words[] = {LG_NOTE_USE, requirement, values[F_inst_uid], field};
+    uint32_t note = cl_intern_add(&reader->operation_notes, words, sizeof words);
+    reader->part->failed |= !note;
+    lg_push(reader, &reader->uses, (cl_pair){(int64_t)values[F_op_id], note});
+}
+
+static void add_note(lg_reader *reader, uint32_t note)
+{
+    lg_add_words(reader, cl_intern_get(&reader->operation_notes, note),
+                 cl_intern_size(&reader->operation_notes, note) / sizeof(uint64_t));
 }
 
 /* An operation may be logged more than once; of each sort of note, the first stands. */
@@ -56,8 +64,7 @@ static size_t merge_records(lg_reader *reader, const cl_pairs *records, size_t a
         }
         const uint64_t *words = cl_intern_get(&reader->operation_notes, record->note);
         if (!(seen >> words[0] & 1))
-            lg_add_words(reader, words,
-                         cl_intern_size(&reader->operation_notes, record->note) / sizeof *words);
+            add_note(reader, record->note);
         seen |= UINT64_C(1) << words[0];
         row->parent = row->parent ? row->parent : record->parent;
     }
@@ -68,28 +75,27 @@ void lg_finish_operations(lg_reader *reader)
 {
     cl_part *part = reader->part;
     cl_pairs records = {0};
-    cl_pairs uses = {0};
+    const cl_pairs *uses = &reader->uses;
     for (size_t i = 0; i < reader->operations.count; i++)
         lg_push(reader, &records,
                 (cl_pair){(int64_t)reader->operations.items[i].operation, (int64_t)i});
     part->failed |= cl_sort_pairs(records.items, records.count) != 0;
-    lg_sort_details(reader, reader->uses.items, reader->uses.count, &uses);
+    part->failed |= cl_sort_pairs(uses->items, uses->count) != 0;
 
     size_t record = 0;
     size_t use = 0;
-    while ((record < records.count || use < uses.count) && !part->failed) {
+    while ((record < records.count || use < uses->count) && !part->failed) {
         int64_t operation = CL_MIN(record < records.count ? records.items[record].key : INT64_MAX,
-                                   use < uses.count ? uses.items[use].key : INT64_MAX);
+                                   use < uses->count ? uses->items[use].key : INT64_MAX);
         cl_operation row = {.operation = (uint64_t)operation};
         record = merge_records(reader, &records, record, &row);
-        for (; use < uses.count && uses.items[use].key == operation; use++)
-            lg_add_words(reader, reader->uses.items[uses.items[use].value].words, 4);
+        for (; use < uses->count && uses->items[use].key == operation; use++)
+            add_note(reader, (uint32_t)uses->items[use].value);
         row.attributes = lg_end_note(reader);
         if (operation)
             lg_push(reader, &part->operations, row);
     }
     cl_vec_free(&records);
-    cl_vec_free(&uses);
     cl_vec_free(&reader->operations);
     cl_vec_free(&reader->uses);
 }

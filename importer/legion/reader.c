@@ -142,6 +142,8 @@ void lg_reader_free(lg_reader *reader)
     cl_vec_free(&reader->blocked);
     cl_vec_free(&reader->transfers);
     cl_vec_free(&reader->entries);
+    cl_vec_free(&reader->own_entries);
+    cl_vec_free(&reader->placed_entries);
     cl_vec_free(&reader->instances);
     cl_vec_free(&reader->instance_details);
     cl_vec_free(&reader->allocations);

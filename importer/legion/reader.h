@@ -138,6 +138,9 @@ typedef struct {
 
     CL_VEC(lg_transfer) transfers;
     CL_VEC(lg_transfer_entry) entries;
+    bool entries_astray;
+    cl_pairs own_entries, placed_entries; /* of the transfer in hand */
+    uint32_t transfer_names[LG_PLACE_PARTITIONING - LG_PLACE_COPY];
 
     cl_map instance_numbers;
     CL_VEC(lg_instance) instances;
@@ -146,7 +149,7 @@ typedef struct {
 
     cl_intern operation_notes;
     CL_VEC(lg_operation) operations;
-    CL_VEC(lg_detail) uses;
+    cl_pairs uses; /* (operation, number in `operation_notes`) */
 
     CL_VEC(uint64_t) barriers;
     CL_VEC(cl_cause) spawns; /* `from` is the key of the item that was sent */

@@ -1,37 +1,6 @@
 /* Copies and fills. Each becomes one interval on every channel that its entries use. */
 #include "importer/legion/reader.h"
 
-static void add_transfer(lg_reader *reader, const lg_record *record, bool is_fill)
-{
-    const uint64_t *values = record->values;
-    lg_transfer transfer = {
-        .operation = values[F_op_id],
-        .size = values[F_size],
-        .fevent = values[F_fevent],
-        .source = values[F_src],
-        .target = values[F_dst],
-        .collective = (uint32_t)values[F_collective],
-        .hops = (uint32_t)values[F_num_hops],
-        .is_fill = is_fill,
-    };
-    if (!lg_read_times(reader, record, &transfer.times))
-        return;
-    transfer.creator = lg_key(reader, record, F_creator);
-    transfer.critical = lg_key(reader, record, F_critical);
-    transfer.extras = lg_keep_extras(reader, record);
-    lg_push(reader, &reader->transfers, transfer);
-}
-
-void lg_on_copy(lg_reader *reader, const lg_record *record)
-{
-    add_transfer(reader, record, false);
-}
-
-void lg_on_fill(lg_reader *reader, const lg_record *record)
-{
-    add_transfer(reader, record, true);
-}
-
 /* Before 22.12 an entry has no memories, and its instance ids are not those of the instances. */
 void lg_on_transfer_entry(lg_reader *reader, const lg_record *record)
 {
@@ -97,7 +66,10 @@ static void add_piece(lg_reader *reader, const lg_transfer *transfer, uint32_t t
 
     cl_style style = {.kind = transfer->is_fill ? CL_KIND_FILL : CL_KIND_COPY, .track = track};
     style.attributes = lg_end_note(reader);
-    style.name = cl_part_plain_name(part, names[place.sort - LG_PLACE_COPY]);
+    uint32_t *name = &reader->transfer_names[place.sort - LG_PLACE_COPY];
+    if (!*name)
+        *name = cl_part_plain_name(part, names[place.sort - LG_PLACE_COPY]);
+    style.name = *name;
     const lg_times *times = &transfer->times;
     cl_launch launch = {times->created, times->ready, transfer->creator, transfer->critical};
     uint32_t item = cl_part_add(part, cl_part_style(part, style), times->start, times->stop,
@@ -157,22 +129,72 @@ static void add_pieces(lg_reader *reader, const lg_transfer *transfer, cl_pairs 
     }
 }
 
+/* A sound log has a transfer's entries right after it, so neither need be kept for long. After an
+ * entry that is anywhere else, all wait for the end of the log. */
+static void settle_last_transfer(lg_reader *reader)
+{
+    if (!reader->transfers.count || !reader->entries.count)
+        return;
+    const lg_transfer *transfer = cl_vec_last(&reader->transfers);
+    reader->own_entries.count = 0;
+    for (size_t i = 0; i < reader->entries.count; i++) {
+        if (reader->entries.items[i].fevent != transfer->fevent || reader->entries_astray) {
+            reader->entries_astray = true;
+            return;
+        }
+        lg_push(reader, &reader->own_entries, (cl_pair){(int64_t)transfer->fevent, (int64_t)i});
+    }
+    add_pieces(reader, transfer, &reader->own_entries, &reader->placed_entries);
+    reader->transfers.count--;
+    reader->entries.count = 0;
+}
+
+static void add_transfer(lg_reader *reader, const lg_record *record, bool is_fill)
+{
+    const uint64_t *values = record->values;
+    settle_last_transfer(reader);
+    lg_transfer transfer = {
+        .operation = values[F_op_id],
+        .size = values[F_size],
+        .fevent = values[F_fevent],
+        .source = values[F_src],
+        .target = values[F_dst],
+        .collective = (uint32_t)values[F_collective],
+        .hops = (uint32_t)values[F_num_hops],
+        .is_fill = is_fill,
+    };
+    if (!lg_read_times(reader, record, &transfer.times))
+        return;
+    transfer.creator = lg_key(reader, record, F_creator);
+    transfer.critical = lg_key(reader, record, F_critical);
+    transfer.extras = lg_keep_extras(reader, record);
+    lg_push(reader, &reader->transfers, transfer);
+}
+
+void lg_on_copy(lg_reader *reader, const lg_record *record)
+{
+    add_transfer(reader, record, false);
+}
+
+void lg_on_fill(lg_reader *reader, const lg_record *record)
+{
+    add_transfer(reader, record, true);
+}
+
 void lg_finish_transfers(lg_reader *reader)
 {
     cl_pairs entries = {0};
-    cl_pairs placed = {0};
     for (size_t i = 0; i < reader->entries.count; i++)
         lg_push(reader, &entries, (cl_pair){(int64_t)reader->entries.items[i].fevent, (int64_t)i});
     reader->part->failed |= cl_sort_pairs(entries.items, entries.count) != 0;
     for (size_t i = 0; i < reader->transfers.count && !reader->part->failed; i++)
-        add_pieces(reader, &reader->transfers.items[i], &entries, &placed);
+        add_pieces(reader, &reader->transfers.items[i], &entries, &reader->placed_entries);
     for (size_t i = 0; i < entries.count && !reader->part->failed; i++) {
         if (entries.items[i].value >= 0)
             lg_warn(reader, "entry_without_transfer",
                     "an entry's copy or fill is not in the log; it is left out");
     }
     cl_vec_free(&entries);
-    cl_vec_free(&placed);
     cl_vec_free(&reader->transfers);
     cl_vec_free(&reader->entries);
 }

@@ -163,6 +163,7 @@ void cl_gate_read(cl_gate *gate, cl_vertex_slot slot)
 
     int64_t latest = gate->last ? CL_MIN(gate->last->arrival, gate->ready) : CL_NO_TIME;
     for (size_t i = 0; i < gate->links.count; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a vector with a count has items
         gate->links.items[i].slack = latest - CL_MIN(gate->links.items[i].arrival, latest);
     bool unnamed = vertex->kind == CL_KIND_BLOCKED && !vertex->edge_count;
     bool unknown_launch =

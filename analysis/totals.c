@@ -142,7 +142,7 @@ static json_t *describe_row(const cl_totals *totals, grouping by, const cl_total
     if (row->longest)
         longest = json_pack("{sIsIsI}", "interval_id", (json_int_t)row->longest_id, "start_ns",
                             (json_int_t)row->longest_start, "stop_ns",
-                            (json_int_t)(row->longest_start + row->longest));
+                            (json_int_t)row->longest_start + row->longest);
     const cl_json_member members[] = {
         {"ns", json_integer(row->time)},
         {"steps", json_integer(row->steps)},

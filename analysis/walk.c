@@ -38,6 +38,7 @@ static void add_step(walker *at, int64_t start, cl_vertex_slot slot, cl_gap_reas
         return;
     }
     cl_walk_step step = {start, slot, (uint8_t)gap, at->in_runtime};
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a vector with room has items
     cl_graph_allocated(at->graph, cl_vec_push(&at->walk->steps, step));
 }
 

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* Intervals looked at for a wait, so that no log makes the search quadratic. */
+enum { MOST_SEARCHED = 64 };
+
 void cl_gate_init(cl_gate *gate, cl_graph *graph)
 {
     *gate = (cl_gate){0};
@@ -20,12 +23,23 @@ static void add_link(cl_gate *gate, cl_link link)
     gate->links.items[gate->links.count++] = link;
 }
 
-/* One clock times both, so a cause that had not started can only come from a cycle or damage. */
+/* One clock times both. A cause may be logged a little after its effect, but one that had yet to
+ * start, or to go through a wait, can only come from a cycle or damage. */
 static bool is_impossible(cl_gate *gate, const cl_origin *origin)
 {
-    const cl_vertex *cause = cl_vertex_at(gate->origins.graph, origin->slot);
-    return gate->vertex.kind != CL_KIND_EVENT && cause->start > gate->time &&
-           cl_id_node(cause->id) == cl_id_node(gate->vertex.id);
+    cl_graph *graph = gate->origins.graph;
+    const cl_vertex *cause = cl_vertex_at(graph, origin->slot);
+    if (gate->vertex.kind == CL_KIND_EVENT || cl_id_node(cause->id) != cl_id_node(gate->vertex.id))
+        return false;
+    if (cause->start > gate->time || origin->time <= gate->time)
+        return cause->start > gate->time;
+    cl_vertex_slot first = cl_point_at(graph, origin->slot, gate->time).slot;
+    cl_vertex_slot last = cl_point_at(graph, origin->slot, origin->time).slot;
+    for (cl_vertex_slot slot = first + 1; slot <= CL_MIN(last, first + MOST_SEARCHED); slot++) {
+        if (cl_kind_is_wait(cl_vertex_at(graph, slot)->kind))
+            return true;
+    }
+    return false;
 }
 
 static cl_link link_of_edge(cl_gate *gate, cl_input_edge edge, const cl_origin *origin)
@@ -116,7 +130,7 @@ static void add_processor_link(cl_gate *gate)
         gate->uncertain |= contended;
         return;
     }
-    if (!contended && gate->last && gate->vertex.in_runtime)
+    if (!contended && gate->last && !gate->keeps_order)
         return;
     cl_link link = {.arrival = freed, .origin = slot, .sort = CL_LINK_PROCESSOR};
     link.from = previous->parent ? (cl_point){freed, slot - 1} : cl_point_at(graph, slot, freed);
@@ -148,6 +162,7 @@ void cl_gate_read(cl_gate *gate, cl_vertex_slot slot)
     gate->links.count = 0;
     gate->last = gate->deciding = NULL;
     gate->uncertain = gate->in_cycle = false;
+    gate->keeps_order = !cl_vertex_at(gate->origins.graph, vertex->top)->in_runtime;
     if (!copy_edges(gate, slot))
         return;
     if (vertex->parent)

@@ -34,6 +34,7 @@ typedef struct {
     const cl_link *deciding; /* that, or the processor if it was free later still */
     bool uncertain;          /* something that the log does not explain may have come later */
     bool in_cycle;           /* an input was dropped because it depends on this */
+    bool keeps_order;        /* it is in the application's work, even if in a call of the runtime */
 } cl_gate;
 
 /* A failure is left in the graph. */

@@ -135,7 +135,7 @@ static int64_t delay_at(replay *run, cl_point point)
 static int64_t processor_delay(replay *run, const cl_gate *gate, const cl_link *link, int64_t other)
 {
     int64_t delay = delay_at(run, link->from) - link->slack;
-    if (!gate->vertex.in_runtime || !gate->last)
+    if (gate->keeps_order || !gate->last)
         return delay;
     int64_t ready_delay = other + (link->arrival - gate->ready);
     bool goes_first = gate->ready + ready_delay < run->busy_since.items[link->from.slot];

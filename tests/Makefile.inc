@@ -10,6 +10,10 @@ endif
 tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CRITERION_CFLAGS)
 tests_unit_run_LDADD = $(LDADD) $(CRITERION_LIBS)
 tests_unit_run_SOURCES = \
+	tests/unit/analysis_clock.c \
+	tests/unit/analysis_faults.c \
+	tests/unit/analysis_passes.c \
+	tests/unit/analysis_path.c \
 	tests/unit/base_buffer.c \
 	tests/unit/base_error.c \
 	tests/unit/base_file.c \
@@ -24,6 +28,10 @@ tests_unit_run_SOURCES = \
 	tests/unit/lane_model.c \
 	tests/unit/lane_model.h \
 	tests/unit/random.h \
+	tests/unit/schedule_model.c \
+	tests/unit/schedule_model.h \
+	tests/unit/schedule_profile.c \
+	tests/unit/schedule_profile.h \
 	tests/unit/schema_btree.c \
 	tests/unit/schema_plots.c \
 	tests/unit/schema_profile.c \

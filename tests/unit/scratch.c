@@ -2,6 +2,7 @@
 
 #include <criterion/criterion.h>
 #include <dirent.h>
+#include <ftw.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -39,7 +40,7 @@ const char *scratch_write(const char *name, const void *bytes, size_t size)
     return path;
 }
 
-static size_t count_files(bool remove)
+size_t scratch_file_count(void)
 {
     size_t count = 0;
     DIR *listing = opendir(scratch_folder());
@@ -47,25 +48,26 @@ static size_t count_files(bool remove)
         if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, ".."))
             continue;
         count++;
-        if (remove)
-            unlink(scratch_path(entry->d_name));
     }
     if (listing)
         closedir(listing);
     return count;
 }
 
-size_t scratch_file_count(void)
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
-    return count_files(false);
+    (void)status;
+    (void)type;
+    (void)place;
+    return remove(path);
 }
 
 void scratch_remove(void)
 {
     if (!folder[0])
         return;
-    count_files(true);
-    rmdir(folder);
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    folder[0] = 0;
 }
 
 void limit_file_size(size_t size)

@@ -1,0 +1,211 @@
+/* The path, slack and what-if of sound runs, against the simulator's own. */
+#include <criterion/criterion.h>
+#include <inttypes.h>
+
+#include "analysis/what_if.h"
+#include "tests/unit/random.h"
+#include "tests/unit/schedule_profile.h"
+#include "tests/unit/scratch.h"
+
+TestSuite(path, .fini = scratch_remove, .timeout = 120);
+
+enum { SEEDS = 30, MOMENTS = 700 };
+
+static void check_true_path(const sim_run *run, const sim_profile *opened, int64_t id, int end)
+{
+    static sim_step found[SIM_MOST];
+    static sim_step truth[SIM_MOST];
+    cl_path path;
+    assert_ok(cl_path_open(&path, opened->reader, id, NULL, &test_error));
+    check(path.start == 0 && path.stop == sim_time(run, end), "the span is wrong");
+    check(!json_array_size(json_object_get(path.document, "warnings")), "it warns: %s",
+          json_dumps(json_object_get(path.document, "warnings"), 0));
+    for (cl_scope scope = 0; scope < CL_SCOPE_COUNT; scope++) {
+        sim_check_window(&path, scope, path.start, path.stop, found);
+        size_t count = sim_path(run, end, scope == CL_SCOPE_APPLICATION, truth);
+        for (size_t i = 0; i < count; i++) {
+            check(found[i].stop == truth[i].stop && found[i].kind == truth[i].kind &&
+                      !strcmp(found[i].name, truth[i].name),
+                  "from %" PRId64 ": %s until %" PRId64 ", not %s until %" PRId64, truth[i].start,
+                  found[i].name, found[i].stop, truth[i].name, truth[i].stop);
+        }
+    }
+    cl_path_close(&path);
+}
+
+Test(path, is_the_true_one_for_the_run_and_for_any_end)
+{
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        sim_run *run = sim_simulate(seed, MOMENTS, false);
+        sim_profile opened = sim_import(run, NULL);
+        check_true_path(run, &opened, 0, run->intervals[sim_last(run)].stop);
+        json_decref(sim_check_path(&opened, 0, &run->random));
+        for (int ends = 0; ends < 2;) {
+            int end = (int)random_between(&run->random, 1, run->interval_count);
+            if (cl_kind_is_wait(run->intervals[end].kind))
+                continue;
+            check_true_path(run, &opened, sim_id(&opened, end), run->intervals[end].stop);
+            ends++;
+        }
+        sim_close(&opened);
+        free(run);
+    }
+}
+
+Test(path, explains_all_of_a_run_in_which_many_moments_tie)
+{
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        sim_run *run = sim_simulate(seed, MOMENTS, true);
+        sim_profile opened = sim_import(run, NULL);
+        json_t *summary = sim_check_path(&opened, 0, &run->random);
+        cr_assert_eq(sim_integer(summary, "explained_ns"),
+                     sim_time(run, run->intervals[sim_last(run)].stop), "seed %" PRIu64, seed);
+        cr_assert_eq(json_array_size(json_object_get(summary, "warnings")), 0);
+        json_decref(summary);
+        sim_close(&opened);
+        free(run);
+    }
+}
+
+/* The other tests would pass on runs too plain to prove anything. */
+Test(path, simulated_paths_have_every_kind_of_step_and_event)
+{
+    static const char *const names[] = {
+        "task",      "meta_task", "message", "mapper_call", "runtime_call", "range",    "copy",
+        "partition", "fill",      "launch",  "trigger",     "network",      "dispatch",
+    };
+    static sim_step steps[SIM_MOST];
+    int named[CL_COUNT(names)] = {0};
+    int sorts[SIM_BARRIER + 1] = {0};
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        sim_run *run = sim_simulate(seed, MOMENTS, false);
+        int end = run->intervals[sim_last(run)].stop;
+        for (size_t left = sim_path(run, end, false, steps); left--;) {
+            for (size_t i = 0; i < CL_COUNT(names); i++)
+                named[i] += !strncmp(steps[left].name, names[i], strlen(names[i]));
+        }
+        for (int at = end; at; at = sim_cause(run, at))
+            sorts[run->events[run->moments[at].event].sort] += run->moments[at].event != 0;
+        free(run);
+    }
+    for (size_t i = 0; i < CL_COUNT(names); i++)
+        cr_expect_geq(named[i], 5, "%s: %d", names[i], named[i]);
+    for (size_t i = 0; i < CL_COUNT(sorts); i++)
+        cr_expect_geq(sorts[i], 5, "events of sort %zu: %d", i, sorts[i]);
+}
+
+/* Makes each piece of work very long in turn, and sees how much of that the run's end misses. */
+static void find_true_slacks(const sim_run *run, int64_t *slacks)
+{
+    static int64_t lengths[SIM_MOST];
+    const int64_t longer = INT64_C(1) << 50;
+    for (int at = 0; at < SIM_MOST; at++) {
+        lengths[at] = run->moments[at].length;
+        slacks[at] = longer;
+    }
+    int64_t end = sim_replay(run, lengths, false);
+    for (int at = 1; at <= run->moment_count; at++) {
+        if (!run->moments[at].interval)
+            continue;
+        lengths[at] += longer;
+        int64_t slack = longer - (sim_replay(run, lengths, false) - end);
+        lengths[at] -= longer;
+        for (int i = run->moments[at].interval; i; i = run->intervals[i].parent)
+            slacks[i] = CL_MIN(slacks[i], slack);
+    }
+}
+
+static void check_slacks(const sim_run *run, const sim_profile *opened)
+{
+    static int64_t truth[SIM_MOST];
+    find_true_slacks(run, truth);
+    cl_results slacks;
+    cl_results path;
+    assert_ok(cl_results_open(opened->profile, "slack_ns", 0, NULL, &slacks, &test_error));
+    assert_ok(cl_results_open(opened->profile, "critical_path_ns", 0, NULL, &path, &test_error));
+    for (int i = 1; i <= run->interval_count; i++) {
+        int64_t id = sim_id(opened, i);
+        int64_t slack = -1;
+        int64_t on_path = 0;
+        check(cl_fact_get(slacks.reader, id, 1, &slack, &test_error) >= 0 &&
+                  cl_fact_get(path.reader, id, 1, &on_path, &test_error) >= 0,
+              "%s", test_error.message);
+        bool has_slack = !sim_in_runtime(run, i) && !cl_kind_is_wait(run->intervals[i].kind);
+        char name[SIM_NAME_SIZE];
+        check(slack == (has_slack ? truth[i] : -1), "%s has slack %" PRId64 ", not %" PRId64,
+              sim_name(run, i, name), slack, truth[i]);
+        check(!on_path || slack <= 0, "%s is on the path, with slack", sim_name(run, i, name));
+    }
+    cl_results_close(&slacks);
+    cl_results_close(&path);
+}
+
+Test(path, slack_is_what_lengthening_and_replaying_gives)
+{
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        sim_run *run = sim_simulate(seed, MOMENTS, seed % 2);
+        sim_profile opened = sim_import(run, NULL);
+        check_slacks(run, &opened);
+        sim_close(&opened);
+        free(run);
+    }
+}
+
+/* The innermost scale holds, and a name comes before a kind. */
+static int64_t true_factor(const sim_run *run, int interval, const cl_scale *scales, size_t count)
+{
+    for (; interval; interval = run->intervals[interval].parent) {
+        char name[SIM_NAME_SIZE];
+        cl_kind kind = run->intervals[interval].kind;
+        sim_name(run, interval, name);
+        for (size_t i = 0; i < count; i++) {
+            if (scales[i].kind == CL_KIND_COUNT
+                    ? !strcmp(scales[i].target, name)
+                    : scales[i].kind == kind ||
+                          (scales[i].kind == CL_KIND_RUNTIME && cl_kind_is_runtime(kind)))
+                return (int64_t)scales[i].factor;
+        }
+    }
+    return 1;
+}
+
+static void check_what_if(sim_run *run, const sim_profile *opened, size_t count)
+{
+    static const cl_kind kinds[] = {CL_KIND_TASK,      CL_KIND_COPY,    CL_KIND_RANGE,
+                                    CL_KIND_PARTITION, CL_KIND_MESSAGE, CL_KIND_RUNTIME};
+    static const double factors[] = {0, 2, 30};
+    static int64_t lengths[SIM_MOST];
+    char name[SIM_NAME_SIZE];
+    sim_name(run, (int)random_between(&run->random, 1, run->interval_count), name);
+    const cl_scale scales[] = {
+        {name, strlen(name), CL_KIND_COUNT, factors[random_next(&run->random) % 3]},
+        {"kind", 4, kinds[random_next(&run->random) % 6], factors[random_next(&run->random) % 3]},
+    };
+    for (int at = 1; at <= run->moment_count; at++) {
+        const sim_moment *moment = &run->moments[at];
+        lengths[at] = moment->length * true_factor(run, moment->interval, scales, count);
+    }
+    json_t *answer = cl_what_if(opened->reader, scales, count, NULL, &test_error);
+    check(answer, "%s", test_error.message);
+    check(sim_integer(answer, "recorded_ns") == sim_time(run, run->intervals[sim_last(run)].stop),
+          "the recorded time is wrong");
+    /* The two are equal unless the runtime's tasks queue, and so may change places. */
+    int64_t least = sim_replay(run, lengths, true);
+    int64_t most = sim_replay(run, lengths, false);
+    int64_t predicted = sim_integer(answer, "predicted_ns");
+    check(least <= predicted && predicted <= most && (count || predicted == most),
+          "%" PRId64 " is not from %" PRId64 " to %" PRId64, predicted, least, most);
+    json_decref(answer);
+}
+
+Test(path, what_if_is_what_replaying_gives)
+{
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        sim_run *run = sim_simulate(seed, MOMENTS, seed % 2);
+        sim_profile opened = sim_import(run, NULL);
+        for (size_t i = 0; i < 12; i++)
+            check_what_if(run, &opened, CL_MIN(i, 2));
+        sim_close(&opened);
+        free(run);
+    }
+}

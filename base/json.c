@@ -51,3 +51,13 @@ int cl_json_add_tree(cl_buffer *out, const json_t *tree)
 {
     return tree ? json_dump_callback(tree, add_piece, out, JSON_COMPACT | JSON_ENCODE_ANY) : -1;
 }
+
+int cl_json_begin_list(cl_buffer *out, const json_t *object, const char *key)
+{
+    if (!json_object_size(object) || cl_json_add_tree(out, object) || out->failed)
+        return -1;
+    out->size--; /* the closing brace */
+    cl_json_add_text(out, ",", key);
+    cl_buffer_add_text(out, ":[");
+    return 0;
+}

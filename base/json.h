@@ -25,4 +25,8 @@ void cl_json_add_text(cl_buffer *out, const char *before, const char *text);
 /* Returns 0, or -1 for NULL. */
 int cl_json_add_tree(cl_buffer *out, const json_t *tree);
 
+/* Appends an object that has members, left open at the start of one more, a list. The caller adds
+ * the items and closes both. Returns 0 or -1. */
+int cl_json_begin_list(cl_buffer *out, const json_t *object, const char *key);
+
 #endif

@@ -4,7 +4,14 @@ critline_SOURCES += \
 	cli/command.h \
 	cli/command_cache.c \
 	cli/command_import.c \
+	cli/command_passes.c \
+	cli/command_path.c \
 	cli/command_serve.c \
+	cli/command_slack.c \
+	cli/command_what_if.c \
+	cli/command_why.c \
+	cli/duration.c \
+	cli/duration.h \
 	cli/folders.c \
 	cli/folders.h \
 	cli/help.c \
@@ -18,9 +25,19 @@ critline_SOURCES += \
 	cli/main.c \
 	cli/options.c \
 	cli/options.h \
+	cli/path_listing.c \
+	cli/path_listing.h \
+	cli/path_report.c \
+	cli/path_report.h \
+	cli/question.c \
+	cli/question.h \
 	cli/runs.c \
 	cli/runs.h \
 	cli/signals.c \
 	cli/signals.h \
+	cli/table.c \
+	cli/table.h \
+	cli/target.c \
+	cli/target.h \
 	cli/terminal.c \
 	cli/terminal.h

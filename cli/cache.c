@@ -49,9 +49,9 @@ int cl_cache_locate(const cl_arguments *arguments, cl_cache *cache, cl_error *er
     if (chosen)
         memcpy(cache->folder.text, chosen, strlen(chosen) + 1);
     else if (caches && caches[0] == '/')
-        cache->folder = cl_path_join(caches, "critline");
+        cache->folder = cl_file_path_join(caches, "critline");
     else
-        cache->folder = cl_path_join(home ? home : "", ".cache/critline");
+        cache->folder = cl_file_path_join(home ? home : "", ".cache/critline");
     if (!cache->folder.text[0])
         return cl_fail(error, "there is no home folder for the cache: name one with --cache-dir");
     return 0;
@@ -73,7 +73,7 @@ static bool try_lock(int lock, int byte, short type)
  * EAGAIN if another process is in the way, or has just deleted the entry. */
 static int lock_entry(const char *folder, short type)
 {
-    cl_path path = cl_path_join(folder, LOCK_NAME);
+    cl_file_path path = cl_file_path_join(folder, LOCK_NAME);
     int lock = open(path.text, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (lock < 0) {
         if (errno == ENOENT && path.text[0])
@@ -109,8 +109,8 @@ int cl_cache_acquire(const cl_cache *cache, uint64_t key, cl_progress *progress,
 {
     char name[sizeof ENTRY_PREFIX + KEY_DIGITS];
     (void)snprintf(name, sizeof name, ENTRY_PREFIX "%0*" PRIx64, KEY_DIGITS, key);
-    hold->folder = cl_path_join(cache->folder.text, name);
-    hold->profile = cl_path_join(hold->folder.text, PROFILE_NAME);
+    hold->folder = cl_file_path_join(cache->folder.text, name);
+    hold->profile = cl_file_path_join(hold->folder.text, PROFILE_NAME);
 
     int acquired = cl_folder_make(cache->folder.text);
     while (acquired == 0 && (acquired = try_acquire(hold)) == 0) {
@@ -158,7 +158,7 @@ static bool is_entry_name(const char *name)
 
 static void read_lock(const char *folder, cl_cache_entry *entry)
 {
-    int lock = open(cl_path_join(folder, LOCK_NAME).text, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    int lock = open(cl_file_path_join(folder, LOCK_NAME).text, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
     if (lock < 0)
         return;
     struct stat file;
@@ -174,14 +174,14 @@ static void read_lock(const char *folder, cl_cache_entry *entry)
 /* False for anything that is not an entry. */
 static bool read_entry(const cl_cache *cache, const char *name, cl_cache_entry *entry)
 {
-    cl_path folder = cl_path_join(cache->folder.text, name);
+    cl_file_path folder = cl_file_path_join(cache->folder.text, name);
     struct stat file;
     if (!is_entry_name(name) || lstat(folder.text, &file) || !S_ISDIR(file.st_mode))
         return false;
     *entry = (cl_cache_entry){
         .size = cl_folder_size(folder.text),
         .used = file.st_mtim,
-        .complete = access(cl_path_join(folder.text, PROFILE_NAME).text, F_OK) == 0,
+        .complete = access(cl_file_path_join(folder.text, PROFILE_NAME).text, F_OK) == 0,
     };
     memcpy(entry->name, name, strlen(ENTRY_PREFIX) + KEY_DIGITS);
     read_lock(folder.text, entry);
@@ -219,7 +219,7 @@ int cl_cache_list(const cl_cache *cache, cl_cache_entries *entries, cl_error *er
 static int delete_entry(const cl_cache *cache, const cl_cache_entry *entry, cl_cache_trimming *done,
                         cl_error *error)
 {
-    cl_path folder = cl_path_join(cache->folder.text, entry->name);
+    cl_file_path folder = cl_file_path_join(cache->folder.text, entry->name);
     int lock = lock_entry(folder.text, F_WRLCK);
     if (lock < 0) {
         done->spared++;
@@ -227,7 +227,7 @@ static int delete_entry(const cl_cache *cache, const cl_cache_entry *entry, cl_c
     }
     int result = cl_folder_empty(folder.text, LOCK_NAME, error);
     if (result == 0) {
-        unlink(cl_path_join(folder.text, LOCK_NAME).text);
+        unlink(cl_file_path_join(folder.text, LOCK_NAME).text);
         done->deleted += entry->complete;
         done->freed += entry->size;
     }

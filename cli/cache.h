@@ -17,7 +17,7 @@ extern const cl_option cl_cache_dir_option, cl_cache_size_option;
 #define CL_CACHE_OPTIONS &cl_cache_dir_option, &cl_cache_size_option
 
 typedef struct {
-    cl_path folder;
+    cl_file_path folder;
     int64_t cap;
 } cl_cache;
 
@@ -28,8 +28,8 @@ int cl_cache_locate(const cl_arguments *arguments, cl_cache *cache, cl_error *er
 typedef struct {
     bool held;
     int lock;
-    cl_path folder;
-    cl_path profile; /* which may not exist yet */
+    cl_file_path folder;
+    cl_file_path profile; /* which may not exist yet */
 } cl_cache_hold;
 
 /* Holds the entry, making it if need be, and waits for the turn to fill it. Until cl_cache_share,

@@ -31,6 +31,11 @@ typedef struct {
 #define CL_COMMANDS(X) \
     X(serve)           \
     X(import)          \
+    X(path)            \
+    X(why)             \
+    X(slack)           \
+    X(what_if)         \
+    X(passes)          \
     X(cache)
 
 #define CL_DECLARE_COMMAND(name) extern const cl_command cl_##name##_command;

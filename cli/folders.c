@@ -7,9 +7,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-cl_path cl_path_join(const char *folder, const char *name)
+cl_file_path cl_file_path_join(const char *folder, const char *name)
 {
-    cl_path path;
+    cl_file_path path;
     int length = snprintf(path.text, sizeof path.text, "%s/%s", folder, name);
     if (!*folder || length < 0 || length >= (int)sizeof path.text)
         path.text[0] = '\0';
@@ -18,7 +18,7 @@ cl_path cl_path_join(const char *folder, const char *name)
 
 int cl_folder_make(const char *path)
 {
-    cl_path partial = cl_path_join(path, "");
+    cl_file_path partial = cl_file_path_join(path, "");
     if (!partial.text[0]) {
         errno = ENAMETOOLONG;
         return -1;

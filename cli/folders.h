@@ -9,10 +9,10 @@
 
 typedef struct {
     char text[PATH_MAX];
-} cl_path;
+} cl_file_path;
 
 /* FOLDER/NAME. If that is too long, it is the empty path, which names no file. */
-cl_path cl_path_join(const char *folder, const char *name);
+cl_file_path cl_file_path_join(const char *folder, const char *name);
 
 /* Makes the folder and its missing parents, for the user alone. Returns 0, or -1 with errno set. */
 int cl_folder_make(const char *path);

@@ -18,9 +18,9 @@ static const char *last_part(const char *path)
 }
 
 /* The path as given, if it cannot be resolved. */
-static cl_path full_path(const char *path)
+static cl_file_path full_path(const char *path)
 {
-    cl_path full;
+    cl_file_path full;
     if (!realpath(path, full.text))
         (void)snprintf(full.text, sizeof full.text, "%s", path);
     return full;
@@ -29,7 +29,7 @@ static cl_path full_path(const char *path)
 /* Logs are called prof_0.gz and the like in every run, so their folder makes the better name. */
 static void name_after_folder(cl_input *input)
 {
-    cl_path path = full_path(cl_inputs_path(input->logs, 0));
+    cl_file_path path = full_path(cl_inputs_path(input->logs, 0));
     char *slash = strrchr(path.text, '/');
     if (slash && slash != path.text)
         *slash = '\0';

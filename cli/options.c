@@ -7,6 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cli/duration.h"
+
 static int parse_integer(cl_setting *setting, cl_error *error)
 {
     const cl_option *option = setting->option;
@@ -49,6 +51,14 @@ static int parse_size(cl_setting *setting, cl_error *error)
     return 0;
 }
 
+static int parse_duration(cl_setting *setting, cl_error *error)
+{
+    if (cl_duration_parse(setting->text, &setting->number))
+        return 0;
+    return cl_fail(error, "--%s takes a time with its unit, such as 1.5s or 200ms, not '%s'",
+                   setting->option->name, setting->text);
+}
+
 static bool is_word(const char *word, const char *text, size_t length)
 {
     return strlen(word) == length && memcmp(word, text, length) == 0;
@@ -79,6 +89,8 @@ static int parse_value(cl_setting *setting, cl_error *error)
         return parse_integer(setting, error);
     case CL_OPTION_SIZE:
         return parse_size(setting, error);
+    case CL_OPTION_DURATION:
+        return parse_duration(setting, error);
     case CL_OPTION_CHOICE:
         return parse_choice(setting, error);
     default:

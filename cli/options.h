@@ -12,11 +12,12 @@
 #include "base/vec.h"
 
 typedef enum {
-    CL_OPTION_FLAG,    /* takes no value */
-    CL_OPTION_TEXT,    /* any but the empty one */
-    CL_OPTION_INTEGER, /* from `least` to `most` */
-    CL_OPTION_SIZE,    /* bytes, at least `least`: "512M", "1.5GiB" */
-    CL_OPTION_CHOICE,  /* one of the words in `value`: "aligned|raw"; its number is its place */
+    CL_OPTION_FLAG,     /* takes no value */
+    CL_OPTION_TEXT,     /* any but the empty one */
+    CL_OPTION_INTEGER,  /* from `least` to `most` */
+    CL_OPTION_SIZE,     /* bytes, at least `least`: "512M", "1.5GiB" */
+    CL_OPTION_DURATION, /* nanoseconds: "1.5s" */
+    CL_OPTION_CHOICE,   /* one of the words in `value`: "aligned|raw"; its number is its place */
 } cl_option_type;
 
 typedef struct {

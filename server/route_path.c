@@ -123,11 +123,11 @@ static json_t *describe_span(cl_scope scope, int64_t start, int64_t stop)
 /* Takes the head, an object with members, and goes on inside it. */
 static int begin_answer(cl_request *request, json_t *head)
 {
-    if (cl_json_answer(request, head))
-        return -1;
-    request->body.size -= request->body.failed ? 0 : strlen("}");
-    cl_buffer_add_text(&request->body, ",\"steps\":[");
-    return 0;
+    int result = cl_json_begin_list(&request->body, head, "steps");
+    json_decref(head);
+    if (result && !request->error.message[0])
+        cl_error_set_memory(&request->error);
+    return result;
 }
 
 static void end_answer(page *out)

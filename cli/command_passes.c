@@ -47,7 +47,7 @@ static int print_report(const cl_question *question, cl_error *error)
 
 static int run(const cl_arguments *arguments, cl_error *error)
 {
-    static const cl_answering how = {list_passes, print_report};
+    static const cl_answering how = {.find = list_passes, .print_report = print_report};
     if (arguments->operands.count)
         return cl_question_ask(arguments, &how, NULL, error);
     json_t *answer = cl_passes_json(NULL);

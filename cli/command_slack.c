@@ -19,7 +19,7 @@ static int print_intervals(const json_t *rows, size_t count, cl_error *error)
         {"time", CL_RIGHT}, {"slack", CL_RIGHT}, {"at", CL_RIGHT},  {"node", CL_RIGHT},
         {"id", CL_RIGHT},   {"kind", CL_LEFT},   {"name", CL_LEFT}, {0},
     };
-    cl_text_table table = {columns};
+    cl_text_table table = {.columns = columns};
     for (size_t i = 0; i < count; i++) {
         const json_t *row = json_array_get(rows, i);
         int64_t start = cl_member_integer(row, "start_ns");
@@ -55,7 +55,7 @@ static int print_report(const cl_question *question, cl_error *error)
 
 static int run(const cl_arguments *arguments, cl_error *error)
 {
-    static const cl_answering how = {find_slack, print_report};
+    static const cl_answering how = {.find = find_slack, .print_report = print_report};
     return cl_question_ask(arguments, &how, NULL, error);
 }
 

@@ -57,7 +57,7 @@ static int print_scales(const json_t *scales, cl_error *error)
 {
     static const cl_column columns[] = {
         {"factor", CL_RIGHT}, {"intervals", CL_RIGHT}, {"scaled", CL_LEFT}, {0}};
-    cl_text_table table = {columns};
+    cl_text_table table = {.columns = columns};
     puts(json_array_size(scales) ? "\nChanges" : "\nNothing was scaled: try --scale NAME=FACTOR.");
     for (size_t i = 0; i < json_array_size(scales); i++) {
         const json_t *scale = json_array_get(scales, i);
@@ -101,7 +101,7 @@ static int read_scales(const cl_arguments *arguments, scale_list *scales, cl_err
 
 static int run(const cl_arguments *arguments, cl_error *error)
 {
-    static const cl_answering how = {predict, print_report};
+    static const cl_answering how = {.find = predict, .print_report = print_report};
     scale_list scales = {0};
     int status = read_scales(arguments, &scales, error);
     if (status == 0)

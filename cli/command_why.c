@@ -70,7 +70,7 @@ static int print_causes(const json_t *answer, cl_error *error)
     const char *decider = cl_member_text(answer, "decided_by");
     const char *verdict =
         *decider ? "It followed on from its own earlier work." : "The logs give no cause for it.";
-    cl_text_table table = {columns};
+    cl_text_table table = {.columns = columns};
     for (size_t i = 0; i < CL_COUNT(causes); i++) {
         const json_t *cause = json_object_get(answer, causes[i].key);
         if (json_is_object(cause))
@@ -89,7 +89,7 @@ static int print_neighbours(const cl_question *question, const char *title, cons
 {
     const json_t *rows = json_object_get(question->answer, key);
     size_t shown = CL_MIN(json_array_size(rows), cl_question_top(question));
-    cl_text_table table = {columns};
+    cl_text_table table = {.columns = columns};
     if (shown)
         printf("\n%s\n", title);
     for (size_t i = 0; i < shown; i++) {
@@ -122,7 +122,7 @@ static int print_report(const cl_question *question, cl_error *error)
 
 static int run(const cl_arguments *arguments, cl_error *error)
 {
-    static const cl_answering how = {explain, print_report};
+    static const cl_answering how = {.find = explain, .print_report = print_report};
     if (arguments->operands.count < 2)
         return cl_fail_usage(error, "name an interval after the input, by its id or its name");
     cl_arguments inputs = *arguments;

@@ -61,7 +61,7 @@ static const char *relation_of(cl_kind kind)
     case CL_KIND_GAP:
         return "before";
     case CL_KIND_RUNTIME:
-        return "longest in";
+        return "longest piece:";
     case CL_KIND_RANGE:
     case CL_KIND_MAPPER_CALL:
     case CL_KIND_RUNTIME_CALL:
@@ -108,7 +108,8 @@ static void add_main_names(stretch *steps, cl_buffer *text)
             most = times[name] > times[most] ? name : most;
         if (!most)
             return;
-        cl_buffer_printf(text, "%s%s %s", listed ? ", " : "", cl_intern_text(&steps->names, most),
+        const char *name = cl_intern_get(&steps->names, most);
+        cl_buffer_printf(text, "%s%s %s", listed ? ", " : "", name,
                          cl_duration_text(times[most]).text);
         times[most] = 0;
     }
@@ -159,7 +160,7 @@ static int extend_stretch(stretch *steps, const cl_step *step)
     steps->stop = step->stop;
     steps->changes_node |= cl_id_node(step->about_id) != cl_id_node(steps->first.about_id);
     const char *label = step->kind == CL_KIND_GAP ? "gaps" : step->name;
-    uint32_t name = cl_intern_add(&steps->names, label, strlen(label));
+    uint32_t name = cl_intern_add_text(&steps->names, label);
     size_t count = (size_t)cl_intern_count(&steps->names) + 1;
     if (!steps->first_name || !name || cl_vec_resize(&steps->times, count))
         return -1;
@@ -210,7 +211,7 @@ static int visit_steps(listing *list, cl_step_visitor *visit)
 
 int cl_path_list(cl_path_view *view, bool merged, cl_error *error)
 {
-    listing list = {.view = view, .error = error, .table = {columns}};
+    listing list = {.view = view, .error = error, .table.columns = columns};
     bool failed = merged ? visit_steps(&list, rank_step) || visit_steps(&list, merge_step) ||
                                end_stretch(&list) == CL_FAILED
                          : visit_steps(&list, list_step);

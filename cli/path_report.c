@@ -21,11 +21,13 @@ typedef struct {
     bool other_counts; /* towards the row's time */
 } ranking;
 
-static const ranking by_kind = {"by_kind", "By kind", "kind", "ns"};
-static const ranking by_gap = {"by_gap", "Gaps, where nothing on the path ran", "reason", "ns"};
+static const ranking by_kind = {"by_kind", "By kind", "kind", .ranked_by = "ns"};
+static const ranking by_gap = {"by_gap", "Gaps, where nothing on the path ran", "reason",
+                               .ranked_by = "ns"};
 static const ranking by_name = {"by_name", "By name", "name", "ns", "gap_ns", "in gaps", true};
-static const ranking by_range = {"by_range", "By user range", "name", "total_ns", "ns", "self"};
-static const ranking by_node = {"by_node", "By node", "node", "ns"};
+static const ranking by_range = {"by_range", "By user range", "name", "total_ns",
+                                 "ns",       "self",          false};
+static const ranking by_node = {"by_node", "By node", "node", .ranked_by = "ns"};
 
 static const char *explain_gap(const char *reason)
 {
@@ -76,7 +78,7 @@ static int print_ranking(const cl_question *question, const ranking *list, int64
     size_t shown = CL_MIN(count, cl_question_top(question));
     if (!count)
         return 0;
-    cl_column columns[CL_MAX_COLUMNS] = {
+    cl_column columns[CL_MAX_TABLE_COLUMNS] = {
         {"time", CL_RIGHT}, {"share", CL_RIGHT}, {"", CL_LEFT}, {"steps", CL_RIGHT}};
     size_t used = 4;
     if (list->other)
@@ -84,7 +86,7 @@ static int print_ranking(const cl_question *question, const ranking *list, int64
     columns[used] = (cl_column){list->label, CL_LEFT};
 
     printf("\n%s\n", list->title);
-    cl_text_table table = {columns};
+    cl_text_table table = {.columns = columns};
     for (size_t i = 0; i < shown; i++) {
         const json_t *row = json_array_get(rows, i);
         int64_t other = list->other ? cl_member_integer(row, list->other) : 0;
@@ -139,13 +141,26 @@ static int print_headline(const cl_question *question, const cl_path_report *rep
     return 0;
 }
 
+/* A folded step says little, so one that matters gets a pointer to more. */
+static void print_runtime_hint(const json_t *summary, int64_t span)
+{
+    const json_t *kinds = json_object_get(summary, by_kind.key);
+    for (size_t i = 0; i < json_array_size(kinds); i++) {
+        const json_t *row = json_array_get(kinds, i);
+        int64_t time = cl_member_integer(row, "ns");
+        if (cl_kind_named(cl_member_text(row, "kind")) == CL_KIND_RUNTIME && time > span / 4)
+            printf("The runtime's own work is %s of it; --scope full shows what that was.\n",
+                   cl_share_text(time, span).text);
+    }
+}
+
 static void print_offsets(const cl_profile *profile, size_t most_listed)
 {
     if (profile->node_count <= most_listed) {
         for (size_t i = 0; i < profile->node_count; i++) {
             const cl_node *node = &profile->nodes[i];
-            printf("  node %" PRId64 " is moved by %s%s\n", node->node, node->offset > 0 ? "+" : "",
-                   cl_duration_text(node->offset).text);
+            printf("  Node %" PRId64 " is moved by %s%s.\n", node->node,
+                   node->offset > 0 ? "+" : "", cl_duration_text(node->offset).text);
         }
         return;
     }
@@ -203,6 +218,7 @@ int cl_path_report_print(const cl_question *question, cl_error *error)
         return -1;
     if (!span)
         return 0;
+    print_runtime_hint(question->answer, span);
     if (print_ranking(question, &by_kind, span, error) ||
         print_ranking(question, &by_name, span, error) ||
         print_ranking(question, &by_range, span, error) ||

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "analysis/sidecar.h"
+
 typedef CL_VEC(const char *) path_list;
 
 static int add_run(const cl_arguments *arguments, const char *const *paths, size_t count,
@@ -53,6 +55,27 @@ static int add_logs(const cl_arguments *arguments, const path_list *logs, cl_run
     return 0;
 }
 
+/* A wildcard that matches profiles matches the folders of their results too. */
+static bool is_results_folder(const char *path)
+{
+    const char *suffix = strrchr(path, '.');
+    struct stat file;
+    return suffix && strcmp(suffix, CL_SIDECAR_SUFFIX) == 0 && stat(path, &file) == 0 &&
+           S_ISDIR(file.st_mode);
+}
+
+/* One of a profile that is named too. */
+static bool belongs_to_operand(const cl_arguments *arguments, const char *folder)
+{
+    size_t length = strlen(folder) - strlen(CL_SIDECAR_SUFFIX);
+    for (size_t i = 0; i < arguments->operands.count; i++) {
+        const char *path = arguments->operands.items[i];
+        if (strlen(path) == length && memcmp(path, folder, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 int cl_runs_find(const cl_arguments *arguments, cl_runs *runs, cl_error *error)
 {
     *runs = (cl_runs){0};
@@ -60,6 +83,8 @@ int cl_runs_find(const cl_arguments *arguments, cl_runs *runs, cl_error *error)
     int result = 0;
     for (size_t i = 0; i < arguments->operands.count && !result; i++) {
         const char *path = arguments->operands.items[i];
+        if (is_results_folder(path) && belongs_to_operand(arguments, path))
+            continue;
         result =
             cl_profile_sniff(path) ? add_run(arguments, &path, 1, runs) : cl_vec_push(&logs, path);
     }

@@ -1,7 +1,7 @@
 /* table.h: aligned columns on stdout. Text from a log is safe in a cell.
  *
  *     static const cl_column columns[] = {{"time", CL_RIGHT}, {"name", CL_LEFT}, {0}};
- *     cl_text_table table = {columns};
+ *     cl_text_table table = {.columns = columns};
  *     cl_table_cell(&table, "%s", ...);    one for each column of each row
  *     return cl_table_end(&table, error);
  *
@@ -11,7 +11,7 @@
 
 #include "base/text.h"
 
-enum { CL_MAX_COLUMNS = 12 };
+enum { CL_MAX_TABLE_COLUMNS = 12 };
 
 typedef enum { CL_LEFT, CL_RIGHT } cl_alignment;
 
@@ -24,7 +24,7 @@ typedef struct {
     const cl_column *columns; /* ends with a row of zeros */
     cl_buffer cells;          /* not yet printed, each ended by a NUL */
     size_t column;            /* of the next cell */
-    size_t widths[CL_MAX_COLUMNS];
+    size_t widths[CL_MAX_TABLE_COLUMNS];
     bool has_heading;
 } cl_text_table;
 

@@ -47,7 +47,11 @@ lint format:
 print-lint-flags:
 	@printf '%s\n' -std=c11 -I. -D_GNU_SOURCE $(DEFS) $(REQUIRED_CFLAGS) $(CRITERION_CFLAGS)
 
-bench: critline$(EXEEXT)
-	CC='$(CC)' CRITLINE=critline$(EXEEXT) node $(srcdir)/tests/bench/run.js $(INPUTS)
+EXTRA_PROGRAMS = tests/bench/floor
+tests_bench_floor_SOURCES = tests/bench/floor.c
+
+bench: critline$(EXEEXT) tests/bench/floor$(EXEEXT)
+	CC='$(CC)' CRITLINE=critline$(EXEEXT) CRITLINE_FLOOR=tests/bench/floor$(EXEEXT) \
+		node $(srcdir)/tests/bench/run.js $(INPUTS)
 
 .PHONY: bench format lint print-lint-flags unit-tests

@@ -13,6 +13,7 @@ const FIGURES = [
     ['Unpacked logs', size, (r) => r.unpackedBytes],
     ['Profile', size, (r) => r.profileBytes],
     ['`gzip -t`', time, (r) => r.gzip.seconds],
+    ['Floor: inflate and SQL inserts', time, (r) => r.floor.seconds],
     ['Peer until /info', time, (r) => r.peer.seconds],
     ['Peer memory', size, (r) => r.peer.memory],
     ['Peer, one node zoomed out', time, (r) => r.peer.screenSeconds],
@@ -24,6 +25,8 @@ const FIGURES = [
     ['`path` memory', size, (r) => r.path.memory],
     ['`slack`', time, (r) => r.slack.seconds],
     ['`slack` memory', size, (r) => r.slack.memory],
+    ['`what-if`', time, (r) => r.whatIf.seconds],
+    ['`what-if` memory', size, (r) => r.whatIf.memory],
     ['Profile to first screen', time, (r) => r.fromProfile.seconds],
     ['One node zoomed out', time, (r) => r.fromProfile.screenSeconds],
     ['Worst tile', time, (r) => r.worstTileSeconds],
@@ -100,6 +103,26 @@ const TARGETS = [
         atMost: 1.5,
         value: (r) => r.profileBytes / r.unpackedBytes,
     },
+    {
+        measure: '`path`, time against the import',
+        inputs: ['large'],
+        atMost: 1,
+        value: (r) => r.path.seconds / r.import.seconds,
+    },
+    {
+        measure: 'Script time of a frame, 95th percentile',
+        inputs: ['wide'],
+        atMost: 0.008,
+        show: time,
+        value: (r) => r.frameSeconds,
+    },
+    {
+        measure: "Totals are exact multiples of the original's",
+        inputs: ['wide', 'long', 'many'],
+        atLeast: 1,
+        show: (value) => (value ? 'yes' : 'no'),
+        value: (r) => Number(r.exactTotals),
+    },
 ];
 
 function printTable(heading, ...rows) {
@@ -115,7 +138,8 @@ function targetRows({ measure, inputs, atLeast, atMost, show = ratio, value }, r
         .map((name) => {
             const found = value(results[name], results.large);
             const met = atLeast ? found >= atLeast : found <= atMost;
-            const goal = atLeast ? `≥ ${show(atLeast)}` : `≤ ${show(atMost)}`;
+            const bound = show(atLeast ?? atMost);
+            const goal = /^\d/.test(bound) ? `${atLeast ? '≥' : '≤'} ${bound}` : bound;
             const verdict = !known(found) ? 'not measured' : met ? 'met' : 'SHORT';
             return [measure, results[name].title, show(found), goal, verdict];
         });

@@ -4,8 +4,11 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
-import { binary, tempFolder } from '../support/paths.js';
+import { totalsByKind } from '../support/clones.js';
+import { importRun, query } from '../support/critline.js';
+import { binary, sharedRun, tempFolder } from '../support/paths.js';
 import { measureBrowsing, measureStart, measureWorstTile } from './daemon.js';
+import { measureFrames } from './frames.js';
 import { benchFolder, INPUTS, prepare } from './inputs.js';
 import { measureCommand, medianOf } from './measure.js';
 import { measurePeer, peerProgram } from './peer.js';
@@ -15,12 +18,28 @@ import { printReport } from './report.js';
 const PEER_OVER_GZIP = 8;
 const WRONG_USAGE = 2;
 
-/** A command that this build lacks gives no figures. Any other failure ends the benchmark. */
-function critline(...args) {
-    const result = measureCommand([binary, ...args]);
-    if (result.status === WRONG_USAGE && args[0] !== 'import') return {};
-    if (result.status) throw new Error(`critline ${args[0]} failed:\n${result.stderr}`);
+const floorProgram = process.env.CRITLINE_FLOOR;
+
+/** Any failure ends the benchmark. */
+function measure(...command) {
+    const result = measureCommand(command);
+    if (result.status)
+        throw new Error(`${command.slice(0, 2).join(' ')} failed:\n${result.stderr}`);
     return result;
+}
+
+const critline = (...args) => measure(binary, ...args);
+
+function measureFloor(profile, logs) {
+    const [counts] = query(profile, 'SELECT interval_count, dependency_count FROM profile');
+    const database = `${profile}.floor`;
+    const result = measure(floorProgram, database, ...Object.values(counts).map(String), ...logs);
+    fs.rmSync(database);
+    return result;
+}
+
+function hasMultipliedTotals(profile, { run, copies }) {
+    return totalsByKind(profile) === totalsByKind(importRun(sharedRun(run)), copies);
 }
 
 async function measureInput(name) {
@@ -45,8 +64,15 @@ async function measureInput(name) {
     result.fromProfile = await medianOf(5, () => measureStart([profile]));
     result.worstTileSeconds = await measureWorstTile(profile);
     result.browsingMemory = await measureBrowsing(profile);
-    result.path = critline('path', profile, '--json');
+    result.path = await medianOf(repeats, () => {
+        fs.rmSync(`${profile}.results`, { recursive: true, force: true });
+        return critline('path', profile, '--json');
+    });
     result.slack = critline('slack', profile);
+    result.whatIf = critline('what-if', profile, '--scale', 'kind:task=0.5');
+    if (name === 'wide') result.frameSeconds = await measureFrames(profile);
+    if (result.original) result.exactTotals = hasMultipliedTotals(profile, result.original);
+    result.floor = floorProgram ? await medianOf(repeats, () => measureFloor(profile, logs)) : {};
     fs.rmSync(folder, { recursive: true });
     return result;
 }

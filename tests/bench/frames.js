@@ -1,7 +1,5 @@
-// A benchmark, not a test: the viewer's script time for each frame while it pans and zooms.
+// The viewer's script time for each frame while it pans and zooms.
 // It is the CPU time of the page's thread, so other work on the machine adds little to it.
-//
-//     node tests/browser/frame-time.js INPUT...
 import { launchBrowser, openPage, View } from '../support/browser.js';
 import { startServer } from '../support/server.js';
 
@@ -50,27 +48,27 @@ function frameTimes({ traceEvents }) {
     return times.sort((a, b) => a - b);
 }
 
-async function measure(browser, server, title, fragment) {
+async function measure(browser, server, fragment) {
     const options = { viewport: { width: 1920, height: 1080 }, reducedMotion: 'no-preference' };
     const view = new View(await openPage(browser, server.url + fragment, options), {});
     await view.settle();
     await browser.startTracing(view.page, { categories: ['devtools.timeline'] });
     await view.page.evaluate(drive, { moves: MOVES, frames: FRAMES_PER_MOVE });
     const times = frameTimes(JSON.parse(await browser.stopTracing()));
-    const at = (share) => times[Math.floor(share * (times.length - 1))].toFixed(1);
-    console.log(
-        `${title}: median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms, worst ${at(1)} ms`,
-    );
     await view.page.close();
+    return times[Math.floor(0.95 * (times.length - 1))] / 1000;
 }
 
-const server = await startServer(process.argv.slice(2));
-const browser = await launchBrowser();
-try {
-    const { nodes } = await server.profile();
-    const open = nodes.slice(0, OPEN_NODES).map((node) => node.track_id);
-    await measure(browser, server, 'as it opens', '');
-    await measure(browser, server, 'nodes unfolded', `#fold=all&open=${open}`);
-} finally {
-    await Promise.all([browser.close(), server.stop()]);
+/** The 95th percentile in seconds: the worse of the page as it opens, and with nodes unfolded. */
+export async function measureFrames(profile) {
+    const server = await startServer(profile);
+    const browser = await launchBrowser();
+    try {
+        const { nodes } = await server.profile();
+        const open = nodes.slice(0, OPEN_NODES).map((node) => node.track_id);
+        const folded = await measure(browser, server, '');
+        return Math.max(folded, await measure(browser, server, `#fold=all&open=${open}`));
+    } finally {
+        await Promise.all([browser.close(), server.stop()]);
+    }
 }

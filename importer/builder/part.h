@@ -34,15 +34,13 @@ typedef struct {
     bool keep_empty;
 } cl_track;
 
-/* What many items have in common. */
+/* What many items have in common. Styles are compared as bytes, so this has no padding. */
 typedef struct {
     int64_t bytes; /* that it holds in a memory */
     cl_kind kind;
     uint32_t track;
     uint32_t name;
     uint32_t attributes;
-    uint32_t queued;  /* 1 if it waited for room, on a track that is not serial */
-    uint32_t padding; /* 0: styles are compared as bytes */
 } cl_style;
 
 /* An interval to be. */

@@ -123,8 +123,7 @@ static void run_sweep(sweep *pass)
         stretch *lane = &pass->lanes.items[head.value];
         track_state *track = &pass->tracks.items[lane->track];
         if (head.key & 1) {
-            if (pass->group[1 + lane->track].track.serial ||
-                cl_item_style(&node->part, cl_item_at(node, lane->top))->queued)
+            if (pass->group[1 + lane->track].track.serial)
                 node->previous.items[lane->opener] = track->last_closer;
             count_stretch(pass, lane, lane->start, 1);
             cl_heap_replace(&pass->queue, (cl_pair){lane->stop * 2, head.value});

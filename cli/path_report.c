@@ -127,7 +127,7 @@ static int print_headline(const cl_question *question, const cl_path_report *rep
                  length.text, name, cl_kind_name(end.kind), end_id);
 
     int64_t span = view->stop - view->start;
-    if (view->start != view->path.start || view->stop != view->path.stop)
+    if (span && span < view->path.stop - view->path.start)
         cl_print("This report covers the %s from %s to %s.", cl_duration_text(span).text,
                  cl_moment_text(view->start).text, cl_moment_text(view->stop).text);
     int64_t steps = cl_member_integer(question->answer, "step_count");

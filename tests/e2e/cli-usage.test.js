@@ -54,6 +54,15 @@ test('wrong usage exits 2, and says what is wrong', () => {
             `cache list --cache-size=${size}`,
             /--cache-size takes a size/,
         ]),
+        ['path run.db --scope all', /application\|full/],
+        ['path run.db --start 2s --stop 1s', /--stop is before --start/],
+        ...['5', 's', '.ms', '1e3ns', '1.5.s', '1sec', '+1s', '99999999999999999999h'].map(
+            (time) => [`path run.db --start=${time}`, /--start takes a time/],
+        ),
+        ['why run.db', /name an interval/],
+        ['what-if run.db --scale stencil', /NAME=FACTOR/],
+        ['what-if run.db --scale stencil=-1', /factor must be/],
+        ['what-if run.db --scale kind:gap=2', /kinds that can be scaled/],
         ['cache purge', /unknown action 'purge'/],
         ['cache list all', /unexpected argument 'all'/],
     ];

@@ -103,7 +103,7 @@ static const cl_link *last_link(const cl_gate *gate)
     return last;
 }
 
-static int64_t ready_time(const cl_gate *gate)
+static int64_t ready_time(const cl_gate *gate, int64_t doubt)
 {
     const cl_vertex *vertex = &gate->vertex;
     if (vertex->kind == CL_KIND_READY)
@@ -111,6 +111,9 @@ static int64_t ready_time(const cl_gate *gate)
     if (vertex->parent)
         return gate->time;
     int64_t known = gate->last ? gate->last->arrival : vertex->created;
+    /* An allocation logs no time of readiness, and a wait for room is not a dispatch. */
+    if (vertex->kind == CL_KIND_INSTANCE)
+        known = CL_MAX(known, doubt);
     int64_t ready = vertex->ready != CL_NO_TIME ? vertex->ready : known;
     return ready == CL_NO_TIME ? gate->time : CL_MIN(ready, gate->time);
 }
@@ -174,7 +177,7 @@ void cl_gate_read(cl_gate *gate, cl_vertex_slot slot)
     if (vertex->kind == CL_KIND_EVENT)
         gate->time = gate->ready = gate->last ? gate->last->arrival : gate->time;
     else
-        gate->ready = ready_time(gate);
+        gate->ready = ready_time(gate, doubt);
 
     int64_t latest = gate->last ? CL_MIN(gate->last->arrival, gate->ready) : CL_NO_TIME;
     for (size_t i = 0; i < gate->links.count; i++)

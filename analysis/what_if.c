@@ -222,7 +222,8 @@ static json_t *make_answer(replay *run, int64_t recorded_end)
         {"scales", list_scales(run)},
         {"assumptions",
          json_pack("[ssss]",
-                   "The same work runs, on the same processors, with the same dependencies.",
+                   "The same work runs, on the same processors, with the same dependencies. A "
+                   "wait for any one of several things is ended by the same one.",
                    "Each processor runs the application's tasks in the recorded order.",
                    "Latencies, and waits that the logs do not explain, stay as long as they were.",
                    "Work does not get faster or slower by sharing cores, memory or the network.")},

@@ -1,7 +1,7 @@
 # `make check` runs the Criterion tests alone, and needs no Node.js. `./bootstrap test` runs all.
 
-EXTRA_DIST += tests/bench tests/browser tests/e2e tests/package tests/run.js tests/runner \
-	tests/support tests/unit/.clang-tidy
+EXTRA_DIST += tests/bench tests/browser tests/e2e tests/oracle tests/package tests/run.js \
+	tests/runner tests/support tests/unit/.clang-tidy
 
 if HAVE_CRITERION
 check_PROGRAMS = tests/unit/run

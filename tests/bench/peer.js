@@ -1,4 +1,4 @@
-// Measures `legion_prof serve`.
+// Runs and measures `legion_prof serve`.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import net from 'node:net';
@@ -11,12 +11,12 @@ export const peerProgram = findProgram('legion_prof');
 
 const DEADLINE_SECONDS = 1800;
 
-/** Enough of CBOR for the answer to /info. Floats and simple values become null. */
+/** Enough of CBOR for the peer's answers. Floats and simple values become null. */
 function decodeCbor(bytes) {
     let at = 0;
     function item() {
         const [major, extra] = [bytes[at] >> 5, bytes[at++] & 31];
-        if (extra > 27) throw new Error('/info has CBOR of indefinite length');
+        if (extra > 27) throw new Error('the peer sent CBOR of indefinite length');
         let value = extra < 24 ? extra : 0;
         for (let left = extra < 24 ? 0 : 1 << (extra - 24); left > 0; left--) {
             value = value * 256 + bytes[at++];
@@ -30,10 +30,15 @@ function decodeCbor(bytes) {
     return item();
 }
 
+/** The value in a body that the peer sent. Needs `zstd`. */
+export function decodeAnswer(input) {
+    const answer = decodeCbor(execFileSync('zstd', ['-dc'], { input, maxBuffer: 2 ** 30 }));
+    return answer.Ok ?? answer;
+}
+
 /** What the peer's viewer asks for to draw all lanes and plots of the first node, zoomed out. */
 function screenPaths(compressedInfo) {
-    const answer = decodeCbor(execFileSync('zstd', ['-dc'], { input: compressedInfo }));
-    const { entry_info, interval } = answer.Ok ?? answer;
+    const { entry_info, interval } = decodeAnswer(compressedInfo);
     const nodes = entry_info.Panel.slots;
     const node = nodes.findIndex(({ Panel }) => Panel.short_name !== 'all');
     const tile = `${interval.start}_${interval.stop}?full=false`;
@@ -51,8 +56,11 @@ async function freePort() {
     return port;
 }
 
-/** `{seconds, memory}` until /info answers, and `screenSeconds` if `zstd` is there to read it. */
-export async function measurePeer(logs) {
+/**
+ * Serves logs while `use({get, info, seconds, pid})` runs, and returns what that does. `info` is the
+ * packed answer to /info, which took `seconds` to come. Gives undefined if none does.
+ */
+export async function withPeer(logs, use) {
     const port = await freePort();
     const get = httpClient(`http://127.0.0.1:${port}`);
     const began = now();
@@ -67,18 +75,26 @@ export async function measurePeer(logs) {
             const ended = child.exitCode ?? child.signalCode;
             if (ended !== null || now() - began > DEADLINE_SECONDS) {
                 console.error(`legion_prof did not answer (${ended ?? 'too slow'})`);
-                return {};
+                return undefined;
             }
         }
-        const result = { seconds: now() - began, memory: peakMemory(child.pid) };
-        if (findProgram('zstd')) {
-            const paths = screenPaths(info);
-            result.screenSeconds = await timed(() => Promise.all(paths.map(get)));
-        }
-        return result;
+        return await use({ get, info, seconds: now() - began, pid: child.pid });
     } finally {
         kill();
         await closed;
         process.off('exit', kill);
     }
+}
+
+/** `{seconds, memory}` until /info answers, and `screenSeconds` if `zstd` is there to read it. */
+export async function measurePeer(logs) {
+    const measured = await withPeer(logs, async ({ get, info, seconds, pid }) => {
+        const result = { seconds, memory: peakMemory(pid) };
+        if (findProgram('zstd')) {
+            const paths = screenPaths(info);
+            result.screenSeconds = await timed(() => Promise.all(paths.map(get)));
+        }
+        return result;
+    });
+    return measured ?? {};
 }

@@ -89,19 +89,19 @@ static int take_call(simulation *sim)
     return call;
 }
 
-/* A replay keeps the input that set a queue off. Which of two that tie did so is not defined, so a
- * coarse run has no queues. */
+/* A replay keeps the input that set a queue off. Which of two that tie did so is not defined, so no
+ * two do. */
 static void make_event(simulation *sim)
 {
     sim_run *run = sim->run;
     sim_event event = {pick(run, SIM_TRIGGER, SIM_BARRIER), .calls = {take_call(sim)}};
-    if (event.sort == SIM_QUEUE && run->coarse)
-        event.sort = SIM_MERGE;
     sim_moment moment = {.inputs = {event.calls[0]}};
     int count = event.sort == SIM_TRIGGER ? 1 : pick(run, 2, 3);
     for (int i = 0; i < count; i++) {
         event.inputs[i] = recent_event(run);
         int input = run->events[event.inputs[i]].moment;
+        if (event.sort == SIM_QUEUE && sim_time(run, input) == sim_time(run, moment.inputs[1]))
+            input = event.inputs[i] = 0;
         if (event.sort != SIM_QUEUE)
             moment.inputs[1 + i] = input;
         else if (input &&

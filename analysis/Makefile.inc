@@ -23,6 +23,8 @@ libcritline_a_SOURCES += \
 	analysis/points.h \
 	analysis/results.c \
 	analysis/results.h \
+	analysis/scan.c \
+	analysis/scan.h \
 	analysis/sidecar.c \
 	analysis/sidecar.h \
 	analysis/totals.c \

@@ -132,6 +132,25 @@ int cl_interval_need(cl_reader *reader, int64_t id, cl_interval *interval, cl_er
     return found > 0 ? 0 : -1;
 }
 
+int cl_lane_first_from(cl_reader *reader, const cl_lane *lane, int64_t time, int64_t *id,
+                       cl_error *error)
+{
+    int64_t low = lane->first_id;
+    int64_t high = time <= lane->start ? low : low + lane->count;
+    while (low < high) {
+        int64_t middle = low + (high - low) / 2;
+        cl_interval interval;
+        if (cl_interval_need(reader, middle, &interval, error))
+            return -1;
+        if (interval.start < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *id = low;
+    return 0;
+}
+
 int cl_intervals_visit(cl_reader *reader, int64_t first_id, int64_t last_id,
                        cl_interval_visitor *visit, void *context, cl_error *error)
 {

@@ -15,26 +15,6 @@ static int read_box(cl_reader *reader, int64_t id, cl_box *box, cl_error *error)
     return 0;
 }
 
-/* The id of the lane's first interval that starts at `time` or later, or the one past its end. */
-static int first_from(cl_reader *reader, const cl_lane *lane, int64_t time, int64_t *id,
-                      cl_error *error)
-{
-    int64_t low = lane->first_id;
-    int64_t high = time <= lane->start ? low : low + lane->count;
-    while (low < high) {
-        int64_t middle = low + (high - low) / 2;
-        cl_box box;
-        if (read_box(reader, middle, &box, error))
-            return -1;
-        if (box.start < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    *id = low;
-    return 0;
-}
-
 static cl_visit visit_ancestry(cl_reader *reader, int64_t id, box_visitor *visit, void *context,
                                cl_error *error)
 {
@@ -63,7 +43,7 @@ static cl_visit visit_boxes(cl_reader *reader, const cl_lane *lane, int64_t star
     int64_t id;
     if (stop <= lane->start || start > lane->stop)
         return CL_STOP;
-    if (first_from(reader, lane, start, &id, error))
+    if (cl_lane_first_from(reader, lane, start, &id, error))
         return CL_FAILED;
     cl_visit verdict =
         id > lane->first_id ? visit_ancestry(reader, id - 1, visit, context, error) : CL_CONTINUE;

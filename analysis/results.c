@@ -95,7 +95,6 @@ static int run_pass(const cl_profile *profile, const cl_pass *pass, int64_t subj
 {
     cl_reader *reader = NULL;
     cl_pass_run run = {.subject = subject, .documents = json_object()};
-    cl_progress_stage(progress, pass->stage);
     unlink(path); /* it is stale or damaged, and a writer replaces only a sound file */
     int status = cl_reader_open(profile, &reader, error) ||
                  cl_graph_open(&run.graph, reader, progress, error) ||
@@ -126,9 +125,10 @@ static int open_or_make(const cl_profile *profile, const cl_pass *pass, int64_t 
         !cl_sidecar_name(profile, pass->name, subject, CL_SIDECAR_PRIVATE, true, &sidecar))
         return cl_fail_errno(error, "%s: cannot keep results beside it or in %s", profile->path,
                              cl_memory_spill_folder());
+    cl_progress_stage(progress, pass->stage);
     int lock = cl_sidecar_lock(&sidecar, pass->name, progress);
-    int status = 0;
-    if (!cl_results_peek(profile, pass, subject, results)) {
+    int status = cl_progress_cancelled(progress) ? cl_fail(error, "the analysis was cancelled") : 0;
+    if (!status && !cl_results_peek(profile, pass, subject, results)) {
         if (subject)
             cl_sidecar_prune(&sidecar);
         status = run_pass(profile, pass, subject, sidecar.path, progress, error) ||

@@ -132,20 +132,35 @@ int cl_interval_need(cl_reader *reader, int64_t id, cl_interval *interval, cl_er
     return found > 0 ? 0 : -1;
 }
 
+/* A probe costs a page, so the first few guess from the times instead of halving. */
 int cl_lane_first_from(cl_reader *reader, const cl_lane *lane, int64_t time, int64_t *id,
                        cl_error *error)
 {
+    enum { GUESSES = 6, OVERSHOOT = 64 };
     int64_t low = lane->first_id;
     int64_t high = time <= lane->start ? low : low + lane->count;
-    while (low < high) {
+    int64_t low_time = lane->start;
+    int64_t high_time = lane->stop;
+    int64_t nudge = 0; /* past the guess, so that both bounds close in */
+    for (int probes = 0; low < high; probes++) {
         int64_t middle = low + (high - low) / 2;
+        if (probes < GUESSES && high - low > 2 * OVERSHOOT && low_time < high_time) {
+            double share = (double)(CL_MIN(time, high_time) - low_time) / (double)(high_time - low_time);
+            middle = low + (int64_t)(share * (double)(high - low)) + nudge;
+            middle = CL_MIN(CL_MAX(middle, low), high - 1);
+        }
         cl_interval interval;
         if (cl_interval_need(reader, middle, &interval, error))
             return -1;
-        if (interval.start < time)
+        if (interval.start < time) {
             low = middle + 1;
-        else
+            low_time = interval.start;
+            nudge = OVERSHOOT;
+        } else {
             high = middle;
+            high_time = interval.start;
+            nudge = -OVERSHOOT;
+        }
     }
     *id = low;
     return 0;

@@ -6,7 +6,7 @@
 
 /* A tile is stored if more intervals than this start in it. The top levels are what every first
  * screen shows, for all lanes at once, so they are stored sooner. */
-enum { DENSE = 768, DENSE_NEAR_ROOT = 192, LEVELS_NEAR_ROOT = 5 };
+enum { DENSE = 512, DENSE_NEAR_ROOT = 320, LEVELS_NEAR_ROOT = 5 };
 
 typedef struct {
     cl_tile flat;

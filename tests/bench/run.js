@@ -56,7 +56,7 @@ async function measureInput(name) {
     else if (name === 'large') result.peer.seconds = PEER_OVER_GZIP * result.gzip.seconds;
 
     result.fromLogs = await medianOf(repeats, () => measureStart(logs));
-    result.import = await medianOf(repeats, () => {
+    result.import = await medianOf(3, () => {
         fs.rmSync(profile, { force: true });
         return critline('import', ...logs, '-o', profile);
     });

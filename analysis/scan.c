@@ -78,8 +78,8 @@ static cl_visit open_interval(void *context, const cl_interval *stored)
         close_innermost(at);
     cl_scanned *opened = &at->open[at->depth];
     int64_t length = CL_MIN(stop, scan->stop) - CL_MAX(start, scan->start);
-    *opened = (cl_scanned){*stored, at->depth ? opened - 1 : NULL, at->lane, at->depth, length,
-                           .self = length};
+    *opened = (cl_scanned){
+        *stored, at->depth ? opened - 1 : NULL, at->lane, at->depth, length, .self = length};
     at->depth++;
     opened->interval.start = start;
     opened->interval.stop = stop;
@@ -92,7 +92,8 @@ static cl_visit open_interval(void *context, const cl_interval *stored)
     return at->verdict;
 }
 
-/* What is open at the window's start is an interval that began before it, or an ancestor of that. */
+/* What is open at the window's start is an interval that began before it, or an ancestor of that.
+ */
 static int open_ancestry(lane_scan *at, cl_reader *reader, int64_t id)
 {
     cl_interval chain[CL_MAX_DEPTH];

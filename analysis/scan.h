@@ -41,8 +41,8 @@ enum { CL_SCANNERS = 8 };
 /* A lane goes to one scanner, and its intervals come in order. Which scanner gets which lane is a
  * matter of chance, so results must be merged in a way that does not depend on it. */
 typedef struct {
-    /* Before its children, and before its sums are known; may be NULL. CL_STOP skips the rest of the
-     * lane, from either. */
+    /* Before its children, and before its sums are known; may be NULL. CL_STOP skips the rest of
+     * the lane, from either. */
     cl_visit (*enter)(const cl_scanner *scanner, cl_scanned *scanned);
     cl_visit (*leave)(const cl_scanner *scanner, const cl_scanned *scanned); /* may be NULL */
     void *contexts[CL_SCANNERS]; /* one for each scanner, though not all may be used */

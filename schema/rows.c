@@ -145,7 +145,8 @@ int cl_lane_first_from(cl_reader *reader, const cl_lane *lane, int64_t time, int
     for (int probes = 0; low < high; probes++) {
         int64_t middle = low + (high - low) / 2;
         if (probes < GUESSES && high - low > 2 * OVERSHOOT && low_time < high_time) {
-            double share = (double)(CL_MIN(time, high_time) - low_time) / (double)(high_time - low_time);
+            double share =
+                (double)(CL_MIN(time, high_time) - low_time) / (double)(high_time - low_time);
             middle = low + (int64_t)(share * (double)(high - low)) + nudge;
             middle = CL_MIN(CL_MAX(middle, low), high - 1);
         }

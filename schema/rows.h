@@ -29,8 +29,8 @@ int cl_interval_get(cl_reader *reader, int64_t id, cl_interval *interval, cl_err
 /* For an id that the profile itself gave, whose absence is damage. Returns 0 or -1. */
 int cl_interval_need(cl_reader *reader, int64_t id, cl_interval *interval, cl_error *error);
 
-/* The id of a lane's first interval that starts at `time` or later, or the one past its end. Returns
- * 0 or -1. */
+/* The id of a lane's first interval that starts at `time` or later, or the one past its end.
+ * Returns 0 or -1. */
 int cl_lane_first_from(cl_reader *reader, const cl_lane *lane, int64_t time, int64_t *id,
                        cl_error *error);
 

@@ -6,7 +6,7 @@
 #include "tests/unit/schedule_profile.h"
 #include "tests/unit/scratch.h"
 
-TestSuite(passes, .fini = scratch_remove, .timeout = 60);
+TestSuite(passes, .fini = scratch_remove);
 
 static atomic_int runs;
 

@@ -10,7 +10,7 @@
 #include "tests/unit/schedule_profile.h"
 #include "tests/unit/scratch.h"
 
-TestSuite(faults, .fini = scratch_remove);
+TestSuite(faults, .fini = scratch_remove, .timeout = 120);
 
 enum { SEEDS = 18, MOMENTS = 700 };
 

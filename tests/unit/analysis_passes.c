@@ -6,7 +6,7 @@
 #include "tests/unit/schedule_profile.h"
 #include "tests/unit/scratch.h"
 
-TestSuite(passes, .fini = scratch_remove);
+TestSuite(passes, .fini = scratch_remove, .timeout = 120);
 
 static atomic_int runs;
 

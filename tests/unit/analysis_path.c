@@ -7,7 +7,7 @@
 #include "tests/unit/schedule_profile.h"
 #include "tests/unit/scratch.h"
 
-TestSuite(path, .fini = scratch_remove);
+TestSuite(path, .fini = scratch_remove, .timeout = 120);
 
 enum { SEEDS = 30, MOMENTS = 700 };
 

@@ -1,5 +1,6 @@
 #include "analysis/scan.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/map.h"
@@ -213,4 +214,38 @@ int cl_scan(cl_reader *reader, const cl_region *region, const cl_scan_visitor *v
     cl_map_free(&scan.tracks);
     cl_vec_free(&scan.lanes);
     return status;
+}
+
+static int require_track(cl_reader *reader, int64_t id, cl_error *error)
+{
+    sqlite3_stmt *query = cl_reader_statement(reader, "SELECT 1 FROM tracks WHERE id = ?1", error);
+    if (!query)
+        return -1;
+    sqlite3_bind_int64(query, 1, id);
+    int found = cl_reader_step(reader, query, error);
+    if (!found)
+        return cl_fail(error, "there is no track %" PRId64, id);
+    return found < 0 ? -1 : 0;
+}
+
+int cl_region_parse_tracks(cl_reader *reader, const char *text,
+                           int64_t tracks[CL_MAX_REGION_TRACKS], cl_region *region, cl_error *error)
+{
+    region->tracks = tracks;
+    region->track_count = 0;
+    for (const char *at = text;;) {
+        char *end = NULL;
+        int64_t id = strtoll(at, &end, 10);
+        if (*at < '0' || *at > '9' || (*end && *end != ','))
+            return cl_fail(error, "tracks must be ids with commas between them, not '%.64s'", text);
+        if (region->track_count == CL_MAX_REGION_TRACKS)
+            return cl_fail(error, "more than %d tracks: name their groups or nodes instead",
+                           CL_MAX_REGION_TRACKS);
+        if (require_track(reader, id, error))
+            return -1;
+        tracks[region->track_count++] = id;
+        if (!*end)
+            return 0;
+        at = end + 1;
+    }
 }

@@ -14,6 +14,14 @@ typedef struct {
     size_t track_count;
 } cl_region;
 
+enum { CL_MAX_REGION_TRACKS = 2048 };
+
+/* Reads "ID,ID" into the region, whose ids then live in `tracks`. Fails, blaming the text, unless
+ * it lists tracks of the profile. */
+int cl_region_parse_tracks(cl_reader *reader, const char *text,
+                           int64_t tracks[CL_MAX_REGION_TRACKS], cl_region *region,
+                           cl_error *error);
+
 #define CL_WHOLE_RUN ((cl_region){.start = INT64_MIN, .stop = INT64_MAX})
 
 /* Times are shown ones. The sums count only what lies in the window. */

@@ -31,6 +31,8 @@ critline_SOURCES += \
 	cli/path_report.h \
 	cli/question.c \
 	cli/question.h \
+	cli/region.c \
+	cli/region.h \
 	cli/runs.c \
 	cli/runs.h \
 	cli/signals.c \

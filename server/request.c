@@ -105,6 +105,22 @@ int cl_request_window(cl_request *request, int64_t *start, int64_t *stop)
     return 0;
 }
 
+int cl_request_region(cl_request *request, int64_t tracks[CL_MAX_REGION_TRACKS], cl_region *region)
+{
+    *region = CL_WHOLE_RUN;
+    if (cl_request_integer(request, "start_ns", INT64_MIN, INT64_MAX, &region->start) ||
+        cl_request_integer(request, "stop_ns", INT64_MIN, INT64_MAX, &region->stop))
+        return -1;
+    if (region->stop < region->start)
+        return cl_refuse(request, CL_BAD_PARAMETER, "stop_ns is before start_ns");
+    const char *list = cl_request_text(request, "tracks");
+    if (list && cl_region_parse_tracks(request->reader, list, tracks, region, &request->error)) {
+        request->refusal = CL_BAD_PARAMETER;
+        return -1;
+    }
+    return 0;
+}
+
 int cl_request_node(cl_request *request, const cl_node **node)
 {
     int64_t number = 0;

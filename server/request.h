@@ -6,6 +6,7 @@
 
 #include <microhttpd.h>
 
+#include "analysis/scan.h"
 #include "base/buffer.h"
 #include "server/catalog.h"
 
@@ -78,6 +79,10 @@ int cl_request_integer(cl_request *request, const char *name, int64_t least, int
 
 /* Reads `start_ns` and `stop_ns`, in shown time. They default to the ends of the run. */
 int cl_request_window(cl_request *request, int64_t *start, int64_t *stop);
+
+/* Reads `start_ns`, `stop_ns` and `tracks=ID,ID`. An end that is not given is open. The region's
+ * ids live in `tracks`. */
+int cl_request_region(cl_request *request, int64_t tracks[CL_MAX_REGION_TRACKS], cl_region *region);
 
 /* The node that a `node` parameter names. */
 int cl_request_node(cl_request *request, const cl_node **node);

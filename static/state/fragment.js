@@ -52,6 +52,8 @@ const FIELDS = {
     rowSize: ['rows', INTEGER],
     ruler: ['ruler', SPAN],
     highlight: ['light', TEXT],
+    search: ['q', TEXT],
+    searchOrder: ['qsort', TEXT],
     panel: ['panel', TEXT],
 };
 const ENTRIES = /** @type {[keyof State, [string, Codec<unknown>]][]} */ (Object.entries(FIELDS));

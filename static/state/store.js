@@ -17,6 +17,8 @@
  * @property {number} rowSize steps from the usual height
  * @property {Span | null} ruler
  * @property {string} highlight the name to light while the rest is dimmed
+ * @property {string} search a query, as in docs/search.md
+ * @property {string} searchOrder of its list: a column, after "-" if descending
  * @property {string} panel the open tab
  */
 

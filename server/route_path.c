@@ -71,6 +71,18 @@ static int open_path(page *out)
     return 0;
 }
 
+/* A parent comes before its children, so the walk ends in a damaged file too. */
+static int add_depth(cl_request *request, cl_interval interval)
+{
+    int64_t depth = 0;
+    for (; interval.parent && interval.parent < cl_id_index(interval.id); depth++) {
+        if (cl_lookup_interval(request, cl_id(cl_id_node(interval.id), interval.parent), &interval))
+            return -1;
+    }
+    cl_json_add_integer(&request->body, ",\"depth\":", depth);
+    return 0;
+}
+
 static int add_place(cl_request *request, int64_t id)
 {
     cl_interval interval;
@@ -79,12 +91,12 @@ static int add_place(cl_request *request, int64_t id)
     if (is_drawn > 0)
         is_drawn = cl_lane_of(request->reader, &interval, &lane, &request->error);
     if (is_drawn <= 0) {
-        cl_buffer_add_text(&request->body, ",\"track_id\":null,\"row\":null");
+        cl_buffer_add_text(&request->body, ",\"track_id\":null,\"row\":null,\"depth\":null");
         return is_drawn;
     }
     cl_json_add_integer(&request->body, ",\"track_id\":", lane.track_id);
     cl_json_add_integer(&request->body, ",\"row\":", lane.row);
-    return 0;
+    return add_depth(request, interval);
 }
 
 static cl_visit add_step(void *context, const cl_step *step)

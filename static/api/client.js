@@ -1,7 +1,9 @@
 // The only module that touches the network. While the server is away, requests wait for it.
 
 /** @import {IntervalDetails, Profile, ProfileEntry, Track, Utilization} from './types.js' */
-/** @typedef {Record<string, string | number>} Query */
+/** @import {ClockReport, PathSummary, Prediction, Slack, Step, Why, Work} from './path-types.js' */
+/** @typedef {Record<string, string | number | string[]>} Query A list repeats its key. */
+/** @typedef {Query & {scope: string, end: number | string}} PathQuery */
 
 const ROOT = 'api/v1/profiles';
 const RETRY_MS = 1000;
@@ -68,8 +70,9 @@ function refusal(status, body) {
  */
 async function request(path, query = {}, signal = undefined) {
     const pairs = Object.entries(query)
-        .filter(([, value]) => value !== '')
-        .map(([key, value]) => `${key}=${encodeURIComponent(value).replaceAll('%2C', ',')}`);
+        .flatMap(([key, values]) => [values].flat().map((value) => ({ key, value })))
+        .filter(({ value }) => value !== '')
+        .map(({ key, value }) => `${key}=${encodeURIComponent(value).replaceAll('%2C', ',')}`);
     const url = ROOT + path + (pairs.length ? `?${pairs.join('&')}` : '');
     for (;;) {
         const answer = await attempt(url, signal);
@@ -137,6 +140,64 @@ export class ProfileClient {
      */
     async utilization(query, signal) {
         return parse(await request(`${this.#path}/utilization`, query, signal));
+    }
+
+    /**
+     * @param {number} id
+     * @returns {Promise<Why>}
+     */
+    async why(id) {
+        return parse(await request(`${this.#path}/intervals/${id}/why`));
+    }
+
+    /**
+     * @param {PathQuery} query
+     * @param {AbortSignal} [signal]
+     * @returns {Promise<PathSummary>}
+     */
+    async pathSummary(query, signal) {
+        return parse(await request(`${this.#path}/critical-path`, { ...query, limit: 1 }, signal));
+    }
+
+    /**
+     * @param {PathQuery} query
+     * @param {AbortSignal} [signal]
+     * @returns {Promise<{start_ns: number, stop_ns: number, steps: Step[]}>}
+     */
+    async pathSteps(query, signal) {
+        return parse(await request(`${this.#path}/critical-path/steps`, query, signal));
+    }
+
+    /**
+     * @param {string[]} scale each as NAME=FACTOR
+     * @param {AbortSignal} signal
+     * @returns {Promise<Prediction>}
+     */
+    async whatIf(scale, signal) {
+        return parse(await request(`${this.#path}/what-if`, { scale }, signal));
+    }
+
+    /**
+     * @param {AbortSignal} signal
+     * @returns {Promise<Slack>}
+     */
+    async slack(signal) {
+        return parse(await request(`${this.#path}/results/slack`, {}, signal));
+    }
+
+    /** @returns {Promise<ClockReport | null>} */
+    async clocks() {
+        return parse(await request(`${this.#path}/results/clock`));
+    }
+
+    /** @returns {Promise<{name: string, stored: boolean}[]>} */
+    async passes() {
+        return parse(await request(`${this.#path}/passes`)).passes;
+    }
+
+    /** @returns {Promise<Work[]>} */
+    async work() {
+        return parse(await request(`${this.#path}/work`)).work;
     }
 
     /**

@@ -59,7 +59,7 @@ function resizeRows(step) {
 /** @type {Action} */
 function clear({ store }) {
     if (store.state.ruler) store.update({ ruler: null });
-    else store.update({ selection: null, highlight: '', panel: '' });
+    else store.update({ selection: null, highlight: '', pathOnly: false, panel: '' });
 }
 
 /** @type {Binding[]} */

@@ -4,6 +4,7 @@ import { visitEntries } from '../paint/boxes.js';
 import { spanOf } from '../util/format.js';
 
 /** @import {Row} from '../timeline/rows.js' */
+/** @import {Span} from '../util/format.js' */
 /** @import {Viewer} from './viewer.js' */
 
 // Room kept around a revealed interval; more below, where its stack goes.
@@ -31,11 +32,13 @@ export class Navigation {
     /**
      * Selects an interval and brings it into view, wherever it is. An open tab stays open.
      * @param {number} id
+     * @param {Span} [part] a stretch of it to show, zooming if need be
      */
-    async goTo(id) {
+    async goTo(id, part) {
         const interval = await this.#load(id);
         if (!interval) return;
-        this.#viewer.camera.include(spanOf(interval));
+        if (part) this.#viewer.camera.approach(part);
+        else this.#viewer.camera.include(spanOf(interval));
         this.#reveal(interval.track_id);
         this.scrollToSelection();
     }
@@ -80,12 +83,19 @@ export class Navigation {
     }
 
     /**
-     * Goes to the selection's neighbour in its row. Steps queue, so that each key press counts.
+     * Goes to the selection's neighbour in its row.
      * @param {-1 | 1} direction
      */
     step(direction) {
-        const work = this.#stepped.then(() => this.#stepNow(direction));
-        this.#stepped = this.#viewer.timeline.busyWith(work);
+        this.inTurn(() => this.#stepNow(direction));
+    }
+
+    /**
+     * Makes a move once those before it have ended, so that each key press counts.
+     * @param {() => Promise<void>} move
+     */
+    inTurn(move) {
+        this.#stepped = this.#viewer.timeline.busyWith(this.#stepped.then(move));
     }
 
     /**
@@ -124,6 +134,13 @@ export class Navigation {
         const { store, selection } = this.#viewer;
         const name = selection.current?.interval.name ?? '';
         store.update({ highlight: name === store.state.highlight ? '' : name });
+    }
+
+    /** Ends the critical path at the selection or, if it does so already, with the run. */
+    togglePathEnd() {
+        const { store } = this.#viewer;
+        const { selection, pathEnd } = store.state;
+        store.update({ pathEnd: selection === pathEnd ? null : selection });
     }
 
     /** @param {number} node */

@@ -6,6 +6,7 @@ import { FEATURES } from '../features/index.js';
 import { Panel } from '../panel/panel.js';
 import { Camera } from '../state/camera.js';
 import { ViewHistory } from '../state/history.js';
+import { CriticalPath } from '../state/path.js';
 import { Selection } from '../state/selection.js';
 import { Store } from '../state/store.js';
 import { Gestures } from '../timeline/gestures.js';
@@ -41,6 +42,7 @@ export class Viewer {
             failed: (error) => showNotice(messageOf(error)),
         });
         this.selection = new Selection(this.store, this.data);
+        this.path = new CriticalPath(this.store, this.data, this.selection);
         /** @type {Timeline} */
         this.timeline = new Timeline(this);
         /** @type {Navigation} */

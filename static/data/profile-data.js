@@ -27,6 +27,7 @@ export class ProfileData {
      */
     constructor(profile, listener) {
         this.profile = profile;
+        this.listener = listener;
         this.client = new ProfileClient(profile);
         this.tracks = new Tracks(this.client, listener, profile.nodes);
         this.tiles = new Tiles(this.client, listener, profile.stop_ns - profile.start_ns);

@@ -1,36 +1,41 @@
-// Arrows to the selected interval from the latest of its causes.
+// Arrows to the selected interval from what it waited for, and from it to what waited for it.
 
 import { drawArrow } from '../timeline/arrows.js';
-import { clamp } from '../util/math.js';
 
-/** @import {Dependency} from '../api/types.js' */
+/** @import {Neighbour} from '../api/path-types.js' */
 /** @import {Viewer} from '../app/viewer.js' */
 
 const MAX_ARROWS = 8;
 
-/** @param {Dependency} cause */
-function leftAt(cause) {
-    return cause.at_ns ?? cause.stop_ns;
+/**
+ * Those that acted closest in time to the selection.
+ * @param {Neighbour[]} neighbours
+ */
+function nearest(neighbours) {
+    /** @param {Neighbour} neighbour */
+    const distance = (neighbour) => Math.abs(neighbour.at_ns - neighbour.own_ns);
+    return neighbours
+        .filter((neighbour) => neighbour.track_id !== null)
+        .sort((a, b) => distance(a) - distance(b))
+        .slice(0, MAX_ARROWS);
 }
 
 /** @param {Viewer} viewer */
-export function mountCauses({ selection, timeline, data }) {
+export function mountCauses({ selection, timeline, store, path }) {
     timeline.layers.push((frame, scene) => {
-        const effect = selection.current?.interval;
-        if (!effect || effect.track_id === null) return;
-        const latest = effect.causes
-            .filter((cause) => cause.track_id !== null)
-            .sort((a, b) => leftAt(b) - leftAt(a))
-            .slice(0, MAX_ARROWS);
-        for (const cause of latest) {
-            const interval = data.outlines.get(cause.id)?.interval;
-            if (!interval) continue;
-            const from = { interval, time: leftAt(cause) };
-            const to = {
-                interval: effect,
-                time: clamp(from.time, effect.start_ns, effect.stop_ns),
-            };
-            drawArrow(frame, scene, from, to, frame.palette.text);
+        const { interval: selected, why } = selection.current ?? {};
+        if (!selected || !why || why.track_id === null) return;
+        // To one who follows the path, its own arrows would be lost among these.
+        if (store.state.pathOnly && path.cursor) return;
+        const { palette } = frame;
+        const interval = why.interval_id === selected.id ? selected : why;
+        for (const effect of nearest(why.effects)) {
+            const from = { interval, time: effect.own_ns };
+            drawArrow(frame, scene, from, { interval: effect, time: effect.at_ns }, palette.accent);
+        }
+        for (const cause of nearest(why.causes)) {
+            const to = { interval, time: cause.own_ns };
+            drawArrow(frame, scene, { interval: cause, time: cause.at_ns }, to, palette.text);
         }
     });
 }

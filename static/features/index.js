@@ -3,6 +3,9 @@
 
 import { mountCauses } from './causes.js';
 import { mountHighlight } from './highlight.js';
+import { mountPathOnly } from './path-only.js';
+import { mountPathTab } from './path-tab.js';
+import { mountPathTrack } from './path-track.js';
 import { mountPins } from './pins.js';
 import { mountRuler } from './ruler.js';
 import { mountSelection } from './selection.js';
@@ -10,8 +13,11 @@ import { mountWarnings } from './warnings.js';
 
 /** @type {((viewer: import('../app/viewer.js').Viewer) => void)[]} */
 export const FEATURES = [
+    mountPathOnly,
     mountRuler,
     mountSelection,
+    mountPathTrack,
+    mountPathTab,
     mountCauses,
     mountHighlight,
     mountPins,

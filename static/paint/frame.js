@@ -21,6 +21,7 @@ import { levelFor } from '../data/tiles.js';
  * @property {string} [hint]
  * @property {Span & {top: number, height: number}} [box] `top` is from the row's
  * @property {number} [interval] a click selects it
+ * @property {() => void} [click] runs before that
  * @property {number} [node] a click goes to it
  */
 

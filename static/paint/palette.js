@@ -49,9 +49,10 @@ const RANGE_HUES = [
     '#33bbee',
 ];
 // The runtime's own work is greyer, so that the application's stands out.
-const RUNTIME_KINDS = new Set(['meta_task', 'message', 'prof_task', 'runtime_call', 'runtime']);
+const RUNTIME_KINDS = new Set(['meta_task', 'message', 'prof_task', 'runtime_call']);
 // Legion logs the thread that started it as a task, which spans the run.
 const RUNTIME_TASK = 'External Thread';
+const GAP_REASONS = ['launch', 'trigger', 'dispatch', 'network'];
 const GREY = '#8b95a5';
 export const NEUTRAL = 2 * HUES.length + RANGE_HUES.length;
 
@@ -66,7 +67,7 @@ const LITTLE_ENDIAN = new Uint8Array(Uint32Array.of(1).buffer)[0] === 1;
  * @param {{kind: string, name: string}} interval
  */
 export function colourIndex({ kind, name }) {
-    if (name === RUNTIME_TASK) return NEUTRAL;
+    if (name === RUNTIME_TASK || kind === 'runtime') return NEUTRAL;
     let hash = 0x811c9dc5;
     for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x01000193);
     hash >>>= 0;
@@ -118,6 +119,7 @@ export class Palette {
         this.muted = read('muted');
         this.accent = read('accent');
         this.ruler = read('ruler');
+        this.path = read('path');
         this.font = `11px ${read('font')}`;
 
         const hues = HUES.map(parse);
@@ -131,6 +133,10 @@ export class Palette {
             memory: this.#colour(parse(read('plot-memory'))),
             transfer: this.#colour(parse(read('plot-transfer'))),
         };
+        this.gaps = new Map(
+            GAP_REASONS.map((reason) => [reason, this.#colour(parse(read(`gap-${reason}`)))]),
+        );
+        this.unknownGap = this.#colour(parse(read('gap-unknown')));
 
         const stops = HEAT[style.colorScheme === 'dark' ? 'dark' : 'light'].map(parse);
         /** Pixels for a utilization of 0 to 255. */

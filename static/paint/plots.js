@@ -31,11 +31,14 @@ function groupColour({ plots }, group) {
  * @param {Colour} colour
  * @param {{means: Float32Array, peaks?: Float32Array, full: number}} columns peaks are faint
  */
-function drawArea({ raster, width }, top, height, colour, { means, peaks, full }) {
+function drawArea({ raster, width, emphasis }, top, height, colour, { means, peaks, full }) {
     const bottom = top + height - 1;
     const range = height - 1 - HEADROOM;
     const scale = range / full;
-    const [edge, body, faint] = [colour.solid.pixel, colour.ready.pixel, colour.blocked.pixel];
+    const shades = emphasis
+        ? [colour.crowded, colour.blocked, colour.blocked]
+        : [colour.solid, colour.ready, colour.blocked];
+    const [edge, body, faint] = shades.map(({ pixel }) => pixel);
     for (let x = 0; x < width; x++) {
         const y = bottom - barHeight(means[x] * scale, range);
         if (peaks) raster.bar(x, bottom - barHeight(peaks[x] * scale, range), y, faint);

@@ -6,9 +6,11 @@ import { colourIndex } from '../paint/palette.js';
 import { watchTheme } from '../ui/theme.js';
 import { button, element, swatch } from '../util/dom.js';
 import { formatDuration, formatKey, formatNumber, formatTime } from '../util/format.js';
+import { linkTo, section } from './parts.js';
 import { isBulky, pairList, showEntries, showNumber, table } from './values.js';
+import { slackOffer, whySection } from './why.js';
 
-/** @import {Dependency, Interval, IntervalDetails} from '../api/types.js' */
+/** @import {Dependency, IntervalDetails} from '../api/types.js' */
 /** @import {Viewer} from '../app/viewer.js' */
 /** @import {Selected} from '../state/selection.js' */
 /** @import {Child} from '../util/dom.js' */
@@ -17,35 +19,19 @@ import { isBulky, pairList, showEntries, showNumber, table } from './values.js';
 const LIFECYCLE_KEYS = ['created_ns', 'ready_ns'];
 
 /**
- * @param {string} title
- * @param {Child[]} children
- */
-function section(title, ...children) {
-    return element('section', { 'aria-label': title }, element('h3', {}, title), ...children);
-}
-
-/**
- * @param {Viewer} viewer
- * @param {Interval} interval
- */
-function linkTo({ navigation }, { id, name, kind }) {
-    return button(
-        { class: 'link', title: `${formatKey(kind)}: ${name}` },
-        () => navigation.goTo(id),
-        name || kind,
-    );
-}
-
-/**
  * @param {Viewer} viewer
  * @param {Selected} selected
  */
 function heading(viewer, { interval, root }) {
-    const { navigation, timeline, data } = viewer;
+    const { navigation, timeline, data, store } = viewer;
+    const pathToIt = () => store.update({ pathEnd: interval.id, panel: 'path' });
     const colour = timeline.palette.colours[colourIndex(isWait(interval.kind) ? root : interval)];
     const track = data.tracks.get(interval.track_id);
     const place = `Node ${interval.node}${track ? ` › ${track.name}` : ''}`;
-    const around = interval.ancestors.flatMap((ancestor) => [' › ', linkTo(viewer, ancestor)]);
+    const around = interval.ancestors.flatMap((ancestor) => [
+        ' › ',
+        linkTo(viewer, ancestor.id, ancestor),
+    ]);
     return element(
         'header',
         {},
@@ -54,6 +40,7 @@ function heading(viewer, { interval, root }) {
         element('nav', { class: 'muted', 'aria-label': 'Inside' }, place, ...around),
         button({ class: 'plain' }, () => navigation.zoomToSelection(), 'Zoom to it'),
         button({ class: 'plain' }, () => navigation.toggleHighlight(), 'Highlight this name'),
+        button({ class: 'plain' }, pathToIt, 'Path to it'),
     );
 }
 
@@ -92,7 +79,7 @@ function dependencies(viewer, title, edges, count) {
         element(
             'span',
             {},
-            linkTo(viewer, edge),
+            linkTo(viewer, edge.id, edge),
             edge.node !== here?.node && element('span', { class: 'muted' }, ` node ${edge.node}`),
         ),
         formatKey(edge.dependency),
@@ -108,9 +95,11 @@ function dependencies(viewer, title, edges, count) {
 
 /**
  * @param {Viewer} viewer
- * @param {IntervalDetails} interval
+ * @param {Selected} selected
+ * @param {HTMLElement} offer
  */
-function sections(viewer, interval) {
+function sections(viewer, selected, offer) {
+    const { interval } = selected;
     const entries = Object.entries(interval.metadata).filter(
         ([key]) => !LIFECYCLE_KEYS.includes(key),
     );
@@ -127,6 +116,7 @@ function sections(viewer, interval) {
         'div',
         { class: 'sections' },
         timing(interval),
+        whySection(viewer, selected, offer),
         brief.length > 0 && section('Properties', pairList(brief)),
         dependencies(viewer, 'Causes', interval.causes, interval.cause_count),
         dependencies(viewer, 'Effects', interval.effects, interval.effect_count),
@@ -141,16 +131,17 @@ function sections(viewer, interval) {
 export function detailsTab(viewer) {
     const { selection, timeline } = viewer;
     const content = element('div', { class: 'details' });
+    const offer = slackOffer(viewer);
     const show = () => {
         const { current, error, busy } = selection;
         const hadFocus = content.contains(document.activeElement);
         if (current) {
-            content.replaceChildren(heading(viewer, current), sections(viewer, current.interval));
+            content.replaceChildren(heading(viewer, current), sections(viewer, current, offer));
         } else {
             const idle = busy ? 'Loading…' : 'Click a box to see its details.';
             content.replaceChildren(element('p', { class: 'muted' }, error || idle));
         }
-        content.parentElement?.scrollTo(0, 0);
+        if (!content.hidden) content.parentElement?.scrollTo(0, 0);
         // The link that was followed is gone, and the keyboard needs somewhere to go on from.
         if (hadFocus) (current ? content.parentElement : timeline.canvas)?.focus();
     };

@@ -7,6 +7,8 @@ import { clamp } from '../util/math.js';
 
 const SHORTEST_NS = 10;
 const MARGIN = 0.1;
+// The shares of the window between which a span is easy to see.
+const LEGIBLE = { least: 0.01, usual: 0.05, most: 0.8 };
 
 export class Camera {
     #store;
@@ -48,6 +50,20 @@ export class Camera {
         const length = stop - start;
         const left = span.start - Math.max(length * MARGIN, (length - span.stop + span.start) / 2);
         this.show({ start: left, stop: left + length });
+    }
+
+    /**
+     * Shows all of a span, and zooms only if it would be too small to see or too large to fit.
+     * @param {Span} span
+     */
+    approach(span) {
+        const { start, stop } = this.window;
+        const extent = span.stop - span.start;
+        let length = Math.max(stop - start, extent / LEGIBLE.most);
+        if (extent < length * LEGIBLE.least) length = extent / LEGIBLE.usual;
+        else if (span.start >= start && span.stop <= stop) return;
+        const left = span.start - (length - extent) / 2;
+        this.show({ start: Math.floor(left), stop: Math.ceil(left + length) });
     }
 
     /**

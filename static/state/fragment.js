@@ -15,6 +15,14 @@ function integers(text) {
     return (text ? text.split(',') : []).map(Number).filter(Number.isSafeInteger);
 }
 
+/**
+ * @param {string} word stands for true
+ * @returns {Codec<boolean>}
+ */
+function flag(word) {
+    return { read: (text) => text === word, write: (value) => (value ? word : '') };
+}
+
 /** @type {Codec<string>} */
 const TEXT = { read: (text) => text, write: (value) => value };
 /** @type {Codec<string[]>} */
@@ -54,6 +62,10 @@ const FIELDS = {
     highlight: ['light', TEXT],
     search: ['q', TEXT],
     searchOrder: ['qsort', TEXT],
+    pathOnly: ['path', flag('only')],
+    fullPath: ['scope', flag('full')],
+    pathEnd: ['end', ID],
+    pathInWindow: ['totals', flag('window')],
     panel: ['panel', TEXT],
 };
 const ENTRIES = /** @type {[keyof State, [string, Codec<unknown>]][]} */ (Object.entries(FIELDS));

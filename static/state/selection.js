@@ -3,6 +3,7 @@
 import { levelFor, sourceOf } from '../data/tiles.js';
 import { messageOf } from '../util/dom.js';
 
+/** @import {Why} from '../api/path-types.js' */
 /** @import {Interval, IntervalDetails} from '../api/types.js' */
 /** @import {ProfileData} from '../data/profile-data.js' */
 /** @import {Store} from './store.js' */
@@ -12,6 +13,8 @@ import { messageOf } from '../util/dom.js';
  * @property {IntervalDetails} interval
  * @property {Interval} root its outermost ancestor, or itself
  * @property {number} levels of nesting in the root: 1 if there is none
+ * @property {Why | null} why
+ * @property {string} whyError what kept `why` from being found
  */
 
 const MAX_DEPENDENCIES = 200;
@@ -48,6 +51,18 @@ export class Selection {
         this.#listeners.push(listener);
     }
 
+    /** Fetches the selection's metadata again, because a pass has added to it. */
+    async refresh() {
+        await this.loaded;
+        const { current } = this;
+        if (!current) return;
+        const { metadata } = await this.#data.client.interval(current.interval.id, 1);
+        const isSame = JSON.stringify(metadata) === JSON.stringify(current.interval.metadata);
+        if (current !== this.current || isSame) return;
+        this.current = { ...current, interval: { ...current.interval, metadata } };
+        this.#listeners.forEach((listener) => listener());
+    }
+
     /** @param {number | null} id */
     async #load(id) {
         let selected = null;
@@ -68,10 +83,14 @@ export class Selection {
     /** @param {number} id */
     async #fetch(id) {
         const interval = await this.#data.client.interval(id, MAX_DEPENDENCIES);
+        const explained = this.#data.client.why(id).then(
+            (why) => ({ why, whyError: '' }),
+            (error) => ({ why: null, whyError: messageOf(error) }),
+        );
         await this.#data.tracks.load(interval.node);
         const root = interval.ancestors[0] ?? interval;
         const levels = Math.max(await this.#levels(interval, root), (interval.depth ?? 0) + 1);
-        return { interval, root, levels };
+        return { interval, root, levels, ...(await explained) };
     }
 
     /**

@@ -19,6 +19,10 @@
  * @property {string} highlight the name to light while the rest is dimmed
  * @property {string} search a query, as in docs/search.md
  * @property {string} searchOrder of its list: a column, after "-" if descending
+ * @property {boolean} pathOnly whether all but the critical path is dimmed
+ * @property {boolean} fullPath whether the path shows the runtime's own steps
+ * @property {number | null} pathEnd the interval that the path ends with; null for the run's last
+ * @property {boolean} pathInWindow whether the path's totals are those of the window
  * @property {string} panel the open tab
  */
 
@@ -70,6 +74,11 @@ export class Store {
         const tracks = this.state[key];
         const others = tracks.filter((id) => id !== track);
         this.update({ [key]: others.length < tracks.length ? others : [...tracks, track] });
+    }
+
+    /** @param {'pathOnly' | 'fullPath'} key */
+    flip(key) {
+        this.update({ [key]: !this.state[key] });
     }
 
     /**

@@ -119,6 +119,7 @@ export class Gestures {
     #click(point) {
         const { store, timeline, navigation } = this.#viewer;
         const hit = timeline.probe(point)?.hit;
+        hit?.click?.();
         if (point.y < AXIS_HEIGHT) store.update({ ruler: null });
         else if (hit?.node !== undefined) navigation.goToNode(hit.node);
         else if (hit?.interval !== undefined) navigation.select(hit.interval);

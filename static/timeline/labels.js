@@ -90,7 +90,8 @@ export class Labels {
         container.style.height = `${pane.bottom - pane.top}px`;
         const nodes = rowsIn(pane).map((row) => {
             const pressed = ACTIONS.map((action) => this.#isOn(action, row));
-            const content = JSON.stringify([row.title, row.note, row.open, row.shortcuts, pressed]);
+            const { title, note, open, shortcuts, switches } = row;
+            const content = JSON.stringify([title, note, open, shortcuts, switches, pressed]);
             const old = before.get(row.key);
             const node = old?.content === content ? old.node : this.#build(row);
             // A tall row keeps its name in view while its top scrolls away.
@@ -142,14 +143,25 @@ export class Labels {
             element('span', { class: 'note' }, row.note),
             ...shortcuts,
             this.#buildActions(row),
+            this.#buildSwitches(row),
         );
         node.style.setProperty('--level', String(row.parents.length));
         if (row.open !== null) node.ariaExpanded = String(row.open);
         node.addEventListener('click', (event) => {
             this.#active = row.key;
             if (row.open !== null) navigation.fold(row, !row.open, event.shiftKey);
+            else row.activate?.();
         });
         return node;
+    }
+
+    /** @param {PlacedRow} row */
+    #buildSwitches({ switches }) {
+        if (!switches) return null;
+        const buttons = switches.map(({ text, help, on, flip }) =>
+            button({ title: help, 'aria-pressed': String(on), tabindex: '-1' }, flip, text),
+        );
+        return element('span', { class: 'switches' }, ...buttons);
     }
 
     /** @param {PlacedRow} row */
@@ -192,6 +204,7 @@ export class Labels {
         const action = ACTIONS.find((candidate) => candidate.key === key.toLowerCase());
         if (step) this.#activate(rows[clamp(index + step, 0, rows.length - 1)].key);
         else if (action && row.track && action.suits(row)) store.toggle(action.list, row.track.id);
+        else if (key === 'Enter' && row.activate) row.activate();
         else if (key === 'Enter' && row.strips) navigation.selectFirstIn(row);
         else if (key === 'ArrowLeft' && !row.open) this.#activate((row.parents.at(-1) ?? row).key);
         else if (key === 'ArrowLeft') navigation.fold(row, false);

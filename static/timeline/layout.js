@@ -21,13 +21,20 @@ export class RowList {
     /** @type {PlacedRow[]} */
     rows = [];
     height = 0;
+    /** @type {Map<string, PlacedRow>} */
+    #byKey = new Map();
+    /** @type {Map<number | null, PlacedRow>} */
+    #byTrack = new Map();
 
     /**
      * @param {Row} row
      * @param {Row[]} [parents]
      */
     add(row, parents = []) {
-        this.rows.push({ ...row, top: this.height, parents });
+        const placed = { ...row, top: this.height, parents };
+        this.rows.push(placed);
+        this.#byKey.set(row.key, placed);
+        if (row.track) this.#byTrack.set(row.track.id, placed);
         this.height += row.height;
     }
 
@@ -43,7 +50,12 @@ export class RowList {
 
     /** @param {string} key */
     find(key) {
-        return this.rows.find((row) => row.key === key);
+        return this.#byKey.get(key);
+    }
+
+    /** @param {number | null} id */
+    findTrack(id) {
+        return this.#byTrack.get(id);
     }
 }
 

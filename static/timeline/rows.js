@@ -16,7 +16,7 @@ import { fullLanes, layOutStrips } from './strips.js';
 /**
  * @typedef {object} Row
  * @property {string} key names it in the URL
- * @property {'section' | 'group' | 'track' | 'heat-map'} kind
+ * @property {'section' | 'group' | 'track' | 'heat-map' | 'path'} kind
  * @property {string} title
  * @property {string} note
  * @property {number} height
@@ -26,6 +26,8 @@ import { fullLanes, layOutStrips } from './strips.js';
  * @property {Track} [track]
  * @property {Strip[]} [strips]
  * @property {{node: number, text: string}[]} [shortcuts] to nodes
+ * @property {{text: string, help: string, on: boolean, flip: () => void}[]} [switches] on its label
+ * @property {() => void} [activate] what a click on its label does, if it does not fold
  */
 
 const SECTION_HEIGHT = 26;

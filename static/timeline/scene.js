@@ -3,7 +3,7 @@
 import { AXIS_HEIGHT, axisTicks, drawAxis, drawGrid } from '../paint/axis.js';
 import { clamp } from '../util/math.js';
 
-/** @import {IntervalDetails} from '../api/types.js' */
+/** @import {Seat} from '../api/path-types.js' */
 /** @import {Frame} from '../paint/frame.js' */
 /** @import {Layout, PlacedRow, RowList} from './layout.js' */
 
@@ -68,12 +68,12 @@ export class Scene {
 
     /**
      * The strips that show an interval, on screen or not.
-     * @param {Pick<IntervalDetails, 'track_id' | 'row' | 'depth'>} interval
+     * @param {Seat} interval
      * @returns {Place[]}
      */
-    placesOf({ track_id: trackId, row: lane, depth }) {
+    placesOf({ track_id: trackId, row: lane, depth = 0 }) {
         return this.panes.flatMap((pane) => {
-            const row = pane.list.rows.find(({ track }) => track?.id === trackId);
+            const row = pane.list.findTrack(trackId);
             if (!row?.strips) return [];
             return row.strips
                 .filter((strip) => strip.lane === lane)

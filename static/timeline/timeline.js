@@ -158,7 +158,7 @@ export class Timeline {
     }
 
     #draw() {
-        const { data, camera, selection, history } = this.#viewer;
+        const { data, camera, selection, history, path } = this.#viewer;
         const { width, height } = this.#size;
         if (!width || !height) return;
         const context = sizedContext(this.canvas, width, height);
@@ -175,9 +175,8 @@ export class Timeline {
         this.#syncScrollbar(scene);
         this.#empty.hidden = scene.tree.list.rows.length > 0;
         if (this.glide.moving) this.redraw();
-        this.#scroller.ariaBusy = String(
-            this.#requested || this.#chores > 0 || data.busy || selection.busy || history.busy,
-        );
+        const waiting = [data, selection, history, path].some(({ busy }) => busy);
+        this.#scroller.ariaBusy = String(this.#requested || this.#chores > 0 || waiting);
     }
 
     /** @param {Scene} scene */

@@ -92,6 +92,16 @@ export function formatPercent(fraction) {
     return `${(fraction * 100).toFixed(fraction > 0 && fraction < 0.1 ? 1 : 0)}%`;
 }
 
+/**
+ * A share to a tenth of a percent, which never rounds to all or to nothing.
+ * @param {number} fraction
+ */
+export function formatShare(fraction) {
+    if (fraction > 0 && fraction < 0.001) return '<0.1%';
+    const percent = fraction < 1 ? Math.min(99.9, fraction * 100) : fraction * 100;
+    return `${Number(percent.toFixed(1))}%`;
+}
+
 const GROUPED = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 16 });
 
 /** @param {number} value */

@@ -17,6 +17,7 @@ const PATHS = {
     pin: 'M5.5 2.5h5M6.5 2.5v4L4 10h8L9.5 6.5v-4M8 10v4',
     hide: 'M1.5 8C4 3 12 3 14.5 8 12 13 4 13 1.5 8zM3 13L13 3',
     stack: 'M2 4h12M4 8h8M6 12h3',
+    faster: 'M3 4l4 4-4 4M9 4l4 4-4 4',
     warning: 'M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1',
 };
 

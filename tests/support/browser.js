@@ -80,9 +80,9 @@ export class View {
         return this.page.getByRole('treeitem', { name, exact: true }).first();
     }
 
-    /** The titles of the rows on screen. */
+    /** The titles of the rows on screen, below the critical path's. */
     rows() {
-        return this.page.locator('.label > .title').allTextContents();
+        return this.page.locator('.label:not(.path) > .title').allTextContents();
     }
 
     /** Clicks one of the buttons that a row shows under the pointer. */

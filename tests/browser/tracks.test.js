@@ -107,7 +107,7 @@ test('the keyboard alone reaches a track, an interval and its neighbours', async
         assert.ok(left, 'Tab does not reach the tracks');
         await view.page.keyboard.press('Tab');
     }
-    await view.press(...Array((await view.rows()).indexOf(cpu)).fill('ArrowDown'), 'p');
+    await view.press(...Array((await view.rows()).indexOf(cpu) + 1).fill('ArrowDown'), 'p');
     assert.equal(await view.field('pin'), String(foo.track.id));
     await view.press('p', 'Enter');
     const first = await view.field('sel');

@@ -45,8 +45,8 @@ test('steps for drawing say where their interval is', async () => {
     assert.equal(placed.length, steps.length);
     for (const [i, step] of steps.entries()) {
         const id = step.interval_id ?? step.about_id;
-        const { track_id, row } = await shared.profile(`/intervals/${id}?limit=0`);
-        assert.deepEqual(placed[i], { ...step, track_id, row });
+        const { track_id, row, depth } = await shared.profile(`/intervals/${id}?limit=0`);
+        assert.deepEqual(placed[i], { ...step, track_id, row, depth });
     }
 });
 

@@ -3,6 +3,10 @@ libcritline_a_SOURCES += \
 	analysis/clock.h \
 	analysis/describe.c \
 	analysis/describe.h \
+	analysis/filter.c \
+	analysis/filter.h \
+	analysis/filter_parse.c \
+	analysis/filter_terms.h \
 	analysis/gates.c \
 	analysis/gates.h \
 	analysis/graph.c \
@@ -25,6 +29,9 @@ libcritline_a_SOURCES += \
 	analysis/results.h \
 	analysis/scan.c \
 	analysis/scan.h \
+	analysis/search.c \
+	analysis/search.h \
+	analysis/search_spans.c \
 	analysis/sidecar.c \
 	analysis/sidecar.h \
 	analysis/totals.c \

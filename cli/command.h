@@ -35,6 +35,7 @@ typedef struct {
     X(why)             \
     X(slack)           \
     X(what_if)         \
+    X(search)          \
     X(passes)          \
     X(cache)
 

@@ -4,6 +4,8 @@ libcritline_a_SOURCES += \
 	schema/btree/format.h \
 	schema/btree/load.c \
 	schema/btree/load.h \
+	schema/duration.c \
+	schema/duration.h \
 	schema/model.c \
 	schema/model.h \
 	schema/plots.c \

@@ -199,6 +199,21 @@ int cl_lanes_visit(cl_reader *reader, cl_lane_visitor *visit, void *context, cl_
     return 0;
 }
 
+int cl_operation_get(cl_reader *reader, int64_t node, uint64_t operation, cl_operation_row *row,
+                     cl_error *error)
+{
+    cl_cursor *cursor = &reader->cursors[CL_TABLE_OPERATIONS];
+    const int64_t wanted[] = {node, (int64_t)operation};
+    int found = cl_cursor_find(cursor, wanted, CL_COUNT(wanted), error);
+    if (found <= 0)
+        return found;
+    const int64_t *values = cursor->values + CL_COUNT(wanted);
+    row->attributes_id = values[0] == CL_NULL ? 0 : values[0];
+    row->parent = values[1] == CL_NULL ? 0 : (uint64_t)values[1];
+    row->launch = values[2] == CL_NULL ? 0 : (uint64_t)values[2];
+    return 1;
+}
+
 int cl_fact_get(cl_reader *reader, int64_t id, int64_t key, int64_t *value, cl_error *error)
 {
     cl_cursor *cursor = &reader->cursors[CL_TABLE_FACTS];

@@ -44,6 +44,16 @@ int cl_intervals_visit(cl_reader *reader, int64_t first_id, int64_t last_id,
 typedef cl_visit cl_lane_visitor(void *context, const cl_lane *lane);
 int cl_lanes_visit(cl_reader *reader, cl_lane_visitor *visit, void *context, cl_error *error);
 
+/* A row of `operations`, with 0 for null. */
+typedef struct {
+    int64_t attributes_id;
+    uint64_t parent;
+    uint64_t launch;
+} cl_operation_row;
+
+int cl_operation_get(cl_reader *reader, int64_t node, uint64_t operation, cl_operation_row *row,
+                     cl_error *error);
+
 /* The value of a fact about an interval. Keys are numbered from 1. */
 int cl_fact_get(cl_reader *reader, int64_t id, int64_t key, int64_t *value, cl_error *error);
 

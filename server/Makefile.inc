@@ -24,6 +24,7 @@ libcritline_a_SOURCES += \
 	server/route_path.c \
 	server/route_profiles.c \
 	server/route_results.c \
+	server/route_search.c \
 	server/route_segments.c \
 	server/route_tiles.c \
 	server/route_tracks.c \

@@ -38,6 +38,7 @@ cl_handler cl_get_utilization;
 cl_handler cl_get_tile, cl_get_names;
 cl_handler cl_get_path, cl_get_path_steps;
 cl_shortcut cl_path_answer_is_stored, cl_path_steps_are_stored;
+cl_handler cl_get_search, cl_get_search_spans;
 cl_handler cl_get_why, cl_get_what_if;
 cl_handler cl_get_passes, cl_get_result, cl_get_work;
 cl_shortcut cl_result_is_stored;

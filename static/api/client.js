@@ -2,6 +2,7 @@
 
 /** @import {IntervalDetails, Profile, ProfileEntry, Track, Utilization} from './types.js' */
 /** @import {ClockReport, PathSummary, Prediction, Slack, Step, Why, Work} from './path-types.js' */
+/** @import {MatchSpans, Matches} from './search-types.js' */
 /** @typedef {Record<string, string | number | string[]>} Query A list repeats its key. */
 /** @typedef {Query & {scope: string, end: number | string}} PathQuery */
 
@@ -183,6 +184,24 @@ export class ProfileClient {
      */
     async slack(signal) {
         return parse(await request(`${this.#path}/results/slack`, {}, signal));
+    }
+
+    /**
+     * @param {Query} query
+     * @param {AbortSignal} signal
+     * @returns {Promise<Matches>}
+     */
+    async search(query, signal) {
+        return parse(await request(`${this.#path}/search`, query, signal));
+    }
+
+    /**
+     * @param {Query} query
+     * @param {AbortSignal} signal
+     * @returns {Promise<MatchSpans>}
+     */
+    async searchSpans(query, signal) {
+        return parse(await request(`${this.#path}/search/spans`, query, signal));
     }
 
     /** @returns {Promise<ClockReport | null>} */

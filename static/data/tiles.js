@@ -57,8 +57,16 @@ export function levelFor(nsPerPixel) {
  * @returns {Source}
  */
 export function sourceOf(track, offset, view, row = 0) {
-    const suffix = { flat: `.${row}`, stacked: `.${row}.s`, plot: '' }[view];
-    return { key: `${track.id}${suffix}`, view, node: track.node, offset };
+    return { key: sourceKey(track.id, view, row), view, node: track.node, offset };
+}
+
+/**
+ * @param {number} track
+ * @param {Source['view']} view
+ * @param {number} row
+ */
+export function sourceKey(track, view, row) {
+    return track + { flat: `.${row}`, stacked: `.${row}.s`, plot: '' }[view];
 }
 
 /**

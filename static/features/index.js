@@ -8,6 +8,7 @@ import { mountPathTab } from './path-tab.js';
 import { mountPathTrack } from './path-track.js';
 import { mountPins } from './pins.js';
 import { mountRuler } from './ruler.js';
+import { mountSearch } from './search.js';
 import { mountSelection } from './selection.js';
 import { mountWarnings } from './warnings.js';
 
@@ -18,6 +19,7 @@ export const FEATURES = [
     mountSelection,
     mountPathTrack,
     mountPathTab,
+    mountSearch,
     mountCauses,
     mountHighlight,
     mountPins,

@@ -207,7 +207,7 @@ export function drawStrip(frame, strip, top) {
     density.begin(frame.width);
     visitEntries(frame, strip, frame.window, (entry) => {
         if (entry.orphans) adopt(frame, entry.orphans);
-        const lit = !emphasis || emphasis(entry);
+        const lit = !emphasis || emphasis(entry, strip);
         const wide = entry.count <= 1 && (entry.stop - entry.start) * pixelsPerNs >= LABELLED_WIDTH;
         if (wide) drawBox(frame, strip, entry, top, lit);
         else addNarrow(frame, entry, lit);

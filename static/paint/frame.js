@@ -3,13 +3,15 @@
 import { levelFor } from '../data/tiles.js';
 
 /** @import {ProfileData} from '../data/profile-data.js' */
+/** @import {Entry} from '../data/tile-format.js' */
 /** @import {Span} from '../util/format.js' */
+/** @import {Strip} from './boxes.js' */
 /** @import {Palette} from './palette.js' */
 /** @import {Raster} from './raster.js' */
 
 /**
  * Picks the intervals that keep their colour while the rest is dimmed.
- * @typedef {(interval: Span & {id: number, kind: string, name: string}) => boolean} Emphasis
+ * @typedef {(entry: Entry, strip: Strip) => boolean} Emphasis
  */
 
 /**

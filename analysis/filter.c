@@ -68,7 +68,8 @@ json_t *cl_filter_warnings(const cl_filter *filter)
         const cl_term *term = &filter->terms[take_term(&rest)];
         if (!term->key)
             continue;
-        json_t *message = json_sprintf("none of the intervals searched has the key '%s'", term->key);
+        json_t *message =
+            json_sprintf("none of the intervals searched has the key '%s'", term->key);
         json_t *warning =
             json_pack("{sssiso}", "code", "unknown-key", "count", 1, "message", message);
         if (json_array_append_new(list, warning)) {

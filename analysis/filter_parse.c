@@ -157,9 +157,8 @@ static bool read_quantity(const char *text, long double *number)
     static const struct {
         const char *name;
         long double size;
-    } units[] = {{"", 1},         {"B", 1},        {"kB", 1e3},     {"MB", 1e6},
-                 {"GB", 1e9},     {"TB", 1e12},    {"KiB", 0x1p10}, {"MiB", 0x1p20},
-                 {"GiB", 0x1p30}, {"TiB", 0x1p40}};
+    } units[] = {{"", 1},      {"B", 1},        {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9},
+                 {"TB", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
     const char *unit = cl_filter_number(text, number);
     for (size_t i = 0; unit && i < CL_COUNT(units); i++) {
         if (strcasecmp(unit, units[i].name) == 0) {

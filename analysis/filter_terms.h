@@ -57,7 +57,7 @@ struct cl_filter {
     cl_term_set of_field[CL_FIELD_COUNT];
     cl_term_set negated;
     const cl_progress *progress;
-    atomic_bool too_costly; /* a regex met its limit */
+    atomic_bool too_costly;    /* a regex met its limit */
     _Atomic cl_term_set asked; /* terms on metadata that some interval got as far as */
     _Atomic cl_term_set known; /* and those whose key one of them had */
 };

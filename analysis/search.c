@@ -211,8 +211,8 @@ static int make_plan(cl_reader *reader, plan *how, cl_error *error)
     if (found <= 0)
         return found ? -1 : cl_fail(error, "the cursor is no interval's id");
     int64_t offset = cl_profile_offset(profile, interval.id);
-    how->cursor =
-        (match){interval.id, interval.start + offset, interval.stop + offset, .order = search->order};
+    how->cursor = (match){interval.id, interval.start + offset, interval.stop + offset,
+                          .order = search->order};
     if (column_of(search->order) != BY_NAME)
         return 0;
     how->cursor.name = copy_name(reader, &interval, error);
@@ -293,8 +293,8 @@ static json_t *answer_json(cl_reader *reader, const share *all, cl_error *error)
         {"bins", bins},
         {"offset", json_integer(all->skipped)},
         {"matches", matches},
-        {"next", has_more ? json_sprintf("%lld", (long long)cl_vec_last(&all->best)->id)
-                          : json_null()},
+        {"next",
+         has_more ? json_sprintf("%lld", (long long)cl_vec_last(&all->best)->id) : json_null()},
         {"warnings", cl_filter_warnings(search->filter)},
         {0},
     };

@@ -63,8 +63,13 @@ static json_t *find_matches(const cl_question *question, cl_progress *progress, 
 static int print_matches(const json_t *rows, cl_error *error)
 {
     static const cl_column columns[] = {
-        {"at", CL_RIGHT},  {"time", CL_RIGHT}, {"node", CL_RIGHT}, {"id", CL_RIGHT},
-        {"kind", CL_LEFT}, {"name", CL_LEFT},  {0},
+        {"at", CL_RIGHT},
+        {"time", CL_RIGHT},
+        {"node", CL_RIGHT},
+        {"id", CL_RIGHT},
+        {"kind", CL_LEFT},
+        {"name", CL_LEFT},
+        {0},
     };
     cl_text_table table = {.columns = columns};
     for (size_t i = 0; i < json_array_size(rows); i++) {

@@ -43,8 +43,7 @@ test('each kind of term finds what SQL does', async () => {
         'kind:task,copy -norm': "kind IN ('task', 'copy') AND name NOT LIKE '%norm%'",
         'kind!=blocked node:1 duration>=1ms':
             "kind != 'blocked' AND node = 1 AND stop_ns - start_ns >= 1000000",
-        'duration<20.5us start>1s':
-            'stop_ns - start_ns < 20500 AND start_ns > 1000000000',
+        'duration<20.5us start>1s': 'stop_ns - start_ns < 20500 AND start_ns > 1000000000',
         'size>1KiB': having("key = 'size' AND value > 1024"),
         '-size>1KiB node:0': `node = 0 AND NOT ${having("key = 'size' AND value > 1024")}`,
         'operation_kind:TASK': having("key = 'operation_kind' AND value LIKE '%task%'"),

@@ -7,16 +7,25 @@ libcritline_a_SOURCES += \
 	analysis/filter.h \
 	analysis/filter_parse.c \
 	analysis/filter_terms.h \
+	analysis/findings/account.c \
+	analysis/findings/allocations.c \
+	analysis/findings/findings.h \
+	analysis/findings/idle.c \
+	analysis/findings/rules.c \
+	analysis/findings/waits.c \
 	analysis/gates.c \
 	analysis/gates.h \
 	analysis/graph.c \
 	analysis/graph.h \
+	analysis/machine.c \
+	analysis/machine.h \
 	analysis/names.c \
 	analysis/names.h \
 	analysis/order.c \
 	analysis/order.h \
 	analysis/origins.c \
 	analysis/origins.h \
+	analysis/pass_findings.c \
 	analysis/pass_path.c \
 	analysis/pass_slack.c \
 	analysis/passes.c \

@@ -35,6 +35,7 @@ typedef struct {
 #define CL_PASSES(X) \
     X(clock)         \
     X(path)          \
+    X(findings)      \
     X(slack)
 
 #define CL_DECLARE_PASS(name) extern const cl_pass cl_##name##_pass;

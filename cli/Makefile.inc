@@ -6,6 +6,7 @@ critline_SOURCES += \
 	cli/command_import.c \
 	cli/command_passes.c \
 	cli/command_path.c \
+	cli/command_report.c \
 	cli/command_search.c \
 	cli/command_serve.c \
 	cli/command_slack.c \

@@ -21,6 +21,7 @@ libcritline_a_SOURCES += \
 	server/route_causes.c \
 	server/route_files.c \
 	server/route_intervals.c \
+	server/route_machine.c \
 	server/route_path.c \
 	server/route_profiles.c \
 	server/route_results.c \

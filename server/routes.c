@@ -8,6 +8,7 @@ const cl_route cl_routes[] = {
     {"GET", "/profiles", "", CL_COST_NONE, .handle = cl_get_profiles, NULL},
     {"GET", PROFILE, "", CL_COST_QUICK, .handle = cl_get_profile, NULL},
     {"GET", PROFILE "/tracks", "node", CL_COST_QUICK, .handle = cl_get_tracks, NULL},
+    {"GET", PROFILE "/machine", "", CL_COST_BULK, .handle = cl_get_machine, NULL},
     {"GET", PROFILE "/segments", "track pixels " WINDOW " " PAGE, CL_COST_BULK,
      .handle = cl_get_segments, NULL},
     {"GET", PROFILE "/intervals/{interval}", "limit", CL_COST_QUICK, .handle = cl_get_interval,

@@ -31,7 +31,7 @@ typedef struct {
 extern const cl_route cl_routes[];
 
 cl_handler cl_get_profiles, cl_get_profile;
-cl_handler cl_get_tracks;
+cl_handler cl_get_tracks, cl_get_machine;
 cl_handler cl_get_segments, cl_get_interval_segments;
 cl_handler cl_get_interval;
 cl_handler cl_get_utilization;

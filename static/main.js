@@ -41,6 +41,7 @@ async function reloadIfChanged({ id, fingerprint }) {
 
 async function start() {
     const state = readFragment(location.hash);
+    if (!location.hash) state.panel = 'overview';
     if (isForeign(location.hash)) {
         showNotice('This link is from another version of critline, so its view was not restored.');
     }

@@ -3,6 +3,7 @@
 /** @import {IntervalDetails, Profile, ProfileEntry, Track, Utilization} from './types.js' */
 /** @import {ClockReport, PathSummary, Prediction, Slack, Step, Why, Work} from './path-types.js' */
 /** @import {MatchSpans, Matches} from './search-types.js' */
+/** @import {Findings, Machine} from './overview-types.js' */
 /** @typedef {Record<string, string | number | string[]>} Query A list repeats its key. */
 /** @typedef {Query & {scope: string, end: number | string}} PathQuery */
 
@@ -202,6 +203,19 @@ export class ProfileClient {
      */
     async searchSpans(query, signal) {
         return parse(await request(`${this.#path}/search/spans`, query, signal));
+    }
+
+    /**
+     * @param {AbortSignal} signal
+     * @returns {Promise<Findings>}
+     */
+    async findings(signal) {
+        return parse(await request(`${this.#path}/results/findings`, {}, signal));
+    }
+
+    /** @returns {Promise<Machine>} */
+    async machine() {
+        return parse(await request(`${this.#path}/machine`));
     }
 
     /** @returns {Promise<ClockReport | null>} */

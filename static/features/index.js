@@ -3,6 +3,7 @@
 
 import { mountCauses } from './causes.js';
 import { mountHighlight } from './highlight.js';
+import { mountOverview } from './overview.js';
 import { mountPathOnly } from './path-only.js';
 import { mountPathTab } from './path-tab.js';
 import { mountPathTrack } from './path-track.js';
@@ -14,6 +15,7 @@ import { mountWarnings } from './warnings.js';
 
 /** @type {((viewer: import('../app/viewer.js').Viewer) => void)[]} */
 export const FEATURES = [
+    mountOverview,
     mountPathOnly,
     mountRuler,
     mountSelection,

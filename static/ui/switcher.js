@@ -29,7 +29,7 @@ export function showProfiles(entries, current) {
     if (!current) menu.prepend(element('option', { value: '', disabled: '' }, 'Choose a profile'));
     menu.value = current?.id ?? '';
     menu.addEventListener('change', () => {
-        history.pushState(null, '', writeFragment({ profile: menu.value }));
+        history.pushState(null, '', writeFragment({ profile: menu.value, panel: 'overview' }));
         location.reload();
     });
     place.replaceChildren(menu);

@@ -178,7 +178,8 @@ export class View {
  *
  *   serve(inputs, options)             as startServer
  *   open(t, server, fragment, options) a settled View. Test `t` fails if its page reports an
- *                                      error that is still in `view.errors` at the end
+ *                                      error that is still in `view.errors` at the end. With no
+ *                                      fragment the panel is shut; "#" opens as a new user does
  */
 export async function useBrowser() {
     const browser = await launchBrowser();
@@ -190,7 +191,7 @@ export async function useBrowser() {
             return servers.at(-1);
         },
         async open(t, server, fragment = '', { settle = true, ...options } = {}) {
-            const url = new URL(fragment, server.url).href;
+            const url = new URL(fragment || '#v=1', server.url).href;
             const view = new View(await openPage(browser, url, options), await server.profile());
             t.after(async () => {
                 await view.page.close();

@@ -1,0 +1,203 @@
+/* The kinds of finding: which steps each takes, and what it says. docs/findings.md lists them. */
+#include <inttypes.h>
+
+#include "analysis/findings/findings.h"
+#include "base/text.h"
+
+enum { SLOW_CALL_NS = 1000000 };
+
+/* Charges a whole step to the name of an interval. */
+static bool charge_to(cl_inquiry *inquiry, const cl_seen_step *step, cl_vertex_slot slot,
+                      cl_account *account)
+{
+    cl_stretch stretch = step->stretch;
+    stretch.id = cl_vertex_at(inquiry->graph, slot)->id;
+    cl_charge(inquiry, account, cl_names_of_vertex(&inquiry->names, slot),
+              stretch.stop - stretch.start, stretch);
+    return true;
+}
+
+static const char *first_name(const cl_inquiry *inquiry, const cl_account *account)
+{
+    return cl_names_text(&inquiry->names, account->entries.items[0].name);
+}
+
+/* Such as "Copies take 2 s of the critical path". */
+static void say_cost(cl_verdict *verdict, const char *subject)
+{
+    cl_buffer_printf(&verdict->title, "%s %s of the critical path", subject,
+                     cl_duration_text(verdict->cost).text);
+}
+
+static void say_cost_and_name(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict,
+                              const char *subject)
+{
+    say_cost(verdict, subject);
+    const cl_charged *first = &account->entries.items[0];
+    if (first->time > account->time / 2)
+        cl_buffer_printf(&verdict->title, ", %s in %s",
+                         first->time == account->time ? "all" : "mostly",
+                         first_name(inquiry, account));
+}
+
+static bool take_mapper_call(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    for (cl_vertex_slot slot = step->gap ? 0 : step->slot; slot;) {
+        const cl_vertex *vertex = cl_vertex_at(inquiry->graph, slot);
+        if (vertex->kind == CL_KIND_MAPPER_CALL)
+            return vertex->stop - vertex->start >= SLOW_CALL_NS &&
+                   charge_to(inquiry, step, slot, account);
+        slot = vertex->parent;
+    }
+    return false;
+}
+
+static void judge_mapper(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    say_cost_and_name(inquiry, account, verdict, "Slow mapper calls take");
+}
+
+static void judge_allocations(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    (void)inquiry;
+    (void)account;
+    say_cost(verdict, "Allocations wait for room in a full memory for");
+}
+
+static bool take_network(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    return step->gap == CL_GAP_NETWORK && charge_to(inquiry, step, step->vertex.top, account);
+}
+
+static void judge_network(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    (void)inquiry;
+    say_cost(verdict, "Messages between nodes take");
+    cl_buffer_printf(&verdict->title, ", %s each on average",
+                     cl_duration_text(account->time / account->count).text);
+}
+
+/* A transfer that is ready and does not run is in its channel's queue. */
+static bool take_transfer(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    bool is_transfer = step->vertex.kind == CL_KIND_COPY || step->vertex.kind == CL_KIND_FILL;
+    return is_transfer && (!step->gap || step->gap == CL_GAP_DISPATCH) &&
+           charge_to(inquiry, step, step->slot, account);
+}
+
+static void judge_transfers(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    (void)inquiry;
+    (void)account;
+    say_cost(verdict, "Copies and fills take");
+}
+
+static bool take_partition(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    return !step->gap && step->vertex.kind == CL_KIND_PARTITION &&
+           charge_to(inquiry, step, step->slot, account);
+}
+
+static void judge_partitions(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    say_cost_and_name(inquiry, account, verdict, "Dependent partitioning takes");
+}
+
+static bool take_late_start(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    return step->gap == CL_GAP_UNKNOWN && step->stretch.start == inquiry->start &&
+           charge_to(inquiry, step, step->vertex.top, account);
+}
+
+static void judge_late_start(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    (void)inquiry;
+    cl_buffer_printf(&verdict->title, "The critical path begins %s into the run, on node %" PRId64,
+                     cl_duration_text(verdict->cost).text,
+                     cl_id_node(account->entries.items[0].example.id));
+}
+
+static bool take_unknown(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    return step->gap == CL_GAP_UNKNOWN && charge_to(inquiry, step, step->vertex.top, account);
+}
+
+static void judge_unknown(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    (void)inquiry;
+    (void)account;
+    say_cost(verdict, "The logs give no cause for");
+}
+
+/* Every gap that is left is the runtime's latency. */
+static bool take_runtime(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    if (step->gap) {
+        cl_charge(inquiry, account, cl_names_of_text(&inquiry->names, "gaps between steps"),
+                  step->stretch.stop - step->stretch.start, step->stretch);
+        return true;
+    }
+    bool is_call_of_task = !cl_vertex_at(inquiry->graph, step->vertex.top)->in_runtime;
+    return step->vertex.in_runtime &&
+           charge_to(inquiry, step, is_call_of_task ? step->slot : step->vertex.top, account);
+}
+
+static void judge_runtime(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    say_cost_and_name(inquiry, account, verdict, "The runtime's own work takes");
+    if (account->entries.items[0].largest > account->time / 5)
+        verdict->advice = "Much of it is one long step, not a cost for each task, so look at that "
+                          "step first. One-time set-up, the profiler's first backtraces, or more "
+                          "threads than cores can each cause one.";
+}
+
+/* Waits of different tasks overlap, so only the worst task's are the cost. */
+static void judge_waits(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    verdict->cost = account->entries.items[0].time;
+    verdict->has_backtrace = true;
+    cl_buffer_printf(&verdict->title, "%s is blocked for %s while no task on the path runs",
+                     first_name(inquiry, account), cl_duration_text(verdict->cost).text);
+}
+
+static void judge_idleness(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    cl_buffer_printf(&verdict->title, "The average %s runs no task for %s of the run",
+                     first_name(inquiry, account), cl_duration_text(verdict->cost).text);
+}
+
+const cl_finding_rule cl_finding_rules[] = {
+    {"slow_mapper_call", .least_percent = 1, .take = take_mapper_call, .judge = judge_mapper,
+     .advice = "Cache what the mapper works out, such as its queries of the machine and its "
+               "instances. Mark ranges inside the call to see which part is slow."},
+    {"deferred_allocation", .least_percent = 1, .take = cl_take_allocation, .judge = judge_allocations,
+     .advice = "Give that memory more room (-ll:csize, -ll:fsize), or have the mapper reuse "
+               "instances and release them sooner."},
+    {"late_messages", .least_percent = 5, .take = take_network, .judge = judge_network,
+     .advice = "Keep dependent work on one node, and check that the network's threads have cores "
+               "of their own. Any skew left between the clocks is part of this figure."},
+    {"copies", .least_percent = 5, .take = take_transfer, .judge = judge_transfers,
+     .advice = "Map tasks where their data already is, ask only for the fields that they use, and "
+               "discard contents that they overwrite."},
+    {"partitioning", .least_percent = 5, .take = take_partition, .judge = judge_partitions,
+     .advice = "Compute each partition once and reuse it. Where the pieces are regular, an equal "
+               "or restricted partition reads no field."},
+    {"late_start", .least_percent = 10, .take = take_late_start, .judge = judge_late_start,
+     .advice = "Nothing is logged before that step. Look at how the job is launched, and at what "
+               "the program does before it starts the runtime."},
+    {"unexplained_time", .least_percent = 10, .take = take_unknown, .judge = judge_unknown,
+     .advice = "Give critline every node's log, from a recent Legion with event records on, and "
+               "add -lg:prof_all_critical_arrivals if the program uses barriers."},
+    {"runtime_overhead", .least_percent = 10, .take = take_runtime, .judge = judge_runtime,
+     .advice = "Launch fewer and longer tasks, use index launches, trace loops that repeat, or add "
+               "utility processors (-ll:util)."},
+    {"long_wait", .is_symptom = true, .least_percent = 10, .take = cl_take_wait,
+     .judge = judge_waits,
+     .advice = "Pass futures to the tasks that need them, and wait later or less often, so that "
+               "the runtime can work ahead."},
+    {"idle_processors", .is_symptom = true, .least_percent = 50, .survey = cl_survey_idleness,
+     .judge = judge_idleness,
+     .advice = "Shorten or split the path's longest steps, so that more work is ready at once, or "
+               "run on fewer processors."},
+    {0},
+};

@@ -1,0 +1,36 @@
+// The shapes of the overview. See docs/findings.md.
+
+/** @typedef {{interval_id: number, start_ns: number, stop_ns: number}} Link */
+/** @typedef {{kind: string, name?: string, ns: number, longest: Link | null}} Share */
+
+/**
+ * @typedef {object} Machine
+ * @property {number} nodes
+ * @property {number} hosts
+ * @property {{name: string, count: number}[]} processors
+ */
+
+/**
+ * @typedef {object} Finding
+ * @property {string} code
+ * @property {string} title
+ * @property {number} cost_ns
+ * @property {number} share
+ * @property {boolean} overlaps
+ * @property {string} advice
+ * @property {Link} link
+ * @property {{name: string, ns: number, count: number, link: Link}[]} evidence
+ * @property {string | null} backtrace
+ */
+
+/**
+ * @typedef {object} Findings
+ * @property {number} path_ns
+ * @property {number} explained_ns
+ * @property {{message: string}[]} path_warnings
+ * @property {Share[]} by_kind
+ * @property {Share[]} biggest
+ * @property {Finding[]} findings
+ */
+
+export {};

@@ -194,7 +194,8 @@ static json_t *make_document(audit *pass, const cl_path *path)
     const cl_json_member members[] = {
         {"path_ns", json_integer(path->stop - path->start)},
         {"explained_ns", json_incref(json_object_get(totals, "explained_ns"))},
-        {"path_warnings", list_warnings(inquiry->graph, json_object_get(path->document, "warnings"))},
+        {"path_warnings",
+         list_warnings(inquiry->graph, json_object_get(path->document, "warnings"))},
         {"by_kind", json_incref(json_object_get(totals, "by_kind"))},
         {"biggest", list_biggest(inquiry->graph, json_object_get(totals, "by_name"))},
         {"findings", findings},

@@ -18,9 +18,9 @@ static void list_deferred(cl_inquiry *inquiry)
         cl_vertex_slot slot = cl_graph_slot(graph, sqlite3_column_int64(row, 0));
         const cl_vertex *instance = cl_vertex_at(graph, slot);
         if (slot)
-            cl_graph_allocated(
-                graph, cl_map_put(&inquiry->deferred, (uint64_t)instance->created, slot) ||
-                           cl_map_put(&inquiry->deferred, (uint64_t)instance->start, slot));
+            cl_graph_allocated(graph,
+                               cl_map_put(&inquiry->deferred, (uint64_t)instance->created, slot) ||
+                                   cl_map_put(&inquiry->deferred, (uint64_t)instance->start, slot));
     }
     graph->failed |= found < 0;
     inquiry->has_deferred = true;

@@ -31,7 +31,8 @@ typedef struct {
     int64_t count;
 } cl_account;
 
-/* A step that is, or in an unknown gap may be, application code, with the time of all such steps before it. */
+/* A step that is, or in an unknown gap may be, application code, with the time of all such steps
+ * before it. */
 typedef struct {
     int64_t start;
     int64_t stop;
@@ -45,7 +46,7 @@ typedef struct {
     int64_t stop;
     CL_VEC(cl_useful_step) useful; /* up to the step at hand */
     cl_stretch longest;            /* the path's longest step that is not a gap */
-    cl_map deferred; /* slots of deferred instances, by when they were asked for and ready */
+    cl_map deferred;   /* slots of deferred instances, by when they were asked for and ready */
     bool has_deferred; /* that has been filled */
 } cl_inquiry;
 

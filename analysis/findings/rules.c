@@ -170,7 +170,8 @@ const cl_finding_rule cl_finding_rules[] = {
     {"slow_mapper_call", .least_percent = 1, .take = take_mapper_call, .judge = judge_mapper,
      .advice = "Cache what the mapper works out, such as its queries of the machine and its "
                "instances. Mark ranges inside the call to see which part is slow."},
-    {"deferred_allocation", .least_percent = 1, .take = cl_take_allocation, .judge = judge_allocations,
+    {"deferred_allocation", .least_percent = 1, .take = cl_take_allocation,
+     .judge = judge_allocations,
      .advice = "Give that memory more room (-ll:csize, -ll:fsize), or have the mapper reuse "
                "instances and release them sooner."},
     {"late_messages", .least_percent = 5, .take = take_network, .judge = judge_network,

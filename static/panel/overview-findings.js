@@ -65,20 +65,29 @@ export function pathBreakdown(viewer, { path_ns: whole, explained_ns, ...answer 
 }
 
 /**
+ * Only the finding last visited shows its evidence, so that all the titles fit.
  * @param {Viewer} viewer
  * @param {Finding} finding
+ * @param {boolean} isOpen
  */
-function showFinding(viewer, { code, title, cost_ns, share, advice, link, evidence, backtrace }) {
+function showFinding(viewer, finding, isOpen) {
+    const { title, cost_ns, share, advice, link, evidence, backtrace } = finding;
     const rows = evidence.map(({ name, ns, count, link: example }) => {
         const times = count > 1 ? ` (${formatNumber(count)} times)` : '';
         const amount = element('span', { class: 'muted' }, ` ${formatDuration(ns)}${times}`);
         return element('span', {}, linkInto(viewer, example, name), amount);
     });
     const trace = element('pre', {}, backtrace);
+    const heading = linkInto(viewer, link, title);
+    heading.ariaExpanded = String(isOpen);
+    heading.addEventListener('click', () => {
+        for (const other of document.querySelectorAll('.finding [aria-expanded]'))
+            other.ariaExpanded = String(other === heading);
+    });
     return element(
         'article',
-        { class: 'finding', 'data-code': code },
-        measured(linkInto(viewer, link, title), cost_ns, share),
+        { class: 'finding' },
+        measured(heading, cost_ns, share),
         element('p', { class: 'inline-links' }, ...rows),
         aside(`Try: ${advice}`),
         backtrace && element('details', {}, element('summary', {}, 'Where it waited'), trace),
@@ -91,14 +100,16 @@ function showFinding(viewer, { code, title, cost_ns, share, advice, link, eviden
  */
 export function findingList(viewer, { findings }) {
     if (!findings.length)
-        return [section('Findings', aside('No overhead, transfer or wait is above its threshold.'))];
+        return [
+            section('Findings', aside('No overhead, transfer or wait is above its threshold.')),
+        ];
     /**
      * @param {string} title
      * @param {boolean} overlapping
      */
     const group = (title, overlapping) => {
         const members = findings.filter(({ overlaps }) => overlaps === overlapping);
-        const articles = members.map((finding) => showFinding(viewer, finding));
+        const articles = members.map((each) => showFinding(viewer, each, each === findings[0]));
         return articles.length ? section(title, ...articles) : null;
     };
     return [

@@ -85,7 +85,8 @@ function deferredAllocation({ log, first }) {
 }
 
 function idleProcessors({ log, launched }) {
-    for (let i = 0; i < 3; i++) log.task('brief', log.processor(), { ...launched, ...span(20, 28) });
+    for (let i = 0; i < 3; i++)
+        log.task('brief', log.processor(), { ...launched, ...span(20, 28) });
 }
 
 /** What is planted, the findings with their costs in ms, and the options of `writeRun`. */
@@ -99,7 +100,10 @@ const PLANTED = {
         ['late_messages 40', 'idle_processors 140'],
         { nodes: 2 },
     ],
-    'an unknown event': [({ log }) => ({ create: 110 * MS, critical: log.event() }), ['unexplained_time 40']],
+    'an unknown event': [
+        ({ log }) => ({ create: 110 * MS, critical: log.event() }),
+        ['unexplained_time 40'],
+    ],
     'idle processors': [idleProcessors, ['idle_processors 144'], { resume: 110 }],
     'a copy and more runtime work': [
         (scene) => {

@@ -103,6 +103,18 @@ static cl_term_set terms_on(const cl_filter *filter, const char *key)
     return found;
 }
 
+/* A column holds a number, which `any` need not spell out unless it seeks one. */
+static cl_term_set terms_on_column(const cl_filter *filter, const char *key)
+{
+    cl_term_set found = 0;
+    for (cl_term_set rest = terms_on(filter, key); rest;) {
+        int place = take_term(&rest);
+        if (filter->terms[place].key || filter->terms[place].is_number)
+            found |= only(place);
+    }
+    return found;
+}
+
 int cl_matcher_open(cl_filter *filter, cl_reader *reader, cl_matcher **matcher, cl_error *error)
 {
     cl_matcher *made = *matcher = calloc(1, sizeof *made);
@@ -111,11 +123,11 @@ int cl_matcher_open(cl_filter *filter, cl_reader *reader, cl_matcher **matcher, 
     made->filter = filter;
     made->reader = reader;
     made->on_any = terms_on(filter, "");
-    made->on_created = terms_on(filter, "created_ns") & ~made->on_any;
-    made->on_ready = terms_on(filter, "ready_ns") & ~made->on_any;
-    made->on_operation = terms_on(filter, "operation") & ~made->on_any;
-    made->on_parent = terms_on(filter, "parent_operation") & ~made->on_any;
-    made->on_launch = terms_on(filter, "index_launch") & ~made->on_any;
+    made->on_created = terms_on_column(filter, "created_ns");
+    made->on_ready = terms_on_column(filter, "ready_ns");
+    made->on_operation = terms_on_column(filter, "operation");
+    made->on_parent = terms_on_column(filter, "parent_operation");
+    made->on_launch = terms_on_column(filter, "index_launch");
     made->match = pcre2_match_data_create(1, NULL);
     made->limits = pcre2_match_context_create(NULL);
     if (!made->match || !made->limits)
@@ -319,8 +331,8 @@ static int judge_attributes(cl_matcher *matcher, int64_t id, verdict *out, cl_er
 static int judge_operation(cl_matcher *matcher, const cl_interval *interval, verdict *out,
                            cl_error *error)
 {
-    cl_term_set settled = out->hits | (out->known & ~matcher->on_any) | matcher->on_operation |
-                          matcher->on_created | matcher->on_ready;
+    cl_term_set own = out->known | matcher->on_operation | matcher->on_created | matcher->on_ready;
+    cl_term_set settled = out->hits | (own & ~matcher->on_any);
     if (settled == matcher->filter->of_field[CL_FIELD_METADATA])
         return 0;
     cl_operation_row row;

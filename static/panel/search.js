@@ -153,7 +153,7 @@ export class SearchTab {
     #row({ interval_id: id, name, kind, node, start_ns: start, stop_ns: stop }) {
         const go = () => this.#viewer.navigation.goTo(id);
         const cells = [
-            formatTime(start),
+            formatTime(start, 1, this.#viewer.camera.run.stop),
             formatDuration(stop - start),
             button({ class: 'link', title: name }, go, name),
             formatKey(kind),

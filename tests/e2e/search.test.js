@@ -50,6 +50,7 @@ test('each kind of term finds what SQL does', async () => {
         [`operation=${operation}`]: having(`key = 'operation' AND value = '${operation}'`),
         'parent_operation>0': having("key = 'parent_operation'"),
         'ready_ns<1.2s': having("key = 'ready_ns' AND value < 1200000000"),
+        [`any:${operation}`]: having(`value LIKE '%${operation}%'`),
         'any:default': having("value LIKE '%default%'"),
     };
     for (const [q, where] of Object.entries(cases)) {

@@ -3,6 +3,8 @@ libcritline_a_SOURCES += \
 	analysis/clock.h \
 	analysis/describe.c \
 	analysis/describe.h \
+	analysis/details.c \
+	analysis/details.h \
 	analysis/filter.c \
 	analysis/filter.h \
 	analysis/filter_parse.c \
@@ -19,6 +21,8 @@ libcritline_a_SOURCES += \
 	analysis/graph.h \
 	analysis/machine.c \
 	analysis/machine.h \
+	analysis/memory.c \
+	analysis/memory.h \
 	analysis/names.c \
 	analysis/names.h \
 	analysis/order.c \
@@ -34,6 +38,8 @@ libcritline_a_SOURCES += \
 	analysis/path.h \
 	analysis/points.c \
 	analysis/points.h \
+	analysis/relatives.c \
+	analysis/relatives.h \
 	analysis/results.c \
 	analysis/results.h \
 	analysis/scan.c \
@@ -45,6 +51,8 @@ libcritline_a_SOURCES += \
 	analysis/sidecar.h \
 	analysis/totals.c \
 	analysis/totals.h \
+	analysis/traffic.c \
+	analysis/traffic.h \
 	analysis/walk.c \
 	analysis/walk.h \
 	analysis/what_if.c \

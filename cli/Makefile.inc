@@ -4,11 +4,13 @@ critline_SOURCES += \
 	cli/command.h \
 	cli/command_cache.c \
 	cli/command_import.c \
+	cli/command_memory.c \
 	cli/command_passes.c \
 	cli/command_path.c \
 	cli/command_report.c \
 	cli/command_search.c \
 	cli/command_serve.c \
+	cli/command_show.c \
 	cli/command_slack.c \
 	cli/command_what_if.c \
 	cli/command_why.c \

@@ -37,6 +37,8 @@ typedef struct {
     X(slack)           \
     X(what_if)         \
     X(search)          \
+    X(show)            \
+    X(memory)          \
     X(passes)          \
     X(cache)
 

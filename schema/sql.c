@@ -1,6 +1,7 @@
 #include "schema/sql.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/vec.h"
@@ -60,4 +61,22 @@ const char *cl_sql_text(sqlite3_stmt *statement, int column)
 {
     const unsigned char *text = sqlite3_column_text(statement, column);
     return text ? (const char *)text : "";
+}
+
+json_t *cl_json_column(sqlite3_stmt *row, int column)
+{
+    int type = sqlite3_column_type(row, column);
+    if (type == SQLITE_INTEGER)
+        return json_integer(sqlite3_column_int64(row, column));
+    if (type != SQLITE_FLOAT)
+        return cl_json_text((const char *)sqlite3_column_text(row, column));
+    double value = sqlite3_column_double(row, column);
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *cl_json_parsed_column(sqlite3_stmt *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    json_t *tree = text ? json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL) : NULL;
+    return tree ? tree : cl_json_text(text);
 }

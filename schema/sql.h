@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/json.h"
 
 /* Appends the URI that opens or attaches `path` read-only and without locks. */
 void cl_sql_add_uri(cl_buffer *out, const char *path);
@@ -15,5 +16,10 @@ int cl_sql_open(const char *path, sqlite3 **database, cl_error *error);
 
 /* A text column; "" for NULL. */
 const char *cl_sql_text(sqlite3_stmt *statement, int column);
+
+json_t *cl_json_column(sqlite3_stmt *row, int column);
+
+/* A column of JSON text, parsed. What does not parse stays a string. */
+json_t *cl_json_parsed_column(sqlite3_stmt *row, int column);
 
 #endif

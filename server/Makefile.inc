@@ -22,6 +22,7 @@ libcritline_a_SOURCES += \
 	server/route_files.c \
 	server/route_intervals.c \
 	server/route_machine.c \
+	server/route_memory.c \
 	server/route_path.c \
 	server/route_profiles.c \
 	server/route_results.c \

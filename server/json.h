@@ -3,12 +3,8 @@
 #define CRITLINE_SERVER_JSON_H
 
 #include "base/json.h"
+#include "schema/sql.h"
 #include "server/request.h"
-
-json_t *cl_json_column(sqlite3_stmt *row, int column);
-
-/* A column of JSON text, parsed. What does not parse stays a string. */
-json_t *cl_json_parsed_column(sqlite3_stmt *row, int column);
 
 /* An array of what `convert` makes of each row of a query. `sql` must be a literal. */
 typedef json_t *cl_row_converter(cl_request *request, sqlite3_stmt *row);

@@ -1,0 +1,15 @@
+/* relatives.h: what takes a search to learn about one interval: its creator, its parent and child
+ * tasks, the other parts of its operation, its mapper, and how its time was spent.
+ * It reads the intervals of one node, and for a task the operations of all. */
+#ifndef CRITLINE_ANALYSIS_RELATIVES_H
+#define CRITLINE_ANALYSIS_RELATIVES_H
+
+#include "base/json.h"
+#include "base/progress.h"
+#include "schema/profile.h"
+
+/* As in docs/api.md. Each list holds `limit` intervals at most. */
+json_t *cl_relatives(cl_reader *reader, int64_t id, int64_t limit, cl_progress *progress,
+                     cl_error *error);
+
+#endif

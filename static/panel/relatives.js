@@ -1,0 +1,77 @@
+// The selection's creator, parent, children and mapper, which the server has to search for.
+
+import { button, element } from '../util/dom.js';
+import { formatKey, formatNumber } from '../util/format.js';
+import { note } from './inquiry.js';
+import { pairList, showNumber, table } from './values.js';
+
+/** @import {Relatives} from '../api/memory-types.js' */
+/** @import {Interval, IntervalDetails} from '../api/types.js' */
+/** @import {Viewer} from '../app/viewer.js' */
+/** @import {Child} from '../util/dom.js' */
+
+/**
+ * @param {string} title
+ * @param {Child[]} children
+ */
+export function section(title, ...children) {
+    return element('section', { 'aria-label': title }, element('h3', {}, title), ...children);
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Interval} interval
+ */
+export function linkTo({ navigation }, { id, name, kind }) {
+    return button({ class: 'link', title: `${formatKey(kind)}: ${name}` }, () => navigation.goTo(id), name || kind);
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {string} title
+ * @param {Interval[]} intervals
+ * @param {number} count
+ */
+function list(viewer, title, intervals, count) {
+    if (!count) return [];
+    const rows = intervals.map((interval) => [
+        linkTo(viewer, interval),
+        formatKey(interval.kind),
+        showNumber('duration_ns', interval.stop_ns - interval.start_ns),
+    ]);
+    const more = count - rows.length;
+    const rest = more > 0 && note(`and ${formatNumber(more)} more`);
+    const listed = section(title, table(['Interval', 'Kind', 'Length'], rows), rest);
+    listed.classList.add('scrolling');
+    return [listed];
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {IntervalDetails} interval
+ * @param {Relatives} relatives
+ */
+export function relativeSections(viewer, interval, relatives) {
+    const link = (/** @type {Interval | null} */ other) => other && linkTo(viewer, other);
+    const hasWaits = relatives.running_ns > 0 && relatives.blocked_ns + relatives.waiting_ready_ns > 0;
+    const time = (/** @type {number} */ ns) => hasWaits && showNumber('duration_ns', ns);
+    const rate = relatives.bytes_per_s;
+    /** @type {[string, Child][]} */
+    const pairs = [
+        ['Running', time(relatives.running_ns)],
+        ['Blocked', time(relatives.blocked_ns)],
+        ['Ready to resume', time(relatives.waiting_ready_ns)],
+        ['Bandwidth', rate !== null && showNumber('bandwidth', Math.round(rate))],
+        ['Creator', link(relatives.creator)],
+        ['For the task', link(relatives.task)],
+        ['Parent task', link(relatives.parent_task)],
+        ['Ran before it', link(relatives.previous)],
+        ['Mapper', !('mapper' in interval.metadata) && relatives.mapper],
+    ];
+    const known = pairs.filter(([, value]) => value);
+    return [
+        ...(known.length ? [section('Context', pairList(known))] : []),
+        ...list(viewer, 'Child tasks', relatives.children, relatives.child_count),
+        ...list(viewer, 'Same operation', relatives.parts, relatives.part_count),
+    ];
+}

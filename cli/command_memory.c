@@ -171,8 +171,8 @@ static int run(const cl_arguments *arguments, cl_error *error)
 }
 
 static const cl_option *const options[] = {
-    &memory_option, &at_option,          &cl_start_option, &cl_stop_option,
-    &cl_top_option, CL_QUESTION_OPTIONS, NULL};
+    &memory_option,      &at_option, &cl_start_option, &cl_stop_option, &cl_top_option,
+    CL_QUESTION_OPTIONS, NULL};
 
 static const cl_example examples[] = {
     {"memory run.db", "see how full each memory got, and what moved between them"},

@@ -47,7 +47,7 @@ static json_t *describe_node(cl_request *request, sqlite3_stmt *row)
                      cl_json_parsed_column(row, 2));
 }
 
-static json_t *describe_group(cl_request *request, sqlite3_stmt *row)
+static json_t *describe_name(cl_request *request, sqlite3_stmt *row)
 {
     (void)request;
     return cl_json_column(row, 0);
@@ -59,6 +59,10 @@ int cl_get_profile(cl_request *request)
     static const char nodes[] = "SELECT node, host, details FROM nodes ORDER BY node";
     static const char groups[] = "SELECT name FROM tracks WHERE kind = 'group' AND plot NOTNULL"
                                  " GROUP BY name ORDER BY min(id & 0xffffffff), name";
+    static const char task_names[] =
+        "SELECT DISTINCT n.name FROM (SELECT interval_id FROM operations"
+        " WHERE interval_id NOTNULL LIMIT 4096) o CROSS JOIN intervals i ON i.id = o.interval_id"
+        " CROSS JOIN names n ON n.id = i.name_id ORDER BY n.name LIMIT 64";
     const cl_profile *profile = request->profile;
     const cl_json_member members[] = {
         {"format", cl_json_text(profile->format)},
@@ -69,7 +73,8 @@ int cl_get_profile(cl_request *request)
         {"interval_count", json_integer(profile->interval_count)},
         {"warnings", cl_json_rows(request, warnings, describe_warning)},
         {"nodes", cl_json_rows(request, nodes, describe_node)},
-        {"groups", cl_json_rows(request, groups, describe_group)},
+        {"groups", cl_json_rows(request, groups, describe_name)},
+        {"task_names", cl_json_rows(request, task_names, describe_name)},
         {0},
     };
     return cl_json_answer(request, cl_json_extend(describe_entry(request->entry), members));

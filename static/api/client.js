@@ -4,6 +4,7 @@
 /** @import {ClockReport, PathSummary, Prediction, Slack, Step, Why, Work} from './path-types.js' */
 /** @import {MatchSpans, Matches} from './search-types.js' */
 /** @import {Findings, Machine} from './overview-types.js' */
+/** @import {Alive, Memory, Relatives, Traffic} from './memory-types.js' */
 /** @typedef {Record<string, string | number | string[]>} Query A list repeats its key. */
 /** @typedef {Query & {scope: string, end: number | string}} PathQuery */
 
@@ -127,6 +128,44 @@ export class ProfileClient {
     }
 
     /**
+     * @param {number} id
+     * @param {number} limit the most intervals in each list
+     * @param {AbortSignal} signal
+     * @returns {Promise<Relatives>}
+     */
+    async relatives(id, limit, signal) {
+        return parse(await request(`${this.#path}/intervals/${id}/relatives`, { limit }, signal));
+    }
+
+    /** @returns {Promise<Memory[]>} */
+    async memories() {
+        return parse(await request(`${this.#path}/memories`)).memories;
+    }
+
+    /**
+     * @param {number} memory
+     * @param {{at_ns: number, limit: number}} query
+     * @param {AbortSignal} signal
+     * @returns {Promise<Alive>}
+     */
+    async alive(memory, query, signal) {
+        return parse(await request(`${this.#path}/memories/${memory}`, query, signal));
+    }
+
+    /**
+     * @param {{start: number, stop: number} | null} span null is the whole run
+     * @param {AbortSignal} signal
+     * @returns {Promise<Traffic>}
+     */
+    async traffic(span, signal) {
+        const query = {
+            start_ns: span ? Math.round(span.start) : '',
+            stop_ns: span ? Math.round(span.stop) : '',
+        };
+        return parse(await request(`${this.#path}/traffic`, query, signal));
+    }
+
+    /**
      * @param {number} node
      * @param {number} block
      * @returns {Promise<{kinds: string[], names: string[]}>}
@@ -136,7 +175,7 @@ export class ProfileClient {
     }
 
     /**
-     * @param {{group: string, start_ns: number, stop_ns: number, bins: number}} query
+     * @param {({group: string} | {track: number}) & {start_ns: number, stop_ns: number, bins: number}} query
      * @param {AbortSignal} [signal]
      * @returns {Promise<Utilization>}
      */

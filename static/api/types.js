@@ -22,6 +22,7 @@
  * @property {{code: string, count: number, message: string}[]} warnings
  * @property {NodeInfo[]} nodes
  * @property {string[]} groups
+ * @property {string[]} task_names
  */
 
 /**

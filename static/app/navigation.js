@@ -11,6 +11,8 @@ import { spanOf } from '../util/format.js';
 const ROOM_ABOVE = 4;
 const ROOM_BELOW = 8;
 
+export const MAX_KEPT = 8;
+
 export class Navigation {
     #viewer;
     #stepped = Promise.resolve();
@@ -127,6 +129,15 @@ export class Navigation {
             });
         }
         if (first.id) this.select(first.id);
+    }
+
+    /** Keeps the selection. The second one that is kept opens the comparison. */
+    keepSelection() {
+        const { store } = this.#viewer;
+        const { kept, selection, panel } = store.state;
+        if (selection === null) return;
+        const ids = [...new Set([...kept, selection])].slice(-MAX_KEPT);
+        store.update({ kept: ids, panel: ids.length > 1 ? 'kept' : panel });
     }
 
     /** Lights the intervals that share the selection's name, or stops doing so. */

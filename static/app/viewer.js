@@ -3,6 +3,7 @@
 import { ProfileData } from '../data/profile-data.js';
 import { nodeOf } from '../data/tracks.js';
 import { FEATURES } from '../features/index.js';
+import { separateHues } from '../paint/palette.js';
 import { Panel } from '../panel/panel.js';
 import { Camera } from '../state/camera.js';
 import { ViewHistory } from '../state/history.js';
@@ -32,8 +33,10 @@ export class Viewer {
      * @param {State} state
      */
     constructor(profile, state) {
+        separateHues(profile.task_names);
         this.store = new Store(state);
-        this.history = new ViewHistory(this.store);
+        /** @type {ViewHistory} */
+        this.history = new ViewHistory(this.store, () => this.timeline.busyWith(this.#restore()));
         this.camera = new Camera(this.store, { start: profile.start_ns, stop: profile.stop_ns });
         /** @type {ProfileData} */
         this.data = new ProfileData(profile, {

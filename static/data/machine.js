@@ -8,7 +8,10 @@ import { clamp } from '../util/math.js';
 /** @import {Listener} from './profile-data.js' */
 
 /** @typedef {{node: number, deviation: number, mean: number}} Oddity */
-/** @typedef {Utilization & {oddities: Oddity[]}} Series `oddities` is in the order of `nodes`. */
+/**
+ * `oddities` is in the order of `nodes`. `top` is the highest of `values`, and `nodeTop` of any node's.
+ * @typedef {Utilization & {oddities: Oddity[], top: number, nodeTop: number}} Series
+ */
 
 /**
  * @typedef {object} GroupSeries
@@ -126,7 +129,12 @@ export class Machine {
             const bins = Math.min(this.#bins, stop - start);
             const query = { group, start_ns: start, stop_ns: stop, bins };
             const utilization = await this.#client.utilization(query, signal);
-            return { ...utilization, oddities: findOddities(utilization) };
+            const top = Math.max(...utilization.values);
+            const nodeTop = utilization.nodes.reduce(
+                (most, { values }) => Math.max(most, ...values),
+                0,
+            );
+            return { ...utilization, oddities: findOddities(utilization), top, nodeTop };
         } catch (error) {
             if (!signal?.aborted) this.#listener.failed(error);
             return null;

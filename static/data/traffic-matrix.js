@@ -24,10 +24,13 @@ function grouping(flows) {
     if (names.size <= MAX_SIDE) {
         return {
             unit: 'memories',
-            endOf: (name, node) => (name === null ? NO_MEMORY : { label: name, order: node ?? Infinity }),
+            endOf: (name, node) =>
+                name === null ? NO_MEMORY : { label: name, order: node ?? Infinity },
         };
     }
-    const nodes = flows.flatMap((flow) => [flow.source_node, flow.target_node]).filter((node) => node !== null);
+    const nodes = flows
+        .flatMap((flow) => [flow.source_node, flow.target_node])
+        .filter((node) => node !== null);
     const first = nodes.reduce((a, b) => Math.min(a, b), Infinity);
     const last = nodes.reduce((a, b) => Math.max(a, b), 0);
     const width = Math.ceil((last - first + 1) / MAX_SIDE);

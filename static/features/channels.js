@@ -1,7 +1,8 @@
 // The bytes that moved between memories, during the ruler or else the window.
 
 import { flowsWithin, trafficMatrix } from '../data/traffic-matrix.js';
-import { Inquiry, note } from '../panel/inquiry.js';
+import { Inquiry } from '../panel/inquiry.js';
+import { aside } from '../panel/parts.js';
 import { showNumber, table } from '../panel/values.js';
 import { button, element } from '../util/dom.js';
 import { formatBytes, formatCount, formatNumber, formatSpan } from '../util/format.js';
@@ -39,21 +40,37 @@ function matrix({ store }, flows) {
         const size = formatBytes(bytesOf(within));
         const title = `${source} → ${target}: ${size}`;
         const narrow = () => {
-            if (within.length < flows.length) store.update({ cell: [...store.state.cell, source, target] });
+            if (within.length < flows.length)
+                store.update({ cell: [...store.state.cell, source, target] });
         };
         const face = button({ title, 'aria-label': title }, narrow, !isDense && size);
         const strength = FAINTEST + ((STRONGEST - FAINTEST) * bytesOf(within)) / most;
         face.style.setProperty('--strength', `${strength}%`);
         return element('td', {}, face);
     };
-    const head = element('tr', {}, element('th', {}, 'From \\ to'), ...targets.map((label) => element('th', { scope: 'col' }, label)));
+    const head = element(
+        'tr',
+        {},
+        element('th', {}, 'From \\ to'),
+        ...targets.map((label) => element('th', { scope: 'col' }, label)),
+    );
     const rows = sources.map((source, row) =>
-        element('tr', {}, element('th', { scope: 'row' }, source), ...targets.map((target, column) => cell(cells[row][column], source, target))),
+        element(
+            'tr',
+            {},
+            element('th', { scope: 'row' }, source),
+            ...targets.map((target, column) => cell(cells[row][column], source, target)),
+        ),
     );
     return element(
         'section',
         { 'aria-label': `Bytes between ${unit}` },
-        element('table', { class: isDense ? 'matrix dense' : 'matrix' }, element('thead', {}, head), element('tbody', {}, ...rows)),
+        element(
+            'table',
+            { class: isDense ? 'matrix dense' : 'matrix' },
+            element('thead', {}, head),
+            element('tbody', {}, ...rows),
+        ),
     );
 }
 
@@ -62,19 +79,27 @@ function matrix({ store }, flows) {
  * @param {Flow[]} flows
  */
 function ranking({ navigation }, flows) {
-    const rows = flows.slice(0, MAX_FLOWS).map((flow) => [
-        button({ class: 'link', title: 'Go to a transfer on this channel' }, () => navigation.goTo(flow.first_id), flow.name),
-        showNumber('bytes', flow.bytes),
-        formatNumber(flow.transfers),
-        showNumber('duration_ns', flow.time_ns),
-        flow.time_ns ? showNumber('bandwidth', Math.round((1e9 * flow.bytes) / flow.time_ns)) : '',
-    ]);
+    const rows = flows
+        .slice(0, MAX_FLOWS)
+        .map((flow) => [
+            button(
+                { class: 'link', title: 'Go to a transfer on this channel' },
+                () => navigation.goTo(flow.first_id),
+                flow.name,
+            ),
+            showNumber('bytes', flow.bytes),
+            formatNumber(flow.transfers),
+            showNumber('duration_ns', flow.time_ns),
+            flow.time_ns
+                ? showNumber('bandwidth', Math.round((1e9 * flow.bytes) / flow.time_ns))
+                : '',
+        ]);
     const more = flows.length - rows.length;
     return element(
         'section',
         { 'aria-label': 'Channels' },
         table(['Channel', 'Moved', 'Transfers', 'Time', 'Bandwidth'], rows),
-        more > 0 && note(`and ${formatNumber(more)} that moved no more`),
+        more > 0 && aside(`and ${formatNumber(more)} that moved no more`),
     );
 }
 
@@ -91,9 +116,17 @@ function view(viewer, all, when) {
     const total = `${formatCount(transfers, 'transfer')} moved ${formatBytes(bytesOf(flows))} ${when}`;
     const where = flows.length < all.length ? `, from ${cell.at(-2)} to ${cell.at(-1)}` : '';
     const widen = () => store.update({ cell: cell.slice(0, -2) });
-    const header = element('header', {}, element('h3', {}, total + where), cell.length > 0 && button({ class: 'plain' }, widen, 'Back'));
+    const header = element(
+        'header',
+        {},
+        element('h3', {}, total + where),
+        cell.length > 0 && button({ class: 'plain' }, widen, 'Back'),
+    );
     if (!flows.length) return [header];
-    return [header, element('div', { class: 'sections' }, matrix(viewer, flows), ranking(viewer, flows))];
+    return [
+        header,
+        element('div', { class: 'sections' }, matrix(viewer, flows), ranking(viewer, flows)),
+    ];
 }
 
 /** @param {Viewer} viewer */
@@ -111,8 +144,6 @@ export function mountChannels(viewer) {
         const when = span ? `in ${formatSpan(span)}` : 'in the whole run';
         inquiry.ask([span, cell], async (signal) => {
             const { flows } = await data.client.traffic(span, signal);
-            // The button that was pressed is about to go.
-            if (content.contains(document.activeElement)) content.parentElement?.focus();
             return view(viewer, flows, when);
         });
     });

@@ -2,7 +2,10 @@
 // See "Extending the viewer" in docs/viewer.md. Tabs and layers come in this table's order.
 
 import { mountCauses } from './causes.js';
+import { mountChannels } from './channels.js';
 import { mountHighlight } from './highlight.js';
+import { mountKept } from './kept.js';
+import { mountMemory } from './memory.js';
 import { mountOverview } from './overview.js';
 import { mountPathOnly } from './path-only.js';
 import { mountPathTab } from './path-tab.js';
@@ -25,5 +28,8 @@ export const FEATURES = [
     mountCauses,
     mountHighlight,
     mountPins,
+    mountMemory,
+    mountChannels,
     mountWarnings,
+    mountKept,
 ];

@@ -1,8 +1,9 @@
 // Intervals that are kept to be compared: a column for each, and a row for each thing known.
 
-import { Inquiry, note } from '../panel/inquiry.js';
+import { MAX_KEPT } from '../app/navigation.js';
+import { Inquiry } from '../panel/inquiry.js';
+import { aside, linkTo } from '../panel/parts.js';
 import { momentsOf } from '../panel/lifecycle.js';
-import { linkTo } from '../panel/relatives.js';
 import { isBulky, showEntries, table } from '../panel/values.js';
 import { button, element } from '../util/dom.js';
 
@@ -10,7 +11,6 @@ import { button, element } from '../util/dom.js';
 /** @import {Viewer} from '../app/viewer.js' */
 
 const TAB = 'kept';
-const MAX_KEPT = 8;
 
 /**
  * @param {Viewer} viewer
@@ -39,14 +39,20 @@ function factsOf({ navigation, data }, interval) {
  */
 async function comparison(viewer, ids) {
     const { data, store } = viewer;
-    if (!ids.length) return [note('Select an interval and press Keep, to compare it with others.')];
+    if (!ids.length)
+        return [aside('Select an interval and press Keep, to compare it with others.')];
     const intervals = await Promise.all(ids.map((id) => data.client.interval(id, 0)));
     await Promise.all(intervals.map(({ node }) => data.tracks.load(node)));
     const columns = intervals.map((interval) => factsOf(viewer, interval));
     const headings = intervals.map((interval) => {
         const drop = () => store.update({ kept: ids.filter((id) => id !== interval.id) });
         const attributes = { class: 'plain since', 'aria-label': `Drop ${interval.name}` };
-        return element('span', {}, linkTo(viewer, interval), button(attributes, drop, 'Drop'));
+        return element(
+            'span',
+            {},
+            linkTo(viewer, interval.id, interval),
+            button(attributes, drop, 'Drop'),
+        );
     });
     const keys = new Set(columns.flatMap((facts) => [...facts.keys()]));
     const rows = [...keys].map((key) => [
@@ -54,17 +60,6 @@ async function comparison(viewer, ids) {
         ...columns.map((facts) => facts.get(key) ?? ''),
     ]);
     return [table(['Interval', ...headings], rows)];
-}
-
-/**
- * Keeps the selection. The second one that is kept opens the comparison.
- * @param {Viewer} viewer
- */
-export function keepSelection({ store }) {
-    const { kept, selection, panel } = store.state;
-    if (selection === null) return;
-    const ids = [...new Set([...kept, selection])].slice(-MAX_KEPT);
-    store.update({ kept: ids, panel: ids.length > 1 ? TAB : panel });
 }
 
 /** @param {Viewer} viewer */
@@ -79,5 +74,7 @@ export function mountKept(viewer) {
         hasTab = true;
         inquiry.ask(kept, () => comparison(viewer, kept.slice(-MAX_KEPT)));
     });
-    commands.add('Selection', [[['k'], 'Keep it, to compare with others', keepSelection]]);
+    commands.add('Selection', [
+        [['k'], 'Keep it, to compare with others', () => viewer.navigation.keepSelection()],
+    ]);
 }

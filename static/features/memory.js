@@ -1,9 +1,16 @@
 // How full each memory got, and what was alive in one of them at an instant.
 
-import { Inquiry, note } from '../panel/inquiry.js';
+import { Inquiry } from '../panel/inquiry.js';
+import { aside } from '../panel/parts.js';
 import { showNumber, table } from '../panel/values.js';
 import { button, element } from '../util/dom.js';
-import { formatBytes, formatCount, formatNumber, formatPercent, formatTime } from '../util/format.js';
+import {
+    formatBytes,
+    formatCount,
+    formatNumber,
+    formatPercent,
+    formatTime,
+} from '../util/format.js';
 
 /** @import {Alive, Memory} from '../api/memory-types.js' */
 /** @import {Viewer} from '../app/viewer.js' */
@@ -45,7 +52,7 @@ function ranking({ store }, memories, chosen) {
         fullness(memory),
     ]);
     const more = memories.length - shown.length;
-    const rest = more ? [note(`and ${formatNumber(more)} that are no fuller`)] : [];
+    const rest = more ? [aside(`and ${formatNumber(more)} that are no fuller`)] : [];
     return [table(['Memory', 'Peak', 'Capacity', 'Full'], rows), ...rest];
 }
 
@@ -56,7 +63,11 @@ function ranking({ store }, memories, chosen) {
 function instances({ navigation, camera }, alive) {
     const time = (/** @type {number} */ ns) => formatTime(ns, 1000, camera.run.stop);
     const rows = alive.instances.map((instance) => [
-        button({ class: 'link', title: instance.name }, () => navigation.goTo(instance.id), instance.name),
+        button(
+            { class: 'link', title: instance.name },
+            () => navigation.goTo(instance.id),
+            instance.name,
+        ),
         showNumber('size', instance.size),
         time(instance.start_ns),
         time(instance.stop_ns),
@@ -66,7 +77,7 @@ function instances({ navigation, camera }, alive) {
     return [
         element('h3', {}, `Alive at ${time(alive.at_ns)}: ${total}`),
         ...(rows.length ? [table(['Instance', 'Size', 'From', 'Until'], rows)] : []),
-        ...(more ? [note(`and ${formatNumber(more)} that are no larger`)] : []),
+        ...(more ? [aside(`and ${formatNumber(more)} that are no larger`)] : []),
     ];
 }
 
@@ -111,10 +122,29 @@ class MemoryTab {
         this.#listing = new Inquiry(timeline, this.#ranking);
         this.#plotting = new Inquiry(timeline, this.#plot);
         this.#counting = new Inquiry(timeline, this.#alive);
-        this.#slider.addEventListener('input', () => store.update({ instant: Math.round(this.#slider.valueAsNumber) }));
-        const toPeak = button({ class: 'plain' }, () => store.update({ instant: null }), 'At the peak');
-        this.#chooser = element('section', { class: 'memory-chooser', hidden: '' }, this.#title, this.#plot, this.#slider, toPeak);
-        this.content = element('div', { class: 'sections memory' }, this.#ranking, this.#chooser, this.#alive);
+        this.#slider.addEventListener('input', () =>
+            store.update({ instant: Math.round(this.#slider.valueAsNumber) }),
+        );
+        const toPeak = button(
+            { class: 'plain' },
+            () => store.update({ instant: null }),
+            'At the peak',
+        );
+        this.#chooser = element(
+            'section',
+            { class: 'memory-chooser', hidden: '' },
+            this.#title,
+            this.#plot,
+            this.#slider,
+            toPeak,
+        );
+        this.content = element(
+            'div',
+            { class: 'sections memory' },
+            this.#ranking,
+            this.#chooser,
+            this.#alive,
+        );
     }
 
     show() {
@@ -123,12 +153,9 @@ class MemoryTab {
         this.#listing.ask(store.state.memory, async () => {
             this.#memories ??= await data.client.memories();
             const chosen = this.#chosen();
-            if (!chosen) return [note('The logs hold no instances.')];
+            if (!chosen) return [aside('The logs hold no instances.')];
             this.#showChosen(chosen);
-            const rows = ranking(this.#viewer, this.#memories, chosen);
-            // The button that was pressed is about to go.
-            if (this.#ranking.contains(document.activeElement)) this.#slider.focus();
-            return rows;
+            return ranking(this.#viewer, this.#memories, chosen);
         });
         const chosen = this.#chosen();
         if (chosen) this.#showChosen(chosen);
@@ -156,7 +183,10 @@ class MemoryTab {
         this.#plotting.ask([memory.track_id, span], (signal) => plot(viewer, memory, span, signal));
         this.#counting.ask([memory.track_id, instant], async (signal) => {
             const query = { at_ns: instant, limit: MAX_INSTANCES };
-            return instances(viewer, await viewer.data.client.alive(memory.track_id, query, signal));
+            return instances(
+                viewer,
+                await viewer.data.client.alive(memory.track_id, query, signal),
+            );
         });
     }
 }

@@ -1,9 +1,8 @@
 // Utilization by node and time. With more nodes than bands, neighbours share two: one for a typical
 // node and one for the oddest. A mean would hide the odd node, and the oddest alone all the rest.
 
-import { formatPercent } from '../util/format.js';
 import { clamp } from '../util/math.js';
-import { binAt } from './plots.js';
+import { binAt, formatUse, fullScale } from './plots.js';
 
 /** @import {Oddity, Series} from '../data/machine.js' */
 /** @import {Painter} from './frame.js' */
@@ -61,6 +60,7 @@ export function heatMapPainter(group, rowHeight) {
             const line = new Int32Array(frame.width);
             const places = Array.from(line, (_, x) => binAt(groupSeries, frame.time(x + 0.5)));
             const count = bandsOf(groupSeries.whole).length;
+            const scale = 255 / fullScale(group, groupSeries, 'nodeTop');
             const parting = height / count >= 6 ? 1 : 0;
             for (let band = 0; band < count; band++) {
                 let series = null;
@@ -73,7 +73,7 @@ export function heatMapPainter(group, rowHeight) {
                         series = place.series;
                         values = series.nodes[bandsOf(series)[band]].values;
                     }
-                    line[x] = frame.palette.heat[Math.min(255, (values[place.bin] * 255) | 0)];
+                    line[x] = frame.palette.heat[Math.min(255, (values[place.bin] * scale) | 0)];
                 }
                 const top = y + Math.ceil((band * height) / count);
                 const bottom = y + Math.ceil(((band + 1) * height) / count);
@@ -92,8 +92,8 @@ export function heatMapPainter(group, rowHeight) {
             return {
                 title: `Node ${node}`,
                 facts: [
-                    [`${group} utilization`, formatPercent(values[bin])],
-                    ['All nodes', formatPercent(series.values[bin])],
+                    [`${group} utilization`, formatUse(group, values[bin])],
+                    ['All nodes', formatUse(group, series.values[bin])],
                 ],
                 hint: 'Click goes to the node.',
                 box: { ...frame.window, top: Math.ceil(band * bandHeight), height: bandHeight },

@@ -1,4 +1,5 @@
-// Colours. An interval's follows from its name and kind, so it is the same in every run and view.
+// Colours. An interval's follows from its name and kind, so it is the same in every view, and
+// in every run unless two tasks would share it.
 
 /** @typedef {[number, number, number]} Rgb */
 
@@ -11,42 +12,42 @@
 
 /** @typedef {{solid: Shade, ready: Shade, crowded: Shade, blocked: Shade, dimmed: Shade}} Colour */
 
-// Hues after the schemes that Okabe and Ito, and Tol, made for colour-blind readers. Labels and
-// shades carry the meaning; a hue only helps the eye to follow a name.
-const HUES = [
-    '#56b4e9',
+// Hues near those of Okabe and Ito, and of Tol, moved apart until each pair differs under simulated
+// colour blindness. Labels and shades carry the meaning; a hue only helps the eye to follow a name.
+export const HUES = [
+    '#49adeb',
     '#e69f00',
-    '#009e73',
-    '#cc79a7',
-    '#0072b2',
-    '#ddcc77',
-    '#d55e00',
-    '#44bb99',
-    '#aa4499',
-    '#bbcc33',
-    '#ee8866',
-    '#7b6fd0',
-    '#cc6677',
-    '#77aadd',
+    '#009e7d',
+    '#ce7ba8',
+    '#1779b0',
+    '#decd79',
+    '#d65f00',
+    '#50cb95',
+    '#a13b92',
+    '#c4d443',
+    '#eb8564',
+    '#7f73d7',
+    '#c65e6b',
+    '#8dadd5',
     '#999933',
-    '#ffaabb',
-    '#228833',
+    '#ffafc4',
+    '#097f32',
 ];
 // Ranges have hues of their own, so that none takes the colour of the task that it is drawn on.
-const RANGE_HUES = [
-    '#88ccee',
-    '#4477aa',
-    '#44aa99',
+export const RANGE_HUES = [
+    '#96d1f0',
+    '#5776a5',
+    '#41aa99',
     '#882255',
-    '#b497d6',
-    '#ee7733',
+    '#ad8ecc',
+    '#f78041',
     '#aadd99',
-    '#cc3311',
+    '#bd2c18',
     '#5b4fb5',
-    '#ee99cc',
-    '#117755',
-    '#997700',
-    '#33bbee',
+    '#ee99cb',
+    '#157854',
+    '#a57f02',
+    '#35bff3',
 ];
 // The runtime's own work is greyer, so that the application's stands out.
 const RUNTIME_KINDS = new Set(['meta_task', 'message', 'prof_task', 'runtime_call']);
@@ -62,17 +63,43 @@ const HEAT = {
 };
 const LITTLE_ENDIAN = new Uint8Array(Uint32Array.of(1).buffer)[0] === 1;
 
+/** @type {Map<string, number>} The names that had to give up their own hue. */
+const displaced = new Map();
+
+/** @param {string} name */
+function hashOf(name) {
+    let hash = 0x811c9dc5;
+    for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x01000193);
+    return hash >>> 0;
+}
+
+/**
+ * Of a run's tasks that share a hue, all but the first take a free one, while there are any.
+ * @param {string[]} names
+ */
+export function separateHues(names) {
+    displaced.clear();
+    const free = new Set(HUES.keys());
+    const losers = names.filter(
+        (name) => name !== RUNTIME_TASK && !free.delete(hashOf(name) % HUES.length),
+    );
+    for (const name of losers.slice(0, free.size)) {
+        const hue = [...free][hashOf(name) % free.size];
+        displaced.set(name, hue);
+        free.delete(hue);
+    }
+}
+
 /**
  * The index of an interval's colour.
  * @param {{kind: string, name: string}} interval
  */
 export function colourIndex({ kind, name }) {
-    if (name === RUNTIME_TASK || kind === 'runtime') return NEUTRAL;
-    let hash = 0x811c9dc5;
-    for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x01000193);
-    hash >>>= 0;
+    if (name === RUNTIME_TASK) return NEUTRAL;
+    const hash = hashOf(name);
     if (kind === 'range') return 2 * HUES.length + (hash % RANGE_HUES.length);
-    return (hash % HUES.length) + (RUNTIME_KINDS.has(kind) ? HUES.length : 0);
+    if (RUNTIME_KINDS.has(kind)) return HUES.length + (hash % HUES.length);
+    return displaced.get(name) ?? hash % HUES.length;
 }
 
 /** @param {string} hex */

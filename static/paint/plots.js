@@ -13,12 +13,38 @@ import { formatBytes, formatPercent } from '../util/format.js';
 
 const HEADROOM = 4;
 
+/** @param {string} group */
+function isMemoryGroup(group) {
+    return /memor/i.test(group);
+}
+
+/**
+ * The value that fills a machine's plot or heat map. Memory is scaled to the most that was used,
+ * which is often a sliver of the capacity.
+ * @param {string} group
+ * @param {GroupSeries} series
+ * @param {'top' | 'nodeTop'} key
+ */
+export function fullScale(group, { whole, close }, key) {
+    return (isMemoryGroup(group) && Math.max(whole?.[key] ?? 0, close?.[key] ?? 0)) || 1;
+}
+
+/**
+ * A group's share of its capacity, as a tooltip gives it.
+ * @param {string} group
+ * @param {number} share
+ */
+export function formatUse(group, share) {
+    if (!isMemoryGroup(group)) return formatPercent(share);
+    return `${Number((100 * share).toPrecision(2))}% of capacity`;
+}
+
 /**
  * @param {Palette} palette
  * @param {string} group
  */
 function groupColour({ plots }, group) {
-    if (/memor/i.test(group)) return plots.memory;
+    if (isMemoryGroup(group)) return plots.memory;
     if (/channel|partition/i.test(group)) return plots.transfer;
     return isRuntimeGroup(group) ? plots.runtime : plots.application;
 }
@@ -164,11 +190,12 @@ export function machinePainter(group, height) {
             const read = reader(frame);
             const means = new Float32Array(frame.width);
             for (let x = 0; x < means.length; x++) means[x] = read(x);
-            drawArea(frame, y, height, groupColour(frame.palette, group), { means, full: 1 });
+            const full = fullScale(group, frame.data.machine.get(group), 'top');
+            drawArea(frame, y, height, groupColour(frame.palette, group), { means, full });
         },
         probe: (frame, x) => ({
             title: `${group}, all nodes`,
-            facts: [['Utilization', formatPercent(reader(frame)(x))]],
+            facts: [['Utilization', formatUse(group, reader(frame)(x))]],
         }),
     };
 }

@@ -5,17 +5,20 @@ import { shadeOf } from '../paint/boxes.js';
 import { colourIndex } from '../paint/palette.js';
 import { watchTheme } from '../ui/theme.js';
 import { button, element, swatch } from '../util/dom.js';
-import { formatDuration, formatKey, formatNumber, formatTime } from '../util/format.js';
+import { formatKey, formatNumber, formatTime } from '../util/format.js';
+import { Inquiry } from './inquiry.js';
+import { lifecycle } from './lifecycle.js';
 import { linkTo, section } from './parts.js';
-import { isBulky, pairList, showEntries, showNumber, table } from './values.js';
+import { relativeSections } from './relatives.js';
+import { isBulky, pairList, showEntries, table } from './values.js';
 import { slackOffer, whySection } from './why.js';
 
-/** @import {Dependency, IntervalDetails} from '../api/types.js' */
+/** @import {Dependency} from '../api/types.js' */
 /** @import {Viewer} from '../app/viewer.js' */
 /** @import {Selected} from '../state/selection.js' */
-/** @import {Child} from '../util/dom.js' */
 /** @import {Tab} from './panel.js' */
 
+const MAX_RELATIVES = 200;
 const LIFECYCLE_KEYS = ['created_ns', 'ready_ns'];
 
 /**
@@ -41,29 +44,12 @@ function heading(viewer, { interval, root }) {
         button({ class: 'plain' }, () => navigation.zoomToSelection(), 'Zoom to it'),
         button({ class: 'plain' }, () => navigation.toggleHighlight(), 'Highlight this name'),
         button({ class: 'plain' }, pathToIt, 'Path to it'),
+        button(
+            { class: 'plain', title: 'Keep it, to compare with others' },
+            () => navigation.keepSelection(),
+            'Keep',
+        ),
     );
-}
-
-/**
- * Its moments in order, each with the time since the one before.
- * @param {IntervalDetails} interval
- */
-function timing({ metadata, start_ns: start, stop_ns: stop }) {
-    const moments = Object.entries({
-        Created: metadata.created_ns,
-        Ready: metadata.ready_ns,
-        Start: start,
-        Stop: stop,
-    }).flatMap(([name, time]) => (typeof time === 'number' ? [{ name, time }] : []));
-    moments.sort((a, b) => a.time - b.time);
-    /** @type {[string, Child][]} */
-    const pairs = moments.map(({ name, time }, i) => {
-        const since = i > 0 && `+${formatDuration(time - moments[i - 1].time)}`;
-        const note = element('span', { class: 'muted since' }, since);
-        return [name, element('span', {}, formatTime(time, 1, stop), note)];
-    });
-    const duration = element('strong', {}, showNumber('duration_ns', stop - start));
-    return section('Timing', pairList([['Duration', duration], ...pairs]));
 }
 
 /**
@@ -97,8 +83,9 @@ function dependencies(viewer, title, edges, count) {
  * @param {Viewer} viewer
  * @param {Selected} selected
  * @param {HTMLElement} offer
+ * @param {HTMLElement} relatives
  */
-function sections(viewer, selected, offer) {
+function sections(viewer, selected, offer, relatives) {
     const { interval } = selected;
     const entries = Object.entries(interval.metadata).filter(
         ([key]) => !LIFECYCLE_KEYS.includes(key),
@@ -115,9 +102,10 @@ function sections(viewer, selected, offer) {
     return element(
         'div',
         { class: 'sections' },
-        timing(interval),
+        section('Timing', ...lifecycle(interval)),
         whySection(viewer, selected, offer),
         brief.length > 0 && section('Properties', pairList(brief)),
+        relatives,
         dependencies(viewer, 'Causes', interval.causes, interval.cause_count),
         dependencies(viewer, 'Effects', interval.effects, interval.effect_count),
         ...bulky.map(([title, value]) => section(title, value)),
@@ -132,11 +120,26 @@ export function detailsTab(viewer) {
     const { selection, timeline } = viewer;
     const content = element('div', { class: 'details' });
     const offer = slackOffer(viewer);
+    const relatives = element('div', { class: 'relatives' });
+    const inquiry = new Inquiry(timeline, relatives);
     const show = () => {
+        inquiry.cancel();
+        relatives.replaceChildren();
         const { current, error, busy } = selection;
         const hadFocus = content.contains(document.activeElement);
         if (current) {
-            content.replaceChildren(heading(viewer, current), sections(viewer, current, offer));
+            content.replaceChildren(
+                heading(viewer, current),
+                sections(viewer, current, offer, relatives),
+            );
+            inquiry.ask(current.interval.id, async (signal) => {
+                const found = await viewer.data.client.relatives(
+                    current.interval.id,
+                    MAX_RELATIVES,
+                    signal,
+                );
+                return relativeSections(viewer, current.interval, found);
+            });
         } else {
             const idle = busy ? 'Loading…' : 'Click a box to see its details.';
             content.replaceChildren(element('p', { class: 'muted' }, error || idle));

@@ -1,6 +1,7 @@
 // A question to the server of which only the newest answer counts.
 
-import { element, messageOf } from '../util/dom.js';
+import { messageOf } from '../util/dom.js';
+import { aside, refill } from './parts.js';
 
 /** @import {Timeline} from '../timeline/timeline.js' */
 
@@ -32,7 +33,7 @@ export class Inquiry {
         const delay = this.#key ? SETTLE_MS : 0;
         this.cancel();
         this.#key = key;
-        if (!this.#place.hasChildNodes()) this.#place.append(note('Loading…'));
+        if (!this.#place.hasChildNodes()) this.#place.append(aside('Loading…'));
         this.#place.ariaBusy = 'true';
         this.#timeline.busyWith(this.#show(answer, delay, this.#request.signal));
     }
@@ -51,14 +52,9 @@ export class Inquiry {
     async #show(answer, delay, signal) {
         await new Promise((resolve) => setTimeout(resolve, delay));
         if (signal.aborted) return;
-        const nodes = await answer(signal).catch((error) => [note(messageOf(error))]);
+        const nodes = await answer(signal).catch((error) => [aside(messageOf(error))]);
         if (signal.aborted) return;
-        this.#place.replaceChildren(...nodes);
+        refill(this.#place, ...nodes);
         this.#place.ariaBusy = 'false';
     }
-}
-
-/** @param {string} text */
-export function note(text) {
-    return element('p', { class: 'muted' }, text);
 }

@@ -26,7 +26,10 @@ export function momentsOf({ metadata, start_ns: start, stop_ns: stop }) {
         Stop: stop,
     }).flatMap(([name, time]) => (typeof time === 'number' ? [{ name, time }] : []));
     moments.sort((a, b) => a.time - b.time);
-    return moments.map((moment, i) => ({ ...moment, since: i ? moment.time - moments[i - 1].time : null }));
+    return moments.map((moment, i) => ({
+        ...moment,
+        since: i ? moment.time - moments[i - 1].time : null,
+    }));
 }
 
 /**

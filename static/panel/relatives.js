@@ -1,30 +1,13 @@
 // The selection's creator, parent, children and mapper, which the server has to search for.
 
-import { button, element } from '../util/dom.js';
 import { formatKey, formatNumber } from '../util/format.js';
-import { note } from './inquiry.js';
+import { aside, linkTo, section } from './parts.js';
 import { pairList, showNumber, table } from './values.js';
 
 /** @import {Relatives} from '../api/memory-types.js' */
 /** @import {Interval, IntervalDetails} from '../api/types.js' */
 /** @import {Viewer} from '../app/viewer.js' */
 /** @import {Child} from '../util/dom.js' */
-
-/**
- * @param {string} title
- * @param {Child[]} children
- */
-export function section(title, ...children) {
-    return element('section', { 'aria-label': title }, element('h3', {}, title), ...children);
-}
-
-/**
- * @param {Viewer} viewer
- * @param {Interval} interval
- */
-export function linkTo({ navigation }, { id, name, kind }) {
-    return button({ class: 'link', title: `${formatKey(kind)}: ${name}` }, () => navigation.goTo(id), name || kind);
-}
 
 /**
  * @param {Viewer} viewer
@@ -35,12 +18,12 @@ export function linkTo({ navigation }, { id, name, kind }) {
 function list(viewer, title, intervals, count) {
     if (!count) return [];
     const rows = intervals.map((interval) => [
-        linkTo(viewer, interval),
+        linkTo(viewer, interval.id, interval),
         formatKey(interval.kind),
         showNumber('duration_ns', interval.stop_ns - interval.start_ns),
     ]);
     const more = count - rows.length;
-    const rest = more > 0 && note(`and ${formatNumber(more)} more`);
+    const rest = more > 0 && aside(`and ${formatNumber(more)} more`);
     const listed = section(title, table(['Interval', 'Kind', 'Length'], rows), rest);
     listed.classList.add('scrolling');
     return [listed];
@@ -52,8 +35,9 @@ function list(viewer, title, intervals, count) {
  * @param {Relatives} relatives
  */
 export function relativeSections(viewer, interval, relatives) {
-    const link = (/** @type {Interval | null} */ other) => other && linkTo(viewer, other);
-    const hasWaits = relatives.running_ns > 0 && relatives.blocked_ns + relatives.waiting_ready_ns > 0;
+    const link = (/** @type {Interval | null} */ other) => other && linkTo(viewer, other.id, other);
+    const hasWaits =
+        relatives.running_ns > 0 && relatives.blocked_ns + relatives.waiting_ready_ns > 0;
     const time = (/** @type {number} */ ns) => hasWaits && showNumber('duration_ns', ns);
     const rate = relatives.bytes_per_s;
     /** @type {[string, Child][]} */

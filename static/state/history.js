@@ -22,8 +22,14 @@ export class ViewHistory {
     /** @type {(() => void)[]} */
     #listeners = [];
 
-    /** @param {Store} store */
-    constructor(store) {
+    #followLink;
+
+    /**
+     * @param {Store} store
+     * @param {() => void} followLink called once a pasted link has become the state
+     */
+    constructor(store, followLink) {
+        this.#followLink = followLink;
         this.#store = store;
         store.subscribe(['window', 'selection'], () => this.#moved());
         store.subscribe(null, () => this.#schedule());
@@ -91,13 +97,15 @@ export class ViewHistory {
             return;
         }
         // An entry without a position is a link that was pasted into the address bar.
-        if (history.state) this.#position = history.state.position;
-        else this.#last = ++this.#position;
+        const isPasted = !history.state;
+        if (isPasted) this.#last = ++this.#position;
+        else this.#position = history.state.position;
         this.#restoring = true;
         this.#store.update(state);
         this.#restoring = this.#travelling = false;
         this.#newStep = false;
         this.#movedAt = -Infinity;
         this.#write();
+        if (isPasted) this.#followLink();
     }
 }

@@ -13,6 +13,10 @@
  * @property {number[]} stacked tracks, as are the next two
  * @property {number[]} pinned
  * @property {number[]} hidden
+ * @property {number[]} kept intervals to compare
+ * @property {number | null} memory the track that the Memory tab shows; null is the fullest
+ * @property {number | null} instant of the Memory tab; null is the memory's peak
+ * @property {string[]} cell of the matrix of traffic: its source and target, for each step in
  * @property {string} filter
  * @property {number} rowSize steps from the usual height
  * @property {Span | null} ruler

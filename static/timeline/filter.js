@@ -1,5 +1,6 @@
 // What the filter box means. "node 3" and "node 8-15" choose nodes, which needs none of their
 // tracks; every other word must be in a track's name, its group's or its host's.
+// "cpu|gpu" is either word, and "-utility" leaves out what has the word.
 
 const NODE_TERM = /\bnodes?\s*(\d+)(?:\s*-\s*(\d+)?)?|\bnodes?\s*$/g;
 
@@ -35,10 +36,14 @@ export class Filter {
     keeps(host, names) {
         if (!this.#words.length) return true;
         const text = names.join(' ').toLowerCase();
-        return this.#words.every((word) =>
+        const has = (/** @type {string} */ word) =>
             /^\d+$/.test(word)
                 ? text.split(/\D+/).includes(word)
-                : text.includes(word) || host?.toLowerCase().includes(word),
-        );
+                : text.includes(word) || host?.toLowerCase().includes(word);
+        return this.#words.every((term) => {
+            const isExcluded = term.startsWith('-');
+            const words = term.slice(Number(isExcluded)).split('|').filter(Boolean);
+            return !words.length || words.some(has) !== isExcluded;
+        });
     }
 }

@@ -1,0 +1,117 @@
+// Memories, traffic and relatives, held to plain SQL on the same profile.
+import assert from 'node:assert/strict';
+import { after, test } from 'node:test';
+
+import { answer, report } from '../support/answers.js';
+import { importRun, query, queryValue, run } from '../support/critline.js';
+import { sample } from '../support/paths.js';
+import { assertRefused, startServer } from '../support/server.js';
+
+const profile = importRun(sample('stencil-2node'));
+const server = await startServer(profile);
+after(() => server.stop());
+
+const SIZED = `named_intervals i JOIN metadata m ON m.interval_id = i.id AND m.key = 'size'`;
+const firstOf = (condition) =>
+    queryValue(profile, `SELECT id FROM named_intervals WHERE ${condition}`);
+
+test('what is alive adds up to the peak, and to the sum in SQL at other times', async () => {
+    const { memories } = await server.profile('/memories');
+    assert.ok(memories.length >= 2);
+    for (const { track_id: id, peak, peak_ns: time } of memories) {
+        assert.equal((await server.profile(`/memories/${id}`)).live_bytes, peak);
+        assert.ok((await server.profile(`/memories/${id}?at_ns=${time - 1}`)).live_bytes < peak);
+        const edges = query(
+            profile,
+            `SELECT stop_ns FROM named_intervals WHERE track_id = ${id} LIMIT 3`,
+        );
+        for (const at of edges.flatMap(({ stop_ns: stop }) => [stop - 1, stop])) {
+            const expected = query(
+                profile,
+                `SELECT i.id, m.value AS size FROM ${SIZED} WHERE track_id = ${id}
+                 AND start_ns <= ${at} AND stop_ns > ${at} ORDER BY size DESC, i.id`,
+            );
+            const { instances } = await server.profile(`/memories/${id}?at_ns=${at}`);
+            assert.deepEqual(
+                instances.map((one) => ({ id: one.id, size: one.size })),
+                expected,
+            );
+        }
+    }
+});
+
+test('traffic is the sum of sizes on each channel, and windows add up', async () => {
+    const whole = await server.profile('/traffic');
+    const expected = query(
+        profile,
+        `SELECT t.name, sum(m.value) AS bytes, count(*) AS transfers FROM ${SIZED}
+         JOIN tracks t ON t.id = i.track_id WHERE t.kind = 'channel'
+         GROUP BY t.name ORDER BY bytes DESC, t.name`,
+    );
+    assert.deepEqual(
+        whole.flows.map(({ name, bytes, transfers }) => ({ name, bytes, transfers })),
+        expected,
+    );
+    assert.ok(whole.flows.some((flow) => flow.source_node === 0 && flow.target_node === 1));
+
+    const middle = queryValue(
+        profile,
+        `SELECT (start_ns + stop_ns) / 2 FROM named_intervals WHERE kind = 'copy'`,
+    );
+    const before = await server.profile(`/traffic?stop_ns=${middle}`);
+    const later = await server.profile(`/traffic?start_ns=${middle}`);
+    assert.ok(before.bytes > 0 && later.bytes > 0);
+    assert.equal(before.bytes + later.bytes, whole.bytes);
+    assert.deepEqual(answer('memory', profile, `--stop=${middle}ns`).traffic, before);
+});
+
+test('a task and its parent name each other', async () => {
+    for (const node of [0, 1]) {
+        const id = firstOf(`kind = 'task' AND name = 'stencil' AND node = ${node}`);
+        const {
+            parent_task: parent,
+            mapper,
+            creator,
+        } = await server.profile(`/intervals/${id}/relatives`);
+        assert.match(mapper, /Mapper/);
+        assert.equal(
+            creator.id,
+            queryValue(
+                profile,
+                `SELECT from_id FROM dependencies WHERE to_id = ${id} AND kind = 'launch'`,
+            ),
+        );
+        const family = await server.profile(`/intervals/${parent.id}/relatives`);
+        assert.ok(family.children.some((child) => child.id === id));
+        const blocked = queryValue(
+            profile,
+            `WITH RECURSIVE inside(id) AS (SELECT ${parent.id}
+                 UNION ALL SELECT i.id FROM inside JOIN intervals i ON i.parent_id = inside.id)
+             SELECT sum(duration_ns) FROM inside JOIN intervals USING (id) WHERE kind = 'blocked'`,
+        );
+        assert.equal(family.blocked_ns, blocked);
+        const cut = await server.profile(`/intervals/${parent.id}/relatives?limit=1`);
+        assert.deepEqual([cut.children.length, cut.child_count], [1, family.children.length]);
+    }
+});
+
+test('show prints what the routes give', async () => {
+    const id = firstOf(`kind = 'copy'`);
+    const shown = answer('show', profile, String(id));
+    assert.deepEqual(shown, {
+        ...(await server.profile(`/intervals/${id}?limit=10`)),
+        ...(await server.profile(`/intervals/${id}/relatives?limit=10`)),
+    });
+    assert.equal(shown.bytes_per_s, (shown.metadata.size * 1e9) / (shown.stop_ns - shown.start_ns));
+    assert.match(report(['show', profile, String(id)]).stdout, /bandwidth +[\d.]+ \w+\/s/);
+    assert.match(report(['memory', profile]).stdout, /holds .* in \d+ instances?\./);
+});
+
+test('bad questions are refused', async () => {
+    const get = (route) => server.get(`/api/v1/profiles/${server.profiles[0].id}${route}`);
+    assertRefused(await get('/memories/1'), 404, 'not_found');
+    assertRefused(await get('/traffic?start_ns=2&stop_ns=1'), 400, 'bad_parameter');
+    assertRefused(await get('/intervals/999999999/relatives'), 404, 'not_found');
+    assert.match(run(['memory', profile, '--memory=1']).stderr, /track 1 is no memory in use/);
+    assert.equal(run(['show', profile]).status, 2);
+});

@@ -5,7 +5,7 @@
 /** @typedef {{label: string, order: number}} End */
 
 const MAX_SIDE = 16;
-const NO_MEMORY = { label: 'none', order: Infinity };
+const NO_MEMORY = { label: 'no memory', order: Infinity };
 
 /** @param {End[]} ends */
 function labelsOf(ends) {

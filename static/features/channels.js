@@ -15,7 +15,7 @@ const MAX_FLOWS = 50;
 // Beyond this many columns, cells have a shade and no number.
 const MAX_LABELLED = 6;
 const FAINTEST = 12;
-const STRONGEST = 70;
+const STRONGEST = 50;
 
 /** @param {Flow[]} flows */
 function bytesOf(flows) {

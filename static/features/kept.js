@@ -75,6 +75,6 @@ export function mountKept(viewer) {
         inquiry.ask(kept, () => comparison(viewer, kept.slice(-MAX_KEPT)));
     });
     commands.add('Selection', [
-        [['k'], 'Keep it, to compare with others', () => viewer.navigation.keepSelection()],
+        [['y'], 'Keep it, to compare with others', () => viewer.navigation.keepSelection()],
     ]);
 }

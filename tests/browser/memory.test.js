@@ -8,6 +8,7 @@ import { Filter } from '../../static/timeline/filter.js';
 import { formatBytes } from '../../static/util/format.js';
 import { findInterval, useBrowser } from '../support/browser.js';
 import { leastDistance, VISIONS } from '../support/colour-vision.js';
+import { importRun, queryValue } from '../support/critline.js';
 import { sample } from '../support/paths.js';
 
 const { serve, open } = await useBrowser();
@@ -65,8 +66,8 @@ test('details lead to the parent task and back, and two intervals can be compare
     const { parent_task: parent } = await chain.profile(`/intervals/${consume.id}/relatives`);
     const view = await open(t, chain, `#v=1&sel=${consume.id}`);
     assert.equal(await view.details.locator('.lifecycle span').count(), 3);
-    assert.ok(await view.details.locator('.very-long').count());
-    await view.press('k');
+    assert.equal(await view.details.locator('.long, .very-long').count(), 0);
+    await view.press('y');
     await view.click(region(view, 'Context').locator('dt:text("Parent task") + dd button'));
     assert.equal(await view.field('sel'), String(parent.id));
     assert.match(await region(view, 'Child tasks').innerText(), /consume/);
@@ -76,6 +77,15 @@ test('details lead to the parent task and back, and two intervals can be compare
         'consume',
         parent.name,
     ]);
+});
+
+test('a wait of a millisecond before the start is marked', async (t) => {
+    const id = queryValue(
+        importRun(sample('chain')),
+        `SELECT id FROM intervals WHERE ready_ns - created_ns >= 1e6 AND start_ns - ready_ns BETWEEN 0 AND 99999`,
+    );
+    const view = await open(t, chain, `#v=1&sel=${id}`);
+    assert.equal(await view.details.locator('.very-long').count(), 1);
 });
 
 test('a link that is pasted into an open page unfolds its track', async (t) => {

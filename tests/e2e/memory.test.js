@@ -108,7 +108,8 @@ test('show prints what the routes give', async () => {
 });
 
 test('bad questions are refused', async () => {
-    const get = (route) => server.get(`/api/v1/profiles/${server.profiles[0].id}${route}`);
+    const headers = { Authorization: `Bearer ${server.token}` };
+    const get = (route) => server.raw(`/api/v1/profiles/${server.profiles[0].id}${route}`, headers);
     assertRefused(await get('/memories/1'), 404, 'not_found');
     assertRefused(await get('/traffic?start_ns=2&stop_ns=1'), 400, 'bad_parameter');
     assertRefused(await get('/intervals/999999999/relatives'), 404, 'not_found');

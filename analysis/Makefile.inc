@@ -3,6 +3,8 @@ libcritline_a_SOURCES += \
 	analysis/clock.h \
 	analysis/describe.c \
 	analysis/describe.h \
+	analysis/distribution.c \
+	analysis/distribution.h \
 	analysis/filter.c \
 	analysis/filter.h \
 	analysis/filter_parse.c \
@@ -28,6 +30,7 @@ libcritline_a_SOURCES += \
 	analysis/pass_findings.c \
 	analysis/pass_path.c \
 	analysis/pass_slack.c \
+	analysis/pass_statistics.c \
 	analysis/passes.c \
 	analysis/passes.h \
 	analysis/path.c \
@@ -43,8 +46,14 @@ libcritline_a_SOURCES += \
 	analysis/search_spans.c \
 	analysis/sidecar.c \
 	analysis/sidecar.h \
+	analysis/statistics.c \
+	analysis/statistics.h \
+	analysis/tally.c \
+	analysis/tally.h \
 	analysis/totals.c \
 	analysis/totals.h \
+	analysis/tree.c \
+	analysis/tree.h \
 	analysis/walk.c \
 	analysis/walk.h \
 	analysis/what_if.c \

@@ -34,6 +34,7 @@ typedef struct {
 /* X(slack) stands for cl_slack_pass, in pass_slack.c. */
 #define CL_PASSES(X) \
     X(clock)         \
+    X(statistics)    \
     X(path)          \
     X(findings)      \
     X(slack)

@@ -1,6 +1,8 @@
 libcritline_a_SOURCES += \
 	base/buffer.c \
 	base/buffer.h \
+	base/csv.c \
+	base/csv.h \
 	base/error.c \
 	base/error.h \
 	base/file.c \

@@ -10,6 +10,7 @@ critline_SOURCES += \
 	cli/command_search.c \
 	cli/command_serve.c \
 	cli/command_slack.c \
+	cli/command_stats.c \
 	cli/command_what_if.c \
 	cli/command_why.c \
 	cli/duration.c \

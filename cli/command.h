@@ -37,6 +37,7 @@ typedef struct {
     X(slack)           \
     X(what_if)         \
     X(search)          \
+    X(stats)           \
     X(passes)          \
     X(cache)
 

@@ -27,6 +27,7 @@ libcritline_a_SOURCES += \
 	server/route_results.c \
 	server/route_search.c \
 	server/route_segments.c \
+	server/route_statistics.c \
 	server/route_tiles.c \
 	server/route_tracks.c \
 	server/route_utilization.c \

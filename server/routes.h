@@ -40,6 +40,8 @@ cl_handler cl_get_path, cl_get_path_steps;
 cl_shortcut cl_path_answer_is_stored, cl_path_steps_are_stored;
 cl_handler cl_get_search, cl_get_search_spans;
 cl_handler cl_get_why, cl_get_what_if;
+cl_handler cl_get_statistics;
+cl_shortcut cl_statistics_are_stored;
 cl_handler cl_get_passes, cl_get_result, cl_get_work;
 cl_shortcut cl_result_is_stored;
 

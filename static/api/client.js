@@ -67,15 +67,23 @@ function refusal(status, body) {
 
 /**
  * @param {string} path
- * @param {Query} [query]
- * @param {AbortSignal} [signal]
+ * @param {Query} query
  */
-async function request(path, query = {}, signal = undefined) {
+function addressOf(path, query) {
     const pairs = Object.entries(query)
         .flatMap(([key, values]) => [values].flat().map((value) => ({ key, value })))
         .filter(({ value }) => value !== '')
         .map(({ key, value }) => `${key}=${encodeURIComponent(value).replaceAll('%2C', ',')}`);
-    const url = ROOT + path + (pairs.length ? `?${pairs.join('&')}` : '');
+    return ROOT + path + (pairs.length ? `?${pairs.join('&')}` : '');
+}
+
+/**
+ * @param {string} path
+ * @param {Query} [query]
+ * @param {AbortSignal} [signal]
+ */
+async function request(path, query = {}, signal = undefined) {
+    const url = addressOf(path, query);
     for (;;) {
         const answer = await attempt(url, signal);
         if (answer?.status === 200) return answer.body;
@@ -226,6 +234,20 @@ export class ProfileClient {
     /** @returns {Promise<{name: string, stored: boolean}[]>} */
     async passes() {
         return parse(await request(`${this.#path}/passes`)).passes;
+    }
+
+    /**
+     * @param {Query} query
+     * @param {AbortSignal} signal
+     * @returns {Promise<import('./statistics-types.js').Statistics>}
+     */
+    async statistics(query, signal) {
+        return parse(await request(`${this.#path}/statistics`, query, signal));
+    }
+
+    /** @param {Query} query */
+    statisticsCsvUrl(query) {
+        return addressOf(`${this.#path}/statistics`, { ...query, format: 'csv' });
     }
 
     /** @returns {Promise<Work[]>} */

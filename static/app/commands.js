@@ -59,6 +59,7 @@ function resizeRows(step) {
 /** @type {Action} */
 function clear({ store }) {
     if (store.state.ruler) store.update({ ruler: null });
+    else if (store.state.region) store.update({ region: null, regionTracks: [] });
     else store.update({ selection: null, highlight: '', pathOnly: false, panel: '' });
 }
 
@@ -85,7 +86,7 @@ const PAGE = [
     [['>'], 'Taller rows', resizeRows(1)],
     [['e'], 'Export a PNG', exportPicture],
     [['l'], 'Light or dark theme', toggleTheme],
-    [['Escape'], 'Clear the ruler, then the selection', clear],
+    [['Escape'], 'Clear the ruler, the region, then the selection', clear],
     [['?'], 'This sheet', ({ commands }) => commands.showHelp()],
 ];
 

@@ -8,9 +8,11 @@ import { mountPathOnly } from './path-only.js';
 import { mountPathTab } from './path-tab.js';
 import { mountPathTrack } from './path-track.js';
 import { mountPins } from './pins.js';
+import { mountRegion } from './region.js';
 import { mountRuler } from './ruler.js';
 import { mountSearch } from './search.js';
 import { mountSelection } from './selection.js';
+import { mountStatistics } from './statistics.js';
 import { mountWarnings } from './warnings.js';
 
 /** @type {((viewer: import('../app/viewer.js').Viewer) => void)[]} */
@@ -22,6 +24,8 @@ export const FEATURES = [
     mountPathTrack,
     mountPathTab,
     mountSearch,
+    mountRegion,
+    mountStatistics,
     mountCauses,
     mountHighlight,
     mountPins,

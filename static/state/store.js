@@ -16,6 +16,12 @@
  * @property {string} filter
  * @property {number} rowSize steps from the usual height
  * @property {Span | null} ruler
+ * @property {Span | null} region whose statistics are shown; null is the whole run
+ * @property {number[]} regionTracks its tracks, groups or nodes; with none, all
+ * @property {string} statisticsView "top-down" or "bottom-up"; else the table of names
+ * @property {string} statisticsKind the kinds that are listed
+ * @property {string} statisticsOrder a column, after "-" if descending
+ * @property {string} statisticsName the row whose histogram shows, as KIND:NAME
  * @property {string} highlight the name to light while the rest is dimmed
  * @property {string} search a query, as in docs/search.md
  * @property {string} searchOrder of its list: a column, after "-" if descending

@@ -14,6 +14,7 @@ const OTHER_LINES = [
     ['Mouse', ['Click'], 'Select, and stack its ranges'],
     ['Mouse', ['Double-click'], 'Zoom to a box'],
     ['Mouse', ['Shift+Drag'], 'Ruler, as on the axis'],
+    ['Mouse', ['Ctrl+Drag', 'Alt+Drag'], 'Statistics of a region'],
     ['Mouse', ['Shift+Click'], 'Fold a group on all open nodes'],
     ['In the list of tracks', ['ArrowUp', 'ArrowDown'], 'Move'],
     ['In the list of tracks', ['ArrowLeft', 'ArrowRight'], 'Fold, unfold'],

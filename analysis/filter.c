@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/filter_terms.h"
+#include "analysis/scan.h"
 #include "schema/rows.h"
 #include "schema/sql.h"
 
@@ -49,10 +50,24 @@ static cl_term_set only(int place)
     return UINT32_C(1) << place;
 }
 
+static int bind_tracks(cl_term *term, const cl_profile *profile, cl_error *error)
+{
+    cl_reader *reader = NULL;
+    int status = cl_reader_open(profile, &reader, error);
+    for (char *at = term->text; !status && *at; at += strspn(at, ","))
+        status = cl_tracks_add_under(reader, strtoll(at, &at, 10), &term->tracks, error);
+    cl_reader_close(reader);
+    return status;
+}
+
 int cl_filter_bind(cl_filter *filter, const cl_profile *profile, cl_progress *progress,
                    cl_error *error)
 {
     filter->progress = progress;
+    for (cl_term_set rest = filter->of_field[CL_FIELD_TRACK]; rest;) {
+        if (bind_tracks(&filter->terms[take_term(&rest)], profile, error))
+            return -1;
+    }
     for (cl_term_set rest = filter->of_field[CL_FIELD_FACT]; rest;) {
         cl_term *term = &filter->terms[take_term(&rest)];
         if (cl_results_open(profile, term->key, 0, progress, &term->facts, error))
@@ -86,6 +101,7 @@ void cl_filter_free(cl_filter *filter)
         cl_term *term = &filter->terms[i];
         free(term->key);
         free(term->text);
+        cl_map_free(&term->tracks);
         pcre2_code_free(term->regex);
         cl_results_close(&term->facts);
     }
@@ -240,9 +256,20 @@ static bool satisfies(const cl_filter *filter, cl_field field, cl_term_set hits)
     return ((hits ^ filter->negated) & terms) == terms;
 }
 
+static bool test_column(const cl_term *term, int64_t value)
+{
+    if (term->field == CL_FIELD_KIND)
+        return term->kinds >> value & 1;
+    if (term->field == CL_FIELD_TRACK)
+        return cl_map_get(&term->tracks, (uint64_t)value);
+    return test_number(term, value);
+}
+
 static bool test_columns(const cl_filter *filter, const cl_interval *interval)
 {
     const int64_t values[] = {
+        [CL_FIELD_KIND] = interval->kind,
+        [CL_FIELD_TRACK] = cl_id(cl_id_node(interval->id), interval->track),
         [CL_FIELD_NODE] = cl_id_node(interval->id),
         [CL_FIELD_DURATION] = interval->stop - interval->start,
         [CL_FIELD_START] = interval->start,
@@ -252,9 +279,7 @@ static bool test_columns(const cl_filter *filter, const cl_interval *interval)
         const cl_term *term = &filter->terms[i];
         if (term->field > CL_FIELD_STOP)
             continue;
-        bool hit = term->field == CL_FIELD_KIND ? (term->kinds >> interval->kind & 1) != 0
-                                                : test_number(term, values[term->field]);
-        if (hit == term->negated)
+        if (test_column(term, values[term->field]) == term->negated)
             return false;
     }
     return true;

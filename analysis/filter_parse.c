@@ -151,6 +151,14 @@ static int read_kinds(parser *in, cl_term *term)
     return 0;
 }
 
+static int check_tracks(parser *in, const cl_term *term)
+{
+    bool is_list = term->test == CL_TEST_CONTAINS || term->test == CL_TEST_EQUALS;
+    if (is_list && strspn(term->text, DIGITS) && !term->text[strspn(term->text, DIGITS ",")])
+        return 0;
+    return fail_at(in, in->value, "list the ids of tracks, as in track:3,4");
+}
+
 /* A bare number, a size or a time. */
 static bool read_quantity(const char *text, long double *number)
 {
@@ -215,6 +223,7 @@ static void choose_field(cl_term *term)
     static const char *const keys[] = {
         [CL_FIELD_KIND] = "kind",   [CL_FIELD_NODE] = "node", [CL_FIELD_DURATION] = "duration",
         [CL_FIELD_START] = "start", [CL_FIELD_STOP] = "stop", [CL_FIELD_NAME] = "name",
+        [CL_FIELD_TRACK] = "track",
     };
     term->field = CL_FIELD_NAME;
     if (!term->key)
@@ -239,6 +248,8 @@ static int read_term(parser *in, cl_term *term)
     if (read_key(in, term) || read_value(in, term))
         return -1;
     choose_field(term);
+    if (term->field == CL_FIELD_TRACK)
+        return check_tracks(in, term);
     return term->field == CL_FIELD_KIND ? read_kinds(in, term) : read_number(in, term);
 }
 

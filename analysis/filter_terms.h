@@ -16,6 +16,7 @@ typedef uint32_t cl_term_set;
 /* What a term looks at, from the cheapest to the dearest. */
 typedef enum {
     CL_FIELD_KIND,
+    CL_FIELD_TRACK,
     CL_FIELD_NODE,
     CL_FIELD_DURATION,
     CL_FIELD_START,
@@ -46,6 +47,7 @@ typedef struct {
     bool is_number;
     long double number; /* wide enough for a log's 64-bit ids */
     uint64_t kinds;     /* a bit for each */
+    cl_map tracks;      /* once bound */
     pcre2_code *regex;
     int64_t fact_key;
     cl_results facts; /* once bound */

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/map.h"
 #include "base/workers.h"
 #include "schema/tile.h"
 
@@ -154,20 +153,20 @@ static int run_scanner(void *context, size_t number, cl_error *error)
     return status ? -1 : 0;
 }
 
-static int add_tracks_under(scanning *scan, cl_reader *reader, int64_t id)
+int cl_tracks_add_under(cl_reader *reader, int64_t id, cl_map *tracks, cl_error *error)
 {
     sqlite3_stmt *query = cl_reader_statement(
         reader,
         "SELECT t.id FROM tracks t LEFT JOIN tracks g ON g.id = t.parent_id"
         " WHERE t.id BETWEEN ?1 AND (?1 | 0xffffffff) AND ?1 IN (t.id, t.parent_id, g.parent_id)",
-        scan->error);
+        error);
     if (!query)
         return -1;
     sqlite3_bind_int64(query, 1, id);
     int found;
-    while ((found = cl_reader_step(reader, query, scan->error)) > 0) {
-        if (cl_map_put(&scan->tracks, (uint64_t)sqlite3_column_int64(query, 0), 1))
-            return cl_fail_memory(scan->error);
+    while ((found = cl_reader_step(reader, query, error)) > 0) {
+        if (cl_map_put(tracks, (uint64_t)sqlite3_column_int64(query, 0), 1))
+            return cl_fail_memory(error);
     }
     return found;
 }
@@ -202,7 +201,7 @@ int cl_scan(cl_reader *reader, const cl_region *region, const cl_scan_visitor *v
     };
     int status = 0;
     for (size_t i = 0; i < region->track_count && !status; i++)
-        status = add_tracks_under(&scan, reader, region->tracks[i]);
+        status = cl_tracks_add_under(reader, region->tracks[i], &scan.tracks, error);
     if (!status && scan.start < scan.stop)
         status = cl_lanes_visit(reader, add_lane, &scan, error);
     if (!status) {

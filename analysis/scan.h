@@ -3,6 +3,7 @@
 #ifndef CRITLINE_ANALYSIS_SCAN_H
 #define CRITLINE_ANALYSIS_SCAN_H
 
+#include "base/map.h"
 #include "base/progress.h"
 #include "schema/rows.h"
 
@@ -13,6 +14,9 @@ typedef struct {
     const int64_t *tracks; /* ids of tracks, groups or nodes; with none, all */
     size_t track_count;
 } cl_region;
+
+/* Adds to a set the id of a track, and those of all beneath it. One that is not there adds none. */
+int cl_tracks_add_under(cl_reader *reader, int64_t id, cl_map *tracks, cl_error *error);
 
 enum { CL_MAX_REGION_TRACKS = 2048 };
 

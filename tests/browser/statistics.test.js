@@ -67,6 +67,22 @@ test('a drag with Ctrl chooses a region of time and tracks', async (t) => {
     assertNear(Number((await view.field('region')).split(',')[0]), window.start, 1);
 });
 
+test("a histogram's bar leads to just its intervals", async (t) => {
+    const stencil = await serve(sample('stencil-2node'));
+    const region = 'region=1200000000,1600000000&tracks=1';
+    const view = await open(t, stencil, `#v=1&panel=statistics&${region}&sort=-count`);
+    const bars = tab(view).locator('.bars button');
+    const titles = await bars.evaluateAll((all) => all.map(({ title }) => title));
+    const counts = titles.map((title) => parseInt(title));
+    const most = Math.max(...counts);
+    const tallest = bars.nth(counts.indexOf(most));
+    const fill = await tallest.locator('span').evaluate(({ style }) => style.backgroundColor);
+    assert.match(fill, /^rgb/);
+    await view.click(tallest);
+    const status = await view.page.locator('.search-status').innerText();
+    assert.match(status, new RegExp(`\\b${most} matches`));
+});
+
 test('the trees unfold from the keyboard', async (t) => {
     const view = await open(t, ranges, '#v=1&panel=statistics&kinds=task&stats=top-down');
     assert.deepEqual(await names(view), ['External Thread', 'main', 'foo', 'child']);

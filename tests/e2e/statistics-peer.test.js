@@ -24,7 +24,9 @@ function readPeer(folder) {
     for (const [, heading, body] of text.matchAll(/^ {6,7}(\S.*)\n((?: {10}.*\n)+)/gm)) {
         const [pattern, kind] = HEADINGS.find(([pattern]) => pattern.test(heading));
         const key = `${kind} ${pattern.exec(heading)[1]}`;
-        const numbers = [...body.matchAll(/: ([\d.e]+)( us)?/g)].map(([, number, unit]) => Math.round(number * (unit ? 1000 : 1)));
+        const numbers = [...body.matchAll(/: ([\d.e]+)( us)?/g)].map(([, number, unit]) =>
+            Math.round(number * (unit ? 1000 : 1)),
+        );
         const entry = Object.fromEntries(FIGURES.map((figure, i) => [figure, numbers[i]]));
         entries.set(key, [...(entries.get(key) ?? []), entry]);
     }
@@ -35,8 +37,7 @@ function readOurs(folder) {
     const kinds = 'task,meta_task,message,mapper_call,runtime_call,prof_task';
     const { status, stdout, stderr } = run(['stats', folder, '--kind', kinds, '--json']);
     assert.equal(status, 0, stderr);
-    const keyOf = ({ kind, name }) =>
-        `${kind === 'message' ? 'meta_task' : kind} ${name}`;
+    const keyOf = ({ kind, name }) => `${kind === 'message' ? 'meta_task' : kind} ${name}`;
     return new Map(JSON.parse(stdout).rows.map((row) => [keyOf(row), row]));
 }
 
@@ -52,9 +53,15 @@ function differences(row, entries) {
         ['running', row.self_ns, sum('running'), 0],
         ['min', row.min_ns, Math.min(...all('min')), 0],
         ['max', row.max_ns, Math.max(...all('max')), 0],
-            ];
-    if (entries.length === 1) pairs.push(['mean', row.mean_ns, entries[0].mean, 1], ['deviation', row.deviation_ns, entries[0].deviation, 1]);
-    return pairs.filter(([, ours, theirs, slack]) => !(Math.abs(ours - theirs) <= slack + rounding(theirs)));
+    ];
+    if (entries.length === 1)
+        pairs.push(
+            ['mean', row.mean_ns, entries[0].mean, 1],
+            ['deviation', row.deviation_ns, entries[0].deviation, 1],
+        );
+    return pairs.filter(
+        ([, ours, theirs, slack]) => !(Math.abs(ours - theirs) <= slack + rounding(theirs)),
+    );
 }
 
 test('every run agrees with legion_prof', needsShared, async (t) => {

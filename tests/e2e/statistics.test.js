@@ -157,6 +157,15 @@ test('percentiles are exact for thousands and close beyond, whatever the threads
     for (let i = 0; i < 5; i++) assert.deepEqual(rowsOf(profile, '--start', '0'), rows);
 });
 
+test("a search by track finds what a region's statistics count", () => {
+    for (const { tracks } of regionsOf(stencil).filter(({ tracks }) => tracks)) {
+        const counts = rowsOf(stencil, '--kind=all', '--tracks', tracks).map(({ count }) => count);
+        assert.equal(answer('search', stencil, `track:${tracks}`).count, sum(counts));
+    }
+    for (const bad of ['track:cpu', 'track>3', 'track:,1'])
+        assert.match(run(['search', stencil, bad]).stderr, /list the ids of tracks/);
+});
+
 test('a tree too large to list is refused, and the table still answers', () => {
     const profile = importLog((log) => {
         const task = log.task('deep', log.processor(), { start: 1000, stop: 9000 });

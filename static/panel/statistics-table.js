@@ -47,7 +47,7 @@ const valueOf = (row, key) => /** @type {Record<string, string | number>} */ (ro
  * @param {Sums} row
  */
 export function colourOf({ timeline }, row) {
-    return timeline.palette.colours[colourIndex(row)].solid.css;
+    return timeline.palette.colours[colourIndex(row)].solid.fill;
 }
 
 /**

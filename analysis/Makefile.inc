@@ -5,6 +5,8 @@ libcritline_a_SOURCES += \
 	analysis/describe.h \
 	analysis/details.c \
 	analysis/details.h \
+	analysis/distribution.c \
+	analysis/distribution.h \
 	analysis/filter.c \
 	analysis/filter.h \
 	analysis/filter_parse.c \
@@ -32,6 +34,7 @@ libcritline_a_SOURCES += \
 	analysis/pass_findings.c \
 	analysis/pass_path.c \
 	analysis/pass_slack.c \
+	analysis/pass_statistics.c \
 	analysis/passes.c \
 	analysis/passes.h \
 	analysis/path.c \
@@ -49,10 +52,16 @@ libcritline_a_SOURCES += \
 	analysis/search_spans.c \
 	analysis/sidecar.c \
 	analysis/sidecar.h \
+	analysis/statistics.c \
+	analysis/statistics.h \
+	analysis/tally.c \
+	analysis/tally.h \
 	analysis/totals.c \
 	analysis/totals.h \
 	analysis/traffic.c \
 	analysis/traffic.h \
+	analysis/tree.c \
+	analysis/tree.h \
 	analysis/walk.c \
 	analysis/walk.h \
 	analysis/what_if.c \

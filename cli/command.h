@@ -39,6 +39,7 @@ typedef struct {
     X(search)          \
     X(show)            \
     X(memory)          \
+    X(stats)           \
     X(passes)          \
     X(cache)
 

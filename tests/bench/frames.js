@@ -50,7 +50,7 @@ function frameTimes({ traceEvents }) {
 
 async function measure(browser, server, fragment) {
     const options = { viewport: { width: 1920, height: 1080 }, reducedMotion: 'no-preference' };
-    const view = new View(await openPage(browser, server.url + fragment, options), {});
+    const view = new View(await openPage(browser, server.url + (fragment || '#v=1'), options), {});
     await view.settle();
     await browser.startTracing(view.page, { categories: ['devtools.timeline'] });
     await view.page.evaluate(drive, { moves: MOVES, frames: FRAMES_PER_MOVE });

@@ -134,6 +134,17 @@ test('a healthy run has no finding, however much goes on beside its path', () =>
     assert.match(report(folder), /No findings/);
 });
 
+test('it finds a node that starts late', () => {
+    const logs = [0, 1].map((node) => new LegionLog({ node, nodes: 2 }));
+    logs[0].task('work', logs[0].processor(), span(10, 110));
+    logs[1].task('work', logs[1].processor(), span(40, 140));
+    const folder = tempFolder();
+    for (const log of logs) log.write(folder);
+    const found = answer(folder);
+    assert.deepEqual(costs(found), ['late_start 30']);
+    assert.match(found.findings[0].title, /on node 1/);
+});
+
 /** "parent" is blocked from 50 to 110 ms on what `makeCause` returns. */
 function writeWait(makeCause) {
     const log = new LegionLog();

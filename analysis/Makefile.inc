@@ -1,4 +1,6 @@
 libcritline_a_SOURCES += \
+	analysis/census.c \
+	analysis/census.h \
 	analysis/clock.c \
 	analysis/clock.h \
 	analysis/describe.c \
@@ -54,8 +56,6 @@ libcritline_a_SOURCES += \
 	analysis/sidecar.h \
 	analysis/statistics.c \
 	analysis/statistics.h \
-	analysis/tally.c \
-	analysis/tally.h \
 	analysis/totals.c \
 	analysis/totals.h \
 	analysis/traffic.c \

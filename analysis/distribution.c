@@ -5,7 +5,7 @@
 
 #include "base/sort.h"
 
-enum { PRECISION_BITS = 7, PER_DOUBLING = 1 << PRECISION_BITS };
+enum { PRECISION_BITS = 7, PER_DOUBLING = 1 << PRECISION_BITS, BUCKET_COUNT = 64 * PER_DOUBLING };
 
 static size_t bucket_of(int64_t value)
 {
@@ -26,6 +26,8 @@ static int64_t bucket_start(size_t bucket)
 
 static int count_in_bucket(cl_distribution *set, size_t bucket, int64_t count)
 {
+    if (bucket >= BUCKET_COUNT)
+        return -1;
     if (bucket >= set->cells.count && cl_vec_resize(&set->cells, bucket + 1))
         return -1;
     set->cells.items[bucket] += count;

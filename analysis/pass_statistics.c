@@ -4,13 +4,13 @@
 
 static int find_statistics(cl_pass_run *run, cl_error *error)
 {
-    cl_tally tally;
+    cl_census census;
     int status =
-        cl_tally_region(run->graph.reader, &CL_WHOLE_RUN, run->graph.progress, &tally, error);
+        cl_census_region(run->graph.reader, &CL_WHOLE_RUN, run->graph.progress, &census, error);
     for (cl_statistics_view view = 0; !status && view < CL_VIEW_COUNT; view++)
         status =
-            cl_pass_add_document(run, cl_view_document(view), cl_view_json(&tally, view), error);
-    cl_tally_free(&tally);
+            cl_pass_add_document(run, cl_view_document(view), cl_view_json(&census, view), error);
+    cl_census_free(&census);
     return status;
 }
 

@@ -44,9 +44,9 @@ static json_t *integers_json(const int64_t *values, size_t count)
     return array;
 }
 
-static json_t *label_json(cl_tally *tally, uint32_t label)
+static json_t *label_json(cl_census *census, uint32_t label)
 {
-    cl_label_sums *sums = &tally->sums.labels.items[label - 1];
+    cl_label_sums *sums = &census->sums.labels.items[label - 1];
     cl_distribution *durations = &sums->durations;
     cl_histogram histogram;
     cl_distribution_histogram(durations, &histogram);
@@ -64,39 +64,39 @@ static json_t *label_json(cl_tally *tally, uint32_t label)
         {"bar_counts", integers_json(histogram.counts, histogram.bar_count)},
         {0},
     };
-    return cl_json_extend(cl_sums_json(tally, label, &sums->sums), members);
+    return cl_json_extend(cl_sums_json(census, label, &sums->sums), members);
 }
 
 static int compare_labels(const void *first, const void *second, void *context)
 {
-    const cl_tally *tally = context;
+    const cl_census *census = context;
     uint32_t a = *(const uint32_t *)first;
     uint32_t b = *(const uint32_t *)second;
-    const cl_label_sums *labels = tally->sums.labels.items;
+    const cl_label_sums *labels = census->sums.labels.items;
     int by_total = CL_COMPARE(labels[b - 1].sums.total, labels[a - 1].sums.total);
-    return by_total ? by_total : cl_label_compare(tally, a, b);
+    return by_total ? by_total : cl_label_compare(census, a, b);
 }
 
-static json_t *label_rows(cl_tally *tally)
+static json_t *label_rows(cl_census *census)
 {
-    size_t count = tally->sums.labels.count;
+    size_t count = census->sums.labels.count;
     uint32_t *order = calloc(count + 1, sizeof *order);
     if (!order)
         return NULL;
     for (uint32_t i = 0; i < count; i++)
         order[i] = i + 1;
-    qsort_r(order, count, sizeof *order, compare_labels, tally);
+    qsort_r(order, count, sizeof *order, compare_labels, census);
     json_t *rows = json_array();
     for (size_t i = 0; rows && i < count; i++)
-        rows = append(rows, label_json(tally, order[i]));
+        rows = append(rows, label_json(census, order[i]));
     free(order);
     return rows;
 }
 
-json_t *cl_view_json(cl_tally *tally, cl_statistics_view view)
+json_t *cl_view_json(cl_census *census, cl_statistics_view view)
 {
     json_t *rows =
-        view == CL_BY_NAME ? label_rows(tally) : cl_tree_rows(tally, view == CL_BOTTOM_UP);
+        view == CL_BY_NAME ? label_rows(census) : cl_tree_rows(census, view == CL_BOTTOM_UP);
     return json_pack("{so}", "rows", rows);
 }
 
@@ -181,11 +181,11 @@ static json_t *find_view(cl_reader *reader, const cl_statistics_query *query, cl
         return cl_document_get(cl_reader_profile(reader), cl_view_document(query->view), progress,
                                error);
     cl_progress_stage(progress, cl_statistics_pass.stage);
-    cl_tally tally;
+    cl_census census;
     json_t *view = NULL;
-    if (!cl_tally_region(reader, region, progress, &tally, error))
-        view = cl_view_json(&tally, query->view);
-    cl_tally_free(&tally);
+    if (!cl_census_region(reader, region, progress, &census, error))
+        view = cl_view_json(&census, query->view);
+    cl_census_free(&census);
     return view;
 }
 
@@ -214,9 +214,12 @@ json_t *cl_statistics_answer(cl_reader *reader, const cl_statistics_query *query
     if (json_is_array(rows))
         answer = json_pack("{ssso}", "view", cl_view_name(query->view), "rows",
                            keep_kinds(rows, query->kinds));
-    else if (view)
+    else if (json_is_null(rows))
         cl_error_set(error, "the tree has more than %d rows: choose a shorter time or fewer tracks",
                      CL_MAX_NESTINGS);
+    else if (view)
+        cl_error_set(error, "%s: its stored statistics are damaged",
+                     cl_reader_profile(reader)->path);
     json_decref(view);
     if (!answer && !error->message[0])
         cl_error_set_memory(error);

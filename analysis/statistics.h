@@ -3,7 +3,7 @@
 #ifndef CRITLINE_ANALYSIS_STATISTICS_H
 #define CRITLINE_ANALYSIS_STATISTICS_H
 
-#include "analysis/tally.h"
+#include "analysis/census.h"
 #include "base/json.h"
 
 /* One kind and name. Times are nanoseconds. */
@@ -37,7 +37,7 @@ const char *cl_view_name(cl_statistics_view view);
 const char *cl_view_document(cl_statistics_view view);
 
 /* An object whose "rows" are an array, or null for a tree that is too large. */
-json_t *cl_view_json(cl_tally *tally, cl_statistics_view view);
+json_t *cl_view_json(cl_census *census, cl_statistics_view view);
 
 typedef struct {
     cl_region region;

@@ -15,15 +15,15 @@ typedef struct {
 } branch;
 
 typedef struct {
-    const cl_tally *tally;
+    const cl_census *census;
     bool bottom_up;
     CL_VEC(branch) branches;
     cl_map numbers; /* by parent and label */
 } tree;
 
-static cl_nesting nesting_of(const cl_tally *tally, uint32_t number)
+static cl_nesting nesting_of(const cl_census *census, uint32_t number)
 {
-    return *(const cl_nesting *)cl_intern_get(&tally->nestings, number);
+    return *(const cl_nesting *)cl_intern_get(&census->nestings, number);
 }
 
 /* Adds to a child of `*number`, which may be new, and moves `number` to that child. */
@@ -44,18 +44,18 @@ static int add_to_child(tree *out, uint32_t *number, uint32_t label, const cl_su
 
 static bool is_too_large(const tree *out)
 {
-    return out->tally->too_many_nestings || out->branches.count > CL_MAX_NESTINGS + 1;
+    return out->census->too_many_nestings || out->branches.count > CL_MAX_NESTINGS + 1;
 }
 
 /* Top-down, a branch gets its nesting's number. Bottom-up, a nesting is read from its end. */
 static int add_nesting(tree *out, uint32_t number)
 {
-    const cl_sums *sums = &out->tally->sums.nestings.items[number - 1];
-    cl_nesting nesting = nesting_of(out->tally, number);
+    const cl_sums *sums = &out->census->sums.nestings.items[number - 1];
+    cl_nesting nesting = nesting_of(out->census, number);
     if (!out->bottom_up)
         return add_to_child(out, &nesting.parent, nesting.label, sums);
     for (uint32_t reached = 0; number; number = nesting.parent) {
-        nesting = nesting_of(out->tally, number);
+        nesting = nesting_of(out->census, number);
         if (add_to_child(out, &reached, nesting.label, sums))
             return -1;
     }
@@ -69,7 +69,7 @@ static int compare_branches(const void *first, const void *second, void *context
     const branch *b = &out->branches.items[*(const uint32_t *)second];
     int by_time = out->bottom_up ? CL_COMPARE(b->sums.self, a->sums.self)
                                  : CL_COMPARE(b->sums.total, a->sums.total);
-    return by_time ? by_time : cl_label_compare(out->tally, a->nesting.label, b->nesting.label);
+    return by_time ? by_time : cl_label_compare(out->census, a->nesting.label, b->nesting.label);
 }
 
 static int link_in_order(tree *out)
@@ -101,11 +101,11 @@ static uint32_t next_row(const branch *branches, uint32_t number)
     return branches[number].next_sibling;
 }
 
-json_t *cl_sums_json(const cl_tally *tally, uint32_t label, const cl_sums *sums)
+json_t *cl_sums_json(const cl_census *census, uint32_t label, const cl_sums *sums)
 {
     const cl_json_member members[] = {
-        {"kind", json_string(cl_kind_name(cl_label_kind(tally, label)))},
-        {"name", cl_json_text(cl_label_name(tally, label))},
+        {"kind", json_string(cl_kind_name(cl_label_kind(census, label)))},
+        {"name", cl_json_text(cl_label_name(census, label))},
         {"count", json_integer(sums->count)},
         {"total_ns", json_integer(sums->total)},
         {"self_ns", json_integer(sums->self)},
@@ -122,7 +122,8 @@ static json_t *list_rows(const tree *out)
     for (uint32_t number = next_row(branches, 0); number; number = next_row(branches, number)) {
         const branch *at = &branches[number];
         const cl_json_member depth[] = {{"depth", json_integer(at->depth - 1)}, {0}};
-        json_t *row = cl_json_extend(cl_sums_json(out->tally, at->nesting.label, &at->sums), depth);
+        json_t *row =
+            cl_json_extend(cl_sums_json(out->census, at->nesting.label, &at->sums), depth);
         if (json_array_append_new(rows, row)) {
             json_decref(rows);
             return NULL;
@@ -131,11 +132,11 @@ static json_t *list_rows(const tree *out)
     return rows;
 }
 
-json_t *cl_tree_rows(const cl_tally *tally, bool bottom_up)
+json_t *cl_tree_rows(const cl_census *census, bool bottom_up)
 {
-    tree out = {.tally = tally, .bottom_up = bottom_up};
+    tree out = {.census = census, .bottom_up = bottom_up};
     int status = cl_vec_resize(&out.branches, 1);
-    for (uint32_t i = 0; !status && i < tally->sums.nestings.count && !is_too_large(&out); i++)
+    for (uint32_t i = 0; !status && i < census->sums.nestings.count && !is_too_large(&out); i++)
         status = add_nesting(&out, i + 1);
     json_t *rows = NULL;
     if (!status && is_too_large(&out))

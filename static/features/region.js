@@ -98,9 +98,19 @@ export function mountRegion(viewer) {
         const [start, stop] = times.sort((a, b) => a - b);
         if (stop === start) return;
         const regionTracks = tracksBetween(scene, Math.min(from.y, now.y), Math.max(from.y, now.y));
-        store.update({ region: { start, stop }, regionTracks, panel: 'statistics' });
+        store.update({ region: { start, stop }, regionTracks });
     };
-    gestures.drags.unshift((down) => (down.ctrlKey || down.metaKey || down.altKey ? choose : null));
+    gestures.drags.unshift((down) => {
+        if (!down.ctrlKey && !down.metaKey && !down.altKey) return null;
+        // The panel waits for the release, or it would cover rows that the drag is heading for.
+        const before = store.state.region;
+        const show = () => {
+            const { region } = store.state;
+            if (region && region !== before) store.update({ panel: 'statistics' });
+        };
+        addEventListener('pointerup', show, { once: true });
+        return choose;
+    });
     timeline.layers.push(regionLayer(viewer));
     minimap.marks.push((palette) => ({
         colour: palette.accent,

@@ -1,8 +1,8 @@
-/* tally.h: the sums of a region's intervals, for each kind and name and for each way of nesting.
+/* census.h: the sums of a region's intervals, for each kind and name and for each way of nesting.
  * Memory follows the number of names and nestings, not of intervals. The numbers that they get are
  * a matter of chance; their sums are not. */
-#ifndef CRITLINE_ANALYSIS_TALLY_H
-#define CRITLINE_ANALYSIS_TALLY_H
+#ifndef CRITLINE_ANALYSIS_CENSUS_H
+#define CRITLINE_ANALYSIS_CENSUS_H
 
 #include "analysis/distribution.h"
 #include "analysis/scan.h"
@@ -34,25 +34,25 @@ typedef struct {
 typedef struct {
     CL_VEC(cl_label_sums) labels;
     CL_VEC(cl_sums) nestings; /* waits and instances have none */
-} cl_tally_sums;
+} cl_census_sums;
 
 typedef struct {
     cl_intern labels;   /* a byte for the kind, and then the name */
     cl_intern nestings; /* of cl_nesting */
     bool too_many_nestings;
-    cl_tally_sums sums;
-} cl_tally;
+    cl_census_sums sums;
+} cl_census;
 
-/* Free the tally whether or not this succeeds. `progress` may be NULL. */
-int cl_tally_region(cl_reader *reader, const cl_region *region, cl_progress *progress,
-                    cl_tally *tally, cl_error *error);
-void cl_tally_free(cl_tally *tally);
+/* Free the census whether or not this succeeds. `progress` may be NULL. */
+int cl_census_region(cl_reader *reader, const cl_region *region, cl_progress *progress,
+                     cl_census *census, cl_error *error);
+void cl_census_free(cl_census *census);
 
-cl_kind cl_label_kind(const cl_tally *tally, uint32_t label);
-const char *cl_label_name(const cl_tally *tally, uint32_t label);
+cl_kind cl_label_kind(const cl_census *census, uint32_t label);
+const char *cl_label_name(const cl_census *census, uint32_t label);
 
 /* By the kind's number, and then by name. */
-int cl_label_compare(const cl_tally *tally, uint32_t first, uint32_t second);
+int cl_label_compare(const cl_census *census, uint32_t first, uint32_t second);
 
 /* Whether its intervals are something that is done: waits and instances are not. */
 static inline bool cl_kind_is_activity(cl_kind kind)

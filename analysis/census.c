@@ -1,13 +1,13 @@
-#include "analysis/tally.h"
+#include "analysis/census.h"
 
 #include <pthread.h>
 
 #include "base/map.h"
 
-/* One scanner's sums. The maps spare it the lock, which guards the tally's two numberings. */
+/* One scanner's sums. The maps spare it the lock, which guards the census's two numberings. */
 typedef struct {
-    _Alignas(64) cl_tally_sums sums;
-    cl_tally *tally;
+    _Alignas(64) cl_census_sums sums;
+    cl_census *census;
     pthread_mutex_t *lock;
     int64_t node;
     cl_map labels;   /* by kind and index of name, on `node` */
@@ -46,7 +46,7 @@ static int learn_label(const cl_scanner *scanner, const cl_interval *interval, u
     if (own->key.failed)
         return cl_fail_memory(scanner->error);
     pthread_mutex_lock(own->lock);
-    *label = cl_intern_add(&own->tally->labels, own->key.bytes, own->key.size);
+    *label = cl_intern_add(&own->census->labels, own->key.bytes, own->key.size);
     pthread_mutex_unlock(own->lock);
     if (*label > CL_MAX_LABELS)
         return cl_fail(scanner->error,
@@ -61,11 +61,11 @@ static int learn_label(const cl_scanner *scanner, const cl_interval *interval, u
 /* Leaves `number` 0 once there are too many. Fails only for lack of memory. */
 static int learn_nesting(share *own, cl_nesting nesting, uint32_t *number)
 {
-    cl_tally *tally = own->tally;
+    cl_census *census = own->census;
     pthread_mutex_lock(own->lock);
-    bool is_full = tally->too_many_nestings;
-    *number = is_full ? 0 : cl_intern_add(&tally->nestings, &nesting, sizeof nesting);
-    tally->too_many_nestings |= *number > CL_MAX_NESTINGS;
+    bool is_full = census->too_many_nestings;
+    *number = is_full ? 0 : cl_intern_add(&census->nestings, &nesting, sizeof nesting);
+    census->too_many_nestings |= *number > CL_MAX_NESTINGS;
     pthread_mutex_unlock(own->lock);
     if (is_full)
         return 0;
@@ -116,11 +116,11 @@ static cl_visit leave(const cl_scanner *scanner, const cl_scanned *scanned)
                                                             : CL_CONTINUE;
 }
 
-static int merge(cl_tally *tally, const cl_tally_sums *more)
+static int merge(cl_census *census, const cl_census_sums *more)
 {
-    cl_tally_sums *sums = &tally->sums;
-    if (cl_vec_resize(&sums->labels, cl_intern_count(&tally->labels)) ||
-        cl_vec_resize(&sums->nestings, cl_intern_count(&tally->nestings)))
+    cl_census_sums *sums = &census->sums;
+    if (cl_vec_resize(&sums->labels, cl_intern_count(&census->labels)) ||
+        cl_vec_resize(&sums->nestings, cl_intern_count(&census->nestings)))
         return -1;
     for (size_t i = 0; i < more->nestings.count; i++)
         cl_sums_add(&sums->nestings.items[i], &more->nestings.items[i]);
@@ -134,7 +134,7 @@ static int merge(cl_tally *tally, const cl_tally_sums *more)
     return 0;
 }
 
-static void free_sums(cl_tally_sums *sums)
+static void free_sums(cl_census_sums *sums)
 {
     for (size_t i = 0; i < sums->labels.count; i++)
         cl_distribution_free(&sums->labels.items[i].durations);
@@ -142,20 +142,20 @@ static void free_sums(cl_tally_sums *sums)
     cl_vec_free(&sums->nestings);
 }
 
-int cl_tally_region(cl_reader *reader, const cl_region *region, cl_progress *progress,
-                    cl_tally *tally, cl_error *error)
+int cl_census_region(cl_reader *reader, const cl_region *region, cl_progress *progress,
+                     cl_census *census, cl_error *error)
 {
-    *tally = (cl_tally){0};
+    *census = (cl_census){0};
     pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     share shares[CL_SCANNERS];
     cl_scan_visitor visitor = {.enter = enter, .leave = leave};
     for (size_t i = 0; i < CL_SCANNERS; i++) {
-        shares[i] = (share){.tally = tally, .lock = &lock};
+        shares[i] = (share){.census = census, .lock = &lock};
         visitor.contexts[i] = &shares[i];
     }
     int status = cl_scan(reader, region, &visitor, progress, error);
     for (size_t i = 0; i < CL_SCANNERS; i++) {
-        if (!status && merge(tally, &shares[i].sums))
+        if (!status && merge(census, &shares[i].sums))
             status = cl_fail_memory(error);
         free_sums(&shares[i].sums);
         cl_map_free(&shares[i].labels);
@@ -166,25 +166,25 @@ int cl_tally_region(cl_reader *reader, const cl_region *region, cl_progress *pro
     return status;
 }
 
-void cl_tally_free(cl_tally *tally)
+void cl_census_free(cl_census *census)
 {
-    cl_intern_free(&tally->labels);
-    cl_intern_free(&tally->nestings);
-    free_sums(&tally->sums);
+    cl_intern_free(&census->labels);
+    cl_intern_free(&census->nestings);
+    free_sums(&census->sums);
 }
 
-cl_kind cl_label_kind(const cl_tally *tally, uint32_t label)
+cl_kind cl_label_kind(const cl_census *census, uint32_t label)
 {
-    return *(const uint8_t *)cl_intern_get(&tally->labels, label);
+    return *(const uint8_t *)cl_intern_get(&census->labels, label);
 }
 
-const char *cl_label_name(const cl_tally *tally, uint32_t label)
+const char *cl_label_name(const cl_census *census, uint32_t label)
 {
-    return (const char *)cl_intern_get(&tally->labels, label) + 1;
+    return (const char *)cl_intern_get(&census->labels, label) + 1;
 }
 
-int cl_label_compare(const cl_tally *tally, uint32_t first, uint32_t second)
+int cl_label_compare(const cl_census *census, uint32_t first, uint32_t second)
 {
-    int by_kind = (int)cl_label_kind(tally, first) - (int)cl_label_kind(tally, second);
-    return by_kind ? by_kind : strcmp(cl_label_name(tally, first), cl_label_name(tally, second));
+    int by_kind = (int)cl_label_kind(census, first) - (int)cl_label_kind(census, second);
+    return by_kind ? by_kind : strcmp(cl_label_name(census, first), cl_label_name(census, second));
 }

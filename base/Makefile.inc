@@ -7,6 +7,8 @@ libcritline_a_SOURCES += \
 	base/error.h \
 	base/file.c \
 	base/file.h \
+	base/folders.c \
+	base/folders.h \
 	base/heap.h \
 	base/inflate.c \
 	base/inflate.h \

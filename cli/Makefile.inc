@@ -17,8 +17,6 @@ critline_SOURCES += \
 	cli/command_why.c \
 	cli/duration.c \
 	cli/duration.h \
-	cli/folders.c \
-	cli/folders.h \
 	cli/help.c \
 	cli/help.h \
 	cli/importing.c \

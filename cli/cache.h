@@ -8,8 +8,8 @@
 
 #include <time.h>
 
+#include "base/folders.h"
 #include "base/progress.h"
-#include "cli/folders.h"
 #include "cli/options.h"
 
 extern const cl_option cl_cache_dir_option, cl_cache_size_option;

@@ -41,12 +41,21 @@ static const cl_option token_option = {
             "loopback, and a random one elsewhere)",
 };
 
+static const cl_option database_option = {
+    .name = "database",
+    .type = CL_OPTION_TEXT,
+    .value = "FILE",
+    .help = "where to keep views, notes and share links (default: "
+            "~/.local/state/critline/daemon.db)",
+};
+
 /* The catalog has one entry for each run, in the same order. */
 typedef struct {
     const cl_arguments *arguments;
     const char *token; /* or NULL */
     cl_runs runs;
     cl_catalog catalog;
+    cl_store *store;
     size_t ready_count;
 } service;
 
@@ -123,6 +132,7 @@ static int start_server(service *serving, cl_server **server, cl_error *error)
         .port = (int)cl_option_number(arguments, &port_option, DEFAULT_PORT),
         .spare_ports = cl_option_given(arguments, &port_option) ? 0 : SPARE_PORTS,
         .token = serving->token,
+        .store = serving->store,
         .on_error = report_error,
     };
     if (cl_server_start(&serving->catalog, &options, server, error))
@@ -151,6 +161,18 @@ static int serve_until_stopped(service *serving, cl_error *error)
     return result;
 }
 
+static int open_store(service *serving, cl_error *error)
+{
+    const char *state = getenv("XDG_STATE_HOME");
+    const char *home = getenv("HOME");
+    cl_file_path usual =
+        state && *state == '/'
+            ? cl_file_path_join(state, "critline/daemon.db")
+            : cl_file_path_join(home ? home : ".", ".local/state/critline/daemon.db");
+    const char *path = cl_option_text(serving->arguments, &database_option, usual.text);
+    return cl_store_open(path, &serving->store, error);
+}
+
 static int run(const cl_arguments *arguments, cl_error *error)
 {
     const char *inherited = getenv("CRITLINE_TOKEN");
@@ -159,16 +181,17 @@ static int run(const cl_arguments *arguments, cl_error *error)
     if (token && cl_token_check(token, error))
         return CL_EXIT_USAGE;
     service serving = {.arguments = arguments, .token = token};
-    bool failed = cl_apply_limits(arguments, error) ||
+    bool failed = cl_apply_limits(arguments, error) || open_store(&serving, error) ||
                   cl_runs_find(arguments, &serving.runs, error) || fill_catalog(&serving, error) ||
                   serve_until_stopped(&serving, error);
     cl_catalog_free(&serving.catalog);
     cl_runs_close(&serving.runs);
+    cl_store_close(serving.store);
     return failed ? -1 : 0;
 }
 
-static const cl_option *const options[] = {&host_option, &port_option, &token_option,
-                                           CL_INPUT_OPTIONS, NULL};
+static const cl_option *const options[] = {&host_option,     &port_option,     &token_option,
+                                           &database_option, CL_INPUT_OPTIONS, NULL};
 
 static const cl_example examples[] = {
     {"serve prof_*.gz", "look at a run in the browser"},

@@ -1,6 +1,8 @@
 libcritline_a_SOURCES += \
 	server/access.c \
 	server/access.h \
+	server/body.c \
+	server/body.h \
 	server/catalog.c \
 	server/catalog.h \
 	server/digest.h \
@@ -38,5 +40,9 @@ libcritline_a_SOURCES += \
 	server/routes.h \
 	server/server.c \
 	server/server.h \
+	server/store.c \
+	server/store.h \
+	server/store_tables.c \
+	server/store_tables.h \
 	server/workload.c \
 	server/workload.h

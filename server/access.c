@@ -41,13 +41,13 @@ int cl_token_check(const char *token, cl_error *error)
 int cl_access_init(cl_access *access, const char *host, bool loopback, const char *token,
                    cl_error *error)
 {
-    *access = (cl_access){0};
+    *access = (cl_access){.reading_is_open = loopback && !token};
     (void)snprintf(access->host, sizeof access->host, "%s", host);
     if (token && cl_token_check(token, error))
         return -1;
     if (token)
         memcpy(access->token, token, strlen(token) + 1);
-    else if (!loopback && generate_token(access->token, error))
+    else if (generate_token(access->token, error))
         return -1;
 
     char *out = access->escaped_token;
@@ -146,15 +146,17 @@ static bool shows_token(const cl_access *access, const cl_request *request)
 
 int cl_access_check(const cl_access *access, cl_request *request)
 {
-    if (!access->token[0])
-        return check_host(access, request);
     bool is_page = strcmp(request->path, "/") == 0;
     if (is_page && is_secret(cl_request_text(request, "token"), access->token)) {
         move_token_to_cookie(access, request);
         return 0;
     }
-    if (shows_token(access, request))
+    if (shows_token(access, request)) {
+        request->role = CL_ROLE_OWNER;
         return 0;
+    }
+    if (access->reading_is_open)
+        return check_host(access, request);
     return cl_refuse(request, CL_UNAUTHORIZED,
                      "the token is missing or wrong: open the URL that critline printed, or send "
                      "'Authorization: Bearer TOKEN'");

@@ -8,15 +8,16 @@
 enum { CL_MAX_TOKEN = 256 };
 
 typedef struct {
-    char host[256];                           /* the name that the server was told to listen on */
-    char token[CL_MAX_TOKEN + 1];             /* empty if none is needed */
+    char host[256]; /* the name that the server was told to listen on */
+    char token[CL_MAX_TOKEN + 1];
     char escaped_token[3 * CL_MAX_TOKEN + 1]; /* as it stands in a URL or a cookie */
+    bool reading_is_open;
 } cl_access;
 
 /* Fails for a token that could not travel in a header. */
 int cl_token_check(const char *token, cl_error *error);
 
-/* `token` may be NULL. Then one is generated, unless the server is on loopback. */
+/* `token` may be NULL. Then one is generated, and on loopback only changes need it. */
 int cl_access_init(cl_access *access, const char *host, bool loopback, const char *token,
                    cl_error *error);
 

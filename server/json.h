@@ -10,6 +10,9 @@
 typedef json_t *cl_row_converter(cl_request *request, sqlite3_stmt *row);
 json_t *cl_json_rows(cl_request *request, const char *sql, cl_row_converter *convert);
 
+/* The request's own body, which must be a JSON object. The caller frees it. NULL if refused. */
+json_t *cl_json_input(cl_request *request);
+
 /* Makes the tree the body, and frees it. NULL fails, as out of memory if no error is set. */
 int cl_json_answer(cl_request *request, json_t *tree);
 

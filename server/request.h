@@ -23,7 +23,15 @@ typedef enum {
     CL_NOT_READY,
     CL_PROFILE_CHANGED,
     CL_CANCELLED,
+    CL_FORBIDDEN,
+    CL_TOO_LARGE,
 } cl_refusal;
+
+/* What the client has shown. */
+typedef enum {
+    CL_ROLE_VISITOR, /* nothing, where reading needs nothing */
+    CL_ROLE_OWNER,   /* the token */
+} cl_role;
 
 /* The part of the path that stood for a route's {name}. */
 typedef struct {
@@ -37,8 +45,18 @@ typedef struct {
     const char *path;
     cl_catalog *catalog;
     struct cl_workload *workload;
+    struct cl_store *store;
+    cl_role role;
+    bool failed; /* while its body was still coming */
+
+    /* Its own body. */
+    int64_t input_size;
+    cl_buffer input; /* unless the route has a receiver */
+    bool is_receiving;
+    void *received; /* the receiver's state */
 
     /* Set by the router. */
+    const struct cl_route *route;
     cl_capture captures[CL_MAX_CAPTURES];
     size_t capture_count;
     cl_entry *entry; /* these three: if the route has a {profile}, which must be ready */
@@ -49,9 +67,11 @@ typedef struct {
     /* The answer. */
     cl_buffer body;
     const char *content_type; /* NULL is JSON */
+    unsigned status;          /* of a success; 0 is 200 */
     bool immutable;           /* browsers may keep it for good */
     const char *redirect;     /* makes it a 303 to this address */
     cl_buffer cookie;         /* a Set-Cookie value, or empty */
+    char allowed[48];         /* the methods of a path that refuses this one */
     cl_refusal refusal;
     cl_error error;
 } cl_request;

@@ -25,6 +25,8 @@ static const struct {
     [CL_NOT_READY] = {MHD_HTTP_CONFLICT, "not_ready"},
     [CL_PROFILE_CHANGED] = {MHD_HTTP_CONFLICT, "profile_changed"},
     [CL_CANCELLED] = {MHD_HTTP_SERVICE_UNAVAILABLE, "cancelled"},
+    [CL_FORBIDDEN] = {MHD_HTTP_FORBIDDEN, "forbidden"},
+    [CL_TOO_LARGE] = {MHD_HTTP_CONTENT_TOO_LARGE, "too_large"},
 };
 
 static const char content_policy[] =
@@ -66,6 +68,11 @@ static envelope wrap_answer(cl_request *request)
     if (request->redirect)
         return (envelope){.status = MHD_HTTP_SEE_OTHER, .caching = "no-store"};
 
+    if (request->status ||
+        (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0))
+        return (envelope){.status = request->status ? request->status : MHD_HTTP_OK,
+                          .caching = "no-store"};
+
     envelope wrapped = {.status = MHD_HTTP_OK, .caching = "private, no-cache"};
     if (request->immutable)
         wrapped.caching = "private, max-age=31536000, immutable";
@@ -92,7 +99,7 @@ static bool add_headers(struct MHD_Response *response, cl_request *request, cons
         {"Location", request->redirect},
         {"Set-Cookie", request->cookie.size ? cl_buffer_text(&request->cookie) : NULL},
         {"WWW-Authenticate", wrapped->status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : NULL},
-        {"Allow", wrapped->status == MHD_HTTP_METHOD_NOT_ALLOWED ? "GET, HEAD" : NULL},
+        {"Allow", wrapped->status == MHD_HTTP_METHOD_NOT_ALLOWED ? request->allowed : NULL},
         {"Content-Security-Policy", content_policy},
         {"Cross-Origin-Resource-Policy", "same-origin"},
         {"Referrer-Policy", "no-referrer"},

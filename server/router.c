@@ -63,6 +63,13 @@ static bool match(cl_request *request, const char *pattern, const char *path)
     return !*path;
 }
 
+static void allow(cl_request *request, const char *method)
+{
+    size_t used = strlen(request->allowed);
+    (void)snprintf(request->allowed + used, sizeof request->allowed - used, "%s%s",
+                   used ? ", " : "", strcmp(method, "GET") == 0 ? "GET, HEAD" : method);
+}
+
 static int refuse_method(cl_request *request)
 {
     return cl_refuse(request, CL_METHOD_NOT_ALLOWED, "%.200s does not take %.16s", request->path,
@@ -78,6 +85,7 @@ static int find_route(cl_request *request, const char *method, const cl_route **
         if (!match(request, route->path, path))
             continue;
         path_exists = true;
+        allow(request, route->method);
         if (strcmp(route->method, method) == 0) {
             *found = route;
             return 0;
@@ -158,17 +166,35 @@ static int run_slowly(cl_router *router, const cl_route *route, cl_request *requ
     return result;
 }
 
-int cl_router_dispatch(cl_router *router, cl_request *request)
+static int check_role(cl_request *request)
 {
+    const cl_route *route = request->route;
+    if (request->role == CL_ROLE_OWNER || strcmp(route->method, "GET") == 0 || route->only_reads)
+        return 0;
+    return cl_refuse(request, CL_UNAUTHORIZED,
+                     "a change needs the token: open the URL that critline printed, or send "
+                     "'Authorization: Bearer TOKEN'");
+}
+
+int cl_router_prepare(cl_request *request)
+{
+    static const cl_route files = {"GET", "", "", CL_COST_NONE, .handle = cl_get_file};
     const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
     const char *path = request->path;
-    if (!cl_scan_text(&path, "/api/v"))
-        return strcmp(method, "GET") == 0 ? cl_get_file(request) : refuse_method(request);
-
-    const cl_route *route = NULL;
-    if (find_route(request, method, &route) || cl_request_check_query(request, route->query) ||
-        find_profile(request) || check_fingerprint(request))
+    if (!cl_scan_text(&path, "/api/v")) {
+        request->route = &files;
+        allow(request, files.method);
+        return strcmp(method, files.method) == 0 ? 0 : refuse_method(request);
+    }
+    if (find_route(request, method, &request->route) || check_role(request) ||
+        cl_request_check_query(request, request->route->query) || find_profile(request))
         return -1;
+    return check_fingerprint(request);
+}
+
+int cl_router_dispatch(cl_router *router, cl_request *request)
+{
+    const cl_route *route = request->route;
     cl_cost cost = route->is_stored && route->is_stored(request) ? CL_COST_BULK : route->cost;
     if (cost == CL_COST_NONE)
         return route->handle(request);

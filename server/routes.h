@@ -18,13 +18,23 @@ typedef int cl_handler(cl_request *request);
 /* Whether a slow route has its answer stored already, which makes the request a bulk one. */
 typedef bool cl_shortcut(const cl_request *request);
 
+/* Takes a body piece by piece, where it is too big to keep in `input`. The handler runs after the
+ * last piece. Once `begin` has been called, `end` always is, even if the client hangs up. */
 typedef struct {
+    cl_handler *begin;
+    int (*take)(cl_request *request, const char *piece, size_t size);
+    void (*end)(cl_request *request);
+} cl_receiver;
+
+typedef struct cl_route {
     const char *method;
     const char *path;  /* under /api/v1; {name} stands for one part */
     const char *query; /* the parameters that it takes, with spaces between; NAME... may repeat */
     cl_cost cost;      /* any but CL_COST_NONE needs a {profile} */
     cl_handler *handle;
-    cl_shortcut *is_stored; /* or NULL */
+    cl_shortcut *is_stored;      /* or NULL */
+    const cl_receiver *receiver; /* or NULL */
+    bool only_reads; /* though it is no GET, so it needs no token where reading does not */
 } cl_route;
 
 /* Ends with a row of zeros. */

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "server/access.h"
+#include "server/body.h"
 #include "server/listener.h"
 #include "server/response.h"
 #include "server/router.h"
@@ -15,7 +16,6 @@ enum {
     CONNECTION_MEMORY = 96 * 1024, /* holds the longest tile URL */
     THREAD_STACK = 1024 * 1024,
     IDLE_SECONDS = 60,
-    MAX_IGNORED_BODY = 64 * 1024,
 };
 
 struct cl_server {
@@ -23,46 +23,71 @@ struct cl_server {
     cl_catalog *catalog;
     cl_router *router;
     cl_workload *workload;
+    cl_store *store;
     cl_access access;
     int port;
     cl_buffer url;
     void (*on_error)(const cl_error *error);
 };
 
-static bool has_long_body(const cl_request *request)
+static enum MHD_Result respond(cl_server *server, cl_request *request)
 {
-    const char *length = cl_request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
-    int64_t size = 0;
-    if (length && (!cl_scan_integer(&length, &size) || size > MAX_IGNORED_BODY))
-        return true;
-    return cl_request_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING) != NULL;
+    if (request->failed && request->refusal == CL_INTERNAL_ERROR && server->on_error)
+        server->on_error(&request->error);
+    return cl_respond(request, request->failed);
 }
 
-/* The library calls this once for the headers, once for each piece of the body, and once more.
- * Answering on the first call closes the connection, which suits only a body not worth reading. */
+/* Answering now closes the connection, which suits only a body not worth reading. */
+static enum MHD_Result begin(cl_server *server, cl_request *request)
+{
+    request->catalog = server->catalog;
+    request->workload = server->workload;
+    request->store = server->store;
+    request->failed =
+        cl_access_check(&server->access, request) ||
+        (!request->redirect && (cl_router_prepare(request) || cl_body_begin(request)));
+    return request->failed && cl_body_is_long(request) ? respond(server, request) : MHD_YES;
+}
+
+/* The library calls this once for the headers, once for each piece of the body, and once more. */
 static enum MHD_Result handle(void *context, struct MHD_Connection *connection, const char *path,
                               const char *method, const char *version, const char *piece,
-                              size_t *piece_size, void **begun)
+                              size_t *piece_size, void **state)
 {
     (void)version;
-    (void)piece;
     cl_server *server = context;
-    cl_request request = {.connection = connection,
-                          .method = method,
-                          .path = path,
-                          .catalog = server->catalog,
-                          .workload = server->workload};
-    if (*piece_size || (!*begun && !has_long_body(&request))) {
-        *begun = server;
-        *piece_size = 0;
-        return MHD_YES;
+    cl_request *request = *state;
+    if (!request) {
+        *state = request = calloc(1, sizeof *request);
+        if (!request)
+            return MHD_NO;
+        *request = (cl_request){.connection = connection, .method = method, .path = path};
+        return begin(server, request);
     }
-    int result = cl_access_check(&server->access, &request);
-    if (result == 0 && !request.redirect)
-        result = cl_router_dispatch(server->router, &request);
-    if (result && request.refusal == CL_INTERNAL_ERROR && server->on_error)
-        server->on_error(&request.error);
-    return cl_respond(&request, result != 0);
+    if (*piece_size) {
+        bool goes_on = cl_body_take(request, piece, *piece_size);
+        *piece_size = 0;
+        return goes_on ? MHD_YES : MHD_NO;
+    }
+    if (!request->failed && !request->redirect)
+        request->failed = cl_router_dispatch(server->router, request) != 0;
+    return respond(server, request);
+}
+
+static void complete(void *context, struct MHD_Connection *connection, void **state,
+                     enum MHD_RequestTerminationCode reason)
+{
+    (void)context;
+    (void)connection;
+    (void)reason;
+    cl_request *request = *state;
+    if (!request)
+        return;
+    cl_body_end(request);
+    cl_buffer_free(&request->body);
+    cl_buffer_free(&request->cookie);
+    free(request);
+    *state = NULL;
 }
 
 static int build_url(cl_server *server, const char *host, bool wildcard, cl_error *error)
@@ -74,8 +99,7 @@ static int build_url(cl_server *server, const char *host, bool wildcard, cl_erro
         cl_buffer_printf(&server->url, "http://[%s]:%d/", host, server->port);
     else
         cl_buffer_printf(&server->url, "http://%s:%d/", host, server->port);
-    if (server->access.token[0])
-        cl_buffer_printf(&server->url, "?token=%s", server->access.escaped_token);
+    cl_buffer_printf(&server->url, "?token=%s", server->access.escaped_token);
     return cl_buffer_text(&server->url) ? 0 : cl_fail_memory(error);
 }
 
@@ -91,8 +115,9 @@ static int start_daemon(cl_server *server, int socket, cl_error *error)
         {MHD_OPTION_END, 0, NULL},
     };
     unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
-    server->daemon = MHD_start_daemon(flags, 0, NULL, NULL, handle, server, MHD_OPTION_ARRAY,
-                                      options, MHD_OPTION_END);
+    server->daemon =
+        MHD_start_daemon(flags, 0, NULL, NULL, handle, server, MHD_OPTION_ARRAY, options,
+                         MHD_OPTION_NOTIFY_COMPLETED, complete, NULL, MHD_OPTION_END);
     return server->daemon ? 0 : cl_fail_errno(error, "cannot start the HTTP server");
 }
 
@@ -108,6 +133,7 @@ int cl_server_start(cl_catalog *catalog, const cl_server_options *options, cl_se
         return cl_fail_memory(error);
     }
     made->catalog = catalog;
+    made->store = options->store;
     made->port = listener.port;
     made->on_error = options->on_error;
     if (cl_router_create(&made->router, error) || cl_workload_create(&made->workload, error) ||

@@ -11,9 +11,9 @@ const TOKEN = 'p@ss;w=rd&+%';
 const serve = (t, options) => serveDuring(t, sample('ranges'), options);
 const bearer = (token) => ({ Authorization: `Bearer ${token}` });
 
-test('on loopback there is no token, and only local names are answered', async (t) => {
+test('on loopback reading needs no token, and only local names are answered', async (t) => {
     const server = await serve(t);
-    assert.match(server.stdout, /^http:\/\/127\.0\.0\.1:\d+\/\n$/);
+    assert.match(server.stdout, /^http:\/\/127\.0\.0\.1:\d+\/\?token=[0-9a-f]{32}\n$/);
     for (const Host of ['localhost', 'LOCALHOST:9000', '127.0.0.1:1', '[::1]:80']) {
         assert.equal((await server.raw(PROFILES, { Host })).status, 200, Host);
     }

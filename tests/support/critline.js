@@ -19,6 +19,7 @@ function environment(extra) {
     return {
         ...process.env,
         XDG_CACHE_HOME: cacheHome,
+        XDG_STATE_HOME: path.join(cacheHome, 'state'),
         ASAN_OPTIONS: `exitcode=${SANITIZER_STATUS}:allocator_may_return_null=1`,
         UBSAN_OPTIONS: `exitcode=${SANITIZER_STATUS}:print_stacktrace=1`,
         ...extra,

@@ -1,4 +1,4 @@
-#include "cli/folders.h"
+#include "base/folders.h"
 
 #include <errno.h>
 #include <fts.h>

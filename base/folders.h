@@ -1,6 +1,6 @@
 /* folders.h: whole trees of files. None of these follows a symbolic link inside the tree. */
-#ifndef CRITLINE_CLI_FOLDERS_H
-#define CRITLINE_CLI_FOLDERS_H
+#ifndef CRITLINE_BASE_FOLDERS_H
+#define CRITLINE_BASE_FOLDERS_H
 
 #include <limits.h>
 #include <stdint.h>

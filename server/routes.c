@@ -37,7 +37,7 @@ const cl_route cl_routes[] = {
     {"GET", PROFILE "/search/spans", "q pixels tracks " WINDOW, CL_COST_SLOW,
      .handle = cl_get_search_spans, NULL},
     {"GET", PROFILE "/statistics", "view kind format tracks " WINDOW, CL_COST_SLOW,
-     cl_get_statistics, cl_statistics_are_stored},
+     cl_get_statistics, .is_stored = cl_statistics_are_stored},
     {"GET", PROFILE "/passes", "", CL_COST_QUICK, .handle = cl_get_passes, NULL},
     {"GET", PROFILE "/results/{result}", "", CL_COST_SLOW, cl_get_result,
      .is_stored = cl_result_is_stored},

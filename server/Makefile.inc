@@ -1,6 +1,8 @@
 libcritline_a_SOURCES += \
 	server/access.c \
 	server/access.h \
+	server/additions.c \
+	server/additions.h \
 	server/body.c \
 	server/body.h \
 	server/catalog.c \
@@ -25,21 +27,26 @@ libcritline_a_SOURCES += \
 	server/route_intervals.c \
 	server/route_machine.c \
 	server/route_memory.c \
+	server/route_notes.c \
 	server/route_path.c \
 	server/route_profiles.c \
 	server/route_results.c \
 	server/route_search.c \
 	server/route_segments.c \
+	server/route_shares.c \
 	server/route_statistics.c \
 	server/route_tiles.c \
 	server/route_tracks.c \
 	server/route_utilization.c \
+	server/route_views.c \
 	server/router.c \
 	server/router.h \
 	server/routes.c \
 	server/routes.h \
 	server/server.c \
 	server/server.h \
+	server/shares.c \
+	server/shares.h \
 	server/store.c \
 	server/store.h \
 	server/store_tables.c \

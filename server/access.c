@@ -7,6 +7,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "server/shares.h"
+
 #define COOKIE_PREFIX "critline_token"
 
 static char *put_hex(char *out, uint8_t byte)
@@ -151,12 +153,20 @@ int cl_access_check(const cl_access *access, cl_request *request)
         move_token_to_cookie(access, request);
         return 0;
     }
+    if (cl_share_move_to_cookie(request))
+        return -1;
+    if (request->redirect || cl_share_is_link(request))
+        return 0;
     if (shows_token(access, request)) {
         request->role = CL_ROLE_OWNER;
         return 0;
     }
     if (access->reading_is_open)
         return check_host(access, request);
+    if (cl_share_admit(request))
+        return -1;
+    if (request->role == CL_ROLE_GUEST)
+        return 0;
     return cl_refuse(request, CL_UNAUTHORIZED,
                      "the token is missing or wrong: open the URL that critline printed, or send "
                      "'Authorization: Bearer TOKEN'");

@@ -30,6 +30,7 @@ typedef enum {
 /* What the client has shown. */
 typedef enum {
     CL_ROLE_VISITOR, /* nothing, where reading needs nothing */
+    CL_ROLE_GUEST,   /* share links */
     CL_ROLE_OWNER,   /* the token */
 } cl_role;
 
@@ -47,6 +48,7 @@ typedef struct {
     struct cl_workload *workload;
     struct cl_store *store;
     cl_role role;
+    cl_buffer shared; /* the ids of a guest's profiles, each with its NUL: see cl_may_see */
     bool failed; /* while its body was still coming */
 
     /* Its own body. */

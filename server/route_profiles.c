@@ -1,6 +1,7 @@
 /* The list of profiles, and the facts of one. */
 #include "server/json.h"
 #include "server/routes.h"
+#include "server/shares.h"
 
 static json_t *describe_entry(const cl_entry *entry)
 {
@@ -22,7 +23,7 @@ int cl_get_profiles(cl_request *request)
 {
     json_t *list = json_array();
     for (const cl_entry *entry = request->catalog->first; entry; entry = entry->next) {
-        if (json_array_append_new(list, describe_entry(entry))) {
+        if (cl_may_see(request, entry->id) && json_array_append_new(list, describe_entry(entry))) {
             json_decref(list);
             return cl_fail_memory(&request->error);
         }

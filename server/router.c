@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "server/routes.h"
+#include "server/shares.h"
 #include "server/workload.h"
 
 enum { TURN_PAUSE_NS = 50 * 1000 * 1000, SECOND_NS = 1000 * 1000 * 1000 };
@@ -166,23 +167,39 @@ static int run_slowly(cl_router *router, const cl_route *route, cl_request *requ
     return result;
 }
 
+/* A route is closed to guests unless it is of their profile, or says otherwise. */
+static int check_guest(cl_request *request, bool is_open)
+{
+    const char *path = request->route->path;
+    bool is_theirs = cl_scan_text(&path, "/profiles/{profile}")
+                         ? cl_may_see(request, cl_request_text(request, "profile"))
+                         : request->route->for_guests;
+    if (is_open && is_theirs)
+        return 0;
+    return cl_refuse(request, CL_FORBIDDEN, "a share link only lets you read its own profile");
+}
+
 static int check_role(cl_request *request)
 {
     const cl_route *route = request->route;
-    if (request->role == CL_ROLE_OWNER || strcmp(route->method, "GET") == 0 || route->only_reads)
+    bool is_open = (strcmp(route->method, "GET") == 0 || route->only_reads) && !route->owner_only;
+    if (request->role == CL_ROLE_GUEST)
+        return check_guest(request, is_open);
+    if (request->role == CL_ROLE_OWNER || is_open)
         return 0;
     return cl_refuse(request, CL_UNAUTHORIZED,
-                     "a change needs the token: open the URL that critline printed, or send "
+                     "this needs the token: open the URL that critline printed, or send "
                      "'Authorization: Bearer TOKEN'");
 }
 
 int cl_router_prepare(cl_request *request)
 {
     static const cl_route files = {"GET", "", "", CL_COST_NONE, .handle = cl_get_file};
+    static const cl_route links = {"GET", "", "", CL_COST_NONE, .handle = cl_get_link};
     const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
     const char *path = request->path;
     if (!cl_scan_text(&path, "/api/v")) {
-        request->route = &files;
+        request->route = cl_share_is_link(request) ? &links : &files;
         allow(request, files.method);
         return strcmp(method, files.method) == 0 ? 0 : refuse_method(request);
     }

@@ -5,7 +5,7 @@
 #define PAGE "limit cursor"
 
 const cl_route cl_routes[] = {
-    {"GET", "/profiles", "", CL_COST_NONE, .handle = cl_get_profiles, NULL},
+    {"GET", "/profiles", "", CL_COST_NONE, .handle = cl_get_profiles, .for_guests = true},
     {"GET", PROFILE, "", CL_COST_QUICK, .handle = cl_get_profile, NULL},
     {"GET", PROFILE "/tracks", "node", CL_COST_QUICK, .handle = cl_get_tracks, NULL},
     {"GET", PROFILE "/machine", "", CL_COST_BULK, .handle = cl_get_machine, NULL},
@@ -38,6 +38,17 @@ const cl_route cl_routes[] = {
      .handle = cl_get_search_spans, NULL},
     {"GET", PROFILE "/statistics", "view kind format tracks " WINDOW, CL_COST_SLOW,
      cl_get_statistics, .is_stored = cl_statistics_are_stored},
+    {"GET", PROFILE "/sharing", "", CL_COST_NONE, .handle = cl_get_sharing},
+    {"GET", PROFILE "/shares", PAGE, CL_COST_NONE, .handle = cl_get_shares, .owner_only = true},
+    {"POST", PROFILE "/shares", "", CL_COST_NONE, .handle = cl_post_share},
+    {"DELETE", PROFILE "/shares/{share}", "", CL_COST_NONE, .handle = cl_delete_share},
+    {"GET", PROFILE "/views", PAGE, CL_COST_NONE, .handle = cl_get_views},
+    {"POST", PROFILE "/views", "", CL_COST_NONE, .handle = cl_post_view},
+    {"DELETE", PROFILE "/views/{view}", "", CL_COST_NONE, .handle = cl_delete_view},
+    {"GET", PROFILE "/notes", PAGE, CL_COST_NONE, .handle = cl_get_notes},
+    {"POST", PROFILE "/notes", "", CL_COST_QUICK, .handle = cl_post_note},
+    {"PATCH", PROFILE "/notes/{note}", "", CL_COST_NONE, .handle = cl_patch_note},
+    {"DELETE", PROFILE "/notes/{note}", "", CL_COST_NONE, .handle = cl_delete_note},
     {"GET", PROFILE "/passes", "", CL_COST_QUICK, .handle = cl_get_passes, NULL},
     {"GET", PROFILE "/results/{result}", "", CL_COST_SLOW, cl_get_result,
      .is_stored = cl_result_is_stored},

@@ -35,6 +35,8 @@ typedef struct cl_route {
     cl_shortcut *is_stored;      /* or NULL */
     const cl_receiver *receiver; /* or NULL */
     bool only_reads; /* though it is no GET, so it needs no token where reading does not */
+    bool owner_only; /* though it is a GET */
+    bool for_guests; /* though it has no {profile}, so it must ask cl_may_see about each */
 } cl_route;
 
 /* Ends with a row of zeros. */
@@ -50,6 +52,9 @@ cl_handler cl_get_tile, cl_get_names;
 cl_handler cl_get_path, cl_get_path_steps;
 cl_shortcut cl_path_answer_is_stored, cl_path_steps_are_stored;
 cl_handler cl_get_search, cl_get_search_spans;
+cl_handler cl_get_sharing, cl_get_shares, cl_post_share, cl_delete_share;
+cl_handler cl_get_views, cl_post_view, cl_delete_view;
+cl_handler cl_get_notes, cl_post_note, cl_patch_note, cl_delete_note;
 cl_handler cl_get_why, cl_get_what_if;
 cl_handler cl_get_statistics;
 cl_shortcut cl_statistics_are_stored;

@@ -86,6 +86,7 @@ static void complete(void *context, struct MHD_Connection *connection, void **st
     cl_body_end(request);
     cl_buffer_free(&request->body);
     cl_buffer_free(&request->cookie);
+    cl_buffer_free(&request->shared);
     free(request);
     *state = NULL;
 }

@@ -8,10 +8,11 @@
 
 static size_t deflate_into(uint8_t *out, const cl_buffer *in)
 {
+    /* Zeroed, because the library leaves part of it as it finds it, and then packs badly. */
     struct {
         struct isal_zstream stream;
         uint8_t scratch[ISAL_DEF_LVL1_SMALL];
-    } *state = malloc(sizeof *state);
+    } *state = calloc(1, sizeof *state);
     if (!state)
         return 0;
     struct isal_zstream *stream = &state->stream;

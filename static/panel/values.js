@@ -34,7 +34,7 @@ function headingOf(key) {
 }
 
 /**
- * @param {string[]} headings
+ * @param {Child[]} headings
  * @param {Child[][]} rows
  */
 export function table(headings, rows) {

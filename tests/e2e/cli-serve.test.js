@@ -132,6 +132,7 @@ test('with no --port, each server finds a free one', async (t) => {
     const servers = [1, 2].map(() => start(['serve', sample('ranges')]));
     for (const server of servers) t.after(() => server.stop());
     await waitFor('the URLs', () => servers.every(({ stdout, ended }) => stdout || ended));
-    for (const { stdout } of servers) assert.match(stdout, /^http:\/\/127\.0\.0\.1:8[78]\d\d\/\?token=\w+\n$/);
+    for (const { stdout } of servers)
+        assert.match(stdout, /^http:\/\/127\.0\.0\.1:8[78]\d\d\/\?token=\w+\n$/);
     assert.notEqual(servers[0].stdout, servers[1].stdout);
 });

@@ -24,6 +24,9 @@ export function writeEndlessLog() {
         seed = (seed * 48271) % 2147483647;
         records[at] = seed % 251;
     }
-    fs.appendFileSync(file, Buffer.concat(Array(MEMBERS).fill(zlib.gzipSync(records, { level: 1 }))));
+    fs.appendFileSync(
+        file,
+        Buffer.concat(Array(MEMBERS).fill(zlib.gzipSync(records, { level: 1 }))),
+    );
     return file;
 }

@@ -43,6 +43,12 @@ libcritline_a_SOURCES += \
 	analysis/path.h \
 	analysis/points.c \
 	analysis/points.h \
+	analysis/query.c \
+	analysis/query.h \
+	analysis/query_guard.c \
+	analysis/query_guard.h \
+	analysis/query_tables.c \
+	analysis/query_tables.h \
 	analysis/relatives.c \
 	analysis/relatives.h \
 	analysis/results.c \

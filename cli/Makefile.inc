@@ -7,6 +7,7 @@ critline_SOURCES += \
 	cli/command_memory.c \
 	cli/command_passes.c \
 	cli/command_path.c \
+	cli/command_query.c \
 	cli/command_report.c \
 	cli/command_search.c \
 	cli/command_serve.c \

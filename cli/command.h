@@ -40,6 +40,7 @@ typedef struct {
     X(show)            \
     X(memory)          \
     X(stats)           \
+    X(query)           \
     X(passes)          \
     X(cache)
 

@@ -1,6 +1,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "analysis/query.h"
 #include "cli/help.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
@@ -63,6 +64,7 @@ int main(int count, char **words)
 {
     /* A limit on the size of files then gives an error, as a full disk does. */
     (void)signal(SIGXFSZ, SIG_IGN);
+    cl_query_setup();
     int status = dispatch(words + (count > 0));
     if (fflush(stdout) || ferror(stdout)) {
         cl_tell("cannot write to the standard output");

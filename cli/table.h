@@ -11,7 +11,7 @@
 
 #include "base/text.h"
 
-enum { CL_MAX_TABLE_COLUMNS = 12 };
+enum { CL_MAX_TABLE_COLUMNS = 200 };
 
 typedef enum { CL_LEFT, CL_RIGHT } cl_alignment;
 

@@ -6,6 +6,8 @@ libcritline_a_SOURCES += \
 	schema/btree/load.h \
 	schema/duration.c \
 	schema/duration.h \
+	schema/expected.c \
+	schema/expected.h \
 	schema/model.c \
 	schema/model.h \
 	schema/plots.c \

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "schema/expected.h"
 #include "schema/reader.h"
 #include "schema/sql.h"
 
@@ -133,8 +134,9 @@ static int load(cl_profile *profile, cl_error *error)
         return -1;
 
     cl_reader *reader = NULL;
-    bool failed = cl_reader_open(profile, &reader, error) || read_roots(profile, reader, error) ||
-                  read_header(profile, reader, error) || read_nodes(profile, reader, error);
+    bool failed = cl_reader_open(profile, &reader, error) || cl_schema_check(reader, error) ||
+                  read_roots(profile, reader, error) || read_header(profile, reader, error) ||
+                  read_nodes(profile, reader, error);
     cl_reader_close(reader);
     return failed ? -1 : 0;
 }

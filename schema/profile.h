@@ -50,6 +50,9 @@ const cl_node *cl_profile_node(const cl_profile *profile, int64_t node);
 /* The clock offset of the node that an interval or track id belongs to. */
 int64_t cl_profile_offset(const cl_profile *profile, int64_t id);
 
+/* A read-only connection that is no reader's. Close it whether or not this succeeds. */
+int cl_profile_connect(const cl_profile *profile, sqlite3 **database, cl_error *error);
+
 int cl_reader_open(const cl_profile *profile, cl_reader **reader, cl_error *error);
 void cl_reader_close(cl_reader *reader);
 const cl_profile *cl_reader_profile(const cl_reader *reader);
@@ -61,7 +64,8 @@ sqlite3 *cl_reader_sql(cl_reader *reader);
  * a literal: its address is the key. The reader owns the statement. NULL on failure. */
 sqlite3_stmt *cl_reader_statement(cl_reader *reader, const char *sql, cl_error *error);
 
-/* sqlite3_step: returns 1 for a row, 0 at the end, or -1. */
+/* sqlite3_step: returns 1 for a row, 0 at the end, or -1. A statement fails once it has done
+ * more work than a sound file of this size could ask for. */
 int cl_reader_step(cl_reader *reader, sqlite3_stmt *statement, cl_error *error);
 
 #endif

@@ -6,6 +6,8 @@
 #include "schema/segments.h"
 #include "schema/sql.h"
 
+enum { STEPS_BETWEEN_CHECKS = 10000, STEPS_FOR_A_BYTE = 16 };
+
 /* SQLite opens by name, and a newer import may have taken that name since the profile was opened.
  */
 static int check_same_file(const cl_profile *profile, cl_error *error)
@@ -19,6 +21,18 @@ static int check_same_file(const cl_profile *profile, cl_error *error)
     return 0;
 }
 
+int cl_profile_connect(const cl_profile *profile, sqlite3 **database, cl_error *error)
+{
+    return cl_sql_open(profile->path, database, error) ? -1 : check_same_file(profile, error);
+}
+
+static int count_steps(void *context)
+{
+    cl_reader *reader = context;
+    reader->steps_left -= STEPS_BETWEEN_CHECKS;
+    return reader->steps_left < 0;
+}
+
 int cl_reader_open(const cl_profile *profile, cl_reader **reader, cl_error *error)
 {
     *reader = NULL;
@@ -29,10 +43,12 @@ int cl_reader_open(const cl_profile *profile, cl_reader **reader, cl_error *erro
     for (size_t i = 0; i < CL_TABLE_COUNT; i++)
         cl_cursor_init(&opened->cursors[i], &profile->file->pages, profile->file->roots[i],
                        cl_table_shapes[i].columns, cl_table_shapes[i].keyed_columns != NULL);
-    if (cl_sql_open(profile->path, &opened->database, error) || check_same_file(profile, error)) {
+    if (cl_profile_connect(profile, &opened->database, error)) {
         cl_reader_close(opened);
         return -1;
     }
+    opened->steps_left = INT64_MAX;
+    sqlite3_progress_handler(opened->database, STEPS_BETWEEN_CHECKS, count_steps, opened);
     *reader = opened;
     return 0;
 }
@@ -73,6 +89,7 @@ sqlite3_stmt *cl_reader_statement(cl_reader *reader, const char *sql, cl_error *
         if (prepared->sql == sql) {
             sqlite3_reset(prepared->statement);
             sqlite3_clear_bindings(prepared->statement);
+            sqlite3_stmt_status(prepared->statement, SQLITE_STMTSTATUS_VM_STEP, true);
             return prepared->statement;
         }
     }
@@ -92,7 +109,14 @@ sqlite3_stmt *cl_reader_statement(cl_reader *reader, const char *sql, cl_error *
 
 int cl_reader_step(cl_reader *reader, sqlite3_stmt *statement, cl_error *error)
 {
+    /* Pages that are linked many times over can make a small table all but endless. */
+    const cl_page_file *pages = &reader->profile->file->pages;
+    uint32_t done = (uint32_t)sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_VM_STEP, false);
+    reader->steps_left = STEPS_FOR_A_BYTE * pages->page_count * (int64_t)pages->page_size - done;
     int status = sqlite3_step(statement);
+    reader->steps_left = INT64_MAX;
+    if (status == SQLITE_INTERRUPT)
+        return cl_fail_damaged(error, reader->profile->path);
     if (status == SQLITE_ROW || status == SQLITE_DONE)
         return status == SQLITE_ROW;
     set_sql_error(reader, error);

@@ -23,6 +23,7 @@ struct cl_reader {
     sqlite3 *database;
     CL_VEC(cl_prepared) statements;
     cl_cursor cursors[CL_TABLE_COUNT];
+    int64_t steps_left; /* of the statement that is running */
     cl_buffer name;
     int64_t name_id; /* of `name`, or 0 */
 };

@@ -6,7 +6,7 @@
 
 #include "base/vec.h"
 
-enum { CACHE_KIB = 512 };
+enum { CACHE_KIB = 512, MAX_VALUE_BYTES = 64 << 20 };
 
 void cl_sql_add_uri(cl_buffer *out, const char *path)
 {
@@ -36,6 +36,7 @@ static int harden(sqlite3 *database)
         if (status)
             return status;
     }
+    sqlite3_limit(database, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
     char pragmas[128];
     sqlite3_snprintf(sizeof pragmas, pragmas,
                      "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA cache_size = -%d",

@@ -30,6 +30,7 @@ libcritline_a_SOURCES += \
 	server/route_notes.c \
 	server/route_path.c \
 	server/route_profiles.c \
+	server/route_query.c \
 	server/route_results.c \
 	server/route_search.c \
 	server/route_segments.c \

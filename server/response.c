@@ -24,6 +24,8 @@ static const struct {
     [CL_METHOD_NOT_ALLOWED] = {MHD_HTTP_METHOD_NOT_ALLOWED, "method_not_allowed"},
     [CL_NOT_READY] = {MHD_HTTP_CONFLICT, "not_ready"},
     [CL_PROFILE_CHANGED] = {MHD_HTTP_CONFLICT, "profile_changed"},
+    [CL_BAD_QUERY] = {MHD_HTTP_BAD_REQUEST, "bad_query"},
+    [CL_QUERY_LIMIT] = {MHD_HTTP_UNPROCESSABLE_CONTENT, "query_limit"},
     [CL_CANCELLED] = {MHD_HTTP_SERVICE_UNAVAILABLE, "cancelled"},
     [CL_FORBIDDEN] = {MHD_HTTP_FORBIDDEN, "forbidden"},
     [CL_TOO_LARGE] = {MHD_HTTP_CONTENT_TOO_LARGE, "too_large"},

@@ -49,6 +49,8 @@ const cl_route cl_routes[] = {
     {"POST", PROFILE "/notes", "", CL_COST_QUICK, .handle = cl_post_note},
     {"PATCH", PROFILE "/notes/{note}", "", CL_COST_NONE, .handle = cl_patch_note},
     {"DELETE", PROFILE "/notes/{note}", "", CL_COST_NONE, .handle = cl_delete_note},
+    {"POST", PROFILE "/query", "timeout_ms " PAGE, CL_COST_SLOW, cl_post_query, .only_reads = true},
+    {"GET", PROFILE "/schema", "", CL_COST_BULK, .handle = cl_get_schema, NULL},
     {"GET", PROFILE "/passes", "", CL_COST_QUICK, .handle = cl_get_passes, NULL},
     {"GET", PROFILE "/results/{result}", "", CL_COST_SLOW, cl_get_result,
      .is_stored = cl_result_is_stored},

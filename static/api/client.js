@@ -260,6 +260,29 @@ export class ProfileClient {
         return parse(await request(`${this.#path}/results/findings`, {}, signal));
     }
 
+    /**
+     * It is not sent again if the server is away, since it may be costly.
+     * @param {string} sql
+     * @param {AbortSignal} signal
+     * @returns {Promise<import('./query-types.js').QueryAnswer>}
+     */
+    async query(sql, signal) {
+        const response = await fetch(addressOf(`${this.#path}/query`, {}), {
+            method: 'POST',
+            headers: { 'Content-Type': 'application/json' },
+            body: JSON.stringify({ sql }),
+            signal,
+        });
+        const body = await response.arrayBuffer();
+        if (!response.ok) throw refusal(response.status, body);
+        return parse(body);
+    }
+
+    /** @returns {Promise<import('./query-types.js').Table[]>} */
+    async schema() {
+        return parse(await request(`${this.#path}/schema`)).tables;
+    }
+
     /** @returns {Promise<Machine>} */
     async machine() {
         return parse(await request(`${this.#path}/machine`));

@@ -15,6 +15,7 @@ import { mountRegion } from './region.js';
 import { mountRuler } from './ruler.js';
 import { mountSearch } from './search.js';
 import { mountSelection } from './selection.js';
+import { mountSql } from './sql.js';
 import { mountStatistics } from './statistics.js';
 import { mountWarnings } from './warnings.js';
 
@@ -34,6 +35,7 @@ export const FEATURES = [
     mountPins,
     mountMemory,
     mountChannels,
+    mountSql,
     mountWarnings,
     mountKept,
 ];

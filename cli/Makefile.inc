@@ -39,6 +39,8 @@ critline_SOURCES += \
 	cli/region.h \
 	cli/runs.c \
 	cli/runs.h \
+	cli/serve_options.c \
+	cli/serve_options.h \
 	cli/signals.c \
 	cli/signals.h \
 	cli/table.c \

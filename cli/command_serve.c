@@ -3,9 +3,12 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/runs.h"
+#include "cli/serve_options.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "server/access.h"
@@ -37,8 +40,8 @@ static const cl_option token_option = {
     .name = "token",
     .type = CL_OPTION_TEXT,
     .value = "TOKEN",
-    .help = "the secret that every request must show (default: $CRITLINE_TOKEN; else none on "
-            "loopback, and a random one elsewhere)",
+    .help = "the secret that every request must show (default: $CRITLINE_TOKEN; else a random one, "
+            "which reading on loopback does not need)",
 };
 
 static const cl_option database_option = {
@@ -53,6 +56,7 @@ static const cl_option database_option = {
 typedef struct {
     const cl_arguments *arguments;
     const char *token; /* or NULL */
+    cl_credentials credentials;
     cl_runs runs;
     cl_catalog catalog;
     cl_store *store;
@@ -135,10 +139,16 @@ static int start_server(service *serving, cl_server **server, cl_error *error)
         .store = serving->store,
         .on_error = report_error,
     };
-    if (cl_server_start(&serving->catalog, &options, server, error))
+    if (cl_serve_options_read(arguments, &serving->credentials, &options, error) ||
+        cl_server_start(&serving->catalog, &options, server, error))
         return -1;
-    cl_print("%s", cl_server_url(*server));
+    /* Under a service manager stdout is a log, and the token is in its file already. */
+    const char *url = cl_server_url(*server);
+    bool hides_token = cl_option_given(arguments, &cl_token_file_option) && !isatty(STDOUT_FILENO);
+    cl_print("%.*s", (int)strcspn(url, hides_token ? "?" : ""), url);
     fflush(stdout);
+    if (!cl_option_given(arguments, &cl_quiet_option) && cl_server_private_port(*server))
+        cl_tell_tunnel(options.host, cl_server_private_port(*server));
     if (!cl_option_given(arguments, &cl_quiet_option) && cl_bar_is_possible())
         cl_tell("open that address in a browser; Ctrl-C stops the server");
     return 0;
@@ -187,11 +197,13 @@ static int run(const cl_arguments *arguments, cl_error *error)
     cl_catalog_free(&serving.catalog);
     cl_runs_close(&serving.runs);
     cl_store_close(serving.store);
+    cl_credentials_free(&serving.credentials);
     return failed ? -1 : 0;
 }
 
-static const cl_option *const options[] = {&host_option,     &port_option,     &token_option,
-                                           &database_option, CL_INPUT_OPTIONS, NULL};
+static const cl_option *const options[] = {
+    &host_option,     &port_option,     &token_option, &database_option,
+    CL_SERVE_OPTIONS, CL_INPUT_OPTIONS, NULL};
 
 static const cl_example examples[] = {
     {"serve prof_*.gz", "look at a run in the browser"},

@@ -1,6 +1,8 @@
 libcritline_a_SOURCES += \
 	server/access.c \
 	server/access.h \
+	server/access_log.c \
+	server/access_log.h \
 	server/additions.c \
 	server/additions.h \
 	server/body.c \
@@ -16,6 +18,8 @@ libcritline_a_SOURCES += \
 	server/listener.h \
 	server/lookup.c \
 	server/lookup.h \
+	server/origin.c \
+	server/origin.h \
 	server/pass_list.c \
 	server/pass_list.h \
 	server/request.c \
@@ -52,5 +56,7 @@ libcritline_a_SOURCES += \
 	server/store.h \
 	server/store_tables.c \
 	server/store_tables.h \
+	server/watchdog.c \
+	server/watchdog.h \
 	server/workload.c \
 	server/workload.h

@@ -19,7 +19,7 @@ static char *put_hex(char *out, uint8_t byte)
     return out;
 }
 
-static int generate_token(char *token, cl_error *error)
+int cl_token_generate(char *token, cl_error *error)
 {
     uint8_t bytes[16];
     if (getentropy(bytes, sizeof bytes))
@@ -49,7 +49,7 @@ int cl_access_init(cl_access *access, const char *host, bool loopback, const cha
         return -1;
     if (token)
         memcpy(access->token, token, strlen(token) + 1);
-    else if (generate_token(access->token, error))
+    else if (cl_token_generate(access->token, error))
         return -1;
 
     char *out = access->escaped_token;
@@ -146,6 +146,17 @@ static bool shows_token(const cl_access *access, const cl_request *request)
     return search.found;
 }
 
+/* A proxy brings the world to loopback. A script with a wrong token should hear of it at once,
+ * while a browser with the cookie of an earlier server is just a visitor. */
+static bool may_visit(const cl_access *access, const cl_request *request)
+{
+    const char *authorization = cl_request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
+    if (authorization && strncasecmp(authorization, "Bearer", strlen("Bearer")) == 0)
+        return false;
+    return access->reading_is_open && !cl_request_header(request, "Forwarded") &&
+           !cl_request_header(request, "X-Forwarded-For");
+}
+
 int cl_access_check(const cl_access *access, cl_request *request)
 {
     bool is_page = strcmp(request->path, "/") == 0;
@@ -161,7 +172,7 @@ int cl_access_check(const cl_access *access, cl_request *request)
         request->role = CL_ROLE_OWNER;
         return 0;
     }
-    if (access->reading_is_open)
+    if (may_visit(access, request))
         return check_host(access, request);
     if (cl_share_admit(request))
         return -1;

@@ -14,6 +14,9 @@ typedef struct {
     bool reading_is_open;
 } cl_access;
 
+/* Writes 32 random hex digits into zeroed room. */
+int cl_token_generate(char *token, cl_error *error);
+
 /* Fails for a token that could not travel in a header. */
 int cl_token_check(const char *token, cl_error *error);
 

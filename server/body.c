@@ -1,8 +1,10 @@
 #include "server/body.h"
 
+#include <inttypes.h>
+
 #include "server/routes.h"
 
-enum { MAX_KEPT = 256 * 1024, MAX_IGNORED = 64 * 1024, MAX_AFTER_FAILURE = 16 << 20 };
+enum { MAX_IGNORED = 64 * 1024, MAX_AFTER_FAILURE = 16 << 20 };
 
 int64_t cl_body_length(const cl_request *request)
 {
@@ -21,10 +23,10 @@ bool cl_body_is_long(const cl_request *request)
 
 static int check_size(cl_request *request, int64_t size)
 {
-    if (size <= MAX_KEPT)
+    if (size <= request->max_input)
         return 0;
-    return cl_refuse(request, CL_TOO_LARGE, "this route takes a body of at most %d bytes",
-                     MAX_KEPT);
+    return cl_refuse(request, CL_TOO_LARGE, "this route takes a body of at most %" PRId64 " bytes",
+                     request->max_input);
 }
 
 int cl_body_begin(cl_request *request)

@@ -5,6 +5,7 @@
 #define CRITLINE_SERVER_REQUEST_H
 
 #include <microhttpd.h>
+#include <time.h>
 
 #include "analysis/scan.h"
 #include "base/buffer.h"
@@ -55,6 +56,7 @@ typedef struct {
 
     /* Its own body. */
     int64_t input_size;
+    int64_t max_input;
     cl_buffer input; /* unless the route has a receiver */
     bool is_receiving;
     void *received; /* the receiver's state */
@@ -78,6 +80,12 @@ typedef struct {
     char allowed[48];         /* the methods of a path that refuses this one */
     cl_refusal refusal;
     cl_error error;
+    bool is_secure; /* browsers reach the server over TLS */
+
+    /* For the access log. */
+    struct timespec began;
+    unsigned sent_status; /* 0 until it is answered */
+    size_t sent_size;
 } cl_request;
 
 #define cl_refuse(request, why, ...) \

@@ -103,6 +103,7 @@ static bool add_headers(struct MHD_Response *response, cl_request *request, cons
         {"WWW-Authenticate", wrapped->status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : NULL},
         {"Allow", wrapped->status == MHD_HTTP_METHOD_NOT_ALLOWED ? request->allowed : NULL},
         {"Content-Security-Policy", content_policy},
+        {"Cross-Origin-Opener-Policy", request->is_secure ? "same-origin" : NULL},
         {"Cross-Origin-Resource-Policy", "same-origin"},
         {"Referrer-Policy", "no-referrer"},
         {"X-Content-Type-Options", "nosniff"},
@@ -138,11 +139,15 @@ static struct MHD_Response *create_response(cl_buffer *body)
 
 enum MHD_Result cl_respond(cl_request *request, bool failed)
 {
+    if (request->cookie.size && request->is_secure)
+        cl_buffer_add_text(&request->cookie, "; Secure");
     if (!failed && (request->body.failed || request->cookie.failed)) {
         cl_error_set_memory(&request->error);
         failed = true;
     }
     envelope wrapped = failed ? wrap_error(request) : wrap_answer(request);
+    request->sent_status = wrapped.status;
+    request->sent_size = request->body.size;
     struct MHD_Response *response = create_response(&request->body);
     enum MHD_Result result = MHD_NO;
     if (response && add_headers(response, request, &wrapped))

@@ -5,17 +5,19 @@
 #include <unistd.h>
 
 #include "server/access.h"
+#include "server/access_log.h"
 #include "server/body.h"
 #include "server/listener.h"
+#include "server/origin.h"
 #include "server/response.h"
 #include "server/router.h"
+#include "server/routes.h"
+#include "server/watchdog.h"
 #include "server/workload.h"
 
 enum {
-    MAX_CONNECTIONS = 512,         /* a browser opens six */
     CONNECTION_MEMORY = 96 * 1024, /* holds the longest tile URL */
     THREAD_STACK = 1024 * 1024,
-    IDLE_SECONDS = 60,
 };
 
 struct cl_server {
@@ -25,6 +27,11 @@ struct cl_server {
     cl_workload *workload;
     cl_store *store;
     cl_access access;
+    cl_server_options options;
+    cl_watchdog *watchdog;
+    int log;         /* a descriptor, or -1 */
+    bool is_private; /* on loopback, with no proxy */
+    bool is_secure;
     int port;
     cl_buffer url;
     void (*on_error)(const cl_error *error);
@@ -34,7 +41,31 @@ static enum MHD_Result respond(cl_server *server, cl_request *request)
 {
     if (request->failed && request->refusal == CL_INTERNAL_ERROR && server->on_error)
         server->on_error(&request->error);
-    return cl_respond(request, request->failed);
+    enum MHD_Result result = cl_respond(request, request->failed);
+    cl_watchdog_expect(request->connection, request->sent_size);
+    return result;
+}
+
+static int answer_health(cl_request *request)
+{
+    request->status = MHD_HTTP_OK; /* so that no cache keeps it */
+    cl_buffer_add_text(&request->body, "{\"ok\":true}");
+    return 0;
+}
+
+static int admit(cl_server *server, cl_request *request)
+{
+    static const cl_route health = {"GET", "", "", CL_COST_NONE, .handle = answer_health};
+    bool reads = strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
+    if (cl_origin_check(server->options.public_url, request))
+        return -1;
+    if (reads && strcmp(request->path, "/health") == 0) {
+        request->route = &health;
+        return 0;
+    }
+    if (cl_access_check(&server->access, request))
+        return -1;
+    return request->redirect ? 0 : cl_router_prepare(request);
 }
 
 /* Answering now closes the connection, which suits only a body not worth reading. */
@@ -43,9 +74,11 @@ static enum MHD_Result begin(cl_server *server, cl_request *request)
     request->catalog = server->catalog;
     request->workload = server->workload;
     request->store = server->store;
-    request->failed =
-        cl_access_check(&server->access, request) ||
-        (!request->redirect && (cl_router_prepare(request) || cl_body_begin(request)));
+    request->max_input = server->options.max_body;
+    request->is_secure = server->is_secure;
+    clock_gettime(CLOCK_MONOTONIC, &request->began);
+    request->failed = admit(server, request) || (!request->redirect && cl_body_begin(request));
+    cl_watchdog_expect(request->connection, 0);
     return request->failed && cl_body_is_long(request) ? respond(server, request) : MHD_YES;
 }
 
@@ -57,6 +90,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     (void)version;
     cl_server *server = context;
     cl_request *request = *state;
+    cl_watchdog_pause(connection);
     if (!request) {
         *state = request = calloc(1, sizeof *request);
         if (!request)
@@ -66,6 +100,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     }
     if (*piece_size) {
         bool goes_on = cl_body_take(request, piece, *piece_size);
+        cl_watchdog_credit(connection, *piece_size);
         *piece_size = 0;
         return goes_on ? MHD_YES : MHD_NO;
     }
@@ -77,13 +112,14 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
 static void complete(void *context, struct MHD_Connection *connection, void **state,
                      enum MHD_RequestTerminationCode reason)
 {
-    (void)context;
-    (void)connection;
-    (void)reason;
+    const cl_server *server = context;
     cl_request *request = *state;
     if (!request)
         return;
+    if (server->log >= 0)
+        cl_access_log_write(server->log, request, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
     cl_body_end(request);
+    cl_watchdog_expect(connection, 0);
     cl_buffer_free(&request->body);
     cl_buffer_free(&request->cookie);
     cl_buffer_free(&request->shared);
@@ -96,10 +132,15 @@ static int build_url(cl_server *server, const char *host, bool wildcard, cl_erro
     char own_name[256] = "";
     if (wildcard)
         host = gethostname(own_name, sizeof own_name - 1) == 0 ? own_name : "localhost";
-    if (strchr(host, ':'))
-        cl_buffer_printf(&server->url, "http://[%s]:%d/", host, server->port);
+    const char *scheme = server->options.tls_key ? "https" : "http";
+    const char *public_url = server->options.public_url;
+    if (public_url)
+        cl_buffer_printf(&server->url, "%s%s", public_url,
+                         public_url[strlen(public_url) - 1] == '/' ? "" : "/");
+    else if (strchr(host, ':'))
+        cl_buffer_printf(&server->url, "%s://[%s]:%d/", scheme, host, server->port);
     else
-        cl_buffer_printf(&server->url, "http://%s:%d/", host, server->port);
+        cl_buffer_printf(&server->url, "%s://%s:%d/", scheme, host, server->port);
     cl_buffer_printf(&server->url, "?token=%s", server->access.escaped_token);
     return cl_buffer_text(&server->url) ? 0 : cl_fail_memory(error);
 }
@@ -107,18 +148,34 @@ static int build_url(cl_server *server, const char *host, bool wildcard, cl_erro
 /* A thread for each connection, so that a slow handler or client stalls no other. */
 static int start_daemon(cl_server *server, int socket, cl_error *error)
 {
+    const cl_server_options *given = &server->options;
+    if (given->tls_key && MHD_is_feature_supported(MHD_FEATURE_TLS) != MHD_YES)
+        return cl_fail(error, "this libmicrohttpd was built without TLS: use a proxy or a tunnel");
+    struct MHD_OptionItem tls_options[] = {
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, (void *)given->tls_certificate},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)given->tls_key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+        {MHD_OPTION_END, 0, NULL},
+    };
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, given->max_connections, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, NULL},
-        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, given->idle_seconds, NULL},
         {MHD_OPTION_THREAD_STACK_SIZE, THREAD_STACK, NULL},
+        {given->tls_key ? MHD_OPTION_ARRAY : MHD_OPTION_END, 0, tls_options},
         {MHD_OPTION_END, 0, NULL},
     };
     unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
-    server->daemon =
-        MHD_start_daemon(flags, 0, NULL, NULL, handle, server, MHD_OPTION_ARRAY, options,
-                         MHD_OPTION_NOTIFY_COMPLETED, complete, NULL, MHD_OPTION_END);
+    if (given->tls_key)
+        flags |= MHD_USE_TLS;
+    server->daemon = MHD_start_daemon(flags, 0, NULL, NULL, handle, server, MHD_OPTION_ARRAY,
+                                      options, MHD_OPTION_NOTIFY_COMPLETED, complete, server,
+                                      MHD_OPTION_NOTIFY_CONNECTION, cl_watchdog_notice,
+                                      server->watchdog, MHD_OPTION_END);
+    if (!server->daemon && given->tls_key)
+        return cl_fail(error, "cannot start TLS: the certificate and the key must be PEM files "
+                              "that belong together, and the key must have no password");
     return server->daemon ? 0 : cl_fail_errno(error, "cannot start the HTTP server");
 }
 
@@ -135,10 +192,17 @@ int cl_server_start(cl_catalog *catalog, const cl_server_options *options, cl_se
     }
     made->catalog = catalog;
     made->store = options->store;
+    made->options = *options;
+    made->log = -1;
+    made->is_private = listener.loopback && !options->public_url;
+    const char *public_url = options->public_url;
+    made->is_secure = public_url ? cl_scan_text(&public_url, "https:") : options->tls_key != NULL;
     made->port = listener.port;
     made->on_error = options->on_error;
     if (cl_router_create(&made->router, error) || cl_workload_create(&made->workload, error) ||
-        cl_access_init(&made->access, options->host, listener.loopback, options->token, error) ||
+        cl_access_init(&made->access, options->host, made->is_private, options->token, error) ||
+        (options->access_log && cl_access_log_open(options->access_log, &made->log, error)) ||
+        cl_watchdog_start(options->idle_seconds, &made->watchdog, error) ||
         build_url(made, options->host, listener.wildcard, error) ||
         start_daemon(made, listener.socket, error)) {
         close(listener.socket);
@@ -154,6 +218,11 @@ const char *cl_server_url(const cl_server *server)
     return (const char *)server->url.bytes;
 }
 
+int cl_server_private_port(const cl_server *server)
+{
+    return server->is_private ? server->port : 0;
+}
+
 void cl_server_stop(cl_server *server)
 {
     if (!server)
@@ -162,6 +231,9 @@ void cl_server_stop(cl_server *server)
         cl_workload_cancel(server->workload);
         MHD_stop_daemon(server->daemon);
     }
+    cl_watchdog_stop(server->watchdog);
+    if (server->log >= 0)
+        close(server->log);
     cl_workload_free(server->workload);
     cl_router_free(server->router);
     cl_buffer_free(&server->url);

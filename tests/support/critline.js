@@ -18,9 +18,11 @@ function environment(extra) {
     cacheHome ??= tempFolder();
     return {
         ...process.env,
+        SSH_CONNECTION: undefined,
         XDG_CACHE_HOME: cacheHome,
         XDG_STATE_HOME: path.join(cacheHome, 'state'),
         ASAN_OPTIONS: `exitcode=${SANITIZER_STATUS}:allocator_may_return_null=1`,
+        TSAN_OPTIONS: `exitcode=${SANITIZER_STATUS}`,
         UBSAN_OPTIONS: `exitcode=${SANITIZER_STATUS}:print_stacktrace=1`,
         ...extra,
     };

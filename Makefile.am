@@ -24,6 +24,21 @@ assets.c: FORCE
 	$(AM_V_at)$(SHELL) $(srcdir)/build-aux/embed.sh $(srcdir)/static $@
 FORCE:
 
+# systemd looks here under /usr, /usr/local and ~/.local alike.
+userunitdir = $(datadir)/systemd/user
+nodist_userunit_DATA = critline.service
+EXTRA_DIST += build-aux/critline.service.in build-aux/static-libs.sh
+CLEANFILES += critline.service critline-static
+critline.service: build-aux/critline.service.in Makefile
+	$(AM_V_GEN)sed 's|[@]bindir@|$(bindir)|' $(srcdir)/build-aux/critline.service.in >$@
+
+# The same objects, linked into a program that needs no library. Debian has no static ISA-L, so the
+# files that use it are compiled again.
+critline-static: $(critline_OBJECTS) libcritline.a
+	$(AM_V_CCLD)$(COMPILE) -UHAVE_ISAL $(LDFLAGS) -static -s -o $@ \
+		$(srcdir)/base/inflate.c $(srcdir)/server/gzip.c $(critline_OBJECTS) \
+		libcritline.a $$($(SHELL) $(srcdir)/build-aux/static-libs.sh $(REQUIRED_PACKAGES)) -lm
+
 include base/Makefile.inc
 include schema/Makefile.inc
 include analysis/Makefile.inc

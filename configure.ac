@@ -11,7 +11,8 @@ AC_PROG_RANLIB
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([install pkg-config, then run autoreconf again])])
 PKG_PROG_PKG_CONFIG
 
-PKG_CHECK_MODULES([REQUIRED], [sqlite3 libmicrohttpd jansson zlib libpcre2-8 nettle])
+AC_SUBST([REQUIRED_PACKAGES], ['sqlite3 libmicrohttpd jansson zlib libpcre2-8 nettle'])
+PKG_CHECK_MODULES([REQUIRED], [$REQUIRED_PACKAGES])
 
 AC_ARG_WITH([isal],
     [AS_HELP_STRING([--without-isal], [inflate with zlib even where ISA-L is installed])],

@@ -24,6 +24,7 @@ const STAGES = {
     sanitize: (files) => [
         ...whole(files, unitJob(sanitized)),
         ...nodeJobs(files, 'tests/e2e/', sanitized),
+        ...nodeJobs(files, 'tests/e2e/soak.', suites.threadSanitized),
     ],
     unit: (files) => whole(files, unitJob(optimised)),
     e2e: (files) => nodeJobs(files, 'tests/e2e/', optimised),

@@ -16,7 +16,7 @@ async function configure(cwd, options) {
     return execute([path.relative(cwd, path.join(root, 'configure')), ...options], { cwd });
 }
 
-function build(name, folder, options) {
+function build(name, folder, options, targets = ['all', 'unit-tests']) {
     const cwd = path.join(root, folder);
     const needs = {
         name: `configure, ${name}`,
@@ -24,7 +24,7 @@ function build(name, folder, options) {
         run: async () => verdict(await configure(cwd, ['--enable-werror', ...options])),
     };
     const run = async () =>
-        verdict(await execute(['make', '-k', `-j${cores}`, 'all', 'unit-tests'], { cwd }));
+        verdict(await execute(['make', '-k', `-j${cores}`, ...targets], { cwd }));
     return { name: `build, ${name}`, variant: name, folder: cwd, needs, run };
 }
 
@@ -41,6 +41,14 @@ export const sanitized = build('ASan and UBSan', 'build/sanitize', [
     '--enable-sanitizers',
     'CFLAGS=-O1 -g1',
 ]);
+
+/** Unoptimised and without the unit tests, to be quick: only the soak runs on it. */
+export const threadSanitized = build(
+    'ThreadSanitizer',
+    'build/threads',
+    ['CFLAGS=-O0 -g1 -fsanitize=thread'],
+    ['critline'],
+);
 
 /** Counts the tests in TAP output. A run that dies, or has no test, is a failure too. */
 function countTap({ ok, output }) {

@@ -76,7 +76,10 @@ async function measureAtRest(server) {
     const sockets = () => openFiles(server).filter((file) => file.startsWith('socket:')).length;
     await waitFor('the connections to close', () => sockets() <= server.ownSockets, 50);
     const status = fs.readFileSync(`/proc/${server.child.pid}/status`, 'utf8');
-    return { descriptors: openFiles(server).length, kib: Number(/RssAnon:\s*(\d+)/.exec(status)[1]) };
+    return {
+        descriptors: openFiles(server).length,
+        kib: Number(/RssAnon:\s*(\d+)/.exec(status)[1]),
+    };
 }
 
 function countStatuses(log) {

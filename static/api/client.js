@@ -60,7 +60,7 @@ function parse(body) {
  */
 function refusal(status, body) {
     try {
-        return new Error(parse(body).error.message);
+        return new Error(parse(body).error.message, { cause: status });
     } catch {
         return new Error(`The server answered with status ${status}.`);
     }
@@ -92,6 +92,28 @@ async function request(path, query = {}, signal = undefined) {
         reconnecting ??= reconnect();
         await reconnecting;
     }
+}
+
+/**
+ * @param {string} path under the list of profiles
+ * @param {Query} [query]
+ */
+export async function read(path, query) {
+    return parse(await request(path, query));
+}
+
+/**
+ * Unlike a read, this is not tried again, as it may have been made though its answer was lost.
+ * @param {string} method
+ * @param {string} path under the list of profiles
+ * @param {object} content
+ */
+export async function change(method, path, content) {
+    const headers = { 'Content-Type': 'application/json' };
+    const response = await fetch(ROOT + path, { method, headers, body: JSON.stringify(content) });
+    const body = await response.arrayBuffer();
+    if (!response.ok) throw refusal(response.status, body);
+    return parse(body);
 }
 
 /** @returns {Promise<ProfileEntry[]>} */

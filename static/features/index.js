@@ -16,6 +16,7 @@ import { mountRuler } from './ruler.js';
 import { mountSearch } from './search.js';
 import { mountSelection } from './selection.js';
 import { mountSql } from './sql.js';
+import { mountSharing } from './sharing.js';
 import { mountStatistics } from './statistics.js';
 import { mountWarnings } from './warnings.js';
 
@@ -36,6 +37,7 @@ export const FEATURES = [
     mountMemory,
     mountChannels,
     mountSql,
+    mountSharing,
     mountWarnings,
     mountKept,
 ];

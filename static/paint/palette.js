@@ -146,6 +146,7 @@ export class Palette {
         this.muted = read('muted');
         this.accent = read('accent');
         this.ruler = read('ruler');
+        this.note = read('note');
         this.path = read('path');
         this.font = `11px ${read('font')}`;
 

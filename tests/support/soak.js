@@ -1,6 +1,8 @@
 // Keeps a server on loopback busy with ordinary, slow and vanishing clients, and watches it.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -56,20 +58,28 @@ const ODD_CLIENTS = [
     (socket, address) => new Promise((resolve) => socket.write(head(address), resolve)),
 ];
 
+async function ask(url, agent) {
+    const headers = { 'Accept-Encoding': 'gzip' };
+    const [response] = await once(http.get(url, { agent, headers }), 'response');
+    await response.toArray();
+    return response;
+}
+
 /** A quarter of the clients are odd. The others ask on a connection that they keep. */
 async function runClient(server, addresses, { client, until, pauseMs }) {
+    const agent = new http.Agent({ keepAlive: true });
     for (let turn = client; Date.now() < until; turn++) {
         const address = addresses[turn % addresses.length];
         if (client % 4 === 0) {
             const act = ODD_CLIENTS[(client / 4) % ODD_CLIENTS.length];
             await withSocket(server, (socket) => act(socket, address));
         } else {
-            const response = await server.fetch(address);
-            const body = await response.text();
-            assert.ok(response.status < 500, `${address}: ${response.status} ${body}`);
+            const response = await ask(server.origin + address, agent);
+            assert.ok(response.statusCode < 500, `${address}: ${response.statusCode}`);
         }
         await sleep(pauseMs);
     }
+    agent.destroy();
 }
 
 async function measureAtRest(server) {
@@ -99,7 +109,7 @@ function countStatuses(log) {
  */
 export async function soak({ seconds, pauseMs, judgeMemory, rounds = ROUNDS }) {
     const log = path.join(tempFolder(), 'access.log');
-    const flags = ['--access-log', log, '--idle-timeout', '2'];
+    const flags = ['--access-log', log];
     const server = await startServer(sample('ranges'), { flags });
     const rests = [];
     try {
@@ -114,6 +124,7 @@ export async function soak({ seconds, pauseMs, judgeMemory, rounds = ROUNDS }) {
         }
     } finally {
         await server.stop();
+        process.stderr.write(server.stderr);
     }
     const figures = { statuses: countStatuses(log), rests };
     const told = JSON.stringify(figures);

@@ -44,5 +44,6 @@ include schema/Makefile.inc
 include analysis/Makefile.inc
 include importer/Makefile.inc
 include server/Makefile.inc
+include export/Makefile.inc
 include cli/Makefile.inc
 include tests/Makefile.inc

@@ -3,6 +3,7 @@ critline_SOURCES += \
 	cli/cache.h \
 	cli/command.h \
 	cli/command_cache.c \
+	cli/command_export.c \
 	cli/command_import.c \
 	cli/command_memory.c \
 	cli/command_passes.c \

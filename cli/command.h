@@ -41,6 +41,7 @@ typedef struct {
     X(memory)          \
     X(stats)           \
     X(query)           \
+    X(export)          \
     X(passes)          \
     X(cache)
 

@@ -1,0 +1,22 @@
+/* formats.h: what a profile can be written as. A new format is a file and a row in formats.c. */
+#ifndef CRITLINE_EXPORT_FORMATS_H
+#define CRITLINE_EXPORT_FORMATS_H
+
+#include "export/cut.h"
+
+/* Writes the part of `source` that the options choose at `path`, or nothing. */
+typedef int cl_exporter(cl_reader *source, const cl_cut_options *options, const char *path,
+                        cl_progress *progress, cl_error *error);
+
+typedef struct {
+    const char *name;
+    const char *suffix; /* of a file, which then needs no --format */
+    cl_exporter *write;
+} cl_export_format;
+
+/* Ends with a row of zeros. */
+extern const cl_export_format cl_export_formats[];
+
+cl_exporter cl_export_html;
+
+#endif

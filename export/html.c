@@ -1,0 +1,134 @@
+/* One page that holds the viewer and a cut's answers. Both travel as gzip in base64, so no text
+ * from a log is ever markup. static/offline/loader.js unpacks them. */
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/vec.h"
+#include "export/answers.h"
+#include "export/formats.h"
+#include "server/assets.h"
+#include "server/gzip.h"
+#include "server/json.h"
+
+enum { MOST_INTERVALS = 25000 };
+
+#define DOCTYPE "<!doctype html>"
+
+static const char page_head[] =
+    DOCTYPE "\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none';"
+            " script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'; img-src data: blob:\">\n"
+            "<title>critline</title></head>\n"
+            "<body><p id=\"loading\">Loading. This page needs JavaScript.</p>\n"
+            "<script id=\"packed\" type=\"text/plain\">";
+
+/* `-o prof_0.gz prof_1.gz` is an easy slip, and the log may be the only copy. */
+static int check_replaceable(const char *path, cl_error *error)
+{
+    struct stat status;
+    if (stat(path, &status) || (S_ISREG(status.st_mode) && status.st_size == 0))
+        return 0;
+    char start[sizeof DOCTYPE - 1];
+    int fd = S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    bool is_page = fd >= 0 && cl_read_at(fd, start, sizeof start, 0) == 0 &&
+                   memcmp(start, DOCTYPE, sizeof start) == 0;
+    if (fd >= 0)
+        close(fd);
+    return is_page ? 0 : cl_fail(error, "%s: exists and is not a page, so it is left alone", path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status;
+    (void)type;
+    (void)place;
+    return remove(path);
+}
+
+/* The cut and its passes' results live in a temporary folder. */
+static int add_cut(cl_reader *source, const cl_cut_options *options, cl_buffer *out,
+                   cl_progress *progress, cl_error *error)
+{
+    enum { OPEN_FOLDERS = 4 };
+    const char *parent = getenv("TMPDIR");
+    char folder[PATH_MAX];
+    char path[PATH_MAX + sizeof "/cut.db"];
+    (void)snprintf(folder, sizeof folder, "%s/critline-XXXXXX",
+                   parent && *parent ? parent : "/tmp");
+    if (!mkdtemp(folder))
+        return cl_fail_errno(error, "%s: cannot create", folder);
+    (void)snprintf(path, sizeof path, "%s/cut.db", folder);
+    cl_cut_options limited = *options;
+    limited.most_intervals = MOST_INTERVALS;
+    bool failed = cl_cut_profile(source, &limited, path, progress, error) ||
+                  cl_add_answers(path, options->name, out, progress, error);
+    (void)nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    return failed ? -1 : 0;
+}
+
+/* A line for each: its path, a tab, and its text as JSON. Returns the loader's text. */
+static const char *add_viewer(cl_buffer *out)
+{
+    const char *loader = "";
+    for (const cl_asset *asset = cl_assets; asset < cl_assets + cl_asset_count; asset++) {
+        cl_buffer_printf(out, "file:%s", asset->path);
+        cl_json_add_text(out, "\t", (const char *)asset->bytes);
+        cl_buffer_add_text(out, "\n");
+        if (strcmp(asset->path, "offline/loader.js") == 0)
+            loader = (const char *)asset->bytes;
+    }
+    return loader;
+}
+
+static void add_base64(cl_buffer *out, const cl_buffer *in)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < in->size; at += 3) {
+        size_t count = CL_MIN(in->size - at, 3);
+        uint32_t bits = 0;
+        for (size_t i = 0; i < count; i++)
+            bits |= (uint32_t)in->bytes[at + i] << (16 - 8 * i);
+        char group[] = "====";
+        for (size_t i = 0; i <= count; i++)
+            group[i] = digits[bits >> (18 - 6 * i) & 63];
+        cl_buffer_add(out, group, 4);
+    }
+}
+
+static int write_page(const cl_draft *draft, cl_buffer *content, cl_error *error)
+{
+    const char *loader = add_viewer(content);
+    if (content->failed || !cl_gzip(content))
+        return cl_fail_memory(error);
+    cl_buffer page = {0};
+    cl_buffer_add_text(&page, page_head);
+    add_base64(&page, content);
+    cl_buffer_printf(&page, "</script>\n<script>\n%s</script>\n</body></html>\n", loader);
+    int status = page.failed ? cl_fail_memory(error) : 0;
+    if (!status && cl_write_at(draft->fd, page.bytes, page.size, 0))
+        status = cl_fail_errno(error, "%s: cannot write", draft->path);
+    cl_buffer_free(&page);
+    return status;
+}
+
+int cl_export_html(cl_reader *source, const cl_cut_options *options, const char *path,
+                   cl_progress *progress, cl_error *error)
+{
+    if (check_replaceable(path, error))
+        return -1;
+    cl_draft draft;
+    cl_buffer content = {0};
+    bool failed = cl_draft_open(&draft, path, error) ||
+                  add_cut(source, options, &content, progress, error) ||
+                  write_page(&draft, &content, error) || cl_draft_publish(&draft, error);
+    cl_draft_close(&draft);
+    cl_buffer_free(&content);
+    return failed ? -1 : 0;
+}

@@ -1,0 +1,133 @@
+// The API of an exported page: recorded answers (export/answers.c), and those made from them.
+
+import { firstIndex } from '../util/math.js';
+import { Lanes } from './lanes.js';
+import { Plots } from './plots.js';
+import { joinSections, packLane } from './tiles.js';
+
+/** @import {Step} from '../api/path-types.js' */
+/** @import {Profile} from '../api/types.js' */
+
+const NAMES_IN_BLOCK = 1024;
+/** Parameters that narrow a question to one whose answer was not recorded. */
+const NARROWING = ['start_ns', 'stop_ns', 'tracks', 'end', 'kind'];
+
+function needsServer() {
+    return new Error('This needs a server (critline serve): an exported page cannot work it out.');
+}
+
+export class Routes {
+    #answers;
+    /** @type {Profile} */
+    #profile;
+    #lanes;
+    #plots;
+    /** @type {Map<string, {steps: Step[], next: string | null}>} */
+    #paths = new Map();
+
+    /** @param {Map<string, string>} answers */
+    constructor(answers) {
+        this.#answers = answers;
+        this.#profile = this.#parsed('');
+        const intervals = [...answers.keys()]
+            .filter((route) => /^\/intervals\/\d+$/.test(route))
+            .map((route) => this.#parsed(route));
+        this.#lanes = new Lanes(this.#profile, intervals);
+        this.#plots = new Plots(this.#parsed('/tracks').tracks, this.#lanes);
+    }
+
+    /**
+     * @param {string} method
+     * @param {string} path after /api/v1/profiles
+     * @param {URLSearchParams} query
+     * @returns {string | ArrayBuffer}
+     */
+    answer(method, path, query) {
+        if (method !== 'GET') throw needsServer();
+        if (!path) return JSON.stringify({ profiles: [this.#profile] });
+        const prefix = `/${this.#profile.id}`;
+        if (!path.startsWith(prefix)) throw needsServer();
+        const route = path.slice(prefix.length);
+        const [, level, index] = /^\/tiles\/(\d+)\/(-?\d+)$/.exec(route) ?? [];
+        if (level) return this.#tile(Number(level), Number(index), query);
+        const made = this.#make(route, query);
+        if (made) return JSON.stringify(made);
+        if (NARROWING.some((key) => query.has(key))) throw needsServer();
+        if (route === '/critical-path') return this.#text(`${route}?scope=${query.get('scope')}`);
+        if (route === '/statistics') {
+            return this.#text(`${route}?view=${query.get('view') ?? 'names'}`);
+        }
+        return this.#text(route);
+    }
+
+    /** @param {string} route */
+    #text(route) {
+        const text = this.#answers.get(route);
+        if (text === undefined) throw needsServer();
+        return text;
+    }
+
+    /** @param {string} route */
+    #parsed(route) {
+        return JSON.parse(this.#text(route));
+    }
+
+    /**
+     * @param {string} route
+     * @param {URLSearchParams} query
+     */
+    #make(route, query) {
+        switch (route) {
+            case '/work':
+                return { work: [] };
+            case '/tracks': {
+                const node = Number(query.get('node'));
+                return { tracks: this.#plots.tracks.filter((track) => track.node === node) };
+            }
+            case '/names': {
+                const first = Number(query.get('block')) * NAMES_IN_BLOCK;
+                const { kinds, names } = this.#lanes;
+                return { kinds, names: names.slice(first, first + NAMES_IN_BLOCK) };
+            }
+            case '/utilization':
+                return this.#plots.utilization(query);
+            case '/critical-path/steps':
+                return this.#steps(query);
+            default:
+                return null;
+        }
+    }
+
+    /**
+     * Steps are few enough here that none are merged.
+     * @param {URLSearchParams} query
+     */
+    #steps(query) {
+        const route = `/critical-path/steps?scope=${query.get('scope')}`;
+        if (!this.#paths.has(route)) this.#paths.set(route, this.#parsed(route));
+        const path = this.#paths.get(route);
+        if (!path || path.next || query.has('end')) throw needsServer();
+        const at = query.get('at_ns');
+        const start = Number(at ?? query.get('start_ns') ?? -Infinity);
+        const stop = at === null ? Number(query.get('stop_ns') ?? Infinity) : start + 1;
+        const steps = path.steps.slice(
+            firstIndex(path.steps, (step) => step.stop_ns > start),
+            firstIndex(path.steps, (step) => step.start_ns >= stop),
+        );
+        return { ...path, steps };
+    }
+
+    /**
+     * @param {number} level
+     * @param {number} index
+     * @param {URLSearchParams} query
+     */
+    #tile(level, index, query) {
+        /** @param {string} key */
+        const list = (key) => query.get(key)?.split(',') ?? [];
+        return joinSections([
+            ...list('lanes').map((key) => packLane(this.#lanes.layers(key), level, index)),
+            ...list('plots').map((id) => this.#plots.tile(Number(id), level, index)),
+        ]);
+    }
+}

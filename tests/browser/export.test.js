@@ -1,0 +1,96 @@
+// An exported page, opened from a file, beside the server's view of the same run.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+import { after, test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+
+import { launchBrowser, openPage, View } from '../support/browser.js';
+import { query, run } from '../support/critline.js';
+import { sample, tempFolder } from '../support/paths.js';
+
+const MARKUP = '</script><img src=x onerror="document.title=1">';
+
+const folder = tempFolder();
+const profile = path.join(folder, 'run.db');
+const html = path.join(folder, 'run.html');
+assert.equal(run(['import', sample('ranges'), '-o', profile]).status, 0);
+const [task] = query(
+    profile,
+    `SELECT id, name_id FROM intervals WHERE kind = 'task' ORDER BY id DESC LIMIT 1`,
+);
+execFileSync('sqlite3', [
+    profile,
+    `UPDATE names SET name = '${MARKUP}' WHERE id = ${task.name_id}`,
+]);
+assert.equal(run(['export', profile, '-o', html]).status, 0);
+
+const browser = await launchBrowser();
+after(() => browser.close());
+const requests = [];
+const prepare = (page) => page.on('request', (request) => requests.push(request.url()));
+const opened = await openPage(browser, pathToFileURL(html).href, { prepare, offline: true });
+const view = new View(opened, query(profile, 'SELECT * FROM profile')[0]);
+const { page } = view;
+await view.settle();
+
+const ask = (route) =>
+    page.evaluate(async (url) => (await fetch(url)).json(), `api/v1/profiles/export${route}`);
+
+test('the page opens with its findings, and one leads to its interval', async () => {
+    await view.click(page.locator('.finding > .measured > .link').first());
+    assert.ok(Number(await view.field('sel')) > 0);
+});
+
+test('its critical path is that of the profile', async () => {
+    const { steps } = JSON.parse(run(['path', profile, '--json']).stdout);
+    const brief = (list) => list.map(({ start_ns, name }) => [start_ns, name]);
+    assert.deepEqual(
+        brief((await ask('/critical-path/steps?scope=application')).steps),
+        brief(steps),
+    );
+});
+
+test('markup in a name stays text in the details', async () => {
+    await page.evaluate((id) => {
+        const fields = new URLSearchParams(location.hash.slice(1));
+        fields.set('sel', id);
+        fields.set('panel', 'details');
+        location.hash = fields.toString();
+    }, task.id);
+    await view.details.getByText(MARKUP).first().waitFor();
+    assert.equal(await page.locator('img[src=x]').count(), 0);
+});
+
+test('the tiles of a lane hold each instant of its top-level intervals once', async () => {
+    const [lane] = query(profile, 'SELECT * FROM lanes ORDER BY depth DESC, count DESC LIMIT 1');
+    const [{ total }] = query(
+        profile,
+        `SELECT sum(duration_ns) AS total FROM intervals WHERE parent_id ISNULL
+            AND id BETWEEN ${lane.first_id} AND ${lane.first_id + lane.count - 1}`,
+    );
+    const drawn = await page.evaluate(async ({ track_id, row, stop_ns }) => {
+        const format = 'critline/data/tile-format.js';
+        const { decodeLane, splitSections } = await import(format);
+        const words = { kind: () => '', name: () => '' };
+        let sum = 0;
+        for (let index = 0; index * 2 ** 26 <= stop_ns; index++) {
+            const url = `api/v1/profiles/export/tiles/18/${index}?lanes=${track_id}.${row}`;
+            const [section] = splitSections(await (await fetch(url)).arrayBuffer(), 1);
+            for (const entry of decodeLane(section, index * 2 ** 26, 0, words)[0] ?? []) {
+                if (entry.count) sum += entry.busy + entry.waiting;
+            }
+        }
+        return sum;
+    }, lane);
+    assert.equal(drawn, total);
+});
+
+test('what needs a server says so, and nothing left the page', async () => {
+    assert.match((await ask('/search?q=a')).error.message, /needs a server/);
+    assert.deepEqual(
+        requests.filter((url) => !/^(blob|data):/.test(url) && !url.includes('run.html')),
+        [],
+    );
+    assert.deepEqual(view.errors, []);
+});

@@ -1,9 +1,12 @@
 // An owner and a guest, each in a browser of their own.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import http from 'node:http';
 import { test } from 'node:test';
 
 import { findInterval, useBrowser } from '../support/browser.js';
 import { sample } from '../support/paths.js';
+import { share } from '../support/sharing.js';
 
 const { serve, open } = await useBrowser();
 const { open: openElsewhere } = await useBrowser();
@@ -90,4 +93,26 @@ test('a note on the ruler marks the minimap, opens from its flag and is deleted'
     await notes(view).getByText('None yet.').waitFor();
     await view.settle();
     assert.notEqual(await minimap(view), marked);
+});
+
+test("a link to a long view works under a proxy's prefix, and its cookie stays there", async (t) => {
+    const proxy = http.createServer(({ url, headers }, response) => {
+        if (!url.startsWith('/team/')) return response.writeHead(204).end();
+        const options = { path: url.slice('/team'.length), headers, agent: false };
+        const forwarded = http.get(server.origin, options, (answer) =>
+            answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+        );
+        return forwarded.on('error', () => response.destroy());
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    const filter = 'x'.repeat(10_000);
+    const { secret } = await share(server, server.profiles[1], { view: `filter=${filter}` });
+    const link = `http://127.0.0.1:${proxy.address().port}/team/s/${secret}`;
+    const opening = openElsewhere(t, server, link, { settle: false });
+    const guest = await opening.finally(() => t.after(() => proxy.close()));
+    await guest.page.getByText('No tracks match').waitFor();
+    assert.equal(await guest.field('filter'), filter);
+    assert.equal(await guest.field('p'), server.profiles[1].id);
+    const [{ path, httpOnly }] = await guest.page.context().cookies();
+    assert.deepEqual({ path, httpOnly }, { path: '/team', httpOnly: true });
 });

@@ -40,7 +40,7 @@ test("every route refuses no token, a wrong one and another profile's link", asy
         const what = `${method} ${route}`;
         for (const secret of [null, 'wrong', 'a'.repeat(other.secret.length)])
             assert.equal(await statusOf(method, route, { secret }), 401, what);
-        const isForGuests = what === 'GET /profiles';
+        const isForGuests = ['GET /profiles', 'GET /openapi.json'].includes(what);
         for (const shown of [{ secret: other.secret }, { cookie: other.cookie }]) {
             const { status, body } = await ask(server, method, route, shown);
             assert.equal(status, isForGuests ? 200 : 403, what);

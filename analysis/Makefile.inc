@@ -33,6 +33,7 @@ libcritline_a_SOURCES += \
 	analysis/order.h \
 	analysis/origins.c \
 	analysis/origins.h \
+	analysis/page.h \
 	analysis/pass_findings.c \
 	analysis/pass_path.c \
 	analysis/pass_slack.c \

@@ -121,7 +121,7 @@ typedef struct {
     cl_error *error;
     const cl_interval *interval; /* the one asked for */
     bool of_causes;
-    int64_t limit;
+    cl_page page;
     int64_t count;
     json_t *list;
 } edge_list;
@@ -131,7 +131,7 @@ static cl_visit add_edge(void *context, const cl_edge *edge)
     edge_list *edges = context;
     cl_reader *reader = edges->reader;
     cl_error *error = edges->error;
-    if (edges->count++ >= edges->limit)
+    if (!cl_page_holds(edges->page, edges->count++))
         return CL_CONTINUE;
     cl_interval other;
     if (cl_interval_need(reader, edges->of_causes ? edge->from : edge->to, &other, error))
@@ -165,7 +165,7 @@ static void list_edges(edge_list *edges)
     }
 }
 
-json_t *cl_interval_details(cl_reader *reader, int64_t id, int64_t limit, cl_error *error)
+json_t *cl_interval_details(cl_reader *reader, int64_t id, cl_page page, cl_error *error)
 {
     cl_interval interval;
     if (cl_interval_need(reader, id, &interval, error))
@@ -177,7 +177,7 @@ json_t *cl_interval_details(cl_reader *reader, int64_t id, int64_t limit, cl_err
 
     int64_t depth = 0;
     json_t *ancestors = list_ancestors(reader, interval, &depth, error);
-    edge_list causes = {.reader = reader, .error = error, .interval = &interval, .limit = limit};
+    edge_list causes = {.reader = reader, .error = error, .interval = &interval, .page = page};
     edge_list effects = causes;
     causes.of_causes = true;
     list_edges(&causes);

@@ -114,11 +114,12 @@ static int find_alive(cl_reader *reader, const cl_region *region, instance_list 
     return status;
 }
 
-static json_t *list_instances(cl_reader *reader, const instance *items, size_t count,
+static json_t *list_instances(cl_reader *reader, const instance_list *alive, cl_page page,
                               cl_error *error)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) {
+    const instance *items = alive->items;
+    for (int64_t i = page.skip; i < (int64_t)alive->count && cl_page_holds(page, i); i++) {
         cl_interval interval;
         json_t *item = NULL;
         if (!cl_interval_need(reader, items[i].id, &interval, error)) {
@@ -133,7 +134,7 @@ static json_t *list_instances(cl_reader *reader, const instance *items, size_t c
     return list;
 }
 
-json_t *cl_memory_contents(cl_reader *reader, const json_t *memory, int64_t at, int64_t limit,
+json_t *cl_memory_contents(cl_reader *reader, const json_t *memory, int64_t at, cl_page page,
                            cl_progress *progress, cl_error *error)
 {
     int64_t track_id = json_integer_value(json_object_get(memory, "track_id"));
@@ -150,8 +151,7 @@ json_t *cl_memory_contents(cl_reader *reader, const json_t *memory, int64_t at, 
             {"at_ns", json_integer(at)},
             {"live_bytes", json_integer(bytes)},
             {"live_count", json_integer((json_int_t)alive.count)},
-            {"instances",
-             list_instances(reader, alive.items, CL_MIN(alive.count, (size_t)limit), error)},
+            {"instances", list_instances(reader, &alive, page, error)},
             {0},
         };
         answer = cl_json_extend(json_deep_copy(memory), members);

@@ -2,6 +2,7 @@
 #ifndef CRITLINE_ANALYSIS_MEMORY_H
 #define CRITLINE_ANALYSIS_MEMORY_H
 
+#include "analysis/page.h"
 #include "base/json.h"
 #include "base/progress.h"
 #include "schema/rows.h"
@@ -10,9 +11,9 @@
  * holds that one or none. */
 json_t *cl_memories(cl_reader *reader, int64_t track_id, cl_error *error);
 
-/* `memory`, an item of that array, with the `limit` largest instances that are alive at the shown
- * time `at`, or at its peak for CL_NO_TIME. */
-json_t *cl_memory_contents(cl_reader *reader, const json_t *memory, int64_t at, int64_t limit,
+/* `memory`, an item of that array, with a page of the instances that are alive at the shown
+ * time `at`, or at its peak for CL_NO_TIME. The largest come first. */
+json_t *cl_memory_contents(cl_reader *reader, const json_t *memory, int64_t at, cl_page page,
                            cl_progress *progress, cl_error *error);
 
 /* The `size` of an instance or a transfer. Returns 1, 0 if it has none, or -1. */

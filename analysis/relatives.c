@@ -6,7 +6,7 @@
 #include "schema/sql.h"
 
 typedef struct {
-    CL_VEC(int64_t) ids; /* the first few */
+    CL_VEC(int64_t) ids; /* those of the page */
     int64_t count;
 } id_list;
 
@@ -14,7 +14,7 @@ typedef struct {
     cl_reader *reader;
     cl_progress *progress;
     cl_error *error;
-    int64_t limit;
+    cl_page page;
     cl_interval interval;
     uint64_t parent_operation;
     int64_t creator; /* these four are intervals, or 0 */
@@ -29,7 +29,7 @@ typedef struct {
 
 static int add_id(family *found, id_list *list, int64_t id)
 {
-    if (list->count++ < found->limit && cl_vec_push(&list->ids, id))
+    if (cl_page_holds(found->page, list->count++) && cl_vec_push(&list->ids, id))
         return cl_fail_memory(found->error);
     return 0;
 }
@@ -241,10 +241,10 @@ static json_t *describe(const family *found)
     return cl_json_extend(json_object(), members);
 }
 
-json_t *cl_relatives(cl_reader *reader, int64_t id, int64_t limit, cl_progress *progress,
+json_t *cl_relatives(cl_reader *reader, int64_t id, cl_page page, cl_progress *progress,
                      cl_error *error)
 {
-    family found = {.reader = reader, .progress = progress, .error = error, .limit = limit};
+    family found = {.reader = reader, .progress = progress, .error = error, .page = page};
     bool failed =
         cl_interval_need(reader, id, &found.interval, error) ||
         cl_causes_visit(reader, id, note_creator, &found, error) || measure_waits(&found) ||

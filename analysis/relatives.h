@@ -4,12 +4,13 @@
 #ifndef CRITLINE_ANALYSIS_RELATIVES_H
 #define CRITLINE_ANALYSIS_RELATIVES_H
 
+#include "analysis/page.h"
 #include "base/json.h"
 #include "base/progress.h"
 #include "schema/profile.h"
 
-/* As in docs/api.md. Each list holds `limit` intervals at most. */
-json_t *cl_relatives(cl_reader *reader, int64_t id, int64_t limit, cl_progress *progress,
+/* As in docs/api.md. Each list is cut to the page. */
+json_t *cl_relatives(cl_reader *reader, int64_t id, cl_page page, cl_progress *progress,
                      cl_error *error);
 
 #endif

@@ -30,7 +30,8 @@ static json_t *find_contents(const cl_question *question, cl_progress *progress,
     json_t *contents = NULL;
     if (memory)
         contents = cl_memory_contents(question->reader, memory, at,
-                                      (int64_t)cl_question_top(question), progress, error);
+                                      (cl_page){.limit = (int64_t)cl_question_top(question)},
+                                      progress, error);
     else if (memories && id)
         cl_error_set(error, "%s: track %" PRId64 " is no memory in use", question->input.name, id);
     else if (memories)

@@ -42,9 +42,10 @@ static json_t *find(const cl_question *question, cl_progress *progress, cl_error
     int64_t limit = (int64_t)cl_question_top(question);
     if (cl_target_find(question, question->context, progress, &id, error))
         return NULL;
-    json_t *answer = cl_interval_details(question->reader, id, limit, error);
-    if (answer && json_object_update_new(
-                      answer, cl_relatives(question->reader, id, limit, progress, error))) {
+    json_t *answer = cl_interval_details(question->reader, id, (cl_page){.limit = limit}, error);
+    if (answer &&
+        json_object_update_new(answer, cl_relatives(question->reader, id, (cl_page){.limit = limit},
+                                                    progress, error))) {
         json_decref(answer);
         return NULL;
     }

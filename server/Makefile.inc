@@ -18,8 +18,11 @@ libcritline_a_SOURCES += \
 	server/listener.h \
 	server/lookup.c \
 	server/lookup.h \
+	server/openapi.c \
 	server/origin.c \
 	server/origin.h \
+	server/page.c \
+	server/page.h \
 	server/pass_list.c \
 	server/pass_list.h \
 	server/request.c \

@@ -3,34 +3,37 @@
 #include "analysis/relatives.h"
 #include "server/json.h"
 #include "server/lookup.h"
+#include "server/page.h"
 #include "server/routes.h"
 
 enum { DEFAULT_LIMIT = 1000, MAX_LIMIT = 10000 };
 
-static int read_question(cl_request *request, cl_interval *interval, int64_t *limit)
+static int read_question(cl_request *request, cl_interval *interval, cl_page *page)
 {
-    *limit = DEFAULT_LIMIT;
-    if (cl_request_integer(request, "limit", 0, MAX_LIMIT, limit))
+    if (cl_page_read(request, DEFAULT_LIMIT, MAX_LIMIT, page))
         return -1;
     return cl_lookup_path_interval(request, interval);
 }
 
 int cl_get_interval(cl_request *request)
 {
-    int64_t limit;
+    static const char *const counts[] = {"cause_count", "effect_count", NULL};
+    cl_page page;
     cl_interval interval;
-    if (read_question(request, &interval, &limit))
+    if (read_question(request, &interval, &page))
         return -1;
-    return cl_json_answer(
-        request, cl_interval_details(request->reader, interval.id, limit, &request->error));
+    json_t *answer = cl_interval_details(request->reader, interval.id, page, &request->error);
+    return cl_json_answer(request, cl_page_mark(page, answer, counts));
 }
 
 int cl_get_relatives(cl_request *request)
 {
-    int64_t limit;
+    static const char *const counts[] = {"child_count", "part_count", NULL};
+    cl_page page;
     cl_interval interval;
-    if (read_question(request, &interval, &limit))
+    if (read_question(request, &interval, &page))
         return -1;
-    return cl_json_answer(request, cl_relatives(request->reader, interval.id, limit,
-                                                request->progress, &request->error));
+    json_t *answer =
+        cl_relatives(request->reader, interval.id, page, request->progress, &request->error);
+    return cl_json_answer(request, cl_page_mark(page, answer, counts));
 }

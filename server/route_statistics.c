@@ -2,6 +2,7 @@
 #include "analysis/passes.h"
 #include "analysis/statistics.h"
 #include "server/json.h"
+#include "server/page.h"
 #include "server/pass_list.h"
 #include "server/routes.h"
 
@@ -39,11 +40,14 @@ int cl_get_statistics(cl_request *request)
     int64_t tracks[CL_MAX_REGION_TRACKS];
     cl_statistics_query query = {0};
     bool is_csv = false;
+    cl_page page;
     if (cl_request_region(request, tracks, &query.region) || read_view(request, &query.view) ||
-        read_kinds(request, &query.kinds) || read_format(request, &is_csv))
+        read_kinds(request, &query.kinds) || read_format(request, &is_csv) ||
+        cl_page_read_optional(request, &page))
         return -1;
     json_t *answer =
         cl_statistics_answer(request->reader, &query, request->progress, &request->error);
+    answer = cl_page_cut(page, answer, "rows");
     if (!answer || !is_csv)
         return cl_json_answer(request, answer);
     request->content_type = "text/csv; charset=utf-8";

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "server/json.h"
 #include "server/lookup.h"
+#include "server/page.h"
 #include "server/routes.h"
 
 static const char tracks_sql[] =
@@ -11,7 +12,7 @@ static const char tracks_sql[] =
     " CASE WHEN json_valid(details) THEN json(details) END,"
     " (SELECT json_group_array(CAST(depth AS INTEGER)) FROM lanes"
     "  WHERE id >= t.first_lane_id AND id < t.first_lane_id + t.rows)"
-    " FROM tracks t WHERE id BETWEEN ? AND ? ORDER BY id";
+    " FROM tracks t WHERE id BETWEEN ? AND ? ORDER BY id LIMIT -1 OFFSET ?";
 
 /* The first columns of the query, which go out as they are. */
 static const char *const plain_columns[] = {
@@ -54,22 +55,33 @@ static void add_track(cl_request *request, sqlite3_stmt *row)
 int cl_get_tracks(cl_request *request)
 {
     const cl_node *node = NULL;
-    if (cl_request_text(request, "node") && cl_request_node(request, &node))
+    cl_page page;
+    if (cl_page_read_optional(request, &page) ||
+        (cl_request_text(request, "node") && cl_request_node(request, &node)))
         return -1;
     sqlite3_stmt *row = cl_reader_statement(request->reader, tracks_sql, &request->error);
     if (!row)
         return -1;
     sqlite3_bind_int64(row, 1, node ? cl_id(node->node, 0) : 0);
     sqlite3_bind_int64(row, 2, node ? cl_id(node->node, UINT32_MAX) : INT64_MAX);
+    sqlite3_bind_int64(row, 3, page.skip);
 
     cl_buffer_add_text(&request->body, "{\"tracks\":[");
     const char *separator = "";
+    int64_t place = page.skip;
     int found;
-    while ((found = cl_reader_step(request->reader, row, &request->error)) > 0) {
+    while ((found = cl_reader_step(request->reader, row, &request->error)) > 0 &&
+           cl_page_holds(page, place++)) {
         cl_buffer_add_text(&request->body, separator);
         separator = ",";
         add_track(request, row);
     }
-    cl_buffer_add_text(&request->body, "]}");
-    return found;
+    cl_buffer_add_text(&request->body, "],\"next\":");
+    if (found < 0)
+        return -1;
+    json_t *next = cl_page_next(page, place);
+    int status = cl_json_add_tree(&request->body, next) ? cl_fail_memory(&request->error) : 0;
+    json_decref(next);
+    cl_buffer_add_text(&request->body, "}");
+    return status;
 }

@@ -234,11 +234,14 @@ test('the report lists the top rows, and says what it left out or cut', () => {
 
 test('the API answers as the command does, and refuses bad parameters', async (t) => {
     const server = await serveDuring(t, stencil);
-    assert.deepEqual(await server.profile('/statistics'), answer('stats', stencil));
+    assert.deepEqual(await server.profile('/statistics'), {
+        ...answer('stats', stencil),
+        next: null,
+    });
     const part = await server.profile('/statistics?view=bottom-up&kind=task&start_ns=5&tracks=1');
     assert.ok(part.rows.length > 0);
     const flags = ['--view=bottom-up', '--kind=task', '--start=5ns', '--tracks=1'];
-    assert.deepEqual(part, answer('stats', stencil, ...flags));
+    assert.deepEqual(part, { ...answer('stats', stencil, ...flags), next: null });
 
     const route = `/api/v1/profiles/${server.profiles[0].id}/statistics`;
     const headers = { Authorization: `Bearer ${server.token}` };

@@ -1,0 +1,175 @@
+// The OpenAPI document against the route table and real answers; pages; the manual's scripts.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { after, test } from 'node:test';
+
+import { importRun, queryValue } from '../support/critline.js';
+import { findProgram, root, sample } from '../support/paths.js';
+import { startServer } from '../support/server.js';
+
+const profile = importRun(sample('chain'));
+const server = await startServer(profile, { flags: ['--token', 'a-token-for-the-tests'] });
+after(() => server.stop());
+
+const read = (file) => fs.readFileSync(`${root}/${file}`, 'utf8');
+const document = await server.api('/openapi.json');
+const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, rest]) => {
+        return { ...rest, path, method: method.toUpperCase() };
+    }),
+);
+const keyOf = ({ method, path }) => `${method} ${path}`;
+const namesIn = ({ parameters }, place) =>
+    parameters.filter((parameter) => parameter.in === place).map(({ name }) => name);
+
+const value = (sql) => queryValue(profile, sql);
+const task = value("SELECT id FROM named_intervals WHERE kind = 'task' AND name = 'color'");
+const track = value(`SELECT track_id FROM intervals WHERE id = ${task}`);
+const memory = (await server.profile('/memories')).memories[0].track_id;
+const captures = { profile: server.profiles[0].id, interval: task, memory, level: 30, index: 0 };
+Object.assign(captures, { result: 'slack', share: 1, view: 1, note: 1 });
+
+/** By operation, where a bare request will not do: the queries to try, or the body to send. */
+const QUERIES = {
+    listSegments: [`track=${track}`, `track=${track}&pixels=2`],
+    getUtilization: [`track=${memory}`, 'group=CPU'],
+    getTile: [`lanes=${track}.0`],
+    getNames: ['node=0'],
+    getCriticalPath: ['', 'scope=full'],
+    listSteps: ['', 'pixels=2'],
+    getWhatIf: ['scale=color=0.5'],
+    search: ['q=kind:task&bins=2'],
+    searchSpans: ['q=kind:task&pixels=100'],
+    getStatistics: ['', 'view=top-down', 'format=csv'],
+};
+const BODIES = {
+    query: { sql: 'SELECT * FROM tracks' },
+    addShare: { label: 'for a colleague', expires_in_s: 60 },
+    saveView: { name: 'start', view: 'v=1' },
+    addNote: { text: 'slow', interval_id: task },
+    editNote: { text: 'slower' },
+};
+
+function call({ method, path, operationId }, query) {
+    const address = path.replace(/{(\w+)}/g, (_, name) => captures[name]);
+    const body = JSON.stringify(BODIES[operationId]);
+    return server.fetch(`/api/v1${address}?${query}`, { method, body });
+}
+
+function typesOf(found) {
+    if (found === null) return ['null'];
+    if (Array.isArray(found)) return ['array'];
+    return Number.isInteger(found) ? ['integer', 'number'] : [typeof found];
+}
+
+const resolve = (schema) =>
+    schema.$ref ? document.components.schemas[schema.$ref.split('/').at(-1)] : schema;
+
+/** Stricter than JSON Schema: a member that is not described is a fault too. */
+function faultsOf(found, given, where) {
+    const schema = resolve(given);
+    if (schema.anyOf) return found === null ? [] : faultsOf(found, schema.anyOf[0], where);
+    if (schema.type && !typesOf(found).includes(schema.type))
+        return [`${where} is ${typesOf(found)[0]}, not ${schema.type}`];
+    if (schema.items) return found.flatMap((item) => faultsOf(item, schema.items, `${where}[]`));
+    if (!schema.properties) return [];
+    const parts = [schema, ...(schema.allOf ?? []).map(resolve)];
+    const properties = Object.assign({}, ...parts.map((part) => part.properties));
+    const missing = parts.flatMap((part) => part.required).filter((key) => !(key in found));
+    const faults = Object.entries(found).flatMap(([key, member]) =>
+        properties[key]
+            ? faultsOf(member, properties[key], `${where}.${key}`)
+            : `${where}.${key} is not described`,
+    );
+    return [...missing.map((key) => `${where}.${key} is missing`), ...faults];
+}
+
+test('the document has just the routes of the table', () => {
+    const table = read('server/routes.c').replaceAll('PROFILE', '"/profiles/{profile}"');
+    const rows = [...table.matchAll(/{"([A-Z]+)",\s+([^,]+),/g)];
+    const routes = rows.map(([, method, path]) => `${method} ${path.replace(/["\s]/g, '')}`);
+    assert.deepEqual(operations.map(keyOf).sort(), routes.sort());
+    const described = Object.keys(JSON.parse(read('static/api/routes.json')).routes);
+    assert.deepEqual(described.sort(), routes, 'static/api/routes.json');
+    assert.equal(new Set(operations.map(({ operationId }) => operationId)).size, routes.length);
+    for (const operation of operations) {
+        for (const { name, description } of operation.parameters)
+            assert.ok(description, `${keyOf(operation)}: ${name} is not described`);
+    }
+});
+
+test('a route takes the parameters that it lists, and no others', async () => {
+    const all = new Set(operations.flatMap((operation) => namesIn(operation, 'query')));
+    for (const operation of operations) {
+        for (const name of all) {
+            // The last parameter stops every request before it does anything.
+            const { error } = await (await call(operation, `${name}=1&zzz=1`)).json();
+            const isListed = namesIn(operation, 'query').includes(name);
+            assert.equal(error.message.includes('zzz'), isListed, `${keyOf(operation)}: ${name}`);
+        }
+    }
+});
+
+test('real answers and errors have the described shapes', async () => {
+    const order = ['POST', 'PUT', 'GET', 'PATCH', 'DELETE'];
+    const faults = [];
+    for (const operation of order.flatMap((one) => operations.filter((o) => o.method === one))) {
+        const { operationId: id, responses, requestBody } = operation;
+        if (BODIES[id])
+            faults.push(
+                ...faultsOf(BODIES[id], requestBody.content['application/json'].schema, id),
+            );
+        for (const query of [...(QUERIES[id] ?? ['']), 'zzz=1']) {
+            const response = await call(operation, query);
+            const type = response.headers.get('content-type').split(';')[0];
+            const text = await response.text();
+            const content = responses[query === 'zzz=1' ? 'default' : response.status]?.content;
+            if (!content?.[type]) faults.push(`${id}: ${response.status} ${type} ${text}`);
+            else if (content[type].schema)
+                faults.push(...faultsOf(JSON.parse(text), content[type].schema, id));
+        }
+    }
+    assert.deepEqual([...new Set(faults)], []);
+});
+
+test('the pages of a list add up to the whole', async () => {
+    const main = value("SELECT id FROM named_intervals WHERE kind = 'task' AND name = 'main'");
+    for (const [route, ...keys] of [
+        ['/tracks', 'tracks'],
+        [`/intervals/${main}`, 'effects', 'causes'],
+        [`/intervals/${main}/relatives`, 'children', 'parts'],
+        ['/memories', 'memories'],
+        [`/memories/${memory}`, 'instances'],
+        ['/traffic', 'flows'],
+        ['/statistics', 'rows'],
+    ]) {
+        const whole = await server.profile(route);
+        const pages = [await server.profile(`${route}?limit=1`)];
+        while (pages.at(-1).next !== null)
+            pages.push(await server.profile(`${route}?limit=1&cursor=${pages.at(-1).next}`));
+        assert.equal(pages.length, Math.max(...keys.map((key) => whole[key].length)), route);
+        for (const key of keys)
+            assert.deepEqual(
+                pages.flatMap((page) => page[key]),
+                whole[key],
+            );
+    }
+});
+
+const hasTools = findProgram('curl') && findProgram('python3');
+
+test("the manual's scripts run", { skip: !hasTools && 'needs curl and python3' }, () => {
+    const env = { PATH: process.env.PATH, CRITLINE_URL: server.origin };
+    env.CRITLINE_TOKEN = server.token;
+    const output = (language, program, flag) => {
+        const [, script] = read('docs/scripting.md').match(
+            RegExp(`\`{3}${language}\n(.*?)\`{3}`, 's'),
+        );
+        return execFileSync(program, [flag, script], { env, encoding: 'utf8' });
+    };
+    const tracks = value('SELECT count(*) FROM tracks');
+    assert.match(output('sh', 'sh', '-ec'), RegExp(`"task","color".*"rows":..${tracks}]`, 's'));
+    const tasks = value("SELECT count(*) FROM intervals WHERE kind = 'task'");
+    assert.match(output('python', 'python3', '-c'), RegExp(` ms .*\n${tasks} tasks`, 's'));
+});

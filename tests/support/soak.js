@@ -15,6 +15,10 @@ const CLIENTS = 32;
 const ROUNDS = 5;
 const SLACK_KIB = 2048;
 
+/** The server keeps this many idle readers of a profile, once as many have been needed at once. */
+const MAX_READERS = 16;
+const OWN_FILES = 2; // that the profile itself holds open
+
 async function addressesOf(server) {
     const { tracks } = await server.profile('/tracks?node=0');
     const routes = [
@@ -85,9 +89,12 @@ async function runClient(server, addresses, { client, until, pauseMs }) {
 async function measureAtRest(server) {
     const sockets = () => openFiles(server).filter((file) => file.startsWith('socket:')).length;
     await waitFor('the connections to close', () => sockets() <= server.ownSockets, 50);
+    const files = openFiles(server);
+    const readers = files.filter((file) => file.startsWith(server.cacheDir)).length;
     const status = fs.readFileSync(`/proc/${server.child.pid}/status`, 'utf8');
     return {
-        descriptors: openFiles(server).length,
+        readers,
+        descriptors: files.length - readers,
         kib: Number(/RssAnon:\s*(\d+)/.exec(status)[1]),
     };
 }
@@ -132,6 +139,7 @@ export async function soak({ seconds, pauseMs, judgeMemory, rounds = ROUNDS }) {
     assert.ok(figures.statuses[200] > CLIENTS, told);
     assert.ok(!Object.keys(figures.statuses).some((status) => status >= 500), told);
     assert.ok(rests.at(-1).descriptors <= rests[0].descriptors, `descriptors grew: ${told}`);
+    assert.ok(rests.at(-1).readers <= MAX_READERS + OWN_FILES, `readers leak: ${told}`);
     const settled = rests[Math.floor((rounds - 1) / 2)];
     assert.ok(!judgeMemory || rests.at(-1).kib <= settled.kib + SLACK_KIB, `memory grew: ${told}`);
     return figures;

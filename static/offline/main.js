@@ -1,8 +1,13 @@
 // Starts the viewer in an exported page, where the page itself answers its requests.
 
+import { FEATURES } from '../features/index.js';
+import { mountSharing } from '../features/sharing.js';
+import { mountSql } from '../features/sql.js';
 import { Routes } from './routes.js';
 
 const PROFILES = /^(?:.*\/)?api\/v1\/profiles/;
+/** Features of which nothing works without a server. */
+const LEFT_OUT = [mountSharing, mountSql];
 
 /** @param {Map<string, string>} answers JSON text by route */
 export async function start(answers) {
@@ -18,8 +23,9 @@ export async function start(answers) {
             return Response.json({ error: { code: 'needs_server', message } }, { status: 501 });
         }
     };
+    for (const feature of LEFT_OUT) FEATURES.splice(FEATURES.indexOf(feature), 1);
     const style = document.createElement('style');
-    style.textContent = '.needs-server, a[href^="api/"] { display: none !important; }';
+    style.textContent = 'a[href^="api/"] { display: none !important; }';
     document.head.append(style);
     await import('../main.js');
 }

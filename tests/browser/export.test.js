@@ -88,6 +88,7 @@ test('the tiles of a lane hold each instant of its top-level intervals once', as
 
 test('what needs a server says so, and nothing left the page', async () => {
     assert.match((await ask('/search?q=a')).error.message, /needs a server/);
+    assert.equal(await page.getByRole('tab', { name: /SQL|Notes/ }).count(), 0);
     assert.deepEqual(
         requests.filter((url) => !/^(blob|data):/.test(url) && !url.includes('run.html')),
         [],

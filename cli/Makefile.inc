@@ -40,6 +40,8 @@ critline_SOURCES += \
 	cli/region.h \
 	cli/runs.c \
 	cli/runs.h \
+	cli/serve_library.c \
+	cli/serve_library.h \
 	cli/serve_options.c \
 	cli/serve_options.h \
 	cli/signals.c \

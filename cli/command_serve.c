@@ -8,6 +8,7 @@
 
 #include "cli/command.h"
 #include "cli/runs.h"
+#include "cli/serve_library.h"
 #include "cli/serve_options.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
@@ -49,7 +50,7 @@ static const cl_option database_option = {
     .type = CL_OPTION_TEXT,
     .value = "FILE",
     .help = "where to keep views, notes and share links (default: "
-            "~/.local/state/critline/daemon.db)",
+            "~/.local/state/critline/daemon.db, or .critline/daemon.db in a library)",
 };
 
 /* The catalog has one entry for each run, in the same order. */
@@ -69,8 +70,8 @@ static cl_entry *add_entry(cl_catalog *catalog, const cl_run *run)
     char id[32];
     do {
         (void)snprintf(id, sizeof id, "%016" PRIx64, identity++);
-    } while (cl_catalog_find(catalog, id));
-    return cl_catalog_add(catalog, id, run->input.name);
+    } while (cl_catalog_has(catalog, id));
+    return cl_catalog_add(catalog, id, run->input.name, NULL);
 }
 
 static void give_up(cl_entry *entry, const cl_error *failure)
@@ -161,8 +162,10 @@ static int serve_until_stopped(service *serving, cl_error *error)
     cl_signals_catch();
     int result = start_server(serving, &server, error);
     if (result == 0) {
-        import_runs(serving);
-        if (!serving->ready_count && !cl_signalled())
+        bool has_library = serving->catalog.library != NULL;
+        if (!has_library)
+            import_runs(serving);
+        if (!has_library && !serving->ready_count && !cl_signalled())
             result = cl_fail(error, "there is nothing to serve");
         cl_signals_wait(result ? LAST_WORDS_MS : -1);
     }
@@ -179,12 +182,27 @@ static int open_store(service *serving, cl_error *error)
         state && *state == '/'
             ? cl_file_path_join(state, "critline/daemon.db")
             : cl_file_path_join(home ? home : ".", ".local/state/critline/daemon.db");
+    const char *library = cl_option_text(serving->arguments, &cl_library_option, NULL);
+    if (library)
+        usual = cl_file_path_join(library, CL_LIBRARY_HOME "/daemon.db");
     const char *path = cl_option_text(serving->arguments, &database_option, usual.text);
     return cl_store_open(path, &serving->store, error);
 }
 
+static int find_profiles(service *serving, cl_error *error)
+{
+    if (cl_option_given(serving->arguments, &cl_library_option))
+        return cl_open_library_as_asked(serving->arguments, &serving->catalog, serving->store,
+                                        error);
+    return cl_runs_find(serving->arguments, &serving->runs, error) ? -1
+                                                                   : fill_catalog(serving, error);
+}
+
 static int run(const cl_arguments *arguments, cl_error *error)
 {
+    if (cl_option_given(arguments, &cl_library_option) == (arguments->operands.count > 0))
+        return cl_fail_usage(error, arguments->operands.count ? "give either INPUT or --library"
+                                                              : "too few arguments");
     const char *inherited = getenv("CRITLINE_TOKEN");
     const char *token =
         cl_option_text(arguments, &token_option, inherited && *inherited ? inherited : NULL);
@@ -192,8 +210,8 @@ static int run(const cl_arguments *arguments, cl_error *error)
         return CL_EXIT_USAGE;
     service serving = {.arguments = arguments, .token = token};
     bool failed = cl_apply_limits(arguments, error) || open_store(&serving, error) ||
-                  cl_runs_find(arguments, &serving.runs, error) || fill_catalog(&serving, error) ||
-                  serve_until_stopped(&serving, error);
+                  find_profiles(&serving, error) || serve_until_stopped(&serving, error);
+    cl_library_close(serving.catalog.library);
     cl_catalog_free(&serving.catalog);
     cl_runs_close(&serving.runs);
     cl_store_close(serving.store);
@@ -202,13 +220,14 @@ static int run(const cl_arguments *arguments, cl_error *error)
 }
 
 static const cl_option *const options[] = {
-    &host_option,     &port_option,     &token_option, &database_option,
-    CL_SERVE_OPTIONS, CL_INPUT_OPTIONS, NULL};
+    &host_option,     &port_option,       &token_option,    &database_option,
+    CL_SERVE_OPTIONS, CL_LIBRARY_OPTIONS, CL_INPUT_OPTIONS, NULL};
 
 static const cl_example examples[] = {
     {"serve prof_*.gz", "look at a run in the browser"},
     {"serve before.db after.db --port 9000", "offer two profiles"},
     {"serve run.db --host 0.0.0.0", "let in whoever has the printed URL"},
+    {"serve --library ~/runs", "offer every run under a folder, and take uploads"},
     {0},
 };
 
@@ -221,6 +240,5 @@ const cl_command cl_serve_command = {
                    "the progress, and their profile is kept in a cache until they change.",
     .options = options,
     .examples = examples,
-    .needs_operand = true,
     .run = run,
 };

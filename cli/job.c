@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "cli/signals.h"
@@ -17,8 +19,14 @@ const cl_option cl_quiet_option = {
 
 typedef struct {
     cl_progress *progress;
+    bool as_lines; /* for a program to read, in place of the bar */
     sem_t finished;
 } watcher;
+
+static bool wants_lines(void)
+{
+    return getenv("CRITLINE_PROGRESS_LINES") != NULL;
+}
 
 static bool finishes_within_tick(watcher *watching)
 {
@@ -36,15 +44,20 @@ static void *watch(void *context)
     cl_progress *progress = watching->progress;
     while (!finishes_within_tick(watching)) {
         const char *stage = progress->cancelled ? "stopping" : progress->stage;
-        cl_bar_draw(stage ? stage : "", cl_progress_fraction(progress));
+        double fraction = cl_progress_fraction(progress);
+        if (watching->as_lines)
+            fprintf(stderr, "progress %.4f %s\n", fraction, stage ? stage : "starting");
+        else
+            cl_bar_draw(stage ? stage : "", fraction);
     }
-    cl_bar_erase();
+    if (!watching->as_lines)
+        cl_bar_erase();
     return NULL;
 }
 
 static int work_under_bar(cl_work *work, void *context, cl_progress *progress, cl_error *error)
 {
-    watcher watching = {.progress = progress};
+    watcher watching = {.progress = progress, .as_lines = wants_lines()};
     sem_init(&watching.finished, 0, 0);
     pthread_t thread;
     bool watched = pthread_create(&thread, NULL, watch, &watching) == 0;
@@ -64,7 +77,8 @@ int cl_run_job(const cl_arguments *arguments, cl_work *work, void *context, cl_p
         progress = &own;
     cl_signals_catch();
     cl_signals_cancel(progress);
-    int result = !cl_option_given(arguments, &cl_quiet_option) && cl_bar_is_possible()
+    bool wants_bar = !cl_option_given(arguments, &cl_quiet_option) && cl_bar_is_possible();
+    int result = wants_bar || wants_lines()
                      ? work_under_bar(work, context, progress, error)
                      : work(context, progress, error);
     cl_signals_cancel(NULL);

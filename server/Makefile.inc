@@ -14,6 +14,16 @@ libcritline_a_SOURCES += \
 	server/gzip.h \
 	server/json.c \
 	server/json.h \
+	server/library/child.c \
+	server/library/child.h \
+	server/library/library.c \
+	server/library/library.h \
+	server/library/preview.c \
+	server/library/preview.h \
+	server/library/shelf.c \
+	server/library/shelf.h \
+	server/library/sources.c \
+	server/library/sources.h \
 	server/listener.c \
 	server/listener.h \
 	server/lookup.c \
@@ -32,6 +42,7 @@ libcritline_a_SOURCES += \
 	server/route_causes.c \
 	server/route_files.c \
 	server/route_intervals.c \
+	server/route_library.c \
 	server/route_machine.c \
 	server/route_memory.c \
 	server/route_notes.c \

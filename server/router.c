@@ -111,6 +111,10 @@ static int find_profile(cl_request *request)
         return cl_refuse(request, CL_NOT_READY, "%s", entry->failure.message);
     if (state == CL_ENTRY_IMPORTING)
         return cl_refuse(request, CL_NOT_READY, "%s is still being imported", entry->name);
+    if (cl_entry_open(request->catalog, entry, &request->error)) {
+        request->refusal = CL_NOT_READY;
+        return -1;
+    }
     request->profile = entry->profile;
     return 0;
 }

@@ -5,7 +5,10 @@
 #define PAGE "limit cursor"
 
 const cl_route cl_routes[] = {
-    {"GET", "/profiles", "", CL_COST_NONE, .handle = cl_get_profiles, .for_guests = true},
+    {"GET", "/profiles", "q id " PAGE, CL_COST_NONE, .handle = cl_get_profiles, .for_guests = true},
+    {"POST", "/library", "name", CL_COST_NONE, cl_post_upload, .receiver = &cl_upload_receiver},
+    {"PATCH", "/library/{entry}", "", CL_COST_NONE, .handle = cl_patch_entry, NULL},
+    {"DELETE", "/library/{entry}", "", CL_COST_NONE, .handle = cl_delete_entry, NULL},
     {"GET", PROFILE, "", CL_COST_QUICK, .handle = cl_get_profile, NULL},
     {"GET", PROFILE "/tracks", "node " PAGE, CL_COST_QUICK, .handle = cl_get_tracks, NULL},
     {"GET", PROFILE "/machine", "", CL_COST_BULK, .handle = cl_get_machine, NULL},

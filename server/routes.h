@@ -43,6 +43,8 @@ typedef struct cl_route {
 extern const cl_route cl_routes[];
 
 cl_handler cl_get_profiles, cl_get_profile;
+cl_handler cl_post_upload, cl_patch_entry, cl_delete_entry;
+extern const cl_receiver cl_upload_receiver;
 cl_handler cl_get_tracks, cl_get_machine;
 cl_handler cl_get_segments, cl_get_interval_segments;
 cl_handler cl_get_interval, cl_get_relatives;

@@ -120,6 +120,7 @@ static void complete(void *context, struct MHD_Connection *connection, void **st
         cl_access_log_write(server->log, request, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
     cl_body_end(request);
     cl_watchdog_expect(connection, 0);
+    cl_entry_release(request->entry);
     cl_buffer_free(&request->body);
     cl_buffer_free(&request->cookie);
     cl_buffer_free(&request->shared);

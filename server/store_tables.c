@@ -13,5 +13,6 @@ const char *const cl_store_migrations[CL_STORE_VERSION] = {
     " stop_ns INTEGER NOT NULL, created INTEGER NOT NULL, edited INTEGER);\n"
     "CREATE INDEX notes_of_profile ON notes(profile);\n"
     "CREATE TABLE revisions(profile TEXT PRIMARY KEY, revision INTEGER NOT NULL);\n"
+    "CREATE TABLE library(id TEXT PRIMARY KEY, name TEXT, deleted_version INTEGER);\n"
     "CREATE TABLE settings(key TEXT PRIMARY KEY, value TEXT);\n",
 };

@@ -1,0 +1,188 @@
+#include "server/library/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "server/request.h"
+
+enum { PAUSE_MS = 100, STEPS = 10000, MAX_STAGES = 32, STAGE_SIZE = 64, EXIT_NOT_RUN = 127 };
+
+/* Ends with NULL once it is complete. */
+typedef struct {
+    CL_VEC(char *) list;
+    bool failed;
+} words;
+
+static void add_word(words *all, const char *start, const char *rest)
+{
+    char *word = NULL;
+    if (start && asprintf(&word, "%s%s", start, rest) < 0) {
+        all->failed = true;
+    } else if (cl_vec_push(&all->list, word)) {
+        free(word);
+        all->failed = true;
+    }
+}
+
+static void add_number(words *all, const char *option, int64_t value)
+{
+    char text[32];
+    (void)snprintf(text, sizeof text, "%lld", (long long)value);
+    if (value)
+        add_word(all, option, text);
+}
+
+static void free_words(words *all)
+{
+    for (size_t i = 0; i < all->list.count; i++)
+        free(all->list.items[i]);
+    cl_vec_free(&all->list);
+}
+
+static words command_line(const cl_library_options *options, const cl_source *run,
+                          const char *profile)
+{
+    words line = {0};
+    add_word(&line, "critline", "");
+    add_word(&line, "import", "");
+    add_word(&line, "--quiet", "");
+    add_word(&line, "--output=", profile);
+    add_word(&line, "--clock=", options->clock == CL_CLOCK_RAW ? "raw" : "aligned");
+    add_number(&line, "--jobs=", options->jobs);
+    add_number(&line, "--memory=", options->memory);
+    char spill[PATH_MAX];
+    if (options->spill_folder && realpath(options->spill_folder, spill))
+        add_word(&line, "--tmpdir=", spill);
+    for (size_t i = 0; i < run->files.count; i++)
+        add_word(&line, *run->files.items[i] == '-' ? "./" : "", run->files.items[i]);
+    add_word(&line, NULL, NULL);
+    return line;
+}
+
+static words environment(void)
+{
+    words variables = {0};
+    for (char **variable = environ; *variable; variable++)
+        add_word(&variables, *variable, "");
+    add_word(&variables, "CRITLINE_PROGRESS_LINES=", "1");
+    add_word(&variables, NULL, NULL);
+    return variables;
+}
+
+/* Between fork and exec, so it allocates nothing. */
+static _Noreturn void become_import(pid_t parent, const char *folder, int output, char **line,
+                                    char **variables)
+{
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && chdir(folder) == 0 &&
+        dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0)
+        execve("/proc/self/exe", line, variables);
+    _exit(EXIT_NOT_RUN);
+}
+
+static int spawn(const char *folder, char **line, char **variables, cl_child *child,
+                 cl_error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return cl_fail_errno(error, "cannot start the import");
+    pid_t parent = getpid();
+    *child = (cl_child){.pid = fork(), .output = ends[0]};
+    if (child->pid == 0)
+        become_import(parent, folder, ends[1], line, variables);
+    int result = child->pid < 0 ? cl_fail_errno(error, "cannot start the import") : 0;
+    close(ends[1]);
+    if (result)
+        close(ends[0]);
+    return result;
+}
+
+int cl_child_start(const cl_library_options *options, const cl_source *run, const char *profile,
+                   cl_child *child, cl_error *error)
+{
+    words line = command_line(options, run, profile);
+    words variables = environment();
+    int result = line.failed || variables.failed
+                     ? cl_fail_memory(error)
+                     : spawn(options->folder, line.list.items, variables.list.items, child, error);
+    free_words(&line);
+    free_words(&variables);
+    return result;
+}
+
+/* A progress needs a text that lasts for good. There are only a few stages. */
+static const char *lasting_stage(const char *stage)
+{
+    static char known[MAX_STAGES][STAGE_SIZE];
+    for (size_t i = 0; i < MAX_STAGES; i++) {
+        if (!*known[i])
+            (void)snprintf(known[i], STAGE_SIZE, "%.63s", stage);
+        if (strncmp(known[i], stage, STAGE_SIZE - 1) == 0)
+            return known[i];
+    }
+    return "importing";
+}
+
+static void take_line(const char *line, cl_progress *progress, cl_error *error)
+{
+    if (cl_scan_text(&line, "progress ")) {
+        char *stage = NULL;
+        double fraction = strtod(line, &stage);
+        if (fraction >= 0 && fraction <= 1 && *stage == ' ') {
+            progress->done = (int64_t)(fraction * STEPS);
+            cl_progress_stage(progress, lasting_stage(stage + 1));
+        }
+    } else if (cl_scan_text(&line, "critline: ") && !cl_scan_text(&line, "warning: ")) {
+        cl_error_set(error, "%s", line);
+    }
+}
+
+/* Returns whether the output has ended. */
+static bool read_lines(int output, cl_progress *progress, cl_error *error)
+{
+    char line[sizeof error->message];
+    size_t used = 0;
+    while (!cl_progress_cancelled(progress)) {
+        if (poll(&(struct pollfd){.fd = output, .events = POLLIN}, 1, PAUSE_MS) <= 0)
+            continue;
+        char piece[PIPE_BUF];
+        ssize_t size = read(output, piece, sizeof piece);
+        if (size == 0 || (size < 0 && errno != EINTR))
+            return size == 0;
+        for (ssize_t i = 0; i < size; i++) {
+            if (piece[i] == '\n') {
+                line[used] = '\0';
+                take_line(line, progress, error);
+                used = 0;
+            } else if (used < sizeof line - 1) {
+                line[used++] = piece[i];
+            }
+        }
+    }
+    return false;
+}
+
+int cl_child_follow(cl_child *child, cl_progress *progress, cl_error *error)
+{
+    cl_error_set(error, "the import could not be run");
+    cl_progress_begin(progress, STEPS);
+    cl_progress_stage(progress, "starting");
+    if (!read_lines(child->output, progress, error))
+        kill(child->pid, SIGKILL);
+    close(child->output);
+    int status = 0;
+    while (waitpid(child->pid, &status, 0) < 0) {
+        if (errno != EINTR)
+            return cl_fail_errno(error, "cannot wait for the import");
+    }
+    if (WIFSIGNALED(status))
+        return cl_fail(error, "the import was ended by a signal: %s", strsignal(WTERMSIG(status)));
+    return WEXITSTATUS(status) == 0 ? 0 : -1;
+}

@@ -1,0 +1,22 @@
+/* child.h: `critline import` as a process of its own, so that no log can harm the daemon.
+ * It is killed when the thread that started it ends, however that happens. */
+#ifndef CRITLINE_SERVER_LIBRARY_CHILD_H
+#define CRITLINE_SERVER_LIBRARY_CHILD_H
+
+#include <sys/types.h>
+
+#include "server/library/sources.h"
+
+typedef struct {
+    pid_t pid;
+    int output; /* a pipe from its stdout and stderr */
+} cl_child;
+
+/* `profile` is a path within the library. */
+int cl_child_start(const cl_library_options *options, const cl_source *run, const char *profile,
+                   cl_child *child, cl_error *error);
+
+/* Passes on its progress until it ends, and kills it on a cancel. For one thread of a process. */
+int cl_child_follow(cl_child *child, cl_progress *progress, cl_error *error);
+
+#endif

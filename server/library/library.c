@@ -1,0 +1,303 @@
+#include "server/library/library.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "server/library/child.h"
+#include "server/library/shelf.h"
+
+enum { MAX_QUEUED_UPLOADS = 32 };
+
+#define IMPORT_DRAFTS CL_LIBRARY_DRAFTS "/import"
+
+void cl_library_discard(const char *path)
+{
+    cl_error ignored;
+    if (unlink(path) && cl_folder_empty(path, "", &ignored) == 0)
+        rmdir(path);
+}
+
+/* Not every file system can. */
+static void sync_folder(const char *path)
+{
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+}
+
+static void *poll_folder(void *context)
+{
+    cl_library *library = context;
+    bool was_failing = false;
+    pthread_mutex_lock(&library->lock);
+    while (!library->stopping) {
+        struct timespec until;
+        clock_gettime(CLOCK_MONOTONIC, &until);
+        until.tv_sec += library->options.poll_seconds;
+        int waited = 0;
+        while (!library->stopping && waited == 0)
+            waited = pthread_cond_timedwait(&library->changed, &library->lock, &until);
+        cl_error error;
+        bool is_failing = !library->stopping && cl_shelf_refresh(library, &error);
+        if (is_failing && !was_failing)
+            library->options.on_error(&error);
+        was_failing = is_failing;
+        cl_catalog_close_idle(library->catalog);
+    }
+    pthread_mutex_unlock(&library->lock);
+    return NULL;
+}
+
+/* Somebody is waiting for an upload, and most likely for the newest run. */
+static bool goes_before(const cl_source *left, const cl_source *right)
+{
+    if (left->is_upload != right->is_upload)
+        return left->is_upload;
+    return left->is_upload ? left->modified < right->modified : left->modified > right->modified;
+}
+
+static cl_item *next_in_queue(const cl_library *library)
+{
+    cl_item *next = NULL;
+    for (size_t i = 0; i < library->items.count; i++) {
+        cl_item *item = &library->items.items[i];
+        if (item->phase == CL_ITEM_QUEUED && (!next || goes_before(&item->source, &next->source)))
+            next = item;
+    }
+    return next;
+}
+
+static int publish(cl_library *library, cl_item *item, const char *draft, cl_error *error)
+{
+    cl_file_path path = cl_shelf_imported(library, &item->source);
+    if (rename(cl_file_path_join(library->root, draft).text, path.text))
+        return cl_fail_errno(error, "%s: cannot write", path.text);
+    return cl_shelf_offer(library, item, path.text, error);
+}
+
+/* Lets go of the lock meanwhile, so the item may move, change or vanish. */
+static void import(cl_library *library, cl_item *item)
+{
+    static const char draft[] = IMPORT_DRAFTS "/profile.db";
+    cl_file_path drafts = cl_file_path_join(library->root, IMPORT_DRAFTS);
+    cl_entry *entry = cl_catalog_find(library->catalog, item->source.id.text);
+    cl_error failure;
+    cl_child child;
+    item->phase = CL_ITEM_IMPORTING;
+    int result = cl_folder_make(drafts.text)
+                     ? cl_fail_errno(&failure, "%s: cannot write", drafts.text)
+                     : cl_child_start(&library->options, &item->source, draft, &child, &failure);
+    if (result == 0) {
+        pthread_mutex_unlock(&library->lock);
+        result = cl_child_follow(&child, &entry->progress, &failure);
+        pthread_mutex_lock(&library->lock);
+    }
+    item = cl_shelf_find(library, entry->id);
+    if (item && item->entry == entry && (result || publish(library, item, draft, &failure)))
+        cl_shelf_give_up(library, item, &failure);
+    cl_library_discard(drafts.text);
+    cl_entry_release(entry);
+}
+
+static void *work_off_queue(void *context)
+{
+    cl_library *library = context;
+    pthread_mutex_lock(&library->lock);
+    while (!library->stopping) {
+        cl_item *item = next_in_queue(library);
+        if (item)
+            import(library, item);
+        else
+            pthread_cond_wait(&library->changed, &library->lock);
+    }
+    pthread_mutex_unlock(&library->lock);
+    return NULL;
+}
+
+static int make_home(cl_library *library, const char *folder, cl_error *error)
+{
+    static const char *const parts[] = {CL_LIBRARY_HOME, CL_LIBRARY_DRAFTS, CL_LIBRARY_IMPORTED,
+                                        CL_LIBRARY_UPLOADS};
+    if (!realpath(folder, library->root))
+        return cl_fail_errno(error, "%s", folder);
+    for (size_t i = 0; i < CL_COUNT(parts); i++) {
+        cl_file_path path = cl_file_path_join(library->root, parts[i]);
+        struct stat status;
+        if (cl_folder_make(path.text) || lstat(path.text, &status))
+            return cl_fail_errno(error, "%s: cannot write", path.text);
+        if (!S_ISDIR(status.st_mode))
+            return cl_fail(error, "%s: must be a folder, and no link to one", path.text);
+    }
+    cl_file_path lock = cl_file_path_join(library->root, CL_LIBRARY_HOME "/lock");
+    library->lock_file = open(lock.text, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    if (library->lock_file < 0)
+        return cl_fail_errno(error, "%s: cannot write", lock.text);
+    /* Some cluster file systems have no locks at all. */
+    if (flock(library->lock_file, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+        return cl_fail(error, "%s: another critline serves this library", folder);
+    return cl_folder_empty(cl_file_path_join(library->root, CL_LIBRARY_DRAFTS).text, "", error);
+}
+
+int cl_library_open(cl_catalog *catalog, const cl_library_options *options, cl_error *error)
+{
+    cl_library *library = calloc(1, sizeof *library);
+    if (!library)
+        return cl_fail_memory(error);
+    catalog->library = library;
+    library->options = *options;
+    library->options.folder = library->root;
+    library->catalog = catalog;
+    library->lock_file = -1;
+    pthread_mutex_init(&library->lock, NULL);
+    pthread_condattr_t steady;
+    pthread_condattr_init(&steady);
+    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
+    pthread_cond_init(&library->changed, &steady);
+    pthread_condattr_destroy(&steady);
+    if (make_home(library, options->folder, error) || cl_shelf_refresh(library, error))
+        return -1;
+    void *(*const jobs[])(void *) = {poll_folder, work_off_queue};
+    for (size_t i = 0; i < CL_COUNT(jobs); i++) {
+        errno = pthread_create(&library->threads[i], NULL, jobs[i], library);
+        if (errno)
+            return cl_fail_errno(error, "cannot start a thread");
+        library->thread_count++;
+    }
+    return 0;
+}
+
+void cl_library_close(cl_library *library)
+{
+    if (!library)
+        return;
+    pthread_mutex_lock(&library->lock);
+    library->stopping = true;
+    for (size_t i = 0; i < library->items.count; i++) {
+        cl_item *item = &library->items.items[i];
+        if (item->phase == CL_ITEM_IMPORTING)
+            item->entry->progress.cancelled = true;
+    }
+    pthread_cond_broadcast(&library->changed);
+    pthread_mutex_unlock(&library->lock);
+    for (size_t i = 0; i < library->thread_count; i++)
+        pthread_join(library->threads[i], NULL);
+    for (size_t i = 0; i < library->items.count; i++)
+        cl_source_free(&library->items.items[i].source);
+    cl_vec_free(&library->items);
+    if (library->lock_file >= 0)
+        close(library->lock_file);
+    pthread_cond_destroy(&library->changed);
+    pthread_mutex_destroy(&library->lock);
+    library->catalog->library = NULL;
+    free(library);
+}
+
+int64_t cl_library_upload_limit(const cl_library *library)
+{
+    return library->options.upload_limit;
+}
+
+bool cl_library_is_busy(cl_library *library)
+{
+    size_t count = 0;
+    pthread_mutex_lock(&library->lock);
+    for (size_t i = 0; i < library->items.count; i++) {
+        const cl_item *item = &library->items.items[i];
+        count += item->phase == CL_ITEM_QUEUED && item->source.is_upload;
+    }
+    pthread_mutex_unlock(&library->lock);
+    return count >= MAX_QUEUED_UPLOADS;
+}
+
+int cl_library_draft(cl_library *library, cl_file_path *draft, cl_error *error)
+{
+    uint64_t number = 0;
+    if (getrandom(&number, sizeof number, 0) != (ssize_t)sizeof number)
+        return cl_fail_errno(error, "cannot name the upload");
+    char name[64];
+    (void)snprintf(name, sizeof name, CL_LIBRARY_DRAFTS "/%016" PRIx64, number);
+    *draft = cl_file_path_join(library->root, name);
+    return mkdir(draft->text, S_IRWXU) ? cl_fail_errno(error, "%s: cannot write", draft->text) : 0;
+}
+
+/* A NULL name marks this version of the source as deleted. */
+static int remember(cl_library *library, const char *id, const char *name, int64_t version,
+                    cl_error *error)
+{
+    cl_store *store = library->options.store;
+    if (!cl_store_begin(store, true, error))
+        return -1;
+    sqlite3_stmt *change = cl_store_query(
+        store, error, "REPLACE INTO library VALUES (?1, ?2, iif(?2 ISNULL, ?3, NULL))", "tti", id,
+        name, version);
+    return cl_store_end(store, cl_store_step(store, change, error), error);
+}
+
+int cl_library_adopt(cl_library *library, const cl_file_path *draft, const char *name,
+                     cl_library_id *id, cl_error *error)
+{
+    cl_file_path within = cl_file_path_join(CL_LIBRARY_UPLOADS, strrchr(draft->text, '/') + 1);
+    cl_file_path path = cl_file_path_join(library->root, within.text);
+    *id = cl_source_id(within.text);
+    sync_folder(draft->text);
+    if (remember(library, id->text, name, 0, error))
+        return -1;
+    if (rename(draft->text, path.text))
+        return cl_fail_errno(error, "%s: cannot write", path.text);
+    sync_folder(cl_file_path_join(library->root, CL_LIBRARY_UPLOADS).text);
+    pthread_mutex_lock(&library->lock);
+    int result = cl_shelf_refresh(library, error);
+    pthread_mutex_unlock(&library->lock);
+    return result;
+}
+
+int cl_library_rename(cl_library *library, const char *id, const char *name, cl_error *error)
+{
+    pthread_mutex_lock(&library->lock);
+    cl_item *item = cl_shelf_find(library, id);
+    int result = item != NULL;
+    if (item && (remember(library, id, name, 0, error) || cl_entry_rename(item->entry, name, error)))
+        result = -1;
+    pthread_mutex_unlock(&library->lock);
+    return result;
+}
+
+/* An upload goes by way of the drafts, so that a crash cannot leave half of it. */
+static int delete_item(cl_library *library, cl_item *item, cl_error *error)
+{
+    const cl_source *source = &item->source;
+    cl_file_path bin;
+    if (source->is_upload) {
+        if (cl_library_draft(library, &bin, error))
+            return -1;
+        if (rename(cl_file_path_join(library->root, source->path).text, bin.text))
+            return cl_fail_errno(error, "cannot delete the upload");
+        sync_folder(cl_file_path_join(library->root, CL_LIBRARY_UPLOADS).text);
+        cl_library_discard(bin.text);
+    } else if (remember(library, source->id.text, NULL, source->version, error)) {
+        return -1;
+    }
+    cl_shelf_withdraw(library, item);
+    cl_shelf_sweep(library);
+    return 1;
+}
+
+int cl_library_delete(cl_library *library, const char *id, cl_error *error)
+{
+    pthread_mutex_lock(&library->lock);
+    cl_item *item = cl_shelf_find(library, id);
+    int result = item ? delete_item(library, item, error) : 0;
+    pthread_mutex_unlock(&library->lock);
+    return result;
+}

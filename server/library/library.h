@@ -1,0 +1,59 @@
+/* library.h: a folder of runs and profiles, kept in step with a catalog: see docs/library.md.
+ * One thread polls the folder, and another has runs imported, one at a time. Any thread may call
+ * any function but cl_library_close. Nothing outside CL_LIBRARY_HOME is ever changed. */
+#ifndef CRITLINE_SERVER_LIBRARY_LIBRARY_H
+#define CRITLINE_SERVER_LIBRARY_LIBRARY_H
+
+#include "base/folders.h"
+#include "server/catalog.h"
+#include "server/store.h"
+
+#define CL_LIBRARY_HOME ".critline"
+#define CL_LIBRARY_DRAFTS CL_LIBRARY_HOME "/drafts"     /* emptied at each start */
+#define CL_LIBRARY_IMPORTED CL_LIBRARY_HOME "/imported" /* ID-VERSION.db */
+#define CL_LIBRARY_UPLOADS CL_LIBRARY_HOME "/uploads"   /* a folder for each */
+
+typedef struct {
+    const char *folder;
+    cl_store *store;
+    int poll_seconds;
+    int64_t upload_limit;
+    cl_clock clock;
+    int64_t jobs; /* these three are for imports; zero leaves the choice to them */
+    int64_t memory;
+    const char *spill_folder;
+    void (*on_error)(const cl_error *error); /* told on any thread */
+} cl_library_options;
+
+typedef struct cl_library cl_library;
+
+typedef struct {
+    char text[17];
+} cl_library_id;
+
+/* Fills the catalog, and sets its `library`. Close that whether or not this succeeds. */
+int cl_library_open(cl_catalog *catalog, const cl_library_options *options, cl_error *error);
+
+/* Ends a running import. Accepts NULL. */
+void cl_library_close(cl_library *library);
+
+int64_t cl_library_upload_limit(const cl_library *library);
+
+/* Whether so many uploads wait for their import that no more should be taken. */
+bool cl_library_is_busy(cl_library *library);
+
+/* Makes an empty folder for the files of an upload. */
+int cl_library_draft(cl_library *library, cl_file_path *draft, cl_error *error);
+
+/* Moves a draft, whose files are synced, into the library for good. */
+int cl_library_adopt(cl_library *library, const cl_file_path *draft, const char *name,
+                     cl_library_id *id, cl_error *error);
+
+/* Deletes a file or a tree under CL_LIBRARY_HOME, as far as it can. */
+void cl_library_discard(const char *path);
+
+/* Both return 1, 0 if there is no such entry, or -1. */
+int cl_library_rename(cl_library *library, const char *id, const char *name, cl_error *error);
+int cl_library_delete(cl_library *library, const char *id, cl_error *error);
+
+#endif

@@ -1,0 +1,10 @@
+/* preview.h: the few facts and the thumbnail that stand for a profile in a list. */
+#ifndef CRITLINE_SERVER_LIBRARY_PREVIEW_H
+#define CRITLINE_SERVER_LIBRARY_PREVIEW_H
+
+#include "server/catalog.h"
+
+/* Opens the file, which is not trusted, and closes it again. */
+int cl_preview_read(const char *path, cl_clock clock, cl_preview *preview, cl_error *error);
+
+#endif

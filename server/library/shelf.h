@@ -1,0 +1,60 @@
+/* shelf.h: the inside of a library: what it knows of each source, and how that follows the disk.
+ * Every function needs the library's lock. */
+#ifndef CRITLINE_SERVER_LIBRARY_SHELF_H
+#define CRITLINE_SERVER_LIBRARY_SHELF_H
+
+#include <pthread.h>
+
+#include "server/library/sources.h"
+
+typedef enum {
+    CL_ITEM_SETTLING, /* it may still be being written */
+    CL_ITEM_QUEUED,
+    CL_ITEM_IMPORTING,
+    CL_ITEM_DONE, /* ready, failed or deleted */
+} cl_item_phase;
+
+typedef struct {
+    cl_source source;
+    cl_item_phase phase;
+    int64_t seen_at; /* when this version first was, in monotonic ms */
+    cl_entry *entry; /* NULL if it is deleted */
+} cl_item;
+
+typedef CL_VEC(cl_item) cl_items;
+
+struct cl_library {
+    cl_library_options options;
+    char root[PATH_MAX];
+    cl_catalog *catalog;
+    int lock_file;
+    pthread_t threads[2];
+    size_t thread_count;
+
+    pthread_mutex_t lock; /* for the rest. Requests that only read never take it */
+    pthread_cond_t changed;
+    cl_items items; /* in order of id */
+    bool has_looked;
+    bool stopping;
+};
+
+/* Looks through the folder, and brings the items and the catalog up to date. */
+int cl_shelf_refresh(cl_library *library, cl_error *error);
+
+/* NULL if there is none, or it is deleted. */
+cl_item *cl_shelf_find(const cl_library *library, const char *id);
+
+/* Where a run's profile is, once it is imported. */
+cl_file_path cl_shelf_imported(const cl_library *library, const cl_source *run);
+
+/* Makes the item ready with this profile, or says why it cannot be. */
+int cl_shelf_offer(const cl_library *library, cl_item *item, const char *path, cl_error *error);
+void cl_shelf_give_up(const cl_library *library, cl_item *item, cl_error *failure);
+
+/* Takes the item out of the catalog, and ends its import. */
+void cl_shelf_withdraw(cl_library *library, cl_item *item);
+
+/* Deletes the imported profiles, with their results, that no item stands for. */
+void cl_shelf_sweep(const cl_library *library);
+
+#endif

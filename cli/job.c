@@ -78,9 +78,8 @@ int cl_run_job(const cl_arguments *arguments, cl_work *work, void *context, cl_p
     cl_signals_catch();
     cl_signals_cancel(progress);
     bool wants_bar = !cl_option_given(arguments, &cl_quiet_option) && cl_bar_is_possible();
-    int result = wants_bar || wants_lines()
-                     ? work_under_bar(work, context, progress, error)
-                     : work(context, progress, error);
+    int result = wants_bar || wants_lines() ? work_under_bar(work, context, progress, error)
+                                            : work(context, progress, error);
     cl_signals_cancel(NULL);
     cl_signals_release();
     return result && cl_signalled() ? cl_fail(error, "interrupted") : result;

@@ -33,12 +33,12 @@ typedef struct cl_entry {
     int64_t serial;             /* counts up in the order of adding */
     cl_origin origin;           /* zero outside a library */
     _Atomic(cl_entry_state) state;
-    cl_progress progress;          /* of its import */
-    cl_profile *profile;           /* once ready, for a holder who has called cl_entry_open */
-    cl_preview preview;            /* once ready, in a library */
-    cl_error failure;              /* once failed */
+    cl_progress progress;           /* of its import */
+    cl_profile *profile;            /* once ready, for a holder who has called cl_entry_open */
+    cl_preview preview;             /* once ready, in a library */
+    cl_error failure;               /* once failed */
     struct cl_entry_inside *inside; /* private */
-    struct cl_entry *next;         /* may be followed only where nothing adds or removes */
+    struct cl_entry *next;          /* may be followed only where nothing adds or removes */
 } cl_entry;
 
 /* `cl_catalog catalog = {0};` is an empty one. */

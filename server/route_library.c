@@ -87,7 +87,8 @@ static int start_file(cl_request *request, upload *coming, const char *name)
     coming->file = open(cl_file_path_join(coming->draft.text, name).text,
                         O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (coming->file < 0 && errno == EEXIST)
-        return cl_refuse(request, CL_BAD_PARAMETER, "two files are named %s: upload one run at a time", name);
+        return cl_refuse(request, CL_BAD_PARAMETER,
+                         "two files are named %s: upload one run at a time", name);
     return coming->file < 0 ? cl_fail_errno(&request->error, "cannot keep the upload") : 0;
 }
 
@@ -138,7 +139,8 @@ static int begin_upload(cl_request *request)
         check_size(request, cl_body_length(request)))
         return -1;
     if (cl_library_is_busy(request->catalog->library))
-        return cl_refuse(request, CL_NOT_READY, "too many uploads wait for their import: try later");
+        return cl_refuse(request, CL_NOT_READY,
+                         "too many uploads wait for their import: try later");
     upload *coming = calloc(1, sizeof *coming);
     if (!coming)
         return cl_fail_memory(&request->error);
@@ -230,7 +232,7 @@ int cl_delete_entry(cl_request *request)
 {
     if (require_library(request))
         return -1;
-    return answer_change(request, cl_library_delete(request->catalog->library,
-                                                    cl_request_text(request, "entry"),
-                                                    &request->error));
+    return answer_change(request,
+                         cl_library_delete(request->catalog->library,
+                                           cl_request_text(request, "entry"), &request->error));
 }

@@ -80,16 +80,19 @@ typedef struct {
     const char *words; /* or NULL */
     int64_t limit;
     place from;
-    const cl_library *library; /* or NULL */
+    const cl_request *request;
+    const cl_library *library; /* NULL if there is none, and for a guest */
 } listing;
 
 static int read_listing(cl_request *request, listing *asked)
 {
-    *asked = (listing){.id = cl_request_text(request, "id"),
-                       .words = cl_request_text(request, "q"),
-                       .limit = DEFAULT_LIMIT,
-                       .from = {INT64_MAX, 0},
-                       .library = request->catalog->library};
+    *asked =
+        (listing){.id = cl_request_text(request, "id"),
+                  .words = cl_request_text(request, "q"),
+                  .limit = DEFAULT_LIMIT,
+                  .from = {INT64_MAX, 0},
+                  .request = request,
+                  .library = request->role == CL_ROLE_GUEST ? NULL : request->catalog->library};
     const char *at = cl_request_text(request, "cursor");
     if (at && !(cl_scan_integer(&at, &asked->from.modified) && cl_scan_text(&at, ".") &&
                 cl_scan_integer(&at, &asked->from.serial) && !*at))
@@ -99,10 +102,10 @@ static int read_listing(cl_request *request, listing *asked)
 
 static bool is_asked_for(const listing *asked, const cl_entry *entry)
 {
-    if (asked->id && strcmp(entry->id, asked->id) != 0)
+    if (!cl_may_see(asked->request, entry->id) || (asked->id && strcmp(entry->id, asked->id) != 0))
         return false;
     return !asked->words || strcasestr(entry->name, asked->words) ||
-           (entry->origin.path && strcasestr(entry->origin.path, asked->words));
+           (asked->library && entry->origin.path && strcasestr(entry->origin.path, asked->words));
 }
 
 static json_t *describe_page(const listing *asked, const cl_entries *entries)
@@ -128,10 +131,10 @@ static json_t *describe_page(const listing *asked, const cl_entries *entries)
     json_t *cursor =
         next ? json_sprintf("%lld.%lld", (long long)next->origin.modified, (long long)next->serial)
              : json_null();
-    json_t *library = asked->library
-                          ? json_pack("{sI}", "upload_limit",
-                                      (json_int_t)cl_library_upload_limit(asked->library))
-                          : json_null();
+    json_t *library =
+        asked->library
+            ? json_pack("{sI}", "upload_limit", (json_int_t)cl_library_upload_limit(asked->library))
+            : json_null();
     return json_pack("{so sI so so}", "profiles", list, "total", total, "next", cursor, "library",
                      library);
 }

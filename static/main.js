@@ -2,6 +2,7 @@
 
 import { getProfile, listProfiles, watchConnection } from './api/client.js';
 import { Viewer } from './app/viewer.js';
+import { linkToLibrary, showLibrary } from './library/page.js';
 import { isForeign, readFragment } from './state/fragment.js';
 import { showConnection, showNotice } from './ui/notices.js';
 import { hideScreen, showProgress, showScreen } from './ui/screen.js';
@@ -12,14 +13,18 @@ import { messageOf } from './util/dom.js';
 /** @import {Profile} from './api/types.js' */
 
 const POLL_MS = 150;
+const MAX_LISTED = 1000;
 
 /**
  * The profile's entry once its import has ended.
  * @param {string} id empty for any
+ * @param {boolean} inLibrary
  */
-async function imported(id) {
+async function imported(id, inLibrary) {
     for (;;) {
-        const entries = await listProfiles();
+        const { profiles: entries } = await listProfiles(
+            inLibrary ? { id } : { limit: MAX_LISTED },
+        );
         const entry = id
             ? entries.find((candidate) => candidate.id === id)
             : (entries.find(({ state }) => state !== 'failed') ?? entries[0]);
@@ -45,7 +50,14 @@ async function start() {
     if (isForeign(location.hash)) {
         showNotice('This link is from another version of critline, so its view was not restored.');
     }
-    const entry = await imported(state.profile);
+    const { library } = await listProfiles({ limit: 1 });
+    if (library && !state.profile) {
+        addEventListener('hashchange', () => location.reload());
+        await showLibrary(library.upload_limit);
+        return;
+    }
+    if (library) linkToLibrary();
+    const entry = await imported(state.profile, library !== null);
     if (!entry && state.profile) {
         showScreen('No such profile', 'The link names a profile that this server does not have.');
     } else if (!entry) {

@@ -267,7 +267,8 @@ int cl_library_rename(cl_library *library, const char *id, const char *name, cl_
     pthread_mutex_lock(&library->lock);
     cl_item *item = cl_shelf_find(library, id);
     int result = item != NULL;
-    if (item && (remember(library, id, name, 0, error) || cl_entry_rename(item->entry, name, error)))
+    if (item &&
+        (remember(library, id, name, 0, error) || cl_entry_rename(item->entry, name, error)))
         result = -1;
     pthread_mutex_unlock(&library->lock);
     return result;

@@ -12,8 +12,8 @@ static int read_thumbnail(cl_reader *reader, cl_preview *preview, cl_error *erro
     const cl_profile *profile = cl_reader_profile(reader);
     sqlite3_stmt *row = cl_reader_statement(
         reader,
-        "SELECT id, capacity FROM tracks WHERE kind = 'group' AND plot = 'application'"
-        " AND capacity > 0 LIMIT 4096",
+        "SELECT id, capacity FROM tracks WHERE kind = 'group' AND plot = 'busy'"
+        " AND name NOT IN ('Utility', 'I/O', 'Channels') AND capacity > 0 LIMIT 4096",
         error);
     double sums[CL_THUMBNAIL_BINS] = {0};
     double capacity = 0;

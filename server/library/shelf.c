@@ -108,9 +108,9 @@ static int enter(cl_library *library, cl_item *item, cl_error *error)
     cl_store *store = library->options.store;
     if (!cl_store_begin(store, false, error))
         return -1;
-    sqlite3_stmt *row = cl_store_query(
-        store, error, "SELECT name, deleted_version IS ? FROM library WHERE id = ?", "it",
-        source->version, source->id.text);
+    sqlite3_stmt *row =
+        cl_store_query(store, error, "SELECT name, deleted_version IS ? FROM library WHERE id = ?",
+                       "it", source->version, source->id.text);
     int found = cl_store_step(store, row, error);
     if (found < 0 || (found && sqlite3_column_int(row, 1))) {
         item->phase = CL_ITEM_DONE;

@@ -115,7 +115,8 @@ static int read_folder(search *looking, const char *folder)
             continue;
         cl_file_path path = cl_file_path_join(folder, name);
         if (*path.text)
-            result = examine(looking, strcmp(folder, ".") == 0 ? name : path.text, name, &file, &run);
+            result =
+                examine(looking, strcmp(folder, ".") == 0 ? name : path.text, name, &file, &run);
     }
     closedir(listing);
     if (result || !run.files.count) {

@@ -1,4 +1,4 @@
-// The only module that touches the network. While the server is away, requests wait for it.
+// Reads from the server. While the server is away, requests wait for it.
 
 /** @import {IntervalDetails, Profile, ProfileEntry, Track, Utilization} from './types.js' */
 /** @import {ClockReport, PathSummary, Prediction, Slack, Step, Why, Work} from './path-types.js' */
@@ -116,9 +116,12 @@ export async function change(method, path, content) {
     return parse(body);
 }
 
-/** @returns {Promise<ProfileEntry[]>} */
-export async function listProfiles() {
-    return parse(await request('')).profiles;
+/**
+ * @param {Query} [query]
+ * @returns {Promise<import('./library.js').Listing>}
+ */
+export async function listProfiles(query) {
+    return parse(await request('', query));
 }
 
 /**

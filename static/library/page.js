@@ -1,0 +1,108 @@
+// The landing page of a library: its entries, newest first, kept up to date.
+
+import { listProfiles } from '../api/client.js';
+import { button, byId, element } from '../util/dom.js';
+import { formatCount } from '../util/format.js';
+import { entryRow } from './row.js';
+import { acceptUploads } from './uploads.js';
+
+/** @import {LibraryEntry} from '../api/library.js' */
+
+const PAGE_SIZE = 100;
+const IMPORTING_POLL_MS = 400;
+const IDLE_POLL_MS = 3000;
+const EMPTY =
+    'No runs yet. Drop the logs of a run or a profile here, or put them in the library’s folder.';
+
+/**
+ * @param {string} q
+ * @param {number} pages
+ */
+async function firstPages(q, pages) {
+    const listing = await listProfiles({ q, limit: PAGE_SIZE });
+    for (let page = 1; page < pages && listing.next; page++) {
+        const { profiles, next } = await listProfiles({
+            q,
+            limit: PAGE_SIZE,
+            cursor: listing.next,
+        });
+        listing.profiles.push(...profiles);
+        listing.next = next;
+    }
+    return listing;
+}
+
+/**
+ * Leaves the rows that have not changed in place, and so their focus.
+ * @param {HTMLElement} list
+ * @param {() => void} refresh
+ */
+function rowKeeper(list, refresh) {
+    /** @type {Map<string, HTMLElement>} */
+    let rows = new Map();
+    /** @param {LibraryEntry[]} entries */
+    return (entries) => {
+        const before = rows;
+        rows = new Map();
+        for (const entry of entries) {
+            const key = JSON.stringify(entry);
+            rows.set(key, before.get(key) ?? entryRow(entry, refresh));
+        }
+        for (const [key, row] of before) if (!rows.has(key)) row.remove();
+        [...rows.values()].forEach((row, index) => {
+            if (list.children[index] !== row) list.insertBefore(row, list.children[index] ?? null);
+        });
+    };
+}
+
+/** Puts the way back before the profile's name. */
+export function linkToLibrary() {
+    byId('profile', HTMLElement).before(element('a', { id: 'to-library', href: '.' }, 'Library'));
+}
+
+/** @param {number} uploadLimit */
+export async function showLibrary(uploadLimit) {
+    let pages = 1;
+    let newest = 0;
+    let timer = 0;
+    const search = element('input', {
+        type: 'search',
+        placeholder: 'Search',
+        'aria-label': 'Search the library',
+    });
+    const count = element('span', { class: 'muted' });
+    const list = element('ul', { 'aria-label': 'Profiles' });
+    const empty = element('p', { class: 'empty', hidden: '' });
+    const more = button({ class: 'plain', hidden: '' }, () => showPages(pages + 1), 'Show more');
+    const showRows = rowKeeper(list, refresh);
+    const { choose, underWay } = acceptUploads(uploadLimit, refresh);
+
+    async function refresh() {
+        const turn = ++newest;
+        clearTimeout(timer);
+        const listing = await firstPages(search.value.trim(), pages).catch(() => null);
+        if (turn !== newest) return;
+        const importing = listing?.profiles.some(({ state }) => state === 'importing');
+        timer = window.setTimeout(refresh, importing ? IMPORTING_POLL_MS : IDLE_POLL_MS);
+        if (!listing) return;
+        showRows(listing.profiles);
+        count.textContent = formatCount(listing.total, 'profile');
+        more.hidden = !listing.next;
+        empty.hidden = listing.total > 0;
+        empty.textContent = search.value ? 'No name or path matches.' : EMPTY;
+    }
+
+    /** @param {number} wanted */
+    function showPages(wanted) {
+        pages = wanted;
+        refresh();
+    }
+
+    search.addEventListener('input', () => showPages(1));
+    const header = element('header', {}, element('h2', {}, 'Library'), count, search, choose);
+    const screen = byId('screen', HTMLElement);
+    await refresh();
+    screen.hidden = true;
+    screen.after(element('main', { id: 'library' }, header, underWay, list, empty, more));
+    document.title = 'Library · critline';
+}

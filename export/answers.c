@@ -95,7 +95,7 @@ int cl_add_answers(const char *profile_path, const char *name, cl_buffer *out,
                    cl_progress *progress, cl_error *error)
 {
     cl_catalog catalog = {0};
-    cl_entry *entry = cl_catalog_add(&catalog, "export", name);
+    cl_entry *entry = cl_catalog_add(&catalog, "export", name, NULL);
     cl_profile *profile = NULL;
     int status = entry ? cl_profile_open(profile_path, CL_CLOCK_ALIGNED, &profile, error)
                        : cl_fail_memory(error);

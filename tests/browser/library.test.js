@@ -29,6 +29,7 @@ test('a run is dropped, renamed, searched for, opened and deleted', async (t) =>
     await page.getByRole('button', { name: 'Rename prof_0.gz' }).click();
     await dialog.getByLabel('Name', { exact: true }).fill('<b>chain</b>');
     await page.keyboard.press('Enter');
+    await dialog.waitFor({ state: 'detached' });
     await page.getByLabel('Search the library').fill('other');
     await page.getByText('No name or path matches').waitFor();
     await page.getByLabel('Search the library').fill('chain');

@@ -57,7 +57,7 @@ async function start() {
         return;
     }
     if (library) linkToLibrary();
-    const entry = await imported(state.profile, library !== null);
+    const entry = await imported(state.profile, Boolean(library));
     if (!entry && state.profile) {
         showScreen('No such profile', 'The link names a profile that this server does not have.');
     } else if (!entry) {

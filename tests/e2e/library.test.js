@@ -9,6 +9,7 @@ import { importRun, run, waitFor } from '../support/critline.js';
 import { writeEndlessLog } from '../support/endless-log.js';
 import { sample, tempFolder } from '../support/paths.js';
 import { openFiles, serveDuring } from '../support/server.js';
+import { ask, share } from '../support/sharing.js';
 
 const profile = importRun(sample('ranges'));
 const log = (name, node = 0) => fs.readFileSync(path.join(sample(name), `prof_${node}.gz`));
@@ -87,9 +88,13 @@ describe('a library', { concurrency: 3 }, () => {
         assert.equal((await fetch(route, { method: 'DELETE' })).status, 401);
         assert.equal((await change(first, 'DELETE', `/${chain.id}`)).status, 200);
         assert.deepEqual(kept(folder, 'imported'), []);
+        const { secret } = await share(first, { id });
         await first.stop('SIGKILL');
 
         const second = await serve(t, folder);
+        const { body: shared } = await ask(second, 'GET', '/profiles', { secret });
+        assert.deepEqual(shared.profiles, [{ id, name: 'best', state: 'ready' }]);
+        assert.deepEqual([shared.total, shared.library], [1, null]);
         assert.deepEqual(states(second), ['bad failed', 'best ready']);
         assert.equal((await second.api(`/profiles/${id}`)).name, 'best');
         assert.deepEqual(fs.readFileSync(source), log('chain'));

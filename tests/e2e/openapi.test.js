@@ -5,11 +5,15 @@ import fs from 'node:fs';
 import { after, test } from 'node:test';
 
 import { importRun, queryValue } from '../support/critline.js';
-import { findProgram, root, sample } from '../support/paths.js';
+import { findProgram, root, sample, tempFolder } from '../support/paths.js';
 import { startServer } from '../support/server.js';
 
 const profile = importRun(sample('chain'));
-const server = await startServer(profile, { flags: ['--token', 'a-token-for-the-tests'] });
+const library = tempFolder();
+for (const name of ['spare.db', 'run.db']) fs.copyFileSync(profile, `${library}/${name}`);
+fs.utimesSync(`${library}/spare.db`, 1, 1);
+const flags = ['--library', library, '--token', 'a-token-for-the-tests'];
+const server = await startServer([], { flags });
 after(() => server.stop());
 
 const read = (file) => fs.readFileSync(`${root}/${file}`, 'utf8');
@@ -28,7 +32,13 @@ const task = value("SELECT id FROM named_intervals WHERE kind = 'task' AND name 
 const track = value(`SELECT track_id FROM intervals WHERE id = ${task}`);
 const memory = (await server.profile('/memories')).memories[0].track_id;
 const captures = { profile: server.profiles[0].id, interval: task, memory, level: 30, index: 0 };
-Object.assign(captures, { result: 'slack', share: 1, view: 1, note: 1 });
+Object.assign(captures, {
+    result: 'slack',
+    share: 1,
+    view: 1,
+    note: 1,
+    entry: server.profiles[1].id,
+});
 
 /** By operation, where a bare request will not do: the queries to try, or the body to send. */
 const QUERIES = {
@@ -49,11 +59,13 @@ const BODIES = {
     saveView: { name: 'start', view: 'v=1' },
     addNote: { text: 'slow', interval_id: task },
     editNote: { text: 'slower' },
+    renameEntry: { name: 'spare' },
 };
+const UPLOAD = fs.readFileSync(profile);
 
 function call({ method, path, operationId }, query) {
     const address = path.replace(/{(\w+)}/g, (_, name) => captures[name]);
-    const body = JSON.stringify(BODIES[operationId]);
+    const body = operationId === 'upload' ? UPLOAD : JSON.stringify(BODIES[operationId]);
     return server.fetch(`/api/v1${address}?${query}`, { method, body });
 }
 

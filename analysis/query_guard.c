@@ -1,11 +1,14 @@
 #include "analysis/query_guard.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "base/vec.h"
 
 enum {
+    MAX_VALUE_BYTES = 16 << 20,
     STEPS_BETWEEN_CHECKS = 200,
     ALLOCATIONS_BETWEEN_CHECKS = 1024,
     LARGE_ALLOCATION = 64 << 10,
@@ -116,7 +119,7 @@ static int check_progress(void *context)
 typedef struct {
     const char *name;
     int arguments;     /* -1 for any number */
-    bool is_quadratic; /* in the lengths of the first two */
+    bool is_quadratic; /* in the lengths of the first two; else it takes a format */
 } guarded_function;
 
 static const guarded_function guarded[CL_GUARDED_FUNCTIONS] = {
@@ -143,6 +146,31 @@ static sqlite3_stmt *prepare_call(cl_guard *guard, const guarded_function *funct
     return *call;
 }
 
+/* At least how often a format repeats characters with "%.Nc", which goes on past any limit. */
+static double count_repeats(int count, sqlite3_value **values)
+{
+    double largest = 0;
+    for (int i = 1; i < count; i++)
+        largest = fmax(largest, fabs(sqlite3_value_double(values[i])));
+    double repeats = 0;
+    const char *at = count ? (const char *)sqlite3_value_text(values[0]) : NULL;
+    while (at && (at = strchr(at, '.'))) {
+        const char *precision = ++at;
+        at += strspn(at, "0123456789*l");
+        if (*at == 'c')
+            repeats += *precision == '*' ? largest : (double)strtoull(precision, NULL, 10);
+    }
+    return repeats;
+}
+
+static bool is_too_costly(const guarded_function *function, int count, sqlite3_value **values)
+{
+    if (!function->is_quadratic)
+        return count_repeats(count, values) > MAX_VALUE_BYTES;
+    int64_t size = sqlite3_value_bytes(values[0]);
+    return size * sqlite3_value_bytes(values[1]) > MAX_COMPARISONS;
+}
+
 static void call_guarded(sqlite3_context *context, int count, sqlite3_value **values)
 {
     const guarded_function *function = sqlite3_user_data(context);
@@ -154,8 +182,7 @@ static void call_guarded(sqlite3_context *context, int count, sqlite3_value **va
     int status = call ? SQLITE_OK : SQLITE_NOMEM;
     for (int i = 0; i < count && !status; i++)
         status = sqlite3_bind_value(call, i + 1, values[i]);
-    if (!status && function->is_quadratic &&
-        (int64_t)sqlite3_value_bytes(values[0]) * sqlite3_value_bytes(values[1]) > MAX_COMPARISONS)
+    if (!status && is_too_costly(function, count, values))
         status = SQLITE_TOOBIG;
     if (!status)
         status = sqlite3_step(call);
@@ -168,7 +195,7 @@ static void call_guarded(sqlite3_context *context, int count, sqlite3_value **va
 
 static void set_limits(sqlite3 *database)
 {
-    sqlite3_limit(database, SQLITE_LIMIT_LENGTH, 16 << 20);
+    sqlite3_limit(database, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
     sqlite3_limit(database, SQLITE_LIMIT_SQL_LENGTH, 64 << 10);
     sqlite3_limit(database, SQLITE_LIMIT_COLUMN, 200);
     sqlite3_limit(database, SQLITE_LIMIT_EXPR_DEPTH, 200);

@@ -114,6 +114,8 @@ test('time, memory and size are limited, and others are still served', async () 
     for (const [sql, parameters, message] of [
         [`${ENDLESS} SELECT count(*) FROM n`, 'timeout_ms=50', /longer than/],
         [`${ENDLESS} SELECT i FROM n`, 'timeout_ms=50&cursor=99999999999', /longer than/],
+        [`SELECT ${long(2e9)}`, '', /too long/],
+        ["SELECT format('%.2000000000c', 'a')", '', /too long/],
         ['SELECT zeroblob(1e9)', '', /too long/],
         [`SELECT instr(${long(4e6)}, ${long(2e6)} || 'b')`, '', /too long/],
         ['SELECT zeroblob(1e7), zeroblob(1e7)', '', /row is larger/],

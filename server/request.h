@@ -52,7 +52,7 @@ typedef struct {
     struct cl_store *store;
     cl_role role;
     cl_buffer shared; /* the ids of a guest's profiles, each with its NUL: see cl_may_see */
-    bool failed; /* while its body was still coming */
+    bool failed;      /* while its body was still coming */
 
     /* Its own body. */
     int64_t input_size;

@@ -81,7 +81,7 @@ test('an import shows its progress, and then the timeline or its error', async (
     const importing = { state: 'importing', progress: { stage: 'reading logs', fraction: 0.4 } };
     let patch = importing;
     const prepare = (page) =>
-        page.route('**/api/v1/profiles', (route) =>
+        page.route('**/api/v1/profiles?*', (route) =>
             route.fulfill({ json: { profiles: [{ ...ranges.profiles[0], ...patch }] } }),
         );
     const { page } = await open(t, ranges, '', { prepare, settle: false });
@@ -98,7 +98,7 @@ test('an import shows its progress, and then the timeline or its error', async (
 
 test('a server with no profiles says what to give it', async (t) => {
     const prepare = (page) =>
-        page.route('**/api/v1/profiles', (route) => route.fulfill({ json: { profiles: [] } }));
+        page.route('**/api/v1/profiles?*', (route) => route.fulfill({ json: { profiles: [] } }));
     const { page } = await open(t, ranges, '', { prepare, settle: false });
     await page.getByRole('heading', { name: 'No profiles' }).waitFor();
     assert.match(await page.getByRole('status').innerText(), /critline serve/);

@@ -274,11 +274,23 @@ int cl_library_rename(cl_library *library, const char *id, const char *name, cl_
     return result;
 }
 
+/* A run that comes back under the same id must not be open to the old guests. */
+static int revoke_links(cl_store *store, const char *id, cl_error *error)
+{
+    if (!cl_store_begin(store, true, error))
+        return -1;
+    sqlite3_stmt *change =
+        cl_store_query(store, error, "DELETE FROM shares WHERE profile = ?", "t", id);
+    return cl_store_end(store, cl_store_step(store, change, error), error);
+}
+
 /* An upload goes by way of the drafts, so that a crash cannot leave half of it. */
 static int delete_item(cl_library *library, cl_item *item, cl_error *error)
 {
     const cl_source *source = &item->source;
     cl_file_path bin;
+    if (revoke_links(library->options.store, source->id.text, error))
+        return -1;
     if (source->is_upload) {
         if (cl_library_draft(library, &bin, error))
             return -1;

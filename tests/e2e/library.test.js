@@ -86,7 +86,9 @@ describe('a library', { concurrency: 3 }, () => {
         assert.equal((await change(first, 'PATCH', `/${id}`, '{"name":"best"}')).status, 200);
         const route = `${first.origin}/api/v1/library/${chain.id}`;
         assert.equal((await fetch(route, { method: 'DELETE' })).status, 401);
+        const link = await share(first, chain);
         assert.equal((await change(first, 'DELETE', `/${chain.id}`)).status, 200);
+        assert.equal((await ask(first, 'GET', '/profiles', { secret: link.secret })).status, 401);
         assert.deepEqual(kept(folder, 'imported'), []);
         const { secret } = await share(first, { id });
         await first.stop('SIGKILL');

@@ -40,6 +40,9 @@ libcritline_a_SOURCES += \
 	importer/legion/reader.h \
 	importer/legion/record.h \
 	importer/legion/tasks.c \
+	importer/legion/text.c \
+	importer/legion/text_forms.c \
+	importer/legion/text_forms.h \
 	importer/legion/times.c \
 	importer/legion/transfers.c \
 	importer/legion/waits.c \

@@ -4,6 +4,7 @@
 
 static const cl_format *const formats[] = {
     &cl_legion_binary_format,
+    &cl_legion_text_format,
 };
 
 const cl_format *cl_format_sniff(const uint8_t *bytes, size_t size)

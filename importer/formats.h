@@ -33,7 +33,7 @@ typedef struct {
 } cl_format;
 
 /* The format of a file that starts so, or NULL. */
-enum { CL_SNIFF_SIZE = 4096 };
+enum { CL_SNIFF_SIZE = 64 << 10 }; /* a text log may open with other output */
 const cl_format *cl_format_sniff(const uint8_t *bytes, size_t size);
 
 /* Appends the formats' titles, as a list in a sentence. */

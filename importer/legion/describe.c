@@ -144,7 +144,8 @@ static void describe_mapper(const entry *at)
 {
     add_text(at, "mapper", text_of(at->glossary, LG_MAPPER, at->values[0], at->values[1]));
     add_number(at, "mapper_id", at->values[0]);
-    cl_buffer_printf(at->out, ",\"mapper_processor\":\"0x%" PRIx64 "\"", at->values[1]);
+    if (at->values[1]) /* text logs lack it */
+        cl_buffer_printf(at->out, ",\"mapper_processor\":\"0x%" PRIx64 "\"", at->values[1]);
 }
 
 static void describe_backtrace(const entry *at)

@@ -5,5 +5,6 @@
 #include "importer/formats.h"
 
 extern const cl_format cl_legion_binary_format;
+extern const cl_format cl_legion_text_format;
 
 #endif

@@ -7,7 +7,7 @@ enum { MAX_ID = 4095, MAX_LINE = 16384, MAX_FIELD_SIZE = 4096 };
 
 #define FIELD_NAME(name) #name,
 
-static lg_field field_named(const char *name)
+lg_field lg_field_named(const char *name)
 {
     static const char *const names[] = {LG_FIELDS(FIELD_NAME)};
     for (size_t i = 0; i < CL_COUNT(names); i++) {
@@ -56,7 +56,7 @@ static bool declare_field(lg_layout *layout, char *text)
         return false;
     *first_colon = *last_colon = '\0';
     bool typeless = first_colon == last_colon;
-    lg_field field = field_named(text);
+    lg_field field = lg_field_named(text);
     if (typeless && field == F_provenance)
         field = F_creator;
     else if (typeless && strcmp(text, "finish_event") == 0)

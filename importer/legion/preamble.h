@@ -35,6 +35,9 @@ typedef struct {
     uint64_t version; /* 0 if the header has none */
 } lg_preamble;
 
+/* F_other if no handler reads it. */
+lg_field lg_field_named(const char *name);
+
 /* Leaves the stream at the first record. Call lg_preamble_free whether or not this succeeds. */
 int lg_preamble_read(cl_stream *stream, lg_preamble *preamble, cl_error *error);
 void lg_preamble_free(lg_preamble *preamble);

@@ -1,0 +1,128 @@
+#include "importer/legion/text_forms.h"
+
+#include "base/vec.h"
+
+#define TIMES "create ready start stop"
+#define EVENTS "#creator #critical #fevent"
+#define TASK "op_id task_id variant_id #proc_id " TIMES
+#define WAIT "wait_start wait_ready wait_end | #wait_event"
+#define JOIN "#result #fevent performed #pre0 #pre1 #pre2 #pre3"
+#define TRIGGER "#result #fevent #precondition performed"
+#define ENTRY "#src #dst src_fid dst_fid #src_inst #dst_inst #fevent"
+#define LAYOUT "field_id fspace_id has_align eqk align_desc"
+
+/* The commonest come first, as they are tried in turn. */
+const lg_text_form lg_text_forms[] = {
+    {"Prof Mapper Call Info", "MapperCallInfo",
+     "mapper_id #proc_id kind #proc_id op_id start stop #fevent", 1004},
+    {"Prof Mapper Call Info", "MapperCallInfo", "kind #proc_id op_id start stop | #fevent", 0},
+    {"Prof Runtime Call Info", "RuntimeCallInfo", "kind #proc_id start stop | #fevent", 0},
+    {"Prof Application Call Info", "ApplicationCallInfo", "provenance #proc_id start stop #fevent",
+     0},
+    {"Prof User Info", "ApplicationCallInfo", "#proc_id start stop $name", 0},
+    {"Prof ProfTask Info", "ProfTaskInfo",
+     "#proc_id op_id start stop | #creator #fevent | completion", 0},
+    {"Prof Meta Info", "MetaInfo", "op_id lg_id #proc_id " TIMES " " EVENTS, 0},
+    {"Prof Meta Info", "MetaInfo", "op_id lg_id #proc_id " TIMES " | #creator #fevent", 0},
+    {"Prof Meta Wait Info", "MetaWaitInfo", "op_id lg_id " WAIT, 0},
+    {"Prof Message Info", "MessageInfo", "op_id lg_id #proc_id spawn " TIMES " " EVENTS, 0},
+    {"Prof Message Info", "MessageInfo", "kind #proc_id start stop", 0},
+    {"Prof Task Info", "TaskInfo", TASK " " EVENTS, 0},
+    {"Prof Task Info", "TaskInfo", TASK " | #creator #fevent", 0},
+    {"Prof GPU Task Info", "GPUTaskInfo", TASK " gpu_start gpu_stop " EVENTS, 0},
+    {"Prof GPU Task Info", "GPUTaskInfo", TASK " gpu_start gpu_stop | #creator #fevent", 0},
+    {"Prof Implicit Task Info", "ImplicitTaskInfo", TASK " " EVENTS, 0},
+    {"Prof Task Wait Info", "TaskWaitInfo", "op_id task_id variant_id " WAIT, 0},
+    {"Prof Operation", "OperationInstance", "op_id parent_id kind provenance", 1004},
+    {"Prof Operation", "OperationInstance", "op_id parent_id kind $provenance", 0},
+    {"Prof Operation", "OperationInstance", "op_id kind", 0},
+    {"Prof Multi", "MultiTask", "op_id task_id", 0},
+    {"Prof Slice Owner", "SliceOwner", "parent_id op_id", 0},
+
+    {"Prof Event Merger Info", "EventMergerInfo", JOIN, 0},
+    {"Prof Completion Queue Info", "CompletionQueueInfo", JOIN, 0},
+    {"Prof Event Trigger Info", "EventTriggerInfo", TRIGGER, 0},
+    {"Prof Barrier Arrival Info", "BarrierArrivalInfo", TRIGGER, 0},
+    {"Prof Reservation Acquire Info", "ReservationAcquireInfo", TRIGGER " #reservation", 0},
+    {"Prof Event Poison Info", "EventPoisonInfo", "#result #fevent performed", 0},
+    {"Prof Event Wait Info", "EventWaitInfo", "#proc_id #fevent #wait_event backtrace_id", 0},
+    {"Prof Instance Ready Info", "InstanceReadyInfo", "#result #precondition #inst_uid performed",
+     0},
+    {"Prof Instance Redistrict Info", "InstanceRedistrictInfo",
+     "#result #precondition #previous #next performed", 0},
+
+    {"Prof Copy Info", "CopyInfo", "op_id size " TIMES " " EVENTS " collective", 1007},
+    {"Prof Copy Info", "CopyInfo", "op_id size " TIMES " #creator #fevent collective", 1002},
+    {"Prof Copy Info", "CopyInfo", "op_id size " TIMES " #fevent", 0},
+    {"Prof Copy Info", "CopyInfo", "op_id size " TIMES " request_type #fevent", 0},
+    {"Prof Copy Info", "CopyInfo", "op_id size " TIMES " num_hops request_type #fevent", 0},
+    {"Prof Copy Info", "CopyInfo", "op_id #src #dst size " TIMES " | #fevent num_requests", 0},
+    {"Prof Copy Inst Info", "CopyInstInfo", ENTRY " num_hops indirect", 0},
+    {"Prof Copy Inst Info", "CopyInstInfo", ENTRY " indirect", 0},
+    {"Prof Copy Inst Info", "CopyInstInfo",
+     "op_id #src_inst #dst_inst #fevent num_fields request_type num_hops", 0},
+    {"Prof Fill Info", "FillInfo", "op_id size " TIMES " " EVENTS, 0},
+    {"Prof Fill Info", "FillInfo", "op_id size " TIMES " #creator #fevent", 0},
+    {"Prof Fill Info", "FillInfo", "op_id size " TIMES " #fevent", 0},
+    {"Prof Fill Info", "FillInfo", "op_id #dst " TIMES " | #creator", 0},
+    {"Prof Fill Inst Info", "FillInstInfo", "#dst fid #dst_inst #fevent", 0},
+    {"Prof Partition Timeline", "PartitionInfo",
+     "op_id part_op " TIMES " creator #critical #fevent", 0},
+    {"Prof Partition Timeline", "PartitionInfo", "op_id part_op " TIMES " | #creator", 0},
+
+    {"Prof Inst Timeline", "InstTimelineInfo",
+     "#inst_uid #inst_id #mem_id size op_id create ready destroy | #creator", 0},
+    {"Prof Inst Timeline", "InstTimelineInfo", "op_id #inst_id create ready destroy", 0},
+    {"Prof Inst Timeline", "InstTimelineInfo", "op_id #inst_id create destroy", 0},
+    {"Prof Inst Create", "InstCreateInfo", "op_id #inst_id create | #creator", 0},
+    {"Prof Inst Usage", "InstUsageInfo", "op_id #inst_id #mem_id size", 0},
+    {"Physical Inst Region Desc", "PhysicalInstRegionDesc", "#inst_uid ispace_id fspace_id tree_id",
+     0},
+    {"Physical Inst Region Desc", "PhysicalInstRegionDesc",
+     "op_id #inst_id ispace_id fspace_id tree_id", 0},
+    {"Physical Inst Layout Desc", "PhysicalInstLayoutDesc", "#inst_uid " LAYOUT, 0},
+    {"Physical Inst Layout Desc", "PhysicalInstLayoutDesc", "op_id #inst_id " LAYOUT, 0},
+    {"Physical Inst Dim Order Desc", "PhysicalInstDimOrderDesc", "#inst_uid dim dim_kind", 0},
+    {"Physical Inst Dim Order Desc", "PhysicalInstDimOrderDesc", "op_id #inst_id dim dim_kind", 0},
+    {"Physical Inst Usage", "PhysicalInstanceUsage", "#inst_uid op_id index_id field_id", 0},
+
+    {"Index Space Point Desc", "IndexSpacePointDesc", "unique_id dim *point", 0},
+    {"Index Space Rect Desc", "IndexSpaceRectDesc", "unique_id dim *rem", 0},
+    {"Index Space Empty Desc", "IndexSpaceEmptyDesc", "unique_id", 0},
+    {"Index Space Size Desc", "IndexSpaceSizeDesc", "unique_id dense_size sparse_size is_sparse",
+     0},
+    {"Index Space Name Desc", "IndexSpaceDesc", "unique_id $name", 0},
+    {"Index Part Name Desc", "PartDesc", "$unread", 0},
+    {"Index Partition Desc", "IndexPartitionDesc", "$unread", 0},
+    {"Index Sub Space Desc", "IndexSubSpaceDesc", "$unread", 0},
+    {"Logical Region Desc", "LogicalRegionDesc", "ispace_id fspace_id tree_id $name", 0},
+    {"Field Name Desc", "FieldDesc", "unique_id field_id size $name", 0},
+    {"Field Space Name Desc", "FieldSpaceDesc", "unique_id $name", 0},
+
+    {"Machine Desc", "MachineDesc", "node_id num_nodes | version | $hostname host_id process_id",
+     0},
+    {"Zero Time", "ZeroTime", "zero_time", 0},
+    {"Calibration Err", "CalibrationErr", "$unread", 0},
+    {"Max Dim Desc", "MaxDimDesc", "max_dim", 0},
+    {"Runtime Config", "RuntimeConfig",
+     "debug spy gc inorder safe_mapper safe_runtime safe_ctrlrepl part_checks | bounds_checks | "
+     "resilient",
+     0},
+    {"Provenance", "Provenance", "provenance $prov", 0},
+    {"Prof Proc Desc", "ProcDesc", "#proc_id kind", 0},
+    {"Prof CUDA Proc Desc", "ProcMDesc", "$unread", 0},
+    {"Prof Mem Desc", "MemDesc", "#mem_id kind capacity", 0},
+    {"Prof Mem Proc Affinity Desc", "ProcMDesc", "$unread", 0},
+    {"Prof Meta Desc", "MetaDesc", "kind message ordered_vc $name", 0},
+    {"Prof Meta Desc", "MetaDesc", "kind $name", 0},
+    {"Prof Message Desc", "MessageDesc", "kind $name", 0},
+    {"Prof Op Desc", "OpDesc", "kind $name", 0},
+    {"Prof Mapper Call Desc", "MapperCallDesc", "kind $name", 0},
+    {"Prof Runtime Call Desc", "RuntimeCallDesc", "kind $name", 0},
+    {"Prof Mapper Name", "MapperName", "mapper_id #mapper_proc $name", 0},
+    {"Prof Task Kind", "TaskKind", "task_id $name overwrite", 0},
+    {"Prof Task Variant", "TaskVariant", "task_id variant_id $name", 0},
+    {"Prof Backtrace Desc", "BacktraceDesc", "backtrace_id $backtrace", 0},
+};
+
+const size_t lg_text_form_count = CL_COUNT(lg_text_forms);

@@ -19,6 +19,8 @@ critline_SOURCES += \
 	cli/command_why.c \
 	cli/duration.c \
 	cli/duration.h \
+	cli/habits.c \
+	cli/habits.h \
 	cli/help.c \
 	cli/help.h \
 	cli/importing.c \
@@ -51,4 +53,6 @@ critline_SOURCES += \
 	cli/target.c \
 	cli/target.h \
 	cli/terminal.c \
-	cli/terminal.h
+	cli/terminal.h \
+	cli/trim.c \
+	cli/trim.h

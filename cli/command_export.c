@@ -5,7 +5,6 @@
 #include "cli/region.h"
 #include "cli/terminal.h"
 #include "export/formats.h"
-#include "server/request.h"
 
 static const cl_option output_option = {
     .name = "output",
@@ -24,7 +23,7 @@ static const cl_option format_option = {
 
 static const cl_option nodes_option = {
     .name = "nodes",
-    .type = CL_OPTION_TEXT,
+    .type = CL_OPTION_NUMBERS,
     .value = "N,N",
     .help = "keep only these nodes",
 };
@@ -39,7 +38,7 @@ static const cl_option calls_option = {
 typedef struct {
     const char *path;
     const cl_export_format *format;
-    CL_VEC(int64_t) nodes;
+    cl_numbers nodes;
 } order;
 
 static const cl_export_format *find_format(const char *name, const char *path)
@@ -50,20 +49,6 @@ static const cl_export_format *find_format(const char *name, const char *path)
             return format;
     }
     return NULL;
-}
-
-static int read_nodes(const char *list, order *wanted, cl_error *error)
-{
-    const char *at = list;
-    for (int64_t node; cl_scan_integer(&at, &node) && node >= 0;) {
-        if (cl_vec_push(&wanted->nodes, node))
-            return cl_fail_memory(error);
-        if (!*at)
-            return 0;
-        if (!cl_scan_text(&at, ","))
-            break;
-    }
-    return cl_fail_usage(error, "--nodes takes numbers with commas between, not '%s'", list);
 }
 
 static bool is_same_file(const char *one, const char *other)
@@ -111,10 +96,9 @@ static int run(const cl_arguments *arguments, cl_error *error)
     wanted.format = find_format(cl_option_text(arguments, &format_option, NULL), wanted.path);
     if (!wanted.format)
         return cl_fail_usage(error, "--format must be %s", format_option.help);
-    const char *nodes = cl_option_text(arguments, &nodes_option, NULL);
     int status = cl_region_check_options(arguments, error);
-    if (!status && nodes)
-        status = read_nodes(nodes, &wanted, error);
+    if (!status)
+        status = cl_option_numbers(arguments, &nodes_option, &wanted.nodes, error);
     cl_answering how = {.find = write_file, .print_report = print_report};
     if (!status)
         status = cl_question_ask(arguments, &how, &wanted, error);

@@ -12,6 +12,7 @@
 #include "cli/serve_options.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
+#include "cli/trim.h"
 #include "server/access.h"
 #include "server/server.h"
 
@@ -64,9 +65,11 @@ typedef struct {
     size_t ready_count;
 } service;
 
-static cl_entry *add_entry(cl_catalog *catalog, const cl_run *run)
+static cl_entry *add_entry(service *serving, const cl_run *run)
 {
+    cl_catalog *catalog = &serving->catalog;
     uint64_t identity = run->found ? cl_input_identity(&run->input) : 0;
+    identity = cl_trim_digest(serving->arguments, identity);
     char id[32];
     do {
         (void)snprintf(id, sizeof id, "%016" PRIx64, identity++);
@@ -101,7 +104,7 @@ static int fill_catalog(service *serving, cl_error *error)
     bool hopeful = false;
     for (size_t i = 0; i < serving->runs.count; i++) {
         cl_run *run = &serving->runs.items[i];
-        cl_entry *entry = add_entry(&serving->catalog, run);
+        cl_entry *entry = add_entry(serving, run);
         if (!entry)
             return cl_fail_memory(error);
         if (!run->input.logs)
@@ -203,6 +206,10 @@ static int run(const cl_arguments *arguments, cl_error *error)
     if (cl_option_given(arguments, &cl_library_option) == (arguments->operands.count > 0))
         return cl_fail_usage(error, arguments->operands.count ? "give either INPUT or --library"
                                                               : "too few arguments");
+    if (cl_option_given(arguments, &cl_library_option) && cl_trim_given(arguments))
+        return cl_fail_usage(error, "a library's runs are served whole, and cannot be trimmed");
+    if (cl_trim_check(arguments, error))
+        return CL_EXIT_USAGE;
     const char *inherited = getenv("CRITLINE_TOKEN");
     const char *token =
         cl_option_text(arguments, &token_option, inherited && *inherited ? inherited : NULL);
@@ -219,9 +226,9 @@ static int run(const cl_arguments *arguments, cl_error *error)
     return failed ? -1 : 0;
 }
 
-static const cl_option *const options[] = {
-    &host_option,     &port_option,       &token_option,    &database_option,
-    CL_SERVE_OPTIONS, CL_LIBRARY_OPTIONS, CL_INPUT_OPTIONS, NULL};
+static const cl_option *const options[] = {&host_option,     &port_option,     &token_option,
+                                           &database_option, CL_SERVE_OPTIONS, CL_LIBRARY_OPTIONS,
+                                           CL_TRIM_OPTIONS,  CL_INPUT_OPTIONS, NULL};
 
 static const cl_example examples[] = {
     {"serve prof_*.gz", "look at a run in the browser"},

@@ -6,6 +6,7 @@
 #include "cli/region.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "cli/trim.h"
 
 enum { MAX_INDENT = 32 };
 
@@ -127,7 +128,7 @@ static int run(const cl_arguments *arguments, cl_error *error)
     bool is_csv = cl_option_given(arguments, &csv_option);
     if (is_csv && cl_option_given(arguments, &cl_json_option))
         return cl_fail_usage(error, "--csv does not go with --json");
-    if (cl_region_check_options(arguments, error) ||
+    if (cl_region_check_options(arguments, error) || cl_trim_check(arguments, error) ||
         (kinds && cl_statistics_parse_kinds(kinds, &query.kinds, error)))
         return CL_EXIT_USAGE;
     cl_answering how = {.find = find_statistics, .print_report = is_csv ? print_csv : print_report};
@@ -135,8 +136,8 @@ static int run(const cl_arguments *arguments, cl_error *error)
 }
 
 static const cl_option *const options[] = {
-    &view_option,        &kind_option, CL_REGION_OPTIONS, &cl_top_option, &csv_option,
-    CL_QUESTION_OPTIONS, NULL,
+    &view_option, &kind_option,    CL_REGION_OPTIONS,   &cl_top_option,
+    &csv_option,  CL_TRIM_OPTIONS, CL_QUESTION_OPTIONS, NULL,
 };
 
 static const cl_example examples[] = {

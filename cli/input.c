@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "cli/terminal.h"
+#include "cli/trim.h"
 #include "schema/tables.h"
 #include "server/digest.h"
 
@@ -48,7 +49,8 @@ int cl_input_find(const cl_arguments *arguments, const char *const *paths, size_
             return cl_fail(error, "%s: a profile must be the only input", paths[i]);
         return cl_profile_open(paths[i], cl_chosen_clock(arguments), &input->profile, error);
     }
-    if (cl_inputs_find(paths, count, &input->logs, error))
+    if (cl_inputs_find(paths, count, &input->logs, error) ||
+        cl_trim_logs(arguments, &input->logs, error))
         return -1;
     name_after_folder(input);
     return 0;
@@ -160,11 +162,60 @@ static int load_logs(void *context, cl_progress *progress, cl_error *error)
     return result;
 }
 
+static uint64_t trimmed_key(const cl_arguments *arguments, const cl_input *input)
+{
+    uint64_t digest = add_text(add_text(CL_DIGEST_START, input->profile->fingerprint), input->name);
+    digest = cl_digest_add_integer(digest, CL_IMPORT_REVISION);
+    digest = cl_digest_add_integer(digest, cl_chosen_clock(arguments));
+    return cl_trim_digest(arguments, digest);
+}
+
+static int open_trimmed(const load_job *job, const cl_cache_hold *hold, cl_profile **trimmed,
+                        cl_progress *progress, cl_error *error)
+{
+    const cl_input *input = job->input;
+    const char *path = hold->profile.text;
+    cl_clock clock = cl_chosen_clock(job->arguments);
+    cl_error ignored;
+    if (!cl_profile_open(path, clock, trimmed, &ignored))
+        return 0;
+    char source[sizeof input->name + 16];
+    (void)snprintf(source, sizeof source, "a part of %s", input->name);
+    if (cl_cache_reset(hold, source, error) ||
+        cl_trim_profile(job->arguments, input->profile, input->name, path, progress, error))
+        return -1;
+    return cl_profile_open(path, clock, trimmed, error);
+}
+
+/* The part is an entry of its own, so that another part of the run needs no new import. */
+static int load_trimmed(void *context, cl_progress *progress, cl_error *error)
+{
+    const load_job *job = context;
+    cl_input *input = job->input;
+    cl_cache_hold hold = {0};
+    cl_profile *trimmed = NULL;
+    if (cl_cache_locate(job->arguments, &input->cache, error) ||
+        cl_cache_acquire(&input->cache, trimmed_key(job->arguments, input), progress, &hold, error))
+        return -1;
+    int result = open_trimmed(job, &hold, &trimmed, progress, error);
+    cl_cache_share(&hold);
+    cl_profile_close(input->profile);
+    if (input->hold.held)
+        cl_cache_release(&input->hold);
+    input->profile = trimmed;
+    input->hold = hold;
+    return result;
+}
+
 int cl_input_load(const cl_arguments *arguments, cl_input *input, cl_progress *progress,
                   cl_error *error)
 {
     load_job job = {arguments, input};
-    return input->profile ? 0 : cl_run_job(arguments, load_logs, &job, progress, error);
+    if (!input->profile && cl_run_job(arguments, load_logs, &job, progress, error))
+        return -1;
+    if (!cl_trim_needs_cut(arguments, input->logs != NULL))
+        return 0;
+    return cl_run_job(arguments, load_trimmed, &job, progress, error);
 }
 
 int cl_input_open(const cl_arguments *arguments, cl_input *input, cl_error *error)

@@ -4,7 +4,7 @@
  *     int result = cl_input_open(arguments, &input, error) ? -1 : report(input.profile, error);
  *     cl_input_close(&input);
  *
- * A command that does this lists CL_INPUT_OPTIONS among its own. */
+ * A command that does this lists CL_INPUT_OPTIONS among its own, and may list CL_TRIM_OPTIONS. */
 #ifndef CRITLINE_CLI_INPUT_H
 #define CRITLINE_CLI_INPUT_H
 

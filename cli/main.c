@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/query.h"
+#include "cli/habits.h"
 #include "cli/help.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
@@ -34,6 +35,15 @@ static int run_command(const cl_command *command, char **words)
     return status < 0 ? CL_EXIT_FAILURE : status;
 }
 
+static const cl_command *find_command(const char *name)
+{
+    for (const cl_command *const *command = commands; *command; command++) {
+        if (strcmp((*command)->name, name) == 0)
+            return *command;
+    }
+    return cl_habit_command(name);
+}
+
 static int dispatch(char **words)
 {
     const char *name = *words++;
@@ -41,7 +51,7 @@ static int dispatch(char **words)
         cl_print_overview(stderr, commands);
         return CL_EXIT_USAGE;
     }
-    if (strcmp(name, "--version") == 0) {
+    if (!strcmp(name, "--version") || !strcmp(name, "-V")) {
         cl_print("%s", PACKAGE_STRING);
         return 0;
     }
@@ -52,11 +62,15 @@ static int dispatch(char **words)
     }
     if (wants_help)
         name = *words;
-    for (const cl_command *const *command = commands; *command; command++) {
-        if (strcmp((*command)->name, name) == 0)
-            return run_command(*command, wants_help ? (char *[]){"--help", NULL} : words);
-    }
-    cl_tell("unknown command '%s'; 'critline --help' lists the commands", name);
+    const cl_command *command = find_command(name);
+    if (command == &cl_serve_command || command == &cl_stats_command)
+        cl_drop_idle_options(words);
+    if (command)
+        return run_command(command, wants_help ? (char *[]){"--help", NULL} : words);
+    if (cl_habit_advice(name))
+        cl_tell("'%s' is a command of legion_prof; here, %s", name, cl_habit_advice(name));
+    else
+        cl_tell("unknown command '%s'; 'critline --help' lists the commands", name);
     return CL_EXIT_USAGE;
 }
 

@@ -21,6 +21,20 @@ static int parse_integer(cl_setting *setting, cl_error *error)
                    option->name, option->least, option->most, setting->text);
 }
 
+static int parse_numbers(const cl_setting *setting, cl_error *error)
+{
+    enum { MOST_DIGITS = 18 };
+    for (const char *at = setting->text;; at++) {
+        size_t digits = strspn(at, "0123456789");
+        at += digits;
+        if (!digits || digits > MOST_DIGITS || (*at && *at != ','))
+            return cl_fail(error, "--%s takes numbers with commas between, not '%s'",
+                           setting->option->name, setting->text);
+        if (!*at)
+            return 0;
+    }
+}
+
 /* The bytes in a unit such as "", "K", "MB" or "GiB", or 0 if it is none. */
 static int64_t unit_size(const char *unit)
 {
@@ -87,6 +101,8 @@ static int parse_value(cl_setting *setting, cl_error *error)
     switch (option->type) {
     case CL_OPTION_INTEGER:
         return parse_integer(setting, error);
+    case CL_OPTION_NUMBERS:
+        return parse_numbers(setting, error);
     case CL_OPTION_SIZE:
         return parse_size(setting, error);
     case CL_OPTION_DURATION:
@@ -171,4 +187,18 @@ int64_t cl_option_number(const cl_arguments *arguments, const cl_option *option,
 {
     const cl_setting *setting = last_setting(arguments, option);
     return setting ? setting->number : otherwise;
+}
+
+int cl_option_numbers(const cl_arguments *arguments, const cl_option *option, cl_numbers *numbers,
+                      cl_error *error)
+{
+    *numbers = (cl_numbers){0};
+    for (const char *at = cl_option_text(arguments, option, ""); *at;) {
+        char *end;
+        int64_t number = strtoll(at, &end, 10);
+        if (cl_vec_push(numbers, number))
+            return cl_fail_memory(error);
+        at = end + (*end == ',');
+    }
+    return 0;
 }

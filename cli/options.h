@@ -15,6 +15,7 @@ typedef enum {
     CL_OPTION_FLAG,     /* takes no value */
     CL_OPTION_TEXT,     /* any but the empty one */
     CL_OPTION_INTEGER,  /* from `least` to `most` */
+    CL_OPTION_NUMBERS,  /* whole and not negative: "0,2,5" */
     CL_OPTION_SIZE,     /* bytes, at least `least`: "512M", "1.5GiB" */
     CL_OPTION_DURATION, /* nanoseconds: "1.5s" */
     CL_OPTION_CHOICE,   /* one of the words in `value`: "aligned|raw"; its number is its place */
@@ -52,5 +53,11 @@ bool cl_option_given(const cl_arguments *arguments, const cl_option *option);
 const char *cl_option_text(const cl_arguments *arguments, const cl_option *option,
                            const char *otherwise);
 int64_t cl_option_number(const cl_arguments *arguments, const cl_option *option, int64_t otherwise);
+
+typedef CL_VEC(int64_t) cl_numbers;
+
+/* Empty if the option is not given. Free the list whether or not this succeeds. */
+int cl_option_numbers(const cl_arguments *arguments, const cl_option *option, cl_numbers *numbers,
+                      cl_error *error);
 
 #endif

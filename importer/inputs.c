@@ -175,3 +175,12 @@ const char *cl_inputs_path(const cl_inputs *inputs, size_t index)
 {
     return inputs->paths.items[index];
 }
+
+int64_t cl_inputs_node(const cl_inputs *inputs, size_t index)
+{
+    for (size_t i = 0; i < inputs->logs.count; i++) {
+        if (inputs->logs.items[i].path == inputs->paths.items[index])
+            return inputs->logs.items[i].header.node;
+    }
+    return -1;
+}

@@ -14,6 +14,7 @@ typedef struct {
     uint64_t host;     /* this and the next two are hashes */
     uint64_t writer;   /* the same in all logs of a run */
     uint64_t identity; /* the same only in copies of one log */
+    bool cut;          /* it ends before it has said all this, and so before any timing */
 } cl_log_header;
 
 typedef struct {

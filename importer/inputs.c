@@ -2,6 +2,7 @@
 #include "importer/inputs.h"
 
 #include <dirent.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -11,6 +12,16 @@ typedef struct {
     cl_error first_problem; /* what to say if no log is left */
     bool any_problem;
 } search;
+
+static int probe(cl_stream *stream, cl_log *log, cl_error *error)
+{
+    if (log->format->probe(stream, &log->header, error))
+        return -1;
+    if (log->header.node >= CL_MAX_NODES)
+        return cl_fail(error, "it claims to be of node %" PRId64 ", and a run has at most %d nodes",
+                       log->header.node, CL_MAX_NODES);
+    return 0;
+}
 
 /* Returns 1 for a log, 0 for a file of no known format, or -1. Only 1 leaves no message. */
 static int identify(cl_stream *stream, cl_log *log, cl_error *error)
@@ -22,7 +33,7 @@ static int identify(cl_stream *stream, cl_log *log, cl_error *error)
         return cl_fail(error, "byte 0: %s", problem ? problem : "the file is empty");
     log->format = cl_format_sniff(stream->at, size);
     if (log->format)
-        return log->format->probe(stream, &log->header, error) ? -1 : 1;
+        return probe(stream, log, error) ? -1 : 1;
     cl_buffer titles = {0};
     cl_formats_list(&titles);
     const char *text = cl_buffer_text(&titles);

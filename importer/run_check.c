@@ -65,8 +65,27 @@ static void warn_of_missing_nodes(cl_inputs *inputs)
     }
 }
 
+/* A log that is cut in its header may seem to be of any node, and so to be of another run. */
+static void drop_cut_logs(cl_inputs *inputs)
+{
+    cl_log *logs = inputs->logs.items;
+    bool any_whole = false;
+    for (size_t i = 0; i < inputs->logs.count; i++)
+        any_whole |= !logs[i].header.cut;
+    size_t kept = 0;
+    for (size_t i = 0; i < inputs->logs.count; i++) {
+        if (logs[i].header.cut && (any_whole || kept))
+            cl_warn(&inputs->warnings, "empty_log", 1,
+                    "%s: it ends before its first timing; the file is left out", logs[i].path);
+        else
+            logs[kept++] = logs[i];
+    }
+    inputs->logs.count = kept;
+}
+
 int cl_inputs_check_run(cl_inputs *inputs, cl_error *error)
 {
+    drop_cut_logs(inputs);
     cl_log *logs = inputs->logs.items;
     qsort(logs, inputs->logs.count, sizeof *logs, compare_logs);
     size_t kept = 1;

@@ -32,10 +32,18 @@ typedef struct {
     CL_VEC(cl_stored_meaning) meanings;
 } cl_dictionary;
 
+typedef enum {
+    CL_UNDESCRIBED_NAME,
+    CL_UNDESCRIBED_MEMORY,
+    CL_UNDESCRIBED_INSTANCE,
+    CL_UNDESCRIBED_SORTS
+} cl_undescribed;
+
 /* A node's dictionary, with the whole run's behind it. */
 typedef struct {
     const cl_dictionary *own;
     const cl_dictionary *run;
+    int64_t *undescribed; /* by cl_undescribed: a format counts what it looked for in vain */
 } cl_glossary;
 
 /* Both return 0, or -1 if there is no memory. */

@@ -4,6 +4,7 @@
 typedef struct {
     cl_build *build;
     cl_node_build *node;
+    int64_t undescribed[2][CL_UNDESCRIBED_SORTS]; /* apart, for two jobs: attributes and names */
 } finishing;
 
 static void add_event(cl_run *run, int64_t id, int64_t time, uint32_t name, bool fixed)
@@ -36,13 +37,14 @@ static int write_events(cl_build *build, cl_node_build *node, cl_error *error)
     return cl_run_end(&run, error);
 }
 
-static int write_notes(cl_build *build, cl_node_build *node, cl_table table, cl_error *error)
+static int write_notes(finishing *finish, cl_table table, cl_error *error)
 {
-    cl_part *part = &node->part;
+    cl_build *build = finish->build;
+    cl_part *part = &finish->node->part;
     bool names = table == CL_TABLE_NAMES;
     cl_intern *notes = names ? &part->names : &part->attributes;
     cl_describer *describe = names ? build->describe_name : build->describe_attributes;
-    cl_glossary glossary = {&part->dictionary, &build->dictionary};
+    cl_glossary glossary = {&part->dictionary, &build->dictionary, finish->undescribed[names]};
     cl_buffer text = {0};
     cl_run run;
     cl_writer_begin_run(build->writer, table, &run);
@@ -67,7 +69,7 @@ enum { JOB_EFFECTS, JOB_EVENTS, JOB_OPERATIONS, JOB_NAMES, JOB_ATTRIBUTES, JOB_F
 
 static int run_job(void *context, size_t job, cl_error *error)
 {
-    const finishing *finish = context;
+    finishing *finish = context;
     switch (job) {
     case JOB_EFFECTS:
         return cl_write_effects(finish->build, finish->node, error);
@@ -76,19 +78,40 @@ static int run_job(void *context, size_t job, cl_error *error)
     case JOB_OPERATIONS:
         return cl_write_operations(finish->build, finish->node, error);
     case JOB_NAMES:
-        return write_notes(finish->build, finish->node, CL_TABLE_NAMES, error);
+        return write_notes(finish, CL_TABLE_NAMES, error);
     case JOB_ATTRIBUTES:
-        return write_notes(finish->build, finish->node, CL_TABLE_ATTRIBUTES, error);
+        return write_notes(finish, CL_TABLE_ATTRIBUTES, error);
     default:
         return cl_write_dependencies(finish->build, finish->node, job - JOB_FIRST_CHUNK, error);
     }
 }
 
+static void warn_of_undescribed(const finishing *finish)
+{
+    static const struct {
+        const char *code;
+        const char *cause;
+    } sorts[CL_UNDESCRIBED_SORTS] = {
+        {"undescribed_name", "no log names some tasks, calls or ranges; they go by their numbers"},
+        {"undescribed_memory",
+         "no log describes some memories of copies or fills; they have no kind"},
+        {"undescribed_instance",
+         "no log describes some instances of copies or fills; they go by their ids"},
+    };
+    cl_part *part = &finish->node->part;
+    for (size_t i = 0; i < CL_COUNT(sorts); i++) {
+        int64_t count = finish->undescribed[0][i] + finish->undescribed[1][i];
+        if (count)
+            cl_warn(&part->warnings, sorts[i].code, count, "%s: %s", part->source, sorts[i].cause);
+    }
+}
+
 int cl_finish_node(cl_build *build, cl_node_build *node, cl_error *error)
 {
-    finishing finish = {build, node};
+    finishing finish = {.build = build, .node = node};
     int status = cl_parallel_for(build->workers, JOB_FIRST_CHUNK + node->chunks.count, run_job,
                                  &finish, error);
+    warn_of_undescribed(&finish);
     for (size_t i = 0; i < node->chunks.count; i++)
         cl_vec_free(&node->chunks.items[i].edges);
     cl_vec_free(&node->wanted);

@@ -129,6 +129,11 @@ static inline lg_layout *decode(decoder *log, size_t *size)
     }
     uint32_t id = (uint32_t)load(stream->at);
     lg_layout *layout = lg_layout_of(&log->preamble, id);
+    if (!layout && memcmp(stream->at, LG_MAGIC, ID_SIZE) == 0) {
+        (void)snprintf(log->problem, sizeof log->problem,
+                       "another log starts here, and needs a file of its own");
+        return NULL;
+    }
     if (!layout) {
         (void)snprintf(log->problem, sizeof log->problem,
                        "a record's id, %" PRIu32 ", is not declared", id);
@@ -204,7 +209,7 @@ static void probe_records(decoder *log, cl_log_header *header)
         bool ran = record->has[F_proc_id] && record->has[F_stop];
         header->identity = cl_hash_bytes(log->stream->at, size, header->identity);
         if (record->has[F_node_id]) {
-            header->node = (int64_t)(record->values[F_node_id] % CL_MAX_NODES);
+            header->node = (uint32_t)record->values[F_node_id];
             header->node_count = (uint32_t)record->values[F_num_nodes];
             header->writer = record->values[F_version] + log->preamble.version;
             header->host = record->text ? cl_hash_bytes(record->text, strlen(record->text), 0) : 0;
@@ -219,6 +224,7 @@ static void probe_records(decoder *log, cl_log_header *header)
             return;
         log->stream->at += size;
     }
+    header->cut = !layout;
 }
 
 static int probe_binary(cl_stream *stream, cl_log_header *header, cl_error *error)

@@ -41,6 +41,7 @@ void lg_describe_name(const cl_glossary *glossary, const uint64_t *note, size_t 
     const char *name = text_of(glossary, (lg_table)note[0], note[1], 0);
     if (!name && note[0] == LG_TASK)
         name = text_of(glossary, LG_VARIANT, note[1], note[2]);
+    glossary->undescribed[CL_UNDESCRIBED_NAME] += !name;
     if (name)
         cl_buffer_add_text(out, name);
     else
@@ -95,13 +96,15 @@ static void add_field(const entry *at, const char *key, uint64_t uid, uint64_t f
     add_named(at, key, text_of(at->glossary, LG_FIELD, (uint64_t)space, field), field);
 }
 
-static void add_instance(const entry *at, const char *key, uint64_t uid)
+/* Returns whether any log describes it. */
+static bool add_instance(const entry *at, const char *key, uint64_t uid)
 {
     int64_t interval = cl_look_up(at->glossary, (cl_term){LG_INSTANCE, uid, 0}).number;
     cl_buffer_printf(at->out, ",\"%s\":{\"uid\":\"0x%" PRIx64 "\"", key, uid);
     if (interval)
         add_number(at, "interval_id", (uint64_t)interval);
     cl_buffer_add_text(at->out, "}");
+    return interval;
 }
 
 static void describe_number(const entry *at)
@@ -186,8 +189,9 @@ static void describe_collective(const entry *at)
 static void describe_memory(const entry *at)
 {
     cl_buffer_printf(at->out, ",\"%s\":\"", at->key);
-    lg_add_memory_name(at->out, at->values[0],
-                       cl_look_up(at->glossary, (cl_term){LG_MEMORY, at->values[0], 0}).number);
+    int64_t kind = cl_look_up(at->glossary, (cl_term){LG_MEMORY, at->values[0], 0}).number;
+    at->glossary->undescribed[CL_UNDESCRIBED_MEMORY] += at->values[0] && !kind;
+    lg_add_memory_name(at->out, at->values[0], kind);
     cl_buffer_add_text(at->out, "\"");
 }
 
@@ -213,12 +217,13 @@ static void describe_extra_text(const entry *at)
 static void describe_transfer(const entry *at)
 {
     const uint64_t *values = at->values;
+    int64_t *undescribed = &at->glossary->undescribed[CL_UNDESCRIBED_INSTANCE];
     if (values[0]) {
-        add_instance(at, "source", values[0]);
+        *undescribed += !add_instance(at, "source", values[0]);
         add_field(at, "source_field", values[0], values[1]);
     }
     if (values[2]) {
-        add_instance(at, "target", values[2]);
+        *undescribed += !add_instance(at, "target", values[2]);
         add_field(at, "target_field", values[2], values[3]);
     }
     if (values[4])

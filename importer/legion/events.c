@@ -54,8 +54,11 @@ void lg_on_arrival(lg_reader *reader, const lg_record *record)
     cl_key result = cl_part_key(part, id);
     bool is_new = !part->slots.items[result];
     uint32_t barrier = cl_part_event(part, result, CL_EVENT_BARRIER, 0, at);
-    if (!barrier)
+    if (!barrier) {
+        if (cl_part_slot(part, result, CL_SLOT_EVENT))
+            lg_warn(reader, "repeated_event", "an event is defined twice; the first stands");
         return;
+    }
     if (is_new)
         lg_push(reader, &reader->barriers, id);
     part->events.items[barrier].at = CL_MAX(part->events.items[barrier].at, at);

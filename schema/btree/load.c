@@ -361,8 +361,8 @@ int cl_pages_finish(cl_pages *pages, cl_error *error)
     if (pages->used >= UINT32_MAX - 1)
         return cl_fail(error, "%s: larger than a database can be", pages->path);
     cl_put32(counts, page_at(pages->used));
-    cl_put32(counts + CL_HEADER_FREE_LIST - CL_HEADER_PAGE_COUNT, pages->free_list);
-    cl_put32(counts + CL_HEADER_FREE_COUNT - CL_HEADER_PAGE_COUNT, pages->free_count);
+    cl_put32(counts + (CL_HEADER_FREE_LIST - CL_HEADER_PAGE_COUNT), pages->free_list);
+    cl_put32(counts + (CL_HEADER_FREE_COUNT - CL_HEADER_PAGE_COUNT), pages->free_count);
     if (cl_write_at(pages->fd, counts, sizeof counts, CL_HEADER_PAGE_COUNT))
         return cl_fail_errno(error, "%s: cannot write", pages->path);
     return 0;

@@ -1,7 +1,7 @@
 # `make check` runs the Criterion tests alone, and needs no Node.js. `./bootstrap test` runs all.
 
-EXTRA_DIST += tests/bench tests/browser tests/e2e tests/oracle tests/package tests/run.js \
-	tests/runner tests/support tests/unit/.clang-tidy
+EXTRA_DIST += tests/bench tests/browser tests/e2e tests/fuzz tests/oracle tests/package \
+	tests/run.js tests/runner tests/support tests/unit/.clang-tidy
 
 if HAVE_CRITERION
 check_PROGRAMS = tests/unit/run
@@ -55,4 +55,9 @@ bench: critline$(EXEEXT) tests/bench/floor$(EXEEXT)
 	CC='$(CC)' CRITLINE=critline$(EXEEXT) CRITLINE_FLOOR=tests/bench/floor$(EXEEXT) \
 		node $(srcdir)/tests/bench/run.js $(INPUTS)
 
-.PHONY: bench format lint print-lint-flags unit-tests
+# Needs a build configured as tests/runner/fuzz.js does it.
+fuzzer: libcritline.a
+	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer $(LDFLAGS) -o fuzz-$(TARGET) \
+		$(srcdir)/tests/fuzz/$(TARGET).c $(srcdir)/tests/fuzz/harness.c $(LDADD)
+
+.PHONY: bench format fuzzer lint print-lint-flags unit-tests

@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 import { projectFiles } from './runner/files.js';
+import { fuzzJobs } from './runner/fuzz.js';
 import { runJobs } from './runner/jobs.js';
 import { formatJobs, lintJobs } from './runner/lint.js';
 import * as suites from './runner/suites.js';
@@ -26,6 +27,7 @@ const STAGES = {
         ...nodeJobs(files, 'tests/e2e/', sanitized),
         ...nodeJobs(files, 'tests/e2e/soak.', suites.threadSanitized),
     ],
+    fuzz: (files) => whole(files, ...fuzzJobs()),
     unit: (files) => whole(files, unitJob(optimised)),
     e2e: (files) => nodeJobs(files, 'tests/e2e/', optimised),
     lint: (files) => lintJobs(files, optimised.needs),

@@ -16,7 +16,7 @@ async function configure(cwd, options) {
     return execute([path.relative(cwd, path.join(root, 'configure')), ...options], { cwd });
 }
 
-function build(name, folder, options, targets = ['all', 'unit-tests']) {
+export function build(name, folder, options, targets = ['all', 'unit-tests']) {
     const cwd = path.join(root, folder);
     const needs = {
         name: `configure, ${name}`,

@@ -31,9 +31,13 @@ const FAULTS = {
     badJson: `SELECT count(*) FROM attributes WHERE NOT json_valid(json)`,
 };
 
+const columns = Object.entries(FAULTS).map(([name, sql]) => `(${sql}) AS ${name}`);
+
+/** Gives one row, which is all zeros for a sound profile. */
+export const FAULTS_SQL = `SELECT ${columns.join(', ')}`;
+
 export function assertSound(profile) {
-    const columns = Object.entries(FAULTS).map(([name, sql]) => `(${sql}) AS ${name}`);
-    const [counts] = query(profile, `SELECT ${columns.join(', ')}`);
+    const [counts] = query(profile, FAULTS_SQL);
     assert.deepEqual(
         Object.entries(counts).filter(([, count]) => count !== 0),
         [],

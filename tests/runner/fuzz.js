@@ -1,0 +1,64 @@
+// The jobs that build and run the fuzz targets of tests/fuzz/.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+import { TARGETS } from '../fuzz/targets.js';
+import { root } from '../support/paths.js';
+import { FAULTS_SQL } from '../support/soundness.js';
+import { execute, verdict } from './jobs.js';
+import { build } from './suites.js';
+
+/** Unoptimised, because compiling takes longer than the suite's run. */
+const instrumented = build(
+    'libFuzzer',
+    'build/fuzz',
+    ['--enable-sanitizers', 'CC=clang-19', 'CFLAGS=-O0 -g1 -fsanitize=fuzzer-no-link'],
+    ['libcritline.a'],
+);
+
+/** In memory where that can be had, so that syncing a profile costs nothing. */
+function makeScratch() {
+    const parent = fs.existsSync('/dev/shm') ? '/dev/shm' : os.tmpdir();
+    const scratch = fs.mkdtempSync(path.join(parent, 'critline-fuzz-'));
+    process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
+    return scratch;
+}
+
+function writeSeeds(name, folder) {
+    fs.mkdirSync(folder);
+    TARGETS[name].seeds().forEach((seed, i) => fs.writeFileSync(path.join(folder, `${i}`), seed));
+    const regressions = path.join(root, 'tests/fuzz/regressions', name);
+    if (fs.existsSync(regressions)) fs.cpSync(regressions, folder, { recursive: true });
+}
+
+/** `argumentsFor(seeds)` gives libFuzzer's arguments, given a folder with the target's seeds. */
+export function fuzzJob(name, argumentsFor) {
+    const cwd = instrumented.folder;
+    const run = async () => {
+        const linked = await execute(['make', 'fuzzer', `TARGET=${name}`], { cwd });
+        if (!linked.ok) return verdict(linked);
+        const scratch = makeScratch();
+        const seeds = path.join(scratch, 'seeds');
+        writeSeeds(name, seeds);
+        const options = [
+            '-timeout=60',
+            '-len_control=0',
+            '-print_final_stats=1',
+            `-artifact_prefix=${cwd}/${name}-`,
+        ];
+        const env = {
+            FUZZ_SCRATCH: scratch,
+            FUZZ_FAULTS_SQL: FAULTS_SQL,
+            UBSAN_OPTIONS: 'print_stacktrace=1',
+        };
+        const command = [path.join(cwd, `fuzz-${name}`), ...options, ...argumentsFor(seeds)];
+        return verdict(await execute(command, { env }));
+    };
+    return { name: `fuzz ${name}`, needs: instrumented, run };
+}
+
+export const fuzzJobs = () =>
+    Object.entries(TARGETS).map(([name, { runs }]) =>
+        fuzzJob(name, (seeds) => ['-seed=1', `-runs=${runs}`, seeds]),
+    );

@@ -259,6 +259,7 @@ static void probe_line(scanner *log, const char *line, cl_log_header *header)
     header->identity = cl_hash_bytes(log->stream->at, log->passed, header->identity);
     if (!match(log, line, &known))
         return;
+    header->cut &= !record->has[F_stop];
     if (record->has[F_num_nodes]) {
         header->node_count = (uint32_t)record->values[F_num_nodes];
         header->writer = record->values[F_version];
@@ -272,6 +273,7 @@ static int probe_text_log(cl_stream *stream, cl_log_header *header, cl_error *er
 {
     scanner log;
     int count = 0;
+    header->cut = true;
     if (!scanner_open(&log, stream)) {
         for (const char *line; count < PROBED_RECORDS && (line = next_line(&log)); count++) {
             if (!count)
@@ -280,6 +282,7 @@ static int probe_text_log(cl_stream *stream, cl_log_header *header, cl_error *er
                 probe_line(&log, line, header);
         }
     }
+    header->cut &= count < PROBED_RECORDS;
     if (scanner_close(&log))
         return cl_fail_memory(error);
     return count ? 0 : cl_fail(error, "byte 0: the profiler wrote no whole line");

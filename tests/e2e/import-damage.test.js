@@ -259,6 +259,17 @@ test("a cut anywhere in one node's log never costs another's", () => {
     }
 });
 
+test('a text log loses only the line that is cut, and a copy cut in its header is left out', () => {
+    const text = [
+        'Prof Proc Desc 1d00000000000001 2',
+        'Prof Task Kind 1 main 0',
+        'Prof Task Info 2 1 1 1d00000000000001 100 100 100 200',
+        'Prof Task Info 3 1 1 1d00000000000001 300 300 300 400',
+    ].map((line) => `[0 - 7f00] 0.1 {3}{legion_prof}: ${line}\n`);
+    const logs = [text[0], text.join('').slice(0, -2)];
+    assertOutcome(logs, { empty_log: 1, damaged_log: 1, no_events: 1 }, ['task main 100 200']);
+});
+
 test('gzip members are one log, wherever they part', () => {
     const bytes = nodeBytes(0, 1);
     const members = [[0, 5], [5, 5], [5, -30], [-30]].map((range) => bytes.subarray(...range));

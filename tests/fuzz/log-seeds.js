@@ -42,6 +42,49 @@ function addWork(log, sender) {
     return fevent;
 }
 
+const printed = (logger, lines) =>
+    Buffer.from(lines.trim().replace(/^ */gm, `[0 - 7f00] 0.1 {3}{${logger}}: `) + '\n');
+
+const TEXT_LOG = printed(
+    'legion_prof',
+    `Prof Meta Desc 0 0 0 Scheduler
+    Max Dim Desc 2
+    Prof Proc Desc 1d00000000000001 2
+    Prof Mem Desc 1e00000000000000 2 4096
+    Prof Task Kind 1 main 0
+    Prof Operation 2 1 30 app.cc:1$key
+    Index Space Rect Desc 1 2 0 0 9 9
+    Prof Task Info 2 1 1 1d00000000000001 100 110 120 900
+    Prof Task Wait Info 2 1 1 300 400 410
+    Prof User Info 1d00000000000001 200 500 phase
+    Prof Meta Info 2 0 1d00000000000001 305 310 320 330
+    Prof Mapper Call Info 0 1d00000000000001 2 322 328
+    Prof Inst Timeline 8000000000900001 4000000000000000 1e00000000000000 64 2 130 140 990
+    Prof Fill Info 4 64 150 160 170 180 8000000000500001
+    Prof Fill Inst Info 1e00000000000000 1 8000000000900001 8000000000500001
+    Prof Copy Info 6 64 150 190 200 210 8000000000600001
+    Prof Partition Timeline 8 9 150 220 230 240
+    Prof Task Info 3 1 1 1d00000000000001 150 910 920 980`,
+);
+
+/** Of the same run as TEXT_LOG. */
+const SPY_LOG = printed(
+    'legion_spy',
+    `Legion Spy Detailed Logging
+    Processor 1d00000000000001 2
+    Top Task 1 1 2 main
+    Operation Events 2 0 8000000000200001
+    Fill Operation 2 4 1
+    Fill Events 4 1 1 1 0 8000000000500001 4
+    Copy Operation 2 6 0 3 0 0
+    Copy Events 6 1 1 2 8000000000500001 8000000000600001
+    Dependent Partition Operation 2 8 1 0 5
+    Deppart Events 8 1 8000000000600001 8000000000700001 9
+    Event Event 8000000000700001 8000000000800001
+    Individual Task 2 1 3 0 main
+    Operation Events 3 8000000000800001 8000000000300001`,
+);
+
 export function logSeeds() {
     const alone = new LegionLog();
     addWork(alone);
@@ -51,6 +94,8 @@ export function logSeeds() {
         alone.bytes(),
         zlib.gzipSync(alone.bytes()),
         together(...pair.map((log) => log.bytes())),
+        TEXT_LOG,
+        together(TEXT_LOG, SPY_LOG),
         ...['ranges', 'chain'].map((name) => unpacked(path.join(sample(name), 'prof_0.gz'))),
     ];
 }

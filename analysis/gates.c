@@ -62,6 +62,15 @@ static cl_link link_of_edge(cl_gate *gate, cl_input_edge edge, const cl_origin *
     return link;
 }
 
+/* An old log may give only the last time at which a parent can have made a launch. Nothing explains
+ * the rest of the time until the creation. */
+static bool is_early_launch(cl_gate *gate, cl_input_edge edge, const cl_origin *origin)
+{
+    const cl_vertex *cause = cl_vertex_at(gate->origins.graph, origin->slot);
+    return edge.kind == CL_EDGE_LAUNCH && origin->time < gate->vertex.created &&
+           cl_id_node(cause->id) == cl_id_node(gate->vertex.id);
+}
+
 /* Returns how late an unexplained input may have come. Of the inputs of which any will do, only the
  * first to come is a link. */
 static int64_t add_edge_links(cl_gate *gate)
@@ -75,6 +84,8 @@ static int64_t add_edge_links(cl_gate *gate)
         gate->in_cycle |= origin.in_cycle;
         if (!origin.slot)
             continue;
+        if (is_early_launch(gate, edge, &origin))
+            doubt = CL_MAX(doubt, gate->vertex.created + 1);
         if (is_impossible(gate, &origin)) {
             gate->in_cycle = true;
             doubt = CL_ANY_TIME;

@@ -29,6 +29,7 @@ libcritline_a_SOURCES += \
 	importer/legion/descriptions.c \
 	importer/legion/events.c \
 	importer/legion/instances.c \
+	importer/legion/launches.c \
 	importer/legion/legion.h \
 	importer/legion/notes.h \
 	importer/legion/operations.c \
@@ -39,6 +40,9 @@ libcritline_a_SOURCES += \
 	importer/legion/reader.c \
 	importer/legion/reader.h \
 	importer/legion/record.h \
+	importer/legion/spy.h \
+	importer/legion/spy_join.c \
+	importer/legion/spy_lines.c \
 	importer/legion/tasks.c \
 	importer/legion/text.c \
 	importer/legion/text_forms.c \

@@ -7,6 +7,8 @@ static const cl_format *const formats[] = {
     &cl_legion_text_format,
 };
 
+const cl_supplement_format *const cl_supplement = &cl_legion_spy_format;
+
 const cl_format *cl_format_sniff(const uint8_t *bytes, size_t size)
 {
     for (size_t i = 0; i < CL_COUNT(formats); i++) {

@@ -33,6 +33,22 @@ typedef struct {
     cl_describer *describe_attributes;
 } cl_format;
 
+/* Logs of another sort, which have no timings but add to a run's. They are all read first, into one
+ * cl_supplements that starts as NULL, and every part is given that. */
+typedef struct {
+    const char *alone; /* what to say of one that comes without a run */
+
+    /* It looks as far ahead as it needs, and leaves the stream where it was. */
+    bool (*sniff)(cl_stream *stream);
+
+    /* Fails only for want of memory. `path` must outlive `all`. */
+    int (*read)(cl_stream *stream, const char *path, cl_supplements **all, cl_warnings *warnings,
+                cl_error *error);
+    void (*free)(cl_supplements *all);
+} cl_supplement_format;
+
+extern const cl_supplement_format *const cl_supplement;
+
 /* The format of a file that starts so, or NULL. */
 enum { CL_SNIFF_SIZE = 64 << 10 }; /* a text log may open with other output */
 const cl_format *cl_format_sniff(const uint8_t *bytes, size_t size);

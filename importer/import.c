@@ -10,6 +10,7 @@ enum { PARK_ON_DISK_FROM = 32 << 20 };
 typedef struct {
     const cl_inputs *inputs;
     cl_progress *progress;
+    cl_supplements *supplements;
     cl_build build;
 } import_job;
 
@@ -23,9 +24,9 @@ static int read_log(import_job *job, const cl_log *log, cl_part *part, cl_error 
     cl_stream stream;
     int status = cl_stream_open(&stream, log->path, job->build.workers, job->progress, error);
     if (!status) {
-        if (cl_part_init(part, log->header.node, log->path))
-            status = cl_fail_memory(error);
-        else
+        status = cl_part_init(part, log->header.node, log->path) ? cl_fail_memory(error) : 0;
+        part->supplements = job->supplements;
+        if (!status)
             status = log->format->read(&stream, part, error);
         if (!status && cl_stream_is_bomb(&stream))
             status = cl_fail(error, "%s", cl_stream_problem(&stream));
@@ -34,6 +35,21 @@ static int read_log(import_job *job, const cl_log *log, cl_part *part, cl_error 
     }
     cl_stream_close(&stream);
     return status;
+}
+
+static int read_supplements(import_job *job, cl_error *error)
+{
+    int status = 0;
+    for (size_t i = 0; i < job->inputs->supplements.count && !status; i++) {
+        const char *path = job->inputs->supplements.items[i].path;
+        cl_stream stream;
+        status = cl_stream_open(&stream, path, job->build.workers, job->progress, error) ||
+                 cl_supplement->read(&stream, path, &job->supplements, &job->build.warnings, error);
+        if (!status && cl_stream_is_bomb(&stream))
+            status = cl_fail(error, "%s: %s", path, cl_stream_problem(&stream));
+        cl_stream_close(&stream);
+    }
+    return status ? -1 : 0;
 }
 
 /* Reading a log counts for half of its share of the progress, and each later phase for a quarter.
@@ -66,7 +82,10 @@ static int run_phases(import_job *job, const char *format, cl_error *error)
 {
     cl_build *build = &job->build;
     cl_progress_stage(job->progress, "Reading the logs");
-    if (cl_parallel_for(build->workers, build->node_count, read_and_build, job, error))
+    int status = read_supplements(job, error) ||
+                 cl_parallel_for(build->workers, build->node_count, read_and_build, job, error);
+    cl_supplement->free(job->supplements);
+    if (status)
         return -1;
     cl_progress_stage(job->progress, "Linking dependencies");
     if (cl_link_nodes(build, error) ||
@@ -112,7 +131,10 @@ int cl_import(const cl_inputs *inputs, const char *output, const cl_import_optio
     int64_t size = 0;
     for (size_t i = 0; i < inputs->logs.count; i++)
         size += inputs->logs.items[i].size;
-    cl_progress_begin(job.progress, 2 * size);
+    int64_t work = 2 * size;
+    for (size_t i = 0; i < inputs->supplements.count; i++)
+        work += inputs->supplements.items[i].size;
+    cl_progress_begin(job.progress, work);
     int status = cl_writer_open(output, &build->writer, error) ||
                  (size > PARK_ON_DISK_FROM && cl_stash_open(&build->stash, error)) ||
                  run_phases(&job, format->name, error);

@@ -26,6 +26,7 @@ static int probe(cl_stream *stream, cl_log *log, cl_error *error)
 /* Returns 1 for a log, 0 for a file of no known format, or -1. Only 1 leaves no message. */
 static int identify(cl_stream *stream, cl_log *log, cl_error *error)
 {
+    log->supplements = cl_supplement->sniff(stream);
     cl_stream_need(stream, CL_SNIFF_SIZE);
     size_t size = CL_MIN(cl_stream_left(stream), (size_t)CL_SNIFF_SIZE);
     const char *problem = cl_stream_problem(stream);
@@ -87,8 +88,12 @@ static int add_file(search *looking, char *path, bool named, cl_error *error)
     }
     cl_log log = {.path = path};
     cl_error problem;
-    if (examine(&log, &problem) > 0)
-        return cl_vec_push(&inputs->logs, log) ? cl_fail_memory(error) : 0;
+    int found = examine(&log, &problem);
+    if ((found > 0 && cl_vec_push(&inputs->logs, log)) ||
+        (log.supplements && cl_vec_push(&inputs->supplements, log)))
+        return cl_fail_memory(error);
+    if (found > 0 || (log.supplements && !log.format))
+        return 0;
     if (named || log.format || is_named_like_a_log(path))
         note_problem(looking, &problem);
     else
@@ -144,6 +149,8 @@ static int find_logs(cl_inputs *inputs, const char *const *arguments, size_t cou
                       : add_file(&looking, strdup(arguments[i]), true, error))
             return -1;
     }
+    if (!inputs->logs.count && inputs->supplements.count && !looking.any_problem)
+        return cl_fail(error, "%s: %s", inputs->supplements.items[0].path, cl_supplement->alone);
     if (!inputs->logs.count) {
         *error = looking.first_problem;
         return -1;
@@ -173,6 +180,7 @@ void cl_inputs_free(cl_inputs *inputs)
         free(inputs->paths.items[i]);
     cl_vec_free(&inputs->paths);
     cl_vec_free(&inputs->logs);
+    cl_vec_free(&inputs->supplements);
     cl_warnings_free(&inputs->warnings);
     free(inputs);
 }

@@ -10,11 +10,13 @@ typedef struct {
     int64_t size;
     const cl_format *format;
     cl_log_header header;
+    bool supplements; /* with or without being a log of its own */
 } cl_log;
 
 struct cl_inputs {
     CL_VEC(char *) paths;
     CL_VEC(cl_log) logs; /* the readable ones, one for each node, in order of node */
+    CL_VEC(cl_log) supplements;
     cl_warnings warnings;
 };
 

@@ -25,7 +25,8 @@ static int write_events(cl_build *build, cl_node_build *node, cl_error *error)
         const cl_event *event = &part->events.items[i];
         if (event->index)
             add_event(&run, cl_id(part->node, event->index), event->at,
-                      node->event_names[event->sort], event->sort != CL_EVENT_BARRIER);
+                      node->event_names[event->sort],
+                      event->sort != CL_EVENT_BARRIER && event->sort != CL_EVENT_JOIN);
     }
     for (size_t i = 0; i < node->wanted.count; i++) {
         const cl_wanted *wanted = &node->wanted.items[i];

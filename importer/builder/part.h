@@ -78,11 +78,12 @@ typedef struct {
     X(ALLOCATION, "instance ready") \
     X(QUEUE, "completion queue")    \
     X(BARRIER, "barrier")           \
+    X(JOIN, "join")                 \
     X(EXTERNAL, "external event")
 
 /* A queue needs any one of its inputs, and the rest need all. A barrier may be made in several
  * logs, and needs the inputs of all of them. An external event happens at its time, for no known
- * cause. */
+ * cause. A join, like a barrier, has no time of its own: it happens when its inputs have. */
 #define CL_EVENT_SORT_CONSTANT(name, text) CL_EVENT_##name,
 typedef enum { CL_EVENT_SORTS(CL_EVENT_SORT_CONSTANT) CL_EVENT_SORT_COUNT } cl_event_sort;
 
@@ -117,11 +118,15 @@ enum { CL_BLOCK_SHIFT = 5, CL_BLOCK_KEYS = 1 << CL_BLOCK_SHIFT, CL_SLOT_SHIFT = 
 typedef enum { CL_SLOT_EMPTY, CL_SLOT_ITEM, CL_SLOT_EVENT, CL_SLOT_WANTED } cl_slot_tag;
 #define CL_PRIVATE_BLOCK UINT64_MAX
 
+/* What the run's further logs say (formats.h). Only the format looks inside. */
+typedef struct cl_supplements cl_supplements;
+
 typedef struct {
     int64_t node;
-    const char *source; /* the log's path */
-    uint32_t host;      /* a text, or 0 */
-    uint32_t details;   /* a text of JSON, or 0 */
+    const char *source;                /* the log's path */
+    uint32_t host;                     /* a text, or 0 */
+    uint32_t details;                  /* a text of JSON, or 0 */
+    const cl_supplements *supplements; /* or NULL; valid while the log is read */
     bool failed;
     cl_warnings warnings;
     cl_dictionary dictionary;

@@ -101,8 +101,13 @@ void lg_warn_if_no_events(lg_reader *reader)
     bool has_timings = part->items.count > 1;
     bool has_events = part->events.count > 1;
     if (has_timings && !has_events)
-        cl_warn(&part->warnings, "no_events", 1,
-                "a log has no event records, so the critical path rests on launches and processor "
-                "order alone; it is cut short, older than Legion 24.09, or made with "
-                "-lg:prof_no_critical_paths");
+        cl_warn(
+            &part->warnings, "no_events", 1,
+            "a log has no event records, so the critical path rests on launches and processor "
+            "order alone, and cannot say what a task waited for; it is cut short, made with "
+            "-lg:prof_no_critical_paths, or older than Legion 24.09 (Legion Spy logs of the run "
+            "would add its events)%s",
+            reader->lacks_creators ? "; this release logs no launches either, so they are "
+                                     "deduced from each operation's meta-tasks and parent"
+                                   : "");
 }

@@ -6,5 +6,6 @@
 
 extern const cl_format cl_legion_binary_format;
 extern const cl_format cl_legion_text_format;
+extern const cl_supplement_format cl_legion_spy_format;
 
 #endif

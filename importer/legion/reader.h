@@ -153,6 +153,9 @@ typedef struct {
 
     CL_VEC(uint64_t) barriers;
     CL_VEC(cl_cause) spawns; /* `from` is the key of the item that was sent */
+
+    bool lacks_creators, lacks_preconditions; /* the release's tasks have no such fields */
+    cl_pairs lineage; /* (operation, the one that it is a part of or was launched by) */
 } lg_reader;
 
 typedef void lg_handler(lg_reader *reader, const lg_record *record);
@@ -253,6 +256,19 @@ void lg_finish_instances(lg_reader *reader);
 /* operations.c */
 lg_handler lg_on_operation, lg_on_index_launch, lg_on_slice, lg_on_use;
 void lg_finish_operations(lg_reader *reader);
+
+/* spy_join.c */
+void lg_finish_spy(lg_reader *reader);
+
+/* launches.c */
+void lg_finish_launches(lg_reader *reader);
+
+/* Whether it was ready later than Realm alone, with no precondition to wait for, makes it. */
+static inline bool lg_had_to_wait(const cl_launch *launch)
+{
+    enum { LONGEST_LAUNCH_NS = 20000 };
+    return launch->created != CL_NO_TIME && launch->ready - launch->created > LONGEST_LAUNCH_NS;
+}
 
 /* events.c */
 lg_handler lg_on_merge, lg_on_queue, lg_on_trigger, lg_on_poison, lg_on_reservation, lg_on_arrival,

@@ -100,6 +100,8 @@ static void add_task(lg_reader *reader, const lg_record *record, bool implicit)
 {
     item_sort sort = {CL_KIND_TASK, LG_TASK, record->values[F_task_id],
                       record->values[F_variant_id], implicit};
+    reader->lacks_creators = !record->has[F_creator];
+    reader->lacks_preconditions = !record->has[F_critical];
     uint32_t task = add_launched(reader, record, style_of(reader, record, sort));
     if (task && record->has[F_gpu_stop])
         add_kernel(reader, record, sort, task);

@@ -1,0 +1,192 @@
+/* Launches in releases that do not log them, from what is logged: each item's operation, each
+ * operation's parent, and the times. What this cannot tell is left for the path to call unknown. */
+#include "importer/legion/reader.h"
+
+/* Bounds on searches, so that no log makes them quadratic or endless. */
+enum { MOST_TRIED = 64, MOST_CLIMBED = 16 };
+
+typedef struct {
+    lg_reader *reader;
+    cl_part *part;
+    cl_pairs owners;     /* as lg_list_owners gives them */
+    cl_pairs waits;      /* (owner, wait), in order of start within an owner */
+    cl_pairs sightings;  /* (operation, a creation time), the earliest first */
+    CL_VEC(cl_key) keys; /* by item */
+} deducing;
+
+static const cl_pair *find(const cl_pairs *pairs, int64_t key)
+{
+    size_t at = cl_pairs_lower_bound(pairs->items, pairs->count, key);
+    return at < pairs->count && pairs->items[at].key == key ? &pairs->items[at] : NULL;
+}
+
+/* The position after the last of the key's items to start by `time`. */
+static size_t end_of_started(const cl_part *part, const cl_pairs *pairs, int64_t key, int64_t time)
+{
+    size_t end = cl_pairs_lower_bound(pairs->items, pairs->count, key);
+    for (size_t high = pairs->count; end < high;) {
+        size_t middle = end + (high - end) / 2;
+        const cl_pair *pair = &pairs->items[middle];
+        if (pair->key == key && part->items.items[pair->value].start <= time)
+            end = middle + 1;
+        else
+            high = middle;
+    }
+    return end;
+}
+
+/* The last time up to `time` at which the item was running, or one before its start. */
+static int64_t last_running(const deducing *logs, int64_t number, int64_t time)
+{
+    const cl_item *items = logs->part->items.items;
+    time = CL_MIN(time, items[number].stop);
+    size_t at = end_of_started(logs->part, &logs->waits, number, time);
+    for (int tried = 0; at && logs->waits.items[at - 1].key == number; at--) {
+        const cl_item *wait = &items[logs->waits.items[at - 1].value];
+        if (wait->stop <= time || ++tried > MOST_TRIED)
+            break;
+        time = CL_MIN(time, wait->start - 1);
+    }
+    return time;
+}
+
+/* The operation's task or meta-task that was running then, if just one was. */
+static int64_t only_runner(const deducing *logs, int64_t operation, int64_t time, int64_t except)
+{
+    int64_t found = 0;
+    size_t end = end_of_started(logs->part, &logs->owners, operation, time);
+    for (size_t at = end; at && end - at < MOST_TRIED; at--) {
+        const cl_pair *owner = &logs->owners.items[at - 1];
+        if (owner->key != operation)
+            break;
+        if (owner->value == except || logs->part->items.items[owner->value].stop < time ||
+            last_running(logs, owner->value, time) != time)
+            continue;
+        if (found)
+            return 0;
+        found = owner->value;
+    }
+    return found;
+}
+
+static void add_launch(deducing *logs, int64_t from, int64_t at, int64_t to)
+{
+    cl_key *key = &logs->keys.items[from];
+    if (!*key)
+        *key = lg_new_key_for(logs->part, (uint32_t)from);
+    cl_part_add_cause(logs->part, (cl_cause){at, (uint32_t)to, *key, CL_EDGE_LAUNCH});
+}
+
+/* Climbs through slices and index launches, which have no task of their own. A parent made its
+ * launch no later than the first sign of the operation, and while it was running. */
+static void deduce_launch(deducing *logs, const cl_map *tasks, int64_t number, int64_t created)
+{
+    const cl_item *items = logs->part->items.items;
+    int64_t operation = (int64_t)items[number].operation;
+    int64_t latest = created;
+    for (int climbed = 0; operation && climbed < MOST_CLIMBED; climbed++) {
+        int64_t parent = climbed ? cl_map_get(tasks, (uint64_t)operation) : 0;
+        if (parent) {
+            int64_t at = last_running(logs, parent, latest);
+            if (parent != number && at >= items[parent].start)
+                add_launch(logs, parent, at, number);
+            return;
+        }
+        int64_t runner = only_runner(logs, operation, created, number);
+        if (runner) {
+            add_launch(logs, runner, created, number);
+            return;
+        }
+        const cl_pair *sighting = find(&logs->sightings, operation);
+        const cl_pair *above = find(&logs->reader->lineage, operation);
+        latest = sighting ? CL_MIN(latest, sighting->value) : latest;
+        operation = above ? above->value : 0;
+    }
+}
+
+/* From (time, item) to the form of `waits`, or else of `sightings`. */
+static void sort_by_owner(cl_part *part, cl_pairs *pairs, bool are_waits)
+{
+    part->failed |= cl_sort_pairs(pairs->items, pairs->count) != 0;
+    for (size_t i = 0; i < pairs->count; i++) {
+        cl_pair *pair = &pairs->items[i];
+        const cl_item *item = &part->items.items[pair->value];
+        if (are_waits)
+            pair->key = cl_part_slot(part, item->link, CL_SLOT_ITEM);
+        else
+            *pair = (cl_pair){(int64_t)item->operation, pair->key};
+    }
+    part->failed |= cl_sort_pairs(pairs->items, pairs->count) != 0;
+}
+
+/* CL_NO_TIME for an item that has no launch to look for. */
+static int64_t creation_of(const cl_part *part, const cl_item *item)
+{
+    bool is_launched = !item->nested && item->link && item->operation;
+    return is_launched ? part->launches.items[item->link].created : CL_NO_TIME;
+}
+
+static void index_items(deducing *logs, cl_map *tasks)
+{
+    cl_part *part = logs->part;
+    lg_list_owners(logs->reader, &logs->owners);
+    for (size_t number = 1; number < part->items.count; number++) {
+        const cl_item *item = &part->items.items[number];
+        cl_kind kind = cl_item_style(part, item)->kind;
+        int64_t created = creation_of(part, item);
+        if (item->nested && cl_kind_is_wait(kind))
+            lg_push(logs->reader, &logs->waits, (cl_pair){item->start, (int64_t)number});
+        if (created != CL_NO_TIME)
+            lg_push(logs->reader, &logs->sightings, (cl_pair){created, (int64_t)number});
+        if (kind == CL_KIND_TASK && !item->nested)
+            part->failed |= cl_map_put(tasks, item->operation, (uint32_t)number) != 0;
+    }
+    sort_by_owner(part, &logs->waits, true);
+    sort_by_owner(part, &logs->sightings, false);
+}
+
+static void deduce_launches(lg_reader *reader)
+{
+    cl_part *part = reader->part;
+    deducing logs = {.reader = reader, .part = part};
+    cl_map tasks = {0};
+    for (size_t i = 0; i < part->operations.count; i++) {
+        const cl_operation *row = &part->operations.items[i];
+        uint64_t above = row->launch ? row->launch : row->parent;
+        if (above)
+            lg_push(reader, &reader->lineage, (cl_pair){(int64_t)row->operation, (int64_t)above});
+    }
+    part->failed |= cl_sort_pairs(reader->lineage.items, reader->lineage.count) ||
+                    cl_vec_resize(&logs.keys, part->items.count);
+    index_items(&logs, &tasks);
+    for (size_t number = 1; number < part->items.count && !part->failed; number++) {
+        const cl_item *item = &part->items.items[number];
+        int64_t created = creation_of(part, item);
+        if (created != CL_NO_TIME && !part->launches.items[item->link].creator &&
+            cl_item_style(part, item)->kind != CL_KIND_INSTANCE)
+            deduce_launch(&logs, &tasks, (int64_t)number, created);
+    }
+    cl_map_free(&tasks);
+    cl_vec_free(&logs.owners);
+    cl_vec_free(&logs.waits);
+    cl_vec_free(&logs.sightings);
+    cl_vec_free(&logs.keys);
+}
+
+/* Without this, a wait for a precondition would pass for the latency of a launch. */
+static void add_unknown_preconditions(cl_part *part)
+{
+    for (size_t i = 1; i < part->launches.count; i++) {
+        cl_launch *launch = &part->launches.items[i];
+        if (!launch->precondition && lg_had_to_wait(launch))
+            launch->precondition = cl_part_private_key(part);
+    }
+}
+
+void lg_finish_launches(lg_reader *reader)
+{
+    if (reader->lacks_creators)
+        deduce_launches(reader);
+    if (reader->lacks_preconditions)
+        add_unknown_preconditions(reader->part);
+}

@@ -267,7 +267,8 @@ void lg_finish_launches(lg_reader *reader);
 static inline bool lg_had_to_wait(const cl_launch *launch)
 {
     enum { LONGEST_LAUNCH_NS = 20000 };
-    return launch->created != CL_NO_TIME && launch->ready - launch->created > LONGEST_LAUNCH_NS;
+    return launch->created != CL_NO_TIME && launch->ready != CL_NO_TIME &&
+           launch->ready - launch->created > LONGEST_LAUNCH_NS;
 }
 
 /* events.c */

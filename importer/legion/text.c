@@ -188,7 +188,7 @@ static const char *take_line(scanner *log, size_t length)
     const char *prefix = source ? memrchr(start, '[', (size_t)(source - start)) : NULL;
     if (!prefix || !isdigit((unsigned char)prefix[1]))
         return NULL;
-    log->node = (int64_t)(strtoull(prefix + 1, NULL, 10) % CL_MAX_NODES);
+    log->node = (uint32_t)strtoull(prefix + 1, NULL, 10);
     const char *first = source + strlen(SOURCE);
     const char *end = start + length;
     while (end > first && (end[-1] == '\r' || end[-1] == ' ' || end[-1] == '\t'))

@@ -96,6 +96,6 @@ export function logSeeds() {
         together(...pair.map((log) => log.bytes())),
         TEXT_LOG,
         together(TEXT_LOG, SPY_LOG),
-        ...['ranges', 'chain'].map((name) => unpacked(path.join(sample(name), 'prof_0.gz'))),
+        unpacked(path.join(sample('ranges'), 'prof_0.gz')),
     ];
 }

@@ -28,6 +28,7 @@ libcritline_a_SOURCES += \
 	importer/legion/describe.c \
 	importer/legion/descriptions.c \
 	importer/legion/events.c \
+	importer/legion/extras.c \
 	importer/legion/instances.c \
 	importer/legion/launches.c \
 	importer/legion/legion.h \

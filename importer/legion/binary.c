@@ -169,12 +169,12 @@ static void read_records(decoder *log, lg_reader *reader)
     cl_part *part = reader->part;
     size_t size;
     for (lg_layout *layout; !part->failed && (layout = decode(log, &size));) {
+        if (layout->handle && layout->unknown_field)
+            lg_count_unknown_field(reader, layout->name, layout->unknown_field);
         if (layout->handle)
             layout->handle(reader, &layout->record);
-        else if (!cl_warn_again(&part->warnings, "unknown_record"))
-            cl_warn(&part->warnings, "unknown_record", 1,
-                    "%s: byte %" PRId64 ": records of an unknown kind, such as %.60s, are left out",
-                    part->source, cl_stream_offset(log->stream), layout->name);
+        else
+            lg_on_unknown_record(reader, layout->name, &layout->record);
         log->stream->at += size;
     }
     warn_if_cut(log, part);

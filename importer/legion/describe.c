@@ -257,7 +257,15 @@ static void describe_field(const entry *at)
 
 static void describe_use(const entry *at)
 {
-    add_number(at, "requirement", at->values[0]);
+    static const char *const modes[] = {
+        [0] = "none",   [1] = "read",       [2] = "write",
+        [4] = "reduce", [6] = "read-write", [7] = "read-write",
+    };
+    uint64_t mode = at->values[3] - 1;
+    if (at->values[0] <= INT32_MAX) /* a negative one is none */
+        add_number(at, "requirement", at->values[0]);
+    if (at->values[3])
+        add_named(at, "privilege", mode < CL_COUNT(modes) ? modes[mode] : NULL, mode);
     add_instance(at, "instance", at->values[1]);
     add_field(at, "field", at->values[1], at->values[2]);
 }
@@ -294,6 +302,7 @@ static const struct {
     [LG_NOTE_SIZE] = {"size", 1, describe_number, MEMBERS},
     [LG_NOTE_HOPS] = {"hops", 1, describe_number, MEMBERS},
     [LG_NOTE_COLLECTIVE] = {"collective", 1, describe_collective, MEMBERS},
+    [LG_NOTE_REDUCTION] = {"reduction", 1, describe_number, MEMBERS},
     [LG_NOTE_SOURCE] = {"source", 1, describe_memory, MEMBERS},
     [LG_NOTE_TARGET] = {"target", 1, describe_memory, MEMBERS},
     [LG_NOTE_INSTANCE] = {"instance", 1, describe_id, MEMBERS},
@@ -305,7 +314,7 @@ static const struct {
     [LG_NOTE_REGION] = {"regions", 3, describe_region, LIST_OF_OBJECTS},
     [LG_NOTE_FIELD] = {"fields", 4, describe_field, LIST_OF_OBJECTS},
     [LG_NOTE_DIMENSION] = {"layout", 1, describe_dimension, LIST_OF_VALUES},
-    [LG_NOTE_USE] = {"instances", 3, describe_use, LIST_OF_OBJECTS},
+    [LG_NOTE_USE] = {"instances", 4, describe_use, LIST_OF_OBJECTS},
 };
 
 void lg_describe_attributes(const cl_glossary *glossary, const uint64_t *note, size_t count,

@@ -46,6 +46,8 @@ void lg_on_instance(lg_reader *reader, const lg_record *record)
         instance->memory = record->values[F_mem_id];
         instance->size = record->values[F_size];
     }
+    if (record->has[F_creator])
+        instance->creator = lg_key(reader, record, F_creator);
     if (!record->has[F_destroy])
         return;
     int64_t created = lg_time(record, F_create);
@@ -58,7 +60,6 @@ void lg_on_instance(lg_reader *reader, const lg_record *record)
     instance->id = record->values[F_inst_id];
     instance->operation = record->values[F_op_id];
     instance->key = lg_key(reader, record, F_inst_uid);
-    instance->creator = lg_key(reader, record, F_creator);
     instance->extras = lg_keep_extras(reader, record);
 }
 

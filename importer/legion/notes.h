@@ -43,6 +43,7 @@ typedef enum {
     LG_NOTE_SIZE,       /* bytes */
     LG_NOTE_HOPS,       /* count */
     LG_NOTE_COLLECTIVE, /* kind */
+    LG_NOTE_REDUCTION,  /* 1 */
     LG_NOTE_SOURCE,     /* memory */
     LG_NOTE_TARGET,     /* memory */
     LG_NOTE_INSTANCE,   /* instance id */
@@ -54,7 +55,7 @@ typedef enum {
     LG_NOTE_REGION,     /* list: index space, field space, tree */
     LG_NOTE_FIELD,      /* list: field space, field, relation + 1 or 0, alignment */
     LG_NOTE_DIMENSION,  /* list: kind */
-    LG_NOTE_USE,        /* list: requirement, uid, field */
+    LG_NOTE_USE,        /* list: requirement, uid, field, mode + 1 or 0 */
     LG_NOTE_COUNT
 } lg_note;
 

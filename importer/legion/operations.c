@@ -19,6 +19,7 @@ void lg_on_operation(lg_reader *reader, const lg_record *record)
     lg_note_entry(reader, LG_NOTE_OPERATION, record->values[F_kind]);
     if (provenance)
         lg_note_entry(reader, LG_NOTE_PROVENANCE, provenance);
+    lg_note_extras(reader, record);
     add_operation(reader, record->values[F_op_id], parent == UINT64_MAX ? 0 : parent);
 }
 
@@ -39,7 +40,8 @@ void lg_on_use(lg_reader *reader, const lg_record *record)
     const uint64_t *values = record->values;
     uint64_t requirement = (uint32_t)values[record->has[F_index] ? F_index : F_index_id];
     uint64_t field = values[record->has[F_field] ? F_field : F_field_id];
-    const uint64_t words[] = {LG_NOTE_USE, requirement, values[F_inst_uid], field};
+    uint64_t mode = record->has[F_mode] ? values[F_mode] + 1 : 0;
+    const uint64_t words[] = {LG_NOTE_USE, requirement, values[F_inst_uid], field, mode};
     uint32_t note = cl_intern_add(&reader->operation_notes, words, sizeof words);
     reader->part->failed |= !note;
     lg_push(reader, &reader->uses, (cl_pair){(int64_t)values[F_op_id], note});

@@ -17,6 +17,33 @@ lg_field lg_field_named(const char *name)
     return F_other;
 }
 
+static bool is_among(const char *name, const char *const *names)
+{
+    while (*names && strcmp(name, *names) != 0)
+        names++;
+    return *names != NULL;
+}
+
+/* Fields of known releases that no handler reads: those that say nothing of use here, and those
+ * that are shown as they are. */
+static const char *const idle_fields[] = {
+    "bandwidth",   "calibration_err", "cuda_device_uuid", "disjoint",
+    "dst_expr",    "index_expr",      "latency",          "message",
+    "num_fields",  "ordered_vc",      "piece_space",      "point0",
+    "reservation", "space",           "src_expr",         "union_space",
+    NULL,
+};
+static const char *const shown_fields[] = {"copy_expr", "fill_expr", "reduction", NULL};
+
+/* Of an unknown record, only what names its interval or gives a later field's size is understood.
+ */
+static bool is_understood(const lg_layout *layout, lg_field field)
+{
+    if (layout->handle)
+        return field != F_other;
+    return field == F_fevent || field == F_inst_uid || field == F_uuid_size;
+}
+
 static bool parse_number(const char *text, long least, long most, long *number)
 {
     char *end;
@@ -61,6 +88,11 @@ static bool declare_field(lg_layout *layout, char *text)
         field = F_creator;
     else if (typeless && strcmp(text, "finish_event") == 0)
         field = F_fevent;
+    if (!is_understood(layout, field))
+        field = F_other;
+    bool is_extra = field == F_other && !(layout->handle && is_among(text, idle_fields));
+    if (is_extra && !is_among(text, shown_fields))
+        layout->unknown_field = text;
 
     lg_declared *declared = &layout->fields[layout->field_count++];
     *declared = (lg_declared){
@@ -71,7 +103,7 @@ static bool declare_field(lg_layout *layout, char *text)
         .doubtful = is_doubtful(layout->name, field),
     };
     lg_record *record = &layout->record;
-    if (field == F_other && declared->type <= LG_STRING) {
+    if (is_extra && declared->type <= LG_STRING) {
         layout->extras[record->extra_count++].name = text;
         declared->extra = (uint8_t)record->extra_count;
     }

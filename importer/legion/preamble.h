@@ -23,6 +23,7 @@ typedef struct {
     size_t size;        /* of a record after its id, if `plain` */
     bool plain;         /* only known integers, which need no care */
     bool doubtful;
+    const char *unknown_field; /* one that no release known here has, or NULL */
     size_t field_count;
     lg_declared fields[LG_MAX_FIELDS];
     lg_extra extras[LG_MAX_FIELDS];

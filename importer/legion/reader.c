@@ -116,9 +116,10 @@ static void finish_details(lg_reader *reader)
 int lg_reader_finish(lg_reader *reader)
 {
     static void (*const steps[])(lg_reader *) = {
-        lg_finish_waits,     lg_finish_calls,      lg_finish_spawns, lg_finish_transfers,
-        lg_finish_instances, lg_finish_operations, lg_finish_spy,    lg_finish_launches,
-        lg_finish_barriers,  lg_finish_places,     finish_details,   lg_warn_if_no_events,
+        lg_finish_waits,      lg_finish_calls,      lg_finish_spawns, lg_finish_transfers,
+        lg_finish_instances,  lg_finish_operations, lg_finish_spy,    lg_finish_launches,
+        lg_finish_barriers,   lg_finish_extras,     lg_finish_places, finish_details,
+        lg_warn_if_no_events,
     };
     reader->stream = NULL;
     for (size_t i = 0; i < CL_COUNT(steps) && !reader->part->failed; i++)
@@ -132,6 +133,7 @@ void lg_reader_free(lg_reader *reader)
         return;
     cl_buffer_free(&reader->details);
     cl_intern_free(&reader->extra_notes);
+    cl_vec_free(&reader->attachments);
     cl_intern_free(&reader->places);
     cl_intern_free(&reader->operation_notes);
     cl_map_free(&reader->backtraces);
@@ -186,35 +188,6 @@ uint32_t lg_end_note(lg_reader *reader)
     size_t count = reader->part->failed ? 0 : reader->note.count;
     reader->note.count = 0;
     return cl_part_attributes(reader->part, reader->note.items, count);
-}
-
-void lg_note_extras(lg_reader *reader, const lg_record *record)
-{
-    for (size_t i = 0; i < record->extra_count; i++) {
-        const lg_extra *extra = &record->extras[i];
-        uint64_t name = lg_describe_text(reader, extra->name);
-        uint64_t value = extra->text ? lg_describe_text(reader, extra->text) : extra->value;
-        lg_note_entry(reader, extra->text ? LG_NOTE_STRING : LG_NOTE_NUMBER, name, value);
-    }
-}
-
-uint32_t lg_keep_extras(lg_reader *reader, const lg_record *record)
-{
-    lg_note_extras(reader, record);
-    size_t size = reader->note.count * sizeof *reader->note.items;
-    reader->note.count = 0;
-    if (!size)
-        return 0;
-    uint32_t number = cl_intern_add(&reader->extra_notes, reader->note.items, size);
-    reader->part->failed |= !number;
-    return number;
-}
-
-void lg_note_kept_extras(lg_reader *reader, uint32_t number)
-{
-    if (number)
-        lg_add_words(reader, cl_intern_get(&reader->extra_notes, number),
-                     cl_intern_size(&reader->extra_notes, number) / sizeof(uint64_t));
 }
 
 void lg_sort_details(lg_reader *reader, const lg_detail *details, size_t count, cl_pairs *sorted)

@@ -56,12 +56,14 @@ typedef struct {
     uint64_t operation;
     cl_key event;
     bool of_task;
+    uint32_t extras; /* a number in `extra_notes`, or 0 */
 } lg_wait;
 
 typedef struct {
     uint32_t item;
     cl_key owner;
     cl_key event;
+    uint32_t extras;
 } lg_blocked;
 
 typedef struct {
@@ -70,13 +72,13 @@ typedef struct {
     cl_key creator, critical;
     uint32_t collective, hops;
     uint32_t extras; /* a number in `extra_notes`, or 0 */
-    bool is_fill;
+    bool is_fill, reduces;
 } lg_transfer;
 
 typedef struct {
     uint64_t fevent, source, target, source_instance, target_instance;
     uint32_t source_field, target_field, hops;
-    bool indirect;
+    bool indirect, reduces;
 } lg_transfer_entry;
 
 typedef struct {
@@ -118,6 +120,7 @@ typedef struct {
     cl_buffer details; /* the node's, as members of a JSON object */
     lg_words note;     /* being written */
     cl_intern extra_notes;
+    cl_pairs attachments; /* (an item's key, number in `extra_notes`) */
 
     cl_intern places; /* numbered as the part's tracks are */
     CL_VEC(lg_place_details) place_details;
@@ -181,11 +184,17 @@ void lg_warn(lg_reader *reader, const char *code, const char *cause);
 void lg_add_words(lg_reader *reader, const uint64_t *words, size_t count);
 uint32_t lg_end_note(lg_reader *reader);
 
-/* Adds a record's unknown fields to `note`: now, or later by the number that lg_keep_extras gave.
- */
+/* extras.c. Adds a record's unknown fields to `note`: now, or later by the number that
+ * lg_keep_extras gave. */
 void lg_note_extras(lg_reader *reader, const lg_record *record);
 uint32_t lg_keep_extras(lg_reader *reader, const lg_record *record);
 void lg_note_kept_extras(lg_reader *reader, uint32_t number);
+
+/* Gives them, as KIND.FIELD, to the interval that the record names, which may come later. */
+void lg_attach_extras(lg_reader *reader, const char *kind, const lg_record *record);
+void lg_on_unknown_record(lg_reader *reader, const char *kind, const lg_record *record);
+void lg_count_unknown_field(lg_reader *reader, const char *kind, const char *field);
+void lg_finish_extras(lg_reader *reader);
 
 /* Sorts details by owner, and else keeps their order. `sorted` gets (owner, position). */
 void lg_sort_details(lg_reader *reader, const lg_detail *details, size_t count, cl_pairs *sorted);

@@ -1,11 +1,15 @@
 /* Copies and fills. Each becomes one interval on every channel that its entries use. */
 #include "importer/legion/reader.h"
 
+enum { REDUCE_REQUEST = 1 };
+
 /* Before 22.12 an entry has no memories, and its instance ids are not those of the instances. */
 void lg_on_transfer_entry(lg_reader *reader, const lg_record *record)
 {
     const uint64_t *values = record->values;
     lg_transfer_entry entry = {.fevent = values[F_fevent], .hops = (uint32_t)values[F_num_hops]};
+    entry.reduces = values[F_request_type] == REDUCE_REQUEST;
+    lg_attach_extras(reader, "entry", record);
     if (record->has[F_dst]) {
         entry.source = values[F_src];
         entry.target = values[F_dst];
@@ -51,15 +55,19 @@ static void add_piece(lg_reader *reader, const lg_transfer *transfer, uint32_t t
     if (place.second)
         lg_note_entry(reader, LG_NOTE_TARGET, place.second);
     uint32_t hops = transfer->hops;
+    bool reduces = transfer->reduces;
     for (size_t i = 0; i < count; i++) {
         const lg_transfer_entry *entry = &reader->entries.items[entries[i].value];
         hops = CL_MAX(hops, entry->hops);
+        reduces |= entry->reduces;
         if (entry->source_instance || entry->target_instance)
             lg_note_entry(reader, LG_NOTE_TRANSFER, entry->source_instance, entry->source_field,
                           entry->target_instance, entry->target_field, entry->indirect);
     }
     if (hops)
         lg_note_entry(reader, LG_NOTE_HOPS, hops);
+    if (reduces)
+        lg_note_entry(reader, LG_NOTE_REDUCTION, 1);
     if (transfer->collective)
         lg_note_entry(reader, LG_NOTE_COLLECTIVE, transfer->collective);
     lg_note_kept_extras(reader, transfer->extras);
@@ -162,6 +170,7 @@ static void add_transfer(lg_reader *reader, const lg_record *record, bool is_fil
         .collective = (uint32_t)values[F_collective],
         .hops = (uint32_t)values[F_num_hops],
         .is_fill = is_fill,
+        .reduces = values[F_request_type] == REDUCE_REQUEST,
     };
     if (!lg_read_times(reader, record, &transfer.times))
         return;

@@ -18,11 +18,15 @@ static void add_wait(lg_reader *reader, const lg_wait *wait, cl_key owner)
     if (!owner)
         return;
     if (wait->start < wait->ready) {
-        uint32_t item =
-            cl_part_add_nested(part, reader->blocked_style, wait->start, wait->ready, 0, owner);
+        uint32_t style = reader->blocked_style;
+        if (wait->extras) {
+            lg_note_kept_extras(reader, wait->extras);
+            style = wait_style(reader, CL_KIND_BLOCKED, lg_end_note(reader));
+        }
+        uint32_t item = cl_part_add_nested(part, style, wait->start, wait->ready, 0, owner);
         cl_part_add_cause(part, (cl_cause){CL_NO_TIME, item, wait->event, CL_EDGE_PRECONDITION});
         if (wait->event)
-            lg_push(reader, &reader->blocked, (lg_blocked){item, owner, wait->event});
+            lg_push(reader, &reader->blocked, (lg_blocked){item, owner, wait->event, wait->extras});
     }
     if (wait->ready < wait->end)
         cl_part_add_nested(part, reader->ready_style, wait->ready, wait->end, 0, owner);
@@ -32,7 +36,8 @@ void lg_on_wait(lg_reader *reader, const lg_record *record)
 {
     lg_wait wait = {lg_time(record, F_wait_start),        lg_time(record, F_wait_ready),
                     lg_time(record, F_wait_end),          record->values[F_op_id],
-                    lg_key(reader, record, F_wait_event), record->has[F_task_id]};
+                    lg_key(reader, record, F_wait_event), record->has[F_task_id],
+                    lg_keep_extras(reader, record)};
     lg_times times = {wait.start, wait.start, wait.start, wait.end};
     if (!lg_mend_times(reader, &times))
         return;
@@ -95,6 +100,13 @@ void lg_finish_waits(lg_reader *reader)
     for (size_t i = 0; i < reader->blocked.count; i++) {
         const lg_blocked *wait = &reader->blocked.items[i];
         uint32_t attributes = cl_map_get(&reader->backtraces, site_of(wait->owner, wait->event));
+        if (attributes && wait->extras) {
+            const cl_intern *notes = &reader->part->attributes;
+            lg_add_words(reader, cl_intern_get(notes, attributes),
+                         cl_intern_size(notes, attributes) / sizeof(uint64_t));
+            lg_note_kept_extras(reader, wait->extras);
+            attributes = lg_end_note(reader);
+        }
         if (attributes)
             reader->part->items.items[wait->item].style =
                 wait_style(reader, CL_KIND_BLOCKED, attributes);

@@ -59,6 +59,9 @@ const TYPES = {
     bool: ['bool', 1],
     u32: ['unsigned', 4],
     u64: ['unsigned long long', 8],
+    typeless: ['', 8],
+    i32: ['int', 4],
+    unwritten: ['unsigned long long', 8],
     i64: ['long long', 8],
     time: ['timestamp_t', 8],
     text: ['string', -1],
@@ -115,9 +118,11 @@ function makeLayouts(records, seed) {
 function encode(type, value) {
     if (type === 'text') return Buffer.concat([Buffer.from(value ?? ''), Buffer.alloc(1)]);
     if (type === 'uuid') return Buffer.alloc(UUID_SIZE);
+    if (type === 'unwritten') return Buffer.alloc(0);
     const size = TYPES[type][1];
     const bytes = Buffer.allocUnsafe(size);
     if (size === 8) bytes.writeBigUInt64LE(BigInt.asUintN(64, BigInt(value ?? 0)));
+    else if (type === 'i32') bytes.writeInt32LE(value ?? 0);
     else bytes.writeUIntLE(Number(value ?? 0), 0, size);
     return bytes;
 }
@@ -132,19 +137,21 @@ export class LegionLog {
     #counters = new Map();
     #described = new Map();
 
-    /** `records` declares more kinds of record, in the form of RECORDS. */
-    constructor({ node = 0, nodes = 1, seed, records = {} } = {}) {
+    /** `records` declares more kinds of record, in the form of RECORDS. `header` follows "v: ". */
+    constructor({ node = 0, nodes = 1, seed, records = {}, header = '1.0', version = 1008 } = {}) {
         this.node = node;
         this.#layouts = makeLayouts({ ...RECORDS, ...records }, seed);
         const lines = [...this.#layouts].map(([name, { id, fields }]) => {
-            const declared = fields.map(([field, type]) => [field, ...TYPES[type]].join(':'));
+            const declared = fields.map(([field, type]) =>
+                [field, ...TYPES[type]].filter(Boolean).join(':'),
+            );
             return `${name} {id:${id}, ${declared.join(', ')}}\n`;
         });
-        this.addBytes(Buffer.from(`FileType: BinaryLegionProf v: 1.0\n${lines.join('')}\n`));
+        this.addBytes(Buffer.from(`FileType: BinaryLegionProf v: ${header}\n${lines.join('')}\n`));
         this.add('MachineDesc', {
             node_id: node,
             num_nodes: nodes,
-            version: 1008,
+            version,
             hostname: `host${node}`,
             host_id: node,
         });

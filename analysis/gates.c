@@ -29,6 +29,8 @@ static bool is_impossible(cl_gate *gate, const cl_origin *origin)
 {
     cl_graph *graph = gate->origins.graph;
     const cl_vertex *cause = cl_vertex_at(graph, origin->slot);
+    if (gate->vertex.kind == CL_KIND_KERNEL)
+        return false; /* a device has a clock of its own */
     if (gate->vertex.kind == CL_KIND_EVENT || cl_id_node(cause->id) != cl_id_node(gate->vertex.id))
         return false;
     if (cause->start > gate->time || origin->time <= gate->time)

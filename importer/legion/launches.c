@@ -77,6 +77,22 @@ static void add_launch(deducing *logs, int64_t from, int64_t at, int64_t to)
     cl_part_add_cause(logs->part, (cl_cause){at, (uint32_t)to, *key, CL_EDGE_LAUNCH});
 }
 
+/* A task hands its own wrap-up to a meta-task, which waits for the task's end: on a GPU, that is
+ * long after. The meta-task keeps its unknown precondition too, so the gap before it is not
+ * explained. */
+static void add_wrap_up(deducing *logs, int64_t from, int64_t to)
+{
+    cl_part *part = logs->part;
+    const cl_item *task = &part->items.items[from];
+    const cl_item *meta = &part->items.items[to];
+    const cl_launch *launch = &part->launches.items[meta->link];
+    if (cl_item_style(part, task)->kind == CL_KIND_TASK &&
+        cl_item_style(part, meta)->kind == CL_KIND_META_TASK && lg_had_to_wait(launch) &&
+        task->stop <= launch->ready)
+        cl_part_add_cause(part, (cl_cause){CL_NO_TIME, (uint32_t)to, logs->keys.items[from],
+                                           CL_EDGE_PRECONDITION});
+}
+
 /* Climbs through slices and index launches, which have no task of their own. A parent made its
  * launch no later than the first sign of the operation, and while it was running. */
 static void deduce_launch(deducing *logs, const cl_map *tasks, int64_t number, int64_t created)
@@ -95,6 +111,7 @@ static void deduce_launch(deducing *logs, const cl_map *tasks, int64_t number, i
         int64_t runner = only_runner(logs, operation, created, number);
         if (runner) {
             add_launch(logs, runner, created, number);
+            add_wrap_up(logs, runner, number);
             return;
         }
         const cl_pair *sighting = find(&logs->sightings, operation);

@@ -143,6 +143,15 @@ static void read_line(spy_file *file, text line)
     }
 }
 
+/* Output that redraws itself, such as a progress bar, ends its lines with a bare return. */
+static void read_pieces(spy_file *file, text line)
+{
+    for (const char *end; (end = memchr(line.at, '\r', (size_t)(line.end - line.at)));
+         line.at = end + 1)
+        read_line(file, (text){line.at, end});
+    read_line(file, line);
+}
+
 /* A line that is longer than the window is read as several, of which none means anything. */
 static void read_lines(spy_file *file, cl_stream *stream)
 {
@@ -151,7 +160,7 @@ static void read_lines(spy_file *file, cl_stream *stream)
         bool is_whole = cl_stream_find(stream, '\n', &size);
         const char *first = (const char *)stream->at;
         size = is_whole ? size : cl_stream_left(stream);
-        read_line(file, (text){first, first + size});
+        read_pieces(file, (text){first, first + size});
         stream->at += size + is_whole;
         file->line += is_whole;
     }

@@ -101,6 +101,7 @@ const FORMS = {
     'lines in reverse, with no seconds': (texts) => ({
         out: mixed(texts).replaceAll('    0.000100', '').split('\n').reverse().join('\n'),
     }),
+    'bare returns': (texts) => ({ out: mixed(texts).replaceAll('\n', '\r') }),
     'a byte order mark, labels and CRLF': (texts) => ({
         out: `\ufeff${mixed(texts).replace(/^\[/gm, '[1,7]<stderr>:[').replaceAll('\n', ' \r\n')}`,
     }),
@@ -196,6 +197,25 @@ test('launches are deduced from operations, and what they leave open is unknown'
         ['waiting', 50 * MS],
     ]);
     assert.deepEqual(workTo(profile, 'main'), []);
+});
+
+test('an old path goes from a wrap-up into its task, even by a kernel that starts early', () => {
+    const GPUTaskInfo = `${records.TaskInfo} gpu_start:time gpu_stop:time`;
+    const log = new LegionLog({ records: { ...records, GPUTaskInfo } });
+    const { op_id } = log.task('long', log.processor('GPU'), {
+        ...span(10, 50),
+        gpu_start: 9 * MS,
+        gpu_stop: 51 * MS,
+    });
+    const utility = log.processor('Utility');
+    log.metaTask('map', utility, { ...span(1, 2), op_id });
+    log.metaTask('wrap up', utility, { ...span(52, 53), create: 11 * MS, op_id });
+    const steps = stepsTo(importRun(write([log], {})), 'wrap up');
+    assert.equal(steps[0].name, 'map');
+    assert.deepEqual(
+        steps.slice(-3).map(({ kind, name }) => `${kind} ${name}`),
+        ['kernel long', 'gap unknown', 'meta_task wrap up'],
+    );
 });
 
 test('the real Spy run has the chain, and its consumer was launched late', needsShared, () => {

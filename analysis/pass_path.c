@@ -319,6 +319,6 @@ const cl_pass cl_path_pass = {
     .needs = "clock",
     .facts = "critical_path_ns",
     .documents = "critical_path",
-    .revision = 2,
+    .revision = 3,
     .run = find_path,
 };

@@ -204,11 +204,12 @@ test('an old path goes from a wrap-up into its task, even by a kernel that start
     const log = new LegionLog({ records: { ...records, GPUTaskInfo } });
     const { op_id } = log.task('long', log.processor('GPU'), {
         ...span(10, 50),
+        create: 2 * MS,
         gpu_start: 9 * MS,
         gpu_stop: 51 * MS,
     });
     const utility = log.processor('Utility');
-    log.metaTask('map', utility, { ...span(1, 2), op_id });
+    log.metaTask('map', utility, { ...span(1, 3), op_id });
     log.metaTask('wrap up', utility, { ...span(52, 53), create: 11 * MS, op_id });
     const steps = stepsTo(importRun(write([log], {})), 'wrap up');
     assert.equal(steps[0].name, 'map');

@@ -1,0 +1,103 @@
+/* events.h: what a reader of an OpenMP program's log tells the model, which makes a part of it.
+ * Events come in order within a thread, and in any order across threads. Numbers that OMPT defines
+ * (omp-tools.h) are passed as they are. Ids are any numbers that are unique among the process's
+ * tasks, or among its parallel regions; 0 is none. No field is trusted. */
+#ifndef CRITLINE_IMPORTER_OPENMP_EVENTS_H
+#define CRITLINE_IMPORTER_OPENMP_EVENTS_H
+
+#include "importer/builder/part.h"
+
+/* Each says which fields it uses, besides `thread` and `time`. The rest are 0. */
+typedef enum {
+    CL_OMP_THREAD_BEGIN, /* kind: ompt_thread_t. Optional, as is the end. */
+    CL_OMP_THREAD_END,
+    CL_OMP_PARALLEL_BEGIN, /* id: the region; flags; code */
+    CL_OMP_PARALLEL_END,   /* id: the region */
+    CL_OMP_IMPLICIT_BEGIN, /* id: the task; other: the region; flags; amount: index in the team */
+    CL_OMP_IMPLICIT_END,
+    CL_OMP_WORK_BEGIN,   /* kind: ompt_work_t; code */
+    CL_OMP_WORK_END,     /* kind */
+    CL_OMP_MASKED_BEGIN, /* code */
+    CL_OMP_MASKED_END,
+    CL_OMP_SYNC_BEGIN,      /* kind: ompt_sync_region_t. Only a taskgroup's is needed. */
+    CL_OMP_SYNC_END,        /* kind */
+    CL_OMP_WAIT_BEGIN,      /* sync_region_wait. kind: ompt_sync_region_t; code */
+    CL_OMP_WAIT_END,        /* kind */
+    CL_OMP_TASK_CREATE,     /* id: the new task; flags: ompt_task_flag_t; code */
+    CL_OMP_DEPENDENCE,      /* one of `dependences`. id: the task; other: address; kind: its type */
+    CL_OMP_TASK_DEPENDENCE, /* id: the sink; other: the source */
+    CL_OMP_TASK_SCHEDULE,   /* id: the prior task; other: the next; kind: ompt_task_status_t */
+    CL_OMP_MUTEX_ACQUIRE,   /* id: the wait id; kind: ompt_mutex_t; code */
+    CL_OMP_MUTEX_ACQUIRED,  /* id; kind; code */
+    CL_OMP_MUTEX_RELEASED,  /* id; kind */
+    CL_OMP_TARGET_BEGIN,    /* id: task_data; other: target_task_data; kind: ompt_target_t;
+                               device; code */
+    CL_OMP_TARGET_END,
+    CL_OMP_DATA_BEGIN, /* kind: ompt_target_data_op_t; device: destination; source_device;
+                          amount: bytes; code */
+    CL_OMP_DATA_END,
+    CL_OMP_SUBMIT_BEGIN,
+    CL_OMP_SUBMIT_END,
+    CL_OMP_RANGE_PUSH, /* id: a label (cl_omp_name_label) */
+    CL_OMP_RANGE_POP,
+    CL_OMP_FUNCTION_ENTER, /* code */
+    CL_OMP_FUNCTION_EXIT,  /* code */
+    CL_OMP_TYPE_COUNT
+} cl_omp_type;
+
+typedef struct {
+    int64_t time; /* in ns, on the process's clock */
+    uint64_t id;
+    uint64_t other;
+    uint64_t code; /* an address */
+    uint64_t amount;
+    uint32_t thread; /* any number */
+    uint32_t flags;
+    int32_t device;
+    int32_t source_device;
+    uint8_t type; /* cl_omp_type */
+    uint8_t kind;
+} cl_omp_event;
+
+/* Any part may be unknown: NULL or 0. The texts are copied before the next question. */
+typedef struct {
+    const char *function;
+    const char *file;
+    int line;
+} cl_omp_place;
+
+typedef struct {
+    const char *host;    /* or NULL */
+    const char *program; /* or NULL */
+    int64_t pid;         /* or 0 */
+    int64_t rank;        /* or -1 */
+    int64_t origin;      /* taken from every time. The same for all logs of a run: see formats.h. */
+    int64_t end;         /* when the process ended, on its clock, or 0 for its last event */
+
+    /* Asked once for each address, during cl_omp_finish. `is_return` is false for the address of
+     * an instrumented function, and true for OMPT's return addresses. May be NULL. */
+    void (*locate)(void *context, uint64_t code, bool is_return, cl_omp_place *place);
+    void *context;
+} cl_omp_process;
+
+typedef struct cl_omp_model cl_omp_model;
+
+/* NULL for want of memory, after which the part has `failed`, as it has if memory runs out later.
+ * `process` and its texts must last until the finish; only `origin` is read before then. */
+cl_omp_model *cl_omp_begin(cl_part *part, const cl_omp_process *process);
+
+void cl_omp_feed(cl_omp_model *model, const cl_omp_event *event);
+
+/* At any time before the finish. The texts are copied. */
+void cl_omp_name_label(cl_omp_model *model, uint64_t label, const char *text);
+void cl_omp_name_thread(cl_omp_model *model, uint32_t thread, const char *text);
+
+/* Closes what is open, fills in the part and frees the model. */
+void cl_omp_finish(cl_omp_model *model);
+
+/* For the format's row. A format's probe sets `origin` in cl_log_header to the log's first time,
+ * and its reader finds the run's earliest in the part's `origin`. */
+cl_describer cl_omp_describe_name;
+cl_describer cl_omp_describe_attributes;
+
+#endif

@@ -32,6 +32,7 @@ libcritline_a_SOURCES += \
 	importer/legion/instances.c \
 	importer/legion/launches.c \
 	importer/legion/legion.h \
+	importer/legion/markers.c \
 	importer/legion/notes.h \
 	importer/legion/operations.c \
 	importer/legion/owners.c \

@@ -188,6 +188,7 @@ static int read_binary(cl_stream *stream, cl_part *part, cl_error *error)
     if (!status) {
         reader->version = log.preamble.version;
         read_records(&log, reader);
+        lg_add_markers(reader);
         if (lg_reader_finish(reader))
             status = cl_fail_memory(error);
     }

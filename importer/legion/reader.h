@@ -266,6 +266,9 @@ void lg_finish_instances(lg_reader *reader);
 lg_handler lg_on_operation, lg_on_index_launch, lg_on_slice, lg_on_use;
 void lg_finish_operations(lg_reader *reader);
 
+/* markers.c. Only for a binary log: a text log has them among its lines. */
+void lg_add_markers(lg_reader *reader);
+
 /* spy_join.c */
 void lg_finish_spy(lg_reader *reader);
 

@@ -33,8 +33,23 @@ typedef struct {
     CL_VEC(lg_spy_fact) facts;
 } lg_spy_log;
 
+/* The same files may hold the user's markers: this, then processor, start, stop and name. */
+#define LG_MARKER "{legion_prof}: Prof User Info "
+
+typedef struct {
+    uint64_t processor;
+    uint64_t start;
+    uint64_t stop;
+    size_t name; /* where it starts in `marker_names` */
+} lg_marker;
+
 struct cl_supplements {
     CL_VEC(lg_spy_log) logs; /* only from files that have events */
+    CL_VEC(lg_marker) markers;
+    cl_buffer marker_names;
 };
+
+/* Returns 1, 0 if the fields are garbled, or -1 if there is no memory. */
+int lg_keep_marker(cl_supplements *all, const char *fields, size_t size);
 
 #endif

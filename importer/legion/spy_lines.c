@@ -36,6 +36,7 @@ typedef struct {
 
 typedef struct {
     cl_supplements *all;
+    bool has_spy_lines;
     const char *path;
     cl_warnings warnings;
     cl_map places; /* in `all`, counted from 1, by node */
@@ -123,11 +124,28 @@ static void warn_of_line(spy_file *file)
             file->line);
 }
 
+static void read_marker(spy_file *file, text line)
+{
+    const char *mark = memmem(line.at, (size_t)(line.end - line.at), LG_MARKER, strlen(LG_MARKER));
+    if (!mark)
+        return;
+    const char *fields = mark + strlen(LG_MARKER);
+    int kept = lg_keep_marker(file->all, fields, (size_t)(line.end - fields));
+    file->failed |= kept < 0;
+    if (!kept)
+        cl_warn(&file->warnings, "garbled_line", 1,
+                "%s: line %" PRId64 ": a marker cannot be read; it is left out", file->path,
+                file->line);
+}
+
 static void read_line(spy_file *file, text line)
 {
     const char *mark = memmem(line.at, (size_t)(line.end - line.at), MARK, strlen(MARK));
-    if (!mark)
+    if (!mark) {
+        read_marker(file, line);
         return;
+    }
+    file->has_spy_lines = true;
     text prefix = {line.at, mark};
     line.at = mark + strlen(MARK);
     for (size_t i = 0; i < CL_COUNT(layouts); i++) {
@@ -183,7 +201,7 @@ static int read_spy(cl_stream *stream, const char *path, cl_supplements **all,
     if (cl_stream_problem(stream))
         cl_warn(&file.warnings, "spy_cut", 1, "%s: line %" PRId64 ": %s; what came before is kept",
                 path, file.line, cl_stream_problem(stream));
-    if (!file.has_events) {
+    if (file.has_spy_lines && !file.has_events) {
         drop_logs_from(file.all, first);
         cl_warn(&file.warnings, "spy_without_events", 1,
                 "%s: this Legion Spy log has no events, so it is not used; -lg:spy does not log "
@@ -202,7 +220,8 @@ static bool sniff_spy(cl_stream *stream)
         return false;
     cl_stream_need(stream, SNIFFED_BYTES);
     size_t size = CL_MIN(cl_stream_left(stream), (size_t)SNIFFED_BYTES);
-    return size && memmem(stream->at, size, MARK, strlen(MARK));
+    return size && (memmem(stream->at, size, MARK, strlen(MARK)) ||
+                    memmem(stream->at, size, LG_MARKER, strlen(LG_MARKER)));
 }
 
 static void free_spy(cl_supplements *all)
@@ -211,12 +230,14 @@ static void free_spy(cl_supplements *all)
         return;
     drop_logs_from(all, 0);
     cl_vec_free(&all->logs);
+    cl_vec_free(&all->markers);
+    cl_buffer_free(&all->marker_names);
     free(all);
 }
 
 const cl_supplement_format cl_legion_spy_format = {
-    .alone = "a Legion Spy log has no timings; give it together with the Legion Prof logs of the "
-             "same run",
+    .alone = "a Legion Spy log has no timings, and markers alone are no run; give it together with "
+             "the Legion Prof logs of the same run",
     .sniff = sniff_spy,
     .read = read_spy,
     .free = free_spy,

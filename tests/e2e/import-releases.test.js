@@ -314,3 +314,13 @@ test('a recent text log has events, and a bad line costs only itself', () => {
         codes.map((code) => `${code} 1`),
     );
 });
+
+test("a binary run's markers come from its text output", () => {
+    const log = new LegionLog();
+    log.task('main', log.processor(), span(10, 50));
+    const markers = [`Prof User Info ${CPU} 20 30 inner loop`, `Prof User Info ${CPU} 40`];
+    const run = examine(writeText(path.dirname(log.write(tempFolder())), markers));
+    assert.deepEqual(run.timeline, ['task main 10 50', 'range inner loop 20 30']);
+    assert.deepEqual(run.ask(PARENTS), ['inner loop < main']);
+    assert.deepEqual(run.warnings, ['garbled_line 1']);
+});

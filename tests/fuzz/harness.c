@@ -12,6 +12,56 @@
 
 enum { MAX_LOGS = 4, OPEN_FOLDERS = 4 };
 
+/* SQLite is not instrumented, and under ASan its many small blocks would take most of the time.
+ * So they come from glibc, each after a word with its size. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+void *__libc_realloc(void *block, size_t size);
+void __libc_free(void *block);
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+
+static void *resize_block(void *block, int size)
+{
+    int64_t *head =
+        __libc_realloc(block ? (int64_t *)block - 1 : NULL, sizeof *head + (size_t)size);
+    if (!head)
+        return NULL;
+    *head = size;
+    return head + 1;
+}
+
+static void *new_block(int size)
+{
+    return resize_block(NULL, size);
+}
+
+static void free_block(void *block)
+{
+    __libc_free((int64_t *)block - 1);
+}
+
+static int block_size(void *block)
+{
+    return (int)((int64_t *)block)[-1];
+}
+
+static int round_size(int size)
+{
+    return (size + 7) & ~7;
+}
+
+static int start_blocks(void *unused)
+{
+    (void)unused;
+    return SQLITE_OK;
+}
+
+__attribute__((constructor)) static void spare_sqlite(void)
+{
+    sqlite3_mem_methods methods = {new_block,  free_block,   resize_block, block_size,
+                                   round_size, start_blocks, NULL,         NULL};
+    fuzz_require(!sqlite3_config(SQLITE_CONFIG_MALLOC, &methods), "SQLite's memory", "too late");
+}
+
 void fuzz_require(bool holds, const char *what, const char *detail)
 {
     if (holds)

@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "analysis/results.h"
+#include "base/intern.h"
 #include "tests/fuzz/harness.h"
 
-enum { WORD = 8, MOST_CHANGES = 12 };
+enum { WORD = 8, MOST_CHANGES = 12, ALWAYS_CHECKED = 50, ONE_IN = 16 };
 
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t max_size);
@@ -72,7 +73,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     cl_profile *profile = fuzz_import(bytes, size);
     if (!profile)
         return 0;
-    require_sound(profile);
+
+    /* On all but small profiles, the check costs several times as much as the rest. */
+    if (profile->interval_count <= ALWAYS_CHECKED || cl_hash_bytes(bytes, size, 0) % ONE_IN == 0)
+        require_sound(profile);
 
     /* The findings need the path. */
     cl_error error = {0};

@@ -43,7 +43,8 @@ export function fuzzJob(name, argumentsFor) {
         writeSeeds(name, seeds);
         const options = [
             '-timeout=60',
-            '-len_control=0', '-max_len=65536',
+            '-len_control=0',
+            '-max_len=65536',
             '-print_final_stats=1',
             `-artifact_prefix=${cwd}/${name}-`,
         ];

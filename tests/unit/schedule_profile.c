@@ -26,7 +26,7 @@ sim_profile sim_import_parts(int node_count, void (*feed)(cl_part *part), cl_clo
     char *log_path = strdup(scratch_write("log", "log", 3));
     cl_inputs inputs = {0};
     for (int node = 0; node < node_count; node++)
-        check(!cl_vec_push(&inputs.logs, (cl_log){log_path, 3, &format, {.node = node}}),
+        check(!cl_vec_push(&inputs.logs, (cl_log){log_path, 3, &format, .header.node = node}),
               "no memory");
     feed_part = feed;
     const char *path = scratch_path("run.db");

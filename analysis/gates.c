@@ -54,6 +54,7 @@ static cl_link link_of_edge(cl_gate *gate, cl_input_edge edge, const cl_origin *
         .origin = origin->slot,
         .sort = launches ? CL_LINK_LAUNCH : CL_LINK_PRECONDITION,
         .is_call = origin->kind != CL_EDGE_PRECONDITION && origin->kind != CL_EDGE_ANY,
+        .is_inferred = edge.kind == CL_EDGE_INFERRED,
     };
     if (launches && gate->vertex.created != CL_NO_TIME)
         link.arrival = gate->vertex.created;
@@ -86,6 +87,8 @@ static int64_t add_edge_links(cl_gate *gate)
         gate->in_cycle |= origin.in_cycle;
         if (!origin.slot)
             continue;
+        if (edge.kind == CL_EDGE_INFERRED)
+            doubt = CL_ANY_TIME;
         if (is_early_launch(gate, edge, &origin))
             doubt = CL_MAX(doubt, gate->vertex.created + 1);
         if (is_impossible(gate, &origin)) {
@@ -182,9 +185,12 @@ void cl_gate_read(cl_gate *gate, cl_vertex_slot slot)
     if (!copy_edges(gate, slot))
         return;
     if (vertex->parent)
-        add_link(
-            gate,
-            (cl_link){{vertex->start, slot - 1}, vertex->start, 0, slot - 1, CL_LINK_OWN, true});
+        add_link(gate, (cl_link){{vertex->start, slot - 1},
+                                 vertex->start,
+                                 0,
+                                 slot - 1,
+                                 CL_LINK_OWN,
+                                 .is_call = true});
     int64_t doubt = add_edge_links(gate);
     gate->last = gate->deciding = last_link(gate);
     if (vertex->kind == CL_KIND_EVENT)

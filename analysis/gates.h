@@ -20,7 +20,8 @@ typedef struct {
     int64_t slack;         /* how much later it could have come at no cost */
     cl_vertex_slot origin; /* what `from` comes down to, on a track */
     cl_link_sort sort;
-    bool is_call; /* it leaves from the middle of its origin */
+    bool is_call;     /* it leaves from the middle of its origin */
+    bool is_inferred; /* the log does not say it */
 } cl_link;
 
 typedef struct {

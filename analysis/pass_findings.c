@@ -233,6 +233,6 @@ const cl_pass cl_findings_pass = {
     .stage = "Looking for causes",
     .needs = "critical_path",
     .documents = "findings",
-    .revision = 2,
+    .revision = 3,
     .run = find_findings,
 };

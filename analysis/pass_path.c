@@ -15,6 +15,7 @@ typedef struct {
     uint32_t name;
     uint8_t kind;
     bool folded;
+    bool inferred;
 } stored_step;
 
 typedef struct {
@@ -58,7 +59,8 @@ static void note_step(finding *path, size_t number)
     for (cl_scope scope = 0; scope < CL_SCOPE_COUNT; scope++)
         cl_totals_add(&path->totals[scope], step, stop);
     const cl_vertex *vertex = cl_vertex_at(path->graph, step->slot);
-    stored_step stored = {step->start, vertex->id, step->gap, CL_KIND_GAP, step->in_runtime};
+    stored_step stored = {step->start, vertex->id,       step->gap,
+                          CL_KIND_GAP, step->in_runtime, step->inferred};
     if (!step->gap) {
         stored.name = cl_names_of_vertex(&path->names, step->slot);
         stored.kind = vertex->kind;
@@ -80,13 +82,15 @@ static void fold_steps(finding *path)
     int64_t longest = 0;
     for (size_t i = 0; i < path->walk.steps.count && !path->graph->failed; i++) {
         stored_step step = path->steps.items[i];
-        bool continues = step.folded && i && path->steps.items[i - 1].folded;
+        bool continues = step.folded && i && path->steps.items[i - 1].folded &&
+                         path->steps.items[i - 1].inferred == step.inferred;
         int64_t length = step.kind == CL_KIND_GAP ? 0 : cl_walk_stop(&path->walk, i) - step.start;
         if (continues && length > longest)
             cl_vec_last(&path->steps)->about_id = step.about_id;
         longest = continues ? CL_MAX(longest, length) : length;
         if (step.folded)
-            step = (stored_step){step.start, step.about_id, name, CL_KIND_RUNTIME, false};
+            step = (stored_step){step.start,      step.about_id, name,
+                                 CL_KIND_RUNTIME, false,         step.inferred};
         if (!continues)
             cl_graph_allocated(path->graph, cl_vec_push(&path->steps, step));
     }
@@ -147,7 +151,8 @@ static int write_rows(cl_writer *writer, const lane_steps *source, cl_error *err
             .operation = (uint64_t)source->steps[i].about_id,
             .track = (uint32_t)source->lane->track_id,
             .name = box.name,
-            .attributes = source->steps[i].folded ? CL_PATH_FOLDED : 0,
+            .attributes = source->steps[i].folded * CL_PATH_FOLDED +
+                          source->steps[i].inferred * CL_PATH_INFERRED,
             .kind = box.kind,
         };
         cl_run_add_interval(&rows, &interval);
@@ -213,8 +218,10 @@ static int write_catalog(finding *path, cl_error *error)
     cl_writer *writer = path->run->writer;
     int64_t count = (int64_t)path->steps.count;
     if (cl_pass_seal(path->run, error) ||
-        cl_writer_insert(writer, error, "INSERT INTO attributes VALUES(?, '{\"folded\":true}')",
-                         "i", (int64_t)CL_PATH_FOLDED) ||
+        cl_writer_insert(writer, error,
+                         "INSERT INTO attributes SELECT value, json_object('folded', value & ? > 0,"
+                         " 'inferred', value & ? > 0) FROM json_each('[1, 2, 3]')",
+                         "ii", (int64_t)CL_PATH_FOLDED, (int64_t)CL_PATH_INFERRED) ||
         cl_writer_insert(writer, error,
                          "INSERT INTO nodes(node, offset_ns, start_ns, stop_ns, interval_count,"
                          " tracked_count) VALUES(0, 0, ?, ?, ?, ?)",
@@ -264,6 +271,12 @@ static json_t *list_warnings(const finding *path)
                        json_sprintf("the path begins %s into the run; the logs do not say what "
                                     "held up its first step, which is often the start of the nodes",
                                     cl_duration_text(path->unknown_start).text));
+    int64_t inferred = path->totals[CL_SCOPE_FULL].inferred;
+    list = add_warning(
+        list, "inferred_cause", inferred > 0,
+        json_sprintf("%s of the path is inferred, and not counted as explained: the logs do not "
+                     "say what a task waited for, so the path takes its child that ended last",
+                     cl_duration_text(inferred).text));
     list = add_warning(list, "unknown_launch", path->walk.dead_ends,
                        json_string("nothing in the logs launched some steps; the path goes on from "
                                    "what ran before them on the same processor"));
@@ -319,6 +332,6 @@ const cl_pass cl_path_pass = {
     .needs = "clock",
     .facts = "critical_path_ns",
     .documents = "critical_path",
-    .revision = 3,
+    .revision = 4,
     .run = find_path,
 };

@@ -172,6 +172,6 @@ const cl_pass cl_slack_pass = {
     .needs = "critical_path_ns",
     .facts = "slack_ns",
     .documents = "slack",
-    .revision = 3,
+    .revision = 4,
     .run = find_slack,
 };

@@ -53,6 +53,7 @@ static cl_visit read_step(void *context, const cl_segment *segment)
         .interval_id = is_real ? (int64_t)stored.operation : 0,
         .about_id = (int64_t)stored.operation,
         .count = CL_MAX(segment->count, 1),
+        .inferred = stored.attributes & CL_PATH_INFERRED,
     };
     return step.name ? reading->take(reading, &step, &stored) : CL_FAILED;
 }
@@ -110,7 +111,7 @@ static cl_visit add_to_totals(const step_reading *reading, const cl_step *step,
     cl_totals *totals = reading->context;
     cl_graph *graph = totals->names->graph;
     cl_walk_step counted = {step->start, cl_graph_slot(graph, step->about_id), CL_NO_GAP,
-                            stored->attributes == CL_PATH_FOLDED};
+                            stored->attributes & CL_PATH_FOLDED, step->inferred};
     /* The reasons are the first names. */
     if (step->kind == CL_KIND_GAP)
         counted.gap = (uint8_t)CL_MIN(stored->name, CL_GAP_UNKNOWN);
@@ -177,6 +178,8 @@ void cl_step_add_json(cl_buffer *out, const cl_step *step)
     if (step->kind == CL_KIND_GAP)
         cl_json_add_text(out, ",\"reason\":", step->name);
     cl_json_add_integer(out, ",\"node\":", cl_id_node(step->about_id));
+    if (step->inferred)
+        cl_buffer_add_text(out, ",\"inferred\":true");
     if (step->count > 1)
         cl_json_add_integer(out, ",\"count\":", step->count);
 }

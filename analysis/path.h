@@ -7,10 +7,10 @@
 #include "analysis/results.h"
 #include "analysis/totals.h"
 
-/* How a step is stored: on this track, with what it is about as its operation. In the full scope,
- * one that the other scope folds has these attributes. */
+/* How a step is stored: on this track, with what it is about as its operation. Its attributes are
+ * a sum of these; a step is folded if the application scope hides it. */
 #define CL_PATH_TRACK(scope) ((uint32_t)(scope) + 1)
-enum { CL_PATH_FOLDED = 1 };
+enum { CL_PATH_FOLDED = 1, CL_PATH_INFERRED = 2 };
 
 typedef struct {
     cl_reader *reader; /* the profile's */
@@ -28,6 +28,7 @@ typedef struct {
     int64_t interval_id; /* 0 for a gap and for the runtime */
     int64_t about_id;    /* the interval; what a gap held up; the runtime's longest piece */
     int64_t count;       /* of steps merged; the other fields describe the longest */
+    bool inferred;
 } cl_step;
 
 /* It may use the profile's reader. */

@@ -74,10 +74,13 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
     const cl_vertex *vertex = cl_vertex_at(graph, step->slot);
     bool folds = totals->scope == CL_SCOPE_APPLICATION;
     bool folded = folds && step->in_runtime;
-    piece whole = {step->start, stop - step->start, vertex->id, !(folded && totals->in_runtime)};
+    bool continues = folded && totals->in_runtime && step->inferred == totals->was_inferred;
+    piece whole = {step->start, stop - step->start, vertex->id, !continues};
+    totals->was_inferred = step->inferred;
     totals->in_runtime = folded;
     totals->steps += whole.is_new;
     totals->time += whole.length;
+    totals->inferred += step->inferred ? whole.length : 0;
     totals->added++;
 
     bool is_gap = step->gap && !folded;
@@ -184,12 +187,13 @@ static json_t *list_tally(const cl_totals *totals, grouping by, cl_tally *tally)
 
 json_t *cl_totals_json(cl_totals *totals)
 {
-    int64_t explained = totals->time - totals->gaps[CL_GAP_UNKNOWN].time;
+    int64_t explained = totals->time - totals->gaps[CL_GAP_UNKNOWN].time - totals->inferred;
     for (size_t reason = 0; reason < CL_GAP_COUNT; reason++)
         totals->gaps[reason].key = reason;
     const cl_json_member members[] = {
         {"step_count", json_integer(totals->steps)},
         {"explained_ns", json_integer(explained)},
+        {"inferred_ns", json_integer(totals->inferred)},
         {"explained_share", json_real(totals->time ? (double)explained / (double)totals->time : 1)},
         {"by_kind", list_tally(totals, BY_KIND, &totals->kinds)},
         {"by_gap", list_rows(totals, BY_GAP, totals->gaps, CL_GAP_COUNT)},

@@ -33,7 +33,9 @@ typedef struct {
     int64_t steps;
     int64_t added;
     int64_t time;
+    int64_t inferred;
     bool in_runtime; /* the last step was folded */
+    bool was_inferred;
     uint32_t runtime_name;
     cl_total spare; /* takes the sums when there is no memory */
     cl_total gaps[CL_GAP_COUNT];

@@ -18,10 +18,10 @@ typedef struct {
     int64_t time;           /* the path is known from here on */
     cl_vertex_slot held_up; /* the owner of the step that starts then */
     bool in_runtime;        /* likewise */
+    int64_t inferred_from;  /* the start of the last wait whose cause was inferred */
 } walker;
 
-/* Extends the path back to `start`, if that is earlier. */
-static void add_step(walker *at, int64_t start, cl_vertex_slot slot, cl_gap_reason gap)
+static void add_piece(walker *at, int64_t start, cl_vertex_slot slot, cl_gap_reason gap)
 {
     start = CL_MAX(start, at->walk->start);
     if (start >= at->time)
@@ -32,14 +32,23 @@ static void add_step(walker *at, int64_t start, cl_vertex_slot slot, cl_gap_reas
     }
     at->in_runtime &= gap != CL_GAP_UNKNOWN;
     at->time = start;
+    bool inferred = start >= at->inferred_from && gap != CL_GAP_UNKNOWN;
     cl_walk_step *last = at->walk->steps.count ? cl_vec_last(&at->walk->steps) : NULL;
-    if (last && last->slot == slot && last->gap == gap) {
+    if (last && last->slot == slot && last->gap == gap && last->inferred == inferred) {
         last->start = start;
         return;
     }
-    cl_walk_step step = {start, slot, (uint8_t)gap, at->in_runtime};
+    cl_walk_step step = {start, slot, (uint8_t)gap, at->in_runtime, inferred};
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a vector with room has items
     cl_graph_allocated(at->graph, cl_vec_push(&at->walk->steps, step));
+}
+
+/* Extends the path back to `start`, if that is earlier. */
+static void add_step(walker *at, int64_t start, cl_vertex_slot slot, cl_gap_reason gap)
+{
+    if (start < at->inferred_from)
+        add_piece(at, at->inferred_from, slot, gap);
+    add_piece(at, start, slot, gap);
 }
 
 static void add_gap(walker *at, int64_t start, cl_gap_reason reason)
@@ -103,6 +112,8 @@ static cl_vertex_slot pass_gate(walker *at, cl_vertex_slot slot)
     add_gap(at, gate->ready, CL_GAP_DISPATCH);
     if (!link)
         return 0;
+    if (link->is_inferred)
+        at->inferred_from = CL_MIN(at->inferred_from, gate->vertex.start);
     at->walk->dead_ends += !gate->last;
     cl_point source = cl_link_source(at->graph, link);
     /* Clocks can put a cause after its effect. The path never goes forwards. */
@@ -125,7 +136,7 @@ static void reverse_steps(cl_walk *walk)
 void cl_walk_to(cl_graph *graph, cl_point end, cl_walk *walk)
 {
     *walk = (cl_walk){.start = CL_MIN(graph->profile->start, end.time), .stop = end.time};
-    walker at = {.graph = graph, .walk = walk, .time = end.time};
+    walker at = {.graph = graph, .walk = walk, .time = end.time, .inferred_from = INT64_MAX};
     cl_gate_init(&at.gate, graph);
     cl_graph_allocated(graph, cl_vec_resize(&at.visits, graph->slot_count));
     cl_progress_begin(graph->progress, walk->stop - walk->start);

@@ -22,6 +22,7 @@ typedef struct {
     cl_vertex_slot slot; /* what ran; for a gap, what it held up */
     uint8_t gap;
     bool in_runtime; /* the application scope folds it */
+    bool inferred;   /* it stands in for a wait whose cause the log does not give */
 } cl_walk_step;
 
 typedef struct {

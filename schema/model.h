@@ -58,7 +58,8 @@ typedef enum { CL_KINDS(CL_KIND_CONSTANT) CL_KIND_COUNT } cl_kind;
     X(PRECONDITION, "precondition") \
     X(TRIGGER, "trigger")           \
     X(ANY, "any")                   \
-    X(MESSAGE, "message")
+    X(MESSAGE, "message")           \
+    X(INFERRED, "inferred")
 
 #define CL_EDGE_CONSTANT(name, text) CL_EDGE_##name,
 typedef enum { CL_EDGE_KINDS(CL_EDGE_CONSTANT) CL_EDGE_KIND_COUNT } cl_edge_kind;

@@ -1,4 +1,4 @@
-/* Launches in releases that do not log them, from what is logged: each item's operation, each
+/* Causes in releases that do not log them, from what is logged: each item's operation, each
  * operation's parent, and the times. What this cannot tell is left for the path to call unknown. */
 #include "importer/legion/reader.h"
 
@@ -69,12 +69,12 @@ static int64_t only_runner(const deducing *logs, int64_t operation, int64_t time
     return found;
 }
 
-static void add_launch(deducing *logs, int64_t from, int64_t at, int64_t to)
+static void add_cause(deducing *logs, int64_t from, int64_t at, int64_t to, cl_edge_kind kind)
 {
     cl_key *key = &logs->keys.items[from];
     if (!*key)
         *key = lg_new_key_for(logs->part, (uint32_t)from);
-    cl_part_add_cause(logs->part, (cl_cause){at, (uint32_t)to, *key, CL_EDGE_LAUNCH});
+    cl_part_add_cause(logs->part, (cl_cause){at, (uint32_t)to, *key, kind});
 }
 
 /* A task hands its own wrap-up to a meta-task, which waits for the task's end: on a GPU, that is
@@ -105,12 +105,12 @@ static void deduce_launch(deducing *logs, const cl_map *tasks, int64_t number, i
         if (parent) {
             int64_t at = last_running(logs, parent, latest);
             if (parent != number && at >= items[parent].start)
-                add_launch(logs, parent, at, number);
+                add_cause(logs, parent, at, number, CL_EDGE_LAUNCH);
             return;
         }
         int64_t runner = only_runner(logs, operation, created, number);
         if (runner) {
-            add_launch(logs, runner, created, number);
+            add_cause(logs, runner, created, number, CL_EDGE_LAUNCH);
             add_wrap_up(logs, runner, number);
             return;
         }
@@ -119,6 +119,48 @@ static void deduce_launch(deducing *logs, const cl_map *tasks, int64_t number, i
         latest = sighting ? CL_MIN(latest, sighting->value) : latest;
         operation = above ? above->value : 0;
     }
+}
+
+/* The task above an operation, or 0. */
+static int64_t parent_task(const deducing *logs, const cl_map *tasks, int64_t operation)
+{
+    int64_t parent = 0;
+    for (int climbed = 0; operation && !parent && climbed < MOST_CLIMBED; climbed++) {
+        const cl_pair *above = find(&logs->reader->lineage, operation);
+        operation = above ? above->value : 0;
+        parent = operation ? cl_map_get(tasks, (uint64_t)operation) : 0;
+    }
+    return parent;
+}
+
+/* A task mostly waits for its own children. Of those that ended during a wait with no logged cause,
+ * the last is taken as its cause, with a kind of edge that says so. */
+static void infer_causes_of_waits(deducing *logs, const cl_map *tasks)
+{
+    cl_part *part = logs->part;
+    const cl_item *items = part->items.items;
+    CL_VEC(uint32_t) causes = {0}; /* for each of `waits` */
+    part->failed |= cl_vec_resize(&causes, logs->waits.count) != 0;
+    for (size_t number = 1; number < part->items.count && !part->failed; number++) {
+        const cl_item *child = &items[number];
+        if (child->nested || !cl_kind_is_work(cl_item_style(part, child)->kind))
+            continue;
+        int64_t parent = parent_task(logs, tasks, (int64_t)child->operation);
+        size_t end = end_of_started(part, &logs->waits, parent, child->stop - 1);
+        if (!parent || !end || logs->waits.items[end - 1].key != parent)
+            continue;
+        const cl_item *wait = &items[logs->waits.items[end - 1].value];
+        uint32_t *cause = &causes.items[end - 1];
+        if (cl_item_style(part, wait)->kind == CL_KIND_BLOCKED && !wait->has_causes &&
+            child->stop <= wait->stop && (!*cause || items[*cause].stop < child->stop))
+            *cause = (uint32_t)number;
+    }
+    for (size_t i = 0; i < causes.count; i++) {
+        if (causes.items[i])
+            add_cause(logs, causes.items[i], CL_NO_TIME, logs->waits.items[i].value,
+                      CL_EDGE_INFERRED);
+    }
+    cl_vec_free(&causes);
 }
 
 /* From (time, item) to the form of `waits`, or else of `sightings`. */
@@ -162,7 +204,7 @@ static void index_items(deducing *logs, cl_map *tasks)
     sort_by_owner(part, &logs->sightings, false);
 }
 
-static void deduce_launches(lg_reader *reader)
+static void deduce_causes(lg_reader *reader)
 {
     cl_part *part = reader->part;
     deducing logs = {.reader = reader, .part = part};
@@ -176,13 +218,16 @@ static void deduce_launches(lg_reader *reader)
     part->failed |= cl_sort_pairs(reader->lineage.items, reader->lineage.count) ||
                     cl_vec_resize(&logs.keys, part->items.count);
     index_items(&logs, &tasks);
-    for (size_t number = 1; number < part->items.count && !part->failed; number++) {
+    size_t end = reader->lacks_creators ? part->items.count : 0;
+    for (size_t number = 1; number < end && !part->failed; number++) {
         const cl_item *item = &part->items.items[number];
         int64_t created = creation_of(part, item);
         if (created != CL_NO_TIME && !part->launches.items[item->link].creator &&
             cl_item_style(part, item)->kind != CL_KIND_INSTANCE)
             deduce_launch(&logs, &tasks, (int64_t)number, created);
     }
+    if (!part->failed)
+        infer_causes_of_waits(&logs, &tasks);
     cl_map_free(&tasks);
     cl_vec_free(&logs.owners);
     cl_vec_free(&logs.waits);
@@ -202,8 +247,8 @@ static void add_unknown_preconditions(cl_part *part)
 
 void lg_finish_launches(lg_reader *reader)
 {
-    if (reader->lacks_creators)
-        deduce_launches(reader);
+    if (reader->lacks_creators || reader->lacks_preconditions)
+        deduce_causes(reader);
     if (reader->lacks_preconditions)
         add_unknown_preconditions(reader->part);
 }

@@ -386,8 +386,8 @@ void lg_finish_spy(lg_reader *reader)
     if (has_joined)
         cl_warn(&part->warnings, "spy_no_waits", 1,
                 "the events come from Legion Spy, which does not say what a running task waited "
-                "for, so the path cannot go back through such a wait; ask for the path to a task, "
-                "a copy or a partition instead (critline path --end NAME)");
+                "for, so the path can only infer the cause of such a wait; the path to a task, a "
+                "copy or a partition is surer (critline path --end NAME)");
     if (!has_lines)
         cl_warn(&part->warnings, "spy_missing_node", 1,
                 "%s: no Legion Spy log has lines of node %" PRId64, part->source, part->node);

@@ -196,7 +196,14 @@ test('launches are deduced from operations, and what they leave open is unknown'
         ['unknown', 6 * MS],
         ['waiting', 50 * MS],
     ]);
-    assert.deepEqual(workTo(profile, 'main'), []);
+    const children = stepsTo(profile, 'main').filter(({ name }) => name === 'mapped');
+    assert.deepEqual(
+        children.map(({ start_ns, inferred }) => [start_ns, inferred]),
+        [
+            [8 * MS, undefined],
+            [10 * MS, true],
+        ],
+    );
 });
 
 test('an old path goes from a wrap-up into its task, even by a kernel that starts early', () => {
@@ -234,4 +241,21 @@ test('the real Spy run has the chain, and its consumer was launched late', needs
         last.map(({ name }) => name),
         ['Deferred Task Launch', 'launch', 'dispatch', 'consume'],
     );
+});
+
+test("an old task's wait leads to its child, as inferred and not as explained", needsShared, () => {
+    const profile = importRun(sharedRun('ranges-24.06'));
+    const answer = ask('path', profile, '--scope', 'full');
+    const length = (steps) => steps.reduce((sum, step) => sum + step.stop_ns - step.start_ns, 0);
+    const inferred = answer.steps.filter((step) => step.inferred);
+    const children = answer.steps.filter(({ kind, name }) => kind === 'task' && name === 'child');
+    assert.ok(children.length && children.every((step) => step.inferred));
+    assert.equal(answer.inferred_ns, length(inferred));
+    const sure = answer.steps.filter((step) => !step.inferred && step.reason !== 'unknown');
+    assert.equal(answer.explained_ns, length(sure));
+    assert.ok(answer.warnings.some(({ code }) => code === 'inferred_cause'));
+
+    const [{ start_ns, stop_ns }] = children;
+    const part = ask('path', profile, '--start', `${start_ns}ns`, '--stop', `${stop_ns}ns`);
+    assert.deepEqual([part.inferred_ns, part.explained_ns], [stop_ns - start_ns, 0]);
 });

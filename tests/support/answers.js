@@ -35,7 +35,10 @@ export function assertSoundPath(path) {
     const timeOf = (wanted) => sum(path.steps.filter(wanted), (s) => s.stop_ns - s.start_ns);
     assertTiled(path.steps, path.start_ns, path.stop_ns);
     assert.equal(path.step_count, path.steps.length);
-    assert.equal(path.explained_ns, span - timeOf(({ reason }) => reason === 'unknown'));
+    assert.equal(
+        path.explained_ns,
+        span - timeOf((step) => step.reason === 'unknown' || step.inferred),
+    );
     for (const row of path.by_kind)
         assert.equal(
             row.ns,

@@ -15,6 +15,7 @@ libcritline_a_SOURCES += \
 	analysis/filter_terms.h \
 	analysis/findings/account.c \
 	analysis/findings/allocations.c \
+	analysis/findings/devices.c \
 	analysis/findings/findings.h \
 	analysis/findings/idle.c \
 	analysis/findings/rules.c \

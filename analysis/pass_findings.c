@@ -28,7 +28,8 @@ static void note_step(audit *pass, const cl_seen_step *step)
     if (!step->gap && stretch.stop - stretch.start > inquiry->longest.stop - inquiry->longest.start)
         inquiry->longest = stretch;
     cl_kind top = cl_vertex_at(inquiry->graph, step->vertex.top)->kind;
-    bool is_code = !step->vertex.in_runtime && (top == CL_KIND_TASK || top == CL_KIND_KERNEL);
+    bool is_code = !step->vertex.in_runtime &&
+                   (top == CL_KIND_TASK || top == CL_KIND_KERNEL || top == CL_KIND_TARGET_TASK);
     if (step->gap ? step->gap != CL_GAP_UNKNOWN : !is_code)
         return;
     cl_useful_step useful = {stretch.start, stretch.stop, pass->useful_time};
@@ -137,6 +138,8 @@ static void apply_rule(cl_inquiry *inquiry, const cl_finding_rule *rule, cl_acco
         return;
     cl_account_sort(account);
     cl_verdict verdict = {.advice = rule->advice, .cost = account->time};
+    if (rule->openmp_advice && cl_is_openmp_run(inquiry))
+        verdict.advice = rule->openmp_advice;
     rule->judge(inquiry, account, &verdict);
     int64_t least = (inquiry->stop - inquiry->start) / 100 * rule->least_percent;
     if (verdict.cost >= CL_MAX(least, LEAST_COST_NS)) {

@@ -52,7 +52,7 @@ static cl_vertex_slot count_ranges(cl_totals *totals, const cl_walk_step *step, 
     bool is_innermost = true;
     for (cl_vertex_slot slot = step->slot; slot;) {
         const cl_vertex *vertex = cl_vertex_at(totals->names->graph, slot);
-        if (vertex->kind != CL_KIND_RANGE) {
+        if (vertex->kind != CL_KIND_RANGE && vertex->kind != CL_KIND_CONSTRUCT) {
             owner = owner || cl_kind_is_wait(vertex->kind) ? owner : slot;
         } else if (!step->gap) {
             uint32_t name = cl_names_of_vertex(totals->names, slot);

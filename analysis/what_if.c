@@ -14,7 +14,7 @@
 static bool can_scale(cl_kind kind)
 {
     return cl_kind_is_work(kind) || cl_kind_is_runtime(kind) || kind == CL_KIND_RANGE ||
-           kind == CL_KIND_RUNTIME;
+           kind == CL_KIND_CONSTRUCT || kind == CL_KIND_RUNTIME;
 }
 
 static int parse_kind(const char *text, cl_scale *scale, cl_error *error)

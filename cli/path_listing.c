@@ -63,6 +63,7 @@ static const char *relation_of(cl_kind kind)
     case CL_KIND_RUNTIME:
         return "longest piece:";
     case CL_KIND_RANGE:
+    case CL_KIND_CONSTRUCT:
     case CL_KIND_MAPPER_CALL:
     case CL_KIND_RUNTIME_CALL:
         return "in";

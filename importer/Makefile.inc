@@ -52,6 +52,21 @@ libcritline_a_SOURCES += \
 	importer/legion/times.c \
 	importer/legion/transfers.c \
 	importer/legion/waits.c \
+	importer/openmp/events.h \
+	importer/openmp/feed.c \
+	importer/openmp/model.h \
+	importer/openmp/names.c \
+	importer/openmp/ompt.h \
+	importer/openmp/replay.c \
+	importer/openmp/running.c \
+	importer/openmp/target.c \
+	importer/openmp/tasks.c \
+	importer/openmp/teams.c \
+	importer/openmp/text.c \
+	importer/openmp/text.h \
+	importer/openmp/text_line.c \
+	importer/openmp/text_line.h \
+	importer/openmp/waits.c \
 	importer/run_check.c \
 	importer/warnings.c \
 	importer/warnings.h

@@ -1,10 +1,12 @@
 #include "importer/formats.h"
 
 #include "importer/legion/legion.h"
+#include "importer/openmp/text.h"
 
 static const cl_format *const formats[] = {
     &cl_legion_binary_format,
     &cl_legion_text_format,
+    &cl_omp_text_format,
 };
 
 const cl_supplement_format *const cl_supplement = &cl_legion_spy_format;

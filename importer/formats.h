@@ -11,6 +11,7 @@ typedef struct {
     int64_t node;
     int64_t node_count;
     int64_t zero_time; /* on the wall clock, in ns */
+    int64_t origin;    /* its first time, if its clock does not start with the run */
     uint64_t host;     /* this and the next two are hashes */
     uint64_t writer;   /* the same in all logs of a run */
     uint64_t identity; /* the same only in copies of one log */

@@ -11,6 +11,7 @@ typedef struct {
     const cl_inputs *inputs;
     cl_progress *progress;
     cl_supplements *supplements;
+    int64_t origin;
     cl_build build;
 } import_job;
 
@@ -26,6 +27,7 @@ static int read_log(import_job *job, const cl_log *log, cl_part *part, cl_error 
     if (!status) {
         status = cl_part_init(part, log->header.node, log->path) ? cl_fail_memory(error) : 0;
         part->supplements = job->supplements;
+        part->origin = job->origin;
         if (!status)
             status = log->format->read(&stream, part, error);
         if (!status && cl_stream_is_bomb(&stream))
@@ -107,7 +109,18 @@ static int run_phases(import_job *job, const char *format, cl_error *error)
     if (cl_writer_seal(build->writer, error) || cl_write_catalog(build, error) ||
         check_cancelled(job, error))
         return -1;
-    return cl_writer_publish(build->writer, format, 0, edge_count, error);
+    return cl_writer_publish(build->writer, format, job->origin, edge_count, error);
+}
+
+static int64_t earliest_origin(const cl_inputs *inputs)
+{
+    int64_t earliest = 0;
+    for (size_t i = 0; i < inputs->logs.count; i++) {
+        int64_t origin = inputs->logs.items[i].header.origin;
+        if (origin > 0 && (!earliest || origin < earliest))
+            earliest = origin;
+    }
+    return earliest;
 }
 
 int cl_import(const cl_inputs *inputs, const char *output, const cl_import_options *options,
@@ -117,6 +130,7 @@ int cl_import(const cl_inputs *inputs, const char *output, const cl_import_optio
     cl_workers workers;
     cl_workers_init(&workers, options->jobs);
     import_job job = {.inputs = inputs, .progress = options->progress};
+    job.origin = earliest_origin(inputs);
     cl_build *build = &job.build;
     build->workers = &workers;
     build->clock = options->clock;

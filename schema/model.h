@@ -47,7 +47,9 @@ static inline uint32_t cl_id_index(int64_t id)
     X(INSTANCE, "instance")         \
     X(INSTANT, "instant")           \
     X(GAP, "gap")                   \
-    X(RUNTIME, "runtime")
+    X(RUNTIME, "runtime")           \
+    X(TARGET_TASK, "target_task")   \
+    X(CONSTRUCT, "construct")
 
 #define CL_KIND_CONSTANT(name, text) CL_KIND_##name,
 typedef enum { CL_KINDS(CL_KIND_CONSTANT) CL_KIND_COUNT } cl_kind;
@@ -79,7 +81,7 @@ static inline bool cl_kind_is_wait(cl_kind kind)
 static inline bool cl_kind_is_work(cl_kind kind)
 {
     return kind == CL_KIND_TASK || kind == CL_KIND_KERNEL || kind == CL_KIND_COPY ||
-           kind == CL_KIND_FILL || kind == CL_KIND_PARTITION;
+           kind == CL_KIND_FILL || kind == CL_KIND_PARTITION || kind == CL_KIND_TARGET_TASK;
 }
 
 static inline bool cl_kind_is_runtime(cl_kind kind)

@@ -76,7 +76,14 @@ typedef struct {
 
     void (*judge)(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict);
     const char *advice;
+    const char *openmp_advice; /* NULL if that holds for an OpenMP program too */
 } cl_finding_rule;
+
+static inline bool cl_is_openmp_run(const cl_inquiry *inquiry)
+{
+    const char *format = inquiry->graph->profile->format;
+    return strcmp(format, "recording") == 0 || strcmp(format, "ompt-text") == 0;
+}
 
 /* Ends with a row of zeros. */
 extern const cl_finding_rule cl_finding_rules[];
@@ -93,6 +100,7 @@ void cl_account_free(cl_account *account);
 /* The rules that have files of their own. */
 bool cl_take_allocation(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account);
 bool cl_take_wait(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account);
+void cl_survey_device_waits(cl_inquiry *inquiry, cl_account *account);
 void cl_survey_idleness(cl_inquiry *inquiry, cl_account *account);
 
 #endif

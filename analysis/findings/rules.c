@@ -160,6 +160,14 @@ static void judge_waits(cl_inquiry *inquiry, const cl_account *account, cl_verdi
                      first_name(inquiry, account), cl_duration_text(verdict->cost).text);
 }
 
+static void judge_device_waits(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    verdict->cost = CL_MIN(account->time, inquiry->stop - inquiry->start);
+    cl_buffer_printf(&verdict->title, "The host waits for devices for %s%s",
+                     cl_duration_text(account->time).text,
+                     account->count > 1 ? ", summed over its waits" : "");
+}
+
 static void judge_idleness(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
     cl_buffer_printf(&verdict->title, "The average %s runs no task for %s of the run",
@@ -179,7 +187,9 @@ const cl_finding_rule cl_finding_rules[] = {
                "of their own. Any skew left between the clocks is part of this figure."},
     {"copies", .least_percent = 5, .take = take_transfer, .judge = judge_transfers,
      .advice = "Map tasks where their data already is, ask only for the fields that they use, and "
-               "discard contents that they overwrite."},
+               "discard contents that they overwrite.",
+     .openmp_advice = "Keep data on the device between regions with `target data`, and map `to` or "
+                      "`from` alone where one is enough."},
     {"partitioning", .least_percent = 5, .take = take_partition, .judge = judge_partitions,
      .advice = "Compute each partition once and reuse it. Where the pieces are regular, an equal "
                "or restricted partition reads no field."},
@@ -188,14 +198,24 @@ const cl_finding_rule cl_finding_rules[] = {
                "the program does before it starts the runtime."},
     {"unexplained_time", .least_percent = 10, .take = take_unknown, .judge = judge_unknown,
      .advice = "Give critline every node's log, from a recent Legion with event records on, and "
-               "add -lg:prof_all_critical_arrivals if the program uses barriers."},
+               "add -lg:prof_all_critical_arrivals if the program uses barriers.",
+     .openmp_advice =
+         "Look at the import's warnings: a log that is cut short leaves waits with no cause."},
     {"runtime_overhead", .least_percent = 10, .take = take_runtime, .judge = judge_runtime,
      .advice = "Launch fewer and longer tasks, use index launches, trace loops that repeat, or add "
-               "utility processors (-ll:util)."},
+               "utility processors (-ll:util).",
+     .openmp_advice = "Make fewer and longer tasks and parallel regions, and run no more threads "
+                      "than there are cores."},
     {"long_wait", .is_symptom = true, .least_percent = 10, .take = cl_take_wait,
      .judge = judge_waits,
      .advice = "Pass futures to the tasks that need them, and wait later or less often, so that "
-               "the runtime can work ahead."},
+               "the runtime can work ahead.",
+     .openmp_advice =
+         "Wait later or less often: use `nowait` and `depend` in place of barriers and taskwaits."},
+    {"device_wait", .is_symptom = true, .least_percent = 1, .survey = cl_survey_device_waits,
+     .judge = judge_device_waits,
+     .advice = "Give the host work to do meanwhile, with `nowait` and `depend`, and move less "
+               "data. Device times are as the host saw them."},
     {"idle_processors", .is_symptom = true, .least_percent = 50, .survey = cl_survey_idleness,
      .judge = judge_idleness,
      .advice = "Shorten or split the path's longest steps, so that more work is ready at once, or "

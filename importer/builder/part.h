@@ -123,6 +123,7 @@ typedef struct cl_supplements cl_supplements;
 
 typedef struct {
     int64_t node;
+    int64_t origin; /* the earliest of the run's logs' (formats.h): stored times count from it */
     const char *source;                /* the log's path */
     uint32_t host;                     /* a text, or 0 */
     uint32_t details;                  /* a text of JSON, or 0 */

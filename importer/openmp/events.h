@@ -5,7 +5,7 @@
 #ifndef CRITLINE_IMPORTER_OPENMP_EVENTS_H
 #define CRITLINE_IMPORTER_OPENMP_EVENTS_H
 
-#include "importer/builder/part.h"
+#include "importer/builder/build.h"
 
 /* Each says which fields it uses, besides `thread` and `time`. The rest are 0. */
 typedef enum {

@@ -4,7 +4,14 @@ import { firstIndex } from '../util/math.js';
 
 /** @import {Entry} from './tile-format.js' */
 
-const NESTED_KINDS = new Set(['blocked', 'ready', 'range', 'mapper_call', 'runtime_call']);
+const NESTED_KINDS = new Set([
+    'blocked',
+    'ready',
+    'range',
+    'construct',
+    'mapper_call',
+    'runtime_call',
+]);
 
 /** @param {string} kind */
 export function isNested(kind) {

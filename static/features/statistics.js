@@ -22,10 +22,10 @@ const VIEWS = new Map([
     ['bottom-up', 'Bottom-up'],
 ]);
 const SINGLE_KINDS =
-    'task kernel range mapper_call runtime_call meta_task message copy fill partition instance';
+    'task target_task kernel range construct mapper_call runtime_call meta_task message copy fill partition instance';
 const KINDS = new Map([
     ['', 'All activity'],
-    ['task,kernel,range', 'Application'],
+    ['task,target_task,kernel,range,construct', 'Application'],
     ...SINGLE_KINDS.split(' ').map((kind) => /** @type {const} */ ([kind, formatKey(kind)])),
     ['blocked,ready', 'Waits'],
 ]);

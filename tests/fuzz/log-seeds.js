@@ -85,6 +85,38 @@ const SPY_LOG = printed(
     Operation Events 3 8000000000800001 8000000000300001`,
 );
 
+const CALLBACKS = `implicit_task task_data=1 endpoint=begin flags=initial
+    parallel_begin parallel_data=1 codeptr_ra=0x10
+    implicit_task parallel_data=1 task_data=2 endpoint=begin flags=implicit
+    work endpoint=begin work_type=single_executor
+    mutex_acquired kind=critical wait_id=1
+    mutex_released kind=critical wait_id=1
+    task_create new_task_data=3 flags=explicit_untied
+    dependences task_data=3 variable_0=0x20 type_0=inout
+    task_create new_task_data=4 flags=target_undeferred
+    dependences task_data=4 variable_0=0x20 type_0=in
+    sync_region_wait endpoint=begin kind=taskwait
+    task_schedule prior_task_data=2 prior_status=switch next_task_data=3
+    task_schedule prior_task_data=3 prior_status=detach next_task_data=4
+    target_emi endpoint=begin kind=target device_num=0
+    target_data_op_emi optype=transfer_to_device bytes=8
+    target_submit_emi endpoint=beginend
+    target_emi endpoint=end kind=target
+    task_schedule prior_task_data=3 prior_status=late_fulfill
+    task_schedule prior_task_data=4 prior_status=complete next_task_data=2
+    sync_region_wait endpoint=end kind=taskwait
+    sync_region_wait endpoint=begin kind=barrier_implicit
+    parallel_end parallel_data=1`
+    .split('\n')
+    .map((line) => line.trim().split(' '));
+
+/** The callbacks as a log, with `head` to begin each line. */
+function callbackLog(head) {
+    const fieldsOf = (fields) => fields.join(' | ').replaceAll('=', ' = ');
+    const lines = CALLBACKS.map(([name, ...fields], i) => `${head(name, i)} ${fieldsOf(fields)}\n`);
+    return Buffer.from(lines.join(''));
+}
+
 export function logSeeds() {
     const alone = new LegionLog();
     addWork(alone);
@@ -95,6 +127,8 @@ export function logSeeds() {
         zlib.gzipSync(alone.bytes()),
         together(...pair.map((log) => log.bytes())),
         TEXT_LOG,
+        callbackLog((name, i) => `[${name}_cb] tid = 1 | time_ns = ${100 + 10 * i} |`),
+        callbackLog((name) => `[0][callback_${name}]`),
         together(TEXT_LOG, SPY_LOG),
         unpacked(path.join(sample('ranges'), 'prof_0.gz')),
     ];

@@ -1,9 +1,10 @@
 # Each folder lists its own files in its Makefile.inc.
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(REQUIRED_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(REQUIRED_CFLAGS) $(LIBDW_CFLAGS) \
+	-DPKGLIBDIR='"$(pkglibdir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
 ARFLAGS = cr
-LDADD = libcritline.a $(REQUIRED_LIBS) $(ISAL_LIBS) -lm
+LDADD = libcritline.a $(REQUIRED_LIBS) $(ISAL_LIBS) $(LIBDW_LIBS) -ldl -lm
 
 bin_PROGRAMS = critline
 critline_SOURCES =
@@ -33,9 +34,10 @@ critline.service: build-aux/critline.service.in Makefile
 	$(AM_V_GEN)sed 's|[@]bindir@|$(bindir)|' $(srcdir)/build-aux/critline.service.in >$@
 
 # The same objects, linked into a program that needs no library. Debian has no static ISA-L, so the
-# files that use it are compiled again.
+# files that use it, or libdw, are compiled again.
 critline-static: $(critline_OBJECTS) libcritline.a
-	$(AM_V_CCLD)$(COMPILE) -UHAVE_ISAL $(LDFLAGS) -static -s -o $@ \
+	$(AM_V_CCLD)$(COMPILE) -UHAVE_ISAL -UHAVE_LIBDW $(LDFLAGS) -static -s -o $@ \
+		$(srcdir)/importer/recording/symbols.c \
 		$(srcdir)/base/inflate.c $(srcdir)/server/gzip.c $(critline_OBJECTS) \
 		libcritline.a $$($(SHELL) $(srcdir)/build-aux/static-libs.sh $(REQUIRED_PACKAGES)) -lm
 
@@ -45,5 +47,6 @@ include analysis/Makefile.inc
 include importer/Makefile.inc
 include server/Makefile.inc
 include export/Makefile.inc
+include recorder/Makefile.inc
 include cli/Makefile.inc
 include tests/Makefile.inc

@@ -25,6 +25,35 @@ AS_IF([test $have_isal = yes],
      AC_SUBST([ISAL_LIBS], [-lisal])],
     [test "$with_isal" = yes], [AC_MSG_ERROR([ISA-L was asked for, but is not installed])])
 
+# gcc has no omp-tools.h. Clang's serves, but its folder must come after gcc's own.
+AC_ARG_WITH([ompt],
+    [AS_HELP_STRING([--with-ompt=DIR], [the folder of omp-tools.h, to record OpenMP programs])],
+    [], [with_ompt=check])
+AC_MSG_CHECKING([for omp-tools.h])
+have_ompt=no
+AS_CASE([$with_ompt],
+    [no], [ompt_folders=],
+    [yes | check],
+        [ompt_folders="/usr/include $(echo /usr/lib/llvm-*/lib/clang/*/include /usr/lib*/clang/*/include)"],
+    [ompt_folders=$with_ompt])
+for folder in $ompt_folders; do
+    AS_IF([grep -qs ompt_callback_target_emi "$folder/omp-tools.h"], [have_ompt=$folder])
+done
+AC_MSG_RESULT([$have_ompt])
+AS_IF([test "$have_ompt" != no],
+    [AC_SUBST([OMPT_CFLAGS], ["-DHAVE_OMPT -idirafter $have_ompt"])],
+    [test "$with_ompt" != no && test "$with_ompt" != check],
+    [AC_MSG_ERROR([OMPT was asked for, but there is no omp-tools.h of OpenMP 5.1 or later])])
+
+AC_ARG_WITH([libdw],
+    [AS_HELP_STRING([--without-libdw], [leave the addresses in recordings unnamed])],
+    [], [with_libdw=check])
+have_libdw=no
+AS_IF([test "$with_libdw" != no], [PKG_CHECK_MODULES([LIBDW], [libdw], [have_libdw=yes], [:])])
+AS_IF([test $have_libdw = yes],
+    [AC_DEFINE([HAVE_LIBDW], [1], [libdw is installed.])],
+    [test "$with_libdw" = yes], [AC_MSG_ERROR([libdw was asked for, but is not installed])])
+
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes], [have_criterion=no])
 AM_CONDITIONAL([HAVE_CRITERION], [test $have_criterion = yes])
 
@@ -40,4 +69,6 @@ AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 AC_MSG_NOTICE([ISA-L (faster gzip): $have_isal])
+AC_MSG_NOTICE([omp-tools.h (recording OpenMP; Debian's libomp-19-dev): $have_ompt])
+AC_MSG_NOTICE([libdw (function names in recordings): $have_libdw])
 AC_MSG_NOTICE([Criterion (for make check): $have_criterion])

@@ -1,6 +1,8 @@
 critline_SOURCES += \
 	cli/cache.c \
 	cli/cache.h \
+	cli/child.c \
+	cli/child.h \
 	cli/command.h \
 	cli/command_cache.c \
 	cli/command_export.c \
@@ -9,6 +11,7 @@ critline_SOURCES += \
 	cli/command_passes.c \
 	cli/command_path.c \
 	cli/command_query.c \
+	cli/command_record.c \
 	cli/command_report.c \
 	cli/command_search.c \
 	cli/command_serve.c \
@@ -29,6 +32,8 @@ critline_SOURCES += \
 	cli/input.h \
 	cli/job.c \
 	cli/job.h \
+	cli/libgomp.c \
+	cli/libgomp.h \
 	cli/main.c \
 	cli/options.c \
 	cli/options.h \
@@ -38,10 +43,14 @@ critline_SOURCES += \
 	cli/path_report.h \
 	cli/question.c \
 	cli/question.h \
+	cli/recording.c \
+	cli/recording.h \
 	cli/region.c \
 	cli/region.h \
 	cli/runs.c \
 	cli/runs.h \
+	cli/selection_file.c \
+	cli/selection_file.h \
 	cli/serve_library.c \
 	cli/serve_library.h \
 	cli/serve_options.c \

@@ -31,6 +31,7 @@ typedef struct {
 #define CL_COMMANDS(X) \
     X(serve)           \
     X(import)          \
+    X(record)          \
     X(report)          \
     X(path)            \
     X(why)             \

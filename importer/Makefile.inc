@@ -67,6 +67,11 @@ libcritline_a_SOURCES += \
 	importer/openmp/text_line.c \
 	importer/openmp/text_line.h \
 	importer/openmp/waits.c \
+	importer/recording/reader.c \
+	importer/recording/recording.h \
+	importer/recording/symbols.c \
+	importer/recording/symbols.h \
+	importer/recording/troubles.c \
 	importer/run_check.c \
 	importer/warnings.c \
 	importer/warnings.h

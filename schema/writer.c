@@ -27,7 +27,7 @@ static int fail_sql(const cl_writer *writer, sqlite3 *database, cl_error *error)
 }
 
 /* `-o prof_0.gz prof_1.gz` is an easy slip, and the log may be the only copy. */
-static int check_replaceable(const char *path, cl_error *error)
+int cl_check_replaceable(const char *path, cl_error *error)
 {
     struct stat status;
     if (stat(path, &status) || (S_ISREG(status.st_mode) && status.st_size == 0))
@@ -91,7 +91,7 @@ static int write_empty_tables(cl_writer *writer, cl_error *error)
 int cl_writer_open(const char *path, cl_writer **writer, cl_error *error)
 {
     *writer = NULL;
-    if (check_replaceable(path, error))
+    if (cl_check_replaceable(path, error))
         return -1;
     cl_writer *opened = calloc(1, sizeof *opened);
     if (!opened)

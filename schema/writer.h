@@ -40,4 +40,7 @@ int cl_writer_insert(cl_writer *writer, cl_error *error, const char *sql, const 
 int cl_writer_publish(cl_writer *writer, const char *format, int64_t origin, int64_t edge_count,
                       cl_error *error);
 
+/* Fails if a file that is no profile is there. For asking before long work; writing asks too. */
+int cl_check_replaceable(const char *path, cl_error *error);
+
 #endif

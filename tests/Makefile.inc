@@ -1,6 +1,7 @@
 # `make check` runs the Criterion tests alone, and needs no Node.js. `./bootstrap test` runs all.
 
 EXTRA_DIST += tests/bench tests/browser tests/e2e tests/fuzz tests/oracle tests/package \
+	tests/programs \
 	tests/run.js tests/runner tests/support tests/unit/.clang-tidy
 
 if HAVE_CRITERION
@@ -46,7 +47,8 @@ lint format:
 	$(SHELL) $(srcdir)/bootstrap test $@ $(FILES)
 
 print-lint-flags:
-	@printf '%s\n' -std=c11 -I. -D_GNU_SOURCE $(DEFS) $(REQUIRED_CFLAGS) $(CRITERION_CFLAGS)
+	@printf '%s\n' -std=c11 -I. -D_GNU_SOURCE $(DEFS) $(REQUIRED_CFLAGS) $(CRITERION_CFLAGS) \
+		$(LIBDW_CFLAGS) $(OMPT_CFLAGS) -DPKGLIBDIR='"lib"'
 
 EXTRA_PROGRAMS = tests/bench/floor
 tests_bench_floor_SOURCES = tests/bench/floor.c

@@ -62,6 +62,7 @@ typedef struct {
 /* Any part may be unknown: NULL or 0. The texts are copied before the next question. */
 typedef struct {
     const char *function;
+    const char *symbol; /* the mangled name, if that differs */
     const char *file;
     int line;
 } cl_omp_place;

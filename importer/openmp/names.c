@@ -25,6 +25,8 @@ static void add_facts(cl_buffer *out, uint64_t code, cl_omp_place place)
     cl_buffer_printf(out, "\"address\":\"0x%" PRIx64 "\"", code);
     if (place.function)
         cl_json_add_text(out, ",\"function\":", place.function);
+    if (place.symbol)
+        cl_json_add_text(out, ",\"symbol\":", place.symbol);
     if (place.file)
         cl_json_add_text(out, ",\"file\":", place.file);
     if (place.file && place.line > 0)

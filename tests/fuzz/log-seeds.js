@@ -5,6 +5,7 @@ import zlib from 'node:zlib';
 
 import { LegionLog } from '../support/legion-log.js';
 import { sample } from '../support/paths.js';
+import { recordingSeed } from './recording-seed.js';
 
 /** Several logs as one input: see harness.h. */
 const together = (...logs) =>
@@ -126,6 +127,7 @@ export function logSeeds() {
         alone.bytes(),
         zlib.gzipSync(alone.bytes()),
         together(...pair.map((log) => log.bytes())),
+        recordingSeed(),
         TEXT_LOG,
         callbackLog((name, i) => `[${name}_cb] tid = 1 | time_ns = ${100 + 10 * i} |`),
         callbackLog((name) => `[0][callback_${name}]`),

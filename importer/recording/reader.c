@@ -1,0 +1,221 @@
+/* Feeds a recording's records to the OpenMP model. */
+#include <inttypes.h>
+
+#include "importer/recording/recording.h"
+#include "importer/recording/symbols.h"
+
+enum { WORD = sizeof(uint64_t), RECORD_START = 2 * WORD };
+
+/* Beyond any clock, yet safe to add to another. */
+#define LATEST_TIME (INT64_C(1) << 62)
+
+#define MODEL_TYPE(name, number) [number] = CL_OMP_##name,
+static const uint8_t model_types[] = {CL_REC_EVENTS(MODEL_TYPE)};
+
+typedef struct {
+    cl_part *part;
+    cl_rec_header header;
+    cl_omp_model *model;
+    cl_symbols symbols;
+    cl_intern labels;
+    cl_map wrappers; /* function address -> 1 if it is the user's, 2 if critline.f90's */
+} reading;
+
+static bool sniff(const uint8_t *bytes, size_t size)
+{
+    return size >= strlen(CL_REC_MAGIC) && !memcmp(bytes, CL_REC_MAGIC, strlen(CL_REC_MAGIC));
+}
+
+static bool is_time(int64_t time)
+{
+    return time >= 0 && time < LATEST_TIME;
+}
+
+static int read_header(cl_stream *stream, cl_rec_header *header, cl_error *error)
+{
+    if (!cl_stream_need(stream, sizeof *header))
+        return cl_fail(error, "the recording ends inside its header");
+    memcpy(header, stream->at, sizeof *header);
+    if (header->version == __builtin_bswap32(CL_REC_VERSION))
+        return cl_fail(error,
+                       "it was recorded on a machine of the other byte order; import it there");
+    if (header->version != CL_REC_VERSION)
+        return cl_fail(error,
+                       "it is a recording of format version %" PRIu32 ", and this critline reads "
+                       "version %d; import it with the critline that recorded it",
+                       header->version, CL_REC_VERSION);
+    if (!is_time(header->start) || !is_time(header->end) || header->wall_ahead >= LATEST_TIME ||
+        !is_time(header->start + header->wall_ahead) || header->node >= 1 << 24)
+        return cl_fail(error, "the recording's header is damaged");
+    header->host[sizeof header->host - 1] = '\0';
+    header->program[sizeof header->program - 1] = '\0';
+    return 0;
+}
+
+static int probe(cl_stream *stream, cl_log_header *found, cl_error *error)
+{
+    cl_rec_header header;
+    if (read_header(stream, &header, error))
+        return -1;
+    *found = (cl_log_header){
+        .node = header.node,
+        .origin = header.start + header.wall_ahead,
+        .identity = cl_hash_bytes(&header.start, sizeof header.start, (uint64_t)header.pid),
+    };
+    return 0;
+}
+
+static uint32_t label_of(reading *log, const uint8_t *text, size_t length)
+{
+    uint32_t known = cl_intern_count(&log->labels);
+    uint32_t label = cl_intern_add(&log->labels, text, length);
+    if (label > known)
+        cl_omp_name_label(log->model, label, cl_intern_get(&log->labels, label));
+    log->part->failed |= !label;
+    return label;
+}
+
+/* The Fortran module is compiled with the program, and so may be instrumented with it. Its calls
+ * would close each range as soon as it opened. */
+static bool is_range_wrapper(reading *log, uint64_t code)
+{
+    uint32_t verdict = cl_map_get(&log->wrappers, code);
+    if (!verdict) {
+        cl_omp_place place = {0};
+        cl_symbols_locate(&log->symbols, code, false, &place);
+        const char *name = place.function ? place.function : "";
+        verdict = strstr(name, "__critline_MOD_") || strstr(name, "_QMcritlineP") ? 2 : 1;
+        log->part->failed |= cl_map_put(&log->wrappers, code, verdict) != 0;
+    }
+    return verdict == 2;
+}
+
+static void feed_fields(reading *log, cl_omp_event *event, const uint8_t *body, size_t size)
+{
+    uint64_t fields[CL_REC_FIELDS] = {0};
+    memcpy(fields, body, CL_MIN(size, sizeof fields));
+    event->code = fields[CL_REC_CODE];
+    event->id = fields[CL_REC_ID];
+    event->other = fields[CL_REC_OTHER];
+    event->amount = fields[CL_REC_AMOUNT];
+    event->device = (int32_t)(uint32_t)fields[CL_REC_DEVICES];
+    event->source_device = (int32_t)(fields[CL_REC_DEVICES] >> 32);
+    bool is_call = event->type == CL_OMP_FUNCTION_ENTER || event->type == CL_OMP_FUNCTION_EXIT;
+    if (!is_call || !is_range_wrapper(log, event->code))
+        cl_omp_feed(log->model, event);
+}
+
+/* False if the record makes no sense. */
+static bool read_record(reading *log, uint32_t thread, cl_rec_head head, const uint8_t *record)
+{
+    const uint8_t *body = record + RECORD_START;
+    size_t size = (size_t)head.is.words * WORD - RECORD_START;
+    cl_omp_event event = {.thread = thread};
+    memcpy(&event.time, record + WORD, WORD);
+    if (!is_time(event.time))
+        return false;
+    event.time += log->header.wall_ahead;
+
+    if (head.is.type == CL_REC_MODULE && sizeof(cl_rec_module) + (uint64_t)head.is.flags <= size) {
+        size_t used = sizeof(cl_rec_module) + head.is.flags;
+        log->part->failed |= cl_symbols_add_module(&log->symbols, body, used) != 0;
+    } else if (head.is.type == CL_REC_RANGE_PUSH && head.is.flags <= size) {
+        event.type = CL_OMP_RANGE_PUSH;
+        event.id = label_of(log, body, head.is.flags);
+        cl_omp_feed(log->model, &event);
+    } else if (head.is.type && head.is.type < CL_COUNT(model_types)) {
+        event.type = model_types[head.is.type];
+        event.kind = head.is.kind;
+        event.flags = head.is.flags;
+        feed_fields(log, &event, body, size);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void warn_of_damage(reading *log, int64_t offset)
+{
+    cl_warn(&log->part->warnings, "damaged_log", 1,
+            "%s: what is at byte %" PRId64 " makes no sense, and is left out", log->part->source,
+            offset);
+}
+
+/* `size` is less than the chunk's own if the file is cut. */
+static void read_chunk(reading *log, const cl_stream *stream, cl_rec_chunk chunk, size_t size)
+{
+    for (size_t at = sizeof chunk; at + RECORD_START <= size;) {
+        cl_rec_head head;
+        memcpy(&head, stream->at + at, WORD);
+        size_t record_size = (size_t)head.is.words * WORD;
+        if (!head.word || (size < chunk.size && record_size > size - at))
+            return;
+        bool fits = record_size >= RECORD_START && record_size <= size - at;
+        if (!fits || !read_record(log, chunk.thread, head, stream->at + at))
+            warn_of_damage(log, cl_stream_offset(stream) + (int64_t)at);
+        if (!fits)
+            return;
+        at += record_size;
+    }
+}
+
+/* Units of zeros are those of a chunk that was claimed and never begun. */
+static void read_chunks(reading *log, cl_stream *stream)
+{
+    bool whole = cl_stream_need(stream, CL_REC_UNIT);
+    stream->at += CL_MIN(cl_stream_left(stream), CL_REC_UNIT);
+    while (whole && !log->part->failed && cl_stream_need(stream, sizeof(cl_rec_chunk))) {
+        cl_rec_chunk chunk;
+        memcpy(&chunk, stream->at, sizeof chunk);
+        bool valid = chunk.mark == CL_REC_CHUNK_MARK && chunk.size &&
+                     chunk.size <= CL_REC_LARGEST_CHUNK && chunk.size % CL_REC_UNIT == 0;
+        size_t size = valid ? chunk.size : CL_REC_UNIT;
+        whole = cl_stream_need(stream, size);
+        size = CL_MIN(size, cl_stream_left(stream));
+        if (valid)
+            read_chunk(log, stream, chunk, size);
+        else if (chunk.mark)
+            warn_of_damage(log, cl_stream_offset(stream));
+        stream->at += size;
+    }
+    if (!whole || cl_stream_problem(stream))
+        cl_warn(&log->part->warnings, "damaged_log", 1,
+                "%s: the file is cut short at byte %" PRId64, log->part->source,
+                cl_stream_offset(stream));
+}
+
+static int read_log(cl_stream *stream, cl_part *part, cl_error *error)
+{
+    reading log = {.part = part, .symbols.warnings = &part->warnings};
+    if (read_header(stream, &log.header, error))
+        return -1;
+    cl_recording_explain(&log.header, &part->warnings);
+    cl_omp_process process = {
+        .host = log.header.host,
+        .program = log.header.program,
+        .pid = log.header.pid,
+        .rank = log.header.rank,
+        .origin = part->origin,
+        .end = log.header.end ? log.header.end + log.header.wall_ahead : 0,
+        .locate = cl_symbols_locate,
+        .context = &log.symbols,
+    };
+    if ((log.model = cl_omp_begin(part, &process))) {
+        read_chunks(&log, stream);
+        cl_omp_finish(log.model);
+    }
+    cl_symbols_free(&log.symbols);
+    cl_intern_free(&log.labels);
+    cl_map_free(&log.wrappers);
+    return part->failed ? cl_fail_memory(error) : 0;
+}
+
+const cl_format cl_recording_format = {
+    .name = "recording",
+    .title = "a log of critline record",
+    .sniff = sniff,
+    .probe = probe,
+    .read = read_log,
+    .describe_name = cl_omp_describe_name,
+    .describe_attributes = cl_omp_describe_attributes,
+};

@@ -1,0 +1,41 @@
+# These are loaded into other people's programs, so they take neither critline's libraries nor its
+# sanitizers. Nothing links against them, so they are built as plain programs, without libtool.
+recorderexecdir = $(pkglibdir)
+recorderexec_PROGRAMS = libcritline-record.so libcritline-bridge.so
+RECORDER_CFLAGS = -std=c11 -pthread -Wall -Wextra $(WERROR_CFLAGS) -fPIC -fvisibility=hidden
+
+libcritline_record_so_CFLAGS = $(RECORDER_CFLAGS) $(OMPT_CFLAGS)
+libcritline_record_so_LDFLAGS = -shared -Wl,-z,now
+libcritline_record_so_LDADD = -ldl
+libcritline_record_so_SOURCES = \
+	recorder/elf_file.c \
+	recorder/elf_file.h \
+	recorder/hooks.c \
+	recorder/layout.h \
+	recorder/log.c \
+	recorder/log.h \
+	recorder/modules.c \
+	recorder/modules.h \
+	recorder/ompt.c \
+	recorder/ranks.h \
+	recorder/runtime.c \
+	recorder/runtime.h \
+	recorder/selection.c \
+	recorder/selection.h
+
+libcritline_bridge_so_CFLAGS = $(RECORDER_CFLAGS)
+libcritline_bridge_so_LDFLAGS = -shared -Wl,-soname,libomp.so
+libcritline_bridge_so_LDADD = -ldl
+libcritline_bridge_so_SOURCES = recorder/bridge.c
+
+libcritline_a_SOURCES += recorder/elf_file.c
+
+include_HEADERS = recorder/critline.h recorder/critline.f90
+
+pkgconfigdir = $(datadir)/pkgconfig
+nodist_pkgconfig_DATA = critline.pc
+EXTRA_DIST += recorder/critline.pc.in
+CLEANFILES += critline.pc
+critline.pc: recorder/critline.pc.in Makefile
+	$(AM_V_GEN)sed 's|[@]includedir@|$(includedir)|; s|[@]VERSION@|$(VERSION)|' \
+		$(srcdir)/recorder/critline.pc.in >$@

@@ -1,0 +1,276 @@
+#include "recorder/log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "recorder/ranks.h"
+
+enum { FIRST_CHUNK = 2 * CL_REC_UNIT, OWN_ID_BITS = 40 };
+
+_Thread_local rec_thread rec_self __attribute__((tls_model("initial-exec")));
+
+static pthread_once_t configured = PTHREAD_ONCE_INIT;
+static char folder[PATH_MAX - 32]; /* with room for a log's name */
+static pthread_key_t thread_end;
+static size_t page_size;
+static bool forked;
+
+static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
+static char path[PATH_MAX];
+static cl_rec_header *_Atomic header;
+static _Atomic int64_t file_size;
+static _Atomic uint32_t thread_count;
+static atomic_bool stopped;
+
+static inline int64_t read_clock(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static void release_chunk(void *thread)
+{
+    rec_thread *self = thread;
+    cl_rec_chunk *chunk = self->chunk;
+    self->at = self->end = NULL;
+    self->chunk = NULL;
+    if (chunk)
+        munmap(chunk, self->chunk_size);
+}
+
+/* The mappings are not inherited, so they only need forgetting. Ids go on from the parent's, since
+ * the runtime still holds some of those. */
+static void start_afresh_in_child(void)
+{
+    rec_self = (rec_thread){.number = rec_self.number, .last_id = rec_self.last_id};
+    pthread_mutex_init(&opening, NULL);
+    header = NULL;
+    stopped = false;
+    forked = true;
+}
+
+static void configure(void)
+{
+    const char *wanted = secure_getenv(CL_REC_FOLDER_VARIABLE);
+    page_size = (size_t)sysconf(_SC_PAGESIZE);
+    if (wanted && strlen(wanted) < sizeof folder &&
+        pthread_key_create(&thread_end, release_chunk) == 0 &&
+        pthread_atfork(NULL, NULL, start_afresh_in_child) == 0)
+        memcpy(folder, wanted, strlen(wanted) + 1);
+}
+
+const char *rec_folder(void)
+{
+    pthread_once(&configured, configure);
+    return *folder ? folder : NULL;
+}
+
+/* The space is claimed first: writing to a hole on a full disk would be a SIGBUS, and growing past
+ * the limit on files a SIGXFSZ. NULL, with errno set, if it cannot be had. */
+static void *map_piece(int fd, int64_t offset, size_t size)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)offset + size > limit.rlim_cur) {
+        errno = EFBIG;
+        return NULL;
+    }
+    do
+        errno = posix_fallocate(fd, offset, (off_t)size);
+    while (errno == EINTR);
+    if (errno)
+        return NULL;
+    void *piece = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
+    if (piece == MAP_FAILED)
+        return NULL;
+    madvise(piece, size, MADV_DONTFORK);
+#ifdef MADV_POPULATE_WRITE
+    madvise(piece, size, MADV_POPULATE_WRITE); /* cheaper than a fault for each page */
+#endif
+    return piece;
+}
+
+static int create_as(uint32_t node)
+{
+    snprintf(path, sizeof path, CL_REC_LOG_NAME, folder, node);
+    return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+/* A rank is the node of its number. Other processes take the first that is free after those. */
+static int create_file(cl_rec_rank place, uint32_t *node)
+{
+    int fd = -1;
+    if (place.rank >= 0 && !forked && (fd = create_as(*node = (uint32_t)place.rank)) >= 0)
+        return fd;
+    *node = place.count;
+    while ((fd = create_as(*node)) < 0 && errno == EEXIST)
+        ++*node;
+    return fd;
+}
+
+static cl_rec_header *create_log(void)
+{
+    cl_rec_rank place = cl_rec_own_rank();
+    uint32_t node = 0;
+    int fd = create_file(place, &node);
+    if (fd < 0)
+        return NULL;
+    cl_rec_header *made = map_piece(fd, 0, page_size);
+    close(fd);
+    if (!made)
+        return NULL;
+    *made = (cl_rec_header){
+        .version = CL_REC_VERSION,
+        .node = node,
+        .rank = forked ? -1 : place.rank,
+        .ranks = place.count,
+        .pid = getpid(),
+        .start = read_clock(CLOCK_MONOTONIC),
+    };
+    made->wall_ahead = read_clock(CLOCK_REALTIME) - read_clock(CLOCK_MONOTONIC);
+    gethostname(made->host, sizeof made->host - 1);
+    snprintf(made->program, sizeof made->program, "%s", program_invocation_short_name);
+    memcpy(made->magic, CL_REC_MAGIC, sizeof made->magic);
+    file_size = (int64_t)page_size;
+    return made;
+}
+
+static bool open_log(void)
+{
+    if (header)
+        return true;
+    if (!rec_folder())
+        stopped = true;
+    pthread_mutex_lock(&opening);
+    if (!header && !stopped && !(header = create_log()))
+        stopped = true;
+    pthread_mutex_unlock(&opening);
+    return header != NULL;
+}
+
+void rec_note_trouble(uint32_t trouble)
+{
+    int saved = errno;
+    if (open_log())
+        __atomic_fetch_or(&header->troubles, trouble, __ATOMIC_RELAXED);
+    errno = saved;
+}
+
+static uint32_t own_number(void)
+{
+    if (!rec_self.number)
+        rec_self.number = ++thread_count;
+    return rec_self.number;
+}
+
+uint64_t rec_new_id(void)
+{
+    return (uint64_t)own_number() << OWN_ID_BITS | ++rec_self.last_id;
+}
+
+/* Chunks double, so that a brief thread costs little disk and a busy one few system calls. The file
+ * is opened each time, because programs close descriptors that are not theirs. */
+static void claim_chunk(rec_thread *self)
+{
+    size_t size = self->chunk_size ? 2 * self->chunk_size : FIRST_CHUNK;
+    size = size > CL_REC_LARGEST_CHUNK ? CL_REC_LARGEST_CHUNK : size;
+    size = size < page_size ? page_size : size;
+    release_chunk(self);
+    int fd = open(path, O_RDWR | O_CLOEXEC);
+    cl_rec_chunk *chunk = fd < 0 ? NULL : map_piece(fd, atomic_fetch_add(&file_size, size), size);
+    if (chunk) {
+        *chunk = (cl_rec_chunk){.size = (uint32_t)size, .thread = own_number()};
+        __atomic_store_n(&chunk->mark, CL_REC_CHUNK_MARK, __ATOMIC_RELEASE);
+        self->chunk = chunk;
+        self->chunk_size = (uint32_t)size;
+        self->at = (uint64_t *)(chunk + 1);
+        self->end = (uint64_t *)chunk + size / sizeof *self->end;
+        pthread_setspecific(thread_end, self);
+    } else {
+        header->stop_errno = errno;
+        rec_note_trouble(CL_REC_STOPPED);
+        stopped = true;
+    }
+    if (fd >= 0)
+        close(fd);
+}
+
+static __attribute__((noinline)) bool renew_chunk(rec_thread *self)
+{
+    int saved = errno;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    if (open_log())
+        claim_chunk(self);
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved;
+    return !stopped;
+}
+
+/* Room for a record, with its time filled in, or NULL. */
+static inline uint64_t *begin_record(size_t words)
+{
+    rec_thread *self = &rec_self;
+    if (self->busy || atomic_load_explicit(&stopped, memory_order_relaxed))
+        return NULL;
+    self->busy = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    if ((size_t)(self->end - self->at) < words && !renew_chunk(self)) {
+        self->busy = false;
+        return NULL;
+    }
+    self->at[1] = (uint64_t)read_clock(CLOCK_MONOTONIC);
+    return self->at;
+}
+
+static inline void end_record(uint64_t *record, cl_rec_head head)
+{
+    __atomic_store_n(record, head.word, __ATOMIC_RELEASE);
+    rec_self.at = record + head.is.words;
+    atomic_signal_fence(memory_order_seq_cst);
+    rec_self.busy = false;
+}
+
+void rec_write(cl_rec_type type, unsigned kind, uint32_t flags, const uint64_t *words, size_t count)
+{
+    uint64_t *record = begin_record(2 + count);
+    if (!record)
+        return;
+    for (size_t i = 0; i < count; i++)
+        record[2 + i] = words[i];
+    end_record(record, (cl_rec_head){.is = {type, kind, 2 + count, flags}});
+}
+
+void rec_write_text(cl_rec_type type, const void *fixed, size_t fixed_size, const char *text,
+                    size_t length)
+{
+    size_t words = 2 + (fixed_size + length + 7) / 8;
+    uint64_t *record = begin_record(words);
+    if (!record)
+        return;
+    if (fixed_size)
+        memcpy(record + 2, fixed, fixed_size);
+    memcpy((char *)(record + 2) + fixed_size, text, length);
+    end_record(record, (cl_rec_head){.is = {type, 0, words, length}});
+}
+
+/* Before the program can change its environment or fork. */
+static __attribute__((constructor)) void note_start(void)
+{
+    (void)rec_folder();
+}
+
+static __attribute__((destructor)) void note_end(void)
+{
+    if (header)
+        header->end = read_clock(CLOCK_MONOTONIC);
+}

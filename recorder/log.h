@@ -1,0 +1,48 @@
+/* log.h: this process's log. Each thread writes into its own chunk of a shared mapping of the file,
+ * so nothing is locked, and what is written outlives a crash. The file appears with the first
+ * record. Nothing here changes errno, prints, or keeps a descriptor open. */
+#ifndef CRITLINE_RECORDER_LOG_H
+#define CRITLINE_RECORDER_LOG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "recorder/layout.h"
+
+#define REC_EXPORT __attribute__((visibility("default")))
+
+enum { REC_RECENT_MODULES = 16 };
+
+typedef struct {
+    uint64_t *at;
+    uint64_t *end;
+    cl_rec_chunk *chunk;
+    uint32_t chunk_size; /* of the latest */
+    uint32_t number;     /* from 1; 0 before its first chunk */
+    volatile bool busy;  /* in the recorder: a signal handler's events are dropped */
+    uint64_t last_id;
+    const struct rec_module *module;                     /* of the latest address */
+    const struct rec_module *logged[REC_RECENT_MODULES]; /* a ring */
+    unsigned logged_count;
+} rec_thread;
+
+extern _Thread_local rec_thread rec_self __attribute__((tls_model("initial-exec")));
+
+/* Where logs go, or NULL if this process is not being recorded. */
+const char *rec_folder(void);
+
+/* A record of `count` words, which may be none. */
+void rec_write(cl_rec_type type, unsigned kind, uint32_t flags, const uint64_t *words,
+               size_t count);
+
+/* A record of `fixed_size` bytes, a multiple of 8, and then a text of at most PATH_MAX. */
+void rec_write_text(cl_rec_type type, const void *fixed, size_t fixed_size, const char *text,
+                    size_t length);
+
+/* Unique in the process, and never 0. */
+uint64_t rec_new_id(void);
+
+/* Sets one of the header's `troubles`. */
+void rec_note_trouble(uint32_t trouble);
+
+#endif

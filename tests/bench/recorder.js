@@ -1,0 +1,82 @@
+// What recording costs, and how well what-if predicts a real change. See docs/recording.md.
+// Usage: node tests/bench/recorder.js [overhead] [memory] [what-if]
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+
+import { binary, root, tempFolder } from '../support/paths.js';
+
+const folder = tempFolder();
+const program = path.join(folder, 'recorded');
+const logs = path.join(folder, 'logs');
+
+const json = (file, words) =>
+    JSON.parse(execFileSync(file, words.map(String), { stdio: ['ignore', 'pipe', 'ignore'] }));
+const alone = (...words) => json(program, words);
+
+function recorded(words, options = []) {
+    fs.rmSync(logs, { recursive: true, force: true });
+    return json(binary, ['record', '--logs', logs, ...options, '--', program, ...words]);
+}
+
+/** The least time of each measurement, taken in turns so that all meet the same noise. */
+function best(measurements, rounds = 7) {
+    const times = Array.from({ length: rounds }, () => measurements.map((take) => take().ns));
+    return measurements.map((_, i) => Math.min(...times.map((round) => round[i])));
+}
+
+function overhead() {
+    const count = 1_000_000;
+    const select = (name) => {
+        fs.writeFileSync(path.join(folder, name), name);
+        return ['--selection', path.join(folder, name)];
+    };
+    const rows = {
+        'two reads of the clock': () => alone('clock', count),
+        'push and pop, recorded': () => recorded(['ranges', count]),
+        'push and pop, no recorder': () => alone('ranges', count),
+        'call, selected': () => recorded(['calls', count], select('callee')),
+        'call, not selected': () => recorded(['calls', count], select('now')),
+        'call, no recorder': () => alone('calls', count),
+    };
+    const times = best(Object.values(rows));
+    Object.keys(rows).forEach((name, i) => {
+        const ratio = (times[i] / times[0]).toFixed(2);
+        console.log(`${name}: ${(times[i] / count).toFixed(1)} ns, ${ratio}x the clock`);
+    });
+    const [plain, traced] = best([() => alone('tasks', 10_000), () => recorded(['tasks', 10_000])]);
+    console.log(`50 us tasks: ${(100 * (traced / plain - 1)).toFixed(2)}% slower`);
+}
+
+function memory() {
+    const { peakKiB } = recorded(['ranges', 50_000_000]);
+    const { size } = fs.statSync(path.join(logs, 'process-0.crl'));
+    console.log(`100 million events: peak ${peakKiB} KiB resident, ${size} bytes of log`);
+}
+
+function whatIf() {
+    const sleeps = { A: 100, B: 400, C: 260, D: 100 };
+    const profile = path.join(folder, 'graph.db');
+    const measure = (graph, scale) => {
+        recorded(['graph', ...Object.values(graph)], ['-o', profile]);
+        return json(binary, ['what-if', profile, '--scale', scale, '--json']);
+    };
+    for (const name of ['B', 'C']) {
+        const before = measure(sleeps, `${name}=0.5`);
+        const actual = measure({ ...sleeps, [name]: sleeps[name] / 2 }, `${name}=1`).recorded_ns;
+        const ms = (ns) => `${(ns / 1e6).toFixed(1)} ms`;
+        console.log(
+            `halving ${name}: recorded ${ms(before.recorded_ns)}, ` +
+                `predicted ${ms(before.predicted_ns)}, rerun ${ms(actual)}, ` +
+                `error ${(100 * (before.predicted_ns / actual - 1)).toFixed(2)}%`,
+        );
+    }
+}
+
+// The hooks go in after inlining, so that the compiler's outlined OpenMP bodies add few.
+const flags = ['-O2', '-g', '-fopenmp', '-finstrument-functions-after-inlining', `-I${root}`];
+execFileSync('clang-19', [...flags, path.join(root, 'tests/bench/recorded.c'), '-o', program]);
+
+const parts = { overhead, memory, 'what-if': whatIf };
+const asked = process.argv.slice(2);
+for (const name of asked.length ? asked : Object.keys(parts)) parts[name]();

@@ -27,6 +27,7 @@ tests_unit_run_SOURCES = \
 	tests/unit/base_varint.c \
 	tests/unit/base_vec.c \
 	tests/unit/base_workers.c \
+	tests/unit/importer_openmp.c \
 	tests/unit/lane_model.c \
 	tests/unit/lane_model.h \
 	tests/unit/random.h \

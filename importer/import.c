@@ -1,6 +1,7 @@
 #include "importer/import.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "importer/inputs.h"
 
@@ -101,9 +102,10 @@ static int run_phases(import_job *job, const char *format, cl_error *error)
         tracked_count += build->nodes[i].tracked_count;
     }
     if (!tracked_count) {
-        cl_warn(&build->warnings, "no_timings", 1,
-                "the logs hold no timings; a Legion run that is killed leaves them only with "
-                "-lg:prof_footprint");
+        cl_warn(&build->warnings, "no_timings", 1, "the logs hold no timings%s",
+                strcmp(format, "legion")
+                    ? ""
+                    : "; a Legion run that is killed leaves them only with -lg:prof_footprint");
     }
     cl_progress_stage(job->progress, "Saving the profile");
     if (cl_writer_seal(build->writer, error) || cl_write_catalog(build, error) ||

@@ -147,7 +147,7 @@ static void judge_runtime(cl_inquiry *inquiry, const cl_account *account, cl_ver
     say_cost_and_name(inquiry, account, verdict, "The runtime's own work takes");
     if (account->entries.items[0].largest > account->time / 5)
         verdict->advice = "Much of it is one long step, not a cost for each task, so look at that "
-                          "step first. One-time set-up, the profiler's first backtraces, or more "
+                          "step first. One-time set-up, the profiler's own start, or more "
                           "threads than cores can each cause one.";
 }
 

@@ -269,9 +269,9 @@ uint32_t omp_device_track(cl_omp_model *model, int32_t device);
 void omp_name_the_rest(cl_omp_model *model);
 
 /* running.c */
-void omp_start_task(cl_omp_model *model, uint32_t task, uint32_t thread, int64_t time);
-void omp_end_task(cl_omp_model *model, uint32_t task, int64_t time);
-void omp_switch_to(cl_omp_model *model, uint32_t task, uint32_t thread, int64_t time);
+void omp_start_task(cl_omp_model *model, uint32_t number, uint32_t thread, int64_t time);
+void omp_end_task(cl_omp_model *model, uint32_t number, int64_t time);
+void omp_switch_to(cl_omp_model *model, uint32_t number, uint32_t thread, int64_t time);
 void omp_open_frame(cl_omp_model *model, omp_run *run, omp_frame frame);
 bool omp_close_frame(cl_omp_model *model, omp_run *run, omp_sort sort, uint64_t id, int64_t time);
 
@@ -281,12 +281,12 @@ cl_key omp_barrier_key(cl_omp_model *model, uint32_t region, uint32_t count);
 void omp_join(cl_omp_model *model, cl_key join, omp_moment input, int64_t time);
 uint32_t omp_add_wait(cl_omp_model *model, const omp_run *run, int64_t stop, bool for_device);
 void omp_begin_wait(cl_omp_model *model, uint32_t task, omp_wait wait, uint32_t site, int64_t time);
-void omp_end_wait(cl_omp_model *model, uint32_t task, int64_t time);
+void omp_end_wait(cl_omp_model *model, uint32_t number, int64_t time);
 omp_handler omp_on_sync_begin, omp_on_sync_end, omp_on_wait_begin, omp_on_wait_end;
 omp_handler omp_on_mutex_acquired, omp_on_mutex_released;
 
 /* tasks.c */
-omp_moment omp_set_done(cl_omp_model *model, uint32_t set, uint32_t waiter);
+omp_moment omp_set_done(cl_omp_model *model, uint32_t number, uint32_t waiter);
 omp_handler omp_on_task_create, omp_on_task_schedule, omp_on_dependence, omp_on_task_dependence;
 
 /* teams.c */

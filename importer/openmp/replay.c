@@ -93,10 +93,11 @@ static void start_roots(cl_omp_model *model)
             model->helpers_start = thread->first;
         if (thread->is_helper || thread->is_worker || thread->first == CL_NO_TIME)
             continue;
+        uint32_t alone = omp_add(model, regions, (omp_region){0});
         omp_task root = {.created = {.at = CL_NO_TIME},
                          .site = omp_site_of(model, is_main ? OMP_MAIN : OMP_THREAD, 0),
                          .flags = OMPT_TASK_INITIAL,
-                         .region = omp_add(model, regions, (omp_region){0})};
+                         .region = alone};
         thread->root = thread->implicit = thread->current = omp_add(model, tasks, root);
         omp_start_task(model, thread->root, number, thread->first);
     }

@@ -44,7 +44,8 @@ void omp_on_implicit_begin(cl_omp_model *model, const cl_omp_event *event)
         return;
     }
     if (!team) {
-        omp_region unknown = {{CL_NO_TIME}, .site = omp_site_of(model, OMP_PARALLEL, 0)};
+        omp_region unknown = {.begun = {.at = CL_NO_TIME},
+                              .site = omp_site_of(model, OMP_PARALLEL, 0)};
         team = omp_add(model, regions, unknown);
         omp_put(model, &model->region_numbers, event->other, team);
     }

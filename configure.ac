@@ -25,7 +25,7 @@ AS_IF([test $have_isal = yes],
      AC_SUBST([ISAL_LIBS], [-lisal])],
     [test "$with_isal" = yes], [AC_MSG_ERROR([ISA-L was asked for, but is not installed])])
 
-# gcc has no omp-tools.h. Clang's serves, but its folder must come after gcc's own.
+# gcc has no omp-tools.h. Clang's serves, but is named in full: its neighbours would clash with gcc's.
 AC_ARG_WITH([ompt],
     [AS_HELP_STRING([--with-ompt=DIR], [the folder of omp-tools.h, to record OpenMP programs])],
     [], [with_ompt=check])
@@ -41,7 +41,7 @@ for folder in $ompt_folders; do
 done
 AC_MSG_RESULT([$have_ompt])
 AS_IF([test "$have_ompt" != no],
-    [AC_SUBST([OMPT_CFLAGS], ["-DHAVE_OMPT -idirafter $have_ompt"])],
+    [AC_DEFINE_UNQUOTED([OMP_TOOLS_H], ["$have_ompt/omp-tools.h"], [The path of omp-tools.h.])],
     [test "$with_ompt" != no && test "$with_ompt" != check],
     [AC_MSG_ERROR([OMPT was asked for, but there is no omp-tools.h of OpenMP 5.1 or later])])
 

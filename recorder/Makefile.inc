@@ -4,7 +4,7 @@ recorderexecdir = $(pkglibdir)
 recorderexec_PROGRAMS = libcritline-record.so libcritline-bridge.so
 RECORDER_CFLAGS = -std=c11 -pthread -Wall -Wextra $(WERROR_CFLAGS) -fPIC -fvisibility=hidden
 
-libcritline_record_so_CFLAGS = $(RECORDER_CFLAGS) $(OMPT_CFLAGS)
+libcritline_record_so_CFLAGS = $(RECORDER_CFLAGS)
 libcritline_record_so_LDFLAGS = -shared -Wl,-z,now
 libcritline_record_so_LDADD = -ldl
 libcritline_record_so_SOURCES = \

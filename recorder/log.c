@@ -151,7 +151,9 @@ static bool open_log(void)
     if (!rec_folder())
         stopped = true;
     pthread_mutex_lock(&opening);
-    if (!header && !stopped && !(header = create_log()))
+    if (!header && !stopped)
+        header = create_log();
+    if (!header)
         stopped = true;
     pthread_mutex_unlock(&opening);
     return header != NULL;

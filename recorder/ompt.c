@@ -2,8 +2,8 @@
 #include "recorder/modules.h"
 #include "recorder/runtime.h"
 
-#ifdef HAVE_OMPT
-#include <omp-tools.h>
+#ifdef OMP_TOOLS_H
+#include OMP_TOOLS_H
 
 /* The callbacks' parameters are fixed, and most are of no use here. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -219,9 +219,7 @@ static void finalize(ompt_data_t *tool)
 {
 }
 
-REC_EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime);
-
-ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime)
+REC_EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime)
 {
     static ompt_start_tool_result_t tool = {.initialize = initialize, .finalize = finalize};
     return rec_folder() ? &tool : NULL;

@@ -62,7 +62,7 @@ static uint32_t find_trouble(void)
     bool has_libomp = is_loaded("libomp.so") || is_loaded("libiomp5.so");
     if (!has_libomp && !rec_tool_started)
         return is_loaded("libgomp") ? CL_REC_LIBGOMP : 0;
-#ifndef HAVE_OMPT
+#ifndef OMP_TOOLS_H
     return CL_REC_NO_OMPT;
 #endif
     if (!rec_tool_started)

@@ -72,14 +72,22 @@ function selecting(text) {
     return { flags: ['--selection', file] };
 }
 
-test('an empty target region is a target task and a wait, with no library path set', () => {
+test('an empty target region is a target task and a wait', () => {
     const { profile, stderr } = record([offload(), 'empty']);
     assert.doesNotMatch(stderr, /warning/);
     const [task, ...others] = targetTasks(profile);
     assert.deepEqual(others, []);
-    assert.match([task.name, ...metadata(profile, task)].join(), /offload\.c:1[34]/);
+    assert.match([task.name, ...metadata(profile, task)].join(), /offload\.c:(19|20)/);
     assert.equal(all(profile, `kind = 'blocked'`).length, 1);
     assert.deepEqual(fs.readdirSync(path.dirname(profile)), ['run.db']);
+});
+
+test('target regions are seen where libomptarget cannot find libomp.so', () => {
+    const apart = tempFolder();
+    const library = fs.realpathSync(path.join(llvmLibraries(), 'libomptarget.so'));
+    fs.copyFileSync(library, path.join(apart, path.basename(library)));
+    const { profile } = record([offload(), 'empty'], { env: { LD_LIBRARY_PATH: apart } });
+    assert.equal(targetTasks(profile).length, 1);
 });
 
 test('mapped data and the memory routines give copies with their bytes', () => {

@@ -1,11 +1,17 @@
 /* OpenMP constructs, one case for each argument. */
-#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "recorder/critline.h"
 #include "tests/programs/pause.h"
+
+/* The linter's compiler has no omp.h. */
+int omp_get_initial_device(void);
+void *omp_target_alloc(size_t size, int device);
+void omp_target_free(void *memory, int device);
+int omp_target_memcpy(void *to, const void *from, size_t size, size_t to_offset, size_t from_offset,
+                      int to_device, int from_device);
 
 enum { COUNT = 1000 };
 

@@ -44,6 +44,7 @@ critline-static: $(critline_OBJECTS) libcritline.a
 include base/Makefile.inc
 include schema/Makefile.inc
 include analysis/Makefile.inc
+include selection/Makefile.inc
 include importer/Makefile.inc
 include server/Makefile.inc
 include export/Makefile.inc

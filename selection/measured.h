@@ -1,0 +1,23 @@
+/* measured.h: a profile's names, calls and measurements, added to a call graph.
+ * A name joins the function that has its symbol, its name or its demangled signature.
+ * The results of passes become metrics:
+ * - the document "statistics" gives count, total_ns, self_ns, waiting_ns, mean_ns, min_ns, max_ns;
+ * - any other document D whose "rows" have a "name" gives "D.MEMBER" for each number or boolean in
+ *   them, the largest if several rows have one name;
+ * - a fact F, or a number F in the intervals' metadata, gives its sum over a name's intervals as
+ *   "F", and "F.min", "F.max" and "F.mean". */
+#ifndef CRITLINE_SELECTION_MEASURED_H
+#define CRITLINE_SELECTION_MEASURED_H
+
+#include "analysis/passes.h"
+#include "selection/pipeline.h"
+
+/* Adds to a plan the passes that the query's selectors need. */
+int cl_pipeline_plan(const cl_pipeline *pipeline, cl_plan *plan, cl_error *error);
+
+/* Adds the names and calls, and the metrics that the query needs, running just the passes that give
+ * them. Every name in the profile gets the metric "measured". Link the graph afterwards. */
+int cl_call_graph_measure(cl_call_graph *graph, cl_reader *reader, const cl_pipeline *pipeline,
+                          cl_progress *progress, cl_error *error);
+
+#endif

@@ -15,8 +15,9 @@ export const LANE = 20;
 
 /** A headless Playwright Browser. Close it when done. */
 export function launchBrowser() {
+    const names = ['chromium-headless-shell', 'chromium', 'chromium-browser'];
     const executablePath =
-        process.env.CHROMIUM ?? findProgram('chromium') ?? findProgram('chromium-browser');
+        process.env.CHROMIUM ?? names.map((name) => findProgram(name)).find(Boolean);
     assert.ok(executablePath, 'Chromium is not on PATH: install it, or set CHROMIUM');
     return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }

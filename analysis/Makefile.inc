@@ -18,12 +18,19 @@ libcritline_a_SOURCES += \
 	analysis/findings/devices.c \
 	analysis/findings/findings.h \
 	analysis/findings/idle.c \
+	analysis/findings/imbalance.c \
 	analysis/findings/rules.c \
 	analysis/findings/waits.c \
 	analysis/gates.c \
 	analysis/gates.h \
 	analysis/graph.c \
 	analysis/graph.h \
+	analysis/imbalance/launches.c \
+	analysis/imbalance/loads.c \
+	analysis/imbalance/loads.h \
+	analysis/imbalance/shares.c \
+	analysis/imbalance/spread.c \
+	analysis/imbalance/spread.h \
 	analysis/machine.c \
 	analysis/machine.h \
 	analysis/memory.c \
@@ -36,6 +43,7 @@ libcritline_a_SOURCES += \
 	analysis/origins.h \
 	analysis/page.h \
 	analysis/pass_findings.c \
+	analysis/pass_imbalance.c \
 	analysis/pass_path.c \
 	analysis/pass_slack.c \
 	analysis/pass_statistics.c \

@@ -234,8 +234,8 @@ const cl_pass cl_findings_pass = {
     .name = "findings",
     .summary = "what made the run long, ranked by its cost on the critical path",
     .stage = "Looking for causes",
-    .needs = "critical_path",
+    .needs = "critical_path imbalance",
     .documents = "findings",
-    .revision = 3,
+    .revision = 4,
     .run = find_findings,
 };

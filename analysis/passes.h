@@ -36,6 +36,7 @@ typedef struct {
     X(clock)         \
     X(statistics)    \
     X(path)          \
+    X(imbalance)     \
     X(findings)      \
     X(slack)
 

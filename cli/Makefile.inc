@@ -6,6 +6,7 @@ critline_SOURCES += \
 	cli/command.h \
 	cli/command_cache.c \
 	cli/command_export.c \
+	cli/command_imbalance.c \
 	cli/command_import.c \
 	cli/command_memory.c \
 	cli/command_passes.c \

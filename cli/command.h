@@ -36,6 +36,7 @@ typedef struct {
     X(path)            \
     X(why)             \
     X(slack)           \
+    X(imbalance)       \
     X(what_if)         \
     X(search)          \
     X(show)            \

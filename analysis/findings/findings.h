@@ -101,6 +101,7 @@ void cl_account_free(cl_account *account);
 bool cl_take_allocation(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account);
 bool cl_take_wait(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account);
 void cl_survey_device_waits(cl_inquiry *inquiry, cl_account *account);
+void cl_survey_imbalance(cl_inquiry *inquiry, cl_account *account);
 void cl_survey_idleness(cl_inquiry *inquiry, cl_account *account);
 
 #endif

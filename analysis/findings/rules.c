@@ -168,6 +168,14 @@ static void judge_device_waits(cl_inquiry *inquiry, const cl_account *account, c
                      account->count > 1 ? ", summed over its waits" : "");
 }
 
+/* Names run side by side and inside each other, so only the worst one's gain is the cost. */
+static void judge_imbalance(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    verdict->cost = CL_MIN(account->entries.items[0].time, inquiry->stop - inquiry->start);
+    cl_buffer_printf(&verdict->title, "Sharing %s evenly would save up to %s",
+                     first_name(inquiry, account), cl_duration_text(verdict->cost).text);
+}
+
 static void judge_idleness(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
     cl_buffer_printf(&verdict->title, "The average %s runs no task for %s of the run",
@@ -216,6 +224,12 @@ const cl_finding_rule cl_finding_rules[] = {
      .judge = judge_device_waits,
      .advice = "Give the host work to do meanwhile, with `nowait` and `depend`, and move less "
                "data. Device times are as the host saw them."},
+    {"load_imbalance", .is_symptom = true, .least_percent = 5, .survey = cl_survey_imbalance,
+     .judge = judge_imbalance,
+     .advice = "Cut the data by the work that each piece takes, or into more pieces than there "
+               "are processors. `critline imbalance` lists the stragglers.",
+     .openmp_advice = "Hand out the work in smaller pieces, the longest first, as with "
+                      "`schedule(dynamic)` or tasks. `critline imbalance` lists the stragglers."},
     {"idle_processors", .is_symptom = true, .least_percent = 50, .survey = cl_survey_idleness,
      .judge = judge_idleness,
      .advice = "Shorten or split the path's longest steps, so that more work is ready at once, or "

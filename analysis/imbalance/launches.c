@@ -1,0 +1,148 @@
+/* Each index launch, across its tasks. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/imbalance/loads.h"
+#include "base/sort.h"
+
+enum { MOST_LISTED = 1000 };
+
+typedef struct {
+    cl_spread tasks;
+    const cl_load *straggler;
+    int64_t gain;
+} launch;
+
+typedef CL_VEC(launch) launch_list;
+
+/* A launch's kernels are compared apart from the tasks that started them. */
+static void group_tasks(const cl_loads *loads, launch_list *launches)
+{
+    cl_map places[2] = {0};
+    for (size_t i = 0; i < loads->loads.count && cl_graph_rest(loads->graph); i++) {
+        const cl_load *load = &loads->loads.items[i];
+        if (!load->launch)
+            continue;
+        cl_map *known = &places[load->kind == CL_KIND_KERNEL];
+        uint32_t place = cl_map_get(known, load->launch);
+        if (!place) {
+            place = (uint32_t)launches->count + 1;
+            if (!cl_graph_allocated(loads->graph,
+                                    cl_vec_push(launches, (launch){.straggler = load}) ||
+                                        cl_map_put(known, load->launch, place)))
+                break;
+        }
+        launch *own = &launches->items[place - 1];
+        cl_spread_add(&own->tasks, load->running);
+        if (load->running > own->straggler->running)
+            own->straggler = load;
+    }
+    cl_map_free(&places[0]);
+    cl_map_free(&places[1]);
+}
+
+/* With more tasks than processors, the others fill the time that a long one takes. */
+static int64_t gain_of(const launch *own, int64_t processors)
+{
+    double waves = fmax((double)own->tasks.count / (double)CL_MAX(processors, 1), 1);
+    double gain = (double)own->tasks.most - own->tasks.mean * waves;
+    return gain > 0 && cl_spread_is_uneven(&own->tasks) ? llround(gain) : 0;
+}
+
+static void judge_launches(const cl_loads *loads, launch_list *launches)
+{
+    CL_VEC(int64_t) peers = {0}; /* by sort */
+    if (!cl_graph_allocated(loads->graph,
+                            cl_vec_resize(&peers, cl_intern_count(&loads->names.texts) + 1U)))
+        return;
+    for (size_t i = 0; i < loads->workers.count; i++)
+        peers.items[loads->workers.items[i].sort]++;
+    for (size_t i = 0; i < launches->count; i++) {
+        launch *own = &launches->items[i];
+        own->gain = gain_of(own, peers.items[loads->workers.items[own->straggler->worker].sort]);
+    }
+    cl_vec_free(&peers);
+}
+
+static int compare_ends(const void *left, const void *right)
+{
+    const cl_load *a = ((const launch *)left)->straggler;
+    const cl_load *b = ((const launch *)right)->straggler;
+    return a->stop != b->stop ? CL_COMPARE(b->stop, a->stop) : CL_COMPARE(a->id, b->id);
+}
+
+/* A launch's gain is the tail of its straggler. Tails that overlap, as those of shards do, can be
+ * saved only once, so they are joined from the last to the first. */
+static void sum_by_name(const cl_loads *loads, launch_list *launches, cl_launch_sum *sums)
+{
+    CL_VEC(int64_t) counted_from = {0}; /* by name */
+    if (!cl_graph_allocated(
+            loads->graph, cl_vec_resize(&counted_from, cl_intern_count(&loads->names.texts) + 1U)))
+        return;
+    qsort(launches->items, launches->count, sizeof(launch), compare_ends);
+    for (size_t i = 0; i < launches->count; i++) {
+        const launch *own = &launches->items[i];
+        const cl_load *straggler = own->straggler;
+        cl_launch_sum *sum = &sums[straggler->name];
+        int64_t *from = &counted_from.items[straggler->name];
+        sum->count += own->tasks.count > 1;
+        if (!own->gain)
+            continue;
+        if (!sum->uneven_count++)
+            *from = straggler->stop;
+        int64_t tail = straggler->stop - own->gain;
+        sum->gain += CL_MAX(CL_MIN(*from, straggler->stop) - tail, 0);
+        *from = CL_MIN(*from, tail);
+        if (own->gain > sum->worst_gain) {
+            sum->worst_gain = own->gain;
+            sum->straggler = straggler;
+        }
+    }
+    cl_vec_free(&counted_from);
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    return CL_COMPARE(((const launch *)left)->straggler->id,
+                      ((const launch *)right)->straggler->id);
+}
+
+static int compare_gains(const void *left, const void *right)
+{
+    const launch *a = left;
+    const launch *b = right;
+    return a->gain != b->gain ? CL_COMPARE(b->gain, a->gain) : compare_ids(a, b);
+}
+
+static json_t *describe_launch(const cl_loads *loads, const launch *own)
+{
+    const cl_load *straggler = own->straggler;
+    return json_pack(
+        "{sosssososIso}", "name", cl_json_text(cl_names_text(&loads->names, straggler->name)),
+        "kind", cl_kind_name(straggler->kind), "operation",
+        json_sprintf("%" PRIu64, straggler->launch), "tasks", cl_spread_json(&own->tasks),
+        "gain_ns", (json_int_t)own->gain, "straggler", cl_load_json(loads, straggler));
+}
+
+json_t *cl_launches_json(const cl_loads *loads, cl_launch_sum *sums, cl_pass_run *run)
+{
+    json_t *list = json_array();
+    launch_list launches = {0};
+    group_tasks(loads, &launches);
+    if (launches.count) {
+        judge_launches(loads, &launches);
+        sum_by_name(loads, &launches, sums);
+        qsort(launches.items, launches.count, sizeof(launch), compare_ids);
+        for (const launch *own = launches.items; own < launches.items + launches.count; own++) {
+            if (own->gain)
+                cl_pass_add_fact(run, own->straggler->id, 1, own->gain);
+        }
+        qsort(launches.items, launches.count, sizeof(launch), compare_gains);
+    }
+    for (size_t i = 0; i < CL_MIN(launches.count, MOST_LISTED) && launches.items[i].gain; i++)
+        cl_graph_allocated(loads->graph,
+                           json_array_append_new(list, describe_launch(loads, &launches.items[i])));
+    cl_vec_free(&launches);
+    return list;
+}

@@ -1,0 +1,211 @@
+#include "analysis/imbalance/loads.h"
+
+#include <stdlib.h>
+
+#include "analysis/scan.h"
+#include "base/sort.h"
+#include "schema/sql.h"
+
+/* A task belongs to a slice, which may belong to larger ones. This only ends a damaged chain. */
+enum { MOST_SLICINGS = 16 };
+
+typedef struct {
+    cl_loads *all;
+    CL_VEC(cl_load) loads; /* with the names as their nodes number them */
+} gatherer;
+
+static void list_workers(cl_loads *loads)
+{
+    cl_graph *graph = loads->graph;
+    sqlite3_stmt *row = cl_reader_statement(
+        graph->reader,
+        "SELECT t.id, t.name, g.name FROM tracks t JOIN tracks g ON g.id = t.parent_id"
+        " WHERE t.kind IN ('processor', 'device') AND g.name NOT IN ('Utility', 'I/O') ORDER BY 1",
+        &graph->error);
+    int found = -1;
+    while (row && !graph->failed &&
+           (found = cl_reader_step(graph->reader, row, &graph->error)) > 0) {
+        size_t count = loads->workers.count + 1;
+        int64_t id = sqlite3_column_int64(row, 0);
+        if (!cl_graph_allocated(graph,
+                                cl_vec_resize(&loads->workers, count) ||
+                                    cl_map_put(&loads->places, (uint64_t)id, (uint32_t)count)))
+            return;
+        cl_load_worker *worker = cl_vec_last(&loads->workers);
+        worker->track_id = id;
+        worker->label = cl_names_of_text(&loads->names, cl_sql_text(row, 1));
+        worker->sort = cl_names_of_text(&loads->names, cl_sql_text(row, 2));
+    }
+    graph->failed |= found < 0;
+}
+
+static int64_t bin_of(const cl_loads *loads, int64_t time)
+{
+    int64_t bin = (time - loads->graph->profile->start) / loads->bin_length;
+    return CL_MIN(CL_MAX(bin, 0), CL_BUSY_BINS - 1);
+}
+
+static void add_busy_time(const cl_loads *loads, cl_load_worker *worker,
+                          const cl_interval *interval, int64_t sign)
+{
+    int64_t last = bin_of(loads, interval->stop);
+    for (int64_t bin = bin_of(loads, interval->start); bin <= last; bin++) {
+        int64_t start = loads->graph->profile->start + bin * loads->bin_length;
+        int64_t overlap =
+            CL_MIN(interval->stop, start + loads->bin_length) - CL_MAX(interval->start, start);
+        atomic_fetch_add_explicit(&worker->busy[bin], sign * CL_MAX(overlap, 0),
+                                  memory_order_relaxed);
+    }
+}
+
+bool cl_worker_was_idle(const cl_loads *loads, const cl_load_worker *worker, int64_t start,
+                        int64_t stop)
+{
+    int64_t first = bin_of(loads, start);
+    int64_t last = bin_of(loads, stop);
+    int64_t busy = 0;
+    for (int64_t bin = first; bin <= last; bin++)
+        busy += CL_MIN(CL_MAX(worker->busy[bin], 0), loads->bin_length);
+    return busy < (last - first + 1) * loads->bin_length / 2;
+}
+
+static bool is_code(cl_kind kind)
+{
+    return kind == CL_KIND_TASK || kind == CL_KIND_KERNEL || kind == CL_KIND_TARGET_TASK ||
+           kind == CL_KIND_RANGE || kind == CL_KIND_CONSTRUCT;
+}
+
+/* Marks the runtime's work and all that is in it. */
+static cl_visit mark_runtime(const cl_scanner *scanner, cl_scanned *scanned)
+{
+    (void)scanner;
+    scanned->mark =
+        cl_kind_is_runtime(scanned->interval.kind) || (scanned->parent && scanned->parent->mark);
+    return CL_CONTINUE;
+}
+
+static bool is_recursive(const cl_scanned *scanned)
+{
+    const cl_scanned *outer = scanned->parent;
+    while (outer && outer->interval.name != scanned->interval.name)
+        outer = outer->parent;
+    return outer != NULL;
+}
+
+static int find_launch(const cl_scanner *scanner, const cl_interval *task, uint64_t *launch)
+{
+    uint64_t operation = task->operation;
+    for (int i = 0; operation && i < MOST_SLICINGS; i++) {
+        cl_operation_row row;
+        int found = cl_operation_get(scanner->reader, cl_id_node(task->id), operation, &row,
+                                     scanner->error);
+        if (found <= 0 || !row.launch)
+            return found < 0 ? -1 : 0;
+        *launch = operation = row.launch;
+    }
+    return 0;
+}
+
+static cl_visit gather(const cl_scanner *scanner, const cl_scanned *scanned)
+{
+    gatherer *own = scanner->context;
+    const cl_interval *interval = &scanned->interval;
+    uint32_t place = cl_map_get(&own->all->places, (uint64_t)scanned->lane->track_id);
+    if (!place)
+        return CL_STOP;
+    bool is_wait = cl_kind_is_wait(interval->kind);
+    if (is_wait == (scanned->depth > 0))
+        add_busy_time(own->all, &own->all->workers.items[place - 1], interval, is_wait ? -1 : 1);
+    if (scanned->mark || !is_code(interval->kind) || is_recursive(scanned))
+        return CL_CONTINUE;
+    cl_load load = {
+        .id = interval->id,
+        .start = interval->start,
+        .stop = interval->stop,
+        .running = CL_MAX(scanned->length - scanned->blocked - scanned->ready, 0),
+        .name = interval->name,
+        .outer = scanned->parent ? scanned->parent->interval.name : 0,
+        .worker = place - 1,
+        .kind = interval->kind,
+    };
+    if (!scanned->depth && find_launch(scanner, interval, &load.launch))
+        return CL_FAILED;
+    return cl_vec_push(&own->loads, load) ? cl_fail_memory(scanner->error) : CL_CONTINUE;
+}
+
+static void scan_workers(cl_loads *loads, gatherer *gatherers)
+{
+    cl_graph *graph = loads->graph;
+    CL_VEC(int64_t) tracks = {0};
+    for (size_t i = 0; i < loads->workers.count; i++)
+        cl_graph_allocated(graph, cl_vec_push(&tracks, loads->workers.items[i].track_id));
+    cl_scan_visitor visitor = {.enter = mark_runtime, .leave = gather};
+    for (size_t i = 0; i < CL_SCANNERS; i++) {
+        gatherers[i].all = loads;
+        visitor.contexts[i] = &gatherers[i];
+    }
+    cl_region region = {INT64_MIN, INT64_MAX, tracks.items, tracks.count};
+    if (tracks.count && !graph->failed)
+        graph->failed = cl_scan(graph->reader, &region, &visitor, graph->progress, &graph->error);
+    cl_vec_free(&tracks);
+}
+
+static int compare_loads(const void *left, const void *right)
+{
+    const cl_load *a = left;
+    const cl_load *b = right;
+    return a->start != b->start ? CL_COMPARE(a->start, b->start) : CL_COMPARE(a->id, b->id);
+}
+
+static uint32_t shared_number(cl_loads *loads, int64_t node, uint32_t name)
+{
+    cl_graph *graph = loads->graph;
+    uint64_t key = (uint64_t)cl_id(node, name);
+    uint32_t number = cl_map_get(&loads->names.numbers, key);
+    if (number || !name)
+        return number;
+    const char *text = cl_name_get(graph->reader, node, name, &graph->error);
+    graph->failed |= !text;
+    number = text ? cl_names_of_text(&loads->names, text) : 0;
+    if (number)
+        cl_graph_allocated(graph, cl_map_put(&loads->names.numbers, key, number));
+    return number;
+}
+
+void cl_loads_read(cl_loads *loads, cl_graph *graph)
+{
+    *loads = (cl_loads){.graph = graph, .names = {.graph = graph}};
+    loads->bin_length = CL_MAX(graph->profile->stop - graph->profile->start, 0) / CL_BUSY_BINS + 1;
+    gatherer gatherers[CL_SCANNERS] = {0};
+    list_workers(loads);
+    scan_workers(loads, gatherers);
+    for (gatherer *own = gatherers; own < gatherers + CL_SCANNERS; own++) {
+        for (size_t i = 0; i < own->loads.count && !graph->failed; i++)
+            cl_graph_allocated(graph, cl_vec_push(&loads->loads, own->loads.items[i]));
+        cl_vec_free(&own->loads);
+    }
+    if (loads->loads.count)
+        qsort(loads->loads.items, loads->loads.count, sizeof(cl_load), compare_loads);
+    for (size_t i = 0; i < loads->loads.count && cl_graph_rest(graph); i++) {
+        cl_load *load = &loads->loads.items[i];
+        load->name = shared_number(loads, cl_id_node(load->id), load->name);
+        load->outer = shared_number(loads, cl_id_node(load->id), load->outer);
+    }
+}
+
+json_t *cl_load_json(const cl_loads *loads, const cl_load *load)
+{
+    const cl_load_worker *worker = &loads->workers.items[load->worker];
+    return json_pack("{sIsIsIsosIsI}", "interval_id", (json_int_t)load->id, "node",
+                     (json_int_t)cl_id_node(load->id), "track_id", (json_int_t)worker->track_id,
+                     "track", cl_json_text(cl_names_text(&loads->names, worker->label)), "start_ns",
+                     (json_int_t)load->start, "stop_ns", (json_int_t)load->stop);
+}
+
+void cl_loads_free(cl_loads *loads)
+{
+    cl_names_free(&loads->names);
+    cl_vec_free(&loads->workers);
+    cl_map_free(&loads->places);
+    cl_vec_free(&loads->loads);
+}

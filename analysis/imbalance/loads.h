@@ -1,0 +1,75 @@
+/* loads.h: what each of the application's processors ran, for the pass `imbalance`.
+ * Memory grows with the application's intervals, not the runtime's. A failure is left in the graph.
+ */
+#ifndef CRITLINE_ANALYSIS_IMBALANCE_LOADS_H
+#define CRITLINE_ANALYSIS_IMBALANCE_LOADS_H
+
+#include <stdatomic.h>
+
+#include "analysis/imbalance/spread.h"
+#include "analysis/names.h"
+#include "analysis/passes.h"
+
+enum { CL_BUSY_BINS = 256 };
+
+/* A processor, thread or device. */
+typedef struct {
+    int64_t track_id;
+    uint32_t label; /* its name; this and `sort` are numbers in cl_loads.names */
+    uint32_t sort;  /* its group's name, which it shares with its peers on every node */
+    _Atomic int64_t busy[CL_BUSY_BINS];
+} cl_load_worker;
+
+/* A task, kernel, construct or range that is not inside another of its name. */
+typedef struct {
+    int64_t id;
+    int64_t start;
+    int64_t stop;
+    int64_t running;
+    uint64_t launch; /* the index launch of a task or kernel, or 0 */
+    uint32_t name;   /* this and `outer` are numbers in cl_loads.names */
+    uint32_t outer;  /* the name of what it is in, or 0 */
+    uint32_t worker; /* a place in cl_loads.workers */
+    cl_kind kind;
+} cl_load;
+
+typedef struct {
+    cl_graph *graph;
+    cl_names names;
+    CL_VEC(cl_load_worker) workers; /* in order of id, and so of node */
+    cl_map places;                  /* of workers by track, from 1 */
+    CL_VEC(cl_load) loads;          /* in order of start, and then of id */
+    int64_t bin_length;
+} cl_loads;
+
+/* Free the loads whether or not this succeeds. */
+void cl_loads_read(cl_loads *loads, cl_graph *graph);
+void cl_loads_free(cl_loads *loads);
+
+/* Whether a worker ran nothing for most of a stretch, which is widened to whole bins. */
+bool cl_worker_was_idle(const cl_loads *loads, const cl_load_worker *worker, int64_t start,
+                        int64_t stop);
+
+/* {"interval_id", "node", "track_id", "track", "start_ns", "stop_ns"} */
+json_t *cl_load_json(const cl_loads *loads, const cl_load *load);
+
+static inline int64_t cl_add_times(int64_t a, int64_t b)
+{
+    return CL_MIN(a + b, 4 * CL_MAX_TIME);
+}
+
+/* What the index launches of one name add up to. */
+typedef struct {
+    int64_t count;
+    int64_t uneven_count;
+    int64_t gain; /* of the uneven ones; where they overlap, of the worst */
+    int64_t worst_gain;
+    const cl_load *straggler; /* of the worst */
+} cl_launch_sum;
+
+/* The two lists of the document. `sums` has a place for each name's number: the first fills it,
+ * and adds the facts. */
+json_t *cl_launches_json(const cl_loads *loads, cl_launch_sum *sums, cl_pass_run *run);
+json_t *cl_name_loads_json(const cl_loads *loads, const cl_launch_sum *sums);
+
+#endif

@@ -1,0 +1,250 @@
+/* Each name, across the workers and the nodes that share it. */
+#include <stdlib.h>
+
+#include "analysis/imbalance/loads.h"
+#include "base/sort.h"
+
+/* A name whose imbalance is this much that of one inside it is not the place to look. */
+enum { INHERITED_PERCENT = 80 };
+
+/* What one worker, or one node, has of one name. */
+typedef struct {
+    uint32_t name;
+    uint32_t worker;
+    int64_t running;
+    int64_t inclusive;
+    const cl_load *longest;
+} share;
+
+typedef struct {
+    uint32_t name;
+    int64_t start;
+    const cl_load *latest; /* the load that has ended last so far */
+    bool is_parallel;      /* two workers were in it at once */
+    bool is_across_nodes;  /* no node has two workers that ran it */
+    int64_t idle_count;
+    cl_spread workers;
+    cl_spread nodes;
+    cl_spread lide;
+    const cl_load *straggler;
+    int64_t gain;
+    uint32_t inner; /* the name that it owes its imbalance to, or 0 */
+} subject;
+
+typedef struct {
+    const cl_loads *loads;
+    const cl_launch_sum *launches;
+    CL_VEC(subject) subjects; /* by name */
+    CL_VEC(share) shares;
+} sharing;
+
+static void add_load(share *own, subject *whole, const cl_load *load)
+{
+    own->running = cl_add_times(own->running, load->running);
+    own->inclusive = cl_add_times(own->inclusive, load->stop - load->start);
+    if (load->running > own->longest->running)
+        own->longest = load;
+    if (!whole->latest)
+        *whole = (subject){.name = load->name, .start = load->start, .latest = load};
+    whole->is_parallel |=
+        load->worker != whole->latest->worker && load->start < whole->latest->stop;
+    if (load->stop > whole->latest->stop)
+        whole->latest = load;
+}
+
+static void add_loads(sharing *all)
+{
+    const cl_loads *loads = all->loads;
+    cl_map places = {0};
+    for (size_t i = 0; i < loads->loads.count && cl_graph_rest(loads->graph); i++) {
+        const cl_load *load = &loads->loads.items[i];
+        uint64_t key = (uint64_t)load->name << 32 | load->worker;
+        uint32_t place = cl_map_get(&places, key);
+        if (!place) {
+            share fresh = {load->name, load->worker, .longest = load};
+            place = (uint32_t)all->shares.count + 1;
+            if (!cl_graph_allocated(loads->graph, cl_vec_push(&all->shares, fresh) ||
+                                                      cl_map_put(&places, key, place)))
+                break;
+        }
+        add_load(&all->shares.items[place - 1], &all->subjects.items[load->name], load);
+    }
+    cl_map_free(&places);
+}
+
+static int compare_shares(const void *left, const void *right)
+{
+    const share *a = left;
+    const share *b = right;
+    return a->name != b->name ? CL_COMPARE(a->name, b->name) : CL_COMPARE(a->worker, b->worker);
+}
+
+static int64_t node_of(const sharing *all, size_t worker)
+{
+    return cl_id_node(all->loads->workers.items[worker].track_id);
+}
+
+/* One node's part in a name. */
+typedef struct {
+    int64_t running;
+    int64_t active_count;
+    int64_t peer_count;
+    int64_t idle_count;
+} node_part;
+
+static void add_node(subject *whole, const node_part *part)
+{
+    bool is_idle = part->peer_count && part->idle_count == part->peer_count;
+    if (part->active_count || is_idle)
+        cl_spread_add(&whole->nodes, part->running);
+    whole->is_across_nodes &= part->active_count < 2;
+    whole->idle_count += part->idle_count;
+}
+
+/* The busiest worker's peers are compared. One that ran none of the name counts with nothing if it
+ * was idle meanwhile, and does not count if it had other work. */
+static void compare_peers(const sharing *all, subject *whole, const share *next, const share *end)
+{
+    const cl_loads *loads = all->loads;
+    uint32_t sort = loads->workers.items[whole->straggler->worker].sort;
+    node_part part = {0};
+    int64_t active_nodes = 0;
+    whole->is_across_nodes = true;
+    for (size_t i = 0; i < loads->workers.count; i++) {
+        const cl_load_worker *worker = &loads->workers.items[i];
+        const share *own = next < end && next->worker == i ? next++ : NULL;
+        part.peer_count += worker->sort == sort;
+        if (worker->sort == sort && own) {
+            cl_spread_add(&whole->workers, own->running);
+            part.running = cl_add_times(part.running, own->running);
+            part.active_count++;
+        } else if (worker->sort == sort &&
+                   cl_worker_was_idle(loads, worker, whole->start, whole->latest->stop)) {
+            cl_spread_add(&whole->workers, 0);
+            part.idle_count++;
+        }
+        if (i + 1 == loads->workers.count || node_of(all, i + 1) != node_of(all, i)) {
+            add_node(whole, &part);
+            active_nodes += part.active_count > 0;
+            part = (node_part){0};
+        }
+    }
+    /* A GPU task and its kernel overlap, and that alone is not working in parallel. */
+    whole->is_parallel &= !whole->is_across_nodes || active_nodes > 1;
+    if (whole->is_across_nodes)
+        whole->idle_count = whole->nodes.count - active_nodes;
+}
+
+static const cl_spread *judged_spread(const subject *whole)
+{
+    return whole->is_across_nodes ? &whole->nodes : &whole->workers;
+}
+
+static void judge_name(const sharing *all, const share *first, const share *end)
+{
+    subject *whole = &all->subjects.items[first->name];
+    const share *busiest = first;
+    for (const share *own = first; own < end; own++) {
+        if (own->inclusive)
+            cl_spread_add(&whole->lide, own->inclusive);
+        if (own->running > busiest->running)
+            busiest = own;
+    }
+    whole->straggler = busiest->longest;
+    if (end - first < 2)
+        return;
+    compare_peers(all, whole, first, end);
+    if (whole->is_parallel && cl_spread_is_uneven(judged_spread(whole)))
+        whole->gain = cl_spread_gain(judged_spread(whole));
+    /* A straggler that moves from launch to launch leaves the workers' totals even. */
+    const cl_launch_sum *launches = &all->launches[whole->name];
+    if (launches->gain > whole->gain) {
+        whole->gain = launches->gain;
+        whole->straggler = launches->straggler;
+    }
+}
+
+static void judge_names(sharing *all)
+{
+    if (!all->shares.count)
+        return;
+    qsort(all->shares.items, all->shares.count, sizeof(share), compare_shares);
+    const share *last = all->shares.items + all->shares.count;
+    for (const share *first = all->shares.items;
+         first < last && cl_graph_rest(all->loads->graph);) {
+        const share *end = first;
+        while (end < last && end->name == first->name)
+            end++;
+        judge_name(all, first, end);
+        first = end;
+    }
+}
+
+/* Only a load inside the outer name's own straggler can be what made that long. */
+static void find_inner_causes(const sharing *all)
+{
+    for (size_t i = 0; i < all->loads->loads.count; i++) {
+        const cl_load *load = &all->loads->loads.items[i];
+        subject *outer = &all->subjects.items[load->outer];
+        int64_t gain = all->subjects.items[load->name].gain;
+        if (!load->outer || !outer->gain || load->worker != outer->straggler->worker ||
+            load->start < outer->straggler->start || load->stop > outer->straggler->stop)
+            continue;
+        if (gain > outer->gain / 100 * INHERITED_PERCENT &&
+            (!outer->inner || gain > all->subjects.items[outer->inner].gain))
+            outer->inner = load->name;
+    }
+}
+
+static json_t *describe_name(const sharing *all, const subject *whole)
+{
+    const cl_names *names = &all->loads->names;
+    const cl_launch_sum *launches = &all->launches[whole->name];
+    const cl_json_member members[] = {
+        {"name", cl_json_text(cl_names_text(names, whole->name))},
+        {"kind", json_string(cl_kind_name(whole->straggler->kind))},
+        {"imbalanced", json_boolean(whole->gain > 0)},
+        {"serial", json_boolean(!whole->is_parallel)},
+        {"gain_ns", json_integer(whole->gain)},
+        {"across", json_string(whole->is_across_nodes ? "nodes" : "workers")},
+        {"idle_count", json_integer(whole->idle_count)},
+        {"workers", cl_spread_json(&whole->workers)},
+        {"nodes", cl_spread_json(&whole->nodes)},
+        {"lide", cl_spread_json(&whole->lide)},
+        {"launch_count", json_integer(launches->count)},
+        {"imbalanced_launch_count", json_integer(launches->uneven_count)},
+        {"straggler", cl_load_json(all->loads, whole->straggler)},
+        {"because_of", cl_json_text(whole->inner ? cl_names_text(names, whole->inner) : NULL)},
+        {0},
+    };
+    return cl_json_extend(json_object(), members);
+}
+
+static int compare_subjects(const void *left, const void *right)
+{
+    const subject *a = left;
+    const subject *b = right;
+    return a->gain != b->gain ? CL_COMPARE(b->gain, a->gain) : CL_COMPARE(a->name, b->name);
+}
+
+json_t *cl_name_loads_json(const cl_loads *loads, const cl_launch_sum *sums)
+{
+    cl_graph *graph = loads->graph;
+    json_t *list = json_array();
+    sharing all = {.loads = loads, .launches = sums};
+    if (cl_graph_allocated(
+            graph, cl_vec_resize(&all.subjects, cl_intern_count(&loads->names.texts) + 1U))) {
+        add_loads(&all);
+        judge_names(&all);
+        find_inner_causes(&all);
+        qsort(all.subjects.items, all.subjects.count, sizeof(subject), compare_subjects);
+    }
+    for (size_t i = 0; i < all.subjects.count && !graph->failed; i++) {
+        const subject *whole = &all.subjects.items[i];
+        if (whole->name && whole->workers.count)
+            cl_graph_allocated(graph, json_array_append_new(list, describe_name(&all, whole)));
+    }
+    cl_vec_free(&all.subjects);
+    cl_vec_free(&all.shares);
+    return list;
+}

@@ -1,0 +1,29 @@
+/* The pass that compares what workers had to do. See docs/imbalance.md. */
+#include "analysis/imbalance/loads.h"
+
+static int find_imbalance(cl_pass_run *run, cl_error *error)
+{
+    cl_graph *graph = &run->graph;
+    cl_loads loads;
+    CL_VEC(cl_launch_sum) sums = {0};
+    json_t *document = NULL;
+    cl_loads_read(&loads, graph);
+    if (cl_graph_allocated(graph, cl_vec_resize(&sums, cl_intern_count(&loads.names.texts) + 1U))) {
+        json_t *launches = cl_launches_json(&loads, sums.items, run);
+        document = json_pack("{soso}", "names", cl_name_loads_json(&loads, sums.items), "launches",
+                             launches);
+    }
+    cl_vec_free(&sums);
+    cl_loads_free(&loads);
+    return cl_pass_add_document(run, "imbalance", document, error);
+}
+
+const cl_pass cl_imbalance_pass = {
+    .name = "imbalance",
+    .summary = "how unevenly each name and each index launch is shared, and its straggler",
+    .stage = "Comparing loads",
+    .facts = "imbalance_ns",
+    .documents = "imbalance",
+    .revision = 1,
+    .run = find_imbalance,
+};

@@ -1,0 +1,131 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "analysis/results.h"
+#include "cli/command.h"
+#include "cli/question.h"
+#include "cli/table.h"
+#include "cli/terminal.h"
+
+static json_t *find_imbalance(const cl_question *question, cl_progress *progress, cl_error *error)
+{
+    return cl_document_get(question->input.profile, "imbalance", progress, error);
+}
+
+static void add_spread(cl_text_table *table, const json_t *spread)
+{
+    cl_table_duration(table, cl_member_integer(spread, "max_ns"));
+    cl_table_duration(table, cl_member_integer(spread, "mean_ns"));
+    cl_table_cell(table, "%.0f%%", 100 * json_number_value(json_object_get(spread, "percentage")));
+}
+
+static void add_straggler(cl_text_table *table, const json_t *row)
+{
+    const json_t *straggler = json_object_get(row, "straggler");
+    cl_table_cell(table, "node %" PRId64 " %s", cl_member_integer(straggler, "node"),
+                  cl_member_text(straggler, "track"));
+    cl_table_cell(table, "%" PRId64, cl_member_integer(straggler, "interval_id"));
+}
+
+static void add_name(cl_text_table *table, const json_t *row)
+{
+    const char *name = cl_member_text(row, "name");
+    int64_t launches = cl_member_integer(row, "imbalanced_launch_count");
+    if (*cl_member_text(row, "because_of"))
+        cl_table_cell(table, "%s (because of %s)", name, cl_member_text(row, "because_of"));
+    else if (launches)
+        cl_table_cell(table, "%s (in %" PRId64 " of %" PRId64 " launches)", name, launches,
+                      cl_member_integer(row, "launch_count"));
+    else
+        cl_table_cell(table, "%s", name);
+}
+
+static int print_names(const json_t *rows, size_t count, cl_error *error)
+{
+    static const cl_column columns[] = {
+        {"gain", CL_RIGHT},     {"across", CL_RIGHT},
+        {"idle", CL_RIGHT},     {"max", CL_RIGHT},
+        {"mean", CL_RIGHT},     {"imbalance", CL_RIGHT},
+        {"straggler", CL_LEFT}, {"id", CL_RIGHT},
+        {"name", CL_LEFT},      {0},
+    };
+    cl_text_table table = {.columns = columns};
+    for (size_t i = 0; i < count; i++) {
+        const json_t *row = json_array_get(rows, i);
+        const char *across = cl_member_text(row, "across");
+        const json_t *spread = json_object_get(row, across);
+        cl_table_duration(&table, cl_member_integer(row, "gain_ns"));
+        cl_table_cell(&table, "%" PRId64 " %s", cl_member_integer(spread, "count"), across);
+        cl_table_cell(&table, "%" PRId64, cl_member_integer(row, "idle_count"));
+        add_spread(&table, spread);
+        add_straggler(&table, row);
+        add_name(&table, row);
+    }
+    return cl_table_end(&table, error);
+}
+
+static int print_launches(const json_t *rows, size_t count, cl_error *error)
+{
+    static const cl_column columns[] = {
+        {"gain", CL_RIGHT}, {"tasks", CL_RIGHT},     {"max", CL_RIGHT},
+        {"mean", CL_RIGHT}, {"imbalance", CL_RIGHT}, {"straggler", CL_LEFT},
+        {"id", CL_RIGHT},   {"name", CL_LEFT},       {0},
+    };
+    cl_text_table table = {.columns = columns};
+    for (size_t i = 0; i < count; i++) {
+        const json_t *row = json_array_get(rows, i);
+        const json_t *spread = json_object_get(row, "tasks");
+        cl_table_duration(&table, cl_member_integer(row, "gain_ns"));
+        cl_table_cell(&table, "%" PRId64, cl_member_integer(spread, "count"));
+        add_spread(&table, spread);
+        add_straggler(&table, row);
+        cl_table_cell(&table, "%s", cl_member_text(row, "name"));
+    }
+    return cl_table_end(&table, error);
+}
+
+static int print_report(const cl_question *question, cl_error *error)
+{
+    const json_t *names = json_object_get(question->answer, "names");
+    const json_t *launches = json_object_get(question->answer, "launches");
+    size_t top = cl_question_top(question);
+    size_t flagged = 0; /* they come first */
+    while (json_is_true(json_object_get(json_array_get(names, flagged), "imbalanced")))
+        flagged++;
+    cl_print("%s: of the names that ran on several workers, %zu of %zu %s imbalanced.",
+             question->input.name, flagged, json_array_size(names), flagged == 1 ? "is" : "are");
+    if (flagged)
+        puts("\nNames, by the most that sharing them evenly would gain");
+    if (print_names(names, CL_MIN(flagged, top), error))
+        return -1;
+    if (json_array_size(launches))
+        puts("\nIndex launches");
+    return print_launches(launches, CL_MIN(json_array_size(launches), top), error);
+}
+
+static int run(const cl_arguments *arguments, cl_error *error)
+{
+    static const cl_answering how = {.find = find_imbalance, .print_report = print_report};
+    return cl_question_ask(arguments, &how, NULL, error);
+}
+
+static const cl_option *const options[] = {&cl_top_option, CL_QUESTION_OPTIONS, NULL};
+
+static const cl_example examples[] = {
+    {"imbalance run.db", "see which work is shared unevenly, and who finishes last"},
+    {"imbalance prof_*.gz --json", "get every name, with all three metrics"},
+    {0},
+};
+
+const cl_command cl_imbalance_command = {
+    .name = "imbalance",
+    .usage = "INPUT... [OPTION...]",
+    .summary = "list the work that is shared unevenly, and its stragglers",
+    .description = "Compares each name's running time across processors, threads and ranks, and "
+                   "each index launch across its tasks. It names the straggler and the time to be "
+                   "gained. The INPUT is a profile, or the logs of one run.",
+    .options = options,
+    .examples = examples,
+    .needs_operand = true,
+    .run = run,
+};

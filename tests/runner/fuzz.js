@@ -13,7 +13,11 @@ import { build } from './suites.js';
 const instrumented = build(
     'libFuzzer',
     'build/fuzz',
-    ['--enable-sanitizers', 'CC=clang-19', 'CFLAGS=-O0 -g1 -fsanitize=fuzzer-no-link'],
+    [
+        '--enable-sanitizers',
+        'CC=clang-19',
+        'CFLAGS=-O0 -g1 -fsanitize=fuzzer-no-link -Wno-missing-field-initializers',
+    ],
     ['libcritline.a'],
 );
 

@@ -2,6 +2,7 @@ libcritline_a_SOURCES += \
 	importer/builder/align.c \
 	importer/builder/build.h \
 	importer/builder/catalog.c \
+	importer/builder/counters.c \
 	importer/builder/dictionary.c \
 	importer/builder/dictionary.h \
 	importer/builder/edges.c \

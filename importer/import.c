@@ -99,7 +99,8 @@ static int run_phases(import_job *job, const char *format, cl_error *error)
     int64_t tracked_count = 0;
     for (size_t i = 0; i < build->node_count; i++) {
         edge_count += build->nodes[i].edge_count;
-        tracked_count += build->nodes[i].tracked_count;
+        tracked_count +=
+            build->nodes[i].tracked_count + (int64_t)build->nodes[i].part.samples.count;
     }
     if (!tracked_count) {
         cl_warn(&build->warnings, "no_timings", 1, "the logs hold no timings%s",

@@ -4,6 +4,8 @@ libcritline_a_SOURCES += \
 	schema/btree/format.h \
 	schema/btree/load.c \
 	schema/btree/load.h \
+	schema/counters.c \
+	schema/counters.h \
 	schema/duration.c \
 	schema/duration.h \
 	schema/expected.c \

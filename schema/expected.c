@@ -61,11 +61,19 @@ static int check_functions(cl_reader *reader, cl_error *error)
                    cl_reader_profile(reader)->path, cl_sql_text(row, 0));
 }
 
+static int check_counters(cl_reader *reader, cl_error *error)
+{
+    sqlite3_stmt *row = cl_reader_statement(
+        reader, "SELECT 1 FROM sqlite_schema WHERE lower(name) = 'counters'", error);
+    int found = row ? cl_reader_step(reader, row, error) : -1;
+    return found <= 0 ? found : check_statement(reader, CL_COUNTERS_SQL, error);
+}
+
 int cl_schema_check(cl_reader *reader, cl_error *error)
 {
     for (const char *at = cl_profile_sql(); *at; at += strcspn(at, ";") + strlen(";\n")) {
         if (check_statement(reader, at, error))
             return -1;
     }
-    return check_functions(reader, error);
+    return check_counters(reader, error) || check_functions(reader, error) ? -1 : 0;
 }

@@ -49,7 +49,8 @@ static inline uint32_t cl_id_index(int64_t id)
     X(GAP, "gap")                   \
     X(RUNTIME, "runtime")           \
     X(TARGET_TASK, "target_task")   \
-    X(CONSTRUCT, "construct")
+    X(CONSTRUCT, "construct")       \
+    X(ASYNC, "async")
 
 #define CL_KIND_CONSTANT(name, text) CL_KIND_##name,
 typedef enum { CL_KINDS(CL_KIND_CONSTANT) CL_KIND_COUNT } cl_kind;

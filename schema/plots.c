@@ -2,18 +2,27 @@
  * and has two children. One with few holds the steps themselves, and serves every finer level. */
 #include "schema/plots.h"
 
+#include <math.h>
+
 #include "base/varint.h"
+#include "schema/counters.h"
 #include "schema/reader.h"
 #include "schema/summaries.h"
 #include "schema/tile.h"
 
-enum { MOST_STEPS = 2048, TAG_PIXELS = 0, TAG_STEPS = 1, PACKED_SIZE = 2 * 4 * CL_TILE_PIXELS };
+enum { MOST_STEPS = 2048, PACKED_SIZE = 2 * 4 * CL_TILE_PIXELS };
+
+/* The values of real steps are the bits of doubles. */
+enum { TAG_PIXELS, TAG_STEPS, TAG_REAL_STEPS };
+
+/* Pixels are sent as floats. */
+#define LARGEST_VALUE 1e30
 
 typedef struct {
     int level;
     int64_t start;
     double areas[CL_TILE_PIXELS]; /* value times ns */
-    double peaks[CL_TILE_PIXELS];
+    double peaks[CL_TILE_PIXELS]; /* the value furthest from 0 */
 } pixels;
 
 static void begin_pixels(pixels *tile, int level, int64_t index)
@@ -21,15 +30,26 @@ static void begin_pixels(pixels *tile, int level, int64_t index)
     *tile = (pixels){.level = level, .start = cl_tile_start(level, index)};
 }
 
-static void add_stretch(pixels *tile, int64_t from, int64_t to, int64_t value)
+static double step_value(int tag, int64_t stored)
+{
+    double value = tag == TAG_REAL_STEPS ? cl_sample_value(stored) : (double)stored;
+    return isnan(value) ? 0 : CL_MAX(CL_MIN(value, LARGEST_VALUE), -LARGEST_VALUE);
+}
+
+static double furthest(double a, double b)
+{
+    return fabs(b) > fabs(a) ? b : a;
+}
+
+static void add_stretch(pixels *tile, int64_t from, int64_t to, double value)
 {
     from = CL_MAX(from - tile->start, 0);
     to = CL_MIN(to - tile->start, cl_tile_start(tile->level, 1));
-    while (value && from < to) {
+    while (value != 0 && from < to) {
         int64_t pixel = from >> tile->level;
         int64_t end = CL_MIN(to, (pixel + 1) << tile->level);
-        tile->areas[pixel] += (double)value * (double)(end - from);
-        tile->peaks[pixel] = CL_MAX(tile->peaks[pixel], (double)value);
+        tile->areas[pixel] += value * (double)(end - from);
+        tile->peaks[pixel] = furthest(tile->peaks[pixel], value);
         from = end;
     }
 }
@@ -41,7 +61,7 @@ static void add_finer(pixels *tile, const pixels *finer)
         if (pixel < 0 || pixel >= CL_TILE_PIXELS)
             continue;
         tile->areas[pixel] += finer->areas[i];
-        tile->peaks[pixel] = CL_MAX(tile->peaks[pixel], finer->peaks[i]);
+        tile->peaks[pixel] = furthest(tile->peaks[pixel], finer->peaks[i]);
     }
 }
 
@@ -69,13 +89,14 @@ static double float_at(const uint8_t *packed, size_t position)
     memcpy(&word, packed + position * sizeof word, sizeof word);
     word = le32toh(word);
     memcpy(&value, &word, sizeof value);
-    return value >= 0 && value < 1e30F ? value : 0;
+    return isfinite(value) ? value : 0;
 }
 
 typedef struct {
     cl_summaries *summaries;
     int64_t track_id;
     const cl_pair *steps;
+    int tag;
 } builder;
 
 /* Packs the value at the tile's start, then each step as its time and value since the last. */
@@ -87,16 +108,17 @@ static void pack_steps(const builder *making, int level, int64_t index, size_t f
     uint8_t *at = cl_buffer_room(out, (end - first + 1) * 2 * CL_VARINT_MAX);
     if (!at)
         return;
-    *at++ = TAG_STEPS;
+    *at++ = (uint8_t)making->tag;
     at = cl_varint_put(at, cl_zigzag(last.value));
     for (size_t i = first; i < end; i++) {
         cl_pair step = making->steps[i];
         at = cl_varint_put(at, (uint64_t)(step.key - last.key));
         at = cl_varint_put(at, cl_zigzag((int64_t)((uint64_t)step.value - (uint64_t)last.value)));
-        add_stretch(above, last.key, step.key, last.value);
+        add_stretch(above, last.key, step.key, step_value(making->tag, last.value));
         last = step;
     }
-    add_stretch(above, last.key, cl_tile_start(level, index + 1), last.value);
+    add_stretch(above, last.key, cl_tile_start(level, index + 1),
+                step_value(making->tag, last.value));
     out->size = (size_t)(at - out->bytes);
 }
 
@@ -125,12 +147,11 @@ static int build(const builder *making, int level, int64_t index, size_t first, 
                              offset);
 }
 
-int cl_summarise_plot(cl_summaries *summaries, int64_t track_id, const cl_pair *steps, size_t count,
-                      cl_error *error)
+static int summarise(builder making, size_t count, cl_error *error)
 {
     if (!count)
         return 0;
-    builder making = {summaries, track_id, steps};
+    const cl_pair *steps = making.steps;
     int root = cl_root_level(steps[0].key, steps[count - 1].key);
     int64_t index = cl_tile_index(root, steps[0].key);
     size_t middle = cl_pairs_lower_bound(steps, count, cl_tile_start(root, index + 1));
@@ -140,6 +161,18 @@ int cl_summarise_plot(cl_summaries *summaries, int64_t track_id, const cl_pair *
         (middle < count && build(&making, root, index + 1, middle, count, &unused)))
         return cl_fail_memory(error);
     return 0;
+}
+
+int cl_summarise_plot(cl_summaries *summaries, int64_t track_id, const cl_pair *steps, size_t count,
+                      cl_error *error)
+{
+    return summarise((builder){summaries, track_id, steps, TAG_STEPS}, count, error);
+}
+
+int cl_summarise_real_plot(cl_summaries *summaries, int64_t track_id, const cl_pair *steps,
+                           size_t count, cl_error *error)
+{
+    return summarise((builder){summaries, track_id, steps, TAG_REAL_STEPS}, count, error);
 }
 
 /* Adds a stored tile to one that is being made. False if it is damaged. */
@@ -155,7 +188,8 @@ static bool add_stored(pixels *tile, const cl_buffer *stored, int level, int64_t
         add_finer(tile, &finer);
         return true;
     }
-    if (!stored->size || stored->bytes[0] != TAG_STEPS)
+    int tag = stored->size ? stored->bytes[0] : TAG_PIXELS;
+    if (tag != TAG_STEPS && tag != TAG_REAL_STEPS)
         return false;
     cl_varint_reader in = {stored->bytes + 1, stored->bytes + stored->size, false};
     int64_t time = cl_tile_start(level, index);
@@ -165,11 +199,11 @@ static bool add_stored(pixels *tile, const cl_buffer *stored, int level, int64_t
         uint64_t length = cl_varint_get(&in);
         if (length > (uint64_t)(stop - time))
             return false;
-        add_stretch(tile, time, time + (int64_t)length, (int64_t)value);
+        add_stretch(tile, time, time + (int64_t)length, step_value(tag, (int64_t)value));
         time += (int64_t)length;
         value += (uint64_t)cl_unzigzag(cl_varint_get(&in));
     }
-    add_stretch(tile, time, stop, (int64_t)value);
+    add_stretch(tile, time, stop, step_value(tag, (int64_t)value));
     return !in.damaged;
 }
 

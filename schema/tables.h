@@ -55,4 +55,9 @@ extern const cl_table_shape cl_table_shapes[CL_TABLE_COUNT];
 /* The statements that create an empty profile. */
 const char *cl_profile_sql(void);
 
+/* Only a profile with counters has this table. */
+#define CL_COUNTERS_SQL                                                      \
+    "CREATE TABLE counters(track_id INTEGER, time_ns INTEGER, value REAL,\n" \
+    "  PRIMARY KEY(track_id, time_ns)) WITHOUT ROWID;\n"
+
 #endif

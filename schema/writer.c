@@ -17,6 +17,7 @@ struct cl_writer {
     cl_pages pages;
     cl_tree trees[CL_TABLE_COUNT];
     sqlite3 *database; /* once sealed */
+    bool has_counters;
     const char *last_sql;
     sqlite3_stmt *last_statement;
 };
@@ -294,6 +295,10 @@ int cl_writer_insert(cl_writer *writer, cl_error *error, const char *sql, const 
             int64_t value = va_arg(arguments, int64_t);
             status |= bind_integer(statement, i + 1, value);
             digest = cl_mix(digest + (uint64_t)value);
+        } else if (types[i] == 'r') {
+            double value = va_arg(arguments, double);
+            status |= sqlite3_bind_double(statement, i + 1, value);
+            digest = cl_hash_bytes(&value, sizeof value, digest);
         } else {
             const char *text = va_arg(arguments, const char *);
             status |= sqlite3_bind_text(statement, i + 1, text, -1, SQLITE_STATIC);
@@ -308,6 +313,14 @@ int cl_writer_insert(cl_writer *writer, cl_error *error, const char *sql, const 
     return status;
 }
 
+int cl_writer_need_counters(cl_writer *writer, cl_error *error)
+{
+    if (writer->has_counters)
+        return 0;
+    writer->has_counters = true;
+    return cl_writer_insert(writer, error, CL_COUNTERS_SQL, "");
+}
+
 int cl_writer_publish(cl_writer *writer, const char *format, int64_t origin, int64_t edge_count,
                       cl_error *error)
 {
@@ -315,9 +328,10 @@ int cl_writer_publish(cl_writer *writer, const char *format, int64_t origin, int
     (void)snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, (uint64_t)writer->pages.digest);
     if (cl_writer_insert(writer, error,
                          "INSERT INTO profile SELECT ?,"
-                         " coalesce(min(start_ns + offset_ns) FILTER (WHERE tracked_count), 0),"
-                         " coalesce(max(stop_ns + offset_ns) FILTER (WHERE tracked_count), 0),"
-                         " ?, ?, coalesce(sum(interval_count), 0), ? FROM nodes",
+                         " coalesce(min(start_ns + offset_ns) FILTER (WHERE used), 0),"
+                         " coalesce(max(stop_ns + offset_ns) FILTER (WHERE used), 0),"
+                         " ?, ?, coalesce(sum(interval_count), 0), ?"
+                         " FROM (SELECT *, tracked_count OR stop_ns > start_ns AS used FROM nodes)",
                          "itti", origin, format, fingerprint, edge_count))
         return -1;
     if (sqlite3_exec(writer->database, "COMMIT", NULL, NULL, NULL))

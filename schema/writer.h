@@ -33,8 +33,11 @@ int cl_writer_add_summaries(cl_writer *writer, int64_t node, const cl_summaries 
 int cl_writer_seal(cl_writer *writer, cl_error *error);
 
 /* Runs one statement, which must be a literal. `types` has a letter for each further argument:
- * `i` for an int64_t or CL_NULL, `t` for a text or NULL. */
+ * `i` for an int64_t or CL_NULL, `r` for a double, `t` for a text or NULL. */
 int cl_writer_insert(cl_writer *writer, cl_error *error, const char *sql, const char *types, ...);
+
+/* Creates the table `counters`, unless it has. */
+int cl_writer_need_counters(cl_writer *writer, cl_error *error);
 
 /* Adds the row of `profile`, from `nodes` and the arguments. */
 int cl_writer_publish(cl_writer *writer, const char *format, int64_t origin, int64_t edge_count,

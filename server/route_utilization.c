@@ -27,7 +27,7 @@ static void add_fraction(cl_buffer *out, double value)
         return;
     }
     if (value < 1e-4 || value > MILLION) {
-        cl_buffer_printf(out, "%.3g", value);
+        cl_buffer_printf(out, value > 0 && value < 1 ? "%.3g" : "%.7g", value);
         return;
     }
     int64_t millionths = llround(value * MILLION);

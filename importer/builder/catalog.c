@@ -2,6 +2,7 @@
 #include "importer/builder/build.h"
 
 #include "base/text.h"
+#include "schema/counters.h"
 
 static const char *text_of(const cl_part *part, uint32_t number)
 {
@@ -10,6 +11,10 @@ static const char *text_of(const cl_part *part, uint32_t number)
 
 static const char *plot_of(const cl_placed_track *placed)
 {
+    if (placed->track.kind == CL_TRACK_COUNTER)
+        return "value";
+    if (placed->track.kind == CL_TRACK_GROUP && placed[1].track.kind == CL_TRACK_COUNTER)
+        return NULL;
     if (placed->track.kind == CL_TRACK_GROUP)
         return placed[1].track.kind == CL_TRACK_MEMORY ? "bytes" : "busy";
     return placed->track.kind == CL_TRACK_MEMORY ? "bytes" : NULL;
@@ -17,8 +22,8 @@ static const char *plot_of(const cl_placed_track *placed)
 
 static int write_tracks(cl_writer *writer, const cl_node_build *node, cl_error *error)
 {
-    static const char *const kinds[] = {"node",   "group",   "processor",   "device",
-                                        "memory", "channel", "partitioning"};
+    static const char *const kinds[] = {"node",   "group",   "processor",    "device",
+                                        "memory", "channel", "partitioning", "counter"};
     const cl_part *part = &node->part;
     for (uint32_t index = 1; index < node->tracks.count; index++) {
         const cl_placed_track *placed = &node->tracks.items[index];
@@ -33,6 +38,9 @@ static int write_tracks(cl_writer *writer, const cl_node_build *node, cl_error *
                              plot ? track->capacity : CL_NULL, plot ? placed->peak : CL_NULL,
                              placed->peak ? placed->peak_at : CL_NULL,
                              text_of(part, track->details)))
+            return -1;
+        if (track->samples && cl_counter_write(writer, cl_id(part->node, index),
+                                               &part->samples.items[track->samples - 1], error))
             return -1;
     }
     return 0;

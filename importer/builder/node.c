@@ -29,7 +29,10 @@ static void get_box(const void *context, size_t position, cl_box *box)
 static int sweep_group(void *context, size_t job, cl_error *error)
 {
     storing *store = context;
-    return cl_sweep_group(store->node, store->groups.items[job], &store->summaries[job], error);
+    uint32_t group = store->groups.items[job];
+    if (store->node->tracks.items[group + 1].track.kind == CL_TRACK_COUNTER)
+        return cl_plot_counters(store->node, group, &store->summaries[job], error);
+    return cl_sweep_group(store->node, group, &store->summaries[job], error);
 }
 
 static int summarise_lane(storing *store, size_t number, cl_error *error)
@@ -146,7 +149,8 @@ int cl_build_node(cl_build *build, cl_node_build *node, cl_error *error)
         return cl_fail_memory(error);
     int status = cl_stash_put(&build->stash, &part->operations, &node->parked_operations, error) ||
                  cl_find_owners(part, error) || cl_lay_out(node, build->workers, error) ||
-                 cl_fold_graph(build, node, error) || store_intervals(build, node, error) ||
+                 cl_order_samples(node, error) || cl_fold_graph(build, node, error) ||
+                 store_intervals(build, node, error) ||
                  cl_stash_get(&build->stash, &part->operations, &node->parked_operations, error) ||
                  cl_match_operations(node, error);
     free_items(node);

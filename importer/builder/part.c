@@ -1,5 +1,9 @@
 #include "importer/builder/part.h"
 
+#include <math.h>
+
+#include "schema/counters.h"
+
 /* Items, events and keys all become intervals at most, and their sum must fit in a slot. */
 enum { MAX_ITEMS = 1 << 29, MAX_EVENTS = 1 << 27, MAX_INPUTS = 1 << 28, MAX_BLOCKS = 1 << 26 };
 
@@ -31,6 +35,9 @@ void cl_part_free(cl_part *part)
     cl_vec_free(&part->inputs);
     cl_vec_free(&part->blocks);
     cl_vec_free(&part->slots);
+    for (size_t i = 0; i < part->samples.count; i++)
+        cl_vec_free(&part->samples.items[i]);
+    cl_vec_free(&part->samples);
     cl_vec_free(&part->causes);
     cl_vec_free(&part->companions);
     cl_vec_free(&part->operations);
@@ -79,6 +86,22 @@ uint32_t cl_part_track(cl_part *part)
 {
     return cl_vec_push(&part->tracks, (cl_track){0}) ? fail(part)
                                                      : (uint32_t)part->tracks.count - 1;
+}
+
+void cl_part_add_sample(cl_part *part, uint32_t track, int64_t time, double value)
+{
+    if (part->failed || !track || !isfinite(value))
+        return;
+    uint32_t *number = &part->tracks.items[track].samples;
+    if (!*number) {
+        if (cl_vec_push(&part->samples, (cl_pairs){0})) {
+            fail(part);
+            return;
+        }
+        *number = (uint32_t)part->samples.count;
+    }
+    if (cl_vec_push(&part->samples.items[*number - 1], cl_sample(time, value)))
+        fail(part);
 }
 
 uint32_t cl_part_style(cl_part *part, cl_style style)

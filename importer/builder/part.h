@@ -21,6 +21,7 @@ typedef enum {
     CL_TRACK_MEMORY,
     CL_TRACK_CHANNEL,
     CL_TRACK_PARTITIONING,
+    CL_TRACK_COUNTER, /* it has samples and no items; its group holds only counters */
 } cl_track_kind;
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     uint32_t details;  /* JSON, or 0 */
     uint64_t order[4]; /* tracks are shown in this order; those of a group share the first */
     int64_t capacity;  /* of a memory, if known */
+    uint32_t samples;  /* the builder's: its place in `samples`, plus 1 */
     bool serial;       /* it runs one thing at a time */
     bool keep_empty;
 } cl_track;
@@ -145,6 +147,7 @@ typedef struct {
     CL_VEC(uint32_t) slots;
     cl_map block_numbers;
     cl_key next_private_key;
+    CL_VEC(cl_pairs) samples; /* of each counter (schema/counters.h) */
     CL_VEC(cl_cause) causes;
     cl_pairs companions; /* (item, item): what waits for the first waits for the second too */
     CL_VEC(cl_operation) operations; /* in rising order as signed numbers, each once */
@@ -167,6 +170,10 @@ void cl_part_describe(cl_part *part, cl_term term, cl_meaning meaning);
 /* An empty track, to be filled in through `tracks` before the reader returns. */
 uint32_t cl_part_track(cl_part *part);
 uint32_t cl_part_style(cl_part *part, cl_style style);
+
+/* The value of a track of the kind CL_TRACK_COUNTER from this time on, in any order. Of several at
+ * one time the last counts. One that is not finite is left out. */
+void cl_part_add_sample(cl_part *part, uint32_t track, int64_t time, double value);
 
 /* A key that no id leads to. */
 cl_key cl_part_private_key(cl_part *part);

@@ -32,6 +32,10 @@ int cl_match_operations(cl_node_build *node, cl_error *error);
 /* Fills `previous` for a group's tracks, and makes their plots. */
 int cl_sweep_group(cl_node_build *node, uint32_t group, cl_summaries *plots, cl_error *error);
 
+/* Puts each counter's samples in order, and widens the node's time to hold them. */
+int cl_order_samples(cl_node_build *node, cl_error *error);
+int cl_plot_counters(cl_node_build *node, uint32_t group, cl_summaries *plots, cl_error *error);
+
 int cl_link_events(cl_build *build, cl_error *error);
 int cl_link_operations(cl_build *build, cl_error *error);
 

@@ -76,7 +76,7 @@ int cl_place_tracks(cl_node_build *node, uint32_t *placed, cl_error *error)
     int status = add_node_track(node);
     uint32_t group = 0;
     for (const candidate *next = candidates; next < candidates + count && !status; next++) {
-        if (!next->count && !next->track->keep_empty)
+        if (!next->count && !next->track->keep_empty && !next->track->samples)
             continue;
         status = add_track(node, next, &group);
         placed[next->number] = (uint32_t)node->tracks.count - 1;

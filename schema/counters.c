@@ -1,0 +1,69 @@
+#include "schema/counters.h"
+
+#include <math.h>
+
+#include "schema/reader.h"
+
+int cl_counter_write(cl_writer *writer, int64_t track_id, const cl_pairs *samples, cl_error *error)
+{
+    if (!samples->count)
+        return 0;
+    if (cl_writer_need_counters(writer, error))
+        return -1;
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (size_t i = 0; i < samples->count; i++) {
+        double value = cl_sample_value(samples->items[i].value);
+        least = CL_MIN(least, value);
+        most = CL_MAX(most, value);
+        if (cl_writer_insert(writer, error, "INSERT INTO counters VALUES(?,?,?)", "iir", track_id,
+                             samples->items[i].key, value))
+            return -1;
+    }
+    return cl_writer_insert(writer, error,
+                            "UPDATE tracks SET details = json_set(coalesce(details, '{}'),"
+                            " '$.samples', ?, '$.min', ?, '$.max', ?) WHERE id = ?",
+                            "irri", (int64_t)samples->count, least, most, track_id);
+}
+
+int cl_counter_read(cl_reader *reader, int64_t track_id, int64_t start, int64_t stop,
+                    cl_pairs *samples, cl_error *error)
+{
+    sqlite3_stmt *row = cl_reader_statement(
+        reader,
+        "SELECT max(time_ns, ?2), value FROM counters WHERE track_id = ?1 AND time_ns <= ?3"
+        " AND time_ns >= coalesce((SELECT max(time_ns) FROM counters"
+        "   WHERE track_id = ?1 AND time_ns <= ?2), ?2) ORDER BY time_ns",
+        error);
+    if (!row)
+        return -1;
+    start = CL_MAX(start, -CL_MAX_TIME);
+    stop = CL_MIN(stop, CL_MAX_TIME);
+    sqlite3_bind_int64(row, 1, track_id);
+    sqlite3_bind_int64(row, 2, start);
+    sqlite3_bind_int64(row, 3, stop);
+    int64_t earliest = start;
+    int found;
+    while ((found = cl_reader_step(reader, row, error)) > 0) {
+        int64_t time = sqlite3_column_int64(row, 0);
+        double value = sqlite3_column_double(row, 1);
+        if (time < earliest || time > stop || !isfinite(value))
+            continue;
+        earliest = time + 1;
+        if (cl_vec_push(samples, cl_sample(time, value)))
+            return cl_fail_memory(error);
+    }
+    return found;
+}
+
+int cl_summarise_counter(cl_summaries *summaries, int64_t track_id, cl_pairs *samples, int64_t stop,
+                         cl_error *error)
+{
+    if (!samples->count)
+        return 0;
+    if (cl_vec_push(samples, cl_sample(CL_MAX(stop, cl_vec_last(samples)->key + 1), 0)))
+        return cl_fail_memory(error);
+    int status = cl_summarise_real_plot(summaries, track_id, samples->items, samples->count, error);
+    samples->count--;
+    return status;
+}

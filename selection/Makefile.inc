@@ -1,13 +1,29 @@
 libcritline_a_SOURCES += \
+	selection/arguments.c \
 	selection/call_graph.c \
 	selection/call_graph.h \
 	selection/components.c \
 	selection/components.h \
+	selection/evaluate.c \
+	selection/expression.c \
 	selection/measured.h \
 	selection/metacg.h \
 	selection/output.h \
+	selection/parse.c \
+	selection/parser.h \
 	selection/pipeline.h \
+	selection/select_calls.c \
+	selection/select_common_callers.c \
+	selection/select_inclusive.c \
+	selection/select_metrics.c \
+	selection/select_names.c \
+	selection/select_sets.c \
+	selection/selectors.c \
 	selection/selectors.h \
 	selection/set.h \
 	selection/signature.c \
-	selection/signature.h
+	selection/signature.h \
+	selection/text_file.c \
+	selection/text_file.h \
+	selection/tokens.c \
+	selection/tokens.h

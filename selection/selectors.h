@@ -75,7 +75,10 @@ cl_selector_function cl_select_compared, cl_select_flagged, cl_select_having, cl
 
 /* select_calls.c */
 cl_selector_function cl_select_callers, cl_select_callees, cl_select_call_depth, cl_select_coarse,
-    cl_select_roots, cl_select_cycles, cl_select_inclusive_statements;
+    cl_select_roots, cl_select_cycles;
+
+/* select_inclusive.c */
+cl_selector_function cl_select_inclusive_statements;
 
 /* select_common_callers.c */
 cl_selector_function cl_select_common_callers, cl_select_partial_callers,

@@ -10,7 +10,7 @@ static int find_imbalance(cl_pass_run *run, cl_error *error)
     cl_loads_read(&loads, graph);
     if (cl_graph_allocated(graph, cl_vec_resize(&sums, cl_intern_count(&loads.names.texts) + 1U))) {
         json_t *launches = cl_launches_json(&loads, sums.items, run);
-        document = json_pack("{soso}", "names", cl_name_loads_json(&loads, sums.items), "launches",
+        document = json_pack("{soso}", "rows", cl_name_loads_json(&loads, sums.items), "launches",
                              launches);
     }
     cl_vec_free(&sums);
@@ -24,6 +24,6 @@ const cl_pass cl_imbalance_pass = {
     .stage = "Comparing loads",
     .facts = "imbalance_ns",
     .documents = "imbalance",
-    .revision = 1,
+    .revision = 2,
     .run = find_imbalance,
 };

@@ -86,7 +86,7 @@ static int print_launches(const json_t *rows, size_t count, cl_error *error)
 
 static int print_report(const cl_question *question, cl_error *error)
 {
-    const json_t *names = json_object_get(question->answer, "names");
+    const json_t *names = json_object_get(question->answer, "rows");
     const json_t *launches = json_object_get(question->answer, "launches");
     size_t top = cl_question_top(question);
     size_t flagged = 0; /* they come first */

@@ -13,7 +13,7 @@ void cl_survey_imbalance(cl_inquiry *inquiry, cl_account *account)
     cl_graph *graph = inquiry->graph;
     json_t *document = cl_document_get(graph->profile, "imbalance", NULL, &graph->error);
     graph->failed |= !document;
-    const json_t *rows = json_object_get(document, "names");
+    const json_t *rows = json_object_get(document, "rows");
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         const json_t *straggler = json_object_get(row, "straggler");

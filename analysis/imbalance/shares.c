@@ -200,17 +200,25 @@ static json_t *describe_name(const sharing *all, const subject *whole)
 {
     const cl_names *names = &all->loads->names;
     const cl_launch_sum *launches = &all->launches[whole->name];
+    const cl_profile *profile = all->loads->graph->profile;
+    int64_t length = CL_MAX(profile->stop - profile->start, 1);
     const cl_json_member members[] = {
         {"name", cl_json_text(cl_names_text(names, whole->name))},
         {"kind", json_string(cl_kind_name(whole->straggler->kind))},
         {"imbalanced", json_boolean(whole->gain > 0)},
         {"serial", json_boolean(!whole->is_parallel)},
         {"gain_ns", json_integer(whole->gain)},
+        {"gain_share", json_real((double)whole->gain / (double)length)},
         {"across", json_string(whole->is_across_nodes ? "nodes" : "workers")},
         {"idle_count", json_integer(whole->idle_count)},
         {"workers", cl_spread_json(&whole->workers)},
         {"nodes", cl_spread_json(&whole->nodes)},
-        {"lide", cl_spread_json(&whole->lide)},
+        {"percentage",
+         json_real(whole->is_parallel ? cl_spread_percentage(judged_spread(whole)) : 0)},
+        {"lide_percentage", json_real(cl_spread_percentage(&whole->lide))},
+        {"lide_efficiency", json_real(cl_spread_efficiency(&whole->lide))},
+        {"lide_variation", json_real(cl_spread_variation(&whole->lide))},
+        {"inherited", json_boolean(whole->inner != 0)},
         {"launch_count", json_integer(launches->count)},
         {"imbalanced_launch_count", json_integer(launches->uneven_count)},
         {"straggler", cl_load_json(all->loads, whole->straggler)},

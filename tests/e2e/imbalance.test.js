@@ -9,7 +9,7 @@ import { LegionLog } from '../support/legion-log.js';
 import { needsShared, sample, shared, tempFolder } from '../support/paths.js';
 
 const MS = 1_000_000;
-const named = ({ names }, wanted) => names.find(({ name }) => name === wanted);
+const named = ({ rows }, wanted) => rows.find(({ name }) => name === wanted);
 const near = (value, wanted, by) => assert.ok(Math.abs(value - wanted) <= by, `${value}`);
 
 /** Each node is a list of processors, and each of those a list of [name, start, stop, waits]. */
@@ -76,9 +76,9 @@ test('the three metrics have their published values', () => {
 
 test('an idle worker counts, except for LIDe, and one with other work does not', () => {
     const found = measure([work(90), work(90), [['early', 1, 2]], [['other', 10, 100]]]);
-    const { idle_count, workers, lide, gain_ns } = named(found, 'work');
+    const { idle_count, workers, lide_percentage, gain_ns } = named(found, 'work');
     assert.deepEqual([idle_count, workers.count, gain_ns], [1, 3, 30 * MS]);
-    assert.deepEqual([lide.count, lide.percentage], [2, 0]);
+    assert.equal(lide_percentage, 0);
 });
 
 test('work that is serial is not imbalanced, though it changes processor', () => {
@@ -96,6 +96,6 @@ test('what runs on one worker of each node is compared across nodes', () => {
 test('waiting is not load', () => {
     const wait = { wait_start: 30 * MS, wait_ready: 90 * MS, wait_end: 90 * MS };
     const found = measure([work(80), [['work', 10, 90, [wait]]]]);
-    const { gain_ns, lide } = named(found, 'work');
-    assert.deepEqual([gain_ns, lide.percentage], [30 * MS, 0]);
+    const { gain_ns, lide_percentage } = named(found, 'work');
+    assert.deepEqual([gain_ns, lide_percentage], [30 * MS, 0]);
 });

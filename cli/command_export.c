@@ -18,7 +18,7 @@ static const cl_option format_option = {
     .name = "format",
     .type = CL_OPTION_TEXT,
     .value = "FORMAT",
-    .help = "html or db (default: as the FILE's name ends)",
+    .help = "html, db or chrome (default: as the FILE's name ends)",
 };
 
 static const cl_option nodes_option = {

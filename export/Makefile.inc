@@ -1,6 +1,7 @@
 libcritline_a_SOURCES += \
 	export/answers.c \
 	export/answers.h \
+	export/chrome.c \
 	export/cut.c \
 	export/cut.h \
 	export/cut_catalog.c \

@@ -48,6 +48,8 @@ int cl_cut_profile(cl_reader *source, const cl_cut_options *options, const char 
                   cl_cut_link(&cut) || cl_cut_write_rows(&cut) || write_profile(&cut);
     cl_writer_close(cut.writer);
     for (cl_cut_node *node = cut.nodes; node < cut.nodes + profile->node_count; node++) {
+        for (size_t i = 0; i < node->tracks.count; i++)
+            cl_vec_free(&node->tracks.items[i].samples);
         cl_vec_free(&node->tracks);
         cl_vec_free(&node->lanes);
         cl_vec_free(&node->intervals);

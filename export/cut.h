@@ -15,6 +15,16 @@ typedef struct {
     const char *name;      /* of the source, for the warning that says what was cut */
 } cl_cut_options;
 
+static inline bool cl_cut_options_drop(const cl_cut_options *options, cl_kind kind, int64_t length)
+{
+    bool is_call = kind == CL_KIND_MAPPER_CALL || kind == CL_KIND_RUNTIME_CALL;
+    return is_call && length < options->least_call;
+}
+
+/* Adds to a set the tracks that the options choose. Fails if they name a node that is not there. */
+int cl_cut_list_tracks(cl_reader *source, const cl_cut_options *options, cl_map *tracks,
+                       cl_error *error);
+
 /* Writes a profile at `path`, or nothing. `progress` may be NULL. */
 int cl_cut_profile(cl_reader *source, const cl_cut_options *options, const char *path,
                    cl_progress *progress, cl_error *error);

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "export/cut_steps.h"
+#include "schema/counters.h"
 #include "schema/sql.h"
 
 static const char *text_or_null(sqlite3_stmt *row, int column)
@@ -27,8 +28,11 @@ static sqlite3_stmt *source_row(cl_cut *cut, const char *sql, int64_t key)
 
 static int write_track(cl_cut *cut, const cl_cut_track *track)
 {
-    sqlite3_stmt *row =
-        source_row(cut, "SELECT kind, name, plot, details FROM tracks WHERE id = ?", track->id);
+    sqlite3_stmt *row = source_row(
+        cut,
+        "SELECT kind, name, plot, iif(kind = 'counter' AND json_valid(details),"
+        " json_remove(details, '$.samples', '$.min', '$.max'), details) FROM tracks WHERE id = ?",
+        track->id);
     if (!row)
         return -1;
     int64_t node = cl_id_node(track->id);
@@ -45,7 +49,9 @@ static int write_track(cl_cut *cut, const cl_cut_track *track)
 static int write_node(cl_cut *cut, const cl_cut_node *node)
 {
     for (size_t i = 0; i < node->tracks.count; i++) {
-        if (write_track(cut, &node->tracks.items[i]))
+        const cl_cut_track *track = &node->tracks.items[i];
+        if (write_track(cut, track) ||
+            cl_counter_write(cut->writer, track->id, &track->samples, cut->error))
             return -1;
     }
     int64_t start = 0;
@@ -54,6 +60,15 @@ static int write_node(cl_cut *cut, const cl_cut_node *node)
         const cl_lane *lane = &node->lanes.items[i];
         start = i ? CL_MIN(start, lane->start) : lane->start;
         stop = i ? CL_MAX(stop, lane->stop) : lane->stop;
+    }
+    bool is_first = !node->lanes.count;
+    for (size_t i = 0; i < node->tracks.count; i++) {
+        const cl_pairs *samples = &node->tracks.items[i].samples;
+        if (!samples->count)
+            continue;
+        start = is_first ? samples->items[0].key : CL_MIN(start, samples->items[0].key);
+        stop = is_first ? cl_vec_last(samples)->key : CL_MAX(stop, cl_vec_last(samples)->key);
+        is_first = false;
     }
     const cl_node *source = node->source;
     sqlite3_stmt *row =

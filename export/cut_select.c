@@ -31,8 +31,28 @@ static bool keeps_node(const cl_cut_options *options, int64_t node)
     return !options->node_count;
 }
 
+int cl_cut_list_tracks(cl_reader *source, const cl_cut_options *options, cl_map *tracks,
+                       cl_error *error)
+{
+    const cl_profile *profile = cl_reader_profile(source);
+    for (size_t i = 0; i < options->node_count; i++) {
+        if (!cl_profile_node(profile, options->nodes[i]))
+            return cl_fail(error, "%s has no node %" PRId64, options->name, options->nodes[i]);
+    }
+    const cl_region *region = &options->region;
+    size_t count = region->track_count ? region->track_count : profile->node_count;
+    for (size_t i = 0; i < count; i++) {
+        int64_t id = region->track_count ? region->tracks[i] : cl_id(profile->nodes[i].node, 1);
+        if (keeps_node(options, cl_id_node(id)) && cl_tracks_add_under(source, id, tracks, error))
+            return -1;
+    }
+    return 0;
+}
+
 static cl_plot_sort plot_sort_of(const char *kind)
 {
+    if (strcmp(kind, "counter") == 0)
+        return CL_PLOT_VALUE;
     if (strcmp(kind, "memory") == 0)
         return CL_PLOT_BYTES;
     bool counts = strcmp(kind, "processor") == 0 || strcmp(kind, "device") == 0;
@@ -55,8 +75,7 @@ static int list_tracks(cl_cut *cut, cl_map *wanted)
             .capacity = CL_MAX(sqlite3_column_int64(row, 3), 0),
         };
         const cl_node *source = cl_profile_node(cut->profile, cl_id_node(track.id));
-        if (!source || !keeps_node(cut->options, source->node) ||
-            (cut->options->region.track_count && !cl_map_get(wanted, (uint64_t)track.id))) {
+        if (!source || !cl_map_get(wanted, (uint64_t)track.id)) {
             cut->lacks_tracks = true;
             continue;
         }
@@ -69,15 +88,8 @@ static int list_tracks(cl_cut *cut, cl_map *wanted)
 
 static int select_tracks(cl_cut *cut)
 {
-    const cl_cut_options *options = cut->options;
-    for (size_t i = 0; i < options->node_count; i++) {
-        if (!cl_profile_node(cut->profile, options->nodes[i]))
-            return cl_fail(cut->error, "%s has no node %" PRId64, options->name, options->nodes[i]);
-    }
     cl_map wanted = {0};
-    int status = 0;
-    for (size_t i = 0; i < options->region.track_count && !status; i++)
-        status = cl_tracks_add_under(cut->reader, options->region.tracks[i], &wanted, cut->error);
+    int status = cl_cut_list_tracks(cut->reader, cut->options, &wanted, cut->error);
     if (!status)
         status = list_tracks(cut, &wanted);
     cl_map_free(&wanted);

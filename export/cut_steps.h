@@ -5,7 +5,7 @@
 #include "export/cut.h"
 #include "schema/writer.h"
 
-typedef enum { CL_PLOT_BUSY_TRACKS, CL_PLOT_ANY_BUSY, CL_PLOT_BYTES } cl_plot_sort;
+typedef enum { CL_PLOT_BUSY_TRACKS, CL_PLOT_ANY_BUSY, CL_PLOT_BYTES, CL_PLOT_VALUE } cl_plot_sort;
 
 typedef struct {
     int64_t id;
@@ -17,6 +17,7 @@ typedef struct {
     size_t first_lane; /* a position in its node's `lanes` */
     size_t rows;
     cl_plot_sort sort; /* of its group's plot */
+    cl_pairs samples;  /* of a counter */
     bool is_group;
 } cl_cut_track;
 
@@ -55,8 +56,7 @@ static inline int64_t cl_cut_id(const cl_cut *cut, int64_t source_id)
 
 static inline bool cl_cut_drops_call(const cl_cut *cut, const cl_interval *interval)
 {
-    bool is_call = interval->kind == CL_KIND_MAPPER_CALL || interval->kind == CL_KIND_RUNTIME_CALL;
-    return is_call && interval->stop - interval->start < cut->options->least_call;
+    return cl_cut_options_drop(cut->options, interval->kind, interval->stop - interval->start);
 }
 
 /* NULL unless the node of this id is kept. */

@@ -1,6 +1,7 @@
 /* The tiles and plots of a cut's node. */
 #include "analysis/memory.h"
 #include "export/cut_steps.h"
+#include "schema/counters.h"
 
 static const cl_interval *first_of(const cl_cut_node *node, const cl_lane *lane)
 {
@@ -107,6 +108,8 @@ static int plot_group(cl_cut *cut, const cl_cut_node *node, cl_cut_track *group,
     group->capacity = 0;
     for (cl_cut_track *track = group + 1; track < end && track->parent_id == group->id && !status;
          track++) {
+        if (track->sort == CL_PLOT_VALUE)
+            continue;
         group->sort = track->sort;
         group->capacity =
             cl_size_sum(group->capacity, track->sort == CL_PLOT_BYTES ? track->capacity : 1);
@@ -121,6 +124,20 @@ static int plot_group(cl_cut *cut, const cl_cut_node *node, cl_cut_track *group,
     return status;
 }
 
+/* The last sample holds for as long as it did in the source. */
+static int plot_counter(cl_cut *cut, const cl_cut_node *node, cl_cut_track *track,
+                        cl_summaries *out)
+{
+    const cl_region *window = &cut->options->region;
+    int64_t start = CL_MAX(window->start, cut->profile->start) - node->source->offset;
+    int64_t stop = CL_MIN(window->stop, cut->profile->stop) - node->source->offset;
+    if (start <= stop &&
+        cl_counter_read(cut->reader, track->id, start, stop, &track->samples, cut->error))
+        return -1;
+    return cl_summarise_counter(out, track->id, &track->samples, CL_MIN(stop, CL_MAX_TIME),
+                                cut->error);
+}
+
 int cl_cut_write_summaries(cl_cut *cut, cl_cut_node *node)
 {
     cl_summaries summaries = {0};
@@ -128,6 +145,8 @@ int cl_cut_write_summaries(cl_cut *cut, cl_cut_node *node)
     for (size_t i = 0; i < node->tracks.count && !status; i++) {
         if (node->tracks.items[i].is_group)
             status = plot_group(cut, node, &node->tracks.items[i], &summaries);
+        else if (node->tracks.items[i].sort == CL_PLOT_VALUE)
+            status = plot_counter(cut, node, &node->tracks.items[i], &summaries);
     }
     for (size_t i = 0; i < node->lanes.count && !status; i++) {
         const cl_lane *lane = &node->lanes.items[i];

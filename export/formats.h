@@ -17,6 +17,11 @@ typedef struct {
 /* Ends with a row of zeros. */
 extern const cl_export_format cl_export_formats[];
 
+/* Fails if a file is there that does not start with `opening`, and so is not `what`. */
+int cl_export_check_replaceable(const char *path, const char *opening, const char *what,
+                                cl_error *error);
+
+cl_exporter cl_export_chrome;
 cl_exporter cl_export_html;
 
 #endif

@@ -1,13 +1,11 @@
 /* One page that holds the viewer and a cut's answers. Both travel as gzip in base64, so no text
  * from a log is ever markup. static/offline/loader.js unpacks them. */
-#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/vec.h"
@@ -28,21 +26,6 @@ static const char page_head[] =
             "<title>critline</title></head>\n"
             "<body><p id=\"loading\">Loading. This page needs JavaScript.</p>\n"
             "<script id=\"packed\" type=\"text/plain\">";
-
-/* `-o prof_0.gz prof_1.gz` is an easy slip, and the log may be the only copy. */
-static int check_replaceable(const char *path, cl_error *error)
-{
-    struct stat status;
-    if (stat(path, &status) || (S_ISREG(status.st_mode) && status.st_size == 0))
-        return 0;
-    char start[sizeof DOCTYPE - 1];
-    int fd = S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    bool is_page = fd >= 0 && cl_read_at(fd, start, sizeof start, 0) == 0 &&
-                   memcmp(start, DOCTYPE, sizeof start) == 0;
-    if (fd >= 0)
-        close(fd);
-    return is_page ? 0 : cl_fail(error, "%s: exists and is not a page, so it is left alone", path);
-}
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
@@ -121,7 +104,7 @@ static int write_page(const cl_draft *draft, cl_buffer *content, cl_error *error
 int cl_export_html(cl_reader *source, const cl_cut_options *options, const char *path,
                    cl_progress *progress, cl_error *error)
 {
-    if (check_replaceable(path, error))
+    if (cl_export_check_replaceable(path, DOCTYPE, "a page", error))
         return -1;
     cl_draft draft;
     cl_buffer content = {0};

@@ -29,6 +29,9 @@ int cl_counter_write(cl_writer *writer, int64_t track_id, const cl_pairs *sample
 int cl_counter_read(cl_reader *reader, int64_t track_id, int64_t start, int64_t stop,
                     cl_pairs *samples, cl_error *error)
 {
+    if (sqlite3_table_column_metadata(cl_reader_sql(reader), NULL, "counters", NULL, NULL, NULL,
+                                      NULL, NULL, NULL))
+        return 0; /* a cut may keep the track and none of its samples */
     sqlite3_stmt *row = cl_reader_statement(
         reader,
         "SELECT max(time_ns, ?2), value FROM counters WHERE track_id = ?1 AND time_ns <= ?3"
@@ -61,7 +64,8 @@ int cl_summarise_counter(cl_summaries *summaries, int64_t track_id, cl_pairs *sa
 {
     if (!samples->count)
         return 0;
-    if (cl_vec_push(samples, cl_sample(CL_MAX(stop, cl_vec_last(samples)->key + 1), 0)))
+    cl_pair end = cl_sample(CL_MAX(stop, cl_vec_last(samples)->key + 1), 0);
+    if (cl_vec_push(samples, end))
         return cl_fail_memory(error);
     int status = cl_summarise_real_plot(summaries, track_id, samples->items, samples->count, error);
     samples->count--;

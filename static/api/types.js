@@ -35,9 +35,10 @@
  * @property {number} rows
  * @property {number[]} depths
  * @property {number} count
- * @property {'busy' | 'bytes' | null} plot
+ * @property {'busy' | 'bytes' | 'value' | null} plot
  * @property {number | null} capacity
  * @property {number | null} peak
+ * @property {{min?: number, max?: number} | null} [details] a counter's range
  */
 
 /**

@@ -12,6 +12,8 @@ import { formatBytes, formatPercent } from '../util/format.js';
 /** @import {Colour, Palette} from './palette.js' */
 
 const HEADROOM = 4;
+// A column's mean and peak differ by this share from rounding alone.
+const STEADY = 1e-5;
 
 /** @param {string} group */
 function isMemoryGroup(group) {
@@ -84,7 +86,7 @@ function barHeight(pixels, most) {
 }
 
 /**
- * The mean and the highest value in each column.
+ * The mean and the value furthest from 0 in each column.
  * @param {Frame} frame
  * @param {Piece[]} pieces
  */
@@ -109,11 +111,73 @@ function resample(frame, pieces) {
             const right = Math.min(to, origin + (i + 1) * bin);
             for (let x = left | 0; x < right; x++) {
                 means[x] += mean * ((right < x + 1 ? right : x + 1) - (left > x ? left : x));
-                if (peak > peaks[x]) peaks[x] = peak;
+                if (Math.abs(peak) > Math.abs(peaks[x])) peaks[x] = peak;
             }
         }
     }
     return { means, peaks };
+}
+
+/**
+ * A counter's value, to the six digits that a tile holds.
+ * @param {number} value
+ */
+export function formatValue(value) {
+    return value.toLocaleString('en-US', { maximumSignificantDigits: 6 });
+}
+
+/**
+ * A counter's bars stand on 0, or hang from it.
+ * @param {Track} track
+ * @param {number} height
+ * @param {(frame: Frame) => ReturnType<typeof resample>} read
+ * @returns {Painter}
+ */
+function counterPainter(track, height, read) {
+    const { min = 0, max = 0 } = track.details ?? {};
+    const low = Math.min(min, 0);
+    const range = height - 1 - HEADROOM;
+    const scale = range / (Math.max(max, 0) - low || 1);
+    const below = barHeight(-low * scale, range);
+    return {
+        draw(frame, y) {
+            const { means, peaks } = read(frame);
+            const { raster, palette, emphasis } = frame;
+            const colour = palette.plots.memory;
+            const edge = (emphasis ? colour.crowded : colour.solid).pixel;
+            const body = (emphasis ? colour.blocked : colour.ready).pixel;
+            const zero = y + height - 1 - below;
+            /** @param {number} value */
+            const level = (value) =>
+                value < 0
+                    ? zero + barHeight(-value * scale, below)
+                    : zero - barHeight(value * scale, Math.max(1, range - below));
+            for (let x = 0; x < frame.width; x++) {
+                const [mean, peak] = [level(means[x]), level(peaks[x])];
+                raster.bar(x, Math.min(peak, zero), Math.max(peak, zero), colour.blocked.pixel);
+                if (mean === zero) continue;
+                raster.bar(x, Math.min(mean, zero), Math.max(mean, zero), body);
+                const tip = mean < zero ? mean : mean - 1;
+                raster.bar(x, tip, tip + 1, edge);
+            }
+        },
+        probe(frame, x, y) {
+            if (y >= height) return null;
+            const { means, peaks } = read(frame);
+            const mean = means[Math.floor(x)] ?? 0;
+            const peak = peaks[Math.floor(x)] ?? 0;
+            const isSteady = Math.abs(peak - mean) <= Math.abs(peak) * STEADY;
+            /** @type {Hit['facts']} */
+            const facts = isSteady
+                ? [['Value', formatValue(peak)]]
+                : [
+                      ['Mean here', formatValue(mean)],
+                      [peak < 0 ? 'Lowest here' : 'Highest here', formatValue(peak)],
+                  ];
+            facts.push(['In the run', `${formatValue(min)} to ${formatValue(max)}`]);
+            return { title: track.name, facts };
+        },
+    };
 }
 
 /**
@@ -130,6 +194,7 @@ export function plotPainter(track, offset, height) {
     /** @param {Frame} frame */
     const read = (frame) =>
         resample(frame, frame.data.tiles.cover(source, frame.level, frame.window));
+    if (track.plot === 'value') return counterPainter(track, height, read);
     return {
         draw(frame, y) {
             const { means, peaks } = read(frame);

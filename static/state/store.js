@@ -10,7 +10,7 @@
  * @property {number | null} selection an interval's id
  * @property {string[]} opened rows unfolded against their default
  * @property {string[]} closed rows folded against their default
- * @property {number[]} stacked tracks, as are the next two
+ * @property {number[]} stacked tracks stacked or flat against their default; tracks too are the next two
  * @property {number[]} pinned
  * @property {number[]} hidden
  * @property {number[]} kept intervals to compare

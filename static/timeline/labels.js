@@ -4,6 +4,7 @@ import { button, byId, element } from '../util/dom.js';
 import { icon, iconButton } from '../util/icons.js';
 import { clamp } from '../util/math.js';
 import { rowsIn } from './scene.js';
+import { isStacked } from './rows.js';
 
 /** @import {Viewer} from '../app/viewer.js' */
 /** @import {IconName} from '../util/icons.js' */
@@ -119,7 +120,10 @@ export class Labels {
      * @param {PlacedRow} row
      */
     #isOn({ list }, { track }) {
-        return track !== undefined && this.#viewer.store.state[list].includes(track.id);
+        if (!track) return false;
+        const { data, store } = this.#viewer;
+        if (list === 'stacked') return isStacked(data.profile, store.state, track);
+        return store.state[list].includes(track.id);
     }
 
     /** @param {PlacedRow} row */

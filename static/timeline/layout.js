@@ -109,7 +109,8 @@ export class Layout {
             if (this.#state.hidden.includes(track.id)) return false;
             if (track.kind === 'group') return this.#shownBelow(track.id).length > 0;
             // An idle processor says something; an unused memory or channel does not.
-            if (!track.count && track.kind !== 'processor') return false;
+            if (!track.count && track.kind !== 'processor' && track.kind !== 'counter')
+                return false;
             const names = [tracks.get(track.parent_id)?.name ?? '', track.name];
             return this.#filter.keeps(tracks.nodes.get(track.node)?.host ?? null, names);
         });
@@ -165,6 +166,7 @@ export class Layout {
      */
     #opensByDefault(group, children) {
         const kind = children[0]?.kind;
+        if (kind === 'counter') return children.length <= FEW_TRACKS;
         if (!group.count || kind === 'memory') return false;
         if ((kind === 'processor' || kind === 'device') && !isRuntimeGroup(group.name)) return true;
         return this.#data.profile.nodes.length === 1 && children.length <= FEW_TRACKS;

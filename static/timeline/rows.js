@@ -2,7 +2,7 @@
 
 import { heatMapHeight, heatMapPainter } from '../paint/heat-map.js';
 import { lanePainter } from '../paint/lanes.js';
-import { machinePainter, plotPainter } from '../paint/plots.js';
+import { formatValue, machinePainter, plotPainter } from '../paint/plots.js';
 import { formatBytes, formatCount, formatNumber, formatPercent } from '../util/format.js';
 import { fullLanes, layOutStrips } from './strips.js';
 
@@ -39,8 +39,23 @@ const SHORTCUT_HEIGHT = 22;
 const ODD_RATIO = 1.5;
 const ODD_DEVIATION = 0.005;
 
+const STACKED_FORMATS = ['chrome', 'otf2'];
+
+/**
+ * The state lists the tracks that differ from their format's habit.
+ * @param {{format: string}} profile
+ * @param {State} state
+ * @param {Track} track
+ */
+export function isStacked({ format }, { stacked }, { id }) {
+    return STACKED_FORMATS.includes(format) !== stacked.includes(id);
+}
+
 /** @param {Track} track */
-function plotNote({ plot, peak, capacity }) {
+function plotNote({ plot, peak, capacity, details }) {
+    if (details?.min !== undefined && details.max !== undefined && plot === 'value') {
+        return `${formatValue(details.min)} to ${formatValue(details.max)}`;
+    }
     if (plot !== 'bytes') return '';
     const used = formatBytes(peak ?? 0);
     return capacity ? `peak ${used} of ${formatBytes(capacity)}` : `peak ${used}`;
@@ -131,11 +146,15 @@ export function nodeRow({ tracks, mainGroup }, info, open) {
  */
 export function groupRow({ tracks }, track, open) {
     const offset = tracks.offsetOf(track.node);
+    const counters = tracks.childrenOf(track.id).filter(({ kind }) => kind === 'counter').length;
+    const count = counters
+        ? formatCount(counters, 'counter')
+        : formatCount(track.count, 'interval');
     return {
         key: String(track.id),
         kind: 'group',
         title: track.name,
-        note: plotNote(track) || formatCount(track.count, 'interval'),
+        note: plotNote(track) || count,
         height: track.plot ? PLOT_HEIGHT : SECTION_HEIGHT,
         open,
         painter: track.plot ? plotPainter(track, offset, PLOT_HEIGHT) : null,
@@ -165,9 +184,9 @@ function both(upper, lower) {
  * @param {Selected | null} selected
  * @returns {Row}
  */
-export function trackRow({ tracks }, track, state, selected) {
+export function trackRow({ tracks, profile }, track, state, selected) {
     const open = state.opened.includes(String(track.id));
-    const stacked = state.stacked.includes(track.id);
+    const stacked = isStacked(profile, state, track);
     const offset = tracks.offsetOf(track.node);
     const top = TRACK_PADDING + (track.plot ? PLOT_HEIGHT : 0);
     const { strips, bottom, shown } = layOutStrips(track, {

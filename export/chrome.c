@@ -1,0 +1,340 @@
+/* Chrome Trace Event JSON, written as it is read. A node is a process, and a row is a thread. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/gates.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "export/formats.h"
+#include "schema/counters.h"
+#include "schema/sql.h"
+
+#define OPENING "{\"exportedBy\":\"critline\""
+
+enum { FLUSH_SIZE = 1 << 20, NS_PER_US = 1000 };
+
+typedef struct {
+    cl_reader *reader;
+    const cl_profile *profile;
+    const cl_cut_options *options;
+    cl_progress *progress;
+    cl_error *error;
+    int64_t start; /* the window, in shown time */
+    int64_t stop;
+    cl_map tracks; /* those that are kept */
+    cl_graph graph;
+    cl_gate gate;
+    cl_draft draft;
+    cl_buffer out;
+    int64_t written;
+    int64_t event_count;
+    int64_t flow_count;
+} trace;
+
+static int flush(trace *to)
+{
+    if (to->out.failed)
+        return cl_fail_memory(to->error);
+    if (cl_write_at(to->draft.fd, to->out.bytes, to->out.size, to->written))
+        return cl_fail_errno(to->error, "%s: cannot write", to->draft.path);
+    to->written += (int64_t)to->out.size;
+    to->out.size = 0;
+    return cl_progress_cancelled(to->progress) ? cl_fail(to->error, "cancelled") : 0;
+}
+
+static int flush_if_full(trace *to)
+{
+    return to->out.size < FLUSH_SIZE ? 0 : flush(to);
+}
+
+/* Microseconds, with no double on the way. */
+static void add_time(cl_buffer *out, const char *before, int64_t ns)
+{
+    cl_buffer_add_text(out, before);
+    if (ns < 0) {
+        cl_buffer_add_text(out, "-");
+        ns = -ns;
+    }
+    cl_buffer_add_integer(out, ns / NS_PER_US);
+    int64_t rest = ns % NS_PER_US;
+    char decimals[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
+                       (char)('0' + rest % 10)};
+    if (rest)
+        cl_buffer_add(out, decimals, sizeof decimals);
+}
+
+/* `place` is a lane's id, or a node's with the index 0. Viewers take process 0 for the idle one. */
+static void begin_event(trace *to, const char *phase, const char *name, int64_t place)
+{
+    cl_json_add_text(&to->out, to->event_count++ ? ",\n{\"ph\":" : "\n{\"ph\":", phase);
+    cl_json_add_text(&to->out, ",\"name\":", name);
+    cl_json_add_integer(&to->out, ",\"pid\":", cl_id_node(place) + 1);
+    cl_json_add_integer(&to->out, ",\"tid\":", cl_id_index(place));
+}
+
+static void add_label(trace *to, bool is_process, int64_t place, const char *text)
+{
+    begin_event(to, "M", is_process ? "process_name" : "thread_name", place);
+    cl_json_add_text(&to->out, ",\"args\":{\"name\":", text);
+    cl_buffer_add_text(&to->out, "}}");
+    begin_event(to, "M", is_process ? "process_sort_index" : "thread_sort_index", place);
+    cl_json_add_integer(&to->out, ",\"args\":{\"sort_index\":",
+                        is_process ? cl_id_node(place) : cl_id_index(place));
+    cl_buffer_add_text(&to->out, "}}");
+}
+
+/* Appends the members of a row of `attributes`, each followed by a comma. */
+static int add_members(trace *to, int64_t id)
+{
+    if (!cl_id_index(id))
+        return 0;
+    sqlite3_stmt *row = cl_reader_statement(
+        to->reader,
+        "SELECT CASE WHEN json_valid(json) THEN json(json) END FROM attributes WHERE id = ?",
+        to->error);
+    if (!row)
+        return -1;
+    sqlite3_bind_int64(row, 1, id);
+    int found = cl_reader_step(to->reader, row, to->error);
+    const char *json = found > 0 ? cl_sql_text(row, 0) : "";
+    size_t size = strlen(json);
+    if (size > strlen("{}") && *json == '{') {
+        (void)cl_text_add_utf8(&to->out, json + 1, size - 2);
+        cl_buffer_add_text(&to->out, ",");
+    }
+    return found < 0 ? -1 : 0;
+}
+
+static int add_arguments(trace *to, const cl_interval *interval)
+{
+    int64_t node = cl_id_node(interval->id);
+    size_t before = to->out.size;
+    cl_buffer_add_text(&to->out, ",\"args\":{");
+    size_t empty = to->out.size;
+    cl_operation_row operation = {0};
+    if (add_members(to, cl_id(node, interval->attributes)))
+        return -1;
+    if (interval->operation && !interval->parent) {
+        if (cl_operation_get(to->reader, node, interval->operation, &operation, to->error) < 0 ||
+            add_members(to, operation.attributes_id))
+            return -1;
+        cl_buffer_printf(&to->out, "\"operation\":\"%" PRIu64 "\",", interval->operation);
+    }
+    if (to->out.size == empty)
+        to->out.size = before;
+    else
+        to->out.bytes[to->out.size - 1] = '}';
+    return 0;
+}
+
+/* Gives the interval shown times within the window. False if it is not exported. */
+static bool clip(const trace *to, cl_interval *interval)
+{
+    int64_t offset = cl_profile_offset(to->profile, interval->id);
+    int64_t start = interval->start + offset;
+    int64_t stop = interval->stop + offset;
+    interval->start = CL_MAX(start, to->start);
+    interval->stop = CL_MIN(stop, to->stop);
+    return start < to->stop && (start >= to->start || stop > to->start) &&
+           !cl_cut_options_drop(to->options, interval->kind, stop - start) &&
+           cl_map_get(&to->tracks, (uint64_t)cl_id(cl_id_node(interval->id), interval->track));
+}
+
+/* An end binds to the span that is open at its time, which a span's own end is not. */
+static void add_flow_end(trace *to, const char *phase, const cl_link *link, int64_t lane,
+                         const cl_interval *span, int64_t time)
+{
+    begin_event(to, phase, link->sort == CL_LINK_LAUNCH ? "launch" : "precondition", lane);
+    cl_json_add_integer(&to->out, ",\"cat\":\"dependency\",\"id\":", to->flow_count);
+    add_time(&to->out, ",\"ts\":", CL_MAX(CL_MIN(time, span->stop - 1), span->start));
+    cl_buffer_add_text(&to->out, *phase == 'f' ? ",\"bp\":\"e\"}" : "}");
+}
+
+static int add_flow(trace *to, const cl_link *link, const cl_lane *lane, const cl_interval *effect)
+{
+    cl_point source = cl_link_source(&to->graph, link);
+    int64_t id = cl_vertex_at(&to->graph, cl_point_interval(&to->graph, source))->id;
+    cl_interval cause;
+    cl_lane from;
+    if (cl_graph_check(&to->graph, to->error) ||
+        cl_interval_need(to->reader, id, &cause, to->error))
+        return -1;
+    if (!clip(to, &cause) || source.time < to->start)
+        return 0;
+    int found = cl_lane_of(to->reader, &cause, &from, to->error);
+    if (found <= 0)
+        return found;
+    to->flow_count++;
+    add_flow_end(to, "s", link, from.id, &cause, source.time);
+    add_flow_end(to, "f", link, lane->id, effect, to->gate.time);
+    return 0;
+}
+
+/* A join has no span, so its flow comes from the input that came last. */
+static int add_flows(trace *to, const cl_lane *lane, const cl_interval *effect)
+{
+    cl_vertex_slot slot = cl_graph_slot(&to->graph, effect->id);
+    if (slot && cl_vertex_at(&to->graph, slot)->edge_count) {
+        cl_gate_read(&to->gate, slot);
+        bool arrives = to->gate.time >= to->start && to->gate.time <= to->stop;
+        for (size_t i = 0; i < to->gate.links.count && arrives; i++) {
+            const cl_link *link = &to->gate.links.items[i];
+            bool is_edge = link->sort == CL_LINK_LAUNCH || link->sort == CL_LINK_PRECONDITION;
+            if (is_edge && add_flow(to, link, lane, effect))
+                return -1;
+        }
+    }
+    (void)cl_graph_rest(&to->graph);
+    return cl_graph_check(&to->graph, to->error);
+}
+
+static int add_span(trace *to, const cl_lane *lane, const cl_interval *span)
+{
+    const char *name = cl_name_get(to->reader, cl_id_node(span->id), span->name, to->error);
+    if (!name)
+        return -1;
+    bool is_instant = span->kind == CL_KIND_INSTANT;
+    begin_event(to, is_instant ? "i" : "X", name, lane->id);
+    cl_json_add_text(&to->out, ",\"cat\":", cl_kind_name(span->kind));
+    add_time(&to->out, ",\"ts\":", span->start);
+    if (!is_instant)
+        add_time(&to->out, ",\"dur\":", span->stop - span->start);
+    if (add_arguments(to, span))
+        return -1;
+    cl_buffer_add_text(&to->out, "}");
+    return add_flows(to, lane, span) || flush_if_full(to) ? -1 : 0;
+}
+
+/* The last top-level interval to start before the window, or else the first in it. */
+static int find_first(trace *to, const cl_lane *lane, int64_t *id)
+{
+    int64_t start = to->start - cl_profile_offset(to->profile, lane->id);
+    if (cl_lane_first_from(to->reader, lane, start, id, to->error))
+        return -1;
+    for (int64_t next = *id - 1; next >= lane->first_id && next < *id;) {
+        cl_interval interval;
+        if (cl_interval_need(to->reader, next, &interval, to->error))
+            return -1;
+        *id = next;
+        next = cl_id(cl_id_node(next), interval.parent);
+    }
+    return 0;
+}
+
+static int add_lane(trace *to, const cl_lane *lane)
+{
+    int64_t id;
+    if (find_first(to, lane, &id))
+        return -1;
+    for (; id < lane->first_id + lane->count; id++) {
+        cl_interval span;
+        if (cl_interval_need(to->reader, id, &span, to->error))
+            return -1;
+        if (clip(to, &span) && add_span(to, lane, &span))
+            return -1;
+        if (span.start >= to->stop)
+            break;
+    }
+    cl_progress_add(to->progress, lane->count);
+    return 0;
+}
+
+static int add_lanes(trace *to, int64_t track_id, const char *name)
+{
+    cl_buffer label = {0};
+    cl_lane lane;
+    int found;
+    for (int64_t row = 0; (found = cl_lane_get(to->reader, track_id, row, &lane, to->error)) > 0;
+         row++) {
+        label.size = 0;
+        cl_buffer_add_text(&label, name);
+        if (row)
+            cl_buffer_printf(&label, " (row %" PRId64 ")", row + 1);
+        const char *text = cl_buffer_text(&label);
+        add_label(to, false, lane.id, text ? text : name);
+        if ((found = add_lane(to, &lane)))
+            break;
+    }
+    cl_buffer_free(&label);
+    return found;
+}
+
+static int add_counter(trace *to, int64_t track_id, const char *name)
+{
+    int64_t offset = cl_profile_offset(to->profile, track_id);
+    cl_pairs samples = {0};
+    int status = cl_counter_read(to->reader, track_id, to->start - offset, to->stop - offset,
+                                 &samples, to->error);
+    for (size_t i = 0; i < samples.count && !status; i++) {
+        begin_event(to, "C", name, cl_id(cl_id_node(track_id), 0));
+        add_time(&to->out, ",\"ts\":", samples.items[i].key + offset);
+        cl_buffer_printf(&to->out, ",\"args\":{\"value\":%.17g}}",
+                         cl_sample_value(samples.items[i].value));
+        status = flush_if_full(to);
+    }
+    cl_vec_free(&samples);
+    return status;
+}
+
+/* A node's label comes before the first of its tracks that is kept. */
+static int add_tracks(trace *to)
+{
+    sqlite3_stmt *row = cl_reader_statement(
+        to->reader,
+        "SELECT t.id, t.kind, t.name, 'Node ' || t.node || coalesce(' (' || n.host || ')', '')"
+        " FROM tracks t CROSS JOIN nodes n ON n.node = t.node ORDER BY t.id",
+        to->error);
+    int64_t labelled = -1;
+    int found = row ? 1 : -1;
+    while (found > 0 && (found = cl_reader_step(to->reader, row, to->error)) > 0) {
+        int64_t id = sqlite3_column_int64(row, 0);
+        if (!cl_map_get(&to->tracks, (uint64_t)id))
+            continue;
+        if (labelled != cl_id_node(id))
+            add_label(to, true, cl_id(cl_id_node(id), 0), cl_sql_text(row, 3));
+        labelled = cl_id_node(id);
+        bool is_counter = strcmp(cl_sql_text(row, 1), "counter") == 0;
+        if ((is_counter ? add_counter : add_lanes)(to, id, cl_sql_text(row, 2)))
+            return -1;
+    }
+    return found;
+}
+
+static int write_trace(trace *to)
+{
+    cl_gate_init(&to->gate, &to->graph);
+    cl_json_add_integer(&to->out, OPENING ",\"displayTimeUnit\":\"ns\",\"baseTimeNanoseconds\":",
+                        to->profile->origin);
+    cl_buffer_add_text(&to->out, ",\"traceEvents\":[");
+    if (add_tracks(to))
+        return -1;
+    cl_buffer_add_text(&to->out, "\n]}\n");
+    return flush(to);
+}
+
+int cl_export_chrome(cl_reader *source, const cl_cut_options *options, const char *path,
+                     cl_progress *progress, cl_error *error)
+{
+    if (cl_export_check_replaceable(path, OPENING, "an exported trace", error))
+        return -1;
+    trace to = {source,
+                cl_reader_profile(source),
+                options,
+                progress,
+                error,
+                .start = CL_MAX(options->region.start, -4 * CL_MAX_TIME),
+                .stop = CL_MIN(options->region.stop, 4 * CL_MAX_TIME)};
+    cl_progress_stage(progress, "Writing");
+    cl_progress_begin(progress, to.profile->interval_count);
+    bool failed = cl_draft_open(&to.draft, path, error) ||
+                  cl_cut_list_tracks(source, options, &to.tracks, error) ||
+                  cl_graph_open(&to.graph, source, NULL, error) || write_trace(&to) ||
+                  cl_draft_publish(&to.draft, error);
+    cl_draft_close(&to.draft);
+    cl_gate_free(&to.gate);
+    cl_graph_close(&to.graph);
+    cl_map_free(&to.tracks);
+    cl_buffer_free(&to.out);
+    return failed ? -1 : 0;
+}

@@ -77,6 +77,14 @@ uint32_t cl_intern_add(cl_intern *set, const void *bytes, size_t size)
     return *slot;
 }
 
+void cl_intern_clear(cl_intern *set)
+{
+    set->bytes.size = 0;
+    set->entries.count = 0;
+    if (set->slots.count)
+        memset(set->slots.items, 0, set->slots.count * sizeof *set->slots.items);
+}
+
 void cl_intern_free(cl_intern *set)
 {
     cl_buffer_free(&set->bytes);

@@ -49,6 +49,9 @@ static inline size_t cl_intern_size(const cl_intern *set, uint32_t number)
     return set->entries.items[number - 1].size;
 }
 
+/* Forgets every string, and keeps the memory. */
+void cl_intern_clear(cl_intern *set);
+
 void cl_intern_free(cl_intern *set);
 
 #endif

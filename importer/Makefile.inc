@@ -19,6 +19,21 @@ libcritline_a_SOURCES += \
 	importer/builder/steps.h \
 	importer/builder/sweep.c \
 	importer/builder/tracks.c \
+	importer/chrome/attributes.c \
+	importer/chrome/chrome.h \
+	importer/chrome/events.c \
+	importer/chrome/flows.c \
+	importer/chrome/halves.c \
+	importer/chrome/model.h \
+	importer/chrome/nesting.c \
+	importer/chrome/parser.c \
+	importer/chrome/parser.h \
+	importer/chrome/reader.c \
+	importer/chrome/scan.c \
+	importer/chrome/scan.h \
+	importer/chrome/tracks.c \
+	importer/chrome/values.c \
+	importer/chrome/values.h \
 	importer/formats.c \
 	importer/formats.h \
 	importer/import.c \

@@ -1,5 +1,6 @@
 #include "importer/formats.h"
 
+#include "importer/chrome/chrome.h"
 #include "importer/legion/legion.h"
 #include "importer/openmp/text.h"
 #include "importer/recording/recording.h"
@@ -9,6 +10,7 @@ static const cl_format *const formats[] = {
     &cl_recording_format,
     &cl_legion_text_format,
     &cl_omp_text_format,
+    &cl_chrome_format,
 };
 
 const cl_supplement_format *const cl_supplement = &cl_legion_spy_format;

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t host;     /* this and the next two are hashes */
     uint64_t writer;   /* the same in all logs of a run */
     uint64_t identity; /* the same only in copies of one log */
+    bool movable;      /* `node` is only a wish, or -1: the log takes a free number if it must */
     bool cut;          /* it ends before it has said all this, and so before any timing */
 } cl_log_header;
 

@@ -29,6 +29,8 @@ static int read_log(import_job *job, const cl_log *log, cl_part *part, cl_error 
         status = cl_part_init(part, log->header.node, log->path) ? cl_fail_memory(error) : 0;
         part->supplements = job->supplements;
         part->origin = job->origin;
+        part->own_origin = log->header.origin;
+        part->writer = job->build.writer;
         if (!status)
             status = log->format->read(&stream, part, error);
         if (!status && cl_stream_is_bomb(&stream))

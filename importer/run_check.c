@@ -83,9 +83,38 @@ static void drop_cut_logs(cl_inputs *inputs)
     inputs->logs.count = kept;
 }
 
+static int compare_wishes(const void *left, const void *right)
+{
+    const cl_log *a = left;
+    const cl_log *b = right;
+    int by_node = CL_COMPARE((uint64_t)a->header.node, (uint64_t)b->header.node);
+    return by_node ? by_node : strverscmp(a->path, b->path);
+}
+
+/* A trace that gives no rank, or one that is taken, comes after the rest in order of name. */
+static void number_movable_logs(cl_inputs *inputs)
+{
+    cl_log *logs = inputs->logs.items;
+    qsort(logs, inputs->logs.count, sizeof *logs, compare_wishes);
+    int64_t highest = 0;
+    for (size_t i = 0; i < inputs->logs.count; i++)
+        highest = i ? CL_MAX(highest, logs[i].header.node) : logs[i].header.node;
+    int64_t taken = -1;
+    for (size_t i = 0; i < inputs->logs.count; i++) {
+        cl_log_header *header = &logs[i].header;
+        if (i && strcmp(logs[i].path, logs[i - 1].path) == 0)
+            header->node = logs[i - 1].header.node;
+        else if (header->movable && header->node <= taken)
+            header->node = ++highest % CL_MAX_NODES;
+        else
+            taken = header->node;
+    }
+}
+
 int cl_inputs_check_run(cl_inputs *inputs, cl_error *error)
 {
     drop_cut_logs(inputs);
+    number_movable_logs(inputs);
     cl_log *logs = inputs->logs.items;
     qsort(logs, inputs->logs.count, sizeof *logs, compare_logs);
     size_t kept = 1;

@@ -22,7 +22,7 @@ typedef struct {
 } layout;
 
 /* Outer before inner. Of two with the same span, a wait is inner, and else the one read later is
- * outer, because calls are logged as they end. */
+ * outer, because calls are logged as they end, unless the part says otherwise. */
 static int compare_items(const cl_part *part, uint32_t left, uint32_t right)
 {
     const cl_item *a = &part->items.items[left];
@@ -33,7 +33,9 @@ static int compare_items(const cl_part *part, uint32_t left, uint32_t right)
         return CL_COMPARE(b->stop, a->stop);
     int waits = cl_kind_is_wait(cl_item_style(part, a)->kind) -
                 cl_kind_is_wait(cl_item_style(part, b)->kind);
-    return waits ? waits : CL_COMPARE(right, left);
+    if (waits)
+        return waits;
+    return part->outer_first ? CL_COMPARE(left, right) : CL_COMPARE(right, left);
 }
 
 static int compare_tied(const void *left, const void *right, void *part)

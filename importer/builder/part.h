@@ -126,9 +126,12 @@ typedef struct cl_supplements cl_supplements;
 typedef struct {
     int64_t node;
     int64_t origin; /* the earliest of the run's logs' (formats.h): stored times count from it */
-    const char *source;                /* the log's path */
-    uint32_t host;                     /* a text, or 0 */
-    uint32_t details;                  /* a text of JSON, or 0 */
+    int64_t own_origin;       /* its own log's */
+    struct cl_writer *writer; /* for a format that writes its attributes itself, all of them */
+    bool outer_first;         /* of two items with the same span, the one added first is outer */
+    const char *source;       /* the log's path */
+    uint32_t host;            /* a text, or 0 */
+    uint32_t details;         /* a text of JSON, or 0 */
     const cl_supplements *supplements; /* or NULL; valid while the log is read */
     bool failed;
     cl_warnings warnings;

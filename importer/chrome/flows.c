@@ -1,0 +1,49 @@
+/* Flows as dependencies. A point that arrives is joined to the last of its flow that left. */
+#include "importer/chrome/model.h"
+
+static uint32_t item_of(const chrome_model *model, const chrome_flow_point *point)
+{
+    if (point->item)
+        return point->item;
+    return point->to_next ? chrome_span_after(model, point->track, point->time)
+                          : chrome_span_around(model, point->track, point->time);
+}
+
+static void join(chrome_model *model, const chrome_flow_point *from, const chrome_flow_point *to)
+{
+    uint32_t cause = item_of(model, from);
+    uint32_t effect = item_of(model, to);
+    if (!cause || !effect) {
+        chrome_warn(model, "loose_flow", "flows with no span at one end are left out");
+        return;
+    }
+    const cl_item *items = model->part->items.items;
+    /* A span that carries a flow itself does not say when it left: at the latest, then. */
+    int64_t at = from->item ? CL_MIN(items[cause].stop, to->time) : from->time;
+    cl_edge_kind kind = at <= items[effect].start ? CL_EDGE_LAUNCH : CL_EDGE_MESSAGE;
+    if (cause != effect)
+        cl_part_add_cause(model->part, (cl_cause){at, effect, chrome_key_of(model, cause), kind});
+}
+
+void chrome_link_flows(chrome_model *model)
+{
+    const chrome_flow_point *points = model->flow_points.items;
+    cl_pairs order = {0}; /* at one time, starts come first and ends last */
+    for (size_t i = 0; i < model->flow_points.count; i++) {
+        int64_t key = points[i].time * 4 + points[i].arrives + !points[i].leaves;
+        chrome_push(model, &order, (cl_pair){key, (int64_t)i});
+    }
+    model->part->failed |= cl_sort_pairs(order.items, order.count) != 0;
+    cl_map last_left = {0};
+    for (size_t i = 0; i < order.count && !model->part->failed; i++) {
+        uint32_t index = (uint32_t)order.items[i].value;
+        const chrome_flow_point *point = &points[index];
+        uint32_t from = point->arrives ? cl_map_get(&last_left, point->flow) : 0;
+        if (from)
+            join(model, &points[from - 1], point);
+        if (point->leaves)
+            model->part->failed |= cl_map_put(&last_left, point->flow, index + 1) != 0;
+    }
+    cl_map_free(&last_left);
+    cl_vec_free(&order);
+}

@@ -1,0 +1,117 @@
+/* model.h: from a trace's events to a part.
+ * A span becomes a top-level item at once, with a style of its own that may be changed until
+ * chrome_nest. So cl_part_style and cl_part_attributes are not for this format. */
+#ifndef CRITLINE_IMPORTER_CHROME_MODEL_H
+#define CRITLINE_IMPORTER_CHROME_MODEL_H
+
+#include "importer/builder/part.h"
+#include "importer/chrome/parser.h"
+#include "schema/writer.h"
+
+/* Each sort of a process's tracks is a group, in this order. */
+typedef enum { CHROME_THREAD, CHROME_ASYNC, CHROME_COUNTER, CHROME_MISPLACED } chrome_track_sort;
+
+typedef struct {
+    uint32_t id; /* this and the next two are texts of the part, or 0 */
+    uint32_t name;
+    uint32_t labels;
+    int64_t sort_index;
+} chrome_identity;
+
+typedef struct {
+    chrome_identity own;
+    uint32_t process;
+    chrome_track_sort sort;
+} chrome_track;
+
+/* A begin or an end, which waits for its other half. */
+typedef struct {
+    int64_t time;
+    uint64_t stack; /* halves pair within one */
+    uint32_t item;  /* 0 for an end */
+    uint32_t name;
+    uint32_t members; /* its attributes, in `held`, or 0 */
+    uint32_t below;   /* the begin that was open before it, plus 1 */
+} chrome_half;
+
+typedef struct {
+    int64_t time;
+    uint64_t flow;
+    uint32_t track;
+    uint32_t item; /* if the event was a span itself */
+    bool arrives;
+    bool leaves;
+    bool to_next; /* it binds to the next span to begin, not to the one around it */
+} chrome_flow_point;
+
+typedef struct {
+    cl_part *part;
+    int64_t shift;    /* from a logged time to a stored one */
+    bool epoch_timed; /* time 0 is far from the run */
+    int64_t end;
+    int64_t home;  /* where events with impossible times are put */
+    cl_buffer key; /* scratch, as is the next */
+    cl_buffer text;
+
+    cl_intern raw_names;
+    CL_VEC(uint32_t) names; /* by number in `raw_names`, less 1 */
+    cl_intern process_keys;
+    CL_VEC(chrome_identity) processes; /* likewise */
+    cl_intern track_keys;
+    CL_VEC(chrome_track) tracks; /* by the part's number */
+    uint32_t last_track;
+
+    cl_run attributes;
+    cl_intern recent; /* the attributes last written */
+    uint32_t written_before;
+
+    CL_VEC(chrome_half) halves;
+    cl_intern held;
+    CL_VEC(uint32_t) unfinished; /* items */
+    CL_VEC(chrome_flow_point) flow_points;
+
+    /* After chrome_nest: */
+    CL_VEC(cl_pairs) by_track; /* (start, item), outer before inner */
+    CL_VEC(uint32_t) parents;  /* by item */
+    CL_VEC(cl_key) keys;       /* by item, or 0 */
+} chrome_model;
+
+#define chrome_push(model, vec, ...) ((model)->part->failed |= cl_vec_push(vec, __VA_ARGS__) != 0)
+
+/* Counts one more of a warning, whose message follows the file's name. */
+void chrome_warn(chrome_model *model, const char *code, const char *message);
+
+/* events.c. chrome_finish frees the model, and fails only if attributes could not be written. */
+void chrome_begin(chrome_model *model, cl_part *part);
+void chrome_feed(chrome_model *model, const chrome_event *event);
+int chrome_finish(chrome_model *model, cl_error *error);
+
+/* attributes.c: members are those of a JSON object, each after a comma. */
+void chrome_add_members(cl_buffer *out, const chrome_event *event);
+uint32_t chrome_write_attributes(chrome_model *model, cl_buffer *members);
+
+/* tracks.c: these return 0 for want of memory. `id` is unquoted. */
+uint32_t chrome_track_of(chrome_model *model, chrome_json pid, chrome_track_sort sort,
+                         chrome_json id);
+uint32_t chrome_text(chrome_model *model, chrome_json value);
+void chrome_take_metadata(chrome_model *model, const chrome_event *event);
+void chrome_name_tracks(chrome_model *model);
+
+/* halves.c */
+void chrome_pair_halves(chrome_model *model);
+
+/* nesting.c. Both searches give 0 if there is no such span. */
+void chrome_nest(chrome_model *model);
+uint32_t chrome_span_around(const chrome_model *model, uint32_t track, int64_t time);
+uint32_t chrome_span_after(const chrome_model *model, uint32_t track, int64_t time);
+cl_key chrome_key_of(chrome_model *model, uint32_t item);
+
+/* flows.c */
+void chrome_link_flows(chrome_model *model);
+
+static inline cl_style *chrome_style_of(const chrome_model *model, uint32_t item)
+{
+    return &model->part->styles.items[model->part->items.items[item].style];
+}
+
+#endif

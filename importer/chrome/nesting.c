@@ -1,0 +1,113 @@
+/* Which spans of a thread lie inside which. One that crosses another is left at the top level,
+ * where the builder gives it another row. */
+#include <stdlib.h>
+
+#include "importer/chrome/model.h"
+#include "schema/tile.h"
+
+cl_key chrome_key_of(chrome_model *model, uint32_t item)
+{
+    cl_key *key = &model->keys.items[item];
+    if (!*key) {
+        *key = cl_part_private_key(model->part);
+        cl_part_define(model->part, *key, item);
+    }
+    return *key;
+}
+
+static int compare_tied(const void *left, const void *right, void *context)
+{
+    const cl_item *items = context;
+    int64_t a = ((const cl_pair *)left)->value;
+    int64_t b = ((const cl_pair *)right)->value;
+    int by_stop = CL_COMPARE(items[b].stop, items[a].stop);
+    return by_stop ? by_stop : CL_COMPARE(a, b);
+}
+
+static int sort_spans(cl_item *items, cl_pairs *spans)
+{
+    if (cl_sort_pairs(spans->items, spans->count))
+        return -1;
+    for (size_t first = 0, end = 1; first < spans->count; first = end++) {
+        while (end < spans->count && spans->items[end].key == spans->items[first].key)
+            end++;
+        if (end - first > 1)
+            qsort_r(spans->items + first, end - first, sizeof(cl_pair), compare_tied, items);
+    }
+    return 0;
+}
+
+/* `open` holds the spans around the present one. A span that crosses the innermost of them starts
+ * a tree of its own, and takes over if it outlasts the whole of the old one. */
+static void nest_spans(chrome_model *model, const cl_pairs *spans)
+{
+    cl_item *items = model->part->items.items;
+    uint32_t open[CL_MAX_DEPTH];
+    size_t depth = 0;
+    for (size_t i = 0; i < spans->count; i++) {
+        uint32_t number = (uint32_t)spans->items[i].value;
+        cl_item *item = &items[number];
+        while (depth && items[open[depth - 1]].stop <= item->start &&
+               items[open[depth - 1]].stop < item->stop)
+            depth--;
+        bool crosses = depth && items[open[depth - 1]].stop < item->stop;
+        if (crosses || depth == CL_MAX_DEPTH) {
+            chrome_warn(model, "crossing_spans",
+                        "spans that cross another, or nest over 1024 deep, are on further rows");
+            if (item->stop <= items[open[0]].stop)
+                continue;
+            depth = 0;
+        }
+        if (depth) {
+            item->nested = 1;
+            item->link = chrome_key_of(model, open[0]);
+            model->parents.items[number] = open[depth - 1];
+        }
+        open[depth++] = number;
+    }
+}
+
+void chrome_nest(chrome_model *model)
+{
+    cl_part *part = model->part;
+    part->failed |= cl_vec_resize(&model->by_track, part->tracks.count) ||
+                    cl_vec_resize(&model->parents, part->items.count) ||
+                    cl_vec_resize(&model->keys, part->items.count);
+    for (uint32_t number = 1; number < part->items.count && !part->failed; number++) {
+        cl_pair span = {part->items.items[number].start, number};
+        uint32_t track = chrome_style_of(model, number)->track;
+        if (model->tracks.items[track].sort == CHROME_THREAD)
+            chrome_push(model, &model->by_track.items[track], span);
+    }
+    for (size_t track = 1; track < model->by_track.count && !part->failed; track++) {
+        part->failed |= sort_spans(part->items.items, &model->by_track.items[track]) != 0;
+        nest_spans(model, &model->by_track.items[track]);
+    }
+}
+
+static bool is_span(const chrome_model *model, uint32_t item)
+{
+    return chrome_style_of(model, item)->kind != CL_KIND_INSTANT;
+}
+
+uint32_t chrome_span_around(const chrome_model *model, uint32_t track, int64_t time)
+{
+    const cl_pairs *spans = &model->by_track.items[track];
+    size_t after = cl_pairs_lower_bound(spans->items, spans->count, time + 1);
+    uint32_t item = after ? (uint32_t)spans->items[after - 1].value : 0;
+    while (item && (model->part->items.items[item].stop < time || !is_span(model, item)))
+        item = model->parents.items[item];
+    return item;
+}
+
+uint32_t chrome_span_after(const chrome_model *model, uint32_t track, int64_t time)
+{
+    enum { MOST_INSTANTS = 256 };
+    const cl_pairs *spans = &model->by_track.items[track];
+    size_t first = cl_pairs_lower_bound(spans->items, spans->count, time);
+    for (size_t at = first; at < spans->count && at < first + MOST_INSTANTS; at++) {
+        if (is_span(model, (uint32_t)spans->items[at].value))
+            return (uint32_t)spans->items[at].value;
+    }
+    return 0;
+}

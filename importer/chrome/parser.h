@@ -1,0 +1,53 @@
+/* parser.h: a trace's events one at a time, whatever holds them. Damage is counted and passed. */
+#ifndef CRITLINE_IMPORTER_CHROME_PARSER_H
+#define CRITLINE_IMPORTER_CHROME_PARSER_H
+
+#include "base/stream.h"
+#include "importer/chrome/scan.h"
+
+/* Valid until the next event is read. */
+typedef struct {
+    chrome_json ph, name, cat, pid, tid, ts, dur, args;
+    chrome_json id, id2, scope, bp, bind_id, flow_in, flow_out;
+} chrome_event;
+
+typedef enum {
+    CHROME_AT_START,
+    CHROME_IN_OBJECT,
+    CHROME_IN_EVENTS,
+    CHROME_AT_END,
+} chrome_place;
+
+typedef struct {
+    cl_stream *stream;
+    const uint8_t *at; /* UTF-8: the stream's window, or `decoded` */
+    const uint8_t *end;
+    uint8_t *decoded; /* NULL unless the file is UTF-16 */
+    bool big_endian;
+    char *tidy;
+    chrome_place place;
+    bool in_object;  /* the events are those of `traceEvents` */
+    bool in_array;   /* they are not bare lines */
+    bool has_events; /* a list of them was found */
+    bool after_comma;
+    bool after_event;
+    int64_t repairs[CHROME_REPAIR_COUNT];
+    int64_t first_repair[CHROME_REPAIR_COUNT]; /* about where, in unpacked bytes */
+
+    /* What the keys around the events have said so far. */
+    int64_t base_time; /* in ns, or 0 */
+    int64_t rank;      /* or -1 */
+    int64_t world_size;
+} chrome_parser;
+
+/* Whether a file that starts so is JSON of any kind. */
+bool chrome_looks_like_json(const uint8_t *bytes, size_t size);
+
+/* Returns 0, or -1 if there is no memory. Close it either way. */
+int chrome_parser_open(chrome_parser *parser, cl_stream *stream);
+void chrome_parser_close(chrome_parser *parser);
+
+/* False at the end. */
+bool chrome_parser_next(chrome_parser *parser, chrome_event *event);
+
+#endif

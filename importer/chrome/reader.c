@@ -1,0 +1,138 @@
+/* A trace's place in a run, and the reading of it. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "importer/chrome/chrome.h"
+#include "importer/chrome/model.h"
+
+#define DAY (INT64_C(24) * 3600 * 1000000000)
+
+enum { PROBED_EVENTS = 1024 };
+
+static const struct {
+    const char *code;
+    const char *message;
+} repairs[CHROME_REPAIR_COUNT] = {
+    [CHROME_BAD_UTF8] = {"bad_text", "bytes that are no text are replaced"},
+    [CHROME_CONTROL_BYTE] = {"control_byte", "raw control bytes in strings are kept as text"},
+    [CHROME_LONE_BACKSLASH] = {"lone_backslash", "backslashes that escape nothing are kept"},
+    [CHROME_NOT_A_NUMBER] = {"not_a_number", "bare nan and inf are read as null"},
+    [CHROME_EXTRA_COMMA] = {"extra_comma", "commas with nothing after them are ignored"},
+    [CHROME_MISSING_COMMA] = {"missing_comma", "events have no comma between them"},
+    [CHROME_OPEN_ARRAY] = {"open_array", "the list of events is never closed"},
+    [CHROME_BYTE_ORDER_MARK] = {"byte_order_mark", "a byte-order mark is ignored"},
+    [CHROME_UTF16] = {"utf16", "the file is read as UTF-16"},
+    [CHROME_CUT] = {"cut_trace", "the JSON is cut off; every whole event before is kept"},
+    [CHROME_DAMAGE] = {"damaged_json", "what is not JSON is skipped, up to the next event"},
+    [CHROME_TOO_DEEP] = {"deep_event", "events with values over 64 deep are left out"},
+    [CHROME_TOO_LARGE] = {"large_event", "events of over 4 MiB are left out"},
+};
+
+static int compare_times(const void *left, const void *right)
+{
+    return CL_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+/* The earliest of the times that lie near most others. */
+static int64_t first_plausible(int64_t *times, size_t count)
+{
+    qsort(times, count, sizeof *times, compare_times);
+    size_t first = 0;
+    while (first < count / 2 && times[first] / DAY < times[count / 2] / DAY - 1)
+        first++;
+    return count ? times[first] : 0;
+}
+
+static int refuse(const chrome_parser *parser, cl_error *error)
+{
+    const char *problem = cl_stream_problem(parser->stream);
+    if (problem)
+        return cl_fail(error, "byte %" PRId64 ": %s", cl_stream_offset(parser->stream), problem);
+    return cl_fail(error, "byte 0: JSON, but not a Chrome trace: expected a list of events that "
+                          "each have a \"ph\", bare or under the key \"traceEvents\"");
+}
+
+static int probe_events(chrome_parser *parser, cl_log_header *header, cl_error *error)
+{
+    int64_t times[PROBED_EVENTS];
+    size_t timed = 0;
+    size_t count = 0;
+    bool any_phase = false;
+    int64_t base = 0;
+    chrome_event event;
+    while (timed < PROBED_EVENTS && (any_phase || count < PROBED_EVENTS) &&
+           chrome_parser_next(parser, &event)) {
+        base = count++ ? base : parser->base_time;
+        any_phase |= event.ph.size != 0;
+        timed += event.ph.size && !chrome_is(event.ph, "\"M\"") &&
+                 chrome_decimal(event.ts, 3, &times[timed]);
+    }
+    if (!any_phase && (count || !parser->in_object))
+        return refuse(parser, error);
+    if (__builtin_add_overflow(first_plausible(times, timed), base, &header->origin) || !timed)
+        header->origin = 0;
+    header->node = parser->rank >= 0 && parser->rank < CL_MAX_NODES ? parser->rank : -1;
+    header->movable = true;
+    return 0;
+}
+
+static int probe(cl_stream *stream, cl_log_header *header, cl_error *error)
+{
+    chrome_parser parser;
+    int status = chrome_parser_open(&parser, stream) ? cl_fail_memory(error)
+                                                     : probe_events(&parser, header, error);
+    chrome_parser_close(&parser);
+    return status;
+}
+
+static void report_repairs(const chrome_parser *parser, cl_part *part)
+{
+    for (size_t i = 0; i < CHROME_REPAIR_COUNT; i++) {
+        if (parser->repairs[i])
+            cl_warn(&part->warnings, repairs[i].code, parser->repairs[i],
+                    "%s: byte %" PRId64 ": %s", part->source, parser->first_repair[i],
+                    repairs[i].message);
+    }
+    const char *problem = cl_stream_problem(parser->stream);
+    if (problem)
+        cl_warn(&part->warnings, "damaged_file", 1, "%s: byte %" PRId64 ": %s", part->source,
+                cl_stream_offset(parser->stream), problem);
+}
+
+/* Only a base that comes before the events counts, as it does for the probe. */
+static void set_clock(chrome_model *model, int64_t base)
+{
+    const cl_part *part = model->part;
+    int64_t own = part->own_origin > 0 ? part->own_origin : part->origin;
+    if (__builtin_sub_overflow(base, part->origin, &model->shift))
+        model->shift = 0;
+    model->epoch_timed = own / DAY - base / DAY > 1;
+    model->home = CL_MIN(own - part->origin, CL_MAX_TIME / 2);
+}
+
+static int read_trace(cl_stream *stream, cl_part *part, cl_error *error)
+{
+    chrome_parser parser;
+    chrome_model model;
+    chrome_event event;
+    chrome_begin(&model, part);
+    part->failed |= chrome_parser_open(&parser, stream) != 0;
+    for (bool first = true; !part->failed && chrome_parser_next(&parser, &event); first = false) {
+        if (first)
+            set_clock(&model, parser.base_time);
+        chrome_feed(&model, &event);
+    }
+    report_repairs(&parser, part);
+    chrome_parser_close(&parser);
+    if (chrome_finish(&model, error))
+        return -1;
+    return part->failed ? cl_fail_memory(error) : 0;
+}
+
+const cl_format cl_chrome_format = {
+    .name = "chrome",
+    .title = "a Chrome trace",
+    .sniff = chrome_looks_like_json,
+    .probe = probe,
+    .read = read_trace,
+};

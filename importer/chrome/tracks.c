@@ -1,0 +1,200 @@
+/* Processes and their tracks. Ids are keyed on their text, so 7 and "7" are one. */
+#include <stdlib.h>
+
+#include "base/json.h"
+#include "importer/chrome/model.h"
+
+enum { SORTS = CHROME_MISPLACED + 1, MOST_TRACKS = 1 << 18 };
+
+uint32_t chrome_text(chrome_model *model, chrome_json value)
+{
+    cl_buffer text = {0};
+    chrome_add_text(&text, value);
+    uint32_t number = cl_part_text(model->part, cl_buffer_text(&text));
+    cl_buffer_free(&text);
+    return number;
+}
+
+static uint32_t process_of(chrome_model *model, chrome_json pid)
+{
+    pid = pid.size ? chrome_unquoted(pid) : (chrome_json){"", 0};
+    uint32_t number = cl_intern_add(&model->process_keys, pid.bytes, pid.size);
+    if (number > model->processes.count)
+        chrome_push(model, &model->processes, (chrome_identity){.id = chrome_text(model, pid)});
+    model->part->failed |= !number;
+    return model->part->failed ? 0 : number;
+}
+
+static uint32_t add_track(chrome_model *model, chrome_json pid, chrome_track_sort sort,
+                          chrome_json id)
+{
+    chrome_track track = {{.id = chrome_text(model, id)}, process_of(model, pid), sort};
+    uint32_t number = cl_intern_add(&model->track_keys, model->key.bytes, model->key.size);
+    model->part->failed |= !number || cl_part_track(model->part) != number ||
+                           cl_vec_resize(&model->tracks, (size_t)number + 1);
+    if (model->part->failed)
+        return 0;
+    model->tracks.items[number] = track;
+    return number;
+}
+
+uint32_t chrome_track_of(chrome_model *model, chrome_json pid, chrome_track_sort sort,
+                         chrome_json id)
+{
+    chrome_json process = chrome_unquoted(pid);
+    size_t size = process.size + 1 + id.size;
+    model->key.size = 0;
+    uint8_t *key = cl_buffer_room(&model->key, size);
+    model->part->failed |= !key;
+    if (!key)
+        return 0;
+    model->key.size = size;
+    memcpy(key, process.size ? process.bytes : "", process.size);
+    key[process.size] = (uint8_t)sort; /* tidy JSON has no such bytes */
+    memcpy(key + process.size + 1, id.size ? id.bytes : "", id.size);
+
+    uint32_t number = model->last_track;
+    if (number && cl_intern_size(&model->track_keys, number) == size &&
+        memcmp(cl_intern_get(&model->track_keys, number), key, size) == 0)
+        return number;
+    number = cl_intern_find(&model->track_keys, key, size);
+    if (!number && model->tracks.count > MOST_TRACKS)
+        chrome_warn(model, "too_many_tracks", "events of tracks past the 262144th are left out");
+    else if (!number)
+        number = add_track(model, pid, sort, id);
+    model->last_track = number;
+    return number;
+}
+
+static chrome_identity *subject_of(chrome_model *model, const chrome_event *event, bool is_thread)
+{
+    uint32_t number =
+        is_thread ? chrome_track_of(model, event->pid, CHROME_THREAD, chrome_unquoted(event->tid))
+                  : process_of(model, event->pid);
+    if (!number)
+        return NULL;
+    return is_thread ? &model->tracks.items[number].own : &model->processes.items[number - 1];
+}
+
+void chrome_take_metadata(chrome_model *model, const chrome_event *event)
+{
+    chrome_json what = chrome_unquoted(event->name);
+    bool is_thread = chrome_is(what, "thread_name") || chrome_is(what, "thread_sort_index");
+    chrome_identity *subject = subject_of(model, event, is_thread);
+    if (!subject)
+        return;
+    if (chrome_is(what, "thread_name") || chrome_is(what, "process_name"))
+        subject->name = chrome_text(model, chrome_unquoted(chrome_member(event->args, "name")));
+    else if (chrome_is(what, "process_labels"))
+        subject->labels = chrome_text(model, chrome_unquoted(chrome_member(event->args, "labels")));
+    else if (is_thread || chrome_is(what, "process_sort_index"))
+        chrome_decimal(chrome_member(event->args, "sort_index"), 0, &subject->sort_index);
+}
+
+static const char *text_of(const chrome_model *model, uint32_t text)
+{
+    return text ? cl_intern_get(&model->part->texts, text) : "";
+}
+
+static bool is_number(const char *text, int64_t *number)
+{
+    return chrome_decimal((chrome_json){text + (*text == '"'), strlen(text + (*text == '"'))}, 0,
+                          number);
+}
+
+/* Those with numbers for ids go by number, and then the rest as they came. */
+static uint64_t id_order(const chrome_model *model, const chrome_identity *identity)
+{
+    int64_t number;
+    return is_number(text_of(model, identity->id), &number) ? (uint64_t)number + INT64_MAX
+                                                            : UINT64_MAX;
+}
+
+static uint64_t index_order(const chrome_identity *identity)
+{
+    return (uint64_t)identity->sort_index + INT64_MAX;
+}
+
+static int compare_processes(const void *left, const void *right, void *context)
+{
+    const chrome_model *model = context;
+    const chrome_identity *a = &model->processes.items[*(const uint32_t *)left];
+    const chrome_identity *b = &model->processes.items[*(const uint32_t *)right];
+    if (a->sort_index != b->sort_index)
+        return CL_COMPARE(a->sort_index, b->sort_index);
+    int by_id = CL_COMPARE(id_order(model, a), id_order(model, b));
+    return by_id ? by_id : CL_COMPARE(a, b);
+}
+
+static void add_title(const chrome_model *model, const chrome_identity *identity, const char *noun,
+                      cl_buffer *out)
+{
+    const char *id = text_of(model, identity->id);
+    const char *name = text_of(model, identity->name);
+    const char *labels = text_of(model, identity->labels);
+    int64_t number;
+    if (*name)
+        cl_buffer_add_text(out, name);
+    else if (*id && !is_number(id, &number))
+        cl_buffer_add_text(out, id);
+    else
+        cl_buffer_printf(out, "%s%s%s", noun, *id ? " " : "", id);
+    while (out->size > 1 && out->bytes[out->size - 1] == ' ')
+        out->size--;
+    if (*labels)
+        cl_buffer_printf(out, " (%s)", labels);
+}
+
+static uint32_t take_text(chrome_model *model)
+{
+    uint32_t number = cl_part_text(model->part, cl_buffer_text(&model->text));
+    model->text.size = 0;
+    return number;
+}
+
+static void name_track(chrome_model *model, uint32_t number, uint64_t process_rank)
+{
+    static const char *const suffixes[SORTS] = {"", ": async", ": counters", ": impossible times"};
+    static const char *const nouns[SORTS] = {"Thread", "Async", "Counter", "Events"};
+    static const cl_track_kind kinds[SORTS] = {CL_TRACK_PROCESSOR, CL_TRACK_CHANNEL,
+                                               CL_TRACK_COUNTER, CL_TRACK_CHANNEL};
+    const chrome_track *from = &model->tracks.items[number];
+    const chrome_identity *process = &model->processes.items[from->process - 1];
+    cl_track *track = &model->part->tracks.items[number];
+    cl_buffer *text = &model->text;
+    track->kind = kinds[from->sort];
+    track->serial = from->sort == CHROME_THREAD;
+    track->order[0] = process_rank * SORTS + from->sort + 1;
+    track->order[1] = index_order(&from->own);
+    track->order[2] = id_order(model, &from->own);
+
+    add_title(model, process, "Process", text);
+    cl_buffer_add_text(text, suffixes[from->sort]);
+    track->group = take_text(model);
+    add_title(model, &from->own, nouns[from->sort], text);
+    track->name = take_text(model);
+    cl_json_add_text(text, "{\"pid\":", text_of(model, process->id));
+    if (from->sort == CHROME_THREAD)
+        cl_json_add_text(text, ",\"tid\":", text_of(model, from->own.id));
+    cl_buffer_add_text(text, "}");
+    track->details = take_text(model);
+}
+
+void chrome_name_tracks(chrome_model *model)
+{
+    size_t count = model->processes.count;
+    uint32_t *sorted = calloc(2 * count + 1, sizeof *sorted);
+    model->part->failed |= !sorted;
+    if (!sorted)
+        return;
+    uint32_t *ranks = sorted + count;
+    for (uint32_t i = 0; i < count; i++)
+        sorted[i] = i;
+    qsort_r(sorted, count, sizeof *sorted, compare_processes, model);
+    for (uint32_t i = 0; i < count; i++)
+        ranks[sorted[i]] = i;
+    model->text.size = 0;
+    for (uint32_t number = 1; number < model->tracks.count; number++)
+        name_track(model, number, ranks[model->tracks.items[number].process - 1]);
+    free(sorted);
+}

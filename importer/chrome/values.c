@@ -1,0 +1,150 @@
+#include "importer/chrome/values.h"
+
+#include <stdlib.h>
+
+enum { MOST_EXPONENT = 1000 };
+
+static const char *pass_string(const char *at)
+{
+    for (at++; *at != '"'; at++)
+        at += *at == '\\';
+    return at + 1;
+}
+
+/* The value must be inside an object. */
+static const char *pass_value(const char *at)
+{
+    size_t depth = 0;
+    while (depth || (*at != ',' && *at != '}')) {
+        depth += *at == '{' || *at == '[';
+        depth -= *at == '}' || *at == ']';
+        at = *at == '"' ? pass_string(at) : at + 1;
+    }
+    return at;
+}
+
+bool chrome_next_member(chrome_json *object, chrome_json *key, chrome_json *value)
+{
+    if (object->size <= 2)
+        return false;
+    const char *start = object->bytes + 1;
+    const char *colon = pass_string(start);
+    const char *end = pass_value(colon + 1);
+    *key = chrome_unquoted((chrome_json){start, (size_t)(colon - start)});
+    *value = (chrome_json){colon + 1, (size_t)(end - colon - 1)};
+    *object = (chrome_json){end, object->size - (size_t)(end - object->bytes)};
+    return true;
+}
+
+chrome_json chrome_member(chrome_json object, const char *key)
+{
+    chrome_json name;
+    chrome_json value;
+    size_t size = strlen(key);
+    bool is_object = chrome_is_object(object);
+    while (is_object && chrome_next_member(&object, &name, &value)) {
+        if (name.size == size && memcmp(name.bytes, key, size) == 0)
+            return value;
+    }
+    return (chrome_json){"", 0};
+}
+
+size_t chrome_put_utf8(uint8_t *out, uint32_t code)
+{
+    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
+    size_t more = (size_t)(code >= 0x80) + (size_t)(code >= 0x800) + (size_t)(code >= 0x10000);
+    for (size_t i = more; i; i--, code >>= 6)
+        out[i] = 0x80 | (code & 0x3f);
+    out[0] = (uint8_t)(leads[more] | code);
+    return more + 1;
+}
+
+static uint32_t escaped_unit(const char *escape)
+{
+    char digits[5] = {0};
+    memcpy(digits, escape + 2, 4);
+    return (uint32_t)strtoul(digits, NULL, 16);
+}
+
+/* Returns the size of the escape. */
+static size_t add_escaped(cl_buffer *out, const char *escape)
+{
+    static const char letters[] = "bfnrt";
+    static const char controls[] = "\b\f\n\r\t";
+    if (escape[1] != 'u') {
+        const char *letter = strchr(letters, escape[1]);
+        cl_buffer_add(out, letter ? &controls[letter - letters] : escape + 1, 1);
+        return 2;
+    }
+    uint32_t code = escaped_unit(escape);
+    bool is_pair = chrome_is_high_surrogate(code);
+    if (is_pair)
+        code = chrome_join_surrogates(code, escaped_unit(escape + 6));
+    uint8_t bytes[4];
+    cl_buffer_add(out, bytes, chrome_put_utf8(bytes, code));
+    return is_pair ? 12 : 6;
+}
+
+void chrome_add_text(cl_buffer *out, chrome_json content)
+{
+    for (size_t at = 0; at < content.size;) {
+        const char *from = content.bytes + at;
+        const char *escape = memchr(from, '\\', content.size - at);
+        size_t plain = escape ? (size_t)(escape - from) : content.size - at;
+        cl_buffer_add(out, from, plain);
+        at += plain + (escape ? add_escaped(out, escape) : 0);
+    }
+}
+
+static const char *pass_digits(const char *at, const char *end)
+{
+    while (at < end && *at >= '0' && *at <= '9')
+        at++;
+    return at;
+}
+
+static bool read_exponent(const char *at, const char *end, int64_t *exponent)
+{
+    *exponent = 0;
+    if (at == end)
+        return true;
+    if ((*at != 'e' && *at != 'E') || ++at == end)
+        return false;
+    bool negative = *at == '-';
+    at += negative || *at == '+';
+    if (at == end || pass_digits(at, end) != end)
+        return false;
+    for (; at < end && *exponent < MOST_EXPONENT; at++)
+        *exponent = *exponent * 10 + (*at - '0');
+    *exponent = negative ? -*exponent : *exponent;
+    return true;
+}
+
+bool chrome_decimal(chrome_json json, int shift, int64_t *value)
+{
+    json = chrome_unquoted(json);
+    if (!json.size)
+        return false;
+    bool negative = *json.bytes == '-';
+    const char *end = json.bytes + json.size;
+    const char *at = json.bytes + negative;
+    const char *point = pass_digits(at, end);
+    const char *last = point < end && *point == '.' ? pass_digits(point + 1, end) : point;
+    int64_t exponent;
+    if (point == at || !read_exponent(last, end, &exponent))
+        return false;
+
+    int64_t wanted = point - at + exponent + shift; /* digits of the result */
+    int64_t sum = 0;
+    for (; wanted > 0; wanted--) {
+        at += at == point && at < last;
+        int digit = at < last ? *at++ - '0' : 0;
+        if (sum >= INT64_MAX / 10)
+            return false;
+        sum = sum * 10 + digit;
+    }
+    at += at == point && at < last;
+    sum += wanted == 0 && at < last && *at >= '5';
+    *value = negative ? -sum : sum;
+    return true;
+}

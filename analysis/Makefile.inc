@@ -42,6 +42,7 @@ libcritline_a_SOURCES += \
 	analysis/origins.c \
 	analysis/origins.h \
 	analysis/page.h \
+	analysis/pass_calls.c \
 	analysis/pass_findings.c \
 	analysis/pass_imbalance.c \
 	analysis/pass_path.c \

@@ -35,6 +35,7 @@ typedef struct {
 #define CL_PASSES(X) \
     X(clock)         \
     X(statistics)    \
+    X(calls)         \
     X(path)          \
     X(imbalance)     \
     X(findings)      \

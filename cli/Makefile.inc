@@ -15,6 +15,7 @@ critline_SOURCES += \
 	cli/command_record.c \
 	cli/command_report.c \
 	cli/command_search.c \
+	cli/command_select.c \
 	cli/command_serve.c \
 	cli/command_show.c \
 	cli/command_slack.c \

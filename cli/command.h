@@ -43,6 +43,7 @@ typedef struct {
     X(memory)          \
     X(stats)           \
     X(query)           \
+    X(select)          \
     X(export)          \
     X(passes)          \
     X(cache)

@@ -9,7 +9,18 @@ const QUERIES = [
     'kind:copy,fill track:CPU slack=0',
 ];
 
+const PIPELINES = [
+    'a = by_name("f.*", "int") |> on_call_path_to # note\n!instrument(%a - roots, "detail:1-10,100")',
+    '[callers(1), %% & (loop_depth(">", 1) | top(2, "loopDepth"))] |> common_caller_partial(0)',
+    'coarse(min_call_depth(%%, "<=", 2e0), inclusive_statement_count("<", 5ms, true))',
+];
+const CALL_GRAPHS = [
+    '{"f":{"callees":["g"],"overriddenBy":["_Z1hIiEvT_"],"numStatements":2}}',
+    '{"_CG":{"nodes":{"0":{"functionName":"f\\n","callees":{"0":{}},"meta":{"a":{"b":true}}}}},"_MetaCG":{"version":"4.0"}}',
+];
+
 export const TARGETS = {
+    selection: { seeds: () => [...PIPELINES, ...CALL_GRAPHS], runs: 20_000 },
     import: { seeds: logSeeds, runs: 400 },
     filter: { seeds: () => QUERIES, runs: 30_000 },
 };

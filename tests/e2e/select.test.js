@@ -1,0 +1,126 @@
+// `critline select`, on CaPI's cases, on graphs that are made here, and on a real run.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+
+import { report } from '../support/answers.js';
+import { importRun, run } from '../support/critline.js';
+import { needsShared, sample, shared, tempFolder } from '../support/paths.js';
+
+const given = (name) => path.join(shared, 'traces/selection', name);
+const parsed = (name) => JSON.parse(fs.readFileSync(given(name), 'utf8'));
+const select = (query, ...rest) => report(['select', query, ...rest]).stdout;
+const names = (...args) =>
+    select(...args)
+        .split('\n')
+        .slice(0, -1);
+
+function write(name, text, folder = tempFolder()) {
+    fs.writeFileSync(path.join(folder, name), text);
+    return path.join(folder, name);
+}
+
+const graphOf = (functions) => ['--call-graph', write('graph.ipcg', JSON.stringify(functions))];
+const calls = (...callees) => ({ callees, numStatements: 1 });
+const diamond = graphOf({
+    main: calls('a', 'b'),
+    a: calls('c'),
+    b: calls('c', 'base'),
+    c: calls('d'),
+    d: calls('e'),
+    e: calls('d'),
+    base: { overriddenBy: ['_ZN2ns1fIiEEvT_PKc'] },
+});
+
+test("CaPI's cases give their names, and every version of a graph reads", needsShared, () => {
+    for (const { graph, query, expected } of parsed('capi_cases.json'))
+        assert.deepEqual(names(query, '--call-graph', given(graph)), expected, query);
+    const flip = [given('flip_invocs.capi'), '--call-graph', given('flip_test.mcg')];
+    assert.deepEqual(
+        JSON.parse(select(...flip, '--format', 'json')),
+        parsed('flip_invocs.expected.json'),
+    );
+    for (const graph of ['same_graph.v2.mcg', 'same_graph.v4.mcg']) {
+        const query = 'by_path(".*input.c") & (by_name("bar") |> callees)';
+        assert.deepEqual(names(query, '--call-graph', given(graph)), ['bar', 'baz']);
+    }
+});
+
+test('operators, definitions and selectors follow the calls', () => {
+    for (const [query, expected] of [
+        ['by_name("a") | by_name("b") & by_name("b|c")', 'b'],
+        ['x = by_name("c") y = (%x |> callers(1)) - %x', 'a b'],
+        ['subtract(onCallPathTo(byName("c", %%)), roots(%%))', 'a b c'],
+        ['by_name("ns::f", "int", "char const\\*") |> callers(1)', '_ZN2ns1fIiEEvT_PKc b'],
+        ['by_name("e") |> strongly_connected', 'd e'],
+        ['by_name("a|d|e|base") |> roots', 'a base'],
+        ['[by_name("main|[a-e]"), by_name("b")] |> coarse', 'b c d main'],
+        ['[by_name("d"), by_name("base")] |> common_caller(0)', 'b base c d e'],
+        ['inclusive_statement_count("==", 6)', 'main'],
+        ['inclusive_statement_count("==", 9, true)', 'main'],
+    ])
+        assert.equal(names(query, ...diamond).join(' '), expected, query);
+});
+
+test('imports are found beside their importer, once', () => {
+    const folder = tempFolder();
+    write('lib.capi', '!import("lib.capi") x = by_name("a|#")', folder);
+    const file = write('q.capi', '!import("lib.capi")\n!instrument(%x, "fine:1-3,9")', folder);
+    assert.deepEqual(JSON.parse(select(file, ...diamond, '--format', 'json')).selection, {
+        a: [
+            {
+                flags: [],
+                invocations: [
+                    [1, 3],
+                    [9, 9],
+                ],
+                measurement_level: 'fine',
+                path: [],
+            },
+        ],
+    });
+});
+
+test('a Score-P filter escapes what it would read as a pattern', () => {
+    assert.equal(
+        select('%%', ...graphOf({ 'a b*': {} }), '--format', 'scorep'),
+        'SCOREP_REGION_NAMES_BEGIN\nEXCLUDE *\nINCLUDE MANGLED\na\\ b\\*\nSCOREP_REGION_NAMES_END\n',
+    );
+});
+
+test('a mistake gets its place and a suggestion', () => {
+    for (const [query, message] of [
+        ['%%\n  |> by_nmae("x")', /query:2:6: .*did you mean by_name\?/],
+        ['hot = %% %hto', /query:1:10: .*did you mean %hot\?/],
+        ['flops(3)', /query:1:1: argument 1 .*try flops\(">", 10\)/],
+        ['[%%, %%]', /query:1:9: expected \|>/],
+        ['('.repeat(5000), /too deeply nested/],
+        ['slack("<", 1ms)', /needs measurements/],
+    ]) {
+        const { status, stderr } = run(['select', query, ...diamond]);
+        assert.equal(status, 1, query);
+        assert.match(stderr, message);
+    }
+});
+
+test('a chain of calls may be deeper than any stack', () => {
+    const chain = Array.from({ length: 200_000 }, (_, i) => [`f${i}`, calls(`f${i + 1}`)]);
+    const query = 'by_name("f200000") |> on_call_path_to |> strongly_connected |> roots';
+    assert.deepEqual(names(query, ...graphOf(Object.fromEntries(chain))), ['f0']);
+});
+
+test('measured selectors run just the passes that they need, and join a static graph', () => {
+    const profile = importRun([sample('chain')]);
+    const query = 'unused = slack("<", 1ms) by_kind("task") |> top(1, "critical_path_ns")';
+    const { stdout, stderr } = report(['select', query, profile, '--explain']);
+    assert.match(stderr, /^Passes: calls, critical-path\n/);
+    assert.match(stderr, /top \(critical_path_ns [\d.]+ ms\)/);
+    const longest = stdout.trim();
+    const launchers = names(`by_name("${longest}") |> callers(1)`, profile);
+    assert.equal(launchers.length, 2);
+    const joined = graphOf({ outer: calls(longest) });
+    assert.deepEqual(names('(slack("==", 0) |> callers(1)) - measured', profile, ...joined), [
+        'outer',
+    ]);
+});

@@ -114,12 +114,12 @@ test('measured selectors run just the passes that they need, and join a static g
     const profile = importRun([sample('chain')]);
     const query = 'unused = slack("<", 1ms) by_kind("task") |> top(1, "critical_path_ns")';
     const { stdout, stderr } = report(['select', query, profile, '--explain']);
-    assert.match(stderr, /^Passes: calls, critical-path\n/);
+    assert.match(stderr, /^Passes: calls, clock, critical-path\n/);
     assert.match(stderr, /top \(critical_path_ns [\d.]+ ms\)/);
-    const longest = stdout.trim();
-    const launchers = names(`by_name("${longest}") |> callers(1)`, profile);
-    assert.equal(launchers.length, 2);
-    const joined = graphOf({ outer: calls(longest) });
+    assert.equal(stdout, 'main\n');
+    const launchers = names('by_name("consume") |> callers(1)', profile);
+    assert.deepEqual(launchers, ['consume', 'main']);
+    const joined = graphOf({ outer: calls('consume') });
     assert.deepEqual(names('(slack("==", 0) |> callers(1)) - measured', profile, ...joined), [
         'outer',
     ]);

@@ -1,7 +1,7 @@
 # Each folder lists its own files in its Makefile.inc.
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(REQUIRED_CFLAGS) $(LIBDW_CFLAGS) \
-	-DPKGLIBDIR='"$(pkglibdir)"'
+	-DPKGLIBDIR='"$(pkglibdir)"' -DPKGDATADIR='"$(pkgdatadir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
 ARFLAGS = cr
 LDADD = libcritline.a $(REQUIRED_LIBS) $(ISAL_LIBS) $(LIBDW_LIBS) -ldl -lm
@@ -45,6 +45,7 @@ include base/Makefile.inc
 include schema/Makefile.inc
 include analysis/Makefile.inc
 include selection/Makefile.inc
+include queries/Makefile.inc
 include importer/Makefile.inc
 include server/Makefile.inc
 include export/Makefile.inc

@@ -13,6 +13,7 @@ critline_SOURCES += \
 	cli/command_path.c \
 	cli/command_query.c \
 	cli/command_record.c \
+	cli/command_refine.c \
 	cli/command_report.c \
 	cli/command_search.c \
 	cli/command_select.c \
@@ -49,6 +50,8 @@ critline_SOURCES += \
 	cli/recording.h \
 	cli/region.c \
 	cli/region.h \
+	cli/round.c \
+	cli/round.h \
 	cli/runs.c \
 	cli/runs.h \
 	cli/selection_file.c \

@@ -32,6 +32,7 @@ typedef struct {
     X(serve)           \
     X(import)          \
     X(record)          \
+    X(refine)          \
     X(report)          \
     X(path)            \
     X(why)             \

@@ -17,12 +17,19 @@ libcritline_a_SOURCES += \
 	selection/parse.c \
 	selection/parser.h \
 	selection/pipeline.h \
+	selection/refinement.c \
+	selection/refinement.h \
+	selection/rounds.c \
+	selection/rounds.h \
 	selection/select_calls.c \
 	selection/select_common_callers.c \
+	selection/select_hot_spots.c \
+	selection/select_imbalance.c \
 	selection/select_inclusive.c \
 	selection/select_metrics.c \
 	selection/select_names.c \
 	selection/select_sets.c \
+	selection/select_statements.c \
 	selection/selectors.c \
 	selection/selectors.h \
 	selection/set.h \

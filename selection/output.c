@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "selection/refinement.h"
 
 typedef struct {
     cl_buffer *out;
@@ -57,6 +58,17 @@ static void add_pattern(cl_buffer *out, const char *name)
     }
 }
 
+static void add_call_sites(const writing *job, cl_function function)
+{
+    cl_neighbours callers = cl_neighbours_of(&job->graph->callers, function);
+    for (size_t i = 0; i < callers.count; i++) {
+        cl_buffer_add_text(job->out, i ? "\n" : "");
+        add_pattern(job->out, cl_function_name(job->graph, callers.items[i]));
+        cl_buffer_add_text(job->out, " -> ");
+        add_pattern(job->out, cl_function_name(job->graph, function));
+    }
+}
+
 static void add_configurations(const writing *job, cl_function function)
 {
     static const char *const flags[] = {"", "\"begin_trigger\"", "\"end_trigger\""};
@@ -89,11 +101,14 @@ int cl_selection_write(cl_buffer *out, const cl_pipeline *pipeline, const cl_cal
     writing job = {out, pipeline, graph, selection};
     cl_functions list = {0};
     int status = list_chosen(&job, &list);
+    cl_metric at_sites = cl_metric_find(graph, CL_CALL_SITE_METRIC);
     cl_buffer_add_text(out, frames[format].head);
     for (size_t i = 0; i < list.count; i++) {
         const char *name = cl_function_name(graph, list.items[i]);
         if (format == CL_AS_NAMES) {
             cl_text_add_printable(out, name);
+        } else if (format == CL_AS_SCOREP && cl_metric_get(graph, at_sites, list.items[i]) > 0) {
+            add_call_sites(&job, list.items[i]);
         } else if (format == CL_AS_SCOREP) {
             add_pattern(out, name);
         } else {

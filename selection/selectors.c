@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "selection/refinement.h"
+
 #define COUNTED(name, metric, needs)                                     \
     {                                                                    \
         name, "on", "\">\", 10", 1, 1, cl_select_compared, metric, needs \
@@ -56,6 +58,16 @@ const cl_selector cl_selectors[] = {
     {"top", "w?k", "10, \"self_ns\"", 1, 1, cl_select_top, "total_ns", NULL},
     {"metric", "kon", "\"max_ns\", \">\", 5ms", 1, 1, cl_select_by_metric, NULL, NULL},
     {"has_metric", "k", "\"loopDepth\"", 1, 1, cl_select_having, NULL, NULL},
+
+    {"time_share", "on", "\">=\", 0.05", 1, 1, cl_select_time_share, "total_ns", "statistics"},
+    {"imbalance", "?on", "\">\", 0.25", 1, 1, cl_select_imbalanced, "imbalance.percentage",
+     "imbalance"},
+    {"statement_aggregation", "?sw", "\"fixed\", 200", 1, 1, cl_select_aggregated,
+     CL_AGGREGATED_METRIC, NULL},
+    {"call_sites", "", "", 1, 1, cl_select_call_sites, NULL, NULL},
+    {"runtime_refinement", "", "", 1, 1, cl_select_runtime_step, "total_ns", "statistics"},
+    {"lide_round", "?snnswsnn", "\"ImbalancePercentage\", 0.05", 1, 1, cl_select_lide_round,
+     "imbalance.lide_percentage", "statistics imbalance"},
     {0},
 };
 

@@ -74,32 +74,26 @@ static int compare_ends(const void *left, const void *right)
 
 /* A launch's gain is the tail of its straggler. Tails that overlap, as those of shards do, can be
  * saved only once, so they are joined from the last to the first. */
-static void sum_by_name(const cl_loads *loads, launch_list *launches, cl_launch_sum *sums)
+static void sum_by_name(launch_list *launches, cl_launch_sum *sums)
 {
-    CL_VEC(int64_t) counted_from = {0}; /* by name */
-    if (!cl_graph_allocated(
-            loads->graph, cl_vec_resize(&counted_from, cl_intern_count(&loads->names.texts) + 1U)))
-        return;
     qsort(launches->items, launches->count, sizeof(launch), compare_ends);
     for (size_t i = 0; i < launches->count; i++) {
         const launch *own = &launches->items[i];
         const cl_load *straggler = own->straggler;
         cl_launch_sum *sum = &sums[straggler->name];
-        int64_t *from = &counted_from.items[straggler->name];
         sum->count += own->tasks.count > 1;
         if (!own->gain)
             continue;
         if (!sum->uneven_count++)
-            *from = straggler->stop;
+            sum->counted_from = straggler->stop;
         int64_t tail = straggler->stop - own->gain;
-        sum->gain += CL_MAX(CL_MIN(*from, straggler->stop) - tail, 0);
-        *from = CL_MIN(*from, tail);
+        sum->gain += CL_MAX(CL_MIN(sum->counted_from, straggler->stop) - tail, 0);
+        sum->counted_from = CL_MIN(sum->counted_from, tail);
         if (own->gain > sum->worst_gain) {
             sum->worst_gain = own->gain;
             sum->straggler = straggler;
         }
     }
-    cl_vec_free(&counted_from);
 }
 
 static int compare_ids(const void *left, const void *right)
@@ -132,7 +126,7 @@ json_t *cl_launches_json(const cl_loads *loads, cl_launch_sum *sums, cl_pass_run
     group_tasks(loads, &launches);
     if (launches.count) {
         judge_launches(loads, &launches);
-        sum_by_name(loads, &launches, sums);
+        sum_by_name(&launches, sums);
         qsort(launches.items, launches.count, sizeof(launch), compare_ids);
         for (const launch *own = launches.items; own < launches.items + launches.count; own++) {
             if (own->gain)

@@ -62,7 +62,8 @@ static inline int64_t cl_add_times(int64_t a, int64_t b)
 typedef struct {
     int64_t count;
     int64_t uneven_count;
-    int64_t gain; /* of the uneven ones; where they overlap, of the worst */
+    int64_t gain;         /* of the uneven ones; where they overlap, of the worst */
+    int64_t counted_from; /* the earliest time that is part of it */
     int64_t worst_gain;
     const cl_load *straggler; /* of the worst */
 } cl_launch_sum;

@@ -64,7 +64,7 @@ int cl_function_set_file(cl_call_graph *graph, cl_function function, const char 
 static int drop_repeats(cl_adjacency *edges, cl_function count)
 {
     cl_functions seen_from = {0}; /* plus 1 */
-    if (cl_vec_resize(&seen_from, (size_t)count + 1))
+    if (cl_array_resize(&seen_from, (size_t)count + 1))
         return -1;
     size_t kept = 0;
     for (cl_function function = 0; function < count; function++) {
@@ -86,8 +86,8 @@ static int drop_repeats(cl_adjacency *edges, cl_function count)
 static int index_calls(cl_adjacency *edges, const cl_calls *calls, cl_function count, bool reversed)
 {
     free_adjacency(edges);
-    if (cl_vec_resize(&edges->starts, (size_t)count + 2) ||
-        cl_vec_resize(&edges->others, calls->count + 1))
+    if (cl_array_resize(&edges->starts, (size_t)count + 2) ||
+        cl_array_resize(&edges->others, calls->count + 1))
         return -1;
     size_t *starts = edges->starts.items;
     for (size_t i = 0; i < calls->count; i++)
@@ -122,8 +122,8 @@ static int add_virtual_calls(cl_call_graph *graph)
     cl_set overridden = {0};
     cl_functions seen_from = {0}; /* plus 1 */
     cl_functions open = {0};
-    int status =
-        find_overridden(graph, &overridden) || cl_vec_resize(&seen_from, cl_function_count(graph));
+    int status = find_overridden(graph, &overridden) ||
+                 cl_array_resize(&seen_from, cl_function_count(graph));
     for (cl_function caller = 0; caller < cl_function_count(graph) && !status; caller++) {
         cl_neighbours callees = cl_neighbours_of(&graph->callees, caller);
         for (size_t i = 0; i < callees.count && !status; i++) {
@@ -161,7 +161,7 @@ int cl_call_graph_link(cl_call_graph *graph)
 int cl_set_spread(cl_set *set, const cl_adjacency *edges, size_t steps)
 {
     cl_functions queue = {0};
-    if (cl_vec_reserve(&queue, edges->starts.count))
+    if (cl_array_reserve(&queue, edges->starts.count))
         return -1;
     CL_EACH_MEMBER (member, set)
         queue.items[queue.count++] = member;
@@ -186,7 +186,7 @@ cl_metric cl_metric_find(const cl_call_graph *graph, const char *key)
 
 cl_metric cl_metric_named(cl_call_graph *graph, const char *key)
 {
-    if (cl_vec_reserve(&graph->columns, graph->columns.count + 1))
+    if (cl_array_reserve(&graph->columns, graph->columns.count + 1))
         return 0;
     cl_metric metric = cl_intern_add_text(&graph->keys, key);
     graph->columns.count = cl_intern_count(&graph->keys);
@@ -208,7 +208,7 @@ int cl_metric_set(cl_call_graph *graph, cl_metric metric, cl_function function, 
     if (!metric)
         return -1;
     cl_metric_column *column = &graph->columns.items[metric - 1];
-    if (function >= column->count && cl_vec_resize(column, (size_t)function + 1))
+    if (function >= column->count && cl_array_resize(column, (size_t)function + 1))
         return -1;
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);

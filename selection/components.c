@@ -12,8 +12,8 @@ static int list_by_finish(const cl_call_graph *graph, cl_functions *finished)
     cl_function count = cl_function_count(graph);
     CL_VEC(frame) stack = {0};
     cl_set seen = {0};
-    int status = cl_vec_reserve(&stack, (size_t)count + 1) || cl_set_init(&seen, count) ||
-                 cl_vec_reserve(finished, (size_t)count + 1);
+    int status = cl_array_reserve(&stack, (size_t)count + 1) || cl_set_init(&seen, count) ||
+                 cl_array_reserve(finished, (size_t)count + 1);
     for (cl_function first = 0; first < count && !status; first++) {
         if (!cl_set_has(&seen, first))
             stack.items[stack.count++] = (frame){first, 0};
@@ -58,8 +58,8 @@ int cl_components_find(const cl_call_graph *graph, cl_components *components)
     cl_functions finished = {0};
     cl_set placed = {0};
     int status = list_by_finish(graph, &finished) || cl_set_init(&placed, count) ||
-                 cl_vec_resize(&components->of, count + 1) ||
-                 cl_vec_reserve(&components->order, count + 1);
+                 cl_array_resize(&components->of, count + 1) ||
+                 cl_array_reserve(&components->order, count + 1);
     for (size_t i = finished.count; i && !status; i--) {
         if (!cl_set_has(&placed, finished.items[i - 1]))
             gather(graph, finished.items[i - 1], &placed, components);

@@ -64,7 +64,7 @@ int cl_pipeline_plan(const cl_pipeline *pipeline, cl_plan *plan, cl_error *error
 static int remember(joining *job, const char *name, cl_function function)
 {
     uint32_t number = cl_intern_add_text(&job->names, name);
-    if (!number || cl_vec_resize(&job->functions, cl_intern_count(&job->names)))
+    if (!number || cl_array_resize(&job->functions, cl_intern_count(&job->names)))
         return -1;
     job->functions.items[number - 1] = function;
     return 0;
@@ -227,7 +227,7 @@ static int load_values(joining *job, cl_reader *from, const char *sql, const cha
     CL_VEC(tally) tallies = {0};
     if (!query)
         return -1;
-    if (cl_vec_resize(&tallies, (size_t)cl_function_count(job->graph) + 1))
+    if (cl_array_resize(&tallies, (size_t)cl_function_count(job->graph) + 1))
         return cl_fail_memory(job->error);
     sqlite3_bind_text(query, 1, key, -1, SQLITE_TRANSIENT);
     int status = 0;

@@ -24,7 +24,7 @@ static int list_chosen(const writing *job, cl_functions *list)
     cl_set named = {0};
     const cl_set *chosen = &job->selection->chosen;
     int status = cl_set_init(&named, (size_t)cl_intern_count(&job->graph->names) + 1) ||
-                 cl_vec_reserve(list, cl_set_count(chosen) + 1);
+                 cl_array_reserve(list, cl_set_count(chosen) + 1);
     CL_EACH_MEMBER (function, chosen) {
         uint32_t name = job->graph->functions.items[function].name;
         if (!status && !cl_set_has(&named, name)) {

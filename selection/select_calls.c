@@ -35,14 +35,14 @@ int cl_select_call_depth(const cl_selector_call *call, cl_set *out, cl_error *er
     cl_functions queue = {0};
     CL_VEC(uint32_t) depths = {0}; /* plus 1 */
     size_t room = (size_t)cl_function_count(graph) + 1;
-    int status = cl_vec_reserve(&queue, room) || cl_vec_resize(&depths, room);
+    int status = cl_array_reserve(&queue, room) || cl_array_resize(&depths, room);
     CL_EACH_MEMBER (function, input) {
         if (!status && !has_any(input, cl_neighbours_of(&graph->callers, function))) {
             queue.items[queue.count++] = function;
             depths.items[function] = 1;
         }
     }
-    for (size_t at = 0; at < queue.count; at++) {
+    for (size_t at = 0; at < queue.count && !status; at++) {
         cl_function function = queue.items[at];
         uint32_t depth = depths.items[function];
         if (cl_compare(depth - 1, call->arguments[0].text, call->arguments[1].number))
@@ -68,7 +68,7 @@ int cl_select_coarse(const cl_selector_call *call, cl_set *out, cl_error *error)
     cl_function count = cl_function_count(graph);
     cl_functions queue = {0};
     cl_set seen = {0};
-    int status = cl_vec_reserve(&queue, (size_t)count + 1) || cl_set_init(&seen, count);
+    int status = cl_array_reserve(&queue, (size_t)count + 1) || cl_set_init(&seen, count);
     for (cl_function function = 0; function < count && !status; function++) {
         if (!cl_neighbours_of(&graph->callers, function).count)
             queue.items[queue.count++] = function;
@@ -103,7 +103,7 @@ typedef struct {
 static int take_census(const cl_selector_call *call, census *found)
 {
     if (cl_components_find(call->graph, &found->components) ||
-        cl_vec_resize(&found->members, (size_t)found->components.count + 1))
+        cl_array_resize(&found->members, (size_t)found->components.count + 1))
         return -1;
     CL_EACH_MEMBER (function, call->inputs[0])
         found->members.items[found->components.of.items[function]]++;

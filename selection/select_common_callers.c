@@ -48,9 +48,10 @@ static void sweep_up(const cl_selector_call *call, const cl_components *componen
     for (size_t at = 0; at < components->order.count; at++) {
         cl_function function = components->order.items[at];
         uint32_t component = components->of.items[function];
-        for (uint8_t side = 1; side <= SIDES; side++) {
+        for (int side = 1; side <= SIDES; side++) {
             if (cl_set_has(call->inputs[side - 1], function))
-                add_way(all, component, &(summary){.gate = side, .reaches = side}, false);
+                add_way(all, component,
+                        &(summary){.gate = (uint64_t)side, .reaches = (uint8_t)side}, false);
         }
         cl_neighbours callees = cl_neighbours_of(&call->graph->callees, function);
         for (size_t i = 0; i < callees.count; i++) {
@@ -75,7 +76,7 @@ static int select_common(const cl_selector_call *call, demand wanted, cl_set *ou
     cl_components components;
     CL_VEC(summary) all = {0};
     int status = cl_components_find(call->graph, &components) ||
-                 cl_vec_resize(&all, (size_t)components.count + 1);
+                 cl_array_resize(&all, (size_t)components.count + 1);
     if (!status)
         sweep_up(call, &components, all.items);
     for (size_t at = components.order.count; at && !status; at--) {

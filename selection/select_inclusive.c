@@ -66,8 +66,8 @@ int cl_select_inclusive_statements(const cl_selector_call *call, cl_set *out, cl
     double bound = call->arguments[1].number;
     bool repeats = call->argument_count > 2 && call->arguments[2].number != 0;
     int status = cl_components_find(call->graph, &job.components) ||
-                 cl_vec_resize(&job.sums, room) || cl_vec_resize(&job.queue, room) ||
-                 cl_vec_resize(&job.seen_from, room);
+                 cl_array_resize(&job.sums, room) || cl_array_resize(&job.queue, room) ||
+                 cl_array_resize(&job.seen_from, room);
     if (!status)
         find_bounds(&job);
     CL_EACH_MEMBER (function, call->inputs[0]) {

@@ -83,7 +83,7 @@ int cl_select_top(const cl_selector_call *call, cl_set *out, cl_error *error)
     const char *key = call->argument_count > 1 ? call->arguments[1].text : call->selector->metric;
     cl_metric metric = cl_metric_find(call->graph, key);
     CL_VEC(ranked) ranks = {0};
-    if (cl_vec_reserve(&ranks, cl_set_count(call->inputs[0]) + 1))
+    if (cl_array_reserve(&ranks, cl_set_count(call->inputs[0]) + 1))
         return cl_fail_memory(error);
     CL_EACH_MEMBER (function, call->inputs[0]) {
         double value = cl_metric_get(call->graph, metric, function);

@@ -7,6 +7,10 @@
 
 #include "base/vec.h"
 
+/* As cl_vec_reserve and cl_vec_resize, for a size above 0: the linter can see that items exist. */
+#define cl_array_reserve(vec, wanted) (cl_vec_reserve(vec, wanted) || !(vec)->items ? -1 : 0)
+#define cl_array_resize(vec, wanted) (cl_vec_resize(vec, wanted) || !(vec)->items ? -1 : 0)
+
 /* A node of a call graph, numbered from 0: a function, a kind of task or a range. */
 typedef uint32_t cl_function;
 #define CL_NO_FUNCTION UINT32_MAX
@@ -19,7 +23,7 @@ typedef CL_VEC(uint64_t) cl_set;
 /* Makes a set that was {0} an empty one. Returns 0, or -1 if there is no memory. */
 static inline int cl_set_init(cl_set *set, size_t function_count)
 {
-    return cl_vec_resize(set, function_count / 64 + 1);
+    return cl_array_resize(set, function_count / 64 + 1);
 }
 
 static inline void cl_set_free(cl_set *set)

@@ -87,7 +87,7 @@ static int descend(descent *step, cl_function main_function)
     cl_set seen = {0};
     size_t count = cl_function_count(step->graph);
     int status = cl_set_init(&seen, count) || cl_set_init(&step->dominant, count) ||
-                 cl_vec_reserve(&queue, count + 1);
+                 cl_array_reserve(&queue, count + 1);
     if (!status) {
         queue.items[queue.count++] = main_function;
         cl_set_add(&seen, main_function);

@@ -100,7 +100,7 @@ static int find_sizes(lide *round)
     cl_metric statements = cl_metric_find(graph, "numStatements");
     CL_VEC(frame) stack = {0};
     cl_set seen = {0};
-    int status = cl_vec_resize(&round->sizes, count) || cl_vec_reserve(&stack, count + 1) ||
+    int status = cl_array_resize(&round->sizes, count) || cl_array_reserve(&stack, count + 1) ||
                  cl_set_init(&seen, count);
     for (size_t i = 0; i < count && !status; i++) {
         cl_function first = (cl_function)((round->main_function + i) % count);

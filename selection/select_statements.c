@@ -109,8 +109,8 @@ cl_metric cl_aggregate_statements(const cl_selector_call *call, cl_error *error)
     cl_metric metric = cl_metric_named(call->graph, CL_AGGREGATED_METRIC);
     int status = 0;
     if (!metric || cl_components_find(all.graph, &all.components) ||
-        cl_vec_resize(&all.parts, all.components.count + (size_t)1) ||
-        cl_vec_reserve(&all.open, all.components.count + (size_t)1))
+        cl_array_resize(&all.parts, all.components.count + (size_t)1) ||
+        cl_array_reserve(&all.open, all.components.count + (size_t)1))
         status = cl_fail_memory(error);
     if (!status) {
         note_callers(&all);
@@ -140,7 +140,7 @@ static int find_threshold(const cl_call_graph *graph, cl_metric metric, const cl
                           int rule, double *threshold)
 {
     CL_VEC(double) totals = {0};
-    if (cl_vec_reserve(&totals, cl_set_count(reached) + 1))
+    if (cl_array_reserve(&totals, cl_set_count(reached) + 1))
         return -1;
     CL_EACH_MEMBER (function, reached)
         totals.items[totals.count++] = cl_metric_get(graph, metric, function);

@@ -49,7 +49,7 @@ lint format:
 
 print-lint-flags:
 	@printf '%s\n' -std=c11 -I. -D_GNU_SOURCE $(DEFS) $(REQUIRED_CFLAGS) $(CRITERION_CFLAGS) \
-		$(LIBDW_CFLAGS) -DPKGLIBDIR='"lib"'
+		$(LIBDW_CFLAGS) -DPKGLIBDIR='"lib"' -DPKGDATADIR='"share"'
 
 EXTRA_PROGRAMS = tests/bench/floor
 tests_bench_floor_SOURCES = tests/bench/floor.c

@@ -52,17 +52,17 @@ static int64_t gain_of(const launch *own, int64_t processors)
 
 static void judge_launches(const cl_loads *loads, launch_list *launches)
 {
-    CL_VEC(int64_t) peers = {0}; /* by sort */
-    if (!cl_graph_allocated(loads->graph,
-                            cl_vec_resize(&peers, cl_intern_count(&loads->names.texts) + 1U)))
-        return;
-    for (size_t i = 0; i < loads->workers.count; i++)
-        peers.items[loads->workers.items[i].sort]++;
+    cl_map peers = {0}; /* how many workers there are of each sort */
+    for (size_t i = 0; i < loads->workers.count; i++) {
+        uint32_t sort = loads->workers.items[i].sort;
+        cl_graph_allocated(loads->graph, cl_map_put(&peers, sort, cl_map_get(&peers, sort) + 1));
+    }
     for (size_t i = 0; i < launches->count; i++) {
         launch *own = &launches->items[i];
-        own->gain = gain_of(own, peers.items[loads->workers.items[own->straggler->worker].sort]);
+        uint32_t sort = loads->workers.items[own->straggler->worker].sort;
+        own->gain = gain_of(own, cl_map_get(&peers, sort));
     }
-    cl_vec_free(&peers);
+    cl_map_free(&peers);
 }
 
 static int compare_ends(const void *left, const void *right)

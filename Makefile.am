@@ -4,7 +4,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(REQUIRED_CFLAGS) $(LIBDW_CFLAGS) \
 	-DPKGLIBDIR='"$(pkglibdir)"' -DPKGDATADIR='"$(pkgdatadir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
 ARFLAGS = cr
-LDADD = libcritline.a $(REQUIRED_LIBS) $(ISAL_LIBS) $(LIBDW_LIBS) -ldl -lm
+LDADD = libcritline.a $(REQUIRED_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(LIBDW_LIBS) -ldl -lm
 
 bin_PROGRAMS = critline
 critline_SOURCES =

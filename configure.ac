@@ -54,6 +54,17 @@ AS_IF([test $have_libdw = yes],
     [AC_DEFINE([HAVE_LIBDW], [1], [libdw is installed.])],
     [test "$with_libdw" = yes], [AC_MSG_ERROR([libdw was asked for, but is not installed])])
 
+AC_ARG_WITH([zstd],
+    [AS_HELP_STRING([--without-zstd], [refuse logs that are packed with zstd])],
+    [], [with_zstd=check])
+have_zstd=no
+AS_IF([test "$with_zstd" != no], [PKG_CHECK_MODULES([ZSTD], [libzstd], [have_zstd=yes], [:])])
+AS_IF([test $have_zstd = yes],
+    [AC_DEFINE([HAVE_ZSTD], [1], [libzstd is installed.])
+     CPPFLAGS="$CPPFLAGS $ZSTD_CFLAGS"
+     REQUIRED_PACKAGES="$REQUIRED_PACKAGES libzstd"],
+    [test "$with_zstd" = yes], [AC_MSG_ERROR([zstd was asked for, but is not installed])])
+
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes], [have_criterion=no])
 AM_CONDITIONAL([HAVE_CRITERION], [test $have_criterion = yes])
 
@@ -69,6 +80,7 @@ AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 AC_MSG_NOTICE([ISA-L (faster gzip): $have_isal])
+AC_MSG_NOTICE([libzstd (.zst files): $have_zstd])
 AC_MSG_NOTICE([omp-tools.h (recording OpenMP; Debian's libomp-19-dev): $have_ompt])
 AC_MSG_NOTICE([libdw (function names in recordings): $have_libdw])
 AC_MSG_NOTICE([Criterion (for make check): $have_criterion])

@@ -29,6 +29,8 @@ libcritline_a_SOURCES += \
 	base/stream.h \
 	base/text.c \
 	base/text.h \
+	base/unzstd.c \
+	base/unzstd.h \
 	base/varint.h \
 	base/vec.c \
 	base/vec.h \

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/inflate.h"
+#include "base/unzstd.h"
 
 enum {
     INPUT_SIZE = 128 << 10,
@@ -24,7 +25,8 @@ enum {
 /* The file and its unpacking. One thread uses it at a time. */
 typedef struct {
     int fd;
-    cl_inflater *inflater; /* NULL for a plain file */
+    cl_inflater *inflater; /* both are NULL for a plain file */
+    cl_unzstd *unzstd;
     cl_progress *progress;
     cl_span input;
     int64_t read_size;
@@ -55,6 +57,11 @@ struct cl_stream_state {
     bool drained;
     uint8_t window[CL_STREAM_WINDOW + BLOCK_SIZE + SLACK];
 };
+
+static bool is_packed(const source *from)
+{
+    return from->inflater || from->unzstd;
+}
 
 static void end_early(source *from, const char *why)
 {
@@ -103,12 +110,13 @@ static void unpack_some(source *from, cl_span *out)
         return;
     }
     size_t room = out->left;
-    cl_inflate_status status = cl_inflate(from->inflater, &from->input, out);
+    cl_inflate_status status = from->unzstd ? cl_unzstd_some(from->unzstd, &from->input, out)
+                                            : cl_inflate(from->inflater, &from->input, out);
     from->between_members = status == CL_INFLATE_END;
     if (status == CL_INFLATE_DAMAGED)
-        end_early(from, "the gzip data is damaged");
+        end_early(from, from->unzstd ? "the zstd data is damaged" : "the gzip data is damaged");
     else if (status == CL_INFLATE_MORE && starved && out->left == room)
-        end_early(from, "the gzip data is cut off");
+        end_early(from, from->unzstd ? "the zstd data is cut off" : "the gzip data is cut off");
 }
 
 /* Returns 0 only at the end. */
@@ -120,7 +128,7 @@ static size_t produce(source *from, uint8_t *bytes, size_t size)
         end_early(from, "it unpacks to over 100 times its size, which no real log does");
         from->bomb = true;
     }
-    if (!from->inflater)
+    if (!is_packed(from))
         return from->ended ? 0 : read_file(from, bytes, size);
     cl_span out = {bytes, size};
     while (out.left && !from->ended)
@@ -172,7 +180,7 @@ static size_t take_block(read_ahead *ahead, uint8_t *bytes)
 /* Without a thread or memory to spare, the reader simply unpacks for itself. */
 static void try_reading_ahead(struct cl_stream_state *state)
 {
-    if (!state->source.inflater || state->source.ended || !cl_workers_claim(state->workers))
+    if (!is_packed(&state->source) || state->source.ended || !cl_workers_claim(state->workers))
         return;
     state->ahead = calloc(1, sizeof *state->ahead);
     if (state->ahead) {
@@ -210,11 +218,15 @@ int cl_stream_open(cl_stream *stream, const char *path, cl_workers *workers, cl_
     if (!S_ISREG(status.st_mode))
         return cl_fail(error, "%s: not a regular file (save a pipe's content to one first)", path);
 
-    uint8_t magic[2];
-    if (pread(state->source.fd, magic, 2, 0) == 2 && magic[0] == 0x1f && magic[1] == 0x8b) {
+    uint8_t magic[CL_ZSTD_MAGIC_SIZE] = {0};
+    if (pread(state->source.fd, magic, sizeof magic, 0) >= 2 && magic[0] == 0x1f &&
+        magic[1] == 0x8b) {
         state->source.inflater = cl_inflater_new();
         if (!state->source.inflater)
             return cl_fail_memory(error);
+    } else if (cl_is_zstd(magic) && cl_unzstd_new(&state->source.unzstd, error)) {
+        cl_error_prefix(error, "%s", path);
+        return -1;
     }
     return 0;
 }
@@ -236,6 +248,7 @@ void cl_stream_close(cl_stream *stream)
     if (state->source.fd >= 0)
         close(state->source.fd);
     cl_inflater_free(state->source.inflater);
+    cl_unzstd_free(state->source.unzstd);
     free(state);
     *stream = (cl_stream){0};
 }

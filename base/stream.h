@@ -1,4 +1,4 @@
-/* stream.h: a file's bytes in order, unpacked if it is gzipped, through a sliding window.
+/* stream.h: a file's bytes in order, unpacked from gzip or zstd, through a sliding window.
  * Damage ends the stream early instead of failing it, so that what precedes the damage is kept.
  * Given workers with a thread to spare, it unpacks ahead on that thread. */
 #ifndef CRITLINE_BASE_STREAM_H

@@ -12,6 +12,7 @@ typedef struct {
     int64_t node_count;
     int64_t zero_time; /* on the wall clock, in ns */
     int64_t origin;    /* its first time, if its clock does not start with the run */
+    int64_t base;      /* what its logged times count from, if it says; part of `origin` */
     uint64_t host;     /* this and the next two are hashes */
     uint64_t writer;   /* the same in all logs of a run */
     uint64_t identity; /* the same only in copies of one log */
@@ -25,6 +26,7 @@ typedef struct {
 
     /* Whether a file that starts so, after unpacking, is meant to be of this format. */
     bool (*sniff)(const uint8_t *bytes, size_t size);
+    bool sniffs_loosely; /* so a file that fails the probe may be no log at all */
 
     /* Both start at the beginning of the stream. Their messages need not name the file. `read`
      * fails only for want of memory; damage is a warning of the part. */

@@ -75,7 +75,8 @@ static void note_problem(search *looking, const cl_error *problem)
 static bool is_named_like_a_log(const char *path)
 {
     const char *dot = strrchr(path, '.');
-    return dot && (strcmp(dot, ".gz") == 0 || strcmp(dot, ".prof") == 0);
+    return dot &&
+           (strcmp(dot, ".gz") == 0 || strcmp(dot, ".zst") == 0 || strcmp(dot, ".prof") == 0);
 }
 
 /* Takes `path`, which is NULL if there was no memory for it. */
@@ -94,7 +95,7 @@ static int add_file(search *looking, char *path, bool named, cl_error *error)
         return cl_fail_memory(error);
     if (found > 0 || (log.supplements && !log.format))
         return 0;
-    if (named || log.format || is_named_like_a_log(path))
+    if (named || (log.format && !log.format->sniffs_loosely) || is_named_like_a_log(path))
         note_problem(looking, &problem);
     else
         free(inputs->paths.items[--inputs->paths.count]);

@@ -51,16 +51,20 @@ print-lint-flags:
 	@printf '%s\n' -std=c11 -I. -D_GNU_SOURCE $(DEFS) $(REQUIRED_CFLAGS) $(CRITERION_CFLAGS) \
 		$(LIBDW_CFLAGS) -DPKGLIBDIR='"lib"' -DPKGDATADIR='"share"'
 
-EXTRA_PROGRAMS = tests/bench/floor
+EXTRA_PROGRAMS = tests/bench/floor tests/bench/load-json
+tests_bench_load_json_SOURCES = tests/bench/load_json.c
 tests_bench_floor_SOURCES = tests/bench/floor.c
 
 bench: critline$(EXEEXT) tests/bench/floor$(EXEEXT)
 	CC='$(CC)' CRITLINE=critline$(EXEEXT) CRITLINE_FLOOR=tests/bench/floor$(EXEEXT) \
 		node $(srcdir)/tests/bench/run.js $(INPUTS)
 
+bench-chrome: critline$(EXEEXT) tests/bench/load-json$(EXEEXT)
+	CRITLINE=critline$(EXEEXT) node $(srcdir)/tests/bench/chrome.js tests/bench/load-json$(EXEEXT)
+
 # Needs a build configured as tests/runner/fuzz.js does it.
 fuzzer: libcritline.a
 	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer $(LDFLAGS) -o fuzz-$(TARGET) \
 		$(srcdir)/tests/fuzz/$(TARGET).c $(srcdir)/tests/fuzz/harness.c $(LDADD)
 
-.PHONY: bench format fuzzer lint print-lint-flags unit-tests
+.PHONY: bench bench-chrome format fuzzer lint print-lint-flags unit-tests

@@ -126,7 +126,8 @@ typedef struct cl_supplements cl_supplements;
 typedef struct {
     int64_t node;
     int64_t origin; /* the earliest of the run's logs' (formats.h): stored times count from it */
-    int64_t own_origin;       /* its own log's */
+    int64_t own_origin; /* this and the next are from its own log's header */
+    int64_t own_base;
     struct cl_writer *writer; /* for a format that writes its attributes itself, all of them */
     bool outer_first;         /* of two items with the same span, the one added first is outer */
     const char *source;       /* the log's path */

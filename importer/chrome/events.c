@@ -163,7 +163,8 @@ static uint32_t hold_members(chrome_model *model, const chrome_event *event)
 static void add_half(chrome_model *model, const chrome_event *event, char phase, int64_t time)
 {
     bool on_thread = phase == 'B' || phase == 'E';
-    chrome_half half = {.time = time, .members = hold_members(model, event)};
+    chrome_half half = {
+        .time = time, .members = hold_members(model, event), .is_async = !on_thread};
     half.stack = on_thread ? thread_of(model, event) : shared_key(event, phase < 'a');
     half.name = chrome_unquoted(event->name).size ? name_of(model, event->name) : 0;
     if (phase == 'B' || phase == 'b' || phase == 'S') {

@@ -62,7 +62,8 @@ static void take_end(chrome_model *model, uint32_t *top, const chrome_half *end)
 {
     uint32_t *link = link_to_begin(model, top, end);
     if (!*link) {
-        chrome_warn(model, "stray_end", "ends that have no begin are left out");
+        chrome_warn(model, end->is_async ? "stray_async_end" : "stray_end",
+                    "ends that have no begin are left out");
         return;
     }
     chrome_half *begin = &model->halves.items[*link - 1];

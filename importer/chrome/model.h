@@ -32,6 +32,7 @@ typedef struct {
     uint32_t name;
     uint32_t members; /* its attributes, in `held`, or 0 */
     uint32_t below;   /* the begin that was open before it, plus 1 */
+    bool is_async;
 } chrome_half;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "importer/chrome/parser.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "base/vec.h"
@@ -29,6 +30,14 @@ static encoding encoding_of(const uint8_t *bytes, size_t size)
     return (encoding){0, size >= 2 && !bytes[0] != !bytes[1], size >= 2 && !bytes[0]};
 }
 
+static bool is_list_item(const uint8_t *bytes, size_t size)
+{
+    size_t digits = 0;
+    while (digits < size && isdigit(bytes[digits]))
+        digits++;
+    return digits < size && bytes[digits] == ',';
+}
+
 bool chrome_looks_like_json(const uint8_t *bytes, size_t size)
 {
     encoding form = encoding_of(bytes, size);
@@ -39,9 +48,9 @@ bool chrome_looks_like_json(const uint8_t *bytes, size_t size)
             continue;
         if (!bytes[at] || !strchr(expected, bytes[at]))
             return false;
-        if (*expected != '[')
-            return true;
-        expected = bytes[at] == '[' ? "{]" : "\"}";
+        if (*expected != '[') /* text logs often open with "[0" too, but not with "[0," */
+            return !isdigit(bytes[at]) || is_list_item(bytes + at, size - at);
+        expected = bytes[at] == '[' ? "{]\"0123456789" : "\"}";
     }
     return *expected != '[';
 }
@@ -293,7 +302,6 @@ static void note_setting(chrome_parser *parser, chrome_json key)
             end_early(parser, CHROME_CUT);
     } else if (is_rank) {
         chrome_decimal(chrome_member(value, "rank"), 0, &parser->rank);
-        chrome_decimal(chrome_member(value, "world_size"), 0, &parser->world_size);
     } else {
         chrome_decimal(value, is_start ? 3 : 0, &parser->base_time);
     }

@@ -37,7 +37,6 @@ typedef struct {
     /* What the keys around the events have said so far. */
     int64_t base_time; /* in ns, or 0 */
     int64_t rank;      /* or -1 */
-    int64_t world_size;
 } chrome_parser;
 
 /* Whether a file that starts so is JSON of any kind. */

@@ -7,7 +7,7 @@
 
 #define DAY (INT64_C(24) * 3600 * 1000000000)
 
-enum { PROBED_EVENTS = 1024 };
+enum { PROBED_EVENTS = 1024, MOST_PROBED_BYTES = 64 << 20, YEAR_DAYS = 365 };
 
 static const struct {
     const char *code;
@@ -52,6 +52,16 @@ static int refuse(const chrome_parser *parser, cl_error *error)
                           "each have a \"ph\", bare or under the key \"traceEvents\"");
 }
 
+/* clang's times count from its own start, which it gives after the events. */
+static int64_t base_at_end(chrome_parser *parser)
+{
+    chrome_event event;
+    while (parser->in_object && cl_stream_offset(parser->stream) < MOST_PROBED_BYTES &&
+           chrome_parser_next(parser, &event))
+        continue;
+    return parser->base_time;
+}
+
 static int probe_events(chrome_parser *parser, cl_log_header *header, cl_error *error)
 {
     int64_t times[PROBED_EVENTS];
@@ -69,8 +79,10 @@ static int probe_events(chrome_parser *parser, cl_log_header *header, cl_error *
     }
     if (!any_phase && (count || !parser->in_object))
         return refuse(parser, error);
-    if (__builtin_add_overflow(first_plausible(times, timed), base, &header->origin) || !timed)
-        header->origin = 0;
+    int64_t first = first_plausible(times, timed);
+    header->base = CL_MAX(!base && first < DAY ? base_at_end(parser) : base, 0);
+    if (__builtin_add_overflow(first, header->base, &header->origin))
+        header->origin = header->base = 0;
     header->node = parser->rank >= 0 && parser->rank < CL_MAX_NODES ? parser->rank : -1;
     header->movable = true;
     return 0;
@@ -99,15 +111,19 @@ static void report_repairs(const chrome_parser *parser, cl_part *part)
                 cl_stream_offset(parser->stream), problem);
 }
 
-/* Only a base that comes before the events counts, as it does for the probe. */
-static void set_clock(chrome_model *model, int64_t base)
+static void set_clock(chrome_model *model)
 {
     const cl_part *part = model->part;
-    int64_t own = part->own_origin > 0 ? part->own_origin : part->origin;
-    if (__builtin_sub_overflow(base, part->origin, &model->shift))
-        model->shift = 0;
-    model->epoch_timed = own / DAY - base / DAY > 1;
-    model->home = CL_MIN(own - part->origin, CL_MAX_TIME / 2);
+    int64_t own = CL_MAX(part->own_origin, 0);
+    int64_t origin = part->origin;
+    if (llabs(own - origin) / DAY > YEAR_DAYS) {
+        chrome_warn(model, "other_clock",
+                    "its clock is years from the other files', so it is moved to their start");
+        origin = own;
+    }
+    model->shift = part->own_base - origin;
+    model->epoch_timed = (own - part->own_base) / DAY > 0;
+    model->home = own - origin;
 }
 
 static int read_trace(cl_stream *stream, cl_part *part, cl_error *error)
@@ -117,11 +133,9 @@ static int read_trace(cl_stream *stream, cl_part *part, cl_error *error)
     chrome_event event;
     chrome_begin(&model, part);
     part->failed |= chrome_parser_open(&parser, stream) != 0;
-    for (bool first = true; !part->failed && chrome_parser_next(&parser, &event); first = false) {
-        if (first)
-            set_clock(&model, parser.base_time);
+    set_clock(&model);
+    while (!part->failed && chrome_parser_next(&parser, &event))
         chrome_feed(&model, &event);
-    }
     report_repairs(&parser, part);
     chrome_parser_close(&parser);
     if (chrome_finish(&model, error))
@@ -133,6 +147,7 @@ const cl_format cl_chrome_format = {
     .name = "chrome",
     .title = "a Chrome trace",
     .sniff = chrome_looks_like_json,
+    .sniffs_loosely = true,
     .probe = probe,
     .read = read_trace,
 };

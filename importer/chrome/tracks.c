@@ -98,8 +98,7 @@ static const char *text_of(const chrome_model *model, uint32_t text)
 
 static bool is_number(const char *text, int64_t *number)
 {
-    return chrome_decimal((chrome_json){text + (*text == '"'), strlen(text + (*text == '"'))}, 0,
-                          number);
+    return *text != '"' && chrome_decimal((chrome_json){text, strlen(text)}, 0, number);
 }
 
 /* Those with numbers for ids go by number, and then the rest as they came. */

@@ -5,6 +5,7 @@ import zlib from 'node:zlib';
 
 import { LegionLog } from '../support/legion-log.js';
 import { sample } from '../support/paths.js';
+import { chromeSeeds } from './chrome-seeds.js';
 import { recordingSeed } from './recording-seed.js';
 
 /** Several logs as one input: see harness.h. */
@@ -128,6 +129,7 @@ export function logSeeds() {
         zlib.gzipSync(alone.bytes()),
         together(...pair.map((log) => log.bytes())),
         recordingSeed(),
+        ...chromeSeeds(),
         TEXT_LOG,
         callbackLog((name, i) => `[${name}_cb] tid = 1 | time_ns = ${100 + 10 * i} |`),
         callbackLog((name) => `[0][callback_${name}]`),

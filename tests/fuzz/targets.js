@@ -1,5 +1,6 @@
 // A row for each NAME.c here. `seeds` gives inputs to start from, beside those in regressions/NAME/;
 // `runs` is how many inputs the test suite tries.
+import { chromeSeeds } from './chrome-seeds.js';
 import { logSeeds } from './log-seeds.js';
 
 const QUERIES = [
@@ -22,5 +23,6 @@ const CALL_GRAPHS = [
 export const TARGETS = {
     selection: { seeds: () => [...PIPELINES, ...CALL_GRAPHS], runs: 20_000 },
     import: { seeds: logSeeds, runs: 400 },
+    chrome: { seeds: chromeSeeds, runs: 10_000 },
     filter: { seeds: () => QUERIES, runs: 30_000 },
 };

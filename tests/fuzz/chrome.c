@@ -1,0 +1,64 @@
+/* The parser of Chrome traces alone. Whatever it hands on must be JSON that jansson accepts. */
+#include <jansson.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "importer/chrome/parser.h"
+#include "tests/fuzz/harness.h"
+
+static void check_value(chrome_json value)
+{
+    if (!value.size)
+        return;
+    json_error_t error;
+    json_t *tree = json_loadb(value.bytes, value.size, JSON_DECODE_ANY, &error);
+    fuzz_require(tree || json_error_code(&error) == json_error_numeric_overflow, "tidy JSON",
+                 error.text);
+    if (json_is_string(tree)) {
+        cl_buffer text = {0};
+        chrome_add_text(&text, chrome_unquoted(value));
+        fuzz_require(strcmp(cl_buffer_text(&text), json_string_value(tree)) == 0,
+                     "a string's text is jansson's", json_string_value(tree));
+        cl_buffer_free(&text);
+    }
+    int64_t number;
+    if (chrome_decimal(value, 0, &number) && json_is_integer(tree))
+        fuzz_require(number == json_integer_value(tree), "an integer is jansson's", "it is not");
+    json_decref(tree);
+}
+
+static void check_event(chrome_event *event)
+{
+    check_value(event->name);
+    check_value(event->ts);
+    check_value(event->args);
+    chrome_json key;
+    chrome_json value;
+    bool has_members = chrome_is_object(event->args);
+    while (has_members && chrome_next_member(&event->args, &key, &value))
+        check_value(value);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    int file = memfd_create("trace", MFD_CLOEXEC);
+    fuzz_require(file >= 0 && write(file, bytes, size) == (ssize_t)size, "the input",
+                 "not written");
+    char path[64];
+    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    cl_stream stream;
+    cl_error error;
+    chrome_looks_like_json(bytes, size);
+    if (!cl_stream_open(&stream, path, NULL, NULL, &error)) {
+        chrome_parser parser;
+        chrome_event event;
+        fuzz_require(!chrome_parser_open(&parser, &stream), "the parser", "no memory");
+        while (chrome_parser_next(&parser, &event))
+            check_event(&event);
+        chrome_parser_close(&parser);
+    }
+    cl_stream_close(&stream);
+    close(file);
+    return 0;
+}

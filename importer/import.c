@@ -31,6 +31,7 @@ static int read_log(import_job *job, const cl_log *log, cl_part *part, cl_error 
         part->origin = job->origin;
         part->own_origin = log->header.origin;
         part->own_base = log->header.base;
+        part->workers = job->build.workers;
         part->writer = job->build.writer;
         if (!status)
             status = log->format->read(&stream, part, error);

@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "base/sort.h"
+#include "base/workers.h"
 #include "importer/builder/dictionary.h"
 #include "importer/warnings.h"
 #include "schema/model.h"
@@ -129,10 +130,11 @@ typedef struct {
     int64_t own_origin; /* this and the next are from its own log's header */
     int64_t own_base;
     struct cl_writer *writer; /* for a format that writes its attributes itself, all of them */
-    bool outer_first;         /* of two items with the same span, the one added first is outer */
-    const char *source;       /* the log's path */
-    uint32_t host;            /* a text, or 0 */
-    uint32_t details;         /* a text of JSON, or 0 */
+    cl_workers *workers;
+    bool outer_first;   /* of two items with the same span, the one added first is outer */
+    const char *source; /* the log's path */
+    uint32_t host;      /* a text, or 0 */
+    uint32_t details;   /* a text of JSON, or 0 */
     const cl_supplements *supplements; /* or NULL; valid while the log is read */
     bool failed;
     cl_warnings warnings;

@@ -18,7 +18,7 @@ void chrome_begin(chrome_model *model, cl_part *part)
 {
     *model = (chrome_model){.part = part, .end = -CL_MAX_TIME};
     part->outer_first = true;
-    cl_writer_begin_run(part->writer, CL_TABLE_ATTRIBUTES, &model->attributes);
+    chrome_begin_attributes(model);
 }
 
 static uint32_t name_of(chrome_model *model, chrome_json name)
@@ -147,24 +147,11 @@ static void add_span(chrome_model *model, const chrome_event *event, int64_t sta
         chrome_push(model, &model->unfinished, item);
 }
 
-static uint32_t hold_members(chrome_model *model, const chrome_event *event)
-{
-    cl_buffer *members = members_of(model, event);
-    if (!members->size)
-        return 0;
-    members->bytes[0] = '{';
-    cl_buffer_add(members, "}", 1);
-    uint32_t number =
-        members->failed ? 0 : cl_intern_add(&model->held, members->bytes, members->size);
-    model->part->failed |= !number;
-    return number;
-}
-
 static void add_half(chrome_model *model, const chrome_event *event, char phase, int64_t time)
 {
     bool on_thread = phase == 'B' || phase == 'E';
-    chrome_half half = {
-        .time = time, .members = hold_members(model, event), .is_async = !on_thread};
+    chrome_half half = {.time = time, .is_async = !on_thread};
+    half.members = chrome_intern_members(model, &model->held, members_of(model, event));
     half.stack = on_thread ? thread_of(model, event) : shared_key(event, phase < 'a');
     half.name = chrome_unquoted(event->name).size ? name_of(model, event->name) : 0;
     if (phase == 'B' || phase == 'b' || phase == 'S') {
@@ -272,7 +259,6 @@ int chrome_finish(chrome_model *model, cl_error *error)
     cl_intern_free(&model->raw_names);
     cl_intern_free(&model->process_keys);
     cl_intern_free(&model->track_keys);
-    cl_intern_free(&model->recent);
     cl_intern_free(&model->held);
     for (size_t i = 0; i < model->by_track.count; i++)
         cl_vec_free(&model->by_track.items[i]);
@@ -285,5 +271,5 @@ int chrome_finish(chrome_model *model, cl_error *error)
     cl_vec_free(&model->flow_points);
     cl_vec_free(&model->parents);
     cl_vec_free(&model->keys);
-    return cl_run_end(&model->attributes, error);
+    return chrome_end_attributes(model, error);
 }

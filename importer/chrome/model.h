@@ -46,6 +46,16 @@ typedef struct {
 } chrome_flow_point;
 
 typedef struct {
+    cl_intern recent; /* a repeat within these is stored once */
+    uint32_t before_recent;
+    bool writing; /* `thread` is, and the rest is then its own */
+    pthread_t thread;
+    cl_intern full;
+    cl_run run;
+    int64_t last_id;
+} chrome_attributes;
+
+typedef struct {
     cl_part *part;
     int64_t shift;    /* from a logged time to a stored one */
     bool epoch_timed; /* time 0 is far from the run */
@@ -62,9 +72,7 @@ typedef struct {
     CL_VEC(chrome_track) tracks; /* by the part's number */
     uint32_t last_track;
 
-    cl_run attributes;
-    cl_intern recent; /* the attributes last written */
-    uint32_t written_before;
+    chrome_attributes attributes;
 
     CL_VEC(chrome_half) halves;
     cl_intern held;
@@ -89,7 +97,10 @@ int chrome_finish(chrome_model *model, cl_error *error);
 
 /* attributes.c: members are those of a JSON object, each after a comma. */
 void chrome_add_members(cl_buffer *out, const chrome_event *event);
+uint32_t chrome_intern_members(chrome_model *model, cl_intern *set, cl_buffer *members);
+void chrome_begin_attributes(chrome_model *model);
 uint32_t chrome_write_attributes(chrome_model *model, cl_buffer *members);
+int chrome_end_attributes(chrome_model *model, cl_error *error);
 
 /* tracks.c: these return 0 for want of memory. `id` is unquoted. */
 uint32_t chrome_track_of(chrome_model *model, chrome_json pid, chrome_track_sort sort,

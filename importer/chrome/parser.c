@@ -8,7 +8,6 @@
 enum {
     LOOK_AHEAD = 16, /* a fault this near the window's end may only be a token cut in two */
     DECODED_SIZE = CL_STREAM_WINDOW + 2 * CHROME_SLACK,
-    TIDY_SIZE = CHROME_GROWTH * 2 * CL_STREAM_WINDOW, /* a window may hold more than was asked */
 };
 
 typedef enum { READ_WHOLE, READ_CUT, READ_DAMAGED, READ_TOO_DEEP, READ_TOO_LARGE } outcome;
@@ -130,23 +129,19 @@ int chrome_parser_open(chrome_parser *parser, cl_stream *stream)
     cl_stream_need(stream, 3);
     encoding form = encoding_of(stream->at, cl_stream_left(stream));
     stream->at += form.mark_size;
-    *parser = (chrome_parser){stream,
-                              stream->at,
-                              stream->end,
-                              .big_endian = form.big_endian,
-                              .tidy = malloc(TIDY_SIZE),
-                              .rank = -1};
+    *parser =
+        (chrome_parser){stream, stream->at, stream->end, .big_endian = form.big_endian, .rank = -1};
     parser->repairs[form.utf16 ? CHROME_UTF16 : CHROME_BYTE_ORDER_MARK] =
         form.utf16 || form.mark_size;
     if (form.utf16)
         parser->at = parser->end = parser->decoded = calloc(1, DECODED_SIZE);
-    return parser->tidy && parser->at ? 0 : -1;
+    return parser->at ? 0 : -1;
 }
 
 void chrome_parser_close(chrome_parser *parser)
 {
     free(parser->decoded);
-    free(parser->tidy);
+    cl_buffer_free(&parser->tidy);
 }
 
 /* Reads one piece that must fit in the window, and passes it only if it is whole. */
@@ -156,7 +151,10 @@ static outcome read_piece(chrome_parser *parser, piece_reader *read, void *resul
     bool whole;
     size_t left;
     do {
-        scan = (chrome_scan){parser->at, .out = parser->tidy};
+        size_t room = CHROME_GROWTH * (size_t)(parser->end - parser->at) + CHROME_SLACK;
+        scan = (chrome_scan){parser->at, .out = (char *)cl_buffer_room(&parser->tidy, room)};
+        if (!scan.out)
+            return READ_CUT;
         whole = read(&scan, result);
         *fault = (size_t)(scan.at - parser->at);
         left = (size_t)(parser->end - scan.at);

@@ -24,7 +24,7 @@ typedef struct {
     const uint8_t *end;
     uint8_t *decoded; /* NULL unless the file is UTF-16 */
     bool big_endian;
-    char *tidy;
+    cl_buffer tidy; /* if it fails, the events end early */
     chrome_place place;
     bool in_object;  /* the events are those of `traceEvents` */
     bool in_array;   /* they are not bare lines */

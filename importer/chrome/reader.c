@@ -77,6 +77,8 @@ static int probe_events(chrome_parser *parser, cl_log_header *header, cl_error *
         timed += event.ph.size && !chrome_is(event.ph, "\"M\"") &&
                  chrome_decimal(event.ts, 3, &times[timed]);
     }
+    if (parser->tidy.failed)
+        return cl_fail_memory(error);
     if (!any_phase && (count || !parser->in_object))
         return refuse(parser, error);
     int64_t first = first_plausible(times, timed);
@@ -136,6 +138,7 @@ static int read_trace(cl_stream *stream, cl_part *part, cl_error *error)
     set_clock(&model);
     while (!part->failed && chrome_parser_next(&parser, &event))
         chrome_feed(&model, &event);
+    part->failed |= parser.tidy.failed;
     report_repairs(&parser, part);
     chrome_parser_close(&parser);
     if (chrome_finish(&model, error))

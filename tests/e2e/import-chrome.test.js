@@ -173,6 +173,16 @@ test('the args of a begin and its end are merged, and can be searched', () => {
     assert.doesNotMatch(stdout, /"other"/);
 });
 
+test('each of many spans keeps its own args, in UTF-16 too and at any --jobs', () => {
+    const args = (i) => ({ args: { i, padding: 'é😀'.repeat(20) } });
+    const text = JSON.stringify(Array.from({ length: 20_000 }, (_, i) => span('s', i, 1, args(i))));
+    const own = `SELECT count(*) FROM intervals JOIN attributes a ON a.id = attributes_id
+        WHERE json ->> 'i' = start_ns / 1000 AND json ->> 'padding' = '${'é😀'.repeat(20)}'`;
+    assert.equal(queryValue(importRun(saved(text), ['--jobs', '1']), own), 20_000);
+    const utf16 = saved(Buffer.from(text, 'utf16le'));
+    assert.equal(queryValue(importRun(utf16, ['--jobs', '2']), own), 20_000);
+});
+
 test('async events pair across threads, and local ids within a process', () => {
     const local = (pid) => ({ pid, id2: { local: 1 } });
     const profile = imported([

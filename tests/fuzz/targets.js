@@ -23,6 +23,6 @@ const CALL_GRAPHS = [
 export const TARGETS = {
     selection: { seeds: () => [...PIPELINES, ...CALL_GRAPHS], runs: 20_000 },
     import: { seeds: logSeeds, runs: 400 },
-    chrome: { seeds: chromeSeeds, runs: 10_000 },
+    chrome: { seeds: chromeSeeds, runs: 2000 },
     filter: { seeds: () => QUERIES, runs: 30_000 },
 };

@@ -1,4 +1,6 @@
 libcritline_a_SOURCES += \
+	analysis/activity.c \
+	analysis/activity.h \
 	analysis/census.c \
 	analysis/census.h \
 	analysis/clock.c \

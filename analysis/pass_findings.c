@@ -37,6 +37,14 @@ static void note_step(audit *pass, const cl_seen_step *step)
     pass->useful_time += stretch.stop - stretch.start;
 }
 
+/* NULL if the rule is not for runs of this sort. */
+static const char *advice_of(const cl_inquiry *inquiry, const cl_finding_rule *rule)
+{
+    if (strcmp(inquiry->graph->profile->format, "chrome") == 0)
+        return rule->gpu_advice && inquiry->has_activities ? rule->gpu_advice : rule->trace_advice;
+    return rule->openmp_advice && cl_is_openmp_run(inquiry) ? rule->openmp_advice : rule->advice;
+}
+
 static cl_visit offer_step(void *context, const cl_step *step)
 {
     audit *pass = context;
@@ -49,6 +57,8 @@ static cl_visit offer_step(void *context, const cl_step *step)
     bool is_taken = false;
     for (size_t i = 0; slot && i < MOST_RULES && cl_finding_rules[i].code; i++) {
         const cl_finding_rule *rule = &cl_finding_rules[i];
+        if (!advice_of(&pass->inquiry, rule))
+            continue;
         if (rule->take && rule->is_symptom)
             rule->take(&pass->inquiry, &seen, &pass->accounts[i]);
         else if (rule->take && !is_taken)
@@ -132,14 +142,14 @@ static size_t rank_among(const json_t *list, bool is_symptom, int64_t cost)
 static void apply_rule(cl_inquiry *inquiry, const cl_finding_rule *rule, cl_account *account,
                        json_t *list)
 {
+    if (!advice_of(inquiry, rule))
+        return;
     if (rule->survey)
         rule->survey(inquiry, account);
     if (!account->count || inquiry->graph->failed)
         return;
     cl_account_sort(account);
-    cl_verdict verdict = {.advice = rule->advice, .cost = account->time};
-    if (rule->openmp_advice && cl_is_openmp_run(inquiry))
-        verdict.advice = rule->openmp_advice;
+    cl_verdict verdict = {.advice = advice_of(inquiry, rule), .cost = account->time};
     rule->judge(inquiry, account, &verdict);
     int64_t least = (inquiry->stop - inquiry->start) / 100 * rule->least_percent;
     if (verdict.cost >= CL_MAX(least, LEAST_COST_NS)) {
@@ -199,6 +209,7 @@ static json_t *make_document(audit *pass, const cl_path *path)
         {"explained_ns", json_incref(json_object_get(totals, "explained_ns"))},
         {"path_warnings",
          list_warnings(inquiry->graph, json_object_get(path->document, "warnings"))},
+        {"by_activity", json_incref(json_object_get(totals, "by_activity"))},
         {"by_kind", json_incref(json_object_get(totals, "by_kind"))},
         {"biggest", list_biggest(inquiry->graph, json_object_get(totals, "by_name"))},
         {"findings", findings},
@@ -214,6 +225,7 @@ static int find_findings(cl_pass_run *run, cl_error *error)
     cl_path path;
     int status = cl_path_open(&path, graph->reader, 0, NULL, error);
     if (!status) {
+        pass.inquiry.has_activities = cl_has_activities(graph);
         pass.inquiry.start = path.start;
         pass.inquiry.stop = path.stop;
         cl_progress_begin(graph->progress, path.stop - path.start);
@@ -236,6 +248,6 @@ const cl_pass cl_findings_pass = {
     .stage = "Looking for causes",
     .needs = "critical_path imbalance",
     .documents = "findings",
-    .revision = 4,
+    .revision = 5,
     .run = find_findings,
 };

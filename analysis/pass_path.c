@@ -332,6 +332,6 @@ const cl_pass cl_path_pass = {
     .needs = "clock",
     .facts = "critical_path_ns",
     .documents = "critical_path",
-    .revision = 4,
+    .revision = 5,
     .run = find_path,
 };

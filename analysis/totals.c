@@ -81,7 +81,12 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
     totals->steps += whole.is_new;
     totals->time += whole.length;
     totals->inferred += step->inferred ? whole.length : 0;
-    totals->added++;
+    if (!totals->added++)
+        totals->has_activities = cl_has_activities(graph);
+    if (totals->has_activities) {
+        cl_activity activity = cl_activity_of(totals->names, step->slot, step->gap);
+        count(row_of(totals, &totals->activities, activity), &whole);
+    }
 
     bool is_gap = step->gap && !folded;
     cl_kind kind = is_gap ? CL_KIND_GAP : vertex->kind;
@@ -106,7 +111,7 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
         count(row, &whole);
 }
 
-typedef enum { BY_KIND, BY_GAP, BY_NAME, BY_RANGE, BY_NODE } grouping;
+typedef enum { BY_ACTIVITY, BY_KIND, BY_GAP, BY_NAME, BY_RANGE, BY_NODE } grouping;
 
 static int compare_rows(const void *left, const void *right, void *by)
 {
@@ -122,6 +127,8 @@ static json_t *label_row(const cl_totals *totals, grouping by, const cl_total *r
 {
     int64_t key = (int64_t)row->key;
     switch (by) {
+    case BY_ACTIVITY:
+        return json_pack("{ss}", "activity", cl_activity_name((cl_activity)key));
     case BY_KIND:
         return json_pack("{ss}", "kind", cl_kind_name((cl_kind)key));
     case BY_GAP:
@@ -195,6 +202,7 @@ json_t *cl_totals_json(cl_totals *totals)
         {"explained_ns", json_integer(explained)},
         {"inferred_ns", json_integer(totals->inferred)},
         {"explained_share", json_real(totals->time ? (double)explained / (double)totals->time : 1)},
+        {"by_activity", list_tally(totals, BY_ACTIVITY, &totals->activities)},
         {"by_kind", list_tally(totals, BY_KIND, &totals->kinds)},
         {"by_gap", list_rows(totals, BY_GAP, totals->gaps, CL_GAP_COUNT)},
         {"by_name", list_tally(totals, BY_NAME, &totals->owners)},
@@ -207,7 +215,8 @@ json_t *cl_totals_json(cl_totals *totals)
 
 void cl_totals_free(cl_totals *totals)
 {
-    cl_tally *tallies[] = {&totals->kinds, &totals->owners, &totals->ranges, &totals->nodes};
+    cl_tally *tallies[] = {&totals->activities, &totals->kinds, &totals->owners, &totals->ranges,
+                           &totals->nodes};
     for (size_t i = 0; i < CL_COUNT(tallies); i++) {
         cl_vec_free(&tallies[i]->rows);
         cl_map_free(&tallies[i]->places);

@@ -3,8 +3,7 @@
 #ifndef CRITLINE_ANALYSIS_TOTALS_H
 #define CRITLINE_ANALYSIS_TOTALS_H
 
-#include "analysis/names.h"
-#include "analysis/walk.h"
+#include "analysis/activity.h"
 #include "base/json.h"
 
 typedef enum { CL_SCOPE_APPLICATION, CL_SCOPE_FULL, CL_SCOPE_COUNT } cl_scope;
@@ -36,9 +35,11 @@ typedef struct {
     int64_t inferred;
     bool in_runtime; /* the last step was folded */
     bool was_inferred;
+    bool has_activities; /* known from the first step on */
     uint32_t runtime_name;
     cl_total spare; /* takes the sums when there is no memory */
     cl_total gaps[CL_GAP_COUNT];
+    cl_tally activities;
     cl_tally kinds;
     cl_tally owners;
     cl_tally ranges;

@@ -98,7 +98,7 @@ static int print_totals(const char *title, const json_t *rows, int64_t whole, cl
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         const char *name = cl_member_text(row, "name");
-        const char *kind = cl_member_text(row, "kind");
+        const char *kind = cl_member_text(row, json_object_get(row, "kind") ? "kind" : "activity");
         cl_table_duration(&table, cl_member_integer(row, "ns"));
         cl_table_share(&table, cl_member_integer(row, "ns"), whole);
         cl_table_cell(&table, "%" PRId64,
@@ -173,7 +173,10 @@ static int print_report(const cl_question *question, cl_error *error)
                cl_share_text(cl_member_integer(answer, "explained_ns"), whole).text);
     print_warnings(json_object_get(answer, "import_warnings"));
     print_warnings(json_object_get(answer, "path_warnings"));
-    if (print_totals("The path by kind", json_object_get(answer, "by_kind"), whole, error) ||
+    const json_t *activities = json_object_get(answer, "by_activity");
+    const json_t *kinds = json_array_size(activities) ? NULL : json_object_get(answer, "by_kind");
+    if (print_totals("The path by activity", activities, whole, error) ||
+        print_totals("The path by kind", kinds, whole, error) ||
         print_totals("The application's biggest steps", json_object_get(answer, "biggest"), whole,
                      error))
         return -1;

@@ -21,6 +21,7 @@ typedef struct {
     bool other_counts; /* towards the row's time */
 } ranking;
 
+static const ranking by_activity = {"by_activity", "By activity", "activity", .ranked_by = "ns"};
 static const ranking by_kind = {"by_kind", "By kind", "kind", .ranked_by = "ns"};
 static const ranking by_gap = {"by_gap", "Gaps, where nothing on the path ran", "reason",
                                .ranked_by = "ns"};
@@ -219,7 +220,8 @@ int cl_path_report_print(const cl_question *question, cl_error *error)
     if (!span)
         return 0;
     print_runtime_hint(question->answer, span);
-    if (print_ranking(question, &by_kind, span, error) ||
+    if (print_ranking(question, &by_activity, span, error) ||
+        print_ranking(question, &by_kind, span, error) ||
         print_ranking(question, &by_name, span, error) ||
         print_ranking(question, &by_range, span, error) ||
         print_ranking(question, &by_gap, span, error) ||

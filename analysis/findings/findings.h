@@ -46,8 +46,9 @@ typedef struct {
     int64_t stop;
     CL_VEC(cl_useful_step) useful; /* up to the step at hand */
     cl_stretch longest;            /* the path's longest step that is not a gap */
-    cl_map deferred;   /* slots of deferred instances, by when they were asked for and ready */
-    bool has_deferred; /* that has been filled */
+    cl_map deferred;     /* slots of deferred instances, by when they were asked for and ready */
+    bool has_activities; /* activity.h */
+    bool has_deferred;   /* that has been filled */
 } cl_inquiry;
 
 typedef struct {
@@ -77,6 +78,8 @@ typedef struct {
     void (*judge)(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict);
     const char *advice;
     const char *openmp_advice; /* NULL if that holds for an OpenMP program too */
+    const char *trace_advice;  /* for a Chrome trace, which a rule without any leaves alone */
+    const char *gpu_advice;    /* for one with work on a GPU */
 } cl_finding_rule;
 
 static inline bool cl_is_openmp_run(const cl_inquiry *inquiry)

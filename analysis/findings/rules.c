@@ -1,6 +1,7 @@
 /* The kinds of finding: which steps each takes, and what it says. docs/findings.md lists them. */
 #include <inttypes.h>
 
+#include "analysis/activity.h"
 #include "analysis/findings/findings.h"
 #include "base/text.h"
 
@@ -182,7 +183,59 @@ static void judge_idleness(cl_inquiry *inquiry, const cl_account *account, cl_ve
                      first_name(inquiry, account), cl_duration_text(verdict->cost).text);
 }
 
+static bool take_activity(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account,
+                          cl_activity wanted)
+{
+    return cl_activity_of(&inquiry->names, step->slot, step->gap) == wanted &&
+           charge_to(inquiry, step, step->slot, account);
+}
+
+static bool take_cpu(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    if (!step->gap || cl_activity_of(&inquiry->names, step->slot, step->gap) != CL_ACTIVITY_CPU)
+        return take_activity(inquiry, step, account, CL_ACTIVITY_CPU);
+    cl_charge(inquiry, account, cl_names_of_text(&inquiry->names, "code between operators"),
+              step->stretch.stop - step->stretch.start, step->stretch);
+    return true;
+}
+
+static void judge_cpu(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    say_cost_and_name(inquiry, account, verdict, "The CPU, not the GPU, takes");
+}
+
+static bool take_communication(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    return take_activity(inquiry, step, account, CL_ACTIVITY_COMMUNICATION);
+}
+
+static void judge_communication(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    say_cost_and_name(inquiry, account, verdict, "Communication takes");
+}
+
+static bool take_launch_delay(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    return take_activity(inquiry, step, account, CL_ACTIVITY_LAUNCH);
+}
+
+static void judge_launch_delay(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    (void)inquiry;
+    (void)account;
+    say_cost(verdict, "Delays before GPU work starts take");
+}
+
 const cl_finding_rule cl_finding_rules[] = {
+    {"cpu_bound", .least_percent = 20, .take = take_cpu, .judge = judge_cpu,
+     .gpu_advice =
+         "Profile after the warm-up. Then give each launch more work, with larger batches, "
+         "torch.compile or CUDA graphs, load data in workers, and synchronise less often."},
+    {"communication", .least_percent = 5, .take = take_communication, .judge = judge_communication,
+     .gpu_advice = "Overlap collectives with computation, or send less. A collective also lasts "
+                   "until its slowest rank arrives, so compare the ranks."},
+    {"launch_delay", .least_percent = 5, .take = take_launch_delay, .judge = judge_launch_delay,
+     .gpu_advice = "Launch fewer and longer kernels: fuse them, or replay them as a CUDA graph."},
     {"slow_mapper_call", .least_percent = 1, .take = take_mapper_call, .judge = judge_mapper,
      .advice = "Cache what the mapper works out, such as its queries of the machine and its "
                "instances. Mark ranges inside the call to see which part is slow."},
@@ -197,18 +250,26 @@ const cl_finding_rule cl_finding_rules[] = {
      .advice = "Map tasks where their data already is, ask only for the fields that they use, and "
                "discard contents that they overwrite.",
      .openmp_advice = "Keep data on the device between regions with `target data`, and map `to` or "
-                      "`from` alone where one is enough."},
+                      "`from` alone where one is enough.",
+     .gpu_advice = "Keep tensors on the device. Copy from pinned memory, with non_blocking=True, "
+                   "on a stream of its own."},
     {"partitioning", .least_percent = 5, .take = take_partition, .judge = judge_partitions,
      .advice = "Compute each partition once and reuse it. Where the pieces are regular, an equal "
                "or restricted partition reads no field."},
     {"late_start", .least_percent = 10, .take = take_late_start, .judge = judge_late_start,
      .advice = "Nothing is logged before that step. Look at how the job is launched, and at what "
-               "the program does before it starts the runtime."},
+               "the program does before it starts the runtime.",
+     .trace_advice = "Nothing in the trace leads to that step. Look at what ran before it on other "
+                     "threads, or before tracing began."},
     {"unexplained_time", .least_percent = 10, .take = take_unknown, .judge = judge_unknown,
      .advice = "Give critline every node's log, from a recent Legion with event records on, and "
                "add -lg:prof_all_critical_arrivals if the program uses barriers.",
      .openmp_advice =
-         "Look at the import's warnings: a log that is cut short leaves waits with no cause."},
+         "Look at the import's warnings: a log that is cut short leaves waits with no cause.",
+     .gpu_advice = "Record CPU and CUDA activity together, with enable_cuda_sync_events in the "
+                   "profiler's experimental configuration.",
+     .trace_advice = "A trace gives causes only as flow events. Without them the path can follow "
+                     "just the order on one thread."},
     {"runtime_overhead", .least_percent = 10, .take = take_runtime, .judge = judge_runtime,
      .advice = "Launch fewer and longer tasks, use index launches, trace loops that repeat, or add "
                "utility processors (-ll:util).",

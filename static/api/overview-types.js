@@ -28,6 +28,7 @@
  * @property {number} path_ns
  * @property {number} explained_ns
  * @property {{message: string}[]} path_warnings
+ * @property {(Share & {activity: string})[]} by_activity
  * @property {Share[]} by_kind
  * @property {Share[]} biggest
  * @property {Finding[]} findings

@@ -32,6 +32,7 @@
  * @property {number} step_count
  * @property {number} explained_share
  * @property {{code: string, message: string}[]} warnings
+ * @property {(Total & {activity: string})[]} by_activity
  * @property {(Total & {kind: string})[]} by_kind
  * @property {(Total & {reason: string})[]} by_gap
  * @property {(Total & {kind: string | null, name: string | null, gap_ns: number})[]} by_name

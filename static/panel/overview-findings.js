@@ -49,8 +49,11 @@ export function pathBreakdown(viewer, { path_ns: whole, explained_ns, ...answer 
     const steps = large(answer.biggest).map(({ kind, name, ns, longest }) =>
         measured(longest ? linkInto(viewer, longest, name || kind) : kind, ns, ns / whole),
     );
-    const kinds = large(answer.by_kind).map(({ kind, ns, longest }) => {
-        const text = `${formatKey(kind)} ${formatPercent(ns / whole)}`;
+    const parts = answer.by_activity.length
+        ? answer.by_activity.map((share) => ({ ...share, kind: share.activity }))
+        : answer.by_kind.map((share) => ({ ...share, kind: formatKey(share.kind) }));
+    const kinds = large(parts).map(({ kind, ns, longest }) => {
+        const text = `${kind} ${formatPercent(ns / whole)}`;
         return longest && linkInto(viewer, longest, text);
     });
     return [

@@ -45,6 +45,19 @@ function byName(summary) {
 }
 
 /**
+ * @param {PathSummary} summary
+ * @returns {Bar[]}
+ */
+function byActivity(summary) {
+    return summary.by_activity.map((total) => ({
+        label: total.activity,
+        ns: total.ns,
+        total,
+        like: null,
+    }));
+}
+
+/**
  * Gaps are listed by their reason.
  * @param {PathSummary} summary
  * @returns {Bar[]}
@@ -165,6 +178,7 @@ export function totalSections(viewer, summary, scale) {
     const whole = summary.stop_ns - summary.start_ns;
     /** @type {[string, Bar[]][]} */
     const lists = [
+        ['By activity', byActivity(summary)],
         ['By name', byName(summary)],
         ['By kind', byKind(summary)],
         ['By user range', byRange(summary)],

@@ -84,20 +84,25 @@ static void add_label(trace *to, bool is_process, int64_t place, const char *tex
     cl_buffer_add_text(&to->out, "}}");
 }
 
-/* Appends the members of a row of `attributes`, each followed by a comma. */
-static int add_members(trace *to, int64_t id)
+/* Appends the members of a row of `attributes`, each followed by a comma. One named `cat` is left
+ * out, and becomes `category`, which lasts until the next call. */
+static int add_members(trace *to, int64_t id, const char **category)
 {
     if (!cl_id_index(id))
         return 0;
-    sqlite3_stmt *row = cl_reader_statement(
-        to->reader,
-        "SELECT CASE WHEN json_valid(json) THEN json(json) END FROM attributes WHERE id = ?",
-        to->error);
+    sqlite3_stmt *row =
+        cl_reader_statement(to->reader,
+                            "SELECT json_remove(json, '$.cat'), iif(json_type(json, '$.cat') = "
+                            "'text', json_extract(json, '$.cat'), NULL)"
+                            " FROM attributes WHERE id = ? AND json_valid(json)",
+                            to->error);
     if (!row)
         return -1;
     sqlite3_bind_int64(row, 1, id);
     int found = cl_reader_step(to->reader, row, to->error);
     const char *json = found > 0 ? cl_sql_text(row, 0) : "";
+    if (found > 0 && sqlite3_column_type(row, 1) == SQLITE_TEXT)
+        *category = cl_sql_text(row, 1);
     size_t size = strlen(json);
     if (size > strlen("{}") && *json == '{') {
         (void)cl_text_add_utf8(&to->out, json + 1, size - 2);
@@ -106,6 +111,7 @@ static int add_members(trace *to, int64_t id)
     return found < 0 ? -1 : 0;
 }
 
+/* Appends `args`, if there are any, and `cat`. */
 static int add_arguments(trace *to, const cl_interval *interval)
 {
     int64_t node = cl_id_node(interval->id);
@@ -113,18 +119,21 @@ static int add_arguments(trace *to, const cl_interval *interval)
     cl_buffer_add_text(&to->out, ",\"args\":{");
     size_t empty = to->out.size;
     cl_operation_row operation = {0};
-    if (add_members(to, cl_id(node, interval->attributes)))
-        return -1;
+    const char *category;
     if (interval->operation && !interval->parent) {
         if (cl_operation_get(to->reader, node, interval->operation, &operation, to->error) < 0 ||
-            add_members(to, operation.attributes_id))
+            add_members(to, operation.attributes_id, &category))
             return -1;
         cl_buffer_printf(&to->out, "\"operation\":\"%" PRIu64 "\",", interval->operation);
     }
+    category = cl_kind_name(interval->kind);
+    if (add_members(to, cl_id(node, interval->attributes), &category))
+        return -1;
     if (to->out.size == empty)
         to->out.size = before;
     else
         to->out.bytes[to->out.size - 1] = '}';
+    cl_json_add_text(&to->out, ",\"cat\":", category);
     return 0;
 }
 
@@ -196,7 +205,6 @@ static int add_span(trace *to, const cl_lane *lane, const cl_interval *span)
         return -1;
     bool is_instant = span->kind == CL_KIND_INSTANT;
     begin_event(to, is_instant ? "i" : "X", name, lane->id);
-    cl_json_add_text(&to->out, ",\"cat\":", cl_kind_name(span->kind));
     add_time(&to->out, ",\"ts\":", span->start);
     if (!is_instant)
         add_time(&to->out, ",\"dur\":", span->stop - span->start);

@@ -24,6 +24,10 @@ libcritline_a_SOURCES += \
 	importer/chrome/events.c \
 	importer/chrome/flows.c \
 	importer/chrome/halves.c \
+	importer/chrome/kineto.c \
+	importer/chrome/kineto.h \
+	importer/chrome/kineto_streams.c \
+	importer/chrome/kineto_threads.c \
 	importer/chrome/model.h \
 	importer/chrome/nesting.c \
 	importer/chrome/parser.c \

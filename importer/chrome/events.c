@@ -1,7 +1,7 @@
 /* What each phase of event means. */
 #include <stdlib.h>
 
-#include "importer/chrome/model.h"
+#include "importer/chrome/kineto.h"
 
 #define LONGEST (INT64_C(365) * 24 * 3600 * 1000000) /* in microseconds */
 
@@ -141,8 +141,10 @@ static void add_span(chrome_model *model, const chrome_event *event, int64_t sta
     if (!ends)
         cl_buffer_add_text(members, ",\"unfinished\":true");
     cl_style style = {.kind = CL_KIND_RANGE, .track = thread_of(model, event)};
+    kineto_style_span(model, event, &style, members);
     style.attributes = chrome_write_attributes(model, members);
     uint32_t item = add_item(model, event, style, start, ends ? start + duration : start);
+    kineto_note_span(model, event, item);
     if (item && !ends)
         chrome_push(model, &model->unfinished, item);
 }
@@ -167,6 +169,8 @@ static void add_half(chrome_model *model, const chrome_event *event, char phase,
 
 static void add_flow_point(chrome_model *model, const chrome_event *event, char phase, int64_t time)
 {
+    if (kineto_replaces_flow(event))
+        return;
     chrome_flow_point point = {time,
                                shared_key(event, true),
                                thread_of(model, event),
@@ -251,9 +255,10 @@ void chrome_feed(chrome_model *model, const chrome_event *event)
 int chrome_finish(chrome_model *model, cl_error *error)
 {
     static void (*const steps[])(chrome_model *) = {chrome_pair_halves, chrome_name_tracks,
-                                                    chrome_nest, chrome_link_flows};
+                                                    chrome_nest, chrome_link_flows, kineto_link};
     for (size_t i = 0; i < CL_COUNT(steps) && !model->part->failed; i++)
         steps[i](model);
+    kineto_free(model);
     cl_buffer_free(&model->key);
     cl_buffer_free(&model->text);
     cl_intern_free(&model->raw_names);

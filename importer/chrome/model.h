@@ -79,6 +79,8 @@ typedef struct {
     CL_VEC(uint32_t) unfinished; /* items */
     CL_VEC(chrome_flow_point) flow_points;
 
+    struct kineto_trace *kineto; /* NULL until one of its spans comes */
+
     /* After chrome_nest: */
     CL_VEC(cl_pairs) by_track; /* (start, item), outer before inner */
     CL_VEC(uint32_t) parents;  /* by item */

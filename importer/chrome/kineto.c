@@ -1,0 +1,237 @@
+/* What each category of Kineto's spans is. */
+#include "importer/chrome/kineto.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef enum { NO_ROLE, OPERATOR, CALL, KERNEL, COPY, FILL, SYNC, ANNOTATION, WINDOW, WAIT } role;
+
+/* Those with capitals are older. */
+static role role_of(const chrome_event *event)
+{
+    static const struct {
+        const char *category;
+        role role;
+    } roles[] = {
+        {"cpu_op", OPERATOR},
+        {"Operator", OPERATOR},
+        {"cuda_runtime", CALL},
+        {"cuda_driver", CALL},
+        {"Runtime", CALL},
+        {"kernel", KERNEL},
+        {"Kernel", KERNEL},
+        {"gpu_memcpy", COPY},
+        {"Memcpy", COPY},
+        {"gpu_memset", FILL},
+        {"Memset", FILL},
+        {"cuda_sync", SYNC},
+        {"gpu_user_annotation", ANNOTATION},
+        {"overhead", WINDOW},
+        {"Trace", WINDOW},
+        {"blocked", WAIT},
+    };
+    chrome_json category = chrome_unquoted(event->cat);
+    for (size_t i = 0; i < CL_COUNT(roles) && category.size; i++) {
+        const char *known = roles[i].category;
+        if (*known == *category.bytes && strlen(known) == category.size &&
+            memcmp(known, category.bytes, category.size) == 0)
+            return roles[i].role;
+    }
+    return NO_ROLE;
+}
+
+/* -1 if it is absent, as Kineto itself has it. */
+static int64_t argument(const chrome_event *event, const char *key)
+{
+    int64_t value;
+    return chrome_decimal(chrome_member(event->args, key), 0, &value) ? value : -1;
+}
+
+static bool name_has(const chrome_event *event, const char *part)
+{
+    return event->name.size && memmem(event->name.bytes, event->name.size, part, strlen(part));
+}
+
+/* These only describe other spans. They get a track of their own, or kernels would nest in them. */
+static void set_aside(chrome_model *model, const chrome_event *event, cl_style *style, role what)
+{
+    enum { LONGEST_ID = 32 };
+    char title[64];
+    chrome_json id = chrome_unquoted(event->tid);
+    int size = snprintf(title, sizeof title, "%s %.*s",
+                        what == SYNC ? "syncs, stream" : "annotations, stream",
+                        (int)CL_MIN(id.size, (size_t)LONGEST_ID), id.size ? id.bytes : "");
+    if (chrome_is(id, "-1") || id.size > LONGEST_ID)
+        size = (int)strcspn(title, ",");
+    style->track =
+        chrome_track_of(model, event->pid, CHROME_ASYNC, (chrome_json){title, (size_t)size});
+}
+
+void kineto_style_span(chrome_model *model, const chrome_event *event, cl_style *style,
+                       cl_buffer *members)
+{
+    role what = role_of(event);
+    if (what == SYNC || what == ANNOTATION)
+        set_aside(model, event, style, what);
+    bool is_window =
+        what == WINDOW && (chrome_is(event->pid, "\"Spans\"") || chrome_is(event->pid, "-1"));
+    if (what != SYNC && what != ANNOTATION && !is_window)
+        return;
+    /* The run does not wait for them, so the path never ends with one. */
+    style->kind = CL_KIND_TASK;
+    if (!chrome_member(event->args, "background").size)
+        cl_buffer_add_text(members, ",\"background\":true");
+}
+
+kineto_stream *kineto_find_stream(const kineto_trace *trace, int64_t device, int64_t stream)
+{
+    int64_t key[] = {device, stream};
+    uint32_t number = cl_intern_find(&trace->stream_keys, key, sizeof key);
+    return number ? &trace->streams.items[number - 1] : NULL;
+}
+
+static void note_work(chrome_model *model, const chrome_event *event, uint32_t item, cl_kind kind)
+{
+    kineto_trace *trace = model->kineto;
+    int64_t correlation = argument(event, "correlation");
+    if (correlation < 0)
+        return;
+    chrome_style_of(model, item)->kind = kind;
+    int64_t key[] = {argument(event, "device"), argument(event, "stream")};
+    uint32_t stream = cl_intern_add(&trace->stream_keys, key, sizeof key);
+    model->part->failed |= !stream;
+    if (stream > trace->streams.count)
+        chrome_push(model, &trace->streams, (kineto_stream){.device = key[0]});
+    chrome_push(model, &trace->works, (kineto_work){correlation, item, stream});
+}
+
+static void note_call(chrome_model *model, const chrome_event *event, uint32_t item)
+{
+    kineto_trace *trace = model->kineto;
+    int64_t correlation = argument(event, "correlation");
+    if (correlation < 0)
+        return;
+    model->part->failed |= cl_map_put(&trace->calls, (uint64_t)correlation, item) != 0;
+    if (name_has(event, "Synchronize"))
+        chrome_push(model, &trace->synchronising, (cl_pair){correlation, item});
+    trace->has_stream_waits |= name_has(event, "StreamWaitEvent");
+}
+
+static void note_sync(chrome_model *model, const chrome_event *event)
+{
+    kineto_sync sync = {
+        .correlation = argument(event, "correlation"),
+        .device = argument(event, "device"),
+        .stream = argument(event, "stream"),
+        .recorded_on = argument(event, "wait_on_stream"),
+        .recorded_by = argument(event, "wait_on_cuda_event_record_corr_id"),
+    };
+    if (name_has(event, "Stream Wait"))
+        sync.sort = KINETO_STREAM_WAIT;
+    else if (name_has(event, "Event Sync"))
+        sync.sort = KINETO_EVENT_SYNC;
+    else if (name_has(event, "Context Sync"))
+        sync.sort = KINETO_DEVICE_SYNC;
+    else if (!name_has(event, "Stream Sync"))
+        return;
+    chrome_push(model, &model->kineto->syncs, sync);
+}
+
+void kineto_note_span(chrome_model *model, const chrome_event *event, uint32_t item)
+{
+    role what = role_of(event);
+    if (!item || !what)
+        return;
+    if (!model->kineto && !(model->kineto = calloc(1, sizeof *model->kineto))) {
+        model->part->failed = true;
+        return;
+    }
+    model->kineto->has_operators |= what == OPERATOR;
+    model->kineto->has_waits |= what == WAIT;
+    bool drives_device = what == CALL && (name_has(event, "Launch") || name_has(event, "Mem") ||
+                                          name_has(event, "Synchronize"));
+    if (what == OPERATOR || drives_device)
+        model->part->failed |=
+            cl_map_put(&model->kineto->working, chrome_style_of(model, item)->track, 1) != 0;
+    if (what == KERNEL)
+        note_work(model, event, item, CL_KIND_KERNEL);
+    else if (what == COPY || what == FILL)
+        note_work(model, event, item, what == COPY ? CL_KIND_COPY : CL_KIND_FILL);
+    else if (what == CALL)
+        note_call(model, event, item);
+    else if (what == SYNC)
+        note_sync(model, event);
+}
+
+bool kineto_replaces_flow(const chrome_event *event)
+{
+    return chrome_is(event->cat, "\"ac2g\"");
+}
+
+const char *kineto_name_of(const chrome_model *model, uint32_t item)
+{
+    uint64_t note[2]; /* of a plain name */
+    memcpy(note, cl_intern_get(&model->part->names, chrome_style_of(model, item)->name),
+           sizeof note);
+    return cl_intern_get(&model->part->texts, (uint32_t)note[1]);
+}
+
+uint32_t kineto_add_wait(chrome_model *model, uint32_t span, int64_t start, int64_t stop)
+{
+    cl_part *part = model->part;
+    if (start >= stop || model->kineto->has_waits)
+        return 0;
+    cl_item around = kineto_item(model, span);
+    cl_key owner = around.nested ? around.link : chrome_key_of(model, span);
+    cl_style style = {.kind = CL_KIND_BLOCKED,
+                      .track = chrome_style_of(model, span)->track,
+                      .name = model->kineto->wait_name};
+    chrome_push(model, &part->styles, style);
+    uint32_t number = (uint32_t)part->styles.count - 1;
+    return part->failed ? 0 : cl_part_add_nested(part, number, start, stop, 0, owner);
+}
+
+void kineto_add_cause(chrome_model *model, uint32_t cause, uint32_t effect, cl_edge_kind kind,
+                      int64_t at)
+{
+    if (cause && effect && cause != effect)
+        cl_part_add_cause(model->part, (cl_cause){at, effect, chrome_key_of(model, cause), kind});
+}
+
+void kineto_link(chrome_model *model)
+{
+    kineto_trace *trace = model->kineto;
+    if (!trace || (!trace->has_operators && !trace->works.count))
+        return;
+    trace->wait_name = cl_part_plain_name(model->part, cl_kind_name(CL_KIND_BLOCKED));
+    model->part->failed |= cl_vec_resize(&trace->is_parent, model->parents.count) != 0;
+    if (model->part->failed)
+        return;
+    for (size_t item = 1; item < model->parents.count; item++)
+        trace->is_parent.items[model->parents.items[item]] = true;
+    kineto_link_streams(model);
+    if (!model->part->failed)
+        kineto_link_threads(model);
+}
+
+void kineto_free(chrome_model *model)
+{
+    kineto_trace *trace = model->kineto;
+    if (!trace)
+        return;
+    for (size_t i = 0; i < trace->streams.count; i++) {
+        cl_vec_free(&trace->streams.items[i].launched);
+        cl_vec_free(&trace->streams.items[i].latest);
+    }
+    cl_map_free(&trace->working);
+    cl_map_free(&trace->calls);
+    cl_vec_free(&trace->synchronising);
+    cl_vec_free(&trace->works);
+    cl_vec_free(&trace->syncs);
+    cl_intern_free(&trace->stream_keys);
+    cl_vec_free(&trace->streams);
+    cl_vec_free(&trace->ends);
+    cl_vec_free(&trace->is_parent);
+    free(trace);
+    model->kineto = NULL;
+}

@@ -1,0 +1,42 @@
+// What is particular to a Chrome trace: counters, stacked tracks and a GPU's breakdown.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { LANE, useBrowser } from '../support/browser.js';
+import { call, counter, operator, saveTrace, work } from '../support/kineto.js';
+
+const { serve, open } = await useBrowser();
+const server = await serve(
+    saveTrace([
+        operator('step', 0, 50_000),
+        call('cudaLaunchKernel', 10_000, 10_000, 7),
+        work('gemm', 30_000, 70_000, 7, 9),
+        ...counter([0, 0.125], [50_000, -2.5]),
+    ]),
+);
+
+test('a counter tells its values', async (t) => {
+    const view = await open(t, server);
+    for (const [time, value] of [
+        [25e6, '0.125'],
+        [75e6, '-2.5'],
+    ]) {
+        const tooltip = await view.tooltipAt(await view.point('heat level', time));
+        assert.deepEqual([tooltip.Value, tooltip['In the run']], [value, '-2.5 to 0.125']);
+    }
+});
+
+test('tracks open stacked, and can be made flat', async (t) => {
+    const view = await open(t, server);
+    const titleAt = async (depth) =>
+        (await view.tooltipAt(await view.point('Thread 1', 15e6, 12 + depth * LANE))).title;
+    assert.deepEqual([await titleAt(0), await titleAt(1)], ['step', 'cudaLaunchKernel']);
+    await view.act('Stack', 'Thread 1');
+    assert.equal(await titleAt(0), 'cudaLaunchKernel');
+});
+
+test('the overview splits the path by activity', async (t) => {
+    const { page } = await open(t, server, '#');
+    for (const name of [/^GPU compute 70/, /^CPU 20/, /^Launch delay 10/])
+        await page.getByRole('button', { name }).waitFor();
+});

@@ -269,7 +269,7 @@ static json_t *list_warnings(const finding *path)
     list = add_warning(list, "unknown_start",
                        path->unknown_start > (path->walk.stop - path->walk.start) / 100,
                        json_sprintf("the path begins %s into the run; the logs do not say what "
-                                    "held up its first step, which is often the start of the nodes",
+                                    "held up its first step, which is often the run's start-up",
                                     cl_duration_text(path->unknown_start).text));
     int64_t inferred = path->totals[CL_SCOPE_FULL].inferred;
     list = add_warning(

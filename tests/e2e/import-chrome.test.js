@@ -49,10 +49,14 @@ test('real traces agree with expected.tsv', needsShared, async (t) => {
             const profile = importRun(path.join(folder, known.file));
             assertSound(profile);
             const base = bases[known.file] ?? 0n;
-            const totals = `SELECT count(*), count(DISTINCT track_id), sum(duration_ns) || '',
+            // Kineto's syncs and annotations of a stream are moved to tracks that are named for it.
+            const thread = `(SELECT (details ->> 'pid') || ' ' || coalesce(details ->> 'tid',
+                iif(instr(name, 'stream '), substr(name, instr(name, 'stream ') + 7), -1))
+                FROM tracks t WHERE t.id = track_id)`;
+            const totals = `SELECT count(*), count(DISTINCT ${thread}), sum(duration_ns) || '',
                 (min(i.start_ns) + origin_ns - ${base}) || '',
                 (max(i.stop_ns) + origin_ns - ${base}) || '' FROM intervals i, profile
-                WHERE kind NOT IN ('instant', 'async', 'event') AND NOT EXISTS (SELECT 1 FROM attributes a
+                WHERE kind NOT IN ('instant', 'async', 'event', 'blocked') AND NOT EXISTS (SELECT 1 FROM attributes a
                     WHERE a.id = attributes_id AND json ->> 'unfinished')`;
             const { spans, threads, span_ns, min_start_ns, max_end_ns } = known;
             assert.deepEqual(rows(profile, totals), [

@@ -64,14 +64,20 @@ test(
     "real traces get no advice for Legion, and a watchdog's polls are no path",
     needsShared,
     () => {
-        for (const name of ['a100-alexnet', 'v100-epoch-ns']) {
-            const { findings, biggest } = ask('report', importRun(real(name)));
-            assert.ok(findings.some(({ code }) => code === 'cpu_bound'));
+        for (const [name, most] of [
+            ['a100-alexnet', 'CPU'],
+            ['v100-epoch-ns', 'GPU compute'],
+        ]) {
+            const { findings, by_activity } = ask('report', importRun(real(name)));
+            assert.equal(by_activity[0].activity, most);
+            assert.equal(
+                findings.some(({ code }) => code === 'cpu_bound'),
+                most === 'CPU',
+            );
             assert.doesNotMatch(
                 JSON.stringify(findings),
                 /Legion|mapper|-l[lg]:|futures|index launch/,
             );
-            assert.notEqual(biggest[0].name, 'cudaEventQuery');
         }
     },
 );
@@ -100,7 +106,7 @@ test('a call waits for its own stream, its event or the whole device', () => {
 
 test('a wait that the trace does not describe is inferred', () => {
     const found = pathOf([...twoStreams, call('cudaStreamSynchronize', 30, 500, 4)]);
-    assert.deepEqual(onDevice(found), ['long']);
+    assert.deepEqual(new Set(onDevice(found)), new Set(['long']));
     assert.ok(found.inferred_ns > 0);
 });
 

@@ -1,10 +1,10 @@
 # Each folder lists its own files in its Makefile.inc.
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(REQUIRED_CFLAGS) $(LIBDW_CFLAGS) \
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(REQUIRED_CFLAGS) $(LIBDW_CFLAGS) $(OTF2_CFLAGS) \
 	-DPKGLIBDIR='"$(pkglibdir)"' -DPKGDATADIR='"$(pkgdatadir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
 ARFLAGS = cr
-LDADD = libcritline.a $(REQUIRED_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(LIBDW_LIBS) -ldl -lm
+LDADD = libcritline.a $(REQUIRED_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(LIBDW_LIBS) $(OTF2_LIBS) -ldl -lm
 
 bin_PROGRAMS = critline
 critline_SOURCES =
@@ -39,7 +39,8 @@ critline-static: $(critline_OBJECTS) libcritline.a
 	$(AM_V_CCLD)$(COMPILE) -UHAVE_ISAL -UHAVE_LIBDW $(LDFLAGS) -static -s -o $@ \
 		$(srcdir)/importer/recording/symbols.c \
 		$(srcdir)/base/inflate.c $(srcdir)/server/gzip.c $(critline_OBJECTS) \
-		libcritline.a $$($(SHELL) $(srcdir)/build-aux/static-libs.sh $(REQUIRED_PACKAGES)) -lm
+		libcritline.a $$($(SHELL) $(srcdir)/build-aux/static-libs.sh $(REQUIRED_PACKAGES)) \
+		$(OTF2_LIBS) -lm
 
 include base/Makefile.inc
 include schema/Makefile.inc

@@ -65,6 +65,14 @@ AS_IF([test $have_zstd = yes],
      REQUIRED_PACKAGES="$REQUIRED_PACKAGES libzstd"],
     [test "$with_zstd" = yes], [AC_MSG_ERROR([zstd was asked for, but is not installed])])
 
+AC_ARG_WITH([otf2],
+    [AS_HELP_STRING([--without-otf2], [do not read OTF2 archives])], [], [with_otf2=check])
+have_otf2=no
+AS_IF([test "$with_otf2" != no], [PKG_CHECK_MODULES([OTF2], [otf2 >= 3], [have_otf2=yes], [:])])
+AS_IF([test $have_otf2 = yes],
+    [AC_DEFINE([HAVE_OTF2], [1], [The OTF2 library is installed.])],
+    [test "$with_otf2" = yes], [AC_MSG_ERROR([OTF2 3 was asked for, but is not installed])])
+
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes], [have_criterion=no])
 AM_CONDITIONAL([HAVE_CRITERION], [test $have_criterion = yes])
 
@@ -83,4 +91,5 @@ AC_MSG_NOTICE([ISA-L (faster gzip): $have_isal])
 AC_MSG_NOTICE([libzstd (.zst files): $have_zstd])
 AC_MSG_NOTICE([omp-tools.h (recording OpenMP; Debian's libomp-19-dev): $have_ompt])
 AC_MSG_NOTICE([libdw (function names in recordings): $have_libdw])
+AC_MSG_NOTICE([OTF2 (traces of Score-P and EZTrace): $have_otf2])
 AC_MSG_NOTICE([Criterion (for make check): $have_criterion])

@@ -275,7 +275,7 @@ static json_t *list_warnings(const finding *path)
     list = add_warning(
         list, "inferred_cause", inferred > 0,
         json_sprintf("%s of the path is inferred, and not counted as explained: the logs do not "
-                     "say what a task waited for, so the path takes its child that ended last",
+                     "say what a task waited for, so the path takes the likeliest cause",
                      cl_duration_text(inferred).text));
     list = add_warning(list, "unknown_launch", path->walk.dead_ends,
                        json_string("nothing in the logs launched some steps; the path goes on from "

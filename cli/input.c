@@ -72,6 +72,11 @@ uint64_t cl_input_identity(const cl_input *input)
         int64_t size = stat(path, &file) == 0 ? file.st_size : -1;
         digest = cl_digest_add_integer(add_text(digest, last_part(path)), size);
     }
+    for (size_t i = 0; cl_inputs_member(input->logs, i); i++) {
+        struct stat file;
+        bool found = stat(cl_inputs_member(input->logs, i), &file) == 0;
+        digest = cl_digest_add_integer(digest, found ? file.st_size : -1);
+    }
     return digest;
 }
 
@@ -97,6 +102,8 @@ static uint64_t cache_key(const cl_inputs *logs, cl_clock clock)
     digest = cl_digest_add_integer(digest, clock);
     for (size_t i = 0; i < cl_inputs_count(logs); i++)
         digest = add_file_state(digest, cl_inputs_path(logs, i));
+    for (size_t i = 0; cl_inputs_member(logs, i); i++)
+        digest = add_file_state(digest, cl_inputs_member(logs, i));
     return digest;
 }
 
@@ -213,7 +220,7 @@ int cl_input_load(const cl_arguments *arguments, cl_input *input, cl_progress *p
     load_job job = {arguments, input};
     if (!input->profile && cl_run_job(arguments, load_logs, &job, progress, error))
         return -1;
-    if (!cl_trim_needs_cut(arguments, input->logs != NULL))
+    if (!cl_trim_needs_cut(arguments, input->logs && !cl_inputs_member(input->logs, 0)))
         return 0;
     return cl_run_job(arguments, load_trimmed, &job, progress, error);
 }

@@ -87,6 +87,18 @@ libcritline_a_SOURCES += \
 	importer/openmp/text_line.c \
 	importer/openmp/text_line.h \
 	importer/openmp/waits.c \
+	importer/otf2/archive.h \
+	importer/otf2/definitions.c \
+	importer/otf2/emit.c \
+	importer/otf2/library.c \
+	importer/otf2/library.h \
+	importer/otf2/match.c \
+	importer/otf2/mpi.c \
+	importer/otf2/otf2.c \
+	importer/otf2/otf2.h \
+	importer/otf2/replay.c \
+	importer/otf2/replay.h \
+	importer/otf2/threads.c \
 	importer/recording/reader.c \
 	importer/recording/recording.h \
 	importer/recording/symbols.c \

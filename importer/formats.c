@@ -3,11 +3,13 @@
 #include "importer/chrome/chrome.h"
 #include "importer/legion/legion.h"
 #include "importer/openmp/text.h"
+#include "importer/otf2/otf2.h"
 #include "importer/recording/recording.h"
 
 static const cl_format *const formats[] = {
     &cl_legion_binary_format,
     &cl_recording_format,
+    &cl_otf2_format,
     &cl_legion_text_format,
     &cl_omp_text_format,
     &cl_chrome_format,

@@ -20,6 +20,25 @@ typedef struct {
     bool cut;          /* it ends before it has said all this, and so before any timing */
 } cl_log_header;
 
+typedef CL_VEC(char *) cl_paths;
+
+typedef struct {
+    int64_t node_count;
+    int64_t origin;
+    uint64_t identity;
+    cl_paths *files; /* takes those that it reads besides the anchor, present or not */
+} cl_archive_listing;
+
+/* A format in which one file, the anchor, stands for further files and for many nodes. Messages
+ * need not name the anchor. The nodes are read from what `load` leaves, on any thread. */
+typedef struct {
+    int (*list)(const char *anchor, cl_archive_listing *listing, cl_error *error);
+    int (*load)(const char *anchor, cl_progress *progress, void **loaded, cl_warnings *warnings,
+                cl_error *error);
+    int (*read)(const void *loaded, cl_part *part, cl_error *error);
+    void (*free)(void *loaded); /* also after a failure; it accepts NULL */
+} cl_archive_format;
+
 typedef struct {
     const char *name;  /* in the `profile` table */
     const char *title; /* for messages */
@@ -35,6 +54,8 @@ typedef struct {
 
     cl_describer *describe_name;
     cl_describer *describe_attributes;
+
+    const cl_archive_format *archive; /* in place of `probe` and `read`, or NULL */
 } cl_format;
 
 /* Logs of another sort, which have no timings but add to a run's. They are all read first, into one

@@ -12,6 +12,7 @@ typedef struct {
     const cl_inputs *inputs;
     cl_progress *progress;
     cl_supplements *supplements;
+    void *archive; /* loaded, if the logs are the nodes of one */
     int64_t origin;
     cl_build build;
 } import_job;
@@ -21,8 +22,23 @@ static int check_cancelled(const import_job *job, cl_error *error)
     return cl_progress_cancelled(job->progress) ? cl_fail(error, "the import was cancelled") : 0;
 }
 
+static int load_archive(import_job *job, cl_error *error)
+{
+    const cl_log *log = job->inputs->logs.items;
+    const cl_archive_format *format = log->format->archive;
+    if (!format ||
+        !format->load(log->path, job->progress, &job->archive, &job->build.warnings, error))
+        return 0;
+    cl_error_prefix(error, "%s", log->path);
+    return -1;
+}
+
 static int read_log(import_job *job, const cl_log *log, cl_part *part, cl_error *error)
 {
+    if (log->format->archive)
+        return cl_part_init(part, log->header.node, log->path)
+                   ? cl_fail_memory(error)
+                   : log->format->archive->read(job->archive, part, error);
     cl_stream stream;
     int status = cl_stream_open(&stream, log->path, job->build.workers, job->progress, error);
     if (!status) {
@@ -89,9 +105,11 @@ static int run_phases(import_job *job, const char *format, cl_error *error)
 {
     cl_build *build = &job->build;
     cl_progress_stage(job->progress, "Reading the logs");
-    int status = read_supplements(job, error) ||
+    int status = read_supplements(job, error) || load_archive(job, error) ||
                  cl_parallel_for(build->workers, build->node_count, read_and_build, job, error);
     cl_supplement->free(job->supplements);
+    if (job->archive)
+        job->inputs->logs.items->format->archive->free(job->archive);
     if (status)
         return -1;
     cl_progress_stage(job->progress, "Linking dependencies");

@@ -22,6 +22,9 @@ void cl_inputs_free(cl_inputs *inputs);
 size_t cl_inputs_count(const cl_inputs *inputs);
 const char *cl_inputs_path(const cl_inputs *inputs, size_t index);
 
+/* The files that an archive's anchor among those stands for, and NULL after the last. */
+const char *cl_inputs_member(const cl_inputs *inputs, size_t index);
+
 /* The node whose log a file is, or -1 if it is not read as one. */
 int64_t cl_inputs_node(const cl_inputs *inputs, size_t index);
 

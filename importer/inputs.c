@@ -15,6 +15,8 @@ typedef struct {
 
 static int probe(cl_stream *stream, cl_log *log, cl_error *error)
 {
+    if (log->format->archive)
+        return 0;
     if (log->format->probe(stream, &log->header, error))
         return -1;
     if (log->header.node >= CL_MAX_NODES)
@@ -79,6 +81,28 @@ static bool is_named_like_a_log(const char *path)
            (strcmp(dot, ".gz") == 0 || strcmp(dot, ".zst") == 0 || strcmp(dot, ".prof") == 0);
 }
 
+/* Adds a log for each node of an archive. */
+static int add_archive(search *looking, cl_log log, cl_error *error)
+{
+    cl_archive_listing listing = {.files = &looking->inputs->members};
+    cl_error problem;
+    int status = log.format->archive->list(log.path, &listing, &problem);
+    if (!status && listing.node_count > CL_MAX_NODES)
+        status = cl_fail(&problem, "it has more than %d processes", CL_MAX_NODES);
+    if (status) {
+        cl_error_prefix(&problem, "%s", log.path);
+        note_problem(looking, &problem);
+        return 0;
+    }
+    for (int64_t node = 0; node < listing.node_count; node++) {
+        log.header = (cl_log_header){node, listing.node_count, .origin = listing.origin,
+                                     .identity = listing.identity};
+        if (cl_vec_push(&looking->inputs->logs, log))
+            return cl_fail_memory(error);
+    }
+    return 0;
+}
+
 /* Takes `path`, which is NULL if there was no memory for it. */
 static int add_file(search *looking, char *path, bool named, cl_error *error)
 {
@@ -90,6 +114,8 @@ static int add_file(search *looking, char *path, bool named, cl_error *error)
     cl_log log = {.path = path};
     cl_error problem;
     int found = examine(&log, &problem);
+    if (found > 0 && log.format->archive)
+        return add_archive(looking, log, error);
     if ((found > 0 && cl_vec_push(&inputs->logs, log)) ||
         (log.supplements && cl_vec_push(&inputs->supplements, log)))
         return cl_fail_memory(error);
@@ -179,6 +205,9 @@ void cl_inputs_free(cl_inputs *inputs)
         return;
     for (size_t i = 0; i < inputs->paths.count; i++)
         free(inputs->paths.items[i]);
+    for (size_t i = 0; i < inputs->members.count; i++)
+        free(inputs->members.items[i]);
+    cl_vec_free(&inputs->members);
     cl_vec_free(&inputs->paths);
     cl_vec_free(&inputs->logs);
     cl_vec_free(&inputs->supplements);
@@ -203,4 +232,9 @@ int64_t cl_inputs_node(const cl_inputs *inputs, size_t index)
             return inputs->logs.items[i].header.node;
     }
     return -1;
+}
+
+const char *cl_inputs_member(const cl_inputs *inputs, size_t index)
+{
+    return index < inputs->members.count ? inputs->members.items[index] : NULL;
 }

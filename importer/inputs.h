@@ -14,7 +14,8 @@ typedef struct {
 } cl_log;
 
 struct cl_inputs {
-    CL_VEC(char *) paths;
+    cl_paths paths;
+    cl_paths members; /* the further files of archives */
     CL_VEC(cl_log) logs; /* the readable ones, one for each node, in order of node */
     CL_VEC(cl_log) supplements;
     cl_warnings warnings;

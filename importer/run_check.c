@@ -102,7 +102,7 @@ static void number_movable_logs(cl_inputs *inputs)
     int64_t taken = -1;
     for (size_t i = 0; i < inputs->logs.count; i++) {
         cl_log_header *header = &logs[i].header;
-        if (i && strcmp(logs[i].path, logs[i - 1].path) == 0)
+        if (header->movable && i && strcmp(logs[i].path, logs[i - 1].path) == 0)
             header->node = logs[i - 1].header.node;
         else if (header->movable && header->node <= taken)
             header->node = ++highest % CL_MAX_NODES;

@@ -98,7 +98,10 @@ int cl_align_clocks(cl_build *build, cl_error *error)
     visit_messages(build, keep_quickest, &found);
     int64_t *offsets = calloc(build->node_count, sizeof *offsets);
     int status = found.failed || !offsets ? cl_fail_memory(error) : 0;
-    if (!status && build->clock == CL_CLOCK_ALIGNED)
+    bool aligns = !status && build->clock == CL_CLOCK_ALIGNED;
+    for (size_t i = 0; i < build->node_count && aligns; i++)
+        offsets[i] = build->nodes[i].part.offset;
+    if (aligns && !build->nodes->part.knows_offset)
         status =
             cl_clock_solve(found.links.items, found.links.count, offsets, build->node_count, error);
     if (!status && found.links.count)

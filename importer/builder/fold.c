@@ -239,7 +239,7 @@ static void add_from_event(edge_maker *maker, cl_key key, cl_edge_kind kind)
 static void add_edges_of_item(edge_maker *maker, const cl_item *item)
 {
     const cl_part *part = &maker->node->part;
-    int64_t arrived = item->start;
+    int64_t arrived = item->nested ? item->stop : item->start;
     if (!item->nested && item->link) {
         const cl_launch *launch = &part->launches.items[item->link];
         if (launch->created != CL_NO_TIME)

@@ -136,6 +136,8 @@ typedef struct {
     uint32_t host;      /* a text, or 0 */
     uint32_t details;   /* a text of JSON, or 0 */
     const cl_supplements *supplements; /* or NULL; valid while the log is read */
+    int64_t offset;                    /* of its clock, if the format has aligned the nodes */
+    bool knows_offset;
     bool failed;
     cl_warnings warnings;
     cl_dictionary dictionary;

@@ -1,0 +1,247 @@
+/* archive.h: an OTF2 archive in memory. In order:
+ *   otf2_read_definitions   what ids stand for, and which node each location belongs to
+ *   otf2_read_events        for each location: its spans, and the signals that it gives and needs
+ *   otf2_match              joins messages and collectives, and aligns the nodes' clocks
+ *   otf2_emit               for each node, on any thread
+ * Things are numbered from 1 and 0 is none. When memory runs out, `failed` is set. */
+#ifndef CRITLINE_IMPORTER_OTF2_ARCHIVE_H
+#define CRITLINE_IMPORTER_OTF2_ARCHIVE_H
+
+#include <limits.h>
+
+#include "importer/formats.h"
+
+#define OTF2_NO_RANK UINT32_MAX
+
+typedef enum {
+    ROLE_PLAIN,
+    ROLE_BARRIER, /* of a team of threads */
+    ROLE_TASK_WAIT,
+    ROLE_WAIT_ONE, /* MPI's calls that complete requests */
+    ROLE_WAIT_MANY,
+} otf2_role;
+
+/* Names and the like are the archive's string ids, for otf2_string. */
+typedef struct {
+    uint32_t name;
+    uint32_t file;
+    uint32_t line;
+    otf2_role role;
+} otf2_region;
+
+typedef struct {
+    uint32_t name;
+    uint32_t place; /* the id of its node in the system tree */
+    uint32_t creator;
+    uint32_t node; /* plus 1, once known */
+} otf2_process;
+
+typedef struct {
+    size_t first; /* in `members` */
+    uint32_t count;
+    uint8_t paradigm;
+    bool is_self;
+    bool has_global_ranks;
+} otf2_group;
+
+typedef struct {
+    uint32_t group; /* both are ids */
+    uint32_t remote_group;
+    bool is_inter;
+} otf2_communicator;
+
+typedef struct {
+    uint32_t name;
+    uint32_t unit;
+    double scale;
+} otf2_metric;
+
+typedef struct {
+    int64_t start;
+    int64_t stop;
+    uint32_t region;
+    bool is_outermost;
+    bool signals;
+} otf2_span;
+
+typedef struct {
+    int64_t time;
+    double value;
+    uint32_t metric;
+} otf2_sample;
+
+/* A moment of a location that others may wait for. */
+typedef struct {
+    int64_t time;
+    uint32_t location;
+    uint32_t span;
+    uint32_t meeting;
+} otf2_signal;
+
+/* Signals that are all needed. */
+typedef struct {
+    uint32_t count;
+    uint32_t last; /* the latest, by the aligned clocks */
+} otf2_meeting;
+
+typedef enum {
+    NEED_FIRM,     /* it cannot have ended before its meeting */
+    NEED_MESSAGE,  /* so too */
+    NEED_GUESSED,  /* the archive does not say which message it was */
+    NEED_LOOSE,    /* void if it ended before its meeting */
+    NEED_RECEIVER, /* void unless the meeting falls inside it */
+    NEED_IDLE,     /* a worker with no team, which waits for the thread that gave the signal */
+} otf2_need_sort;
+
+/* From `start`, a location may have been waiting for a meeting. By `stop` it no longer was. */
+typedef struct {
+    int64_t start;
+    int64_t stop;
+    uint32_t span;
+    uint32_t meeting;
+    otf2_need_sort sort;
+} otf2_need;
+
+typedef struct {
+    uint64_t id;
+    uint32_t name;
+    uint32_t process; /* an id */
+    uint32_t node;
+    bool is_thread;
+    CL_VEC(otf2_span) spans; /* in order of entry; number 0 is the location's whole life */
+    CL_VEC(otf2_need) needs;
+    CL_VEC(uint32_t) signals;
+    CL_VEC(otf2_sample) samples;
+} otf2_location;
+
+/* One side of a message. */
+typedef struct {
+    int64_t posted;
+    uint32_t channel; /* stands for communicator, sender, receiver and tag */
+    uint32_t receiver;
+    uint32_t location;
+    uint32_t signal; /* its posting */
+    uint32_t need;   /* its completion, in its location */
+} otf2_end;
+
+typedef CL_VEC(otf2_end) otf2_ends;
+
+typedef enum { FLOW_ALL, FLOW_FROM_ROOT, FLOW_TO_ROOT, FLOW_UPWARDS } otf2_flow;
+
+/* One member's share of a collective. */
+typedef struct {
+    otf2_end end; /* its channel stands for the communicator */
+    uint32_t rank;
+    uint32_t turn; /* how many the rank had posted there before */
+    uint32_t size; /* of the communicator, or 0 if unknown */
+    otf2_flow flow;
+    bool is_root;
+} otf2_share;
+
+/* A call that completed receives without saying which. */
+typedef struct {
+    otf2_end end;
+    uint32_t most;
+} otf2_blind_wait;
+
+typedef struct {
+    uint32_t process; /* a number */
+    int64_t offset;
+    CL_VEC(uint32_t) locations;
+} otf2_node;
+
+typedef struct {
+    const char *anchor;
+    char stem[PATH_MAX]; /* the definitions are STEM.def, and the events in STEM/ */
+    uint64_t ticks_per_second;
+    uint64_t first_tick;
+    bool failed;
+    cl_warnings warnings;
+
+    /* These maps lead from the archive's ids to numbers. */
+    cl_intern texts;
+    cl_map strings, place_names, context_regions, metric_classes;
+    cl_map region_numbers, process_numbers, location_numbers, group_numbers;
+    cl_map communicator_numbers, metric_numbers, class_starts;
+    cl_map ranks;                   /* (group's number, node) to rank + 1 */
+    uint32_t worlds[UINT8_MAX + 1]; /* by paradigm: the group that lists its locations */
+    CL_VEC(uint64_t) members;
+    CL_VEC(uint32_t) class_members; /* for each class, a count and then as many ids */
+    CL_VEC(otf2_region) regions;
+    CL_VEC(otf2_process) processes;
+    CL_VEC(otf2_location) locations;
+    CL_VEC(otf2_group) groups;
+    CL_VEC(otf2_communicator) communicators;
+    CL_VEC(otf2_metric) metrics;
+    CL_VEC(otf2_node) nodes; /* from 0 */
+
+    cl_intern keys; /* of meetings and channels, which share one numbering */
+    CL_VEC(otf2_meeting) meetings;
+    CL_VEC(otf2_signal) signals;
+    otf2_ends sends, receives; /* these and the next two are from 0 */
+    CL_VEC(otf2_share) shares;
+    CL_VEC(otf2_blind_wait) blind_waits;
+    bool names_completions; /* it has a record of a non-blocking receive's end */
+} otf2_archive;
+
+/* Appends to a vector that leaves its first place unused. Gives the item's number, or 0. */
+#define otf2_add(archive, vec, ...)                                                \
+    (((vec)->count == 0 && cl_vec_resize(vec, 1)) || cl_vec_push(vec, __VA_ARGS__) \
+         ? ((archive)->failed = true, 0U)                                          \
+         : (uint32_t)(vec)->count - 1)
+
+static inline void otf2_put(otf2_archive *archive, cl_map *map, uint64_t key, uint32_t number)
+{
+    archive->failed |= number && cl_map_put(map, key, number);
+}
+
+static inline uint64_t otf2_pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+/* Valid UTF-8, and empty if the id is unknown. */
+static inline const char *otf2_string(const otf2_archive *archive, uint32_t id)
+{
+    uint32_t number = cl_map_get(&archive->strings, id);
+    return number ? cl_intern_get(&archive->texts, number) : "";
+}
+
+static inline int64_t otf2_offset(const otf2_archive *archive, uint32_t location)
+{
+    return archive->nodes.items[archive->locations.items[location].node].offset;
+}
+
+static inline int64_t otf2_aligned_time(const otf2_archive *archive, uint32_t signal)
+{
+    const otf2_signal *given = &archive->signals.items[signal];
+    return given->time + otf2_offset(archive, given->location);
+}
+
+typedef enum {
+    KEY_CHANNEL,
+    KEY_COMMUNICATOR,
+    KEY_ANONYMOUS,
+    KEY_FORK,
+    KEY_JOIN,
+    KEY_BARRIER,
+    KEY_TASK_CREATED,
+    KEY_TASK_DONE,
+    KEY_LOCK,
+    KEY_THREAD_CREATED,
+    KEY_THREAD_DONE,
+} otf2_key_sort;
+
+uint32_t otf2_key(otf2_archive *archive, otf2_key_sort sort, uint32_t node, uint64_t first,
+                  uint64_t second);
+
+/* The node of a rank as `node` sees it, or OTF2_NO_RANK. */
+uint32_t otf2_node_of_rank(const otf2_archive *archive, uint32_t communicator, uint32_t rank,
+                           uint32_t node);
+
+int otf2_read_definitions(otf2_archive *archive, cl_error *error);
+void otf2_read_events(otf2_archive *archive, uint32_t location);
+int otf2_match(otf2_archive *archive, cl_error *error);
+void otf2_emit(const otf2_archive *archive, cl_part *part);
+
+#endif

@@ -1,0 +1,280 @@
+/* From a node's locations to its part. A thread is one task, with its regions and waits inside. */
+#include <string.h>
+
+#include "base/json.h"
+#include "importer/otf2/archive.h"
+
+enum { ORDER_THREADS = 1, ORDER_DEVICES, ORDER_METRICS };
+
+typedef struct {
+    const otf2_archive *archive;
+    const otf2_location *location;
+    uint32_t number;
+    cl_part *part;
+    uint32_t track;
+    cl_key owner;
+    cl_map styles;          /* by region */
+    CL_VEC(uint32_t) items; /* by span */
+} emitter;
+
+static cl_key key_of_span(cl_part *part, uint32_t location, uint32_t span)
+{
+    return cl_part_key(part, otf2_pair(location, span));
+}
+
+/* No location has the number 0. */
+static cl_key key_of_meeting(cl_part *part, uint32_t meeting)
+{
+    return cl_part_key(part, otf2_pair(0, meeting));
+}
+
+static const char *or_else(const char *text, const char *otherwise)
+{
+    return *text ? text : otherwise;
+}
+
+/* The note is a region's number, which the dictionary leads to its JSON. */
+static uint32_t attributes_of(const emitter *emit, uint32_t number)
+{
+    const otf2_region *region = &emit->archive->regions.items[number];
+    const char *file = otf2_string(emit->archive, region->file);
+    if (!*file || !region->line)
+        return 0;
+    cl_buffer json = {0};
+    cl_json_add_text(&json, "{\"file\":", file);
+    cl_json_add_integer(&json, ",\"line\":", region->line);
+    cl_buffer_add_text(&json, "}");
+    uint64_t note = number;
+    cl_part_describe(emit->part, (cl_term){.first = note},
+                     (cl_meaning){.text = cl_buffer_text(&json)});
+    emit->part->failed |= json.failed;
+    cl_buffer_free(&json);
+    return cl_part_attributes(emit->part, &note, 1);
+}
+
+static uint32_t style_of(emitter *emit, uint32_t region)
+{
+    uint32_t number = cl_map_get(&emit->styles, region);
+    if (number)
+        return number;
+    const otf2_archive *archive = emit->archive;
+    const char *name = region ? otf2_string(archive, archive->regions.items[region].name) : "";
+    cl_style style = {.kind = CL_KIND_RANGE, .track = emit->track};
+    style.name = cl_part_plain_name(emit->part, or_else(name, "unnamed region"));
+    style.attributes = region ? attributes_of(emit, region) : 0;
+    number = cl_part_style(emit->part, style);
+    emit->part->failed |= !number || cl_map_put(&emit->styles, region, number);
+    return number;
+}
+
+static uint32_t plain_style(const emitter *emit, cl_kind kind, const char *name)
+{
+    cl_style style = {0, kind, emit->track, cl_part_plain_name(emit->part, name), 0};
+    return cl_part_style(emit->part, style);
+}
+
+/* Of two spans with the same times, the builder takes the one added later as the outer. */
+static void add_spans(emitter *emit, const char *name)
+{
+    cl_part *part = emit->part;
+    const otf2_location *location = emit->location;
+    for (size_t i = location->spans.count - 1; i > 0 && !part->failed; i--) {
+        const otf2_span *span = &location->spans.items[i];
+        uint32_t style = style_of(emit, span->region);
+        emit->items.items[i] =
+            span->is_outermost && !location->is_thread
+                ? cl_part_add(part, style, span->start, span->stop, 0, NULL)
+                : cl_part_add_nested(part, style, span->start, span->stop, 0, emit->owner);
+        if (span->signals && !part->failed)
+            cl_part_define(part, key_of_span(part, emit->number, (uint32_t)i),
+                           emit->items.items[i]);
+    }
+    if (location->is_thread && !part->failed) {
+        const otf2_span *life = location->spans.items;
+        emit->items.items[0] = cl_part_add(part, plain_style(emit, CL_KIND_TASK, name), life->start,
+                                           life->stop, 0, NULL);
+        cl_part_define(part, emit->owner, emit->items.items[0]);
+    }
+}
+
+/* A meeting of several is one event, so that its edges are linear in its members. */
+static void add_arrivals(const emitter *emit)
+{
+    cl_part *part = emit->part;
+    for (size_t i = 0; i < emit->location->signals.count && !part->failed; i++) {
+        const otf2_signal *signal = &emit->archive->signals.items[emit->location->signals.items[i]];
+        if (emit->archive->meetings.items[signal->meeting].count < 2)
+            continue;
+        cl_key arrival = cl_part_private_key(part);
+        cl_part_event(part, arrival, CL_EVENT_ARRIVAL,
+                      key_of_span(part, emit->number, signal->span), signal->time);
+        uint32_t barrier = cl_part_event(part, key_of_meeting(part, signal->meeting),
+                                         CL_EVENT_BARRIER, 0, signal->time);
+        if (barrier)
+            cl_part_add_input(part, barrier, arrival);
+    }
+}
+
+/* When the need was met, on the location's clock, or CL_NO_TIME if it is void. */
+static int64_t time_met(const emitter *emit, const otf2_need *need)
+{
+    const otf2_meeting *meeting = &emit->archive->meetings.items[need->meeting];
+    if (!meeting->count)
+        return CL_NO_TIME;
+    if (need->sort == NEED_IDLE)
+        return need->stop;
+    int64_t time =
+        otf2_aligned_time(emit->archive, meeting->last) - otf2_offset(emit->archive, emit->number);
+    bool may_be_void = need->sort == NEED_LOOSE || need->sort == NEED_RECEIVER;
+    if ((may_be_void && time > need->stop) || (need->sort == NEED_RECEIVER && time <= need->start))
+        return CL_NO_TIME;
+    return CL_MIN(time, need->stop);
+}
+
+static void add_edge(const emitter *emit, const otf2_need *need, uint32_t item)
+{
+    const otf2_archive *archive = emit->archive;
+    const otf2_meeting *meeting = &archive->meetings.items[need->meeting];
+    otf2_signal signal = archive->signals.items[meeting->last];
+    cl_edge_kind kind = need->sort == NEED_MESSAGE ? CL_EDGE_MESSAGE : CL_EDGE_TRIGGER;
+    if (need->sort == NEED_GUESSED || need->sort == NEED_IDLE)
+        kind = CL_EDGE_INFERRED;
+    else if (item == emit->items.items[0])
+        kind = CL_EDGE_LAUNCH;
+    if (need->sort == NEED_IDLE) {
+        signal.span = 0;
+        signal.time =
+            CL_MIN(need->stop, archive->locations.items[signal.location].spans.items->stop);
+    }
+    cl_cause cause = {CL_NO_TIME, item, 0, CL_EDGE_PRECONDITION};
+    if (meeting->count > 1)
+        cause.from = key_of_meeting(emit->part, need->meeting);
+    else
+        cause = (cl_cause){signal.time, item, key_of_span(emit->part, signal.location, signal.span),
+                           kind};
+    cl_part_add_cause(emit->part, cause);
+}
+
+/* Needs that overlap, such as those of one MPI_Waitall, make one wait. If all were met before their
+ * call began there is none, and the edges go to the call. A member of a meeting always has one, if
+ * only of no length, because it arrives from inside the call. */
+static void add_wait(const emitter *emit, const otf2_need *needs, size_t count, uint32_t style)
+{
+    int64_t met = CL_NO_TIME;
+    int64_t start = needs->start;
+    for (size_t i = 0; i < count; i++) {
+        met = CL_MAX(met, time_met(emit, &needs[i]));
+        start = CL_MAX(start, needs[i].start);
+    }
+    if (met == CL_NO_TIME)
+        return;
+    uint32_t item = emit->items.items[needs->span];
+    bool has_members = emit->archive->meetings.items[needs->meeting].count > 1;
+    if (has_members || met > emit->location->spans.items[needs->span].start)
+        item = cl_part_add_nested(emit->part, style, start, CL_MAX(start, met), 0, emit->owner);
+    for (size_t i = 0; i < count && !emit->part->failed; i++) {
+        if (time_met(emit, &needs[i]) != CL_NO_TIME)
+            add_edge(emit, &needs[i], item);
+    }
+}
+
+static void add_waits(const emitter *emit)
+{
+    uint32_t style = plain_style(emit, CL_KIND_BLOCKED, "blocked");
+    const otf2_need *needs = emit->location->needs.items;
+    size_t count = emit->location->needs.count;
+    for (size_t first = 1, end = 2; first < count && !emit->part->failed; first = end++) {
+        while (end < count && needs[end].span == needs[first].span &&
+               needs[end].start >= needs[first].start && needs[end].start < needs[end - 1].stop)
+            end++;
+        add_wait(emit, needs + first, end - first, style);
+    }
+}
+
+static void add_timeline(emitter *emit, const char *name)
+{
+    cl_part *part = emit->part;
+    bool is_thread = emit->location->is_thread;
+    emit->track = cl_part_track(part);
+    if (!emit->track || cl_vec_resize(&emit->items, emit->location->spans.count)) {
+        part->failed = true;
+        return;
+    }
+    part->tracks.items[emit->track] = (cl_track){
+        is_thread ? CL_TRACK_PROCESSOR : CL_TRACK_DEVICE,
+        cl_part_text(part, is_thread ? "Thread" : "Device"), cl_part_text(part, name),
+        .order = {is_thread ? ORDER_THREADS : ORDER_DEVICES, emit->location->id}, .serial = true};
+    emit->owner = is_thread ? key_of_span(part, emit->number, 0) : 0;
+    add_spans(emit, name);
+    add_arrivals(emit);
+    add_waits(emit);
+}
+
+static uint32_t add_counter(const emitter *emit, uint32_t number)
+{
+    cl_part *part = emit->part;
+    const otf2_metric *metric = &emit->archive->metrics.items[number];
+    const char *unit = otf2_string(emit->archive, metric->unit);
+    cl_buffer name = {0};
+    cl_buffer_add_text(&name, or_else(otf2_string(emit->archive, metric->name), "unnamed metric"));
+    if (*unit && strcmp(unit, "#"))
+        cl_buffer_printf(&name, " (%s)", unit);
+    if (emit->track)
+        cl_buffer_printf(&name, ", %s", otf2_string(emit->archive, emit->location->name));
+    uint32_t track = cl_part_track(part);
+    if (track)
+        part->tracks.items[track] =
+            (cl_track){CL_TRACK_COUNTER, cl_part_text(part, "Metrics"),
+                       cl_part_text(part, cl_buffer_text(&name)),
+                       .order = {ORDER_METRICS, emit->location->id, number}};
+    cl_buffer_free(&name);
+    return track;
+}
+
+static void add_samples(const emitter *emit)
+{
+    cl_map tracks = {0};
+    for (size_t i = 0; i < emit->location->samples.count && !emit->part->failed; i++) {
+        const otf2_sample *sample = &emit->location->samples.items[i];
+        uint32_t track = cl_map_get(&tracks, sample->metric);
+        if (!track) {
+            track = add_counter(emit, sample->metric);
+            emit->part->failed |= !track || cl_map_put(&tracks, sample->metric, track);
+        }
+        if (track)
+            cl_part_add_sample(emit->part, track, sample->time, sample->value);
+    }
+    cl_map_free(&tracks);
+}
+
+static void describe_node(const otf2_archive *archive, const otf2_node *node, cl_part *part)
+{
+    const otf2_process *process = &archive->processes.items[node->process];
+    uint32_t host = cl_map_get(&archive->place_names, process->place);
+    if (host)
+        part->host = cl_part_text(part, otf2_string(archive, host - 1));
+    cl_buffer json = {0};
+    cl_json_add_text(&json, "{\"process\":", otf2_string(archive, process->name));
+    cl_buffer_add_text(&json, "}");
+    part->details = cl_part_text(part, cl_buffer_text(&json));
+    cl_buffer_free(&json);
+    part->offset = node->offset;
+    part->knows_offset = true;
+}
+
+void otf2_emit(const otf2_archive *archive, cl_part *part)
+{
+    const otf2_node *node = &archive->nodes.items[part->node];
+    describe_node(archive, node, part);
+    for (size_t i = 0; i < node->locations.count && !part->failed; i++) {
+        uint32_t number = node->locations.items[i];
+        emitter emit = {archive, &archive->locations.items[number], number, .part = part};
+        const otf2_location *location = emit.location;
+        const char *name = otf2_string(archive, location->name);
+        if (location->spans.count > 1 || location->signals.count || location->needs.count)
+            add_timeline(&emit, or_else(name, location->is_thread ? "Thread" : "Stream"));
+        add_samples(&emit);
+        cl_map_free(&emit.styles);
+        cl_vec_free(&emit.items);
+    }
+}

@@ -1,0 +1,80 @@
+/* replay.h: one location's events being read, in order of time. */
+#ifndef CRITLINE_IMPORTER_OTF2_REPLAY_H
+#define CRITLINE_IMPORTER_OTF2_REPLAY_H
+
+#include "importer/otf2/library.h"
+
+/* The library fixes the callbacks' parameters, and few of them matter here. */
+#define UNUSED __attribute__((unused))
+#define EVENT                                                                                    \
+    UNUSED OTF2_LocationRef where, OTF2_TimeStamp tick, UNUSED uint64_t position, void *context, \
+        UNUSED OTF2_AttributeList *attributes
+
+typedef struct {
+    uint32_t communicator;
+    uint32_t turn;     /* which of that communicator's teams it is */
+    uint32_t barriers; /* passed so far */
+    uint32_t outer_task;
+    uint32_t first_span;
+    bool is_master;
+} otf2_team;
+
+typedef struct {
+    uint32_t parent; /* both are the meetings of the tasks' ends */
+    uint32_t child;
+} otf2_child;
+
+typedef struct {
+    otf2_archive *archive;
+    otf2_location *location;
+    uint32_t number;
+    int64_t now;
+    int64_t active; /* when it was last seen to do something: a wait starts no earlier */
+    int64_t first;
+    CL_VEC(uint32_t) open; /* spans */
+
+    cl_map requests;        /* to a signal if it is a receive or collective */
+    cl_map send_requests;   /* to a place in `sends`, plus 1 */
+    uint32_t open_receives; /* posted, and not seen to end */
+    uint32_t collective;    /* the signal of the one that has begun */
+    uint32_t sending;       /* so too: a blocking send, which ends with its call */
+
+    CL_VEC(otf2_team) teams;
+    cl_map team_turns;
+    otf2_team left; /* the team that it was in last */
+    bool is_idle;   /* a worker between teams */
+    uint32_t fork;  /* the signal of one whose team has yet to begin */
+    uint32_t task;  /* the meeting of the running explicit task's end */
+    cl_map started; /* such meetings */
+    CL_VEC(otf2_child) children;
+} otf2_replay;
+
+/* Moves the replay in `context` to an event's time. NULL if that time is impossible. */
+otf2_replay *otf2_advance(void *context, OTF2_TimeStamp tick);
+
+/* The span that is open innermost. */
+static inline uint32_t otf2_span_now(const otf2_replay *replay)
+{
+    return replay->open.count ? *cl_vec_last(&replay->open) : 0;
+}
+
+otf2_role otf2_role_now(const otf2_replay *replay);
+
+/* Since when the call that is open can have been waiting. */
+static inline int64_t otf2_waiting_since(const otf2_replay *replay)
+{
+    return replay->open.count ? replay->active : replay->now;
+}
+
+/* `meeting` may be 0 in both, to be filled in later. */
+uint32_t otf2_give(otf2_replay *replay, uint32_t meeting, int64_t time);
+uint32_t otf2_await(otf2_replay *replay, uint32_t meeting, int64_t start, otf2_need_sort sort);
+
+void otf2_listen_to_mpi(OTF2_EvtReaderCallbacks *on);
+void otf2_listen_to_threads(OTF2_EvtReaderCallbacks *on);
+
+/* Called while the span that ends is still open. */
+void otf2_leave_mpi(otf2_replay *replay);
+void otf2_leave_threads(otf2_replay *replay);
+
+#endif

@@ -37,6 +37,12 @@ libcritline_a_SOURCES += \
 	analysis/machine.h \
 	analysis/memory.c \
 	analysis/memory.h \
+	analysis/models/experiment.c \
+	analysis/models/experiment.h \
+	analysis/models/extrap_text.c \
+	analysis/models/extrap_text.h \
+	analysis/models/fit.c \
+	analysis/models/fit.h \
 	analysis/names.c \
 	analysis/names.h \
 	analysis/order.c \

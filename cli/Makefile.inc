@@ -9,6 +9,7 @@ critline_SOURCES += \
 	cli/command_imbalance.c \
 	cli/command_import.c \
 	cli/command_memory.c \
+	cli/command_model.c \
 	cli/command_passes.c \
 	cli/command_path.c \
 	cli/command_query.c \

@@ -43,6 +43,7 @@ typedef struct {
     X(show)            \
     X(memory)          \
     X(stats)           \
+    X(model)           \
     X(query)           \
     X(select)          \
     X(export)          \

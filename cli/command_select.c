@@ -6,6 +6,7 @@
 #include "cli/terminal.h"
 #include "selection/measured.h"
 #include "selection/metacg.h"
+#include "selection/models.h"
 #include "selection/output.h"
 #include "selection/tokens.h"
 
@@ -14,6 +15,13 @@ static const cl_option call_graph_option = {
     .type = CL_OPTION_TEXT,
     .value = "FILE",
     .help = "a MetaCG call graph, of version 1, 2 or 4",
+};
+
+static const cl_option models_option = {
+    .name = "models",
+    .type = CL_OPTION_TEXT,
+    .value = "FILE",
+    .help = "the JSON that critline model printed",
 };
 
 static const cl_option format_option = {
@@ -65,6 +73,9 @@ static int find_selection(void *context, cl_progress *progress, cl_error *error)
         return -1;
     if (job->reader &&
         cl_call_graph_measure(&job->graph, job->reader, &job->pipeline, progress, error))
+        return -1;
+    const char *models = cl_option_text(job->arguments, &models_option, NULL);
+    if (models && cl_models_read(&job->graph, models, error))
         return -1;
     if (cl_call_graph_link(&job->graph))
         return cl_fail_memory(error);
@@ -121,8 +132,10 @@ static int print_selection(const selecting *job, cl_error *error)
 
 static int run(const cl_arguments *arguments, cl_error *error)
 {
-    if (arguments->operands.count < 2 && !cl_option_given(arguments, &call_graph_option))
-        return cl_fail_usage(error, "after the query, name a profile, or --call-graph FILE");
+    if (arguments->operands.count < 2 && !cl_option_given(arguments, &call_graph_option) &&
+        !cl_option_given(arguments, &models_option))
+        return cl_fail_usage(
+            error, "after the query, name a profile, or --call-graph FILE, or --models FILE");
     selecting job = {.arguments = arguments};
     cl_pipeline_options how = {.may_import = true};
     bool failed = cl_pipeline_read(&job.pipeline, arguments->operands.items[0], &how, error) ||
@@ -138,8 +151,8 @@ static int run(const cl_arguments *arguments, cl_error *error)
     return failed ? -1 : 0;
 }
 
-static const cl_option *const options[] = {&call_graph_option, &format_option, &explain_option,
-                                           CL_INPUT_OPTIONS, NULL};
+static const cl_option *const options[] = {&call_graph_option, &models_option,   &format_option,
+                                           &explain_option,    CL_INPUT_OPTIONS, NULL};
 
 static const cl_example examples[] = {
     {"select 'top(5) |> on_call_path_to' run.db", "list the longest names and their callers"},

@@ -12,6 +12,8 @@ libcritline_a_SOURCES += \
 	selection/measured.h \
 	selection/metacg.c \
 	selection/metacg.h \
+	selection/models.c \
+	selection/models.h \
 	selection/output.c \
 	selection/output.h \
 	selection/parse.c \

@@ -78,22 +78,54 @@ static int compare_ranks(const void *first, const void *second, void *graph)
     return strcmp(cl_function_name(graph, a->function), cl_function_name(graph, b->function));
 }
 
-int cl_select_top(const cl_selector_call *call, cl_set *out, cl_error *error)
+typedef CL_VEC(ranked) ranking;
+
+/* The members of the input that have the metric, largest first. */
+static int rank(const cl_selector_call *call, const char *key, ranking *ranks, cl_error *error)
 {
-    const char *key = call->argument_count > 1 ? call->arguments[1].text : call->selector->metric;
     cl_metric metric = cl_metric_find(call->graph, key);
-    CL_VEC(ranked) ranks = {0};
-    if (cl_array_reserve(&ranks, cl_set_count(call->inputs[0]) + 1))
+    if (cl_array_reserve(ranks, cl_set_count(call->inputs[0]) + 1))
         return cl_fail_memory(error);
     CL_EACH_MEMBER (function, call->inputs[0]) {
         double value = cl_metric_get(call->graph, metric, function);
         if (!isnan(value))
-            ranks.items[ranks.count++] = (ranked){value, function};
+            ranks->items[ranks->count++] = (ranked){value, function};
     }
-    if (ranks.count)
-        qsort_r(ranks.items, ranks.count, sizeof *ranks.items, compare_ranks, call->graph);
+    if (ranks->count)
+        qsort_r(ranks->items, ranks->count, sizeof *ranks->items, compare_ranks, call->graph);
+    return 0;
+}
+
+int cl_select_top(const cl_selector_call *call, cl_set *out, cl_error *error)
+{
+    const char *key = call->argument_count > 1 ? call->arguments[1].text : call->selector->metric;
+    ranking ranks = {0};
+    if (rank(call, key, &ranks, error))
+        return -1;
     for (size_t i = 0; i < ranks.count && i < (size_t)call->arguments[0].number; i++)
         cl_set_add(out, ranks.items[i].function);
+    cl_vec_free(&ranks);
+    return 0;
+}
+
+int cl_select_dominant(const cl_selector_call *call, cl_set *out, cl_error *error)
+{
+    double share = call->argument_count ? call->arguments[0].number : 0.5;
+    if (share <= 0 || share > 1)
+        return cl_fail(error, "the share must be above 0 and at most 1, such as 0.9");
+    if (!cl_metric_find(call->graph, call->selector->metric))
+        return cl_fail(error, "there are no models: give critline select --models FILE");
+    ranking ranks = {0};
+    if (rank(call, call->selector->metric, &ranks, error))
+        return -1;
+    double total = 0;
+    for (size_t i = 0; i < ranks.count; i++)
+        total += ranks.items[i].value;
+    double taken = 0;
+    for (size_t i = 0; i < ranks.count && taken < share * total; i++) {
+        cl_set_add(out, ranks.items[i].function);
+        taken += ranks.items[i].value;
+    }
     cl_vec_free(&ranks);
     return 0;
 }

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "selection/models.h"
 #include "selection/refinement.h"
 
 #define COUNTED(name, metric, needs)                                     \
@@ -68,6 +69,7 @@ const cl_selector cl_selectors[] = {
     {"runtime_refinement", "", "", 1, 1, cl_select_runtime_step, "total_ns", "statistics"},
     {"lide_round", "?snnswsnn", "\"ImbalancePercentage\", 0.05", 1, 1, cl_select_lide_round,
      "imbalance.lide_percentage", "statistics imbalance"},
+    {"will_dominate", "?n", "0.9", 1, 1, cl_select_dominant, CL_PREDICTED_METRIC, NULL},
     {0},
 };
 

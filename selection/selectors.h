@@ -71,7 +71,7 @@ cl_selector_function cl_select_by_name, cl_select_by_path;
 /* select_metrics.c. The first two read the row's metric: with a comparison and a bound, and as a
  * flag. */
 cl_selector_function cl_select_compared, cl_select_flagged, cl_select_having, cl_select_by_metric,
-    cl_select_by_kind, cl_select_inline, cl_select_top;
+    cl_select_by_kind, cl_select_inline, cl_select_top, cl_select_dominant;
 
 /* select_calls.c */
 cl_selector_function cl_select_callers, cl_select_callees, cl_select_call_depth, cl_select_coarse,

@@ -240,7 +240,7 @@ uint32_t otf2_node_of_rank(const otf2_archive *archive, uint32_t communicator, u
                            uint32_t node);
 
 int otf2_read_definitions(otf2_archive *archive, cl_error *error);
-void otf2_read_events(otf2_archive *archive, uint32_t location);
+void otf2_read_events(otf2_archive *archive, uint32_t number);
 int otf2_match(otf2_archive *archive, cl_error *error);
 void otf2_emit(const otf2_archive *archive, cl_part *part);
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "importer/otf2/replay.h"
@@ -15,7 +16,7 @@ static void warn(otf2_replay *replay, const char *code, const char *what)
 {
     otf2_archive *archive = replay->archive;
     if (!cl_warn_again(&archive->warnings, code))
-        cl_warn(&archive->warnings, code, 1, "%s/%" PRIu64 ".evt: %s", archive->stem,
+        cl_warn(&archive->warnings, code, 1, "%s/%" PRIu64 ".evt: %s", basename(archive->stem),
                 replay->location->id, what);
 }
 

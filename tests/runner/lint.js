@@ -14,6 +14,8 @@ const C = /\.[ch]$/;
 const JAVASCRIPT = /\.js$/;
 const WEB = /\.(js|css|html)$/;
 const SHELL = /\.sh$|^bootstrap$|^\.ci\/run$/;
+/** Programs that are kept beside their traces; the tests do not install what they need. */
+const ONLY_RECORDED = /tests\/otf2\/late-/;
 
 function check(name, command, files, pattern) {
     const chosen = files.filter((file) => pattern.test(file));
@@ -50,7 +52,7 @@ async function tidy(file, flags) {
 export function lintJobs(files, configured) {
     let flags;
     const tidyJobs = files
-        .filter((file) => file.endsWith('.c'))
+        .filter((file) => file.endsWith('.c') && !ONLY_RECORDED.test(file))
         .map((file) => ({
             name: `clang-tidy ${file}`,
             needs: configured,

@@ -275,7 +275,7 @@ static int add_counter(trace *to, int64_t track_id, const char *name)
     int status = cl_counter_read(to->reader, track_id, to->start - offset, to->stop - offset,
                                  &samples, to->error);
     for (size_t i = 0; i < samples.count && !status; i++) {
-        begin_event(to, "C", name, cl_id(cl_id_node(track_id), 0));
+        begin_event(to, "C", name, track_id - cl_id_index(track_id));
         add_time(&to->out, ",\"ts\":", samples.items[i].key + offset);
         cl_buffer_printf(&to->out, ",\"args\":{\"value\":%.17g}}",
                          cl_sample_value(samples.items[i].value));
@@ -297,10 +297,10 @@ static int add_tracks(trace *to)
     int found = row ? 1 : -1;
     while (found > 0 && (found = cl_reader_step(to->reader, row, to->error)) > 0) {
         int64_t id = sqlite3_column_int64(row, 0);
-        if (!cl_map_get(&to->tracks, (uint64_t)id))
+        if (id < 0 || !cl_map_get(&to->tracks, (uint64_t)id))
             continue;
         if (labelled != cl_id_node(id))
-            add_label(to, true, cl_id(cl_id_node(id), 0), cl_sql_text(row, 3));
+            add_label(to, true, id - cl_id_index(id), cl_sql_text(row, 3));
         labelled = cl_id_node(id);
         bool is_counter = strcmp(cl_sql_text(row, 1), "counter") == 0;
         if ((is_counter ? add_counter : add_lanes)(to, id, cl_sql_text(row, 2)))

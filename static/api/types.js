@@ -13,6 +13,7 @@
 
 /**
  * @typedef {object} Profile
+ * @property {string} format
  * @property {string} id
  * @property {string} name
  * @property {string} fingerprint

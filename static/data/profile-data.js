@@ -30,12 +30,17 @@ export class ProfileData {
         this.listener = listener;
         this.client = new ProfileClient(profile);
         this.tracks = new Tracks(this.client, listener, profile.nodes);
-        this.tiles = new Tiles(this.client, listener, profile.stop_ns - profile.start_ns);
+        this.tiles = new Tiles(
+            this.client,
+            listener,
+            profile.stop_ns - profile.start_ns,
+            profile.start_ns,
+        );
         this.outlines = new Outlines(this.client, listener);
         this.machine = new Machine(this.client, listener, profile);
         /** @type {string | undefined} The group that stands for a node, or for the machine. */
         this.mainGroup =
-            profile.groups.find((name) => /^GPU/.test(name)) ??
+            profile.groups.find((name) => /^GPU|\(GPU \d+\)$/.test(name)) ??
             profile.groups.find((name) => name === 'CPU') ??
             profile.groups[0];
     }

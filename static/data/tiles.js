@@ -73,11 +73,12 @@ export function sourceKey(track, view, row) {
  * @param {Source} source
  * @param {number} level
  * @param {Span} span
+ * @param {number} runStart before which, and before 0, there are no tiles
  */
-function indexesOf({ offset }, level, { start, stop }) {
+function indexesOf({ offset }, level, { start, stop }, runStart) {
     const length = TILE_PIXELS * 2 ** level;
     const indexes = [];
-    const first = Math.max(0, Math.floor((start - offset) / length));
+    const first = Math.floor(Math.max(start - offset, Math.min(0, runStart - offset)) / length);
     for (let index = first; index * length + offset < stop; index++) indexes.push(index);
     return indexes;
 }
@@ -91,6 +92,7 @@ export class Tiles {
     #weight = 0;
     #frame = 0;
     #topLevel;
+    #runStart;
     /** @type {Map<string, Batch>} */
     #wanted = new Map();
     /** @type {Map<string, AbortController>} */
@@ -102,8 +104,10 @@ export class Tiles {
      * @param {ProfileClient} client
      * @param {Listener} listener
      * @param {number} runLength
+     * @param {number} runStart
      */
-    constructor(client, listener, runLength) {
+    constructor(client, listener, runLength, runStart) {
+        this.#runStart = runStart;
         this.#client = client;
         this.#listener = listener;
         this.#names = new Names(client);
@@ -123,7 +127,7 @@ export class Tiles {
     cover(source, level, span) {
         /** @type {Piece[]} */
         const pieces = [];
-        for (const index of indexesOf(source, level, span)) {
+        for (const index of indexesOf(source, level, span, this.#runStart)) {
             if (this.#take(source, level, index, 0, pieces)) continue;
             const place = `${level}/${index}`;
             const batch = this.#wanted.get(place) ?? { level, index, sources: new Map() };
@@ -156,7 +160,7 @@ export class Tiles {
      * @param {Span} span
      */
     async read(source, level, span) {
-        const reads = indexesOf(source, level, span).map(async (index) => {
+        const reads = indexesOf(source, level, span, this.#runStart).map(async (index) => {
             const cached = this.#cache.get(`${source.key}/${level}/${index}`);
             return cached ?? (await this.#fetch(level, index, [source]))[0];
         });

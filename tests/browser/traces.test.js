@@ -35,6 +35,14 @@ test('tracks open stacked, and can be made flat', async (t) => {
     assert.equal(await titleAt(0), 'cudaLaunchKernel');
 });
 
+test('what is earlier than the first event of the file is drawn', async (t) => {
+    const events = [operator('late', 2e12 + 50_000, 50_000), operator('early', 2e12, 50_000)];
+    const unsorted = await serve(saveTrace(events));
+    const view = await open(t, unsorted);
+    const { start_ns: start } = await unsorted.profile('');
+    assert.equal((await view.tooltipAt(await view.point('Thread 1', start + 25e6))).title, 'early');
+});
+
 test('the overview splits the path by activity', async (t) => {
     const { page } = await open(t, server, '#');
     for (const name of [/^GPU compute 70/, /^CPU 20/, /^Launch delay 10/])

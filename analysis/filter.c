@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     int64_t id;
     verdict verdict;
+    bool is_left_out; /* a name that is not among the kept ones */
 } memo;
 
 struct cl_matcher {
@@ -58,6 +59,11 @@ static int bind_tracks(cl_term *term, const cl_profile *profile, cl_error *error
         status = cl_tracks_add_under(reader, strtoll(at, &at, 10), &term->tracks, error);
     cl_reader_close(reader);
     return status;
+}
+
+void cl_filter_keep_names(cl_filter *filter, const cl_intern *names)
+{
+    filter->kept_names = names;
 }
 
 int cl_filter_bind(cl_filter *filter, const cl_profile *profile, cl_progress *progress,
@@ -296,9 +302,10 @@ static int test_name(cl_matcher *matcher, const cl_interval *interval, cl_error 
         if (!name ||
             judge_text(matcher, matcher->filter->of_field[CL_FIELD_NAME], name, &found, error))
             return -1;
-        *slot = (memo){id, found};
+        const cl_intern *kept = matcher->filter->kept_names;
+        *slot = (memo){id, found, kept && !cl_intern_find(kept, name, strlen(name))};
     }
-    return satisfies(matcher->filter, CL_FIELD_NAME, slot->verdict.hits);
+    return !slot->is_left_out && satisfies(matcher->filter, CL_FIELD_NAME, slot->verdict.hits);
 }
 
 static int test_facts(cl_matcher *matcher, const cl_interval *interval, cl_error *error)
@@ -346,7 +353,7 @@ static int judge_attributes(cl_matcher *matcher, int64_t id, verdict *out, cl_er
         verdict found = {0};
         if (read_attributes(matcher, id, &found, error))
             return -1;
-        *slot = (memo){id, found};
+        *slot = (memo){id, found, false};
     }
     out->hits |= slot->verdict.hits & (~out->known | matcher->on_any);
     out->known |= slot->verdict.known;
@@ -398,7 +405,7 @@ int cl_matcher_test(cl_matcher *matcher, const cl_interval *interval, cl_error *
 {
     const cl_term_set *of_field = matcher->filter->of_field;
     int result = test_columns(matcher->filter, interval);
-    if (result > 0 && of_field[CL_FIELD_NAME])
+    if (result > 0 && (of_field[CL_FIELD_NAME] || matcher->filter->kept_names))
         result = test_name(matcher, interval, error);
     if (result > 0 && of_field[CL_FIELD_FACT])
         result = test_facts(matcher, interval, error);

@@ -4,6 +4,7 @@
 #ifndef CRITLINE_ANALYSIS_FILTER_H
 #define CRITLINE_ANALYSIS_FILTER_H
 
+#include "base/intern.h"
 #include "base/json.h"
 #include "base/progress.h"
 #include "schema/profile.h"
@@ -14,6 +15,9 @@ typedef struct cl_matcher cl_matcher;
 /* The error gives the column of a mistake. A text with no terms matches everything. Free the
  * filter whether or not this succeeds. */
 int cl_filter_parse(const char *text, cl_filter **filter, cl_error *error);
+
+/* Keeps only intervals with one of these names, which must outlast the matching. */
+void cl_filter_keep_names(cl_filter *filter, const cl_intern *names);
 
 /* Runs the passes whose facts it asks about, if they have not been. Call it once. `progress` may
  * be NULL; its cancel also fails the filter's matchers. */

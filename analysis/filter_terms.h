@@ -58,6 +58,7 @@ struct cl_filter {
     size_t count;
     cl_term_set of_field[CL_FIELD_COUNT];
     cl_term_set negated;
+    const cl_intern *kept_names; /* NULL keeps all */
     const cl_progress *progress;
     atomic_bool too_costly;    /* a regex met its limit */
     _Atomic cl_term_set asked; /* terms on metadata that some interval got as far as */

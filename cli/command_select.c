@@ -8,7 +8,6 @@
 #include "selection/metacg.h"
 #include "selection/models.h"
 #include "selection/output.h"
-#include "selection/tokens.h"
 
 static const cl_option call_graph_option = {
     .name = "call-graph",
@@ -86,19 +85,8 @@ static int find_selection(void *context, cl_progress *progress, cl_error *error)
 static void warn_of_missing_metrics(const selecting *job)
 {
     for (size_t i = 0; i < job->pipeline.steps.count; i++) {
-        const cl_pipeline_step *step = &job->pipeline.steps.items[i];
-        const char *key = cl_pipeline_step_metric(step);
-        if (!step->is_used || !key || cl_metric_find(&job->graph, key))
-            continue;
-        cl_suggestion near = {.wanted = key};
-        for (uint32_t other = 1; other <= cl_intern_count(&job->graph.keys); other++)
-            cl_suggestion_offer(&near, cl_intern_get(&job->graph.keys, other));
         cl_error note;
-        cl_error_set(&note, "nothing has the metric %s", key);
-        cl_pipeline_blame(&job->pipeline, step->place, &note);
-        if (near.best)
-            cl_tell("warning: %s; did you mean %s?", note.message, near.best);
-        else
+        if (cl_step_lacks_metric(&job->pipeline, i, &job->graph, &note))
             cl_tell("warning: %s", note.message);
     }
 }

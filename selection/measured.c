@@ -285,13 +285,21 @@ static int load(joining *job, const char *source)
                        source);
 }
 
-static int load_for_step(joining *job, const cl_pipeline_step *step)
+static int load_each(joining *job, const char *list)
 {
     char source[KEY_SIZE];
-    for (const char *needs = step->selector->needs; cl_next_name(&needs, source);) {
+    while (cl_next_name(&list, source)) {
         if (load(job, source))
             return -1;
     }
+    return 0;
+}
+
+static int load_for_step(joining *job, const cl_pipeline_step *step)
+{
+    char source[KEY_SIZE];
+    if (load_each(job, step->selector->needs))
+        return -1;
     const char *key = cl_pipeline_step_metric(step);
     if (!key)
         return 0;
@@ -300,8 +308,9 @@ static int load_for_step(joining *job, const cl_pipeline_step *step)
     return is_users_own || cl_pass_giving(cl_passes, source) ? load(job, source) : 0;
 }
 
-int cl_call_graph_measure(cl_call_graph *graph, cl_reader *reader, const cl_pipeline *pipeline,
-                          cl_progress *progress, cl_error *error)
+int cl_call_graph_of_profile(cl_call_graph *graph, cl_reader *reader, const cl_pipeline *pipeline,
+                             const char *more, cl_measured_names *names, cl_progress *progress,
+                             cl_error *error)
 {
     joining job = {.graph = graph, .reader = reader, .progress = progress, .error = error};
     int status = load(&job, "calls");
@@ -310,8 +319,24 @@ int cl_call_graph_measure(cl_call_graph *graph, cl_reader *reader, const cl_pipe
         if (step->is_used && step->selector)
             status = load_for_step(&job, step);
     }
-    cl_intern_free(&job.names);
-    cl_vec_free(&job.functions);
+    if (!status)
+        status = load_each(&job, more);
+    *names = (cl_measured_names){job.names, job.functions};
     cl_intern_free(&job.loaded);
+    return status;
+}
+
+void cl_measured_names_free(cl_measured_names *names)
+{
+    cl_intern_free(&names->texts);
+    cl_vec_free(&names->functions);
+}
+
+int cl_call_graph_measure(cl_call_graph *graph, cl_reader *reader, const cl_pipeline *pipeline,
+                          cl_progress *progress, cl_error *error)
+{
+    cl_measured_names names;
+    int status = cl_call_graph_of_profile(graph, reader, pipeline, NULL, &names, progress, error);
+    cl_measured_names_free(&names);
     return status;
 }

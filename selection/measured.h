@@ -20,4 +20,17 @@ int cl_pipeline_plan(const cl_pipeline *pipeline, cl_plan *plan, cl_error *error
 int cl_call_graph_measure(cl_call_graph *graph, cl_reader *reader, const cl_pipeline *pipeline,
                           cl_progress *progress, cl_error *error);
 
+/* A profile's own names. Those of a C++ function differ from its name in the graph. */
+typedef struct {
+    cl_intern texts;
+    cl_functions functions; /* by number of text, less 1 */
+} cl_measured_names;
+
+/* The same for an empty graph, and it also loads the results in the list `more`, which may be NULL.
+ * Free the names whether or not this succeeds. */
+int cl_call_graph_of_profile(cl_call_graph *graph, cl_reader *reader, const cl_pipeline *pipeline,
+                             const char *more, cl_measured_names *names, cl_progress *progress,
+                             cl_error *error);
+void cl_measured_names_free(cl_measured_names *names);
+
 #endif

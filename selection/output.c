@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "selection/refinement.h"
+#include "selection/tokens.h"
 
 typedef struct {
     cl_buffer *out;
@@ -144,7 +145,7 @@ static void add_step(const writing *job, size_t number)
 static void add_reason(const writing *job, size_t number, cl_function function)
 {
     const cl_pipeline_step *step = &job->pipeline->steps.items[number];
-    cl_buffer_printf(job->out, " %zu. %s", number + 1,
+    cl_buffer_printf(job->out, "%zu. %s", number + 1,
                      step->selector ? step->selector->name : text_of(job, step->label));
     const char *key = cl_pipeline_step_metric(step);
     double value = key ? cl_metric_get(job->graph, cl_metric_find(job->graph, key), function) : NAN;
@@ -165,15 +166,13 @@ static void add_reasons(const writing *job, cl_function function, cl_set *leadin
     memset(leading->items, 0, leading->count * sizeof *leading->items);
     for (size_t i = 0; i < pipeline->outputs.count; i++)
         cl_set_add(leading, (uint32_t)pipeline->outputs.items[i].step);
-    cl_buffer_add_text(job->out, "  ");
-    cl_text_add_printable(job->out, cl_function_name(job->graph, function));
-    const char *before = ":";
+    const char *before = "";
     for (uint32_t i = (uint32_t)pipeline->steps.count; i--;) {
         const cl_pipeline_step *step = &pipeline->steps.items[i];
         if (!cl_set_has(leading, i) || !cl_set_has(&job->selection->sets.items[i], function))
             continue;
         cl_buffer_add_text(job->out, before);
-        before = ",";
+        before = ", ";
         add_reason(job, i, function);
         for (size_t j = 0; j < step->input_count; j++) {
             const cl_selector *earlier = pipeline->steps.items[step->inputs[j]].selector;
@@ -181,7 +180,35 @@ static void add_reasons(const writing *job, cl_function function, cl_set *leadin
                 cl_set_add(leading, (uint32_t)step->inputs[j]);
         }
     }
-    cl_buffer_add_text(job->out, "\n");
+}
+
+int cl_selection_reasons(cl_buffer *out, const cl_pipeline *pipeline, const cl_call_graph *graph,
+                         const cl_selection *selection, cl_function function)
+{
+    cl_set leading = {0};
+    if (cl_set_init(&leading, pipeline->steps.count))
+        return -1;
+    add_reasons(&(writing){out, pipeline, graph, selection}, function, &leading);
+    cl_set_free(&leading);
+    return out->failed ? -1 : 0;
+}
+
+bool cl_step_lacks_metric(const cl_pipeline *pipeline, size_t number, const cl_call_graph *graph,
+                          cl_error *note)
+{
+    const cl_pipeline_step *step = &pipeline->steps.items[number];
+    const char *key = cl_pipeline_step_metric(step);
+    if (!step->is_used || !key || cl_metric_find(graph, key))
+        return false;
+    cl_suggestion near = {.wanted = key};
+    for (uint32_t other = 1; other <= cl_intern_count(&graph->keys); other++)
+        cl_suggestion_offer(&near, cl_intern_get(&graph->keys, other));
+    if (near.best)
+        cl_error_set(note, "nothing has the metric %s; did you mean %s?", key, near.best);
+    else
+        cl_error_set(note, "nothing has the metric %s", key);
+    cl_pipeline_blame(pipeline, step->place, note);
+    return true;
 }
 
 int cl_selection_explain(cl_buffer *out, const cl_pipeline *pipeline, const cl_call_graph *graph,
@@ -197,8 +224,13 @@ int cl_selection_explain(cl_buffer *out, const cl_pipeline *pipeline, const cl_c
     cl_set leading = {0};
     int status = cl_set_init(&leading, pipeline->steps.count) || list_chosen(&job, &list);
     cl_buffer_add_text(out, list.count ? "Chosen by\n" : "");
-    for (size_t i = 0; i < list.count; i++)
+    for (size_t i = 0; i < list.count; i++) {
+        cl_buffer_add_text(out, "  ");
+        cl_text_add_printable(out, cl_function_name(graph, list.items[i]));
+        cl_buffer_add_text(out, ": ");
         add_reasons(&job, list.items[i], &leading);
+        cl_buffer_add_text(out, "\n");
+    }
     cl_vec_free(&list);
     cl_set_free(&leading);
     return status || out->failed ? -1 : 0;

@@ -14,4 +14,12 @@ int cl_selection_write(cl_buffer *out, const cl_pipeline *pipeline, const cl_cal
 int cl_selection_explain(cl_buffer *out, const cl_pipeline *pipeline, const cl_call_graph *graph,
                          const cl_selection *selection);
 
+/* Why one function was chosen: its steps from the last to the first, on one line with no end. */
+int cl_selection_reasons(cl_buffer *out, const cl_pipeline *pipeline, const cl_call_graph *graph,
+                         const cl_selection *selection, cl_function function);
+
+/* Whether a step reads a metric that nothing has. If so, `note` says where, and suggests one. */
+bool cl_step_lacks_metric(const cl_pipeline *pipeline, size_t number, const cl_call_graph *graph,
+                          cl_error *note);
+
 #endif

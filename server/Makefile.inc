@@ -52,6 +52,8 @@ libcritline_a_SOURCES += \
 	server/route_results.c \
 	server/route_search.c \
 	server/route_segments.c \
+	server/route_selection.c \
+	server/route_selection.h \
 	server/route_shares.c \
 	server/route_statistics.c \
 	server/route_tiles.c \

@@ -3,24 +3,32 @@
 #include "base/vec.h"
 #include "server/json.h"
 #include "server/lookup.h"
+#include "server/route_selection.h"
 #include "server/routes.h"
 
 enum { DEFAULT_LIMIT = 100, DEFAULT_PIXELS = 1000, MAX_PIXELS = 20000 };
 
-static int read_query(cl_request *request, cl_search *search)
+/* The filter keeps a pointer to `selected`. */
+static int read_query(cl_request *request, cl_search *search, cl_intern *selected)
 {
     const char *text = cl_request_text(request, "q");
-    if (!cl_filter_parse(text ? text : "", &search->filter, &request->error))
+    if (cl_filter_parse(text ? text : "", &search->filter, &request->error)) {
+        request->refusal = search->filter ? CL_BAD_PARAMETER : CL_INTERNAL_ERROR;
+        return -1;
+    }
+    const char *selection = cl_request_text(request, "select");
+    if (!selection)
         return 0;
-    request->refusal = search->filter ? CL_BAD_PARAMETER : CL_INTERNAL_ERROR;
-    return -1;
+    cl_filter_keep_names(search->filter, selected);
+    return cl_request_select(request, selection, selected);
 }
 
-static int finish(cl_request *request, cl_search *search, bool failed)
+static int finish(cl_request *request, cl_search *search, cl_intern *selected, bool failed)
 {
     if (failed && search->filter && cl_filter_is_to_blame(search->filter))
         request->refusal = CL_BAD_PARAMETER;
     cl_filter_free(search->filter);
+    cl_intern_free(selected);
     return failed ? -1 : 0;
 }
 
@@ -47,11 +55,12 @@ int cl_get_search(cl_request *request)
 {
     int64_t tracks[CL_MAX_REGION_TRACKS];
     cl_search search = {0};
+    cl_intern selected = {0};
     bool failed = cl_request_region(request, tracks, &search.region) ||
-                  read_page(request, &search) || read_query(request, &search) ||
+                  read_page(request, &search) || read_query(request, &search, &selected) ||
                   cl_json_answer(request, cl_search_run(request->reader, &search, request->progress,
                                                         &request->error));
-    return finish(request, &search, failed);
+    return finish(request, &search, &selected, failed);
 }
 
 int cl_get_search_spans(cl_request *request)
@@ -59,6 +68,7 @@ int cl_get_search_spans(cl_request *request)
     int64_t tracks[CL_MAX_REGION_TRACKS];
     int64_t pixels = DEFAULT_PIXELS;
     cl_search search = {0};
+    cl_intern selected = {0};
     if (cl_request_region(request, tracks, &search.region) ||
         cl_request_integer(request, "pixels", 1, MAX_PIXELS, &pixels))
         return -1;
@@ -66,8 +76,8 @@ int cl_get_search_spans(cl_request *request)
     int64_t start = CL_MIN(CL_MAX(search.region.start, profile->start), profile->stop);
     int64_t stop = CL_MAX(CL_MIN(search.region.stop, profile->stop), start);
     int64_t gap = CL_MAX((stop - start) / pixels, 1);
-    bool failed = read_query(request, &search) ||
+    bool failed = read_query(request, &search, &selected) ||
                   cl_search_spans(request->reader, &search, gap, &request->body, request->progress,
                                   &request->error);
-    return finish(request, &search, failed);
+    return finish(request, &search, &selected, failed);
 }

@@ -53,7 +53,7 @@ cl_handler cl_get_utilization;
 cl_handler cl_get_tile, cl_get_names;
 cl_handler cl_get_path, cl_get_path_steps;
 cl_shortcut cl_path_answer_is_stored, cl_path_steps_are_stored;
-cl_handler cl_get_search, cl_get_search_spans;
+cl_handler cl_get_search, cl_get_search_spans, cl_get_selection;
 cl_handler cl_get_sharing, cl_get_shares, cl_post_share, cl_delete_share;
 cl_handler cl_get_views, cl_post_view, cl_delete_view;
 cl_handler cl_get_notes, cl_post_note, cl_patch_note, cl_delete_note;

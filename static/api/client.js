@@ -2,7 +2,7 @@
 
 /** @import {IntervalDetails, Profile, ProfileEntry, Track, Utilization} from './types.js' */
 /** @import {ClockReport, PathSummary, Prediction, Slack, Step, Why, Work} from './path-types.js' */
-/** @import {MatchSpans, Matches} from './search-types.js' */
+/** @import {Chosen, MatchSpans, Matches} from './search-types.js' */
 /** @import {Findings, Machine} from './overview-types.js' */
 /** @import {Alive, Memory, Relatives, Traffic} from './memory-types.js' */
 /** @typedef {Record<string, string | number | string[]>} Query A list repeats its key. */
@@ -275,6 +275,15 @@ export class ProfileClient {
      */
     async searchSpans(query, signal) {
         return parse(await request(`${this.#path}/search/spans`, query, signal));
+    }
+
+    /**
+     * @param {string} q in the selection language
+     * @param {AbortSignal} signal
+     * @returns {Promise<Chosen>}
+     */
+    async select(q, signal) {
+        return parse(await request(`${this.#path}/selection`, { q }, signal));
     }
 
     /**

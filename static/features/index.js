@@ -14,6 +14,7 @@ import { mountPins } from './pins.js';
 import { mountRegion } from './region.js';
 import { mountRuler } from './ruler.js';
 import { mountSearch } from './search.js';
+import { mountSelect } from './select.js';
 import { mountSelection } from './selection.js';
 import { mountSql } from './sql.js';
 import { mountSharing } from './sharing.js';
@@ -29,6 +30,7 @@ export const FEATURES = [
     mountPathTrack,
     mountPathTab,
     mountSearch,
+    mountSelect,
     mountRegion,
     mountStatistics,
     mountCauses,

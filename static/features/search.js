@@ -29,7 +29,7 @@ function spansOf({ bins, start_ns: start, stop_ns: stop }) {
 export function mountSearch(viewer) {
     const { store, panel, minimap, commands } = viewer;
     const list = new SearchList(viewer);
-    const lights = new SearchLights(viewer);
+    const lights = new SearchLights(viewer, 'q');
     const tab = new SearchTab(viewer, list);
     const { job } = list;
     panel.add(tab);

@@ -1,13 +1,14 @@
 // Starts the viewer in an exported page, where the page itself answers its requests.
 
 import { FEATURES } from '../features/index.js';
+import { mountSelect } from '../features/select.js';
 import { mountSharing } from '../features/sharing.js';
 import { mountSql } from '../features/sql.js';
 import { Routes } from './routes.js';
 
 const PROFILES = /^(?:.*\/)?api\/v1\/profiles/;
 /** Features of which nothing works without a server. */
-const LEFT_OUT = [mountSharing, mountSql];
+const LEFT_OUT = [mountSelect, mountSharing, mountSql];
 
 /** @param {Map<string, string>} answers JSON text by route */
 export async function start(answers) {

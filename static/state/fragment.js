@@ -72,6 +72,7 @@ const FIELDS = {
     highlight: ['light', TEXT],
     search: ['q', TEXT],
     searchOrder: ['qsort', TEXT],
+    select: ['select', TEXT],
     sql: ['sql', TEXT],
     pathOnly: ['path', flag('only')],
     fullPath: ['scope', flag('full')],

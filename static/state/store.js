@@ -29,6 +29,7 @@
  * @property {string} highlight the name to light while the rest is dimmed
  * @property {string} search a query, as in docs/search.md
  * @property {string} searchOrder of its list: a column, after "-" if descending
+ * @property {string} select a query, as in docs/selection.md
  * @property {string} sql the console's query
  * @property {boolean} pathOnly whether all but the critical path is dimmed
  * @property {boolean} fullPath whether the path shows the runtime's own steps

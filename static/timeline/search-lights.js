@@ -34,6 +34,7 @@ function lights(spans, { start, stop, count }) {
 
 export class SearchLights {
     #viewer;
+    #parameter;
     #query = '';
     /** @type {Job<MatchSpans>} */
     #job;
@@ -42,8 +43,12 @@ export class SearchLights {
     /** @type {Map<string, SpanList[]>} For the key of a strip's source, those of each depth. */
     #spans = new Map();
 
-    /** @param {Viewer} viewer */
-    constructor(viewer) {
+    /**
+     * @param {Viewer} viewer
+     * @param {'q' | 'select'} parameter which takes its queries: a search's or a selection's
+     */
+    constructor(viewer, parameter) {
+        this.#parameter = parameter;
         this.#viewer = viewer;
         this.#job = new Job(viewer.data.client, '/search/spans');
         this.#job.subscribe(() => {
@@ -58,7 +63,7 @@ export class SearchLights {
         this.#query = query;
         this.#asked = null;
         this.#job.clear();
-        this.#viewer.timeline.emphasize('search', query ? this.#isLit : null);
+        this.#viewer.timeline.emphasize(`search ${this.#parameter}`, query ? this.#isLit : null);
     }
 
     /** @type {Emphasis} */
@@ -106,7 +111,7 @@ export class SearchLights {
         const stop = Math.ceil(window.stop + MARGIN * length);
         const inRun = Math.max(1, Math.min(stop, run.stop) - Math.max(start, run.start));
         const query = {
-            q: this.#query,
+            [this.#parameter]: this.#query,
             tracks: tracks.join(),
             start_ns: start,
             stop_ns: stop,

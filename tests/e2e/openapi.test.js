@@ -51,6 +51,7 @@ const QUERIES = {
     getWhatIf: ['scale=color=0.5'],
     search: ['q=kind:task&bins=2'],
     searchSpans: ['q=kind:task&pixels=100'],
+    getSelection: ['q=top(2)', 'q=flops(%22%3E%22,1)'],
     getStatistics: ['', 'view=top-down', 'format=csv'],
 };
 const BODIES = {

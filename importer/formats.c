@@ -7,12 +7,8 @@
 #include "importer/recording/recording.h"
 
 static const cl_format *const formats[] = {
-    &cl_legion_binary_format,
-    &cl_recording_format,
-    &cl_otf2_format,
-    &cl_legion_text_format,
-    &cl_omp_text_format,
-    &cl_chrome_format,
+    &cl_legion_binary_format, &cl_recording_format, &cl_otf2_format,
+    &cl_legion_text_format,   &cl_omp_text_format,  &cl_chrome_format,
 };
 
 const cl_supplement_format *const cl_supplement = &cl_legion_spy_format;

@@ -114,7 +114,7 @@ static int add_file(search *looking, char *path, bool named, cl_error *error)
     cl_log log = {.path = path};
     cl_error problem;
     int found = examine(&log, &problem);
-    if (found > 0 && log.format->archive)
+    if (found > 0 && log.format && log.format->archive)
         return add_archive(looking, log, error);
     if ((found > 0 && cl_vec_push(&inputs->logs, log)) ||
         (log.supplements && cl_vec_push(&inputs->supplements, log)))

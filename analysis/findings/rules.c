@@ -179,7 +179,7 @@ static void judge_imbalance(cl_inquiry *inquiry, const cl_account *account, cl_v
 
 static void judge_idleness(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
-    cl_buffer_printf(&verdict->title, "The average %s runs no task for %s of the run",
+    cl_buffer_printf(&verdict->title, "The average %s is idle or waits for %s of the run",
                      first_name(inquiry, account), cl_duration_text(verdict->cost).text);
 }
 

@@ -15,7 +15,7 @@ typedef struct {
 
 struct cl_inputs {
     cl_paths paths;
-    cl_paths members; /* the further files of archives */
+    cl_paths members;    /* the further files of archives */
     CL_VEC(cl_log) logs; /* the readable ones, one for each node, in order of node */
     CL_VEC(cl_log) supplements;
     cl_warnings warnings;

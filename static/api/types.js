@@ -17,7 +17,6 @@
  * @property {string} id
  * @property {string} name
  * @property {string} fingerprint
- * @property {string} format
  * @property {number} start_ns
  * @property {number} stop_ns
  * @property {number} interval_count

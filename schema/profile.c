@@ -91,7 +91,7 @@ static int add_node(cl_profile *profile, sqlite3_stmt *query, cl_error *error)
     if (cl_vec_push(&file->nodes, (cl_node){number, offset, (uint32_t)count, (uint32_t)tracked}))
         return cl_fail_memory(error);
     profile->interval_count += count;
-    if (tracked) {
+    if (tracked || stop > start) { /* counters take time too */
         profile->start = CL_MIN(profile->start, start + offset);
         profile->stop = CL_MAX(profile->stop, stop + offset);
     }

@@ -87,6 +87,15 @@ test('a window is clipped, with its args, its flows and the value that a counter
     assert.deepEqual(eventsOf(exported(heated, 'late.json', '--start', '25us'), 'sf'), []);
 });
 
+test('counters alone make a run, which can be exported', () => {
+    const profile = importRun(saveTrace(counter([0, 1], [8, 2], [20, 3])));
+    assert.equal(JSON.parse(run(['report', profile, '--json']).stdout).duration_ns, 20000);
+    assert.deepEqual(samples(importRun(exported(profile, 'part.json', '--start', '10us'))), [
+        [10000, 2],
+        [20000, 3],
+    ]);
+});
+
 test('a trace that it did not write is left alone', () => {
     const { status, stderr } = run(['export', heated, '-o', saveTrace([])]);
     assert.equal(status, 1);

@@ -3,6 +3,7 @@
 #include "analysis/census.h"
 #include "analysis/names.h"
 #include "analysis/passes.h"
+#include "analysis/points.h"
 #include "schema/sql.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     CL_VEC(uint32_t) name_of; /* by slot; 0 for what is no activity */
     cl_map tasks;             /* names, by operation */
     cl_map seen;              /* calls */
+    CL_VEC(cl_edge) launches; /* of one node, whose callers are still to be found */
     json_t *calls;
     cl_error *error;
 } finding;
@@ -90,8 +92,38 @@ static cl_visit note_launch(void *context, const cl_edge *edge)
         return CL_CONTINUE;
     uint32_t from = name_at(pass, edge->from);
     uint32_t to = name_at(pass, edge->to);
-    return is_runtime(pass, from) && !is_runtime(pass, to) ? CL_CONTINUE
-                                                           : note_call(pass, from, to);
+    if (is_runtime(pass, from))
+        return is_runtime(pass, to) ? note_call(pass, from, to) : CL_CONTINUE;
+    if (!from || edge->at == CL_NO_TIME)
+        return note_call(pass, from, to);
+    return cl_vec_push(&pass->launches, *edge) ? cl_fail_memory(pass->error) : CL_CONTINUE;
+}
+
+/* A launch leaves a whole task or thread. Its caller is the function that was running there. */
+static uint32_t launcher_name(finding *pass, const cl_edge *launch)
+{
+    cl_graph *graph = pass->graph;
+    cl_vertex_slot from = cl_graph_slot(graph, launch->from);
+    int64_t time = launch->at + cl_profile_offset(graph->profile, launch->from);
+    cl_vertex_slot slot = cl_point_interval(graph, cl_point_at(graph, from, time));
+    for (; slot > from; slot = cl_vertex_at(graph, slot)->parent) {
+        uint32_t name = pass->name_of.items[slot];
+        if (name && !is_runtime(pass, name))
+            return name;
+    }
+    return pass->name_of.items[from];
+}
+
+/* Apart from note_launch, because the graph reads with the cursor that visits the edges. */
+static int note_launchers(finding *pass)
+{
+    for (size_t i = 0; i < pass->launches.count && cl_graph_rest(pass->graph); i++) {
+        const cl_edge *launch = &pass->launches.items[i];
+        if (note_call(pass, launcher_name(pass, launch), name_at(pass, launch->to)) != CL_CONTINUE)
+            return -1;
+    }
+    pass->launches.count = 0;
+    return 0;
 }
 
 static cl_visit note_parent(void *context, const cl_interval *interval)
@@ -121,6 +153,7 @@ static int find_all(finding *pass)
         int64_t first = cl_id(node->node, 1);
         int64_t last = cl_id(node->node, node->tracked_count);
         if (cl_edges_visit(reader, first, last, note_launch, pass, pass->error) ||
+            note_launchers(pass) ||
             cl_intervals_visit(reader, first, last, note_parent, pass, pass->error))
             return -1;
     }
@@ -173,6 +206,7 @@ static int find_calls(cl_pass_run *run, cl_error *error)
     cl_names_free(&pass.names);
     cl_vec_free(&pass.entries);
     cl_vec_free(&pass.name_of);
+    cl_vec_free(&pass.launches);
     cl_map_free(&pass.tasks);
     cl_map_free(&pass.seen);
     return status;
@@ -183,6 +217,6 @@ const cl_pass cl_calls_pass = {
     .summary = "which names call or launch which",
     .stage = "Finding calls",
     .documents = "calls",
-    .revision = 1,
+    .revision = 2,
     .run = find_calls,
 };

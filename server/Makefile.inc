@@ -45,6 +45,7 @@ libcritline_a_SOURCES += \
 	server/route_library.c \
 	server/route_machine.c \
 	server/route_memory.c \
+	server/route_models.c \
 	server/route_notes.c \
 	server/route_path.c \
 	server/route_profiles.c \

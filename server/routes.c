@@ -41,6 +41,8 @@ const cl_route cl_routes[] = {
     {"GET", PROFILE "/selection", "q limit", CL_COST_SLOW, .handle = cl_get_selection, NULL},
     {"GET", PROFILE "/statistics", "view kind format tracks " WINDOW " " PAGE, CL_COST_SLOW,
      cl_get_statistics, .is_stored = cl_statistics_are_stored},
+    {"GET", PROFILE "/models", "size run... at metric " PAGE, CL_COST_SLOW,
+     .handle = cl_get_models},
     {"GET", PROFILE "/sharing", "", CL_COST_NONE, .handle = cl_get_sharing},
     {"GET", PROFILE "/shares", PAGE, CL_COST_NONE, .handle = cl_get_shares, .owner_only = true},
     {"POST", PROFILE "/shares", "", CL_COST_NONE, .handle = cl_post_share},

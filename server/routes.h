@@ -62,6 +62,9 @@ cl_handler cl_get_openapi;
 cl_handler cl_post_query, cl_get_schema;
 cl_handler cl_get_statistics;
 cl_shortcut cl_statistics_are_stored;
+
+/* route_models.c */
+cl_handler cl_get_models;
 cl_handler cl_get_passes, cl_get_result, cl_get_work;
 cl_shortcut cl_result_is_stored;
 

@@ -154,6 +154,8 @@ static int read_line(parser *reading, char *line, size_t length, cl_error *error
         return cl_fail(error, "this is not text");
     while (length && isspace((unsigned char)line[length - 1]))
         line[--length] = '\0';
+    if (strchr(line, '\r'))
+        return cl_fail(error, "lines must end with LF or CRLF, not with CR alone");
     const char *at = skip_blank(line);
     if (!*at || *at == '#')
         return 0;

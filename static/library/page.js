@@ -1,6 +1,7 @@
 // The landing page of a library: its entries, newest first, kept up to date.
 
 import { listProfiles } from '../api/client.js';
+import { modelsLink } from '../ui/switcher.js';
 import { button, byId, element } from '../util/dom.js';
 import { formatCount } from '../util/format.js';
 import { entryRow } from './row.js';
@@ -99,7 +100,15 @@ export async function showLibrary(uploadLimit) {
     }
 
     search.addEventListener('input', () => showPages(1));
-    const header = element('header', {}, element('h2', {}, 'Library'), count, search, choose);
+    const header = element(
+        'header',
+        {},
+        element('h2', {}, 'Library'),
+        count,
+        modelsLink(),
+        search,
+        choose,
+    );
     const screen = byId('screen', HTMLElement);
     await refresh();
     screen.hidden = true;

@@ -5,7 +5,14 @@ import { byId, element } from '../util/dom.js';
 
 /** @import {ProfileEntry} from '../api/types.js' */
 
+const RUNS_FOR_A_MODEL = 5;
+
 let shown = '';
+
+export function modelsLink() {
+    const title = 'What will dominate at a larger size';
+    return element('a', { class: 'to-models', href: 'models.html', title }, 'Models');
+}
 
 /**
  * @param {ProfileEntry[]} entries
@@ -33,4 +40,6 @@ export function showProfiles(entries, current) {
         location.reload();
     });
     place.replaceChildren(menu);
+    const isLinked = document.querySelector('.to-models');
+    if (entries.length >= RUNS_FOR_A_MODEL && !isLinked) place.after(modelsLink());
 }

@@ -48,6 +48,7 @@ const QUERIES = {
     getNames: ['node=0'],
     getCriticalPath: ['', 'scope=full'],
     listSteps: ['', 'pixels=2'],
+    getModels: [[2, 3, 4, 5].map((size) => `run=${size}=${captures.profile}`).join('&')],
     getWhatIf: ['scale=color=0.5'],
     search: ['q=kind:task&bins=2'],
     searchSpans: ['q=kind:task&pixels=100'],

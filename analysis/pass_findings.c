@@ -42,7 +42,11 @@ static const char *advice_of(const cl_inquiry *inquiry, const cl_finding_rule *r
 {
     if (strcmp(inquiry->graph->profile->format, "chrome") == 0)
         return rule->gpu_advice && inquiry->has_activities ? rule->gpu_advice : rule->trace_advice;
-    return rule->openmp_advice && cl_is_openmp_run(inquiry) ? rule->openmp_advice : rule->advice;
+    bool is_otf2 = strcmp(inquiry->graph->profile->format, "otf2") == 0;
+    if (is_otf2 && rule->otf2_advice)
+        return rule->otf2_advice;
+    bool is_openmp = is_otf2 || cl_is_openmp_run(inquiry);
+    return rule->openmp_advice && is_openmp ? rule->openmp_advice : rule->advice;
 }
 
 static cl_visit offer_step(void *context, const cl_step *step)
@@ -248,6 +252,6 @@ const cl_pass cl_findings_pass = {
     .stage = "Looking for causes",
     .needs = "critical_path imbalance",
     .documents = "findings",
-    .revision = 5,
+    .revision = 6,
     .run = find_findings,
 };

@@ -78,6 +78,7 @@ typedef struct {
     void (*judge)(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict);
     const char *advice;
     const char *openmp_advice; /* NULL if that holds for an OpenMP program too */
+    const char *otf2_advice;   /* NULL if that for an OpenMP program holds */
     const char *trace_advice;  /* for a Chrome trace, which a rule without any leaves alone */
     const char *gpu_advice;    /* for one with work on a GPU */
 } cl_finding_rule;

@@ -280,7 +280,9 @@ const cl_finding_rule cl_finding_rules[] = {
      .advice = "Pass futures to the tasks that need them, and wait later or less often, so that "
                "the runtime can work ahead.",
      .openmp_advice =
-         "Wait later or less often: use `nowait` and `depend` in place of barriers and taskwaits."},
+         "Wait later or less often: use `nowait` and `depend` in place of barriers and taskwaits.",
+     .otf2_advice =
+         "Post receives early and wait for them late, and use fewer collectives and barriers."},
     {"device_wait", .is_symptom = true, .least_percent = 1, .survey = cl_survey_device_waits,
      .judge = judge_device_waits,
      .advice = "Give the host work to do meanwhile, with `nowait` and `depend`, and move less "
@@ -290,7 +292,9 @@ const cl_finding_rule cl_finding_rules[] = {
      .advice = "Cut the data by the work that each piece takes, or into more pieces than there "
                "are processors. `critline imbalance` lists the stragglers.",
      .openmp_advice = "Hand out the work in smaller pieces, the longest first, as with "
-                      "`schedule(dynamic)` or tasks. `critline imbalance` lists the stragglers."},
+                      "`schedule(dynamic)` or tasks. `critline imbalance` lists the stragglers.",
+     .otf2_advice = "Share the work more evenly among ranks and threads. `critline imbalance` "
+                    "lists the stragglers."},
     {"idle_processors", .is_symptom = true, .least_percent = 50, .survey = cl_survey_idleness,
      .judge = judge_idleness,
      .advice = "Shorten or split the path's longest steps, so that more work is ready at once, or "

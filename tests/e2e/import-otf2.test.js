@@ -266,3 +266,9 @@ test('the cache notices a change in a file of events', () => {
     fs.rmSync(file('eztrace_log/0.evt'));
     assert.equal(count(), '25');
 });
+
+test("an MPI run's findings give none of Legion's advice", () => {
+    const text = JSON.stringify(answer('report', importRun(recorded('late-rank'))).findings);
+    assert.match(text, /among ranks and threads/);
+    assert.doesNotMatch(text, /Legion|-l[gl]:|futures/);
+});

@@ -9,6 +9,8 @@ libcritline_a_SOURCES += \
 	analysis/describe.h \
 	analysis/details.c \
 	analysis/details.h \
+	analysis/diff.c \
+	analysis/diff.h \
 	analysis/distribution.c \
 	analysis/distribution.h \
 	analysis/filter.c \
@@ -43,6 +45,8 @@ libcritline_a_SOURCES += \
 	analysis/models/extrap_text.h \
 	analysis/models/fit.c \
 	analysis/models/fit.h \
+	analysis/name_key.c \
+	analysis/name_key.h \
 	analysis/names.c \
 	analysis/names.h \
 	analysis/order.c \

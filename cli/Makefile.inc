@@ -5,6 +5,7 @@ critline_SOURCES += \
 	cli/child.h \
 	cli/command.h \
 	cli/command_cache.c \
+	cli/command_diff.c \
 	cli/command_export.c \
 	cli/command_imbalance.c \
 	cli/command_import.c \

@@ -39,6 +39,7 @@ typedef struct {
     X(slack)           \
     X(imbalance)       \
     X(what_if)         \
+    X(diff)            \
     X(search)          \
     X(show)            \
     X(memory)          \

@@ -40,6 +40,7 @@ libcritline_a_SOURCES += \
 	server/response.c \
 	server/response.h \
 	server/route_causes.c \
+	server/route_diff.c \
 	server/route_files.c \
 	server/route_intervals.c \
 	server/route_library.c \

@@ -34,6 +34,7 @@ const cl_route cl_routes[] = {
      cl_get_path_steps, .is_stored = cl_path_steps_are_stored},
     {"GET", PROFILE "/intervals/{interval}/why", "", CL_COST_BULK, .handle = cl_get_why, NULL},
     {"GET", PROFILE "/what-if", "scale...", CL_COST_SLOW, .handle = cl_get_what_if, NULL},
+    {"GET", PROFILE "/diff", "to", CL_COST_SLOW, .handle = cl_get_diff, NULL},
     {"GET", PROFILE "/search", "q select sort bins tracks " WINDOW " " PAGE, CL_COST_SLOW,
      .handle = cl_get_search, NULL},
     {"GET", PROFILE "/search/spans", "q select pixels tracks " WINDOW, CL_COST_SLOW,

@@ -57,7 +57,7 @@ cl_handler cl_get_search, cl_get_search_spans, cl_get_selection;
 cl_handler cl_get_sharing, cl_get_shares, cl_post_share, cl_delete_share;
 cl_handler cl_get_views, cl_post_view, cl_delete_view;
 cl_handler cl_get_notes, cl_post_note, cl_patch_note, cl_delete_note;
-cl_handler cl_get_why, cl_get_what_if;
+cl_handler cl_get_why, cl_get_what_if, cl_get_diff;
 cl_handler cl_get_openapi;
 cl_handler cl_post_query, cl_get_schema;
 cl_handler cl_get_statistics;

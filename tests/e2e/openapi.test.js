@@ -50,6 +50,7 @@ const QUERIES = {
     listSteps: ['', 'pixels=2'],
     getModels: [[2, 3, 4, 5].map((size) => `run=${size}=${captures.profile}`).join('&')],
     getWhatIf: ['scale=color=0.5'],
+    getDiff: [`to=${server.profiles[1].id}`],
     search: ['q=kind:task&bins=2'],
     searchSpans: ['q=kind:task&pixels=100'],
     getSelection: ['q=top(2)', 'q=flops(%22%3E%22,1)'],

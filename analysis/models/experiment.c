@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/name_key.h"
 #include "base/sort.h"
 
 enum { DEFAULT_REACH = 4 };
@@ -47,38 +48,36 @@ static int note_size(cl_experiment *experiment, double size, cl_error *error)
     return cl_vec_push(&experiment->sizes, size) ? cl_fail_memory(error) : 0;
 }
 
+static int add_to_repeat(cl_experiment *experiment, const char *name, double size, double value,
+                         cl_error *error)
+{
+    cl_measurement item = {cl_intern_add_text(&experiment->names, name), size,
+                           experiment->repeat_count, value};
+    return !item.name || cl_vec_push(&experiment->measurements, item) ? cl_fail_memory(error) : 0;
+}
+
 int cl_experiment_add(cl_experiment *experiment, const char *name, double size, double value,
                       cl_error *error)
 {
-    uint32_t number = cl_intern_add_text(&experiment->names, name);
-    if (!number || cl_vec_push(&experiment->measurements, (cl_measurement){number, size, value}))
-        return cl_fail_memory(error);
-    return note_size(experiment, size, error);
+    experiment->repeat_count++;
+    return note_size(experiment, size, error) ? -1
+                                              : add_to_repeat(experiment, name, size, value, error);
 }
 
 static int compare_measurements(const void *first, const void *second)
 {
     const cl_measurement *a = first;
     const cl_measurement *b = second;
-    return a->name != b->name ? CL_COMPARE(a->name, b->name) : CL_COMPARE(a->size, b->size);
+    if (a->name != b->name)
+        return CL_COMPARE(a->name, b->name);
+    return a->size != b->size ? CL_COMPARE(a->size, b->size) : CL_COMPARE(a->repeat, b->repeat);
 }
 
-/* A name that several kinds share is one measurement of its run, not repeats. */
-static void join_kinds(cl_experiment *experiment, size_t first)
+static void sort_measurements(cl_experiment *experiment)
 {
-    cl_measurement *items = experiment->measurements.items;
-    size_t count = experiment->measurements.count;
-    if (first == count)
-        return;
-    qsort(items + first, count - first, sizeof *items, compare_measurements);
-    size_t last = first;
-    for (size_t i = first + 1; i < count; i++) {
-        if (items[i].name == items[last].name)
-            items[last].value += items[i].value;
-        else
-            items[++last] = items[i];
-    }
-    experiment->measurements.count = last + 1;
+    if (experiment->measurements.count)
+        qsort(experiment->measurements.items, experiment->measurements.count,
+              sizeof(cl_measurement), compare_measurements);
 }
 
 static int64_t metric_of(const cl_sums *sums, const char *metric)
@@ -99,7 +98,8 @@ int cl_experiment_add_run(cl_experiment *experiment, const cl_profile *profile, 
     double nodes = (double)CL_MAX(profile->node_count, 1);
     if (size == 0)
         size = nodes;
-    size_t first = experiment->measurements.count;
+    experiment->has_runs = true;
+    experiment->repeat_count++;
     cl_statistics statistics;
     bool failed = cl_statistics_get(profile, progress, &statistics, error) ||
                   note_size(experiment, size, error);
@@ -107,10 +107,9 @@ int cl_experiment_add_run(cl_experiment *experiment, const cl_profile *profile, 
         const cl_statistic *row = &statistics.rows.items[i];
         double value = (double)metric_of(&row->sums, experiment->metric) / nodes;
         if (cl_kind_is_activity(row->kind))
-            failed = cl_experiment_add(experiment, row->name, size, value, error);
+            failed = add_to_repeat(experiment, row->name, size, value, error);
     }
     cl_statistics_free(&statistics);
-    join_kinds(experiment, first);
     return failed ? -1 : 0;
 }
 
@@ -130,21 +129,51 @@ static size_t gather(const cl_experiment *experiment, size_t at, points *out)
     size_t end = experiment->measurements.count;
     uint32_t name = items[at].name;
     for (out->count = 0; at < end && items[at].name == name; out->count++) {
-        size_t first = at;
+        double size = items[at].size;
         double sum = 0;
+        double repeats = 0;
         double least = INFINITY;
         double most = -INFINITY;
-        for (; at < end && !compare_measurements(&items[first], &items[at]); at++) {
-            sum += items[at].value;
-            least = fmin(least, items[at].value);
-            most = fmax(most, items[at].value);
+        while (at < end && items[at].name == name && items[at].size == size) {
+            const cl_measurement *first = &items[at];
+            double value = 0;
+            while (at < end && !compare_measurements(first, &items[at]))
+                value += items[at++].value;
+            sum += value;
+            repeats++;
+            least = fmin(least, value);
+            most = fmax(most, value);
         }
-        out->sizes[out->count] = items[first].size;
-        out->means[out->count] = sum / (double)(at - first);
+        out->sizes[out->count] = size;
+        out->means[out->count] = sum / repeats;
         out->least[out->count] = least;
         out->most[out->count] = most;
     }
     return at;
+}
+
+/* A name that is too rare for a model may hold an id or an address, so it takes its key's place. */
+static int match_rare_names(cl_experiment *experiment, cl_error *error)
+{
+    sort_measurements(experiment);
+    cl_measurement *items = experiment->measurements.items;
+    cl_buffer key = {0};
+    uint32_t number = 1;
+    for (size_t next = 0; number && next < experiment->measurements.count;) {
+        size_t first = next;
+        points measured;
+        next = gather(experiment, first, &measured);
+        if (measured.count >= CL_MIN_MODEL_SIZES)
+            continue;
+        key.size = 0;
+        cl_name_key(&key, cl_intern_get(&experiment->names, items[first].name));
+        const char *text = cl_buffer_text(&key);
+        number = text ? cl_intern_add_text(&experiment->names, text) : 0;
+        for (size_t i = first; i < next; i++)
+            items[i].name = number;
+    }
+    cl_buffer_free(&key);
+    return number ? 0 : cl_fail_memory(error);
 }
 
 typedef struct {
@@ -154,7 +183,10 @@ typedef struct {
     double predicted;
 } prediction;
 
-typedef CL_VEC(prediction) predictions;
+typedef struct {
+    CL_VEC(prediction) ranked;
+    json_int_t left_out;
+} predictions;
 
 static int compare_predictions(const void *first, const void *second)
 {
@@ -166,25 +198,27 @@ static int compare_predictions(const void *first, const void *second)
 
 static int predict(cl_experiment *experiment, double at, predictions *out, cl_error *error)
 {
-    size_t count = experiment->measurements.count;
-    if (count)
-        qsort(experiment->measurements.items, count, sizeof(cl_measurement), compare_measurements);
-    for (size_t next = 0; next < count;) {
+    if (experiment->has_runs && match_rare_names(experiment, error))
+        return -1;
+    sort_measurements(experiment);
+    for (size_t next = 0; next < experiment->measurements.count;) {
         uint32_t name = experiment->measurements.items[next].name;
         prediction row = {.name = cl_intern_get(&experiment->names, name), .first = next};
         points measured;
         next = gather(experiment, next, &measured);
-        if (measured.count < CL_MIN_MODEL_SIZES)
+        if (measured.count < CL_MIN_MODEL_SIZES) {
+            out->left_out++;
             continue;
+        }
         row.model = cl_model_fit(measured.sizes, measured.means, measured.count);
         row.predicted = fmax(cl_model_value(&row.model, at), 0);
-        if (cl_vec_push(out, row))
+        if (cl_vec_push(&out->ranked, row))
             return cl_fail_memory(error);
     }
-    if (!out->count)
+    if (!out->ranked.count)
         return cl_fail(error, "the runs have nothing in common: no name occurs at %d sizes",
                        CL_MIN_MODEL_SIZES);
-    qsort(out->items, out->count, sizeof *out->items, compare_predictions);
+    qsort(out->ranked.items, out->ranked.count, sizeof *out->ranked.items, compare_predictions);
     return 0;
 }
 
@@ -217,14 +251,13 @@ static json_t *describe(const cl_experiment *experiment, const prediction *row, 
 static json_t *describe_all(const cl_experiment *experiment, const predictions *rows, double at)
 {
     double total = 0;
-    for (size_t i = 0; i < rows->count; i++)
-        total += rows->items[i].predicted;
+    for (size_t i = 0; i < rows->ranked.count; i++)
+        total += rows->ranked.items[i].predicted;
     json_t *models = json_array();
-    for (size_t i = 0; i < rows->count; i++)
-        models = append(models, describe(experiment, &rows->items[i], total));
-    json_int_t left_out = (json_int_t)(cl_intern_count(&experiment->names) - rows->count);
+    for (size_t i = 0; i < rows->ranked.count; i++)
+        models = append(models, describe(experiment, &rows->ranked.items[i], total));
     return json_pack("{so sb sf sI so}", "metric", cl_json_text(experiment->metric), "is_time",
-                     experiment->is_time, "at", at, "left_out", left_out, "models", models);
+                     experiment->is_time, "at", at, "left_out", rows->left_out, "models", models);
 }
 
 json_t *cl_experiment_answer(cl_experiment *experiment, double at, cl_error *error)
@@ -246,6 +279,6 @@ json_t *cl_experiment_answer(cl_experiment *experiment, double at, cl_error *err
         if (!answer)
             cl_error_set_memory(error);
     }
-    cl_vec_free(&rows);
+    cl_vec_free(&rows.ranked);
     return answer;
 }

@@ -10,6 +10,7 @@
 typedef struct {
     uint32_t name; /* in `names` */
     double size;
+    size_t repeat; /* the values of one name in one repeat add up */
     double value;
 } cl_measurement;
 
@@ -18,6 +19,8 @@ typedef struct {
     bool is_time;       /* the values are nanoseconds */
     CL_VEC(double) sizes; /* distinct */
     cl_intern names;
+    size_t repeat_count;
+    bool has_runs;
     CL_VEC(cl_measurement) measurements;
 } cl_experiment;
 
@@ -30,6 +33,7 @@ bool cl_model_size_is_valid(double size);
 /* Fails unless runs have this metric. Accepts NULL. */
 int cl_run_metric_check(const char *metric, cl_error *error);
 
+/* Adds a repeat of one value. */
 int cl_experiment_add(cl_experiment *experiment, const char *name, double size, double value,
                       cl_error *error);
 

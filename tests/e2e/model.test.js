@@ -110,6 +110,22 @@ test('strong scaling falls with the number of nodes', () => {
     near(model.predicted, 1e6 + 60e6 / 20);
 });
 
+test('names are matched without their ids, unless they are the same in every run', () => {
+    const runs = SIZES.map((size) => {
+        const log = new LegionLog({ node: 0, nodes: 1 });
+        const ids = [`step #${size}`, `step #${100 + size}`];
+        for (const name of [...ids, 'loop a.c:1', 'loop a.c:2', `only${size}`])
+            log.task(name, log.processor(), { start: 1000, stop: 1000 + 1e6 * size });
+        const folder = tempFolder();
+        log.write(folder);
+        return `${size}=${folder}`;
+    });
+    const found = answer('model', ...runs);
+    assert.deepEqual(growths(found), { 'step #*': 'p', 'loop a.c:1': 'p', 'loop a.c:2': 'p' });
+    near(found.models[0].predicted, 2 * 64e6);
+    assert.equal(found.left_out, 5);
+});
+
 test('too few runs, and runs with nothing in common, are explained', () => {
     fails(['model', sample('chain')], /SIZE=RUN[^]*too few runs: .* 5 different sizes.* have 1/);
     fails(['model', ...SIZES.map((p) => `${p}=${logs(1, `only${p}`, 9)}`)], /nothing in common/);

@@ -5,7 +5,7 @@ import { spanOf } from '../util/format.js';
 
 /** @import {Row} from '../timeline/rows.js' */
 /** @import {Span} from '../util/format.js' */
-/** @import {Viewer} from './viewer.js' */
+/** @import {Stage} from './viewer.js' */
 
 // Room kept around a revealed interval; more below, where its stack goes.
 const ROOM_ABOVE = 4;
@@ -17,7 +17,7 @@ export class Navigation {
     #viewer;
     #stepped = Promise.resolve();
 
-    /** @param {Viewer} viewer */
+    /** @param {Stage} viewer */
     constructor(viewer) {
         this.#viewer = viewer;
     }

@@ -1,7 +1,6 @@
 // Puts the parts of the page together for one ready profile.
 
 import { ProfileData } from '../data/profile-data.js';
-import { nodeOf } from '../data/tracks.js';
 import { FEATURES } from '../features/index.js';
 import { separateHues } from '../paint/palette.js';
 import { Panel } from '../panel/panel.js';
@@ -12,7 +11,6 @@ import { Selection } from '../state/selection.js';
 import { Store } from '../state/store.js';
 import { Gestures } from '../timeline/gestures.js';
 import { Labels } from '../timeline/labels.js';
-import { FEW_NODES } from '../timeline/layout.js';
 import { Minimap } from '../timeline/minimap.js';
 import { pointerLayer } from '../timeline/overlays.js';
 import { Timeline } from '../timeline/timeline.js';
@@ -23,9 +21,16 @@ import { tooltipLayer } from '../ui/tooltip.js';
 import { messageOf } from '../util/dom.js';
 import { Commands } from './commands.js';
 import { Navigation } from './navigation.js';
+import { loadNodes } from './nodes.js';
 
 /** @import {Profile} from '../api/types.js' */
 /** @import {State} from '../state/store.js' */
+
+/**
+ * The parts that one timeline needs. A comparison has two, with no history of their own.
+ * @typedef {Pick<Viewer, 'store' | 'camera' | 'data' | 'selection' | 'path' | 'timeline' | 'navigation'>
+ *     & {history?: ViewHistory}} Stage
+ */
 
 export class Viewer {
     /**
@@ -62,7 +67,7 @@ export class Viewer {
         for (const mount of FEATURES) mount(this);
         this.#addTopLayers();
         watchTheme(() => this.timeline.retheme());
-        this.store.subscribe(['opened', 'pinned'], () => this.#loadNodes());
+        this.store.subscribe(['opened', 'pinned'], () => loadNodes(this));
         this.#restore();
     }
 
@@ -76,19 +81,8 @@ export class Viewer {
         );
     }
 
-    /** Loads the nodes whose tracks decide where the rows are. The rest wait until they are seen. */
-    #loadNodes() {
-        const { profile, tracks } = this.data;
-        const { opened, pinned } = this.store.state;
-        const nodes =
-            profile.nodes.length <= FEW_NODES
-                ? profile.nodes.map(({ node }) => node)
-                : [...opened.map(Number), ...pinned].map(nodeOf);
-        return Promise.all(nodes.map((node) => tracks.load(node)));
-    }
-
     async #restore() {
-        await Promise.all([this.#loadNodes(), this.selection.loaded]);
+        await Promise.all([loadNodes(this), this.selection.loaded]);
         this.navigation.showLinkedSelection();
     }
 }

@@ -3,6 +3,7 @@
 
 import { mountCauses } from './causes.js';
 import { mountChannels } from './channels.js';
+import { mountCompare } from './compare.js';
 import { mountHighlight } from './highlight.js';
 import { mountKept } from './kept.js';
 import { mountMemory } from './memory.js';
@@ -42,4 +43,5 @@ export const FEATURES = [
     mountSharing,
     mountWarnings,
     mountKept,
+    mountCompare,
 ];

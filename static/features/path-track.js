@@ -8,17 +8,17 @@ import { addChip } from '../ui/toolbar.js';
 import { messageOf } from '../util/dom.js';
 import { formatShare, spanOf } from '../util/format.js';
 
-/** @import {Viewer} from '../app/viewer.js' */
+/** @import {Stage, Viewer} from '../app/viewer.js' */
 /** @import {Row} from '../timeline/rows.js' */
 
 const KEY = 'path';
 const OUTLINE_WEIGHT = 2;
 
 /**
- * @param {Viewer} viewer
+ * @param {Stage} stage
  * @returns {Row}
  */
-function pathRow({ store, path, panel }) {
+export function pathRow({ store, path }) {
     const { pathOnly, fullPath } = store.state;
     const summary = path.summary.value;
     return {
@@ -29,7 +29,6 @@ function pathRow({ store, path, panel }) {
         height: PATH_LANE.height + 2 * PATH_LANE.top,
         open: null,
         painter: pathPainter(path),
-        activate: () => panel.toggle(KEY),
         switches: [
             {
                 text: 'Runtime',
@@ -75,7 +74,9 @@ async function stepAlong({ path, selection, camera, navigation }, direction) {
 /** @param {Viewer} viewer */
 export function mountPathTrack(viewer) {
     const { store, timeline, path, commands, navigation } = viewer;
-    timeline.pinnedRows.push(() => [pathRow(viewer)]);
+    timeline.pinnedRows.push(() => [
+        { ...pathRow(viewer), activate: () => viewer.panel.toggle(KEY) },
+    ]);
     store.subscribe(['pathOnly'], () => timeline.relayout());
     path.summary.subscribe(() => timeline.relayout());
     path.slack.subscribe(() => timeline.redraw());

@@ -5,14 +5,16 @@ import { markSpan, outline } from '../timeline/overlays.js';
 import { withinPane } from '../timeline/scene.js';
 import { spanOf } from '../util/format.js';
 
-/** @import {Viewer} from '../app/viewer.js' */
+/** @import {Stage, Viewer} from '../app/viewer.js' */
 
 const OUTLINE_WEIGHT = 2;
 
-/** @param {Viewer} viewer */
-export function mountSelection(viewer) {
-    const { selection, timeline, minimap, panel, commands, navigation } = viewer;
-    timeline.layers.push((frame, scene) => {
+/**
+ * @param {Stage} stage
+ * @returns {import('../timeline/timeline.js').Layer}
+ */
+export function selectionLayer({ selection }) {
+    return (frame, scene) => {
         const interval = selection.current?.interval;
         if (!interval) return;
         const span = spanOf(interval);
@@ -21,7 +23,13 @@ export function mountSelection(viewer) {
             const place = { y, height: height - 1 };
             withinPane(frame, pane, () => outline(frame, span, place, OUTLINE_WEIGHT));
         }
-    });
+    };
+}
+
+/** @param {Viewer} viewer */
+export function mountSelection(viewer) {
+    const { selection, timeline, minimap, panel, commands, navigation } = viewer;
+    timeline.layers.push(selectionLayer(viewer));
     minimap.marks.push((palette) => ({
         colour: palette.text,
         spans: selection.current ? [spanOf(selection.current.interval)] : [],

@@ -100,6 +100,11 @@ export async function showLibrary(uploadLimit) {
     }
 
     search.addEventListener('input', () => showPages(1));
+    const compare = button(
+        { class: 'plain' },
+        () => location.assign('compare.html'),
+        'Compare runs',
+    );
     const header = element(
         'header',
         {},
@@ -107,6 +112,7 @@ export async function showLibrary(uploadLimit) {
         count,
         modelsLink(),
         search,
+        compare,
         choose,
     );
     const screen = byId('screen', HTMLElement);

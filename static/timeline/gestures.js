@@ -4,7 +4,7 @@ import { AXIS_HEIGHT } from '../paint/axis.js';
 import { followPointer } from '../util/dom.js';
 import { clamp } from '../util/math.js';
 
-/** @import {Viewer} from '../app/viewer.js' */
+/** @import {Stage} from '../app/viewer.js' */
 /** @import {Point} from './timeline.js' */
 
 /** @typedef {(from: Point, before: Point, now: Point) => void} Drag */
@@ -25,7 +25,7 @@ export class Gestures {
     /** @type {Map<number, Point>} The pointers that are down. */
     #pressed = new Map();
 
-    /** @param {Viewer} viewer */
+    /** @param {Stage} viewer */
     constructor(viewer) {
         const { canvas } = viewer.timeline;
         this.#viewer = viewer;

@@ -6,7 +6,7 @@ import { clamp } from '../util/math.js';
 import { rowsIn } from './scene.js';
 import { isStacked } from './rows.js';
 
-/** @import {Viewer} from '../app/viewer.js' */
+/** @import {Stage} from '../app/viewer.js' */
 /** @import {IconName} from '../util/icons.js' */
 /** @import {PlacedRow} from './layout.js' */
 /** @import {Pane, Scene} from './scene.js' */
@@ -49,7 +49,7 @@ export class Labels {
     /** @type {unknown} */
     #syncedList = null;
 
-    /** @param {Viewer} viewer */
+    /** @param {Stage} viewer */
     constructor(viewer) {
         this.#viewer = viewer;
         this.#root.append(...this.#panes);

@@ -4,7 +4,7 @@ import { AXIS_HEIGHT, drawAxisTag } from '../paint/axis.js';
 import { formatDuration, formatTime } from '../util/format.js';
 import { withinPane } from './scene.js';
 
-/** @import {Viewer} from '../app/viewer.js' */
+/** @import {Stage} from '../app/viewer.js' */
 /** @import {Frame} from '../paint/frame.js' */
 /** @import {Span} from '../util/format.js' */
 /** @import {Layer} from './timeline.js' */
@@ -49,7 +49,7 @@ export function markSpan(frame, { start, stop }, colour, wash) {
 }
 
 /**
- * @param {Viewer} viewer
+ * @param {Stage} viewer
  * @returns {Layer}
  */
 export function pointerLayer({ timeline }) {

@@ -9,7 +9,7 @@ import { Glide } from './glide.js';
 import { Layout } from './layout.js';
 import { Scene } from './scene.js';
 
-/** @import {Viewer} from '../app/viewer.js' */
+/** @import {Stage} from '../app/viewer.js' */
 /** @import {Emphasis, Hit} from '../paint/frame.js' */
 /** @import {Row} from './rows.js' */
 /** @import {Pane} from './scene.js' */
@@ -46,7 +46,7 @@ export class Timeline {
     #requested = false;
     #chores = 0;
 
-    /** @param {Viewer} viewer */
+    /** @param {Stage} viewer */
     constructor(viewer) {
         const { store, selection, camera } = viewer;
         this.#viewer = viewer;
@@ -56,7 +56,7 @@ export class Timeline {
         );
         store.subscribe(null, () => this.redraw());
         selection.subscribe(() => this.relayout());
-        viewer.history.subscribe(() => this.redraw());
+        viewer.history?.subscribe(() => this.redraw());
         this.#scroller.addEventListener('scroll', () => {
             if (Math.abs(this.#scroller.scrollTop - this.#scrollTop) < 1) return;
             this.#scrollTop = this.#scroller.scrollTop;
@@ -175,7 +175,7 @@ export class Timeline {
         this.#syncScrollbar(scene);
         this.#empty.hidden = scene.tree.list.rows.length > 0;
         if (this.glide.moving) this.redraw();
-        const waiting = [data, selection, history, path].some(({ busy }) => busy);
+        const waiting = [data, selection, history, path].some((part) => part?.busy);
         this.#scroller.ariaBusy = String(this.#requested || this.#chores > 0 || waiting);
     }
 

@@ -2,7 +2,7 @@
 
 import { byId, element, swatch } from '../util/dom.js';
 
-/** @import {Viewer} from '../app/viewer.js' */
+/** @import {Stage} from '../app/viewer.js' */
 /** @import {Hit} from '../paint/frame.js' */
 /** @import {Layer} from '../timeline/timeline.js' */
 
@@ -34,7 +34,7 @@ function beside(pointer, size, limit) {
 }
 
 /**
- * @param {Viewer} viewer
+ * @param {Stage} viewer
  * @returns {Layer}
  */
 export function tooltipLayer({ timeline }) {

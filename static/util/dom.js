@@ -29,14 +29,32 @@ export function button(attributes, action, ...children) {
     return node;
 }
 
+/** @type {Document | ShadowRoot} */
+let scope = document;
+
 /**
- * An element of index.html.
+ * Makes byId() look in a shadow tree while `build` runs.
+ * @template T
+ * @param {ShadowRoot} root
+ * @param {() => T} build
+ */
+export function buildWithin(root, build) {
+    scope = root;
+    try {
+        return build();
+    } finally {
+        scope = document;
+    }
+}
+
+/**
+ * An element of the page.
  * @template {HTMLElement} T
  * @param {string} id
  * @param {new () => T} type
  */
 export function byId(id, type) {
-    const node = document.getElementById(id);
+    const node = scope.getElementById(id);
     if (!(node instanceof type)) throw new Error(`The page lacks #${id}.`);
     return node;
 }

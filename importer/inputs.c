@@ -119,9 +119,10 @@ static int add_file(search *looking, char *path, bool named, cl_error *error)
     if ((found > 0 && cl_vec_push(&inputs->logs, log)) ||
         (log.supplements && cl_vec_push(&inputs->supplements, log)))
         return cl_fail_memory(error);
-    if (found > 0 || (log.supplements && !log.format))
+    bool is_damaged_log = log.format && !log.format->sniffs_loosely;
+    if (found > 0 || (log.supplements && !is_damaged_log))
         return 0;
-    if (named || (log.format && !log.format->sniffs_loosely) || is_named_like_a_log(path))
+    if (named || is_damaged_log || is_named_like_a_log(path))
         note_problem(looking, &problem);
     else
         free(inputs->paths.items[--inputs->paths.count]);

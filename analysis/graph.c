@@ -88,7 +88,8 @@ cl_vertex_slot cl_graph_slot(const cl_graph *graph, int64_t id)
     return graph->node_starts.items[node - graph->profile->nodes] + index;
 }
 
-size_t cl_graph_node_position(const cl_graph *graph, cl_vertex_slot slot)
+/* The position among the profile's nodes of the one that holds a slot. */
+static size_t node_position(const cl_graph *graph, cl_vertex_slot slot)
 {
     size_t low = 0;
     for (size_t high = graph->node_starts.count; high - low > 1;) {
@@ -202,7 +203,7 @@ static cl_visit add_edge(void *context, const cl_edge *edge)
 
 static int read_block(cl_graph *graph, cl_vertex_slot first, cl_vertex *vertices)
 {
-    size_t position = cl_graph_node_position(graph, first);
+    size_t position = node_position(graph, first);
     loading load = {graph, &graph->profile->nodes[position], graph->node_starts.items[position],
                     first, vertices};
     int64_t first_id = cl_id(load.node->node, first - load.node_start);

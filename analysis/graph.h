@@ -74,9 +74,6 @@ bool cl_graph_allocated(cl_graph *graph, int status);
 /* 0 if the profile has no such interval. */
 cl_vertex_slot cl_graph_slot(const cl_graph *graph, int64_t id);
 
-/* The position among the profile's nodes of the one that holds a slot. */
-size_t cl_graph_node_position(const cl_graph *graph, cl_vertex_slot slot);
-
 const cl_graph_block *cl_graph_load(cl_graph *graph, cl_vertex_slot slot);
 
 static inline const cl_graph_block *cl_graph_block_of(cl_graph *graph, cl_vertex_slot slot)

@@ -123,11 +123,7 @@ static int print_report(const cl_question *question, cl_error *error)
 static int run(const cl_arguments *arguments, cl_error *error)
 {
     static const cl_answering how = {.find = explain, .print_report = print_report};
-    if (arguments->operands.count < 2)
-        return cl_fail_usage(error, "name an interval after the input, by its id or its name");
-    cl_arguments inputs = *arguments;
-    const char *target = inputs.operands.items[--inputs.operands.count];
-    return cl_question_ask(&inputs, &how, (void *)target, error);
+    return cl_target_ask(arguments, &how, error);
 }
 
 static const cl_option *const options[] = {&cl_top_option, CL_QUESTION_OPTIONS, NULL};

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/what_if.h"
+#include "cli/command.h"
 #include "cli/terminal.h"
 #include "schema/rows.h"
 #include "server/request.h"
@@ -62,4 +63,13 @@ int cl_target_find(const cl_question *question, const char *text, cl_progress *p
         cl_tell("%" PRId64 " intervals are named \"%s\"; taking %" PRId64 ", which ends last",
                 count, text, *id);
     return count < 0 ? -1 : 0;
+}
+
+int cl_target_ask(const cl_arguments *arguments, const cl_answering *how, cl_error *error)
+{
+    if (arguments->operands.count < 2)
+        return cl_fail_usage(error, "name an interval after the input, by its id or its name");
+    cl_arguments inputs = *arguments;
+    const char *target = inputs.operands.items[--inputs.operands.count];
+    return cl_question_ask(&inputs, how, (void *)target, error);
 }

@@ -9,4 +9,8 @@
 int cl_target_find(const cl_question *question, const char *text, cl_progress *progress,
                    int64_t *id, cl_error *error);
 
+/* As cl_question_ask, where the last operand names an interval. That text is the question's
+ * context. Returns an exit status, or -1. */
+int cl_target_ask(const cl_arguments *arguments, const cl_answering *how, cl_error *error);
+
 #endif

@@ -185,3 +185,17 @@ int cl_request_check_query(cl_request *request, const char *known)
                                 &check);
     return check.result;
 }
+
+int cl_request_open_entry(cl_request *request, cl_entry *entry)
+{
+    cl_entry_state state = entry->state;
+    if (state == CL_ENTRY_FAILED)
+        return cl_refuse(request, CL_NOT_READY, "%s", entry->failure.message);
+    if (state == CL_ENTRY_IMPORTING)
+        return cl_refuse(request, CL_NOT_READY, "%s is still being imported", entry->name);
+    if (cl_entry_open(request->catalog, entry, &request->error)) {
+        request->refusal = CL_NOT_READY;
+        return -1;
+    }
+    return 0;
+}

@@ -91,6 +91,9 @@ typedef struct {
 #define cl_refuse(request, why, ...) \
     ((request)->refusal = (why), cl_fail(&(request)->error, __VA_ARGS__))
 
+/* Opens an entry's profile, and refuses one that is not ready. */
+int cl_request_open_entry(cl_request *request, cl_entry *entry);
+
 /* NULL if there is no such header. */
 const char *cl_request_header(const cl_request *request, const char *name);
 

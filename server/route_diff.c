@@ -7,15 +7,8 @@
 /* It has a reader of the first profile, which may be this one, and may not borrow a second. */
 static int read_other(cl_request *request, cl_entry *entry, cl_diff_run *run)
 {
-    cl_entry_state state = entry->state;
-    if (state == CL_ENTRY_FAILED)
-        return cl_refuse(request, CL_NOT_READY, "%s", entry->failure.message);
-    if (state == CL_ENTRY_IMPORTING)
-        return cl_refuse(request, CL_NOT_READY, "%s is still being imported", entry->name);
-    if (cl_entry_open(request->catalog, entry, &request->error)) {
-        request->refusal = CL_NOT_READY;
+    if (cl_request_open_entry(request, entry))
         return -1;
-    }
     cl_reader *reader = NULL;
     bool failed = cl_reader_open(entry->profile, &reader, &request->error) ||
                   cl_diff_run_read(entry->profile, reader, request->progress, run, &request->error);

@@ -106,15 +106,8 @@ static int find_profile(cl_request *request)
     if (!entry)
         return cl_refuse(request, CL_NOT_FOUND, "there is no profile '%s'", id);
     request->entry = entry;
-    cl_entry_state state = entry->state;
-    if (state == CL_ENTRY_FAILED)
-        return cl_refuse(request, CL_NOT_READY, "%s", entry->failure.message);
-    if (state == CL_ENTRY_IMPORTING)
-        return cl_refuse(request, CL_NOT_READY, "%s is still being imported", entry->name);
-    if (cl_entry_open(request->catalog, entry, &request->error)) {
-        request->refusal = CL_NOT_READY;
+    if (cl_request_open_entry(request, entry))
         return -1;
-    }
     request->profile = entry->profile;
     return 0;
 }

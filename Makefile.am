@@ -38,7 +38,7 @@ critline.service: build-aux/critline.service.in Makefile
 critline-static: $(critline_OBJECTS) libcritline.a
 	$(AM_V_CCLD)$(COMPILE) -UHAVE_ISAL -UHAVE_LIBDW $(LDFLAGS) -static -s -o $@ \
 		$(srcdir)/importer/recording/symbols.c \
-		$(srcdir)/base/inflate.c $(srcdir)/server/gzip.c $(critline_OBJECTS) \
+		$(srcdir)/base/inflate.c $(srcdir)/server/http/gzip.c $(critline_OBJECTS) \
 		libcritline.a $$($(SHELL) $(srcdir)/build-aux/static-libs.sh $(REQUIRED_PACKAGES)) \
 		$(OTF2_LIBS) -lm
 

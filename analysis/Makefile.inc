@@ -1,99 +1,99 @@
 libcritline_a_SOURCES += \
-	analysis/activity.c \
-	analysis/activity.h \
-	analysis/census.c \
-	analysis/census.h \
-	analysis/clock.c \
-	analysis/clock.h \
-	analysis/describe.c \
-	analysis/describe.h \
-	analysis/details.c \
-	analysis/details.h \
-	analysis/diff.c \
-	analysis/diff.h \
-	analysis/distribution.c \
-	analysis/distribution.h \
-	analysis/filter.c \
-	analysis/filter.h \
-	analysis/filter_parse.c \
-	analysis/filter_terms.h \
+	analysis/compare/diff.c \
+	analysis/compare/diff.h \
+	analysis/compare/name_key.c \
+	analysis/compare/name_key.h \
 	analysis/findings/account.c \
 	analysis/findings/allocations.c \
 	analysis/findings/devices.c \
 	analysis/findings/findings.h \
 	analysis/findings/idle.c \
 	analysis/findings/imbalance.c \
+	analysis/findings/pass.c \
 	analysis/findings/rules.c \
 	analysis/findings/waits.c \
-	analysis/gates.c \
-	analysis/gates.h \
-	analysis/graph.c \
-	analysis/graph.h \
+	analysis/graph/describe.c \
+	analysis/graph/describe.h \
+	analysis/graph/gates.c \
+	analysis/graph/gates.h \
+	analysis/graph/graph.c \
+	analysis/graph/graph.h \
+	analysis/graph/names.c \
+	analysis/graph/names.h \
+	analysis/graph/order.c \
+	analysis/graph/order.h \
+	analysis/graph/origins.c \
+	analysis/graph/origins.h \
+	analysis/graph/points.c \
+	analysis/graph/points.h \
 	analysis/imbalance/launches.c \
 	analysis/imbalance/loads.c \
 	analysis/imbalance/loads.h \
+	analysis/imbalance/pass.c \
 	analysis/imbalance/shares.c \
 	analysis/imbalance/spread.c \
 	analysis/imbalance/spread.h \
-	analysis/machine.c \
-	analysis/machine.h \
-	analysis/memory.c \
-	analysis/memory.h \
+	analysis/intervals/details.c \
+	analysis/intervals/details.h \
+	analysis/intervals/relatives.c \
+	analysis/intervals/relatives.h \
+	analysis/machine/clock.c \
+	analysis/machine/clock.h \
+	analysis/machine/machine.c \
+	analysis/machine/machine.h \
+	analysis/memory/memory.c \
+	analysis/memory/memory.h \
+	analysis/memory/traffic.c \
+	analysis/memory/traffic.h \
 	analysis/models/experiment.c \
 	analysis/models/experiment.h \
 	analysis/models/extrap_text.c \
 	analysis/models/extrap_text.h \
 	analysis/models/fit.c \
 	analysis/models/fit.h \
-	analysis/name_key.c \
-	analysis/name_key.h \
-	analysis/names.c \
-	analysis/names.h \
-	analysis/order.c \
-	analysis/order.h \
-	analysis/origins.c \
-	analysis/origins.h \
-	analysis/page.h \
-	analysis/pass_calls.c \
-	analysis/pass_findings.c \
-	analysis/pass_imbalance.c \
-	analysis/pass_path.c \
-	analysis/pass_slack.c \
-	analysis/pass_statistics.c \
-	analysis/passes.c \
-	analysis/passes.h \
-	analysis/path.c \
-	analysis/path.h \
-	analysis/points.c \
-	analysis/points.h \
-	analysis/query.c \
-	analysis/query.h \
-	analysis/query_guard.c \
-	analysis/query_guard.h \
-	analysis/query_tables.c \
-	analysis/query_tables.h \
-	analysis/relatives.c \
-	analysis/relatives.h \
-	analysis/results.c \
-	analysis/results.h \
-	analysis/scan.c \
-	analysis/scan.h \
-	analysis/search.c \
-	analysis/search.h \
-	analysis/search_spans.c \
-	analysis/sidecar.c \
-	analysis/sidecar.h \
-	analysis/statistics.c \
-	analysis/statistics.h \
-	analysis/totals.c \
-	analysis/totals.h \
-	analysis/traffic.c \
-	analysis/traffic.h \
-	analysis/tree.c \
-	analysis/tree.h \
-	analysis/walk.c \
-	analysis/walk.h \
-	analysis/what_if.c \
-	analysis/what_if.h \
-	analysis/why.c \
-	analysis/why.h
+	analysis/passes/passes.c \
+	analysis/passes/passes.h \
+	analysis/passes/results.c \
+	analysis/passes/results.h \
+	analysis/passes/sidecar.c \
+	analysis/passes/sidecar.h \
+	analysis/path/activity.c \
+	analysis/path/activity.h \
+	analysis/path/pass.c \
+	analysis/path/path.c \
+	analysis/path/path.h \
+	analysis/path/slack.c \
+	analysis/path/totals.c \
+	analysis/path/totals.h \
+	analysis/path/walk.c \
+	analysis/path/walk.h \
+	analysis/path/what_if.c \
+	analysis/path/what_if.h \
+	analysis/path/why.c \
+	analysis/path/why.h \
+	analysis/scope/page.h \
+	analysis/scope/scan.c \
+	analysis/scope/scan.h \
+	analysis/search/filter.c \
+	analysis/search/filter.h \
+	analysis/search/filter_parse.c \
+	analysis/search/filter_terms.h \
+	analysis/search/search.c \
+	analysis/search/search.h \
+	analysis/search/spans.c \
+	analysis/sql/guard.c \
+	analysis/sql/guard.h \
+	analysis/sql/query.c \
+	analysis/sql/query.h \
+	analysis/sql/tables.c \
+	analysis/sql/tables.h \
+	analysis/statistics/calls.c \
+	analysis/statistics/census.c \
+	analysis/statistics/census.h \
+	analysis/statistics/distribution.c \
+	analysis/statistics/distribution.h \
+	analysis/statistics/pass.c \
+	analysis/statistics/statistics.c \
+	analysis/statistics/statistics.h \
+	analysis/statistics/tree.c \
+	analysis/statistics/tree.h

@@ -1,25 +1,16 @@
 critline_SOURCES += \
-	cli/cache.c \
-	cli/cache.h \
-	cli/child.c \
-	cli/child.h \
 	cli/command.h \
-	cli/command_cache.c \
 	cli/command_diff.c \
 	cli/command_export.c \
 	cli/command_imbalance.c \
-	cli/command_import.c \
 	cli/command_memory.c \
 	cli/command_model.c \
 	cli/command_passes.c \
 	cli/command_path.c \
 	cli/command_query.c \
-	cli/command_record.c \
-	cli/command_refine.c \
 	cli/command_report.c \
 	cli/command_search.c \
 	cli/command_select.c \
-	cli/command_serve.c \
 	cli/command_show.c \
 	cli/command_slack.c \
 	cli/command_stats.c \
@@ -27,18 +18,22 @@ critline_SOURCES += \
 	cli/command_why.c \
 	cli/duration.c \
 	cli/duration.h \
-	cli/habits.c \
-	cli/habits.h \
-	cli/help.c \
-	cli/help.h \
-	cli/importing.c \
-	cli/importing.h \
-	cli/input.c \
-	cli/input.h \
-	cli/job.c \
-	cli/job.h \
-	cli/libgomp.c \
-	cli/libgomp.h \
+	cli/help/habits.c \
+	cli/help/habits.h \
+	cli/help/help.c \
+	cli/help/help.h \
+	cli/input/cache.c \
+	cli/input/cache.h \
+	cli/input/command_cache.c \
+	cli/input/command_import.c \
+	cli/input/importing.c \
+	cli/input/importing.h \
+	cli/input/input.c \
+	cli/input/input.h \
+	cli/input/runs.c \
+	cli/input/runs.h \
+	cli/input/trim.c \
+	cli/input/trim.h \
 	cli/main.c \
 	cli/options.c \
 	cli/options.h \
@@ -48,27 +43,32 @@ critline_SOURCES += \
 	cli/path_report.h \
 	cli/question.c \
 	cli/question.h \
-	cli/recording.c \
-	cli/recording.h \
+	cli/record/child.c \
+	cli/record/child.h \
+	cli/record/command_record.c \
+	cli/record/command_refine.c \
+	cli/record/libgomp.c \
+	cli/record/libgomp.h \
+	cli/record/recording.c \
+	cli/record/recording.h \
+	cli/record/round.c \
+	cli/record/round.h \
+	cli/record/selection_file.c \
+	cli/record/selection_file.h \
 	cli/region.c \
 	cli/region.h \
-	cli/round.c \
-	cli/round.h \
-	cli/runs.c \
-	cli/runs.h \
-	cli/selection_file.c \
-	cli/selection_file.h \
-	cli/serve_library.c \
-	cli/serve_library.h \
-	cli/serve_options.c \
-	cli/serve_options.h \
-	cli/signals.c \
-	cli/signals.h \
+	cli/serve/command_serve.c \
+	cli/serve/library.c \
+	cli/serve/library.h \
+	cli/serve/options.c \
+	cli/serve/options.h \
 	cli/table.c \
 	cli/table.h \
 	cli/target.c \
 	cli/target.h \
-	cli/terminal.c \
-	cli/terminal.h \
-	cli/trim.c \
-	cli/trim.h
+	cli/terminal/job.c \
+	cli/terminal/job.h \
+	cli/terminal/signals.c \
+	cli/terminal/signals.h \
+	cli/terminal/terminal.c \
+	cli/terminal/terminal.h

@@ -2,11 +2,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/diff.h"
+#include "analysis/compare/diff.h"
 #include "cli/command.h"
 #include "cli/question.h"
 #include "cli/table.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 
 static const cl_option fail_option = {
     .name = "fail-over",

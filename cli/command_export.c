@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/region.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 #include "export/formats.h"
 
 static const cl_option output_option = {

@@ -1,13 +1,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/memory.h"
-#include "analysis/traffic.h"
+#include "analysis/memory/memory.h"
+#include "analysis/memory/traffic.h"
 #include "cli/command.h"
 #include "cli/duration.h"
 #include "cli/region.h"
 #include "cli/table.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 
 static const cl_option memory_option = {
     .name = "memory",

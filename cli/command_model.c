@@ -3,10 +3,10 @@
 
 #include "analysis/models/extrap_text.h"
 #include "cli/command.h"
-#include "cli/job.h"
 #include "cli/question.h"
 #include "cli/table.h"
-#include "cli/terminal.h"
+#include "cli/terminal/job.h"
+#include "cli/terminal/terminal.h"
 
 static const cl_option at_option = {
     .name = "at",

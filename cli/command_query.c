@@ -1,11 +1,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/query.h"
+#include "analysis/sql/query.h"
 #include "cli/command.h"
 #include "cli/question.h"
 #include "cli/table.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 
 #define DEFAULT_TIME_NS INT64_C(60000000000)
 

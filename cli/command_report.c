@@ -2,12 +2,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/machine.h"
-#include "analysis/results.h"
+#include "analysis/machine/machine.h"
+#include "analysis/passes/results.h"
 #include "cli/command.h"
 #include "cli/question.h"
 #include "cli/table.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 
 enum { WIDTH = 96, INDENT = 5, MOST_FRAMES = 8 };
 

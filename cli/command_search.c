@@ -1,12 +1,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/search.h"
+#include "analysis/search/search.h"
 #include "cli/command.h"
 #include "cli/duration.h"
 #include "cli/region.h"
 #include "cli/table.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 
 enum { DEFAULT_LIMIT = 20 };
 

@@ -1,9 +1,9 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "cli/input.h"
-#include "cli/job.h"
-#include "cli/terminal.h"
+#include "cli/input/input.h"
+#include "cli/terminal/job.h"
+#include "cli/terminal/terminal.h"
 #include "selection/measured.h"
 #include "selection/metacg.h"
 #include "selection/models.h"

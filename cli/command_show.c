@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/details.h"
-#include "analysis/relatives.h"
+#include "analysis/intervals/details.h"
+#include "analysis/intervals/relatives.h"
 #include "cli/command.h"
 #include "cli/duration.h"
 #include "cli/table.h"
 #include "cli/target.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 
 static const cl_column columns[] = {
     {"relation", CL_LEFT},

@@ -1,12 +1,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/results.h"
+#include "analysis/passes/results.h"
 #include "cli/command.h"
 #include "cli/duration.h"
 #include "cli/question.h"
 #include "cli/table.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 
 static json_t *find_slack(const cl_question *question, cl_progress *progress, cl_error *error)
 {

@@ -1,12 +1,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/statistics.h"
+#include "analysis/statistics/statistics.h"
 #include "cli/command.h"
+#include "cli/input/trim.h"
 #include "cli/region.h"
 #include "cli/table.h"
-#include "cli/terminal.h"
-#include "cli/trim.h"
+#include "cli/terminal/terminal.h"
 
 enum { MAX_INDENT = 32 };
 

@@ -1,11 +1,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/what_if.h"
+#include "analysis/path/what_if.h"
 #include "cli/command.h"
 #include "cli/question.h"
 #include "cli/table.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 
 typedef CL_VEC(cl_scale) scale_list;
 

@@ -2,12 +2,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/why.h"
+#include "analysis/path/why.h"
 #include "cli/command.h"
 #include "cli/duration.h"
 #include "cli/table.h"
 #include "cli/target.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 
 static const struct {
     const char *key;

@@ -1,11 +1,11 @@
 #include <signal.h>
 #include <string.h>
 
-#include "analysis/query.h"
-#include "cli/habits.h"
-#include "cli/help.h"
-#include "cli/signals.h"
-#include "cli/terminal.h"
+#include "analysis/sql/query.h"
+#include "cli/help/habits.h"
+#include "cli/help/help.h"
+#include "cli/terminal/signals.h"
+#include "cli/terminal/terminal.h"
 
 #define COMMAND_ROW(name) &cl_##name##_command,
 static const cl_command *const commands[] = {CL_COMMANDS(COMMAND_ROW) NULL};

@@ -2,7 +2,7 @@
 #ifndef CRITLINE_CLI_PATH_LISTING_H
 #define CRITLINE_CLI_PATH_LISTING_H
 
-#include "analysis/path.h"
+#include "analysis/path/path.h"
 
 /* The part of a path that was asked for. The window lies within the path. */
 typedef struct {

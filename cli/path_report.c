@@ -6,7 +6,7 @@
 
 #include "cli/duration.h"
 #include "cli/table.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 
 enum { MOST_UNMERGED_STEPS = 50, BAR_CELLS = 20 };
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 
 enum { DEFAULT_TOP = 10 };
 

@@ -5,7 +5,7 @@
 #define CRITLINE_CLI_QUESTION_H
 
 #include "base/json.h"
-#include "cli/input.h"
+#include "cli/input/input.h"
 
 extern const cl_option cl_json_option, cl_top_option;
 

@@ -2,7 +2,7 @@
 #ifndef CRITLINE_CLI_REGION_H
 #define CRITLINE_CLI_REGION_H
 
-#include "analysis/scan.h"
+#include "analysis/scope/scan.h"
 #include "cli/question.h"
 
 extern const cl_option cl_start_option, cl_stop_option, cl_tracks_option;

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/what_if.h"
+#include "analysis/path/what_if.h"
 #include "cli/command.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 #include "schema/rows.h"
-#include "server/request.h"
+#include "server/http/request.h"
 
 enum { INSTRUCTIONS_BETWEEN_CHECKS = 100000 };
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/vec.h"
-#include "server/routes.h"
+#include "server/api/routes.h"
 
 typedef struct {
     const char *route; /* as static/offline/routes.js looks it up */

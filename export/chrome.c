@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/gates.h"
+#include "analysis/graph/gates.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"

@@ -4,7 +4,7 @@
 #ifndef CRITLINE_EXPORT_CUT_H
 #define CRITLINE_EXPORT_CUT_H
 
-#include "analysis/scan.h"
+#include "analysis/scope/scan.h"
 
 typedef struct {
     cl_region region;     /* CL_WHOLE_RUN keeps every time and track */

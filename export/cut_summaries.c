@@ -1,5 +1,5 @@
 /* The tiles and plots of a cut's node. */
-#include "analysis/memory.h"
+#include "analysis/memory/memory.h"
 #include "export/cut_steps.h"
 #include "schema/counters.h"
 

@@ -12,8 +12,8 @@
 #include "export/answers.h"
 #include "export/formats.h"
 #include "server/assets.h"
-#include "server/gzip.h"
-#include "server/json.h"
+#include "server/http/gzip.h"
+#include "server/http/json.h"
 
 enum { MOST_INTERVALS = 25000 };
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "analysis/results.h"
+#include "analysis/passes/results.h"
 #include "selection/signature.h"
 
 enum { KEY_SIZE = 256 };

@@ -9,7 +9,7 @@
 #ifndef CRITLINE_SELECTION_MEASURED_H
 #define CRITLINE_SELECTION_MEASURED_H
 
-#include "analysis/passes.h"
+#include "analysis/passes/passes.h"
 #include "selection/pipeline.h"
 
 /* Adds to a plan the passes that the query's selectors need. */

@@ -50,7 +50,7 @@ struct cl_selector {
     size_t most_inputs;
     cl_selector_function *select;
     const char *metric; /* the key that it reads, or NULL; --explain shows its value */
-    const char *needs;  /* results of passes (analysis/passes.h), or NULL; see measured.h */
+    const char *needs;  /* results of passes (analysis/passes/passes.h), or NULL; see measured.h */
 };
 
 /* Ends with a row of zeros. */

@@ -1,80 +1,80 @@
 libcritline_a_SOURCES += \
-	server/access.c \
-	server/access.h \
-	server/access_log.c \
-	server/access_log.h \
-	server/additions.c \
-	server/additions.h \
-	server/body.c \
-	server/body.h \
-	server/catalog.c \
-	server/catalog.h \
+	server/access/access.c \
+	server/access/access.h \
+	server/access/origin.c \
+	server/access/origin.h \
+	server/api/openapi.c \
+	server/api/route_files.c \
+	server/api/router.c \
+	server/api/router.h \
+	server/api/routes.c \
+	server/api/routes.h \
+	server/catalog/catalog.c \
+	server/catalog/catalog.h \
+	server/catalog/route_profiles.c \
 	server/digest.h \
-	server/gzip.c \
-	server/gzip.h \
-	server/json.c \
-	server/json.h \
+	server/http/access_log.c \
+	server/http/access_log.h \
+	server/http/body.c \
+	server/http/body.h \
+	server/http/gzip.c \
+	server/http/gzip.h \
+	server/http/json.c \
+	server/http/json.h \
+	server/http/listener.c \
+	server/http/listener.h \
+	server/http/request.c \
+	server/http/request.h \
+	server/http/response.c \
+	server/http/response.h \
+	server/http/watchdog.c \
+	server/http/watchdog.h \
+	server/http/workload.c \
+	server/http/workload.h \
 	server/library/child.c \
 	server/library/child.h \
 	server/library/library.c \
 	server/library/library.h \
 	server/library/preview.c \
 	server/library/preview.h \
+	server/library/route_library.c \
 	server/library/shelf.c \
 	server/library/shelf.h \
 	server/library/sources.c \
 	server/library/sources.h \
-	server/listener.c \
-	server/listener.h \
 	server/lookup.c \
 	server/lookup.h \
-	server/openapi.c \
-	server/origin.c \
-	server/origin.h \
 	server/page.c \
 	server/page.h \
 	server/pass_list.c \
 	server/pass_list.h \
-	server/request.c \
-	server/request.h \
-	server/response.c \
-	server/response.h \
 	server/route_causes.c \
 	server/route_diff.c \
-	server/route_files.c \
 	server/route_intervals.c \
-	server/route_library.c \
 	server/route_machine.c \
 	server/route_memory.c \
 	server/route_models.c \
-	server/route_notes.c \
 	server/route_path.c \
-	server/route_profiles.c \
 	server/route_query.c \
 	server/route_results.c \
 	server/route_search.c \
 	server/route_segments.c \
 	server/route_selection.c \
 	server/route_selection.h \
-	server/route_shares.c \
 	server/route_statistics.c \
 	server/route_tiles.c \
 	server/route_tracks.c \
 	server/route_utilization.c \
-	server/route_views.c \
-	server/router.c \
-	server/router.h \
-	server/routes.c \
-	server/routes.h \
 	server/server.c \
 	server/server.h \
-	server/shares.c \
-	server/shares.h \
-	server/store.c \
-	server/store.h \
-	server/store_tables.c \
-	server/store_tables.h \
-	server/watchdog.c \
-	server/watchdog.h \
-	server/workload.c \
-	server/workload.h
+	server/sharing/additions.c \
+	server/sharing/additions.h \
+	server/sharing/route_notes.c \
+	server/sharing/route_shares.c \
+	server/sharing/route_views.c \
+	server/sharing/shares.c \
+	server/sharing/shares.h \
+	server/store/store.c \
+	server/store/store.h \
+	server/store/tables.c \
+	server/store/tables.h

@@ -3,7 +3,7 @@
 #define CRITLINE_SERVER_LOOKUP_H
 
 #include "schema/rows.h"
-#include "server/request.h"
+#include "server/http/request.h"
 
 typedef struct {
     int64_t id;

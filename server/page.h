@@ -2,9 +2,9 @@
 #ifndef CRITLINE_SERVER_PAGE_H
 #define CRITLINE_SERVER_PAGE_H
 
-#include "analysis/page.h"
+#include "analysis/scope/page.h"
 #include "base/json.h"
-#include "server/request.h"
+#include "server/http/request.h"
 
 /* `usual` is the limit if none is given, and `most` the highest that may be. */
 int cl_page_read(cl_request *request, int64_t usual, int64_t most, cl_page *page);

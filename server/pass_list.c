@@ -1,6 +1,6 @@
 #include "server/pass_list.h"
 
-#include "analysis/results.h"
+#include "analysis/passes/results.h"
 
 bool cl_pass_is_stored(const cl_profile *profile, const cl_pass *pass, int64_t subject)
 {

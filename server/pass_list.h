@@ -2,7 +2,7 @@
 #ifndef CRITLINE_SERVER_PASS_LIST_H
 #define CRITLINE_SERVER_PASS_LIST_H
 
-#include "analysis/passes.h"
+#include "analysis/passes/passes.h"
 
 /* Whether asking for the pass's results would run nothing. */
 bool cl_pass_is_stored(const cl_profile *profile, const cl_pass *pass, int64_t subject);

@@ -1,9 +1,9 @@
 /* Questions put to the graph of causes: why an interval was late, and what a change would do. */
-#include "analysis/what_if.h"
-#include "analysis/why.h"
-#include "server/json.h"
+#include "analysis/path/what_if.h"
+#include "analysis/path/why.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
 #include "server/lookup.h"
-#include "server/routes.h"
 
 enum { MAX_SCALES = 64 };
 

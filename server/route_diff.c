@@ -1,8 +1,8 @@
 /* The comparison of two profiles. */
-#include "analysis/diff.h"
-#include "server/json.h"
-#include "server/routes.h"
-#include "server/shares.h"
+#include "analysis/compare/diff.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
+#include "server/sharing/shares.h"
 
 /* It has a reader of the first profile, which may be this one, and may not borrow a second. */
 static int read_other(cl_request *request, cl_entry *entry, cl_diff_run *run)

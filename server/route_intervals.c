@@ -1,10 +1,10 @@
 /* One interval: its details, and its relatives. */
-#include "analysis/details.h"
-#include "analysis/relatives.h"
-#include "server/json.h"
+#include "analysis/intervals/details.h"
+#include "analysis/intervals/relatives.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
 #include "server/lookup.h"
 #include "server/page.h"
-#include "server/routes.h"
 
 enum { DEFAULT_LIMIT = 1000, MAX_LIMIT = 10000 };
 

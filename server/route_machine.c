@@ -1,7 +1,7 @@
 /* What a run ran on. */
-#include "analysis/machine.h"
-#include "server/json.h"
-#include "server/routes.h"
+#include "analysis/machine/machine.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
 
 int cl_get_machine(cl_request *request)
 {

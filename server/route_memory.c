@@ -1,11 +1,11 @@
 /* Memories, what is alive in one, and the traffic between them. */
 #include <inttypes.h>
 
-#include "analysis/memory.h"
-#include "analysis/traffic.h"
-#include "server/json.h"
+#include "analysis/memory/memory.h"
+#include "analysis/memory/traffic.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
 #include "server/page.h"
-#include "server/routes.h"
 
 enum { DEFAULT_INSTANCES = 100, MAX_INSTANCES = 10000 };
 

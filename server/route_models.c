@@ -1,9 +1,9 @@
 /* Models of growth over this profile and others. See docs/models.md. */
 #include "analysis/models/experiment.h"
-#include "server/json.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
 #include "server/page.h"
-#include "server/routes.h"
-#include "server/shares.h"
+#include "server/sharing/shares.h"
 
 enum { MAX_OTHER_RUNS = CL_MAX_MODEL_SIZES - 1 };
 

@@ -2,11 +2,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/path.h"
-#include "server/json.h"
+#include "analysis/path/path.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
 #include "server/lookup.h"
 #include "server/pass_list.h"
-#include "server/routes.h"
 
 enum { DEFAULT_LIMIT = 10000, MAX_LIMIT = 100000, MAX_PIXELS = 100000 };
 

@@ -1,7 +1,7 @@
 /* A user's SQL, and the tables that it can read. */
-#include "analysis/query.h"
-#include "server/json.h"
-#include "server/routes.h"
+#include "analysis/sql/query.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
 
 enum {
     DEFAULT_ROWS = 1000,

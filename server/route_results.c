@@ -1,11 +1,11 @@
 /* The passes, their documents, and the slow work that is under way. */
 #include <string.h>
 
-#include "analysis/results.h"
-#include "server/json.h"
+#include "analysis/passes/results.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
+#include "server/http/workload.h"
 #include "server/pass_list.h"
-#include "server/routes.h"
-#include "server/workload.h"
 
 int cl_get_passes(cl_request *request)
 {

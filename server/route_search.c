@@ -1,10 +1,10 @@
 /* The intervals that a query matches: as a list, and as spans to light. */
-#include "analysis/search.h"
+#include "analysis/search/search.h"
 #include "base/vec.h"
-#include "server/json.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
 #include "server/lookup.h"
 #include "server/route_selection.h"
-#include "server/routes.h"
 
 enum { DEFAULT_LIMIT = 100, DEFAULT_PIXELS = 1000, MAX_PIXELS = 20000 };
 

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 
 #include "base/vec.h"
-#include "server/json.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
 #include "server/lookup.h"
-#include "server/routes.h"
 
 enum { DEFAULT_LIMIT = 10000, MAX_LIMIT = 100000, MAX_PIXELS = 100000 };
 

@@ -5,8 +5,8 @@
 
 #include "selection/measured.h"
 #include "selection/output.h"
-#include "server/json.h"
-#include "server/routes.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
 
 enum { DEFAULT_LIMIT = 100, MAX_LIMIT = 1000 };
 

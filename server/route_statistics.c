@@ -1,10 +1,10 @@
 /* Statistics of the run or of a region, as JSON or CSV. */
-#include "analysis/passes.h"
-#include "analysis/statistics.h"
-#include "server/json.h"
+#include "analysis/passes/passes.h"
+#include "analysis/statistics/statistics.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
 #include "server/page.h"
 #include "server/pass_list.h"
-#include "server/routes.h"
 
 static int read_view(cl_request *request, cl_statistics_view *view)
 {

@@ -3,9 +3,9 @@
 
 #include "schema/plots.h"
 #include "schema/segments.h"
-#include "server/json.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
 #include "server/lookup.h"
-#include "server/routes.h"
 
 enum { MAX_SECTIONS = 512, NAMES_IN_BLOCK = 1024 };
 

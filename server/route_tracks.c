@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "server/json.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
 #include "server/lookup.h"
 #include "server/page.h"
-#include "server/routes.h"
 
 static const char tracks_sql[] =
     "SELECT id, parent_id, node, kind, name, rows, count, plot, capacity, peak, peak_ns,"

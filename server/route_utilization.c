@@ -4,9 +4,9 @@
 
 #include "base/vec.h"
 #include "schema/plots.h"
-#include "server/json.h"
+#include "server/api/routes.h"
+#include "server/http/json.h"
 #include "server/lookup.h"
-#include "server/routes.h"
 
 enum { DEFAULT_BINS = 100, MAX_BINS = 10000, MAX_VALUES = 1 << 22, MILLION = 1000000 };
 

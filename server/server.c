@@ -4,16 +4,16 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "server/access.h"
-#include "server/access_log.h"
-#include "server/body.h"
-#include "server/listener.h"
-#include "server/origin.h"
-#include "server/response.h"
-#include "server/router.h"
-#include "server/routes.h"
-#include "server/watchdog.h"
-#include "server/workload.h"
+#include "server/access/access.h"
+#include "server/access/origin.h"
+#include "server/api/router.h"
+#include "server/api/routes.h"
+#include "server/http/access_log.h"
+#include "server/http/body.h"
+#include "server/http/listener.h"
+#include "server/http/response.h"
+#include "server/http/watchdog.h"
+#include "server/http/workload.h"
 
 enum {
     CONNECTION_MEMORY = 96 * 1024, /* holds the longest tile URL */

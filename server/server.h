@@ -2,8 +2,8 @@
 #ifndef CRITLINE_SERVER_SERVER_H
 #define CRITLINE_SERVER_SERVER_H
 
-#include "server/catalog.h"
-#include "server/store.h"
+#include "server/catalog/catalog.h"
+#include "server/store/store.h"
 
 typedef struct {
     const char *host;

@@ -5,7 +5,7 @@
 #ifndef CRITLINE_ANALYSIS_FINDINGS_H
 #define CRITLINE_ANALYSIS_FINDINGS_H
 
-#include "analysis/path.h"
+#include "analysis/path/path.h"
 
 /* A stretch of time, and the interval to show for it. */
 typedef struct {

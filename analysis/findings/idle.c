@@ -1,7 +1,7 @@
 /* How long the application's processors stood idle, on average. Only one kind is judged, because
  * idle CPUs beside busy GPUs are no fault: devices if any ran a kernel, or else the busiest. */
 #include "analysis/findings/findings.h"
-#include "analysis/scan.h"
+#include "analysis/scope/scan.h"
 
 typedef struct {
     uint32_t name;

@@ -1,6 +1,6 @@
 /* The names that the pass `imbalance` flags, less those that owe it to a name inside them. */
 #include "analysis/findings/findings.h"
-#include "analysis/results.h"
+#include "analysis/passes/results.h"
 
 static int64_t integer_of(const json_t *object, const char *key)
 {

@@ -1,8 +1,8 @@
 /* The kinds of finding: which steps each takes, and what it says. docs/findings.md lists them. */
 #include <inttypes.h>
 
-#include "analysis/activity.h"
 #include "analysis/findings/findings.h"
+#include "analysis/path/activity.h"
 #include "base/text.h"
 
 enum { SLOW_CALL_NS = 1000000 };

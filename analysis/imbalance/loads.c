@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/scan.h"
+#include "analysis/scope/scan.h"
 #include "base/sort.h"
 #include "schema/sql.h"
 

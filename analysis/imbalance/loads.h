@@ -6,9 +6,9 @@
 
 #include <stdatomic.h>
 
+#include "analysis/graph/names.h"
 #include "analysis/imbalance/spread.h"
-#include "analysis/names.h"
-#include "analysis/passes.h"
+#include "analysis/passes/passes.h"
 
 enum { CL_BUSY_BINS = 256 };
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/name_key.h"
+#include "analysis/compare/name_key.h"
 #include "base/sort.h"
 
 enum { DEFAULT_REACH = 4 };

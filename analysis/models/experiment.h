@@ -4,7 +4,7 @@
 #define CRITLINE_ANALYSIS_MODELS_EXPERIMENT_H
 
 #include "analysis/models/fit.h"
-#include "analysis/statistics.h"
+#include "analysis/statistics/statistics.h"
 #include "base/intern.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "importer/builder/steps.h"
 
-#include "analysis/clock.h"
+#include "analysis/machine/clock.h"
 #include "base/text.h"
 
 typedef void message_visitor(void *context, size_t sender, size_t receiver, int64_t latency);

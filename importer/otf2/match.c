@@ -1,7 +1,7 @@
 /* Joins the sides of messages and collectives into meetings, and aligns the clocks by them. */
 #include <stdlib.h>
 
-#include "analysis/clock.h"
+#include "analysis/machine/clock.h"
 #include "base/text.h"
 #include "importer/otf2/archive.h"
 

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "server/request.h"
+#include "server/http/request.h"
 
 enum { PAUSE_MS = 100, STEPS = 10000, MAX_STAGES = 32, STAGE_SIZE = 64, EXIT_NOT_RUN = 127 };
 

@@ -5,8 +5,8 @@
 #define CRITLINE_SERVER_LIBRARY_LIBRARY_H
 
 #include "base/folders.h"
-#include "server/catalog.h"
-#include "server/store.h"
+#include "server/catalog/catalog.h"
+#include "server/store/store.h"
 
 #define CL_LIBRARY_HOME ".critline"
 #define CL_LIBRARY_DRAFTS CL_LIBRARY_HOME "/drafts"     /* emptied at each start */

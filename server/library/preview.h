@@ -2,7 +2,7 @@
 #ifndef CRITLINE_SERVER_LIBRARY_PREVIEW_H
 #define CRITLINE_SERVER_LIBRARY_PREVIEW_H
 
-#include "server/catalog.h"
+#include "server/catalog/catalog.h"
 
 /* Opens the file, which is not trusted, and closes it again. */
 int cl_preview_read(const char *path, cl_clock clock, cl_preview *preview, cl_error *error);

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "analysis/sidecar.h"
+#include "analysis/passes/sidecar.h"
 
 typedef struct {
     const char *root;

@@ -101,7 +101,7 @@ function faultsOf(found, given, where) {
 }
 
 test('the document has just the routes of the table', () => {
-    const table = read('server/routes.c').replaceAll('PROFILE', '"/profiles/{profile}"');
+    const table = read('server/api/routes.c').replaceAll('PROFILE', '"/profiles/{profile}"');
     const rows = [...table.matchAll(/{"([A-Z]+)",\s+([^,]+),/g)];
     const routes = rows.map(([, method, path]) => `${method} ${path.replace(/["\s]/g, '')}`);
     assert.deepEqual(operations.map(keyOf).sort(), routes.sort());

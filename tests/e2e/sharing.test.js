@@ -25,7 +25,7 @@ const statusOf = async (...request) => (await ask(server, ...request)).status;
 
 /** Each row of the server's table, as a method and a path about the first profile. */
 function everyRoute() {
-    const table = fs.readFileSync(new URL('../../server/routes.c', import.meta.url), 'utf8');
+    const table = fs.readFileSync(new URL('../../server/api/routes.c', import.meta.url), 'utf8');
     const rows = [...table.matchAll(/\{"([A-Z]+)",\s+(PROFILE)?\s*(?:"([^"]*)")?,/g)];
     assert.equal(rows.length, table.match(/CL_COST_/g).length, 'a row was not understood');
     return rows.map(([, method, profile, rest = '']) => [

@@ -1,5 +1,5 @@
 /* The queries of docs/search.md. */
-#include "analysis/filter.h"
+#include "analysis/search/filter.h"
 
 #include <stdlib.h>
 

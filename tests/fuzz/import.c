@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/results.h"
+#include "analysis/passes/results.h"
 #include "base/intern.h"
 #include "tests/fuzz/harness.h"
 

@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <inttypes.h>
 
-#include "analysis/clock.h"
+#include "analysis/machine/clock.h"
 #include "base/vec.h"
 #include "tests/unit/random.h"
 #include "tests/unit/scratch.h"

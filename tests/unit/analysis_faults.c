@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/order.h"
-#include "analysis/what_if.h"
-#include "analysis/why.h"
+#include "analysis/graph/order.h"
+#include "analysis/path/what_if.h"
+#include "analysis/path/why.h"
 #include "tests/unit/random.h"
 #include "tests/unit/schedule_profile.h"
 #include "tests/unit/scratch.h"

@@ -2,7 +2,7 @@
 #include <criterion/criterion.h>
 #include <inttypes.h>
 
-#include "analysis/what_if.h"
+#include "analysis/path/what_if.h"
 #include "tests/unit/random.h"
 #include "tests/unit/schedule_profile.h"
 #include "tests/unit/scratch.h"

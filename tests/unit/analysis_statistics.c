@@ -1,7 +1,7 @@
 /* The statistics that other passes read, and distributions at their extremes. */
 #include <criterion/criterion.h>
 
-#include "analysis/statistics.h"
+#include "analysis/statistics/statistics.h"
 #include "tests/unit/schedule_profile.h"
 #include "tests/unit/scratch.h"
 

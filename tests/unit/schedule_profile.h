@@ -3,7 +3,7 @@
 #ifndef CRITLINE_TESTS_UNIT_SCHEDULE_PROFILE_H
 #define CRITLINE_TESTS_UNIT_SCHEDULE_PROFILE_H
 
-#include "analysis/path.h"
+#include "analysis/path/path.h"
 #include "importer/builder/part.h"
 #include "tests/unit/schedule_model.h"
 

@@ -1,0 +1,309 @@
+#include "analysis/compare/diff.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/compare/name_key.h"
+#include "analysis/path/path.h"
+#include "base/sort.h"
+
+enum { MOST_CHANGES = 2000 };
+
+/* A name that ran once has no spread, so a change must also exceed these shares. */
+static const double share_of_name = 0.05;
+static const double share_of_run = 0.001;
+
+/* A name in one run. */
+typedef struct {
+    const char *name; /* NULL if the run lacks it */
+    int64_t count;
+    int64_t running;
+    int64_t spread;
+    int64_t on_path;
+    int64_t steps;
+    int64_t longest; /* of its steps */
+    json_t *place;   /* of that step */
+} side;
+
+typedef struct {
+    const char *kind;
+    side sides[2];
+    const char *change; /* NULL for none, as is the next */
+    const char *path_change;
+    size_t order;
+} pair;
+
+typedef struct {
+    cl_intern names[2]; /* each run's, after their kinds */
+    cl_intern keys;     /* numbered as the pairs are */
+    CL_VEC(pair) pairs;
+    cl_buffer text;
+} matching;
+
+int cl_diff_run_read(const cl_profile *profile, cl_reader *reader, cl_progress *progress,
+                     cl_diff_run *run, cl_error *error)
+{
+    *run = (cl_diff_run){0};
+    if (cl_statistics_get(profile, progress, &run->statistics, error))
+        return -1;
+    cl_path path;
+    if (!cl_path_open(&path, reader, 0, progress, error))
+        run->path =
+            cl_path_summary(&path, CL_SCOPE_APPLICATION, path.start, path.stop, progress, error);
+    cl_path_close(&path);
+    return run->path ? 0 : -1;
+}
+
+void cl_diff_run_free(cl_diff_run *run)
+{
+    cl_statistics_free(&run->statistics);
+    json_decref(run->path);
+}
+
+/* Stored results are not trusted, so amounts are kept where two can be added or subtracted. */
+static int64_t bounded(int64_t amount)
+{
+    return CL_MAX(CL_MIN(amount, INT64_MAX / 2), 0);
+}
+
+static void add(int64_t *sum, int64_t amount)
+{
+    *sum = bounded(*sum + bounded(amount));
+}
+
+static int64_t member(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static int64_t length_of(const json_t *span)
+{
+    int64_t start = CL_MAX(CL_MIN(member(span, "start_ns"), 8 * CL_MAX_TIME), -8 * CL_MAX_TIME);
+    int64_t stop = CL_MAX(CL_MIN(member(span, "stop_ns"), 8 * CL_MAX_TIME), start);
+    return bounded(stop - start);
+}
+
+/* Valid until the next call. NULL if there is no memory. */
+static const char *label(matching *match, const char *kind, const char *name, bool exact)
+{
+    match->text.size = 0;
+    cl_buffer_printf(&match->text, "%s %s", kind, exact ? name : "");
+    if (!exact)
+        cl_name_key(&match->text, name);
+    return cl_buffer_text(&match->text);
+}
+
+/* A name that both runs have stands for itself; the rest meet under their keys. */
+static side *side_of(matching *match, size_t run, const char *kind, const char *name)
+{
+    const char *text = label(match, kind, name, true);
+    if (text && !(cl_intern_find(&match->names[0], text, strlen(text)) &&
+                  cl_intern_find(&match->names[1], text, strlen(text))))
+        text = label(match, kind, name, false);
+    uint32_t number = text ? cl_intern_add_text(&match->keys, text) : 0;
+    if (!number)
+        return NULL;
+    if (number > match->pairs.count &&
+        cl_vec_push(&match->pairs, (pair){.kind = kind, .order = number}))
+        return NULL;
+    side *found = &match->pairs.items[number - 1].sides[run];
+    if (!found->name)
+        found->name = name;
+    return found;
+}
+
+static int note_names(matching *match, size_t run, const cl_statistics *statistics)
+{
+    for (size_t i = 0; i < statistics->rows.count; i++) {
+        const cl_statistic *row = &statistics->rows.items[i];
+        const char *text = label(match, cl_kind_name(row->kind), row->name ? row->name : "", true);
+        if (!text || !cl_intern_add_text(&match->names[run], text))
+            return -1;
+    }
+    return 0;
+}
+
+static int add_statistics(matching *match, size_t run, const cl_statistics *statistics)
+{
+    for (size_t i = 0; i < statistics->rows.count; i++) {
+        const cl_statistic *row = &statistics->rows.items[i];
+        if (!row->name || cl_kind_is_wait(row->kind) || row->kind == CL_KIND_INSTANCE)
+            continue;
+        side *sums = side_of(match, run, cl_kind_name(row->kind), row->name);
+        if (!sums)
+            return -1;
+        add(&sums->count, row->sums.count);
+        add(&sums->running, bounded(row->sums.total) - bounded(row->sums.waiting));
+        sums->spread = CL_MAX(sums->spread, row->deviation);
+    }
+    return 0;
+}
+
+static int add_path(matching *match, size_t run, const json_t *rows)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        const char *kind = json_string_value(json_object_get(row, "kind"));
+        const char *name = json_string_value(json_object_get(row, "name"));
+        if (!kind || !name)
+            continue;
+        side *sums = side_of(match, run, kind, name);
+        if (!sums)
+            return -1;
+        add(&sums->on_path, member(row, "ns"));
+        add(&sums->on_path, member(row, "gap_ns"));
+        add(&sums->steps, member(row, "steps"));
+        json_t *place = json_object_get(row, "longest");
+        if (length_of(place) > sums->longest) {
+            sums->longest = length_of(place);
+            sums->place = place;
+        }
+    }
+    return 0;
+}
+
+/* Whether the time of some pieces differs by more than their spread explains. What more or fewer
+ * pieces account for is no matter of spread. */
+static bool differs(const int64_t times[2], const int64_t counts[2], int64_t spread, double least)
+{
+    double difference = fabs((double)(times[1] - times[0]));
+    least = fmax(least, share_of_name * (double)times[0]);
+    if (difference <= least)
+        return false;
+    double each = (double)times[0] / (double)CL_MAX(counts[0], 1);
+    double by_count = each * (double)(counts[1] - counts[0]);
+    if ((times[1] > times[0] ? by_count : -by_count) > least)
+        return true;
+    return difference > (double)spread * (double)CL_MIN(counts[0], counts[1]);
+}
+
+static const char *change_by_name(const side *a, const side *b, double least)
+{
+    if (!differs((int64_t[]){a->running, b->running}, (int64_t[]){a->count, b->count},
+                 CL_MAX(a->spread, b->spread), least))
+        return NULL;
+    if (!a->count || !b->count)
+        return a->count ? "gone" : "new";
+    return b->running > a->running ? "longer" : "shorter";
+}
+
+static const char *change_on_path(const side *a, const side *b, double least)
+{
+    if (!differs((int64_t[]){a->on_path, b->on_path}, (int64_t[]){a->steps, b->steps},
+                 CL_MAX(a->spread, b->spread), least))
+        return NULL;
+    if (!a->on_path || !b->on_path)
+        return a->on_path ? "left" : "joined";
+    return b->on_path > a->on_path ? "longer" : "shorter";
+}
+
+/* Whether a name tells one program from another, as the runtime's and a top task's do not. */
+static bool is_distinctive(const char *kind, const char *name)
+{
+    static const cl_kind kinds[] = {CL_KIND_TASK, CL_KIND_KERNEL, CL_KIND_RANGE, CL_KIND_CONSTRUCT};
+    if (!name || strcmp(name, "main") == 0 || strcmp(name, "External Thread") == 0)
+        return false;
+    for (size_t i = 0; i < CL_COUNT(kinds); i++) {
+        if (strcmp(kind, cl_kind_name(kinds[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The names that both runs have, or 0 if they seem to be of different programs. */
+static int64_t count_common(const matching *match)
+{
+    int64_t common = 0;
+    bool has_own[2] = {false, false};
+    bool shares_own = false;
+    for (size_t i = 0; i < match->pairs.count; i++) {
+        const pair *row = &match->pairs.items[i];
+        bool in_a = is_distinctive(row->kind, row->sides[0].name);
+        bool in_b = is_distinctive(row->kind, row->sides[1].name);
+        common += row->sides[0].count && row->sides[1].count;
+        has_own[0] |= in_a;
+        has_own[1] |= in_b;
+        shares_own |= in_a && in_b;
+    }
+    return has_own[0] && has_own[1] && !shares_own ? 0 : common;
+}
+
+static int64_t effect_of(const pair *row)
+{
+    return row->sides[1].on_path - row->sides[0].on_path;
+}
+
+static int compare_pairs(const void *left, const void *right)
+{
+    const pair *a = left;
+    const pair *b = right;
+    int64_t first = a->path_change ? imaxabs(effect_of(a)) : 0;
+    int64_t second = b->path_change ? imaxabs(effect_of(b)) : 0;
+    if (first == second) {
+        first = imaxabs(a->sides[1].running - a->sides[0].running);
+        second = imaxabs(b->sides[1].running - b->sides[0].running);
+    }
+    return first != second ? CL_COMPARE(second, first) : CL_COMPARE(a->order, b->order);
+}
+
+static json_t *describe_side(const side *sums)
+{
+    return json_pack("{sosIsIsIsIsO?}", "name", cl_json_text(sums->name), "count",
+                     (json_int_t)sums->count, "running_ns", (json_int_t)sums->running,
+                     "deviation_ns", (json_int_t)sums->spread, "path_ns", (json_int_t)sums->on_path,
+                     "longest", sums->place);
+}
+
+static json_t *describe_pair(const pair *row)
+{
+    const char *name = row->sides[1].name ? row->sides[1].name : row->sides[0].name;
+    return json_pack("{sssoss?ss?sIsoso}", "kind", row->kind, "name", cl_json_text(name), "change",
+                     row->change, "path_change", row->path_change, "effect_ns",
+                     (json_int_t)effect_of(row), "a", describe_side(&row->sides[0]), "b",
+                     describe_side(&row->sides[1]));
+}
+
+static json_t *describe(matching *match, int64_t a_length, int64_t b_length)
+{
+    int64_t common = count_common(match);
+    double least = share_of_run * (double)CL_MIN(a_length, b_length);
+    size_t changed = 0;
+    for (size_t i = 0; common && i < match->pairs.count; i++) {
+        pair row = match->pairs.items[i];
+        row.change = change_by_name(&row.sides[0], &row.sides[1], least);
+        row.path_change = change_on_path(&row.sides[0], &row.sides[1], least);
+        if (row.change || row.path_change)
+            match->pairs.items[changed++] = row;
+    }
+    if (changed)
+        qsort(match->pairs.items, changed, sizeof(pair), compare_pairs);
+    json_t *changes = json_array();
+    for (size_t i = 0; i < CL_MIN(changed, MOST_CHANGES); i++) {
+        if (json_array_append_new(changes, describe_pair(&match->pairs.items[i]))) {
+            json_decref(changes);
+            return NULL;
+        }
+    }
+    return json_pack("{sIsIsIsIso}", "a_ns", (json_int_t)a_length, "b_ns", (json_int_t)b_length,
+                     "common_names", (json_int_t)common, "change_count", (json_int_t)changed,
+                     "changes", changes);
+}
+
+json_t *cl_diff(const cl_diff_run runs[2])
+{
+    matching match = {0};
+    bool failed =
+        note_names(&match, 0, &runs[0].statistics) || note_names(&match, 1, &runs[1].statistics);
+    for (size_t run = 0; run < 2 && !failed; run++)
+        failed = add_statistics(&match, run, &runs[run].statistics) ||
+                 add_path(&match, run, json_object_get(runs[run].path, "by_name"));
+    json_t *answer =
+        failed ? NULL : describe(&match, length_of(runs[0].path), length_of(runs[1].path));
+    cl_intern_free(&match.names[0]);
+    cl_intern_free(&match.names[1]);
+    cl_intern_free(&match.keys);
+    cl_vec_free(&match.pairs);
+    cl_buffer_free(&match.text);
+    return answer;
+}

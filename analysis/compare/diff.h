@@ -1,0 +1,21 @@
+/* diff.h: what changed between two runs, by name and on the critical path. See docs/compare.md. */
+#ifndef CRITLINE_ANALYSIS_COMPARE_DIFF_H
+#define CRITLINE_ANALYSIS_COMPARE_DIFF_H
+
+#include "analysis/statistics/statistics.h"
+
+/* All that a comparison needs of one run. It outlives the profile. */
+typedef struct {
+    cl_statistics statistics;
+    json_t *path; /* the summary of the application's critical path */
+} cl_diff_run;
+
+/* Free the run whether or not this succeeds. */
+int cl_diff_run_read(const cl_profile *profile, cl_reader *reader, cl_progress *progress,
+                     cl_diff_run *run, cl_error *error);
+void cl_diff_run_free(cl_diff_run *run);
+
+/* From runs[0] to runs[1]: what `critline diff --json` prints. NULL if there is no memory. */
+json_t *cl_diff(const cl_diff_run runs[2]);
+
+#endif

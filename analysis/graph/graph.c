@@ -1,0 +1,280 @@
+#include "analysis/graph/graph.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "schema/btree/cursor.h"
+
+#define MOST_KEPT ((size_t)192 << 20)
+
+static const cl_graph_block empty_block;
+
+int cl_graph_open(cl_graph *graph, cl_reader *reader, cl_progress *progress, cl_error *error)
+{
+    const cl_profile *profile = cl_reader_profile(reader);
+    *graph = (cl_graph){.reader = reader, .profile = profile, .progress = progress};
+    graph->size_limit = CL_MIN(MOST_KEPT, cl_memory_cap() / 4);
+    size_t blocks = 0;
+    for (size_t i = 0; i < profile->node_count; i++) {
+        if (cl_vec_push(&graph->node_starts, (cl_vertex_slot)(blocks << CL_GRAPH_SHIFT)))
+            return cl_fail_memory(error);
+        blocks += ((size_t)profile->nodes[i].interval_count + 1) / CL_GRAPH_BLOCK + 1;
+        if (blocks >= UINT32_MAX >> CL_GRAPH_SHIFT)
+            return cl_fail(error, "%s: too many intervals to analyse (the limit is 4 billion)",
+                           profile->path);
+    }
+    graph->slot_count = (blocks + 1) << CL_GRAPH_SHIFT;
+    return cl_vec_resize(&graph->blocks, blocks + 1) ? cl_fail_memory(error) : 0;
+}
+
+static void drop_oldest(cl_graph *graph, size_t count)
+{
+    if (!count)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        cl_graph_block **block = &graph->blocks.items[graph->loaded.items[i]];
+        graph->loaded_size -= (*block)->size;
+        free(*block);
+        *block = NULL;
+    }
+    graph->loaded.count -= count;
+    memmove(graph->loaded.items, graph->loaded.items + count,
+            graph->loaded.count * sizeof *graph->loaded.items);
+}
+
+void cl_graph_close(cl_graph *graph)
+{
+    drop_oldest(graph, graph->loaded.count);
+    cl_vec_free(&graph->node_starts);
+    cl_vec_free(&graph->blocks);
+    cl_vec_free(&graph->loaded);
+    cl_vec_free(&graph->scratch);
+    cl_map_free(&graph->backgrounds);
+}
+
+void cl_graph_trim(cl_graph *graph)
+{
+    if (graph->loaded_size > graph->size_limit)
+        drop_oldest(graph, graph->loaded.count / 4 + 1);
+    if (cl_progress_cancelled(graph->progress) && !graph->failed) {
+        graph->failed = true;
+        cl_error_set(&graph->error, "the analysis was cancelled");
+    }
+}
+
+int cl_graph_check(const cl_graph *graph, cl_error *error)
+{
+    if (!graph->failed)
+        return 0;
+    *error = graph->error;
+    return -1;
+}
+
+bool cl_graph_allocated(cl_graph *graph, int status)
+{
+    if (status && !graph->failed) {
+        graph->failed = true;
+        cl_error_set_memory(&graph->error);
+    }
+    return !graph->failed;
+}
+
+cl_vertex_slot cl_graph_slot(const cl_graph *graph, int64_t id)
+{
+    const cl_node *node = cl_profile_node(graph->profile, cl_id_node(id));
+    uint32_t index = cl_id_index(id);
+    if (!node || !index || index > node->interval_count)
+        return 0;
+    return graph->node_starts.items[node - graph->profile->nodes] + index;
+}
+
+/* The position among the profile's nodes of the one that holds a slot. */
+static size_t node_position(const cl_graph *graph, cl_vertex_slot slot)
+{
+    size_t low = 0;
+    for (size_t high = graph->node_starts.count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        if (graph->node_starts.items[middle] <= slot)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+typedef struct {
+    cl_graph *graph;
+    const cl_node *node;
+    cl_vertex_slot node_start;
+    cl_vertex_slot first;
+    cl_vertex *vertices;
+} loading;
+
+static cl_visit damaged(cl_graph *graph)
+{
+    return cl_fail_damaged(&graph->error, graph->profile->path);
+}
+
+static int64_t shown(int64_t stored, int64_t offset)
+{
+    return stored == CL_NO_TIME ? CL_NO_TIME : stored + offset;
+}
+
+static cl_visit add_vertex(void *context, const cl_interval *interval)
+{
+    const loading *load = context;
+    uint32_t index = cl_id_index(interval->id);
+    if (index > load->node->interval_count || interval->previous > load->node->interval_count)
+        return damaged(load->graph);
+    int64_t offset = load->node->offset;
+    load->vertices[index % CL_GRAPH_BLOCK] = (cl_vertex){
+        .id = interval->id,
+        .start = interval->start + offset,
+        .stop = interval->stop + offset,
+        .created = shown(interval->created, offset),
+        .ready = shown(interval->ready, offset),
+        .parent = interval->parent ? load->node_start + interval->parent : 0,
+        .top = load->node_start + index,
+        .previous = interval->previous ? load->node_start + interval->previous : 0,
+        .name = interval->name,
+        .attributes = interval->attributes,
+        .kind = (uint8_t)interval->kind,
+        .in_runtime = cl_kind_is_runtime(interval->kind),
+    };
+    return CL_CONTINUE;
+}
+
+/* What a child inherits from a parent in an earlier block, which may not be loaded. */
+static int read_ancestry(const loading *load, cl_vertex_slot parent, cl_vertex *heritage)
+{
+    *heritage = (cl_vertex){.id = parent};
+    for (uint32_t index = parent - load->node_start; index;) {
+        cl_graph *graph = load->graph;
+        const cl_graph_block *block =
+            graph->blocks.items[(load->node_start + index) >> CL_GRAPH_SHIFT];
+        if (block) {
+            heritage->top = block->vertices[index % CL_GRAPH_BLOCK].top;
+            heritage->in_runtime |= block->vertices[index % CL_GRAPH_BLOCK].in_runtime;
+            return 0;
+        }
+        cl_interval ancestor;
+        if (cl_interval_need(graph->reader, cl_id(load->node->node, index), &ancestor,
+                             &graph->error))
+            return -1;
+        heritage->top = load->node_start + index;
+        heritage->in_runtime |= cl_kind_is_runtime(ancestor.kind);
+        index = ancestor.parent;
+    }
+    return 0;
+}
+
+static int inherit(const loading *load)
+{
+    cl_vertex outside = {0};
+    for (cl_vertex *vertex = load->vertices; vertex < load->vertices + CL_GRAPH_BLOCK; vertex++) {
+        if (!vertex->parent)
+            continue;
+        const cl_vertex *parent = &load->vertices[vertex->parent % CL_GRAPH_BLOCK];
+        if (vertex->parent < load->first) {
+            if (outside.id != vertex->parent && read_ancestry(load, vertex->parent, &outside))
+                return -1;
+            parent = &outside;
+        }
+        vertex->top = parent->top;
+        vertex->in_runtime |= parent->in_runtime;
+    }
+    return 0;
+}
+
+static cl_visit add_edge(void *context, const cl_edge *edge)
+{
+    const loading *load = context;
+    cl_graph *graph = load->graph;
+    cl_vertex *to = &load->vertices[cl_id_index(edge->to) % CL_GRAPH_BLOCK];
+    cl_input_edge input = {edge->at, cl_graph_slot(graph, edge->from), edge->kind};
+    if (!input.from || (to->edge_count && to->first_edge + to->edge_count != graph->scratch.count))
+        return damaged(graph);
+    if (edge->at != CL_NO_TIME)
+        input.at += cl_profile_offset(graph->profile, edge->from);
+    if (!to->edge_count++)
+        to->first_edge = (uint32_t)graph->scratch.count;
+    return cl_vec_push(&graph->scratch, input) ? cl_fail_memory(&graph->error) : CL_CONTINUE;
+}
+
+static int read_block(cl_graph *graph, cl_vertex_slot first, cl_vertex *vertices)
+{
+    size_t position = node_position(graph, first);
+    loading load = {graph, &graph->profile->nodes[position], graph->node_starts.items[position],
+                    first, vertices};
+    int64_t first_id = cl_id(load.node->node, first - load.node_start);
+    int64_t last_id = first_id + CL_GRAPH_BLOCK - 1;
+    graph->scratch.count = 0;
+    if (cl_intervals_visit(graph->reader, first_id, last_id, add_vertex, &load, &graph->error) ||
+        inherit(&load))
+        return -1;
+    return cl_edges_visit(graph->reader, first_id, last_id, add_edge, &load, &graph->error);
+}
+
+const cl_graph_block *cl_graph_load(cl_graph *graph, cl_vertex_slot slot)
+{
+    uint32_t number = slot >> CL_GRAPH_SHIFT;
+    cl_vertex vertices[CL_GRAPH_BLOCK] = {0};
+    if (graph->failed || !graph->profile->node_count)
+        return &empty_block;
+    if (read_block(graph, number << CL_GRAPH_SHIFT, vertices)) {
+        graph->failed = true;
+        return &empty_block;
+    }
+    size_t edges_size = graph->scratch.count * sizeof *graph->scratch.items;
+    cl_graph_block *block = malloc(sizeof *block + edges_size);
+    if (!block || cl_vec_push(&graph->loaded, number)) {
+        free(block);
+        cl_graph_allocated(graph, -1);
+        return &empty_block;
+    }
+    memcpy(block->vertices, vertices, sizeof vertices);
+    if (edges_size)
+        memcpy(block->edges, graph->scratch.items, edges_size);
+    block->size = sizeof *block + edges_size;
+    graph->loaded_size += block->size;
+    graph->blocks.items[number] = block;
+    return block;
+}
+
+static bool is_background(cl_graph *graph, int64_t attributes_id)
+{
+    uint32_t known = cl_map_get(&graph->backgrounds, (uint64_t)attributes_id);
+    if (known || graph->failed)
+        return known == 2;
+    sqlite3_stmt *query = cl_reader_statement(
+        graph->reader,
+        "SELECT 1 FROM attributes WHERE id = ? AND json_type(json, '$.background') = 'true'",
+        &graph->error);
+    if (query)
+        sqlite3_bind_int64(query, 1, attributes_id);
+    int found = query ? cl_reader_step(graph->reader, query, &graph->error) : -1;
+    graph->failed = found < 0;
+    cl_graph_allocated(graph,
+                       cl_map_put(&graph->backgrounds, (uint64_t)attributes_id, 1 + (found > 0)));
+    return found > 0;
+}
+
+bool cl_vertex_is_goal(cl_graph *graph, cl_vertex_slot slot)
+{
+    const cl_vertex *vertex = cl_vertex_at(graph, slot);
+    if (vertex->parent || !(cl_kind_is_work(vertex->kind) || vertex->kind == CL_KIND_RANGE))
+        return false;
+    return vertex->kind != CL_KIND_TASK || !vertex->attributes ||
+           !is_background(graph, cl_id(cl_id_node(vertex->id), vertex->attributes));
+}
+
+const char *cl_vertex_name(cl_graph *graph, cl_vertex_slot slot)
+{
+    const cl_vertex *vertex = cl_vertex_at(graph, slot);
+    if (graph->failed)
+        return "";
+    const char *name =
+        cl_name_get(graph->reader, cl_id_node(vertex->id), vertex->name, &graph->error);
+    graph->failed = !name;
+    return name ? name : "";
+}

@@ -1,0 +1,23 @@
+/* names.h: one numbering of names across all nodes, each of which numbers its own.
+ * `cl_names names = {.graph = graph};` is an empty one. A failure is left in the graph. */
+#ifndef CRITLINE_ANALYSIS_GRAPH_NAMES_H
+#define CRITLINE_ANALYSIS_GRAPH_NAMES_H
+
+#include "analysis/graph/graph.h"
+#include "base/intern.h"
+
+typedef struct {
+    cl_graph *graph;
+    cl_intern texts;
+    cl_map numbers; /* by id in `names` */
+} cl_names;
+
+/* Both give 0 on failure. */
+uint32_t cl_names_of_text(cl_names *names, const char *text);
+uint32_t cl_names_of_vertex(cl_names *names, cl_vertex_slot slot);
+
+const char *cl_names_text(const cl_names *names, uint32_t number);
+
+void cl_names_free(cl_names *names);
+
+#endif

@@ -1,0 +1,134 @@
+#include "analysis/graph/origins.h"
+
+enum { UNSEEN, OPEN, DONE };
+
+void cl_origins_init(cl_origins *origins, cl_graph *graph)
+{
+    *origins = (cl_origins){.graph = graph};
+    size_t count = 0;
+    for (size_t i = 0; i < graph->profile->node_count && !graph->failed; i++) {
+        const cl_node *node = &graph->profile->nodes[i];
+        cl_graph_allocated(graph, cl_vec_push(&origins->event_starts, (uint32_t)count));
+        count += node->interval_count - node->tracked_count;
+    }
+    cl_graph_allocated(graph, cl_vec_resize(&origins->events, count));
+}
+
+void cl_origins_free(cl_origins *origins)
+{
+    cl_vec_free(&origins->event_starts);
+    cl_vec_free(&origins->events);
+    cl_vec_free(&origins->stack);
+}
+
+/* NULL unless the vertex is one of its node's events. */
+static cl_origin *memo_of(cl_origins *origins, const cl_vertex *vertex)
+{
+    const cl_profile *profile = origins->graph->profile;
+    if (vertex->kind != CL_KIND_EVENT || origins->graph->failed)
+        return NULL;
+    const cl_node *node = cl_profile_node(profile, cl_id_node(vertex->id));
+    uint32_t index = cl_id_index(vertex->id);
+    if (!node || index <= node->tracked_count)
+        return NULL;
+    size_t first = origins->event_starts.items[node - profile->nodes];
+    return &origins->events.items[first + index - node->tracked_count - 1];
+}
+
+static cl_origin unexplained(int64_t doubt)
+{
+    return (cl_origin){.time = CL_NO_TIME, .doubt = doubt};
+}
+
+/* For an edge whose event, if it comes from one, has been reached already. */
+static cl_origin known_origin(cl_origins *origins, cl_input_edge edge)
+{
+    const cl_vertex *from = cl_vertex_at(origins->graph, edge.from);
+    if (from->kind == CL_KIND_EVENT) {
+        const cl_origin *memo = memo_of(origins, from);
+        if (memo && memo->state == DONE)
+            return *memo;
+        cl_origin lost = unexplained(CL_ANY_TIME);
+        lost.in_cycle = memo != NULL;
+        return lost;
+    }
+    int64_t time = edge.at == CL_NO_TIME ? from->stop : edge.at;
+    /* Logs do not say who deleted an instance. */
+    if (from->kind == CL_KIND_INSTANCE && time > from->start)
+        return unexplained(time);
+    return (cl_origin){time, CL_NO_TIME, edge.from, .kind = (uint8_t)edge.kind};
+}
+
+static void take_later(cl_origin *result, const cl_origin *input)
+{
+    int64_t doubt = CL_MAX(result->doubt, input->doubt);
+    bool in_cycle = result->in_cycle || input->in_cycle;
+    if (cl_origin_is_later(input, result))
+        *result = *input;
+    result->doubt = doubt;
+    result->in_cycle = in_cycle;
+}
+
+static cl_origin join_inputs(cl_origins *origins, cl_vertex_slot slot)
+{
+    const cl_vertex *event = cl_vertex_at(origins->graph, slot);
+    const cl_input_edge *edges = cl_vertex_edges(origins->graph, slot);
+    cl_origin result = unexplained(CL_NO_TIME);
+    cl_origin first = unexplained(CL_NO_TIME); /* of those of which any will do */
+    bool has_actor = false;
+    for (uint32_t i = 0; i < event->edge_count; i++) {
+        cl_origin input = known_origin(origins, edges[i]);
+        has_actor |= edges[i].kind == CL_EDGE_TRIGGER;
+        if (edges[i].kind != CL_EDGE_ANY) {
+            take_later(&result, &input);
+            continue;
+        }
+        int64_t doubt = CL_MAX(first.doubt, input.slot ? CL_NO_TIME : input.doubt);
+        if (input.slot && (!first.slot || input.time < first.time))
+            first = input;
+        first.doubt = CL_MAX(first.doubt, doubt);
+    }
+    take_later(&result, &first);
+    if (!has_actor && event->ready != CL_NO_TIME)
+        result.doubt = CL_MAX(result.doubt, event->ready);
+    else if (!event->edge_count)
+        result.doubt = CL_ANY_TIME;
+    result.state = DONE;
+    return result;
+}
+
+static void push_if_unseen(cl_origins *origins, cl_vertex_slot slot)
+{
+    const cl_origin *memo = memo_of(origins, cl_vertex_at(origins->graph, slot));
+    if (memo && memo->state == UNSEEN)
+        cl_graph_allocated(origins->graph, cl_vec_push(&origins->stack, slot));
+}
+
+/* An event stays on the stack while its inputs are worked out above it. */
+static void work_out(cl_origins *origins)
+{
+    cl_graph *graph = origins->graph;
+    while (origins->stack.count && cl_graph_rest(graph)) {
+        cl_vertex_slot slot = *cl_vec_last(&origins->stack);
+        const cl_vertex *event = cl_vertex_at(graph, slot);
+        cl_origin *memo = memo_of(origins, event);
+        if (memo && memo->state == UNSEEN) {
+            memo->state = OPEN;
+            const cl_input_edge *edges = cl_vertex_edges(graph, slot);
+            for (uint32_t i = 0; i < event->edge_count; i++)
+                push_if_unseen(origins, edges[i].from);
+            continue;
+        }
+        if (memo && memo->state == OPEN)
+            *memo = join_inputs(origins, slot);
+        origins->stack.count--;
+    }
+}
+
+cl_origin cl_origin_of(cl_origins *origins, cl_input_edge edge)
+{
+    push_if_unseen(origins, edge.from);
+    if (origins->stack.count)
+        work_out(origins);
+    return known_origin(origins, edge);
+}

@@ -1,0 +1,34 @@
+/* points.h: moments inside a top-level interval.
+ * An interval and those nested in it have consecutive slots, in order of start. Each has a gate:
+ * its start or, for a wait, its end. From there control runs on until the next one starts. So a
+ * moment is the vertex whose gate control passed last, and a time. */
+#ifndef CRITLINE_ANALYSIS_GRAPH_POINTS_H
+#define CRITLINE_ANALYSIS_GRAPH_POINTS_H
+
+#include "analysis/graph/graph.h"
+
+typedef struct {
+    int64_t time;
+    cl_vertex_slot slot;
+} cl_point;
+
+static inline int64_t cl_gate_time(const cl_vertex *vertex)
+{
+    return cl_kind_is_wait(vertex->kind) ? vertex->stop : vertex->start;
+}
+
+/* Where control was at `time`, in the top-level interval that holds `slot`. A time in a wait
+ * becomes the start of that wait, and one past the interval becomes its end. */
+cl_point cl_point_at(cl_graph *graph, cl_vertex_slot slot, int64_t time);
+
+/* The point at which an interval ends. */
+cl_point cl_point_of_end(cl_graph *graph, cl_vertex_slot slot);
+
+/* The innermost interval that was running just before a point. */
+cl_vertex_slot cl_point_interval(cl_graph *graph, cl_point point);
+
+/* The end of the last application interval, or failing that of the last of any kind. Its slot is 0
+ * if the profile has none. */
+cl_point cl_point_of_run_end(cl_graph *graph);
+
+#endif

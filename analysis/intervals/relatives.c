@@ -1,0 +1,256 @@
+#include "analysis/intervals/relatives.h"
+
+#include "analysis/intervals/details.h"
+#include "analysis/scope/scan.h"
+#include "base/vec.h"
+#include "schema/sql.h"
+
+typedef struct {
+    CL_VEC(int64_t) ids; /* those of the page */
+    int64_t count;
+} id_list;
+
+typedef struct {
+    cl_reader *reader;
+    cl_progress *progress;
+    cl_error *error;
+    cl_page page;
+    cl_interval interval;
+    uint64_t parent_operation;
+    int64_t creator; /* these four are intervals, or 0 */
+    int64_t task;
+    int64_t parent;
+    int64_t mapper_call;
+    id_list children;
+    id_list parts;
+    int64_t blocked;
+    int64_t ready;
+} family;
+
+static int add_id(family *found, id_list *list, int64_t id)
+{
+    if (cl_page_holds(found->page, list->count++) && cl_vec_push(&list->ids, id))
+        return cl_fail_memory(found->error);
+    return 0;
+}
+
+static int check_cancel(const family *found)
+{
+    return cl_progress_cancelled(found->progress)
+               ? cl_fail(found->error, "the analysis was cancelled")
+               : 0;
+}
+
+/* A query about a node, ?1, and an operation, ?2. */
+static sqlite3_stmt *ask(const family *found, const char *sql, int64_t node, uint64_t operation)
+{
+    sqlite3_stmt *row = cl_reader_statement(found->reader, sql, found->error);
+    if (row) {
+        sqlite3_bind_int64(row, 1, node);
+        sqlite3_bind_int64(row, 2, (int64_t)operation);
+    }
+    return row;
+}
+
+/* Leaves `value` as it is if there is no row. */
+static int read_number(const family *found, sqlite3_stmt *row, int64_t *value)
+{
+    int status = row ? cl_reader_step(found->reader, row, found->error) : -1;
+    if (status > 0)
+        *value = sqlite3_column_int64(row, 0);
+    return status < 0 ? -1 : 0;
+}
+
+static cl_visit note_creator(void *context, const cl_edge *edge)
+{
+    family *found = context;
+    if (edge->kind != CL_EDGE_LAUNCH && edge->kind != CL_EDGE_MESSAGE)
+        return CL_CONTINUE;
+    found->creator = edge->from;
+    return CL_STOP;
+}
+
+static cl_visit note_part(void *context, const cl_interval *other)
+{
+    family *found = context;
+    if (check_cancel(found))
+        return CL_FAILED;
+    if (other->kind == CL_KIND_TASK && other->operation &&
+        other->operation == found->parent_operation)
+        found->parent = other->id;
+    if (other->operation != found->interval.operation || cl_kind_is_wait(other->kind))
+        return CL_CONTINUE;
+    if (other->kind == CL_KIND_MAPPER_CALL && !found->mapper_call)
+        found->mapper_call = other->id;
+    if (other->id == found->interval.id)
+        return CL_CONTINUE;
+    if (other->kind == CL_KIND_TASK)
+        found->task = other->id;
+    bool is_listed = cl_kind_is_work(other->kind) || other->kind == CL_KIND_INSTANCE ||
+                     other->kind == CL_KIND_MAPPER_CALL;
+    return is_listed && add_id(found, &found->parts, other->id) ? CL_FAILED : CL_CONTINUE;
+}
+
+/* A shard of a replicated task has no row of `operations`, so only its interval can name it. */
+static int search_own_node(family *found)
+{
+    int64_t number = cl_id_node(found->interval.id);
+    const cl_node *node = cl_profile_node(cl_reader_profile(found->reader), number);
+    sqlite3_stmt *row =
+        ask(found, "SELECT parent FROM operations WHERE node = ?1 AND operation = ?2", number,
+            found->interval.operation);
+    int64_t parent = 0;
+    if (read_number(found, row, &parent))
+        return -1;
+    found->parent_operation = (uint64_t)parent;
+    if (!node)
+        return 0;
+    return cl_intervals_visit(found->reader, cl_id(number, 1), cl_id(number, node->tracked_count),
+                              note_part, found, found->error);
+}
+
+static int find_children(family *found, int64_t node)
+{
+    sqlite3_stmt *row = ask(found,
+                            "SELECT interval_id FROM operations"
+                            " WHERE node = ?1 AND parent = ?2 AND interval_id NOTNULL",
+                            node, found->interval.operation);
+    int status = row ? 1 : -1;
+    while (status > 0 && (status = cl_reader_step(found->reader, row, found->error)) > 0) {
+        if (add_id(found, &found->children, sqlite3_column_int64(row, 0)))
+            return -1;
+    }
+    return status;
+}
+
+static int search_all_nodes(family *found)
+{
+    static const char task_of[] =
+        "SELECT interval_id FROM operations WHERE node = ?1 AND operation = ?2";
+    const cl_profile *profile = cl_reader_profile(found->reader);
+    for (size_t i = 0; i < profile->node_count; i++) {
+        int64_t node = profile->nodes[i].node;
+        if (check_cancel(found))
+            return -1;
+        if (found->parent_operation && !found->parent &&
+            read_number(found, ask(found, task_of, node, found->parent_operation), &found->parent))
+            return -1;
+        if (found->interval.kind == CL_KIND_TASK && find_children(found, node))
+            return -1;
+    }
+    return 0;
+}
+
+static cl_visit note_waits(const cl_scanner *scanner, const cl_scanned *scanned)
+{
+    family *found = scanner->context;
+    if (scanned->interval.id != found->interval.id)
+        return CL_CONTINUE;
+    found->blocked = scanned->blocked;
+    found->ready = scanned->ready;
+    return CL_STOP;
+}
+
+static int measure_waits(family *found)
+{
+    const cl_interval *interval = &found->interval;
+    if (!interval->track || interval->kind == CL_KIND_INSTANCE)
+        return 0;
+    int64_t offset = cl_profile_offset(cl_reader_profile(found->reader), interval->id);
+    int64_t track = cl_id(cl_id_node(interval->id), interval->track);
+    cl_region region = {interval->start + offset, interval->stop + offset, &track, 1};
+    cl_scan_visitor visitor = {.leave = note_waits};
+    for (size_t i = 0; i < CL_SCANNERS; i++)
+        visitor.contexts[i] = found; /* only the scanner of its lane writes */
+    return cl_scan(found->reader, &region, &visitor, found->progress, found->error);
+}
+
+static json_t *link_to(const family *found, int64_t id)
+{
+    cl_interval interval;
+    if (!id)
+        return json_null();
+    if (cl_interval_need(found->reader, id, &interval, found->error))
+        return NULL;
+    return cl_interval_json(found->reader, &interval, found->error);
+}
+
+static json_t *links_to(const family *found, const id_list *list)
+{
+    json_t *links = json_array();
+    for (size_t i = 0; i < list->ids.count; i++) {
+        if (json_array_append_new(links, link_to(found, list->ids.items[i]))) {
+            json_decref(links);
+            return NULL;
+        }
+    }
+    return links;
+}
+
+static json_t *metadata_of(const family *found, int64_t id, const char *key)
+{
+    sqlite3_stmt *row = cl_reader_statement(
+        found->reader, "SELECT value FROM metadata WHERE interval_id = ? AND key = ?",
+        found->error);
+    if (!row)
+        return NULL;
+    sqlite3_bind_int64(row, 1, id);
+    sqlite3_bind_text(row, 2, key, -1, SQLITE_STATIC);
+    int status = cl_reader_step(found->reader, row, found->error);
+    if (status < 0)
+        return NULL;
+    return status ? cl_json_column(row, 0) : json_null();
+}
+
+static json_t *bandwidth(const family *found)
+{
+    const cl_interval *interval = &found->interval;
+    if ((interval->kind != CL_KIND_COPY && interval->kind != CL_KIND_FILL) ||
+        interval->stop <= interval->start)
+        return json_null();
+    json_t *size = metadata_of(found, interval->id, "size");
+    if (!json_is_integer(size))
+        return size;
+    double bytes = json_number_value(size);
+    json_decref(size);
+    return json_real(bytes * 1e9 / (double)(interval->stop - interval->start));
+}
+
+static json_t *describe(const family *found)
+{
+    const cl_interval *interval = &found->interval;
+    int64_t previous = interval->previous ? cl_id(cl_id_node(interval->id), interval->previous) : 0;
+    int64_t mapper_call = interval->kind == CL_KIND_MAPPER_CALL ? interval->id : found->mapper_call;
+    const cl_json_member members[] = {
+        {"creator", link_to(found, found->creator)},
+        {"task", link_to(found, found->task)},
+        {"parent_task", link_to(found, found->parent)},
+        {"previous", link_to(found, previous)},
+        {"children", links_to(found, &found->children)},
+        {"child_count", json_integer(found->children.count)},
+        {"parts", links_to(found, &found->parts)},
+        {"part_count", json_integer(found->parts.count)},
+        {"mapper", metadata_of(found, mapper_call, "mapper")},
+        {"bytes_per_s", bandwidth(found)},
+        {"running_ns",
+         json_integer(interval->stop - interval->start - found->blocked - found->ready)},
+        {"blocked_ns", json_integer(found->blocked)},
+        {"waiting_ready_ns", json_integer(found->ready)},
+        {0},
+    };
+    return cl_json_extend(json_object(), members);
+}
+
+json_t *cl_relatives(cl_reader *reader, int64_t id, cl_page page, cl_progress *progress,
+                     cl_error *error)
+{
+    family found = {.reader = reader, .progress = progress, .error = error, .page = page};
+    bool failed =
+        cl_interval_need(reader, id, &found.interval, error) ||
+        cl_causes_visit(reader, id, note_creator, &found, error) || measure_waits(&found) ||
+        (found.interval.operation && (search_own_node(&found) || search_all_nodes(&found)));
+    json_t *answer = failed ? NULL : describe(&found);
+    cl_vec_free(&found.children.ids);
+    cl_vec_free(&found.parts.ids);
+    return answer;
+}

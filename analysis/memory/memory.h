@@ -1,0 +1,28 @@
+/* memory.h: how full each memory got, and what was in it. docs/api.md describes the answers. */
+#ifndef CRITLINE_ANALYSIS_MEMORY_MEMORY_H
+#define CRITLINE_ANALYSIS_MEMORY_MEMORY_H
+
+#include "analysis/scope/page.h"
+#include "base/json.h"
+#include "base/progress.h"
+#include "schema/rows.h"
+
+/* The array of the memories that were used, the fullest first. With a `track_id` other than 0, it
+ * holds that one or none. */
+json_t *cl_memories(cl_reader *reader, int64_t track_id, cl_error *error);
+
+/* `memory`, an item of that array, with a page of the instances that are alive at the shown
+ * time `at`, or at its peak for CL_NO_TIME. The largest come first. */
+json_t *cl_memory_contents(cl_reader *reader, const json_t *memory, int64_t at, cl_page page,
+                           cl_progress *progress, cl_error *error);
+
+/* The `size` of an instance or a transfer. Returns 1, 0 if it has none, or -1. */
+int cl_size_get(cl_reader *reader, const cl_interval *interval, int64_t *size, cl_error *error);
+
+/* The sum of two sizes, which stops at the largest number. */
+static inline int64_t cl_size_sum(int64_t a, int64_t b)
+{
+    return a > INT64_MAX - b ? INT64_MAX : a + b;
+}
+
+#endif

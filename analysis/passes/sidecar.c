@@ -1,0 +1,107 @@
+#include "analysis/passes/sidecar.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+#define SUBJECT_MARK "@"
+enum { MOST_SUBJECTS = 8, LOCK_PAUSE_NS = 5000000 };
+
+static bool CL_PRINTF(2, 3) make_path(char *path, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(path, PATH_MAX, format, arguments);
+    va_end(arguments);
+    errno = ENAMETOOLONG;
+    return length > 0 && length < PATH_MAX;
+}
+
+/* The folder above is shared, so another user could have put this one there. */
+static bool name_private_folder(const cl_profile *profile, bool to_write, cl_sidecar *sidecar)
+{
+    char own[PATH_MAX];
+    struct stat status;
+    if (!make_path(own, "%s/critline-results-%ju", cl_memory_spill_folder(),
+                   (uintmax_t)geteuid()) ||
+        (to_write && mkdir(own, 0700) && errno != EEXIST) || lstat(own, &status))
+        return false;
+    errno = EACCES;
+    return S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !(status.st_mode & 077) &&
+           make_path(sidecar->folder, "%s/%s" CL_SIDECAR_SUFFIX, own, profile->fingerprint);
+}
+
+bool cl_sidecar_name(const cl_profile *profile, const char *pass, int64_t subject,
+                     cl_sidecar_place place, bool to_write, cl_sidecar *sidecar)
+{
+    bool named = place == CL_SIDECAR_BESIDE
+                     ? make_path(sidecar->folder, "%s" CL_SIDECAR_SUFFIX, profile->path)
+                     : name_private_folder(profile, to_write, sidecar);
+    if (!named)
+        return false;
+    if (to_write &&
+        ((mkdir(sidecar->folder, 0777) && errno != EEXIST) || access(sidecar->folder, W_OK | X_OK)))
+        return false;
+    const char *clock = profile->clock == CL_CLOCK_RAW ? ".raw" : "";
+    if (!subject)
+        return make_path(sidecar->path, "%s/%s%s.db", sidecar->folder, pass, clock);
+    return make_path(sidecar->path, "%s/%s" SUBJECT_MARK "%" PRId64 "%s.db", sidecar->folder, pass,
+                     subject, clock);
+}
+
+int cl_sidecar_lock(const cl_sidecar *sidecar, const char *pass, const cl_progress *progress)
+{
+    char path[PATH_MAX];
+    if (!make_path(path, "%s/.%s.lock", sidecar->folder, pass))
+        return -1;
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    while (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB)) {
+        if (errno != EWOULDBLOCK || cl_progress_cancelled(progress)) {
+            close(fd);
+            return -1;
+        }
+        nanosleep(&(struct timespec){.tv_nsec = LOCK_PAUSE_NS}, NULL);
+    }
+    return fd;
+}
+
+static bool is_about_a_subject(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return strstr(name, SUBJECT_MARK) && dot && strcmp(dot, ".db") == 0;
+}
+
+void cl_sidecar_prune(const cl_sidecar *sidecar)
+{
+    DIR *folder = opendir(sidecar->folder);
+    if (!folder)
+        return;
+    char oldest[NAME_MAX + 1] = "";
+    int64_t oldest_time = INT64_MAX;
+    int count = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        struct stat status;
+        if (!is_about_a_subject(entry->d_name) ||
+            fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW))
+            continue;
+        count++;
+        int64_t time = (int64_t)status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000;
+        if (time < oldest_time) {
+            oldest_time = time;
+            (void)snprintf(oldest, sizeof oldest, "%s", entry->d_name);
+        }
+    }
+    if (count >= MOST_SUBJECTS)
+        unlinkat(dirfd(folder), oldest, 0);
+    closedir(folder);
+}

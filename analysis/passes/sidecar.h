@@ -1,0 +1,34 @@
+/* sidecar.h: where the results of passes are kept.
+ * Each is a file in the folder PROFILE.results, or where that cannot be written, in a private
+ * folder under $TMPDIR. Any of them may be deleted at any time. */
+#ifndef CRITLINE_ANALYSIS_PASSES_SIDECAR_H
+#define CRITLINE_ANALYSIS_PASSES_SIDECAR_H
+
+#include <limits.h>
+
+#include "base/progress.h"
+#include "schema/profile.h"
+
+#define CL_SIDECAR_SUFFIX ".results"
+
+typedef enum { CL_SIDECAR_BESIDE, CL_SIDECAR_PRIVATE, CL_SIDECAR_PLACES } cl_sidecar_place;
+
+typedef struct {
+    char folder[PATH_MAX];
+    char path[PATH_MAX];
+} cl_sidecar;
+
+/* Names the file of a pass in one place. With `to_write`, it makes the folder too. Returns false,
+ * with errno set, if that place cannot be used. */
+bool cl_sidecar_name(const cl_profile *profile, const char *pass, int64_t subject,
+                     cl_sidecar_place place, bool to_write, cl_sidecar *sidecar);
+
+/* Waits until no other thread or process is running the pass. Close the descriptor to let the next
+ * one in. Gives -1 where files cannot be locked, or after a cancel; the work is then merely
+ * repeated. */
+int cl_sidecar_lock(const cl_sidecar *sidecar, const char *pass, const cl_progress *progress);
+
+/* Deletes the oldest results about single intervals, of which there could be millions. */
+void cl_sidecar_prune(const cl_sidecar *sidecar);
+
+#endif

@@ -1,0 +1,188 @@
+#include "analysis/path/why.h"
+
+#include <inttypes.h>
+
+#include "analysis/graph/describe.h"
+#include "analysis/graph/gates.h"
+
+/* Neighbours listed on each side, and edges followed to find them. */
+enum { MOST_LISTED = 64, MOST_FOLLOWED = 4096 };
+
+/* The innermost interval at a point, with the top-level one around it. */
+static json_t *describe_point(cl_graph *graph, cl_point point)
+{
+    cl_vertex_slot slot = cl_point_interval(graph, point);
+    cl_vertex_slot top = cl_vertex_at(graph, slot)->top;
+    const cl_json_member members[] = {
+        {"at_ns", json_integer(point.time)},
+        {"within", top == slot ? json_null() : cl_vertex_json(graph, top)},
+        {0},
+    };
+    return cl_json_extend(cl_vertex_json(graph, slot), members);
+}
+
+static json_t *describe_last(cl_gate *gate, cl_link_sort sort)
+{
+    const cl_link *last = gate->last && gate->last->sort == sort ? gate->last : NULL;
+    for (size_t i = 0; i < gate->links.count; i++) {
+        const cl_link *link = &gate->links.items[i];
+        if (link->sort == sort && (!last || link->arrival > last->arrival))
+            last = link;
+    }
+    cl_graph *graph = gate->origins.graph;
+    return last ? describe_point(graph, cl_link_source(graph, last)) : json_null();
+}
+
+static json_t *describe_holder(cl_gate *gate)
+{
+    cl_graph *graph = gate->origins.graph;
+    if (cl_gate_is_contended(gate))
+        return describe_point(graph, gate->deciding->from);
+    const cl_vertex *previous = cl_vertex_at(graph, gate->vertex.previous);
+    if (previous->kind == CL_KIND_INSTANCE && previous->stop > gate->ready)
+        return describe_point(graph, (cl_point){previous->stop, gate->vertex.previous});
+    return json_null();
+}
+
+/* A search from an interval, through events, for the intervals on their other side. */
+typedef struct {
+    cl_graph *graph;
+    bool of_causes;
+    bool complete;
+    size_t followed;
+    CL_VEC(int64_t) queue;
+    cl_map seen;
+    int64_t own_time; /* where the edges being followed meet the interval itself */
+    CL_VEC(int64_t) own_times;
+    json_t *list;
+} neighbours;
+
+static json_t *describe_neighbour(const neighbours *search, const cl_edge *edge,
+                                  cl_vertex_slot slot)
+{
+    const cl_vertex *other = cl_vertex_at(search->graph, slot);
+    int64_t time = search->of_causes ? other->stop : cl_gate_time(other);
+    if (search->of_causes && edge->at != CL_NO_TIME)
+        time = edge->at + cl_profile_offset(search->graph->profile, edge->from);
+    const cl_json_member members[] = {
+        {"dependency", json_string(cl_edge_kind_name(edge->kind))},
+        {"at_ns", json_integer(time)},
+        {"own_ns", json_integer(search->own_time)},
+        {0},
+    };
+    return cl_json_extend(cl_vertex_json(search->graph, slot), members);
+}
+
+static cl_visit follow_edge(void *context, const cl_edge *edge)
+{
+    neighbours *search = context;
+    cl_graph *graph = search->graph;
+    if (++search->followed > MOST_FOLLOWED || json_array_size(search->list) == MOST_LISTED) {
+        search->complete = false;
+        return CL_STOP;
+    }
+    int64_t id = search->of_causes ? edge->from : edge->to;
+    if (cl_map_get(&search->seen, (uint64_t)id))
+        return CL_CONTINUE;
+    int status = cl_map_put(&search->seen, (uint64_t)id, 1);
+    if (!search->of_causes && edge->from == search->queue.items[0]) {
+        search->own_time = search->own_times.items[0];
+        if (edge->at != CL_NO_TIME)
+            search->own_time = edge->at + cl_profile_offset(graph->profile, edge->from);
+    }
+    cl_vertex_slot slot = cl_graph_slot(graph, id);
+    if (cl_vertex_at(graph, slot)->kind == CL_KIND_EVENT)
+        status = status || cl_vec_push(&search->queue, id) ||
+                 cl_vec_push(&search->own_times, search->own_time);
+    else
+        status |= json_array_append_new(search->list, describe_neighbour(search, edge, slot));
+    return cl_graph_allocated(graph, status) ? CL_CONTINUE : CL_FAILED;
+}
+
+/* Loading the graph moves the reader's cursor on the edges, so this has a reader of its own. */
+static json_t *list_neighbours(cl_gate *gate, cl_reader *reader, bool of_causes, bool *complete)
+{
+    cl_graph *graph = gate->origins.graph;
+    neighbours search = {graph, of_causes, .complete = true, .list = json_array()};
+    cl_graph_allocated(
+        graph, !search.list || cl_vec_push(&search.queue, gate->vertex.id) ||
+                   cl_vec_push(&search.own_times, of_causes ? gate->time : gate->vertex.stop) ||
+                   cl_map_put(&search.seen, (uint64_t)gate->vertex.id, 1));
+    for (size_t i = 0; i < search.queue.count && search.complete && cl_graph_rest(graph); i++) {
+        int64_t id = search.queue.items[i];
+        search.own_time = search.own_times.items[i];
+        graph->failed |= (of_causes ? cl_causes_visit : cl_effects_visit)(reader, id, follow_edge,
+                                                                          &search, &graph->error);
+    }
+    *complete = search.complete;
+    cl_vec_free(&search.queue);
+    cl_vec_free(&search.own_times);
+    cl_map_free(&search.seen);
+    return search.list;
+}
+
+static json_t *name_link(const cl_link *link)
+{
+    static const char *const names[] = {
+        [CL_LINK_OWN] = "itself",
+        [CL_LINK_LAUNCH] = "launched_by",
+        [CL_LINK_PRECONDITION] = "waited_for",
+        [CL_LINK_PROCESSOR] = "held_by",
+    };
+    return link ? json_string(names[link->sort]) : json_null();
+}
+
+static json_t *explain(cl_gate *gate, cl_reader *edge_reader, cl_vertex_slot slot)
+{
+    cl_graph *graph = gate->origins.graph;
+    const cl_vertex *asked = cl_vertex_at(graph, slot);
+    if (!cl_kind_is_wait(asked->kind) && !asked->edge_count)
+        slot = asked->top;
+    cl_gate_read(gate, slot);
+    int64_t created = gate->vertex.created;
+    bool all_causes;
+    bool all_effects;
+    json_t *causes = list_neighbours(gate, edge_reader, true, &all_causes);
+    json_t *effects = list_neighbours(gate, edge_reader, false, &all_effects);
+    const cl_json_member members[] = {
+        {"created_ns", created == CL_NO_TIME ? json_null() : json_integer(created)},
+        {"ready_ns", json_integer(gate->ready)},
+        {"running_ns", json_integer(gate->time)},
+        {"launched_by", describe_last(gate, CL_LINK_LAUNCH)},
+        {"waited_for", describe_last(gate, CL_LINK_PRECONDITION)},
+        {"held_by", describe_holder(gate)},
+        {"ready_by", name_link(gate->last)},
+        {"decided_by", name_link(cl_gate_is_contended(gate) ? gate->deciding : gate->last)},
+        {"uncertain", json_boolean(gate->uncertain)},
+        {"causes", causes},
+        {"more_causes", json_boolean(!all_causes)},
+        {"effects", effects},
+        {"more_effects", json_boolean(!all_effects)},
+        {0},
+    };
+    return cl_json_extend(cl_vertex_json(graph, slot), members);
+}
+
+json_t *cl_why_late(cl_reader *reader, int64_t id, cl_error *error)
+{
+    cl_graph graph;
+    cl_reader *edge_reader = NULL;
+    json_t *answer = NULL;
+    int status = cl_graph_open(&graph, reader, NULL, error) ||
+                 cl_reader_open(graph.profile, &edge_reader, error);
+    if (!status && !cl_graph_slot(&graph, id))
+        status = cl_fail(error, "%s: has no interval %" PRId64, graph.profile->path, id);
+    if (!status) {
+        cl_gate gate;
+        cl_gate_init(&gate, &graph);
+        answer = explain(&gate, edge_reader, cl_graph_slot(&graph, id));
+        cl_gate_free(&gate);
+        cl_graph_allocated(&graph, !answer);
+        status = cl_graph_check(&graph, error);
+    }
+    if (status)
+        json_decref(answer);
+    cl_reader_close(edge_reader);
+    cl_graph_close(&graph);
+    return status ? NULL : answer;
+}

@@ -1,0 +1,11 @@
+/* why.h: why one interval started, or one wait ended, as late as it did. */
+#ifndef CRITLINE_ANALYSIS_PATH_WHY_H
+#define CRITLINE_ANALYSIS_PATH_WHY_H
+
+#include "base/json.h"
+#include "schema/profile.h"
+
+/* The answer that docs/critical-path.md describes. NULL on failure, or if there is no such id. */
+json_t *cl_why_late(cl_reader *reader, int64_t id, cl_error *error);
+
+#endif

@@ -1,0 +1,35 @@
+/* search.h: the intervals of a region that a filter matches. Each call is one scan, whose memory
+ * follows the size of the answer and not the number of matches. docs/search.md has the JSON. */
+#ifndef CRITLINE_ANALYSIS_SEARCH_SEARCH_H
+#define CRITLINE_ANALYSIS_SEARCH_SEARCH_H
+
+#include "analysis/scope/scan.h"
+#include "analysis/search/filter.h"
+
+enum { CL_MAX_SEARCH_LIMIT = 10000, CL_MAX_SEARCH_BINS = 10000 };
+
+/* The orders by number, as an option's choices. Ties go by start, and then by id. */
+#define CL_SEARCH_ORDERS "start|-start|duration|-duration|name|-name"
+
+typedef struct {
+    cl_filter *filter; /* not yet bound */
+    cl_region region;
+    int order;      /* a place in CL_SEARCH_ORDERS */
+    int64_t cursor; /* the list begins after this interval, which need not match; or 0 */
+    size_t limit;
+    size_t bins;
+} cl_search;
+
+/* -1 if it is none of CL_SEARCH_ORDERS. */
+int cl_search_order_named(const char *name);
+
+/* Counts, and one page of the list. */
+json_t *cl_search_run(cl_reader *reader, const cl_search *search, cl_progress *progress,
+                      cl_error *error);
+
+/* Appends, as JSON, where the matches lie at each depth of each lane. Those less than `gap` apart
+ * are joined. Only the search's filter and region count. */
+int cl_search_spans(cl_reader *reader, const cl_search *search, int64_t gap, cl_buffer *out,
+                    cl_progress *progress, cl_error *error);
+
+#endif

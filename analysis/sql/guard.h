@@ -1,0 +1,35 @@
+/* guard.h: what keeps a user's SQL to reading, and within its time and memory.
+ * SQLite's own heap limit is the whole process's, so one greedy query would fail every other
+ * request. Here an allocator counts for each thread instead. */
+#ifndef CRITLINE_ANALYSIS_SQL_GUARD_H
+#define CRITLINE_ANALYSIS_SQL_GUARD_H
+
+#include "analysis/sql/query.h"
+
+enum { CL_GUARDED_FUNCTIONS = 7 };
+
+/* Starts as {0}, and belongs to one thread. */
+typedef struct {
+    const cl_progress *progress;
+    int64_t deadline;    /* on the monotonic clock */
+    int64_t memory_left; /* bytes */
+    unsigned allocations;
+    bool is_late;
+    bool is_full;
+    bool was_denied;
+    bool reads_intervals;
+    bool reads_tracks;
+    sqlite3 *plain; /* has the built-in forms of the guarded functions */
+    sqlite3_stmt *calls[CL_GUARDED_FUNCTIONS];
+} cl_guard;
+
+/* Guards the connection, and all that this thread does in SQLite, until cl_guard_end. That must be
+ * called whether or not this succeeds, and before the connection is closed. */
+int cl_guard_begin(cl_guard *guard, sqlite3 *database, const cl_query *query,
+                   const cl_progress *progress, cl_error *error);
+void cl_guard_end(cl_guard *guard);
+
+/* Whether the time is up, or the query was cancelled. */
+bool cl_guard_must_stop(cl_guard *guard);
+
+#endif

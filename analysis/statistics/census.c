@@ -1,0 +1,190 @@
+#include "analysis/statistics/census.h"
+
+#include <pthread.h>
+
+#include "base/map.h"
+
+/* One scanner's sums. The maps spare it the lock, which guards the census's two numberings. */
+typedef struct {
+    _Alignas(64) cl_census_sums sums;
+    cl_census *census;
+    pthread_mutex_t *lock;
+    int64_t node;
+    cl_map labels;   /* by kind and index of name, on `node` */
+    cl_map nestings; /* by parent and label */
+    cl_buffer key;
+} share;
+
+/* An interval's mark holds its label and its nesting. */
+static uint64_t pair_of(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+static int64_t add_capped(int64_t sum, int64_t more)
+{
+    return more > INT64_MAX - sum ? INT64_MAX : sum + more;
+}
+
+void cl_sums_add(cl_sums *sums, const cl_sums *more)
+{
+    sums->count += more->count;
+    sums->total = add_capped(sums->total, more->total);
+    sums->self = add_capped(sums->self, more->self);
+    sums->waiting = add_capped(sums->waiting, more->waiting);
+}
+
+static int learn_label(const cl_scanner *scanner, const cl_interval *interval, uint32_t *label)
+{
+    share *own = scanner->context;
+    const char *name = cl_name_get(scanner->reader, own->node, interval->name, scanner->error);
+    if (!name)
+        return -1;
+    own->key.size = 0;
+    cl_buffer_add(&own->key, &(uint8_t){(uint8_t)interval->kind}, 1);
+    cl_buffer_add_text(&own->key, name);
+    if (own->key.failed)
+        return cl_fail_memory(scanner->error);
+    pthread_mutex_lock(own->lock);
+    *label = cl_intern_add(&own->census->labels, own->key.bytes, own->key.size);
+    pthread_mutex_unlock(own->lock);
+    if (*label > CL_MAX_LABELS)
+        return cl_fail(scanner->error,
+                       "more than %d different names: choose a shorter time or fewer tracks",
+                       CL_MAX_LABELS);
+    if (!*label || cl_map_put(&own->labels, pair_of(interval->kind, interval->name), *label) ||
+        (*label > own->sums.labels.count && cl_vec_resize(&own->sums.labels, *label)))
+        return cl_fail_memory(scanner->error);
+    return 0;
+}
+
+/* Leaves `number` 0 once there are too many. Fails only for lack of memory. */
+static int learn_nesting(share *own, cl_nesting nesting, uint32_t *number)
+{
+    cl_census *census = own->census;
+    pthread_mutex_lock(own->lock);
+    bool is_full = census->too_many_nestings;
+    *number = is_full ? 0 : cl_intern_add(&census->nestings, &nesting, sizeof nesting);
+    census->too_many_nestings |= *number > CL_MAX_NESTINGS;
+    pthread_mutex_unlock(own->lock);
+    if (is_full)
+        return 0;
+    if (!*number || cl_map_put(&own->nestings, pair_of(nesting.parent, nesting.label), *number))
+        return -1;
+    return *number > own->sums.nestings.count ? cl_vec_resize(&own->sums.nestings, *number) : 0;
+}
+
+static cl_visit enter(const cl_scanner *scanner, cl_scanned *scanned)
+{
+    share *own = scanner->context;
+    const cl_interval *interval = &scanned->interval;
+    if (own->node != cl_id_node(interval->id)) {
+        own->node = cl_id_node(interval->id);
+        cl_map_free(&own->labels);
+    }
+    uint32_t label = cl_map_get(&own->labels, pair_of(interval->kind, interval->name));
+    if (!label && learn_label(scanner, interval, &label))
+        return CL_FAILED;
+    uint32_t parent = scanned->parent ? (uint32_t)scanned->parent->mark : 0;
+    uint32_t nesting = parent;
+    if (cl_kind_is_activity(interval->kind)) {
+        nesting = cl_map_get(&own->nestings, pair_of(parent, label));
+        if (!nesting && learn_nesting(own, (cl_nesting){parent, label}, &nesting))
+            return cl_fail_memory(scanner->error);
+    }
+    scanned->mark = (int64_t)pair_of(label, nesting);
+    return CL_CONTINUE;
+}
+
+static cl_visit leave(const cl_scanner *scanner, const cl_scanned *scanned)
+{
+    share *own = scanner->context;
+    int64_t duration = CL_MAX(scanned->interval.stop - scanned->interval.start, 0);
+    cl_sums sums = {
+        .count = 1,
+        .total = CL_MAX(scanned->length, 0),
+        .self = cl_kind_is_wait(scanned->interval.kind) ? 0 : CL_MAX(scanned->self, 0),
+        .waiting = CL_MAX(scanned->blocked + scanned->ready, 0),
+    };
+    uint32_t nesting = (uint32_t)scanned->mark;
+    if (nesting && cl_kind_is_activity(scanned->interval.kind))
+        cl_sums_add(&own->sums.nestings.items[nesting - 1], &sums);
+    cl_label_sums *label = &own->sums.labels.items[(scanned->mark >> 32) - 1];
+    cl_sums_add(&label->sums, &sums);
+    label->cut_count += sums.total < duration;
+    return cl_distribution_add(&label->durations, duration) ? cl_fail_memory(scanner->error)
+                                                            : CL_CONTINUE;
+}
+
+static int merge(cl_census *census, const cl_census_sums *more)
+{
+    cl_census_sums *sums = &census->sums;
+    if (cl_vec_resize(&sums->labels, cl_intern_count(&census->labels)) ||
+        cl_vec_resize(&sums->nestings, cl_intern_count(&census->nestings)))
+        return -1;
+    for (size_t i = 0; i < more->nestings.count; i++)
+        cl_sums_add(&sums->nestings.items[i], &more->nestings.items[i]);
+    for (size_t i = 0; i < more->labels.count; i++) {
+        cl_label_sums *label = &sums->labels.items[i];
+        cl_sums_add(&label->sums, &more->labels.items[i].sums);
+        label->cut_count += more->labels.items[i].cut_count;
+        if (cl_distribution_merge(&label->durations, &more->labels.items[i].durations))
+            return -1;
+    }
+    return 0;
+}
+
+static void free_sums(cl_census_sums *sums)
+{
+    for (size_t i = 0; i < sums->labels.count; i++)
+        cl_distribution_free(&sums->labels.items[i].durations);
+    cl_vec_free(&sums->labels);
+    cl_vec_free(&sums->nestings);
+}
+
+int cl_census_region(cl_reader *reader, const cl_region *region, cl_progress *progress,
+                     cl_census *census, cl_error *error)
+{
+    *census = (cl_census){0};
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    share shares[CL_SCANNERS];
+    cl_scan_visitor visitor = {.enter = enter, .leave = leave};
+    for (size_t i = 0; i < CL_SCANNERS; i++) {
+        shares[i] = (share){.census = census, .lock = &lock};
+        visitor.contexts[i] = &shares[i];
+    }
+    int status = cl_scan(reader, region, &visitor, progress, error);
+    for (size_t i = 0; i < CL_SCANNERS; i++) {
+        if (!status && merge(census, &shares[i].sums))
+            status = cl_fail_memory(error);
+        free_sums(&shares[i].sums);
+        cl_map_free(&shares[i].labels);
+        cl_map_free(&shares[i].nestings);
+        cl_buffer_free(&shares[i].key);
+    }
+    pthread_mutex_destroy(&lock);
+    return status;
+}
+
+void cl_census_free(cl_census *census)
+{
+    cl_intern_free(&census->labels);
+    cl_intern_free(&census->nestings);
+    free_sums(&census->sums);
+}
+
+cl_kind cl_label_kind(const cl_census *census, uint32_t label)
+{
+    return *(const uint8_t *)cl_intern_get(&census->labels, label);
+}
+
+const char *cl_label_name(const cl_census *census, uint32_t label)
+{
+    return (const char *)cl_intern_get(&census->labels, label) + 1;
+}
+
+int cl_label_compare(const cl_census *census, uint32_t first, uint32_t second)
+{
+    int by_kind = (int)cl_label_kind(census, first) - (int)cl_label_kind(census, second);
+    return by_kind ? by_kind : strcmp(cl_label_name(census, first), cl_label_name(census, second));
+}

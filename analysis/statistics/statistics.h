@@ -1,0 +1,57 @@
+/* statistics.h: how often each kind and name ran, and for how long. See docs/statistics.md.
+ * Those of the whole run come from a pass, so they are found once. */
+#ifndef CRITLINE_ANALYSIS_STATISTICS_STATISTICS_H
+#define CRITLINE_ANALYSIS_STATISTICS_STATISTICS_H
+
+#include "analysis/statistics/census.h"
+#include "base/json.h"
+
+/* One kind and name. Times are nanoseconds. */
+typedef struct {
+    cl_kind kind;
+    const char *name;
+    cl_sums sums;
+    int64_t mean;
+    int64_t deviation;
+    int64_t min;
+    int64_t p50;
+    int64_t p90;
+    int64_t p99;
+    int64_t max;
+} cl_statistic;
+
+typedef struct {
+    CL_VEC(cl_statistic) rows; /* of every kind, by falling total time */
+    json_t *document;          /* holds the names */
+} cl_statistics;
+
+/* The whole run's. Free them whether or not this succeeds. `progress` may be NULL. */
+int cl_statistics_get(const cl_profile *profile, cl_progress *progress, cl_statistics *statistics,
+                      cl_error *error);
+void cl_statistics_free(cl_statistics *statistics);
+
+typedef enum { CL_BY_NAME, CL_TOP_DOWN, CL_BOTTOM_UP, CL_VIEW_COUNT } cl_statistics_view;
+
+/* "names", "top-down" or "bottom-up"; and the document of the pass that holds it. */
+const char *cl_view_name(cl_statistics_view view);
+const char *cl_view_document(cl_statistics_view view);
+
+/* An object whose "rows" are an array, or null for a tree that is too large. */
+json_t *cl_view_json(cl_census *census, cl_statistics_view view);
+
+typedef struct {
+    cl_region region;
+    cl_statistics_view view;
+    uint64_t kinds; /* a bit for each; with none, all but waits and instances */
+} cl_statistics_query;
+
+/* Reads "KIND,KIND", or "all". */
+int cl_statistics_parse_kinds(const char *text, uint64_t *kinds, cl_error *error);
+
+/* What the API and the command line answer. NULL on failure. */
+json_t *cl_statistics_answer(cl_reader *reader, const cl_statistics_query *query,
+                             cl_progress *progress, cl_error *error);
+
+void cl_statistics_add_csv(cl_buffer *out, cl_statistics_view view, const json_t *answer);
+
+#endif

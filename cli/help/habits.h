@@ -1,0 +1,17 @@
+/* habits.h: command lines as users of legion_prof type them. Its options that choose a part of a
+ * run are in trim.h. */
+#ifndef CRITLINE_CLI_HELP_HABITS_H
+#define CRITLINE_CLI_HELP_HABITS_H
+
+#include "cli/command.h"
+
+/* The command that a name of legion_prof's stands for, or NULL. */
+const cl_command *cl_habit_command(const char *name);
+
+/* What to do in place of one of its other commands, or NULL. */
+const char *cl_habit_advice(const char *name);
+
+/* Takes out of `words`, with a note on stderr, its options that have no meaning here. */
+void cl_drop_idle_options(char **words);
+
+#endif

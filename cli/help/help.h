@@ -1,0 +1,13 @@
+/* help.h: the texts of --help, made from the table of commands. */
+#ifndef CRITLINE_CLI_HELP_HELP_H
+#define CRITLINE_CLI_HELP_HELP_H
+
+#include <stdio.h>
+
+#include "cli/command.h"
+
+/* `commands` ends with NULL. */
+void cl_print_overview(FILE *out, const cl_command *const *commands);
+void cl_print_help(FILE *out, const cl_command *command);
+
+#endif

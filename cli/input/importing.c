@@ -1,0 +1,85 @@
+#include "cli/input/importing.h"
+
+#include <unistd.h>
+
+#include "cli/terminal/terminal.h"
+#include "schema/sql.h"
+
+const cl_option cl_jobs_option = {
+    .name = "jobs",
+    .letter = 'j',
+    .type = CL_OPTION_INTEGER,
+    .value = "N",
+    .least = 1,
+    .most = 1024,
+    .help = "threads to work with (default: one for each core)",
+};
+
+const cl_option cl_memory_option = {
+    .name = "memory",
+    .type = CL_OPTION_SIZE,
+    .value = "SIZE",
+    .least = 1 << 20,
+    .help = "memory to stay within, such as 512M; the rest spills to --tmpdir (default: half of "
+            "what the machine allows)",
+};
+
+const cl_option cl_tmpdir_option = {
+    .name = "tmpdir",
+    .type = CL_OPTION_TEXT,
+    .value = "DIR",
+    .help = "where to spill (default: $TMPDIR, or /var/tmp)",
+};
+
+const cl_option cl_clock_option = {
+    .name = "clock",
+    .type = CL_OPTION_CHOICE,
+    .value = "aligned|raw", /* in the order of cl_clock */
+    .help = "correct for the offsets between the clocks of nodes, or keep times as logged "
+            "(default: aligned)",
+};
+
+int cl_apply_limits(const cl_arguments *arguments, cl_error *error)
+{
+    const char *folder = cl_option_text(arguments, &cl_tmpdir_option, NULL);
+    cl_memory_configure((size_t)cl_option_number(arguments, &cl_memory_option, 0), folder);
+    if (!folder)
+        return 0;
+    /* Better now than minutes into an import. */
+    int trial = cl_memory_spill_file();
+    if (trial < 0)
+        return cl_fail_errno(error, "%s: cannot be used as --tmpdir", folder);
+    close(trial);
+    return 0;
+}
+
+cl_clock cl_chosen_clock(const cl_arguments *arguments)
+{
+    return (cl_clock)cl_option_number(arguments, &cl_clock_option, CL_CLOCK_ALIGNED);
+}
+
+int cl_import_as_asked(const cl_arguments *arguments, const cl_inputs *logs, const char *output,
+                       cl_progress *progress, cl_error *error)
+{
+    cl_import_options options = {
+        .jobs = (int)cl_option_number(arguments, &cl_jobs_option, 0),
+        .clock = cl_chosen_clock(arguments),
+        .progress = progress,
+    };
+    return cl_import(logs, output, &options, error);
+}
+
+int cl_print_warnings(const cl_profile *profile, const char *name, cl_error *error)
+{
+    cl_reader *reader = NULL;
+    if (cl_reader_open(profile, &reader, error))
+        return -1;
+    sqlite3_stmt *row = cl_reader_statement(
+        reader, "SELECT message, code || iif(count > 1, ' x' || count, '') FROM warnings", error);
+    int found = -1;
+    while (row && (found = cl_reader_step(reader, row, error)) > 0)
+        cl_tell("warning: %s%s%s [%s]", name ? name : "", name ? ": " : "", cl_sql_text(row, 0),
+                cl_sql_text(row, 1));
+    cl_reader_close(reader);
+    return found;
+}

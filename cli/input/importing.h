@@ -1,0 +1,25 @@
+/* importing.h: what all commands that import logs share. */
+#ifndef CRITLINE_CLI_INPUT_IMPORTING_H
+#define CRITLINE_CLI_INPUT_IMPORTING_H
+
+#include "cli/terminal/job.h"
+#include "importer/import.h"
+
+extern const cl_option cl_jobs_option, cl_memory_option, cl_tmpdir_option, cl_clock_option;
+
+#define CL_IMPORT_OPTIONS \
+    &cl_jobs_option, &cl_memory_option, &cl_tmpdir_option, &cl_clock_option, &cl_quiet_option
+
+/* Applies --memory and --tmpdir to the process. Call it before any work starts. */
+int cl_apply_limits(const cl_arguments *arguments, cl_error *error);
+
+cl_clock cl_chosen_clock(const cl_arguments *arguments);
+
+/* cl_import, as the options ask. */
+int cl_import_as_asked(const cl_arguments *arguments, const cl_inputs *logs, const char *output,
+                       cl_progress *progress, cl_error *error);
+
+/* Prints the profile's warnings to stderr. `name` goes before each, and may be NULL. */
+int cl_print_warnings(const cl_profile *profile, const char *name, cl_error *error);
+
+#endif

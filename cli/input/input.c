@@ -1,0 +1,248 @@
+#include "cli/input/input.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/input/trim.h"
+#include "cli/terminal/terminal.h"
+#include "schema/tables.h"
+#include "server/digest.h"
+
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] ? slash + 1 : path;
+}
+
+/* The path as given, if it cannot be resolved. */
+static cl_file_path full_path(const char *path)
+{
+    cl_file_path full;
+    if (!realpath(path, full.text))
+        (void)snprintf(full.text, sizeof full.text, "%s", path);
+    return full;
+}
+
+/* Logs are called prof_0.gz and the like in every run, so their folder makes the better name. */
+static void name_after_folder(cl_input *input)
+{
+    cl_file_path path = full_path(cl_inputs_path(input->logs, 0));
+    char *slash = strrchr(path.text, '/');
+    if (slash && slash != path.text)
+        *slash = '\0';
+    (void)snprintf(input->name, sizeof input->name, "%.*s", NAME_MAX, last_part(path.text));
+}
+
+int cl_input_find(const cl_arguments *arguments, const char *const *paths, size_t count,
+                  cl_input *input, cl_error *error)
+{
+    *input = (cl_input){0};
+    (void)snprintf(input->name, sizeof input->name, "%s", last_part(paths[0]));
+    for (size_t i = 0; i < count; i++) {
+        if (!cl_profile_sniff(paths[i]))
+            continue;
+        if (count > 1)
+            return cl_fail(error, "%s: a profile must be the only input", paths[i]);
+        return cl_profile_open(paths[i], cl_chosen_clock(arguments), &input->profile, error);
+    }
+    if (cl_inputs_find(paths, count, &input->logs, error) ||
+        cl_trim_logs(arguments, &input->logs, error))
+        return -1;
+    name_after_folder(input);
+    return 0;
+}
+
+static uint64_t add_text(uint64_t digest, const char *text)
+{
+    return cl_digest_add(digest, text, strlen(text) + 1);
+}
+
+uint64_t cl_input_identity(const cl_input *input)
+{
+    if (!input->logs)
+        return add_text(CL_DIGEST_START, input->profile->fingerprint);
+    uint64_t digest = CL_DIGEST_START;
+    for (size_t i = 0; i < cl_inputs_count(input->logs); i++) {
+        const char *path = cl_inputs_path(input->logs, i);
+        struct stat file;
+        int64_t size = stat(path, &file) == 0 ? file.st_size : -1;
+        digest = cl_digest_add_integer(add_text(digest, last_part(path)), size);
+    }
+    for (size_t i = 0; cl_inputs_member(input->logs, i); i++) {
+        struct stat file;
+        bool found = stat(cl_inputs_member(input->logs, i), &file) == 0;
+        digest = cl_digest_add_integer(digest, found ? file.st_size : -1);
+    }
+    return digest;
+}
+
+/* The time of the last change of status cannot be set back, as that of the content can. */
+static uint64_t add_file_state(uint64_t digest, const char *path)
+{
+    struct stat file;
+    digest = add_text(digest, full_path(path).text);
+    if (stat(path, &file))
+        return digest;
+    int64_t state[] = {file.st_size,         (int64_t)file.st_ino, file.st_mtim.tv_sec,
+                       file.st_mtim.tv_nsec, file.st_ctim.tv_sec,  file.st_ctim.tv_nsec};
+    for (size_t i = 0; i < CL_COUNT(state); i++)
+        digest = cl_digest_add_integer(digest, state[i]);
+    return digest;
+}
+
+/* Differs whenever an import could give another profile. */
+static uint64_t cache_key(const cl_inputs *logs, cl_clock clock)
+{
+    uint64_t digest = cl_digest_add_integer(CL_DIGEST_START, CL_IMPORT_REVISION);
+    digest = cl_digest_add_integer(digest, CL_FORMAT_VERSION);
+    digest = cl_digest_add_integer(digest, clock);
+    for (size_t i = 0; i < cl_inputs_count(logs); i++)
+        digest = add_file_state(digest, cl_inputs_path(logs, i));
+    for (size_t i = 0; cl_inputs_member(logs, i); i++)
+        digest = add_file_state(digest, cl_inputs_member(logs, i));
+    return digest;
+}
+
+/* A cache that cannot be trimmed is no reason to withhold a profile. */
+static void trim_cache(const cl_cache *cache)
+{
+    cl_cache_trimming done;
+    cl_error error;
+    if (cl_cache_trim(cache, &done, &error))
+        cl_tell("warning: %s", error.message);
+}
+
+static int reset_entry(const cl_input *input, cl_error *error)
+{
+    cl_buffer source = {0};
+    size_t count = cl_inputs_count(input->logs);
+    cl_buffer_add_text(&source, full_path(cl_inputs_path(input->logs, 0)).text);
+    if (count > 1)
+        cl_buffer_printf(&source, " and %zu more", count - 1);
+    const char *text = cl_buffer_text(&source);
+    int result = text ? cl_cache_reset(&input->hold, text, error) : cl_fail_memory(error);
+    cl_buffer_free(&source);
+    return result;
+}
+
+typedef struct {
+    const cl_arguments *arguments;
+    cl_input *input;
+} load_job;
+
+static int fill_entry(const load_job *job, cl_progress *progress, cl_error *error)
+{
+    cl_input *input = job->input;
+    const char *path = input->hold.profile.text;
+    if (reset_entry(input, error) ||
+        cl_import_as_asked(job->arguments, input->logs, path, progress, error) ||
+        cl_profile_open(path, cl_chosen_clock(job->arguments), &input->profile, error))
+        return -1;
+    trim_cache(&input->cache);
+    int64_t size = cl_folder_size(input->hold.folder.text);
+    if (input->cache.cap && size > input->cache.cap)
+        cl_tell("warning: the profile of %s takes %s, more than --cache-size, so it will not be "
+                "kept; 'critline import' writes one that stays",
+                input->name, cl_size_text(size).text);
+    return 0;
+}
+
+static int load_logs(void *context, cl_progress *progress, cl_error *error)
+{
+    const load_job *job = context;
+    cl_input *input = job->input;
+    cl_clock clock = cl_chosen_clock(job->arguments);
+    if (cl_cache_locate(job->arguments, &input->cache, error) ||
+        cl_cache_acquire(&input->cache, cache_key(input->logs, clock), progress, &input->hold,
+                         error))
+        return -1;
+    /* One that is damaged is made again, like one that is not there. */
+    cl_error ignored;
+    int result = 0;
+    if (cl_profile_open(input->hold.profile.text, clock, &input->profile, &ignored))
+        result = fill_entry(job, progress, error);
+    cl_cache_share(&input->hold);
+    return result;
+}
+
+static uint64_t trimmed_key(const cl_arguments *arguments, const cl_input *input)
+{
+    uint64_t digest = add_text(add_text(CL_DIGEST_START, input->profile->fingerprint), input->name);
+    digest = cl_digest_add_integer(digest, CL_IMPORT_REVISION);
+    digest = cl_digest_add_integer(digest, cl_chosen_clock(arguments));
+    return cl_trim_digest(arguments, digest);
+}
+
+static int open_trimmed(const load_job *job, const cl_cache_hold *hold, cl_profile **trimmed,
+                        cl_progress *progress, cl_error *error)
+{
+    const cl_input *input = job->input;
+    const char *path = hold->profile.text;
+    cl_clock clock = cl_chosen_clock(job->arguments);
+    cl_error ignored;
+    if (!cl_profile_open(path, clock, trimmed, &ignored))
+        return 0;
+    char source[sizeof input->name + 16];
+    (void)snprintf(source, sizeof source, "a part of %s", input->name);
+    if (cl_cache_reset(hold, source, error) ||
+        cl_trim_profile(job->arguments, input->profile, input->name, path, progress, error))
+        return -1;
+    return cl_profile_open(path, clock, trimmed, error);
+}
+
+/* The part is an entry of its own, so that another part of the run needs no new import. */
+static int load_trimmed(void *context, cl_progress *progress, cl_error *error)
+{
+    const load_job *job = context;
+    cl_input *input = job->input;
+    cl_cache_hold hold = {0};
+    cl_profile *trimmed = NULL;
+    if (cl_cache_locate(job->arguments, &input->cache, error) ||
+        cl_cache_acquire(&input->cache, trimmed_key(job->arguments, input), progress, &hold, error))
+        return -1;
+    int result = open_trimmed(job, &hold, &trimmed, progress, error);
+    cl_cache_share(&hold);
+    cl_profile_close(input->profile);
+    if (input->hold.held)
+        cl_cache_release(&input->hold);
+    input->profile = trimmed;
+    input->hold = hold;
+    return result;
+}
+
+int cl_input_load(const cl_arguments *arguments, cl_input *input, cl_progress *progress,
+                  cl_error *error)
+{
+    load_job job = {arguments, input};
+    if (!input->profile && cl_run_job(arguments, load_logs, &job, progress, error))
+        return -1;
+    if (!cl_trim_needs_cut(arguments, input->logs && !cl_inputs_member(input->logs, 0)))
+        return 0;
+    return cl_run_job(arguments, load_trimmed, &job, progress, error);
+}
+
+int cl_input_open(const cl_arguments *arguments, cl_input *input, cl_error *error)
+{
+    *input = (cl_input){0};
+    if (cl_apply_limits(arguments, error) ||
+        cl_input_find(arguments, arguments->operands.items, arguments->operands.count, input,
+                      error) ||
+        cl_input_load(arguments, input, NULL, error))
+        return -1;
+    return cl_print_warnings(input->profile, NULL, error);
+}
+
+void cl_input_close(cl_input *input)
+{
+    cl_profile_close(input->profile);
+    cl_inputs_free(input->logs);
+    if (input->hold.held) {
+        cl_cache_release(&input->hold);
+        trim_cache(&input->cache);
+    }
+    *input = (cl_input){0};
+}

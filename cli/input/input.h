@@ -1,0 +1,41 @@
+/* input.h: what a command works on: a profile, or the logs of one run, imported through the cache.
+ *
+ *     cl_input input;
+ *     int result = cl_input_open(arguments, &input, error) ? -1 : report(input.profile, error);
+ *     cl_input_close(&input);
+ *
+ * A command that does this lists CL_INPUT_OPTIONS among its own, and may list CL_TRIM_OPTIONS. */
+#ifndef CRITLINE_CLI_INPUT_INPUT_H
+#define CRITLINE_CLI_INPUT_INPUT_H
+
+#include "cli/input/cache.h"
+#include "cli/input/importing.h"
+
+#define CL_INPUT_OPTIONS CL_IMPORT_OPTIONS, CL_CACHE_OPTIONS
+
+typedef struct {
+    char name[NAME_MAX + 1]; /* of the profile's file, or of the logs' folder */
+    cl_profile *profile;     /* once loaded */
+    cl_inputs *logs;         /* NULL if a profile was named */
+    cl_cache cache;
+    cl_cache_hold hold;
+} cl_input;
+
+/* Opens what all the operands name, under the progress bar, and prints its warnings.
+ * Close the input whether or not this succeeds. */
+int cl_input_open(const cl_arguments *arguments, cl_input *input, cl_error *error);
+
+/* The two steps of that, for a command with several inputs. It calls cl_apply_limits itself.
+ * Finding is quick: it opens a profile, or checks that the paths hold the logs of one run. */
+int cl_input_find(const cl_arguments *arguments, const char *const *paths, size_t count,
+                  cl_input *input, cl_error *error);
+int cl_input_load(const cl_arguments *arguments, cl_input *input, cl_progress *progress,
+                  cl_error *error);
+
+/* Tells one run from another before it is loaded, and is the same for a copy elsewhere. */
+uint64_t cl_input_identity(const cl_input *input);
+
+/* Closes the profile too, unless the caller has taken it and left NULL. */
+void cl_input_close(cl_input *input);
+
+#endif

@@ -1,0 +1,150 @@
+#include "cli/input/trim.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "server/digest.h"
+
+enum { NS_PER_US = 1000 };
+
+#define MICROSECONDS .type = CL_OPTION_INTEGER, .value = "US", .most = INT64_MAX / 4 / NS_PER_US
+
+const cl_option cl_nodes_option = {
+    .name = "nodes",
+    .type = CL_OPTION_NUMBERS,
+    .value = "N,N",
+    .help = "keep only these nodes; the logs of the others are not read",
+};
+
+const cl_option cl_start_trim_option = {
+    .name = "start-trim",
+    MICROSECONDS,
+    .help = "leave out what precedes this time, in microseconds",
+};
+
+const cl_option cl_stop_trim_option = {
+    .name = "stop-trim",
+    MICROSECONDS,
+    .help = "leave out what follows this time, in microseconds",
+};
+
+const cl_option cl_call_threshold_option = {
+    .name = "call-threshold",
+    MICROSECONDS,
+    .help = "leave out mapper and runtime calls of fewer microseconds",
+};
+
+static const cl_option *const options[] = {CL_TRIM_OPTIONS};
+
+static int64_t time_of(const cl_arguments *arguments, const cl_option *option, int64_t otherwise)
+{
+    return cl_option_given(arguments, option) ? cl_option_number(arguments, option, 0) * NS_PER_US
+                                              : otherwise;
+}
+
+static cl_region window_of(const cl_arguments *arguments)
+{
+    return (cl_region){.start = time_of(arguments, &cl_start_trim_option, CL_WHOLE_RUN.start),
+                       .stop = time_of(arguments, &cl_stop_trim_option, CL_WHOLE_RUN.stop)};
+}
+
+bool cl_trim_given(const cl_arguments *arguments)
+{
+    return cl_trim_needs_cut(arguments, false);
+}
+
+bool cl_trim_needs_cut(const cl_arguments *arguments, bool has_right_nodes)
+{
+    return cl_option_given(arguments, &cl_start_trim_option) ||
+           cl_option_given(arguments, &cl_stop_trim_option) ||
+           cl_option_number(arguments, &cl_call_threshold_option, 0) ||
+           (!has_right_nodes && cl_option_given(arguments, &cl_nodes_option));
+}
+
+int cl_trim_check(const cl_arguments *arguments, cl_error *error)
+{
+    cl_region window = window_of(arguments);
+    if (window.stop <= window.start)
+        return cl_fail_usage(error, "--stop-trim must be after --start-trim");
+    return 0;
+}
+
+uint64_t cl_trim_digest(const cl_arguments *arguments, uint64_t digest)
+{
+    for (size_t i = 0; i < CL_COUNT(options) && cl_trim_given(arguments); i++) {
+        const char *text = cl_option_text(arguments, options[i], "");
+        digest = cl_digest_add(digest, text, strlen(text) + 1);
+    }
+    return digest;
+}
+
+static bool lists(const cl_numbers *numbers, int64_t wanted)
+{
+    for (size_t i = 0; i < numbers->count; i++) {
+        if (numbers->items[i] == wanted)
+            return true;
+    }
+    return false;
+}
+
+static int check_nodes(const cl_inputs *logs, const cl_numbers *nodes, cl_error *error)
+{
+    for (size_t i = 0; i < nodes->count; i++) {
+        size_t at = 0;
+        while (at < cl_inputs_count(logs) && cl_inputs_node(logs, at) != nodes->items[i])
+            at++;
+        if (at == cl_inputs_count(logs))
+            return cl_fail(error, "--nodes: there is no log of node %" PRId64, nodes->items[i]);
+    }
+    return 0;
+}
+
+static int choose_logs(const cl_numbers *nodes, cl_inputs **logs, cl_error *error)
+{
+    CL_VEC(const char *) paths = {0};
+    int status = check_nodes(*logs, nodes, error);
+    for (size_t i = 0; i < cl_inputs_count(*logs) && !status; i++) {
+        int64_t node = cl_inputs_node(*logs, i);
+        if ((node < 0 || lists(nodes, node)) && cl_vec_push(&paths, cl_inputs_path(*logs, i)))
+            status = cl_fail_memory(error);
+    }
+    cl_inputs *chosen = NULL;
+    if (!status && !(status = cl_inputs_find(paths.items, paths.count, &chosen, error))) {
+        cl_inputs_free(*logs);
+        *logs = chosen;
+    }
+    cl_vec_free(&paths);
+    return status;
+}
+
+int cl_trim_logs(const cl_arguments *arguments, cl_inputs **logs, cl_error *error)
+{
+    cl_numbers nodes;
+    int status = cl_option_numbers(arguments, &cl_nodes_option, &nodes, error);
+    /* An archive is imported whole, and its profile is then cut. */
+    if (!status && nodes.count && !cl_inputs_member(*logs, 0))
+        status = choose_logs(&nodes, logs, error);
+    cl_vec_free(&nodes);
+    return status;
+}
+
+int cl_trim_profile(const cl_arguments *arguments, const cl_profile *profile, const char *name,
+                    const char *output, cl_progress *progress, cl_error *error)
+{
+    cl_numbers nodes;
+    cl_reader *reader = NULL;
+    bool failed = cl_option_numbers(arguments, &cl_nodes_option, &nodes, error) ||
+                  cl_reader_open(profile, &reader, error);
+    cl_cut_options cut = {
+        .region = window_of(arguments),
+        .nodes = nodes.items,
+        .node_count = nodes.count,
+        .least_call = time_of(arguments, &cl_call_threshold_option, 0),
+        .name = name,
+    };
+    failed = failed || cl_cut_profile(reader, &cut, output, progress, error);
+    cl_reader_close(reader);
+    cl_vec_free(&nodes);
+    return failed ? -1 : 0;
+}

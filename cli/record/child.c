@@ -1,0 +1,85 @@
+#include "cli/record/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/vec.h"
+
+static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+
+/* If the program cannot be started, errno goes to `report`. */
+static _Noreturn void become(const char *const *command, char *const *settings,
+                             const sigset_t *mask, int report)
+{
+    (void)signal(SIGXFSZ, SIG_DFL);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
+    while (*settings && putenv(*settings) == 0)
+        settings++;
+    if (!*settings)
+        execvp(command[0], (char *const *)command);
+    int cause = errno;
+    _exit(write(report, &cause, sizeof cause) < 0 ? 126 : 127);
+}
+
+static int wait_passing_signals(pid_t child, const sigset_t *signals, int *status)
+{
+    pid_t ended;
+    while ((ended = waitpid(child, status, WNOHANG)) == 0) {
+        siginfo_t sent;
+        /* What the terminal sends has reached the child already. */
+        if (sigwaitinfo(signals, &sent) > 0 && sent.si_signo != SIGCHLD &&
+            (sent.si_code != SI_KERNEL || sent.si_signo == SIGHUP) && sent.si_pid != child)
+            kill(child, sent.si_signo);
+    }
+    /* One that was sent to us both is spent, and must not cost the profile. */
+    while (sigtimedwait(signals, NULL, &(struct timespec){0}) > 0)
+        continue;
+    return ended < 0 ? -1 : 0;
+}
+
+int cl_child_run(const char *const *command, char *const *settings, int *status, cl_error *error)
+{
+    int report[2];
+    if (pipe2(report, O_CLOEXEC))
+        return cl_fail_errno(error, "cannot run %s", command[0]);
+    sigset_t signals;
+    sigset_t before;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < CL_COUNT(awaited); i++)
+        sigaddset(&signals, awaited[i]);
+    (void)signal(SIGCHLD, SIG_DFL); /* if it were ignored, there would be no status */
+    sigprocmask(SIG_BLOCK, &signals, &before);
+
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0)
+        become(command, settings, &before, report[1]);
+    int cause = child < 0 ? errno : 0;
+    close(report[1]);
+    if (child > 0 && read(report[0], &cause, sizeof cause) < 0)
+        cause = errno;
+    close(report[0]);
+    if (child > 0 && wait_passing_signals(child, &signals, status) && !cause)
+        cause = errno;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    errno = cause;
+    return cause ? cl_fail_errno(error, "cannot run %s", command[0]) : 0;
+}
+
+void cl_child_end_alike(int status)
+{
+    if (!WIFSIGNALED(status))
+        exit(WEXITSTATUS(status));
+    fflush(NULL);
+    prctl(PR_SET_DUMPABLE, 0); /* our core would replace the program's */
+    (void)signal(WTERMSIG(status), SIG_DFL);
+    (void)raise(WTERMSIG(status));
+    exit(128 + WTERMSIG(status));
+}

@@ -1,0 +1,113 @@
+#include "cli/record/libgomp.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "recorder/elf_file.h"
+
+/* What they need of OpenMP is known: nothing. Any other library might hold a target construct. */
+static const char *const plain_libraries[] = {
+    "libc.so",       "libm.so",     "libmvec.so",   "libdl.so",       "librt.so",
+    "libpthread.so", "libgcc_s.so", "libstdc++.so", "libgfortran.so", "libquadmath.so",
+    "ld-",           "libgomp.so",  NULL,
+};
+
+/* libomp has these names, but not GCC's meaning for them. */
+static const char *const unsafe_calls[] = {
+    "GOMP_target", "GOMP_teams",        "GOMP_offload", "GOACC_",
+    "omp_target_", "omp_fulfill_event", "acc_",         NULL,
+};
+
+static const char *const runtime_calls[] = {"GOMP_", "omp_", NULL};
+
+static bool starts_with_any(const char *name, const char *const *prefixes)
+{
+    while (*prefixes && strncmp(name, *prefixes, strlen(*prefixes)))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+/* The first file of that name in a list of folders such as PATH, or the empty path. */
+static cl_file_path find_in(const char *folders, const char *name, int mode)
+{
+    while (folders && *folders) {
+        int length = (int)strcspn(folders, ":");
+        cl_file_path path;
+        snprintf(path.text, sizeof path.text, "%.*s/%s", length, folders, name);
+        if (length && access(path.text, mode) == 0)
+            return path;
+        folders += length + (folders[length] == ':');
+    }
+    return (cl_file_path){""};
+}
+
+cl_file_path cl_find_libomp(void)
+{
+    static const char *const usual[] = {"/usr/lib/*-linux-*/libomp.so.5", "/usr/lib*/libomp.so"};
+    cl_file_path path = find_in(getenv("LD_LIBRARY_PATH"), "libomp.so", R_OK);
+    for (size_t i = 0; i < sizeof usual / sizeof *usual && !*path.text; i++) {
+        glob_t found = {0};
+        if (glob(usual[i], 0, NULL, &found) == 0)
+            snprintf(path.text, sizeof path.text, "%s", found.gl_pathv[0]);
+        globfree(&found);
+    }
+    return path;
+}
+
+static bool needs_libgomp_and_plain_libraries(const cl_elf_file *program)
+{
+    cl_elf_table table = cl_elf_find_table(program, SHT_DYNAMIC);
+    const cl_elf_dynamic *entries = table.entries;
+    bool needs_libgomp = false;
+    for (size_t i = 0; i < table.count; i++) {
+        if (entries[i].d_tag != DT_NEEDED)
+            continue;
+        const char *name = cl_elf_string(&table, entries[i].d_un.d_val);
+        if (!starts_with_any(name, plain_libraries))
+            return false;
+        needs_libgomp |= strstr(name, "libgomp") != NULL;
+    }
+    return needs_libgomp;
+}
+
+static bool defines(const cl_elf_table *table, const char *name)
+{
+    const cl_elf_symbol *symbols = table->entries;
+    for (size_t i = 0; i < table->count; i++) {
+        if (symbols[i].st_shndx != SHN_UNDEF &&
+            !strcmp(cl_elf_string(table, symbols[i].st_name), name))
+            return true;
+    }
+    return false;
+}
+
+/* A call that libomp lacks would still go to libgomp, and two runtimes would share the work. */
+static bool serves_all_calls(const cl_elf_file *libomp, const cl_elf_file *program)
+{
+    cl_elf_table offered = cl_elf_find_table(libomp, SHT_DYNSYM);
+    cl_elf_table table = cl_elf_find_table(program, SHT_DYNSYM);
+    const cl_elf_symbol *symbols = table.entries;
+    for (size_t i = 0; i < table.count; i++) {
+        const char *name = cl_elf_string(&table, symbols[i].st_name);
+        if (symbols[i].st_shndx == SHN_UNDEF &&
+            (starts_with_any(name, unsafe_calls) ||
+             (starts_with_any(name, runtime_calls) && !defines(&offered, name))))
+            return false;
+    }
+    return true;
+}
+
+bool cl_libomp_can_stand_in(const char *libomp, const char *program)
+{
+    cl_file_path on_path = find_in(getenv("PATH"), program, X_OK);
+    cl_elf_file file = cl_elf_open(strchr(program, '/') ? program : on_path.text);
+    cl_elf_file runtime = cl_elf_open(libomp);
+    bool can = runtime.bytes && needs_libgomp_and_plain_libraries(&file) &&
+               serves_all_calls(&runtime, &file);
+    cl_elf_close(&runtime);
+    cl_elf_close(&file);
+    return can;
+}

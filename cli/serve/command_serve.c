@@ -1,0 +1,251 @@
+#include <inttypes.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/input/runs.h"
+#include "cli/input/trim.h"
+#include "cli/serve/library.h"
+#include "cli/serve/options.h"
+#include "cli/terminal/signals.h"
+#include "cli/terminal/terminal.h"
+#include "server/access/access.h"
+#include "server/server.h"
+
+enum {
+    DEFAULT_PORT = 8760,
+    SPARE_PORTS = 100,    /* login nodes are shared */
+    LAST_WORDS_MS = 2000, /* for an open page to learn why the import failed */
+};
+
+static const cl_option host_option = {
+    .name = "host",
+    .type = CL_OPTION_TEXT,
+    .value = "HOST",
+    .help = "the address to listen on (default: 127.0.0.1); any but loopback needs a token",
+};
+
+static const cl_option port_option = {
+    .name = "port",
+    .letter = 'p',
+    .type = CL_OPTION_INTEGER,
+    .value = "N",
+    .most = UINT16_MAX,
+    .help = "the port; 0 picks any free one (default: the first free one from 8760)",
+};
+
+static const cl_option token_option = {
+    .name = "token",
+    .type = CL_OPTION_TEXT,
+    .value = "TOKEN",
+    .help = "the secret that every request must show (default: $CRITLINE_TOKEN; else a random one, "
+            "which reading on loopback does not need)",
+};
+
+static const cl_option database_option = {
+    .name = "database",
+    .type = CL_OPTION_TEXT,
+    .value = "FILE",
+    .help = "where to keep views, notes and share links (default: "
+            "~/.local/state/critline/daemon.db, or .critline/daemon.db in a library)",
+};
+
+/* The catalog has one entry for each run, in the same order. */
+typedef struct {
+    const cl_arguments *arguments;
+    const char *token; /* or NULL */
+    cl_credentials credentials;
+    cl_runs runs;
+    cl_catalog catalog;
+    cl_store *store;
+    size_t ready_count;
+} service;
+
+static cl_entry *add_entry(service *serving, const cl_run *run)
+{
+    cl_catalog *catalog = &serving->catalog;
+    uint64_t identity = run->found ? cl_input_identity(&run->input) : 0;
+    identity = cl_trim_digest(serving->arguments, identity);
+    char id[32];
+    do {
+        (void)snprintf(id, sizeof id, "%016" PRIx64, identity++);
+    } while (cl_catalog_has(catalog, id));
+    return cl_catalog_add(catalog, id, run->input.name, NULL);
+}
+
+static void give_up(cl_entry *entry, const cl_error *failure)
+{
+    if (!cl_signalled())
+        cl_tell("%s", failure->message);
+    cl_entry_set_failed(entry, failure);
+}
+
+static void load(service *serving, cl_run *run, cl_entry *entry)
+{
+    cl_input *input = &run->input;
+    const char *label = serving->runs.count > 1 ? input->name : NULL;
+    if (!run->found || cl_input_load(serving->arguments, input, &entry->progress, &run->failure) ||
+        cl_print_warnings(input->profile, label, &run->failure) ||
+        cl_entry_set_ready(entry, input->profile, &run->failure)) {
+        give_up(entry, &run->failure);
+        return;
+    }
+    input->profile = NULL;
+    serving->ready_count++;
+}
+
+/* Settles all runs but those that need an import. Fails if none is left to serve. */
+static int fill_catalog(service *serving, cl_error *error)
+{
+    bool hopeful = false;
+    for (size_t i = 0; i < serving->runs.count; i++) {
+        cl_run *run = &serving->runs.items[i];
+        cl_entry *entry = add_entry(serving, run);
+        if (!entry)
+            return cl_fail_memory(error);
+        if (!run->input.logs)
+            load(serving, run, entry);
+        hopeful |= entry->state != CL_ENTRY_FAILED;
+    }
+    return hopeful ? 0 : cl_fail(error, "there is nothing to serve");
+}
+
+/* One after another, as each import uses every core and the whole memory cap. */
+static void import_runs(service *serving)
+{
+    cl_run *run = serving->runs.items;
+    for (cl_entry *entry = serving->catalog.first; entry; entry = entry->next, run++) {
+        if (entry->state == CL_ENTRY_IMPORTING && !cl_signalled())
+            load(serving, run, entry);
+    }
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
+static void report_error(const cl_error *error)
+{
+    cl_tell("%s", error->message);
+}
+
+static int start_server(service *serving, cl_server **server, cl_error *error)
+{
+    const cl_arguments *arguments = serving->arguments;
+    cl_server_options options = {
+        .host = cl_option_text(arguments, &host_option, "127.0.0.1"),
+        .port = (int)cl_option_number(arguments, &port_option, DEFAULT_PORT),
+        .spare_ports = cl_option_given(arguments, &port_option) ? 0 : SPARE_PORTS,
+        .token = serving->token,
+        .store = serving->store,
+        .on_error = report_error,
+    };
+    if (cl_serve_options_read(arguments, &serving->credentials, &options, error) ||
+        cl_server_start(&serving->catalog, &options, server, error))
+        return -1;
+    /* Under a service manager stdout is a log, and the token is in its file already. */
+    const char *url = cl_server_url(*server);
+    bool hides_token = cl_option_given(arguments, &cl_token_file_option) && !isatty(STDOUT_FILENO);
+    cl_print("%.*s", (int)strcspn(url, hides_token ? "?" : ""), url);
+    fflush(stdout);
+    if (!cl_option_given(arguments, &cl_quiet_option) && cl_server_private_port(*server))
+        cl_tell_tunnel(options.host, cl_server_private_port(*server));
+    if (!cl_option_given(arguments, &cl_quiet_option) && cl_bar_is_possible())
+        cl_tell("open that address in a browser; Ctrl-C stops the server");
+    return 0;
+}
+
+static int serve_until_stopped(service *serving, cl_error *error)
+{
+    cl_server *server = NULL;
+    (void)signal(SIGPIPE, SIG_IGN);
+    cl_signals_catch();
+    int result = start_server(serving, &server, error);
+    if (result == 0) {
+        bool has_library = serving->catalog.library != NULL;
+        if (!has_library)
+            import_runs(serving);
+        if (!has_library && !serving->ready_count && !cl_signalled())
+            result = cl_fail(error, "there is nothing to serve");
+        cl_signals_wait(result ? LAST_WORDS_MS : -1);
+    }
+    cl_server_stop(server);
+    cl_signals_release();
+    return result;
+}
+
+static int open_store(service *serving, cl_error *error)
+{
+    const char *state = getenv("XDG_STATE_HOME");
+    const char *home = getenv("HOME");
+    cl_file_path usual =
+        state && *state == '/'
+            ? cl_file_path_join(state, "critline/daemon.db")
+            : cl_file_path_join(home ? home : ".", ".local/state/critline/daemon.db");
+    const char *library = cl_option_text(serving->arguments, &cl_library_option, NULL);
+    if (library)
+        usual = cl_file_path_join(library, CL_LIBRARY_HOME "/daemon.db");
+    const char *path = cl_option_text(serving->arguments, &database_option, usual.text);
+    return cl_store_open(path, &serving->store, error);
+}
+
+static int find_profiles(service *serving, cl_error *error)
+{
+    if (cl_option_given(serving->arguments, &cl_library_option))
+        return cl_open_library_as_asked(serving->arguments, &serving->catalog, serving->store,
+                                        error);
+    return cl_runs_find(serving->arguments, &serving->runs, error) ? -1
+                                                                   : fill_catalog(serving, error);
+}
+
+static int run(const cl_arguments *arguments, cl_error *error)
+{
+    if (cl_option_given(arguments, &cl_library_option) == (arguments->operands.count > 0))
+        return cl_fail_usage(error, arguments->operands.count ? "give either INPUT or --library"
+                                                              : "too few arguments");
+    if (cl_option_given(arguments, &cl_library_option) && cl_trim_given(arguments))
+        return cl_fail_usage(error, "a library's runs are served whole, and cannot be trimmed");
+    if (cl_trim_check(arguments, error))
+        return CL_EXIT_USAGE;
+    const char *inherited = getenv("CRITLINE_TOKEN");
+    const char *token =
+        cl_option_text(arguments, &token_option, inherited && *inherited ? inherited : NULL);
+    if (token && cl_token_check(token, error))
+        return CL_EXIT_USAGE;
+    service serving = {.arguments = arguments, .token = token};
+    bool failed = cl_apply_limits(arguments, error) || open_store(&serving, error) ||
+                  find_profiles(&serving, error) || serve_until_stopped(&serving, error);
+    cl_library_close(serving.catalog.library);
+    cl_catalog_free(&serving.catalog);
+    cl_runs_close(&serving.runs);
+    cl_store_close(serving.store);
+    cl_credentials_free(&serving.credentials);
+    return failed ? -1 : 0;
+}
+
+static const cl_option *const options[] = {&host_option,     &port_option,     &token_option,
+                                           &database_option, CL_SERVE_OPTIONS, CL_LIBRARY_OPTIONS,
+                                           CL_TRIM_OPTIONS,  CL_INPUT_OPTIONS, NULL};
+
+static const cl_example examples[] = {
+    {"serve prof_*.gz", "look at a run in the browser"},
+    {"serve before.db after.db --port 9000", "offer two profiles"},
+    {"serve run.db --host 0.0.0.0", "let in whoever has the printed URL"},
+    {"serve --library ~/runs", "offer every run under a folder, and take uploads"},
+    {0},
+};
+
+const cl_command cl_serve_command = {
+    .name = "serve",
+    .usage = "INPUT... [OPTION...]",
+    .summary = "show logs or profiles in the browser",
+    .description = "Serves the timeline and the REST API, and prints the URL to open. An INPUT is "
+                   "a profile, a log, or a folder of logs. Logs are imported while the page shows "
+                   "the progress, and their profile is kept in a cache until they change.",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};

@@ -1,0 +1,218 @@
+#include "server/api/router.h"
+
+#include <errno.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "server/api/routes.h"
+#include "server/http/workload.h"
+#include "server/sharing/shares.h"
+
+enum { TURN_PAUSE_NS = 50 * 1000 * 1000, SECOND_NS = 1000 * 1000 * 1000 };
+
+/* How many requests of each cost may hold a reader at once. This bounds memory, and as each cost
+ * has its own queue, slow requests cannot take the turns of quick ones. */
+static const unsigned turns_of_cost[CL_COST_COUNT] = {
+    [CL_COST_QUICK] = 16,
+    [CL_COST_BULK] = 2,
+    [CL_COST_SLOW] = 4,
+};
+
+struct cl_router {
+    sem_t turns[CL_COST_COUNT];
+};
+
+int cl_router_create(cl_router **router, cl_error *error)
+{
+    *router = malloc(sizeof **router);
+    if (!*router)
+        return cl_fail_memory(error);
+    for (int cost = 0; cost < CL_COST_COUNT; cost++)
+        sem_init(&(*router)->turns[cost], 0, turns_of_cost[cost]);
+    return 0;
+}
+
+void cl_router_free(cl_router *router)
+{
+    for (int cost = 0; router && cost < CL_COST_COUNT; cost++)
+        sem_destroy(&router->turns[cost]);
+    free(router);
+}
+
+static bool match(cl_request *request, const char *pattern, const char *path)
+{
+    request->capture_count = 0;
+    while (*pattern) {
+        if (*pattern != '{') {
+            if (*pattern++ != *path++)
+                return false;
+            continue;
+        }
+        size_t name_size = strcspn(pattern + 1, "}");
+        size_t text_size = strcspn(path, "/");
+        if (!text_size || text_size >= CL_CAPTURE_SIZE || request->capture_count == CL_MAX_CAPTURES)
+            return false;
+        cl_capture *capture = &request->captures[request->capture_count++];
+        (void)snprintf(capture->name, sizeof capture->name, "%.*s", (int)name_size, pattern + 1);
+        (void)snprintf(capture->text, sizeof capture->text, "%.*s", (int)text_size, path);
+        pattern += name_size + strlen("{}");
+        path += text_size;
+    }
+    return !*path;
+}
+
+static void allow(cl_request *request, const char *method)
+{
+    size_t used = strlen(request->allowed);
+    (void)snprintf(request->allowed + used, sizeof request->allowed - used, "%s%s",
+                   used ? ", " : "", strcmp(method, "GET") == 0 ? "GET, HEAD" : method);
+}
+
+static int refuse_method(cl_request *request)
+{
+    return cl_refuse(request, CL_METHOD_NOT_ALLOWED, "%.200s does not take %.16s", request->path,
+                     request->method);
+}
+
+static int find_route(cl_request *request, const char *method, const cl_route **found)
+{
+    const char *path = request->path;
+    bool path_exists = false;
+    bool has_version = cl_scan_text(&path, "/api/v1");
+    for (const cl_route *route = cl_routes; has_version && route->path; route++) {
+        if (!match(request, route->path, path))
+            continue;
+        path_exists = true;
+        allow(request, route->method);
+        if (strcmp(route->method, method) == 0) {
+            *found = route;
+            return 0;
+        }
+    }
+    if (path_exists)
+        return refuse_method(request);
+    return cl_refuse(request, CL_NOT_FOUND, "there is no route %.200s", request->path);
+}
+
+static int find_profile(cl_request *request)
+{
+    const char *id = cl_request_text(request, "profile");
+    if (!id)
+        return 0;
+    cl_entry *entry = cl_catalog_find(request->catalog, id);
+    if (!entry)
+        return cl_refuse(request, CL_NOT_FOUND, "there is no profile '%s'", id);
+    request->entry = entry;
+    if (cl_request_open_entry(request, entry))
+        return -1;
+    request->profile = entry->profile;
+    return 0;
+}
+
+/* An answer may be kept for good only under the fingerprint of the profile that gave it. */
+static int check_fingerprint(cl_request *request)
+{
+    const char *fingerprint = cl_request_text(request, "v");
+    if (!fingerprint || !request->profile)
+        return 0;
+    if (strcmp(fingerprint, request->profile->fingerprint) != 0)
+        return cl_refuse(request, CL_PROFILE_CHANGED, "the profile has changed: load it again");
+    request->immutable = true;
+    return 0;
+}
+
+static int wait_for_turn(sem_t *turns, cl_request *request)
+{
+    while (!cl_progress_cancelled(request->progress)) {
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_sec += (until.tv_nsec + TURN_PAUSE_NS) / SECOND_NS;
+        until.tv_nsec = (until.tv_nsec + TURN_PAUSE_NS) % SECOND_NS;
+        if (sem_timedwait(turns, &until) == 0)
+            return 0;
+        if (errno != EINTR && errno != ETIMEDOUT)
+            return cl_fail_errno(&request->error, "cannot wait for a reader");
+    }
+    return cl_fail(&request->error, "cancelled");
+}
+
+static int run_with_reader(sem_t *turns, const cl_route *route, cl_request *request)
+{
+    if (wait_for_turn(turns, request))
+        return -1;
+    cl_progress_stage(request->progress, "Working");
+    request->reader = cl_entry_borrow_reader(request->entry);
+    int result = route->handle(request);
+    cl_entry_return_reader(request->entry, request->reader);
+    request->reader = NULL;
+    sem_post(turns);
+    return result;
+}
+
+static int run_slowly(cl_router *router, const cl_route *route, cl_request *request)
+{
+    cl_slow_request slow;
+    if (cl_workload_enter(request, &slow))
+        return -1;
+    int result = run_with_reader(&router->turns[CL_COST_SLOW], route, request);
+    if (result && slow.progress.cancelled)
+        result = cl_refuse(request, CL_CANCELLED, "the client hung up, or the server is stopping");
+    cl_workload_leave(request, &slow);
+    return result;
+}
+
+/* A route is closed to guests unless it is of their profile, or says otherwise. */
+static int check_guest(cl_request *request, bool is_open)
+{
+    const char *path = request->route->path;
+    bool is_theirs = cl_scan_text(&path, "/profiles/{profile}")
+                         ? cl_may_see(request, cl_request_text(request, "profile"))
+                         : request->route->for_guests;
+    if (is_open && is_theirs)
+        return 0;
+    return cl_refuse(request, CL_FORBIDDEN, "a share link only lets you read its own profile");
+}
+
+static int check_role(cl_request *request)
+{
+    const cl_route *route = request->route;
+    bool is_open = (strcmp(route->method, "GET") == 0 || route->only_reads) && !route->owner_only;
+    if (request->role == CL_ROLE_GUEST)
+        return check_guest(request, is_open);
+    if (request->role == CL_ROLE_OWNER || is_open)
+        return 0;
+    return cl_refuse(request, CL_UNAUTHORIZED,
+                     "this needs the token: open the URL that critline printed, or send "
+                     "'Authorization: Bearer TOKEN'");
+}
+
+int cl_router_prepare(cl_request *request)
+{
+    static const cl_route files = {"GET", "", "", CL_COST_NONE, .handle = cl_get_file};
+    static const cl_route links = {"GET", "", "", CL_COST_NONE, .handle = cl_get_link};
+    const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
+    const char *path = request->path;
+    if (!cl_scan_text(&path, "/api/v")) {
+        request->route = cl_share_is_link(request) ? &links : &files;
+        allow(request, files.method);
+        return strcmp(method, files.method) == 0 ? 0 : refuse_method(request);
+    }
+    if (find_route(request, method, &request->route) || check_role(request) ||
+        cl_request_check_query(request, request->route->query) || find_profile(request))
+        return -1;
+    return check_fingerprint(request);
+}
+
+int cl_router_dispatch(cl_router *router, cl_request *request)
+{
+    const cl_route *route = request->route;
+    cl_cost cost = route->is_stored && route->is_stored(request) ? CL_COST_BULK : route->cost;
+    if (cost == CL_COST_NONE)
+        return route->handle(request);
+    if (cost == CL_COST_SLOW)
+        return run_slowly(router, route, request);
+    return run_with_reader(&router->turns[cost], route, request);
+}

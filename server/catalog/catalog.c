@@ -1,0 +1,297 @@
+#include "server/catalog/catalog.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { MAX_IDLE_READERS = 16, MAX_IDLE_PROFILES = 8, IDLE_SECONDS = 60 };
+
+struct cl_entry_inside {
+    /* Under `lock`. */
+    pthread_mutex_t lock;
+    pthread_cond_t returned;
+    cl_reader *idle[MAX_IDLE_READERS]; /* a stack, so that the warmest is lent first */
+    size_t idle_count;
+    CL_VEC(char *) texts; /* its names and paths */
+
+    const char *file; /* if it is opened on demand */
+    cl_clock clock;
+
+    /* Under `catalog_lock`. The catalog counts as a holder. */
+    size_t holders;
+    time_t asked_at;
+    uint64_t asked_turn;
+};
+
+static pthread_mutex_t catalog_lock = PTHREAD_MUTEX_INITIALIZER;
+static uint64_t turn;
+
+static void close_profile(cl_entry *entry)
+{
+    while (entry->inside->idle_count)
+        cl_reader_close(entry->inside->idle[--entry->inside->idle_count]);
+    cl_profile_close(entry->profile);
+    entry->profile = NULL;
+}
+
+static void free_entry(cl_entry *entry)
+{
+    struct cl_entry_inside *inside = entry->inside;
+    close_profile(entry);
+    for (size_t i = 0; i < inside->texts.count; i++)
+        free(inside->texts.items[i]);
+    cl_vec_free(&inside->texts);
+    pthread_cond_destroy(&inside->returned);
+    pthread_mutex_destroy(&inside->lock);
+    free(inside);
+    free(entry);
+}
+
+static char *keep_text(cl_entry *entry, const char *text)
+{
+    char *copy = strdup(text);
+    pthread_mutex_lock(&entry->inside->lock);
+    if (copy && cl_vec_push(&entry->inside->texts, copy)) {
+        free(copy);
+        copy = NULL;
+    }
+    pthread_mutex_unlock(&entry->inside->lock);
+    return copy;
+}
+
+static cl_entry *make_entry(const char *id, const char *name, cl_origin origin)
+{
+    cl_entry *entry = calloc(1, sizeof *entry);
+    struct cl_entry_inside *inside = calloc(1, sizeof *inside);
+    if (!entry || !inside) {
+        free(entry);
+        free(inside);
+        return NULL;
+    }
+    pthread_mutex_init(&inside->lock, NULL);
+    pthread_cond_init(&inside->returned, NULL);
+    inside->holders = 1;
+    entry->inside = inside;
+    entry->id = keep_text(entry, id);
+    entry->name = keep_text(entry, name);
+    entry->origin = origin;
+    entry->origin.path = origin.path ? keep_text(entry, origin.path) : NULL;
+    if (!entry->id || !entry->name || (origin.path && !entry->origin.path)) {
+        free_entry(entry);
+        return NULL;
+    }
+    return entry;
+}
+
+cl_entry *cl_catalog_add(cl_catalog *catalog, const char *id, const char *name,
+                         const cl_origin *origin)
+{
+    cl_entry *entry = make_entry(id, name, origin ? *origin : (cl_origin){0});
+    if (!entry)
+        return NULL;
+    pthread_mutex_lock(&catalog_lock);
+    entry->serial = catalog->added++;
+    *(catalog->last ? &catalog->last->next : &catalog->first) = entry;
+    catalog->last = entry;
+    pthread_mutex_unlock(&catalog_lock);
+    return entry;
+}
+
+void cl_catalog_remove(cl_catalog *catalog, cl_entry *entry)
+{
+    pthread_mutex_lock(&catalog_lock);
+    cl_entry *before = NULL;
+    for (cl_entry *at = catalog->first; at != entry; at = at->next)
+        before = at;
+    *(before ? &before->next : &catalog->first) = entry->next;
+    if (catalog->last == entry)
+        catalog->last = before;
+    pthread_mutex_unlock(&catalog_lock);
+    cl_entry_release(entry);
+}
+
+cl_entry *cl_catalog_find(const cl_catalog *catalog, const char *id)
+{
+    cl_entry *found = NULL;
+    pthread_mutex_lock(&catalog_lock);
+    for (cl_entry *entry = catalog->first; entry; entry = entry->next) {
+        if (strcmp(entry->id, id) == 0)
+            found = entry;
+    }
+    if (found) {
+        found->inside->holders++;
+        found->inside->asked_at = time(NULL);
+        found->inside->asked_turn = ++turn;
+    }
+    pthread_mutex_unlock(&catalog_lock);
+    return found;
+}
+
+bool cl_catalog_has(const cl_catalog *catalog, const char *id)
+{
+    cl_entry *entry = cl_catalog_find(catalog, id);
+    bool found = entry != NULL;
+    cl_entry_release(entry);
+    return found;
+}
+
+int cl_catalog_list(const cl_catalog *catalog, cl_entries *entries)
+{
+    int result = 0;
+    pthread_mutex_lock(&catalog_lock);
+    for (cl_entry *entry = catalog->first; entry && !result; entry = entry->next) {
+        result = cl_vec_push(entries, entry);
+        entry->inside->holders += !result;
+    }
+    pthread_mutex_unlock(&catalog_lock);
+    return result;
+}
+
+void cl_entries_release(cl_entries *entries)
+{
+    for (size_t i = 0; i < entries->count; i++)
+        cl_entry_release(entries->items[i]);
+    cl_vec_free(entries);
+}
+
+void cl_entry_release(cl_entry *entry)
+{
+    if (!entry)
+        return;
+    pthread_mutex_lock(&catalog_lock);
+    bool was_last = --entry->inside->holders == 0;
+    pthread_mutex_unlock(&catalog_lock);
+    if (was_last)
+        free_entry(entry);
+}
+
+/* Closes the profile that has been idle longest, if that is too long or too many are. */
+static bool close_stalest(cl_catalog *catalog)
+{
+    cl_entry *stalest = NULL;
+    size_t count = 0;
+    for (cl_entry *entry = catalog->first; entry; entry = entry->next) {
+        const struct cl_entry_inside *inside = entry->inside;
+        if (inside->holders > 1 || entry->state != CL_ENTRY_READY || !inside->file ||
+            !entry->profile)
+            continue;
+        count++;
+        if (!stalest || inside->asked_turn < stalest->inside->asked_turn)
+            stalest = entry;
+    }
+    if (!stalest ||
+        (count <= MAX_IDLE_PROFILES && time(NULL) - stalest->inside->asked_at < IDLE_SECONDS))
+        return false;
+    close_profile(stalest);
+    return true;
+}
+
+void cl_catalog_close_idle(cl_catalog *catalog)
+{
+    for (bool closed = true; closed;) {
+        pthread_mutex_lock(&catalog_lock);
+        closed = close_stalest(catalog);
+        pthread_mutex_unlock(&catalog_lock);
+    }
+}
+
+void cl_catalog_free(cl_catalog *catalog)
+{
+    while (catalog->first) {
+        cl_entry *entry = catalog->first;
+        catalog->first = entry->next;
+        free_entry(entry);
+    }
+    catalog->last = NULL;
+}
+
+int cl_entry_rename(cl_entry *entry, const char *name, cl_error *error)
+{
+    const char *copy = keep_text(entry, name);
+    if (!copy)
+        return cl_fail_memory(error);
+    entry->name = copy;
+    return 0;
+}
+
+static int take_profile(cl_entry *entry, cl_profile *profile, cl_error *error)
+{
+    if (cl_reader_open(profile, &entry->inside->idle[0], error))
+        return -1;
+    entry->inside->idle_count = 1;
+    entry->profile = profile;
+    return 0;
+}
+
+int cl_entry_set_ready(cl_entry *entry, cl_profile *profile, cl_error *error)
+{
+    if (take_profile(entry, profile, error))
+        return -1;
+    entry->state = CL_ENTRY_READY;
+    return 0;
+}
+
+int cl_entry_set_file(cl_entry *entry, const char *path, cl_clock clock, cl_error *error)
+{
+    entry->inside->file = keep_text(entry, path);
+    if (!entry->inside->file)
+        return cl_fail_memory(error);
+    entry->inside->clock = clock;
+    entry->state = CL_ENTRY_READY;
+    return 0;
+}
+
+int cl_entry_open(cl_catalog *catalog, cl_entry *entry, cl_error *error)
+{
+    struct cl_entry_inside *inside = entry->inside;
+    cl_profile *profile = NULL;
+    pthread_mutex_lock(&inside->lock);
+    bool was_closed = !entry->profile;
+    bool failed = was_closed && (cl_profile_open(inside->file, inside->clock, &profile, error) ||
+                                 take_profile(entry, profile, error));
+    pthread_mutex_unlock(&inside->lock);
+    if (failed)
+        cl_profile_close(profile);
+    else if (was_closed)
+        cl_catalog_close_idle(catalog);
+    return failed ? -1 : 0;
+}
+
+void cl_entry_set_failed(cl_entry *entry, const cl_error *failure)
+{
+    entry->failure = *failure;
+    entry->state = CL_ENTRY_FAILED;
+}
+
+static cl_reader *take_idle(struct cl_entry_inside *pool, bool wait)
+{
+    pthread_mutex_lock(&pool->lock);
+    while (wait && !pool->idle_count)
+        pthread_cond_wait(&pool->returned, &pool->lock);
+    cl_reader *reader = pool->idle_count ? pool->idle[--pool->idle_count] : NULL;
+    pthread_mutex_unlock(&pool->lock);
+    return reader;
+}
+
+cl_reader *cl_entry_borrow_reader(cl_entry *entry)
+{
+    cl_reader *reader = take_idle(entry->inside, false);
+    cl_error ignored;
+    if (reader || cl_reader_open(entry->profile, &reader, &ignored) == 0)
+        return reader;
+    return take_idle(entry->inside, true);
+}
+
+void cl_entry_return_reader(cl_entry *entry, cl_reader *reader)
+{
+    struct cl_entry_inside *pool = entry->inside;
+    pthread_mutex_lock(&pool->lock);
+    bool kept = pool->idle_count < MAX_IDLE_READERS;
+    if (kept)
+        pool->idle[pool->idle_count++] = reader;
+    pthread_cond_signal(&pool->returned);
+    pthread_mutex_unlock(&pool->lock);
+    if (!kept)
+        cl_reader_close(reader);
+}

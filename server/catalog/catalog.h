@@ -1,0 +1,95 @@
+/* catalog.h: the profiles that a server offers, each with its state and a pool of readers.
+ * Any thread may call any function but cl_catalog_free. An entry starts as `importing` and changes
+ * once, to `ready` or `failed`. It lives while it is in its catalog or somebody holds it. */
+#ifndef CRITLINE_SERVER_CATALOG_CATALOG_H
+#define CRITLINE_SERVER_CATALOG_CATALOG_H
+
+#include "base/progress.h"
+#include "base/vec.h"
+#include "schema/profile.h"
+
+typedef enum { CL_ENTRY_IMPORTING, CL_ENTRY_READY, CL_ENTRY_FAILED } cl_entry_state;
+
+enum { CL_THUMBNAIL_BINS = 48 };
+
+/* Where an entry of a library comes from. */
+typedef struct {
+    const char *path; /* within the library; NULL for an upload */
+    int64_t size;
+    int64_t modified; /* seconds since 1970 */
+} cl_origin;
+
+/* What a list shows of a profile without opening it. */
+typedef struct {
+    int64_t duration;
+    int64_t interval_count;
+    int64_t node_count;
+    uint8_t busy[CL_THUMBNAIL_BINS]; /* per cent */
+} cl_preview;
+
+typedef struct cl_entry {
+    char *id;
+    _Atomic(const char *) name; /* each name lasts as long as the entry */
+    int64_t serial;             /* counts up in the order of adding */
+    cl_origin origin;           /* zero outside a library */
+    _Atomic(cl_entry_state) state;
+    cl_progress progress;           /* of its import */
+    cl_profile *profile;            /* once ready, for a holder who has called cl_entry_open */
+    cl_preview preview;             /* once ready, in a library */
+    cl_error failure;               /* once failed */
+    struct cl_entry_inside *inside; /* private */
+    struct cl_entry *next;          /* may be followed only where nothing adds or removes */
+} cl_entry;
+
+/* `cl_catalog catalog = {0};` is an empty one. */
+typedef struct {
+    cl_entry *first;
+    cl_entry *last;
+    int64_t added;
+    struct cl_library *library; /* what fills it, or NULL */
+} cl_catalog;
+
+typedef CL_VEC(cl_entry *) cl_entries;
+
+/* Copies its arguments; `origin` may be NULL. The result is not held, and is NULL if there is no
+ * memory. It hides an older entry with its id from cl_catalog_find. */
+cl_entry *cl_catalog_add(cl_catalog *catalog, const char *id, const char *name,
+                         const cl_origin *origin);
+void cl_catalog_remove(cl_catalog *catalog, cl_entry *entry);
+
+bool cl_catalog_has(const cl_catalog *catalog, const char *id);
+
+/* Holds the entry until cl_entry_release. NULL if there is none. */
+cl_entry *cl_catalog_find(const cl_catalog *catalog, const char *id);
+
+/* Holds every entry until cl_entries_release. Returns 0, or -1 if there is no memory. */
+int cl_catalog_list(const cl_catalog *catalog, cl_entries *entries);
+void cl_entries_release(cl_entries *entries);
+
+/* Closes the profiles opened on demand that nobody has asked for lately. */
+void cl_catalog_close_idle(cl_catalog *catalog);
+
+/* Closes the profiles too. Nothing may be held. */
+void cl_catalog_free(cl_catalog *catalog);
+
+/* Accepts NULL. */
+void cl_entry_release(cl_entry *entry);
+
+int cl_entry_rename(cl_entry *entry, const char *name, cl_error *error);
+
+/* On success the entry takes over the profile, and has a first reader of it. */
+int cl_entry_set_ready(cl_entry *entry, cl_profile *profile, cl_error *error);
+
+/* Makes it ready with a file that is open only while it is in use. */
+int cl_entry_set_file(cl_entry *entry, const char *path, cl_clock clock, cl_error *error);
+void cl_entry_set_failed(cl_entry *entry, const cl_error *failure);
+
+/* Makes sure that a ready entry, which the caller holds, has its `profile`. */
+int cl_entry_open(cl_catalog *catalog, cl_entry *entry, cl_error *error);
+
+/* Lends an idle reader of an open entry, or a new one. It waits for another borrower only if no
+ * more can be opened, as when the file has been replaced or deleted. So borrow one at a time. */
+cl_reader *cl_entry_borrow_reader(cl_entry *entry);
+void cl_entry_return_reader(cl_entry *entry, cl_reader *reader);
+
+#endif

@@ -1,0 +1,10 @@
+/* gzip.h: quick compression of a response. */
+#ifndef CRITLINE_SERVER_HTTP_GZIP_H
+#define CRITLINE_SERVER_HTTP_GZIP_H
+
+#include "base/buffer.h"
+
+/* Replaces the content with its gzip form if that is smaller, and says whether it did. */
+bool cl_gzip(cl_buffer *content);
+
+#endif

@@ -1,0 +1,172 @@
+#include "server/http/workload.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { WATCH_PAUSE_MS = 20 };
+
+struct cl_workload {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    pthread_t watcher;
+    cl_slow_request *first;
+    bool stopping;
+};
+
+static bool has_hung_up(int socket)
+{
+    struct pollfd watched = {.fd = socket, .events = POLLRDHUP};
+    return poll(&watched, 1, 0) > 0;
+}
+
+/* The library does not look at a connection while its handler runs. */
+static void *watch_clients(void *context)
+{
+    cl_workload *workload = context;
+    pthread_mutex_lock(&workload->lock);
+    while (!workload->stopping) {
+        if (!workload->first) {
+            pthread_cond_wait(&workload->changed, &workload->lock);
+            continue;
+        }
+        for (cl_slow_request *slow = workload->first; slow; slow = slow->next) {
+            if (has_hung_up(slow->socket))
+                slow->progress.cancelled = true;
+        }
+        pthread_mutex_unlock(&workload->lock);
+        poll(NULL, 0, WATCH_PAUSE_MS);
+        pthread_mutex_lock(&workload->lock);
+    }
+    pthread_mutex_unlock(&workload->lock);
+    return NULL;
+}
+
+static void destroy(cl_workload *workload)
+{
+    pthread_cond_destroy(&workload->changed);
+    pthread_mutex_destroy(&workload->lock);
+    free(workload);
+}
+
+int cl_workload_create(cl_workload **workload, cl_error *error)
+{
+    cl_workload *made = calloc(1, sizeof *made);
+    if (!made)
+        return cl_fail_memory(error);
+    pthread_mutex_init(&made->lock, NULL);
+    pthread_cond_init(&made->changed, NULL);
+    int failure = pthread_create(&made->watcher, NULL, watch_clients, made);
+    if (failure) {
+        destroy(made);
+        errno = failure;
+        return cl_fail_errno(error, "cannot start a thread");
+    }
+    *workload = made;
+    return 0;
+}
+
+void cl_workload_cancel(cl_workload *workload)
+{
+    pthread_mutex_lock(&workload->lock);
+    workload->stopping = true;
+    for (cl_slow_request *slow = workload->first; slow; slow = slow->next)
+        slow->progress.cancelled = true;
+    pthread_cond_signal(&workload->changed);
+    pthread_mutex_unlock(&workload->lock);
+}
+
+void cl_workload_free(cl_workload *workload)
+{
+    if (!workload)
+        return;
+    cl_workload_cancel(workload);
+    pthread_join(workload->watcher, NULL);
+    destroy(workload);
+}
+
+static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *name,
+                                     const char *value)
+{
+    (void)kind;
+    json_t **query = context;
+    json_t *pair = json_pack("[oo]", cl_json_text(name), cl_json_text(value));
+    if (json_array_append_new(*query, pair) == 0)
+        return MHD_YES;
+    json_decref(*query);
+    *query = NULL;
+    return MHD_NO;
+}
+
+static json_t *describe_address(const cl_request *request)
+{
+    json_t *query = json_array();
+    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, add_parameter, &query);
+    const cl_json_member members[] = {{"path", cl_json_text(request->path)}, {"query", query}, {0}};
+    return cl_json_extend(json_object(), members);
+}
+
+/* The link that points at a request, or for NULL the last link. */
+static cl_slow_request **link_to(cl_workload *workload, const cl_slow_request *slow)
+{
+    cl_slow_request **link = &workload->first;
+    while (*link != slow)
+        link = &(*link)->next;
+    return link;
+}
+
+int cl_workload_enter(cl_request *request, cl_slow_request *slow)
+{
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+    *slow = (cl_slow_request){.entry = request->entry,
+                              .address = describe_address(request),
+                              .socket = info ? info->connect_fd : -1};
+    if (!slow->address)
+        return cl_fail_memory(&request->error);
+    request->progress = &slow->progress;
+    cl_progress_stage(request->progress, "Waiting for a turn");
+
+    cl_workload *workload = request->workload;
+    pthread_mutex_lock(&workload->lock);
+    slow->progress.cancelled = workload->stopping;
+    *link_to(workload, NULL) = slow;
+    pthread_cond_signal(&workload->changed);
+    pthread_mutex_unlock(&workload->lock);
+    return 0;
+}
+
+void cl_workload_leave(cl_request *request, cl_slow_request *slow)
+{
+    cl_workload *workload = request->workload;
+    pthread_mutex_lock(&workload->lock);
+    *link_to(workload, slow) = slow->next;
+    pthread_mutex_unlock(&workload->lock);
+    json_decref(slow->address);
+    request->progress = NULL;
+}
+
+static json_t *describe_request(const cl_slow_request *slow)
+{
+    const cl_json_member members[] = {
+        {"stage", cl_json_text(slow->progress.stage)},
+        {"fraction", json_real(cl_progress_fraction(&slow->progress))},
+        {0},
+    };
+    return cl_json_extend(json_deep_copy(slow->address), members);
+}
+
+json_t *cl_workload_json(cl_workload *workload, const cl_entry *entry)
+{
+    json_t *list = json_array();
+    pthread_mutex_lock(&workload->lock);
+    for (const cl_slow_request *slow = workload->first; slow && list; slow = slow->next) {
+        if (slow->entry == entry && json_array_append_new(list, describe_request(slow))) {
+            json_decref(list);
+            list = NULL;
+        }
+    }
+    pthread_mutex_unlock(&workload->lock);
+    return list;
+}

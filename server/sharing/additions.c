@@ -1,0 +1,218 @@
+#include "server/sharing/additions.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "server/api/routes.h"
+
+enum { USUAL_PAGE = 100, MAX_VIEW = 16384, SQL_SIZE = 512 };
+
+static json_t *describe(sqlite3_stmt *row)
+{
+    json_t *object = json_object();
+    for (int i = 0; object && i < sqlite3_column_count(row); i++) {
+        if (json_object_set_new(object, sqlite3_column_name(row, i), cl_json_column(row, i))) {
+            json_decref(object);
+            return NULL;
+        }
+    }
+    return object;
+}
+
+static sqlite3_stmt *select_from(cl_request *request, const cl_addition *kind, int64_t first)
+{
+    char sql[SQL_SIZE];
+    (void)snprintf(sql, sizeof sql, "SELECT %s FROM %s WHERE profile = ? AND id >= ? ORDER BY id",
+                   kind->columns, kind->table);
+    return cl_store_query(request->store, &request->error, sql, "ti", request->entry->id, first);
+}
+
+static int answer_page(cl_request *request, const cl_addition *kind, int64_t first, size_t limit)
+{
+    sqlite3_stmt *row = select_from(request, kind, first);
+    json_t *list = json_array();
+    int found = 0;
+    while ((found = cl_store_step(request->store, row, &request->error)) > 0 &&
+           json_array_size(list) < limit) {
+        if (json_array_append_new(list, describe(row))) {
+            found = cl_fail_memory(&request->error);
+            break;
+        }
+    }
+    if (found < 0) {
+        json_decref(list);
+        return -1;
+    }
+    json_t *next = found ? json_sprintf("%lld", sqlite3_column_int64(row, 0)) : json_null();
+    return cl_json_answer(request, json_pack("{so so}", kind->table, list, "next", next));
+}
+
+int cl_addition_list(cl_request *request, const cl_addition *kind)
+{
+    int64_t limit = USUAL_PAGE;
+    int64_t first = 0;
+    if (cl_request_integer(request, "limit", 1, CL_MAX_ADDITIONS, &limit) ||
+        cl_request_integer(request, "cursor", 0, INT64_MAX, &first) ||
+        !cl_store_begin(request->store, false, &request->error))
+        return -1;
+    int status = answer_page(request, kind, first, (size_t)limit);
+    return cl_store_end(request->store, status, &request->error);
+}
+
+/* Makes a row the answer, or refuses an id that the profile does not have. */
+static int answer_row(cl_request *request, const cl_addition *kind, int64_t id)
+{
+    sqlite3_stmt *row = select_from(request, kind, id);
+    int found = cl_store_step(request->store, row, &request->error);
+    if (found < 0)
+        return -1;
+    if (!found || sqlite3_column_int64(row, 0) != id)
+        return cl_refuse(request, CL_NOT_FOUND, "there is no %s %" PRId64, kind->noun, id);
+    return cl_json_answer(request, describe(row));
+}
+
+static int check_count(cl_request *request, const cl_addition *kind)
+{
+    char sql[SQL_SIZE];
+    (void)snprintf(sql, sizeof sql, "SELECT count(*) FROM %s WHERE profile = ?", kind->table);
+    sqlite3_stmt *row =
+        cl_store_query(request->store, &request->error, sql, "t", request->entry->id);
+    if (cl_store_step(request->store, row, &request->error) < 0)
+        return -1;
+    if (sqlite3_column_int(row, 0) <= CL_MAX_ADDITIONS)
+        return 0;
+    return cl_refuse(request, CL_TOO_LARGE, "a profile can have %d %s: delete some first",
+                     CL_MAX_ADDITIONS, kind->table);
+}
+
+int cl_addition_run(cl_request *request, sqlite3_stmt *statement, int64_t *id)
+{
+    int found = cl_store_step(request->store, statement, &request->error);
+    if (found <= 0)
+        return found;
+    *id = sqlite3_column_int64(statement, 0);
+    return cl_store_step(request->store, statement, &request->error);
+}
+
+/* Raises the profile's revision, which tells open pages to look again, and commits. */
+static int finish(cl_request *request, int status)
+{
+    static const char sql[] = "INSERT INTO revisions VALUES (?, 1)"
+                              " ON CONFLICT (profile) DO UPDATE SET revision = revision + 1";
+    cl_error *error = &request->error;
+    if (!status) {
+        sqlite3_stmt *raise = cl_store_query(request->store, error, sql, "t", request->entry->id);
+        status = cl_store_step(request->store, raise, error);
+    }
+    return cl_store_end(request->store, status, error);
+}
+
+static int check_keys(cl_request *request, json_t *input, const char *const *keys)
+{
+    for (void *at = json_object_iter(input); at; at = json_object_iter_next(input, at)) {
+        const char *key = json_object_iter_key(at);
+        const char *const *known = keys;
+        while (*known && strcmp(*known, key) != 0)
+            known++;
+        if (!*known)
+            return cl_refuse(request, CL_BAD_PARAMETER, "unknown member '%.64s'", key);
+    }
+    return 0;
+}
+
+int cl_addition_change(cl_request *request, const cl_addition *kind, const char *const *keys,
+                       cl_change *change)
+{
+    int64_t id = 0;
+    json_t *input = cl_json_input(request);
+    int status = -1;
+    if (input && !check_keys(request, input, keys) &&
+        !cl_request_integer(request, kind->noun, 1, INT64_MAX, &id) &&
+        cl_store_begin(request->store, true, &request->error)) {
+        request->status = id ? MHD_HTTP_OK : MHD_HTTP_CREATED;
+        status = finish(request, change(request, input, &id) || check_count(request, kind) ||
+                                     answer_row(request, kind, id));
+    }
+    json_decref(input);
+    return status;
+}
+
+int cl_addition_delete(cl_request *request, const cl_addition *kind)
+{
+    int64_t id = 0;
+    cl_error *error = &request->error;
+    if (cl_request_integer(request, kind->noun, 1, INT64_MAX, &id) ||
+        !cl_store_begin(request->store, true, error))
+        return -1;
+    char sql[SQL_SIZE];
+    (void)snprintf(sql, sizeof sql, "DELETE FROM %s WHERE id = ?", kind->table);
+    bool failed =
+        answer_row(request, kind, id) ||
+        cl_store_step(request->store, cl_store_query(request->store, error, sql, "i", id), error);
+    return finish(request, failed);
+}
+
+int cl_get_sharing(cl_request *request)
+{
+    static const char *const roles[] = {
+        [CL_ROLE_VISITOR] = "visitor", [CL_ROLE_GUEST] = "guest", [CL_ROLE_OWNER] = "owner"};
+    static const char sql[] = "SELECT max(revision) FROM revisions WHERE profile = ?";
+    cl_error *error = &request->error;
+    if (!cl_store_begin(request->store, false, error))
+        return -1;
+    sqlite3_stmt *row = cl_store_query(request->store, error, sql, "t", request->entry->id);
+    int found = cl_store_step(request->store, row, error);
+    json_int_t revision = found > 0 ? sqlite3_column_int64(row, 0) : 0;
+    if (cl_store_end(request->store, found < 0, error))
+        return -1;
+    return cl_json_answer(request,
+                          json_pack("{ss sI}", "role", roles[request->role], "revision", revision));
+}
+
+static const json_t *member(const json_t *input, const char *key)
+{
+    const json_t *value = json_object_get(input, key);
+    return json_is_null(value) ? NULL : value;
+}
+
+int cl_read_text(cl_request *request, const json_t *input, const char *key, size_t most,
+                 const char **value)
+{
+    const json_t *given = member(input, key);
+    if (!given && *value)
+        return 0;
+    const char *text = json_string_value(given);
+    if (!text || !text[strspn(text, " \t\r\n")] || strlen(text) > most)
+        return cl_refuse(request, CL_BAD_PARAMETER, "%s must be a text of 1 to %zu bytes", key,
+                         most);
+    *value = text;
+    return 0;
+}
+
+int cl_read_integer(cl_request *request, const json_t *input, const char *key, int64_t least,
+                    int64_t most, int64_t *value)
+{
+    const json_t *given = member(input, key);
+    if (!given)
+        return 0;
+    *value = json_integer_value(given);
+    if (json_is_integer(given) && *value >= least && *value <= most)
+        return 0;
+    return cl_refuse(request, CL_BAD_PARAMETER,
+                     "%s must be a whole number from %" PRId64 " to %" PRId64, key, least, most);
+}
+
+int cl_read_view(cl_request *request, const json_t *input, const char **view)
+{
+    *view = "";
+    if (cl_read_text(request, input, "view", MAX_VIEW, view))
+        return -1;
+    for (const char *at = *view; *at; at++) {
+        if (!isgraph((uint8_t)*at) || *at == '#')
+            return cl_refuse(request, CL_BAD_PARAMETER,
+                             "view must be what follows '#' in the viewer's URL");
+    }
+    return 0;
+}

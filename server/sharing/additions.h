@@ -1,0 +1,44 @@
+/* additions.h: what the routes of notes, named views and share links have in common. Each kind is a
+ * table of the daemon's database, whose rows have an `id` and belong to a `profile`. */
+#ifndef CRITLINE_SERVER_SHARING_ADDITIONS_H
+#define CRITLINE_SERVER_SHARING_ADDITIONS_H
+
+#include "server/http/json.h"
+#include "server/store/store.h"
+
+enum { CL_MAX_ADDITIONS = 1000, CL_MAX_TITLE = 200 };
+
+typedef struct {
+    const char *table;   /* also the key of its list */
+    const char *noun;    /* also the {name} of an id in a path */
+    const char *columns; /* those that clients see, `id` first */
+} cl_addition;
+
+/* Answers with a page of the profile's rows, oldest first. */
+int cl_addition_list(cl_request *request, const cl_addition *kind);
+
+/* A change: `id` is the row that the path names, if it names one, and is left as the row to answer
+ * with. It runs inside a transaction. */
+typedef int cl_change(cl_request *request, const json_t *input, int64_t *id);
+
+/* Runs a change on a body that has none but the NULL-ended `keys`. The answer is on disk before it
+ * is sent. A path with no id adds a row. */
+int cl_addition_change(cl_request *request, const cl_addition *kind, const char *const *keys,
+                       cl_change *change);
+
+int cl_addition_delete(cl_request *request, const cl_addition *kind);
+
+/* Runs a statement that ends in RETURNING id. */
+int cl_addition_run(cl_request *request, sqlite3_stmt *statement, int64_t *id);
+
+/* These read a member of a body. If it is absent or null, `value` keeps what it held; a text must
+ * then have held a default. A text is not blank, and has at most `most` bytes. */
+int cl_read_text(cl_request *request, const json_t *input, const char *key, size_t most,
+                 const char **value);
+int cl_read_integer(cl_request *request, const json_t *input, const char *key, int64_t least,
+                    int64_t most, int64_t *value);
+
+/* The member `view`: a fragment of the viewer's URL, given without its "#". Empty if absent. */
+int cl_read_view(cl_request *request, const json_t *input, const char **view);
+
+#endif

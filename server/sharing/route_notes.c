@@ -1,0 +1,87 @@
+/* Notes, each pinned to an interval, an instant or a stretch of time. */
+#include "server/api/routes.h"
+#include "server/lookup.h"
+#include "server/sharing/additions.h"
+
+enum { MAX_TEXT = 4096 };
+
+static const cl_addition notes = {"notes", "note",
+                                  "id, text, interval_id, start_ns, stop_ns, created, edited"};
+
+typedef struct {
+    int64_t interval_id; /* 0 if it is pinned to a time */
+    int64_t start;
+    int64_t stop;
+} place;
+
+static int read_place(cl_request *request, const json_t *input, place *at)
+{
+    const cl_profile *profile = request->profile;
+    const int64_t absent = INT64_MIN;
+    *at = (place){0, absent, absent};
+    if (cl_read_integer(request, input, "interval_id", 1, INT64_MAX, &at->interval_id) ||
+        cl_read_integer(request, input, "start_ns", profile->start, profile->stop, &at->start))
+        return -1;
+    at->stop = at->start;
+    if (cl_read_integer(request, input, "stop_ns", at->start, profile->stop, &at->stop))
+        return -1;
+    if (at->interval_id ? at->stop != absent : at->start == absent)
+        return cl_refuse(request, CL_BAD_PARAMETER,
+                         "a note takes either interval_id, or start_ns and perhaps stop_ns");
+    if (!at->interval_id)
+        return 0;
+    cl_interval interval;
+    if (cl_lookup_interval(request, at->interval_id, &interval))
+        return -1;
+    at->start = cl_shown_time(profile, at->interval_id, interval.start);
+    at->stop = cl_shown_time(profile, at->interval_id, interval.stop);
+    return 0;
+}
+
+static int add(cl_request *request, const json_t *input, int64_t *id)
+{
+    const char *text = NULL;
+    place at;
+    if (cl_read_text(request, input, "text", MAX_TEXT, &text) || read_place(request, input, &at))
+        return -1;
+    sqlite3_stmt *insert =
+        cl_store_query(request->store, &request->error,
+                       "INSERT INTO notes(profile, text, interval_id, start_ns, stop_ns, created)"
+                       " VALUES (?, ?, nullif(?, 0), ?, ?, unixepoch()) RETURNING id",
+                       "ttiii", request->entry->id, text, at.interval_id, at.start, at.stop);
+    return cl_addition_run(request, insert, id);
+}
+
+static int edit(cl_request *request, const json_t *input, int64_t *id)
+{
+    const char *text = NULL;
+    if (cl_read_text(request, input, "text", MAX_TEXT, &text))
+        return -1;
+    sqlite3_stmt *update = cl_store_query(request->store, &request->error,
+                                          "UPDATE notes SET text = ?, edited = unixepoch()"
+                                          " WHERE profile = ? AND id = ? RETURNING id",
+                                          "tti", text, request->entry->id, *id);
+    return cl_addition_run(request, update, id);
+}
+
+int cl_get_notes(cl_request *request)
+{
+    return cl_addition_list(request, &notes);
+}
+
+int cl_post_note(cl_request *request)
+{
+    static const char *const keys[] = {"text", "interval_id", "start_ns", "stop_ns", NULL};
+    return cl_addition_change(request, &notes, keys, add);
+}
+
+int cl_patch_note(cl_request *request)
+{
+    static const char *const keys[] = {"text", NULL};
+    return cl_addition_change(request, &notes, keys, edit);
+}
+
+int cl_delete_note(cl_request *request)
+{
+    return cl_addition_delete(request, &notes);
+}

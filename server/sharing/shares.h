@@ -1,0 +1,36 @@
+/* shares.h: share links, each of which lets its holder read one profile: see docs/sharing.md.
+ * Only the hash of a link's secret is kept. Every request looks it up, so that a link ends as soon
+ * as it is revoked, on every daemon that uses the database. */
+#ifndef CRITLINE_SERVER_SHARING_SHARES_H
+#define CRITLINE_SERVER_SHARING_SHARES_H
+
+#include "server/http/request.h"
+
+enum { CL_SECRET_LENGTH = 26 };
+
+#define CL_LINK_FOLDER "s/"
+
+/* What the database knows of a secret: its SHA-256 in hex, and the start of that to find it by. */
+typedef struct {
+    char hash[65];
+    char selector[17];
+} cl_share_key;
+
+int cl_share_generate(char secret[CL_SECRET_LENGTH + 1], cl_share_key *key, cl_error *error);
+
+/* Whether the path is a link's. It holds a secret, so it must not be logged. */
+bool cl_share_is_link(const cl_request *request);
+
+/* Answers a link, to anyone, with a page that leads on to ?token=SECRET and the view. */
+int cl_get_link(cl_request *request);
+
+/* If the page was opened with a link's secret as its ?token=, sets a cookie and a `redirect`. */
+int cl_share_move_to_cookie(cl_request *request);
+
+/* Makes the client a guest if it shows any live link, in cookies or as its bearer token. */
+int cl_share_admit(cl_request *request);
+
+/* False only for a guest with no link to this profile. */
+bool cl_may_see(const cl_request *request, const char *profile_id);
+
+#endif

@@ -1,0 +1,34 @@
+/* store.h: the daemon's own database, of what people add: see docs/daemon.md.
+ * Any thread may use it, one at a time, and so may several daemons. The file is made at the first
+ * write, so that only looking at a run leaves nothing behind. */
+#ifndef CRITLINE_SERVER_STORE_STORE_H
+#define CRITLINE_SERVER_STORE_STORE_H
+
+#include <sqlite3.h>
+#include <stdbool.h>
+
+#include "base/error.h"
+
+typedef struct cl_store cl_store;
+
+/* Refuses a file that is not such a database, or is from a newer critline. */
+int cl_store_open(const char *path, cl_store **store, cl_error *error);
+
+/* Accepts NULL. */
+void cl_store_close(cl_store *store);
+
+/* Starts a transaction, which cl_store_end must end. NULL on failure. */
+sqlite3 *cl_store_begin(cl_store *store, bool to_write, cl_error *error);
+
+/* Commits if `status` is 0, after which the change is on disk; else rolls back and gives -1. */
+int cl_store_end(cl_store *store, int status, cl_error *error);
+
+/* Inside a transaction: a statement that the store owns until its end. `types` has a letter for
+ * each further argument: `i` for an int64_t, `t` for a text or NULL. NULL on failure. */
+sqlite3_stmt *cl_store_query(cl_store *store, cl_error *error, const char *sql, const char *types,
+                             ...);
+
+/* Returns 1 for a row, 0 at the end, or -1, as it does for a NULL statement. */
+int cl_store_step(cl_store *store, sqlite3_stmt *statement, cl_error *error);
+
+#endif

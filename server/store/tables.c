@@ -1,0 +1,18 @@
+#include "server/store/tables.h"
+
+const char *const cl_store_migrations[CL_STORE_VERSION] = {
+    /* Ids are never used twice. `created`, `edited` and `expires` are seconds since 1970. */
+    "CREATE TABLE shares(id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT NOT NULL,"
+    " selector TEXT NOT NULL UNIQUE, hash TEXT NOT NULL, label TEXT NOT NULL, view TEXT NOT NULL,"
+    " created INTEGER NOT NULL, expires INTEGER);\n"
+    "CREATE INDEX shares_of_profile ON shares(profile);\n"
+    "CREATE TABLE views(id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT NOT NULL,"
+    " name TEXT NOT NULL, view TEXT NOT NULL, created INTEGER NOT NULL, UNIQUE (profile, name));\n"
+    "CREATE TABLE notes(id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT NOT NULL,"
+    " text TEXT NOT NULL, interval_id INTEGER, start_ns INTEGER NOT NULL,"
+    " stop_ns INTEGER NOT NULL, created INTEGER NOT NULL, edited INTEGER);\n"
+    "CREATE INDEX notes_of_profile ON notes(profile);\n"
+    "CREATE TABLE revisions(profile TEXT PRIMARY KEY, revision INTEGER NOT NULL);\n"
+    "CREATE TABLE library(id TEXT PRIMARY KEY, name TEXT, deleted_version INTEGER);\n"
+    "CREATE TABLE settings(key TEXT PRIMARY KEY, value TEXT);\n",
+};

@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([critline], [0.1.0])
+AC_INIT([critline], [0.2.0])
 AC_CONFIG_SRCDIR([base/error.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([1.14 foreign serial-tests subdir-objects tar-ustar -Wall])
@@ -11,7 +11,7 @@ AC_PROG_RANLIB
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([install pkg-config, then run autoreconf again])])
 PKG_PROG_PKG_CONFIG
 
-AC_SUBST([REQUIRED_PACKAGES], ['sqlite3 libmicrohttpd jansson zlib libpcre2-8 nettle'])
+AC_SUBST([REQUIRED_PACKAGES], ['sqlite3 libmicrohttpd jansson zlib libpcre2-8 nettle libxxhash'])
 PKG_CHECK_MODULES([REQUIRED], [$REQUIRED_PACKAGES])
 
 AC_ARG_WITH([isal],

@@ -19,6 +19,7 @@ static void set(cl_error *error, const char *format, va_list arguments) CL_PRINT
 
 static void set(cl_error *error, const char *format, va_list arguments)
 {
+    error->code = CL_INTERNAL_ERROR;
     if (vsnprintf(error->message, sizeof error->message, format, arguments) < 0)
         error->message[0] = '\0';
 }
@@ -52,6 +53,7 @@ void cl_error_prefix(cl_error *error, const char *format, ...)
     va_end(arguments);
     append(error, ": ");
     append(error, inner.message);
+    error->code = inner.code;
 }
 
 void cl_error_set_memory(cl_error *error)

@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/error.h"
+
 typedef struct {
     _Atomic(const char *) stage; /* a string literal, or NULL before the first */
     atomic_int_fast64_t done;    /* of the whole job, in units that the job chooses */
@@ -39,6 +41,12 @@ static inline void cl_progress_add(cl_progress *progress, int64_t done)
 static inline bool cl_progress_cancelled(const cl_progress *progress)
 {
     return progress && progress->cancelled;
+}
+
+/* Fails once the job has been cancelled. */
+static inline int cl_progress_check(const cl_progress *progress, cl_error *error)
+{
+    return cl_progress_cancelled(progress) ? cl_fail_as(error, CL_CANCELLED, "cancelled") : 0;
 }
 
 static inline double cl_progress_fraction(const cl_progress *progress)

@@ -65,7 +65,7 @@ static json_t *write_file(const cl_question *question, cl_progress *progress, cl
         cl_error_set(error, "%s: is the input, so it is left alone", wanted->path);
         return NULL;
     }
-    int64_t tracks[CL_MAX_REGION_TRACKS];
+    int64_t tracks[CL_MAX_SCOPE_TRACKS];
     cl_cut_options options = {
         .nodes = wanted->nodes.items,
         .node_count = wanted->nodes.count,

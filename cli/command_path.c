@@ -9,7 +9,7 @@ enum { BATCH_BYTES = 64 * 1024 };
 static const cl_option scope_option = {
     .name = "scope",
     .type = CL_OPTION_CHOICE,
-    .value = "application|full", /* in the order of cl_scope */
+    .value = "application|full", /* in the order of cl_path_scope */
     .help = "fold each stretch of the runtime's own work into one step, or show its meta-tasks, "
             "messages and mapper calls (default: application)",
 };
@@ -104,7 +104,8 @@ static int run(const cl_arguments *arguments, cl_error *error)
 {
     static const cl_answering how = {find_summary, cl_path_report_print, print_json, close_path};
     cl_path_report report = {
-        .view.scope = (cl_scope)cl_option_number(arguments, &scope_option, CL_SCOPE_APPLICATION),
+        .view.scope =
+            (cl_path_scope)cl_option_number(arguments, &scope_option, CL_PATH_APPLICATION),
         .view.start = cl_option_number(arguments, &start_option, INT64_MIN),
         .view.stop = cl_option_number(arguments, &stop_option, INT64_MAX),
         .has_chosen_end = cl_option_given(arguments, &end_option),

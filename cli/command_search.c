@@ -48,7 +48,7 @@ static int chosen_order(const cl_arguments *arguments)
 static json_t *find_matches(const cl_question *question, cl_progress *progress, cl_error *error)
 {
     const cl_arguments *arguments = question->arguments;
-    int64_t tracks[CL_MAX_REGION_TRACKS];
+    int64_t tracks[CL_MAX_SCOPE_TRACKS];
     cl_search search = {
         .filter = question->context,
         .order = chosen_order(arguments),

@@ -28,7 +28,7 @@ static const cl_option csv_option = {.name = "csv", .help = "print every row as 
 
 static json_t *find_statistics(const cl_question *question, cl_progress *progress, cl_error *error)
 {
-    int64_t tracks[CL_MAX_REGION_TRACKS];
+    int64_t tracks[CL_MAX_SCOPE_TRACKS];
     cl_statistics_query query = *(const cl_statistics_query *)question->context;
     if (cl_question_region(question, tracks, &query.region, error))
         return NULL;

@@ -13,7 +13,7 @@ static const cl_command *const commands[] = {CL_COMMANDS(COMMAND_ROW) NULL};
 static int run_command(const cl_command *command, char **words)
 {
     cl_arguments arguments;
-    cl_error error = {""};
+    cl_error error = {0};
     int status = 0;
     if (cl_arguments_parse(command->options, words, &arguments, &error))
         status = CL_EXIT_USAGE;

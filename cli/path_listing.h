@@ -7,7 +7,7 @@
 /* The part of a path that was asked for. The window lies within the path. */
 typedef struct {
     cl_path path;
-    cl_scope scope;
+    cl_path_scope scope;
     int64_t start;
     int64_t stop;
 } cl_path_view;

@@ -23,9 +23,9 @@ const cl_option cl_tracks_option = {
     .help = "look only at these tracks, groups or nodes, by their ids in the table `tracks`",
 };
 
-static cl_region window_of(const cl_arguments *arguments)
+static cl_scope window_of(const cl_arguments *arguments)
 {
-    return (cl_region){
+    return (cl_scope){
         .start = cl_option_number(arguments, &cl_start_option, INT64_MIN),
         .stop = cl_option_number(arguments, &cl_stop_option, INT64_MAX),
     };
@@ -33,14 +33,14 @@ static cl_region window_of(const cl_arguments *arguments)
 
 int cl_region_check_options(const cl_arguments *arguments, cl_error *error)
 {
-    cl_region window = window_of(arguments);
+    cl_scope window = window_of(arguments);
     return window.stop < window.start ? cl_fail_usage(error, "--stop is before --start") : 0;
 }
 
-int cl_question_region(const cl_question *question, int64_t tracks[CL_MAX_REGION_TRACKS],
-                       cl_region *region, cl_error *error)
+int cl_question_region(const cl_question *question, int64_t tracks[CL_MAX_SCOPE_TRACKS],
+                       cl_scope *region, cl_error *error)
 {
     *region = window_of(question->arguments);
     const char *list = cl_option_text(question->arguments, &cl_tracks_option, NULL);
-    return list ? cl_region_parse_tracks(question->reader, list, tracks, region, error) : 0;
+    return list ? cl_scope_parse_tracks(question->reader, list, tracks, region, error) : 0;
 }

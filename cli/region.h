@@ -13,7 +13,7 @@ extern const cl_option cl_start_option, cl_stop_option, cl_tracks_option;
 int cl_region_check_options(const cl_arguments *arguments, cl_error *error);
 
 /* An end that is not given is open. The region's ids live in `tracks`. */
-int cl_question_region(const cl_question *question, int64_t tracks[CL_MAX_REGION_TRACKS],
-                       cl_region *region, cl_error *error);
+int cl_question_region(const cl_question *question, int64_t tracks[CL_MAX_SCOPE_TRACKS],
+                       cl_scope *region, cl_error *error);
 
 #endif

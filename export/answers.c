@@ -81,8 +81,8 @@ static int add_all(const answering *to, cl_progress *progress)
     cl_progress_begin(progress, profile->interval_count);
     for (size_t i = 0; i < profile->node_count; i++) {
         for (uint32_t index = 1; index <= profile->nodes[i].interval_count; index++) {
-            if (cl_progress_cancelled(progress))
-                return cl_fail(to->error, "cancelled");
+            if (cl_progress_check(progress, to->error))
+                return -1;
             if (add_interval(to, cl_id(profile->nodes[i].node, index)))
                 return -1;
             cl_progress_add(progress, 1);

@@ -40,7 +40,7 @@ static int flush(trace *to)
         return cl_fail_errno(to->error, "%s: cannot write", to->draft.path);
     to->written += (int64_t)to->out.size;
     to->out.size = 0;
-    return cl_progress_cancelled(to->progress) ? cl_fail(to->error, "cancelled") : 0;
+    return cl_progress_check(to->progress, to->error);
 }
 
 static int flush_if_full(trace *to)

@@ -17,7 +17,7 @@ int cl_cut_keep(cl_cut *cut, cl_cut_node *node, cl_interval *interval)
     if (cl_vec_push(&node->intervals, *interval) || cl_vec_push(&node->source_ids, source_id) ||
         (source_id && cl_map_put(&cut->indexes, (uint64_t)source_id, index)))
         return cl_fail_memory(cut->error);
-    return cl_progress_cancelled(cut->progress) ? cl_fail(cut->error, "cancelled") : 0;
+    return cl_progress_check(cut->progress, cut->error);
 }
 
 static int write_profile(cl_cut *cut)

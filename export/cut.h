@@ -7,7 +7,7 @@
 #include "analysis/scope/scan.h"
 
 typedef struct {
-    cl_region region;     /* CL_WHOLE_RUN keeps every time and track */
+    cl_scope region;      /* CL_WHOLE_RUN keeps every time and track */
     const int64_t *nodes; /* numbers of the nodes to keep; with none, all */
     size_t node_count;
     int64_t least_call;    /* shorter mapper and runtime calls are left out */

@@ -110,7 +110,7 @@ static int add_warning(cl_cut *cut, const char *code, int64_t count, const char 
 
 static int warn_of_cut(cl_cut *cut)
 {
-    const cl_region *window = &cut->options->region;
+    const cl_scope *window = &cut->options->region;
     if (!cut->lacks_tracks && cut->options->least_call <= 0 &&
         window->start <= cut->profile->start && window->stop >= cut->profile->stop)
         return 0;

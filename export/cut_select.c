@@ -39,7 +39,7 @@ int cl_cut_list_tracks(cl_reader *source, const cl_cut_options *options, cl_map 
         if (!cl_profile_node(profile, options->nodes[i]))
             return cl_fail(error, "%s has no node %" PRId64, options->name, options->nodes[i]);
     }
-    const cl_region *region = &options->region;
+    const cl_scope *region = &options->region;
     size_t count = region->track_count ? region->track_count : profile->node_count;
     for (size_t i = 0; i < count; i++) {
         int64_t id = region->track_count ? region->tracks[i] : cl_id(profile->nodes[i].node, 1);
@@ -255,7 +255,7 @@ static int check_size(const cl_cut *cut)
     int64_t count = at.lane.count;
     if (count <= most)
         return 0;
-    cl_region *window = &options.region;
+    cl_scope *window = &options.region;
     window->start = CL_MAX(window->start, CL_MAX(cut->profile->start, 0));
     window->stop = CL_MIN(window->stop, cut->profile->stop);
     while (at.lane.count > most && window->stop > window->start + 1) {

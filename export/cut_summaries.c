@@ -128,7 +128,7 @@ static int plot_group(cl_cut *cut, const cl_cut_node *node, cl_cut_track *group,
 static int plot_counter(cl_cut *cut, const cl_cut_node *node, cl_cut_track *track,
                         cl_summaries *out)
 {
-    const cl_region *window = &cut->options->region;
+    const cl_scope *window = &cut->options->region;
     int64_t start = CL_MAX(window->start, cut->profile->start) - node->source->offset;
     int64_t stop = CL_MIN(window->stop, cut->profile->stop) - node->source->offset;
     if (start <= stop &&

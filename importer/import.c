@@ -19,7 +19,7 @@ typedef struct {
 
 static int check_cancelled(const import_job *job, cl_error *error)
 {
-    return cl_progress_cancelled(job->progress) ? cl_fail(error, "the import was cancelled") : 0;
+    return cl_progress_check(job->progress, error);
 }
 
 static int load_archive(import_job *job, cl_error *error)

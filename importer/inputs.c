@@ -169,7 +169,7 @@ static int compare_paths(const void *left, const void *right)
 
 static int find_logs(cl_inputs *inputs, const char *const *arguments, size_t count, cl_error *error)
 {
-    search looking = {.inputs = inputs, .first_problem = {"no logs were named"}};
+    search looking = {.inputs = inputs, .first_problem = {.message = "no logs were named"}};
     for (size_t i = 0; i < count; i++) {
         struct stat status;
         bool is_folder = stat(arguments[i], &status) == 0 && S_ISDIR(status.st_mode);

@@ -50,8 +50,8 @@ int cl_pipeline_run(const cl_pipeline *pipeline, const cl_pipeline_context *cont
             return cl_fail_memory(error);
         if (run_step(step, context, sets, &sets[i], error))
             return cl_pipeline_blame(pipeline, step->place, error);
-        if (cl_progress_cancelled(context->progress))
-            return cl_fail(error, "the selection was cancelled");
+        if (cl_progress_check(context->progress, error))
+            return -1;
     }
     for (size_t i = 0; i < pipeline->outputs.count; i++)
         cl_set_add_all(&selection->chosen, &sets[pipeline->outputs.items[i].step]);

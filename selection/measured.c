@@ -251,8 +251,8 @@ static int load_values(joining *job, cl_reader *from, const char *sql, const cha
         sums->sum += value;
         sums->count++;
     }
-    if (cl_progress_cancelled(job->progress))
-        status = cl_fail(job->error, "the selection was cancelled");
+    if (cl_progress_check(job->progress, job->error))
+        status = -1;
     for (cl_function function = 0; function < cl_function_count(job->graph) && !status; function++)
         status = store_tally(job, key, function, tallies.items[function]);
     cl_vec_free(&tallies);

@@ -87,8 +87,8 @@ static int add_up(aggregation *all, cl_progress *progress, cl_error *error)
     const cl_functions *order = &all->components.order;
     size_t at = 0;
     for (uint32_t number = 0; number < all->components.count; number++) {
-        if (cl_progress_cancelled(progress))
-            return cl_fail(error, "the selection was cancelled");
+        if (cl_progress_check(progress, error))
+            return -1;
         part *own = &all->parts.items[number];
         own->first_shared = all->shared.count;
         for (; at < order->count && all->components.of.items[order->items[at]] == number; at++) {

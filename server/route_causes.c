@@ -21,7 +21,7 @@ static int read_scale(cl_request *request, const char *text, cl_scale *scale)
     if (cl_scale_parse(text, scale, &request->error) == 0)
         known = cl_scale_check(request->reader, scale, &request->error);
     if (known == 0)
-        request->refusal = CL_BAD_PARAMETER;
+        request->error.code = CL_BAD_PARAMETER;
     return known > 0 ? 0 : -1;
 }
 

@@ -21,7 +21,7 @@ static int add_entry(cl_request *request, cl_experiment *experiment, cl_entry *e
     if (entry->state != CL_ENTRY_READY)
         return cl_refuse(request, CL_NOT_READY, "%s has not been imported", entry->name);
     if (cl_entry_open(request->catalog, entry, &request->error)) {
-        request->refusal = CL_NOT_READY;
+        request->error.code = CL_NOT_READY;
         return -1;
     }
     return cl_experiment_add_run(experiment, entry->profile, size, request->progress,
@@ -71,14 +71,14 @@ int cl_get_models(cl_request *request)
     if (read_size(request, "at", &at) || cl_page_read_optional(request, &page))
         return -1;
     if (cl_run_metric_check(experiment.metric, &request->error)) {
-        request->refusal = CL_BAD_PARAMETER;
+        request->error.code = CL_BAD_PARAMETER;
         return -1;
     }
     json_t *answer = NULL;
     if (!add_runs(request, &experiment)) {
         answer = cl_experiment_answer(&experiment, at, &request->error);
         if (!answer)
-            request->refusal = CL_BAD_PARAMETER;
+            request->error.code = CL_BAD_PARAMETER;
     }
     cl_experiment_free(&experiment);
     return answer ? cl_json_answer(request, cl_page_cut(page, answer, "models")) : -1;

@@ -15,7 +15,7 @@ enum { DEFAULT_LIMIT = 10000, MAX_LIMIT = 100000, MAX_PIXELS = 100000 };
 typedef struct {
     cl_request *request;
     cl_path path;
-    cl_scope scope;
+    cl_path_scope scope;
     int64_t end_id;
     int64_t start;
     int64_t stop;
@@ -29,11 +29,11 @@ typedef struct {
     int64_t next; /* the cursor of that step */
 } page;
 
-static int read_scope(cl_request *request, cl_scope *scope)
+static int read_scope(cl_request *request, cl_path_scope *scope)
 {
     const char *name = cl_request_text(request, "scope");
-    for (*scope = 0; *scope < CL_SCOPE_COUNT; ++*scope) {
-        if (!name || strcmp(name, cl_scope_name(*scope)) == 0)
+    for (*scope = 0; *scope < CL_PATH_SCOPES; ++*scope) {
+        if (!name || strcmp(name, cl_path_scope_name(*scope)) == 0)
             return 0;
     }
     return cl_refuse(request, CL_BAD_PARAMETER, "scope must be application or full, not '%.64s'",
@@ -126,9 +126,9 @@ static int add_page(page *out)
                          &out->request->error);
 }
 
-static json_t *describe_span(cl_scope scope, int64_t start, int64_t stop)
+static json_t *describe_span(cl_path_scope scope, int64_t start, int64_t stop)
 {
-    return json_pack("{sssIsI}", "scope", cl_scope_name(scope), "start_ns", (json_int_t)start,
+    return json_pack("{sssIsI}", "scope", cl_path_scope_name(scope), "start_ns", (json_int_t)start,
                      "stop_ns", (json_int_t)stop);
 }
 

@@ -25,7 +25,7 @@ static int read_limits(cl_request *request, cl_query *query)
 
 int cl_post_query(cl_request *request)
 {
-    static const cl_refusal refusals[] = {
+    static const cl_error_code refusals[] = {
         [CL_QUERY_FAULT] = CL_INTERNAL_ERROR,
         [CL_QUERY_INVALID] = CL_BAD_QUERY,
         [CL_QUERY_GREEDY] = CL_QUERY_LIMIT,
@@ -39,7 +39,7 @@ int cl_post_query(cl_request *request)
         (void)cl_refuse(request, CL_BAD_PARAMETER, "the body must be {\"sql\": \"SELECT ...\"}");
     } else {
         answer = cl_query_run(request->profile, &query, request->progress, &request->error);
-        request->refusal = refusals[query.failure];
+        request->error.code = refusals[query.failure];
     }
     json_decref(input);
     return cl_json_answer(request, answer);

@@ -13,7 +13,7 @@ static int read_query(cl_request *request, cl_search *search, cl_intern *selecte
 {
     const char *text = cl_request_text(request, "q");
     if (cl_filter_parse(text ? text : "", &search->filter, &request->error)) {
-        request->refusal = search->filter ? CL_BAD_PARAMETER : CL_INTERNAL_ERROR;
+        request->error.code = search->filter ? CL_BAD_PARAMETER : CL_INTERNAL_ERROR;
         return -1;
     }
     const char *selection = cl_request_text(request, "select");
@@ -26,7 +26,7 @@ static int read_query(cl_request *request, cl_search *search, cl_intern *selecte
 static int finish(cl_request *request, cl_search *search, cl_intern *selected, bool failed)
 {
     if (failed && search->filter && cl_filter_is_to_blame(search->filter))
-        request->refusal = CL_BAD_PARAMETER;
+        request->error.code = CL_BAD_PARAMETER;
     cl_filter_free(search->filter);
     cl_intern_free(selected);
     return failed ? -1 : 0;
@@ -53,7 +53,7 @@ static int read_page(cl_request *request, cl_search *search)
 
 int cl_get_search(cl_request *request)
 {
-    int64_t tracks[CL_MAX_REGION_TRACKS];
+    int64_t tracks[CL_MAX_SCOPE_TRACKS];
     cl_search search = {0};
     cl_intern selected = {0};
     bool failed = cl_request_region(request, tracks, &search.region) ||
@@ -65,7 +65,7 @@ int cl_get_search(cl_request *request)
 
 int cl_get_search_spans(cl_request *request)
 {
-    int64_t tracks[CL_MAX_REGION_TRACKS];
+    int64_t tracks[CL_MAX_SCOPE_TRACKS];
     int64_t pixels = DEFAULT_PIXELS;
     cl_search search = {0};
     cl_intern selected = {0};

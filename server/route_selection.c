@@ -56,7 +56,7 @@ static int list_chosen(choosing *job)
 static int blame_query(cl_request *request)
 {
     if (!cl_progress_cancelled(request->progress))
-        request->refusal = CL_BAD_PARAMETER;
+        request->error.code = CL_BAD_PARAMETER;
     return -1;
 }
 

@@ -22,7 +22,7 @@ static int read_kinds(cl_request *request, uint64_t *kinds)
     const char *list = cl_request_text(request, "kind");
     if (!list || !cl_statistics_parse_kinds(list, kinds, &request->error))
         return 0;
-    request->refusal = CL_BAD_PARAMETER;
+    request->error.code = CL_BAD_PARAMETER;
     return -1;
 }
 
@@ -37,7 +37,7 @@ static int read_format(cl_request *request, bool *is_csv)
 
 int cl_get_statistics(cl_request *request)
 {
-    int64_t tracks[CL_MAX_REGION_TRACKS];
+    int64_t tracks[CL_MAX_SCOPE_TRACKS];
     cl_statistics_query query = {0};
     bool is_csv = false;
     cl_page page;

@@ -39,9 +39,9 @@ struct cl_server {
 
 static enum MHD_Result respond(cl_server *server, cl_request *request)
 {
-    if (request->failed && request->refusal == CL_INTERNAL_ERROR && server->on_error)
-        server->on_error(&request->error);
     enum MHD_Result result = cl_respond(request, request->failed);
+    if (request->sent_status == MHD_HTTP_INTERNAL_SERVER_ERROR && server->on_error)
+        server->on_error(&request->error);
     cl_watchdog_expect(request->connection, request->sent_size);
     return result;
 }

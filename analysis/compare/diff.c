@@ -50,7 +50,7 @@ int cl_diff_run_read(const cl_profile *profile, cl_reader *reader, cl_progress *
     cl_path path;
     if (!cl_path_open(&path, reader, 0, progress, error))
         run->path =
-            cl_path_summary(&path, CL_SCOPE_APPLICATION, path.start, path.stop, progress, error);
+            cl_path_summary(&path, CL_PATH_APPLICATION, path.start, path.stop, progress, error);
     cl_path_close(&path);
     return run->path ? 0 : -1;
 }

@@ -52,7 +52,8 @@ static int64_t mean_busy_time(cl_inquiry *inquiry, const processor_kind *kind)
     cl_scan_visitor visitor = {.leave = add_running_time};
     for (size_t i = 0; i < CL_SCANNERS; i++)
         visitor.contexts[i] = &sums[i];
-    cl_region region = {inquiry->start, inquiry->stop, kind->tracks.items, kind->tracks.count};
+    cl_scope region = {inquiry->start, inquiry->stop, .tracks = kind->tracks.items,
+                       .track_count = kind->tracks.count};
     if (cl_scan(graph->reader, &region, &visitor, graph->progress, &graph->error))
         graph->failed = true;
     for (size_t i = 1; i < CL_SCANNERS; i++)

@@ -207,7 +207,7 @@ static json_t *make_document(audit *pass, const cl_path *path)
     json_t *findings = json_array();
     for (size_t i = 0; i < MOST_RULES && cl_finding_rules[i].code && !inquiry->graph->failed; i++)
         apply_rule(inquiry, &cl_finding_rules[i], &pass->accounts[i], findings);
-    const json_t *totals = json_object_get(path->document, cl_scope_name(CL_SCOPE_APPLICATION));
+    const json_t *totals = json_object_get(path->document, cl_path_scope_name(CL_PATH_APPLICATION));
     const cl_json_member members[] = {
         {"path_ns", json_integer(path->stop - path->start)},
         {"explained_ns", json_incref(json_object_get(totals, "explained_ns"))},
@@ -233,7 +233,7 @@ static int find_findings(cl_pass_run *run, cl_error *error)
         pass.inquiry.start = path.start;
         pass.inquiry.stop = path.stop;
         cl_progress_begin(graph->progress, path.stop - path.start);
-        status = cl_path_steps(&path, CL_SCOPE_FULL, path.start, path.stop, 0, offer_step, &pass,
+        status = cl_path_steps(&path, CL_PATH_FULL, path.start, path.stop, 0, offer_step, &pass,
                                error) ||
                  cl_pass_add_document(run, "findings", make_document(&pass, &path), error);
     }

@@ -56,10 +56,8 @@ void cl_graph_trim(cl_graph *graph)
 {
     if (graph->loaded_size > graph->size_limit)
         drop_oldest(graph, graph->loaded.count / 4 + 1);
-    if (cl_progress_cancelled(graph->progress) && !graph->failed) {
+    if (!graph->failed && cl_progress_check(graph->progress, &graph->error))
         graph->failed = true;
-        cl_error_set(&graph->error, "the analysis was cancelled");
-    }
 }
 
 int cl_graph_check(const cl_graph *graph, cl_error *error)

@@ -144,7 +144,7 @@ static void scan_workers(cl_loads *loads, gatherer *gatherers)
         gatherers[i].all = loads;
         visitor.contexts[i] = &gatherers[i];
     }
-    cl_region region = {INT64_MIN, INT64_MAX, tracks.items, tracks.count};
+    cl_scope region = {INT64_MIN, INT64_MAX, .tracks = tracks.items, .track_count = tracks.count};
     if (tracks.count && !graph->failed)
         graph->failed = cl_scan(graph->reader, &region, &visitor, graph->progress, &graph->error);
     cl_vec_free(&tracks);

@@ -36,9 +36,7 @@ static int add_id(family *found, id_list *list, int64_t id)
 
 static int check_cancel(const family *found)
 {
-    return cl_progress_cancelled(found->progress)
-               ? cl_fail(found->error, "the analysis was cancelled")
-               : 0;
+    return cl_progress_check(found->progress, found->error);
 }
 
 /* A query about a node, ?1, and an operation, ?2. */
@@ -158,7 +156,8 @@ static int measure_waits(family *found)
         return 0;
     int64_t offset = cl_profile_offset(cl_reader_profile(found->reader), interval->id);
     int64_t track = cl_id(cl_id_node(interval->id), interval->track);
-    cl_region region = {interval->start + offset, interval->stop + offset, &track, 1};
+    cl_scope region = {interval->start + offset, interval->stop + offset, .tracks = &track,
+                       .track_count = 1};
     cl_scan_visitor visitor = {.leave = note_waits};
     for (size_t i = 0; i < CL_SCANNERS; i++)
         visitor.contexts[i] = found; /* only the scanner of its lane writes */

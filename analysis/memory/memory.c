@@ -96,7 +96,7 @@ static int largest_first(const void *left, const void *right)
     return (a->id > b->id) - (a->id < b->id);
 }
 
-static int find_alive(cl_reader *reader, const cl_region *region, instance_list *alive,
+static int find_alive(cl_reader *reader, const cl_scope *region, instance_list *alive,
                       cl_progress *progress, cl_error *error)
 {
     instance_list shares[CL_SCANNERS] = {0};
@@ -140,7 +140,7 @@ json_t *cl_memory_contents(cl_reader *reader, const json_t *memory, int64_t at, 
     int64_t track_id = json_integer_value(json_object_get(memory, "track_id"));
     if (at == CL_NO_TIME)
         at = json_integer_value(json_object_get(memory, "peak_ns"));
-    cl_region region = {at, at + 1, &track_id, 1};
+    cl_scope region = {at, at + 1, .tracks = &track_id, .track_count = 1};
     instance_list alive = {0};
     json_t *answer = NULL;
     if (!find_alive(reader, &region, &alive, progress, error)) {

@@ -24,7 +24,7 @@ typedef struct {
 } flow;
 
 typedef struct {
-    cl_region region;
+    cl_scope region;
     CL_VEC(flow) flows;
     CL_VEC(int64_t) tracks;
     cl_map flow_of_track; /* from 1 */
@@ -134,7 +134,7 @@ static void add_totals(totals *sum, totals more)
 static cl_visit add_transfer(const cl_scanner *scanner, const cl_scanned *scanned)
 {
     share *own = scanner->context;
-    const cl_region *region = &own->all->region;
+    const cl_scope *region = &own->all->region;
     const cl_interval *transfer = &scanned->interval;
     uint32_t number = cl_map_get(&own->all->flow_of_track, (uint64_t)scanned->lane->track_id);
     int64_t size;

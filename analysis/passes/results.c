@@ -127,7 +127,7 @@ static int open_or_make(const cl_profile *profile, const cl_pass *pass, int64_t 
                              cl_memory_spill_folder());
     cl_progress_stage(progress, pass->stage);
     int lock = cl_sidecar_lock(&sidecar, pass->name, progress);
-    int status = cl_progress_cancelled(progress) ? cl_fail(error, "the analysis was cancelled") : 0;
+    int status = cl_progress_check(progress, error);
     if (!status && !cl_results_peek(profile, pass, subject, results)) {
         if (subject)
             cl_sidecar_prune(&sidecar);

@@ -23,10 +23,10 @@ typedef struct {
     cl_graph *graph;
     cl_walk walk;
     cl_names names;
-    cl_totals totals[CL_SCOPE_COUNT];
+    cl_totals totals[CL_PATH_SCOPES];
     CL_VEC(stored_step) steps; /* of both scopes, end to end */
-    cl_lane lanes[CL_SCOPE_COUNT];
-    cl_summaries summaries[CL_SCOPE_COUNT];
+    cl_lane lanes[CL_PATH_SCOPES];
+    cl_summaries summaries[CL_PATH_SCOPES];
     CL_VEC(int64_t) time_on_path; /* by slot */
     int64_t unknown_gaps;
     int64_t unknown_time;
@@ -56,7 +56,7 @@ static void note_step(finding *path, size_t number)
 {
     const cl_walk_step *step = &path->walk.steps.items[number];
     int64_t stop = cl_walk_stop(&path->walk, number);
-    for (cl_scope scope = 0; scope < CL_SCOPE_COUNT; scope++)
+    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
         cl_totals_add(&path->totals[scope], step, stop);
     const cl_vertex *vertex = cl_vertex_at(path->graph, step->slot);
     stored_step stored = {step->start, vertex->id,       step->gap,
@@ -111,9 +111,9 @@ static void describe_steps(finding *path)
 
     /* Lanes are found by track, row and first interval alike, so they must be in one order. */
     const size_t counts[] = {
-        [CL_SCOPE_APPLICATION] = path->steps.count - count, [CL_SCOPE_FULL] = count};
+        [CL_PATH_APPLICATION] = path->steps.count - count, [CL_PATH_FULL] = count};
     int64_t first_id = 1;
-    for (cl_scope scope = 0; scope < CL_SCOPE_COUNT; scope++) {
+    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++) {
         path->lanes[scope] =
             (cl_lane){CL_PATH_TRACK(scope), CL_PATH_TRACK(scope), first_id, (int64_t)counts[scope],
                       path->walk.start,     path->walk.stop,      0,        1};
@@ -179,7 +179,7 @@ static void write_facts(finding *path)
 }
 
 /* Two jobs for each scope, its rows and its summaries, and then one for the facts. */
-enum { JOBS_IN_SCOPE = 2, JOB_FACTS = JOBS_IN_SCOPE * CL_SCOPE_COUNT };
+enum { JOBS_IN_SCOPE = 2, JOB_FACTS = JOBS_IN_SCOPE * CL_PATH_SCOPES };
 
 static int write_part(void *context, size_t job, cl_error *error)
 {
@@ -188,8 +188,8 @@ static int write_part(void *context, size_t job, cl_error *error)
         write_facts(path);
         return 0;
     }
-    cl_scope scope = (cl_scope)(job / JOBS_IN_SCOPE);
-    size_t first = scope == CL_SCOPE_FULL ? 0 : (size_t)path->lanes[CL_SCOPE_FULL].count;
+    cl_path_scope scope = (cl_path_scope)(job / JOBS_IN_SCOPE);
+    size_t first = scope == CL_PATH_FULL ? 0 : (size_t)path->lanes[CL_PATH_FULL].count;
     if (!path->steps.count)
         return 0;
     lane_steps source = {&path->lanes[scope], path->steps.items + first};
@@ -204,7 +204,7 @@ static int write_steps(finding *path, cl_error *error)
     cl_workers_init(&workers, 0);
     int status =
         cl_parallel_for(&workers, JOB_FACTS + 1, write_part, path, error) ||
-        cl_writer_add_summaries(path->run->writer, 0, path->summaries, CL_SCOPE_COUNT, error);
+        cl_writer_add_summaries(path->run->writer, 0, path->summaries, CL_PATH_SCOPES, error);
     cl_run rows;
     cl_writer_begin_run(path->run->writer, CL_TABLE_NAMES, &rows);
     for (uint32_t number = 1; number <= cl_intern_count(&path->names.texts); number++)
@@ -227,11 +227,11 @@ static int write_catalog(finding *path, cl_error *error)
                          " tracked_count) VALUES(0, 0, ?, ?, ?, ?)",
                          "iiii", path->walk.start, path->walk.stop, count, count))
         return -1;
-    for (cl_scope scope = 0; scope < CL_SCOPE_COUNT; scope++) {
+    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++) {
         if (cl_writer_insert(writer, error,
                              "INSERT INTO tracks(id, node, kind, name, rows, count)"
                              " VALUES(?, 0, 'path', ?, 1, ?)",
-                             "iti", (int64_t)CL_PATH_TRACK(scope), cl_scope_name(scope),
+                             "iti", (int64_t)CL_PATH_TRACK(scope), cl_path_scope_name(scope),
                              path->lanes[scope].count))
             return -1;
     }
@@ -271,7 +271,7 @@ static json_t *list_warnings(const finding *path)
                        json_sprintf("the path begins %s into the run; the logs do not say what "
                                     "held up its first step, which is often the run's start-up",
                                     cl_duration_text(path->unknown_start).text));
-    int64_t inferred = path->totals[CL_SCOPE_FULL].inferred;
+    int64_t inferred = path->totals[CL_PATH_FULL].inferred;
     list = add_warning(
         list, "inferred_cause", inferred > 0,
         json_sprintf("%s of the path is inferred, and not counted as explained: the logs do not "
@@ -295,8 +295,9 @@ static json_t *make_document(finding *path, cl_point end)
         {"stop_ns", json_integer(path->walk.stop)},
         {"end_id", end_id ? json_integer(end_id) : json_null()},
         {"warnings", list_warnings(path)},
-        {cl_scope_name(CL_SCOPE_APPLICATION), cl_totals_json(&path->totals[CL_SCOPE_APPLICATION])},
-        {cl_scope_name(CL_SCOPE_FULL), cl_totals_json(&path->totals[CL_SCOPE_FULL])},
+        {cl_path_scope_name(CL_PATH_APPLICATION),
+         cl_totals_json(&path->totals[CL_PATH_APPLICATION])},
+        {cl_path_scope_name(CL_PATH_FULL), cl_totals_json(&path->totals[CL_PATH_FULL])},
         {0},
     };
     return cl_json_extend(json_object(), members);
@@ -308,14 +309,14 @@ static int find_path(cl_pass_run *run, cl_error *error)
     if (run->subject && !cl_graph_slot(graph, run->subject))
         return cl_fail(error, "%s: has no interval %" PRId64, graph->profile->path, run->subject);
     finding path = {.run = run, .graph = graph, .names = {.graph = graph}};
-    for (cl_scope scope = 0; scope < CL_SCOPE_COUNT; scope++)
+    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
         path.totals[scope] = (cl_totals){.names = &path.names, .scope = scope};
     cl_point end = find_end(graph, run->subject);
     cl_walk_to(graph, end, &path.walk);
     describe_steps(&path);
     int status = cl_pass_add_document(run, "critical_path", make_document(&path, end), error) ||
                  write_steps(&path, error) || write_catalog(&path, error);
-    for (cl_scope scope = 0; scope < CL_SCOPE_COUNT; scope++) {
+    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++) {
         cl_totals_free(&path.totals[scope]);
         cl_summaries_free(&path.summaries[scope]);
     }

@@ -58,7 +58,7 @@ static cl_visit read_step(void *context, const cl_segment *segment)
     return step.name ? reading->take(reading, &step, &stored) : CL_FAILED;
 }
 
-static int read_steps(step_reading *reading, cl_scope scope, int64_t start, int64_t stop,
+static int read_steps(step_reading *reading, cl_path_scope scope, int64_t start, int64_t stop,
                       int64_t pixels)
 {
     cl_lane lane;
@@ -79,7 +79,7 @@ static cl_visit hand_over(const step_reading *reading, const cl_step *step,
     return reading->visit(reading->context, step);
 }
 
-int cl_path_steps(cl_path *path, cl_scope scope, int64_t start, int64_t stop, int64_t pixels,
+int cl_path_steps(cl_path *path, cl_path_scope scope, int64_t start, int64_t stop, int64_t pixels,
                   cl_step_visitor *visit, void *context, cl_error *error)
 {
     step_reading reading = {path->results.reader, hand_over, visit, context, error};
@@ -96,7 +96,7 @@ static cl_visit hand_over_whole(const step_reading *reading, const cl_step *step
     return reading->visit(reading->context, &whole);
 }
 
-int cl_path_step_at(cl_path *path, cl_scope scope, int64_t time, cl_step_visitor *visit,
+int cl_path_step_at(cl_path *path, cl_path_scope scope, int64_t time, cl_step_visitor *visit,
                     void *context, cl_error *error)
 {
     if (time < path->start || time >= path->stop)
@@ -120,7 +120,7 @@ static cl_visit add_to_totals(const step_reading *reading, const cl_step *step,
     return cl_graph_rest(graph) ? CL_CONTINUE : CL_STOP;
 }
 
-static json_t *total_window(cl_path *path, cl_scope scope, int64_t start, int64_t stop,
+static json_t *total_window(cl_path *path, cl_path_scope scope, int64_t start, int64_t stop,
                             cl_progress *progress, cl_error *error)
 {
     cl_graph graph;
@@ -130,7 +130,7 @@ static json_t *total_window(cl_path *path, cl_scope scope, int64_t start, int64_
     json_t *tree = NULL;
     cl_progress_begin(progress, stop - start);
     if (!cl_graph_open(&graph, path->reader, progress, error) &&
-        !read_steps(&reading, CL_SCOPE_FULL, start, stop, 0) && !cl_graph_check(&graph, error)) {
+        !read_steps(&reading, CL_PATH_FULL, start, stop, 0) && !cl_graph_check(&graph, error)) {
         tree = cl_totals_json(&totals);
         if (!tree)
             cl_error_set_memory(error);
@@ -141,18 +141,18 @@ static json_t *total_window(cl_path *path, cl_scope scope, int64_t start, int64_
     return tree;
 }
 
-json_t *cl_path_summary(cl_path *path, cl_scope scope, int64_t start, int64_t stop,
+json_t *cl_path_summary(cl_path *path, cl_path_scope scope, int64_t start, int64_t stop,
                         cl_progress *progress, cl_error *error)
 {
     start = CL_MIN(CL_MAX(start, path->start), path->stop);
     stop = CL_MAX(CL_MIN(stop, path->stop), start);
     json_t *totals;
     if (start == path->start && stop == path->stop)
-        totals = json_incref(json_object_get(path->document, cl_scope_name(scope)));
+        totals = json_incref(json_object_get(path->document, cl_path_scope_name(scope)));
     else if (!(totals = total_window(path, scope, start, stop, progress, error)))
         return NULL;
     json_t *summary =
-        json_pack("{sssIsIsOsO}", "scope", cl_scope_name(scope), "start_ns", (json_int_t)start,
+        json_pack("{sssIsIsOsO}", "scope", cl_path_scope_name(scope), "start_ns", (json_int_t)start,
                   "stop_ns", (json_int_t)stop, "end_id", json_object_get(path->document, "end_id"),
                   "warnings", json_object_get(path->document, "warnings"));
     if (json_object_update_new(summary, totals)) {

@@ -42,16 +42,16 @@ void cl_path_close(cl_path *path);
 
 /* The steps in a window, clipped to it. With `pixels` above 0, at most twice so many. To page,
  * start again at the last one's stop. */
-int cl_path_steps(cl_path *path, cl_scope scope, int64_t start, int64_t stop, int64_t pixels,
+int cl_path_steps(cl_path *path, cl_path_scope scope, int64_t start, int64_t stop, int64_t pixels,
                   cl_step_visitor *visit, void *context, cl_error *error);
 
 /* Visits the whole step that holds an instant, if one does. */
-int cl_path_step_at(cl_path *path, cl_scope scope, int64_t time, cl_step_visitor *visit,
+int cl_path_step_at(cl_path *path, cl_path_scope scope, int64_t time, cl_step_visitor *visit,
                     void *context, cl_error *error);
 
 /* All about the path within a window but its steps: see docs/critical-path.md. It costs nothing for
  * the whole path, and otherwise as much as the window has steps. NULL on failure. */
-json_t *cl_path_summary(cl_path *path, cl_scope scope, int64_t start, int64_t stop,
+json_t *cl_path_summary(cl_path *path, cl_path_scope scope, int64_t start, int64_t stop,
                         cl_progress *progress, cl_error *error);
 
 /* Appends a step as a JSON object, without the closing brace. */

@@ -7,9 +7,9 @@
 /* Rows of one list. The rest are summed in a last one, whose name is null. */
 enum { MOST_LISTED = 2000 };
 
-const char *cl_scope_name(cl_scope scope)
+const char *cl_path_scope_name(cl_path_scope scope)
 {
-    return scope == CL_SCOPE_FULL ? "full" : "application";
+    return scope == CL_PATH_FULL ? "full" : "application";
 }
 
 static cl_total *add_row(cl_totals *totals, cl_tally *tally, uint64_t key)
@@ -72,7 +72,7 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
 {
     cl_graph *graph = totals->names->graph;
     const cl_vertex *vertex = cl_vertex_at(graph, step->slot);
-    bool folds = totals->scope == CL_SCOPE_APPLICATION;
+    bool folds = totals->scope == CL_PATH_APPLICATION;
     bool folded = folds && step->in_runtime;
     bool continues = folded && totals->in_runtime && step->inferred == totals->was_inferred;
     piece whole = {step->start, stop - step->start, vertex->id, !continues};

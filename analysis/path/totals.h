@@ -6,9 +6,9 @@
 #include "analysis/path/activity.h"
 #include "base/json.h"
 
-typedef enum { CL_SCOPE_APPLICATION, CL_SCOPE_FULL, CL_SCOPE_COUNT } cl_scope;
+typedef enum { CL_PATH_APPLICATION, CL_PATH_FULL, CL_PATH_SCOPES } cl_path_scope;
 
-const char *cl_scope_name(cl_scope scope);
+const char *cl_path_scope_name(cl_path_scope scope);
 
 typedef struct {
     uint64_t key;
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     cl_names *names;
-    cl_scope scope;
+    cl_path_scope scope;
     int64_t steps;
     int64_t added;
     int64_t time;

@@ -58,8 +58,8 @@ static cl_visit count_interval(lane_scan *at)
     cl_progress_add(at->scan->progress, at->uncounted);
     at->counted += at->uncounted;
     at->uncounted = 0;
-    if (cl_progress_cancelled(at->scan->progress))
-        return cl_fail(at->scanner.error, "the analysis was cancelled");
+    if (cl_progress_check(at->scan->progress, at->scanner.error))
+        return -1;
     return CL_CONTINUE;
 }
 
@@ -125,8 +125,8 @@ static int scan_lane(lane_scan *at, cl_reader *reader, const cl_lane *lane)
     while (at->depth)
         close_innermost(at);
     cl_progress_add(at->scan->progress, lane->count - at->counted);
-    if (cl_progress_cancelled(at->scan->progress))
-        return cl_fail(error, "the analysis was cancelled");
+    if (cl_progress_check(at->scan->progress, error))
+        return -1;
     return at->verdict == CL_FAILED ? -1 : 0;
 }
 
@@ -187,7 +187,7 @@ static int64_t within_range(int64_t time)
     return CL_MAX(CL_MIN(time, 4 * CL_MAX_TIME), -4 * CL_MAX_TIME);
 }
 
-int cl_scan(cl_reader *reader, const cl_region *region, const cl_scan_visitor *visitor,
+int cl_scan(cl_reader *reader, const cl_scope *region, const cl_scan_visitor *visitor,
             cl_progress *progress, cl_error *error)
 {
     scanning scan = {
@@ -227,8 +227,8 @@ static int require_track(cl_reader *reader, int64_t id, cl_error *error)
     return found < 0 ? -1 : 0;
 }
 
-int cl_region_parse_tracks(cl_reader *reader, const char *text,
-                           int64_t tracks[CL_MAX_REGION_TRACKS], cl_region *region, cl_error *error)
+int cl_scope_parse_tracks(cl_reader *reader, const char *text, int64_t tracks[CL_MAX_SCOPE_TRACKS],
+                          cl_scope *region, cl_error *error)
 {
     region->tracks = tracks;
     region->track_count = 0;
@@ -237,9 +237,9 @@ int cl_region_parse_tracks(cl_reader *reader, const char *text,
         int64_t id = strtoll(at, &end, 10);
         if (*at < '0' || *at > '9' || (*end && *end != ','))
             return cl_fail(error, "tracks must be ids with commas between them, not '%.64s'", text);
-        if (region->track_count == CL_MAX_REGION_TRACKS)
+        if (region->track_count == CL_MAX_SCOPE_TRACKS)
             return cl_fail(error, "more than %d tracks: name their groups or nodes instead",
-                           CL_MAX_REGION_TRACKS);
+                           CL_MAX_SCOPE_TRACKS);
         if (require_track(reader, id, error))
             return -1;
         tracks[region->track_count++] = id;

@@ -1,32 +1,11 @@
-/* scan.h: one look at every interval in a region of time and tracks, on several threads.
- * It costs what the region holds, and keeps only the intervals that are open at one moment. */
+/* scan.h: one look at every interval in a scope, on several threads.
+ * It costs what the scope holds, and keeps only the intervals that are open at one moment. */
 #ifndef CRITLINE_ANALYSIS_SCOPE_SCAN_H
 #define CRITLINE_ANALYSIS_SCOPE_SCAN_H
 
-#include "base/map.h"
+#include "analysis/scope/scope.h"
 #include "base/progress.h"
 #include "schema/rows.h"
-
-/* An interval is in the window if it overlaps it or, having no length, lies in it. */
-typedef struct {
-    int64_t start; /* shown time */
-    int64_t stop;
-    const int64_t *tracks; /* ids of tracks, groups or nodes; with none, all */
-    size_t track_count;
-} cl_region;
-
-/* Adds to a set the id of a track, and those of all beneath it. One that is not there adds none. */
-int cl_tracks_add_under(cl_reader *reader, int64_t id, cl_map *tracks, cl_error *error);
-
-enum { CL_MAX_REGION_TRACKS = 2048 };
-
-/* Reads "ID,ID" into the region, whose ids then live in `tracks`. Fails, blaming the text, unless
- * it lists tracks of the profile. */
-int cl_region_parse_tracks(cl_reader *reader, const char *text,
-                           int64_t tracks[CL_MAX_REGION_TRACKS], cl_region *region,
-                           cl_error *error);
-
-#define CL_WHOLE_RUN ((cl_region){.start = INT64_MIN, .stop = INT64_MAX})
 
 /* Times are shown ones. The sums count only what lies in the window. */
 typedef struct cl_scanned {
@@ -61,7 +40,7 @@ typedef struct {
 } cl_scan_visitor;
 
 /* `progress` may be NULL. It counts intervals, and a cancel makes the scan fail. */
-int cl_scan(cl_reader *reader, const cl_region *region, const cl_scan_visitor *visitor,
+int cl_scan(cl_reader *reader, const cl_scope *region, const cl_scan_visitor *visitor,
             cl_progress *progress, cl_error *error);
 
 #endif

@@ -194,8 +194,8 @@ static bool test_number(const cl_term *term, long double value)
 
 static int test_regex(cl_matcher *matcher, const cl_term *term, const char *text, cl_error *error)
 {
-    if (cl_progress_cancelled(matcher->filter->progress))
-        return cl_fail(error, "the analysis was cancelled");
+    if (cl_progress_check(matcher->filter->progress, error))
+        return -1;
     int result = pcre2_match(term->regex, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0,
                              matcher->match, matcher->limits);
     if (result >= PCRE2_ERROR_NOMATCH)

@@ -13,7 +13,7 @@ enum { CL_MAX_SEARCH_LIMIT = 10000, CL_MAX_SEARCH_BINS = 10000 };
 
 typedef struct {
     cl_filter *filter; /* not yet bound */
-    cl_region region;
+    cl_scope region;
     int order;      /* a place in CL_SEARCH_ORDERS */
     int64_t cursor; /* the list begins after this interval, which need not match; or 0 */
     size_t limit;

@@ -34,8 +34,8 @@ static int explain_failure(execution *run)
 {
     const char *message = sqlite3_errmsg(run->database);
     int code = sqlite3_errcode(run->database);
-    if (cl_progress_cancelled(run->guard.progress))
-        return cl_fail(run->error, "the query was cancelled");
+    if (cl_progress_check(run->guard.progress, run->error))
+        return -1;
     if (run->guard.is_late)
         return blame(run, CL_QUERY_GREEDY, "the query took longer than its limit of %s",
                      cl_duration_text(run->query->time_ns).text);

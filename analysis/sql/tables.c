@@ -92,7 +92,7 @@ static void add_steps(cl_buffer *out, int schema)
                      " i.duration_ns, i.kind, n.name,"
                      " iif(i.kind_code IN (%d, %d), NULL, i.operation), i.operation"
                      " FROM pass%d.intervals i CROSS JOIN pass%d.names n ON n.id = i.name_id;",
-                     CL_PATH_TRACK(CL_SCOPE_FULL), CL_KIND_GAP, CL_KIND_RUNTIME, schema, schema);
+                     CL_PATH_TRACK(CL_PATH_FULL), CL_KIND_GAP, CL_KIND_RUNTIME, schema, schema);
 }
 
 /* A temporary view hides the profile's table of the same name. */

@@ -142,7 +142,7 @@ static void free_sums(cl_census_sums *sums)
     cl_vec_free(&sums->nestings);
 }
 
-int cl_census_region(cl_reader *reader, const cl_region *region, cl_progress *progress,
+int cl_census_region(cl_reader *reader, const cl_scope *region, cl_progress *progress,
                      cl_census *census, cl_error *error)
 {
     *census = (cl_census){0};

@@ -44,7 +44,7 @@ typedef struct {
 } cl_census;
 
 /* Free the census whether or not this succeeds. `progress` may be NULL. */
-int cl_census_region(cl_reader *reader, const cl_region *region, cl_progress *progress,
+int cl_census_region(cl_reader *reader, const cl_scope *region, cl_progress *progress,
                      cl_census *census, cl_error *error);
 void cl_census_free(cl_census *census);
 

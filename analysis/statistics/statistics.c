@@ -176,7 +176,7 @@ int cl_statistics_parse_kinds(const char *text, uint64_t *kinds, cl_error *error
 static json_t *find_view(cl_reader *reader, const cl_statistics_query *query, cl_progress *progress,
                          cl_error *error)
 {
-    const cl_region *region = &query->region;
+    const cl_scope *region = &query->region;
     if (region->start == INT64_MIN && region->stop == INT64_MAX && !region->track_count)
         return cl_document_get(cl_reader_profile(reader), cl_view_document(query->view), progress,
                                error);

@@ -40,7 +40,7 @@ const char *cl_view_document(cl_statistics_view view);
 json_t *cl_view_json(cl_census *census, cl_statistics_view view);
 
 typedef struct {
-    cl_region region;
+    cl_scope region;
     cl_statistics_view view;
     uint64_t kinds; /* a bit for each; with none, all but waits and instances */
 } cl_statistics_query;

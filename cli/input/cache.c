@@ -114,8 +114,8 @@ int cl_cache_acquire(const cl_cache *cache, uint64_t key, cl_progress *progress,
 
     int acquired = cl_folder_make(cache->folder.text);
     while (acquired == 0 && (acquired = try_acquire(hold)) == 0) {
-        if (cl_progress_cancelled(progress))
-            return cl_fail(error, "cancelled");
+        if (cl_progress_check(progress, error))
+            return -1;
         cl_progress_stage(progress, "waiting for another critline");
         poll(NULL, 0, RETRY_MS);
     }

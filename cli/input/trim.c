@@ -43,10 +43,10 @@ static int64_t time_of(const cl_arguments *arguments, const cl_option *option, i
                                               : otherwise;
 }
 
-static cl_region window_of(const cl_arguments *arguments)
+static cl_scope window_of(const cl_arguments *arguments)
 {
-    return (cl_region){.start = time_of(arguments, &cl_start_trim_option, CL_WHOLE_RUN.start),
-                       .stop = time_of(arguments, &cl_stop_trim_option, CL_WHOLE_RUN.stop)};
+    return (cl_scope){.start = time_of(arguments, &cl_start_trim_option, CL_WHOLE_RUN.start),
+                      .stop = time_of(arguments, &cl_stop_trim_option, CL_WHOLE_RUN.stop)};
 }
 
 bool cl_trim_given(const cl_arguments *arguments)
@@ -64,7 +64,7 @@ bool cl_trim_needs_cut(const cl_arguments *arguments, bool has_right_nodes)
 
 int cl_trim_check(const cl_arguments *arguments, cl_error *error)
 {
-    cl_region window = window_of(arguments);
+    cl_scope window = window_of(arguments);
     if (window.stop <= window.start)
         return cl_fail_usage(error, "--stop-trim must be after --start-trim");
     return 0;

@@ -117,8 +117,8 @@ static int read_locations(otf2_archive *archive, cl_progress *progress, cl_error
         otf2_read_events(archive, number);
         if (archive->failed)
             return cl_fail_memory(error);
-        if (cl_progress_cancelled(progress))
-            return cl_fail(error, "the import was cancelled");
+        if (cl_progress_check(progress, error))
+            return -1;
     }
     return 0;
 }

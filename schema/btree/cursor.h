@@ -42,7 +42,8 @@ int cl_page_file_init(cl_page_file *file, int fd, const char *path, uint8_t *hea
                       cl_error *error);
 
 /* Sets the error for a file whose content is impossible, and returns -1. */
-#define cl_fail_damaged(error, path) cl_fail(error, "%s: the profile is damaged", path)
+#define cl_fail_damaged(error, path) \
+    cl_fail_as(error, CL_DAMAGED, "%s: the profile is damaged", path)
 
 void cl_cursor_init(cl_cursor *cursor, const cl_page_file *file, uint32_t root, size_t columns,
                     bool keyed);

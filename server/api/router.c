@@ -136,7 +136,7 @@ static int wait_for_turn(sem_t *turns, cl_request *request)
         if (errno != EINTR && errno != ETIMEDOUT)
             return cl_fail_errno(&request->error, "cannot wait for a reader");
     }
-    return cl_fail(&request->error, "cancelled");
+    return cl_progress_check(request->progress, &request->error);
 }
 
 static int run_with_reader(sem_t *turns, const cl_route *route, cl_request *request)

@@ -105,7 +105,7 @@ int cl_request_window(cl_request *request, int64_t *start, int64_t *stop)
     return 0;
 }
 
-int cl_request_region(cl_request *request, int64_t tracks[CL_MAX_REGION_TRACKS], cl_region *region)
+int cl_request_region(cl_request *request, int64_t tracks[CL_MAX_SCOPE_TRACKS], cl_scope *region)
 {
     *region = CL_WHOLE_RUN;
     if (cl_request_integer(request, "start_ns", INT64_MIN, INT64_MAX, &region->start) ||
@@ -114,8 +114,8 @@ int cl_request_region(cl_request *request, int64_t tracks[CL_MAX_REGION_TRACKS],
     if (region->stop < region->start)
         return cl_refuse(request, CL_BAD_PARAMETER, "stop_ns is before start_ns");
     const char *list = cl_request_text(request, "tracks");
-    if (list && cl_region_parse_tracks(request->reader, list, tracks, region, &request->error)) {
-        request->refusal = CL_BAD_PARAMETER;
+    if (list && cl_scope_parse_tracks(request->reader, list, tracks, region, &request->error)) {
+        request->error.code = CL_BAD_PARAMETER;
         return -1;
     }
     return 0;
@@ -194,7 +194,7 @@ int cl_request_open_entry(cl_request *request, cl_entry *entry)
     if (state == CL_ENTRY_IMPORTING)
         return cl_refuse(request, CL_NOT_READY, "%s is still being imported", entry->name);
     if (cl_entry_open(request->catalog, entry, &request->error)) {
-        request->refusal = CL_NOT_READY;
+        request->error.code = CL_NOT_READY;
         return -1;
     }
     return 0;

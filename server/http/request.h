@@ -1,6 +1,6 @@
 /* request.h: one HTTP request, and the answer being built for it.
- * A handler appends to `body` and returns 0, or returns -1 with `error` set. That is a 500, unless
- * it came from cl_refuse, which blames the client. */
+ * A handler appends to `body` and returns 0, or returns -1 with `error` set, whose code gives the
+ * status. */
 #ifndef CRITLINE_SERVER_HTTP_REQUEST_H
 #define CRITLINE_SERVER_HTTP_REQUEST_H
 
@@ -12,23 +12,6 @@
 #include "server/catalog/catalog.h"
 
 enum { CL_MAX_CAPTURES = 4, CL_CAPTURE_SIZE = 64 };
-
-/* Why a request fails. Each has a status and a code: see docs/api.md. */
-typedef enum {
-    CL_INTERNAL_ERROR,
-    CL_BAD_PARAMETER,
-    CL_UNAUTHORIZED,
-    CL_FORBIDDEN_HOST,
-    CL_NOT_FOUND,
-    CL_METHOD_NOT_ALLOWED,
-    CL_NOT_READY,
-    CL_PROFILE_CHANGED,
-    CL_BAD_QUERY,
-    CL_QUERY_LIMIT,
-    CL_CANCELLED,
-    CL_FORBIDDEN,
-    CL_TOO_LARGE,
-} cl_refusal;
 
 /* What the client has shown. */
 typedef enum {
@@ -78,7 +61,6 @@ typedef struct {
     const char *redirect;     /* makes it a 303 to this address */
     cl_buffer cookie;         /* a Set-Cookie value, or empty */
     char allowed[48];         /* the methods of a path that refuses this one */
-    cl_refusal refusal;
     cl_error error;
     bool is_secure; /* browsers reach the server over TLS */
 
@@ -88,8 +70,7 @@ typedef struct {
     size_t sent_size;
 } cl_request;
 
-#define cl_refuse(request, why, ...) \
-    ((request)->refusal = (why), cl_fail(&(request)->error, __VA_ARGS__))
+#define cl_refuse(request, why, ...) cl_fail_as(&(request)->error, why, __VA_ARGS__)
 
 /* Opens an entry's profile, and refuses one that is not ready. */
 int cl_request_open_entry(cl_request *request, cl_entry *entry);
@@ -117,7 +98,7 @@ int cl_request_window(cl_request *request, int64_t *start, int64_t *stop);
 
 /* Reads `start_ns`, `stop_ns` and `tracks=ID,ID`. An end that is not given is open. The region's
  * ids live in `tracks`. */
-int cl_request_region(cl_request *request, int64_t tracks[CL_MAX_REGION_TRACKS], cl_region *region);
+int cl_request_region(cl_request *request, int64_t tracks[CL_MAX_SCOPE_TRACKS], cl_scope *region);
 
 /* The node that a `node` parameter names. */
 int cl_request_node(cl_request *request, const cl_node **node);

@@ -12,24 +12,11 @@
 
 enum { LEAST_TO_COMPRESS = 1024 };
 
+#define REFUSAL(constant, name, status, meaning) {status, name},
 static const struct {
     unsigned status;
     const char *code;
-} refusals[] = {
-    [CL_INTERNAL_ERROR] = {MHD_HTTP_INTERNAL_SERVER_ERROR, "internal_error"},
-    [CL_BAD_PARAMETER] = {MHD_HTTP_BAD_REQUEST, "bad_parameter"},
-    [CL_UNAUTHORIZED] = {MHD_HTTP_UNAUTHORIZED, "unauthorized"},
-    [CL_FORBIDDEN_HOST] = {MHD_HTTP_FORBIDDEN, "forbidden_host"},
-    [CL_NOT_FOUND] = {MHD_HTTP_NOT_FOUND, "not_found"},
-    [CL_METHOD_NOT_ALLOWED] = {MHD_HTTP_METHOD_NOT_ALLOWED, "method_not_allowed"},
-    [CL_NOT_READY] = {MHD_HTTP_CONFLICT, "not_ready"},
-    [CL_PROFILE_CHANGED] = {MHD_HTTP_CONFLICT, "profile_changed"},
-    [CL_BAD_QUERY] = {MHD_HTTP_BAD_REQUEST, "bad_query"},
-    [CL_QUERY_LIMIT] = {MHD_HTTP_UNPROCESSABLE_CONTENT, "query_limit"},
-    [CL_CANCELLED] = {MHD_HTTP_SERVICE_UNAVAILABLE, "cancelled"},
-    [CL_FORBIDDEN] = {MHD_HTTP_FORBIDDEN, "forbidden"},
-    [CL_TOO_LARGE] = {MHD_HTTP_CONTENT_TOO_LARGE, "too_large"},
-};
+} refusals[] = {CL_ERROR_CODES(REFUSAL)};
 
 static const char content_policy[] =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
@@ -59,10 +46,10 @@ static envelope wrap_error(cl_request *request)
 {
     cl_buffer_free(&request->body);
     request->content_type = NULL;
-    cl_json_add_text(&request->body, "{\"error\":{\"code\":", refusals[request->refusal].code);
+    cl_json_add_text(&request->body, "{\"error\":{\"code\":", refusals[request->error.code].code);
     cl_json_add_text(&request->body, ",\"message\":", request->error.message);
     cl_buffer_add_text(&request->body, "}}");
-    return (envelope){.status = refusals[request->refusal].status, .caching = "no-store"};
+    return (envelope){.status = refusals[request->error.code].status, .caching = "no-store"};
 }
 
 static envelope wrap_answer(cl_request *request)

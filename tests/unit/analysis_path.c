@@ -20,9 +20,9 @@ static void check_true_path(const sim_run *run, const sim_profile *opened, int64
     check(path.start == 0 && path.stop == sim_time(run, end), "the span is wrong");
     check(!json_array_size(json_object_get(path.document, "warnings")), "it warns: %s",
           json_dumps(json_object_get(path.document, "warnings"), 0));
-    for (cl_scope scope = 0; scope < CL_SCOPE_COUNT; scope++) {
+    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++) {
         sim_check_window(&path, scope, path.start, path.stop, found);
-        size_t count = sim_path(run, end, scope == CL_SCOPE_APPLICATION, truth);
+        size_t count = sim_path(run, end, scope == CL_PATH_APPLICATION, truth);
         for (size_t i = 0; i < count; i++) {
             check(found[i].stop == truth[i].stop && found[i].kind == truth[i].kind &&
                       !strcmp(found[i].name, truth[i].name),

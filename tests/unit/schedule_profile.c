@@ -215,7 +215,8 @@ static int64_t sum_of(const json_t *summary, const char *list, const char *key)
     return sum;
 }
 
-size_t sim_check_window(cl_path *path, cl_scope scope, int64_t start, int64_t stop, sim_step *steps)
+size_t sim_check_window(cl_path *path, cl_path_scope scope, int64_t start, int64_t stop,
+                        sim_step *steps)
 {
     step_list list = {steps, 0};
     json_t *summary = cl_path_summary(path, scope, start, stop, NULL, &test_error);
@@ -249,15 +250,14 @@ json_t *sim_check_path(const sim_profile *opened, int64_t end_id, uint64_t *rand
     static sim_step steps[SIM_MOST];
     cl_path path;
     assert_ok(cl_path_open(&path, opened->reader, end_id, NULL, &test_error));
-    for (cl_scope scope = 0; scope < CL_SCOPE_COUNT; scope++) {
+    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++) {
         sim_check_window(&path, scope, path.start, path.stop, steps);
         for (int i = 0; i < 3; i++) {
             int64_t start = random_between(random, path.start, path.stop);
             sim_check_window(&path, scope, start, random_between(random, start, path.stop), steps);
         }
     }
-    json_t *summary =
-        cl_path_summary(&path, CL_SCOPE_FULL, INT64_MIN, INT64_MAX, NULL, &test_error);
+    json_t *summary = cl_path_summary(&path, CL_PATH_FULL, INT64_MIN, INT64_MAX, NULL, &test_error);
     cl_path_close(&path);
     return summary;
 }

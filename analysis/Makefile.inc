@@ -74,6 +74,7 @@ libcritline_a_SOURCES += \
 	analysis/scope/page.h \
 	analysis/scope/scan.c \
 	analysis/scope/scan.h \
+	analysis/scope/scope.c \
 	analysis/scope/scope.h \
 	analysis/search/filter.c \
 	analysis/search/filter.h \

@@ -15,6 +15,7 @@ tests_unit_run_SOURCES = \
 	tests/unit/analysis_faults.c \
 	tests/unit/analysis_passes.c \
 	tests/unit/analysis_path.c \
+	tests/unit/analysis_scope.c \
 	tests/unit/analysis_statistics.c \
 	tests/unit/base_buffer.c \
 	tests/unit/base_error.c \

@@ -30,22 +30,25 @@ static int parse_kind(const char *text, cl_scale *scale, cl_error *error)
             scale->kind = kind;
     }
     const char *list = cl_buffer_text(&known);
+    int status = 0;
     if (scale->kind == CL_KIND_COUNT)
-        cl_error_set(error, "\"%s\": the kinds that can be scaled are %s", text, list ? list : "");
+        status = cl_fail_as(error, CL_BAD_PARAMETER, "\"%s\": the kinds that can be scaled are %s",
+                            text, list ? list : "");
     cl_buffer_free(&known);
-    return scale->kind == CL_KIND_COUNT ? -1 : 0;
+    return status;
 }
 
 int cl_scale_parse(const char *text, cl_scale *scale, cl_error *error)
 {
     const char *equals = strrchr(text, '=');
     if (!equals || equals == text)
-        return cl_fail(error, "\"%s\": expected NAME=FACTOR or kind:KIND=FACTOR", text);
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "\"%s\": expected NAME=FACTOR or kind:KIND=FACTOR", text);
     char *end;
     *scale = (cl_scale){text, (size_t)(equals - text), CL_KIND_COUNT, strtod(equals + 1, &end)};
     if (end == equals + 1 || *end || !(scale->factor >= 0 && scale->factor <= MAX_FACTOR))
-        return cl_fail(error, "\"%s\": the factor must be a number from 0 to %.0f", text,
-                       MAX_FACTOR);
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "\"%s\": the factor must be a number from 0 to %.0f", text, MAX_FACTOR);
     bool is_kind =
         strncmp(text, KIND_PREFIX, strlen(KIND_PREFIX)) == 0 && text[strlen(KIND_PREFIX)] != ':';
     return is_kind ? parse_kind(text, scale, error) : 0;

@@ -1,6 +1,6 @@
 #include "analysis/scope/scan.h"
 
-#include <inttypes.h>
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/workers.h"
@@ -12,10 +12,8 @@ typedef struct {
     const cl_profile *profile;
     const cl_scan_visitor *visitor;
     cl_progress *progress;
-    int64_t start;
-    int64_t stop;
-    bool has_tracks;
-    cl_map tracks;
+    cl_scope scope;
+    cl_map tracks; /* those that the scope names, and all beneath them */
     CL_VEC(cl_lane) lanes;
     int64_t interval_count;
     atomic_size_t next_lane;
@@ -36,6 +34,7 @@ typedef struct {
 
 static void close_innermost(lane_scan *at)
 {
+    assert(at->depth > 0);
     cl_scanned *closing = &at->open[--at->depth];
     if (cl_kind_is_wait(closing->interval.kind)) {
         closing->blocked = closing->interval.kind == CL_KIND_BLOCKED ? closing->length : 0;
@@ -69,15 +68,15 @@ static cl_visit open_interval(void *context, const cl_interval *stored)
     const scanning *scan = at->scan;
     int64_t start = stored->start + at->offset;
     int64_t stop = stored->stop + at->offset;
-    if (start >= scan->stop)
+    if (start >= scan->scope.stop)
         return CL_STOP;
-    if (stop <= scan->start && start < scan->start)
+    if (!cl_scope_holds_time(&scan->scope, start, stop))
         return CL_CONTINUE;
     while (at->depth && (cl_id_index(at->open[at->depth - 1].interval.id) != stored->parent ||
                          at->depth == CL_MAX_DEPTH))
         close_innermost(at);
     cl_scanned *opened = &at->open[at->depth];
-    int64_t length = CL_MIN(stop, scan->stop) - CL_MAX(start, scan->start);
+    int64_t length = cl_scope_overlap(&scan->scope, start, stop);
     *opened = (cl_scanned){
         *stored, at->depth ? opened - 1 : NULL, at->lane, at->depth, length, .self = length};
     at->depth++;
@@ -92,8 +91,8 @@ static cl_visit open_interval(void *context, const cl_interval *stored)
     return at->verdict;
 }
 
-/* What is open at the window's start is an interval that began before it, or an ancestor of that.
- */
+/* Opens an interval and its ancestors. Whatever is running at the window's start is the last
+ * interval that began before it, or an ancestor of that one. */
 static int open_ancestry(lane_scan *at, cl_reader *reader, int64_t id)
 {
     cl_interval chain[CL_MAX_DEPTH];
@@ -117,7 +116,7 @@ static int scan_lane(lane_scan *at, cl_reader *reader, const cl_lane *lane)
     at->counted = at->uncounted = 0;
     at->verdict = CL_CONTINUE;
     int64_t first;
-    if (cl_lane_first_from(reader, lane, at->scan->start - at->offset, &first, error) ||
+    if (cl_lane_first_from(reader, lane, at->scan->scope.start - at->offset, &first, error) ||
         (first > lane->first_id && open_ancestry(at, reader, first - 1)) ||
         (!at->verdict && cl_intervals_visit(reader, first, lane->first_id + lane->count - 1,
                                             open_interval, at, error)))
@@ -153,56 +152,33 @@ static int run_scanner(void *context, size_t number, cl_error *error)
     return status ? -1 : 0;
 }
 
-int cl_tracks_add_under(cl_reader *reader, int64_t id, cl_map *tracks, cl_error *error)
-{
-    sqlite3_stmt *query = cl_reader_statement(
-        reader,
-        "SELECT t.id FROM tracks t LEFT JOIN tracks g ON g.id = t.parent_id"
-        " WHERE t.id BETWEEN ?1 AND (?1 | 0xffffffff) AND ?1 IN (t.id, t.parent_id, g.parent_id)",
-        error);
-    if (!query)
-        return -1;
-    sqlite3_bind_int64(query, 1, id);
-    int found;
-    while ((found = cl_reader_step(reader, query, error)) > 0) {
-        if (cl_map_put(tracks, (uint64_t)sqlite3_column_int64(query, 0), 1))
-            return cl_fail_memory(error);
-    }
-    return found;
-}
-
 static cl_visit add_lane(void *context, const cl_lane *lane)
 {
     scanning *scan = context;
     int64_t offset = cl_profile_offset(scan->profile, lane->id);
-    if ((scan->has_tracks && !cl_map_get(&scan->tracks, (uint64_t)lane->track_id)) ||
-        lane->start + offset >= scan->stop || lane->stop + offset < scan->start)
+    if (!cl_scope_holds_node(&scan->scope, cl_id_node(lane->id)) ||
+        (scan->scope.track_count && !cl_map_get(&scan->tracks, (uint64_t)lane->track_id)) ||
+        lane->start + offset >= scan->scope.stop || lane->stop + offset < scan->scope.start)
         return CL_CONTINUE;
     scan->interval_count += lane->count;
     return cl_vec_push(&scan->lanes, *lane) ? cl_fail_memory(scan->error) : CL_CONTINUE;
 }
 
-static int64_t within_range(int64_t time)
-{
-    return CL_MAX(CL_MIN(time, 4 * CL_MAX_TIME), -4 * CL_MAX_TIME);
-}
-
-int cl_scan(cl_reader *reader, const cl_scope *region, const cl_scan_visitor *visitor,
+int cl_scan(cl_reader *reader, const cl_scope *scope, const cl_scan_visitor *visitor,
             cl_progress *progress, cl_error *error)
 {
     scanning scan = {
         .profile = cl_reader_profile(reader),
         .visitor = visitor,
         .progress = progress,
-        .start = within_range(region->start),
-        .stop = within_range(region->stop),
-        .has_tracks = region->track_count > 0,
+        /* No time lies further out, and a clock's offset can be added without overflow. */
+        .scope = cl_scope_clamp(scope, -4 * CL_MAX_TIME, 4 * CL_MAX_TIME),
         .error = error,
     };
     int status = 0;
-    for (size_t i = 0; i < region->track_count && !status; i++)
-        status = cl_tracks_add_under(reader, region->tracks[i], &scan.tracks, error);
-    if (!status && scan.start < scan.stop)
+    for (size_t i = 0; i < scope->track_count && !status; i++)
+        status = cl_tracks_add_under(reader, scope->tracks[i], &scan.tracks, error);
+    if (!status && scan.scope.start < scan.scope.stop)
         status = cl_lanes_visit(reader, add_lane, &scan, error);
     if (!status) {
         cl_workers workers;
@@ -213,38 +189,4 @@ int cl_scan(cl_reader *reader, const cl_scope *region, const cl_scan_visitor *vi
     cl_map_free(&scan.tracks);
     cl_vec_free(&scan.lanes);
     return status;
-}
-
-static int require_track(cl_reader *reader, int64_t id, cl_error *error)
-{
-    sqlite3_stmt *query = cl_reader_statement(reader, "SELECT 1 FROM tracks WHERE id = ?1", error);
-    if (!query)
-        return -1;
-    sqlite3_bind_int64(query, 1, id);
-    int found = cl_reader_step(reader, query, error);
-    if (!found)
-        return cl_fail(error, "there is no track %" PRId64, id);
-    return found < 0 ? -1 : 0;
-}
-
-int cl_scope_parse_tracks(cl_reader *reader, const char *text, int64_t tracks[CL_MAX_SCOPE_TRACKS],
-                          cl_scope *region, cl_error *error)
-{
-    region->tracks = tracks;
-    region->track_count = 0;
-    for (const char *at = text;;) {
-        char *end = NULL;
-        int64_t id = strtoll(at, &end, 10);
-        if (*at < '0' || *at > '9' || (*end && *end != ','))
-            return cl_fail(error, "tracks must be ids with commas between them, not '%.64s'", text);
-        if (region->track_count == CL_MAX_SCOPE_TRACKS)
-            return cl_fail(error, "more than %d tracks: name their groups or nodes instead",
-                           CL_MAX_SCOPE_TRACKS);
-        if (require_track(reader, id, error))
-            return -1;
-        tracks[region->track_count++] = id;
-        if (!*end)
-            return 0;
-        at = end + 1;
-    }
 }

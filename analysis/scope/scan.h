@@ -40,7 +40,7 @@ typedef struct {
 } cl_scan_visitor;
 
 /* `progress` may be NULL. It counts intervals, and a cancel makes the scan fail. */
-int cl_scan(cl_reader *reader, const cl_scope *region, const cl_scan_visitor *visitor,
+int cl_scan(cl_reader *reader, const cl_scope *scope, const cl_scan_visitor *visitor,
             cl_progress *progress, cl_error *error);
 
 #endif

@@ -3,29 +3,68 @@
 #ifndef CRITLINE_ANALYSIS_SCOPE_SCOPE_H
 #define CRITLINE_ANALYSIS_SCOPE_SCOPE_H
 
+#include "base/json.h"
 #include "base/map.h"
+#include "base/vec.h"
 #include "schema/profile.h"
 
-/* An interval is in the window if it overlaps it or, having no length, lies in it. */
 typedef struct {
     int64_t start; /* shown time */
     int64_t stop;
-    const int64_t *tracks; /* ids of tracks, groups or nodes; with none, all */
+    const int64_t *tracks; /* for scans: ids of tracks, groups or nodes; with none, all */
     size_t track_count;
     const int64_t *nodes; /* numbers of nodes that the profile has, rising; with none, all */
     size_t node_count;
 } cl_scope;
+
+#define CL_WHOLE_RUN ((cl_scope){.start = INT64_MIN, .stop = INT64_MAX})
+
+bool cl_scope_holds_node(const cl_scope *scope, int64_t node);
+
+/* Whether a stretch overlaps the window or, having no length, lies in it. */
+static inline bool cl_scope_holds_time(const cl_scope *scope, int64_t start, int64_t stop)
+{
+    return start < scope->stop && (stop > scope->start || start >= scope->start);
+}
+
+/* Whether an interval is in the window and on one of the nodes. Only cl_scan looks at tracks. */
+static inline bool cl_scope_holds(const cl_scope *scope, int64_t id, int64_t start, int64_t stop)
+{
+    return cl_scope_holds_time(scope, start, stop) && cl_scope_holds_node(scope, cl_id_node(id));
+}
+
+/* How much of a stretch lies in the window. */
+static inline int64_t cl_scope_overlap(const cl_scope *scope, int64_t start, int64_t stop)
+{
+    start = CL_MAX(start, scope->start);
+    stop = CL_MIN(stop, scope->stop);
+    return start < stop ? stop - start : 0;
+}
+
+bool cl_scope_has_all_nodes(const cl_scope *scope, const cl_profile *profile);
+
+/* Whether it leaves nothing of the run out, and so must get the answer that no scope gets. */
+bool cl_scope_is_whole(const cl_scope *scope, const cl_profile *profile);
+
+/* The scope with its window cut to a span. If they do not meet, the window is empty and lies at
+ * the span's nearer end. */
+cl_scope cl_scope_clamp(const cl_scope *scope, int64_t start, int64_t stop);
+
+/* Refuses a window that is empty or outside the run, for analyses that could say nothing of it. */
+int cl_scope_check(const cl_scope *scope, const cl_profile *profile, cl_error *error);
+
+/* An answer's member "within": null for the whole run, or else {"start_ns", "stop_ns", "nodes"},
+ * with the window cut to the run and null for all nodes. NULL if there is no memory. */
+json_t *cl_scope_json(const cl_scope *scope, const cl_profile *profile);
 
 /* Adds to a set the id of a track, and those of all beneath it. One that is not there adds none. */
 int cl_tracks_add_under(cl_reader *reader, int64_t id, cl_map *tracks, cl_error *error);
 
 enum { CL_MAX_SCOPE_TRACKS = 2048 };
 
-/* Reads "ID,ID" into the scope, whose ids then live in `tracks`. Fails, blaming the text, unless
- * it lists tracks of the profile. */
+/* Reads "ID,ID" into the scope, whose ids then live in `tracks`. It refuses a text that does not
+ * list tracks of the profile. */
 int cl_scope_parse_tracks(cl_reader *reader, const char *text, int64_t tracks[CL_MAX_SCOPE_TRACKS],
                           cl_scope *scope, cl_error *error);
-
-#define CL_WHOLE_RUN ((cl_scope){.start = INT64_MIN, .stop = INT64_MAX})
 
 #endif

@@ -51,7 +51,7 @@ static cl_term_set only(int place)
     return UINT32_C(1) << place;
 }
 
-static int bind_tracks(cl_term *term, const cl_profile *profile, cl_error *error)
+static int bind_tracks(cl_filter_term *term, const cl_profile *profile, cl_error *error)
 {
     cl_reader *reader = NULL;
     int status = cl_reader_open(profile, &reader, error);
@@ -75,7 +75,7 @@ int cl_filter_bind(cl_filter *filter, const cl_profile *profile, cl_progress *pr
             return -1;
     }
     for (cl_term_set rest = filter->of_field[CL_FIELD_FACT]; rest;) {
-        cl_term *term = &filter->terms[take_term(&rest)];
+        cl_filter_term *term = &filter->terms[take_term(&rest)];
         if (cl_results_open(profile, term->key, 0, progress, &term->facts, error))
             return -1;
     }
@@ -86,7 +86,7 @@ json_t *cl_filter_warnings(const cl_filter *filter)
 {
     json_t *list = json_array();
     for (cl_term_set rest = filter->asked & ~filter->known; rest && list;) {
-        const cl_term *term = &filter->terms[take_term(&rest)];
+        const cl_filter_term *term = &filter->terms[take_term(&rest)];
         if (!term->key)
             continue;
         json_t *message =
@@ -104,7 +104,7 @@ json_t *cl_filter_warnings(const cl_filter *filter)
 void cl_filter_free(cl_filter *filter)
 {
     for (size_t i = 0; filter && i < filter->count; i++) {
-        cl_term *term = &filter->terms[i];
+        cl_filter_term *term = &filter->terms[i];
         free(term->key);
         free(term->text);
         cl_map_free(&term->tracks);
@@ -176,7 +176,7 @@ void cl_matcher_close(cl_matcher *matcher)
     free(matcher);
 }
 
-static bool test_number(const cl_term *term, long double value)
+static bool test_number(const cl_filter_term *term, long double value)
 {
     switch (term->test) {
     case CL_TEST_LESS:
@@ -192,7 +192,8 @@ static bool test_number(const cl_term *term, long double value)
     }
 }
 
-static int test_regex(cl_matcher *matcher, const cl_term *term, const char *text, cl_error *error)
+static int test_regex(cl_matcher *matcher, const cl_filter_term *term, const char *text,
+                      cl_error *error)
 {
     if (cl_progress_check(matcher->filter->progress, error))
         return -1;
@@ -201,11 +202,13 @@ static int test_regex(cl_matcher *matcher, const cl_term *term, const char *text
     if (result >= PCRE2_ERROR_NOMATCH)
         return result >= 0;
     matcher->filter->too_costly = true;
-    return cl_fail(error, "column %zu of the query: the regex takes too much work; simplify it",
-                   term->column);
+    return cl_fail_as(error, CL_BAD_PARAMETER,
+                      "column %zu of the query: the regex takes too much work; simplify it",
+                      term->column);
 }
 
-static int test_text(cl_matcher *matcher, const cl_term *term, const char *text, cl_error *error)
+static int test_text(cl_matcher *matcher, const cl_filter_term *term, const char *text,
+                     cl_error *error)
 {
     if (term->test == CL_TEST_REGEX)
         return test_regex(matcher, term, text, error);
@@ -238,7 +241,7 @@ static int judge_number(cl_matcher *matcher, cl_term_set terms, long double valu
     out->known |= terms;
     while (terms) {
         int place = take_term(&terms);
-        const cl_term *term = &matcher->filter->terms[place];
+        const cl_filter_term *term = &matcher->filter->terms[place];
         if (term->test >= CL_TEST_EQUALS) {
             out->hits |= term->is_number && test_number(term, value) ? only(place) : 0;
             continue;
@@ -262,7 +265,7 @@ static bool satisfies(const cl_filter *filter, cl_field field, cl_term_set hits)
     return ((hits ^ filter->negated) & terms) == terms;
 }
 
-static bool test_column(const cl_term *term, int64_t value)
+static bool test_column(const cl_filter_term *term, int64_t value)
 {
     if (term->field == CL_FIELD_KIND)
         return term->kinds >> value & 1;
@@ -282,7 +285,7 @@ static bool test_columns(const cl_filter *filter, const cl_interval *interval)
         [CL_FIELD_STOP] = interval->stop,
     };
     for (size_t i = 0; i < filter->count; i++) {
-        const cl_term *term = &filter->terms[i];
+        const cl_filter_term *term = &filter->terms[i];
         if (term->field > CL_FIELD_STOP)
             continue;
         if (test_column(term, values[term->field]) == term->negated)
@@ -312,7 +315,7 @@ static int test_facts(cl_matcher *matcher, const cl_interval *interval, cl_error
 {
     for (cl_term_set rest = matcher->filter->of_field[CL_FIELD_FACT]; rest;) {
         int place = take_term(&rest);
-        const cl_term *term = &matcher->filter->terms[place];
+        const cl_filter_term *term = &matcher->filter->terms[place];
         int64_t value;
         int found =
             cl_fact_get(matcher->fact_readers[place], interval->id, term->fact_key, &value, error);

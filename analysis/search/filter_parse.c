@@ -26,8 +26,8 @@ static size_t column_of(const parser *in, const char *place)
     return column;
 }
 
-#define fail_at(in, place, ...)              \
-    (cl_error_set((in)->error, __VA_ARGS__), \
+#define fail_at(in, place, ...)                                                    \
+    (cl_error_set((in)->error, __VA_ARGS__), (in)->error->code = CL_BAD_PARAMETER, \
      cl_error_prefix((in)->error, "column %zu of the query", column_of(in, place)), -1)
 
 const char *cl_filter_number(const char *text, long double *number)
@@ -41,7 +41,7 @@ const char *cl_filter_number(const char *text, long double *number)
 }
 
 /* Reads the key and its sign, if the term has them. The "::" of a C++ name is no sign. */
-static int read_key(parser *in, cl_term *term)
+static int read_key(parser *in, cl_filter_term *term)
 {
     static const struct {
         const char *text;
@@ -87,7 +87,7 @@ static int read_enclosed(parser *in, char *out)
     return 0;
 }
 
-static int compile_regex(parser *in, cl_term *term)
+static int compile_regex(parser *in, cl_filter_term *term)
 {
     uint32_t options = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
     if (*in->at == 'i') {
@@ -106,7 +106,7 @@ static int compile_regex(parser *in, cl_term *term)
     return fail_at(in, in->value + 1 + offset, "bad regex: %s", (const char *)message);
 }
 
-static int read_value(parser *in, cl_term *term)
+static int read_value(parser *in, cl_filter_term *term)
 {
     in->value = in->at;
     term->text = calloc(strlen(in->at) + 1, 1);
@@ -138,7 +138,7 @@ static int refuse_kind(parser *in, const char *name)
     return status;
 }
 
-static int read_kinds(parser *in, cl_term *term)
+static int read_kinds(parser *in, cl_filter_term *term)
 {
     if (term->test != CL_TEST_CONTAINS && term->test != CL_TEST_EQUALS)
         return fail_at(in, in->value, "name the kinds, as in kind:task,copy");
@@ -151,7 +151,7 @@ static int read_kinds(parser *in, cl_term *term)
     return 0;
 }
 
-static int check_tracks(parser *in, const cl_term *term)
+static int check_tracks(parser *in, const cl_filter_term *term)
 {
     bool is_list = term->test == CL_TEST_CONTAINS || term->test == CL_TEST_EQUALS;
     if (is_list && strspn(term->text, DIGITS) && !term->text[strspn(term->text, DIGITS ",")])
@@ -181,7 +181,7 @@ static bool read_quantity(const char *text, long double *number)
     return true;
 }
 
-static int read_number(parser *in, cl_term *term)
+static int read_number(parser *in, cl_filter_term *term)
 {
     bool is_time = term->field >= CL_FIELD_DURATION && term->field <= CL_FIELD_STOP;
     bool may_be_text = term->field == CL_FIELD_NAME || term->field == CL_FIELD_METADATA;
@@ -218,7 +218,7 @@ static int64_t fact_number(const char *key)
     return 0;
 }
 
-static void choose_field(cl_term *term)
+static void choose_field(cl_filter_term *term)
 {
     static const char *const keys[] = {
         [CL_FIELD_KIND] = "kind",   [CL_FIELD_NODE] = "node", [CL_FIELD_DURATION] = "duration",
@@ -240,7 +240,7 @@ static void choose_field(cl_term *term)
     }
 }
 
-static int read_term(parser *in, cl_term *term)
+static int read_term(parser *in, cl_filter_term *term)
 {
     term->column = column_of(in, in->at);
     term->negated = *in->at == '-';
@@ -259,13 +259,14 @@ int cl_filter_parse(const char *text, cl_filter **filter, cl_error *error)
     if (!made)
         return cl_fail_memory(error);
     if (strlen(text) > CL_MAX_QUERY_SIZE)
-        return cl_fail(error, "a query may have at most %d bytes", CL_MAX_QUERY_SIZE);
+        return cl_fail_as(error, CL_BAD_PARAMETER, "a query may have at most %d bytes",
+                          CL_MAX_QUERY_SIZE);
     parser in = {.text = text, .at = text, .error = error};
     for (in.at += strspn(in.at, SPACES); *in.at; in.at += strspn(in.at, SPACES)) {
         if (made->count == CL_MAX_TERMS)
             return fail_at(&in, in.at, "there may be at most %d terms", CL_MAX_TERMS);
         cl_term_set bit = UINT32_C(1) << made->count;
-        cl_term *term = &made->terms[made->count++];
+        cl_filter_term *term = &made->terms[made->count++];
         if (read_term(&in, term))
             return -1;
         made->of_field[term->field] |= bit;

@@ -51,10 +51,10 @@ typedef struct {
     pcre2_code *regex;
     int64_t fact_key;
     cl_results facts; /* once bound */
-} cl_term;
+} cl_filter_term;
 
 struct cl_filter {
-    cl_term terms[CL_MAX_TERMS];
+    cl_filter_term terms[CL_MAX_TERMS];
     size_t count;
     cl_term_set of_field[CL_FIELD_COUNT];
     cl_term_set negated;

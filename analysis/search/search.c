@@ -201,15 +201,16 @@ static int make_plan(cl_reader *reader, plan *how, cl_error *error)
 {
     const cl_search *search = how->search;
     const cl_profile *profile = cl_reader_profile(reader);
-    how->start = CL_MIN(CL_MAX(search->region.start, profile->start), profile->stop);
-    how->stop = CL_MAX(CL_MIN(search->region.stop, profile->stop), how->start + 1);
+    cl_scope window = cl_scope_clamp(&search->region, profile->start, profile->stop);
+    how->start = window.start;
+    how->stop = CL_MAX(window.stop, window.start + 1);
     how->bins_per_ns = (double)search->bins / (double)(how->stop - how->start);
     if (!search->cursor)
         return 0;
     cl_interval interval;
     int found = cl_interval_get(reader, search->cursor, &interval, error);
     if (found <= 0)
-        return found ? -1 : cl_fail(error, "the cursor is no interval's id");
+        return found ? -1 : cl_fail_as(error, CL_BAD_PARAMETER, "the cursor is no interval's id");
     int64_t offset = cl_profile_offset(profile, interval.id);
     how->cursor = (match){interval.id, interval.start + offset, interval.stop + offset,
                           .order = search->order};

@@ -177,7 +177,8 @@ static json_t *find_view(cl_reader *reader, const cl_statistics_query *query, cl
                          cl_error *error)
 {
     const cl_scope *region = &query->region;
-    if (region->start == INT64_MIN && region->stop == INT64_MAX && !region->track_count)
+    if (region->start == INT64_MIN && region->stop == INT64_MAX && !region->track_count &&
+        !region->node_count)
         return cl_document_get(cl_reader_profile(reader), cl_view_document(query->view), progress,
                                error);
     cl_progress_stage(progress, cl_statistics_pass.stage);

@@ -1,0 +1,122 @@
+#include "analysis/scope/scope.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/sort.h"
+#include "base/text.h"
+
+static int compare_nodes(const void *left, const void *right)
+{
+    return CL_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+bool cl_scope_holds_node(const cl_scope *scope, int64_t node)
+{
+    return !scope->node_count ||
+           bsearch(&node, scope->nodes, scope->node_count, sizeof node, compare_nodes);
+}
+
+bool cl_scope_has_all_nodes(const cl_scope *scope, const cl_profile *profile)
+{
+    return !scope->node_count || scope->node_count == profile->node_count;
+}
+
+bool cl_scope_is_whole(const cl_scope *scope, const cl_profile *profile)
+{
+    return scope->start <= profile->start && scope->stop >= profile->stop &&
+           cl_scope_has_all_nodes(scope, profile) && !scope->track_count;
+}
+
+cl_scope cl_scope_clamp(const cl_scope *scope, int64_t start, int64_t stop)
+{
+    assert(start <= stop);
+    cl_scope clamped = *scope;
+    clamped.start = CL_MIN(CL_MAX(scope->start, start), stop);
+    clamped.stop = CL_MAX(CL_MIN(scope->stop, stop), clamped.start);
+    return clamped;
+}
+
+int cl_scope_check(const cl_scope *scope, const cl_profile *profile, cl_error *error)
+{
+    if (cl_scope_is_whole(scope, profile))
+        return 0;
+    if (scope->start >= scope->stop)
+        return cl_fail_as(error, CL_BAD_PARAMETER, "the window is empty: it stops where it starts");
+    if (scope->start >= profile->stop || scope->stop <= profile->start)
+        return cl_fail_as(
+            error, CL_BAD_PARAMETER, "the window is outside the run, which lasts from %s to %s",
+            cl_duration_text(profile->start).text, cl_duration_text(profile->stop).text);
+    return 0;
+}
+
+json_t *cl_scope_json(const cl_scope *scope, const cl_profile *profile)
+{
+    if (cl_scope_is_whole(scope, profile))
+        return json_null();
+    json_t *nodes = cl_scope_has_all_nodes(scope, profile) ? json_null() : json_array();
+    for (size_t i = 0; i < scope->node_count && json_is_array(nodes); i++) {
+        if (json_array_append_new(nodes, json_integer(scope->nodes[i]))) {
+            json_decref(nodes);
+            return NULL;
+        }
+    }
+    cl_scope window = cl_scope_clamp(scope, profile->start, profile->stop);
+    return json_pack("{sIsIso}", "start_ns", (json_int_t)window.start, "stop_ns",
+                     (json_int_t)window.stop, "nodes", nodes);
+}
+
+int cl_tracks_add_under(cl_reader *reader, int64_t id, cl_map *tracks, cl_error *error)
+{
+    sqlite3_stmt *query = cl_reader_statement(
+        reader,
+        "SELECT t.id FROM tracks t LEFT JOIN tracks g ON g.id = t.parent_id"
+        " WHERE t.id BETWEEN ?1 AND (?1 | 0xffffffff) AND ?1 IN (t.id, t.parent_id, g.parent_id)",
+        error);
+    if (!query)
+        return -1;
+    sqlite3_bind_int64(query, 1, id);
+    int found;
+    while ((found = cl_reader_step(reader, query, error)) > 0) {
+        if (cl_map_put(tracks, (uint64_t)sqlite3_column_int64(query, 0), 1))
+            return cl_fail_memory(error);
+    }
+    return found;
+}
+
+static int require_track(cl_reader *reader, int64_t id, cl_error *error)
+{
+    sqlite3_stmt *query = cl_reader_statement(reader, "SELECT 1 FROM tracks WHERE id = ?1", error);
+    if (!query)
+        return -1;
+    sqlite3_bind_int64(query, 1, id);
+    int found = cl_reader_step(reader, query, error);
+    if (!found)
+        return cl_fail_as(error, CL_BAD_PARAMETER, "there is no track %" PRId64, id);
+    return found < 0 ? -1 : 0;
+}
+
+int cl_scope_parse_tracks(cl_reader *reader, const char *text, int64_t tracks[CL_MAX_SCOPE_TRACKS],
+                          cl_scope *scope, cl_error *error)
+{
+    scope->tracks = tracks;
+    scope->track_count = 0;
+    for (const char *at = text;;) {
+        char *end = NULL;
+        int64_t id = strtoll(at, &end, 10);
+        if (*at < '0' || *at > '9' || (*end && *end != ','))
+            return cl_fail_as(error, CL_BAD_PARAMETER,
+                              "tracks must be ids with commas between them, not '%.64s'", text);
+        if (scope->track_count == CL_MAX_SCOPE_TRACKS)
+            return cl_fail_as(error, CL_BAD_PARAMETER,
+                              "more than %d tracks: name their groups or nodes instead",
+                              CL_MAX_SCOPE_TRACKS);
+        if (require_track(reader, id, error))
+            return -1;
+        tracks[scope->track_count++] = id;
+        if (!*end)
+            return 0;
+        at = end + 1;
+    }
+}

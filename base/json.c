@@ -15,6 +15,12 @@ json_t *cl_json_text(const char *text)
     return string;
 }
 
+json_t *cl_json_parsed(const char *text)
+{
+    json_t *tree = text ? json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL) : NULL;
+    return tree ? tree : cl_json_text(text);
+}
+
 json_t *cl_json_extend(json_t *object, const cl_json_member *members)
 {
     for (; members->key; members++) {

@@ -10,6 +10,9 @@
 /* A string with bad bytes replaced, or null for NULL. */
 json_t *cl_json_text(const char *text);
 
+/* The tree that a text holds. What does not parse stays a string, and NULL gives null. */
+json_t *cl_json_parsed(const char *text);
+
 typedef struct {
     const char *key;
     json_t *value;

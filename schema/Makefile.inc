@@ -10,6 +10,8 @@ libcritline_a_SOURCES += \
 	schema/duration.h \
 	schema/expected.c \
 	schema/expected.h \
+	schema/metadata.c \
+	schema/metadata.h \
 	schema/model.c \
 	schema/model.h \
 	schema/plots.c \
@@ -32,5 +34,7 @@ libcritline_a_SOURCES += \
 	schema/tables.h \
 	schema/tile.c \
 	schema/tile.h \
+	schema/tracks.c \
+	schema/tracks.h \
 	schema/writer.c \
 	schema/writer.h

@@ -102,7 +102,8 @@ static int read_nodes(cl_profile *profile, cl_reader *reader, cl_error *error)
 {
     sqlite3_stmt *query = cl_reader_statement(reader,
                                               "SELECT node, offset_ns, start_ns, stop_ns,"
-                                              " interval_count, tracked_count FROM nodes",
+                                              " interval_count, tracked_count FROM nodes"
+                                              " ORDER BY node",
                                               error);
     if (!query)
         return -1;
@@ -122,12 +123,44 @@ static int read_nodes(cl_profile *profile, cl_reader *reader, cl_error *error)
     return found;
 }
 
+static int add_warning(cl_profile *profile, const char *code, int64_t count, const char *message,
+                       cl_error *error)
+{
+    struct cl_profile_file *file = profile->file;
+    if (cl_vec_reserve(&file->warnings, file->warnings.count + 1))
+        return cl_fail_memory(error);
+    cl_warning_row added = {strdup(code), count, strdup(message)};
+    file->warnings.items[file->warnings.count++] = added;
+    profile->warnings = file->warnings.items;
+    profile->warning_count = file->warnings.count;
+    return added.code && added.message ? 0 : cl_fail_memory(error);
+}
+
+static int read_warnings(cl_profile *profile, cl_reader *reader, cl_error *error)
+{
+    sqlite3_stmt *row = cl_reader_statement(
+        reader, "SELECT code, count, message FROM warnings ORDER BY rowid", error);
+    /* Pages that are linked many times over could otherwise fill the memory. */
+    const cl_page_file *pages = &profile->file->pages;
+    int64_t room = pages->page_count * (int64_t)pages->page_size;
+    int found = -1;
+    while (row && (found = cl_reader_step(reader, row, error)) > 0) {
+        room -= 8 + (int64_t)sqlite3_column_bytes(row, 0) + sqlite3_column_bytes(row, 2);
+        if (room < 0)
+            return cl_fail_damaged(error, profile->path);
+        if (add_warning(profile, cl_sql_text(row, 0), sqlite3_column_int64(row, 1),
+                        cl_sql_text(row, 2), error))
+            return -1;
+    }
+    return found;
+}
+
 static int load(cl_profile *profile, cl_error *error)
 {
     uint8_t header[CL_HEADER_SIZE];
     cl_page_file *pages = &profile->file->pages;
     pages->fd = open(profile->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (pages->fd < 0)
+    if (pages->fd < 0 || fstat(pages->fd, &profile->file->opened))
         return cl_fail_errno(error, "%s: cannot read", profile->path);
     if (cl_page_file_init(pages, pages->fd, profile->path, header, error) ||
         check_version(profile->path, header, error))
@@ -136,7 +169,7 @@ static int load(cl_profile *profile, cl_error *error)
     cl_reader *reader = NULL;
     bool failed = cl_reader_open(profile, &reader, error) || cl_schema_check(reader, error) ||
                   read_roots(profile, reader, error) || read_header(profile, reader, error) ||
-                  read_nodes(profile, reader, error);
+                  read_nodes(profile, reader, error) || read_warnings(profile, reader, error);
     cl_reader_close(reader);
     return failed ? -1 : 0;
 }
@@ -168,12 +201,30 @@ void cl_profile_close(cl_profile *profile)
         if (profile->file->pages.fd >= 0)
             close(profile->file->pages.fd);
         cl_vec_free(&profile->file->nodes);
+        for (size_t i = 0; i < profile->warning_count; i++) {
+            free(profile->warnings[i].code);
+            free(profile->warnings[i].message);
+        }
+        cl_vec_free(&profile->file->warnings);
     }
     free(profile->file);
     free(profile->path);
     free(profile->format);
     free(profile->fingerprint);
     free(profile);
+}
+
+int cl_profile_check_unchanged(const cl_profile *profile, cl_error *error)
+{
+    const struct stat *then = &profile->file->opened;
+    struct stat now;
+    if (fstat(profile->file->pages.fd, &now))
+        return cl_fail_errno(error, "%s: cannot read", profile->path);
+    if (now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+        now.st_mtim.tv_nsec != then->st_mtim.tv_nsec)
+        return cl_fail_as(error, CL_PROFILE_CHANGED,
+                          "%s: the file was overwritten while it was open", profile->path);
+    return 0;
 }
 
 const cl_node *cl_profile_node(const cl_profile *profile, int64_t node)
@@ -198,4 +249,20 @@ int64_t cl_profile_offset(const cl_profile *profile, int64_t id)
 {
     const cl_node *node = cl_profile_node(profile, cl_id_node(id));
     return node ? node->offset : 0;
+}
+
+json_t *cl_warnings_json(const cl_profile *profile)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < profile->warning_count; i++) {
+        const cl_warning_row *warning = &profile->warnings[i];
+        json_t *item =
+            json_pack("{so sI so}", "code", cl_json_text(warning->code), "count",
+                      (json_int_t)warning->count, "message", cl_json_text(warning->message));
+        if (json_array_append_new(list, item)) {
+            json_decref(list);
+            return NULL;
+        }
+    }
+    return list;
 }

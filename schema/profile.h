@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "schema/model.h"
 
 typedef enum { CL_CLOCK_ALIGNED, CL_CLOCK_RAW } cl_clock;
@@ -21,6 +22,13 @@ typedef struct {
     uint32_t interval_count; /* its intervals have the indexes 1 to this */
     uint32_t tracked_count;  /* the first so many are on tracks; the rest are events */
 } cl_node;
+
+/* Something that was repaired, guessed or left out. */
+typedef struct {
+    char *code;
+    int64_t count;
+    char *message;
+} cl_warning_row;
 
 typedef struct {
     char *path;
@@ -33,6 +41,8 @@ typedef struct {
     int64_t interval_count;
     cl_node *nodes; /* in order of number */
     size_t node_count;
+    cl_warning_row *warnings;
+    size_t warning_count;
     struct cl_profile_file *file; /* private to schema/ */
 } cl_profile;
 
@@ -44,11 +54,19 @@ bool cl_profile_sniff(const char *path);
 int cl_profile_open(const char *path, cl_clock clock, cl_profile **profile, cl_error *error);
 void cl_profile_close(cl_profile *profile);
 
+/* Fails with CL_PROFILE_CHANGED if the open file has been written to since it was opened. What was
+ * read may then be a mix of two runs, so call this before showing or storing it. It costs one
+ * fstat. A profile whose name was deleted, or taken by another file, has not changed. */
+int cl_profile_check_unchanged(const cl_profile *profile, cl_error *error);
+
 /* NULL if the profile has no such node. */
 const cl_node *cl_profile_node(const cl_profile *profile, int64_t node);
 
 /* The clock offset of the node that an interval or track id belongs to. */
 int64_t cl_profile_offset(const cl_profile *profile, int64_t id);
+
+/* The warnings, as a list of {"code", "count", "message"}. */
+json_t *cl_warnings_json(const cl_profile *profile);
 
 /* A read-only connection that is no reader's. Close it whether or not this succeeds. */
 int cl_profile_connect(const cl_profile *profile, sqlite3 **database, cl_error *error);

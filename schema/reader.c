@@ -63,7 +63,9 @@ void cl_reader_close(cl_reader *reader)
     sqlite3_close_v2(reader->database);
     for (size_t i = 0; i < CL_TABLE_COUNT; i++)
         cl_cursor_free(&reader->cursors[i]);
-    cl_buffer_free(&reader->name);
+    cl_buffer_free(&reader->name.text);
+    cl_buffer_free(&reader->attributes.text);
+    cl_buffer_free(&reader->parent_name.text);
     free(reader);
 }
 
@@ -121,6 +123,33 @@ int cl_reader_step(cl_reader *reader, sqlite3_stmt *statement, cl_error *error)
         return status == SQLITE_ROW;
     set_sql_error(reader, error);
     return -1;
+}
+
+int cl_reader_find(cl_reader *reader, const char *sql, int64_t id, sqlite3_stmt **row,
+                   cl_error *error)
+{
+    *row = cl_reader_statement(reader, sql, error);
+    if (!*row)
+        return -1;
+    sqlite3_bind_int64(*row, 1, id);
+    return cl_reader_step(reader, *row, error);
+}
+
+const char *cl_text_get(cl_reader *reader, cl_table table, int64_t id, cl_kept_text *kept,
+                        cl_error *error)
+{
+    if (kept->id != id || !id) {
+        kept->id = 0;
+        kept->text.size = 0;
+        kept->text.failed = false;
+        if (cl_blob_get(reader, table, id, &kept->text, error) < 0)
+            return NULL;
+        kept->id = id;
+    }
+    const char *text = cl_buffer_text(&kept->text);
+    if (!text)
+        cl_error_set_memory(error);
+    return text;
 }
 
 int cl_blob_get(cl_reader *reader, cl_table table, int64_t id, cl_buffer *out, cl_error *error)

@@ -2,6 +2,8 @@
 #ifndef CRITLINE_SCHEMA_READER_H
 #define CRITLINE_SCHEMA_READER_H
 
+#include <sys/stat.h>
+
 #include "base/vec.h"
 #include "schema/btree/cursor.h"
 #include "schema/profile.h"
@@ -9,8 +11,10 @@
 
 struct cl_profile_file {
     cl_page_file pages;
+    struct stat opened; /* as the file was before anything was read from it */
     uint32_t roots[CL_TABLE_COUNT];
     CL_VEC(cl_node) nodes;
+    CL_VEC(cl_warning_row) warnings;
 };
 
 typedef struct {
@@ -18,15 +22,38 @@ typedef struct {
     sqlite3_stmt *statement;
 } cl_prepared;
 
+/* The text that was last read from a table, and the id of its row. */
+typedef struct {
+    int64_t id;
+    cl_buffer text;
+} cl_kept_text;
+
+/* Where cl_track_next last stopped. */
+typedef struct {
+    sqlite3_stmt *statement; /* NULL if it is on no row */
+    int64_t id;
+    const char *kind;
+} cl_track_scan;
+
 struct cl_reader {
     const cl_profile *profile;
     sqlite3 *database;
     CL_VEC(cl_prepared) statements;
     cl_cursor cursors[CL_TABLE_COUNT];
     int64_t steps_left; /* of the statement that is running */
-    cl_buffer name;
-    int64_t name_id; /* of `name`, or 0 */
+    cl_kept_text name;
+    cl_kept_text attributes;
+    cl_kept_text parent_name;
+    cl_track_scan track_scan;
 };
+
+/* Runs a statement whose one parameter is `id`, as far as its first row. Returns 1, 0 or -1. */
+int cl_reader_find(cl_reader *reader, const char *sql, int64_t id, sqlite3_stmt **row,
+                   cl_error *error);
+
+/* Row `id` of a table of texts, or "" if there is none. NULL on failure. */
+const char *cl_text_get(cl_reader *reader, cl_table table, int64_t id, cl_kept_text *kept,
+                        cl_error *error);
 
 /* Decodes the row that a cursor on `intervals` is at. False if no import could have written it. */
 bool cl_interval_decode(const int64_t *values, cl_interval *interval);

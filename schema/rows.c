@@ -2,6 +2,7 @@
 
 #include "base/varint.h"
 #include "schema/reader.h"
+#include "schema/sql.h"
 
 static bool is_time(int64_t value)
 {
@@ -13,7 +14,7 @@ static int damaged(const cl_reader *reader, cl_error *error)
     return cl_fail_damaged(error, reader->profile->path);
 }
 
-static int lane_by_id(cl_reader *reader, int64_t id, cl_lane *lane, cl_error *error)
+int cl_lane_by_id(cl_reader *reader, int64_t id, cl_lane *lane, cl_error *error)
 {
     cl_cursor *cursor = &reader->cursors[CL_TABLE_LANES];
     int found = cl_cursor_find(cursor, &id, 1, error);
@@ -49,7 +50,7 @@ static int find_lane(cl_reader *reader, int64_t track_id, int64_t row, int64_t i
         cl_lane probe;
         int found = 0;
         if (low + step <= node->tracked_count)
-            found = lane_by_id(reader, cl_id(node->node, (uint32_t)(low + step)), &probe, error);
+            found = cl_lane_by_id(reader, cl_id(node->node, (uint32_t)(low + step)), &probe, error);
         if (found < 0)
             return -1;
         if (found &&
@@ -190,7 +191,7 @@ int cl_lanes_visit(cl_reader *reader, cl_lane_visitor *visit, void *context, cl_
         int found = 1;
         for (uint32_t index = 1; index <= node->tracked_count && found; index++) {
             cl_lane lane;
-            found = lane_by_id(reader, cl_id(node->node, index), &lane, error);
+            found = cl_lane_by_id(reader, cl_id(node->node, index), &lane, error);
             cl_visit verdict = found > 0 ? visit(context, &lane) : CL_CONTINUE;
             if (found < 0 || verdict != CL_CONTINUE)
                 return verdict == CL_STOP ? 0 : -1;
@@ -199,19 +200,42 @@ int cl_lanes_visit(cl_reader *reader, cl_lane_visitor *visit, void *context, cl_
     return 0;
 }
 
+static cl_operation_row decode_operation(const int64_t *values)
+{
+    return (cl_operation_row){
+        .node = values[0],
+        .operation = (uint64_t)values[1],
+        .attributes_id = values[2] == CL_NULL ? 0 : values[2],
+        .parent = values[3] == CL_NULL ? 0 : (uint64_t)values[3],
+        .launch = values[4] == CL_NULL ? 0 : (uint64_t)values[4],
+        .interval_id = values[5] == CL_NULL ? 0 : values[5],
+    };
+}
+
 int cl_operation_get(cl_reader *reader, int64_t node, uint64_t operation, cl_operation_row *row,
                      cl_error *error)
 {
     cl_cursor *cursor = &reader->cursors[CL_TABLE_OPERATIONS];
     const int64_t wanted[] = {node, (int64_t)operation};
     int found = cl_cursor_find(cursor, wanted, CL_COUNT(wanted), error);
-    if (found <= 0)
-        return found;
-    const int64_t *values = cursor->values + CL_COUNT(wanted);
-    row->attributes_id = values[0] == CL_NULL ? 0 : values[0];
-    row->parent = values[1] == CL_NULL ? 0 : (uint64_t)values[1];
-    row->launch = values[2] == CL_NULL ? 0 : (uint64_t)values[2];
-    return 1;
+    if (found > 0)
+        *row = decode_operation(cursor->values);
+    return found;
+}
+
+int cl_operations_visit(cl_reader *reader, cl_operation_visitor *visit, void *context,
+                        cl_error *error)
+{
+    cl_cursor *cursor = &reader->cursors[CL_TABLE_OPERATIONS];
+    const int64_t first_node = 0;
+    int found = cl_cursor_seek(cursor, &first_node, 1, error);
+    for (; found > 0; found = cl_cursor_next(cursor, error)) {
+        cl_operation_row row = decode_operation(cursor->values);
+        cl_visit verdict = visit(context, &row);
+        if (verdict != CL_CONTINUE)
+            return verdict == CL_STOP ? 0 : -1;
+    }
+    return found;
 }
 
 int cl_fact_get(cl_reader *reader, int64_t id, int64_t key, int64_t *value, cl_error *error)
@@ -226,19 +250,47 @@ int cl_fact_get(cl_reader *reader, int64_t id, int64_t key, int64_t *value, cl_e
 
 const char *cl_name_get(cl_reader *reader, int64_t node, uint32_t name, cl_error *error)
 {
-    int64_t id = cl_id(node, name);
-    if (reader->name_id != id || !id) {
-        reader->name_id = 0;
-        reader->name.size = 0;
-        reader->name.failed = false;
-        if (cl_blob_get(reader, CL_TABLE_NAMES, id, &reader->name, error) < 0)
-            return NULL;
-        reader->name_id = id;
-    }
-    const char *text = cl_buffer_text(&reader->name);
-    if (!text)
-        cl_error_set_memory(error);
-    return text;
+    return cl_text_get(reader, CL_TABLE_NAMES, cl_id(node, name), &reader->name, error);
+}
+
+int cl_name_next(cl_reader *reader, int64_t *id, const char **name, cl_error *error)
+{
+    cl_cursor *cursor = &reader->cursors[CL_TABLE_NAMES];
+    int64_t least = *id + 1;
+    int found = cl_cursor_seek(cursor, &least, 1, error);
+    if (found <= 0)
+        return found;
+    *id = cursor->values[0];
+    if (*id < least || cl_id_node(*id) >= CL_MAX_NODES)
+        return damaged(reader, error);
+    *name = cl_text_get(reader, CL_TABLE_NAMES, *id, &reader->name, error);
+    return *name ? 1 : -1;
+}
+
+int cl_node_source_get(cl_reader *reader, const cl_node *node, cl_node_source *source,
+                       cl_error *error)
+{
+    sqlite3_stmt *row;
+    int found = cl_reader_find(reader, "SELECT host, source, details FROM nodes WHERE node = ?",
+                               node->node, &row, error);
+    if (found <= 0)
+        return found ? -1 : damaged(reader, error);
+    source->host = (const char *)sqlite3_column_text(row, 0);
+    source->log = (const char *)sqlite3_column_text(row, 1);
+    source->details = (const char *)sqlite3_column_text(row, 2);
+    return 0;
+}
+
+int cl_stored_json_get(cl_reader *reader, const char *key, const char **json, cl_error *error)
+{
+    sqlite3_stmt *row =
+        cl_reader_statement(reader, "SELECT json FROM results WHERE key = ? ORDER BY rowid", error);
+    if (!row)
+        return -1;
+    sqlite3_bind_text(row, 1, key, -1, SQLITE_TRANSIENT);
+    int found = cl_reader_step(reader, row, error);
+    *json = found > 0 ? cl_sql_text(row, 0) : NULL;
+    return found;
 }
 
 int cl_edges_visit(cl_reader *reader, int64_t first_id, int64_t last_id, cl_edge_visitor *visit,

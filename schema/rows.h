@@ -1,4 +1,4 @@
-/* rows.h: a profile's tracks, intervals, names and edges, one at a time.
+/* rows.h: a profile's lanes, intervals, operations, names and edges, one at a time.
  * A look-up returns 1 if it found the row, 0 if there is none, or -1. */
 #ifndef CRITLINE_SCHEMA_ROWS_H
 #define CRITLINE_SCHEMA_ROWS_H
@@ -20,6 +20,8 @@ typedef struct {
 
 /* Rows are numbered from 0 with no holes. */
 int cl_lane_get(cl_reader *reader, int64_t track_id, int64_t row, cl_lane *lane, cl_error *error);
+
+int cl_lane_by_id(cl_reader *reader, int64_t id, cl_lane *lane, cl_error *error);
 
 /* The lane that holds an interval; none does for an event. */
 int cl_lane_of(cl_reader *reader, const cl_interval *interval, cl_lane *lane, cl_error *error);
@@ -46,20 +48,44 @@ int cl_lanes_visit(cl_reader *reader, cl_lane_visitor *visit, void *context, cl_
 
 /* A row of `operations`, with 0 for null. */
 typedef struct {
+    int64_t node;
+    uint64_t operation;
     int64_t attributes_id;
     uint64_t parent;
     uint64_t launch;
+    int64_t interval_id; /* its task */
 } cl_operation_row;
 
 int cl_operation_get(cl_reader *reader, int64_t node, uint64_t operation, cl_operation_row *row,
                      cl_error *error);
 
+/* Every node's, in order. A visitor must not look up operations with the same reader. */
+typedef cl_visit cl_operation_visitor(void *context, const cl_operation_row *row);
+int cl_operations_visit(cl_reader *reader, cl_operation_visitor *visit, void *context,
+                        cl_error *error);
+
 /* The value of a fact about an interval. Keys are numbered from 1. */
 int cl_fact_get(cl_reader *reader, int64_t id, int64_t key, int64_t *value, cl_error *error);
 
-/* The text of a node's name, valid until the reader's next call of this function. NULL on failure.
- */
+/* The text of a node's name, valid until the reader next looks up a name. NULL on failure. */
 const char *cl_name_get(cl_reader *reader, int64_t node, uint32_t name, cl_error *error);
+
+/* Moves to the first name after `*id`, so a loop over every node's names starts from 0. */
+int cl_name_next(cl_reader *reader, int64_t *id, const char **name, cl_error *error);
+
+/* Where a node's data came from. Each is NULL if it is not known. */
+typedef struct {
+    const char *host;
+    const char *log;
+    const char *details; /* JSON, unchecked */
+} cl_node_source;
+
+/* The texts of these two last until the reader's next call of the same function. The first returns
+ * 0 or -1. The second gives the unchecked JSON that the import left in `results`, such as "clock".
+ */
+int cl_node_source_get(cl_reader *reader, const cl_node *node, cl_node_source *source,
+                       cl_error *error);
+int cl_stored_json_get(cl_reader *reader, const char *key, const char **json, cl_error *error);
 
 /* The edges into, and out of, an interval. A visitor may look up intervals and names. */
 int cl_causes_visit(cl_reader *reader, int64_t id, cl_edge_visitor *visit, void *context,

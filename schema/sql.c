@@ -77,7 +77,5 @@ json_t *cl_json_column(sqlite3_stmt *row, int column)
 
 json_t *cl_json_parsed_column(sqlite3_stmt *row, int column)
 {
-    const char *text = (const char *)sqlite3_column_text(row, column);
-    json_t *tree = text ? json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL) : NULL;
-    return tree ? tree : cl_json_text(text);
+    return cl_json_parsed((const char *)sqlite3_column_text(row, column));
 }

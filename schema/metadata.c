@@ -1,0 +1,170 @@
+#include "schema/metadata.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "schema/reader.h"
+#include "schema/sql.h"
+
+/* Each of these queries takes an owner's id as ?1 and a key as ?2, and gives the same columns. */
+#define SELECT_ATTRIBUTES \
+    "SELECT a.id, j.key, j.value, j.type FROM attributes a CROSS JOIN json_each(a.json) j"
+#define SELECT_METADATA "SELECT interval_id, key, value, type FROM typed_metadata"
+
+static void decode(sqlite3_stmt *row, cl_datum *datum)
+{
+    const char *type = cl_sql_text(row, 3);
+    *datum = (cl_datum){.key = cl_sql_text(row, 1),
+                        .integer = sqlite3_column_int64(row, 2),
+                        .real = sqlite3_column_double(row, 2)};
+    switch (sqlite3_column_type(row, 2)) {
+    case SQLITE_NULL:
+        datum->text = "null";
+        return;
+    case SQLITE_INTEGER:
+        datum->type = strcmp(type, "integer") == 0 ? CL_DATUM_INTEGER : CL_DATUM_BOOLEAN;
+        break;
+    case SQLITE_FLOAT:
+        datum->type = CL_DATUM_REAL;
+        break;
+    default:
+        datum->type = strcmp(type, "text") == 0 ? CL_DATUM_TEXT : CL_DATUM_JSON;
+    }
+    datum->text = datum->type == CL_DATUM_BOOLEAN ? type : cl_sql_text(row, 2);
+}
+
+json_t *cl_datum_json(const cl_datum *datum)
+{
+    switch (datum->type) {
+    case CL_DATUM_BOOLEAN:
+        return json_boolean(datum->integer);
+    case CL_DATUM_INTEGER:
+        return json_integer(datum->integer);
+    case CL_DATUM_REAL:
+        return isfinite(datum->real) ? json_real(datum->real) : json_null();
+    case CL_DATUM_TEXT:
+        return cl_json_text(datum->text);
+    case CL_DATUM_JSON:
+        return cl_json_parsed(datum->text);
+    default:
+        return json_null();
+    }
+}
+
+static sqlite3_stmt *ask(cl_reader *reader, const char *sql, int64_t id, const char *key,
+                         cl_error *error)
+{
+    sqlite3_stmt *row = cl_reader_statement(reader, sql, error);
+    if (row)
+        sqlite3_bind_int64(row, 1, id);
+    if (row && key)
+        sqlite3_bind_text(row, 2, key, -1, SQLITE_TRANSIENT);
+    return row;
+}
+
+static int read_first(cl_reader *reader, sqlite3_stmt *row, cl_datum *datum, cl_error *error)
+{
+    *datum = (cl_datum){.key = "", .text = "null"};
+    int found = row ? cl_reader_step(reader, row, error) : -1;
+    if (found > 0)
+        decode(row, datum);
+    return found;
+}
+
+static int visit_rows(cl_reader *reader, sqlite3_stmt *row, cl_datum_visitor *visit, void *context,
+                      cl_error *error)
+{
+    cl_datum datum;
+    int found;
+    while ((found = read_first(reader, row, &datum, error)) > 0) {
+        cl_visit verdict = visit(context, sqlite3_column_int64(row, 0), &datum);
+        if (verdict != CL_CONTINUE)
+            return verdict == CL_STOP ? 0 : -1;
+    }
+    return found;
+}
+
+const char *cl_attributes_text(cl_reader *reader, int64_t id, cl_error *error)
+{
+    return cl_text_get(reader, CL_TABLE_ATTRIBUTES, id, &reader->attributes, error);
+}
+
+int cl_attribute_get(cl_reader *reader, int64_t id, const char *key, cl_datum *datum,
+                     cl_error *error)
+{
+    static const char sql[] = SELECT_ATTRIBUTES " WHERE a.id = ?1 AND j.key = ?2";
+    return read_first(reader, ask(reader, sql, id, key, error), datum, error);
+}
+
+int cl_attributes_visit(cl_reader *reader, int64_t id, cl_datum_visitor *visit, void *context,
+                        cl_error *error)
+{
+    static const char sql[] = SELECT_ATTRIBUTES " WHERE a.id = ?1";
+    return visit_rows(reader, ask(reader, sql, id, NULL, error), visit, context, error);
+}
+
+int cl_metadata_get(cl_reader *reader, int64_t id, const char *key, cl_datum *datum,
+                    cl_error *error)
+{
+    static const char sql[] = SELECT_METADATA " WHERE interval_id = ?1 AND key = ?2";
+    return read_first(reader, ask(reader, sql, id, key, error), datum, error);
+}
+
+int cl_metadata_visit(cl_reader *reader, int64_t id, cl_datum_visitor *visit, void *context,
+                      cl_error *error)
+{
+    static const char sql[] = SELECT_METADATA " WHERE interval_id = ?1";
+    return visit_rows(reader, ask(reader, sql, id, NULL, error), visit, context, error);
+}
+
+int cl_metadata_visit_key(cl_reader *reader, const char *key, cl_datum_visitor *visit,
+                          void *context, cl_error *error)
+{
+    static const char sql[] = SELECT_METADATA " WHERE key = ?2";
+    return visit_rows(reader, ask(reader, sql, 0, key, error), visit, context, error);
+}
+
+typedef struct {
+    cl_map marked; /* the ids of one node's attributes in which the key is true */
+    cl_interval_visitor *visit;
+    void *context;
+    cl_visit verdict;
+    cl_error *error;
+} mark_filter;
+
+static cl_visit note_mark(void *context, int64_t id, const cl_datum *datum)
+{
+    mark_filter *filter = context;
+    if (datum->integer && cl_map_put(&filter->marked, (uint64_t)id, 1))
+        return cl_fail_memory(filter->error);
+    return CL_CONTINUE;
+}
+
+static cl_visit visit_if_marked(void *context, const cl_interval *interval)
+{
+    mark_filter *filter = context;
+    if (cl_map_get(&filter->marked, (uint64_t)cl_attributes_id(interval)))
+        filter->verdict = filter->visit(filter->context, interval);
+    return filter->verdict;
+}
+
+int cl_marked_visit(cl_reader *reader, const char *key, cl_interval_visitor *visit, void *context,
+                    cl_error *error)
+{
+    /* Looking for the key in the text first spares parsing nearly every row. */
+    static const char sql[] = SELECT_ATTRIBUTES " WHERE a.id BETWEEN ?1 AND ?1 | 0xffffffff"
+                                                " AND instr(a.json, ?2) AND j.key = ?2";
+    mark_filter filter = {.visit = visit, .context = context, .error = error};
+    int status = 0;
+    for (size_t i = 0; i < reader->profile->node_count && !status && !filter.verdict; i++) {
+        const cl_node *node = &reader->profile->nodes[i];
+        int64_t first = cl_id(node->node, 1);
+        status = visit_rows(reader, ask(reader, sql, first, key, error), note_mark, &filter, error);
+        if (!status && filter.marked.count)
+            status = cl_intervals_visit(reader, first, cl_id(node->node, node->interval_count),
+                                        visit_if_marked, &filter, error);
+        cl_map_free(&filter.marked);
+    }
+    return status;
+}

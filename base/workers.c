@@ -28,6 +28,20 @@ void cl_workers_init(cl_workers *workers, int jobs)
     workers->idle = jobs - 1;
 }
 
+static cl_workers shared_workers;
+
+static void init_shared_workers(void)
+{
+    cl_workers_init(&shared_workers, 0);
+}
+
+cl_workers *cl_shared_workers(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, init_shared_workers);
+    return &shared_workers;
+}
+
 bool cl_workers_claim(cl_workers *workers)
 {
     int idle = workers ? workers->idle : 0;

@@ -17,6 +17,9 @@ typedef struct {
 /* `jobs` counts the calling thread; 0 is one for each core that the process may use. */
 void cl_workers_init(cl_workers *workers, int jobs);
 
+/* The allowance that all the analyses of the process share, however many run at once. */
+cl_workers *cl_shared_workers(void);
+
 /* Claims an idle thread, if there is one, for a caller that starts its own. NULL has none. */
 bool cl_workers_claim(cl_workers *workers);
 void cl_workers_release(cl_workers *workers);

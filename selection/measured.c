@@ -262,8 +262,8 @@ static int load_values(joining *job, cl_reader *from, const char *sql, const cha
 static int load_fact(joining *job, const char *key)
 {
     cl_results results;
-    int status = cl_results_open(cl_reader_profile(job->reader), key, 0, job->progress, &results,
-                                 job->error) ||
+    int status = cl_results_open(cl_reader_profile(job->reader), key, &CL_WHOLE_RUN, 0,
+                                 job->progress, &results, job->error) ||
                  load_values(job, results.reader,
                              "SELECT interval_id, value FROM named_facts WHERE key = ?", key);
     cl_results_close(&results);

@@ -6,18 +6,23 @@
 #define CRITLINE_ANALYSIS_PASSES_PASSES_H
 
 #include "analysis/graph/graph.h"
+#include "analysis/scope/scope.h"
 #include "base/json.h"
 #include "schema/writer.h"
 
 /* A pass at work. */
 typedef struct {
     cl_graph graph;
+    cl_scope scope;  /* only the parts that the pass follows */
     int64_t subject; /* the interval that it was asked about, or 0 for the run */
     cl_writer *writer;
     cl_run facts;
     json_t *documents;
     bool sealed;
 } cl_pass_run;
+
+/* The parts of a scope. A pass has results of its own for each choice of those that it follows. */
+enum { CL_FOLLOWS_WINDOW = 1, CL_FOLLOWS_NODES = 2 };
 
 /* Lists of names have spaces between them. */
 typedef struct {
@@ -27,6 +32,7 @@ typedef struct {
     const char *needs;
     const char *facts; /* it gives these, with keys numbered from 1 */
     const char *documents;
+    unsigned follows;
     int revision; /* raise it when results change, and stored ones are made again */
     int (*run)(cl_pass_run *run, cl_error *error); /* NULL if the import has done it */
 } cl_pass;

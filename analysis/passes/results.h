@@ -15,13 +15,13 @@ typedef struct {
 /* Opens the results of the pass that gives `name`, running it and those it needs if they have not
  * been. `subject` is 0, or an interval for a pass that takes one. `progress` may be NULL.
  * Close the results whether or not this succeeds. */
-int cl_results_open(const cl_profile *profile, const char *name, int64_t subject,
-                    cl_progress *progress, cl_results *results, cl_error *error);
+int cl_results_open(const cl_profile *profile, const char *name, const cl_scope *scope,
+                    int64_t subject, cl_progress *progress, cl_results *results, cl_error *error);
 
 /* The same, with another table of passes than cl_passes. */
 int cl_results_open_from(const cl_pass *const *table, const cl_profile *profile, const char *name,
-                         int64_t subject, cl_progress *progress, cl_results *results,
-                         cl_error *error);
+                         const cl_scope *scope, int64_t subject, cl_progress *progress,
+                         cl_results *results, cl_error *error);
 
 /* Opens a pass's results only if they are there already. */
 bool cl_results_peek(const cl_profile *profile, const cl_pass *pass, int64_t subject,

@@ -41,7 +41,7 @@ static bool name_private_folder(const cl_profile *profile, bool to_write, cl_sid
            make_path(sidecar->folder, "%s/%s" CL_SIDECAR_SUFFIX, own, profile->fingerprint);
 }
 
-bool cl_sidecar_name(const cl_profile *profile, const char *pass, int64_t subject,
+bool cl_sidecar_name(const cl_profile *profile, const char *pass, uint64_t variant,
                      cl_sidecar_place place, bool to_write, cl_sidecar *sidecar)
 {
     bool named = place == CL_SIDECAR_BESIDE
@@ -53,10 +53,10 @@ bool cl_sidecar_name(const cl_profile *profile, const char *pass, int64_t subjec
         ((mkdir(sidecar->folder, 0777) && errno != EEXIST) || access(sidecar->folder, W_OK | X_OK)))
         return false;
     const char *clock = profile->clock == CL_CLOCK_RAW ? ".raw" : "";
-    if (!subject)
+    if (!variant)
         return make_path(sidecar->path, "%s/%s%s.db", sidecar->folder, pass, clock);
-    return make_path(sidecar->path, "%s/%s" SUBJECT_MARK "%" PRId64 "%s.db", sidecar->folder, pass,
-                     subject, clock);
+    return make_path(sidecar->path, "%s/%s" SUBJECT_MARK "%" PRIu64 "%s.db", sidecar->folder, pass,
+                     variant, clock);
 }
 
 int cl_sidecar_lock(const cl_sidecar *sidecar, const char *pass, const cl_progress *progress)

@@ -20,7 +20,7 @@ typedef struct {
 
 /* Names the file of a pass in one place. With `to_write`, it makes the folder too. Returns false,
  * with errno set, if that place cannot be used. */
-bool cl_sidecar_name(const cl_profile *profile, const char *pass, int64_t subject,
+bool cl_sidecar_name(const cl_profile *profile, const char *pass, uint64_t variant,
                      cl_sidecar_place place, bool to_write, cl_sidecar *sidecar);
 
 /* Waits until no other thread or process is running the pass. Close the descriptor to let the next

@@ -200,10 +200,8 @@ static int write_part(void *context, size_t job, cl_error *error)
 
 static int write_steps(finding *path, cl_error *error)
 {
-    cl_workers workers;
-    cl_workers_init(&workers, 0);
     int status =
-        cl_parallel_for(&workers, JOB_FACTS + 1, write_part, path, error) ||
+        cl_parallel_for(cl_shared_workers(), JOB_FACTS + 1, write_part, path, error) ||
         cl_writer_add_summaries(path->run->writer, 0, path->summaries, CL_PATH_SCOPES, error);
     cl_run rows;
     cl_writer_begin_run(path->run->writer, CL_TABLE_NAMES, &rows);

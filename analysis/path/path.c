@@ -7,7 +7,7 @@ int cl_path_open(cl_path *path, cl_reader *reader, int64_t end_id, cl_progress *
                  cl_error *error)
 {
     *path = (cl_path){.reader = reader};
-    if (cl_results_open(cl_reader_profile(reader), "critical_path", end_id, progress,
+    if (cl_results_open(cl_reader_profile(reader), "critical_path", &CL_WHOLE_RUN, end_id, progress,
                         &path->results, error))
         return -1;
     path->document = cl_results_document(&path->results, "critical_path", error);

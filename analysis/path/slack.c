@@ -156,7 +156,8 @@ static int find_slack(cl_pass_run *run, cl_error *error)
     if (!graph->failed)
         gather_upwards(&pass);
     int status = cl_graph_check(graph, error) ||
-                 cl_results_open(graph->profile, "critical_path_ns", 0, NULL, &pass.path, error) ||
+                 cl_results_open(graph->profile, "critical_path_ns", &CL_WHOLE_RUN, 0, NULL,
+                                 &pass.path, error) ||
                  write_facts(&pass, error) ||
                  cl_pass_add_document(run, "slack", make_document(&pass), error);
     cl_results_close(&pass.path);

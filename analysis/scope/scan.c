@@ -181,10 +181,9 @@ int cl_scan(cl_reader *reader, const cl_scope *scope, const cl_scan_visitor *vis
     if (!status && scan.scope.start < scan.scope.stop)
         status = cl_lanes_visit(reader, add_lane, &scan, error);
     if (!status) {
-        cl_workers workers;
-        cl_workers_init(&workers, scan.interval_count < WORTH_A_THREAD ? 1 : 0);
+        cl_workers *workers = scan.interval_count < WORTH_A_THREAD ? NULL : cl_shared_workers();
         cl_progress_begin(progress, scan.interval_count);
-        status = cl_parallel_for(&workers, CL_SCANNERS, run_scanner, &scan, error);
+        status = cl_parallel_for(workers, CL_SCANNERS, run_scanner, &scan, error);
     }
     cl_map_free(&scan.tracks);
     cl_vec_free(&scan.lanes);

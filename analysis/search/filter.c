@@ -76,7 +76,7 @@ int cl_filter_bind(cl_filter *filter, const cl_profile *profile, cl_progress *pr
     }
     for (cl_term_set rest = filter->of_field[CL_FIELD_FACT]; rest;) {
         cl_filter_term *term = &filter->terms[take_term(&rest)];
-        if (cl_results_open(profile, term->key, 0, progress, &term->facts, error))
+        if (cl_results_open(profile, term->key, &CL_WHOLE_RUN, 0, progress, &term->facts, error))
             return -1;
     }
     return 0;

@@ -46,7 +46,7 @@ static int run_named_passes(const cl_profile *profile, const char *sql, cl_progr
             continue;
         cl_results results;
         const char *gives = (*pass)->facts ? (*pass)->facts : (*pass)->documents;
-        status = cl_results_open(profile, gives, 0, progress, &results, error);
+        status = cl_results_open(profile, gives, &CL_WHOLE_RUN, 0, progress, &results, error);
         cl_results_close(&results);
     }
     return status;

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/workers.h"
 #include "cli/terminal/terminal.h"
 #include "schema/sql.h"
 
@@ -43,6 +44,7 @@ int cl_apply_limits(const cl_arguments *arguments, cl_error *error)
 {
     const char *folder = cl_option_text(arguments, &cl_tmpdir_option, NULL);
     cl_memory_configure((size_t)cl_option_number(arguments, &cl_memory_option, 0), folder);
+    cl_workers_init(cl_shared_workers(), (int)cl_option_number(arguments, &cl_jobs_option, 0));
     if (!folder)
         return 0;
     /* Better now than minutes into an import. */

@@ -63,7 +63,7 @@ static int turn_of(const cl_pass *const *passes, const cl_profile *profile, cons
 {
     cl_results results;
     json_t *document = NULL;
-    if (!cl_results_open_from(passes, profile, name, 0, NULL, &results, error))
+    if (!cl_results_open_from(passes, profile, name, &CL_WHOLE_RUN, 0, NULL, &results, error))
         document = cl_results_document(&results, name, error);
     cl_results_close(&results);
     int turn = json_is_integer(document) ? (int)json_integer_value(document) : -1;

@@ -121,8 +121,10 @@ static void check_slacks(const sim_run *run, const sim_profile *opened)
     find_true_slacks(run, truth);
     cl_results slacks;
     cl_results path;
-    assert_ok(cl_results_open(opened->profile, "slack_ns", 0, NULL, &slacks, &test_error));
-    assert_ok(cl_results_open(opened->profile, "critical_path_ns", 0, NULL, &path, &test_error));
+    assert_ok(
+        cl_results_open(opened->profile, "slack_ns", &CL_WHOLE_RUN, 0, NULL, &slacks, &test_error));
+    assert_ok(cl_results_open(opened->profile, "critical_path_ns", &CL_WHOLE_RUN, 0, NULL, &path,
+                              &test_error));
     for (int i = 1; i <= run->interval_count; i++) {
         int64_t id = sim_id(opened, i);
         int64_t slack = -1;

@@ -1,13 +1,13 @@
 // Picks a profile, waits for its import, and starts the viewer.
 
 import { getProfile, listProfiles, watchConnection } from './api/client.js';
-import { Viewer } from './app/viewer.js';
+import { Viewer } from './core/viewer.js';
 import { linkToLibrary, showLibrary } from './library/page.js';
-import { isForeign, readFragment } from './state/fragment.js';
-import { showConnection, showNotice } from './ui/notices.js';
-import { hideScreen, showProgress, showScreen } from './ui/screen.js';
-import { showProfiles } from './ui/switcher.js';
-import { applyTheme } from './ui/theme.js';
+import { isForeign, readFragment } from './core/state/fragment.js';
+import { showConnection, showNotice } from './shell/notices.js';
+import { hideScreen, showProgress, showScreen } from './shell/screen.js';
+import { showProfiles } from './library/switcher.js';
+import { applyTheme } from './shell/theme.js';
 import { messageOf } from './util/dom.js';
 
 /** @import {Profile} from './api/types.js' */

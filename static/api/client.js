@@ -1,10 +1,10 @@
 // Reads from the server. While the server is away, requests wait for it.
 
 /** @import {IntervalDetails, Profile, ProfileEntry, Track, Utilization} from './types.js' */
-/** @import {ClockReport, PathSummary, Prediction, Slack, Step, Why, Work} from './path-types.js' */
-/** @import {Chosen, MatchSpans, Matches} from './search-types.js' */
-/** @import {Findings, Machine} from './overview-types.js' */
-/** @import {Alive, Memory, Relatives, Traffic} from './memory-types.js' */
+/** @import {ClockReport, PathSummary, Prediction, Slack, Step, Why, Work} from '../features/path/types.js' */
+/** @import {Chosen, MatchSpans, Matches} from '../features/search/types.js' */
+/** @import {Findings, Machine} from '../features/overview/types.js' */
+/** @import {Alive, Memory, Relatives, Traffic} from '../features/memory/types.js' */
 /** @typedef {Record<string, string | number | string[]>} Query A list repeats its key. */
 /** @typedef {Query & {scope: string, end: number | string}} PathQuery */
 
@@ -118,7 +118,7 @@ export async function change(method, path, content) {
 
 /**
  * @param {Query} [query]
- * @returns {Promise<import('./library.js').Listing>}
+ * @returns {Promise<import('../library/client.js').Listing>}
  */
 export async function listProfiles(query) {
     return parse(await request('', query));
@@ -298,7 +298,7 @@ export class ProfileClient {
      * It is not sent again if the server is away, since it may be costly.
      * @param {string} sql
      * @param {AbortSignal} signal
-     * @returns {Promise<import('./query-types.js').QueryAnswer>}
+     * @returns {Promise<import('../features/sql/types.js').QueryAnswer>}
      */
     async query(sql, signal) {
         const response = await fetch(addressOf(`${this.#path}/query`, {}), {
@@ -312,7 +312,7 @@ export class ProfileClient {
         return parse(body);
     }
 
-    /** @returns {Promise<import('./query-types.js').Table[]>} */
+    /** @returns {Promise<import('../features/sql/types.js').Table[]>} */
     async schema() {
         return parse(await request(`${this.#path}/schema`)).tables;
     }
@@ -335,7 +335,7 @@ export class ProfileClient {
     /**
      * @param {Query} query
      * @param {AbortSignal} signal
-     * @returns {Promise<import('./statistics-types.js').Statistics>}
+     * @returns {Promise<import('../features/statistics/types.js').Statistics>}
      */
     async statistics(query, signal) {
         return parse(await request(`${this.#path}/statistics`, query, signal));

@@ -1,8 +1,8 @@
 // A comparison's URL: the fields of two views, after "a." and "b.", and one window for both.
 
-import { readFragment, writeFragment } from '../state/fragment.js';
+import { readFragment, writeFragment } from '../core/state/fragment.js';
 
-/** @import {State} from '../state/store.js' */
+/** @import {State} from '../core/state/store.js' */
 
 export const SIDES = /** @type {const} */ (['a', 'b']);
 const SHARED = ['v', 't'];

@@ -1,11 +1,11 @@
 // The comparison of two runs: see docs/compare.md.
 
 import { getProfile, listProfiles, read, watchConnection } from '../api/client.js';
-import { separateHues } from '../paint/palette.js';
-import { writeFragment } from '../state/fragment.js';
-import { showConnection } from '../ui/notices.js';
-import { hideScreen, showScreen } from '../ui/screen.js';
-import { applyTheme, toggleTheme } from '../ui/theme.js';
+import { separateHues } from '../core/paint/palette.js';
+import { writeFragment } from '../core/state/fragment.js';
+import { showConnection } from '../shell/notices.js';
+import { hideScreen, showScreen } from '../shell/screen.js';
+import { applyTheme, toggleTheme } from '../shell/theme.js';
 import { button, byId, element, messageOf } from '../util/dom.js';
 import { formatCount, formatDuration } from '../util/format.js';
 import { iconButton } from '../util/icons.js';
@@ -14,7 +14,7 @@ import { changesContent } from './changes.js';
 import { Pane } from './pane.js';
 
 /** @import {ProfileEntry} from '../api/types.js' */
-/** @import {State} from '../state/store.js' */
+/** @import {State} from '../core/state/store.js' */
 
 const LETTERS = ['A', 'B'];
 const MAX_LISTED = 1000;

@@ -1,25 +1,25 @@
 // One run's timeline in a comparison. A shadow tree keeps its ids apart from the other's.
 
-import { Navigation } from '../app/navigation.js';
-import { loadNodes } from '../app/nodes.js';
-import { ProfileData } from '../data/profile-data.js';
-import { pathRow } from '../features/path-track.js';
-import { selectionLayer } from '../features/selection.js';
-import { Camera } from '../state/camera.js';
-import { CriticalPath } from '../state/path.js';
-import { Selection } from '../state/selection.js';
-import { Store } from '../state/store.js';
-import { Gestures } from '../timeline/gestures.js';
-import { Labels } from '../timeline/labels.js';
-import { pointerLayer } from '../timeline/overlays.js';
-import { Timeline } from '../timeline/timeline.js';
-import { showNotice } from '../ui/notices.js';
-import { watchTheme } from '../ui/theme.js';
-import { tooltipLayer } from '../ui/tooltip.js';
+import { Navigation } from '../core/navigation.js';
+import { loadNodes } from '../core/nodes.js';
+import { ProfileData } from '../core/data/profile-data.js';
+import { pathRow } from '../features/path/feature.js';
+import { selectionLayer } from '../core/marks.js';
+import { Camera } from '../core/state/camera.js';
+import { CriticalPath } from '../features/path/path.js';
+import { Selection } from '../core/state/selection.js';
+import { Store } from '../core/state/store.js';
+import { Gestures } from '../core/timeline/gestures.js';
+import { Labels } from '../core/timeline/labels.js';
+import { pointerLayer } from '../core/timeline/overlays.js';
+import { Timeline } from '../core/timeline/timeline.js';
+import { showNotice } from '../shell/notices.js';
+import { watchTheme } from '../shell/theme.js';
+import { tooltipLayer } from '../core/timeline/tooltip.js';
 import { buildWithin, byId, element, messageOf } from '../util/dom.js';
 
 /** @import {Profile} from '../api/types.js' */
-/** @import {State} from '../state/store.js' */
+/** @import {State} from '../core/state/store.js' */
 /** @import {Span} from '../util/format.js' */
 
 export class Pane {

@@ -1,13 +1,13 @@
 // The landing page of a library: its entries, newest first, kept up to date.
 
 import { listProfiles } from '../api/client.js';
-import { modelsLink } from '../ui/switcher.js';
+import { modelsLink } from './switcher.js';
 import { button, byId, element } from '../util/dom.js';
 import { formatCount } from '../util/format.js';
 import { entryRow } from './row.js';
 import { acceptUploads } from './uploads.js';
 
-/** @import {LibraryEntry} from '../api/library.js' */
+/** @import {LibraryEntry} from './client.js' */
 
 const PAGE_SIZE = 100;
 const IMPORTING_POLL_MS = 400;

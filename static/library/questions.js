@@ -1,9 +1,9 @@
 // Asks before an entry is renamed or deleted.
 
-import { deleteEntry, renameEntry } from '../api/library.js';
+import { deleteEntry, renameEntry } from './client.js';
 import { button, element, messageOf } from '../util/dom.js';
 
-/** @import {LibraryEntry} from '../api/library.js' */
+/** @import {LibraryEntry} from './client.js' */
 
 /**
  * Stays open, with the reason, if the action fails.

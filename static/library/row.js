@@ -1,6 +1,6 @@
 // One entry of the library's list.
 
-import { writeFragment } from '../state/fragment.js';
+import { writeFragment } from '../core/state/fragment.js';
 import { button, element } from '../util/dom.js';
 import {
     formatBytes,
@@ -11,7 +11,7 @@ import {
 } from '../util/format.js';
 import { askToDelete, askToRename } from './questions.js';
 
-/** @import {LibraryEntry, Preview} from '../api/library.js' */
+/** @import {LibraryEntry, Preview} from './client.js' */
 
 const SVG = 'http://www.w3.org/2000/svg';
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });

@@ -1,7 +1,7 @@
 // Files that are dropped on the page or chosen, on their way to the library.
 
-import { upload } from '../api/library.js';
-import { showNotice } from '../ui/notices.js';
+import { upload } from './client.js';
+import { showNotice } from '../shell/notices.js';
 import { button, element, messageOf } from '../util/dom.js';
 import { formatBytes } from '../util/format.js';
 

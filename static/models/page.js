@@ -1,7 +1,7 @@
 // The page of models. Its choices live in its fragment: run=[SIZE=]ID for each run, at and metric.
 
 import { listProfiles, read } from '../api/client.js';
-import { applyTheme } from '../ui/theme.js';
+import { applyTheme } from '../shell/theme.js';
 import { byId, element, messageOf } from '../util/dom.js';
 import { formatCount, formatNumber } from '../util/format.js';
 import { modelFigure } from './plot.js';

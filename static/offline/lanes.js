@@ -15,7 +15,7 @@
  * @property {number} bytes
  */
 
-import { isWait } from '../data/tile-format.js';
+import { isWait } from '../core/data/tile-format.js';
 
 const IDS_IN_NODE = 2 ** 32;
 

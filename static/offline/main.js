@@ -1,9 +1,9 @@
 // Starts the viewer in an exported page, where the page itself answers its requests.
 
 import { FEATURES } from '../features/index.js';
-import { mountSelect } from '../features/select.js';
-import { mountSharing } from '../features/sharing.js';
-import { mountSql } from '../features/sql.js';
+import { mountSelect } from '../features/select/mount.js';
+import { mountSharing } from '../features/sharing/feature.js';
+import { mountSql } from '../features/sql/feature.js';
 import { Routes } from './routes.js';
 
 const PROFILES = /^(?:.*\/)?api\/v1\/profiles/;

@@ -1,6 +1,6 @@
 // The plots of an exported page: busy processors and live bytes, from its intervals.
 
-import { TILE_PIXELS } from '../data/tile-format.js';
+import { TILE_PIXELS } from '../core/data/tile-format.js';
 import { firstIndex } from '../util/math.js';
 
 /** @import {Track} from '../api/types.js' */

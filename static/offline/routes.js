@@ -5,7 +5,7 @@ import { Lanes } from './lanes.js';
 import { Plots } from './plots.js';
 import { joinSections, packLane } from './tiles.js';
 
-/** @import {Step} from '../api/path-types.js' */
+/** @import {Step} from '../features/path/types.js' */
 /** @import {Profile} from '../api/types.js' */
 
 const NAMES_IN_BLOCK = 1024;

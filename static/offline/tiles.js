@@ -1,6 +1,6 @@
 // Makes tiles as the server does (docs/api.md).
 
-import { TILE_PIXELS } from '../data/tile-format.js';
+import { TILE_PIXELS } from '../core/data/tile-format.js';
 import { firstIndex } from '../util/math.js';
 
 /** @import {Box} from './lanes.js' */

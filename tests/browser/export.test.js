@@ -70,7 +70,7 @@ test('the tiles of a lane hold each instant of its top-level intervals once', as
             AND id BETWEEN ${lane.first_id} AND ${lane.first_id + lane.count - 1}`,
     );
     const drawn = await page.evaluate(async ({ track_id, row, stop_ns }) => {
-        const format = 'critline/data/tile-format.js';
+        const format = 'critline/core/data/tile-format.js';
         const { decodeLane, splitSections } = await import(format);
         const words = { kind: () => '', name: () => '' };
         let sum = 0;

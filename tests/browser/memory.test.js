@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { flowsWithin, trafficMatrix } from '../../static/data/traffic-matrix.js';
-import { colourIndex, HUES, RANGE_HUES, separateHues } from '../../static/paint/palette.js';
-import { Filter } from '../../static/timeline/filter.js';
+import { flowsWithin, trafficMatrix } from '../../static/features/channels/matrix.js';
+import { colourIndex, HUES, RANGE_HUES, separateHues } from '../../static/core/paint/palette.js';
+import { Filter } from '../../static/core/timeline/filter.js';
 import { formatBytes } from '../../static/util/format.js';
 import { findInterval, useBrowser } from '../support/browser.js';
 import { leastDistance, VISIONS } from '../support/colour-vision.js';

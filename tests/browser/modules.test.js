@@ -2,12 +2,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { findOddities } from '../../static/data/machine.js';
-import { decodeLane, splitSections } from '../../static/data/tile-format.js';
-import { axisTicks } from '../../static/paint/axis.js';
-import { chooseBands } from '../../static/paint/heat-map.js';
-import { isForeign, readFragment, writeFragment } from '../../static/state/fragment.js';
-import { Filter } from '../../static/timeline/filter.js';
+import { findOddities } from '../../static/core/data/machine.js';
+import { decodeLane, splitSections } from '../../static/core/data/tile-format.js';
+import { axisTicks } from '../../static/core/paint/axis.js';
+import { chooseBands } from '../../static/core/paint/heat-map.js';
+import { isForeign, readFragment, writeFragment } from '../../static/core/state/fragment.js';
+import { Filter } from '../../static/core/timeline/filter.js';
 import { formatDuration, formatSpan, formatTime, parseSpan } from '../../static/util/format.js';
 
 const HOUR = 3600e9;

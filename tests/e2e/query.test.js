@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { after, test } from 'node:test';
 
-import { EXAMPLES } from '../../static/data/sql-examples.js';
+import { EXAMPLES } from '../../static/features/sql/examples.js';
 import { importRun, query, run } from '../support/critline.js';
 import { root, sample, tempFolder } from '../support/paths.js';
 import { startServer } from '../support/server.js';

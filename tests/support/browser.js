@@ -83,7 +83,7 @@ export class View {
 
     /** The titles of the rows on screen, below the critical path's. */
     rows() {
-        return this.page.locator('.label:not(.path) > .title').allTextContents();
+        return this.page.locator('.label:not(.feature) > .title').allTextContents();
     }
 
     /** Clicks one of the buttons that a row shows under the pointer. */

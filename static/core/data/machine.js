@@ -1,0 +1,145 @@
+// The utilization of a kind of group on all nodes: over the whole run, and over the window.
+
+import { clamp } from '../../util/math.js';
+
+/** @import {ProfileClient} from '../../api/client.js' */
+/** @import {Profile, Utilization} from '../../api/types.js' */
+/** @import {Span} from '../../util/format.js' */
+/** @import {Listener} from './profile-data.js' */
+
+/** @typedef {{node: number, deviation: number, mean: number}} Oddity */
+/**
+ * `oddities` is in the order of `nodes`. `top` is the highest of `values`, and `nodeTop` of any node's.
+ * @typedef {Utilization & {oddities: Oddity[], top: number, nodeTop: number}} Series
+ */
+
+/**
+ * @typedef {object} GroupSeries
+ * @property {Series | null} whole
+ * @property {Series | null} close of the window, or of a recent one
+ * @property {string} asked
+ * @property {AbortController | null} request
+ */
+
+// An answer has a number for each node and bin, so more nodes get fewer bins.
+const MAX_VALUES = 1 << 17;
+const SETTLE_MS = 120;
+
+/**
+ * How far each node is from the typical one, which is the median in each bin.
+ * @param {Utilization} utilization
+ * @returns {Oddity[]}
+ */
+export function findOddities({ nodes, values }) {
+    const column = new Float32Array(nodes.length);
+    const medians = values.map((_, bin) => {
+        for (let i = 0; i < nodes.length; i++) column[i] = nodes[i].values[bin];
+        return column.sort()[nodes.length >> 1];
+    });
+    return nodes.map(({ node, values: own }) => ({
+        node,
+        deviation: own.reduce((sum, v, bin) => sum + Math.abs(v - medians[bin]), 0) / own.length,
+        mean: own.reduce((sum, value) => sum + value, 0) / own.length,
+    }));
+}
+
+export class Machine {
+    #client;
+    #listener;
+    #run;
+    #bins;
+    /** @type {Map<string, GroupSeries>} */
+    #groups = new Map();
+    #pending = 0;
+
+    /**
+     * @param {ProfileClient} client
+     * @param {Listener} listener
+     * @param {Profile} profile
+     */
+    constructor(client, listener, profile) {
+        this.#client = client;
+        this.#listener = listener;
+        this.#run = { start: profile.start_ns, stop: profile.stop_ns };
+        this.#bins = clamp(Math.floor(MAX_VALUES / profile.nodes.length), 32, 1000);
+    }
+
+    get busy() {
+        return this.#pending > 0;
+    }
+
+    /**
+     * What is at hand; the rest is asked for.
+     * @param {string} group
+     * @param {Span} [window]
+     */
+    get(group, window) {
+        let series = this.#groups.get(group);
+        if (!series) {
+            series = { whole: null, close: null, asked: '', request: null };
+            this.#groups.set(group, series);
+            this.#loadWhole(group, series);
+        }
+        if (window) this.#loadClose(group, series, window);
+        return series;
+    }
+
+    /**
+     * @param {string} group
+     * @param {GroupSeries} series
+     */
+    async #loadWhole(group, series) {
+        series.whole = await this.#fetch(group, this.#run);
+        this.#listener.reshaped();
+    }
+
+    /**
+     * @param {string} group
+     * @param {GroupSeries} series
+     * @param {Span} window
+     */
+    async #loadClose(group, series, window) {
+        const span = { start: Math.floor(window.start), stop: Math.ceil(window.stop) };
+        const asked = `${span.start},${span.stop}`;
+        if (asked === series.asked) return;
+        series.asked = asked;
+        series.request?.abort();
+        if (span.start <= this.#run.start && span.stop >= this.#run.stop) {
+            series.close = null;
+            return;
+        }
+        series.request = new AbortController();
+        const { signal } = series.request;
+        const close = await this.#fetch(group, span, signal);
+        if (!signal.aborted) series.close = close;
+        this.#listener.arrived();
+    }
+
+    /**
+     * @param {string} group
+     * @param {Span} span
+     * @param {AbortSignal} [signal] makes it wait until the window stops moving
+     * @returns {Promise<Series | null>}
+     */
+    async #fetch(group, { start, stop }, signal) {
+        this.#pending++;
+        try {
+            if (signal) await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+            if (signal?.aborted || stop <= start) return null;
+            const bins = Math.min(this.#bins, stop - start);
+            const query = { group, start_ns: start, stop_ns: stop, bins };
+            const utilization = await this.#client.utilization(query, signal);
+            const top = Math.max(...utilization.values);
+            const nodeTop = utilization.nodes.reduce(
+                (most, { values }) => Math.max(most, ...values),
+                0,
+            );
+            return { ...utilization, oddities: findOddities(utilization), top, nodeTop };
+        } catch (error) {
+            if (!signal?.aborted) this.#listener.failed(error);
+            return null;
+        } finally {
+            this.#pending--;
+        }
+    }
+}

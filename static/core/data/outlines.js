@@ -1,0 +1,55 @@
+// Whole intervals with their ancestors, for boxes whose tiles show only a slice of them.
+
+/** @import {ProfileClient} from '../../api/client.js' */
+/** @import {Interval, IntervalDetails} from '../../api/types.js' */
+/** @import {Listener} from './profile-data.js' */
+
+/** @typedef {{interval: IntervalDetails, root: Interval | null}} Outline */
+
+const MAX_KEPT = 4096;
+const MAX_REQUESTS = 2;
+
+export class Outlines {
+    #client;
+    #listener;
+    /** @type {Map<number, Outline | null>} */
+    #known = new Map();
+    #pending = 0;
+
+    /**
+     * @param {ProfileClient} client
+     * @param {Listener} listener
+     */
+    constructor(client, listener) {
+        this.#client = client;
+        this.#listener = listener;
+    }
+
+    get busy() {
+        return this.#pending > 0;
+    }
+
+    /**
+     * The outline if it is at hand. If not, a later frame will have it.
+     * @param {number} id
+     */
+    get(id) {
+        if (!this.#known.has(id) && this.#pending < MAX_REQUESTS) this.#fetch(id);
+        return this.#known.get(id) ?? null;
+    }
+
+    /** @param {number} id */
+    async #fetch(id) {
+        if (this.#known.size >= MAX_KEPT) this.#known.clear();
+        this.#known.set(id, null);
+        this.#pending++;
+        try {
+            const interval = await this.#client.interval(id, 1);
+            this.#known.set(id, { interval, root: interval.ancestors[0] ?? null });
+        } catch (error) {
+            this.#listener.failed(error);
+        }
+        this.#pending--;
+        this.#listener.arrived();
+    }
+}

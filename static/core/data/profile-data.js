@@ -1,0 +1,51 @@
+// Everything that is fetched and kept for one profile.
+
+import { ProfileClient } from '../../api/client.js';
+import { Machine } from './machine.js';
+import { Outlines } from './outlines.js';
+import { Tiles } from './tiles.js';
+import { Tracks } from './tracks.js';
+
+/** @import {Profile} from '../../api/types.js' */
+
+/**
+ * @typedef {object} Listener
+ * @property {() => void} arrived there is more to draw
+ * @property {() => void} reshaped the rows may have changed
+ * @property {(error: unknown) => void} failed
+ */
+
+/** @param {string} name of a group */
+export function isRuntimeGroup(name) {
+    return /^(utility|i\/?o)\b/i.test(name);
+}
+
+export class ProfileData {
+    /**
+     * @param {Profile} profile
+     * @param {Listener} listener
+     */
+    constructor(profile, listener) {
+        this.profile = profile;
+        this.listener = listener;
+        this.client = new ProfileClient(profile);
+        this.tracks = new Tracks(this.client, listener, profile.nodes);
+        this.tiles = new Tiles(
+            this.client,
+            listener,
+            profile.stop_ns - profile.start_ns,
+            profile.start_ns,
+        );
+        this.outlines = new Outlines(this.client, listener);
+        this.machine = new Machine(this.client, listener, profile);
+        /** @type {string | undefined} The group that stands for a node, or for the machine. */
+        this.mainGroup =
+            profile.groups.find((name) => /^GPU|\(GPU \d+\)$/.test(name)) ??
+            profile.groups.find((name) => name === 'CPU') ??
+            profile.groups[0];
+    }
+
+    get busy() {
+        return this.tracks.busy || this.tiles.busy || this.outlines.busy || this.machine.busy;
+    }
+}

@@ -1,0 +1,205 @@
+// Moves that change several parts of the state at once.
+
+import { visitEntries } from './paint/boxes.js';
+import { spanOf } from '../util/format.js';
+
+/** @import {Row} from './timeline/rows.js' */
+/** @import {Span} from '../util/format.js' */
+/** @import {Stage} from './viewer.js' */
+
+// Room kept around a revealed interval; more below, where its stack goes.
+const ROOM_ABOVE = 4;
+const ROOM_BELOW = 8;
+
+export const MAX_KEPT = 8;
+
+export class Navigation {
+    #viewer;
+    #stepped = Promise.resolve();
+
+    /** @param {Stage} viewer */
+    constructor(viewer) {
+        this.#viewer = viewer;
+    }
+
+    /**
+     * Selects an interval that is on screen, shows its details, and keeps it clear of them.
+     * @param {number} id
+     */
+    async select(id) {
+        this.#viewer.store.update({ selection: id, panel: '' });
+        if (await this.#load(id)) this.scrollToSelection();
+    }
+
+    /**
+     * Selects an interval and brings it into view, wherever it is. An open tab stays open.
+     * @param {number} id
+     * @param {Span} [part] a stretch of it to show, zooming if need be
+     */
+    async goTo(id, part) {
+        const interval = await this.#load(id);
+        if (!interval) return;
+        if (part) this.#viewer.camera.approach(part);
+        else this.#viewer.camera.include(spanOf(interval));
+        this.#reveal(interval.track_id);
+        this.scrollToSelection();
+    }
+
+    /** Zooms to the ruler if there is one, or else to the selection. */
+    zoomToMark() {
+        const { store, camera } = this.#viewer;
+        if (store.state.ruler) camera.frame(store.state.ruler);
+        else this.zoomToSelection();
+    }
+
+    zoomToSelection() {
+        const interval = this.#viewer.selection.current?.interval;
+        if (!interval) return;
+        this.#viewer.camera.frame(spanOf(interval));
+        this.#reveal(interval.track_id);
+        this.scrollToSelection();
+    }
+
+    /**
+     * Shows the selection that a link names. The link may come from a taller window, or from a
+     * script that did not unfold the track; but what it folds, hides or filters stays so.
+     */
+    showLinkedSelection() {
+        const { store, selection } = this.#viewer;
+        const { closed, hidden, filter } = store.state;
+        if (!selection.current) return;
+        if (!closed.length && !hidden.length && !filter)
+            this.#reveal(selection.current.interval.track_id);
+        this.scrollToSelection();
+    }
+
+    scrollToSelection() {
+        const { timeline, selection } = this.#viewer;
+        if (!selection.current) return;
+        const { interval, levels } = selection.current;
+        const { scene } = timeline;
+        const [place] = scene.placesOf(interval);
+        if (place?.pane !== scene.tree) return;
+        const bottom = place.y + place.height + (levels > 1 ? levels * place.height : 0);
+        timeline.scrollToShow(place.y - ROOM_ABOVE, bottom + ROOM_BELOW);
+    }
+
+    /**
+     * Goes to the selection's neighbour in its row.
+     * @param {-1 | 1} direction
+     */
+    step(direction) {
+        this.inTurn(() => this.#stepNow(direction));
+    }
+
+    /**
+     * Makes a move once those before it have ended, so that each key press counts.
+     * @param {() => Promise<void>} move
+     */
+    inTurn(move) {
+        this.#stepped = this.#viewer.timeline.busyWith(this.#stepped.then(move));
+    }
+
+    /**
+     * The ids of a row are consecutive.
+     * @param {-1 | 1} direction
+     */
+    async #stepNow(direction) {
+        const { selection, data } = this.#viewer;
+        await selection.loaded;
+        const from = selection.current?.interval;
+        if (!from || (from.id + direction) % 2 ** 32 === 0) return;
+        const to = await data.client.interval(from.id + direction, 1).catch(() => null);
+        if (to?.track_id === from.track_id && to.row === from.row) await this.goTo(to.id);
+    }
+
+    selectParent() {
+        const parent = this.#viewer.selection.current?.interval.ancestors.at(-1);
+        if (parent) this.goTo(parent.id);
+    }
+
+    /** @param {Row} row */
+    selectFirstIn({ strips = [] }) {
+        const { frame } = this.#viewer.timeline;
+        if (!frame) return;
+        let first = { id: 0, start: Infinity };
+        for (const strip of strips) {
+            visitEntries(frame, strip, frame.window, (entry) => {
+                if (entry.start < first.start) first = entry;
+            });
+        }
+        if (first.id) this.select(first.id);
+    }
+
+    /** Keeps the selection. The second one that is kept opens the comparison. */
+    keepSelection() {
+        const { store } = this.#viewer;
+        const { kept, selection, panel } = store.state;
+        if (selection === null) return;
+        const ids = [...new Set([...kept, selection])].slice(-MAX_KEPT);
+        store.update({ kept: ids, panel: ids.length > 1 ? 'kept' : panel });
+    }
+
+    /** Lights the intervals that share the selection's name, or stops doing so. */
+    toggleHighlight() {
+        const { store, selection } = this.#viewer;
+        const name = selection.current?.interval.name ?? '';
+        store.update({ highlight: name === store.state.highlight ? '' : name });
+    }
+
+    /** Ends the critical path at the selection or, if it does so already, with the run. */
+    togglePathEnd() {
+        const { store } = this.#viewer;
+        const { selection, pathEnd } = store.state;
+        store.update({ pathEnd: selection === pathEnd ? null : selection });
+    }
+
+    /** @param {number} node */
+    async goToNode(node) {
+        const { data, store, timeline } = this.#viewer;
+        const key = String(data.tracks.nodes.get(node)?.track_id);
+        await data.tracks.load(node);
+        store.fold([key], true);
+        store.update({ scroll: timeline.scene.tree.list.find(key)?.top ?? 0 });
+    }
+
+    /**
+     * @param {Row} row
+     * @param {boolean} open
+     * @param {boolean} [everywhere] also the groups of that name on the other nodes
+     */
+    fold(row, open, everywhere = false) {
+        const { store, timeline } = this.#viewer;
+        if (row.open === null) return;
+        const rows =
+            everywhere && row.kind === 'group' && row.track
+                ? timeline.scene.tree.list.rows.filter((other) => other.track?.name === row.title)
+                : [row];
+        store.fold(
+            rows.map(({ key }) => key),
+            open,
+        );
+    }
+
+    /** @param {number} id */
+    async #load(id) {
+        const { store, selection } = this.#viewer;
+        store.update({ selection: id });
+        await selection.loaded;
+        return selection.current?.interval.id === id ? selection.current.interval : null;
+    }
+
+    /**
+     * Undoes whatever keeps a track from having a row.
+     * @param {number | null} trackId
+     */
+    #reveal(trackId) {
+        const { data, store, timeline } = this.#viewer;
+        const isShown = () => timeline.scene.tree.list.find(String(trackId)) !== undefined;
+        if (trackId === null || isShown()) return;
+        const ids = data.tracks.pathTo(trackId).map(({ id }) => id);
+        store.fold(ids.slice(0, -1).map(String), true);
+        store.update({ hidden: store.state.hidden.filter((id) => !ids.includes(id)) });
+        if (!isShown()) store.update({ filter: '' });
+    }
+}

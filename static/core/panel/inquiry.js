@@ -1,0 +1,60 @@
+// A question to the server of which only the newest answer counts.
+
+import { messageOf } from '../../util/dom.js';
+import { aside, refill } from './parts.js';
+
+/** @import {Timeline} from '../timeline/timeline.js' */
+
+const SETTLE_MS = 100;
+
+export class Inquiry {
+    #timeline;
+    #place;
+    #key = '';
+    #request = new AbortController();
+
+    /**
+     * @param {Timeline} timeline
+     * @param {HTMLElement} place which holds the answer, or says why there is none
+     */
+    constructor(timeline, place) {
+        this.#timeline = timeline;
+        this.#place = place;
+    }
+
+    /**
+     * Waits for the question to stop changing, as it does during a drag.
+     * @param {unknown} question asking the same one again does nothing
+     * @param {(signal: AbortSignal) => Promise<Node[]>} answer
+     */
+    ask(question, answer) {
+        const key = JSON.stringify(question);
+        if (key === this.#key) return;
+        const delay = this.#key ? SETTLE_MS : 0;
+        this.cancel();
+        this.#key = key;
+        if (!this.#place.hasChildNodes()) this.#place.append(aside('Loading…'));
+        this.#place.ariaBusy = 'true';
+        this.#timeline.busyWith(this.#show(answer, delay, this.#request.signal));
+    }
+
+    cancel() {
+        this.#key = '';
+        this.#request.abort();
+        this.#request = new AbortController();
+    }
+
+    /**
+     * @param {(signal: AbortSignal) => Promise<Node[]>} answer
+     * @param {number} delay
+     * @param {AbortSignal} signal
+     */
+    async #show(answer, delay, signal) {
+        await new Promise((resolve) => setTimeout(resolve, delay));
+        if (signal.aborted) return;
+        const nodes = await answer(signal).catch((error) => [aside(messageOf(error))]);
+        if (signal.aborted) return;
+        refill(this.#place, ...nodes);
+        this.#place.ariaBusy = 'false';
+    }
+}

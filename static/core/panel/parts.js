@@ -1,0 +1,64 @@
+// Pieces that several tabs are made of.
+
+import { button, element } from '../../util/dom.js';
+import { formatKey } from '../../util/format.js';
+
+/** @import {Viewer} from '../viewer.js' */
+/** @import {Job} from '../data/job.js' */
+/** @import {Child} from '../../util/dom.js' */
+
+/**
+ * @param {string} title
+ * @param {Child[]} children
+ */
+export function section(title, ...children) {
+    return element('section', { 'aria-label': title }, element('h3', {}, title), ...children);
+}
+
+/** @param {Child[]} children */
+export function aside(...children) {
+    return element('p', { class: 'muted' }, ...children);
+}
+
+/** @param {string} text */
+export function caution(text) {
+    return element('p', { class: 'caution' }, text.charAt(0).toUpperCase() + text.slice(1));
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {number} id
+ * @param {{kind: string, name: string}} interval
+ */
+export function linkTo({ navigation }, id, { name, kind }) {
+    return button(
+        { class: 'link', title: `${formatKey(kind)}: ${name}` },
+        () => navigation.goTo(id),
+        name || kind,
+    );
+}
+
+/**
+ * How far a job has come, or why it failed; null if there is nothing to say.
+ * @param {Pick<Job<unknown>, 'busy' | 'error' | 'progress'>} job
+ */
+export function jobStatus({ busy, error, progress }) {
+    if (!busy) return error ? caution(error) : null;
+    const bar = element('progress', { 'aria-label': 'Progress' });
+    if (progress) bar.value = progress.fraction;
+    return element('p', { class: 'muted working' }, bar, progress?.text ?? 'Working…');
+}
+
+/**
+ * Replaces an element's children. If one had the focus, the button of the same text gets it.
+ * @param {HTMLElement} parent
+ * @param {Child[]} children
+ */
+export function refill(parent, ...children) {
+    const focused = parent.contains(document.activeElement) ? document.activeElement : null;
+    parent.replaceChildren(...children.filter((child) => child !== null && child !== false));
+    if (!focused) return;
+    const buttons = [...parent.querySelectorAll('button')];
+    const heir = buttons.find(({ textContent }) => textContent === focused.textContent);
+    (heir ?? document.getElementById('panel-body'))?.focus({ preventScroll: true });
+}

@@ -1,0 +1,117 @@
+// The controls above the timeline.
+
+import { exportPicture } from './timeline/export.js';
+import { button, byId, element } from '../util/dom.js';
+import { formatCount, formatDuration, formatSpan, parseSpan } from '../util/format.js';
+import { icon, iconButton } from '../util/icons.js';
+import { toggleTheme } from '../shell/theme.js';
+
+/** @import {Viewer} from './viewer.js' */
+/** @import {State, Store} from './state/store.js' */
+
+const RANGE_HELP = 'Type a range such as "1.2s to 1.5s" or "900ms + 50us".';
+
+/** @param {Viewer} viewer */
+function rangeInput({ store, camera, timeline }) {
+    const input = element('input', {
+        id: 'range',
+        'aria-label': 'Time range',
+        title: RANGE_HELP,
+        spellcheck: 'false',
+        autocomplete: 'off',
+    });
+    const show = () => {
+        input.value = formatSpan(camera.window);
+        input.setCustomValidity('');
+    };
+    input.addEventListener('input', () => input.setCustomValidity(''));
+    input.addEventListener('blur', show);
+    input.addEventListener('keydown', (event) => {
+        if (event.key === 'Escape') timeline.canvas.focus();
+        if (event.key !== 'Enter') return;
+        const span = parseSpan(input.value);
+        if (span) {
+            camera.show(span);
+            timeline.canvas.focus();
+        } else {
+            input.setCustomValidity(RANGE_HELP);
+            input.reportValidity();
+        }
+    });
+    store.follow(['window'], show);
+    return input;
+}
+
+/** @param {Viewer} viewer */
+function historyButtons({ history }) {
+    const back = iconButton('back', 'Previous view', () => history.go(-1));
+    const forward = iconButton('forward', 'Next view', () => history.go(1));
+    const show = () => {
+        back.disabled = !history.canGo(-1);
+        forward.disabled = !history.canGo(1);
+    };
+    history.subscribe(show);
+    show();
+    return [back, forward];
+}
+
+/**
+ * Adds a chip that says what keeps things from view. A click undoes it.
+ * @param {Store} store
+ * @param {Partial<State>} undo
+ * @param {(state: State) => string} describe empty while there is nothing to undo
+ */
+export function addChip(store, undo, describe) {
+    const label = element('span');
+    const attributes = { class: 'chip', title: 'Undo' };
+    const chip = button(attributes, () => store.update(undo), label, icon('close'));
+    byId('chips', HTMLElement).append(chip);
+    store.follow(/** @type {(keyof State)[]} */ (Object.keys(undo)), (state) => {
+        label.textContent = describe(state);
+        chip.hidden = !label.textContent;
+    });
+}
+
+/** @param {Viewer} viewer */
+function mountFilter({ store, timeline }) {
+    const input = byId('filter', HTMLInputElement);
+    input.addEventListener('input', () => store.update({ filter: input.value, scroll: 0 }));
+    input.addEventListener('keydown', (event) => {
+        if (event.key === 'Escape') store.update({ filter: '' });
+        if (event.key === 'Escape' || event.key === 'Enter') timeline.canvas.focus();
+    });
+    store.follow(['filter'], ({ filter }) => {
+        if (input.value !== filter) input.value = filter;
+    });
+}
+
+/** @param {Viewer} viewer */
+function mountSummary({ data: { profile } }) {
+    const facts = [
+        formatDuration(profile.stop_ns - profile.start_ns),
+        formatCount(profile.nodes.length, 'node'),
+        formatCount(profile.interval_count, 'interval'),
+    ];
+    byId('summary', HTMLElement).textContent = facts.join(' · ');
+}
+
+/** @param {Viewer} viewer */
+export function mountToolbar(viewer) {
+    const { camera, store } = viewer;
+    byId('tools', HTMLElement).append(
+        ...historyButtons(viewer),
+        rangeInput(viewer),
+        iconButton('minus', 'Zoom out', () => camera.zoom(0.5)),
+        iconButton('plus', 'Zoom in', () => camera.zoom(2)),
+        iconButton('fit', 'Show the whole run', () => store.update({ window: null })),
+        element('span', { class: 'divider' }),
+        iconButton('download', 'Export a PNG', () => exportPicture(viewer)),
+        iconButton('theme', 'Switch theme', toggleTheme),
+        iconButton('help', 'Keys and gestures', () => viewer.commands.showHelp()),
+    );
+    mountSummary(viewer);
+    addChip(store, { hidden: [] }, ({ hidden }) =>
+        hidden.length ? `${hidden.length} hidden` : '',
+    );
+    mountFilter(viewer);
+}

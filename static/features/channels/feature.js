@@ -1,0 +1,150 @@
+// The bytes that moved between memories, during the ruler or else the window.
+
+import { flowsWithin, trafficMatrix } from './matrix.js';
+import { Inquiry } from '../../core/panel/inquiry.js';
+import { aside } from '../../core/panel/parts.js';
+import { showNumber, table } from '../../core/panel/values.js';
+import { button, element } from '../../util/dom.js';
+import { formatBytes, formatCount, formatNumber, formatSpan } from '../../util/format.js';
+
+/** @import {Flow} from '../memory/types.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+
+const TAB = 'channels';
+const MAX_FLOWS = 50;
+// Beyond this many columns, cells have a shade and no number.
+const MAX_LABELLED = 6;
+const FAINTEST = 12;
+const STRONGEST = 50;
+
+/** @param {Flow[]} flows */
+function bytesOf(flows) {
+    return flows.reduce((sum, { bytes }) => sum + bytes, 0);
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Flow[]} flows
+ */
+function matrix({ store }, flows) {
+    const { unit, sources, targets, cells } = trafficMatrix(flows);
+    const most = Math.max(1, ...cells.flat().map(bytesOf));
+    const isDense = targets.length > MAX_LABELLED;
+    /**
+     * @param {Flow[]} within
+     * @param {string} source
+     * @param {string} target
+     */
+    const cell = (within, source, target) => {
+        if (!within.length) return element('td');
+        const size = formatBytes(bytesOf(within));
+        const title = `${source} → ${target}: ${size}`;
+        const narrow = () => {
+            if (within.length < flows.length)
+                store.update({ cell: [...store.state.cell, source, target] });
+        };
+        const face = button({ title, 'aria-label': title }, narrow, !isDense && size);
+        const strength = FAINTEST + ((STRONGEST - FAINTEST) * bytesOf(within)) / most;
+        face.style.setProperty('--strength', `${strength}%`);
+        return element('td', {}, face);
+    };
+    const head = element(
+        'tr',
+        {},
+        element('th', {}, 'From \\ to'),
+        ...targets.map((label) => element('th', { scope: 'col' }, label)),
+    );
+    const rows = sources.map((source, row) =>
+        element(
+            'tr',
+            {},
+            element('th', { scope: 'row' }, source),
+            ...targets.map((target, column) => cell(cells[row][column], source, target)),
+        ),
+    );
+    return element(
+        'section',
+        { 'aria-label': `Bytes between ${unit}` },
+        element(
+            'table',
+            { class: isDense ? 'matrix dense' : 'matrix' },
+            element('thead', {}, head),
+            element('tbody', {}, ...rows),
+        ),
+    );
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Flow[]} flows
+ */
+function ranking({ navigation }, flows) {
+    const rows = flows
+        .slice(0, MAX_FLOWS)
+        .map((flow) => [
+            button(
+                { class: 'link', title: 'Go to a transfer on this channel' },
+                () => navigation.goTo(flow.first_id),
+                flow.name,
+            ),
+            showNumber('bytes', flow.bytes),
+            formatNumber(flow.transfers),
+            showNumber('duration_ns', flow.time_ns),
+            flow.time_ns
+                ? showNumber('bandwidth', Math.round((1e9 * flow.bytes) / flow.time_ns))
+                : '',
+        ]);
+    const more = flows.length - rows.length;
+    return element(
+        'section',
+        { 'aria-label': 'Channels' },
+        table(['Channel', 'Moved', 'Transfers', 'Time', 'Bandwidth'], rows),
+        more > 0 && aside(`and ${formatNumber(more)} that moved no more`),
+    );
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Flow[]} all
+ * @param {string} when
+ */
+function view(viewer, all, when) {
+    const { store } = viewer;
+    const { cell } = store.state;
+    const flows = flowsWithin(all, cell);
+    const transfers = flows.reduce((sum, flow) => sum + flow.transfers, 0);
+    const total = `${formatCount(transfers, 'transfer')} moved ${formatBytes(bytesOf(flows))} ${when}`;
+    const where = flows.length < all.length ? `, from ${cell.at(-2)} to ${cell.at(-1)}` : '';
+    const widen = () => store.update({ cell: cell.slice(0, -2) });
+    const header = element(
+        'header',
+        {},
+        element('h3', {}, total + where),
+        cell.length > 0 && button({ class: 'plain' }, widen, 'Back'),
+    );
+    if (!flows.length) return [header];
+    return [
+        header,
+        element('div', { class: 'sections' }, matrix(viewer, flows), ranking(viewer, flows)),
+    ];
+}
+
+/** @param {Viewer} viewer */
+export function mountChannels(viewer) {
+    const { panel, store, timeline, data } = viewer;
+    const content = element('div', { class: 'channels' });
+    const inquiry = new Inquiry(timeline, content);
+    panel.add({ id: TAB, title: 'Channels', content });
+    store.follow(['panel', 'window', 'ruler', 'cell'], ({ ruler, window, cell }) => {
+        if (panel.open !== TAB) {
+            inquiry.cancel();
+            return;
+        }
+        const span = ruler ?? window;
+        const when = span ? `in ${formatSpan(span)}` : 'in the whole run';
+        inquiry.ask([span, cell], async (signal) => {
+            const { flows } = await data.client.traffic(span, signal);
+            return view(viewer, flows, when);
+        });
+    });
+}

@@ -1,0 +1,79 @@
+// The tab that a profile opens with: the run, where its critical path went, and the findings.
+
+import { Job } from '../../core/data/job.js';
+import { findingList, pathBreakdown } from './findings.js';
+import { aside, caution, jobStatus, refill, section } from '../../core/panel/parts.js';
+import { element, messageOf } from '../../util/dom.js';
+import { formatCount, formatDuration, formatNumber } from '../../util/format.js';
+
+/** @import {Findings, Machine} from './types.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+
+const ID = 'overview';
+
+/** @param {Machine} machine */
+function describeMachine({ hosts, processors }) {
+    const parts = processors.map(({ name, count }) => `${formatNumber(count)} ${name}`);
+    return [...parts, ...(hosts ? [formatCount(hosts, 'host')] : [])].join(' · ');
+}
+
+class OverviewTab {
+    #viewer;
+    /** @type {Job<Findings>} */
+    #job;
+    #machineAsked = false;
+    #machine = aside();
+    #breakdown = element('div');
+    #findings = element('div');
+
+    /** @param {Viewer} viewer */
+    constructor(viewer) {
+        const { profile, client } = viewer.data;
+        this.#viewer = viewer;
+        this.#job = new Job(client, '/results/findings');
+        this.#job.subscribe(() => this.#show());
+        const headline = element(
+            'p',
+            { class: 'headline' },
+            element('strong', {}, formatDuration(profile.stop_ns - profile.start_ns)),
+            `on ${formatCount(profile.nodes.length, 'node')}`,
+        );
+        const warnings = profile.warnings.map(({ message }) => caution(message));
+        const run = section('The run', headline, this.#machine, ...warnings);
+        const columns = [element('div', {}, run), this.#breakdown, this.#findings];
+        this.content = element('div', { class: 'overview-tab' }, ...columns);
+    }
+
+    /** Asks for what the tab lacks, if it is open. */
+    update() {
+        const { panel, data } = this.#viewer;
+        if (panel.open !== ID) return;
+        if (!this.#machineAsked) this.#loadMachine();
+        if (!this.#job.busy && !this.#job.value)
+            this.#job.start((signal) => data.client.findings(signal));
+    }
+
+    async #loadMachine() {
+        this.#machineAsked = true;
+        const { client } = this.#viewer.data;
+        this.#machine.textContent = await client.machine().then(describeMachine, messageOf);
+    }
+
+    #show() {
+        const { value, busy } = this.#job;
+        this.content.ariaBusy = String(busy);
+        if (!value) {
+            refill(this.#breakdown, section('Critical path', jobStatus(this.#job)));
+            return;
+        }
+        refill(this.#breakdown, ...pathBreakdown(this.#viewer, value));
+        refill(this.#findings, ...findingList(this.#viewer, value));
+    }
+}
+
+/** @param {Viewer} viewer */
+export function mountOverview(viewer) {
+    const tab = new OverviewTab(viewer);
+    viewer.panel.add({ id: ID, title: 'Overview', content: tab.content });
+    viewer.store.follow(['panel'], () => tab.update());
+}

@@ -1,0 +1,128 @@
+// The overview's breakdown of the critical path, and its findings. Each is a link into the timeline.
+
+import { button, element } from '../../util/dom.js';
+import {
+    formatDuration,
+    formatKey,
+    formatNumber,
+    formatPercent,
+    spanOf,
+} from '../../util/format.js';
+import { aside, caution, section } from '../../core/panel/parts.js';
+
+/** @import {Finding, Findings, Link, Share} from './types.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+
+/** Smaller shares of the path are left to its own tab. */
+const LEAST_SHARE = 0.001;
+
+/**
+ * @param {Viewer} viewer
+ * @param {Link} link
+ * @param {string} text
+ */
+function linkInto({ navigation, timeline }, link, text) {
+    const go = () => timeline.busyWith(navigation.goTo(link.interval_id, spanOf(link)));
+    return button({ class: 'link', title: text }, go, text);
+}
+
+/**
+ * @param {HTMLElement | string} label
+ * @param {number} ns
+ * @param {number} share
+ */
+function measured(label, ns, share) {
+    const bar = element('span');
+    bar.style.width = `${100 * share}%`;
+    return element(
+        'div',
+        { class: 'measured' },
+        label,
+        element('span', { class: 'figure' }, formatDuration(ns)),
+        element('span', { class: 'figure muted' }, formatPercent(share)),
+        element('span', { class: 'meter' }, bar),
+    );
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Findings} answer
+ */
+export function pathBreakdown(viewer, { path_ns: whole, explained_ns, ...answer }) {
+    if (!whole) return [section('Critical path', aside('This run has none.'))];
+    /** @param {Share[]} shares */
+    const large = (shares) => shares.filter(({ ns }) => ns >= whole * LEAST_SHARE);
+    const steps = large(answer.biggest).map(({ kind, name, ns, longest }) =>
+        measured(longest ? linkInto(viewer, longest, name || kind) : kind, ns, ns / whole),
+    );
+    const parts = answer.by_activity.length
+        ? answer.by_activity.map((share) => ({ ...share, kind: share.activity }))
+        : answer.by_kind.map((share) => ({ ...share, kind: formatKey(share.kind) }));
+    const kinds = large(parts).map(({ kind, ns, longest }) => {
+        const text = `${kind} ${formatPercent(ns / whole)}`;
+        return longest && linkInto(viewer, longest, text);
+    });
+    return [
+        section('Critical path', element('p', { class: 'inline-links' }, ...kinds)),
+        section(
+            'Its biggest application steps',
+            ...steps,
+            aside(`The logs explain ${formatPercent(explained_ns / whole)} of the path.`),
+            ...answer.path_warnings.map(({ message }) => caution(message)),
+        ),
+    ];
+}
+
+/**
+ * Only the finding last visited shows its evidence, so that all the titles fit.
+ * @param {Viewer} viewer
+ * @param {Finding} finding
+ * @param {boolean} isOpen
+ */
+function showFinding(viewer, finding, isOpen) {
+    const { title, cost_ns, share, advice, link, evidence, backtrace } = finding;
+    const rows = evidence.map(({ name, ns, count, link: example }) => {
+        const times = count > 1 ? ` (${formatNumber(count)} times)` : '';
+        const amount = element('span', { class: 'muted' }, ` ${formatDuration(ns)}${times}`);
+        return element('span', {}, linkInto(viewer, example, name), amount);
+    });
+    const trace = element('pre', {}, backtrace);
+    const heading = linkInto(viewer, link, title);
+    heading.ariaExpanded = String(isOpen);
+    heading.addEventListener('click', () => {
+        for (const other of document.querySelectorAll('.finding [aria-expanded]'))
+            other.ariaExpanded = String(other === heading);
+    });
+    return element(
+        'article',
+        { class: 'finding' },
+        measured(heading, cost_ns, share),
+        element('p', { class: 'inline-links' }, ...rows),
+        aside(`Try: ${advice}`),
+        backtrace && element('details', {}, element('summary', {}, 'Where it waited'), trace),
+    );
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Findings} answer
+ */
+export function findingList(viewer, { findings }) {
+    if (!findings.length)
+        return [
+            section('Findings', aside('No overhead, transfer or wait is above its threshold.')),
+        ];
+    /**
+     * @param {string} title
+     * @param {boolean} overlapping
+     */
+    const group = (title, overlapping) => {
+        const members = findings.filter(({ overlaps }) => overlaps === overlapping);
+        const articles = members.map((each) => showFinding(viewer, each, each === findings[0]));
+        return articles.length ? section(title, ...articles) : null;
+    };
+    return [
+        group('Causes, by their cost on the path', false),
+        group('Symptoms, whose costs overlap the causes and each other', true),
+    ];
+}

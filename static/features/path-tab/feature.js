@@ -1,0 +1,170 @@
+// The panel's tab for the critical path: where its time went, and what would shorten it.
+
+import { Job } from '../../core/data/job.js';
+import { caution, jobStatus, linkTo, refill } from '../../core/panel/parts.js';
+import { clockSection, explainedSection, slackSection } from './facts.js';
+import { targetsOf, totalSections } from './totals.js';
+import { WhatIf } from './what-if.js';
+import { watchTheme } from '../../shell/theme.js';
+import { button, element, messageOf } from '../../util/dom.js';
+
+/** @import {PathSummary} from '../path/types.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+/** @import {Store} from '../../core/state/store.js' */
+
+const ID = 'path';
+const SETTLE_MS = 200;
+/** Up to this many intervals, slack is quick enough to be found without asking. */
+const SMALL_RUN = 250000;
+
+/**
+ * Two buttons, of which the second sets a flag and the first clears it.
+ * @param {Store} store
+ * @param {'fullPath' | 'pathInWindow'} key
+ * @param {string} label
+ * @param {[string, string]} texts
+ */
+function choice(store, key, label, texts) {
+    const buttons = texts.map((text, i) => button({}, () => store.update({ [key]: i > 0 }), text));
+    store.follow([key], (state) => {
+        buttons.forEach((node, i) => (node.ariaPressed = String(i === Number(state[key]))));
+    });
+    return element('span', { class: 'choice', role: 'group', 'aria-label': label }, ...buttons);
+}
+
+/** @param {Viewer} viewer */
+function endControl(viewer) {
+    const { store, navigation, data } = viewer;
+    const name = element('span');
+    const toggle = button({ class: 'plain' }, () => navigation.togglePathEnd());
+    store.follow(['selection', 'pathEnd'], ({ selection, pathEnd }) => {
+        const undoes = pathEnd !== null && (selection === null || selection === pathEnd);
+        toggle.textContent = undoes ? 'End with the run' : 'End at the selection';
+        toggle.disabled = selection === null && pathEnd === null;
+    });
+    store.follow(['pathEnd'], async ({ pathEnd }) => {
+        name.replaceChildren();
+        // The path's own request reports an end that does not exist.
+        const end = pathEnd && (await data.client.interval(pathEnd, 1).catch(() => null));
+        if (end && end.id === store.state.pathEnd)
+            name.replaceChildren('Ends with ', linkTo(viewer, end.id, end));
+    });
+    return [toggle, name];
+}
+
+class PathTab {
+    #viewer;
+    #whatIf;
+    /** @type {Job<PathSummary>} */
+    #inWindow;
+    /** The query that #inWindow last started. */
+    #asked = '';
+    #clocksAsked = false;
+    /** @type {PathSummary | null} */
+    #shown = null;
+    #status = element('span', { class: 'status' });
+    #explained = element('div');
+    #totals = element('div', { class: 'totals' });
+    #slack = element('div');
+    #clocks = element('div');
+
+    /** @param {Viewer} viewer */
+    constructor(viewer) {
+        const { store, path, data } = viewer;
+        this.#viewer = viewer;
+        this.#whatIf = new WhatIf(viewer);
+        this.#inWindow = new Job(data.client, '/critical-path');
+        const header = element(
+            'header',
+            {},
+            choice(store, 'fullPath', 'Scope', ['Application', 'With the runtime']),
+            choice(store, 'pathInWindow', 'Totals of', ['Whole path', 'Visible window']),
+            ...endControl(viewer),
+            this.#status,
+        );
+        const cards = [this.#explained, this.#totals, this.#slack, this.#clocks];
+        const body = element('div', { class: 'cards' }, ...cards);
+        this.content = element('div', { class: 'path-tab' }, header, body, this.#whatIf.element);
+
+        store.subscribe(['panel', 'window', 'pathInWindow'], () => this.update());
+        path.summary.subscribe(() => this.update());
+        this.#inWindow.subscribe(() => this.#showSummary());
+        path.slack.subscribe(() => this.#showSlack());
+        this.#showSlack();
+        watchTheme(() => {
+            this.#shown = null;
+            this.#showSummary();
+        });
+    }
+
+    /** Asks for what the tab lacks, if it is open. */
+    update() {
+        const { path, panel, data } = this.#viewer;
+        const isOpen = panel.open === ID;
+        this.#followWindow(isOpen);
+        if (!isOpen) return;
+        this.#showSummary();
+        const isCheap = path.slackIsStored || data.profile.interval_count <= SMALL_RUN;
+        if (path.summary.value && isCheap && !path.slack.error) path.findSlack();
+        if (data.profile.nodes.length > 1 && !this.#clocksAsked) this.#loadClocks();
+    }
+
+    /** @param {boolean} isOpen */
+    #followWindow(isOpen) {
+        const { store, path, camera, data, timeline } = this.#viewer;
+        const { start, stop } = camera.window;
+        const query = { ...path.query, start_ns: Math.round(start), stop_ns: Math.round(stop) };
+        const wanted = isOpen && store.state.pathInWindow && path.summary.value;
+        const asked = wanted ? JSON.stringify(query) : '';
+        if (asked === this.#asked) return;
+        this.#asked = asked;
+        if (!wanted) {
+            this.#inWindow.clear();
+            return;
+        }
+        const work = this.#inWindow.start(async (signal) => {
+            await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+            return data.client.pathSummary(query, signal);
+        });
+        timeline.busyWith(work);
+    }
+
+    #showSummary() {
+        const viewer = this.#viewer;
+        const job = this.#asked ? this.#inWindow : viewer.path.summary;
+        const summary = job.value;
+        refill(this.#status, jobStatus(job));
+        for (const card of [this.#explained, this.#totals])
+            card.classList.toggle('stale', job.busy);
+        if (summary === this.#shown || (!summary && job.busy)) return;
+        this.#shown = summary;
+        const scale = (/** @type {string} */ target) => this.#whatIf.include(target);
+        refill(this.#explained, summary && explainedSection(summary));
+        refill(this.#totals, ...(summary ? totalSections(viewer, summary, scale) : []));
+        if (summary) this.#whatIf.offer(targetsOf(summary));
+    }
+
+    #showSlack() {
+        refill(this.#slack, slackSection(this.#viewer));
+    }
+
+    async #loadClocks() {
+        const { data, timeline } = this.#viewer;
+        this.#clocksAsked = true;
+        try {
+            const report = await timeline.busyWith(data.client.clocks());
+            refill(this.#clocks, clockSection(data.profile.nodes, report));
+        } catch (error) {
+            refill(this.#clocks, caution(messageOf(error)));
+        }
+    }
+}
+
+/** @param {Viewer} viewer */
+export function mountPathTab(viewer) {
+    const { panel, commands } = viewer;
+    const tab = new PathTab(viewer);
+    panel.add({ id: ID, title: 'Critical path', content: tab.content });
+    tab.update();
+    commands.add('Critical path', [[['o'], 'Open its totals and what-if', () => panel.toggle(ID)]]);
+}

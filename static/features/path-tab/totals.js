@@ -1,0 +1,192 @@
+// The path's time as bars: by name, kind, user range and node.
+
+import { GAP_MEANINGS, stepColour } from '../path/paint.js';
+import { button, element } from '../../util/dom.js';
+import { formatCount, formatDuration, formatKey, formatShare, spanOf } from '../../util/format.js';
+import { iconButton } from '../../util/icons.js';
+import { refill, section } from '../../core/panel/parts.js';
+
+/** @import {PathSummary, Total} from '../path/types.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+
+/**
+ * @typedef {object} Bar
+ * @property {string} label
+ * @property {number} ns
+ * @property {Total} total
+ * @property {{kind: string, name: string} | null} like the step whose colour it has
+ * @property {string} [target] its name in a what-if, if it can be scaled
+ * @property {string} [note]
+ */
+
+const FIRST_ROWS = 6;
+const ROWS_PER_CLICK = 50;
+const UNSCALABLE = new Set(['gap', 'blocked', 'ready', 'instance', 'event']);
+const OTHERS = 'all others';
+
+/** @param {Bar[]} bars */
+function longestFirst(bars) {
+    return bars.filter(({ ns }) => ns > 0).sort((a, b) => b.ns - a.ns);
+}
+
+/**
+ * @param {PathSummary} summary
+ * @returns {Bar[]}
+ */
+function byName(summary) {
+    return summary.by_name.map((total) => {
+        const { kind, name, ns, gap_ns: gaps } = total;
+        if (kind === null || name === null) return { label: OTHERS, ns, total, like: null };
+        const note = gaps ? `${formatDuration(gaps)} more in gaps before it` : undefined;
+        const scaled = kind === 'runtime' ? 'kind:runtime' : name;
+        const target = UNSCALABLE.has(kind) ? undefined : scaled;
+        return { label: name || kind, ns, total, like: { kind, name }, target, note };
+    });
+}
+
+/**
+ * @param {PathSummary} summary
+ * @returns {Bar[]}
+ */
+function byActivity(summary) {
+    return summary.by_activity.map((total) => ({
+        label: total.activity,
+        ns: total.ns,
+        total,
+        like: null,
+    }));
+}
+
+/**
+ * Gaps are listed by their reason.
+ * @param {PathSummary} summary
+ * @returns {Bar[]}
+ */
+function byKind(summary) {
+    const work = summary.by_kind
+        .filter(({ kind }) => kind !== 'gap')
+        .map((total) => ({
+            label: formatKey(total.kind),
+            ns: total.ns,
+            total,
+            like: total.kind === 'runtime' ? { kind: total.kind, name: total.kind } : null,
+            target: UNSCALABLE.has(total.kind) ? undefined : `kind:${total.kind}`,
+        }));
+    const gaps = summary.by_gap.map((total) => ({
+        label: total.reason === 'unknown' ? 'Unexplained' : `${formatKey(total.reason)} gap`,
+        ns: total.ns,
+        total,
+        like: { kind: 'gap', name: total.reason },
+        note: GAP_MEANINGS[total.reason],
+    }));
+    return [...work, ...gaps];
+}
+
+/**
+ * @param {PathSummary} summary
+ * @returns {Bar[]}
+ */
+function byRange(summary) {
+    return summary.by_range.map((total) => ({
+        label: total.name ?? OTHERS,
+        ns: total.total_ns,
+        total,
+        like: total.name === null ? null : { kind: 'range', name: total.name },
+        target: total.name ?? undefined,
+        note: `${formatDuration(total.ns)} outside the ranges within it`,
+    }));
+}
+
+/**
+ * @param {PathSummary} summary
+ * @returns {Bar[]}
+ */
+function byNode(summary) {
+    return summary.by_node.map((total) => ({
+        label: `Node ${total.node}`,
+        ns: total.ns,
+        total,
+        like: null,
+    }));
+}
+
+/**
+ * The names and kinds on the path that a what-if can scale.
+ * @param {PathSummary} summary
+ */
+export function targetsOf(summary) {
+    const bars = [byName, byRange, byKind].flatMap((list) => longestFirst(list(summary)));
+    return [...new Set(bars.flatMap(({ target }) => target ?? []))];
+}
+
+/**
+ * The first few of some rows, and a button that shows more.
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => HTMLElement} show
+ */
+export function shortList(items, show) {
+    const list = element('div');
+    /** @param {number} count */
+    const fill = (count) => {
+        const left = items.length - count;
+        const more = () => fill(count + ROWS_PER_CLICK);
+        refill(
+            list,
+            element('ul', {}, ...items.slice(0, count).map(show)),
+            left > 0 && button({ class: 'link more' }, more, `${left} more…`),
+        );
+    };
+    fill(FIRST_ROWS);
+    return list;
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Bar} bar
+ * @param {number} whole
+ * @param {(target: string) => void} scale
+ */
+function showBar({ navigation, timeline }, { label, ns, total, like, target, note }, whole, scale) {
+    const { longest, steps } = total;
+    const title = [label, formatCount(steps, 'step'), note, longest && 'Click goes to the longest.']
+        .filter(Boolean)
+        .join('\n');
+    const go = () => longest && navigation.goTo(longest.interval_id, spanOf(longest));
+    const hatched = like?.kind === 'gap' && like.name === 'unknown';
+    const fill = element('span', { class: hatched ? 'hatched' : '' });
+    fill.style.width = `${(100 * ns) / whole}%`;
+    if (like) fill.style.color = stepColour(timeline.palette, like).solid.fill;
+    return element(
+        'li',
+        { class: 'total', title },
+        longest ? button({ class: 'link' }, go, label) : element('span', {}, label),
+        element('span', { class: 'meter' }, fill),
+        element('span', { class: 'figure' }, formatDuration(ns)),
+        element('span', { class: 'figure muted' }, formatShare(ns / whole)),
+        target !== undefined &&
+            iconButton('faster', `What if ${label} were faster`, () => scale(target)),
+    );
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {PathSummary} summary
+ * @param {(target: string) => void} scale puts a target in the what-if form
+ */
+export function totalSections(viewer, summary, scale) {
+    const whole = summary.stop_ns - summary.start_ns;
+    /** @type {[string, Bar[]][]} */
+    const lists = [
+        ['By activity', byActivity(summary)],
+        ['By name', byName(summary)],
+        ['By kind', byKind(summary)],
+        ['By user range', byRange(summary)],
+        ['By node', viewer.data.profile.nodes.length > 1 ? byNode(summary) : []],
+    ];
+    /** @param {Bar} bar */
+    const show = (bar) => showBar(viewer, bar, whole, scale);
+    return lists
+        .filter(([, bars]) => bars.length)
+        .map(([title, bars]) => section(title, shortList(longestFirst(bars), show)));
+}

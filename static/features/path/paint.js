@@ -1,0 +1,213 @@
+// Paints the critical path's own track, and says what is under the pointer.
+
+import { isMerged, subjectOf } from './steps.js';
+import { formatDuration, formatKey, formatNumber, formatTime, spanOf } from '../../util/format.js';
+import { Density } from '../../core/paint/density.js';
+import { colourIndex } from '../../core/paint/palette.js';
+import { fitText, textWidth } from '../../core/paint/text.js';
+
+/** @import {Step} from './types.js' */
+/** @import {CriticalPath} from './path.js' */
+/** @import {Frame, Hit, Painter} from '../../core/paint/frame.js' */
+/** @import {Palette} from '../../core/paint/palette.js' */
+
+export const PATH_LANE = { top: 5, height: 25 };
+
+/** @type {Record<string, string | undefined>} */
+export const GAP_MEANINGS = {
+    launch: 'From a launch until the runtime had the work ready.',
+    trigger: 'From an event until what waited for it was ready.',
+    dispatch: 'Ready to run, but not yet started by its processor.',
+    network: 'On its way from another node.',
+    unknown: 'The logs do not say what was waited for.',
+};
+
+const BOXED_WIDTH = 6;
+const LABELLED_HEIGHT = 12;
+const PADDING = 4;
+const GAP_BAND = 4;
+const HATCH_PITCH = 7;
+const PROGRESS_HEIGHT = 3;
+
+const density = new Density();
+
+/**
+ * @param {Palette} palette
+ * @param {{kind: string, name: string}} step
+ */
+export function stepColour(palette, step) {
+    if (step.kind !== 'gap') return palette.colours[colourIndex(step)];
+    return palette.named(`gap-${Object.hasOwn(GAP_MEANINGS, step.name) ? step.name : 'unknown'}`);
+}
+
+/** @param {Step} step */
+function titleOf({ kind, name }) {
+    if (kind !== 'gap') return name || kind;
+    return name === 'unknown' ? 'unexplained' : `${name} gap`;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {{left: number, top: number, width: number, height: number}} box
+ * @param {string} colour
+ */
+function hatch(context, { left, top, width, height }, colour) {
+    context.save();
+    context.beginPath();
+    context.rect(left, top, width, height);
+    context.clip();
+    context.beginPath();
+    for (let x = left - height; x < left + width; x += HATCH_PITCH) {
+        context.moveTo(x, top + height);
+        context.lineTo(x + height, top);
+    }
+    context.strokeStyle = colour;
+    context.lineWidth = 1.5;
+    context.stroke();
+    context.restore();
+}
+
+/**
+ * Work is a solid box. A gap is pale, with a band in its reason's colour or, if it has none, hatched.
+ * @param {Frame} frame
+ * @param {Step} step
+ * @param {number} top
+ * @param {number} height
+ * @param {string} [note] follows the label where there is room
+ */
+export function drawStep(frame, step, top, height, note = '') {
+    const { context, palette } = frame;
+    const left = frame.edge(step.start_ns);
+    const extent = frame.edge(step.stop_ns) - left;
+    const width = extent >= BOXED_WIDTH ? extent - 1 : Math.max(1, extent);
+    const colour = stepColour(palette, step);
+    const isGap = step.kind === 'gap';
+    const hatched = colour === palette.named('gap-unknown');
+    context.fillStyle = (isGap ? colour.blocked : colour.solid).fill;
+    context.fillRect(left, top, width, height);
+    if (hatched) {
+        hatch(context, { left, top, width, height }, colour.ready.fill);
+    } else if (isGap) {
+        context.fillStyle = colour.solid.fill;
+        context.fillRect(left, top + height - GAP_BAND, width, GAP_BAND);
+    }
+
+    const textLeft = Math.max(left, 0) + PADDING;
+    const room = Math.min(left + width, frame.width) - textLeft - PADDING;
+    if (height < LABELLED_HEIGHT || room < 2 * PADDING || isMerged(step)) return;
+    const title = titleOf(step);
+    const long = `${title}  ${formatDuration(step.stop_ns - step.start_ns)}${note}`;
+    const label = textWidth(context, long) <= room ? long : fitText(context, title, room);
+    const baseline = top + Math.round(height / 2) + (isGap && !hatched ? 2 : 4);
+    if (hatched && label) {
+        context.fillStyle = colour.blocked.fill;
+        context.fillRect(textLeft - 2, baseline - 11, textWidth(context, label) + 4, 15);
+    }
+    context.fillStyle = isGap ? palette.text : colour.solid.text;
+    context.fillText(label, textLeft, baseline);
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Step[]} steps
+ * @param {number} top
+ */
+function drawSteps(frame, steps, top) {
+    const { height } = PATH_LANE;
+    const manyNodes = frame.data.profile.nodes.length > 1;
+    density.begin(frame.width);
+    for (const step of steps) {
+        const [left, right] = [frame.x(step.start_ns), frame.x(step.stop_ns)];
+        if (right - left >= BOXED_WIDTH) {
+            const placed = manyNodes && step.interval_id !== null;
+            drawStep(frame, step, top, height, placed ? ` · node ${step.node}` : '');
+            continue;
+        }
+        const colour = stepColour(frame.palette, step);
+        const solid = step.kind === 'gap' ? GAP_BAND / height : 1;
+        const tint = colour === frame.palette.named('gap-unknown') ? colour.ready : colour.blocked;
+        density.add(left, right, solid, right - left, colour.solid.pixel, tint.pixel);
+    }
+    density.flush(frame.raster, top, height);
+}
+
+/**
+ * @param {Frame} frame
+ * @param {string} text
+ * @param {number} fraction
+ * @param {number} top
+ */
+function drawStatus({ context, palette, width }, text, fraction, top) {
+    context.fillStyle = palette.muted;
+    context.fillText(fitText(context, text, width - 4 * PADDING), 2 * PADDING, top + 15);
+    context.fillStyle = palette.accent;
+    context.fillRect(
+        0,
+        top + PATH_LANE.height - PROGRESS_HEIGHT,
+        width * fraction,
+        PROGRESS_HEIGHT,
+    );
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Step} step
+ * @returns {Pick<Hit, 'title' | 'facts' | 'hint'>}
+ */
+function describe({ data }, step) {
+    const duration = formatDuration(step.stop_ns - step.start_ns);
+    /** @type {Hit['facts']} */
+    const facts = [];
+    if (step.count) {
+        facts.push(['Longest', titleOf(step)], ['Within', duration]);
+        const hint = 'Click selects the longest. Double-click zooms in.';
+        return { title: `${formatNumber(step.count)} short steps`, facts, hint };
+    }
+    const isGap = step.kind === 'gap';
+    if (step.interval_id === null) {
+        const subject = data.outlines.get(subjectOf(step));
+        const name = isGap ? (subject?.root ?? subject?.interval)?.name : subject?.interval.name;
+        facts.push([isGap ? 'Held up' : 'Longest piece', name ?? '…']);
+    } else {
+        data.tracks.want(step.node);
+        const track = data.tracks.get(step.track_id);
+        facts.push(['Kind', formatKey(step.kind)]);
+        facts.push(['On', `Node ${step.node}${track ? ` › ${track.name}` : ''}`]);
+    }
+    facts.push(['On the path', duration], ['From', formatTime(step.start_ns)]);
+    const runtimeHint = step.kind === 'runtime' ? 'R shows what the runtime did.' : undefined;
+    return { title: titleOf(step), facts, hint: isGap ? GAP_MEANINGS[step.name] : runtimeHint };
+}
+
+/**
+ * @param {CriticalPath} path
+ * @returns {Painter}
+ */
+export function pathPainter(path) {
+    return {
+        draw(frame, y) {
+            const { steps } = path;
+            const { value, error, progress } = steps.outline;
+            const top = y + PATH_LANE.top;
+            if (!value) {
+                const text = error || (progress?.text ?? 'Finding the critical path…');
+                drawStatus(frame, text, progress?.fraction ?? 0, top);
+                return;
+            }
+            steps.want(frame.window, frame.width);
+            drawSteps(frame, steps.within(frame.window), top);
+        },
+        probe(frame, x) {
+            const time = Math.floor(frame.time(x));
+            const [step] = path.steps.within({ start: time, stop: time + 1 });
+            if (!step) return null;
+            return {
+                ...describe(frame, step),
+                colour: stepColour(frame.palette, step).solid.fill,
+                box: { ...spanOf(step), ...PATH_LANE },
+                interval: subjectOf(step),
+                click: () => (path.cursor = step),
+            };
+        },
+    };
+}

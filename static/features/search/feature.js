@@ -1,0 +1,63 @@
+// Search: its tab and keys, the lit matches, and their marks on the minimap.
+
+import { SearchList } from './list.js';
+import { SEARCH_TAB, SearchTab } from './tab.js';
+import { SearchLights } from './lights.js';
+import { addChip } from '../../core/toolbar.js';
+
+/** @import {Matches} from './types.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+/** @import {Span} from '../../util/format.js' */
+
+/**
+ * The runs of bins that hold a match.
+ * @param {Matches} found
+ */
+function spansOf({ bins, start_ns: start, stop_ns: stop }) {
+    /** @param {number} bin */
+    const edge = (bin) => start + (bin * (stop - start)) / bins.length;
+    /** @type {Span[]} */
+    const spans = [];
+    bins.forEach((count, bin) => {
+        if (count && bins[bin - 1]) spans[spans.length - 1].stop = edge(bin + 1);
+        else if (count) spans.push({ start: edge(bin), stop: edge(bin + 1) });
+    });
+    return spans;
+}
+
+/** @param {Viewer} viewer */
+export function mountSearch(viewer) {
+    const { store, panel, minimap, commands } = viewer;
+    const list = new SearchList(viewer);
+    const lights = new SearchLights(viewer, 'q');
+    const tab = new SearchTab(viewer, list);
+    const { job } = list;
+    panel.add(tab);
+
+    /** @type {Span[]} */
+    let spans = [];
+    minimap.marks.unshift((palette) => ({ colour: palette.accent, spans }));
+    job.subscribe(() => {
+        spans = job.value ? spansOf(job.value) : [];
+        lights.show(job.value ? list.query : '');
+    });
+
+    let searched = '';
+    store.follow(['search', 'searchOrder'], () => {
+        if (list.query !== searched || !list.query) job.clear();
+        searched = list.query;
+        if (searched) list.load();
+    });
+
+    const focus = () => {
+        store.update({ panel: SEARCH_TAB });
+        tab.input.focus();
+        tab.input.select();
+    };
+    addChip(store, { search: '' }, ({ search }) => search.trim() && `Search: ${search}`);
+    commands.add('Search', [
+        [['/'], 'Search', focus],
+        [['j'], 'Next match', () => list.step(1)],
+        [['k'], 'Previous match', () => list.step(-1)],
+    ]);
+}

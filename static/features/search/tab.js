@@ -1,0 +1,209 @@
+// The search tab: the box, the counts, and a page of the matches.
+
+import { reversed } from './list.js';
+import { button, element } from '../../util/dom.js';
+import { formatDuration, formatKey, formatNumber, formatTime } from '../../util/format.js';
+import { iconButton } from '../../util/icons.js';
+import { caution, jobStatus, refill } from '../../core/panel/parts.js';
+
+/** @import {Match, Matches} from './types.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+/** @import {SearchList} from './list.js' */
+
+export const SEARCH_TAB = 'search';
+const TYPING_PAUSE_MS = 300;
+
+const EXAMPLES = [
+    ['copy', 'a part of the name, in any case'],
+    ['/^(init|main)/', 'a regex'],
+    ['name="main"', 'the whole name'],
+    ['kind:task,copy', 'these kinds'],
+    ['duration>=1ms', 'also start and stop'],
+    ['node:0', 'on one node'],
+    ['size>1MiB', 'metadata: key:part, key=value, key>number'],
+    ['any:main', 'in any metadata'],
+    ['slack_ns<1ms', 'on the critical path, or nearly'],
+    ['-kind:blocked', 'all but these. Every term must fit'],
+];
+
+export class SearchTab {
+    id = SEARCH_TAB;
+    title = 'Search';
+    input = element('input', {
+        type: 'text',
+        'aria-label': 'Search',
+        placeholder: 'name  /regex/  kind:task  duration>1ms',
+        autocomplete: 'off',
+        spellcheck: 'false',
+    });
+
+    #viewer;
+    #list;
+    #status = element('div', { class: 'search-status', 'aria-live': 'polite' });
+    #results = element('div', { class: 'search-results' });
+    /** @type {Matches | string | null} What #results holds: a page, or else the query. */
+    #shown = null;
+    #typing = 0;
+
+    /**
+     * @param {Viewer} viewer
+     * @param {SearchList} list
+     */
+    constructor(viewer, list) {
+        this.#viewer = viewer;
+        this.#list = list;
+        const bar = element(
+            'div',
+            { class: 'search-bar' },
+            this.input,
+            iconButton('back', 'Previous match', () => list.step(-1)),
+            iconButton('forward', 'Next match', () => list.step(1)),
+            this.#status,
+        );
+        this.content = element('div', { class: 'search' }, bar, this.#results);
+        this.#mountInput();
+        list.job.subscribe(() => this.#render());
+        viewer.store.subscribe(['selection', 'panel'], () => this.#markSelection());
+    }
+
+    #mountInput() {
+        const { store, timeline } = this.#viewer;
+        const { input } = this;
+        const commit = () => {
+            clearTimeout(this.#typing);
+            store.update({ search: input.value });
+        };
+        input.addEventListener('input', () => {
+            clearTimeout(this.#typing);
+            this.#typing = window.setTimeout(commit, TYPING_PAUSE_MS);
+        });
+        input.addEventListener('keydown', ({ key, shiftKey }) => {
+            if (key !== 'Enter' && key !== 'Escape') return;
+            commit();
+            if (key === 'Enter') this.#list.step(shiftKey ? -1 : 1);
+            else timeline.canvas.focus();
+        });
+        store.follow(['search'], ({ search }) => {
+            clearTimeout(this.#typing);
+            if (input.value !== search) input.value = search;
+        });
+    }
+
+    #render() {
+        const { job, query } = this.#list;
+        this.input.ariaInvalid = String(job.error !== '');
+        refill(this.#status, ...this.#describe());
+        const shown = job.value ?? query;
+        if (shown === this.#shown) return;
+        this.#shown = shown;
+        if (job.value) refill(this.#results, ...this.#page(job.value));
+        else refill(this.#results, !query && this.#examples());
+        this.#results.scrollTop = 0;
+        this.#markSelection();
+    }
+
+    #describe() {
+        const { job, query } = this.#list;
+        if (job.busy)
+            return [jobStatus(job), button({ class: 'plain' }, () => job.clear(), 'Cancel')];
+        if (job.error || !query) return [jobStatus(job)];
+        if (!job.value)
+            return ['Cancelled', button({ class: 'plain' }, () => this.#list.load(), 'Try again')];
+        const { count, total_ns: total, kinds, warnings } = job.value;
+        const counted = `${formatNumber(count)} ${count === 1 ? 'match' : 'matches'}`;
+        const narrowers = kinds.map(({ kind, count: ofKind }) =>
+            button(
+                { class: 'badge', title: 'Only this kind' },
+                () => this.#viewer.store.update({ search: `${query.trim()} kind:${kind}` }),
+                `${formatKey(kind)} ${formatNumber(ofKind)}`,
+            ),
+        );
+        return [
+            element('strong', {}, count ? counted : 'No matches'),
+            count > 0 && `${formatDuration(total)} in all`,
+            ...(kinds.length > 1 ? narrowers : []),
+            ...warnings.map(({ message }) => caution(message)),
+        ];
+    }
+
+    #examples() {
+        const items = EXAMPLES.map(([search, meaning]) => {
+            const run = () => this.#viewer.store.update({ search });
+            const link = button({ class: 'link' }, run, element('code', {}, search));
+            return element('li', {}, link, element('span', { class: 'muted' }, meaning));
+        });
+        return element('ul', { class: 'search-examples' }, ...items);
+    }
+
+    /**
+     * @param {string} title
+     * @param {string} first the order that a first click gives
+     */
+    #heading(title, first) {
+        const { order } = this.#list;
+        const isSorted = order === first || order === reversed(first);
+        const next = isSorted ? reversed(order) : first;
+        const sort = () => this.#viewer.store.update({ searchOrder: next === 'start' ? '' : next });
+        const heading = element('th', {}, button({}, sort, title));
+        if (isSorted) heading.ariaSort = order.startsWith('-') ? 'descending' : 'ascending';
+        return heading;
+    }
+
+    /** @param {Match} match */
+    #row({ interval_id: id, name, kind, node, start_ns: start, stop_ns: stop }) {
+        const go = () => this.#viewer.navigation.goTo(id);
+        const cells = [
+            formatTime(start, 1, this.#viewer.camera.run.stop),
+            formatDuration(stop - start),
+            button({ class: 'link', title: name }, go, name),
+            formatKey(kind),
+            String(node),
+        ].map((cell) => element('td', {}, cell));
+        const row = element('tr', { 'data-id': String(id) }, ...cells);
+        row.addEventListener('click', go);
+        row.addEventListener('dblclick', () =>
+            go().then(() => this.#viewer.navigation.zoomToSelection()),
+        );
+        return row;
+    }
+
+    /** @param {Matches} page */
+    #page({ matches, offset, count }) {
+        if (!matches.length) return [];
+        const head = element(
+            'tr',
+            {},
+            this.#heading('Start', 'start'),
+            this.#heading('Duration', '-duration'),
+            this.#heading('Name', 'name'),
+            element('th', {}, 'Kind'),
+            element('th', {}, 'Node'),
+        );
+        const table = element(
+            'table',
+            { 'aria-label': 'Matches' },
+            element('thead', {}, head),
+            element('tbody', {}, ...matches.map((match) => this.#row(match))),
+        );
+        if (matches.length === count) return [table];
+        const end = offset + matches.length;
+        const before = () => this.#list.load(matches[0].interval_id, -1);
+        const after = () => this.#list.load(matches[matches.length - 1].interval_id);
+        const pager = element(
+            'p',
+            { class: 'search-pager muted' },
+            `${formatNumber(offset + 1)} to ${formatNumber(end)} of ${formatNumber(count)}`,
+            offset > 0 && button({ class: 'plain' }, before, 'Previous page'),
+            end < count && button({ class: 'plain' }, after, 'Next page'),
+        );
+        return [table, pager];
+    }
+
+    #markSelection() {
+        const id = String(this.#viewer.store.state.selection);
+        for (const row of this.#results.querySelectorAll('tr')) {
+            row.ariaCurrent = row.dataset.id === id ? 'true' : null;
+            if (row.ariaCurrent) row.scrollIntoView({ block: 'nearest' });
+        }
+    }
+}

@@ -1,0 +1,149 @@
+// The SQL console. A link can fill in its query, but only the user runs it.
+
+import { Job } from '../../core/data/job.js';
+import { EXAMPLES } from './examples.js';
+import { aside, caution, jobStatus, refill } from '../../core/panel/parts.js';
+import { button, element, messageOf } from '../../util/dom.js';
+import { formatNumber } from '../../util/format.js';
+
+/** @import {Cell, QueryAnswer, Table} from './types.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+
+const ID = 'sql';
+const MAX_CELL_LENGTH = 2000;
+
+/**
+ * @param {Viewer} viewer
+ * @param {Cell} value
+ * @param {boolean} isInterval
+ */
+function cellOf({ navigation }, value, isInterval) {
+    if (value === null) return element('td', { class: 'muted' }, 'NULL');
+    if (typeof value === 'string') {
+        const isLong = value.length > MAX_CELL_LENGTH;
+        return element('td', {}, isLong ? `${value.slice(0, MAX_CELL_LENGTH)}…` : value);
+    }
+    const text = String(value);
+    const isLink = isInterval && Number.isInteger(value) && value > 0;
+    const attributes = { class: 'link', title: 'Show it in the timeline' };
+    const content = isLink ? button(attributes, () => navigation.goTo(value), text) : text;
+    return element('td', { class: 'number' }, content);
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {QueryAnswer} answer
+ */
+function tableOf(viewer, { columns, rows }) {
+    const headings = columns.map(({ name }, place) => {
+        const isNumber = rows.some((row) => typeof row[place] === 'number');
+        return element('th', { scope: 'col', class: isNumber ? 'number' : '' }, name);
+    });
+    const lines = rows.map((row) => {
+        const cells = row.map((value, place) => cellOf(viewer, value, columns[place].is_interval));
+        return element('tr', {}, ...cells);
+    });
+    const head = element('thead', {}, element('tr', {}, ...headings));
+    return element('table', {}, head, element('tbody', {}, ...lines));
+}
+
+/** @param {QueryAnswer} answer */
+function countOf({ rows, next }) {
+    const count = `${formatNumber(rows.length)} ${rows.length === 1 ? 'row' : 'rows'}`;
+    return aside(next === null ? count : `The first ${count}; there are more.`);
+}
+
+/** @param {Table} table */
+function describeTable({ name, summary, columns }) {
+    const title = element('summary', { title: summary }, name);
+    return element('details', {}, title, aside(summary), element('code', {}, columns.join(', ')));
+}
+
+class SqlTab {
+    #viewer;
+    /** @type {Job<QueryAnswer>} */
+    #job;
+    /** @type {QueryAnswer | null} */
+    #shown = null;
+    #hasSchema = false;
+    #editor = element('textarea', {
+        'aria-label': 'SQL query',
+        placeholder: 'SELECT … FROM named_intervals\n\nCtrl+Enter runs it.',
+        spellcheck: 'false',
+    });
+    #status = element('div', { class: 'status', role: 'status' });
+    #rows = element('div', { class: 'rows', tabindex: '0' });
+    #schema = element('section', { class: 'tables', 'aria-label': 'Tables' });
+
+    /** @param {Viewer} viewer */
+    constructor(viewer) {
+        const { store, data } = viewer;
+        this.#viewer = viewer;
+        this.#job = new Job(data.client, '/query');
+        const run = button({ class: 'plain', title: 'Ctrl+Enter' }, () => this.#run(), 'Run');
+        const bar = element('header', {}, run, this.#exampleChooser());
+        const input = element('div', { class: 'input' }, bar, this.#editor);
+        const output = element('div', { class: 'output' }, this.#status, this.#rows);
+        this.content = element('div', { class: 'sql' }, input, output, this.#schema);
+
+        this.#editor.addEventListener('change', () => store.update({ sql: this.#editor.value }));
+        this.#editor.addEventListener('keydown', (event) => {
+            if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+            event.preventDefault();
+            this.#run();
+        });
+        this.#job.subscribe(() => this.#showAnswer());
+        store.follow(['sql'], ({ sql }) => {
+            if (sql === this.#editor.value) return;
+            this.#editor.value = sql;
+            this.#job.clear();
+        });
+        store.follow(['panel'], ({ panel }) => {
+            if (panel === ID && !this.#hasSchema) viewer.timeline.busyWith(this.#loadSchema());
+        });
+    }
+
+    #exampleChooser() {
+        const titles = ['Examples…', ...EXAMPLES.map(({ title }) => title)];
+        const options = titles.map((title) => element('option', {}, title));
+        const select = element('select', { 'aria-label': 'Examples' }, ...options);
+        select.addEventListener('change', () => {
+            this.#editor.value = EXAMPLES[select.selectedIndex - 1].sql;
+            select.selectedIndex = 0;
+            this.#run();
+        });
+        return select;
+    }
+
+    async #loadSchema() {
+        try {
+            const tables = await this.#viewer.data.client.schema();
+            refill(this.#schema, element('h3', {}, 'Tables'), ...tables.map(describeTable));
+            this.#hasSchema = true;
+        } catch (error) {
+            refill(this.#schema, caution(messageOf(error)));
+        }
+    }
+
+    #run() {
+        const { store, data, timeline } = this.#viewer;
+        const sql = this.#editor.value;
+        store.update({ sql });
+        timeline.busyWith(this.#job.start((signal) => data.client.query(sql, signal)));
+    }
+
+    #showAnswer() {
+        const job = this.#job;
+        const cancel = job.busy && button({ class: 'link' }, () => job.clear(), 'Cancel');
+        refill(this.#status, jobStatus(job) ?? (job.value && countOf(job.value)), cancel);
+        this.#rows.classList.toggle('stale', job.busy);
+        if (job.value === this.#shown) return;
+        this.#shown = job.value;
+        refill(this.#rows, job.value && tableOf(this.#viewer, job.value));
+    }
+}
+
+/** @param {Viewer} viewer */
+export function mountSql(viewer) {
+    viewer.panel.add({ id: ID, title: 'SQL', content: new SqlTab(viewer).content });
+}

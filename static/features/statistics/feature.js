@@ -1,0 +1,212 @@
+// The tab of statistics, for the run or the region.
+
+import { Job } from '../../core/data/job.js';
+import { aside, jobStatus, refill } from '../../core/panel/parts.js';
+import { histogram, searchFor } from './histogram.js';
+import { keyOf, nameTable, sortRows, treeTable, visibleRows } from './table.js';
+import { button, element } from '../../util/dom.js';
+import { formatKey, formatNumber, formatSpan } from '../../util/format.js';
+import { describeTracks, NO_REGION, takeRegion } from '../../core/region.js';
+
+/** @import {NameRow, Statistics, TreeRow} from './types.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+/** @import {State} from '../../core/state/store.js' */
+
+const ID = 'statistics';
+/** A drag must rest this long before the server is asked. */
+const SETTLE_MS = 120;
+const PAGE_ROWS = 200;
+const VIEWS = new Map([
+    ['', 'By name'],
+    ['top-down', 'Top-down'],
+    ['bottom-up', 'Bottom-up'],
+]);
+const SINGLE_KINDS =
+    'task target_task kernel range construct mapper_call runtime_call meta_task message copy fill partition instance';
+const KINDS = new Map([
+    ['', 'All activity'],
+    ['task,target_task,kernel,range,construct', 'Application'],
+    ...SINGLE_KINDS.split(' ').map((kind) => /** @type {const} */ ([kind, formatKey(kind)])),
+    ['blocked,ready', 'Waits'],
+]);
+
+/** @param {State} state */
+function queryOf({ region, regionTracks, statisticsView, statisticsKind }) {
+    return {
+        view: VIEWS.has(statisticsView) ? statisticsView : '',
+        kind: KINDS.has(statisticsKind) ? statisticsKind : '',
+        start_ns: region?.start ?? '',
+        stop_ns: region?.stop ?? '',
+        tracks: regionTracks.join(),
+    };
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {'statisticsView' | 'statisticsKind'} field
+ * @param {string} label
+ * @param {Map<string, string>} choices
+ */
+function chooser({ store }, field, label, choices) {
+    const options = [...choices].map(([value, title]) => element('option', { value }, title));
+    const select = element('select', { 'aria-label': label }, ...options);
+    select.addEventListener('change', () => store.update({ [field]: select.value }));
+    store.follow([field], (state) => {
+        select.value = choices.has(state[field]) ? state[field] : '';
+    });
+    return select;
+}
+
+class StatisticsTab {
+    #viewer;
+    /** @type {Job<Statistics>} */
+    #job;
+    #asked = '';
+    /** @type {Statistics | null} */
+    #shown = null;
+    #limit = PAGE_ROWS;
+    /** @type {Set<number>} Places among a tree's rows. */
+    #unfolded = new Set();
+    #scope = element('span', { class: 'scope' });
+    #status = element('span', { class: 'status', role: 'status' });
+    #download = element('a', { class: 'plain', download: 'statistics.csv' }, 'Download CSV');
+    #list = element('div', { class: 'list' });
+    #side = element('div', { class: 'side' });
+    #body = element('div', { class: 'body' }, this.#list, this.#side);
+
+    /** @param {Viewer} viewer */
+    constructor(viewer) {
+        const { store, data } = viewer;
+        this.#viewer = viewer;
+        this.#job = new Job(data.client, '/statistics');
+        const view = chooser(viewer, 'statisticsView', 'View', VIEWS);
+        const kinds = chooser(viewer, 'statisticsKind', 'Kinds', KINDS);
+        const bar = element('header', {}, view, kinds, this.#scope, this.#status, this.#download);
+        this.content = element('div', { class: 'statistics' }, bar, this.#body);
+
+        this.#job.subscribe(() => this.#showAnswer());
+        store.subscribe(
+            ['panel', 'region', 'regionTracks', 'statisticsView', 'statisticsKind'],
+            () => this.update(),
+        );
+        store.subscribe(['statisticsOrder', 'statisticsName'], () => this.#showRows());
+    }
+
+    update() {
+        const { store, panel, data } = this.#viewer;
+        if (panel.open !== ID) {
+            if (this.#job.busy) this.#job.clear();
+            if (!this.#job.value) this.#asked = '';
+            return;
+        }
+        const query = queryOf(store.state);
+        if (JSON.stringify(query) === this.#asked) return;
+        this.#asked = JSON.stringify(query);
+        this.#download.href = data.client.statisticsCsvUrl(query);
+        this.#showScope();
+        this.#ask();
+    }
+
+    #ask() {
+        const { store, data, timeline } = this.#viewer;
+        const query = queryOf(store.state);
+        const work = this.#job.start(async (signal) => {
+            if (store.state.region) await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+            return data.client.statistics(query, signal);
+        });
+        timeline.busyWith(work);
+    }
+
+    #showScope() {
+        const { store } = this.#viewer;
+        const { region, regionTracks } = store.state;
+        if (region || regionTracks.length) {
+            const text = `${region ? formatSpan(region) : 'All times'}, ${describeTracks(store.state)}`;
+            const widen = button({ class: 'link' }, () => store.update(NO_REGION), 'Whole run');
+            refill(this.#scope, text, widen);
+            return;
+        }
+        const hint = element('span', { class: 'muted' }, 'Ctrl+drag on the timeline, or');
+        const take = button({ class: 'link' }, () => takeRegion(this.#viewer), 'use the view');
+        refill(this.#scope, 'The whole run.', hint, take);
+    }
+
+    #showAnswer() {
+        const job = this.#job;
+        const cancel = job.progress && button({ class: 'link' }, () => job.clear(), 'Cancel');
+        const again = button({ class: 'link' }, () => this.#ask(), 'Try again');
+        const hasNothing = !job.busy && !job.value;
+        const cancelled = hasNothing && !job.error && aside('Cancelled.');
+        refill(this.#status, jobStatus(job), cancel, cancelled, hasNothing && again);
+        this.#body.classList.toggle('stale', job.busy);
+        if (job.value === this.#shown) return;
+        this.#shown = job.value;
+        this.#limit = PAGE_ROWS;
+        this.#unfolded.clear();
+        this.#showRows();
+    }
+
+    #showRows() {
+        const answer = this.#shown;
+        const focused = /** @type {HTMLElement | null} */ (this.#list.querySelector(':focus'));
+        this.#side.replaceChildren();
+        if (!answer) this.#list.replaceChildren();
+        else if (!answer.rows.length)
+            this.#list.replaceChildren(aside('Nothing of this kind ran here.'));
+        else if (answer.view === 'names') this.#showNames(answer.rows);
+        else this.#showTree(answer);
+        if (!focused) return;
+        const buttons = [...this.#list.querySelectorAll('button')];
+        buttons.find(({ dataset }) => dataset.focus === focused.dataset.focus)?.focus();
+    }
+
+    /** @param {NameRow[]} rows */
+    #showNames(rows) {
+        const { statisticsOrder, statisticsName } = this.#viewer.store.state;
+        const sorted = sortRows(rows, statisticsOrder);
+        const chosen = sorted.find((row) => keyOf(row) === statisticsName) ?? sorted[0];
+        this.#fill(nameTable(this.#viewer, sorted.slice(0, this.#limit), chosen), rows.length);
+        this.#side.append(histogram(this.#viewer, chosen));
+    }
+
+    /** @param {{view: string, rows: TreeRow[]}} tree */
+    #showTree(tree) {
+        const unfolded = this.#unfolded;
+        const places = visibleRows(tree.rows, unfolded);
+        const table = treeTable(this.#viewer, tree, places.slice(0, this.#limit), {
+            unfolded,
+            search: (row) => searchFor(this.#viewer, row),
+            toggle: (place) => {
+                if (!unfolded.delete(place)) unfolded.add(place);
+                this.#showRows();
+            },
+        });
+        this.#fill(table, places.length);
+    }
+
+    /**
+     * @param {HTMLElement} table
+     * @param {number} count of all its rows, shown or not
+     */
+    #fill(table, count) {
+        const extend = () => {
+            this.#limit *= 2;
+            this.#showRows();
+        };
+        const text = `Show more of ${formatNumber(count)} rows`;
+        const more = button({ class: 'link', 'data-focus': 'more' }, extend, text);
+        this.#list.replaceChildren(table, count > this.#limit ? more : '');
+    }
+}
+
+/** @param {Viewer} viewer */
+export function mountStatistics(viewer) {
+    const { panel, commands } = viewer;
+    const tab = new StatisticsTab(viewer);
+    panel.add({ id: ID, title: 'Statistics', content: tab.content });
+    tab.update();
+    commands.add('Statistics', [
+        [['i'], 'Open them', () => panel.toggle(ID)],
+        [['v'], 'Of the ruler, or else the view', takeRegion],
+    ]);
+}

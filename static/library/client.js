@@ -1,0 +1,62 @@
+// Changes to the server's library. None is tried twice, as it may have happened.
+
+/** @import {ProfileEntry} from '../api/types.js' */
+/**
+ * @typedef {{duration_ns: number, interval_count: number, node_count: number,
+ *     busy_percent: number[]}} Preview
+ * @typedef {ProfileEntry & {path: string | null, size: number, modified: number,
+ *     preview: Preview | null}} LibraryEntry Outside a library, only a ProfileEntry.
+ * @typedef {{profiles: LibraryEntry[], total: number, next: string | null,
+ *     library: {upload_limit: number} | null}} Listing
+ */
+
+const ROOT = 'api/v1/library';
+
+/**
+ * Not `fetch`, which cannot tell how much it has sent.
+ * @param {string} method
+ * @param {string} path
+ * @param {FormData | string | null} body
+ * @param {(fraction: number) => void} [watch]
+ * @returns {Promise<void>}
+ */
+function send(method, path, body, watch) {
+    return new Promise((resolve, reject) => {
+        const request = new XMLHttpRequest();
+        request.open(method, ROOT + path);
+        request.responseType = 'json';
+        if (typeof body === 'string') request.setRequestHeader('Content-Type', 'application/json');
+        request.upload.addEventListener('progress', ({ loaded, total }) => watch?.(loaded / total));
+        request.addEventListener('loadend', () => {
+            const { status, response } = request;
+            const plain = status ? `the server answered ${status}` : 'the connection was lost';
+            if (status === 200 || status === 201) resolve();
+            else reject(new Error(response?.error?.message ?? plain));
+        });
+        request.send(body);
+    });
+}
+
+/**
+ * @param {string} name
+ * @param {File[]} files a profile, or the logs of one run
+ * @param {(fraction: number) => void} watch
+ */
+export function upload(name, files, watch) {
+    const form = new FormData();
+    for (const file of files) form.append('file', file, file.name);
+    return send('POST', `?name=${encodeURIComponent(name)}`, form, watch);
+}
+
+/**
+ * @param {string} id
+ * @param {string} name
+ */
+export function renameEntry(id, name) {
+    return send('PATCH', `/${encodeURIComponent(id)}`, JSON.stringify({ name }));
+}
+
+/** @param {string} id */
+export function deleteEntry(id) {
+    return send('DELETE', `/${encodeURIComponent(id)}`, null);
+}

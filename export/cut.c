@@ -29,8 +29,7 @@ static int write_profile(cl_cut *cut)
     if (cl_cut_write_edges(cut) || cl_writer_seal(cut->writer, cut->error) ||
         cl_cut_write_catalog(cut))
         return -1;
-    return cl_writer_publish(cut->writer, cut->profile->format, cut->profile->origin,
-                             (int64_t)cut->edges.count, cut->error);
+    return cl_writer_publish(cut->writer, cut->profile->format, cut->profile->origin, cut->error);
 }
 
 int cl_cut_profile(cl_reader *source, const cl_cut_options *options, const char *path,

@@ -37,13 +37,19 @@ static int write_track(cl_cut *cut, const cl_cut_track *track)
         return -1;
     int64_t node = cl_id_node(track->id);
     const char *plot = text_or_null(row, 2);
-    return cl_writer_insert(
-        cut->writer, cut->error, "INSERT INTO tracks VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?)",
-        "iiittiiitiiit", track->id, track->parent_id ? track->parent_id : CL_NULL, node,
-        text_or_null(row, 0), text_or_null(row, 1), (int64_t)track->rows, track->count,
-        track->rows ? cl_id(node, (uint32_t)track->first_lane + 1) : CL_NULL, plot,
-        plot ? track->capacity : CL_NULL, plot ? track->peak : CL_NULL,
-        track->peak ? track->peak_at : CL_NULL, text_or_null(row, 3));
+    cl_track_row made = {track->id,
+                         track->parent_id,
+                         text_or_null(row, 0),
+                         text_or_null(row, 1),
+                         "",
+                         (int64_t)track->rows,
+                         track->count,
+                         track->rows ? cl_id(node, (uint32_t)track->first_lane + 1) : 0,
+                         plot,
+                         track->capacity,
+                         track->peak,
+                         track->peak_at};
+    return cl_writer_add_track(cut->writer, &made, text_or_null(row, 3), cut->error);
 }
 
 static int write_node(cl_cut *cut, const cl_cut_node *node)
@@ -51,7 +57,7 @@ static int write_node(cl_cut *cut, const cl_cut_node *node)
     for (size_t i = 0; i < node->tracks.count; i++) {
         const cl_cut_track *track = &node->tracks.items[i];
         if (write_track(cut, track) ||
-            cl_counter_write(cut->writer, track->id, &track->samples, cut->error))
+            cl_writer_add_samples(cut->writer, track->id, &track->samples, cut->error))
             return -1;
     }
     int64_t start = 0;
@@ -75,10 +81,16 @@ static int write_node(cl_cut *cut, const cl_cut_node *node)
         source_row(cut, "SELECT host, source, details FROM nodes WHERE node = ?", source->node);
     if (!row)
         return -1;
-    return cl_writer_insert(cut->writer, cut->error, "INSERT INTO nodes VALUES(?,?,?,?,?,?,?,?,?)",
-                            "ittiiiiit", source->node, text_or_null(row, 0), text_or_null(row, 1),
-                            source->offset, start, stop, (int64_t)node->intervals.count,
-                            (int64_t)node->tracked_count, text_or_null(row, 2));
+    cl_node_row made = {source->node,
+                        text_or_null(row, 0),
+                        text_or_null(row, 1),
+                        source->offset,
+                        start,
+                        stop,
+                        (int64_t)node->intervals.count,
+                        (int64_t)node->tracked_count,
+                        text_or_null(row, 2)};
+    return cl_writer_add_node(cut->writer, &made, cut->error);
 }
 
 static void describe_cut(const cl_cut *cut, cl_buffer *out)
@@ -104,8 +116,7 @@ static void describe_cut(const cl_cut *cut, cl_buffer *out)
 
 static int add_warning(cl_cut *cut, const char *code, int64_t count, const char *message)
 {
-    return cl_writer_insert(cut->writer, cut->error, "INSERT INTO warnings VALUES(?,?,?)", "tit",
-                            code, count, message);
+    return cl_writer_add_warning(cut->writer, code, count, message, cut->error);
 }
 
 static int warn_of_cut(cl_cut *cut)
@@ -143,8 +154,7 @@ static int copy_clock_report(cl_cut *cut)
     int found = row ? cl_reader_step(cut->reader, row, cut->error) : -1;
     if (found <= 0)
         return found;
-    return cl_writer_insert(cut->writer, cut->error, "INSERT INTO results VALUES('clock', ?)", "t",
-                            cl_sql_text(row, 0));
+    return cl_writer_add_result(cut->writer, "clock", cl_sql_text(row, 0), cut->error);
 }
 
 int cl_cut_write_catalog(cl_cut *cut)

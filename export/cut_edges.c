@@ -99,47 +99,28 @@ int cl_cut_link(cl_cut *cut)
 /* `order` holds (effect, position in `edges`), sorted. */
 static int write_dependencies(cl_cut *cut, const cl_pairs *order)
 {
-    cl_run run;
-    cl_writer_begin_run(cut->writer, CL_TABLE_DEPENDENCIES, &run);
-    int64_t position = 0;
+    cl_batch *batch = cl_batch_begin(cut->writer);
     for (size_t i = 0; i < order->count; i++) {
-        position = i && order->items[i].key == order->items[i - 1].key ? position + 1 : 0;
-        cl_run_add_edge(&run, &cut->edges.items[order->items[i].value], position);
+        cl_batch_add_edge(batch, &cut->edges.items[order->items[i].value]);
     }
-    return cl_run_end(&run, cut->error);
+    return cl_batch_end(batch, cut->error);
 }
 
-/* Packs the effects of `id`, which begin at `first` if it has any. Returns where they end. */
-static size_t pack_effects(const cl_pairs *links, size_t first, int64_t id, cl_buffer *out)
-{
-    size_t end = first;
-    while (end < links->count && links->items[end].key == id)
-        end++;
-    cl_buffer_add_varint(out, end - first);
-    for (size_t i = first; i < end; i++) {
-        int64_t before = i > first ? links->items[i - 1].value : id;
-        cl_buffer_add_varint(out, cl_zigzag(links->items[i].value - before));
-    }
-    return end;
-}
-
-/* `links` holds (cause, effect), sorted, each once. */
 static int write_effects(cl_cut *cut, const cl_pairs *links)
 {
-    cl_buffer packed = {0};
-    cl_run run;
-    cl_writer_begin_run(cut->writer, CL_TABLE_EFFECTS, &run);
-    for (size_t next = 0; next < links->count && !packed.failed;) {
-        int64_t block = links->items[next].key >> CL_EFFECTS_SHIFT;
-        packed.size = 0;
-        for (int64_t id = block << CL_EFFECTS_SHIFT; id >> CL_EFFECTS_SHIFT == block; id++)
-            next = pack_effects(links, next, id, &packed);
-        if (!packed.failed)
-            cl_run_add_bytes(&run, block, packed.bytes, packed.size, false);
+    CL_VEC(int64_t) targets = {0};
+    cl_batch *batch = cl_batch_begin(cut->writer);
+    int status = 0;
+    for (size_t i = 0; i < links->count && !status; i++) {
+        if (cl_vec_push(&targets, links->items[i].value))
+            status = cl_fail_memory(cut->error);
+        if (i + 1 == links->count || links->items[i + 1].key != links->items[i].key) {
+            cl_batch_add_effects(batch, links->items[i].key, targets.items, targets.count);
+            targets.count = 0;
+        }
     }
-    int status = packed.failed ? cl_fail_memory(cut->error) : 0;
-    cl_buffer_free(&packed);
-    return status | cl_run_end(&run, cut->error);
+    cl_vec_free(&targets);
+    return status | cl_batch_end(batch, cut->error);
 }
 
 /* Turns the order of the edges into their links. The sort is stable, so effects stay in order. */

@@ -43,43 +43,36 @@ static int write_names(cl_cut *cut, cl_cut_node *node)
     for (size_t i = 0; i < node->intervals.count; i++)
         node->intervals.items[i].name = add_number(&names, node->intervals.items[i].name);
     int status = names.failed ? cl_fail_memory(cut->error) : 0;
-    cl_run run;
-    cl_writer_begin_run(cut->writer, CL_TABLE_NAMES, &run);
+    cl_batch *batch = cl_batch_begin(cut->writer);
     for (uint32_t i = 0; i < names.list.count && !status; i++) {
         uint32_t name = (uint32_t)names.list.items[i].key;
         const char *text = name ? cl_name_get(cut->reader, number, name, cut->error) : "cut away";
         if (text)
-            cl_run_add_bytes(&run, cl_id(number, i + 1), text, strlen(text), true);
+            cl_batch_add_name(batch, cl_id(number, i + 1), text, strlen(text));
         else
             status = -1;
     }
     free_numbers(&names);
-    return status | cl_run_end(&run, cut->error);
+    return status | cl_batch_end(batch, cut->error);
 }
 
 static int write_intervals(cl_cut *cut, cl_cut_node *node, number_set *attributes)
 {
     int64_t number = node->source->node;
-    cl_run run;
-    cl_writer_begin_run(cut->writer, CL_TABLE_INTERVALS, &run);
+    cl_batch *batch = cl_batch_begin(cut->writer);
     for (size_t i = 0; i < node->intervals.count; i++) {
         cl_interval *interval = &node->intervals.items[i];
         interval->previous = cl_id_index(cl_cut_id(cut, cl_id(number, interval->previous)));
         if (interval->attributes)
             add_number(attributes, cl_id(number, interval->attributes));
-        cl_run_add_interval(&run, interval);
+        cl_batch_add_interval(batch, interval);
     }
-    if (cl_run_end(&run, cut->error))
+    if (cl_batch_end(batch, cut->error))
         return -1;
-    cl_writer_begin_run(cut->writer, CL_TABLE_LANES, &run);
+    batch = cl_batch_begin(cut->writer);
     for (size_t i = 0; i < node->lanes.count; i++)
-        cl_run_add_lane(&run, &node->lanes.items[i]);
-    return cl_run_end(&run, cut->error);
-}
-
-static int64_t or_null(int64_t value)
-{
-    return value ? value : CL_NULL;
+        cl_batch_add_lane(batch, &node->lanes.items[i]);
+    return cl_batch_end(batch, cut->error);
 }
 
 /* Those of the node's intervals, and the parents and index launches of those. */
@@ -102,32 +95,17 @@ static int list_operations(cl_cut *cut, const cl_cut_node *node, number_set *ope
     return sort_numbers(cut, operations);
 }
 
-static int copy_operation(cl_cut *cut, int64_t node, int64_t operation, cl_run *run,
+static int copy_operation(cl_cut *cut, int64_t node, int64_t operation, cl_batch *batch,
                           number_set *attributes)
 {
-    sqlite3_stmt *row = cl_reader_statement(cut->reader,
-                                            "SELECT attributes_id, parent, launch, interval_id"
-                                            " FROM operations WHERE node = ? AND operation = ?",
-                                            cut->error);
-    if (!row)
-        return -1;
-    sqlite3_bind_int64(row, 1, node);
-    sqlite3_bind_int64(row, 2, operation);
-    int found = cl_reader_step(cut->reader, row, cut->error);
+    cl_operation_row row;
+    int found = cl_operation_get(cut->reader, node, (uint64_t)operation, &row, cut->error);
     if (found <= 0)
         return found;
-    int64_t attributes_id = sqlite3_column_int64(row, 0);
-    if (attributes_id)
-        add_number(attributes, attributes_id);
-    int64_t values[] = {
-        node,
-        operation,
-        or_null(attributes_id),
-        or_null(sqlite3_column_int64(row, 1)),
-        or_null(sqlite3_column_int64(row, 2)),
-        or_null(cl_cut_id(cut, sqlite3_column_int64(row, 3))),
-    };
-    cl_run_add(run, values);
+    if (row.attributes_id)
+        add_number(attributes, row.attributes_id);
+    row.interval_id = cl_cut_id(cut, row.interval_id);
+    cl_batch_add_operation(batch, &row);
     return 0;
 }
 
@@ -135,13 +113,12 @@ static int write_operations(cl_cut *cut, const cl_cut_node *node, number_set *at
 {
     number_set operations = {0};
     int status = list_operations(cut, node, &operations);
-    cl_run run;
-    cl_writer_begin_run(cut->writer, CL_TABLE_OPERATIONS, &run);
+    cl_batch *batch = cl_batch_begin(cut->writer);
     for (size_t i = 0; i < operations.list.count && !status; i++)
-        status =
-            copy_operation(cut, node->source->node, operations.list.items[i].key, &run, attributes);
+        status = copy_operation(cut, node->source->node, operations.list.items[i].key, batch,
+                                attributes);
     free_numbers(&operations);
-    return status | cl_run_end(&run, cut->error);
+    return status | cl_batch_end(batch, cut->error);
 }
 
 /* Copies JSON text, with the new ids of the intervals that it mentions. Inside a string a quote has
@@ -163,7 +140,7 @@ static void add_renumbered(const cl_cut *cut, const char *json, cl_buffer *out)
     cl_buffer_add_text(out, json);
 }
 
-static int copy_attributes(cl_cut *cut, int64_t id, cl_buffer *text, cl_run *run)
+static int copy_attributes(cl_cut *cut, int64_t id, cl_buffer *text, cl_batch *batch)
 {
     sqlite3_stmt *row =
         cl_reader_statement(cut->reader, "SELECT json FROM attributes WHERE id = ?", cut->error);
@@ -178,7 +155,7 @@ static int copy_attributes(cl_cut *cut, int64_t id, cl_buffer *text, cl_run *run
     const char *json = cl_buffer_text(text);
     if (!json)
         return cl_fail_memory(cut->error);
-    cl_run_add_bytes(run, id, json, text->size, true);
+    cl_batch_add_attributes(batch, id, json, text->size);
     return 0;
 }
 
@@ -186,12 +163,11 @@ static int write_attributes(cl_cut *cut, number_set *attributes)
 {
     int status = sort_numbers(cut, attributes);
     cl_buffer text = {0};
-    cl_run run;
-    cl_writer_begin_run(cut->writer, CL_TABLE_ATTRIBUTES, &run);
+    cl_batch *batch = cl_batch_begin(cut->writer);
     for (size_t i = 0; i < attributes->list.count && !status; i++)
-        status = copy_attributes(cut, attributes->list.items[i].key, &text, &run);
+        status = copy_attributes(cut, attributes->list.items[i].key, &text, batch);
     cl_buffer_free(&text);
-    return status | cl_run_end(&run, cut->error);
+    return status | cl_batch_end(batch, cut->error);
 }
 
 int cl_cut_write_rows(cl_cut *cut)

@@ -117,10 +117,8 @@ static int run_phases(import_job *job, const char *format, cl_error *error)
         cl_parallel_for(build->workers, build->node_count, finish, job, error))
         return -1;
 
-    int64_t edge_count = 0;
     int64_t tracked_count = 0;
     for (size_t i = 0; i < build->node_count; i++) {
-        edge_count += build->nodes[i].edge_count;
         tracked_count +=
             build->nodes[i].tracked_count + (int64_t)build->nodes[i].part.samples.count;
     }
@@ -134,7 +132,7 @@ static int run_phases(import_job *job, const char *format, cl_error *error)
     if (cl_writer_seal(build->writer, error) || cl_write_catalog(build, error) ||
         check_cancelled(job, error))
         return -1;
-    return cl_writer_publish(build->writer, format, job->origin, edge_count, error);
+    return cl_writer_publish(build->writer, format, job->origin, error);
 }
 
 static int64_t earliest_origin(const cl_inputs *inputs)

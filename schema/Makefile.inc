@@ -1,4 +1,6 @@
 libcritline_a_SOURCES += \
+	schema/btree/bulk.c \
+	schema/btree/bulk.h \
 	schema/btree/cursor.c \
 	schema/btree/cursor.h \
 	schema/btree/format.h \

@@ -4,28 +4,6 @@
 
 #include "schema/reader.h"
 
-int cl_counter_write(cl_writer *writer, int64_t track_id, const cl_pairs *samples, cl_error *error)
-{
-    if (!samples->count)
-        return 0;
-    if (cl_writer_need_counters(writer, error))
-        return -1;
-    double least = INFINITY;
-    double most = -INFINITY;
-    for (size_t i = 0; i < samples->count; i++) {
-        double value = cl_sample_value(samples->items[i].value);
-        least = CL_MIN(least, value);
-        most = CL_MAX(most, value);
-        if (cl_writer_insert(writer, error, "INSERT INTO counters VALUES(?,?,?)", "iir", track_id,
-                             samples->items[i].key, value))
-            return -1;
-    }
-    return cl_writer_insert(writer, error,
-                            "UPDATE tracks SET details = json_set(coalesce(details, '{}'),"
-                            " '$.samples', ?, '$.min', ?, '$.max', ?) WHERE id = ?",
-                            "irri", (int64_t)samples->count, least, most, track_id);
-}
-
 int cl_counter_read(cl_reader *reader, int64_t track_id, int64_t start, int64_t stop,
                     cl_pairs *samples, cl_error *error)
 {

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/sort.h"
-#include "schema/writer.h"
+#include "schema/summaries.h"
 
 static inline cl_pair cl_sample(int64_t time, double value)
 {
@@ -22,9 +22,6 @@ static inline double cl_sample_value(int64_t bits)
     memcpy(&value, &bits, sizeof value);
     return value;
 }
-
-/* After cl_writer_seal. `samples` are in strictly rising time. */
-int cl_counter_write(cl_writer *writer, int64_t track_id, const cl_pairs *samples, cl_error *error);
 
 /* Appends the samples in a window. One from before it that still holds is moved to its start. */
 int cl_counter_read(cl_reader *reader, int64_t track_id, int64_t start, int64_t stop,

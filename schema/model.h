@@ -5,6 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/error.h"
+
+/* The version of the profiles that are written. */
+enum { CL_FORMAT_VERSION = 1 };
+
+/* Sets the error for a file whose content is impossible, and returns -1. */
+#define cl_fail_damaged(error, path) \
+    cl_fail_as(error, CL_DAMAGED, "%s: the profile is damaged", path)
+
 /* An id is a node's number and an index within that node, from 1. So a node's rows are contiguous,
  * and keep their ids whichever other nodes are imported. 0 is no id. */
 enum { CL_MAX_NODES = 1 << 20 };

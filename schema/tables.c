@@ -3,17 +3,18 @@
 #include "schema/model.h"
 
 const cl_table_shape cl_table_shapes[CL_TABLE_COUNT] = {
-    [CL_TABLE_INTERVALS] = {"intervals", CL_INTERVAL_COLUMNS, NULL},
-    [CL_TABLE_DEPENDENCIES] = {"dependencies", 5, "to_id, position, from_id, kind_code, from_ns"},
+    [CL_TABLE_INTERVALS] = {"intervals", CL_INTERVAL_COLUMNS, NULL, 0},
+    [CL_TABLE_DEPENDENCIES] = {"dependencies", 5, "to_id, position, from_id, kind_code, from_ns",
+                               2},
     [CL_TABLE_OPERATIONS] = {"operations", 6,
-                             "node, operation, attributes_id, parent, launch, interval_id"},
-    [CL_TABLE_NAMES] = {"names", 1, NULL},
-    [CL_TABLE_ATTRIBUTES] = {"attributes", 1, NULL},
-    [CL_TABLE_LANES] = {"lanes", 8, NULL},
-    [CL_TABLE_FACTS] = {"facts", 3, "interval_id, key_id, value"},
-    [CL_TABLE_TILES] = {"packed_tiles", 1, NULL},
-    [CL_TABLE_TILE_INDEX] = {"packed_tile_index", 5, "owner_id, view, zoom, position, tile_id"},
-    [CL_TABLE_EFFECTS] = {"packed_effects", 1, NULL},
+                             "node, operation, attributes_id, parent, launch, interval_id", 2},
+    [CL_TABLE_NAMES] = {"names", 1, NULL, 0},
+    [CL_TABLE_ATTRIBUTES] = {"attributes", 1, NULL, 0},
+    [CL_TABLE_LANES] = {"lanes", 8, NULL, 0},
+    [CL_TABLE_FACTS] = {"facts", 3, "interval_id, key_id, value", 2},
+    [CL_TABLE_TILES] = {"packed_tiles", 1, NULL, 0},
+    [CL_TABLE_TILE_INDEX] = {"packed_tile_index", 5, "owner_id, view, zoom, position, tile_id", 4},
+    [CL_TABLE_EFFECTS] = {"packed_effects", 1, NULL, 0},
 };
 
 /* A JSON array of the names, which SQL indexes by a kind's number. */

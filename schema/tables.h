@@ -2,12 +2,10 @@
 #ifndef CRITLINE_SCHEMA_TABLES_H
 #define CRITLINE_SCHEMA_TABLES_H
 
-#include <stddef.h>
+#include "schema/btree/format.h"
+#include "schema/model.h"
 
-enum {
-    CL_APPLICATION_ID = 0x4372744c, /* "CrtL" */
-    CL_FORMAT_VERSION = 1,
-};
+enum { CL_APPLICATION_ID = 0x4372744c }; /* "CrtL" */
 
 /* The tables that are written and read page by page. */
 typedef enum {
@@ -43,12 +41,6 @@ enum {
 
 /* One row of `packed_effects` holds the edges out of 2^this consecutive intervals. */
 enum { CL_EFFECTS_SHIFT = 8 };
-
-typedef struct {
-    const char *name;
-    size_t columns;            /* the leading stored ones that hold integers */
-    const char *keyed_columns; /* those of a WITHOUT ROWID table, in stored order; else NULL */
-} cl_table_shape;
 
 extern const cl_table_shape cl_table_shapes[CL_TABLE_COUNT];
 

@@ -1,31 +1,34 @@
 #include "schema/writer.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdarg.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/intern.h"
-#include "base/map.h"
+#include "base/varint.h"
+#include "schema/btree/bulk.h"
+#include "schema/counters.h"
+#include "schema/tables.h"
 
 struct cl_writer {
-    cl_draft draft;
-    cl_pages pages;
-    cl_tree trees[CL_TABLE_COUNT];
-    sqlite3 *database; /* once sealed */
+    cl_bulk_file file;
+    atomic_llong edge_count;
     bool has_counters;
-    const char *last_sql;
-    sqlite3_stmt *last_statement;
 };
 
-static int fail_sql(const cl_writer *writer, sqlite3 *database, cl_error *error)
-{
-    return cl_fail(error, "%s: cannot write: %s", writer->draft.path, sqlite3_errmsg(database));
-}
+struct cl_batch {
+    cl_writer *writer;
+    cl_load load; /* begun by the first row, which decides the table */
+    int64_t edge_count;
+    int64_t last_to;   /* of the last edge */
+    int64_t position;  /* of the last edge, among those into the same interval */
+    cl_buffer effects; /* the row of `packed_effects` that is being made */
+    int64_t next_id;   /* the first interval whose effects are not in that row yet */
+};
 
 /* `-o prof_0.gz prof_1.gz` is an easy slip, and the log may be the only copy. */
 int cl_check_replaceable(const char *path, cl_error *error)
@@ -44,51 +47,6 @@ int cl_check_replaceable(const char *path, cl_error *error)
     return 0;
 }
 
-static int find_roots(cl_writer *writer, sqlite3 *database)
-{
-    sqlite3_stmt *query = NULL;
-    int status = sqlite3_prepare_v2(database, "SELECT rootpage FROM sqlite_schema WHERE name = ?",
-                                    -1, &query, NULL);
-    for (size_t i = 0; i < CL_TABLE_COUNT && !status; i++) {
-        sqlite3_bind_text(query, 1, cl_table_shapes[i].name, -1, SQLITE_STATIC);
-        status = sqlite3_step(query) != SQLITE_ROW;
-        writer->trees[i].root = (uint32_t)sqlite3_column_int64(query, 0);
-        sqlite3_reset(query);
-    }
-    sqlite3_finalize(query);
-    return status;
-}
-
-/* SQLite lays out the empty tables in memory, so that the file needs no name yet. */
-static int write_empty_tables(cl_writer *writer, cl_error *error)
-{
-    char pragmas[160];
-    (void)snprintf(pragmas, sizeof pragmas,
-                   "PRAGMA page_size = %d; PRAGMA auto_vacuum = NONE;"
-                   "PRAGMA application_id = %d; PRAGMA user_version = %d",
-                   CL_PAGE_SIZE, CL_APPLICATION_ID, CL_FORMAT_VERSION);
-    sqlite3 *database = NULL;
-    sqlite3_int64 size = 0;
-    uint8_t *bytes = NULL;
-    if (!sqlite3_open(":memory:", &database) &&
-        !sqlite3_exec(database, pragmas, NULL, NULL, NULL) &&
-        !sqlite3_exec(database, cl_profile_sql(), NULL, NULL, NULL) &&
-        !find_roots(writer, database))
-        bytes = sqlite3_serialize(database, "main", &size, 0);
-
-    int status = 0;
-    if (!bytes)
-        status = fail_sql(writer, database, error);
-    else if (cl_write_at(writer->draft.fd, bytes, (size_t)size, 0))
-        status = cl_fail_errno(error, "%s: cannot write", writer->draft.path);
-    writer->pages.fd = writer->draft.fd;
-    writer->pages.path = writer->draft.path;
-    writer->pages.used = size / CL_PAGE_SIZE;
-    sqlite3_free(bytes);
-    sqlite3_close(database);
-    return status;
-}
-
 int cl_writer_open(const char *path, cl_writer **writer, cl_error *error)
 {
     *writer = NULL;
@@ -97,15 +55,9 @@ int cl_writer_open(const char *path, cl_writer **writer, cl_error *error)
     cl_writer *opened = calloc(1, sizeof *opened);
     if (!opened)
         return cl_fail_memory(error);
-    for (size_t i = 0; i < CL_TABLE_COUNT; i++) {
-        opened->trees[i] = (cl_tree){
-            .pages = &opened->pages,
-            .columns = cl_table_shapes[i].columns,
-            .keyed = cl_table_shapes[i].keyed_columns != NULL,
-            .lock = PTHREAD_MUTEX_INITIALIZER,
-        };
-    }
-    if (cl_draft_open(&opened->draft, path, error) || write_empty_tables(opened, error)) {
+    const cl_bulk_layout layout = {CL_APPLICATION_ID, CL_FORMAT_VERSION, cl_profile_sql(),
+                                   cl_table_shapes, CL_TABLE_COUNT};
+    if (cl_bulk_open(&opened->file, path, &layout, error)) {
         cl_writer_close(opened);
         return -1;
     }
@@ -113,28 +65,43 @@ int cl_writer_open(const char *path, cl_writer **writer, cl_error *error)
     return 0;
 }
 
-static void close_database(cl_writer *writer)
-{
-    sqlite3_finalize(writer->last_statement);
-    sqlite3_close(writer->database);
-    writer->last_statement = NULL;
-    writer->database = NULL;
-}
-
 void cl_writer_close(cl_writer *writer)
 {
-    if (!writer)
-        return;
-    close_database(writer);
-    for (size_t i = 0; i < CL_TABLE_COUNT; i++)
-        cl_tree_free(&writer->trees[i]);
-    cl_draft_close(&writer->draft);
+    if (writer)
+        cl_bulk_close(&writer->file);
     free(writer);
 }
 
-void cl_writer_begin_run(cl_writer *writer, cl_table table, cl_run *run)
+cl_batch *cl_batch_begin(cl_writer *writer)
 {
-    cl_run_begin(run, &writer->trees[table]);
+    assert(!writer->file.database);
+    cl_batch *batch = calloc(1, sizeof *batch);
+    if (batch)
+        batch->writer = writer;
+    return batch;
+}
+
+static inline cl_load *load_of(cl_batch *batch, cl_table table)
+{
+    cl_tree *tree = &batch->writer->file.trees[table];
+    if (batch->load.tree != tree) {
+        assert(!batch->load.tree);
+        cl_load_begin(&batch->load, tree);
+    }
+    return &batch->load;
+}
+
+static inline void add_row(cl_batch *batch, cl_table table, const int64_t *values)
+{
+    if (batch)
+        cl_load_add(load_of(batch, table), values);
+}
+
+static void add_bytes(cl_batch *batch, cl_table table, int64_t id, const void *bytes, size_t size)
+{
+    bool is_text = table == CL_TABLE_NAMES || table == CL_TABLE_ATTRIBUTES;
+    if (batch)
+        cl_load_add_bytes(load_of(batch, table), id, bytes, size, is_text);
 }
 
 static int64_t or_null(int64_t value)
@@ -142,7 +109,7 @@ static int64_t or_null(int64_t value)
     return value ? value : CL_NULL;
 }
 
-void cl_run_add_interval(cl_run *run, const cl_interval *interval)
+void cl_batch_add_interval(cl_batch *batch, const cl_interval *interval)
 {
     int64_t index = cl_id_index(interval->id);
     int64_t start = interval->start;
@@ -162,20 +129,109 @@ void cl_run_add_interval(cl_run *run, const cl_interval *interval)
             interval->ready == CL_NO_TIME ? CL_NULL : start - interval->ready,
         [CL_COLUMN_PREVIOUS_BACK] = interval->previous ? index - interval->previous : CL_NULL,
     };
-    cl_run_add(run, values);
+    add_row(batch, CL_TABLE_INTERVALS, values);
 }
 
-void cl_run_add_lane(cl_run *run, const cl_lane *lane)
+void cl_batch_add_lane(cl_batch *batch, const cl_lane *lane)
 {
     int64_t values[] = {lane->id,    lane->track_id, lane->row,   lane->first_id,
                         lane->count, lane->depth,    lane->start, lane->stop};
-    cl_run_add(run, values);
+    add_row(batch, CL_TABLE_LANES, values);
 }
 
-void cl_run_add_edge(cl_run *run, const cl_edge *edge, int64_t position)
+void cl_batch_add_name(cl_batch *batch, int64_t id, const char *text, size_t size)
 {
-    int64_t values[] = {edge->to, position, edge->from, edge->kind, edge->at};
-    cl_run_add(run, values);
+    add_bytes(batch, CL_TABLE_NAMES, id, text, size);
+}
+
+void cl_batch_add_attributes(cl_batch *batch, int64_t id, const char *json, size_t size)
+{
+    add_bytes(batch, CL_TABLE_ATTRIBUTES, id, json, size);
+}
+
+void cl_batch_add_edge(cl_batch *batch, const cl_edge *edge)
+{
+    if (!batch)
+        return;
+    batch->position = edge->to == batch->last_to ? batch->position + 1 : 0;
+    batch->last_to = edge->to;
+    batch->edge_count++;
+    int64_t values[] = {edge->to, batch->position, edge->from, edge->kind, edge->at};
+    add_row(batch, CL_TABLE_DEPENDENCIES, values);
+}
+
+/* Makes room for `size` bytes about the interval `id`. Those before it get a count of 0. */
+static uint8_t *skip_to(cl_batch *batch, int64_t id, size_t size)
+{
+    uint8_t *out = cl_buffer_room(&batch->effects, (size_t)(id - batch->next_id) + size);
+    for (; out && batch->next_id < id; batch->next_id++)
+        *out++ = 0;
+    return out;
+}
+
+static void end_effects_row(cl_batch *batch)
+{
+    cl_buffer *effects = &batch->effects;
+    int64_t row = (batch->next_id - 1) >> CL_EFFECTS_SHIFT;
+    uint8_t *end = effects->size ? skip_to(batch, (row + 1) << CL_EFFECTS_SHIFT, 1) : NULL;
+    if (end)
+        add_bytes(batch, CL_TABLE_EFFECTS, row, effects->bytes, (size_t)(end - effects->bytes));
+    effects->size = 0;
+}
+
+/* cl_effects_visit describes the packing. */
+void cl_batch_add_effects(cl_batch *batch, int64_t id, const int64_t *targets, size_t count)
+{
+    if (!batch || !count)
+        return;
+    assert(id >= batch->next_id);
+    int64_t first_in_row = id >> CL_EFFECTS_SHIFT << CL_EFFECTS_SHIFT;
+    if (first_in_row >= batch->next_id) {
+        end_effects_row(batch);
+        batch->next_id = first_in_row;
+    }
+    uint8_t *out = skip_to(batch, id, (count + 1) * CL_VARINT_MAX);
+    if (!out)
+        return;
+    out = cl_varint_put(out, count);
+    for (size_t i = 0; i < count; i++)
+        out = cl_varint_put(out, cl_zigzag(targets[i] - (i ? targets[i - 1] : id)));
+    batch->effects.size = (size_t)(out - batch->effects.bytes);
+    batch->next_id++;
+}
+
+void cl_batch_add_operation(cl_batch *batch, const cl_operation_row *row)
+{
+    int64_t values[] = {
+        row->node,
+        (int64_t)row->operation,
+        or_null(row->attributes_id),
+        or_null((int64_t)row->parent),
+        or_null((int64_t)row->launch),
+        or_null(row->interval_id),
+    };
+    /* The id 2^63 is stored as null in `intervals`, so nothing could look its row up. */
+    if ((int64_t)row->operation != CL_NULL)
+        add_row(batch, CL_TABLE_OPERATIONS, values);
+}
+
+void cl_batch_add_fact(cl_batch *batch, int64_t interval_id, int64_t key, int64_t value)
+{
+    add_row(batch, CL_TABLE_FACTS, (int64_t[]){interval_id, key, value});
+}
+
+int cl_batch_end(cl_batch *batch, cl_error *error)
+{
+    if (!batch)
+        return cl_fail_memory(error);
+    end_effects_row(batch);
+    int status = batch->load.tree ? cl_load_end(&batch->load, error) : 0;
+    if (batch->effects.failed)
+        status = cl_fail_memory(error);
+    batch->writer->edge_count += batch->edge_count;
+    cl_buffer_free(&batch->effects);
+    free(batch);
+    return status;
 }
 
 typedef struct {
@@ -196,146 +252,118 @@ int cl_writer_add_summaries(cl_writer *writer, int64_t node, const cl_summaries 
                             size_t count, cl_error *error)
 {
     CL_VEC(tile_key) keys = {0};
-    cl_run run;
     int status = 0;
-    cl_writer_begin_run(writer, CL_TABLE_TILES, &run);
+    cl_batch *tiles = cl_batch_begin(writer);
     for (const cl_summaries *set = summaries; set < summaries + count; set++) {
         for (size_t i = 0; i < set->tiles.count && !status; i++) {
             const cl_packed_tile *tile = &set->tiles.items[i];
             int64_t id = cl_id(node, (uint32_t)keys.count + 1);
             tile_key key = {{tile->owner, tile->view, CL_MAX_LEVEL - tile->level, tile->index, id}};
-            cl_run_add_bytes(&run, id, set->bytes.bytes + tile->offset, tile->size, false);
+            add_bytes(tiles, CL_TABLE_TILES, id, set->bytes.bytes + tile->offset, tile->size);
             if (cl_vec_push(&keys, key))
                 status = cl_fail_memory(error);
         }
     }
-    status |= cl_run_end(&run, error);
+    status |= cl_batch_end(tiles, error);
 
     if (keys.count)
         qsort(keys.items, keys.count, sizeof *keys.items, compare_tile_keys);
-    cl_writer_begin_run(writer, CL_TABLE_TILE_INDEX, &run);
+    cl_batch *index = cl_batch_begin(writer);
     for (size_t i = 0; i < keys.count; i++)
-        cl_run_add(&run, keys.items[i].values);
+        add_row(index, CL_TABLE_TILE_INDEX, keys.items[i].values);
     cl_vec_free(&keys);
-    return status | cl_run_end(&run, error);
-}
-
-static int bind_integer(sqlite3_stmt *statement, int position, int64_t value)
-{
-    return value == CL_NULL ? sqlite3_bind_null(statement, position)
-                            : sqlite3_bind_int64(statement, position, value);
-}
-
-static int insert_leftovers(cl_writer *writer, cl_table table, cl_error *error)
-{
-    const cl_tree *tree = &writer->trees[table];
-    const cl_table_shape *shape = &cl_table_shapes[table];
-    if (!tree->leftovers.count)
-        return 0;
-    char sql[256];
-    (void)snprintf(sql, sizeof sql, "INSERT INTO %s(%s) VALUES(%.*s)", shape->name,
-                   shape->keyed_columns, (int)(2 * shape->columns - 1), "?,?,?,?,?,?");
-    sqlite3_stmt *statement = NULL;
-    int status = sqlite3_prepare_v2(writer->database, sql, -1, &statement, NULL);
-    for (size_t i = 0; i < tree->leftovers.count && !status; i++) {
-        for (size_t column = 0; column < shape->columns; column++)
-            status |=
-                bind_integer(statement, (int)column + 1, tree->leftovers.items[i].values[column]);
-        status |= sqlite3_step(statement) != SQLITE_DONE;
-        sqlite3_reset(statement);
-    }
-    if (status)
-        status = fail_sql(writer, writer->database, error);
-    sqlite3_finalize(statement);
-    return status;
+    return status | cl_batch_end(index, error);
 }
 
 int cl_writer_seal(cl_writer *writer, cl_error *error)
 {
-    for (size_t i = 0; i < CL_TABLE_COUNT; i++) {
-        if (cl_tree_finish(&writer->trees[i], error))
-            return -1;
-    }
-    if (cl_pages_finish(&writer->pages, error))
-        return -1;
-
-    /* Waiting for the disk first keeps short the time in which a kill would leave a named file. */
-    if (fdatasync(writer->draft.fd))
-        return cl_fail_errno(error, "%s: cannot write", writer->draft.path);
-    if (cl_draft_name(&writer->draft, error))
-        return -1;
-    if (sqlite3_open_v2(writer->draft.temporary, &writer->database, SQLITE_OPEN_READWRITE,
-                        "unix-none") ||
-        sqlite3_exec(writer->database, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN",
-                     NULL, NULL, NULL))
-        return fail_sql(writer, writer->database, error);
-    for (cl_table table = 0; table < CL_TABLE_COUNT; table++) {
-        if (insert_leftovers(writer, table, error))
-            return -1;
-    }
-    return 0;
+    return cl_bulk_seal(&writer->file, error);
 }
 
-int cl_writer_insert(cl_writer *writer, cl_error *error, const char *sql, const char *types, ...)
+int cl_writer_add_node(cl_writer *writer, const cl_node_row *node, cl_error *error)
 {
-    if (writer->last_sql != sql) {
-        sqlite3_finalize(writer->last_statement);
-        writer->last_sql = NULL;
-        if (sqlite3_prepare_v2(writer->database, sql, -1, &writer->last_statement, NULL))
-            return fail_sql(writer, writer->database, error);
-        writer->last_sql = sql;
-    }
-    sqlite3_stmt *statement = writer->last_statement;
-    uint64_t digest = 0;
-    int status = 0;
-    va_list arguments;
-    va_start(arguments, types);
-    for (int i = 0; types[i]; i++) {
-        if (types[i] == 'i') {
-            int64_t value = va_arg(arguments, int64_t);
-            status |= bind_integer(statement, i + 1, value);
-            digest = cl_mix(digest + (uint64_t)value);
-        } else if (types[i] == 'r') {
-            double value = va_arg(arguments, double);
-            status |= sqlite3_bind_double(statement, i + 1, value);
-            digest = cl_hash_bytes(&value, sizeof value, digest);
-        } else {
-            const char *text = va_arg(arguments, const char *);
-            status |= sqlite3_bind_text(statement, i + 1, text, -1, SQLITE_STATIC);
-            digest = cl_hash_bytes(text, text ? strlen(text) : 0, digest);
-        }
-    }
-    va_end(arguments);
-    writer->pages.digest += digest;
-    if (status || sqlite3_step(statement) != SQLITE_DONE)
-        status = fail_sql(writer, writer->database, error);
-    sqlite3_reset(statement);
-    return status;
+    return cl_bulk_run(&writer->file, error, "INSERT INTO nodes VALUES(?,?,?,?,?,?,?,?,?)",
+                       "ittiiiiit", node->node, node->host, node->source, node->offset, node->start,
+                       node->stop, node->interval_count, node->tracked_count, node->details);
 }
 
-int cl_writer_need_counters(cl_writer *writer, cl_error *error)
+int cl_writer_add_track(cl_writer *writer, const cl_track_row *track, const char *details,
+                        cl_error *error)
 {
-    if (writer->has_counters)
+    return cl_bulk_run(&writer->file, error, "INSERT INTO tracks VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?)",
+                       "iiittiiitiiit", track->id, or_null(track->parent_id), cl_id_node(track->id),
+                       track->kind, track->name, track->rows, track->count,
+                       or_null(track->first_lane_id), track->plot,
+                       track->plot ? track->capacity : CL_NULL, track->plot ? track->peak : CL_NULL,
+                       track->plot && track->peak ? track->peak_time : CL_NULL, details);
+}
+
+int cl_writer_add_samples(cl_writer *writer, int64_t track_id, const cl_pairs *samples,
+                          cl_error *error)
+{
+    if (!samples->count)
         return 0;
+    if (!writer->has_counters && cl_bulk_run(&writer->file, error, CL_COUNTERS_SQL, ""))
+        return -1;
     writer->has_counters = true;
-    return cl_writer_insert(writer, error, CL_COUNTERS_SQL, "");
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (size_t i = 0; i < samples->count; i++) {
+        double value = cl_sample_value(samples->items[i].value);
+        least = CL_MIN(least, value);
+        most = CL_MAX(most, value);
+        if (cl_bulk_run(&writer->file, error, "INSERT INTO counters VALUES(?,?,?)", "iir", track_id,
+                        samples->items[i].key, value))
+            return -1;
+    }
+    return cl_bulk_run(&writer->file, error,
+                       "UPDATE tracks SET details = json_set(coalesce(details, '{}'),"
+                       " '$.samples', ?, '$.min', ?, '$.max', ?) WHERE id = ?",
+                       "irri", (int64_t)samples->count, least, most, track_id);
 }
 
-int cl_writer_publish(cl_writer *writer, const char *format, int64_t origin, int64_t edge_count,
-                      cl_error *error)
+int cl_writer_add_warning(cl_writer *writer, const char *code, int64_t count, const char *message,
+                          cl_error *error)
 {
-    char fingerprint[17];
-    (void)snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, (uint64_t)writer->pages.digest);
-    if (cl_writer_insert(writer, error,
-                         "INSERT INTO profile SELECT ?,"
-                         " coalesce(min(start_ns + offset_ns) FILTER (WHERE used), 0),"
-                         " coalesce(max(stop_ns + offset_ns) FILTER (WHERE used), 0),"
-                         " ?, ?, coalesce(sum(interval_count), 0), ?"
-                         " FROM (SELECT *, tracked_count OR stop_ns > start_ns AS used FROM nodes)",
-                         "itti", origin, format, fingerprint, edge_count))
+    return cl_bulk_run(&writer->file, error, "INSERT INTO warnings VALUES(?,?,?)", "tit", code,
+                       count, message);
+}
+
+int cl_writer_add_result(cl_writer *writer, const char *key, const char *json, cl_error *error)
+{
+    return cl_bulk_run(&writer->file, error, "INSERT INTO results VALUES(?,?)", "tt", key, json);
+}
+
+int cl_writer_add_fact_key(cl_writer *writer, int64_t id, const char *key, cl_error *error)
+{
+    return cl_bulk_run(&writer->file, error, "INSERT INTO fact_keys VALUES(?,?)", "it", id, key);
+}
+
+int cl_writer_add_steps_view(cl_writer *writer, cl_error *error)
+{
+    return cl_bulk_run(
+        &writer->file, error,
+        "CREATE VIEW steps AS SELECT t.name AS scope, i.start_ns, i.stop_ns, i.kind, n.name,\n"
+        "  iif(i.kind IN ('gap', 'runtime'), NULL, i.operation) AS interval_id,\n"
+        "  i.operation AS about_id FROM intervals i CROSS JOIN tracks t ON t.id = i.track_id\n"
+        "  CROSS JOIN names n ON n.id = i.name_id",
+        "");
+}
+
+int cl_writer_publish(cl_writer *writer, const char *format, int64_t origin, cl_error *error)
+{
+    cl_bulk_file *file = &writer->file;
+    if (cl_bulk_run(file, error,
+                    "INSERT INTO profile SELECT ?,"
+                    " coalesce(min(start_ns + offset_ns) FILTER (WHERE used), 0),"
+                    " coalesce(max(stop_ns + offset_ns) FILTER (WHERE used), 0),"
+                    " ?, NULL, coalesce(sum(interval_count), 0), ?"
+                    " FROM (SELECT *, tracked_count OR stop_ns > start_ns AS used FROM nodes)",
+                    "iti", origin, format, (int64_t)writer->edge_count))
         return -1;
-    if (sqlite3_exec(writer->database, "COMMIT", NULL, NULL, NULL))
-        return fail_sql(writer, writer->database, error);
-    close_database(writer);
-    return cl_draft_publish(&writer->draft, error);
+    char fingerprint[17];
+    (void)snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, cl_bulk_digest(file));
+    if (cl_bulk_run(file, error, "UPDATE profile SET fingerprint = ?", "t", fingerprint))
+        return -1;
+    return cl_bulk_publish(file, error);
 }

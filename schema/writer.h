@@ -1,49 +1,94 @@
-/* writer.h: a profile being written, in three stages.
- * 1. Any threads add runs of rows to the bulk tables (btree/load.h).
- * 2. After cl_writer_seal, one thread inserts into the small tables through SQL.
- * 3. cl_writer_publish syncs the file and gives it its name. Until then nothing is at that path. */
+/* writer.h: a profile being written. It goes through three stages.
+ * 1. Any threads add batches of rows to the large tables.
+ * 2. After cl_writer_seal, one thread adds the rows of the small tables.
+ * 3. cl_writer_publish syncs the file and gives it its name. Until then nothing is at that path.
+ * In every row, an id of 0 and a NULL text are stored as null. */
 #ifndef CRITLINE_SCHEMA_WRITER_H
 #define CRITLINE_SCHEMA_WRITER_H
 
-#include "schema/btree/load.h"
 #include "schema/rows.h"
 #include "schema/summaries.h"
-#include "schema/tables.h"
+#include "schema/tracks.h"
 
 typedef struct cl_writer cl_writer;
 
-/* Refuses a path that holds anything but an earlier profile. */
+/* Fails if a file that is no profile is there. For asking before long work; opening asks too. */
+int cl_check_replaceable(const char *path, cl_error *error);
+
 int cl_writer_open(const char *path, cl_writer **writer, cl_error *error);
 
 /* Deletes the file unless it was published. Accepts NULL. */
 void cl_writer_close(cl_writer *writer);
 
-void cl_writer_begin_run(cl_writer *writer, cl_table table, cl_run *run);
+/* Rows of one sort in strictly rising order, in a range that no other batch of that sort enters.
+ * Anything else is an error of cl_batch_end or cl_writer_seal. A batch belongs to one thread at a
+ * time. Adding cannot fail: the first error is kept for cl_batch_end. */
+typedef struct cl_batch cl_batch;
 
-void cl_run_add_interval(cl_run *run, const cl_interval *interval);
-void cl_run_add_lane(cl_run *run, const cl_lane *lane);
+/* NULL if there is no memory, which the functions below accept and cl_batch_end reports. */
+cl_batch *cl_batch_begin(cl_writer *writer);
 
-/* `position` counts the edges into one interval, from 0. */
-void cl_run_add_edge(cl_run *run, const cl_edge *edge, int64_t position);
+/* Frees the batch, so always call it. It leaves `error` alone on success. */
+int cl_batch_end(cl_batch *batch, cl_error *error);
 
-/* Writes all the stored tiles of one node. */
+/* These are in order of id. */
+void cl_batch_add_interval(cl_batch *batch, const cl_interval *interval);
+void cl_batch_add_lane(cl_batch *batch, const cl_lane *lane);
+void cl_batch_add_name(cl_batch *batch, int64_t id, const char *text, size_t size);
+void cl_batch_add_attributes(cl_batch *batch, int64_t id, const char *json, size_t size);
+
+/* In order of `to`. All the edges into one interval are in one batch, and keep their order. */
+void cl_batch_add_edge(cl_batch *batch, const cl_edge *edge);
+
+/* The distinct intervals that the edges out of `id` lead to, in order of `id`. All of a node's are
+ * in one batch. An interval that has none may be left out. */
+void cl_batch_add_effects(cl_batch *batch, int64_t id, const int64_t *targets, size_t count);
+
+/* In order of node, and then of operation as a signed number. */
+void cl_batch_add_operation(cl_batch *batch, const cl_operation_row *row);
+
+/* In order of interval, and then of key. */
+void cl_batch_add_fact(cl_batch *batch, int64_t interval_id, int64_t key, int64_t value);
+
+/* Writes all the stored tiles of one node, from `count` collections. */
 int cl_writer_add_summaries(cl_writer *writer, int64_t node, const cl_summaries *summaries,
                             size_t count, cl_error *error);
 
+/* Every batch must have ended. */
 int cl_writer_seal(cl_writer *writer, cl_error *error);
 
-/* Runs one statement, which must be a literal. `types` has a letter for each further argument:
- * `i` for an int64_t or CL_NULL, `r` for a double, `t` for a text or NULL. */
-int cl_writer_insert(cl_writer *writer, cl_error *error, const char *sql, const char *types, ...);
+/* A row of `nodes`, which docs/schema.md explains. */
+typedef struct {
+    int64_t node;
+    const char *host;
+    const char *source;
+    int64_t offset;
+    int64_t start;
+    int64_t stop;
+    int64_t interval_count;
+    int64_t tracked_count;
+    const char *details;
+} cl_node_row;
 
-/* Creates the table `counters`, unless it has. */
-int cl_writer_need_counters(cl_writer *writer, cl_error *error);
+int cl_writer_add_node(cl_writer *writer, const cl_node_row *node, cl_error *error);
 
-/* Adds the row of `profile`, from `nodes` and the arguments. */
-int cl_writer_publish(cl_writer *writer, const char *format, int64_t origin, int64_t edge_count,
-                      cl_error *error);
+/* `details` is a JSON object. `parent_name` is not stored. */
+int cl_writer_add_track(cl_writer *writer, const cl_track_row *track, const char *details,
+                        cl_error *error);
 
-/* Fails if a file that is no profile is there. For asking before long work; writing asks too. */
-int cl_check_replaceable(const char *path, cl_error *error);
+/* For a counter track that has been added. `samples` (counters.h) are in strictly rising time. */
+int cl_writer_add_samples(cl_writer *writer, int64_t track_id, const cl_pairs *samples,
+                          cl_error *error);
+
+int cl_writer_add_warning(cl_writer *writer, const char *code, int64_t count, const char *message,
+                          cl_error *error);
+int cl_writer_add_result(cl_writer *writer, const char *key, const char *json, cl_error *error);
+int cl_writer_add_fact_key(cl_writer *writer, int64_t id, const char *key, cl_error *error);
+
+/* For a file of results that holds a critical path. */
+int cl_writer_add_steps_view(cl_writer *writer, cl_error *error);
+
+/* Adds the row of `profile`, whose fingerprint is a hash of everything that was given. */
+int cl_writer_publish(cl_writer *writer, const char *format, int64_t origin, cl_error *error);
 
 #endif

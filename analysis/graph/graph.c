@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "schema/btree/cursor.h"
-
 #define MOST_KEPT ((size_t)192 << 20)
 
 static const cl_graph_block empty_block;

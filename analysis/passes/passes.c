@@ -88,8 +88,7 @@ int cl_plan_add(cl_plan *plan, const cl_pass *const *table, const char *wanted, 
 
 void cl_pass_add_fact(cl_pass_run *run, int64_t interval_id, int64_t key, int64_t value)
 {
-    const int64_t values[] = {interval_id, key, value};
-    cl_run_add(&run->facts, values);
+    cl_batch_add_fact(run->facts, interval_id, key, value);
 }
 
 int cl_pass_add_document(cl_pass_run *run, const char *name, json_t *tree, cl_error *error)
@@ -103,5 +102,5 @@ int cl_pass_seal(cl_pass_run *run, cl_error *error)
     if (run->sealed)
         return 0;
     run->sealed = true;
-    return cl_run_end(&run->facts, error) ? -1 : cl_writer_seal(run->writer, error);
+    return cl_batch_end(run->facts, error) ? -1 : cl_writer_seal(run->writer, error);
 }

@@ -16,7 +16,7 @@ typedef struct {
     cl_scope scope;  /* only the parts that the pass follows */
     int64_t subject; /* the interval that it was asked about, or 0 for the run */
     cl_writer *writer;
-    cl_run facts;
+    cl_batch *facts;
     json_t *documents;
     bool sealed;
 } cl_pass_run;
@@ -76,7 +76,7 @@ void cl_pass_add_fact(cl_pass_run *run, int64_t interval_id, int64_t key, int64_
 /* Takes the tree, which may be NULL after a failure of the graph or of memory. */
 int cl_pass_add_document(cl_pass_run *run, const char *name, json_t *tree, cl_error *error);
 
-/* Ends the adding of facts and rows, for a pass that goes on to use cl_writer_insert. */
+/* Ends the adding of facts and rows, for a pass that goes on to add to the small tables. */
 int cl_pass_seal(cl_pass_run *run, cl_error *error);
 
 #endif

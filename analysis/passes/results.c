@@ -7,7 +7,6 @@
 #include <xxhash.h>
 
 #include "analysis/passes/sidecar.h"
-#include "schema/btree/cursor.h"
 #include "schema/sql.h"
 
 /* One set of results: which it is, and what it must have been made from. */
@@ -111,8 +110,7 @@ static int store_documents(cl_pass_run *run, cl_error *error)
         cl_buffer text = {0};
         int status = cl_json_add_tree(&text, tree) || !cl_buffer_text(&text)
                          ? cl_fail_memory(error)
-                         : cl_writer_insert(run->writer, error, "INSERT INTO results VALUES(?, ?)",
-                                            "tt", name, cl_buffer_text(&text));
+                         : cl_writer_add_result(run->writer, name, cl_buffer_text(&text), error);
         cl_buffer_free(&text);
         if (status)
             return -1;
@@ -128,12 +126,11 @@ static int store(cl_pass_run *run, const wanted *which, cl_error *error)
     char key[CL_RESULT_NAME_SIZE];
     const char *keys = which->pass->facts;
     for (int64_t id = 1; cl_next_name(&keys, key); id++) {
-        if (cl_writer_insert(run->writer, error, "INSERT INTO fact_keys VALUES(?, ?)", "it", id,
-                             key))
+        if (cl_writer_add_fact_key(run->writer, id, key, error))
             return -1;
     }
     const cl_profile *profile = run->graph.profile;
-    return cl_writer_publish(run->writer, which->stamp, profile->origin, 0, error);
+    return cl_writer_publish(run->writer, which->stamp, profile->origin, error);
 }
 
 static int run_pass(const wanted *which, const char *path, cl_progress *progress, cl_error *error)
@@ -147,10 +144,10 @@ static int run_pass(const wanted *which, const char *path, cl_progress *progress
                  cl_writer_open(path, &run.writer, error);
     if (!status) {
         cl_error ignored;
-        cl_writer_begin_run(run.writer, CL_TABLE_FACTS, &run.facts);
+        run.facts = cl_batch_begin(run.writer);
         status = which->pass->run(&run, error) || store(&run, which, error);
         if (!run.sealed)
-            cl_run_end(&run.facts, &ignored);
+            cl_batch_end(run.facts, &ignored);
     }
     json_decref(run.documents);
     cl_writer_close(run.writer);

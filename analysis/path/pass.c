@@ -137,8 +137,7 @@ static void get_box(const void *context, size_t position, cl_box *box)
 
 static int write_rows(cl_writer *writer, const lane_steps *source, cl_error *error)
 {
-    cl_run rows;
-    cl_writer_begin_run(writer, CL_TABLE_INTERVALS, &rows);
+    cl_batch *rows = cl_batch_begin(writer);
     for (size_t i = 0; i < (size_t)source->lane->count; i++) {
         cl_box box;
         get_box(source, i, &box);
@@ -155,13 +154,13 @@ static int write_rows(cl_writer *writer, const lane_steps *source, cl_error *err
                           source->steps[i].inferred * CL_PATH_INFERRED,
             .kind = box.kind,
         };
-        cl_run_add_interval(&rows, &interval);
+        cl_batch_add_interval(rows, &interval);
     }
-    if (cl_run_end(&rows, error))
+    if (cl_batch_end(rows, error))
         return -1;
-    cl_writer_begin_run(writer, CL_TABLE_LANES, &rows);
-    cl_run_add_lane(&rows, source->lane);
-    return cl_run_end(&rows, error);
+    rows = cl_batch_begin(writer);
+    cl_batch_add_lane(rows, source->lane);
+    return cl_batch_end(rows, error);
 }
 
 static void write_facts(finding *path)
@@ -203,43 +202,39 @@ static int write_steps(finding *path, cl_error *error)
     int status =
         cl_parallel_for(cl_shared_workers(), JOB_FACTS + 1, write_part, path, error) ||
         cl_writer_add_summaries(path->run->writer, 0, path->summaries, CL_PATH_SCOPES, error);
-    cl_run rows;
-    cl_writer_begin_run(path->run->writer, CL_TABLE_NAMES, &rows);
+    cl_batch *rows = cl_batch_begin(path->run->writer);
     for (uint32_t number = 1; number <= cl_intern_count(&path->names.texts); number++)
-        cl_run_add_bytes(&rows, number, cl_names_text(&path->names, number),
-                         cl_intern_size(&path->names.texts, number), true);
-    return status | cl_run_end(&rows, error) ? -1 : 0;
+        cl_batch_add_name(rows, number, cl_names_text(&path->names, number),
+                          cl_intern_size(&path->names.texts, number));
+    return status | cl_batch_end(rows, error) ? -1 : 0;
 }
 
 static int write_catalog(finding *path, cl_error *error)
 {
     cl_writer *writer = path->run->writer;
+    cl_batch *rows = cl_batch_begin(writer);
+    for (int flags = 1; flags <= (CL_PATH_FOLDED | CL_PATH_INFERRED); flags++) {
+        char json[64];
+        int size = snprintf(json, sizeof json, "{\"folded\":%d,\"inferred\":%d}",
+                            (flags & CL_PATH_FOLDED) != 0, (flags & CL_PATH_INFERRED) != 0);
+        cl_batch_add_attributes(rows, flags, json, (size_t)size);
+    }
     int64_t count = (int64_t)path->steps.count;
-    if (cl_pass_seal(path->run, error) ||
-        cl_writer_insert(writer, error,
-                         "INSERT INTO attributes SELECT value, json_object('folded', value & ? > 0,"
-                         " 'inferred', value & ? > 0) FROM json_each('[1, 2, 3]')",
-                         "ii", (int64_t)CL_PATH_FOLDED, (int64_t)CL_PATH_INFERRED) ||
-        cl_writer_insert(writer, error,
-                         "INSERT INTO nodes(node, offset_ns, start_ns, stop_ns, interval_count,"
-                         " tracked_count) VALUES(0, 0, ?, ?, ?, ?)",
-                         "iiii", path->walk.start, path->walk.stop, count, count))
+    cl_node_row node = {.start = path->walk.start,
+                        .stop = path->walk.stop,
+                        .interval_count = count,
+                        .tracked_count = count};
+    if (cl_batch_end(rows, error) || cl_pass_seal(path->run, error) ||
+        cl_writer_add_node(writer, &node, error))
         return -1;
     for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++) {
-        if (cl_writer_insert(writer, error,
-                             "INSERT INTO tracks(id, node, kind, name, rows, count)"
-                             " VALUES(?, 0, 'path', ?, 1, ?)",
-                             "iti", (int64_t)CL_PATH_TRACK(scope), cl_path_scope_name(scope),
-                             path->lanes[scope].count))
+        cl_track_row track = {
+            CL_PATH_TRACK(scope),      0,         "path",
+            cl_path_scope_name(scope), .rows = 1, .count = path->lanes[scope].count};
+        if (cl_writer_add_track(writer, &track, NULL, error))
             return -1;
     }
-    return cl_writer_insert(
-        writer, error,
-        "CREATE VIEW steps AS SELECT t.name AS scope, i.start_ns, i.stop_ns, i.kind, n.name,\n"
-        "  iif(i.kind IN ('gap', 'runtime'), NULL, i.operation) AS interval_id,\n"
-        "  i.operation AS about_id FROM intervals i CROSS JOIN tracks t ON t.id = i.track_id\n"
-        "  CROSS JOIN names n ON n.id = i.name_id",
-        "");
+    return cl_writer_add_steps_view(writer, error);
 }
 
 /* Takes the message. */

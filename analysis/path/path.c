@@ -1,6 +1,5 @@
 #include "analysis/path/path.h"
 
-#include "schema/btree/cursor.h"
 #include "schema/segments.h"
 
 int cl_path_open(cl_path *path, cl_reader *reader, int64_t end_id, cl_progress *progress,

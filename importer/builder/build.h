@@ -65,15 +65,6 @@ typedef struct {
     CL_VEC(cl_open_edge) open;
 } cl_edge_chunk;
 
-/* An operation that is described in another log. */
-typedef struct {
-    uint64_t operation;
-    uint64_t parent;
-    uint64_t launch;
-    int64_t attributes_id;
-    int64_t interval_id;
-} cl_borrowed_operation;
-
 typedef struct {
     cl_part part;
     CL_VEC(cl_placed_track) tracks; /* by index */
@@ -85,7 +76,6 @@ typedef struct {
     uint32_t interval_count;
     int64_t start;
     int64_t stop;
-    int64_t edge_count;
     uint32_t event_names[CL_EVENT_SORT_COUNT + 2]; /* then those of found and of unknown stubs */
 
     CL_VEC(cl_wanted) wanted;
@@ -94,9 +84,9 @@ typedef struct {
     cl_ticket parked_blocks, parked_slots, parked_events, parked_operations;
 
     int64_t offset;
-    CL_VEC(cl_edge) linked; /* the edges into this node that linking found, by target */
-    cl_pairs outgoing;      /* (index, target's id) of such edges out of it */
-    CL_VEC(cl_borrowed_operation) borrowed;
+    CL_VEC(cl_edge) linked;            /* the edges into this node that linking found, by target */
+    cl_pairs outgoing;                 /* (index, target's id) of such edges out of it */
+    CL_VEC(cl_operation_row) borrowed; /* its operations that other logs describe */
 } cl_node_build;
 
 /* Appends the text, or the JSON object, that a note stands for. */

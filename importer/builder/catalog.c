@@ -1,8 +1,7 @@
-/* The small tables, written through SQL: nodes, tracks, warnings and results. */
+/* The small tables: nodes, tracks, warnings and results. */
 #include "importer/builder/build.h"
 
 #include "base/text.h"
-#include "schema/counters.h"
 
 static const char *text_of(const cl_part *part, uint32_t number)
 {
@@ -28,19 +27,23 @@ static int write_tracks(cl_writer *writer, const cl_node_build *node, cl_error *
     for (uint32_t index = 1; index < node->tracks.count; index++) {
         const cl_placed_track *placed = &node->tracks.items[index];
         const cl_track *track = &placed->track;
-        const char *plot = plot_of(placed);
-        if (cl_writer_insert(writer, error, "INSERT INTO tracks VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?)",
-                             "iiittiiitiiit", cl_id(part->node, index),
-                             placed->parent ? cl_id(part->node, placed->parent) : CL_NULL,
-                             part->node, kinds[track->kind], text_of(part, track->name),
-                             (int64_t)placed->rows, (int64_t)placed->count,
-                             placed->rows ? cl_id(part->node, placed->first_lane) : CL_NULL, plot,
-                             plot ? track->capacity : CL_NULL, plot ? placed->peak : CL_NULL,
-                             placed->peak ? placed->peak_at : CL_NULL,
-                             text_of(part, track->details)))
+        const cl_track_row row = {
+            .id = cl_id(part->node, index),
+            .parent_id = placed->parent ? cl_id(part->node, placed->parent) : 0,
+            .kind = kinds[track->kind],
+            .name = text_of(part, track->name),
+            .rows = placed->rows,
+            .count = placed->count,
+            .first_lane_id = placed->rows ? cl_id(part->node, placed->first_lane) : 0,
+            .plot = plot_of(placed),
+            .capacity = track->capacity,
+            .peak = placed->peak,
+            .peak_time = placed->peak_at,
+        };
+        if (cl_writer_add_track(writer, &row, text_of(part, track->details), error))
             return -1;
-        if (track->samples && cl_counter_write(writer, cl_id(part->node, index),
-                                               &part->samples.items[track->samples - 1], error))
+        if (track->samples &&
+            cl_writer_add_samples(writer, row.id, &part->samples.items[track->samples - 1], error))
             return -1;
     }
     return 0;
@@ -53,10 +56,18 @@ static int write_node(cl_writer *writer, const cl_node_build *node, cl_error *er
     const char *file = slash ? slash + 1 : part->source;
     cl_buffer source = {0};
     cl_text_add_utf8(&source, file, strlen(file));
-    int status = cl_writer_insert(
-        writer, error, "INSERT INTO nodes VALUES(?,?,?,?,?,?,?,?,?)", "ittiiiiit", part->node,
-        text_of(part, part->host), cl_buffer_text(&source), node->offset, node->start, node->stop,
-        (int64_t)node->interval_count, (int64_t)node->tracked_count, text_of(part, part->details));
+    const cl_node_row row = {
+        .node = part->node,
+        .host = text_of(part, part->host),
+        .source = cl_buffer_text(&source),
+        .offset = node->offset,
+        .start = node->start,
+        .stop = node->stop,
+        .interval_count = node->interval_count,
+        .tracked_count = node->tracked_count,
+        .details = text_of(part, part->details),
+    };
+    int status = row.source ? cl_writer_add_node(writer, &row, error) : cl_fail_memory(error);
     cl_buffer_free(&source);
     return status;
 }
@@ -78,11 +89,8 @@ int cl_write_catalog(cl_build *build, cl_error *error)
         return cl_fail_memory(error);
     for (size_t i = 0; i < build->warnings.list.count; i++) {
         const cl_warning *warning = &build->warnings.list.items[i];
-        if (cl_writer_insert(writer, error, "INSERT INTO warnings VALUES(?,?,?)", "tit",
-                             warning->code, warning->count, warning->message))
+        if (cl_writer_add_warning(writer, warning->code, warning->count, warning->message, error))
             return -1;
     }
-    if (!*clock)
-        return 0;
-    return cl_writer_insert(writer, error, "INSERT INTO results VALUES('clock', ?)", "t", clock);
+    return *clock ? cl_writer_add_result(writer, "clock", clock, error) : 0;
 }

@@ -1,8 +1,6 @@
 /* A node's rows in `dependencies`, and the same edges by cause in `packed_effects`. */
 #include "importer/builder/steps.h"
 
-#include "base/varint.h"
-
 const cl_local_edges *cl_chunk_edges(cl_build *build, const cl_edge_chunk *chunk,
                                      cl_local_edges *copy, cl_error *error)
 {
@@ -36,10 +34,7 @@ int cl_write_dependencies(cl_build *build, cl_node_build *node, size_t chunk, cl
     int64_t first_id = cl_id(node->part.node, (uint32_t)chunk * CL_CHUNK);
     size_t linked = first_linked_to(node, first_id);
     size_t linked_end = first_linked_to(node, first_id + CL_CHUNK);
-    cl_run run;
-    cl_writer_begin_run(build->writer, CL_TABLE_DEPENDENCIES, &run);
-    int64_t last_to = 0;
-    int64_t position = 0;
+    cl_batch *batch = cl_batch_begin(build->writer);
     for (size_t i = 0; i < local->count || linked < linked_end;) {
         cl_edge edge = {.to = INT64_MAX};
         if (i < local->count) {
@@ -51,12 +46,10 @@ int cl_write_dependencies(cl_build *build, cl_node_build *node, size_t chunk, cl
             edge = node->linked.items[linked++];
         else
             i++;
-        position = edge.to == last_to ? position + 1 : 0;
-        last_to = edge.to;
-        cl_run_add_edge(&run, &edge, position);
+        cl_batch_add_edge(batch, &edge);
     }
     cl_vec_free(&copy);
-    return cl_run_end(&run, error);
+    return cl_batch_end(batch, error);
 }
 
 /* The targets of interval i are `targets` from `ends[i - 1]` to `ends[i]`. */
@@ -97,72 +90,48 @@ static int reverse_edges(cl_build *build, cl_node_build *node, reversed *effects
         effects->ends.items[i] = (uint32_t)total;
         total += own;
     }
-    node->edge_count = (int64_t)(total + node->linked.count);
     if (total > UINT32_MAX || cl_vec_resize(&effects->targets, total + 1))
         return cl_fail_memory(error);
     return scatter(build, node, effects, error);
 }
 
-typedef struct {
-    const cl_node_build *node;
-    reversed effects;
-    size_t next_outgoing;
-    CL_VEC(int64_t) targets; /* of one interval, each once */
-    cl_buffer packed;
-} packer;
+typedef CL_VEC(int64_t) id_list;
 
-static void add_target(packer *pack, int64_t id)
+/* Edges to one target are next to each other, so only the last id can be a repeat. */
+static int add_target(id_list *targets, int64_t id)
 {
-    bool repeated = pack->targets.count && *cl_vec_last(&pack->targets) == id;
-    if (!repeated && cl_vec_push(&pack->targets, id))
-        pack->packed.failed = true;
+    return targets->count && *cl_vec_last(targets) == id ? 0 : cl_vec_push(targets, id);
 }
 
-static void pack_interval(packer *pack, uint32_t index)
+static int add_effects(cl_batch *batch, const cl_node_build *node, const reversed *effects)
 {
-    const cl_node_build *node = pack->node;
-    pack->targets.count = 0;
-    if (index && index <= node->interval_count) {
-        const uint32_t *ends = pack->effects.ends.items;
+    const uint32_t *ends = effects->ends.items;
+    const cl_pairs *outgoing = &node->outgoing;
+    size_t next = 0;
+    id_list targets = {0};
+    int status = 0;
+    for (uint32_t index = 1; index <= node->interval_count && !status; index++) {
+        targets.count = 0;
         for (size_t i = ends[index - 1]; i < ends[index]; i++)
-            add_target(pack, cl_id(node->part.node, pack->effects.targets.items[i]));
+            status |= add_target(&targets, cl_id(node->part.node, effects->targets.items[i]));
+        for (; next < outgoing->count && outgoing->items[next].key == index; next++)
+            status |= add_target(&targets, outgoing->items[next].value);
+        if (targets.count)
+            cl_batch_add_effects(batch, cl_id(node->part.node, index), targets.items,
+                                 targets.count);
     }
-    while (pack->next_outgoing < node->outgoing.count &&
-           node->outgoing.items[pack->next_outgoing].key == index)
-        add_target(pack, node->outgoing.items[pack->next_outgoing++].value);
-
-    uint8_t *out = cl_buffer_room(&pack->packed, (pack->targets.count + 1) * CL_VARINT_MAX);
-    if (!out)
-        return;
-    out = cl_varint_put(out, pack->targets.count);
-    int64_t before = cl_id(node->part.node, index);
-    for (size_t i = 0; i < pack->targets.count; i++) {
-        out = cl_varint_put(out, cl_zigzag(pack->targets.items[i] - before));
-        before = pack->targets.items[i];
-    }
-    pack->packed.size = (size_t)(out - pack->packed.bytes);
+    cl_vec_free(&targets);
+    return status;
 }
 
 int cl_write_effects(cl_build *build, cl_node_build *node, cl_error *error)
 {
-    enum { PER_ROW = 1 << CL_EFFECTS_SHIFT };
-    packer pack = {.node = node};
-    cl_run run;
-    cl_writer_begin_run(build->writer, CL_TABLE_EFFECTS, &run);
-    int status = reverse_edges(build, node, &pack.effects, error);
-    for (uint32_t first = 0; first <= node->interval_count && !status; first += PER_ROW) {
-        pack.packed.size = 0;
-        for (uint32_t index = first; index < first + PER_ROW; index++)
-            pack_interval(&pack, index);
-        if (pack.packed.failed)
-            status = cl_fail_memory(error);
-        else if (pack.packed.size > PER_ROW)
-            cl_run_add_bytes(&run, cl_id(node->part.node, first) >> CL_EFFECTS_SHIFT,
-                             pack.packed.bytes, pack.packed.size, false);
-    }
-    cl_vec_free(&pack.effects.ends);
-    cl_vec_free(&pack.effects.targets);
-    cl_vec_free(&pack.targets);
-    cl_buffer_free(&pack.packed);
-    return status | cl_run_end(&run, error);
+    reversed effects = {0};
+    cl_batch *batch = cl_batch_begin(build->writer);
+    int status = reverse_edges(build, node, &effects, error);
+    if (!status && add_effects(batch, node, &effects))
+        status = cl_fail_memory(error);
+    cl_vec_free(&effects.ends);
+    cl_vec_free(&effects.targets);
+    return status | cl_batch_end(batch, error);
 }

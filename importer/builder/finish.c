@@ -7,11 +7,11 @@ typedef struct {
     int64_t undescribed[2][CL_UNDESCRIBED_SORTS]; /* apart, for two jobs: attributes and names */
 } finishing;
 
-static void add_event(cl_run *run, int64_t id, int64_t time, uint32_t name, bool fixed)
+static void add_event(cl_batch *batch, int64_t id, int64_t time, uint32_t name, bool fixed)
 {
     cl_interval event = {
         id, time, time, CL_NO_TIME, fixed ? time : CL_NO_TIME, .name = name, .kind = CL_KIND_EVENT};
-    cl_run_add_interval(run, &event);
+    cl_batch_add_interval(batch, &event);
 }
 
 static int write_events(cl_build *build, cl_node_build *node, cl_error *error)
@@ -19,36 +19,33 @@ static int write_events(cl_build *build, cl_node_build *node, cl_error *error)
     cl_part *part = &node->part;
     if (cl_stash_get(&build->stash, &part->events, &node->parked_events, error))
         return -1;
-    cl_run run;
-    cl_writer_begin_run(build->writer, CL_TABLE_INTERVALS, &run);
+    cl_batch *batch = cl_batch_begin(build->writer);
     for (size_t i = 1; i < part->events.count; i++) {
         const cl_event *event = &part->events.items[i];
         if (event->index)
-            add_event(&run, cl_id(part->node, event->index), event->at,
+            add_event(batch, cl_id(part->node, event->index), event->at,
                       node->event_names[event->sort],
                       event->sort != CL_EVENT_BARRIER && event->sort != CL_EVENT_JOIN);
     }
     for (size_t i = 0; i < node->wanted.count; i++) {
         const cl_wanted *wanted = &node->wanted.items[i];
         if (wanted->stub)
-            add_event(&run, cl_id(part->node, wanted->stub), wanted->time,
+            add_event(batch, cl_id(part->node, wanted->stub), wanted->time,
                       node->event_names[CL_EVENT_SORT_COUNT + !wanted->found], false);
     }
     cl_vec_free(&part->events);
-    return cl_run_end(&run, error);
+    return cl_batch_end(batch, error);
 }
 
-static int write_notes(finishing *finish, cl_table table, cl_error *error)
+static int write_notes(finishing *finish, bool names, cl_error *error)
 {
     cl_build *build = finish->build;
     cl_part *part = &finish->node->part;
-    bool names = table == CL_TABLE_NAMES;
     cl_intern *notes = names ? &part->names : &part->attributes;
     cl_describer *describe = names ? build->describe_name : build->describe_attributes;
     cl_glossary glossary = {&part->dictionary, &build->dictionary, finish->undescribed[names]};
     cl_buffer text = {0};
-    cl_run run;
-    cl_writer_begin_run(build->writer, table, &run);
+    cl_batch *batch = cl_batch_begin(build->writer);
     for (uint32_t number = 1; number <= cl_intern_count(notes) && !text.failed; number++) {
         const uint64_t *note = cl_intern_get(notes, number);
         text.size = 0;
@@ -57,13 +54,15 @@ static int write_notes(finishing *finish, cl_table table, cl_error *error)
         else
             cl_buffer_add_text(&text, cl_intern_get(&part->texts, (uint32_t)note[1]));
         const char *content = cl_buffer_text(&text);
-        if (content)
-            cl_run_add_bytes(&run, cl_id(part->node, number), content, text.size, true);
+        if (content && names)
+            cl_batch_add_name(batch, cl_id(part->node, number), content, text.size);
+        else if (content)
+            cl_batch_add_attributes(batch, cl_id(part->node, number), content, text.size);
     }
     int status = text.failed ? cl_fail_memory(error) : 0;
     cl_buffer_free(&text);
     cl_intern_free(notes);
-    return status | cl_run_end(&run, error);
+    return status | cl_batch_end(batch, error);
 }
 
 enum { JOB_EFFECTS, JOB_EVENTS, JOB_OPERATIONS, JOB_NAMES, JOB_ATTRIBUTES, JOB_FIRST_CHUNK };
@@ -79,9 +78,9 @@ static int run_job(void *context, size_t job, cl_error *error)
     case JOB_OPERATIONS:
         return cl_write_operations(finish->build, finish->node, error);
     case JOB_NAMES:
-        return write_notes(finish, CL_TABLE_NAMES, error);
+        return write_notes(finish, true, error);
     case JOB_ATTRIBUTES:
-        return write_notes(finish, CL_TABLE_ATTRIBUTES, error);
+        return write_notes(finish, false, error);
     default:
         return cl_write_dependencies(finish->build, finish->node, job - JOB_FIRST_CHUNK, error);
     }

@@ -49,8 +49,7 @@ static int write_chunk(storing *store, size_t chunk, cl_error *error)
     const cl_part *part = &node->part;
     uint32_t end = CL_MIN((uint32_t)(chunk + 1) * CL_CHUNK, node->tracked_count + 1);
     uint32_t track = 1;
-    cl_run run;
-    cl_writer_begin_run(store->build->writer, CL_TABLE_INTERVALS, &run);
+    cl_batch *batch = cl_batch_begin(store->build->writer);
     for (uint32_t index = CL_MAX((uint32_t)chunk * CL_CHUNK, 1); index < end; index++) {
         const cl_placed_track *tracks = node->tracks.items;
         while (!tracks[track].rows || index >= tracks[track].first + tracks[track].count)
@@ -73,9 +72,9 @@ static int write_chunk(storing *store, size_t chunk, cl_error *error)
             .attributes = style->attributes,
             .kind = style->kind,
         };
-        cl_run_add_interval(&run, &interval);
+        cl_batch_add_interval(batch, &interval);
     }
-    return cl_run_end(&run, error);
+    return cl_batch_end(batch, error);
 }
 
 /* Lanes first: one may be half of the node, and chunks fill in around it. */
@@ -88,11 +87,10 @@ static int summarise_or_write(void *context, size_t job, cl_error *error)
 
 static int write_lanes(const storing *store, cl_error *error)
 {
-    cl_run run;
-    cl_writer_begin_run(store->build->writer, CL_TABLE_LANES, &run);
+    cl_batch *batch = cl_batch_begin(store->build->writer);
     for (size_t i = 0; i < store->node->lanes.count; i++)
-        cl_run_add_lane(&run, &store->node->lanes.items[i]);
-    return cl_run_end(&run, error);
+        cl_batch_add_lane(batch, &store->node->lanes.items[i]);
+    return cl_batch_end(batch, error);
 }
 
 static int store_intervals(cl_build *build, cl_node_build *node, cl_error *error)

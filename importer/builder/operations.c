@@ -53,9 +53,10 @@ int cl_match_operations(cl_node_build *node, cl_error *error)
     return 0;
 }
 
-static cl_borrowed_operation with_ids(const cl_part *part, const cl_operation *row)
+static cl_operation_row with_ids(const cl_part *part, const cl_operation *row)
 {
-    return (cl_borrowed_operation){
+    return (cl_operation_row){
+        .node = part->node,
         .operation = row->operation,
         .parent = row->parent,
         .launch = row->launch,
@@ -116,23 +117,9 @@ int cl_link_operations(cl_build *build, cl_error *error)
 
 static int compare_borrowed(const void *left, const void *right)
 {
-    const cl_borrowed_operation *a = left;
-    const cl_borrowed_operation *b = right;
+    const cl_operation_row *a = left;
+    const cl_operation_row *b = right;
     return CL_COMPARE((int64_t)a->operation, (int64_t)b->operation);
-}
-
-static void add_row(cl_run *run, int64_t node, cl_borrowed_operation row)
-{
-    int64_t values[] = {node,
-                        (int64_t)row.operation,
-                        row.attributes_id,
-                        (int64_t)row.parent,
-                        (int64_t)row.launch,
-                        row.interval_id};
-    for (size_t i = 2; i < CL_COUNT(values); i++)
-        values[i] = values[i] ? values[i] : CL_NULL;
-    if (values[1] != CL_NULL)
-        cl_run_add(run, values);
 }
 
 int cl_write_operations(cl_build *build, cl_node_build *node, cl_error *error)
@@ -143,19 +130,18 @@ int cl_write_operations(cl_build *build, cl_node_build *node, cl_error *error)
     if (node->borrowed.count)
         qsort(node->borrowed.items, node->borrowed.count, sizeof *node->borrowed.items,
               compare_borrowed);
-    cl_run run;
-    cl_writer_begin_run(build->writer, CL_TABLE_OPERATIONS, &run);
+    cl_batch *batch = cl_batch_begin(build->writer);
     size_t borrowed = 0;
     for (size_t i = 0; i < part->operations.count; i++) {
-        cl_borrowed_operation own = with_ids(part, &part->operations.items[i]);
+        cl_operation_row own = with_ids(part, &part->operations.items[i]);
         while (borrowed < node->borrowed.count &&
                compare_borrowed(&node->borrowed.items[borrowed], &own) < 0)
-            add_row(&run, part->node, node->borrowed.items[borrowed++]);
-        add_row(&run, part->node, own);
+            cl_batch_add_operation(batch, &node->borrowed.items[borrowed++]);
+        cl_batch_add_operation(batch, &own);
     }
     while (borrowed < node->borrowed.count)
-        add_row(&run, part->node, node->borrowed.items[borrowed++]);
+        cl_batch_add_operation(batch, &node->borrowed.items[borrowed++]);
     cl_vec_free(&part->operations);
     cl_vec_free(&node->borrowed);
-    return cl_run_end(&run, error);
+    return cl_batch_end(batch, error);
 }

@@ -24,8 +24,8 @@ static void *write_full(void *argument)
     chrome_attributes *attributes = argument;
     const cl_intern *full = &attributes->full;
     for (uint32_t number = 1; number <= cl_intern_count(full); number++)
-        cl_run_add_bytes(&attributes->run, ++attributes->last_id, cl_intern_get(full, number),
-                         cl_intern_size(full, number), true);
+        cl_batch_add_attributes(attributes->batch, ++attributes->last_id,
+                                cl_intern_get(full, number), cl_intern_size(full, number));
     return NULL;
 }
 
@@ -61,7 +61,7 @@ static void write_recent(chrome_model *model)
 void chrome_begin_attributes(chrome_model *model)
 {
     model->attributes.last_id = cl_id(model->part->node, 0);
-    cl_writer_begin_run(model->part->writer, CL_TABLE_ATTRIBUTES, &model->attributes.run);
+    model->attributes.batch = cl_batch_begin(model->part->writer);
 }
 
 uint32_t chrome_intern_members(chrome_model *model, cl_intern *set, cl_buffer *members)
@@ -90,5 +90,5 @@ int chrome_end_attributes(chrome_model *model, cl_error *error)
     wait_for_writing(model);
     cl_intern_free(&model->attributes.recent);
     cl_intern_free(&model->attributes.full);
-    return cl_run_end(&model->attributes.run, error);
+    return cl_batch_end(model->attributes.batch, error);
 }

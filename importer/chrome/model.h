@@ -4,6 +4,8 @@
 #ifndef CRITLINE_IMPORTER_CHROME_MODEL_H
 #define CRITLINE_IMPORTER_CHROME_MODEL_H
 
+#include <pthread.h>
+
 #include "importer/builder/part.h"
 #include "importer/chrome/parser.h"
 #include "schema/writer.h"
@@ -51,7 +53,7 @@ typedef struct {
     bool writing; /* `thread` is, and the rest is then its own */
     pthread_t thread;
     cl_intern full;
-    cl_run run;
+    cl_batch *batch;
     int64_t last_id;
 } chrome_attributes;
 

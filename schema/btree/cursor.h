@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "schema/btree/format.h"
+#include "schema/model.h"
 
 enum { CL_MAX_TREE_DEPTH = 12 };
 
@@ -34,16 +35,12 @@ typedef struct {
     size_t top; /* the level that holds the current row */
     int64_t pages_entered;
     cl_cursor_page levels[CL_MAX_TREE_DEPTH];
-    int64_t values[CL_MAX_COLUMNS]; /* the row, as cl_run_add took it; CL_NULL if no integer */
+    int64_t values[CL_MAX_COLUMNS]; /* the row, as cl_load_add took it; CL_NULL if no integer */
 } cl_cursor;
 
 /* Reads the file's header into `header`, which holds CL_HEADER_SIZE bytes. */
 int cl_page_file_init(cl_page_file *file, int fd, const char *path, uint8_t *header,
                       cl_error *error);
-
-/* Sets the error for a file whose content is impossible, and returns -1. */
-#define cl_fail_damaged(error, path) \
-    cl_fail_as(error, CL_DAMAGED, "%s: the profile is damaged", path)
 
 void cl_cursor_init(cl_cursor *cursor, const cl_page_file *file, uint32_t root, size_t columns,
                     bool keyed);

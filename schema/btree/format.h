@@ -43,6 +43,14 @@ enum {
     CL_SERIAL_TEXT = 13,
 };
 
+/* How a table is stored. */
+typedef struct {
+    const char *name;
+    size_t columns;            /* the leading stored ones that hold integers */
+    const char *keyed_columns; /* those of a WITHOUT ROWID table, in stored order; else NULL */
+    size_t key_size;           /* how many of `keyed_columns` make the primary key; else 0 */
+} cl_table_shape;
+
 static inline uint32_t cl_get16(const uint8_t *at)
 {
     return (uint32_t)at[0] << 8 | at[1];

@@ -1,7 +1,8 @@
 /* load.h: fills the empty tables of a database file with pages, from many threads at once.
- * Each thread adds a run: rows in key order, in a range of keys that no other run of that table
- * enters. Runs may come in any order. When all have ended, cl_tree_finish builds the levels above
- * them, and cl_pages_finish makes the file whole. */
+ * Each thread makes a load: rows in strictly rising key order, in a range of keys that no other
+ * load of that table enters. Loads may come in any order. When all have ended, cl_tree_finish
+ * builds the levels above them, and cl_pages_finish makes the file whole. Keys that break either
+ * rule are an error, since SQLite would silently miss rows in such a tree. */
 #ifndef CRITLINE_SCHEMA_BTREE_LOAD_H
 #define CRITLINE_SCHEMA_BTREE_LOAD_H
 
@@ -18,11 +19,12 @@ typedef struct {
     int fd;
     const char *path;     /* for messages */
     atomic_llong used;    /* pages handed out */
-    atomic_ullong digest; /* of every row, in any order */
+    atomic_ullong digest; /* the sum of the rows' hashes, which no order of the loads changes */
     uint32_t free_list;
     uint32_t free_count;
 } cl_pages;
 
+/* A whole row of a keyed table, or the rowid of any other. */
 typedef struct {
     int64_t values[CL_MAX_KEYED_COLUMNS];
 } cl_tree_row;
@@ -35,42 +37,48 @@ typedef struct {
 
 typedef CL_VEC(cl_tree_child) cl_tree_children;
 
+/* The first and last rows of a load. */
+typedef struct {
+    cl_tree_row first;
+    cl_tree_row last;
+} cl_key_range;
+
 typedef struct {
     cl_pages *pages;
+    const cl_table_shape *shape;
     uint32_t root;
-    size_t columns;
-    bool keyed; /* WITHOUT ROWID; its rows start with the key's columns */
-    pthread_mutex_t lock;
+    pthread_mutex_t lock; /* guards the rest */
     cl_tree_children leaves;
-    CL_VEC(cl_tree_row) leftovers; /* at most one a run; the caller inserts them through SQL */
+    CL_VEC(cl_key_range) ranges;
+    CL_VEC(cl_tree_row) leftovers; /* rows that fit on no page; the caller inserts them by SQL */
 } cl_tree;
 
-/* Adding to a run cannot fail; the first error is kept for cl_run_end. */
+/* Adding to a load cannot fail; the first error is kept for cl_load_end. */
 typedef struct {
     cl_tree *tree;
-    uint8_t *batch; /* pages that wait to be written; the last is being filled */
-    size_t batch_count;
-    size_t cell_count;
+    uint8_t *pending; /* full pages that wait to be written, and then the one being filled */
+    size_t pending_count;
+    size_t cell_count; /* on the page being filled */
     size_t content_start;
     cl_tree_children leaves;
-    cl_tree_row last; /* the last rowid, or a keyed row that is not on a page yet */
+    cl_key_range range; /* in a keyed table, its last row is not on a page yet */
+    uint64_t seed;      /* stands for the table in its rows' hashes */
     uint64_t digest;
-    bool holding;
+    bool has_rows;
     bool failed;
     cl_error error;
-} cl_run;
+} cl_load;
 
-void cl_run_begin(cl_run *run, cl_tree *tree);
+void cl_load_begin(cl_load *load, cl_tree *tree);
 
-/* One integer or CL_NULL for each stored column. Unless the table is keyed, the first is the rowid.
- */
-void cl_run_add(cl_run *run, const int64_t *values);
+/* Takes one integer or CL_NULL for each of the shape's columns, the key first. */
+void cl_load_add(cl_load *load, const int64_t *values);
 
 /* For a table of a rowid and one text or blob. */
-void cl_run_add_bytes(cl_run *run, int64_t rowid, const void *bytes, size_t size, bool text);
+void cl_load_add_bytes(cl_load *load, int64_t rowid, const void *bytes, size_t size, bool is_text);
 
 /* Always call this. It leaves `error` alone on success. */
-int cl_run_end(cl_run *run, cl_error *error);
+int cl_load_end(cl_load *load, cl_error *error);
 
 int cl_tree_finish(cl_tree *tree, cl_error *error);
 void cl_tree_free(cl_tree *tree);

@@ -118,10 +118,8 @@ static void box_at(const void *model, size_t position, cl_box *box)
 
 static void write_intervals(const lane_model *model, cl_writer *writer)
 {
-    cl_run intervals;
-    cl_run edges;
-    cl_writer_begin_run(writer, CL_TABLE_INTERVALS, &intervals);
-    cl_writer_begin_run(writer, CL_TABLE_DEPENDENCIES, &edges);
+    cl_batch *intervals = cl_batch_begin(writer);
+    cl_batch *edges = cl_batch_begin(writer);
     for (size_t i = 0; i < model->boxes.count; i++) {
         const cl_box *box = &model->boxes.items[i];
         cl_interval interval = {
@@ -137,24 +135,22 @@ static void write_intervals(const lane_model *model, cl_writer *writer)
         };
         cl_edge edge = {cl_id(MODEL_NODE, box->index / 2), interval.id,
                         box->index % 2 ? box->start : CL_NO_TIME, CL_EDGE_LAUNCH};
-        cl_run_add_interval(&intervals, &interval);
+        cl_batch_add_interval(intervals, &interval);
         if (i)
-            cl_run_add_edge(&edges, &edge, 0);
+            cl_batch_add_edge(edges, &edge);
     }
-    check(!(cl_run_end(&intervals, &test_error) | cl_run_end(&edges, &test_error)), "%s",
+    check(!(cl_batch_end(intervals, &test_error) | cl_batch_end(edges, &test_error)), "%s",
           test_error.message);
 }
 
 static void write_lane_and_names(const lane_model *model, cl_writer *writer)
 {
-    cl_run lanes;
-    cl_run names;
-    cl_writer_begin_run(writer, CL_TABLE_LANES, &lanes);
-    cl_writer_begin_run(writer, CL_TABLE_NAMES, &names);
-    cl_run_add_lane(&lanes, &model->lane);
+    cl_batch *lanes = cl_batch_begin(writer);
+    cl_batch *names = cl_batch_begin(writer);
+    cl_batch_add_lane(lanes, &model->lane);
     for (uint32_t name = 1; name <= NAME_COUNT; name++)
-        cl_run_add_bytes(&names, cl_id(MODEL_NODE, name), "abcde", name, true);
-    check(!(cl_run_end(&lanes, &test_error) | cl_run_end(&names, &test_error)), "%s",
+        cl_batch_add_name(names, cl_id(MODEL_NODE, name), "abcde", name);
+    check(!(cl_batch_end(lanes, &test_error) | cl_batch_end(names, &test_error)), "%s",
           test_error.message);
 }
 
@@ -167,15 +163,12 @@ const char *model_write(const lane_model *model, cl_summaries *summaries)
     check(!cl_writer_open(path, &writer, error), "%s", error->message);
     write_intervals(model, writer);
     write_lane_and_names(model, writer);
-    bool failed =
-        cl_summarise_lane(summaries, lane, box_at, model, error) ||
-        cl_writer_add_summaries(writer, MODEL_NODE, summaries, 1, error) ||
-        cl_writer_seal(writer, error) ||
-        cl_writer_insert(writer, error,
-                         "INSERT INTO nodes(node, offset_ns, start_ns, stop_ns,"
-                         " interval_count, tracked_count) VALUES(?, 1000, ?, ?, ?4, ?4)",
-                         "iiii", (int64_t)MODEL_NODE, lane->start, lane->stop, lane->count) ||
-        cl_writer_publish(writer, "model", 0, lane->count - 1, error);
+    cl_node_row node = {MODEL_NODE, "",          "",          1000, lane->start,
+                        lane->stop, lane->count, lane->count, NULL};
+    bool failed = cl_summarise_lane(summaries, lane, box_at, model, error) ||
+                  cl_writer_add_summaries(writer, MODEL_NODE, summaries, 1, error) ||
+                  cl_writer_seal(writer, error) || cl_writer_add_node(writer, &node, error) ||
+                  cl_writer_publish(writer, "model", 0, error);
     check(!failed, "%s", error->message);
     cl_writer_close(writer);
     cl_summaries_free(summaries);

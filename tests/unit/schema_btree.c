@@ -14,16 +14,15 @@ TestSuite(btree, .fini = scratch_remove);
 
 typedef struct {
     const char *definition;
-    size_t columns;
-    bool keyed;
+    cl_table_shape stored;
 } shape;
 
-static const shape narrow = {"(a INTEGER PRIMARY KEY, b)", 2, false};
+static const shape narrow = {"(a INTEGER PRIMARY KEY, b)", {"t", 2, NULL, 0}};
 static const shape wide = {"(a INTEGER PRIMARY KEY, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p)",
-                           CL_MAX_COLUMNS, false};
+                           {"t", CL_MAX_COLUMNS, NULL, 0}};
 static const shape keyed = {"(a, b, c, d, e, f, PRIMARY KEY(a, b)) WITHOUT ROWID",
-                            CL_MAX_KEYED_COLUMNS, true};
-static const shape blobs = {"(a INTEGER PRIMARY KEY, b)", 1, false};
+                            {"t", CL_MAX_KEYED_COLUMNS, "a, b, c, d, e, f", 2}};
+static const shape blobs = {"(a INTEGER PRIMARY KEY, b)", {"t", 1, NULL, 0}};
 
 enum { ROOT = 2, LARGEST_BLOB = 5 * CL_PAGE_SIZE };
 
@@ -52,7 +51,7 @@ static void row_at(size_t position, int64_t *values)
     }
     int64_t rank = (int64_t)position - 100;
     values[0] = rank + rank / 10 * 2 + (rank > 1000 ? INT64_C(1) << 56 : 0);
-    if (table.shape->keyed) {
+    if (table.shape->stored.keyed_columns) {
         values[0] = (int64_t)position / 5 * 2 - 100;
         values[1] = (int64_t)position % 5;
     }
@@ -69,17 +68,17 @@ static int add_run(void *unused, size_t index, cl_error *error)
 {
     (void)unused;
     size_t part = table.runs - 1 - index;
-    cl_run run;
-    cl_run_begin(&run, &table.tree);
+    cl_load run;
+    cl_load_begin(&run, &table.tree);
     for (size_t i = table.rows * part / table.runs; i < table.rows * (part + 1) / table.runs; i++) {
         int64_t values[CL_MAX_COLUMNS];
         row_at(i, values);
         if (table.shape == &blobs)
-            cl_run_add_bytes(&run, values[0], noise + i % LARGEST_BLOB, blob_size(i), i % 2);
+            cl_load_add_bytes(&run, values[0], noise + i % LARGEST_BLOB, blob_size(i), i % 2);
         else
-            cl_run_add(&run, values);
+            cl_load_add(&run, values);
     }
-    return cl_run_end(&run, error);
+    return cl_load_end(&run, error);
 }
 
 static void execute(const char *format, ...)
@@ -106,8 +105,7 @@ static int add_runs(const shape *form, size_t rows, size_t runs)
     table.runs = runs;
     table.pages = (cl_pages){.path = scratch_write("table.db", "", 0)};
     table.pages.used = ROOT + table.skipped_pages;
-    table.tree = (cl_tree){&table.pages, ROOT, form->columns, form->keyed,
-                           .lock = PTHREAD_MUTEX_INITIALIZER};
+    table.tree = (cl_tree){&table.pages, &form->stored, ROOT, .lock = PTHREAD_MUTEX_INITIALIZER};
     open_database();
     execute("PRAGMA page_size = %d; CREATE TABLE t%s", CL_PAGE_SIZE, form->definition);
     sqlite3_close(table.database);
@@ -164,7 +162,7 @@ static void check_scan(void)
         int64_t values[CL_MAX_COLUMNS];
         row_at(position, values);
         check(found == 1 && sqlite3_step(query) == SQLITE_ROW, "row %zu is missing", position);
-        for (int i = 0; i < (int)table.shape->columns; i++) {
+        for (int i = 0; i < (int)table.shape->stored.columns; i++) {
             bool null = sqlite3_column_type(query, i) == SQLITE_NULL;
             check(values[i] == (null ? CL_NULL : sqlite3_column_int64(query, i)) &&
                       values[i] == table.cursor.values[i],
@@ -181,16 +179,17 @@ static void check_scan(void)
 static void check_seeks(void)
 {
     uint64_t seed = table.rows;
-    size_t key_size = table.shape->keyed ? 2 : 1;
+    size_t key_size = table.shape->stored.keyed_columns ? 2 : 1;
     for (size_t round = 0, position = 0; round < CL_MIN(table.rows, 300); round++) {
         int64_t wanted[CL_MAX_COLUMNS];
         int64_t next[CL_MAX_COLUMNS];
         position = (position + (size_t)random_magnitude(&seed, 20)) % table.rows;
         row_at(position, wanted);
         row_at(position + 1, next);
-        check(cl_cursor_find(&table.cursor, wanted, key_size, &test_error) == 1 &&
-                  !memcmp(table.cursor.values, wanted, table.shape->columns * sizeof *wanted),
-              "finding row %zu of %zu", position, table.rows);
+        check(
+            cl_cursor_find(&table.cursor, wanted, key_size, &test_error) == 1 &&
+                !memcmp(table.cursor.values, wanted, table.shape->stored.columns * sizeof *wanted),
+            "finding row %zu of %zu", position, table.rows);
         wanted[key_size - 1]++;
         int found = cl_cursor_seek(&table.cursor, wanted, key_size, &test_error);
         check(position + 1 == table.rows
@@ -206,7 +205,8 @@ static void check_rows(void)
     check_integrity();
     check(!cl_page_file_init(&table.file, table.pages.fd, table.pages.path, header, &test_error),
           "%s", test_error.message);
-    cl_cursor_init(&table.cursor, &table.file, ROOT, table.shape->columns, table.shape->keyed);
+    cl_cursor_init(&table.cursor, &table.file, ROOT, table.shape->stored.columns,
+                   table.shape->stored.keyed_columns);
     check_scan();
     check_seeks();
     cl_cursor_free(&table.cursor);
@@ -258,13 +258,13 @@ static size_t rows_for_leaves(const shape *form, size_t leaves)
 {
     int64_t values[CL_MAX_COLUMNS];
     size_t rows = 0;
-    cl_run run;
+    cl_load run;
     assert_ok(add_runs(form, 0, 0));
-    for (cl_run_begin(&run, &table.tree); run.leaves.count + 1 < leaves; rows++) {
+    for (cl_load_begin(&run, &table.tree); run.leaves.count + 1 < leaves; rows++) {
         row_at(rows, values);
-        cl_run_add(&run, values);
+        cl_load_add(&run, values);
     }
-    assert_ok(cl_run_end(&run, &test_error));
+    assert_ok(cl_load_end(&run, &test_error));
     close(table.pages.fd);
     cl_tree_free(&table.tree);
     return rows;

@@ -11,6 +11,8 @@
 #include "tests/unit/random.h"
 #include "tests/unit/scratch.h"
 
+enum { USER_VERSION_AT = 60, APPLICATION_ID_AT = 68, PAGE_SIZE = 16384 };
+
 static lane_model model;
 static char path[4096];
 
@@ -102,27 +104,24 @@ Test(profile, what_is_absent_is_not_an_error)
  */
 static cl_reader *open_lanes_and_effects(void)
 {
-    const uint8_t effects[47] = {[44] = 2, 2 * 5, 2 * 7 - 1}; /* +5, then -7 */
     cl_writer *writer;
-    cl_run runs[3];
     assert_ok(cl_writer_open(path, &writer, &test_error));
-    cl_writer_begin_run(writer, CL_TABLE_LANES, &runs[0]);
-    cl_writer_begin_run(writer, CL_TABLE_DEPENDENCIES, &runs[1]);
-    cl_writer_begin_run(writer, CL_TABLE_EFFECTS, &runs[2]);
+    cl_batch *batches[] = {cl_batch_begin(writer), cl_batch_begin(writer), cl_batch_begin(writer)};
     for (int64_t track = 1, id = 1; track <= 9; track++) {
         for (uint32_t row = 0; row < track; row++, id++)
-            cl_run_add_lane(&runs[0], &(cl_lane){id, track, 2 * id - 1, 2, 0, 1, row, 1});
+            cl_batch_add_lane(batches[0], &(cl_lane){id, track, 2 * id - 1, 2, 0, 1, row, 1});
     }
-    cl_run_add_edge(&runs[1], &(cl_edge){300, 298, 11, CL_EDGE_LAUNCH}, 0);
-    cl_run_add_edge(&runs[1], &(cl_edge){300, 305, 22, CL_EDGE_TRIGGER}, 0);
-    cl_run_add_edge(&runs[1], &(cl_edge){7, 305, 44, CL_EDGE_TRIGGER}, 1);
-    cl_run_add_bytes(&runs[2], 300 >> CL_EFFECTS_SHIFT, effects, sizeof effects, false);
-    for (size_t i = 0; i < CL_COUNT(runs); i++)
-        assert_ok(cl_run_end(&runs[i], &test_error));
+    cl_batch_add_edge(batches[1], &(cl_edge){300, 298, 11, CL_EDGE_LAUNCH});
+    cl_batch_add_edge(batches[1], &(cl_edge){300, 305, 22, CL_EDGE_TRIGGER});
+    cl_batch_add_edge(batches[1], &(cl_edge){7, 305, 44, CL_EDGE_TRIGGER});
+    cl_batch_add_effects(batches[2], 7, (int64_t[]){305}, 1);
+    cl_batch_add_effects(batches[2], 300, (int64_t[]){305, 298}, 2);
+    for (size_t i = 0; i < CL_COUNT(batches); i++)
+        assert_ok(cl_batch_end(batches[i], &test_error));
     assert_ok(cl_writer_seal(writer, &test_error));
-    assert_ok(cl_writer_insert(writer, &test_error,
-                               "INSERT INTO nodes VALUES(0, '', '', 0, 0, 1, 305, 90, '')", ""));
-    assert_ok(cl_writer_publish(writer, "model", 0, 3, &test_error));
+    assert_ok(
+        cl_writer_add_node(writer, &(cl_node_row){0, "", "", 0, 0, 1, 305, 90, ""}, &test_error));
+    assert_ok(cl_writer_publish(writer, "model", 0, &test_error));
     cl_writer_close(writer);
     return open_reader(path);
 }
@@ -185,9 +184,9 @@ Test(profile, newer_foreign_and_cut_files_are_refused)
 {
     cl_profile *profile;
     int fd = open(path, O_RDWR);
-    cr_assert_eq(cl_write_at(fd, "\1", 1, CL_HEADER_USER_VERSION), 0);
+    cr_assert_eq(cl_write_at(fd, "\1", 1, USER_VERSION_AT), 0);
     assert_fails(cl_profile_open(path, CL_CLOCK_RAW, &profile, &test_error), "a newer critline");
-    cr_assert_eq(cl_write_at(fd, "\1", 1, CL_HEADER_APPLICATION_ID), 0);
+    cr_assert_eq(cl_write_at(fd, "\1", 1, APPLICATION_ID_AT), 0);
     assert_fails(cl_profile_open(path, CL_CLOCK_RAW, &profile, &test_error), "but not a critline");
     cr_assert_eq(ftruncate(fd, 50000), 0);
     assert_fails(cl_profile_open(path, CL_CLOCK_RAW, &profile, &test_error), "off at byte 50000");
@@ -241,15 +240,15 @@ Test(profile, a_damaged_file_reads_or_fails_with_its_name)
 {
     enum { ROUNDS = 400, SPAN = 8 };
     int fd = open(path, O_RDWR);
-    int64_t pages = lseek(fd, 0, SEEK_END) / CL_PAGE_SIZE;
+    int64_t pages = lseek(fd, 0, SEEK_END) / PAGE_SIZE;
     int failures = 0;
     uint64_t seed = 8;
     for (int round = 0; round < ROUNDS; round++) {
         uint8_t saved[SPAN];
         uint64_t rubbish = round % 3 ? random_next(&seed) : round % 2 ? 0 : UINT64_MAX;
         int64_t near = random_magnitude(&seed, 13);
-        int64_t offset = random_between(&seed, 0, pages - 1) * CL_PAGE_SIZE;
-        offset += random_next(&seed) % 2 ? near : CL_PAGE_SIZE - SPAN - near;
+        int64_t offset = random_between(&seed, 0, pages - 1) * PAGE_SIZE;
+        offset += random_next(&seed) % 2 ? near : PAGE_SIZE - SPAN - near;
         check(!cl_read_at(fd, saved, SPAN, offset) &&
                   !cl_write_at(fd, &rubbish, (size_t)random_between(&seed, 1, SPAN), offset),
               "cannot damage the file");

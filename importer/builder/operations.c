@@ -77,8 +77,9 @@ static int lend(cl_build *build, const cl_part *lender, cl_pairs *requests)
             int64_t asker = requests->items[at].value;
             if (asker < 0)
                 break;
-            if (asker != served &&
-                cl_vec_push(&build->nodes[asker].borrowed, with_ids(lender, row)))
+            cl_operation_row copy = with_ids(lender, row);
+            copy.node = build->nodes[asker].part.node;
+            if (asker != served && cl_vec_push(&build->nodes[asker].borrowed, copy))
                 return -1;
             served = asker;
             requests->items[at].value = -1;

@@ -8,7 +8,8 @@
 #include "base/text.h"
 #include "export/formats.h"
 #include "schema/counters.h"
-#include "schema/sql.h"
+#include "schema/metadata.h"
+#include "schema/tracks.h"
 
 #define OPENING "{\"exportedBy\":\"critline\""
 
@@ -90,25 +91,18 @@ static int add_members(trace *to, int64_t id, const char **category)
 {
     if (!cl_id_index(id))
         return 0;
-    sqlite3_stmt *row =
-        cl_reader_statement(to->reader,
-                            "SELECT json_remove(json, '$.cat'), iif(json_type(json, '$.cat') = "
-                            "'text', json_extract(json, '$.cat'), NULL)"
-                            " FROM attributes WHERE id = ? AND json_valid(json)",
-                            to->error);
-    if (!row)
+    const char *json;
+    const char *named;
+    if (cl_attributes_split(to->reader, id, "cat", &json, &named, to->error))
         return -1;
-    sqlite3_bind_int64(row, 1, id);
-    int found = cl_reader_step(to->reader, row, to->error);
-    const char *json = found > 0 ? cl_sql_text(row, 0) : "";
-    if (found > 0 && sqlite3_column_type(row, 1) == SQLITE_TEXT)
-        *category = cl_sql_text(row, 1);
+    if (named)
+        *category = named;
     size_t size = strlen(json);
     if (size > strlen("{}") && *json == '{') {
         (void)cl_text_add_utf8(&to->out, json + 1, size - 2);
         cl_buffer_add_text(&to->out, ",");
     }
-    return found < 0 ? -1 : 0;
+    return 0;
 }
 
 /* Appends `args`, if there are any, and `cat`. */
@@ -285,25 +279,35 @@ static int add_counter(trace *to, int64_t track_id, const char *name)
     return status;
 }
 
+static int add_node_label(trace *to, const cl_node *node)
+{
+    cl_node_source source;
+    if (cl_node_source_get(to->reader, node, &source, to->error))
+        return -1;
+    cl_buffer label = {0};
+    cl_buffer_printf(&label, "Node %lld", (long long)node->node);
+    if (source.host)
+        cl_buffer_printf(&label, " (%s)", source.host);
+    add_label(to, true, cl_id(node->node, 0), cl_buffer_text(&label));
+    to->out.failed |= label.failed;
+    cl_buffer_free(&label);
+    return 0;
+}
+
 /* A node's label comes before the first of its tracks that is kept. */
 static int add_tracks(trace *to)
 {
-    sqlite3_stmt *row = cl_reader_statement(
-        to->reader,
-        "SELECT t.id, t.kind, t.name, 'Node ' || t.node || coalesce(' (' || n.host || ')', '')"
-        " FROM tracks t CROSS JOIN nodes n ON n.node = t.node ORDER BY t.id",
-        to->error);
-    int64_t labelled = -1;
-    int found = row ? 1 : -1;
-    while (found > 0 && (found = cl_reader_step(to->reader, row, to->error)) > 0) {
-        int64_t id = sqlite3_column_int64(row, 0);
-        if (id < 0 || !cl_map_get(&to->tracks, (uint64_t)id))
+    const cl_node *labelled = NULL;
+    cl_track_row track = {0};
+    int found;
+    while ((found = cl_track_next(to->reader, NULL, &track, to->error)) > 0) {
+        const cl_node *node = cl_profile_node(cl_reader_profile(to->reader), cl_id_node(track.id));
+        if (!node || !cl_map_get(&to->tracks, (uint64_t)track.id))
             continue;
-        if (labelled != cl_id_node(id))
-            add_label(to, true, id - cl_id_index(id), cl_sql_text(row, 3));
-        labelled = cl_id_node(id);
-        bool is_counter = strcmp(cl_sql_text(row, 1), "counter") == 0;
-        if ((is_counter ? add_counter : add_lanes)(to, id, cl_sql_text(row, 2)))
+        if (node != labelled && add_node_label(to, node))
+            return -1;
+        labelled = node;
+        if ((cl_track_is(&track, "counter") ? add_counter : add_lanes)(to, track.id, track.name))
             return -1;
     }
     return found;

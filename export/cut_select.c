@@ -5,6 +5,7 @@
 #include "export/cut_steps.h"
 #include "schema/sql.h"
 #include "schema/tile.h"
+#include "schema/tracks.h"
 
 typedef struct {
     int64_t source_id;
@@ -43,7 +44,7 @@ int cl_cut_list_tracks(cl_reader *source, const cl_cut_options *options, cl_map 
     size_t count = region->track_count ? region->track_count : profile->node_count;
     for (size_t i = 0; i < count; i++) {
         int64_t id = region->track_count ? region->tracks[i] : cl_id(profile->nodes[i].node, 1);
-        if (keeps_node(options, cl_id_node(id)) && cl_tracks_add_under(source, id, tracks, error))
+        if (keeps_node(options, cl_id_node(id)) && cl_tracks_add_tree(source, id, tracks, error))
             return -1;
     }
     return 0;

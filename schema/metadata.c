@@ -90,6 +90,20 @@ const char *cl_attributes_text(cl_reader *reader, int64_t id, cl_error *error)
     return cl_text_get(reader, CL_TABLE_ATTRIBUTES, id, &reader->attributes, error);
 }
 
+int cl_attributes_split(cl_reader *reader, int64_t id, const char *key, const char **rest,
+                        const char **value, cl_error *error)
+{
+    static const char sql[] =
+        "SELECT json_remove(json, '$.' || ?2),"
+        " iif(json_type(json, '$.' || ?2) = 'text', json_extract(json, '$.' || ?2), NULL)"
+        " FROM attributes WHERE id = ?1 AND json_valid(json)";
+    sqlite3_stmt *row = ask(reader, sql, id, key, error);
+    int found = row ? cl_reader_step(reader, row, error) : -1;
+    *rest = found > 0 ? cl_sql_text(row, 0) : "";
+    *value = found > 0 ? (const char *)sqlite3_column_text(row, 1) : NULL;
+    return found < 0 ? -1 : 0;
+}
+
 int cl_attribute_get(cl_reader *reader, int64_t id, const char *key, cl_datum *datum,
                      cl_error *error)
 {
@@ -125,46 +139,39 @@ int cl_metadata_visit_key(cl_reader *reader, const char *key, cl_datum_visitor *
     return visit_rows(reader, ask(reader, sql, 0, key, error), visit, context, error);
 }
 
-typedef struct {
-    cl_map marked; /* the ids of one node's attributes in which the key is true */
-    cl_interval_visitor *visit;
-    void *context;
-    cl_visit verdict;
-    cl_error *error;
-} mark_filter;
-
-static cl_visit note_mark(void *context, int64_t id, const cl_datum *datum)
+/* Adds to a set the ids of a node's attributes in which the key is true. */
+static int find_marks(cl_reader *reader, const cl_node *node, const char *key, cl_map *marks,
+                      cl_error *error)
 {
-    mark_filter *filter = context;
-    if (datum->integer && cl_map_put(&filter->marked, (uint64_t)id, 1))
-        return cl_fail_memory(filter->error);
-    return CL_CONTINUE;
-}
-
-static cl_visit visit_if_marked(void *context, const cl_interval *interval)
-{
-    mark_filter *filter = context;
-    if (cl_map_get(&filter->marked, (uint64_t)cl_attributes_id(interval)))
-        filter->verdict = filter->visit(filter->context, interval);
-    return filter->verdict;
+    /* Looking for the key in the text first spares parsing nearly every row. */
+    static const char sql[] = SELECT_ATTRIBUTES " WHERE a.id BETWEEN ?1 AND ?1 | 0xffffffff"
+                                                " AND instr(a.json, ?2) AND j.key = ?2 AND j.value";
+    sqlite3_stmt *row = ask(reader, sql, cl_id(node->node, 1), key, error);
+    int found = -1;
+    while (row && (found = cl_reader_step(reader, row, error)) > 0) {
+        if (cl_map_put(marks, (uint64_t)sqlite3_column_int64(row, 0), 1))
+            return cl_fail_memory(error);
+    }
+    return found;
 }
 
 int cl_marked_visit(cl_reader *reader, const char *key, cl_interval_visitor *visit, void *context,
                     cl_error *error)
 {
-    /* Looking for the key in the text first spares parsing nearly every row. */
-    static const char sql[] = SELECT_ATTRIBUTES " WHERE a.id BETWEEN ?1 AND ?1 | 0xffffffff"
-                                                " AND instr(a.json, ?2) AND j.key = ?2";
-    mark_filter filter = {.visit = visit, .context = context, .error = error};
-    int status = 0;
-    for (size_t i = 0; i < reader->profile->node_count && !status && !filter.verdict; i++) {
+    cl_visit verdict = CL_CONTINUE;
+    for (size_t i = 0; i < reader->profile->node_count && !verdict; i++) {
         const cl_node *node = &reader->profile->nodes[i];
-        int64_t first = cl_id(node->node, 1);
-        status = visit_rows(reader, ask(reader, sql, first, key, error), note_mark, &filter, error);
-        if (!status && filter.marked.count)
-            status = cl_intervals_visit(reader, first, cl_id(node->node, node->interval_count),
-                                        visit_if_marked, &filter, error);
-        cl_map_free(&filter.marked);
+        cl_map marks = {0};
+        if (find_marks(reader, node, key, &marks, error))
+            verdict = CL_FAILED;
+        for (uint32_t index = 1; marks.count && index <= node->tracked_count && !verdict; index++) {
+            cl_interval interval;
+            if (cl_interval_need(reader, cl_id(node->node, index), &interval, error))
+                verdict = CL_FAILED;
+            else if (cl_map_get(&marks, (uint64_t)cl_attributes_id(&interval)))
+                verdict = visit(context, &interval);
+        }
+        cl_map_free(&marks);
     }
-    return status;
+    return verdict == CL_FAILED ? -1 : 0;
 }

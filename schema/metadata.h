@@ -39,6 +39,11 @@ static inline int64_t cl_attributes_id(const cl_interval *interval)
  * of this function. NULL on failure. */
 const char *cl_attributes_text(cl_reader *reader, int64_t id, cl_error *error);
 
+/* The well-formed JSON without one key, or "", and that key's value if it is a text, or NULL. They
+ * last until the reader's next call of this function. Returns 0 or -1. */
+int cl_attributes_split(cl_reader *reader, int64_t id, const char *key, const char **rest,
+                        const char **value, cl_error *error);
+
 /* A value that is not found is left as a null. */
 int cl_attribute_get(cl_reader *reader, int64_t id, const char *key, cl_datum *datum,
                      cl_error *error);
@@ -46,7 +51,7 @@ int cl_attributes_visit(cl_reader *reader, int64_t id, cl_datum_visitor *visit, 
                         cl_error *error);
 
 /* Every interval in whose own attributes the key is true. It reads no interval of a node that has
- * no such attributes. A visitor must not look up intervals with the same reader. */
+ * no such attributes. A visitor may use the reader. */
 int cl_marked_visit(cl_reader *reader, const char *key, cl_interval_visitor *visit, void *context,
                     cl_error *error);
 

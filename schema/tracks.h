@@ -31,6 +31,18 @@ static inline bool cl_track_is(const cl_track_row *track, const char *kind)
     return strcmp(track->kind, kind) == 0;
 }
 
+static inline bool cl_track_is_processor(const cl_track_row *track)
+{
+    return cl_track_is(track, "processor") || cl_track_is(track, "device");
+}
+
+/* Whether it is a processor that runs the application's work, not the runtime's. */
+static inline bool cl_track_is_worker(const cl_track_row *track)
+{
+    return cl_track_is_processor(track) && strcmp(track->parent_name, "Utility") != 0 &&
+           strcmp(track->parent_name, "I/O") != 0;
+}
+
 int cl_track_get(cl_reader *reader, int64_t id, cl_track_row *track, cl_error *error);
 
 /* For an id that a user gave, whose absence is CL_NOT_FOUND. Returns 0 or -1. */

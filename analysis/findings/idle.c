@@ -2,6 +2,7 @@
  * idle CPUs beside busy GPUs are no fault: devices if any ran a kernel, or else the busiest. */
 #include "analysis/findings/findings.h"
 #include "analysis/scope/scan.h"
+#include "schema/tracks.h"
 
 typedef struct {
     uint32_t name;
@@ -13,25 +14,24 @@ typedef CL_VEC(processor_kind) kind_list;
 
 static int list_kinds(cl_inquiry *inquiry, kind_list *kinds, cl_error *error)
 {
-    cl_reader *reader = inquiry->graph->reader;
-    sqlite3_stmt *row = cl_reader_statement(
-        reader,
-        "SELECT ifnull(g.name, ''), t.kind = 'device', t.id"
-        " FROM tracks t JOIN tracks g ON g.id = t.parent_id WHERE t.kind IN ('processor', 'device')"
-        " AND g.name NOT IN ('Utility', 'I/O') ORDER BY 1",
-        error);
-    int found = -1;
-    while (row && (found = cl_reader_step(reader, row, error)) > 0) {
-        const char *text = (const char *)sqlite3_column_text(row, 0);
-        processor_kind kind = {.name = cl_names_of_text(&inquiry->names, text ? text : ""),
-                               .is_device = sqlite3_column_int(row, 1)};
-        bool is_new = !kinds->count || cl_vec_last(kinds)->name != kind.name;
-        if (is_new && cl_vec_push(kinds, kind))
-            return cl_fail_memory(error);
-        processor_kind *last = cl_vec_last(kinds);
-        if (cl_vec_push(&last->tracks, sqlite3_column_int64(row, 2)))
-            return cl_fail_memory(error);
+    cl_map places = {0}; /* in `kinds`, from 1, by name */
+    cl_track_row track = {0};
+    int found;
+    while ((found = cl_track_next(inquiry->graph->reader, NULL, &track, error)) > 0) {
+        if (!cl_track_is_worker(&track))
+            continue;
+        processor_kind kind = {.name = cl_names_of_text(&inquiry->names, track.parent_name),
+                               .is_device = cl_track_is(&track, "device")};
+        bool failed =
+            !cl_map_get(&places, kind.name) &&
+            (cl_vec_push(kinds, kind) || cl_map_put(&places, kind.name, (uint32_t)kinds->count));
+        processor_kind *own = failed ? NULL : &kinds->items[cl_map_get(&places, kind.name) - 1];
+        if (!own || cl_vec_push(&own->tracks, track.id)) {
+            found = cl_fail_memory(error);
+            break;
+        }
     }
+    cl_map_free(&places);
     return found;
 }
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/findings/findings.h"
+#include "schema/metadata.h"
 
 enum { MOST_RULES = 32, MOST_EVIDENCE = 4, MOST_STEPS = 8, LEAST_COST_NS = 1000000 };
 
@@ -95,16 +96,9 @@ static json_t *list_evidence(cl_inquiry *inquiry, const cl_account *account)
 
 static json_t *find_backtrace(cl_graph *graph, int64_t id)
 {
-    sqlite3_stmt *row = cl_reader_statement(
-        graph->reader, "SELECT value FROM metadata WHERE interval_id = ? AND key = 'backtrace'",
-        &graph->error);
-    int found = -1;
-    if (row) {
-        sqlite3_bind_int64(row, 1, id);
-        found = cl_reader_step(graph->reader, row, &graph->error);
-    }
-    graph->failed |= found < 0;
-    return cl_json_text(found > 0 ? (const char *)sqlite3_column_text(row, 0) : NULL);
+    cl_datum backtrace;
+    graph->failed |= cl_metadata_get(graph->reader, id, "backtrace", &backtrace, &graph->error) < 0;
+    return cl_json_text(backtrace.type == CL_DATUM_NULL ? NULL : backtrace.text);
 }
 
 static json_t *describe_finding(cl_inquiry *inquiry, const cl_finding_rule *rule,

@@ -1,5 +1,7 @@
 #include "analysis/graph/graph.h"
 
+#include "schema/metadata.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -242,17 +244,13 @@ static bool is_background(cl_graph *graph, int64_t attributes_id)
     uint32_t known = cl_map_get(&graph->backgrounds, (uint64_t)attributes_id);
     if (known || graph->failed)
         return known == 2;
-    sqlite3_stmt *query = cl_reader_statement(
-        graph->reader,
-        "SELECT 1 FROM attributes WHERE id = ? AND json_type(json, '$.background') = 'true'",
-        &graph->error);
-    if (query)
-        sqlite3_bind_int64(query, 1, attributes_id);
-    int found = query ? cl_reader_step(graph->reader, query, &graph->error) : -1;
-    graph->failed = found < 0;
+    cl_datum mark;
+    graph->failed =
+        cl_attribute_get(graph->reader, attributes_id, "background", &mark, &graph->error) < 0;
+    bool is_marked = mark.type == CL_DATUM_BOOLEAN && mark.integer;
     cl_graph_allocated(graph,
-                       cl_map_put(&graph->backgrounds, (uint64_t)attributes_id, 1 + (found > 0)));
-    return found > 0;
+                       cl_map_put(&graph->backgrounds, (uint64_t)attributes_id, 1 + is_marked));
+    return is_marked;
 }
 
 bool cl_vertex_is_goal(cl_graph *graph, cl_vertex_slot slot)

@@ -4,7 +4,7 @@
 
 #include "analysis/scope/scan.h"
 #include "base/sort.h"
-#include "schema/sql.h"
+#include "schema/tracks.h"
 
 /* A task belongs to a slice, which may belong to larger ones. This only ends a damaged chain. */
 enum { MOST_SLICINGS = 16 };
@@ -17,24 +17,21 @@ typedef struct {
 static void list_workers(cl_loads *loads)
 {
     cl_graph *graph = loads->graph;
-    sqlite3_stmt *row = cl_reader_statement(
-        graph->reader,
-        "SELECT t.id, t.name, g.name FROM tracks t JOIN tracks g ON g.id = t.parent_id"
-        " WHERE t.kind IN ('processor', 'device') AND g.name NOT IN ('Utility', 'I/O') ORDER BY 1",
-        &graph->error);
-    int found = -1;
-    while (row && !graph->failed &&
-           (found = cl_reader_step(graph->reader, row, &graph->error)) > 0) {
+    cl_track_row track = {0};
+    int found = 0;
+    while (!graph->failed &&
+           (found = cl_track_next(graph->reader, NULL, &track, &graph->error)) > 0) {
+        if (!cl_track_is_worker(&track))
+            continue;
         size_t count = loads->workers.count + 1;
-        int64_t id = sqlite3_column_int64(row, 0);
-        if (!cl_graph_allocated(graph,
-                                cl_vec_resize(&loads->workers, count) ||
-                                    cl_map_put(&loads->places, (uint64_t)id, (uint32_t)count)))
+        if (!cl_graph_allocated(
+                graph, cl_vec_resize(&loads->workers, count) ||
+                           cl_map_put(&loads->places, (uint64_t)track.id, (uint32_t)count)))
             return;
         cl_load_worker *worker = cl_vec_last(&loads->workers);
-        worker->track_id = id;
-        worker->label = cl_names_of_text(&loads->names, cl_sql_text(row, 1));
-        worker->sort = cl_names_of_text(&loads->names, cl_sql_text(row, 2));
+        worker->track_id = track.id;
+        worker->label = cl_names_of_text(&loads->names, track.name);
+        worker->sort = cl_names_of_text(&loads->names, track.parent_name);
     }
     graph->failed |= found < 0;
 }

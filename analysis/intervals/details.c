@@ -4,7 +4,7 @@
 
 #include "analysis/passes/results.h"
 #include "base/vec.h"
-#include "schema/sql.h"
+#include "schema/metadata.h"
 
 enum { MAX_ANCESTORS = 1000 };
 
@@ -57,31 +57,22 @@ static json_t *list_ancestors(cl_reader *reader, cl_interval interval, int64_t *
     return list;
 }
 
-/* Reads a row of key, value and type. */
-static json_t *metadata_value(sqlite3_stmt *row)
-{
-    const char *type = (const char *)sqlite3_column_text(row, 2);
-    if (!type)
-        return json_null();
-    if (strcmp(type, "true") == 0)
-        return json_true();
-    if (strcmp(type, "false") == 0)
-        return json_false();
-    if (strcmp(type, "object") == 0 || strcmp(type, "array") == 0)
-        return cl_json_parsed_column(row, 1);
-    return cl_json_column(row, 1);
-}
+typedef struct {
+    json_t *object;
+    cl_error *error;
+} gathering;
 
 /* The first value of a key stands: an interval's own comes before its operation's. */
-static int add_metadata(json_t *object, sqlite3_stmt *row)
+static cl_visit add_metadata(void *context, int64_t id, const cl_datum *datum)
 {
-    json_t *key = cl_json_text((const char *)sqlite3_column_text(row, 0));
+    (void)id;
+    const gathering *into = context;
+    json_t *key = cl_json_text(datum->key);
     const char *text = json_string_value(key);
-    int result = key ? 0 : -1;
-    if (text && !json_object_get(object, text))
-        result = json_object_set_new(object, text, metadata_value(row));
+    bool failed = !text || (!json_object_get(into->object, text) &&
+                            json_object_set_new(into->object, text, cl_datum_json(datum)));
     json_decref(key);
-    return result;
+    return failed ? cl_fail_memory(into->error) : CL_CONTINUE;
 }
 
 /* The view adds the stored clock offset, which a profile opened with the raw clock must not. */
@@ -97,17 +88,9 @@ static json_t *gather_metadata(cl_reader *reader, const cl_interval *interval, c
 {
     const cl_profile *profile = cl_reader_profile(reader);
     int64_t id = interval->id;
-    sqlite3_stmt *row = cl_reader_statement(
-        reader, "SELECT key, value, type FROM typed_metadata WHERE interval_id = ?", error);
-    if (!row)
-        return NULL;
-    sqlite3_bind_int64(row, 1, id);
     json_t *object = json_object();
-    int found;
-    do {
-        found = cl_reader_step(reader, row, error);
-    } while (found > 0 && add_metadata(object, row) == 0);
-    if (found || set_time(object, "created_ns", interval->created, id, profile) ||
+    if (cl_metadata_visit(reader, id, add_metadata, &(gathering){object, error}, error) ||
+        set_time(object, "created_ns", interval->created, id, profile) ||
         set_time(object, "ready_ns", interval->ready, id, profile) ||
         cl_facts_gather(profile, id, object, error)) {
         json_decref(object);

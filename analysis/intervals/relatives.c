@@ -3,7 +3,7 @@
 #include "analysis/intervals/details.h"
 #include "analysis/scope/scan.h"
 #include "base/vec.h"
-#include "schema/sql.h"
+#include "schema/metadata.h"
 
 typedef struct {
     CL_VEC(int64_t) ids; /* those of the page */
@@ -37,26 +37,6 @@ static int add_id(family *found, id_list *list, int64_t id)
 static int check_cancel(const family *found)
 {
     return cl_progress_check(found->progress, found->error);
-}
-
-/* A query about a node, ?1, and an operation, ?2. */
-static sqlite3_stmt *ask(const family *found, const char *sql, int64_t node, uint64_t operation)
-{
-    sqlite3_stmt *row = cl_reader_statement(found->reader, sql, found->error);
-    if (row) {
-        sqlite3_bind_int64(row, 1, node);
-        sqlite3_bind_int64(row, 2, (int64_t)operation);
-    }
-    return row;
-}
-
-/* Leaves `value` as it is if there is no row. */
-static int read_number(const family *found, sqlite3_stmt *row, int64_t *value)
-{
-    int status = row ? cl_reader_step(found->reader, row, found->error) : -1;
-    if (status > 0)
-        *value = sqlite3_column_int64(row, 0);
-    return status < 0 ? -1 : 0;
 }
 
 static cl_visit note_creator(void *context, const cl_edge *edge)
@@ -94,49 +74,38 @@ static int search_own_node(family *found)
 {
     int64_t number = cl_id_node(found->interval.id);
     const cl_node *node = cl_profile_node(cl_reader_profile(found->reader), number);
-    sqlite3_stmt *row =
-        ask(found, "SELECT parent FROM operations WHERE node = ?1 AND operation = ?2", number,
-            found->interval.operation);
-    int64_t parent = 0;
-    if (read_number(found, row, &parent))
+    cl_operation_row own = {0};
+    if (cl_operation_get(found->reader, number, found->interval.operation, &own, found->error) < 0)
         return -1;
-    found->parent_operation = (uint64_t)parent;
+    found->parent_operation = own.parent;
     if (!node)
         return 0;
     return cl_intervals_visit(found->reader, cl_id(number, 1), cl_id(number, node->tracked_count),
                               note_part, found, found->error);
 }
 
-static int find_children(family *found, int64_t node)
+static cl_visit note_child(void *context, const cl_operation_row *row)
 {
-    sqlite3_stmt *row = ask(found,
-                            "SELECT interval_id FROM operations"
-                            " WHERE node = ?1 AND parent = ?2 AND interval_id NOTNULL",
-                            node, found->interval.operation);
-    int status = row ? 1 : -1;
-    while (status > 0 && (status = cl_reader_step(found->reader, row, found->error)) > 0) {
-        if (add_id(found, &found->children, sqlite3_column_int64(row, 0)))
-            return -1;
-    }
-    return status;
+    family *found = context;
+    bool is_child = row->parent == found->interval.operation && row->interval_id;
+    if (check_cancel(found) || (is_child && add_id(found, &found->children, row->interval_id)))
+        return CL_FAILED;
+    return CL_CONTINUE;
 }
 
 static int search_all_nodes(family *found)
 {
-    static const char task_of[] =
-        "SELECT interval_id FROM operations WHERE node = ?1 AND operation = ?2";
     const cl_profile *profile = cl_reader_profile(found->reader);
-    for (size_t i = 0; i < profile->node_count; i++) {
-        int64_t node = profile->nodes[i].node;
-        if (check_cancel(found))
+    for (size_t i = 0; i < profile->node_count && found->parent_operation && !found->parent; i++) {
+        cl_operation_row parent = {0};
+        if (cl_operation_get(found->reader, profile->nodes[i].node, found->parent_operation,
+                             &parent, found->error) < 0)
             return -1;
-        if (found->parent_operation && !found->parent &&
-            read_number(found, ask(found, task_of, node, found->parent_operation), &found->parent))
-            return -1;
-        if (found->interval.kind == CL_KIND_TASK && find_children(found, node))
-            return -1;
+        found->parent = parent.interval_id;
     }
-    return 0;
+    if (found->interval.kind != CL_KIND_TASK)
+        return 0;
+    return cl_operations_visit(found->reader, note_child, found, found->error);
 }
 
 static cl_visit note_waits(const cl_scanner *scanner, const cl_scanned *scanned)
@@ -188,17 +157,10 @@ static json_t *links_to(const family *found, const id_list *list)
 
 static json_t *metadata_of(const family *found, int64_t id, const char *key)
 {
-    sqlite3_stmt *row = cl_reader_statement(
-        found->reader, "SELECT value FROM metadata WHERE interval_id = ? AND key = ?",
-        found->error);
-    if (!row)
+    cl_datum datum;
+    if (cl_metadata_get(found->reader, id, key, &datum, found->error) < 0)
         return NULL;
-    sqlite3_bind_int64(row, 1, id);
-    sqlite3_bind_text(row, 2, key, -1, SQLITE_STATIC);
-    int status = cl_reader_step(found->reader, row, found->error);
-    if (status < 0)
-        return NULL;
-    return status ? cl_json_column(row, 0) : json_null();
+    return cl_datum_json(&datum);
 }
 
 static json_t *bandwidth(const family *found)

@@ -4,8 +4,9 @@
 
 #include "analysis/intervals/details.h"
 #include "analysis/scope/scan.h"
-#include "base/vec.h"
-#include "schema/sql.h"
+#include "base/sort.h"
+#include "schema/metadata.h"
+#include "schema/tracks.h"
 
 /* No real size is larger, and up to here a double is exact. */
 #define MAX_SIZE (INT64_C(1) << 53)
@@ -19,35 +20,59 @@ typedef CL_VEC(instance) instance_list;
 
 int cl_size_get(cl_reader *reader, const cl_interval *interval, int64_t *size, cl_error *error)
 {
-    sqlite3_stmt *row =
-        cl_reader_statement(reader, "SELECT json ->> 'size' FROM attributes WHERE id = ?", error);
-    if (!row)
+    cl_datum logged;
+    if (cl_attribute_get(reader, cl_attributes_id(interval), "size", &logged, error) < 0)
         return -1;
-    sqlite3_bind_int64(row, 1, cl_id(cl_id_node(interval->id), interval->attributes));
-    *size = 0;
-    int found = cl_reader_step(reader, row, error);
-    if (found <= 0)
-        return found;
-    if (sqlite3_column_type(row, 0) == SQLITE_NULL)
-        return 0;
-    int64_t logged = sqlite3_column_int64(row, 0);
-    *size = CL_MAX(0, CL_MIN(logged, MAX_SIZE));
-    return 1;
+    *size = CL_MAX(0, CL_MIN(logged.integer, MAX_SIZE));
+    return logged.type != CL_DATUM_NULL;
 }
 
-static json_t *describe_memory(const cl_profile *profile, sqlite3_stmt *row)
+typedef struct {
+    int64_t track_id;
+    int64_t peak;
+    double fullness; /* at its peak; -1 if its capacity is not known */
+} memory_rank;
+
+typedef CL_VEC(memory_rank) memory_ranks;
+
+static int fullest_first(const void *left, const void *right)
 {
-    int64_t id = sqlite3_column_int64(row, 0);
-    int64_t peak_time = sqlite3_column_int64(row, 4);
-    peak_time = CL_MAX(-CL_MAX_TIME, CL_MIN(peak_time, CL_MAX_TIME));
+    const memory_rank *a = left;
+    const memory_rank *b = right;
+    if (a->fullness != b->fullness)
+        return CL_COMPARE(b->fullness, a->fullness);
+    return a->peak != b->peak ? CL_COMPARE(b->peak, a->peak) : CL_COMPARE(a->track_id, b->track_id);
+}
+
+static int rank_memories(cl_reader *reader, int64_t only_id, memory_ranks *ranks, cl_error *error)
+{
+    cl_track_row track = {.id = only_id > 0 ? only_id - 1 : 0};
+    int found;
+    while ((found = cl_track_next(reader, "memory", &track, error)) > 0 &&
+           (!only_id || track.id == only_id)) {
+        double fullness = track.capacity ? (double)track.peak / (double)track.capacity : -1;
+        if (track.count > 0 && cl_vec_push(ranks, (memory_rank){track.id, track.peak, fullness}))
+            return cl_fail_memory(error);
+    }
+    if (ranks->count)
+        qsort(ranks->items, ranks->count, sizeof *ranks->items, fullest_first);
+    return found < 0 ? -1 : 0;
+}
+
+static json_t *describe_memory(cl_reader *reader, int64_t id, cl_error *error)
+{
+    cl_track_row track;
+    if (cl_track_require(reader, id, &track, error))
+        return NULL;
+    int64_t peak_time = track.peak_time == CL_NO_TIME ? 0 : track.peak_time;
     const cl_json_member members[] = {
         {"track_id", json_integer(id)},
         {"node", json_integer(cl_id_node(id))},
-        {"name", cl_json_text(cl_sql_text(row, 1))},
-        {"capacity", json_integer(sqlite3_column_int64(row, 2))},
-        {"peak", json_integer(sqlite3_column_int64(row, 3))},
-        {"peak_ns", json_integer(peak_time + cl_profile_offset(profile, id))},
-        {"instance_count", json_integer(sqlite3_column_int64(row, 5))},
+        {"name", cl_json_text(track.name)},
+        {"capacity", json_integer(track.capacity)},
+        {"peak", json_integer(track.peak)},
+        {"peak_ns", json_integer(peak_time + cl_profile_offset(cl_reader_profile(reader), id))},
+        {"instance_count", json_integer(track.count)},
         {0},
     };
     return cl_json_extend(json_object(), members);
@@ -55,25 +80,16 @@ static json_t *describe_memory(const cl_profile *profile, sqlite3_stmt *row)
 
 json_t *cl_memories(cl_reader *reader, int64_t track_id, cl_error *error)
 {
-    sqlite3_stmt *row =
-        cl_reader_statement(reader,
-                            "SELECT id, name, capacity, peak, peak_ns, count FROM tracks"
-                            " WHERE kind = 'memory' AND count > 0 AND ? IN (0, id)"
-                            " ORDER BY 1.0 * peak / capacity DESC, peak DESC, id",
-                            error);
-    if (!row)
-        return NULL;
-    sqlite3_bind_int64(row, 1, track_id);
-    json_t *list = json_array();
-    int found;
-    while ((found = cl_reader_step(reader, row, error)) > 0) {
-        if (json_array_append_new(list, describe_memory(cl_reader_profile(reader), row)))
-            break;
+    memory_ranks ranks = {0};
+    json_t *list = rank_memories(reader, track_id, &ranks, error) ? NULL : json_array();
+    for (size_t i = 0; list && i < ranks.count; i++) {
+        if (json_array_append_new(list, describe_memory(reader, ranks.items[i].track_id, error))) {
+            json_decref(list);
+            list = NULL;
+        }
     }
-    if (found == 0)
-        return list;
-    json_decref(list);
-    return NULL;
+    cl_vec_free(&ranks);
+    return list;
 }
 
 static cl_visit add_instance(const cl_scanner *scanner, const cl_scanned *scanned)

@@ -6,9 +6,11 @@
 
 #include "analysis/memory/memory.h"
 #include "analysis/scope/scan.h"
+#include "base/intern.h"
 #include "base/map.h"
 #include "base/vec.h"
-#include "schema/sql.h"
+#include "schema/metadata.h"
+#include "schema/tracks.h"
 
 typedef struct {
     int64_t bytes;
@@ -19,7 +21,6 @@ typedef struct {
 /* The channels of one name, which each node that started a copy on it has. */
 typedef struct {
     json_t *description;
-    size_t place; /* by name */
     totals sum;
 } flow;
 
@@ -45,59 +46,65 @@ static json_t *node_of_memory(const char *name)
     return end && end > name + 1 && *end == ' ' ? json_integer(node) : json_null();
 }
 
-static json_t *describe_channel(sqlite3_stmt *row)
+/* Sets one end of a channel, "source" or "target", and that end's node. */
+static int add_end(cl_reader *reader, const cl_interval *transfer, const char *key,
+                   const char *node_key, json_t *channel, cl_error *error)
 {
-    const cl_json_member members[] = {
-        {"name", cl_json_text(cl_sql_text(row, 1))},
-        {"source", cl_json_column(row, 2)},
-        {"source_node", node_of_memory(cl_sql_text(row, 2))},
-        {"target", cl_json_column(row, 3)},
-        {"target_node", node_of_memory(cl_sql_text(row, 3))},
-        {"first_id", cl_json_column(row, 4)},
-        {0},
-    };
-    return cl_json_extend(json_object(), members);
+    cl_datum memory;
+    if (cl_attribute_get(reader, cl_attributes_id(transfer), key, &memory, error) < 0)
+        return -1;
+    if (json_object_set_new(channel, key, cl_datum_json(&memory)) ||
+        json_object_set_new(channel, node_key, node_of_memory(memory.text)))
+        return cl_fail_memory(error);
+    return 0;
 }
 
-static int add_channel(traffic *all, sqlite3_stmt *row)
+static int add_flow(cl_reader *reader, traffic *all, const cl_track_row *track, cl_error *error)
 {
-    int64_t track = sqlite3_column_int64(row, 0);
-    if (!all->flows.count || sqlite3_column_int(row, 5)) {
-        flow added = {.description = describe_channel(row), .place = all->flows.count};
-        if (!added.description || cl_vec_push(&all->flows, added)) {
-            json_decref(added.description);
-            return -1;
-        }
+    json_t *channel = json_pack("{so}", "name", cl_json_text(track->name));
+    if (!channel || cl_vec_push(&all->flows, (flow){.description = channel})) {
+        json_decref(channel);
+        return cl_fail_memory(error);
     }
-    if (cl_vec_push(&all->tracks, track))
+    cl_lane lane = {0};
+    cl_interval first;
+    if (cl_lane_by_id(reader, track->first_lane_id, &lane, error) < 0 ||
+        cl_interval_need(reader, lane.first_id, &first, error) ||
+        add_end(reader, &first, "source", "source_node", channel, error) ||
+        add_end(reader, &first, "target", "target_node", channel, error))
         return -1;
-    return cl_map_put(&all->flow_of_track, (uint64_t)track, (uint32_t)all->flows.count);
+    return json_object_set_new(channel, "first_id", json_integer(first.id)) ? cl_fail_memory(error)
+                                                                            : 0;
+}
+
+/* Several nodes may log one channel, so tracks of the same name are one flow. */
+static int add_channel(cl_reader *reader, traffic *all, const cl_track_row *track, cl_intern *names,
+                       cl_error *error)
+{
+    uint32_t number = cl_intern_add_text(names, track->name);
+    if (!number || cl_vec_push(&all->tracks, track->id) ||
+        cl_map_put(&all->flow_of_track, (uint64_t)track->id, number))
+        return cl_fail_memory(error);
+    return number > all->flows.count ? add_flow(reader, all, track, error) : 0;
 }
 
 static int list_channels(cl_reader *reader, traffic *all, cl_error *error)
 {
-    sqlite3_stmt *row =
-        cl_reader_statement(reader,
-                            "SELECT t.id, t.name, a.json ->> 'source', a.json ->> 'target', i.id,"
-                            " t.name IS NOT lag(t.name) OVER (ORDER BY t.name, t.id)"
-                            " FROM tracks t CROSS JOIN lanes l ON l.id = t.first_lane_id"
-                            " CROSS JOIN intervals i ON i.id = l.first_id"
-                            " LEFT JOIN attributes a ON a.id = i.attributes_id"
-                            " WHERE t.kind = 'channel' AND t.count > 0 ORDER BY t.name, t.id",
-                            error);
-    int found = row ? 1 : -1;
-    while (found > 0 && (found = cl_reader_step(reader, row, error)) > 0) {
-        if (add_channel(all, row))
-            return cl_fail_memory(error);
-    }
-    return found;
+    cl_intern names = {0};
+    cl_track_row track = {0};
+    int found;
+    do {
+        found = cl_track_next(reader, "channel", &track, error);
+    } while (found > 0 && (track.count <= 0 || !add_channel(reader, all, &track, &names, error)));
+    cl_intern_free(&names);
+    return found ? -1 : 0;
 }
 
 /* Millions of transfers share a few thousand rows of attributes. */
 static int size_of(const cl_scanner *scanner, const cl_interval *transfer, int64_t *size)
 {
     share *own = scanner->context;
-    uint64_t key = (uint64_t)cl_id(cl_id_node(transfer->id), transfer->attributes);
+    uint64_t key = (uint64_t)cl_attributes_id(transfer);
     uint32_t known = cl_map_get(&own->size_of_attributes, key);
     if (known) {
         *size = own->sizes.items[known - 1];
@@ -179,7 +186,8 @@ static int heaviest_first(const void *left, const void *right)
     const flow *b = right;
     if (a->sum.bytes != b->sum.bytes)
         return a->sum.bytes > b->sum.bytes ? -1 : 1;
-    return (a->place > b->place) - (a->place < b->place);
+    return strcmp(json_string_value(json_object_get(a->description, "name")),
+                  json_string_value(json_object_get(b->description, "name")));
 }
 
 static json_t *with_totals(json_t *object, totals sum)

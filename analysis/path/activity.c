@@ -1,5 +1,7 @@
 #include "analysis/path/activity.h"
 
+#include "schema/tracks.h"
+
 #include <string.h>
 
 #define ACTIVITY_TEXT(name, text) text,
@@ -14,9 +16,8 @@ bool cl_has_activities(cl_graph *graph)
 {
     if (graph->failed || strcmp(graph->profile->format, "chrome") != 0)
         return false;
-    sqlite3_stmt *row = cl_reader_statement(
-        graph->reader, "SELECT 1 FROM tracks WHERE kind = 'device' LIMIT 1", &graph->error);
-    int found = row ? cl_reader_step(graph->reader, row, &graph->error) : -1;
+    cl_track_row device = {0};
+    int found = cl_track_next(graph->reader, "device", &device, &graph->error);
     graph->failed = found < 0;
     return found > 0;
 }

@@ -6,7 +6,6 @@
 
 #include "analysis/graph/names.h"
 #include "analysis/graph/order.h"
-#include "schema/sql.h"
 
 #define KIND_PREFIX "kind:"
 #define MAX_FACTOR 1e6
@@ -54,28 +53,38 @@ int cl_scale_parse(const char *text, cl_scale *scale, cl_error *error)
     return is_kind ? parse_kind(text, scale, error) : 0;
 }
 
+/* Looks for the target among the names. Returns 1 if it is one, or else 0 with the shortest name
+ * that contains it, if any does, or -1. */
+static int find_name(cl_reader *reader, const char *target, cl_buffer *likeliest, cl_error *error)
+{
+    int64_t id = 0;
+    const char *name;
+    int found;
+    while ((found = cl_name_next(reader, &id, &name, error)) > 0 && strcmp(name, target) != 0) {
+        if (!strcasestr(name, target) || (likeliest->size && strlen(name) >= likeliest->size))
+            continue;
+        likeliest->size = 0;
+        cl_buffer_add_text(likeliest, name);
+    }
+    return found;
+}
+
 int cl_scale_check(cl_reader *reader, const cl_scale *scale, cl_error *error)
 {
     if (scale->kind != CL_KIND_COUNT)
         return 1;
-    sqlite3_stmt *query =
-        cl_reader_statement(reader,
-                            "SELECT name = ?1, name FROM names WHERE instr(lower(name), lower(?1))"
-                            " ORDER BY name != ?1, length(name) LIMIT 1",
-                            error);
-    if (!query)
-        return -1;
-    int size = (int)scale->target_size;
-    sqlite3_bind_text(query, 1, scale->target, size, SQLITE_TRANSIENT);
-    int found = cl_reader_step(reader, query, error);
-    if (found < 0 || (found && sqlite3_column_int(query, 0)))
-        return found;
-    if (found)
-        cl_error_set(error, "nothing in the run is named \"%.*s\"; did you mean \"%s\"?", size,
-                     scale->target, cl_sql_text(query, 1));
-    else
-        cl_error_set(error, "nothing in the run is named \"%.*s\"", size, scale->target);
-    return 0;
+    char *target = strndup(scale->target, scale->target_size);
+    cl_buffer likeliest = {0};
+    int found = target ? find_name(reader, target, &likeliest, error) : cl_fail_memory(error);
+    const char *hint = likeliest.size ? cl_buffer_text(&likeliest) : NULL;
+    if (!found && hint)
+        cl_error_set(error, "nothing in the run is named \"%s\"; did you mean \"%s\"?", target,
+                     hint);
+    else if (!found)
+        cl_error_set(error, "nothing in the run is named \"%s\"", target);
+    cl_buffer_free(&likeliest);
+    free(target);
+    return found;
 }
 
 typedef struct {

@@ -5,6 +5,7 @@
 
 #include "base/workers.h"
 #include "schema/tile.h"
+#include "schema/tracks.h"
 
 enum { PROGRESS_STEP = 8192, WORTH_A_THREAD = 20000 };
 
@@ -177,7 +178,7 @@ int cl_scan(cl_reader *reader, const cl_scope *scope, const cl_scan_visitor *vis
     };
     int status = 0;
     for (size_t i = 0; i < scope->track_count && !status; i++)
-        status = cl_tracks_add_under(reader, scope->tracks[i], &scan.tracks, error);
+        status = cl_tracks_add_tree(reader, scope->tracks[i], &scan.tracks, error);
     if (!status && scan.scope.start < scan.scope.stop)
         status = cl_lanes_visit(reader, add_lane, &scan, error);
     if (!status) {

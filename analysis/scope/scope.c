@@ -6,6 +6,7 @@
 
 #include "base/sort.h"
 #include "base/text.h"
+#include "schema/tracks.h"
 
 static int compare_nodes(const void *left, const void *right)
 {
@@ -67,31 +68,10 @@ json_t *cl_scope_json(const cl_scope *scope, const cl_profile *profile)
                      (json_int_t)window.stop, "nodes", nodes);
 }
 
-int cl_tracks_add_under(cl_reader *reader, int64_t id, cl_map *tracks, cl_error *error)
-{
-    sqlite3_stmt *query = cl_reader_statement(
-        reader,
-        "SELECT t.id FROM tracks t LEFT JOIN tracks g ON g.id = t.parent_id"
-        " WHERE t.id BETWEEN ?1 AND (?1 | 0xffffffff) AND ?1 IN (t.id, t.parent_id, g.parent_id)",
-        error);
-    if (!query)
-        return -1;
-    sqlite3_bind_int64(query, 1, id);
-    int found;
-    while ((found = cl_reader_step(reader, query, error)) > 0) {
-        if (cl_map_put(tracks, (uint64_t)sqlite3_column_int64(query, 0), 1))
-            return cl_fail_memory(error);
-    }
-    return found;
-}
-
 static int require_track(cl_reader *reader, int64_t id, cl_error *error)
 {
-    sqlite3_stmt *query = cl_reader_statement(reader, "SELECT 1 FROM tracks WHERE id = ?1", error);
-    if (!query)
-        return -1;
-    sqlite3_bind_int64(query, 1, id);
-    int found = cl_reader_step(reader, query, error);
+    cl_track_row track;
+    int found = cl_track_get(reader, id, &track, error);
     if (!found)
         return cl_fail_as(error, CL_BAD_PARAMETER, "there is no track %" PRId64, id);
     return found < 0 ? -1 : 0;

@@ -57,9 +57,6 @@ int cl_scope_check(const cl_scope *scope, const cl_profile *profile, cl_error *e
  * with the window cut to the run and null for all nodes. NULL if there is no memory. */
 json_t *cl_scope_json(const cl_scope *scope, const cl_profile *profile);
 
-/* Adds to a set the id of a track, and those of all beneath it. One that is not there adds none. */
-int cl_tracks_add_under(cl_reader *reader, int64_t id, cl_map *tracks, cl_error *error);
-
 enum { CL_MAX_SCOPE_TRACKS = 2048 };
 
 /* Reads "ID,ID" into the scope, whose ids then live in `tracks`. It refuses a text that does not

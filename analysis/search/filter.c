@@ -5,8 +5,9 @@
 
 #include "analysis/scope/scan.h"
 #include "analysis/search/filter_terms.h"
+#include "schema/metadata.h"
 #include "schema/rows.h"
-#include "schema/sql.h"
+#include "schema/tracks.h"
 
 enum { MEMO_SIZE = 8192, NODE_STRIDE = 2473, REGEX_STEPS = 1000000, REGEX_HEAP_KIB = 2048 };
 
@@ -56,7 +57,7 @@ static int bind_tracks(cl_filter_term *term, const cl_profile *profile, cl_error
     cl_reader *reader = NULL;
     int status = cl_reader_open(profile, &reader, error);
     for (char *at = term->text; !status && *at; at += strspn(at, ","))
-        status = cl_tracks_add_under(reader, strtoll(at, &at, 10), &term->tracks, error);
+        status = cl_tracks_add_tree(reader, strtoll(at, &at, 10), &term->tracks, error);
     cl_reader_close(reader);
     return status;
 }
@@ -327,23 +328,26 @@ static int test_facts(cl_matcher *matcher, const cl_interval *interval, cl_error
     return 1;
 }
 
+typedef struct {
+    cl_matcher *matcher;
+    verdict *out;
+    cl_error *error;
+} judging;
+
+static cl_visit judge_attribute(void *context, int64_t id, const cl_datum *datum)
+{
+    (void)id;
+    const judging *job = context;
+    cl_term_set terms = terms_on(job->matcher->filter, datum->key);
+    if (terms && judge_text(job->matcher, terms, datum->text, job->out, job->error))
+        return CL_FAILED;
+    return CL_CONTINUE;
+}
+
 static int read_attributes(cl_matcher *matcher, int64_t id, verdict *out, cl_error *error)
 {
-    sqlite3_stmt *row = cl_reader_statement(
-        matcher->reader,
-        "SELECT j.key, iif(j.type IN ('true', 'false', 'null'), j.type, j.value)"
-        " FROM attributes a CROSS JOIN json_each(a.json) j WHERE a.id = ?",
-        error);
-    if (!row)
-        return -1;
-    sqlite3_bind_int64(row, 1, id);
-    int found;
-    while ((found = cl_reader_step(matcher->reader, row, error)) > 0) {
-        cl_term_set terms = terms_on(matcher->filter, cl_sql_text(row, 0));
-        if (terms && judge_text(matcher, terms, cl_sql_text(row, 1), out, error))
-            return -1;
-    }
-    return found;
+    judging job = {matcher, out, error};
+    return cl_attributes_visit(matcher->reader, id, judge_attribute, &job, error);
 }
 
 /* The first value of a key stands: an interval's own comes before its operation's. */

@@ -3,23 +3,31 @@
 #include <math.h>
 
 #include "schema/plots.h"
+#include "schema/tracks.h"
 
-enum { PERCENT = 100 };
+enum { PERCENT = 100, MOST_GROUPS = 4096 };
+
+static bool shows_application(const cl_track_row *group)
+{
+    return group->plot && strcmp(group->plot, "busy") == 0 && group->capacity > 0 &&
+           strcmp(group->name, "Utility") != 0 && strcmp(group->name, "I/O") != 0 &&
+           strcmp(group->name, "Channels") != 0;
+}
 
 /* How busy the application's processors are, over all nodes. */
 static int read_thumbnail(cl_reader *reader, cl_preview *preview, cl_error *error)
 {
     const cl_profile *profile = cl_reader_profile(reader);
-    sqlite3_stmt *row = cl_reader_statement(
-        reader,
-        "SELECT id, capacity FROM tracks WHERE kind = 'group' AND plot = 'busy'"
-        " AND name NOT IN ('Utility', 'I/O', 'Channels') AND capacity > 0 LIMIT 4096",
-        error);
     double sums[CL_THUMBNAIL_BINS] = {0};
     double capacity = 0;
-    int found = -1;
-    while (row && (found = cl_reader_step(reader, row, error)) > 0) {
-        int64_t id = sqlite3_column_int64(row, 0);
+    cl_track_row group = {0};
+    int found = 0;
+    int counted = 0;
+    while (counted < MOST_GROUPS && (found = cl_track_next(reader, "group", &group, error)) > 0) {
+        if (!shows_application(&group))
+            continue;
+        counted++;
+        int64_t id = group.id;
         int64_t start = profile->start - cl_profile_offset(profile, id);
         double means[CL_THUMBNAIL_BINS];
         if (cl_plot_means(reader, id, start, start + CL_MAX(preview->duration, 1),
@@ -27,11 +35,11 @@ static int read_thumbnail(cl_reader *reader, cl_preview *preview, cl_error *erro
             return -1;
         for (size_t i = 0; i < CL_THUMBNAIL_BINS; i++)
             sums[i] += means[i];
-        capacity += sqlite3_column_double(row, 1);
+        capacity += (double)group.capacity;
     }
     for (size_t i = 0; capacity > 0 && i < CL_THUMBNAIL_BINS; i++)
         preview->busy[i] = (uint8_t)lround(PERCENT * fmin(fmax(sums[i] / capacity, 0), 1));
-    return found;
+    return found < 0 ? -1 : 0;
 }
 
 int cl_preview_read(const char *path, cl_clock clock, cl_preview *preview, cl_error *error)

@@ -16,6 +16,10 @@ libcritline_a_SOURCES += \
 	base/intern.h \
 	base/json.c \
 	base/json.h \
+	base/json_scan.c \
+	base/json_scan.h \
+	base/json_tidy.c \
+	base/json_tidy.h \
 	base/map.c \
 	base/map.h \
 	base/memory.c \

@@ -33,11 +33,7 @@ libcritline_a_SOURCES += \
 	importer/chrome/parser.c \
 	importer/chrome/parser.h \
 	importer/chrome/reader.c \
-	importer/chrome/scan.c \
-	importer/chrome/scan.h \
 	importer/chrome/tracks.c \
-	importer/chrome/values.c \
-	importer/chrome/values.h \
 	importer/formats.c \
 	importer/formats.h \
 	importer/import.c \

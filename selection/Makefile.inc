@@ -6,8 +6,6 @@ libcritline_a_SOURCES += \
 	selection/components.h \
 	selection/evaluate.c \
 	selection/expression.c \
-	selection/json_pull.c \
-	selection/json_pull.h \
 	selection/measured.c \
 	selection/measured.h \
 	selection/metacg.c \

@@ -6,6 +6,8 @@
 
 /* Both want an empty graph, and leave it unlinked. */
 int cl_metacg_read(cl_call_graph *graph, const char *path, cl_error *error);
-int cl_metacg_parse(cl_call_graph *graph, const char *text, cl_error *error);
+
+/* The same for text in memory. It appends padding to `content`. */
+int cl_metacg_parse(cl_call_graph *graph, cl_buffer *content, cl_error *error);
 
 #endif

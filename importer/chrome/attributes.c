@@ -5,15 +5,15 @@ enum { MOST_RECENT_BYTES = 1 << 20 };
 
 void chrome_add_members(cl_buffer *out, const chrome_event *event)
 {
-    if (chrome_unquoted(event->cat).size) {
+    if (cl_tidy_unquoted(event->cat).size) {
         cl_buffer_add_text(out, ",\"cat\":");
         cl_buffer_add(out, event->cat.bytes, event->cat.size);
     }
-    chrome_json args = event->args;
-    if (chrome_is_object(args) && args.size > 2) {
+    cl_tidy args = event->args;
+    if (cl_tidy_is_object(args) && args.size > 2) {
         cl_buffer_add(out, ",", 1);
         cl_buffer_add(out, args.bytes + 1, args.size - 2);
-    } else if (args.size && !chrome_is_object(args) && !chrome_is(args, "null")) {
+    } else if (args.size && !cl_tidy_is_object(args) && !cl_tidy_is(args, "null")) {
         cl_buffer_add_text(out, ",\"args\":");
         cl_buffer_add(out, args.bytes, args.size);
     }

@@ -21,11 +21,11 @@ void chrome_begin(chrome_model *model, cl_part *part)
     chrome_begin_attributes(model);
 }
 
-static uint32_t name_of(chrome_model *model, chrome_json name)
+static uint32_t name_of(chrome_model *model, cl_tidy name)
 {
-    name = chrome_unquoted(name);
+    name = cl_tidy_unquoted(name);
     if (!name.size)
-        name = (chrome_json){"unnamed", strlen("unnamed")};
+        name = (cl_tidy){"unnamed", strlen("unnamed")};
     uint32_t number = cl_intern_add(&model->raw_names, name.bytes, name.size);
     if (number > model->names.count) {
         uint64_t note[] = {0, chrome_text(model, name)};
@@ -37,17 +37,17 @@ static uint32_t name_of(chrome_model *model, chrome_json name)
 
 static uint32_t thread_of(chrome_model *model, const chrome_event *event)
 {
-    return chrome_track_of(model, event->pid, CHROME_THREAD, chrome_unquoted(event->tid));
+    return chrome_track_of(model, event->pid, CHROME_THREAD, cl_tidy_unquoted(event->tid));
 }
 
 static uint32_t async_track_of(chrome_model *model, const chrome_event *event)
 {
-    return chrome_track_of(model, event->pid, CHROME_ASYNC, chrome_unquoted(event->cat));
+    return chrome_track_of(model, event->pid, CHROME_ASYNC, cl_tidy_unquoted(event->cat));
 }
 
-static uint64_t hash(uint64_t seed, chrome_json value)
+static uint64_t hash(uint64_t seed, cl_tidy value)
 {
-    value = chrome_unquoted(value);
+    value = cl_tidy_unquoted(value);
     return cl_hash_bytes(value.size ? value.bytes : "", value.size, seed + value.size + 1);
 }
 
@@ -61,9 +61,9 @@ static uint64_t shared_key(const chrome_event *event, bool by_name)
         key = hash(key, event->name);
     if (!event->id2.size)
         return hash(key, event->id);
-    chrome_json local = chrome_member(event->id2, "local");
+    cl_tidy local = cl_tidy_member(event->id2, "local");
     return local.size ? hash(hash(key, event->pid), local)
-                      : hash(key, chrome_member(event->id2, "global"));
+                      : hash(key, cl_tidy_member(event->id2, "global"));
 }
 
 static uint32_t add_item(chrome_model *model, const chrome_event *event, cl_style style,
@@ -82,8 +82,8 @@ static uint32_t add_item(chrome_model *model, const chrome_event *event, cl_styl
                                    hash(1, event->bind_id),
                                    style.track,
                                    item,
-                                   .arrives = chrome_is(event->flow_in, "true"),
-                                   .leaves = chrome_is(event->flow_out, "true")};
+                                   .arrives = cl_tidy_is(event->flow_in, "true"),
+                                   .leaves = cl_tidy_is(event->flow_out, "true")};
         chrome_push(model, &model->flow_points, point);
     }
     return item;
@@ -105,7 +105,7 @@ static void add_instant(chrome_model *model, const chrome_event *event, uint32_t
     add_item(model, event, style, time, time);
 }
 
-static void add_logged(cl_buffer *members, const char *before, chrome_json value)
+static void add_logged(cl_buffer *members, const char *before, cl_tidy value)
 {
     if (value.size) {
         cl_buffer_add_text(members, before);
@@ -124,7 +124,7 @@ static void add_misplaced(chrome_model *model, const chrome_event *event, int64_
     add_logged(members, ",\"logged_dur\":", event->dur);
     cl_style style = {.kind = CL_KIND_INSTANT};
     style.attributes = chrome_write_attributes(model, members);
-    style.track = chrome_track_of(model, event->pid, CHROME_MISPLACED, (chrome_json){"", 0});
+    style.track = chrome_track_of(model, event->pid, CHROME_MISPLACED, (cl_tidy){"", 0});
     add_item(model, event, style, time, time);
 }
 
@@ -132,8 +132,8 @@ static void add_span(chrome_model *model, const chrome_event *event, int64_t sta
 {
     int64_t duration = 0;
     int64_t microseconds;
-    bool ends = chrome_decimal(event->dur, MICROSECOND_DIGITS, &duration) && duration >= 0;
-    if (chrome_decimal(event->dur, 0, &microseconds) && microseconds > LONGEST) {
+    bool ends = cl_tidy_decimal(event->dur, MICROSECOND_DIGITS, &duration) && duration >= 0;
+    if (cl_tidy_decimal(event->dur, 0, &microseconds) && microseconds > LONGEST) {
         add_misplaced(model, event, start);
         return;
     }
@@ -155,7 +155,7 @@ static void add_half(chrome_model *model, const chrome_event *event, char phase,
     chrome_half half = {.time = time, .is_async = !on_thread};
     half.members = chrome_intern_members(model, &model->held, members_of(model, event));
     half.stack = on_thread ? thread_of(model, event) : shared_key(event, phase < 'a');
-    half.name = chrome_unquoted(event->name).size ? name_of(model, event->name) : 0;
+    half.name = cl_tidy_unquoted(event->name).size ? name_of(model, event->name) : 0;
     if (phase == 'B' || phase == 'b' || phase == 'S') {
         cl_style style = {.kind = on_thread ? CL_KIND_RANGE : CL_KIND_ASYNC};
         style.track = on_thread ? (uint32_t)half.stack : async_track_of(model, event);
@@ -176,11 +176,11 @@ static void add_flow_point(chrome_model *model, const chrome_event *event, char 
                                thread_of(model, event),
                                .arrives = phase != 's',
                                .leaves = phase != 'f',
-                               .to_next = phase == 'f' && !chrome_is(event->bp, "\"e\"")};
+                               .to_next = phase == 'f' && !cl_tidy_is(event->bp, "\"e\"")};
     chrome_push(model, &model->flow_points, point);
 }
 
-static void add_name_part(cl_buffer *name, chrome_json part)
+static void add_name_part(cl_buffer *name, cl_tidy part)
 {
     if (part.size && name->size)
         cl_buffer_add(name, " ", 1);
@@ -190,12 +190,12 @@ static void add_name_part(cl_buffer *name, chrome_json part)
 
 static void add_samples(chrome_model *model, const chrome_event *event, int64_t time)
 {
-    chrome_json series = chrome_is_object(event->args) ? event->args : (chrome_json){"", 0};
-    chrome_json key;
-    chrome_json value;
+    cl_tidy series = cl_tidy_is_object(event->args) ? event->args : (cl_tidy){"", 0};
+    cl_tidy key;
+    cl_tidy value;
     cl_buffer *name = &model->text;
-    while (chrome_next_member(&series, &key, &value)) {
-        value = chrome_unquoted(value);
+    while (cl_tidy_next_member(&series, &key, &value)) {
+        value = cl_tidy_unquoted(value);
         char *end;
         double number = strtod(value.bytes, &end); /* the object's end stops it */
         if (!value.size || end != value.bytes + value.size) {
@@ -203,11 +203,11 @@ static void add_samples(chrome_model *model, const chrome_event *event, int64_t 
             continue;
         }
         name->size = 0;
-        add_name_part(name, chrome_unquoted(event->name));
-        add_name_part(name, chrome_unquoted(event->id));
+        add_name_part(name, cl_tidy_unquoted(event->name));
+        add_name_part(name, cl_tidy_unquoted(event->id));
         add_name_part(name, key);
         model->part->failed |= name->failed;
-        chrome_json id = {(const char *)name->bytes, name->size};
+        cl_tidy id = {(const char *)name->bytes, name->size};
         uint32_t track = chrome_track_of(model, event->pid, CHROME_COUNTER, id);
         cl_part_add_sample(model->part, track, time, number);
     }
@@ -231,7 +231,7 @@ static void add_timed(chrome_model *model, const chrome_event *event, char phase
 
 void chrome_feed(chrome_model *model, const chrome_event *event)
 {
-    chrome_json letter = chrome_unquoted(event->ph);
+    cl_tidy letter = cl_tidy_unquoted(event->ph);
     char phase = (char)(letter.size == 1 ? *letter.bytes : '?');
     int64_t logged;
     int64_t time;
@@ -241,7 +241,7 @@ void chrome_feed(chrome_model *model, const chrome_event *event)
         if (letter.size || event->ts.size)
             chrome_warn(model, "unused_events",
                         "samples, objects, memory dumps and events of no known phase are left out");
-    } else if (!chrome_decimal(event->ts, MICROSECOND_DIGITS, &logged)) {
+    } else if (!cl_tidy_decimal(event->ts, MICROSECOND_DIGITS, &logged)) {
         chrome_warn(model, "no_time", "events with no usable `ts` are left out");
     } else if (!(model->epoch_timed && !logged) &&
                !__builtin_add_overflow(logged, model->shift, &time) && time > -CL_MAX_TIME / 2 &&

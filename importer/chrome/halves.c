@@ -4,31 +4,31 @@
 /* How far down a stack an end looks for its name, and how many args are compared in a merge. */
 enum { MOST_SEARCHED = 64, MOST_COMPARED_BYTES = 4 << 10 };
 
-static chrome_json held_object(const chrome_model *model, uint32_t number)
+static cl_tidy held_object(const chrome_model *model, uint32_t number)
 {
     if (!number)
-        return (chrome_json){"{}", 2};
-    return (chrome_json){cl_intern_get(&model->held, number), cl_intern_size(&model->held, number)};
+        return (cl_tidy){"{}", 2};
+    return (cl_tidy){cl_intern_get(&model->held, number), cl_intern_size(&model->held, number)};
 }
 
-static bool has_key(chrome_json object, chrome_json wanted)
+static bool has_key(cl_tidy object, cl_tidy wanted)
 {
-    chrome_json key;
-    chrome_json value;
+    cl_tidy key;
+    cl_tidy value;
     const char *start = object.bytes;
     while (object.bytes - start < MOST_COMPARED_BYTES &&
-           chrome_next_member(&object, &key, &value)) {
+           cl_tidy_next_member(&object, &key, &value)) {
         if (key.size == wanted.size && memcmp(key.bytes, wanted.bytes, key.size) == 0)
             return true;
     }
     return false;
 }
 
-static void add_members_not_in(cl_buffer *out, chrome_json object, chrome_json other)
+static void add_members_not_in(cl_buffer *out, cl_tidy object, cl_tidy other)
 {
-    chrome_json key;
-    chrome_json value;
-    while (chrome_next_member(&object, &key, &value)) {
+    cl_tidy key;
+    cl_tidy value;
+    while (cl_tidy_next_member(&object, &key, &value)) {
         if (has_key(other, key))
             continue;
         cl_buffer_add(out, ",\"", 2);
@@ -37,7 +37,7 @@ static void add_members_not_in(cl_buffer *out, chrome_json object, chrome_json o
 }
 
 /* Where both give a key, the end's value counts. */
-static void write_attributes(chrome_model *model, const chrome_half *begin, chrome_json later)
+static void write_attributes(chrome_model *model, const chrome_half *begin, cl_tidy later)
 {
     model->text.size = 0;
     add_members_not_in(&model->text, held_object(model, begin->members), later);
@@ -112,7 +112,7 @@ void chrome_pair_halves(chrome_model *model)
         const chrome_half *begin = &model->halves.items[i];
         if (!begin->item)
             continue;
-        write_attributes(model, begin, (chrome_json){unfinished, sizeof unfinished - 1});
+        write_attributes(model, begin, (cl_tidy){unfinished, sizeof unfinished - 1});
         chrome_push(model, &model->unfinished, begin->item);
     }
     for (size_t i = 0; i < model->unfinished.count; i++) {

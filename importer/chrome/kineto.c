@@ -30,7 +30,7 @@ static role role_of(const chrome_event *event)
         {"Trace", WINDOW},
         {"blocked", WAIT},
     };
-    chrome_json category = chrome_unquoted(event->cat);
+    cl_tidy category = cl_tidy_unquoted(event->cat);
     for (size_t i = 0; i < CL_COUNT(roles) && category.size; i++) {
         const char *known = roles[i].category;
         if (*known == *category.bytes && strlen(known) == category.size &&
@@ -44,7 +44,7 @@ static role role_of(const chrome_event *event)
 static int64_t argument(const chrome_event *event, const char *key)
 {
     int64_t value;
-    return chrome_decimal(chrome_member(event->args, key), 0, &value) ? value : -1;
+    return cl_tidy_decimal(cl_tidy_member(event->args, key), 0, &value) ? value : -1;
 }
 
 static bool name_has(const chrome_event *event, const char *part)
@@ -57,14 +57,13 @@ static void set_aside(chrome_model *model, const chrome_event *event, cl_style *
 {
     enum { LONGEST_ID = 32 };
     char title[64];
-    chrome_json id = chrome_unquoted(event->tid);
+    cl_tidy id = cl_tidy_unquoted(event->tid);
     int size = snprintf(title, sizeof title, "%s %.*s",
                         what == SYNC ? "syncs, stream" : "annotations, stream",
                         (int)CL_MIN(id.size, (size_t)LONGEST_ID), id.size ? id.bytes : "");
-    if (chrome_is(id, "-1") || id.size > LONGEST_ID)
+    if (cl_tidy_is(id, "-1") || id.size > LONGEST_ID)
         size = (int)strcspn(title, ",");
-    style->track =
-        chrome_track_of(model, event->pid, CHROME_ASYNC, (chrome_json){title, (size_t)size});
+    style->track = chrome_track_of(model, event->pid, CHROME_ASYNC, (cl_tidy){title, (size_t)size});
 }
 
 void kineto_style_span(chrome_model *model, const chrome_event *event, cl_style *style,
@@ -74,12 +73,12 @@ void kineto_style_span(chrome_model *model, const chrome_event *event, cl_style 
     if (what == SYNC || what == ANNOTATION)
         set_aside(model, event, style, what);
     bool is_window =
-        what == WINDOW && (chrome_is(event->pid, "\"Spans\"") || chrome_is(event->pid, "-1"));
+        what == WINDOW && (cl_tidy_is(event->pid, "\"Spans\"") || cl_tidy_is(event->pid, "-1"));
     if (what != SYNC && what != ANNOTATION && !is_window)
         return;
     /* The run does not wait for them, so the path never ends with one. */
     style->kind = CL_KIND_TASK;
-    if (!chrome_member(event->args, "background").size)
+    if (!cl_tidy_member(event->args, "background").size)
         cl_buffer_add_text(members, ",\"background\":true");
 }
 
@@ -165,7 +164,7 @@ void kineto_note_span(chrome_model *model, const chrome_event *event, uint32_t i
 
 bool kineto_replaces_flow(const chrome_event *event)
 {
-    return chrome_is(event->cat, "\"ac2g\"");
+    return cl_tidy_is(event->cat, "\"ac2g\"");
 }
 
 const char *kineto_name_of(const chrome_model *model, uint32_t item)

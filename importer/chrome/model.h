@@ -107,9 +107,8 @@ uint32_t chrome_write_attributes(chrome_model *model, cl_buffer *members);
 int chrome_end_attributes(chrome_model *model, cl_error *error);
 
 /* tracks.c: these return 0 for want of memory. `id` is unquoted. */
-uint32_t chrome_track_of(chrome_model *model, chrome_json pid, chrome_track_sort sort,
-                         chrome_json id);
-uint32_t chrome_text(chrome_model *model, chrome_json value);
+uint32_t chrome_track_of(chrome_model *model, cl_tidy pid, chrome_track_sort sort, cl_tidy id);
+uint32_t chrome_text(chrome_model *model, cl_tidy value);
 void chrome_take_metadata(chrome_model *model, const chrome_event *event);
 void chrome_name_tracks(chrome_model *model);
 

@@ -7,12 +7,12 @@
 
 enum {
     LOOK_AHEAD = 16, /* a fault this near the window's end may only be a token cut in two */
-    DECODED_SIZE = CL_STREAM_WINDOW + 2 * CHROME_SLACK,
+    DECODED_SIZE = CL_STREAM_WINDOW + 2 * CL_JSON_SLACK,
 };
 
 typedef enum { READ_WHOLE, READ_CUT, READ_DAMAGED, READ_TOO_DEEP, READ_TOO_LARGE } outcome;
 
-typedef bool piece_reader(chrome_scan *scan, void *result);
+typedef bool piece_reader(cl_json_scan *scan, void *result);
 
 typedef struct {
     size_t mark_size;
@@ -54,7 +54,7 @@ bool chrome_looks_like_json(const uint8_t *bytes, size_t size)
     return *expected != '[';
 }
 
-static void count_repair(chrome_parser *parser, chrome_repair repair, int64_t count)
+static void count_repair(chrome_parser *parser, size_t repair, int64_t count)
 {
     if (!parser->repairs[repair]) {
         const cl_stream *stream = parser->stream;
@@ -78,15 +78,15 @@ static void decode_utf16(chrome_parser *parser, size_t size)
     memmove(parser->decoded, parser->at, held);
     while (held < size && cl_stream_need(stream, 2)) {
         uint32_t code = unit_at(parser, 0);
-        if (chrome_is_high_surrogate(code) && cl_stream_need(stream, 4) &&
-            chrome_is_high_surrogate(unit_at(parser, 2) - 0x400)) {
-            code = chrome_join_surrogates(code, unit_at(parser, 2));
+        if (cl_is_high_surrogate(code) && cl_stream_need(stream, 4) &&
+            cl_is_high_surrogate(unit_at(parser, 2) - 0x400)) {
+            code = cl_join_surrogates(code, unit_at(parser, 2));
             stream->at += 2;
         }
         stream->at += 2;
-        held += chrome_put_utf8(parser->decoded + held, code);
+        held += cl_put_utf8(parser->decoded + held, code);
     }
-    memset(parser->decoded + held, 0, CHROME_SLACK);
+    memset(parser->decoded + held, 0, CL_JSON_SLACK);
     parser->at = parser->decoded;
     parser->end = parser->decoded + held;
 }
@@ -119,7 +119,7 @@ static bool has_byte(chrome_parser *parser)
 static int peek(chrome_parser *parser)
 {
     do {
-        parser->at = chrome_skip_space(parser->at);
+        parser->at = cl_json_skip_space(parser->at);
     } while (parser->at == parser->end && read_more(parser));
     return parser->at < parser->end ? *parser->at : -1;
 }
@@ -147,12 +147,12 @@ void chrome_parser_close(chrome_parser *parser)
 /* Reads one piece that must fit in the window, and passes it only if it is whole. */
 static outcome read_piece(chrome_parser *parser, piece_reader *read, void *result, size_t *fault)
 {
-    chrome_scan scan;
+    cl_json_scan scan;
     bool whole;
     size_t left;
     do {
-        size_t room = CHROME_GROWTH * (size_t)(parser->end - parser->at) + CHROME_SLACK;
-        scan = (chrome_scan){parser->at, .out = (char *)cl_buffer_room(&parser->tidy, room)};
+        size_t room = CL_JSON_GROWTH * (size_t)(parser->end - parser->at) + CL_JSON_SLACK;
+        scan = (cl_json_scan){parser->at, .out = (char *)cl_buffer_room(&parser->tidy, room)};
         if (!scan.out)
             return READ_CUT;
         whole = read(&scan, result);
@@ -162,7 +162,7 @@ static outcome read_piece(chrome_parser *parser, piece_reader *read, void *resul
     if (whole) {
         for (size_t i = 0; i < CL_COUNT(scan.repairs); i++) {
             if (scan.repairs[i])
-                count_repair(parser, (chrome_repair)i, scan.repairs[i]);
+                count_repair(parser, i, scan.repairs[i]);
         }
         parser->at += *fault;
         return READ_WHOLE;
@@ -199,10 +199,10 @@ static bool skip_value(chrome_parser *parser)
     return false;
 }
 
-static chrome_json *field_for(chrome_event *event, chrome_json key)
+static cl_tidy *field_for(chrome_event *event, cl_tidy key)
 {
-#define FIELD(name)            \
-    if (chrome_is(key, #name)) \
+#define FIELD(name)             \
+    if (cl_tidy_is(key, #name)) \
     return &event->name
     FIELD(ph);
     FIELD(ts);
@@ -223,39 +223,39 @@ static chrome_json *field_for(chrome_event *event, chrome_json key)
     return NULL;
 }
 
-static bool read_key(chrome_scan *scan, void *result)
+static bool read_key(cl_json_scan *scan, void *result)
 {
     const char *start = scan->out;
-    if (!chrome_copy_key(scan))
+    if (!cl_json_copy_key(scan))
         return false;
-    *(chrome_json *)result = (chrome_json){start + 1, (size_t)(scan->out - start) - 3};
+    *(cl_tidy *)result = (cl_tidy){start + 1, (size_t)(scan->out - start) - 3};
     return true;
 }
 
-static bool read_value(chrome_scan *scan, void *result)
+static bool read_value(cl_json_scan *scan, void *result)
 {
     const char *start = scan->out;
-    bool whole = chrome_copy_value(scan);
-    *(chrome_json *)result = (chrome_json){start, (size_t)(scan->out - start)};
+    bool whole = cl_json_copy_value(scan);
+    *(cl_tidy *)result = (cl_tidy){start, (size_t)(scan->out - start)};
     return whole;
 }
 
-static bool read_event(chrome_scan *scan, void *result)
+static bool read_event(cl_json_scan *scan, void *result)
 {
     *(chrome_event *)result = (chrome_event){0};
-    scan->at = chrome_skip_space(scan->at + 1);
+    scan->at = cl_json_skip_space(scan->at + 1);
     while (*scan->at != '}') {
-        chrome_json key;
-        chrome_json value;
+        cl_tidy key;
+        cl_tidy value;
         if (!read_key(scan, &key) || !read_value(scan, &value))
             return false;
-        chrome_json *field = field_for(result, key);
+        cl_tidy *field = field_for(result, key);
         if (field)
             *field = value;
-        scan->at = chrome_skip_space(scan->at);
+        scan->at = cl_json_skip_space(scan->at);
         if (*scan->at == ',') {
-            scan->at = chrome_skip_space(scan->at + 1);
-            scan->repairs[CHROME_EXTRA_COMMA] += *scan->at == '}';
+            scan->at = cl_json_skip_space(scan->at + 1);
+            scan->repairs[CL_JSON_EXTRA_COMMA] += *scan->at == '}';
         } else if (*scan->at != '}') {
             return false;
         }
@@ -264,7 +264,7 @@ static bool read_event(chrome_scan *scan, void *result)
     return true;
 }
 
-static void end_early(chrome_parser *parser, chrome_repair why)
+static void end_early(chrome_parser *parser, size_t why)
 {
     count_repair(parser, why, 1);
     parser->place = CHROME_AT_END;
@@ -287,21 +287,21 @@ static void pass_damage(chrome_parser *parser, size_t sound)
     parser->place = CHROME_AT_END;
 }
 
-static void note_setting(chrome_parser *parser, chrome_json key)
+static void note_setting(chrome_parser *parser, cl_tidy key)
 {
-    bool is_base = chrome_is(key, "baseTimeNanoseconds");
-    bool is_start = chrome_is(key, "beginningOfTime");
-    bool is_rank = chrome_is(key, "distributedInfo");
-    chrome_json value;
+    bool is_base = cl_tidy_is(key, "baseTimeNanoseconds");
+    bool is_start = cl_tidy_is(key, "beginningOfTime");
+    bool is_rank = cl_tidy_is(key, "distributedInfo");
+    cl_tidy value;
     size_t fault;
     if (!(is_base || is_start || is_rank) ||
         read_piece(parser, read_value, &value, &fault) != READ_WHOLE) {
         if (!skip_value(parser))
             end_early(parser, CHROME_CUT);
     } else if (is_rank) {
-        chrome_decimal(chrome_member(value, "rank"), 0, &parser->rank);
+        cl_tidy_decimal(cl_tidy_member(value, "rank"), 0, &parser->rank);
     } else {
-        chrome_decimal(value, is_start ? 3 : 0, &parser->base_time);
+        cl_tidy_decimal(value, is_start ? 3 : 0, &parser->base_time);
     }
 }
 
@@ -318,7 +318,7 @@ static void begin_events(chrome_parser *parser, bool in_object, bool in_array)
 static void step_in_object(chrome_parser *parser)
 {
     int byte = peek(parser);
-    chrome_json key;
+    cl_tidy key;
     size_t fault;
     if (byte == ',' || byte == '}') {
         parser->at++;
@@ -330,23 +330,23 @@ static void step_in_object(chrome_parser *parser)
         end_early(parser, CHROME_CUT);
     else if (read != READ_WHOLE)
         pass_damage(parser, fault);
-    else if (peek(parser) == '[' && chrome_is(key, "traceEvents"))
+    else if (peek(parser) == '[' && cl_tidy_is(key, "traceEvents"))
         begin_events(parser, true, true);
     else
         note_setting(parser, key);
 }
 
 /* An object that has a phase among its own keys is the first of lines of events. */
-static bool read_until_phase(chrome_scan *scan, void *has_phase)
+static bool read_until_phase(cl_json_scan *scan, void *has_phase)
 {
-    chrome_json key;
-    chrome_json value;
+    cl_tidy key;
+    cl_tidy value;
     do {
-        scan->at = chrome_skip_space(scan->at + 1);
-        if (!read_key(scan, &key) || chrome_is(key, "traceEvents") || !read_value(scan, &value))
+        scan->at = cl_json_skip_space(scan->at + 1);
+        if (!read_key(scan, &key) || cl_tidy_is(key, "traceEvents") || !read_value(scan, &value))
             break;
-        *(bool *)has_phase = chrome_is(key, "ph");
-        scan->at = chrome_skip_space(scan->at);
+        *(bool *)has_phase = cl_tidy_is(key, "ph");
+        scan->at = cl_json_skip_space(scan->at);
     } while (*scan->at == ',' && !*(bool *)has_phase);
     return false; /* so that nothing is passed */
 }
@@ -398,7 +398,7 @@ static bool step_in_events(chrome_parser *parser, chrome_event *event)
         return take_event(parser, event);
     if (byte == ',' || byte == ']') {
         if (parser->after_comma)
-            count_repair(parser, CHROME_EXTRA_COMMA, 1);
+            count_repair(parser, CL_JSON_EXTRA_COMMA, 1);
         parser->at++;
         parser->after_comma = true;
         parser->after_event = false;

@@ -2,13 +2,26 @@
 #ifndef CRITLINE_IMPORTER_CHROME_PARSER_H
 #define CRITLINE_IMPORTER_CHROME_PARSER_H
 
+#include "base/json_scan.h"
 #include "base/stream.h"
-#include "importer/chrome/scan.h"
+
+/* What the parser repairs between values. The numbers go on from those of cl_json_repair. */
+enum {
+    CHROME_MISSING_COMMA = CL_JSON_REPAIR_COUNT,
+    CHROME_OPEN_ARRAY,
+    CHROME_BYTE_ORDER_MARK,
+    CHROME_UTF16,
+    CHROME_CUT,
+    CHROME_DAMAGE,
+    CHROME_TOO_DEEP,
+    CHROME_TOO_LARGE,
+    CHROME_REPAIR_COUNT
+};
 
 /* Valid until the next event is read. */
 typedef struct {
-    chrome_json ph, name, cat, pid, tid, ts, dur, args;
-    chrome_json id, id2, scope, bp, bind_id, flow_in, flow_out;
+    cl_tidy ph, name, cat, pid, tid, ts, dur, args;
+    cl_tidy id, id2, scope, bp, bind_id, flow_in, flow_out;
 } chrome_event;
 
 typedef enum {

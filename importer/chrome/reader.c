@@ -13,11 +13,11 @@ static const struct {
     const char *code;
     const char *message;
 } repairs[CHROME_REPAIR_COUNT] = {
-    [CHROME_BAD_UTF8] = {"bad_text", "bytes that are no text are replaced"},
-    [CHROME_CONTROL_BYTE] = {"control_byte", "raw control bytes in strings are kept as text"},
-    [CHROME_LONE_BACKSLASH] = {"lone_backslash", "backslashes that escape nothing are kept"},
-    [CHROME_NOT_A_NUMBER] = {"not_a_number", "bare nan and inf are read as null"},
-    [CHROME_EXTRA_COMMA] = {"extra_comma", "commas with nothing after them are ignored"},
+    [CL_JSON_BAD_UTF8] = {"bad_text", "bytes that are no text are replaced"},
+    [CL_JSON_CONTROL_BYTE] = {"control_byte", "raw control bytes in strings are kept as text"},
+    [CL_JSON_LONE_BACKSLASH] = {"lone_backslash", "backslashes that escape nothing are kept"},
+    [CL_JSON_NOT_A_NUMBER] = {"not_a_number", "bare nan and inf are read as null"},
+    [CL_JSON_EXTRA_COMMA] = {"extra_comma", "commas with nothing after them are ignored"},
     [CHROME_MISSING_COMMA] = {"missing_comma", "events have no comma between them"},
     [CHROME_OPEN_ARRAY] = {"open_array", "the list of events is never closed"},
     [CHROME_BYTE_ORDER_MARK] = {"byte_order_mark", "a byte-order mark is ignored"},
@@ -74,8 +74,8 @@ static int probe_events(chrome_parser *parser, cl_log_header *header, cl_error *
            chrome_parser_next(parser, &event)) {
         base = count++ ? base : parser->base_time;
         any_phase |= event.ph.size != 0;
-        timed += event.ph.size && !chrome_is(event.ph, "\"M\"") &&
-                 chrome_decimal(event.ts, 3, &times[timed]);
+        timed += event.ph.size && !cl_tidy_is(event.ph, "\"M\"") &&
+                 cl_tidy_decimal(event.ts, 3, &times[timed]);
     }
     if (parser->tidy.failed)
         return cl_fail_memory(error);

@@ -6,18 +6,18 @@
 
 enum { SORTS = CHROME_MISPLACED + 1, MOST_TRACKS = 1 << 18 };
 
-uint32_t chrome_text(chrome_model *model, chrome_json value)
+uint32_t chrome_text(chrome_model *model, cl_tidy value)
 {
     cl_buffer text = {0};
-    chrome_add_text(&text, value);
+    cl_tidy_add_text(&text, value);
     uint32_t number = cl_part_text(model->part, cl_buffer_text(&text));
     cl_buffer_free(&text);
     return number;
 }
 
-static uint32_t process_of(chrome_model *model, chrome_json pid)
+static uint32_t process_of(chrome_model *model, cl_tidy pid)
 {
-    pid = pid.size ? chrome_unquoted(pid) : (chrome_json){"", 0};
+    pid = pid.size ? cl_tidy_unquoted(pid) : (cl_tidy){"", 0};
     uint32_t number = cl_intern_add(&model->process_keys, pid.bytes, pid.size);
     if (number > model->processes.count)
         chrome_push(model, &model->processes, (chrome_identity){.id = chrome_text(model, pid)});
@@ -25,8 +25,7 @@ static uint32_t process_of(chrome_model *model, chrome_json pid)
     return model->part->failed ? 0 : number;
 }
 
-static uint32_t add_track(chrome_model *model, chrome_json pid, chrome_track_sort sort,
-                          chrome_json id)
+static uint32_t add_track(chrome_model *model, cl_tidy pid, chrome_track_sort sort, cl_tidy id)
 {
     chrome_track track = {{.id = chrome_text(model, id)}, process_of(model, pid), sort};
     uint32_t number = cl_intern_add(&model->track_keys, model->key.bytes, model->key.size);
@@ -38,10 +37,9 @@ static uint32_t add_track(chrome_model *model, chrome_json pid, chrome_track_sor
     return number;
 }
 
-uint32_t chrome_track_of(chrome_model *model, chrome_json pid, chrome_track_sort sort,
-                         chrome_json id)
+uint32_t chrome_track_of(chrome_model *model, cl_tidy pid, chrome_track_sort sort, cl_tidy id)
 {
-    chrome_json process = chrome_unquoted(pid);
+    cl_tidy process = cl_tidy_unquoted(pid);
     size_t size = process.size + 1 + id.size;
     model->key.size = 0;
     uint8_t *key = cl_buffer_room(&model->key, size);
@@ -69,7 +67,7 @@ uint32_t chrome_track_of(chrome_model *model, chrome_json pid, chrome_track_sort
 static chrome_identity *subject_of(chrome_model *model, const chrome_event *event, bool is_thread)
 {
     uint32_t number =
-        is_thread ? chrome_track_of(model, event->pid, CHROME_THREAD, chrome_unquoted(event->tid))
+        is_thread ? chrome_track_of(model, event->pid, CHROME_THREAD, cl_tidy_unquoted(event->tid))
                   : process_of(model, event->pid);
     if (!number)
         return NULL;
@@ -78,17 +76,18 @@ static chrome_identity *subject_of(chrome_model *model, const chrome_event *even
 
 void chrome_take_metadata(chrome_model *model, const chrome_event *event)
 {
-    chrome_json what = chrome_unquoted(event->name);
-    bool is_thread = chrome_is(what, "thread_name") || chrome_is(what, "thread_sort_index");
+    cl_tidy what = cl_tidy_unquoted(event->name);
+    bool is_thread = cl_tidy_is(what, "thread_name") || cl_tidy_is(what, "thread_sort_index");
     chrome_identity *subject = subject_of(model, event, is_thread);
     if (!subject)
         return;
-    if (chrome_is(what, "thread_name") || chrome_is(what, "process_name"))
-        subject->name = chrome_text(model, chrome_unquoted(chrome_member(event->args, "name")));
-    else if (chrome_is(what, "process_labels"))
-        subject->labels = chrome_text(model, chrome_unquoted(chrome_member(event->args, "labels")));
-    else if (is_thread || chrome_is(what, "process_sort_index"))
-        chrome_decimal(chrome_member(event->args, "sort_index"), 0, &subject->sort_index);
+    if (cl_tidy_is(what, "thread_name") || cl_tidy_is(what, "process_name"))
+        subject->name = chrome_text(model, cl_tidy_unquoted(cl_tidy_member(event->args, "name")));
+    else if (cl_tidy_is(what, "process_labels"))
+        subject->labels =
+            chrome_text(model, cl_tidy_unquoted(cl_tidy_member(event->args, "labels")));
+    else if (is_thread || cl_tidy_is(what, "process_sort_index"))
+        cl_tidy_decimal(cl_tidy_member(event->args, "sort_index"), 0, &subject->sort_index);
 }
 
 static const char *text_of(const chrome_model *model, uint32_t text)
@@ -98,7 +97,7 @@ static const char *text_of(const chrome_model *model, uint32_t text)
 
 static bool is_number(const char *text, int64_t *number)
 {
-    return *text != '"' && chrome_decimal((chrome_json){text, strlen(text)}, 0, number);
+    return *text != '"' && cl_tidy_decimal((cl_tidy){text, strlen(text)}, 0, number);
 }
 
 /* Those with numbers for ids go by number, and then the rest as they came. */

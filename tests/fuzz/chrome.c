@@ -7,7 +7,7 @@
 #include "importer/chrome/parser.h"
 #include "tests/fuzz/harness.h"
 
-static void check_value(chrome_json value)
+static void check_value(cl_tidy value)
 {
     if (!value.size)
         return;
@@ -17,13 +17,13 @@ static void check_value(chrome_json value)
                  error.text);
     if (json_is_string(tree)) {
         cl_buffer text = {0};
-        chrome_add_text(&text, chrome_unquoted(value));
+        cl_tidy_add_text(&text, cl_tidy_unquoted(value));
         fuzz_require(strcmp(cl_buffer_text(&text), json_string_value(tree)) == 0,
                      "a string's text is jansson's", json_string_value(tree));
         cl_buffer_free(&text);
     }
     int64_t number;
-    if (chrome_decimal(value, 0, &number) && json_is_integer(tree))
+    if (cl_tidy_decimal(value, 0, &number) && json_is_integer(tree))
         fuzz_require(number == json_integer_value(tree), "an integer is jansson's", "it is not");
     json_decref(tree);
 }
@@ -33,10 +33,10 @@ static void check_event(chrome_event *event)
     check_value(event->name);
     check_value(event->ts);
     check_value(event->args);
-    chrome_json key;
-    chrome_json value;
-    bool has_members = chrome_is_object(event->args);
-    while (has_members && chrome_next_member(&event->args, &key, &value))
+    cl_tidy key;
+    cl_tidy value;
+    bool has_members = cl_tidy_is_object(event->args);
+    while (has_members && cl_tidy_next_member(&event->args, &key, &value))
         check_value(value);
 }
 

@@ -20,9 +20,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     cl_call_graph graph = {0};
     cl_selection selection = {0};
     cl_buffer out = {0};
+    cl_buffer graph_text = {0};
+    cl_buffer_add_text(&graph_text, is_graph ? text : small_graph);
     if (cl_pipeline_parse(&pipeline, query, "query", &(cl_pipeline_options){0}, &error) ||
-        cl_metacg_parse(&graph, is_graph ? text : small_graph, &error) ||
-        cl_call_graph_link(&graph) ||
+        cl_metacg_parse(&graph, &graph_text, &error) || cl_call_graph_link(&graph) ||
         cl_pipeline_run(&pipeline, &(cl_pipeline_context){.graph = &graph}, &selection, &error))
         fuzz_require(*error.message, "a refusal says why", text);
     else
@@ -30,6 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
                          !cl_selection_write(&out, &pipeline, &graph, &selection, CL_AS_CAPI_JSON),
                      "a selection can be written", text);
     cl_buffer_free(&out);
+    cl_buffer_free(&graph_text);
     cl_selection_free(&selection);
     cl_call_graph_free(&graph);
     cl_pipeline_free(&pipeline);

@@ -1,4 +1,4 @@
-#include "importer/chrome/values.h"
+#include "base/json_tidy.h"
 
 #include <stdlib.h>
 
@@ -23,33 +23,33 @@ static const char *pass_value(const char *at)
     return at;
 }
 
-bool chrome_next_member(chrome_json *object, chrome_json *key, chrome_json *value)
+bool cl_tidy_next_member(cl_tidy *object, cl_tidy *key, cl_tidy *value)
 {
     if (object->size <= 2)
         return false;
     const char *start = object->bytes + 1;
     const char *colon = pass_string(start);
     const char *end = pass_value(colon + 1);
-    *key = chrome_unquoted((chrome_json){start, (size_t)(colon - start)});
-    *value = (chrome_json){colon + 1, (size_t)(end - colon - 1)};
-    *object = (chrome_json){end, object->size - (size_t)(end - object->bytes)};
+    *key = cl_tidy_unquoted((cl_tidy){start, (size_t)(colon - start)});
+    *value = (cl_tidy){colon + 1, (size_t)(end - colon - 1)};
+    *object = (cl_tidy){end, object->size - (size_t)(end - object->bytes)};
     return true;
 }
 
-chrome_json chrome_member(chrome_json object, const char *key)
+cl_tidy cl_tidy_member(cl_tidy object, const char *key)
 {
-    chrome_json name;
-    chrome_json value;
+    cl_tidy name;
+    cl_tidy value;
     size_t size = strlen(key);
-    bool is_object = chrome_is_object(object);
-    while (is_object && chrome_next_member(&object, &name, &value)) {
+    bool is_object = cl_tidy_is_object(object);
+    while (is_object && cl_tidy_next_member(&object, &name, &value)) {
         if (name.size == size && memcmp(name.bytes, key, size) == 0)
             return value;
     }
-    return (chrome_json){"", 0};
+    return (cl_tidy){"", 0};
 }
 
-size_t chrome_put_utf8(uint8_t *out, uint32_t code)
+size_t cl_put_utf8(uint8_t *out, uint32_t code)
 {
     static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
     size_t more = (size_t)(code >= 0x80) + (size_t)(code >= 0x800) + (size_t)(code >= 0x10000);
@@ -77,15 +77,15 @@ static size_t add_escaped(cl_buffer *out, const char *escape)
         return 2;
     }
     uint32_t code = escaped_unit(escape);
-    bool is_pair = chrome_is_high_surrogate(code);
+    bool is_pair = cl_is_high_surrogate(code);
     if (is_pair)
-        code = chrome_join_surrogates(code, escaped_unit(escape + 6));
+        code = cl_join_surrogates(code, escaped_unit(escape + 6));
     uint8_t bytes[4];
-    cl_buffer_add(out, bytes, chrome_put_utf8(bytes, code));
+    cl_buffer_add(out, bytes, cl_put_utf8(bytes, code));
     return is_pair ? 12 : 6;
 }
 
-void chrome_add_text(cl_buffer *out, chrome_json content)
+void cl_tidy_add_text(cl_buffer *out, cl_tidy content)
 {
     for (size_t at = 0; at < content.size;) {
         const char *from = content.bytes + at;
@@ -120,9 +120,9 @@ static bool read_exponent(const char *at, const char *end, int64_t *exponent)
     return true;
 }
 
-bool chrome_decimal(chrome_json json, int shift, int64_t *value)
+bool cl_tidy_decimal(cl_tidy json, int shift, int64_t *value)
 {
-    json = chrome_unquoted(json);
+    json = cl_tidy_unquoted(json);
     if (!json.size)
         return false;
     bool negative = *json.bytes == '-';

@@ -1,4 +1,4 @@
-#include "importer/chrome/scan.h"
+#include "base/json_scan.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -33,7 +33,7 @@ static inline size_t count_plain(const uint8_t *at)
 #endif
 }
 
-static inline void put(chrome_scan *scan, const void *bytes, size_t size, size_t passed)
+static inline void put(cl_json_scan *scan, const void *bytes, size_t size, size_t passed)
 {
     memcpy(scan->out, bytes, size);
     scan->out += size;
@@ -67,13 +67,13 @@ static bool is_surrogate(const uint8_t *at, const char *second_digits)
     return is_unit_escape(at) && tolower(at[2]) == 'd' && strchr(second_digits, tolower(at[3]));
 }
 
-static void replace_character(chrome_scan *scan, size_t size)
+static void replace_character(cl_json_scan *scan, size_t size)
 {
-    scan->repairs[CHROME_BAD_UTF8]++;
+    scan->repairs[CL_JSON_BAD_UTF8]++;
     put(scan, "\xef\xbf\xbd", 3, size);
 }
 
-static void copy_escape(chrome_scan *scan)
+static void copy_escape(cl_json_scan *scan)
 {
     const uint8_t *at = scan->at;
     if (is_surrogate(at, "89ab") && is_surrogate(at + 6, "cdef")) {
@@ -83,13 +83,13 @@ static void copy_escape(chrome_scan *scan)
     } else if (is_unit_escape(at) || (at[1] && strchr("\"\\/bfnrt", at[1]))) {
         put(scan, at, 2, 2);
     } else {
-        scan->repairs[CHROME_LONE_BACKSLASH]++;
+        scan->repairs[CL_JSON_LONE_BACKSLASH]++;
         put(scan, "\\\\", 2, 1);
     }
 }
 
 /* A zero byte is the end of the input only if the padding follows. */
-static bool copy_odd_character(chrome_scan *scan)
+static bool copy_odd_character(cl_json_scan *scan)
 {
     static const char digits[] = "0123456789abcdef";
     uint8_t byte = *scan->at;
@@ -100,7 +100,7 @@ static bool copy_odd_character(chrome_scan *scan)
         return false;
     } else if (byte && byte < ' ') {
         char escape[] = {'\\', 'u', '0', '0', digits[byte / 16], digits[byte % 16]};
-        scan->repairs[CHROME_CONTROL_BYTE]++;
+        scan->repairs[CL_JSON_CONTROL_BYTE]++;
         put(scan, escape, sizeof escape, 1);
     } else if (size) {
         put(scan, scan->at, size, size);
@@ -110,7 +110,7 @@ static bool copy_odd_character(chrome_scan *scan)
     return true;
 }
 
-static inline bool copy_string(chrome_scan *scan)
+static inline bool copy_string(cl_json_scan *scan)
 {
     const uint8_t *at = scan->at + 1;
     char *out = scan->out;
@@ -137,7 +137,7 @@ static inline bool copy_string(chrome_scan *scan)
     return true;
 }
 
-static inline bool copy_digits(chrome_scan *scan)
+static inline bool copy_digits(cl_json_scan *scan)
 {
     const uint8_t *at = scan->at;
     char *out = scan->out;
@@ -149,7 +149,7 @@ static inline bool copy_digits(chrome_scan *scan)
     return any;
 }
 
-static bool copy_word(chrome_scan *scan)
+static bool copy_word(cl_json_scan *scan)
 {
     static const char *const literals[] = {"true", "false", "null"};
     static const char *const not_numbers[] = {"infinity", "inf", "nan(ind)", "nan"};
@@ -164,7 +164,7 @@ static bool copy_word(chrome_scan *scan)
     for (size_t i = 0; i < sizeof not_numbers / sizeof *not_numbers; i++) {
         size_t size = strlen(not_numbers[i]);
         if (strncasecmp((const char *)scan->at + sign, not_numbers[i], size) == 0) {
-            scan->repairs[CHROME_NOT_A_NUMBER]++;
+            scan->repairs[CL_JSON_NOT_A_NUMBER]++;
             put(scan, "null", 4, sign + size);
             return true;
         }
@@ -172,7 +172,7 @@ static bool copy_word(chrome_scan *scan)
     return false;
 }
 
-static inline bool copy_scalar(chrome_scan *scan)
+static inline bool copy_scalar(cl_json_scan *scan)
 {
     if (*scan->at == '"')
         return copy_string(scan);
@@ -196,55 +196,55 @@ static inline bool copy_scalar(chrome_scan *scan)
     return copy_digits(scan);
 }
 
-static inline bool copy_key(chrome_scan *scan)
+static inline bool copy_key(cl_json_scan *scan)
 {
     if (*scan->at != '"' || !copy_string(scan))
         return false;
-    scan->at = chrome_skip_space(scan->at);
+    scan->at = cl_json_skip_space(scan->at);
     if (*scan->at != ':')
         return false;
     *scan->out++ = ':';
-    scan->at = chrome_skip_space(scan->at + 1);
+    scan->at = cl_json_skip_space(scan->at + 1);
     return true;
 }
 
-bool chrome_copy_key(chrome_scan *scan)
+bool cl_json_copy_key(cl_json_scan *scan)
 {
     return copy_key(scan);
 }
 
 /* After a value: closes what ends here, and passes the comma before the next value. */
-static inline bool copy_ends(chrome_scan *scan, const uint8_t *closers, size_t *depth)
+static inline bool copy_ends(cl_json_scan *scan, const uint8_t *closers, size_t *depth)
 {
     for (; *depth; --*depth) {
-        scan->at = chrome_skip_space(scan->at);
+        scan->at = cl_json_skip_space(scan->at);
         bool comma = *scan->at == ',';
         if (comma)
-            scan->at = chrome_skip_space(scan->at + 1);
+            scan->at = cl_json_skip_space(scan->at + 1);
         if (*scan->at != closers[*depth - 1]) {
             *scan->out++ = ',';
             return comma;
         }
-        scan->repairs[CHROME_EXTRA_COMMA] += comma;
+        scan->repairs[CL_JSON_EXTRA_COMMA] += comma;
         put(scan, scan->at, 1, 1);
     }
     return true;
 }
 
-static bool copy_container(chrome_scan *scan)
+static bool copy_container(cl_json_scan *scan)
 {
-    uint8_t closers[CHROME_MAX_DEPTH];
+    uint8_t closers[CL_JSON_MAX_DEPTH];
     size_t depth = 0;
     do {
         if (depth && closers[depth - 1] == '}' && !copy_key(scan))
             return false;
         if (*scan->at == '{' || *scan->at == '[') {
-            scan->too_deep = depth == CHROME_MAX_DEPTH;
+            scan->too_deep = depth == CL_JSON_MAX_DEPTH;
             if (scan->too_deep)
                 return false;
             closers[depth++] = *scan->at == '{' ? '}' : ']';
             put(scan, scan->at, 1, 1);
-            scan->at = chrome_skip_space(scan->at);
+            scan->at = cl_json_skip_space(scan->at);
             if (*scan->at != closers[depth - 1])
                 continue;
         } else if (!copy_scalar(scan)) {
@@ -256,7 +256,7 @@ static bool copy_container(chrome_scan *scan)
     return true;
 }
 
-bool chrome_copy_value(chrome_scan *scan)
+bool cl_json_copy_value(cl_json_scan *scan)
 {
     return *scan->at == '{' || *scan->at == '[' ? copy_container(scan) : copy_scalar(scan);
 }

@@ -121,7 +121,8 @@ test('a zoom fetches only the steps around the window, and shows them whole', as
     const sizes = [];
     const prepare = (page) =>
         page.on('response', async (response) => {
-            if (response.url().includes('/steps')) sizes.push((await response.json()).steps.length);
+            if (response.url().includes('/critical-path/steps'))
+                sizes.push((await response.json()).steps.length);
         });
     const inside = `#scope=full&t=${short.start_ns + 200},${short.start_ns + 300}`;
     const view = await open(t, stencil, inside, { prepare });

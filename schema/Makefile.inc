@@ -6,6 +6,8 @@ libcritline_a_SOURCES += \
 	schema/btree/format.h \
 	schema/btree/load.c \
 	schema/btree/load.h \
+	schema/changes.c \
+	schema/changes.h \
 	schema/counters.c \
 	schema/counters.h \
 	schema/duration.c \
@@ -38,5 +40,7 @@ libcritline_a_SOURCES += \
 	schema/tile.h \
 	schema/tracks.c \
 	schema/tracks.h \
+	schema/vfs.c \
+	schema/vfs.h \
 	schema/writer.c \
 	schema/writer.h

@@ -44,8 +44,9 @@ static int check_statement(cl_reader *reader, const char *expected, cl_error *er
     }
     if (found)
         return -1;
-    return cl_fail(error, "%s: the profile is damaged: '%.*s' is missing or was redefined",
-                   cl_reader_profile(reader)->path, name_size, name);
+    return cl_fail_as(error, CL_DAMAGED,
+                      "%s: the profile is damaged: '%.*s' is missing or was redefined",
+                      cl_reader_profile(reader)->path, name_size, name);
 }
 
 /* A table would hide the function of the same name from our views. */
@@ -57,8 +58,8 @@ static int check_functions(cl_reader *reader, cl_error *error)
     int found = row ? cl_reader_step(reader, row, error) : -1;
     if (found <= 0)
         return found;
-    return cl_fail(error, "%s: the profile is damaged: '%s' was redefined",
-                   cl_reader_profile(reader)->path, cl_sql_text(row, 0));
+    return cl_fail_as(error, CL_DAMAGED, "%s: the profile is damaged: '%s' was redefined",
+                      cl_reader_profile(reader)->path, cl_sql_text(row, 0));
 }
 
 static int check_counters(cl_reader *reader, cl_error *error)

@@ -51,19 +51,20 @@ static int read_roots(cl_profile *profile, cl_reader *reader, cl_error *error)
 
 static int read_header(cl_profile *profile, cl_reader *reader, cl_error *error)
 {
-    sqlite3_stmt *query =
-        cl_reader_statement(reader, "SELECT origin_ns, format, fingerprint FROM profile", error);
+    sqlite3_stmt *query = cl_reader_statement(
+        reader, "SELECT origin_ns, format, fingerprint FROM profile ORDER BY rowid", error);
     int found = query ? cl_reader_step(reader, query, error) : -1;
     if (found <= 0)
         return found ? -1 : cl_fail_damaged(error, profile->path);
     profile->origin = sqlite3_column_int64(query, 0);
     profile->format = strdup(cl_sql_text(query, 1));
-    profile->fingerprint = strdup(cl_sql_text(query, 2));
-    if (!profile->format || !profile->fingerprint)
+    if (!profile->format)
         return cl_fail_memory(error);
-    size_t length = strlen(profile->fingerprint);
-    if (length > 64 || strspn(profile->fingerprint, "0123456789abcdef") != length)
+    const char *fingerprint = cl_sql_text(query, 2);
+    size_t length = strlen(fingerprint);
+    if (length >= CL_FINGERPRINT_SIZE || strspn(fingerprint, "0123456789abcdef") != length)
         return cl_fail_damaged(error, profile->path);
+    memcpy(profile->stored_fingerprint, fingerprint, length);
     return 0;
 }
 
@@ -123,8 +124,8 @@ static int read_nodes(cl_profile *profile, cl_reader *reader, cl_error *error)
     return found;
 }
 
-static int add_warning(cl_profile *profile, const char *code, int64_t count, const char *message,
-                       cl_error *error)
+int cl_profile_add_warning(cl_profile *profile, const char *code, int64_t count,
+                           const char *message, cl_error *error)
 {
     struct cl_profile_file *file = profile->file;
     if (cl_vec_reserve(&file->warnings, file->warnings.count + 1))
@@ -148,8 +149,8 @@ static int read_warnings(cl_profile *profile, cl_reader *reader, cl_error *error
         room -= 8 + (int64_t)sqlite3_column_bytes(row, 0) + sqlite3_column_bytes(row, 2);
         if (room < 0)
             return cl_fail_damaged(error, profile->path);
-        if (add_warning(profile, cl_sql_text(row, 0), sqlite3_column_int64(row, 1),
-                        cl_sql_text(row, 2), error))
+        if (cl_profile_add_warning(profile, cl_sql_text(row, 0), sqlite3_column_int64(row, 1),
+                                   cl_sql_text(row, 2), error))
             return -1;
     }
     return found;
@@ -160,18 +161,21 @@ static int load(cl_profile *profile, cl_error *error)
     uint8_t header[CL_HEADER_SIZE];
     cl_page_file *pages = &profile->file->pages;
     pages->fd = open(profile->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (pages->fd < 0 || fstat(pages->fd, &profile->file->opened))
+    if (pages->fd < 0)
         return cl_fail_errno(error, "%s: cannot read", profile->path);
     if (cl_page_file_init(pages, pages->fd, profile->path, header, error) ||
         check_version(profile->path, header, error))
         return -1;
+    if (cl_file_state_read(pages, &profile->file->opened))
+        return cl_fail_damaged(error, profile->path);
 
     cl_reader *reader = NULL;
     bool failed = cl_reader_open(profile, &reader, error) || cl_schema_check(reader, error) ||
                   read_roots(profile, reader, error) || read_header(profile, reader, error) ||
-                  read_nodes(profile, reader, error) || read_warnings(profile, reader, error);
+                  read_nodes(profile, reader, error) || read_warnings(profile, reader, error) ||
+                  cl_notice_edits(profile, reader, error);
     cl_reader_close(reader);
-    return failed ? -1 : 0;
+    return cl_profile_check_unchanged(profile, error) || failed ? -1 : 0;
 }
 
 int cl_profile_open(const char *path, cl_clock clock, cl_profile **profile, cl_error *error)
@@ -210,21 +214,7 @@ void cl_profile_close(cl_profile *profile)
     free(profile->file);
     free(profile->path);
     free(profile->format);
-    free(profile->fingerprint);
     free(profile);
-}
-
-int cl_profile_check_unchanged(const cl_profile *profile, cl_error *error)
-{
-    const struct stat *then = &profile->file->opened;
-    struct stat now;
-    if (fstat(profile->file->pages.fd, &now))
-        return cl_fail_errno(error, "%s: cannot read", profile->path);
-    if (now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
-        now.st_mtim.tv_nsec != then->st_mtim.tv_nsec)
-        return cl_fail_as(error, CL_PROFILE_CHANGED,
-                          "%s: the file was overwritten while it was open", profile->path);
-    return 0;
 }
 
 const cl_node *cl_profile_node(const cl_profile *profile, int64_t node)

@@ -1,5 +1,6 @@
 /* profile.h: an open profile file.
- * A cl_profile never changes, and threads share it. Opening one reads its header and its nodes.
+ * A cl_profile never changes, and threads share it. Opening one reads its header, nodes and
+ * warnings. Everything is read through one descriptor, so what becomes of the name does not matter.
  * A cl_reader belongs to one thread at a time, and holds that thread's SQL connection and page
  * buffers (under 1 MiB). Close readers before their profile. The file is not trusted. */
 #ifndef CRITLINE_SCHEMA_PROFILE_H
@@ -13,6 +14,8 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "schema/model.h"
+
+enum { CL_FINGERPRINT_SIZE = 65 };
 
 typedef enum { CL_CLOCK_ALIGNED, CL_CLOCK_RAW } cl_clock;
 
@@ -32,8 +35,11 @@ typedef struct {
 
 typedef struct {
     char *path;
-    char *format;      /* of the logs: "legion" */
-    char *fingerprint; /* hex; differs whenever the content does */
+    char *format; /* of the logs: "legion" */
+    /* All three are hex, and they are the same in an unedited profile of today's format. */
+    char stored_fingerprint[CL_FINGERPRINT_SIZE]; /* outlasts edits, so ids and notes go by it */
+    char fingerprint[CL_FINGERPRINT_SIZE];        /* what the API gives: each edit makes another */
+    char content_key[CL_FINGERPRINT_SIZE]; /* for caches: differs whenever the content does */
     cl_clock clock;
     int64_t origin;
     int64_t start; /* shown time */
@@ -54,10 +60,13 @@ bool cl_profile_sniff(const char *path);
 int cl_profile_open(const char *path, cl_clock clock, cl_profile **profile, cl_error *error);
 void cl_profile_close(cl_profile *profile);
 
-/* Fails with CL_PROFILE_CHANGED if the open file has been written to since it was opened. What was
- * read may then be a mix of two runs, so call this before showing or storing it. It costs one
- * fstat. A profile whose name was deleted, or taken by another file, has not changed. */
+/* Fails with CL_PROFILE_CHANGED, from then on, once the open file has been written to. What was
+ * read may then mix two runs, so call this after the work, before showing or storing it. It takes a
+ * few microseconds. A profile whose name was deleted, or taken by another file, has not changed. */
 int cl_profile_check_unchanged(const cl_profile *profile, cl_error *error);
+
+/* Whether `path` still leads to the open file. */
+bool cl_profile_has_its_name(const cl_profile *profile);
 
 /* NULL if the profile has no such node. */
 const cl_node *cl_profile_node(const cl_profile *profile, int64_t node);

@@ -1,29 +1,29 @@
 #include "schema/reader.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "schema/segments.h"
 #include "schema/sql.h"
 
 enum { STEPS_BETWEEN_CHECKS = 10000, STEPS_FOR_A_BYTE = 16 };
 
-/* SQLite opens by name, and a newer import may have taken that name since the profile was opened.
- */
-static int check_same_file(const cl_profile *profile, cl_error *error)
+/* Our statements are sound, so one that fails for no outside reason has met a damaged file. */
+static int fail_sql(const cl_profile *profile, sqlite3 *database, cl_error *error)
 {
-    struct stat opened;
-    struct stat named;
-    if (fstat(profile->file->pages.fd, &opened) || stat(profile->path, &named))
-        return cl_fail_errno(error, "%s: cannot read", profile->path);
-    if (opened.st_dev != named.st_dev || opened.st_ino != named.st_ino)
-        return cl_fail(error, "%s: the profile was replaced while it was open", profile->path);
-    return 0;
+    int status = sqlite3_errcode(database);
+    bool is_damage = status != SQLITE_NOMEM && status != SQLITE_IOERR && status != SQLITE_FULL &&
+                     status != SQLITE_CANTOPEN;
+    return cl_fail_as(error, is_damage ? CL_DAMAGED : CL_INTERNAL_ERROR, "%s: %s", profile->path,
+                      sqlite3_errmsg(database));
 }
 
 int cl_profile_connect(const cl_profile *profile, sqlite3 **database, cl_error *error)
 {
-    return cl_sql_open(profile->path, database, error) ? -1 : check_same_file(profile, error);
+    int status = cl_sql_open(profile->file->pages.fd, database);
+    /* The connection has now read the schema, which must be the one that was checked. */
+    if (cl_profile_check_unchanged(profile, error))
+        return -1;
+    return status ? fail_sql(profile, *database, error) : 0;
 }
 
 static int count_steps(void *context)
@@ -79,11 +79,6 @@ sqlite3 *cl_reader_sql(cl_reader *reader)
     return reader->database;
 }
 
-static void set_sql_error(cl_reader *reader, cl_error *error)
-{
-    cl_error_set(error, "%s: %s", reader->profile->path, sqlite3_errmsg(reader->database));
-}
-
 sqlite3_stmt *cl_reader_statement(cl_reader *reader, const char *sql, cl_error *error)
 {
     for (size_t i = 0; i < reader->statements.count; i++) {
@@ -98,7 +93,7 @@ sqlite3_stmt *cl_reader_statement(cl_reader *reader, const char *sql, cl_error *
     sqlite3_stmt *statement = NULL;
     if (sqlite3_prepare_v3(reader->database, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement,
                            NULL)) {
-        set_sql_error(reader, error);
+        (void)fail_sql(reader->profile, reader->database, error);
         return NULL;
     }
     if (cl_vec_push(&reader->statements, (cl_prepared){sql, statement})) {
@@ -121,8 +116,7 @@ int cl_reader_step(cl_reader *reader, sqlite3_stmt *statement, cl_error *error)
         return cl_fail_damaged(error, reader->profile->path);
     if (status == SQLITE_ROW || status == SQLITE_DONE)
         return status == SQLITE_ROW;
-    set_sql_error(reader, error);
-    return -1;
+    return fail_sql(reader->profile, reader->database, error);
 }
 
 int cl_reader_find(cl_reader *reader, const char *sql, int64_t id, sqlite3_stmt **row,

@@ -2,16 +2,18 @@
 #ifndef CRITLINE_SCHEMA_READER_H
 #define CRITLINE_SCHEMA_READER_H
 
-#include <sys/stat.h>
+#include <stdatomic.h>
 
 #include "base/vec.h"
 #include "schema/btree/cursor.h"
+#include "schema/changes.h"
 #include "schema/profile.h"
 #include "schema/tables.h"
 
 struct cl_profile_file {
     cl_page_file pages;
-    struct stat opened; /* as the file was before anything was read from it */
+    cl_file_state opened; /* before any table was read */
+    atomic_bool has_changed;
     uint32_t roots[CL_TABLE_COUNT];
     CL_VEC(cl_node) nodes;
     CL_VEC(cl_warning_row) warnings;
@@ -46,6 +48,10 @@ struct cl_reader {
     cl_kept_text parent_name;
     cl_track_scan track_scan;
 };
+
+/* For a profile that is being opened. Copies the texts. */
+int cl_profile_add_warning(cl_profile *profile, const char *code, int64_t count,
+                           const char *message, cl_error *error);
 
 /* Runs a statement whose one parameter is `id`, as far as its first row. Returns 1, 0 or -1. */
 int cl_reader_find(cl_reader *reader, const char *sql, int64_t id, sqlite3_stmt **row,

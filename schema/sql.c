@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/vec.h"
+#include "schema/vfs.h"
 
 enum { CACHE_KIB = 512, MAX_VALUE_BYTES = 64 << 20 };
 
@@ -44,18 +45,10 @@ static int harden(sqlite3 *database)
     return sqlite3_exec(database, pragmas, NULL, NULL, NULL);
 }
 
-int cl_sql_open(const char *path, sqlite3 **database, cl_error *error)
+int cl_sql_open(int fd, sqlite3 **database)
 {
-    cl_buffer uri = {0};
-    *database = NULL;
-    cl_sql_add_uri(&uri, path);
-    const char *text = cl_buffer_text(&uri);
-    int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
-    int status = text ? sqlite3_open_v2(text, database, flags, NULL) : SQLITE_NOMEM;
-    cl_buffer_free(&uri);
-    if (status || harden(*database))
-        return cl_fail(error, "%s: %s", path, sqlite3_errmsg(*database));
-    return 0;
+    int status = cl_vfs_open(fd, database);
+    return status ? status : harden(*database);
 }
 
 const char *cl_sql_text(sqlite3_stmt *statement, int column)

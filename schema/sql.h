@@ -11,8 +11,8 @@
 /* Appends the URI that opens or attaches `path` read-only and without locks. */
 void cl_sql_add_uri(cl_buffer *out, const char *path);
 
-/* Close `*database` whether or not this succeeds. */
-int cl_sql_open(const char *path, sqlite3 **database, cl_error *error);
+/* Returns SQLite's status. Close `*database` whether or not this succeeds, and before `fd`. */
+int cl_sql_open(int fd, sqlite3 **database);
 
 /* A text column; "" for NULL. */
 const char *cl_sql_text(sqlite3_stmt *statement, int column);

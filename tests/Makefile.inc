@@ -37,6 +37,7 @@ tests_unit_run_SOURCES = \
 	tests/unit/schedule_profile.c \
 	tests/unit/schedule_profile.h \
 	tests/unit/schema_btree.c \
+	tests/unit/schema_changes.c \
 	tests/unit/schema_plots.c \
 	tests/unit/schema_profile.c \
 	tests/unit/schema_segments.c \

@@ -24,6 +24,7 @@ typedef struct {
     int64_t start; /* the window, in shown time */
     int64_t stop;
     cl_map tracks; /* those that are kept */
+    cl_lane lane;  /* the one being written */
     cl_graph graph;
     cl_gate gate;
     cl_draft draft;
@@ -137,10 +138,10 @@ static bool clip(const trace *to, cl_interval *interval)
     int64_t offset = cl_profile_offset(to->profile, interval->id);
     int64_t start = interval->start + offset;
     int64_t stop = interval->stop + offset;
+    bool is_dropped = cl_cut_drops_call(to->options, interval);
     interval->start = CL_MAX(start, to->start);
     interval->stop = CL_MIN(stop, to->stop);
-    return start < to->stop && (start >= to->start || stop > to->start) &&
-           !cl_cut_options_drop(to->options, interval->kind, stop - start) &&
+    return !is_dropped && cl_scope_holds_time(&to->options->region, start, stop) &&
            cl_map_get(&to->tracks, (uint64_t)cl_id(cl_id_node(interval->id), interval->track));
 }
 
@@ -208,55 +209,31 @@ static int add_span(trace *to, const cl_lane *lane, const cl_interval *span)
     return add_flows(to, lane, span) || flush_if_full(to) ? -1 : 0;
 }
 
-/* The last top-level interval to start before the window, or else the first in it. */
-static int find_first(trace *to, const cl_lane *lane, int64_t *id)
+static cl_visit add_if_kept(void *context, const cl_interval *interval)
 {
-    int64_t start = to->start - cl_profile_offset(to->profile, lane->id);
-    if (cl_lane_first_from(to->reader, lane, start, id, to->error))
-        return -1;
-    for (int64_t next = *id - 1; next >= lane->first_id && next < *id;) {
-        cl_interval interval;
-        if (cl_interval_need(to->reader, next, &interval, to->error))
-            return -1;
-        *id = next;
-        next = cl_id(cl_id_node(next), interval.parent);
-    }
-    return 0;
-}
-
-static int add_lane(trace *to, const cl_lane *lane)
-{
-    int64_t id;
-    if (find_first(to, lane, &id))
-        return -1;
-    for (; id < lane->first_id + lane->count; id++) {
-        cl_interval span;
-        if (cl_interval_need(to->reader, id, &span, to->error))
-            return -1;
-        if (clip(to, &span) && add_span(to, lane, &span))
-            return -1;
-        if (span.start >= to->stop)
-            break;
-    }
-    cl_progress_add(to->progress, lane->count);
-    return 0;
+    trace *to = context;
+    cl_interval span = *interval;
+    return clip(to, &span) && add_span(to, &to->lane, &span) ? CL_FAILED : CL_CONTINUE;
 }
 
 static int add_lanes(trace *to, int64_t track_id, const char *name)
 {
     cl_buffer label = {0};
-    cl_lane lane;
+    cl_lane *lane = &to->lane;
     int found;
-    for (int64_t row = 0; (found = cl_lane_get(to->reader, track_id, row, &lane, to->error)) > 0;
+    for (int64_t row = 0; (found = cl_lane_get(to->reader, track_id, row, lane, to->error)) > 0;
          row++) {
         label.size = 0;
         cl_buffer_add_text(&label, name);
         if (row)
             cl_buffer_printf(&label, " (row %" PRId64 ")", row + 1);
         const char *text = cl_buffer_text(&label);
-        add_label(to, false, lane.id, text ? text : name);
-        if ((found = add_lane(to, &lane)))
+        add_label(to, false, lane->id, text ? text : name);
+        found =
+            cl_cut_visit_lane(to->reader, &to->options->region, lane, add_if_kept, to, to->error);
+        if (found)
             break;
+        cl_progress_add(to->progress, lane->count);
     }
     cl_buffer_free(&label);
     return found;

@@ -2,7 +2,7 @@
 #ifndef CRITLINE_EXPORT_FORMATS_H
 #define CRITLINE_EXPORT_FORMATS_H
 
-#include "export/cut.h"
+#include "importer/cut/cut.h"
 
 /* Writes the part of `source` that the options choose at `path`, or nothing. */
 typedef int cl_exporter(cl_reader *source, const cl_cut_options *options, const char *path,

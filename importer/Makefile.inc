@@ -1,5 +1,7 @@
 libcritline_a_SOURCES += \
+	importer/builder/adopt.c \
 	importer/builder/align.c \
+	importer/builder/build.c \
 	importer/builder/build.h \
 	importer/builder/catalog.c \
 	importer/builder/counters.c \
@@ -34,6 +36,13 @@ libcritline_a_SOURCES += \
 	importer/chrome/parser.h \
 	importer/chrome/reader.c \
 	importer/chrome/tracks.c \
+	importer/cut/causes.c \
+	importer/cut/cut.c \
+	importer/cut/cut.h \
+	importer/cut/intervals.c \
+	importer/cut/metadata.c \
+	importer/cut/steps.h \
+	importer/cut/tracks.c \
 	importer/formats.c \
 	importer/formats.h \
 	importer/import.c \

@@ -17,11 +17,6 @@ typedef struct {
     cl_build build;
 } import_job;
 
-static int check_cancelled(const import_job *job, cl_error *error)
-{
-    return cl_progress_check(job->progress, error);
-}
-
 static int load_archive(import_job *job, cl_error *error)
 {
     const cl_log *log = job->inputs->logs.items;
@@ -82,28 +77,33 @@ static int read_and_build(void *context, size_t index, cl_error *error)
     import_job *job = context;
     const cl_log *log = &job->inputs->logs.items[index];
     cl_node_build *node = &job->build.nodes[index];
-    if (read_log(job, log, &node->part, error) || check_cancelled(job, error))
+    if (read_log(job, log, &node->part, error) || cl_progress_check(job->progress, error))
         return -1;
     if (index + 1 == job->build.node_count)
         cl_progress_stage(job->progress, "Building the timeline");
     if (cl_build_node(&job->build, node, error))
         return -1;
     cl_progress_add(job->progress, log->size / 2);
-    return check_cancelled(job, error);
+    node->finishing_work = log->size / 2;
+    return cl_progress_check(job->progress, error);
 }
 
-static int finish(void *context, size_t index, cl_error *error)
+static void warn_if_empty(cl_build *build, const char *format)
 {
-    import_job *job = context;
-    if (cl_finish_node(&job->build, &job->build.nodes[index], error))
-        return -1;
-    cl_progress_add(job->progress, job->inputs->logs.items[index].size / 2);
-    return check_cancelled(job, error);
+    for (size_t i = 0; i < build->node_count; i++) {
+        if (build->nodes[i].tracked_count || build->nodes[i].part.samples.count)
+            return;
+    }
+    cl_warn(&build->warnings, "no_timings", 1, "the logs hold no timings%s",
+            strcmp(format, "legion")
+                ? ""
+                : "; a Legion run that is killed leaves them only with -lg:prof_footprint");
 }
 
 static int run_phases(import_job *job, const char *format, cl_error *error)
 {
     cl_build *build = &job->build;
+    build->node_count = job->inputs->logs.count;
     cl_progress_stage(job->progress, "Reading the logs");
     int status = read_supplements(job, error) || load_archive(job, error) ||
                  cl_parallel_for(build->workers, build->node_count, read_and_build, job, error);
@@ -112,27 +112,8 @@ static int run_phases(import_job *job, const char *format, cl_error *error)
         job->inputs->logs.items->format->archive->free(job->archive);
     if (status)
         return -1;
-    cl_progress_stage(job->progress, "Linking dependencies");
-    if (cl_link_nodes(build, error) ||
-        cl_parallel_for(build->workers, build->node_count, finish, job, error))
-        return -1;
-
-    int64_t tracked_count = 0;
-    for (size_t i = 0; i < build->node_count; i++) {
-        tracked_count +=
-            build->nodes[i].tracked_count + (int64_t)build->nodes[i].part.samples.count;
-    }
-    if (!tracked_count) {
-        cl_warn(&build->warnings, "no_timings", 1, "the logs hold no timings%s",
-                strcmp(format, "legion")
-                    ? ""
-                    : "; a Legion run that is killed leaves them only with -lg:prof_footprint");
-    }
-    cl_progress_stage(job->progress, "Saving the profile");
-    if (cl_writer_seal(build->writer, error) || cl_write_catalog(build, error) ||
-        check_cancelled(job, error))
-        return -1;
-    return cl_writer_publish(build->writer, format, job->origin, error);
+    warn_if_empty(build, format);
+    return cl_build_publish(build, format, job->origin, error);
 }
 
 static int64_t earliest_origin(const cl_inputs *inputs)
@@ -156,13 +137,10 @@ int cl_import(const cl_inputs *inputs, const char *output, const cl_import_optio
     job.origin = earliest_origin(inputs);
     cl_build *build = &job.build;
     build->workers = &workers;
+    build->progress = options->progress;
     build->clock = options->clock;
     build->describe_name = format->describe_name;
     build->describe_attributes = format->describe_attributes;
-    build->nodes = calloc(inputs->logs.count, sizeof *build->nodes);
-    if (!build->nodes)
-        return cl_fail_memory(error);
-    build->node_count = inputs->logs.count;
     cl_warnings_gather(&build->warnings, &inputs->warnings);
 
     int64_t size = 0;
@@ -172,17 +150,9 @@ int cl_import(const cl_inputs *inputs, const char *output, const cl_import_optio
     for (size_t i = 0; i < inputs->supplements.count; i++)
         work += inputs->supplements.items[i].size;
     cl_progress_begin(job.progress, work);
-    int status = cl_writer_open(output, &build->writer, error) ||
+    int status = cl_build_open(build, output, inputs->logs.count, error) ||
                  (size > PARK_ON_DISK_FROM && cl_stash_open(&build->stash, error)) ||
                  run_phases(&job, format->name, error);
-
-    cl_writer_close(build->writer);
-    cl_stash_close(&build->stash);
-    for (size_t i = 0; i < build->node_count; i++)
-        cl_node_build_free(&build->nodes[i]);
-    free(build->nodes);
-    cl_dictionary_free(&build->dictionary);
-    cl_warnings_free(&build->warnings);
-    cl_buffer_free(&build->clock_report);
+    cl_build_close(build);
     return status ? -1 : 0;
 }

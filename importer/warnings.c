@@ -22,7 +22,7 @@ static cl_warning *find_last(cl_warnings *warnings, const char *code, size_t *ro
     return last;
 }
 
-static void add_row(cl_warnings *warnings, const char *code, int64_t count, const char *message)
+void cl_warnings_add(cl_warnings *warnings, const char *code, int64_t count, const char *message)
 {
     cl_buffer valid = {0};
     cl_text_add_utf8(&valid, message, strlen(message));
@@ -57,7 +57,7 @@ void cl_warn(cl_warnings *warnings, const char *code, int64_t count, const char 
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    add_row(warnings, code, count, message);
+    cl_warnings_add(warnings, code, count, message);
 }
 
 void cl_warnings_gather(cl_warnings *all, const cl_warnings *some)
@@ -70,9 +70,9 @@ void cl_warnings_gather(cl_warnings *all, const cl_warnings *some)
         if (last && (rows > MESSAGES_PER_CODE || strcmp(last->message, warning->message) == 0))
             last->count += warning->count;
         else if (rows == MESSAGES_PER_CODE)
-            add_row(all, warning->code, warning->count, "more of the same, in other files");
+            cl_warnings_add(all, warning->code, warning->count, "more of the same, in other files");
         else
-            add_row(all, warning->code, warning->count, warning->message);
+            cl_warnings_add(all, warning->code, warning->count, warning->message);
     }
 }
 

@@ -10,7 +10,7 @@
 #include "base/vec.h"
 
 typedef struct {
-    const char *code; /* a literal */
+    const char *code; /* it outlives the collection */
     int64_t count;
     char *message;
 } cl_warning;
@@ -25,6 +25,9 @@ bool cl_warn_again(cl_warnings *warnings, const char *code);
 
 void cl_warn(cl_warnings *warnings, const char *code, int64_t count, const char *format, ...)
     CL_PRINTF(4, 5);
+
+/* Adds a row, even if its code has one. */
+void cl_warnings_add(cl_warnings *warnings, const char *code, int64_t count, const char *message);
 
 /* Adds another collection's. A few messages of each code stay apart, and the rest are summed. */
 void cl_warnings_gather(cl_warnings *all, const cl_warnings *some);

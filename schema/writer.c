@@ -302,7 +302,10 @@ int cl_writer_add_samples(cl_writer *writer, int64_t track_id, const cl_pairs *s
                           cl_error *error)
 {
     if (!samples->count)
-        return 0;
+        return cl_bulk_run(&writer->file, error,
+                           "UPDATE tracks SET details ="
+                           " json_remove(details, '$.samples', '$.min', '$.max') WHERE id = ?",
+                           "i", track_id);
     if (!writer->has_counters && cl_bulk_run(&writer->file, error, CL_COUNTERS_SQL, ""))
         return -1;
     writer->has_counters = true;

@@ -76,7 +76,8 @@ int cl_writer_add_node(cl_writer *writer, const cl_node_row *node, cl_error *err
 int cl_writer_add_track(cl_writer *writer, const cl_track_row *track, const char *details,
                         cl_error *error);
 
-/* For a counter track that has been added. `samples` (counters.h) are in strictly rising time. */
+/* For a counter track that has been added, whose details then give their number and range.
+ * `samples` (counters.h) are in strictly rising time. */
 int cl_writer_add_samples(cl_writer *writer, int64_t track_id, const cl_pairs *samples,
                           cl_error *error);
 

@@ -1,14 +1,13 @@
-/* build.h: from parts to a profile. For each node, on any thread, as soon as its log is read:
- *   cl_build_node     nests and orders its items, writes them, and parks what is left
- * then once:
- *   cl_link_nodes     finds what one log refers to in another, and aligns the clocks
- * for each node again:
- *   cl_finish_node    writes its edges, events, names and operations
- * and at last cl_write_catalog fills the small tables. Between steps a node keeps in memory only
- * its names and what it wants from other nodes. */
+/* build.h: from parts to a profile.
+ * 1. cl_build_open starts the file.
+ * 2. On any thread, as soon as a node's part is filled, cl_build_node lays out and writes its
+ *    items. The node then keeps in memory only its names and what it wants from other nodes.
+ * 3. cl_build_publish finds what one log refers to in another, aligns the clocks, and writes each
+ *    node's edges, events, names and operations, and then the small tables. */
 #ifndef CRITLINE_IMPORTER_BUILDER_BUILD_H
 #define CRITLINE_IMPORTER_BUILDER_BUILD_H
 
+#include "base/progress.h"
 #include "base/stash.h"
 #include "base/workers.h"
 #include "importer/builder/part.h"
@@ -17,8 +16,8 @@
 /* A row of `tracks`. */
 typedef struct {
     cl_track track;
-    uint32_t parent;
-    uint32_t first; /* the index of its first interval */
+    uint32_t parent; /* a position in the node's `tracks`, or 0 */
+    uint32_t first;  /* the index of its first interval */
     uint32_t count;
     uint32_t top_count; /* of intervals that are nested in none */
     uint32_t rows;
@@ -67,10 +66,11 @@ typedef struct {
 
 typedef struct {
     cl_part part;
-    CL_VEC(cl_placed_track) tracks; /* by index */
+    int64_t finishing_work;         /* its share of the progress bar in cl_build_publish */
+    CL_VEC(cl_placed_track) tracks; /* in display order, from 1 */
     CL_VEC(cl_lane) lanes;
-    CL_VEC(uint32_t) order;    /* the item at each interval index */
-    CL_VEC(uint32_t) previous; /* by interval index */
+    cl_indexes order;    /* the item at each interval index */
+    cl_indexes previous; /* by interval index */
     uint32_t tracked_count;
     uint32_t event_count; /* stubs aside */
     uint32_t interval_count;
@@ -84,9 +84,9 @@ typedef struct {
     cl_ticket parked_blocks, parked_slots, parked_events, parked_operations;
 
     int64_t offset;
-    CL_VEC(cl_edge) linked;            /* the edges into this node that linking found, by target */
-    cl_pairs outgoing;                 /* (index, target's id) of such edges out of it */
-    CL_VEC(cl_operation_row) borrowed; /* its operations that other logs describe */
+    cl_edges linked;            /* the edges into this node that linking found, by target */
+    cl_pairs outgoing;          /* (index, target's id) of such edges out of it */
+    cl_operation_rows borrowed; /* its operations that other logs describe */
 } cl_node_build;
 
 /* Appends the text, or the JSON object, that a note stands for. */
@@ -94,12 +94,15 @@ typedef void cl_describer(const cl_glossary *glossary, const uint64_t *note, siz
                           cl_buffer *out);
 
 typedef struct {
-    cl_writer *writer;
+    /* The settings. */
     cl_workers *workers;
-    cl_stash stash;
+    cl_progress *progress; /* may be NULL */
     cl_clock clock;
     cl_describer *describe_name;
     cl_describer *describe_attributes;
+
+    cl_writer *writer;
+    cl_stash stash;
     cl_node_build *nodes; /* in order of number */
     size_t node_count;
     cl_dictionary dictionary;
@@ -107,11 +110,14 @@ typedef struct {
     cl_buffer clock_report; /* JSON; empty if no message crossed nodes */
 } cl_build;
 
+/* `build` is zero but for its settings. This makes room for the nodes, which the caller then counts
+ * in `node_count`. Call cl_build_close whether or not it succeeds. */
+int cl_build_open(cl_build *build, const char *path, size_t most_nodes, cl_error *error);
 int cl_build_node(cl_build *build, cl_node_build *node, cl_error *error);
-int cl_link_nodes(cl_build *build, cl_error *error);
-int cl_finish_node(cl_build *build, cl_node_build *node, cl_error *error);
-int cl_write_catalog(cl_build *build, cl_error *error);
+int cl_build_publish(cl_build *build, const char *format, int64_t origin, cl_error *error);
+void cl_build_close(cl_build *build);
 
-void cl_node_build_free(cl_node_build *node);
+/* The node that an id belongs to, or NULL. */
+cl_node_build *cl_build_node_of(const cl_build *build, int64_t id);
 
 #endif

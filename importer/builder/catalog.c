@@ -1,5 +1,5 @@
 /* The small tables: nodes, tracks, warnings and results. */
-#include "importer/builder/build.h"
+#include "importer/builder/steps.h"
 
 #include "base/text.h"
 
@@ -21,16 +21,15 @@ static const char *plot_of(const cl_placed_track *placed)
 
 static int write_tracks(cl_writer *writer, const cl_node_build *node, cl_error *error)
 {
-    static const char *const kinds[] = {"node",   "group",   "processor",    "device",
-                                        "memory", "channel", "partitioning", "counter"};
     const cl_part *part = &node->part;
-    for (uint32_t index = 1; index < node->tracks.count; index++) {
-        const cl_placed_track *placed = &node->tracks.items[index];
+    for (size_t i = 1; i < node->tracks.count; i++) {
+        const cl_placed_track *placed = &node->tracks.items[i];
         const cl_track *track = &placed->track;
+        const cl_track *parent = &node->tracks.items[placed->parent].track;
         const cl_track_row row = {
-            .id = cl_id(part->node, index),
-            .parent_id = placed->parent ? cl_id(part->node, placed->parent) : 0,
-            .kind = kinds[track->kind],
+            .id = cl_id(part->node, track->index),
+            .parent_id = placed->parent ? cl_id(part->node, parent->index) : 0,
+            .kind = cl_track_kind_name(track->kind),
             .name = text_of(part, track->name),
             .rows = placed->rows,
             .count = placed->count,
@@ -42,8 +41,9 @@ static int write_tracks(cl_writer *writer, const cl_node_build *node, cl_error *
         };
         if (cl_writer_add_track(writer, &row, text_of(part, track->details), error))
             return -1;
-        if (track->samples &&
-            cl_writer_add_samples(writer, row.id, &part->samples.items[track->samples - 1], error))
+        cl_pairs samples = track->samples ? part->samples.items[track->samples - 1] : (cl_pairs){0};
+        if (track->kind == CL_TRACK_COUNTER &&
+            cl_writer_add_samples(writer, row.id, &samples, error))
             return -1;
     }
     return 0;

@@ -30,13 +30,14 @@ int cl_order_samples(cl_node_build *node, cl_error *error)
 
 int cl_plot_counters(cl_node_build *node, uint32_t group, cl_summaries *plots, cl_error *error)
 {
-    for (uint32_t index = group + 1; index <= group + node->tracks.items[group].track_count;
-         index++) {
-        cl_track *track = &node->tracks.items[index].track;
+    cl_part *part = &node->part;
+    int64_t stop = part->is_ready_made ? part->ready_made.samples_stop : node->stop;
+    for (uint32_t i = 1; i <= node->tracks.items[group].track_count; i++) {
+        cl_track *track = &node->tracks.items[group + i].track;
         track->capacity = 1; /* so that its share of the capacity is its value */
         if (track->samples &&
-            cl_summarise_counter(plots, cl_id(node->part.node, index),
-                                 &node->part.samples.items[track->samples - 1], node->stop, error))
+            cl_summarise_counter(plots, cl_id(part->node, track->index),
+                                 &part->samples.items[track->samples - 1], stop, error))
             return -1;
     }
     return 0;

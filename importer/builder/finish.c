@@ -33,7 +33,10 @@ static int write_events(cl_build *build, cl_node_build *node, cl_error *error)
             add_event(batch, cl_id(part->node, wanted->stub), wanted->time,
                       node->event_names[CL_EVENT_SORT_COUNT + !wanted->found], false);
     }
+    for (size_t i = 0; i < part->ready_made.events.count; i++)
+        cl_batch_add_interval(batch, &part->ready_made.events.items[i]);
     cl_vec_free(&part->events);
+    cl_vec_free(&part->ready_made.events);
     return cl_batch_end(batch, error);
 }
 

@@ -240,8 +240,8 @@ static void add_edges_of_item(edge_maker *maker, const cl_item *item)
 {
     const cl_part *part = &maker->node->part;
     int64_t arrived = item->nested ? item->stop : item->start;
-    if (!item->nested && item->link) {
-        const cl_launch *launch = &part->launches.items[item->link];
+    if (!item->nested && item->launch) {
+        const cl_launch *launch = &part->launches.items[item->launch];
         if (launch->created != CL_NO_TIME)
             arrived = launch->created;
         add_from_actor(maker, launch->creator, arrived, arrived, CL_EDGE_LAUNCH);

@@ -88,7 +88,7 @@ static int sort_children(cl_part *part, uint32_t *children, size_t count)
     return status;
 }
 
-/* Leaves each child's depth in its link. One that crosses another, or leaves its owner, joins the
+/* Gives each child its depth. One that crosses another, or leaves its owner, joins the
  * top-level items instead, so that it keeps its logged times. */
 static int nest_children(layout *shared, uint32_t owner, cl_pairs *tops, track_result *result)
 {
@@ -106,11 +106,11 @@ static int nest_children(layout *shared, uint32_t owner, cl_pairs *tops, track_r
         if (child->start >= shared->items[owner].start && child->stop <= stops[depth] &&
             depth + 1 < CL_MAX_DEPTH) {
             stops[++depth] = child->stop;
-            child->link = depth;
+            child->depth = depth;
             continue;
         }
         child->nested = 0;
-        child->link = 0;
+        child->launch = 0;
         result->evicted++;
         if (cl_vec_push(tops, (cl_pair){child->start, children[i]}))
             return -1;
@@ -168,9 +168,9 @@ static void fill_lane(const layout *shared, cl_lane *lane, uint32_t top)
         uint32_t number = shared->children.items[i];
         if (!number)
             continue;
-        uint32_t depth = shared->items[number].link;
+        uint32_t depth = shared->items[number].depth;
         // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): depth rises by one at most
-        shared->items[number].link = parents[depth - 1];
+        shared->items[number].parent = parents[depth - 1];
         lane->depth = CL_MAX(lane->depth, depth + 1);
         parents[depth] = index;
         order[index++] = number;
@@ -193,7 +193,7 @@ static int lay_out_track(void *context, size_t track_index, cl_error *error)
     uint32_t first = track->first;
     for (size_t row = 0; row < result->lanes.count; row++) {
         cl_lane *lane = &result->lanes.items[row];
-        lane->track_id = cl_id(node->part.node, (uint32_t)track_index);
+        lane->track_id = cl_id(node->part.node, track->track.index);
         lane->first_id = cl_id(node->part.node, first);
         first += (uint32_t)lane->count;
         lane->count = 0;
@@ -214,7 +214,7 @@ static int group_items(layout *shared, const uint32_t *placed)
     uint32_t *child_end = shared->child_end.items;
     for (size_t number = 1; number < count; number++) {
         if (shared->items[number].nested)
-            child_end[shared->items[number].link]++;
+            child_end[shared->items[number].owner]++;
     }
     uint32_t total = 0;
     for (size_t number = 1; number < count; number++) {
@@ -229,7 +229,7 @@ static int group_items(layout *shared, const uint32_t *placed)
     for (uint32_t number = 1; number < count; number++) {
         const cl_item *item = &shared->items[number];
         if (item->nested) {
-            shared->children.items[child_end[item->link]++] = number;
+            shared->children.items[child_end[item->owner]++] = number;
         } else {
             uint32_t index = placed[cl_item_style(&node->part, item)->track];
             cl_placed_track *track = &node->tracks.items[index];
@@ -243,17 +243,11 @@ static int gather_lanes(layout *shared)
 {
     cl_node_build *node = shared->node;
     int64_t evicted = 0;
-    for (size_t i = 1; i < node->tracks.count; i++) {
+    for (uint32_t i = 1; i < node->tracks.count; i++) {
         const track_result *result = &shared->results[i];
         evicted += result->evicted;
-        node->tracks.items[i].rows = (uint32_t)result->lanes.count;
-        node->tracks.items[i].first_lane = (uint32_t)node->lanes.count + 1;
         for (size_t row = 0; row < result->lanes.count; row++) {
-            cl_lane lane = result->lanes.items[row];
-            lane.id = cl_id(node->part.node, (uint32_t)node->lanes.count + 1);
-            node->start = node->lanes.count ? CL_MIN(node->start, lane.start) : lane.start;
-            node->stop = node->lanes.count ? CL_MAX(node->stop, lane.stop) : lane.stop;
-            if (cl_vec_push(&node->lanes, lane))
+            if (cl_add_lane(node, i, result->lanes.items[row]))
                 return -1;
         }
     }

@@ -3,19 +3,6 @@
 
 #include "importer/builder/steps.h"
 
-cl_node_build *cl_build_node_of(const cl_build *build, int64_t id)
-{
-    size_t low = 0;
-    for (size_t high = build->node_count - 1; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (build->nodes[middle].part.node < cl_id_node(id))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return &build->nodes[low];
-}
-
 static int compare_edges(const void *left, const void *right)
 {
     const cl_edge *a = left;
@@ -50,7 +37,7 @@ static int close_edges(const cl_build *build, cl_node_build *node)
         }
         cl_vec_free(&chunk->open);
     }
-    if (node->linked.count)
+    if (node->linked.count && !node->part.is_ready_made)
         qsort(node->linked.items, node->linked.count, sizeof(cl_edge), compare_edges);
     for (size_t i = 0; i < node->linked.count; i++) {
         const cl_edge *edge = &node->linked.items[i];

@@ -22,7 +22,7 @@ static void get_box(const void *context, size_t position, cl_box *box)
     uint32_t index = source->first + (uint32_t)position;
     const cl_item *item = cl_item_at(source->node, index);
     const cl_style *style = cl_item_style(&source->node->part, item);
-    *box = (cl_box){item->start, item->stop, index, item->nested ? item->link : 0,
+    *box = (cl_box){item->start, item->stop, index, item->nested ? item->parent : 0,
                     style->name, style->kind};
 }
 
@@ -57,7 +57,7 @@ static int write_chunk(storing *store, size_t chunk, cl_error *error)
         const cl_item *item = cl_item_at(node, index);
         const cl_style *style = cl_item_style(part, item);
         const cl_launch *launch =
-            !item->nested && item->link ? &part->launches.items[item->link] : NULL;
+            !item->nested && item->launch ? &part->launches.items[item->launch] : NULL;
         cl_interval interval = {
             .id = cl_id(part->node, index),
             .start = item->start,
@@ -65,9 +65,9 @@ static int write_chunk(storing *store, size_t chunk, cl_error *error)
             .created = launch ? launch->created : CL_NO_TIME,
             .ready = launch ? launch->ready : CL_NO_TIME,
             .operation = item->operation,
-            .parent = item->nested ? item->link : 0,
+            .parent = item->nested ? item->parent : 0,
             .previous = node->previous.items[index],
-            .track = track,
+            .track = tracks[track].track.index,
             .name = style->name,
             .attributes = style->attributes,
             .kind = style->kind,
@@ -137,20 +137,32 @@ static void free_items(cl_node_build *node)
     cl_vec_free(&node->lanes);
 }
 
-int cl_build_node(cl_build *build, cl_node_build *node, cl_error *error)
+static int build_from_log(cl_build *build, cl_node_build *node, cl_error *error)
 {
     cl_part *part = &node->part;
     name_events(node);
+    if (part->failed)
+        return cl_fail_memory(error);
+    return cl_stash_put(&build->stash, &part->operations, &node->parked_operations, error) ||
+                   cl_find_owners(part, error) || cl_lay_out(node, build->workers, error) ||
+                   cl_order_samples(node, error) || cl_fold_graph(build, node, error) ||
+                   store_intervals(build, node, error) ||
+                   cl_stash_get(&build->stash, &part->operations, &node->parked_operations,
+                                error) ||
+                   cl_match_operations(node, error)
+               ? -1
+               : 0;
+}
+
+int cl_build_node(cl_build *build, cl_node_build *node, cl_error *error)
+{
+    cl_part *part = &node->part;
     cl_map_free(&part->block_numbers);
     cl_intern_free(&part->style_numbers);
     if (part->failed)
         return cl_fail_memory(error);
-    int status = cl_stash_put(&build->stash, &part->operations, &node->parked_operations, error) ||
-                 cl_find_owners(part, error) || cl_lay_out(node, build->workers, error) ||
-                 cl_order_samples(node, error) || cl_fold_graph(build, node, error) ||
-                 store_intervals(build, node, error) ||
-                 cl_stash_get(&build->stash, &part->operations, &node->parked_operations, error) ||
-                 cl_match_operations(node, error);
+    int status = part->is_ready_made ? cl_adopt(node, error) || store_intervals(build, node, error)
+                                     : build_from_log(build, node, error);
     free_items(node);
     node->parked_operations = (cl_ticket){0};
     if (status)

@@ -7,7 +7,7 @@ enum { NO_OWNER = 0 };
 
 static bool is_orphan(const cl_item *item)
 {
-    return item->nested && item->link == NO_OWNER;
+    return item->nested && item->owner == NO_OWNER;
 }
 
 /* For each track, the times at which a top-level item begins or resumes running. */
@@ -18,7 +18,7 @@ static int list_resumptions(const cl_part *part, cl_pairs *by_track)
         bool ends_wait = item->nested && cl_kind_is_wait(cl_item_style(part, item)->kind);
         if (is_orphan(item) || (item->nested && !ends_wait))
             continue;
-        uint32_t owner = item->nested ? item->link : (uint32_t)number;
+        uint32_t owner = item->nested ? item->owner : (uint32_t)number;
         cl_pairs *list = &by_track[cl_item_style(part, &part->items.items[owner])->track];
         if (cl_vec_push(list, (cl_pair){ends_wait ? item->stop : item->start, owner}))
             return -1;
@@ -44,7 +44,7 @@ static int adopt_orphans(cl_part *part)
         size_t after = cl_pairs_lower_bound(list->items, list->count, item->start + 1);
         uint32_t running = list->items && after ? (uint32_t)list->items[after - 1].value : NO_OWNER;
         if (running && part->items.items[running].stop >= item->stop)
-            item->link = running;
+            item->owner = running;
         else
             item->nested = 0;
     }
@@ -62,12 +62,12 @@ int cl_find_owners(cl_part *part, cl_error *error)
         cl_item *item = &part->items.items[number];
         if (!item->nested)
             continue;
-        if (!item->link) {
+        if (!item->owner_key) {
             any_orphan = true;
             continue;
         }
-        item->link = cl_part_slot(part, item->link, CL_SLOT_ITEM);
-        if (!item->link) {
+        item->owner = cl_part_slot(part, item->owner_key, CL_SLOT_ITEM);
+        if (!item->owner) {
             item->nested = 0;
             missing++;
         }

@@ -1,6 +1,8 @@
 #include "importer/builder/part.h"
 
+#include <assert.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "schema/counters.h"
 
@@ -9,17 +11,18 @@ enum { MAX_ITEMS = 1 << 29, MAX_EVENTS = 1 << 27, MAX_INPUTS = 1 << 28, MAX_BLOC
 
 int cl_part_init(cl_part *part, int64_t node, const char *source)
 {
-    *part = (cl_part){.node = node, .source = source};
-    part->failed = cl_vec_resize(&part->styles, 1) || cl_vec_resize(&part->tracks, 1) ||
-                   cl_vec_resize(&part->items, 1) || cl_vec_resize(&part->launches, 1) ||
-                   cl_vec_resize(&part->events, 1) || cl_vec_resize(&part->inputs, 1) ||
-                   cl_vec_push(&part->blocks, CL_PRIVATE_BLOCK) ||
-                   cl_vec_resize(&part->slots, CL_BLOCK_KEYS);
+    *part = (cl_part){.node = node, .source = strdup(source)};
+    part->failed =
+        !part->source || cl_vec_resize(&part->styles, 1) || cl_vec_resize(&part->tracks, 1) ||
+        cl_vec_resize(&part->items, 1) || cl_vec_resize(&part->launches, 1) ||
+        cl_vec_resize(&part->events, 1) || cl_vec_resize(&part->inputs, 1) ||
+        cl_vec_push(&part->blocks, CL_PRIVATE_BLOCK) || cl_vec_resize(&part->slots, CL_BLOCK_KEYS);
     return part->failed ? -1 : 0;
 }
 
 void cl_part_free(cl_part *part)
 {
+    free(part->source);
     cl_warnings_free(&part->warnings);
     cl_dictionary_free(&part->dictionary);
     cl_intern_free(&part->texts);
@@ -41,6 +44,10 @@ void cl_part_free(cl_part *part)
     cl_vec_free(&part->causes);
     cl_vec_free(&part->companions);
     cl_vec_free(&part->operations);
+    cl_vec_free(&part->ready_made.previous);
+    cl_vec_free(&part->ready_made.events);
+    cl_vec_free(&part->ready_made.edges);
+    cl_vec_free(&part->ready_made.operations);
 }
 
 static uint32_t fail(cl_part *part)
@@ -146,17 +153,35 @@ static uint32_t add_item(cl_part *part, cl_item item)
 uint32_t cl_part_add(cl_part *part, uint32_t style, int64_t start, int64_t stop, uint64_t operation,
                      const cl_launch *launch)
 {
-    uint32_t link = launch ? (uint32_t)part->launches.count : 0;
+    uint32_t number = launch ? (uint32_t)part->launches.count : 0;
     if (launch && cl_vec_push(&part->launches, *launch))
         return fail(part);
-    return add_item(part, (cl_item){start, stop, operation, .style = style, .link = link});
+    return add_item(part, (cl_item){start, stop, operation, .style = style, .launch = number});
 }
 
 uint32_t cl_part_add_nested(cl_part *part, uint32_t style, int64_t start, int64_t stop,
                             uint64_t operation, cl_key owner)
 {
-    return add_item(part,
-                    (cl_item){start, stop, operation, .style = style, .nested = 1, .link = owner});
+    return add_item(
+        part, (cl_item){start, stop, operation, .style = style, .nested = 1, .owner_key = owner});
+}
+
+uint32_t cl_part_add_ready_made(cl_part *part, uint32_t style, const cl_interval *interval)
+{
+    assert(part->is_ready_made && interval->parent < part->items.count);
+    cl_item item = {interval->start, interval->stop, interval->operation, .style = style};
+    if (interval->parent) {
+        item.nested = 1;
+        item.parent = interval->parent;
+    } else if (interval->created != CL_NO_TIME || interval->ready != CL_NO_TIME) {
+        item.launch = (uint32_t)part->launches.count;
+        if (cl_vec_push(&part->launches, (cl_launch){interval->created, .ready = interval->ready}))
+            return fail(part);
+    }
+    cl_indexes *previous = &part->ready_made.previous;
+    if (cl_vec_resize(previous, part->items.count) || cl_vec_push(previous, interval->previous))
+        return fail(part);
+    return add_item(part, item);
 }
 
 bool cl_part_define(cl_part *part, cl_key key, uint32_t item)

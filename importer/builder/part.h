@@ -9,7 +9,7 @@
 #include "base/workers.h"
 #include "importer/builder/dictionary.h"
 #include "importer/warnings.h"
-#include "schema/model.h"
+#include "schema/rows.h"
 
 /* Stands for a run-wide id of an item or an event, by which others refer to it. */
 typedef uint32_t cl_key;
@@ -23,7 +23,13 @@ typedef enum {
     CL_TRACK_CHANNEL,
     CL_TRACK_PARTITIONING,
     CL_TRACK_COUNTER, /* it has samples and no items; its group holds only counters */
+    CL_TRACK_KIND_COUNT
 } cl_track_kind;
+
+const char *cl_track_kind_name(cl_track_kind kind);
+
+/* The kind with this name, or CL_TRACK_KIND_COUNT. */
+cl_track_kind cl_track_kind_named(const char *name);
 
 typedef struct {
     cl_track_kind kind;
@@ -32,14 +38,18 @@ typedef struct {
     uint32_t details;  /* JSON, or 0 */
     uint64_t order[4]; /* tracks are shown in this order; those of a group share the first */
     int64_t capacity;  /* of a memory, if known */
-    uint32_t samples;  /* the builder's: its place in `samples`, plus 1 */
-    bool serial;       /* it runs one thing at a time */
+    uint32_t index;    /* in its id; with 0, as for the next, the builder counts the tracks */
+    uint32_t group_index;
+    uint32_t samples; /* the builder's: its place in `samples`, plus 1 */
+    bool serial;      /* it runs one thing at a time */
     bool keep_empty;
 } cl_track;
 
+#define CL_MAX_ITEM_BYTES (INT64_C(1) << 44)
+
 /* What many items have in common. Styles are compared as bytes, so this has no padding. */
 typedef struct {
-    int64_t bytes; /* that it holds in a memory */
+    int64_t bytes; /* that it holds in a memory, at most CL_MAX_ITEM_BYTES */
     cl_kind kind;
     uint32_t track;
     uint32_t name;
@@ -54,7 +64,16 @@ typedef struct {
     uint32_t style : 30;
     uint32_t nested : 1;
     uint32_t has_causes : 1;
-    uint32_t link; /* its launch; if nested, its owner's key, and after the layout its parent */
+    union {
+        uint32_t launch; /* of a top-level item: its place in `launches`, or 0 */
+
+        /* A nested item has each of these in turn. */
+        cl_key owner_key; /* as the format gives it */
+        uint32_t owner;   /* after cl_find_owners: the number of its top-level item */
+        uint32_t depth;   /* while its track is laid out: 1 if it is directly in its owner */
+        uint32_t parent;  /* after cl_lay_out: the index of the innermost item around it */
+        uint32_t link;
+    };
 } cl_item;
 
 typedef struct {
@@ -121,6 +140,20 @@ enum { CL_BLOCK_SHIFT = 5, CL_BLOCK_KEYS = 1 << CL_BLOCK_SHIFT, CL_SLOT_SHIFT = 
 typedef enum { CL_SLOT_EMPTY, CL_SLOT_ITEM, CL_SLOT_EVENT, CL_SLOT_WANTED } cl_slot_tag;
 #define CL_PRIVATE_BLOCK UINT64_MAX
 
+typedef CL_VEC(uint32_t) cl_indexes;
+typedef CL_VEC(cl_edge) cl_edges;
+typedef CL_VEC(cl_operation_row) cl_operation_rows;
+
+/* What a source gives that is laid out and linked already, as a profile is. It adds its items with
+ * cl_part_add_ready_made, and uses no keys. All ids here are final. */
+typedef struct {
+    cl_indexes previous;          /* of each item */
+    CL_VEC(cl_interval) events;   /* their indexes follow the items' */
+    cl_edges edges;               /* into this node, in order of effect */
+    cl_operation_rows operations; /* in any order, each once */
+    int64_t samples_stop;         /* the last sample of a counter holds until then */
+} cl_ready_made;
+
 /* What the run's further logs say (formats.h). Only the format looks inside. */
 typedef struct cl_supplements cl_supplements;
 
@@ -131,13 +164,14 @@ typedef struct {
     int64_t own_base;
     struct cl_writer *writer; /* for a format that writes its attributes itself, all of them */
     cl_workers *workers;
-    bool outer_first;   /* of two items with the same span, the one added first is outer */
-    const char *source; /* the log's path */
-    uint32_t host;      /* a text, or 0 */
-    uint32_t details;   /* a text of JSON, or 0 */
+    bool outer_first; /* of two items with the same span, the one added first is outer */
+    char *source;     /* the log's path */
+    uint32_t host;    /* a text, or 0 */
+    uint32_t details; /* a text of JSON, or 0 */
     const cl_supplements *supplements; /* or NULL; valid while the log is read */
     int64_t offset;                    /* of its clock, if the format has aligned the nodes */
     bool knows_offset;
+    bool is_ready_made;
     bool failed;
     cl_warnings warnings;
     cl_dictionary dictionary;
@@ -159,6 +193,7 @@ typedef struct {
     CL_VEC(cl_cause) causes;
     cl_pairs companions; /* (item, item): what waits for the first waits for the second too */
     CL_VEC(cl_operation) operations; /* in rising order as signed numbers, each once */
+    cl_ready_made ready_made;
 } cl_part;
 
 /* Call cl_part_free whether or not this succeeds. Returns 0 or -1. */
@@ -227,6 +262,11 @@ uint32_t cl_part_add(cl_part *part, uint32_t style, int64_t start, int64_t stop,
  * runs on its style's track when it starts. */
 uint32_t cl_part_add_nested(cl_part *part, uint32_t style, int64_t start, int64_t stop,
                             uint64_t operation, cl_key owner);
+
+/* Adds the item that is to get the next index, with the times, operation, parent and previous of
+ * `interval`. They come by track and then by row, each after its parent and within it, and after
+ * the end of the sibling before it. */
+uint32_t cl_part_add_ready_made(cl_part *part, uint32_t style, const cl_interval *interval);
 
 /* Makes the key stand for the item, and as an event for its end. False if another item has it. */
 bool cl_part_define(cl_part *part, cl_key key, uint32_t item);

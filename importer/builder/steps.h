@@ -9,12 +9,15 @@ static inline cl_item *cl_item_at(const cl_node_build *node, size_t index)
     return &node->part.items.items[node->order.items[index]];
 }
 
-/* Turns each nested item's link into its owner's number. One that has none becomes top-level. */
+/* Turns each nested item's `owner_key` into its `owner`. One that has none becomes top-level. */
 int cl_find_owners(cl_part *part, cl_error *error);
 
 /* Lists node, groups and tracks in display order, and gives each track its range of indexes.
- * `placed` gets the index of each of the part's tracks. */
+ * Unless it is NULL, `placed` gets the position of each of the part's tracks. */
 int cl_place_tracks(cl_node_build *node, uint32_t *placed, cl_error *error);
+
+/* Appends the next row of the track at `position`, and gives it its id. Returns 0 or -1. */
+int cl_add_lane(cl_node_build *node, uint32_t position, cl_lane lane);
 
 /* Fills `order` and `lanes`, and replaces item numbers by indexes wherever else they are held. */
 int cl_lay_out(cl_node_build *node, cl_workers *workers, cl_error *error);
@@ -29,6 +32,9 @@ size_t cl_fold_event(const cl_node_build *node, cl_key key, cl_edge_kind kind, c
 /* Notes each task in its operation's row, and lists the operations that have no row here. */
 int cl_match_operations(cl_node_build *node, cl_error *error);
 
+/* Stands in for the steps above if the part is ready-made. */
+int cl_adopt(cl_node_build *node, cl_error *error);
+
 /* Fills `previous` for a group's tracks, and makes their plots. */
 int cl_sweep_group(cl_node_build *node, uint32_t group, cl_summaries *plots, cl_error *error);
 
@@ -36,21 +42,24 @@ int cl_sweep_group(cl_node_build *node, uint32_t group, cl_summaries *plots, cl_
 int cl_order_samples(cl_node_build *node, cl_error *error);
 int cl_plot_counters(cl_node_build *node, uint32_t group, cl_summaries *plots, cl_error *error);
 
+int cl_link_nodes(cl_build *build, cl_error *error);
 int cl_link_events(cl_build *build, cl_error *error);
 int cl_link_operations(cl_build *build, cl_error *error);
 
 /* Sets each node's offset from the messages among the open edges. */
 int cl_align_clocks(cl_build *build, cl_error *error);
 
-/* The node that an interval id belongs to, which must exist. */
-cl_node_build *cl_build_node_of(const cl_build *build, int64_t id);
-
 /* A chunk's edges, for reading. Pass `copy` empty, and free it afterwards. NULL on failure. */
 const cl_local_edges *cl_chunk_edges(cl_build *build, const cl_edge_chunk *chunk,
                                      cl_local_edges *copy, cl_error *error);
 
+int cl_finish_node(cl_build *build, cl_node_build *node, cl_error *error);
 int cl_write_dependencies(cl_build *build, cl_node_build *node, size_t chunk, cl_error *error);
 int cl_write_effects(cl_build *build, cl_node_build *node, cl_error *error);
 int cl_write_operations(cl_build *build, cl_node_build *node, cl_error *error);
+
+int cl_write_catalog(cl_build *build, cl_error *error);
+
+void cl_node_build_free(cl_node_build *node);
 
 #endif

@@ -165,7 +165,7 @@ static int keep_plot(sweep *pass, cl_placed_track *track, const cl_pairs *steps,
             track->peak_at = steps->items[i].key;
         }
     }
-    int64_t id = cl_id(pass->node->part.node, (uint32_t)(track - pass->node->tracks.items));
+    int64_t id = cl_id(pass->node->part.node, track->track.index);
     return steps->count ? cl_summarise_plot(plots, id, steps->items, steps->count, error) : 0;
 }
 

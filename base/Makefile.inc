@@ -20,6 +20,7 @@ libcritline_a_SOURCES += \
 	base/json_scan.h \
 	base/json_tidy.c \
 	base/json_tidy.h \
+	base/lasting_id.h \
 	base/map.c \
 	base/map.h \
 	base/memory.c \

@@ -1,22 +1,15 @@
 #include "base/intern.h"
 
-#include "base/map.h"
+/* Most keys are short, so a call into the shared library would cost as much as the hash. */
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
-uint64_t cl_hash_bytes(const void *bytes, size_t size, uint64_t seed)
+static uint32_t hash_of(const void *bytes, size_t size)
 {
-    const uint8_t *at = bytes;
-    uint64_t hash = seed ^ size;
-    uint64_t word;
-    for (; size >= sizeof word; size -= sizeof word, at += sizeof word) {
-        memcpy(&word, at, sizeof word);
-        hash = cl_mix(hash + word);
-    }
-    word = 0;
-    if (size)
-        memcpy(&word, at, size);
-    return cl_mix(hash + word);
+    return (uint32_t)XXH3_64bits(bytes, size);
 }
 
+/* The string's slot, or the free one where it would go. */
 static uint32_t *probe(const cl_intern *set, const void *bytes, size_t size, uint32_t hash)
 {
     size_t mask = set->slots.count - 1;
@@ -50,7 +43,7 @@ uint32_t cl_intern_find(const cl_intern *set, const void *bytes, size_t size)
 {
     if (!set->slots.count)
         return 0;
-    return *probe(set, bytes, size, (uint32_t)cl_hash_bytes(bytes, size, 0));
+    return *probe(set, bytes, size, hash_of(bytes, size));
 }
 
 uint32_t cl_intern_add(cl_intern *set, const void *bytes, size_t size)
@@ -59,7 +52,7 @@ uint32_t cl_intern_add(cl_intern *set, const void *bytes, size_t size)
         return 0;
     if (set->entries.count * 2 >= set->slots.count && grow_slots(set))
         return 0;
-    uint32_t hash = (uint32_t)cl_hash_bytes(bytes, size, 0);
+    uint32_t hash = hash_of(bytes, size);
     uint32_t *slot = probe(set, bytes, size, hash);
     if (*slot)
         return *slot;

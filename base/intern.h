@@ -21,8 +21,6 @@ typedef struct {
     CL_VEC(uint32_t) slots; /* numbers, by hash */
 } cl_intern;
 
-uint64_t cl_hash_bytes(const void *bytes, size_t size, uint64_t seed);
-
 /* The string's number, or 0 if there is no memory. */
 uint32_t cl_intern_add(cl_intern *set, const void *bytes, size_t size);
 

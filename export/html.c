@@ -2,6 +2,7 @@
  * from a log is ever markup. static/offline/loader.js unpacks them. */
 #include <ftw.h>
 #include <limits.h>
+#include <nettle/base64.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,17 +73,12 @@ static const char *add_viewer(cl_buffer *out)
 
 static void add_base64(cl_buffer *out, const cl_buffer *in)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < in->size; at += 3) {
-        size_t count = CL_MIN(in->size - at, 3);
-        uint32_t bits = 0;
-        for (size_t i = 0; i < count; i++)
-            bits |= (uint32_t)in->bytes[at + i] << (16 - 8 * i);
-        char group[] = "====";
-        for (size_t i = 0; i <= count; i++)
-            group[i] = digits[bits >> (18 - 6 * i) & 63];
-        cl_buffer_add(out, group, 4);
-    }
+    size_t size = BASE64_ENCODE_RAW_LENGTH(in->size);
+    char *room = (char *)cl_buffer_room(out, size);
+    if (!room)
+        return;
+    base64_encode_raw(room, in->size, in->bytes);
+    out->size += size;
 }
 
 static int write_page(const cl_draft *draft, cl_buffer *content, cl_error *error)

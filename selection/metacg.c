@@ -12,7 +12,7 @@ enum { MAX_META_DEPTH = 8, MAX_KEY_SIZE = 256, MAX_KEYS = 4096 };
 typedef struct {
     cl_json_scan scan;
     char *tidy;          /* where the scan copies each value */
-    cl_buffer text;      /* the last string, with its escapes undone */
+    cl_buffer text;      /* the last string that had escapes, with them undone */
     bool is_first;       /* a list has just been entered, so no comma is due */
     const char *problem; /* the first mistake, or NULL */
     cl_call_graph *graph;
@@ -60,6 +60,10 @@ static const char *next_string(reader *file)
 {
     require(file, peek(file) == '"', "expected a string");
     cl_tidy content = cl_tidy_unquoted(next_value(file));
+    if (!memchr(content.bytes, '\\', content.size)) {
+        file->tidy[content.size + 1] = '\0'; /* in place of the closing quote */
+        return content.bytes;
+    }
     file->text.size = 0;
     cl_tidy_add_text(&file->text, content);
     const char *text = cl_buffer_text(&file->text);

@@ -1,5 +1,6 @@
 /* What each phase of event means. */
 #include <stdlib.h>
+#include <xxhash.h>
 
 #include "importer/chrome/kineto.h"
 
@@ -48,7 +49,7 @@ static uint32_t async_track_of(chrome_model *model, const chrome_event *event)
 static uint64_t hash(uint64_t seed, cl_tidy value)
 {
     value = cl_tidy_unquoted(value);
-    return cl_hash_bytes(value.size ? value.bytes : "", value.size, seed + value.size + 1);
+    return XXH3_64bits_withSeed(value.bytes, value.size, seed);
 }
 
 /* What the parts of an async operation or a flow have in common. */

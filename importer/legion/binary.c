@@ -2,6 +2,7 @@
 #include <endian.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <xxhash.h>
 
 #include "importer/legion/legion.h"
 #include "importer/legion/preamble.h"
@@ -208,12 +209,12 @@ static void probe_records(decoder *log, cl_log_header *header)
     for (int count = 0; count < PROBED_RECORDS && (layout = decode(log, &size)); count++) {
         const lg_record *record = &layout->record;
         bool ran = record->has[F_proc_id] && record->has[F_stop];
-        header->identity = cl_hash_bytes(log->stream->at, size, header->identity);
+        header->identity = XXH3_64bits_withSeed(log->stream->at, size, header->identity);
         if (record->has[F_node_id]) {
             header->node = (uint32_t)record->values[F_node_id];
             header->node_count = (uint32_t)record->values[F_num_nodes];
             header->writer = record->values[F_version] + log->preamble.version;
-            header->host = record->text ? cl_hash_bytes(record->text, strlen(record->text), 0) : 0;
+            header->host = record->text ? XXH3_64bits(record->text, strlen(record->text)) : 0;
             knows_node = true;
         } else if (record->has[F_zero_time]) {
             header->zero_time = lg_time(record, F_zero_time);

@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 #include "base/text.h"
 #include "importer/legion/reader.h"
@@ -96,7 +97,7 @@ void lg_on_index_space_size(lg_reader *reader, const lg_record *record)
 
 uint64_t lg_describe_text(lg_reader *reader, const char *text)
 {
-    uint64_t hash = cl_hash_bytes(text, strlen(text), 0);
+    uint64_t hash = XXH3_64bits(text, strlen(text));
     if (!cl_dictionary_get(&reader->part->dictionary, (cl_term){LG_TEXT, hash, 0}).text)
         describe(reader, (cl_term){LG_TEXT, hash, 0}, (cl_meaning){.text = text});
     return hash;
@@ -146,7 +147,7 @@ uint64_t lg_provenance_of(lg_reader *reader, const lg_record *record)
 {
     if (!record->text || !*record->text)
         return record->values[F_provenance];
-    uint64_t id = cl_hash_bytes(record->text, strlen(record->text), 0) | 1;
+    uint64_t id = XXH3_64bits(record->text, strlen(record->text)) | 1;
     if (!cl_dictionary_get(&reader->part->dictionary, (cl_term){LG_PROVENANCE, id, 0}).text)
         describe_provenance(reader, id, record->text);
     return id;

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 #include "importer/legion/legion.h"
 #include "importer/legion/preamble.h"
@@ -256,14 +257,14 @@ static void probe_line(scanner *log, const char *line, cl_log_header *header)
 {
     const lg_record *record = &log->record;
     bool known;
-    header->identity = cl_hash_bytes(log->stream->at, log->passed, header->identity);
+    header->identity = XXH3_64bits_withSeed(log->stream->at, log->passed, header->identity);
     if (!match(log, line, &known))
         return;
     header->cut &= !record->has[F_stop];
     if (record->has[F_num_nodes]) {
         header->node_count = (uint32_t)record->values[F_num_nodes];
         header->writer = record->values[F_version];
-        header->host = record->text ? cl_hash_bytes(record->text, strlen(record->text), 0) : 0;
+        header->host = record->text ? XXH3_64bits(record->text, strlen(record->text)) : 0;
     } else if (record->has[F_zero_time]) {
         header->zero_time = lg_time(record, F_zero_time);
     }

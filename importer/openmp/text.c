@@ -1,5 +1,7 @@
 #include "importer/openmp/text.h"
 
+#include <xxhash.h>
+
 #include "importer/openmp/events.h"
 #include "importer/openmp/ompt.h"
 #include "importer/openmp/text_line.h"
@@ -190,7 +192,7 @@ static bool sniff(const uint8_t *bytes, size_t size)
 static int probe(cl_stream *stream, cl_log_header *header, cl_error *error)
 {
     *header = (cl_log_header){
-        .identity = cl_hash_bytes(stream->at, CL_MIN(cl_stream_left(stream), CL_SNIFF_SIZE), 0)};
+        .identity = XXH3_64bits(stream->at, CL_MIN(cl_stream_left(stream), CL_SNIFF_SIZE))};
     omp_line line;
     if (!next_line(stream, &line))
         return cl_fail(error, "it ends in its first callback");

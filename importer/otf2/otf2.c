@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "importer/otf2/archive.h"
 
@@ -172,7 +173,7 @@ static int list(const char *anchor, cl_archive_listing *listing, cl_error *error
             (unsigned __int128)archive->first_tick * 1000000000 / archive->ticks_per_second;
         listing->origin = origin < INT64_MAX - CL_MAX_TIME ? (int64_t)origin : 0;
         listing->node_count = (int64_t)archive->nodes.count;
-        listing->identity = cl_hash_bytes(archive->stem, strlen(archive->stem), 0);
+        listing->identity = XXH3_64bits(archive->stem, strlen(archive->stem));
         status = list_files(archive, listing) ? cl_fail_memory(error) : 0;
     }
     close_archive(archive);

@@ -1,5 +1,6 @@
 /* Feeds a recording's records to the OpenMP model. */
 #include <inttypes.h>
+#include <xxhash.h>
 
 #include "importer/recording/recording.h"
 #include "importer/recording/symbols.h"
@@ -60,7 +61,7 @@ static int probe(cl_stream *stream, cl_log_header *found, cl_error *error)
     *found = (cl_log_header){
         .node = header.node,
         .origin = header.start + header.wall_ahead,
-        .identity = cl_hash_bytes(&header.start, sizeof header.start, (uint64_t)header.pid),
+        .identity = XXH3_64bits_withSeed(&header.start, sizeof header.start, (uint64_t)header.pid),
     };
     return 0;
 }

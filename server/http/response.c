@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "base/vec.h"
-#include "server/digest.h"
 #include "server/http/gzip.h"
 #include "server/http/json.h"
 
@@ -66,7 +66,7 @@ static envelope wrap_answer(cl_request *request)
     if (request->immutable)
         wrapped.caching = "private, max-age=31536000, immutable";
     /* The tag is weak because the plain and the compressed form share it. */
-    uint64_t digest = cl_digest_add(CL_DIGEST_START, request->body.bytes, request->body.size);
+    uint64_t digest = XXH3_64bits(request->body.bytes, request->body.size);
     (void)snprintf(wrapped.tag, sizeof wrapped.tag, "W/\"%016" PRIx64 "\"", digest);
     const char *held = cl_request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH);
     if (held && strstr(held, wrapped.tag + strlen("W/")))

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "analysis/passes/sidecar.h"
+#include "base/lasting_id.h"
 
 typedef struct {
     const char *root;
@@ -17,19 +18,15 @@ typedef struct {
     CL_VEC(char *) folders; /* still to be read */
 } search;
 
-/* FNV-1a. Ids are in people's links, so this must never change. */
-static uint64_t hash_text(const char *text)
+static uint64_t lasting_id_of(const char *text)
 {
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
-    return hash;
+    return cl_lasting_id_add(CL_LASTING_ID_START, text, strlen(text));
 }
 
 cl_library_id cl_source_id(const char *path)
 {
     cl_library_id id;
-    (void)snprintf(id.text, sizeof id.text, "%016" PRIx64, hash_text(path));
+    (void)snprintf(id.text, sizeof id.text, "%016" PRIx64, lasting_id_of(path));
     return id;
 }
 
@@ -58,7 +55,7 @@ static int add_file(cl_source *source, const char *path, const struct stat *file
     char facts[PATH_MAX + 64];
     (void)snprintf(facts, sizeof facts, "%lld %lld.%ld %s", (long long)file->st_size,
                    (long long)file->st_mtim.tv_sec, file->st_mtim.tv_nsec, path);
-    source->version ^= (int64_t)(hash_text(facts) >> 1);
+    source->version ^= (int64_t)(lasting_id_of(facts) >> 1);
     source->size += file->st_size;
     source->modified = CL_MAX(source->modified, file->st_mtim.tv_sec);
     return 0;

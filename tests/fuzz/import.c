@@ -1,6 +1,7 @@
 /* Logs of any format, through the reader and the builder to the path and the findings. */
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "analysis/passes/results.h"
 #include "base/intern.h"
@@ -75,7 +76,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         return 0;
 
     /* On all but small profiles, the check costs several times as much as the rest. */
-    if (profile->interval_count <= ALWAYS_CHECKED || cl_hash_bytes(bytes, size, 0) % ONE_IN == 0)
+    if (profile->interval_count <= ALWAYS_CHECKED || XXH3_64bits(bytes, size) % ONE_IN == 0)
         require_sound(profile);
 
     /* The findings need the path. */

@@ -1,8 +1,9 @@
 #include "analysis/graph/gates.h"
 
+#include <assert.h>
 #include <string.h>
 
-/* Intervals looked at for a wait, so that no log makes the search quadratic. */
+/* is_impossible looks at no more intervals than this, so that no log makes it quadratic. */
 enum { MOST_SEARCHED = 64 };
 
 void cl_gate_init(cl_gate *gate, cl_graph *graph)
@@ -20,11 +21,13 @@ void cl_gate_free(cl_gate *gate)
 
 static void add_link(cl_gate *gate, cl_link link)
 {
+    assert(gate->links.count < gate->links.capacity);
     gate->links.items[gate->links.count++] = link;
 }
 
-/* One clock times both. A cause may be logged a little after its effect, but one that had yet to
- * start, or to go through a wait, can only come from a cycle or damage. */
+/* Whether a cause comes too long after the gate to be true. It judges only causes that the same
+ * clock timed. One may be logged a little after its effect, but if it had yet to start, or to get
+ * through a wait, then the edge is part of a cycle or is damaged. */
 static bool is_impossible(cl_gate *gate, const cl_origin *origin)
 {
     cl_graph *graph = gate->origins.graph;
@@ -65,8 +68,8 @@ static cl_link link_of_edge(cl_gate *gate, cl_input_edge edge, const cl_origin *
     return link;
 }
 
-/* An old log may give only the last time at which a parent can have made a launch. Nothing explains
- * the rest of the time until the creation. */
+/* Whether a launch leaves its parent before the child was created. Old logs give such launches, and
+ * nothing in them explains the time in between. */
 static bool is_early_launch(cl_gate *gate, cl_input_edge edge, const cl_origin *origin)
 {
     const cl_vertex *cause = cl_vertex_at(gate->origins.graph, origin->slot);
@@ -74,8 +77,8 @@ static bool is_early_launch(cl_gate *gate, cl_input_edge edge, const cl_origin *
            cl_id_node(cause->id) == cl_id_node(gate->vertex.id);
 }
 
-/* Returns how late an unexplained input may have come. Of the inputs of which any will do, only the
- * first to come is a link. */
+/* Makes a link of each edge, and returns how late an unexplained input may have come. Edges of the
+ * kind `any` are alternatives, so only the earliest of them becomes a link. */
 static int64_t add_edge_links(cl_gate *gate)
 {
     int64_t doubt = CL_NO_TIME;
@@ -105,7 +108,8 @@ static int64_t add_edge_links(cl_gate *gate)
     return doubt;
 }
 
-/* What came at the same time as the launch, or as the call, did not hold anything up. */
+/* The link that arrived last. A tie goes to the interval's own running, to a launch or to a call,
+ * because a precondition that was met at that very moment held nothing up. */
 static const cl_link *last_link(const cl_gate *gate)
 {
     const cl_link *last = NULL;
@@ -134,9 +138,9 @@ static int64_t ready_time(const cl_gate *gate, int64_t doubt)
     return ready == CL_NO_TIME ? gate->time : CL_MIN(ready, gate->time);
 }
 
-/* The order of the application's work on a processor is kept. The runtime's many short tasks run in
- * whatever order they come, so one follows another only where it really had to wait. With no other
- * cause known, the order is all there is to go on. */
+/* Links a gate to what ran before it on its processor. The application's work always gets this
+ * link, since its order is taken as fixed. The runtime's many short tasks run in any order, so one
+ * gets it only if it really had to wait, or if it has no other known cause. */
 static void add_processor_link(cl_gate *gate)
 {
     cl_graph *graph = gate->origins.graph;
@@ -161,6 +165,8 @@ static void add_processor_link(cl_gate *gate)
         gate->deciding = cl_vec_last(&gate->links);
 }
 
+/* Following an edge may unload its block, so the gate keeps a copy. It also makes room for a link
+ * for each edge, one for the interval's own running and one for its processor. */
 static bool copy_edges(cl_gate *gate, cl_vertex_slot slot)
 {
     cl_graph *graph = gate->origins.graph;

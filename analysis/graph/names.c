@@ -1,5 +1,7 @@
 #include "analysis/graph/names.h"
 
+#include <assert.h>
+
 uint32_t cl_names_of_text(cl_names *names, const char *text)
 {
     uint32_t number = cl_intern_add_text(&names->texts, text);
@@ -7,21 +9,30 @@ uint32_t cl_names_of_text(cl_names *names, const char *text)
     return number;
 }
 
+uint32_t cl_names_of_index(cl_names *names, int64_t node, uint32_t index)
+{
+    cl_graph *graph = names->graph;
+    uint64_t id = (uint64_t)cl_id(node, index);
+    uint32_t number = cl_map_get(&names->numbers, id);
+    if (number || graph->failed)
+        return number;
+    const char *text = cl_name_get(graph->reader, node, index, &graph->error);
+    graph->failed = !text;
+    number = text ? cl_names_of_text(names, text) : 0;
+    if (number)
+        cl_graph_allocated(graph, cl_map_put(&names->numbers, id, number));
+    return number;
+}
+
 uint32_t cl_names_of_vertex(cl_names *names, cl_vertex_slot slot)
 {
     const cl_vertex *vertex = cl_vertex_at(names->graph, slot);
-    uint64_t id = (uint64_t)cl_id(cl_id_node(vertex->id), vertex->name);
-    uint32_t number = cl_map_get(&names->numbers, id);
-    if (number)
-        return number;
-    number = cl_names_of_text(names, cl_vertex_name(names->graph, slot));
-    if (number)
-        cl_graph_allocated(names->graph, cl_map_put(&names->numbers, id, number));
-    return number;
+    return cl_names_of_index(names, cl_id_node(vertex->id), vertex->name);
 }
 
 const char *cl_names_text(const cl_names *names, uint32_t number)
 {
+    assert(number <= cl_intern_count(&names->texts));
     return number ? cl_intern_get(&names->texts, number) : "";
 }
 

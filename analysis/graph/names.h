@@ -1,4 +1,4 @@
-/* names.h: one numbering of names across all nodes, each of which numbers its own.
+/* names.h: one number for each name, on whichever node. In a profile each node numbers its own.
  * `cl_names names = {.graph = graph};` is an empty one. A failure is left in the graph. */
 #ifndef CRITLINE_ANALYSIS_GRAPH_NAMES_H
 #define CRITLINE_ANALYSIS_GRAPH_NAMES_H
@@ -9,11 +9,12 @@
 typedef struct {
     cl_graph *graph;
     cl_intern texts;
-    cl_map numbers; /* by id in `names` */
+    cl_map numbers; /* by the id of a name in the profile */
 } cl_names;
 
-/* Both give 0 on failure. */
+/* These give 0 on failure. `index` is a node's own number for the name. */
 uint32_t cl_names_of_text(cl_names *names, const char *text);
+uint32_t cl_names_of_index(cl_names *names, int64_t node, uint32_t index);
 uint32_t cl_names_of_vertex(cl_names *names, cl_vertex_slot slot);
 
 const char *cl_names_text(const cl_names *names, uint32_t number);

@@ -45,7 +45,8 @@ static void visit_from(ordering *order, cl_vertex_slot root)
     }
 }
 
-/* Going forwards along a lane keeps the stack low and the reading local. */
+/* Most of a gate's causes come earlier in its own lane. So going forwards keeps the stack low, and
+ * reads the profile nearly in order. */
 static void visit_lane(ordering *order, const cl_lane *lane)
 {
     cl_graph *graph = order->graph;

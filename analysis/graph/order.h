@@ -6,7 +6,7 @@
 #include "analysis/graph/gates.h"
 
 typedef struct {
-    /* The gate has been read, and the visitor may use the graph. */
+    /* Called once for each gate, which has been read. It may use the graph. */
     void (*visit)(void *context, cl_vertex_slot slot, const cl_gate *gate);
 
     /* Called for each top-level application interval, after all of its gates. */

@@ -21,7 +21,7 @@ void cl_origins_free(cl_origins *origins)
     cl_vec_free(&origins->stack);
 }
 
-/* NULL unless the vertex is one of its node's events. */
+/* Where an event's origin is remembered. NULL for any other vertex. */
 static cl_origin *memo_of(cl_origins *origins, const cl_vertex *vertex)
 {
     const cl_profile *profile = origins->graph->profile;
@@ -40,7 +40,7 @@ static cl_origin unexplained(int64_t doubt)
     return (cl_origin){.time = CL_NO_TIME, .doubt = doubt};
 }
 
-/* For an edge whose event, if it comes from one, has been reached already. */
+/* If the edge comes from an event, that must have been worked out, or else it is in a cycle. */
 static cl_origin known_origin(cl_origins *origins, cl_input_edge edge)
 {
     const cl_vertex *from = cl_vertex_at(origins->graph, edge.from);
@@ -59,11 +59,19 @@ static cl_origin known_origin(cl_origins *origins, cl_input_edge edge)
     return (cl_origin){time, CL_NO_TIME, edge.from, .kind = (uint8_t)edge.kind};
 }
 
+/* Of two origins at one time, a trigger that was called counts as later than an interval's end. */
+static bool is_later(const cl_origin *a, const cl_origin *b)
+{
+    if (a->time != b->time)
+        return a->time > b->time;
+    return a->kind == CL_EDGE_TRIGGER && b->kind != CL_EDGE_TRIGGER;
+}
+
 static void take_later(cl_origin *result, const cl_origin *input)
 {
     int64_t doubt = CL_MAX(result->doubt, input->doubt);
     bool in_cycle = result->in_cycle || input->in_cycle;
-    if (cl_origin_is_later(input, result))
+    if (is_later(input, result))
         *result = *input;
     result->doubt = doubt;
     result->in_cycle = in_cycle;
@@ -74,11 +82,11 @@ static cl_origin join_inputs(cl_origins *origins, cl_vertex_slot slot)
     const cl_vertex *event = cl_vertex_at(origins->graph, slot);
     const cl_input_edge *edges = cl_vertex_edges(origins->graph, slot);
     cl_origin result = unexplained(CL_NO_TIME);
-    cl_origin first = unexplained(CL_NO_TIME); /* of those of which any will do */
-    bool has_actor = false;
+    cl_origin first = unexplained(CL_NO_TIME); /* the earliest of the `any` inputs */
+    bool has_trigger = false;
     for (uint32_t i = 0; i < event->edge_count; i++) {
         cl_origin input = known_origin(origins, edges[i]);
-        has_actor |= edges[i].kind == CL_EDGE_TRIGGER;
+        has_trigger |= edges[i].kind == CL_EDGE_TRIGGER;
         if (edges[i].kind != CL_EDGE_ANY) {
             take_later(&result, &input);
             continue;
@@ -89,7 +97,7 @@ static cl_origin join_inputs(cl_origins *origins, cl_vertex_slot slot)
         first.doubt = CL_MAX(first.doubt, doubt);
     }
     take_later(&result, &first);
-    if (!has_actor && event->ready != CL_NO_TIME)
+    if (!has_trigger && event->ready != CL_NO_TIME)
         result.doubt = CL_MAX(result.doubt, event->ready);
     else if (!event->edge_count)
         result.doubt = CL_ANY_TIME;

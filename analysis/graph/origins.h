@@ -1,6 +1,6 @@
-/* origins.h: what is to blame for the time at which an edge arrives, seen through any events.
- * An event happens with its last input, or if it needs any one of them with its first. Each event
- * is worked out once. */
+/* origins.h: the interval that decided when an edge arrived, seen through any events in between.
+ * An event happens when its last input has come or, if any one input is enough, when the first has.
+ * Each event is worked out once, and remembered. */
 #ifndef CRITLINE_ANALYSIS_GRAPH_ORIGINS_H
 #define CRITLINE_ANALYSIS_GRAPH_ORIGINS_H
 
@@ -14,7 +14,7 @@ typedef struct {
     int64_t doubt;       /* how late an unexplained input may have come, or CL_NO_TIME */
     cl_vertex_slot slot; /* an interval on a track, or 0 if none is known */
     uint8_t kind;        /* of the edge that left it */
-    uint8_t state;       /* private */
+    uint8_t state;       /* private to origins.c */
     bool in_cycle;       /* an input was dropped to break a cycle */
 } cl_origin;
 
@@ -29,15 +29,7 @@ typedef struct {
 void cl_origins_init(cl_origins *origins, cl_graph *graph);
 void cl_origins_free(cl_origins *origins);
 
-/* Ends the life of pointers into the graph. */
+/* Pointers into the graph are invalid afterwards. */
 cl_origin cl_origin_of(cl_origins *origins, cl_input_edge edge);
-
-/* Whether `a` counts as later than `b`. Of two at one time, a call made is later than an end. */
-static inline bool cl_origin_is_later(const cl_origin *a, const cl_origin *b)
-{
-    if (a->time != b->time)
-        return a->time > b->time;
-    return a->kind == CL_EDGE_TRIGGER && b->kind != CL_EDGE_TRIGGER;
-}
 
 #endif

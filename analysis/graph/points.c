@@ -10,7 +10,8 @@ static bool starts_before(cl_graph *graph, size_t slot, cl_vertex_slot top, int6
     return vertex->top == top && vertex->start < time;
 }
 
-/* Gallops, since most intervals hold few others and a few hold millions. */
+/* The last slot within `top` that starts before `time`. The search doubles its stride and then
+ * halves it, since most intervals hold few others and a few hold millions. */
 static cl_vertex_slot last_started(cl_graph *graph, cl_vertex_slot top, int64_t time)
 {
     size_t low = top;
@@ -55,11 +56,11 @@ cl_vertex_slot cl_point_interval(cl_graph *graph, cl_point point)
     }
 }
 
-/* The lanes, walked backwards together. */
+/* The search for the run's end. It walks all lanes backwards, always in the one that ends last. */
 typedef struct {
     cl_graph *graph;
-    cl_pairs latest; /* (minus a time that nothing left in the lane ends after, lane) */
-    cl_pairs left;   /* for each lane, (first slot, last slot not yet passed) */
+    cl_pairs latest; /* a heap of (minus the latest end that the lane may still have, lane) */
+    cl_pairs left;   /* for each lane, its first slot and the last one not yet looked at */
 } tails;
 
 static cl_visit add_lane(void *context, const cl_lane *lane)

@@ -1,7 +1,7 @@
 /* points.h: moments inside a top-level interval.
- * An interval and those nested in it have consecutive slots, in order of start. Each has a gate:
- * its start or, for a wait, its end. From there control runs on until the next one starts. So a
- * moment is the vertex whose gate control passed last, and a time. */
+ * An interval and those nested in it have consecutive slots, in order of start. Each has a gate,
+ * which is its start or, for a wait, its end. From a gate the thread runs on undisturbed until the
+ * next slot starts. So a moment is named by its time and by the vertex whose gate came last. */
 #ifndef CRITLINE_ANALYSIS_GRAPH_POINTS_H
 #define CRITLINE_ANALYSIS_GRAPH_POINTS_H
 
@@ -17,7 +17,7 @@ static inline int64_t cl_gate_time(const cl_vertex *vertex)
     return cl_kind_is_wait(vertex->kind) ? vertex->stop : vertex->start;
 }
 
-/* Where control was at `time`, in the top-level interval that holds `slot`. A time in a wait
+/* The point at `time`, in the top-level interval that holds `slot`. A time in a wait
  * becomes the start of that wait, and one past the interval becomes its end. */
 cl_point cl_point_at(cl_graph *graph, cl_vertex_slot slot, int64_t time);
 

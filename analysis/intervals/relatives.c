@@ -69,7 +69,8 @@ static cl_visit note_part(void *context, const cl_interval *other)
     return is_listed && add_id(found, &found->parts, other->id) ? CL_FAILED : CL_CONTINUE;
 }
 
-/* A shard of a replicated task has no row of `operations`, so only its interval can name it. */
+/* Looks through the node's intervals for the other parts of the operation, and for its parent. The
+ * table `operations` cannot give the parent if that is a shard of a replicated task. */
 static int search_own_node(family *found)
 {
     int64_t number = cl_id_node(found->interval.id);
@@ -125,12 +126,10 @@ static int measure_waits(family *found)
         return 0;
     int64_t offset = cl_profile_offset(cl_reader_profile(found->reader), interval->id);
     int64_t track = cl_id(cl_id_node(interval->id), interval->track);
-    cl_scope region = {interval->start + offset, interval->stop + offset, .tracks = &track,
-                       .track_count = 1};
-    cl_scan_visitor visitor = {.leave = note_waits};
-    for (size_t i = 0; i < CL_SCANNERS; i++)
-        visitor.contexts[i] = found; /* only the scanner of its lane writes */
-    return cl_scan(found->reader, &region, &visitor, found->progress, found->error);
+    cl_scope scope = {interval->start + offset, interval->stop + offset, .tracks = &track,
+                      .track_count = 1};
+    cl_scan_visitor visitor = {.leave = note_waits, .contexts = {found}};
+    return cl_scan_in_order(found->reader, &scope, &visitor, found->progress, found->error);
 }
 
 static json_t *link_to(const family *found, int64_t id)

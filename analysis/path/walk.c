@@ -1,11 +1,14 @@
 #include "analysis/path/walk.h"
 
+#include <assert.h>
+
 #include "analysis/graph/gates.h"
 
 #define REASON_TEXT(name, text) text,
 
 const char *cl_gap_reason_name(cl_gap_reason reason)
 {
+    assert(reason < CL_GAP_COUNT);
     static const char *const names[] = {"", CL_GAP_REASONS(REASON_TEXT)};
     return names[reason];
 }
@@ -14,13 +17,14 @@ typedef struct {
     cl_graph *graph;
     cl_walk *walk;
     cl_gate gate;
-    CL_VEC(uint8_t) visits; /* of each gate; a second one means a cycle */
+    CL_VEC(uint8_t) visits; /* by slot, whether the walk has been at its gate before */
     int64_t time;           /* the path is known from here on */
-    cl_vertex_slot held_up; /* the owner of the step that starts then */
-    bool in_runtime;        /* likewise */
+    cl_vertex_slot held_up; /* what ran first after that; a gap before it is charged to it */
+    bool in_runtime;        /* whether that was the runtime's work */
     int64_t inferred_from;  /* the start of the last wait whose cause was inferred */
 } walker;
 
+/* Puts a step before those that are known, or lengthens the first if it is the same. */
 static void add_piece(walker *at, int64_t start, cl_vertex_slot slot, cl_gap_reason gap)
 {
     start = CL_MAX(start, at->walk->start);
@@ -43,7 +47,8 @@ static void add_piece(walker *at, int64_t start, cl_vertex_slot slot, cl_gap_rea
     cl_graph_allocated(at->graph, cl_vec_push(&at->walk->steps, step));
 }
 
-/* Extends the path back to `start`, if that is earlier. */
+/* Extends the path back to `start`, if that is earlier. The part that is inferred is its own step.
+ */
 static void add_step(walker *at, int64_t start, cl_vertex_slot slot, cl_gap_reason gap)
 {
     if (start < at->inferred_from)
@@ -56,7 +61,8 @@ static void add_gap(walker *at, int64_t start, cl_gap_reason reason)
     add_step(at, start, at->held_up, reason);
 }
 
-/* From the gate of `slot` on, control was in it and then in each of its ancestors in turn. */
+/* Adds the running time back to the gate of `slot`. After that gate the thread was in `slot` until
+ * it ended, then in its parent, and so on outwards. */
 static void add_running(walker *at, cl_vertex_slot slot)
 {
     int64_t gate_time = cl_gate_time(cl_vertex_at(at->graph, slot));
@@ -73,7 +79,7 @@ static void add_running(walker *at, cl_vertex_slot slot)
     }
 }
 
-/* Back at a gate for the second time, it takes a cause that surely came before. */
+/* Meeting a gate again means a cycle. To leave it, take the latest cause that is really earlier. */
 static const cl_link *earlier_link(const walker *at)
 {
     const cl_link *best = NULL;

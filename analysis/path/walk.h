@@ -2,6 +2,8 @@
 #ifndef CRITLINE_ANALYSIS_PATH_WALK_H
 #define CRITLINE_ANALYSIS_PATH_WALK_H
 
+#include <assert.h>
+
 #include "analysis/graph/points.h"
 
 #define CL_GAP_REASONS(X)   \
@@ -21,7 +23,7 @@ typedef struct {
     int64_t start;
     cl_vertex_slot slot; /* what ran; for a gap, what it held up */
     uint8_t gap;
-    bool in_runtime; /* the application scope folds it */
+    bool in_runtime; /* the application's view merges it into a `runtime` step */
     bool inferred;   /* it stands in for a wait whose cause the log does not give */
 } cl_walk_step;
 
@@ -29,8 +31,8 @@ typedef struct {
     CL_VEC(cl_walk_step) steps; /* in order of time */
     int64_t start;
     int64_t stop;
-    int64_t cycles;    /* places where it had to break one */
-    int64_t dead_ends; /* places where no cause was known, the very first aside */
+    int64_t cycles;    /* places where the walk had to break a cycle */
+    int64_t dead_ends; /* places where the only known cause was what ran before */
 } cl_walk;
 
 /* The path from the start of the run to a point. A failure is left in the graph. */
@@ -38,6 +40,7 @@ void cl_walk_to(cl_graph *graph, cl_point end, cl_walk *walk);
 
 static inline int64_t cl_walk_stop(const cl_walk *walk, size_t step)
 {
+    assert(step < walk->steps.count);
     return step + 1 < walk->steps.count ? walk->steps.items[step + 1].start : walk->stop;
 }
 

@@ -5,7 +5,7 @@
 #include "analysis/graph/describe.h"
 #include "analysis/graph/gates.h"
 
-/* Neighbours listed on each side, and edges followed to find them. */
+/* The most causes or effects that are listed, and the most edges that are followed to find them. */
 enum { MOST_LISTED = 64, MOST_FOLLOWED = 4096 };
 
 /* The innermost interval at a point, with the top-level one around it. */
@@ -50,10 +50,10 @@ typedef struct {
     bool of_causes;
     bool complete;
     size_t followed;
-    CL_VEC(int64_t) queue;
+    CL_VEC(int64_t) queue; /* the interval, and then the events that lead from it */
     cl_map seen;
-    int64_t own_time; /* where the edges being followed meet the interval itself */
-    CL_VEC(int64_t) own_times;
+    int64_t own_time;          /* the moment in the interval that the edge at hand is linked to */
+    CL_VEC(int64_t) own_times; /* that moment for each item of the queue */
     json_t *list;
 } neighbours;
 
@@ -171,7 +171,8 @@ json_t *cl_why_late(cl_reader *reader, int64_t id, cl_error *error)
     int status = cl_graph_open(&graph, reader, NULL, error) ||
                  cl_reader_open(graph.profile, &edge_reader, error);
     if (!status && !cl_graph_slot(&graph, id))
-        status = cl_fail(error, "%s: has no interval %" PRId64, graph.profile->path, id);
+        status = cl_fail_as(error, CL_NOT_FOUND, "%s: has no interval %" PRId64,
+                            graph.profile->path, id);
     if (!status) {
         cl_gate gate;
         cl_gate_init(&gate, &graph);

@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "schema/profile.h"
 
-/* The answer that docs/critical-path.md describes. NULL on failure, or if there is no such id. */
+/* The answer that docs/critical-path.md describes. NULL on failure, as for an unknown id. */
 json_t *cl_why_late(cl_reader *reader, int64_t id, cl_error *error);
 
 #endif

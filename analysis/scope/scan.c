@@ -165,8 +165,8 @@ static cl_visit add_lane(void *context, const cl_lane *lane)
     return cl_vec_push(&scan->lanes, *lane) ? cl_fail_memory(scan->error) : CL_CONTINUE;
 }
 
-int cl_scan(cl_reader *reader, const cl_scope *scope, const cl_scan_visitor *visitor,
-            cl_progress *progress, cl_error *error)
+static int scan_with(size_t scanners, cl_reader *reader, const cl_scope *scope,
+                     const cl_scan_visitor *visitor, cl_progress *progress, cl_error *error)
 {
     scanning scan = {
         .profile = cl_reader_profile(reader),
@@ -182,11 +182,24 @@ int cl_scan(cl_reader *reader, const cl_scope *scope, const cl_scan_visitor *vis
     if (!status && scan.scope.start < scan.scope.stop)
         status = cl_lanes_visit(reader, add_lane, &scan, error);
     if (!status) {
-        cl_workers *workers = scan.interval_count < WORTH_A_THREAD ? NULL : cl_shared_workers();
+        bool is_shared = scanners > 1 && scan.interval_count >= WORTH_A_THREAD;
         cl_progress_begin(progress, scan.interval_count);
-        status = cl_parallel_for(workers, CL_SCANNERS, run_scanner, &scan, error);
+        status = cl_parallel_for(is_shared ? cl_shared_workers() : NULL, scanners, run_scanner,
+                                 &scan, error);
     }
     cl_map_free(&scan.tracks);
     cl_vec_free(&scan.lanes);
     return status;
+}
+
+int cl_scan(cl_reader *reader, const cl_scope *scope, const cl_scan_visitor *visitor,
+            cl_progress *progress, cl_error *error)
+{
+    return scan_with(CL_SCANNERS, reader, scope, visitor, progress, error);
+}
+
+int cl_scan_in_order(cl_reader *reader, const cl_scope *scope, const cl_scan_visitor *visitor,
+                     cl_progress *progress, cl_error *error)
+{
+    return scan_with(1, reader, scope, visitor, progress, error);
 }

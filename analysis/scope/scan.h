@@ -32,15 +32,20 @@ enum { CL_SCANNERS = 8 };
 /* A lane goes to one scanner, and its intervals come in order. Which scanner gets which lane is a
  * matter of chance, so results must be merged in a way that does not depend on it. */
 typedef struct {
-    /* Before its children, and before its sums are known; may be NULL. CL_STOP skips the rest of
-     * the lane, from either. */
+    /* `enter` sees an interval before its children, and `leave` after them, when its sums are
+     * known. Either may be NULL, and either may skip the rest of the lane with CL_STOP. */
     cl_visit (*enter)(const cl_scanner *scanner, cl_scanned *scanned);
-    cl_visit (*leave)(const cl_scanner *scanner, const cl_scanned *scanned); /* may be NULL */
+    cl_visit (*leave)(const cl_scanner *scanner, const cl_scanned *scanned);
     void *contexts[CL_SCANNERS]; /* one for each scanner, though not all may be used */
 } cl_scan_visitor;
 
 /* `progress` may be NULL. It counts intervals, and a cancel makes the scan fail. */
 int cl_scan(cl_reader *reader, const cl_scope *scope, const cl_scan_visitor *visitor,
             cl_progress *progress, cl_error *error);
+
+/* A scan on the caller's thread, which enters intervals in order of id. All of it uses the
+ * visitor's first context. */
+int cl_scan_in_order(cl_reader *reader, const cl_scope *scope, const cl_scan_visitor *visitor,
+                     cl_progress *progress, cl_error *error);
 
 #endif

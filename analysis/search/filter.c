@@ -1,4 +1,5 @@
-/* A filter's life, and the testing of intervals against it. */
+/* Binding a parsed filter to a profile, and testing intervals against it. */
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,12 +12,13 @@
 
 enum { MEMO_SIZE = 8192, NODE_STRIDE = 2473, REGEX_STEPS = 1000000, REGEX_HEAP_KIB = 2048 };
 
-/* What some metadata, or a name, says to the terms. Negation is not applied yet. */
+/* The terms that a name, or some metadata, satisfies. Negation is not applied yet. */
 typedef struct {
     cl_term_set hits;
-    cl_term_set known; /* it has their key */
+    cl_term_set known; /* the terms whose key it has */
 } verdict;
 
+/* A remembered verdict on the name, or the attributes, with this id. */
 typedef struct {
     int64_t id;
     verdict verdict;
@@ -42,6 +44,7 @@ struct cl_matcher {
 /* Takes the first term out of a set that has one, and gives its place. */
 static int take_term(cl_term_set *set)
 {
+    assert(*set);
     int place = __builtin_ctz(*set);
     *set &= *set - 1;
     return place;
@@ -126,7 +129,7 @@ static cl_term_set terms_on(const cl_filter *filter, const char *key)
     return found;
 }
 
-/* A column holds a number, which `any` need not spell out unless it seeks one. */
+/* A column holds a number, so a term on `any` key applies to it only if it looks for a number. */
 static cl_term_set terms_on_column(const cl_filter *filter, const char *key)
 {
     cl_term_set found = 0;
@@ -400,7 +403,7 @@ static int test_metadata(cl_matcher *matcher, const cl_interval *interval, cl_er
         (judge_number(matcher, matcher->on_operation, interval->operation, &all, error) ||
          judge_operation(matcher, interval, &all, error)))
         return -1;
-    /* Threads share these, so they are written only when they change. */
+    /* All threads share these two sets, so writing them for every interval would be slow. */
     if (!filter->asked)
         filter->asked = filter->of_field[CL_FIELD_METADATA];
     if (all.known & ~filter->known)

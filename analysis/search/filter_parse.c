@@ -68,8 +68,8 @@ static int read_key(parser *in, cl_filter_term *term)
     return 0;
 }
 
-/* Reads up to the twin of the opening mark. In quotes a backslash stands for what follows it; a
- * regex keeps its backslashes. */
+/* Reads a value between quotes or slashes. Between quotes a backslash escapes a quote or another
+ * backslash. A regex keeps all its backslashes. */
 static int read_enclosed(parser *in, char *out)
 {
     char mark = *in->at++;

@@ -13,7 +13,7 @@ enum { CL_MAX_TERMS = 32, CL_MAX_QUERY_SIZE = 4096 };
 /* One bit for each term, by its place in the filter. */
 typedef uint32_t cl_term_set;
 
-/* What a term looks at, from the cheapest to the dearest. */
+/* What a term looks at, from the cheapest to test to the costliest. */
 typedef enum {
     CL_FIELD_KIND,
     CL_FIELD_TRACK,
@@ -60,9 +60,10 @@ struct cl_filter {
     cl_term_set negated;
     const cl_intern *kept_names; /* NULL keeps all */
     const cl_progress *progress;
-    atomic_bool too_costly;    /* a regex met its limit */
-    _Atomic cl_term_set asked; /* terms on metadata that some interval got as far as */
-    _Atomic cl_term_set known; /* and those whose key one of them had */
+    atomic_bool too_costly; /* a regex met its limit */
+    _Atomic cl_term_set
+        asked; /* the terms on metadata, once any interval has been tested by them */
+    _Atomic cl_term_set known; /* those whose key a tested interval had */
 };
 
 /* Reads a decimal number from the start of a text. Gives what follows it, or NULL. */

@@ -1,9 +1,10 @@
 #include "analysis/search/search.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/vec.h"
+#include "base/sort.h"
 
 enum { NAME_SLOTS = 1024, NODE_STRIDE = 131 };
 
@@ -42,7 +43,7 @@ typedef struct {
     int64_t skipped;       /* matches up to the cursor */
     CL_VEC(int64_t) steps; /* by how much each bin's count exceeds the one before */
     CL_VEC(match) best;    /* up to two pages, cut back to one when it fills */
-    bool has_page;         /* it begins with a whole page, in order */
+    bool has_page;         /* `best` begins with a whole page, in order */
     struct {
         int64_t id;
         char *text;
@@ -61,14 +62,10 @@ int cl_search_order_named(const char *name)
     return -1;
 }
 
+/* CL_SEARCH_ORDERS lists each column twice: rising, and then falling. */
 static column column_of(int order)
 {
     return (column)(order / 2);
-}
-
-static int compare_numbers(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
 }
 
 static int compare_matches(const void *first, const void *second)
@@ -77,14 +74,14 @@ static int compare_matches(const void *first, const void *second)
     const match *b = second;
     int result = 0;
     if (a->name && b->name)
-        result = compare_numbers(strcmp(a->name, b->name), 0);
+        result = strcmp(a->name, b->name);
     else if (column_of(a->order) == BY_DURATION)
-        result = compare_numbers(a->stop - a->start, b->stop - b->start);
+        result = CL_COMPARE(a->stop - a->start, b->stop - b->start);
     if (!result)
-        result = compare_numbers(a->start, b->start);
+        result = CL_COMPARE(a->start, b->start);
     if (!result)
-        result = compare_numbers(a->id, b->id);
-    return a->order % 2 ? -result : result;
+        result = CL_COMPARE(a->id, b->id);
+    return a->order % 2 ? CL_COMPARE(0, result) : result;
 }
 
 static int64_t add_saturating(int64_t a, int64_t b)
@@ -341,6 +338,7 @@ static int find_all(cl_reader *reader, plan *how, share *shares, cl_progress *pr
 json_t *cl_search_run(cl_reader *reader, const cl_search *search, cl_progress *progress,
                       cl_error *error)
 {
+    assert(search->limit <= CL_MAX_SEARCH_LIMIT && search->bins <= CL_MAX_SEARCH_BINS);
     plan how = {.search = search};
     share *shares = calloc(CL_SCANNERS, sizeof *shares);
     if (!shares) {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/search/search.h"
+#include "base/sort.h"
 #include "schema/tile.h"
 
 enum { MAX_SPANS = 200000 };
@@ -23,13 +24,12 @@ typedef struct {
     size_t latest[CL_MAX_DEPTH]; /* at each depth, a place in `spans` plus 1; or 0 */
 } share;
 
+/* A strip is one depth of one lane. */
 static int compare_strips(const span *a, const span *b)
 {
     if (a->track_id != b->track_id)
-        return a->track_id < b->track_id ? -1 : 1;
-    if (a->row != b->row)
-        return a->row < b->row ? -1 : 1;
-    return (a->depth > b->depth) - (a->depth < b->depth);
+        return CL_COMPARE(a->track_id, b->track_id);
+    return a->row != b->row ? CL_COMPARE(a->row, b->row) : CL_COMPARE(a->depth, b->depth);
 }
 
 static int compare_spans(const void *first, const void *second)
@@ -37,7 +37,7 @@ static int compare_spans(const void *first, const void *second)
     const span *a = first;
     const span *b = second;
     int strips = compare_strips(a, b);
-    return strips ? strips : (a->start > b->start) - (a->start < b->start);
+    return strips ? strips : CL_COMPARE(a->start, b->start);
 }
 
 static cl_visit visit(const cl_scanner *scanner, cl_scanned *scanned)

@@ -30,7 +30,8 @@ void cl_csv_add_text(cl_buffer *out, const char *text)
         cl_buffer_add(out, at, 1);
         if (*at == '"')
             cl_buffer_add_text(out, "\"");
-        /* Where semicolons part cells, a spreadsheet does not see our quotes. */
+        /* A spreadsheet that splits cells at semicolons starts a new cell here, despite our quotes.
+         */
         if (*at == ';' && could_be_formula(at + 1 + strspn(at + 1, " \"")))
             cl_buffer_add_text(out, "'");
     }

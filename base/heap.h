@@ -2,6 +2,8 @@
 #ifndef CRITLINE_BASE_HEAP_H
 #define CRITLINE_BASE_HEAP_H
 
+#include <assert.h>
+
 #include "base/sort.h"
 
 /* Returns 0, or -1 if there is no memory. */
@@ -32,6 +34,7 @@ static inline void cl_heap_replace(cl_pairs *heap, cl_pair pair)
 
 static inline cl_pair cl_heap_pop(cl_pairs *heap)
 {
+    assert(heap->count);
     cl_pair first = heap->items[0];
     heap->count--;
     cl_heap_replace(heap, heap->items[heap->count]);

@@ -7,7 +7,7 @@
 
 typedef struct cl_inflater cl_inflater;
 
-/* cl_inflate advances both past what it used. Sizes are below 4 GiB. */
+/* Input, or room for output, of less than 4 GiB. cl_inflate moves each past what it used. */
 typedef struct {
     uint8_t *at;
     size_t left;

@@ -4,6 +4,7 @@
 #ifndef CRITLINE_BASE_INTERN_H
 #define CRITLINE_BASE_INTERN_H
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/buffer.h"
@@ -18,7 +19,7 @@ typedef struct {
 typedef struct {
     cl_buffer bytes;
     CL_VEC(cl_intern_entry) entries;
-    CL_VEC(uint32_t) slots; /* numbers, by hash */
+    CL_VEC(uint32_t) slots; /* a hash table of the strings' numbers; 0 is a free slot */
 } cl_intern;
 
 /* The string's number, or 0 if there is no memory. */
@@ -39,11 +40,13 @@ static inline uint32_t cl_intern_count(const cl_intern *set)
 
 static inline const void *cl_intern_get(const cl_intern *set, uint32_t number)
 {
+    assert(number && number <= set->entries.count);
     return set->bytes.bytes + set->entries.items[number - 1].offset;
 }
 
 static inline size_t cl_intern_size(const cl_intern *set, uint32_t number)
 {
+    assert(number && number <= set->entries.count);
     return set->entries.items[number - 1].size;
 }
 

@@ -88,7 +88,7 @@ static void copy_escape(cl_json_scan *scan)
     }
 }
 
-/* A zero byte is the end of the input only if the padding follows. */
+/* Copies what count_plain stopped at. False at the end of the input, which two zero bytes mark. */
 static bool copy_odd_character(cl_json_scan *scan)
 {
     static const char digits[] = "0123456789abcdef";

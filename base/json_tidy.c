@@ -1,5 +1,6 @@
 #include "base/json_tidy.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum { MOST_EXPONENT = 1000 };
@@ -11,7 +12,7 @@ static const char *pass_string(const char *at)
     return at + 1;
 }
 
-/* The value must be inside an object. */
+/* Finds the comma or brace that follows a member's value. */
 static const char *pass_value(const char *at)
 {
     size_t depth = 0;
@@ -51,6 +52,7 @@ cl_tidy cl_tidy_member(cl_tidy object, const char *key)
 
 size_t cl_put_utf8(uint8_t *out, uint32_t code)
 {
+    assert(code <= 0x10ffff);
     static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
     size_t more = (size_t)(code >= 0x80) + (size_t)(code >= 0x800) + (size_t)(code >= 0x10000);
     for (size_t i = more; i; i--, code >>= 6)

@@ -121,8 +121,8 @@ int cl_memory_spill_file(void)
     return fd;
 }
 
-/* Dropping a shared file mapping's pages loses nothing: the file's cache holds them, and the kernel
- * is free to write that out. */
+/* Runs on a thread, and drops the pages of spilled blocks while the process is over its cap.
+ * That loses nothing: the file's cache holds them, and the kernel is free to write that out. */
 static void *trim(void *unused)
 {
     (void)unused;

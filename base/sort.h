@@ -15,7 +15,7 @@ typedef struct {
 
 typedef CL_VEC(cl_pair) cl_pairs;
 
-/* By key. Returns 0, or -1 if there is no memory; it needs at most half as much again. */
+/* Sorts by key, with scratch space of up to half the array. Returns 0, or -1 if that is lacking. */
 int cl_sort_pairs(cl_pair *pairs, size_t count);
 
 /* The position of the first sorted pair whose key is not less than `key`. */

@@ -1,5 +1,6 @@
 #include "base/stash.h"
 
+#include <assert.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -31,6 +32,7 @@ int cl_stash_put_items(cl_stash *stash, void *items, size_t *count, size_t *capa
 {
     if (!stash->on_disk)
         return 0;
+    assert(!ticket->parked || !*count || ticket->size == *count * item_size);
     void *block;
     memcpy(&block, items, sizeof block);
     if (!ticket->parked) {

@@ -18,7 +18,8 @@ enum {
     FIRST_BLOCK_SIZE = 32 << 10, /* all that telling a file's format needs */
     BLOCKS_AHEAD = 8,
     SLACK = 16,
-    BOMB_SIZE = 32 << 20, /* real logs unpack to 4 to 10 times their size */
+    /* Past BOMB_SIZE, a stream may unpack to BOMB_RATIO times its size. Real logs reach 10. */
+    BOMB_SIZE = 32 << 20,
     BOMB_RATIO = 100,
 };
 
@@ -216,7 +217,8 @@ int cl_stream_open(cl_stream *stream, const char *path, cl_workers *workers, cl_
     if (state->source.fd < 0 || fstat(state->source.fd, &status))
         return cl_fail_errno(error, "%s: cannot read at byte 0", path);
     if (!S_ISREG(status.st_mode))
-        return cl_fail(error, "%s: not a regular file (save a pipe's content to one first)", path);
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "%s: not a regular file (save a pipe's content to one first)", path);
 
     uint8_t magic[CL_ZSTD_MAGIC_SIZE] = {0};
     if (pread(state->source.fd, magic, sizeof magic, 0) >= 2 && magic[0] == 0x1f &&

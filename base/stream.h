@@ -45,7 +45,7 @@ static inline bool cl_stream_need(cl_stream *stream, size_t size)
  * none before the stream or the window ends. */
 bool cl_stream_find(cl_stream *stream, uint8_t byte, size_t *position);
 
-/* Of `at`, in unpacked bytes. */
+/* How many unpacked bytes come before `at`. */
 int64_t cl_stream_offset(const cl_stream *stream);
 
 /* Why the stream ended early; NULL if it has not ended, or ended well. */

@@ -1,13 +1,16 @@
 #include "base/vec.h"
 
+#include <assert.h>
 #include <stdint.h>
 #include <string.h>
 
-/* Doubling stops here: large blocks grow without a copy, and all of one counts against the cap. */
+/* Above this size a vector grows by a quarter instead of doubling. Large blocks grow without being
+ * copied, and their unused room counts against the memory cap. */
 enum { DOUBLING_LIMIT = 8 << 20, FIRST_CAPACITY = 8 };
 
 int cl_vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {
+    assert(item_size);
     if (wanted > SIZE_MAX / 4 / item_size)
         return -1;
     size_t old_size = *capacity * item_size;

@@ -1,5 +1,6 @@
 #include "base/workers.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <sched.h>
 
@@ -14,7 +15,7 @@ typedef struct {
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t finished;
     size_t next;
-    size_t failed; /* the lowest job that did, or `count` */
+    size_t failed; /* the lowest job that has failed, or `count` if none has */
     size_t running;
     size_t started;
     pthread_t threads[MAX_THREADS];
@@ -54,6 +55,7 @@ bool cl_workers_claim(cl_workers *workers)
 
 void cl_workers_release(cl_workers *workers)
 {
+    assert(workers && "only a thread that was claimed can be released");
     workers->idle++;
 }
 
@@ -74,7 +76,8 @@ static void start_threads(loop *shared)
     }
 }
 
-/* The last thread to finish passes its place in the allowance to the waiting caller. */
+/* A thread that runs out of jobs gives its place in the allowance back. The last one does not,
+ * because the caller of the loop then goes on in that place. */
 static void *run_jobs(void *argument)
 {
     loop *shared = argument;

@@ -15,8 +15,8 @@ static int compile(cl_literal *literal, cl_error *error)
         return 0;
     PCRE2_UCHAR message[256] = "";
     pcre2_get_error_message(code, message, sizeof message);
-    return cl_fail(error, "bad pattern \"%.200s\": %s%s", literal->text, (const char *)message,
-                   *literal->text == '*' ? "; any text is .*" : "");
+    return cl_fail_as(error, CL_BAD_PARAMETER, "bad pattern \"%.200s\": %s%s", literal->text,
+                      (const char *)message, *literal->text == '*' ? "; any text is .*" : "");
 }
 
 /* What the argument should have been, or NULL if it is right. */
@@ -35,7 +35,7 @@ static const char *mismatch(char letter, const cl_literal *literal)
     case 'b':
         return literal->type == CL_LITERAL_BOOLEAN ? NULL : "true or false";
     case 'o':
-        /* Every comparison holds for one of these. */
+        /* cl_compare is false for unknown text, and each real comparison holds for one of these. */
         return is_text && (cl_compare(0, literal->text, 1) || cl_compare(1, literal->text, 0) ||
                            cl_compare(0, literal->text, 0))
                    ? NULL
@@ -53,24 +53,26 @@ int cl_step_check(cl_pipeline_step *step, cl_error *error)
     for (size_t i = 0; i < step->argument_count; i++) {
         letter += *letter == '?';
         if (!*letter)
-            return cl_fail(error, "too many arguments; try %s(%s)", name, selector->example);
+            return cl_fail_as(error, CL_BAD_PARAMETER, "too many arguments; try %s(%s)", name,
+                              selector->example);
         const char *wanted = mismatch(*letter, &step->arguments[i]);
         if (wanted)
-            return cl_fail(error, "argument %zu must be %s; try %s(%s)", i + 1, wanted, name,
-                           selector->example);
+            return cl_fail_as(error, CL_BAD_PARAMETER, "argument %zu must be %s; try %s(%s)", i + 1,
+                              wanted, name, selector->example);
         if (*letter == 'p' && compile(&step->arguments[i], error))
             return -1;
         letter += letter[1] != '*';
     }
     if (letter < selector->arguments + strcspn(selector->arguments, "?"))
-        return cl_fail(error, "too few arguments; try %s(%s)", name, selector->example);
+        return cl_fail_as(error, CL_BAD_PARAMETER, "too few arguments; try %s(%s)", name,
+                          selector->example);
     if (step->input_count < selector->least_inputs)
-        return cl_fail(error, "%s takes %zu sets; try [%%a, %%b] |> %s", name,
-                       selector->least_inputs, name);
+        return cl_fail_as(error, CL_BAD_PARAMETER, "%s takes %zu sets; try [%%a, %%b] |> %s", name,
+                          selector->least_inputs, name);
     if (step->input_count > selector->most_inputs)
-        return cl_fail(error, "%s takes at most %zu set%s, not %zu; unite sets with |", name,
-                       selector->most_inputs, selector->most_inputs == 1 ? "" : "s",
-                       step->input_count);
+        return cl_fail_as(
+            error, CL_BAD_PARAMETER, "%s takes at most %zu set%s, not %zu; unite sets with |", name,
+            selector->most_inputs, selector->most_inputs == 1 ? "" : "s", step->input_count);
     return 0;
 }
 
@@ -115,6 +117,7 @@ int cl_output_parse_level(cl_pipeline *pipeline, const char *text, cl_pipeline_o
         output->invocations = cl_intern_add(&pipeline->texts, pairs.bytes, pairs.size);
     cl_buffer_free(&pairs);
     if (!is_valid)
-        return cl_fail(error, "expected a level and invocations, as in \"detail:1-10,100\"");
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "expected a level and invocations, as in \"detail:1-10,100\"");
     return output->invocations ? 0 : cl_fail_memory(error);
 }

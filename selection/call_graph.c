@@ -63,7 +63,7 @@ int cl_function_set_file(cl_call_graph *graph, cl_function function, const char 
 
 static int drop_repeats(cl_adjacency *edges, cl_function count)
 {
-    cl_functions seen_from = {0}; /* plus 1 */
+    cl_functions seen_from = {0}; /* by function: the last caller that met it, plus 1 */
     if (cl_array_resize(&seen_from, (size_t)count + 1))
         return -1;
     size_t kept = 0;
@@ -120,7 +120,7 @@ static int find_overridden(const cl_call_graph *graph, cl_set *overridden)
 static int add_virtual_calls(cl_call_graph *graph)
 {
     cl_set overridden = {0};
-    cl_functions seen_from = {0}; /* plus 1 */
+    cl_functions seen_from = {0}; /* by function: the last caller that met it, plus 1 */
     cl_functions open = {0};
     int status = find_overridden(graph, &overridden) ||
                  cl_array_resize(&seen_from, cl_function_count(graph));
@@ -158,25 +158,42 @@ int cl_call_graph_link(cl_call_graph *graph)
     return index_calls(&graph->callers, &graph->calls, count, true);
 }
 
-int cl_set_spread(cl_set *set, const cl_adjacency *edges, size_t steps)
+int cl_breadth_first(const cl_breadth_first_rules *rules, cl_reached_list *reached)
 {
-    cl_functions queue = {0};
-    if (cl_array_reserve(&queue, edges->starts.count))
+    assert(rules->edges->starts.count && "the graph must be linked");
+    assert(!reached->count);
+    size_t room = rules->edges->starts.count;
+    cl_set seen = {0};
+    if (cl_array_reserve(reached, room) || cl_set_init(&seen, room))
         return -1;
-    CL_EACH_MEMBER (member, set)
-        queue.items[queue.count++] = member;
-    for (size_t at = 0, step = 0; at < queue.count && (!steps || step < steps); step++) {
-        for (size_t end = queue.count; at < end; at++) {
-            cl_neighbours others = cl_neighbours_of(edges, queue.items[at]);
-            for (size_t i = 0; i < others.count; i++) {
-                if (!cl_set_has(set, others.items[i]))
-                    queue.items[queue.count++] = others.items[i];
-                cl_set_add(set, others.items[i]);
-            }
+    cl_set_add_all(&seen, rules->starts);
+    CL_EACH_MEMBER (start, rules->starts)
+        reached->items[reached->count++] = (cl_reached){start, 0};
+    for (size_t at = 0; at < reached->count; at++) {
+        cl_reached from = reached->items[at];
+        if (rules->most_steps && from.steps == rules->most_steps)
+            break;
+        cl_neighbours others = cl_neighbours_of(rules->edges, from.function);
+        for (size_t i = 0; i < others.count; i++) {
+            cl_function other = others.items[i];
+            if (cl_set_has(&seen, other) || (rules->within && !cl_set_has(rules->within, other)))
+                continue;
+            cl_set_add(&seen, other);
+            reached->items[reached->count++] = (cl_reached){other, from.steps + 1};
         }
     }
-    cl_vec_free(&queue);
+    cl_set_free(&seen);
     return 0;
+}
+
+int cl_set_spread(cl_set *set, const cl_adjacency *edges, size_t steps)
+{
+    cl_reached_list reached = {0};
+    int status = cl_breadth_first(&(cl_breadth_first_rules){set, edges, NULL, steps}, &reached);
+    for (size_t i = 0; i < reached.count; i++)
+        cl_set_add(set, reached.items[i].function);
+    cl_vec_free(&reached);
+    return status;
 }
 
 cl_metric cl_metric_find(const cl_call_graph *graph, const char *key)

@@ -6,6 +6,7 @@
 #ifndef CRITLINE_SELECTION_CALL_GRAPH_H
 #define CRITLINE_SELECTION_CALL_GRAPH_H
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/intern.h"
@@ -34,16 +35,16 @@ typedef struct {
     size_t count;
 } cl_neighbours;
 
-/* The bits of each value, changed so that memory which was never written means "none". */
+/* One metric's values, by function. They are encoded so that all-zero bits mean "no value". */
 typedef CL_VEC(uint64_t) cl_metric_column;
 
 typedef struct {
     CL_VEC(cl_function_entry) functions;
     cl_intern names;
-    cl_functions first_named; /* by number of name, less 1: names may repeat */
+    cl_functions first_named; /* item n - 1 is the first function with name n */
     cl_intern files;
     cl_intern keys;
-    CL_VEC(cl_metric_column) columns; /* by number of key, less 1 */
+    CL_VEC(cl_metric_column) columns; /* item n - 1 has the values of key n */
     cl_calls calls;                   /* as they were added */
     cl_calls overrides;               /* from a virtual function to one that overrides it */
 
@@ -85,11 +86,29 @@ static inline int cl_call_add(cl_call_graph *graph, cl_function from, cl_functio
 /* As in cl_neighbours_of(&graph->callees, function). */
 static inline cl_neighbours cl_neighbours_of(const cl_adjacency *edges, cl_function function)
 {
+    assert((size_t)function + 1 < edges->starts.count && "the graph must be linked");
     size_t start = edges->starts.items[function];
     return (cl_neighbours){edges->others.items + start, edges->starts.items[function + 1] - start};
 }
 
-/* Adds to a set all that its members reach in up to `steps` edges, or with 0 in any number. */
+typedef struct {
+    const cl_set *starts;
+    const cl_adjacency *edges;
+    const cl_set *within; /* the walk enters only these; NULL for all */
+    size_t most_steps;    /* 0 for any number */
+} cl_breadth_first_rules;
+
+typedef struct {
+    cl_function function;
+    uint32_t steps; /* from the nearest start */
+} cl_reached;
+
+typedef CL_VEC(cl_reached) cl_reached_list;
+
+/* Lists the starts and all that they reach, the nearest first. Free the list even on failure. */
+int cl_breadth_first(const cl_breadth_first_rules *rules, cl_reached_list *reached);
+
+/* Adds to a set all that its members reach within `steps` edges. 0 steps means any number. */
 int cl_set_spread(cl_set *set, const cl_adjacency *edges, size_t steps);
 
 /* A key's number; 0 is none. */
@@ -103,7 +122,7 @@ cl_metric cl_metric_named(cl_call_graph *graph, const char *key);
 /* NAN if the function has no such value, or the metric is 0. */
 double cl_metric_get(const cl_call_graph *graph, cl_metric metric, cl_function function);
 
-/* Fails for the metric 0 too. */
+/* The metric 0 fails, so the result of cl_metric_named needs no check of its own. */
 int cl_metric_set(cl_call_graph *graph, cl_metric metric, cl_function function, double value);
 
 #endif

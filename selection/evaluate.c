@@ -17,6 +17,7 @@ static int run_step(const cl_pipeline_step *step, const cl_pipeline_context *con
                     const cl_set *sets, cl_set *out, cl_error *error)
 {
     if (!step->selector) {
+        assert(context->predefined);
         cl_set_add_all(out, &context->predefined[step->predefined]);
         return 0;
     }
@@ -36,6 +37,7 @@ static int run_step(const cl_pipeline_step *step, const cl_pipeline_context *con
 int cl_pipeline_run(const cl_pipeline *pipeline, const cl_pipeline_context *context,
                     cl_selection *selection, cl_error *error)
 {
+    assert(context->graph->callers.starts.count && "the graph must be linked");
     *selection = (cl_selection){0};
     size_t count = cl_function_count(context->graph);
     if (cl_set_init(&selection->chosen, count) ||

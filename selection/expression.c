@@ -1,4 +1,4 @@
-/* Expressions of both forms, read with a stack of the brackets that are open. */
+/* Expressions, whether written f(g(%%)) or g |> f. A stack of open brackets replaces recursion. */
 #include <stdio.h>
 
 #include "selection/parser.h"
@@ -8,8 +8,8 @@ enum { MAX_STEPS = 4096, MAX_DEPTH = 256, NAME_SIZE = 128 };
 typedef struct {
     enum { WHOLE, GROUP, TUPLE, CALL } type;
     cl_pipeline_step step; /* what a tuple or a call has gathered */
-    cl_token operation;    /* of type 0, or | & - waiting for its right side */
-    size_t left;
+    cl_token operation; /* a |, & or - that waits for its right side; its type is 0 if none does */
+    size_t left;        /* the step on the left of that operation */
 } frame;
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
     const cl_token *token;
     CL_VEC(frame) frames;
     bool has_value; /* otherwise an operand comes next */
-    size_t value;
+    size_t value;   /* the step that the last operand gave */
 } reading;
 
 static int open_frame(reading *state, frame opened)

@@ -286,6 +286,7 @@ static int read_text(reader *file, const char *text, cl_error *error)
 
 int cl_metacg_parse(cl_call_graph *graph, cl_buffer *content, cl_error *error)
 {
+    assert(!cl_function_count(graph) && "the graph must be empty");
     static const char padding[CL_JSON_SLACK] = {0};
     cl_buffer_add(content, padding, sizeof padding);
     /* This is room for the worst case. Only the pages that the largest value needs are touched. */

@@ -18,8 +18,8 @@ static int add_metrics(cl_call_graph *graph, cl_function function, json_t *model
     return 0;
 }
 
-/* Models have the names that a profile shows, and a graph has mangled ones. Each model that finds
- * its function leaves `by_name`. */
+/* Models have the names that a profile shows, and a graph has mangled ones. A model that finds
+ * its function is removed from `by_name`. */
 static int join_demangled(cl_call_graph *graph, json_t *by_name)
 {
     cl_signature signature = {0};
@@ -53,12 +53,14 @@ static int join(cl_call_graph *graph, json_t *by_name)
 static int index_models(const json_t *models, json_t *by_name, cl_error *error)
 {
     if (!json_array_size(models))
-        return cl_fail(error, "it has no models; write it with critline model --json");
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "it has no models; write it with critline model --json");
     for (size_t i = 0; i < json_array_size(models); i++) {
         json_t *model = json_array_get(models, i);
         const char *name = json_string_value(json_object_get(model, "name"));
         if (!name || !json_is_number(json_object_get(model, "predicted")))
-            return cl_fail(error, "model %zu lacks its name or its prediction", i + 1);
+            return cl_fail_as(error, CL_BAD_PARAMETER, "model %zu lacks its name or its prediction",
+                              i + 1);
         if (json_object_set(by_name, name, model))
             return cl_fail_memory(error);
     }
@@ -74,7 +76,7 @@ int cl_models_read(cl_call_graph *graph, const char *path, cl_error *error)
     json_t *document = json_loadf(file, 0, &fault);
     fclose(file);
     if (!document)
-        return cl_fail(error, "%s:%d: %s", path, fault.line, fault.text);
+        return cl_fail_as(error, CL_BAD_PARAMETER, "%s:%d: %s", path, fault.line, fault.text);
     json_t *by_name = json_object();
     int status = index_models(json_object_get(document, "models"), by_name, error);
     if (status)

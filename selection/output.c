@@ -159,7 +159,8 @@ static void add_reason(const writing *job, size_t number, cl_function function)
         cl_buffer_printf(job->out, " %.10g)", value);
 }
 
-/* The steps by which it came to an output, from the last to the first. */
+/* Appends the steps that brought a function to an output, the last first. `leading` is scratch
+ * space for a set of steps. */
 static void add_reasons(const writing *job, cl_function function, cl_set *leading)
 {
     const cl_pipeline *pipeline = job->pipeline;

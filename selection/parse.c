@@ -216,6 +216,7 @@ static void mark_used(cl_pipeline *pipeline)
 int cl_pipeline_parse(cl_pipeline *pipeline, const char *text, const char *source,
                       const cl_pipeline_options *options, cl_error *error)
 {
+    assert(!pipeline->steps.count && "the pipeline must be empty");
     statements all = {.in = {.pipeline = pipeline, .options = options, .error = error}};
     int status = predefine(&all.in) || begin_text(&all.in, text, source) || read_statements(&all);
     if (!status)

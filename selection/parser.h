@@ -13,8 +13,8 @@ typedef struct {
     cl_error *error;
 } cl_query_parser;
 
-#define cl_parser_fail(in, place, ...)       \
-    (cl_error_set((in)->error, __VA_ARGS__), \
+#define cl_parser_fail(in, place, ...)                             \
+    ((void)cl_fail_as((in)->error, CL_BAD_PARAMETER, __VA_ARGS__), \
      cl_pipeline_blame((in)->pipeline, place, (in)->error), -1)
 
 int cl_parser_advance(cl_query_parser *in);

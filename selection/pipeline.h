@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const cl_selector *selector; /* NULL for a predefined set */
-    size_t predefined;           /* its place among those */
+    size_t predefined;           /* for such a set, its place in the options' list */
     cl_literal arguments[CL_MAX_LITERALS];
     size_t argument_count;
     size_t inputs[CL_MAX_SELECTOR_INPUTS]; /* earlier steps */

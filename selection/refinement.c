@@ -5,8 +5,9 @@ int cl_reach_from_main(const cl_selector_call *call, cl_function *main_function,
 {
     *main_function = cl_function_find(call->graph, "main");
     if (*main_function == CL_NO_FUNCTION)
-        return cl_fail(error, "%s starts from main, and the graph has no such function",
-                       call->selector->name);
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "%s starts from main, and the graph has no such function",
+                          call->selector->name);
     if (cl_set_init(reached, cl_function_count(call->graph)))
         return cl_fail_memory(error);
     cl_set_add(reached, *main_function);
@@ -27,10 +28,10 @@ int cl_choose_word(const cl_selector_call *call, size_t argument, const char *co
     for (int i = 0; words[i]; i++)
         cl_buffer_printf(&list, "%s\"%s\"", i ? ", " : "", words[i]);
     const char *text = cl_buffer_text(&list);
-    cl_error_set(error, "%s does not know \"%s\"; use one of %s", call->selector->name, given,
-                 text ? text : "");
+    int status = cl_fail_as(error, CL_BAD_PARAMETER, "%s does not know \"%s\"; use one of %s",
+                            call->selector->name, given, text ? text : "");
     cl_buffer_free(&list);
-    return -1;
+    return status;
 }
 
 void cl_keep_input(const cl_selector_call *call, cl_set *out)

@@ -25,7 +25,7 @@ static inline double cl_metric_or_zero(const cl_call_graph *graph, cl_metric met
     return value > 0 ? value : 0;
 }
 
-/* Gives each function that metric: the statements of all that it reaches, itself
+/* Sets CL_AGGREGATED_METRIC on each function: the statements of all that it reaches, itself
  * included, each counted once. Returns the metric, or 0 on failure. */
 cl_metric cl_aggregate_statements(const cl_selector_call *call, cl_error *error);
 
@@ -39,6 +39,7 @@ int cl_reach_from_main(const cl_selector_call *call, cl_function *main_function,
 int cl_choose_word(const cl_selector_call *call, size_t argument, const char *const *words,
                    cl_error *error);
 
+/* Removes from `out` what is not in the selector's first input. */
 void cl_keep_input(const cl_selector_call *call, cl_set *out);
 
 #endif

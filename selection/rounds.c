@@ -19,8 +19,8 @@ static int carry_metric(const cl_call_graph *old, cl_metric metric, cl_call_grap
     return 0;
 }
 
-/* Every function keeps its number, since the file's come first both times. Without a file, the
- * calls that were seen stand for it. */
+/* Copies what earlier rounds learnt into a new graph. Each function keeps its number, because both
+ * graphs begin with those of the MetaCG file, if there is one. */
 static int carry_over(const cl_rounds *rounds, cl_call_graph *graph)
 {
     const cl_call_graph *old = &rounds->graph;

@@ -1,6 +1,5 @@
 /* rounds.h: what one round of refinement hands to the next. See docs/refine.md.
- * It all follows from the query and the rounds' profiles, so to resume is to go through them again.
- */
+ * Nothing of this is stored: a refinement resumes by going through its rounds' profiles again. */
 #ifndef CRITLINE_SELECTION_ROUNDS_H
 #define CRITLINE_SELECTION_ROUNDS_H
 
@@ -10,7 +9,7 @@
 /* For parsing the query: it defines %previous and %tried. */
 extern const cl_pipeline_options cl_round_options;
 
-/* Set the first two, and zero the rest. */
+/* Set `pipeline` and `call_graph`, and zero the rest. */
 typedef struct {
     const cl_pipeline *pipeline;
     const char *call_graph; /* a MetaCG file, or NULL */
@@ -21,8 +20,8 @@ typedef struct {
 } cl_rounds;
 
 /* Chooses again, and appends the functions' names, sorted and one on a line. `profile` is what
- * recording the latest choice gave, or NULL if nothing. Before any choice, it has every function.
- */
+ * recording the latest choice gave, or NULL. One that comes before any choice must be a recording
+ * of every function. */
 int cl_rounds_choose(cl_rounds *rounds, const cl_profile *profile, cl_progress *progress,
                      cl_buffer *names, cl_error *error);
 

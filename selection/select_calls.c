@@ -28,53 +28,43 @@ static bool has_any(const cl_set *set, cl_neighbours others)
     return false;
 }
 
+/* Walks down from those of `within` that nothing in it calls. NULL stands for every function. */
+static int walk_from_top(const cl_call_graph *graph, const cl_set *within, cl_reached_list *reached)
+{
+    cl_set top = {0};
+    if (cl_set_init(&top, cl_function_count(graph)))
+        return -1;
+    for (cl_function function = 0; function < cl_function_count(graph); function++) {
+        cl_neighbours callers = cl_neighbours_of(&graph->callers, function);
+        if (within ? cl_set_has(within, function) && !has_any(within, callers) : !callers.count)
+            cl_set_add(&top, function);
+    }
+    int status =
+        cl_breadth_first(&(cl_breadth_first_rules){&top, &graph->callees, within, 0}, reached);
+    cl_set_free(&top);
+    return status;
+}
+
 int cl_select_call_depth(const cl_selector_call *call, cl_set *out, cl_error *error)
 {
-    const cl_call_graph *graph = call->graph;
-    const cl_set *input = call->inputs[0];
-    cl_functions queue = {0};
-    CL_VEC(uint32_t) depths = {0}; /* plus 1 */
-    size_t room = (size_t)cl_function_count(graph) + 1;
-    int status = cl_array_reserve(&queue, room) || cl_array_resize(&depths, room);
-    CL_EACH_MEMBER (function, input) {
-        if (!status && !has_any(input, cl_neighbours_of(&graph->callers, function))) {
-            queue.items[queue.count++] = function;
-            depths.items[function] = 1;
-        }
+    cl_reached_list reached = {0};
+    int status = walk_from_top(call->graph, call->inputs[0], &reached);
+    for (size_t i = 0; i < reached.count; i++) {
+        if (cl_compare(reached.items[i].steps, call->arguments[0].text, call->arguments[1].number))
+            cl_set_add(out, reached.items[i].function);
     }
-    for (size_t at = 0; at < queue.count && !status; at++) {
-        cl_function function = queue.items[at];
-        uint32_t depth = depths.items[function];
-        if (cl_compare(depth - 1, call->arguments[0].text, call->arguments[1].number))
-            cl_set_add(out, function);
-        cl_neighbours callees = cl_neighbours_of(&graph->callees, function);
-        for (size_t i = 0; i < callees.count; i++) {
-            cl_function callee = callees.items[i];
-            if (cl_set_has(input, callee) && !depths.items[callee]) {
-                depths.items[callee] = depth + 1;
-                queue.items[queue.count++] = callee;
-            }
-        }
-    }
-    cl_vec_free(&queue);
-    cl_vec_free(&depths);
+    cl_vec_free(&reached);
     return status ? cl_fail_memory(error) : 0;
 }
 
-/* A function with one caller is in a later place than that caller, whatever the order of search. */
+/* A function with one caller is visited after that caller, so the caller has been decided. */
 int cl_select_coarse(const cl_selector_call *call, cl_set *out, cl_error *error)
 {
     const cl_call_graph *graph = call->graph;
-    cl_function count = cl_function_count(graph);
-    cl_functions queue = {0};
-    cl_set seen = {0};
-    int status = cl_array_reserve(&queue, (size_t)count + 1) || cl_set_init(&seen, count);
-    for (cl_function function = 0; function < count && !status; function++) {
-        if (!cl_neighbours_of(&graph->callers, function).count)
-            queue.items[queue.count++] = function;
-    }
-    for (size_t at = 0; at < queue.count; at++) {
-        cl_function function = queue.items[at];
+    cl_reached_list reached = {0};
+    int status = walk_from_top(graph, NULL, &reached);
+    for (size_t i = 0; i < reached.count; i++) {
+        cl_function function = reached.items[i].function;
         cl_neighbours callers = cl_neighbours_of(&graph->callers, function);
         bool is_implied =
             callers.count == 1 && (cl_set_has(out, callers.items[0]) ||
@@ -82,15 +72,8 @@ int cl_select_coarse(const cl_selector_call *call, cl_set *out, cl_error *error)
         bool is_spared = call->input_count > 1 && cl_set_has(call->inputs[1], function);
         if (cl_set_has(call->inputs[0], function) && (!is_implied || is_spared))
             cl_set_add(out, function);
-        cl_neighbours callees = cl_neighbours_of(&graph->callees, function);
-        for (size_t i = 0; i < callees.count; i++) {
-            if (!cl_set_has(&seen, callees.items[i]))
-                queue.items[queue.count++] = callees.items[i];
-            cl_set_add(&seen, callees.items[i]);
-        }
     }
-    cl_vec_free(&queue);
-    cl_set_free(&seen);
+    cl_vec_free(&reached);
     return status ? cl_fail_memory(error) : 0;
 }
 
@@ -129,7 +112,8 @@ int cl_select_cycles(const cl_selector_call *call, cl_set *out, cl_error *error)
     return end_census(&found, status, error);
 }
 
-/* From callers down, a component that a member reaches counts as having several. */
+/* A root is its component's only member, and no member reaches it. The loop goes from callers to
+ * callees, and rules out each component that is reached by giving it a count of 2. */
 int cl_select_roots(const cl_selector_call *call, cl_set *out, cl_error *error)
 {
     census found = {0};

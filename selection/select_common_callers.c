@@ -1,6 +1,7 @@
-/* The callers at which the ways to two sets part, in one sweep from callees up and one back down.
- * A component's `gate` is the last one on all its paths to either set. A candidate is its own gate.
- */
+/* The callers at which the paths to two sets part. The two sets are the "sides".
+ * A component's gate is the nearest place that all its paths to either side pass through before
+ * they part. Paths part at a component that is its own gate, and that makes it a candidate. One
+ * sweep from callees to callers finds the gates, and one back down chooses. */
 #include "selection/components.h"
 #include "selection/selectors.h"
 
@@ -8,11 +9,11 @@ enum { SIDES = 2, BOTH = 3 };
 typedef enum { ANY, PARTIAL, DISTINCT } demand;
 
 typedef struct {
-    uint64_t gate; /* a side from 1, or a component after those; 0 if it reaches neither */
-    uint32_t distances[SIDES];
-    uint8_t reaches;     /* a bit for each side */
-    uint8_t calls_alone; /* the sides that some callee reaches without the other */
-    bool calls_common;
+    uint64_t gate; /* 1 or 2 for a side, own_gate() of a component, or 0 if it reaches neither */
+    uint32_t distances[SIDES]; /* the fewest candidates that lie between it and each side */
+    uint8_t reaches;           /* a bit for each side */
+    uint8_t calls_alone;       /* the sides that some callee reaches without the other */
+    bool calls_common;         /* some callee reaches both sides */
     bool is_chosen;
 } summary;
 

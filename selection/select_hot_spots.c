@@ -8,7 +8,7 @@ typedef struct {
     cl_metric time;
     cl_metric statements;
     double least_time;
-    cl_set dominant;
+    cl_set dominant; /* main, and the slowest callee of each function that is refined */
     cl_set *out;
 } descent;
 
@@ -81,31 +81,21 @@ static void refine_at(descent *step, cl_function function)
     }
 }
 
+/* Callers come first, because what is chosen at a function depends on whether it is dominant. */
 static int descend(descent *step, cl_function main_function)
 {
-    cl_functions queue = {0};
-    cl_set seen = {0};
-    size_t count = cl_function_count(step->graph);
-    int status = cl_set_init(&seen, count) || cl_set_init(&step->dominant, count) ||
-                 cl_array_reserve(&queue, count + 1);
-    if (!status) {
-        queue.items[queue.count++] = main_function;
-        cl_set_add(&seen, main_function);
-        cl_set_add(&step->dominant, main_function);
-        cl_set_add(step->out, main_function);
+    if (cl_set_init(&step->dominant, cl_function_count(step->graph)))
+        return -1;
+    cl_set_add(&step->dominant, main_function);
+    cl_set_add(step->out, main_function);
+    cl_reached_list reached = {0};
+    cl_breadth_first_rules from_main = {.starts = &step->dominant, .edges = &step->graph->callees};
+    int status = cl_breadth_first(&from_main, &reached);
+    for (size_t i = 0; i < reached.count; i++) {
+        if (cl_metric_get(step->graph, step->time, reached.items[i].function) >= step->least_time)
+            refine_at(step, reached.items[i].function);
     }
-    for (size_t at = 0; at < queue.count; at++) {
-        if (cl_metric_get(step->graph, step->time, queue.items[at]) >= step->least_time)
-            refine_at(step, queue.items[at]);
-        cl_neighbours callees = cl_neighbours_of(&step->graph->callees, queue.items[at]);
-        for (size_t i = 0; i < callees.count; i++) {
-            if (!cl_set_has(&seen, callees.items[i]))
-                queue.items[queue.count++] = callees.items[i];
-            cl_set_add(&seen, callees.items[i]);
-        }
-    }
-    cl_vec_free(&queue);
-    cl_set_free(&seen);
+    cl_vec_free(&reached);
     cl_set_free(&step->dominant);
     return status;
 }

@@ -4,7 +4,8 @@
 int cl_select_imbalanced(const cl_selector_call *call, cl_set *out, cl_error *error)
 {
     if (call->argument_count == 1)
-        return cl_fail(error, "give a bound too, as in imbalance(\">\", 0.25)");
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "give a bound too, as in imbalance(\">\", 0.25)");
     cl_metric flag = cl_metric_find(call->graph, "imbalance.imbalanced");
     cl_metric percentage = cl_metric_find(call->graph, "imbalance.percentage");
     CL_EACH_MEMBER (function, call->inputs[0]) {
@@ -73,7 +74,7 @@ static int read_settings(const cl_selector_call *call, settings *how, cl_error *
     return how->metric_type < 0 || how->context < 0 || how->child_rule < 0 ? -1 : 0;
 }
 
-/* A callee that is still open, on a cycle, has the size 0 so far. */
+/* A callee that closes a cycle has not been sized yet, and counts as 0. */
 static double size_of(const lide *round, cl_metric statements, cl_function function)
 {
     const cl_call_graph *graph = round->graph;

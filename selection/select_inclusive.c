@@ -1,12 +1,12 @@
-/* inclusive_statement_count. An exact sum for every function would take quadratic time, so bounds
- * settle most, and a search for the rest stops once it is past the query's number. */
+/* inclusive_statement_count. An exact sum for every function would take quadratic time. A lower and
+ * an upper bound settle most comparisons, and the search for the rest stops once it has enough. */
 #include "selection/components.h"
 #include "selection/selectors.h"
 
 typedef struct {
     double own;
-    double heaviest_below; /* one chain of calls: too few */
-    double all_below;      /* shared callees repeated: too many */
+    double heaviest_below; /* the heaviest single chain of calls, which is a lower bound */
+    double all_below;      /* every chain, so shared callees repeat; an upper bound */
 } bounds;
 
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     cl_components components;
     CL_VEC(bounds) sums; /* by component */
     cl_functions queue;
-    cl_functions seen_from; /* plus 1 */
+    cl_functions seen_from; /* by function: the start of the last search that met it, plus 1 */
 } counting;
 
 static double statements_of(const counting *job, cl_function function)

@@ -47,8 +47,8 @@ int cl_select_by_kind(const cl_selector_call *call, cl_set *out, cl_error *error
 {
     const char *kind = call->arguments[0].text;
     if (cl_kind_named(kind) == CL_KIND_COUNT)
-        return cl_fail(error, "no kind is named \"%.60s\"; try \"task\", \"range\" or \"copy\"",
-                       kind);
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "no kind is named \"%.60s\"; try \"task\", \"range\" or \"copy\"", kind);
     char key[64];
     (void)snprintf(key, sizeof key, "kind.%s", kind);
     return keep(call, key, "!=", 0, out);
@@ -112,9 +112,11 @@ int cl_select_dominant(const cl_selector_call *call, cl_set *out, cl_error *erro
 {
     double share = call->argument_count ? call->arguments[0].number : 0.5;
     if (share <= 0 || share > 1)
-        return cl_fail(error, "the share must be above 0 and at most 1, such as 0.9");
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "the share must be above 0 and at most 1, such as 0.9");
     if (!cl_metric_find(call->graph, call->selector->metric))
-        return cl_fail(error, "there are no models: give critline select --models FILE");
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "there are no models: give critline select --models FILE");
     ranking ranks = {0};
     if (rank(call, call->selector->metric, &ranks, error))
         return -1;

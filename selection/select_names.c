@@ -11,14 +11,14 @@ typedef struct {
     cl_error *error;
 } matcher;
 
-/* These three return 1, 0 or -1. */
+/* Each of these three returns 1 for a match, 0 for none, and -1 on failure. */
 static int matches(matcher *with, const cl_literal *pattern, const char *text)
 {
     int found =
         pcre2_match(pattern->regex, (PCRE2_SPTR)text, strlen(text), 0, 0, with->data, with->limits);
     if (found < PCRE2_ERROR_NOMATCH)
-        return cl_fail(with->error, "the pattern \"%.200s\" takes too long; simplify it",
-                       pattern->text);
+        return cl_fail_as(with->error, CL_BAD_PARAMETER,
+                          "the pattern \"%.200s\" takes too long; simplify it", pattern->text);
     return found >= 0;
 }
 
@@ -32,8 +32,8 @@ static int name_matches(matcher *with, cl_function function)
     if (wants_symbol && count == 1)
         return matches(with, patterns, symbol);
     if (!strncmp(symbol, "_Z", 2) && !cl_can_demangle())
-        return cl_fail(with->error,
-                       "C++ names need libstdc++.so.6; match symbols with \"@PATTERN\"");
+        return cl_fail_as(with->error, CL_BAD_PARAMETER,
+                          "C++ names need libstdc++.so.6; match symbols with \"@PATTERN\"");
     if (cl_signature_read(signature, symbol))
         return cl_fail_memory(with->error);
     int found = matches(with, patterns, wants_symbol ? symbol : signature->name);

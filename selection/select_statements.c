@@ -5,14 +5,15 @@
 #include "selection/components.h"
 #include "selection/refinement.h"
 
-/* A cycle, or a function that is in none. Most need no search: a callee that is a tree, called from
- * nowhere else, is simply added on, and so is the total of a single callee that is not. */
+/* A component: a cycle, or a function that is in none. Most totals need no search. A callee that
+ * nothing else calls, and that shares no callee itself, is folded into `own`. If just one other
+ * callee is left, its total is added. */
 typedef struct {
-    double own; /* with those of its trees */
+    double own; /* its statements, and those of the callees that are folded in */
     double total;
-    uint32_t caller; /* the one part that calls it, plus 1; 0 for none; or SEVERAL */
-    uint32_t seen_from;
-    size_t first_shared; /* its other callees, in `shared` */
+    uint32_t caller;     /* the one part that calls it, plus 1; 0 for none; or SEVERAL */
+    uint32_t seen_from;  /* the last part whose search met it, plus 1 */
+    size_t first_shared; /* where the callees that are not folded in start, in `shared` */
     size_t shared_count;
 } part;
 
@@ -62,7 +63,7 @@ static int take_callees(aggregation *all, uint32_t number, cl_function function)
     return 0;
 }
 
-/* Its direct callees are marked as seen already. */
+/* Adds up all that a part reaches. take_callees has already marked its direct callees as seen. */
 static double search_from(aggregation *all, uint32_t number)
 {
     const part *first = &all->parts.items[number];
@@ -161,10 +162,12 @@ int cl_select_aggregated(const cl_selector_call *call, cl_set *out, cl_error *er
     if (rule < 0)
         return -1;
     if ((rule == FIXED) != (call->argument_count == 2))
-        return cl_fail(error, "a threshold goes with \"fixed\" alone, as in %s(\"fixed\", 200)",
-                       call->selector->name);
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "a threshold goes with \"fixed\" alone, as in %s(\"fixed\", 200)",
+                          call->selector->name);
     if (!cl_metric_find(call->graph, "numStatements"))
-        return cl_fail(error, "%s needs a call graph that has numStatements", call->selector->name);
+        return cl_fail_as(error, CL_BAD_PARAMETER, "%s needs a call graph that has numStatements",
+                          call->selector->name);
     double threshold = rule == FIXED ? call->arguments[1].number : 0;
     cl_function main_function;
     cl_set reached = {0};

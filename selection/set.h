@@ -2,12 +2,14 @@
 #ifndef CRITLINE_SELECTION_SET_H
 #define CRITLINE_SELECTION_SET_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "base/vec.h"
 
-/* As cl_vec_reserve and cl_vec_resize, for a size above 0: the linter can see that items exist. */
+/* These are cl_vec_reserve and cl_vec_resize for a size above 0. The added check never fails, but
+ * it shows the linter that `items` is not NULL. */
 #define cl_array_reserve(vec, wanted) (cl_vec_reserve(vec, wanted) || !(vec)->items ? -1 : 0)
 #define cl_array_resize(vec, wanted) (cl_vec_resize(vec, wanted) || !(vec)->items ? -1 : 0)
 
@@ -23,6 +25,7 @@ typedef CL_VEC(uint64_t) cl_set;
 /* Makes a set that was {0} an empty one. Returns 0, or -1 if there is no memory. */
 static inline int cl_set_init(cl_set *set, size_t function_count)
 {
+    assert(!set->count);
     return cl_array_resize(set, function_count / 64 + 1);
 }
 
@@ -38,6 +41,7 @@ static inline bool cl_set_has(const cl_set *set, cl_function function)
 
 static inline void cl_set_add(cl_set *set, cl_function function)
 {
+    assert(function / 64 < set->count);
     set->items[function / 64] |= UINT64_C(1) << function % 64;
 }
 

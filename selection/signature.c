@@ -27,7 +27,7 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* The bracket that opens the last list, or NULL. */
+/* The "(" that opens the last list in a signature, or NULL. */
 static const char *find_parameters(const char *text)
 {
     const char *at = strrchr(text, ')');
@@ -41,7 +41,8 @@ static const char *find_parameters(const char *text)
     return NULL;
 }
 
-/* Of the operator's name at `at`, whose brackets and spaces are not punctuation; or 0. */
+/* The length of a name such as "operator()" at `at`, or 0 if none is there. Its brackets and
+ * spaces must not be taken for punctuation. */
 static size_t operator_length(const char *text, const char *at, const char *end)
 {
     if (*at != 'o' || !starts_with(at, "operator") || (at > text && !strchr(": ", at[-1])))

@@ -16,9 +16,9 @@ static int read_all(FILE *file, size_t limit, cl_buffer *into, cl_error *error)
         if (ferror(file))
             return cl_fail_errno(error, "cannot be read");
         if (memchr(room, 0, size))
-            return cl_fail(error, "this is not text");
+            return cl_fail_as(error, CL_BAD_PARAMETER, "this is not text");
         if (into->size > limit)
-            return cl_fail(error, "longer than %zu bytes", limit);
+            return cl_fail_as(error, CL_BAD_PARAMETER, "longer than %zu bytes", limit);
     }
     return cl_buffer_text(into) ? 0 : cl_fail_memory(error);
 }

@@ -27,7 +27,7 @@ static size_t word_size(const char *text)
     return size;
 }
 
-/* With its exponent or its unit. */
+/* The size includes the number's exponent or unit. */
 static size_t number_size(const char *text)
 {
     size_t size = 1 + strspn(text + 1, "0123456789.");
@@ -37,7 +37,7 @@ static size_t number_size(const char *text)
     return size + word_size(text + size);
 }
 
-/* 0 if it does not end on its line. */
+/* The size includes the quotes. It is 0 if the string does not end on its line. */
 static size_t string_size(const char *text)
 {
     size_t size = 1;
@@ -55,11 +55,13 @@ static int classify(const char *at, size_t *size, cl_error *error)
         return CL_TOKEN_PIPE;
     if (*at == '%') {
         *size = 1 + word_size(at + 1);
-        return *size > 1 ? CL_TOKEN_REFERENCE : cl_fail(error, "expected %%NAME, or %%%% for all");
+        return *size > 1 ? CL_TOKEN_REFERENCE
+                         : cl_fail_as(error, CL_BAD_PARAMETER, "expected %%NAME, or %%%% for all");
     }
     if (*at == '"') {
         *size = string_size(at);
-        return *size ? CL_TOKEN_STRING : cl_fail(error, "this string has no closing quote");
+        return *size ? CL_TOKEN_STRING
+                     : cl_fail_as(error, CL_BAD_PARAMETER, "this string has no closing quote");
     }
     if (isdigit((unsigned char)at[*at == '-'])) {
         *size = number_size(at);
@@ -73,8 +75,10 @@ static int classify(const char *at, size_t *size, cl_error *error)
     if (strchr("()[],=!|&-", *at))
         return *at ? *at : CL_TOKEN_END;
     if (strchr("<>'", *at))
-        return cl_fail(error, "unexpected %c: comparisons and patterns go in double quotes", *at);
-    return cl_fail(error, "unexpected character '%c'", isprint((unsigned char)*at) ? *at : '?');
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "unexpected %c: comparisons and patterns go in double quotes", *at);
+    return cl_fail_as(error, CL_BAD_PARAMETER, "unexpected character '%c'",
+                      isprint((unsigned char)*at) ? *at : '?');
 }
 
 int cl_lexer_next(cl_lexer *lexer, cl_error *error)
@@ -101,7 +105,7 @@ bool cl_token_is_literal(const cl_token *token)
            cl_token_is(token, "true") || cl_token_is(token, "false");
 }
 
-/* Any other backslash stays, for the pattern. */
+/* Only \\ and \" are escapes. Any other backslash is kept, since patterns need it. */
 static void unquote(char *text)
 {
     char *out = text;
@@ -114,6 +118,7 @@ static void unquote(char *text)
 
 int cl_token_literal(const cl_token *token, cl_literal *literal, cl_error *error)
 {
+    assert(cl_token_is_literal(token));
     *literal = (cl_literal){.text = strndup(token->start, (size_t)token->size)};
     if (!literal->text)
         return cl_fail_memory(error);
@@ -133,7 +138,8 @@ int cl_token_literal(const cl_token *token, cl_literal *literal, cl_error *error
     if (!*end && isfinite(literal->number))
         return 0;
     if (!cl_duration_parse(literal->text, &ns))
-        return cl_fail(error, "%s is neither a number nor a time such as 1.5ms", literal->text);
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "%s is neither a number nor a time such as 1.5ms", literal->text);
     literal->number = (double)ns;
     return 0;
 }

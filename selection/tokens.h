@@ -4,7 +4,7 @@
 
 #include "selection/pipeline.h"
 
-/* Any other type is the punctuation's own character. */
+/* A token of punctuation has its own character as its type. */
 enum {
     CL_TOKEN_END = 256,
     CL_TOKEN_WORD,
@@ -22,8 +22,8 @@ typedef struct {
     cl_query_place place;
 } cl_token;
 
-/* Start with `at` and `place` at the beginning of a text. After a failure, `token.place` is where.
- */
+/* Start with `at` and `place` at the beginning of a text. After a failure, `token.place` is the
+ * place of the mistake. */
 typedef struct {
     const char *at;
     cl_query_place place;

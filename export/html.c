@@ -12,6 +12,8 @@
 #include "base/vec.h"
 #include "export/answers.h"
 #include "export/formats.h"
+#include "schema/plots.h"
+#include "schema/tracks.h"
 #include "server/assets.h"
 #include "server/http/gzip.h"
 #include "server/http/json.h"
@@ -36,6 +38,39 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
+static int add_plot(cl_reader *reader, int64_t track_id, cl_buffer *out, cl_error *error)
+{
+    cl_pairs steps = {0};
+    int status = cl_plot_steps(reader, track_id, &steps, error);
+    cl_json_add_integer(out, "plot:", track_id);
+    cl_buffer_add_text(out, "\t[");
+    for (size_t i = 0; i < steps.count; i++) {
+        cl_json_add_integer(out, i ? ",[" : "[", steps.items[i].key);
+        cl_json_add_integer(out, ",", steps.items[i].value);
+        cl_buffer_add_text(out, "]");
+    }
+    cl_buffer_add_text(out, "]\n");
+    cl_vec_free(&steps);
+    return status;
+}
+
+/* A line for each plot, with its steps. Counters are left out, as nothing limits their size. */
+static int add_plots(const char *path, cl_buffer *out, cl_error *error)
+{
+    cl_profile *profile = NULL;
+    cl_reader *reader = NULL;
+    cl_track_row track = {0};
+    bool failed = cl_profile_open(path, CL_CLOCK_ALIGNED, &profile, error) ||
+                  cl_reader_open(profile, &reader, error);
+    for (int found; !failed && (found = cl_track_next(reader, NULL, &track, error));) {
+        failed = found < 0 || (track.plot && !cl_track_is(&track, "counter") &&
+                               add_plot(reader, track.id, out, error));
+    }
+    cl_reader_close(reader);
+    cl_profile_close(profile);
+    return failed ? -1 : 0;
+}
+
 /* The cut and its passes' results live in a temporary folder. */
 static int add_cut(cl_reader *source, const cl_cut_options *options, cl_buffer *out,
                    cl_progress *progress, cl_error *error)
@@ -52,6 +87,7 @@ static int add_cut(cl_reader *source, const cl_cut_options *options, cl_buffer *
     cl_cut_options limited = *options;
     limited.most_intervals = MOST_INTERVALS;
     bool failed = cl_cut_profile(source, &limited, path, progress, error) ||
+                  add_plots(path, out, error) ||
                   cl_add_answers(path, options->name, out, progress, error);
     (void)nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     return failed ? -1 : 0;

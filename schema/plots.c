@@ -175,6 +175,35 @@ int cl_summarise_real_plot(cl_summaries *summaries, int64_t track_id, const cl_p
     return summarise((builder){summaries, track_id, steps, TAG_REAL_STEPS}, count, error);
 }
 
+/* Goes through what pack_steps made. It starts with the value at the tile's start. */
+typedef struct {
+    cl_varint_reader in;
+    cl_pair step;
+    int64_t stop; /* of the tile */
+} step_reader;
+
+static step_reader begin_steps(const cl_buffer *stored, int level, int64_t index)
+{
+    step_reader steps = {{stored->bytes + 1, stored->bytes + stored->size, false},
+                         .stop = cl_tile_start(level, index + 1)};
+    steps.step = (cl_pair){cl_tile_start(level, index), cl_unzigzag(cl_varint_get(&steps.in))};
+    return steps;
+}
+
+static inline bool next_step(step_reader *steps)
+{
+    if (!cl_varint_more(&steps->in))
+        return false;
+    uint64_t length = cl_varint_get(&steps->in);
+    uint64_t change = (uint64_t)cl_unzigzag(cl_varint_get(&steps->in));
+    steps->in.damaged |= length > (uint64_t)(steps->stop - steps->step.key);
+    if (steps->in.damaged)
+        return false;
+    steps->step.key += (int64_t)length;
+    steps->step.value = (int64_t)((uint64_t)steps->step.value + change);
+    return true;
+}
+
 /* Adds a stored tile to one that is being made. False if it is damaged. */
 static bool add_stored(pixels *tile, const cl_buffer *stored, int level, int64_t index)
 {
@@ -191,20 +220,12 @@ static bool add_stored(pixels *tile, const cl_buffer *stored, int level, int64_t
     int tag = stored->size ? stored->bytes[0] : TAG_PIXELS;
     if (tag != TAG_STEPS && tag != TAG_REAL_STEPS)
         return false;
-    cl_varint_reader in = {stored->bytes + 1, stored->bytes + stored->size, false};
-    int64_t time = cl_tile_start(level, index);
-    int64_t stop = cl_tile_start(level, index + 1);
-    uint64_t value = (uint64_t)cl_unzigzag(cl_varint_get(&in));
-    while (cl_varint_more(&in)) {
-        uint64_t length = cl_varint_get(&in);
-        if (length > (uint64_t)(stop - time))
-            return false;
-        add_stretch(tile, time, time + (int64_t)length, step_value(tag, (int64_t)value));
-        time += (int64_t)length;
-        value += (uint64_t)cl_unzigzag(cl_varint_get(&in));
-    }
-    add_stretch(tile, time, stop, step_value(tag, (int64_t)value));
-    return !in.damaged;
+    step_reader steps = begin_steps(stored, level, index);
+    cl_pair last = steps.step;
+    for (; next_step(&steps); last = steps.step)
+        add_stretch(tile, last.key, steps.step.key, step_value(tag, last.value));
+    add_stretch(tile, last.key, steps.stop, step_value(tag, last.value));
+    return !steps.in.damaged;
 }
 
 /* Returns 1 if the tile is stored, 0 if not, or -1. */
@@ -219,21 +240,65 @@ static int add_if_stored(cl_reader *reader, int64_t track_id, int level, int64_t
     return found;
 }
 
-static int load_pixels(cl_reader *reader, int64_t track_id, int level, int64_t index, pixels *tile,
-                       cl_error *error)
+/* Finds the first of a plot's one or two coarsest tiles. Returns 1, 0 if it has none, or -1. */
+static int find_root(cl_reader *reader, int64_t track_id, int *level, int64_t *index,
+                     cl_error *error)
 {
-    begin_pixels(tile, level, index);
     cl_cursor *cursor = &reader->cursors[CL_TABLE_TILE_INDEX];
     int64_t key[] = {track_id, CL_VIEW_PLOT};
     int found = cl_cursor_find(cursor, key, CL_COUNT(key), error);
     if (found <= 0)
         return found;
     int64_t zoom = cursor->values[2];
-    int64_t first = cursor->values[3];
-    if (zoom < 0 || !cl_tile_exists(CL_MAX_LEVEL - zoom, first))
+    *index = cursor->values[3];
+    if (zoom < 0 || !cl_tile_exists(CL_MAX_LEVEL - zoom, *index))
         return cl_fail_damaged(error, reader->profile->path);
+    *level = (int)(CL_MAX_LEVEL - zoom);
+    return 1;
+}
 
-    int root = (int)(CL_MAX_LEVEL - zoom);
+/* It goes no deeper than there are levels. */
+static int collect_steps(cl_reader *reader, int64_t track_id, int level, int64_t index,
+                         cl_pairs *out, cl_error *error)
+{
+    cl_buffer stored = {0};
+    int status = cl_stored_tile_get(reader, track_id, CL_VIEW_PLOT, level, index, &stored, error);
+    if (status > 0 && stored.size && stored.bytes[0] != TAG_PIXELS) {
+        step_reader steps = begin_steps(&stored, level, index);
+        while (status > 0 && next_step(&steps))
+            status = cl_vec_push(out, steps.step) ? cl_fail_memory(error) : 1;
+        if (steps.in.damaged)
+            status = cl_fail_damaged(error, reader->profile->path);
+    } else if (status > 0 && level) {
+        if (collect_steps(reader, track_id, level - 1, 2 * index, out, error) ||
+            collect_steps(reader, track_id, level - 1, 2 * index + 1, out, error))
+            status = -1;
+    }
+    cl_buffer_free(&stored);
+    return status < 0 ? -1 : 0;
+}
+
+int cl_plot_steps(cl_reader *reader, int64_t track_id, cl_pairs *steps, cl_error *error)
+{
+    int root;
+    int64_t first;
+    int found = find_root(reader, track_id, &root, &first, error);
+    if (found <= 0)
+        return found;
+    if (collect_steps(reader, track_id, root, first, steps, error))
+        return -1;
+    return collect_steps(reader, track_id, root, first + 1, steps, error);
+}
+
+static int load_pixels(cl_reader *reader, int64_t track_id, int level, int64_t index, pixels *tile,
+                       cl_error *error)
+{
+    begin_pixels(tile, level, index);
+    int root;
+    int64_t first;
+    int found = find_root(reader, track_id, &root, &first, error);
+    if (found <= 0)
+        return found;
     found = 0;
     for (int coarser = level; coarser <= root && !found; coarser++)
         found = add_if_stored(reader, track_id, coarser, index >> (coarser - level), tile, error);

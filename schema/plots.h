@@ -4,11 +4,15 @@
 #define CRITLINE_SCHEMA_PLOTS_H
 
 #include "base/buffer.h"
+#include "base/sort.h"
 #include "schema/profile.h"
 
 /* Appends a plot's section of a tile (docs/api.md), without its length. */
 int cl_plot_tile_read(cl_reader *reader, int64_t track_id, int level, int64_t index, cl_buffer *out,
                       cl_error *error);
+
+/* Appends all the steps that the plot was made from (summaries.h). */
+int cl_plot_steps(cl_reader *reader, int64_t track_id, cl_pairs *steps, cl_error *error);
 
 /* The mean in each of `bins` equal parts of the window, resampled from pixels that are at most a
  * quarter of a bin wide. */

@@ -52,8 +52,8 @@ static void add_warnings(cl_cut *cut)
     const cl_profile *profile = cut->profile;
     const cl_scope *window = &cut->options->region;
     cl_warnings *warnings = &cut->build.warnings;
-    if (cut->lacks_tracks || cut->options->least_call > 0 || window->start > profile->start ||
-        window->stop < profile->stop) {
+    if (cut->lacks_tracks || cut->clipped_count || cut->options->least_call > 0 ||
+        window->start > profile->start || window->stop < profile->stop) {
         cl_buffer message = {0};
         describe_cut(cut, &message);
         if (cl_buffer_text(&message))

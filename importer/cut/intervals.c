@@ -66,6 +66,7 @@ typedef struct {
     int64_t stop;     /* of the window */
     enclosing open[CL_MAX_DEPTH];
     size_t open_count;
+    uint32_t recent_styles[256]; /* by hash */
 } lane_cut;
 
 /* Only in an edited file does an interval overlap a sibling or outlast its parent. The builder
@@ -80,6 +81,20 @@ static void clip(lane_cut *lane, cl_interval *interval, uint32_t parent)
     interval->stop = stop;
 }
 
+/* In many traces each interval has attributes of its own. A set of all styles, as cl_part_style
+ * keeps, would then take more memory than the intervals, so only recent styles are shared. */
+static uint32_t style_of(lane_cut *lane, cl_style style)
+{
+    cl_part *part = lane->part;
+    uint64_t hash = cl_mix((uint64_t)style.name << 32 | style.attributes);
+    uint32_t *recent = &lane->recent_styles[hash % CL_COUNT(lane->recent_styles)];
+    if (!*recent || memcmp(&part->styles.items[*recent], &style, sizeof style) != 0) {
+        part->failed |= cl_vec_push(&part->styles, style) != 0;
+        *recent = (uint32_t)part->styles.count - 1;
+    }
+    return *recent;
+}
+
 /* Returns the new item, or 0 on failure. */
 static uint32_t add_item(lane_cut *lane, cl_interval interval, uint32_t parent)
 {
@@ -91,8 +106,8 @@ static uint32_t add_item(lane_cut *lane, cl_interval interval, uint32_t parent)
          cl_size_get(cut->reader, &interval, &bytes, cut->error) < 0))
         return 0;
     bytes = bytes > 0 && bytes <= CL_MAX_ITEM_BYTES ? bytes : 0;
-    uint32_t style = cl_part_style(
-        part, (cl_style){bytes, interval.kind, lane->track, interval.name, interval.attributes});
+    uint32_t style = style_of(
+        lane, (cl_style){bytes, interval.kind, lane->track, interval.name, interval.attributes});
     clip(lane, &interval, parent);
     interval.parent = parent;
     uint32_t item = cl_part_add_ready_made(part, style, &interval);

@@ -12,7 +12,6 @@
  * @property {number} kind a place in `kinds`
  * @property {number} name a place in `names`
  * @property {boolean} waits
- * @property {number} bytes
  */
 
 import { isWait } from '../core/data/tile-format.js';
@@ -89,7 +88,6 @@ export class Lanes {
                 kind: placeOf(kinds, interval.kind),
                 name: placeOf(names, interval.name),
                 waits: isWait(interval.kind),
-                bytes: Number(interval.metadata.size ?? 0),
             });
         }
         /** @type {string[]} */

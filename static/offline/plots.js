@@ -1,32 +1,11 @@
-// The plots of an exported page: busy processors and live bytes, from its intervals.
+// Resamples the plots of an exported page, from the steps that export/html.c put in it.
 
 import { TILE_PIXELS } from '../core/data/tile-format.js';
 import { firstIndex } from '../util/math.js';
 
 /** @import {Track} from '../api/types.js' */
 /** @import {Lanes} from './lanes.js' */
-/** @typedef {{time: number, value: number}} Step The value from then on, or a change to it. */
-
-/**
- * @param {Step[]} changes
- * @param {number} most
- */
-function stepsOf(changes, most) {
-    /** @type {Step[]} */
-    const steps = [];
-    let sum = 0;
-    for (const { time, value } of changes.sort((a, b) => a.time - b.time)) {
-        sum += value;
-        if (steps.at(-1)?.time === time) steps.pop();
-        steps.push({ time, value: Math.min(sum, most) });
-    }
-    return steps;
-}
-
-/** @param {Step[]} steps */
-function changesOf(steps) {
-    return steps.map(({ time, value }, i) => ({ time, value: value - (steps[i - 1]?.value ?? 0) }));
-}
+/** @typedef {[number, number]} Step A stored time, and the value from then on. */
 
 /**
  * @param {Step[]} steps
@@ -37,16 +16,17 @@ function changesOf(steps) {
 function binned(steps, start, width, count) {
     const means = new Array(count).fill(0);
     const peaks = new Array(count).fill(0);
-    const first = Math.max(firstIndex(steps, ({ time }) => time > start) - 1, 0);
+    const first = Math.max(firstIndex(steps, ([time]) => time > start) - 1, 0);
     for (let i = first; i + 1 < steps.length; i++) {
-        let from = Math.max((steps[i].time - start) / width, 0);
+        const [time, value] = steps[i];
+        let from = Math.max((time - start) / width, 0);
         if (from >= count) break;
-        const to = Math.min((steps[i + 1].time - start) / width, count);
+        const to = Math.min((steps[i + 1][0] - start) / width, count);
         while (from < to) {
             const bin = Math.floor(from);
             const end = Math.min(to, bin + 1);
-            means[bin] += steps[i].value * (end - from);
-            peaks[bin] = Math.max(peaks[bin], steps[i].value);
+            means[bin] += value * (end - from);
+            peaks[bin] = Math.max(peaks[bin], value);
             from = end;
         }
     }
@@ -61,40 +41,14 @@ export class Plots {
     /**
      * @param {Track[]} tracks
      * @param {Lanes} lanes
+     * @param {Map<string, string>} answers
      */
-    constructor(tracks, lanes) {
+    constructor(tracks, lanes, answers) {
         this.tracks = tracks;
         this.#lanes = lanes;
-        for (const group of tracks.filter(({ kind }) => kind === 'group')) {
-            const members = tracks.filter((track) => track.parent_id === group.id);
-            const changes = members.flatMap((track) => changesOf(this.#plotTrack(track)));
-            const most = group.plot === 'bytes' ? Infinity : (group.capacity ?? 1);
-            this.#steps.set(group.id, stepsOf(changes, most));
+        for (const { id } of tracks) {
+            this.#steps.set(id, JSON.parse(answers.get(`plot:${id}`) ?? '[]'));
         }
-    }
-
-    /**
-     * A top-level interval counts for as long as it does not wait.
-     * @param {Track} track
-     */
-    #plotTrack(track) {
-        const isMemory = track.kind === 'memory';
-        /** @type {Step[]} */
-        const changes = [];
-        for (let row = 0; row < track.rows; row++) {
-            let weight = 0;
-            let waitedUntil = -Infinity;
-            for (const box of this.#lanes.boxes(`${track.id}.${row}`)) {
-                if (!box.depth) weight = isMemory ? box.bytes : Number(!box.waits);
-                else if (box.waits && box.start >= waitedUntil) waitedUntil = box.stop;
-                else continue;
-                const value = box.depth ? -weight : weight;
-                changes.push({ time: box.start, value }, { time: box.stop, value: -value });
-            }
-        }
-        const steps = stepsOf(changes, isMemory ? Infinity : 1);
-        this.#steps.set(track.id, steps);
-        return steps;
     }
 
     /**

@@ -33,7 +33,7 @@ export class Routes {
             .filter((route) => /^\/intervals\/\d+$/.test(route))
             .map((route) => this.#parsed(route));
         this.#lanes = new Lanes(this.#profile, intervals);
-        this.#plots = new Plots(this.#parsed('/tracks').tracks, this.#lanes);
+        this.#plots = new Plots(this.#parsed('/tracks').tracks, this.#lanes, answers);
     }
 
     /**

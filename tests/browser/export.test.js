@@ -5,9 +5,11 @@ import path from 'node:path';
 import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 
+import { decodePlot, splitSections } from '../../static/core/data/tile-format.js';
 import { launchBrowser, openPage, View } from '../support/browser.js';
 import { query, run } from '../support/critline.js';
 import { sample, tempFolder } from '../support/paths.js';
+import { serveDuring } from '../support/server.js';
 
 const MARKUP = '</script><img src=x onerror="document.title=1">';
 
@@ -84,6 +86,29 @@ test('the tiles of a lane hold each instant of its top-level intervals once', as
         return sum;
     }, lane);
     assert.equal(drawn, total);
+});
+
+test('its plots are those that the server draws', async (t) => {
+    const server = await serveDuring(t, [profile]);
+    const ids = query(profile, 'SELECT id FROM tracks WHERE peak').map(({ id }) => id);
+    const [{ stop_ns }] = query(profile, 'SELECT stop_ns FROM nodes');
+    const route = `/tiles/${Math.ceil(Math.log2(stop_ns / 256))}/0?plots=${ids}`;
+    const plotsOf = (bytes) =>
+        splitSections(Uint8Array.from(bytes).buffer, ids.length).flatMap((section) => [
+            ...decodePlot(section),
+        ]);
+    const response = await server.fetch(`/api/v1/profiles/${server.profiles[0].id}${route}`);
+    const served = plotsOf(new Uint8Array(await response.arrayBuffer()));
+    const drawn = plotsOf(
+        await page.evaluate(
+            async (url) => [...new Uint8Array(await (await fetch(url)).arrayBuffer())],
+            `api/v1/profiles/export${route}`,
+        ),
+    );
+    assert.ok(ids.length > 2);
+    assert.equal(served.length, 512 * ids.length);
+    assert.equal(drawn.length, served.length);
+    served.forEach((value, i) => assert.ok(Math.abs(drawn[i] - value) <= 1e-5 * value, `at ${i}`));
 });
 
 test('what needs a server says so, and nothing left the page', async () => {

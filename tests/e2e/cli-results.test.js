@@ -7,6 +7,7 @@ import { test } from 'node:test';
 
 import { answer, holdPass, report } from '../support/answers.js';
 import { importRun, query, queryValue, run, start, waitFor } from '../support/critline.js';
+import { operator, saveTrace } from '../support/kineto.js';
 import { binary, sample, tempFolder } from '../support/paths.js';
 import { openFiles, serveDuring } from '../support/server.js';
 
@@ -154,4 +155,18 @@ test('a signal ends a command that is at work, and leaves no results', async (t)
     assert.equal((await command.stop('SIGINT')).signal, 'SIGINT');
     assert.equal(command.stdout, '');
     assert.deepEqual(fs.readdirSync(`${profile}.results`), ['.critical-path.lock']);
+});
+
+test('a near-identical run imported to the same path gets its own results', () => {
+    const profile = path.join(tempFolder(), 'run.db');
+    for (const [ts, dur] of [
+        [10, 50],
+        [10.1, 37.2],
+    ]) {
+        assert.equal(
+            run(['import', saveTrace([operator('span', ts, dur)]), '-o', profile]).status,
+            0,
+        );
+        assert.match(run(['stats', profile]).stdout, new RegExp(`\\b${dur}(\\.0)? µs`));
+    }
 });

@@ -1,5 +1,6 @@
 // critline export: cuts of real runs, and what it refuses.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
@@ -40,6 +41,10 @@ test('a cut of everything has the same intervals, plots, metadata and path', () 
         'SELECT * FROM tracks',
         'SELECT * FROM lanes',
         'SELECT * FROM warnings',
+        'SELECT * FROM results',
+        'SELECT node, host, source, offset_ns, start_ns, stop_ns, details FROM nodes',
+        `SELECT id, created_ns, ready_ns, previous_id FROM intervals WHERE kind != 'event'`,
+        `SELECT * FROM operations WHERE (node, operation) IN (SELECT node, operation FROM intervals)`,
     ]) {
         assert.deepEqual(query(whole, sql), query(source, sql));
     }
@@ -91,6 +96,22 @@ test('short calls go, and long ones stay', () => {
     assert.ok(count(source, '< 20000') > 0);
     assert.equal(count(part, '< 20000'), 0);
     assert.equal(count(part, '>= 20000'), count(source, '>= 20000'));
+});
+
+test('a cut of an edited profile is still sound', () => {
+    const edited = file('edited.db');
+    fs.copyFileSync(source, edited);
+    execFileSync('sqlite3', [
+        edited,
+        `UPDATE intervals SET duration_ns = 50 * duration_ns WHERE id % 7 = 0;
+        UPDATE intervals SET start_ns = start_ns - 500000 WHERE id % 11 = 0`,
+    ]);
+    succeed('export', edited, '-o', file('mended.db'));
+    assertSound(file('mended.db'));
+    assert.equal(
+        queryValue(file('mended.db'), `SELECT count(*) FROM warnings WHERE code = 'edited'`),
+        1,
+    );
 });
 
 test('bad requests write nothing and replace nothing', () => {

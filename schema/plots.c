@@ -2,6 +2,7 @@
  * and has two children. One with few holds the steps themselves, and serves every finer level. */
 #include "schema/plots.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/varint.h"
@@ -112,6 +113,7 @@ static void pack_steps(const builder *making, int level, int64_t index, size_t f
     at = cl_varint_put(at, cl_zigzag(last.value));
     for (size_t i = first; i < end; i++) {
         cl_pair step = making->steps[i];
+        assert(step.key >= last.key);
         at = cl_varint_put(at, (uint64_t)(step.key - last.key));
         at = cl_varint_put(at, cl_zigzag((int64_t)((uint64_t)step.value - (uint64_t)last.value)));
         add_stretch(above, last.key, step.key, step_value(making->tag, last.value));

@@ -1,5 +1,6 @@
 #include "schema/summaries.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "schema/tile.h"
@@ -20,7 +21,7 @@ typedef struct {
     const void *context;
     int root;
     cl_slicer slicer;
-    cl_segment last_flat;
+    cl_segment last_flat; /* a new tile starts with this and the next, if they reach into it */
     CL_VEC(cl_segment) last_stacked;   /* at each depth */
     tile_pair *target;                 /* where segments go now */
     tile_pair tiles[CL_MAX_LEVEL + 2]; /* the one being made at each level */
@@ -67,6 +68,7 @@ static int add_intervals(builder *making, size_t first, size_t end, int64_t stop
             return -1;
         if (making->lane->depth > 1) {
             size_t depth = making->slicer.open.count - 1;
+            assert(depth < making->lane->depth);
             making->last_stacked.items[depth] = cl_box_segment(&box, box.start, box.stop);
             cl_tile_add(&making->target->stacked, depth, &making->last_stacked.items[depth]);
         }
@@ -105,8 +107,9 @@ static int keep(builder *making, const cl_tile *tile, cl_view view, int64_t inde
     return cl_summaries_keep(making->summaries, making->lane->id, view, tile->level, index, offset);
 }
 
-/* Passes the intervals that start in a tile on to the level above, storing the tile if it is dense.
- * It goes no deeper than there are levels. */
+/* Adds the intervals from `first` to `end`, which start in this tile, to the tile above it. If they
+ * are many, this tile is made from its two halves and stored. The recursion is as deep as there are
+ * levels. */
 static int build(builder *making, int level, int64_t index, size_t first, size_t end)
 {
     tile_pair *above = &making->tiles[level + 1];
@@ -134,7 +137,8 @@ static int build(builder *making, int level, int64_t index, size_t first, size_t
     return making->lane->depth > 1 ? keep(making, &own->stacked, CL_VIEW_STACKED, index) : 0;
 }
 
-/* The tiles above the roots are left as they begin, spanning nothing, so they take nothing. */
+/* A lane lies in at most two root tiles. The tiles above those stay zeroed, so they span no time
+ * and ignore what is added to them. */
 static int build_roots(builder *making)
 {
     const cl_lane *lane = making->lane;

@@ -39,7 +39,7 @@ int cl_summarise_plot(cl_summaries *summaries, int64_t track_id, const cl_pair *
 int cl_summarise_real_plot(cl_summaries *summaries, int64_t track_id, const cl_pair *steps,
                            size_t count, cl_error *error);
 
-/* Files what was appended to `bytes` since `offset` as a tile. Returns 0, or -1 for no memory. */
+/* Makes a tile of what was appended to `bytes` since `offset`. Returns 0, or -1 for no memory. */
 int cl_summaries_keep(cl_summaries *summaries, int64_t owner, cl_view view, int level,
                       int64_t index, size_t offset);
 

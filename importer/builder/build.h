@@ -13,28 +13,32 @@
 #include "importer/builder/part.h"
 #include "schema/writer.h"
 
-/* A row of `tracks`. */
+/* A track with its place in the tree and its share of the node's intervals. */
 typedef struct {
     cl_track track;
     uint32_t parent; /* a position in the node's `tracks`, or 0 */
     uint32_t first;  /* the index of its first interval */
     uint32_t count;
-    uint32_t top_count; /* of intervals that are nested in none */
+    uint32_t top_count; /* how many of them are top-level */
     uint32_t rows;
     uint32_t first_lane;
-    uint32_t track_count; /* in a group; they follow it */
+    uint32_t track_count; /* of a group, whose tracks come right after it */
     int64_t peak;
     int64_t peak_at;
 } cl_placed_track;
 
-/* A key that this log refers to and does not define, or defines only in part. */
+/* A key that must be looked for in the other logs: this one refers to it and does not define it,
+ * or it is a barrier, at which others may arrive too. If anything here waits for the key, a local
+ * event, its stub, takes the edges that come from the other nodes. */
 typedef struct {
     uint64_t id;
     int64_t time;     /* the earliest at which something here needed it */
     int64_t actor_id; /* the interval that has the key, once linked, or 0 */
-    uint32_t stub;    /* the event that stands for it here, or 0 if it is only an actor */
-    uint32_t own;     /* the event that joins this log's arrivals at a barrier, or 0 */
-    bool found;
+    uint32_t stub;    /* the index of the stub, or 0 */
+    uint32_t
+        arrivals; /* the index of the event that joins this log's arrivals at a barrier, or 0 */
+    bool needs_stub;
+    bool found; /* in some log */
 } cl_wanted;
 
 /* An edge within the node. */
@@ -48,9 +52,9 @@ typedef struct {
 /* An edge from an item that may be in another log. */
 typedef struct {
     int64_t at;
-    int64_t arrived; /* for a message */
+    int64_t arrived; /* when a message was received */
     uint32_t to;
-    uint32_t wanted;
+    uint32_t wanted; /* its cause, as a place in the node's `wanted` */
     cl_edge_kind kind;
 } cl_open_edge;
 
@@ -60,7 +64,7 @@ typedef CL_VEC(cl_local_edge) cl_local_edges;
 enum { CL_CHUNK = 1 << 17 };
 typedef struct {
     cl_local_edges edges;
-    cl_ticket ticket;
+    cl_ticket ticket; /* for `edges`, while they are parked */
     CL_VEC(cl_open_edge) open;
 } cl_edge_chunk;
 
@@ -72,20 +76,23 @@ typedef struct {
     cl_indexes order;    /* the item at each interval index */
     cl_indexes previous; /* by interval index */
     uint32_t tracked_count;
-    uint32_t event_count; /* stubs aside */
+    uint32_t event_count; /* of those that become intervals, not counting stubs */
     uint32_t interval_count;
     int64_t start;
     int64_t stop;
-    uint32_t event_names[CL_EVENT_SORT_COUNT + 2]; /* then those of found and of unknown stubs */
+    uint32_t event_names[CL_EVENT_SORT_COUNT];
+    uint32_t shared_event_name;  /* for a stub whose key was found */
+    uint32_t unknown_event_name; /* for any other stub */
 
     CL_VEC(cl_wanted) wanted;
     CL_VEC(cl_edge_chunk) chunks;
     CL_VEC(uint64_t) wanted_operations;
+    /* For the vectors of the part that wait in the stash between steps. */
     cl_ticket parked_blocks, parked_slots, parked_events, parked_operations;
 
     int64_t offset;
-    cl_edges linked;            /* the edges into this node that linking found, by target */
-    cl_pairs outgoing;          /* (index, target's id) of such edges out of it */
+    cl_edges linked;   /* the edges into this node that linking found, in order of effect */
+    cl_pairs outgoing; /* (cause's index, effect's id) of such edges out of this node */
     cl_operation_rows borrowed; /* its operations that other logs describe */
 } cl_node_build;
 

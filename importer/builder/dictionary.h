@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const char *text; /* or NULL */
     int64_t number;
-    bool strong;  /* it replaces an earlier meaning, and that in other logs */
+    bool strong;  /* it overrides earlier meanings, and those that other logs give */
     bool is_item; /* `number` is an item of the part, and later that item's interval id */
 } cl_meaning;
 
@@ -43,7 +43,7 @@ typedef enum {
 typedef struct {
     const cl_dictionary *own;
     const cl_dictionary *run;
-    int64_t *undescribed; /* by cl_undescribed: a format counts what it looked for in vain */
+    int64_t *undescribed; /* for each cl_undescribed, how often the format found no meaning */
 } cl_glossary;
 
 /* Both return 0, or -1 if there is no memory. */

@@ -58,7 +58,8 @@ typedef struct {
     CL_VEC(uint32_t) targets;
 } reversed;
 
-/* With no room for targets yet, it only counts them. */
+/* Runs twice: first, while `targets` is empty, to count each interval's edges, and then to place
+ * them. */
 static int scatter(cl_build *build, const cl_node_build *node, reversed *effects, cl_error *error)
 {
     cl_local_edges copy = {0};

@@ -4,13 +4,21 @@
 typedef struct {
     cl_build *build;
     cl_node_build *node;
-    int64_t undescribed[2][CL_UNDESCRIBED_SORTS]; /* apart, for two jobs: attributes and names */
+    int64_t undescribed[2][CL_UNDESCRIBED_SORTS]; /* counted apart by the jobs for attributes and
+                                                     for names */
 } finishing;
 
-static void add_event(cl_batch *batch, int64_t id, int64_t time, uint32_t name, bool fixed)
+/* `ready` tells the analysis that the event cannot have happened before its time. Without it, the
+ * time is only an estimate. */
+static void add_event(cl_batch *batch, int64_t id, int64_t time, uint32_t name, bool is_exact)
 {
-    cl_interval event = {
-        id, time, time, CL_NO_TIME, fixed ? time : CL_NO_TIME, .name = name, .kind = CL_KIND_EVENT};
+    cl_interval event = {id,
+                         time,
+                         time,
+                         CL_NO_TIME,
+                         is_exact ? time : CL_NO_TIME,
+                         .name = name,
+                         .kind = CL_KIND_EVENT};
     cl_batch_add_interval(batch, &event);
 }
 
@@ -31,7 +39,7 @@ static int write_events(cl_build *build, cl_node_build *node, cl_error *error)
         const cl_wanted *wanted = &node->wanted.items[i];
         if (wanted->stub)
             add_event(batch, cl_id(part->node, wanted->stub), wanted->time,
-                      node->event_names[CL_EVENT_SORT_COUNT + !wanted->found], false);
+                      wanted->found ? node->shared_event_name : node->unknown_event_name, false);
     }
     for (size_t i = 0; i < part->ready_made.events.count; i++)
         cl_batch_add_interval(batch, &part->ready_made.events.items[i]);

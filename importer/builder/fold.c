@@ -2,6 +2,8 @@
  * An event with an actor here and at most one input is folded into whatever waits for it, as an
  * edge from each of the two. The rest become intervals of no length, so edges stay linear in the
  * log. */
+#include <assert.h>
+
 #include "importer/builder/steps.h"
 
 typedef struct {
@@ -16,7 +18,7 @@ static cl_event *event_of(const cl_part *part, cl_key key)
     return number ? &part->events.items[number] : NULL;
 }
 
-/* Steps through an event's inputs: start with `*more` at UINT32_MAX. 0 after the last. */
+/* Gives an event's inputs one by one, and 0 after the last. Start with `*more` at UINT32_MAX. */
 static cl_key next_input(const cl_part *part, const cl_event *event, uint32_t *more)
 {
     if (*more == UINT32_MAX) {
@@ -28,6 +30,7 @@ static cl_key next_input(const cl_part *part, const cl_event *event, uint32_t *m
     return input.key;
 }
 
+/* The key's entry in `wanted`, made if it has none. NULL if there is no memory. */
 static cl_wanted *want(cl_node_build *node, cl_key key)
 {
     cl_part *part = &node->part;
@@ -58,7 +61,7 @@ static void need_event(cl_node_build *node, cl_key key, int64_t time)
     } else if (key && !cl_part_slot(&node->part, key, CL_SLOT_ITEM)) {
         cl_wanted *wanted = want(node, key);
         if (wanted) {
-            wanted->stub = 1;
+            wanted->needs_stub = true;
             wanted->time = CL_MIN(wanted->time, time);
         }
     }
@@ -82,7 +85,8 @@ static void note_needs_of_items(cl_node_build *node)
     }
 }
 
-/* Each input of a queue must be one interval, or "any of them" would lose its meaning. */
+/* A queue needs any one of its inputs. Folding one would split it into two edges, of which either
+ * would then seem enough, so a queue's inputs are kept. */
 static void note_needs_of_event(cl_node_build *node, const cl_event *event)
 {
     need_actor(node, event->actor);
@@ -136,8 +140,8 @@ static void want_barriers(cl_node_build *node)
         const cl_event *event = event_of(&node->part, key);
         cl_wanted *wanted = event && event->sort == CL_EVENT_BARRIER ? want(node, key) : NULL;
         if (wanted) {
-            wanted->own = event->index;
-            wanted->stub = event->used;
+            wanted->arrivals = event->index;
+            wanted->needs_stub = event->used;
             wanted->time = event->at;
         }
     }
@@ -162,7 +166,7 @@ static int number_events(folding *fold)
     if (any_barrier)
         want_barriers(node);
     for (size_t i = 0; i < node->wanted.count; i++) {
-        if (node->wanted.items[i].stub)
+        if (node->wanted.items[i].needs_stub)
             node->wanted.items[i].stub = ++index;
     }
     node->interval_count = index;
@@ -184,6 +188,7 @@ size_t cl_fold_event(const cl_node_build *node, cl_key key, cl_edge_kind kind, c
     const cl_event *event = event_of(part, key);
     while (event && !event->index && event->sort != CL_EVENT_QUEUE) {
         uint32_t actor = cl_part_slot(part, event->actor, CL_SLOT_ITEM);
+        assert(count < 2); /* must_keep lets no longer chain fold */
         edges[count++] = (cl_edge){cl_id(part->node, actor), 0, event->at, CL_EDGE_TRIGGER};
         key = event->input;
         event = event_of(part, key);

@@ -1,4 +1,5 @@
 /* Nests each track's items, puts them in rows, and so gives every item its index. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "importer/builder/steps.h"
@@ -10,19 +11,20 @@ enum { FEW_CHILDREN = 12 };
 
 typedef struct {
     CL_VEC(cl_lane) lanes;
-    int64_t evicted;
+    int64_t evicted; /* nested items that did not fit, and became top-level */
 } track_result;
 
 typedef struct {
     cl_node_build *node;
     cl_item *items;
-    CL_VEC(uint32_t) child_end; /* an item's children are from its predecessor's end to its own */
+    CL_VEC(uint32_t) child_end; /* item i's children are from child_end[i - 1] to child_end[i] */
     CL_VEC(uint32_t) children;  /* 0 in place of one that did not fit */
     track_result *results;
 } layout;
 
-/* Outer before inner. Of two with the same span, a wait is inner, and else the one read later is
- * outer, because calls are logged as they end, unless the part says otherwise. */
+/* Orders items by start, and the outer before the inner. If two have the same span, a wait is the
+ * inner one. Otherwise the one added later is the outer, because calls are logged as they end;
+ * `outer_first` reverses that. */
 static int compare_items(const cl_part *part, uint32_t left, uint32_t right)
 {
     const cl_item *a = &part->items.items[left];
@@ -127,7 +129,8 @@ static void extend_lane(const layout *shared, cl_lane *lane, uint32_t top)
         lane->count += shared->children.items[i] != 0;
 }
 
-/* Each item takes the lowest row that is free, which replaces the start in its pair. */
+/* Gives each item the lowest row that is free at its start. `tops` come as (start, item), and leave
+ * as (row, item). */
 static int assign_rows(const layout *shared, cl_pairs *tops, track_result *result)
 {
     cl_pairs busy = {0}; /* (stop, row) */
@@ -169,6 +172,7 @@ static void fill_lane(const layout *shared, cl_lane *lane, uint32_t top)
         if (!number)
             continue;
         uint32_t depth = shared->items[number].depth;
+        assert(depth && depth < CL_MAX_DEPTH);
         // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): depth rises by one at most
         shared->items[number].parent = parents[depth - 1];
         lane->depth = CL_MAX(lane->depth, depth + 1);
@@ -271,7 +275,8 @@ static int compare_causes(const void *left, const void *right)
     return a->at != b->at ? CL_COMPARE(a->at, b->at) : CL_COMPARE(a->kind, b->kind);
 }
 
-/* `index_of` is room for an index for each item. */
+/* Replaces item numbers by interval indexes wherever the part holds them. `index_of` is scratch
+ * space for one number an item. */
 static int renumber(cl_node_build *node, uint32_t *index_of)
 {
     cl_part *part = &node->part;

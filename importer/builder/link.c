@@ -21,7 +21,8 @@ static int close_edge(const cl_build *build, cl_node_build *node, const cl_open_
                     open->at, open->kind};
     if (!edge.from)
         return 0;
-    /* A launch is timed where it arrives, and an edge's time is on its cause's clock. */
+    /* A launch's time was logged on the effect's node, but an edge stores it on its cause's clock.
+     */
     if (edge.kind == CL_EDGE_LAUNCH)
         edge.at += node->offset - cl_build_node_of(build, edge.from)->offset;
     return cl_vec_push(&node->linked, edge);

@@ -7,8 +7,12 @@
  * arrivals at a barrier count. */
 typedef enum { RANK_ITEM, RANK_FOLDED, RANK_EVENT, RANK_BARRIER } rank;
 
+/* An edge that whatever waits for an id should get. */
 typedef struct {
-    cl_edge edge; /* `to` is the position of the first request for the id */
+    int64_t request; /* the position of the first request for the id */
+    int64_t from;
+    int64_t at;
+    cl_edge_kind kind;
     rank rank;
 } answer;
 
@@ -16,7 +20,8 @@ typedef CL_VEC(answer) answers;
 
 typedef struct {
     cl_build *build;
-    cl_pairs requests; /* (id, node's position and number of the wanted, as an id) */
+    cl_pairs
+        requests; /* (the id asked for, cl_id(the asker's position, the place in its `wanted`)) */
     answers *by_node;
 } linking;
 
@@ -31,13 +36,13 @@ static int answer_key(const cl_node_build *node, cl_key key, size_t request, ans
         uint32_t event = cl_part_slot(part, key, CL_SLOT_EVENT);
         count = cl_fold_event(node, key, CL_EDGE_PRECONDITION, edges);
         found = !event ? RANK_ITEM : part->events.items[event].index ? RANK_EVENT : RANK_FOLDED;
-    } else if (node->wanted.items[wanted - 1].own) {
-        int64_t own = cl_id(part->node, node->wanted.items[wanted - 1].own);
-        edges[count++] = (cl_edge){own, 0, CL_NO_TIME, CL_EDGE_PRECONDITION};
+    } else if (node->wanted.items[wanted - 1].arrivals) {
+        int64_t arrivals = cl_id(part->node, node->wanted.items[wanted - 1].arrivals);
+        edges[count++] = (cl_edge){arrivals, 0, CL_NO_TIME, CL_EDGE_PRECONDITION};
     }
     for (size_t i = 0; i < count; i++) {
-        edges[i].to = (int64_t)request;
-        if (cl_vec_push(out, (answer){edges[i], found}))
+        answer given = {(int64_t)request, edges[i].from, edges[i].at, edges[i].kind, found};
+        if (cl_vec_push(out, given))
             return -1;
     }
     return 0;
@@ -83,7 +88,8 @@ static int answer_requests(void *context, size_t position, cl_error *error)
                   : cl_stash_put(&link->build->stash, &part->events, &node->parked_events, error);
 }
 
-/* `places` are (request, node's position and number of the answer), all for one id. */
+/* Picks the winning answers for one id. The value of each of `places` is cl_id(a node's position,
+ * the place among its answers). */
 static int choose(const linking *link, const cl_pair *places, size_t count, answers *chosen)
 {
     chosen->count = 0;
@@ -94,9 +100,9 @@ static int choose(const linking *link, const cl_pair *places, size_t count, answ
         if (chosen->count && next->rank < best->rank)
             chosen->count = 0;
         bool joins =
-            !chosen->count || (next->rank == best->rank &&
-                               (next->rank == RANK_BARRIER ||
-                                cl_id_node(next->edge.from) == cl_id_node(best->edge.from)));
+            !chosen->count ||
+            (next->rank == best->rank &&
+             (next->rank == RANK_BARRIER || cl_id_node(next->from) == cl_id_node(best->from)));
         if (joins && cl_vec_push(chosen, *next))
             return -1;
     }
@@ -113,18 +119,17 @@ static int deliver(const linking *link, size_t first, answers *chosen)
         cl_wanted *wanted = &node->wanted.items[cl_id_index(requests[at].value)];
         wanted->found = true;
         if (chosen->items[0].rank == RANK_ITEM)
-            wanted->actor_id = chosen->items[0].edge.from;
+            wanted->actor_id = chosen->items[0].from;
         if (!wanted->stub)
             continue;
         int64_t stub = cl_id(node->part.node, wanted->stub);
         for (size_t i = 0; i < chosen->count; i++) {
-            cl_edge edge = chosen->items[i].edge;
-            edge.to = stub;
-            if (cl_vec_push(&node->linked, edge))
+            const answer *given = &chosen->items[i];
+            if (cl_vec_push(&node->linked, (cl_edge){given->from, stub, given->at, given->kind}))
                 return -1;
         }
         if (chosen->items[0].rank == RANK_BARRIER && chosen->count > 1) {
-            chosen->items[0].edge.from = stub;
+            chosen->items[0].from = stub;
             chosen->count = 1;
         }
     }
@@ -138,7 +143,7 @@ static int deliver_all(linking *link)
     int status = 0;
     for (size_t i = 0; i < link->build->node_count; i++) {
         for (uint32_t j = 0; j < link->by_node[i].count && !status; j++) {
-            cl_pair place = {link->by_node[i].items[j].edge.to, cl_id((int64_t)i, j)};
+            cl_pair place = {link->by_node[i].items[j].request, cl_id((int64_t)i, j)};
             status = cl_vec_push(&places, place);
         }
     }

@@ -1,9 +1,10 @@
 /* The first phase for one node: from its part to its rows in `intervals`, `lanes` and the tiles. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "importer/builder/steps.h"
 
-/* Jobs 0 to `count` each make one set of summaries: first the groups' plots, then the lanes'. */
+/* Each job fills its own place in `summaries`. The groups' plots come first, and then the lanes. */
 typedef struct {
     cl_build *build;
     cl_node_build *node;
@@ -77,7 +78,8 @@ static int write_chunk(storing *store, size_t chunk, cl_error *error)
     return cl_batch_end(batch, error);
 }
 
-/* Lanes first: one may be half of the node, and chunks fill in around it. */
+/* The lanes start first because one may hold half of the node. The chunks are small, and keep the
+ * other threads busy meanwhile. */
 static int summarise_or_write(void *context, size_t job, cl_error *error)
 {
     storing *store = context;
@@ -121,9 +123,11 @@ static int store_intervals(cl_build *build, cl_node_build *node, cl_error *error
 
 static void name_events(cl_node_build *node)
 {
-    static const char *const names[] = {CL_EVENT_SORTS(EVENT_NAME) "shared event", "unknown event"};
+    static const char *const names[] = {CL_EVENT_SORTS(EVENT_NAME)};
     for (size_t i = 0; i < CL_COUNT(names); i++)
         node->event_names[i] = cl_part_plain_name(&node->part, names[i]);
+    node->shared_event_name = cl_part_plain_name(&node->part, "shared event");
+    node->unknown_event_name = cl_part_plain_name(&node->part, "unknown event");
 }
 
 static void free_items(cl_node_build *node)
@@ -157,6 +161,7 @@ static int build_from_log(cl_build *build, cl_node_build *node, cl_error *error)
 int cl_build_node(cl_build *build, cl_node_build *node, cl_error *error)
 {
     cl_part *part = &node->part;
+    assert(!node->tracks.count);
     cl_map_free(&part->block_numbers);
     cl_intern_free(&part->style_numbers);
     if (part->failed)

@@ -10,8 +10,8 @@ static bool is_before(const cl_part *part, size_t position, uint64_t operation)
            (int64_t)part->operations.items[position].operation < (int64_t)operation;
 }
 
-/* The next interval of a lane is mostly of an operation near the last one, so this gallops from
- * there. It leaves in `near` where the operation is, or would be. */
+/* Consecutive intervals mostly belong to operations that are close together, so this searches
+ * outwards from `near` in doubling steps. It leaves there where the operation is, or would be. */
 static cl_operation *find_operation(const cl_part *part, uint64_t operation, size_t *near)
 {
     size_t low = *near;
@@ -65,7 +65,8 @@ static cl_operation_row with_ids(const cl_part *part, const cl_operation *row)
     };
 }
 
-/* `requests` are (operation, node's position); a position of -1 has been answered. */
+/* `requests` are (operation, the asker's position). Answering one sets the position to -1, so that
+ * no later node answers it again. */
 static int lend(cl_build *build, const cl_part *lender, cl_pairs *requests)
 {
     for (size_t i = 0; i < lender->operations.count; i++) {

@@ -25,7 +25,8 @@ int cl_lay_out(cl_node_build *node, cl_workers *workers, cl_error *error);
 /* Decides which events become intervals, and makes and parks the node's edges. */
 int cl_fold_graph(cl_build *build, cl_node_build *node, cl_error *error);
 
-/* An event's edges, with pass-through events folded away: at most two triggers and two ends. */
+/* Fills `edges` with what waiting for a key comes down to, and returns how many there are: at most
+ * two triggers of folded events, and then an item and its companion, or an event. */
 enum { CL_MAX_FOLDED = 4 };
 size_t cl_fold_event(const cl_node_build *node, cl_key key, cl_edge_kind kind, cl_edge *edges);
 
@@ -49,7 +50,8 @@ int cl_link_operations(cl_build *build, cl_error *error);
 /* Sets each node's offset from the messages among the open edges. */
 int cl_align_clocks(cl_build *build, cl_error *error);
 
-/* A chunk's edges, for reading. Pass `copy` empty, and free it afterwards. NULL on failure. */
+/* A chunk's edges, which are read into `copy` if they are parked. Pass that empty, and free it
+ * afterwards. NULL on failure. */
 const cl_local_edges *cl_chunk_edges(cl_build *build, const cl_edge_chunk *chunk,
                                      cl_local_edges *copy, cl_error *error);
 

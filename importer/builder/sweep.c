@@ -10,13 +10,13 @@
 typedef struct {
     uint32_t next; /* the first index not yet passed */
     uint32_t end;
-    uint32_t top;
-    uint32_t opener; /* the top-level item or the wait whose start or end begins the stretch */
-    uint32_t closer; /* likewise for its end */
+    uint32_t top;    /* the top-level item that is running */
+    uint32_t opener; /* what begins the stretch: `top` by starting, or a wait by ending */
+    uint32_t closer; /* what ends the stretch: `top` by ending, or a wait by starting */
     uint32_t track;  /* counted within the group */
     int64_t start;
     int64_t stop;
-    int64_t weight;
+    int64_t bytes;
 } stretch;
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     plot bytes;
     int64_t running;
-    uint32_t last_closer;
+    uint32_t last_closer; /* what last gave up the track */
 } track_state;
 
 typedef struct {
@@ -36,7 +36,7 @@ typedef struct {
     cl_track_kind kind;
     CL_VEC(stretch) lanes;
     CL_VEC(track_state) tracks;
-    cl_pairs queue; /* (time * 2, plus 1 for a start; lane), so that ends come first */
+    cl_pairs queue; /* (2 * time + is_start, lane), so that at one time ends come before starts */
     plot total;
     bool failed;
 } sweep;
@@ -46,7 +46,13 @@ static bool is_wait(const cl_node_build *node, const cl_item *item)
     return cl_kind_is_wait(cl_item_style(&node->part, item)->kind);
 }
 
-/* Passes the next wait, and any that follow it without a break, to where running resumes. */
+/* A wait is top-level only if its owner is lost. Nothing counts as running within it. */
+static bool is_running_top(const cl_node_build *node, const cl_item *item)
+{
+    return !item->nested && !is_wait(node, item);
+}
+
+/* Moves past the wait that closed the last stretch, and any that follow it without a break. */
 static void pass_waits(const cl_node_build *node, stretch *lane)
 {
     lane->opener = lane->closer;
@@ -67,13 +73,13 @@ static bool next_stretch(const cl_node_build *node, stretch *lane)
     if (lane->closer != lane->top) {
         pass_waits(node, lane);
     } else {
-        while (lane->next < lane->end && is_wait(node, cl_item_at(node, lane->next)))
+        while (lane->next < lane->end && !is_running_top(node, cl_item_at(node, lane->next)))
             lane->next++;
         if (lane->next == lane->end)
             return false;
         lane->top = lane->opener = lane->next++;
         lane->start = cl_item_at(node, lane->top)->start;
-        lane->weight = cl_item_style(&node->part, cl_item_at(node, lane->top))->bytes;
+        lane->bytes = cl_item_style(&node->part, cl_item_at(node, lane->top))->bytes;
     }
     lane->closer = lane->top;
     lane->stop = cl_item_at(node, lane->top)->stop;
@@ -104,8 +110,8 @@ static void count_stretch(sweep *pass, const stretch *lane, int64_t time, int si
     bool was_busy = track->running;
     track->running += sign;
     if (pass->kind == CL_TRACK_MEMORY) {
-        track->bytes.value += sign * lane->weight;
-        pass->total.value += sign * lane->weight;
+        track->bytes.value += sign * lane->bytes;
+        pass->total.value += sign * lane->bytes;
         set_step(pass, &track->bytes.steps, time, track->bytes.value);
     } else {
         pass->total.value += (track->running > 0) - was_busy;

@@ -18,7 +18,7 @@ static void list_work(chrome_model *model, uint32_t place)
     const kineto_work *work = &trace->works.items[place];
     cl_item *item = &model->part->items.items[work->item];
     item->nested = 0;
-    item->link = 0;
+    item->launch = 0;
     model->part->tracks.items[chrome_style_of(model, work->item)->track].kind = CL_TRACK_DEVICE;
     chrome_push(model, &trace->streams.items[work->stream - 1].launched,
                 (cl_pair){item->start, place});

@@ -60,7 +60,7 @@ static void nest_spans(chrome_model *model, const cl_pairs *spans)
         }
         if (depth) {
             item->nested = 1;
-            item->link = chrome_key_of(model, open[0]);
+            item->owner_key = chrome_key_of(model, open[0]);
             model->parents.items[number] = open[depth - 1];
         }
         open[depth++] = number;

@@ -3,9 +3,6 @@
 
 #include "importer/legion/reader.h"
 
-/* Sums of live bytes must fit, whatever a damaged log claims. */
-#define MAX_SIZE (INT64_C(1) << 44)
-
 /* How far apart the logged times of a release, and of the allocation that it lets through, may be.
  */
 enum { RELEASE_SLACK_NS = 1000000, MOST_RELEASES_TRIED = 1024 };
@@ -175,7 +172,7 @@ static void add_instance(lg_reader *reader, lg_instance *instance, const lg_inst
 {
     cl_part *part = reader->part;
     cl_style style = {.kind = CL_KIND_INSTANCE};
-    style.bytes = instance->size <= MAX_SIZE ? (int64_t)instance->size : 0;
+    style.bytes = instance->size <= CL_MAX_ITEM_BYTES ? (int64_t)instance->size : 0;
     style.track = lg_track(reader, (lg_place){LG_PLACE_MEMORY, instance->memory, 0});
     lg_note_entry(reader, LG_NOTE_SIZE, instance->size, LG_NOTE_INSTANCE, instance->id);
     if (blocker)
@@ -207,7 +204,7 @@ static void join_allocation(lg_reader *reader, const lg_allocation *allocation)
     if (allocation->item) {
         const cl_item *reply = &part->items.items[allocation->item];
         if (instance->item && instance->created <= reply->start)
-            part->launches.items[reply->link] =
+            part->launches.items[reply->launch] =
                 (cl_launch){instance->created, CL_NO_TIME, instance->creator, 0};
     } else if (instance->item && instance->key) {
         cl_part_event(part, allocation->result, CL_EVENT_ALLOCATION, instance->key,

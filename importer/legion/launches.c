@@ -85,7 +85,7 @@ static void add_wrap_up(deducing *logs, int64_t from, int64_t to)
     cl_part *part = logs->part;
     const cl_item *task = &part->items.items[from];
     const cl_item *meta = &part->items.items[to];
-    const cl_launch *launch = &part->launches.items[meta->link];
+    const cl_launch *launch = &part->launches.items[meta->launch];
     if (cl_item_style(part, task)->kind == CL_KIND_TASK &&
         cl_item_style(part, meta)->kind == CL_KIND_META_TASK && lg_had_to_wait(launch) &&
         task->stop <= launch->ready)
@@ -171,7 +171,7 @@ static void sort_by_owner(cl_part *part, cl_pairs *pairs, bool are_waits)
         cl_pair *pair = &pairs->items[i];
         const cl_item *item = &part->items.items[pair->value];
         if (are_waits)
-            pair->key = cl_part_slot(part, item->link, CL_SLOT_ITEM);
+            pair->key = cl_part_slot(part, item->owner_key, CL_SLOT_ITEM);
         else
             *pair = (cl_pair){(int64_t)item->operation, pair->key};
     }
@@ -181,8 +181,8 @@ static void sort_by_owner(cl_part *part, cl_pairs *pairs, bool are_waits)
 /* CL_NO_TIME for an item that has no launch to look for. */
 static int64_t creation_of(const cl_part *part, const cl_item *item)
 {
-    bool is_launched = !item->nested && item->link && item->operation;
-    return is_launched ? part->launches.items[item->link].created : CL_NO_TIME;
+    bool is_launched = !item->nested && item->launch && item->operation;
+    return is_launched ? part->launches.items[item->launch].created : CL_NO_TIME;
 }
 
 static void index_items(deducing *logs, cl_map *tasks)
@@ -222,7 +222,7 @@ static void deduce_causes(lg_reader *reader)
     for (size_t number = 1; number < end && !part->failed; number++) {
         const cl_item *item = &part->items.items[number];
         int64_t created = creation_of(part, item);
-        if (created != CL_NO_TIME && !part->launches.items[item->link].creator &&
+        if (created != CL_NO_TIME && !part->launches.items[item->launch].creator &&
             cl_item_style(part, item)->kind != CL_KIND_INSTANCE)
             deduce_launch(&logs, &tasks, (int64_t)number, created);
     }

@@ -61,13 +61,13 @@ void lg_finish_calls(lg_reader *reader)
     lg_list_owners(reader, &owners);
     for (size_t number = 1; number < part->items.count && !part->failed; number++) {
         cl_item *call = &part->items.items[number];
-        if (!call->nested || call->link || !call->operation)
+        if (!call->nested || call->owner_key || !call->operation)
             continue;
         lg_inner inner = {call->start, call->stop, call->operation,
                           .track = cl_item_style(part, call)->track};
         uint32_t owner = lg_find_owner(part, &owners, inner);
         if (owner)
-            call->link = lg_new_key_for(part, owner);
+            call->owner_key = lg_new_key_for(part, owner);
     }
     cl_vec_free(&owners);
 }

@@ -64,10 +64,10 @@ static void list_items(joining *join)
         join->named.items[cl_part_slot(part, key, CL_SLOT_ITEM)] = true;
     for (size_t number = 1; number < part->items.count; number++) {
         const cl_item *item = &part->items.items[number];
-        if (sort_of_item(part, item) != LG_SPY_EDGE && !item->nested && item->link &&
+        if (sort_of_item(part, item) != LG_SPY_EDGE && !item->nested && item->launch &&
             !is_further_piece(join, number))
             lg_push(join->reader, &join->items,
-                    (cl_pair){part->launches.items[item->link].created, (int64_t)number});
+                    (cl_pair){part->launches.items[item->launch].created, (int64_t)number});
     }
     part->failed |= cl_sort_pairs(join->items.items, join->items.count) != 0;
     for (size_t i = 0; i < join->items.count; i++) {
@@ -206,7 +206,7 @@ static void bind_item(joining *join, const lg_spy_fact *fact, uint32_t number)
     cl_part_define(part, cl_part_key(part, fact->after), number);
     do {
         if (before)
-            part->launches.items[part->items.items[number].link].precondition = before;
+            part->launches.items[part->items.items[number].launch].precondition = before;
     } while (is_further_piece(join, ++number));
 }
 

@@ -59,8 +59,8 @@ static int write_places(cl_pages *pages, int64_t place, const uint8_t *bytes, si
     return 0;
 }
 
-/* A record of integers. NULLs at its end are left out, as they are after ALTER TABLE. It may write
- * 8 bytes past the end that it returns. */
+/* Writes a record of integers. It leaves out nulls at the end, which SQLite reads back as it does
+ * columns added by ALTER TABLE. It may write 8 bytes past the end that it returns. */
 static inline uint8_t *put_record(uint8_t *out, const int64_t *values, size_t count, bool has_rowid)
 {
     static const uint8_t type_of_size[9] = {0, 1, 2, 3, 4, 5, 5, 6, 6};
@@ -197,7 +197,8 @@ static inline uint8_t *new_table_cell(cl_load *load, int64_t rowid, size_t size)
     return new_cell(load, size);
 }
 
-/* The row that does not fit on a leaf goes between it and the next, one level up. */
+/* In a keyed table, the row between two leaves is stored one level up instead of on either. So
+ * each row is held back until the next comes, and one that does not fit becomes the separator. */
 static void add_keyed(cl_load *load, const int64_t *values)
 {
     if (load->has_rows) {

@@ -104,7 +104,9 @@ test('a cut of an edited profile is still sound', () => {
     execFileSync('sqlite3', [
         edited,
         `UPDATE intervals SET duration_ns = 50 * duration_ns WHERE id % 7 = 0;
-        UPDATE intervals SET start_ns = start_ns - 500000 WHERE id % 11 = 0`,
+        UPDATE intervals SET start_ns = start_ns - 500000 WHERE id % 11 = 0;
+        UPDATE intervals SET kind_code = (SELECT kind_code FROM intervals WHERE kind = 'blocked')
+            WHERE id % 3 = 0 AND kind != 'event'`,
     ]);
     succeed('export', edited, '-o', file('mended.db'));
     assertSound(file('mended.db'));

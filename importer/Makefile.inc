@@ -22,7 +22,6 @@ libcritline_a_SOURCES += \
 	importer/builder/sweep.c \
 	importer/builder/tracks.c \
 	importer/chrome/attributes.c \
-	importer/chrome/chrome.h \
 	importer/chrome/events.c \
 	importer/chrome/flows.c \
 	importer/chrome/halves.c \
@@ -56,7 +55,6 @@ libcritline_a_SOURCES += \
 	importer/legion/extras.c \
 	importer/legion/instances.c \
 	importer/legion/launches.c \
-	importer/legion/legion.h \
 	importer/legion/markers.c \
 	importer/legion/notes.h \
 	importer/legion/operations.c \
@@ -75,6 +73,7 @@ libcritline_a_SOURCES += \
 	importer/legion/text_forms.c \
 	importer/legion/text_forms.h \
 	importer/legion/times.c \
+	importer/legion/traits.c \
 	importer/legion/transfers.c \
 	importer/legion/waits.c \
 	importer/openmp/events.h \
@@ -88,7 +87,6 @@ libcritline_a_SOURCES += \
 	importer/openmp/tasks.c \
 	importer/openmp/teams.c \
 	importer/openmp/text.c \
-	importer/openmp/text.h \
 	importer/openmp/text_line.c \
 	importer/openmp/text_line.h \
 	importer/openmp/waits.c \
@@ -100,7 +98,6 @@ libcritline_a_SOURCES += \
 	importer/otf2/match.c \
 	importer/otf2/mpi.c \
 	importer/otf2/otf2.c \
-	importer/otf2/otf2.h \
 	importer/otf2/replay.c \
 	importer/otf2/replay.h \
 	importer/otf2/threads.c \

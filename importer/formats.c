@@ -1,16 +1,21 @@
 #include "importer/formats.h"
 
-#include "importer/chrome/chrome.h"
-#include "importer/legion/legion.h"
-#include "importer/openmp/text.h"
-#include "importer/otf2/otf2.h"
-#include "importer/recording/recording.h"
+/* Each row names a cl_format that its folder defines. A file is offered to them in this order. */
+#define FORMATS(X)             \
+    X(cl_legion_binary_format) \
+    X(cl_recording_format)     \
+    X(cl_otf2_format)          \
+    X(cl_legion_text_format)   \
+    X(cl_omp_text_format)      \
+    X(cl_chrome_format)
 
-static const cl_format *const formats[] = {
-    &cl_legion_binary_format, &cl_recording_format, &cl_otf2_format,
-    &cl_legion_text_format,   &cl_omp_text_format,  &cl_chrome_format,
-};
+#define DECLARE(format) extern const cl_format format;
+#define ADDRESS_OF(format) &format,
 
+FORMATS(DECLARE)
+static const cl_format *const formats[] = {FORMATS(ADDRESS_OF)};
+
+extern const cl_supplement_format cl_legion_spy_format;
 const cl_supplement_format *const cl_supplement = &cl_legion_spy_format;
 
 const cl_format *cl_format_sniff(const uint8_t *bytes, size_t size)

@@ -40,8 +40,9 @@ typedef struct {
 } cl_archive_format;
 
 typedef struct {
-    const char *name;  /* in the `profile` table */
-    const char *title; /* for messages */
+    const char *name;      /* in the `profile` table */
+    const char *title;     /* for messages */
+    const char *why_empty; /* the usual reason that its logs hold no timings, or NULL */
 
     /* Whether a file that starts so, after unpacking, is meant to be of this format. */
     bool (*sniff)(const uint8_t *bytes, size_t size);

@@ -88,16 +88,14 @@ static int read_and_build(void *context, size_t index, cl_error *error)
     return cl_progress_check(job->progress, error);
 }
 
-static void warn_if_empty(cl_build *build, const char *format)
+static void warn_if_empty(cl_build *build, const cl_format *format)
 {
     for (size_t i = 0; i < build->node_count; i++) {
         if (build->nodes[i].tracked_count || build->nodes[i].part.samples.count)
             return;
     }
-    cl_warn(&build->warnings, "no_timings", 1, "the logs hold no timings%s",
-            strcmp(format, "legion")
-                ? ""
-                : "; a Legion run that is killed leaves them only with -lg:prof_footprint");
+    cl_warn(&build->warnings, "no_timings", 1, "the logs hold no timings%s%s",
+            format->why_empty ? "; " : "", format->why_empty ? format->why_empty : "");
 }
 
 static int run_phases(import_job *job, const char *format, cl_error *error)
@@ -112,7 +110,7 @@ static int run_phases(import_job *job, const char *format, cl_error *error)
         job->inputs->logs.items->format->archive->free(job->archive);
     if (status)
         return -1;
-    warn_if_empty(build, format);
+    warn_if_empty(build, job->inputs->logs.items->format);
     return cl_build_publish(build, format, job->origin, error);
 }
 

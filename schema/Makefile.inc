@@ -14,6 +14,8 @@ libcritline_a_SOURCES += \
 	schema/duration.h \
 	schema/expected.c \
 	schema/expected.h \
+	schema/format1.c \
+	schema/format1.h \
 	schema/metadata.c \
 	schema/metadata.h \
 	schema/model.c \
@@ -40,6 +42,8 @@ libcritline_a_SOURCES += \
 	schema/tile.h \
 	schema/tracks.c \
 	schema/tracks.h \
+	schema/traits.c \
+	schema/traits.h \
 	schema/vfs.c \
 	schema/vfs.h \
 	schema/writer.c \

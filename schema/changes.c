@@ -132,7 +132,7 @@ int cl_notice_edits(cl_profile *profile, cl_reader *reader, cl_error *error)
 
     const cl_file_state *state = &profile->file->opened;
     bool is_edited = is_rewritten || is_unfinished;
-    if (is_edited || cl_get32(state->header + CL_HEADER_USER_VERSION) < FIRST_SOUND_FORMAT)
+    if (is_edited || cl_profile_version(profile) < FIRST_SOUND_FORMAT)
         (void)snprintf(profile->content_key, CL_FINGERPRINT_SIZE, "%016" PRIx64, hash_state(state));
     else
         memcpy(profile->content_key, profile->stored_fingerprint, CL_FINGERPRINT_SIZE);

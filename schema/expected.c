@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "schema/reader.h"
 #include "schema/sql.h"
-#include "schema/tables.h"
 
 enum { MAX_KIND_LIST = 4096 };
 
@@ -72,7 +72,10 @@ static int check_counters(cl_reader *reader, cl_error *error)
 
 int cl_schema_check(cl_reader *reader, cl_error *error)
 {
-    for (const char *at = cl_profile_sql(); *at; at += strcspn(at, ";") + strlen(";\n")) {
+    const char *sql = cl_profile_sql();
+    bool has_traits = cl_profile_version(cl_reader_profile(reader)) > 1;
+    const char *end = has_traits ? sql + strlen(sql) : strstr(sql, CL_TRAITS_SQL);
+    for (const char *at = sql; at < end; at += strcspn(at, ";") + strlen(";\n")) {
         if (check_statement(reader, at, error))
             return -1;
     }

@@ -8,7 +8,7 @@
 #include "base/error.h"
 
 /* The version of the profiles that are written. */
-enum { CL_FORMAT_VERSION = 1 };
+enum { CL_FORMAT_VERSION = 2 };
 
 /* Sets the error for a file whose content is impossible, and returns -1. */
 #define cl_fail_damaged(error, path) \

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "schema/expected.h"
+#include "schema/format1.h"
 #include "schema/reader.h"
 #include "schema/sql.h"
 
@@ -156,6 +157,27 @@ static int read_warnings(cl_profile *profile, cl_reader *reader, cl_error *error
     return found;
 }
 
+/* A trait or a kind that is not known here comes from a later critline, and is skipped. */
+static int read_traits(cl_profile *profile, cl_reader *reader, cl_error *error)
+{
+    if (cl_format1_add_views(profile, reader->database, error))
+        return -1;
+    sqlite3_stmt *row =
+        cl_reader_statement(reader, "SELECT trait, value, kind, is_part FROM traits", error);
+    int found = -1;
+    for (int i = 0; row && i < CL_MOST_TRAITS && (found = cl_reader_step(reader, row, error)) > 0;
+         i++) {
+        cl_trait trait = {cl_trait_named(cl_sql_text(row, 0)), cl_sql_text(row, 1),
+                          .is_part = sqlite3_column_int(row, 3)};
+        if (cl_trait_is_role(trait.key))
+            trait.kind = cl_kind_named(cl_sql_text(row, 2));
+        bool is_known = trait.key < CL_TRAIT_COUNT && trait.kind < CL_KIND_COUNT;
+        if (is_known && cl_traits_add(&profile->traits, &trait, 1))
+            return cl_fail_memory(error);
+    }
+    return found < 0 ? -1 : 0;
+}
+
 static int load(cl_profile *profile, cl_error *error)
 {
     uint8_t header[CL_HEADER_SIZE];
@@ -173,7 +195,7 @@ static int load(cl_profile *profile, cl_error *error)
     bool failed = cl_reader_open(profile, &reader, error) || cl_schema_check(reader, error) ||
                   read_roots(profile, reader, error) || read_header(profile, reader, error) ||
                   read_nodes(profile, reader, error) || read_warnings(profile, reader, error) ||
-                  cl_notice_edits(profile, reader, error);
+                  read_traits(profile, reader, error) || cl_notice_edits(profile, reader, error);
     cl_reader_close(reader);
     return cl_profile_check_unchanged(profile, error) || failed ? -1 : 0;
 }
@@ -214,6 +236,7 @@ void cl_profile_close(cl_profile *profile)
     free(profile->file);
     free(profile->path);
     free(profile->format);
+    cl_traits_free(&profile->traits);
     free(profile);
 }
 

@@ -14,6 +14,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "schema/model.h"
+#include "schema/traits.h"
 
 enum { CL_FINGERPRINT_SIZE = 65 };
 
@@ -35,7 +36,7 @@ typedef struct {
 
 typedef struct {
     char *path;
-    char *format; /* of the logs: "legion" */
+    char *format; /* of the logs; it is only shown, and decisions go by `traits` */
     /* All three are hex, and they are the same in an unedited profile of today's format. */
     char stored_fingerprint[CL_FINGERPRINT_SIZE]; /* outlasts edits, so ids and notes go by it */
     char fingerprint[CL_FINGERPRINT_SIZE];        /* what the API gives: each edit makes another */
@@ -49,6 +50,7 @@ typedef struct {
     size_t node_count;
     cl_warning_row *warnings;
     size_t warning_count;
+    cl_traits traits;
     struct cl_profile_file *file; /* private to schema/ */
 } cl_profile;
 

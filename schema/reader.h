@@ -49,6 +49,11 @@ struct cl_reader {
     cl_track_scan track_scan;
 };
 
+static inline uint32_t cl_profile_version(const cl_profile *profile)
+{
+    return cl_get32(profile->file->opened.header + CL_HEADER_USER_VERSION);
+}
+
 /* For a profile that is being opened. Copies the texts. */
 int cl_profile_add_warning(cl_profile *profile, const char *code, int64_t count,
                            const char *message, cl_error *error);

@@ -108,5 +108,7 @@ const char *cl_profile_sql(void)
            "    CROSS JOIN attributes a ON a.id = p.attributes_id\n"
            "    CROSS JOIN json_each(a.json) j;\n"
 
-           "CREATE VIEW metadata AS SELECT interval_id, key, value FROM typed_metadata;\n";
+           "CREATE VIEW metadata AS SELECT interval_id, key, value FROM typed_metadata;\n"
+
+        CL_TRAITS_SQL "CREATE " CL_ROLES_VIEW_SQL;
 }

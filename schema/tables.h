@@ -47,6 +47,13 @@ extern const cl_table_shape cl_table_shapes[CL_TABLE_COUNT];
 /* The statements that create an empty profile. */
 const char *cl_profile_sql(void);
 
+/* These are the last of those statements. A profile of format 1 lacks them. */
+#define CL_TRAITS_SQL "CREATE TABLE traits(trait TEXT, value TEXT, kind TEXT, is_part INTEGER);\n"
+#define CL_ROLES_VIEW_SQL                                                           \
+    "VIEW interval_roles AS SELECT DISTINCT i.id AS interval_id, t.trait AS role\n" \
+    "  FROM named_intervals i CROSS JOIN traits t ON t.kind = i.kind\n"             \
+    "  WHERE iif(t.is_part, instr(lower(i.name), lower(t.value)), i.name = t.value);\n"
+
 /* Only a profile with counters has this table. */
 #define CL_COUNTERS_SQL                                                      \
     "CREATE TABLE counters(track_id INTEGER, time_ns INTEGER, value REAL,\n" \

@@ -37,10 +37,10 @@ static inline bool cl_track_is_processor(const cl_track_row *track)
 }
 
 /* Whether it is a processor that runs the application's work, not the runtime's. */
-static inline bool cl_track_is_worker(const cl_track_row *track)
+static inline bool cl_track_is_worker(const cl_profile *profile, const cl_track_row *track)
 {
-    return cl_track_is_processor(track) && strcmp(track->parent_name, "Utility") != 0 &&
-           strcmp(track->parent_name, "I/O") != 0;
+    return cl_track_is_processor(track) &&
+           !cl_traits_have(&profile->traits, CL_TRAIT_SERVICE_GROUP, track->parent_name);
 }
 
 int cl_track_get(cl_reader *reader, int64_t id, cl_track_row *track, cl_error *error);

@@ -83,6 +83,7 @@ int cl_writer_add_samples(cl_writer *writer, int64_t track_id, const cl_pairs *s
 
 int cl_writer_add_warning(cl_writer *writer, const char *code, int64_t count, const char *message,
                           cl_error *error);
+int cl_writer_add_trait(cl_writer *writer, const cl_trait *trait, cl_error *error);
 int cl_writer_add_result(cl_writer *writer, const char *key, const char *json, cl_error *error);
 int cl_writer_add_fact_key(cl_writer *writer, int64_t id, const char *key, cl_error *error);
 

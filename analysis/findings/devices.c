@@ -33,7 +33,6 @@ void cl_survey_device_waits(cl_inquiry *inquiry, cl_account *account)
 {
     cl_graph *graph = inquiry->graph;
     device_survey survey = {inquiry, account};
-    if (cl_is_openmp_run(inquiry) &&
-        cl_marked_visit(graph->reader, "for_device", charge_wait, &survey, &graph->error))
+    if (cl_marked_visit(graph->reader, "for_device", charge_wait, &survey, &graph->error))
         graph->failed = true;
 }

@@ -46,9 +46,8 @@ typedef struct {
     int64_t stop;
     CL_VEC(cl_useful_step) useful; /* up to the step at hand */
     cl_stretch longest;            /* the path's longest step that is not a gap */
-    cl_map deferred;     /* slots of deferred instances, by when they were asked for and ready */
-    bool has_activities; /* activity.h */
-    bool has_deferred;   /* that has been filled */
+    cl_map deferred;   /* slots of deferred instances, by when they were asked for and ready */
+    bool has_deferred; /* that has been filled */
 } cl_inquiry;
 
 typedef struct {
@@ -66,9 +65,18 @@ typedef struct {
     bool has_backtrace; /* its first example is a wait */
 } cl_verdict;
 
+/* What to try in a run that uses this programming model (schema/traits.h), or with NULL in any. */
+typedef struct {
+    const char *programming_model;
+    const char *text;
+} cl_advice;
+
+enum { CL_MOST_ADVICE = 4 };
+
 typedef struct {
     const char *code;
-    bool is_symptom; /* its cost is that of the causes, seen another way */
+    const char *only_for; /* the programming model without which it would mislead, or NULL */
+    bool is_symptom;      /* its cost is that of the causes, seen another way */
     int least_percent;
 
     /* One of these two fills the account. `take` returns whether it charged the step. */
@@ -76,18 +84,10 @@ typedef struct {
     void (*survey)(cl_inquiry *inquiry, cl_account *account);
 
     void (*judge)(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict);
-    const char *advice;
-    const char *openmp_advice; /* NULL if that holds for an OpenMP program too */
-    const char *otf2_advice;   /* NULL if that for an OpenMP program holds */
-    const char *trace_advice;  /* for a Chrome trace, which a rule without any leaves alone */
-    const char *gpu_advice;    /* for one with work on a GPU */
-} cl_finding_rule;
 
-static inline bool cl_is_openmp_run(const cl_inquiry *inquiry)
-{
-    const char *format = inquiry->graph->profile->format;
-    return strcmp(format, "recording") == 0 || strcmp(format, "ompt-text") == 0;
-}
+    /* The first that fits is given. The last has no model, and so assumes none but `only_for`. */
+    cl_advice advice[CL_MOST_ADVICE];
+} cl_finding_rule;
 
 /* Ends with a row of zeros. */
 extern const cl_finding_rule cl_finding_rules[];

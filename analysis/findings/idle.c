@@ -18,7 +18,7 @@ static int list_kinds(cl_inquiry *inquiry, kind_list *kinds, cl_error *error)
     cl_track_row track = {0};
     int found;
     while ((found = cl_track_next(inquiry->graph->reader, NULL, &track, error)) > 0) {
-        if (!cl_track_is_worker(&track))
+        if (!cl_track_is_worker(inquiry->graph->profile, &track))
             continue;
         processor_kind kind = {.name = cl_names_of_text(&inquiry->names, track.parent_name),
                                .is_device = cl_track_is(&track, "device")};

@@ -1,4 +1,5 @@
 /* The pass that reads the critical path for what made the run long. See docs/findings.md. */
+#include <assert.h>
 #include <string.h>
 
 #include "analysis/findings/findings.h"
@@ -9,6 +10,7 @@ enum { MOST_RULES = 32, MOST_EVIDENCE = 4, MOST_STEPS = 8, LEAST_COST_NS = 10000
 typedef struct {
     cl_inquiry inquiry;
     cl_account accounts[MOST_RULES];
+    const char *advice[MOST_RULES]; /* NULL for a rule that is not for this run */
     int64_t useful_time;
 } audit;
 
@@ -38,16 +40,17 @@ static void note_step(audit *pass, const cl_seen_step *step)
     pass->useful_time += stretch.stop - stretch.start;
 }
 
-/* NULL if the rule is not for runs of this sort. */
-static const char *advice_of(const cl_inquiry *inquiry, const cl_finding_rule *rule)
+static const char *advice_of(const cl_traits *traits, const cl_finding_rule *rule)
 {
-    if (strcmp(inquiry->graph->profile->format, "chrome") == 0)
-        return rule->gpu_advice && inquiry->has_activities ? rule->gpu_advice : rule->trace_advice;
-    bool is_otf2 = strcmp(inquiry->graph->profile->format, "otf2") == 0;
-    if (is_otf2 && rule->otf2_advice)
-        return rule->otf2_advice;
-    bool is_openmp = is_otf2 || cl_is_openmp_run(inquiry);
-    return rule->openmp_advice && is_openmp ? rule->openmp_advice : rule->advice;
+    if (rule->only_for && !cl_run_uses(traits, rule->only_for))
+        return NULL;
+    const cl_advice *advice = rule->advice;
+    while (advice->programming_model && !cl_run_uses(traits, advice->programming_model)) {
+        advice++;
+        assert(advice < rule->advice + CL_MOST_ADVICE);
+    }
+    assert(advice->text);
+    return advice->text;
 }
 
 static cl_visit offer_step(void *context, const cl_step *step)
@@ -62,7 +65,7 @@ static cl_visit offer_step(void *context, const cl_step *step)
     bool is_taken = false;
     for (size_t i = 0; slot && i < MOST_RULES && cl_finding_rules[i].code; i++) {
         const cl_finding_rule *rule = &cl_finding_rules[i];
-        if (!advice_of(&pass->inquiry, rule))
+        if (!pass->advice[i])
             continue;
         if (rule->take && rule->is_symptom)
             rule->take(&pass->inquiry, &seen, &pass->accounts[i]);
@@ -113,7 +116,7 @@ static json_t *describe_finding(cl_inquiry *inquiry, const cl_finding_rule *rule
         {"cost_ns", json_integer(verdict->cost)},
         {"share", json_real((double)verdict->cost / (double)(inquiry->stop - inquiry->start))},
         {"overlaps", json_boolean(rule->is_symptom)},
-        {"advice", json_string(verdict->advice)},
+        {"advice", cl_json_text(verdict->advice)},
         {"link", describe_link(example)},
         {"evidence", list_evidence(inquiry, account)},
         {"backtrace",
@@ -137,17 +140,19 @@ static size_t rank_among(const json_t *list, bool is_symptom, int64_t cost)
     return place;
 }
 
-static void apply_rule(cl_inquiry *inquiry, const cl_finding_rule *rule, cl_account *account,
-                       json_t *list)
+static void apply_rule(audit *pass, size_t number, json_t *list)
 {
-    if (!advice_of(inquiry, rule))
+    cl_inquiry *inquiry = &pass->inquiry;
+    const cl_finding_rule *rule = &cl_finding_rules[number];
+    cl_account *account = &pass->accounts[number];
+    if (!pass->advice[number])
         return;
     if (rule->survey)
         rule->survey(inquiry, account);
     if (!account->count || inquiry->graph->failed)
         return;
     cl_account_sort(account);
-    cl_verdict verdict = {.advice = advice_of(inquiry, rule), .cost = account->time};
+    cl_verdict verdict = {.advice = pass->advice[number], .cost = account->time};
     rule->judge(inquiry, account, &verdict);
     int64_t least = (inquiry->stop - inquiry->start) / 100 * rule->least_percent;
     if (verdict.cost >= CL_MAX(least, LEAST_COST_NS)) {
@@ -200,7 +205,7 @@ static json_t *make_document(audit *pass, const cl_path *path)
     cl_inquiry *inquiry = &pass->inquiry;
     json_t *findings = json_array();
     for (size_t i = 0; i < MOST_RULES && cl_finding_rules[i].code && !inquiry->graph->failed; i++)
-        apply_rule(inquiry, &cl_finding_rules[i], &pass->accounts[i], findings);
+        apply_rule(pass, i, findings);
     const json_t *totals = json_object_get(path->document, cl_path_scope_name(CL_PATH_APPLICATION));
     const cl_json_member members[] = {
         {"path_ns", json_integer(path->stop - path->start)},
@@ -223,7 +228,8 @@ static int find_findings(cl_pass_run *run, cl_error *error)
     cl_path path;
     int status = cl_path_open(&path, graph->reader, 0, NULL, error);
     if (!status) {
-        pass.inquiry.has_activities = cl_has_activities(graph);
+        for (size_t i = 0; i < MOST_RULES && cl_finding_rules[i].code; i++)
+            pass.advice[i] = advice_of(&graph->profile->traits, &cl_finding_rules[i]);
         pass.inquiry.start = path.start;
         pass.inquiry.stop = path.stop;
         cl_progress_begin(graph->progress, path.stop - path.start);
@@ -246,6 +252,6 @@ const cl_pass cl_findings_pass = {
     .stage = "Looking for causes",
     .needs = "critical_path imbalance",
     .documents = "findings",
-    .revision = 6,
+    .revision = 7,
     .run = find_findings,
 };

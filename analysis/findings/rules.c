@@ -125,9 +125,11 @@ static bool take_unknown(cl_inquiry *inquiry, const cl_seen_step *step, cl_accou
 
 static void judge_unknown(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
-    (void)inquiry;
     (void)account;
     say_cost(verdict, "The logs give no cause for");
+    const char *advice = cl_traits_get(&inquiry->graph->profile->traits, CL_TRAIT_LOGGING_ADVICE);
+    if (advice)
+        verdict->advice = advice;
 }
 
 /* Every gap that is left is the runtime's latency. */
@@ -227,77 +229,92 @@ static void judge_launch_delay(cl_inquiry *inquiry, const cl_account *account, c
 }
 
 const cl_finding_rule cl_finding_rules[] = {
-    {"cpu_bound", .least_percent = 20, .take = take_cpu, .judge = judge_cpu,
-     .gpu_advice =
-         "Profile after the warm-up. Then give each launch more work, with larger batches, "
-         "torch.compile or CUDA graphs, load data in workers, and synchronise less often."},
-    {"communication", .least_percent = 5, .take = take_communication, .judge = judge_communication,
-     .gpu_advice = "Overlap collectives with computation, or send less. A collective also lasts "
-                   "until its slowest rank arrives, so compare the ranks."},
-    {"launch_delay", .least_percent = 5, .take = take_launch_delay, .judge = judge_launch_delay,
-     .gpu_advice = "Launch fewer and longer kernels: fuse them, or replay them as a CUDA graph."},
+    {"cpu_bound", CL_USES_GPU_STREAMS, .least_percent = 20, .take = take_cpu, .judge = judge_cpu,
+     .advice = {{CL_USES_PYTORCH,
+                 "Profile after the warm-up. Then give each launch more work, with larger batches, "
+                 "torch.compile or CUDA graphs, load data in workers, and synchronise less often."},
+                {NULL, "Give each launch more work, and synchronise less often."}}},
+    {"communication", CL_USES_GPU_STREAMS, .least_percent = 5, .take = take_communication,
+     .judge = judge_communication,
+     .advice = {{NULL, "Overlap collectives with computation, or send less. A collective also "
+                       "lasts until its slowest rank arrives, so compare the ranks."}}},
+    {"launch_delay", CL_USES_GPU_STREAMS, .least_percent = 5, .take = take_launch_delay,
+     .judge = judge_launch_delay,
+     .advice = {{NULL,
+                 "Launch fewer and longer kernels: fuse them, or replay them as a CUDA graph."}}},
     {"slow_mapper_call", .least_percent = 1, .take = take_mapper_call, .judge = judge_mapper,
-     .advice = "Cache what the mapper works out, such as its queries of the machine and its "
-               "instances. Mark ranges inside the call to see which part is slow."},
+     .advice = {{CL_USES_MAPPED_TASKS,
+                 "Cache what the mapper works out, such as its queries of the machine and its "
+                 "instances. Mark ranges inside the call to see which part is slow."},
+                {NULL, "Cache what these calls work out."}}},
     {"deferred_allocation", .least_percent = 1, .take = cl_take_allocation,
      .judge = judge_allocations,
-     .advice = "Give that memory more room (-ll:csize, -ll:fsize), or have the mapper reuse "
-               "instances and release them sooner."},
+     .advice = {{CL_USES_MAPPED_TASKS, "Give that memory more room (-ll:csize, -ll:fsize), or have "
+                                       "the mapper reuse instances and release them sooner."},
+                {NULL, "Give that memory more room, or release what it holds sooner."}}},
     {"late_messages", .least_percent = 5, .take = take_network, .judge = judge_network,
-     .advice = "Keep dependent work on one node, and check that the network's threads have cores "
-               "of their own. Any skew left between the clocks is part of this figure."},
+     .advice = {{NULL,
+                 "Keep dependent work on one node, and check that the network's threads have cores "
+                 "of their own. Any skew left between the clocks is part of this figure."}}},
     {"copies", .least_percent = 5, .take = take_transfer, .judge = judge_transfers,
-     .advice = "Map tasks where their data already is, ask only for the fields that they use, and "
-               "discard contents that they overwrite.",
-     .openmp_advice = "Keep data on the device between regions with `target data`, and map `to` or "
-                      "`from` alone where one is enough.",
-     .gpu_advice = "Keep tensors on the device. Copy from pinned memory, with non_blocking=True, "
-                   "on a stream of its own."},
+     .advice = {{CL_USES_MAPPED_TASKS,
+                 "Map tasks where their data already is, ask only for the fields that they use, "
+                 "and discard contents that they overwrite."},
+                {CL_USES_PYTORCH, "Keep tensors on the device. Copy from pinned memory, with "
+                                  "non_blocking=True, on a stream of its own."},
+                {CL_USES_OPENMP, "Keep data on the device between regions with `target data`, and "
+                                 "map `to` or `from` alone where one is enough."},
+                {NULL,
+                 "Move less data, or start each transfer early enough to overlap other work."}}},
     {"partitioning", .least_percent = 5, .take = take_partition, .judge = judge_partitions,
-     .advice = "Compute each partition once and reuse it. Where the pieces are regular, an equal "
-               "or restricted partition reads no field."},
+     .advice = {{CL_USES_MAPPED_TASKS,
+                 "Compute each partition once and reuse it. Where the pieces are regular, an equal "
+                 "or restricted partition reads no field."},
+                {NULL, "Compute each partition once and reuse it."}}},
     {"late_start", .least_percent = 10, .take = take_late_start, .judge = judge_late_start,
-     .advice = "Nothing is logged before that step. Look at how the job is launched, and at what "
-               "the program does before it starts the runtime.",
-     .trace_advice = "Nothing in the trace leads to that step. Look at what ran before it on other "
-                     "threads, or before tracing began."},
+     .advice = {{CL_USES_WORKERS,
+                 "Nothing is logged before that step. Look at how the job is launched, and at what "
+                 "the program does before it starts the runtime."},
+                {NULL, "Nothing in the trace leads to that step. Look at what ran before it on "
+                       "other threads, or before tracing began."}}},
     {"unexplained_time", .least_percent = 10, .take = take_unknown, .judge = judge_unknown,
-     .advice = "Give critline every node's log, from a recent Legion with event records on, and "
-               "add -lg:prof_all_critical_arrivals if the program uses barriers.",
-     .openmp_advice =
-         "Look at the import's warnings: a log that is cut short leaves waits with no cause.",
-     .gpu_advice = "Record CPU and CUDA activity together, with enable_cuda_sync_events in the "
-                   "profiler's experimental configuration.",
-     .trace_advice = "A trace gives causes only as flow events. Without them the path can follow "
-                     "just the order on one thread."},
-    {"runtime_overhead", .least_percent = 10, .take = take_runtime, .judge = judge_runtime,
-     .advice = "Launch fewer and longer tasks, use index launches, trace loops that repeat, or add "
-               "utility processors (-ll:util).",
-     .openmp_advice = "Make fewer and longer tasks and parallel regions, and run no more threads "
-                      "than there are cores."},
+     .advice =
+         {{NULL,
+           "Look at the import's warnings: a log that is cut short leaves waits with no cause."}}},
+    {"runtime_overhead", CL_USES_WORKERS, .least_percent = 10, .take = take_runtime,
+     .judge = judge_runtime,
+     .advice = {{CL_USES_MAPPED_TASKS, "Launch fewer and longer tasks, use index launches, trace "
+                                       "loops that repeat, or add utility processors (-ll:util)."},
+                {CL_USES_OPENMP, "Make fewer and longer tasks and parallel regions, and run no "
+                                 "more threads than there are cores."},
+                {NULL, "Hand over the work in fewer and longer pieces, and run no more threads "
+                       "than there are cores."}}},
     {"long_wait", .is_symptom = true, .least_percent = 10, .take = cl_take_wait,
      .judge = judge_waits,
-     .advice = "Pass futures to the tasks that need them, and wait later or less often, so that "
-               "the runtime can work ahead.",
-     .openmp_advice =
-         "Wait later or less often: use `nowait` and `depend` in place of barriers and taskwaits.",
-     .otf2_advice =
-         "Post receives early and wait for them late, and use fewer collectives and barriers."},
-    {"device_wait", .is_symptom = true, .least_percent = 1, .survey = cl_survey_device_waits,
-     .judge = judge_device_waits,
-     .advice = "Give the host work to do meanwhile, with `nowait` and `depend`, and move less "
-               "data. Device times are as the host saw them."},
-    {"load_imbalance", .is_symptom = true, .least_percent = 5, .survey = cl_survey_imbalance,
-     .judge = judge_imbalance,
-     .advice = "Cut the data by the work that each piece takes, or into more pieces than there "
-               "are processors. `critline imbalance` lists the stragglers.",
-     .openmp_advice = "Hand out the work in smaller pieces, the longest first, as with "
-                      "`schedule(dynamic)` or tasks. `critline imbalance` lists the stragglers.",
-     .otf2_advice = "Share the work more evenly among ranks and threads. `critline imbalance` "
-                    "lists the stragglers."},
-    {"idle_processors", .is_symptom = true, .least_percent = 50, .survey = cl_survey_idleness,
-     .judge = judge_idleness,
-     .advice = "Shorten or split the path's longest steps, so that more work is ready at once, or "
-               "run on fewer processors."},
+     .advice =
+         {{CL_USES_MAPPED_TASKS, "Pass futures to the tasks that need them, and wait later or less "
+                                 "often, so that the runtime can work ahead."},
+          {CL_USES_MPI,
+           "Post receives early and wait for them late, and use fewer collectives and barriers."},
+          {CL_USES_OPENMP, "Wait later or less often: use `nowait` and `depend` in place of "
+                           "barriers and taskwaits."},
+          {NULL, "Wait later or less often, so that other work can go on meanwhile."}}},
+    {"device_wait", CL_USES_OPENMP, .is_symptom = true, .least_percent = 1,
+     .survey = cl_survey_device_waits, .judge = judge_device_waits,
+     .advice = {{NULL, "Give the host work to do meanwhile, with `nowait` and `depend`, and move "
+                       "less data. Device times are as the host saw them."}}},
+    {"load_imbalance", CL_USES_WORKERS, .is_symptom = true, .least_percent = 5,
+     .survey = cl_survey_imbalance, .judge = judge_imbalance,
+     .advice = {{CL_USES_MPI, "Share the work more evenly among ranks and threads. `critline "
+                              "imbalance` lists the stragglers."},
+                {CL_USES_OPENMP,
+                 "Hand out the work in smaller pieces, the longest first, as with "
+                 "`schedule(dynamic)` or tasks. `critline imbalance` lists the stragglers."},
+                {NULL, "Cut the data by the work that each piece takes, or into more pieces than "
+                       "there are processors. `critline imbalance` lists the stragglers."}}},
+    {"idle_processors", CL_USES_WORKERS, .is_symptom = true, .least_percent = 50,
+     .survey = cl_survey_idleness, .judge = judge_idleness,
+     .advice = {{NULL, "Shorten or split the path's longest steps, so that more work is ready at "
+                       "once, or run on fewer processors."}}},
     {0},
 };

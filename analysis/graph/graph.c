@@ -1,7 +1,6 @@
 #include "analysis/graph/graph.h"
 
-#include "schema/metadata.h"
-
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +13,11 @@ int cl_graph_open(cl_graph *graph, cl_reader *reader, cl_progress *progress, cl_
     const cl_profile *profile = cl_reader_profile(reader);
     *graph = (cl_graph){.reader = reader, .profile = profile, .progress = progress};
     graph->size_limit = CL_MIN(MOST_KEPT, cl_memory_cap() / 4);
+    for (size_t i = 0; i < profile->traits.count; i++) {
+        const cl_trait *trait = &profile->traits.items[i];
+        if (cl_trait_is_role(trait->key))
+            graph->kinds_with_roles |= UINT64_C(1) << trait->kind;
+    }
     size_t blocks = 0;
     for (size_t i = 0; i < profile->node_count; i++) {
         if (cl_vec_push(&graph->node_starts, (cl_vertex_slot)(blocks << CL_GRAPH_SHIFT)))
@@ -49,7 +53,7 @@ void cl_graph_close(cl_graph *graph)
     cl_vec_free(&graph->blocks);
     cl_vec_free(&graph->loaded);
     cl_vec_free(&graph->scratch);
-    cl_map_free(&graph->backgrounds);
+    cl_map_free(&graph->roles);
 }
 
 void cl_graph_trim(cl_graph *graph)
@@ -239,18 +243,22 @@ const cl_graph_block *cl_graph_load(cl_graph *graph, cl_vertex_slot slot)
     return block;
 }
 
-static bool is_background(cl_graph *graph, int64_t attributes_id)
+bool cl_vertex_has_role(cl_graph *graph, cl_vertex_slot slot, cl_trait_key role)
 {
-    uint32_t known = cl_map_get(&graph->backgrounds, (uint64_t)attributes_id);
-    if (known || graph->failed)
-        return known == 2;
-    cl_datum mark;
-    graph->failed =
-        cl_attribute_get(graph->reader, attributes_id, "background", &mark, &graph->error) < 0;
-    bool is_marked = mark.type == CL_DATUM_BOOLEAN && mark.integer;
-    cl_graph_allocated(graph,
-                       cl_map_put(&graph->backgrounds, (uint64_t)attributes_id, 1 + is_marked));
-    return is_marked;
+    enum { KIND_SHIFT = 56 }; /* above any id */
+    assert(cl_trait_is_role(role));
+    const cl_vertex *vertex = cl_vertex_at(graph, slot);
+    if (!(graph->kinds_with_roles >> vertex->kind & 1))
+        return false;
+    uint64_t name_id = (uint64_t)cl_id(cl_id_node(vertex->id), vertex->name);
+    uint64_t key = (uint64_t)vertex->kind << KIND_SHIFT | name_id;
+    uint32_t roles = cl_map_get(&graph->roles, key);
+    if (!roles) {
+        const char *name = cl_vertex_name(graph, slot);
+        roles = cl_roles_of(&graph->profile->traits, vertex->kind, name) | 1U << CL_TRAIT_COUNT;
+        cl_graph_allocated(graph, cl_map_put(&graph->roles, key, roles));
+    }
+    return roles >> role & 1;
 }
 
 bool cl_vertex_is_goal(cl_graph *graph, cl_vertex_slot slot)
@@ -258,8 +266,7 @@ bool cl_vertex_is_goal(cl_graph *graph, cl_vertex_slot slot)
     const cl_vertex *vertex = cl_vertex_at(graph, slot);
     if (vertex->parent || !(cl_kind_is_work(vertex->kind) || vertex->kind == CL_KIND_RANGE))
         return false;
-    return vertex->kind != CL_KIND_TASK || !vertex->attributes ||
-           !is_background(graph, cl_id(cl_id_node(vertex->id), vertex->attributes));
+    return !cl_vertex_has_role(graph, slot, CL_TRAIT_BACKGROUND);
 }
 
 const char *cl_vertex_name(cl_graph *graph, cl_vertex_slot slot)

@@ -56,7 +56,8 @@ typedef struct {
     size_t loaded_size;
     size_t size_limit;
     CL_VEC(cl_input_edge) scratch;
-    cl_map backgrounds; /* by id of attributes: 1 for no, 2 for yes */
+    cl_map roles; /* by kind and id of name: a bit for each role, and one more so that none is 0 */
+    uint64_t kinds_with_roles; /* a bit for each */
     bool failed;
     cl_error error;
 } cl_graph;
@@ -103,6 +104,9 @@ static inline bool cl_graph_rest(cl_graph *graph)
         cl_graph_trim(graph);
     return !graph->failed;
 }
+
+/* Whether the profile's traits give it the role. It may end the life of a name from the reader. */
+bool cl_vertex_has_role(cl_graph *graph, cl_vertex_slot slot, cl_trait_key role);
 
 /* Whether it is a top-level interval of the application, which the run has to wait for. */
 bool cl_vertex_is_goal(cl_graph *graph, cl_vertex_slot slot);

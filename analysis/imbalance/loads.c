@@ -21,7 +21,7 @@ static void list_workers(cl_loads *loads)
     int found = 0;
     while (!graph->failed &&
            (found = cl_track_next(graph->reader, NULL, &track, &graph->error)) > 0) {
-        if (!cl_track_is_worker(&track))
+        if (!cl_track_is_worker(graph->profile, &track))
             continue;
         size_t count = loads->workers.count + 1;
         if (!cl_graph_allocated(

@@ -1,9 +1,5 @@
 #include "analysis/path/activity.h"
 
-#include "schema/tracks.h"
-
-#include <string.h>
-
 #define ACTIVITY_TEXT(name, text) text,
 
 const char *cl_activity_name(cl_activity activity)
@@ -14,25 +10,7 @@ const char *cl_activity_name(cl_activity activity)
 
 bool cl_has_activities(cl_graph *graph)
 {
-    if (graph->failed || strcmp(graph->profile->format, "chrome") != 0)
-        return false;
-    cl_track_row device = {0};
-    int found = cl_track_next(graph->reader, "device", &device, &graph->error);
-    graph->failed = found < 0;
-    return found > 0;
-}
-
-/* A trace does not mark these, so the libraries' own names for them have to do. */
-static bool is_communication(const char *name)
-{
-    static const char *const marks[] = {
-        "nccl",       "rccl",      "nvshmem",    "deep_ep", "cross_device_reduce",
-        "all_reduce", "allreduce", "Memcpy PtoP"};
-    for (size_t i = 0; i < CL_COUNT(marks); i++) {
-        if (strcasestr(name, marks[i]))
-            return true;
-    }
-    return false;
+    return cl_run_uses(&graph->profile->traits, CL_USES_GPU_STREAMS);
 }
 
 cl_activity cl_activity_of(cl_names *names, cl_vertex_slot slot, cl_gap_reason gap)
@@ -44,8 +22,7 @@ cl_activity cl_activity_of(cl_names *names, cl_vertex_slot slot, cl_gap_reason g
         return CL_ACTIVITY_CPU;
     if (gap)
         return CL_ACTIVITY_LAUNCH;
-    uint32_t name = cl_names_of_vertex(names, slot);
-    if (name && is_communication(cl_names_text(names, name)))
+    if (cl_vertex_has_role(names->graph, slot, CL_TRAIT_COMMUNICATION))
         return CL_ACTIVITY_COMMUNICATION;
     return kind == CL_KIND_KERNEL ? CL_ACTIVITY_COMPUTE : CL_ACTIVITY_MEMORY;
 }

@@ -18,7 +18,7 @@ typedef enum { CL_ACTIVITIES(CL_ACTIVITY_CONSTANT) CL_ACTIVITY_COUNT } cl_activi
 
 const char *cl_activity_name(cl_activity activity);
 
-/* Whether the profile is a Chrome trace with work on a device. A failure is left in the graph. */
+/* Whether the run is one that these describe: its threads queue work for a GPU. */
 bool cl_has_activities(cl_graph *graph);
 
 /* `slot` is what ran or, for a gap, what it held up. */

@@ -72,6 +72,24 @@ static int write_node(cl_writer *writer, const cl_node_build *node, cl_error *er
     return status;
 }
 
+static int write_traits(cl_build *build, cl_error *error)
+{
+    cl_traits traits = {0};
+    int status = 0;
+    for (size_t i = 0; i < build->node_count && !status; i++) {
+        const cl_traits *own = &build->nodes[i].part.traits;
+        if (cl_traits_add(&traits, own->items, own->count))
+            status = cl_fail_memory(error);
+    }
+    if (traits.count == CL_MOST_TRAITS)
+        cl_warn(&build->warnings, "too_many_traits", 1,
+                "the logs give roles to too many names; some are treated as ordinary work");
+    for (size_t i = 0; i < traits.count && !status; i++)
+        status = cl_writer_add_trait(build->writer, &traits.items[i], error);
+    cl_traits_free(&traits);
+    return status;
+}
+
 int cl_write_catalog(cl_build *build, cl_error *error)
 {
     cl_writer *writer = build->writer;
@@ -84,6 +102,8 @@ int cl_write_catalog(cl_build *build, cl_error *error)
         if (write_tracks(writer, &build->nodes[i], error))
             return -1;
     }
+    if (write_traits(build, error))
+        return -1;
     const char *clock = cl_buffer_text(&build->clock_report);
     if (build->warnings.failed || !clock)
         return cl_fail_memory(error);

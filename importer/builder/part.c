@@ -24,6 +24,7 @@ void cl_part_free(cl_part *part)
 {
     free(part->source);
     cl_warnings_free(&part->warnings);
+    cl_traits_free(&part->traits);
     cl_dictionary_free(&part->dictionary);
     cl_intern_free(&part->texts);
     cl_intern_free(&part->names);

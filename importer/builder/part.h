@@ -10,6 +10,7 @@
 #include "importer/builder/dictionary.h"
 #include "importer/warnings.h"
 #include "schema/rows.h"
+#include "schema/traits.h"
 
 /* Stands for a run-wide id of an item or an event, by which others refer to it. */
 typedef uint32_t cl_key;
@@ -174,6 +175,7 @@ typedef struct {
     bool is_ready_made;
     bool failed;
     cl_warnings warnings;
+    cl_traits traits; /* the run has those of all its parts */
     cl_dictionary dictionary;
     cl_intern texts;
     cl_intern names; /* notes, as are attributes */
@@ -199,6 +201,11 @@ typedef struct {
 /* Call cl_part_free whether or not this succeeds. Returns 0 or -1. */
 int cl_part_init(cl_part *part, int64_t node, const char *source);
 void cl_part_free(cl_part *part);
+
+static inline void cl_part_declare(cl_part *part, const cl_trait *traits, size_t count)
+{
+    part->failed |= cl_traits_add(&part->traits, traits, count) != 0;
+}
 
 uint32_t cl_part_text(cl_part *part, const char *text);
 

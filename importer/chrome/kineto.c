@@ -76,7 +76,7 @@ void kineto_style_span(chrome_model *model, const chrome_event *event, cl_style 
         what == WINDOW && (cl_tidy_is(event->pid, "\"Spans\"") || cl_tidy_is(event->pid, "-1"));
     if (what != SYNC && what != ANNOTATION && !is_window)
         return;
-    /* The run does not wait for them, so the path never ends with one. */
+    /* The run does not wait for them. They are the only tasks, and so the traits can name them. */
     style->kind = CL_KIND_TASK;
     if (!cl_tidy_member(event->args, "background").size)
         cl_buffer_add_text(members, ",\"background\":true");
@@ -197,11 +197,31 @@ void kineto_add_cause(chrome_model *model, uint32_t cause, uint32_t effect, cl_e
         cl_part_add_cause(model->part, (cl_cause){at, effect, chrome_key_of(model, cause), kind});
 }
 
+/* A trace does not mark communication, so the libraries' own names for it have to do. */
+static const cl_trait gpu_traits[] = {
+    {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_GPU_STREAMS},
+    {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_PYTORCH},
+    {CL_TRAIT_COMMUNICATION, "nccl", CL_KIND_KERNEL, .is_part = true},
+    {CL_TRAIT_COMMUNICATION, "rccl", CL_KIND_KERNEL, .is_part = true},
+    {CL_TRAIT_COMMUNICATION, "nvshmem", CL_KIND_KERNEL, .is_part = true},
+    {CL_TRAIT_COMMUNICATION, "deep_ep", CL_KIND_KERNEL, .is_part = true},
+    {CL_TRAIT_COMMUNICATION, "cross_device_reduce", CL_KIND_KERNEL, .is_part = true},
+    {CL_TRAIT_COMMUNICATION, "all_reduce", CL_KIND_KERNEL, .is_part = true},
+    {CL_TRAIT_COMMUNICATION, "allreduce", CL_KIND_KERNEL, .is_part = true},
+    {CL_TRAIT_COMMUNICATION, "Memcpy PtoP", CL_KIND_COPY, .is_part = true},
+    {CL_TRAIT_MAIN_GROUP, "(GPU ", .is_part = true},
+    {CL_TRAIT_LOGGING_ADVICE,
+     .value = "Record CPU and CUDA activity together, with enable_cuda_sync_events in the "
+              "profiler's experimental configuration."},
+};
+
 void kineto_link(chrome_model *model)
 {
     kineto_trace *trace = model->kineto;
     if (!trace || (!trace->has_operators && !trace->works.count))
         return;
+    if (trace->works.count)
+        cl_part_declare(model->part, gpu_traits, CL_COUNT(gpu_traits));
     trace->wait_name = cl_part_plain_name(model->part, cl_kind_name(CL_KIND_BLOCKED));
     model->part->failed |= cl_vec_resize(&trace->is_parent, model->parents.count) != 0;
     if (model->part->failed)

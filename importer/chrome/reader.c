@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "importer/chrome/chrome.h"
 #include "importer/chrome/model.h"
+#include "importer/formats.h"
 
 #define DAY (INT64_C(24) * 3600 * 1000000000)
 
@@ -128,6 +128,22 @@ static void set_clock(chrome_model *model)
     model->home = own - origin;
 }
 
+static void declare_traits(cl_part *part)
+{
+    static const cl_trait traits[] = {
+        {CL_TRAIT_BACKGROUND, "", CL_KIND_TASK, .is_part = true},
+        {CL_TRAIT_ENTRY_POINT, "main", .kind = CL_KIND_RANGE},
+        {CL_TRAIT_FIRST_VIEW, .value = "stacked"},
+    };
+    static const cl_trait advice = {
+        CL_TRAIT_LOGGING_ADVICE,
+        .value = "A trace gives causes only as flow events. Without them the path can follow just "
+                 "the order on one thread."};
+    cl_part_declare(part, traits, CL_COUNT(traits));
+    if (!cl_traits_get(&part->traits, CL_TRAIT_LOGGING_ADVICE))
+        cl_part_declare(part, &advice, 1);
+}
+
 static int read_trace(cl_stream *stream, cl_part *part, cl_error *error)
 {
     chrome_parser parser;
@@ -143,6 +159,7 @@ static int read_trace(cl_stream *stream, cl_part *part, cl_error *error)
     chrome_parser_close(&parser);
     if (chrome_finish(&model, error))
         return -1;
+    declare_traits(part);
     return part->failed ? cl_fail_memory(error) : 0;
 }
 

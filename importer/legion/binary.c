@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <xxhash.h>
 
-#include "importer/legion/legion.h"
+#include "importer/formats.h"
 #include "importer/legion/preamble.h"
 
 enum { ID_SIZE = 4, REDUCE_MODE = 4, MAX_UUID = 256, PROBED_RECORDS = 1 << 20 };
@@ -247,6 +247,7 @@ static bool sniff_binary(const uint8_t *bytes, size_t size)
 const cl_format cl_legion_binary_format = {
     .name = "legion",
     .title = "a Legion Prof log",
+    .why_empty = lg_why_empty,
     .sniff = sniff_binary,
     .probe = probe_binary,
     .read = read_binary,

@@ -117,12 +117,10 @@ static void describe_flag(const entry *at)
     cl_buffer_printf(at->out, ",\"%s\":true", at->key);
 }
 
-/* Legion stands this task in for a thread that is not its own. It outlives the application. */
 static void describe_implicit(const entry *at)
 {
     describe_flag(at);
-    const char *name = text_of(at->glossary, LG_TASK, at->values[0], 0);
-    if (name && strcmp(name, "External Thread") == 0)
+    if (lg_is_outside_thread(text_of(at->glossary, LG_VARIANT, at->values[0], at->values[1])))
         cl_buffer_add_text(at->out, ",\"background\":true");
 }
 
@@ -294,7 +292,7 @@ static const struct {
 } entries[LG_NOTE_COUNT] = {
     [LG_NOTE_TASK] = {NULL, 2, describe_task, MEMBERS},
     [LG_NOTE_MAPPER] = {NULL, 2, describe_mapper, MEMBERS},
-    [LG_NOTE_IMPLICIT] = {"implicit", 1, describe_implicit, MEMBERS},
+    [LG_NOTE_IMPLICIT] = {"implicit", 2, describe_implicit, MEMBERS},
     [LG_NOTE_BACKTRACE] = {"backtrace", 1, describe_backtrace, MEMBERS},
     [LG_NOTE_PROVENANCE] = {"provenance", 1, describe_provenance, MEMBERS},
     [LG_NOTE_OPERATION] = {"operation_kind", 1, describe_operation, MEMBERS},

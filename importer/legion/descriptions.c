@@ -28,6 +28,8 @@ static void name(lg_reader *reader, const lg_record *record, lg_table table, lg_
                  lg_field second)
 {
     cl_term term = {table, record->values[first], second == F_other ? 0 : record->values[second]};
+    reader->has_legion_records |=
+        table == LG_META_TASK || table == LG_MAPPER_CALL || table == LG_OPERATION_KIND;
     if (record->text && *record->text)
         describe(reader, term, (cl_meaning){record->text, .strong = record->values[F_overwrite]});
 }

@@ -4,6 +4,15 @@
 
 #include "importer/builder/dictionary.h"
 
+/* The variant of an implicit task that stands for a thread which is not the runtime's own. Such a
+ * task outlives the application. */
+#define LG_OUTSIDE_THREAD "External Thread"
+
+static inline bool lg_is_outside_thread(const char *variant)
+{
+    return variant && strcmp(variant, LG_OUTSIDE_THREAD) == 0;
+}
+
 /* The dictionary's tables, with their keys. A name's note is one of these and its keys. */
 typedef enum {
     LG_TASK = 1,           /* task; a note adds the variant */
@@ -35,7 +44,7 @@ typedef enum {
 typedef enum {
     LG_NOTE_TASK = 1,   /* task, variant */
     LG_NOTE_MAPPER,     /* mapper, processor */
-    LG_NOTE_IMPLICIT,   /* task */
+    LG_NOTE_IMPLICIT,   /* task, variant */
     LG_NOTE_BACKTRACE,  /* id */
     LG_NOTE_PROVENANCE, /* id */
     LG_NOTE_OPERATION,  /* kind */

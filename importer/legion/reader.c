@@ -119,7 +119,7 @@ int lg_reader_finish(lg_reader *reader)
         lg_finish_waits,      lg_finish_calls,      lg_finish_spawns, lg_finish_transfers,
         lg_finish_instances,  lg_finish_operations, lg_finish_spy,    lg_finish_launches,
         lg_finish_barriers,   lg_finish_extras,     lg_finish_places, finish_details,
-        lg_warn_if_no_events,
+        lg_warn_if_no_events, lg_declare_traits,
     };
     reader->stream = NULL;
     for (size_t i = 0; i < CL_COUNT(steps) && !reader->part->failed; i++)
@@ -153,6 +153,7 @@ void lg_reader_free(lg_reader *reader)
     cl_vec_free(&reader->uses);
     cl_vec_free(&reader->barriers);
     cl_vec_free(&reader->spawns);
+    cl_vec_free(&reader->implicit_tasks);
     cl_vec_free(&reader->lineage);
     free(reader);
 }

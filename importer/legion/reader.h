@@ -157,6 +157,9 @@ typedef struct {
     CL_VEC(uint64_t) barriers;
     CL_VEC(cl_cause) spawns; /* `from` is the key of the item that was sent */
 
+    cl_pairs implicit_tasks; /* (task, variant) */
+    bool has_legion_records; /* PRealm logs no meta-tasks, mappers or operations */
+
     bool lacks_creators, lacks_preconditions; /* the release's tasks have no such fields */
     cl_pairs lineage; /* (operation, the one that it is a part of or was launched by) */
 } lg_reader;
@@ -183,6 +186,10 @@ void lg_warn(lg_reader *reader, const char *code, const char *cause);
                  CL_COUNT(((const uint64_t[]){__VA_ARGS__})))
 void lg_add_words(lg_reader *reader, const uint64_t *words, size_t count);
 uint32_t lg_end_note(lg_reader *reader);
+
+/* traits.c */
+extern const char lg_why_empty[];
+void lg_declare_traits(lg_reader *reader);
 
 /* extras.c. Adds a record's unknown fields to `note`: now, or later by the number that
  * lg_keep_extras gave. */

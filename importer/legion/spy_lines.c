@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "importer/legion/legion.h"
+#include "importer/formats.h"
 #include "importer/legion/preamble.h"
 #include "importer/legion/spy.h"
 

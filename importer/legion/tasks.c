@@ -19,8 +19,11 @@ static uint32_t make_style(lg_reader *reader, const lg_record *record, item_sort
                       values[F_proc_id], 0};
     if (sort.table == LG_TASK)
         lg_note_entry(reader, LG_NOTE_TASK, sort.first, sort.second);
-    if (sort.implicit)
-        lg_note_entry(reader, LG_NOTE_IMPLICIT, sort.first);
+    if (sort.implicit) {
+        lg_note_entry(reader, LG_NOTE_IMPLICIT, sort.first, sort.second);
+        lg_push(reader, &reader->implicit_tasks,
+                (cl_pair){(int64_t)sort.first, (int64_t)sort.second});
+    }
     if (record->has[F_mapper_id])
         lg_note_entry(reader, LG_NOTE_MAPPER, values[F_mapper_id], values[F_mapper_proc]);
     lg_note_extras(reader, record);

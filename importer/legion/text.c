@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-#include "importer/legion/legion.h"
+#include "importer/formats.h"
 #include "importer/legion/preamble.h"
 #include "importer/legion/text_forms.h"
 
@@ -302,6 +302,7 @@ static bool sniff_text_log(const uint8_t *bytes, size_t size)
 const cl_format cl_legion_text_format = {
     .name = "legion",
     .title = "a Legion Prof text log",
+    .why_empty = lg_why_empty,
     .sniff = sniff_text_log,
     .probe = probe_text_log,
     .read = read_text_log,

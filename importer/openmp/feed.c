@@ -113,6 +113,7 @@ static void note_habits(cl_omp_model *model, omp_thread *thread, const cl_omp_ev
     thread->ends_parallel |= event->type == CL_OMP_PARALLEL_END;
     thread->submits += event->type == CL_OMP_SUBMIT_BEGIN;
     thread->submits -= event->type == CL_OMP_SUBMIT_END && thread->submits;
+    model->has_openmp_events |= event->type > CL_OMP_THREAD_END;
     model->has_target_task |= event->type == CL_OMP_TASK_CREATE && event->flags & OMPT_TASK_TARGET;
 }
 
@@ -179,6 +180,20 @@ static void free_model(cl_omp_model *model)
     free(model);
 }
 
+/* A recorded program may have only ranges and functions, and then OpenMP's advice is of no use. */
+static void declare_traits(cl_omp_model *model)
+{
+    static const cl_trait traits[] = {
+        {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_WORKERS},
+        {CL_TRAIT_ENTRY_POINT, "main", .kind = CL_KIND_TASK},
+        {CL_TRAIT_ENTRY_POINT, "main", .kind = CL_KIND_RANGE},
+    };
+    static const cl_trait openmp = {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_OPENMP};
+    cl_part_declare(model->part, traits, CL_COUNT(traits));
+    if (model->has_openmp_events)
+        cl_part_declare(model->part, &openmp, 1);
+}
+
 void cl_omp_finish(cl_omp_model *model)
 {
     int64_t end;
@@ -193,5 +208,6 @@ void cl_omp_finish(cl_omp_model *model)
         omp_replay(model);
     if (!model->part->failed)
         omp_name_the_rest(model);
+    declare_traits(model);
     free_model(model);
 }

@@ -208,6 +208,7 @@ struct cl_omp_model {
     uint32_t site_counts[OMP_SORT_COUNT];
     uint32_t last_thread;
     uint32_t main_thread;
+    bool has_openmp_events;
     bool has_target_task;
     int64_t helpers_start; /* or CL_NO_TIME */
     int64_t end;

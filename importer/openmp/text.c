@@ -1,4 +1,4 @@
-#include "importer/openmp/text.h"
+#include "importer/formats.h"
 
 #include <xxhash.h>
 

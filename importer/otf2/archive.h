@@ -155,6 +155,8 @@ typedef struct {
     char stem[PATH_MAX]; /* the definitions are STEM.def, and the events in STEM/ */
     uint64_t ticks_per_second;
     uint64_t first_tick;
+    bool uses_mpi;
+    bool uses_openmp;
     bool failed;
     cl_warnings warnings;
 

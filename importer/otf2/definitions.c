@@ -85,6 +85,7 @@ static OTF2_CallbackCode on_region(void *context, OTF2_RegionRef id, OTF2_String
     otf2_archive *archive = context;
     otf2_region region = {name, file, line, ROLE_PLAIN};
     bool is_barrier = role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER;
+    archive->uses_openmp |= paradigm == OTF2_PARADIGM_OPENMP;
     if (role == OTF2_REGION_ROLE_TASK_WAIT)
         region.role = ROLE_TASK_WAIT;
     else if (is_barrier && paradigm == OTF2_PARADIGM_OPENMP)
@@ -202,7 +203,7 @@ static OTF2_ErrorCode read_all(OTF2_Reader *reader, void *archive)
     return code ? code : OTF2_Reader_ReadAllGlobalDefinitions(reader, definitions, &count);
 }
 
-/* No role marks MPI's waits, and EZTrace gives no roles at all. */
+/* No role marks MPI's waits, and EZTrace gives its regions neither roles nor paradigms. */
 static void find_roles_by_name(otf2_archive *archive)
 {
     static const struct {
@@ -216,8 +217,11 @@ static void find_roles_by_name(otf2_archive *archive)
     };
     for (size_t number = 1; number < archive->regions.count; number++) {
         otf2_region *region = &archive->regions.items[number];
+        const char *name = otf2_string(archive, region->name);
+        archive->uses_mpi |= !strncasecmp(name, "MPI_", strlen("MPI_"));
+        archive->uses_openmp |= !strncasecmp(name, "OpenMP ", strlen("OpenMP "));
         for (size_t i = 0; i < CL_COUNT(known); i++) {
-            if (!strcasecmp(otf2_string(archive, region->name), known[i].name))
+            if (!strcasecmp(name, known[i].name))
                 region->role = known[i].role;
         }
     }

@@ -262,10 +262,26 @@ static void describe_node(const otf2_archive *archive, const otf2_node *node, cl
     part->knows_offset = true;
 }
 
+static void declare_traits(const otf2_archive *archive, cl_part *part)
+{
+    static const cl_trait traits[] = {
+        {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_WORKERS},
+        {CL_TRAIT_ENTRY_POINT, "main", .kind = CL_KIND_TASK},
+        {CL_TRAIT_ENTRY_POINT, "main", .kind = CL_KIND_RANGE},
+        {CL_TRAIT_FIRST_VIEW, .value = "stacked"},
+    };
+    cl_part_declare(part, traits, CL_COUNT(traits));
+    if (archive->uses_mpi)
+        cl_part_declare(part, &(cl_trait){CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_MPI}, 1);
+    if (archive->uses_openmp)
+        cl_part_declare(part, &(cl_trait){CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_OPENMP}, 1);
+}
+
 void otf2_emit(const otf2_archive *archive, cl_part *part)
 {
     const otf2_node *node = &archive->nodes.items[part->node];
     describe_node(archive, node, part);
+    declare_traits(archive, part);
     for (size_t i = 0; i < node->locations.count && !part->failed; i++) {
         uint32_t number = node->locations.items[i];
         emitter emit = {archive, &archive->locations.items[number], number, .part = part};

@@ -1,5 +1,4 @@
 /* The format's row: finds an archive's files, and takes it through the steps of archive.h. */
-#include "importer/otf2/otf2.h"
 
 #include <dirent.h>
 #include <inttypes.h>

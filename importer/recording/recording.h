@@ -5,8 +5,6 @@
 #include "importer/formats.h"
 #include "recorder/layout.h"
 
-extern const cl_format cl_recording_format;
-
 /* Says what the header's `troubles` kept from being recorded, and what to do about it. */
 void cl_recording_explain(const cl_rec_header *header, cl_warnings *warnings);
 

@@ -7,11 +7,10 @@
 
 enum { PERCENT = 100, MOST_GROUPS = 4096 };
 
-static bool shows_application(const cl_track_row *group)
+static bool shows_application(const cl_profile *profile, const cl_track_row *group)
 {
     return group->plot && strcmp(group->plot, "busy") == 0 && group->capacity > 0 &&
-           strcmp(group->name, "Utility") != 0 && strcmp(group->name, "I/O") != 0 &&
-           strcmp(group->name, "Channels") != 0;
+           !cl_traits_have(&profile->traits, CL_TRAIT_SERVICE_GROUP, group->name);
 }
 
 /* How busy the application's processors are, over all nodes. */
@@ -24,7 +23,7 @@ static int read_thumbnail(cl_reader *reader, cl_preview *preview, cl_error *erro
     int found = 0;
     int counted = 0;
     while (counted < MOST_GROUPS && (found = cl_track_next(reader, "group", &group, error)) > 0) {
-        if (!shows_application(&group))
+        if (!shows_application(profile, &group))
             continue;
         counted++;
         int64_t id = group.id;

@@ -1,0 +1,68 @@
+/* What release 0.1 knew about each of its formats. This file is frozen: that release will never
+ * write anything else, so a new format has no place here. */
+#include "schema/format1.h"
+
+#include "schema/reader.h"
+
+/* Each row of `known` is a trait for the sorts of run that its first column lists. Two sorts share
+ * a format with another. A PRealm log is told by the name of the task that stands for an outside
+ * thread, which is the first on its processor. A PyTorch trace is told by its devices. */
+static const char views[] =
+    "CREATE TEMP VIEW traits(trait, value, kind, is_part) AS WITH"
+    " run(sort) AS (SELECT CASE"
+    "  WHEN format = 'legion' AND EXISTS (SELECT 1 FROM tracks t"
+    "   CROSS JOIN lanes l ON l.id = t.first_lane_id CROSS JOIN intervals i ON i.id = l.first_id"
+    "   CROSS JOIN names n ON n.id = i.name_id CROSS JOIN attributes a ON a.id = i.attributes_id"
+    "   WHERE t.id < (SELECT min(node) + 1 << 32 FROM nodes) AND t.kind = 'processor'"
+    "   AND n.name = 'NOP Task' AND instr(a.json, '\"External Thread\",\"implicit\":true'))"
+    "  THEN 'prealm'"
+    "  WHEN format = 'chrome' AND EXISTS (SELECT 1 FROM tracks WHERE kind = 'device')"
+    "  THEN 'pytorch' ELSE format END FROM (SELECT format FROM profile LIMIT 1)),"
+    " known(sorts, trait, value, kind, is_part) AS (VALUES"
+    "  ('legion prealm recording ompt-text otf2', 'programming_model', 'workers', NULL, 0),"
+    "  ('legion', 'programming_model', 'mapped_tasks', NULL, 0),"
+    "  ('recording ompt-text otf2', 'programming_model', 'openmp', NULL, 0),"
+    "  ('otf2', 'programming_model', 'mpi', NULL, 0),"
+    "  ('pytorch', 'programming_model', 'gpu_streams', NULL, 0),"
+    "  ('pytorch', 'programming_model', 'pytorch', NULL, 0),"
+
+    "  ('legion prealm', 'background', 'External Thread', 'task', 0),"
+    "  ('prealm', 'background', 'NOP Task', 'task', 0),"
+    "  ('chrome pytorch', 'background', '', 'task', 1),"
+    "  ('legion prealm recording ompt-text otf2', 'entry_point', 'main', 'task', 0),"
+    "  ('recording otf2 chrome pytorch', 'entry_point', 'main', 'range', 0),"
+    "  ('pytorch', 'communication', 'nccl', 'kernel', 1),"
+    "  ('pytorch', 'communication', 'rccl', 'kernel', 1),"
+    "  ('pytorch', 'communication', 'nvshmem', 'kernel', 1),"
+    "  ('pytorch', 'communication', 'deep_ep', 'kernel', 1),"
+    "  ('pytorch', 'communication', 'cross_device_reduce', 'kernel', 1),"
+    "  ('pytorch', 'communication', 'all_reduce', 'kernel', 1),"
+    "  ('pytorch', 'communication', 'allreduce', 'kernel', 1),"
+    "  ('pytorch', 'communication', 'Memcpy PtoP', 'copy', 1),"
+
+    "  ('legion prealm', 'service_group', 'Utility', NULL, 0),"
+    "  ('legion prealm', 'service_group', 'I/O', NULL, 0),"
+    "  ('legion prealm', 'service_group', 'Channels', NULL, 0),"
+    "  ('legion prealm', 'main_group', 'GPU device', NULL, 0),"
+    "  ('legion prealm', 'main_group', 'CPU', NULL, 0),"
+    "  ('pytorch', 'main_group', '(GPU ', NULL, 1),"
+    "  ('otf2 chrome pytorch', 'first_view', 'stacked', NULL, 0),"
+
+    "  ('legion', 'logging_advice', 'Give critline every node''s log, from a recent Legion with"
+    " event records on, and add -lg:prof_all_critical_arrivals if the program uses barriers.',"
+    "   NULL, 0),"
+    "  ('chrome', 'logging_advice', 'A trace gives causes only as flow events. Without them the"
+    " path can follow just the order on one thread.', NULL, 0),"
+    "  ('pytorch', 'logging_advice', 'Record CPU and CUDA activity together, with"
+    " enable_cuda_sync_events in the profiler''s experimental configuration.', NULL, 0))"
+    " SELECT trait, value, kind, is_part FROM run CROSS JOIN known"
+    " WHERE instr(' ' || sorts || ' ', ' ' || sort || ' ');"
+
+    "CREATE TEMP " CL_ROLES_VIEW_SQL;
+
+int cl_format1_add_views(const cl_profile *profile, sqlite3 *database, cl_error *error)
+{
+    if (cl_profile_version(profile) == 1 && sqlite3_exec(database, views, NULL, NULL, NULL))
+        return cl_fail(error, "%s: %s", profile->path, sqlite3_errmsg(database));
+    return 0;
+}

@@ -1,19 +1,36 @@
-// Picks a profile, waits for its import, and starts the viewer.
+// Picks a profile, waits for its import, and starts the viewer. Without one, it shows the library.
 
-import { getProfile, listProfiles, watchConnection } from './api/client.js';
-import { Viewer } from './core/viewer.js';
-import { linkToLibrary, showLibrary } from './library/page.js';
+import { listProfiles, ProfileClient, watchConnection } from './api/client.js';
 import { isForeign, readFragment } from './core/state/fragment.js';
-import { showConnection, showNotice } from './shell/notices.js';
-import { hideScreen, showProgress, showScreen } from './shell/screen.js';
-import { showProfiles } from './library/switcher.js';
-import { applyTheme } from './shell/theme.js';
-import { messageOf } from './util/dom.js';
+import { CORE_FIELDS, Store } from './core/state/store.js';
+import { Viewer } from './core/viewer.js';
+import { FEATURES } from './features/index.js';
+import { linkToLibrary, showLibrary } from './library/page.js';
+import { firstView, showProfiles } from './library/switcher.js';
+import { showMain, showNotice, showScreen } from './shell/shell.js';
+import { byId, element, messageOf } from './util/dom.js';
+import { sleep } from './util/events.js';
+import { formatKey, formatPercent } from './util/format.js';
 
-/** @import {Profile} from './api/types.js' */
+/** @import {Feature} from './core/viewer.js' */
 
 const POLL_MS = 150;
-const MAX_LISTED = 1000;
+
+/** @param {string} href */
+function loadStyle(href) {
+    const link = element('link', { rel: 'stylesheet', href });
+    document.head.append(link);
+    return new Promise((resolve, reject) => {
+        link.onload = resolve;
+        link.onerror = () => reject(new Error(`${href} did not load.`));
+    });
+}
+
+async function loadFeatures() {
+    const features = await FEATURES;
+    await Promise.all(features.map(({ style }) => style && loadStyle(style)));
+    return features;
+}
 
 /**
  * The profile's entry once its import has ended.
@@ -22,58 +39,64 @@ const MAX_LISTED = 1000;
  */
 async function imported(id, inLibrary) {
     for (;;) {
-        const { profiles: entries } = await listProfiles(
-            inLibrary ? { id } : { limit: MAX_LISTED },
-        );
+        const { profiles: entries } = await listProfiles(inLibrary ? { id } : undefined);
         const entry = id
             ? entries.find((candidate) => candidate.id === id)
             : (entries.find(({ state }) => state !== 'failed') ?? entries[0]);
         showProfiles(entries, entry);
         if (entry?.state !== 'importing') return entry;
-        showProgress(entry);
-        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+        const { stage, fraction } = entry.progress ?? { stage: 'waiting', fraction: 0 };
+        const progress = `${formatKey(stage)} · ${formatPercent(fraction)}`;
+        showScreen(`Importing ${entry.name}`, progress, fraction);
+        await sleep(POLL_MS);
     }
 }
 
 /**
- * A server that comes back may hold other data, for which the cached tiles are wrong.
- * @param {Profile} profile
+ * @param {string} id
+ * @param {Promise<Feature[]>} loadingFeatures
  */
-async function reloadIfChanged({ id, fingerprint }) {
-    const now = await getProfile(id).catch(() => null);
-    if (now?.fingerprint !== fingerprint) location.reload();
+async function showViewer(id, loadingFeatures) {
+    const client = new ProfileClient(id);
+    const [profile, features] = await Promise.all([client.profile(), loadingFeatures]);
+    const store = new Store(
+        features.map(({ fields = {} }) => fields),
+        location.hash || firstView(id),
+    );
+    store.update({ profile: id });
+    showMain(byId('viewer', HTMLElement));
+    new Viewer(profile, store, features);
+    // A server that comes back may hold other data, for which the cached tiles are wrong.
+    watchConnection(async (connected) => {
+        if (!connected) return;
+        const now = await client.profile().catch(() => null);
+        if (now?.fingerprint !== profile.fingerprint) location.reload();
+    });
 }
 
 async function start() {
-    const state = readFragment(location.hash);
-    if (!location.hash) state.panel = 'overview';
+    const loadingFeatures = loadFeatures();
     if (isForeign(location.hash)) {
         showNotice('This link is from another version of critline, so its view was not restored.');
     }
+    const { profile: id } = readFragment(CORE_FIELDS, location.hash);
     const { library } = await listProfiles({ limit: 1 });
-    if (library && !state.profile) {
+    if (library && !id) {
         addEventListener('hashchange', () => location.reload());
         await showLibrary(library.upload_limit);
         return;
     }
     if (library) linkToLibrary();
-    const entry = await imported(state.profile, Boolean(library));
-    if (!entry && state.profile) {
-        showScreen('No such profile', 'The link names a profile that this server does not have.');
-    } else if (!entry) {
-        showScreen('No profiles', 'Give critline some logs: critline serve prof_*.gz');
-    } else if (entry.state === 'failed') {
-        showScreen(`Could not import ${entry.name}`, entry.error ?? '');
-    } else {
-        const profile = await getProfile(entry.id);
-        hideScreen();
-        new Viewer(profile, { ...state, profile: profile.id });
-        watchConnection((connected) => connected && reloadIfChanged(profile));
+    const entry = await imported(id, Boolean(library));
+    if (entry?.state === 'ready') {
+        await showViewer(entry.id, loadingFeatures);
         return;
     }
+    if (entry) showScreen(`Could not import ${entry.name}`, entry.error ?? '');
+    else if (id)
+        showScreen('No such profile', 'The link names a profile that this server does not have.');
+    else showScreen('No profiles', 'Give critline some logs: critline serve prof_*.gz');
     addEventListener('hashchange', () => location.reload());
 }
 
-applyTheme();
-watchConnection(showConnection);
 start().catch((error) => showScreen('Could not open the profile', messageOf(error)));

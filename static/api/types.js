@@ -1,4 +1,4 @@
-// The shapes that the server answers with. See docs/api.md.
+// The answers that the core and the pages use. A feature declares its own. See docs/api.md.
 
 /**
  * @typedef {object} ProfileEntry
@@ -7,6 +7,15 @@
  * @property {'importing' | 'ready' | 'failed'} state
  * @property {{stage: string, fraction: number}} [progress]
  * @property {string} [error]
+ */
+
+/**
+ * @typedef {{duration_ns: number, interval_count: number, node_count: number,
+ *     busy_percent: number[]}} Preview
+ * @typedef {ProfileEntry & {path: string | null, size: number, modified: number,
+ *     preview: Preview | null}} LibraryEntry Outside a library, it has only a ProfileEntry's keys.
+ * @typedef {{profiles: LibraryEntry[], total: number, next: string | null,
+ *     library: {upload_limit: number} | null}} Listing
  */
 
 /** @typedef {{node: number, host: string | null, offset_ns: number, track_id: number}} NodeInfo */
@@ -76,5 +85,14 @@
  * @property {number[]} values
  * @property {{node: number, track_id: number, values: number[]}[]} nodes
  */
+
+/**
+ * Where an interval is drawn. Without a depth, it is looked for at the top of its stack.
+ * @typedef {{node: number, track_id: number | null, row: number | null, depth?: number | null}} Seat
+ */
+
+/** @typedef {{interval_id: number, start_ns: number, stop_ns: number}} Stretch Of an interval. */
+
+/** @typedef {{path: string, stage: string, fraction: number}} Work A slow request. */
 
 export {};

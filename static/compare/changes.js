@@ -1,8 +1,9 @@
 // The table of what changed, whose cells lead into the two timelines.
 
-import { button, element } from '../util/dom.js';
+import { button, element, table, tableRow } from '../util/dom.js';
 import { formatCount, formatDuration, formatPercent, spanOf } from '../util/format.js';
 
+/** @import {Stretch} from '../api/types.js' */
 /** @import {Pane} from './pane.js' */
 
 /**
@@ -11,7 +12,7 @@ import { formatCount, formatDuration, formatPercent, spanOf } from '../util/form
  * @property {number} count
  * @property {number} running_ns
  * @property {number} path_ns
- * @property {{interval_id: number, start_ns: number, stop_ns: number} | null} longest
+ * @property {Stretch | null} longest
  */
 /**
  * @typedef {object} Change
@@ -95,7 +96,7 @@ function changeRow({ kind, name, change, path_change: onPath, effect_ns: effect,
         ...[a, b].map((side) => (side.count ? formatDuration(side.running_ns) : '–')),
         a.count === b.count ? `${a.count || '–'}` : `${a.count} → ${b.count}`,
     ];
-    const row = element('tr', {}, ...cells.map((cell) => element('td', {}, cell)));
+    const row = tableRow(cells);
     for (const { store } of panes)
         store.follow(['highlight'], () => row.setAttribute('aria-current', String(isLit())));
     return row;
@@ -108,7 +109,6 @@ function changeRow({ kind, name, change, path_change: onPath, effect_ns: effect,
 export function changesContent(diff, panes) {
     const summary = element('p', {}, verdict(diff));
     if (!diff.changes.length) return [summary];
-    const head = element('tr', {}, ...HEADINGS.map((text) => element('th', {}, text)));
-    const body = element('tbody', {}, ...diff.changes.map((change) => changeRow(change, panes)));
-    return [summary, element('table', {}, element('thead', {}, head), body)];
+    const rows = diff.changes.map((change) => changeRow(change, panes));
+    return [summary, table(HEADINGS, rows)];
 }

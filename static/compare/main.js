@@ -1,31 +1,29 @@
 // The comparison of two runs: see docs/compare.md.
 
-import { getProfile, listProfiles, read, watchConnection } from '../api/client.js';
+import { listProfiles, ProfileClient } from '../api/client.js';
+import { cameraBindings, Commands } from '../core/commands.js';
 import { separateHues } from '../core/paint/palette.js';
 import { writeFragment } from '../core/state/fragment.js';
-import { showConnection } from '../shell/notices.js';
-import { hideScreen, showScreen } from '../shell/screen.js';
-import { applyTheme, toggleTheme } from '../shell/theme.js';
+import { WRITE_GAP_MS } from '../core/state/history.js';
+import { CORE_FIELDS } from '../core/state/store.js';
+import { showMain, showScreen, tools } from '../shell/shell.js';
 import { button, byId, element, messageOf } from '../util/dom.js';
 import { formatCount, formatDuration } from '../util/format.js';
 import { iconButton } from '../util/icons.js';
-import { comparisonAddress, readComparison } from './address.js';
 import { changesContent } from './changes.js';
-import { Pane } from './pane.js';
+import { comparisonAddress, makePane, paneElement, readComparison } from './pane.js';
 
 /** @import {ProfileEntry} from '../api/types.js' */
-/** @import {State} from '../core/state/store.js' */
+/** @import {Store} from '../core/state/store.js' */
+/** @import {Pane} from './pane.js' */
 
 const LETTERS = ['A', 'B'];
-const MAX_LISTED = 1000;
-// Safari refuses more than 100 history writes in 30 seconds.
-const WRITE_GAP_MS = 320;
-const ZOOM_STEP = 1.5;
-const PAN_STEP = 0.1;
 
 /** @param {string[]} ids */
 function compare(ids) {
-    location.assign(comparisonAddress(ids.map((profile) => ({ profile }))));
+    location.assign(
+        comparisonAddress(ids.map((profile) => writeFragment(CORE_FIELDS, { profile }))),
+    );
 }
 
 /**
@@ -56,7 +54,7 @@ function couple(panes) {
     let timer = 0;
     const write = () => {
         timer = 0;
-        history.replaceState(null, '', comparisonAddress(panes.map(({ store }) => store.state)));
+        history.replaceState(null, '', comparisonAddress(panes.map(({ store }) => store.fragment)));
     };
     panes.forEach(({ store }, i) => {
         const other = panes[1 - i];
@@ -74,24 +72,15 @@ function couple(panes) {
 }
 
 /** @param {Pane} pane either, since the other follows */
-function mountMoves({ camera, store }) {
-    const showAll = () => store.update({ window: null });
-    /** @type {[string[], () => void][]} */
-    const moves = [
-        [['w', '+', '='], () => camera.zoom(ZOOM_STEP)],
-        [['s', '-'], () => camera.zoom(1 / ZOOM_STEP)],
-        [['a', 'ArrowLeft'], () => camera.pan(-PAN_STEP)],
-        [['d', 'ArrowRight'], () => camera.pan(PAN_STEP)],
-        [['0'], showAll],
-    ];
-    byId('viewer', HTMLElement).addEventListener('keydown', (event) => {
-        if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-        moves.find(([keys]) => keys.includes(event.key))?.[1]();
-    });
-    byId('tools', HTMLElement).prepend(
+function mountMoves({ camera }) {
+    new Commands().add(
+        'Move',
+        cameraBindings(camera, () => 0.5),
+    );
+    tools.prepend(
         iconButton('minus', 'Zoom out', () => camera.zoom(0.5)),
         iconButton('plus', 'Zoom in', () => camera.zoom(2)),
-        iconButton('fit', 'Show both runs whole', showAll),
+        iconButton('fit', 'Show both runs whole', () => camera.showAll()),
     );
 }
 
@@ -103,37 +92,43 @@ function heading(title, { data: { profile }, store }) {
     const length = formatDuration(profile.stop_ns - profile.start_ns);
     const facts = `${length} · ${formatCount(profile.nodes.length, 'node')}`;
     const link = element('a', {}, 'Open in the viewer');
-    const point = () => link.setAttribute('href', `.${writeFragment(store.state)}`);
-    store.subscribe(null, point);
-    point();
+    store.follow(null, () => link.setAttribute('href', `.${store.fragment}`));
     const note = element('span', { class: 'muted' }, facts);
     return element('header', {}, element('h2', {}, title), note, link);
 }
 
 /**
- * @param {State[]} states
+ * @param {Store[]} stores
  * @param {string[]} names
  */
-async function showComparison(states, names) {
-    const profiles = await Promise.all(states.map(({ profile }) => getProfile(profile)));
+async function showComparison(stores, names) {
+    const profiles = await Promise.all(
+        stores.map(({ state }) => new ProfileClient(state.profile).profile()),
+    );
     separateHues([...new Set(profiles.flatMap((profile) => profile.task_names))]);
     const axis = {
         start: Math.min(...profiles.map((profile) => profile.start_ns)),
         stop: Math.max(...profiles.map((profile) => profile.stop_ns)),
     };
-    const panes = profiles.map((profile, i) => new Pane(profile, states[i], axis));
+    const panes = profiles.map((profile, i) => makePane(profile, stores[i], axis));
     couple(panes);
     mountMoves(panes[0]);
-    const changes = element('section', { id: 'changes', 'aria-label': 'Changes', tabindex: '0' });
+    const changes = element('section', {
+        id: 'changes',
+        class: 'scrolls-by-keys',
+        'aria-label': 'Changes',
+        tabindex: '0',
+    });
     changes.append(element('p', {}, 'Comparing…'));
-    const main = byId('viewer', HTMLElement);
-    panes.forEach((pane, i) => main.append(heading(`${LETTERS[i]}: ${names[i]}`, pane), pane.host));
+    const main = byId('comparison', HTMLElement);
+    panes.forEach((pane, i) =>
+        main.append(heading(`${LETTERS[i]}: ${names[i]}`, pane), paneElement(pane)),
+    );
     main.append(changes);
-    hideScreen();
+    showMain(main);
     document.title = `${names.join(' and ')} · critline`;
     try {
-        const [from, to] = profiles.map(({ id }) => id);
-        const diff = await read(`/${encodeURIComponent(from)}/diff`, { to });
+        const diff = await panes[0].data.client.get('/diff', { to: profiles[1].id });
         changes.replaceChildren(...changesContent(diff, panes));
     } catch (error) {
         changes.replaceChildren(element('p', { role: 'alert' }, messageOf(error)));
@@ -141,14 +136,14 @@ async function showComparison(states, names) {
 }
 
 async function start() {
-    const states = readComparison(location.hash);
-    const ids = states.map(({ profile }) => profile);
-    const { profiles } = await listProfiles({ limit: MAX_LISTED });
+    const stores = readComparison(location.hash);
+    const ids = stores.map(({ state }) => state.profile);
+    const { profiles } = await listProfiles();
     const entries = profiles.filter(({ state }) => state === 'ready');
     showChoices(entries, ids);
     if (ids.every(Boolean)) {
         const names = ids.map((id) => entries.find((entry) => entry.id === id)?.name ?? id);
-        await showComparison(states, names);
+        await showComparison(stores, names);
     } else if (entries.length < 2) {
         showScreen('Too few runs', 'A comparison needs two: critline serve before.db after.db');
     } else {
@@ -156,8 +151,5 @@ async function start() {
     }
 }
 
-applyTheme();
-watchConnection(showConnection);
-byId('tools', HTMLElement).append(iconButton('theme', 'Switch theme', toggleTheme));
 addEventListener('hashchange', () => location.reload());
 start().catch((error) => showScreen('Could not compare the runs', messageOf(error)));

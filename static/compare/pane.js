@@ -1,71 +1,75 @@
-// One run's timeline in a comparison. A shadow tree keeps its ids apart from the other's.
+// One run's timeline in a comparison, and the two of them as a URL: the fields of each view after
+// "a." or "b.", and one window for both.
 
-import { Navigation } from '../core/navigation.js';
-import { loadNodes } from '../core/nodes.js';
-import { ProfileData } from '../core/data/profile-data.js';
-import { pathRow } from '../features/path/feature.js';
 import { selectionLayer } from '../core/marks.js';
-import { Camera } from '../core/state/camera.js';
-import { CriticalPath } from '../features/path/path.js';
-import { Selection } from '../core/state/selection.js';
-import { Store } from '../core/state/store.js';
-import { Gestures } from '../core/timeline/gestures.js';
-import { Labels } from '../core/timeline/labels.js';
-import { pointerLayer } from '../core/timeline/overlays.js';
-import { Timeline } from '../core/timeline/timeline.js';
-import { showNotice } from '../shell/notices.js';
-import { watchTheme } from '../shell/theme.js';
-import { tooltipLayer } from '../core/timeline/tooltip.js';
-import { buildWithin, byId, element, messageOf } from '../util/dom.js';
+import { Stage } from '../core/stage.js';
+import { field, TEXT } from '../core/state/fragment.js';
+import { CORE_FIELDS, Store } from '../core/state/store.js';
+import { element } from '../util/dom.js';
+import * as highlight from '../features/highlight/feature.js';
+import * as path from '../features/path/feature.js';
 
 /** @import {Profile} from '../api/types.js' */
-/** @import {State} from '../core/state/store.js' */
+/** @import {With} from '../core/stage.js' */
 /** @import {Span} from '../util/format.js' */
 
-export class Pane {
-    host = element('div', { class: 'run' });
+const SIDES = ['a', 'b'];
+const SHARED = ['v', 't'];
+const STYLES = ['shell/shell.css', 'core/timeline/timeline.css'];
 
-    /**
-     * @param {Profile} profile
-     * @param {State} state
-     * @param {Span} axis holds both runs
-     */
-    constructor(profile, state, axis) {
-        const root = this.host.attachShadow({ mode: 'open' });
-        root.append(byId('pane', HTMLTemplateElement).content.cloneNode(true));
-        this.store = new Store(state);
-        this.camera = new Camera(this.store, axis);
-        /** @type {ProfileData} */
-        this.data = new ProfileData(profile, {
-            arrived: () => this.timeline.redraw(),
-            reshaped: () => this.timeline.relayout(),
-            failed: (error) => showNotice(messageOf(error)),
-        });
-        this.selection = new Selection(this.store, this.data);
-        this.path = new CriticalPath(this.store, this.data, this.selection);
-        /** @type {Timeline} */
-        this.timeline = buildWithin(root, () => new Timeline(this));
-        /** @type {Navigation} */
-        this.navigation = new Navigation(this);
-        new Gestures(this);
-        buildWithin(root, () => this.#addLayers());
-        watchTheme(() => this.timeline.retheme());
-        this.store.follow(['opened', 'pinned'], () => loadNodes(this));
-    }
+/** @typedef {With<Stage, typeof highlight.fields & typeof path.fields>} Pane */
 
-    #addLayers() {
-        const { timeline, store, path } = this;
-        const labels = new Labels(this);
-        timeline.pinnedRows.push(() => [{ ...pathRow(this), switches: [] }]);
-        path.summary.subscribe(() => timeline.relayout());
-        store.follow(['highlight'], ({ highlight }) => {
-            timeline.emphasize('highlight', highlight ? ({ name }) => name === highlight : null);
-        });
-        timeline.layers.push(
-            selectionLayer(this),
-            pointerLayer(this),
-            (_, scene) => labels.sync(scene),
-            tooltipLayer(this),
-        );
-    }
+/**
+ * A store for each run. Fields that no pane uses are kept as text, for the links to the viewer.
+ * @param {string} fragment with its "#"
+ */
+export function readComparison(fragment) {
+    const given = [...new URLSearchParams(fragment.slice(1))];
+    const used = [CORE_FIELDS, path.fields, highlight.fields].flatMap((fields) =>
+        Object.values(fields).map(({ name }) => name),
+    );
+    return SIDES.map((side) => {
+        const own = given
+            .filter(([name]) => SHARED.includes(name) || name.startsWith(`${side}.`))
+            .map(([name, value]) => [name.replace(`${side}.`, ''), value]);
+        const others = own
+            .map(([name]) => name)
+            .filter((name) => name !== 'v' && !used.includes(name));
+        const kept = Object.fromEntries(others.map((name) => [`other ${name}`, field(name, TEXT)]));
+        return new Store([path.fields, highlight.fields, kept], `#${new URLSearchParams(own)}`);
+    });
+}
+
+/** @param {string[]} fragments of A's view and B's */
+export function comparisonAddress(fragments) {
+    const fields = new URLSearchParams();
+    fragments.forEach((fragment, i) => {
+        for (const [name, value] of new URLSearchParams(fragment.slice(1)))
+            fields.set(SHARED.includes(name) ? name : `${SIDES[i]}.${name}`, value);
+    });
+    return `compare.html#${fields.toString().replaceAll('%2C', ',')}`;
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Store} store from readComparison()
+ * @param {Span} axis holds both runs
+ */
+export function makePane(profile, store, axis) {
+    const pane = /** @type {Pane} */ (new Stage(profile, store, axis));
+    pane.timeline.layers.push(selectionLayer(pane));
+    path.addPathRow(pane);
+    highlight.followHighlight(pane);
+    return pane;
+}
+
+/**
+ * The element that shows a pane. A shadow tree keeps the timeline's ids apart from the other's.
+ * @param {Pane} pane
+ */
+export function paneElement({ timeline }) {
+    const host = element('div', { class: 'run' });
+    const links = STYLES.map((href) => element('link', { rel: 'stylesheet', href }));
+    host.attachShadow({ mode: 'open' }).append(...links, timeline.element);
+    return host;
 }

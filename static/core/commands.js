@@ -1,105 +1,51 @@
 // One list gives the keys their actions and the help sheet its text.
 
-import { exportPicture } from './timeline/export.js';
-import { ROW_SIZES } from './timeline/strips.js';
-import { showHelp } from './help.js';
-import { toggleTheme } from '../shell/theme.js';
-import { byId } from '../util/dom.js';
-import { clamp } from '../util/math.js';
+import { showSheet } from '../shell/shell.js';
+import { element, pairList } from '../util/dom.js';
 
-/** @import {Viewer} from './viewer.js' */
-
-/** @typedef {(viewer: Viewer, shift: boolean) => void} Action */
+/** @import {Camera} from './state/camera.js' */
 
 /**
- * Keys as in KeyboardEvent.key, in lower case if they are letters, with their help and action.
- * @typedef {[string[], string, Action]} Binding
+ * Keys as in KeyboardEvent.key, in lower case if they are letters, then their help and their action.
+ * Without an action, it only describes a key or a gesture that is handled elsewhere.
+ * @typedef {[keys: string[], help: string, action?: (shift: boolean) => void]} Binding
  */
 
 const ZOOM_STEP = 1.5;
 const PAN_STEP = 0.1;
 const FINE_PAN_STEP = 0.01;
-const SCROLL_STEP = 60;
-const PAGE_SHARE = 0.8;
 
-/**
- * @param {number} power
- * @returns {Action}
- */
-function zoom(power) {
-    return ({ camera, timeline: { pointer, canvas } }) =>
-        camera.zoom(ZOOM_STEP ** power, pointer ? pointer.x / canvas.clientWidth : 0.5);
+/** @type {Record<string, string | undefined>} */
+const KEY_NAMES = { ArrowLeft: '←', ArrowRight: '→', ArrowUp: '↑', ArrowDown: '↓', Escape: 'Esc' };
+
+/** @param {string} key */
+export function keyCap(key) {
+    return element('kbd', {}, KEY_NAMES[key] ?? (key.length === 1 ? key.toUpperCase() : key));
 }
 
 /**
- * @param {number} sign
- * @returns {Action}
+ * @param {Camera} camera
+ * @param {() => number} anchor the place that a zoom holds still, from 0 (left) to 1
+ * @returns {Binding[]}
  */
-function pan(sign) {
-    return ({ camera }, shift) => camera.pan(sign * (shift ? FINE_PAN_STEP : PAN_STEP));
+export function cameraBindings(camera, anchor) {
+    const step = (/** @type {boolean} */ shift) => (shift ? FINE_PAN_STEP : PAN_STEP);
+    return [
+        [['w', '+', '='], 'Zoom in', () => camera.zoom(ZOOM_STEP, anchor())],
+        [['s', '-'], 'Zoom out', () => camera.zoom(1 / ZOOM_STEP, anchor())],
+        [['a', 'ArrowLeft'], 'Pan left; finely with Shift', (shift) => camera.pan(-step(shift))],
+        [['d', 'ArrowRight'], 'Pan right', (shift) => camera.pan(step(shift))],
+        [['0'], 'Show the whole run', () => camera.showAll()],
+    ];
 }
-
-/**
- * @param {number} sign
- * @returns {Action}
- */
-function page(sign) {
-    return ({ timeline }) => timeline.scrollBy(sign * PAGE_SHARE * timeline.canvas.clientHeight);
-}
-
-/**
- * @param {number} step
- * @returns {Action}
- */
-function resizeRows(step) {
-    return ({ store }) =>
-        store.update({ rowSize: clamp(store.state.rowSize + step, ROW_SIZES.min, ROW_SIZES.max) });
-}
-
-/** @type {Action} */
-function clear({ store }) {
-    if (store.state.ruler) store.update({ ruler: null });
-    else if (store.state.region) store.update({ region: null, regionTracks: [] });
-    else store.update({ selection: null, highlight: '', pathOnly: false, panel: '' });
-}
-
-/** @type {Binding[]} */
-const MOVES = [
-    [['w', '+', '='], 'Zoom in', zoom(1)],
-    [['s', '-'], 'Zoom out', zoom(-1)],
-    [['a', 'ArrowLeft'], 'Pan left; finely with Shift', pan(-1)],
-    [['d', 'ArrowRight'], 'Pan right', pan(1)],
-    [['ArrowUp'], 'Scroll up', ({ timeline }) => timeline.scrollBy(-SCROLL_STEP)],
-    [['ArrowDown'], 'Scroll down', ({ timeline }) => timeline.scrollBy(SCROLL_STEP)],
-    [['PageUp'], 'Scroll up a page', page(-1)],
-    [['PageDown'], 'Scroll down a page', page(1)],
-    [['0'], 'Show the whole run', ({ store }) => store.update({ window: null })],
-    [['g'], 'Type a time range', () => byId('range', HTMLInputElement).select()],
-    [[','], 'Previous view', ({ history }) => history.go(-1)],
-    [['.'], 'Next view', ({ history }) => history.go(1)],
-];
-
-/** @type {Binding[]} */
-const PAGE = [
-    [['\\'], 'Filter the tracks', () => byId('filter', HTMLInputElement).select()],
-    [['<'], 'Shorter rows', resizeRows(-1)],
-    [['>'], 'Taller rows', resizeRows(1)],
-    [['e'], 'Export a PNG', exportPicture],
-    [['l'], 'Light or dark theme', toggleTheme],
-    [['Escape'], 'Clear the ruler, the region, then the selection', clear],
-    [['?'], 'This sheet', ({ commands }) => commands.showHelp()],
-];
 
 export class Commands {
-    #viewer;
-    /** @type {{section: string, keys: string[], help: string, run: Action}[]} */
-    #list = [];
+    /** @type {Map<string, Binding[]>} By the help sheet's sections, in the order of their first use. */
+    #sections = new Map();
+    /** @type {Map<string, (shift: boolean) => void>} */
+    #actions = new Map();
 
-    /** @param {Viewer} viewer */
-    constructor(viewer) {
-        this.#viewer = viewer;
-        this.add('Move', MOVES);
-        this.add('Page', PAGE);
+    constructor() {
         addEventListener('keydown', (event) => this.#press(event));
     }
 
@@ -108,20 +54,25 @@ export class Commands {
      * @param {Binding[]} bindings
      */
     add(section, bindings) {
-        for (const [keys, help, run] of bindings) {
-            const taken = keys.find((key) => this.#find(key));
+        this.#sections.set(section, [...(this.#sections.get(section) ?? []), ...bindings]);
+        for (const [keys, , action] of bindings) {
+            if (!action) continue;
+            const taken = keys.find((key) => this.#actions.has(key));
             if (taken) throw new Error(`The key ${taken} has two commands.`);
-            this.#list.push({ section, keys, help, run });
+            for (const key of keys) this.#actions.set(key, action);
         }
     }
 
     showHelp() {
-        showHelp(this.#list);
-    }
-
-    /** @param {string} key */
-    #find(key) {
-        return this.#list.find(({ keys }) => keys.includes(key));
+        const sections = [...this.#sections].map(([title, bindings]) => {
+            const lines = pairList(
+                bindings.map(([keys, help]) => [element('span', {}, ...keys.map(keyCap)), help]),
+            );
+            return element('section', {}, element('h3', {}, title), lines);
+        });
+        const columns = element('div', { class: 'columns' }, ...sections);
+        const sheet = showSheet('help', 'Keys and gestures', columns);
+        sheet.addEventListener('click', ({ target }) => target === sheet && sheet.close());
     }
 
     /** @param {KeyboardEvent} event */
@@ -131,10 +82,12 @@ export class Commands {
         if (event.defaultPrevented || (modified && !event.getModifierState('AltGraph'))) return;
         const target = event.target instanceof Element ? event.target : document.body;
         if (target.closest('input, select, textarea, dialog')) return;
-        if (target.closest('#panel-body') && /^(Arrow|Page)/.test(event.key)) return;
-        const command = this.#find(event.key.length === 1 ? event.key.toLowerCase() : event.key);
-        if (!command) return;
+        if (target.closest('.scrolls-by-keys') && /^(Arrow|Page)/.test(event.key)) return;
+        const action = this.#actions.get(
+            event.key.length === 1 ? event.key.toLowerCase() : event.key,
+        );
+        if (!action) return;
         event.preventDefault();
-        command.run(this.#viewer, event.shiftKey);
+        action(event.shiftKey);
     }
 }

@@ -1,33 +1,31 @@
 // Moves that change several parts of the state at once.
 
-import { visitEntries } from './paint/boxes.js';
 import { spanOf } from '../util/format.js';
+import { visitEntries } from './paint/boxes.js';
 
-/** @import {Row} from './timeline/rows.js' */
 /** @import {Span} from '../util/format.js' */
-/** @import {Stage} from './viewer.js' */
+/** @import {Stage} from './stage.js' */
+/** @import {Row} from './timeline/rows.js' */
 
 // Room kept around a revealed interval; more below, where its stack goes.
 const ROOM_ABOVE = 4;
 const ROOM_BELOW = 8;
 
-export const MAX_KEPT = 8;
-
 export class Navigation {
-    #viewer;
+    #stage;
     #stepped = Promise.resolve();
 
-    /** @param {Stage} viewer */
-    constructor(viewer) {
-        this.#viewer = viewer;
+    /** @param {Stage} stage */
+    constructor(stage) {
+        this.#stage = stage;
     }
 
     /**
-     * Selects an interval that is on screen, shows its details, and keeps it clear of them.
+     * Selects an interval that is on screen, shows its details, and scrolls if they would cover it.
      * @param {number} id
      */
     async select(id) {
-        this.#viewer.store.update({ selection: id, panel: '' });
+        this.#stage.store.update({ selection: id, panel: '' });
         if (await this.#load(id)) this.scrollToSelection();
     }
 
@@ -39,33 +37,33 @@ export class Navigation {
     async goTo(id, part) {
         const interval = await this.#load(id);
         if (!interval) return;
-        if (part) this.#viewer.camera.approach(part);
-        else this.#viewer.camera.include(spanOf(interval));
+        if (part) this.#stage.camera.approach(part);
+        else this.#stage.camera.include(spanOf(interval));
         this.#reveal(interval.track_id);
         this.scrollToSelection();
     }
 
     /** Zooms to the ruler if there is one, or else to the selection. */
     zoomToMark() {
-        const { store, camera } = this.#viewer;
+        const { store, camera } = this.#stage;
         if (store.state.ruler) camera.frame(store.state.ruler);
         else this.zoomToSelection();
     }
 
     zoomToSelection() {
-        const interval = this.#viewer.selection.current?.interval;
+        const interval = this.#stage.selection.current?.interval;
         if (!interval) return;
-        this.#viewer.camera.frame(spanOf(interval));
+        this.#stage.camera.frame(spanOf(interval));
         this.#reveal(interval.track_id);
         this.scrollToSelection();
     }
 
     /**
      * Shows the selection that a link names. The link may come from a taller window, or from a
-     * script that did not unfold the track; but what it folds, hides or filters stays so.
+     * script that did not unfold the track. If it folds, hides or filters any rows, they stay so.
      */
     showLinkedSelection() {
-        const { store, selection } = this.#viewer;
+        const { store, selection } = this.#stage;
         const { closed, hidden, filter } = store.state;
         if (!selection.current) return;
         if (!closed.length && !hidden.length && !filter)
@@ -74,7 +72,7 @@ export class Navigation {
     }
 
     scrollToSelection() {
-        const { timeline, selection } = this.#viewer;
+        const { timeline, selection } = this.#stage;
         if (!selection.current) return;
         const { interval, levels } = selection.current;
         const { scene } = timeline;
@@ -97,30 +95,30 @@ export class Navigation {
      * @param {() => Promise<void>} move
      */
     inTurn(move) {
-        this.#stepped = this.#viewer.timeline.busyWith(this.#stepped.then(move));
+        this.#stepped = this.#stage.timeline.busyWith(this.#stepped.then(move));
     }
 
     /**
-     * The ids of a row are consecutive.
+     * The ids of a row are consecutive, so the neighbour is the next id if that is in the same row.
      * @param {-1 | 1} direction
      */
     async #stepNow(direction) {
-        const { selection, data } = this.#viewer;
+        const { selection, data } = this.#stage;
         await selection.loaded;
         const from = selection.current?.interval;
         if (!from || (from.id + direction) % 2 ** 32 === 0) return;
-        const to = await data.client.interval(from.id + direction, 1).catch(() => null);
+        const to = await data.client.interval(from.id + direction).catch(() => null);
         if (to?.track_id === from.track_id && to.row === from.row) await this.goTo(to.id);
     }
 
     selectParent() {
-        const parent = this.#viewer.selection.current?.interval.ancestors.at(-1);
+        const parent = this.#stage.selection.current?.interval.ancestors.at(-1);
         if (parent) this.goTo(parent.id);
     }
 
     /** @param {Row} row */
     selectFirstIn({ strips = [] }) {
-        const { frame } = this.#viewer.timeline;
+        const { frame } = this.#stage.timeline;
         if (!frame) return;
         let first = { id: 0, start: Infinity };
         for (const strip of strips) {
@@ -131,35 +129,12 @@ export class Navigation {
         if (first.id) this.select(first.id);
     }
 
-    /** Keeps the selection. The second one that is kept opens the comparison. */
-    keepSelection() {
-        const { store } = this.#viewer;
-        const { kept, selection, panel } = store.state;
-        if (selection === null) return;
-        const ids = [...new Set([...kept, selection])].slice(-MAX_KEPT);
-        store.update({ kept: ids, panel: ids.length > 1 ? 'kept' : panel });
-    }
-
-    /** Lights the intervals that share the selection's name, or stops doing so. */
-    toggleHighlight() {
-        const { store, selection } = this.#viewer;
-        const name = selection.current?.interval.name ?? '';
-        store.update({ highlight: name === store.state.highlight ? '' : name });
-    }
-
-    /** Ends the critical path at the selection or, if it does so already, with the run. */
-    togglePathEnd() {
-        const { store } = this.#viewer;
-        const { selection, pathEnd } = store.state;
-        store.update({ pathEnd: selection === pathEnd ? null : selection });
-    }
-
     /** @param {number} node */
     async goToNode(node) {
-        const { data, store, timeline } = this.#viewer;
+        const { data, store, timeline } = this.#stage;
         const key = String(data.tracks.nodes.get(node)?.track_id);
         await data.tracks.load(node);
-        store.fold([key], true);
+        this.#setOpen([key], true);
         store.update({ scroll: timeline.scene.tree.list.find(key)?.top ?? 0 });
     }
 
@@ -169,21 +144,36 @@ export class Navigation {
      * @param {boolean} [everywhere] also the groups of that name on the other nodes
      */
     fold(row, open, everywhere = false) {
-        const { store, timeline } = this.#viewer;
+        const { timeline } = this.#stage;
         if (row.open === null) return;
         const rows =
             everywhere && row.kind === 'group' && row.track
                 ? timeline.scene.tree.list.rows.filter((other) => other.track?.name === row.title)
                 : [row];
-        store.fold(
+        this.#setOpen(
             rows.map(({ key }) => key),
             open,
         );
     }
 
-    /** @param {number} id */
+    /**
+     * @param {string[]} keys of rows
+     * @param {boolean} open
+     */
+    #setOpen(keys, open) {
+        const { store } = this.#stage;
+        const opened = store.state.opened.filter((key) => !keys.includes(key));
+        const closed = store.state.closed.filter((key) => !keys.includes(key));
+        (open ? opened : closed).push(...keys);
+        store.update({ opened, closed });
+    }
+
+    /**
+     * Selects an interval. Gives null if it fails to load, or if another is selected meanwhile.
+     * @param {number} id
+     */
     async #load(id) {
-        const { store, selection } = this.#viewer;
+        const { store, selection } = this.#stage;
         store.update({ selection: id });
         await selection.loaded;
         return selection.current?.interval.id === id ? selection.current.interval : null;
@@ -194,11 +184,11 @@ export class Navigation {
      * @param {number | null} trackId
      */
     #reveal(trackId) {
-        const { data, store, timeline } = this.#viewer;
+        const { data, store, timeline } = this.#stage;
         const isShown = () => timeline.scene.tree.list.find(String(trackId)) !== undefined;
         if (trackId === null || isShown()) return;
         const ids = data.tracks.pathTo(trackId).map(({ id }) => id);
-        store.fold(ids.slice(0, -1).map(String), true);
+        this.#setOpen(ids.slice(0, -1).map(String), true);
         store.update({ hidden: store.state.hidden.filter((id) => !ids.includes(id)) });
         if (!isShown()) store.update({ filter: '' });
     }

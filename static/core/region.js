@@ -1,17 +1,19 @@
-// A region of time and tracks, dragged out with Ctrl, ⌘ or Alt, whose statistics the panel shows.
+// A region of time and tracks, dragged out with Ctrl, ⌘ or Alt, that tabs can be about.
 
+import { button, element } from '../util/dom.js';
+import { formatCount, formatDuration, formatSpan } from '../util/format.js';
+import { spanBetween } from './marks.js';
+import { refill } from './panel/parts.js';
 import { markSpan } from './timeline/overlays.js';
 import { rowsIn, withinPane } from './timeline/scene.js';
 import { addChip } from './toolbar.js';
-import { formatCount, formatDuration } from '../util/format.js';
-import { clamp } from '../util/math.js';
 
-/** @import {Viewer} from './viewer.js' */
 /** @import {State} from './state/store.js' */
 /** @import {Drag} from './timeline/gestures.js' */
 /** @import {Row} from './timeline/rows.js' */
 /** @import {Scene} from './timeline/scene.js' */
 /** @import {Layer} from './timeline/timeline.js' */
+/** @import {Viewer} from './viewer.js' */
 
 const WASH = 0.16;
 
@@ -19,7 +21,7 @@ const WASH = 0.16;
 export const NO_REGION = { region: null, regionTracks: [] };
 
 /**
- * NaN for a row that is no track, group or node.
+ * The id of a row's track, group or node. Other rows give NaN.
  * @param {Row} row
  */
 const trackOf = (row) => row.track?.id ?? Number(row.key);
@@ -73,7 +75,7 @@ function regionLayer({ store }) {
 }
 
 /** @param {State} state */
-export function describeTracks({ regionTracks }) {
+function describeTracks({ regionTracks }) {
     return regionTracks.length ? formatCount(regionTracks.length, 'row') : 'all tracks';
 }
 
@@ -82,23 +84,42 @@ export function describeTracks({ regionTracks }) {
  * @param {Viewer} viewer
  */
 export function takeRegion({ store, camera }) {
-    const { start, stop } = store.state.ruler ?? camera.window;
-    const region = { start: Math.floor(start), stop: Math.ceil(stop) };
-    store.update({ region, regionTracks: [], ruler: null, panel: 'statistics' });
+    store.update({
+        region: store.state.ruler ?? camera.wholeWindow,
+        regionTracks: [],
+        ruler: null,
+    });
+}
+
+/**
+ * Says what a tab is about, the whole run or the region, with a link that switches to the other.
+ * @param {Viewer} viewer
+ */
+export function regionControl(viewer) {
+    const { store } = viewer;
+    const control = element('span', { class: 'region-control' });
+    const hint = element('span', { class: 'muted' }, 'Ctrl+drag on the timeline, or');
+    const take = button({ class: 'link' }, () => takeRegion(viewer), 'use the view');
+    const widen = button({ class: 'link' }, () => store.update(NO_REGION), 'Whole run');
+    store.follow(['region', 'regionTracks'], (state) => {
+        const { region, regionTracks } = state;
+        const times = region ? formatSpan(region) : 'All times';
+        if (region || regionTracks.length)
+            refill(control, `${times}, ${describeTracks(state)}`, widen);
+        else refill(control, 'The whole run.', hint, take);
+    });
+    return control;
 }
 
 /** @param {Viewer} viewer */
 export function mountRegion(viewer) {
-    const { store, timeline, gestures, minimap } = viewer;
+    const { store, timeline, gestures, minimap, panel } = viewer;
     /** @type {Drag} */
     const choose = (from, _before, now) => {
-        const { frame, scene } = timeline;
-        if (!frame) return;
-        const times = [from, now].map(({ x }) => Math.round(frame.time(clamp(x, 0, frame.width))));
-        const [start, stop] = times.sort((a, b) => a - b);
-        if (stop === start) return;
-        const regionTracks = tracksBetween(scene, Math.min(from.y, now.y), Math.max(from.y, now.y));
-        store.update({ region: { start, stop }, regionTracks });
+        const region = spanBetween(timeline, from, now);
+        const [top, bottom] = [Math.min(from.y, now.y), Math.max(from.y, now.y)];
+        if (region)
+            store.update({ region, regionTracks: tracksBetween(timeline.scene, top, bottom) });
     };
     gestures.drags.unshift((down) => {
         if (!down.ctrlKey && !down.metaKey && !down.altKey) return null;
@@ -106,7 +127,7 @@ export function mountRegion(viewer) {
         const before = store.state.region;
         const show = () => {
             const { region } = store.state;
-            if (region && region !== before) store.update({ panel: 'statistics' });
+            if (region && region !== before) panel.showRegion();
         };
         addEventListener('pointerup', show, { once: true });
         return choose;

@@ -1,15 +1,16 @@
-// The controls above the timeline.
+// The controls above the timeline, and the places in the header that features can add to.
 
-import { exportPicture } from './timeline/export.js';
+import { tools } from '../shell/shell.js';
 import { button, byId, element } from '../util/dom.js';
-import { formatCount, formatDuration, formatSpan, parseSpan } from '../util/format.js';
+import { formatRun, formatSpan, parseSpan } from '../util/format.js';
 import { icon, iconButton } from '../util/icons.js';
-import { toggleTheme } from '../shell/theme.js';
+import { exportPicture } from './timeline/export.js';
 
-/** @import {Viewer} from './viewer.js' */
 /** @import {State, Store} from './state/store.js' */
+/** @import {Viewer} from './viewer.js' */
 
 const RANGE_HELP = 'Type a range such as "1.2s to 1.5s" or "900ms + 50us".';
+const divider = element('span', { class: 'divider' });
 
 /** @param {Viewer} viewer */
 function rangeInput({ store, camera, timeline }) {
@@ -57,9 +58,10 @@ function historyButtons({ history }) {
 
 /**
  * Adds a chip that says what keeps things from view. A click undoes it.
- * @param {Store} store
- * @param {Partial<State>} undo
- * @param {(state: State) => string} describe empty while there is nothing to undo
+ * @template {Store} S
+ * @param {S} store
+ * @param {Partial<S['state']>} undo
+ * @param {(state: S['state']) => string} describe empty while there is nothing to undo
  */
 export function addChip(store, undo, describe) {
     const label = element('span');
@@ -70,6 +72,21 @@ export function addChip(store, undo, describe) {
         label.textContent = describe(state);
         chip.hidden = !label.textContent;
     });
+}
+
+/** @param {HTMLElement} chip goes before those that undo something */
+export function addFirstChip(chip) {
+    byId('chips', HTMLElement).prepend(chip);
+}
+
+/** @param {HTMLElement} tool goes at the header's right end, after the buttons that zoom */
+export function addTool(tool) {
+    divider.after(tool);
+}
+
+/** @param {HTMLElement} link to another page, which goes after the profile's name */
+export function addPageLink(link) {
+    byId('profile', HTMLElement).after(link);
 }
 
 /** @param {Viewer} viewer */
@@ -86,30 +103,24 @@ function mountFilter({ store, timeline }) {
 }
 
 /** @param {Viewer} viewer */
-function mountSummary({ data: { profile } }) {
-    const facts = [
-        formatDuration(profile.stop_ns - profile.start_ns),
-        formatCount(profile.nodes.length, 'node'),
-        formatCount(profile.interval_count, 'interval'),
-    ];
-    byId('summary', HTMLElement).textContent = facts.join(' · ');
-}
-
-/** @param {Viewer} viewer */
 export function mountToolbar(viewer) {
     const { camera, store } = viewer;
-    byId('tools', HTMLElement).append(
+    const { profile } = viewer.data;
+    tools.prepend(
         ...historyButtons(viewer),
         rangeInput(viewer),
         iconButton('minus', 'Zoom out', () => camera.zoom(0.5)),
         iconButton('plus', 'Zoom in', () => camera.zoom(2)),
-        iconButton('fit', 'Show the whole run', () => store.update({ window: null })),
-        element('span', { class: 'divider' }),
+        iconButton('fit', 'Show the whole run', () => camera.showAll()),
+        divider,
         iconButton('download', 'Export a PNG', () => exportPicture(viewer)),
-        iconButton('theme', 'Switch theme', toggleTheme),
-        iconButton('help', 'Keys and gestures', () => viewer.commands.showHelp()),
     );
-    mountSummary(viewer);
+    tools.append(iconButton('help', 'Keys and gestures', () => viewer.commands.showHelp()));
+    byId('summary', HTMLElement).textContent = formatRun(
+        profile.stop_ns - profile.start_ns,
+        profile.nodes.length,
+        profile.interval_count,
+    );
     addChip(store, { hidden: [] }, ({ hidden }) =>
         hidden.length ? `${hidden.length} hidden` : '',
     );

@@ -1,47 +1,24 @@
-// A feature is one function that adds its tabs, keys, layers and marks to the viewer.
-// See "Extending the viewer" in docs/viewer.md. Tabs and layers come in this table's order.
+// The viewer's features, one row each: see "Adding a feature" in docs/viewer.md. They are mounted
+// in this order, which is also that of their tabs. A feature may use only those above it.
 
-import { mountCauses } from './why/causes.js';
-import { mountChannels } from './channels/feature.js';
-import { mountCompare } from './compare/feature.js';
-import { mountHighlight } from './highlight/feature.js';
-import { mountKept } from './kept/feature.js';
-import { mountMemory } from './memory/feature.js';
-import { mountOverview } from './overview/feature.js';
-import { mountPathOnly } from './path/only.js';
-import { mountPathTab } from './path-tab/feature.js';
-import { mountPathTrack } from './path/feature.js';
-import { mountPins } from '../core/timeline/pins.js';
-import { mountRegion } from '../core/region.js';
-import { mountRuler } from '../core/ruler.js';
-import { mountSearch } from './search/feature.js';
-import { mountSelect } from './select/mount.js';
-import { mountSelection } from '../core/marks.js';
-import { mountSql } from './sql/feature.js';
-import { mountSharing } from './sharing/feature.js';
-import { mountStatistics } from './statistics/feature.js';
-import { mountWarnings } from './warnings/feature.js';
+/** @import {Feature} from '../core/viewer.js' */
 
-/** @type {((viewer: import('../core/viewer.js').Viewer) => void)[]} */
-export const FEATURES = [
-    mountOverview,
-    mountPathOnly,
-    mountRuler,
-    mountSelection,
-    mountPathTrack,
-    mountPathTab,
-    mountSearch,
-    mountSelect,
-    mountRegion,
-    mountStatistics,
-    mountCauses,
-    mountHighlight,
-    mountPins,
-    mountMemory,
-    mountChannels,
-    mountSql,
-    mountSharing,
-    mountWarnings,
-    mountKept,
-    mountCompare,
-];
+/** @type {Promise<Feature[]>} */
+export const FEATURES = Promise.all([
+    import('./overview/feature.js'),
+    import('./details/feature.js'),
+    import('./path/feature.js'),
+    import('./path-tab/feature.js'),
+    import('./search/feature.js'),
+    import('./select/feature.js'),
+    import('./statistics/feature.js'),
+    import('./why/feature.js'),
+    import('./highlight/feature.js'),
+    import('./memory/feature.js'),
+    import('./channels/feature.js'),
+    import('./sql/feature.js'),
+    import('./sharing/feature.js'),
+    import('./warnings/feature.js'),
+    import('./kept/feature.js'),
+    import('./compare/feature.js'),
+]);

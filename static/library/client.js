@@ -1,15 +1,5 @@
 // Changes to the server's library. None is tried twice, as it may have happened.
 
-/** @import {ProfileEntry} from '../api/types.js' */
-/**
- * @typedef {{duration_ns: number, interval_count: number, node_count: number,
- *     busy_percent: number[]}} Preview
- * @typedef {ProfileEntry & {path: string | null, size: number, modified: number,
- *     preview: Preview | null}} LibraryEntry Outside a library, only a ProfileEntry.
- * @typedef {{profiles: LibraryEntry[], total: number, next: string | null,
- *     library: {upload_limit: number} | null}} Listing
- */
-
 const ROOT = 'api/v1/library';
 
 /**

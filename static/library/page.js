@@ -1,13 +1,14 @@
 // The landing page of a library: its entries, newest first, kept up to date.
 
 import { listProfiles } from '../api/client.js';
-import { modelsLink } from './switcher.js';
+import { showMain } from '../shell/shell.js';
 import { button, byId, element } from '../util/dom.js';
 import { formatCount } from '../util/format.js';
 import { entryRow } from './row.js';
+import { modelsLink } from './switcher.js';
 import { acceptUploads } from './uploads.js';
 
-/** @import {LibraryEntry} from './client.js' */
+/** @import {LibraryEntry} from '../api/types.js' */
 
 const PAGE_SIZE = 100;
 const IMPORTING_POLL_MS = 400;
@@ -58,7 +59,7 @@ function rowKeeper(list, refresh) {
 
 /** Puts the way back before the profile's name. */
 export function linkToLibrary() {
-    byId('profile', HTMLElement).before(element('a', { id: 'to-library', href: '.' }, 'Library'));
+    byId('profile', HTMLElement).before(element('a', { class: 'page-link', href: '.' }, 'Library'));
 }
 
 /** @param {number} uploadLimit */
@@ -115,9 +116,9 @@ export async function showLibrary(uploadLimit) {
         compare,
         choose,
     );
-    const screen = byId('screen', HTMLElement);
     await refresh();
-    screen.hidden = true;
-    screen.after(element('main', { id: 'library' }, header, underWay, list, empty, more));
+    const main = element('main', { id: 'library' }, header, underWay, list, empty, more);
+    byId('viewer', HTMLElement).before(main);
+    showMain(main);
     document.title = 'Library · critline';
 }

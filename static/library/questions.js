@@ -1,9 +1,10 @@
 // Asks before an entry is renamed or deleted.
 
-import { deleteEntry, renameEntry } from './client.js';
+import { showDialog } from '../shell/shell.js';
 import { button, element, messageOf } from '../util/dom.js';
+import { deleteEntry, renameEntry } from './client.js';
 
-/** @import {LibraryEntry} from './client.js' */
+/** @import {LibraryEntry} from '../api/types.js' */
 
 /**
  * Stays open, with the reason, if the action fails.
@@ -16,10 +17,10 @@ import { button, element, messageOf } from '../util/dom.js';
 function ask(title, content, verb, action) {
     const problem = element('p', { class: 'problem', role: 'alert' });
     const cancel = button({ class: 'plain' }, () => dialog.close(), 'Cancel');
-    const confirm = element('button', { class: 'plain main' }, verb);
+    const confirm = element('button', { class: 'plain primary' }, verb);
     const footer = element('footer', {}, cancel, confirm);
     const form = element('form', {}, element('h2', {}, title), content, problem, footer);
-    const dialog = element('dialog', { class: 'library-question', 'aria-label': title }, form);
+    const dialog = showDialog({ class: 'library-question', 'aria-label': title }, form);
     form.addEventListener('submit', (event) => {
         event.preventDefault();
         action().then(
@@ -27,11 +28,7 @@ function ask(title, content, verb, action) {
             (error) => problem.replaceChildren(messageOf(error)),
         );
     });
-    document.body.append(dialog);
-    dialog.showModal();
-    return new Promise((resolve) => {
-        dialog.addEventListener('close', resolve);
-    }).finally(() => dialog.remove());
+    return new Promise((resolve) => dialog.addEventListener('close', resolve));
 }
 
 /** @param {LibraryEntry} entry */

@@ -1,31 +1,19 @@
 // One entry of the library's list.
 
-import { writeFragment } from '../core/state/fragment.js';
-import { button, element } from '../util/dom.js';
-import {
-    formatBytes,
-    formatCount,
-    formatDuration,
-    formatKey,
-    formatPercent,
-} from '../util/format.js';
+import { button, element, svgElement } from '../util/dom.js';
+import { formatBytes, formatDate, formatKey, formatPercent, formatRun } from '../util/format.js';
 import { askToDelete, askToRename } from './questions.js';
+import { firstView } from './switcher.js';
 
-/** @import {LibraryEntry, Preview} from './client.js' */
-
-const SVG = 'http://www.w3.org/2000/svg';
-const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+/** @import {LibraryEntry, Preview} from '../api/types.js' */
 
 /** @param {Preview} preview */
 function thumbnail({ busy_percent: busy }) {
     const mean = busy.reduce((sum, percent) => sum + percent, 0) / busy.length;
     const label = `Processors are ${Math.round(mean)}% busy`;
-    const area = document.createElementNS(SVG, 'path');
-    area.setAttribute('d', `M0 100${busy.map((percent) => `V${100 - percent}h1`).join('')}V100z`);
-    const picture = document.createElementNS(SVG, 'svg');
-    picture.setAttribute('viewBox', `0 0 ${busy.length} 100`);
-    picture.setAttribute('preserveAspectRatio', 'none');
-    picture.append(area);
+    const d = `M0 100${busy.map((percent) => `V${100 - percent}h1`).join('')}V100z`;
+    const frame = { viewBox: `0 0 ${busy.length} 100`, preserveAspectRatio: 'none' };
+    const picture = svgElement('svg', frame, svgElement('path', { d }));
     return element(
         'div',
         { class: 'thumbnail', role: 'img', 'aria-label': label, title: label },
@@ -36,12 +24,8 @@ function thumbnail({ busy_percent: busy }) {
 /** @param {LibraryEntry} entry */
 function status({ preview, progress, error }) {
     if (preview) {
-        const facts = [
-            formatDuration(preview.duration_ns),
-            formatCount(preview.node_count, 'node'),
-            formatCount(preview.interval_count, 'interval'),
-        ];
-        return element('p', { class: 'muted' }, facts.join(' · '));
+        const { duration_ns: ns, node_count: nodes, interval_count: intervals } = preview;
+        return element('p', { class: 'muted' }, formatRun(ns, nodes, intervals));
     }
     if (!progress) return element('p', { class: 'problem' }, error ?? '');
     const share = progress.fraction ? ` · ${formatPercent(progress.fraction)}` : '';
@@ -63,7 +47,7 @@ function picture({ preview, progress }) {
  */
 export function entryRow(entry, refresh) {
     const { id, name, path } = entry;
-    const link = element('a', { href: writeFragment({ profile: id, panel: 'overview' }) }, name);
+    const link = element('a', { href: firstView(id) }, name);
     const origin = path !== name && element('span', { class: 'muted' }, path ?? 'uploaded');
     /**
      * @param {string} verb
@@ -81,11 +65,7 @@ export function entryRow(entry, refresh) {
         picture(entry),
         element('div', { class: 'about' }, link, origin, status(entry)),
         element('span', { class: 'size' }, formatBytes(entry.size)),
-        element(
-            'span',
-            { class: 'date muted' },
-            DATE.format(Math.min(entry.modified * 1000, 8e15)),
-        ),
+        element('span', { class: 'date muted' }, formatDate(entry.modified)),
         action('Rename', askToRename),
         action('Delete', askToDelete),
     );

@@ -1,6 +1,7 @@
 // The profile's name, which is a menu where the server has others.
 
 import { writeFragment } from '../core/state/fragment.js';
+import { CORE_FIELDS } from '../core/state/store.js';
 import { byId, element } from '../util/dom.js';
 
 /** @import {ProfileEntry} from '../api/types.js' */
@@ -8,6 +9,14 @@ import { byId, element } from '../util/dom.js';
 const RUNS_FOR_A_MODEL = 5;
 
 let shown = '';
+
+/**
+ * The fragment of the view that a profile opens with.
+ * @param {string} profile
+ */
+export function firstView(profile) {
+    return writeFragment(CORE_FIELDS, { profile, panel: 'overview' });
+}
 
 export function modelsLink() {
     const title = 'What will dominate at a larger size';
@@ -36,7 +45,7 @@ export function showProfiles(entries, current) {
     if (!current) menu.prepend(element('option', { value: '', disabled: '' }, 'Choose a profile'));
     menu.value = current?.id ?? '';
     menu.addEventListener('change', () => {
-        history.pushState(null, '', writeFragment({ profile: menu.value, panel: 'overview' }));
+        history.pushState(null, '', firstView(menu.value));
         location.reload();
     });
     place.replaceChildren(menu);

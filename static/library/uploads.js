@@ -1,9 +1,9 @@
 // Files that are dropped on the page or chosen, on their way to the library.
 
-import { upload } from './client.js';
-import { showNotice } from '../shell/notices.js';
+import { showNotice } from '../shell/shell.js';
 import { button, element, messageOf } from '../util/dom.js';
 import { formatBytes } from '../util/format.js';
+import { upload } from './client.js';
 
 /** @typedef {{name: string, files: File[]}} Parcel */
 
@@ -104,5 +104,8 @@ export function acceptUploads(limit, refresh) {
         parcelsOf(event.dataTransfer).then(send, (error) => showNotice(messageOf(error)));
     });
     underWay.append(chooser);
-    return { choose: button({ class: 'plain main' }, () => chooser.click(), 'Upload…'), underWay };
+    return {
+        choose: button({ class: 'plain primary' }, () => chooser.click(), 'Upload…'),
+        underWay,
+    };
 }

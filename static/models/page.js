@@ -1,15 +1,14 @@
 // The page of models. Its choices live in its fragment: run=[SIZE=]ID for each run, at and metric.
 
-import { listProfiles, read } from '../api/client.js';
-import { applyTheme } from '../shell/theme.js';
+import { listProfiles, ProfileClient } from '../api/client.js';
+import { showMain, showScreen } from '../shell/shell.js';
 import { byId, element, messageOf } from '../util/dom.js';
 import { formatCount, formatNumber } from '../util/format.js';
 import { modelFigure } from './plot.js';
 
-/** @import {Models} from './plot.js' */
 /** @import {ProfileEntry} from '../api/types.js' */
+/** @import {Models} from './plot.js' */
 
-const MAX_LISTED = 1000;
 const MAX_PLOTS = 24;
 const LEGEND = 'Dots are measured, the line is fitted, and its dashes lead to the prediction.';
 
@@ -59,7 +58,7 @@ async function fit() {
     const run = others.map(({ text }) => text);
     try {
         const query = { ...settings, size: first.size, run, limit: MAX_PLOTS };
-        const answer = await read(`/${encodeURIComponent(first.id)}/models`, query);
+        const answer = await new ProfileClient(first.id).get('/models', query);
         if (turn === newest) showModels(answer);
     } catch (error) {
         if (turn === newest) show('No models', messageOf(error));
@@ -75,7 +74,7 @@ function runRow({ id, name }) {
 }
 
 async function start() {
-    const { profiles } = await listProfiles({ limit: MAX_LISTED });
+    const { profiles } = await listProfiles();
     const rows = profiles
         .filter(({ state }) => state !== 'failed')
         .sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))
@@ -107,7 +106,7 @@ async function start() {
     });
     addEventListener('hashchange', restore);
     restore();
+    showMain(byId('models', HTMLElement));
 }
 
-applyTheme();
-start().catch((error) => show('Could not list the profiles', messageOf(error)));
+start().catch((error) => showScreen('Could not list the profiles', messageOf(error)));

@@ -1,6 +1,6 @@
 // One name's measured points, its fitted curve and the extrapolation. Sizes are on a log axis.
 
-import { element } from '../util/dom.js';
+import { element, svgElement } from '../util/dom.js';
 import { formatDuration, formatNumber, formatShare } from '../util/format.js';
 
 /**
@@ -15,18 +15,6 @@ import { formatDuration, formatNumber, formatShare } from '../util/format.js';
 const BOX = { left: 60, right: 300, top: 10, bottom: 150 };
 const CURVE_STEPS = 48;
 const LABEL_SPACING = 32;
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string)[]} children
- */
-function shape(tag, attributes, ...children) {
-    const node = document.createElementNS('http://www.w3.org/2000/svg', tag);
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
-    node.append(...children);
-    return node;
-}
 
 /** @param {number} value */
 const rounded = (value) => formatNumber(Number(value.toPrecision(4)));
@@ -56,7 +44,7 @@ function sizeLabels(sizes, x) {
         if (x(size) > free) continue;
         free = x(size) - LABEL_SPACING;
         const place = { x: x(size), y: BOX.bottom + 15, 'text-anchor': 'middle' };
-        labels.push(shape('text', place, rounded(size)));
+        labels.push(svgElement('text', place, rounded(size)));
     }
     return labels;
 }
@@ -81,30 +69,34 @@ function plot(model, at, format) {
     const y = (value) => BOX.bottom - ((BOX.bottom - BOX.top) * value) / top;
 
     const grid = [0, top / 2, top].flatMap((value) => [
-        shape('path', { class: 'grid', d: `M${BOX.left} ${y(value)}H${BOX.right}` }),
-        shape('text', { x: BOX.left - 8, y: y(value) + 3, 'text-anchor': 'end' }, format(value)),
+        svgElement('path', { class: 'grid', d: `M${BOX.left} ${y(value)}H${BOX.right}` }),
+        svgElement(
+            'text',
+            { x: BOX.left - 8, y: y(value) + 3, 'text-anchor': 'end' },
+            format(value),
+        ),
     ]);
     const lines = Object.entries({ fitted, beyond }).map(([kind, steps]) => {
         const points = steps.map(({ size, value }) => `${x(size)},${y(value)}`).join(' ');
-        return shape('polyline', { class: kind, points });
+        return svgElement('polyline', { class: kind, points });
     });
     const dots = model.points.map(({ size, mean, min, max }) =>
-        shape(
+        svgElement(
             'g',
             { class: 'measured' },
-            shape('title', {}, `${format(mean)} at ${formatNumber(size)}`),
-            shape('path', { d: `M${x(size)} ${y(min)}V${y(max)}` }),
-            shape('circle', { cx: x(size), cy: y(mean), r: 2.5 }),
+            svgElement('title', {}, `${format(mean)} at ${formatNumber(size)}`),
+            svgElement('path', { d: `M${x(size)} ${y(min)}V${y(max)}` }),
+            svgElement('circle', { cx: x(size), cy: y(mean), r: 2.5 }),
         ),
     );
-    return shape(
+    return svgElement(
         'svg',
         { viewBox: '0 0 320 172', role: 'img', 'aria-label': `${model.name} by size` },
         ...grid,
         ...sizeLabels([...sizes, at], x),
         ...lines,
         ...dots,
-        shape('circle', { class: 'predicted', cx: x(at), cy: y(model.predicted), r: 4 }),
+        svgElement('circle', { class: 'predicted', cx: x(at), cy: y(model.predicted), r: 4 }),
     );
 }
 

@@ -25,7 +25,6 @@
         const icon = `data:image/svg+xml,${encodeURIComponent(files.get('icon.svg') ?? '')}`;
         page.querySelectorAll('script, noscript').forEach((script) => script.remove());
         page.querySelector('link[rel=icon]')?.setAttribute('href', icon);
-        page.querySelectorAll('img').forEach((image) => image.setAttribute('src', icon));
         for (const link of page.querySelectorAll('link[rel=stylesheet]')) {
             const style = page.createElement('style');
             style.textContent = files.get(link.getAttribute('href') ?? '') ?? '';
@@ -66,7 +65,7 @@
         }
         showPage(files);
         const { start } = await import(mapModules(files)['critline/offline/main.js']);
-        await start(entries);
+        await start(entries, files);
     }
 
     load().catch((error) => {

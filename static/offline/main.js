@@ -1,17 +1,35 @@
 // Starts the viewer in an exported page, where the page itself answers its requests.
 
 import { FEATURES } from '../features/index.js';
-import { mountSelect } from '../features/select/mount.js';
-import { mountSharing } from '../features/sharing/feature.js';
-import { mountSql } from '../features/sql/feature.js';
+import { element, messageOf } from '../util/dom.js';
 import { Routes } from './routes.js';
 
 const PROFILES = /^(?:.*\/)?api\/v1\/profiles/;
-/** Features of which nothing works without a server. */
-const LEFT_OUT = [mountSelect, mountSharing, mountSql];
 
-/** @param {Map<string, string>} answers JSON text by route */
-export async function start(answers) {
+/** @param {string} text */
+function addStyle(text) {
+    document.head.append(element('style', {}, text));
+}
+
+/**
+ * Leaves out the features that need a server. The page may not fetch the others' stylesheets, so
+ * they are put in as text.
+ * @param {Map<string, string>} files
+ */
+async function adaptFeatures(files) {
+    const features = await FEATURES;
+    for (const { style, ...feature } of features.splice(0)) {
+        if (feature.needsServer) continue;
+        if (style) addStyle(files.get(style) ?? '');
+        features.push(feature);
+    }
+}
+
+/**
+ * @param {Map<string, string>} answers JSON text by route
+ * @param {Map<string, string>} files the viewer's, by path
+ */
+export async function start(answers, files) {
     const routes = new Routes(answers);
     globalThis.fetch = async (address, options) => {
         options?.signal?.throwIfAborted();
@@ -20,13 +38,12 @@ export async function start(answers) {
             const path = pathname.replace(PROFILES, '');
             return new Response(routes.answer(options?.method ?? 'GET', path, searchParams));
         } catch (error) {
-            const message = error instanceof Error ? error.message : String(error);
+            const message = messageOf(error);
             return Response.json({ error: { code: 'needs_server', message } }, { status: 501 });
         }
     };
-    for (const feature of LEFT_OUT) FEATURES.splice(FEATURES.indexOf(feature), 1);
-    const style = document.createElement('style');
-    style.textContent = 'a[href^="api/"] { display: none !important; }';
-    document.head.append(style);
+    await adaptFeatures(files);
+    addStyle('a[href^="api/"] { display: none !important; }');
+    document.querySelector('#bar h1 a')?.removeAttribute('href');
     await import('../main.js');
 }

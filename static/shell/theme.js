@@ -1,10 +1,13 @@
 // Light or dark: the system's choice, until the reader makes another.
 
+import { Notifier } from '../util/events.js';
+
 const STORAGE_KEY = 'critline-theme';
 const SYSTEM_DARK = matchMedia('(prefers-color-scheme: dark)');
 
-/** @type {(() => void)[]} */
-const watchers = [];
+/** Tells its subscribers when the colours have changed. */
+export const theme = new Notifier();
+
 /** @type {string | null} */
 let choice = null;
 
@@ -20,24 +23,19 @@ function systemTheme() {
 
 export function applyTheme() {
     document.documentElement.dataset.theme = choice ?? systemTheme();
-    watchers.forEach((watcher) => watcher());
+    theme.notify();
 }
 
 export function toggleTheme() {
-    const theme = (choice ?? systemTheme()) === 'dark' ? 'light' : 'dark';
-    choice = theme === systemTheme() ? null : theme;
+    const next = (choice ?? systemTheme()) === 'dark' ? 'light' : 'dark';
+    choice = next === systemTheme() ? null : next;
     applyTheme();
     try {
         if (choice) localStorage.setItem(STORAGE_KEY, choice);
         else localStorage.removeItem(STORAGE_KEY);
     } catch {
-        // As above.
+        // Storage is blocked here too.
     }
-}
-
-/** @param {() => void} watcher */
-export function watchTheme(watcher) {
-    watchers.push(watcher);
 }
 
 SYSTEM_DARK.addEventListener('change', applyTheme);

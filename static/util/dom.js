@@ -29,22 +29,47 @@ export function button(attributes, action, ...children) {
     return node;
 }
 
-/** @type {Document | ShadowRoot} */
-let scope = document;
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function svgElement(tag, attributes, ...children) {
+    const node = document.createElementNS('http://www.w3.org/2000/svg', tag);
+    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+    node.append(...children);
+    return node;
+}
 
 /**
- * Makes byId() look in a shadow tree while `build` runs.
- * @template T
- * @param {ShadowRoot} root
- * @param {() => T} build
+ * @param {Child[]} cells each a finished cell, or the content of one
+ * @param {'td' | 'th'} [tag] of the cells that have to be made
  */
-export function buildWithin(root, build) {
-    scope = root;
-    try {
-        return build();
-    } finally {
-        scope = document;
-    }
+export function tableRow(cells, tag = 'td') {
+    const finished = cells.map((cell) =>
+        cell instanceof HTMLTableCellElement ? cell : element(tag, {}, cell),
+    );
+    return element('tr', {}, ...finished);
+}
+
+/**
+ * @param {Child[]} headings
+ * @param {(Child[] | HTMLTableRowElement)[]} rows
+ * @param {Record<string, string>} [attributes]
+ */
+export function table(headings, rows, attributes) {
+    const head = element('thead', {}, tableRow(headings, 'th'));
+    const lines = rows.map((row) => (Array.isArray(row) ? tableRow(row) : row));
+    return element('table', attributes, head, element('tbody', {}, ...lines));
+}
+
+/** @param {[Child, Child][]} pairs each a term and its description */
+export function pairList(pairs) {
+    const items = pairs.flatMap(([key, value]) => [
+        element('dt', {}, key),
+        element('dd', {}, value),
+    ]);
+    return element('dl', {}, ...items);
 }
 
 /**
@@ -54,7 +79,7 @@ export function buildWithin(root, build) {
  * @param {new () => T} type
  */
 export function byId(id, type) {
-    const node = scope.getElementById(id);
+    const node = document.getElementById(id);
     if (!(node instanceof type)) throw new Error(`The page lacks #${id}.`);
     return node;
 }

@@ -117,6 +117,25 @@ export function formatCount(count, noun) {
     return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+const LAST_DATE_MS = 8e15;
+
+/** @param {number} seconds since 1970 */
+export function formatDate(seconds) {
+    return DATE.format(Math.min(seconds * 1000, LAST_DATE_MS));
+}
+
+/**
+ * The size of a run in one line.
+ * @param {number} ns
+ * @param {number} nodes
+ * @param {number} intervals
+ */
+export function formatRun(ns, nodes, intervals) {
+    const counts = [formatCount(nodes, 'node'), formatCount(intervals, 'interval')];
+    return [formatDuration(ns), ...counts].join(' · ');
+}
+
 /**
  * "mapper_call" as "Mapper call".
  * @param {string} key

@@ -1,6 +1,4 @@
-import { button } from './dom.js';
-
-const SVG = 'http://www.w3.org/2000/svg';
+import { button, svgElement } from './dom.js';
 
 // Strokes on a 16 by 16 grid.
 const PATHS = {
@@ -17,29 +15,22 @@ const PATHS = {
     pin: 'M5.5 2.5h5M6.5 2.5v4L4 10h8L9.5 6.5v-4M8 10v4',
     hide: 'M1.5 8C4 3 12 3 14.5 8 12 13 4 13 1.5 8zM3 13L13 3',
     stack: 'M2 4h12M4 8h8M6 12h3',
-    faster: 'M3 4l4 4-4 4M9 4l4 4-4 4',
-    warning: 'M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1',
 };
 
-/** @typedef {keyof typeof PATHS} IconName */
+/** @typedef {keyof typeof PATHS | {path: string}} Icon The name of one of those, or a new one. */
 
-/** @param {IconName} name */
-export function icon(name) {
-    const svg = document.createElementNS(SVG, 'svg');
-    const path = document.createElementNS(SVG, 'path');
-    svg.setAttribute('viewBox', '0 0 16 16');
-    svg.setAttribute('class', `icon ${name}`);
-    svg.setAttribute('aria-hidden', 'true');
-    path.setAttribute('d', PATHS[name]);
-    svg.append(path);
-    return svg;
+/** @param {Icon} shape */
+export function icon(shape) {
+    const [name, path] = typeof shape === 'string' ? [shape, PATHS[shape]] : ['', shape.path];
+    const attributes = { viewBox: '0 0 16 16', class: `icon ${name}`, 'aria-hidden': 'true' };
+    return svgElement('svg', attributes, svgElement('path', { d: path }));
 }
 
 /**
- * @param {IconName} name
+ * @param {Icon} shape
  * @param {string} label
  * @param {() => void} action
  */
-export function iconButton(name, label, action) {
-    return button({ class: 'icon-button', 'aria-label': label, title: label }, action, icon(name));
+export function iconButton(shape, label, action) {
+    return button({ class: 'icon-button', 'aria-label': label, title: label }, action, icon(shape));
 }

@@ -6,7 +6,14 @@ import { findOddities } from '../../static/core/data/machine.js';
 import { decodeLane, splitSections } from '../../static/core/data/tile-format.js';
 import { axisTicks } from '../../static/core/paint/axis.js';
 import { chooseBands } from '../../static/core/paint/heat-map.js';
-import { isForeign, readFragment, writeFragment } from '../../static/core/state/fragment.js';
+import {
+    field,
+    isForeign,
+    readFragment,
+    TEXT,
+    writeFragment,
+} from '../../static/core/state/fragment.js';
+import { CORE_FIELDS, Store } from '../../static/core/state/store.js';
 import { Filter } from '../../static/core/timeline/filter.js';
 import { formatDuration, formatSpan, formatTime, parseSpan } from '../../static/util/format.js';
 
@@ -41,8 +48,9 @@ test('the axis is exact at nanosecond zoom, hours into a run', () => {
 });
 
 test('a fragment holds the whole state, and a malformed field takes its default', () => {
+    const read = (fragment) => readFragment(CORE_FIELDS, fragment);
     const state = {
-        ...readFragment(''),
+        ...read(''),
         profile: 'a b&c',
         window: { start: -5, stop: 2 ** 52 },
         selection: 2 ** 40 + 1,
@@ -51,10 +59,16 @@ test('a fragment holds the whole state, and a malformed field takes its default'
         filter: 'node 3, #=%',
         rowSize: -1,
     };
-    assert.deepEqual(readFragment(writeFragment(state)), state);
-    assert.deepEqual(readFragment('#v=1&t=9,3&sel=x&pin=a,1e99&y=NaN&%'), readFragment(''));
+    assert.deepEqual(read(writeFragment(CORE_FIELDS, state)), state);
+    assert.deepEqual(read('#v=1&t=9,3&sel=x&pin=a,1e99&y=NaN&%'), read(''));
     assert.ok(isForeign('#v=2&sel=5'));
-    assert.equal(readFragment('#v=2&sel=5').selection, null);
+    assert.equal(read('#v=2&sel=5').selection, null);
+});
+
+test('a store refuses a field whose key or name is taken', () => {
+    assert.equal(new Store([{ mine: field('m', TEXT) }], '#m=1').state.mine, '1');
+    for (const fields of [{ mine: field('sel', TEXT) }, { selection: field('m', TEXT) }])
+        assert.throws(() => new Store([fields], ''), /declared twice/);
 });
 
 test('the filter tells nodes from words', () => {

@@ -10,7 +10,7 @@ const chain = await serve(sample('chain'));
 const stencil = await serve(sample('stencil-2node'));
 
 const link = (q, rest = '') => `#panel=search&q=${encodeURIComponent(q)}${rest}`;
-const status = (view) => view.page.locator('.search-status').innerText();
+const status = (view) => view.page.locator('.search .status').innerText();
 const box = (view) => view.page.getByRole('textbox', { name: 'Search' });
 const listed = (view) =>
     view.page
@@ -55,7 +55,7 @@ test('keys step through the matches, across pages and round the ends', async (t)
     await view.click(view.button('Next page'));
     assert.deepEqual(await listed(view), all.slice(200, 300));
     await view.click(view.button('Previous page'));
-    assert.match(await view.page.locator('.search-pager').innerText(), /^101 to 200 of/);
+    assert.match(await view.page.locator('.search .pager').innerText(), /^101 to 200 of/);
 });
 
 test('matches keep their colour, the rest are dimmed, and the minimap is marked', async (t) => {

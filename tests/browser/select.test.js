@@ -34,7 +34,7 @@ test('a query lists and lights its names, a link restores it, and a mistake is p
 
     await box(view).fill('by_nam("decoy")');
     await view.press('Enter');
-    assert.match(await view.page.locator('.select-status').innerText(), /:1:1: .*by_name/);
+    assert.match(await view.page.locator('.select .status').innerText(), /:1:1: .*by_name/);
     assert.match(view.errors.splice(0).join(), /400/);
     assert.deepEqual(await colours(view), plain);
 });

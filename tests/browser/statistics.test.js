@@ -79,7 +79,7 @@ test("a histogram's bar leads to just its intervals", async (t) => {
     const fill = await tallest.locator('span').evaluate(({ style }) => style.backgroundColor);
     assert.match(fill, /^rgb/);
     await view.click(tallest);
-    const status = await view.page.locator('.search-status').innerText();
+    const status = await view.page.locator('.search .status').innerText();
     assert.match(status, new RegExp(`\\b${most} matches`));
 });
 

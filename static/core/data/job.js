@@ -1,14 +1,19 @@
 // One slow request at a time, with its progress. Starting another cancels it on the server too.
 
 import { messageOf } from '../../util/dom.js';
+import { Notifier, sleep } from '../../util/events.js';
 import { formatPercent } from '../../util/format.js';
 
-/** @import {ProfileClient} from '../../api/client.js' */
+/** @import {ProfileClient, Query} from '../../api/client.js' */
+/** @import {Work} from '../../api/types.js' */
 
 const POLL_MS = 250;
 
-/** @template T */
-export class Job {
+/**
+ * Notifies whenever `busy`, `value`, `error` or `progress` changes.
+ * @template T
+ */
+export class Job extends Notifier {
     /** @type {T | null} The latest answer, which stands until the next one arrives. */
     value = null;
     error = '';
@@ -19,14 +24,13 @@ export class Job {
     #route;
     /** @type {AbortController | null} */
     #request = null;
-    /** @type {(() => void)[]} */
-    #listeners = [];
 
     /**
      * @param {ProfileClient} client
-     * @param {string} route how the request's path ends, to find it among the server's work
+     * @param {string} route that it asks, by which it also finds its progress among the server's work
      */
     constructor(client, route) {
+        super();
         this.#client = client;
         this.#route = route;
     }
@@ -35,12 +39,21 @@ export class Job {
         return this.#request !== null;
     }
 
-    /** @param {() => void} listener */
-    subscribe(listener) {
-        this.#listeners.push(listener);
+    /**
+     * @param {Query} [query]
+     * @param {number} [delayMs] spares the server the questions that a drag soon replaces
+     */
+    ask(query, delayMs = 0) {
+        return this.start(async (signal) => {
+            if (delayMs) await sleep(delayMs);
+            return this.#client.get(this.#route, query, signal);
+        });
     }
 
-    /** @param {(signal: AbortSignal) => Promise<T>} ask */
+    /**
+     * Like ask(), for work that is more than one GET.
+     * @param {(signal: AbortSignal) => Promise<T>} ask
+     */
     async start(ask) {
         this.#request?.abort();
         const request = new AbortController();
@@ -72,21 +85,22 @@ export class Job {
         this.value = value;
         this.error = error;
         this.progress = null;
-        this.#listeners.forEach((listener) => listener());
+        this.notify();
     }
 
     /** @param {AbortController} request */
     async #watch(request) {
         for (;;) {
-            await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+            await sleep(POLL_MS);
             if (request !== this.#request) return;
-            const list = await this.#client.work().catch(() => []);
+            /** @type {{work: Work[]}} */
+            const { work: list } = await this.#client.get('/work').catch(() => ({ work: [] }));
             if (request !== this.#request) return;
             const work = list.findLast(({ path }) => path.endsWith(this.#route));
             if (!work?.stage) continue;
             const { stage, fraction } = work;
             this.progress = { text: `${stage}… ${formatPercent(fraction)}`, fraction };
-            this.#listeners.forEach((listener) => listener());
+            this.notify();
         }
     }
 }

@@ -1,5 +1,6 @@
 // The utilization of a kind of group on all nodes: over the whole run, and over the window.
 
+import { sleep } from '../../util/events.js';
 import { clamp } from '../../util/math.js';
 
 /** @import {ProfileClient} from '../../api/client.js' */
@@ -15,9 +16,9 @@ import { clamp } from '../../util/math.js';
 
 /**
  * @typedef {object} GroupSeries
- * @property {Series | null} whole
- * @property {Series | null} close of the window, or of a recent one
- * @property {string} asked
+ * @property {Series | null} whole over the whole run
+ * @property {Series | null} close a closer look at the window, or at a recent one
+ * @property {string} asked the span that `close` was last asked for
  * @property {AbortController | null} request
  */
 
@@ -69,7 +70,7 @@ export class Machine {
     }
 
     /**
-     * What is at hand; the rest is asked for.
+     * The series that have arrived. Missing ones are fetched, and a later frame will have them.
      * @param {string} group
      * @param {Span} [window]
      */
@@ -124,11 +125,12 @@ export class Machine {
     async #fetch(group, { start, stop }, signal) {
         this.#pending++;
         try {
-            if (signal) await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+            if (signal) await sleep(SETTLE_MS);
             if (signal?.aborted || stop <= start) return null;
             const bins = Math.min(this.#bins, stop - start);
             const query = { group, start_ns: start, stop_ns: stop, bins };
-            const utilization = await this.#client.utilization(query, signal);
+            /** @type {Utilization} */
+            const utilization = await this.#client.get('/utilization', query, signal);
             const top = Math.max(...utilization.values);
             const nodeTop = utilization.nodes.reduce(
                 (most, { values }) => Math.max(most, ...values),

@@ -7,6 +7,7 @@ const BLOCK = 1024;
 
 export class Names {
     #client;
+    #version;
     /** @type {string[]} */
     #kinds = [];
     /** @type {Map<number, string[][]>} */
@@ -14,8 +15,12 @@ export class Names {
     /** @type {Map<string, Promise<void>>} */
     #loading = new Map();
 
-    /** @param {ProfileClient} client */
-    constructor(client) {
+    /**
+     * @param {ProfileClient} client
+     * @param {string} version the profile's fingerprint
+     */
+    constructor(client, version) {
+        this.#version = version;
         this.#client = client;
     }
 
@@ -55,7 +60,7 @@ export class Names {
         const loading =
             this.#loading.get(key) ??
             this.#client
-                .names(node, block)
+                .get('/names', { node, block, v: this.#version })
                 .then(({ kinds, names }) => {
                     this.#kinds = kinds;
                     blocks[block] = names;

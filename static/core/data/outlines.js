@@ -44,7 +44,7 @@ export class Outlines {
         this.#known.set(id, null);
         this.#pending++;
         try {
-            const interval = await this.#client.interval(id, 1);
+            const interval = await this.#client.interval(id);
             this.#known.set(id, { interval, root: interval.ancestors[0] ?? null });
         } catch (error) {
             this.#listener.failed(error);

@@ -28,14 +28,9 @@ export class ProfileData {
     constructor(profile, listener) {
         this.profile = profile;
         this.listener = listener;
-        this.client = new ProfileClient(profile);
+        this.client = new ProfileClient(profile.id);
         this.tracks = new Tracks(this.client, listener, profile.nodes);
-        this.tiles = new Tiles(
-            this.client,
-            listener,
-            profile.stop_ns - profile.start_ns,
-            profile.start_ns,
-        );
+        this.tiles = new Tiles(this.client, listener, profile);
         this.outlines = new Outlines(this.client, listener);
         this.machine = new Machine(this.client, listener, profile);
         /** @type {string | undefined} The group that stands for a node, or for the machine. */

@@ -4,21 +4,21 @@
 import { clamp } from '../../util/math.js';
 import { Names } from './names.js';
 import { assignOwners } from './owners.js';
-import { MAX_LEVEL, TILE_PIXELS, decodeLane, decodePlot, splitSections } from './tile-format.js';
+import { decodeLane, decodePlot, MAX_LEVEL, splitSections, TILE_PIXELS } from './tile-format.js';
 
 /** @import {ProfileClient} from '../../api/client.js' */
-/** @import {Track} from '../../api/types.js' */
+/** @import {Profile, Track} from '../../api/types.js' */
 /** @import {Span} from '../../util/format.js' */
-/** @import {Entry} from './tile-format.js' */
 /** @import {Listener} from './profile-data.js' */
+/** @import {Entry} from './tile-format.js' */
 
 /**
- * A lane or a plot.
+ * What a series of tiles shows: one lane of a track, or its plot.
  * @typedef {object} Source
  * @property {string} key its name in a request
  * @property {'flat' | 'stacked' | 'plot'} view
  * @property {number} node
- * @property {number} offset
+ * @property {number} offset of its node's clock
  */
 
 /**
@@ -44,7 +44,10 @@ const FINER_LEVELS = 3;
 const RETRY_MS = 5000;
 const NO_PLOT = new Float32Array(0);
 
-/** @param {number} nsPerPixel */
+/**
+ * A tile of level L has pixels of 2^L nanoseconds.
+ * @param {number} nsPerPixel
+ */
 export function levelFor(nsPerPixel) {
     return clamp(Math.round(Math.log2(nsPerPixel)), 0, MAX_LEVEL);
 }
@@ -73,7 +76,7 @@ export function sourceKey(track, view, row) {
  * @param {Source} source
  * @param {number} level
  * @param {Span} span
- * @param {number} runStart before which, and before 0, there are no tiles
+ * @param {number} runStart tiles begin here or at the node's own 0, whichever is earlier
  */
 function indexesOf({ offset }, level, { start, stop }, runStart) {
     const length = TILE_PIXELS * 2 ** level;
@@ -93,6 +96,8 @@ export class Tiles {
     #frame = 0;
     #topLevel;
     #runStart;
+    /** With the fingerprint in its URL, the browser may keep a tile for good. */
+    #version;
     /** @type {Map<string, Batch>} */
     #wanted = new Map();
     /** @type {Map<string, AbortController>} */
@@ -103,15 +108,15 @@ export class Tiles {
     /**
      * @param {ProfileClient} client
      * @param {Listener} listener
-     * @param {number} runLength
-     * @param {number} runStart
+     * @param {Profile} profile
      */
-    constructor(client, listener, runLength, runStart) {
-        this.#runStart = runStart;
+    constructor(client, listener, { start_ns: start, stop_ns: stop, fingerprint }) {
+        this.#runStart = start;
+        this.#version = fingerprint;
         this.#client = client;
         this.#listener = listener;
-        this.#names = new Names(client);
-        this.#topLevel = levelFor(runLength / TILE_PIXELS);
+        this.#names = new Names(client, fingerprint);
+        this.#topLevel = levelFor((stop - start) / TILE_PIXELS);
     }
 
     get busy() {
@@ -186,6 +191,7 @@ export class Tiles {
     }
 
     /**
+     * Covers a missing tile with a coarser one, or else with finer ones.
      * @param {Source} source
      * @param {number} level
      * @param {number} index
@@ -235,8 +241,9 @@ export class Tiles {
     async #fetch(level, index, sources, signal) {
         const lanes = sources.filter((source) => source.view !== 'plot');
         const plots = sources.filter((source) => source.view === 'plot');
-        const keys = { lanes: lanes.map(({ key }) => key), plots: plots.map(({ key }) => key) };
-        const body = await this.#client.tile({ level, index, ...keys }, signal);
+        const keysOf = (/** @type {Source[]} */ list) => list.map(({ key }) => key).join();
+        const query = { lanes: keysOf(lanes), plots: keysOf(plots), v: this.#version };
+        const body = await this.#client.getBytes(`/tiles/${level}/${index}`, query, signal);
         const sections = splitSections(body, sources.length);
         return Promise.all(
             [...lanes, ...plots].map((source, i) => this.#store(source, level, index, sections[i])),

@@ -84,7 +84,9 @@ export class Tracks {
         if (!this.nodes.has(node)) return;
         this.#pending++;
         try {
-            for (const track of await this.#client.tracks(node)) {
+            /** @type {{tracks: Track[]}} */
+            const { tracks } = await this.#client.get('/tracks', { node });
+            for (const track of tracks) {
                 const siblings = this.#children.get(track.parent_id) ?? [];
                 siblings.push(track);
                 this.#children.set(track.parent_id, siblings);

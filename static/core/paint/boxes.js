@@ -1,16 +1,16 @@
 // Draws one strip: the entries of one depth of one lane.
 
-import { isNested } from '../data/owners.js';
-import { isWait } from '../data/tile-format.js';
 import { formatDuration } from '../../util/format.js';
 import { firstIndex } from '../../util/math.js';
+import { isNested } from '../data/owners.js';
+import { isWait } from '../data/tile-format.js';
 import { Density } from './density.js';
-import { NEUTRAL, colourIndex } from './palette.js';
+import { colourIndex, NEUTRAL } from './palette.js';
 import { fitText, textWidth } from './text.js';
 
+/** @import {Span} from '../../util/format.js' */
 /** @import {Entry} from '../data/tile-format.js' */
 /** @import {Source} from '../data/tiles.js' */
-/** @import {Span} from '../../util/format.js' */
 /** @import {Frame} from './frame.js' */
 /** @import {Colour} from './palette.js' */
 

@@ -2,9 +2,9 @@
 
 import { levelFor } from '../data/tiles.js';
 
+/** @import {Span} from '../../util/format.js' */
 /** @import {ProfileData} from '../data/profile-data.js' */
 /** @import {Entry} from '../data/tile-format.js' */
-/** @import {Span} from '../../util/format.js' */
 /** @import {Strip} from './boxes.js' */
 /** @import {Palette} from './palette.js' */
 /** @import {Raster} from './raster.js' */

@@ -4,8 +4,8 @@ import { formatDuration, formatKey, formatNumber, formatTime } from '../../util/
 import { firstIndex } from '../../util/math.js';
 import { colourOf, confirmOwner, drawStrip, shadeOf, visitEntries } from './boxes.js';
 
-/** @import {Entry} from '../data/tile-format.js' */
 /** @import {Span} from '../../util/format.js' */
+/** @import {Entry} from '../data/tile-format.js' */
 /** @import {Strip} from './boxes.js' */
 /** @import {Frame, Hit, Painter} from './frame.js' */
 

@@ -1,8 +1,11 @@
-// A question to the server of which only the newest answer counts.
+// Fills an element with the answer to the newest of some quick questions. For a slow question, whose
+// progress should show, use a Job.
 
 import { messageOf } from '../../util/dom.js';
+import { sleep } from '../../util/events.js';
 import { aside, refill } from './parts.js';
 
+/** @import {Child} from '../../util/dom.js' */
 /** @import {Timeline} from '../timeline/timeline.js' */
 
 const SETTLE_MS = 100;
@@ -25,7 +28,7 @@ export class Inquiry {
     /**
      * Waits for the question to stop changing, as it does during a drag.
      * @param {unknown} question asking the same one again does nothing
-     * @param {(signal: AbortSignal) => Promise<Node[]>} answer
+     * @param {(signal: AbortSignal) => Promise<Child[]>} answer
      */
     ask(question, answer) {
         const key = JSON.stringify(question);
@@ -45,12 +48,12 @@ export class Inquiry {
     }
 
     /**
-     * @param {(signal: AbortSignal) => Promise<Node[]>} answer
+     * @param {(signal: AbortSignal) => Promise<Child[]>} answer
      * @param {number} delay
      * @param {AbortSignal} signal
      */
     async #show(answer, delay, signal) {
-        await new Promise((resolve) => setTimeout(resolve, delay));
+        await sleep(delay);
         if (signal.aborted) return;
         const nodes = await answer(signal).catch((error) => [aside(messageOf(error))]);
         if (signal.aborted) return;

@@ -3,6 +3,7 @@
 import { button, byId, followPointer } from '../../util/dom.js';
 import { iconButton } from '../../util/icons.js';
 import { clamp } from '../../util/math.js';
+import { keyCap } from '../commands.js';
 
 /** @import {Store} from '../state/store.js' */
 
@@ -11,9 +12,9 @@ import { clamp } from '../../util/math.js';
  * @property {string} id names it in the URL
  * @property {string} title
  * @property {HTMLElement} content which the tab keeps up to date
+ * @property {'selection' | 'region'} [opensOn] what the user marks to make it open by itself
  */
 
-const SELECTION_TAB = 'details';
 const MIN_HEIGHT = 60;
 const MAX_SHARE = 0.7;
 const KEY_STEP = 30;
@@ -38,7 +39,7 @@ export class Panel {
     get open() {
         const { panel, selection } = this.#store.state;
         if (this.#tabs.some(({ id }) => id === panel)) return panel;
-        return selection === null ? '' : SELECTION_TAB;
+        return selection === null ? '' : this.#tabThatOpensOn('selection');
     }
 
     /** @param {Tab} tab */
@@ -54,6 +55,25 @@ export class Panel {
     /** @param {string} id */
     toggle(id) {
         this.#store.update({ panel: this.open === id ? '' : id });
+    }
+
+    /** Opens the tab for a region that the user has just chosen. */
+    showRegion() {
+        this.#store.update({ panel: this.#tabThatOpensOn('region') });
+    }
+
+    /**
+     * Names a key in the line that shows while the panel is shut.
+     * @param {string} key
+     * @param {string} text
+     */
+    addHint(key, text) {
+        byId('last-hint', HTMLElement).before(keyCap(key), ` ${text} · `);
+    }
+
+    /** @param {Tab['opensOn']} mark */
+    #tabThatOpensOn(mark) {
+        return this.#tabs.find(({ opensOn }) => opensOn === mark)?.id ?? '';
     }
 
     #close() {

@@ -1,11 +1,11 @@
 // Pieces that several tabs are made of.
 
 import { button, element } from '../../util/dom.js';
-import { formatKey } from '../../util/format.js';
+import { formatKey, formatNumber } from '../../util/format.js';
 
-/** @import {Viewer} from '../viewer.js' */
-/** @import {Job} from '../data/job.js' */
 /** @import {Child} from '../../util/dom.js' */
+/** @import {Job} from '../data/job.js' */
+/** @import {Viewer} from '../viewer.js' */
 
 /**
  * @param {string} title
@@ -18,6 +18,15 @@ export function section(title, ...children) {
 /** @param {Child[]} children */
 export function aside(...children) {
     return element('p', { class: 'muted' }, ...children);
+}
+
+/**
+ * The line under a list that was cut short; null if it was not.
+ * @param {number} count of what was left out
+ * @param {string} [words]
+ */
+export function andMore(count, words = 'more') {
+    return count > 0 ? aside(`and ${formatNumber(count)} ${words}`) : null;
 }
 
 /** @param {string} text */
@@ -47,6 +56,26 @@ export function jobStatus({ busy, error, progress }) {
     const bar = element('progress', { 'aria-label': 'Progress' });
     if (progress) bar.value = progress.fraction;
     return element('p', { class: 'muted working' }, bar, progress?.text ?? 'Working…');
+}
+
+/**
+ * The status of a busy job, with a button that cancels it.
+ * @param {Job<any>} job
+ */
+export function cancellableStatus(job) {
+    return [jobStatus(job), button({ class: 'plain' }, () => job.clear(), 'Cancel')];
+}
+
+/**
+ * @param {string[][]} examples each a query and its meaning
+ * @param {(query: string) => void} run
+ */
+export function exampleList(examples, run) {
+    const items = examples.map(([query, meaning]) => {
+        const link = button({ class: 'link' }, () => run(query), element('code', {}, query));
+        return element('li', {}, link, element('span', { class: 'muted' }, meaning));
+    });
+    return element('ul', { class: 'examples' }, ...items);
 }
 
 /**

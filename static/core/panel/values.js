@@ -1,6 +1,6 @@
 // Shows any metadata. A value's key says what it measures, and its shape how it is laid out.
 
-import { button, element } from '../../util/dom.js';
+import { button, element, pairList, table } from '../../util/dom.js';
 import {
     formatBytes,
     formatDuration,
@@ -8,6 +8,7 @@ import {
     formatNumber,
     formatTime,
 } from '../../util/format.js';
+import { andMore } from './parts.js';
 
 /** @import {Child} from '../../util/dom.js' */
 
@@ -31,27 +32,6 @@ function isRecord(value) {
 /** @param {string} key */
 function headingOf(key) {
     return formatKey(key.replace(/_ns$/, ''));
-}
-
-/**
- * @param {Child[]} headings
- * @param {Child[][]} rows
- */
-export function table(headings, rows) {
-    const head = element('tr', {}, ...headings.map((text) => element('th', {}, text)));
-    const body = rows.map((row) =>
-        element('tr', {}, ...row.map((cell) => element('td', {}, cell))),
-    );
-    return element('table', {}, element('thead', {}, head), element('tbody', {}, ...body));
-}
-
-/** @param {[string, Child][]} pairs */
-export function pairList(pairs) {
-    const items = pairs.flatMap(([key, value]) => [
-        element('dt', {}, key),
-        element('dd', {}, value),
-    ]);
-    return element('dl', {}, ...items);
 }
 
 /**
@@ -117,8 +97,7 @@ export function isBulky(value) {
  */
 function showList(key, items, context) {
     const shown = items.slice(0, MAX_ROWS);
-    const more = items.length - shown.length;
-    const rest = more > 0 && element('p', { class: 'muted' }, `and ${formatNumber(more)} more`);
+    const rest = andMore(items.length - shown.length);
     if (shown.length && shown.every(isRecord)) {
         const keys = [...new Set(shown.flatMap(Object.keys))];
         const rows = shown.map((item) => keys.map((name) => showValue(name, item[name], context)));

@@ -2,8 +2,8 @@
 
 import { clamp } from '../../util/math.js';
 
-/** @import {Store} from './store.js' */
 /** @import {Span} from '../../util/format.js' */
+/** @import {Store} from './store.js' */
 
 const SHORTEST_NS = 10;
 const MARGIN = 0.1;
@@ -26,9 +26,19 @@ export class Camera {
         return this.#confine(this.#store.state.window ?? this.run);
     }
 
+    /** The window in whole nanoseconds, as the server takes it. */
+    get wholeWindow() {
+        const { start, stop } = this.window;
+        return { start: Math.floor(start), stop: Math.ceil(stop) };
+    }
+
     /** @param {Span} span */
     show(span) {
         this.#store.update({ window: this.#confine(span) });
+    }
+
+    showAll() {
+        this.#store.update({ window: null });
     }
 
     /**
@@ -77,7 +87,7 @@ export class Camera {
         this.show({ start: left, stop: left + length });
     }
 
-    /** @param {number} fraction of the window */
+    /** @param {number} fraction of the window's length; positive is later */
     pan(fraction) {
         const { start, stop } = this.window;
         const shift = (stop - start) * fraction;

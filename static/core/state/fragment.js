@@ -1,11 +1,18 @@
-// The state as a URL fragment. A field that is absent or malformed takes its default.
+// The state as a URL fragment. Each key of the state is declared once, as a field: its name in the
+// URL, and a codec that reads and writes its value. What is absent or malformed takes its default.
 
-/** @import {State} from './store.js' */
 /** @import {Span} from '../../util/format.js' */
 
 /**
  * @template T
- * @typedef {{read(text: string): T, write(value: T): string}} Codec
+ * @typedef {{read(text: string): T, write(value: T): string}} Codec The default is written as "".
+ */
+
+/** @typedef {Record<string, Codec<any> & {name: string}>} Fields By their keys in the state. */
+
+/**
+ * @template {Fields} F
+ * @typedef {{[Key in keyof F]: ReturnType<F[Key]['read']>}} Values The state that some fields hold.
  */
 
 const VERSION = '1';
@@ -19,25 +26,28 @@ function integers(text) {
  * @param {string} word stands for true
  * @returns {Codec<boolean>}
  */
-function flag(word) {
+export function flag(word) {
     return { read: (text) => text === word, write: (value) => (value ? word : '') };
 }
 
 /** @type {Codec<string>} */
-const TEXT = { read: (text) => text, write: (value) => value };
+export const TEXT = { read: (text) => text, write: (value) => value };
 /** @type {Codec<string[]>} */
-const KEYS = { read: (text) => text.split(',').filter(Boolean), write: (keys) => keys.join() };
+export const KEYS = {
+    read: (text) => text.split(',').filter(Boolean),
+    write: (keys) => keys.join(),
+};
 /** @type {Codec<number[]>} */
-const IDS = { read: (text) => [...new Set(integers(text))], write: (ids) => ids.join() };
+export const IDS = { read: (text) => [...new Set(integers(text))], write: (ids) => ids.join() };
 /** @type {Codec<number | null>} */
-const ID = { read: (text) => integers(text)[0] ?? null, write: (id) => String(id ?? '') };
+export const ID = { read: (text) => integers(text)[0] ?? null, write: (id) => String(id ?? '') };
 /** @type {Codec<number>} */
-const INTEGER = {
+export const INTEGER = {
     read: (text) => integers(text)[0] ?? 0,
     write: (value) => String(Math.round(value) || ''),
 };
 /** @type {Codec<Span | null>} */
-const SPAN = {
+export const SPAN = {
     read(text) {
         const [start, stop] = integers(text);
         return stop > start ? { start, stop } : null;
@@ -45,42 +55,14 @@ const SPAN = {
     write: (span) => (span ? `${Math.round(span.start)},${Math.round(span.stop)}` : ''),
 };
 
-/** @type {{[Key in keyof State]: [string, Codec<State[Key]>]}} */
-const FIELDS = {
-    profile: ['p', TEXT],
-    window: ['t', SPAN],
-    scroll: ['y', INTEGER],
-    selection: ['sel', ID],
-    opened: ['open', KEYS],
-    closed: ['fold', KEYS],
-    stacked: ['stack', IDS],
-    pinned: ['pin', IDS],
-    hidden: ['hide', IDS],
-    kept: ['keep', IDS],
-    memory: ['mem', ID],
-    instant: ['at', ID],
-    cell: ['cell', KEYS],
-    filter: ['filter', TEXT],
-    rowSize: ['rows', INTEGER],
-    ruler: ['ruler', SPAN],
-    region: ['region', SPAN],
-    regionTracks: ['tracks', IDS],
-    statisticsView: ['stats', TEXT],
-    statisticsKind: ['kinds', TEXT],
-    statisticsOrder: ['sort', TEXT],
-    statisticsName: ['hist', TEXT],
-    highlight: ['light', TEXT],
-    search: ['q', TEXT],
-    searchOrder: ['qsort', TEXT],
-    select: ['select', TEXT],
-    sql: ['sql', TEXT],
-    pathOnly: ['path', flag('only')],
-    fullPath: ['scope', flag('full')],
-    pathEnd: ['end', ID],
-    pathInWindow: ['totals', flag('window')],
-    panel: ['panel', TEXT],
-};
-const ENTRIES = /** @type {[keyof State, [string, Codec<unknown>]][]} */ (Object.entries(FIELDS));
+/**
+ * @template T
+ * @param {string} name in the URL, which links rely on: it must never change
+ * @param {Codec<T>} codec
+ */
+export function field(name, codec) {
+    return { name, ...codec };
+}
 
 /**
  * Whether a fragment was written in a version that this code cannot read.
@@ -90,19 +72,30 @@ export function isForeign(fragment) {
     return (new URLSearchParams(fragment.slice(1)).get('v') ?? VERSION) !== VERSION;
 }
 
-/** @param {string} fragment with its "#" */
-export function readFragment(fragment) {
-    const fields = new URLSearchParams(isForeign(fragment) ? '' : fragment.slice(1));
-    const values = ENTRIES.map(([key, [name, codec]]) => [key, codec.read(fields.get(name) ?? '')]);
-    return /** @type {State} */ (Object.fromEntries(values));
+/**
+ * @template {Fields} F
+ * @param {F} fields
+ * @param {string} fragment with its "#"
+ */
+export function readFragment(fields, fragment) {
+    const given = new URLSearchParams(isForeign(fragment) ? '' : fragment.slice(1));
+    const values = Object.entries(fields).map(([key, { name, read }]) => [
+        key,
+        read(given.get(name) ?? ''),
+    ]);
+    return /** @type {Values<F>} */ (Object.fromEntries(values));
 }
 
-/** @param {Partial<State>} state */
-export function writeFragment(state) {
-    const fields = new URLSearchParams({ v: VERSION });
-    for (const [key, [name, codec]] of ENTRIES) {
-        const text = key in state ? codec.write(state[key]) : '';
-        if (text) fields.set(name, text);
+/**
+ * @template {Fields} F
+ * @param {F} fields
+ * @param {Partial<Values<F>>} state
+ */
+export function writeFragment(fields, state) {
+    const written = new URLSearchParams({ v: VERSION });
+    for (const [key, { name, write }] of Object.entries(fields)) {
+        const text = key in state ? write(state[key]) : '';
+        if (text) written.set(name, text);
     }
-    return `#${fields.toString().replaceAll('%2C', ',')}`;
+    return `#${written.toString().replaceAll('%2C', ',')}`;
 }

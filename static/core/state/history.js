@@ -1,15 +1,16 @@
 // Keeps the address bar equal to the state, and makes each move a step of the browser's history.
 
-import { readFragment, writeFragment } from './fragment.js';
+import { Notifier } from '../../util/events.js';
 
 /** @import {Store} from './store.js' */
 
 // Safari refuses more than 100 history writes in 30 seconds.
-const WRITE_GAP_MS = 320;
+export const WRITE_GAP_MS = 320;
 // Moves that follow each other more closely than this are one gesture.
 const GESTURE_GAP_MS = 400;
 
-export class ViewHistory {
+/** Notifies when `busy` or canGo() may have changed. */
+export class ViewHistory extends Notifier {
     #store;
     #position = Number(history.state?.position ?? 0);
     #last = this.#position;
@@ -19,9 +20,6 @@ export class ViewHistory {
     #restoring = false;
     #timer = 0;
     #travelling = false;
-    /** @type {(() => void)[]} */
-    #listeners = [];
-
     #followLink;
 
     /**
@@ -29,6 +27,7 @@ export class ViewHistory {
      * @param {() => void} followLink called once a pasted link has become the state
      */
     constructor(store, followLink) {
+        super();
         this.#followLink = followLink;
         this.#store = store;
         store.subscribe(['window', 'selection'], () => this.#moved());
@@ -42,11 +41,6 @@ export class ViewHistory {
         return this.#timer !== 0 || this.#travelling;
     }
 
-    /** @param {() => void} listener called when `busy` or canGo() may have changed */
-    subscribe(listener) {
-        this.#listeners.push(listener);
-    }
-
     /** @param {-1 | 1} direction */
     canGo(direction) {
         return direction < 0 ? this.#position > 0 : this.#position < this.#last;
@@ -57,7 +51,7 @@ export class ViewHistory {
         if (this.#timer) this.#write();
         if (!this.canGo(direction)) return;
         this.#travelling = true;
-        this.#listeners.forEach((listener) => listener());
+        this.notify();
         history.go(direction);
     }
 
@@ -78,7 +72,7 @@ export class ViewHistory {
         clearTimeout(this.#timer);
         this.#timer = 0;
         this.#writtenAt = performance.now();
-        const fragment = writeFragment(this.#store.state);
+        const { fragment } = this.#store;
         if (this.#newStep) {
             this.#last = ++this.#position;
             history.pushState({ position: this.#position }, '', fragment);
@@ -86,11 +80,11 @@ export class ViewHistory {
             history.replaceState({ position: this.#position }, '', fragment);
         }
         this.#newStep = false;
-        this.#listeners.forEach((listener) => listener());
+        this.notify();
     }
 
     #restore() {
-        const state = readFragment(location.hash);
+        const state = this.#store.read(location.hash);
         state.profile ||= this.#store.state.profile;
         if (state.profile !== this.#store.state.profile) {
             location.reload();

@@ -1,9 +1,9 @@
 // Turns the selected id into the interval's details, and finds how deep its task's stack goes.
 
-import { levelFor, sourceOf } from '../data/tiles.js';
 import { messageOf } from '../../util/dom.js';
+import { Notifier } from '../../util/events.js';
+import { levelFor, sourceOf } from '../data/tiles.js';
 
-/** @import {Why} from '../../features/path/types.js' */
 /** @import {Interval, IntervalDetails} from '../../api/types.js' */
 /** @import {ProfileData} from '../data/profile-data.js' */
 /** @import {Store} from './store.js' */
@@ -13,18 +13,17 @@ import { messageOf } from '../../util/dom.js';
  * @property {IntervalDetails} interval
  * @property {Interval} root its outermost ancestor, or itself
  * @property {number} levels of nesting in the root: 1 if there is none
- * @property {Why | null} why
- * @property {string} whyError what kept `why` from being found
+ * @property {Map<unknown, unknown>} extras what features have loaded for it: see alsoLoad()
  */
 
 const MAX_DEPENDENCIES = 200;
 const STACK_PIXELS = 256;
 
-export class Selection {
+export class Selection extends Notifier {
     #store;
     #data;
-    /** @type {(() => void)[]} */
-    #listeners = [];
+    /** @type {((id: number) => Promise<unknown>)[]} */
+    #extraLoads = [];
     /** @type {Selected | null} */
     current = null;
     error = '';
@@ -37,6 +36,7 @@ export class Selection {
      * @param {ProfileData} data
      */
     constructor(store, data) {
+        super();
         this.#store = store;
         this.#data = data;
         const load = () => {
@@ -46,9 +46,15 @@ export class Selection {
         load();
     }
 
-    /** @param {() => void} listener */
-    subscribe(listener) {
-        this.#listeners.push(listener);
+    /**
+     * Fetches one more thing for each selected interval, so that it shows along with the rest.
+     * @template T
+     * @param {(id: number) => Promise<T>} load
+     * @returns {(selected: Selected) => T} gives what was fetched
+     */
+    alsoLoad(load) {
+        this.#extraLoads.push(load);
+        return ({ extras }) => /** @type {T} */ (extras.get(load));
     }
 
     /** Fetches the selection's metadata again, because a pass has added to it. */
@@ -56,11 +62,11 @@ export class Selection {
         await this.loaded;
         const { current } = this;
         if (!current) return;
-        const { metadata } = await this.#data.client.interval(current.interval.id, 1);
+        const { metadata } = await this.#data.client.interval(current.interval.id);
         const isSame = JSON.stringify(metadata) === JSON.stringify(current.interval.metadata);
         if (current !== this.current || isSame) return;
         this.current = { ...current, interval: { ...current.interval, metadata } };
-        this.#listeners.forEach((listener) => listener());
+        this.notify();
     }
 
     /** @param {number | null} id */
@@ -77,23 +83,23 @@ export class Selection {
         this.current = selected;
         this.error = error;
         this.busy = false;
-        this.#listeners.forEach((listener) => listener());
+        this.notify();
     }
 
     /** @param {number} id */
     async #fetch(id) {
         const interval = await this.#data.client.interval(id, MAX_DEPENDENCIES);
-        const explained = this.#data.client.why(id).then(
-            (why) => ({ why, whyError: '' }),
-            (error) => ({ why: null, whyError: messageOf(error) }),
-        );
-        await this.#data.tracks.load(interval.node);
         const root = interval.ancestors[0] ?? interval;
-        const levels = Math.max(await this.#levels(interval, root), (interval.depth ?? 0) + 1);
-        return { interval, root, levels, ...(await explained) };
+        const [levels, ...values] = await Promise.all([
+            this.#data.tracks.load(interval.node).then(() => this.#levels(interval, root)),
+            ...this.#extraLoads.map((load) => load(id)),
+        ]);
+        const extras = new Map(this.#extraLoads.map((load, i) => [load, values[i]]));
+        return { interval, root, levels: Math.max(levels, (interval.depth ?? 0) + 1), extras };
     }
 
     /**
+     * How deep the root's stack goes, which only its tiles can tell.
      * @param {IntervalDetails} interval
      * @param {Interval} root
      */

@@ -1,9 +1,9 @@
 // Arrows between moments of two intervals, for a feature's layer.
 
-import { AXIS_HEIGHT } from '../paint/axis.js';
 import { clamp } from '../../util/math.js';
+import { AXIS_HEIGHT } from '../paint/axis.js';
 
-/** @import {Seat} from '../../features/path/types.js' */
+/** @import {Seat} from '../../api/types.js' */
 /** @import {Frame} from '../paint/frame.js' */
 /** @import {Scene} from './scene.js' */
 /** @import {Point} from './timeline.js' */

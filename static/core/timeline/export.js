@@ -1,7 +1,7 @@
 // Saves the timeline, with its labels, as a PNG file.
 
-import { fitText } from '../paint/text.js';
 import { element, sizedContext } from '../../util/dom.js';
+import { fitText } from '../paint/text.js';
 import { rowsIn } from './scene.js';
 
 /** @import {Viewer} from '../viewer.js' */

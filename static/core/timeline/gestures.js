@@ -1,10 +1,10 @@
 // Wheel, mouse and touch on the canvas.
 
-import { AXIS_HEIGHT } from '../paint/axis.js';
 import { followPointer } from '../../util/dom.js';
 import { clamp } from '../../util/math.js';
+import { AXIS_HEIGHT } from '../paint/axis.js';
 
-/** @import {Stage} from '../viewer.js' */
+/** @import {Stage} from '../stage.js' */
 /** @import {Point} from './timeline.js' */
 
 /** @typedef {(from: Point, before: Point, now: Point) => void} Drag */
@@ -17,18 +17,18 @@ const ZOOM_PER_PINCH_PIXEL = 0.012;
 const MAX_ZOOM_STEP = 1.2;
 
 export class Gestures {
-    /** @type {((down: PointerEvent, point: Point) => Drag | null)[]} The first to answer has the drag. */
+    /** @type {((down: PointerEvent, point: Point) => Drag | null)[]} Each may claim a drag; else it pans. */
     drags = [];
 
-    #viewer;
+    #stage;
     #canvas;
     /** @type {Map<number, Point>} The pointers that are down. */
     #pressed = new Map();
 
-    /** @param {Stage} viewer */
-    constructor(viewer) {
-        const { canvas } = viewer.timeline;
-        this.#viewer = viewer;
+    /** @param {Stage} stage */
+    constructor(stage) {
+        const { canvas } = stage.timeline;
+        this.#stage = stage;
         this.#canvas = canvas;
         canvas.addEventListener('wheel', (event) => this.#wheel(event), { passive: false });
         canvas.addEventListener('pointerdown', (event) => this.#press(event));
@@ -47,13 +47,13 @@ export class Gestures {
 
     /** @param {Point | null} point */
     #point(point) {
-        this.#viewer.timeline.pointer = point;
-        this.#viewer.timeline.redraw();
+        this.#stage.timeline.pointer = point;
+        this.#stage.timeline.redraw();
     }
 
     /** @param {WheelEvent} event */
     #wheel(event) {
-        const { camera, timeline } = this.#viewer;
+        const { camera, timeline } = this.#stage;
         const width = this.#canvas.clientWidth;
         const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : LINE_PIXELS;
         const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];
@@ -100,7 +100,7 @@ export class Gestures {
 
     /** @type {Drag} */
     #pan = (_from, before, now) => {
-        const { camera, timeline } = this.#viewer;
+        const { camera, timeline } = this.#stage;
         timeline.glide.skip();
         camera.pan((before.x - now.x) / this.#canvas.clientWidth);
         timeline.scrollBy(before.y - now.y);
@@ -111,13 +111,13 @@ export class Gestures {
         /** @param {Point} point */
         const spread = (point) =>
             Math.max(CLICK_SLOP, Math.hypot(point.x - still.x, point.y - still.y));
-        this.#viewer.timeline.glide.skip();
-        this.#viewer.camera.zoom(spread(now) / spread(before), still.x / this.#canvas.clientWidth);
+        this.#stage.timeline.glide.skip();
+        this.#stage.camera.zoom(spread(now) / spread(before), still.x / this.#canvas.clientWidth);
     };
 
     /** @param {Point} point */
     #click(point) {
-        const { store, timeline, navigation } = this.#viewer;
+        const { store, timeline, navigation } = this.#stage;
         const hit = timeline.probe(point)?.hit;
         hit?.click?.();
         if (point.y < AXIS_HEIGHT) store.update({ ruler: null });
@@ -128,7 +128,7 @@ export class Gestures {
 
     /** @param {Point} point */
     #zoomInto(point) {
-        const { camera, timeline } = this.#viewer;
+        const { camera, timeline } = this.#stage;
         const hit = timeline.probe(point)?.hit;
         if (hit?.box && hit.interval !== undefined) camera.frame(hit.box);
         else camera.zoom(2, point.x / this.#canvas.clientWidth);

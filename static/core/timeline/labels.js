@@ -1,20 +1,21 @@
 // The tree of row labels beside the canvas. Only rows on screen have an element.
 
-import { button, byId, element } from '../../util/dom.js';
+import { button, element } from '../../util/dom.js';
 import { icon, iconButton } from '../../util/icons.js';
 import { clamp } from '../../util/math.js';
-import { rowsIn } from './scene.js';
 import { isStacked } from './rows.js';
+import { rowsIn } from './scene.js';
 
-/** @import {Stage} from '../viewer.js' */
-/** @import {IconName} from '../../util/icons.js' */
+/** @import {Track} from '../../api/types.js' */
+/** @import {Icon} from '../../util/icons.js' */
+/** @import {Stage} from '../stage.js' */
 /** @import {PlacedRow} from './layout.js' */
 /** @import {Pane, Scene} from './scene.js' */
 
 /**
  * @typedef {object} TrackAction
- * @property {'stacked' | 'pinned' | 'hidden'} list
- * @property {IconName} icon
+ * @property {'stacked' | 'pinned' | 'hidden'} list of the state, which the track joins or leaves
+ * @property {Icon} icon
  * @property {string} label
  * @property {string} key
  * @property {(row: PlacedRow) => boolean} suits
@@ -37,21 +38,25 @@ const TWO_LINES = 34;
 const PAGE_ROWS = 10;
 
 export class Labels {
-    #viewer;
-    #root = byId('labels', HTMLElement);
-    #place = byId('place', HTMLElement);
+    #stage;
+    #root = element('div', { id: 'labels', role: 'tree', 'aria-label': 'Tracks', tabindex: '0' });
+    /** Names the node and the group that the top row is in. */
+    #place = element('div', { id: 'place' });
     #panes = [element('div', { class: 'pane pinned' }), element('div', { class: 'pane' })];
     /** @type {Map<string, {node: HTMLElement, content: string}>} */
     #shown = new Map();
     /** The key of the row that the keyboard is on. */
     #active = '';
+    /** What the labels were last made for. Most frames change neither. */
     #synced = '';
     /** @type {unknown} */
     #syncedList = null;
 
-    /** @param {Stage} viewer */
-    constructor(viewer) {
-        this.#viewer = viewer;
+    /** @param {Stage} stage */
+    constructor(stage) {
+        this.#stage = stage;
+        stage.timeline.surface.prepend(this.#place, this.#root);
+        stage.timeline.layers.push((_, scene) => this.#sync(scene));
         this.#root.append(...this.#panes);
         this.#root.addEventListener('keydown', (event) => {
             if (event.target !== this.#root || event.ctrlKey || event.metaKey || event.altKey)
@@ -60,12 +65,12 @@ export class Labels {
         });
         this.#root.addEventListener('focus', () => {
             if (!this.#shown.has(this.#active)) this.#active = [...this.#shown.keys()][0] ?? '';
-            viewer.timeline.redraw();
+            stage.timeline.redraw();
         });
     }
 
     /** @param {Scene} scene */
-    sync(scene) {
+    #sync(scene) {
         const signature = `${scene.tree.origin} ${scene.tree.bottom} ${this.#active}`;
         if (signature === this.#synced && scene.tree.list === this.#syncedList) return;
         this.#synced = signature;
@@ -121,14 +126,26 @@ export class Labels {
      */
     #isOn({ list }, { track }) {
         if (!track) return false;
-        const { data, store } = this.#viewer;
+        const { data, store } = this.#stage;
         if (list === 'stacked') return isStacked(data.profile, store.state, track);
         return store.state[list].includes(track.id);
     }
 
+    /**
+     * @param {TrackAction} action
+     * @param {Track} track
+     */
+    #toggle({ list }, { id }) {
+        const { store } = this.#stage;
+        const ids = store.state[list];
+        store.update({
+            [list]: ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id],
+        });
+    }
+
     /** @param {PlacedRow} row */
     #build(row) {
-        const { navigation } = this.#viewer;
+        const { navigation } = this.#stage;
         const shortcuts = (row.shortcuts ?? []).map(({ node, text }) =>
             button({ class: 'link' }, () => navigation.goToNode(node), text),
         );
@@ -173,7 +190,7 @@ export class Labels {
         const { track } = row;
         if (!track) return null;
         const buttons = ACTIONS.filter((action) => action.suits(row)).map((action) => {
-            const toggle = () => this.#viewer.store.toggle(action.list, track.id);
+            const toggle = () => this.#toggle(action, track);
             const node = iconButton(action.icon, `${action.label} ${track.name}`, toggle);
             node.ariaPressed = String(this.#isOn(action, row));
             node.tabIndex = -1;
@@ -187,7 +204,7 @@ export class Labels {
      * @returns {boolean} whether the key is one of the tree's
      */
     #press(key) {
-        const { timeline, navigation, store } = this.#viewer;
+        const { timeline, navigation } = this.#stage;
         const rows = timeline.scene.panes.flatMap(({ list }) => list.rows);
         const index = Math.max(
             0,
@@ -207,7 +224,7 @@ export class Labels {
         const step = steps[key];
         const action = ACTIONS.find((candidate) => candidate.key === key.toLowerCase());
         if (step) this.#activate(rows[clamp(index + step, 0, rows.length - 1)].key);
-        else if (action && row.track && action.suits(row)) store.toggle(action.list, row.track.id);
+        else if (action && row.track && action.suits(row)) this.#toggle(action, row.track);
         else if (key === 'Enter' && row.activate) row.activate();
         else if (key === 'Enter' && row.strips) navigation.selectFirstIn(row);
         else if (key === 'ArrowLeft' && !row.open) this.#activate((row.parents.at(-1) ?? row).key);
@@ -220,7 +237,7 @@ export class Labels {
 
     /** @param {string} key */
     #activate(key) {
-        const { timeline } = this.#viewer;
+        const { timeline } = this.#stage;
         const { list, origin } = timeline.scene.tree;
         const row = list.find(key);
         this.#active = key;

@@ -1,7 +1,7 @@
 // Decides which rows there are, from the tree of tracks and the state.
 
-import { isRuntimeGroup } from '../data/profile-data.js';
 import { firstIndex } from '../../util/math.js';
+import { isRuntimeGroup } from '../data/profile-data.js';
 import { Filter } from './filter.js';
 import { groupRow, heatMapRow, machineGroupRow, machineRow, nodeRow, trackRow } from './rows.js';
 
@@ -72,15 +72,16 @@ export class Layout {
      * @param {ProfileData} data
      * @param {State} state
      * @param {Selected | null} selected
-     * @param {Row[]} pinned
+     * @param {Row[]} topRows of features, which go above the pinned tracks
      */
-    constructor(data, state, selected, pinned) {
+    constructor(data, state, selected, topRows) {
         this.#data = data;
         this.#state = state;
         this.#selected = selected;
         this.#filter = new Filter(state.filter);
 
-        for (const row of pinned) this.pinned.add(row);
+        for (const row of topRows) this.pinned.add(row);
+        for (const id of state.pinned) this.#addPinned(data.tracks.get(id));
         if (data.profile.nodes.length > 1 && this.#filter.empty) this.#addMachine();
         for (const info of data.profile.nodes) this.#addNode(info);
     }
@@ -116,6 +117,18 @@ export class Layout {
         });
     }
 
+    /** @param {Track | undefined} track undefined until its node has loaded */
+    #addPinned(track) {
+        if (!track || track.kind === 'node') return;
+        const data = this.#data;
+        const row =
+            track.kind === 'group'
+                ? groupRow(data, track, false)
+                : trackRow(data, track, this.#state, this.#selected);
+        const node = data.profile.nodes.length > 1 ? `Node ${track.node} · ` : '';
+        this.pinned.add({ ...row, key: `pin${track.id}`, title: node + row.title, open: null });
+    }
+
     #addMachine() {
         const data = this.#data;
         const machine = machineRow(data, this.#isOpen('all', this.#manyNodes));
@@ -145,7 +158,7 @@ export class Layout {
     /**
      * @param {Track} track
      * @param {Row[]} parents
-     * @param {boolean} searching
+     * @param {boolean} searching whether the filter has words, whose matches must be unfolded
      */
     #addTrack(track, parents, searching) {
         if (track.kind !== 'group') {

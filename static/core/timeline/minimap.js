@@ -3,10 +3,10 @@
 import { byId, followPointer, sizedContext } from '../../util/dom.js';
 import { clamp } from '../../util/math.js';
 
-/** @import {Viewer} from '../viewer.js' */
+/** @import {Span} from '../../util/format.js' */
 /** @import {Frame} from '../paint/frame.js' */
 /** @import {Palette} from '../paint/palette.js' */
-/** @import {Span} from '../../util/format.js' */
+/** @import {Viewer} from '../viewer.js' */
 
 const HEADROOM = 5;
 const GRIP = 5;
@@ -26,6 +26,7 @@ export class Minimap {
     /** @param {Viewer} viewer */
     constructor(viewer) {
         this.#viewer = viewer;
+        viewer.timeline.layers.push((frame) => this.#draw(frame));
         this.#canvas.addEventListener('pointerdown', (event) => this.#press(event));
         this.#canvas.addEventListener('pointermove', (event) => {
             this.#canvas.dataset.part = this.#partAt(event.offsetX);
@@ -33,7 +34,7 @@ export class Minimap {
     }
 
     /** @param {Frame} frame */
-    draw({ width, palette, window }) {
+    #draw({ width, palette, window }) {
         const height = this.#height;
         const context = sizedContext(this.#canvas, width, height);
         if (width !== this.#width) this.#canvas.style.width = `${width}px`;

@@ -1,13 +1,12 @@
 // What is drawn over the rows: outlines, marked spans and the pointer.
 
-import { AXIS_HEIGHT, drawAxisTag } from '../paint/axis.js';
 import { formatDuration, formatTime } from '../../util/format.js';
+import { AXIS_HEIGHT, drawAxisTag } from '../paint/axis.js';
 import { withinPane } from './scene.js';
 
-/** @import {Stage} from '../viewer.js' */
-/** @import {Frame} from '../paint/frame.js' */
 /** @import {Span} from '../../util/format.js' */
-/** @import {Layer} from './timeline.js' */
+/** @import {Frame} from '../paint/frame.js' */
+/** @import {Hover, Point} from './timeline.js' */
 
 /**
  * @param {Frame} frame
@@ -49,23 +48,20 @@ export function markSpan(frame, { start, stop }, colour, wash) {
 }
 
 /**
- * @param {Stage} viewer
- * @returns {Layer}
+ * @param {Frame} frame
+ * @param {Point} pointer
+ * @param {Hover | null} hover
  */
-export function pointerLayer({ timeline }) {
-    return (frame) => {
-        const { pointer, hover } = timeline;
-        if (!pointer) return;
-        const { context, palette } = frame;
-        context.globalAlpha = 0.35;
-        context.fillStyle = palette.muted;
-        context.fillRect(Math.floor(pointer.x), AXIS_HEIGHT, 1, frame.height);
-        context.globalAlpha = 1;
-        const time = formatTime(frame.time(pointer.x), 1 / frame.pixelsPerNs, frame.window.stop);
-        drawAxisTag(frame, pointer.x, time, palette.muted);
-        const box = hover?.hit.box;
-        if (!box) return;
-        const place = { y: hover.y + box.top, height: box.height };
-        withinPane(frame, hover.pane, () => outline(frame, box, place, 1));
-    };
+export function drawPointer(frame, pointer, hover) {
+    const { context, palette } = frame;
+    context.globalAlpha = 0.35;
+    context.fillStyle = palette.muted;
+    context.fillRect(Math.floor(pointer.x), AXIS_HEIGHT, 1, frame.height);
+    context.globalAlpha = 1;
+    const time = formatTime(frame.time(pointer.x), 1 / frame.pixelsPerNs, frame.window.stop);
+    drawAxisTag(frame, pointer.x, time, palette.muted);
+    const box = hover?.hit.box;
+    if (!box) return;
+    const place = { y: hover.y + box.top, height: box.height };
+    withinPane(frame, hover.pane, () => outline(frame, box, place, 1));
 }

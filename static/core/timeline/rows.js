@@ -1,9 +1,9 @@
 // The kinds of row: what each is called, how tall it is, and what paints it.
 
+import { formatBytes, formatCount, formatNumber, formatPercent } from '../../util/format.js';
 import { heatMapHeight, heatMapPainter } from '../paint/heat-map.js';
 import { lanePainter } from '../paint/lanes.js';
 import { formatValue, machinePainter, plotPainter } from '../paint/plots.js';
-import { formatBytes, formatCount, formatNumber, formatPercent } from '../../util/format.js';
 import { fullLanes, layOutStrips } from './strips.js';
 
 /** @import {NodeInfo, Track} from '../../api/types.js' */

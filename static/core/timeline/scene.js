@@ -1,9 +1,9 @@
 // A layout at a scroll position: where each row and interval is on the canvas.
 
-import { AXIS_HEIGHT, axisTicks, drawAxis, drawGrid } from '../paint/axis.js';
 import { clamp } from '../../util/math.js';
+import { AXIS_HEIGHT, axisTicks, drawAxis, drawGrid } from '../paint/axis.js';
 
-/** @import {Seat} from '../../features/path/types.js' */
+/** @import {Seat} from '../../api/types.js' */
 /** @import {Frame} from '../paint/frame.js' */
 /** @import {Layout, PlacedRow, RowList} from './layout.js' */
 

@@ -1,8 +1,8 @@
 // How a track's lanes share its row. A track shows a few lanes in full and more as thin lines, so
 // that a channel or a memory with hundreds does not swamp the screen; unfolded, it shows them all.
 
-import { sourceOf } from '../data/tiles.js';
 import { clamp } from '../../util/math.js';
+import { sourceOf } from '../data/tiles.js';
 
 /** @import {Track} from '../../api/types.js' */
 /** @import {Strip} from '../paint/boxes.js' */

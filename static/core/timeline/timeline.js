@@ -1,40 +1,59 @@
 // Owns the canvas and the one animation-frame loop: lay out if need be, draw, then fetch.
 
+import { theme } from '../../shell/theme.js';
+import { element, sizedContext } from '../../util/dom.js';
+import { clamp } from '../../util/math.js';
 import { Frame } from '../paint/frame.js';
 import { Palette } from '../paint/palette.js';
 import { Raster } from '../paint/raster.js';
-import { byId, sizedContext } from '../../util/dom.js';
-import { clamp } from '../../util/math.js';
 import { Glide } from './glide.js';
 import { Layout } from './layout.js';
+import { drawPointer } from './overlays.js';
 import { Scene } from './scene.js';
 
-/** @import {Stage} from '../viewer.js' */
 /** @import {Emphasis, Hit} from '../paint/frame.js' */
+/** @import {Stage} from '../stage.js' */
 /** @import {Row} from './rows.js' */
 /** @import {Pane} from './scene.js' */
 
 /** @typedef {{x: number, y: number}} Point */
+/** @typedef {{hit: Hit, y: number, pane: Pane}} Hover What is under the pointer, and its row's y. */
 /** @typedef {(frame: Frame, scene: Scene) => void} Layer Runs after the rows are drawn. */
 
 export class Timeline {
-    canvas = byId('canvas', HTMLCanvasElement);
+    canvas = element('canvas', {
+        id: 'canvas',
+        role: 'application',
+        'aria-label': 'Timeline',
+        tabindex: '0',
+    });
+    #empty = element('p', { id: 'no-rows', hidden: '' });
+    /** Holds the canvas and the labels, and stays put while #spacer scrolls beneath it. */
+    surface = element('div', { id: 'stage' }, this.canvas, this.#empty);
+    #spacer = element('div');
+    /** The whole timeline, for the page to place. It is aria-busy until all is fetched and drawn. */
+    element = element(
+        'div',
+        { id: 'timeline', 'aria-busy': 'true', tabindex: '-1' },
+        this.surface,
+        this.#spacer,
+    );
+
     palette = new Palette();
     /** @type {Layer[]} */
     layers = [];
     /** @type {(() => Row[])[]} Asked at each layout for the rows that stay at the top. */
     pinnedRows = [];
+    /** @type {{busy: boolean}[]} The timeline counts as busy while any of these is. */
+    waitsFor = [];
     /** @type {Point | null} */
     pointer = null;
-    /** @type {{hit: Hit, y: number, pane: Pane} | null} What is under the pointer. */
+    /** @type {Hover | null} */
     hover = null;
-    /** @type {Frame | null} The latest. */
+    /** @type {Frame | null} The one that was drawn last. */
     frame = null;
 
-    #viewer;
-    #scroller = byId('timeline', HTMLElement);
-    #spacer = byId('spacer', HTMLElement);
-    #empty = byId('no-rows', HTMLElement);
+    #stage;
     #raster = new Raster();
     /** @type {Map<string, Emphasis>} */
     #emphases = new Map();
@@ -46,20 +65,25 @@ export class Timeline {
     #requested = false;
     #chores = 0;
 
-    /** @param {Stage} viewer */
-    constructor(viewer) {
-        const { store, selection, camera } = viewer;
-        this.#viewer = viewer;
+    /** @param {Stage} stage */
+    constructor(stage) {
+        const { store, selection, camera } = stage;
+        this.#stage = stage;
         this.glide = new Glide(camera.window);
-        store.subscribe(['opened', 'closed', 'stacked', 'hidden', 'filter', 'rowSize'], () =>
-            this.relayout(),
+        this.waitsFor.push(stage.data, selection);
+        store.subscribe(
+            ['opened', 'closed', 'stacked', 'pinned', 'hidden', 'filter', 'rowSize'],
+            () => this.relayout(),
         );
         store.subscribe(null, () => this.redraw());
         selection.subscribe(() => this.relayout());
-        viewer.history?.subscribe(() => this.redraw());
-        this.#scroller.addEventListener('scroll', () => {
-            if (Math.abs(this.#scroller.scrollTop - this.#scrollTop) < 1) return;
-            this.#scrollTop = this.#scroller.scrollTop;
+        theme.subscribe(() => {
+            this.palette = new Palette();
+            this.redraw();
+        });
+        this.element.addEventListener('scroll', () => {
+            if (Math.abs(this.element.scrollTop - this.#scrollTop) < 1) return;
+            this.#scrollTop = this.element.scrollTop;
             store.update({ scroll: this.#scrollTop });
         });
         new ResizeObserver(() => this.#resize()).observe(this.canvas);
@@ -69,7 +93,7 @@ export class Timeline {
 
     /** Where the rows are now, which the canvas will show by the next frame. */
     get scene() {
-        const { data, store, selection } = this.#viewer;
+        const { data, store, selection } = this.#stage;
         this.#layout ??= new Layout(
             data,
             store.state,
@@ -85,8 +109,8 @@ export class Timeline {
     }
 
     /**
-     * Dims every interval that `emphasis` does not pick. Of several owners, the latest has its way.
-     * @param {string} owner
+     * Dims every interval that `emphasis` does not pick. Only the latest emphasis applies.
+     * @param {string} owner any name, so that a feature can replace its own
      * @param {Emphasis | null} emphasis null withdraws the owner's
      */
     emphasize(owner, emphasis) {
@@ -109,15 +133,10 @@ export class Timeline {
         });
     }
 
-    retheme() {
-        this.palette = new Palette();
-        this.redraw();
-    }
-
     redraw() {
         if (this.#requested) return;
         this.#requested = true;
-        this.#scroller.ariaBusy = 'true';
+        this.element.ariaBusy = 'true';
         requestAnimationFrame(() => {
             this.#requested = false;
             this.#draw();
@@ -127,7 +146,7 @@ export class Timeline {
     /** @param {number} pixels */
     scrollBy(pixels) {
         const { scroll, maxScroll } = this.scene;
-        this.#viewer.store.update({ scroll: clamp(scroll + pixels, 0, maxScroll) });
+        this.#stage.store.update({ scroll: clamp(scroll + pixels, 0, maxScroll) });
     }
 
     /**
@@ -158,7 +177,7 @@ export class Timeline {
     }
 
     #draw() {
-        const { data, camera, selection, history, path } = this.#viewer;
+        const { data, camera, store } = this.#stage;
         const { width, height } = this.#size;
         if (!width || !height) return;
         const context = sizedContext(this.canvas, width, height);
@@ -170,13 +189,18 @@ export class Timeline {
         scene.draw(frame);
         this.hover = this.pointer && this.probe(this.pointer);
         for (const layer of this.layers) layer(frame, scene);
+        if (this.pointer) drawPointer(frame, this.pointer, this.hover);
         data.tiles.endFrame();
 
         this.#syncScrollbar(scene);
         this.#empty.hidden = scene.tree.list.rows.length > 0;
+        if (!this.#empty.hidden)
+            this.#empty.textContent = store.state.filter
+                ? 'No tracks match the filter.'
+                : 'No tracks to show.';
         if (this.glide.moving) this.redraw();
-        const waiting = [data, selection, history, path].some((part) => part?.busy);
-        this.#scroller.ariaBusy = String(this.#requested || this.#chores > 0 || waiting);
+        const waiting = this.waitsFor.some(({ busy }) => busy);
+        this.element.ariaBusy = String(this.#requested || this.#chores > 0 || waiting);
     }
 
     /** @param {Scene} scene */
@@ -184,7 +208,7 @@ export class Timeline {
         if (maxScroll !== this.#maxScroll) this.#spacer.style.height = `${maxScroll}px`;
         this.#maxScroll = maxScroll;
         if (Math.abs(scroll - this.#scrollTop) < 1) return;
-        this.#scroller.scrollTop = scroll;
+        this.element.scrollTop = scroll;
         this.#scrollTop = scroll;
     }
 }

@@ -1,28 +1,24 @@
 // Says what is under the pointer.
 
-import { byId, element, swatch } from '../../util/dom.js';
+import { element, pairList, swatch } from '../../util/dom.js';
 
-/** @import {Stage} from '../viewer.js' */
 /** @import {Hit} from '../paint/frame.js' */
+/** @import {Stage} from '../stage.js' */
 /** @import {Layer} from './timeline.js' */
 
 const GAP = 14;
 
 /** @param {Hit} hit */
 function contentOf({ title, colour, facts, hint }) {
-    const pairs = facts.flatMap(([key, value]) => [
-        element('dt', {}, key),
-        element('dd', {}, value),
-    ]);
     return [
         element('strong', {}, colour ? swatch(colour) : null, title),
-        element('dl', {}, ...pairs),
+        pairList(facts),
         ...(hint ? [element('p', {}, hint)] : []),
     ];
 }
 
 /**
- * After the pointer if there is room, or else before it.
+ * Where the tooltip starts along one axis: after the pointer if there is room, or else before it.
  * @param {number} pointer
  * @param {number} size
  * @param {number} limit
@@ -34,11 +30,12 @@ function beside(pointer, size, limit) {
 }
 
 /**
- * @param {Stage} viewer
+ * @param {Stage} stage
  * @returns {Layer}
  */
 export function tooltipLayer({ timeline }) {
-    const tooltip = byId('tooltip', HTMLElement);
+    const tooltip = element('div', { id: 'tooltip', role: 'tooltip', hidden: '' });
+    timeline.element.append(tooltip);
     let shown = '';
     return () => {
         const { pointer, canvas } = timeline;

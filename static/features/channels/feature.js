@@ -1,14 +1,24 @@
 // The bytes that moved between memories, during the ruler or else the window.
 
-import { flowsWithin, trafficMatrix } from './matrix.js';
 import { Inquiry } from '../../core/panel/inquiry.js';
-import { aside } from '../../core/panel/parts.js';
-import { showNumber, table } from '../../core/panel/values.js';
-import { button, element } from '../../util/dom.js';
+import { andMore } from '../../core/panel/parts.js';
+import { showNumber } from '../../core/panel/values.js';
+import { field, KEYS } from '../../core/state/fragment.js';
+import { button, element, table } from '../../util/dom.js';
 import { formatBytes, formatCount, formatNumber, formatSpan } from '../../util/format.js';
+import { flowsWithin, trafficMatrix } from './matrix.js';
 
-/** @import {Flow} from '../memory/types.js' */
+/** @import {With} from '../../core/stage.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
+/** @import {Flow} from './matrix.js' */
+
+export const style = 'features/channels/channels.css';
+export const fields = {
+    /** The cell that the matrix is narrowed to: a source and a target for each click. */
+    cell: field('cell', KEYS),
+};
+
+/** @typedef {With<Viewer, typeof fields>} ChannelsViewer */
 
 const TAB = 'channels';
 const MAX_FLOWS = 50;
@@ -23,7 +33,7 @@ function bytesOf(flows) {
 }
 
 /**
- * @param {Viewer} viewer
+ * @param {ChannelsViewer} viewer
  * @param {Flow[]} flows
  */
 function matrix({ store }, flows) {
@@ -48,34 +58,19 @@ function matrix({ store }, flows) {
         face.style.setProperty('--strength', `${strength}%`);
         return element('td', {}, face);
     };
-    const head = element(
-        'tr',
-        {},
-        element('th', {}, 'From \\ to'),
-        ...targets.map((label) => element('th', { scope: 'col' }, label)),
-    );
-    const rows = sources.map((source, row) =>
-        element(
-            'tr',
-            {},
-            element('th', { scope: 'row' }, source),
-            ...targets.map((target, column) => cell(cells[row][column], source, target)),
-        ),
-    );
-    return element(
-        'section',
-        { 'aria-label': `Bytes between ${unit}` },
-        element(
-            'table',
-            { class: isDense ? 'matrix dense' : 'matrix' },
-            element('thead', {}, head),
-            element('tbody', {}, ...rows),
-        ),
-    );
+    const headings = targets.map((label) => element('th', { scope: 'col' }, label));
+    const rows = sources.map((source, row) => [
+        element('th', { scope: 'row' }, source),
+        ...targets.map((target, column) => cell(cells[row][column], source, target)),
+    ]);
+    const grid = table(['From \\ to', ...headings], rows, {
+        class: isDense ? 'matrix dense' : 'matrix',
+    });
+    return element('section', { 'aria-label': `Bytes between ${unit}` }, grid);
 }
 
 /**
- * @param {Viewer} viewer
+ * @param {ChannelsViewer} viewer
  * @param {Flow[]} flows
  */
 function ranking({ navigation }, flows) {
@@ -94,17 +89,16 @@ function ranking({ navigation }, flows) {
                 ? showNumber('bandwidth', Math.round((1e9 * flow.bytes) / flow.time_ns))
                 : '',
         ]);
-    const more = flows.length - rows.length;
     return element(
         'section',
         { 'aria-label': 'Channels' },
         table(['Channel', 'Moved', 'Transfers', 'Time', 'Bandwidth'], rows),
-        more > 0 && aside(`and ${formatNumber(more)} that moved no more`),
+        andMore(flows.length - rows.length, 'that moved no more'),
     );
 }
 
 /**
- * @param {Viewer} viewer
+ * @param {ChannelsViewer} viewer
  * @param {Flow[]} all
  * @param {string} when
  */
@@ -129,10 +123,10 @@ function view(viewer, all, when) {
     ];
 }
 
-/** @param {Viewer} viewer */
-export function mountChannels(viewer) {
+/** @param {ChannelsViewer} viewer */
+export function mount(viewer) {
     const { panel, store, timeline, data } = viewer;
-    const content = element('div', { class: 'channels' });
+    const content = element('div', { class: 'channels keeps-case' });
     const inquiry = new Inquiry(timeline, content);
     panel.add({ id: TAB, title: 'Channels', content });
     store.follow(['panel', 'window', 'ruler', 'cell'], ({ ruler, window, cell }) => {
@@ -143,7 +137,11 @@ export function mountChannels(viewer) {
         const span = ruler ?? window;
         const when = span ? `in ${formatSpan(span)}` : 'in the whole run';
         inquiry.ask([span, cell], async (signal) => {
-            const { flows } = await data.client.traffic(span, signal);
+            const query = span && {
+                start_ns: Math.round(span.start),
+                stop_ns: Math.round(span.stop),
+            };
+            const { flows } = await data.client.get('/traffic', query ?? {}, signal);
             return view(viewer, flows, when);
         });
     });

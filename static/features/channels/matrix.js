@@ -1,6 +1,17 @@
 // Flows as a matrix: between memories while there are few, else between nodes or runs of nodes.
 
-/** @import {Flow} from '../memory/types.js' */
+/**
+ * @typedef {object} Flow
+ * @property {string} name
+ * @property {string | null} source
+ * @property {number | null} source_node
+ * @property {string | null} target
+ * @property {number | null} target_node
+ * @property {number} first_id
+ * @property {number} bytes
+ * @property {number} transfers
+ * @property {number} time_ns
+ */
 
 /** @typedef {{label: string, order: number}} End */
 

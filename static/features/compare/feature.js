@@ -1,18 +1,20 @@
 // The way to a comparison with another run, where the server has one: see docs/compare.md.
 
 import { listProfiles } from '../../api/client.js';
-import { comparisonAddress } from '../../compare/address.js';
-import { byId, element } from '../../util/dom.js';
+import { addPageLink } from '../../core/toolbar.js';
+import { element } from '../../util/dom.js';
 
-/** @param {import('../../core/viewer.js').Viewer} viewer */
-export function mountCompare({ data, timeline }) {
-    // An exported page holds one run.
-    if (location.protocol === 'file:') return;
-    const href = comparisonAddress([{ profile: data.profile.id }]);
-    const link = element('a', { id: 'to-comparison', href }, 'Compare');
+/** @import {Viewer} from '../../core/viewer.js' */
+
+export const needsServer = true;
+
+/** @param {Viewer} viewer */
+export function mount({ data, timeline }) {
+    const href = `compare.html#${new URLSearchParams({ v: '1', 'a.p': data.profile.id })}`;
+    const link = element('a', { class: 'page-link', href }, 'Compare');
     // A lost connection has its own notice.
     const listing = listProfiles({ limit: 2 }).catch(() => null);
     timeline.busyWith(listing).then((found) => {
-        if (found && found.profiles.length > 1) byId('profile', HTMLElement).after(link);
+        if (found && found.profiles.length > 1) addPageLink(link);
     });
 }

@@ -1,24 +1,30 @@
-// Everything that is known about the selected interval.
+// The Details tab: everything that is known about the selected interval. Other features add to it.
 
 import { isWait } from '../../core/data/tile-format.js';
 import { shadeOf } from '../../core/paint/boxes.js';
 import { colourIndex } from '../../core/paint/palette.js';
-import { watchTheme } from '../../shell/theme.js';
-import { button, element, swatch } from '../../util/dom.js';
-import { formatKey, formatNumber, formatTime } from '../../util/format.js';
 import { Inquiry } from '../../core/panel/inquiry.js';
-import { lifecycle } from './lifecycle.js';
-import { linkTo, section } from '../../core/panel/parts.js';
+import { andMore, linkTo, section } from '../../core/panel/parts.js';
+import { isBulky, showEntries } from '../../core/panel/values.js';
+import { theme } from '../../shell/theme.js';
+import { button, element, pairList, swatch, table } from '../../util/dom.js';
+import { formatKey, formatTime } from '../../util/format.js';
+import { lifecycle, momentsOf } from './lifecycle.js';
 import { relativeSections } from './relatives.js';
-import { isBulky, pairList, showEntries, table } from '../../core/panel/values.js';
-import { slackOffer, whySection } from '../why/feature.js';
 
 /** @import {Dependency} from '../../api/types.js' */
-/** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Selected} from '../../core/state/selection.js' */
-/** @import {Tab} from '../../core/panel/panel.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+/** @import {Child} from '../../util/dom.js' */
 
-const MAX_RELATIVES = 200;
+export { momentsOf };
+export const style = 'features/details/details.css';
+
+/** @type {HTMLElement[]} Other features' buttons, which act on the selection. */
+export const detailButtons = [];
+/** @type {((selected: Selected) => Child)[]} Other features' sections, which follow the timing. */
+export const detailSections = [];
+
 const LIFECYCLE_KEYS = ['created_ns', 'ready_ns'];
 
 /**
@@ -26,8 +32,7 @@ const LIFECYCLE_KEYS = ['created_ns', 'ready_ns'];
  * @param {Selected} selected
  */
 function heading(viewer, { interval, root }) {
-    const { navigation, timeline, data, store } = viewer;
-    const pathToIt = () => store.update({ pathEnd: interval.id, panel: 'path' });
+    const { navigation, timeline, data } = viewer;
     const colour = timeline.palette.colours[colourIndex(isWait(interval.kind) ? root : interval)];
     const track = data.tracks.get(interval.track_id);
     const place = `Node ${interval.node}${track ? ` › ${track.name}` : ''}`;
@@ -42,13 +47,7 @@ function heading(viewer, { interval, root }) {
         element('span', { class: 'badge' }, formatKey(interval.kind)),
         element('nav', { class: 'muted', 'aria-label': 'Inside' }, place, ...around),
         button({ class: 'plain' }, () => navigation.zoomToSelection(), 'Zoom to it'),
-        button({ class: 'plain' }, () => navigation.toggleHighlight(), 'Highlight this name'),
-        button({ class: 'plain' }, pathToIt, 'Path to it'),
-        button(
-            { class: 'plain', title: 'Keep it, to compare with others' },
-            () => navigation.keepSelection(),
-            'Keep',
-        ),
+        ...detailButtons,
     );
 }
 
@@ -71,21 +70,21 @@ function dependencies(viewer, title, edges, count) {
         formatKey(edge.dependency),
         edge.at_ns === null ? '' : formatTime(edge.at_ns, 1000, here?.stop_ns),
     ]);
-    const more = count - edges.length;
-    return section(
+    const listed = section(
         title,
         table(['Interval', 'Through', 'At'], rows),
-        more > 0 && element('p', { class: 'muted' }, `and ${formatNumber(more)} more`),
+        andMore(count - edges.length),
     );
+    listed.classList.add('scrolling');
+    return listed;
 }
 
 /**
  * @param {Viewer} viewer
  * @param {Selected} selected
- * @param {HTMLElement} offer
  * @param {HTMLElement} relatives
  */
-function sections(viewer, selected, offer, relatives) {
+function sections(viewer, selected, relatives) {
     const { interval } = selected;
     const entries = Object.entries(interval.metadata).filter(
         ([key]) => !LIFECYCLE_KEYS.includes(key),
@@ -103,7 +102,7 @@ function sections(viewer, selected, offer, relatives) {
         'div',
         { class: 'sections' },
         section('Timing', ...lifecycle(interval)),
-        whySection(viewer, selected, offer),
+        ...detailSections.map((build) => build(selected)),
         brief.length > 0 && section('Properties', pairList(brief)),
         relatives,
         dependencies(viewer, 'Causes', interval.causes, interval.cause_count),
@@ -112,14 +111,10 @@ function sections(viewer, selected, offer, relatives) {
     );
 }
 
-/**
- * @param {Viewer} viewer
- * @returns {Tab}
- */
-export function detailsTab(viewer) {
-    const { selection, timeline } = viewer;
+/** @param {Viewer} viewer */
+export function mount(viewer) {
+    const { selection, timeline, panel } = viewer;
     const content = element('div', { class: 'details' });
-    const offer = slackOffer(viewer);
     const relatives = element('div', { class: 'relatives' });
     const inquiry = new Inquiry(timeline, relatives);
     const show = () => {
@@ -128,18 +123,10 @@ export function detailsTab(viewer) {
         const { current, error, busy } = selection;
         const hadFocus = content.contains(document.activeElement);
         if (current) {
-            content.replaceChildren(
-                heading(viewer, current),
-                sections(viewer, current, offer, relatives),
+            content.replaceChildren(heading(viewer, current), sections(viewer, current, relatives));
+            inquiry.ask(current.interval.id, (signal) =>
+                relativeSections(viewer, current.interval, signal),
             );
-            inquiry.ask(current.interval.id, async (signal) => {
-                const found = await viewer.data.client.relatives(
-                    current.interval.id,
-                    MAX_RELATIVES,
-                    signal,
-                );
-                return relativeSections(viewer, current.interval, found);
-            });
         } else {
             const idle = busy ? 'Loading…' : 'Click a box to see its details.';
             content.replaceChildren(element('p', { class: 'muted' }, error || idle));
@@ -149,7 +136,7 @@ export function detailsTab(viewer) {
         if (hadFocus) (current ? content.parentElement : timeline.canvas)?.focus();
     };
     selection.subscribe(show);
-    watchTheme(show);
+    theme.subscribe(show);
     show();
-    return { id: 'details', title: 'Details', content };
+    panel.add({ id: 'details', title: 'Details', content, opensOn: 'selection' });
 }

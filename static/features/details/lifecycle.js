@@ -1,8 +1,8 @@
 // An interval's moments, from its creation to its end, as a bar and as a list.
 
-import { element } from '../../util/dom.js';
+import { showNumber } from '../../core/panel/values.js';
+import { element, pairList } from '../../util/dom.js';
 import { formatDuration, formatTime } from '../../util/format.js';
-import { pairList, showNumber } from '../../core/panel/values.js';
 
 /** @import {IntervalDetails} from '../../api/types.js' */
 /** @import {Child} from '../../util/dom.js' */

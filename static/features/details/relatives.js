@@ -1,13 +1,32 @@
 // The selection's creator, parent, children and mapper, which the server has to search for.
 
-import { formatKey, formatNumber } from '../../util/format.js';
-import { aside, linkTo, section } from '../../core/panel/parts.js';
-import { pairList, showNumber, table } from '../../core/panel/values.js';
+import { andMore, linkTo, section } from '../../core/panel/parts.js';
+import { showNumber } from '../../core/panel/values.js';
+import { pairList, table } from '../../util/dom.js';
+import { formatKey } from '../../util/format.js';
 
-/** @import {Relatives} from '../memory/types.js' */
 /** @import {Interval, IntervalDetails} from '../../api/types.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Child} from '../../util/dom.js' */
+
+/**
+ * @typedef {object} Relatives
+ * @property {Interval | null} creator
+ * @property {Interval | null} task
+ * @property {Interval | null} parent_task
+ * @property {Interval | null} previous
+ * @property {Interval[]} children
+ * @property {number} child_count
+ * @property {Interval[]} parts
+ * @property {number} part_count
+ * @property {string | null} mapper
+ * @property {number | null} bytes_per_s
+ * @property {number} running_ns
+ * @property {number} blocked_ns
+ * @property {number} waiting_ready_ns
+ */
+
+const MAX_LISTED = 200;
 
 /**
  * @param {Viewer} viewer
@@ -22,8 +41,7 @@ function list(viewer, title, intervals, count) {
         formatKey(interval.kind),
         showNumber('duration_ns', interval.stop_ns - interval.start_ns),
     ]);
-    const more = count - rows.length;
-    const rest = more > 0 && aside(`and ${formatNumber(more)} more`);
+    const rest = andMore(count - rows.length);
     const listed = section(title, table(['Interval', 'Kind', 'Length'], rows), rest);
     listed.classList.add('scrolling');
     return [listed];
@@ -32,9 +50,12 @@ function list(viewer, title, intervals, count) {
 /**
  * @param {Viewer} viewer
  * @param {IntervalDetails} interval
- * @param {Relatives} relatives
+ * @param {AbortSignal} signal
  */
-export function relativeSections(viewer, interval, relatives) {
+export async function relativeSections(viewer, interval, signal) {
+    const route = `/intervals/${interval.id}/relatives`;
+    /** @type {Relatives} */
+    const relatives = await viewer.data.client.get(route, { limit: MAX_LISTED }, signal);
     const link = (/** @type {Interval | null} */ other) => other && linkTo(viewer, other.id, other);
     const hasWaits =
         relatives.running_ns > 0 && relatives.blocked_ns + relatives.waiting_ready_ns > 0;

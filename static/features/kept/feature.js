@@ -1,19 +1,26 @@
 // Intervals that are kept to be compared: a column for each, and a row for each thing known.
 
-import { MAX_KEPT } from '../../core/navigation.js';
 import { Inquiry } from '../../core/panel/inquiry.js';
 import { aside, linkTo } from '../../core/panel/parts.js';
-import { momentsOf } from '../details/lifecycle.js';
-import { isBulky, showEntries, table } from '../../core/panel/values.js';
-import { button, element } from '../../util/dom.js';
+import { isBulky, showEntries } from '../../core/panel/values.js';
+import { field, IDS } from '../../core/state/fragment.js';
+import { button, element, table } from '../../util/dom.js';
+import { detailButtons, momentsOf } from '../details/feature.js';
 
 /** @import {IntervalDetails} from '../../api/types.js' */
+/** @import {With} from '../../core/stage.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
 
+export const style = 'features/kept/kept.css';
+export const fields = { kept: field('keep', IDS) };
+
+/** @typedef {With<Viewer, typeof fields>} KeptViewer */
+
 const TAB = 'kept';
+const MAX_KEPT = 8;
 
 /**
- * @param {Viewer} viewer
+ * @param {KeptViewer} viewer
  * @param {IntervalDetails} interval
  */
 function factsOf({ navigation, data }, interval) {
@@ -34,7 +41,7 @@ function factsOf({ navigation, data }, interval) {
 }
 
 /**
- * @param {Viewer} viewer
+ * @param {KeptViewer} viewer
  * @param {number[]} ids
  */
 async function comparison(viewer, ids) {
@@ -62,8 +69,8 @@ async function comparison(viewer, ids) {
     return [table(['Interval', ...headings], rows)];
 }
 
-/** @param {Viewer} viewer */
-export function mountKept(viewer) {
+/** @param {KeptViewer} viewer */
+export function mount(viewer) {
     const { panel, store, timeline, commands } = viewer;
     const content = element('div', { class: 'kept' });
     const inquiry = new Inquiry(timeline, content);
@@ -74,7 +81,14 @@ export function mountKept(viewer) {
         hasTab = true;
         inquiry.ask(kept, () => comparison(viewer, kept.slice(-MAX_KEPT)));
     });
-    commands.add('Selection', [
-        [['y'], 'Keep it, to compare with others', () => viewer.navigation.keepSelection()],
-    ]);
+    const keep = () => {
+        const { kept, selection, panel: open } = store.state;
+        if (selection === null) return;
+        const ids = [...new Set([...kept, selection])].slice(-MAX_KEPT);
+        // The tab opens once there is something to compare.
+        store.update({ kept: ids, panel: ids.length > 1 ? TAB : open });
+    };
+    const help = 'Keep it, to compare with others';
+    detailButtons.push(button({ class: 'plain', title: help }, keep, 'Keep'));
+    commands.add('Selection', [[['y'], help, keep]]);
 }

@@ -1,20 +1,44 @@
 // How full each memory got, and what was alive in one of them at an instant.
 
 import { Inquiry } from '../../core/panel/inquiry.js';
-import { aside } from '../../core/panel/parts.js';
-import { showNumber, table } from '../../core/panel/values.js';
-import { button, element } from '../../util/dom.js';
-import {
-    formatBytes,
-    formatCount,
-    formatNumber,
-    formatPercent,
-    formatTime,
-} from '../../util/format.js';
+import { andMore, aside } from '../../core/panel/parts.js';
+import { showNumber } from '../../core/panel/values.js';
+import { field, ID } from '../../core/state/fragment.js';
+import { button, element, table } from '../../util/dom.js';
+import { formatBytes, formatCount, formatPercent, formatTime } from '../../util/format.js';
 
-/** @import {Alive, Memory} from './types.js' */
+/** @import {Interval, Utilization} from '../../api/types.js' */
+/** @import {With} from '../../core/stage.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Span} from '../../util/format.js' */
+
+export const style = 'features/memory/memory.css';
+export const fields = {
+    /** The track of the memory that shows; null is the fullest. */
+    memory: field('mem', ID),
+    /** The time whose instances are listed; null is the memory's peak. */
+    instant: field('at', ID),
+};
+
+/** @typedef {With<Viewer, typeof fields>} MemoryViewer */
+
+/**
+ * @typedef {object} Memory
+ * @property {number} track_id
+ * @property {number} node
+ * @property {string} name
+ * @property {number} capacity 0 if unknown
+ * @property {number} peak
+ * @property {number} peak_ns
+ */
+
+/**
+ * @typedef {object} Alive
+ * @property {number} at_ns
+ * @property {number} live_bytes
+ * @property {number} live_count
+ * @property {(Interval & {size: number})[]} instances
+ */
 
 const TAB = 'memory';
 const MAX_MEMORIES = 50;
@@ -35,7 +59,7 @@ function fullness({ peak, capacity }) {
 }
 
 /**
- * @param {Viewer} viewer
+ * @param {MemoryViewer} viewer
  * @param {Memory[]} memories
  * @param {Memory} chosen
  */
@@ -51,13 +75,12 @@ function ranking({ store }, memories, chosen) {
         memory.capacity ? showNumber('size', memory.capacity) : 'unknown',
         fullness(memory),
     ]);
-    const more = memories.length - shown.length;
-    const rest = more ? [aside(`and ${formatNumber(more)} that are no fuller`)] : [];
-    return [table(['Memory', 'Peak', 'Capacity', 'Full'], rows), ...rest];
+    const rest = andMore(memories.length - shown.length, 'that are no fuller');
+    return [table(['Memory', 'Peak', 'Capacity', 'Full'], rows), rest];
 }
 
 /**
- * @param {Viewer} viewer
+ * @param {MemoryViewer} viewer
  * @param {Alive} alive
  */
 function instances({ navigation, camera }, alive) {
@@ -73,17 +96,16 @@ function instances({ navigation, camera }, alive) {
         time(instance.stop_ns),
     ]);
     const total = `${formatBytes(alive.live_bytes)} in ${formatCount(alive.live_count, 'instance')}`;
-    const more = alive.live_count - rows.length;
     return [
         element('h3', {}, `Alive at ${time(alive.at_ns)}: ${total}`),
-        ...(rows.length ? [table(['Instance', 'Size', 'From', 'Until'], rows)] : []),
-        ...(more ? [aside(`and ${formatNumber(more)} that are no larger`)] : []),
+        rows.length > 0 && table(['Instance', 'Size', 'From', 'Until'], rows),
+        andMore(alive.live_count - rows.length, 'that are no larger'),
     ];
 }
 
 /**
  * Mean live bytes across a span, scaled to the memory's peak.
- * @param {Viewer} viewer
+ * @param {MemoryViewer} viewer
  * @param {Memory} memory
  * @param {Span} span
  * @param {AbortSignal} signal
@@ -91,7 +113,8 @@ function instances({ navigation, camera }, alive) {
 async function plot({ data }, { track_id: track, peak, capacity }, { start, stop }, signal) {
     if (!capacity || !peak) return [];
     const query = { track, start_ns: start, stop_ns: stop, bins: Math.min(BINS, stop - start) };
-    const { values } = await data.client.utilization(query, signal);
+    /** @type {Utilization} */
+    const { values } = await data.client.get('/utilization', query, signal);
     return values.map((share) => {
         const column = element('span');
         column.style.height = `${Math.min(100, (100 * share * capacity) / peak)}%`;
@@ -115,7 +138,7 @@ class MemoryTab {
     /** @type {number | null} the instant that is shown */
     instant = null;
 
-    /** @param {Viewer} viewer */
+    /** @param {MemoryViewer} viewer */
     constructor(viewer) {
         const { store, timeline } = viewer;
         this.#viewer = viewer;
@@ -140,7 +163,7 @@ class MemoryTab {
         );
         this.content = element(
             'div',
-            { class: 'sections memory' },
+            { class: 'sections memory keeps-case' },
             this.#ranking,
             this.#chooser,
             this.#alive,
@@ -151,7 +174,9 @@ class MemoryTab {
         const { panel, store, data } = this.#viewer;
         if (panel.open !== TAB) return;
         this.#listing.ask(store.state.memory, async () => {
-            this.#memories ??= await data.client.memories();
+            this.#memories ??= /** @type {Memory[]} */ (
+                (await data.client.get('/memories')).memories
+            );
             const chosen = this.#chosen();
             if (!chosen) return [aside('The logs hold no instances.')];
             this.#showChosen(chosen);
@@ -169,8 +194,7 @@ class MemoryTab {
     /** @param {Memory} memory */
     #showChosen(memory) {
         const viewer = this.#viewer;
-        const { window } = viewer.camera;
-        const span = { start: Math.floor(window.start), stop: Math.ceil(window.stop) };
+        const span = viewer.camera.wholeWindow;
         const instant = viewer.store.state.instant ?? memory.peak_ns;
         this.instant = instant;
         this.#chooser.hidden = false;
@@ -183,16 +207,14 @@ class MemoryTab {
         this.#plotting.ask([memory.track_id, span], (signal) => plot(viewer, memory, span, signal));
         this.#counting.ask([memory.track_id, instant], async (signal) => {
             const query = { at_ns: instant, limit: MAX_INSTANCES };
-            return instances(
-                viewer,
-                await viewer.data.client.alive(memory.track_id, query, signal),
-            );
+            const route = `/memories/${memory.track_id}`;
+            return instances(viewer, await viewer.data.client.get(route, query, signal));
         });
     }
 }
 
-/** @param {Viewer} viewer */
-export function mountMemory(viewer) {
+/** @param {MemoryViewer} viewer */
+export function mount(viewer) {
     const { panel, store, timeline } = viewer;
     const tab = new MemoryTab(viewer);
     panel.add({ id: TAB, title: 'Memory', content: tab.content });

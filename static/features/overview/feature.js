@@ -1,13 +1,15 @@
 // The tab that a profile opens with: the run, where its critical path went, and the findings.
 
 import { Job } from '../../core/data/job.js';
-import { findingList, pathBreakdown } from './findings.js';
 import { aside, caution, jobStatus, refill, section } from '../../core/panel/parts.js';
 import { element, messageOf } from '../../util/dom.js';
 import { formatCount, formatDuration, formatNumber } from '../../util/format.js';
+import { findingList, pathBreakdown } from './findings.js';
 
-/** @import {Findings, Machine} from './types.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
+/** @import {Findings, Machine} from './types.js' */
+
+export const style = 'features/overview/overview.css';
 
 const ID = 'overview';
 
@@ -46,17 +48,16 @@ class OverviewTab {
 
     /** Asks for what the tab lacks, if it is open. */
     update() {
-        const { panel, data } = this.#viewer;
+        const { panel } = this.#viewer;
         if (panel.open !== ID) return;
         if (!this.#machineAsked) this.#loadMachine();
-        if (!this.#job.busy && !this.#job.value)
-            this.#job.start((signal) => data.client.findings(signal));
+        if (!this.#job.busy && !this.#job.value) this.#job.ask();
     }
 
     async #loadMachine() {
         this.#machineAsked = true;
         const { client } = this.#viewer.data;
-        this.#machine.textContent = await client.machine().then(describeMachine, messageOf);
+        this.#machine.textContent = await client.get('/machine').then(describeMachine, messageOf);
     }
 
     #show() {
@@ -72,7 +73,7 @@ class OverviewTab {
 }
 
 /** @param {Viewer} viewer */
-export function mountOverview(viewer) {
+export function mount(viewer) {
     const tab = new OverviewTab(viewer);
     viewer.panel.add({ id: ID, title: 'Overview', content: tab.content });
     viewer.store.follow(['panel'], () => tab.update());

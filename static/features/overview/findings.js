@@ -1,5 +1,6 @@
 // The overview's breakdown of the critical path, and its findings. Each is a link into the timeline.
 
+import { aside, caution, section } from '../../core/panel/parts.js';
 import { button, element } from '../../util/dom.js';
 import {
     formatDuration,
@@ -8,17 +9,17 @@ import {
     formatPercent,
     spanOf,
 } from '../../util/format.js';
-import { aside, caution, section } from '../../core/panel/parts.js';
 
-/** @import {Finding, Findings, Link, Share} from './types.js' */
+/** @import {Stretch} from '../../api/types.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
+/** @import {Finding, Findings, Share} from './types.js' */
 
 /** Smaller shares of the path are left to its own tab. */
 const LEAST_SHARE = 0.001;
 
 /**
  * @param {Viewer} viewer
- * @param {Link} link
+ * @param {Stretch} link
  * @param {string} text
  */
 function linkInto({ navigation, timeline }, link, text) {

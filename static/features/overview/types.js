@@ -1,7 +1,8 @@
 // The shapes of the overview. See docs/findings.md.
 
-/** @typedef {{interval_id: number, start_ns: number, stop_ns: number}} Link */
-/** @typedef {{kind: string, name?: string, ns: number, longest: Link | null}} Share */
+/** @import {Stretch} from '../../api/types.js' */
+
+/** @typedef {{kind: string, name?: string, ns: number, longest: Stretch | null}} Share */
 
 /**
  * @typedef {object} Machine
@@ -18,8 +19,8 @@
  * @property {number} share
  * @property {boolean} overlaps
  * @property {string} advice
- * @property {Link} link
- * @property {{name: string, ns: number, count: number, link: Link}[]} evidence
+ * @property {Stretch} link
+ * @property {{name: string, ns: number, count: number, link: Stretch}[]} evidence
  * @property {string | null} backtrace
  */
 

@@ -1,5 +1,6 @@
 // What stands beside the path's totals: how far to trust it, the clocks, and what is nearly on it.
 
+import { aside, caution, jobStatus, section } from '../../core/panel/parts.js';
 import { button, element } from '../../util/dom.js';
 import {
     formatCount,
@@ -8,12 +9,21 @@ import {
     formatShare,
     spanOf,
 } from '../../util/format.js';
-import { aside, caution, jobStatus, section } from '../../core/panel/parts.js';
+import { pathOf } from '../path/feature.js';
 import { shortList } from './totals.js';
 
-/** @import {ClockReport, PathSummary, Slack} from '../path/types.js' */
 /** @import {NodeInfo} from '../../api/types.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
+/** @import {PathSummary, Slack} from '../path/types.js' */
+
+/**
+ * @typedef {object} ClockReport
+ * @property {number} messages
+ * @property {number} early_messages_raw
+ * @property {number} violation_raw_ns
+ * @property {number} early_messages
+ * @property {number} violation_ns
+ */
 
 /** @param {PathSummary} summary */
 export function explainedSection(summary) {
@@ -95,7 +105,7 @@ function nearlyCritical({ navigation }, slack) {
 
 /** @param {Viewer} viewer */
 export function slackSection(viewer) {
-    const { path } = viewer;
+    const path = pathOf(viewer);
     const { value, busy } = path.slack;
     const find = button({ class: 'plain' }, () => path.findSlack(), 'Find slack');
     return section(

@@ -2,29 +2,39 @@
 
 import { Job } from '../../core/data/job.js';
 import { caution, jobStatus, linkTo, refill } from '../../core/panel/parts.js';
+import { field, flag } from '../../core/state/fragment.js';
+import { theme } from '../../shell/theme.js';
+import { button, element, messageOf } from '../../util/dom.js';
+import { detailButtons } from '../details/feature.js';
+import { PATH_TAB, pathOf, togglePathEnd } from '../path/feature.js';
 import { clockSection, explainedSection, slackSection } from './facts.js';
 import { targetsOf, totalSections } from './totals.js';
 import { WhatIf } from './what-if.js';
-import { watchTheme } from '../../shell/theme.js';
-import { button, element, messageOf } from '../../util/dom.js';
 
-/** @import {PathSummary} from '../path/types.js' */
+/** @import {With} from '../../core/stage.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
-/** @import {Store} from '../../core/state/store.js' */
+/** @import {PathSummary} from '../path/types.js' */
 
-const ID = 'path';
+export const style = 'features/path-tab/path-tab.css';
+export const fields = {
+    /** Whether the totals are those of the window. */
+    pathInWindow: field('totals', flag('window')),
+};
+
+/** @typedef {With<Viewer, typeof fields & typeof import('../path/feature.js').fields>} PathViewer */
+
 const SETTLE_MS = 200;
 /** Up to this many intervals, slack is quick enough to be found without asking. */
 const SMALL_RUN = 250000;
 
 /**
  * Two buttons, of which the second sets a flag and the first clears it.
- * @param {Store} store
+ * @param {PathViewer} viewer
  * @param {'fullPath' | 'pathInWindow'} key
  * @param {string} label
  * @param {[string, string]} texts
  */
-function choice(store, key, label, texts) {
+function choice({ store }, key, label, texts) {
     const buttons = texts.map((text, i) => button({}, () => store.update({ [key]: i > 0 }), text));
     store.follow([key], (state) => {
         buttons.forEach((node, i) => (node.ariaPressed = String(i === Number(state[key]))));
@@ -32,11 +42,11 @@ function choice(store, key, label, texts) {
     return element('span', { class: 'choice', role: 'group', 'aria-label': label }, ...buttons);
 }
 
-/** @param {Viewer} viewer */
+/** @param {PathViewer} viewer */
 function endControl(viewer) {
-    const { store, navigation, data } = viewer;
+    const { store, data } = viewer;
     const name = element('span');
-    const toggle = button({ class: 'plain' }, () => navigation.togglePathEnd());
+    const toggle = button({ class: 'plain' }, () => togglePathEnd(viewer));
     store.follow(['selection', 'pathEnd'], ({ selection, pathEnd }) => {
         const undoes = pathEnd !== null && (selection === null || selection === pathEnd);
         toggle.textContent = undoes ? 'End with the run' : 'End at the selection';
@@ -45,7 +55,7 @@ function endControl(viewer) {
     store.follow(['pathEnd'], async ({ pathEnd }) => {
         name.replaceChildren();
         // The path's own request reports an end that does not exist.
-        const end = pathEnd && (await data.client.interval(pathEnd, 1).catch(() => null));
+        const end = pathEnd && (await data.client.interval(pathEnd).catch(() => null));
         if (end && end.id === store.state.pathEnd)
             name.replaceChildren('Ends with ', linkTo(viewer, end.id, end));
     });
@@ -54,6 +64,7 @@ function endControl(viewer) {
 
 class PathTab {
     #viewer;
+    #path;
     #whatIf;
     /** @type {Job<PathSummary>} */
     #inWindow;
@@ -68,17 +79,19 @@ class PathTab {
     #slack = element('div');
     #clocks = element('div');
 
-    /** @param {Viewer} viewer */
+    /** @param {PathViewer} viewer */
     constructor(viewer) {
-        const { store, path, data } = viewer;
+        const { store, data } = viewer;
+        const path = pathOf(viewer);
+        this.#path = path;
         this.#viewer = viewer;
         this.#whatIf = new WhatIf(viewer);
         this.#inWindow = new Job(data.client, '/critical-path');
         const header = element(
             'header',
             {},
-            choice(store, 'fullPath', 'Scope', ['Application', 'With the runtime']),
-            choice(store, 'pathInWindow', 'Totals of', ['Whole path', 'Visible window']),
+            choice(viewer, 'fullPath', 'Scope', ['Application', 'With the runtime']),
+            choice(viewer, 'pathInWindow', 'Totals of', ['Whole path', 'Visible window']),
             ...endControl(viewer),
             this.#status,
         );
@@ -91,7 +104,7 @@ class PathTab {
         this.#inWindow.subscribe(() => this.#showSummary());
         path.slack.subscribe(() => this.#showSlack());
         this.#showSlack();
-        watchTheme(() => {
+        theme.subscribe(() => {
             this.#shown = null;
             this.#showSummary();
         });
@@ -99,8 +112,9 @@ class PathTab {
 
     /** Asks for what the tab lacks, if it is open. */
     update() {
-        const { path, panel, data } = this.#viewer;
-        const isOpen = panel.open === ID;
+        const { panel, data } = this.#viewer;
+        const path = this.#path;
+        const isOpen = panel.open === PATH_TAB;
         this.#followWindow(isOpen);
         if (!isOpen) return;
         this.#showSummary();
@@ -111,7 +125,8 @@ class PathTab {
 
     /** @param {boolean} isOpen */
     #followWindow(isOpen) {
-        const { store, path, camera, data, timeline } = this.#viewer;
+        const { store, camera, timeline } = this.#viewer;
+        const path = this.#path;
         const { start, stop } = camera.window;
         const query = { ...path.query, start_ns: Math.round(start), stop_ns: Math.round(stop) };
         const wanted = isOpen && store.state.pathInWindow && path.summary.value;
@@ -122,16 +137,12 @@ class PathTab {
             this.#inWindow.clear();
             return;
         }
-        const work = this.#inWindow.start(async (signal) => {
-            await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
-            return data.client.pathSummary(query, signal);
-        });
-        timeline.busyWith(work);
+        timeline.busyWith(this.#inWindow.ask({ ...query, limit: 1 }, SETTLE_MS));
     }
 
     #showSummary() {
         const viewer = this.#viewer;
-        const job = this.#asked ? this.#inWindow : viewer.path.summary;
+        const job = this.#asked ? this.#inWindow : this.#path.summary;
         const summary = job.value;
         refill(this.#status, jobStatus(job));
         for (const card of [this.#explained, this.#totals])
@@ -152,7 +163,7 @@ class PathTab {
         const { data, timeline } = this.#viewer;
         this.#clocksAsked = true;
         try {
-            const report = await timeline.busyWith(data.client.clocks());
+            const report = await timeline.busyWith(data.client.get('/results/clock'));
             refill(this.#clocks, clockSection(data.profile.nodes, report));
         } catch (error) {
             refill(this.#clocks, caution(messageOf(error)));
@@ -160,11 +171,15 @@ class PathTab {
     }
 }
 
-/** @param {Viewer} viewer */
-export function mountPathTab(viewer) {
-    const { panel, commands } = viewer;
+/** @param {PathViewer} viewer */
+export function mount(viewer) {
+    const { panel, commands, store } = viewer;
     const tab = new PathTab(viewer);
-    panel.add({ id: ID, title: 'Critical path', content: tab.content });
+    panel.add({ id: PATH_TAB, title: 'Critical path', content: tab.content });
     tab.update();
-    commands.add('Critical path', [[['o'], 'Open its totals and what-if', () => panel.toggle(ID)]]);
+    const pathToIt = () => store.update({ pathEnd: store.state.selection, panel: PATH_TAB });
+    detailButtons.push(button({ class: 'plain' }, pathToIt, 'Path to it'));
+    commands.add('Critical path', [
+        [['o'], 'Open its totals and what-if', () => panel.toggle(PATH_TAB)],
+    ]);
 }

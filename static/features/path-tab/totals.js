@@ -1,13 +1,13 @@
 // The path's time as bars: by name, kind, user range and node.
 
-import { GAP_MEANINGS, stepColour } from '../path/paint.js';
+import { refill, section } from '../../core/panel/parts.js';
 import { button, element } from '../../util/dom.js';
 import { formatCount, formatDuration, formatKey, formatShare, spanOf } from '../../util/format.js';
 import { iconButton } from '../../util/icons.js';
-import { refill, section } from '../../core/panel/parts.js';
+import { GAP_MEANINGS, stepColour } from '../path/feature.js';
 
-/** @import {PathSummary, Total} from '../path/types.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
+/** @import {PathSummary, Total} from '../path/types.js' */
 
 /**
  * @typedef {object} Bar
@@ -22,6 +22,7 @@ import { refill, section } from '../../core/panel/parts.js';
 const FIRST_ROWS = 6;
 const ROWS_PER_CLICK = 50;
 const UNSCALABLE = new Set(['gap', 'blocked', 'ready', 'instance', 'event']);
+const FASTER_ICON = { path: 'M3 4l4 4-4 4M9 4l4 4-4 4' };
 const OTHERS = 'all others';
 
 /** @param {Bar[]} bars */
@@ -165,7 +166,7 @@ function showBar({ navigation, timeline }, { label, ns, total, like, target, not
         element('span', { class: 'figure' }, formatDuration(ns)),
         element('span', { class: 'figure muted' }, formatShare(ns / whole)),
         target !== undefined &&
-            iconButton('faster', `What if ${label} were faster`, () => scale(target)),
+            iconButton(FASTER_ICON, `What if ${label} were faster`, () => scale(target)),
     );
 }
 

@@ -1,13 +1,20 @@
 // Predicts the run's time if some of its work were faster or slower.
 
 import { Job } from '../../core/data/job.js';
+import { aside, caution, jobStatus, refill, section } from '../../core/panel/parts.js';
 import { button, element } from '../../util/dom.js';
 import { formatDuration, formatShare } from '../../util/format.js';
 import { iconButton } from '../../util/icons.js';
-import { aside, caution, jobStatus, refill, section } from '../../core/panel/parts.js';
 
-/** @import {Prediction} from '../path/types.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
+
+/**
+ * @typedef {object} Prediction
+ * @property {number} recorded_ns
+ * @property {number} predicted_ns
+ * @property {{target: string, factor: number, matches: number}[]} scales
+ * @property {string[]} assumptions
+ */
 
 const CHOICES_ID = 'what-if-targets';
 const USUAL_FACTOR = '0.5';
@@ -120,11 +127,11 @@ export class WhatIf {
     }
 
     #predict() {
-        const { data, timeline } = this.#viewer;
+        const { timeline } = this.#viewer;
         const scales = this.#changes
             .filter(({ target }) => target.value)
             .map(({ target, factor }) => `${target.value}=${factor.value}`);
         if (!scales.length) this.#changes[0].target.focus();
-        else timeline.busyWith(this.#job.start((signal) => data.client.whatIf(scales, signal)));
+        else timeline.busyWith(this.#job.ask({ scale: scales }));
     }
 }

@@ -1,49 +1,83 @@
 // The critical path as a track at the top, and the keys that step along it.
 
-import { subjectOf } from './steps.js';
-import { PATH_LANE, pathPainter } from './paint.js';
+import { field, flag, ID } from '../../core/state/fragment.js';
 import { outline } from '../../core/timeline/overlays.js';
-import { showNotice } from '../../shell/notices.js';
 import { addChip } from '../../core/toolbar.js';
+import { showNotice } from '../../shell/shell.js';
 import { messageOf } from '../../util/dom.js';
 import { formatShare, spanOf } from '../../util/format.js';
+import { mountPathOnly } from './only.js';
+import { GAP_MEANINGS, PATH_LANE, pathPainter, stepColour } from './paint.js';
+import { CriticalPath } from './path.js';
+import { subjectOf } from './steps.js';
 
-/** @import {Stage, Viewer} from '../../core/viewer.js' */
+/** @import {Stage, With} from '../../core/stage.js' */
 /** @import {Row} from '../../core/timeline/rows.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
 
+export { GAP_MEANINGS, stepColour };
+export const style = 'features/path/path.css';
+export const fields = {
+    /** Whether all but the path is dimmed. */
+    pathOnly: field('path', flag('only')),
+    /** Whether the path shows the runtime's own steps. */
+    fullPath: field('scope', flag('full')),
+    /** The interval that the path ends with; null for the run's last. */
+    pathEnd: field('end', ID),
+};
+
+/** @typedef {With<Stage, typeof fields>} PathStage */
+
+/** The tab that a click on the row's label opens. */
+export const PATH_TAB = 'path';
 const KEY = 'path';
 const OUTLINE_WEIGHT = 2;
 
+/** @type {WeakMap<Stage, CriticalPath>} */
+const paths = new WeakMap();
+
+/** @param {Stage} stage on which this feature has been mounted */
+export function pathOf(stage) {
+    const path = paths.get(stage);
+    if (!path)
+        throw new Error('The critical path must be mounted before the features that use it.');
+    return path;
+}
+
 /**
- * @param {Stage} stage
- * @returns {Row}
+ * Finds the path, and shows it in a row above the tracks.
+ * @param {PathStage} stage
+ * @param {() => Partial<Row>} [controls] for the row's label
  */
-export function pathRow({ store, path }) {
-    const { pathOnly, fullPath } = store.state;
-    const summary = path.summary.value;
-    return {
-        key: KEY,
-        kind: 'feature',
-        title: 'Critical path',
-        note: summary ? `${formatShare(summary.explained_share)} explained` : '',
-        height: PATH_LANE.height + 2 * PATH_LANE.top,
-        open: null,
-        painter: pathPainter(path),
-        switches: [
-            {
-                text: 'Runtime',
-                help: "Show the runtime's own steps (R)",
-                on: fullPath,
-                flip: () => store.flip('fullPath'),
-            },
-            {
-                text: 'Only',
-                help: 'Dim all but the path, and draw its arrows (C)',
-                on: pathOnly,
-                flip: () => store.flip('pathOnly'),
-            },
-        ],
-    };
+export function addPathRow(stage, controls) {
+    const { timeline } = stage;
+    const path = new CriticalPath(stage);
+    const { summary } = path;
+    paths.set(stage, path);
+    timeline.waitsFor.push(path);
+    summary.subscribe(() => timeline.relayout());
+    timeline.pinnedRows.push(() => [
+        {
+            key: KEY,
+            kind: 'feature',
+            title: 'Critical path',
+            note: summary.value ? `${formatShare(summary.value.explained_share)} explained` : '',
+            height: PATH_LANE.height + 2 * PATH_LANE.top,
+            open: null,
+            painter: pathPainter(path),
+            ...controls?.(),
+        },
+    ]);
+    return path;
+}
+
+/**
+ * Ends the path at the selection or, if it does so already, with the run.
+ * @param {PathStage} stage
+ */
+export function togglePathEnd({ store }) {
+    const { selection, pathEnd } = store.state;
+    store.update({ pathEnd: selection === pathEnd ? null : selection });
 }
 
 /**
@@ -52,7 +86,9 @@ export function pathRow({ store, path }) {
  * @param {Viewer} viewer
  * @param {-1 | 1} direction
  */
-async function stepAlong({ path, selection, camera, navigation }, direction) {
+async function stepAlong(viewer, direction) {
+    const { selection, camera, navigation } = viewer;
+    const path = pathOf(viewer);
     const { steps } = path;
     await Promise.all([steps.loaded, selection.loaded]);
     const whole = steps.outline.value;
@@ -71,14 +107,31 @@ async function stepAlong({ path, selection, camera, navigation }, direction) {
     await navigation.goTo(subjectOf(step), spanOf(step));
 }
 
-/** @param {Viewer} viewer */
-export function mountPathTrack(viewer) {
-    const { store, timeline, path, commands, navigation } = viewer;
-    timeline.pinnedRows.push(() => [
-        { ...pathRow(viewer), activate: () => viewer.panel.toggle(KEY) },
-    ]);
+/** @param {With<Viewer, typeof fields>} viewer */
+export function mount(viewer) {
+    const { store, timeline, panel, commands, navigation } = viewer;
+    const flipOnly = () => store.update({ pathOnly: !store.state.pathOnly });
+    const flipRuntime = () => store.update({ fullPath: !store.state.fullPath });
+    const path = addPathRow(viewer, () => ({
+        activate: () => panel.toggle(PATH_TAB),
+        switches: [
+            {
+                text: 'Runtime',
+                help: "Show the runtime's own steps (R)",
+                on: store.state.fullPath,
+                flip: flipRuntime,
+            },
+            {
+                text: 'Only',
+                help: 'Dim all but the path, and draw its arrows (C)',
+                on: store.state.pathOnly,
+                flip: flipOnly,
+            },
+        ],
+    }));
+    mountPathOnly(viewer, path);
+    Object.assign(viewer.cleared, { pathOnly: false });
     store.subscribe(['pathOnly'], () => timeline.relayout());
-    path.summary.subscribe(() => timeline.relayout());
     path.slack.subscribe(() => timeline.redraw());
     timeline.layers.push((frame, { pinned }) => {
         const row = pinned.list.find(KEY);
@@ -96,10 +149,11 @@ export function mountPathTrack(viewer) {
             stepAlong(viewer, direction).catch((error) => showNotice(messageOf(error))),
         );
     commands.add('Critical path', [
-        [['c'], 'Dim the rest, and draw its arrows', () => store.flip('pathOnly')],
+        [['c'], 'Dim the rest, and draw its arrows', flipOnly],
         [['n'], 'Next step', step(1)],
         [['b'], 'Step back', step(-1)],
-        [['r'], "Show or fold the runtime's steps", () => store.flip('fullPath')],
-        [['z'], 'End it at the selection', () => navigation.togglePathEnd()],
+        [['r'], "Show or fold the runtime's steps", flipRuntime],
+        [['z'], 'End it at the selection', () => togglePathEnd(viewer)],
     ]);
+    panel.addHint('c', 'critical path');
 }

@@ -1,16 +1,17 @@
 // Dims every interval, then paints the path's steps where they ran and joins them with arrows. So
 // only the stretches of a task that are on the path keep their colour.
 
-import { isMerged } from './steps.js';
-import { drawStep } from './paint.js';
 import { drawArrow, foldedRowOf } from '../../core/timeline/arrows.js';
 import { withinPane } from '../../core/timeline/scene.js';
 import { addChip } from '../../core/toolbar.js';
+import { drawStep } from './paint.js';
+import { isMerged } from './steps.js';
 
-/** @import {Step} from './types.js' */
-/** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Frame} from '../../core/paint/frame.js' */
 /** @import {Pane, Scene} from '../../core/timeline/scene.js' */
+/** @import {PathStage} from './feature.js' */
+/** @import {CriticalPath} from './path.js' */
+/** @import {Step} from './types.js' */
 
 const FOLDED_HEIGHT = 15;
 /** Arrows that are closer than this, in pixels, would hide the steps. */
@@ -78,13 +79,17 @@ function drawJoins(frame, scene, steps) {
     }
 }
 
-/** @param {Viewer} viewer */
-export function mountPathOnly({ store, timeline, path }) {
+/**
+ * @param {PathStage} stage
+ * @param {CriticalPath} path
+ */
+export function mountPathOnly({ store, timeline }, path) {
     store.follow(['pathOnly'], ({ pathOnly }) => {
         timeline.emphasize('path', pathOnly ? () => false : null);
     });
     addChip(store, { pathOnly: false }, ({ pathOnly }) => (pathOnly ? 'Critical path only' : ''));
-    timeline.layers.push((frame, scene) => {
+    // These boxes stand for the rows' own, so they go beneath every mark.
+    timeline.layers.unshift((frame, scene) => {
         if (!store.state.pathOnly) return;
         const { start, stop } = frame.window;
         drawInPlace(frame, scene, path.steps.within(frame.window));

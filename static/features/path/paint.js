@@ -1,15 +1,15 @@
 // Paints the critical path's own track, and says what is under the pointer.
 
-import { isMerged, subjectOf } from './steps.js';
-import { formatDuration, formatKey, formatNumber, formatTime, spanOf } from '../../util/format.js';
 import { Density } from '../../core/paint/density.js';
 import { colourIndex } from '../../core/paint/palette.js';
 import { fitText, textWidth } from '../../core/paint/text.js';
+import { formatDuration, formatKey, formatNumber, formatTime, spanOf } from '../../util/format.js';
+import { isMerged, subjectOf } from './steps.js';
 
-/** @import {Step} from './types.js' */
-/** @import {CriticalPath} from './path.js' */
 /** @import {Frame, Hit, Painter} from '../../core/paint/frame.js' */
 /** @import {Palette} from '../../core/paint/palette.js' */
+/** @import {CriticalPath} from './path.js' */
+/** @import {Step} from './types.js' */
 
 export const PATH_LANE = { top: 5, height: 25 };
 

@@ -1,17 +1,15 @@
 // The critical path that the state asks for, and what has been worked out about it.
 
 import { Job } from '../../core/data/job.js';
-import { PathSteps, subjectOf } from './steps.js';
+import { PathSteps, STEPS_ROUTE, subjectOf } from './steps.js';
 
+/** @import {PathStage} from './feature.js' */
 /** @import {PathSummary, Slack, Step} from './types.js' */
-/** @import {ProfileData} from '../../core/data/profile-data.js' */
-/** @import {Selection} from '../../core/state/selection.js' */
-/** @import {Store} from '../../core/state/store.js' */
 
 export class CriticalPath {
     /** @type {PathSteps} */
     steps;
-    /** @type {Job<PathSummary>} Of the whole path. */
+    /** @type {Job<PathSummary>} The whole path's totals. It shows the progress of `steps`, which it waits for. */
     summary;
     /** @type {Job<Slack>} */
     slack;
@@ -24,16 +22,12 @@ export class CriticalPath {
     /** @type {Step | null} */
     #visited = null;
 
-    /**
-     * @param {Store} store
-     * @param {ProfileData} data
-     * @param {Selection} selection
-     */
-    constructor(store, data, selection) {
+    /** @param {PathStage} stage */
+    constructor({ store, data, selection }) {
         this.#store = store;
         this.#data = data;
         this.#selection = selection;
-        this.summary = new Job(data.client, '/critical-path/steps');
+        this.summary = new Job(data.client, STEPS_ROUTE);
         this.slack = new Job(data.client, '/results/slack');
         this.steps = this.#open();
         store.subscribe(['fullPath', 'pathEnd'], () => {
@@ -64,7 +58,7 @@ export class CriticalPath {
     async findSlack() {
         if (this.slack.busy || this.slack.value) return;
         await this.slack.start(async (signal) => {
-            const slack = await this.#data.client.slack(signal);
+            const slack = await this.#data.client.get('/results/slack', {}, signal);
             this.slackIsStored = true;
             await this.#selection.refresh();
             return slack;
@@ -79,14 +73,15 @@ export class CriticalPath {
         this.#visited = null;
         this.summary.clear();
         this.summary.start(async (signal) => {
-            const [passes] = await Promise.all([client.passes(), steps.loaded]);
+            /** @type {[{passes: {name: string, stored: boolean}[]}, void]} */
+            const [{ passes }] = await Promise.all([client.get('/passes'), steps.loaded]);
             signal.throwIfAborted();
             if (steps.outline.error) throw new Error(steps.outline.error);
             const stored = passes.filter((pass) => pass.stored).map(({ name }) => name);
             this.slackIsStored ||= stored.includes('slack');
             // What was selected while the path was being found lacks its time on the path.
             if (!stored.includes('critical-path')) await this.#selection.refresh();
-            return client.pathSummary(query, signal);
+            return client.get('/critical-path', { ...query, limit: 1 }, signal);
         });
         return steps;
     }

@@ -1,16 +1,18 @@
 // The steps of one path, as finely as the screen can show them: an outline of all of it, and a
 // closer look around the window. Neither has more than a few steps for each pixel.
 
-import { firstIndex } from '../../util/math.js';
 import { Job } from '../../core/data/job.js';
+import { sleep } from '../../util/events.js';
+import { firstIndex } from '../../util/math.js';
 
-/** @import {PathQuery, ProfileClient} from '../../api/client.js' */
-/** @import {Step} from './types.js' */
-/** @import {Span} from '../../util/format.js' */
+/** @import {ProfileClient, Query} from '../../api/client.js' */
 /** @import {Listener} from '../../core/data/profile-data.js' */
+/** @import {Span} from '../../util/format.js' */
+/** @import {Step} from './types.js' */
 
 /** @typedef {Span & {steps: Step[], nsPerPixel: number}} Sample `nsPerPixel` is 0 if it is exact. */
 
+export const STEPS_ROUTE = '/critical-path/steps';
 const OUTLINE_PIXELS = 2048;
 /** Fetched on each side of the window, as a share of it. */
 const MARGIN = 0.25;
@@ -70,15 +72,15 @@ export class PathSteps {
     /**
      * @param {ProfileClient} client
      * @param {Listener} listener
-     * @param {PathQuery} query
+     * @param {Query} query which says what path it is
      */
     constructor(client, listener, query) {
         this.#client = client;
         this.#listener = listener;
         this.#query = query;
-        this.outline = new Job(client, '/critical-path/steps');
+        this.outline = new Job(client, STEPS_ROUTE);
         this.loaded = this.outline.start(async (signal) => {
-            const answer = await client.pathSteps({ ...query, pixels: OUTLINE_PIXELS }, signal);
+            const answer = await this.#get({ ...query, pixels: OUTLINE_PIXELS }, signal);
             const span = { start: answer.start_ns, stop: answer.stop_ns };
             return sampleOf(span, answer.steps, OUTLINE_PIXELS);
         });
@@ -89,12 +91,21 @@ export class PathSteps {
     }
 
     /**
+     * @param {Query} query
+     * @param {AbortSignal} [signal]
+     * @returns {Promise<{start_ns: number, stop_ns: number, steps: Step[]}>}
+     */
+    #get(query, signal) {
+        return this.#client.get(STEPS_ROUTE, query, signal);
+    }
+
+    /**
      * The whole step that holds an instant.
      * @param {number} time
      * @returns {Promise<Step | undefined>}
      */
     async at(time) {
-        return (await this.#client.pathSteps({ ...this.#query, at_ns: time })).steps[0];
+        return (await this.#get({ ...this.#query, at_ns: time })).steps[0];
     }
 
     /**
@@ -148,7 +159,7 @@ export class PathSteps {
         try {
             const query = { ...this.#query, start_ns: span.start, stop_ns: span.stop, pixels };
             const [{ steps }, first, last] = await Promise.all([
-                this.#client.pathSteps(query),
+                this.#get(query),
                 this.at(span.start),
                 this.at(span.stop - 1),
             ]);
@@ -159,7 +170,7 @@ export class PathSteps {
             if (last && tail && !isMerged(tail)) sample.stop = tail.stop_ns = last.stop_ns;
             this.#close = sample;
             this.#listener.arrived();
-            await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+            await sleep(PAUSE_MS);
         } catch (error) {
             this.#failed = true;
             this.#listener.failed(error);

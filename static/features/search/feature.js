@@ -1,13 +1,37 @@
 // Search: its tab and keys, the lit matches, and their marks on the minimap.
 
+import { field, TEXT } from '../../core/state/fragment.js';
+import { addChip } from '../../core/toolbar.js';
+import { SearchLights } from './lights.js';
 import { SearchList } from './list.js';
 import { SEARCH_TAB, SearchTab } from './tab.js';
-import { SearchLights } from './lights.js';
-import { addChip } from '../../core/toolbar.js';
 
-/** @import {Matches} from './types.js' */
+/** @import {With} from '../../core/stage.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Span} from '../../util/format.js' */
+/** @import {Matches} from './types.js' */
+
+export { SearchLights };
+export const style = 'features/search/search.css';
+export const fields = {
+    /** A query, as in docs/search.md. */
+    search: field('q', TEXT),
+    /** The column that orders the list, after "-" if descending. */
+    searchOrder: field('qsort', TEXT),
+};
+
+/** @typedef {With<Viewer, typeof fields>} SearchViewer */
+
+/**
+ * Opens the tab on the intervals of one name.
+ * @param {Viewer} viewer
+ * @param {string} name
+ * @param {string[]} terms which narrow the search
+ */
+export function searchForName(viewer, name, ...terms) {
+    const search = [`name="${name.replace(/["\\]/g, '\\$&')}"`, ...terms].join(' ');
+    /** @type {SearchViewer} */ (viewer).store.update({ search, panel: SEARCH_TAB });
+}
 
 /**
  * The runs of bins that hold a match.
@@ -25,8 +49,8 @@ function spansOf({ bins, start_ns: start, stop_ns: stop }) {
     return spans;
 }
 
-/** @param {Viewer} viewer */
-export function mountSearch(viewer) {
+/** @param {SearchViewer} viewer */
+export function mount(viewer) {
     const { store, panel, minimap, commands } = viewer;
     const list = new SearchList(viewer);
     const lights = new SearchLights(viewer, 'q');

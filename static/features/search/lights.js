@@ -3,15 +3,15 @@
 
 import { Job } from '../../core/data/job.js';
 import { sourceKey } from '../../core/data/tiles.js';
-import { showNotice } from '../../shell/notices.js';
-import { firstIndex } from '../../util/math.js';
 import { rowsIn } from '../../core/timeline/scene.js';
+import { showNotice } from '../../shell/shell.js';
+import { firstIndex } from '../../util/math.js';
 
-/** @import {MatchSpans, SpanList} from './types.js' */
-/** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Emphasis, Frame} from '../../core/paint/frame.js' */
-/** @import {Span} from '../../util/format.js' */
 /** @import {Scene} from '../../core/timeline/scene.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+/** @import {Span} from '../../util/format.js' */
+/** @import {MatchSpans, SpanList} from './types.js' */
 
 // It asks for more than is on screen, so that small moves need no request.
 const MARGIN = 0.5;
@@ -40,7 +40,7 @@ export class SearchLights {
     #job;
     /** @type {(Span & {length: number, tracks: number[]}) | null} */
     #asked = null;
-    /** @type {Map<string, SpanList[]>} For the key of a strip's source, those of each depth. */
+    /** @type {Map<string, SpanList[]>} The matches at each depth, by the key of a strip's source. */
     #spans = new Map();
 
     /**
@@ -93,7 +93,7 @@ export class SearchLights {
      */
     #follow({ width }, scene) {
         if (!this.#query) return;
-        const { camera, data, timeline } = this.#viewer;
+        const { camera, timeline } = this.#viewer;
         const { window, run } = camera;
         const rows = scene.panes.flatMap(rowsIn);
         const tracks = rows.flatMap(({ track, strips }) => (track && strips ? [track.id] : []));
@@ -118,6 +118,6 @@ export class SearchLights {
             pixels: Math.min(MAX_PIXELS, Math.ceil((SPARE_ZOOM * width * inRun) / length)),
         };
         this.#asked = { start, stop, length, tracks };
-        timeline.busyWith(this.#job.start((signal) => data.client.searchSpans(query, signal)));
+        timeline.busyWith(this.#job.ask(query));
     }
 }

@@ -2,8 +2,8 @@
 
 import { Job } from '../../core/data/job.js';
 
+/** @import {SearchViewer} from './feature.js' */
 /** @import {Matches} from './types.js' */
-/** @import {Viewer} from '../../core/viewer.js' */
 
 const PAGE_SIZE = 100;
 const BINS = 1000;
@@ -18,7 +18,7 @@ export class SearchList {
     #stepped = Promise.resolve();
     #loaded = Promise.resolve();
 
-    /** @param {Viewer} viewer */
+    /** @param {SearchViewer} viewer */
     constructor(viewer) {
         this.#viewer = viewer;
         /** @type {Job<Matches>} */
@@ -45,7 +45,8 @@ export class SearchList {
         const sort = direction > 0 ? this.order : reversed(this.order);
         const query = { q: this.query, sort, cursor: cursor ?? '', limit: PAGE_SIZE, bins: BINS };
         const work = this.job.start(async (signal) => {
-            const page = await data.client.search(query, signal);
+            /** @type {Matches} */
+            const page = await data.client.get('/search', query, signal);
             if (direction > 0) return page;
             const offset = page.count - page.offset - page.matches.length;
             return { ...page, offset, matches: page.matches.toReversed() };

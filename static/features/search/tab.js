@@ -1,14 +1,20 @@
 // The search tab: the box, the counts, and a page of the matches.
 
-import { reversed } from './list.js';
-import { button, element } from '../../util/dom.js';
+import {
+    cancellableStatus,
+    caution,
+    exampleList,
+    jobStatus,
+    refill,
+} from '../../core/panel/parts.js';
+import { button, element, table, tableRow } from '../../util/dom.js';
 import { formatDuration, formatKey, formatNumber, formatTime } from '../../util/format.js';
 import { iconButton } from '../../util/icons.js';
-import { caution, jobStatus, refill } from '../../core/panel/parts.js';
+import { reversed } from './list.js';
 
-/** @import {Match, Matches} from './types.js' */
-/** @import {Viewer} from '../../core/viewer.js' */
+/** @import {SearchViewer} from './feature.js' */
 /** @import {SearchList} from './list.js' */
+/** @import {Match, Matches} from './types.js' */
 
 export const SEARCH_TAB = 'search';
 const TYPING_PAUSE_MS = 300;
@@ -39,14 +45,14 @@ export class SearchTab {
 
     #viewer;
     #list;
-    #status = element('div', { class: 'search-status', 'aria-live': 'polite' });
-    #results = element('div', { class: 'search-results' });
+    #status = element('div', { class: 'status', 'aria-live': 'polite' });
+    #results = element('div', { class: 'results' });
     /** @type {Matches | string | null} What #results holds: a page, or else the query. */
     #shown = null;
     #typing = 0;
 
     /**
-     * @param {Viewer} viewer
+     * @param {SearchViewer} viewer
      * @param {SearchList} list
      */
     constructor(viewer, list) {
@@ -54,13 +60,13 @@ export class SearchTab {
         this.#list = list;
         const bar = element(
             'div',
-            { class: 'search-bar' },
+            { class: 'query-bar' },
             this.input,
             iconButton('back', 'Previous match', () => list.step(-1)),
             iconButton('forward', 'Next match', () => list.step(1)),
             this.#status,
         );
-        this.content = element('div', { class: 'search' }, bar, this.#results);
+        this.content = element('div', { class: 'query-tab search' }, bar, this.#results);
         this.#mountInput();
         list.job.subscribe(() => this.#render());
         viewer.store.subscribe(['selection', 'panel'], () => this.#markSelection());
@@ -90,6 +96,7 @@ export class SearchTab {
     }
 
     #render() {
+        const { store } = this.#viewer;
         const { job, query } = this.#list;
         this.input.ariaInvalid = String(job.error !== '');
         refill(this.#status, ...this.#describe());
@@ -97,15 +104,18 @@ export class SearchTab {
         if (shown === this.#shown) return;
         this.#shown = shown;
         if (job.value) refill(this.#results, ...this.#page(job.value));
-        else refill(this.#results, !query && this.#examples());
+        else
+            refill(
+                this.#results,
+                !query && exampleList(EXAMPLES, (search) => store.update({ search })),
+            );
         this.#results.scrollTop = 0;
         this.#markSelection();
     }
 
     #describe() {
         const { job, query } = this.#list;
-        if (job.busy)
-            return [jobStatus(job), button({ class: 'plain' }, () => job.clear(), 'Cancel')];
+        if (job.busy) return cancellableStatus(job);
         if (job.error || !query) return [jobStatus(job)];
         if (!job.value)
             return ['Cancelled', button({ class: 'plain' }, () => this.#list.load(), 'Try again')];
@@ -126,15 +136,6 @@ export class SearchTab {
         ];
     }
 
-    #examples() {
-        const items = EXAMPLES.map(([search, meaning]) => {
-            const run = () => this.#viewer.store.update({ search });
-            const link = button({ class: 'link' }, run, element('code', {}, search));
-            return element('li', {}, link, element('span', { class: 'muted' }, meaning));
-        });
-        return element('ul', { class: 'search-examples' }, ...items);
-    }
-
     /**
      * @param {string} title
      * @param {string} first the order that a first click gives
@@ -152,14 +153,14 @@ export class SearchTab {
     /** @param {Match} match */
     #row({ interval_id: id, name, kind, node, start_ns: start, stop_ns: stop }) {
         const go = () => this.#viewer.navigation.goTo(id);
-        const cells = [
+        const row = tableRow([
             formatTime(start, 1, this.#viewer.camera.run.stop),
             formatDuration(stop - start),
             button({ class: 'link', title: name }, go, name),
             formatKey(kind),
             String(node),
-        ].map((cell) => element('td', {}, cell));
-        const row = element('tr', { 'data-id': String(id) }, ...cells);
+        ]);
+        row.dataset.id = String(id);
         row.addEventListener('click', go);
         row.addEventListener('dblclick', () =>
             go().then(() => this.#viewer.navigation.zoomToSelection()),
@@ -170,33 +171,27 @@ export class SearchTab {
     /** @param {Matches} page */
     #page({ matches, offset, count }) {
         if (!matches.length) return [];
-        const head = element(
-            'tr',
-            {},
+        const headings = [
             this.#heading('Start', 'start'),
             this.#heading('Duration', '-duration'),
             this.#heading('Name', 'name'),
-            element('th', {}, 'Kind'),
-            element('th', {}, 'Node'),
-        );
-        const table = element(
-            'table',
-            { 'aria-label': 'Matches' },
-            element('thead', {}, head),
-            element('tbody', {}, ...matches.map((match) => this.#row(match))),
-        );
-        if (matches.length === count) return [table];
+            'Kind',
+            'Node',
+        ];
+        const rows = matches.map((match) => this.#row(match));
+        const list = table(headings, rows, { class: 'listing', 'aria-label': 'Matches' });
+        if (matches.length === count) return [list];
         const end = offset + matches.length;
         const before = () => this.#list.load(matches[0].interval_id, -1);
         const after = () => this.#list.load(matches[matches.length - 1].interval_id);
         const pager = element(
             'p',
-            { class: 'search-pager muted' },
+            { class: 'pager muted' },
             `${formatNumber(offset + 1)} to ${formatNumber(end)} of ${formatNumber(count)}`,
             offset > 0 && button({ class: 'plain' }, before, 'Previous page'),
             end < count && button({ class: 'plain' }, after, 'Next page'),
         );
-        return [table, pager];
+        return [list, pager];
     }
 
     #markSelection() {

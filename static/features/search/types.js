@@ -1,4 +1,4 @@
-// The answers of the search and selection routes: see docs/search.md and docs/selection.md.
+// The answers of the search routes: see docs/search.md.
 
 /**
  * @typedef {object} Match
@@ -27,8 +27,5 @@
 /** @typedef {[start: number, stop: number][]} SpanList */
 /** @typedef {{track_id: number, row: number, depth: number, spans: SpanList}} MatchStrip */
 /** @typedef {{truncated: boolean, strips: MatchStrip[]}} MatchSpans */
-
-/** @typedef {{name: string, count: number, total_ns: number, self_ns: number, why: string}} ChosenName */
-/** @typedef {{count: number, out_of: number, names: ChosenName[], warnings: {message: string}[]}} Chosen */
 
 export {};

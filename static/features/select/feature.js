@@ -1,12 +1,29 @@
-// The select tab: a query in the selection language, and the names that it chooses.
+// The Select tab: a query, as in docs/selection.md, and the names that it chooses, listed and lit.
 
 import { Job } from '../../core/data/job.js';
-import { button, element } from '../../util/dom.js';
+import {
+    cancellableStatus,
+    caution,
+    exampleList,
+    jobStatus,
+    refill,
+} from '../../core/panel/parts.js';
+import { field, TEXT } from '../../core/state/fragment.js';
+import { addChip } from '../../core/toolbar.js';
+import { button, element, table } from '../../util/dom.js';
 import { formatDuration, formatNumber } from '../../util/format.js';
-import { caution, jobStatus, refill } from '../../core/panel/parts.js';
+import { searchForName, SearchLights } from '../search/feature.js';
 
-/** @import {Chosen, ChosenName} from '../search/types.js' */
+/** @import {With} from '../../core/stage.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
+
+export const style = 'features/select/select.css';
+export const needsServer = true;
+export const fields = { select: field('select', TEXT) };
+
+/** @typedef {With<Viewer, typeof fields>} SelectViewer */
+/** @typedef {{name: string, count: number, total_ns: number, self_ns: number, why: string}} ChosenName */
+/** @typedef {{count: number, out_of: number, names: ChosenName[], warnings: {message: string}[]}} Chosen */
 
 const EXAMPLES = [
     ['top(5, "self_ns")', 'the five names with the most time of their own'],
@@ -18,7 +35,7 @@ const EXAMPLES = [
 ];
 const HEADINGS = ['Name', 'Count', 'Total', 'Self', 'Chosen by'];
 
-export class SelectTab {
+class SelectTab {
     id = 'select';
     title = 'Select';
 
@@ -29,17 +46,17 @@ export class SelectTab {
         placeholder: 'by_kind("task") |> top(3)    Enter runs it',
         spellcheck: 'false',
     });
-    #status = element('div', { class: 'select-status', 'aria-live': 'polite' });
-    #results = element('div', { class: 'select-results' });
+    #status = element('div', { class: 'status', 'aria-live': 'polite' });
+    #results = element('div', { class: 'results' });
 
-    /** @param {Viewer} viewer */
+    /** @param {SelectViewer} viewer */
     constructor(viewer) {
         this.#viewer = viewer;
         /** @type {Job<Chosen>} */
         this.job = new Job(viewer.data.client, '/selection');
         const run = button({ class: 'plain' }, () => this.#commit(), 'Run query');
-        const bar = element('div', { class: 'search-bar' }, this.#input, run, this.#status);
-        this.content = element('div', { class: 'select' }, bar, this.#results);
+        const bar = element('div', { class: 'query-bar' }, this.#input, run, this.#status);
+        this.content = element('div', { class: 'query-tab select' }, bar, this.#results);
         this.#input.addEventListener('input', () => this.#fitInput());
         this.#input.addEventListener('keydown', (event) => {
             if (event.key === 'Escape') viewer.timeline.canvas.focus();
@@ -52,13 +69,12 @@ export class SelectTab {
 
     /** Asks for what the URL's query chooses. */
     run() {
-        const { data, store, timeline } = this.#viewer;
+        const { store, timeline } = this.#viewer;
         const query = store.state.select;
         if (this.#input.value !== query) this.#input.value = query;
         this.#fitInput();
         this.job.clear();
-        if (query.trim())
-            timeline.busyWith(this.job.start((signal) => data.client.select(query, signal)));
+        if (query.trim()) timeline.busyWith(this.job.ask({ q: query }));
     }
 
     #fitInput() {
@@ -76,13 +92,13 @@ export class SelectTab {
         const { value, busy, error } = this.job;
         this.#input.ariaInvalid = String(error !== '');
         refill(this.#status, ...this.#describe());
-        refill(this.#results, value?.count ? this.#table(value) : !busy && this.#examples());
+        const examples = exampleList(EXAMPLES, (select) => this.#viewer.store.update({ select }));
+        refill(this.#results, value?.count ? this.#table(value) : !busy && examples);
     }
 
     #describe() {
         const { job } = this;
-        if (job.busy)
-            return [jobStatus(job), button({ class: 'plain' }, () => job.clear(), 'Cancel')];
+        if (job.busy) return cancellableStatus(job);
         if (!job.value) return [jobStatus(job)];
         const { count, out_of: all, names, warnings } = job.value;
         return [
@@ -92,37 +108,30 @@ export class SelectTab {
         ];
     }
 
-    #examples() {
-        const items = EXAMPLES.map(([select, meaning]) => {
-            const run = () => this.#viewer.store.update({ select });
-            const link = button({ class: 'link' }, run, element('code', {}, select));
-            return element('li', {}, link, element('span', { class: 'muted' }, meaning));
-        });
-        return element('ul', { class: 'select-examples' }, ...items);
-    }
-
-    /** @param {ChosenName} chosen */
-    #row({ name, count, total_ns: total, self_ns: self, why }) {
-        const search = `name="${name.replace(/["\\]/g, '\\$&')}"`;
-        const list = () => this.#viewer.store.update({ search, panel: 'search' });
-        const cells = [
-            button({ class: 'link', title: `List the intervals of ${name}` }, list, name),
+    /** @param {Chosen} chosen */
+    #table({ names }) {
+        const rows = names.map(({ name, count, total_ns: total, self_ns: self, why }) => [
+            button(
+                { class: 'link', title: `List the intervals of ${name}` },
+                () => searchForName(this.#viewer, name),
+                name,
+            ),
             formatNumber(count),
             formatDuration(total),
             formatDuration(self),
             why,
-        ];
-        return element('tr', {}, ...cells.map((cell) => element('td', {}, cell)));
+        ]);
+        return table(HEADINGS, rows, { class: 'listing', 'aria-label': 'Chosen names' });
     }
+}
 
-    /** @param {Chosen} chosen */
-    #table({ names }) {
-        const head = element('tr', {}, ...HEADINGS.map((title) => element('th', {}, title)));
-        return element(
-            'table',
-            { 'aria-label': 'Chosen names' },
-            element('thead', {}, head),
-            element('tbody', {}, ...names.map((name) => this.#row(name))),
-        );
-    }
+/** @param {SelectViewer} viewer */
+export function mount(viewer) {
+    const { store, panel } = viewer;
+    const lights = new SearchLights(viewer, 'select');
+    const tab = new SelectTab(viewer);
+    panel.add(tab);
+    tab.job.subscribe(() => lights.show(tab.job.value ? store.state.select : ''));
+    store.follow(['select'], () => tab.run());
+    addChip(store, { select: '' }, ({ select }) => select.trim() && `Select: ${select}`);
 }

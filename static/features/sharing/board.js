@@ -1,17 +1,32 @@
 // A profile's notes and named views, kept up to date with the server's.
 
-import { SharingClient } from './client.js';
-import { showNotice } from '../../shell/notices.js';
+import { showNotice } from '../../shell/shell.js';
 import { messageOf } from '../../util/dom.js';
+import { Notifier } from '../../util/events.js';
 
-/** @import {NamedView, Note, Role} from './client.js' */
+/** @import {ProfileClient} from '../../api/client.js' */
+
+/** @typedef {'owner' | 'guest' | 'visitor'} Role */
+
+/**
+ * @typedef {object} Note
+ * @property {number} id
+ * @property {string} text
+ * @property {number | null} interval_id
+ * @property {number} start_ns
+ * @property {number} stop_ns
+ */
+
+/** @typedef {{id: number, name: string, view: string}} NamedView */
+/** @typedef {{id: number, label: string, view: string, created: number, expires: number | null}} Share */
+/** @typedef {{notes: Note, views: NamedView, shares: Share}} Lists */
 
 const POLL_MS = 2000;
 const POLL_AFTER_FAILURE_MS = 30_000;
 const REFUSALS = [401, 403];
 const LINK_ENDED = 'Your link has expired or was revoked. Ask its sender for a new one.';
 
-export class Board {
+export class Board extends Notifier {
     /** @type {Role | null} null until the server has said */
     role = null;
     /** @type {Note[]} In order of time. */
@@ -21,33 +36,45 @@ export class Board {
 
     #revision = 0;
     #refreshed = Promise.resolve(true);
-    /** @type {(() => void)[]} */
-    #listeners = [];
 
-    /** @param {string} profile */
-    constructor(profile) {
-        this.client = new SharingClient(profile);
+    /** @param {ProfileClient} client */
+    constructor(client) {
+        super();
+        this.client = client;
     }
 
-    /** @param {() => void} listener */
-    subscribe(listener) {
-        this.#listeners.push(listener);
+    /**
+     * Fetches every page of a list.
+     * @template {keyof Lists} Name
+     * @param {Name} name
+     * @returns {Promise<Lists[Name][]>}
+     */
+    async list(name) {
+        const items = [];
+        for (let cursor = ''; cursor !== null;) {
+            const page = await this.client.get(`/${name}`, { cursor });
+            items.push(...page[name]);
+            cursor = page.next;
+        }
+        return items;
     }
 
-    /** Resolves after the first look. */
+    /** Polls the server for as long as the page is open. Resolves after the first answer. */
     async watch() {
         const isWell = (document.hidden && this.role) || (await this.#refresh());
         setTimeout(() => this.watch(), isWell ? POLL_MS : POLL_AFTER_FAILURE_MS);
     }
 
     /**
-     * Shows the outcome of a request that changes something.
-     * @param {Promise<unknown>} request
-     * @returns {Promise<boolean>} whether it was made
+     * Changes a note or a view on the server, and shows the outcome.
+     * @param {string} method
+     * @param {string} route
+     * @param {object} [content]
+     * @returns {Promise<boolean>} whether the change was made
      */
-    async apply(request) {
+    async change(method, route, content = {}) {
         try {
-            await request;
+            await this.client.send(method, route, content);
         } catch (error) {
             showNotice(`Not saved: ${messageOf(error)}`);
             return false;
@@ -72,16 +99,15 @@ export class Board {
     }
 
     async #fetch() {
-        const { client } = this;
-        const { role, revision } = await client.status();
+        const { role, revision } = await this.client.get('/sharing');
         if (role === this.role && revision === this.#revision) return;
         if (revision !== this.#revision) {
-            const [notes, views] = await Promise.all([client.list('notes'), client.list('views')]);
+            const [notes, views] = await Promise.all([this.list('notes'), this.list('views')]);
             this.notes = notes.sort((a, b) => a.start_ns - b.start_ns);
             this.views = views;
         }
         this.role = role;
         this.#revision = revision;
-        this.#listeners.forEach((listener) => listener());
+        this.notify();
     }
 }

@@ -1,20 +1,20 @@
 // The Share button and its dialog: a link to the view, and the links that exist.
 
 import { aside, caution, section } from '../../core/panel/parts.js';
-import { writeFragment } from '../../core/state/fragment.js';
-import { button, byId, element, messageOf } from '../../util/dom.js';
-import { iconButton } from '../../util/icons.js';
+import { addTool } from '../../core/toolbar.js';
+import { showSheet } from '../../shell/shell.js';
+import { button, element, messageOf } from '../../util/dom.js';
+import { formatDate } from '../../util/format.js';
 import { carefulButton, form } from './forms.js';
 
-/** @import {Share} from './client.js' */
-/** @import {Board} from './board.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+/** @import {Board, Share} from './board.js' */
 
 const HOUR = 3600;
 const DAY = 24 * HOUR;
 const LIVES = { 'an hour': HOUR, 'a day': DAY, 'a week': 7 * DAY, '30 days': 30 * DAY };
 const USUAL_LIFE = LIVES['30 days'];
 const LOOPBACK = /^(localhost|127\..*|\[::1\])$/;
-const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 const WHO_CAN_OPEN = {
     owner: 'Whoever has the link can read this profile and its notes, and change nothing.',
@@ -50,10 +50,10 @@ async function offer(place, address) {
 
 /** @param {Share} share */
 function describeLife({ created, expires }) {
-    const made = `Made ${DATE.format(created * 1000)}`;
+    const made = `Made ${formatDate(created)}`;
     if (expires === null) return `${made} · never expires`;
     const verb = expires * 1000 > Date.now() ? 'expires' : 'expired';
-    return `${made} · ${verb} ${DATE.format(expires * 1000)}`;
+    return `${made} · ${verb} ${formatDate(expires)}`;
 }
 
 function lifeSelect() {
@@ -71,7 +71,7 @@ function lifeSelect() {
  * @param {string} view
  * @param {HTMLElement} result
  */
-function ownerParts({ client }, view, result) {
+function ownerParts(board, view, result) {
     const list = element('ul', { class: 'entries' });
     /** @param {Share} share */
     const row = (share) =>
@@ -84,14 +84,14 @@ function ownerParts({ client }, view, result) {
         );
     /** @param {Share} share */
     const revoke = async ({ id }) => {
-        await client.remove('shares', id);
+        await board.client.send('DELETE', `/shares/${id}`, {});
         result.replaceChildren();
     };
     /** @param {Promise<void>} work */
     const showAfter = async (work) => {
         try {
             await work;
-            const rows = (await client.list('shares')).reverse().map(row);
+            const rows = (await board.list('shares')).reverse().map(row);
             list.replaceChildren(...(rows.length ? rows : [element('li', {}, aside('None.'))]));
         } catch (error) {
             result.replaceChildren(caution(messageOf(error)));
@@ -105,7 +105,7 @@ function ownerParts({ client }, view, result) {
     });
     const life = lifeSelect();
     const make = async () => {
-        const { link } = await client.add('shares', {
+        const { link } = await board.client.send('POST', '/shares', {
             view,
             label: label.value.trim() || null,
             expires_in_s: Number(life.value) || null,
@@ -121,28 +121,24 @@ function ownerParts({ client }, view, result) {
 }
 
 /**
- * @param {import('../../core/viewer.js').Viewer} viewer
+ * @param {Viewer} viewer
  * @param {Board} board
  */
 export function mountShareButton({ store }, board) {
-    const dialog = element('dialog', { id: 'share', 'aria-label': 'Share this view' });
     const open = () => {
         const role = board.role ?? 'guest';
-        const fragment = writeFragment(store.state);
+        const { fragment } = store;
         const result = element('div', { class: 'fields' });
-        const close = iconButton('close', 'Close', () => dialog.close());
         const reach = LOOPBACK.test(location.hostname)
             ? ' Its address works only on this machine, or through a tunnel to the same port.'
             : '';
-        dialog.replaceChildren(
-            element('header', {}, element('h2', {}, 'Share this view'), close),
+        showSheet(
+            'share',
+            'Share this view',
             aside(WHO_CAN_OPEN[role], reach),
             ...(role === 'owner' ? ownerParts(board, fragment.slice(1), result) : [result]),
         );
-        dialog.showModal();
         if (role !== 'owner') offer(result, `./${fragment}`);
     };
-    document.body.append(dialog);
-    const share = button({ id: 'share-button', class: 'plain' }, open, 'Share');
-    byId('tools', HTMLElement).querySelector('.divider')?.after(share);
+    addTool(button({ id: 'share-button', class: 'plain' }, open, 'Share'));
 }

@@ -1,17 +1,20 @@
 // Notes, named views and the Share button: see docs/sharing.md.
 
-import { NOTES_TAB, NotesTab } from './notes.js';
-import { Board } from './board.js';
-import { NoteFlags } from './flags.js';
-import { mountShareButton } from './dialog.js';
 import { spanOf } from '../../util/format.js';
+import { Board } from './board.js';
+import { mountShareButton } from './dialog.js';
+import { NoteFlags } from './flags.js';
+import { NOTES_TAB, NotesTab } from './notes.js';
 
-/** @param {import('../../core/viewer.js').Viewer} viewer */
-export function mountSharing(viewer) {
-    // An exported page has no server to keep them.
-    if (location.protocol === 'file:') return;
+/** @import {Viewer} from '../../core/viewer.js' */
+
+export const style = 'features/sharing/sharing.css';
+export const needsServer = true;
+
+/** @param {Viewer} viewer */
+export function mount(viewer) {
     const { data, panel, timeline, minimap, commands } = viewer;
-    const board = new Board(data.profile.id);
+    const board = new Board(data.client);
     const tab = new NotesTab(viewer, board);
     const flags = new NoteFlags(viewer);
     panel.add({ id: NOTES_TAB, title: 'Notes', content: tab.content });

@@ -2,14 +2,14 @@
 
 import { AXIS_HEIGHT } from '../../core/paint/axis.js';
 import { fitText, textWidth } from '../../core/paint/text.js';
-import { spanOf } from '../../util/format.js';
 import { withinPane } from '../../core/timeline/scene.js';
+import { spanOf } from '../../util/format.js';
 
-/** @import {Note} from './client.js' */
 /** @import {IntervalDetails} from '../../api/types.js' */
-/** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Frame} from '../../core/paint/frame.js' */
 /** @import {Scene} from '../../core/timeline/scene.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+/** @import {Note} from './board.js' */
 
 const HEIGHT = 18;
 const FOOT = 4;
@@ -130,7 +130,7 @@ export class NoteFlags {
         const { data, timeline } = this.#viewer;
         if (!this.#intervals.has(id)) {
             this.#intervals.set(id, null);
-            const load = data.client.interval(id, 1).then(
+            const load = data.client.interval(id).then(
                 (interval) => this.#intervals.set(id, interval),
                 () => null, // the flag stands without an outline
             );

@@ -1,15 +1,13 @@
 // The Notes tab: a profile's notes and its named views, with forms for the owner.
 
-import { readFragment, writeFragment } from '../../core/state/fragment.js';
-import { carefulButton, form } from './forms.js';
+import { aside, refill, section } from '../../core/panel/parts.js';
 import { button, element } from '../../util/dom.js';
 import { formatSpan, formatTime, spanOf } from '../../util/format.js';
 import { clamp } from '../../util/math.js';
-import { aside, refill, section } from '../../core/panel/parts.js';
+import { carefulButton, form } from './forms.js';
 
-/** @import {NamedView, Note} from './client.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
-/** @import {Board} from './board.js' */
+/** @import {Board, NamedView, Note} from './board.js' */
 
 export const NOTES_TAB = 'notes';
 
@@ -127,7 +125,7 @@ export class NotesTab {
     async #add() {
         const board = this.#board;
         const text = this.#draft.value.trim();
-        if (text && (await board.apply(board.client.add('notes', { text, ...this.#place().at }))))
+        if (text && (await board.change('POST', '/notes', { text, ...this.#place().at })))
             this.#draft.value = '';
     }
 
@@ -140,9 +138,8 @@ export class NotesTab {
         });
         const save = async () => {
             const name = input.value.trim();
-            const view = writeFragment(this.#viewer.store.state).slice(1);
-            if (name && (await board.apply(board.client.add('views', { name, view }))))
-                input.value = '';
+            const view = this.#viewer.store.fragment.slice(1);
+            if (name && (await board.change('POST', '/views', { name, view }))) input.value = '';
         };
         const node = form('Save view', save, input);
         node.hidden = true;
@@ -168,7 +165,7 @@ export class NotesTab {
         const box = noteBox('Text of the note', close);
         box.value = text;
         const save = async () => {
-            if (await board.apply(board.client.editNote(id, box.value.trim()))) close();
+            if (await board.change('PATCH', `/notes/${id}`, { text: box.value.trim() })) close();
         };
         this.#editor = { id, node: form('Save', save, box) };
         this.#editor.node.append(button({ class: 'plain' }, close, 'Cancel'));
@@ -185,7 +182,7 @@ export class NotesTab {
         const when = formatTime(note.start_ns, Math.max(1, length / 1000));
         const link = button({ class: 'link when' }, () => this.show(note), when);
         if (this.#editor?.id === note.id) return element('li', {}, link, this.#editor.node);
-        const remove = () => board.apply(board.client.remove('notes', note.id));
+        const remove = () => board.change('DELETE', `/notes/${note.id}`);
         return element(
             'li',
             {},
@@ -201,8 +198,8 @@ export class NotesTab {
         const board = this.#board;
         const { store } = this.#viewer;
         const open = () =>
-            store.update({ ...readFragment(`#${view}`), profile: store.state.profile });
-        const remove = () => board.apply(board.client.remove('views', id));
+            store.update({ ...store.read(`#${view}`), profile: store.state.profile });
+        const remove = () => board.change('DELETE', `/views/${id}`);
         return element(
             'li',
             {},

@@ -1,19 +1,36 @@
 // The SQL console. A link can fill in its query, but only the user runs it.
 
 import { Job } from '../../core/data/job.js';
-import { EXAMPLES } from './examples.js';
 import { aside, caution, jobStatus, refill } from '../../core/panel/parts.js';
-import { button, element, messageOf } from '../../util/dom.js';
-import { formatNumber } from '../../util/format.js';
+import { field, TEXT } from '../../core/state/fragment.js';
+import { button, element, messageOf, table } from '../../util/dom.js';
+import { formatCount } from '../../util/format.js';
+import { EXAMPLES } from './examples.js';
 
-/** @import {Cell, QueryAnswer, Table} from './types.js' */
+/** @import {With} from '../../core/stage.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
+
+export const style = 'features/sql/sql.css';
+export const needsServer = true;
+export const fields = { sql: field('sql', TEXT) };
+
+/** @typedef {With<Viewer, typeof fields>} SqlViewer */
+/** @typedef {string | number | null} Cell */
+
+/**
+ * @typedef {object} QueryAnswer
+ * @property {{name: string, is_interval: boolean}[]} columns
+ * @property {Cell[][]} rows
+ * @property {string | null} next
+ */
+
+/** @typedef {{name: string, summary: string, columns: string[]}} Table */
 
 const ID = 'sql';
 const MAX_CELL_LENGTH = 2000;
 
 /**
- * @param {Viewer} viewer
+ * @param {SqlViewer} viewer
  * @param {Cell} value
  * @param {boolean} isInterval
  */
@@ -31,7 +48,7 @@ function cellOf({ navigation }, value, isInterval) {
 }
 
 /**
- * @param {Viewer} viewer
+ * @param {SqlViewer} viewer
  * @param {QueryAnswer} answer
  */
 function tableOf(viewer, { columns, rows }) {
@@ -39,17 +56,15 @@ function tableOf(viewer, { columns, rows }) {
         const isNumber = rows.some((row) => typeof row[place] === 'number');
         return element('th', { scope: 'col', class: isNumber ? 'number' : '' }, name);
     });
-    const lines = rows.map((row) => {
-        const cells = row.map((value, place) => cellOf(viewer, value, columns[place].is_interval));
-        return element('tr', {}, ...cells);
-    });
-    const head = element('thead', {}, element('tr', {}, ...headings));
-    return element('table', {}, head, element('tbody', {}, ...lines));
+    const lines = rows.map((row) =>
+        row.map((value, place) => cellOf(viewer, value, columns[place].is_interval)),
+    );
+    return table(headings, lines, { class: 'listing' });
 }
 
 /** @param {QueryAnswer} answer */
 function countOf({ rows, next }) {
-    const count = `${formatNumber(rows.length)} ${rows.length === 1 ? 'row' : 'rows'}`;
+    const count = formatCount(rows.length, 'row');
     return aside(next === null ? count : `The first ${count}; there are more.`);
 }
 
@@ -75,7 +90,7 @@ class SqlTab {
     #rows = element('div', { class: 'rows', tabindex: '0' });
     #schema = element('section', { class: 'tables', 'aria-label': 'Tables' });
 
-    /** @param {Viewer} viewer */
+    /** @param {SqlViewer} viewer */
     constructor(viewer) {
         const { store, data } = viewer;
         this.#viewer = viewer;
@@ -117,7 +132,7 @@ class SqlTab {
 
     async #loadSchema() {
         try {
-            const tables = await this.#viewer.data.client.schema();
+            const { tables } = await this.#viewer.data.client.get('/schema');
             refill(this.#schema, element('h3', {}, 'Tables'), ...tables.map(describeTable));
             this.#hasSchema = true;
         } catch (error) {
@@ -129,7 +144,10 @@ class SqlTab {
         const { store, data, timeline } = this.#viewer;
         const sql = this.#editor.value;
         store.update({ sql });
-        timeline.busyWith(this.#job.start((signal) => data.client.query(sql, signal)));
+        // A POST is not sent again when a lost server comes back, which suits a costly query.
+        timeline.busyWith(
+            this.#job.start((signal) => data.client.send('POST', '/query', { sql }, signal)),
+        );
     }
 
     #showAnswer() {
@@ -143,7 +161,7 @@ class SqlTab {
     }
 }
 
-/** @param {Viewer} viewer */
-export function mountSql(viewer) {
+/** @param {SqlViewer} viewer */
+export function mount(viewer) {
     viewer.panel.add({ id: ID, title: 'SQL', content: new SqlTab(viewer).content });
 }

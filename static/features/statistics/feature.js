@@ -2,15 +2,32 @@
 
 import { Job } from '../../core/data/job.js';
 import { aside, jobStatus, refill } from '../../core/panel/parts.js';
+import { regionControl, takeRegion } from '../../core/region.js';
+import { field, TEXT } from '../../core/state/fragment.js';
+import { button, element } from '../../util/dom.js';
+import { formatKey, formatNumber } from '../../util/format.js';
 import { histogram, searchFor } from './histogram.js';
 import { keyOf, nameTable, sortRows, treeTable, visibleRows } from './table.js';
-import { button, element } from '../../util/dom.js';
-import { formatKey, formatNumber, formatSpan } from '../../util/format.js';
-import { describeTracks, NO_REGION, takeRegion } from '../../core/region.js';
 
-/** @import {NameRow, Statistics, TreeRow} from './types.js' */
-/** @import {Viewer} from '../../core/viewer.js' */
+/** @import {With} from '../../core/stage.js' */
+/** @import {Values} from '../../core/state/fragment.js' */
 /** @import {State} from '../../core/state/store.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+/** @import {NameRow, Statistics, TreeRow} from './types.js' */
+
+export const style = 'features/statistics/statistics.css';
+export const fields = {
+    /** One of VIEWS. */
+    statisticsView: field('stats', TEXT),
+    /** One of KINDS. */
+    statisticsKind: field('kinds', TEXT),
+    /** The column that orders the table, after "-" if descending. */
+    statisticsOrder: field('sort', TEXT),
+    /** The row whose histogram shows, as KIND:NAME. */
+    statisticsName: field('hist', TEXT),
+};
+
+/** @typedef {With<Viewer, typeof fields>} StatisticsViewer */
 
 const ID = 'statistics';
 /** A drag must rest this long before the server is asked. */
@@ -30,7 +47,7 @@ const KINDS = new Map([
     ['blocked,ready', 'Waits'],
 ]);
 
-/** @param {State} state */
+/** @param {State & Values<typeof fields>} state */
 function queryOf({ region, regionTracks, statisticsView, statisticsKind }) {
     return {
         view: VIEWS.has(statisticsView) ? statisticsView : '',
@@ -42,7 +59,7 @@ function queryOf({ region, regionTracks, statisticsView, statisticsKind }) {
 }
 
 /**
- * @param {Viewer} viewer
+ * @param {StatisticsViewer} viewer
  * @param {'statisticsView' | 'statisticsKind'} field
  * @param {string} label
  * @param {Map<string, string>} choices
@@ -67,21 +84,28 @@ class StatisticsTab {
     #limit = PAGE_ROWS;
     /** @type {Set<number>} Places among a tree's rows. */
     #unfolded = new Set();
-    #scope = element('span', { class: 'scope' });
     #status = element('span', { class: 'status', role: 'status' });
     #download = element('a', { class: 'plain', download: 'statistics.csv' }, 'Download CSV');
     #list = element('div', { class: 'list' });
     #side = element('div', { class: 'side' });
     #body = element('div', { class: 'body' }, this.#list, this.#side);
 
-    /** @param {Viewer} viewer */
+    /** @param {StatisticsViewer} viewer */
     constructor(viewer) {
         const { store, data } = viewer;
         this.#viewer = viewer;
         this.#job = new Job(data.client, '/statistics');
         const view = chooser(viewer, 'statisticsView', 'View', VIEWS);
         const kinds = chooser(viewer, 'statisticsKind', 'Kinds', KINDS);
-        const bar = element('header', {}, view, kinds, this.#scope, this.#status, this.#download);
+        const bar = element(
+            'header',
+            {},
+            view,
+            kinds,
+            regionControl(viewer),
+            this.#status,
+            this.#download,
+        );
         this.content = element('div', { class: 'statistics' }, bar, this.#body);
 
         this.#job.subscribe(() => this.#showAnswer());
@@ -102,33 +126,13 @@ class StatisticsTab {
         const query = queryOf(store.state);
         if (JSON.stringify(query) === this.#asked) return;
         this.#asked = JSON.stringify(query);
-        this.#download.href = data.client.statisticsCsvUrl(query);
-        this.#showScope();
+        this.#download.href = data.client.addressOf('/statistics', { ...query, format: 'csv' });
         this.#ask();
     }
 
     #ask() {
-        const { store, data, timeline } = this.#viewer;
-        const query = queryOf(store.state);
-        const work = this.#job.start(async (signal) => {
-            if (store.state.region) await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
-            return data.client.statistics(query, signal);
-        });
-        timeline.busyWith(work);
-    }
-
-    #showScope() {
-        const { store } = this.#viewer;
-        const { region, regionTracks } = store.state;
-        if (region || regionTracks.length) {
-            const text = `${region ? formatSpan(region) : 'All times'}, ${describeTracks(store.state)}`;
-            const widen = button({ class: 'link' }, () => store.update(NO_REGION), 'Whole run');
-            refill(this.#scope, text, widen);
-            return;
-        }
-        const hint = element('span', { class: 'muted' }, 'Ctrl+drag on the timeline, or');
-        const take = button({ class: 'link' }, () => takeRegion(this.#viewer), 'use the view');
-        refill(this.#scope, 'The whole run.', hint, take);
+        const { store, timeline } = this.#viewer;
+        timeline.busyWith(this.#job.ask(queryOf(store.state), store.state.region ? SETTLE_MS : 0));
     }
 
     #showAnswer() {
@@ -199,14 +203,18 @@ class StatisticsTab {
     }
 }
 
-/** @param {Viewer} viewer */
-export function mountStatistics(viewer) {
+/** @param {StatisticsViewer} viewer */
+export function mount(viewer) {
     const { panel, commands } = viewer;
     const tab = new StatisticsTab(viewer);
-    panel.add({ id: ID, title: 'Statistics', content: tab.content });
+    panel.add({ id: ID, title: 'Statistics', content: tab.content, opensOn: 'region' });
     tab.update();
+    const showView = () => {
+        takeRegion(viewer);
+        viewer.store.update({ panel: ID });
+    };
     commands.add('Statistics', [
         [['i'], 'Open them', () => panel.toggle(ID)],
-        [['v'], 'Of the ruler, or else the view', takeRegion],
+        [['v'], 'Of the ruler, or else the view', showView],
     ]);
 }

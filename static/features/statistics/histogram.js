@@ -1,12 +1,13 @@
 // The durations of one name, as bars that lead to their intervals.
 
+import { aside } from '../../core/panel/parts.js';
 import { button, element } from '../../util/dom.js';
 import { formatCount, formatDuration, formatNumber } from '../../util/format.js';
-import { aside } from '../../core/panel/parts.js';
+import { searchForName } from '../search/feature.js';
 import { colourOf } from './table.js';
 
-/** @import {NameRow, Sums} from './types.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
+/** @import {NameRow, Sums} from './types.js' */
 
 /**
  * Opens the search on a name's intervals in the region.
@@ -14,12 +15,12 @@ import { colourOf } from './table.js';
  * @param {Sums} row
  * @param {string[]} more terms
  */
-export function searchFor({ store }, { name, kind }, ...more) {
-    const { region, regionTracks } = store.state;
-    const terms = [`name="${name.replace(/["\\]/g, '\\$&')}"`, `kind=${kind}`, ...more];
+export function searchFor(viewer, { name, kind }, ...more) {
+    const { region, regionTracks } = viewer.store.state;
+    const terms = [`kind=${kind}`, ...more];
     if (region) terms.push(`start<${region.stop}ns`, `stop>${region.start}ns`);
     if (regionTracks.length) terms.push(`track=${regionTracks.join()}`);
-    store.update({ search: terms.join(' '), panel: 'search' });
+    searchForName(viewer, name, ...terms);
 }
 
 /**

@@ -1,12 +1,13 @@
 // Statistics as a table that sorts, or as a tree that folds.
 
 import { colourIndex } from '../../core/paint/palette.js';
-import { button, element, swatch } from '../../util/dom.js';
+import { button, element, swatch, table, tableRow } from '../../util/dom.js';
 import { formatDuration, formatKey, formatNumber } from '../../util/format.js';
 
-/** @import {NameRow, Sums, TreeRow} from './types.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Child} from '../../util/dom.js' */
+/** @import {StatisticsViewer} from './feature.js' */
+/** @import {NameRow, Sums, TreeRow} from './types.js' */
 
 /** @typedef {[key: string, title: string, help: string]} Column */
 
@@ -87,15 +88,6 @@ function heading([key, , help], content) {
     return element('th', attributes, content);
 }
 
-/**
- * @param {HTMLElement[]} headings
- * @param {HTMLElement[]} lines
- */
-function tableOf(headings, lines) {
-    const head = element('thead', {}, element('tr', {}, ...headings));
-    return element('table', {}, head, element('tbody', {}, ...lines));
-}
-
 /** @param {string} order a column's key, after "-" if descending; anything else is the default */
 function readOrder(order) {
     const isKnown = NAME_COLUMNS.some(([key]) => order === key || order === `-${key}`);
@@ -117,7 +109,7 @@ export function sortRows(rows, order) {
 }
 
 /**
- * @param {Viewer} viewer
+ * @param {StatisticsViewer} viewer
  * @param {NameRow[]} rows
  * @param {NameRow} chosen
  */
@@ -140,11 +132,11 @@ export function nameTable(viewer, rows, chosen) {
         const name = button(attributes, choose, swatch(colourOf(viewer, row)), label);
         name.ariaPressed = String(row === chosen);
         const cells = cellsOf(row, NAME_COLUMNS, by, most);
-        const line = element('tr', {}, element('td', {}, name), ...cells);
+        const line = tableRow([name, ...cells]);
         line.addEventListener('click', choose);
         return line;
     });
-    return tableOf(headings, lines);
+    return table(headings, lines, { class: 'listing' });
 }
 
 /**
@@ -189,8 +181,8 @@ export function treeTable(viewer, { view, rows }, places, { unfolded, toggle, se
             element('span', {}, title),
         );
         const cells = cellsOf(row, SUM_COLUMNS, barKey, most);
-        return element('tr', {}, element('td', {}, fold, name), ...cells);
+        return [element('td', {}, fold, name), ...cells];
     });
     const headings = SUM_COLUMNS.map((column) => heading(column, column[1]));
-    return tableOf(headings, lines);
+    return table(headings, lines, { class: 'listing' });
 }

@@ -1,14 +1,16 @@
 // What the importer repaired, guessed or left out.
 
-import { table } from '../../core/panel/values.js';
-import { button, byId, element } from '../../util/dom.js';
+import { addFirstChip } from '../../core/toolbar.js';
+import { button, element, table } from '../../util/dom.js';
 import { formatCount, formatNumber } from '../../util/format.js';
 import { icon } from '../../util/icons.js';
 
 /** @import {Viewer} from '../../core/viewer.js' */
 
+const WARNING_ICON = { path: 'M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1' };
+
 /** @param {Viewer} viewer */
-export function mountWarnings({ data, panel }) {
+export function mount({ data, panel }) {
     const { warnings } = data.profile;
     if (!warnings.length) return;
     const rows = warnings.map(({ code, count, message }) => [
@@ -22,7 +24,5 @@ export function mountWarnings({ data, panel }) {
     const title = warnings.map(({ message }) => message).join('\n');
     const text = formatCount(warnings.length, 'warning');
     const toggle = () => panel.toggle('warnings');
-    byId('chips', HTMLElement).prepend(
-        button({ class: 'chip warning', title }, toggle, icon('warning'), text),
-    );
+    addFirstChip(button({ class: 'chip warning', title }, toggle, icon(WARNING_ICON), text));
 }

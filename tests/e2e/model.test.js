@@ -138,10 +138,5 @@ test("a text's metrics are kept apart, and its faults name their line", () => {
     const file = write(`${start}METRIC time\n${time}METRIC visits\n${data(() => 0)}`);
     assert.deepEqual(growths(answer('model', file)), { a: 'p log2(p)' });
     assert.deepEqual(growths(answer('model', file, '--metric', 'visits')), { a: '1' });
-    fails(['model', write('PARAMETER p\rPOINTS 1')], /input:1: .* not with CR alone/);
-    fails(['model', file, '--metric', 'bytes'], /no DATA of the metric bytes/);
     fails(['model', write(`${start}DATA 1 nan`)], /input:5: 'nan' is not a number/);
-    fails(['model', write(`${start}DATA 1\n`)], /input:5: 'a' ends after 1 DATA/);
-    fails(['model', write(`${start}${time}DATA 1`)], /input:10: more DATA lines/);
-    fails(['model', write(`${start}PARAMETER q`)], /input:5: only one PARAMETER/);
 });

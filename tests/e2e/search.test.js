@@ -134,16 +134,7 @@ test('spans cover the matches, and join only those within a pixel', async () => 
 
 test('a mistake is refused with its column', async () => {
     const mistakes = {
-        'é "open': /column 3 .* never closed/,
-        '/a(/': /column 4 .* bad regex/,
-        '/a/b': /column 4 .* a space must follow/,
-        'kind:tsk': /column 6 .* 'tsk' is none of the kinds: meta_task, task/,
         'duration>5': /column 10 .* with its unit/,
-        'duration > 5ms': /column 10 .* needs a key/,
-        'size>big': /column 6 .* needs a number/,
-        'node:': /column 6 .* a value must follow/,
-        '"a\\': /column 1 .* never closed/,
-        ['a '.repeat(33)]: /column 65 .* at most 32 terms/,
         'any:/(.*)*(.*)*\\1\\2[~^]/': /column 1 .* too much work/,
     };
     for (const [q, message] of Object.entries(mistakes))

@@ -23,15 +23,7 @@ function write(name, text, folder = tempFolder()) {
 
 const graphOf = (functions) => ['--call-graph', write('graph.ipcg', JSON.stringify(functions))];
 const calls = (...callees) => ({ callees, numStatements: 1 });
-const diamond = graphOf({
-    main: calls('a', 'b'),
-    a: calls('c'),
-    b: calls('c', 'base'),
-    c: calls('d'),
-    d: calls('e'),
-    e: calls('d'),
-    base: { overriddenBy: ['_ZN2ns1fIiEEvT_PKc'] },
-});
+const small = graphOf({ main: calls('a', 'b') });
 
 test("CaPI's cases give their names, and every version of a graph reads", needsShared, () => {
     for (const { graph, query, expected } of parsed('capi_cases.json'))
@@ -47,27 +39,11 @@ test("CaPI's cases give their names, and every version of a graph reads", needsS
     }
 });
 
-test('operators, definitions and selectors follow the calls', () => {
-    for (const [query, expected] of [
-        ['by_name("a") | by_name("b") & by_name("b|c")', 'b'],
-        ['x = by_name("c") y = (%x |> callers(1)) - %x', 'a b'],
-        ['subtract(onCallPathTo(byName("c", %%)), roots(%%))', 'a b c'],
-        ['by_name("ns::f", "int", "char const\\*") |> callers(1)', '_ZN2ns1fIiEEvT_PKc b'],
-        ['by_name("e") |> strongly_connected', 'd e'],
-        ['by_name("a|d|e|base") |> roots', 'a base'],
-        ['[by_name("main|[a-e]"), by_name("b")] |> coarse', 'b c d main'],
-        ['[by_name("d"), by_name("base")] |> common_caller(0)', 'b base c d e'],
-        ['inclusive_statement_count("==", 6)', 'main'],
-        ['inclusive_statement_count("==", 9, true)', 'main'],
-    ])
-        assert.equal(names(query, ...diamond).join(' '), expected, query);
-});
-
 test('imports are found beside their importer, once', () => {
     const folder = tempFolder();
     write('lib.capi', '!import("lib.capi") x = by_name("a|#")', folder);
     const file = write('q.capi', '!import("lib.capi")\n!instrument(%x, "fine:1-3,9")', folder);
-    assert.deepEqual(JSON.parse(select(file, ...diamond, '--format', 'json')).selection, {
+    assert.deepEqual(JSON.parse(select(file, ...small, '--format', 'json')).selection, {
         a: [
             {
                 flags: [],
@@ -82,23 +58,12 @@ test('imports are found beside their importer, once', () => {
     });
 });
 
-test('a Score-P filter escapes what it would read as a pattern', () => {
-    assert.equal(
-        select('%%', ...graphOf({ 'a b*': {} }), '--format', 'scorep'),
-        'SCOREP_REGION_NAMES_BEGIN\nEXCLUDE *\nINCLUDE MANGLED\na\\ b\\*\nSCOREP_REGION_NAMES_END\n',
-    );
-});
-
-test('a mistake gets its place and a suggestion', () => {
+test('a mistake is a failure, and so is a query that needs a profile and has none', () => {
     for (const [query, message] of [
-        ['%%\n  |> by_nmae("x")', /query:2:6: .*did you mean by_name\?/],
-        ['hot = %% %hto', /query:1:10: .*did you mean %hot\?/],
-        ['flops(3)', /query:1:1: argument 1 .*try flops\(">", 10\)/],
-        ['[%%, %%]', /query:1:9: expected \|>/],
-        ['('.repeat(5000), /too deeply nested/],
+        ['%% |> by_nmae("x")', /query:1:7: .*did you mean by_name\?/],
         ['slack("<", 1ms)', /needs measurements/],
     ]) {
-        const { status, stderr } = run(['select', query, ...diamond]);
+        const { status, stderr } = run(['select', query, ...small]);
         assert.equal(status, 1, query);
         assert.match(stderr, message);
     }

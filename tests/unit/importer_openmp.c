@@ -1,44 +1,22 @@
 /* Ranges and functions, which no text log has. */
 #include <criterion/criterion.h>
-#include <stdio.h>
 
 #include "importer/openmp/events.h"
 #include "importer/openmp/ompt.h"
-
-static cl_part part;
+#include "tests/unit/logs.h"
 
 static void build(const cl_omp_event *events, size_t count)
 {
     static const cl_omp_process process = {.rank = -1};
-    cr_assert_eq(cl_part_init(&part, 0, "log"), 0);
-    cl_omp_model *model = cl_omp_begin(&part, &process);
+    cr_assert_eq(cl_part_init(&log_part, 0, "log"), 0);
+    cl_omp_model *model = cl_omp_begin(&log_part, &process);
     for (size_t i = 0; i < count; i++)
         cl_omp_feed(model, &events[i]);
     cl_omp_finish(model);
-    cr_assert_not(part.failed);
+    cr_assert_not(log_part.failed);
 }
 
-static void free_part(void)
-{
-    cl_part_free(&part);
-}
-
-TestSuite(openmp, .fini = free_part);
-
-/* The intervals of a kind as "start-stop ", in the order in which they were closed. */
-static const char *spans_of(cl_kind kind)
-{
-    static char text[256];
-    size_t size = 0;
-    text[0] = '\0';
-    for (size_t i = 1; i < part.items.count && size < sizeof text; i++) {
-        const cl_item *item = &part.items.items[i];
-        if (cl_item_style(&part, item)->kind == kind)
-            size += (size_t)snprintf(text + size, sizeof text - size, "%d-%d ", (int)item->start,
-                                     (int)item->stop);
-    }
-    return text;
-}
+TestSuite(openmp, .fini = log_forget);
 
 Test(openmp, a_range_that_outlives_its_function_goes_on)
 {
@@ -51,9 +29,9 @@ Test(openmp, a_range_that_outlives_its_function_goes_on)
         {60, .type = CL_OMP_RANGE_POP},
     };
     build(events, CL_COUNT(events));
-    cr_assert_str_eq(spans_of(CL_KIND_RANGE), "40-50 20-30 10-30 30-60 ");
-    cr_assert_str_eq(spans_of(CL_KIND_TASK), "10-60 ");
-    cr_assert_eq(part.warnings.list.count, 0);
+    cr_assert_str_eq(log_spans(CL_KIND_RANGE), "40-50 20-30 10-30 30-60 ");
+    cr_assert_str_eq(log_spans(CL_KIND_TASK), "10-60 ");
+    cr_assert_eq(log_part.warnings.list.count, 0);
 }
 
 Test(openmp, a_range_follows_its_task_to_a_thread_that_is_read_first)
@@ -70,9 +48,9 @@ Test(openmp, a_range_follows_its_task_to_a_thread_that_is_read_first)
         {40, .type = CL_OMP_TASK_SCHEDULE, .kind = OMPT_SWITCH, .id = 2, .other = 1},
     };
     build(events, CL_COUNT(events));
-    cr_assert_str_eq(spans_of(CL_KIND_RANGE), "30-40 60-70 ");
-    cr_assert_str_eq(spans_of(CL_KIND_TASK), "20-40 60-80 1-80 ");
-    cr_assert_eq(part.warnings.list.count, 0);
+    cr_assert_str_eq(log_spans(CL_KIND_RANGE), "30-40 60-70 ");
+    cr_assert_str_eq(log_spans(CL_KIND_TASK), "20-40 60-80 1-80 ");
+    cr_assert_eq(log_part.warnings.list.count, 0);
 }
 
 Test(openmp, a_range_spans_a_wait_and_is_closed_with_the_log)
@@ -84,7 +62,7 @@ Test(openmp, a_range_spans_a_wait_and_is_closed_with_the_log)
         {90, .thread = 1, .type = CL_OMP_THREAD_BEGIN, .kind = OMPT_THREAD_WORKER},
     };
     build(events, CL_COUNT(events));
-    cr_assert_str_eq(spans_of(CL_KIND_RANGE), "10-90 ");
-    cr_assert_str_eq(spans_of(CL_KIND_BLOCKED), "20-30 ");
-    cr_assert_str_eq(part.warnings.list.items[0].code, "left_open");
+    cr_assert_str_eq(log_spans(CL_KIND_RANGE), "10-90 ");
+    cr_assert_str_eq(log_spans(CL_KIND_BLOCKED), "20-30 ");
+    cr_assert_str_eq(log_part.warnings.list.items[0].code, "left_open");
 }

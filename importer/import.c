@@ -47,7 +47,7 @@ static int read_log(import_job *job, const cl_log *log, cl_part *part, cl_error 
         if (!status)
             status = log->format->read(&stream, part, error);
         if (!status && cl_stream_is_bomb(&stream))
-            status = cl_fail(error, "%s", cl_stream_problem(&stream));
+            status = cl_fail_as(error, CL_TOO_LARGE, "%s", cl_stream_problem(&stream));
         if (status)
             cl_error_prefix(error, "%s", log->path);
     }
@@ -64,7 +64,7 @@ static int read_supplements(import_job *job, cl_error *error)
         status = cl_stream_open(&stream, path, job->build.workers, job->progress, error) ||
                  cl_supplement->read(&stream, path, &job->supplements, &job->build.warnings, error);
         if (!status && cl_stream_is_bomb(&stream))
-            status = cl_fail(error, "%s: %s", path, cl_stream_problem(&stream));
+            status = cl_fail_as(error, CL_TOO_LARGE, "%s: %s", path, cl_stream_problem(&stream));
         cl_stream_close(&stream);
     }
     return status ? -1 : 0;

@@ -1,4 +1,6 @@
 /* Args are most of a trace and seldom repeat, so they go to the profile as they come. */
+#include <assert.h>
+
 #include "importer/chrome/model.h"
 
 enum { MOST_RECENT_BYTES = 1 << 20 };
@@ -66,6 +68,7 @@ void chrome_begin_attributes(chrome_model *model)
 
 uint32_t chrome_intern_members(chrome_model *model, cl_intern *set, cl_buffer *members)
 {
+    assert(!members->size || members->failed || members->bytes[0] == ',');
     if (!members->size)
         return 0;
     members->bytes[0] = '{';

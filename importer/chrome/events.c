@@ -114,7 +114,7 @@ static void add_logged(cl_buffer *members, const char *before, cl_tidy value)
     }
 }
 
-/* It stays to be found, as an instant that says what was logged. */
+/* An event with an impossible time is kept as an instant, whose metadata says what was logged. */
 static void add_misplaced(chrome_model *model, const chrome_event *event, int64_t time)
 {
     chrome_warn(model, "impossible_time",
@@ -198,7 +198,7 @@ static void add_samples(chrome_model *model, const chrome_event *event, int64_t 
     while (cl_tidy_next_member(&series, &key, &value)) {
         value = cl_tidy_unquoted(value);
         char *end;
-        double number = strtod(value.bytes, &end); /* the object's end stops it */
+        double number = strtod(value.bytes, &end); /* the object's closing brace stops strtod */
         if (!value.size || end != value.bytes + value.size) {
             chrome_warn(model, "bad_counter", "counter values that are no numbers are left out");
             continue;

@@ -1,4 +1,4 @@
-/* Flows as dependencies. A point that arrives is joined to the last of its flow that left. */
+/* Turns flows into dependencies. Each arrival is joined to the latest departure of its flow. */
 #include "importer/chrome/model.h"
 
 static uint32_t item_of(const chrome_model *model, const chrome_flow_point *point)
@@ -24,7 +24,8 @@ static void join(chrome_model *model, const chrome_flow_point *from, const chrom
         return;
     }
     const cl_item *items = model->part->items.items;
-    /* A span that carries a flow itself does not say when it left: at the latest, then. */
+    /* A span that carries a flow itself does not say when it left, so take the latest time
+     * possible. */
     int64_t at = from->item ? CL_MIN(items[cause].stop, to->time) : from->time;
     cl_edge_kind kind = at <= items[effect].start ? CL_EDGE_LAUNCH : CL_EDGE_MESSAGE;
     cl_part_add_cause(model->part, (cl_cause){at, effect, chrome_key_of(model, cause), kind});

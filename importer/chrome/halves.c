@@ -1,4 +1,6 @@
 /* Pairs begins with ends, in order of time and then of the file. */
+#include <assert.h>
+
 #include "importer/chrome/model.h"
 
 /* How far down a stack an end looks for its name, and how many args are compared in a merge. */
@@ -39,13 +41,15 @@ static void add_members_not_in(cl_buffer *out, cl_tidy object, cl_tidy other)
 /* Where both give a key, the end's value counts. */
 static void write_attributes(chrome_model *model, const chrome_half *begin, cl_tidy later)
 {
+    assert(begin->item != 0);
     model->text.size = 0;
     add_members_not_in(&model->text, held_object(model, begin->members), later);
     add_members_not_in(&model->text, later, held_object(model, 0));
     chrome_style_of(model, begin->item)->attributes = chrome_write_attributes(model, &model->text);
 }
 
-/* The link to the innermost open begin of the end's name, or else to the innermost of all. */
+/* Returns the pointer that leads to the innermost open begin with the end's name or, if there is
+ * none, to the innermost of all. */
 static uint32_t *link_to_begin(chrome_model *model, uint32_t *top, const chrome_half *end)
 {
     uint32_t *link = top;

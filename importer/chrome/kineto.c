@@ -1,18 +1,30 @@
 /* What each category of Kineto's spans is. */
 #include "importer/chrome/kineto.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef enum { NO_ROLE, OPERATOR, CALL, KERNEL, COPY, FILL, SYNC, ANNOTATION, WINDOW, WAIT } role;
+typedef enum {
+    OTHER_SPAN,
+    OPERATOR,
+    CALL,
+    KERNEL,
+    COPY,
+    FILL,
+    SYNC,
+    ANNOTATION,
+    WINDOW,
+    WAIT
+} span_sort;
 
-/* Those with capitals are older. */
-static role role_of(const chrome_event *event)
+/* Older releases of Kineto wrote the categories that begin with a capital. */
+static span_sort sort_of(const chrome_event *event)
 {
     static const struct {
         const char *category;
-        role role;
-    } roles[] = {
+        span_sort sort;
+    } sorts[] = {
         {"cpu_op", OPERATOR},
         {"Operator", OPERATOR},
         {"cuda_runtime", CALL},
@@ -31,16 +43,16 @@ static role role_of(const chrome_event *event)
         {"blocked", WAIT},
     };
     cl_tidy category = cl_tidy_unquoted(event->cat);
-    for (size_t i = 0; i < CL_COUNT(roles) && category.size; i++) {
-        const char *known = roles[i].category;
+    for (size_t i = 0; i < CL_COUNT(sorts) && category.size; i++) {
+        const char *known = sorts[i].category;
         if (*known == *category.bytes && strlen(known) == category.size &&
             memcmp(known, category.bytes, category.size) == 0)
-            return roles[i].role;
+            return sorts[i].sort;
     }
-    return NO_ROLE;
+    return OTHER_SPAN;
 }
 
-/* -1 if it is absent, as Kineto itself has it. */
+/* Returns -1 for an absent argument, which is also what Kineto writes for none. */
 static int64_t argument(const chrome_event *event, const char *key)
 {
     int64_t value;
@@ -52,8 +64,10 @@ static bool name_has(const chrome_event *event, const char *part)
     return event->name.size && memmem(event->name.bytes, event->name.size, part, strlen(part));
 }
 
-/* These only describe other spans. They get a track of their own, or kernels would nest in them. */
-static void set_aside(chrome_model *model, const chrome_event *event, cl_style *style, role what)
+/* Syncs and annotations only describe other spans. They get a track of their own, or kernels would
+ * nest in them. */
+static void set_aside(chrome_model *model, const chrome_event *event, cl_style *style,
+                      span_sort what)
 {
     enum { LONGEST_ID = 32 };
     char title[64];
@@ -69,14 +83,15 @@ static void set_aside(chrome_model *model, const chrome_event *event, cl_style *
 void kineto_style_span(chrome_model *model, const chrome_event *event, cl_style *style,
                        cl_buffer *members)
 {
-    role what = role_of(event);
+    span_sort what = sort_of(event);
     if (what == SYNC || what == ANNOTATION)
         set_aside(model, event, style, what);
     bool is_window =
         what == WINDOW && (cl_tidy_is(event->pid, "\"Spans\"") || cl_tidy_is(event->pid, "-1"));
     if (what != SYNC && what != ANNOTATION && !is_window)
         return;
-    /* The run does not wait for them. They are the only tasks, and so the traits can name them. */
+    /* The run does not wait for these spans. The traits say that every task is in the background.
+     */
     style->kind = CL_KIND_TASK;
     if (!cl_tidy_member(event->args, "background").size)
         cl_buffer_add_text(members, ",\"background\":true");
@@ -138,7 +153,7 @@ static void note_sync(chrome_model *model, const chrome_event *event)
 
 void kineto_note_span(chrome_model *model, const chrome_event *event, uint32_t item)
 {
-    role what = role_of(event);
+    span_sort what = sort_of(event);
     if (!item || !what)
         return;
     if (!model->kineto && !(model->kineto = calloc(1, sizeof *model->kineto))) {
@@ -177,6 +192,7 @@ const char *kineto_name_of(const chrome_model *model, uint32_t item)
 
 uint32_t kineto_add_wait(chrome_model *model, uint32_t span, int64_t start, int64_t stop)
 {
+    assert(model->kineto && span);
     cl_part *part = model->part;
     if (start >= stop || model->kineto->has_waits)
         return 0;

@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct {
     int64_t device;
-    cl_pairs launched;       /* (correlation, never falling; place in `works`), in order of start */
+    /* (the highest correlation so far, place in `works`), in order of start. */
+    cl_pairs launched;
     CL_VEC(uint32_t) latest; /* for each of those, the item that ends last so far */
 } kineto_stream;
 
@@ -32,13 +33,13 @@ typedef struct {
     int64_t correlation;
     int64_t device;
     int64_t stream;
-    int64_t recorded_on; /* an event's stream, and the correlation of its record */
-    int64_t recorded_by;
+    int64_t recorded_on; /* the stream on which the awaited event was recorded */
+    int64_t recorded_by; /* the correlation of the call that recorded it */
 } kineto_sync;
 
 typedef struct kineto_trace {
     bool has_operators;
-    bool has_waits; /* it was exported, with its waits as spans */
+    bool has_waits; /* critline exported it, so its waits are spans already */
     bool has_stream_waits;
     cl_map working;         /* the threads that run operators, or launch or await work */
     cl_map calls;           /* items, by correlation */
@@ -52,7 +53,7 @@ typedef struct kineto_trace {
     uint32_t wait_name;
 } kineto_trace;
 
-/* kineto.c: for each complete span, before its item is added; then with the item. */
+/* kineto.c. For each complete span, call the first before adding its item and the second after. */
 void kineto_style_span(chrome_model *model, const chrome_event *event, cl_style *style,
                        cl_buffer *members);
 void kineto_note_span(chrome_model *model, const chrome_event *event, uint32_t item);

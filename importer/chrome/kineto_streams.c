@@ -3,7 +3,7 @@
 
 enum {
     MOST_SEARCHED = 64,
-    PROMPT_NS = 50000, /* what follows its cause starts within this, the clocks' error included */
+    PROMPT_NS = 50000, /* work starts this soon after its cause, clock error included */
 };
 
 static uint32_t call_of(const kineto_trace *trace, int64_t correlation)
@@ -42,7 +42,7 @@ static void order_stream(chrome_model *model, kineto_stream *stream)
     }
 }
 
-/* Of a stream's work that was launched before a call, what ends last; or 0. */
+/* Of the work that was launched on a stream before a call, the item that ends last; or 0. */
 static uint32_t last_before(const kineto_stream *stream, int64_t correlation)
 {
     size_t after =
@@ -51,7 +51,8 @@ static uint32_t last_before(const kineto_stream *stream, int64_t correlation)
     return after ? stream->latest.items[after - 1] : 0;
 }
 
-/* Likewise on any stream of a device, or for -1 of all, among what has ended by `time`. */
+/* Of the work that was launched on a device before a call and has ended by `time`, the item that
+ * ended last; or 0. A device of -1 stands for all. */
 static uint32_t last_ended(const kineto_trace *trace, int64_t device, int64_t correlation,
                            int64_t time)
 {

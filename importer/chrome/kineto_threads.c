@@ -1,5 +1,5 @@
-/* The order of a thread's operators, and the backward pass, which other threads run while the one
- * that asked for it waits. */
+/* Links each thread's operators in order, and links the backward pass, which other threads run
+ * while the thread that asked for it waits. */
 #include "importer/chrome/kineto.h"
 
 #define BACKWARD_PREFIX "autograd::engine::evaluate_function"
@@ -9,8 +9,8 @@ static bool is_operator(const chrome_model *model, uint32_t item)
     return !kineto_item(model, item).nested && chrome_style_of(model, item)->kind == CL_KIND_RANGE;
 }
 
-/* The time between two operators is the program's own, such as Python's. Returns whether they are
- * mostly those of the backward pass. */
+/* Makes each operator depend on the one before, since the time between them is the program's own,
+ * such as Python's. Returns whether most of them belong to the backward pass. */
 static bool chain_operators(chrome_model *model, const cl_pairs *spans)
 {
     uint32_t previous = 0;
@@ -34,7 +34,7 @@ static bool chain_operators(chrome_model *model, const cl_pairs *spans)
 
 /* A stretch in which the main thread starts and ends nothing. */
 typedef struct {
-    uint32_t around; /* these three are its spans, or 0 */
+    uint32_t around; /* the spans around, before and after it, or 0 */
     uint32_t before;
     uint32_t after;
     int64_t stop;
@@ -88,7 +88,8 @@ static void link_backward(chrome_model *model, uint32_t main_track, const cl_pai
     }
 }
 
-/* A watchdog polls until the trace ends, and the path must not end there for that. */
+/* A thread that does no work, such as a watchdog, polls until the trace ends. Its spans become the
+ * runtime's, so that the path does not end with them. */
 static void mark_bystander(chrome_model *model, const cl_pairs *spans)
 {
     for (size_t i = 0; i < spans->count; i++) {
@@ -101,7 +102,7 @@ static void mark_bystander(chrome_model *model, const cl_pairs *spans)
 void kineto_link_threads(chrome_model *model)
 {
     cl_pairs backward = {0};
-    uint32_t main_track = 0; /* of the others, the one with the most spans */
+    uint32_t main_track = 0; /* the forward thread that has the most spans */
     for (uint32_t track = 1; track < model->by_track.count; track++) {
         const cl_pairs *spans = &model->by_track.items[track];
         if (model->part->tracks.items[track].kind != CL_TRACK_PROCESSOR)

@@ -14,7 +14,8 @@
 typedef enum { CHROME_THREAD, CHROME_ASYNC, CHROME_COUNTER, CHROME_MISPLACED } chrome_track_sort;
 
 typedef struct {
-    uint32_t id; /* this and the next two are texts of the part, or 0 */
+    /* `id`, `name` and `labels` are texts of the part, or 0. */
+    uint32_t id;
     uint32_t name;
     uint32_t labels;
     int64_t sort_index;
@@ -29,7 +30,7 @@ typedef struct {
 /* A begin or an end, which waits for its other half. */
 typedef struct {
     int64_t time;
-    uint64_t stack; /* halves pair within one */
+    uint64_t stack; /* an end pairs only with a begin of the same stack */
     uint32_t item;  /* 0 for an end */
     uint32_t name;
     uint32_t members; /* its attributes, in `held`, or 0 */
@@ -41,16 +42,17 @@ typedef struct {
     int64_t time;
     uint64_t flow;
     uint32_t track;
-    uint32_t item; /* if the event was a span itself */
+    uint32_t item; /* the span that carries the flow itself, or 0 */
     bool arrives;
     bool leaves;
     bool to_next; /* it binds to the next span to begin, not to the one around it */
 } chrome_flow_point;
 
 typedef struct {
-    cl_intern recent; /* a repeat within these is stored once */
-    uint32_t before_recent;
-    bool writing; /* `thread` is, and the rest is then its own */
+    cl_intern recent;       /* the batch that is filling; a repeat in it is stored once */
+    uint32_t before_recent; /* how many the earlier batches held */
+    /* While this is set, `thread` is writing `full`, and only it may touch the fields below. */
+    bool writing;
     pthread_t thread;
     cl_intern full;
     cl_batch *batch;
@@ -60,16 +62,16 @@ typedef struct {
 typedef struct {
     cl_part *part;
     int64_t shift;    /* from a logged time to a stored one */
-    bool epoch_timed; /* time 0 is far from the run */
-    int64_t end;
-    int64_t home;  /* where events with impossible times are put */
-    cl_buffer key; /* scratch, as is the next */
+    bool epoch_timed; /* times count from 1970, so a time of 0 is damage */
+    int64_t end;      /* the latest time so far */
+    int64_t home;     /* where events with impossible times are put */
+    cl_buffer key;    /* `key` and `text` are scratch space */
     cl_buffer text;
 
     cl_intern raw_names;
     CL_VEC(uint32_t) names; /* by number in `raw_names`, less 1 */
     cl_intern process_keys;
-    CL_VEC(chrome_identity) processes; /* likewise */
+    CL_VEC(chrome_identity) processes; /* by number in `process_keys`, less 1 */
     cl_intern track_keys;
     CL_VEC(chrome_track) tracks; /* by the part's number */
     uint32_t last_track;
@@ -77,7 +79,7 @@ typedef struct {
     chrome_attributes attributes;
 
     CL_VEC(chrome_half) halves;
-    cl_intern held;
+    cl_intern held;              /* the attributes of halves, until they are paired */
     CL_VEC(uint32_t) unfinished; /* items */
     CL_VEC(chrome_flow_point) flow_points;
 
@@ -99,7 +101,7 @@ void chrome_begin(chrome_model *model, cl_part *part);
 void chrome_feed(chrome_model *model, const chrome_event *event);
 int chrome_finish(chrome_model *model, cl_error *error);
 
-/* attributes.c: members are those of a JSON object, each after a comma. */
+/* attributes.c. "Members" are those of a JSON object, each written after a comma. */
 void chrome_add_members(cl_buffer *out, const chrome_event *event);
 uint32_t chrome_intern_members(chrome_model *model, cl_intern *set, cl_buffer *members);
 void chrome_begin_attributes(chrome_model *model);

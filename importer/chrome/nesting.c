@@ -1,5 +1,6 @@
 /* Which spans of a thread lie inside which. One that crosses another is left at the top level,
  * where the builder gives it another row. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "importer/chrome/model.h"
@@ -7,6 +8,7 @@
 
 cl_key chrome_key_of(chrome_model *model, uint32_t item)
 {
+    assert(item != 0 && item < model->keys.count);
     cl_key *key = &model->keys.items[item];
     if (!*key) {
         *key = cl_part_private_key(model->part);
@@ -37,8 +39,8 @@ static int sort_spans(cl_item *items, cl_pairs *spans)
     return 0;
 }
 
-/* `open` holds the spans around the present one. A span that crosses the innermost of them starts
- * a tree of its own, and takes over if it outlasts the whole of the old one. */
+/* `open` holds the spans around the present one. A span that crosses the innermost of them stays at
+ * the top level. If it outlasts them all, later spans nest in it instead. */
 static void nest_spans(chrome_model *model, const cl_pairs *spans)
 {
     cl_item *items = model->part->items.items;
@@ -92,6 +94,7 @@ static bool is_span(const chrome_model *model, uint32_t item)
 
 uint32_t chrome_span_around(const chrome_model *model, uint32_t track, int64_t time)
 {
+    assert(track < model->by_track.count);
     const cl_pairs *spans = &model->by_track.items[track];
     size_t after = cl_pairs_lower_bound(spans->items, spans->count, time + 1);
     uint32_t item = after ? (uint32_t)spans->items[after - 1].value : 0;

@@ -70,7 +70,7 @@ static uint32_t unit_at(const chrome_parser *parser, size_t offset)
     return (uint32_t)at[!parser->big_endian] << 8 | at[parser->big_endian];
 }
 
-/* Half of a pair comes out as bad UTF-8, which the scan replaces. */
+/* Half of a surrogate pair comes out as bad UTF-8, which the scanner replaces. */
 static void decode_utf16(chrome_parser *parser, size_t size)
 {
     cl_stream *stream = parser->stream;
@@ -91,7 +91,7 @@ static void decode_utf16(chrome_parser *parser, size_t size)
     parser->end = parser->decoded + held;
 }
 
-/* Whether there is more in the window than before. Doubling it keeps retries linear. */
+/* Returns whether the window grew. It doubles, so that reading a piece again stays linear. */
 static bool read_more(chrome_parser *parser)
 {
     enum { LEAST = 16 << 10 };
@@ -144,7 +144,8 @@ void chrome_parser_close(chrome_parser *parser)
     cl_buffer_free(&parser->tidy);
 }
 
-/* Reads one piece that must fit in the window, and passes it only if it is whole. */
+/* Reads one piece, which must fit in the window, and moves past it only if it is whole. `fault`
+ * gets the offset at which reading stopped. */
 static outcome read_piece(chrome_parser *parser, piece_reader *read, void *result, size_t *fault)
 {
     cl_json_scan scan;
@@ -174,7 +175,7 @@ static outcome read_piece(chrome_parser *parser, piece_reader *read, void *resul
     return *fault + left >= CL_STREAM_WINDOW ? READ_TOO_LARGE : READ_CUT;
 }
 
-/* Passes a value of any size and depth without checking it. False if the file ends first. */
+/* Skips a value of any size and depth without checking it. False if the file ends first. */
 static bool skip_value(chrome_parser *parser)
 {
     size_t depth = 0;
@@ -336,7 +337,7 @@ static void step_in_object(chrome_parser *parser)
         note_setting(parser, key);
 }
 
-/* An object that has a phase among its own keys is the first of lines of events. */
+/* An object with a `ph` among its own keys is an event, so the file has one event on each line. */
 static bool read_until_phase(cl_json_scan *scan, void *has_phase)
 {
     cl_tidy key;
@@ -348,7 +349,7 @@ static bool read_until_phase(cl_json_scan *scan, void *has_phase)
         *(bool *)has_phase = cl_tidy_is(key, "ph");
         scan->at = cl_json_skip_space(scan->at);
     } while (*scan->at == ',' && !*(bool *)has_phase);
-    return false; /* so that nothing is passed */
+    return false; /* this only looks ahead, so the parser must not move */
 }
 
 /* Traces that were joined end to end are read one after another. */

@@ -1,4 +1,5 @@
-/* parser.h: a trace's events one at a time, whatever holds them. Damage is counted and passed. */
+/* parser.h: gives a trace's events one at a time, whether they are in an object, in a list or on
+ * bare lines. Damage is counted and skipped. */
 #ifndef CRITLINE_IMPORTER_CHROME_PARSER_H
 #define CRITLINE_IMPORTER_CHROME_PARSER_H
 
@@ -40,12 +41,12 @@ typedef struct {
     cl_buffer tidy; /* if it fails, the events end early */
     chrome_place place;
     bool in_object;  /* the events are those of `traceEvents` */
-    bool in_array;   /* they are not bare lines */
+    bool in_array;   /* the events are in a list, not on bare lines */
     bool has_events; /* a list of them was found */
     bool after_comma;
     bool after_event;
     int64_t repairs[CHROME_REPAIR_COUNT];
-    int64_t first_repair[CHROME_REPAIR_COUNT]; /* about where, in unpacked bytes */
+    int64_t first_repair[CHROME_REPAIR_COUNT]; /* a rough offset, in unpacked bytes */
 
     /* What the keys around the events have said so far. */
     int64_t base_time; /* in ns, or 0 */

@@ -1,4 +1,4 @@
-/* A trace's place in a run, and the reading of it. */
+/* The format's entry points: finds a trace's rank and clock, and reads it. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -33,7 +33,8 @@ static int compare_times(const void *left, const void *right)
     return CL_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-/* The earliest of the times that lie near most others. */
+/* The earliest time that is no more than a day or two before the median. Earlier ones are damage.
+ */
 static int64_t first_plausible(int64_t *times, size_t count)
 {
     qsort(times, count, sizeof *times, compare_times);
@@ -47,9 +48,11 @@ static int refuse(const chrome_parser *parser, cl_error *error)
 {
     const char *problem = cl_stream_problem(parser->stream);
     if (problem)
-        return cl_fail(error, "byte %" PRId64 ": %s", cl_stream_offset(parser->stream), problem);
-    return cl_fail(error, "byte 0: JSON, but not a Chrome trace: expected a list of events that "
-                          "each have a \"ph\", bare or under the key \"traceEvents\"");
+        return cl_fail_as(error, CL_DAMAGED, "byte %" PRId64 ": %s",
+                          cl_stream_offset(parser->stream), problem);
+    return cl_fail_as(error, CL_DAMAGED,
+                      "byte 0: JSON, but not a Chrome trace: expected a list of events that "
+                      "each have a \"ph\", bare or under the key \"traceEvents\"");
 }
 
 /* clang's times count from its own start, which it gives after the events. */

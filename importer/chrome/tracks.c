@@ -1,4 +1,4 @@
-/* Processes and their tracks. Ids are keyed on their text, so 7 and "7" are one. */
+/* Processes and their tracks. Ids are compared as text, so 7 and "7" are the same id. */
 #include <stdlib.h>
 
 #include "base/json.h"
@@ -48,7 +48,7 @@ uint32_t chrome_track_of(chrome_model *model, cl_tidy pid, chrome_track_sort sor
         return 0;
     model->key.size = size;
     memcpy(key, process.size ? process.bytes : "", process.size);
-    key[process.size] = (uint8_t)sort; /* tidy JSON has no such bytes */
+    key[process.size] = (uint8_t)sort; /* a safe separator: tidy JSON has no control bytes */
     memcpy(key + process.size + 1, id.size ? id.bytes : "", id.size);
 
     uint32_t number = model->last_track;
@@ -100,7 +100,7 @@ static bool is_number(const char *text, int64_t *number)
     return *text != '"' && cl_tidy_decimal((cl_tidy){text, strlen(text)}, 0, number);
 }
 
-/* Those with numbers for ids go by number, and then the rest as they came. */
+/* Numeric ids sort by value. The rest follow, in the order in which they came. */
 static uint64_t id_order(const chrome_model *model, const chrome_identity *identity)
 {
     int64_t number;

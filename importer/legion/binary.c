@@ -52,8 +52,8 @@ static bool measure_field(decoder *log, lg_layout *layout, const lg_declared *fi
     return true;
 }
 
-/* Returns the record's size, or 0 if the stream ends first. A doubtful field is taken to be as its
- * known writers leave it, or with `contrary` the other way. */
+/* Returns the record's size, or 0 if the stream ends first. A doubtful field is assumed to be
+ * present or absent as in the releases known here. `contrary` assumes the opposite. */
 static size_t measure_record(decoder *log, lg_layout *layout, bool contrary, size_t *offsets)
 {
     size_t offset = ID_SIZE;
@@ -119,7 +119,8 @@ static size_t decode_plain(decoder *log, lg_layout *layout)
     return ID_SIZE + layout->size;
 }
 
-/* Decodes the record that the stream is at, which the caller then passes. NULL at the end. */
+/* Decodes the record that the stream is at, and leaves it to the caller to move past its `size`
+ * bytes. Returns NULL at the end, or at damage. */
 static inline lg_layout *decode(decoder *log, size_t *size)
 {
     cl_stream *stream = log->stream;

@@ -1,4 +1,5 @@
-/* Notes put into words: names as text, and attributes as JSON. */
+/* Puts notes into words: a name as text, and attributes as JSON. */
+#include <assert.h>
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -23,6 +24,7 @@ static const char *region_name(const cl_glossary *glossary, uint64_t index_space
 void lg_describe_name(const cl_glossary *glossary, const uint64_t *note, size_t count,
                       cl_buffer *out)
 {
+    assert(count >= 3);
     static const char *const unnamed[] = {
         [LG_TASK] = "task",
         [LG_META_TASK] = "meta-task",
@@ -73,7 +75,7 @@ static void add_number(const entry *at, const char *key, uint64_t value)
     cl_buffer_printf(at->out, value < MAX_EXACT ? ":%" PRIu64 : ":\"%" PRIu64 "\"", value);
 }
 
-/* A name where there is one, and else the id. */
+/* Writes the name if there is one, and otherwise the id. */
 static void add_named(const entry *at, const char *key, const char *name, uint64_t id)
 {
     if (name)

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "importer/legion/reader.h"
 
-/* Until this version, `$` parted a provenance's text for people from that for programs. */
+/* Before this version, a `$` parted the text of a provenance from its details for programs. */
 enum { FIRST_JSON_PROVENANCE = 1007, MAX_JSON_BRACKETS = 100 };
 
 static void describe(lg_reader *reader, cl_term term, cl_meaning meaning)

@@ -11,8 +11,8 @@ static bool read_time(lg_reader *reader, const lg_record *record, lg_field field
     return lg_is_time(*time);
 }
 
-/* A task's finish event may be logged as a trigger too, and the task says more. A join of over four
- * inputs comes in several records. */
+/* If a task's finish event is logged as a trigger too, the task wins, since it says more. A merge
+ * of over four inputs comes in several records. */
 static void add_event(lg_reader *reader, const lg_record *record, cl_event_sort sort)
 {
     static const lg_field inputs[] = {F_precondition, F_pre0, F_pre1, F_pre2, F_pre3};

@@ -1,4 +1,6 @@
-/* What a later release logs and none known here does: counted, and kept as metadata. */
+/* Fields and records of releases later than those known here. They are counted in a warning, and
+ * kept as metadata. */
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -32,6 +34,7 @@ static uint32_t keep_note(lg_reader *reader)
 
 uint32_t lg_keep_extras(lg_reader *reader, const lg_record *record)
 {
+    assert(reader->note.count == 0);
     lg_note_extras(reader, record);
     return keep_note(reader);
 }

@@ -89,7 +89,8 @@ void lg_on_instance_dimension(lg_reader *reader, const lg_record *record)
                (lg_detail){.words = {LG_NOTE_DIMENSION, record->values[F_dim_kind]}});
 }
 
-/* Also for a redistricting, in which the instance takes over another's storage. */
+/* It also takes the record of a redistricting, in which one instance takes over another's storage.
+ */
 void lg_on_instance_ready(lg_reader *reader, const lg_record *record)
 {
     bool reuses = record->has[F_next];
@@ -195,8 +196,8 @@ static void add_instance(lg_reader *reader, lg_instance *instance, const lg_inst
                      (cl_meaning){.number = instance->item, .is_item = true});
 }
 
-/* The reply is launched by whatever asked for the instance. The instance's own start triggers its
- * ready event, so a path through that passes the instance and asks why it was late. */
+/* The reply to an allocation is launched by whatever asked for the instance. The instance triggers
+ * its own ready event, so that a path through the event goes on to why the instance was late. */
 static void join_allocation(lg_reader *reader, const lg_allocation *allocation)
 {
     cl_part *part = reader->part;

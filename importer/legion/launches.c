@@ -1,5 +1,5 @@
-/* Causes in releases that do not log them, from what is logged: each item's operation, each
- * operation's parent, and the times. What this cannot tell is left for the path to call unknown. */
+/* Old releases do not log causes. This deduces them from each item's operation, each operation's
+ * parent, and the times. What it cannot tell stays unknown on the path. */
 #include "importer/legion/reader.h"
 
 /* Bounds on searches, so that no log makes them quadratic or endless. */
@@ -35,7 +35,8 @@ static size_t end_of_started(const cl_part *part, const cl_pairs *pairs, int64_t
     return end;
 }
 
-/* The last time up to `time` at which the item was running, or one before its start. */
+/* The last time up to `time` at which the item was running. If there is none, the result is before
+ * the item's start. */
 static int64_t last_running(const deducing *logs, int64_t number, int64_t time)
 {
     const cl_item *items = logs->part->items.items;
@@ -163,7 +164,8 @@ static void infer_causes_of_waits(deducing *logs, const cl_map *tasks)
     cl_vec_free(&causes);
 }
 
-/* From (time, item) to the form of `waits`, or else of `sightings`. */
+/* Turns (time, item) pairs into those of `waits` if `are_waits`, and otherwise those of
+ * `sightings`. */
 static void sort_by_owner(cl_part *part, cl_pairs *pairs, bool are_waits)
 {
     part->failed |= cl_sort_pairs(pairs->items, pairs->count) != 0;

@@ -39,8 +39,8 @@ typedef enum {
     LG_INSTANCE_SPACE,     /* uid; the number is its first field space */
 } lg_table;
 
-/* A note of attributes is a run of entries: one of these, then its values. Entries of a list follow
- * each other. */
+/* A note of attributes is a series of entries, each one of these and then its values. The entries
+ * of one list must be next to each other. */
 typedef enum {
     LG_NOTE_TASK = 1,   /* task, variant */
     LG_NOTE_MAPPER,     /* mapper, processor */

@@ -1,4 +1,4 @@
-/* Finds by its operation the owner of a call or a wait that does not name one. */
+/* Some calls and waits do not name the task that they are in. This finds it by their operation. */
 #include "importer/legion/reader.h"
 
 enum { MOST_TRIED = 64 };
@@ -49,9 +49,9 @@ uint32_t lg_find_owner(const cl_part *part, const cl_pairs *owners, lg_inner inn
     return 0;
 }
 
-/* Before 24.03 a call names no owner. The builder's guess, whatever began or resumed last, is wrong
- * where the logged waits of interleaved meta-tasks are inexact. So one of the same operation wins.
- */
+/* Before 24.03 a call names no owner. The builder would take whatever began or resumed last, which
+ * is wrong where the waits of interleaved meta-tasks are logged inexactly. So a meta-task of the
+ * call's own operation is preferred. */
 void lg_finish_calls(lg_reader *reader)
 {
     cl_part *part = reader->part;

@@ -24,8 +24,8 @@ static bool is_among(const char *name, const char *const *names)
     return *names != NULL;
 }
 
-/* Fields of known releases that no handler reads: those that say nothing of use here, and those
- * that are shown as they are. */
+/* No handler reads these fields, though they are known. The idle ones are dropped, and the shown
+ * ones become metadata as they are. */
 static const char *const idle_fields[] = {
     "bandwidth",   "calibration_err", "cuda_device_uuid", "disjoint",
     "dst_expr",    "index_expr",      "latency",          "message",
@@ -146,8 +146,8 @@ static int add_layout(lg_preamble *preamble, const cl_stream *stream, size_t len
     long id;
     if (!parse_layout(layout, length, &id) || lg_layout_of(preamble, (uint32_t)id)) {
         free(layout);
-        return cl_fail(error, "byte %" PRId64 ": a line of the preamble is garbled",
-                       cl_stream_offset(stream));
+        return cl_fail_as(error, CL_DAMAGED, "byte %" PRId64 ": a line of the preamble is garbled",
+                          cl_stream_offset(stream));
     }
     if ((size_t)id >= preamble->by_id.count && cl_vec_resize(&preamble->by_id, (size_t)id + 1)) {
         free(layout);
@@ -163,15 +163,16 @@ static int find_line(cl_stream *stream, size_t *length, cl_error *error)
     if (cl_stream_find(stream, '\n', length) && *length <= MAX_LINE)
         return 0;
     if (cl_stream_left(stream) > MAX_LINE)
-        return cl_fail(error, "byte %" PRId64 ": a line of the preamble has no end",
-                       cl_stream_offset(stream));
+        return cl_fail_as(error, CL_DAMAGED, "byte %" PRId64 ": a line of the preamble has no end",
+                          cl_stream_offset(stream));
     const char *problem = cl_stream_problem(stream);
-    return cl_fail(error, "byte %" PRId64 ": the file ends in its preamble%s%s",
-                   cl_stream_offset(stream) + (int64_t)cl_stream_left(stream), problem ? ": " : "",
-                   problem ? problem : "");
+    return cl_fail_as(error, CL_DAMAGED, "byte %" PRId64 ": the file ends in its preamble%s%s",
+                      cl_stream_offset(stream) + (int64_t)cl_stream_left(stream),
+                      problem ? ": " : "", problem ? problem : "");
 }
 
-/* A version with no point in it is the format's, and a line that names the release follows. */
+/* Returns whether the first line ends in a whole number. That is the version of the log's format,
+ * and a second line then names the release. */
 static bool read_version(const cl_stream *stream, size_t length, lg_preamble *preamble)
 {
     size_t digits = length;

@@ -21,14 +21,14 @@ typedef struct {
     const char *name;
     lg_handler *handle; /* or NULL */
     size_t size;        /* of a record after its id, if `plain` */
-    bool plain;         /* only known integers, which need no care */
+    bool plain;         /* every field is a known integer, so the size is fixed */
     bool doubtful;
     const char *unknown_field; /* one that no release known here has, or NULL */
     size_t field_count;
     lg_declared fields[LG_MAX_FIELDS];
     lg_extra extras[LG_MAX_FIELDS];
-    lg_record record; /* the latest */
-    char line[];      /* which the names point into */
+    lg_record record; /* the latest that was decoded with this layout */
+    char line[];      /* the preamble's line, which the names point into */
 } lg_layout;
 
 typedef struct {

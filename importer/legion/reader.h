@@ -10,7 +10,7 @@
 
 typedef CL_VEC(uint64_t) lg_words;
 
-/* An item's four times, made sound. */
+/* An item's four times, mended so that they are possible and in this order. */
 typedef struct {
     int64_t created;
     int64_t ready;
@@ -91,7 +91,7 @@ typedef struct {
     bool timed;
 } lg_instance;
 
-/* One entry of an instance's or an operation's note. */
+/* One entry of an instance's note. `owner` is the instance's number. */
 typedef struct {
     uint64_t owner;
     uint64_t words[5];
@@ -99,7 +99,7 @@ typedef struct {
 
 typedef struct {
     uint32_t instance;
-    uint32_t item; /* the reply's, or 0 */
+    uint32_t item; /* the profiler's task that handled the reply, or 0 */
     cl_key result;
     cl_key precondition;
     int64_t at;
@@ -115,10 +115,10 @@ enum { LG_STYLE_CACHE = 1024 };
 
 typedef struct {
     cl_part *part;
-    const cl_stream *stream; /* at the record's start; NULL once all are read */
+    const cl_stream *stream; /* at the start of the record in hand; NULL after the last */
     uint64_t version;
-    cl_buffer details; /* the node's, as members of a JSON object */
-    lg_words note;     /* being written */
+    cl_buffer details; /* the node's details, as members of a JSON object */
+    lg_words note;     /* the note that is being written */
     cl_intern extra_notes;
     cl_pairs attachments; /* (an item's key, number in `extra_notes`) */
 
@@ -132,16 +132,16 @@ typedef struct {
         uint64_t operation;
         uint64_t kind; /* a task's or a meta-task's id */
         bool is_task;
-    } last; /* the owner of the waits that follow */
+    } last; /* the latest task, which owns the wait records after it */
     bool has_ownerless_calls;
     uint32_t blocked_style, ready_style;
-    CL_VEC(lg_wait) stray_waits;
+    CL_VEC(lg_wait) stray_waits; /* those that did not follow their owner's record */
     CL_VEC(lg_blocked) blocked;
     cl_map backtraces; /* attributes, by the keys of task and event */
 
     CL_VEC(lg_transfer) transfers;
     CL_VEC(lg_transfer_entry) entries;
-    bool entries_astray;
+    bool entries_astray;                  /* an entry came apart from its transfer */
     cl_pairs own_entries, placed_entries; /* of the transfer in hand */
     uint32_t transfer_names[LG_PLACE_PARTITIONING - LG_PLACE_COPY];
 
@@ -160,7 +160,7 @@ typedef struct {
     cl_pairs implicit_tasks; /* (task, variant) */
     bool has_legion_records; /* PRealm logs no meta-tasks, mappers or operations */
 
-    bool lacks_creators, lacks_preconditions; /* the release's tasks have no such fields */
+    bool lacks_creators, lacks_preconditions; /* its release does not log them */
     cl_pairs lineage; /* (operation, the one that it is a part of or was launched by) */
 } lg_reader;
 
@@ -191,19 +191,20 @@ uint32_t lg_end_note(lg_reader *reader);
 extern const char lg_why_empty[];
 void lg_declare_traits(lg_reader *reader);
 
-/* extras.c. Adds a record's unknown fields to `note`: now, or later by the number that
- * lg_keep_extras gave. */
+/* extras.c. Extras are a record's unknown fields. lg_note_extras adds them to `note` now.
+ * lg_keep_extras stores them and returns a number, or 0 if there are none, by which
+ * lg_note_kept_extras adds them later. It needs `note` to be empty. */
 void lg_note_extras(lg_reader *reader, const lg_record *record);
 uint32_t lg_keep_extras(lg_reader *reader, const lg_record *record);
 void lg_note_kept_extras(lg_reader *reader, uint32_t number);
 
-/* Gives them, as KIND.FIELD, to the interval that the record names, which may come later. */
+/* Gives a record's extras, as KIND.FIELD, to the interval that it names, which may come later. */
 void lg_attach_extras(lg_reader *reader, const char *kind, const lg_record *record);
 void lg_on_unknown_record(lg_reader *reader, const char *kind, const lg_record *record);
 void lg_count_unknown_field(lg_reader *reader, const char *kind, const char *field);
 void lg_finish_extras(lg_reader *reader);
 
-/* Sorts details by owner, and else keeps their order. `sorted` gets (owner, position). */
+/* Fills `sorted` with (owner, position in `details`). An owner's details keep their order. */
 void lg_sort_details(lg_reader *reader, const lg_detail *details, size_t count, cl_pairs *sorted);
 
 static inline cl_key lg_key(lg_reader *reader, const lg_record *record, lg_field field)
@@ -238,13 +239,13 @@ lg_handler lg_on_task, lg_on_implicit_task, lg_on_meta_task, lg_on_message, lg_o
     lg_on_mapper_call, lg_on_runtime_call, lg_on_range, lg_on_partition, lg_on_spawn;
 void lg_finish_spawns(lg_reader *reader);
 
-/* owners.c */
+/* owners.c. An lg_inner is a call or a wait whose owner is being looked for. */
 typedef struct {
     int64_t start;
     int64_t stop;
     uint64_t operation;
     uint32_t track; /* or 0 for any */
-    bool of_task;   /* else of a meta-task or a message */
+    bool of_task;   /* its owner is a task, not a meta-task or a message */
 } lg_inner;
 
 /* `owners` gets (operation, item), in order of start within an operation. */
@@ -282,7 +283,7 @@ void lg_finish_spy(lg_reader *reader);
 /* launches.c */
 void lg_finish_launches(lg_reader *reader);
 
-/* Whether it was ready later than Realm alone, with no precondition to wait for, makes it. */
+/* Whether it must have waited for a precondition: Realm alone makes an item ready sooner. */
 static inline bool lg_had_to_wait(const cl_launch *launch)
 {
     enum { LONGEST_LAUNCH_NS = 20000 };

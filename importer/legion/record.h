@@ -52,7 +52,7 @@ static inline int64_t lg_time(const lg_record *record, lg_field field)
     return (int64_t)record->values[field];
 }
 
-/* Processors and memories alike. */
+/* Realm packs a node and an index into the id of a processor or a memory. */
 static inline int64_t lg_node_of_place(uint64_t id)
 {
     return (int64_t)(id >> 40 & 0xffff);

@@ -12,7 +12,7 @@ typedef enum {
     LG_SPY_FILL,
     LG_SPY_PARTITION,
     LG_SPY_EDGE,    /* `after` waits for `before` */
-    LG_SPY_GRANT,   /* and for whoever held the reservation */
+    LG_SPY_GRANT,   /* as an edge, and it also waits for the reservation's holder */
     LG_SPY_TRIGGER, /* something triggered `after`, at a time that is not logged */
     LG_SPY_TWIN,    /* the operation is also known as `before` */
     LG_SPY_PARENT,  /* it is a part of `before`, or was launched by it */
@@ -33,7 +33,8 @@ typedef struct {
     CL_VEC(lg_spy_fact) facts;
 } lg_spy_log;
 
-/* The same files may hold the user's markers: this, then processor, start, stop and name. */
+/* The same files may hold the user's markers. A processor, a start, a stop and a name follow this.
+ */
 #define LG_MARKER "{legion_prof}: Prof User Info "
 
 typedef struct {

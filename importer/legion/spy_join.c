@@ -16,12 +16,13 @@ typedef struct {
     CL_VEC(uint32_t) item_of; /* by fact */
     CL_VEC(bool) joined;      /* by item */
     CL_VEC(bool) named;       /* by item: the profile gives its finish event */
-    int64_t transfer_votes;   /* those that both logs agree on, less those that they do not */
+    /* The votes count the items on which both logs agree, less those on which they differ. */
+    int64_t transfer_votes;
     int64_t task_votes;
     int64_t joined_count;
 } joining;
 
-/* A group is one operation's items, or facts, of one of the first four sorts. */
+/* A group is the items, or the facts, that share an operation and a sort before LG_SPY_EDGE. */
 static int64_t group_of(uint64_t operation, lg_spy_sort sort)
 {
     return (int64_t)(operation << GROUP_SHIFT | sort);
@@ -111,7 +112,7 @@ static void compare_task(joining *join, const lg_spy_fact *fact)
     if (!task)
         return;
     const cl_style *style = cl_item_style(part, &part->items.items[task]);
-    uint64_t note[2]; /* its table, and its id there */
+    uint64_t note[2]; /* a name's note starts with a table and an id */
     memcpy(note, cl_intern_get(&part->names, style->name), sizeof note);
     if (note[0] == LG_TASK)
         join->task_votes += note[1] == fact->before ? 1 : -1;
@@ -160,7 +161,8 @@ static size_t end_of_group(const cl_pairs *pairs, size_t at, int64_t group)
     return at;
 }
 
-/* What no event names is paired in the order of issue, if both logs have as many. */
+/* Items and facts with no event in common are paired in the order of issue, but only if both logs
+ * have the same number of them. */
 static void match_in_order(joining *join, size_t first_fact, size_t fact_count)
 {
     int64_t group = join->facts.items[first_fact].key;
@@ -230,7 +232,8 @@ static void add_edge(joining *join, cl_key before, uint64_t after)
     cl_part_add_input(part, event, before);
 }
 
-/* What has no item passes its event on. An operation may log each of its two in a line apart. */
+/* A fact with no item in the profile still joins the event before it to the one after. An operation
+ * may log those two events on separate lines. */
 static void add_edges_of_unmatched(joining *join)
 {
     cl_part *part = join->part;
@@ -250,7 +253,8 @@ static void add_edges_of_unmatched(joining *join)
     }
 }
 
-/* These may have happened later than their inputs, for a cause that no line names. */
+/* A triggered or granted event may have happened later than its inputs, for a cause that no line
+ * names. So it must not pass for a plain join. */
 static void mark_late_causes(joining *join)
 {
     cl_part *part = join->part;

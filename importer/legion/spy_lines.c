@@ -39,7 +39,7 @@ typedef struct {
     bool has_spy_lines;
     const char *path;
     cl_warnings warnings;
-    cl_map places; /* in `all`, counted from 1, by node */
+    cl_map places; /* by node: the place of its log in `all`, plus 1 */
     int64_t line;
     bool has_events;
     bool failed;
@@ -97,7 +97,8 @@ static bool take_tag(text *line, const char *tag)
     return true;
 }
 
-/* The last bracket, since a launcher such as mpirun may put its own label first. */
+/* The node follows the last bracket, since a launcher such as mpirun may put its own label first.
+ */
 static bool read_node(text prefix, uint64_t *node)
 {
     const char *bracket = memrchr(prefix.at, '[', (size_t)(prefix.end - prefix.at));
@@ -170,7 +171,7 @@ static void read_pieces(spy_file *file, text line)
     read_line(file, line);
 }
 
-/* A line that is longer than the window is read as several, of which none means anything. */
+/* A line that is longer than the stream's window is read in pieces, which match no tag. */
 static void read_lines(spy_file *file, cl_stream *stream)
 {
     for (file->line = 1; !file->failed && cl_stream_need(stream, 1);) {

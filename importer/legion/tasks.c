@@ -48,7 +48,7 @@ static uint32_t style_of(lg_reader *reader, const lg_record *record, item_sort s
     return cached->style;
 }
 
-/* A message's creator is joined to it by the time of sending instead. */
+/* A message's edge from its creator leaves at the time of sending, so it is no plain launch. */
 static uint32_t add_launched(lg_reader *reader, const lg_record *record, uint32_t style)
 {
     lg_times times;
@@ -167,7 +167,7 @@ void lg_on_range(lg_reader *reader, const lg_record *record)
              (item_sort){CL_KIND_RANGE, LG_PROVENANCE, .first = lg_provenance_of(reader, record)});
 }
 
-/* Where the release has `completion`, `creator` is the thing that was measured. */
+/* In releases that have the field `completion`, `creator` is the item that this task measured. */
 void lg_on_prof_task(lg_reader *reader, const lg_record *record)
 {
     int64_t start = lg_time(record, F_start);
@@ -221,7 +221,8 @@ void lg_on_spawn(lg_reader *reader, const lg_record *record)
                 (cl_cause){lg_time(record, F_spawn), .from = lg_key(reader, record, F_fevent)});
 }
 
-/* A task whose time of sending is logged apart becomes joined to its creator as a message is. */
+/* PRealm logs a remote task's time of sending in a record of its own. Its launch becomes a message.
+ */
 void lg_finish_spawns(lg_reader *reader)
 {
     cl_part *part = reader->part;

@@ -286,7 +286,7 @@ static int probe_text_log(cl_stream *stream, cl_log_header *header, cl_error *er
     header->cut &= count < PROBED_RECORDS;
     if (scanner_close(&log))
         return cl_fail_memory(error);
-    return count ? 0 : cl_fail(error, "byte 0: the profiler wrote no whole line");
+    return count ? 0 : cl_fail_as(error, CL_DAMAGED, "byte 0: the profiler wrote no whole line");
 }
 
 /* A run that is profiled in binary still writes its markers as text, and they alone are no log. */

@@ -12,7 +12,7 @@ typedef struct {
     const char *tag;
     const char *record; /* the binary form's name for it */
     const char *fields;
-    uint64_t since; /* the first log version that has it, where its look alone does not tell */
+    uint64_t since; /* the first log version with it, if the fields alone cannot tell */
 } lg_text_form;
 
 /* Of the forms that fit a line, the first is meant. */

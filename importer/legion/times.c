@@ -1,4 +1,4 @@
-/* Logged times made sound: possible, and in order. */
+/* Mends logged times, so that they are possible and in order. */
 #include "importer/legion/reader.h"
 
 /* A node's time 0 is its start-up barrier, so a second before it or two years after is damage. */

@@ -1,4 +1,6 @@
 /* Copies and fills. Each becomes one interval on every channel that its entries use. */
+#include <assert.h>
+
 #include "importer/legion/reader.h"
 
 enum { REDUCE_REQUEST = 1 };
@@ -39,11 +41,12 @@ static lg_place channel_of(const lg_transfer *transfer, const lg_transfer_entry 
     return (lg_place){LG_PLACE_COPY, source, target};
 }
 
-/* `entries` are (track, entry). Only a transfer's first piece has its size, so that sums are right.
- */
+/* A piece is a transfer's interval on one channel. `entries` are (track, entry). Only the first
+ * piece has the size, so that sums of sizes are right. */
 static void add_piece(lg_reader *reader, const lg_transfer *transfer, uint32_t track,
                       const cl_pair *entries, size_t count, bool first)
 {
+    assert(track != 0);
     static const char *const names[] = {"copy", "fill", "gather", "scatter", "gather and scatter"};
     cl_part *part = reader->part;
     lg_place place;
@@ -106,7 +109,8 @@ static void place_entries(lg_reader *reader, const lg_transfer *transfer, const 
     reader->part->failed |= cl_sort_pairs(placed->items, placed->count) != 0;
 }
 
-/* `entries` are (finish event, entry). Those that a transfer takes get the entry -1. */
+/* `entries` are (finish event, entry). Those that this transfer uses are marked with the entry -1.
+ */
 static void add_pieces(lg_reader *reader, const lg_transfer *transfer, cl_pairs *entries,
                        cl_pairs *placed)
 {
@@ -137,8 +141,8 @@ static void add_pieces(lg_reader *reader, const lg_transfer *transfer, cl_pairs 
     }
 }
 
-/* A sound log has a transfer's entries right after it, so neither need be kept for long. After an
- * entry that is anywhere else, all wait for the end of the log. */
+/* A sound log has a transfer's entries right after it, so they can be settled at once. Once one
+ * entry turns up anywhere else, all the rest are kept until the end of the log. */
 static void settle_last_transfer(lg_reader *reader)
 {
     if (!reader->transfers.count || !reader->entries.count)

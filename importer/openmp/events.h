@@ -72,8 +72,9 @@ typedef struct {
     const char *program; /* or NULL */
     int64_t pid;         /* or 0 */
     int64_t rank;        /* or -1 */
-    int64_t origin;      /* taken from every time. The same for all logs of a run: see formats.h. */
-    int64_t end;         /* when the process ended, on its clock, or 0 for its last event */
+    /* It is subtracted from every time, and is the same for all logs of a run: see formats.h. */
+    int64_t origin;
+    int64_t end; /* when the process ended, on its clock, or 0 for its last event */
 
     /* Asked once for each address, during cl_omp_finish. `is_return` is false for the address of
      * an instrumented function, and true for OMPT's return addresses. May be NULL. */
@@ -83,7 +84,7 @@ typedef struct {
 
 typedef struct cl_omp_model cl_omp_model;
 
-/* NULL for want of memory, after which the part has `failed`, as it has if memory runs out later.
+/* Returns NULL if there is no memory. Any lack of memory, now or later, sets the part's `failed`.
  * `process` and its texts must last until the finish; only `origin` is read before then. */
 cl_omp_model *cl_omp_begin(cl_part *part, const cl_omp_process *process);
 

@@ -6,7 +6,7 @@
 
 enum { MOST_THREADS = 1 << 16 };
 
-/* Room is left for the nanoseconds that part events of equal time. */
+/* This leaves room to add the nanoseconds that separate events of equal time. */
 #define LATEST (CL_MAX_TIME / 2)
 
 cl_omp_model *cl_omp_begin(cl_part *part, const cl_omp_process *process)
@@ -74,7 +74,7 @@ static void keep_fresh_frames(cl_omp_model *model, uint32_t number)
     fresh->count = 0;
 }
 
-/* Returns whether the event needs no replay. */
+/* A mark is the begin or end of a range or a function. Returns whether it needs no replay. */
 static bool take_mark(cl_omp_model *model, omp_thread *thread, const cl_omp_event *event)
 {
     bool is_range = event->type == CL_OMP_RANGE_PUSH || event->type == CL_OMP_RANGE_POP;
@@ -95,7 +95,7 @@ static bool take_mark(cl_omp_model *model, omp_thread *thread, const cl_omp_even
     return true;
 }
 
-/* What the replay must know of a thread before it comes to the events that show it. */
+/* Works out what sort of thread this is, which the replay must know before it starts. */
 static void note_habits(cl_omp_model *model, omp_thread *thread, const cl_omp_event *event)
 {
     static const uint8_t helper_opening[] = {CL_OMP_THREAD_BEGIN, CL_OMP_IMPLICIT_BEGIN,
@@ -180,7 +180,7 @@ static void free_model(cl_omp_model *model)
     free(model);
 }
 
-/* A recorded program may have only ranges and functions, and then OpenMP's advice is of no use. */
+/* A recorded program may have only ranges and functions, and then advice on OpenMP is of no use. */
 static void declare_traits(cl_omp_model *model)
 {
     static const cl_trait traits[] = {

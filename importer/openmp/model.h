@@ -64,7 +64,7 @@ typedef struct {
 /* Something open inside a task: a range, a function or a construct. */
 typedef struct {
     int64_t start;
-    uint64_t id; /* what its end will name */
+    uint64_t id; /* the address or lock by which its end finds it */
     uint32_t style;
     omp_sort sort;
 } omp_frame;
@@ -80,9 +80,9 @@ typedef struct {
 /* Things that are waited for together. */
 typedef struct {
     uint32_t first; /* a list of tasks, in `links` */
-    cl_key done;    /* stands for those that have been taken off the list */
+    cl_key done;    /* the join of the tasks already taken off the list */
     int64_t done_at;
-    uint32_t outer; /* of a taskgroup */
+    uint32_t outer; /* for a taskgroup, the set of the one around it */
 } omp_set;
 
 typedef struct {
@@ -108,15 +108,15 @@ typedef struct {
     uint32_t awaited; /* the team's region, or the task that holds a taskwait's dependences */
     int64_t wait_start;
     int64_t lent;         /* how much of the wait the thread spent on other tasks */
-    omp_moment lent_till; /* the end of the last of that */
+    omp_moment lent_till; /* when the last of those other tasks gave the thread back */
 
-    int64_t teams_time; /* in all its parallel regions */
+    int64_t teams_time; /* the time that it waited for its parallel regions */
 
     uint32_t target_site; /* of the target region that it is in, or 0 */
     int32_t device;
-    bool lone_operation;
+    bool lone_operation; /* a data operation outside any target region */
     cl_key last_operation;
-    const cl_omp_event *open_operation; /* its begin, or NULL */
+    const cl_omp_event *open_operation; /* the begin of a data operation, or NULL */
 } omp_run;
 
 typedef struct {
@@ -130,15 +130,16 @@ typedef struct {
     uint32_t flags;
     uint32_t parent;
     uint32_t region;
-    uint32_t barriers;    /* that its team had passed when it was made, or that it has passed */
+    /* How many barriers its team had passed when it was made. An implicit task keeps counting. */
+    uint32_t barriers;
     uint32_t group;       /* the set of its innermost taskgroup */
     uint32_t needs;       /* a list of sets */
     uint32_t counted_for; /* the last task that took it as a cause */
-    uint32_t outer;       /* of an implicit task: the thread's one before */
+    uint32_t outer;       /* for an implicit task, the thread's previous one */
     bool is_hidden;       /* it only keeps a helper thread alive */
     bool is_kernel;
     bool may_be_target; /* it looks like the task of a `target depend` */
-    bool is_adopted;
+    bool is_adopted;    /* it turned out to be such a task */
 } omp_task;
 
 typedef struct {
@@ -157,12 +158,13 @@ typedef struct {
     uint32_t name; /* a text of the part, or 0 */
     int64_t first;
     int64_t last;
-    omp_frames fresh; /* opened since the last event that was kept */
+    omp_frames fresh; /* frames opened since the last event kept for the replay */
     cl_map range_styles;
     cl_map function_styles;
-    uint32_t submits; /* that are open */
-    uint32_t opening; /* how many of its first events are those of the helpers' first thread */
-    uint32_t kept;    /* events */
+    uint32_t submits; /* how many kernel submissions are open */
+    /* How many of its first events match those with which the runtime's helper threads start. */
+    uint32_t opening;
+    uint32_t kept; /* how many OpenMP events it has had */
     bool ends_masked;
     bool ends_parallel;
     bool is_worker;
@@ -175,7 +177,8 @@ typedef struct {
     const cl_omp_event *previous; /* or NULL */
 } omp_thread;
 
-/* The tasks that last used an address in one way, and those that they follow. */
+/* The dependences on an address: `latest` is the set of tasks that last used it in the way `type`,
+ * and `earlier` is the set that those follow. */
 typedef struct {
     uint32_t latest;
     uint32_t earlier;
@@ -226,7 +229,7 @@ static inline void omp_put(cl_omp_model *model, cl_map *map, uint64_t key, uint3
         model->part->failed = true;
 }
 
-/* These move when another of their sort is added. */
+/* Adding a task or a thread moves the others, so do not keep these pointers across that. */
 static inline omp_task *omp_task_at(const cl_omp_model *model, uint32_t task)
 {
     return &model->tasks.items[task];

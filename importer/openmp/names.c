@@ -87,7 +87,7 @@ uint32_t omp_site_of(cl_omp_model *model, omp_sort sort, uint64_t code)
     return omp_add(model, sites, site);
 }
 
-/* `members` are further ones of the JSON object, or NULL. */
+/* `members` are JSON members to add to the site's own, or NULL. */
 uint32_t omp_attributes(cl_omp_model *model, uint32_t site, const char *members)
 {
     const omp_site *known = &model->sites.items[site];
@@ -127,7 +127,7 @@ uint32_t omp_marked_style(cl_omp_model *model, omp_thread *thread, omp_sort sort
     return number;
 }
 
-/* Empties the buffer. */
+/* Stores the text as the meaning of the id, and frees the buffer. */
 static void describe(cl_part *part, uint64_t table, uint64_t id, cl_buffer *text)
 {
     cl_meaning meaning = {.text = cl_buffer_text(text), .strong = true};

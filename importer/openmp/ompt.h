@@ -70,7 +70,7 @@ enum {
     OMPT_TARGET_NOWAIT = 8,
 };
 
-/* Likewise with OMPT_DATA_ASYNC. */
+/* An asynchronous operation is its plain one plus OMPT_DATA_ASYNC. */
 enum {
     OMPT_DATA_ALLOC = 1,
     OMPT_DATA_TO_DEVICE,

@@ -1,9 +1,11 @@
 /* A task's time on threads: its intervals, and what is open inside them. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "importer/openmp/model.h"
 
-/* An end looks no further for its begin, and a task that moves takes no more frames along. */
+/* An end searches this many frames for its begin, and a task that changes thread keeps this many.
+ */
 enum { MOST_FRAMES = 128 };
 
 void omp_open_frame(cl_omp_model *model, omp_run *run, omp_frame frame)
@@ -23,8 +25,8 @@ static void cut_frames(cl_omp_model *model, omp_run *run, size_t first, int64_t 
     }
 }
 
-/* What was opened inside and is still open goes on in a new interval. Only a function that another
- * has returned past, as longjmp does, is over. */
+/* Frames that are still open inside the closed one go on in new intervals. The exception is a
+ * function that an outer one has returned past, as with longjmp: that is over. */
 bool omp_close_frame(cl_omp_model *model, omp_run *run, omp_sort sort, uint64_t id, int64_t time)
 {
     omp_frame *frames = run->frames.items;
@@ -46,6 +48,7 @@ bool omp_close_frame(cl_omp_model *model, omp_run *run, omp_sort sort, uint64_t 
 
 static void end_interval(cl_omp_model *model, uint32_t number, int64_t time, int64_t restart)
 {
+    assert(omp_task_at(model, number)->run);
     const omp_task *task = omp_task_at(model, number);
     omp_run *run = task->run;
     cut_frames(model, run, 0, time, restart);
@@ -57,7 +60,8 @@ static void end_interval(cl_omp_model *model, uint32_t number, int64_t time, int
     cl_part_define(model->part, run->key, item);
 }
 
-/* One key for all that a task must follow. Moves `ready` on to when that was done. */
+/* Returns one key for everything that a task depends on, and moves `ready` on to when that was
+ * done. */
 static cl_key join_needs(cl_omp_model *model, uint32_t task, int64_t *ready)
 {
     cl_key all = 0;
@@ -156,6 +160,7 @@ static void resume_task(cl_omp_model *model, omp_run *run, const omp_task *other
 
 void omp_switch_to(cl_omp_model *model, uint32_t number, uint32_t thread, int64_t time)
 {
+    assert(number < model->tasks.count && thread < model->threads.count);
     uint32_t prior = model->threads.items[thread].current;
     if (prior == number)
         return;

@@ -1,5 +1,6 @@
 /* Target regions: their tasks, the host's waits, and the work on the devices.
  * A region's operations form a chain on the device's track, and its wait ends with the last. */
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -10,11 +11,12 @@ static bool is_first_act(const cl_omp_event *previous)
     return previous && previous->type == CL_OMP_TASK_SCHEDULE && previous->kind == OMPT_SWITCH;
 }
 
-/* Uses the runtime's target task, or adopts the plain task that it makes for `depend`, or else
- * makes one up. `given` is the task in the event's target_task_data, if any. */
+/* Finds the region's task: the runtime's target task, the plain task that it makes for `depend`, or
+ * else a made-up one. `given` is the task in the event's target_task_data, if any. */
 static void begin_region(cl_omp_model *model, const cl_omp_event *event, omp_sort sort,
                          const omp_task *given)
 {
+    assert(omp_running(model, event));
     const omp_thread *thread = omp_thread_of(model, event);
     omp_task *task = omp_task_at(model, thread->current);
     omp_run *run = task->run;
@@ -99,7 +101,7 @@ void omp_on_data_begin(cl_omp_model *model, const cl_omp_event *event)
     run->open_operation = event;
 }
 
-/* The host asks for everything as the region begins, for all that can be told. */
+/* The log does not say when the host asked for each operation, so take the start of the region. */
 static cl_launch launch_of(const omp_run *host)
 {
     return (cl_launch){host->wait_start, CL_NO_TIME, host->key, host->last_operation};

@@ -1,8 +1,8 @@
 /* Explicit tasks: their creation, dependences, switches and completion. */
 #include "importer/openmp/model.h"
 
-/* Returns when the completed tasks of a set were all done. A lone task that `waiter` has been given
- * already is none. */
+/* Returns the moment at which the set's completed tasks were all done. Its key is 0 if the set is
+ * one task that `waiter` has been given as a cause already. */
 omp_moment omp_set_done(cl_omp_model *model, uint32_t number, uint32_t waiter)
 {
     omp_set *set = &model->sets.items[number];
@@ -142,7 +142,8 @@ static void complete(cl_omp_model *model, uint32_t number, cl_key done, int64_t 
         return;
     task->done = done;
     task->done_at = time;
-    /* Outside any team, a barrier is too rare to make one ready for. */
+    /* The next barrier waits for the task. Barriers outside any team are too rare to prepare for.
+     */
     if (model->regions.items[task->region].site)
         omp_join(model, omp_barrier_key(model, task->region, task->barriers),
                  (omp_moment){CL_NO_TIME, done}, time);

@@ -195,7 +195,7 @@ static int probe(cl_stream *stream, cl_log_header *header, cl_error *error)
         .identity = XXH3_64bits(stream->at, CL_MIN(cl_stream_left(stream), CL_SNIFF_SIZE))};
     omp_line line;
     if (!next_line(stream, &line))
-        return cl_fail(error, "it ends in its first callback");
+        return cl_fail_as(error, CL_DAMAGED, "it ends in its first callback");
     header->origin = CL_MAX((int64_t)number_of(&line, "time_ns"), 0);
     return 0;
 }

@@ -1,4 +1,5 @@
 /* Waits and what ends them: barriers, taskwaits, taskgroups and locks. */
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -10,7 +11,8 @@ void omp_add_cause(cl_omp_model *model, uint32_t item, omp_moment cause)
     cl_part_add_cause(model->part, (cl_cause){cause.at, item, cause.key, kind});
 }
 
-/* Makes the join if this is its first input. `time` is about when the input comes. */
+/* Adds an input to a join, which the first input creates. `time` is roughly when the input comes.
+ */
 void omp_join(cl_omp_model *model, cl_key join, omp_moment input, int64_t time)
 {
     cl_part *part = model->part;
@@ -37,6 +39,7 @@ cl_key omp_barrier_key(cl_omp_model *model, uint32_t region, uint32_t count)
 
 uint32_t omp_add_wait(cl_omp_model *model, const omp_run *run, int64_t stop, bool for_device)
 {
+    assert(run->wait != OMP_NOT_WAITING);
     static const char *const names[] = {
         [OMP_WAIT_BARRIER] = "barrier",
         [OMP_WAIT_CHILDREN] = "taskwait",
@@ -63,7 +66,7 @@ uint32_t omp_add_wait(cl_omp_model *model, const omp_run *run, int64_t stop, boo
                               0, run->key);
 }
 
-/* The list of tasks that a wait is for. Dependences are sets instead, of which this is the first.
+/* The list of tasks that a wait is for. Of a wait for dependences, it gives only the first set's.
  */
 static uint32_t awaited_tasks(const cl_omp_model *model, const omp_task *task)
 {

@@ -21,7 +21,7 @@ typedef enum {
     ROLE_WAIT_MANY,
 } otf2_role;
 
-/* Names and the like are the archive's string ids, for otf2_string. */
+/* Every name and file below is one of the archive's string ids, which otf2_string resolves. */
 typedef struct {
     uint32_t name;
     uint32_t file;
@@ -33,7 +33,7 @@ typedef struct {
     uint32_t name;
     uint32_t place; /* the id of its node in the system tree */
     uint32_t creator;
-    uint32_t node; /* plus 1, once known */
+    uint32_t node; /* its node plus 1, or 0 until that is known */
 } otf2_process;
 
 typedef struct {
@@ -45,7 +45,7 @@ typedef struct {
 } otf2_group;
 
 typedef struct {
-    uint32_t group; /* both are ids */
+    uint32_t group; /* both groups are the archive's ids, not numbers */
     uint32_t remote_group;
     bool is_inter;
 } otf2_communicator;
@@ -78,18 +78,18 @@ typedef struct {
     uint32_t meeting;
 } otf2_signal;
 
-/* Signals that are all needed. */
+/* A set of signals. Whatever needs the meeting waits for the last of them. */
 typedef struct {
     uint32_t count;
     uint32_t last; /* the latest, by the aligned clocks */
 } otf2_meeting;
 
 typedef enum {
-    NEED_FIRM,     /* it cannot have ended before its meeting */
-    NEED_MESSAGE,  /* so too */
+    NEED_FIRM,     /* the wait cannot have ended before its meeting */
+    NEED_MESSAGE,  /* as NEED_FIRM, and its edge is a message */
     NEED_GUESSED,  /* the archive does not say which message it was */
-    NEED_LOOSE,    /* void if it ended before its meeting */
-    NEED_RECEIVER, /* void unless the meeting falls inside it */
+    NEED_LOOSE,    /* it is dropped if it ended before its meeting */
+    NEED_RECEIVER, /* it is dropped unless the meeting falls inside it */
     NEED_IDLE,     /* a worker with no team, which waits for the thread that gave the signal */
 } otf2_need_sort;
 
@@ -105,7 +105,7 @@ typedef struct {
 typedef struct {
     uint64_t id;
     uint32_t name;
-    uint32_t process; /* an id */
+    uint32_t process; /* the archive's id, not a number */
     uint32_t node;
     bool is_thread;
     CL_VEC(otf2_span) spans; /* in order of entry; number 0 is the location's whole life */
@@ -120,8 +120,8 @@ typedef struct {
     uint32_t channel; /* stands for communicator, sender, receiver and tag */
     uint32_t receiver;
     uint32_t location;
-    uint32_t signal; /* its posting */
-    uint32_t need;   /* its completion, in its location */
+    uint32_t signal; /* given when it was posted */
+    uint32_t need;   /* its wait to complete, in its location's `needs` */
 } otf2_end;
 
 typedef CL_VEC(otf2_end) otf2_ends;
@@ -145,7 +145,7 @@ typedef struct {
 } otf2_blind_wait;
 
 typedef struct {
-    uint32_t process; /* a number */
+    uint32_t process; /* a number in `processes` */
     int64_t offset;
     CL_VEC(uint32_t) locations;
 } otf2_node;
@@ -175,12 +175,12 @@ typedef struct {
     CL_VEC(otf2_group) groups;
     CL_VEC(otf2_communicator) communicators;
     CL_VEC(otf2_metric) metrics;
-    CL_VEC(otf2_node) nodes; /* from 0 */
+    CL_VEC(otf2_node) nodes; /* numbered from 0, unlike the lists above */
 
     cl_intern keys; /* of meetings and channels, which share one numbering */
     CL_VEC(otf2_meeting) meetings;
     CL_VEC(otf2_signal) signals;
-    otf2_ends sends, receives; /* these and the next two are from 0 */
+    otf2_ends sends, receives; /* these four lists are numbered from 0 */
     CL_VEC(otf2_share) shares;
     CL_VEC(otf2_blind_wait) blind_waits;
     bool names_completions; /* it has a record of a non-blocking receive's end */

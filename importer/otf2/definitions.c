@@ -44,7 +44,7 @@ static OTF2_CallbackCode on_place(void *context, OTF2_SystemTreeNodeRef id, OTF2
                                   OTF2_StringRef class_name, OTF2_SystemTreeNodeRef parent)
 {
     otf2_archive *archive = context;
-    /* A lone root is the whole machine or, for EZTrace, the program. */
+    /* The root of the tree is the whole machine or, for EZTrace, the program. It names no host. */
     if (parent != OTF2_UNDEFINED_SYSTEM_TREE_NODE)
         otf2_put(archive, &archive->place_names, id, name + 1);
     return go_on(archive);
@@ -325,7 +325,7 @@ int otf2_read_definitions(otf2_archive *archive, cl_error *error)
         return cl_fail_memory(error);
     if (!archive->locations.count) {
         if (!status)
-            cl_error_set(error, "it defines no thread or other location");
+            (void)cl_fail_as(error, CL_DAMAGED, "it defines no thread or other location");
         cl_error_prefix(error, "with %s.def", archive->stem);
         return -1;
     }

@@ -1,4 +1,5 @@
 /* From a node's locations to its part. A thread is one task, with its regions and waits inside. */
+#include <assert.h>
 #include <string.h>
 
 #include "base/json.h"
@@ -22,7 +23,7 @@ static cl_key key_of_span(cl_part *part, uint32_t location, uint32_t span)
     return cl_part_key(part, otf2_pair(location, span));
 }
 
-/* No location has the number 0. */
+/* No location has the number 0, so these keys cannot clash with those of spans. */
 static cl_key key_of_meeting(cl_part *part, uint32_t meeting)
 {
     return cl_part_key(part, otf2_pair(0, meeting));
@@ -33,7 +34,7 @@ static const char *or_else(const char *text, const char *otherwise)
     return *text ? text : otherwise;
 }
 
-/* The note is a region's number, which the dictionary leads to its JSON. */
+/* The note is the region's number, under which the dictionary holds its JSON. */
 static uint32_t attributes_of(const emitter *emit, uint32_t number)
 {
     const otf2_region *region = &emit->archive->regions.items[number];
@@ -115,7 +116,7 @@ static void add_arrivals(const emitter *emit)
     }
 }
 
-/* When the need was met, on the location's clock, or CL_NO_TIME if it is void. */
+/* When the need was met, on the location's clock, or CL_NO_TIME if it is dropped. */
 static int64_t time_met(const emitter *emit, const otf2_need *need)
 {
     const otf2_meeting *meeting = &emit->archive->meetings.items[need->meeting];
@@ -279,6 +280,7 @@ static void declare_traits(const otf2_archive *archive, cl_part *part)
 
 void otf2_emit(const otf2_archive *archive, cl_part *part)
 {
+    assert((size_t)part->node < archive->nodes.count);
     const otf2_node *node = &archive->nodes.items[part->node];
     describe_node(archive, node, part);
     declare_traits(archive, part);

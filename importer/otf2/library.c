@@ -23,7 +23,8 @@ enum { PATH_ROOM = PATH_MAX + 64 };
 
 static _Thread_local jmp_buf *escape;
 
-/* The library ends the process on some kinds of damage, unless this does not return. */
+/* On some kinds of damage the library ends the process once this returns, so it jumps out instead.
+ */
 static OTF2_ErrorCode on_error(void *context, const char *file, uint64_t line, const char *function,
                                OTF2_ErrorCode code, const char *format, va_list arguments)
 {
@@ -126,7 +127,7 @@ static OTF2_ErrorCode run_job(const char *anchor, otf2_job *job, void *context)
     return code;
 }
 
-/* After an escape the reader is in no state to be closed, so its memory is lost. */
+/* After a jump out of the library the reader cannot be closed safely, so its memory is lost. */
 static int run_guarded(const char *anchor, otf2_job *job, void *context, cl_error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -134,16 +135,16 @@ static int run_guarded(const char *anchor, otf2_job *job, void *context, cl_erro
     jmp_buf back;
     if (setjmp(back)) {
         escape = NULL;
-        return cl_fail(error, "it is damaged");
+        return cl_fail_as(error, CL_DAMAGED, "it is damaged");
     }
     escape = &back;
     OTF2_ErrorCode code = run_job(anchor, job, context);
     escape = NULL;
     if (code == OTF2_ERROR_ENOENT)
-        return cl_fail(error, "it is missing");
+        return cl_fail_as(error, CL_NOT_FOUND, "it is missing");
     if (code == OTF2_ERROR_EACCES)
         return cl_fail(error, "it may not be read");
-    return code == OTF2_SUCCESS ? 0 : cl_fail(error, "it is damaged or cut short");
+    return code == OTF2_SUCCESS ? 0 : cl_fail_as(error, CL_DAMAGED, "it is damaged or cut short");
 }
 
 int otf2_with_reader(const otf2_archive *archive, const otf2_location *location, otf2_job *job,
@@ -156,7 +157,7 @@ int otf2_with_reader(const otf2_archive *archive, const otf2_location *location,
         struct stat file;
         (void)snprintf(path, sizeof path, "%s%s", archive->stem, files.items[i]);
         if (!stat(path, &file) && !S_ISREG(file.st_mode))
-            return cl_fail(error, "it is not a regular file");
+            return cl_fail_as(error, CL_DAMAGED, "it is not a regular file");
         any_cut |= otf2_is_cut(path);
     }
     char anchor[PATH_MAX];

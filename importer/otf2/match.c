@@ -1,4 +1,5 @@
 /* Joins the sides of messages and collectives into meetings, and aligns the clocks by them. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "analysis/machine/clock.h"
@@ -8,7 +9,7 @@
 typedef struct {
     otf2_archive *archive;
     cl_map link_numbers;
-    CL_VEC(cl_clock_link) links; /* the quickest from each node to each other */
+    CL_VEC(cl_clock_link) links; /* the least latency from node to node */
     bool any_early;
     otf2_ends unreceived;
     int64_t unmatched;
@@ -171,7 +172,8 @@ static int64_t time_inside(const otf2_archive *archive, const otf2_share *share)
     return need ? need->stop - share->end.posted : INT64_MAX;
 }
 
-/* The root or, with none, the member that came last: by any clock, it spent least time inside. */
+/* The member to compare the others' clocks with: the root or, if there is none, the one that came
+ * last. That one spent the least time inside, whatever the clocks say. */
 static const otf2_share *hub_of(const otf2_archive *archive, const otf2_share *shares, size_t count)
 {
     const otf2_share *hub = NULL;
@@ -208,6 +210,7 @@ static void join_scan(otf2_archive *archive, const otf2_share *shares, size_t co
 
 static void join_members(matching *match, const otf2_share *shares, size_t count)
 {
+    assert(count > 0);
     otf2_archive *archive = match->archive;
     otf2_flow flow = shares->flow;
     if (count < shares->size)

@@ -97,8 +97,9 @@ static int find_stem(otf2_archive *archive, cl_error *error)
     }
     free(entries);
     if (!archive->stem[0])
-        return cl_fail(error, "the archive's definitions, %.*s.def, are not beside it", (int)length,
-                       name);
+        return cl_fail_as(error, CL_NOT_FOUND,
+                          "the archive's definitions, %.*s.def, are not beside it", (int)length,
+                          name);
     return 0;
 }
 
@@ -195,7 +196,7 @@ static int read_node(const void *loaded, cl_part *part, cl_error *error)
 {
     const otf2_archive *archive = loaded;
     if ((size_t)part->node >= archive->nodes.count)
-        return cl_fail(error, "the archive changed while it was read");
+        return cl_fail_as(error, CL_DAMAGED, "the archive changed while it was read");
     otf2_emit(archive, part);
     return part->failed ? cl_fail_memory(error) : 0;
 }

@@ -1,4 +1,6 @@
 /* Reads a location's files: its clock, regions and metrics. */
+#include <assert.h>
+
 #include "importer/otf2/archive.h"
 
 #ifdef HAVE_OTF2
@@ -45,7 +47,7 @@ otf2_role otf2_role_now(const otf2_replay *replay)
     return region ? replay->archive->regions.items[region].role : ROLE_PLAIN;
 }
 
-/* A wait starts after the signal, or the signal would seem to depend on it. */
+/* Later waits start after the signal, or the signal would seem to depend on them. */
 uint32_t otf2_give(otf2_replay *replay, uint32_t meeting, int64_t time)
 {
     otf2_archive *archive = replay->archive;
@@ -87,6 +89,7 @@ static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
 
 static void close_span(otf2_replay *replay)
 {
+    assert(replay->open.count > 0);
     replay->location->spans.items[otf2_span_now(replay)].stop = replay->now;
     replay->open.count--;
     replay->active = replay->now;
@@ -236,11 +239,12 @@ static int read_file(otf2_replay *replay, const char *path, cl_error *problem)
         job.count -= job.count > 0;
     }
     int status = otf2_with_reader(replay->archive, replay->location, read_events, &job, problem);
-    return is_cut ? cl_fail(problem, "it is cut short") : status;
+    return is_cut ? cl_fail_as(problem, CL_DAMAGED, "it is cut short") : status;
 }
 
 void otf2_read_events(otf2_archive *archive, uint32_t number)
 {
+    assert(number > 0 && number < archive->locations.count);
     otf2_location *location = &archive->locations.items[number];
     otf2_replay replay = {archive, location, number, .first = CL_NO_TIME};
     if (cl_vec_resize(&location->spans, 1)) {

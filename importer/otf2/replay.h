@@ -12,7 +12,7 @@
 
 typedef struct {
     uint32_t communicator;
-    uint32_t turn;     /* which of that communicator's teams it is */
+    uint32_t turn;     /* it is the nth team of that communicator */
     uint32_t barriers; /* passed so far */
     uint32_t outer_task;
     uint32_t first_span;
@@ -20,7 +20,7 @@ typedef struct {
 } otf2_team;
 
 typedef struct {
-    uint32_t parent; /* both are the meetings of the tasks' ends */
+    uint32_t parent; /* each task is named by the meeting of its end */
     uint32_t child;
 } otf2_child;
 
@@ -33,19 +33,19 @@ typedef struct {
     int64_t first;
     CL_VEC(uint32_t) open; /* spans */
 
-    cl_map requests;        /* to a signal if it is a receive or collective */
-    cl_map send_requests;   /* to a place in `sends`, plus 1 */
+    cl_map requests;        /* from a receive's or a collective's request to its signal */
+    cl_map send_requests;   /* from a send's request to its place in `sends`, plus 1 */
     uint32_t open_receives; /* posted, and not seen to end */
-    uint32_t collective;    /* the signal of the one that has begun */
-    uint32_t sending;       /* so too: a blocking send, which ends with its call */
+    uint32_t collective;    /* the signal of the collective that has begun, or 0 */
+    uint32_t sending;       /* the open blocking send's place in `sends`, plus 1 */
 
     CL_VEC(otf2_team) teams;
     cl_map team_turns;
     otf2_team left; /* the team that it was in last */
     bool is_idle;   /* a worker between teams */
-    uint32_t fork;  /* the signal of one whose team has yet to begin */
+    uint32_t fork;  /* the signal of a fork whose team has yet to begin */
     uint32_t task;  /* the meeting of the running explicit task's end */
-    cl_map started; /* such meetings */
+    cl_map started; /* the tasks that have run here, by the meetings of their ends */
     CL_VEC(otf2_child) children;
 } otf2_replay;
 
@@ -66,7 +66,8 @@ static inline int64_t otf2_waiting_since(const otf2_replay *replay)
     return replay->open.count ? replay->active : replay->now;
 }
 
-/* `meeting` may be 0 in both, to be filled in later. */
+/* These add a signal at `time`, and a need from `start` until now. `meeting` may be 0, to be filled
+ * in later. They return its number, or 0 if a device is outside any region. */
 uint32_t otf2_give(otf2_replay *replay, uint32_t meeting, int64_t time);
 uint32_t otf2_await(otf2_replay *replay, uint32_t meeting, int64_t start, otf2_need_sort sort);
 

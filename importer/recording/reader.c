@@ -7,7 +7,7 @@
 
 enum { WORD = sizeof(uint64_t), RECORD_START = 2 * WORD };
 
-/* Beyond any clock, yet safe to add to another. */
+/* This is later than any clock reads, yet two such times add up without overflow. */
 #define LATEST_TIME (INT64_C(1) << 62)
 
 #define MODEL_TYPE(name, number) [number] = CL_OMP_##name,
@@ -35,7 +35,7 @@ static bool is_time(int64_t time)
 static int read_header(cl_stream *stream, cl_rec_header *header, cl_error *error)
 {
     if (!cl_stream_need(stream, sizeof *header))
-        return cl_fail(error, "the recording ends inside its header");
+        return cl_fail_as(error, CL_DAMAGED, "the recording ends inside its header");
     memcpy(header, stream->at, sizeof *header);
     if (header->version == __builtin_bswap32(CL_REC_VERSION))
         return cl_fail(error,
@@ -47,7 +47,7 @@ static int read_header(cl_stream *stream, cl_rec_header *header, cl_error *error
                        header->version, CL_REC_VERSION);
     if (!is_time(header->start) || !is_time(header->end) || header->wall_ahead >= LATEST_TIME ||
         !is_time(header->start + header->wall_ahead) || header->node >= 1 << 24)
-        return cl_fail(error, "the recording's header is damaged");
+        return cl_fail_as(error, CL_DAMAGED, "the recording's header is damaged");
     header->host[sizeof header->host - 1] = '\0';
     header->program[sizeof header->program - 1] = '\0';
     return 0;
@@ -160,7 +160,7 @@ static void read_chunk(reading *log, const cl_stream *stream, cl_rec_chunk chunk
     }
 }
 
-/* Units of zeros are those of a chunk that was claimed and never begun. */
+/* A unit of zeros is no damage: it belongs to a chunk that was claimed and never begun. */
 static void read_chunks(reading *log, cl_stream *stream)
 {
     bool whole = cl_stream_need(stream, CL_REC_UNIT);

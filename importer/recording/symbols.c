@@ -1,9 +1,10 @@
 #include "importer/recording/symbols.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Each address is tried against every module. */
+/* Each address is tried against every module, so their number is bounded. */
 enum { MOST_MODULES = 4096 };
 
 #ifdef HAVE_LIBDW
@@ -31,7 +32,7 @@ static const char *read_file(struct cl_symbol_file *file, const cl_rec_module *m
     struct stat about;
     if (stat(path, &about) || !S_ISREG(about.st_mode))
         return "is not here";
-    /* Copies and network file systems may drop the fraction. */
+    /* Copying and network file systems may drop the fraction of a second from a file's time. */
     if (about.st_mtim.tv_sec != module->modified / 1000000000 ||
         (about.st_mtim.tv_nsec && about.st_mtim.tv_nsec != module->modified % 1000000000))
         return "has changed since the run";
@@ -126,6 +127,7 @@ static void describe(struct cl_symbol_file *file, uint64_t address, cl_buffer *f
 
 int cl_symbols_add_module(cl_symbols *symbols, const void *bytes, size_t size)
 {
+    assert(size >= sizeof(cl_rec_module));
     if (cl_intern_count(&symbols->modules) == MOST_MODULES)
         return 0;
     if (!cl_intern_add(&symbols->modules, bytes, size))

@@ -26,6 +26,7 @@ libcritline_a_SOURCES += \
 	analysis/graph/origins.h \
 	analysis/graph/points.c \
 	analysis/graph/points.h \
+	analysis/imbalance/imbalance.h \
 	analysis/imbalance/launches.c \
 	analysis/imbalance/loads.c \
 	analysis/imbalance/loads.h \
@@ -63,6 +64,8 @@ libcritline_a_SOURCES += \
 	analysis/path/path.c \
 	analysis/path/path.h \
 	analysis/path/slack.c \
+	analysis/path/steps.c \
+	analysis/path/steps.h \
 	analysis/path/totals.c \
 	analysis/path/totals.h \
 	analysis/path/walk.c \
@@ -87,14 +90,16 @@ libcritline_a_SOURCES += \
 	analysis/sql/guard.h \
 	analysis/sql/query.c \
 	analysis/sql/query.h \
+	analysis/sql/result_tables.c \
+	analysis/sql/result_tables.h \
 	analysis/sql/tables.c \
 	analysis/sql/tables.h \
 	analysis/statistics/calls.c \
+	analysis/statistics/calls.h \
 	analysis/statistics/census.c \
 	analysis/statistics/census.h \
 	analysis/statistics/distribution.c \
 	analysis/statistics/distribution.h \
-	analysis/statistics/pass.c \
 	analysis/statistics/statistics.c \
 	analysis/statistics/statistics.h \
 	analysis/statistics/tree.c \

@@ -86,15 +86,22 @@ int cl_draft_name(cl_draft *draft, cl_error *error)
     return 0;
 }
 
-int cl_draft_publish(cl_draft *draft, cl_error *error)
+int cl_draft_rename(cl_draft *draft, cl_error *error)
 {
-    if (fsync(draft->fd))
-        return cl_fail_errno(error, "%s: cannot write", draft->path);
     if (cl_draft_name(draft, error))
         return -1;
     if (rename(draft->temporary, draft->path))
         return cl_fail_errno(error, "%s: cannot write", draft->path);
     draft->named = false;
+    return 0;
+}
+
+int cl_draft_publish(cl_draft *draft, cl_error *error)
+{
+    if (fsync(draft->fd))
+        return cl_fail_errno(error, "%s: cannot write", draft->path);
+    if (cl_draft_rename(draft, error))
+        return -1;
 
     /* Not every file system can sync a folder, and the file is in place either way. */
     int folder = open_folder_of(draft->path, O_RDONLY | O_DIRECTORY);

@@ -27,7 +27,10 @@ int cl_draft_open(cl_draft *draft, const char *path, cl_error *error);
 /* Makes `temporary` exist, for a library that opens files by name. */
 int cl_draft_name(cl_draft *draft, cl_error *error);
 
-/* Syncs the file and renames it over `path`. */
+/* Renames the file over `path`. After a crash, it may be there in part. */
+int cl_draft_rename(cl_draft *draft, cl_error *error);
+
+/* The same, but the file is synced first and so is whole. */
 int cl_draft_publish(cl_draft *draft, cl_error *error);
 
 /* Deletes the file unless it was published. */

@@ -44,11 +44,13 @@ static json_t *find_summary(const cl_question *question, cl_progress *progress, 
     const char *end = cl_option_text(question->arguments, &end_option, NULL);
     int64_t end_id = 0;
     if ((end && cl_target_find(question, end, progress, &end_id, error)) ||
-        cl_path_open(&view->path, question->reader, end_id, progress, error))
+        cl_path_open(&view->path, question->reader,
+                     &(cl_scope){.start = view->start, .stop = view->stop}, end_id, progress,
+                     error))
         return NULL;
-    view->start = CL_MIN(CL_MAX(view->start, view->path.start), view->path.stop);
-    view->stop = CL_MAX(CL_MIN(view->stop, view->path.stop), view->start);
-    return cl_path_summary(&view->path, view->scope, view->start, view->stop, progress, error);
+    view->start = view->path.within.start;
+    view->stop = view->path.within.stop;
+    return cl_path_summary_json(&view->path, view->scope, progress, error);
 }
 
 typedef struct {
@@ -83,8 +85,7 @@ static int print_json(const cl_question *question, cl_error *error)
         cl_buffer_free(&out.text);
         return cl_fail_memory(error);
     }
-    int result = cl_path_steps(&view->path, view->scope, view->start, view->stop, 0, stream_step,
-                               &out, error);
+    int result = cl_path_steps(&view->path, view->scope, INT64_MIN, stream_step, &out, error);
     if (result == 0) {
         cl_buffer_add_text(&out.text, "],\"next\":null}\n");
         write_out(&out.text);

@@ -206,8 +206,7 @@ static cl_visit rank_step(void *context, const cl_step *step)
 static int visit_steps(listing *list, cl_step_visitor *visit)
 {
     cl_path_view *view = list->view;
-    return cl_path_steps(&view->path, view->scope, view->start, view->stop, 0, visit, list,
-                         list->error);
+    return cl_path_steps(&view->path, view->scope, INT64_MIN, visit, list, list->error);
 }
 
 int cl_path_list(cl_path_view *view, bool merged, cl_error *error)

@@ -26,6 +26,10 @@ libcritline_a_SOURCES += \
 	schema/profile.h \
 	schema/reader.c \
 	schema/reader.h \
+	schema/result_file.c \
+	schema/result_file.h \
+	schema/result_table.c \
+	schema/result_table.h \
 	schema/rows.c \
 	schema/rows.h \
 	schema/segments.c \

@@ -4,10 +4,11 @@
 
 #define TEXT_OF(name, text) text,
 
+const char *const cl_kind_words[CL_KIND_COUNT + 1] = {CL_KINDS(TEXT_OF) NULL};
+
 const char *cl_kind_name(cl_kind kind)
 {
-    static const char *const names[] = {CL_KINDS(TEXT_OF)};
-    return names[kind];
+    return cl_kind_words[kind];
 }
 
 const char *cl_edge_kind_name(cl_edge_kind kind)

@@ -76,6 +76,9 @@ typedef enum { CL_KINDS(CL_KIND_CONSTANT) CL_KIND_COUNT } cl_kind;
 #define CL_EDGE_CONSTANT(name, text) CL_EDGE_##name,
 typedef enum { CL_EDGE_KINDS(CL_EDGE_CONSTANT) CL_EDGE_KIND_COUNT } cl_edge_kind;
 
+/* The kinds' names, and then NULL. */
+extern const char *const cl_kind_words[CL_KIND_COUNT + 1];
+
 const char *cl_kind_name(cl_kind kind);
 const char *cl_edge_kind_name(cl_edge_kind kind);
 

@@ -238,16 +238,6 @@ int cl_operations_visit(cl_reader *reader, cl_operation_visitor *visit, void *co
     return found;
 }
 
-int cl_fact_get(cl_reader *reader, int64_t id, int64_t key, int64_t *value, cl_error *error)
-{
-    cl_cursor *cursor = &reader->cursors[CL_TABLE_FACTS];
-    const int64_t wanted[] = {id, key};
-    int found = cl_cursor_find(cursor, wanted, CL_COUNT(wanted), error);
-    if (found > 0)
-        *value = cursor->values[CL_COUNT(wanted)];
-    return found;
-}
-
 const char *cl_name_get(cl_reader *reader, int64_t node, uint32_t name, cl_error *error)
 {
     return cl_text_get(reader, CL_TABLE_NAMES, cl_id(node, name), &reader->name, error);

@@ -64,9 +64,6 @@ typedef cl_visit cl_operation_visitor(void *context, const cl_operation_row *row
 int cl_operations_visit(cl_reader *reader, cl_operation_visitor *visit, void *context,
                         cl_error *error);
 
-/* The value of a fact about an interval. Keys are numbered from 1. */
-int cl_fact_get(cl_reader *reader, int64_t id, int64_t key, int64_t *value, cl_error *error);
-
 /* The text of a node's name, valid until the reader next looks up a name. NULL on failure. */
 const char *cl_name_get(cl_reader *reader, int64_t node, uint32_t name, cl_error *error);
 

@@ -1,6 +1,5 @@
 #include "schema/sql.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -8,18 +7,6 @@
 #include "schema/vfs.h"
 
 enum { CACHE_KIB = 512, MAX_VALUE_BYTES = 64 << 20 };
-
-void cl_sql_add_uri(cl_buffer *out, const char *path)
-{
-    cl_buffer_add_text(out, path[0] == '/' ? "file://" : "file:./");
-    for (const unsigned char *at = (const unsigned char *)path; *at; at++) {
-        if (isalnum(*at) || strchr("/._-", *at))
-            cl_buffer_add(out, at, 1);
-        else
-            cl_buffer_printf(out, "%%%02x", *at);
-    }
-    cl_buffer_add_text(out, "?mode=ro&immutable=1");
-}
 
 static int harden(sqlite3 *database)
 {

@@ -8,9 +8,6 @@
 #include "base/error.h"
 #include "base/json.h"
 
-/* Appends the URI that opens or attaches `path` read-only and without locks. */
-void cl_sql_add_uri(cl_buffer *out, const char *path);
-
 /* Returns SQLite's status. Close `*database` whether or not this succeeds, and before `fd`. */
 int cl_sql_open(int fd, sqlite3 **database);
 

@@ -215,11 +215,6 @@ void cl_batch_add_operation(cl_batch *batch, const cl_operation_row *row)
         add_row(batch, CL_TABLE_OPERATIONS, values);
 }
 
-void cl_batch_add_fact(cl_batch *batch, int64_t interval_id, int64_t key, int64_t value)
-{
-    add_row(batch, CL_TABLE_FACTS, (int64_t[]){interval_id, key, value});
-}
-
 int cl_batch_end(cl_batch *batch, cl_error *error)
 {
     if (!batch)
@@ -342,22 +337,6 @@ int cl_writer_add_trait(cl_writer *writer, const cl_trait *trait, cl_error *erro
 int cl_writer_add_result(cl_writer *writer, const char *key, const char *json, cl_error *error)
 {
     return cl_bulk_run(&writer->file, error, "INSERT INTO results VALUES(?,?)", "tt", key, json);
-}
-
-int cl_writer_add_fact_key(cl_writer *writer, int64_t id, const char *key, cl_error *error)
-{
-    return cl_bulk_run(&writer->file, error, "INSERT INTO fact_keys VALUES(?,?)", "it", id, key);
-}
-
-int cl_writer_add_steps_view(cl_writer *writer, cl_error *error)
-{
-    return cl_bulk_run(
-        &writer->file, error,
-        "CREATE VIEW steps AS SELECT t.name AS scope, i.start_ns, i.stop_ns, i.kind, n.name,\n"
-        "  iif(i.kind IN ('gap', 'runtime'), NULL, i.operation) AS interval_id,\n"
-        "  i.operation AS about_id FROM intervals i CROSS JOIN tracks t ON t.id = i.track_id\n"
-        "  CROSS JOIN names n ON n.id = i.name_id",
-        "");
 }
 
 int cl_writer_publish(cl_writer *writer, const char *format, int64_t origin, cl_error *error)

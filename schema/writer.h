@@ -47,9 +47,6 @@ void cl_batch_add_effects(cl_batch *batch, int64_t id, const int64_t *targets, s
 /* In order of node, and then of operation as a signed number. */
 void cl_batch_add_operation(cl_batch *batch, const cl_operation_row *row);
 
-/* In order of interval, and then of key. */
-void cl_batch_add_fact(cl_batch *batch, int64_t interval_id, int64_t key, int64_t value);
-
 /* Writes all the stored tiles of one node, from `count` collections. */
 int cl_writer_add_summaries(cl_writer *writer, int64_t node, const cl_summaries *summaries,
                             size_t count, cl_error *error);
@@ -85,10 +82,6 @@ int cl_writer_add_warning(cl_writer *writer, const char *code, int64_t count, co
                           cl_error *error);
 int cl_writer_add_trait(cl_writer *writer, const cl_trait *trait, cl_error *error);
 int cl_writer_add_result(cl_writer *writer, const char *key, const char *json, cl_error *error);
-int cl_writer_add_fact_key(cl_writer *writer, int64_t id, const char *key, cl_error *error);
-
-/* For a file of results that holds a critical path. */
-int cl_writer_add_steps_view(cl_writer *writer, cl_error *error);
 
 /* Adds the row of `profile`, whose fingerprint is a hash of everything that was given. */
 int cl_writer_publish(cl_writer *writer, const char *format, int64_t origin, cl_error *error);

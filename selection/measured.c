@@ -1,8 +1,10 @@
 #include "selection/measured.h"
 
+#include <assert.h>
 #include <stdio.h>
 
-#include "analysis/passes/results.h"
+#include "analysis/statistics/calls.h"
+#include "analysis/statistics/statistics.h"
 #include "selection/signature.h"
 
 enum { KEY_SIZE = 256 };
@@ -24,16 +26,6 @@ typedef struct {
     cl_intern loaded;
     cl_error *error;
 } joining;
-
-static bool lists(const char *list, const char *wanted)
-{
-    char name[CL_RESULT_NAME_SIZE];
-    while (cl_next_name(&list, name)) {
-        if (!strcmp(name, wanted))
-            return true;
-    }
-    return false;
-}
 
 /* The result, or the key of the intervals' metadata, that a metric comes from. */
 static void find_source(const char *key, char source[KEY_SIZE])
@@ -94,11 +86,6 @@ static int remember_demangled(joining *job)
     return status;
 }
 
-static const char *text_of(const json_t *row, const char *key)
-{
-    return json_string_value(json_object_get(row, key));
-}
-
 static int put(joining *job, const char *prefix, const char *suffix, cl_function function,
                double value, merging how)
 {
@@ -113,59 +100,60 @@ static int put(joining *job, const char *prefix, const char *suffix, cl_function
     return cl_metric_set(job->graph, metric, function, value) ? cl_fail_memory(job->error) : 0;
 }
 
-static int add_name(joining *job, const json_t *row)
+static int add_name(joining *job, const cl_called_name *row)
 {
-    const char *name = text_of(row, "name");
-    const char *symbol = text_of(row, "symbol");
-    const char *file = text_of(row, "file");
-    if (!name)
-        return 0;
+    const char *name = row->name;
+    const char *symbol = row->symbol;
     cl_function function = cl_function_find(job->graph, symbol ? symbol : name);
     if (function == CL_NO_FUNCTION)
         function = symbol ? cl_function_find(job->graph, name) : recall(job, name);
     if (function == CL_NO_FUNCTION)
         function = cl_function_named(job->graph, symbol ? symbol : name);
     if (function == CL_NO_FUNCTION || remember(job, name, function) ||
-        (file && cl_function_set_file(job->graph, function, file)))
+        (row->file && cl_function_set_file(job->graph, function, row->file)))
         return -1;
-    uint64_t kinds = (uint64_t)json_integer_value(json_object_get(row, "kinds"));
     for (cl_kind kind = 0; kind < CL_KIND_COUNT; kind++) {
-        if (kinds >> kind & 1 && put(job, "kind", cl_kind_name(kind), function, 1, MOST))
+        if (row->kinds >> kind & 1 && put(job, "kind", cl_kind_name(kind), function, 1, MOST))
             return -1;
     }
     return put(job, "measured", "", function, 1, MOST);
 }
 
-static cl_function function_at(const joining *job, const json_t *names, const json_t *place)
+static int add_names(joining *job, cl_results *results)
 {
-    return recall(job, text_of(json_array_get(names, (size_t)json_integer_value(place)), "name"));
-}
-
-static int add_calls(joining *job, const json_t *document)
-{
-    const json_t *names = json_object_get(document, "names");
-    const json_t *calls = json_object_get(document, "calls");
-    int status = remember_demangled(job);
-    for (size_t i = 0; i < json_array_size(names) && !status; i++)
-        status = add_name(job, json_array_get(names, i));
-    for (size_t i = 0; i < json_array_size(calls) && !status; i++) {
-        cl_function from = function_at(job, names, json_array_get(json_array_get(calls, i), 0));
-        cl_function to = function_at(job, names, json_array_get(json_array_get(calls, i), 1));
-        if (from != CL_NO_FUNCTION && to != CL_NO_FUNCTION)
-            status = cl_call_add(job->graph, from, to);
+    if (remember_demangled(job))
+        return cl_fail_memory(job->error);
+    for (int64_t number = 1;; number++) {
+        cl_called_name name;
+        int found = cl_results_row(results, &cl_called_name_table, number, &name, job->error);
+        if (found <= 0)
+            return found;
+        if (add_name(job, &name))
+            return cl_fail_memory(job->error);
     }
-    return status ? cl_fail_memory(job->error) : 0;
 }
 
-static int add_statistics(joining *job, cl_function function, const json_t *row)
+static int add_calls(joining *job, cl_results *results)
 {
-    const char *kind_name = text_of(row, "kind");
-    cl_kind kind = cl_kind_named(kind_name ? kind_name : "");
-    if (cl_kind_is_wait(kind) || kind == CL_KIND_INSTANCE)
-        return 0;
+    for (int64_t number = 1;; number++) {
+        cl_name_call call;
+        int found = cl_results_row(results, &cl_name_call_table, number, &call, job->error);
+        if (found <= 0)
+            return found;
+        cl_function from = recall(job, call.caller);
+        cl_function to = recall(job, call.callee);
+        if (from != CL_NO_FUNCTION && to != CL_NO_FUNCTION && cl_call_add(job->graph, from, to))
+            return cl_fail_memory(job->error);
+    }
+}
+
+static int add_statistic(joining *job, cl_function function, const cl_statistic *row)
+{
+    const int64_t values[CL_COUNT(statistics)] = {
+        row->sums.count, row->sums.total, row->sums.self, row->sums.waiting,
+        row->min,        row->max,        row->mean};
     for (size_t i = 0; i < CL_COUNT(statistics); i++) {
-        double value = json_number_value(json_object_get(row, statistics[i].key));
-        if (put(job, statistics[i].key, "", function, value, statistics[i].how))
+        if (put(job, statistics[i].key, "", function, (double)values[i], statistics[i].how))
             return -1;
     }
     cl_call_graph *graph = job->graph;
@@ -174,35 +162,47 @@ static int add_statistics(joining *job, cl_function function, const json_t *row)
     return cl_metric_set(graph, cl_metric_find(graph, "mean_ns"), function, total / count);
 }
 
-static int add_members(joining *job, const char *result, cl_function function, json_t *row)
+static int load_statistics(joining *job)
 {
-    for (void *at = json_object_iter(row); at; at = json_object_iter_next(row, at)) {
-        const json_t *value = json_object_iter_value(at);
-        double number = json_is_true(value) ? 1 : json_number_value(value);
-        if ((json_is_number(value) || json_is_boolean(value)) &&
-            put(job, result, json_object_iter_key(at), function, number, MOST))
+    cl_statistics all;
+    int status = cl_statistics_get(cl_reader_profile(job->reader), job->progress, &all, job->error);
+    for (size_t i = 0; i < all.rows.count && !status; i++) {
+        const cl_statistic *row = &all.rows.items[i];
+        cl_function function = recall(job, row->name);
+        if (function != CL_NO_FUNCTION && cl_kind_is_activity(row->kind))
+            status = add_statistic(job, function, row);
+    }
+    cl_statistics_free(&all);
+    return status;
+}
+
+static int add_columns(joining *job, const cl_result_table *table, const cl_any_row *row)
+{
+    cl_function function = CL_NO_FUNCTION;
+    for (const cl_result_column *column = table->columns; column->name; column++) {
+        if (strcmp(column->name, "name") == 0)
+            function = recall(job, cl_result_cell(column, row).text);
+    }
+    for (const cl_result_column *column = table->columns; column->name; column++) {
+        cl_datum datum = cl_result_cell(column, row);
+        if (function != CL_NO_FUNCTION && datum.type != CL_DATUM_NULL && !datum.text &&
+            put(job, table->name, column->name, function, datum.real, MOST))
             return -1;
     }
     return 0;
 }
 
-static int load_document(joining *job, const char *result)
+static int add_table(joining *job, cl_results *results, const cl_result_table *table)
 {
-    json_t *document =
-        cl_document_get(cl_reader_profile(job->reader), result, job->progress, job->error);
-    int status = document ? 0 : -1;
-    if (document && !strcmp(result, "calls"))
-        status = add_calls(job, document);
-    const json_t *rows = json_object_get(document, "rows");
-    for (size_t i = 0; i < json_array_size(rows) && !status; i++) {
-        json_t *row = json_array_get(rows, i);
-        cl_function function = recall(job, text_of(row, "name"));
-        if (function != CL_NO_FUNCTION)
-            status = strcmp(result, "statistics") ? add_members(job, result, function, row)
-                                                  : add_statistics(job, function, row);
+    assert(!table->is_keyed);
+    for (int64_t number = 1;; number++) {
+        cl_any_row row;
+        int found = cl_results_row(results, table, number, &row, job->error);
+        if (found <= 0)
+            return found;
+        if (add_columns(job, table, &row))
+            return -1;
     }
-    json_decref(document);
-    return status;
 }
 
 typedef struct {
@@ -220,54 +220,77 @@ static int store_tally(joining *job, const char *key, cl_function function, tall
                               put(job, key, "mean", function, sums.sum / sums.count, MOST));
 }
 
-/* `sql` lists the intervals that have a value for the key. */
-static int load_values(joining *job, cl_reader *from, const char *sql, const char *key)
+/* The values of one key, by the function that each interval's name has joined. */
+typedef struct {
+    joining *job;
+    CL_VEC(tally) tallies;
+} tallying;
+
+static cl_visit tally_value(tallying *values, int64_t id, double value)
 {
-    sqlite3_stmt *query = cl_reader_statement(from, sql, job->error);
-    CL_VEC(tally) tallies = {0};
-    if (!query)
-        return -1;
-    if (cl_array_resize(&tallies, (size_t)cl_function_count(job->graph) + 1))
-        return cl_fail_memory(job->error);
-    sqlite3_bind_text(query, 1, key, -1, SQLITE_TRANSIENT);
-    int status = 0;
-    while (!cl_progress_cancelled(job->progress) &&
-           (status = cl_reader_step(from, query, job->error)) > 0) {
-        int64_t id = sqlite3_column_int64(query, 0);
-        double value = sqlite3_column_double(query, 1);
-        cl_interval interval;
-        const char *name =
-            cl_interval_need(job->reader, id, &interval, job->error)
-                ? NULL
-                : cl_name_get(job->reader, cl_id_node(id), interval.name, job->error);
-        if (!name)
-            break;
-        cl_function function = recall(job, name);
-        if (function == CL_NO_FUNCTION)
-            continue;
-        tally *sums = &tallies.items[function];
-        sums->least = sums->count > 0 ? fmin(sums->least, value) : value;
-        sums->most = sums->count > 0 ? fmax(sums->most, value) : value;
-        sums->sum += value;
-        sums->count++;
+    joining *job = values->job;
+    cl_interval interval;
+    if (cl_progress_check(job->progress, job->error) ||
+        cl_interval_need(job->reader, id, &interval, job->error))
+        return CL_FAILED;
+    const char *name = cl_name_get(job->reader, cl_id_node(id), interval.name, job->error);
+    if (!name)
+        return CL_FAILED;
+    cl_function function = recall(job, name);
+    if (function == CL_NO_FUNCTION)
+        return CL_CONTINUE;
+    tally *sums = &values->tallies.items[function];
+    sums->least = sums->count > 0 ? fmin(sums->least, value) : value;
+    sums->most = sums->count > 0 ? fmax(sums->most, value) : value;
+    sums->sum += value;
+    sums->count++;
+    return CL_CONTINUE;
+}
+
+static cl_visit tally_datum(void *context, int64_t id, const cl_datum *datum)
+{
+    bool is_number = datum->type == CL_DATUM_INTEGER || datum->type == CL_DATUM_REAL;
+    return is_number ? tally_value(context, id, datum->real) : CL_CONTINUE;
+}
+
+static int tally_facts(tallying *values, cl_results *results)
+{
+    for (cl_fact fact = {0};;) {
+        int found = cl_results_row(results, &cl_fact_table, fact.interval_id + 1, &fact,
+                                   values->job->error);
+        if (found <= 0)
+            return found;
+        if (tally_value(values, fact.interval_id, (double)fact.value) == CL_FAILED)
+            return -1;
     }
-    if (cl_progress_check(job->progress, job->error))
-        status = -1;
+}
+
+/* From a pass's facts or, without results, from the intervals' metadata. */
+static int load_values(joining *job, cl_results *results, const char *key)
+{
+    tallying values = {.job = job};
+    if (cl_array_resize(&values.tallies, (size_t)cl_function_count(job->graph) + 1))
+        return cl_fail_memory(job->error);
+    int status = results
+                     ? tally_facts(&values, results)
+                     : cl_metadata_visit_key(job->reader, key, tally_datum, &values, job->error);
     for (cl_function function = 0; function < cl_function_count(job->graph) && !status; function++)
-        status = store_tally(job, key, function, tallies.items[function]);
-    cl_vec_free(&tallies);
+        status = store_tally(job, key, function, values.tallies.items[function]);
+    cl_vec_free(&values.tallies);
     return status ? -1 : 0;
 }
 
-static int load_fact(joining *job, const char *key)
+static int add_results(joining *job, const cl_pass *pass, cl_results *results, const char *source)
 {
-    cl_results results;
-    int status = cl_results_open(cl_reader_profile(job->reader), key, &CL_WHOLE_RUN, 0,
-                                 job->progress, &results, job->error) ||
-                 load_values(job, results.reader,
-                             "SELECT interval_id, value FROM named_facts WHERE key = ?", key);
-    cl_results_close(&results);
-    return status ? -1 : 0;
+    if (pass == &cl_calls_pass)
+        return add_names(job, results) ? -1 : add_calls(job, results);
+    if (cl_pass_of_fact(source))
+        return load_values(job, results, source);
+    for (size_t i = 0; i < CL_MAX_PASS_TABLES && pass->tables[i]; i++) {
+        if (strcmp(pass->tables[i]->name, source) == 0)
+            return add_table(job, results, pass->tables[i]);
+    }
+    return 0;
 }
 
 static int load(joining *job, const char *source)
@@ -277,12 +300,16 @@ static int load(joining *job, const char *source)
     if (number <= count)
         return number ? 0 : cl_fail_memory(job->error);
     const cl_pass *pass = cl_pass_giving(cl_passes, source);
-    if (pass)
-        return lists(pass->facts, source) ? load_fact(job, source) : load_document(job, source);
-    return load_values(job, job->reader,
-                       "SELECT interval_id, value FROM typed_metadata"
-                       " WHERE key = ? AND type IN ('integer', 'real')",
-                       source);
+    if (!pass)
+        return load_values(job, NULL, source);
+    if (strcmp(source, "statistics") == 0)
+        return load_statistics(job);
+    cl_results results;
+    bool failed = cl_results_open(cl_reader_profile(job->reader), source, &CL_WHOLE_RUN, 0,
+                                  job->progress, &results, job->error) ||
+                  add_results(job, pass, &results, source);
+    cl_results_close(&results);
+    return failed ? -1 : 0;
 }
 
 static int load_each(joining *job, const char *list)

@@ -1,9 +1,9 @@
 /* measured.h: a profile's names, calls and measurements, added to a call graph.
  * A name joins the function that has its symbol, its name or its demangled signature.
  * The results of passes become metrics:
- * - the document "statistics" gives count, total_ns, self_ns, waiting_ns, mean_ns, min_ns, max_ns;
- * - any other document D whose "rows" have a "name" gives "D.MEMBER" for each number or boolean in
- *   them, the largest if several rows have one name;
+ * - the statistics give count, total_ns, self_ns, waiting_ns, mean_ns, min_ns and max_ns;
+ * - any other table T that has a column `name`, and shares its own name with a document, gives
+ *   "T.COLUMN" for each number or flag, the largest if several rows have one name;
  * - a fact F, or a number F in the intervals' metadata, gives its sum over a name's intervals as
  *   "F", and "F.min", "F.max" and "F.mean". */
 #ifndef CRITLINE_SELECTION_MEASURED_H

@@ -4,10 +4,7 @@
 
 bool cl_pass_is_stored(const cl_profile *profile, const cl_pass *pass, int64_t subject)
 {
-    cl_results results;
-    bool is_stored = cl_results_peek(profile, pass, subject, &results);
-    cl_results_close(&results);
-    return is_stored;
+    return cl_results_are_stored(profile, pass, &CL_WHOLE_RUN, subject);
 }
 
 static json_t *list_names(const char *names)

@@ -64,10 +64,12 @@ static int open_path(page *out)
     cl_request *request = out->request;
     cl_interval end;
     if ((out->end_id && cl_lookup_interval(request, out->end_id, &end)) ||
-        cl_path_open(&out->path, request->reader, out->end_id, request->progress, &request->error))
+        cl_path_open(&out->path, request->reader,
+                     &(cl_scope){.start = out->start, .stop = out->stop}, out->end_id,
+                     request->progress, &request->error))
         return -1;
-    out->start = CL_MIN(CL_MAX(out->start, out->path.start), out->path.stop);
-    out->stop = CL_MAX(CL_MIN(out->stop, out->path.stop), out->start);
+    out->start = out->path.within.start;
+    out->stop = out->path.within.stop;
     return 0;
 }
 
@@ -121,9 +123,10 @@ static cl_visit add_step(void *context, const cl_step *step)
 
 static int add_page(page *out)
 {
-    int64_t start = out->pixels ? out->start : CL_MAX(out->start, out->cursor);
-    return cl_path_steps(&out->path, out->scope, start, out->stop, out->pixels, add_step, out,
-                         &out->request->error);
+    cl_error *error = &out->request->error;
+    if (out->pixels)
+        return cl_path_merged_steps(&out->path, out->scope, out->pixels, add_step, out, error);
+    return cl_path_steps(&out->path, out->scope, out->cursor, add_step, out, error);
 }
 
 static json_t *describe_span(cl_path_scope scope, int64_t start, int64_t stop)
@@ -157,8 +160,7 @@ static json_t *describe_page(page *out)
     cl_request *request = out->request;
     if (cl_request_text(request, "cursor"))
         return describe_span(out->scope, out->start, out->stop);
-    return cl_path_summary(&out->path, out->scope, out->start, out->stop, request->progress,
-                           &request->error);
+    return cl_path_summary_json(&out->path, out->scope, request->progress, &request->error);
 }
 
 int cl_get_path(cl_request *request)

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "analysis/compare/name_key.h"
-#include "analysis/path/path.h"
 #include "base/sort.h"
 
 enum { MOST_CHANGES = 2000 };
@@ -17,13 +16,13 @@ static const double share_of_run = 0.001;
 /* A name in one run. */
 typedef struct {
     const char *name; /* NULL if the run lacks it */
+    bool is_distinctive;
     int64_t count;
     int64_t running;
     int64_t spread;
     int64_t on_path;
     int64_t steps;
-    int64_t longest; /* of its steps */
-    json_t *place;   /* of that step */
+    const cl_path_total *longest; /* the total that has its longest step, or NULL */
 } side;
 
 typedef struct {
@@ -41,24 +40,36 @@ typedef struct {
     cl_buffer text;
 } matching;
 
+/* Whether a name tells one program from another, as the runtime's and an entry point's do not. */
+static bool is_distinctive(const cl_profile *profile, cl_kind kind, const char *name)
+{
+    unsigned common_roles = 1U << CL_TRAIT_BACKGROUND | 1U << CL_TRAIT_ENTRY_POINT;
+    return (kind == CL_KIND_TASK || kind == CL_KIND_KERNEL || kind == CL_KIND_RANGE ||
+            kind == CL_KIND_CONSTRUCT) &&
+           !(cl_roles_of(&profile->traits, kind, name) & common_roles);
+}
+
 int cl_diff_run_read(const cl_profile *profile, cl_reader *reader, cl_progress *progress,
                      cl_diff_run *run, cl_error *error)
 {
     *run = (cl_diff_run){0};
-    if (cl_statistics_get(profile, progress, &run->statistics, error))
+    if (cl_statistics_get(profile, progress, &run->statistics, error) ||
+        cl_path_open(&run->path, reader, &CL_WHOLE_RUN, 0, progress, error))
         return -1;
-    cl_path path;
-    if (!cl_path_open(&path, reader, 0, progress, error))
-        run->path =
-            cl_path_summary(&path, CL_PATH_APPLICATION, path.start, path.stop, progress, error);
-    cl_path_close(&path);
-    return run->path ? 0 : -1;
+    for (size_t i = 0; i < run->statistics.rows.count; i++) {
+        const cl_statistic *row = &run->statistics.rows.items[i];
+        if (cl_vec_push(&run->is_distinctive, is_distinctive(profile, row->kind, row->name)))
+            return cl_fail_memory(error);
+    }
+    return cl_path_summary_get(&run->path, CL_PATH_APPLICATION, progress, &run->summary, error);
 }
 
 void cl_diff_run_free(cl_diff_run *run)
 {
     cl_statistics_free(&run->statistics);
-    json_decref(run->path);
+    cl_vec_free(&run->is_distinctive);
+    cl_path_summary_free(&run->summary);
+    cl_path_close(&run->path);
 }
 
 /* Stored results are not trusted, so amounts are kept where two can be added or subtracted. */
@@ -72,16 +83,9 @@ static void add(int64_t *sum, int64_t amount)
     *sum = bounded(*sum + bounded(amount));
 }
 
-static int64_t member(const json_t *object, const char *key)
+static int64_t longest_of(const cl_path_total *total)
 {
-    return json_integer_value(json_object_get(object, key));
-}
-
-static int64_t length_of(const json_t *span)
-{
-    int64_t start = CL_MAX(CL_MIN(member(span, "start_ns"), 8 * CL_MAX_TIME), -8 * CL_MAX_TIME);
-    int64_t stop = CL_MAX(CL_MIN(member(span, "stop_ns"), 8 * CL_MAX_TIME), start);
-    return bounded(stop - start);
+    return total ? total->longest_stop - total->longest_start : 0;
 }
 
 /* Valid until the next call. NULL if there is no memory. */
@@ -117,22 +121,24 @@ static int note_names(matching *match, size_t run, const cl_statistics *statisti
 {
     for (size_t i = 0; i < statistics->rows.count; i++) {
         const cl_statistic *row = &statistics->rows.items[i];
-        const char *text = label(match, cl_kind_name(row->kind), row->name ? row->name : "", true);
+        const char *text = label(match, cl_kind_name(row->kind), row->name, true);
         if (!text || !cl_intern_add_text(&match->names[run], text))
             return -1;
     }
     return 0;
 }
 
-static int add_statistics(matching *match, size_t run, const cl_statistics *statistics)
+static int add_statistics(matching *match, size_t run, const cl_diff_run *read)
 {
+    const cl_statistics *statistics = &read->statistics;
     for (size_t i = 0; i < statistics->rows.count; i++) {
         const cl_statistic *row = &statistics->rows.items[i];
-        if (!row->name || cl_kind_is_wait(row->kind) || row->kind == CL_KIND_INSTANCE)
+        if (!cl_kind_is_activity(row->kind))
             continue;
         side *sums = side_of(match, run, cl_kind_name(row->kind), row->name);
         if (!sums)
             return -1;
+        sums->is_distinctive |= read->is_distinctive.items[i];
         add(&sums->count, row->sums.count);
         add(&sums->running, bounded(row->sums.total) - bounded(row->sums.waiting));
         sums->spread = CL_MAX(sums->spread, row->deviation);
@@ -140,25 +146,19 @@ static int add_statistics(matching *match, size_t run, const cl_statistics *stat
     return 0;
 }
 
-static int add_path(matching *match, size_t run, const json_t *rows)
+static int add_path(matching *match, size_t run, const cl_path_totals *totals)
 {
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        const char *kind = json_string_value(json_object_get(row, "kind"));
-        const char *name = json_string_value(json_object_get(row, "name"));
-        if (!kind || !name)
+    for (size_t i = 0; i < totals->count; i++) {
+        const cl_path_total *total = &totals->items[i];
+        if (total->by != CL_GROUP_NAME || !total->name || total->kind == CL_KIND_COUNT)
             continue;
-        side *sums = side_of(match, run, kind, name);
+        side *sums = side_of(match, run, cl_kind_name(total->kind), total->name);
         if (!sums)
             return -1;
-        add(&sums->on_path, member(row, "ns"));
-        add(&sums->on_path, member(row, "gap_ns"));
-        add(&sums->steps, member(row, "steps"));
-        json_t *place = json_object_get(row, "longest");
-        if (length_of(place) > sums->longest) {
-            sums->longest = length_of(place);
-            sums->place = place;
-        }
+        add(&sums->on_path, total->total_time);
+        add(&sums->steps, total->steps);
+        if (longest_of(total) > longest_of(sums->longest))
+            sums->longest = total;
     }
     return 0;
 }
@@ -198,19 +198,6 @@ static const char *change_on_path(const side *a, const side *b, double least)
     return b->on_path > a->on_path ? "longer" : "shorter";
 }
 
-/* Whether a name tells one program from another, as the runtime's and a top task's do not. */
-static bool is_distinctive(const char *kind, const char *name)
-{
-    static const cl_kind kinds[] = {CL_KIND_TASK, CL_KIND_KERNEL, CL_KIND_RANGE, CL_KIND_CONSTRUCT};
-    if (!name || strcmp(name, "main") == 0 || strcmp(name, "External Thread") == 0)
-        return false;
-    for (size_t i = 0; i < CL_COUNT(kinds); i++) {
-        if (strcmp(kind, cl_kind_name(kinds[i])) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* The names that both runs have, or 0 if they seem to be of different programs. */
 static int64_t count_common(const matching *match)
 {
@@ -219,8 +206,8 @@ static int64_t count_common(const matching *match)
     bool shares_own = false;
     for (size_t i = 0; i < match->pairs.count; i++) {
         const pair *row = &match->pairs.items[i];
-        bool in_a = is_distinctive(row->kind, row->sides[0].name);
-        bool in_b = is_distinctive(row->kind, row->sides[1].name);
+        bool in_a = row->sides[0].is_distinctive;
+        bool in_b = row->sides[1].is_distinctive;
         common += row->sides[0].count && row->sides[1].count;
         has_own[0] |= in_a;
         has_own[1] |= in_b;
@@ -249,10 +236,10 @@ static int compare_pairs(const void *left, const void *right)
 
 static json_t *describe_side(const side *sums)
 {
-    return json_pack("{sosIsIsIsIsO?}", "name", cl_json_text(sums->name), "count",
+    return json_pack("{sosIsIsIsIso}", "name", cl_json_text(sums->name), "count",
                      (json_int_t)sums->count, "running_ns", (json_int_t)sums->running,
                      "deviation_ns", (json_int_t)sums->spread, "path_ns", (json_int_t)sums->on_path,
-                     "longest", sums->place);
+                     "longest", sums->longest ? cl_path_longest_json(sums->longest) : json_null());
 }
 
 static json_t *describe_pair(const pair *row)
@@ -296,10 +283,11 @@ json_t *cl_diff(const cl_diff_run runs[2])
     bool failed =
         note_names(&match, 0, &runs[0].statistics) || note_names(&match, 1, &runs[1].statistics);
     for (size_t run = 0; run < 2 && !failed; run++)
-        failed = add_statistics(&match, run, &runs[run].statistics) ||
-                 add_path(&match, run, json_object_get(runs[run].path, "by_name"));
-    json_t *answer =
-        failed ? NULL : describe(&match, length_of(runs[0].path), length_of(runs[1].path));
+        failed = add_statistics(&match, run, &runs[run]) ||
+                 add_path(&match, run, &runs[run].summary.totals);
+    json_t *answer = failed ? NULL
+                            : describe(&match, bounded(runs[0].summary.head.time),
+                                       bounded(runs[1].summary.head.time));
     cl_intern_free(&match.names[0]);
     cl_intern_free(&match.names[1]);
     cl_intern_free(&match.keys);

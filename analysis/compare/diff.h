@@ -2,12 +2,15 @@
 #ifndef CRITLINE_ANALYSIS_COMPARE_DIFF_H
 #define CRITLINE_ANALYSIS_COMPARE_DIFF_H
 
+#include "analysis/path/path.h"
 #include "analysis/statistics/statistics.h"
 
 /* All that a comparison needs of one run. It outlives the profile. */
 typedef struct {
     cl_statistics statistics;
-    json_t *path; /* the summary of the application's critical path */
+    CL_VEC(bool) is_distinctive; /* for each of those: whether its name tells programs apart */
+    cl_path path;                /* only holds the summary's names */
+    cl_path_summary summary;     /* in the application scope */
 } cl_diff_run;
 
 /* Free the run whether or not this succeeds. */

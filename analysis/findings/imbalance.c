@@ -1,28 +1,24 @@
 /* The names that the pass `imbalance` flags, less those that owe it to a name inside them. */
+#include "analysis/imbalance/imbalance.h"
 #include "analysis/findings/findings.h"
-#include "analysis/passes/results.h"
-
-static int64_t integer_of(const json_t *object, const char *key)
-{
-    int64_t value = json_integer_value(json_object_get(object, key));
-    return CL_MIN(CL_MAX(value, -4 * CL_MAX_TIME), 4 * CL_MAX_TIME);
-}
 
 void cl_survey_imbalance(cl_inquiry *inquiry, cl_account *account)
 {
     cl_graph *graph = inquiry->graph;
-    json_t *document = cl_document_get(graph->profile, "imbalance", NULL, &graph->error);
-    graph->failed |= !document;
-    const json_t *rows = json_object_get(document, "rows");
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        const json_t *straggler = json_object_get(row, "straggler");
-        const char *name = json_string_value(json_object_get(row, "name"));
-        cl_stretch example = {integer_of(straggler, "start_ns"), integer_of(straggler, "stop_ns"),
-                              integer_of(straggler, "interval_id")};
-        if (name && json_is_null(json_object_get(row, "because_of")))
-            cl_charge(inquiry, account, cl_names_of_text(&inquiry->names, name),
-                      integer_of(row, "gain_ns"), example);
+    cl_results results;
+    int found = -1;
+    if (!cl_results_open(graph->profile, "imbalance", &CL_WHOLE_RUN, 0, NULL, &results,
+                         &graph->error)) {
+        cl_name_load row;
+        for (int64_t number = 1; (found = cl_results_row(&results, &cl_name_load_table, number,
+                                                         &row, &graph->error)) > 0;
+             number++) {
+            cl_stretch example = {row.straggler_start, row.straggler_stop, row.straggler_id};
+            if (!row.because_of)
+                cl_charge(inquiry, account, cl_names_of_text(&inquiry->names, row.name), row.gain,
+                          example);
+        }
     }
-    json_decref(document);
+    graph->failed |= found < 0;
+    cl_results_close(&results);
 }

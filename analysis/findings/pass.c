@@ -14,16 +14,6 @@ typedef struct {
     int64_t useful_time;
 } audit;
 
-static cl_gap_reason reason_of(const cl_step *step)
-{
-    if (step->kind != CL_KIND_GAP)
-        return CL_NO_GAP;
-    cl_gap_reason reason = CL_NO_GAP + 1;
-    while (reason < CL_GAP_UNKNOWN && strcmp(step->name, cl_gap_reason_name(reason)) != 0)
-        reason++;
-    return reason;
-}
-
 static void note_step(audit *pass, const cl_seen_step *step)
 {
     cl_inquiry *inquiry = &pass->inquiry;
@@ -58,10 +48,8 @@ static cl_visit offer_step(void *context, const cl_step *step)
     audit *pass = context;
     cl_graph *graph = pass->inquiry.graph;
     cl_vertex_slot slot = cl_graph_slot(graph, step->about_id);
-    cl_seen_step seen = {{step->start, step->stop, step->about_id},
-                         slot,
-                         *cl_vertex_at(graph, slot),
-                         reason_of(step)};
+    cl_seen_step seen = {
+        {step->start, step->stop, step->about_id}, slot, *cl_vertex_at(graph, slot), step->gap};
     bool is_taken = false;
     for (size_t i = 0; slot && i < MOST_RULES && cl_finding_rules[i].code; i++) {
         const cl_finding_rule *rule = &cl_finding_rules[i];
@@ -163,58 +151,52 @@ static void apply_rule(audit *pass, size_t number, json_t *list)
     cl_buffer_free(&verdict.title);
 }
 
-static int64_t running_time(const json_t *total)
-{
-    return json_integer_value(json_object_get(total, "ns"));
-}
-
 /* The application's names that ran for longest on the path. */
-static json_t *list_biggest(cl_graph *graph, const json_t *by_name)
+static json_t *list_biggest(cl_graph *graph, const cl_path_totals *totals)
 {
-    json_t *list = json_array();
-    for (size_t i = 0; i < json_array_size(by_name); i++) {
-        json_t *total = json_array_get(by_name, i);
-        const char *kind = json_string_value(json_object_get(total, "kind"));
-        if (!kind || cl_kind_named(kind) == CL_KIND_RUNTIME || !running_time(total))
+    const cl_path_total *biggest[MOST_STEPS + 1];
+    size_t count = 0;
+    for (size_t i = 0; i < totals->count; i++) {
+        const cl_path_total *total = &totals->items[i];
+        if (total->by != CL_GROUP_NAME || !total->name || total->kind == CL_KIND_RUNTIME ||
+            !total->time)
             continue;
-        size_t place = 0;
-        while (place < json_array_size(list) &&
-               running_time(json_array_get(list, place)) >= running_time(total))
-            place++;
-        cl_graph_allocated(graph, json_array_insert(list, place, total));
-        json_array_remove(list, MOST_STEPS);
+        size_t place = count;
+        for (; place && biggest[place - 1]->time < total->time; place--)
+            biggest[place] = biggest[place - 1];
+        biggest[place] = total;
+        count = CL_MIN(count + 1, (size_t)MOST_STEPS);
     }
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        cl_graph_allocated(graph, json_array_append_new(list, cl_path_total_json(biggest[i])));
     return list;
 }
 
 /* All but the one that the explained share says already. */
-static json_t *list_warnings(cl_graph *graph, const json_t *warnings)
+static json_t *list_warnings(const cl_path_warnings *all)
 {
-    json_t *list = json_array();
-    for (size_t i = 0; i < json_array_size(warnings); i++) {
-        json_t *warning = json_array_get(warnings, i);
-        const char *code = json_string_value(json_object_get(warning, "code"));
-        if (code && strcmp(code, "unknown_cause") != 0)
-            cl_graph_allocated(graph, json_array_append(list, warning));
+    cl_path_warnings kept = {0};
+    for (size_t i = 0; i < all->count; i++) {
+        if (strcmp(all->items[i].code, "unknown_cause") != 0)
+            kept.items[kept.count++] = all->items[i];
     }
-    return list;
+    return cl_path_warnings_json(&kept);
 }
 
-static json_t *make_document(audit *pass, const cl_path *path)
+static json_t *make_document(audit *pass, const cl_path_summary *path)
 {
     cl_inquiry *inquiry = &pass->inquiry;
     json_t *findings = json_array();
     for (size_t i = 0; i < MOST_RULES && cl_finding_rules[i].code && !inquiry->graph->failed; i++)
         apply_rule(pass, i, findings);
-    const json_t *totals = json_object_get(path->document, cl_path_scope_name(CL_PATH_APPLICATION));
     const cl_json_member members[] = {
-        {"path_ns", json_integer(path->stop - path->start)},
-        {"explained_ns", json_incref(json_object_get(totals, "explained_ns"))},
-        {"path_warnings",
-         list_warnings(inquiry->graph, json_object_get(path->document, "warnings"))},
-        {"by_activity", json_incref(json_object_get(totals, "by_activity"))},
-        {"by_kind", json_incref(json_object_get(totals, "by_kind"))},
-        {"biggest", list_biggest(inquiry->graph, json_object_get(totals, "by_name"))},
+        {"path_ns", json_integer(path->head.time)},
+        {"explained_ns", json_integer(path->head.explained)},
+        {"path_warnings", list_warnings(&path->warnings)},
+        {"by_activity", cl_path_totals_json(&path->totals, CL_GROUP_ACTIVITY)},
+        {"by_kind", cl_path_totals_json(&path->totals, CL_GROUP_KIND)},
+        {"biggest", list_biggest(inquiry->graph, &path->totals)},
         {"findings", findings},
         {0},
     };
@@ -226,17 +208,19 @@ static int find_findings(cl_pass_run *run, cl_error *error)
     cl_graph *graph = &run->graph;
     audit pass = {.inquiry = {.graph = graph, .names = {.graph = graph}}};
     cl_path path;
-    int status = cl_path_open(&path, graph->reader, 0, NULL, error);
+    cl_path_summary summary = {0};
+    int status = cl_path_open(&path, graph->reader, &run->scope, 0, NULL, error) ||
+                 cl_path_summary_get(&path, CL_PATH_APPLICATION, NULL, &summary, error);
     if (!status) {
         for (size_t i = 0; i < MOST_RULES && cl_finding_rules[i].code; i++)
             pass.advice[i] = advice_of(&graph->profile->traits, &cl_finding_rules[i]);
         pass.inquiry.start = path.start;
         pass.inquiry.stop = path.stop;
         cl_progress_begin(graph->progress, path.stop - path.start);
-        status = cl_path_steps(&path, CL_PATH_FULL, path.start, path.stop, 0, offer_step, &pass,
-                               error) ||
-                 cl_pass_add_document(run, "findings", make_document(&pass, &path), error);
+        status = cl_path_steps(&path, CL_PATH_FULL, INT64_MIN, offer_step, &pass, error) ||
+                 cl_pass_add_document(run, "findings", make_document(&pass, &summary), error);
     }
+    cl_path_summary_free(&summary);
     cl_path_close(&path);
     for (size_t i = 0; i < MOST_RULES; i++)
         cl_account_free(&pass.accounts[i]);

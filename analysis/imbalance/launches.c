@@ -130,7 +130,7 @@ json_t *cl_launches_json(const cl_loads *loads, cl_launch_sum *sums, cl_pass_run
         qsort(launches.items, launches.count, sizeof(launch), compare_ids);
         for (const launch *own = launches.items; own < launches.items + launches.count; own++) {
             if (own->gain)
-                cl_pass_add_fact(run, own->straggler->id, 1, own->gain);
+                cl_pass_add_fact(run, own->straggler->id, own->gain);
         }
         qsort(launches.items, launches.count, sizeof(launch), compare_gains);
     }

@@ -71,6 +71,6 @@ typedef struct {
 /* The two lists of the document. `sums` has a place for each name's number: the first fills it,
  * and adds the facts. */
 json_t *cl_launches_json(const cl_loads *loads, cl_launch_sum *sums, cl_pass_run *run);
-json_t *cl_name_loads_json(const cl_loads *loads, const cl_launch_sum *sums);
+json_t *cl_name_loads_json(const cl_loads *loads, const cl_launch_sum *sums, cl_pass_run *run);
 
 #endif

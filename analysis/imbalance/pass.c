@@ -1,4 +1,5 @@
 /* The pass that compares what workers had to do. See docs/imbalance.md. */
+#include "analysis/imbalance/imbalance.h"
 #include "analysis/imbalance/loads.h"
 
 static int find_imbalance(cl_pass_run *run, cl_error *error)
@@ -10,8 +11,8 @@ static int find_imbalance(cl_pass_run *run, cl_error *error)
     cl_loads_read(&loads, graph);
     if (cl_graph_allocated(graph, cl_vec_resize(&sums, cl_intern_count(&loads.names.texts) + 1U))) {
         json_t *launches = cl_launches_json(&loads, sums.items, run);
-        document = json_pack("{soso}", "rows", cl_name_loads_json(&loads, sums.items), "launches",
-                             launches);
+        document = json_pack("{soso}", "rows", cl_name_loads_json(&loads, sums.items, run),
+                             "launches", launches);
     }
     cl_vec_free(&sums);
     cl_loads_free(&loads);
@@ -24,6 +25,7 @@ const cl_pass cl_imbalance_pass = {
     .stage = "Comparing loads",
     .facts = "imbalance_ns",
     .documents = "imbalance",
-    .revision = 2,
+    .tables = {&cl_name_load_table},
+    .revision = 3,
     .run = find_imbalance,
 };

@@ -1,6 +1,7 @@
 /* Each name, across the workers and the nodes that share it. */
 #include <stdlib.h>
 
+#include "analysis/imbalance/imbalance.h"
 #include "analysis/imbalance/loads.h"
 #include "base/sort.h"
 
@@ -196,36 +197,68 @@ static void find_inner_causes(const sharing *all)
     }
 }
 
-static json_t *describe_name(const sharing *all, const subject *whole)
+static const cl_result_column name_columns[] = {
+    {"name", CL_TEXT_AT(cl_name_load, name)},
+    {"kind", CL_KIND_AT(cl_name_load, kind)},
+    {"imbalanced", CL_FLAG_AT(cl_name_load, is_imbalanced)},
+    {"serial", CL_FLAG_AT(cl_name_load, is_serial)},
+    {"gain_ns", CL_TIME_AT(cl_name_load, gain)},
+    {"gain_share", CL_REAL_AT(cl_name_load, gain_share)},
+    {"across", CL_TEXT_AT(cl_name_load, across)},
+    {"idle_count", CL_INTEGER_AT(cl_name_load, idle_count)},
+    {"percentage", CL_REAL_AT(cl_name_load, percentage)},
+    {"lide_percentage", CL_REAL_AT(cl_name_load, lide_percentage)},
+    {"lide_efficiency", CL_REAL_AT(cl_name_load, lide_efficiency)},
+    {"lide_variation", CL_REAL_AT(cl_name_load, lide_variation)},
+    {"inherited", CL_FLAG_AT(cl_name_load, is_inherited)},
+    {"launch_count", CL_INTEGER_AT(cl_name_load, launch_count)},
+    {"imbalanced_launch_count", CL_INTEGER_AT(cl_name_load, imbalanced_launch_count)},
+    {"because_of", CL_OPTIONAL_TEXT_AT(cl_name_load, because_of)},
+    {"straggler_interval_id", CL_ID_AT(cl_name_load, straggler_id)},
+    {"straggler_start_ns", CL_TIME_AT(cl_name_load, straggler_start)},
+    {"straggler_stop_ns", CL_TIME_AT(cl_name_load, straggler_stop)},
+    {0},
+};
+
+const cl_result_table cl_name_load_table = {"imbalance", "how unevenly each name's work is shared",
+                                            name_columns, false};
+
+/* Adds the name's row to the table, and returns its row of the document. */
+static json_t *describe_name(const sharing *all, const subject *whole, cl_pass_run *run)
 {
     const cl_names *names = &all->loads->names;
     const cl_launch_sum *launches = &all->launches[whole->name];
     const cl_profile *profile = all->loads->graph->profile;
     int64_t length = CL_MAX(profile->stop - profile->start, 1);
+    cl_name_load row = {
+        .name = cl_names_text(names, whole->name),
+        .kind = whole->straggler->kind,
+        .is_imbalanced = whole->gain > 0,
+        .is_serial = !whole->is_parallel,
+        .gain = whole->gain,
+        .gain_share = (double)whole->gain / (double)length,
+        .across = whole->is_across_nodes ? "nodes" : "workers",
+        .idle_count = whole->idle_count,
+        .percentage = whole->is_parallel ? cl_spread_percentage(judged_spread(whole)) : 0,
+        .lide_percentage = cl_spread_percentage(&whole->lide),
+        .lide_efficiency = cl_spread_efficiency(&whole->lide),
+        .lide_variation = cl_spread_variation(&whole->lide),
+        .is_inherited = whole->inner != 0,
+        .launch_count = launches->count,
+        .imbalanced_launch_count = launches->uneven_count,
+        .because_of = whole->inner ? cl_names_text(names, whole->inner) : NULL,
+        .straggler_id = whole->straggler->id,
+        .straggler_start = whole->straggler->start,
+        .straggler_stop = whole->straggler->stop,
+    };
+    cl_pass_add_row(run, &cl_name_load_table, &row);
     const cl_json_member members[] = {
-        {"name", cl_json_text(cl_names_text(names, whole->name))},
-        {"kind", json_string(cl_kind_name(whole->straggler->kind))},
-        {"imbalanced", json_boolean(whole->gain > 0)},
-        {"serial", json_boolean(!whole->is_parallel)},
-        {"gain_ns", json_integer(whole->gain)},
-        {"gain_share", json_real((double)whole->gain / (double)length)},
-        {"across", json_string(whole->is_across_nodes ? "nodes" : "workers")},
-        {"idle_count", json_integer(whole->idle_count)},
         {"workers", cl_spread_json(&whole->workers)},
         {"nodes", cl_spread_json(&whole->nodes)},
-        {"percentage",
-         json_real(whole->is_parallel ? cl_spread_percentage(judged_spread(whole)) : 0)},
-        {"lide_percentage", json_real(cl_spread_percentage(&whole->lide))},
-        {"lide_efficiency", json_real(cl_spread_efficiency(&whole->lide))},
-        {"lide_variation", json_real(cl_spread_variation(&whole->lide))},
-        {"inherited", json_boolean(whole->inner != 0)},
-        {"launch_count", json_integer(launches->count)},
-        {"imbalanced_launch_count", json_integer(launches->uneven_count)},
         {"straggler", cl_load_json(all->loads, whole->straggler)},
-        {"because_of", cl_json_text(whole->inner ? cl_names_text(names, whole->inner) : NULL)},
         {0},
     };
-    return cl_json_extend(json_object(), members);
+    return cl_json_extend(cl_row_json(&cl_name_load_table, &row), members);
 }
 
 static int compare_subjects(const void *left, const void *right)
@@ -235,7 +268,7 @@ static int compare_subjects(const void *left, const void *right)
     return a->gain != b->gain ? CL_COMPARE(b->gain, a->gain) : CL_COMPARE(a->name, b->name);
 }
 
-json_t *cl_name_loads_json(const cl_loads *loads, const cl_launch_sum *sums)
+json_t *cl_name_loads_json(const cl_loads *loads, const cl_launch_sum *sums, cl_pass_run *run)
 {
     cl_graph *graph = loads->graph;
     json_t *list = json_array();
@@ -250,7 +283,7 @@ json_t *cl_name_loads_json(const cl_loads *loads, const cl_launch_sum *sums)
     for (size_t i = 0; i < all.subjects.count && !graph->failed; i++) {
         const subject *whole = &all.subjects.items[i];
         if (whole->name && whole->workers.count)
-            cl_graph_allocated(graph, json_array_append_new(list, describe_name(&all, whole)));
+            cl_graph_allocated(graph, json_array_append_new(list, describe_name(&all, whole, run)));
     }
     cl_vec_free(&all.subjects);
     cl_vec_free(&all.shares);

@@ -1,5 +1,6 @@
 #include "analysis/passes/passes.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -24,21 +25,28 @@ bool cl_next_name(const char **list, char name[CL_RESULT_NAME_SIZE])
     return length > 0;
 }
 
-static bool lists(const char *list, const char *wanted)
+int64_t cl_name_number(const char *list, const char *wanted)
 {
     char name[CL_RESULT_NAME_SIZE];
-    while (cl_next_name(&list, name)) {
+    for (int64_t number = 1; cl_next_name(&list, name); number++) {
         if (strcmp(name, wanted) == 0)
-            return true;
+            return number;
     }
-    return false;
+    return 0;
 }
 
 const cl_pass *cl_pass_giving(const cl_pass *const *table, const char *result)
 {
-    while (*table && !lists((*table)->facts, result) && !lists((*table)->documents, result))
+    while (*table && !cl_name_number((*table)->facts, result) &&
+           !cl_name_number((*table)->documents, result))
         table++;
     return *table;
+}
+
+const cl_pass *cl_pass_of_fact(const char *name)
+{
+    const cl_pass *pass = cl_pass_giving(cl_passes, name);
+    return pass && cl_name_number(pass->facts, name) ? pass : NULL;
 }
 
 static size_t place_in(const cl_plan *plan, const cl_pass *pass)
@@ -86,21 +94,23 @@ int cl_plan_add(cl_plan *plan, const cl_pass *const *table, const char *wanted, 
     }
 }
 
-void cl_pass_add_fact(cl_pass_run *run, int64_t interval_id, int64_t key, int64_t value)
-{
-    cl_batch_add_fact(run->facts, interval_id, key, value);
-}
+static const cl_result_column document_columns[] = {
+    {"key", CL_TEXT_AT(cl_document, key)},
+    {"json", CL_TEXT_AT(cl_document, json)},
+    {0},
+};
+
+const cl_result_table cl_document_table = {"results", NULL, document_columns, false};
 
 int cl_pass_add_document(cl_pass_run *run, const char *name, json_t *tree, cl_error *error)
 {
-    cl_graph_allocated(&run->graph, json_object_set_new(run->documents, name, tree));
+    run->document_count++;
+    assert(cl_name_number(run->pass->documents, name) == run->document_count);
+    cl_buffer text = {0};
+    int status = cl_json_add_tree(&text, tree);
+    json_decref(tree);
+    if (cl_graph_allocated(&run->graph, status || !cl_buffer_text(&text)))
+        cl_pass_add_row(run, &cl_document_table, &(cl_document){name, cl_buffer_text(&text)});
+    cl_buffer_free(&text);
     return cl_graph_check(&run->graph, error);
-}
-
-int cl_pass_seal(cl_pass_run *run, cl_error *error)
-{
-    if (run->sealed)
-        return 0;
-    run->sealed = true;
-    return cl_batch_end(run->facts, error) ? -1 : cl_writer_seal(run->writer, error);
 }

@@ -1,5 +1,6 @@
 #include "analysis/passes/results.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -7,17 +8,6 @@
 #include <xxhash.h>
 
 #include "analysis/passes/sidecar.h"
-#include "schema/sql.h"
-
-/* One set of results: which it is, and what it must have been made from. */
-typedef struct {
-    const cl_profile *profile;
-    const cl_pass *pass;
-    cl_scope scope;
-    int64_t subject;
-    uint64_t variant; /* tells its file from the pass's others; 0 for the whole run's */
-    char stamp[256];
-} wanted;
 
 static cl_scope followed_part(const cl_scope *scope, const cl_profile *profile, unsigned follows)
 {
@@ -33,182 +23,170 @@ static cl_scope followed_part(const cl_scope *scope, const cl_profile *profile, 
     return part;
 }
 
-static int describe_wanted(const cl_pass *const *table, const cl_profile *profile,
-                           const cl_pass *pass, const cl_scope *scope, int64_t subject, wanted *out,
-                           cl_error *error)
+static uint64_t variant_of(const cl_results *results)
 {
+    const cl_scope *scope = &results->scope;
+    if (cl_scope_is_whole(scope, results->profile))
+        return (uint64_t)results->subject;
+    const int64_t numbers[] = {results->subject, scope->start, scope->stop};
+    return XXH3_64bits_withSeed(scope->nodes, scope->node_count * sizeof *scope->nodes,
+                                XXH3_64bits(numbers, sizeof numbers));
+}
+
+static void list_tables(const cl_pass *pass, cl_result_layout *layout)
+{
+    layout->fact = pass->facts;
+    layout->tables[layout->table_count++] = &cl_document_table;
+    if (pass->facts)
+        layout->tables[layout->table_count++] = &cl_fact_table;
+    for (size_t i = 0; i < CL_MAX_PASS_TABLES && pass->tables[i]; i++)
+        layout->tables[layout->table_count++] = pass->tables[i];
+}
+
+/* Works out which results are wanted, and what they must have been made from. Opens nothing. */
+static int describe(const cl_pass *const *passes, const cl_profile *profile, const cl_pass *pass,
+                    const cl_scope *scope, int64_t subject, cl_results *results, cl_error *error)
+{
+    *results = (cl_results){passes, profile, pass, followed_part(scope, profile, pass->follows),
+                            .subject = subject};
+    results->variant = variant_of(results);
+    list_tables(pass, &results->layout);
     cl_plan used = {0};
-    if (cl_plan_add(&used, table, pass->needs, error))
+    if (cl_plan_add(&used, passes, pass->needs, error))
         return -1;
     uint64_t revisions = 0;
     for (size_t i = 0; i < used.count; i++)
         revisions = XXH3_64bits_withSeed(&used.passes[i]->revision, sizeof(int), revisions);
-    *out = (wanted){profile, pass, followed_part(scope, profile, pass->follows), subject,
-                    .variant = (uint64_t)subject};
-    if (!cl_scope_is_whole(&out->scope, profile)) {
-        const int64_t numbers[] = {subject, out->scope.start, out->scope.stop};
-        out->variant =
-            XXH3_64bits_withSeed(out->scope.nodes, out->scope.node_count * sizeof(int64_t),
-                                 XXH3_64bits(numbers, sizeof numbers));
-    }
-    (void)snprintf(out->stamp, sizeof out->stamp,
+    (void)snprintf(results->layout.stamp, CL_STAMP_SIZE,
                    "%s %d after %" PRIx64 " of %s at %" PRIu64 " with %s clocks", pass->name,
-                   pass->revision, revisions, profile->fingerprint, out->variant,
+                   pass->revision, revisions, profile->content_key, results->variant,
                    profile->clock == CL_CLOCK_RAW ? "raw" : "aligned");
     return 0;
 }
 
 void cl_results_close(cl_results *results)
 {
-    cl_reader_close(results->reader);
-    cl_profile_close(results->file);
+    cl_result_file_close(results->file);
+    for (size_t i = 0; i < CL_COUNT(results->damaged); i++)
+        cl_result_file_close(results->damaged[i]);
     *results = (cl_results){0};
 }
 
-static int open_file(const char *path, cl_results *results, cl_error *error)
+/* Opens a file only if it seems sound, and is not one that has proved otherwise. */
+static bool open_if_sound(cl_results *results, const char *path)
 {
-    if (cl_profile_open(path, CL_CLOCK_RAW, &results->file, error))
-        return -1;
-    return cl_reader_open(results->file, &results->reader, error);
-}
-
-static bool peek(const wanted *which, cl_results *results)
-{
-    const cl_profile *profile = which->profile;
-    const cl_pass *pass = which->pass;
     cl_error ignored;
-    *results = (cl_results){0};
-    if (!pass->run && !cl_reader_open(profile, &results->reader, &ignored))
+    if (cl_result_file_open(path, &results->layout, &results->file, &ignored))
+        return false;
+    for (size_t i = 0; i < CL_COUNT(results->damaged) && results->damaged[i]; i++) {
+        if (cl_result_files_are_one(results->file, results->damaged[i])) {
+            cl_result_file_close(results->file);
+            results->file = NULL;
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool name_file(const cl_results *results, cl_sidecar_place place, bool to_write,
+                      cl_sidecar *sidecar)
+{
+    return cl_sidecar_name(results->profile, results->pass->name, results->variant, place, to_write,
+                           sidecar);
+}
+
+static bool open_stored(cl_results *results)
+{
+    if (!results->pass->run)
         return true;
-    for (cl_sidecar_place place = 0; place < CL_SIDECAR_PLACES && pass->run; place++) {
+    for (cl_sidecar_place place = 0; place < CL_SIDECAR_PLACES; place++) {
         cl_sidecar sidecar;
-        if (cl_sidecar_name(profile, pass->name, which->variant, place, false, &sidecar) &&
-            !open_file(sidecar.path, results, &ignored) &&
-            strcmp(results->file->format, which->stamp) == 0)
+        if (name_file(results, place, false, &sidecar) && open_if_sound(results, sidecar.path))
             return true;
-        cl_results_close(results);
     }
     return false;
 }
 
-bool cl_results_peek(const cl_profile *profile, const cl_pass *pass, int64_t subject,
-                     cl_results *results)
+bool cl_results_are_stored(const cl_profile *profile, const cl_pass *pass, const cl_scope *scope,
+                           int64_t subject)
 {
-    wanted which;
+    cl_results results;
     cl_error ignored;
-    *results = (cl_results){0};
-    return !describe_wanted(cl_passes, profile, pass, &CL_WHOLE_RUN, subject, &which, &ignored) &&
-           peek(&which, results);
+    bool are_stored = !describe(cl_passes, profile, pass, scope, subject, &results, &ignored) &&
+                      open_stored(&results);
+    cl_results_close(&results);
+    return are_stored;
 }
 
-static int store_documents(cl_pass_run *run, cl_error *error)
-{
-    const char *name;
-    json_t *tree;
-    json_object_foreach(run->documents, name, tree)
-    {
-        cl_buffer text = {0};
-        int status = cl_json_add_tree(&text, tree) || !cl_buffer_text(&text)
-                         ? cl_fail_memory(error)
-                         : cl_writer_add_result(run->writer, name, cl_buffer_text(&text), error);
-        cl_buffer_free(&text);
-        if (status)
-            return -1;
-    }
-    return 0;
-}
-
-static int store(cl_pass_run *run, const wanted *which, cl_error *error)
-{
-    if (cl_graph_check(&run->graph, error) || cl_pass_seal(run, error) ||
-        store_documents(run, error))
-        return -1;
-    char key[CL_RESULT_NAME_SIZE];
-    const char *keys = which->pass->facts;
-    for (int64_t id = 1; cl_next_name(&keys, key); id++) {
-        if (cl_writer_add_fact_key(run->writer, id, key, error))
-            return -1;
-    }
-    const cl_profile *profile = run->graph.profile;
-    return cl_writer_publish(run->writer, which->stamp, profile->origin, error);
-}
-
-static int run_pass(const wanted *which, const char *path, cl_progress *progress, cl_error *error)
+static int run_pass(const cl_results *results, const char *path, cl_progress *progress,
+                    cl_error *error)
 {
     cl_reader *reader = NULL;
-    cl_pass_run run = {
-        .scope = which->scope, .subject = which->subject, .documents = json_object()};
-    unlink(path); /* it is stale or damaged, and a writer replaces only a sound file */
-    int status = cl_reader_open(which->profile, &reader, error) ||
-                 cl_graph_open(&run.graph, reader, progress, error) ||
-                 cl_writer_open(path, &run.writer, error);
-    if (!status) {
-        cl_error ignored;
-        run.facts = cl_batch_begin(run.writer);
-        status = which->pass->run(&run, error) || store(&run, which, error);
-        if (!run.sealed)
-            cl_batch_end(run.facts, &ignored);
-    }
-    json_decref(run.documents);
-    cl_writer_close(run.writer);
+    cl_pass_run run = {.pass = results->pass, .scope = results->scope, .subject = results->subject};
+    unlink(path); /* it is stale or damaged, and takes room */
+    bool failed = cl_reader_open(results->profile, &reader, error) ||
+                  cl_graph_open(&run.graph, reader, progress, error) ||
+                  cl_result_writer_open(path, &results->layout, &run.writer, error) ||
+                  results->pass->run(&run, error) || cl_graph_check(&run.graph, error);
+
+    /* A profile that changed explains any other failure too. */
+    failed = cl_profile_check_unchanged(results->profile, error) || failed ||
+             cl_result_writer_publish(run.writer, error);
+    cl_result_writer_close(run.writer);
     cl_graph_close(&run.graph);
     cl_reader_close(reader);
-    return status ? -1 : 0;
+    return failed ? -1 : 0;
 }
 
-static int open_or_make(const wanted *which, cl_progress *progress, cl_results *results,
-                        cl_error *error)
+/* Runs the pass, unless another thread or process has by the time that its turn comes. */
+static int make_file(cl_results *results, cl_progress *progress, cl_error *error)
 {
-    const cl_profile *profile = which->profile;
-    const cl_pass *pass = which->pass;
-    if (!pass->run)
-        return cl_reader_open(profile, &results->reader, error);
-    if (peek(which, results))
-        return 0;
     cl_sidecar sidecar;
-    if (!cl_sidecar_name(profile, pass->name, which->variant, CL_SIDECAR_BESIDE, true, &sidecar) &&
-        !cl_sidecar_name(profile, pass->name, which->variant, CL_SIDECAR_PRIVATE, true, &sidecar))
-        return cl_fail_errno(error, "%s: cannot keep results beside it or in %s", profile->path,
-                             cl_memory_spill_folder());
-    cl_progress_stage(progress, pass->stage);
-    int lock = cl_sidecar_lock(&sidecar, pass->name, progress);
+    if (!name_file(results, CL_SIDECAR_BESIDE, true, &sidecar) &&
+        !name_file(results, CL_SIDECAR_PRIVATE, true, &sidecar))
+        return cl_fail_errno(error, "%s: cannot keep results beside it or in %s",
+                             results->profile->path, cl_memory_spill_folder());
+    cl_progress_stage(progress, results->pass->stage);
+    int lock = cl_sidecar_lock(&sidecar, results->pass->name, progress);
     int status = cl_progress_check(progress, error);
-    if (!status && !peek(which, results)) {
-        if (which->variant)
-            cl_sidecar_prune(&sidecar);
-        status = run_pass(which, sidecar.path, progress, error) ||
-                 open_file(sidecar.path, results, error);
+    if (!status && !open_if_sound(results, sidecar.path)) {
+        if (results->variant)
+            cl_sidecar_prune(&sidecar, results->pass->name);
+        status = run_pass(results, sidecar.path, progress, error) ||
+                 cl_result_file_open(sidecar.path, &results->layout, &results->file, error);
     }
     if (lock >= 0)
         close(lock);
     return status ? -1 : 0;
 }
 
-int cl_results_open_from(const cl_pass *const *table, const cl_profile *profile, const char *name,
+/* Making what a pass needs before it starts keeps one pass at a time in memory. */
+static int make_with_needs(cl_results *results, cl_progress *progress, cl_error *error)
+{
+    cl_plan plan = {0};
+    int status = cl_plan_add(&plan, results->passes, results->pass->needs, error);
+    for (size_t i = 0; i < plan.count && !status; i++) {
+        cl_results needed;
+        status = describe(results->passes, results->profile, plan.passes[i], &results->scope, 0,
+                          &needed, error);
+        if (!status && !open_stored(&needed))
+            status = make_file(&needed, progress, error);
+        cl_results_close(&needed);
+    }
+    return status ? -1 : make_file(results, progress, error);
+}
+
+int cl_results_open_from(const cl_pass *const *passes, const cl_profile *profile, const char *name,
                          const cl_scope *scope, int64_t subject, cl_progress *progress,
                          cl_results *results, cl_error *error)
 {
     *results = (cl_results){0};
-    cl_plan plan = {0};
-    if (cl_plan_add(&plan, table, name, error))
+    const cl_pass *pass = cl_pass_giving(passes, name);
+    if (!pass)
+        return cl_fail_as(error, CL_NOT_FOUND, "no pass gives \"%s\"", name);
+    if (describe(passes, profile, pass, scope, subject, results, error))
         return -1;
-    if (!plan.count)
-        return cl_fail(error, "no result was named");
-    wanted last;
-    if (describe_wanted(table, profile, plan.passes[plan.count - 1], scope, subject, &last, error))
-        return -1;
-    if (peek(&last, results))
-        return 0;
-    for (size_t i = 0; i + 1 < plan.count; i++) {
-        wanted needed;
-        int status =
-            describe_wanted(table, profile, plan.passes[i], &last.scope, 0, &needed, error) ||
-            open_or_make(&needed, progress, results, error);
-        cl_results_close(results);
-        if (status)
-            return -1;
-    }
-    return open_or_make(&last, progress, results, error);
+    return open_stored(results) ? 0 : make_with_needs(results, progress, error);
 }
 
 int cl_results_open(const cl_profile *profile, const char *name, const cl_scope *scope,
@@ -217,19 +195,78 @@ int cl_results_open(const cl_profile *profile, const char *name, const cl_scope 
     return cl_results_open_from(cl_passes, profile, name, scope, subject, progress, results, error);
 }
 
-json_t *cl_results_document(const cl_results *results, const char *name, cl_error *error)
+int cl_results_try_row(cl_results *results, const cl_result_table *table, int64_t key, void *row,
+                       cl_error *error)
 {
-    sqlite3_stmt *query =
-        cl_reader_statement(results->reader, "SELECT json FROM results WHERE key = ?", error);
-    if (!query)
-        return NULL;
-    sqlite3_bind_text(query, 1, name, -1, SQLITE_TRANSIENT);
-    int found = cl_reader_step(results->reader, query, error);
-    if (found <= 0)
-        return found ? NULL : json_null();
-    json_t *tree = json_loads(cl_sql_text(query, 0), JSON_DECODE_ANY, NULL);
-    if (!tree)
-        (void)cl_fail_damaged(error, cl_reader_profile(results->reader)->path);
+    if (!results->file)
+        return cl_fail(error, "%s: its results could not be made again", results->profile->path);
+    return cl_result_file_row(results->file, table, key, row, error);
+}
+
+int cl_results_mend(cl_results *results, cl_progress *progress, cl_error *error)
+{
+    size_t place = 0;
+    while (place < CL_COUNT(results->damaged) && results->damaged[place])
+        place++;
+    if (error->code != CL_DAMAGED || place == CL_COUNT(results->damaged))
+        return -1;
+    *error = (cl_error){0};
+    results->damaged[place] = results->file;
+    results->file = NULL;
+    return make_with_needs(results, progress, error);
+}
+
+int cl_results_row(cl_results *results, const cl_result_table *table, int64_t key, void *row,
+                   cl_error *error)
+{
+    int found;
+    do {
+        found = cl_results_try_row(results, table, key, row, error);
+    } while (found < 0 && !cl_results_mend(results, NULL, error));
+    return found;
+}
+
+int cl_results_fact(cl_results *results, int64_t interval_id, int64_t *value, cl_error *error)
+{
+    cl_fact fact;
+    int found = cl_results_row(results, &cl_fact_table, CL_MAX(interval_id, 1), &fact, error);
+    if (found <= 0 || fact.interval_id != interval_id)
+        return CL_MIN(found, 0);
+    *value = fact.value;
+    return 1;
+}
+
+/* What the import has found is in the profile itself. */
+static json_t *document_of_import(const cl_profile *profile, const char *name, cl_error *error)
+{
+    cl_reader *reader;
+    const char *text;
+    int found = cl_reader_open(profile, &reader, error)
+                    ? -1
+                    : cl_stored_json_get(reader, name, &text, error);
+    json_t *tree = found > 0 ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+    cl_reader_close(reader);
+    if (found > 0 && !tree)
+        (void)cl_fail_damaged(error, profile->path);
+    return found ? tree : json_null();
+}
+
+json_t *cl_results_document(cl_results *results, const char *name, cl_error *error)
+{
+    if (!results->pass->run)
+        return document_of_import(results->profile, name, error);
+    int64_t number = cl_name_number(results->pass->documents, name);
+    assert(number);
+    json_t *tree = NULL;
+    do {
+        cl_document document;
+        int found = cl_results_try_row(results, &cl_document_table, number, &document, error);
+        if (found > 0)
+            tree = json_loads(document.json, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+        if (found >= 0 && !tree)
+            (void)cl_fail_as(error, CL_DAMAGED, "%s: its stored '%s' cannot be read",
+                             results->profile->path, name);
+    } while (!tree && !cl_results_mend(results, NULL, error));
     return tree;
 }
 
@@ -244,31 +281,20 @@ json_t *cl_document_get(const cl_profile *profile, const char *name, cl_progress
     return tree;
 }
 
-static int add_facts(const cl_results *results, const cl_pass *pass, int64_t interval_id,
-                     json_t *object, cl_error *error)
-{
-    char key[CL_RESULT_NAME_SIZE];
-    const char *keys = pass->facts;
-    for (int64_t number = 1; cl_next_name(&keys, key); number++) {
-        int64_t value;
-        int found = cl_fact_get(results->reader, interval_id, number, &value, error);
-        if (found < 0)
-            return -1;
-        if (found && json_object_set_new(object, key, json_integer(value)))
-            return cl_fail_memory(error);
-    }
-    return 0;
-}
-
 int cl_facts_gather(const cl_profile *profile, int64_t interval_id, json_t *object, cl_error *error)
 {
-    int status = 0;
-    for (const cl_pass *const *pass = cl_passes; *pass && !status; pass++) {
+    int found = 0;
+    for (const cl_pass *const *pass = cl_passes; *pass && found >= 0; pass++) {
         cl_results results;
-        if (!(*pass)->facts || !cl_results_peek(profile, *pass, 0, &results))
+        int64_t value;
+        if (!(*pass)->facts || !cl_results_are_stored(profile, *pass, &CL_WHOLE_RUN, 0))
             continue;
-        status = add_facts(&results, *pass, interval_id, object, error);
+        found = cl_results_open(profile, (*pass)->facts, &CL_WHOLE_RUN, 0, NULL, &results, error)
+                    ? -1
+                    : cl_results_fact(&results, interval_id, &value, error);
+        if (found > 0 && json_object_set_new(object, (*pass)->facts, json_integer(value)))
+            found = cl_fail_memory(error);
         cl_results_close(&results);
     }
-    return status;
+    return found < 0 ? -1 : 0;
 }

@@ -14,8 +14,8 @@
 
 #include "base/memory.h"
 
-#define SUBJECT_MARK "@"
-enum { MOST_SUBJECTS = 8, LOCK_PAUSE_NS = 5000000 };
+#define VARIANT_MARK "@"
+enum { MOST_VARIANTS = 8, LOCK_PAUSE_NS = 5000000 };
 
 static bool CL_PRINTF(2, 3) make_path(char *path, const char *format, ...)
 {
@@ -38,12 +38,15 @@ static bool name_private_folder(const cl_profile *profile, bool to_write, cl_sid
         return false;
     errno = EACCES;
     return S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !(status.st_mode & 077) &&
-           make_path(sidecar->folder, "%s/%s" CL_SIDECAR_SUFFIX, own, profile->fingerprint);
+           make_path(sidecar->folder, "%s/%s" CL_SIDECAR_SUFFIX, own, profile->content_key);
 }
 
 bool cl_sidecar_name(const cl_profile *profile, const char *pass, uint64_t variant,
                      cl_sidecar_place place, bool to_write, cl_sidecar *sidecar)
 {
+    /* The folder beside a name that was deleted or taken is no longer this profile's to fill. */
+    if (place == CL_SIDECAR_BESIDE && to_write && !cl_profile_has_its_name(profile))
+        return false;
     bool named = place == CL_SIDECAR_BESIDE
                      ? make_path(sidecar->folder, "%s" CL_SIDECAR_SUFFIX, profile->path)
                      : name_private_folder(profile, to_write, sidecar);
@@ -55,7 +58,7 @@ bool cl_sidecar_name(const cl_profile *profile, const char *pass, uint64_t varia
     const char *clock = profile->clock == CL_CLOCK_RAW ? ".raw" : "";
     if (!variant)
         return make_path(sidecar->path, "%s/%s%s.db", sidecar->folder, pass, clock);
-    return make_path(sidecar->path, "%s/%s" SUBJECT_MARK "%" PRIu64 "%s.db", sidecar->folder, pass,
+    return make_path(sidecar->path, "%s/%s" VARIANT_MARK "%" PRIu64 "%s.db", sidecar->folder, pass,
                      variant, clock);
 }
 
@@ -75,13 +78,15 @@ int cl_sidecar_lock(const cl_sidecar *sidecar, const char *pass, const cl_progre
     return fd;
 }
 
-static bool is_about_a_subject(const char *name)
+static bool is_variant_of(const char *name, const char *pass)
 {
+    size_t length = strlen(pass);
     const char *dot = strrchr(name, '.');
-    return strstr(name, SUBJECT_MARK) && dot && strcmp(dot, ".db") == 0;
+    return strncmp(name, pass, length) == 0 && name[length] == *VARIANT_MARK && dot &&
+           strcmp(dot, ".db") == 0;
 }
 
-void cl_sidecar_prune(const cl_sidecar *sidecar)
+void cl_sidecar_prune(const cl_sidecar *sidecar, const char *pass)
 {
     DIR *folder = opendir(sidecar->folder);
     if (!folder)
@@ -91,7 +96,7 @@ void cl_sidecar_prune(const cl_sidecar *sidecar)
     int count = 0;
     for (const struct dirent *entry; (entry = readdir(folder));) {
         struct stat status;
-        if (!is_about_a_subject(entry->d_name) ||
+        if (!is_variant_of(entry->d_name, pass) ||
             fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW))
             continue;
         count++;
@@ -101,7 +106,7 @@ void cl_sidecar_prune(const cl_sidecar *sidecar)
             (void)snprintf(oldest, sizeof oldest, "%s", entry->d_name);
         }
     }
-    if (count >= MOST_SUBJECTS)
+    if (count >= MOST_VARIANTS)
         unlinkat(dirfd(folder), oldest, 0);
     closedir(folder);
 }

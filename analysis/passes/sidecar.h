@@ -18,8 +18,9 @@ typedef struct {
     char path[PATH_MAX];
 } cl_sidecar;
 
-/* Names the file of a pass in one place. With `to_write`, it makes the folder too. Returns false,
- * with errno set, if that place cannot be used. */
+/* Names the file of a pass in one place. `variant` is 0 for the results of the whole run. With
+ * `to_write`, it makes the folder too. Returns false, with errno set, if that place cannot be used.
+ */
 bool cl_sidecar_name(const cl_profile *profile, const char *pass, uint64_t variant,
                      cl_sidecar_place place, bool to_write, cl_sidecar *sidecar);
 
@@ -28,7 +29,8 @@ bool cl_sidecar_name(const cl_profile *profile, const char *pass, uint64_t varia
  * repeated. */
 int cl_sidecar_lock(const cl_sidecar *sidecar, const char *pass, const cl_progress *progress);
 
-/* Deletes the oldest results about single intervals, of which there could be millions. */
-void cl_sidecar_prune(const cl_sidecar *sidecar);
+/* Makes room for one more of a pass's results about a scope or an interval, of which there could be
+ * millions, by deleting the oldest. */
+void cl_sidecar_prune(const cl_sidecar *sidecar, const char *pass);
 
 #endif

@@ -1,22 +1,23 @@
 /* The pass that finds a critical path and stores it as path.h reads it. */
+#include <assert.h>
 #include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 #include "analysis/graph/gates.h"
 #include "analysis/path/path.h"
 #include "base/text.h"
-#include "base/workers.h"
 
-enum { FACT_TIME_ON_PATH = 1 };
-
-/* A step as it is stored. It lasts until the next one starts. */
+/* A step of the full scope, in little memory. It lasts until the next one starts. */
 typedef struct {
     int64_t start;
     int64_t about_id;
-    uint32_t name;
+    uint32_t name; /* 0 for a gap */
     uint8_t kind;
-    bool folded;
+    uint8_t gap;
+    bool in_runtime;
     bool inferred;
-} stored_step;
+} short_step;
 
 typedef struct {
     cl_pass_run *run;
@@ -24,14 +25,13 @@ typedef struct {
     cl_walk walk;
     cl_names names;
     cl_totals totals[CL_PATH_SCOPES];
-    CL_VEC(stored_step) steps; /* of both scopes, end to end */
-    cl_lane lanes[CL_PATH_SCOPES];
-    cl_summaries summaries[CL_PATH_SCOPES];
+    CL_VEC(short_step) steps;
     CL_VEC(int64_t) time_on_path; /* by slot */
-    int64_t unknown_gaps;
+    int64_t unknown_gaps;         /* these four are about the whole path, whatever the nodes */
     int64_t unknown_time;
     int64_t unknown_start;
-} finding;
+    int64_t inferred_time;
+} path_search;
 
 /* An instance matters for when it was allocated, and an event for what it comes down to. */
 static cl_point find_end(cl_graph *graph, int64_t subject)
@@ -52,245 +52,199 @@ static cl_point find_end(cl_graph *graph, int64_t subject)
                        : (cl_point){vertex.stop, slot};
 }
 
-static void note_step(finding *path, size_t number)
+static bool is_in_scope(const path_search *path, int64_t id)
+{
+    return !path->run->scope.node_count || cl_scope_holds_node(&path->run->scope, cl_id_node(id));
+}
+
+static void note_step(path_search *path, size_t number)
 {
     const cl_walk_step *step = &path->walk.steps.items[number];
     int64_t stop = cl_walk_stop(&path->walk, number);
+    int64_t length = stop - step->start;
+    const cl_vertex *vertex = cl_vertex_at(path->graph, step->slot);
+    short_step *kept = &path->steps.items[number];
+    *kept = (short_step){
+        step->start,      vertex->id,    0, step->gap ? CL_KIND_GAP : vertex->kind, step->gap,
+        step->in_runtime, step->inferred};
+    path->inferred_time += step->inferred ? length : 0;
+    if (step->gap == CL_GAP_UNKNOWN && number) {
+        path->unknown_gaps++;
+        path->unknown_time += length;
+    } else if (step->gap == CL_GAP_UNKNOWN) {
+        path->unknown_start = length;
+    }
+    if (!is_in_scope(path, vertex->id))
+        return;
     for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
         cl_totals_add(&path->totals[scope], step, stop);
-    const cl_vertex *vertex = cl_vertex_at(path->graph, step->slot);
-    stored_step stored = {step->start, vertex->id,       step->gap,
-                          CL_KIND_GAP, step->in_runtime, step->inferred};
-    if (!step->gap) {
-        stored.name = cl_names_of_vertex(&path->names, step->slot);
-        stored.kind = vertex->kind;
-        for (cl_vertex_slot at = step->slot; at; at = cl_vertex_at(path->graph, at)->parent)
-            path->time_on_path.items[at] += stop - step->start;
-    } else if (step->gap == CL_GAP_UNKNOWN && number) {
-        path->unknown_gaps++;
-        path->unknown_time += stop - step->start;
-    } else if (step->gap == CL_GAP_UNKNOWN) {
-        path->unknown_start = stop - step->start;
-    }
-    path->steps.items[number] = stored;
+    if (step->gap)
+        return;
+    kept->name = cl_names_of_vertex(&path->names, step->slot);
+    for (cl_vertex_slot at = step->slot; at; at = cl_vertex_at(path->graph, at)->parent)
+        path->time_on_path.items[at] += length;
 }
 
-/* Appends the application scope to the full one. */
-static void fold_steps(finding *path)
-{
-    uint32_t name = cl_names_of_text(&path->names, cl_kind_name(CL_KIND_RUNTIME));
-    int64_t longest = 0;
-    for (size_t i = 0; i < path->walk.steps.count && !path->graph->failed; i++) {
-        stored_step step = path->steps.items[i];
-        bool continues = step.folded && i && path->steps.items[i - 1].folded &&
-                         path->steps.items[i - 1].inferred == step.inferred;
-        int64_t length = step.kind == CL_KIND_GAP ? 0 : cl_walk_stop(&path->walk, i) - step.start;
-        if (continues && length > longest)
-            cl_vec_last(&path->steps)->about_id = step.about_id;
-        longest = continues ? CL_MAX(longest, length) : length;
-        if (step.folded)
-            step = (stored_step){step.start,      step.about_id, name,
-                                 CL_KIND_RUNTIME, false,         step.inferred};
-        if (!continues)
-            cl_graph_allocated(path->graph, cl_vec_push(&path->steps, step));
-    }
-}
-
-static void describe_steps(finding *path)
+/* This is the one sweep that needs the graph, which may not fit in memory. */
+static void note_steps(path_search *path)
 {
     cl_graph *graph = path->graph;
     size_t count = path->walk.steps.count;
-    for (cl_gap_reason reason = CL_NO_GAP + 1; reason < CL_GAP_COUNT; reason++)
-        cl_names_of_text(&path->names, cl_gap_reason_name(reason));
     cl_graph_allocated(graph, cl_vec_resize(&path->steps, count) ||
                                   cl_vec_resize(&path->time_on_path, graph->slot_count));
     for (size_t i = 0; i < count && cl_graph_rest(graph); i++)
         note_step(path, i);
-    fold_steps(path);
     cl_vec_free(&path->walk.steps);
-
-    /* Lanes are found by track, row and first interval alike, so they must be in one order. */
-    const size_t counts[] = {
-        [CL_PATH_APPLICATION] = path->steps.count - count, [CL_PATH_FULL] = count};
-    int64_t first_id = 1;
-    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++) {
-        path->lanes[scope] =
-            (cl_lane){CL_PATH_TRACK(scope), CL_PATH_TRACK(scope), first_id, (int64_t)counts[scope],
-                      path->walk.start,     path->walk.stop,      0,        1};
-        first_id += path->lanes[scope].count;
-    }
 }
 
-typedef struct {
-    const cl_lane *lane;
-    const stored_step *steps;
-} lane_steps;
-
-static void get_box(const void *context, size_t position, cl_box *box)
-{
-    const lane_steps *source = context;
-    const stored_step *step = &source->steps[position];
-    int64_t stop = (int64_t)position + 1 < source->lane->count ? step[1].start : source->lane->stop;
-    uint32_t index = (uint32_t)source->lane->first_id + (uint32_t)position;
-    *box = (cl_box){step->start, stop, index, 0, step->name, step->kind};
-}
-
-static int write_rows(cl_writer *writer, const lane_steps *source, cl_error *error)
-{
-    cl_batch *rows = cl_batch_begin(writer);
-    for (size_t i = 0; i < (size_t)source->lane->count; i++) {
-        cl_box box;
-        get_box(source, i, &box);
-        cl_interval interval = {
-            .id = box.index,
-            .start = box.start,
-            .stop = box.stop,
-            .created = CL_NO_TIME,
-            .ready = CL_NO_TIME,
-            .operation = (uint64_t)source->steps[i].about_id,
-            .track = (uint32_t)source->lane->track_id,
-            .name = box.name,
-            .attributes = source->steps[i].folded * CL_PATH_FOLDED +
-                          source->steps[i].inferred * CL_PATH_INFERRED,
-            .kind = box.kind,
-        };
-        cl_batch_add_interval(rows, &interval);
-    }
-    if (cl_batch_end(rows, error))
-        return -1;
-    rows = cl_batch_begin(writer);
-    cl_batch_add_lane(rows, source->lane);
-    return cl_batch_end(rows, error);
-}
-
-static void write_facts(finding *path)
+static void write_facts(path_search *path)
 {
     const cl_graph *graph = path->graph;
-    for (size_t i = 0; i < graph->profile->node_count; i++) {
+    for (size_t i = 0; i < graph->profile->node_count && !graph->failed; i++) {
         const cl_node *node = &graph->profile->nodes[i];
         const int64_t *times = path->time_on_path.items + graph->node_starts.items[i];
         for (uint32_t index = 1; index <= node->tracked_count; index++) {
             if (times[index])
-                cl_pass_add_fact(path->run, cl_id(node->node, index), FACT_TIME_ON_PATH,
-                                 times[index]);
+                cl_pass_add_fact(path->run, cl_id(node->node, index), times[index]);
         }
     }
+    cl_vec_free(&path->time_on_path);
 }
 
-/* Two jobs for each scope, its rows and its summaries, and then one for the facts. */
-enum { JOBS_IN_SCOPE = 2, JOB_FACTS = JOBS_IN_SCOPE * CL_PATH_SCOPES };
-
-static int write_part(void *context, size_t job, cl_error *error)
+static cl_step step_at(const path_search *path, cl_path_scope scope, size_t number)
 {
-    finding *path = context;
-    if (job == JOB_FACTS) {
-        write_facts(path);
-        return 0;
+    const short_step *step = &path->steps.items[number];
+    int64_t stop = number + 1 < path->steps.count ? step[1].start : path->walk.stop;
+    return (cl_step){
+        .scope = scope,
+        .start = step->start,
+        .stop = stop,
+        .duration = stop - step->start,
+        .count = 1,
+        .kind = step->kind,
+        .name = step->gap ? cl_gap_reason_name(step->gap) : cl_names_text(&path->names, step->name),
+        .interval_id = step->gap ? 0 : step->about_id,
+        .about_id = step->about_id,
+        .gap = step->gap,
+        .in_runtime = step->in_runtime,
+        .inferred = step->inferred,
+    };
+}
+
+/* Makes one step of the stretch of the runtime's work that begins with `step`, which is step
+ * `*number`. Leaves that number at the stretch's last step. */
+static void fold(const path_search *path, size_t *number, cl_step *step)
+{
+    int64_t longest = step->gap ? 0 : step->duration;
+    for (; *number + 1 < path->steps.count; ++*number) {
+        cl_step next = step_at(path, step->scope, *number + 1);
+        if (!next.in_runtime || next.inferred != step->inferred ||
+            !is_in_scope(path, next.about_id))
+            break;
+        if (!next.gap && next.duration > longest) {
+            longest = next.duration;
+            step->about_id = next.about_id;
+        }
+        step->stop = next.stop;
     }
-    cl_path_scope scope = (cl_path_scope)(job / JOBS_IN_SCOPE);
-    size_t first = scope == CL_PATH_FULL ? 0 : (size_t)path->lanes[CL_PATH_FULL].count;
-    if (!path->steps.count)
-        return 0;
-    lane_steps source = {&path->lanes[scope], path->steps.items + first};
-    if (job % JOBS_IN_SCOPE)
-        return cl_summarise_lane(&path->summaries[scope], source.lane, get_box, &source, error);
-    return write_rows(path->run->writer, &source, error);
+    step->duration = step->stop - step->start;
+    step->kind = CL_KIND_RUNTIME;
+    step->name = cl_kind_name(CL_KIND_RUNTIME);
+    step->interval_id = 0;
+    step->gap = CL_NO_GAP;
 }
 
-static int write_steps(finding *path, cl_error *error)
+static cl_step_rows write_steps(path_search *path, cl_path_scope scope, int64_t first_row)
 {
-    int status =
-        cl_parallel_for(cl_shared_workers(), JOB_FACTS + 1, write_part, path, error) ||
-        cl_writer_add_summaries(path->run->writer, 0, path->summaries, CL_PATH_SCOPES, error);
-    cl_batch *rows = cl_batch_begin(path->run->writer);
-    for (uint32_t number = 1; number <= cl_intern_count(&path->names.texts); number++)
-        cl_batch_add_name(rows, number, cl_names_text(&path->names, number),
-                          cl_intern_size(&path->names.texts, number));
-    return status | cl_batch_end(rows, error) ? -1 : 0;
-}
-
-static int write_catalog(finding *path, cl_error *error)
-{
-    cl_writer *writer = path->run->writer;
-    cl_batch *rows = cl_batch_begin(writer);
-    for (int flags = 1; flags <= (CL_PATH_FOLDED | CL_PATH_INFERRED); flags++) {
-        char json[64];
-        int size = snprintf(json, sizeof json, "{\"folded\":%d,\"inferred\":%d}",
-                            (flags & CL_PATH_FOLDED) != 0, (flags & CL_PATH_INFERRED) != 0);
-        cl_batch_add_attributes(rows, flags, json, (size_t)size);
+    cl_step_writer writer = {path->run, .rows = {scope, first_row, 0}};
+    for (size_t i = 0; i < path->steps.count && cl_graph_rest(path->graph); i++) {
+        cl_step step = step_at(path, scope, i);
+        if (!is_in_scope(path, step.about_id))
+            continue;
+        if (scope == CL_PATH_APPLICATION && step.in_runtime)
+            fold(path, &i, &step);
+        cl_step_writer_add(&writer, &step);
     }
-    int64_t count = (int64_t)path->steps.count;
-    cl_node_row node = {.start = path->walk.start,
-                        .stop = path->walk.stop,
-                        .interval_count = count,
-                        .tracked_count = count};
-    if (cl_batch_end(rows, error) || cl_pass_seal(path->run, error) ||
-        cl_writer_add_node(writer, &node, error))
-        return -1;
-    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++) {
-        cl_track_row track = {
-            CL_PATH_TRACK(scope),      0,         "path",
-            cl_path_scope_name(scope), .rows = 1, .count = path->lanes[scope].count};
-        if (cl_writer_add_track(writer, &track, NULL, error))
-            return -1;
-    }
-    return cl_writer_add_steps_view(writer, error);
+    cl_step_writer_end(&writer);
+    return writer.rows;
 }
 
-/* Takes the message. */
-static json_t *add_warning(json_t *list, const char *code, int64_t count, json_t *message)
+enum { MESSAGE_SIZE = 256 };
+
+typedef struct {
+    cl_path_warnings list;
+    char messages[CL_MOST_PATH_WARNINGS][MESSAGE_SIZE];
+} warning_store;
+
+static void CL_PRINTF(4, 5)
+    warn(warning_store *warnings, const char *code, int64_t count, const char *format, ...)
 {
-    json_t *warning =
-        json_pack("{sssIso}", "code", code, "count", (json_int_t)count, "message", message);
-    if (warning && (!count || json_array_append(list, warning) == 0)) {
-        json_decref(warning);
-        return list;
-    }
-    json_decref(warning);
-    json_decref(list);
-    return NULL;
+    if (!count)
+        return;
+    assert(warnings->list.count < CL_MOST_PATH_WARNINGS);
+    char *message = warnings->messages[warnings->list.count];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, MESSAGE_SIZE, format, arguments);
+    va_end(arguments);
+    warnings->list.items[warnings->list.count++] = (cl_path_warning){code, count, message};
 }
 
-static json_t *list_warnings(const finding *path)
+static void write_warnings(const path_search *path, warning_store *warnings)
 {
-    json_t *list = add_warning(
-        json_array(), "unknown_cause", path->unknown_gaps,
-        json_sprintf("the logs do not say what the path waited for during %s, in %" PRId64
-                     " %s; it goes on from the last cause that they do give",
-                     cl_duration_text(path->unknown_time).text, path->unknown_gaps,
-                     path->unknown_gaps == 1 ? "place" : "places"));
-    list = add_warning(list, "unknown_start",
-                       path->unknown_start > (path->walk.stop - path->walk.start) / 100,
-                       json_sprintf("the path begins %s into the run; the logs do not say what "
-                                    "held up its first step, which is often the run's start-up",
-                                    cl_duration_text(path->unknown_start).text));
-    int64_t inferred = path->totals[CL_PATH_FULL].inferred;
-    list = add_warning(
-        list, "inferred_cause", inferred > 0,
-        json_sprintf("%s of the path is inferred, and not counted as explained: the logs do not "
-                     "say what a task waited for, so the path takes the likeliest cause",
-                     cl_duration_text(inferred).text));
-    list = add_warning(list, "unknown_launch", path->walk.dead_ends,
-                       json_string("nothing in the logs launched some steps; the path goes on from "
-                                   "what ran before them on the same processor"));
-    return add_warning(list, "cycle", path->walk.cycles,
-                       json_string("some dependencies form a cycle, or come after their effect; "
-                                   "the path leaves them out"));
+    warn(warnings, "unknown_cause", path->unknown_gaps,
+         "the logs do not say what the path waited for during %s, in %" PRId64
+         " %s; it goes on from the last cause that they do give",
+         cl_duration_text(path->unknown_time).text, path->unknown_gaps,
+         path->unknown_gaps == 1 ? "place" : "places");
+    warn(warnings, "unknown_start",
+         path->unknown_start > (path->walk.stop - path->walk.start) / 100,
+         "the path begins %s into the run; the logs do not say what held up its first step, which "
+         "is often the run's start-up",
+         cl_duration_text(path->unknown_start).text);
+    warn(warnings, "inferred_cause", path->inferred_time > 0,
+         "%s of the path is inferred, and not counted as explained: the logs do not say what a "
+         "task waited for, so the path takes the likeliest cause",
+         cl_duration_text(path->inferred_time).text);
+    warn(warnings, "unknown_launch", path->walk.dead_ends,
+         "nothing in the logs launched some steps; the path goes on from what ran before them on "
+         "the same processor");
+    warn(warnings, "cycle", path->walk.cycles,
+         "some dependencies form a cycle, or come after their effect; the path leaves them out");
+    for (size_t i = 0; i < warnings->list.count; i++)
+        cl_pass_add_row(path->run, &cl_path_warning_table, &warnings->list.items[i]);
 }
 
-static json_t *make_document(finding *path, cl_point end)
+/* Writes one scope's rows, and returns its part of the document. */
+static json_t *write_scope(path_search *path, cl_path_scope scope, int64_t end_id,
+                           int64_t *next_row)
 {
-    int64_t end_id = path->run->subject;
-    if (!end_id && end.slot)
-        end_id = cl_vertex_at(path->graph, cl_vertex_at(path->graph, end.slot)->top)->id;
+    cl_path_summary summary = {
+        .head = {scope, path->walk.start, path->walk.stop, .end_id = end_id}};
+    cl_path_summary_fill(&summary, &path->totals[scope]);
+    *next_row += write_steps(path, scope, *next_row).count;
+    cl_pass_add_row(path->run, &cl_path_head_table, &summary.head);
+    for (size_t i = 0; i < summary.totals.count; i++)
+        cl_pass_add_row(path->run, &cl_path_total_table, &summary.totals.items[i]);
+    json_t *totals = cl_path_summary_extend(json_object(), &summary);
+    cl_path_summary_free(&summary);
+    return totals;
+}
+
+static json_t *write_path(path_search *path, int64_t end_id)
+{
+    warning_store warnings = {0};
+    write_warnings(path, &warnings);
+    int64_t next_row = 1;
+    json_t *application = write_scope(path, CL_PATH_APPLICATION, end_id, &next_row);
+    json_t *full = write_scope(path, CL_PATH_FULL, end_id, &next_row);
     const cl_json_member members[] = {
         {"start_ns", json_integer(path->walk.start)},
         {"stop_ns", json_integer(path->walk.stop)},
         {"end_id", end_id ? json_integer(end_id) : json_null()},
-        {"warnings", list_warnings(path)},
-        {cl_path_scope_name(CL_PATH_APPLICATION),
-         cl_totals_json(&path->totals[CL_PATH_APPLICATION])},
-        {cl_path_scope_name(CL_PATH_FULL), cl_totals_json(&path->totals[CL_PATH_FULL])},
+        {"warnings", cl_path_warnings_json(&warnings.list)},
+        {cl_path_scope_name(CL_PATH_APPLICATION), application},
+        {cl_path_scope_name(CL_PATH_FULL), full},
         {0},
     };
     return cl_json_extend(json_object(), members);
@@ -299,24 +253,25 @@ static json_t *make_document(finding *path, cl_point end)
 static int find_path(cl_pass_run *run, cl_error *error)
 {
     cl_graph *graph = &run->graph;
-    if (run->subject && !cl_graph_slot(graph, run->subject))
-        return cl_fail(error, "%s: has no interval %" PRId64, graph->profile->path, run->subject);
-    finding path = {.run = run, .graph = graph, .names = {.graph = graph}};
+    int64_t end_id = run->subject;
+    if (end_id && !cl_graph_slot(graph, end_id))
+        return cl_fail_as(error, CL_NOT_FOUND, "%s: has no interval %" PRId64, graph->profile->path,
+                          end_id);
+    path_search path = {.run = run, .graph = graph, .names = {.graph = graph}};
     for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
         path.totals[scope] = (cl_totals){.names = &path.names, .scope = scope};
-    cl_point end = find_end(graph, run->subject);
+    cl_point end = find_end(graph, end_id);
+    if (!end_id && end.slot)
+        end_id = cl_vertex_at(graph, cl_vertex_at(graph, end.slot)->top)->id;
     cl_walk_to(graph, end, &path.walk);
-    describe_steps(&path);
-    int status = cl_pass_add_document(run, "critical_path", make_document(&path, end), error) ||
-                 write_steps(&path, error) || write_catalog(&path, error);
-    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++) {
+    note_steps(&path);
+    write_facts(&path);
+    int status = cl_pass_add_document(run, "critical_path", write_path(&path, end_id), error);
+    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
         cl_totals_free(&path.totals[scope]);
-        cl_summaries_free(&path.summaries[scope]);
-    }
     cl_names_free(&path.names);
     cl_vec_free(&path.steps);
-    cl_vec_free(&path.time_on_path);
-    return status ? -1 : 0;
+    return status;
 }
 
 const cl_pass cl_path_pass = {
@@ -326,6 +281,9 @@ const cl_pass cl_path_pass = {
     .needs = "clock",
     .facts = "critical_path_ns",
     .documents = "critical_path",
-    .revision = 5,
+    .tables = {&cl_step_table, &cl_path_total_table, &cl_path_head_table, &cl_path_warning_table,
+               &cl_step_block_table},
+    .follows = CL_FOLLOWS_NODES,
+    .revision = 6,
     .run = find_path,
 };

@@ -1,98 +1,95 @@
 #include "analysis/path/path.h"
 
-#include "schema/segments.h"
+static const cl_result_column head_columns[] = {
+    {"scope", CL_PATH_SCOPE_AT(cl_path_head, scope)},
+    {"start_ns", CL_TIME_AT(cl_path_head, start)},
+    {"stop_ns", CL_TIME_AT(cl_path_head, stop)},
+    {"end_interval_id", CL_ID_AT(cl_path_head, end_id)},
+    {"step_count", CL_INTEGER_AT(cl_path_head, step_count)},
+    {"path_ns", CL_TIME_AT(cl_path_head, time)},
+    {"explained_ns", CL_TIME_AT(cl_path_head, explained)},
+    {"inferred_ns", CL_TIME_AT(cl_path_head, inferred)},
+    {0},
+};
 
-int cl_path_open(cl_path *path, cl_reader *reader, int64_t end_id, cl_progress *progress,
-                 cl_error *error)
+const cl_result_table cl_path_head_table = {
+    "path", "the path's length in each scope, and how much of it is explained", head_columns,
+    false};
+
+static const cl_result_column warning_columns[] = {
+    {"code", CL_TEXT_AT(cl_path_warning, code)},
+    {"count", CL_INTEGER_AT(cl_path_warning, count)},
+    {"message", CL_TEXT_AT(cl_path_warning, message)},
+    {0},
+};
+
+const cl_result_table cl_path_warning_table = {
+    "path_warnings", "where the logs leave the path in doubt", warning_columns, false};
+
+int cl_path_open(cl_path *path, cl_reader *reader, const cl_scope *within, int64_t end_id,
+                 cl_progress *progress, cl_error *error)
 {
+    const cl_profile *profile = cl_reader_profile(reader);
     *path = (cl_path){.reader = reader};
-    if (cl_results_open(cl_reader_profile(reader), "critical_path", &CL_WHOLE_RUN, end_id, progress,
-                        &path->results, error))
+    if (cl_results_open(profile, "critical_path", within, end_id, progress, &path->results, error))
         return -1;
-    path->document = cl_results_document(&path->results, "critical_path", error);
-    if (!path->document)
-        return -1;
-    json_int_t start;
-    json_int_t stop;
-    if (json_unpack(path->document, "{sIsI}", "start_ns", &start, "stop_ns", &stop) ||
-        start < -2 * CL_MAX_TIME || stop < start || stop > 2 * CL_MAX_TIME)
-        return cl_fail_damaged(error, path->results.file->path);
-    path->start = start;
-    path->stop = stop;
+    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++) {
+        cl_path_head *head = &path->heads[scope];
+        int found = cl_results_row(&path->results, &cl_path_head_table, scope + 1, head, error);
+        if (found < 0)
+            return -1;
+        if (!found || head->start < -2 * CL_MAX_TIME || head->stop < head->start ||
+            head->stop > 2 * CL_MAX_TIME || head->step_count < 0 || head->step_count > UINT32_MAX)
+            return cl_fail_as(error, CL_DAMAGED, "%s: its stored critical path is not one",
+                              profile->path);
+    }
+    path->start = path->heads[CL_PATH_FULL].start;
+    path->stop = path->heads[CL_PATH_FULL].stop;
+    path->within = cl_scope_clamp(within, path->start, path->stop);
     return 0;
 }
 
 void cl_path_close(cl_path *path)
 {
-    json_decref(path->document);
     cl_results_close(&path->results);
-    path->document = NULL;
 }
 
-typedef struct step_reading {
-    cl_reader *reader; /* of the results */
-    cl_visit (*take)(const struct step_reading *, const cl_step *, const cl_interval *stored);
+static cl_step_rows rows_of(const cl_path *path, cl_path_scope scope)
+{
+    int64_t before = scope == CL_PATH_FULL ? path->heads[CL_PATH_APPLICATION].step_count : 0;
+    return (cl_step_rows){scope, before + 1, path->heads[scope].step_count};
+}
+
+typedef struct {
+    int64_t start;
+    int64_t stop;
     cl_step_visitor *visit;
     void *context;
-    cl_error *error;
-} step_reading;
+} clipping;
 
-static cl_visit read_step(void *context, const cl_segment *segment)
+static cl_visit clip_step(void *context, const cl_step *step)
 {
-    const step_reading *reading = context;
-    cl_interval stored;
-    if (cl_interval_need(reading->reader, segment->interval, &stored, reading->error))
-        return CL_FAILED;
-    bool is_real = stored.kind != CL_KIND_GAP && stored.kind != CL_KIND_RUNTIME;
-    cl_step step = {
-        .start = segment->start,
-        .stop = segment->stop,
-        .kind = stored.kind,
-        .name = cl_name_get(reading->reader, 0, stored.name, reading->error),
-        .interval_id = is_real ? (int64_t)stored.operation : 0,
-        .about_id = (int64_t)stored.operation,
-        .count = CL_MAX(segment->count, 1),
-        .inferred = stored.attributes & CL_PATH_INFERRED,
-    };
-    return step.name ? reading->take(reading, &step, &stored) : CL_FAILED;
+    clipping *window = context;
+    cl_step clipped = cl_step_clip(step, window->start, window->stop);
+    window->start = clipped.stop; /* so that the steps of a forged file cannot overlap */
+    return window->visit(window->context, &clipped);
 }
 
-static int read_steps(step_reading *reading, cl_path_scope scope, int64_t start, int64_t stop,
-                      int64_t pixels)
+int cl_path_steps(cl_path *path, cl_path_scope scope, int64_t from, cl_step_visitor *visit,
+                  void *context, cl_error *error)
 {
-    cl_lane lane;
-    int found = cl_lane_get(reading->reader, CL_PATH_TRACK(scope), 0, &lane, reading->error);
-    if (found <= 0 || start >= stop)
-        return found < 0 ? -1 : 0;
-    if (pixels)
-        return cl_segments_summarised(reading->reader, &lane, start, stop, pixels, read_step,
-                                      reading, reading->error);
-    return cl_segments_exact(reading->reader, &lane, start, stop, read_step, reading,
-                             reading->error);
+    clipping window = {CL_MAX(from, path->within.start), path->within.stop, visit, context};
+    cl_step_rows rows = rows_of(path, scope);
+    return cl_steps_visit(&path->results, &rows, window.start, window.stop, clip_step, &window,
+                          error);
 }
 
-static cl_visit hand_over(const step_reading *reading, const cl_step *step,
-                          const cl_interval *stored)
+int cl_path_merged_steps(cl_path *path, cl_path_scope scope, int64_t pixels, cl_step_visitor *visit,
+                         void *context, cl_error *error)
 {
-    (void)stored;
-    return reading->visit(reading->context, step);
-}
-
-int cl_path_steps(cl_path *path, cl_path_scope scope, int64_t start, int64_t stop, int64_t pixels,
-                  cl_step_visitor *visit, void *context, cl_error *error)
-{
-    step_reading reading = {path->results.reader, hand_over, visit, context, error};
-    return read_steps(&reading, scope, CL_MAX(start, path->start), CL_MIN(stop, path->stop),
-                      pixels);
-}
-
-static cl_visit hand_over_whole(const step_reading *reading, const cl_step *step,
-                                const cl_interval *stored)
-{
-    cl_step whole = *step;
-    whole.start = stored->start;
-    whole.stop = stored->stop;
-    return reading->visit(reading->context, &whole);
+    cl_step_rows rows = rows_of(path, scope);
+    return cl_steps_visit_merged(&path->results, &rows, path->within.start, path->within.stop,
+                                 pixels, visit, context, error);
 }
 
 int cl_path_step_at(cl_path *path, cl_path_scope scope, int64_t time, cl_step_visitor *visit,
@@ -100,85 +97,146 @@ int cl_path_step_at(cl_path *path, cl_path_scope scope, int64_t time, cl_step_vi
 {
     if (time < path->start || time >= path->stop)
         return 0;
-    step_reading reading = {path->results.reader, hand_over_whole, visit, context, error};
-    return read_steps(&reading, scope, time, time + 1, 0);
+    cl_step_rows rows = rows_of(path, scope);
+    return cl_steps_visit(&path->results, &rows, time, time + 1, visit, context, error);
 }
 
-static cl_visit add_to_totals(const step_reading *reading, const cl_step *step,
-                              const cl_interval *stored)
+void cl_path_summary_fill(cl_path_summary *summary, cl_totals *totals)
 {
-    cl_totals *totals = reading->context;
+    summary->head.step_count = totals->steps;
+    summary->head.time = totals->time;
+    summary->head.explained = totals->time - totals->unknown - totals->inferred;
+    summary->head.inferred = totals->inferred;
+    cl_totals_list(totals, &summary->totals);
+}
+
+static cl_visit add_to_totals(void *context, const cl_step *step)
+{
+    cl_totals *totals = context;
     cl_graph *graph = totals->names->graph;
-    cl_walk_step counted = {step->start, cl_graph_slot(graph, step->about_id), CL_NO_GAP,
-                            stored->attributes & CL_PATH_FOLDED, step->inferred};
-    /* The reasons are the first names. */
-    if (step->kind == CL_KIND_GAP)
-        counted.gap = (uint8_t)CL_MIN(stored->name, CL_GAP_UNKNOWN);
+    cl_walk_step counted = {step->start, cl_graph_slot(graph, step->about_id), (uint8_t)step->gap,
+                            step->in_runtime, step->inferred};
     cl_totals_add(totals, &counted, step->stop);
-    cl_progress_add(graph->progress, step->stop - step->start);
+    cl_progress_add(graph->progress, step->duration);
     return cl_graph_rest(graph) ? CL_CONTINUE : CL_STOP;
 }
 
-static json_t *total_window(cl_path *path, cl_path_scope scope, int64_t start, int64_t stop,
-                            cl_progress *progress, cl_error *error)
+static int total_window(cl_path *path, cl_path_scope scope, cl_progress *progress,
+                        cl_path_summary *summary, cl_error *error)
 {
     cl_graph graph;
     cl_names names = {.graph = &graph};
     cl_totals totals = {.names = &names, .scope = scope};
-    step_reading reading = {path->results.reader, add_to_totals, NULL, &totals, error};
-    json_t *tree = NULL;
-    cl_progress_begin(progress, stop - start);
-    if (!cl_graph_open(&graph, path->reader, progress, error) &&
-        !read_steps(&reading, CL_PATH_FULL, start, stop, 0) && !cl_graph_check(&graph, error)) {
-        tree = cl_totals_json(&totals);
-        if (!tree)
-            cl_error_set_memory(error);
+    summary->head.start = path->within.start;
+    summary->head.stop = path->within.stop;
+    cl_progress_begin(progress, path->within.stop - path->within.start);
+    bool failed = cl_graph_open(&graph, path->reader, progress, error) ||
+                  cl_path_steps(path, CL_PATH_FULL, INT64_MIN, add_to_totals, &totals, error);
+    if (!failed) {
+        cl_path_summary_fill(summary, &totals);
+        failed = cl_graph_check(&graph, error);
     }
+    summary->names = names.texts;
+    names.texts = (cl_intern){0};
     cl_totals_free(&totals);
     cl_names_free(&names);
     cl_graph_close(&graph);
+    return failed ? -1 : 0;
+}
+
+static int read_totals(cl_path *path, cl_path_scope scope, cl_path_totals *totals, cl_error *error)
+{
+    for (int64_t number = 1;; number++) {
+        cl_path_total total;
+        int found = cl_results_row(&path->results, &cl_path_total_table, number, &total, error);
+        if (found <= 0)
+            return found;
+        if (total.scope == scope && cl_vec_push(totals, total))
+            return cl_fail_memory(error);
+    }
+}
+
+static int read_warnings(cl_path *path, cl_path_warnings *warnings, cl_error *error)
+{
+    for (; warnings->count < CL_MOST_PATH_WARNINGS; warnings->count++) {
+        int found =
+            cl_results_row(&path->results, &cl_path_warning_table, (int64_t)warnings->count + 1,
+                           &warnings->items[warnings->count], error);
+        if (found <= 0)
+            return found;
+    }
+    return 0;
+}
+
+int cl_path_summary_get(cl_path *path, cl_path_scope scope, cl_progress *progress,
+                        cl_path_summary *summary, cl_error *error)
+{
+    *summary = (cl_path_summary){.head = path->heads[scope]};
+    if (read_warnings(path, &summary->warnings, error))
+        return -1;
+    if (path->within.start == path->start && path->within.stop == path->stop)
+        return read_totals(path, scope, &summary->totals, error);
+    return total_window(path, scope, progress, summary, error);
+}
+
+void cl_path_summary_free(cl_path_summary *summary)
+{
+    cl_vec_free(&summary->totals);
+    cl_intern_free(&summary->names);
+}
+
+json_t *cl_path_warnings_json(const cl_path_warnings *warnings)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < warnings->count; i++) {
+        if (json_array_append_new(list, cl_row_json(&cl_path_warning_table, &warnings->items[i]))) {
+            json_decref(list);
+            return NULL;
+        }
+    }
+    return list;
+}
+
+json_t *cl_path_summary_extend(json_t *object, const cl_path_summary *summary)
+{
+    const cl_path_head *head = &summary->head;
+    double share = head->time ? (double)head->explained / (double)head->time : 1;
+    const cl_json_member members[] = {
+        {"step_count", json_integer(head->step_count)},
+        {"path_ns", json_integer(head->time)},
+        {"explained_ns", json_integer(head->explained)},
+        {"inferred_ns", json_integer(head->inferred)},
+        {"explained_share", json_real(share)},
+        {"by_activity", cl_path_totals_json(&summary->totals, CL_GROUP_ACTIVITY)},
+        {"by_kind", cl_path_totals_json(&summary->totals, CL_GROUP_KIND)},
+        {"by_gap", cl_path_totals_json(&summary->totals, CL_GROUP_GAP)},
+        {"by_name", cl_path_totals_json(&summary->totals, CL_GROUP_NAME)},
+        {"by_range", cl_path_totals_json(&summary->totals, CL_GROUP_RANGE)},
+        {"by_node", cl_path_totals_json(&summary->totals, CL_GROUP_NODE)},
+        {0},
+    };
+    return cl_json_extend(object, members);
+}
+
+json_t *cl_path_summary_json(cl_path *path, cl_path_scope scope, cl_progress *progress,
+                             cl_error *error)
+{
+    cl_path_summary summary;
+    json_t *tree = NULL;
+    if (!cl_path_summary_get(path, scope, progress, &summary, error)) {
+        const cl_path_head *head = &summary.head;
+        const cl_json_member members[] = {
+            {"scope", json_string(cl_path_scope_name(scope))},
+            {"start_ns", json_integer(head->start)},
+            {"stop_ns", json_integer(head->stop)},
+            {"end_id", head->end_id ? json_integer(head->end_id) : json_null()},
+            {"warnings", cl_path_warnings_json(&summary.warnings)},
+            {0},
+        };
+        tree = cl_path_summary_extend(cl_json_extend(json_object(), members), &summary);
+        if (!tree)
+            cl_error_set_memory(error);
+    }
+    cl_path_summary_free(&summary);
     return tree;
-}
-
-json_t *cl_path_summary(cl_path *path, cl_path_scope scope, int64_t start, int64_t stop,
-                        cl_progress *progress, cl_error *error)
-{
-    start = CL_MIN(CL_MAX(start, path->start), path->stop);
-    stop = CL_MAX(CL_MIN(stop, path->stop), start);
-    json_t *totals;
-    if (start == path->start && stop == path->stop)
-        totals = json_incref(json_object_get(path->document, cl_path_scope_name(scope)));
-    else if (!(totals = total_window(path, scope, start, stop, progress, error)))
-        return NULL;
-    json_t *summary =
-        json_pack("{sssIsIsOsO}", "scope", cl_path_scope_name(scope), "start_ns", (json_int_t)start,
-                  "stop_ns", (json_int_t)stop, "end_id", json_object_get(path->document, "end_id"),
-                  "warnings", json_object_get(path->document, "warnings"));
-    if (json_object_update_new(summary, totals)) {
-        json_decref(summary);
-        (void)cl_fail_damaged(error, path->results.file->path);
-        return NULL;
-    }
-    return summary;
-}
-
-void cl_step_add_json(cl_buffer *out, const cl_step *step)
-{
-    cl_json_add_integer(out, "{\"start_ns\":", step->start);
-    cl_json_add_integer(out, ",\"stop_ns\":", step->stop);
-    cl_json_add_text(out, ",\"kind\":", cl_kind_name(step->kind));
-    cl_json_add_text(out, ",\"name\":", step->name);
-    if (step->interval_id) {
-        cl_json_add_integer(out, ",\"interval_id\":", step->interval_id);
-    } else {
-        cl_buffer_add_text(out, ",\"interval_id\":null");
-        cl_json_add_integer(out, ",\"about_id\":", step->about_id);
-    }
-    if (step->kind == CL_KIND_GAP)
-        cl_json_add_text(out, ",\"reason\":", step->name);
-    cl_json_add_integer(out, ",\"node\":", cl_id_node(step->about_id));
-    if (step->inferred)
-        cl_buffer_add_text(out, ",\"inferred\":true");
-    if (step->count > 1)
-        cl_json_add_integer(out, ",\"count\":", step->count);
 }

@@ -1,60 +1,91 @@
-/* path.h: a critical path, as the pass `critical-path` has stored it.
- * Its steps are the intervals of two tracks, one for each scope, so that they are paged and
- * summarised as any track's are. Times are shown ones. */
+/* path.h: the part of a critical path that lies in a scope.
+ * The path is always that of the whole profile. A window clips its steps, and nodes keep those
+ * whose `about_id` is on one of them. So the totals of scopes that do not overlap add up. */
 #ifndef CRITLINE_ANALYSIS_PATH_PATH_H
 #define CRITLINE_ANALYSIS_PATH_PATH_H
 
-#include "analysis/passes/results.h"
 #include "analysis/path/totals.h"
 
-/* How a step is stored: on this track, with what it is about as its operation. Its attributes are
- * a sum of these; a step is folded if the application scope hides it. */
-#define CL_PATH_TRACK(scope) ((uint32_t)(scope) + 1)
-enum { CL_PATH_FOLDED = 1, CL_PATH_INFERRED = 2 };
+/* The sums of a path, or of its part in a scope. */
+typedef struct {
+    cl_path_scope scope;
+    int64_t start;
+    int64_t stop;
+    int64_t end_id; /* the interval that the whole path ends with; 0 in an empty run */
+    int64_t step_count;
+    int64_t time; /* of the steps: from start to stop, unless some nodes are left out */
+    int64_t explained;
+    int64_t inferred;
+} cl_path_head;
+
+typedef struct {
+    const char *code;
+    int64_t count;
+    const char *message;
+} cl_path_warning;
+
+enum { CL_MOST_PATH_WARNINGS = 16 };
+
+typedef struct {
+    cl_path_warning items[CL_MOST_PATH_WARNINGS];
+    size_t count;
+} cl_path_warnings;
+
+extern const cl_result_table cl_path_head_table, cl_path_warning_table;
 
 typedef struct {
     cl_reader *reader; /* the profile's */
     cl_results results;
-    json_t *document;
-    int64_t start;
+    int64_t start; /* of the whole path */
     int64_t stop;
+    cl_scope within;                    /* the scope, with its window cut to the path */
+    cl_path_head heads[CL_PATH_SCOPES]; /* whatever the window */
 } cl_path;
 
-typedef struct {
-    int64_t start;
-    int64_t stop;
-    cl_kind kind;
-    const char *name;    /* for a gap, its reason; valid during the visit */
-    int64_t interval_id; /* 0 for a gap and for the runtime */
-    int64_t about_id;    /* the interval; what a gap held up; the runtime's longest piece */
-    int64_t count;       /* of steps merged; the other fields describe the longest */
-    bool inferred;
-} cl_step;
-
-/* It may use the profile's reader. */
-typedef cl_visit cl_step_visitor(void *context, const cl_step *step);
-
-/* The path that ends with an interval, which must exist, or for 0 with the run. Finds it unless it
- * is stored. Close it whether or not this succeeds. */
-int cl_path_open(cl_path *path, cl_reader *reader, int64_t end_id, cl_progress *progress,
-                 cl_error *error);
+/* The path that ends with an interval, or for 0 with the run. Finds it unless it is stored. The
+ * scope's nodes must outlive it. Close it whether or not this succeeds. */
+int cl_path_open(cl_path *path, cl_reader *reader, const cl_scope *within, int64_t end_id,
+                 cl_progress *progress, cl_error *error);
 void cl_path_close(cl_path *path);
 
-/* The steps in a window, clipped to it. With `pixels` above 0, at most twice so many. To page,
- * start again at the last one's stop. */
-int cl_path_steps(cl_path *path, cl_path_scope scope, int64_t start, int64_t stop, int64_t pixels,
-                  cl_step_visitor *visit, void *context, cl_error *error);
+/* The steps from a time on, clipped to that time and to the window; INT64_MIN gives them all. To
+ * page, start again at the last one's stop. A visitor may use the profile's reader, and keep a
+ * step's name for as long as the path is open. */
+int cl_path_steps(cl_path *path, cl_path_scope scope, int64_t from, cl_step_visitor *visit,
+                  void *context, cl_error *error);
 
-/* Visits the whole step that holds an instant, if one does. */
+/* The window as at most twice `pixels` steps, the short ones merged. */
+int cl_path_merged_steps(cl_path *path, cl_path_scope scope, int64_t pixels, cl_step_visitor *visit,
+                         void *context, cl_error *error);
+
+/* Visits the whole step that holds an instant, if one does, whatever the window. */
 int cl_path_step_at(cl_path *path, cl_path_scope scope, int64_t time, cl_step_visitor *visit,
                     void *context, cl_error *error);
 
-/* All about the path within a window but its steps: see docs/critical-path.md. It costs nothing for
- * the whole path, and otherwise as much as the window has steps. NULL on failure. */
-json_t *cl_path_summary(cl_path *path, cl_path_scope scope, int64_t start, int64_t stop,
-                        cl_progress *progress, cl_error *error);
+/* All about the path but its steps. The texts last while it and the path do. */
+typedef struct {
+    cl_path_head head;
+    cl_path_totals totals;
+    cl_path_warnings warnings; /* about the whole path */
+    cl_intern names;
+} cl_path_summary;
 
-/* Appends a step as a JSON object, without the closing brace. */
-void cl_step_add_json(cl_buffer *out, const cl_step *step);
+/* It costs nothing unless the window cuts the path, and then as much as the window has steps. Free
+ * the summary whether or not this succeeds. */
+int cl_path_summary_get(cl_path *path, cl_path_scope scope, cl_progress *progress,
+                        cl_path_summary *summary, cl_error *error);
+void cl_path_summary_free(cl_path_summary *summary);
+
+/* Gets a summary, as the JSON that docs/critical-path.md describes. NULL on failure. */
+json_t *cl_path_summary_json(cl_path *path, cl_path_scope scope, cl_progress *progress,
+                             cl_error *error);
+
+/* NULL if there is no memory. */
+json_t *cl_path_warnings_json(const cl_path_warnings *warnings);
+
+/* The pass shares these. The first sets the sums of the head and lists the totals. The second takes
+ * an object, and adds the members from "step_count" on. */
+void cl_path_summary_fill(cl_path_summary *summary, cl_totals *totals);
+json_t *cl_path_summary_extend(json_t *object, const cl_path_summary *summary);
 
 #endif

@@ -5,7 +5,7 @@
 #include "analysis/passes/results.h"
 #include "base/heap.h"
 
-enum { FACT_SLACK = 1, MOST_LISTED = 100, NEARLY_CRITICAL_PERCENT = 5 };
+enum { MOST_LISTED = 100, NEARLY_CRITICAL_PERCENT = 5 };
 
 typedef struct {
     cl_pass_run *run;
@@ -79,7 +79,7 @@ static int rank(slacking *pass, cl_vertex_slot slot, int64_t slack, cl_error *er
 {
     const cl_vertex *vertex = cl_vertex_at(pass->graph, slot);
     int64_t time_on_path;
-    int on_path = slack ? 0 : cl_fact_get(pass->path.reader, vertex->id, 1, &time_on_path, error);
+    int on_path = slack ? 0 : cl_results_fact(&pass->path, vertex->id, &time_on_path, error);
     pass->critical_count += on_path > 0;
     if (on_path || vertex->parent)
         return on_path < 0 ? -1 : 0;
@@ -103,7 +103,7 @@ static int write_facts(slacking *pass, cl_error *error)
             if (slack < 0)
                 continue;
             pass->count++;
-            cl_pass_add_fact(pass->run, cl_id(node->node, index), FACT_SLACK, slack);
+            cl_pass_add_fact(pass->run, cl_id(node->node, index), slack);
             if (slack <= pass->threshold && rank(pass, slot, slack, error))
                 return -1;
         }

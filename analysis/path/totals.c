@@ -7,21 +7,40 @@
 /* Rows of one list. The rest are summed in a last one, whose name is null. */
 enum { MOST_LISTED = 2000 };
 
-const char *cl_path_scope_name(cl_path_scope scope)
-{
-    return scope == CL_PATH_FULL ? "full" : "application";
-}
+static const char *const grouping_words[CL_GROUPINGS] = {"activity", "kind",  "reason",
+                                                         "name",     "range", "node"};
 
-static cl_total *add_row(cl_totals *totals, cl_tally *tally, uint64_t key)
+static const cl_result_column total_columns[] = {
+    {"scope", CL_PATH_SCOPE_AT(cl_path_total, scope)},
+    {"grouping", CL_WORD_AT(cl_path_total, by, grouping_words, CL_GROUPINGS)},
+    {"name", CL_OPTIONAL_TEXT_AT(cl_path_total, name)},
+    {"kind", CL_OPTIONAL_KIND_AT(cl_path_total, kind)},
+    {"node", CL_INTEGER_AT(cl_path_total, node)},
+    {"ns", CL_TIME_AT(cl_path_total, time)},
+    {"gap_ns", CL_TIME_AT(cl_path_total, gap_time)},
+    {"total_ns", CL_TIME_AT(cl_path_total, total_time)},
+    {"steps", CL_INTEGER_AT(cl_path_total, steps)},
+    {"longest_interval_id", CL_ID_AT(cl_path_total, longest_id)},
+    {"longest_start_ns", CL_TIME_AT(cl_path_total, longest_start)},
+    {"longest_stop_ns", CL_TIME_AT(cl_path_total, longest_stop)},
+    {0},
+};
+
+const cl_result_table cl_path_total_table = {
+    "path_totals", "the path's time in each scope, by kind, reason, name, range and node",
+    total_columns, false};
+
+static cl_tally_row *add_row(cl_totals *totals, cl_tally *tally, uint64_t key)
 {
-    int status = cl_vec_push(&tally->rows, (cl_total){.key = key}) ||
+    int status = cl_vec_push(&tally->rows, (cl_tally_row){.key = key}) ||
                  cl_map_put(&tally->places, key, (uint32_t)tally->rows.count);
     cl_graph_allocated(totals->names->graph, status);
     return status ? &totals->spare : cl_vec_last(&tally->rows);
 }
 
-static inline cl_total *row_of(cl_totals *totals, cl_tally *tally, uint64_t key)
+static inline cl_tally_row *row_of(cl_totals *totals, cl_grouping by, uint64_t key)
 {
+    cl_tally *tally = &totals->tallies[by];
     uint32_t place = cl_map_get(&tally->places, key);
     return place ? &tally->rows.items[place - 1] : add_row(totals, tally, key);
 }
@@ -33,7 +52,7 @@ typedef struct {
     bool is_new; /* not the continuation of a folded step */
 } piece;
 
-static void count(cl_total *row, const piece *step)
+static void count(cl_tally_row *row, const piece *step)
 {
     row->time += step->length;
     row->steps += step->is_new;
@@ -56,7 +75,7 @@ static cl_vertex_slot count_ranges(cl_totals *totals, const cl_walk_step *step, 
             owner = owner || cl_kind_is_wait(vertex->kind) ? owner : slot;
         } else if (!step->gap) {
             uint32_t name = cl_names_of_vertex(totals->names, slot);
-            cl_total *row = row_of(totals, &totals->ranges, name);
+            cl_tally_row *row = row_of(totals, CL_GROUP_RANGE, name);
             if (is_innermost)
                 count(row, whole);
             row->more += row->stamp == totals->added ? 0 : whole->length;
@@ -74,26 +93,29 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
     const cl_vertex *vertex = cl_vertex_at(graph, step->slot);
     bool folds = totals->scope == CL_PATH_APPLICATION;
     bool folded = folds && step->in_runtime;
-    bool continues = folded && totals->in_runtime && step->inferred == totals->was_inferred;
+    bool continues = folded && totals->was_folded && step->start == totals->last_stop &&
+                     step->inferred == totals->was_inferred;
     piece whole = {step->start, stop - step->start, vertex->id, !continues};
     totals->was_inferred = step->inferred;
-    totals->in_runtime = folded;
+    totals->was_folded = folded;
+    totals->last_stop = stop;
     totals->steps += whole.is_new;
     totals->time += whole.length;
+    totals->unknown += step->gap == CL_GAP_UNKNOWN ? whole.length : 0;
     totals->inferred += step->inferred ? whole.length : 0;
     if (!totals->added++)
         totals->has_activities = cl_has_activities(graph);
     if (totals->has_activities) {
         cl_activity activity = cl_activity_of(totals->names, step->slot, step->gap);
-        count(row_of(totals, &totals->activities, activity), &whole);
+        count(row_of(totals, CL_GROUP_ACTIVITY, activity), &whole);
     }
 
     bool is_gap = step->gap && !folded;
     cl_kind kind = is_gap ? CL_KIND_GAP : vertex->kind;
-    count(row_of(totals, &totals->kinds, folded ? CL_KIND_RUNTIME : kind), &whole);
-    count(row_of(totals, &totals->nodes, (uint64_t)cl_id_node(vertex->id)), &whole);
+    count(row_of(totals, CL_GROUP_KIND, folded ? CL_KIND_RUNTIME : kind), &whole);
+    count(row_of(totals, CL_GROUP_NODE, (uint64_t)cl_id_node(vertex->id)), &whole);
     if (is_gap)
-        count(&totals->gaps[step->gap], &whole);
+        count(row_of(totals, CL_GROUP_GAP, step->gap), &whole);
 
     cl_vertex_slot owner = count_ranges(totals, step, &whole);
     if (!totals->runtime_name)
@@ -104,121 +126,136 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
     else
         key = (uint64_t)cl_id(cl_vertex_at(graph, owner)->kind,
                               cl_names_of_vertex(totals->names, owner));
-    cl_total *row = row_of(totals, &totals->owners, key);
+    cl_tally_row *row = row_of(totals, CL_GROUP_NAME, key);
     if (is_gap)
         row->more += whole.length;
     else
         count(row, &whole);
 }
 
-typedef enum { BY_ACTIVITY, BY_KIND, BY_GAP, BY_NAME, BY_RANGE, BY_NODE } grouping;
-
-static int compare_rows(const void *left, const void *right, void *by)
+static int64_t total_time_of(const cl_tally_row *row, cl_grouping by)
 {
-    const cl_total *a = left;
-    const cl_total *b = right;
-    grouping group = *(const grouping *)by;
-    int64_t first = group == BY_RANGE ? a->more : a->time + a->more;
-    int64_t second = group == BY_RANGE ? b->more : b->time + b->more;
-    return first != second ? CL_COMPARE(second, first) : CL_COMPARE(a->key, b->key);
+    return by == CL_GROUP_RANGE ? row->more : row->time + row->more;
 }
 
-static json_t *label_row(const cl_totals *totals, grouping by, const cl_total *row)
+static int compare_rows(const void *left, const void *right, void *grouping)
 {
+    const cl_tally_row *a = left;
+    const cl_tally_row *b = right;
+    cl_grouping by = *(const cl_grouping *)grouping;
+    int by_time = CL_COMPARE(total_time_of(b, by), total_time_of(a, by));
+    return by_time ? by_time : CL_COMPARE(a->key, b->key);
+}
+
+static cl_path_total describe_row(const cl_totals *totals, cl_grouping by, const cl_tally_row *row)
+{
+    cl_path_total total = {
+        .scope = totals->scope,
+        .by = by,
+        .kind = CL_KIND_COUNT,
+        .node = INT64_MIN,
+        .time = row->time,
+        .gap_time = by == CL_GROUP_NAME ? row->more : 0,
+        .total_time = total_time_of(row, by),
+        .steps = row->steps,
+        .longest_id = row->longest_id,
+        .longest_start = row->longest_start,
+        .longest_stop = row->longest_start + row->longest,
+    };
     int64_t key = (int64_t)row->key;
-    switch (by) {
-    case BY_ACTIVITY:
-        return json_pack("{ss}", "activity", cl_activity_name((cl_activity)key));
-    case BY_KIND:
-        return json_pack("{ss}", "kind", cl_kind_name((cl_kind)key));
-    case BY_GAP:
-        return json_pack("{ss}", "reason", cl_gap_reason_name((cl_gap_reason)key));
-    case BY_NODE:
-        return json_pack("{sI}", "node", (json_int_t)key);
-    default:
-        break;
+    if (by == CL_GROUP_ACTIVITY) {
+        total.name = cl_activity_name((cl_activity)key);
+    } else if (by == CL_GROUP_KIND) {
+        total.kind = (cl_kind)key;
+        total.name = cl_kind_name(total.kind);
+    } else if (by == CL_GROUP_GAP) {
+        total.name = cl_gap_reason_name((cl_gap_reason)key);
+    } else if (by == CL_GROUP_NODE) {
+        total.node = key;
+    } else if (cl_id_index(key)) {
+        total.name = cl_names_text(totals->names, cl_id_index(key));
+        total.kind = by == CL_GROUP_NAME ? (cl_kind)cl_id_node(key) : CL_KIND_COUNT;
     }
-    uint32_t number = cl_id_index(key);
-    json_t *name = cl_json_text(number ? cl_names_text(totals->names, number) : NULL);
-    if (by == BY_RANGE)
-        return json_pack("{sosI}", "name", name, "total_ns", (json_int_t)row->more);
-    return json_pack("{ss?sosI}", "kind", number ? cl_kind_name((cl_kind)cl_id_node(key)) : NULL,
-                     "name", name, "gap_ns", (json_int_t)row->more);
+    return total;
 }
 
-static json_t *describe_row(const cl_totals *totals, grouping by, const cl_total *row)
+static void sum_up_the_rest(cl_tally *tally, cl_grouping by)
 {
-    json_t *longest = json_null();
-    if (row->longest)
-        longest = json_pack("{sIsIsI}", "interval_id", (json_int_t)row->longest_id, "start_ns",
-                            (json_int_t)row->longest_start, "stop_ns",
-                            (json_int_t)row->longest_start + row->longest);
+    cl_tally_row rest = {0};
+    for (size_t i = MOST_LISTED - 1; i < tally->rows.count; i++) {
+        const cl_tally_row *row = &tally->rows.items[i];
+        rest.time += row->time;
+        rest.more += by == CL_GROUP_NAME ? row->more : row->time;
+        rest.steps += row->steps;
+    }
+    tally->rows.items[MOST_LISTED - 1] = rest;
+    tally->rows.count = MOST_LISTED;
+}
+
+void cl_totals_list(cl_totals *totals, cl_path_totals *list)
+{
+    for (cl_grouping by = 0; by < CL_GROUPINGS; by++) {
+        cl_tally *tally = &totals->tallies[by];
+        cl_tally_row *rows = tally->rows.items;
+        if (tally->rows.count)
+            qsort_r(rows, tally->rows.count, sizeof *rows, compare_rows, &by);
+        if (tally->rows.count > MOST_LISTED && (by == CL_GROUP_NAME || by == CL_GROUP_RANGE))
+            sum_up_the_rest(tally, by);
+        for (size_t i = 0; i < tally->rows.count && rows[i].time + rows[i].more; i++)
+            cl_graph_allocated(totals->names->graph,
+                               cl_vec_push(list, describe_row(totals, by, &rows[i])));
+    }
+}
+
+static json_t *label_json(const cl_path_total *total)
+{
+    if (total->by == CL_GROUP_NODE)
+        return json_pack("{sI}", "node", (json_int_t)total->node);
+    json_t *name = cl_json_text(total->name);
+    if (total->by == CL_GROUP_RANGE)
+        return json_pack("{sosI}", "name", name, "total_ns", (json_int_t)total->total_time);
+    if (total->by == CL_GROUP_NAME)
+        return json_pack("{ss?sosI}", "kind", cl_kind_words[total->kind], "name", name, "gap_ns",
+                         (json_int_t)total->gap_time);
+    return json_pack("{so}", grouping_words[total->by], name);
+}
+
+json_t *cl_path_longest_json(const cl_path_total *total)
+{
+    if (total->longest_stop <= total->longest_start)
+        return json_null();
+    return json_pack("{sIsIsI}", "interval_id", (json_int_t)total->longest_id, "start_ns",
+                     (json_int_t)total->longest_start, "stop_ns", (json_int_t)total->longest_stop);
+}
+
+json_t *cl_path_total_json(const cl_path_total *total)
+{
     const cl_json_member members[] = {
-        {"ns", json_integer(row->time)},
-        {"steps", json_integer(row->steps)},
-        {"longest", longest},
+        {"ns", json_integer(total->time)},
+        {"steps", json_integer(total->steps)},
+        {"longest", cl_path_longest_json(total)},
         {0},
     };
-    return cl_json_extend(label_row(totals, by, row), members);
+    return cl_json_extend(label_json(total), members);
 }
 
-/* Sorts the rows, after which none may be added. */
-static json_t *list_rows(const cl_totals *totals, grouping by, cl_total *rows, size_t count)
+json_t *cl_path_totals_json(const cl_path_totals *list, cl_grouping by)
 {
-    if (count)
-        qsort_r(rows, count, sizeof *rows, compare_rows, &by);
-    if (count > MOST_LISTED && (by == BY_NAME || by == BY_RANGE)) {
-        cl_total rest = {0};
-        for (size_t i = MOST_LISTED - 1; i < count; i++) {
-            rest.time += rows[i].time;
-            rest.more += by == BY_NAME ? rows[i].more : rows[i].time;
-            rest.steps += rows[i].steps;
-        }
-        rows[MOST_LISTED - 1] = rest;
-        count = MOST_LISTED;
-    }
-    json_t *list = json_array();
-    for (size_t i = 0; i < count && rows[i].time + rows[i].more; i++) {
-        if (json_array_append_new(list, describe_row(totals, by, &rows[i]))) {
-            json_decref(list);
+    json_t *rows = json_array();
+    for (size_t i = 0; i < list->count; i++) {
+        const cl_path_total *total = &list->items[i];
+        if (total->by == by && json_array_append_new(rows, cl_path_total_json(total))) {
+            json_decref(rows);
             return NULL;
         }
     }
-    return list;
-}
-
-static json_t *list_tally(const cl_totals *totals, grouping by, cl_tally *tally)
-{
-    return list_rows(totals, by, tally->rows.items, tally->rows.count);
-}
-
-json_t *cl_totals_json(cl_totals *totals)
-{
-    int64_t explained = totals->time - totals->gaps[CL_GAP_UNKNOWN].time - totals->inferred;
-    for (size_t reason = 0; reason < CL_GAP_COUNT; reason++)
-        totals->gaps[reason].key = reason;
-    const cl_json_member members[] = {
-        {"step_count", json_integer(totals->steps)},
-        {"explained_ns", json_integer(explained)},
-        {"inferred_ns", json_integer(totals->inferred)},
-        {"explained_share", json_real(totals->time ? (double)explained / (double)totals->time : 1)},
-        {"by_activity", list_tally(totals, BY_ACTIVITY, &totals->activities)},
-        {"by_kind", list_tally(totals, BY_KIND, &totals->kinds)},
-        {"by_gap", list_rows(totals, BY_GAP, totals->gaps, CL_GAP_COUNT)},
-        {"by_name", list_tally(totals, BY_NAME, &totals->owners)},
-        {"by_range", list_tally(totals, BY_RANGE, &totals->ranges)},
-        {"by_node", list_tally(totals, BY_NODE, &totals->nodes)},
-        {0},
-    };
-    return cl_json_extend(json_object(), members);
+    return rows;
 }
 
 void cl_totals_free(cl_totals *totals)
 {
-    cl_tally *tallies[] = {&totals->activities, &totals->kinds, &totals->owners, &totals->ranges,
-                           &totals->nodes};
-    for (size_t i = 0; i < CL_COUNT(tallies); i++) {
-        cl_vec_free(&tallies[i]->rows);
-        cl_map_free(&tallies[i]->places);
+    for (cl_grouping by = 0; by < CL_GROUPINGS; by++) {
+        cl_vec_free(&totals->tallies[by].rows);
+        cl_map_free(&totals->tallies[by].places);
     }
 }

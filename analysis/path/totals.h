@@ -4,11 +4,37 @@
 #define CRITLINE_ANALYSIS_PATH_TOTALS_H
 
 #include "analysis/path/activity.h"
-#include "base/json.h"
+#include "analysis/path/steps.h"
 
-typedef enum { CL_PATH_APPLICATION, CL_PATH_FULL, CL_PATH_SCOPES } cl_path_scope;
+typedef enum {
+    CL_GROUP_ACTIVITY,
+    CL_GROUP_KIND,
+    CL_GROUP_GAP,
+    CL_GROUP_NAME,
+    CL_GROUP_RANGE,
+    CL_GROUP_NODE,
+    CL_GROUPINGS
+} cl_grouping;
 
-const char *cl_path_scope_name(cl_path_scope scope);
+/* The time of the steps that have one activity, kind, reason, name, range around them or node. */
+typedef struct {
+    cl_path_scope scope;
+    cl_grouping by;
+    const char *name; /* of any of those but a node; NULL for a row that sums up the rest */
+    cl_kind kind;     /* by kind and by name; otherwise CL_KIND_COUNT */
+    int64_t node;     /* by node; otherwise INT64_MIN */
+    int64_t time;
+    int64_t gap_time;   /* by name: the gaps that are charged to it, which `time` leaves out */
+    int64_t total_time; /* `time` with those gaps, or for a range with the ranges inside it */
+    int64_t steps;
+    int64_t longest_id; /* the interval of its longest piece, and when that was */
+    int64_t longest_start;
+    int64_t longest_stop; /* the same as the start if it has none */
+} cl_path_total;
+
+typedef CL_VEC(cl_path_total) cl_path_totals;
+
+extern const cl_result_table cl_path_total_table;
 
 typedef struct {
     uint64_t key;
@@ -19,10 +45,10 @@ typedef struct {
     int64_t longest;
     int64_t longest_start;
     int64_t longest_id;
-} cl_total;
+} cl_tally_row;
 
 typedef struct {
-    CL_VEC(cl_total) rows;
+    CL_VEC(cl_tally_row) rows;
     cl_map places;
 } cl_tally;
 
@@ -33,24 +59,29 @@ typedef struct {
     int64_t added;
     int64_t time;
     int64_t inferred;
-    bool in_runtime; /* the last step was folded */
+    int64_t unknown;
+    int64_t last_stop;
+    bool was_folded; /* this and the next are about the last step */
     bool was_inferred;
     bool has_activities; /* known from the first step on */
     uint32_t runtime_name;
-    cl_total spare; /* takes the sums when there is no memory */
-    cl_total gaps[CL_GAP_COUNT];
-    cl_tally activities;
-    cl_tally kinds;
-    cl_tally owners;
-    cl_tally ranges;
-    cl_tally nodes;
+    cl_tally_row spare; /* takes the sums when there is no memory */
+    cl_tally tallies[CL_GROUPINGS];
 } cl_totals;
 
 /* Start with `cl_totals totals = {names, scope};`. */
 void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop);
 
-/* The members that docs/critical-path.md describes, from "step_count" on. NULL on failure. */
-json_t *cl_totals_json(cl_totals *totals);
+/* Appends the rows, grouping by grouping and the largest first. No step may be added afterwards.
+ * The rows' names are those of `totals->names`, and move if it learns another. */
+void cl_totals_list(cl_totals *totals, cl_path_totals *list);
+
+/* A row, and its member "longest", as docs/critical-path.md describes them. NULL for no memory. */
+json_t *cl_path_total_json(const cl_path_total *total);
+json_t *cl_path_longest_json(const cl_path_total *total);
+
+/* A list of the rows of one grouping. */
+json_t *cl_path_totals_json(const cl_path_totals *list, cl_grouping by);
 
 void cl_totals_free(cl_totals *totals);
 

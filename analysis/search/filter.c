@@ -28,7 +28,7 @@ typedef struct {
 struct cl_matcher {
     cl_filter *filter;
     cl_reader *reader;
-    cl_reader *fact_readers[CL_MAX_TERMS];
+    cl_results facts[CL_MAX_TERMS];
     pcre2_match_data *match;
     pcre2_match_context *limits;
     cl_term_set on_created; /* the terms on each key that is a column, not an attribute */
@@ -80,7 +80,10 @@ int cl_filter_bind(cl_filter *filter, const cl_profile *profile, cl_progress *pr
     }
     for (cl_term_set rest = filter->of_field[CL_FIELD_FACT]; rest;) {
         cl_filter_term *term = &filter->terms[take_term(&rest)];
-        if (cl_results_open(profile, term->key, &CL_WHOLE_RUN, 0, progress, &term->facts, error))
+        cl_results facts;
+        int status = cl_results_open(profile, term->key, &CL_WHOLE_RUN, 0, progress, &facts, error);
+        cl_results_close(&facts);
+        if (status)
             return -1;
     }
     return 0;
@@ -113,7 +116,6 @@ void cl_filter_free(cl_filter *filter)
         free(term->text);
         cl_map_free(&term->tracks);
         pcre2_code_free(term->regex);
-        cl_results_close(&term->facts);
     }
     free(filter);
 }
@@ -162,8 +164,8 @@ int cl_matcher_open(cl_filter *filter, cl_reader *reader, cl_matcher **matcher, 
     pcre2_set_heap_limit(made->limits, REGEX_HEAP_KIB);
     for (cl_term_set rest = filter->of_field[CL_FIELD_FACT]; rest;) {
         int place = take_term(&rest);
-        const cl_profile *file = cl_reader_profile(filter->terms[place].facts.reader);
-        if (cl_reader_open(file, &made->fact_readers[place], error))
+        if (cl_results_open(cl_reader_profile(reader), filter->terms[place].key, &CL_WHOLE_RUN, 0,
+                            NULL, &made->facts[place], error))
             return -1;
     }
     return 0;
@@ -174,7 +176,7 @@ void cl_matcher_close(cl_matcher *matcher)
     if (!matcher)
         return;
     for (size_t i = 0; i < CL_MAX_TERMS; i++)
-        cl_reader_close(matcher->fact_readers[i]);
+        cl_results_close(&matcher->facts[i]);
     pcre2_match_data_free(matcher->match);
     pcre2_match_context_free(matcher->limits);
     free(matcher);
@@ -321,8 +323,7 @@ static int test_facts(cl_matcher *matcher, const cl_interval *interval, cl_error
         int place = take_term(&rest);
         const cl_filter_term *term = &matcher->filter->terms[place];
         int64_t value;
-        int found =
-            cl_fact_get(matcher->fact_readers[place], interval->id, term->fact_key, &value, error);
+        int found = cl_results_fact(&matcher->facts[place], interval->id, &value, error);
         if (found < 0)
             return -1;
         if ((found && test_number(term, value)) == term->negated)

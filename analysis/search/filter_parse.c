@@ -205,19 +205,6 @@ static int read_number(parser *in, cl_filter_term *term)
                    term->key ? term->key : "any");
 }
 
-/* Its number in the pass that gives it, or 0. */
-static int64_t fact_number(const char *key)
-{
-    const cl_pass *pass = cl_pass_giving(cl_passes, key);
-    const char *list = pass ? pass->facts : NULL;
-    char name[CL_RESULT_NAME_SIZE];
-    for (int64_t number = 1; cl_next_name(&list, name); number++) {
-        if (strcmp(name, key) == 0)
-            return number;
-    }
-    return 0;
-}
-
 static void choose_field(cl_filter_term *term)
 {
     static const char *const keys[] = {
@@ -232,8 +219,7 @@ static void choose_field(cl_filter_term *term)
         if (strcmp(term->key, keys[term->field]) == 0)
             return;
     }
-    term->fact_key = fact_number(term->key);
-    term->field = term->fact_key ? CL_FIELD_FACT : CL_FIELD_METADATA;
+    term->field = cl_pass_of_fact(term->key) ? CL_FIELD_FACT : CL_FIELD_METADATA;
     if (strcmp(term->key, "any") == 0) {
         free(term->key);
         term->key = NULL;

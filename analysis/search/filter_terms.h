@@ -49,8 +49,6 @@ typedef struct {
     uint64_t kinds;     /* a bit for each */
     cl_map tracks;      /* once bound */
     pcre2_code *regex;
-    int64_t fact_key;
-    cl_results facts; /* once bound */
 } cl_filter_term;
 
 struct cl_filter {

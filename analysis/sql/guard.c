@@ -204,22 +204,14 @@ static void set_limits(sqlite3 *database)
     sqlite3_limit(database, SQLITE_LIMIT_WORKER_THREADS, 0);
 }
 
-/* A module's first use looks like a write to the authorizer, so it is made beforehand. */
-static int keep_json_modules(sqlite3 *database)
-{
-    static const char *kept[] = {"json_each", "json_tree", NULL};
-    return sqlite3_drop_modules(database, kept) ||
-           sqlite3_exec(database, "SELECT 1 FROM json_each('1'), json_tree('1')", NULL, NULL, NULL);
-}
-
-int cl_guard_begin(cl_guard *guard, sqlite3 *database, const cl_query *query,
-                   const cl_progress *progress, cl_error *error)
+int cl_guard_begin(cl_guard *guard, sqlite3 *database, const cl_query *query, cl_progress *progress,
+                   cl_error *error)
 {
     if (!is_set_up)
         return cl_fail(error, "this SQLite cannot limit a query's memory");
     if (sqlite3_open(":memory:", &guard->plain))
         return cl_fail_memory(error);
-    int status = keep_json_modules(database);
+    int status = SQLITE_OK;
     for (size_t i = 0; i < CL_GUARDED_FUNCTIONS && !status; i++)
         status = sqlite3_create_function(database, guarded[i].name, guarded[i].arguments,
                                          SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS,
@@ -230,10 +222,24 @@ int cl_guard_begin(cl_guard *guard, sqlite3 *database, const cl_query *query,
     set_limits(guard->plain);
     sqlite3_progress_handler(database, STEPS_BETWEEN_CHECKS, check_progress, guard);
     guard->progress = progress;
-    guard->deadline = now_ns() + CL_MIN(query->time_ns, INT64_MAX / 2);
+    guard->time_left = CL_MIN(query->time_ns, INT64_MAX / 2);
     guard->memory_left = query->memory;
-    current = guard;
+    cl_guard_resume(guard);
     return 0;
+}
+
+void cl_guard_pause(cl_guard *guard)
+{
+    guard->time_left = guard->deadline - now_ns();
+    current = NULL;
+}
+
+void cl_guard_resume(cl_guard *guard)
+{
+    cl_progress_begin(guard->progress, 0);
+    cl_progress_stage(guard->progress, "Running the query");
+    guard->deadline = now_ns() + guard->time_left;
+    current = guard;
 }
 
 void cl_guard_end(cl_guard *guard)

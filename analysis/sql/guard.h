@@ -10,13 +10,16 @@ enum { CL_GUARDED_FUNCTIONS = 7 };
 
 /* Starts as {0}, and belongs to one thread. */
 typedef struct {
-    const cl_progress *progress;
+    cl_progress *progress;
     int64_t deadline;    /* on the monotonic clock */
+    int64_t time_left;   /* while it is paused */
     int64_t memory_left; /* bytes */
     unsigned allocations;
     bool is_late;
     bool is_full;
     bool was_denied;
+    bool has_error; /* a pass has failed, and `error` says why */
+    cl_error error;
     bool reads_intervals;
     bool reads_tracks;
     sqlite3 *plain; /* has the built-in forms of the guarded functions */
@@ -25,9 +28,13 @@ typedef struct {
 
 /* Guards the connection, and all that this thread does in SQLite, until cl_guard_end. That must be
  * called whether or not this succeeds, and before the connection is closed. */
-int cl_guard_begin(cl_guard *guard, sqlite3 *database, const cl_query *query,
-                   const cl_progress *progress, cl_error *error);
+int cl_guard_begin(cl_guard *guard, sqlite3 *database, const cl_query *query, cl_progress *progress,
+                   cl_error *error);
 void cl_guard_end(cl_guard *guard);
+
+/* Between these, the thread's time and memory are not the query's. */
+void cl_guard_pause(cl_guard *guard);
+void cl_guard_resume(cl_guard *guard);
 
 /* Whether the time is up, or the query was cancelled. */
 bool cl_guard_must_stop(cl_guard *guard);

@@ -36,6 +36,10 @@ static int explain_failure(execution *run)
     int code = sqlite3_errcode(run->database);
     if (cl_progress_check(run->guard.progress, run->error))
         return -1;
+    if (run->guard.has_error) {
+        *run->error = run->guard.error;
+        return -1;
+    }
     if (run->guard.is_late)
         return blame(run, CL_QUERY_GREEDY, "the query took longer than its limit of %s",
                      cl_duration_text(run->query->time_ns).text);
@@ -182,12 +186,9 @@ json_t *cl_query_run(const cl_profile *profile, cl_query *query, cl_progress *pr
     execution run = {.query = query, .error = error};
     json_t *answer = NULL;
     query->failure = CL_QUERY_FAULT;
-    if (!cl_query_connect(profile, query->sql, progress, &run.database, error) &&
-        !cl_guard_begin(&run.guard, run.database, query, progress, error) && !prepare(&run)) {
-        cl_progress_begin(progress, 0);
-        cl_progress_stage(progress, "Running the query");
+    if (!cl_query_connect(profile, &run.guard, &run.database, error) &&
+        !cl_guard_begin(&run.guard, run.database, query, progress, error) && !prepare(&run))
         answer = read_answer(&run);
-    }
     sqlite3_finalize(run.statement);
     cl_guard_end(&run.guard);
     sqlite3_close(run.database);

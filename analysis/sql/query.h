@@ -17,7 +17,7 @@ typedef struct {
     const char *sql;
     int64_t skip; /* rows */
     int64_t limit;
-    int64_t time_ns;          /* not counting the passes that it names */
+    int64_t time_ns;          /* not counting the passes that it runs */
     int64_t memory;           /* bytes, for SQLite; the answer may take an eighth as much again */
     cl_query_failure failure; /* set when it fails */
 } cl_query;

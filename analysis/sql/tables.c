@@ -1,106 +1,64 @@
 #include "analysis/sql/tables.h"
 
-#include <ctype.h>
-#include <string.h>
+#include <stdio.h>
 
-#include "analysis/path/path.h"
+#include "analysis/sql/result_tables.h"
+#include "schema/format1.h"
 #include "schema/sql.h"
-
-static bool is_word_part(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
-static bool has_word(const char *sql, const char *word)
-{
-    for (const char *at = strcasestr(sql, word); at; at = strcasestr(at + 1, word)) {
-        if ((at == sql || !is_word_part(at[-1])) && !is_word_part(at[strlen(word)]))
-            return true;
-    }
-    return false;
-}
-
-static bool has_any(const char *sql, const char *list)
-{
-    char name[CL_RESULT_NAME_SIZE];
-    while (cl_next_name(&list, name)) {
-        if (has_word(sql, name))
-            return true;
-    }
-    return false;
-}
-
-static bool is_named(const cl_pass *pass, const char *sql)
-{
-    return has_any(sql, pass->facts) ||
-           (has_word(sql, "results") && has_any(sql, pass->documents)) ||
-           (pass == &cl_path_pass && has_word(sql, "steps"));
-}
-
-static int run_named_passes(const cl_profile *profile, const char *sql, cl_progress *progress,
-                            cl_error *error)
-{
-    int status = 0;
-    for (const cl_pass *const *pass = cl_passes; *pass && !status; pass++) {
-        if (!is_named(*pass, sql))
-            continue;
-        cl_results results;
-        const char *gives = (*pass)->facts ? (*pass)->facts : (*pass)->documents;
-        status = cl_results_open(profile, gives, &CL_WHOLE_RUN, 0, progress, &results, error);
-        cl_results_close(&results);
-    }
-    return status;
-}
 
 /* The statements that set a connection up, and the parts of its views. */
 typedef struct {
+    const cl_profile *profile;
+    cl_guard *guard;
+    sqlite3 *database;
     cl_buffer setup;
     cl_buffer facts;
-    cl_buffer results;
-    int path_schema; /* the number of the attachment that has the steps, or 0 */
+    cl_buffer documents;
 } script;
 
-static void add_attachments(script *out, const cl_profile *profile)
+/* A module's first use looks like a write to the authorizer, so it is made beforehand. */
+static void add_table(script *out, const char *name, const cl_pass *pass,
+                      const cl_result_table *table)
 {
-    for (int number = 1; cl_passes[number - 1]; number++) {
-        const cl_pass *pass = cl_passes[number - 1];
-        cl_results results;
-        if (!pass->run || !cl_results_peek(profile, pass, 0, &results))
-            continue;
-        cl_buffer_add_text(&out->setup, "ATTACH '");
-        cl_sql_add_uri(&out->setup, results.file->path);
-        cl_buffer_printf(&out->setup, "' AS pass%d;", number);
-        cl_results_close(&results);
-        if (pass->facts)
-            cl_buffer_printf(&out->facts, " UNION ALL SELECT * FROM pass%d.named_facts", number);
-        cl_buffer_printf(&out->results, " UNION ALL SELECT * FROM pass%d.results", number);
-        if (pass == &cl_path_pass)
-            out->path_schema = number;
-    }
+    if (cl_result_table_add(out->database, name, out->profile, pass, table, out->guard))
+        out->setup.failed = true;
+    cl_buffer_printf(&out->setup, "SELECT 1 FROM %s WHERE 0;", name);
 }
 
-static void add_steps(cl_buffer *out, int schema)
+/* Each key is a constant in its part of a view. SQLite then tests it before it reads any row of
+ * that part, so a statement that rules the key out does not run the pass. SQLite merges a view into
+ * the statement only if its parts agree in type and each has a FROM. */
+static void add_pass(script *out, const cl_pass *pass, size_t number)
 {
-    cl_buffer_add_text(out, "CREATE TEMP VIEW steps(scope, start_ns, stop_ns, duration_ns, kind,"
-                            " name, interval_id, about_id) AS ");
-    if (!schema) {
-        cl_buffer_add_text(out, "SELECT 0, 0, 0, 0, 0, 0, 0, 0 WHERE 0;");
-        return;
+    char table[CL_RESULT_NAME_SIZE];
+    if (pass->facts) {
+        (void)snprintf(table, sizeof table, "pass%zu_facts", number);
+        add_table(out, table, pass, &cl_fact_table);
+        cl_buffer_printf(&out->facts,
+                         " UNION ALL SELECT interval_id, CAST('%s' AS TEXT), value FROM %s",
+                         pass->facts, table);
     }
-    cl_buffer_printf(out,
-                     "SELECT iif(i.track_index = %u, 'full', 'application'), i.start_ns, i.stop_ns,"
-                     " i.duration_ns, i.kind, n.name,"
-                     " iif(i.kind_code IN (%d, %d), NULL, i.operation), i.operation"
-                     " FROM pass%d.intervals i CROSS JOIN pass%d.names n ON n.id = i.name_id;",
-                     CL_PATH_TRACK(CL_PATH_FULL), CL_KIND_GAP, CL_KIND_RUNTIME, schema, schema);
+    (void)snprintf(table, sizeof table, "pass%zu_documents", number);
+    add_table(out, table, pass, &cl_document_table);
+    char key[CL_RESULT_NAME_SIZE];
+    for (const char *keys = pass->documents; cl_next_name(&keys, key);)
+        cl_buffer_printf(
+            &out->documents,
+            " UNION ALL SELECT CAST('%s' AS TEXT), (SELECT json FROM %s WHERE key = '%s')"
+            " FROM (SELECT 1)",
+            key, table, key);
+    for (size_t i = 0; i < CL_MAX_PASS_TABLES && pass->tables[i]; i++) {
+        if (pass->tables[i]->summary)
+            add_table(out, pass->tables[i]->name, pass, pass->tables[i]);
+    }
 }
 
 /* A temporary view hides the profile's table of the same name. */
 static void add_views(script *out)
 {
     const char *facts = cl_buffer_text(&out->facts);
-    const char *results = cl_buffer_text(&out->results);
-    if (!facts || !results) {
+    const char *documents = cl_buffer_text(&out->documents);
+    if (!facts || !documents) {
         out->setup.failed = true;
         return;
     }
@@ -111,30 +69,34 @@ static void add_views(script *out)
                      " UNION ALL SELECT *, 'integer' FROM temp.named_facts;"
                      "CREATE TEMP VIEW metadata AS"
                      " SELECT interval_id, key, value FROM temp.typed_metadata;",
-                     facts, results);
-    add_steps(&out->setup, out->path_schema);
+                     facts, documents);
 }
 
-int cl_query_connect(const cl_profile *profile, const char *sql, cl_progress *progress,
-                     sqlite3 **database, cl_error *error)
+int cl_query_connect(const cl_profile *profile, cl_guard *guard, sqlite3 **database,
+                     cl_error *error)
 {
-    *database = NULL;
-    if (run_named_passes(profile, sql, progress, error) ||
-        cl_profile_connect(profile, database, error))
+    static const char *kept_modules[] = {"json_each", "json_tree", NULL};
+    if (cl_profile_connect(profile, database, error))
         return -1;
-    script out = {0};
+    script out = {profile, guard, .database = *database};
+    out.setup.failed = sqlite3_drop_modules(*database, kept_modules) != SQLITE_OK;
     /* Sorting in memory counts against the query's limit, and cannot fill a disk. */
-    cl_buffer_add_text(&out.setup, "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -4096;");
-    add_attachments(&out, profile);
+    cl_buffer_add_text(&out.setup, "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -4096;"
+                                   "SELECT 1 FROM json_each('1'), json_tree('1');");
+    for (size_t i = 0; cl_passes[i]; i++) {
+        if (cl_passes[i]->run)
+            add_pass(&out, cl_passes[i], i);
+    }
     add_views(&out);
-    cl_buffer_add_text(&out.setup, "PRAGMA query_only = ON");
     const char *text = cl_buffer_text(&out.setup);
     int status = text ? 0 : cl_fail_memory(error);
-    if (text && sqlite3_exec(*database, text, NULL, NULL, NULL))
+    if (text && (sqlite3_exec(*database, text, NULL, NULL, NULL) ||
+                 cl_format1_add_views(profile, *database, error) ||
+                 sqlite3_exec(*database, "PRAGMA query_only = ON", NULL, NULL, NULL)))
         status = cl_fail(error, "%s: %s", profile->path, sqlite3_errmsg(*database));
     cl_buffer_free(&out.setup);
     cl_buffer_free(&out.facts);
-    cl_buffer_free(&out.results);
+    cl_buffer_free(&out.documents);
     return status;
 }
 
@@ -144,7 +106,6 @@ static const struct {
 } tables[] = {
     {"named_intervals", "everything timed, with its name and aligned times"},
     {"metadata", "what is known of each interval, with critical_path_ns and slack_ns"},
-    {"steps", "the critical path, once in each scope: application and full"},
     {"dependencies", "edges from cause to effect"},
     {"tracks", "nodes, groups, processors, memories and channels"},
     {"intervals", "the same intervals in stored time, with more columns"},
@@ -153,6 +114,8 @@ static const struct {
     {"results", "the passes' JSON documents, such as findings and slack"},
     {"nodes", "hosts and their clock offsets"},
     {"warnings", "what the import repaired, guessed or left out"},
+    {"traits", "what the import knows of the run: its models, and rules for roles"},
+    {"interval_roles", "the intervals that have a role, such as background"},
     {"profile", "one row about the run"},
 };
 
@@ -174,19 +137,28 @@ static json_t *list_columns(sqlite3 *database, const char *table)
     return NULL;
 }
 
+static int list_table(json_t *list, sqlite3 *database, const char *name, const char *summary)
+{
+    return json_array_append_new(list, json_pack("{s:s, s:s, s:o}", "name", name, "summary",
+                                                 summary, "columns", list_columns(database, name)));
+}
+
 json_t *cl_query_schema(const cl_profile *profile, cl_error *error)
 {
-    sqlite3 *database;
-    json_t *list = cl_query_connect(profile, "", NULL, &database, error) ? NULL : json_array();
-    for (size_t i = 0; list && i < CL_COUNT(tables); i++) {
-        json_t *table =
-            json_pack("{s:s, s:s, s:o}", "name", tables[i].name, "summary", tables[i].summary,
-                      "columns", list_columns(database, tables[i].name));
-        if (json_array_append_new(list, table)) {
-            json_decref(list);
-            list = NULL;
+    sqlite3 *database = NULL;
+    json_t *list = json_array();
+    int status = cl_query_connect(profile, NULL, &database, error);
+    for (size_t i = 0; i < CL_COUNT(tables) && !status; i++)
+        status = list_table(list, database, tables[i].name, tables[i].summary);
+    for (const cl_pass *const *pass = cl_passes; *pass; pass++) {
+        for (size_t i = 0; i < CL_MAX_PASS_TABLES && !status; i++) {
+            const cl_result_table *table = (*pass)->tables[i];
+            if (table && table->summary)
+                status = list_table(list, database, table->name, table->summary);
         }
     }
     sqlite3_close(database);
-    return json_pack("{s:o}", "tables", list);
+    json_t *answer = status ? NULL : json_pack("{s:O}", "tables", list);
+    json_decref(list);
+    return answer;
 }

@@ -2,11 +2,11 @@
 #ifndef CRITLINE_ANALYSIS_SQL_TABLES_H
 #define CRITLINE_ANALYSIS_SQL_TABLES_H
 
-#include "analysis/sql/query.h"
+#include "analysis/sql/guard.h"
 
-/* Attaches the results that are stored, after running the passes whose results `sql` names.
- * Close `*database` whether or not this succeeds. */
-int cl_query_connect(const cl_profile *profile, const char *sql, cl_progress *progress,
-                     sqlite3 **database, cl_error *error);
+/* It runs no pass. The guard, which has not begun yet, may be NULL if no row will be read. Close
+ * `*database` whether or not this succeeds. */
+int cl_query_connect(const cl_profile *profile, cl_guard *guard, sqlite3 **database,
+                     cl_error *error);
 
 #endif

@@ -1,10 +1,29 @@
-/* The pass `calls`: the run's names, and which of them holds or launches which.
- * Its document has "names", and "calls" as pairs of places among those. */
+/* The pass's document has "names", and "calls" as pairs of places among those. */
+#include "analysis/statistics/calls.h"
+
 #include "analysis/graph/names.h"
 #include "analysis/graph/points.h"
 #include "analysis/passes/passes.h"
 #include "analysis/statistics/census.h"
-#include "schema/sql.h"
+
+static const cl_result_column name_columns[] = {
+    {"name", CL_TEXT_AT(cl_called_name, name)},
+    {"kinds", CL_INTEGER_AT(cl_called_name, kinds)},
+    {"file", CL_OPTIONAL_TEXT_AT(cl_called_name, file)},
+    {"symbol", CL_OPTIONAL_TEXT_AT(cl_called_name, symbol)},
+    {0},
+};
+
+const cl_result_table cl_called_name_table = {"called_names", NULL, name_columns, false};
+
+static const cl_result_column call_columns[] = {
+    {"caller", CL_TEXT_AT(cl_name_call, caller)},
+    {"callee", CL_TEXT_AT(cl_name_call, callee)},
+    {0},
+};
+
+const cl_result_table cl_name_call_table = {"calls", "which names call or launch which",
+                                            call_columns, false};
 
 typedef struct {
     uint64_t kinds;     /* a bit for each */
@@ -12,6 +31,7 @@ typedef struct {
 } name_entry;
 
 typedef struct {
+    cl_pass_run *run;
     cl_graph *graph;
     cl_names names;
     CL_VEC(name_entry) entries;
@@ -21,25 +41,27 @@ typedef struct {
     CL_VEC(cl_edge) launches; /* of one node, whose callers are still to be found */
     json_t *calls;
     cl_error *error;
-} finding;
+} call_search;
 
-static cl_visit note_call(finding *pass, uint32_t from, uint32_t to)
+static cl_visit note_call(call_search *pass, uint32_t from, uint32_t to)
 {
     uint64_t key = (uint64_t)from << 32 | to;
     if (!from || !to || cl_map_get(&pass->seen, key))
         return CL_CONTINUE;
+    cl_name_call call = {cl_names_text(&pass->names, from), cl_names_text(&pass->names, to)};
+    cl_pass_add_row(pass->run, &cl_name_call_table, &call);
     json_t *pair = json_pack("[II]", (json_int_t)from - 1, (json_int_t)to - 1);
     if (json_array_append_new(pass->calls, pair) || cl_map_put(&pass->seen, key, 1))
         return cl_fail_memory(pass->error);
     return CL_CONTINUE;
 }
 
-static uint32_t name_at(const finding *pass, int64_t id)
+static uint32_t name_at(const call_search *pass, int64_t id)
 {
     return pass->name_of.items[cl_graph_slot(pass->graph, id)];
 }
 
-static uint32_t learn_name(finding *pass, int64_t node, const cl_interval *interval)
+static uint32_t learn_name(call_search *pass, int64_t node, const cl_interval *interval)
 {
     uint64_t name_id = (uint64_t)cl_id(node, interval->name);
     uint32_t number = cl_map_get(&pass->names.numbers, name_id);
@@ -59,7 +81,7 @@ static uint32_t learn_name(finding *pass, int64_t node, const cl_interval *inter
 
 static cl_visit note_interval(void *context, const cl_interval *interval)
 {
-    finding *pass = context;
+    call_search *pass = context;
     int64_t node = cl_id_node(interval->id);
     uint32_t parent = name_at(pass, cl_id(node, interval->parent));
     cl_progress_add(pass->graph->progress, 1);
@@ -78,7 +100,7 @@ static cl_visit note_interval(void *context, const cl_interval *interval)
     return note_call(pass, parent, name);
 }
 
-static bool is_runtime(const finding *pass, uint32_t name)
+static bool is_runtime(const call_search *pass, uint32_t name)
 {
     return name &&
            cl_kind_is_runtime((cl_kind)__builtin_ctzll(pass->entries.items[name - 1].kinds));
@@ -87,7 +109,7 @@ static bool is_runtime(const finding *pass, uint32_t name)
 /* The runtime hands out work on behalf of a task, which note_parent finds. */
 static cl_visit note_launch(void *context, const cl_edge *edge)
 {
-    finding *pass = context;
+    call_search *pass = context;
     if (edge->kind != CL_EDGE_LAUNCH)
         return CL_CONTINUE;
     uint32_t from = name_at(pass, edge->from);
@@ -100,7 +122,7 @@ static cl_visit note_launch(void *context, const cl_edge *edge)
 }
 
 /* A launch leaves a whole task or thread. Its caller is the function that was running there. */
-static uint32_t launcher_name(finding *pass, const cl_edge *launch)
+static uint32_t launcher_name(call_search *pass, const cl_edge *launch)
 {
     cl_graph *graph = pass->graph;
     cl_vertex_slot from = cl_graph_slot(graph, launch->from);
@@ -115,7 +137,7 @@ static uint32_t launcher_name(finding *pass, const cl_edge *launch)
 }
 
 /* Apart from note_launch, because the graph reads with the cursor that visits the edges. */
-static int note_launchers(finding *pass)
+static int note_launchers(call_search *pass)
 {
     for (size_t i = 0; i < pass->launches.count && cl_graph_rest(pass->graph); i++) {
         const cl_edge *launch = &pass->launches.items[i];
@@ -128,7 +150,7 @@ static int note_launchers(finding *pass)
 
 static cl_visit note_parent(void *context, const cl_interval *interval)
 {
-    finding *pass = context;
+    call_search *pass = context;
     if (!cl_kind_is_work(interval->kind) || !interval->operation)
         return CL_CONTINUE;
     cl_operation_row row;
@@ -139,7 +161,7 @@ static cl_visit note_parent(void *context, const cl_interval *interval)
     return note_call(pass, cl_map_get(&pass->tasks, row.parent), name_at(pass, interval->id));
 }
 
-static int find_all(finding *pass)
+static int find_all(call_search *pass)
 {
     cl_reader *reader = pass->graph->reader;
     const cl_node *nodes = pass->graph->profile->nodes;
@@ -161,25 +183,24 @@ static int find_all(finding *pass)
 }
 
 /* A construct has the symbol of the function around it, which is not its own. */
-static json_t *describe_name(finding *pass, uint32_t number)
+static json_t *describe_name(call_search *pass, uint32_t number)
 {
     cl_reader *reader = pass->graph->reader;
     const char *name = cl_names_text(&pass->names, number);
     const name_entry *entry = &pass->entries.items[number - 1];
-    sqlite3_stmt *query =
-        cl_reader_statement(reader, "SELECT json FROM attributes WHERE id = ?", pass->error);
-    if (!query)
+    const char *attributes = cl_attributes_text(reader, entry->attributes, pass->error);
+    if (!attributes)
         return NULL;
-    sqlite3_bind_int64(query, 1, entry->attributes);
-    int found = cl_reader_step(reader, query, pass->error);
-    if (found < 0)
-        return NULL;
-    json_t *about = found ? cl_json_parsed_column(query, 0) : NULL;
+    json_t *about = cl_json_parsed(attributes);
     const char *function = json_string_value(json_object_get(about, "function"));
     bool is_own = !function || !strcmp(function, name);
+    json_t *file = json_object_get(about, "file");
+    json_t *symbol = is_own ? json_object_get(about, "symbol") : NULL;
+    cl_called_name called = {name, (int64_t)entry->kinds, json_string_value(file),
+                             json_string_value(symbol)};
+    cl_pass_add_row(pass->run, &cl_called_name_table, &called);
     json_t *row = json_pack("{so sI sO* sO*}", "name", cl_json_text(name), "kinds",
-                            (json_int_t)entry->kinds, "file", json_object_get(about, "file"),
-                            "symbol", is_own ? json_object_get(about, "symbol") : NULL);
+                            (json_int_t)entry->kinds, "file", file, "symbol", symbol);
     json_decref(about);
     if (!row)
         cl_error_set_memory(pass->error);
@@ -189,8 +210,11 @@ static json_t *describe_name(finding *pass, uint32_t number)
 static int find_calls(cl_pass_run *run, cl_error *error)
 {
     cl_graph *graph = &run->graph;
-    finding pass = {
-        .graph = graph, .names = {.graph = graph}, .calls = json_array(), .error = error};
+    call_search pass = {.run = run,
+                        .graph = graph,
+                        .names = {.graph = graph},
+                        .calls = json_array(),
+                        .error = error};
     json_t *names = json_array();
     cl_progress_begin(graph->progress, graph->profile->interval_count);
     int status = !names || cl_vec_resize(&pass.name_of, graph->slot_count + 1)
@@ -217,6 +241,7 @@ const cl_pass cl_calls_pass = {
     .summary = "which names call or launch which",
     .stage = "Finding calls",
     .documents = "calls",
-    .revision = 2,
+    .tables = {&cl_name_call_table, &cl_called_name_table},
+    .revision = 3,
     .run = find_calls,
 };

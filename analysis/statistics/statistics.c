@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/passes/results.h"
 #include "analysis/statistics/tree.h"
 #include "base/csv.h"
 #include "base/sort.h"
@@ -22,10 +21,22 @@ const char *cl_view_name(cl_statistics_view view)
     return views[view].name;
 }
 
-const char *cl_view_document(cl_statistics_view view)
-{
-    return views[view].document;
-}
+static const cl_result_column statistic_columns[] = {
+    CL_SUMS_COLUMNS(cl_statistic),
+    {"cut_count", CL_INTEGER_AT(cl_statistic, cut_count)},
+    {"mean_ns", CL_TIME_AT(cl_statistic, mean)},
+    {"deviation_ns", CL_TIME_AT(cl_statistic, deviation)},
+    {"min_ns", CL_TIME_AT(cl_statistic, min)},
+    {"p50_ns", CL_TIME_AT(cl_statistic, p50)},
+    {"p90_ns", CL_TIME_AT(cl_statistic, p90)},
+    {"p99_ns", CL_TIME_AT(cl_statistic, p99)},
+    {"max_ns", CL_TIME_AT(cl_statistic, max)},
+    {"exact", CL_FLAG_AT(cl_statistic, is_exact)},
+    {0},
+};
+
+static const cl_result_table statistic_table = {
+    "statistics", "counts, times and percentiles for each kind and name", statistic_columns, false};
 
 /* Takes both. NULL if either is, or if there is no memory. */
 static json_t *append(json_t *array, json_t *item)
@@ -44,27 +55,34 @@ static json_t *integers_json(const int64_t *values, size_t count)
     return array;
 }
 
-static json_t *label_json(cl_census *census, uint32_t label)
+static json_t *describe_label(cl_census *census, uint32_t label, cl_pass_run *run)
 {
     cl_label_sums *sums = &census->sums.labels.items[label - 1];
     cl_distribution *durations = &sums->durations;
+    cl_statistic row = {
+        .kind = cl_label_kind(census, label),
+        .name = cl_label_name(census, label),
+        .sums = sums->sums,
+        .cut_count = sums->cut_count,
+        .mean = cl_distribution_mean(durations),
+        .deviation = cl_distribution_deviation(durations),
+        .min = durations->min,
+        .p50 = cl_distribution_percentile(durations, 50),
+        .p90 = cl_distribution_percentile(durations, 90),
+        .p99 = cl_distribution_percentile(durations, 99),
+        .max = durations->max,
+        .is_exact = cl_distribution_is_exact(durations),
+    };
+    if (run)
+        cl_pass_add_row(run, &statistic_table, &row);
     cl_histogram histogram;
     cl_distribution_histogram(durations, &histogram);
     const cl_json_member members[] = {
-        {"cut_count", json_integer(sums->cut_count)},
-        {"mean_ns", json_integer(cl_distribution_mean(durations))},
-        {"deviation_ns", json_integer(cl_distribution_deviation(durations))},
-        {"min_ns", json_integer(durations->min)},
-        {"p50_ns", json_integer(cl_distribution_percentile(durations, 50))},
-        {"p90_ns", json_integer(cl_distribution_percentile(durations, 90))},
-        {"p99_ns", json_integer(cl_distribution_percentile(durations, 99))},
-        {"max_ns", json_integer(durations->max)},
-        {"exact", json_boolean(cl_distribution_is_exact(durations))},
         {"bar_edges_ns", integers_json(histogram.edges, histogram.bar_count + 1)},
         {"bar_counts", integers_json(histogram.counts, histogram.bar_count)},
         {0},
     };
-    return cl_json_extend(cl_sums_json(census, label, &sums->sums), members);
+    return cl_json_extend(cl_row_json(&statistic_table, &row), members);
 }
 
 static int compare_labels(const void *first, const void *second, void *context)
@@ -77,7 +95,7 @@ static int compare_labels(const void *first, const void *second, void *context)
     return by_total ? by_total : cl_label_compare(census, a, b);
 }
 
-static json_t *label_rows(cl_census *census)
+static json_t *label_rows(cl_census *census, cl_pass_run *run)
 {
     size_t count = census->sums.labels.count;
     uint32_t *order = calloc(count + 1, sizeof *order);
@@ -88,70 +106,63 @@ static json_t *label_rows(cl_census *census)
     qsort_r(order, count, sizeof *order, compare_labels, census);
     json_t *rows = json_array();
     for (size_t i = 0; rows && i < count; i++)
-        rows = append(rows, label_json(census, order[i]));
+        rows = append(rows, describe_label(census, order[i], run));
     free(order);
     return rows;
 }
 
-json_t *cl_view_json(cl_census *census, cl_statistics_view view)
+/* An object whose "rows" are an array, or null for a tree that is too large. Unless `run` is NULL,
+ * the rows go into its table too. */
+static json_t *describe_view(cl_census *census, cl_statistics_view view, cl_pass_run *run)
 {
-    json_t *rows =
-        view == CL_BY_NAME ? label_rows(census) : cl_tree_rows(census, view == CL_BOTTOM_UP);
+    json_t *rows = view == CL_BY_NAME ? label_rows(census, run)
+                                      : cl_tree_rows(census, view == CL_BOTTOM_UP, run);
     return json_pack("{so}", "rows", rows);
 }
 
-/* A stored document is not trusted. */
-static int64_t integer_of(const json_t *row, const char *key)
+static int find_statistics(cl_pass_run *run, cl_error *error)
 {
-    return json_integer_value(json_object_get(row, key));
+    cl_census census;
+    int status =
+        cl_census_region(run->graph.reader, &CL_WHOLE_RUN, run->graph.progress, &census, error);
+    for (cl_statistics_view view = 0; !status && view < CL_VIEW_COUNT; view++)
+        status = cl_pass_add_document(run, views[view].document, describe_view(&census, view, run),
+                                      error);
+    cl_census_free(&census);
+    return status;
 }
 
-static const char *text_of(const json_t *row, const char *key)
-{
-    const char *text = json_string_value(json_object_get(row, key));
-    return text ? text : "";
-}
-
-static cl_statistic read_row(const json_t *row)
-{
-    return (cl_statistic){
-        .kind = cl_kind_named(text_of(row, "kind")),
-        .name = text_of(row, "name"),
-        .sums.count = integer_of(row, "count"),
-        .sums.total = integer_of(row, "total_ns"),
-        .sums.self = integer_of(row, "self_ns"),
-        .sums.waiting = integer_of(row, "waiting_ns"),
-        .mean = integer_of(row, "mean_ns"),
-        .deviation = integer_of(row, "deviation_ns"),
-        .min = integer_of(row, "min_ns"),
-        .p50 = integer_of(row, "p50_ns"),
-        .p90 = integer_of(row, "p90_ns"),
-        .p99 = integer_of(row, "p99_ns"),
-        .max = integer_of(row, "max_ns"),
-    };
-}
+const cl_pass cl_statistics_pass = {
+    .name = "statistics",
+    .summary = "counts, times and percentiles for each kind and name, and how they nest",
+    .stage = "Gathering statistics",
+    .documents = "statistics top_down bottom_up",
+    .tables = {&statistic_table, &cl_top_down_table, &cl_bottom_up_table},
+    .revision = 2,
+    .run = find_statistics,
+};
 
 int cl_statistics_get(const cl_profile *profile, cl_progress *progress, cl_statistics *statistics,
                       cl_error *error)
 {
-    *statistics = (cl_statistics){
-        .document = cl_document_get(profile, cl_view_document(CL_BY_NAME), progress, error)};
-    if (!statistics->document)
+    *statistics = (cl_statistics){0};
+    cl_results *results = &statistics->results;
+    if (cl_results_open(profile, "statistics", &CL_WHOLE_RUN, 0, progress, results, error))
         return -1;
-    const json_t *rows = json_object_get(statistics->document, "rows");
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        cl_statistic row = read_row(json_array_get(rows, i));
-        if (row.kind != CL_KIND_COUNT && cl_vec_push(&statistics->rows, row))
+    for (int64_t number = 1;; number++) {
+        cl_statistic row;
+        int found = cl_results_row(results, &statistic_table, number, &row, error);
+        if (found <= 0)
+            return found;
+        if (cl_vec_push(&statistics->rows, row))
             return cl_fail_memory(error);
     }
-    return 0;
 }
 
 void cl_statistics_free(cl_statistics *statistics)
 {
     cl_vec_free(&statistics->rows);
-    json_decref(statistics->document);
-    statistics->document = NULL;
+    cl_results_close(&statistics->results);
 }
 
 int cl_statistics_parse_kinds(const char *text, uint64_t *kinds, cl_error *error)
@@ -163,8 +174,8 @@ int cl_statistics_parse_kinds(const char *text, uint64_t *kinds, cl_error *error
         (void)snprintf(name, sizeof name, "%.*s", (int)CL_MIN(length, sizeof name), at);
         cl_kind kind = cl_kind_named(name);
         if (kind == CL_KIND_COUNT)
-            return cl_fail(error, "'%s' is no kind: try task, range, mapper_call, copy or all",
-                           name);
+            return cl_fail_as(error, CL_BAD_PARAMETER,
+                              "'%s' is no kind: try task, range, mapper_call, copy or all", name);
         *kinds |= UINT64_C(1) << kind;
         at += length;
         if (!*at)
@@ -173,19 +184,25 @@ int cl_statistics_parse_kinds(const char *text, uint64_t *kinds, cl_error *error
     return 0;
 }
 
+static bool is_whole_run(const cl_scope *region)
+{
+    return region->start == INT64_MIN && region->stop == INT64_MAX && !region->track_count &&
+           !region->node_count;
+}
+
+/* A region's are not stored: a user drags out many, and seldom the same one twice. */
 static json_t *find_view(cl_reader *reader, const cl_statistics_query *query, cl_progress *progress,
                          cl_error *error)
 {
     const cl_scope *region = &query->region;
-    if (region->start == INT64_MIN && region->stop == INT64_MAX && !region->track_count &&
-        !region->node_count)
-        return cl_document_get(cl_reader_profile(reader), cl_view_document(query->view), progress,
+    if (is_whole_run(region))
+        return cl_document_get(cl_reader_profile(reader), views[query->view].document, progress,
                                error);
     cl_progress_stage(progress, cl_statistics_pass.stage);
     cl_census census;
     json_t *view = NULL;
     if (!cl_census_region(reader, region, progress, &census, error))
-        view = cl_view_json(&census, query->view);
+        view = describe_view(&census, query->view, NULL);
     cl_census_free(&census);
     return view;
 }
@@ -197,8 +214,9 @@ static json_t *keep_kinds(const json_t *rows, uint64_t kinds)
     bool keeping = false;
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *row = json_array_get(rows, i);
-        cl_kind kind = cl_kind_named(text_of(row, "kind"));
-        if (!integer_of(row, "depth"))
+        const char *name = json_string_value(json_object_get(row, "kind"));
+        cl_kind kind = cl_kind_named(name ? name : "");
+        if (!json_integer_value(json_object_get(row, "depth")))
             keeping = kinds ? kinds >> kind & 1 : cl_kind_is_activity(kind);
         if (keeping)
             kept = append(kept, json_incref(row));

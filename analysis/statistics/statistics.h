@@ -3,14 +3,15 @@
 #ifndef CRITLINE_ANALYSIS_STATISTICS_STATISTICS_H
 #define CRITLINE_ANALYSIS_STATISTICS_STATISTICS_H
 
+#include "analysis/passes/results.h"
 #include "analysis/statistics/census.h"
-#include "base/json.h"
 
 /* One kind and name. Times are nanoseconds. */
 typedef struct {
     cl_kind kind;
     const char *name;
     cl_sums sums;
+    int64_t cut_count;
     int64_t mean;
     int64_t deviation;
     int64_t min;
@@ -18,11 +19,12 @@ typedef struct {
     int64_t p90;
     int64_t p99;
     int64_t max;
+    bool is_exact; /* whether the percentiles are */
 } cl_statistic;
 
 typedef struct {
     CL_VEC(cl_statistic) rows; /* of every kind, by falling total time */
-    json_t *document;          /* holds the names */
+    cl_results results;        /* holds the names */
 } cl_statistics;
 
 /* The whole run's. Free them whether or not this succeeds. `progress` may be NULL. */
@@ -32,12 +34,8 @@ void cl_statistics_free(cl_statistics *statistics);
 
 typedef enum { CL_BY_NAME, CL_TOP_DOWN, CL_BOTTOM_UP, CL_VIEW_COUNT } cl_statistics_view;
 
-/* "names", "top-down" or "bottom-up"; and the document of the pass that holds it. */
+/* "names", "top-down" or "bottom-up". */
 const char *cl_view_name(cl_statistics_view view);
-const char *cl_view_document(cl_statistics_view view);
-
-/* An object whose "rows" are an array, or null for a tree that is too large. */
-json_t *cl_view_json(cl_census *census, cl_statistics_view view);
 
 typedef struct {
     cl_scope region;

@@ -5,6 +5,18 @@
 #include "base/map.h"
 #include "base/sort.h"
 
+static const cl_result_column line_columns[] = {
+    CL_SUMS_COLUMNS(cl_tree_line),
+    {"depth", CL_INTEGER_AT(cl_tree_line, depth)},
+    {0},
+};
+
+const cl_result_table cl_top_down_table = {
+    "top_down", "how names nest, each before those inside it; empty if that is over 50,000 rows",
+    line_columns, false};
+const cl_result_table cl_bottom_up_table = {
+    "bottom_up", "the same, each name before those around it", line_columns, false};
+
 /* Branches are numbered from 1. Number 0 is the root, which has no row. */
 typedef struct {
     cl_nesting nesting;
@@ -101,30 +113,19 @@ static uint32_t next_row(const branch *branches, uint32_t number)
     return branches[number].next_sibling;
 }
 
-json_t *cl_sums_json(const cl_census *census, uint32_t label, const cl_sums *sums)
+static json_t *list_rows(const tree *out, cl_pass_run *run)
 {
-    const cl_json_member members[] = {
-        {"kind", json_string(cl_kind_name(cl_label_kind(census, label)))},
-        {"name", cl_json_text(cl_label_name(census, label))},
-        {"count", json_integer(sums->count)},
-        {"total_ns", json_integer(sums->total)},
-        {"self_ns", json_integer(sums->self)},
-        {"waiting_ns", json_integer(sums->waiting)},
-        {0},
-    };
-    return cl_json_extend(json_object(), members);
-}
-
-static json_t *list_rows(const tree *out)
-{
+    const cl_result_table *table = out->bottom_up ? &cl_bottom_up_table : &cl_top_down_table;
     json_t *rows = json_array();
     const branch *branches = out->branches.items;
     for (uint32_t number = next_row(branches, 0); number; number = next_row(branches, number)) {
         const branch *at = &branches[number];
-        const cl_json_member depth[] = {{"depth", json_integer(at->depth - 1)}, {0}};
-        json_t *row =
-            cl_json_extend(cl_sums_json(out->census, at->nesting.label, &at->sums), depth);
-        if (json_array_append_new(rows, row)) {
+        cl_tree_line line = {cl_label_kind(out->census, at->nesting.label),
+                             cl_label_name(out->census, at->nesting.label), at->sums,
+                             at->depth - 1};
+        if (run)
+            cl_pass_add_row(run, table, &line);
+        if (json_array_append_new(rows, cl_row_json(table, &line))) {
             json_decref(rows);
             return NULL;
         }
@@ -132,7 +133,7 @@ static json_t *list_rows(const tree *out)
     return rows;
 }
 
-json_t *cl_tree_rows(const cl_census *census, bool bottom_up)
+json_t *cl_tree_rows(const cl_census *census, bool bottom_up, cl_pass_run *run)
 {
     tree out = {.census = census, .bottom_up = bottom_up};
     int status = cl_vec_resize(&out.branches, 1);
@@ -142,7 +143,7 @@ json_t *cl_tree_rows(const cl_census *census, bool bottom_up)
     if (!status && is_too_large(&out))
         rows = json_null();
     else if (!status && !link_in_order(&out))
-        rows = list_rows(&out);
+        rows = list_rows(&out, run);
     cl_vec_free(&out.branches);
     cl_map_free(&out.numbers);
     return rows;

@@ -137,14 +137,19 @@ static int insert_leftovers(cl_bulk_file *file, const cl_tree *tree, cl_error *e
     return status;
 }
 
-int cl_bulk_seal(cl_bulk_file *file, cl_error *error)
+int cl_bulk_finish_trees(cl_bulk_file *file, cl_error *error)
 {
     assert(!file->database);
     for (size_t i = 0; i < file->tree_count; i++) {
         if (cl_tree_finish(&file->trees[i], error))
             return -1;
     }
-    if (cl_pages_finish(&file->pages, error))
+    return cl_pages_finish(&file->pages, error);
+}
+
+int cl_bulk_seal(cl_bulk_file *file, cl_error *error)
+{
+    if (cl_bulk_finish_trees(file, error))
         return -1;
 
     /* SQLite needs a name to open. Waiting for the disk first keeps short the time in which a kill

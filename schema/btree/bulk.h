@@ -36,7 +36,10 @@ int cl_bulk_open(cl_bulk_file *file, const char *path, const cl_bulk_layout *lay
 /* Deletes the file unless it was published. */
 void cl_bulk_close(cl_bulk_file *file);
 
-/* Every load must have ended. */
+/* Every load must have ended. A file that has no keyed table, and needs no SQL, is then whole. */
+int cl_bulk_finish_trees(cl_bulk_file *file, cl_error *error);
+
+/* Finishes the trees, and opens the file for SQL. */
 int cl_bulk_seal(cl_bulk_file *file, cl_error *error);
 
 /* Runs one statement. It stays prepared while `sql` has the same address, so pass a literal.

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 #include "base/file.h"
 #include "base/sort.h"
@@ -27,7 +28,7 @@ int cl_page_file_init(cl_page_file *file, int fd, const char *path, uint8_t *hea
     if (size < 512 || (size & (size - 1)))
         return cl_fail_damaged(error, path);
     *file = (cl_page_file){fd, path, size, size - header[CL_HEADER_RESERVED],
-                           status.st_size / (int64_t)size};
+                           .page_count = status.st_size / (int64_t)size};
     if (file->page_count < cl_get32(header + CL_HEADER_PAGE_COUNT))
         return cl_fail(error, "%s: the profile is cut off at byte %lld", path,
                        (long long)status.st_size);
@@ -47,13 +48,24 @@ void cl_cursor_free(cl_cursor *cursor)
     *cursor = (cl_cursor){0};
 }
 
-static int read_page(const cl_page_file *file, uint32_t number, uint8_t *bytes, size_t size,
-                     cl_error *error)
+uint64_t cl_page_checksum(uint64_t seed, uint32_t number, const uint8_t *bytes, size_t size)
 {
-    if (number < 2 || number > file->page_count)
+    return htole64(XXH3_64bits_withSeed(bytes, size, seed + number));
+}
+
+int cl_page_file_read(const cl_page_file *file, uint32_t number, uint8_t *bytes, cl_error *error)
+{
+    if (number < 1 || number > file->page_count)
         return cl_fail_damaged(error, file->path);
-    if (cl_read_at(file->fd, bytes, size, (int64_t)(number - 1) * (int64_t)file->page_size))
-        return cl_fail_errno(error, "%s: cannot read", file->path);
+    int64_t size = (int64_t)file->page_size;
+    int status = cl_read_at(file->fd, bytes, file->page_size, (number - 1) * size);
+    if (!file->checksum_seed)
+        return status ? cl_fail_errno(error, "%s: cannot read", file->path) : 0;
+    uint64_t sum;
+    int64_t sum_at = file->page_count * size + (number - 1) * (int64_t)sizeof sum;
+    if (status || cl_read_at(file->fd, &sum, sizeof sum, sum_at) ||
+        sum != cl_page_checksum(file->checksum_seed, number, bytes, file->page_size))
+        return cl_fail_damaged(error, file->path);
     return 0;
 }
 
@@ -75,7 +87,7 @@ static int enter(cl_cursor *cursor, size_t level, uint32_t number, cl_error *err
         page->bytes = calloc(1, file->page_size + SLACK);
     if (!page->bytes)
         return cl_fail_memory(error);
-    if (read_page(file, number, page->bytes, file->page_size, error))
+    if (cl_page_file_read(file, number, page->bytes, error))
         return -1;
     int type = page->bytes[0];
     page->leaf = type == (cursor->keyed ? CL_PAGE_INDEX_LEAF : CL_PAGE_TABLE_LEAF);
@@ -247,10 +259,10 @@ static int add_overflow(const cl_page_file *file, uint32_t number, size_t size, 
 {
     while (size) {
         size_t part = CL_MIN(size, file->usable_size - 4);
-        uint8_t *room = cl_buffer_room(out, part + 4);
+        uint8_t *room = cl_buffer_room(out, file->page_size);
         if (!room)
             return cl_fail_memory(error);
-        if (read_page(file, number, room, part + 4, error))
+        if (cl_page_file_read(file, number, room, error))
             return -1;
         number = cl_get32(room);
         memmove(room, room + 4, part);

@@ -16,6 +16,7 @@ typedef struct {
     size_t page_size;
     size_t usable_size;
     int64_t page_count;
+    uint64_t checksum_seed; /* 0, unless a checksum of each page follows the last page */
 } cl_page_file;
 
 typedef struct {
@@ -41,6 +42,12 @@ typedef struct {
 /* Reads the file's header into `header`, which holds CL_HEADER_SIZE bytes. */
 int cl_page_file_init(cl_page_file *file, int fd, const char *path, uint8_t *header,
                       cl_error *error);
+
+/* Pages are numbered from 1. The checksum is in the byte order that it is stored in. */
+uint64_t cl_page_checksum(uint64_t seed, uint32_t number, const uint8_t *bytes, size_t size);
+
+/* Reads a whole page, and checks it if the file has checksums. */
+int cl_page_file_read(const cl_page_file *file, uint32_t number, uint8_t *bytes, cl_error *error);
 
 void cl_cursor_init(cl_cursor *cursor, const cl_page_file *file, uint32_t root, size_t columns,
                     bool keyed);

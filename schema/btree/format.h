@@ -15,7 +15,7 @@
 #define CL_NULL INT64_MIN
 
 enum {
-    CL_MAX_COLUMNS = 16,
+    CL_MAX_COLUMNS = 32,
 
     CL_HEADER_SIZE = 100,
     CL_HEADER_PAGE_SIZE = 16,

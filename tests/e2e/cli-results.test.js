@@ -72,16 +72,18 @@ test('results that are empty, cut short or foreign are made again', () => {
     }
 });
 
-test('a spoiled page of results gives the right answer, or an error that names the file', () => {
+test('results with one wrong bit, in any page or in the checksums, are made again', () => {
     const profile = importRun(sample('chain'));
     answer('path', profile);
     const sound = fs.readFileSync(sidecarOf(profile));
     const pageSize = queryValue(sidecarOf(profile), 'PRAGMA page_size');
-    for (let at = 0; at < sound.length; at += pageSize) {
-        fs.writeFileSync(sidecarOf(profile), Buffer.from(sound).fill(0xa5, at, at + pageSize));
-        const { status, stdout, stderr } = run(['path', profile, '--json']);
-        if (status === 0) assert.deepEqual(JSON.parse(stdout), expected);
-        else assert.ok(status === 1 && stderr.includes(sidecarOf(profile)), stderr);
+    assert.equal(queryValue(sidecarOf(profile), 'PRAGMA integrity_check'), 'ok');
+    for (let end = pageSize; end < sound.length + pageSize; end += pageSize) {
+        const spoiled = Buffer.from(sound);
+        spoiled[Math.min(end, sound.length) - 1] ^= 1;
+        fs.writeFileSync(sidecarOf(profile), spoiled);
+        assert.deepEqual(answer('path', profile), expected);
+        assert.ok(fs.readFileSync(sidecarOf(profile)).equals(sound));
     }
 });
 

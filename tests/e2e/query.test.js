@@ -29,11 +29,23 @@ function changedCopy(sql) {
     return copy;
 }
 
-test('a pass runs when its result is named, and not before', async () => {
+test('a pass runs when its result is read, and not before', async () => {
     const stored = async () =>
         (await server.profile('/passes')).passes.find(({ name }) => name === 'slack').stored;
-    await ask('SELECT count(*) FROM metadata');
-    assert.equal(await stored(), false);
+    for (const sql of [
+        "SELECT count(*) FROM metadata WHERE key = 'size' -- slack_ns",
+        "SELECT max(value) FROM typed_metadata WHERE key IN ('size', 'hops') GROUP BY key",
+        "SELECT sum(value) FROM named_facts WHERE key LIKE 'critical%'",
+        `SELECT count(value) FROM intervals i
+            LEFT JOIN metadata m ON m.interval_id = i.id AND m.key = 'size'`,
+        "SELECT j.key FROM results r, json_each(r.json) j WHERE r.key = 'clock'",
+        "SELECT key, 'slack' FROM results",
+    ]) {
+        assert.ok((await ask(sql)).rows, sql);
+        assert.equal(await stored(), false, sql);
+    }
+    const count = "SELECT count(*) FROM metadata WHERE key LIKE 'slack%'";
+    assert.deepEqual((await ask(count)).rows, [[10]]);
     const { rows } = await ask("SELECT interval_id, value FROM metadata WHERE key = 'slack_ns'");
     assert.equal(await stored(), true);
     const [id, slack] = rows.find(([, value]) => value > 0);

@@ -231,8 +231,9 @@ Test(faults, a_chain_of_a_million_events_needs_no_deep_stack)
     static sim_step steps[SIM_MOST];
     sim_profile opened = sim_import_parts(1, feed_chain, CL_CLOCK_ALIGNED);
     cl_path path;
-    assert_ok(cl_path_open(&path, opened.reader, 0, NULL, &test_error));
-    cr_assert_eq(sim_check_window(&path, CL_PATH_FULL, 0, 200, steps), 3);
+    assert_ok(cl_path_open(&path, opened.reader, &CL_WHOLE_RUN, 0, NULL, &test_error));
+    cr_assert(path.start == 0 && path.stop == 200);
+    cr_assert_eq(sim_check_window(&path, CL_PATH_FULL, steps), 3);
     cr_assert(!strcmp(steps[0].name, "first") && steps[0].stop == 100);
     cl_path_close(&path);
     cl_scale scale;

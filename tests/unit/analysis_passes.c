@@ -10,16 +10,11 @@ TestSuite(passes, .fini = scratch_remove, .timeout = 120);
 
 static atomic_int runs;
 
-/* Gives, under every name, how many passes ran before it. */
+/* Gives how many passes ran before it. */
 static int count_run(cl_pass_run *run, cl_error *error)
 {
-    static const char *const names[] = {"base", "left", "right", "top"};
-    int before = atomic_fetch_add(&runs, 1);
-    for (size_t i = 0; i < CL_COUNT(names); i++) {
-        if (cl_pass_add_document(run, names[i], json_integer(before), error))
-            return -1;
-    }
-    return 0;
+    return cl_pass_add_document(run, run->pass->name, json_integer(atomic_fetch_add(&runs, 1)),
+                                error);
 }
 
 static int fail_run(cl_pass_run *run, cl_error *error)

@@ -16,12 +16,14 @@ static void check_true_path(const sim_run *run, const sim_profile *opened, int64
     static sim_step found[SIM_MOST];
     static sim_step truth[SIM_MOST];
     cl_path path;
-    assert_ok(cl_path_open(&path, opened->reader, id, NULL, &test_error));
+    assert_ok(cl_path_open(&path, opened->reader, &CL_WHOLE_RUN, id, NULL, &test_error));
     check(path.start == 0 && path.stop == sim_time(run, end), "the span is wrong");
-    check(!json_array_size(json_object_get(path.document, "warnings")), "it warns: %s",
-          json_dumps(json_object_get(path.document, "warnings"), 0));
+    cl_path_summary summary;
+    assert_ok(cl_path_summary_get(&path, CL_PATH_FULL, NULL, &summary, &test_error));
+    check(!summary.warnings.count, "it warns: %s", summary.warnings.items[0].message);
+    cl_path_summary_free(&summary);
     for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++) {
-        sim_check_window(&path, scope, path.start, path.stop, found);
+        sim_check_window(&path, scope, found);
         size_t count = sim_path(run, end, scope == CL_PATH_APPLICATION, truth);
         for (size_t i = 0; i < count; i++) {
             check(found[i].stop == truth[i].stop && found[i].kind == truth[i].kind &&
@@ -129,8 +131,8 @@ static void check_slacks(const sim_run *run, const sim_profile *opened)
         int64_t id = sim_id(opened, i);
         int64_t slack = -1;
         int64_t on_path = 0;
-        check(cl_fact_get(slacks.reader, id, 1, &slack, &test_error) >= 0 &&
-                  cl_fact_get(path.reader, id, 1, &on_path, &test_error) >= 0,
+        check(cl_results_fact(&slacks, id, &slack, &test_error) >= 0 &&
+                  cl_results_fact(&path, id, &on_path, &test_error) >= 0,
               "%s", test_error.message);
         bool has_slack = !sim_in_runtime(run, i) && !cl_kind_is_wait(run->intervals[i].kind);
         char name[SIM_NAME_SIZE];

@@ -215,13 +215,14 @@ static int64_t sum_of(const json_t *summary, const char *list, const char *key)
     return sum;
 }
 
-size_t sim_check_window(cl_path *path, cl_path_scope scope, int64_t start, int64_t stop,
-                        sim_step *steps)
+size_t sim_check_window(cl_path *path, cl_path_scope scope, sim_step *steps)
 {
+    int64_t start = path->within.start;
+    int64_t stop = path->within.stop;
     step_list list = {steps, 0};
-    json_t *summary = cl_path_summary(path, scope, start, stop, NULL, &test_error);
-    check(summary && !cl_path_steps(path, scope, start, stop, 0, list_step, &list, &test_error),
-          "%s", test_error.message);
+    json_t *summary = cl_path_summary_json(path, scope, NULL, &test_error);
+    check(summary && !cl_path_steps(path, scope, INT64_MIN, list_step, &list, &test_error), "%s",
+          test_error.message);
     int64_t at = start;
     int64_t gaps = 0;
     int64_t unknown = 0;
@@ -249,15 +250,21 @@ json_t *sim_check_path(const sim_profile *opened, int64_t end_id, uint64_t *rand
 {
     static sim_step steps[SIM_MOST];
     cl_path path;
-    assert_ok(cl_path_open(&path, opened->reader, end_id, NULL, &test_error));
+    assert_ok(cl_path_open(&path, opened->reader, &CL_WHOLE_RUN, end_id, NULL, &test_error));
     for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++) {
-        sim_check_window(&path, scope, path.start, path.stop, steps);
+        sim_check_window(&path, scope, steps);
         for (int i = 0; i < 3; i++) {
             int64_t start = random_between(random, path.start, path.stop);
-            sim_check_window(&path, scope, start, random_between(random, start, path.stop), steps);
+            cl_scope window = {.start = start, .stop = random_between(random, start, path.stop)};
+            cl_path part;
+            assert_ok(cl_path_open(&part, opened->reader, &window, end_id, NULL, &test_error));
+            check(part.within.start == window.start && part.within.stop == window.stop,
+                  "the window");
+            sim_check_window(&part, scope, steps);
+            cl_path_close(&part);
         }
     }
-    json_t *summary = cl_path_summary(&path, CL_PATH_FULL, INT64_MIN, INT64_MAX, NULL, &test_error);
+    json_t *summary = cl_path_summary_json(&path, CL_PATH_FULL, NULL, &test_error);
     cl_path_close(&path);
     return summary;
 }

@@ -41,8 +41,7 @@ bool sim_warns(const json_t *summary, const char *code);
 
 /* Checks that the steps tile the window and that the totals sum to it, and returns their count.
  * There is room for SIM_MOST steps. */
-size_t sim_check_window(cl_path *path, cl_path_scope scope, int64_t start, int64_t stop,
-                        sim_step *steps);
+size_t sim_check_window(cl_path *path, cl_path_scope scope, sim_step *steps);
 
 /* Checks the whole of a path and random windows in both scopes, and returns its summary. */
 json_t *sim_check_path(const sim_profile *opened, int64_t end_id, uint64_t *random);

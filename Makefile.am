@@ -8,7 +8,7 @@ LDADD = libcritline.a $(REQUIRED_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(LIBDW_LIBS) $
 
 bin_PROGRAMS = critline
 critline_SOURCES =
-dist_man_MANS = docs/critline.1
+nodist_man_MANS = critline.1
 
 noinst_LIBRARIES = libcritline.a
 libcritline_a_SOURCES = server/assets.h
@@ -24,6 +24,14 @@ CLEANFILES = assets.c
 assets.c: FORCE
 	$(AM_V_at)$(SHELL) $(srcdir)/build-aux/embed.sh $(srcdir)/static $@
 FORCE:
+
+# The man page and two pages of the manual come from the definitions of the commands and routes.
+CLEANFILES += critline.1
+critline.1: critline$(EXEEXT)
+	$(AM_V_GEN)./critline$(EXEEXT) reference man >$@.tmp && mv $@.tmp $@
+reference: critline$(EXEEXT)
+	./critline$(EXEEXT) reference commands >$(srcdir)/docs/cli.md
+	./critline$(EXEEXT) reference routes >$(srcdir)/docs/routes.md
 
 # systemd looks here under /usr, /usr/local and ~/.local alike.
 userunitdir = $(datadir)/systemd/user
@@ -47,6 +55,7 @@ include schema/Makefile.inc
 include analysis/Makefile.inc
 include selection/Makefile.inc
 include queries/Makefile.inc
+include questions/Makefile.inc
 include importer/Makefile.inc
 include server/Makefile.inc
 include export/Makefile.inc

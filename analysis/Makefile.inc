@@ -42,6 +42,8 @@ libcritline_a_SOURCES += \
 	analysis/machine/clock.h \
 	analysis/machine/machine.c \
 	analysis/machine/machine.h \
+	analysis/machine/utilization.c \
+	analysis/machine/utilization.h \
 	analysis/memory/memory.c \
 	analysis/memory/memory.h \
 	analysis/memory/traffic.c \

@@ -25,6 +25,7 @@ libcritline_a_SOURCES += \
 	base/map.h \
 	base/memory.c \
 	base/memory.h \
+	base/parse.h \
 	base/progress.h \
 	base/sort.c \
 	base/sort.h \
@@ -32,6 +33,8 @@ libcritline_a_SOURCES += \
 	base/stash.h \
 	base/stream.c \
 	base/stream.h \
+	base/terminal.c \
+	base/terminal.h \
 	base/text.c \
 	base/text.h \
 	base/unzstd.c \

@@ -12,6 +12,7 @@
     X(INTERNAL_ERROR, "internal_error", 500, "the fault is not the caller's")                   \
     X(DAMAGED, "internal_error", 500, "a file holds what critline cannot have written")         \
     X(BAD_PARAMETER, "bad_parameter", 400, "a parameter is missing, unknown or malformed")      \
+    X(WRONG_USAGE, "bad_parameter", 400, "the same, and a command then shows its usage")        \
     X(BAD_QUERY, "bad_query", 400, "a query is wrong, or does more than read")                  \
     X(UNAUTHORIZED, "unauthorized", 401, "the token is missing or wrong")                       \
     X(FORBIDDEN, "forbidden", 403, "the caller may not do this")                                \
@@ -47,6 +48,7 @@ void cl_error_set_memory(cl_error *error);
 /* Macros, so that compilers and linters can see the -1. */
 #define cl_fail(error, ...) (cl_error_set(error, __VA_ARGS__), -1)
 #define cl_fail_as(error, why, ...) (cl_error_set(error, __VA_ARGS__), (error)->code = (why), -1)
+#define cl_fail_usage(error, ...) cl_fail_as(error, CL_WRONG_USAGE, __VA_ARGS__)
 #define cl_fail_errno(error, ...) (cl_error_set_errno(error, __VA_ARGS__), -1)
 #define cl_fail_memory(error) (cl_error_set_memory(error), -1)
 

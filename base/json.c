@@ -32,6 +32,14 @@ json_t *cl_json_extend(json_t *object, const cl_json_member *members)
     return object;
 }
 
+json_t *cl_json_append(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
 static int add_piece(const char *text, size_t size, void *out)
 {
     cl_buffer_add(out, text, size);
@@ -56,6 +64,12 @@ void cl_json_add_text(cl_buffer *out, const char *before, const char *text)
 int cl_json_add_tree(cl_buffer *out, const json_t *tree)
 {
     return tree ? json_dump_callback(tree, add_piece, out, JSON_COMPACT | JSON_ENCODE_ANY) : -1;
+}
+
+void cl_json_move_tree(cl_buffer *out, json_t *tree)
+{
+    out->failed |= cl_json_add_tree(out, tree) != 0;
+    json_decref(tree);
 }
 
 int cl_json_begin_list(cl_buffer *out, const json_t *object, const char *key)

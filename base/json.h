@@ -21,12 +21,18 @@ typedef struct {
 /* Moves members, up to one with no key, into an object. If any is NULL, it frees them all. */
 json_t *cl_json_extend(json_t *object, const cl_json_member *members);
 
+/* Moves an item to the end of an array. If either is NULL, it frees the other. */
+json_t *cl_json_append(json_t *array, json_t *item);
+
 /* These append `before`, such as ",\"name\":", and then a value. */
 void cl_json_add_integer(cl_buffer *out, const char *before, int64_t value);
 void cl_json_add_text(cl_buffer *out, const char *before, const char *text);
 
 /* Returns 0, or -1 for NULL. */
 int cl_json_add_tree(cl_buffer *out, const json_t *tree);
+
+/* Appends a tree and frees it. NULL fails the buffer. */
+void cl_json_move_tree(cl_buffer *out, json_t *tree);
 
 /* Appends an object that has members, left open at the start of one more, a list. The caller adds
  * the items and closes both. Returns 0 or -1. */

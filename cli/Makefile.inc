@@ -1,27 +1,16 @@
 critline_SOURCES += \
+	cli/ask.c \
+	cli/ask.h \
 	cli/command.h \
-	cli/command_diff.c \
 	cli/command_export.c \
-	cli/command_imbalance.c \
-	cli/command_memory.c \
-	cli/command_model.c \
-	cli/command_passes.c \
-	cli/command_path.c \
-	cli/command_query.c \
-	cli/command_report.c \
-	cli/command_search.c \
-	cli/command_select.c \
-	cli/command_show.c \
-	cli/command_slack.c \
-	cli/command_stats.c \
-	cli/command_what_if.c \
-	cli/command_why.c \
-	cli/duration.c \
-	cli/duration.h \
+	cli/commands.c \
+	cli/help/command_reference.c \
 	cli/help/habits.c \
 	cli/help/habits.h \
 	cli/help/help.c \
 	cli/help/help.h \
+	cli/help/reference.h \
+	cli/help/route_reference.c \
 	cli/input/cache.c \
 	cli/input/cache.h \
 	cli/input/command_cache.c \
@@ -35,14 +24,7 @@ critline_SOURCES += \
 	cli/input/trim.c \
 	cli/input/trim.h \
 	cli/main.c \
-	cli/options.c \
-	cli/options.h \
-	cli/path_listing.c \
-	cli/path_listing.h \
-	cli/path_report.c \
-	cli/path_report.h \
-	cli/question.c \
-	cli/question.h \
+	cli/parse.c \
 	cli/record/child.c \
 	cli/record/child.h \
 	cli/record/command_record.c \
@@ -55,20 +37,12 @@ critline_SOURCES += \
 	cli/record/round.h \
 	cli/record/selection_file.c \
 	cli/record/selection_file.h \
-	cli/region.c \
-	cli/region.h \
 	cli/serve/command_serve.c \
 	cli/serve/library.c \
 	cli/serve/library.h \
 	cli/serve/options.c \
 	cli/serve/options.h \
-	cli/table.c \
-	cli/table.h \
-	cli/target.c \
-	cli/target.h \
 	cli/terminal/job.c \
 	cli/terminal/job.h \
 	cli/terminal/signals.c \
-	cli/terminal/signals.h \
-	cli/terminal/terminal.c \
-	cli/terminal/terminal.h
+	cli/terminal/signals.h

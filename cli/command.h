@@ -1,57 +1,41 @@
-/* command.h: the commands of critline. A new one is a file and a row in CL_COMMANDS. */
+/* command.h: the commands of critline. Most come from a question (questions/core/question.h). Any
+ * other is a file and a row in cli/commands.c. */
 #ifndef CRITLINE_CLI_COMMAND_H
 #define CRITLINE_CLI_COMMAND_H
 
-#include "cli/options.h"
+#include "questions/core/question.h"
 
 enum { CL_EXIT_FAILURE = 1, CL_EXIT_USAGE = 2, CL_EXIT_REGRESSION = 3 };
-
-#define cl_fail_usage(error, ...) (cl_error_set(error, __VA_ARGS__), CL_EXIT_USAGE)
-
-typedef struct {
-    const char *words; /* after "critline " */
-    const char *effect;
-} cl_example;
 
 typedef struct {
     const char *name;
     const char *usage; /* after the name */
     const char *summary;
-    const char *description;         /* the help wraps it */
-    const cl_option *const *options; /* ends with NULL */
-    const cl_example *examples;      /* ends with a row of zeros; the first is the best known */
+    const char *description; /* the help wraps it */
+    const char *details;     /* more, for the manual alone; may be NULL */
+    const cl_option *const *options;
+    const cl_example *examples; /* the first is shown in the overview */
     bool needs_operand;
 
-    /* Returns an exit status, or -1 for CL_EXIT_FAILURE. The error is printed after -1 and after
-     * CL_EXIT_USAGE. */
+    /* Returns an exit status, or -1 with an error. NULL for a question. */
     int (*run)(const cl_arguments *arguments, cl_error *error);
+    const cl_question *question;
 } cl_command;
 
-/* In the order of the help. X(serve) stands for cl_serve_command, in command_serve.c. */
-#define CL_COMMANDS(X) \
-    X(serve)           \
-    X(import)          \
-    X(record)          \
-    X(refine)          \
-    X(report)          \
-    X(path)            \
-    X(why)             \
-    X(slack)           \
-    X(imbalance)       \
-    X(what_if)         \
-    X(diff)            \
-    X(search)          \
-    X(show)            \
-    X(memory)          \
-    X(stats)           \
-    X(model)           \
-    X(query)           \
-    X(select)          \
-    X(export)          \
-    X(passes)          \
-    X(cache)
+extern const cl_command cl_serve_command, cl_import_command, cl_record_command, cl_refine_command,
+    cl_cache_command, cl_reference_command;
+extern const cl_question cl_export_question;
 
-#define CL_DECLARE_COMMAND(name) extern const cl_command cl_##name##_command;
-CL_COMMANDS(CL_DECLARE_COMMAND)
+/* Every command, in the order of the help. It ends with a row of zeros. */
+const cl_command *cl_commands(void);
+
+/* NULL if there is none. */
+const cl_command *cl_command_named(const char *name);
+
+/* Parses a command line. Options and operands may be mixed, and `--` ends the options. Names cannot
+ * be shortened, so that a new option breaks no script. `words` ends with NULL.
+ * Returns 0, 1 if it met --help, or -1. Free the arguments in each case. */
+int cl_command_parse(const cl_command *command, char **words, cl_arguments *arguments,
+                     cl_error *error);
 
 #endif

@@ -1,10 +1,11 @@
+/* Writing a run, or a part of it, as another file. No route does this, so it is not in questions/.
+ */
 #include <string.h>
 #include <sys/stat.h>
 
 #include "cli/command.h"
-#include "cli/region.h"
-#include "cli/terminal/terminal.h"
 #include "export/formats.h"
+#include "questions/text/table.h"
 
 static const cl_option output_option = {
     .name = "output",
@@ -13,21 +14,12 @@ static const cl_option output_option = {
     .value = "FILE",
     .help = "the file to write",
 };
-
 static const cl_option format_option = {
     .name = "format",
     .type = CL_OPTION_TEXT,
     .value = "FORMAT",
     .help = "html, db or chrome (default: as the FILE's name ends)",
 };
-
-static const cl_option nodes_option = {
-    .name = "nodes",
-    .type = CL_OPTION_NUMBERS,
-    .value = "N,N",
-    .help = "keep only these nodes",
-};
-
 static const cl_option calls_option = {
     .name = "least-call",
     .type = CL_OPTION_DURATION,
@@ -35,20 +27,24 @@ static const cl_option calls_option = {
     .help = "leave out shorter mapper and runtime calls",
 };
 
-typedef struct {
-    const char *path;
-    const cl_export_format *format;
-    cl_numbers nodes;
-} order;
-
-static const cl_export_format *find_format(const char *name, const char *path)
+static const cl_export_format *chosen_format(const cl_arguments *arguments)
 {
-    const char *suffix = strrchr(path, '.');
+    const char *name = cl_option_text(arguments, &format_option, NULL);
+    const char *suffix = strrchr(cl_option_text(arguments, &output_option, ""), '.');
     for (const cl_export_format *format = cl_export_formats; format->name; format++) {
         if (name ? strcmp(name, format->name) == 0 : suffix && strcmp(suffix, format->suffix) == 0)
             return format;
     }
     return NULL;
+}
+
+static int check(const cl_arguments *arguments, cl_error *error)
+{
+    if (!cl_option_given(arguments, &output_option))
+        return cl_fail_usage(error, "name the file to write with -o");
+    if (!chosen_format(arguments))
+        return cl_fail_usage(error, "--format must be %s", format_option.help);
+    return 0;
 }
 
 static bool is_same_file(const char *one, const char *other)
@@ -58,73 +54,52 @@ static bool is_same_file(const char *one, const char *other)
     return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-static json_t *write_file(const cl_question *question, cl_progress *progress, cl_error *error)
+static int write_file(const cl_ask *ask, const char *path, struct stat *written, cl_error *error)
 {
-    const order *wanted = question->context;
-    if (is_same_file(wanted->path, question->input.profile->path)) {
-        cl_error_set(error, "%s: is the input, so it is left alone", wanted->path);
-        return NULL;
-    }
-    int64_t tracks[CL_MAX_SCOPE_TRACKS];
+    if (is_same_file(path, ask->profile->path))
+        return cl_fail(error, "%s: is the input, so it is left alone", path);
     cl_cut_options options = {
-        .nodes = wanted->nodes.items,
-        .node_count = wanted->nodes.count,
-        .least_call = cl_option_number(question->arguments, &calls_option, 0),
-        .name = question->input.name,
+        .region = ask->scope,
+        .nodes = ask->scope.nodes,
+        .node_count = ask->scope.node_count,
+        .least_call = cl_option_number(ask->arguments, &calls_option, 0),
+        .name = ask->name,
     };
-    if (cl_question_region(question, tracks, &options.region, error) ||
-        wanted->format->write(question->reader, &options, wanted->path, progress, error))
-        return NULL;
-    return json_object();
+    if (chosen_format(ask->arguments)->write(ask->reader, &options, path, ask->progress, error))
+        return -1;
+    return stat(path, written) ? cl_fail_errno(error, "%s: cannot read", path) : 0;
 }
 
-static int print_report(const cl_question *question, cl_error *error)
+static json_t *answer(const cl_ask *ask, cl_error *error)
 {
-    const order *wanted = question->context;
-    struct stat status;
-    if (stat(wanted->path, &status))
-        return cl_fail_errno(error, "%s: cannot read", wanted->path);
-    cl_print("%s: %.1f MB", wanted->path, (double)status.st_size / 1e6);
+    const char *path = cl_option_text(ask->arguments, &output_option, "");
+    struct stat written;
+    if (write_file(ask, path, &written, error))
+        return NULL;
+    return json_pack("{so sI}", "path", cl_json_text(path), "size", (json_int_t)written.st_size);
+}
+
+static int print(const cl_ask *ask, cl_error *error)
+{
+    (void)error;
+    cl_print("%s: %.1f MB", cl_option_text(ask->arguments, &output_option, ""),
+             (double)cl_member_integer(ask->answer, "size") / 1e6);
     return 0;
 }
 
-static int run(const cl_arguments *arguments, cl_error *error)
-{
-    order wanted = {.path = cl_option_text(arguments, &output_option, NULL)};
-    if (!wanted.path)
-        return cl_fail_usage(error, "name the file to write with -o");
-    wanted.format = find_format(cl_option_text(arguments, &format_option, NULL), wanted.path);
-    if (!wanted.format)
-        return cl_fail_usage(error, "--format must be %s", format_option.help);
-    int status = cl_region_check_options(arguments, error);
-    if (!status)
-        status = cl_option_numbers(arguments, &nodes_option, &wanted.nodes, error);
-    cl_answering how = {.find = write_file, .print_report = print_report};
-    if (!status)
-        status = cl_question_ask(arguments, &how, &wanted, error);
-    cl_vec_free(&wanted.nodes);
-    return status;
-}
-
-static const cl_option *const options[] = {
-    &output_option,   &format_option, CL_REGION_OPTIONS, &nodes_option, &calls_option,
-    CL_INPUT_OPTIONS, NULL,
-};
-
-static const cl_example examples[] = {
-    {"export run.db -o run.html", "write a page that opens with no server"},
-    {"export run.db --start 1s --stop 2s --nodes 0 -o part.db", "cut a smaller profile"},
-    {0},
-};
-
-const cl_command cl_export_command = {
-    .name = "export",
-    .usage = "INPUT... -o FILE [OPTION...]",
+const cl_question cl_export_question = {
     .summary = "write a run, or a part of it, as a page or a smaller profile",
-    .description = "Writes one HTML file that holds the viewer and needs no server, or a smaller "
-                   "profile. The INPUT is a profile, or the logs of one run.",
-    .options = options,
-    .examples = examples,
-    .needs_operand = true,
-    .run = run,
+    .description = "Writes one HTML file that holds the viewer and needs no server, a smaller "
+                   "profile, or a Chrome trace. To ask about a part of a run, give the question "
+                   "--start, --stop or --nodes instead: a cut loses the causes outside it.",
+    .options = CL_OPTIONS(&output_option, &format_option, CL_SCOPE_OPTIONS, &cl_tracks_option,
+                          &calls_option),
+    .check = check,
+    .command = "export",
+    .usage = "INPUT... -o FILE [OPTION...]",
+    .examples = CL_EXAMPLES(
+        {"export run.db -o run.html", "write a page that opens with no server"},
+        {"export run.db --start 1s --stop 2s --nodes 0 -o part.db", "cut a smaller profile"}),
+    .answer = answer,
+    .print = print,
 };

@@ -2,53 +2,43 @@
 #include <string.h>
 
 #include "analysis/sql/query.h"
+#include "base/terminal.h"
+#include "cli/ask.h"
 #include "cli/help/habits.h"
 #include "cli/help/help.h"
 #include "cli/terminal/signals.h"
-#include "cli/terminal/terminal.h"
-
-#define COMMAND_ROW(name) &cl_##name##_command,
-static const cl_command *const commands[] = {CL_COMMANDS(COMMAND_ROW) NULL};
 
 static int run_command(const cl_command *command, char **words)
 {
     cl_arguments arguments;
     cl_error error = {0};
-    int status = 0;
-    if (cl_arguments_parse(command->options, words, &arguments, &error))
-        status = CL_EXIT_USAGE;
-    else if (arguments.wants_help)
+    int status = cl_command_parse(command, words, &arguments, &error);
+    if (status > 0) {
         cl_print_help(stdout, command);
-    else if (command->needs_operand && !arguments.operands.count)
-        status = cl_fail_usage(&error, "too few arguments");
-    else
-        status = command->run(&arguments, &error);
+        status = 0;
+    } else if (status == 0) {
+        status = command->question ? cl_ask_as_command(command->question, &arguments, &error)
+                                   : command->run(&arguments, &error);
+    }
     cl_arguments_free(&arguments);
+    if (status >= 0)
+        return status;
 
-    if (status < 0 || status == CL_EXIT_USAGE)
-        cl_tell("%s", error.message);
-    if (status == CL_EXIT_USAGE)
+    cl_tell("%s", error.message);
+    if (error.code == CL_WRONG_USAGE) {
         fprintf(stderr, "Usage: critline %s %s\n'critline %s --help' says more.\n", command->name,
                 command->usage, command->name);
-    if (status < 0)
-        cl_signals_resend();
-    return status < 0 ? CL_EXIT_FAILURE : status;
-}
-
-static const cl_command *find_command(const char *name)
-{
-    for (const cl_command *const *command = commands; *command; command++) {
-        if (strcmp((*command)->name, name) == 0)
-            return *command;
+        return CL_EXIT_USAGE;
     }
-    return cl_habit_command(name);
+    cl_signals_resend();
+    return CL_EXIT_FAILURE;
 }
 
 static int dispatch(char **words)
 {
     const char *name = *words++;
     if (!name) {
-        cl_print_overview(stderr, commands);
+        cl_print_overview(stderr);
         return CL_EXIT_USAGE;
     }
     if (!strcmp(name, "--version") || !strcmp(name, "-V")) {
@@ -57,13 +47,13 @@ static int dispatch(char **words)
     }
     bool wants_help = !strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help");
     if (wants_help && !*words) {
-        cl_print_overview(stdout, commands);
+        cl_print_overview(stdout);
         return 0;
     }
     if (wants_help)
         name = *words;
-    const cl_command *command = find_command(name);
-    if (command == &cl_serve_command || command == &cl_stats_command)
+    const cl_command *command = cl_command_named(cl_habit_name(name));
+    if (command && cl_has_habits(command->name))
         cl_drop_idle_options(words);
     if (command)
         return run_command(command, wants_help ? (char *[]){"--help", NULL} : words);

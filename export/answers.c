@@ -3,111 +3,88 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/vec.h"
-#include "server/api/routes.h"
+#include "questions/questions.h"
 
 typedef struct {
     const char *route; /* as static/offline/routes.js looks it up */
-    int (*handle)(cl_request *request);
-    cl_capture parameters[2];
-} question;
+    const cl_question *question;
+    const char *parameters[5]; /* keys and values in turn */
+} recorded_answer;
 
 /* Passes come first, so that each interval's details hold what they found. */
-static const question about_the_run[] = {
-    {"/critical-path?scope=application", cl_get_path, {{"limit", "1"}}},
-    {"/critical-path?scope=full", cl_get_path, {{"limit", "1"}, {"scope", "full"}}},
-    {"/critical-path/steps?scope=application", cl_get_path_steps, {{"limit", "100000"}}},
-    {"/critical-path/steps?scope=full",
-     cl_get_path_steps,
-     {{"limit", "100000"}, {"scope", "full"}}},
-    {"/results/slack", cl_get_result, {{"result", "slack"}}},
-    {"/results/findings", cl_get_result, {{"result", "findings"}}},
-    {"/results/clock", cl_get_result, {{"result", "clock"}}},
-    {"/statistics?view=names", cl_get_statistics, {{"view", "names"}}},
-    {"/statistics?view=top-down", cl_get_statistics, {{"view", "top-down"}}},
-    {"/statistics?view=bottom-up", cl_get_statistics, {{"view", "bottom-up"}}},
-    {"", .handle = cl_get_profile},
-    {"/tracks", .handle = cl_get_tracks},
-    {"/machine", .handle = cl_get_machine},
-    {"/memories", .handle = cl_get_memories},
-    {"/traffic", .handle = cl_get_traffic},
-    {"/passes", .handle = cl_get_passes},
+static const recorded_answer about_the_run[] = {
+    {"/critical-path?scope=application", &cl_path_question, {"limit", "1"}},
+    {"/critical-path?scope=full", &cl_path_question, {"limit", "1", "scope", "full"}},
+    {"/critical-path/steps?scope=application", &cl_steps_question, {"limit", "100000"}},
+    {"/critical-path/steps?scope=full", &cl_steps_question, {"limit", "100000", "scope", "full"}},
+    {"/results/slack", &cl_result_question, {"result", "slack"}},
+    {"/results/findings", &cl_result_question, {"result", "findings"}},
+    {"/results/clock", &cl_result_question, {"result", "clock"}},
+    {"/statistics?view=names", &cl_stats_question, {"view", "names"}},
+    {"/statistics?view=top-down", &cl_stats_question, {"view", "top-down"}},
+    {"/statistics?view=bottom-up", &cl_stats_question, {"view", "bottom-up"}},
+    {"", &cl_profile_question, {NULL}},
+    {"/tracks", &cl_tracks_question, {NULL}},
+    {"/machine", &cl_machine_question, {NULL}},
+    {"/memories", &cl_memories_question, {NULL}},
+    {"/traffic", &cl_traffic_question, {NULL}},
+    {"/passes", &cl_passes_question, {NULL}},
 };
 
-typedef struct {
-    cl_request blank;
-    cl_buffer *out;
-    cl_error *error;
-} answering;
-
-static int add_answer(const answering *to, const question *asked)
+static int add_answer(cl_ask *ask, const recorded_answer *wanted, cl_buffer *out, cl_error *error)
 {
-    cl_request request = to->blank;
-    for (size_t i = 0; i < CL_COUNT(asked->parameters); i++)
-        request.captures[request.capture_count++] = asked->parameters[i];
-    int status = asked->handle(&request);
-    if (status)
-        *to->error = request.error;
-    cl_buffer_printf(to->out, "%s\t", asked->route);
-    cl_buffer_add(to->out, request.body.bytes, request.body.size);
-    cl_buffer_add_text(to->out, "\n");
-    if (!status && (request.body.failed || to->out->failed))
-        status = cl_fail_memory(to->error);
-    cl_buffer_free(&request.body);
+    ask->question = wanted->question;
+    cl_buffer_printf(out, "%s\t", wanted->route);
+    int status = cl_ask_directly(ask, wanted->parameters, out, error);
+    cl_buffer_add_text(out, "\n");
     return status;
 }
 
-static int add_interval(const answering *to, int64_t id)
+static int add_interval(cl_ask *ask, int64_t id, cl_buffer *out, cl_error *error)
 {
-    char route[CL_CAPTURE_SIZE];
-    question asked = {route, cl_get_interval, {{"interval", ""}, {"limit", "100"}}};
-    (void)snprintf(asked.parameters[0].text, CL_CAPTURE_SIZE, "%" PRId64, id);
-    (void)snprintf(route, sizeof route, "/intervals/%" PRId64, id);
-    if (add_answer(to, &asked))
-        return -1;
-    asked.handle = cl_get_why;
-    (void)snprintf(route, sizeof route, "/intervals/%" PRId64 "/why", id);
-    return add_answer(to, &asked);
+    char number[24];
+    char details[64];
+    char why[64];
+    (void)snprintf(number, sizeof number, "%" PRId64, id);
+    (void)snprintf(details, sizeof details, "/intervals/%s", number);
+    (void)snprintf(why, sizeof why, "/intervals/%s/why", number);
+    const recorded_answer answers[] = {
+        {details, &cl_interval_question, {"interval", number, "limit", "100"}},
+        {why, &cl_why_question, {"interval", number}},
+    };
+    return add_answer(ask, &answers[0], out, error) ? -1 : add_answer(ask, &answers[1], out, error);
 }
 
-static int add_all(const answering *to, cl_progress *progress)
+static int add_all(cl_ask *ask, cl_buffer *out, cl_progress *progress, cl_error *error)
 {
     for (size_t i = 0; i < CL_COUNT(about_the_run); i++) {
-        if (add_answer(to, &about_the_run[i]))
+        if (add_answer(ask, &about_the_run[i], out, error))
             return -1;
     }
-    const cl_profile *profile = to->blank.profile;
+    const cl_profile *profile = ask->profile;
     cl_progress_stage(progress, "Writing");
     cl_progress_begin(progress, profile->interval_count);
     for (size_t i = 0; i < profile->node_count; i++) {
         for (uint32_t index = 1; index <= profile->nodes[i].interval_count; index++) {
-            if (cl_progress_check(progress, to->error))
-                return -1;
-            if (add_interval(to, cl_id(profile->nodes[i].node, index)))
+            if (cl_progress_check(progress, error) ||
+                add_interval(ask, cl_id(profile->nodes[i].node, index), out, error))
                 return -1;
             cl_progress_add(progress, 1);
         }
     }
-    return 0;
+    return out->failed ? cl_fail_memory(error) : 0;
 }
 
 int cl_add_answers(const char *profile_path, const char *name, cl_buffer *out,
                    cl_progress *progress, cl_error *error)
 {
-    cl_catalog catalog = {0};
-    cl_entry *entry = cl_catalog_add(&catalog, "export", name, NULL);
     cl_profile *profile = NULL;
-    int status = entry ? cl_profile_open(profile_path, CL_CLOCK_ALIGNED, &profile, error)
-                       : cl_fail_memory(error);
-    if (status || cl_entry_set_ready(entry, profile, error)) {
-        cl_profile_close(profile);
-        cl_catalog_free(&catalog);
+    if (cl_profile_open(profile_path, CL_CLOCK_ALIGNED, &profile, error))
         return -1;
-    }
-    cl_reader *reader = cl_entry_borrow_reader(entry);
-    answering to = {{.entry = entry, .profile = profile, .reader = reader}, out, error};
-    status = add_all(&to, progress);
-    cl_entry_return_reader(entry, reader);
-    cl_catalog_free(&catalog);
-    return status;
+    cl_ask ask = {.id = "export", .name = name, .profile = profile};
+    bool failed =
+        cl_reader_open(profile, &ask.reader, error) || add_all(&ask, out, progress, error);
+    cl_reader_close(ask.reader);
+    cl_profile_close(profile);
+    return failed ? -1 : 0;
 }

@@ -9,6 +9,8 @@ libcritline_a_SOURCES += \
 	server/api/router.h \
 	server/api/routes.c \
 	server/api/routes.h \
+	server/api/shape.c \
+	server/api/shape.h \
 	server/catalog/catalog.c \
 	server/catalog/catalog.h \
 	server/catalog/route_profiles.c \
@@ -42,29 +44,6 @@ libcritline_a_SOURCES += \
 	server/library/shelf.h \
 	server/library/sources.c \
 	server/library/sources.h \
-	server/lookup.c \
-	server/lookup.h \
-	server/page.c \
-	server/page.h \
-	server/pass_list.c \
-	server/pass_list.h \
-	server/route_causes.c \
-	server/route_diff.c \
-	server/route_intervals.c \
-	server/route_machine.c \
-	server/route_memory.c \
-	server/route_models.c \
-	server/route_path.c \
-	server/route_query.c \
-	server/route_results.c \
-	server/route_search.c \
-	server/route_segments.c \
-	server/route_selection.c \
-	server/route_selection.h \
-	server/route_statistics.c \
-	server/route_tiles.c \
-	server/route_tracks.c \
-	server/route_utilization.c \
 	server/server.c \
 	server/server.h \
 	server/sharing/additions.c \

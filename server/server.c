@@ -55,7 +55,7 @@ static int answer_health(cl_request *request)
 
 static int admit(cl_server *server, cl_request *request)
 {
-    static const cl_route health = {"GET", "", "", CL_COST_NONE, .handle = answer_health};
+    static const cl_route health = {"GET", "", .handle = answer_health};
     bool reads = strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
     if (cl_origin_check(server->options.public_url, request))
         return -1;
@@ -124,6 +124,7 @@ static void complete(void *context, struct MHD_Connection *connection, void **st
     cl_buffer_free(&request->body);
     cl_buffer_free(&request->cookie);
     cl_buffer_free(&request->shared);
+    cl_arguments_free(&request->arguments);
     free(request);
     *state = NULL;
 }

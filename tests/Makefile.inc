@@ -79,4 +79,4 @@ fuzzer: libcritline.a
 	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer $(LDFLAGS) -o fuzz-$(TARGET) \
 		$(srcdir)/tests/fuzz/$(TARGET).c $(srcdir)/tests/fuzz/harness.c $(LDADD)
 
-.PHONY: bench bench-chrome format fuzzer lint print-lint-flags unit-tests
+.PHONY: bench bench-chrome format fuzzer lint print-lint-flags reference unit-tests

@@ -34,7 +34,7 @@ int cl_run_metric_check(const char *metric, cl_error *error)
 {
     if (!metric || !strcmp(metric, "self") || !strcmp(metric, "total") || !strcmp(metric, "count"))
         return 0;
-    return cl_fail(error, "the metric of runs is self, total or count, not '%.64s'", metric);
+    return cl_fail_usage(error, "the metric of runs is self, total or count, not '%.64s'", metric);
 }
 
 static int note_size(cl_experiment *experiment, double size, cl_error *error)
@@ -44,7 +44,8 @@ static int note_size(cl_experiment *experiment, double size, cl_error *error)
             return 0;
     }
     if (experiment->sizes.count == CL_MAX_MODEL_SIZES)
-        return cl_fail(error, "there are more than %d different sizes", CL_MAX_MODEL_SIZES);
+        return cl_fail_as(error, CL_BAD_PARAMETER, "there are more than %d different sizes",
+                          CL_MAX_MODEL_SIZES);
     return cl_vec_push(&experiment->sizes, size) ? cl_fail_memory(error) : 0;
 }
 
@@ -216,8 +217,9 @@ static int predict(cl_experiment *experiment, double at, predictions *out, cl_er
             return cl_fail_memory(error);
     }
     if (!out->ranked.count)
-        return cl_fail(error, "the runs have nothing in common: no name occurs at %d sizes",
-                       CL_MIN_MODEL_SIZES);
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "the runs have nothing in common: no name occurs at %d sizes",
+                          CL_MIN_MODEL_SIZES);
     qsort(out->ranked.items, out->ranked.count, sizeof *out->ranked.items, compare_predictions);
     return 0;
 }
@@ -263,8 +265,9 @@ static json_t *describe_all(const cl_experiment *experiment, const predictions *
 json_t *cl_experiment_answer(cl_experiment *experiment, double at, cl_error *error)
 {
     if (experiment->sizes.count < CL_MIN_MODEL_SIZES) {
-        cl_error_set(error, "too few runs: a model needs %d different sizes, and these have %zu",
-                     CL_MIN_MODEL_SIZES, experiment->sizes.count);
+        (void)cl_fail_as(error, CL_BAD_PARAMETER,
+                         "too few runs: a model needs %d different sizes, and these have %zu",
+                         CL_MIN_MODEL_SIZES, experiment->sizes.count);
         return NULL;
     }
     double largest = 0;

@@ -2,13 +2,29 @@
 
 #include <string.h>
 
-#include "cli/terminal/terminal.h"
+#include "base/terminal.h"
 
-const cl_command *cl_habit_command(const char *name)
+static const struct {
+    const char *theirs;
+    const char *ours;
+} names[] = {{"view", "serve"}, {"statistics", "stats"}};
+
+const char *cl_habit_name(const char *name)
 {
-    if (strcmp(name, "view") == 0)
-        return &cl_serve_command;
-    return strcmp(name, "statistics") == 0 ? &cl_stats_command : NULL;
+    for (size_t i = 0; i < CL_COUNT(names); i++) {
+        if (strcmp(names[i].theirs, name) == 0)
+            return names[i].ours;
+    }
+    return name;
+}
+
+bool cl_has_habits(const char *command)
+{
+    for (size_t i = 0; i < CL_COUNT(names); i++) {
+        if (strcmp(names[i].ours, command) == 0)
+            return true;
+    }
+    return false;
 }
 
 const char *cl_habit_advice(const char *name)

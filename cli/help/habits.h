@@ -5,8 +5,11 @@
 
 #include "cli/command.h"
 
-/* The command that a name of legion_prof's stands for, or NULL. */
-const cl_command *cl_habit_command(const char *name);
+/* The command that a name of legion_prof's stands for. Any other name stays as it is. */
+const char *cl_habit_name(const char *name);
+
+/* Whether legion_prof has this command of ours too, so that it must take its options. */
+bool cl_has_habits(const char *command);
 
 /* What to do in place of one of its other commands, or NULL. */
 const char *cl_habit_advice(const char *name);

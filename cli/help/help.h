@@ -6,8 +6,7 @@
 
 #include "cli/command.h"
 
-/* `commands` ends with NULL. */
-void cl_print_overview(FILE *out, const cl_command *const *commands);
+void cl_print_overview(FILE *out);
 void cl_print_help(FILE *out, const cl_command *command);
 
 #endif

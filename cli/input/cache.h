@@ -10,7 +10,7 @@
 
 #include "base/folders.h"
 #include "base/progress.h"
-#include "cli/options.h"
+#include "questions/core/options.h"
 
 extern const cl_option cl_cache_dir_option, cl_cache_size_option;
 

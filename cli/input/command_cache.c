@@ -1,10 +1,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/terminal.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input/cache.h"
-#include "cli/terminal/terminal.h"
 
 static void print_entry(const cl_cache_entry *entry)
 {
@@ -63,15 +63,6 @@ static int run(const cl_arguments *arguments, cl_error *error)
     return clean(&cache, error);
 }
 
-static const cl_option *const options[] = {CL_CACHE_OPTIONS, NULL};
-
-static const cl_example examples[] = {
-    {"cache clean", "give back the space that imported logs take"},
-    {"cache clean --cache-size 500M", "keep the latest profiles, up to 500 MiB"},
-    {"cache list", "see what is kept"},
-    {0},
-};
-
 const cl_command cl_cache_command = {
     .name = "cache",
     .usage = "list|clean [OPTION...]",
@@ -79,8 +70,18 @@ const cl_command cl_cache_command = {
     .description = "A command that is given logs keeps their profile in a cache. 'list' shows "
                    "those profiles, the latest first. 'clean' deletes all that are not in use or, "
                    "with --cache-size, as many as it takes to fit. Logs are never touched.",
-    .options = options,
-    .examples = examples,
+    .details =
+        "A profile is used again while each log's path, size and dates are unchanged. The least "
+        "recently used go first, and one that is larger than the cap is kept only while in use, so "
+        "a cap of 0 keeps none. Each is `run-KEY/profile.db`; what lies beside it counts towards "
+        "the cap and goes with it.\n"
+        "Any number of processes may share a cache: one imports while the others wait. That takes "
+        "file locks, so give each process its own cache on a file system that has none.",
+    .options = CL_OPTIONS(CL_CACHE_OPTIONS),
+    .examples =
+        CL_EXAMPLES({"cache clean", "give back the space that imported logs take"},
+                    {"cache clean --cache-size 500M", "keep the latest profiles, up to 500 MiB"},
+                    {"cache list", "see what is kept"}),
     .needs_operand = true,
     .run = run,
 };

@@ -1,10 +1,10 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "base/terminal.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input/importing.h"
-#include "cli/terminal/terminal.h"
 
 static const cl_option output_option = {
     .name = "output",
@@ -51,20 +51,12 @@ static int run(const cl_arguments *arguments, cl_error *error)
         cl_run_job(arguments, import_logs, &job, NULL, error) ||
         cl_profile_open(job.output, CL_CLOCK_ALIGNED, &profile, error))
         return -1;
-    int result = cl_print_warnings(profile, NULL, error);
-    if (result == 0 && !cl_option_given(arguments, &cl_quiet_option))
+    cl_print_warnings(profile, NULL);
+    if (!cl_option_given(arguments, &cl_quiet_option))
         print_summary(profile);
     cl_profile_close(profile);
-    return result;
+    return 0;
 }
-
-static const cl_option *const options[] = {&output_option, CL_IMPORT_OPTIONS, NULL};
-
-static const cl_example examples[] = {
-    {"import prof_*.gz -o run.db", "keep a run as one file, for sqlite3 or to serve later"},
-    {"import logs/ -o run.db --jobs 4 --memory 2G", "go easy on a shared login node"},
-    {0},
-};
 
 const cl_command cl_import_command = {
     .name = "import",
@@ -73,8 +65,15 @@ const cl_command cl_import_command = {
     .description = "Turns the logs of one run into a profile, an SQLite file. An INPUT is a log, "
                    "gzipped or plain, or a folder of logs. The profile appears only once it is "
                    "complete. What had to be repaired or left out is printed as a warning.",
-    .options = options,
-    .examples = examples,
+    .details =
+        "Formats are told by content. A file that is missing, empty or foreign gets a warning, and "
+        "the import fails only if no log is left. Each warning ends with its code and count, as in "
+        "`[missing_nodes x2]`, and is stored in the profile too. A byte offset in a packed log "
+        "counts its unpacked bytes. The profile is the same with any number of threads.",
+    .options = CL_OPTIONS(&output_option, CL_IMPORT_OPTIONS),
+    .examples = CL_EXAMPLES(
+        {"import prof_*.gz -o run.db", "keep a run as one file, for sqlite3 or to serve later"},
+        {"import logs/ -o run.db --jobs 4 --memory 2G", "go easy on a shared login node"}),
     .needs_operand = true,
     .run = run,
 };

@@ -1,10 +1,11 @@
 #include "cli/input/importing.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <unistd.h>
 
+#include "base/terminal.h"
 #include "base/workers.h"
-#include "cli/terminal/terminal.h"
-#include "schema/sql.h"
 
 const cl_option cl_jobs_option = {
     .name = "jobs",
@@ -71,17 +72,18 @@ int cl_import_as_asked(const cl_arguments *arguments, const cl_inputs *logs, con
     return cl_import(logs, output, &options, error);
 }
 
-int cl_print_warnings(const cl_profile *profile, const char *name, cl_error *error)
+void cl_print_warning(const char *name, const char *message, const char *code, int64_t count)
 {
-    cl_reader *reader = NULL;
-    if (cl_reader_open(profile, &reader, error))
-        return -1;
-    sqlite3_stmt *row = cl_reader_statement(
-        reader, "SELECT message, code || iif(count > 1, ' x' || count, '') FROM warnings", error);
-    int found = -1;
-    while (row && (found = cl_reader_step(reader, row, error)) > 0)
-        cl_tell("warning: %s%s%s [%s]", name ? name : "", name ? ": " : "", cl_sql_text(row, 0),
-                cl_sql_text(row, 1));
-    cl_reader_close(reader);
-    return found;
+    char times[32] = "";
+    if (count > 1)
+        (void)snprintf(times, sizeof times, " x%" PRId64, count);
+    cl_tell("warning: %s%s%s [%s%s]", name ? name : "", name ? ": " : "", message, code, times);
+}
+
+void cl_print_warnings(const cl_profile *profile, const char *name)
+{
+    for (size_t i = 0; i < profile->warning_count; i++) {
+        const cl_warning_row *warning = &profile->warnings[i];
+        cl_print_warning(name, warning->message, warning->code, warning->count);
+    }
 }

@@ -19,7 +19,8 @@ cl_clock cl_chosen_clock(const cl_arguments *arguments);
 int cl_import_as_asked(const cl_arguments *arguments, const cl_inputs *logs, const char *output,
                        cl_progress *progress, cl_error *error);
 
-/* Prints the profile's warnings to stderr. `name` goes before each, and may be NULL. */
-int cl_print_warnings(const cl_profile *profile, const char *name, cl_error *error);
+/* These print to stderr. `name` goes before each warning, and may be NULL. */
+void cl_print_warning(const char *name, const char *message, const char *code, int64_t count);
+void cl_print_warnings(const cl_profile *profile, const char *name);
 
 #endif

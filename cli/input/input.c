@@ -6,10 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/terminal.h"
 #include "base/text.h"
 #include "cli/input/trim.h"
-#include "cli/terminal/terminal.h"
-#include "schema/tables.h"
 #include "server/digest.h"
 
 static const char *last_part(const char *path)
@@ -64,7 +63,7 @@ static uint64_t add_text(uint64_t digest, const char *text)
 uint64_t cl_input_identity(const cl_input *input)
 {
     if (!input->logs)
-        return add_text(CL_DIGEST_START, input->profile->fingerprint);
+        return add_text(CL_DIGEST_START, input->profile->stored_fingerprint);
     uint64_t digest = CL_DIGEST_START;
     for (size_t i = 0; i < cl_inputs_count(input->logs); i++) {
         const char *path = cl_inputs_path(input->logs, i);
@@ -171,7 +170,7 @@ static int load_logs(void *context, cl_progress *progress, cl_error *error)
 
 static uint64_t trimmed_key(const cl_arguments *arguments, const cl_input *input)
 {
-    uint64_t digest = add_text(add_text(CL_DIGEST_START, input->profile->fingerprint), input->name);
+    uint64_t digest = add_text(add_text(CL_DIGEST_START, input->profile->content_key), input->name);
     digest = cl_digest_add_integer(digest, CL_IMPORT_REVISION);
     digest = cl_digest_add_integer(digest, cl_chosen_clock(arguments));
     return cl_trim_digest(arguments, digest);
@@ -233,7 +232,8 @@ int cl_input_open(const cl_arguments *arguments, cl_input *input, cl_error *erro
                       error) ||
         cl_input_load(arguments, input, NULL, error))
         return -1;
-    return cl_print_warnings(input->profile, NULL, error);
+    cl_print_warnings(input->profile, NULL);
+    return 0;
 }
 
 void cl_input_close(cl_input *input)

@@ -10,9 +10,9 @@ typedef CL_VEC(const char *) path_list;
 static int add_run(const cl_arguments *arguments, const char *const *paths, size_t count,
                    cl_runs *runs)
 {
-    if (cl_vec_push(runs, (cl_run){0}))
+    if (cl_vec_push(runs, (cl_named_run){0}))
         return -1;
-    cl_run *run = cl_vec_last(runs);
+    cl_named_run *run = cl_vec_last(runs);
     run->found = cl_input_find(arguments, paths, count, &run->input, &run->failure) == 0;
     return 0;
 }

@@ -10,9 +10,9 @@ typedef struct {
     cl_input input;
     bool found;       /* cl_input_find succeeded */
     cl_error failure; /* if not */
-} cl_run;
+} cl_named_run;
 
-typedef CL_VEC(cl_run) cl_runs;
+typedef CL_VEC(cl_named_run) cl_runs;
 
 /* Fails only for want of memory. Close the runs whether or not it does. */
 int cl_runs_find(const cl_arguments *arguments, cl_runs *runs, cl_error *error);

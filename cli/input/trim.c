@@ -10,7 +10,7 @@ enum { NS_PER_US = 1000 };
 
 #define MICROSECONDS .type = CL_OPTION_INTEGER, .value = "US", .most = INT64_MAX / 4 / NS_PER_US
 
-const cl_option cl_nodes_option = {
+const cl_option cl_trim_nodes_option = {
     .name = "nodes",
     .type = CL_OPTION_NUMBERS,
     .value = "N,N",
@@ -59,7 +59,7 @@ bool cl_trim_needs_cut(const cl_arguments *arguments, bool has_right_nodes)
     return cl_option_given(arguments, &cl_start_trim_option) ||
            cl_option_given(arguments, &cl_stop_trim_option) ||
            cl_option_number(arguments, &cl_call_threshold_option, 0) ||
-           (!has_right_nodes && cl_option_given(arguments, &cl_nodes_option));
+           (!has_right_nodes && cl_option_given(arguments, &cl_trim_nodes_option));
 }
 
 int cl_trim_check(const cl_arguments *arguments, cl_error *error)
@@ -121,7 +121,7 @@ static int choose_logs(const cl_numbers *nodes, cl_inputs **logs, cl_error *erro
 int cl_trim_logs(const cl_arguments *arguments, cl_inputs **logs, cl_error *error)
 {
     cl_numbers nodes;
-    int status = cl_option_numbers(arguments, &cl_nodes_option, &nodes, error);
+    int status = cl_option_numbers(arguments, &cl_trim_nodes_option, &nodes, error);
     /* An archive is imported whole, and its profile is then cut. */
     if (!status && nodes.count && !cl_inputs_member(*logs, 0))
         status = choose_logs(&nodes, logs, error);
@@ -134,7 +134,7 @@ int cl_trim_profile(const cl_arguments *arguments, const cl_profile *profile, co
 {
     cl_numbers nodes;
     cl_reader *reader = NULL;
-    bool failed = cl_option_numbers(arguments, &cl_nodes_option, &nodes, error) ||
+    bool failed = cl_option_numbers(arguments, &cl_trim_nodes_option, &nodes, error) ||
                   cl_reader_open(profile, &reader, error);
     cl_cut_options cut = {
         .region = window_of(arguments),

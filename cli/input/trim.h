@@ -2,19 +2,18 @@
 #ifndef CRITLINE_CLI_INPUT_TRIM_H
 #define CRITLINE_CLI_INPUT_TRIM_H
 
-#include "cli/options.h"
-#include "export/cut.h"
+#include "importer/cut/cut.h"
 #include "importer/import.h"
+#include "questions/core/options.h"
 
-extern const cl_option cl_nodes_option, cl_start_trim_option, cl_stop_trim_option,
+extern const cl_option cl_trim_nodes_option, cl_start_trim_option, cl_stop_trim_option,
     cl_call_threshold_option;
 
 #define CL_TRIM_OPTIONS \
-    &cl_nodes_option, &cl_start_trim_option, &cl_stop_trim_option, &cl_call_threshold_option
+    &cl_trim_nodes_option, &cl_start_trim_option, &cl_stop_trim_option, &cl_call_threshold_option
 
 bool cl_trim_given(const cl_arguments *arguments);
 
-/* Returns 0 or CL_EXIT_USAGE. */
 int cl_trim_check(const cl_arguments *arguments, cl_error *error);
 
 /* Adds what the options ask for. With none given, the digest stays as it is. */

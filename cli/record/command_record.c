@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include "base/folders.h"
+#include "base/terminal.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input/importing.h"
 #include "cli/record/child.h"
 #include "cli/record/recording.h"
-#include "cli/terminal/terminal.h"
 #include "recorder/ranks.h"
 #include "schema/writer.h"
 
@@ -97,14 +97,14 @@ static int make_profile(record_job *job, cl_error *error)
     if (cl_run_job(job->arguments, import_logs, job, NULL, error) ||
         cl_profile_open(job->output, CL_CLOCK_ALIGNED, &profile, error))
         return -1;
-    int result = cl_print_warnings(profile, NULL, error);
-    if (result == 0 && !cl_option_given(job->arguments, &cl_quiet_option))
+    cl_print_warnings(profile, NULL);
+    if (!cl_option_given(job->arguments, &cl_quiet_option))
         cl_tell("%s: %" PRId64 " interval%s of %zu process%s over %s", job->output,
                 profile->interval_count, cl_plural(profile->interval_count), profile->node_count,
                 profile->node_count == 1 ? "" : "es",
                 cl_duration_text(profile->stop - profile->start).text);
     cl_profile_close(profile);
-    return result;
+    return 0;
 }
 
 /* Beside the profile: /tmp may be memory, and is not shared by the hosts of a run. */
@@ -155,17 +155,6 @@ static int run(const cl_arguments *arguments, cl_error *error)
     cl_child_end_alike(job.status);
 }
 
-static const cl_option *const options[] = {
-    &output_option, &logs_option, &selection_option, &runtime_option, CL_IMPORT_OPTIONS, NULL,
-};
-
-static const cl_example examples[] = {
-    {"record -o run.db -- ./app input.dat", "see an OpenMP program's tasks, waits and ranges"},
-    {"record -o run.db -- mpirun -n 4 ./app", "all ranks in one profile"},
-    {"record -o run.db --selection hot.txt -- ./app", "time the functions named in a file"},
-    {0},
-};
-
 const cl_command cl_record_command = {
     .name = "record",
     .usage = "-o FILE.db [OPTION...] -- PROGRAM [ARG...]",
@@ -175,8 +164,14 @@ const cl_command cl_record_command = {
         "critline.h, and its functions if it was built with -finstrument-functions. "
         "Its input, output, signals and exit status pass through, and a program that "
         "crashes still leaves a profile. Child processes and MPI ranks are recorded too.",
-    .options = options,
-    .examples = examples,
+    .details = "It ends as the program did. If the program succeeded but there is no profile, the "
+               "status is 1; if it cannot be started, 127.",
+    .options = CL_OPTIONS(&output_option, &logs_option, &selection_option, &runtime_option,
+                          CL_IMPORT_OPTIONS),
+    .examples = CL_EXAMPLES(
+        {"record -o run.db -- ./app input.dat", "see an OpenMP program's tasks, waits and ranges"},
+        {"record -o run.db -- mpirun -n 4 ./app", "all ranks in one profile"},
+        {"record -o run.db --selection hot.txt -- ./app", "time the functions named in a file"}),
     .needs_operand = true,
     .run = run,
 };

@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/terminal.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input/importing.h"
 #include "cli/record/round.h"
-#include "cli/terminal/terminal.h"
 #include "selection/rounds.h"
 
 enum { DEFAULT_ROUNDS = 12 };
@@ -117,7 +117,9 @@ static int play_round(refinement *job, cl_error *error)
     }
     if (!cl_option_given(round->arguments, &cl_quiet_option))
         tell_round(job);
-    return job->profile && !round->was_kept ? cl_print_warnings(job->profile, NULL, error) : 0;
+    if (job->profile && !round->was_kept)
+        cl_print_warnings(job->profile, NULL);
+    return 0;
 }
 
 /* Why no round should follow, or NULL. */
@@ -178,16 +180,6 @@ static int run(const cl_arguments *arguments, cl_error *error)
     return status ? -1 : 0;
 }
 
-static const cl_option *const options[] = {&output_option, &call_graph_option, &rounds_option,
-                                           CL_IMPORT_OPTIONS, NULL};
-
-static const cl_example examples[] = {
-    {"refine load-imbalance -- ./app", "find the functions that are shared unevenly"},
-    {"refine hot-spots --call-graph app.mcg -- ./app", "go down from main to where the time goes"},
-    {"refine drop-short -- ./app", "record all but the short, frequent functions"},
-    {0},
-};
-
 const cl_command cl_refine_command = {
     .name = "refine",
     .usage = "QUERY [OPTION...] -- PROGRAM [ARG...]",
@@ -197,8 +189,12 @@ const cl_command cl_refine_command = {
         "the query selects from the round before, and the last selection is printed. The QUERY is "
         "a file, its text, or one of hot-spots, load-imbalance, lide and drop-short. The same "
         "command resumes where it stopped.",
-    .options = options,
-    .examples = examples,
+    .options = CL_OPTIONS(&output_option, &call_graph_option, &rounds_option, CL_IMPORT_OPTIONS),
+    .examples = CL_EXAMPLES(
+        {"refine load-imbalance -- ./app", "find the functions that are shared unevenly"},
+        {"refine hot-spots --call-graph app.mcg -- ./app",
+         "go down from main to where the time goes"},
+        {"refine drop-short -- ./app", "record all but the short, frequent functions"}),
     .needs_operand = true,
     .run = run,
 };

@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/terminal.h"
 #include "cli/record/child.h"
 #include "cli/record/libgomp.h"
-#include "cli/terminal/terminal.h"
 #include "importer/recording/recording.h"
 #include "recorder/ranks.h"
 

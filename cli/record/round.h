@@ -5,7 +5,7 @@
 #define CRITLINE_CLI_RECORD_ROUND_H
 
 #include "base/folders.h"
-#include "cli/options.h"
+#include "questions/core/options.h"
 
 typedef struct {
     const cl_arguments *arguments;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/terminal/terminal.h"
+#include "base/terminal.h"
 #include "recorder/layout.h"
 
 typedef struct {

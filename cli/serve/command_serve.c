@@ -6,13 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/terminal.h"
 #include "cli/command.h"
 #include "cli/input/runs.h"
 #include "cli/input/trim.h"
 #include "cli/serve/library.h"
 #include "cli/serve/options.h"
 #include "cli/terminal/signals.h"
-#include "cli/terminal/terminal.h"
 #include "server/access/access.h"
 #include "server/server.h"
 
@@ -65,7 +65,7 @@ typedef struct {
     size_t ready_count;
 } service;
 
-static cl_entry *add_entry(service *serving, const cl_run *run)
+static cl_entry *add_entry(service *serving, const cl_named_run *run)
 {
     cl_catalog *catalog = &serving->catalog;
     uint64_t identity = run->found ? cl_input_identity(&run->input) : 0;
@@ -84,16 +84,16 @@ static void give_up(cl_entry *entry, const cl_error *failure)
     cl_entry_set_failed(entry, failure);
 }
 
-static void load(service *serving, cl_run *run, cl_entry *entry)
+static void load(service *serving, cl_named_run *run, cl_entry *entry)
 {
     cl_input *input = &run->input;
     const char *label = serving->runs.count > 1 ? input->name : NULL;
     if (!run->found || cl_input_load(serving->arguments, input, &entry->progress, &run->failure) ||
-        cl_print_warnings(input->profile, label, &run->failure) ||
         cl_entry_set_ready(entry, input->profile, &run->failure)) {
         give_up(entry, &run->failure);
         return;
     }
+    cl_print_warnings(input->profile, label);
     input->profile = NULL;
     serving->ready_count++;
 }
@@ -103,7 +103,7 @@ static int fill_catalog(service *serving, cl_error *error)
 {
     bool hopeful = false;
     for (size_t i = 0; i < serving->runs.count; i++) {
-        cl_run *run = &serving->runs.items[i];
+        cl_named_run *run = &serving->runs.items[i];
         cl_entry *entry = add_entry(serving, run);
         if (!entry)
             return cl_fail_memory(error);
@@ -117,7 +117,7 @@ static int fill_catalog(service *serving, cl_error *error)
 /* One after another, as each import uses every core and the whole memory cap. */
 static void import_runs(service *serving)
 {
-    cl_run *run = serving->runs.items;
+    cl_named_run *run = serving->runs.items;
     for (cl_entry *entry = serving->catalog.first; entry; entry = entry->next, run++) {
         if (entry->state == CL_ENTRY_IMPORTING && !cl_signalled())
             load(serving, run, entry);
@@ -209,12 +209,14 @@ static int run(const cl_arguments *arguments, cl_error *error)
     if (cl_option_given(arguments, &cl_library_option) && cl_trim_given(arguments))
         return cl_fail_usage(error, "a library's runs are served whole, and cannot be trimmed");
     if (cl_trim_check(arguments, error))
-        return CL_EXIT_USAGE;
+        return -1;
     const char *inherited = getenv("CRITLINE_TOKEN");
     const char *token =
         cl_option_text(arguments, &token_option, inherited && *inherited ? inherited : NULL);
-    if (token && cl_token_check(token, error))
-        return CL_EXIT_USAGE;
+    if (token && cl_token_check(token, error)) {
+        error->code = CL_WRONG_USAGE;
+        return -1;
+    }
     service serving = {.arguments = arguments, .token = token};
     bool failed = cl_apply_limits(arguments, error) || open_store(&serving, error) ||
                   find_profiles(&serving, error) || serve_until_stopped(&serving, error);
@@ -226,18 +228,6 @@ static int run(const cl_arguments *arguments, cl_error *error)
     return failed ? -1 : 0;
 }
 
-static const cl_option *const options[] = {&host_option,     &port_option,     &token_option,
-                                           &database_option, CL_SERVE_OPTIONS, CL_LIBRARY_OPTIONS,
-                                           CL_TRIM_OPTIONS,  CL_INPUT_OPTIONS, NULL};
-
-static const cl_example examples[] = {
-    {"serve prof_*.gz", "look at a run in the browser"},
-    {"serve before.db after.db --port 9000", "offer two profiles"},
-    {"serve run.db --host 0.0.0.0", "let in whoever has the printed URL"},
-    {"serve --library ~/runs", "offer every run under a folder, and take uploads"},
-    {0},
-};
-
 const cl_command cl_serve_command = {
     .name = "serve",
     .usage = "INPUT... [OPTION...]",
@@ -245,7 +235,20 @@ const cl_command cl_serve_command = {
     .description = "Serves the timeline and the REST API, and prints the URL to open. An INPUT is "
                    "a profile, a log, or a folder of logs. Logs are imported while the page shows "
                    "the progress, and their profile is kept in a cache until they change.",
-    .options = options,
-    .examples = examples,
+    .details =
+        "Each profile among the inputs is served. The logs together make one more; if they are not "
+        "of one run, each folder makes its own. A run that cannot be read is listed with its "
+        "error, and if none can be, the status is 1. A profile that is replaced or deleted "
+        "meanwhile is served as it was. A signal stops the server with status 0.\n"
+        "On loopback, reading needs no token unless one is given, so every user of the machine can "
+        "read the profiles. On a shared login node use `--token-file`, since `--token` would show "
+        "in `ps`. A token has up to 256 ASCII characters and no spaces. Changes always need it.",
+    .options = CL_OPTIONS(&host_option, &port_option, &token_option, &database_option,
+                          CL_SERVE_OPTIONS, CL_LIBRARY_OPTIONS, CL_TRIM_OPTIONS, CL_INPUT_OPTIONS),
+    .examples =
+        CL_EXAMPLES({"serve prof_*.gz", "look at a run in the browser"},
+                    {"serve before.db after.db --port 9000", "offer two profiles"},
+                    {"serve run.db --host 0.0.0.0", "let in whoever has the printed URL"},
+                    {"serve --library ~/runs", "offer every run under a folder, and take uploads"}),
     .run = run,
 };

@@ -1,7 +1,7 @@
 #include "cli/serve/library.h"
 
+#include "base/terminal.h"
 #include "cli/input/importing.h"
-#include "cli/terminal/terminal.h"
 
 enum { DEFAULT_POLL_SECONDS = 5, DAY_SECONDS = 86400 };
 static const int64_t default_upload_limit = INT64_C(4) << 30;

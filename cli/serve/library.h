@@ -2,7 +2,7 @@
 #ifndef CRITLINE_CLI_SERVE_LIBRARY_H
 #define CRITLINE_CLI_SERVE_LIBRARY_H
 
-#include "cli/options.h"
+#include "questions/core/options.h"
 #include "server/library/library.h"
 
 extern const cl_option cl_library_option, cl_poll_option, cl_max_upload_option;

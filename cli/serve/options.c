@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/terminal/terminal.h"
+#include "base/terminal.h"
 #include "server/access/access.h"
 #include "server/access/origin.h"
 

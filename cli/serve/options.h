@@ -3,7 +3,7 @@
 #define CRITLINE_CLI_SERVE_OPTIONS_H
 
 #include "base/buffer.h"
-#include "cli/options.h"
+#include "questions/core/options.h"
 #include "server/server.h"
 
 extern const cl_option cl_token_file_option, cl_tls_cert_option, cl_tls_key_option,

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/terminal.h"
 #include "cli/terminal/signals.h"
-#include "cli/terminal/terminal.h"
 
 enum { TICK_NS = 50 * 1000 * 1000, SECOND_NS = 1000 * 1000 * 1000 };
 
@@ -72,14 +72,21 @@ static int work_under_bar(cl_work *work, void *context, cl_progress *progress, c
 int cl_run_job(const cl_arguments *arguments, cl_work *work, void *context, cl_progress *progress,
                cl_error *error)
 {
+    /* A job inside a job, such as the import of a run that is compared, shares its bar. */
+    static cl_progress *running;
+    if (running)
+        return work(context, running, error);
+
     cl_progress own = {0};
     if (!progress)
         progress = &own;
+    running = progress;
     cl_signals_catch();
     cl_signals_cancel(progress);
     bool wants_bar = !cl_option_given(arguments, &cl_quiet_option) && cl_bar_is_possible();
     int result = wants_bar || wants_lines() ? work_under_bar(work, context, progress, error)
                                             : work(context, progress, error);
+    running = NULL;
     cl_signals_cancel(NULL);
     cl_signals_release();
     return result && cl_signalled() ? cl_fail(error, "interrupted") : result;

@@ -3,7 +3,7 @@
 #define CRITLINE_CLI_TERMINAL_JOB_H
 
 #include "base/progress.h"
-#include "cli/options.h"
+#include "questions/core/options.h"
 
 /* Hides the bar. A command that runs a job lists it among its options. */
 extern const cl_option cl_quiet_option;

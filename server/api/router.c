@@ -82,7 +82,7 @@ static int find_route(cl_request *request, const char *method, const cl_route **
     const char *path = request->path;
     bool path_exists = false;
     bool has_version = cl_scan_text(&path, "/api/v1");
-    for (const cl_route *route = cl_routes; has_version && route->path; route++) {
+    for (const cl_route *route = cl_routes(); has_version && route->path; route++) {
         if (!match(request, route->path, path))
             continue;
         path_exists = true;
@@ -102,25 +102,22 @@ static int find_profile(cl_request *request)
     const char *id = cl_request_text(request, "profile");
     if (!id)
         return 0;
-    cl_entry *entry = cl_catalog_find(request->catalog, id);
-    if (!entry)
-        return cl_refuse(request, CL_NOT_FOUND, "there is no profile '%s'", id);
-    request->entry = entry;
-    if (cl_request_open_entry(request, entry))
+    if (cl_request_open_entry(request, id, &request->entry))
         return -1;
-    request->profile = entry->profile;
+    request->profile = request->entry->profile;
     return 0;
 }
 
-/* An answer may be kept for good only under the fingerprint of the profile that gave it. */
+/* An answer may be kept for good only under the fingerprint of the profile that gave it, and only
+ * if no other content can have that fingerprint. */
 static int check_fingerprint(cl_request *request)
 {
-    const char *fingerprint = cl_request_text(request, "v");
+    const char *fingerprint = cl_option_text(&request->arguments, &cl_fingerprint_option, NULL);
     if (!fingerprint || !request->profile)
         return 0;
     if (strcmp(fingerprint, request->profile->fingerprint) != 0)
         return cl_refuse(request, CL_PROFILE_CHANGED, "the profile has changed: load it again");
-    request->immutable = true;
+    request->immutable = strcmp(fingerprint, request->profile->content_key) == 0;
     return 0;
 }
 
@@ -145,7 +142,11 @@ static int run_with_reader(sem_t *turns, const cl_route *route, cl_request *requ
         return -1;
     cl_progress_stage(request->progress, "Working");
     request->reader = cl_entry_borrow_reader(request->entry);
-    int result = route->handle(request);
+    /* If the file was written to meanwhile, an answer could mix two runs, and an error mislead. */
+    int result =
+        cl_profile_check_unchanged(request->profile, &request->error) ? -1 : route->handle(request);
+    if (cl_profile_check_unchanged(request->profile, &request->error))
+        result = -1;
     cl_entry_return_reader(request->entry, request->reader);
     request->reader = NULL;
     sem_post(turns);
@@ -168,7 +169,7 @@ static int run_slowly(cl_router *router, const cl_route *route, cl_request *requ
 static int check_guest(cl_request *request, bool is_open)
 {
     const char *path = request->route->path;
-    bool is_theirs = cl_scan_text(&path, "/profiles/{profile}")
+    bool is_theirs = cl_scan_text(&path, CL_PROFILE_PATH)
                          ? cl_may_see(request, cl_request_text(request, "profile"))
                          : request->route->for_guests;
     if (is_open && is_theirs)
@@ -178,8 +179,7 @@ static int check_guest(cl_request *request, bool is_open)
 
 static int check_role(cl_request *request)
 {
-    const cl_route *route = request->route;
-    bool is_open = (strcmp(route->method, "GET") == 0 || route->only_reads) && !route->owner_only;
+    bool is_open = cl_route_is_open(request->route);
     if (request->role == CL_ROLE_GUEST)
         return check_guest(request, is_open);
     if (request->role == CL_ROLE_OWNER || is_open)
@@ -191,8 +191,8 @@ static int check_role(cl_request *request)
 
 int cl_router_prepare(cl_request *request)
 {
-    static const cl_route files = {"GET", "", "", CL_COST_NONE, .handle = cl_get_file};
-    static const cl_route links = {"GET", "", "", CL_COST_NONE, .handle = cl_get_link};
+    static const cl_route files = {"GET", "", .handle = cl_get_file};
+    static const cl_route links = {"GET", "", .handle = cl_get_link};
     const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
     const char *path = request->path;
     if (!cl_scan_text(&path, "/api/v")) {
@@ -201,7 +201,7 @@ int cl_router_prepare(cl_request *request)
         return strcmp(method, files.method) == 0 ? 0 : refuse_method(request);
     }
     if (find_route(request, method, &request->route) || check_role(request) ||
-        cl_request_check_query(request, request->route->query) || find_profile(request))
+        cl_request_read_arguments(request) || find_profile(request))
         return -1;
     return check_fingerprint(request);
 }
@@ -209,7 +209,9 @@ int cl_router_prepare(cl_request *request)
 int cl_router_dispatch(cl_router *router, cl_request *request)
 {
     const cl_route *route = request->route;
-    cl_cost cost = route->is_stored && route->is_stored(request) ? CL_COST_BULK : route->cost;
+    cl_cost cost = cl_request_cost(request);
+    if (route->creates)
+        request->status = MHD_HTTP_CREATED;
     if (cost == CL_COST_NONE)
         return route->handle(request);
     if (cost == CL_COST_SLOW)

@@ -1,66 +1,148 @@
+/* The table of routes, and a question as a route. */
 #include "server/api/routes.h"
 
-#define PROFILE "/profiles/{profile}"
-#define WINDOW "start_ns stop_ns"
-#define PAGE "limit cursor"
+#include <assert.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
 
-const cl_route cl_routes[] = {
-    {"GET", "/profiles", "q id " PAGE, CL_COST_NONE, .handle = cl_get_profiles, .for_guests = true},
-    {"POST", "/library", "name", CL_COST_NONE, cl_post_upload, .receiver = &cl_upload_receiver},
-    {"PATCH", "/library/{entry}", "", CL_COST_NONE, .handle = cl_patch_entry, NULL},
-    {"DELETE", "/library/{entry}", "", CL_COST_NONE, .handle = cl_delete_entry, NULL},
-    {"GET", PROFILE, "", CL_COST_QUICK, .handle = cl_get_profile, NULL},
-    {"GET", PROFILE "/tracks", "node " PAGE, CL_COST_QUICK, .handle = cl_get_tracks, NULL},
-    {"GET", PROFILE "/machine", "", CL_COST_BULK, .handle = cl_get_machine, NULL},
-    {"GET", PROFILE "/segments", "track pixels " WINDOW " " PAGE, CL_COST_BULK,
-     .handle = cl_get_segments, NULL},
-    {"GET", PROFILE "/intervals/{interval}", PAGE, CL_COST_QUICK, .handle = cl_get_interval, NULL},
-    {"GET", PROFILE "/intervals/{interval}/segments", "pixels " WINDOW " " PAGE, CL_COST_BULK,
-     .handle = cl_get_interval_segments, NULL},
-    {"GET", PROFILE "/intervals/{interval}/relatives", PAGE, CL_COST_SLOW,
-     .handle = cl_get_relatives, NULL},
-    {"GET", PROFILE "/memories", PAGE, CL_COST_BULK, .handle = cl_get_memories, NULL},
-    {"GET", PROFILE "/memories/{memory}", "at_ns " PAGE, CL_COST_SLOW, .handle = cl_get_memory,
-     NULL},
-    {"GET", PROFILE "/traffic", WINDOW " " PAGE, CL_COST_SLOW, .handle = cl_get_traffic, NULL},
-    {"GET", PROFILE "/utilization", "track group bins " WINDOW, CL_COST_BULK,
-     .handle = cl_get_utilization, NULL},
-    {"GET", PROFILE "/tiles/{level}/{index}", "lanes plots v", CL_COST_QUICK, .handle = cl_get_tile,
-     NULL},
-    {"GET", PROFILE "/names", "node block v", CL_COST_QUICK, .handle = cl_get_names, NULL},
-    {"GET", PROFILE "/critical-path", "scope end " WINDOW " " PAGE, CL_COST_SLOW, cl_get_path,
-     .is_stored = cl_path_answer_is_stored},
-    {"GET", PROFILE "/critical-path/steps", "scope end at_ns pixels " WINDOW " " PAGE, CL_COST_SLOW,
-     cl_get_path_steps, .is_stored = cl_path_steps_are_stored},
-    {"GET", PROFILE "/intervals/{interval}/why", "", CL_COST_BULK, .handle = cl_get_why, NULL},
-    {"GET", PROFILE "/what-if", "scale...", CL_COST_SLOW, .handle = cl_get_what_if, NULL},
-    {"GET", PROFILE "/diff", "to", CL_COST_SLOW, .handle = cl_get_diff, NULL},
-    {"GET", PROFILE "/search", "q select sort bins tracks " WINDOW " " PAGE, CL_COST_SLOW,
-     .handle = cl_get_search, NULL},
-    {"GET", PROFILE "/search/spans", "q select pixels tracks " WINDOW, CL_COST_SLOW,
-     .handle = cl_get_search_spans, NULL},
-    {"GET", PROFILE "/selection", "q limit", CL_COST_SLOW, .handle = cl_get_selection, NULL},
-    {"GET", PROFILE "/statistics", "view kind format tracks " WINDOW " " PAGE, CL_COST_SLOW,
-     cl_get_statistics, .is_stored = cl_statistics_are_stored},
-    {"GET", PROFILE "/models", "size run... at metric " PAGE, CL_COST_SLOW,
-     .handle = cl_get_models},
-    {"GET", PROFILE "/sharing", "", CL_COST_NONE, .handle = cl_get_sharing},
-    {"GET", PROFILE "/shares", PAGE, CL_COST_NONE, .handle = cl_get_shares, .owner_only = true},
-    {"POST", PROFILE "/shares", "", CL_COST_NONE, .handle = cl_post_share},
-    {"DELETE", PROFILE "/shares/{share}", "", CL_COST_NONE, .handle = cl_delete_share},
-    {"GET", PROFILE "/views", PAGE, CL_COST_NONE, .handle = cl_get_views},
-    {"POST", PROFILE "/views", "", CL_COST_NONE, .handle = cl_post_view},
-    {"DELETE", PROFILE "/views/{view}", "", CL_COST_NONE, .handle = cl_delete_view},
-    {"GET", PROFILE "/notes", PAGE, CL_COST_NONE, .handle = cl_get_notes},
-    {"POST", PROFILE "/notes", "", CL_COST_QUICK, .handle = cl_post_note},
-    {"PATCH", PROFILE "/notes/{note}", "", CL_COST_NONE, .handle = cl_patch_note},
-    {"DELETE", PROFILE "/notes/{note}", "", CL_COST_NONE, .handle = cl_delete_note},
-    {"POST", PROFILE "/query", "timeout_ms " PAGE, CL_COST_SLOW, cl_post_query, .only_reads = true},
-    {"GET", PROFILE "/schema", "", CL_COST_BULK, .handle = cl_get_schema, NULL},
-    {"GET", PROFILE "/passes", "", CL_COST_QUICK, .handle = cl_get_passes, NULL},
-    {"GET", PROFILE "/results/{result}", "", CL_COST_SLOW, cl_get_result,
-     .is_stored = cl_result_is_stored},
-    {"GET", PROFILE "/work", "", CL_COST_NONE, .handle = cl_get_work, NULL},
-    {"GET", "/openapi.json", "", CL_COST_NONE, .handle = cl_get_openapi, .for_guests = true},
-    {0},
-};
+#include "questions/questions.h"
+#include "server/http/json.h"
+#include "server/sharing/shares.h"
+
+enum { MOST_OWN_ROUTES = 32 };
+
+/* The request holds a reader of its own profile, which may be this one, so none is borrowed. */
+static int open_run(const cl_ask *ask, const char *id, cl_run_visitor *visit, void *context,
+                    cl_error *error)
+{
+    cl_request *request = ask->host;
+    assert(error == &request->error);
+    if (!cl_may_see(request, id))
+        return cl_fail_as(error, CL_FORBIDDEN, "a share link only lets you read its own profile");
+    cl_entry *entry = NULL;
+    cl_reader *reader = NULL;
+    bool failed = cl_request_open_entry(request, id, &entry) != 0;
+    if (!failed) {
+        failed = cl_reader_open(entry->profile, &reader, error) ||
+                 visit(context, reader, ask->progress, error);
+        failed |= cl_profile_check_unchanged(entry->profile, error) != 0;
+    }
+    cl_reader_close(reader);
+    cl_entry_release(entry);
+    return failed ? -1 : 0;
+}
+
+static void prepare_ask(cl_request *request, cl_ask *ask)
+{
+    *ask = (cl_ask){
+        .question = request->route->question,
+        .arguments = &request->arguments,
+        .id = request->entry->id,
+        .name = request->entry->name,
+        .profile = request->profile,
+        .reader = request->reader,
+        .progress = request->progress,
+        .open_run = open_run,
+        .host = request,
+    };
+}
+
+cl_cost cl_request_cost(cl_request *request)
+{
+    if (!request->route->question)
+        return request->route->cost;
+    cl_ask ask;
+    prepare_ask(request, &ask);
+    return cl_ask_cost(&ask);
+}
+
+/* The argument points into `*input`, which the caller frees. */
+static int read_body(cl_request *request, json_t **input)
+{
+    const cl_question *question = request->route->question;
+    const char *text = NULL;
+    if (!(*input = cl_json_input(request)))
+        return -1;
+    if (json_unpack(*input, "{s:s!}", question->body_key, &text))
+        return cl_refuse(request, CL_BAD_PARAMETER, "the body must be {\"%s\": \"...\"}",
+                         question->body_key);
+    return cl_arguments_add(&request->arguments, question->body_option, text, &request->error);
+}
+
+static int answer_question(cl_request *request)
+{
+    cl_ask ask;
+    json_t *input = NULL;
+    prepare_ask(request, &ask);
+    bool failed = (ask.question->body_key && read_body(request, &input)) ||
+                  cl_ask_answer(&ask, &request->error) ||
+                  cl_ask_write(&ask, &request->body, &request->error);
+    request->content_type = cl_ask_media(&ask);
+    cl_ask_free(&ask);
+    json_decref(input);
+    return failed ? -1 : 0;
+}
+
+static cl_route routes[CL_QUESTION_COUNT + MOST_OWN_ROUTES + 1];
+static size_t route_count;
+
+static void add_own(const cl_route *list)
+{
+    for (; list->path; list++) {
+        assert(route_count + 1 < CL_COUNT(routes));
+        routes[route_count++] = *list;
+    }
+}
+
+static void add_question(size_t number)
+{
+    static char paths[CL_QUESTION_COUNT][128];
+    static char bodies[CL_QUESTION_COUNT][64];
+    const cl_question *question = cl_questions[number];
+    (void)snprintf(paths[number], sizeof paths[number], CL_PROFILE_PATH "%s", question->path);
+    if (question->body_key)
+        (void)snprintf(bodies[number], sizeof bodies[number], "{%s: string}", question->body_key);
+    routes[route_count++] = (cl_route){
+        .method = question->body_key ? "POST" : "GET",
+        .path = paths[number],
+        .operation = question->operation,
+        .summary = question->summary,
+        .notes = question->notes,
+        .options = question->options,
+        .paging = question->paging,
+        .cost = question->cost,
+        .takes = question->body_key ? bodies[number] : NULL,
+        .gives = question->gives,
+        .media = cl_option_with_key(question->options, "format") ? "text/csv" : question->media,
+        .handle = answer_question,
+        .question = question,
+    };
+}
+
+static void list_routes(void)
+{
+    add_own(cl_catalog_routes);
+    for (size_t i = 0; i < CL_QUESTION_COUNT; i++) {
+        if (cl_questions[i]->path)
+            add_question(i);
+    }
+    add_own(cl_work_routes);
+    add_own(cl_share_routes);
+    add_own(cl_view_routes);
+    add_own(cl_note_routes);
+    add_own(cl_library_routes);
+    add_own(cl_openapi_routes);
+}
+
+const cl_route *cl_routes(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_routes);
+    return routes;
+}
+
+bool cl_route_is_open(const cl_route *route)
+{
+    return (route->question || strcmp(route->method, "GET") == 0) && !route->owner_only;
+}

@@ -60,7 +60,7 @@ static char *keep_text(cl_entry *entry, const char *text)
     return copy;
 }
 
-static cl_entry *make_entry(const char *id, const char *name, cl_origin origin)
+static cl_entry *make_entry(const char *id, const char *name, cl_entry_source source)
 {
     cl_entry *entry = calloc(1, sizeof *entry);
     struct cl_entry_inside *inside = calloc(1, sizeof *inside);
@@ -75,9 +75,9 @@ static cl_entry *make_entry(const char *id, const char *name, cl_origin origin)
     entry->inside = inside;
     entry->id = keep_text(entry, id);
     entry->name = keep_text(entry, name);
-    entry->origin = origin;
-    entry->origin.path = origin.path ? keep_text(entry, origin.path) : NULL;
-    if (!entry->id || !entry->name || (origin.path && !entry->origin.path)) {
+    entry->source = source;
+    entry->source.path = source.path ? keep_text(entry, source.path) : NULL;
+    if (!entry->id || !entry->name || (source.path && !entry->source.path)) {
         free_entry(entry);
         return NULL;
     }
@@ -85,9 +85,9 @@ static cl_entry *make_entry(const char *id, const char *name, cl_origin origin)
 }
 
 cl_entry *cl_catalog_add(cl_catalog *catalog, const char *id, const char *name,
-                         const cl_origin *origin)
+                         const cl_entry_source *source)
 {
-    cl_entry *entry = make_entry(id, name, origin ? *origin : (cl_origin){0});
+    cl_entry *entry = make_entry(id, name, source ? *source : (cl_entry_source){0});
     if (!entry)
         return NULL;
     pthread_mutex_lock(&catalog_lock);

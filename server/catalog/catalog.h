@@ -17,7 +17,7 @@ typedef struct {
     const char *path; /* within the library; NULL for an upload */
     int64_t size;
     int64_t modified; /* seconds since 1970 */
-} cl_origin;
+} cl_entry_source;
 
 /* What a list shows of a profile without opening it. */
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct cl_entry {
     char *id;
     _Atomic(const char *) name; /* each name lasts as long as the entry */
     int64_t serial;             /* counts up in the order of adding */
-    cl_origin origin;           /* zero outside a library */
+    cl_entry_source source;     /* zero outside a library */
     _Atomic(cl_entry_state) state;
     cl_progress progress;           /* of its import */
     cl_profile *profile;            /* once ready, for a holder who has called cl_entry_open */
@@ -51,10 +51,10 @@ typedef struct {
 
 typedef CL_VEC(cl_entry *) cl_entries;
 
-/* Copies its arguments; `origin` may be NULL. The result is not held, and is NULL if there is no
+/* Copies its arguments; `source` may be NULL. The result is not held, and is NULL if there is no
  * memory. It hides an older entry with its id from cl_catalog_find. */
 cl_entry *cl_catalog_add(cl_catalog *catalog, const char *id, const char *name,
-                         const cl_origin *origin);
+                         const cl_entry_source *source);
 void cl_catalog_remove(cl_catalog *catalog, cl_entry *entry);
 
 bool cl_catalog_has(const cl_catalog *catalog, const char *id);

@@ -1,20 +1,5 @@
 #include "server/http/json.h"
 
-json_t *cl_json_rows(cl_request *request, const char *sql, cl_row_converter *convert)
-{
-    sqlite3_stmt *row = cl_reader_statement(request->reader, sql, &request->error);
-    json_t *array = row ? json_array() : NULL;
-    while (array) {
-        int found = cl_reader_step(request->reader, row, &request->error);
-        if (found == 0)
-            return array;
-        if (found < 0 || json_array_append_new(array, convert(request, row)))
-            break;
-    }
-    json_decref(array);
-    return NULL;
-}
-
 json_t *cl_json_input(cl_request *request)
 {
     json_error_t problem;
@@ -35,12 +20,4 @@ int cl_json_answer(cl_request *request, json_t *tree)
     if (result && !request->error.message[0])
         cl_error_set_memory(&request->error);
     return result;
-}
-
-void cl_json_add_column(cl_buffer *out, const char *before, sqlite3_stmt *row, int column)
-{
-    if (sqlite3_column_type(row, column) == SQLITE_INTEGER)
-        cl_json_add_integer(out, before, sqlite3_column_int64(row, column));
-    else
-        cl_json_add_text(out, before, (const char *)sqlite3_column_text(row, column));
 }

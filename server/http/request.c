@@ -1,199 +1,117 @@
 #include "server/http/request.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "base/vec.h"
+#include "server/api/routes.h"
 
 const char *cl_request_header(const cl_request *request, const char *name)
 {
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
 }
 
-const char *cl_request_text(const cl_request *request, const char *name)
+static const char *find_capture(const cl_request *request, const char *name)
 {
     for (size_t i = 0; i < request->capture_count; i++) {
         if (strcmp(request->captures[i].name, name) == 0)
             return request->captures[i].text;
     }
-    return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
+    return NULL;
 }
 
-typedef struct {
-    const char *name;
-    const char **texts;
-    size_t room;
-    size_t count;
-} text_list;
-
-static enum MHD_Result gather_text(void *context, enum MHD_ValueKind kind, const char *name,
-                                   const char *value)
+const char *cl_request_text(const cl_request *request, const char *name)
 {
-    (void)kind;
-    text_list *list = context;
-    if (strcmp(name, list->name) != 0)
-        return MHD_YES;
-    if (list->count < list->room)
-        list->texts[list->count] = value;
-    list->count++;
-    return MHD_YES;
+    const char *text = find_capture(request, name);
+    return text ? text
+                : MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
 }
 
-size_t cl_request_texts(const cl_request *request, const char *name, const char **texts,
-                        size_t room)
+static int refuse_parameter(cl_request *request, const char *name)
 {
-    text_list list = {name, texts, room, 0};
-    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, gather_text, &list);
-    return list.count;
-}
-
-int cl_request_require(cl_request *request, const char *name)
-{
-    if (cl_request_text(request, name))
-        return 0;
-    return cl_refuse(request, CL_BAD_PARAMETER, "the parameter '%s' is missing", name);
-}
-
-bool cl_scan_integer(const char **at, int64_t *value)
-{
-    const char *digits = *at + (**at == '-');
-    if (*digits < '0' || *digits > '9')
-        return false;
-    char *end = NULL;
-    errno = 0;
-    *value = strtoll(*at, &end, 10);
-    *at = end;
-    return errno == 0;
-}
-
-bool cl_scan_text(const char **at, const char *text)
-{
-    size_t length = strlen(text);
-    if (strncmp(*at, text, length) != 0)
-        return false;
-    *at += length;
-    return true;
-}
-
-int cl_request_integer(cl_request *request, const char *name, int64_t least, int64_t most,
-                       int64_t *value)
-{
-    const char *text = cl_request_text(request, name);
-    const char *at = text;
-    if (!text || (cl_scan_integer(&at, value) && !*at && *value >= least && *value <= most))
-        return 0;
-    return cl_refuse(request, CL_BAD_PARAMETER,
-                     "%s must be a whole number from %" PRId64 " to %" PRId64 ", not '%.64s'", name,
-                     least, most, text);
-}
-
-int cl_request_window(cl_request *request, int64_t *start, int64_t *stop)
-{
-    *start = request->profile->start;
-    *stop = request->profile->stop;
-    if (cl_request_integer(request, "start_ns", INT64_MIN, INT64_MAX, start) ||
-        cl_request_integer(request, "stop_ns", INT64_MIN, INT64_MAX, stop))
-        return -1;
-    if (!cl_request_text(request, "stop_ns"))
-        *stop = CL_MAX(*start, *stop);
-    else if (!cl_request_text(request, "start_ns"))
-        *start = CL_MIN(*start, *stop);
-    if (*stop < *start)
-        return cl_refuse(request, CL_BAD_PARAMETER, "stop_ns is before start_ns");
-    return 0;
-}
-
-int cl_request_region(cl_request *request, int64_t tracks[CL_MAX_SCOPE_TRACKS], cl_scope *region)
-{
-    *region = CL_WHOLE_RUN;
-    if (cl_request_integer(request, "start_ns", INT64_MIN, INT64_MAX, &region->start) ||
-        cl_request_integer(request, "stop_ns", INT64_MIN, INT64_MAX, &region->stop))
-        return -1;
-    if (region->stop < region->start)
-        return cl_refuse(request, CL_BAD_PARAMETER, "stop_ns is before start_ns");
-    const char *list = cl_request_text(request, "tracks");
-    if (list && cl_scope_parse_tracks(request->reader, list, tracks, region, &request->error)) {
-        request->error.code = CL_BAD_PARAMETER;
-        return -1;
+    const cl_route *route = request->route;
+    cl_buffer known = {0};
+    for (const cl_option *const *option = route->options; option && *option; option++) {
+        if ((*option)->key && !find_capture(request, (*option)->key))
+            cl_buffer_printf(&known, " %s", (*option)->key);
     }
-    return 0;
-}
-
-int cl_request_node(cl_request *request, const cl_node **node)
-{
-    int64_t number = 0;
-    if (cl_request_require(request, "node") ||
-        cl_request_integer(request, "node", 0, INT64_MAX, &number))
-        return -1;
-    *node = cl_profile_node(request->profile, number);
-    if (!*node)
-        return cl_refuse(request, CL_NOT_FOUND, "there is no node %" PRId64, number);
-    return 0;
-}
-
-typedef enum { NEVER, ONCE, REPEATEDLY } allowance;
-
-static allowance allowance_of(const char *known, const char *name)
-{
-    while (*known) {
-        size_t length = strcspn(known, " .");
-        if (length == strlen(name) && memcmp(known, name, length) == 0)
-            return known[length] == '.' ? REPEATEDLY : ONCE;
-        known += length + strspn(known + length, " .");
-    }
-    return NEVER;
+    cl_buffer_add_text(&known, route->paging.most ? " limit cursor" : "");
+    const char *text = cl_buffer_text(&known);
+    (void)cl_refuse(request, CL_BAD_PARAMETER, "unknown parameter '%.64s' (this route takes:%s)",
+                    name, text && *text ? text : " none");
+    cl_buffer_free(&known);
+    return -1;
 }
 
 typedef struct {
     cl_request *request;
-    const char *known;
-    int result;
-} query_check;
+    bool takes_values; /* false while only the names are checked */
+    int status;
+} query_reader;
 
-static int check_parameter(cl_request *request, const char *known, const char *name,
-                           const char *value, size_t value_size)
+static int read_parameter(const query_reader *query, const char *name, const char *value,
+                          size_t value_size)
 {
-    allowance allowed = allowance_of(known, name);
-    if (allowed == NEVER)
-        return cl_refuse(request, CL_BAD_PARAMETER,
-                         "unknown parameter '%.64s' (this route takes: %s)", name,
-                         *known ? known : "none");
+    cl_request *request = query->request;
+    const cl_option *option =
+        cl_route_option(request->route->options, &request->route->paging, name);
+    if (!option || find_capture(request, name))
+        return refuse_parameter(request, name);
     if (!value || strlen(value) != value_size)
         return cl_refuse(request, CL_BAD_PARAMETER, "%s needs a value, in text", name);
-    /* A look-up finds the first of its name. */
-    if (allowed == ONCE && value != cl_request_text(request, name))
-        return cl_refuse(request, CL_BAD_PARAMETER, "%s is given more than once", name);
-    return 0;
+    return query->takes_values
+               ? cl_arguments_add(&request->arguments, option, value, &request->error)
+               : 0;
 }
 
 static enum MHD_Result visit_parameter(void *context, enum MHD_ValueKind kind, const char *name,
                                        size_t name_size, const char *value, size_t value_size)
 {
     (void)kind;
-    query_check *check = context;
+    query_reader *query = context;
     if (name_size > 0)
-        check->result = check_parameter(check->request, check->known, name, value, value_size);
-    return check->result ? MHD_NO : MHD_YES;
+        query->status = read_parameter(query, name, value, value_size);
+    return query->status ? MHD_NO : MHD_YES;
 }
 
-int cl_request_check_query(cl_request *request, const char *known)
+int cl_request_read_arguments(cl_request *request)
 {
-    query_check check = {request, known, 0};
-    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, visit_parameter,
-                                &check);
-    return check.result;
+    /* A misspelt name is the likelier mistake, so it is reported before any bad value. */
+    query_reader query = {.request = request};
+    for (int round = 0; round < 2 && !query.status; round++) {
+        query.takes_values = round == 1;
+        MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, visit_parameter,
+                                    &query);
+    }
+    const cl_option *const *option = request->route->options;
+    for (; option && *option && !query.status; option++) {
+        const char *captured = (*option)->key ? find_capture(request, (*option)->key) : NULL;
+        if (captured)
+            query.status =
+                cl_arguments_add(&request->arguments, *option, captured, &request->error);
+        else if ((*option)->required && !cl_option_given(&request->arguments, *option))
+            return cl_refuse(request, CL_BAD_PARAMETER, "the parameter '%s' is missing",
+                             (*option)->key);
+    }
+    return query.status;
 }
 
-int cl_request_open_entry(cl_request *request, cl_entry *entry)
+int cl_request_bookmark(cl_request *request, cl_bookmark *bookmark)
 {
-    cl_entry_state state = entry->state;
+    return cl_bookmark_read(&request->route->paging, &request->arguments, bookmark,
+                            &request->error);
+}
+
+int cl_request_open_entry(cl_request *request, const char *id, cl_entry **entry)
+{
+    *entry = cl_catalog_find(request->catalog, id);
+    if (!*entry)
+        return cl_refuse(request, CL_NOT_FOUND, "there is no profile '%.64s'", id);
+    cl_entry_state state = (*entry)->state;
     if (state == CL_ENTRY_FAILED)
-        return cl_refuse(request, CL_NOT_READY, "%s", entry->failure.message);
+        return cl_refuse(request, CL_NOT_READY, "%s", (*entry)->failure.message);
     if (state == CL_ENTRY_IMPORTING)
-        return cl_refuse(request, CL_NOT_READY, "%s is still being imported", entry->name);
-    if (cl_entry_open(request->catalog, entry, &request->error)) {
+        return cl_refuse(request, CL_NOT_READY, "%s is still being imported", (*entry)->name);
+    if (cl_entry_open(request->catalog, *entry, &request->error)) {
         request->error.code = CL_NOT_READY;
         return -1;
     }

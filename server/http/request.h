@@ -7,8 +7,8 @@
 #include <microhttpd.h>
 #include <time.h>
 
-#include "analysis/scope/scan.h"
-#include "base/buffer.h"
+#include "base/parse.h"
+#include "questions/core/question.h"
 #include "server/catalog/catalog.h"
 
 enum { CL_MAX_CAPTURES = 4, CL_CAPTURE_SIZE = 64 };
@@ -48,6 +48,7 @@ typedef struct {
     const struct cl_route *route;
     cl_capture captures[CL_MAX_CAPTURES];
     size_t capture_count;
+    cl_arguments arguments;
     cl_entry *entry; /* these three: if the route has a {profile}, which must be ready */
     const cl_profile *profile;
     cl_reader *reader;
@@ -72,8 +73,9 @@ typedef struct {
 
 #define cl_refuse(request, why, ...) cl_fail_as(&(request)->error, why, __VA_ARGS__)
 
-/* Opens an entry's profile, and refuses one that is not ready. */
-int cl_request_open_entry(cl_request *request, cl_entry *entry);
+/* Finds a profile by its id and opens it, and refuses one that is not ready. Release the entry
+ * whether or not this succeeds. */
+int cl_request_open_entry(cl_request *request, const char *id, cl_entry **entry);
 
 /* NULL if there is no such header. */
 const char *cl_request_header(const cl_request *request, const char *name);
@@ -81,36 +83,10 @@ const char *cl_request_header(const cl_request *request, const char *name);
 /* A {name} of the path, or else a query parameter. NULL if there is neither. */
 const char *cl_request_text(const cl_request *request, const char *name);
 
-/* The values of a repeated parameter. Stores at most `room`, and returns how many there are. */
-size_t cl_request_texts(const cl_request *request, const char *name, const char **texts,
-                        size_t room);
+/* Fills `arguments` from the path and the query, as far as the route's options allow. */
+int cl_request_read_arguments(cl_request *request);
 
-/* Refuses a request without this parameter. */
-int cl_request_require(cl_request *request, const char *name);
-
-/* Refuses anything but a whole number from `least` to `most`. If the parameter is absent, `value`
- * keeps what it held. */
-int cl_request_integer(cl_request *request, const char *name, int64_t least, int64_t most,
-                       int64_t *value);
-
-/* Reads `start_ns` and `stop_ns`, in shown time. They default to the ends of the run. */
-int cl_request_window(cl_request *request, int64_t *start, int64_t *stop);
-
-/* Reads `start_ns`, `stop_ns` and `tracks=ID,ID`. An end that is not given is open. The region's
- * ids live in `tracks`. */
-int cl_request_region(cl_request *request, int64_t tracks[CL_MAX_SCOPE_TRACKS], cl_scope *region);
-
-/* The node that a `node` parameter names. */
-int cl_request_node(cl_request *request, const cl_node **node);
-
-/* Refuses a query parameter that is not among the space-separated `known`, or is repeated though
- * its name there does not end in "...". */
-int cl_request_check_query(cl_request *request, const char *known);
-
-/* Reads a decimal number and moves `at` past it. False if there is none, or it does not fit. */
-bool cl_scan_integer(const char **at, int64_t *value);
-
-/* Moves `at` past `text`, if that comes next. */
-bool cl_scan_text(const char **at, const char *text);
+/* The page that it asks for. */
+int cl_request_bookmark(cl_request *request, cl_bookmark *bookmark);
 
 #endif

@@ -5,6 +5,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "server/api/routes.h"
+#include "server/http/json.h"
+
 enum { WATCH_PAUSE_MS = 20 };
 
 struct cl_workload {
@@ -157,7 +160,8 @@ static json_t *describe_request(const cl_slow_request *slow)
     return cl_json_extend(json_deep_copy(slow->address), members);
 }
 
-json_t *cl_workload_json(cl_workload *workload, const cl_entry *entry)
+/* The requests about one profile, the oldest first. */
+static json_t *list_work(cl_workload *workload, const cl_entry *entry)
 {
     json_t *list = json_array();
     pthread_mutex_lock(&workload->lock);
@@ -170,3 +174,29 @@ json_t *cl_workload_json(cl_workload *workload, const cl_entry *entry)
     pthread_mutex_unlock(&workload->lock);
     return list;
 }
+
+static int get_work(cl_request *request)
+{
+    cl_bookmark from;
+    if (cl_request_bookmark(request, &from))
+        return -1;
+    json_t *answer = json_pack("{so}", "work", list_work(request->workload, request->entry));
+    int status = cl_page_cut(&request->route->paging, &from, answer, &request->error);
+    return cl_json_answer(request, answer) ? -1 : status;
+}
+
+const cl_route cl_work_routes[] = {
+    {
+        .method = "GET",
+        .path = CL_PROFILE_PATH "/work",
+        .operation = "listWork",
+        .summary = "list the slow requests that are running or waiting, the oldest first",
+        .notes = "`query` is a list of names and values, and `fraction`, from 0 to 1, is that of "
+                 "the stage.",
+        .paging = CL_WHOLE_LISTS("work"),
+        .gives = "{work: [{path: string, query: [[string?]], stage: string?, fraction: number}], "
+                 "next: string?}",
+        .handle = get_work,
+    },
+    {0},
+};

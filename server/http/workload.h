@@ -30,7 +30,4 @@ void cl_workload_free(cl_workload *workload);
 int cl_workload_enter(cl_request *request, cl_slow_request *slow);
 void cl_workload_leave(cl_request *request, cl_slow_request *slow);
 
-/* The requests about one profile, the oldest first, as docs/api.md lists them. */
-json_t *cl_workload_json(cl_workload *workload, const cl_entry *entry);
-
 #endif

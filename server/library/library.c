@@ -67,18 +67,18 @@ static bool goes_before(const cl_source *left, const cl_source *right)
     return left->is_upload ? left->modified < right->modified : left->modified > right->modified;
 }
 
-static cl_item *next_in_queue(const cl_library *library)
+static cl_shelf_item *next_in_queue(const cl_library *library)
 {
-    cl_item *next = NULL;
+    cl_shelf_item *next = NULL;
     for (size_t i = 0; i < library->items.count; i++) {
-        cl_item *item = &library->items.items[i];
+        cl_shelf_item *item = &library->items.items[i];
         if (item->phase == CL_ITEM_QUEUED && (!next || goes_before(&item->source, &next->source)))
             next = item;
     }
     return next;
 }
 
-static int publish(cl_library *library, cl_item *item, const char *draft, cl_error *error)
+static int publish(cl_library *library, cl_shelf_item *item, const char *draft, cl_error *error)
 {
     cl_file_path path = cl_shelf_imported(library, &item->source);
     if (rename(cl_file_path_join(library->root, draft).text, path.text))
@@ -87,7 +87,7 @@ static int publish(cl_library *library, cl_item *item, const char *draft, cl_err
 }
 
 /* Lets go of the lock meanwhile, so the item may move, change or vanish. */
-static void import(cl_library *library, cl_item *item)
+static void import(cl_library *library, cl_shelf_item *item)
 {
     static const char draft[] = IMPORT_DRAFTS "/profile.db";
     cl_file_path drafts = cl_file_path_join(library->root, IMPORT_DRAFTS);
@@ -115,7 +115,7 @@ static void *work_off_queue(void *context)
     cl_library *library = context;
     pthread_mutex_lock(&library->lock);
     while (!library->stopping) {
-        cl_item *item = next_in_queue(library);
+        cl_shelf_item *item = next_in_queue(library);
         if (item)
             import(library, item);
         else
@@ -184,7 +184,7 @@ void cl_library_close(cl_library *library)
     pthread_mutex_lock(&library->lock);
     library->stopping = true;
     for (size_t i = 0; i < library->items.count; i++) {
-        cl_item *item = &library->items.items[i];
+        cl_shelf_item *item = &library->items.items[i];
         if (item->phase == CL_ITEM_IMPORTING)
             item->entry->progress.cancelled = true;
     }
@@ -213,7 +213,7 @@ bool cl_library_is_busy(cl_library *library)
     size_t count = 0;
     pthread_mutex_lock(&library->lock);
     for (size_t i = 0; i < library->items.count; i++) {
-        const cl_item *item = &library->items.items[i];
+        const cl_shelf_item *item = &library->items.items[i];
         count += item->phase == CL_ITEM_QUEUED && item->source.is_upload;
     }
     pthread_mutex_unlock(&library->lock);
@@ -265,7 +265,7 @@ int cl_library_adopt(cl_library *library, const cl_file_path *draft, const char 
 int cl_library_rename(cl_library *library, const char *id, const char *name, cl_error *error)
 {
     pthread_mutex_lock(&library->lock);
-    cl_item *item = cl_shelf_find(library, id);
+    cl_shelf_item *item = cl_shelf_find(library, id);
     int result = item != NULL;
     if (item &&
         (remember(library, id, name, 0, error) || cl_entry_rename(item->entry, name, error)))
@@ -285,7 +285,7 @@ static int revoke_links(cl_store *store, const char *id, cl_error *error)
 }
 
 /* An upload goes by way of the drafts, so that a crash cannot leave half of it. */
-static int delete_item(cl_library *library, cl_item *item, cl_error *error)
+static int delete_item(cl_library *library, cl_shelf_item *item, cl_error *error)
 {
     const cl_source *source = &item->source;
     cl_file_path bin;
@@ -309,7 +309,7 @@ static int delete_item(cl_library *library, cl_item *item, cl_error *error)
 int cl_library_delete(cl_library *library, const char *id, cl_error *error)
 {
     pthread_mutex_lock(&library->lock);
-    cl_item *item = cl_shelf_find(library, id);
+    cl_shelf_item *item = cl_shelf_find(library, id);
     int result = item ? delete_item(library, item, error) : 0;
     pthread_mutex_unlock(&library->lock);
     return result;

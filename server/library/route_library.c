@@ -187,9 +187,9 @@ static void end_upload(cl_request *request)
     free(coming);
 }
 
-const cl_receiver cl_upload_receiver = {begin_upload, take_upload, end_upload};
+static const cl_receiver receiver = {begin_upload, take_upload, end_upload};
 
-int cl_post_upload(cl_request *request)
+static int post_upload(cl_request *request)
 {
     upload *coming = request->received;
     if (!close_form(coming))
@@ -202,7 +202,6 @@ int cl_post_upload(cl_request *request)
         cl_library_adopt(request->catalog->library, &coming->draft,
                          name ? name : coming->first_name, &id, &request->error))
         return -1;
-    request->status = MHD_HTTP_CREATED;
     return cl_json_answer(request, json_pack("{ss}", "id", id.text));
 }
 
@@ -214,7 +213,7 @@ static int answer_change(cl_request *request, int found)
     return found < 0 ? -1 : cl_json_answer(request, json_pack("{ss}", "id", id));
 }
 
-int cl_patch_entry(cl_request *request)
+static int patch_entry(cl_request *request)
 {
     json_t *input = require_library(request) ? NULL : cl_json_input(request);
     if (!input)
@@ -228,7 +227,7 @@ int cl_patch_entry(cl_request *request)
     return answer_change(request, found);
 }
 
-int cl_delete_entry(cl_request *request)
+static int delete_entry(cl_request *request)
 {
     if (require_library(request))
         return -1;
@@ -236,3 +235,42 @@ int cl_delete_entry(cl_request *request)
                          cl_library_delete(request->catalog->library,
                                            cl_request_text(request, "entry"), &request->error));
 }
+
+static const cl_option name_option = {
+    .key = "name", .type = CL_OPTION_TEXT, .help = "what to call it"};
+static const cl_option entry_option = {
+    .key = "entry", .type = CL_OPTION_TEXT, .help = "a profile's id"};
+
+const cl_route cl_library_routes[] = {
+    {
+        .method = "POST",
+        .path = "/library",
+        .operation = "upload",
+        .summary = "upload a profile or a log as the body, or a run's logs as multipart/form-data",
+        .options = CL_OPTIONS(&name_option),
+        .gives = "{id: string}",
+        .creates = true,
+        .handle = post_upload,
+        .receiver = &receiver,
+    },
+    {
+        .method = "PATCH",
+        .path = "/library/{entry}",
+        .operation = "renameEntry",
+        .summary = "rename a profile of the library",
+        .options = CL_OPTIONS(&entry_option),
+        .takes = "{name: string}",
+        .gives = "{id: string}",
+        .handle = patch_entry,
+    },
+    {
+        .method = "DELETE",
+        .path = "/library/{entry}",
+        .operation = "deleteEntry",
+        .summary = "take a profile out of the library",
+        .options = CL_OPTIONS(&entry_option),
+        .gives = "{id: string}",
+        .handle = delete_entry,
+    },
+    {0},
+};

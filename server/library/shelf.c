@@ -21,19 +21,19 @@ static int64_t now_ms(void)
 
 static int compare_with_id(const void *id, const void *item)
 {
-    return strcmp(id, ((const cl_item *)item)->source.id.text);
+    return strcmp(id, ((const cl_shelf_item *)item)->source.id.text);
 }
 
-static cl_item *find_any(const cl_items *items, const char *id)
+static cl_shelf_item *find_any(const cl_shelf_items *items, const char *id)
 {
     return items->count
                ? bsearch(id, items->items, items->count, sizeof *items->items, compare_with_id)
                : NULL;
 }
 
-cl_item *cl_shelf_find(const cl_library *library, const char *id)
+cl_shelf_item *cl_shelf_find(const cl_library *library, const char *id)
 {
-    cl_item *item = find_any(&library->items, id);
+    cl_shelf_item *item = find_any(&library->items, id);
     return item && item->entry ? item : NULL;
 }
 
@@ -45,7 +45,8 @@ cl_file_path cl_shelf_imported(const cl_library *library, const cl_source *run)
     return cl_file_path_join(library->root, name);
 }
 
-int cl_shelf_offer(const cl_library *library, cl_item *item, const char *path, cl_error *error)
+int cl_shelf_offer(const cl_library *library, cl_shelf_item *item, const char *path,
+                   cl_error *error)
 {
     cl_clock clock = library->options.clock;
     if (cl_preview_read(path, clock, &item->entry->preview, error) ||
@@ -62,7 +63,7 @@ static void drop_folder(char *message, const char *folder)
         memmove(message, message + length + 1, strlen(message + length));
 }
 
-void cl_shelf_give_up(const cl_library *library, cl_item *item, cl_error *failure)
+void cl_shelf_give_up(const cl_library *library, cl_shelf_item *item, cl_error *failure)
 {
     drop_folder(failure->message, library->root);
     if (item->source.is_upload)
@@ -71,7 +72,7 @@ void cl_shelf_give_up(const cl_library *library, cl_item *item, cl_error *failur
     item->phase = CL_ITEM_DONE;
 }
 
-void cl_shelf_withdraw(cl_library *library, cl_item *item)
+void cl_shelf_withdraw(cl_library *library, cl_shelf_item *item)
 {
     if (item->entry) {
         item->entry->progress.cancelled = true;
@@ -92,7 +93,7 @@ void cl_shelf_sweep(const cl_library *library)
             continue;
         cl_library_id id;
         (void)snprintf(id.text, sizeof id.text, "%.16s", file->d_name);
-        const cl_item *item = cl_shelf_find(library, id.text);
+        const cl_shelf_item *item = cl_shelf_find(library, id.text);
         cl_file_path path = cl_file_path_join(folder.text, file->d_name);
         cl_file_path kept = item ? cl_shelf_imported(library, &item->source) : path;
         if (!item || strncmp(path.text, kept.text, strlen(kept.text)) != 0)
@@ -102,7 +103,7 @@ void cl_shelf_sweep(const cl_library *library)
 }
 
 /* Gives a new item its entry, under the name that it was given, unless it was deleted. */
-static int enter(cl_library *library, cl_item *item, cl_error *error)
+static int enter(cl_library *library, cl_shelf_item *item, cl_error *error)
 {
     const cl_source *source = &item->source;
     cl_store *store = library->options.store;
@@ -119,7 +120,8 @@ static int enter(cl_library *library, cl_item *item, cl_error *error)
     const char *name = found ? cl_sql_text(row, 0) : "";
     if (!*name)
         name = strcmp(source->path, ".") == 0 ? strrchr(library->root, '/') + 1 : source->path;
-    cl_origin origin = {source->is_upload ? NULL : source->path, source->size, source->modified};
+    cl_entry_source origin = {source->is_upload ? NULL : source->path, source->size,
+                              source->modified};
     item->entry = cl_catalog_add(library->catalog, source->id.text, name, &origin);
     if (item->entry)
         cl_progress_stage(&item->entry->progress, "waiting for its files to settle");
@@ -128,7 +130,7 @@ static int enter(cl_library *library, cl_item *item, cl_error *error)
 
 /* Only at the start is a file's own date believed: a copy in progress may carry an old one, and a
  * file server's clock may be off. */
-static bool has_settled(const cl_library *library, const cl_item *item)
+static bool has_settled(const cl_library *library, const cl_shelf_item *item)
 {
     int64_t seconds = (int64_t)library->options.poll_seconds * SETTLING_POLLS;
     return item->source.is_upload || now_ms() - item->seen_at >= seconds * SECOND_MS ||
@@ -136,7 +138,7 @@ static bool has_settled(const cl_library *library, const cl_item *item)
 }
 
 /* A profile that opens is whole. An imported one that does not is made again. */
-static void advance(cl_library *library, cl_item *item)
+static void advance(cl_library *library, cl_shelf_item *item)
 {
     const cl_source *source = &item->source;
     cl_file_path path = source->is_profile
@@ -155,15 +157,15 @@ static void advance(cl_library *library, cl_item *item)
 }
 
 /* Moves a source into `next`, or else the item that already stands for it. */
-static int carry_over(cl_library *library, cl_source *source, cl_items *next, cl_error *error)
+static int carry_over(cl_library *library, cl_source *source, cl_shelf_items *next, cl_error *error)
 {
-    cl_item *known = find_any(&library->items, source->id.text);
-    cl_item *item = &next->items[next->count];
+    cl_shelf_item *known = find_any(&library->items, source->id.text);
+    cl_shelf_item *item = &next->items[next->count];
     if (known && known->source.path && known->source.version == source->version) {
         *item = *known;
-        *known = (cl_item){.source.id = source->id};
+        *known = (cl_shelf_item){.source.id = source->id};
     } else {
-        *item = (cl_item){.source = *source, .seen_at = now_ms()};
+        *item = (cl_shelf_item){.source = *source, .seen_at = now_ms()};
         if (enter(library, item, error)) {
             cl_shelf_withdraw(library, item);
             return -1;
@@ -179,7 +181,7 @@ static int carry_over(cl_library *library, cl_source *source, cl_items *next, cl
 int cl_shelf_refresh(cl_library *library, cl_error *error)
 {
     cl_sources sources = {0};
-    cl_items next = {0};
+    cl_shelf_items next = {0};
     int result = cl_sources_find(library->root, &sources, error);
     if (result == 0 && cl_vec_reserve(&next, sources.count))
         result = cl_fail_memory(error);
@@ -193,7 +195,7 @@ int cl_shelf_refresh(cl_library *library, cl_error *error)
 
     bool needs_sweep = !library->has_looked;
     for (size_t i = 0; i < library->items.count; i++) {
-        cl_item *gone = &library->items.items[i];
+        cl_shelf_item *gone = &library->items.items[i];
         needs_sweep |= gone->entry != NULL;
         cl_shelf_withdraw(library, gone);
         cl_source_free(&gone->source);

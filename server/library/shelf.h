@@ -12,16 +12,16 @@ typedef enum {
     CL_ITEM_QUEUED,
     CL_ITEM_IMPORTING,
     CL_ITEM_DONE, /* ready, failed or deleted */
-} cl_item_phase;
+} cl_shelf_item_phase;
 
 typedef struct {
     cl_source source;
-    cl_item_phase phase;
+    cl_shelf_item_phase phase;
     int64_t seen_at; /* when this version first was, in monotonic ms */
     cl_entry *entry; /* NULL if it is deleted */
-} cl_item;
+} cl_shelf_item;
 
-typedef CL_VEC(cl_item) cl_items;
+typedef CL_VEC(cl_shelf_item) cl_shelf_items;
 
 struct cl_library {
     cl_library_options options;
@@ -33,7 +33,7 @@ struct cl_library {
 
     pthread_mutex_t lock; /* for the rest. Requests that only read never take it */
     pthread_cond_t changed;
-    cl_items items; /* in order of id */
+    cl_shelf_items items; /* in order of id */
     bool has_looked;
     bool stopping;
 };
@@ -42,17 +42,18 @@ struct cl_library {
 int cl_shelf_refresh(cl_library *library, cl_error *error);
 
 /* NULL if there is none, or it is deleted. */
-cl_item *cl_shelf_find(const cl_library *library, const char *id);
+cl_shelf_item *cl_shelf_find(const cl_library *library, const char *id);
 
 /* Where a run's profile is, once it is imported. */
 cl_file_path cl_shelf_imported(const cl_library *library, const cl_source *run);
 
 /* Makes the item ready with this profile, or says why it cannot be. */
-int cl_shelf_offer(const cl_library *library, cl_item *item, const char *path, cl_error *error);
-void cl_shelf_give_up(const cl_library *library, cl_item *item, cl_error *failure);
+int cl_shelf_offer(const cl_library *library, cl_shelf_item *item, const char *path,
+                   cl_error *error);
+void cl_shelf_give_up(const cl_library *library, cl_shelf_item *item, cl_error *failure);
 
 /* Takes the item out of the catalog, and ends its import. */
-void cl_shelf_withdraw(cl_library *library, cl_item *item);
+void cl_shelf_withdraw(cl_library *library, cl_shelf_item *item);
 
 /* Deletes the imported profiles, with their results, that no item stands for. */
 void cl_shelf_sweep(const cl_library *library);

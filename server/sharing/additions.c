@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "server/api/routes.h"
+#include "schema/sql.h"
 
-enum { USUAL_PAGE = 100, MAX_VIEW = 16384, SQL_SIZE = 512 };
+enum { MAX_VIEW = 16384, SQL_SIZE = 512 };
 
 static json_t *describe(sqlite3_stmt *row)
 {
@@ -29,36 +29,20 @@ static sqlite3_stmt *select_from(cl_request *request, const cl_addition *kind, i
     return cl_store_query(request->store, &request->error, sql, "ti", request->entry->id, first);
 }
 
-static int answer_page(cl_request *request, const cl_addition *kind, int64_t first, size_t limit)
-{
-    sqlite3_stmt *row = select_from(request, kind, first);
-    json_t *list = json_array();
-    int found = 0;
-    while ((found = cl_store_step(request->store, row, &request->error)) > 0 &&
-           json_array_size(list) < limit) {
-        if (json_array_append_new(list, describe(row))) {
-            found = cl_fail_memory(&request->error);
-            break;
-        }
-    }
-    if (found < 0) {
-        json_decref(list);
-        return -1;
-    }
-    json_t *next = found ? json_sprintf("%lld", sqlite3_column_int64(row, 0)) : json_null();
-    return cl_json_answer(request, json_pack("{so so}", kind->table, list, "next", next));
-}
-
 int cl_addition_list(cl_request *request, const cl_addition *kind)
 {
-    int64_t limit = USUAL_PAGE;
-    int64_t first = 0;
-    if (cl_request_integer(request, "limit", 1, CL_MAX_ADDITIONS, &limit) ||
-        cl_request_integer(request, "cursor", 0, INT64_MAX, &first) ||
+    cl_bookmark from;
+    if (cl_request_bookmark(request, &from) ||
         !cl_store_begin(request->store, false, &request->error))
         return -1;
-    int status = answer_page(request, kind, first, (size_t)limit);
-    return cl_store_end(request->store, status, &request->error);
+    sqlite3_stmt *row = select_from(request, kind, from.position);
+    cl_list list = cl_list_begin(&request->body, NULL, kind->table, &request->route->paging, &from);
+    int found;
+    while ((found = cl_store_step(request->store, row, &request->error)) > 0 &&
+           cl_list_offer(&list, 0, sqlite3_column_int64(row, 0)))
+        cl_json_move_tree(&request->body, describe(row));
+    cl_list_end(&list);
+    return cl_store_end(request->store, found < 0, &request->error);
 }
 
 /* Makes a row the answer, or refuses an id that the profile does not have. */
@@ -69,7 +53,7 @@ static int answer_row(cl_request *request, const cl_addition *kind, int64_t id)
     if (found < 0)
         return -1;
     if (!found || sqlite3_column_int64(row, 0) != id)
-        return cl_refuse(request, CL_NOT_FOUND, "there is no %s %" PRId64, kind->noun, id);
+        return cl_refuse(request, CL_NOT_FOUND, "there is no %s %" PRId64, kind->id->key, id);
     return cl_json_answer(request, describe(row));
 }
 
@@ -125,13 +109,11 @@ static int check_keys(cl_request *request, json_t *input, const char *const *key
 int cl_addition_change(cl_request *request, const cl_addition *kind, const char *const *keys,
                        cl_change *change)
 {
-    int64_t id = 0;
+    int64_t id = cl_option_number(&request->arguments, kind->id, 0);
     json_t *input = cl_json_input(request);
     int status = -1;
     if (input && !check_keys(request, input, keys) &&
-        !cl_request_integer(request, kind->noun, 1, INT64_MAX, &id) &&
         cl_store_begin(request->store, true, &request->error)) {
-        request->status = id ? MHD_HTTP_OK : MHD_HTTP_CREATED;
         status = finish(request, change(request, input, &id) || check_count(request, kind) ||
                                      answer_row(request, kind, id));
     }
@@ -141,10 +123,9 @@ int cl_addition_change(cl_request *request, const cl_addition *kind, const char 
 
 int cl_addition_delete(cl_request *request, const cl_addition *kind)
 {
-    int64_t id = 0;
+    int64_t id = cl_option_number(&request->arguments, kind->id, 0);
     cl_error *error = &request->error;
-    if (cl_request_integer(request, kind->noun, 1, INT64_MAX, &id) ||
-        !cl_store_begin(request->store, true, error))
+    if (!cl_store_begin(request->store, true, error))
         return -1;
     char sql[SQL_SIZE];
     (void)snprintf(sql, sizeof sql, "DELETE FROM %s WHERE id = ?", kind->table);
@@ -152,23 +133,6 @@ int cl_addition_delete(cl_request *request, const cl_addition *kind)
         answer_row(request, kind, id) ||
         cl_store_step(request->store, cl_store_query(request->store, error, sql, "i", id), error);
     return finish(request, failed);
-}
-
-int cl_get_sharing(cl_request *request)
-{
-    static const char *const roles[] = {
-        [CL_ROLE_VISITOR] = "visitor", [CL_ROLE_GUEST] = "guest", [CL_ROLE_OWNER] = "owner"};
-    static const char sql[] = "SELECT max(revision) FROM revisions WHERE profile = ?";
-    cl_error *error = &request->error;
-    if (!cl_store_begin(request->store, false, error))
-        return -1;
-    sqlite3_stmt *row = cl_store_query(request->store, error, sql, "t", request->entry->id);
-    int found = cl_store_step(request->store, row, error);
-    json_int_t revision = found > 0 ? sqlite3_column_int64(row, 0) : 0;
-    if (cl_store_end(request->store, found < 0, error))
-        return -1;
-    return cl_json_answer(request,
-                          json_pack("{ss sI}", "role", roles[request->role], "revision", revision));
 }
 
 static const json_t *member(const json_t *input, const char *key)

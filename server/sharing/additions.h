@@ -3,6 +3,7 @@
 #ifndef CRITLINE_SERVER_SHARING_ADDITIONS_H
 #define CRITLINE_SERVER_SHARING_ADDITIONS_H
 
+#include "server/api/routes.h"
 #include "server/http/json.h"
 #include "server/store/store.h"
 
@@ -10,9 +11,18 @@ enum { CL_MAX_ADDITIONS = 1000, CL_MAX_TITLE = 200 };
 
 typedef struct {
     const char *table;   /* also the key of its list */
-    const char *noun;    /* also the {name} of an id in a path */
+    const cl_option *id; /* of one row, in a path; its key is the noun for a row */
     const char *columns; /* those that clients see, `id` first */
 } cl_addition;
+
+#define CL_ADDITION_ID(noun)                                                                      \
+    {                                                                                             \
+        .key = (noun), .type = CL_OPTION_INTEGER, .least = 1, .most = INT64_MAX, .help = "its id" \
+    }
+#define CL_ADDITION_PAGING                    \
+    {                                         \
+        100, CL_MAX_ADDITIONS, CL_BY_POSITION \
+    }
 
 /* Answers with a page of the profile's rows, oldest first. */
 int cl_addition_list(cl_request *request, const cl_addition *kind);

@@ -1,11 +1,12 @@
 /* Notes, each pinned to an interval, an instant or a stretch of time. */
+#include "questions/core/lookup.h"
 #include "server/api/routes.h"
-#include "server/lookup.h"
 #include "server/sharing/additions.h"
 
 enum { MAX_TEXT = 4096 };
 
-static const cl_addition notes = {"notes", "note",
+static const cl_option id_option = CL_ADDITION_ID("note");
+static const cl_addition notes = {"notes", &id_option,
                                   "id, text, interval_id, start_ns, stop_ns, created, edited"};
 
 typedef struct {
@@ -31,7 +32,7 @@ static int read_place(cl_request *request, const json_t *input, place *at)
     if (!at->interval_id)
         return 0;
     cl_interval interval;
-    if (cl_lookup_interval(request, at->interval_id, &interval))
+    if (cl_lookup_interval(request->reader, at->interval_id, &interval, &request->error))
         return -1;
     at->start = cl_shown_time(profile, at->interval_id, interval.start);
     at->stop = cl_shown_time(profile, at->interval_id, interval.stop);
@@ -64,24 +65,68 @@ static int edit(cl_request *request, const json_t *input, int64_t *id)
     return cl_addition_run(request, update, id);
 }
 
-int cl_get_notes(cl_request *request)
+static int get_notes(cl_request *request)
 {
     return cl_addition_list(request, &notes);
 }
 
-int cl_post_note(cl_request *request)
+static int post_note(cl_request *request)
 {
     static const char *const keys[] = {"text", "interval_id", "start_ns", "stop_ns", NULL};
     return cl_addition_change(request, &notes, keys, add);
 }
 
-int cl_patch_note(cl_request *request)
+static int patch_note(cl_request *request)
 {
     static const char *const keys[] = {"text", NULL};
     return cl_addition_change(request, &notes, keys, edit);
 }
 
-int cl_delete_note(cl_request *request)
+static int delete_note(cl_request *request)
 {
     return cl_addition_delete(request, &notes);
 }
+
+const cl_route cl_note_routes[] = {
+    {
+        .method = "GET",
+        .path = CL_PROFILE_PATH "/notes",
+        .operation = "listNotes",
+        .summary = "list the notes",
+        .paging = CL_ADDITION_PAGING,
+        .gives = "{notes: [Note {id start_ns stop_ns created: integer, text: string, interval_id "
+                 "edited: integer?}], next: string?}",
+        .handle = get_notes,
+    },
+    {
+        .method = "POST",
+        .path = CL_PROFILE_PATH "/notes",
+        .operation = "addNote",
+        .summary = "pin a note to an interval or a time",
+        .cost = CL_COST_QUICK,
+        .takes = "{text: string, interval_id? start_ns? stop_ns?: integer}",
+        .gives = "Note",
+        .creates = true,
+        .handle = post_note,
+    },
+    {
+        .method = "PATCH",
+        .path = CL_PROFILE_PATH "/notes/{note}",
+        .operation = "editNote",
+        .summary = "change a note's text",
+        .options = CL_OPTIONS(&id_option),
+        .takes = "{text: string}",
+        .gives = "Note",
+        .handle = patch_note,
+    },
+    {
+        .method = "DELETE",
+        .path = CL_PROFILE_PATH "/notes/{note}",
+        .operation = "deleteNote",
+        .summary = "delete a note",
+        .options = CL_OPTIONS(&id_option),
+        .gives = "Note",
+        .handle = delete_note,
+    },
+    {0},
+};

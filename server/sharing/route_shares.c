@@ -5,7 +5,8 @@
 
 enum { MAX_LIFE_SECONDS = 3650 * 24 * 60 * 60 };
 
-static const cl_addition shares = {"shares", "share", "id, label, view, created, expires"};
+static const cl_option id_option = CL_ADDITION_ID("share");
+static const cl_addition shares = {"shares", &id_option, "id, label, view, created, expires"};
 
 static int add(cl_request *request, const json_t *input, int64_t *id)
 {
@@ -35,13 +36,13 @@ static int add(cl_request *request, const json_t *input, int64_t *id)
     return 0;
 }
 
-int cl_get_shares(cl_request *request)
+static int get_shares(cl_request *request)
 {
     return cl_addition_list(request, &shares);
 }
 
 /* The secret is in no row, so the answer wraps the row: {"link", "share"}. */
-int cl_post_share(cl_request *request)
+static int post_share(cl_request *request)
 {
     static const char *const keys[] = {"label", "view", "expires_in_s", NULL};
     if (cl_addition_change(request, &shares, keys, add))
@@ -50,7 +51,66 @@ int cl_post_share(cl_request *request)
     return 0;
 }
 
-int cl_delete_share(cl_request *request)
+static int delete_share(cl_request *request)
 {
     return cl_addition_delete(request, &shares);
 }
+
+static int get_sharing(cl_request *request)
+{
+    static const char *const roles[] = {
+        [CL_ROLE_VISITOR] = "visitor", [CL_ROLE_GUEST] = "guest", [CL_ROLE_OWNER] = "owner"};
+    static const char sql[] = "SELECT max(revision) FROM revisions WHERE profile = ?";
+    cl_error *error = &request->error;
+    if (!cl_store_begin(request->store, false, error))
+        return -1;
+    sqlite3_stmt *row = cl_store_query(request->store, error, sql, "t", request->entry->id);
+    int found = cl_store_step(request->store, row, error);
+    json_int_t revision = found > 0 ? sqlite3_column_int64(row, 0) : 0;
+    if (cl_store_end(request->store, found < 0, error))
+        return -1;
+    return cl_json_answer(request,
+                          json_pack("{ss sI}", "role", roles[request->role], "revision", revision));
+}
+
+const cl_route cl_share_routes[] = {
+    {
+        .method = "GET",
+        .path = CL_PROFILE_PATH "/sharing",
+        .operation = "getSharing",
+        .summary = "give the client's role, and a number that grows when notes or views change",
+        .gives = "{role: string, revision: integer}",
+        .handle = get_sharing,
+    },
+    {
+        .method = "GET",
+        .path = CL_PROFILE_PATH "/shares",
+        .operation = "listShares",
+        .summary = "list the share links",
+        .paging = CL_ADDITION_PAGING,
+        .gives = "{shares: [Share {id created: integer, label view: string, expires: integer?}], "
+                 "next: string?}",
+        .handle = get_shares,
+        .owner_only = true,
+    },
+    {
+        .method = "POST",
+        .path = CL_PROFILE_PATH "/shares",
+        .operation = "addShare",
+        .summary = "make a read-only link",
+        .takes = "{label? view?: string, expires_in_s?: integer}",
+        .gives = "{link: string, share: Share}",
+        .creates = true,
+        .handle = post_share,
+    },
+    {
+        .method = "DELETE",
+        .path = CL_PROFILE_PATH "/shares/{share}",
+        .operation = "revokeShare",
+        .summary = "revoke a link",
+        .options = CL_OPTIONS(&id_option),
+        .gives = "Share",
+        .handle = delete_share,
+    },
+    {0},
+};

@@ -2,7 +2,8 @@
 #include "server/api/routes.h"
 #include "server/sharing/additions.h"
 
-static const cl_addition views = {"views", "view", "id, name, view, created"};
+static const cl_option id_option = CL_ADDITION_ID("view");
+static const cl_addition views = {"views", &id_option, "id, name, view, created"};
 
 static int save(cl_request *request, const json_t *input, int64_t *id)
 {
@@ -19,18 +20,50 @@ static int save(cl_request *request, const json_t *input, int64_t *id)
     return cl_addition_run(request, insert, id);
 }
 
-int cl_get_views(cl_request *request)
+static int get_views(cl_request *request)
 {
     return cl_addition_list(request, &views);
 }
 
-int cl_post_view(cl_request *request)
+static int post_view(cl_request *request)
 {
     static const char *const keys[] = {"name", "view", NULL};
     return cl_addition_change(request, &views, keys, save);
 }
 
-int cl_delete_view(cl_request *request)
+static int delete_view(cl_request *request)
 {
     return cl_addition_delete(request, &views);
 }
+
+const cl_route cl_view_routes[] = {
+    {
+        .method = "GET",
+        .path = CL_PROFILE_PATH "/views",
+        .operation = "listViews",
+        .summary = "list the named views",
+        .paging = CL_ADDITION_PAGING,
+        .gives = "{views: [View {id created: integer, name view: string}], next: string?}",
+        .handle = get_views,
+    },
+    {
+        .method = "POST",
+        .path = CL_PROFILE_PATH "/views",
+        .operation = "saveView",
+        .summary = "save a view under a name, in place of any that has it",
+        .takes = "{name view: string}",
+        .gives = "View",
+        .creates = true,
+        .handle = post_view,
+    },
+    {
+        .method = "DELETE",
+        .path = CL_PROFILE_PATH "/views/{view}",
+        .operation = "deleteView",
+        .summary = "delete a named view",
+        .options = CL_OPTIONS(&id_option),
+        .gives = "View",
+        .handle = delete_view,
+    },
+    {0},
+};

@@ -14,7 +14,7 @@ test('every command has help with examples, and is in the manual with all its op
     const listed = overview.stdout.match(/Commands:\n(.*?)\n\n/s)[1];
     const commands = [...listed.matchAll(/^ {2}(\S+)/gm)].map((match) => match[1]);
     assert.ok(['serve', 'import', 'cache'].every((name) => commands.includes(name)));
-    const manuals = [readDoc('cli.md'), readDoc('critline.1').replaceAll('\\-', '-')];
+    const manuals = [readDoc('cli.md'), run(['reference', 'man']).stdout.replaceAll('\\-', '-')];
     for (const name of commands) {
         const help = run([name, '--help']);
         assert.deepEqual([help.status, help.stderr], [0, '']);
@@ -25,6 +25,12 @@ test('every command has help with examples, and is in the manual with all its op
             for (const manual of manuals) assert.ok(manual.includes(word), `${word} is not in it`);
         }
     }
+});
+
+test('the reference pages are those that the program writes', () => {
+    const advice = 'run `make reference`';
+    assert.equal(readDoc('cli.md'), run(['reference', 'commands']).stdout, advice);
+    assert.equal(readDoc('routes.md'), run(['reference', 'routes']).stdout, advice);
 });
 
 test('--version prints the version', () => {

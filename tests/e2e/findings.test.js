@@ -199,7 +199,7 @@ test('in chain the partition comes first and the decoy is absent, in the API too
     const server = await serveDuring(t, profile);
     const { start_ns, stop_ns, warnings } = await server.profile();
     assert.deepEqual([duration_ns, import_warnings], [stop_ns - start_ns, warnings]);
-    assert.deepEqual(await server.profile('/results/findings'), document);
+    assert.deepEqual({ ...(await server.profile('/results/findings')), next: null }, document);
     assert.deepEqual(await server.profile('/machine'), machine);
     const processors = queryValue(profile, "SELECT count(*) FROM tracks WHERE kind = 'processor'");
     assert.equal(

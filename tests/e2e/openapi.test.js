@@ -50,7 +50,7 @@ const QUERIES = {
     listSteps: ['', 'pixels=2'],
     getModels: [[2, 3, 4, 5].map((size) => `run=${size}=${captures.profile}`).join('&')],
     getWhatIf: ['scale=color=0.5'],
-    getDiff: [`to=${server.profiles[1].id}`],
+    getDiff: [`to=${captures.profile}`, `to=${server.profiles[1].id}`],
     search: ['q=kind:task&bins=2'],
     searchSpans: ['q=kind:task&pixels=100'],
     getSelection: ['q=top(2)', 'q=flops(%22%3E%22,1)'],
@@ -66,8 +66,8 @@ const BODIES = {
 };
 const UPLOAD = fs.readFileSync(profile);
 
-function call({ method, path, operationId }, query) {
-    const address = path.replace(/{(\w+)}/g, (_, name) => captures[name]);
+function call({ method, path, operationId }, query, own = {}) {
+    const address = path.replace(/{(\w+)}/g, (_, name) => own[name] ?? captures[name]);
     const body = operationId === 'upload' ? UPLOAD : JSON.stringify(BODIES[operationId]);
     return server.fetch(`/api/v1${address}?${query}`, { method, body });
 }
@@ -100,14 +100,11 @@ function faultsOf(found, given, where) {
     return [...missing.map((key) => `${where}.${key} is missing`), ...faults];
 }
 
-test('the document has just the routes of the table', () => {
-    const table = read('server/api/routes.c').replaceAll('PROFILE', '"/profiles/{profile}"');
-    const rows = [...table.matchAll(/{"([A-Z]+)",\s+([^,]+),/g)];
-    const routes = rows.map(([, method, path]) => `${method} ${path.replace(/["\s]/g, '')}`);
-    assert.deepEqual(operations.map(keyOf).sort(), routes.sort());
-    const described = Object.keys(JSON.parse(read('static/api/routes.json')).routes);
-    assert.deepEqual(described.sort(), routes, 'static/api/routes.json');
-    assert.equal(new Set(operations.map(({ operationId }) => operationId)).size, routes.length);
+test('every route has its own id, and its parameters and shapes are described', () => {
+    const ids = operations.map(({ operationId }) => operationId);
+    assert.equal(new Set(ids).size, operations.length);
+    for (const [, name] of JSON.stringify(document).matchAll(/#.components.schemas.(\w+)/g))
+        assert.ok(document.components.schemas[name], `the shape ${name} is not defined`);
     for (const operation of operations) {
         for (const { name, description } of operation.parameters)
             assert.ok(description, `${keyOf(operation)}: ${name} is not described`);
@@ -148,28 +145,36 @@ test('real answers and errors have the described shapes', async () => {
     assert.deepEqual([...new Set(faults)], []);
 });
 
-test('the pages of a list add up to the whole', async () => {
+test('the pages of every list add up to the whole', async () => {
     const main = value("SELECT id FROM named_intervals WHERE kind = 'task' AND name = 'main'");
-    for (const [route, ...keys] of [
-        ['/tracks', 'tracks'],
-        [`/intervals/${main}`, 'effects', 'causes'],
-        [`/intervals/${main}/relatives`, 'children', 'parts'],
-        ['/memories', 'memories'],
-        [`/memories/${memory}`, 'instances'],
-        ['/traffic', 'flows'],
-        ['/statistics', 'rows'],
-    ]) {
-        const whole = await server.profile(route);
-        const pages = [await server.profile(`${route}?limit=1`)];
+    const paged = operations.filter((operation) => namesIn(operation, 'query').includes('cursor'));
+    let longest = 0;
+    for (const operation of paged) {
+        const { operationId: id } = operation;
+        const ask = async (more) => {
+            const query = `${QUERIES[id]?.[0] ?? ''}&${more}`;
+            return (await call(operation, query, { interval: main })).json();
+        };
+        const whole = await ask('');
+        assert.equal(whole.next, null, id);
+        const pages = [await ask('limit=3')];
         while (pages.at(-1).next !== null)
-            pages.push(await server.profile(`${route}?limit=1&cursor=${pages.at(-1).next}`));
-        assert.equal(pages.length, Math.max(...keys.map((key) => whole[key].length)), route);
+            pages.push(await ask(`limit=3&cursor=${pages.at(-1).next}`));
+        longest = Math.max(longest, pages.length);
+
+        const isCut = (key) =>
+            Array.isArray(whole[key]) && pages[0][key].length < whole[key].length;
+        const keys = Object.keys(whole).filter(isCut);
+        const lengths = keys.map((key) => Math.ceil(whole[key].length / 3));
+        assert.equal(pages.length, Math.max(1, ...lengths), id);
         for (const key of keys)
             assert.deepEqual(
                 pages.flatMap((page) => page[key]),
                 whole[key],
+                `${id}: ${key}`,
             );
     }
+    assert.ok(paged.length > 25 && longest > 10);
 });
 
 const hasTools = findProgram('curl') && findProgram('python3');

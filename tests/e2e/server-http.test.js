@@ -41,7 +41,7 @@ describe('a server', () => {
             `${segments}&start_ns=9&stop_ns=8`,
             `${segments}&pixels=0`,
             `${segments}&pixels=100001`,
-            `${segments}&limit=0`,
+            `${segments}&limit=-1`,
             `${segments}&cursor=somewhere`,
             `${segments}&cursor=-1.0`,
             '/tracks?node=x',

@@ -81,7 +81,9 @@ test('why, what-if, documents and passes agree with their commands', async () =>
         await shared.profile('/what-if?scale=check%20convergence=0.5&scale=kind:copy=0'),
         answer('what-if', profile, '--scale=check convergence=0.5', '--scale=kind:copy=0'),
     );
-    assert.deepEqual(await shared.profile('/results/slack'), answer('slack', profile));
+    const { next, ...slack } = answer('slack', profile);
+    assert.deepEqual(await shared.profile('/slack'), { ...slack, next });
+    assert.deepEqual(await shared.profile('/results/slack'), slack);
     assert.deepEqual(await shared.profile('/passes'), answer('passes', profile));
     const clock = await shared.profile('/results/clock');
     assert.ok(clock.violation_ns < clock.violation_raw_ns);
@@ -109,7 +111,7 @@ test('bad parameters are refused', async () => {
         'scope=full&scope=full',
         'end=0',
         'end=main',
-        'limit=0',
+        'limit=-1',
         'cursor=x',
     ];
     for (const route of [

@@ -23,15 +23,18 @@ const FIRST = `/profiles/${first.id}`;
 const run = await server.profile();
 const statusOf = async (...request) => (await ask(server, ...request)).status;
 
-/** Each row of the server's table, as a method and a path about the first profile. */
+const { paths } = await server.api('/openapi.json');
+
+/** Each route of the server, as a method and a path about the first profile. */
 function everyRoute() {
-    const table = fs.readFileSync(new URL('../../server/api/routes.c', import.meta.url), 'utf8');
-    const rows = [...table.matchAll(/\{"([A-Z]+)",\s+(PROFILE)?\s*(?:"([^"]*)")?,/g)];
-    assert.equal(rows.length, table.match(/CL_COST_/g).length, 'a row was not understood');
-    return rows.map(([, method, profile, rest = '']) => [
-        method,
-        ((profile ? FIRST : '') + rest).replace('{profile}', first.id).replace(/\{\w+\}/g, '1'),
-    ]);
+    const routes = Object.entries(paths).flatMap(([path, methods]) =>
+        Object.keys(methods).map((method) => [
+            method.toUpperCase(),
+            path.replace('{profile}', first.id).replace(/\{\w+\}/g, '1'),
+        ]),
+    );
+    assert.ok(routes.length > 40);
+    return routes;
 }
 
 test("every route refuses no token, a wrong one and another profile's link", async () => {

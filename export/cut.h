@@ -1,1 +1,0 @@
-#include "importer/cut/cut.h"

@@ -1,0 +1,115 @@
+#include "questions/core/lookup.h"
+
+#include <inttypes.h>
+
+#include "analysis/path/what_if.h"
+#include "base/parse.h"
+#include "base/terminal.h"
+
+const cl_node *cl_lookup_node(const cl_profile *profile, int64_t number, cl_error *error)
+{
+    const cl_node *node = cl_profile_node(profile, number);
+    if (!node)
+        (void)cl_fail_as(error, CL_NOT_FOUND, "there is no node %" PRId64, number);
+    return node;
+}
+
+int cl_lookup_lane(cl_reader *reader, int64_t track_id, int64_t row, cl_lane *lane, cl_error *error)
+{
+    int found = cl_lane_get(reader, track_id, row, lane, error);
+    if (!found)
+        return cl_fail_as(error, CL_NOT_FOUND, "there is no row %" PRId64 " of track %" PRId64, row,
+                          track_id);
+    return found < 0 ? -1 : 0;
+}
+
+int cl_lookup_interval(cl_reader *reader, int64_t id, cl_interval *interval, cl_error *error)
+{
+    int found = cl_interval_get(reader, id, interval, error);
+    if (!found)
+        return cl_fail_as(error, CL_NOT_FOUND, "there is no interval %" PRId64, id);
+    return found < 0 ? -1 : 0;
+}
+
+typedef struct {
+    const cl_ask *ask;
+    cl_error *error;
+    uint32_t name; /* within the node that is being read */
+    int64_t count;
+    int64_t last_stop;
+    cl_interval *last;
+} namesakes;
+
+static cl_visit note_namesake(void *context, const cl_interval *interval)
+{
+    namesakes *found = context;
+    if (interval->name != found->name)
+        return cl_progress_check(found->ask->progress, found->error);
+    int64_t stop = cl_shown_time(found->ask->profile, interval->id, interval->stop);
+    if (!found->count++ || stop > found->last_stop) {
+        found->last_stop = stop;
+        *found->last = *interval;
+    }
+    return CL_CONTINUE;
+}
+
+/* Each node numbers its own names, so only the nodes that have this one are read. */
+static int find_namesakes(const char *wanted, namesakes *found)
+{
+    cl_reader *reader = found->ask->reader;
+    const char *name = NULL;
+    int64_t id = 0;
+    int more;
+    cl_progress_stage(found->ask->progress, "Finding the interval");
+    while ((more = cl_name_next(reader, &id, &name, found->error)) > 0) {
+        if (strcmp(name, wanted) != 0)
+            continue;
+        found->name = cl_id_index(id);
+        if (cl_intervals_visit(reader, cl_id(cl_id_node(id), 1), cl_id(cl_id_node(id), UINT32_MAX),
+                               note_namesake, found, found->error))
+            return -1;
+    }
+    return more;
+}
+
+int cl_lookup_interval_named(const cl_ask *ask, const char *text, cl_interval *interval,
+                             cl_error *error)
+{
+    const char *end = text;
+    int64_t id = 0;
+    bool is_number = cl_scan_integer(&end, &id) && !*end && id > 0;
+    int has_id = is_number ? cl_interval_get(ask->reader, id, interval, error) : 0;
+    if (has_id)
+        return has_id < 0 ? -1 : 0;
+
+    /* This suggests a name that is spelled alike. */
+    cl_scale name = {.target = text, .target_size = strlen(text), .kind = CL_KIND_COUNT};
+    if (!is_number && cl_scale_check(ask->reader, &name, error) <= 0)
+        return -1;
+
+    namesakes found = {.ask = ask, .error = error, .last = interval};
+    if (find_namesakes(text, &found))
+        return -1;
+    if (!found.count)
+        return cl_fail_as(error, CL_NOT_FOUND, "%s: no interval has the id or name \"%s\"",
+                          ask->name, text);
+    if (found.count > 1 && ask->wants_remarks)
+        cl_tell("%" PRId64 " intervals are named \"%s\"; taking %" PRId64 ", which ends last",
+                found.count, text, interval->id);
+    return 0;
+}
+
+static int64_t within(int64_t time, int64_t distance)
+{
+    return CL_MAX(-distance, CL_MIN(time, distance));
+}
+
+int64_t cl_shown_time(const cl_profile *profile, int64_t id, int64_t stored)
+{
+    return within(stored, CL_MAX_TIME) + cl_profile_offset(profile, id);
+}
+
+int64_t cl_stored_time(const cl_profile *profile, int64_t id, int64_t shown)
+{
+    return within(within(shown, 2 * CL_MAX_TIME) - cl_profile_offset(profile, id), CL_MAX_TIME);
+}

@@ -1,0 +1,194 @@
+/* What changed between two runs. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/compare/diff.h"
+#include "questions/questions.h"
+#include "questions/text/table.h"
+
+static int check_percentage(const char *text, cl_error *error)
+{
+    char *end;
+    (void)strtod(text, &end);
+    if (end != text && end == text + strspn(text, "0123456789.") && strcmp(end, "%") == 0)
+        return 0;
+    return cl_fail(error, "--fail-over takes a percentage, such as 5%% or 0.5%%, not '%s'", text);
+}
+
+static const cl_option fail_option = {
+    .name = "fail-over",
+    .type = CL_OPTION_TEXT,
+    .value = "PERCENT%",
+    .check = check_percentage,
+    .help = "exit 3 if B's critical path is longer than A's by more than this share of A's",
+};
+static const cl_option to_option = {
+    .key = "to",
+    .type = CL_OPTION_TEXT,
+    .required = true,
+    .help = "the id of the profile B; this one is A",
+};
+
+static int read_run(void *run, cl_reader *reader, cl_progress *progress, cl_error *error)
+{
+    return cl_diff_run_read(cl_reader_profile(reader), reader, progress, run, error);
+}
+
+static json_t *compare(const cl_ask *ask, const char *a, const char *b, cl_error *error)
+{
+    cl_diff_run runs[2] = {0};
+    bool failed = cl_ask_run(ask, a, read_run, &runs[0], error) ||
+                  cl_ask_run(ask, b, read_run, &runs[1], error);
+    json_t *changes = failed ? NULL : cl_diff(runs);
+    cl_diff_run_free(&runs[0]);
+    cl_diff_run_free(&runs[1]);
+    return changes;
+}
+
+static json_t *answer(const cl_ask *ask, cl_error *error)
+{
+    const cl_arguments *arguments = ask->arguments;
+    if (!arguments->is_command)
+        return compare(ask, NULL, cl_option_text(arguments, &to_option, ""), error);
+    if (arguments->operands.count != 2) {
+        (void)cl_fail_usage(error, "name two runs, each a profile, a log or a folder of logs");
+        return NULL;
+    }
+    const char *const *runs = arguments->operands.items;
+    json_t *changes = compare(ask, runs[0], runs[1], error);
+    if (!changes || cl_member_integer(changes, "common_names"))
+        return changes;
+    cl_error_set(error, "%s and %s have nothing in common: no task or range is in both", runs[0],
+                 runs[1]);
+    json_decref(changes);
+    return NULL;
+}
+
+/* One of the report's two tables. */
+typedef struct {
+    const char *title;
+    const char *verdict; /* the members that it shows */
+    const char *time;
+    bool has_counts;
+} ranking;
+
+static void add_row(cl_text_table *table, const ranking *by, const json_t *row)
+{
+    const json_t *a = json_object_get(row, "a");
+    const json_t *b = json_object_get(row, "b");
+    int64_t before = cl_member_integer(a, by->time);
+    int64_t after = cl_member_integer(b, by->time);
+    cl_table_cell(table, "%c%s", after < before ? '-' : '+',
+                  cl_duration_text(imaxabs(after - before)).text);
+    cl_table_duration(table, before);
+    cl_table_duration(table, after);
+    if (by->has_counts) {
+        cl_table_cell(table, "%" PRId64, cl_member_integer(a, "count"));
+        cl_table_cell(table, "%" PRId64, cl_member_integer(b, "count"));
+    }
+    cl_table_cell(table, "%s", cl_member_text(row, by->verdict));
+    cl_table_cell(table, "%s (%s)", cl_member_text(row, "name"), cl_member_text(row, "kind"));
+}
+
+static int print_ranking(const json_t *changes, const ranking *by, size_t top, cl_error *error)
+{
+    static const cl_column plain[] = {CL_RIGHT("effect"), CL_RIGHT("A"),   CL_RIGHT("B"),
+                                      CL_LEFT("change"),  CL_LEFT("name"), {0}};
+    static const cl_column counted[] = {
+        CL_RIGHT("difference"), CL_RIGHT("A"),     CL_RIGHT("B"),   CL_RIGHT("count A"),
+        CL_RIGHT("count B"),    CL_LEFT("change"), CL_LEFT("name"), {0}};
+    cl_text_table table = {.columns = by->has_counts ? counted : plain};
+    size_t count = 0;
+    printf("\n%s\n", by->title);
+    for (size_t i = 0; i < json_array_size(changes); i++) {
+        const json_t *row = json_array_get(changes, i);
+        if (*cl_member_text(row, by->verdict) && count++ < top)
+            add_row(&table, by, row);
+    }
+    if (cl_table_end(&table, error))
+        return -1;
+    if (!count)
+        puts("  No change.");
+    if (count > top)
+        printf("  %zu more: --top %zu lists them.\n", count - top, count);
+    return 0;
+}
+
+static void print_headline(const json_t *first)
+{
+    static const char *const phrases[][2] = {
+        {"joined", "has joined"},
+        {"left", "has left"},
+        {"longer", "takes more of"},
+        {"shorter", "takes less of"},
+    };
+    for (size_t i = 0; i < CL_COUNT(phrases); i++) {
+        if (strcmp(cl_member_text(first, "path_change"), phrases[i][0]) == 0)
+            cl_print("The largest effect: %s %s the critical path.", cl_member_text(first, "name"),
+                     phrases[i][1]);
+    }
+}
+
+static int print(const cl_ask *ask, cl_error *error)
+{
+    static const ranking on_path = {"Time on the critical path", "path_change", "path_ns", false};
+    static const ranking by_name = {"Running time by name, first those that changed the path",
+                                    "change", "running_ns", true};
+    const char *const *runs = ask->arguments->operands.items;
+    int64_t before = cl_member_integer(ask->answer, "a_ns");
+    int64_t after = cl_member_integer(ask->answer, "b_ns");
+    int64_t change = imaxabs(after - before);
+    cl_print("A: %s took %s.", runs[0], cl_duration_text(before).text);
+    cl_print("B: %s took %s.", runs[1], cl_duration_text(after).text);
+    if (change && before)
+        printf("B is %s %s, which is %.1f%% of A.\n", cl_duration_text(change).text,
+               after > before ? "longer" : "shorter", 100 * (double)change / (double)before);
+
+    const json_t *changes = json_object_get(ask->answer, "changes");
+    if (!json_array_size(changes)) {
+        puts("\nNo change by name or on the critical path.");
+        return 0;
+    }
+    print_headline(json_array_get(changes, 0));
+    if (print_ranking(changes, &on_path, cl_ask_top(ask), error))
+        return -1;
+    return print_ranking(changes, &by_name, cl_ask_top(ask), error);
+}
+
+static bool is_regression(const cl_ask *ask, cl_error *why)
+{
+    const char *limit = cl_option_text(ask->arguments, &fail_option, NULL);
+    double percent = limit ? strtod(limit, NULL) : 0;
+    int64_t before = cl_member_integer(ask->answer, "a_ns");
+    int64_t growth = cl_member_integer(ask->answer, "b_ns") - before;
+    if (!limit || 100 * (double)growth <= percent * (double)before)
+        return false;
+    cl_error_set(why, "B is %s longer, which is over %g%% of A's %s", cl_duration_text(growth).text,
+                 percent, cl_duration_text(before).text);
+    return true;
+}
+
+const cl_question cl_diff_question = {
+    .summary = "say what changed between two runs",
+    .description = "Lists what joined, left or changed on the critical path from run A to run B, "
+                   "ranked by its effect on the run, and the names whose running time changed by "
+                   "more than their own spread.",
+    .options = CL_OPTIONS(&to_option, &fail_option, &cl_top_option),
+    .command = "diff",
+    .usage = "A B [--fail-over PERCENT%] [OPTION...]",
+    .examples = CL_EXAMPLES(
+        {"diff before.db after.db", "see what changed, and whether it matters"},
+        {"diff baseline.db logs/ --fail-over 5%", "fail a build whose run is over 5% longer"}),
+    .operands = CL_SEVERAL_RUNS,
+    .path = "/diff",
+    .operation = "getDiff",
+    .paging = CL_WHOLE_LISTS("changes"),
+    .cost = CL_COST_SLOW,
+    .gives = "{a_ns b_ns common_names change_count: integer, changes: [object], next: string?}",
+    .notes = "[Comparing two runs](compare.md#as-json) describes the changes.",
+    .answer = answer,
+    .print = print,
+    .is_regression = is_regression,
+};

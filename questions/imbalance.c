@@ -1,0 +1,124 @@
+/* The work that is shared unevenly. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "analysis/passes/results.h"
+#include "questions/questions.h"
+#include "questions/text/table.h"
+
+static json_t *answer(const cl_ask *ask, cl_error *error)
+{
+    return cl_document_get(ask->profile, "imbalance", ask->progress, error);
+}
+
+static void add_spread(cl_text_table *table, const json_t *spread)
+{
+    cl_table_duration(table, cl_member_integer(spread, "max_ns"));
+    cl_table_duration(table, cl_member_integer(spread, "mean_ns"));
+    cl_table_cell(table, "%.0f%%", 100 * json_number_value(json_object_get(spread, "percentage")));
+}
+
+static void add_straggler(cl_text_table *table, const json_t *row)
+{
+    const json_t *straggler = json_object_get(row, "straggler");
+    cl_table_cell(table, "node %" PRId64 " %s", cl_member_integer(straggler, "node"),
+                  cl_member_text(straggler, "track"));
+    cl_table_cell(table, "%" PRId64, cl_member_integer(straggler, "interval_id"));
+}
+
+static void add_name(cl_text_table *table, const json_t *row)
+{
+    const char *name = cl_member_text(row, "name");
+    int64_t launches = cl_member_integer(row, "imbalanced_launch_count");
+    if (*cl_member_text(row, "because_of"))
+        cl_table_cell(table, "%s (because of %s)", name, cl_member_text(row, "because_of"));
+    else if (launches)
+        cl_table_cell(table, "%s (in %" PRId64 " of %" PRId64 " launches)", name, launches,
+                      cl_member_integer(row, "launch_count"));
+    else
+        cl_table_cell(table, "%s", name);
+}
+
+static int print_names(const json_t *rows, size_t count, cl_error *error)
+{
+    static const cl_column columns[] = {
+        CL_RIGHT("gain"),     CL_RIGHT("across"),
+        CL_RIGHT("idle"),     CL_RIGHT("max"),
+        CL_RIGHT("mean"),     CL_RIGHT("imbalance"),
+        CL_LEFT("straggler"), CL_RIGHT("id"),
+        CL_LEFT("name"),      {0},
+    };
+    cl_text_table table = {.columns = columns};
+    for (size_t i = 0; i < count; i++) {
+        const json_t *row = json_array_get(rows, i);
+        const char *across = cl_member_text(row, "across");
+        const json_t *spread = json_object_get(row, across);
+        cl_table_duration(&table, cl_member_integer(row, "gain_ns"));
+        cl_table_cell(&table, "%" PRId64 " %s", cl_member_integer(spread, "count"), across);
+        cl_table_cell(&table, "%" PRId64, cl_member_integer(row, "idle_count"));
+        add_spread(&table, spread);
+        add_straggler(&table, row);
+        add_name(&table, row);
+    }
+    return cl_table_end(&table, error);
+}
+
+static int print_launches(const json_t *rows, size_t count, cl_error *error)
+{
+    static const cl_column columns[] = {
+        CL_RIGHT("gain"), CL_RIGHT("tasks"),     CL_RIGHT("max"),
+        CL_RIGHT("mean"), CL_RIGHT("imbalance"), CL_LEFT("straggler"),
+        CL_RIGHT("id"),   CL_LEFT("name"),       {0},
+    };
+    cl_text_table table = {.columns = columns};
+    for (size_t i = 0; i < count; i++) {
+        const json_t *row = json_array_get(rows, i);
+        const json_t *spread = json_object_get(row, "tasks");
+        cl_table_duration(&table, cl_member_integer(row, "gain_ns"));
+        cl_table_cell(&table, "%" PRId64, cl_member_integer(spread, "count"));
+        add_spread(&table, spread);
+        add_straggler(&table, row);
+        cl_table_cell(&table, "%s", cl_member_text(row, "name"));
+    }
+    return cl_table_end(&table, error);
+}
+
+static int print_report(const cl_ask *ask, cl_error *error)
+{
+    const json_t *names = json_object_get(ask->answer, "rows");
+    const json_t *launches = json_object_get(ask->answer, "launches");
+    size_t top = cl_ask_top(ask);
+    size_t flagged = 0; /* they come first */
+    while (json_is_true(json_object_get(json_array_get(names, flagged), "imbalanced")))
+        flagged++;
+    cl_print("%s: of the names that ran on several workers, %zu of %zu %s imbalanced.", ask->name,
+             flagged, json_array_size(names), flagged == 1 ? "is" : "are");
+    if (flagged)
+        puts("\nNames, by the most that sharing them evenly would gain");
+    if (print_names(names, CL_MIN(flagged, top), error))
+        return -1;
+    if (json_array_size(launches))
+        puts("\nIndex launches");
+    return print_launches(launches, CL_MIN(json_array_size(launches), top), error);
+}
+
+const cl_question cl_imbalance_question = {
+    .summary = "list the work that is shared unevenly, and its stragglers",
+    .description = "Compares each name's running time across processors, threads and ranks, and "
+                   "each index launch across its tasks. It names the straggler and the time to be "
+                   "gained.",
+    .options = CL_OPTIONS(&cl_top_option),
+    .command = "imbalance",
+    .examples = CL_EXAMPLES(
+        {"imbalance run.db", "see which work is shared unevenly, and who finishes last"},
+        {"imbalance prof_*.gz --json", "get every name, with all three metrics"}),
+    .path = "/imbalance",
+    .operation = "getImbalance",
+    .paging = CL_WHOLE_LISTS("rows launches"),
+    .cost = CL_COST_SLOW,
+    .pass = &cl_imbalance_pass,
+    .gives = "{rows launches: [object], next: string?}",
+    .notes = "[Load imbalance](imbalance.md) describes the rows.",
+    .answer = answer,
+    .print = print_report,
+};

@@ -1,0 +1,208 @@
+/* How full the memories got, what was in them, and what moved between them. The command joins the
+ * answers of the three routes. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "analysis/memory/memory.h"
+#include "analysis/memory/traffic.h"
+#include "questions/questions.h"
+#include "questions/text/table.h"
+
+static const cl_option memory_option = {
+    .name = "memory",
+    .key = "memory",
+    .type = CL_OPTION_INTEGER,
+    .value = "ID",
+    .least = 1,
+    .most = INT64_MAX,
+    .help = "list what is alive in the memory that has this track id",
+};
+static const cl_option at_option = {
+    .name = "at",
+    .key = "at_ns",
+    .type = CL_OPTION_DURATION,
+    .value = "TIME",
+    .help = "list what is alive at this time, not at the peak",
+};
+
+static json_t *find_memories(const cl_ask *ask, cl_error *error)
+{
+    return json_pack("{so}", "memories", cl_memories(ask->reader, 0, error));
+}
+
+/* With no memory named, it takes the fullest, and gives JSON's null if there is none. */
+static json_t *find_contents(const cl_ask *ask, cl_error *error)
+{
+    int64_t id = cl_option_number(ask->arguments, &memory_option, 0);
+    int64_t at = cl_option_number(ask->arguments, &at_option, CL_NO_TIME);
+    if (cl_option_given(ask->arguments, &at_option) && (at < -CL_MAX_TIME || at > CL_MAX_TIME)) {
+        (void)cl_fail_usage(error, "the time must lie within 2^58 ns of 0");
+        return NULL;
+    }
+    json_t *memories = cl_memories(ask->reader, id, error);
+    const json_t *memory = json_array_get(memories, 0);
+    json_t *contents = NULL;
+    if (memory)
+        contents =
+            cl_memory_contents(ask->reader, memory, at, cl_ask_page(ask), ask->progress, error);
+    else if (memories && id)
+        (void)cl_fail_as(error, CL_NOT_FOUND, "%s: track %" PRId64 " is no memory in use",
+                         ask->name, id);
+    else if (memories)
+        contents = json_null();
+    json_decref(memories);
+    return contents;
+}
+
+static json_t *find_traffic(const cl_ask *ask, cl_error *error)
+{
+    return cl_traffic(ask->reader, ask->scope.start, ask->scope.stop, ask->progress, error);
+}
+
+static json_t *find_all(const cl_ask *ask, cl_error *error)
+{
+    json_t *contents = find_contents(ask, error);
+    if (!contents)
+        return NULL;
+    const cl_json_member members[] = {
+        {"contents", contents}, {"traffic", find_traffic(ask, error)}, {0}};
+    return cl_json_extend(find_memories(ask, error), members);
+}
+
+static void print_rest(const cl_ask *ask, size_t count)
+{
+    if (count > cl_ask_top(ask))
+        printf("  and %zu more\n", count - cl_ask_top(ask));
+}
+
+static int print_memories(const cl_ask *ask, const json_t *memories, cl_error *error)
+{
+    static const cl_column columns[] = {
+        {"peak", CL_AS_SIZE, "peak"},
+        CL_RIGHT("capacity"),
+        CL_RIGHT("full"),
+        {"at", CL_AS_MOMENT, "peak_ns"},
+        {"node", CL_AS_INTEGER, "node"},
+        {"id", CL_AS_INTEGER, "track_id"},
+        {"memory", CL_AS_TEXT, "name"},
+        {0},
+    };
+    cl_text_table table = {.columns = columns};
+    size_t count = json_array_size(memories);
+    cl_print("%s: %zu %s in use.", ask->name, count, count == 1 ? "memory" : "memories");
+    for (size_t i = 0; i < CL_MIN(count, cl_ask_top(ask)); i++) {
+        const json_t *row = json_array_get(memories, i);
+        int64_t capacity = cl_member_integer(row, "capacity");
+        cl_table_members(&table, row);
+        cl_table_cell(&table, "%s", capacity > 0 ? cl_size_text(capacity).text : "unknown");
+        cl_table_cell(&table, "%s",
+                      capacity > 0 ? cl_share_text(cl_member_integer(row, "peak"), capacity).text
+                                   : "-");
+        cl_table_members(&table, row);
+    }
+    int status = cl_table_end(&table, error);
+    print_rest(ask, count);
+    return status;
+}
+
+static int print_contents(const cl_ask *ask, const json_t *contents, cl_error *error)
+{
+    static const cl_column columns[] = {
+        {"size", CL_AS_SIZE, "size"},       {"from", CL_AS_MOMENT, "start_ns"},
+        {"until", CL_AS_MOMENT, "stop_ns"}, {"id", CL_AS_INTEGER, "id"},
+        {"instance", CL_AS_TEXT, "name"},   {0},
+    };
+    int64_t count = cl_member_integer(contents, "live_count");
+    putchar('\n');
+    cl_print("At %s, %s of node %" PRId64 " holds %s in %" PRId64 " instance%s.",
+             cl_moment_text(cl_member_integer(contents, "at_ns")).text,
+             cl_member_text(contents, "name"), cl_member_integer(contents, "node"),
+             cl_size_text(cl_member_integer(contents, "live_bytes")).text, count, cl_plural(count));
+    int status = cl_print_rows(columns, json_object_get(contents, "instances"), SIZE_MAX, error);
+    print_rest(ask, (size_t)count);
+    return status;
+}
+
+static int print_traffic(const cl_ask *ask, const json_t *traffic, cl_error *error)
+{
+    static const cl_column columns[] = {
+        {"moved", CL_AS_SIZE, "bytes"},
+        {"transfers", CL_AS_INTEGER, "transfers"},
+        {"time", CL_AS_DURATION, "time_ns"},
+        {"channel", CL_AS_TEXT, "name"},
+        {0},
+    };
+    const json_t *flows = json_object_get(traffic, "flows");
+    int64_t transfers = cl_member_integer(traffic, "transfers");
+    printf("\n%" PRId64 " transfer%s moved %s.\n", transfers, cl_plural(transfers),
+           cl_size_text(cl_member_integer(traffic, "bytes")).text);
+    int status = cl_print_rows(columns, flows, cl_ask_top(ask), error);
+    print_rest(ask, json_array_size(flows));
+    return status;
+}
+
+static int print(const cl_ask *ask, cl_error *error)
+{
+    const json_t *contents = json_object_get(ask->answer, "contents");
+    if (print_memories(ask, json_object_get(ask->answer, "memories"), error) ||
+        (json_is_object(contents) && print_contents(ask, contents, error)))
+        return -1;
+    return print_traffic(ask, json_object_get(ask->answer, "traffic"), error);
+}
+
+const cl_question cl_memory_question = {
+    .summary = "show how full memories got, and the bytes moved between them",
+    .description = "Ranks the memories by how near their capacity they came, lists the instances "
+                   "alive in the fullest at its peak, and ranks the channels by the bytes that "
+                   "they moved.",
+    .options = CL_OPTIONS(&memory_option, &at_option, CL_WINDOW_OPTIONS, &cl_top_option),
+    .command = "memory",
+    .examples = CL_EXAMPLES(
+        {"memory run.db", "see how full each memory got, and what moved between them"},
+        {"memory run.db --memory 10 --at 1.5s", "list what one memory held at one time"}),
+    .answer = find_all,
+    .print = print,
+};
+
+const cl_question cl_memories_question = {
+    .summary = "list the memories that were used, the fullest first",
+    .path = "/memories",
+    .operation = "listMemories",
+    .paging = CL_WHOLE_LISTS("memories"),
+    .cost = CL_COST_BULK,
+    .gives = "{memories: [Memory {track_id node capacity peak peak_ns instance_count: integer, "
+             "name: string}], next: string?}",
+    .notes = "An unknown capacity is 0.",
+    .answer = find_memories,
+};
+
+const cl_question cl_contents_question = {
+    .summary = "list what is alive in a memory at an instant, the largest first",
+    .options = CL_OPTIONS(&memory_option, &at_option),
+    .path = "/memories/{memory}",
+    .operation = "getMemory",
+    .paging = {100, 10000, .lists = "instances/live_count"},
+    .cost = CL_COST_SLOW,
+    .gives = "{...Memory, at_ns live_bytes live_count: integer, "
+             "instances: [{...Interval, size: integer}], next: string?}",
+    .answer = find_contents,
+};
+
+const cl_question cl_traffic_question = {
+    .summary = "add up the bytes moved on each channel, the heaviest first",
+    .options = CL_OPTIONS(CL_WINDOW_OPTIONS),
+    .path = "/traffic",
+    .operation = "getTraffic",
+    .paging = CL_WHOLE_LISTS("flows"),
+    .cost = CL_COST_SLOW,
+    .gives =
+        "{bytes transfers time_ns: integer, flows: [{bytes transfers time_ns first_id: integer, "
+        "name: string, source target: string?, source_node target_node: integer?}], "
+        "next: string?}",
+    .notes =
+        "A transfer's bytes are spread evenly over its time, so adjoining windows add up. One "
+        "that uses several channels counts once, on its first. `time_ns` sums the transfers' "
+        "lengths, which may overlap. `first_id` is an interval on the channel, and a fill has a "
+        "null source.",
+    .answer = find_traffic,
+};

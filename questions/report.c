@@ -1,0 +1,184 @@
+/* What made the run long, ranked by cost. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "analysis/machine/machine.h"
+#include "analysis/passes/results.h"
+#include "questions/questions.h"
+#include "questions/text/table.h"
+
+enum { WIDTH = 96, INDENT = 5, MOST_FRAMES = 8 };
+
+static json_t *answer(const cl_ask *ask, cl_error *error)
+{
+    const cl_profile *profile = ask->profile;
+    json_t *findings = cl_document_get(profile, "findings", ask->progress, error);
+    if (!findings)
+        return NULL;
+    const cl_json_member members[] = {
+        {"duration_ns", json_integer(profile->stop - profile->start)},
+        {"machine", cl_machine_json(ask->reader, error)},
+        {"import_warnings", cl_warnings_json(profile)},
+        {0},
+    };
+    return cl_json_extend(findings, members);
+}
+
+/* An indented paragraph, broken at spaces. */
+static void print_wrapped(const char *label, const char *text)
+{
+    int label_width = (int)strlen(label);
+    size_t room = (size_t)(WIDTH - INDENT - label_width);
+    for (; *text; label = "") {
+        size_t length = strcspn(text, " ");
+        while (text[length] && length + 1 + strcspn(text + length + 1, " ") <= room)
+            length += 1 + strcspn(text + length + 1, " ");
+        cl_print("%*s%-*s%.*s", INDENT, "", label_width, label, (int)length, text);
+        text += length + strspn(text + length, " ");
+    }
+}
+
+static int print_machine(const cl_ask *ask, cl_error *error)
+{
+    const json_t *machine = json_object_get(ask->answer, "machine");
+    const json_t *kinds = json_object_get(machine, "processors");
+    int64_t nodes = cl_member_integer(machine, "nodes");
+    cl_buffer list = {0};
+    for (size_t i = 0; i < json_array_size(kinds); i++) {
+        const json_t *kind = json_array_get(kinds, i);
+        cl_buffer_printf(&list, "%s%" PRId64 " %s", i ? ", " : ": ",
+                         cl_member_integer(kind, "count"), cl_member_text(kind, "name"));
+    }
+    const char *text = cl_buffer_text(&list);
+    if (text)
+        cl_print("%s took %s on %" PRId64 " node%s%s.", ask->name,
+                 cl_duration_text(cl_member_integer(ask->answer, "duration_ns")).text, nodes,
+                 cl_plural(nodes), text);
+    int status = text ? 0 : cl_fail_memory(error);
+    cl_buffer_free(&list);
+    return status;
+}
+
+static void print_warnings(const json_t *warnings)
+{
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        print_wrapped("Warning: ", cl_member_text(json_array_get(warnings, i), "message"));
+}
+
+static int print_totals(const char *title, const json_t *rows, int64_t whole, cl_error *error)
+{
+    static const cl_column columns[] = {
+        CL_RIGHT("time"), CL_RIGHT("share"), CL_RIGHT("id"), CL_LEFT("what"), {0}};
+    cl_text_table table = {.columns = columns};
+    if (json_array_size(rows))
+        printf("\n%s\n", title);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        const char *name = cl_member_text(row, "name");
+        const char *kind = cl_member_text(row, json_object_get(row, "kind") ? "kind" : "activity");
+        cl_table_duration(&table, cl_member_integer(row, "ns"));
+        cl_table_share(&table, cl_member_integer(row, "ns"), whole);
+        cl_table_cell(&table, "%" PRId64,
+                      cl_member_integer(json_object_get(row, "longest"), "interval_id"));
+        if (*name && strcmp(name, kind) != 0)
+            cl_table_cell(&table, "%s (%s)", name, kind);
+        else
+            cl_table_cell(&table, "%s", kind);
+    }
+    return cl_table_end(&table, error);
+}
+
+static void print_backtrace(const char *text)
+{
+    for (int line = 0; *text && line <= MOST_FRAMES; line++) {
+        size_t length = strcspn(text, "\n");
+        cl_print("%*s%.*s", INDENT, "", (int)length, text);
+        text += length + (text[length] != '\0');
+    }
+}
+
+static void print_finding(const json_t *finding, size_t number, int64_t whole)
+{
+    const json_t *evidence = json_object_get(finding, "evidence");
+    const json_t *link = json_object_get(finding, "link");
+    putchar('\n');
+    cl_print("%3zu. %s [%s, %s]", number, cl_member_text(finding, "title"),
+             cl_share_text(cl_member_integer(finding, "cost_ns"), whole).text,
+             cl_member_text(finding, "code"));
+    for (size_t i = 0; i < json_array_size(evidence); i++) {
+        const json_t *row = json_array_get(evidence, i);
+        int64_t count = cl_member_integer(row, "count");
+        cl_short_text times = {""};
+        if (count > 1)
+            (void)snprintf(times.text, sizeof times.text, " (%" PRId64 " times)", count);
+        cl_print("%*s%s: %s%s", INDENT, "", cl_member_text(row, "name"),
+                 cl_duration_text(cl_member_integer(row, "ns")).text, times.text);
+    }
+    print_backtrace(cl_member_text(finding, "backtrace"));
+    print_wrapped("Try: ", cl_member_text(finding, "advice"));
+    printf("%*sSee: #v=1&sel=%" PRId64 "&t=%" PRId64 ",%" PRId64 "\n", INDENT, "",
+           cl_member_integer(link, "interval_id"), cl_member_integer(link, "start_ns"),
+           cl_member_integer(link, "stop_ns"));
+}
+
+static void print_findings(const json_t *findings, int64_t whole)
+{
+    const char *last_heading = NULL;
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *finding = json_array_get(findings, i);
+        const char *heading = json_is_true(json_object_get(finding, "overlaps"))
+                                  ? "Symptoms: their costs overlap the causes, and each other"
+                                  : "Causes: their costs are separate parts of the critical path";
+        if (heading != last_heading)
+            printf("\n%s\n", heading);
+        last_heading = heading;
+        print_finding(finding, i + 1, whole);
+    }
+    if (!last_heading)
+        puts("\nNo findings: no overhead, transfer or wait is above its threshold.");
+}
+
+static int print_report(const cl_ask *ask, cl_error *error)
+{
+    const json_t *answer = ask->answer;
+    int64_t whole = cl_member_integer(answer, "path_ns");
+    if (print_machine(ask, error))
+        return -1;
+    if (whole > 0)
+        printf("Its critical path is %s long, and the logs explain %s of that.\n",
+               cl_duration_text(whole).text,
+               cl_share_text(cl_member_integer(answer, "explained_ns"), whole).text);
+    print_warnings(json_object_get(answer, "import_warnings"));
+    print_warnings(json_object_get(answer, "path_warnings"));
+    const json_t *activities = json_object_get(answer, "by_activity");
+    const json_t *kinds = json_array_size(activities) ? NULL : json_object_get(answer, "by_kind");
+    if (print_totals("The path by activity", activities, whole, error) ||
+        print_totals("The path by kind", kinds, whole, error) ||
+        print_totals("The application's biggest steps", json_object_get(answer, "biggest"), whole,
+                     error))
+        return -1;
+    print_findings(json_object_get(answer, "findings"), whole);
+    return 0;
+}
+
+const cl_question cl_report_question = {
+    .summary = "rank what made the run long, with what to try",
+    .description = "Gives the viewer's overview: the machine, the warnings, where the critical "
+                   "path spends its time, and findings ranked by their cost. Add a finding's link "
+                   "to the viewer's URL to see it.",
+    .command = "report",
+    .examples = CL_EXAMPLES({"report prof_*.gz", "see what made a run slow, and what to try"},
+                            {"report run.db --json", "get the findings for a script"}),
+    .path = "/report",
+    .operation = "getReport",
+    .paging = CL_WHOLE_LISTS("findings"),
+    .cost = CL_COST_SLOW,
+    .pass = &cl_findings_pass,
+    .gives = "{duration_ns path_ns explained_ns: integer, machine: Machine, "
+             "import_warnings path_warnings: [Warning], by_activity by_kind biggest: [PathTotal], "
+             "findings: [object], next: string?}",
+    .notes = "[The overview](findings.md#json) describes the members.",
+    .answer = answer,
+    .print = print_report,
+};

@@ -11,7 +11,7 @@ critline_SOURCES =
 nodist_man_MANS = critline.1
 
 noinst_LIBRARIES = libcritline.a
-libcritline_a_SOURCES = server/assets.h
+libcritline_a_SOURCES =
 
 EXTRA_DIST = .ci .clang-format .clang-tidy .npmrc .prettierrc LICENSE bootstrap \
 	build-aux/embed.sh docs eslint.config.js package-lock.json package.json samples static \
@@ -46,7 +46,7 @@ critline.service: build-aux/critline.service.in Makefile
 critline-static: $(critline_OBJECTS) libcritline.a
 	$(AM_V_CCLD)$(COMPILE) -UHAVE_ISAL -UHAVE_LIBDW $(LDFLAGS) -static -s -o $@ \
 		$(srcdir)/importer/recording/symbols.c \
-		$(srcdir)/base/inflate.c $(srcdir)/server/http/gzip.c $(critline_OBJECTS) \
+		$(srcdir)/base/inflate.c $(srcdir)/base/gzip.c $(critline_OBJECTS) \
 		libcritline.a $$($(SHELL) $(srcdir)/build-aux/static-libs.sh $(REQUIRED_PACKAGES)) \
 		$(OTF2_LIBS) -lm
 

@@ -1,4 +1,5 @@
 libcritline_a_SOURCES += \
+	base/assets.h \
 	base/buffer.c \
 	base/buffer.h \
 	base/csv.c \
@@ -9,6 +10,8 @@ libcritline_a_SOURCES += \
 	base/file.h \
 	base/folders.c \
 	base/folders.h \
+	base/gzip.c \
+	base/gzip.h \
 	base/heap.h \
 	base/inflate.c \
 	base/inflate.h \

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: embed.sh FOLDER OUTPUT.c
-# Writes the files under FOLDER as the table that server/assets.h declares.
+# Writes the files under FOLDER as the table that base/assets.h declares.
 set -eu
 export LC_ALL=C
 folder=$1
@@ -20,7 +20,7 @@ fi
 
 {
     echo "$heading"
-    echo '#include "server/assets.h"'
+    echo '#include "base/assets.h"'
     count=0
     for path in $paths; do
         echo "static const unsigned char file_${count}[] = {"

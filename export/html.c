@@ -8,15 +8,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/assets.h"
 #include "base/file.h"
+#include "base/gzip.h"
+#include "base/json.h"
 #include "base/vec.h"
 #include "export/answers.h"
 #include "export/formats.h"
 #include "schema/plots.h"
 #include "schema/tracks.h"
-#include "server/assets.h"
-#include "server/http/gzip.h"
-#include "server/http/json.h"
 
 enum { MOST_INTERVALS = 25000 };
 

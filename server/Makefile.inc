@@ -14,13 +14,10 @@ libcritline_a_SOURCES += \
 	server/catalog/catalog.c \
 	server/catalog/catalog.h \
 	server/catalog/route_profiles.c \
-	server/digest.h \
 	server/http/access_log.c \
 	server/http/access_log.h \
 	server/http/body.c \
 	server/http/body.h \
-	server/http/gzip.c \
-	server/http/gzip.h \
 	server/http/json.c \
 	server/http/json.h \
 	server/http/listener.c \

@@ -5,11 +5,12 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
+#include "base/lasting_id.h"
 #include "base/terminal.h"
 #include "base/text.h"
 #include "cli/input/trim.h"
-#include "server/digest.h"
 
 static const char *last_part(const char *path)
 {
@@ -55,55 +56,64 @@ int cl_input_find(const cl_arguments *arguments, const char *const *paths, size_
     return 0;
 }
 
-static uint64_t add_text(uint64_t digest, const char *text)
+static uint64_t add_to_id(uint64_t id, const char *text)
 {
-    return cl_digest_add(digest, text, strlen(text) + 1);
+    return cl_lasting_id_add(id, text, strlen(text) + 1);
+}
+
+static uint64_t add_size_to_id(uint64_t id, const char *path)
+{
+    struct stat file;
+    return cl_lasting_id_add_integer(id, stat(path, &file) == 0 ? file.st_size : -1);
 }
 
 uint64_t cl_input_identity(const cl_input *input)
 {
+    uint64_t id = CL_LASTING_ID_START;
     if (!input->logs)
-        return add_text(CL_DIGEST_START, input->profile->stored_fingerprint);
-    uint64_t digest = CL_DIGEST_START;
+        return add_to_id(id, input->profile->stored_fingerprint);
     for (size_t i = 0; i < cl_inputs_count(input->logs); i++) {
         const char *path = cl_inputs_path(input->logs, i);
-        struct stat file;
-        int64_t size = stat(path, &file) == 0 ? file.st_size : -1;
-        digest = cl_digest_add_integer(add_text(digest, last_part(path)), size);
+        id = add_size_to_id(add_to_id(id, last_part(path)), path);
     }
-    for (size_t i = 0; cl_inputs_member(input->logs, i); i++) {
-        struct stat file;
-        bool found = stat(cl_inputs_member(input->logs, i), &file) == 0;
-        digest = cl_digest_add_integer(digest, found ? file.st_size : -1);
-    }
-    return digest;
+    for (size_t i = 0; cl_inputs_member(input->logs, i); i++)
+        id = add_size_to_id(id, cl_inputs_member(input->logs, i));
+    return id;
+}
+
+/* Every key of the cache starts from what, besides its input, decides an import's result. */
+static uint64_t start_key(cl_clock clock)
+{
+    const int64_t settings[] = {CL_IMPORT_REVISION, CL_FORMAT_VERSION, clock};
+    return XXH3_64bits(settings, sizeof settings);
+}
+
+static uint64_t add_to_key(uint64_t key, const char *text)
+{
+    return XXH3_64bits_withSeed(text, strlen(text), key);
 }
 
 /* The time of the last change of status cannot be set back, as that of the content can. */
-static uint64_t add_file_state(uint64_t digest, const char *path)
+static uint64_t add_file_to_key(uint64_t key, const char *path)
 {
     struct stat file;
-    digest = add_text(digest, full_path(path).text);
+    key = add_to_key(key, full_path(path).text);
     if (stat(path, &file))
-        return digest;
+        return key;
     int64_t state[] = {file.st_size,         (int64_t)file.st_ino, file.st_mtim.tv_sec,
                        file.st_mtim.tv_nsec, file.st_ctim.tv_sec,  file.st_ctim.tv_nsec};
-    for (size_t i = 0; i < CL_COUNT(state); i++)
-        digest = cl_digest_add_integer(digest, state[i]);
-    return digest;
+    return XXH3_64bits_withSeed(state, sizeof state, key);
 }
 
 /* Differs whenever an import could give another profile. */
 static uint64_t cache_key(const cl_inputs *logs, cl_clock clock)
 {
-    uint64_t digest = cl_digest_add_integer(CL_DIGEST_START, CL_IMPORT_REVISION);
-    digest = cl_digest_add_integer(digest, CL_FORMAT_VERSION);
-    digest = cl_digest_add_integer(digest, clock);
+    uint64_t key = start_key(clock);
     for (size_t i = 0; i < cl_inputs_count(logs); i++)
-        digest = add_file_state(digest, cl_inputs_path(logs, i));
+        key = add_file_to_key(key, cl_inputs_path(logs, i));
     for (size_t i = 0; cl_inputs_member(logs, i); i++)
-        digest = add_file_state(digest, cl_inputs_member(logs, i));
-    return digest;
+        key = add_file_to_key(key, cl_inputs_member(logs, i));
+    return key;
 }
 
 /* A cache that cannot be trimmed is no reason to withhold a profile. */
@@ -170,10 +180,8 @@ static int load_logs(void *context, cl_progress *progress, cl_error *error)
 
 static uint64_t trimmed_key(const cl_arguments *arguments, const cl_input *input)
 {
-    uint64_t digest = add_text(add_text(CL_DIGEST_START, input->profile->content_key), input->name);
-    digest = cl_digest_add_integer(digest, CL_IMPORT_REVISION);
-    digest = cl_digest_add_integer(digest, cl_chosen_clock(arguments));
-    return cl_trim_digest(arguments, digest);
+    uint64_t key = add_to_key(start_key(cl_chosen_clock(arguments)), input->profile->content_key);
+    return cl_trim_add_to_id(arguments, add_to_key(key, input->name));
 }
 
 static int open_trimmed(const load_job *job, const cl_cache_hold *hold, cl_profile **trimmed,

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/lasting_id.h"
 #include "cli/command.h"
-#include "server/digest.h"
 
 enum { NS_PER_US = 1000 };
 
@@ -70,13 +70,13 @@ int cl_trim_check(const cl_arguments *arguments, cl_error *error)
     return 0;
 }
 
-uint64_t cl_trim_digest(const cl_arguments *arguments, uint64_t digest)
+uint64_t cl_trim_add_to_id(const cl_arguments *arguments, uint64_t id)
 {
     for (size_t i = 0; i < CL_COUNT(options) && cl_trim_given(arguments); i++) {
         const char *text = cl_option_text(arguments, options[i], "");
-        digest = cl_digest_add(digest, text, strlen(text) + 1);
+        id = cl_lasting_id_add(id, text, strlen(text) + 1);
     }
-    return digest;
+    return id;
 }
 
 static bool lists(const cl_numbers *numbers, int64_t wanted)

@@ -16,8 +16,8 @@ bool cl_trim_given(const cl_arguments *arguments);
 
 int cl_trim_check(const cl_arguments *arguments, cl_error *error);
 
-/* Adds what the options ask for. With none given, the digest stays as it is. */
-uint64_t cl_trim_digest(const cl_arguments *arguments, uint64_t digest);
+/* Adds the options to a lasting id. With none given, the id stays as it is. */
+uint64_t cl_trim_add_to_id(const cl_arguments *arguments, uint64_t id);
 
 /* Replaces `logs` by those of the chosen nodes, so that the others are never read. */
 int cl_trim_logs(const cl_arguments *arguments, cl_inputs **logs, cl_error *error);

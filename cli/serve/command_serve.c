@@ -69,7 +69,7 @@ static cl_entry *add_entry(service *serving, const cl_named_run *run)
 {
     cl_catalog *catalog = &serving->catalog;
     uint64_t identity = run->found ? cl_input_identity(&run->input) : 0;
-    identity = cl_trim_digest(serving->arguments, identity);
+    identity = cl_trim_add_to_id(serving->arguments, identity);
     char id[32];
     do {
         (void)snprintf(id, sizeof id, "%016" PRIx64, identity++);

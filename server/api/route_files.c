@@ -1,9 +1,9 @@
 /* The browser's files, which are compiled in. */
 #include <string.h>
 
+#include "base/assets.h"
 #include "base/vec.h"
 #include "server/api/routes.h"
-#include "server/assets.h"
 
 static const char *content_type(const char *path)
 {

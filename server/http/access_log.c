@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/assets.h"
 #include "base/vec.h"
 #include "server/api/routes.h"
-#include "server/assets.h"
 #include "server/http/json.h"
 
 int cl_access_log_open(const char *path, int *descriptor, cl_error *error)

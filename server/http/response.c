@@ -6,8 +6,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/gzip.h"
 #include "base/vec.h"
-#include "server/http/gzip.h"
 #include "server/http/json.h"
 
 enum { LEAST_TO_COMPRESS = 1024 };

@@ -13,7 +13,7 @@ extern cl_part log_part;
 
 /* Tells the format by content, probes the log and reads it. A failure is in `test_error`. */
 int log_read(const void *bytes, size_t size);
-int log_read_text(const char *text);
+int log_read_text(const char *log);
 void log_forget(void);
 
 /* The part's items of a kind as "start-stop ", in the order in which they were added. */

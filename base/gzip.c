@@ -1,4 +1,4 @@
-#include "server/http/gzip.h"
+#include "base/gzip.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,11 @@
 /* assets.h: the files under static/, compiled in by build-aux/embed.sh and sorted by path. */
-#ifndef CRITLINE_SERVER_ASSETS_H
-#define CRITLINE_SERVER_ASSETS_H
+#ifndef CRITLINE_BASE_ASSETS_H
+#define CRITLINE_BASE_ASSETS_H
 
 #include <stddef.h>
 
 typedef struct {
-    const char *path;           /* "index.html", "timeline/axis.js" */
+    const char *path;           /* "index.html", "util/dom.js" */
     const unsigned char *bytes; /* followed by a zero that `size` does not count */
     size_t size;
 } cl_asset;

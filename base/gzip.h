@@ -1,6 +1,6 @@
-/* gzip.h: quick compression of a response. */
-#ifndef CRITLINE_SERVER_HTTP_GZIP_H
-#define CRITLINE_SERVER_HTTP_GZIP_H
+/* gzip.h: quick compression of what is in memory. */
+#ifndef CRITLINE_BASE_GZIP_H
+#define CRITLINE_BASE_GZIP_H
 
 #include "base/buffer.h"
 

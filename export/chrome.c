@@ -145,7 +145,8 @@ static bool clip(const trace *to, cl_interval *interval)
            cl_map_get(&to->tracks, (uint64_t)cl_id(cl_id_node(interval->id), interval->track));
 }
 
-/* An end binds to the span that is open at its time, which a span's own end is not. */
+/* A viewer binds a flow's end to the span that is open at its time, so the time must lie before
+ * that span's end. */
 static void add_flow_end(trace *to, const char *phase, const cl_link *link, int64_t lane,
                          const cl_interval *span, int64_t time)
 {

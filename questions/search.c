@@ -149,14 +149,50 @@ static int print(const cl_ask *ask, cl_error *error)
     return 0;
 }
 
+/* Appends the strip that begins with this span. */
+static void add_strip(cl_buffer *out, const cl_match_span *first, const cl_match_span *end)
+{
+    cl_json_add_integer(out, "{\"track_id\":", first->track_id);
+    cl_json_add_integer(out, ",\"row\":", first->row);
+    cl_json_add_integer(out, ",\"depth\":", first->depth);
+    for (const cl_match_span *at = first; at < end && !cl_compare_strips(at, first); at++) {
+        cl_json_add_integer(out, at == first ? ",\"spans\":[[" : ",[", at->start);
+        cl_json_add_integer(out, ",", at->stop);
+        cl_buffer_add_text(out, "]");
+    }
+    cl_buffer_add_text(out, "]}");
+}
+
+static void add_strips(const cl_ask *ask, const cl_match_spans *spans, bool is_truncated,
+                       cl_buffer *out)
+{
+    json_t *head = json_pack("{sb}", "truncated", is_truncated);
+    cl_list list = cl_ask_list(ask, out, head, "strips");
+    out->failed |= !head;
+    json_decref(head);
+    int64_t strips = 0;
+    for (size_t i = 0; i < spans->count; i++) {
+        const cl_match_span *span = &spans->items[i];
+        if ((!i || cl_compare_strips(span - 1, span)) && cl_list_offer(&list, 0, strips++))
+            add_strip(out, span, spans->items + spans->count);
+    }
+    cl_list_end(&list);
+}
+
 static int write_spans(const cl_ask *ask, cl_buffer *out, cl_error *error)
 {
     cl_scope window = cl_scope_clamp(&ask->scope, ask->profile->start, ask->profile->stop);
     int64_t pixels = cl_option_number(ask->arguments, &pixels_option, USUAL_PIXELS);
     int64_t gap = CL_MAX((window.stop - window.start) / pixels, 1);
     searching job;
-    bool failed = prepare(ask, &job, error) ||
-                  cl_search_spans(ask->reader, &job.search, gap, out, ask->progress, error);
+    cl_match_spans spans = {0};
+    bool is_truncated = false;
+    bool failed =
+        prepare(ask, &job, error) ||
+        cl_search_spans(ask->reader, &job.search, gap, &spans, &is_truncated, ask->progress, error);
+    if (!failed)
+        add_strips(ask, &spans, is_truncated, out);
+    cl_vec_free(&spans);
     searching_free(&job);
     return failed ? -1 : 0;
 }
@@ -183,7 +219,11 @@ const cl_question cl_search_question = {
     .gives = "{count total_ns start_ns stop_ns offset: integer, "
              "kinds: [{kind: string, count total_ns: integer}], bins: [integer], matches: [Place], "
              "warnings: [Warning], next: string?}",
-    .notes = "[Search](search.md) describes the queries and the members.",
+    .notes = "[Search](search.md) describes the queries. A scope keeps the intervals that overlap "
+             "it, and `total_ns` sums their lengths within it; nested matches each count. `bins` "
+             "says how many touch each equal part of `start_ns` to `stop_ns`, and `offset` how "
+             "many come before this page. Ties go by start and then by id. A cursor may be any "
+             "interval's id: the list begins after it.",
     .answer = answer,
     .print = print,
 };
@@ -194,7 +234,11 @@ const cl_question cl_spans_question = {
                           &cl_tracks_option),
     .path = "/search/spans",
     .operation = "searchSpans",
+    .paging = CL_WHOLE_LISTS(NULL),
     .cost = CL_COST_SLOW,
-    .gives = "{strips: [{track_id row depth: integer, spans: [[integer]]}], truncated: boolean}",
+    .gives = "{strips: [{track_id row depth: integer, spans: [[integer]]}], truncated: boolean, "
+             "next: string?}",
+    .notes = "A span is a start and a stop. Past 200,000 spans the rest are left out, and "
+             "`truncated` is true.",
     .write = write_spans,
 };

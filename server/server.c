@@ -68,7 +68,18 @@ static int admit(cl_server *server, cl_request *request)
     return request->redirect ? 0 : cl_router_prepare(request);
 }
 
-/* Answering now closes the connection, which suits only a body not worth reading. */
+static enum MHD_Result keep_field(void *context, enum MHD_ValueKind kind, const char *name,
+                                  size_t name_size, const char *value, size_t value_size)
+{
+    cl_request *request = context;
+    cl_request_field field = {kind, name, value && strlen(value) == value_size ? value : NULL};
+    if (name_size && cl_vec_push(&request->fields, field))
+        request->failed = cl_fail_memory(&request->error) != 0;
+    return request->failed ? MHD_NO : MHD_YES;
+}
+
+/* A refusal waits for the body, because an earlier answer would close the connection. Only a body
+ * that is too long to be worth reading is refused at once. */
 static enum MHD_Result begin(cl_server *server, cl_request *request)
 {
     request->catalog = server->catalog;
@@ -77,7 +88,15 @@ static enum MHD_Result begin(cl_server *server, cl_request *request)
     request->max_input = server->options.max_body;
     request->is_secure = server->is_secure;
     clock_gettime(CLOCK_MONOTONIC, &request->began);
-    request->failed = admit(server, request) || (!request->redirect && cl_body_begin(request));
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+    request->socket = info ? info->connect_fd : -1;
+    MHD_get_connection_values_n(request->connection,
+                                MHD_HEADER_KIND | MHD_COOKIE_KIND | MHD_GET_ARGUMENT_KIND,
+                                keep_field, request);
+
+    request->failed =
+        request->failed || admit(server, request) || (!request->redirect && cl_body_begin(request));
     cl_watchdog_expect(request->connection, 0);
     return request->failed && cl_body_is_long(request) ? respond(server, request) : MHD_YES;
 }
@@ -120,11 +139,7 @@ static void complete(void *context, struct MHD_Connection *connection, void **st
         cl_access_log_write(server->log, request, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
     cl_body_end(request);
     cl_watchdog_expect(connection, 0);
-    cl_entry_release(request->entry);
-    cl_buffer_free(&request->body);
-    cl_buffer_free(&request->cookie);
-    cl_buffer_free(&request->shared);
-    cl_arguments_free(&request->arguments);
+    cl_request_free(request);
     free(request);
     *state = NULL;
 }

@@ -52,7 +52,8 @@ tests_unit_run_SOURCES = \
 	tests/unit/schema_writer.c \
 	tests/unit/scratch.c \
 	tests/unit/scratch.h \
-	tests/unit/selection_queries.c
+	tests/unit/selection_queries.c \
+	tests/unit/server_routes.c
 
 unit-tests: $(check_PROGRAMS)
 

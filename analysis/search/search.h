@@ -27,9 +27,22 @@ int cl_search_order_named(const char *name);
 json_t *cl_search_run(cl_reader *reader, const cl_search *search, cl_progress *progress,
                       cl_error *error);
 
-/* Appends, as JSON, where the matches lie at each depth of each lane. Those less than `gap` apart
- * are joined. Only the search's filter and region count. */
-int cl_search_spans(cl_reader *reader, const cl_search *search, int64_t gap, cl_buffer *out,
-                    cl_progress *progress, cl_error *error);
+/* Where matches lie on a strip, which is one depth of one lane. */
+typedef struct {
+    int64_t track_id;
+    uint32_t row;
+    uint32_t depth;
+    int64_t start;
+    int64_t stop;
+} cl_match_span;
+
+typedef CL_VEC(cl_match_span) cl_match_spans;
+
+int cl_compare_strips(const cl_match_span *a, const cl_match_span *b);
+
+/* The spans, by strip and then by time. Matches less than `gap` apart are joined. Only the search's
+ * filter and scope count. The caller frees the spans, which start empty. */
+int cl_search_spans(cl_reader *reader, const cl_search *search, int64_t gap, cl_match_spans *spans,
+                    bool *is_truncated, cl_progress *progress, cl_error *error);
 
 #endif

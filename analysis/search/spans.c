@@ -8,24 +8,15 @@
 enum { MAX_SPANS = 200000 };
 
 typedef struct {
-    int64_t track_id;
-    uint32_t row;
-    uint32_t depth;
-    int64_t start;
-    int64_t stop;
-} span;
-
-typedef struct {
     cl_filter *filter;
     int64_t gap;
     atomic_size_t *total; /* of all scanners' spans */
     cl_matcher *matcher;
-    CL_VEC(span) spans;
+    cl_match_spans spans;
     size_t latest[CL_MAX_DEPTH]; /* at each depth, a place in `spans` plus 1; or 0 */
 } share;
 
-/* A strip is one depth of one lane. */
-static int compare_strips(const span *a, const span *b)
+int cl_compare_strips(const cl_match_span *a, const cl_match_span *b)
 {
     if (a->track_id != b->track_id)
         return CL_COMPARE(a->track_id, b->track_id);
@@ -34,9 +25,9 @@ static int compare_strips(const span *a, const span *b)
 
 static int compare_spans(const void *first, const void *second)
 {
-    const span *a = first;
-    const span *b = second;
-    int strips = compare_strips(a, b);
+    const cl_match_span *a = first;
+    const cl_match_span *b = second;
+    int strips = cl_compare_strips(a, b);
     return strips ? strips : CL_COMPARE(a->start, b->start);
 }
 
@@ -51,11 +42,11 @@ static cl_visit visit(const cl_scanner *scanner, cl_scanned *scanned)
     int matches = cl_matcher_test(found->matcher, &scanned->interval, scanner->error);
     if (matches <= 0)
         return matches ? CL_FAILED : CL_CONTINUE;
-    span next = {scanned->lane->track_id, scanned->lane->row, scanned->depth,
-                 scanned->interval.start, scanned->interval.stop};
+    cl_match_span next = {scanned->lane->track_id, scanned->lane->row, scanned->depth,
+                          scanned->interval.start, scanned->interval.stop};
     size_t *latest = &found->latest[scanned->depth];
-    span *last = *latest ? &found->spans.items[*latest - 1] : NULL;
-    if (last && compare_strips(last, &next) == 0 && next.start - last->stop < found->gap) {
+    cl_match_span *last = *latest ? &found->spans.items[*latest - 1] : NULL;
+    if (last && cl_compare_strips(last, &next) == 0 && next.start - last->stop < found->gap) {
         last->stop = next.stop;
         return CL_CONTINUE;
     }
@@ -66,23 +57,7 @@ static cl_visit visit(const cl_scanner *scanner, cl_scanned *scanned)
     return CL_CONTINUE;
 }
 
-static void write_spans(const span *spans, size_t count, cl_buffer *out)
-{
-    for (size_t i = 0; i < count; i++) {
-        bool is_first = !i || compare_strips(&spans[i - 1], &spans[i]) != 0;
-        if (is_first) {
-            cl_json_add_integer(out, i ? "]},{\"track_id\":" : "{\"track_id\":", spans[i].track_id);
-            cl_json_add_integer(out, ",\"row\":", spans[i].row);
-            cl_json_add_integer(out, ",\"depth\":", spans[i].depth);
-        }
-        cl_json_add_integer(out, is_first ? ",\"spans\":[[" : ",[", spans[i].start);
-        cl_json_add_integer(out, ",", spans[i].stop);
-        cl_buffer_add_text(out, "]");
-    }
-    cl_buffer_add_text(out, count ? "]}" : "");
-}
-
-static int write_answer(share *shares, cl_buffer *out, cl_error *error)
+static int gather(share *shares, cl_match_spans *all, cl_error *error)
 {
     for (size_t i = 1; i < CL_SCANNERS; i++) {
         for (size_t j = 0; j < shares[i].spans.count; j++) {
@@ -92,16 +67,14 @@ static int write_answer(share *shares, cl_buffer *out, cl_error *error)
         cl_vec_free(&shares[i].spans);
     }
     if (shares->spans.count)
-        qsort(shares->spans.items, shares->spans.count, sizeof(span), compare_spans);
-    cl_buffer_printf(out, "{\"truncated\":%s,\"strips\":[",
-                     *shares->total > MAX_SPANS ? "true" : "false");
-    write_spans(shares->spans.items, shares->spans.count, out);
-    cl_buffer_add_text(out, "]}");
-    return out->failed ? cl_fail_memory(error) : 0;
+        qsort(shares->spans.items, shares->spans.count, sizeof(cl_match_span), compare_spans);
+    *all = shares->spans;
+    shares->spans = (cl_match_spans){0};
+    return 0;
 }
 
-int cl_search_spans(cl_reader *reader, const cl_search *search, int64_t gap, cl_buffer *out,
-                    cl_progress *progress, cl_error *error)
+int cl_search_spans(cl_reader *reader, const cl_search *search, int64_t gap, cl_match_spans *spans,
+                    bool *is_truncated, cl_progress *progress, cl_error *error)
 {
     if (cl_filter_bind(search->filter, cl_reader_profile(reader), progress, error))
         return -1;
@@ -117,8 +90,9 @@ int cl_search_spans(cl_reader *reader, const cl_search *search, int64_t gap, cl_
         visitor.contexts[i] = &shares[i];
     }
     cl_progress_stage(progress, "searching");
-    bool failed = cl_scan(reader, &search->region, &visitor, progress, error) ||
-                  write_answer(shares, out, error);
+    bool failed =
+        cl_scan(reader, &search->region, &visitor, progress, error) || gather(shares, spans, error);
+    *is_truncated = total > MAX_SPANS;
     for (size_t i = 0; i < CL_SCANNERS; i++) {
         cl_matcher_close(shares[i].matcher);
         cl_vec_free(&shares[i].spans);

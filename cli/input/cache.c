@@ -20,7 +20,8 @@
 
 enum { KEY_DIGITS = 16, RETRY_MS = 20 };
 
-/* Bytes of the lock file. Users share the first, and deleting needs it alone. */
+/* The bytes of the lock file. Every user of an entry has a shared lock on the first, and deleting
+ * needs an exclusive one. Whoever fills the entry locks the second. */
 enum { USE_BYTE, FILL_BYTE };
 
 const cl_option cl_cache_dir_option = {
@@ -236,7 +237,8 @@ static int delete_entry(const cl_cache *cache, const cl_cache_entry *entry, cl_c
     return result;
 }
 
-/* Left by an import that was killed, or too big to stay however many others went. */
+/* Whether an entry should go before all others: a killed import left it, or it is over the cap by
+ * itself. */
 static bool is_hopeless(const cl_cache *cache, const cl_cache_entry *entry)
 {
     return !entry->complete || entry->size > cache->cap;

@@ -48,7 +48,7 @@ int cl_apply_limits(const cl_arguments *arguments, cl_error *error)
     cl_workers_init(cl_shared_workers(), (int)cl_option_number(arguments, &cl_jobs_option, 0));
     if (!folder)
         return 0;
-    /* Better now than minutes into an import. */
+    /* A folder that cannot be written should fail now, not minutes into an import. */
     int trial = cl_memory_spill_file();
     if (trial < 0)
         return cl_fail_errno(error, "%s: cannot be used as --tmpdir", folder);

@@ -93,7 +93,7 @@ static uint64_t add_to_key(uint64_t key, const char *text)
     return XXH3_64bits_withSeed(text, strlen(text), key);
 }
 
-/* The time of the last change of status cannot be set back, as that of the content can. */
+/* The ctime is included because, unlike the mtime, no program can set it back. */
 static uint64_t add_file_to_key(uint64_t key, const char *path)
 {
     struct stat file;
@@ -169,7 +169,7 @@ static int load_logs(void *context, cl_progress *progress, cl_error *error)
         cl_cache_acquire(&input->cache, cache_key(input->logs, clock), progress, &input->hold,
                          error))
         return -1;
-    /* One that is damaged is made again, like one that is not there. */
+    /* A cached profile that is damaged is imported again, as a missing one is. */
     cl_error ignored;
     int result = 0;
     if (cl_profile_open(input->hold.profile.text, clock, &input->profile, &ignored))

@@ -64,7 +64,7 @@ static bool is_results_folder(const char *path)
            S_ISDIR(file.st_mode);
 }
 
-/* One of a profile that is named too. */
+/* Whether the path is the results folder of a profile that is among the operands. */
 static bool belongs_to_operand(const cl_arguments *arguments, const char *folder)
 {
     size_t length = strlen(folder) - strlen(CL_SIDECAR_SUFFIX);

@@ -38,7 +38,8 @@ static int wait_passing_signals(pid_t child, const sigset_t *signals, int *statu
             (sent.si_code != SI_KERNEL || sent.si_signo == SIGHUP) && sent.si_pid != child)
             kill(child, sent.si_signo);
     }
-    /* One that was sent to us both is spent, and must not cost the profile. */
+    /* A signal sent to both processes has ended the program. Discard our copy, so that the profile
+     * is still written. */
     while (sigtimedwait(signals, NULL, &(struct timespec){0}) > 0)
         continue;
     return ended < 0 ? -1 : 0;

@@ -8,7 +8,8 @@
 
 #include "recorder/elf_file.h"
 
-/* What they need of OpenMP is known: nothing. Any other library might hold a target construct. */
+/* These libraries use no OpenMP. Any other might hold a target construct, which libomp cannot run
+ * for GCC. */
 static const char *const plain_libraries[] = {
     "libc.so",       "libm.so",     "libmvec.so",   "libdl.so",       "librt.so",
     "libpthread.so", "libgcc_s.so", "libstdc++.so", "libgfortran.so", "libquadmath.so",

@@ -19,7 +19,8 @@
 
 #define LIBRARY "libcritline-record.so"
 
-/* In the build tree, in an installation that has been moved, or where it was installed. */
+/* Looks for the recorder in the build tree, in an installation that has been moved, and where it
+ * was installed. */
 static int find_library(cl_file_path *library, cl_error *error)
 {
     cl_file_path own = {""};
@@ -144,7 +145,7 @@ int cl_record(const cl_recording *recording, int *status, cl_error *error)
     return result;
 }
 
-/* Whether it has more than its header, which takes a page. */
+/* Whether the log has any events, which follow its header of one page. */
 static bool examine_log(const char *path, cl_warnings *troubles)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -23,7 +23,8 @@ static cl_file_path path_of(const cl_round *round, const char *ending)
     return cl_file_path_join(round->folder, name);
 }
 
-/* It is a selection file too. A program's time of change is in it, so a rebuild starts afresh. */
+/* The description doubles as the selection file. It holds the program's date, so that rounds are
+ * recorded again after a rebuild. */
 static void describe_round(const cl_round *round, cl_buffer *text)
 {
     cl_buffer_add_text(text, "# critline refine ran");

@@ -165,7 +165,8 @@ void cl_credentials_free(cl_credentials *credentials)
     cl_buffer_free(&credentials->key);
 }
 
-/* By the machine's own name, since a cluster's may lead to another login node. */
+/* The advice uses this machine's own name, since the cluster's name may lead to another login node.
+ */
 void cl_tell_tunnel(const char *host, int port)
 {
     char machine[256] = "";

@@ -10,7 +10,7 @@
 
 #include "base/vec.h"
 
-/* Wrappers such as timeout(1) deliver one wish twice. That must not skip the cleaning up. */
+/* Wrappers such as timeout(1) deliver one signal twice, so a repeat within this time is ignored. */
 enum { PATIENCE_MS = 1000 };
 
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
@@ -73,7 +73,8 @@ void cl_signals_catch(void)
 
 void cl_signals_release(void)
 {
-    /* After a signal the process is on its way out, and a repeat must still be forgiven. */
+    /* Once a signal has come the handlers stay, so that a repeat cannot cut the cleaning up short.
+     */
     if (--catchers || caught)
         return;
     for (size_t i = 0; i < CL_COUNT(stop_signals); i++)

@@ -100,7 +100,7 @@ static cl_visit list_step(void *context, const cl_step *step)
     return CL_CONTINUE;
 }
 
-/* Uses up the times. */
+/* Appends the names that took the longest, and sets their times to 0 as it does. */
 static void add_main_names(stretch *steps, cl_buffer *text)
 {
     int64_t *times = steps->times.items;

@@ -1,6 +1,7 @@
 #include "server/access/access.h"
 
 #include <arpa/inet.h>
+#include <assert.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -64,9 +65,10 @@ int cl_access_init(cl_access *access, const char *host, bool loopback, const cha
     return 0;
 }
 
-/* The time taken follows the length of `offered` alone. `secret` is not empty. */
+/* The time taken follows the length of `offered` alone, so it tells nothing about the secret. */
 static bool is_secret(const char *offered, const char *secret)
 {
+    assert(*secret);
     if (!offered)
         return false;
     size_t offered_size = strlen(offered);
@@ -86,7 +88,8 @@ static const char *split_host(const char *header, char *name, size_t size)
     return header + length + (header[length] == ']');
 }
 
-/* No web page can own `localhost` or a bare address. Any port will do, for tunnels. */
+/* A hostile page can point its own name at loopback, but it cannot be called `localhost` or a bare
+ * address. The port is not checked, since a tunnel changes it. */
 static int check_host(const cl_access *access, cl_request *request)
 {
     const char *header = cl_request_header(request, MHD_HTTP_HEADER_HOST);
@@ -104,9 +107,9 @@ static int check_host(const cl_access *access, cl_request *request)
                      name);
 }
 
-/* Browsers share cookies between ports, so the name holds the port that the browser sees. With no
- * Path, the cookie covers the page's folder, which is right under a proxy's prefix too. So is the
- * relative redirect, and as that has no fragment the browser keeps its own. */
+/* Browsers share cookies between ports, so the name holds the port that the browser sees. The
+ * cookie has no Path and the redirect is relative, so both work under a proxy's prefix. The
+ * redirect has no fragment, so the browser keeps the one that it had. */
 static void move_token_to_cookie(const cl_access *access, cl_request *request)
 {
     const char *header = cl_request_header(request, MHD_HTTP_HEADER_HOST);
@@ -120,34 +123,22 @@ static void move_token_to_cookie(const cl_access *access, cl_request *request)
     request->redirect = "./";
 }
 
-typedef struct {
-    const char *secret;
-    bool found;
-} cookie_search;
-
-static enum MHD_Result visit_cookie(void *context, enum MHD_ValueKind kind, const char *name,
-                                    const char *value)
-{
-    (void)kind;
-    cookie_search *search = context;
-    if (cl_scan_text(&name, COOKIE_PREFIX) && is_secret(value, search->secret))
-        search->found = true;
-    return MHD_YES;
-}
-
 static bool shows_token(const cl_access *access, const cl_request *request)
 {
-    static const char scheme[] = "Bearer ";
-    const char *header = cl_request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
-    if (header && strncasecmp(header, scheme, strlen(scheme)) == 0)
-        return is_secret(header + strlen(scheme), access->token);
-    cookie_search search = {access->escaped_token, false};
-    MHD_get_connection_values(request->connection, MHD_COOKIE_KIND, visit_cookie, &search);
-    return search.found;
+    if (cl_request_bearer(request))
+        return is_secret(cl_request_bearer(request), access->token);
+    const cl_request_field *cookie;
+    for (size_t place = 0; (cookie = cl_request_next(request, MHD_COOKIE_KIND, &place));) {
+        const char *name = cookie->name;
+        if (cl_scan_text(&name, COOKIE_PREFIX) && is_secret(cookie->value, access->escaped_token))
+            return true;
+    }
+    return false;
 }
 
-/* A proxy brings the world to loopback. A script with a wrong token should hear of it at once,
- * while a browser with the cookie of an earlier server is just a visitor. */
+/* Whether a client that has not shown the token may read. One that comes through a proxy could be
+ * anybody. A script with a wrong token is told so at once, but a browser may just have the cookie
+ * of an earlier server. */
 static bool may_visit(const cl_access *access, const cl_request *request)
 {
     const char *authorization = cl_request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);

@@ -1,5 +1,6 @@
 #include "server/api/router.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <semaphore.h>
 #include <stdio.h>
@@ -42,6 +43,7 @@ void cl_router_free(cl_router *router)
     free(router);
 }
 
+/* Whether a path fits a route's pattern. The parts that stand for each {key} become captures. */
 static bool match(cl_request *request, const char *pattern, const char *path)
 {
     request->capture_count = 0;
@@ -138,6 +140,7 @@ static int wait_for_turn(sem_t *turns, cl_request *request)
 
 static int run_with_reader(sem_t *turns, const cl_route *route, cl_request *request)
 {
+    assert(request->profile && "a route that has a cost needs a {profile}");
     if (wait_for_turn(turns, request))
         return -1;
     cl_progress_stage(request->progress, "Working");
@@ -168,6 +171,7 @@ static int run_slowly(cl_router *router, const cl_route *route, cl_request *requ
 /* A route is closed to guests unless it is of their profile, or says otherwise. */
 static int check_guest(cl_request *request, bool is_open)
 {
+    assert(request->role == CL_ROLE_GUEST);
     const char *path = request->route->path;
     bool is_theirs = cl_scan_text(&path, CL_PROFILE_PATH)
                          ? cl_may_see(request, cl_request_text(request, "profile"))

@@ -2,12 +2,52 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "server/api/routes.h"
 
+void cl_request_free(cl_request *request)
+{
+    cl_entry_release(request->entry);
+    cl_vec_free(&request->fields);
+    cl_arguments_free(&request->arguments);
+    cl_buffer_free(&request->shared);
+    cl_buffer_free(&request->body);
+    cl_buffer_free(&request->cookie);
+}
+
+const cl_request_field *cl_request_next(const cl_request *request, enum MHD_ValueKind kind,
+                                        size_t *place)
+{
+    while (*place < request->fields.count) {
+        const cl_request_field *field = &request->fields.items[(*place)++];
+        if (field->kind == kind)
+            return field;
+    }
+    return NULL;
+}
+
+static const char *find_field(const cl_request *request, enum MHD_ValueKind kind, const char *name)
+{
+    const cl_request_field *field;
+    for (size_t place = 0; (field = cl_request_next(request, kind, &place));) {
+        if (strcasecmp(field->name, name) == 0)
+            return field->value;
+    }
+    return NULL;
+}
+
 const char *cl_request_header(const cl_request *request, const char *name)
 {
-    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+    return find_field(request, MHD_HEADER_KIND, name);
+}
+
+const char *cl_request_bearer(const cl_request *request)
+{
+    static const char scheme[] = "Bearer ";
+    const char *header = cl_request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
+    return header && strncasecmp(header, scheme, strlen(scheme)) == 0 ? header + strlen(scheme)
+                                                                      : NULL;
 }
 
 static const char *find_capture(const cl_request *request, const char *name)
@@ -22,8 +62,7 @@ static const char *find_capture(const cl_request *request, const char *name)
 const char *cl_request_text(const cl_request *request, const char *name)
 {
     const char *text = find_capture(request, name);
-    return text ? text
-                : MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
+    return text ? text : find_field(request, MHD_GET_ARGUMENT_KIND, name);
 }
 
 static int refuse_parameter(cl_request *request, const char *name)
@@ -42,57 +81,36 @@ static int refuse_parameter(cl_request *request, const char *name)
     return -1;
 }
 
-typedef struct {
-    cl_request *request;
-    bool takes_values; /* false while only the names are checked */
-    int status;
-} query_reader;
-
-static int read_parameter(const query_reader *query, const char *name, const char *value,
-                          size_t value_size)
+/* With `takes_values` false, it only checks the names. */
+static int read_query(cl_request *request, bool takes_values)
 {
-    cl_request *request = query->request;
-    const cl_option *option =
-        cl_route_option(request->route->options, &request->route->paging, name);
-    if (!option || find_capture(request, name))
-        return refuse_parameter(request, name);
-    if (!value || strlen(value) != value_size)
-        return cl_refuse(request, CL_BAD_PARAMETER, "%s needs a value, in text", name);
-    return query->takes_values
-               ? cl_arguments_add(&request->arguments, option, value, &request->error)
-               : 0;
-}
-
-static enum MHD_Result visit_parameter(void *context, enum MHD_ValueKind kind, const char *name,
-                                       size_t name_size, const char *value, size_t value_size)
-{
-    (void)kind;
-    query_reader *query = context;
-    if (name_size > 0)
-        query->status = read_parameter(query, name, value, value_size);
-    return query->status ? MHD_NO : MHD_YES;
+    const cl_route *route = request->route;
+    const cl_request_field *field;
+    for (size_t place = 0; (field = cl_request_next(request, MHD_GET_ARGUMENT_KIND, &place));) {
+        const cl_option *option = cl_route_option(route->options, &route->paging, field->name);
+        if (!option || find_capture(request, field->name))
+            return refuse_parameter(request, field->name);
+        if (takes_values &&
+            cl_arguments_add(&request->arguments, option, field->value, &request->error))
+            return -1;
+    }
+    return 0;
 }
 
 int cl_request_read_arguments(cl_request *request)
 {
     /* A misspelt name is the likelier mistake, so it is reported before any bad value. */
-    query_reader query = {.request = request};
-    for (int round = 0; round < 2 && !query.status; round++) {
-        query.takes_values = round == 1;
-        MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, visit_parameter,
-                                    &query);
-    }
-    const cl_option *const *option = request->route->options;
-    for (; option && *option && !query.status; option++) {
+    if (read_query(request, false) || read_query(request, true))
+        return -1;
+    for (const cl_option *const *option = request->route->options; option && *option; option++) {
         const char *captured = (*option)->key ? find_capture(request, (*option)->key) : NULL;
-        if (captured)
-            query.status =
-                cl_arguments_add(&request->arguments, *option, captured, &request->error);
-        else if ((*option)->required && !cl_option_given(&request->arguments, *option))
+        if (captured && cl_arguments_add(&request->arguments, *option, captured, &request->error))
+            return -1;
+        if ((*option)->required && !cl_option_given(&request->arguments, *option))
             return cl_refuse(request, CL_BAD_PARAMETER, "the parameter '%s' is missing",
                              (*option)->key);
     }
-    return query.status;
+    return 0;
 }
 
 int cl_request_bookmark(cl_request *request, cl_bookmark *bookmark)

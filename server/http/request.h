@@ -26,8 +26,19 @@ typedef struct {
     char text[CL_CAPTURE_SIZE];
 } cl_capture;
 
+/* A header, a cookie or a parameter of the query. Its texts last as long as the request. */
 typedef struct {
+    enum MHD_ValueKind kind;
+    const char *name;
+    const char *value; /* NULL if it has none, or if that holds a NUL */
+} cl_request_field;
+
+typedef struct {
+    /* Access, routing and questions read `fields` and not the connection, so they need no socket.
+     */
     struct MHD_Connection *connection;
+    int socket; /* or -1 */
+    CL_VEC(cl_request_field) fields;
     const char *method;
     const char *path;
     cl_catalog *catalog;
@@ -73,9 +84,19 @@ typedef struct {
 
 #define cl_refuse(request, why, ...) cl_fail_as(&(request)->error, why, __VA_ARGS__)
 
+/* Frees what it holds, but not the request itself. */
+void cl_request_free(cl_request *request);
+
 /* Finds a profile by its id and opens it, and refuses one that is not ready. Release the entry
  * whether or not this succeeds. */
 int cl_request_open_entry(cl_request *request, const char *id, cl_entry **entry);
+
+/* Gives each field of a kind in turn, and then NULL. `place` starts at 0. */
+const cl_request_field *cl_request_next(const cl_request *request, enum MHD_ValueKind kind,
+                                        size_t *place);
+
+/* What follows "Bearer " in the header Authorization, or NULL. */
+const char *cl_request_bearer(const cl_request *request);
 
 /* NULL if there is no such header. */
 const char *cl_request_header(const cl_request *request, const char *name);

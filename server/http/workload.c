@@ -24,7 +24,8 @@ static bool has_hung_up(int socket)
     return poll(&watched, 1, 0) > 0;
 }
 
-/* The library does not look at a connection while its handler runs. */
+/* Cancels the requests whose clients have hung up. libmicrohttpd would not notice, because it does
+ * not look at a connection while its handler runs. */
 static void *watch_clients(void *context)
 {
     cl_workload *workload = context;
@@ -89,23 +90,13 @@ void cl_workload_free(cl_workload *workload)
     destroy(workload);
 }
 
-static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *name,
-                                     const char *value)
-{
-    (void)kind;
-    json_t **query = context;
-    json_t *pair = json_pack("[oo]", cl_json_text(name), cl_json_text(value));
-    if (json_array_append_new(*query, pair) == 0)
-        return MHD_YES;
-    json_decref(*query);
-    *query = NULL;
-    return MHD_NO;
-}
-
 static json_t *describe_address(const cl_request *request)
 {
     json_t *query = json_array();
-    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, add_parameter, &query);
+    const cl_request_field *field;
+    for (size_t place = 0; (field = cl_request_next(request, MHD_GET_ARGUMENT_KIND, &place));)
+        query = cl_json_append(
+            query, json_pack("[oo]", cl_json_text(field->name), cl_json_text(field->value)));
     const cl_json_member members[] = {{"path", cl_json_text(request->path)}, {"query", query}, {0}};
     return cl_json_extend(json_object(), members);
 }
@@ -121,11 +112,8 @@ static cl_slow_request **link_to(cl_workload *workload, const cl_slow_request *s
 
 int cl_workload_enter(cl_request *request, cl_slow_request *slow)
 {
-    const union MHD_ConnectionInfo *info =
-        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
-    *slow = (cl_slow_request){.entry = request->entry,
-                              .address = describe_address(request),
-                              .socket = info ? info->connect_fd : -1};
+    *slow = (cl_slow_request){
+        .entry = request->entry, .address = describe_address(request), .socket = request->socket};
     if (!slow->address)
         return cl_fail_memory(&request->error);
     request->progress = &slow->progress;

@@ -117,7 +117,8 @@ int cl_child_start(const cl_library_options *options, const cl_source *run, cons
     return result;
 }
 
-/* A progress needs a text that lasts for good. There are only a few stages. */
+/* A cl_progress keeps a pointer to its stage, so each distinct text is copied once and never freed.
+ */
 static const char *lasting_stage(const char *stage)
 {
     static char known[MAX_STAGES][STAGE_SIZE];

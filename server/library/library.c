@@ -26,7 +26,7 @@ void cl_library_discard(const char *path)
         rmdir(path);
 }
 
-/* Not every file system can. */
+/* A failure is ignored, since not every file system can sync a folder. */
 static void sync_folder(const char *path)
 {
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -59,7 +59,8 @@ static void *poll_folder(void *context)
     return NULL;
 }
 
-/* Somebody is waiting for an upload, and most likely for the newest run. */
+/* The order of imports: uploads first, since somebody is waiting for them, and then the newest run.
+ */
 static bool goes_before(const cl_source *left, const cl_source *right)
 {
     if (left->is_upload != right->is_upload)

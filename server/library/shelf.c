@@ -137,7 +137,8 @@ static bool has_settled(const cl_library *library, const cl_shelf_item *item)
            (!library->has_looked && time(NULL) - item->source.modified >= seconds);
 }
 
-/* A profile that opens is whole. An imported one that does not is made again. */
+/* Moves an item on to its next phase. A profile that opens is complete, so it need not settle; an
+ * earlier import that does not open is made again. */
 static void advance(cl_library *library, cl_shelf_item *item)
 {
     const cl_source *source = &item->source;

@@ -103,6 +103,7 @@ const cl_route cl_note_routes[] = {
         .path = CL_PROFILE_PATH "/notes",
         .operation = "addNote",
         .summary = "pin a note to an interval or a time",
+        .notes = "Give `interval_id`, or `start_ns` and perhaps `stop_ns`.",
         .cost = CL_COST_QUICK,
         .takes = "{text: string, interval_id? start_ns? stop_ns?: integer}",
         .gives = "Note",

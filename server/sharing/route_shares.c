@@ -79,6 +79,7 @@ const cl_route cl_share_routes[] = {
         .path = CL_PROFILE_PATH "/sharing",
         .operation = "getSharing",
         .summary = "give the client's role, and a number that grows when notes or views change",
+        .notes = "`role` is `owner`, `guest` (has a link) or `visitor`.",
         .gives = "{role: string, revision: integer}",
         .handle = get_sharing,
     },

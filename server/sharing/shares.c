@@ -132,32 +132,19 @@ int cl_share_move_to_cookie(cl_request *request)
     return found < 0 ? -1 : 0;
 }
 
-typedef struct {
-    cl_request *request;
-    bool failed;
-} admission;
-
-static enum MHD_Result visit_cookie(void *context, enum MHD_ValueKind kind, const char *name,
-                                    const char *value)
-{
-    (void)kind;
-    admission *entry = context;
-    if (cl_scan_text(&name, COOKIE_PREFIX))
-        entry->failed = find(entry->request, value, &entry->request->shared, NULL) < 0;
-    return entry->failed ? MHD_NO : MHD_YES;
-}
-
 int cl_share_admit(cl_request *request)
 {
-    static const char scheme[] = "Bearer ";
-    const char *header = cl_request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
-    admission entry = {request, false};
-    if (header && strncasecmp(header, scheme, strlen(scheme)) == 0)
-        entry.failed = find(request, header + strlen(scheme), &request->shared, NULL) < 0;
-    else
-        MHD_get_connection_values(request->connection, MHD_COOKIE_KIND, visit_cookie, &entry);
-    if (entry.failed)
+    const char *bearer = cl_request_bearer(request);
+    if (bearer && find(request, bearer, &request->shared, NULL) < 0)
         return -1;
+    const cl_request_field *cookie;
+    for (size_t place = 0;
+         !bearer && (cookie = cl_request_next(request, MHD_COOKIE_KIND, &place));) {
+        const char *name = cookie->name;
+        if (cl_scan_text(&name, COOKIE_PREFIX) &&
+            find(request, cookie->value, &request->shared, NULL) < 0)
+            return -1;
+    }
     if (request->shared.size)
         request->role = CL_ROLE_GUEST;
     return 0;

@@ -87,7 +87,7 @@ static int migrate(cl_store *store, cl_error *error)
     return execute(store, stamp, error);
 }
 
-/* It holds secrets, so it is for the user alone. */
+/* The database holds notes and the hashes of links, so only its user may read it. */
 static int create_file(const char *path, cl_error *error)
 {
     const char *slash = strrchr(path, '/');

@@ -10,10 +10,11 @@
 
 enum { OPERATIONS_SAMPLED = 4096, MOST_TASK_NAMES = 64 };
 
-/* A set of names, each with the least of the ranks that it was added with. */
+/* A set of names, each ranked by the least index of the ids that it was added with. */
 typedef struct {
     const char *name;
     uint32_t rank;
+    int64_t first_id; /* of the first group with this name, or 0 for a task */
 } ranked_name;
 
 typedef struct {
@@ -21,11 +22,12 @@ typedef struct {
     CL_VEC(ranked_name) names; /* by number of text, less 1 */
 } name_set;
 
-static int add_name(name_set *set, const char *name, uint32_t rank, cl_error *error)
+static int add_name(name_set *set, const char *name, int64_t id, cl_error *error)
 {
+    uint32_t rank = cl_id_index(id);
     uint32_t number = cl_intern_add_text(&set->texts, name);
     if (!number ||
-        (number > set->names.count && cl_vec_push(&set->names, (ranked_name){NULL, rank})))
+        (number > set->names.count && cl_vec_push(&set->names, (ranked_name){NULL, rank, id})))
         return cl_fail_memory(error);
     set->names.items[number - 1].rank = CL_MIN(set->names.items[number - 1].rank, rank);
     return 0;
@@ -38,7 +40,13 @@ static int by_rank_and_name(const void *left, const void *right)
     return a->rank != b->rank ? CL_COMPARE(a->rank, b->rank) : strcmp(a->name, b->name);
 }
 
-/* Frees the set. After a failure to fill it, the result is NULL. */
+static void free_names(name_set *set)
+{
+    cl_intern_free(&set->texts);
+    cl_vec_free(&set->names);
+}
+
+/* Sorts the set. After a failure to fill it, the result is NULL. */
 static json_t *list_names(name_set *set, size_t most, bool failed)
 {
     for (uint32_t i = 0; i < set->names.count; i++)
@@ -48,22 +56,29 @@ static json_t *list_names(name_set *set, size_t most, bool failed)
     json_t *list = failed ? NULL : json_array();
     for (size_t i = 0; i < CL_MIN(set->names.count, most); i++)
         list = cl_json_append(list, cl_json_text(set->names.items[i].name));
-    cl_intern_free(&set->texts);
-    cl_vec_free(&set->names);
     return list;
 }
 
-/* The kinds of group that have a plot, in the order in which a node shows them. */
-static json_t *list_groups(cl_reader *reader, cl_error *error)
+/* The kinds of group that have a plot, in the order in which a node shows them. `kinds` gets
+ * the kind of the tracks in each. */
+static json_t *list_groups(cl_reader *reader, json_t **kinds, cl_error *error)
 {
     name_set set = {0};
     cl_track_row group = {0};
     int found;
     while ((found = cl_track_next(reader, "group", &group, error)) > 0) {
-        if (group.plot && add_name(&set, group.name, cl_id_index(group.id), error))
+        if (group.plot && add_name(&set, group.name, group.id, error))
             break;
     }
-    return list_names(&set, SIZE_MAX, found != 0);
+    json_t *names = list_names(&set, SIZE_MAX, found != 0);
+    *kinds = names ? json_array() : NULL;
+    for (size_t i = 0; i < set.names.count && *kinds; i++) {
+        cl_track_row first = {.id = set.names.items[i].first_id};
+        found = cl_track_next(reader, NULL, &first, error);
+        *kinds = cl_json_append(*kinds, found < 0 ? NULL : cl_json_text(found ? first.kind : ""));
+    }
+    free_names(&set);
+    return names;
 }
 
 typedef struct {
@@ -92,7 +107,9 @@ static json_t *list_task_names(cl_reader *reader, cl_error *error)
 {
     task_sample sample = {.reader = reader, .error = error};
     bool failed = cl_operations_visit(reader, sample_task, &sample, error) != 0;
-    return list_names(&sample.set, MOST_TASK_NAMES, failed);
+    json_t *names = list_names(&sample.set, MOST_TASK_NAMES, failed);
+    free_names(&sample.set);
+    return names;
 }
 
 static json_t *list_nodes(const cl_ask *ask, cl_error *error)
@@ -115,6 +132,8 @@ static json_t *list_nodes(const cl_ask *ask, cl_error *error)
 static json_t *describe_profile(const cl_ask *ask, cl_error *error)
 {
     const cl_profile *profile = ask->profile;
+    json_t *group_kinds;
+    json_t *groups = list_groups(ask->reader, &group_kinds, error);
     const cl_json_member members[] = {
         {"id", cl_json_text(ask->id)},
         {"name", cl_json_text(ask->name)},
@@ -128,7 +147,8 @@ static json_t *describe_profile(const cl_ask *ask, cl_error *error)
         {"traits", cl_traits_json(&profile->traits)},
         {"warnings", cl_warnings_json(profile)},
         {"nodes", list_nodes(ask, error)},
-        {"groups", list_groups(ask->reader, error)},
+        {"groups", groups},
+        {"group_kinds", group_kinds},
         {"task_names", list_task_names(ask->reader, error)},
         {0},
     };
@@ -152,9 +172,12 @@ const cl_question cl_profile_question = {
         "warnings: [Warning {code message: string, count: integer}], "
         "nodes: [{node offset_ns: integer, track_id: integer?, host: string?, details: object?}], "
         "traits: [{trait: string, value kind: string?, is_part: boolean}], "
-        "groups task_names: [string], next: string?}",
-    .notes = "`groups` names the kinds of group that have a plot, and `task_names` up to 64 of the "
-             "first tasks. A node's `details` are what its log says about it.",
+        "groups group_kinds task_names: [string], next: string?}",
+    .notes =
+        "`groups` names the kinds of group that have a plot, and `group_kinds` the kind of the "
+        "tracks in each. `task_names` has up to 64 of the "
+        "first tasks. A node's `details` are what its log says about it. `traits` "
+        "are the rows of the table of that name.",
     .answer = describe_profile,
 };
 

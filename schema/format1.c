@@ -7,8 +7,8 @@
 /* Each row of `known` is a trait for the sorts of run that its first column lists. Two sorts share
  * a format with another. A PRealm log is told by the name of the task that stands for an outside
  * thread, which is the first on its processor. A PyTorch trace is told by its devices. */
-static const char views[] =
-    "CREATE TEMP VIEW traits(trait, value, kind, is_part) AS WITH"
+const char cl_format1_traits_sql[] =
+    "WITH"
     " run(sort) AS (SELECT CASE"
     "  WHEN format = 'legion' AND EXISTS (SELECT 1 FROM tracks t"
     "   CROSS JOIN lanes l ON l.id = t.first_lane_id CROSS JOIN intervals i ON i.id = l.first_id"
@@ -56,13 +56,17 @@ static const char views[] =
     "  ('pytorch', 'logging_advice', 'Record CPU and CUDA activity together, with"
     " enable_cuda_sync_events in the profiler''s experimental configuration.', NULL, 0))"
     " SELECT trait, value, kind, is_part FROM run CROSS JOIN known"
-    " WHERE instr(' ' || sorts || ' ', ' ' || sort || ' ');"
-
-    "CREATE TEMP " CL_ROLES_VIEW_SQL;
+    " WHERE instr(' ' || sorts || ' ', ' ' || sort || ' ')";
 
 int cl_format1_add_views(const cl_profile *profile, sqlite3 *database, cl_error *error)
 {
-    if (cl_profile_version(profile) == 1 && sqlite3_exec(database, views, NULL, NULL, NULL))
-        return cl_fail(error, "%s: %s", profile->path, sqlite3_errmsg(database));
-    return 0;
+    if (cl_profile_version(profile) != 1)
+        return 0;
+    char *sql = sqlite3_mprintf("CREATE TEMP VIEW traits AS %s; CREATE TEMP %s",
+                                cl_format1_traits_sql, CL_ROLES_VIEW_SQL);
+    if (!sql)
+        return cl_fail_memory(error);
+    int status = sqlite3_exec(database, sql, NULL, NULL, NULL);
+    sqlite3_free(sql);
+    return status ? cl_fail(error, "%s: %s", profile->path, sqlite3_errmsg(database)) : 0;
 }

@@ -160,10 +160,10 @@ static int read_warnings(cl_profile *profile, cl_reader *reader, cl_error *error
 /* A trait or a kind that is not known here comes from a later critline, and is skipped. */
 static int read_traits(cl_profile *profile, cl_reader *reader, cl_error *error)
 {
-    if (cl_format1_add_views(profile, reader->database, error))
-        return -1;
-    sqlite3_stmt *row =
-        cl_reader_statement(reader, "SELECT trait, value, kind, is_part FROM traits", error);
+    const char *sql = cl_profile_version(profile) == 1
+                          ? cl_format1_traits_sql
+                          : "SELECT trait, value, kind, is_part FROM traits ORDER BY rowid";
+    sqlite3_stmt *row = cl_reader_statement(reader, sql, error);
     int found = -1;
     for (int i = 0; row && i < CL_MOST_TRAITS && (found = cl_reader_step(reader, row, error)) > 0;
          i++) {

@@ -8,11 +8,6 @@ const char *cl_activity_name(cl_activity activity)
     return names[activity];
 }
 
-bool cl_has_activities(cl_graph *graph)
-{
-    return cl_run_uses(&graph->profile->traits, CL_USES_GPU_STREAMS);
-}
-
 cl_activity cl_activity_of(cl_names *names, cl_vertex_slot slot, cl_gap_reason gap)
 {
     if (gap == CL_GAP_UNKNOWN)

@@ -18,9 +18,6 @@ typedef enum { CL_ACTIVITIES(CL_ACTIVITY_CONSTANT) CL_ACTIVITY_COUNT } cl_activi
 
 const char *cl_activity_name(cl_activity activity);
 
-/* Whether the run is one that these describe: its threads queue work for a GPU. */
-bool cl_has_activities(cl_graph *graph);
-
 /* `slot` is what ran or, for a gap, what it held up. */
 cl_activity cl_activity_of(cl_names *names, cl_vertex_slot slot, cl_gap_reason gap);
 

@@ -104,7 +104,7 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
     totals->unknown += step->gap == CL_GAP_UNKNOWN ? whole.length : 0;
     totals->inferred += step->inferred ? whole.length : 0;
     if (!totals->added++)
-        totals->has_activities = cl_has_activities(graph);
+        totals->has_activities = cl_run_uses(&graph->profile->traits, CL_USES_GPU_STREAMS);
     if (totals->has_activities) {
         cl_activity activity = cl_activity_of(totals->names, step->slot, step->gap);
         count(row_of(totals, CL_GROUP_ACTIVITY, activity), &whole);

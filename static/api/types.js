@@ -18,6 +18,8 @@
  *     library: {upload_limit: number} | null}} Listing
  */
 
+/** @typedef {{trait: string, value: string, kind: string | null, is_part: boolean}} Trait */
+
 /** @typedef {{node: number, host: string | null, offset_ns: number, track_id: number}} NodeInfo */
 
 /**
@@ -31,7 +33,9 @@
  * @property {number} interval_count
  * @property {{code: string, count: number, message: string}[]} warnings
  * @property {NodeInfo[]} nodes
+ * @property {Trait[]} traits
  * @property {string[]} groups
+ * @property {string[]} group_kinds the kind of the tracks in each of those
  * @property {string[]} task_names
  */
 

@@ -105,7 +105,7 @@ async function showComparison(stores, names) {
     const profiles = await Promise.all(
         stores.map(({ state }) => new ProfileClient(state.profile).profile()),
     );
-    separateHues([...new Set(profiles.flatMap((profile) => profile.task_names))]);
+    separateHues(profiles);
     const axis = {
         start: Math.min(...profiles.map((profile) => profile.start_ns)),
         stop: Math.max(...profiles.map((profile) => profile.stop_ns)),

@@ -66,7 +66,7 @@ export class Viewer extends Stage {
      * @param {Feature[]} features
      */
     constructor(profile, store, features) {
-        separateHues(profile.task_names);
+        separateHues([profile]);
         super(profile, store, spanOf(profile));
         const { timeline } = this;
         timeline.canvas.ariaLabel = 'Timeline. Press ? for its keys.';

@@ -3,7 +3,13 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { flowsWithin, trafficMatrix } from '../../static/features/channels/matrix.js';
-import { colourIndex, HUES, RANGE_HUES, separateHues } from '../../static/core/paint/palette.js';
+import {
+    colourIndex,
+    HUES,
+    NEUTRAL,
+    RANGE_HUES,
+    separateHues,
+} from '../../static/core/paint/palette.js';
 import { Filter } from '../../static/core/timeline/filter.js';
 import { formatBytes } from '../../static/util/format.js';
 import { findInterval, useBrowser } from '../support/browser.js';
@@ -112,9 +118,11 @@ test('an exclusion takes tracks off the page', async (t) => {
 });
 
 test('the tasks of a run do not share a colour', async () => {
-    const { task_names: names } = await chain.profile();
+    const profile = await chain.profile();
+    const names = profile.task_names;
     assert.ok(names.includes('decoy') && names.includes('consume'));
-    separateHues(names);
+    separateHues([profile]);
+    assert.equal(colourIndex({ kind: 'task', name: 'External Thread' }), NEUTRAL);
     assert.equal(
         new Set(names.map((name) => colourIndex({ kind: 'task', name }))).size,
         names.length,

@@ -35,6 +35,18 @@ test('tracks open stacked, and can be made flat', async (t) => {
     assert.equal(await titleAt(0), 'cudaLaunchKernel');
 });
 
+test('a process is not taken for a memory by its name', async () => {
+    const name = { ph: 'M', name: 'process_name', pid: 100, args: { name: 'memory service' } };
+    const named = await serve(
+        saveTrace([name, operator('step', 0, 50), work('gemm', 9, 70, 7, 9)]),
+    );
+    const { groups, group_kinds: kinds } = await named.profile('');
+    assert.deepEqual(Object.fromEntries(groups.map((group, i) => [group, kinds[i]])), {
+        'memory service': 'processor',
+        'Process 0': 'device',
+    });
+});
+
 test('what is earlier than the first event of the file is drawn', async (t) => {
     const events = [operator('late', 2e12 + 50_000, 50_000), operator('early', 2e12, 50_000)];
     const unsorted = await serve(saveTrace(events));

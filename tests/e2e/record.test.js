@@ -212,6 +212,12 @@ test('instrumented functions are named, in libraries too', () => {
     assert.equal(named(profile, 'hidden(int)').parent_id, named(profile, 'from_library').id);
 });
 
+test('only a program that uses OpenMP is said to', () => {
+    const usesOpenMp = (command) =>
+        queryValue(record(command).profile, "SELECT count(*) FROM traits WHERE value = 'openmp'");
+    assert.deepEqual([usesOpenMp([team()]), usesOpenMp([functions()])], [1, 0]);
+});
+
 test('a selection is names in any spelling, or a Score-P filter', () => {
     const chosen = (text) => rangeNames(record([functions()], selecting(text)).profile);
     const twice = 'int grid::twice<int>(int)';

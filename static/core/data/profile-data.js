@@ -5,6 +5,7 @@ import { Machine } from './machine.js';
 import { Outlines } from './outlines.js';
 import { Tiles } from './tiles.js';
 import { Tracks } from './tracks.js';
+import { mainGroupOf } from './traits.js';
 
 /** @import {Profile} from '../../api/types.js' */
 
@@ -14,11 +15,6 @@ import { Tracks } from './tracks.js';
  * @property {() => void} reshaped the rows may have changed
  * @property {(error: unknown) => void} failed
  */
-
-/** @param {string} name of a group */
-export function isRuntimeGroup(name) {
-    return /^(utility|i\/?o)\b/i.test(name);
-}
 
 export class ProfileData {
     /**
@@ -33,11 +29,15 @@ export class ProfileData {
         this.tiles = new Tiles(this.client, listener, profile);
         this.outlines = new Outlines(this.client, listener);
         this.machine = new Machine(this.client, listener, profile);
-        /** @type {string | undefined} The group that stands for a node, or for the machine. */
-        this.mainGroup =
-            profile.groups.find((name) => /^GPU|\(GPU \d+\)$/.test(name)) ??
-            profile.groups.find((name) => name === 'CPU') ??
-            profile.groups[0];
+        this.mainGroup = mainGroupOf(profile);
+    }
+
+    /**
+     * The kind of the tracks in groups of this name.
+     * @param {string} group
+     */
+    kindOfGroup(group) {
+        return this.profile.group_kinds[this.profile.groups.indexOf(group)];
     }
 
     get busy() {

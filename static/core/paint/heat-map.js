@@ -60,7 +60,7 @@ export function heatMapPainter(group, rowHeight) {
             const line = new Int32Array(frame.width);
             const places = Array.from(line, (_, x) => binAt(groupSeries, frame.time(x + 0.5)));
             const count = bandsOf(groupSeries.whole).length;
-            const scale = 255 / fullScale(group, groupSeries, 'nodeTop');
+            const scale = 255 / fullScale(frame, group, 'nodeTop');
             const parting = height / count >= 6 ? 1 : 0;
             for (let band = 0; band < count; band++) {
                 let series = null;
@@ -92,8 +92,8 @@ export function heatMapPainter(group, rowHeight) {
             return {
                 title: `Node ${node}`,
                 facts: [
-                    [`${group} utilization`, formatUse(group, values[bin])],
-                    ['All nodes', formatUse(group, series.values[bin])],
+                    [`${group} utilization`, formatUse(frame, group, values[bin])],
+                    ['All nodes', formatUse(frame, group, series.values[bin])],
                 ],
                 hint: 'Click goes to the node.',
                 box: { ...frame.window, top: Math.ceil(band * bandHeight), height: bandHeight },

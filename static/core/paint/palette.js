@@ -51,8 +51,6 @@ export const RANGE_HUES = [
 ];
 // The runtime's own work is greyer, so that the application's stands out.
 const RUNTIME_KINDS = new Set(['meta_task', 'message', 'prof_task', 'runtime_call']);
-// Legion logs the thread that started it as a task, which spans the run.
-const RUNTIME_TASK = 'External Thread';
 const GREY = '#8b95a5';
 export const NEUTRAL = 2 * HUES.length + RANGE_HUES.length;
 
@@ -64,6 +62,8 @@ const LITTLE_ENDIAN = new Uint8Array(Uint32Array.of(1).buffer)[0] === 1;
 
 /** @type {Map<string, number>} The names that had to give up their own hue. */
 const displaced = new Map();
+/** @type {Set<string>} Background work that the traits single out by name is grey. */
+let greyNames = new Set();
 
 /** @param {string} name */
 function hashOf(name) {
@@ -74,13 +74,18 @@ function hashOf(name) {
 
 /**
  * Of a run's tasks that share a hue, all but the first take a free one, while there are any.
- * @param {string[]} names
+ * @param {import('../../api/types.js').Profile[]} profiles the runs that the page shows
  */
-export function separateHues(names) {
+export function separateHues(profiles) {
+    const names = [...new Set(profiles.flatMap((profile) => profile.task_names))];
+    const background = profiles
+        .flatMap((profile) => profile.traits)
+        .filter(({ trait, is_part }) => trait === 'background' && !is_part);
+    greyNames = new Set(background.map(({ value }) => value));
     displaced.clear();
     const free = new Set(HUES.keys());
     const losers = names.filter(
-        (name) => name !== RUNTIME_TASK && !free.delete(hashOf(name) % HUES.length),
+        (name) => !greyNames.has(name) && !free.delete(hashOf(name) % HUES.length),
     );
     for (const name of losers.slice(0, free.size)) {
         const hue = [...free][hashOf(name) % free.size];
@@ -94,7 +99,7 @@ export function separateHues(names) {
  * @param {{kind: string, name: string}} interval
  */
 export function colourIndex({ kind, name }) {
-    if (name === RUNTIME_TASK) return NEUTRAL;
+    if (greyNames.has(name)) return NEUTRAL;
     const hash = hashOf(name);
     if (kind === 'range') return 2 * HUES.length + (hash % RANGE_HUES.length);
     if (RUNTIME_KINDS.has(kind)) return HUES.length + (hash % HUES.length);

@@ -1,7 +1,7 @@
 // Utilization and memory plots.
 
 import { formatBytes, formatPercent } from '../../util/format.js';
-import { isRuntimeGroup } from '../data/profile-data.js';
+import { hasTrait } from '../data/traits.js';
 import { TILE_PIXELS } from '../data/tile-format.js';
 import { sourceOf } from '../data/tiles.js';
 
@@ -9,46 +9,45 @@ import { sourceOf } from '../data/tiles.js';
 /** @import {GroupSeries, Series} from '../data/machine.js' */
 /** @import {Piece} from '../data/tiles.js' */
 /** @import {Frame, Hit, Painter} from './frame.js' */
-/** @import {Colour, Palette} from './palette.js' */
+/** @import {Colour} from './palette.js' */
 
 const HEADROOM = 4;
 // A column's mean and peak differ by this share from rounding alone.
 const STEADY = 1e-5;
 
-/** @param {string} group */
-function isMemoryGroup(group) {
-    return /memor/i.test(group);
-}
-
 /**
  * The value that fills a machine's plot or heat map. Memory is scaled to the most that was used,
  * which is often a sliver of the capacity.
+ * @param {Frame} frame
  * @param {string} group
- * @param {GroupSeries} series
  * @param {'top' | 'nodeTop'} key
  */
-export function fullScale(group, { whole, close }, key) {
-    return (isMemoryGroup(group) && Math.max(whole?.[key] ?? 0, close?.[key] ?? 0)) || 1;
+export function fullScale({ data }, group, key) {
+    const { whole, close } = data.machine.get(group);
+    const isMemory = data.kindOfGroup(group) === 'memory';
+    return (isMemory && Math.max(whole?.[key] ?? 0, close?.[key] ?? 0)) || 1;
 }
 
 /**
  * A group's share of its capacity, as a tooltip gives it.
+ * @param {Frame} frame
  * @param {string} group
  * @param {number} share
  */
-export function formatUse(group, share) {
-    if (!isMemoryGroup(group)) return formatPercent(share);
+export function formatUse({ data }, group, share) {
+    if (data.kindOfGroup(group) !== 'memory') return formatPercent(share);
     return `${Number((100 * share).toPrecision(2))}% of capacity`;
 }
 
 /**
- * @param {Palette} palette
+ * @param {Frame} frame
  * @param {string} group
  */
-function groupColour({ plots }, group) {
-    if (isMemoryGroup(group)) return plots.memory;
-    if (/channel|partition/i.test(group)) return plots.transfer;
-    return isRuntimeGroup(group) ? plots.runtime : plots.application;
+function groupColour({ data, palette: { plots } }, group) {
+    const kind = data.kindOfGroup(group);
+    if (kind === 'memory') return plots.memory;
+    if (kind === 'channel' || kind === 'partitioning') return plots.transfer;
+    return hasTrait(data.profile, 'service_group', group) ? plots.runtime : plots.application;
 }
 
 /**
@@ -199,7 +198,7 @@ export function plotPainter(track, offset, height) {
         draw(frame, y) {
             const { means, peaks } = read(frame);
             const { palette } = frame;
-            const colour = isBytes ? palette.plots.memory : groupColour(palette, track.name);
+            const colour = isBytes ? palette.plots.memory : groupColour(frame, track.name);
             drawArea(frame, y, height, colour, { means, peaks: isBytes ? peaks : undefined, full });
         },
         probe(frame, x, y) {
@@ -255,12 +254,12 @@ export function machinePainter(group, height) {
             const read = reader(frame);
             const means = new Float32Array(frame.width);
             for (let x = 0; x < means.length; x++) means[x] = read(x);
-            const full = fullScale(group, frame.data.machine.get(group), 'top');
-            drawArea(frame, y, height, groupColour(frame.palette, group), { means, full });
+            const full = fullScale(frame, group, 'top');
+            drawArea(frame, y, height, groupColour(frame, group), { means, full });
         },
         probe: (frame, x) => ({
             title: `${group}, all nodes`,
-            facts: [['Utilization', formatUse(group, reader(frame)(x))]],
+            facts: [['Utilization', formatUse(frame, group, reader(frame)(x))]],
         }),
     };
 }

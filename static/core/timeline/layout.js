@@ -1,7 +1,7 @@
 // Decides which rows there are, from the tree of tracks and the state.
 
 import { firstIndex } from '../../util/math.js';
-import { isRuntimeGroup } from '../data/profile-data.js';
+import { hasTrait } from '../data/traits.js';
 import { Filter } from './filter.js';
 import { groupRow, heatMapRow, machineGroupRow, machineRow, nodeRow, trackRow } from './rows.js';
 
@@ -181,7 +181,8 @@ export class Layout {
         const kind = children[0]?.kind;
         if (kind === 'counter') return children.length <= FEW_TRACKS;
         if (!group.count || kind === 'memory') return false;
-        if ((kind === 'processor' || kind === 'device') && !isRuntimeGroup(group.name)) return true;
+        const isService = hasTrait(this.#data.profile, 'service_group', group.name);
+        if ((kind === 'processor' || kind === 'device') && !isService) return true;
         return this.#data.profile.nodes.length === 1 && children.length <= FEW_TRACKS;
     }
 }

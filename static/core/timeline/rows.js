@@ -1,12 +1,13 @@
 // The kinds of row: what each is called, how tall it is, and what paints it.
 
 import { formatBytes, formatCount, formatNumber, formatPercent } from '../../util/format.js';
+import { hasTrait } from '../data/traits.js';
 import { heatMapHeight, heatMapPainter } from '../paint/heat-map.js';
 import { lanePainter } from '../paint/lanes.js';
 import { formatValue, machinePainter, plotPainter } from '../paint/plots.js';
 import { fullLanes, layOutStrips } from './strips.js';
 
-/** @import {NodeInfo, Track} from '../../api/types.js' */
+/** @import {NodeInfo, Profile, Track} from '../../api/types.js' */
 /** @import {ProfileData} from '../data/profile-data.js' */
 /** @import {Strip} from '../paint/boxes.js' */
 /** @import {Painter} from '../paint/frame.js' */
@@ -39,16 +40,14 @@ const SHORTCUT_HEIGHT = 22;
 const ODD_RATIO = 1.5;
 const ODD_DEVIATION = 0.005;
 
-const STACKED_FORMATS = ['chrome', 'otf2'];
-
 /**
- * The state lists the tracks that differ from their format's habit.
- * @param {{format: string}} profile
+ * The state lists the tracks that differ from the run's first view.
+ * @param {Profile} profile
  * @param {State} state
  * @param {Track} track
  */
-export function isStacked({ format }, { stacked }, { id }) {
-    return STACKED_FORMATS.includes(format) !== stacked.includes(id);
+export function isStacked(profile, { stacked }, { id }) {
+    return hasTrait(profile, 'first_view', 'stacked') !== stacked.includes(id);
 }
 
 /** @param {Track} track */

@@ -94,7 +94,7 @@ static int add_members(trace *to, int64_t id, const char **category)
         return 0;
     const char *json;
     const char *named;
-    if (cl_attributes_split(to->reader, id, "cat", &json, &named, to->error))
+    if (cl_attributes_split(to->reader, id, "$.cat", &json, &named, to->error))
         return -1;
     if (named)
         *category = named;

@@ -90,14 +90,13 @@ const char *cl_attributes_text(cl_reader *reader, int64_t id, cl_error *error)
     return cl_text_get(reader, CL_TABLE_ATTRIBUTES, id, &reader->attributes, error);
 }
 
-int cl_attributes_split(cl_reader *reader, int64_t id, const char *key, const char **rest,
+int cl_attributes_split(cl_reader *reader, int64_t id, const char *path, const char **rest,
                         const char **value, cl_error *error)
 {
-    static const char sql[] =
-        "SELECT json_remove(json, '$.' || ?2),"
-        " iif(json_type(json, '$.' || ?2) = 'text', json_extract(json, '$.' || ?2), NULL)"
-        " FROM attributes WHERE id = ?1 AND json_valid(json)";
-    sqlite3_stmt *row = ask(reader, sql, id, key, error);
+    static const char sql[] = "SELECT json_remove(json, ?2),"
+                              " iif(json_type(json, ?2) = 'text', json_extract(json, ?2), NULL)"
+                              " FROM attributes WHERE id = ?1 AND json_valid(json)";
+    sqlite3_stmt *row = ask(reader, sql, id, path, error);
     int found = row ? cl_reader_step(reader, row, error) : -1;
     *rest = found > 0 ? cl_sql_text(row, 0) : "";
     *value = found > 0 ? (const char *)sqlite3_column_text(row, 1) : NULL;

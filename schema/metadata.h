@@ -39,9 +39,9 @@ static inline int64_t cl_attributes_id(const cl_interval *interval)
  * of this function. NULL on failure. */
 const char *cl_attributes_text(cl_reader *reader, int64_t id, cl_error *error);
 
-/* The well-formed JSON without one key, or "", and that key's value if it is a text, or NULL. They
- * last until the reader's next call of this function. Returns 0 or -1. */
-int cl_attributes_split(cl_reader *reader, int64_t id, const char *key, const char **rest,
+/* The well-formed JSON without the member at `path` (such as "$.cat"), or "", and that member if it
+ * is a text, or NULL. They last until the reader's next call of this function. Returns 0 or -1. */
+int cl_attributes_split(cl_reader *reader, int64_t id, const char *path, const char **rest,
                         const char **value, cl_error *error);
 
 /* A value that is not found is left as a null. */

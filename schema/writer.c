@@ -112,6 +112,7 @@ static int64_t or_null(int64_t value)
 void cl_batch_add_interval(cl_batch *batch, const cl_interval *interval)
 {
     int64_t index = cl_id_index(interval->id);
+    assert(interval->start <= interval->stop && interval->parent < index);
     int64_t start = interval->start;
     int64_t values[CL_INTERVAL_COLUMNS] = {
         [CL_COLUMN_ID] = interval->id,

@@ -11,6 +11,7 @@ enum { MAX_ITEMS = 1 << 29, MAX_EVENTS = 1 << 27, MAX_INPUTS = 1 << 28, MAX_BLOC
 
 int cl_part_init(cl_part *part, int64_t node, const char *source)
 {
+    assert(node >= 0 && node < CL_MAX_NODES);
     *part = (cl_part){.node = node, .source = strdup(source)};
     part->failed =
         !part->source || cl_vec_resize(&part->styles, 1) || cl_vec_resize(&part->tracks, 1) ||
@@ -100,6 +101,7 @@ void cl_part_add_sample(cl_part *part, uint32_t track, int64_t time, double valu
 {
     if (part->failed || !track || !isfinite(value))
         return;
+    assert(track < part->tracks.count);
     uint32_t *number = &part->tracks.items[track].samples;
     if (!*number) {
         if (cl_vec_push(&part->samples, (cl_pairs){0})) {
@@ -146,6 +148,7 @@ cl_key cl_part_new_key(cl_part *part, uint64_t id)
 
 static uint32_t add_item(cl_part *part, cl_item item)
 {
+    assert(-CL_MAX_TIME <= item.start && item.start <= item.stop && item.stop <= CL_MAX_TIME);
     if (part->items.count >= MAX_ITEMS || cl_vec_push(&part->items, item))
         return fail(part);
     return (uint32_t)part->items.count - 1;
@@ -199,6 +202,7 @@ void cl_part_add_cause(cl_part *part, cl_cause cause)
 {
     if (!cause.item || !cause.from)
         return;
+    assert(cause.item < part->items.count);
     part->items.items[cause.item].has_causes = 1;
     if (cl_vec_push(&part->causes, cause))
         fail(part);

@@ -12,7 +12,8 @@
 #include "schema/rows.h"
 #include "schema/traits.h"
 
-/* Stands for a run-wide id of an item or an event, by which others refer to it. */
+/* A log refers to items and events by ids that hold across the run. A key is the part's small
+ * number for such an id, and can be made before anything is known about it. */
 typedef uint32_t cl_key;
 
 typedef enum {
@@ -39,13 +40,17 @@ typedef struct {
     uint32_t details;  /* JSON, or 0 */
     uint64_t order[4]; /* tracks are shown in this order; those of a group share the first */
     int64_t capacity;  /* of a memory, if known */
-    uint32_t index;    /* in its id; with 0, as for the next, the builder counts the tracks */
+    uint32_t samples;  /* set by the builder: its place in the part's `samples`, plus 1 */
+    bool serial;       /* it runs one thing at a time */
+    bool keep_empty;   /* it is shown even with no items */
+
+    /* The indexes in the ids of the track and of its group. If they are 0, the builder numbers the
+     * tracks in order. */
+    uint32_t index;
     uint32_t group_index;
-    uint32_t samples; /* the builder's: its place in `samples`, plus 1 */
-    bool serial;      /* it runs one thing at a time */
-    bool keep_empty;
 } cl_track;
 
+/* Sums of live bytes must fit in 64 bits, whatever a damaged log claims. */
 #define CL_MAX_ITEM_BYTES (INT64_C(1) << 44)
 
 /* What many items have in common. Styles are compared as bytes, so this has no padding. */
@@ -57,7 +62,7 @@ typedef struct {
     uint32_t attributes;
 } cl_style;
 
-/* An interval to be. */
+/* What becomes an interval once the builder has given it a place. */
 typedef struct {
     int64_t start;
     int64_t stop;
@@ -73,7 +78,6 @@ typedef struct {
         uint32_t owner;   /* after cl_find_owners: the number of its top-level item */
         uint32_t depth;   /* while its track is laid out: 1 if it is directly in its owner */
         uint32_t parent;  /* after cl_lay_out: the index of the innermost item around it */
-        uint32_t link;
     };
 } cl_item;
 
@@ -104,9 +108,9 @@ typedef struct {
     X(JOIN, "join")                 \
     X(EXTERNAL, "external event")
 
-/* A queue needs any one of its inputs, and the rest need all. A barrier may be made in several
- * logs, and needs the inputs of all of them. An external event happens at its time, for no known
- * cause. A join, like a barrier, has no time of its own: it happens when its inputs have. */
+/* A queue needs any one of its inputs, and the other sorts need all. A barrier may be made in
+ * several logs, and needs the inputs of all of them. An external event happens at its time, for no
+ * known cause. A join, like a barrier, has no time of its own: it happens when its inputs have. */
 #define CL_EVENT_SORT_CONSTANT(name, text) CL_EVENT_##name,
 typedef enum { CL_EVENT_SORTS(CL_EVENT_SORT_CONSTANT) CL_EVENT_SORT_COUNT } cl_event_sort;
 
@@ -114,11 +118,11 @@ typedef struct {
     int64_t at;   /* when it was asked for, on its actor's clock */
     cl_key actor; /* the item that asked */
     cl_key input;
-    uint32_t more : 28; /* a list of further inputs */
+    uint32_t more : 28; /* where the list of its further inputs starts in `inputs`, or 0 */
     uint32_t sort : 4;
-    uint32_t index : 30; /* its interval, if it gets one */
-    uint32_t used : 1;
-    uint32_t kept : 1;
+    uint32_t index : 30; /* of its interval, or 0 if it is folded into edges */
+    uint32_t used : 1;   /* something here waits for it */
+    uint32_t kept : 1;   /* it must not be folded away */
 } cl_event;
 
 typedef struct {
@@ -135,8 +139,8 @@ typedef struct {
     uint32_t interval;
 } cl_operation;
 
-/* Ids mostly come in runs, so keys are handed out in blocks of neighbours. A key's slot holds a
- * number and, in its low bits, what that numbers. */
+/* Ids are mostly consecutive, so keys are handed out in blocks of neighbouring ids. Each key has a
+ * slot, which holds what it stands for: a tag in the low bits, and a number above them. */
 enum { CL_BLOCK_SHIFT = 5, CL_BLOCK_KEYS = 1 << CL_BLOCK_SHIFT, CL_SLOT_SHIFT = 2 };
 typedef enum { CL_SLOT_EMPTY, CL_SLOT_ITEM, CL_SLOT_EVENT, CL_SLOT_WANTED } cl_slot_tag;
 #define CL_PRIVATE_BLOCK UINT64_MAX
@@ -160,10 +164,10 @@ typedef struct cl_supplements cl_supplements;
 
 typedef struct {
     int64_t node;
-    int64_t origin; /* the earliest of the run's logs' (formats.h): stored times count from it */
-    int64_t own_origin; /* this and the next are from its own log's header */
+    int64_t origin;     /* stored times count from this, the earliest origin of the run's logs */
+    int64_t own_origin; /* this and the next are as in this log's cl_log_header */
     int64_t own_base;
-    struct cl_writer *writer; /* for a format that writes its attributes itself, all of them */
+    struct cl_writer *writer; /* for a format that writes all its attributes itself */
     cl_workers *workers;
     bool outer_first; /* of two items with the same span, the one added first is outer */
     char *source;     /* the log's path */
@@ -172,13 +176,13 @@ typedef struct {
     const cl_supplements *supplements; /* or NULL; valid while the log is read */
     int64_t offset;                    /* of its clock, if the format has aligned the nodes */
     bool knows_offset;
-    bool is_ready_made;
+    bool is_ready_made; /* see cl_ready_made */
     bool failed;
     cl_warnings warnings;
     cl_traits traits; /* the run has those of all its parts */
     cl_dictionary dictionary;
     cl_intern texts;
-    cl_intern names; /* notes, as are attributes */
+    cl_intern names; /* this and the next hold notes: see cl_part_name */
     cl_intern attributes;
     cl_intern style_numbers;
     CL_VEC(cl_style) styles; /* this and the next six leave their first place unused */
@@ -209,8 +213,8 @@ static inline void cl_part_declare(cl_part *part, const cl_trait *traits, size_t
 
 uint32_t cl_part_text(cl_part *part, const char *text);
 
-/* A note is words that only the format understands; it describes them once all logs are read. The
- * first word is not 0. Attributes of no words are none. */
+/* A note is a few 64-bit words that only the format understands, and that it turns into text once
+ * all logs are read. Its first word must not be 0. An empty note of attributes gives 0. */
 uint32_t cl_part_name(cl_part *part, const uint64_t *note, size_t count);
 uint32_t cl_part_attributes(cl_part *part, const uint64_t *note, size_t count);
 uint32_t cl_part_plain_name(cl_part *part, const char *text);
@@ -221,11 +225,11 @@ void cl_part_describe(cl_part *part, cl_term term, cl_meaning meaning);
 uint32_t cl_part_track(cl_part *part);
 uint32_t cl_part_style(cl_part *part, cl_style style);
 
-/* The value of a track of the kind CL_TRACK_COUNTER from this time on, in any order. Of several at
- * one time the last counts. One that is not finite is left out. */
+/* Gives a counter track its value from `time` on. Samples may come in any order. Of several at one
+ * time the last counts, and one that is not finite is left out. */
 void cl_part_add_sample(cl_part *part, uint32_t track, int64_t time, double value);
 
-/* A key that no id leads to. */
+/* A key that has no id, so that no other log can refer to it. */
 cl_key cl_part_private_key(cl_part *part);
 cl_key cl_part_new_key(cl_part *part, uint64_t id);
 
@@ -275,7 +279,8 @@ uint32_t cl_part_add_nested(cl_part *part, uint32_t style, int64_t start, int64_
  * the end of the sibling before it. */
 uint32_t cl_part_add_ready_made(cl_part *part, uint32_t style, const cl_interval *interval);
 
-/* Makes the key stand for the item, and as an event for its end. False if another item has it. */
+/* Makes the key stand for the item. Whatever waits for the key then waits for the item's end. False
+ * if another item has the key already. */
 bool cl_part_define(cl_part *part, cl_key key, uint32_t item);
 
 void cl_part_add_cause(cl_part *part, cl_cause cause);

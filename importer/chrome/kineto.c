@@ -197,7 +197,7 @@ uint32_t kineto_add_wait(chrome_model *model, uint32_t span, int64_t start, int6
     if (start >= stop || model->kineto->has_waits)
         return 0;
     cl_item around = kineto_item(model, span);
-    cl_key owner = around.nested ? around.link : chrome_key_of(model, span);
+    cl_key owner = around.nested ? around.owner_key : chrome_key_of(model, span);
     cl_style style = {.kind = CL_KIND_BLOCKED,
                       .track = chrome_style_of(model, span)->track,
                       .name = model->kineto->wait_name};

@@ -45,7 +45,8 @@ static int add_node(cl_cut *cut, const cl_node *node)
     cl_part *part = &cut->build.nodes[cut->build.node_count++].part;
     if (cl_part_init(part, node->node, source.log ? source.log : ""))
         return cl_fail_memory(cut->error);
-    cl_part_declare(part, cut->profile->traits.items, cut->profile->traits.count);
+    if (cut->build.node_count == 1)
+        cl_part_declare(part, cut->profile->traits.items, cut->profile->traits.count);
     part->host = optional_text(part, source.host);
     part->details = optional_text(part, source.details);
     part->offset = node->offset;

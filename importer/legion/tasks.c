@@ -228,7 +228,7 @@ void lg_finish_spawns(lg_reader *reader)
     cl_part *part = reader->part;
     for (size_t i = 0; i < reader->spawns.count; i++) {
         uint32_t item = cl_part_slot(part, reader->spawns.items[i].from, CL_SLOT_ITEM);
-        cl_launch *launch = &part->launches.items[part->items.items[item].link];
+        cl_launch *launch = &part->launches.items[part->items.items[item].launch];
         cl_part_add_cause(
             part, (cl_cause){reader->spawns.items[i].at, item, launch->creator, CL_EDGE_MESSAGE});
         launch->creator = 0;

@@ -4,9 +4,10 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
 
 import { query, queryValue, run } from '../support/critline.js';
-import { sample, tempFolder } from '../support/paths.js';
+import { root, sample, tempFolder } from '../support/paths.js';
 import { writeRingRun } from '../support/ring-run.js';
 import { assertSound } from '../support/soundness.js';
 
@@ -42,6 +43,7 @@ test('a cut of everything has the same intervals, plots, metadata and path', () 
         'SELECT * FROM lanes',
         'SELECT * FROM warnings',
         'SELECT * FROM results',
+        'SELECT * FROM traits',
         'SELECT node, host, source, offset_ns, start_ns, stop_ns, details FROM nodes',
         `SELECT id, created_ns, ready_ns, previous_id FROM intervals WHERE kind != 'event'`,
         `SELECT * FROM operations WHERE (node, operation) IN (SELECT node, operation FROM intervals)`,
@@ -96,6 +98,15 @@ test('short calls go, and long ones stay', () => {
     assert.ok(count(source, '< 20000') > 0);
     assert.equal(count(part, '< 20000'), 0);
     assert.equal(count(part, '>= 20000'), count(source, '>= 20000'));
+});
+
+test('a cut of a profile of format 1 stores the traits that it gets when opened', () => {
+    const stored = path.join(root, 'tests/releases/0.1/stored/stencil-2node.db.gz');
+    fs.writeFileSync(file('format-1.db'), gunzipSync(fs.readFileSync(stored)));
+    succeed('export', file('format-1.db'), '-o', file('newer.db'), '--nodes', '1');
+    const sql = 'SELECT * FROM traits ORDER BY trait, value';
+    assert.ok(query(source, sql).length > 0);
+    assert.deepEqual(query(file('newer.db'), sql), query(source, sql));
 });
 
 test('a cut of an edited profile is still sound', () => {

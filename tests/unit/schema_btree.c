@@ -18,7 +18,8 @@ typedef struct {
 } shape;
 
 static const shape narrow = {"(a INTEGER PRIMARY KEY, b)", {"t", 2, NULL, 0}};
-static const shape wide = {"(a INTEGER PRIMARY KEY, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p)",
+static const shape wide = {"(a INTEGER PRIMARY KEY, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p,"
+                           " q, r, s, t, u, v, w, x, y, z, aa, ab, ac, ad, ae, af)",
                            {"t", CL_MAX_COLUMNS, NULL, 0}};
 static const shape keyed = {"(a, b, c, d, e, f, PRIMARY KEY(a, b)) WITHOUT ROWID",
                             {"t", CL_MAX_KEYED_COLUMNS, "a, b, c, d, e, f", 2}};

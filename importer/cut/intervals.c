@@ -1,4 +1,5 @@
 /* The intervals that a cut keeps on its tracks. */
+#include <assert.h>
 #include <inttypes.h>
 
 #include "analysis/memory/memory.h"
@@ -205,6 +206,7 @@ int cl_cut_intervals(cl_cut *cut)
             .earliest = cl_cut_stored_time(cut->profile, source->id, window->start),
             .stop = cl_cut_stored_time(cut->profile, source->id, window->stop),
         };
+        assert(lane.part); /* lanes are listed only for nodes that are kept */
         if (cl_cut_visit_lane(cut->reader, window, source, add_interval, &lane, cut->error))
             return -1;
     }

@@ -10,7 +10,7 @@
     X(cl_chrome_format)
 
 #define DECLARE(format) extern const cl_format format;
-#define ADDRESS_OF(format) &format,
+#define ADDRESS_OF(format) &(format),
 
 FORMATS(DECLARE)
 static const cl_format *const formats[] = {FORMATS(ADDRESS_OF)};

@@ -54,6 +54,8 @@ libcritline_a_SOURCES += \
 	analysis/models/extrap_text.h \
 	analysis/models/fit.c \
 	analysis/models/fit.h \
+	analysis/passes/facts.c \
+	analysis/passes/facts.h \
 	analysis/passes/passes.c \
 	analysis/passes/passes.h \
 	analysis/passes/results.c \

@@ -11,7 +11,6 @@ typedef struct {
     const char *parameters[5]; /* keys and values in turn */
 } recorded_answer;
 
-/* Passes come first, so that each interval's details hold what they found. */
 static const recorded_answer about_the_run[] = {
     {"/critical-path?scope=application", &cl_path_question, {"limit", "1"}},
     {"/critical-path?scope=full", &cl_path_question, {"limit", "1", "scope", "full"}},

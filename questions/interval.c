@@ -6,12 +6,44 @@
 
 #include "analysis/intervals/details.h"
 #include "analysis/intervals/relatives.h"
+#include "analysis/passes/facts.h"
 #include "questions/questions.h"
 #include "questions/text/table.h"
 
+static const cl_option facts_option = {
+    .name = "facts",
+    .key = "facts",
+    .type = CL_OPTION_TEXT,
+    .value = "NAME,...",
+    .help = "the passes' facts to add to the metadata, such as slack_ns, or none; their passes run "
+            "if they have not (default: all)",
+};
+
+static int read_facts(const cl_ask *ask, cl_fact_set *facts, cl_error *error)
+{
+    return cl_facts_parse(cl_option_text(ask->arguments, &facts_option, "all"), facts, error);
+}
+
+/* A refusal takes no time either. */
+static bool facts_are_stored(const cl_ask *ask)
+{
+    cl_fact_set facts;
+    cl_error refusal;
+    return read_facts(ask, &facts, &refusal) || cl_facts_are_stored(ask->profile, facts);
+}
+
 static json_t *find_details(const cl_ask *ask, cl_error *error)
 {
-    return cl_interval_details(ask->reader, ask->interval.id, cl_ask_page(ask), error);
+    cl_fact_set facts;
+    if (read_facts(ask, &facts, error))
+        return NULL;
+    json_t *details = cl_interval_details(ask->reader, ask->interval.id, cl_ask_page(ask), error);
+    if (details && cl_facts_gather(ask->profile, facts, ask->interval.id,
+                                   json_object_get(details, "metadata"), ask->progress, error)) {
+        json_decref(details);
+        return NULL;
+    }
+    return details;
 }
 
 static json_t *find_relatives(const cl_ask *ask, cl_error *error)
@@ -181,7 +213,7 @@ const cl_question cl_show_question = {
     .description =
         "Prints an interval's lifecycle, its metadata, its creator, its parent and child "
         "tasks, and its causes and effects.",
-    .options = CL_OPTIONS(&cl_interval_option, &cl_top_option),
+    .options = CL_OPTIONS(&cl_interval_option, &facts_option, &cl_top_option),
     .command = "show",
     .usage = "INPUT... ID|NAME [OPTION...]",
     .examples = CL_EXAMPLES({"show run.db consume", "see all that is known of a task"},
@@ -192,11 +224,13 @@ const cl_question cl_show_question = {
 
 const cl_question cl_interval_question = {
     .summary = "give an interval, with its metadata, causes and effects",
-    .options = CL_OPTIONS(&cl_interval_option),
+    .options = CL_OPTIONS(&cl_interval_option, &facts_option),
     .path = "/intervals/{interval}",
     .operation = "getInterval",
     .paging = {1000, 10000, .lists = "causes/cause_count effects/effect_count"},
-    .cost = CL_COST_QUICK,
+    .cost = CL_COST_SLOW,
+    .is_stored = facts_are_stored,
+    .is_quick_if_stored = true,
     .gives = "{...Interval {id node start_ns stop_ns: integer, parent_id track_id: integer?, "
              "kind name: string}, row depth: integer?, ancestors: [Interval], metadata: object, "
              "causes effects: [Edge {...Interval, interval_id from_id to_id at_ns: integer, "
@@ -205,7 +239,8 @@ const cl_question cl_interval_question = {
         "`row` and `depth` say where it is drawn, and are null for an `event`. `ancestors` "
         "come outermost first. In `metadata`, keys that end in `_ns` are times or durations. An "
         "edge is the interval at its other end, with its [kind](schema.md#dependencies) and "
-        "the time at which it left the cause.",
+        "the time at which it left the cause. With `facts=none` it runs no pass, and is never "
+        "slow.",
     .answer = find_details,
 };
 

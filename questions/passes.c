@@ -1,6 +1,5 @@
 /* The passes, and the documents that they give. */
 #include <stdio.h>
-#include <string.h>
 
 #include "analysis/passes/results.h"
 #include "questions/questions.h"
@@ -21,10 +20,21 @@ static json_t *list_names(const char *names)
     return list;
 }
 
+static json_t *list_tables(const cl_pass *pass)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < CL_MAX_PASS_TABLES && pass->tables[i]; i++) {
+        if (pass->tables[i]->summary)
+            list = cl_json_append(list, json_string(pass->tables[i]->name));
+    }
+    return list;
+}
+
 static json_t *describe_pass(const cl_profile *profile, const cl_pass *pass)
 {
     const cl_json_member gives[] = {
-        {"facts", list_names(pass->facts)},
+        {"tables", list_tables(pass)},
+        {"facts", list_names(pass->fact)},
         {"documents", list_names(pass->documents)},
         {0},
     };
@@ -70,6 +80,7 @@ static int print(const cl_ask *ask, cl_error *error)
         printf("%s%s: %s\n", i ? "\n" : "", cl_member_text(pass, "name"),
                cl_member_text(pass, "summary"));
         print_names("needs", json_object_get(pass, "needs"));
+        print_names("tables", json_object_get(gives, "tables"));
         print_names("facts", json_object_get(gives, "facts"));
         print_names("documents", json_object_get(gives, "documents"));
         if (json_is_boolean(stored))
@@ -83,12 +94,7 @@ static const cl_pass *pass_asked_for(const cl_ask *ask)
 {
     const char *wanted = cl_option_text(ask->arguments, &result_option, "");
     const cl_pass *pass = cl_pass_giving(cl_passes, wanted);
-    char name[CL_RESULT_NAME_SIZE];
-    for (const char *list = pass ? pass->documents : NULL; cl_next_name(&list, name);) {
-        if (strcmp(name, wanted) == 0)
-            return pass;
-    }
-    return NULL;
+    return pass && cl_name_number(pass->documents, wanted) ? pass : NULL;
 }
 
 static bool result_is_stored(const cl_ask *ask)
@@ -108,9 +114,9 @@ static json_t *find_result(const cl_ask *ask, cl_error *error)
 
 const cl_question cl_passes_question = {
     .summary = "list the analyses, with what each needs and gives",
-    .description = "Lists the passes over a profile. Each gives facts, which are numbers about "
-                   "intervals, or documents about the run. Given a run, it says which results are "
-                   "stored. It runs none of them.",
+    .description = "Lists the passes over a profile. Each gives tables for SQL, facts, which are "
+                   "numbers about intervals, or documents about the run. Given a run, it says "
+                   "which results are stored. It runs none of them.",
     .command = "passes",
     .usage = "[INPUT...] [OPTION...]",
     .examples = CL_EXAMPLES({"passes run.db", "see which analyses of a profile are stored"},
@@ -120,9 +126,9 @@ const cl_question cl_passes_question = {
     .operation = "listPasses",
     .paging = CL_WHOLE_LISTS("passes"),
     .cost = CL_COST_QUICK,
-    .gives =
-        "{passes: [{name summary: string, needs: [string], gives: {facts documents: [string]}, "
-        "stored: boolean}], next: string?}",
+    .gives = "{passes: [{name summary: string, needs: [string], gives: {tables facts documents: "
+             "[string]}, "
+             "stored: boolean}], next: string?}",
     .answer = list_passes,
     .print = print,
 };

@@ -163,7 +163,8 @@ static int write_steps(const cl_ask *ask, cl_buffer *out, cl_error *error)
 static bool steps_are_stored(const cl_ask *ask)
 {
     int64_t end_id = cl_option_number(ask->arguments, &end_option, 0);
-    return cl_results_are_stored(ask->profile, &cl_path_pass, &CL_WHOLE_RUN, end_id);
+    return !cl_option_given(ask->arguments, &cl_nodes_option) &&
+           cl_results_are_stored(ask->profile, &cl_path_pass, &CL_WHOLE_RUN, end_id);
 }
 
 /* The totals of a scope are added up for each request, and only a first page has totals. */

@@ -62,8 +62,6 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
         query.memory = REQUEST_MEMORY;
     }
     json_t *rows = cl_query_run(ask->profile, &query, ask->progress, error);
-    if (!rows && query.failure)
-        error->code = query.failure == CL_QUERY_GREEDY ? CL_QUERY_LIMIT : CL_BAD_QUERY;
     const char *next = cl_member_text(rows, "next");
     if (*next && arguments->is_command)
         cl_tell("warning: only the first %s rows are shown: raise --limit or --query-memory", next);

@@ -110,7 +110,6 @@ struct cl_result_writer {
     cl_table_shape shapes[CL_MAX_RESULT_TABLES + 1];
     char names[CL_MAX_RESULT_TABLES + 1][64];
     cl_load loads[CL_MAX_RESULT_TABLES + 1];
-    int64_t row_counts[CL_MAX_RESULT_TABLES];
     size_t open_loads;
     cl_intern texts;
     bool lacks_memory;
@@ -137,6 +136,7 @@ int cl_result_writer_open(const char *path, const cl_result_layout *layout,
     made->file.draft.fd = -1;
     int status = bulk.sql ? cl_bulk_open(&made->file, path, &bulk, error) : cl_fail_memory(error);
     cl_buffer_free(&sql);
+    made->file.pages.is_cache = true;
     for (; !status && made->open_loads < count; made->open_loads++) {
         cl_tree *tree = &made->file.trees[made->open_loads];
         assert(tree->root == FIRST_ROOT + made->open_loads);
@@ -186,13 +186,13 @@ static int64_t pack(cl_result_writer *writer, const cl_result_column *column, co
 
 void cl_result_writer_add(cl_result_writer *writer, const cl_result_table *table, const void *row)
 {
-    size_t place = place_of(&writer->layout, table);
+    cl_load *load = &writer->loads[place_of(&writer->layout, table)];
     int64_t values[CL_MAX_COLUMNS];
-    values[0] = ++writer->row_counts[place];
+    values[0] = load->range.last.values[0] + 1;
     int64_t *value = table->is_keyed ? values : values + 1;
     for (const cl_result_column *column = table->columns; column->name; column++)
         *value++ = pack(writer, column, (const char *)row + column->offset);
-    cl_load_add(&writer->loads[place], values);
+    cl_load_add(load, values);
 }
 
 static int end_loads(cl_result_writer *writer, cl_error *error)

@@ -3,7 +3,7 @@
  * texts are numbers in a table of their own. A checksum of each page follows the last one, where
  * SQLite does not look. The checksums depend on the stamp and on the tables' columns too, so a file
  * that is stale or foreign looks just as a damaged one does. Each page is checked as it is read.
- * A writer or an open file belongs to one thread. */
+ * An open file belongs to one thread. So does a writer, but another may add the facts meanwhile. */
 #ifndef CRITLINE_SCHEMA_RESULT_FILE_H
 #define CRITLINE_SCHEMA_RESULT_FILE_H
 

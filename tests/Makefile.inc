@@ -16,6 +16,7 @@ tests_unit_run_SOURCES = \
 	tests/unit/analysis_parsers.c \
 	tests/unit/analysis_passes.c \
 	tests/unit/analysis_path.c \
+	tests/unit/analysis_results.c \
 	tests/unit/analysis_scope.c \
 	tests/unit/analysis_statistics.c \
 	tests/unit/base_buffer.c \

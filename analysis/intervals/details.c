@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "analysis/passes/results.h"
 #include "base/vec.h"
 #include "schema/metadata.h"
 
@@ -91,8 +90,7 @@ static json_t *gather_metadata(cl_reader *reader, const cl_interval *interval, c
     json_t *object = json_object();
     if (cl_metadata_visit(reader, id, add_metadata, &(gathering){object, error}, error) ||
         set_time(object, "created_ns", interval->created, id, profile) ||
-        set_time(object, "ready_ns", interval->ready, id, profile) ||
-        cl_facts_gather(profile, id, object, error)) {
+        set_time(object, "ready_ns", interval->ready, id, profile)) {
         json_decref(object);
         return NULL;
     }

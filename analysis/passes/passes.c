@@ -37,7 +37,7 @@ int64_t cl_name_number(const char *list, const char *wanted)
 
 const cl_pass *cl_pass_giving(const cl_pass *const *table, const char *result)
 {
-    while (*table && !cl_name_number((*table)->facts, result) &&
+    while (*table && !cl_name_number((*table)->fact, result) &&
            !cl_name_number((*table)->documents, result))
         table++;
     return *table;
@@ -46,7 +46,7 @@ const cl_pass *cl_pass_giving(const cl_pass *const *table, const char *result)
 const cl_pass *cl_pass_of_fact(const char *name)
 {
     const cl_pass *pass = cl_pass_giving(cl_passes, name);
-    return pass && cl_name_number(pass->facts, name) ? pass : NULL;
+    return pass && cl_name_number(pass->fact, name) ? pass : NULL;
 }
 
 static size_t place_in(const cl_plan *plan, const cl_pass *pass)

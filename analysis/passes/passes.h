@@ -33,10 +33,10 @@ enum { CL_MAX_PASS_TABLES = CL_MAX_RESULT_TABLES - 2 }; /* the fact and document
 struct cl_pass {
     const char *name;
     const char *summary;
-    const char *stage; /* for the progress bar */
-    const char *needs; /* a fact or a document of each pass whose results it opens */
-    const char *facts; /* one name, or NULL */
-    const char *documents;
+    const char *stage;     /* for the progress bar */
+    const char *needs;     /* a fact or a document of each pass whose results it opens */
+    const char *fact;      /* its name, or NULL */
+    const char *documents; /* at least one */
     const cl_result_table *tables[CL_MAX_PASS_TABLES];
     unsigned follows;
     int revision; /* raise it when results change, and stored ones are made again */

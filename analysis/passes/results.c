@@ -35,9 +35,9 @@ static uint64_t variant_of(const cl_results *results)
 
 static void list_tables(const cl_pass *pass, cl_result_layout *layout)
 {
-    layout->fact = pass->facts;
+    layout->fact = pass->fact;
     layout->tables[layout->table_count++] = &cl_document_table;
-    if (pass->facts)
+    if (pass->fact)
         layout->tables[layout->table_count++] = &cl_fact_table;
     for (size_t i = 0; i < CL_MAX_PASS_TABLES && pass->tables[i]; i++)
         layout->tables[layout->table_count++] = pass->tables[i];
@@ -279,22 +279,4 @@ json_t *cl_document_get(const cl_profile *profile, const char *name, cl_progress
         tree = cl_results_document(&results, name, error);
     cl_results_close(&results);
     return tree;
-}
-
-int cl_facts_gather(const cl_profile *profile, int64_t interval_id, json_t *object, cl_error *error)
-{
-    int found = 0;
-    for (const cl_pass *const *pass = cl_passes; *pass && found >= 0; pass++) {
-        cl_results results;
-        int64_t value;
-        if (!(*pass)->facts || !cl_results_are_stored(profile, *pass, &CL_WHOLE_RUN, 0))
-            continue;
-        found = cl_results_open(profile, (*pass)->facts, &CL_WHOLE_RUN, 0, NULL, &results, error)
-                    ? -1
-                    : cl_results_fact(&results, interval_id, &value, error);
-        if (found > 0 && json_object_set_new(object, (*pass)->facts, json_integer(value)))
-            found = cl_fail_memory(error);
-        cl_results_close(&results);
-    }
-    return found < 0 ? -1 : 0;
 }

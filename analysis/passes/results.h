@@ -60,8 +60,4 @@ json_t *cl_results_document(cl_results *results, const char *name, cl_error *err
 json_t *cl_document_get(const cl_profile *profile, const char *name, cl_progress *progress,
                         cl_error *error);
 
-/* Adds to a JSON object the facts about an interval from every pass that has run. */
-int cl_facts_gather(const cl_profile *profile, int64_t interval_id, json_t *object,
-                    cl_error *error);
-
 #endif

@@ -7,6 +7,7 @@
 #include "analysis/graph/gates.h"
 #include "analysis/path/path.h"
 #include "base/text.h"
+#include "base/workers.h"
 
 /* A step of the full scope, in little memory. It lasts until the next one starts. */
 typedef struct {
@@ -100,7 +101,7 @@ static void note_steps(path_search *path)
 static void write_facts(path_search *path)
 {
     const cl_graph *graph = path->graph;
-    for (size_t i = 0; i < graph->profile->node_count && !graph->failed; i++) {
+    for (size_t i = 0; i < graph->profile->node_count; i++) {
         const cl_node *node = &graph->profile->nodes[i];
         const int64_t *times = path->time_on_path.items + graph->node_starts.items[i];
         for (uint32_t index = 1; index <= node->tracked_count; index++) {
@@ -108,7 +109,6 @@ static void write_facts(path_search *path)
                 cl_pass_add_fact(path->run, cl_id(node->node, index), times[index]);
         }
     }
-    cl_vec_free(&path->time_on_path);
 }
 
 static cl_step step_at(const path_search *path, cl_path_scope scope, size_t number)
@@ -154,7 +154,7 @@ static void fold(const path_search *path, size_t *number, cl_step *step)
     step->gap = CL_NO_GAP;
 }
 
-static cl_step_rows write_steps(path_search *path, cl_path_scope scope, int64_t first_row)
+static int64_t write_steps(path_search *path, cl_path_scope scope, int64_t first_row)
 {
     cl_step_writer writer = {path->run, .rows = {scope, first_row, 0}};
     for (size_t i = 0; i < path->steps.count && cl_graph_rest(path->graph); i++) {
@@ -166,7 +166,24 @@ static cl_step_rows write_steps(path_search *path, cl_path_scope scope, int64_t 
         cl_step_writer_add(&writer, &step);
     }
     cl_step_writer_end(&writer);
-    return writer.rows;
+    return writer.rows.count;
+}
+
+enum { JOB_STEPS, JOB_FACTS, JOBS };
+
+/* A failure is left in the graph or in the writer. */
+static int write_large_table(void *context, size_t job, cl_error *error)
+{
+    (void)error;
+    path_search *path = context;
+    if (job == JOB_FACTS) {
+        write_facts(path);
+        return 0;
+    }
+    int64_t next_row = 1;
+    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
+        next_row += write_steps(path, scope, next_row);
+    return 0;
 }
 
 enum { MESSAGE_SIZE = 256 };
@@ -215,14 +232,12 @@ static void write_warnings(const path_search *path, warning_store *warnings)
         cl_pass_add_row(path->run, &cl_path_warning_table, &warnings->list.items[i]);
 }
 
-/* Writes one scope's rows, and returns its part of the document. */
-static json_t *write_scope(path_search *path, cl_path_scope scope, int64_t end_id,
-                           int64_t *next_row)
+/* Writes one scope's sums, and returns its part of the document. */
+static json_t *write_summary(path_search *path, cl_path_scope scope, int64_t end_id)
 {
     cl_path_summary summary = {
         .head = {scope, path->walk.start, path->walk.stop, .end_id = end_id}};
     cl_path_summary_fill(&summary, &path->totals[scope]);
-    *next_row += write_steps(path, scope, *next_row).count;
     cl_pass_add_row(path->run, &cl_path_head_table, &summary.head);
     for (size_t i = 0; i < summary.totals.count; i++)
         cl_pass_add_row(path->run, &cl_path_total_table, &summary.totals.items[i]);
@@ -231,13 +246,12 @@ static json_t *write_scope(path_search *path, cl_path_scope scope, int64_t end_i
     return totals;
 }
 
-static json_t *write_path(path_search *path, int64_t end_id)
+static json_t *write_small_tables(path_search *path, int64_t end_id)
 {
     warning_store warnings = {0};
     write_warnings(path, &warnings);
-    int64_t next_row = 1;
-    json_t *application = write_scope(path, CL_PATH_APPLICATION, end_id, &next_row);
-    json_t *full = write_scope(path, CL_PATH_FULL, end_id, &next_row);
+    json_t *application = write_summary(path, CL_PATH_APPLICATION, end_id);
+    json_t *full = write_summary(path, CL_PATH_FULL, end_id);
     const cl_json_member members[] = {
         {"start_ns", json_integer(path->walk.start)},
         {"stop_ns", json_integer(path->walk.stop)},
@@ -265,13 +279,16 @@ static int find_path(cl_pass_run *run, cl_error *error)
         end_id = cl_vertex_at(graph, cl_vertex_at(graph, end.slot)->top)->id;
     cl_walk_to(graph, end, &path.walk);
     note_steps(&path);
-    write_facts(&path);
-    int status = cl_pass_add_document(run, "critical_path", write_path(&path, end_id), error);
+    int status =
+        cl_graph_check(graph, error) ||
+        cl_parallel_for(cl_shared_workers(), JOBS, write_large_table, &path, error) ||
+        cl_pass_add_document(run, "critical_path", write_small_tables(&path, end_id), error);
     for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
         cl_totals_free(&path.totals[scope]);
     cl_names_free(&path.names);
     cl_vec_free(&path.steps);
-    return status;
+    cl_vec_free(&path.time_on_path);
+    return status ? -1 : 0;
 }
 
 const cl_pass cl_path_pass = {
@@ -279,7 +296,7 @@ const cl_pass cl_path_pass = {
     .summary = "the chain of causes that ends the run, and each interval's time on it",
     .stage = "Finding the critical path",
     .needs = "clock",
-    .facts = "critical_path_ns",
+    .fact = "critical_path_ns",
     .documents = "critical_path",
     .tables = {&cl_step_table, &cl_path_total_table, &cl_path_head_table, &cl_path_warning_table,
                &cl_step_block_table},

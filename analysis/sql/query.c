@@ -15,19 +15,17 @@
 enum { CELL_BYTES = 48, ANSWER_SHARE = 8 };
 
 typedef struct {
-    cl_query *query;
+    const cl_query *query;
     cl_error *error;
     cl_guard guard;
     sqlite3 *database;
     sqlite3_stmt *statement;
 } execution;
 
-#define blame(run, why, ...) ((run)->query->failure = (why), cl_fail((run)->error, __VA_ARGS__))
-
 static int refuse_statement(execution *run)
 {
-    return blame(run, CL_QUERY_INVALID,
-                 "not allowed: a query is one SELECT, which only reads the profile");
+    return cl_fail_as(run->error, CL_BAD_QUERY,
+                      "not allowed: a query is one SELECT, which only reads the profile");
 }
 
 static int explain_failure(execution *run)
@@ -41,18 +39,19 @@ static int explain_failure(execution *run)
         return -1;
     }
     if (run->guard.is_late)
-        return blame(run, CL_QUERY_GREEDY, "the query took longer than its limit of %s",
-                     cl_duration_text(run->query->time_ns).text);
+        return cl_fail_as(run->error, CL_QUERY_LIMIT, "the query took longer than its limit of %s",
+                          cl_duration_text(run->query->time_ns).text);
     if (run->guard.is_full)
-        return blame(run, CL_QUERY_GREEDY, "the query needs more memory than its limit of %s",
-                     cl_size_text(run->query->memory).text);
+        return cl_fail_as(run->error, CL_QUERY_LIMIT,
+                          "the query needs more memory than its limit of %s",
+                          cl_size_text(run->query->memory).text);
     if (run->guard.was_denied)
         return refuse_statement(run);
     if (code == SQLITE_TOOBIG)
-        return blame(run, CL_QUERY_GREEDY, "the query, or a value in it, is too long");
+        return cl_fail_as(run->error, CL_QUERY_LIMIT, "the query, or a value in it, is too long");
     if (code == SQLITE_NOMEM || code == SQLITE_IOERR || code == SQLITE_CORRUPT)
         return cl_fail(run->error, "cannot read the profile: %s", message);
-    return blame(run, CL_QUERY_INVALID, "%s", message);
+    return cl_fail_as(run->error, CL_BAD_QUERY, "%s", message);
 }
 
 static int prepare(execution *run)
@@ -61,13 +60,14 @@ static int prepare(execution *run)
     if (sqlite3_prepare_v2(run->database, run->query->sql, -1, &run->statement, &rest))
         return explain_failure(run);
     if (!run->statement)
-        return blame(run, CL_QUERY_INVALID, "the query is empty");
+        return cl_fail_as(run->error, CL_BAD_QUERY, "the query is empty");
     /* VACUUM asks no authorizer, and a bare EXPLAIN prints addresses in memory. */
     if (!sqlite3_stmt_readonly(run->statement) || !sqlite3_column_count(run->statement) ||
         sqlite3_stmt_isexplain(run->statement) == 1)
         return refuse_statement(run);
     if (sqlite3_bind_parameter_count(run->statement))
-        return blame(run, CL_QUERY_INVALID, "a query takes no parameters: write their values");
+        return cl_fail_as(run->error, CL_BAD_QUERY,
+                          "a query takes no parameters: write their values");
     sqlite3_stmt *second = NULL;
     bool has_more = sqlite3_prepare_v2(run->database, rest, -1, &second, NULL) || second;
     sqlite3_finalize(second);
@@ -159,8 +159,8 @@ static int read_rows(execution *run, json_t *rows)
         if (added < 0)
             return -1;
         if (!added && !place)
-            return blame(run, CL_QUERY_GREEDY, "a row is larger than the limit of %s",
-                         cl_size_text(query->memory / ANSWER_SHARE).text);
+            return cl_fail_as(run->error, CL_QUERY_LIMIT, "a row is larger than the limit of %s",
+                              cl_size_text(query->memory / ANSWER_SHARE).text);
         if (!added)
             return 1;
     }
@@ -180,12 +180,11 @@ static json_t *read_answer(execution *run)
     return cl_json_extend(json_object(), members);
 }
 
-json_t *cl_query_run(const cl_profile *profile, cl_query *query, cl_progress *progress,
+json_t *cl_query_run(const cl_profile *profile, const cl_query *query, cl_progress *progress,
                      cl_error *error)
 {
     execution run = {.query = query, .error = error};
     json_t *answer = NULL;
-    query->failure = CL_QUERY_FAULT;
     if (!cl_query_connect(profile, &run.guard, &run.database, error) &&
         !cl_guard_begin(&run.guard, run.database, query, progress, error) && !prepare(&run))
         answer = read_answer(&run);

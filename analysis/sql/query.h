@@ -7,26 +7,20 @@
 #include "base/progress.h"
 #include "schema/profile.h"
 
-typedef enum {
-    CL_QUERY_FAULT,   /* no fault of the query's */
-    CL_QUERY_INVALID, /* it is wrong, or not allowed */
-    CL_QUERY_GREEDY,  /* it went over a limit */
-} cl_query_failure;
-
 typedef struct {
     const char *sql;
     int64_t skip; /* rows */
     int64_t limit;
-    int64_t time_ns;          /* not counting the passes that it runs */
-    int64_t memory;           /* bytes, for SQLite; the answer may take an eighth as much again */
-    cl_query_failure failure; /* set when it fails */
+    int64_t time_ns; /* not counting the passes that it runs */
+    int64_t memory;  /* bytes, for SQLite; the answer may take an eighth as much again */
 } cl_query;
 
 /* Call it once, before anything uses SQLite. Without it, queries are refused. */
 void cl_query_setup(void);
 
-/* {"columns": [{"name", "is_interval"}], "rows": [[...]], "next"}, or NULL. */
-json_t *cl_query_run(const cl_profile *profile, cl_query *query, cl_progress *progress,
+/* {"columns": [{"name", "is_interval"}], "rows": [[...]], "next"}, or NULL. The fault of a query is
+ * CL_BAD_QUERY, or CL_QUERY_LIMIT if it went over a limit. */
+json_t *cl_query_run(const cl_profile *profile, const cl_query *query, cl_progress *progress,
                      cl_error *error);
 
 /* Appends such an answer as CSV. */

@@ -57,7 +57,7 @@ typedef struct {
 static int make_results(source *from)
 {
     cl_guard *guard = from->guard;
-    const char *name = from->pass->facts ? from->pass->facts : from->pass->documents;
+    const char *name = from->pass->documents;
     char first[CL_RESULT_NAME_SIZE];
     cl_next_name(&name, first);
     cl_guard_pause(guard);

@@ -31,12 +31,12 @@ static void add_table(script *out, const char *name, const cl_pass *pass,
 static void add_pass(script *out, const cl_pass *pass, size_t number)
 {
     char table[CL_RESULT_NAME_SIZE];
-    if (pass->facts) {
+    if (pass->fact) {
         (void)snprintf(table, sizeof table, "pass%zu_facts", number);
         add_table(out, table, pass, &cl_fact_table);
         cl_buffer_printf(&out->facts,
                          " UNION ALL SELECT interval_id, CAST('%s' AS TEXT), value FROM %s",
-                         pass->facts, table);
+                         pass->fact, table);
     }
     (void)snprintf(table, sizeof table, "pass%zu_documents", number);
     add_table(out, table, pass, &cl_document_table);

@@ -95,7 +95,9 @@ cl_cost cl_ask_cost(const cl_ask *ask)
                          ? !cl_ask_has_scope(ask) &&
                                cl_results_are_stored(ask->profile, question->pass, &CL_WHOLE_RUN, 0)
                          : question->is_stored && question->is_stored(ask);
-    return is_stored ? CL_COST_BULK : question->cost;
+    if (!is_stored)
+        return question->cost;
+    return question->is_quick_if_stored ? CL_COST_QUICK : CL_COST_BULK;
 }
 
 static int read_scope(cl_ask *ask, cl_error *error)

@@ -64,6 +64,7 @@ typedef struct {
      * scope, or if `is_stored` says so. Either may be NULL. */
     const cl_pass *pass;
     bool (*is_stored)(const cl_ask *ask);
+    bool is_quick_if_stored;
 
     /* The answer. */
     const char *gives; /* its shape, in the notation of docs/api.md */

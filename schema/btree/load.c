@@ -53,7 +53,7 @@ static int write_places(cl_pages *pages, int64_t place, const uint8_t *bytes, si
         return -1;
 
     /* Starting the disk now leaves little for the final sync. It is only a hint. */
-    if (count == PENDING_PAGES)
+    if (count == PENDING_PAGES && !pages->is_cache)
         sync_file_range(pages->fd, offset_of(page_at(place)), (off_t)count * CL_PAGE_SIZE,
                         SYNC_FILE_RANGE_WRITE);
     return 0;
@@ -223,7 +223,8 @@ void cl_load_add(cl_load *load, const int64_t *values)
 {
     if (!accepts(load, values))
         return;
-    load->digest += hash_row(load, values, load->tree->shape->columns);
+    if (!load->tree->pages->is_cache)
+        load->digest += hash_row(load, values, load->tree->shape->columns);
     if (load->tree->shape->keyed_columns) {
         add_keyed(load, values);
         return;

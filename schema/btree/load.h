@@ -20,6 +20,7 @@ typedef struct {
     const char *path;     /* for messages */
     atomic_llong used;    /* pages handed out */
     atomic_ullong digest; /* the sum of the rows' hashes, which no order of the loads changes */
+    bool is_cache;        /* it needs no digest, and will not be synced */
     uint32_t free_list;
     uint32_t free_count;
 } cl_pages;

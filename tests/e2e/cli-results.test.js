@@ -87,6 +87,31 @@ test('results with one wrong bit, in any page or in the checksums, are made agai
     }
 });
 
+test('damage in the middle of large results is mended in the middle of an answer', () => {
+    const trace = path.join(tempFolder(), 'trace.json');
+    const span = (_, i) => ({ ph: 'X', pid: 1, tid: 1, name: `n${i % 7}`, ts: 3 * i, dur: 2 });
+    fs.writeFileSync(trace, JSON.stringify(Array.from({ length: 10_000 }, span)));
+    const profile = importRun(trace);
+    for (const words of [
+        ['path', profile, '--json'],
+        ['query', profile, 'SELECT name, sum(duration_ns) FROM steps GROUP BY 1'],
+    ]) {
+        const before = report(words).stdout;
+        const sound = fs.readFileSync(sidecarOf(profile));
+        const name = sound.lastIndexOf('\x00\x11n3') + 2;
+        const leaf = `SELECT pageno * pgsize - 1 FROM dbstat WHERE name = 'packed_steps'
+            AND pagetype = 'leaf' LIMIT 1 OFFSET 3`;
+        for (const at of [name, queryValue(sidecarOf(profile), leaf)]) {
+            const spoiled = Buffer.from(sound);
+            spoiled[at] ^= 1;
+            fs.writeFileSync(sidecarOf(profile), spoiled);
+            assert.ok(storedPasses(profile).includes('critical-path'), 'it is not checked whole');
+            assert.equal(report(words).stdout, before);
+            assert.notEqual(fs.readFileSync(sidecarOf(profile)).compare(spoiled), 0);
+        }
+    }
+});
+
 /** `wrapper` holds the words of a command that runs critline. */
 async function assertKeptElsewhere(profile, wrapper = []) {
     const spare = tempFolder();

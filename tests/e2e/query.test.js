@@ -66,6 +66,41 @@ test('steps are the critical path, in both scopes', async () => {
     }
 });
 
+test("the passes' tables are listed, and join as they do in plain sqlite3", async () => {
+    const { tables } = await server.profile('/schema');
+    const { passes } = await server.profile('/passes');
+    for (const pass of passes) {
+        for (const name of pass.gives.tables) {
+            const { columns, rows } = await ask(`SELECT * FROM ${name}`, 'limit=100000');
+            const listed = tables.find((table) => table.name === name);
+            assert.deepEqual(
+                listed.columns,
+                columns.map((column) => column.name),
+            );
+            const plain = query(`${profile}.results/${pass.name}.db`, `SELECT * FROM ${name}`);
+            const short = (row) => row.map((cell) => cell?.toPrecision?.(13) ?? cell);
+            assert.deepEqual(rows.map(short), plain.map(Object.values).map(short), name);
+        }
+    }
+    const facts = "(SELECT * FROM named_facts WHERE key = 'critical_path_ns')";
+    for (const join of [
+        'steps a LEFT JOIN steps b ON b.start_ns = a.stop_ns AND b.scope = a.scope',
+        'steps a JOIN steps b ON b.name = a.name AND b.reason = a.reason',
+        'steps a JOIN steps b ON b.name = upper(a.name) COLLATE NOCASE',
+        'steps a CROSS JOIN steps b ON b.interval_id = a.interval_id + 0.0',
+        "steps a CROSS JOIN steps b ON b.about_id = a.about_id || ''",
+        `steps a CROSS JOIN ${facts} b ON b.interval_id = a.interval_id`,
+        `steps a CROSS JOIN ${facts} b ON b.interval_id BETWEEN a.about_id - 9.5 AND a.about_id`,
+        `steps a CROSS JOIN ${facts} b ON b.interval_id < a.name AND b.interval_id > a.about_id`,
+        `steps a CROSS JOIN ${facts} b ON b.value = a.duration_ns`,
+    ]) {
+        const sql = `SELECT count(*), sum(a.start_ns), sum(b.interval_id) FROM ${join}`;
+        const plain = query(`${profile}.results/critical-path.db`, sql).map(Object.values);
+        assert.deepEqual((await ask(sql)).rows, plain, join);
+        assert.ok(plain[0][0] > 0, join);
+    }
+});
+
 test('every example of the console and the manual gives rows', async () => {
     const pages = ['sql', 'schema'].map((name) => fs.readFileSync(`${root}/docs/${name}.md`));
     const written = [...pages.join().matchAll(/```sql\n(.*?)```/gs)].map((match) => match[1]);

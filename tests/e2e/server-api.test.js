@@ -272,7 +272,7 @@ describe('a run on two nodes', () => {
         const ends = (sql) => query(profile, sql).map(({ id, kind }) => `${id} ${kind}`);
         const shown = (edges) => edges.map((edge) => `${edge.interval_id} ${edge.dependency}`);
         for (const row of rows) {
-            const interval = await server.profile(`/intervals/${row.id}`);
+            const interval = await server.profile(`/intervals/${row.id}?facts=none`);
             assert.deepEqual(pick(interval, Object.keys(row)), row);
             assert.equal(interval.row === null, row.track_id === null);
             const stored = query(profile, `SELECT * FROM metadata WHERE interval_id = ${row.id}`);

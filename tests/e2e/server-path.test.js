@@ -89,17 +89,30 @@ test('why, what-if, documents and passes agree with their commands', async () =>
     assert.ok(clock.violation_ns < clock.violation_raw_ns);
 });
 
-test("an interval's metadata has the facts of the passes that have run", async (t) => {
+test("an interval's metadata has the facts that are asked for, whatever has run", async (t) => {
     const chain = importRun(sample('chain'));
     const { interval_id, start_ns, stop_ns } = answer('why', chain, 'consume');
     const server = await serveDuring(t, chain);
-    const facts = async () => {
-        const { metadata } = await server.profile(`/intervals/${interval_id}`);
+    const facts = async (query) => {
+        const { metadata } = await server.profile(`/intervals/${interval_id}?${query}`);
         return [metadata.critical_path_ns, metadata.slack_ns];
     };
-    assert.deepEqual(await facts(), [undefined, undefined]);
-    await server.profile('/results/slack');
-    assert.deepEqual(await facts(), [stop_ns - start_ns, 0]);
+    const release = await holdPass(t, chain, 'slack');
+    const all = facts('');
+    const askForSome = async () => {
+        assert.deepEqual(await facts('facts=none'), [undefined, undefined]);
+        assert.deepEqual(await facts('facts=critical_path_ns'), [stop_ns - start_ns, undefined]);
+    };
+    await askForSome();
+    release();
+    assert.deepEqual(await all, [stop_ns - start_ns, 0]);
+    await askForSome();
+    assert.deepEqual(await facts('facts=slack_ns,critical_path_ns'), await all);
+    assert.equal(answer('show', importRun(sample('chain')), 'consume').metadata.slack_ns, 0);
+    for (const wrong of ['slack', 'slack_ns,', 'none,slack_ns']) {
+        const refusal = await server.raw(addressOf(server, `/intervals/1?facts=${wrong}`));
+        assertRefused(refusal, 400, 'bad_parameter', wrong);
+    }
     assert.equal(await server.profile('/results/clock'), null);
 });
 

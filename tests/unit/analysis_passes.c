@@ -110,6 +110,38 @@ Test(passes, a_new_revision_or_a_damaged_result_runs_again)
     sim_close(&opened);
 }
 
+Test(passes, a_new_revision_of_what_it_needs_at_any_remove_runs_it_again)
+{
+    sim_profile opened = any_profile();
+    cl_pass revised = *cl_pass_giving(table, "base");
+    revised.revision++;
+    const cl_pass *const later[] = {table[0], table[1], table[2], &revised, NULL};
+    cr_assert_eq(turn_of(table, opened.profile, "top", &test_error), 3);
+    cr_assert_eq(turn_of(later, opened.profile, "top", &test_error), 7);
+    sim_close(&opened);
+}
+
+/* A pass that opened more would not be made again when that changed. */
+Test(passes, each_real_one_opens_only_what_it_says_it_needs)
+{
+    for (const cl_pass *const *pass = cl_passes; *pass; pass++) {
+        sim_profile opened = any_profile();
+        char name[CL_RESULT_NAME_SIZE];
+        cl_next_name(&(const char *){(*pass)->documents}, name);
+        json_t *document = cl_document_get(opened.profile, name, NULL, &test_error);
+        cr_assert(document, "%s", test_error.message);
+        json_decref(document);
+        cl_plan plan = {0};
+        assert_ok(cl_plan_add(&plan, cl_passes, "clock", &test_error));
+        assert_ok(cl_plan_add(&plan, cl_passes, name, &test_error));
+        size_t stored = 0;
+        for (const cl_pass *const *other = cl_passes; *other; other++)
+            stored += cl_results_are_stored(opened.profile, *other, &CL_WHOLE_RUN, 0);
+        cr_assert_eq(stored, plan.count, "%s", name);
+        sim_close(&opened);
+    }
+}
+
 Test(passes, a_failure_stops_what_needs_it_and_is_not_stored)
 {
     sim_profile opened = any_profile();
@@ -132,7 +164,7 @@ Test(passes, the_real_ones_can_all_be_planned)
     cl_plan plan = {0};
     size_t count = 0;
     for (; cl_passes[count]; count++) {
-        assert_ok(cl_plan_add(&plan, cl_passes, cl_passes[count]->facts, &test_error));
+        assert_ok(cl_plan_add(&plan, cl_passes, cl_passes[count]->fact, &test_error));
         assert_ok(cl_plan_add(&plan, cl_passes, cl_passes[count]->documents, &test_error));
     }
     cr_assert_eq(plan.count, count);

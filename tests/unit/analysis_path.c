@@ -35,6 +35,139 @@ static void check_true_path(const sim_run *run, const sim_profile *opened, int64
     cl_path_close(&path);
 }
 
+typedef CL_VEC(cl_step) step_list;
+
+static cl_visit keep_step(void *list, const cl_step *step)
+{
+    check(!cl_vec_push((step_list *)list, *step), "no memory");
+    return CL_CONTINUE;
+}
+
+/* Each merged step must stand for the next few exact ones, and describe the longest of them. */
+static void check_merged(cl_path *path, cl_path_scope scope, int64_t pixels)
+{
+    step_list exact = {0};
+    step_list merged = {0};
+    assert_ok(cl_path_steps(path, scope, INT64_MIN, keep_step, &exact, &test_error));
+    assert_ok(cl_path_merged_steps(path, scope, pixels, keep_step, &merged, &test_error));
+    check((int64_t)merged.count <= 2 * pixels, "%zu steps in %" PRId64, merged.count, pixels);
+    int64_t two_pixels = 2 * (path->within.stop - path->within.start) / pixels + 2;
+    size_t next = 0;
+    for (size_t i = 0; i < merged.count; i++) {
+        const cl_step *step = &merged.items[i];
+        check(next + (size_t)step->count <= exact.count, "it counts too many");
+        const cl_step *longest = &exact.items[next];
+        check(step->start == longest->start, "the start");
+        for (int64_t left = step->count; left; left--, next++)
+            longest = exact.items[next].duration > longest->duration ? &exact.items[next] : longest;
+        check(step->stop == exact.items[next - 1].stop, "the stop");
+        check(step->about_id == longest->about_id && !strcmp(step->name, longest->name),
+              "the longest");
+        check(step->count == 1 || step->stop - step->start <= two_pixels, "it merges too much");
+    }
+    check(next == exact.count, "it counts too few");
+    cl_vec_free(&exact);
+    cl_vec_free(&merged);
+}
+
+/* Tasks one after another, most of them far shorter than a few. */
+static void feed_uneven_tasks(cl_part *part)
+{
+    cl_style style = {.kind = CL_KIND_TASK, .name = cl_part_plain_name(part, "task")};
+    style.track = sim_add_track(part, CL_TRACK_PROCESSOR);
+    uint64_t random = 1;
+    int64_t start = 0;
+    for (int i = 0; i < 5000; i++) {
+        int64_t stop = start + random_between(&random, 1, i % 97 ? 20 : 5000);
+        cl_part_add(part, cl_part_style(part, style), start, stop, 0, NULL);
+        start = stop + i % 3;
+    }
+}
+
+static void check_windows_merged(sim_profile opened, int64_t least_steps)
+{
+    uint64_t random = 1;
+    for (int trial = 0; trial < 100; trial++) {
+        cl_scope within = CL_WHOLE_RUN;
+        if (trial > 20) {
+            within.start = random_between(&random, 0, opened.profile->stop);
+            within.stop = random_between(&random, within.start, opened.profile->stop);
+        }
+        within.nodes = (const int64_t[]){1};
+        within.node_count = opened.profile->node_count > 1 && trial % 3;
+        cl_path path;
+        assert_ok(cl_path_open(&path, opened.reader, &within, 0, NULL, &test_error));
+        check(path.heads[CL_PATH_FULL].step_count >= least_steps, "the path is too short");
+        check_merged(&path, (cl_path_scope)(trial % 2), 1 + trial % 23 * (trial % 5));
+        cl_path_close(&path);
+    }
+    sim_close(&opened);
+}
+
+Test(path, merged_steps_stand_for_the_exact_ones)
+{
+    check_windows_merged(sim_import_parts(1, feed_uneven_tasks, CL_CLOCK_ALIGNED), 5000);
+    sim_run *run = sim_simulate(1, 3000, false);
+    check_windows_merged(sim_import(run, NULL), 1);
+    free(run);
+}
+
+static int64_t time_on_node(const cl_path_summary *summary, int64_t node)
+{
+    for (size_t i = 0; i < summary->totals.count; i++) {
+        if (summary->totals.items[i].node == node)
+            return summary->totals.items[i].time;
+    }
+    return 0;
+}
+
+static void check_nodes(cl_reader *reader, cl_scope within, cl_path_scope scope)
+{
+    cl_path whole;
+    cl_path_summary all;
+    assert_ok(cl_path_open(&whole, reader, &within, 0, NULL, &test_error));
+    assert_ok(cl_path_summary_get(&whole, scope, NULL, &all, &test_error));
+    int64_t time_left = all.head.time;
+    for (int64_t node = 0; node < SIM_NODES; node++) {
+        within.nodes = &node;
+        within.node_count = 1;
+        cl_path part;
+        cl_path_summary own;
+        step_list steps = {0};
+        assert_ok(cl_path_open(&part, reader, &within, 0, NULL, &test_error));
+        assert_ok(cl_path_summary_get(&part, scope, NULL, &own, &test_error));
+        assert_ok(cl_path_steps(&part, scope, INT64_MIN, keep_step, &steps, &test_error));
+        int64_t time = 0;
+        for (size_t i = 0; i < steps.count; i++) {
+            check(cl_id_node(steps.items[i].about_id) == node, "a step of another node");
+            time += steps.items[i].duration;
+        }
+        cr_assert(time == own.head.time && time == time_on_node(&all, node) &&
+                  time < all.head.time);
+        cr_assert_eq(own.head.step_count, (int64_t)steps.count);
+        time_left -= time;
+        cl_vec_free(&steps);
+        cl_path_summary_free(&own);
+        cl_path_close(&part);
+    }
+    cr_assert_eq(time_left, 0);
+    cl_path_summary_free(&all);
+    cl_path_close(&whole);
+}
+
+Test(path, the_nodes_share_out_the_whole_one)
+{
+    sim_run *run = sim_simulate(1, 3000, false);
+    sim_profile opened = sim_import(run, NULL);
+    cl_scope middle = {.start = opened.profile->stop / 5, .stop = opened.profile->stop / 5 * 4};
+    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++) {
+        check_nodes(opened.reader, CL_WHOLE_RUN, scope);
+        check_nodes(opened.reader, middle, scope);
+    }
+    sim_close(&opened);
+    free(run);
+}
+
 Test(path, is_the_true_one_for_the_run_and_for_any_end)
 {
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {

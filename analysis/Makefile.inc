@@ -4,14 +4,23 @@ libcritline_a_SOURCES += \
 	analysis/compare/name_key.c \
 	analysis/compare/name_key.h \
 	analysis/findings/account.c \
-	analysis/findings/allocations.c \
-	analysis/findings/devices.c \
 	analysis/findings/findings.h \
-	analysis/findings/idle.c \
-	analysis/findings/imbalance.c \
 	analysis/findings/pass.c \
-	analysis/findings/rules.c \
-	analysis/findings/waits.c \
+	analysis/findings/rules/communication.c \
+	analysis/findings/rules/copies.c \
+	analysis/findings/rules/cpu_bound.c \
+	analysis/findings/rules/deferred_allocation.c \
+	analysis/findings/rules/device_wait.c \
+	analysis/findings/rules/idle_processors.c \
+	analysis/findings/rules/late_messages.c \
+	analysis/findings/rules/late_start.c \
+	analysis/findings/rules/launch_delay.c \
+	analysis/findings/rules/load_imbalance.c \
+	analysis/findings/rules/long_wait.c \
+	analysis/findings/rules/partitioning.c \
+	analysis/findings/rules/runtime_overhead.c \
+	analysis/findings/rules/slow_mapper_call.c \
+	analysis/findings/rules/unexplained_time.c \
 	analysis/graph/describe.c \
 	analysis/graph/describe.h \
 	analysis/graph/gates.c \
@@ -68,6 +77,7 @@ libcritline_a_SOURCES += \
 	analysis/path/path.c \
 	analysis/path/path.h \
 	analysis/path/slack.c \
+	analysis/path/slack.h \
 	analysis/path/steps.c \
 	analysis/path/steps.h \
 	analysis/path/totals.c \

@@ -29,6 +29,8 @@ libcritline_a_SOURCES += \
 	questions/text/path_steps.h \
 	questions/text/path_totals.c \
 	questions/text/path_totals.h \
+	questions/text/scope.c \
+	questions/text/scope.h \
 	questions/text/table.c \
 	questions/text/table.h \
 	questions/tiles.c \

@@ -2,13 +2,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/passes/results.h"
+#include "questions/core/lookup.h"
 #include "questions/questions.h"
+#include "questions/text/scope.h"
 #include "questions/text/table.h"
 
 static json_t *answer(const cl_ask *ask, cl_error *error)
 {
-    return cl_document_get(ask->profile, "imbalance", ask->progress, error);
+    return cl_lookup_document(ask, "imbalance", error);
 }
 
 static void add_spread(cl_text_table *table, const json_t *spread)
@@ -93,6 +94,7 @@ static int print_report(const cl_ask *ask, cl_error *error)
         flagged++;
     cl_print("%s: of the names that ran on several workers, %zu of %zu %s imbalanced.", ask->name,
              flagged, json_array_size(names), flagged == 1 ? "is" : "are");
+    cl_print_scope("This compares only the work", &ask->scope, ask->profile);
     if (flagged)
         puts("\nNames, by the most that sharing them evenly would gain");
     if (print_names(names, CL_MIN(flagged, top), error))
@@ -107,7 +109,7 @@ const cl_question cl_imbalance_question = {
     .description = "Compares each name's running time across processors, threads and ranks, and "
                    "each index launch across its tasks. It names the straggler and the time to be "
                    "gained.",
-    .options = CL_OPTIONS(&cl_top_option),
+    .options = CL_OPTIONS(CL_SCOPE_OPTIONS, &cl_top_option),
     .command = "imbalance",
     .examples = CL_EXAMPLES(
         {"imbalance run.db", "see which work is shared unevenly, and who finishes last"},
@@ -117,7 +119,7 @@ const cl_question cl_imbalance_question = {
     .paging = CL_WHOLE_LISTS("rows launches"),
     .cost = CL_COST_SLOW,
     .pass = &cl_imbalance_pass,
-    .gives = "{rows launches: [object], next: string?}",
+    .gives = "{within: Scope?, rows launches: [object], next: string?}",
     .notes = "[Load imbalance](imbalance.md) describes the rows.",
     .answer = answer,
     .print = print_report,

@@ -6,6 +6,7 @@
 #include "analysis/memory/memory.h"
 #include "analysis/memory/traffic.h"
 #include "questions/questions.h"
+#include "questions/text/scope.h"
 #include "questions/text/table.h"
 
 static const cl_option memory_option = {
@@ -25,13 +26,15 @@ static const cl_option at_option = {
     .help = "list what is alive at this time, not at the peak",
 };
 
-static json_t *find_memories(const cl_ask *ask, cl_error *error)
+static json_t *list_memories(const cl_ask *ask, const cl_scope *scope, cl_error *error)
 {
-    return json_pack("{so}", "memories", cl_memories(ask->reader, 0, error));
+    return json_pack("{so}", "memories", cl_memories(ask->reader, scope, 0, ask->progress, error));
 }
 
-/* With no memory named, it takes the fullest, and gives JSON's null if there is none. */
-static json_t *find_contents(const cl_ask *ask, cl_error *error)
+/* What is alive in the memory that was named, or else in `fullest`. JSON's null if there is none.
+ */
+static json_t *list_contents(const cl_ask *ask, const cl_scope *scope, const json_t *fullest,
+                             cl_error *error)
 {
     int64_t id = cl_option_number(ask->arguments, &memory_option, 0);
     int64_t at = cl_option_number(ask->arguments, &at_option, CL_NO_TIME);
@@ -39,34 +42,75 @@ static json_t *find_contents(const cl_ask *ask, cl_error *error)
         (void)cl_fail_usage(error, "the time must lie within 2^58 ns of 0");
         return NULL;
     }
-    json_t *memories = cl_memories(ask->reader, id, error);
-    const json_t *memory = json_array_get(memories, 0);
+    json_t *named = id ? cl_memories(ask->reader, scope, id, ask->progress, error) : NULL;
+    const json_t *memory = id ? json_array_get(named, 0) : fullest;
     json_t *contents = NULL;
     if (memory)
         contents =
             cl_memory_contents(ask->reader, memory, at, cl_ask_page(ask), ask->progress, error);
-    else if (memories && id)
-        (void)cl_fail_as(error, CL_NOT_FOUND, "%s: track %" PRId64 " is no memory in use",
-                         ask->name, id);
-    else if (memories)
+    else if (!id)
         contents = json_null();
-    json_decref(memories);
+    else if (named)
+        (void)cl_fail_as(error, CL_NOT_FOUND, "%s: track %" PRId64 " is no memory in use%s",
+                         ask->name, id, scope->node_count ? " on those nodes" : "");
+    json_decref(named);
     return contents;
+}
+
+static json_t *with_scope(const cl_ask *ask, json_t *answer)
+{
+    const cl_json_member members[] = {{"within", cl_scope_json(&ask->scope, ask->profile)}, {0}};
+    return cl_json_extend(answer, members);
+}
+
+static json_t *find_memories(const cl_ask *ask, cl_error *error)
+{
+    return with_scope(ask, list_memories(ask, &ask->scope, error));
+}
+
+static json_t *find_contents(const cl_ask *ask, cl_error *error)
+{
+    return with_scope(ask, list_contents(ask, &ask->scope, NULL, error));
 }
 
 static json_t *find_traffic(const cl_ask *ask, cl_error *error)
 {
-    return cl_traffic(ask->reader, ask->scope.start, ask->scope.stop, ask->progress, error);
+    return with_scope(ask, cl_traffic(ask->reader, &ask->scope, ask->progress, error));
 }
 
+static json_t *list_both(const cl_ask *ask, const cl_scope *scope, cl_error *error)
+{
+    json_t *answer = list_memories(ask, scope, error);
+    if (!answer)
+        return NULL;
+    const json_t *fullest = json_array_get(json_object_get(answer, "memories"), 0);
+    const cl_json_member members[] = {{"contents", list_contents(ask, scope, fullest, error)}, {0}};
+    return cl_json_extend(answer, members);
+}
+
+/* Scripts written for release 0.1 expect a window to change only the traffic. So the memories'
+ * figures for the window stand beside those for the whole run. */
 static json_t *find_all(const cl_ask *ask, cl_error *error)
 {
-    json_t *contents = find_contents(ask, error);
-    if (!contents)
+    cl_scope all_time = ask->scope;
+    all_time.start = INT64_MIN;
+    all_time.stop = INT64_MAX;
+    json_t *answer = list_both(ask, &all_time, error);
+    if (!answer)
         return NULL;
+    bool has_window = !cl_scope_has_all_time(&ask->scope, ask->profile);
     const cl_json_member members[] = {
-        {"contents", contents}, {"traffic", find_traffic(ask, error)}, {0}};
-    return cl_json_extend(find_memories(ask, error), members);
+        {"in_window", has_window ? list_both(ask, &ask->scope, error) : json_null()},
+        {"traffic", find_traffic(ask, error)},
+        {0},
+    };
+    return with_scope(ask, cl_json_extend(answer, members));
+}
+
+static bool peaks_are_stored(const cl_ask *ask)
+{
+    return !cl_option_given(ask->arguments, &cl_start_option) &&
+           !cl_option_given(ask->arguments, &cl_stop_option);
 }
 
 static void print_rest(const cl_ask *ask, size_t count)
@@ -90,6 +134,7 @@ static int print_memories(const cl_ask *ask, const json_t *memories, cl_error *e
     cl_text_table table = {.columns = columns};
     size_t count = json_array_size(memories);
     cl_print("%s: %zu %s in use.", ask->name, count, count == 1 ? "memory" : "memories");
+    cl_print_scope("All of this is about the run", &ask->scope, ask->profile);
     for (size_t i = 0; i < CL_MIN(count, cl_ask_top(ask)); i++) {
         const json_t *row = json_array_get(memories, i);
         int64_t capacity = cl_member_integer(row, "capacity");
@@ -143,8 +188,10 @@ static int print_traffic(const cl_ask *ask, const json_t *traffic, cl_error *err
 
 static int print(const cl_ask *ask, cl_error *error)
 {
-    const json_t *contents = json_object_get(ask->answer, "contents");
-    if (print_memories(ask, json_object_get(ask->answer, "memories"), error) ||
+    const json_t *in_window = json_object_get(ask->answer, "in_window");
+    const json_t *shown = json_is_object(in_window) ? in_window : ask->answer;
+    const json_t *contents = json_object_get(shown, "contents");
+    if (print_memories(ask, json_object_get(shown, "memories"), error) ||
         (json_is_object(contents) && print_contents(ask, contents, error)))
         return -1;
     return print_traffic(ask, json_object_get(ask->answer, "traffic"), error);
@@ -154,8 +201,9 @@ const cl_question cl_memory_question = {
     .summary = "show how full memories got, and the bytes moved between them",
     .description = "Ranks the memories by how near their capacity they came, lists the instances "
                    "alive in the fullest at its peak, and ranks the channels by the bytes that "
-                   "they moved.",
-    .options = CL_OPTIONS(&memory_option, &at_option, CL_WINDOW_OPTIONS, &cl_top_option),
+                   "they moved. In its JSON, `memories` and `contents` cover all of the run's "
+                   "time, and `in_window` has the same two for the window, if there is one.",
+    .options = CL_OPTIONS(&memory_option, &at_option, CL_SCOPE_OPTIONS, &cl_top_option),
     .command = "memory",
     .examples = CL_EXAMPLES(
         {"memory run.db", "see how full each memory got, and what moved between them"},
@@ -166,39 +214,42 @@ const cl_question cl_memory_question = {
 
 const cl_question cl_memories_question = {
     .summary = "list the memories that were used, the fullest first",
+    .options = CL_OPTIONS(CL_SCOPE_OPTIONS),
     .path = "/memories",
     .operation = "listMemories",
     .paging = CL_WHOLE_LISTS("memories"),
-    .cost = CL_COST_BULK,
-    .gives = "{memories: [Memory {track_id node capacity peak peak_ns instance_count: integer, "
+    .cost = CL_COST_SLOW,
+    .is_stored = peaks_are_stored,
+    .gives = "{within: Scope?, memories: [Memory {track_id node capacity peak peak_ns "
+             "instance_count: integer, "
              "name: string}], next: string?}",
-    .notes = "An unknown capacity is 0.",
+    .notes = "The peak and the count are those within the window. An unknown capacity is 0.",
     .answer = find_memories,
 };
 
 const cl_question cl_contents_question = {
     .summary = "list what is alive in a memory at an instant, the largest first",
-    .options = CL_OPTIONS(&memory_option, &at_option),
+    .options = CL_OPTIONS(&memory_option, &at_option, CL_WINDOW_OPTIONS),
     .path = "/memories/{memory}",
     .operation = "getMemory",
     .paging = {100, 10000, .lists = "instances/live_count"},
     .cost = CL_COST_SLOW,
-    .gives = "{...Memory, at_ns live_bytes live_count: integer, "
+    .gives = "{...Memory, within: Scope?, at_ns live_bytes live_count: integer, "
              "instances: [{...Interval, size: integer}], next: string?}",
     .answer = find_contents,
 };
 
 const cl_question cl_traffic_question = {
     .summary = "add up the bytes moved on each channel, the heaviest first",
-    .options = CL_OPTIONS(CL_WINDOW_OPTIONS),
+    .options = CL_OPTIONS(CL_SCOPE_OPTIONS),
     .path = "/traffic",
     .operation = "getTraffic",
     .paging = CL_WHOLE_LISTS("flows"),
     .cost = CL_COST_SLOW,
-    .gives =
-        "{bytes transfers time_ns: integer, flows: [{bytes transfers time_ns first_id: integer, "
-        "name: string, source target: string?, source_node target_node: integer?}], "
-        "next: string?}",
+    .gives = "{within: Scope?, bytes transfers time_ns: integer, flows: [{bytes transfers time_ns "
+             "first_id: integer, "
+             "name: string, source target: string?, source_node target_node: integer?}], "
+             "next: string?}",
     .notes =
         "A transfer's bytes are spread evenly over its time, so adjoining windows add up. One "
         "that uses several channels counts once, on its first. `time_ns` sums the transfers' "

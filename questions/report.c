@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "analysis/machine/machine.h"
-#include "analysis/passes/results.h"
+#include "questions/core/lookup.h"
 #include "questions/questions.h"
+#include "questions/text/scope.h"
 #include "questions/text/table.h"
 
 enum { WIDTH = 96, INDENT = 5, MOST_FRAMES = 8 };
@@ -13,7 +14,7 @@ enum { WIDTH = 96, INDENT = 5, MOST_FRAMES = 8 };
 static json_t *answer(const cl_ask *ask, cl_error *error)
 {
     const cl_profile *profile = ask->profile;
-    json_t *findings = cl_document_get(profile, "findings", ask->progress, error);
+    json_t *findings = cl_lookup_document(ask, "findings", error);
     if (!findings)
         return NULL;
     const cl_json_member members[] = {
@@ -139,16 +140,34 @@ static void print_findings(const json_t *findings, int64_t whole)
         puts("\nNo findings: no overhead, transfer or wait is above its threshold.");
 }
 
+static void print_path_length(const cl_ask *ask)
+{
+    int64_t window = cl_member_integer(ask->answer, "window_ns");
+    int64_t path = cl_member_integer(ask->answer, "path_ns");
+    cl_short_text share = cl_share_text(cl_member_integer(ask->answer, "explained_ns"), path);
+    if (!cl_print_scope("This report is about its part", &ask->scope, ask->profile)) {
+        if (path > 0)
+            printf("Its critical path is %s long, and the logs explain %s of that.\n",
+                   cl_duration_text(path).text, share.text);
+    } else if (!window) {
+        puts("The application had ended by then, so none of the critical path is there.");
+    } else if (!path) {
+        puts("None of the critical path is there.");
+    } else {
+        printf("%s of the critical path is there, and the logs explain %s of that.\n",
+               cl_duration_text(path).text, share.text);
+    }
+    if (path && path < window)
+        printf("Shares below are of the path's %s on all nodes.\n", cl_duration_text(window).text);
+}
+
 static int print_report(const cl_ask *ask, cl_error *error)
 {
     const json_t *answer = ask->answer;
-    int64_t whole = cl_member_integer(answer, "path_ns");
+    int64_t whole = cl_member_integer(answer, "window_ns");
     if (print_machine(ask, error))
         return -1;
-    if (whole > 0)
-        printf("Its critical path is %s long, and the logs explain %s of that.\n",
-               cl_duration_text(whole).text,
-               cl_share_text(cl_member_integer(answer, "explained_ns"), whole).text);
+    print_path_length(ask);
     print_warnings(json_object_get(answer, "import_warnings"));
     print_warnings(json_object_get(answer, "path_warnings"));
     const json_t *activities = json_object_get(answer, "by_activity");
@@ -167,17 +186,21 @@ const cl_question cl_report_question = {
     .description = "Gives the viewer's overview: the machine, the warnings, where the critical "
                    "path spends its time, and findings ranked by their cost. Add a finding's link "
                    "to the viewer's URL to see it.",
+    .options = CL_OPTIONS(CL_SCOPE_OPTIONS),
     .command = "report",
-    .examples = CL_EXAMPLES({"report prof_*.gz", "see what made a run slow, and what to try"},
-                            {"report run.db --json", "get the findings for a script"}),
+    .examples =
+        CL_EXAMPLES({"report prof_*.gz", "see what made a run slow, and what to try"},
+                    {"report run.db --start 13.3s --stop 14.9s", "leave out all but the main loop"},
+                    {"report run.db --json", "get the findings for a script"}),
     .path = "/report",
     .operation = "getReport",
     .paging = CL_WHOLE_LISTS("findings"),
     .cost = CL_COST_SLOW,
     .pass = &cl_findings_pass,
-    .gives = "{duration_ns path_ns explained_ns: integer, machine: Machine, "
-             "import_warnings path_warnings: [Warning], by_activity by_kind biggest: [PathTotal], "
-             "findings: [object], next: string?}",
+    .gives =
+        "{within: Scope?, duration_ns window_ns path_ns explained_ns: integer, machine: Machine, "
+        "import_warnings path_warnings: [Warning], by_activity by_kind biggest: [PathTotal], "
+        "findings: [object], next: string?}",
     .notes = "[The overview](findings.md#json) describes the members.",
     .answer = answer,
     .print = print_report,

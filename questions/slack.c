@@ -2,13 +2,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/passes/results.h"
+#include "analysis/path/slack.h"
 #include "questions/questions.h"
+#include "questions/text/scope.h"
 #include "questions/text/table.h"
 
 static json_t *answer(const cl_ask *ask, cl_error *error)
 {
-    return cl_document_get(ask->profile, "slack", ask->progress, error);
+    return cl_slack(ask->reader, &ask->scope, ask->progress, error);
 }
 
 static int print(const cl_ask *ask, cl_error *error)
@@ -23,6 +24,7 @@ static int print(const cl_ask *ask, cl_error *error)
     const json_t *answer = ask->answer;
     cl_print("%s: slack is how much longer an interval could take without delaying the run.",
              ask->name);
+    cl_print_scope("These are the intervals that ran", &ask->scope, ask->profile);
     printf("\n  Application intervals and ranges: %" PRId64 "\n",
            cl_member_integer(answer, "interval_count"));
     printf("  On the critical path, with no slack: %" PRId64 "\n",
@@ -41,7 +43,7 @@ const cl_question cl_slack_question = {
     .description = "Finds how much longer each application interval could have taken without "
                    "making the run longer, and lists the longest of those that have little to "
                    "spare, up to 100.",
-    .options = CL_OPTIONS(&cl_top_option),
+    .options = CL_OPTIONS(CL_SCOPE_OPTIONS, &cl_top_option),
     .command = "slack",
     .examples = CL_EXAMPLES({"slack run.db", "see what would hold the run up next"},
                             {"slack prof_*.gz --json", "get the same for a script"}),
@@ -50,7 +52,8 @@ const cl_question cl_slack_question = {
     .paging = CL_WHOLE_LISTS("nearly_critical"),
     .cost = CL_COST_SLOW,
     .pass = &cl_slack_pass,
-    .gives = "{interval_count critical_count nearly_critical_count threshold_ns: integer, "
+    .gives = "{within: Scope?, interval_count critical_count nearly_critical_count threshold_ns: "
+             "integer, "
              "nearly_critical: [{...Place, slack_ns: integer}], next: string?}",
     .answer = answer,
     .print = print,

@@ -4,6 +4,7 @@
 
 #include "analysis/path/what_if.h"
 #include "questions/questions.h"
+#include "questions/text/scope.h"
 #include "questions/text/table.h"
 
 static int check_scale(const char *text, cl_error *error)
@@ -27,12 +28,13 @@ static const cl_option scale_option = {
 static void warn_of_idle_scales(const json_t *answer)
 {
     const json_t *scales = json_object_get(answer, "scales");
+    bool has_scope = json_is_object(json_object_get(answer, "within"));
     for (size_t i = 0; i < json_array_size(scales); i++) {
         const json_t *scale = json_array_get(scales, i);
         if (!cl_member_integer(scale, "matches"))
             cl_tell(
-                "warning: the scale for \"%s\" applies to nothing that the run's end depends on",
-                cl_member_text(scale, "target"));
+                "warning: the scale for \"%s\" applies to nothing %sthat the run's end depends on",
+                cl_member_text(scale, "target"), has_scope ? "in the scope " : "");
     }
 }
 
@@ -44,17 +46,14 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
     const char *text;
     while (!status && (text = cl_option_next(ask->arguments, &scale_option, &place))) {
         cl_scale scale;
-        int known =
-            cl_scale_parse(text, &scale, error) ? -1 : cl_scale_check(ask->reader, &scale, error);
-        if (!known)
-            error->code = CL_BAD_PARAMETER;
-        if (known <= 0)
+        if (cl_scale_parse(text, &scale, error))
             status = -1;
         else if (cl_vec_push(&scales, scale))
             status = cl_fail_memory(error);
     }
-    json_t *prediction =
-        status ? NULL : cl_what_if(ask->reader, scales.items, scales.count, ask->progress, error);
+    json_t *prediction = status ? NULL
+                                : cl_what_if(ask->reader, &ask->scope, scales.items, scales.count,
+                                             ask->progress, error);
     cl_vec_free(&scales);
     if (ask->arguments->is_command)
         warn_of_idle_scales(prediction);
@@ -92,6 +91,8 @@ static int print_report(const cl_ask *ask, cl_error *error)
 {
     const json_t *answer = ask->answer;
     cl_print("%s: a prediction from the recorded dependencies, not a measurement.", ask->name);
+    if (cl_print_scope("It scales only the work", &ask->scope, ask->profile))
+        puts("Both lengths are those of the whole run.");
     print_times(cl_member_integer(answer, "recorded_ns"),
                 cl_member_integer(answer, "predicted_ns"));
     if (print_scales(json_object_get(answer, "scales"), error))
@@ -107,8 +108,9 @@ const cl_question cl_what_if_question = {
     .summary = "predict the run's time if some work were faster or slower",
     .description = "Replays the recorded dependencies with some running times scaled, and gives "
                    "the predicted length of the run with the assumptions behind it. A name that "
-                   "the run lacks is refused.",
-    .options = CL_OPTIONS(&scale_option),
+                   "the run lacks is refused. With a scope, only the work inside it is scaled, and "
+                   "both lengths are still the whole run's.",
+    .options = CL_OPTIONS(&scale_option, CL_SCOPE_OPTIONS),
     .command = "what-if",
     .usage = "INPUT... [--scale NAME=FACTOR]... [OPTION...]",
     .examples = CL_EXAMPLES(
@@ -118,7 +120,8 @@ const cl_question cl_what_if_question = {
     .path = "/what-if",
     .operation = "getWhatIf",
     .cost = CL_COST_SLOW,
-    .gives = "{prediction: boolean, recorded_ns predicted_ns: integer, end_id: integer?, "
+    .gives = "{prediction: boolean, within: Scope?, recorded_ns predicted_ns: integer, end_id: "
+             "integer?, "
              "scales: [object], assumptions: [string]}",
     .answer = answer,
     .print = print_report,

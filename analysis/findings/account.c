@@ -1,4 +1,5 @@
 /* The time that a rule has charged, by name. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "analysis/findings/findings.h"
@@ -29,6 +30,33 @@ void cl_charge(cl_inquiry *inquiry, cl_account *account, uint32_t name, int64_t 
     account->count++;
 }
 
+cl_stretch cl_stretch_clip(const cl_inquiry *inquiry, cl_stretch stretch)
+{
+    return (cl_stretch){CL_MAX(stretch.start, inquiry->window.start),
+                        CL_MIN(stretch.stop, inquiry->window.stop), stretch.id};
+}
+
+void cl_charge_stretch(cl_inquiry *inquiry, cl_account *account, uint32_t name, cl_stretch stretch)
+{
+    stretch = cl_stretch_clip(inquiry, stretch);
+    cl_charge(inquiry, account, name, stretch.stop - stretch.start, stretch);
+}
+
+bool cl_charge_step(cl_inquiry *inquiry, cl_account *account, const cl_seen_step *step,
+                    cl_vertex_slot slot)
+{
+    cl_stretch stretch = step->stretch;
+    stretch.id = cl_vertex_at(inquiry->graph, slot)->id;
+    cl_charge_stretch(inquiry, account, cl_names_of_vertex(&inquiry->names, slot), stretch);
+    return true;
+}
+
+const char *cl_largest_name(const cl_inquiry *inquiry, const cl_account *account)
+{
+    assert(account->entries.count > 0);
+    return cl_names_text(&inquiry->names, account->entries.items[0].name);
+}
+
 const cl_charged *cl_account_entry(const cl_account *account, uint32_t name)
 {
     uint32_t place = cl_map_get(&account->places, name);
@@ -44,13 +72,6 @@ static int compare_entries(const void *left, const void *right)
 
 void cl_account_sort(cl_account *account)
 {
-    cl_map_free(&account->places);
     if (account->entries.count)
         qsort(account->entries.items, account->entries.count, sizeof(cl_charged), compare_entries);
-}
-
-void cl_account_free(cl_account *account)
-{
-    cl_vec_free(&account->entries);
-    cl_map_free(&account->places);
 }

@@ -1,39 +1,67 @@
 /* The pass that reads the critical path for what made the run long. See docs/findings.md. */
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/findings/findings.h"
 #include "schema/metadata.h"
 
-enum { MOST_RULES = 32, MOST_EVIDENCE = 4, MOST_STEPS = 8, LEAST_COST_NS = 1000000 };
+enum { MOST_EVIDENCE = 4, MOST_STEPS = 8, LEAST_COST_NS = 1000000 };
+
+#define RULE_ADDRESS(code) &cl_##code##_rule,
+static const cl_finding_rule *const rules[] = {CL_FINDING_RULES(RULE_ADDRESS)};
+
+/* A rule at work. */
+typedef struct {
+    const cl_finding_rule *rule;
+    cl_account account;
+    cl_verdict verdict;
+} finding;
 
 typedef struct {
     cl_inquiry inquiry;
-    cl_account accounts[MOST_RULES];
-    const char *advice[MOST_RULES]; /* NULL for a rule that is not for this run */
-    int64_t useful_time;
+    finding findings[CL_COUNT(rules)]; /* one for each rule that is for this run, in their order */
+    size_t count;
+    int64_t first_start; /* of the whole steps that the window's two ends cut */
+    int64_t last_stop;
 } audit;
 
-static void note_step(audit *pass, const cl_seen_step *step)
+static cl_seen_step see_step(cl_graph *graph, const cl_step *step)
 {
-    cl_inquiry *inquiry = &pass->inquiry;
-    cl_stretch stretch = step->stretch;
-    if (!step->gap && stretch.stop - stretch.start > inquiry->longest.stop - inquiry->longest.start)
-        inquiry->longest = stretch;
-    cl_kind top = cl_vertex_at(inquiry->graph, step->vertex.top)->kind;
-    bool is_code = !step->vertex.in_runtime &&
-                   (top == CL_KIND_TASK || top == CL_KIND_KERNEL || top == CL_KIND_TARGET_TASK);
-    if (step->gap ? step->gap != CL_GAP_UNKNOWN : !is_code)
-        return;
-    cl_useful_step useful = {stretch.start, stretch.stop, pass->useful_time};
-    cl_graph_allocated(inquiry->graph, cl_vec_push(&inquiry->useful, useful));
-    pass->useful_time += stretch.stop - stretch.start;
+    cl_vertex_slot slot = cl_graph_slot(graph, step->about_id);
+    return (cl_seen_step){
+        {step->start, step->stop, step->about_id}, slot, *cl_vertex_at(graph, slot), step->gap};
+}
+
+static cl_visit copy_step(void *context, const cl_step *step)
+{
+    *(cl_step *)context = *step;
+    return CL_STOP;
+}
+
+bool cl_inquiry_step_at(cl_inquiry *inquiry, int64_t time, cl_seen_step *step)
+{
+    cl_graph *graph = inquiry->graph;
+    cl_step found = {0};
+    if (cl_path_step_at(inquiry->path, CL_PATH_FULL, time, copy_step, &found, &graph->error))
+        graph->failed = true;
+    *step = see_step(graph, &found);
+    return found.start < found.stop && !graph->failed;
+}
+
+void cl_advise_on_cut(const cl_inquiry *inquiry, cl_verdict *verdict)
+{
+    const cl_profile *profile = inquiry->graph->profile;
+    for (size_t i = 0; i < profile->warning_count; i++) {
+        if (strcmp(profile->warnings[i].code, "cut") == 0)
+            verdict->advice = "This profile is a cut, which lacks the causes that lay outside it. "
+                              "Ask the whole run's profile instead, and choose the same part of it "
+                              "with --start, --stop and --nodes.";
+    }
 }
 
 static const char *advice_of(const cl_traits *traits, const cl_finding_rule *rule)
 {
-    if (rule->only_for && !cl_run_uses(traits, rule->only_for))
-        return NULL;
     const cl_advice *advice = rule->advice;
     while (advice->programming_model && !cl_run_uses(traits, advice->programming_model)) {
         advice++;
@@ -43,26 +71,89 @@ static const char *advice_of(const cl_traits *traits, const cl_finding_rule *rul
     return advice->text;
 }
 
+static void choose_rules(audit *pass)
+{
+    cl_graph *graph = pass->inquiry.graph;
+    for (size_t i = 0; i < CL_COUNT(rules); i++) {
+        const cl_finding_rule *rule = rules[i];
+        assert(!rule->take == (rule->watch || rule->survey) && (rule->subject || rule->judge));
+        if (rule->only_for && !cl_run_uses(&graph->profile->traits, rule->only_for))
+            continue;
+        void *state = rule->state_size ? calloc(1, rule->state_size) : NULL;
+        cl_graph_allocated(graph, rule->state_size && !state);
+        pass->findings[pass->count++] = (finding){rule, .account.state = state};
+    }
+}
+
+static void free_finding(finding *found)
+{
+    if (found->account.state && found->rule->free_state)
+        found->rule->free_state(found->account.state);
+    free(found->account.state);
+    cl_vec_free(&found->account.entries);
+    cl_map_free(&found->account.places);
+    cl_buffer_free(&found->verdict.title);
+}
+
 static cl_visit offer_step(void *context, const cl_step *step)
 {
     audit *pass = context;
-    cl_graph *graph = pass->inquiry.graph;
-    cl_vertex_slot slot = cl_graph_slot(graph, step->about_id);
-    cl_seen_step seen = {
-        {step->start, step->stop, step->about_id}, slot, *cl_vertex_at(graph, slot), step->gap};
-    bool is_taken = false;
-    for (size_t i = 0; slot && i < MOST_RULES && cl_finding_rules[i].code; i++) {
-        const cl_finding_rule *rule = &cl_finding_rules[i];
-        if (!pass->advice[i])
-            continue;
-        if (rule->take && rule->is_symptom)
-            rule->take(&pass->inquiry, &seen, &pass->accounts[i]);
-        else if (rule->take && !is_taken)
-            is_taken = rule->take(&pass->inquiry, &seen, &pass->accounts[i]);
+    cl_inquiry *inquiry = &pass->inquiry;
+    cl_seen_step seen = see_step(inquiry->graph, step);
+    if (step->start == inquiry->window.start)
+        seen.stretch.start = pass->first_start;
+    if (step->stop == inquiry->window.stop)
+        seen.stretch.stop = pass->last_stop;
+    bool is_on_offer = cl_scope_holds_node(&inquiry->window, cl_id_node(step->about_id));
+    for (finding *own = pass->findings; seen.slot && own < pass->findings + pass->count; own++) {
+        if (own->rule->watch)
+            own->rule->watch(inquiry, &seen, &own->account);
+        else if (own->rule->take && is_on_offer)
+            is_on_offer = !own->rule->take(inquiry, &seen, &own->account);
     }
-    note_step(pass, &seen);
-    cl_progress_add(graph->progress, step->stop - step->start);
-    return cl_graph_rest(graph) ? CL_CONTINUE : CL_STOP;
+    cl_progress_add(inquiry->graph->progress, step->stop - step->start);
+    return cl_graph_rest(inquiry->graph) ? CL_CONTINUE : CL_STOP;
+}
+
+static int read_path(audit *pass, cl_error *error)
+{
+    cl_inquiry *inquiry = &pass->inquiry;
+    cl_seen_step first;
+    cl_seen_step last;
+    if (!cl_inquiry_step_at(inquiry, inquiry->window.start, &first) ||
+        !cl_inquiry_step_at(inquiry, inquiry->window.stop - 1, &last))
+        return 0;
+    pass->first_start = first.stretch.start;
+    pass->last_stop = last.stretch.stop;
+    cl_progress_begin(inquiry->graph->progress, cl_window_length(inquiry));
+    return cl_path_steps(inquiry->path, CL_PATH_FULL, INT64_MIN, offer_step, pass, error);
+}
+
+/* Completes a finding's account and its verdict. Returns whether it costs enough to be listed. */
+static bool judge(cl_inquiry *inquiry, finding *found)
+{
+    const cl_finding_rule *rule = found->rule;
+    cl_account *account = &found->account;
+    cl_verdict *verdict = &found->verdict;
+    if (rule->survey && cl_window_length(inquiry) && !inquiry->graph->failed)
+        rule->survey(inquiry, account);
+    if (!account->count || inquiry->graph->failed)
+        return false;
+    cl_account_sort(account);
+    verdict->advice = advice_of(&inquiry->graph->profile->traits, rule);
+    verdict->cost = account->time;
+    if (rule->subject)
+        cl_buffer_printf(&verdict->title, "%s %s of the critical path", rule->subject,
+                         cl_duration_text(account->time).text);
+    int64_t largest = account->entries.items[0].time;
+    if (rule->names_largest && largest > account->time / 2)
+        cl_buffer_printf(&verdict->title, ", %s in %s", largest == account->time ? "all" : "mostly",
+                         cl_largest_name(inquiry, account));
+    if (rule->judge)
+        rule->judge(inquiry, account, verdict);
+    cl_buffer_add_text(&verdict->title, ".");
+    int64_t least = cl_window_length(inquiry) / 100 * rule->least_percent;
+    return verdict->cost >= CL_MAX(least, LEAST_COST_NS);
 }
 
 static json_t *describe_link(cl_stretch link)
@@ -92,18 +183,19 @@ static json_t *find_backtrace(cl_graph *graph, int64_t id)
     return cl_json_text(backtrace.type == CL_DATUM_NULL ? NULL : backtrace.text);
 }
 
-static json_t *describe_finding(cl_inquiry *inquiry, const cl_finding_rule *rule,
-                                const cl_account *account, cl_verdict *verdict)
+static json_t *describe_finding(cl_inquiry *inquiry, finding *found)
 {
+    const cl_finding_rule *rule = found->rule;
+    const cl_account *account = &found->account;
+    cl_verdict *verdict = &found->verdict;
     cl_stretch example = account->entries.items[0].example;
-    cl_buffer_add_text(&verdict->title, ".");
     const char *title = cl_buffer_text(&verdict->title);
     const cl_json_member members[] = {
         {"code", json_string(rule->code)},
         {"title", title ? cl_json_text(title) : NULL},
         {"cost_ns", json_integer(verdict->cost)},
-        {"share", json_real((double)verdict->cost / (double)(inquiry->stop - inquiry->start))},
-        {"overlaps", json_boolean(rule->is_symptom)},
+        {"share", json_real((double)verdict->cost / (double)cl_window_length(inquiry))},
+        {"overlaps", json_boolean(!rule->take)},
         {"advice", cl_json_text(verdict->advice)},
         {"link", describe_link(example)},
         {"evidence", list_evidence(inquiry, account)},
@@ -115,40 +207,31 @@ static json_t *describe_finding(cl_inquiry *inquiry, const cl_finding_rule *rule
 }
 
 /* Causes come before symptoms, and the costlier of two alike comes first. */
-static size_t rank_among(const json_t *list, bool is_symptom, int64_t cost)
+static bool ranks_above(const finding *a, const finding *b)
 {
-    size_t place = 0;
-    for (; place < json_array_size(list); place++) {
-        const json_t *other = json_array_get(list, place);
-        bool other_is_symptom = json_is_true(json_object_get(other, "overlaps"));
-        int64_t other_cost = json_integer_value(json_object_get(other, "cost_ns"));
-        if (other_is_symptom == is_symptom ? other_cost < cost : other_is_symptom)
-            break;
-    }
-    return place;
+    if (!a->rule->take != !b->rule->take)
+        return a->rule->take;
+    return a->verdict.cost > b->verdict.cost;
 }
 
-static void apply_rule(audit *pass, size_t number, json_t *list)
+static json_t *list_findings(audit *pass)
 {
-    cl_inquiry *inquiry = &pass->inquiry;
-    const cl_finding_rule *rule = &cl_finding_rules[number];
-    cl_account *account = &pass->accounts[number];
-    if (!pass->advice[number])
-        return;
-    if (rule->survey)
-        rule->survey(inquiry, account);
-    if (!account->count || inquiry->graph->failed)
-        return;
-    cl_account_sort(account);
-    cl_verdict verdict = {.advice = pass->advice[number], .cost = account->time};
-    rule->judge(inquiry, account, &verdict);
-    int64_t least = (inquiry->stop - inquiry->start) / 100 * rule->least_percent;
-    if (verdict.cost >= CL_MAX(least, LEAST_COST_NS)) {
-        size_t place = rank_among(list, rule->is_symptom, verdict.cost);
-        json_t *finding = describe_finding(inquiry, rule, account, &verdict);
-        cl_graph_allocated(inquiry->graph, json_array_insert_new(list, place, finding));
+    finding *ranked[CL_COUNT(rules)];
+    size_t count = 0;
+    for (finding *own = pass->findings; own < pass->findings + pass->count; own++) {
+        if (!judge(&pass->inquiry, own))
+            continue;
+        size_t place = count++;
+        for (; place && ranks_above(own, ranked[place - 1]); place--)
+            ranked[place] = ranked[place - 1];
+        ranked[place] = own;
     }
-    cl_buffer_free(&verdict.title);
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        cl_graph_allocated(
+            pass->inquiry.graph,
+            json_array_append_new(list, describe_finding(&pass->inquiry, ranked[i])));
+    return list;
 }
 
 /* The application's names that ran for longest on the path. */
@@ -173,12 +256,15 @@ static json_t *list_biggest(cl_graph *graph, const cl_path_totals *totals)
     return list;
 }
 
-/* All but the one that the explained share says already. */
-static json_t *list_warnings(const cl_path_warnings *all)
+/* Leaves out the warning that the explained share repeats, and the one about the path's start if
+ * the window comes after that. */
+static json_t *list_warnings(const audit *pass, const cl_path_warnings *all)
 {
+    bool has_start = pass->first_start == pass->inquiry.path->start;
     cl_path_warnings kept = {0};
     for (size_t i = 0; i < all->count; i++) {
-        if (strcmp(all->items[i].code, "unknown_cause") != 0)
+        const char *code = all->items[i].code;
+        if (strcmp(code, "unknown_cause") != 0 && (has_start || strcmp(code, "unknown_start") != 0))
             kept.items[kept.count++] = all->items[i];
     }
     return cl_path_warnings_json(&kept);
@@ -187,17 +273,16 @@ static json_t *list_warnings(const cl_path_warnings *all)
 static json_t *make_document(audit *pass, const cl_path_summary *path)
 {
     cl_inquiry *inquiry = &pass->inquiry;
-    json_t *findings = json_array();
-    for (size_t i = 0; i < MOST_RULES && cl_finding_rules[i].code && !inquiry->graph->failed; i++)
-        apply_rule(pass, i, findings);
     const cl_json_member members[] = {
+        {"within", cl_scope_json(inquiry->asked, inquiry->graph->profile)},
+        {"window_ns", json_integer(cl_window_length(inquiry))},
         {"path_ns", json_integer(path->head.time)},
         {"explained_ns", json_integer(path->head.explained)},
-        {"path_warnings", list_warnings(&path->warnings)},
+        {"path_warnings", list_warnings(pass, &path->warnings)},
         {"by_activity", cl_path_totals_json(&path->totals, CL_GROUP_ACTIVITY)},
         {"by_kind", cl_path_totals_json(&path->totals, CL_GROUP_KIND)},
         {"biggest", list_biggest(inquiry->graph, &path->totals)},
-        {"findings", findings},
+        {"findings", list_findings(pass)},
         {0},
     };
     return cl_json_extend(json_object(), members);
@@ -206,27 +291,30 @@ static json_t *make_document(audit *pass, const cl_path_summary *path)
 static int find_findings(cl_pass_run *run, cl_error *error)
 {
     cl_graph *graph = &run->graph;
-    audit pass = {.inquiry = {.graph = graph, .names = {.graph = graph}}};
-    cl_path path;
+    const cl_scope *scope = &run->scope;
+    /* The totals are those of the scope's nodes, but a symptom there may have its cause anywhere.
+     */
+    cl_scope on_all_nodes = {.start = scope->start, .stop = scope->stop};
+    cl_path own_part;
+    cl_path path = {0};
     cl_path_summary summary = {0};
-    int status = cl_path_open(&path, graph->reader, &run->scope, 0, NULL, error) ||
-                 cl_path_summary_get(&path, CL_PATH_APPLICATION, NULL, &summary, error);
+    audit pass = {.inquiry = {graph, {.graph = graph}, scope, .path = &path}};
+    int status =
+        cl_path_open(&own_part, graph->reader, scope, 0, NULL, error) ||
+        cl_path_summary_get(&own_part, CL_PATH_APPLICATION, graph->progress, &summary, error) ||
+        cl_path_open(&path, graph->reader, &on_all_nodes, 0, graph->progress, error);
     if (!status) {
-        for (size_t i = 0; i < MOST_RULES && cl_finding_rules[i].code; i++)
-            pass.advice[i] = advice_of(&graph->profile->traits, &cl_finding_rules[i]);
-        pass.inquiry.start = path.start;
-        pass.inquiry.stop = path.stop;
-        cl_progress_begin(graph->progress, path.stop - path.start);
-        status = cl_path_steps(&path, CL_PATH_FULL, INT64_MIN, offer_step, &pass, error) ||
+        pass.inquiry.window = own_part.within;
+        choose_rules(&pass);
+        status = cl_graph_check(graph, error) || read_path(&pass, error) ||
                  cl_pass_add_document(run, "findings", make_document(&pass, &summary), error);
     }
+    for (size_t i = 0; i < pass.count; i++)
+        free_finding(&pass.findings[i]);
+    cl_names_free(&pass.inquiry.names);
     cl_path_summary_free(&summary);
     cl_path_close(&path);
-    for (size_t i = 0; i < MOST_RULES; i++)
-        cl_account_free(&pass.accounts[i]);
-    cl_vec_free(&pass.inquiry.useful);
-    cl_map_free(&pass.inquiry.deferred);
-    cl_names_free(&pass.inquiry.names);
+    cl_path_close(&own_part);
     return status ? -1 : 0;
 }
 
@@ -236,6 +324,7 @@ const cl_pass cl_findings_pass = {
     .stage = "Looking for causes",
     .needs = "critical_path imbalance",
     .documents = "findings",
-    .revision = 7,
+    .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES,
+    .revision = 8,
     .run = find_findings,
 };

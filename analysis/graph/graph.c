@@ -72,6 +72,15 @@ int cl_graph_check(const cl_graph *graph, cl_error *error)
     return -1;
 }
 
+json_t *cl_graph_answer(cl_graph *graph, json_t *tree, cl_error *error)
+{
+    cl_graph_allocated(graph, !tree);
+    if (!cl_graph_check(graph, error))
+        return tree;
+    json_decref(tree);
+    return NULL;
+}
+
 bool cl_graph_allocated(cl_graph *graph, int status)
 {
     if (status && !graph->failed) {
@@ -146,7 +155,8 @@ static cl_visit add_vertex(void *context, const cl_interval *interval)
     return CL_CONTINUE;
 }
 
-/* What a child inherits from a parent in an earlier block, which may not be loaded. */
+/* Finds the `top` and `in_runtime` of a parent in an earlier block, without loading that block. The
+ * result's `id` is the parent's slot, so that its other children can use the result too. */
 static int read_ancestry(const loading *load, cl_vertex_slot parent, cl_vertex *heritage)
 {
     *heritage = (cl_vertex){.id = parent};
@@ -170,6 +180,7 @@ static int read_ancestry(const loading *load, cl_vertex_slot parent, cl_vertex *
     return 0;
 }
 
+/* Hands `top` and `in_runtime` down from parents to children. */
 static int inherit(const loading *load)
 {
     cl_vertex outside = {0};
@@ -219,6 +230,7 @@ static int read_block(cl_graph *graph, cl_vertex_slot first, cl_vertex *vertices
 
 const cl_graph_block *cl_graph_load(cl_graph *graph, cl_vertex_slot slot)
 {
+    assert(slot < graph->slot_count);
     uint32_t number = slot >> CL_GRAPH_SHIFT;
     cl_vertex vertices[CL_GRAPH_BLOCK] = {0};
     if (graph->failed || !graph->profile->node_count)

@@ -6,6 +6,7 @@
 #ifndef CRITLINE_ANALYSIS_GRAPH_GRAPH_H
 #define CRITLINE_ANALYSIS_GRAPH_GRAPH_H
 
+#include "base/json.h"
 #include "base/map.h"
 #include "base/progress.h"
 #include "base/vec.h"
@@ -27,11 +28,11 @@ typedef struct {
     int64_t created; /* these two may be CL_NO_TIME */
     int64_t ready;
     cl_vertex_slot parent;
-    cl_vertex_slot top; /* its outermost ancestor, or itself */
-    cl_vertex_slot previous;
+    cl_vertex_slot top;      /* its outermost ancestor, or itself */
+    cl_vertex_slot previous; /* what it waited behind: see docs/schema.md */
     uint32_t name;
     uint32_t attributes;
-    uint32_t first_edge; /* within its block */
+    uint32_t first_edge; /* a place in its block's `edges` */
     uint32_t edge_count;
     uint8_t kind;
     bool in_runtime; /* it is, or is nested in, work of the runtime */
@@ -39,6 +40,7 @@ typedef struct {
 
 enum { CL_GRAPH_SHIFT = 7, CL_GRAPH_BLOCK = 1 << CL_GRAPH_SHIFT };
 
+/* Vertices are loaded, and dropped again, a block at a time. */
 typedef struct {
     cl_vertex vertices[CL_GRAPH_BLOCK];
     size_t size; /* in bytes */
@@ -51,11 +53,11 @@ typedef struct {
     cl_progress *progress;
     size_t slot_count;
     CL_VEC(cl_vertex_slot) node_starts; /* the slot of each node's index 0 */
-    CL_VEC(cl_graph_block *) blocks;
-    CL_VEC(uint32_t) loaded; /* block numbers, oldest first */
+    CL_VEC(cl_graph_block *) blocks;    /* NULL where one is not loaded */
+    CL_VEC(uint32_t) loaded;            /* block numbers, oldest first */
     size_t loaded_size;
     size_t size_limit;
-    CL_VEC(cl_input_edge) scratch;
+    CL_VEC(cl_input_edge) scratch; /* the edges of the block that is being loaded */
     cl_map roles; /* by kind and id of name: a bit for each role, and one more so that none is 0 */
     uint64_t kinds_with_roles; /* a bit for each */
     bool failed;
@@ -69,12 +71,17 @@ void cl_graph_close(cl_graph *graph);
 /* Returns 0, or -1 with the first failure. */
 int cl_graph_check(const cl_graph *graph, cl_error *error);
 
+/* Takes a tree that was made from the graph, and returns it if the graph has not failed. A NULL
+ * tree counts as a lack of memory. */
+json_t *cl_graph_answer(cl_graph *graph, json_t *tree, cl_error *error);
+
 /* Notes a lack of memory if `status` is not 0. Returns whether all is still well. */
 bool cl_graph_allocated(cl_graph *graph, int status);
 
 /* 0 if the profile has no such interval. */
 cl_vertex_slot cl_graph_slot(const cl_graph *graph, int64_t id);
 
+/* This and cl_graph_trim are only for the inline functions below. */
 const cl_graph_block *cl_graph_load(cl_graph *graph, cl_vertex_slot slot);
 
 static inline const cl_graph_block *cl_graph_block_of(cl_graph *graph, cl_vertex_slot slot)
@@ -97,7 +104,8 @@ static inline const cl_input_edge *cl_vertex_edges(cl_graph *graph, cl_vertex_sl
 
 void cl_graph_trim(cl_graph *graph);
 
-/* For the head of every long loop: bounds memory, and returns false after a failure or a cancel. */
+/* Call this at the head of every long loop. It drops old blocks if too many are loaded, and returns
+ * false after a failure or a cancel. */
 static inline bool cl_graph_rest(cl_graph *graph)
 {
     if (graph->loaded_size > graph->size_limit || cl_progress_cancelled(graph->progress))
@@ -105,7 +113,7 @@ static inline bool cl_graph_rest(cl_graph *graph)
     return !graph->failed;
 }
 
-/* Whether the profile's traits give it the role. It may end the life of a name from the reader. */
+/* Whether the profile's traits give it the role. It may replace the reader's current name. */
 bool cl_vertex_has_role(cl_graph *graph, cl_vertex_slot slot, cl_trait_key role);
 
 /* Whether it is a top-level interval of the application, which the run has to wait for. */

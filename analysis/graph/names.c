@@ -1,6 +1,7 @@
 #include "analysis/graph/names.h"
 
 #include <assert.h>
+#include <string.h>
 
 uint32_t cl_names_of_text(cl_names *names, const char *text)
 {
@@ -40,4 +41,27 @@ void cl_names_free(cl_names *names)
 {
     cl_intern_free(&names->texts);
     cl_map_free(&names->numbers);
+}
+
+int cl_name_require(cl_reader *reader, const char *wanted, cl_error *error)
+{
+    cl_buffer shortest = {0};
+    int64_t id = 0;
+    const char *name;
+    int found;
+    while ((found = cl_name_next(reader, &id, &name, error)) > 0 && strcmp(name, wanted) != 0) {
+        if (!strcasestr(name, wanted) || (shortest.size && strlen(name) >= shortest.size))
+            continue;
+        shortest.size = 0;
+        cl_buffer_add_text(&shortest, name);
+    }
+    const char *hint = shortest.size ? cl_buffer_text(&shortest) : NULL;
+    if (!found && hint)
+        found =
+            cl_fail_as(error, CL_BAD_PARAMETER,
+                       "nothing in the run is named \"%s\"; did you mean \"%s\"?", wanted, hint);
+    else if (!found)
+        found = cl_fail_as(error, CL_BAD_PARAMETER, "nothing in the run is named \"%s\"", wanted);
+    cl_buffer_free(&shortest);
+    return found < 0 ? -1 : 0;
 }

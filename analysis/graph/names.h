@@ -21,4 +21,7 @@ const char *cl_names_text(const cl_names *names, uint32_t number);
 
 void cl_names_free(cl_names *names);
 
+/* Refuses a name that the profile does not have, and suggests one that contains it. */
+int cl_name_require(cl_reader *reader, const char *wanted, cl_error *error);
+
 #endif

@@ -1,4 +1,6 @@
-/* Each index launch, across its tasks. */
+/* Each index launch, across its tasks. A launch is judged whole, wherever the window's edges fall.
+ * Its gain is the tail of its straggler, and a window gets the part of that tail which lies in it.
+ */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -20,8 +22,8 @@ typedef CL_VEC(launch) launch_list;
 static void group_tasks(const cl_loads *loads, launch_list *launches)
 {
     cl_map places[2] = {0};
-    for (size_t i = 0; i < loads->loads.count && cl_graph_rest(loads->graph); i++) {
-        const cl_load *load = &loads->loads.items[i];
+    for (size_t i = 0; i < loads->whole.count && cl_graph_rest(loads->graph); i++) {
+        const cl_load *load = &loads->whole.items[i];
         if (!load->launch)
             continue;
         cl_map *known = &places[load->kind == CL_KIND_KERNEL];
@@ -60,7 +62,9 @@ static void judge_launches(const cl_loads *loads, launch_list *launches)
     for (size_t i = 0; i < launches->count; i++) {
         launch *own = &launches->items[i];
         uint32_t sort = loads->workers.items[own->straggler->worker].sort;
-        own->gain = gain_of(own, cl_map_get(&peers, sort));
+        int64_t stop = own->straggler->stop;
+        int64_t tail = stop - gain_of(own, cl_map_get(&peers, sort));
+        own->gain = cl_scope_overlap(loads->scope, tail, stop);
     }
     cl_map_free(&peers);
 }
@@ -72,22 +76,24 @@ static int compare_ends(const void *left, const void *right)
     return a->stop != b->stop ? CL_COMPARE(b->stop, a->stop) : CL_COMPARE(a->id, b->id);
 }
 
-/* A launch's gain is the tail of its straggler. Tails that overlap, as those of shards do, can be
- * saved only once, so they are joined from the last to the first. */
-static void sum_by_name(launch_list *launches, cl_launch_sum *sums)
+/* Tails that overlap, as those of shards do, can be saved only once. So they are joined, from the
+ * last to the first. */
+static void sum_by_name(const cl_scope *scope, launch_list *launches, cl_launch_sum *sums)
 {
     qsort(launches->items, launches->count, sizeof(launch), compare_ends);
     for (size_t i = 0; i < launches->count; i++) {
         const launch *own = &launches->items[i];
         const cl_load *straggler = own->straggler;
         cl_launch_sum *sum = &sums[straggler->name];
-        sum->count += own->tasks.count > 1;
+        sum->count +=
+            own->tasks.count > 1 && cl_scope_holds_time(scope, straggler->start, straggler->stop);
         if (!own->gain)
             continue;
+        int64_t stop = CL_MIN(straggler->stop, scope->stop);
         if (!sum->uneven_count++)
-            sum->counted_from = straggler->stop;
-        int64_t tail = straggler->stop - own->gain;
-        sum->gain += CL_MAX(CL_MIN(sum->counted_from, straggler->stop) - tail, 0);
+            sum->counted_from = stop;
+        int64_t tail = stop - own->gain;
+        sum->gain += CL_MAX(CL_MIN(sum->counted_from, stop) - tail, 0);
         sum->counted_from = CL_MIN(sum->counted_from, tail);
         if (own->gain > sum->worst_gain) {
             sum->worst_gain = own->gain;
@@ -126,7 +132,7 @@ json_t *cl_launches_json(const cl_loads *loads, cl_launch_sum *sums, cl_pass_run
     group_tasks(loads, &launches);
     if (launches.count) {
         judge_launches(loads, &launches);
-        sum_by_name(&launches, sums);
+        sum_by_name(loads->scope, &launches, sums);
         qsort(launches.items, launches.count, sizeof(launch), compare_ids);
         for (const launch *own = launches.items; own < launches.items + launches.count; own++) {
             if (own->gain)

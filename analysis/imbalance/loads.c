@@ -6,12 +6,15 @@
 #include "base/sort.h"
 #include "schema/tracks.h"
 
-/* A task belongs to a slice, which may belong to larger ones. This only ends a damaged chain. */
+/* A task belongs to a slice of its launch, which may belong to a larger slice. Only a damaged file
+ * nests them deeper than this. */
 enum { MOST_SLICINGS = 16 };
 
+/* What one scanner has found. */
 typedef struct {
     cl_loads *all;
-    CL_VEC(cl_load) loads; /* with the names as their nodes number them */
+    bool counts_busy_time;
+    cl_load_list loads; /* with the names as their nodes number them */
 } gatherer;
 
 static void list_workers(cl_loads *loads)
@@ -21,7 +24,8 @@ static void list_workers(cl_loads *loads)
     int found = 0;
     while (!graph->failed &&
            (found = cl_track_next(graph->reader, NULL, &track, &graph->error)) > 0) {
-        if (!cl_track_is_worker(graph->profile, &track))
+        if (!cl_track_is_worker(graph->profile, &track) ||
+            !cl_scope_holds_node(loads->scope, cl_id_node(track.id)))
             continue;
         size_t count = loads->workers.count + 1;
         if (!cl_graph_allocated(
@@ -38,7 +42,7 @@ static void list_workers(cl_loads *loads)
 
 static int64_t bin_of(const cl_loads *loads, int64_t time)
 {
-    int64_t bin = (time - loads->graph->profile->start) / loads->bin_length;
+    int64_t bin = (time - loads->window.start) / loads->bin_length;
     return CL_MIN(CL_MAX(bin, 0), CL_BUSY_BINS - 1);
 }
 
@@ -47,7 +51,7 @@ static void add_busy_time(const cl_loads *loads, cl_load_worker *worker,
 {
     int64_t last = bin_of(loads, interval->stop);
     for (int64_t bin = bin_of(loads, interval->start); bin <= last; bin++) {
-        int64_t start = loads->graph->profile->start + bin * loads->bin_length;
+        int64_t start = loads->window.start + bin * loads->bin_length;
         int64_t overlap =
             CL_MIN(interval->stop, start + loads->bin_length) - CL_MAX(interval->start, start);
         atomic_fetch_add_explicit(&worker->busy[bin], sign * CL_MAX(overlap, 0),
@@ -111,7 +115,8 @@ static cl_visit gather(const cl_scanner *scanner, const cl_scanned *scanned)
     if (!place)
         return CL_STOP;
     bool is_wait = cl_kind_is_wait(interval->kind);
-    if (is_wait == (scanned->depth > 0))
+    /* A worker is busy during its top-level intervals, less the waits inside them. */
+    if (own->counts_busy_time && is_wait == (scanned->depth > 0))
         add_busy_time(own->all, &own->all->workers.items[place - 1], interval, is_wait ? -1 : 1);
     if (scanned->mark || !is_code(interval->kind) || is_recursive(scanned))
         return CL_CONTINUE;
@@ -130,20 +135,19 @@ static cl_visit gather(const cl_scanner *scanner, const cl_scanned *scanned)
     return cl_vec_push(&own->loads, load) ? cl_fail_memory(scanner->error) : CL_CONTINUE;
 }
 
-static void scan_workers(cl_loads *loads, gatherer *gatherers)
+static void scan_workers(cl_loads *loads, cl_scope window, gatherer *gatherers)
 {
     cl_graph *graph = loads->graph;
     CL_VEC(int64_t) tracks = {0};
     for (size_t i = 0; i < loads->workers.count; i++)
         cl_graph_allocated(graph, cl_vec_push(&tracks, loads->workers.items[i].track_id));
     cl_scan_visitor visitor = {.enter = mark_runtime, .leave = gather};
-    for (size_t i = 0; i < CL_SCANNERS; i++) {
-        gatherers[i].all = loads;
+    for (size_t i = 0; i < CL_SCANNERS; i++)
         visitor.contexts[i] = &gatherers[i];
-    }
-    cl_scope region = {INT64_MIN, INT64_MAX, .tracks = tracks.items, .track_count = tracks.count};
+    window.tracks = tracks.items;
+    window.track_count = tracks.count;
     if (tracks.count && !graph->failed)
-        graph->failed = cl_scan(graph->reader, &region, &visitor, graph->progress, &graph->error);
+        graph->failed = cl_scan(graph->reader, &window, &visitor, graph->progress, &graph->error);
     cl_vec_free(&tracks);
 }
 
@@ -154,40 +158,43 @@ static int compare_loads(const void *left, const void *right)
     return a->start != b->start ? CL_COMPARE(a->start, b->start) : CL_COMPARE(a->id, b->id);
 }
 
-static uint32_t shared_number(cl_loads *loads, int64_t node, uint32_t name)
+static void list_loads(cl_loads *loads, cl_scope window, bool counts_busy_time, cl_load_list *list)
 {
     cl_graph *graph = loads->graph;
-    uint64_t key = (uint64_t)cl_id(node, name);
-    uint32_t number = cl_map_get(&loads->names.numbers, key);
-    if (number || !name)
-        return number;
-    const char *text = cl_name_get(graph->reader, node, name, &graph->error);
-    graph->failed |= !text;
-    number = text ? cl_names_of_text(&loads->names, text) : 0;
-    if (number)
-        cl_graph_allocated(graph, cl_map_put(&loads->names.numbers, key, number));
-    return number;
-}
-
-void cl_loads_read(cl_loads *loads, cl_graph *graph)
-{
-    *loads = (cl_loads){.graph = graph, .names = {.graph = graph}};
-    loads->bin_length = CL_MAX(graph->profile->stop - graph->profile->start, 0) / CL_BUSY_BINS + 1;
-    gatherer gatherers[CL_SCANNERS] = {0};
-    list_workers(loads);
-    scan_workers(loads, gatherers);
+    gatherer gatherers[CL_SCANNERS];
+    for (size_t i = 0; i < CL_SCANNERS; i++)
+        gatherers[i] = (gatherer){.all = loads, .counts_busy_time = counts_busy_time};
+    scan_workers(loads, window, gatherers);
     for (gatherer *own = gatherers; own < gatherers + CL_SCANNERS; own++) {
         for (size_t i = 0; i < own->loads.count && !graph->failed; i++)
-            cl_graph_allocated(graph, cl_vec_push(&loads->loads, own->loads.items[i]));
+            cl_graph_allocated(graph, cl_vec_push(list, own->loads.items[i]));
         cl_vec_free(&own->loads);
     }
-    if (loads->loads.count)
-        qsort(loads->loads.items, loads->loads.count, sizeof(cl_load), compare_loads);
-    for (size_t i = 0; i < loads->loads.count && cl_graph_rest(graph); i++) {
-        cl_load *load = &loads->loads.items[i];
-        load->name = shared_number(loads, cl_id_node(load->id), load->name);
-        load->outer = shared_number(loads, cl_id_node(load->id), load->outer);
+    if (list->count)
+        qsort(list->items, list->count, sizeof(cl_load), compare_loads);
+    for (size_t i = 0; i < list->count && cl_graph_rest(graph); i++) {
+        cl_load *load = &list->items[i];
+        int64_t node = cl_id_node(load->id);
+        load->name = load->name ? cl_names_of_index(&loads->names, node, load->name) : 0;
+        load->outer = load->outer ? cl_names_of_index(&loads->names, node, load->outer) : 0;
     }
+}
+
+void cl_loads_read(cl_loads *loads, cl_graph *graph, const cl_scope *scope)
+{
+    const cl_profile *profile = graph->profile;
+    *loads = (cl_loads){
+        .graph = graph,
+        .scope = scope,
+        .window = cl_scope_clamp(scope, profile->start, profile->stop),
+        .is_cut = !cl_scope_has_all_time(scope, profile),
+        .names = {.graph = graph},
+    };
+    loads->bin_length = (loads->window.stop - loads->window.start) / CL_BUSY_BINS + 1;
+    list_workers(loads);
+    list_loads(loads, CL_WHOLE_RUN, !loads->is_cut, &loads->whole);
+    if (loads->is_cut)
+        list_loads(loads, *scope, true, &loads->clipped);
 }
 
 json_t *cl_load_json(const cl_loads *loads, const cl_load *load)
@@ -204,5 +211,6 @@ void cl_loads_free(cl_loads *loads)
     cl_names_free(&loads->names);
     cl_vec_free(&loads->workers);
     cl_map_free(&loads->places);
-    cl_vec_free(&loads->loads);
+    cl_vec_free(&loads->whole);
+    cl_vec_free(&loads->clipped);
 }

@@ -1,6 +1,7 @@
 /* loads.h: what each of the application's processors ran, for the pass `imbalance`.
- * Memory grows with the application's intervals, not the runtime's. A failure is left in the graph.
- */
+ * Memory grows with the application's intervals, not the runtime's. The scope's nodes are read from
+ * end to end, since work outside a window tells whether what is in it is really uneven. A failure
+ * is left in the graph. */
 #ifndef CRITLINE_ANALYSIS_IMBALANCE_LOADS_H
 #define CRITLINE_ANALYSIS_IMBALANCE_LOADS_H
 
@@ -17,7 +18,7 @@ typedef struct {
     int64_t track_id;
     uint32_t label; /* its name; this and `sort` are numbers in cl_loads.names */
     uint32_t sort;  /* its group's name, which it shares with its peers on every node */
-    _Atomic int64_t busy[CL_BUSY_BINS];
+    _Atomic int64_t busy[CL_BUSY_BINS]; /* its running time in each part of the window */
 } cl_load_worker;
 
 /* A task, kernel, construct or range that is not inside another of its name. */
@@ -33,20 +34,28 @@ typedef struct {
     cl_kind kind;
 } cl_load;
 
+/* In order of start, and then of id. */
+typedef CL_VEC(cl_load) cl_load_list;
+
 typedef struct {
     cl_graph *graph;
+    const cl_scope *scope;
+    cl_scope window; /* the same, cut to the run */
+    bool is_cut;     /* the window leaves some of the run out */
     cl_names names;
     CL_VEC(cl_load_worker) workers; /* in order of id, and so of node */
     cl_map places;                  /* of workers by track, from 1 */
-    CL_VEC(cl_load) loads;          /* in order of start, and then of id */
+    cl_load_list whole;             /* all on the scope's nodes, whatever the window */
+    cl_load_list clipped; /* only if `is_cut`: those in the window, with their running time in it */
     int64_t bin_length;
 } cl_loads;
 
 /* Free the loads whether or not this succeeds. */
-void cl_loads_read(cl_loads *loads, cl_graph *graph);
+void cl_loads_read(cl_loads *loads, cl_graph *graph, const cl_scope *scope);
 void cl_loads_free(cl_loads *loads);
 
-/* Whether a worker ran nothing for most of a stretch, which is widened to whole bins. */
+/* Whether a worker ran nothing for most of a stretch, which is cut to the window and then widened
+ * to whole bins. */
 bool cl_worker_was_idle(const cl_loads *loads, const cl_load_worker *worker, int64_t start,
                         int64_t stop);
 
@@ -62,14 +71,14 @@ static inline int64_t cl_add_times(int64_t a, int64_t b)
 typedef struct {
     int64_t count;
     int64_t uneven_count;
-    int64_t gain;         /* of the uneven ones; where they overlap, of the worst */
-    int64_t counted_from; /* the earliest time that is part of it */
+    int64_t gain;         /* of the uneven ones; time that several would gain counts once */
+    int64_t counted_from; /* the earliest time that is part of `gain` so far */
     int64_t worst_gain;
     const cl_load *straggler; /* of the worst */
 } cl_launch_sum;
 
-/* The two lists of the document. `sums` has a place for each name's number: the first fills it,
- * and adds the facts. */
+/* The two lists of the document. `sums` has an item for each name's number. The first function
+ * fills those in, and adds the facts. The second reads them, and adds the table's rows. */
 json_t *cl_launches_json(const cl_loads *loads, cl_launch_sum *sums, cl_pass_run *run);
 json_t *cl_name_loads_json(const cl_loads *loads, const cl_launch_sum *sums, cl_pass_run *run);
 

@@ -8,11 +8,12 @@ static int find_imbalance(cl_pass_run *run, cl_error *error)
     cl_loads loads;
     CL_VEC(cl_launch_sum) sums = {0};
     json_t *document = NULL;
-    cl_loads_read(&loads, graph);
+    cl_loads_read(&loads, graph, &run->scope);
     if (cl_graph_allocated(graph, cl_vec_resize(&sums, cl_intern_count(&loads.names.texts) + 1U))) {
         json_t *launches = cl_launches_json(&loads, sums.items, run);
-        document = json_pack("{soso}", "rows", cl_name_loads_json(&loads, sums.items, run),
-                             "launches", launches);
+        document =
+            json_pack("{sososo}", "within", cl_scope_json(&run->scope, graph->profile), "rows",
+                      cl_name_loads_json(&loads, sums.items, run), "launches", launches);
     }
     cl_vec_free(&sums);
     cl_loads_free(&loads);
@@ -26,6 +27,7 @@ const cl_pass cl_imbalance_pass = {
     .fact = "imbalance_ns",
     .documents = "imbalance",
     .tables = {&cl_name_load_table},
-    .revision = 3,
+    .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES,
+    .revision = 4,
     .run = find_imbalance,
 };

@@ -1,22 +1,26 @@
-/* Each name, across the workers and the nodes that share it. */
+/* Each name, across the workers and the nodes that share it.
+ * A window's edges can make even work look uneven, if some workers are a little ahead of others. So
+ * a name is judged twice: by the whole intervals that ran during its time in the window, and by
+ * what lies in the window. It gains the lesser of the two. */
 #include <stdlib.h>
 
 #include "analysis/imbalance/imbalance.h"
 #include "analysis/imbalance/loads.h"
 #include "base/sort.h"
 
-/* A name whose imbalance is this much that of one inside it is not the place to look. */
+/* If a name nested in another has this much of the outer one's gain, it is the cause of that. */
 enum { INHERITED_PERCENT = 80 };
 
-/* What one worker, or one node, has of one name. */
+/* What one worker has of one name. */
 typedef struct {
     uint32_t name;
     uint32_t worker;
     int64_t running;
     int64_t inclusive;
-    const cl_load *longest;
+    const cl_load *longest; /* NULL if it has no load in the window */
 } share;
 
+/* One name, on all its workers. */
 typedef struct {
     uint32_t name;
     int64_t start;
@@ -36,40 +40,72 @@ typedef struct {
     const cl_loads *loads;
     const cl_launch_sum *launches;
     CL_VEC(subject) subjects; /* by name */
-    CL_VEC(share) shares;
+    CL_VEC(share) shares;     /* by name and then by worker, once all are known */
 } sharing;
 
-static void add_load(share *own, subject *whole, const cl_load *load)
+static void add_to_share(share *own, const cl_load *load, int64_t inclusive)
 {
     own->running = cl_add_times(own->running, load->running);
-    own->inclusive = cl_add_times(own->inclusive, load->stop - load->start);
-    if (load->running > own->longest->running)
+    own->inclusive = cl_add_times(own->inclusive, inclusive);
+    if (!own->longest || load->running > own->longest->running)
         own->longest = load;
+}
+
+static void add_to_subject(subject *whole, const cl_load *load)
+{
     if (!whole->latest)
-        *whole = (subject){.name = load->name, .start = load->start, .latest = load};
+        *whole =
+            (subject){.name = load->name, .start = load->start, .latest = load, .gain = INT64_MAX};
     whole->is_parallel |=
         load->worker != whole->latest->worker && load->start < whole->latest->stop;
     if (load->stop > whole->latest->stop)
         whole->latest = load;
 }
 
+/* For each name, the time from the first start to the last stop of its loads in the window. */
+static void find_spans(const sharing *all, cl_pairs *spans)
+{
+    const cl_load_list *clipped = &all->loads->clipped;
+    if (!cl_graph_allocated(all->loads->graph, cl_vec_resize(spans, all->subjects.count)))
+        return;
+    for (size_t i = 0; i < spans->count; i++)
+        spans->items[i] = (cl_pair){INT64_MAX, INT64_MIN};
+    for (size_t i = 0; i < clipped->count; i++) {
+        const cl_load *load = &clipped->items[i];
+        cl_pair *span = &spans->items[load->name];
+        span->key = CL_MIN(span->key, load->start);
+        span->value = CL_MAX(span->value, CL_MAX(load->stop, load->start + 1));
+    }
+}
+
 static void add_loads(sharing *all)
 {
     const cl_loads *loads = all->loads;
     cl_map places = {0};
-    for (size_t i = 0; i < loads->loads.count && cl_graph_rest(loads->graph); i++) {
-        const cl_load *load = &loads->loads.items[i];
+    cl_pairs spans = {0};
+    if (loads->is_cut)
+        find_spans(all, &spans);
+    for (size_t i = 0; i < loads->whole.count && cl_graph_rest(loads->graph); i++) {
+        const cl_load *load = &loads->whole.items[i];
+        if (spans.count) {
+            cl_scope span = {.start = spans.items[load->name].key,
+                             .stop = spans.items[load->name].value};
+            if (!cl_scope_holds_time(&span, load->start, load->stop))
+                continue;
+        }
         uint64_t key = (uint64_t)load->name << 32 | load->worker;
         uint32_t place = cl_map_get(&places, key);
         if (!place) {
-            share fresh = {load->name, load->worker, .longest = load};
+            share fresh = {.name = load->name, .worker = load->worker};
             place = (uint32_t)all->shares.count + 1;
             if (!cl_graph_allocated(loads->graph, cl_vec_push(&all->shares, fresh) ||
                                                       cl_map_put(&places, key, place)))
                 break;
         }
-        add_load(&all->shares.items[place - 1], &all->subjects.items[load->name], load);
+        add_to_share(&all->shares.items[place - 1], load, load->stop - load->start);
+        add_to_subject(&all->subjects.items[load->name], load);
     }
+    cl_vec_free(&spans);
     cl_map_free(&places);
 }
 
@@ -78,6 +114,22 @@ static int compare_shares(const void *left, const void *right)
     const share *a = left;
     const share *b = right;
     return a->name != b->name ? CL_COMPARE(a->name, b->name) : CL_COMPARE(a->worker, b->worker);
+}
+
+/* Replaces the shares' whole loads with what lies in the window. */
+static void clip_shares(sharing *all)
+{
+    const cl_loads *loads = all->loads;
+    for (share *own = all->shares.items; own < all->shares.items + all->shares.count; own++)
+        *own = (share){.name = own->name, .worker = own->worker};
+    for (size_t i = 0; i < loads->clipped.count && cl_graph_rest(loads->graph); i++) {
+        const cl_load *load = &loads->clipped.items[i];
+        share key = {.name = load->name, .worker = load->worker};
+        share *own =
+            bsearch(&key, all->shares.items, all->shares.count, sizeof key, compare_shares);
+        if (own)
+            add_to_share(own, load, cl_scope_overlap(loads->scope, load->start, load->stop));
+    }
 }
 
 static int64_t node_of(const sharing *all, size_t worker)
@@ -102,8 +154,8 @@ static void add_node(subject *whole, const node_part *part)
     whole->idle_count += part->idle_count;
 }
 
-/* The busiest worker's peers are compared. One that ran none of the name counts with nothing if it
- * was idle meanwhile, and does not count if it had other work. */
+/* Compares the workers of the busiest one's sort. One that ran none of the name has a share of 0 if
+ * it was idle meanwhile, and is left out if it had other work. */
 static void compare_peers(const sharing *all, subject *whole, const share *next, const share *end)
 {
     const cl_loads *loads = all->loads;
@@ -141,35 +193,29 @@ static const cl_spread *judged_spread(const subject *whole)
     return whole->is_across_nodes ? &whole->nodes : &whole->workers;
 }
 
+/* Judges a name by its shares as they now are. That can only lower its gain. */
 static void judge_name(const sharing *all, const share *first, const share *end)
 {
     subject *whole = &all->subjects.items[first->name];
-    const share *busiest = first;
+    whole->workers = whole->nodes = whole->lide = (cl_spread){0};
+    whole->idle_count = 0;
+    const share *busiest = NULL;
     for (const share *own = first; own < end; own++) {
         if (own->inclusive)
             cl_spread_add(&whole->lide, own->inclusive);
-        if (own->running > busiest->running)
+        if (own->longest && (!busiest || own->running > busiest->running))
             busiest = own;
     }
-    whole->straggler = busiest->longest;
-    if (end - first < 2)
-        return;
-    compare_peers(all, whole, first, end);
-    if (whole->is_parallel && cl_spread_is_uneven(judged_spread(whole)))
-        whole->gain = cl_spread_gain(judged_spread(whole));
-    /* A straggler that moves from launch to launch leaves the workers' totals even. */
-    const cl_launch_sum *launches = &all->launches[whole->name];
-    if (launches->gain > whole->gain) {
-        whole->gain = launches->gain;
-        whole->straggler = launches->straggler;
+    if (busiest && end - first > 1) {
+        whole->straggler = busiest->longest;
+        compare_peers(all, whole, first, end);
     }
+    bool is_uneven = whole->is_parallel && cl_spread_is_uneven(judged_spread(whole));
+    whole->gain = is_uneven ? CL_MIN(whole->gain, cl_spread_gain(judged_spread(whole))) : 0;
 }
 
 static void judge_names(sharing *all)
 {
-    if (!all->shares.count)
-        return;
-    qsort(all->shares.items, all->shares.count, sizeof(share), compare_shares);
     const share *last = all->shares.items + all->shares.count;
     for (const share *first = all->shares.items;
          first < last && cl_graph_rest(all->loads->graph);) {
@@ -181,11 +227,25 @@ static void judge_names(sharing *all)
     }
 }
 
+/* A straggler that moves from launch to launch leaves the workers' totals even. */
+static void weigh_launches(sharing *all)
+{
+    for (size_t name = 0; name < all->subjects.count; name++) {
+        subject *whole = &all->subjects.items[name];
+        const cl_launch_sum *launches = &all->launches[name];
+        if (whole->workers.count && launches->gain > whole->gain) {
+            whole->gain = launches->gain;
+            whole->straggler = launches->straggler;
+        }
+    }
+}
+
 /* Only a load inside the outer name's own straggler can be what made that long. */
 static void find_inner_causes(const sharing *all)
 {
-    for (size_t i = 0; i < all->loads->loads.count; i++) {
-        const cl_load *load = &all->loads->loads.items[i];
+    const cl_load_list *list = all->loads->is_cut ? &all->loads->clipped : &all->loads->whole;
+    for (size_t i = 0; i < list->count; i++) {
+        const cl_load *load = &list->items[i];
         subject *outer = &all->subjects.items[load->outer];
         int64_t gain = all->subjects.items[load->name].gain;
         if (!load->outer || !outer->gain || load->worker != outer->straggler->worker ||
@@ -228,8 +288,7 @@ static json_t *describe_name(const sharing *all, const subject *whole, cl_pass_r
 {
     const cl_names *names = &all->loads->names;
     const cl_launch_sum *launches = &all->launches[whole->name];
-    const cl_profile *profile = all->loads->graph->profile;
-    int64_t length = CL_MAX(profile->stop - profile->start, 1);
+    int64_t length = CL_MAX(all->loads->window.stop - all->loads->window.start, 1);
     cl_name_load row = {
         .name = cl_names_text(names, whole->name),
         .kind = whole->straggler->kind,
@@ -268,18 +327,31 @@ static int compare_subjects(const void *left, const void *right)
     return a->gain != b->gain ? CL_COMPARE(b->gain, a->gain) : CL_COMPARE(a->name, b->name);
 }
 
+static void rank_names(sharing *all)
+{
+    qsort(all->shares.items, all->shares.count, sizeof(share), compare_shares);
+    judge_names(all);
+    if (all->loads->is_cut) {
+        clip_shares(all);
+        judge_names(all);
+    }
+    if (all->loads->graph->failed)
+        return;
+    weigh_launches(all);
+    find_inner_causes(all);
+    qsort(all->subjects.items, all->subjects.count, sizeof(subject), compare_subjects);
+}
+
 json_t *cl_name_loads_json(const cl_loads *loads, const cl_launch_sum *sums, cl_pass_run *run)
 {
     cl_graph *graph = loads->graph;
     json_t *list = json_array();
     sharing all = {.loads = loads, .launches = sums};
-    if (cl_graph_allocated(
-            graph, cl_vec_resize(&all.subjects, cl_intern_count(&loads->names.texts) + 1U))) {
+    if (cl_graph_allocated(graph,
+                           cl_vec_resize(&all.subjects, cl_intern_count(&loads->names.texts) + 1U)))
         add_loads(&all);
-        judge_names(&all);
-        find_inner_causes(&all);
-        qsort(all.subjects.items, all.subjects.count, sizeof(subject), compare_subjects);
-    }
+    if (all.shares.count && !graph->failed)
+        rank_names(&all);
     for (size_t i = 0; i < all.subjects.count && !graph->failed; i++) {
         const subject *whole = &all.subjects.items[i];
         if (whole->name && whole->workers.count)

@@ -1,12 +1,14 @@
 #include "analysis/imbalance/spread.h"
 
+#include <assert.h>
 #include <math.h>
 
 static const double LEAST_PERCENTAGE = 0.1;
 
-/* Welford's way, which loses nothing when the shares are large and alike. */
+/* This is Welford's method, which stays accurate when the shares are large and alike. */
 void cl_spread_add(cl_spread *spread, int64_t share)
 {
+    assert(share >= 0);
     double distance = (double)share - spread->mean;
     spread->count++;
     spread->mean += distance / (double)spread->count;

@@ -3,13 +3,15 @@
 #define CRITLINE_ANALYSIS_MEMORY_MEMORY_H
 
 #include "analysis/scope/page.h"
-#include "base/json.h"
+#include "analysis/scope/scope.h"
 #include "base/progress.h"
 #include "schema/rows.h"
 
-/* The array of the memories that were used, the fullest first. With a `track_id` other than 0, it
- * holds that one or none. */
-json_t *cl_memories(cl_reader *reader, int64_t track_id, cl_error *error);
+/* The array of the memories that held anything within the scope, the fullest first, with their
+ * peaks in its window. With a `track_id` other than 0, it has only that memory, if the run used it.
+ * A window costs as much as it has instances; the whole run's figures are stored. */
+json_t *cl_memories(cl_reader *reader, const cl_scope *scope, int64_t track_id,
+                    cl_progress *progress, cl_error *error);
 
 /* `memory`, an item of that array, with a page of the instances that are alive at the shown
  * time `at`, or at its peak for CL_NO_TIME. The largest come first. */

@@ -18,19 +18,20 @@ typedef struct {
     int64_t time;
 } totals;
 
-/* The channels of one name, which each node that started a copy on it has. */
+/* The way from one memory to another. Each node that started a copy on it has a track for it. */
 typedef struct {
     json_t *description;
     totals sum;
 } flow;
 
 typedef struct {
-    cl_scope region;
+    const cl_scope *scope;
     CL_VEC(flow) flows;
     CL_VEC(int64_t) tracks;
     cl_map flow_of_track; /* from 1 */
 } traffic;
 
+/* What one scanner has added up. */
 typedef struct {
     const traffic *all;
     CL_VEC(totals) sums;       /* of each flow */
@@ -77,15 +78,32 @@ static int add_flow(cl_reader *reader, traffic *all, const cl_track_row *track, 
                                                                             : 0;
 }
 
-/* Several nodes may log one channel, so tracks of the same name are one flow. */
+/* A flow is in the scope if either of its memories is. If neither names a node, the log decides. */
+static bool is_in_scope(const traffic *all, const flow *one, int64_t track_id)
+{
+    const json_t *source = json_object_get(one->description, "source_node");
+    const json_t *target = json_object_get(one->description, "target_node");
+    if (json_is_null(source) && json_is_null(target))
+        return cl_scope_holds_node(all->scope, cl_id_node(track_id));
+    return (json_is_integer(source) &&
+            cl_scope_holds_node(all->scope, json_integer_value(source))) ||
+           (json_is_integer(target) && cl_scope_holds_node(all->scope, json_integer_value(target)));
+}
+
+/* Tracks of the same name are one flow. */
 static int add_channel(cl_reader *reader, traffic *all, const cl_track_row *track, cl_intern *names,
                        cl_error *error)
 {
     uint32_t number = cl_intern_add_text(names, track->name);
-    if (!number || cl_vec_push(&all->tracks, track->id) ||
-        cl_map_put(&all->flow_of_track, (uint64_t)track->id, number))
+    if (!number)
         return cl_fail_memory(error);
-    return number > all->flows.count ? add_flow(reader, all, track, error) : 0;
+    if (number > all->flows.count && add_flow(reader, all, track, error))
+        return -1;
+    if (is_in_scope(all, &all->flows.items[number - 1], track->id) &&
+        (cl_vec_push(&all->tracks, track->id) ||
+         cl_map_put(&all->flow_of_track, (uint64_t)track->id, number)))
+        return cl_fail_memory(error);
+    return 0;
 }
 
 static int list_channels(cl_reader *reader, traffic *all, cl_error *error)
@@ -121,6 +139,7 @@ static int size_of(const cl_scanner *scanner, const cl_interval *transfer, int64
     return 0;
 }
 
+/* A transfer's bytes are spread evenly over its time. */
 static int64_t moved_before(const cl_interval *transfer, int64_t size, int64_t time)
 {
     if (time <= transfer->start)
@@ -141,17 +160,17 @@ static void add_totals(totals *sum, totals more)
 static cl_visit add_transfer(const cl_scanner *scanner, const cl_scanned *scanned)
 {
     share *own = scanner->context;
-    const cl_scope *region = &own->all->region;
+    const cl_scope *scope = own->all->scope;
     const cl_interval *transfer = &scanned->interval;
     uint32_t number = cl_map_get(&own->all->flow_of_track, (uint64_t)scanned->lane->track_id);
     int64_t size;
     if (size_of(scanner, transfer, &size))
         return CL_FAILED;
-    /* Of a transfer over several channels, only the first piece has the size. */
+    /* A transfer that used several channels has its size only on the first. */
     if (size < 0 || !number)
         return CL_CONTINUE;
     int64_t bytes =
-        moved_before(transfer, size, region->stop) - moved_before(transfer, size, region->start);
+        moved_before(transfer, size, scope->stop) - moved_before(transfer, size, scope->start);
     add_totals(&own->sums.items[number - 1], (totals){bytes, 1, scanned->length});
     return CL_CONTINUE;
 }
@@ -166,10 +185,11 @@ static int sum_transfers(cl_reader *reader, traffic *all, cl_progress *progress,
         visitor.contexts[i] = &shares[i];
         status = cl_vec_resize(&shares[i].sums, all->flows.count) ? cl_fail_memory(error) : 0;
     }
-    all->region.tracks = all->tracks.items;
-    all->region.track_count = all->tracks.count;
+    /* Any node may have logged a channel of the scope's nodes. */
+    cl_scope channels = {all->scope->start, all->scope->stop, .tracks = all->tracks.items,
+                         .track_count = all->tracks.count};
     if (!status)
-        status = cl_scan(reader, &all->region, &visitor, progress, error);
+        status = cl_scan(reader, &channels, &visitor, progress, error);
     for (size_t i = 0; i < CL_SCANNERS; i++) {
         for (size_t j = 0; j < shares[i].sums.count; j++)
             add_totals(&all->flows.items[j].sum, shares[i].sums.items[j]);
@@ -220,12 +240,11 @@ static json_t *describe(traffic *all)
     return cl_json_extend(with_totals(json_object(), sum), members);
 }
 
-json_t *cl_traffic(cl_reader *reader, int64_t start, int64_t stop, cl_progress *progress,
-                   cl_error *error)
+json_t *cl_traffic(cl_reader *reader, const cl_scope *scope, cl_progress *progress, cl_error *error)
 {
-    traffic all = {.region = {.start = start, .stop = stop}};
+    traffic all = {.scope = scope};
     bool failed = list_channels(reader, &all, error) ||
-                  (all.flows.count && sum_transfers(reader, &all, progress, error));
+                  (all.tracks.count && sum_transfers(reader, &all, progress, error));
     json_t *answer = failed ? NULL : describe(&all);
     for (size_t i = 0; i < all.flows.count; i++)
         json_decref(all.flows.items[i].description);

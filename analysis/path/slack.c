@@ -1,26 +1,26 @@
-/* The pass that finds how much longer each application interval could have taken, at its worst
- * moment, without making the run longer. */
+#include "analysis/path/slack.h"
+
 #include "analysis/graph/describe.h"
 #include "analysis/graph/order.h"
 #include "analysis/passes/results.h"
+#include "analysis/scope/scan.h"
 #include "base/heap.h"
 
 enum { MOST_LISTED = 100, NEARLY_CRITICAL_PERCENT = 5 };
 
+/* The search for every interval's slack. */
 typedef struct {
-    cl_pass_run *run;
     cl_graph *graph;
     cl_gate gate;
-    cl_results path;
     int64_t run_end;
-    int64_t threshold;
-    CL_VEC(cl_vertex_slot) order;
-    CL_VEC(int64_t) slacks; /* by slot, plus 1; 0 where nothing of the application follows */
-    int64_t count;
-    int64_t critical_count;
-    int64_t nearly_count;
-    cl_pairs longest; /* a heap of (duration, slot), of the nearly critical */
+    CL_VEC(cl_vertex_slot) order; /* each gate after its causes */
+    CL_VEC(int64_t) slacks;       /* by slot, plus 1; 0 where nothing of the application follows */
 } slacking;
+
+static bool can_have_slack(cl_kind kind)
+{
+    return cl_kind_is_work(kind) || kind == CL_KIND_RANGE;
+}
 
 static void lower(slacking *pass, cl_vertex_slot slot, int64_t slack)
 {
@@ -43,6 +43,7 @@ static void note_goal(void *context, cl_point end)
     lower(pass, end.slot, CL_MAX(pass->run_end - end.time, 0));
 }
 
+/* A cause can be late by its link's slack, and then by that of the gate that it leads to. */
 static void spread_backwards(slacking *pass)
 {
     for (size_t i = pass->order.count; i && cl_graph_rest(pass->graph); i--) {
@@ -58,8 +59,8 @@ static void spread_backwards(slacking *pass)
     }
 }
 
-/* Children follow their parent, so going backwards hands each one's slack up in one sweep. Only the
- * application's intervals keep theirs. */
+/* An interval has no more slack than any nested in it. Children follow their parent, so one sweep
+ * backwards settles that. It also clears the slack of all but the application's intervals. */
 static void gather_upwards(slacking *pass)
 {
     cl_graph *graph = pass->graph;
@@ -70,29 +71,92 @@ static void gather_upwards(slacking *pass)
         const cl_vertex *vertex = cl_vertex_at(graph, slot);
         if (vertex->parent)
             lower(pass, vertex->parent, *stored - 1);
-        if (vertex->in_runtime || !(cl_kind_is_work(vertex->kind) || vertex->kind == CL_KIND_RANGE))
+        if (vertex->in_runtime || !can_have_slack(vertex->kind))
             *stored = 0;
     }
 }
 
-static int rank(slacking *pass, cl_vertex_slot slot, int64_t slack, cl_error *error)
+/* The counts and the list of an answer. It is given the intervals in order of id. */
+typedef struct {
+    cl_graph *graph;
+    cl_results path;
+    int64_t threshold;
+    int64_t count;
+    int64_t critical_count;
+    int64_t nearly_count;
+    struct {
+        cl_vertex_slot slot;
+        int64_t slack;
+    } listed[MOST_LISTED];
+    cl_pairs longest; /* a heap of (duration, place in `listed`) */
+} ranking;
+
+/* Close the ranking whether or not this succeeds. */
+static int ranking_open(ranking *ranks, cl_graph *graph, int64_t run_end, cl_error *error)
 {
-    const cl_vertex *vertex = cl_vertex_at(pass->graph, slot);
+    ranks->graph = graph;
+    ranks->threshold = (run_end - graph->profile->start) / 100 * NEARLY_CRITICAL_PERCENT;
+    return cl_results_open(graph->profile, "critical_path_ns", &CL_WHOLE_RUN, 0, graph->progress,
+                           &ranks->path, error);
+}
+
+static void ranking_close(ranking *ranks)
+{
+    cl_results_close(&ranks->path);
+    cl_vec_free(&ranks->longest);
+}
+
+static int rank(ranking *ranks, cl_vertex_slot slot, int64_t slack, cl_error *error)
+{
+    ranks->count++;
+    if (slack > ranks->threshold)
+        return 0;
+    const cl_vertex *vertex = cl_vertex_at(ranks->graph, slot);
     int64_t time_on_path;
-    int on_path = slack ? 0 : cl_results_fact(&pass->path, vertex->id, &time_on_path, error);
-    pass->critical_count += on_path > 0;
+    int on_path = slack ? 0 : cl_results_fact(&ranks->path, vertex->id, &time_on_path, error);
+    ranks->critical_count += on_path > 0;
     if (on_path || vertex->parent)
         return on_path < 0 ? -1 : 0;
-    pass->nearly_count++;
-    cl_pair entry = {vertex->stop - vertex->start, slot};
-    if (pass->longest.count < MOST_LISTED)
-        return cl_heap_push(&pass->longest, entry) ? cl_fail_memory(error) : 0;
-    if (entry.key > pass->longest.items[0].key)
-        cl_heap_replace(&pass->longest, entry);
+    ranks->nearly_count++;
+    cl_pair entry = {vertex->stop - vertex->start, (int64_t)ranks->longest.count};
+    if (ranks->longest.count < MOST_LISTED) {
+        if (cl_heap_push(&ranks->longest, entry))
+            return cl_fail_memory(error);
+    } else {
+        if (entry.key <= ranks->longest.items[0].key)
+            return 0;
+        entry.value = ranks->longest.items[0].value;
+        cl_heap_replace(&ranks->longest, entry);
+    }
+    ranks->listed[entry.value].slot = slot;
+    ranks->listed[entry.value].slack = slack;
     return 0;
 }
 
-static int write_facts(slacking *pass, cl_error *error)
+static json_t *make_answer(ranking *ranks, const cl_scope *scope)
+{
+    json_t *list = json_array();
+    while (ranks->longest.count) {
+        int64_t place = cl_heap_pop(&ranks->longest).value;
+        const cl_json_member slack[] = {{"slack_ns", json_integer(ranks->listed[place].slack)},
+                                        {0}};
+        json_t *row =
+            cl_json_extend(cl_vertex_json(ranks->graph, ranks->listed[place].slot), slack);
+        cl_graph_allocated(ranks->graph, json_array_insert_new(list, 0, row));
+    }
+    const cl_json_member members[] = {
+        {"within", cl_scope_json(scope, ranks->graph->profile)},
+        {"interval_count", json_integer(ranks->count)},
+        {"critical_count", json_integer(ranks->critical_count)},
+        {"threshold_ns", json_integer(ranks->threshold)},
+        {"nearly_critical_count", json_integer(ranks->nearly_count)},
+        {"nearly_critical", list},
+        {0},
+    };
+    return cl_json_extend(json_object(), members);
+}
+
+static int write_facts(cl_pass_run *run, const slacking *pass, ranking *ranks, cl_error *error)
 {
     cl_graph *graph = pass->graph;
     for (size_t i = 0; i < graph->profile->node_count; i++) {
@@ -102,49 +166,18 @@ static int write_facts(slacking *pass, cl_error *error)
             int64_t slack = pass->slacks.items[slot] - 1;
             if (slack < 0)
                 continue;
-            pass->count++;
-            cl_pass_add_fact(pass->run, cl_id(node->node, index), slack);
-            if (slack <= pass->threshold && rank(pass, slot, slack, error))
+            cl_pass_add_fact(run, cl_id(node->node, index), slack);
+            if (rank(ranks, slot, slack, error))
                 return -1;
         }
     }
     return 0;
 }
 
-static json_t *list_longest(slacking *pass)
-{
-    json_t *list = json_array();
-    while (pass->longest.count && list) {
-        cl_vertex_slot slot = (cl_vertex_slot)cl_heap_pop(&pass->longest).value;
-        const cl_json_member slack[] = {{"slack_ns", json_integer(pass->slacks.items[slot] - 1)},
-                                        {0}};
-        if (json_array_insert_new(list, 0,
-                                  cl_json_extend(cl_vertex_json(pass->graph, slot), slack))) {
-            json_decref(list);
-            list = NULL;
-        }
-    }
-    return list;
-}
-
-static json_t *make_document(slacking *pass)
-{
-    const cl_json_member members[] = {
-        {"interval_count", json_integer(pass->count)},
-        {"critical_count", json_integer(pass->critical_count)},
-        {"threshold_ns", json_integer(pass->threshold)},
-        {"nearly_critical_count", json_integer(pass->nearly_count)},
-        {"nearly_critical", list_longest(pass)},
-        {0},
-    };
-    return cl_json_extend(json_object(), members);
-}
-
 static int find_slack(cl_pass_run *run, cl_error *error)
 {
     cl_graph *graph = &run->graph;
-    slacking pass = {.run = run, .graph = graph, .run_end = cl_point_of_run_end(graph).time};
-    pass.threshold = (pass.run_end - graph->profile->start) / 100 * NEARLY_CRITICAL_PERCENT;
+    slacking pass = {.graph = graph, .run_end = cl_point_of_run_end(graph).time};
     cl_progress_begin(graph->progress, 2 * graph->profile->interval_count);
     cl_gate_init(&pass.gate, graph);
     if (cl_graph_allocated(graph, cl_vec_resize(&pass.slacks, graph->slot_count))) {
@@ -155,14 +188,12 @@ static int find_slack(cl_pass_run *run, cl_error *error)
     cl_vec_free(&pass.order);
     if (!graph->failed)
         gather_upwards(&pass);
-    int status = cl_graph_check(graph, error) ||
-                 cl_results_open(graph->profile, "critical_path_ns", &CL_WHOLE_RUN, 0, NULL,
-                                 &pass.path, error) ||
-                 write_facts(&pass, error) ||
-                 cl_pass_add_document(run, "slack", make_document(&pass), error);
-    cl_results_close(&pass.path);
+    ranking ranks = {0};
+    int status = cl_graph_check(graph, error) || ranking_open(&ranks, graph, pass.run_end, error) ||
+                 write_facts(run, &pass, &ranks, error) ||
+                 cl_pass_add_document(run, "slack", make_answer(&ranks, &CL_WHOLE_RUN), error);
+    ranking_close(&ranks);
     cl_vec_free(&pass.slacks);
-    cl_vec_free(&pass.longest);
     return status ? -1 : 0;
 }
 
@@ -173,6 +204,47 @@ const cl_pass cl_slack_pass = {
     .needs = "critical_path_ns",
     .fact = "slack_ns",
     .documents = "slack",
-    .revision = 4,
+    .revision = 5,
     .run = find_slack,
 };
+
+/* A scan of a scope for the slack that the pass has stored. */
+typedef struct {
+    cl_results facts;
+    ranking ranks;
+} slack_scan;
+
+static cl_visit rank_scanned(const cl_scanner *scanner, cl_scanned *scanned)
+{
+    slack_scan *scan = scanner->context;
+    if (!can_have_slack(scanned->interval.kind))
+        return CL_CONTINUE;
+    cl_graph *graph = scan->ranks.graph;
+    int64_t id = scanned->interval.id;
+    int64_t slack;
+    int found = cl_results_fact(&scan->facts, id, &slack, scanner->error);
+    if (found < 0 || (found && rank(&scan->ranks, cl_graph_slot(graph, id), slack, scanner->error)))
+        return CL_FAILED;
+    return cl_graph_rest(graph) ? CL_CONTINUE : CL_STOP;
+}
+
+json_t *cl_slack(cl_reader *reader, const cl_scope *scope, cl_progress *progress, cl_error *error)
+{
+    const cl_profile *profile = cl_reader_profile(reader);
+    if (cl_scope_is_whole(scope, profile))
+        return cl_document_get(profile, "slack", progress, error);
+    cl_graph graph;
+    slack_scan scan = {0};
+    cl_scan_visitor visitor = {.enter = rank_scanned, .contexts = {&scan}};
+    bool failed =
+        cl_graph_open(&graph, reader, progress, error) || cl_scope_check(scope, profile, error) ||
+        cl_results_open(profile, "slack_ns", &CL_WHOLE_RUN, 0, progress, &scan.facts, error) ||
+        ranking_open(&scan.ranks, &graph, cl_point_of_run_end(&graph).time, error) ||
+        cl_scan_in_order(reader, scope, &visitor, progress, error);
+    json_t *answer =
+        failed ? NULL : cl_graph_answer(&graph, make_answer(&scan.ranks, scope), error);
+    ranking_close(&scan.ranks);
+    cl_results_close(&scan.facts);
+    cl_graph_close(&graph);
+    return answer;
+}

@@ -1,5 +1,6 @@
 #include "analysis/path/what_if.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,51 +54,18 @@ int cl_scale_parse(const char *text, cl_scale *scale, cl_error *error)
     return is_kind ? parse_kind(text, scale, error) : 0;
 }
 
-/* Looks for the target among the names. Returns 1 if it is one, or else 0 with the shortest name
- * that contains it, if any does, or -1. */
-static int find_name(cl_reader *reader, const char *target, cl_buffer *likeliest, cl_error *error)
-{
-    int64_t id = 0;
-    const char *name;
-    int found;
-    while ((found = cl_name_next(reader, &id, &name, error)) > 0 && strcmp(name, target) != 0) {
-        if (!strcasestr(name, target) || (likeliest->size && strlen(name) >= likeliest->size))
-            continue;
-        likeliest->size = 0;
-        cl_buffer_add_text(likeliest, name);
-    }
-    return found;
-}
-
-int cl_scale_check(cl_reader *reader, const cl_scale *scale, cl_error *error)
-{
-    if (scale->kind != CL_KIND_COUNT)
-        return 1;
-    char *target = strndup(scale->target, scale->target_size);
-    cl_buffer likeliest = {0};
-    int found = target ? find_name(reader, target, &likeliest, error) : cl_fail_memory(error);
-    const char *hint = likeliest.size ? cl_buffer_text(&likeliest) : NULL;
-    if (!found && hint)
-        cl_error_set(error, "nothing in the run is named \"%s\"; did you mean \"%s\"?", target,
-                     hint);
-    else if (!found)
-        cl_error_set(error, "nothing in the run is named \"%s\"", target);
-    cl_buffer_free(&likeliest);
-    free(target);
-    return found;
-}
-
 typedef struct {
     cl_graph graph;
+    cl_scope scope; /* only running time inside it is scaled */
     cl_names names; /* the first ones are those of the scales */
     const cl_scale *scales;
-    CL_VEC(size_t) of_name; /* these two: a scale's place plus 1, or 0 */
+    CL_VEC(size_t) of_name; /* this and the next give a scale's place plus 1, or 0 for none */
     size_t of_kind[CL_KIND_COUNT];
     CL_VEC(int64_t) matches;    /* for each scale */
-    CL_VEC(int64_t) delays;     /* how much later each gate opens */
-    CL_VEC(int64_t) busy_since; /* when its processor was last idle before then */
-    int64_t end;
-    cl_vertex_slot last;
+    CL_VEC(int64_t) delays;     /* by slot, how much later than recorded its gate opens */
+    CL_VEC(int64_t) busy_since; /* by slot, since when its processor has been busy at that moment */
+    int64_t end;                /* of the predicted run */
+    cl_vertex_slot last;        /* the interval that ends it */
 } replay;
 
 static size_t scale_of(replay *run, cl_vertex_slot slot)
@@ -114,9 +82,14 @@ static int64_t bounded(int64_t time)
     return CL_MAX(CL_MIN(time, 4 * CL_MAX_TIME), -4 * CL_MAX_TIME);
 }
 
-/* How much longer a piece of an interval's running takes. The innermost scale holds. */
-static int64_t stretch(replay *run, cl_vertex_slot slot, int64_t length)
+/* How much longer an interval's running takes between two recorded times. Of the scales of the
+ * interval and its ancestors, the innermost holds. */
+static int64_t extra_time(replay *run, cl_vertex_slot slot, int64_t start, int64_t stop)
 {
+    int64_t length = cl_scope_overlap(&run->scope, start, stop);
+    if (length && run->scope.node_count &&
+        !cl_scope_holds_node(&run->scope, cl_id_node(cl_vertex_at(&run->graph, slot)->id)))
+        return 0;
     for (; slot && length > 0; slot = cl_vertex_at(&run->graph, slot)->parent) {
         size_t scale = scale_of(run, slot);
         if (scale) {
@@ -127,6 +100,7 @@ static int64_t stretch(replay *run, cl_vertex_slot slot, int64_t length)
     return 0;
 }
 
+/* A point's delay is that of its gate, plus what the scales add to the running since then. */
 static int64_t delay_at(replay *run, cl_point point)
 {
     int64_t delay = run->delays.items[point.slot];
@@ -135,15 +109,15 @@ static int64_t delay_at(replay *run, cl_point point)
     for (cl_vertex_slot slot = point.slot; slot && from < point.time; slot = vertex->parent) {
         vertex = cl_vertex_at(&run->graph, slot);
         int64_t to = CL_MIN(vertex->stop, point.time);
-        delay = bounded(delay + stretch(run, slot, to - from));
+        delay = bounded(delay + extra_time(run, slot, from, to));
         from = CL_MAX(from, to);
     }
     return delay;
 }
 
-/* The delay that a gate gets from its processor, given the one from its other links. The runtime's
- * tasks keep no order: one that is now ready before the processor gets busy goes first, after the
- * wait that it had before. */
+/* The delay that a gate gets from its processor. `other` is the delay from its other links. The
+ * runtime's tasks may change order: if one is now ready before its processor gets busy, it goes
+ * first, and waits no longer than it did in the recorded run. */
 static int64_t processor_delay(replay *run, const cl_gate *gate, const cl_link *link, int64_t other)
 {
     int64_t delay = delay_at(run, link->from) - link->slack;
@@ -158,6 +132,7 @@ static void replay_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
 {
     replay *run = context;
     int64_t delay = gate->links.count ? INT64_MIN : 0;
+    /* What ran on the processor right up to this gate, if anything did. */
     cl_vertex_slot follows =
         gate->vertex.parent && !cl_kind_is_wait(gate->vertex.kind) ? slot - 1 : 0;
     for (size_t i = 0; i < gate->links.count; i++) {
@@ -172,10 +147,10 @@ static void replay_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
     run->busy_since.items[slot] = gate->time + delay;
     if (follows)
         run->busy_since.items[slot] = CL_MIN(run->busy_since.items[follows], gate->time + delay);
-    int64_t lead = stretch(run, slot, cl_gate_lead(gate));
-    run->delays.items[slot] = bounded(delay + lead);
+    int64_t began = gate->time - cl_gate_lead(gate);
+    run->delays.items[slot] = bounded(delay + extra_time(run, slot, began, gate->time));
     size_t scale = scale_of(run, slot);
-    if (scale)
+    if (scale && cl_scope_holds(&run->scope, gate->vertex.id, began, gate->vertex.stop))
         run->matches.items[scale - 1]++;
 }
 
@@ -192,16 +167,20 @@ static void reach_goal(void *context, cl_point end)
 static void add_scale(replay *run, size_t place)
 {
     const cl_scale *scale = &run->scales[place];
+    assert(scale->factor >= 0 && scale->factor <= MAX_FACTOR);
     for (cl_kind kind = 0; kind < CL_KIND_COUNT; kind++) {
         if (kind == scale->kind || (scale->kind == CL_KIND_RUNTIME && cl_kind_is_runtime(kind)))
             run->of_kind[kind] = place + 1;
     }
     if (scale->kind != CL_KIND_COUNT)
         return;
+    cl_graph *graph = &run->graph;
     uint32_t name = cl_intern_add(&run->names.texts, scale->target, scale->target_size);
     size_t count = (size_t)cl_intern_count(&run->names.texts) + 1;
-    if (cl_graph_allocated(&run->graph, !name || cl_vec_resize(&run->of_name, count)))
-        run->of_name.items[name] = place + 1;
+    if (!cl_graph_allocated(graph, !name || cl_vec_resize(&run->of_name, count)))
+        return;
+    run->of_name.items[name] = place + 1;
+    graph->failed = cl_name_require(graph->reader, cl_names_text(&run->names, name), &graph->error);
 }
 
 static json_t *list_scales(const replay *run)
@@ -231,6 +210,7 @@ static json_t *make_answer(replay *run, int64_t recorded_end)
         {"predicted_ns", json_integer(end - start)},
         {"end_id",
          run->last ? json_integer(cl_vertex_at(&run->graph, run->last)->id) : json_null()},
+        {"within", cl_scope_json(&run->scope, run->graph.profile)},
         {"scales", list_scales(run)},
         {"assumptions",
          json_pack("[ssss]",
@@ -244,10 +224,14 @@ static json_t *make_answer(replay *run, int64_t recorded_end)
     return cl_json_extend(json_object(), members);
 }
 
-json_t *cl_what_if(cl_reader *reader, const cl_scale *scales, size_t count, cl_progress *progress,
-                   cl_error *error)
+json_t *cl_what_if(cl_reader *reader, const cl_scope *scope, const cl_scale *scales, size_t count,
+                   cl_progress *progress, cl_error *error)
 {
-    replay run = {.scales = scales};
+    const cl_profile *profile = cl_reader_profile(reader);
+    if (cl_scope_check(scope, profile, error))
+        return NULL;
+    replay run = {.scope = cl_scope_is_whole(scope, profile) ? CL_WHOLE_RUN : *scope,
+                  .scales = scales};
     cl_graph *graph = &run.graph;
     run.names.graph = graph;
     json_t *answer = NULL;
@@ -257,18 +241,13 @@ json_t *cl_what_if(cl_reader *reader, const cl_scale *scales, size_t count, cl_p
         cl_graph_allocated(graph, cl_vec_resize(&run.delays, graph->slot_count) ||
                                       cl_vec_resize(&run.busy_since, graph->slot_count) ||
                                       cl_vec_resize(&run.matches, count));
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count && !graph->failed; i++)
             add_scale(&run, i);
         cl_gate gate;
         cl_gate_init(&gate, graph);
         cl_visit_in_order(&gate, (cl_order_visitor){replay_gate, reach_goal, &run});
         cl_gate_free(&gate);
-        answer = make_answer(&run, cl_point_of_run_end(graph).time);
-        cl_graph_allocated(graph, !answer);
-        if (cl_graph_check(graph, error)) {
-            json_decref(answer);
-            answer = NULL;
-        }
+        answer = cl_graph_answer(graph, make_answer(&run, cl_point_of_run_end(graph).time), error);
     }
     cl_vec_free(&run.of_name);
     cl_vec_free(&run.matches);

@@ -3,9 +3,8 @@
 #ifndef CRITLINE_ANALYSIS_PATH_WHAT_IF_H
 #define CRITLINE_ANALYSIS_PATH_WHAT_IF_H
 
-#include "base/json.h"
+#include "analysis/scope/scope.h"
 #include "base/progress.h"
-#include "schema/profile.h"
 
 typedef struct {
     const char *target; /* a name, or "kind:" and a kind; it does not end with a NUL */
@@ -17,12 +16,10 @@ typedef struct {
 /* Reads "NAME=FACTOR" or "kind:KIND=FACTOR". The scale points into the text. */
 int cl_scale_parse(const char *text, cl_scale *scale, cl_error *error);
 
-/* Returns 1 if the scale is for a kind or for a name that the profile has; else 0, with a message
- * for the user; or -1. */
-int cl_scale_check(cl_reader *reader, const cl_scale *scale, cl_error *error);
-
-/* The answer that docs/critical-path.md describes. NULL on failure. */
-json_t *cl_what_if(cl_reader *reader, const cl_scale *scales, size_t count, cl_progress *progress,
-                   cl_error *error);
+/* The answer that docs/critical-path.md describes. Only running time inside the scope is scaled,
+ * but the whole run is replayed, and both lengths are the whole run's. NULL on failure, as for
+ * a name that the run lacks. */
+json_t *cl_what_if(cl_reader *reader, const cl_scope *scope, const cl_scale *scales, size_t count,
+                   cl_progress *progress, cl_error *error);
 
 #endif

@@ -176,14 +176,11 @@ json_t *cl_why_late(cl_reader *reader, int64_t id, cl_error *error)
     if (!status) {
         cl_gate gate;
         cl_gate_init(&gate, &graph);
-        answer = explain(&gate, edge_reader, cl_graph_slot(&graph, id));
+        answer =
+            cl_graph_answer(&graph, explain(&gate, edge_reader, cl_graph_slot(&graph, id)), error);
         cl_gate_free(&gate);
-        cl_graph_allocated(&graph, !answer);
-        status = cl_graph_check(&graph, error);
     }
-    if (status)
-        json_decref(answer);
     cl_reader_close(edge_reader);
     cl_graph_close(&graph);
-    return status ? NULL : answer;
+    return answer;
 }

@@ -19,6 +19,11 @@ bool cl_scope_holds_node(const cl_scope *scope, int64_t node)
            bsearch(&node, scope->nodes, scope->node_count, sizeof node, compare_nodes);
 }
 
+bool cl_scope_has_all_time(const cl_scope *scope, const cl_profile *profile)
+{
+    return scope->start <= profile->start && scope->stop >= profile->stop;
+}
+
 bool cl_scope_has_all_nodes(const cl_scope *scope, const cl_profile *profile)
 {
     return !scope->node_count || scope->node_count == profile->node_count;
@@ -26,8 +31,8 @@ bool cl_scope_has_all_nodes(const cl_scope *scope, const cl_profile *profile)
 
 bool cl_scope_is_whole(const cl_scope *scope, const cl_profile *profile)
 {
-    return scope->start <= profile->start && scope->stop >= profile->stop &&
-           cl_scope_has_all_nodes(scope, profile) && !scope->track_count;
+    return cl_scope_has_all_time(scope, profile) && cl_scope_has_all_nodes(scope, profile) &&
+           !scope->track_count;
 }
 
 cl_scope cl_scope_clamp(const cl_scope *scope, int64_t start, int64_t stop)
@@ -41,7 +46,7 @@ cl_scope cl_scope_clamp(const cl_scope *scope, int64_t start, int64_t stop)
 
 int cl_scope_check(const cl_scope *scope, const cl_profile *profile, cl_error *error)
 {
-    if (cl_scope_is_whole(scope, profile))
+    if (cl_scope_has_all_time(scope, profile))
         return 0;
     if (scope->start >= scope->stop)
         return cl_fail_as(error, CL_BAD_PARAMETER, "the window is empty: it stops where it starts");

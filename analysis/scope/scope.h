@@ -41,6 +41,7 @@ static inline int64_t cl_scope_overlap(const cl_scope *scope, int64_t start, int
     return start < stop ? stop - start : 0;
 }
 
+bool cl_scope_has_all_time(const cl_scope *scope, const cl_profile *profile);
 bool cl_scope_has_all_nodes(const cl_scope *scope, const cl_profile *profile);
 
 /* Whether it leaves nothing of the run out, and so must get the answer that no scope gets. */

@@ -207,7 +207,6 @@ static int test_regex(cl_matcher *matcher, const cl_filter_term *term, const cha
                              matcher->match, matcher->limits);
     if (result >= PCRE2_ERROR_NOMATCH)
         return result >= 0;
-    matcher->filter->too_costly = true;
     return cl_fail_as(error, CL_BAD_PARAMETER,
                       "column %zu of the query: the regex takes too much work; simplify it",
                       term->column);
@@ -423,9 +422,4 @@ int cl_matcher_test(cl_matcher *matcher, const cl_interval *interval, cl_error *
     if (result > 0 && of_field[CL_FIELD_METADATA])
         result = test_metadata(matcher, interval, error);
     return result;
-}
-
-bool cl_filter_is_to_blame(const cl_filter *filter)
-{
-    return filter->too_costly;
 }

@@ -27,9 +27,6 @@ int cl_filter_bind(cl_filter *filter, const cl_profile *profile, cl_progress *pr
 /* After matching: a warning for each key that no interval had, which is likely a misspelling. */
 json_t *cl_filter_warnings(const cl_filter *filter);
 
-/* Whether matching failed through the query's own fault. */
-bool cl_filter_is_to_blame(const cl_filter *filter);
-
 /* Its matchers must be closed. Accepts NULL. */
 void cl_filter_free(cl_filter *filter);
 

@@ -58,7 +58,6 @@ struct cl_filter {
     cl_term_set negated;
     const cl_intern *kept_names; /* NULL keeps all */
     const cl_progress *progress;
-    atomic_bool too_costly; /* a regex met its limit */
     _Atomic cl_term_set
         asked; /* the terms on metadata, once any interval has been tested by them */
     _Atomic cl_term_set known; /* those whose key a tested interval had */

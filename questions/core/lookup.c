@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/path/what_if.h"
+#include "analysis/graph/names.h"
 #include "base/parse.h"
 #include "base/terminal.h"
 
@@ -82,9 +82,7 @@ int cl_lookup_interval_named(const cl_ask *ask, const char *text, cl_interval *i
     if (has_id)
         return has_id < 0 ? -1 : 0;
 
-    /* This suggests a name that is spelled alike. */
-    cl_scale name = {.target = text, .target_size = strlen(text), .kind = CL_KIND_COUNT};
-    if (!is_number && cl_scale_check(ask->reader, &name, error) <= 0)
+    if (!is_number && cl_name_require(ask->reader, text, error))
         return -1;
 
     namesakes found = {.ask = ask, .error = error, .last = interval};
@@ -112,4 +110,15 @@ int64_t cl_shown_time(const cl_profile *profile, int64_t id, int64_t stored)
 int64_t cl_stored_time(const cl_profile *profile, int64_t id, int64_t shown)
 {
     return within(within(shown, 2 * CL_MAX_TIME) - cl_profile_offset(profile, id), CL_MAX_TIME);
+}
+
+json_t *cl_lookup_document(const cl_ask *ask, const char *name, cl_error *error)
+{
+    cl_results results = {0};
+    json_t *document = NULL;
+    if (!cl_scope_check(&ask->scope, ask->profile, error) &&
+        !cl_results_open(ask->profile, name, &ask->scope, 0, ask->progress, &results, error))
+        document = cl_results_document(&results, name, error);
+    cl_results_close(&results);
+    return document;
 }

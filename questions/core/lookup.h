@@ -20,4 +20,7 @@ int cl_lookup_interval_named(const cl_ask *ask, const char *text, cl_interval *i
 int64_t cl_shown_time(const cl_profile *profile, int64_t id, int64_t stored);
 int64_t cl_stored_time(const cl_profile *profile, int64_t id, int64_t shown);
 
+/* A pass's document about the ask's scope. It refuses a window that has nothing of the run. */
+json_t *cl_lookup_document(const cl_ask *ask, const char *name, cl_error *error);
+
 #endif

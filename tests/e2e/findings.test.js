@@ -24,7 +24,8 @@ function report(input, ...flags) {
     return stdout;
 }
 
-const answer = (input) => JSON.parse(report(input, '--json'));
+const answer = (input, ...flags) => JSON.parse(report(input, '--json', ...flags));
+const during = (start, stop) => ['--start', `${start}ms`, '--stop', `${stop}ms`];
 const costs = ({ findings }) => findings.map(({ code, cost_ns }) => `${code} ${cost_ns / MS}`);
 
 /**
@@ -122,6 +123,15 @@ for (const [what, [plant, expected, options]] of Object.entries(PLANTED)) {
     });
 }
 
+test('a window inside a cause gets its part of it, under the same code', () => {
+    for (const [plant, expected, options] of Object.values(PLANTED)) {
+        const [code, cost] = expected[0]?.split(' ') ?? [];
+        if (cost !== '40') continue;
+        const { findings } = answer(writeRun(plant, options), ...during(120, 130));
+        assert.deepEqual(costs({ findings: findings.filter((f) => !f.overlaps) }), [`${code} 10`]);
+    }
+});
+
 test('a healthy run has no finding, however much goes on beside its path', () => {
     const plant = (scene) => {
         const beside = { ...scene, after: scene.launched };
@@ -143,6 +153,10 @@ test('it finds a node that starts late', () => {
     const found = answer(folder);
     assert.deepEqual(costs(found), ['late_start 30']);
     assert.match(found.findings[0].title, /on node 1/);
+    const part = answer(folder, ...during(20, 25));
+    assert.deepEqual(costs(part), ['late_start 5']);
+    assert.match(part.findings[0].title, /begins 30.0 ms into the run/);
+    assert.deepEqual(costs(answer(folder, '--nodes', '0')), []);
 });
 
 /** "parent" is blocked from 50 to 110 ms on what `makeCause` returns. */
@@ -168,6 +182,9 @@ test('a wait for a copy is a symptom, with its backtrace; a wait for a task is n
     );
     assert.match(report(log), /Symptoms.*overlap[^]*get_result\n.*main/);
     assert.ok(!report(log).includes('\x1b'));
+
+    assert.deepEqual(costs(answer(log, ...during(10, 70))), ['copies 20', 'long_wait 20']);
+    assert.deepEqual(costs(answer(log, ...during(70, 210))), ['copies 40', 'long_wait 40']);
 
     const child = ({ log, cpu, after }) => log.task('child', cpu, { ...after, ...span(50, 110) });
     assert.deepEqual(answer(writeWait(child)).findings, []);

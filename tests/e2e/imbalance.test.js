@@ -13,7 +13,7 @@ const named = ({ rows }, wanted) => rows.find(({ name }) => name === wanted);
 const near = (value, wanted, by) => assert.ok(Math.abs(value - wanted) <= by, `${value}`);
 
 /** Each node is a list of processors, and each of those a list of [name, start, stop, waits]. */
-function measure(...nodes) {
+function writeRun(...nodes) {
     const folder = tempFolder();
     nodes.forEach((processors, node) => {
         const log = new LegionLog({ node, nodes: nodes.length });
@@ -24,8 +24,12 @@ function measure(...nodes) {
         }
         log.write(folder);
     });
-    return answer('imbalance', folder);
+    return folder;
 }
+
+const measure = (...nodes) => answer('imbalance', writeRun(...nodes));
+const during = (input, start, stop) =>
+    answer('imbalance', input, '--start', `${start}ms`, '--stop', `${stop}ms`);
 
 const work = (length) => [['work', 10, 10 + length]];
 
@@ -98,4 +102,31 @@ test('waiting is not load', () => {
     const found = measure([work(80), [['work', 10, 90, [wait]]]]);
     const { gain_ns, lide_percentage } = named(found, 'work');
     assert.deepEqual([gain_ns, lide_percentage], [30 * MS, 0]);
+});
+
+test("a window gets its part of a straggler's tail, though the others ended before it", () => {
+    const folder = writeRun([work(20), work(20), work(20), work(80)]);
+    const gain = (start, stop) => named(during(folder, start, stop), 'work').gain_ns / MS;
+    assert.deepEqual([gain(10, 30), gain(10, 50), gain(50, 90)], [0, 15, 30]);
+});
+
+test("a window's edge makes no imbalance of even work that is staggered", () => {
+    const folder = writeRun([[['work', 10, 50]], [['work', 30, 70]]]);
+    assert.equal(named(during(folder, 10, 40), 'work').imbalanced, false);
+});
+
+test('only the chosen nodes are compared', () => {
+    const folder = writeRun([work(20)], [work(20)], [work(80)]);
+    const gain = (nodes) => named(answer('imbalance', folder, '--nodes', nodes), 'work').gain_ns;
+    assert.deepEqual([gain('0,1'), gain('1,2')], [0, 30 * MS]);
+});
+
+test('the gains of launches add up over windows that cut them', () => {
+    const profile = importRun([sample('imbalance')]);
+    const total = ({ launches }) => launches.reduce((sum, { gain_ns }) => sum + gain_ns, 0);
+    const whole = answer('imbalance', profile);
+    const middle = `${whole.launches[0].straggler.stop_ns - 10 * MS}ns`;
+    const halves = ['--stop', '--start'].map((flag) => answer('imbalance', profile, flag, middle));
+    assert.equal(total(halves[0]) + total(halves[1]), total(whole));
+    assert.equal(halves[0].launches.length + halves[1].launches.length, whole.launches.length + 1);
 });

@@ -110,6 +110,11 @@ test('the path goes through the device, and the overview totals the waits', need
     const waited = "SELECT sum(stop_ns - start_ns) FROM named_intervals WHERE kind = 'blocked'";
     const finding = answer('report', profile).findings.find(({ code }) => code === 'device_wait');
     assert.equal(finding.cost_ns, queryValue(profile, waited));
+    const middle = `${finding.link.start_ns + 10_000_000}ns`;
+    const [early, late] = ['--stop', '--start'].map((flag) =>
+        answer('report', profile, flag, middle).findings.find(({ code }) => code === 'device_wait'),
+    );
+    assert.equal(early.cost_ns + late.cost_ns, finding.cost_ns);
     const sizes = `SELECT m.value FROM metadata m JOIN intervals i ON i.id = m.interval_id
         JOIN tracks t ON t.id = i.track_id AND t.kind = 'device'
         WHERE i.kind = 'copy' AND m.key = 'size'`;

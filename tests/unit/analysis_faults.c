@@ -29,7 +29,7 @@ static outcome check_answers(sim_profile opened, uint64_t *random)
                      sim_warns(summary, "unknown_cause") || sim_warns(summary, "unknown_start"),
                      sim_warns(summary, "cycle")};
     json_decref(summary);
-    json_t *same = cl_what_if(opened.reader, NULL, 0, NULL, &test_error);
+    json_t *same = cl_what_if(opened.reader, &CL_WHOLE_RUN, NULL, 0, NULL, &test_error);
     json_t *slack = cl_document_get(opened.profile, "slack", NULL, &test_error);
     cr_assert(same && slack, "%s", test_error.message);
     cr_assert(sim_integer(same, "recorded_ns") == span && sim_integer(same, "predicted_ns") == span,
@@ -238,7 +238,7 @@ Test(faults, a_chain_of_a_million_events_needs_no_deep_stack)
     cl_path_close(&path);
     cl_scale scale;
     assert_ok(cl_scale_parse("first=0.5", &scale, &test_error));
-    json_t *answer = cl_what_if(opened.reader, &scale, 1, NULL, &test_error);
+    json_t *answer = cl_what_if(opened.reader, &CL_WHOLE_RUN, &scale, 1, NULL, &test_error);
     cr_assert_eq(sim_integer(answer, "predicted_ns"), 150);
     json_decref(answer);
     sim_close(&opened);
@@ -266,7 +266,7 @@ static bool analyse_damaged(const char *file)
     if (!cl_profile_open(file, CL_CLOCK_ALIGNED, &opened.profile, &test_error) &&
         !cl_reader_open(opened.profile, &opened.reader, &test_error)) {
         answers[0] = cl_document_get(opened.profile, "slack", NULL, &test_error);
-        answers[1] = cl_what_if(opened.reader, &scale, 1, NULL, &test_error);
+        answers[1] = cl_what_if(opened.reader, &CL_WHOLE_RUN, &scale, 1, NULL, &test_error);
         answers[2] = cl_why_late(opened.reader, 20, &test_error);
     }
     bool answered = answers[0] && answers[1] && answers[2];

@@ -322,7 +322,7 @@ static void check_what_if(sim_run *run, const sim_profile *opened, size_t count)
         const sim_moment *moment = &run->moments[at];
         lengths[at] = moment->length * true_factor(run, moment->interval, scales, count);
     }
-    json_t *answer = cl_what_if(opened->reader, scales, count, NULL, &test_error);
+    json_t *answer = cl_what_if(opened->reader, &CL_WHOLE_RUN, scales, count, NULL, &test_error);
     check(answer, "%s", test_error.message);
     check(sim_integer(answer, "recorded_ns") == sim_time(run, run->intervals[sim_last(run)].stop),
           "the recorded time is wrong");

@@ -18,7 +18,8 @@ static int list_kinds(cl_inquiry *inquiry, kind_list *kinds, cl_error *error)
     cl_track_row track = {0};
     int found;
     while ((found = cl_track_next(inquiry->graph->reader, NULL, &track, error)) > 0) {
-        if (!cl_track_is_worker(inquiry->graph->profile, &track))
+        if (!cl_track_is_worker(inquiry->graph->profile, &track) ||
+            !cl_scope_holds_node(&inquiry->window, cl_id_node(track.id)))
             continue;
         processor_kind kind = {.name = cl_names_of_text(&inquiry->names, track.parent_name),
                                .is_device = cl_track_is(&track, "device")};
@@ -52,17 +53,26 @@ static int64_t mean_busy_time(cl_inquiry *inquiry, const processor_kind *kind)
     cl_scan_visitor visitor = {.leave = add_running_time};
     for (size_t i = 0; i < CL_SCANNERS; i++)
         visitor.contexts[i] = &sums[i];
-    cl_scope region = {inquiry->start, inquiry->stop, .tracks = kind->tracks.items,
-                       .track_count = kind->tracks.count};
-    if (cl_scan(graph->reader, &region, &visitor, graph->progress, &graph->error))
+    cl_scope scope = {inquiry->window.start, inquiry->window.stop, .tracks = kind->tracks.items,
+                      .track_count = kind->tracks.count};
+    if (cl_scan(graph->reader, &scope, &visitor, graph->progress, &graph->error))
         graph->failed = true;
     for (size_t i = 1; i < CL_SCANNERS; i++)
         sums[0] += sums[i];
     time_sum mean = sums[0] / (time_sum)CL_MAX(kind->tracks.count, 1);
-    return (int64_t)CL_MIN(mean, (time_sum)(inquiry->stop - inquiry->start));
+    return (int64_t)CL_MIN(mean, (time_sum)cl_window_length(inquiry));
 }
 
-void cl_survey_idleness(cl_inquiry *inquiry, cl_account *account)
+/* The finding links to the path's longest step, since that is what the processors waited for. */
+static void watch(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    cl_stretch *longest = account->state;
+    cl_stretch inside = cl_stretch_clip(inquiry, step->stretch);
+    if (!step->gap && inside.stop - inside.start > longest->stop - longest->start)
+        *longest = inside;
+}
+
+static void survey(cl_inquiry *inquiry, cl_account *account)
 {
     cl_graph *graph = inquiry->graph;
     kind_list kinds = {0};
@@ -79,10 +89,31 @@ void cl_survey_idleness(cl_inquiry *inquiry, cl_account *account)
             judged_busy = busy;
         }
     }
-    if (judged && inquiry->longest.id)
-        cl_charge(inquiry, account, judged->name, inquiry->stop - inquiry->start - judged_busy,
-                  inquiry->longest);
+    const cl_stretch *longest = account->state;
+    if (judged && longest->id)
+        cl_charge(inquiry, account, judged->name, cl_window_length(inquiry) - judged_busy,
+                  *longest);
     for (size_t i = 0; i < kinds.count; i++)
         cl_vec_free(&kinds.items[i].tracks);
     cl_vec_free(&kinds);
 }
+
+static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    bool is_whole = cl_scope_has_all_time(inquiry->asked, inquiry->graph->profile);
+    cl_buffer_printf(&verdict->title, "The average %s is idle or waits for %s of the %s",
+                     cl_largest_name(inquiry, account), cl_duration_text(verdict->cost).text,
+                     is_whole ? "run" : "window");
+}
+
+const cl_finding_rule cl_idle_processors_rule = {
+    .code = "idle_processors",
+    .only_for = CL_USES_WORKERS,
+    .least_percent = 50,
+    .watch = watch,
+    .survey = survey,
+    .state_size = sizeof(cl_stretch),
+    .judge = judge,
+    .advice = {{NULL, "Shorten or split the path's longest steps, so that more work is ready at "
+                      "once, or run on fewer processors."}},
+};

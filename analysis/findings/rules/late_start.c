@@ -1,0 +1,33 @@
+/* An unknown gap before the path's first step. */
+#include <inttypes.h>
+
+#include "analysis/findings/findings.h"
+
+static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    return step->gap == CL_GAP_UNKNOWN && step->stretch.start == inquiry->path->start &&
+           cl_charge_step(inquiry, account, step, step->vertex.top);
+}
+
+static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    cl_seen_step gap;
+    if (!cl_inquiry_step_at(inquiry, inquiry->path->start, &gap))
+        return;
+    cl_buffer_printf(&verdict->title, "The critical path begins %s into the run, on node %" PRId64,
+                     cl_duration_text(gap.stretch.stop - gap.stretch.start).text,
+                     cl_id_node(account->entries.items[0].example.id));
+    cl_advise_on_cut(inquiry, verdict);
+}
+
+const cl_finding_rule cl_late_start_rule = {
+    .code = "late_start",
+    .least_percent = 10,
+    .take = take,
+    .judge = judge,
+    .advice = {{CL_USES_WORKERS,
+                "Nothing is logged before that step. Look at how the job is launched, and at what "
+                "the program does before it starts the runtime."},
+               {NULL, "Nothing in the trace leads to that step. Look at what ran before it on "
+                      "other threads, or before tracing began."}},
+};

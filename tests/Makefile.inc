@@ -50,6 +50,7 @@ tests_unit_run_SOURCES = \
 	tests/unit/schema_plots.c \
 	tests/unit/schema_profile.c \
 	tests/unit/schema_segments.c \
+	tests/unit/schema_tracks.c \
 	tests/unit/schema_writer.c \
 	tests/unit/scratch.c \
 	tests/unit/scratch.h \

@@ -33,7 +33,7 @@ const QUERIES = {
     getUtilization: 'group=CPU',
     getTile: `lanes=${track}.0`,
     getNames: 'node=1',
-    getModels: [2, 3, 4, 5].map((size) => `run=${size}=${id}`).join('&'),
+    getModels: `size=1${[2, 3, 4].map((size) => `&run=${size}=${id}`).join('')}`,
     getWhatIf: 'scale=stencil=0.5',
     getDiff: `to=${id}`,
     search: 'q=kind:task',
@@ -117,7 +117,7 @@ test('once it is overwritten, every route says so, and nothing is stored', async
     for (const { route, status, body } of await askEverything(server))
         assert.deepEqual([status, body.error?.code], [409, 'profile_changed'], route);
     const beside = `/api/v1/profiles/${server.profiles[1].id}`;
-    for (const route of [`diff?to=${id}`, `models?size=1&${QUERIES.getModels}`])
+    for (const route of [`diff?to=${id}`, `models?${QUERIES.getModels}`])
         assert.equal((await server.fetch(`${beside}/${route}`)).status, 409, route);
     assert.deepEqual(fs.existsSync(`${profile}.results`) ? storedIn(`${profile}.results`) : [], []);
 });
@@ -129,8 +129,8 @@ const shorten = (profile) =>
 test('nor is what was overwritten in the middle of a request answered or stored', async (t) => {
     const profile = copyOf(original);
     const server = await serveDuring(t, profile);
-    const release = await holdPass(t, profile, 'statistics');
-    const asking = server.fetch(`/api/v1/profiles/${id}/results/statistics`);
+    const release = await holdPass(t, profile, 'slack');
+    const asking = server.fetch(`/api/v1/profiles/${id}/results/slack`);
     await waitFor('the request', async () => (await server.profile('/work')).work.length);
     shorten(profile);
     release();
@@ -140,8 +140,8 @@ test('nor is what was overwritten in the middle of a request answered or stored'
 
 test('a command fails if its profile is overwritten while it works', async (t) => {
     const profile = copyOf(original);
-    const release = await holdPass(t, profile, 'statistics');
-    const command = start(['stats', profile, '--json']);
+    const release = await holdPass(t, profile, 'slack');
+    const command = start(['slack', profile, '--json']);
     await waitFor('the pass', () => openFiles(command).some((file) => file.endsWith('.lock')));
     shorten(profile);
     release();

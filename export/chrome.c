@@ -320,6 +320,7 @@ int cl_export_chrome(cl_reader *source, const cl_cut_options *options, const cha
     bool failed = cl_draft_open(&to.draft, path, error) ||
                   cl_cut_list_tracks(source, options, &to.tracks, error) ||
                   cl_graph_open(&to.graph, source, NULL, error) || write_trace(&to) ||
+                  cl_profile_check_unchanged(to.profile, error) ||
                   cl_draft_publish(&to.draft, error);
     cl_draft_close(&to.draft);
     cl_gate_free(&to.gate);

@@ -7,8 +7,8 @@
 int cl_counter_read(cl_reader *reader, int64_t track_id, int64_t start, int64_t stop,
                     cl_pairs *samples, cl_error *error)
 {
-    if (sqlite3_table_column_metadata(cl_reader_sql(reader), NULL, "counters", NULL, NULL, NULL,
-                                      NULL, NULL, NULL))
+    if (sqlite3_table_column_metadata(reader->database, NULL, "counters", NULL, NULL, NULL, NULL,
+                                      NULL, NULL))
         return 0; /* a cut may keep the track and none of its samples */
     sqlite3_stmt *row = cl_reader_statement(
         reader,

@@ -3,6 +3,7 @@
 #define CRITLINE_SCHEMA_FORMAT1_H
 
 #include "schema/profile.h"
+#include "schema/sql.h"
 
 /* A query that gives the rows which its table `traits` would have. */
 extern const char cl_format1_traits_sql[];

@@ -6,7 +6,6 @@
 #ifndef CRITLINE_SCHEMA_PROFILE_H
 #define CRITLINE_SCHEMA_PROFILE_H
 
-#include <sqlite3.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -79,22 +78,8 @@ int64_t cl_profile_offset(const cl_profile *profile, int64_t id);
 /* The warnings, as a list of {"code", "count", "message"}. */
 json_t *cl_warnings_json(const cl_profile *profile);
 
-/* A read-only connection that is no reader's. Close it whether or not this succeeds. */
-int cl_profile_connect(const cl_profile *profile, sqlite3 **database, cl_error *error);
-
 int cl_reader_open(const cl_profile *profile, cl_reader **reader, cl_error *error);
 void cl_reader_close(cl_reader *reader);
 const cl_profile *cl_reader_profile(const cl_reader *reader);
-
-/* A read-only connection, for what has no function below. The reader owns it. */
-sqlite3 *cl_reader_sql(cl_reader *reader);
-
-/* The statement for `sql`, prepared once for each reader, reset and with no bindings. `sql` must be
- * a literal: its address is the key. The reader owns the statement. NULL on failure. */
-sqlite3_stmt *cl_reader_statement(cl_reader *reader, const char *sql, cl_error *error);
-
-/* sqlite3_step: returns 1 for a row, 0 at the end, or -1. A statement fails once it has done
- * more work than a sound file of this size could ask for. */
-int cl_reader_step(cl_reader *reader, sqlite3_stmt *statement, cl_error *error);
 
 #endif

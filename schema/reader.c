@@ -7,25 +7,6 @@
 
 enum { STEPS_BETWEEN_CHECKS = 10000, STEPS_FOR_A_BYTE = 16 };
 
-/* Our statements are sound, so one that fails for no outside reason has met a damaged file. */
-static int fail_sql(const cl_profile *profile, sqlite3 *database, cl_error *error)
-{
-    int status = sqlite3_errcode(database);
-    bool is_damage = status != SQLITE_NOMEM && status != SQLITE_IOERR && status != SQLITE_FULL &&
-                     status != SQLITE_CANTOPEN;
-    return cl_fail_as(error, is_damage ? CL_DAMAGED : CL_INTERNAL_ERROR, "%s: %s", profile->path,
-                      sqlite3_errmsg(database));
-}
-
-int cl_profile_connect(const cl_profile *profile, sqlite3 **database, cl_error *error)
-{
-    int status = cl_sql_open(profile->file->pages.fd, database);
-    /* The connection has now read the schema, which must be the one that was checked. */
-    if (cl_profile_check_unchanged(profile, error))
-        return -1;
-    return status ? fail_sql(profile, *database, error) : 0;
-}
-
 static int count_steps(void *context)
 {
     cl_reader *reader = context;
@@ -74,11 +55,6 @@ const cl_profile *cl_reader_profile(const cl_reader *reader)
     return reader->profile;
 }
 
-sqlite3 *cl_reader_sql(cl_reader *reader)
-{
-    return reader->database;
-}
-
 sqlite3_stmt *cl_reader_statement(cl_reader *reader, const char *sql, cl_error *error)
 {
     for (size_t i = 0; i < reader->statements.count; i++) {
@@ -93,7 +69,7 @@ sqlite3_stmt *cl_reader_statement(cl_reader *reader, const char *sql, cl_error *
     sqlite3_stmt *statement = NULL;
     if (sqlite3_prepare_v3(reader->database, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement,
                            NULL)) {
-        (void)fail_sql(reader->profile, reader->database, error);
+        (void)cl_sql_fail(reader->profile, reader->database, error);
         return NULL;
     }
     if (cl_vec_push(&reader->statements, (cl_prepared){sql, statement})) {
@@ -116,7 +92,7 @@ int cl_reader_step(cl_reader *reader, sqlite3_stmt *statement, cl_error *error)
         return cl_fail_damaged(error, reader->profile->path);
     if (status == SQLITE_ROW || status == SQLITE_DONE)
         return status == SQLITE_ROW;
-    return fail_sql(reader->profile, reader->database, error);
+    return cl_sql_fail(reader->profile, reader->database, error);
 }
 
 int cl_reader_find(cl_reader *reader, const char *sql, int64_t id, sqlite3_stmt **row,

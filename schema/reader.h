@@ -1,4 +1,6 @@
-/* reader.h: the inside of a profile and of a reader, for the files of schema/ that read. */
+/* reader.h: the inside of a profile and of a reader, for the files of schema/ that read.
+ * Nothing outside includes it: others use the typed functions of rows.h, tracks.h and metadata.h.
+ */
 #ifndef CRITLINE_SCHEMA_READER_H
 #define CRITLINE_SCHEMA_READER_H
 
@@ -8,6 +10,7 @@
 #include "schema/btree/cursor.h"
 #include "schema/changes.h"
 #include "schema/profile.h"
+#include "schema/sql.h"
 #include "schema/tables.h"
 
 struct cl_profile_file {
@@ -57,6 +60,15 @@ static inline uint32_t cl_profile_version(const cl_profile *profile)
 /* For a profile that is being opened. Copies the texts. */
 int cl_profile_add_warning(cl_profile *profile, const char *code, int64_t count,
                            const char *message, cl_error *error);
+
+/* The statement for `sql`, prepared once for each reader, reset and with no bindings. `sql` must be
+ * a literal: its address is the key. The reader owns the statement. NULL on failure.
+ * A user may add indexes, so a query whose order matters must state it. */
+sqlite3_stmt *cl_reader_statement(cl_reader *reader, const char *sql, cl_error *error);
+
+/* sqlite3_step: returns 1 for a row, 0 at the end, or -1. A statement fails once it has done
+ * more work than a sound file of this size could ask for. */
+int cl_reader_step(cl_reader *reader, sqlite3_stmt *statement, cl_error *error);
 
 /* Runs a statement whose one parameter is `id`, as far as its first row. Returns 1, 0 or -1. */
 int cl_reader_find(cl_reader *reader, const char *sql, int64_t id, sqlite3_stmt **row,

@@ -1,9 +1,9 @@
 #include "schema/sql.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/vec.h"
+#include "schema/reader.h"
 #include "schema/vfs.h"
 
 enum { CACHE_KIB = 512, MAX_VALUE_BYTES = 64 << 20 };
@@ -32,10 +32,23 @@ static int harden(sqlite3 *database)
     return sqlite3_exec(database, pragmas, NULL, NULL, NULL);
 }
 
-int cl_sql_open(int fd, sqlite3 **database)
+int cl_profile_connect(const cl_profile *profile, sqlite3 **database, cl_error *error)
 {
-    int status = cl_vfs_open(fd, database);
-    return status ? status : harden(*database);
+    bool failed = cl_vfs_open(profile->file->pages.fd, database) || harden(*database);
+    /* The connection has now read the schema, which must be the one that was checked. */
+    if (cl_profile_check_unchanged(profile, error))
+        return -1;
+    return failed ? cl_sql_fail(profile, *database, error) : 0;
+}
+
+/* Our statements are sound, so one that fails for no outside reason has met a damaged file. */
+int cl_sql_fail(const cl_profile *profile, sqlite3 *database, cl_error *error)
+{
+    int status = sqlite3_errcode(database);
+    bool is_damage = status != SQLITE_NOMEM && status != SQLITE_IOERR && status != SQLITE_FULL &&
+                     status != SQLITE_CANTOPEN;
+    return cl_fail_as(error, is_damage ? CL_DAMAGED : CL_INTERNAL_ERROR, "%s: %s", profile->path,
+                      sqlite3_errmsg(database));
 }
 
 const char *cl_sql_text(sqlite3_stmt *statement, int column)
@@ -53,9 +66,4 @@ json_t *cl_json_column(sqlite3_stmt *row, int column)
         return cl_json_text((const char *)sqlite3_column_text(row, column));
     double value = sqlite3_column_double(row, column);
     return isfinite(value) ? json_real(value) : json_null();
-}
-
-json_t *cl_json_parsed_column(sqlite3_stmt *row, int column)
-{
-    return cl_json_parsed((const char *)sqlite3_column_text(row, column));
 }

@@ -1,22 +1,22 @@
-/* sql.h: opening a database file for SQL, with the settings that a file from anywhere needs. */
+/* sql.h: plain SQL, for the reader and for the queries that users write. */
 #ifndef CRITLINE_SCHEMA_SQL_H
 #define CRITLINE_SCHEMA_SQL_H
 
 #include <sqlite3.h>
 
-#include "base/buffer.h"
-#include "base/error.h"
 #include "base/json.h"
+#include "schema/profile.h"
 
-/* Returns SQLite's status. Close `*database` whether or not this succeeds, and before `fd`. */
-int cl_sql_open(int fd, sqlite3 **database);
+/* A read-only connection, with the settings that a file from anywhere needs. Close it whether or
+ * not this succeeds, and before the profile. */
+int cl_profile_connect(const cl_profile *profile, sqlite3 **database, cl_error *error);
+
+/* Sets the error after one of our own statements has failed, and returns -1. */
+int cl_sql_fail(const cl_profile *profile, sqlite3 *database, cl_error *error);
 
 /* A text column; "" for NULL. */
 const char *cl_sql_text(sqlite3_stmt *statement, int column);
 
 json_t *cl_json_column(sqlite3_stmt *row, int column);
-
-/* A column of JSON text, parsed. What does not parse stays a string. */
-json_t *cl_json_parsed_column(sqlite3_stmt *row, int column);
 
 #endif

@@ -139,7 +139,7 @@ static int run_pass(const cl_results *results, const char *path, cl_progress *pr
 }
 
 /* Runs the pass, unless another thread or process has by the time that its turn comes. */
-static int make_file(cl_results *results, cl_progress *progress, cl_error *error)
+static int make_file_once(cl_results *results, cl_progress *progress, cl_error *error)
 {
     cl_sidecar sidecar;
     if (!name_file(results, CL_SIDECAR_BESIDE, true, &sidecar) &&
@@ -158,6 +158,17 @@ static int make_file(cl_results *results, cl_progress *progress, cl_error *error
     if (lock >= 0)
         close(lock);
     return status ? -1 : 0;
+}
+
+/* A profile's folder may be deleted under a pass. The next try then goes to the private one. */
+static int make_file(cl_results *results, cl_progress *progress, cl_error *error)
+{
+    bool had_its_name = cl_profile_has_its_name(results->profile);
+    int status = make_file_once(results, progress, error);
+    if (status && error->code == CL_INTERNAL_ERROR && had_its_name &&
+        !cl_profile_has_its_name(results->profile))
+        status = make_file_once(results, progress, error);
+    return status;
 }
 
 /* Making what a pass needs before it starts keeps one pass at a time in memory. */

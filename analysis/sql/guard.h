@@ -5,6 +5,7 @@
 #define CRITLINE_ANALYSIS_SQL_GUARD_H
 
 #include "analysis/sql/query.h"
+#include "schema/sql.h"
 
 enum { CL_GUARDED_FUNCTIONS = 7 };
 

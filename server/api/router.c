@@ -144,13 +144,14 @@ static int run_with_reader(sem_t *turns, const cl_route *route, cl_request *requ
     if (wait_for_turn(turns, request))
         return -1;
     cl_progress_stage(request->progress, "Working");
-    request->reader = cl_entry_borrow_reader(request->entry);
+    int result = cl_entry_borrow_reader(request->entry, &request->reader, &request->error);
+    if (!result) {
+        result = route->handle(request);
+        cl_entry_return_reader(request->entry, request->reader);
+    }
     /* If the file was written to meanwhile, an answer could mix two runs, and an error mislead. */
-    int result =
-        cl_profile_check_unchanged(request->profile, &request->error) ? -1 : route->handle(request);
     if (cl_profile_check_unchanged(request->profile, &request->error))
         result = -1;
-    cl_entry_return_reader(request->entry, request->reader);
     request->reader = NULL;
     sem_post(turns);
     return result;

@@ -1,5 +1,6 @@
 #include "server/catalog/catalog.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,6 @@ enum { MAX_IDLE_READERS = 16, MAX_IDLE_PROFILES = 8, IDLE_SECONDS = 60 };
 struct cl_entry_inside {
     /* Under `lock`. */
     pthread_mutex_t lock;
-    pthread_cond_t returned;
     cl_reader *idle[MAX_IDLE_READERS]; /* a stack, so that the warmest is lent first */
     size_t idle_count;
     CL_VEC(char *) texts; /* its names and paths */
@@ -42,7 +42,6 @@ static void free_entry(cl_entry *entry)
     for (size_t i = 0; i < inside->texts.count; i++)
         free(inside->texts.items[i]);
     cl_vec_free(&inside->texts);
-    pthread_cond_destroy(&inside->returned);
     pthread_mutex_destroy(&inside->lock);
     free(inside);
     free(entry);
@@ -70,7 +69,6 @@ static cl_entry *make_entry(const char *id, const char *name, cl_entry_source so
         return NULL;
     }
     pthread_mutex_init(&inside->lock, NULL);
-    pthread_cond_init(&inside->returned, NULL);
     inside->holders = 1;
     entry->inside = inside;
     entry->id = keep_text(entry, id);
@@ -264,23 +262,16 @@ void cl_entry_set_failed(cl_entry *entry, const cl_error *failure)
     entry->state = CL_ENTRY_FAILED;
 }
 
-static cl_reader *take_idle(struct cl_entry_inside *pool, bool wait)
+int cl_entry_borrow_reader(cl_entry *entry, cl_reader **reader, cl_error *error)
 {
+    assert(entry->profile);
+    struct cl_entry_inside *pool = entry->inside;
+    if (cl_profile_check_unchanged(entry->profile, error))
+        return -1;
     pthread_mutex_lock(&pool->lock);
-    while (wait && !pool->idle_count)
-        pthread_cond_wait(&pool->returned, &pool->lock);
-    cl_reader *reader = pool->idle_count ? pool->idle[--pool->idle_count] : NULL;
+    *reader = pool->idle_count ? pool->idle[--pool->idle_count] : NULL;
     pthread_mutex_unlock(&pool->lock);
-    return reader;
-}
-
-cl_reader *cl_entry_borrow_reader(cl_entry *entry)
-{
-    cl_reader *reader = take_idle(entry->inside, false);
-    cl_error ignored;
-    if (reader || cl_reader_open(entry->profile, &reader, &ignored) == 0)
-        return reader;
-    return take_idle(entry->inside, true);
+    return *reader ? 0 : cl_reader_open(entry->profile, reader, error);
 }
 
 void cl_entry_return_reader(cl_entry *entry, cl_reader *reader)
@@ -290,7 +281,6 @@ void cl_entry_return_reader(cl_entry *entry, cl_reader *reader)
     bool kept = pool->idle_count < MAX_IDLE_READERS;
     if (kept)
         pool->idle[pool->idle_count++] = reader;
-    pthread_cond_signal(&pool->returned);
     pthread_mutex_unlock(&pool->lock);
     if (!kept)
         cl_reader_close(reader);

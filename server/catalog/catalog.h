@@ -87,9 +87,8 @@ void cl_entry_set_failed(cl_entry *entry, const cl_error *failure);
 /* Makes sure that a ready entry, which the caller holds, has its `profile`. */
 int cl_entry_open(cl_catalog *catalog, cl_entry *entry, cl_error *error);
 
-/* Lends an idle reader of an open entry, or a new one. It waits for another borrower only if no
- * more can be opened, as when the file has been replaced or deleted. So borrow one at a time. */
-cl_reader *cl_entry_borrow_reader(cl_entry *entry);
+/* Lends an idle reader of an open entry, or a new one. It fails if the file was written to. */
+int cl_entry_borrow_reader(cl_entry *entry, cl_reader **reader, cl_error *error);
 void cl_entry_return_reader(cl_entry *entry, cl_reader *reader);
 
 #endif

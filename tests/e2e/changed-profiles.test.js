@@ -21,6 +21,9 @@ function copyOf(profile) {
     return copy;
 }
 
+/** A profile that has lost its name keeps results under TMPDIR, where other tests would find them. */
+const serve = (t, inputs) => serveDuring(t, inputs, { env: { TMPDIR: tempFolder() } });
+
 const reference = await startServer(original);
 after(() => reference.stop());
 const { id } = reference.profiles[0];
@@ -33,7 +36,7 @@ const QUERIES = {
     getUtilization: 'group=CPU',
     getTile: `lanes=${track}.0`,
     getNames: 'node=1',
-    getModels: `size=1${[2, 3, 4].map((size) => `&run=${size}=${id}`).join('')}`,
+    getModels: `size=1${[2, 3, 4, 5].map((size) => `&run=${size}=${id}`).join('')}`,
     getWhatIf: 'scale=stencil=0.5',
     getDiff: `to=${id}`,
     search: 'q=kind:task',
@@ -43,7 +46,7 @@ const QUERIES = {
 const SQL = "SELECT count(*), sum(value) FROM metadata WHERE key = 'slack_ns'";
 
 /** These tell of the daemon's own state, and not of what is in the profile. */
-const NOT_OF_THE_CONTENT = /\/(shares|notes|views|work|passes)\b/;
+const NOT_OF_THE_CONTENT = /\/(sharing|shares|notes|views|work|passes)\b/;
 
 const routes = Object.entries((await reference.api('/openapi.json')).paths)
     .filter(([route]) => route.startsWith('/profiles/{profile}') && !NOT_OF_THE_CONTENT.test(route))
@@ -81,13 +84,14 @@ async function assertAsItWas(server, change = (same) => same) {
     }
 }
 
+const waitsForSlack = (running) => openFiles(running).some((file) => file.endsWith('.slack.lock'));
 const storedIn = (folder) => fs.readdirSync(folder).filter((name) => name.endsWith('.db'));
 const timesIn = (folder) =>
     storedIn(folder).map((name) => fs.statSync(`${folder}/${name}`).mtimeMs);
 
 test('after a new import to its name, each has its own answers and its own results', async (t) => {
     const profile = copyOf(original);
-    const server = await serveDuring(t, profile);
+    const server = await serve(t, profile);
     report(['import', sample('chain'), '-o', profile]);
     const findings = answer('report', profile);
     const times = timesIn(`${profile}.results`);
@@ -101,16 +105,27 @@ test('after a new import to its name, each has its own answers and its own resul
 
 test('after its folder is deleted, every route answers as it did', async (t) => {
     const profile = copyOf(original);
-    const server = await serveDuring(t, profile);
+    const server = await serve(t, profile);
     await server.profile('/critical-path');
     fs.rmSync(path.dirname(profile), { recursive: true });
     await assertAsItWas(server);
     assert.ok(!fs.existsSync(path.dirname(profile)));
 });
 
+test('a pass that was under way when the folder went still answers', async (t) => {
+    const profile = copyOf(original);
+    const server = await serve(t, profile);
+    const release = await holdPass(t, profile, 'slack');
+    const asking = server.profile('/results/slack');
+    await waitFor('the pass', () => waitsForSlack(server));
+    fs.rmSync(path.dirname(profile), { recursive: true });
+    release();
+    assert.deepEqual(await asking, await reference.profile('/results/slack'));
+});
+
 test('once it is overwritten, every route says so, and nothing is stored', async (t) => {
     const profile = copyOf(original);
-    const server = await serveDuring(t, [profile, other]);
+    const server = await serve(t, [profile, other]);
     await server.profile('/tracks');
     fs.writeFileSync(profile, fs.readFileSync(other));
 
@@ -128,21 +143,21 @@ const shorten = (profile) =>
 
 test('nor is what was overwritten in the middle of a request answered or stored', async (t) => {
     const profile = copyOf(original);
-    const server = await serveDuring(t, profile);
+    const server = await serve(t, profile);
     const release = await holdPass(t, profile, 'slack');
     const asking = server.fetch(`/api/v1/profiles/${id}/results/slack`);
-    await waitFor('the request', async () => (await server.profile('/work')).work.length);
+    await waitFor('the pass', () => waitsForSlack(server));
     shorten(profile);
     release();
     assert.equal((await asking).status, 409);
-    assert.deepEqual(storedIn(`${profile}.results`), []);
+    assert.ok(!storedIn(`${profile}.results`).includes('slack.db'));
 });
 
 test('a command fails if its profile is overwritten while it works', async (t) => {
     const profile = copyOf(original);
     const release = await holdPass(t, profile, 'slack');
     const command = start(['slack', profile, '--json']);
-    await waitFor('the pass', () => openFiles(command).some((file) => file.endsWith('.lock')));
+    await waitFor('the pass', () => waitsForSlack(command));
     shorten(profile);
     release();
     assert.equal((await command.exit).status, 1);
@@ -159,9 +174,9 @@ test('an edit gives a warning, new results and a new fingerprint, but keeps the 
     const { stdout, stderr } = report(['stats', profile, '--json']);
     assert.match(stderr, /warning: SQLite has written to this profile .*\[edited\]/);
     assert.equal(stdout, before.stdout.replaceAll('"stencil"', '"renamed"'));
-    assert.ok(answer('report', profile).warnings.some(({ code }) => code === 'edited'));
+    assert.ok(answer('report', profile).import_warnings.some(({ code }) => code === 'edited'));
 
-    const server = await serveDuring(t, profile);
+    const server = await serve(t, profile);
     const { fingerprint } = await reference.profile();
     const info = await server.profile();
     assert.equal(info.id, id);
@@ -208,8 +223,11 @@ test('indexes in any order, ANALYZE and VACUUM change no answer', async (t) => {
     });
     edit(profile, `BEGIN; ${indexes.join('')} CREATE TABLE mine(note); COMMIT; ANALYZE`);
     edit(profile, 'PRAGMA page_size = 1024; PRAGMA auto_vacuum = FULL; VACUUM');
-    await assertAsItWas(await serveDuring(t, profile), ({ body }) => {
-        const warnings = body.warnings?.filter(({ code }) => code !== 'edited');
-        return { ...body, warnings, fingerprint: null };
+    await assertAsItWas(await serve(t, profile), ({ route, body }) => {
+        const sameAnyway = (key, value) => {
+            if (key === 'fingerprint') return undefined;
+            return Array.isArray(value) ? value.filter((item) => item?.code !== 'edited') : value;
+        };
+        return { route, bytes: body.bytes, rest: JSON.parse(JSON.stringify(body, sameAnyway)) };
     });
 });

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "importer/inputs.h"
+#include "schema/reader.h"
 #include "tests/unit/random.h"
 #include "tests/unit/scratch.h"
 

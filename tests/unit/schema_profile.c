@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "schema/plots.h"
+#include "schema/reader.h"
 #include "schema/tile.h"
 #include "tests/unit/lane_model.h"
 #include "tests/unit/random.h"

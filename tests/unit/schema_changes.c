@@ -160,8 +160,8 @@ Test(changes, each_edit_warns_and_has_a_fingerprint_of_its_own)
         "PRAGMA journal_mode = WAL; UPDATE nodes SET host = 'one'",
         "PRAGMA journal_mode = WAL; UPDATE nodes SET host = 'two'",
         "PRAGMA journal_mode = PERSIST; UPDATE nodes SET host = 'one'",
-        "CREATE INDEX mine ON nodes(host, offset_ns, start_ns, stop_ns, interval_count,"
-        " tracked_count); ANALYZE",
+        "CREATE INDEX i ON nodes(host,offset_ns,start_ns,stop_ns,interval_count,tracked_count)",
+        "ANALYZE",
         "CREATE TABLE mine(note UNIQUE)",
         "PRAGMA page_size = 512; VACUUM",
     };

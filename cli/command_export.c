@@ -60,8 +60,6 @@ static int write_file(const cl_ask *ask, const char *path, struct stat *written,
         return cl_fail(error, "%s: is the input, so it is left alone", path);
     cl_cut_options options = {
         .region = ask->scope,
-        .nodes = ask->scope.nodes,
-        .node_count = ask->scope.node_count,
         .least_call = cl_option_number(ask->arguments, &calls_option, 0),
         .name = ask->name,
     };

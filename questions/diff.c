@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/compare/diff.h"
+#include "questions/core/lookup.h"
 #include "questions/questions.h"
 #include "questions/text/table.h"
 
@@ -31,20 +32,31 @@ static const cl_option to_option = {
     .help = "the id of the profile B; this one is A",
 };
 
-static int read_run(void *run, cl_reader *reader, cl_progress *progress, cl_error *error)
+typedef struct {
+    const cl_scope *scope;
+    cl_diff_run *run;
+} reading;
+
+static int read_run(void *context, cl_reader *reader, cl_progress *progress, cl_error *error)
 {
-    return cl_diff_run_read(cl_reader_profile(reader), reader, progress, run, error);
+    const reading *into = context;
+    for (size_t i = 0; i < into->scope->node_count; i++) {
+        if (!cl_lookup_node(cl_reader_profile(reader), into->scope->nodes[i], error))
+            return -1;
+    }
+    return cl_diff_run_read(reader, into->scope, progress, into->run, error);
 }
 
 static json_t *compare(const cl_ask *ask, const char *a, const char *b, cl_error *error)
 {
     cl_diff_run runs[2] = {0};
-    bool failed = cl_ask_run(ask, a, read_run, &runs[0], error) ||
-                  cl_ask_run(ask, b, read_run, &runs[1], error);
+    bool failed = cl_ask_run(ask, a, read_run, &(reading){&ask->scope, &runs[0]}, error) ||
+                  cl_ask_run(ask, b, read_run, &(reading){&ask->scope, &runs[1]}, error);
     json_t *changes = failed ? NULL : cl_diff(runs);
     cl_diff_run_free(&runs[0]);
     cl_diff_run_free(&runs[1]);
-    return changes;
+    return cl_json_extend(changes,
+                          (cl_json_member[]){{"nodes", cl_scope_nodes_json(&ask->scope)}, {0}});
 }
 
 static json_t *answer(const cl_ask *ask, cl_error *error)
@@ -145,6 +157,10 @@ static int print(const cl_ask *ask, cl_error *error)
     if (change && before)
         printf("B is %s %s, which is %.1f%% of A.\n", cl_duration_text(change).text,
                after > before ? "longer" : "shorter", 100 * (double)change / (double)before);
+    if (ask->scope.node_count)
+        cl_print("The changes below are only those on node%s %s.",
+                 cl_plural((int64_t)ask->scope.node_count),
+                 cl_option_text(ask->arguments, &cl_nodes_option, ""));
 
     const json_t *changes = json_object_get(ask->answer, "changes");
     if (!json_array_size(changes)) {
@@ -175,7 +191,7 @@ const cl_question cl_diff_question = {
     .description = "Lists what joined, left or changed on the critical path from run A to run B, "
                    "ranked by its effect on the run, and the names whose running time changed by "
                    "more than their own spread.",
-    .options = CL_OPTIONS(&to_option, &fail_option, &cl_top_option),
+    .options = CL_OPTIONS(&to_option, &cl_nodes_option, &fail_option, &cl_top_option),
     .command = "diff",
     .usage = "A B [--fail-over PERCENT%] [OPTION...]",
     .examples = CL_EXAMPLES(
@@ -186,7 +202,8 @@ const cl_question cl_diff_question = {
     .operation = "getDiff",
     .paging = CL_WHOLE_LISTS("changes"),
     .cost = CL_COST_SLOW,
-    .gives = "{a_ns b_ns common_names change_count: integer, changes: [object], next: string?}",
+    .gives = "{a_ns b_ns common_names change_count: integer, nodes: [integer]?, changes: [object], "
+             "next: string?}",
     .notes = "[Comparing two runs](compare.md#as-json) describes the changes.",
     .answer = answer,
     .print = print,

@@ -57,25 +57,20 @@ static json_t *list_contents(const cl_ask *ask, const cl_scope *scope, const jso
     return contents;
 }
 
-static json_t *with_scope(const cl_ask *ask, json_t *answer)
-{
-    const cl_json_member members[] = {{"within", cl_scope_json(&ask->scope, ask->profile)}, {0}};
-    return cl_json_extend(answer, members);
-}
-
 static json_t *find_memories(const cl_ask *ask, cl_error *error)
 {
-    return with_scope(ask, list_memories(ask, &ask->scope, error));
+    return cl_scope_label(&ask->scope, ask->profile, list_memories(ask, &ask->scope, error));
 }
 
 static json_t *find_contents(const cl_ask *ask, cl_error *error)
 {
-    return with_scope(ask, list_contents(ask, &ask->scope, NULL, error));
+    return cl_scope_label(&ask->scope, ask->profile, list_contents(ask, &ask->scope, NULL, error));
 }
 
 static json_t *find_traffic(const cl_ask *ask, cl_error *error)
 {
-    return with_scope(ask, cl_traffic(ask->reader, &ask->scope, ask->progress, error));
+    return cl_scope_label(&ask->scope, ask->profile,
+                          cl_traffic(ask->reader, &ask->scope, ask->progress, error));
 }
 
 static json_t *list_both(const cl_ask *ask, const cl_scope *scope, cl_error *error)
@@ -104,7 +99,7 @@ static json_t *find_all(const cl_ask *ask, cl_error *error)
         {"traffic", find_traffic(ask, error)},
         {0},
     };
-    return with_scope(ask, cl_json_extend(answer, members));
+    return cl_scope_label(&ask->scope, ask->profile, cl_json_extend(answer, members));
 }
 
 static bool peaks_are_stored(const cl_ask *ask)

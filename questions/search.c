@@ -6,6 +6,7 @@
 #include "questions/core/lookup.h"
 #include "questions/questions.h"
 #include "questions/select.h"
+#include "questions/text/scope.h"
 #include "questions/text/table.h"
 
 enum { USUAL_COMMAND_LIMIT = 20, USUAL_PIXELS = 1000 };
@@ -82,7 +83,7 @@ typedef struct {
 /* Free the search whether or not this succeeds. */
 static int prepare(const cl_ask *ask, searching *job, cl_error *error)
 {
-    *job = (searching){.search.region = ask->scope};
+    *job = (searching){.search.scope = ask->scope};
     if (cl_filter_parse(cl_option_text(ask->arguments, &query_option, ""), &job->search.filter,
                         error))
         return -1;
@@ -127,7 +128,7 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
     bool failed = prepare(ask, &job, error) || choose_page(ask, &job.search, error);
     json_t *matches = failed ? NULL : cl_search_run(ask->reader, &job.search, ask->progress, error);
     searching_free(&job);
-    return matches;
+    return cl_scope_label(&ask->scope, ask->profile, matches);
 }
 
 static int print(const cl_ask *ask, cl_error *error)
@@ -138,6 +139,7 @@ static int print(const cl_ask *ask, cl_error *error)
     int64_t count = cl_member_integer(ask->answer, "count");
     cl_print("%s: %" PRId64 " %s, %s in all", ask->name, count, count == 1 ? "match" : "matches",
              cl_duration_text(cl_member_integer(ask->answer, "total_ns")).text);
+    cl_print_scope("This searches only what ran", &ask->scope, ask->profile);
     if (json_array_size(rows))
         putchar('\n');
     if (cl_print_rows(columns, rows, SIZE_MAX, error))
@@ -216,7 +218,7 @@ const cl_question cl_search_question = {
     .operation = "search",
     .paging = {100, CL_MAX_SEARCH_LIMIT, CL_BY_POSITION},
     .cost = CL_COST_SLOW,
-    .gives = "{count total_ns start_ns stop_ns offset: integer, "
+    .gives = "{within: Scope?, count total_ns start_ns stop_ns offset: integer, "
              "kinds: [{kind: string, count total_ns: integer}], bins: [integer], matches: [Place], "
              "warnings: [Warning], next: string?}",
     .notes = "[Search](search.md) describes the queries. A scope keeps the intervals that overlap "

@@ -5,6 +5,7 @@
 #include "analysis/passes/passes.h"
 #include "analysis/statistics/statistics.h"
 #include "questions/questions.h"
+#include "questions/text/scope.h"
 #include "questions/text/table.h"
 
 enum { MAX_INDENT = 32 };
@@ -42,7 +43,8 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
     const char *kinds = cl_option_text(ask->arguments, &kind_option, NULL);
     if (kinds && cl_statistics_parse_kinds(kinds, &query.kinds, error))
         return NULL;
-    return cl_statistics_answer(ask->reader, &query, ask->progress, error);
+    return cl_scope_label(&ask->scope, ask->profile,
+                          cl_statistics_answer(ask->reader, &query, ask->progress, error));
 }
 
 static void add_csv(const cl_ask *ask, cl_buffer *out)
@@ -104,6 +106,7 @@ static int print(const cl_ask *ask, cl_error *error)
     cl_statistics_view view = view_of(ask);
     const json_t *rows = json_object_get(ask->answer, "rows");
     cl_print("%s: %s.", ask->name, headings[view]);
+    cl_print_scope("This counts only what ran", &ask->scope, ask->profile);
     putchar('\n');
     if (print_rows(rows, view == CL_BY_NAME ? name_columns : tree_columns, cl_ask_top(ask), error))
         return -1;
@@ -134,11 +137,11 @@ const cl_question cl_stats_question = {
     .paging = CL_WHOLE_LISTS("rows"),
     .cost = CL_COST_SLOW,
     .pass = &cl_statistics_pass,
-    .gives =
-        "{view: string, rows: [{kind name: string, count total_ns self_ns waiting_ns: integer, "
-        "depth? cut_count? mean_ns? deviation_ns? min_ns? p50_ns? p90_ns? p99_ns? max_ns?: "
-        "integer, "
-        "exact?: boolean, bar_edges_ns? bar_counts?: [integer]}], next: string?}",
+    .gives = "{within: Scope?, view: string, rows: [{kind name: string, count total_ns self_ns "
+             "waiting_ns: integer, "
+             "depth? cut_count? mean_ns? deviation_ns? min_ns? p50_ns? p90_ns? p99_ns? max_ns?: "
+             "integer, "
+             "exact?: boolean, bar_edges_ns? bar_counts?: [integer]}], next: string?}",
     .notes = "[Statistics](statistics.md) describes the rows.",
     .answer = answer,
     .print = print,

@@ -27,9 +27,18 @@ static const cl_column columns[] = {
     {0},
 };
 
+static bool is_unpaged(const cl_ask *ask)
+{
+    return !cl_option_given(ask->arguments, &cl_limit_option) &&
+           !cl_option_given(ask->arguments, &cl_cursor_option);
+}
+
 static json_t *answer(const cl_ask *ask, cl_error *error)
 {
-    return cl_why_late(ask->reader, ask->interval.id, error);
+    /* One item past the page shows whether another page follows. */
+    cl_page page = cl_bookmark_page(&ask->bookmark);
+    size_t wanted = is_unpaged(ask) ? CL_WHY_QUICKLY : (size_t)page.skip + (size_t)page.limit + 1;
+    return cl_why_late(ask->reader, ask->interval.id, wanted, ask->progress, error);
 }
 
 static void add_interval(cl_text_table *table, const char *label, const json_t *interval)
@@ -124,7 +133,8 @@ const cl_question cl_why_question = {
     .path = "/intervals/{interval}/why",
     .operation = "getWhy",
     .paging = CL_WHOLE_LISTS("causes effects"),
-    .cost = CL_COST_BULK,
+    .cost = CL_COST_SLOW,
+    .is_stored = is_unpaged,
     .gives =
         "{...Place {interval_id node start_ns stop_ns: integer, track_id row: integer?, "
         "kind name: string}, created_ns ready_ns: integer?, running_ns: integer, "
@@ -132,7 +142,8 @@ const cl_question cl_why_question = {
         "ready_by decided_by: string?, uncertain more_causes more_effects: boolean, "
         "causes effects: [{...Place, dependency: string, at_ns own_ns: integer?}], "
         "next: string?}",
-    .notes = "[The critical path](critical-path.md#json) describes the members.",
+    .notes = "[The critical path](critical-path.md#json) describes the members. Give a `limit` to "
+             "page through all causes and effects, however many.",
     .answer = answer,
     .print = print_report,
 };

@@ -165,7 +165,8 @@ static int add_statistic(joining *job, cl_function function, const cl_statistic 
 static int load_statistics(joining *job)
 {
     cl_statistics all;
-    int status = cl_statistics_get(cl_reader_profile(job->reader), job->progress, &all, job->error);
+    int status = cl_statistics_get(cl_reader_profile(job->reader), &CL_WHOLE_RUN, job->progress,
+                                   &all, job->error);
     for (size_t i = 0; i < all.rows.count && !status; i++) {
         const cl_statistic *row = &all.rows.items[i];
         cl_function function = recall(job, row->name);

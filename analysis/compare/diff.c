@@ -1,5 +1,6 @@
 #include "analysis/compare/diff.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -49,12 +50,14 @@ static bool is_distinctive(const cl_profile *profile, cl_kind kind, const char *
            !(cl_roles_of(&profile->traits, kind, name) & common_roles);
 }
 
-int cl_diff_run_read(const cl_profile *profile, cl_reader *reader, cl_progress *progress,
+int cl_diff_run_read(cl_reader *reader, const cl_scope *scope, cl_progress *progress,
                      cl_diff_run *run, cl_error *error)
 {
+    const cl_profile *profile = cl_reader_profile(reader);
+    assert(cl_scope_has_all_time(scope, profile));
     *run = (cl_diff_run){0};
-    if (cl_statistics_get(profile, progress, &run->statistics, error) ||
-        cl_path_open(&run->path, reader, &CL_WHOLE_RUN, 0, progress, error))
+    if (cl_statistics_get(profile, scope, progress, &run->statistics, error) ||
+        cl_path_open(&run->path, reader, scope, 0, progress, error))
         return -1;
     for (size_t i = 0; i < run->statistics.rows.count; i++) {
         const cl_statistic *row = &run->statistics.rows.items[i];
@@ -286,8 +289,8 @@ json_t *cl_diff(const cl_diff_run runs[2])
         failed = add_statistics(&match, run, &runs[run]) ||
                  add_path(&match, run, &runs[run].summary.totals);
     json_t *answer = failed ? NULL
-                            : describe(&match, bounded(runs[0].summary.head.time),
-                                       bounded(runs[1].summary.head.time));
+                            : describe(&match, bounded(runs[0].path.stop - runs[0].path.start),
+                                       bounded(runs[1].path.stop - runs[1].path.start));
     cl_intern_free(&match.names[0]);
     cl_intern_free(&match.names[1]);
     cl_intern_free(&match.keys);

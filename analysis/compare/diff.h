@@ -9,12 +9,13 @@
 typedef struct {
     cl_statistics statistics;
     CL_VEC(bool) is_distinctive; /* for each of those: whether its name tells programs apart */
-    cl_path path;                /* only holds the summary's names */
+    cl_path path;                /* its length, and the summary's names */
     cl_path_summary summary;     /* in the application scope */
 } cl_diff_run;
 
-/* Free the run whether or not this succeeds. */
-int cl_diff_run_read(const cl_profile *profile, cl_reader *reader, cl_progress *progress,
+/* The scope may choose nodes, but no window: the same times mean different things in two runs.
+ * Free the run whether or not this succeeds. */
+int cl_diff_run_read(cl_reader *reader, const cl_scope *scope, cl_progress *progress,
                      cl_diff_run *run, cl_error *error);
 void cl_diff_run_free(cl_diff_run *run);
 

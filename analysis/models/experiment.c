@@ -102,7 +102,7 @@ int cl_experiment_add_run(cl_experiment *experiment, const cl_profile *profile, 
     experiment->has_runs = true;
     experiment->repeat_count++;
     cl_statistics statistics;
-    bool failed = cl_statistics_get(profile, progress, &statistics, error) ||
+    bool failed = cl_statistics_get(profile, &CL_WHOLE_RUN, progress, &statistics, error) ||
                   note_size(experiment, size, error);
     for (size_t i = 0; !failed && i < statistics.rows.count; i++) {
         const cl_statistic *row = &statistics.rows.items[i];

@@ -5,8 +5,9 @@
 #include "analysis/graph/describe.h"
 #include "analysis/graph/gates.h"
 
-/* The most causes or effects that are listed, and the most edges that are followed to find them. */
-enum { MOST_LISTED = 64, MOST_FOLLOWED = 4096 };
+/* A quick answer lists at most so many causes or effects, and follows so many edges to find them.
+ */
+enum { QUICK_LISTED = 64, QUICK_FOLLOWED = 4096 };
 
 /* The innermost interval at a point, with the top-level one around it. */
 static json_t *describe_point(cl_graph *graph, cl_point point)
@@ -49,6 +50,7 @@ typedef struct {
     cl_graph *graph;
     bool of_causes;
     bool complete;
+    size_t wanted; /* or CL_WHY_QUICKLY */
     size_t followed;
     CL_VEC(int64_t) queue; /* the interval, and then the events that lead from it */
     cl_map seen;
@@ -77,7 +79,9 @@ static cl_visit follow_edge(void *context, const cl_edge *edge)
 {
     neighbours *search = context;
     cl_graph *graph = search->graph;
-    if (++search->followed > MOST_FOLLOWED || json_array_size(search->list) == MOST_LISTED) {
+    bool is_out_of_time = search->wanted == CL_WHY_QUICKLY && ++search->followed > QUICK_FOLLOWED;
+    if (is_out_of_time ||
+        json_array_size(search->list) == CL_MAX(search->wanted, (size_t)QUICK_LISTED)) {
         search->complete = false;
         return CL_STOP;
     }
@@ -96,14 +100,17 @@ static cl_visit follow_edge(void *context, const cl_edge *edge)
                  cl_vec_push(&search->own_times, search->own_time);
     else
         status |= json_array_append_new(search->list, describe_neighbour(search, edge, slot));
-    return cl_graph_allocated(graph, status) ? CL_CONTINUE : CL_FAILED;
+    cl_graph_allocated(graph, status);
+    return cl_graph_rest(graph) ? CL_CONTINUE : CL_FAILED;
 }
 
 /* Loading the graph moves the reader's cursor on the edges, so this has a reader of its own. */
-static json_t *list_neighbours(cl_gate *gate, cl_reader *reader, bool of_causes, bool *complete)
+static json_t *list_neighbours(cl_gate *gate, cl_reader *reader, bool of_causes, size_t wanted,
+                               bool *complete)
 {
     cl_graph *graph = gate->origins.graph;
-    neighbours search = {graph, of_causes, .complete = true, .list = json_array()};
+    neighbours search = {graph, of_causes, .complete = true, .wanted = wanted,
+                         .list = json_array()};
     cl_graph_allocated(
         graph, !search.list || cl_vec_push(&search.queue, gate->vertex.id) ||
                    cl_vec_push(&search.own_times, of_causes ? gate->time : gate->vertex.stop) ||
@@ -132,7 +139,7 @@ static json_t *name_link(const cl_link *link)
     return link ? json_string(names[link->sort]) : json_null();
 }
 
-static json_t *explain(cl_gate *gate, cl_reader *edge_reader, cl_vertex_slot slot)
+static json_t *explain(cl_gate *gate, cl_reader *edge_reader, cl_vertex_slot slot, size_t wanted)
 {
     cl_graph *graph = gate->origins.graph;
     const cl_vertex *asked = cl_vertex_at(graph, slot);
@@ -142,8 +149,8 @@ static json_t *explain(cl_gate *gate, cl_reader *edge_reader, cl_vertex_slot slo
     int64_t created = gate->vertex.created;
     bool all_causes;
     bool all_effects;
-    json_t *causes = list_neighbours(gate, edge_reader, true, &all_causes);
-    json_t *effects = list_neighbours(gate, edge_reader, false, &all_effects);
+    json_t *causes = list_neighbours(gate, edge_reader, true, wanted, &all_causes);
+    json_t *effects = list_neighbours(gate, edge_reader, false, wanted, &all_effects);
     const cl_json_member members[] = {
         {"created_ns", created == CL_NO_TIME ? json_null() : json_integer(created)},
         {"ready_ns", json_integer(gate->ready)},
@@ -163,12 +170,13 @@ static json_t *explain(cl_gate *gate, cl_reader *edge_reader, cl_vertex_slot slo
     return cl_json_extend(cl_vertex_json(graph, slot), members);
 }
 
-json_t *cl_why_late(cl_reader *reader, int64_t id, cl_error *error)
+json_t *cl_why_late(cl_reader *reader, int64_t id, size_t wanted, cl_progress *progress,
+                    cl_error *error)
 {
     cl_graph graph;
     cl_reader *edge_reader = NULL;
     json_t *answer = NULL;
-    int status = cl_graph_open(&graph, reader, NULL, error) ||
+    int status = cl_graph_open(&graph, reader, progress, error) ||
                  cl_reader_open(graph.profile, &edge_reader, error);
     if (!status && !cl_graph_slot(&graph, id))
         status = cl_fail_as(error, CL_NOT_FOUND, "%s: has no interval %" PRId64,
@@ -176,8 +184,8 @@ json_t *cl_why_late(cl_reader *reader, int64_t id, cl_error *error)
     if (!status) {
         cl_gate gate;
         cl_gate_init(&gate, &graph);
-        answer =
-            cl_graph_answer(&graph, explain(&gate, edge_reader, cl_graph_slot(&graph, id)), error);
+        answer = cl_graph_answer(
+            &graph, explain(&gate, edge_reader, cl_graph_slot(&graph, id), wanted), error);
         cl_gate_free(&gate);
     }
     cl_reader_close(edge_reader);

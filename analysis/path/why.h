@@ -3,9 +3,15 @@
 #define CRITLINE_ANALYSIS_PATH_WHY_H
 
 #include "base/json.h"
+#include "base/progress.h"
 #include "schema/profile.h"
 
-/* The answer that docs/critical-path.md describes. NULL on failure, as for an unknown id. */
-json_t *cl_why_late(cl_reader *reader, int64_t id, cl_error *error);
+enum { CL_WHY_QUICKLY = 0 };
+
+/* The answer that docs/critical-path.md describes. It lists at least `wanted` causes and effects,
+ * if there are so many; or with CL_WHY_QUICKLY, those that a short search finds. NULL on failure,
+ * as for an unknown id. */
+json_t *cl_why_late(cl_reader *reader, int64_t id, size_t wanted, cl_progress *progress,
+                    cl_error *error);
 
 #endif

@@ -57,20 +57,33 @@ int cl_scope_check(const cl_scope *scope, const cl_profile *profile, cl_error *e
     return 0;
 }
 
-json_t *cl_scope_json(const cl_scope *scope, const cl_profile *profile)
+json_t *cl_scope_nodes_json(const cl_scope *scope)
 {
-    if (cl_scope_is_whole(scope, profile))
-        return json_null();
-    json_t *nodes = cl_scope_has_all_nodes(scope, profile) ? json_null() : json_array();
-    for (size_t i = 0; i < scope->node_count && json_is_array(nodes); i++) {
+    json_t *nodes = scope->node_count ? json_array() : json_null();
+    for (size_t i = 0; i < scope->node_count; i++) {
         if (json_array_append_new(nodes, json_integer(scope->nodes[i]))) {
             json_decref(nodes);
             return NULL;
         }
     }
+    return nodes;
+}
+
+json_t *cl_scope_json(const cl_scope *scope, const cl_profile *profile)
+{
+    if (cl_scope_is_whole(scope, profile))
+        return json_null();
+    json_t *nodes =
+        cl_scope_has_all_nodes(scope, profile) ? json_null() : cl_scope_nodes_json(scope);
     cl_scope window = cl_scope_clamp(scope, profile->start, profile->stop);
     return json_pack("{sIsIso}", "start_ns", (json_int_t)window.start, "stop_ns",
                      (json_int_t)window.stop, "nodes", nodes);
+}
+
+json_t *cl_scope_label(const cl_scope *scope, const cl_profile *profile, json_t *answer)
+{
+    const cl_json_member members[] = {{"within", cl_scope_json(scope, profile)}, {0}};
+    return cl_json_extend(answer, members);
 }
 
 static int require_track(cl_reader *reader, int64_t id, cl_error *error)

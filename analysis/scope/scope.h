@@ -54,9 +54,15 @@ cl_scope cl_scope_clamp(const cl_scope *scope, int64_t start, int64_t stop);
 /* Refuses a window that is empty or outside the run, for analyses that could say nothing of it. */
 int cl_scope_check(const cl_scope *scope, const cl_profile *profile, cl_error *error);
 
+/* The list of its nodes, or JSON's null if it names none. NULL if there is no memory. */
+json_t *cl_scope_nodes_json(const cl_scope *scope);
+
 /* An answer's member "within": null for the whole run, or else {"start_ns", "stop_ns", "nodes"},
  * with the window cut to the run and null for all nodes. NULL if there is no memory. */
 json_t *cl_scope_json(const cl_scope *scope, const cl_profile *profile);
+
+/* Takes an answer, which may be NULL, and returns it with that member. */
+json_t *cl_scope_label(const cl_scope *scope, const cl_profile *profile, json_t *answer);
 
 enum { CL_MAX_SCOPE_TRACKS = 2048 };
 

@@ -198,7 +198,7 @@ static int make_plan(cl_reader *reader, plan *how, cl_error *error)
 {
     const cl_search *search = how->search;
     const cl_profile *profile = cl_reader_profile(reader);
-    cl_scope window = cl_scope_clamp(&search->region, profile->start, profile->stop);
+    cl_scope window = cl_scope_clamp(&search->scope, profile->start, profile->stop);
     how->start = window.start;
     how->stop = CL_MAX(window.stop, window.start + 1);
     how->bins_per_ns = (double)search->bins / (double)(how->stop - how->start);
@@ -325,7 +325,7 @@ static int find_all(cl_reader *reader, plan *how, share *shares, cl_progress *pr
         cl_filter_bind(search->filter, cl_reader_profile(reader), progress, error))
         return -1;
     cl_progress_stage(progress, "searching");
-    if (cl_scan(reader, &search->region, &visitor, progress, error))
+    if (cl_scan(reader, &search->scope, &visitor, progress, error))
         return -1;
     for (size_t i = 1; i < CL_SCANNERS; i++) {
         if (merge(shares, &shares[i], error))

@@ -1,4 +1,4 @@
-/* search.h: the intervals of a region that a filter matches. Each call is one scan, whose memory
+/* search.h: the intervals of a scope that a filter matches. Each call is one scan, whose memory
  * follows the size of the answer and not the number of matches. docs/search.md has the JSON. */
 #ifndef CRITLINE_ANALYSIS_SEARCH_SEARCH_H
 #define CRITLINE_ANALYSIS_SEARCH_SEARCH_H
@@ -13,7 +13,7 @@ enum { CL_MAX_SEARCH_LIMIT = 10000, CL_MAX_SEARCH_BINS = 10000 };
 
 typedef struct {
     cl_filter *filter; /* not yet bound */
-    cl_scope region;
+    cl_scope scope;
     int order;      /* a place in CL_SEARCH_ORDERS */
     int64_t cursor; /* the list begins after this interval, which need not match; or 0 */
     size_t limit;

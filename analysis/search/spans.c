@@ -91,7 +91,7 @@ int cl_search_spans(cl_reader *reader, const cl_search *search, int64_t gap, cl_
     }
     cl_progress_stage(progress, "searching");
     bool failed =
-        cl_scan(reader, &search->region, &visitor, progress, error) || gather(shares, spans, error);
+        cl_scan(reader, &search->scope, &visitor, progress, error) || gather(shares, spans, error);
     *is_truncated = total > MAX_SPANS;
     for (size_t i = 0; i < CL_SCANNERS; i++) {
         cl_matcher_close(shares[i].matcher);

@@ -124,7 +124,7 @@ static int find_statistics(cl_pass_run *run, cl_error *error)
 {
     cl_census census;
     int status =
-        cl_census_region(run->graph.reader, &CL_WHOLE_RUN, run->graph.progress, &census, error);
+        cl_census_region(run->graph.reader, &run->scope, run->graph.progress, &census, error);
     for (cl_statistics_view view = 0; !status && view < CL_VIEW_COUNT; view++)
         status = cl_pass_add_document(run, views[view].document, describe_view(&census, view, run),
                                       error);
@@ -138,16 +138,17 @@ const cl_pass cl_statistics_pass = {
     .stage = "Gathering statistics",
     .documents = "statistics top_down bottom_up",
     .tables = {&statistic_table, &cl_top_down_table, &cl_bottom_up_table},
+    .follows = CL_FOLLOWS_NODES,
     .revision = 2,
     .run = find_statistics,
 };
 
-int cl_statistics_get(const cl_profile *profile, cl_progress *progress, cl_statistics *statistics,
-                      cl_error *error)
+int cl_statistics_get(const cl_profile *profile, const cl_scope *scope, cl_progress *progress,
+                      cl_statistics *statistics, cl_error *error)
 {
     *statistics = (cl_statistics){0};
     cl_results *results = &statistics->results;
-    if (cl_results_open(profile, "statistics", &CL_WHOLE_RUN, 0, progress, results, error))
+    if (cl_results_open(profile, "statistics", scope, 0, progress, results, error))
         return -1;
     for (int64_t number = 1;; number++) {
         cl_statistic row;

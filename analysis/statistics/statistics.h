@@ -27,9 +27,10 @@ typedef struct {
     cl_results results;        /* holds the names */
 } cl_statistics;
 
-/* The whole run's. Free them whether or not this succeeds. `progress` may be NULL. */
-int cl_statistics_get(const cl_profile *profile, cl_progress *progress, cl_statistics *statistics,
-                      cl_error *error);
+/* Those of the scope's nodes, over all of the run's time. Free them whether or not this succeeds.
+ * `progress` may be NULL. */
+int cl_statistics_get(const cl_profile *profile, const cl_scope *scope, cl_progress *progress,
+                      cl_statistics *statistics, cl_error *error);
 void cl_statistics_free(cl_statistics *statistics);
 
 typedef enum { CL_BY_NAME, CL_TOP_DOWN, CL_BOTTOM_UP, CL_VIEW_COUNT } cl_statistics_view;

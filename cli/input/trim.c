@@ -138,11 +138,11 @@ int cl_trim_profile(const cl_arguments *arguments, const cl_profile *profile, co
                   cl_reader_open(profile, &reader, error);
     cl_cut_options cut = {
         .region = window_of(arguments),
-        .nodes = nodes.items,
-        .node_count = nodes.count,
         .least_call = time_of(arguments, &cl_call_threshold_option, 0),
         .name = name,
     };
+    cut.region.nodes = nodes.items;
+    cut.region.node_count = nodes.count;
     failed = failed || cl_cut_profile(reader, &cut, output, progress, error);
     cl_reader_close(reader);
     cl_vec_free(&nodes);

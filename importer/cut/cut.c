@@ -34,10 +34,10 @@ static void describe_cut(const cl_cut *cut, cl_buffer *out)
     cl_buffer_printf(out, " (%s), from %.6f s to %.6f s", cut->profile->stored_fingerprint,
                      (double)CL_MAX(options->region.start, cut->profile->start) / 1e9,
                      (double)CL_MIN(options->region.stop, cut->profile->stop) / 1e9);
-    for (size_t i = 0; i < CL_MIN(options->node_count, MOST_LISTED); i++)
-        cl_buffer_printf(out, "%s%" PRId64, i ? "," : ", on nodes ", options->nodes[i]);
-    if (options->node_count > MOST_LISTED)
-        cl_buffer_printf(out, " and %zu more", options->node_count - MOST_LISTED);
+    for (size_t i = 0; i < CL_MIN(options->region.node_count, MOST_LISTED); i++)
+        cl_buffer_printf(out, "%s%" PRId64, i ? "," : ", on nodes ", options->region.nodes[i]);
+    if (options->region.node_count > MOST_LISTED)
+        cl_buffer_printf(out, " and %zu more", options->region.node_count - MOST_LISTED);
     if (options->region.track_count)
         cl_buffer_add_text(out, ", on chosen tracks");
     if (options->least_call > 0)

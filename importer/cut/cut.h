@@ -9,9 +9,7 @@
 #include "schema/rows.h"
 
 typedef struct {
-    cl_scope region;      /* CL_WHOLE_RUN keeps every time and track */
-    const int64_t *nodes; /* numbers of the nodes to keep, in any order; with none, all */
-    size_t node_count;
+    cl_scope region;       /* what is kept; its nodes may be ones that the profile lacks */
     int64_t least_call;    /* shorter mapper and runtime calls are left out */
     size_t most_intervals; /* a larger cut is refused, and a window suggested; 0 for no limit */
     const char *name;      /* of the source, for messages */

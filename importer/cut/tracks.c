@@ -4,29 +4,21 @@
 #include "importer/cut/steps.h"
 #include "schema/counters.h"
 
-static bool keeps_node(const cl_cut_options *options, int64_t node)
-{
-    for (size_t i = 0; i < options->node_count; i++) {
-        if (options->nodes[i] == node)
-            return true;
-    }
-    return !options->node_count;
-}
-
 int cl_cut_list_tracks(cl_reader *source, const cl_cut_options *options, cl_map *tracks,
                        cl_error *error)
 {
     const cl_profile *profile = cl_reader_profile(source);
-    for (size_t i = 0; i < options->node_count; i++) {
-        if (!cl_profile_node(profile, options->nodes[i]))
-            return cl_fail_as(error, CL_NOT_FOUND, "%s has no node %" PRId64, options->name,
-                              options->nodes[i]);
-    }
     const cl_scope *region = &options->region;
+    for (size_t i = 0; i < region->node_count; i++) {
+        if (!cl_profile_node(profile, region->nodes[i]))
+            return cl_fail_as(error, CL_NOT_FOUND, "%s has no node %" PRId64, options->name,
+                              region->nodes[i]);
+    }
     size_t count = region->track_count ? region->track_count : profile->node_count;
     for (size_t i = 0; i < count; i++) {
         int64_t id = region->track_count ? region->tracks[i] : cl_id(profile->nodes[i].node, 1);
-        if (keeps_node(options, cl_id_node(id)) && cl_tracks_add_tree(source, id, tracks, error))
+        if (cl_scope_holds_node(region, cl_id_node(id)) &&
+            cl_tracks_add_tree(source, id, tracks, error))
             return -1;
     }
     return 0;

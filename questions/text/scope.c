@@ -29,6 +29,6 @@ bool cl_print_scope(const char *subject, const cl_scope *scope, const cl_profile
         if (scope->node_count > MOST_NAMED)
             printf(" and %zu more", scope->node_count - MOST_NAMED);
     }
-    puts(".");
+    puts(scope->track_count ? " in the chosen tracks." : ".");
     return true;
 }

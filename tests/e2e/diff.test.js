@@ -2,9 +2,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
+import { answer } from '../support/answers.js';
 import { importRun, run } from '../support/critline.js';
 import { saveTrace } from '../support/kineto.js';
-import { needsShared, sample, sharedRun } from '../support/paths.js';
+import { LegionLog } from '../support/legion-log.js';
+import { needsShared, sample, sharedRun, tempFolder } from '../support/paths.js';
 import { serveDuring } from '../support/server.js';
 import { ask, share } from '../support/sharing.js';
 
@@ -110,4 +112,22 @@ test('the route answers as the command does, and a link reaches only its profile
         assert.equal((await get(to, { secret: one.secret })).status, 403);
     assert.deepEqual((await get(a.id, { secret: one.secret })).body.changes, []);
     assert.equal((await get(b.id, { cookie: `${one.cookie}; ${two.cookie}` })).status, 200);
+});
+
+test("nodes choose the changes, and the lengths stay the whole runs'", () => {
+    const write = (...stops) => {
+        const folder = tempFolder();
+        stops.forEach((stop, node) => {
+            const log = new LegionLog({ node, nodes: stops.length });
+            log.task('work', log.processor(), { start: 1e7, stop });
+            log.write(folder);
+        });
+        return importRun(folder);
+    };
+    const [a, b] = [write(5e7, 6e7), write(5e7, 9e7)];
+    const [first, second] = ['0', '1'].map((node) => answer('diff', a, b, '--nodes', node));
+    assert.deepEqual([first.nodes, first.changes, first.b_ns - first.a_ns], [[0], [], 3e7]);
+    const [{ name, a: before, b: after }] = second.changes;
+    assert.deepEqual([name, before.running_ns, after.running_ns], ['work', 5e7, 8e7]);
+    assert.match(run(['diff', a, chain, '--nodes', '1']).stderr, /no node 1/);
 });

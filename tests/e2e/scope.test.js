@@ -29,7 +29,7 @@ const costOf = ({ findings }, wanted) => findings.find(({ code }) => code === wa
 
 test('a scope that leaves nothing out gives the very answer that none does', async () => {
     const everything = `start_ns=${start_ns}&stop_ns=${stop_ns}&nodes=1,0`;
-    for (const route of [...ROUTES, '/memories?']) {
+    for (const route of [...ROUTES, '/memories?', '/statistics?', '/search?q=stencil&']) {
         const [plain, scoped] = await askEach(route, '', everything);
         assert.deepEqual(scoped, plain, route);
         assert.equal(plain.within, null);
@@ -46,6 +46,13 @@ test('the command and the API agree, and both say what the scope is', async () =
         assert.deepEqual({ next: null, ...answer(...words) }, { next: null, ...found });
         assert.match(report(words).stdout, /from [\d.]+ s to [\d.]+ s, on node 1\./);
     }
+});
+
+test('statistics and searches add up over nodes', async () => {
+    const found = await askEach('/search?q=kind:task&', '', 'nodes=0', 'nodes=1');
+    assert.ok(found[1].count > 0 && found[1].count + found[2].count === found[0].count);
+    const { rows, within } = await server.profile('/statistics?kind=task&nodes=1');
+    assert.deepEqual([sum(rows, ({ count }) => count), within.nodes], [found[2].count, [1]]);
 });
 
 test('an empty window, one outside the run and an unknown node are refused', async () => {

@@ -5,7 +5,8 @@ import { after, test } from 'node:test';
 
 import { answer, assertTiled, holdPass } from '../support/answers.js';
 import { importRun, waitFor } from '../support/critline.js';
-import { sample } from '../support/paths.js';
+import { LegionLog } from '../support/legion-log.js';
+import { sample, tempFolder } from '../support/paths.js';
 import { assertRefused, serveDuring, startServer } from '../support/server.js';
 
 const profile = importRun(sample('stencil-2node'));
@@ -72,6 +73,21 @@ test('at_ns gives the whole step at an instant, or none', async () => {
     }
     for (const time of [start_ns - 1, stop_ns, 2n ** 63n - 1n, -(2n ** 63n)])
         assert.deepEqual(await at(time), []);
+});
+
+test('the effects of why page to their end', async (t) => {
+    const log = new LegionLog();
+    const [cpu, fevent] = [log.processor(), log.event()];
+    log.task('parent', cpu, { start: 1000, stop: 2000, fevent });
+    for (let start = 2000; start < 2150; start++)
+        log.task('child', cpu, { create: 1500, creator: fevent, start, stop: start + 1 });
+    const server = await serveDuring(t, log.write(tempFolder()));
+    const quick = await server.profile('/intervals/1/why');
+    assert.deepEqual([quick.effects.length, quick.more_effects], [64, true]);
+    const first = await server.profile('/intervals/1/why?limit=100');
+    const last = await server.profile(`/intervals/1/why?limit=100&cursor=${first.next}`);
+    const ids = new Set([...first.effects, ...last.effects].map((row) => row.interval_id));
+    assert.deepEqual([ids.size, last.next, last.more_effects], [150, null, false]);
 });
 
 test('why, what-if, documents and passes agree with their commands', async () => {

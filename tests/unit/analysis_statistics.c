@@ -20,7 +20,7 @@ Test(statistics, a_name_has_one_row_for_all_nodes)
 {
     sim_profile opened = sim_import_parts(2, feed_steps, CL_CLOCK_ALIGNED);
     cl_statistics found;
-    assert_ok(cl_statistics_get(opened.profile, NULL, &found, &test_error));
+    assert_ok(cl_statistics_get(opened.profile, &CL_WHOLE_RUN, NULL, &found, &test_error));
     cr_assert_eq(found.rows.count, 1);
     const cl_statistic *row = &found.rows.items[0];
     cr_assert(row->kind == CL_KIND_TASK && strcmp(row->name, "step") == 0);

@@ -11,7 +11,6 @@ const cl_table_shape cl_table_shapes[CL_TABLE_COUNT] = {
     [CL_TABLE_NAMES] = {"names", 1, NULL, 0},
     [CL_TABLE_ATTRIBUTES] = {"attributes", 1, NULL, 0},
     [CL_TABLE_LANES] = {"lanes", 8, NULL, 0},
-    [CL_TABLE_FACTS] = {"facts", 3, "interval_id, key_id, value", 2},
     [CL_TABLE_TILES] = {"packed_tiles", 1, NULL, 0},
     [CL_TABLE_TILE_INDEX] = {"packed_tile_index", 5, "owner_id, view, zoom, position, tile_id", 4},
     [CL_TABLE_EFFECTS] = {"packed_effects", 1, NULL, 0},

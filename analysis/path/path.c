@@ -40,8 +40,7 @@ int cl_path_open(cl_path *path, cl_reader *reader, const cl_scope *within, int64
             return -1;
         if (!found || head->start < -2 * CL_MAX_TIME || head->stop < head->start ||
             head->stop > 2 * CL_MAX_TIME || head->step_count < 0 || head->step_count > UINT32_MAX)
-            return cl_fail_as(error, CL_DAMAGED, "%s: its stored critical path is not one",
-                              profile->path);
+            return cl_fail_forged_path(error, profile);
     }
     path->start = path->heads[CL_PATH_FULL].start;
     path->stop = path->heads[CL_PATH_FULL].stop;

@@ -131,8 +131,7 @@ static int read_block(cl_results *results, const cl_step_rows *rows, int level, 
         return -1;
     const cl_step *step = &out->step;
     if (!found || step->start >= step->stop || step->count < 1)
-        return cl_fail_as(error, CL_DAMAGED, "%s: its stored critical path is not one",
-                          results->profile->path);
+        return cl_fail_forged_path(error, results->profile);
     return 0;
 }
 

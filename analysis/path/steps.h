@@ -59,6 +59,11 @@ void cl_step_writer_add(cl_step_writer *writer, const cl_step *step);
 /* Writes the blocks, and frees the writer. A failure is left in the run's graph. */
 void cl_step_writer_end(cl_step_writer *writer);
 
+/* For rows that pass their checksums, but that no pass can have written. */
+#define cl_fail_forged_path(error, profile) \
+    cl_fail_as(error, CL_DAMAGED,           \
+               "%s: its stored critical path is impossible: delete its results", (profile)->path)
+
 /* Visits the steps that overlap a window, each whole. */
 int cl_steps_visit(cl_results *results, const cl_step_rows *rows, int64_t start, int64_t stop,
                    cl_step_visitor *visit, void *context, cl_error *error);

@@ -1,5 +1,6 @@
 #include "analysis/path/totals.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/sort.h"
@@ -78,8 +79,8 @@ static cl_vertex_slot count_ranges(cl_totals *totals, const cl_walk_step *step, 
             cl_tally_row *row = row_of(totals, CL_GROUP_RANGE, name);
             if (is_innermost)
                 count(row, whole);
-            row->more += row->stamp == totals->added ? 0 : whole->length;
-            row->stamp = totals->added;
+            row->more += row->last_counted == totals->added ? 0 : whole->length;
+            row->last_counted = totals->added;
             is_innermost = false;
         }
         slot = vertex->parent;
@@ -89,6 +90,7 @@ static cl_vertex_slot count_ranges(cl_totals *totals, const cl_walk_step *step, 
 
 void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
 {
+    assert(step->start < stop && (!totals->added || totals->last_stop <= step->start));
     cl_graph *graph = totals->names->graph;
     const cl_vertex *vertex = cl_vertex_at(graph, step->slot);
     bool folds = totals->scope == CL_PATH_APPLICATION;

@@ -36,12 +36,13 @@ typedef CL_VEC(cl_path_total) cl_path_totals;
 
 extern const cl_result_table cl_path_total_table;
 
+/* A total while steps are still being added. By name, its key is a kind and a name in one id. */
 typedef struct {
     uint64_t key;
     int64_t time;
     int64_t more; /* by name, the gaps charged to it; by range, its time with those inside it */
     int64_t steps;
-    int64_t stamp; /* the last step that counted */
+    int64_t last_counted; /* a step counts once for a range that is nested in itself */
     int64_t longest;
     int64_t longest_start;
     int64_t longest_id;
@@ -55,8 +56,8 @@ typedef struct {
 typedef struct {
     cl_names *names;
     cl_path_scope scope;
-    int64_t steps;
-    int64_t added;
+    int64_t steps; /* in the scope, where a folded stretch is one */
+    int64_t added; /* steps of the full scope */
     int64_t time;
     int64_t inferred;
     int64_t unknown;

@@ -146,7 +146,8 @@ static sqlite3_stmt *prepare_call(cl_guard *guard, const guarded_function *funct
     return *call;
 }
 
-/* At least how often a format repeats characters with "%.Nc", which goes on past any limit. */
+/* An upper bound on the characters that a format's "%.Nc" repeat. SQLite goes on repeating them
+ * after the result has passed its limit on length. */
 static double count_repeats(int count, sqlite3_value **values)
 {
     double largest = 0;

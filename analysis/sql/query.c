@@ -50,7 +50,8 @@ static int explain_failure(execution *run)
     if (code == SQLITE_TOOBIG)
         return cl_fail_as(run->error, CL_QUERY_LIMIT, "the query, or a value in it, is too long");
     if (code == SQLITE_NOMEM || code == SQLITE_IOERR || code == SQLITE_CORRUPT)
-        return cl_fail(run->error, "cannot read the profile: %s", message);
+        return cl_fail_as(run->error, code == SQLITE_CORRUPT ? CL_DAMAGED : CL_INTERNAL_ERROR,
+                          "cannot read the profile: %s", message);
     return cl_fail_as(run->error, CL_BAD_QUERY, "%s", message);
 }
 

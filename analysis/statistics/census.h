@@ -1,6 +1,6 @@
 /* census.h: the sums of a region's intervals, for each kind and name and for each way of nesting.
- * Memory follows the number of names and nestings, not of intervals. The numbers that they get are
- * a matter of chance; their sums are not. */
+ * Memory follows the number of names and nestings, not of intervals. Threads number those as they
+ * meet them, so the numbers differ from run to run, but the sums do not. */
 #ifndef CRITLINE_ANALYSIS_STATISTICS_CENSUS_H
 #define CRITLINE_ANALYSIS_STATISTICS_CENSUS_H
 

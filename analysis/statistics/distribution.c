@@ -1,5 +1,6 @@
 #include "analysis/statistics/distribution.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -61,6 +62,7 @@ static int grow(cl_distribution *set, int64_t count, int64_t min, int64_t max)
 
 int cl_distribution_add(cl_distribution *set, int64_t value)
 {
+    assert(value >= 0);
     if (grow(set, 1, value, value))
         return -1;
     set->sum += (uint64_t)value;
@@ -115,6 +117,7 @@ static int compare_values(const void *first, const void *second)
 
 int64_t cl_distribution_percentile(cl_distribution *set, int percent)
 {
+    assert(set->count > 0 && percent >= 0 && percent <= 100);
     int64_t rank = CL_MAX((set->count * percent + 99) / 100, 1);
     if (cl_distribution_is_exact(set)) {
         qsort(set->cells.items, set->cells.count, sizeof *set->cells.items, compare_values);

@@ -59,7 +59,8 @@ static bool is_too_large(const tree *out)
     return out->census->too_many_nestings || out->branches.count > CL_MAX_NESTINGS + 1;
 }
 
-/* Top-down, a branch gets its nesting's number. Bottom-up, a nesting is read from its end. */
+/* Top-down, each nesting makes one branch, which so has the same number. Bottom-up, it adds to a
+ * branch for each of its labels, from the innermost out. */
 static int add_nesting(tree *out, uint32_t number)
 {
     const cl_sums *sums = &out->census->sums.nestings.items[number - 1];

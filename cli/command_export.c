@@ -59,7 +59,7 @@ static int write_file(const cl_ask *ask, const char *path, struct stat *written,
     if (is_same_file(path, ask->profile->path))
         return cl_fail(error, "%s: is the input, so it is left alone", path);
     cl_cut_options options = {
-        .region = ask->scope,
+        .scope = ask->scope,
         .least_call = cl_option_number(ask->arguments, &calls_option, 0),
         .name = ask->name,
     };

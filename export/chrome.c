@@ -141,7 +141,7 @@ static bool clip(const trace *to, cl_interval *interval)
     bool is_dropped = cl_cut_drops_call(to->options, interval);
     interval->start = CL_MAX(start, to->start);
     interval->stop = CL_MIN(stop, to->stop);
-    return !is_dropped && cl_scope_holds_time(&to->options->region, start, stop) &&
+    return !is_dropped && cl_scope_holds_time(&to->options->scope, start, stop) &&
            cl_map_get(&to->tracks, (uint64_t)cl_id(cl_id_node(interval->id), interval->track));
 }
 
@@ -231,7 +231,7 @@ static int add_lanes(trace *to, int64_t track_id, const char *name)
         const char *text = cl_buffer_text(&label);
         add_label(to, false, lane->id, text ? text : name);
         found =
-            cl_cut_visit_lane(to->reader, &to->options->region, lane, add_if_kept, to, to->error);
+            cl_cut_visit_lane(to->reader, &to->options->scope, lane, add_if_kept, to, to->error);
         if (found)
             break;
         cl_progress_add(to->progress, lane->count);
@@ -313,8 +313,8 @@ int cl_export_chrome(cl_reader *source, const cl_cut_options *options, const cha
                 options,
                 progress,
                 error,
-                .start = CL_MAX(options->region.start, -4 * CL_MAX_TIME),
-                .stop = CL_MIN(options->region.stop, 4 * CL_MAX_TIME)};
+                .start = CL_MAX(options->scope.start, -4 * CL_MAX_TIME),
+                .stop = CL_MIN(options->scope.stop, 4 * CL_MAX_TIME)};
     cl_progress_stage(progress, "Writing");
     cl_progress_begin(progress, to.profile->interval_count);
     bool failed = cl_draft_open(&to.draft, path, error) ||

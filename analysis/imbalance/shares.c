@@ -2,6 +2,7 @@
  * A window's edges can make even work look uneven, if some workers are a little ahead of others. So
  * a name is judged twice: by the whole intervals that ran during its time in the window, and by
  * what lies in the window. It gains the lesser of the two. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "analysis/imbalance/imbalance.h"
@@ -62,19 +63,22 @@ static void add_to_subject(subject *whole, const cl_load *load)
         whole->latest = load;
 }
 
+typedef CL_VEC(cl_scope) span_list;
+
 /* For each name, the time from the first start to the last stop of its loads in the window. */
-static void find_spans(const sharing *all, cl_pairs *spans)
+static void find_spans(const sharing *all, span_list *spans)
 {
     const cl_load_list *clipped = &all->loads->clipped;
     if (!cl_graph_allocated(all->loads->graph, cl_vec_resize(spans, all->subjects.count)))
         return;
     for (size_t i = 0; i < spans->count; i++)
-        spans->items[i] = (cl_pair){INT64_MAX, INT64_MIN};
+        spans->items[i] = (cl_scope){.start = INT64_MAX, .stop = INT64_MIN};
     for (size_t i = 0; i < clipped->count; i++) {
         const cl_load *load = &clipped->items[i];
-        cl_pair *span = &spans->items[load->name];
-        span->key = CL_MIN(span->key, load->start);
-        span->value = CL_MAX(span->value, CL_MAX(load->stop, load->start + 1));
+        assert(load->name < spans->count);
+        cl_scope *span = &spans->items[load->name];
+        span->start = CL_MIN(span->start, load->start);
+        span->stop = CL_MAX(span->stop, CL_MAX(load->stop, load->start + 1));
     }
 }
 
@@ -82,17 +86,13 @@ static void add_loads(sharing *all)
 {
     const cl_loads *loads = all->loads;
     cl_map places = {0};
-    cl_pairs spans = {0};
+    span_list spans = {0};
     if (loads->is_cut)
         find_spans(all, &spans);
     for (size_t i = 0; i < loads->whole.count && cl_graph_rest(loads->graph); i++) {
         const cl_load *load = &loads->whole.items[i];
-        if (spans.count) {
-            cl_scope span = {.start = spans.items[load->name].key,
-                             .stop = spans.items[load->name].value};
-            if (!cl_scope_holds_time(&span, load->start, load->stop))
-                continue;
-        }
+        if (spans.count && !cl_scope_holds_time(&spans.items[load->name], load->start, load->stop))
+            continue;
         uint64_t key = (uint64_t)load->name << 32 | load->worker;
         uint32_t place = cl_map_get(&places, key);
         if (!place) {

@@ -137,12 +137,12 @@ int cl_trim_profile(const cl_arguments *arguments, const cl_profile *profile, co
     bool failed = cl_option_numbers(arguments, &cl_trim_nodes_option, &nodes, error) ||
                   cl_reader_open(profile, &reader, error);
     cl_cut_options cut = {
-        .region = window_of(arguments),
+        .scope = window_of(arguments),
         .least_call = time_of(arguments, &cl_call_threshold_option, 0),
         .name = name,
     };
-    cut.region.nodes = nodes.items;
-    cut.region.node_count = nodes.count;
+    cut.scope.nodes = nodes.items;
+    cut.scope.node_count = nodes.count;
     failed = failed || cl_cut_profile(reader, &cut, output, progress, error);
     cl_reader_close(reader);
     cl_vec_free(&nodes);

@@ -32,13 +32,13 @@ static void describe_cut(const cl_cut *cut, cl_buffer *out)
     cl_buffer_add_text(out, "this is a cut of ");
     cl_text_add_utf8(out, options->name, strlen(options->name));
     cl_buffer_printf(out, " (%s), from %.6f s to %.6f s", cut->profile->stored_fingerprint,
-                     (double)CL_MAX(options->region.start, cut->profile->start) / 1e9,
-                     (double)CL_MIN(options->region.stop, cut->profile->stop) / 1e9);
-    for (size_t i = 0; i < CL_MIN(options->region.node_count, MOST_LISTED); i++)
-        cl_buffer_printf(out, "%s%" PRId64, i ? "," : ", on nodes ", options->region.nodes[i]);
-    if (options->region.node_count > MOST_LISTED)
-        cl_buffer_printf(out, " and %zu more", options->region.node_count - MOST_LISTED);
-    if (options->region.track_count)
+                     (double)CL_MAX(options->scope.start, cut->profile->start) / 1e9,
+                     (double)CL_MIN(options->scope.stop, cut->profile->stop) / 1e9);
+    for (size_t i = 0; i < CL_MIN(options->scope.node_count, MOST_LISTED); i++)
+        cl_buffer_printf(out, "%s%" PRId64, i ? "," : ", on nodes ", options->scope.nodes[i]);
+    if (options->scope.node_count > MOST_LISTED)
+        cl_buffer_printf(out, " and %zu more", options->scope.node_count - MOST_LISTED);
+    if (options->scope.track_count)
         cl_buffer_add_text(out, ", on chosen tracks");
     if (options->least_call > 0)
         cl_buffer_printf(out, ", without calls under %" PRId64 " ns", options->least_call);
@@ -50,7 +50,7 @@ static void describe_cut(const cl_cut *cut, cl_buffer *out)
 static void add_warnings(cl_cut *cut)
 {
     const cl_profile *profile = cut->profile;
-    const cl_scope *window = &cut->options->region;
+    const cl_scope *window = &cut->options->scope;
     cl_warnings *warnings = &cut->build.warnings;
     if (cut->lacks_tracks || cut->clipped_count || cut->options->least_call > 0 ||
         window->start > profile->start || window->stop < profile->stop) {

@@ -9,7 +9,7 @@
 #include "schema/rows.h"
 
 typedef struct {
-    cl_scope region;       /* what is kept; its nodes may be ones that the profile lacks */
+    cl_scope scope;        /* what is kept; a node that the profile lacks is refused */
     int64_t least_call;    /* shorter mapper and runtime calls are left out */
     size_t most_intervals; /* a larger cut is refused, and a window suggested; 0 for no limit */
     const char *name;      /* of the source, for messages */

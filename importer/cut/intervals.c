@@ -164,7 +164,7 @@ static int64_t count_starts(const cl_cut *cut, const cl_scope *window)
 static int check_size(const cl_cut *cut)
 {
     int64_t most = (int64_t)cut->options->most_intervals;
-    cl_scope window = cut->options->region;
+    cl_scope window = cut->options->scope;
     int64_t count = count_starts(cut, &window);
     if (count <= most)
         return count < 0 ? -1 : 0;
@@ -194,7 +194,7 @@ static void renumber_previous(const cl_cut *cut, cl_part *part)
 
 int cl_cut_intervals(cl_cut *cut)
 {
-    const cl_scope *window = &cut->options->region;
+    const cl_scope *window = &cut->options->scope;
     if (cut->options->most_intervals && check_size(cut))
         return -1;
     for (size_t i = 0; i < cut->lanes.count; i++) {

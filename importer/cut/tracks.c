@@ -8,16 +8,16 @@ int cl_cut_list_tracks(cl_reader *source, const cl_cut_options *options, cl_map 
                        cl_error *error)
 {
     const cl_profile *profile = cl_reader_profile(source);
-    const cl_scope *region = &options->region;
-    for (size_t i = 0; i < region->node_count; i++) {
-        if (!cl_profile_node(profile, region->nodes[i]))
+    const cl_scope *scope = &options->scope;
+    for (size_t i = 0; i < scope->node_count; i++) {
+        if (!cl_profile_node(profile, scope->nodes[i]))
             return cl_fail_as(error, CL_NOT_FOUND, "%s has no node %" PRId64, options->name,
-                              region->nodes[i]);
+                              scope->nodes[i]);
     }
-    size_t count = region->track_count ? region->track_count : profile->node_count;
+    size_t count = scope->track_count ? scope->track_count : profile->node_count;
     for (size_t i = 0; i < count; i++) {
-        int64_t id = region->track_count ? region->tracks[i] : cl_id(profile->nodes[i].node, 1);
-        if (cl_scope_holds_node(region, cl_id_node(id)) &&
+        int64_t id = scope->track_count ? scope->tracks[i] : cl_id(profile->nodes[i].node, 1);
+        if (cl_scope_holds_node(scope, cl_id_node(id)) &&
             cl_tracks_add_tree(source, id, tracks, error))
             return -1;
     }
@@ -49,7 +49,7 @@ static int add_node(cl_cut *cut, const cl_node *node)
 
 static int add_samples(cl_cut *cut, cl_part *part, uint32_t track, int64_t source_id)
 {
-    const cl_scope *window = &cut->options->region;
+    const cl_scope *window = &cut->options->scope;
     int64_t start = CL_MAX(window->start, cut->profile->start);
     int64_t stop = CL_MIN(window->stop, cut->profile->stop);
     if (start > stop)

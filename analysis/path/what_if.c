@@ -109,8 +109,10 @@ static int64_t delay_at(replay *run, cl_point point)
     for (cl_vertex_slot slot = point.slot; slot && from < point.time; slot = vertex->parent) {
         vertex = cl_vertex_at(&run->graph, slot);
         int64_t to = CL_MIN(vertex->stop, point.time);
-        delay = bounded(delay + extra_time(run, slot, from, to));
-        from = CL_MAX(from, to);
+        if (from < to) {
+            delay = bounded(delay + extra_time(run, slot, from, to));
+            from = to;
+        }
     }
     return delay;
 }
@@ -148,7 +150,9 @@ static void replay_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
     if (follows)
         run->busy_since.items[slot] = CL_MIN(run->busy_since.items[follows], gate->time + delay);
     int64_t began = gate->time - cl_gate_lead(gate);
-    run->delays.items[slot] = bounded(delay + extra_time(run, slot, began, gate->time));
+    if (began < gate->time)
+        delay += extra_time(run, slot, began, gate->time);
+    run->delays.items[slot] = bounded(delay);
     size_t scale = scale_of(run, slot);
     if (scale && cl_scope_holds(&run->scope, gate->vertex.id, began, gate->vertex.stop))
         run->matches.items[scale - 1]++;

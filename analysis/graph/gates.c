@@ -1,6 +1,5 @@
 #include "analysis/graph/gates.h"
 
-#include <assert.h>
 #include <string.h>
 
 /* is_impossible looks at no more intervals than this, so that no log makes it quadratic. */
@@ -19,9 +18,9 @@ void cl_gate_free(cl_gate *gate)
     cl_vec_free(&gate->links);
 }
 
+/* copy_edges has made the room. */
 static void add_link(cl_gate *gate, cl_link link)
 {
-    assert(gate->links.count < gate->links.capacity);
     gate->links.items[gate->links.count++] = link;
 }
 

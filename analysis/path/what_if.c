@@ -82,20 +82,24 @@ static int64_t bounded(int64_t time)
     return CL_MAX(CL_MIN(time, 4 * CL_MAX_TIME), -4 * CL_MAX_TIME);
 }
 
-/* How much longer an interval's running takes between two recorded times. Of the scales of the
- * interval and its ancestors, the innermost holds. */
+/* How much longer an interval's running takes between two recorded times, under a scale. */
+static int64_t scaled_extra(replay *run, size_t scale, cl_vertex_slot slot, int64_t start,
+                            int64_t stop)
+{
+    if (!cl_scope_holds_node(&run->scope, cl_id_node(cl_vertex_at(&run->graph, slot)->id)))
+        return 0;
+    int64_t length = cl_scope_overlap(&run->scope, start, stop);
+    long double more = ((long double)run->scales[scale - 1].factor - 1) * length;
+    return llroundl(fminl(more, CL_MAX_TIME));
+}
+
+/* The same, under the innermost scale that the interval or an ancestor has. */
 static int64_t extra_time(replay *run, cl_vertex_slot slot, int64_t start, int64_t stop)
 {
-    int64_t length = cl_scope_overlap(&run->scope, start, stop);
-    if (length && run->scope.node_count &&
-        !cl_scope_holds_node(&run->scope, cl_id_node(cl_vertex_at(&run->graph, slot)->id)))
-        return 0;
-    for (; slot && length > 0; slot = cl_vertex_at(&run->graph, slot)->parent) {
+    for (; slot && start < stop; slot = cl_vertex_at(&run->graph, slot)->parent) {
         size_t scale = scale_of(run, slot);
-        if (scale) {
-            long double more = ((long double)run->scales[scale - 1].factor - 1) * length;
-            return llroundl(fminl(more, CL_MAX_TIME));
-        }
+        if (scale)
+            return scaled_extra(run, scale, slot, start, stop);
     }
     return 0;
 }
@@ -109,10 +113,8 @@ static int64_t delay_at(replay *run, cl_point point)
     for (cl_vertex_slot slot = point.slot; slot && from < point.time; slot = vertex->parent) {
         vertex = cl_vertex_at(&run->graph, slot);
         int64_t to = CL_MIN(vertex->stop, point.time);
-        if (from < to) {
-            delay = bounded(delay + extra_time(run, slot, from, to));
-            from = to;
-        }
+        delay = bounded(delay + extra_time(run, slot, from, to));
+        from = CL_MAX(from, to);
     }
     return delay;
 }

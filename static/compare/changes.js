@@ -1,7 +1,8 @@
 // The table of what changed, whose cells lead into the two timelines.
 
+import { linkInto } from '../core/panel/parts.js';
 import { button, element, table, tableRow } from '../util/dom.js';
-import { formatCount, formatDuration, formatPercent, spanOf } from '../util/format.js';
+import { formatCount, formatDuration, formatPercent } from '../util/format.js';
 
 /** @import {Stretch} from '../api/types.js' */
 /** @import {Pane} from './pane.js' */
@@ -62,10 +63,9 @@ function verdict({ a_ns: a, b_ns: b, common_names: common, change_count: count, 
  * @param {Side} side
  * @param {Pane} pane
  */
-function pathCell({ path_ns: time, longest }, { navigation, timeline }) {
+function pathCell({ path_ns: time, longest }, pane) {
     if (!longest) return time ? formatDuration(time) : '–';
-    const go = () => timeline.busyWith(navigation.goTo(longest.interval_id, spanOf(longest)));
-    return button({ class: 'link', title: 'Go to its longest step' }, go, formatDuration(time));
+    return linkInto(pane, longest, formatDuration(time), 'Go to its longest step');
 }
 
 /**

@@ -2,13 +2,11 @@
 
 import { listProfiles } from '../api/client.js';
 import { showMain } from '../shell/shell.js';
-import { button, byId, element } from '../util/dom.js';
+import { button, byId, element, syncChildren } from '../util/dom.js';
 import { formatCount } from '../util/format.js';
 import { entryRow } from './row.js';
 import { modelsLink } from './switcher.js';
 import { acceptUploads } from './uploads.js';
-
-/** @import {LibraryEntry} from '../api/types.js' */
 
 const PAGE_SIZE = 100;
 const IMPORTING_POLL_MS = 400;
@@ -34,29 +32,6 @@ async function firstPages(q, pages) {
     return listing;
 }
 
-/**
- * Leaves the rows that have not changed in place, and so their focus.
- * @param {HTMLElement} list
- * @param {() => void} refresh
- */
-function rowKeeper(list, refresh) {
-    /** @type {Map<string, HTMLElement>} */
-    let rows = new Map();
-    /** @param {LibraryEntry[]} entries */
-    return (entries) => {
-        const before = rows;
-        rows = new Map();
-        for (const entry of entries) {
-            const key = JSON.stringify(entry);
-            rows.set(key, before.get(key) ?? entryRow(entry, refresh));
-        }
-        for (const [key, row] of before) if (!rows.has(key)) row.remove();
-        [...rows.values()].forEach((row, index) => {
-            if (list.children[index] !== row) list.insertBefore(row, list.children[index] ?? null);
-        });
-    };
-}
-
 /** Puts the way back before the profile's name. */
 export function linkToLibrary() {
     byId('profile', HTMLElement).before(element('a', { class: 'page-link', href: '.' }, 'Library'));
@@ -76,7 +51,8 @@ export async function showLibrary(uploadLimit) {
     const list = element('ul', { 'aria-label': 'Profiles' });
     const empty = element('p', { class: 'empty', hidden: '' });
     const more = button({ class: 'plain', hidden: '' }, () => showPages(pages + 1), 'Show more');
-    const showRows = rowKeeper(list, refresh);
+    /** @type {Map<string, HTMLElement>} By their entries as JSON, so that only changed ones are remade. */
+    let rows = new Map();
     const { choose, underWay } = acceptUploads(uploadLimit, refresh);
 
     async function refresh() {
@@ -87,7 +63,13 @@ export async function showLibrary(uploadLimit) {
         const importing = listing?.profiles.some(({ state }) => state === 'importing');
         timer = window.setTimeout(refresh, importing ? IMPORTING_POLL_MS : IDLE_POLL_MS);
         if (!listing) return;
-        showRows(listing.profiles);
+        rows = new Map(
+            listing.profiles.map((entry) => {
+                const key = JSON.stringify(entry);
+                return [key, rows.get(key) ?? entryRow(entry, refresh)];
+            }),
+        );
+        syncChildren(list, [...rows.values()]);
         count.textContent = formatCount(listing.total, 'profile');
         more.hidden = !listing.next;
         empty.hidden = listing.total > 0;

@@ -73,6 +73,19 @@ export function pairList(pairs) {
 }
 
 /**
+ * Like replaceChildren(), but a child that stays is not moved, and so keeps the focus.
+ * @param {HTMLElement} parent
+ * @param {Element[]} children
+ */
+export function syncChildren(parent, children) {
+    const wanted = new Set(children);
+    for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+    children.forEach((child, i) => {
+        if (parent.children[i] !== child) parent.insertBefore(child, parent.children[i] ?? null);
+    });
+}
+
+/**
  * An element of the page.
  * @template {HTMLElement} T
  * @param {string} id

@@ -24,6 +24,17 @@ export function spanOf(interval) {
     return { start: interval.start_ns, stop: interval.stop_ns };
 }
 
+/**
+ * A span as the parameters of a request. Null is the whole run.
+ * @param {Span | null} span
+ */
+export function spanQuery(span) {
+    return {
+        start_ns: span ? Math.round(span.start) : '',
+        stop_ns: span ? Math.round(span.stop) : '',
+    };
+}
+
 /** @param {number} ns */
 function unitFor(ns) {
     return TIME_UNITS.find((unit) => Math.abs(ns) >= 10 ** unit.digits) ?? TIME_UNITS[3];

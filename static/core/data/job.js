@@ -22,6 +22,7 @@ export class Job extends Notifier {
 
     #client;
     #route;
+    #asked = '';
     /** @type {AbortController | null} */
     #request = null;
 
@@ -40,11 +41,15 @@ export class Job extends Notifier {
     }
 
     /**
+     * Asking again for what is under way, or has been answered, does nothing.
      * @param {Query} [query]
      * @param {number} [delayMs] spares the server the questions that a drag soon replaces
      */
-    ask(query, delayMs = 0) {
-        return this.start(async (signal) => {
+    async ask(query = {}, delayMs = 0) {
+        const asked = JSON.stringify(query);
+        if (asked === this.#asked && (this.busy || this.value)) return;
+        this.#asked = asked;
+        await this.start(async (signal) => {
             if (delayMs) await sleep(delayMs);
             return this.#client.get(this.#route, query, signal);
         });

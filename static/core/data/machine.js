@@ -1,12 +1,12 @@
 // The utilization of a kind of group on all nodes: over the whole run, and over the window.
 
 import { sleep } from '../../util/events.js';
+import { spanOf } from '../../util/format.js';
 import { clamp } from '../../util/math.js';
 
-/** @import {ProfileClient} from '../../api/client.js' */
-/** @import {Profile, Utilization} from '../../api/types.js' */
+/** @import {Utilization} from '../../api/types.js' */
 /** @import {Span} from '../../util/format.js' */
-/** @import {Listener} from './profile-data.js' */
+/** @import {ProfileData} from './profile-data.js' */
 
 /** @typedef {{node: number, deviation: number, mean: number}} Oddity */
 /**
@@ -45,24 +45,18 @@ export function findOddities({ nodes, values }) {
 }
 
 export class Machine {
-    #client;
-    #listener;
+    #data;
     #run;
     #bins;
     /** @type {Map<string, GroupSeries>} */
     #groups = new Map();
     #pending = 0;
 
-    /**
-     * @param {ProfileClient} client
-     * @param {Listener} listener
-     * @param {Profile} profile
-     */
-    constructor(client, listener, profile) {
-        this.#client = client;
-        this.#listener = listener;
-        this.#run = { start: profile.start_ns, stop: profile.stop_ns };
-        this.#bins = clamp(Math.floor(MAX_VALUES / profile.nodes.length), 32, 1000);
+    /** @param {ProfileData} data */
+    constructor(data) {
+        this.#data = data;
+        this.#run = spanOf(data.profile);
+        this.#bins = clamp(Math.floor(MAX_VALUES / data.profile.nodes.length), 32, 1000);
     }
 
     get busy() {
@@ -91,7 +85,7 @@ export class Machine {
      */
     async #loadWhole(group, series) {
         series.whole = await this.#fetch(group, this.#run);
-        this.#listener.reshaped();
+        this.#data.listener.reshaped();
     }
 
     /**
@@ -113,7 +107,7 @@ export class Machine {
         const { signal } = series.request;
         const close = await this.#fetch(group, span, signal);
         if (!signal.aborted) series.close = close;
-        this.#listener.arrived();
+        this.#data.listener.arrived();
     }
 
     /**
@@ -130,7 +124,7 @@ export class Machine {
             const bins = Math.min(this.#bins, stop - start);
             const query = { group, start_ns: start, stop_ns: stop, bins };
             /** @type {Utilization} */
-            const utilization = await this.#client.get('/utilization', query, signal);
+            const utilization = await this.#data.client.get('/utilization', query, signal);
             const top = Math.max(...utilization.values);
             const nodeTop = utilization.nodes.reduce(
                 (most, { values }) => Math.max(most, ...values),
@@ -138,7 +132,7 @@ export class Machine {
             );
             return { ...utilization, oddities: findOddities(utilization), top, nodeTop };
         } catch (error) {
-            if (!signal?.aborted) this.#listener.failed(error);
+            if (!signal?.aborted) this.#data.listener.failed(error);
             return null;
         } finally {
             this.#pending--;

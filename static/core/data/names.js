@@ -1,13 +1,12 @@
 // Each node's names, fetched a block at a time.
 
-/** @import {ProfileClient} from '../../api/client.js' */
+/** @import {ProfileData} from './profile-data.js' */
 /** @import {Vocabulary} from './tile-format.js' */
 
 const BLOCK = 1024;
 
 export class Names {
-    #client;
-    #version;
+    #data;
     /** @type {string[]} */
     #kinds = [];
     /** @type {Map<number, string[][]>} */
@@ -15,13 +14,9 @@ export class Names {
     /** @type {Map<string, Promise<void>>} */
     #loading = new Map();
 
-    /**
-     * @param {ProfileClient} client
-     * @param {string} version the profile's fingerprint
-     */
-    constructor(client, version) {
-        this.#version = version;
-        this.#client = client;
+    /** @param {ProfileData} data */
+    constructor(data) {
+        this.#data = data;
     }
 
     /**
@@ -59,8 +54,8 @@ export class Names {
         const key = `${node}.${block}`;
         const loading =
             this.#loading.get(key) ??
-            this.#client
-                .get('/names', { node, block, v: this.#version })
+            this.#data.client
+                .get('/names', { node, block, v: this.#data.profile.fingerprint })
                 .then(({ kinds, names }) => {
                     this.#kinds = kinds;
                     blocks[block] = names;

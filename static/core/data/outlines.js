@@ -1,8 +1,7 @@
 // Whole intervals with their ancestors, for boxes whose tiles show only a slice of them.
 
-/** @import {ProfileClient} from '../../api/client.js' */
 /** @import {Interval, IntervalDetails} from '../../api/types.js' */
-/** @import {Listener} from './profile-data.js' */
+/** @import {ProfileData} from './profile-data.js' */
 
 /** @typedef {{interval: IntervalDetails, root: Interval | null}} Outline */
 
@@ -10,19 +9,14 @@ const MAX_KEPT = 4096;
 const MAX_REQUESTS = 2;
 
 export class Outlines {
-    #client;
-    #listener;
+    #data;
     /** @type {Map<number, Outline | null>} */
     #known = new Map();
     #pending = 0;
 
-    /**
-     * @param {ProfileClient} client
-     * @param {Listener} listener
-     */
-    constructor(client, listener) {
-        this.#client = client;
-        this.#listener = listener;
+    /** @param {ProfileData} data */
+    constructor(data) {
+        this.#data = data;
     }
 
     get busy() {
@@ -44,12 +38,12 @@ export class Outlines {
         this.#known.set(id, null);
         this.#pending++;
         try {
-            const interval = await this.#client.interval(id);
+            const interval = await this.#data.client.interval(id);
             this.#known.set(id, { interval, root: interval.ancestors[0] ?? null });
         } catch (error) {
-            this.#listener.failed(error);
+            this.#data.listener.failed(error);
         }
         this.#pending--;
-        this.#listener.arrived();
+        this.#data.listener.arrived();
     }
 }

@@ -25,10 +25,10 @@ export class ProfileData {
         this.profile = profile;
         this.listener = listener;
         this.client = new ProfileClient(profile.id);
-        this.tracks = new Tracks(this.client, listener, profile.nodes);
-        this.tiles = new Tiles(this.client, listener, profile);
-        this.outlines = new Outlines(this.client, listener);
-        this.machine = new Machine(this.client, listener, profile);
+        this.tracks = new Tracks(this);
+        this.tiles = new Tiles(this);
+        this.outlines = new Outlines(this);
+        this.machine = new Machine(this);
         this.mainGroup = mainGroupOf(profile);
     }
 

@@ -1,15 +1,15 @@
 // The tile cache. A frame calls cover() for what it draws and then endFrame(), which fetches what
 // was missing, a request for each stretch of time, and cancels what is no longer on screen.
 
+import { spanOf } from '../../util/format.js';
 import { clamp } from '../../util/math.js';
 import { Names } from './names.js';
 import { assignOwners } from './owners.js';
 import { decodeLane, decodePlot, MAX_LEVEL, splitSections, TILE_PIXELS } from './tile-format.js';
 
-/** @import {ProfileClient} from '../../api/client.js' */
-/** @import {Profile, Track} from '../../api/types.js' */
+/** @import {Track} from '../../api/types.js' */
 /** @import {Span} from '../../util/format.js' */
-/** @import {Listener} from './profile-data.js' */
+/** @import {ProfileData} from './profile-data.js' */
 /** @import {Entry} from './tile-format.js' */
 
 /**
@@ -87,8 +87,7 @@ function indexesOf({ offset }, level, { start, stop }, runStart) {
 }
 
 export class Tiles {
-    #client;
-    #listener;
+    #data;
     #names;
     /** @type {Map<string, Tile>} */
     #cache = new Map();
@@ -96,8 +95,6 @@ export class Tiles {
     #frame = 0;
     #topLevel;
     #runStart;
-    /** With the fingerprint in its URL, the browser may keep a tile for good. */
-    #version;
     /** @type {Map<string, Batch>} */
     #wanted = new Map();
     /** @type {Map<string, AbortController>} */
@@ -105,17 +102,12 @@ export class Tiles {
     /** @type {Set<string>} */
     #failed = new Set();
 
-    /**
-     * @param {ProfileClient} client
-     * @param {Listener} listener
-     * @param {Profile} profile
-     */
-    constructor(client, listener, { start_ns: start, stop_ns: stop, fingerprint }) {
+    /** @param {ProfileData} data */
+    constructor(data) {
+        const { start, stop } = spanOf(data.profile);
         this.#runStart = start;
-        this.#version = fingerprint;
-        this.#client = client;
-        this.#listener = listener;
-        this.#names = new Names(client, fingerprint);
+        this.#data = data;
+        this.#names = new Names(data);
         this.#topLevel = levelFor((stop - start) / TILE_PIXELS);
     }
 
@@ -221,15 +213,15 @@ export class Tiles {
             await this.#fetch(level, index, [...sources.values()], request.signal);
         } catch (error) {
             if (request.signal.aborted) return;
-            this.#listener.failed(error);
+            this.#data.listener.failed(error);
             this.#failed.add(place);
             setTimeout(() => {
                 this.#failed.delete(place);
-                this.#listener.arrived();
+                this.#data.listener.arrived();
             }, RETRY_MS);
         }
         if (this.#requests.get(place) === request) this.#requests.delete(place);
-        this.#listener.arrived();
+        this.#data.listener.arrived();
     }
 
     /**
@@ -242,8 +234,13 @@ export class Tiles {
         const lanes = sources.filter((source) => source.view !== 'plot');
         const plots = sources.filter((source) => source.view === 'plot');
         const keysOf = (/** @type {Source[]} */ list) => list.map(({ key }) => key).join();
-        const query = { lanes: keysOf(lanes), plots: keysOf(plots), v: this.#version };
-        const body = await this.#client.getBytes(`/tiles/${level}/${index}`, query, signal);
+        // With the fingerprint in its URL, the browser may keep a tile for good.
+        const query = {
+            lanes: keysOf(lanes),
+            plots: keysOf(plots),
+            v: this.#data.profile.fingerprint,
+        };
+        const body = await this.#data.client.getBytes(`/tiles/${level}/${index}`, query, signal);
         const sections = splitSections(body, sources.length);
         return Promise.all(
             [...lanes, ...plots].map((source, i) => this.#store(source, level, index, sections[i])),

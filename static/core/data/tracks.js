@@ -1,8 +1,7 @@
 // The tree of tracks, fetched a node at a time.
 
-/** @import {ProfileClient} from '../../api/client.js' */
-/** @import {NodeInfo, Track} from '../../api/types.js' */
-/** @import {Listener} from './profile-data.js' */
+/** @import {Track} from '../../api/types.js' */
+/** @import {ProfileData} from './profile-data.js' */
 
 const MAX_REQUESTS = 4;
 
@@ -12,8 +11,7 @@ export function nodeOf(id) {
 }
 
 export class Tracks {
-    #client;
-    #listener;
+    #data;
     /** @type {Map<number, Track>} */
     #byId = new Map();
     /** @type {Map<number | null, Track[]>} */
@@ -22,15 +20,10 @@ export class Tracks {
     #loads = new Map();
     #pending = 0;
 
-    /**
-     * @param {ProfileClient} client
-     * @param {Listener} listener
-     * @param {NodeInfo[]} nodes
-     */
-    constructor(client, listener, nodes) {
-        this.#client = client;
-        this.#listener = listener;
-        this.nodes = new Map(nodes.map((info) => [info.node, info]));
+    /** @param {ProfileData} data */
+    constructor(data) {
+        this.#data = data;
+        this.nodes = new Map(data.profile.nodes.map((info) => [info.node, info]));
     }
 
     get busy() {
@@ -85,7 +78,7 @@ export class Tracks {
         this.#pending++;
         try {
             /** @type {{tracks: Track[]}} */
-            const { tracks } = await this.#client.get('/tracks', { node });
+            const { tracks } = await this.#data.client.get('/tracks', { node });
             for (const track of tracks) {
                 const siblings = this.#children.get(track.parent_id) ?? [];
                 siblings.push(track);
@@ -93,9 +86,9 @@ export class Tracks {
                 this.#byId.set(track.id, track);
             }
         } catch (error) {
-            this.#listener.failed(error);
+            this.#data.listener.failed(error);
         }
         this.#pending--;
-        this.#listener.reshaped();
+        this.#data.listener.reshaped();
     }
 }

@@ -55,7 +55,11 @@ export class Inquiry {
     async #show(answer, delay, signal) {
         await sleep(delay);
         if (signal.aborted) return;
-        const nodes = await answer(signal).catch((error) => [aside(messageOf(error))]);
+        const nodes = await answer(signal).catch((error) => {
+            // A question that failed may be asked again.
+            if (!signal.aborted) this.#key = '';
+            return [aside(messageOf(error))];
+        });
         if (signal.aborted) return;
         refill(this.#place, ...nodes);
         this.#place.ariaBusy = 'false';

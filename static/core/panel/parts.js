@@ -1,11 +1,12 @@
 // Pieces that several tabs are made of.
 
 import { button, element } from '../../util/dom.js';
-import { formatKey, formatNumber } from '../../util/format.js';
+import { formatKey, formatNumber, spanOf } from '../../util/format.js';
 
+/** @import {Stretch} from '../../api/types.js' */
 /** @import {Child} from '../../util/dom.js' */
 /** @import {Job} from '../data/job.js' */
-/** @import {Viewer} from '../viewer.js' */
+/** @import {Stage} from '../stage.js' */
 
 /**
  * @param {string} title
@@ -35,16 +36,44 @@ export function caution(text) {
 }
 
 /**
- * @param {Viewer} viewer
- * @param {number} id
+ * A figure in large type, and the words that follow it.
+ * @param {string} figure
+ * @param {Child} rest
+ */
+export function headline(figure, rest) {
+    return element('p', { class: 'headline' }, element('strong', {}, figure), rest);
+}
+
+/** @param {number} share of the bar that is filled */
+export function meter(share) {
+    const fill = element('span');
+    fill.style.width = `${100 * share}%`;
+    return element('span', { class: 'meter' }, fill);
+}
+
+/**
+ * A link that goes to an interval, or zooms to a stretch of one.
+ * @param {Stage} stage
+ * @param {number | Stretch} target
+ * @param {string} text
+ * @param {string} [title]
+ */
+export function linkInto({ navigation, timeline }, target, text, title = text) {
+    const go = () =>
+        typeof target === 'number'
+            ? navigation.goTo(target)
+            : navigation.goTo(target.interval_id, spanOf(target));
+    return button({ class: 'link', title }, () => timeline.busyWith(go()), text);
+}
+
+/**
+ * A link to an interval, by its name.
+ * @param {Stage} stage
+ * @param {number | Stretch} target
  * @param {{kind: string, name: string}} interval
  */
-export function linkTo({ navigation }, id, { name, kind }) {
-    return button(
-        { class: 'link', title: `${formatKey(kind)}: ${name}` },
-        () => navigation.goTo(id),
-        name || kind,
-    );
+export function linkTo(stage, target, { name, kind }) {
+    return linkInto(stage, target, name || kind, `${formatKey(kind)}: ${name}`);
 }
 
 /**

@@ -1,6 +1,6 @@
 // The tree of row labels beside the canvas. Only rows on screen have an element.
 
-import { button, element } from '../../util/dom.js';
+import { button, element, syncChildren } from '../../util/dom.js';
 import { icon, iconButton } from '../../util/icons.js';
 import { clamp } from '../../util/math.js';
 import { isStacked } from './rows.js';
@@ -111,13 +111,7 @@ export class Labels {
             this.#shown.set(row.key, { node, content });
             return node;
         });
-        // Elements that stay are not moved, so they keep the focus and a press in progress.
-        for (const child of [...container.children]) {
-            if (!nodes.some((node) => node === child)) child.remove();
-        }
-        nodes.forEach((node, i) => {
-            if (container.children[i] !== node) container.insertBefore(node, container.children[i]);
-        });
+        syncChildren(container, nodes);
     }
 
     /**

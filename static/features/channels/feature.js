@@ -1,11 +1,17 @@
 // The bytes that moved between memories, during the ruler or else the window.
 
 import { Inquiry } from '../../core/panel/inquiry.js';
-import { andMore } from '../../core/panel/parts.js';
+import { andMore, linkInto } from '../../core/panel/parts.js';
 import { showNumber } from '../../core/panel/values.js';
 import { field, KEYS } from '../../core/state/fragment.js';
 import { button, element, table } from '../../util/dom.js';
-import { formatBytes, formatCount, formatNumber, formatSpan } from '../../util/format.js';
+import {
+    formatBytes,
+    formatCount,
+    formatNumber,
+    formatSpan,
+    spanQuery,
+} from '../../util/format.js';
 import { flowsWithin, trafficMatrix } from './matrix.js';
 
 /** @import {With} from '../../core/stage.js' */
@@ -73,15 +79,11 @@ function matrix({ store }, flows) {
  * @param {ChannelsViewer} viewer
  * @param {Flow[]} flows
  */
-function ranking({ navigation }, flows) {
+function ranking(viewer, flows) {
     const rows = flows
         .slice(0, MAX_FLOWS)
         .map((flow) => [
-            button(
-                { class: 'link', title: 'Go to a transfer on this channel' },
-                () => navigation.goTo(flow.first_id),
-                flow.name,
-            ),
+            linkInto(viewer, flow.first_id, flow.name, 'Go to a transfer on this channel'),
             showNumber('bytes', flow.bytes),
             formatNumber(flow.transfers),
             showNumber('duration_ns', flow.time_ns),
@@ -137,11 +139,7 @@ export function mount(viewer) {
         const span = ruler ?? window;
         const when = span ? `in ${formatSpan(span)}` : 'in the whole run';
         inquiry.ask([span, cell], async (signal) => {
-            const query = span && {
-                start_ns: Math.round(span.start),
-                stop_ns: Math.round(span.stop),
-            };
-            const { flows } = await data.client.get('/traffic', query ?? {}, signal);
+            const { flows } = await data.client.get('/traffic', spanQuery(span), signal);
             return view(viewer, flows, when);
         });
     });

@@ -1,7 +1,7 @@
 // How full each memory got, and what was alive in one of them at an instant.
 
 import { Inquiry } from '../../core/panel/inquiry.js';
-import { andMore, aside } from '../../core/panel/parts.js';
+import { andMore, aside, linkTo } from '../../core/panel/parts.js';
 import { showNumber } from '../../core/panel/values.js';
 import { field, ID } from '../../core/state/fragment.js';
 import { button, element, table } from '../../util/dom.js';
@@ -83,14 +83,10 @@ function ranking({ store }, memories, chosen) {
  * @param {MemoryViewer} viewer
  * @param {Alive} alive
  */
-function instances({ navigation, camera }, alive) {
-    const time = (/** @type {number} */ ns) => formatTime(ns, 1000, camera.run.stop);
+function instances(viewer, alive) {
+    const time = (/** @type {number} */ ns) => formatTime(ns, 1000, viewer.camera.run.stop);
     const rows = alive.instances.map((instance) => [
-        button(
-            { class: 'link', title: instance.name },
-            () => navigation.goTo(instance.id),
-            instance.name,
-        ),
+        linkTo(viewer, instance.id, instance),
         showNumber('size', instance.size),
         time(instance.start_ns),
         time(instance.stop_ns),

@@ -1,8 +1,9 @@
 // The tab that a profile opens with: the run, where its critical path went, and the findings.
 
 import { Job } from '../../core/data/job.js';
-import { aside, caution, jobStatus, refill, section } from '../../core/panel/parts.js';
-import { element, messageOf } from '../../util/dom.js';
+import { Inquiry } from '../../core/panel/inquiry.js';
+import { aside, caution, headline, jobStatus, refill, section } from '../../core/panel/parts.js';
+import { element } from '../../util/dom.js';
 import { formatCount, formatDuration, formatNumber } from '../../util/format.js';
 import { findingList, pathBreakdown } from './findings.js';
 
@@ -16,15 +17,15 @@ const ID = 'overview';
 /** @param {Machine} machine */
 function describeMachine({ hosts, processors }) {
     const parts = processors.map(({ name, count }) => `${formatNumber(count)} ${name}`);
-    return [...parts, ...(hosts ? [formatCount(hosts, 'host')] : [])].join(' · ');
+    return aside([...parts, ...(hosts ? [formatCount(hosts, 'host')] : [])].join(' · '));
 }
 
 class OverviewTab {
     #viewer;
     /** @type {Job<Findings>} */
     #job;
-    #machineAsked = false;
-    #machine = aside();
+    #machine = element('div');
+    #machineInquiry;
     #breakdown = element('div');
     #findings = element('div');
 
@@ -33,31 +34,26 @@ class OverviewTab {
         const { profile, client } = viewer.data;
         this.#viewer = viewer;
         this.#job = new Job(client, '/results/findings');
+        this.#machineInquiry = new Inquiry(viewer.timeline, this.#machine);
         this.#job.subscribe(() => this.#show());
-        const headline = element(
-            'p',
-            { class: 'headline' },
-            element('strong', {}, formatDuration(profile.stop_ns - profile.start_ns)),
+        const size = headline(
+            formatDuration(profile.stop_ns - profile.start_ns),
             `on ${formatCount(profile.nodes.length, 'node')}`,
         );
         const warnings = profile.warnings.map(({ message }) => caution(message));
-        const run = section('The run', headline, this.#machine, ...warnings);
+        const run = section('The run', size, this.#machine, ...warnings);
         const columns = [element('div', {}, run), this.#breakdown, this.#findings];
         this.content = element('div', { class: 'overview-tab' }, ...columns);
     }
 
     /** Asks for what the tab lacks, if it is open. */
     update() {
-        const { panel } = this.#viewer;
+        const { panel, data } = this.#viewer;
         if (panel.open !== ID) return;
-        if (!this.#machineAsked) this.#loadMachine();
-        if (!this.#job.busy && !this.#job.value) this.#job.ask();
-    }
-
-    async #loadMachine() {
-        this.#machineAsked = true;
-        const { client } = this.#viewer.data;
-        this.#machine.textContent = await client.get('/machine').then(describeMachine, messageOf);
+        this.#machineInquiry.ask('machine', async () => [
+            describeMachine(await data.client.get('/machine')),
+        ]);
+        this.#job.ask();
     }
 
     #show() {

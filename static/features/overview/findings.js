@@ -1,16 +1,9 @@
 // The overview's breakdown of the critical path, and its findings. Each is a link into the timeline.
 
-import { aside, caution, section } from '../../core/panel/parts.js';
-import { button, element } from '../../util/dom.js';
-import {
-    formatDuration,
-    formatKey,
-    formatNumber,
-    formatPercent,
-    spanOf,
-} from '../../util/format.js';
+import { aside, caution, linkInto, meter, section } from '../../core/panel/parts.js';
+import { element } from '../../util/dom.js';
+import { formatDuration, formatKey, formatNumber, formatPercent } from '../../util/format.js';
 
-/** @import {Stretch} from '../../api/types.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Finding, Findings, Share} from './types.js' */
 
@@ -18,30 +11,18 @@ import {
 const LEAST_SHARE = 0.001;
 
 /**
- * @param {Viewer} viewer
- * @param {Stretch} link
- * @param {string} text
- */
-function linkInto({ navigation, timeline }, link, text) {
-    const go = () => timeline.busyWith(navigation.goTo(link.interval_id, spanOf(link)));
-    return button({ class: 'link', title: text }, go, text);
-}
-
-/**
  * @param {HTMLElement | string} label
  * @param {number} ns
  * @param {number} share
  */
 function measured(label, ns, share) {
-    const bar = element('span');
-    bar.style.width = `${100 * share}%`;
     return element(
         'div',
         { class: 'measured' },
         label,
         element('span', { class: 'figure' }, formatDuration(ns)),
         element('span', { class: 'figure muted' }, formatPercent(share)),
-        element('span', { class: 'meter' }, bar),
+        meter(share),
     );
 }
 

@@ -1,14 +1,16 @@
 // What stands beside the path's totals: how far to trust it, the clocks, and what is nearly on it.
 
-import { aside, caution, jobStatus, section } from '../../core/panel/parts.js';
-import { button, element } from '../../util/dom.js';
 import {
-    formatCount,
-    formatDuration,
-    formatNumber,
-    formatShare,
-    spanOf,
-} from '../../util/format.js';
+    aside,
+    caution,
+    headline,
+    jobStatus,
+    linkTo,
+    meter,
+    section,
+} from '../../core/panel/parts.js';
+import { button, element } from '../../util/dom.js';
+import { formatCount, formatDuration, formatNumber, formatShare } from '../../util/format.js';
 import { pathOf } from '../path/feature.js';
 import { shortList } from './totals.js';
 
@@ -29,17 +31,15 @@ import { shortList } from './totals.js';
 export function explainedSection(summary) {
     const length = summary.stop_ns - summary.start_ns;
     if (!length) return section('Explained', aside('The path has no steps in this window.'));
-    const fill = element('span');
-    fill.style.width = `${100 * summary.explained_share}%`;
+    const bar = meter(summary.explained_share);
+    bar.classList.add('explained');
     return section(
         'Explained',
-        element(
-            'p',
-            { class: 'headline' },
-            element('strong', {}, formatShare(summary.explained_share)),
+        headline(
+            formatShare(summary.explained_share),
             `of ${formatDuration(length)}, in ${formatCount(summary.step_count, 'step')}`,
         ),
-        element('p', { class: 'meter explained hatched' }, fill),
+        bar,
         ...summary.warnings.map(({ message }) => caution(`${message}.`)),
     );
 }
@@ -80,17 +80,16 @@ export function clockSection(nodes, report) {
  * @param {Viewer} viewer
  * @param {Slack} slack
  */
-function nearlyCritical({ navigation }, slack) {
+function nearlyCritical(viewer, slack) {
     const { nearly_critical: listed, nearly_critical_count: count } = slack;
     const limit = formatDuration(slack.threshold_ns);
     if (!count) return [aside(`Nothing off the run's path has under ${limit} of slack.`)];
     const rows = shortList(listed, (interval) => {
-        const go = () => navigation.goTo(interval.interval_id, spanOf(interval));
         const length = formatDuration(interval.stop_ns - interval.start_ns);
         return element(
             'li',
             { class: 'entry' },
-            button({ class: 'link', title: interval.name }, go, interval.name || interval.kind),
+            linkTo(viewer, interval, interval),
             element('span', { class: 'figure' }, length),
             element(
                 'span',

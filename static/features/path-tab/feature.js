@@ -1,10 +1,12 @@
 // The panel's tab for the critical path: where its time went, and what would shorten it.
 
 import { Job } from '../../core/data/job.js';
-import { caution, jobStatus, linkTo, refill } from '../../core/panel/parts.js';
+import { Inquiry } from '../../core/panel/inquiry.js';
+import { jobStatus, linkTo, refill } from '../../core/panel/parts.js';
 import { field, flag } from '../../core/state/fragment.js';
 import { theme } from '../../shell/theme.js';
-import { button, element, messageOf } from '../../util/dom.js';
+import { button, element } from '../../util/dom.js';
+import { spanQuery } from '../../util/format.js';
 import { detailButtons } from '../details/feature.js';
 import { PATH_TAB, pathOf, togglePathEnd } from '../path/feature.js';
 import { clockSection, explainedSection, slackSection } from './facts.js';
@@ -68,9 +70,7 @@ class PathTab {
     #whatIf;
     /** @type {Job<PathSummary>} */
     #inWindow;
-    /** The query that #inWindow last started. */
-    #asked = '';
-    #clocksAsked = false;
+    #clockInquiry;
     /** @type {PathSummary | null} */
     #shown = null;
     #status = element('span', { class: 'status' });
@@ -87,6 +87,7 @@ class PathTab {
         this.#viewer = viewer;
         this.#whatIf = new WhatIf(viewer);
         this.#inWindow = new Job(data.client, '/critical-path');
+        this.#clockInquiry = new Inquiry(viewer.timeline, this.#clocks);
         const header = element(
             'header',
             {},
@@ -110,39 +111,37 @@ class PathTab {
         });
     }
 
-    /** Asks for what the tab lacks, if it is open. */
-    update() {
-        const { panel, data } = this.#viewer;
-        const path = this.#path;
-        const isOpen = panel.open === PATH_TAB;
-        this.#followWindow(isOpen);
-        if (!isOpen) return;
-        this.#showSummary();
-        const isCheap = path.slackIsStored || data.profile.interval_count <= SMALL_RUN;
-        if (path.summary.value && isCheap && !path.slack.error) path.findSlack();
-        if (data.profile.nodes.length > 1 && !this.#clocksAsked) this.#loadClocks();
+    /** The job whose totals show. Those of the window wait until the path has been found. */
+    get #job() {
+        const { summary } = this.#path;
+        return this.#viewer.store.state.pathInWindow && summary.value ? this.#inWindow : summary;
     }
 
-    /** @param {boolean} isOpen */
-    #followWindow(isOpen) {
-        const { store, camera, timeline } = this.#viewer;
+    /** Asks for what the tab lacks, if it is open. */
+    update() {
+        const { panel, data, camera, timeline } = this.#viewer;
         const path = this.#path;
-        const { start, stop } = camera.window;
-        const query = { ...path.query, start_ns: Math.round(start), stop_ns: Math.round(stop) };
-        const wanted = isOpen && store.state.pathInWindow && path.summary.value;
-        const asked = wanted ? JSON.stringify(query) : '';
-        if (asked === this.#asked) return;
-        this.#asked = asked;
-        if (!wanted) {
+        const isOpen = panel.open === PATH_TAB;
+        if (isOpen && this.#job === this.#inWindow) {
+            const query = { ...path.query, ...spanQuery(camera.window), limit: 1 };
+            timeline.busyWith(this.#inWindow.ask(query, SETTLE_MS));
+        } else if (this.#inWindow.busy || this.#inWindow.value) {
             this.#inWindow.clear();
-            return;
         }
-        timeline.busyWith(this.#inWindow.ask({ ...query, limit: 1 }, SETTLE_MS));
+        if (!isOpen) return;
+        this.#showSummary();
+        const { nodes, interval_count: count } = data.profile;
+        const isCheap = path.slackIsStored || count <= SMALL_RUN;
+        if (path.summary.value && isCheap && !path.slack.error) path.findSlack();
+        if (nodes.length === 1) return;
+        this.#clockInquiry.ask('clocks', async () => [
+            clockSection(nodes, await data.client.get('/results/clock')),
+        ]);
     }
 
     #showSummary() {
         const viewer = this.#viewer;
-        const job = this.#asked ? this.#inWindow : this.#path.summary;
+        const job = this.#job;
         const summary = job.value;
         refill(this.#status, jobStatus(job));
         for (const card of [this.#explained, this.#totals])
@@ -157,17 +156,6 @@ class PathTab {
 
     #showSlack() {
         refill(this.#slack, slackSection(this.#viewer));
-    }
-
-    async #loadClocks() {
-        const { data, timeline } = this.#viewer;
-        this.#clocksAsked = true;
-        try {
-            const report = await timeline.busyWith(data.client.get('/results/clock'));
-            refill(this.#clocks, clockSection(data.profile.nodes, report));
-        } catch (error) {
-            refill(this.#clocks, caution(messageOf(error)));
-        }
     }
 }
 

@@ -1,8 +1,8 @@
 // The path's time as bars: by name, kind, user range and node.
 
-import { refill, section } from '../../core/panel/parts.js';
+import { linkInto, refill, section } from '../../core/panel/parts.js';
 import { button, element } from '../../util/dom.js';
-import { formatCount, formatDuration, formatKey, formatShare, spanOf } from '../../util/format.js';
+import { formatCount, formatDuration, formatKey, formatShare } from '../../util/format.js';
 import { iconButton } from '../../util/icons.js';
 import { GAP_MEANINGS, stepColour } from '../path/feature.js';
 
@@ -37,7 +37,7 @@ function longestFirst(bars) {
 function byName(summary) {
     return summary.by_name.map((total) => {
         const { kind, name, ns, gap_ns: gaps } = total;
-        if (kind === null || name === null) return { label: OTHERS, ns, total, like: null };
+        if (kind === null || name === null) return plainBar(OTHERS, total);
         const note = gaps ? `${formatDuration(gaps)} more in gaps before it` : undefined;
         const scaled = kind === 'runtime' ? 'kind:runtime' : name;
         const target = UNSCALABLE.has(kind) ? undefined : scaled;
@@ -46,16 +46,12 @@ function byName(summary) {
 }
 
 /**
- * @param {PathSummary} summary
- * @returns {Bar[]}
+ * @param {string} label
+ * @param {Total} total
+ * @returns {Bar}
  */
-function byActivity(summary) {
-    return summary.by_activity.map((total) => ({
-        label: total.activity,
-        ns: total.ns,
-        total,
-        like: null,
-    }));
+function plainBar(label, total) {
+    return { label, ns: total.ns, total, like: null };
 }
 
 /**
@@ -99,19 +95,6 @@ function byRange(summary) {
 }
 
 /**
- * @param {PathSummary} summary
- * @returns {Bar[]}
- */
-function byNode(summary) {
-    return summary.by_node.map((total) => ({
-        label: `Node ${total.node}`,
-        ns: total.ns,
-        total,
-        like: null,
-    }));
-}
-
-/**
  * The names and kinds on the path that a what-if can scale.
  * @param {PathSummary} summary
  */
@@ -148,20 +131,19 @@ export function shortList(items, show) {
  * @param {number} whole
  * @param {(target: string) => void} scale
  */
-function showBar({ navigation, timeline }, { label, ns, total, like, target, note }, whole, scale) {
+function showBar(viewer, { label, ns, total, like, target, note }, whole, scale) {
     const { longest, steps } = total;
     const title = [label, formatCount(steps, 'step'), note, longest && 'Click goes to the longest.']
         .filter(Boolean)
         .join('\n');
-    const go = () => longest && navigation.goTo(longest.interval_id, spanOf(longest));
     const hatched = like?.kind === 'gap' && like.name === 'unknown';
     const fill = element('span', { class: hatched ? 'hatched' : '' });
     fill.style.width = `${(100 * ns) / whole}%`;
-    if (like) fill.style.color = stepColour(timeline.palette, like).solid.fill;
+    if (like) fill.style.color = stepColour(viewer.timeline.palette, like).solid.fill;
     return element(
         'li',
         { class: 'total', title },
-        longest ? button({ class: 'link' }, go, label) : element('span', {}, label),
+        longest ? linkInto(viewer, longest, label, title) : element('span', {}, label),
         element('span', { class: 'meter' }, fill),
         element('span', { class: 'figure' }, formatDuration(ns)),
         element('span', { class: 'figure muted' }, formatShare(ns / whole)),
@@ -177,13 +159,14 @@ function showBar({ navigation, timeline }, { label, ns, total, like, target, not
  */
 export function totalSections(viewer, summary, scale) {
     const whole = summary.stop_ns - summary.start_ns;
+    const nodes = viewer.data.profile.nodes.length > 1 ? summary.by_node : [];
     /** @type {[string, Bar[]][]} */
     const lists = [
-        ['By activity', byActivity(summary)],
+        ['By activity', summary.by_activity.map((total) => plainBar(total.activity, total))],
         ['By name', byName(summary)],
         ['By kind', byKind(summary)],
         ['By user range', byRange(summary)],
-        ['By node', viewer.data.profile.nodes.length > 1 ? byNode(summary) : []],
+        ['By node', nodes.map((total) => plainBar(`Node ${total.node}`, total))],
     ];
     /** @param {Bar} bar */
     const show = (bar) => showBar(viewer, bar, whole, scale);

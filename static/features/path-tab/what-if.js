@@ -1,7 +1,7 @@
 // Predicts the run's time if some of its work were faster or slower.
 
 import { Job } from '../../core/data/job.js';
-import { aside, caution, jobStatus, refill, section } from '../../core/panel/parts.js';
+import { aside, caution, headline, jobStatus, refill, section } from '../../core/panel/parts.js';
 import { button, element } from '../../util/dom.js';
 import { formatDuration, formatShare } from '../../util/format.js';
 import { iconButton } from '../../util/icons.js';
@@ -28,12 +28,7 @@ function showPrediction({ recorded_ns: recorded, predicted_ns: predicted, scales
         : 'the same as';
     const idle = scales.filter(({ matches }) => !matches);
     return [
-        element(
-            'p',
-            { class: 'headline' },
-            element('strong', {}, formatDuration(predicted)),
-            element('span', { class: 'badge' }, 'Prediction'),
-        ),
+        headline(formatDuration(predicted), element('span', { class: 'badge' }, 'Prediction')),
         element('p', {}, `That is ${change} the recorded ${formatDuration(recorded)}.`),
         ...idle.map(({ target }) => caution(`Nothing that can be scaled matches "${target}".`)),
         aside('It replays the whole run, and assumes:'),

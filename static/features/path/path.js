@@ -9,7 +9,7 @@ import { PathSteps, STEPS_ROUTE, subjectOf } from './steps.js';
 export class CriticalPath {
     /** @type {PathSteps} */
     steps;
-    /** @type {Job<PathSummary>} The whole path's totals. It shows the progress of `steps`, which it waits for. */
+    /** @type {Job<PathSummary>} The whole path's totals. It waits for `steps`, and has their progress. */
     summary;
     /** @type {Job<Slack>} */
     slack;
@@ -68,7 +68,7 @@ export class CriticalPath {
     #open() {
         const { client, listener } = this.#data;
         const { query } = this;
-        const steps = new PathSteps(client, listener, query);
+        const steps = new PathSteps(this.#data, query);
         steps.outline.subscribe(listener.arrived);
         this.#visited = null;
         this.summary.clear();

@@ -5,8 +5,8 @@ import { Job } from '../../core/data/job.js';
 import { sleep } from '../../util/events.js';
 import { firstIndex } from '../../util/math.js';
 
-/** @import {ProfileClient, Query} from '../../api/client.js' */
-/** @import {Listener} from '../../core/data/profile-data.js' */
+/** @import {Query} from '../../api/client.js' */
+/** @import {ProfileData} from '../../core/data/profile-data.js' */
 /** @import {Span} from '../../util/format.js' */
 /** @import {Step} from './types.js' */
 
@@ -61,8 +61,7 @@ export class PathSteps {
     /** @type {Job<Sample>} Its request is the one that makes the server find the path. */
     outline;
 
-    #client;
-    #listener;
+    #data;
     #query;
     /** @type {Sample | null} */
     #close = null;
@@ -70,15 +69,13 @@ export class PathSteps {
     #failed = false;
 
     /**
-     * @param {ProfileClient} client
-     * @param {Listener} listener
+     * @param {ProfileData} data
      * @param {Query} query which says what path it is
      */
-    constructor(client, listener, query) {
-        this.#client = client;
-        this.#listener = listener;
+    constructor(data, query) {
+        this.#data = data;
         this.#query = query;
-        this.outline = new Job(client, STEPS_ROUTE);
+        this.outline = new Job(data.client, STEPS_ROUTE);
         this.loaded = this.outline.start(async (signal) => {
             const answer = await this.#get({ ...query, pixels: OUTLINE_PIXELS }, signal);
             const span = { start: answer.start_ns, stop: answer.stop_ns };
@@ -96,7 +93,7 @@ export class PathSteps {
      * @returns {Promise<{start_ns: number, stop_ns: number, steps: Step[]}>}
      */
     #get(query, signal) {
-        return this.#client.get(STEPS_ROUTE, query, signal);
+        return this.#data.client.get(STEPS_ROUTE, query, signal);
     }
 
     /**
@@ -169,13 +166,13 @@ export class PathSteps {
             if (first && head && !isMerged(head)) sample.start = head.start_ns = first.start_ns;
             if (last && tail && !isMerged(tail)) sample.stop = tail.stop_ns = last.stop_ns;
             this.#close = sample;
-            this.#listener.arrived();
+            this.#data.listener.arrived();
             await sleep(PAUSE_MS);
         } catch (error) {
             this.#failed = true;
-            this.#listener.failed(error);
+            this.#data.listener.failed(error);
         }
         this.#fetching = false;
-        this.#listener.arrived();
+        this.#data.listener.arrived();
     }
 }

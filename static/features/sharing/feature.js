@@ -16,7 +16,7 @@ export function mount(viewer) {
     const { data, panel, timeline, minimap, commands } = viewer;
     const board = new Board(data.client);
     const tab = new NotesTab(viewer, board);
-    const flags = new NoteFlags(viewer);
+    const flags = new NoteFlags();
     panel.add({ id: NOTES_TAB, title: 'Notes', content: tab.content });
     mountShareButton(viewer, board);
     commands.add('Selection', [[['m'], 'Make a note', () => tab.begin()]]);

@@ -5,10 +5,8 @@ import { fitText, textWidth } from '../../core/paint/text.js';
 import { withinPane } from '../../core/timeline/scene.js';
 import { spanOf } from '../../util/format.js';
 
-/** @import {IntervalDetails} from '../../api/types.js' */
 /** @import {Frame} from '../../core/paint/frame.js' */
 /** @import {Scene} from '../../core/timeline/scene.js' */
-/** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Note} from './board.js' */
 
 const HEIGHT = 18;
@@ -20,16 +18,8 @@ const MOST_LETTERS = 80;
 const CROWDED = 56;
 
 export class NoteFlags {
-    #viewer;
     /** @type {{note: Note, left: number, right: number, top: number}[]} */
     #drawn = [];
-    /** @type {Map<number, IntervalDetails | null>} */
-    #intervals = new Map();
-
-    /** @param {Viewer} viewer */
-    constructor(viewer) {
-        this.#viewer = viewer;
-    }
 
     /**
      * @param {number} x
@@ -112,7 +102,8 @@ export class NoteFlags {
      * @param {Note} note
      */
     #outline(frame, scene, note) {
-        const interval = note.interval_id !== null && this.#interval(note.interval_id);
+        const interval =
+            note.interval_id !== null && frame.data.outlines.get(note.interval_id)?.interval;
         if (!interval) return;
         const { context, palette } = frame;
         const [left, right] = Object.values(spanOf(interval)).map((time) => frame.edge(time));
@@ -123,19 +114,5 @@ export class NoteFlags {
                 context.strokeRect(left - 1, y - 1, right - left + 1, height + 1),
             );
         }
-    }
-
-    /** @param {number} id */
-    #interval(id) {
-        const { data, timeline } = this.#viewer;
-        if (!this.#intervals.has(id)) {
-            this.#intervals.set(id, null);
-            const load = data.client.interval(id).then(
-                (interval) => this.#intervals.set(id, interval),
-                () => null, // the flag stands without an outline
-            );
-            timeline.busyWith(load);
-        }
-        return this.#intervals.get(id);
     }
 }

@@ -1,9 +1,10 @@
 // The SQL console. A link can fill in its query, but only the user runs it.
 
 import { Job } from '../../core/data/job.js';
-import { aside, caution, jobStatus, refill } from '../../core/panel/parts.js';
+import { Inquiry } from '../../core/panel/inquiry.js';
+import { aside, jobStatus, linkInto, refill } from '../../core/panel/parts.js';
 import { field, TEXT } from '../../core/state/fragment.js';
-import { button, element, messageOf, table } from '../../util/dom.js';
+import { button, element, table } from '../../util/dom.js';
 import { formatCount } from '../../util/format.js';
 import { EXAMPLES } from './examples.js';
 
@@ -34,7 +35,7 @@ const MAX_CELL_LENGTH = 2000;
  * @param {Cell} value
  * @param {boolean} isInterval
  */
-function cellOf({ navigation }, value, isInterval) {
+function cellOf(viewer, value, isInterval) {
     if (value === null) return element('td', { class: 'muted' }, 'NULL');
     if (typeof value === 'string') {
         const isLong = value.length > MAX_CELL_LENGTH;
@@ -42,8 +43,7 @@ function cellOf({ navigation }, value, isInterval) {
     }
     const text = String(value);
     const isLink = isInterval && Number.isInteger(value) && value > 0;
-    const attributes = { class: 'link', title: 'Show it in the timeline' };
-    const content = isLink ? button(attributes, () => navigation.goTo(value), text) : text;
+    const content = isLink ? linkInto(viewer, value, text, 'Show it in the timeline') : text;
     return element('td', { class: 'number' }, content);
 }
 
@@ -80,7 +80,6 @@ class SqlTab {
     #job;
     /** @type {QueryAnswer | null} */
     #shown = null;
-    #hasSchema = false;
     #editor = element('textarea', {
         'aria-label': 'SQL query',
         placeholder: 'SELECT … FROM named_intervals\n\nCtrl+Enter runs it.',
@@ -113,9 +112,12 @@ class SqlTab {
             this.#editor.value = sql;
             this.#job.clear();
         });
-        store.follow(['panel'], ({ panel }) => {
-            if (panel === ID && !this.#hasSchema) viewer.timeline.busyWith(this.#loadSchema());
-        });
+        const schema = new Inquiry(viewer.timeline, this.#schema);
+        const listTables = async () => {
+            const { tables } = await data.client.get('/schema');
+            return [element('h3', {}, 'Tables'), ...tables.map(describeTable)];
+        };
+        store.follow(['panel'], ({ panel }) => panel === ID && schema.ask('tables', listTables));
     }
 
     #exampleChooser() {
@@ -128,16 +130,6 @@ class SqlTab {
             this.#run();
         });
         return select;
-    }
-
-    async #loadSchema() {
-        try {
-            const { tables } = await this.#viewer.data.client.get('/schema');
-            refill(this.#schema, element('h3', {}, 'Tables'), ...tables.map(describeTable));
-            this.#hasSchema = true;
-        } catch (error) {
-            refill(this.#schema, caution(messageOf(error)));
-        }
     }
 
     #run() {

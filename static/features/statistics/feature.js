@@ -5,7 +5,7 @@ import { aside, jobStatus, refill } from '../../core/panel/parts.js';
 import { regionControl, takeRegion } from '../../core/region.js';
 import { field, TEXT } from '../../core/state/fragment.js';
 import { button, element } from '../../util/dom.js';
-import { formatKey, formatNumber } from '../../util/format.js';
+import { formatKey, formatNumber, spanQuery } from '../../util/format.js';
 import { histogram, searchFor } from './histogram.js';
 import { keyOf, nameTable, sortRows, treeTable, visibleRows } from './table.js';
 
@@ -52,8 +52,7 @@ function queryOf({ region, regionTracks, statisticsView, statisticsKind }) {
     return {
         view: VIEWS.has(statisticsView) ? statisticsView : '',
         kind: KINDS.has(statisticsKind) ? statisticsKind : '',
-        start_ns: region?.start ?? '',
-        stop_ns: region?.stop ?? '',
+        ...spanQuery(region),
         tracks: regionTracks.join(),
     };
 }
@@ -78,7 +77,6 @@ class StatisticsTab {
     #viewer;
     /** @type {Job<Statistics>} */
     #job;
-    #asked = '';
     /** @type {Statistics | null} */
     #shown = null;
     #limit = PAGE_ROWS;
@@ -117,28 +115,20 @@ class StatisticsTab {
     }
 
     update() {
-        const { store, panel, data } = this.#viewer;
+        const { store, panel, data, timeline } = this.#viewer;
         if (panel.open !== ID) {
             if (this.#job.busy) this.#job.clear();
-            if (!this.#job.value) this.#asked = '';
             return;
         }
         const query = queryOf(store.state);
-        if (JSON.stringify(query) === this.#asked) return;
-        this.#asked = JSON.stringify(query);
         this.#download.href = data.client.addressOf('/statistics', { ...query, format: 'csv' });
-        this.#ask();
-    }
-
-    #ask() {
-        const { store, timeline } = this.#viewer;
-        timeline.busyWith(this.#job.ask(queryOf(store.state), store.state.region ? SETTLE_MS : 0));
+        timeline.busyWith(this.#job.ask(query, store.state.region ? SETTLE_MS : 0));
     }
 
     #showAnswer() {
         const job = this.#job;
         const cancel = job.progress && button({ class: 'link' }, () => job.clear(), 'Cancel');
-        const again = button({ class: 'link' }, () => this.#ask(), 'Try again');
+        const again = button({ class: 'link' }, () => this.update(), 'Try again');
         const hasNothing = !job.busy && !job.value;
         const cancelled = hasNothing && !job.error && aside('Cancelled.');
         refill(this.#status, jobStatus(job), cancel, cancelled, hasNothing && again);

@@ -8,7 +8,7 @@ import { clamp } from '../../util/math.js';
 /** @import {Span} from '../../util/format.js' */
 /** @import {ProfileData} from './profile-data.js' */
 
-/** @typedef {{node: number, deviation: number, mean: number}} Oddity */
+/** @typedef {{node: number, deviation: number, mean: number}} Oddity How unusual a node is. */
 /**
  * `oddities` is in the order of `nodes`. `top` is the highest of `values`, and `nodeTop` of any node's.
  * @typedef {Utilization & {oddities: Oddity[], top: number, nodeTop: number}} Series
@@ -113,7 +113,7 @@ export class Machine {
     /**
      * @param {string} group
      * @param {Span} span
-     * @param {AbortSignal} [signal] makes it wait until the window stops moving
+     * @param {AbortSignal} [signal] given while the window may be moving, so the request waits a moment
      * @returns {Promise<Series | null>}
      */
     async #fetch(group, { start, stop }, signal) {

@@ -1,4 +1,5 @@
-// Whole intervals with their ancestors, for boxes whose tiles show only a slice of them.
+// A cache of intervals for painters, which cannot wait. An outline is a whole interval with its
+// outermost ancestor, where a tile has only a slice of it.
 
 /** @import {Interval, IntervalDetails} from '../../api/types.js' */
 /** @import {ProfileData} from './profile-data.js' */
@@ -24,7 +25,7 @@ export class Outlines {
     }
 
     /**
-     * The outline if it is at hand. If not, a later frame will have it.
+     * Gives null until the outline has been fetched, and then another frame is drawn.
      * @param {number} id
      */
     get(id) {

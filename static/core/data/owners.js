@@ -1,4 +1,6 @@
-// A tile does not say which task a wait or a range is a part of, but its neighbours mostly do.
+// A wait or a range is drawn in the colour of its owner, the task that it is a part of. Tiles do not
+// name owners, so they are inferred here from the entries nearby. paint/boxes.js asks the server
+// about the rest.
 
 import { firstIndex } from '../../util/math.js';
 
@@ -19,7 +21,7 @@ export function isNested(kind) {
 }
 
 /**
- * Hands each task on to the nested entries that follow it without a gap.
+ * Makes each task the owner of the nested entries that follow it without a gap.
  * @param {Entry[]} entries
  * @param {number} step 1 goes forwards in time, -1 backwards
  */
@@ -45,7 +47,7 @@ function spread(entries, step) {
 }
 
 /**
- * Groups what is left without an owner, so that one request can find it for many entries.
+ * Groups adjacent entries that still have no owner, so that one request can find it for them all.
  * @param {Entry[]} entries
  */
 function groupOrphans(entries) {

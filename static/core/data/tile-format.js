@@ -9,17 +9,17 @@ const KIND_CODES = 64;
  * @typedef {object} Entry
  * @property {number} start
  * @property {number} stop
- * @property {number} count segments merged; 0 if it began before its tile
- * @property {number} busy
- * @property {number} waiting
- * @property {number} longest the length of the segment that the fields below describe
+ * @property {number} count how many segments it holds; 0 if its one segment began before the tile
+ * @property {number} busy how long its segments ran
+ * @property {number} waiting how long they were blocked or ready
+ * @property {number} longest the length of its longest segment, whose id, kind and name follow
  * @property {number} id
  * @property {string} kind
  * @property {string} name
  * @property {{kind: string, name: string} | null} owner the task it seems to be a part of
  * @property {boolean} ownerIsGuess
- * @property {Entry[] | null} orphans the unbroken run that it is in, if none of that has an owner
- * @property {number} colour set when it is first drawn
+ * @property {Entry[] | null} orphans if it has no owner, the adjacent entries that have none either
+ * @property {number} colour its index in the palette, or -1 until it is first drawn
  */
 
 /** @typedef {{kind(code: number): string, name(index: number): string}} Vocabulary */
@@ -75,7 +75,7 @@ export function splitSections(body, count) {
 /**
  * @param {Uint8Array} section
  * @param {number} tileStart
- * @param {number} firstId the node's id 0
+ * @param {number} firstId where the node's interval ids begin
  * @param {Vocabulary} vocabulary
  * @returns {Entry[][]} the entries of each depth
  */

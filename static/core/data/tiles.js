@@ -31,8 +31,8 @@ import { decodeLane, decodePlot, MAX_LEVEL, splitSections, TILE_PIXELS } from '.
  * @property {number} usedIn the last frame that drew it
  */
 
-/** @typedef {Span & {tile: Tile}} Piece The stretch of time for which a tile stands. */
-/** @typedef {{level: number, index: number, sources: Map<string, Source>}} Batch */
+/** @typedef {Span & {tile: Tile}} Piece A tile, and the part of the screen's time that it draws. */
+/** @typedef {{level: number, index: number, sources: Map<string, Source>}} Batch One request. */
 
 const CACHE_BYTES = 64 << 20;
 const TILE_BYTES = 400;
@@ -116,7 +116,7 @@ export class Tiles {
     }
 
     /**
-     * The best tiles at hand for a span, in time order. Other levels stand in for missing ones.
+     * The best cached tiles for a span, in time order. Other levels stand in for missing ones.
      * @param {Source} source
      * @param {number} level
      * @param {Span} span

@@ -1,4 +1,5 @@
-// Draws one strip: the entries of one depth of one lane.
+// Draws one strip. A track has lanes, since its intervals may overlap. A flat lane is one strip of
+// boxes, and a stacked lane has a strip for each depth of nesting.
 
 import { formatDuration } from '../../util/format.js';
 import { firstIndex } from '../../util/math.js';
@@ -25,7 +26,8 @@ import { fitText, textWidth } from './text.js';
  * @property {number} height
  */
 
-// Widths in pixels from which a box is solid, stands apart, has a label, and is worth a request.
+// From these widths in pixels, a box is solid, has a gap after it, has a label, and is worth asking
+// the server for its owner.
 const SOLID_WIDTH = 1;
 const PARTED_WIDTH = 4;
 const LABELLED_WIDTH = 22;
@@ -89,7 +91,7 @@ export function confirmOwner(frame, entry) {
 }
 
 /**
- * Finds the task of a wide run of narrow entries.
+ * Asks the server for the owner of some adjacent entries, if together they are wide enough.
  * @param {Frame} frame
  * @param {Entry[]} orphans
  */
@@ -170,6 +172,8 @@ function drawBox(frame, strip, entry, top, lit) {
 }
 
 /**
+ * Adds an entry that is too narrow for a box. Where entries share a pixel, lit ones give it their
+ * colour before dimmed ones, and running ones before waits.
  * @param {Frame} frame
  * @param {Entry} entry
  * @param {boolean} lit

@@ -30,8 +30,8 @@ export class Density {
      * @param {number} right
      * @param {number} busy the share of it spent running
      * @param {number} weight above 0; the heaviest entry of a column colours it
-     * @param {number} solid
-     * @param {number} tint
+     * @param {number} solid the pixel for the running share
+     * @param {number} tint the pixel for the rest of the column
      */
     add(left, right, busy, weight, solid, tint) {
         const first = Math.max(0, Math.floor(left));

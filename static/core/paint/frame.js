@@ -21,10 +21,10 @@ import { levelFor } from '../data/tiles.js';
  * @property {[string, string][]} facts
  * @property {string} [colour]
  * @property {string} [hint]
- * @property {Span & {top: number, height: number}} [box] `top` is from the row's
- * @property {number} [interval] a click selects it
- * @property {() => void} [click] runs before that
- * @property {number} [node] a click goes to it
+ * @property {Span & {top: number, height: number}} [box] is outlined; `top` is from the row's top
+ * @property {number} [interval] the id that a click selects
+ * @property {() => void} [click] runs on a click, before anything is selected
+ * @property {number} [node] the node that a click goes to
  */
 
 /**

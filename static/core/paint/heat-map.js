@@ -1,5 +1,6 @@
-// Utilization by node and time. With more nodes than bands, neighbours share two: one for a typical
-// node and one for the oddest. A mean would hide the odd node, and the oddest alone all the rest.
+// Utilization by node and time. Each node has a horizontal band. With too many nodes for that, each
+// run of neighbours has two bands: its most typical node and its oddest. Their mean would hide the
+// odd node.
 
 import { clamp } from '../../util/math.js';
 import { binAt, formatUse, fullScale } from './plots.js';

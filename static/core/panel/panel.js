@@ -11,7 +11,7 @@ import { keyCap } from '../commands.js';
  * @typedef {object} Tab
  * @property {string} id names it in the URL
  * @property {string} title
- * @property {HTMLElement} content which the tab keeps up to date
+ * @property {HTMLElement} content kept up to date by its feature
  * @property {'selection' | 'region'} [opensOn] what the user marks to make it open by itself
  */
 

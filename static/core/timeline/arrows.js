@@ -20,7 +20,7 @@ const DOT = 2.5;
 const HEAD = { length: 8, width: 4 };
 
 /**
- * The innermost row that stands for an interval that has no box: its track's, group's or node's.
+ * For an interval whose track is folded away, the row of its track, or else its group or its node.
  * @param {Frame} frame
  * @param {Scene} scene
  * @param {Seat} interval

@@ -7,7 +7,7 @@ import { AXIS_HEIGHT } from '../paint/axis.js';
 /** @import {Stage} from '../stage.js' */
 /** @import {Point} from './timeline.js' */
 
-/** @typedef {(from: Point, before: Point, now: Point) => void} Drag */
+/** @typedef {(from: Point, before: Point, now: Point) => void} Drag Runs at each move of a drag. */
 
 const CLICK_SLOP = 4;
 const LINE_PIXELS = 32;

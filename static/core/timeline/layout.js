@@ -100,7 +100,7 @@ export class Layout {
     }
 
     /**
-     * The tracks below one that are worth a row.
+     * The children of a track that get a row: those that are used, not hidden and not filtered out.
      * @param {number} id
      * @returns {Track[]}
      */
@@ -109,7 +109,7 @@ export class Layout {
         return tracks.childrenOf(id).filter((track) => {
             if (this.#state.hidden.includes(track.id)) return false;
             if (track.kind === 'group') return this.#shownBelow(track.id).length > 0;
-            // An idle processor says something; an unused memory or channel does not.
+            // An idle processor is worth seeing, but an unused memory or channel is not.
             if (!track.count && track.kind !== 'processor' && track.kind !== 'counter')
                 return false;
             const names = [tracks.get(track.parent_id)?.name ?? '', track.name];

@@ -12,12 +12,13 @@ import { AXIS_HEIGHT, axisTicks, drawAxis, drawGrid } from '../paint/axis.js';
  * @typedef {{list: RowList, top: number, bottom: number, origin: number}} Pane
  */
 
-/** @typedef {{y: number, height: number, pane: Pane}} Place */
+/** @typedef {{y: number, height: number, pane: Pane}} Place Where an interval's box is. */
 
 const PINNED_SHARE = 0.6;
 const PINNED_RULE = 2;
 
 /**
+ * Clips what `draw` paints to a pane.
  * @param {Frame} frame
  * @param {Pane} pane
  * @param {() => void} draw

@@ -165,9 +165,10 @@ export class ProfileClient {
     /**
      * @param {number} id
      * @param {number} [limit] the most causes, and effects, to list
+     * @param {string[]} [facts] that passes add to its metadata; one that is not stored is slow
      * @returns {Promise<IntervalDetails>}
      */
-    interval(id, limit = 1) {
-        return this.get(`/intervals/${id}`, { limit });
+    interval(id, limit = 1, facts = []) {
+        return this.get(`/intervals/${id}`, { limit, facts: facts.join() || 'none' });
     }
 }

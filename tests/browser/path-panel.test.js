@@ -89,6 +89,8 @@ test('why it was late marks the deciding cause, links to it, and finds slack', a
     const deciding = region(view, 'Why was it late').locator('dd:has(.deciding)');
     assert.match(await deciding.textContent(), /^copy.*decided$/);
     assert.match(await textOf(view, 'Properties'), /Critical path105\.6 ms$/);
+    const { passes } = await fresh.profile('/passes');
+    assert.ok(!passes.find(({ name }) => name === 'slack').stored, 'a selection runs no pass');
     await view.click(view.button('Find its slack'));
     assert.match(await textOf(view, 'Properties'), /Slack0 ns/);
     assert.ok(await view.button('Find its slack').isHidden());

@@ -113,7 +113,7 @@ export class Machine {
     /**
      * @param {string} group
      * @param {Span} span
-     * @param {AbortSignal} [signal] given while the window may be moving, so the request waits a moment
+     * @param {AbortSignal} [signal] for a window, whose request waits in case it moves on
      * @returns {Promise<Series | null>}
      */
     async #fetch(group, { start, stop }, signal) {

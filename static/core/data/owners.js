@@ -1,5 +1,5 @@
-// A wait or a range is drawn in the colour of its owner, the task that it is a part of. Tiles do not
-// name owners, so they are inferred here from the entries nearby. paint/boxes.js asks the server
+// A wait or a range is drawn in the colour of its owner, the task that it is a part of. Tiles do
+// not name owners, so they are inferred here from the entries nearby. paint/boxes.js asks the server
 // about the rest.
 
 import { firstIndex } from '../../util/math.js';

@@ -28,6 +28,8 @@ export class Selection extends Notifier {
     current = null;
     error = '';
     busy = false;
+    /** @type {string[]} The passes' facts that are fetched with its metadata. */
+    facts = [];
     /** Resolves when the latest selection has been loaded. */
     loaded = Promise.resolve();
 
@@ -57,15 +59,20 @@ export class Selection extends Notifier {
         return ({ extras }) => /** @type {T} */ (extras.get(load));
     }
 
-    /** Fetches the selection's metadata again, because a pass has added to it. */
-    async refresh() {
+    /**
+     * Has the details show these facts from now on.
+     * @param {string[]} facts whose passes have run, so that no selection has to wait for one
+     */
+    async showFacts(facts) {
+        if (facts.join() === this.facts.join()) return;
+        this.facts = facts;
         await this.loaded;
         const { current } = this;
-        if (!current) return;
-        const { metadata } = await this.#data.client.interval(current.interval.id);
-        const isSame = JSON.stringify(metadata) === JSON.stringify(current.interval.metadata);
-        if (current !== this.current || isSame) return;
-        this.current = { ...current, interval: { ...current.interval, metadata } };
+        if (current) {
+            const { metadata } = await this.#data.client.interval(current.interval.id, 1, facts);
+            if (current !== this.current || facts !== this.facts) return;
+            this.current = { ...current, interval: { ...current.interval, metadata } };
+        }
         this.notify();
     }
 
@@ -88,7 +95,7 @@ export class Selection extends Notifier {
 
     /** @param {number} id */
     async #fetch(id) {
-        const interval = await this.#data.client.interval(id, MAX_DEPENDENCIES);
+        const interval = await this.#data.client.interval(id, MAX_DEPENDENCIES, this.facts);
         const root = interval.ancestors[0] ?? interval;
         const [levels, ...values] = await Promise.all([
             this.#data.tracks.load(interval.node).then(() => this.#levels(interval, root)),

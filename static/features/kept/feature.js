@@ -45,10 +45,12 @@ function factsOf({ navigation, data }, interval) {
  * @param {number[]} ids
  */
 async function comparison(viewer, ids) {
-    const { data, store } = viewer;
+    const { data, store, selection } = viewer;
     if (!ids.length)
         return [aside('Select an interval and press Keep, to compare it with others.')];
-    const intervals = await Promise.all(ids.map((id) => data.client.interval(id, 0)));
+    const intervals = await Promise.all(
+        ids.map((id) => data.client.interval(id, 0, selection.facts)),
+    );
     await Promise.all(intervals.map(({ node }) => data.tracks.load(node)));
     const columns = intervals.map((interval) => factsOf(viewer, interval));
     const headings = intervals.map((interval) => {
@@ -75,12 +77,17 @@ export function mount(viewer) {
     const content = element('div', { class: 'kept' });
     const inquiry = new Inquiry(timeline, content);
     let hasTab = false;
-    store.follow(['kept'], ({ kept }) => {
+    const show = () => {
+        const { kept } = store.state;
         if (!hasTab && !kept.length) return;
         if (!hasTab) panel.add({ id: TAB, title: 'Kept', content });
         hasTab = true;
-        inquiry.ask(kept, () => comparison(viewer, kept.slice(-MAX_KEPT)));
-    });
+        inquiry.ask([kept, viewer.selection.facts], () =>
+            comparison(viewer, kept.slice(-MAX_KEPT)),
+        );
+    };
+    store.follow(['kept'], show);
+    viewer.selection.subscribe(show);
     const keep = () => {
         const { kept, selection, panel: open } = store.state;
         if (selection === null) return;

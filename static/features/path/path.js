@@ -59,8 +59,7 @@ export class CriticalPath {
         if (this.slack.busy || this.slack.value) return;
         await this.slack.start(async (signal) => {
             const slack = await this.#data.client.get('/results/slack', {}, signal);
-            this.slackIsStored = true;
-            await this.#selection.refresh();
+            await this.#showStoredFacts();
             return slack;
         });
     }
@@ -73,16 +72,24 @@ export class CriticalPath {
         this.#visited = null;
         this.summary.clear();
         this.summary.start(async (signal) => {
-            /** @type {[{passes: {name: string, stored: boolean}[]}, void]} */
-            const [{ passes }] = await Promise.all([client.get('/passes'), steps.loaded]);
+            await steps.loaded;
             signal.throwIfAborted();
             if (steps.outline.error) throw new Error(steps.outline.error);
-            const stored = passes.filter((pass) => pass.stored).map(({ name }) => name);
-            this.slackIsStored ||= stored.includes('slack');
-            // What was selected while the path was being found lacks its time on the path.
-            if (!stored.includes('critical-path')) await this.#selection.refresh();
-            return client.get('/critical-path', { ...query, limit: 1 }, signal);
+            const [summary] = await Promise.all([
+                client.get('/critical-path', { ...query, limit: 1 }, signal),
+                this.#showStoredFacts(),
+            ]);
+            return summary;
         });
         return steps;
+    }
+
+    /** Adds to the details what the passes have found by now: the time on the path, and the slack. */
+    async #showStoredFacts() {
+        /** @type {{passes: {name: string, stored: boolean, gives: {facts: string[]}}[]}} */
+        const { passes } = await this.#data.client.get('/passes');
+        const stored = passes.filter((pass) => pass.stored);
+        this.slackIsStored = stored.some(({ name }) => name === 'slack');
+        await this.#selection.showFacts(stored.flatMap(({ gives }) => gives.facts));
     }
 }

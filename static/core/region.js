@@ -1,9 +1,7 @@
 // A region of time and tracks, dragged out with Ctrl, ⌘ or Alt, that tabs can be about.
 
-import { button, element } from '../util/dom.js';
-import { formatCount, formatDuration, formatSpan } from '../util/format.js';
+import { formatCount, formatDuration } from '../util/format.js';
 import { spanBetween } from './marks.js';
-import { refill } from './panel/parts.js';
 import { markSpan } from './timeline/overlays.js';
 import { rowsIn, withinPane } from './timeline/scene.js';
 import { addChip } from './toolbar.js';
@@ -75,7 +73,7 @@ function regionLayer({ store }) {
 }
 
 /** @param {State} state */
-function describeTracks({ regionTracks }) {
+export function describeTracks({ regionTracks }) {
     return regionTracks.length ? formatCount(regionTracks.length, 'row') : 'all tracks';
 }
 
@@ -89,26 +87,6 @@ export function takeRegion({ store, camera }) {
         regionTracks: [],
         ruler: null,
     });
-}
-
-/**
- * Says what a tab is about, the whole run or the region, with a link that switches to the other.
- * @param {Viewer} viewer
- */
-export function regionControl(viewer) {
-    const { store } = viewer;
-    const control = element('span', { class: 'region-control' });
-    const hint = element('span', { class: 'muted' }, 'Ctrl+drag on the timeline, or');
-    const take = button({ class: 'link' }, () => takeRegion(viewer), 'use the view');
-    const widen = button({ class: 'link' }, () => store.update(NO_REGION), 'Whole run');
-    store.follow(['region', 'regionTracks'], (state) => {
-        const { region, regionTracks } = state;
-        const times = region ? formatSpan(region) : 'All times';
-        if (region || regionTracks.length)
-            refill(control, `${times}, ${describeTracks(state)}`, widen);
-        else refill(control, 'The whole run.', hint, take);
-    });
-    return control;
 }
 
 /** @param {Viewer} viewer */

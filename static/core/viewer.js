@@ -42,7 +42,7 @@ const MOUSE_HELP = [
     [['Click'], 'Select, and stack its ranges'],
     [['Double-click'], 'Zoom to a box'],
     [['Shift+Drag'], 'Ruler, as on the axis'],
-    [['Ctrl+Drag', 'Alt+Drag'], 'Statistics of a region'],
+    [['Ctrl+Drag', 'Alt+Drag'], 'Statistics or findings of a region'],
     [['Shift+Click'], 'Fold a group on all open nodes'],
 ];
 

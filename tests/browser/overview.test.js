@@ -2,11 +2,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
+import { formatSpan } from '../../static/util/format.js';
 import { useBrowser } from '../support/browser.js';
 import { sample } from '../support/paths.js';
 
 const { serve, open } = await useBrowser();
 const chain = await serve(sample('chain'));
+const stencil = await serve(sample('stencil-2node'));
 
 test('a profile opens with its findings, and each leads to its interval', async (t) => {
     const view = await open(t, chain, '#');
@@ -31,8 +33,8 @@ test('a profile opens with its findings, and each leads to its interval', async 
 test('the run, its warnings and the timeline do not wait for the findings', async (t) => {
     const { promise, release } = gate();
     const prepare = (page) =>
-        page.route('**/results/findings', (route) => promise.then(() => route.continue()));
-    const view = await open(t, await serve(sample('stencil-2node')), '#', { prepare });
+        page.route('**/report', (route) => promise.then(() => route.continue()));
+    const view = await open(t, stencil, '#', { prepare });
     const tab = view.page.locator('.overview-tab');
     await tab.getByText('4 CPU').waitFor();
     assert.match(await tab.innerText(), /on 2 nodes[^]*clocks differ/);
@@ -40,6 +42,28 @@ test('the run, its warnings and the timeline do not wait for the findings', asyn
     release();
     await tab.locator('.finding').first().waitFor();
     assert.equal(await tab.getByRole('progressbar').count(), 0);
+});
+
+test('a region keeps the overview open, which then is about it and says so', async (t) => {
+    const view = await open(t, stencil, '#panel=overview');
+    const tab = view.page.locator('.overview-tab');
+    const titles = () => tab.locator('.finding > .measured > .link').allTextContents();
+    const titlesOf = async (query) =>
+        (await stencil.profile(`/report?${query}`)).findings.map(({ title }) => title);
+    await view.page.keyboard.down('Control');
+    await view.drag(await view.point('Node 1', 1.2e9), await view.point('Node 1', 1.6e9));
+    await view.page.keyboard.up('Control');
+    const [start, stop] = (await view.field('region')).split(',').map(Number);
+    await tab.getByText(`${formatSpan({ start, stop })}, on all tracks of node 1.`).waitFor();
+    assert.equal(await view.field('panel'), 'overview');
+    const scoped = await titles();
+    assert.deepEqual(scoped, await titlesOf(`start_ns=${start}&stop_ns=${stop}&nodes=1`));
+
+    await view.click(view.button('Whole run'));
+    await tab.locator('.finding').first().waitFor();
+    assert.deepEqual(await titles(), await titlesOf(''));
+    assert.notDeepEqual(await titles(), scoped);
+    assert.ok(await tab.locator('header').isHidden());
 });
 
 test('a link to another view keeps the overview shut', async (t) => {

@@ -210,7 +210,7 @@ export async function findInterval(server, name) {
         const { segments } = await server.profile(`/segments?track=${track.id}`);
         const segment = segments.find((candidate) => candidate.name === name);
         if (!segment) continue;
-        const interval = await server.profile(`/intervals/${segment.interval_id}`);
+        const interval = await server.profile(`/intervals/${segment.interval_id}?facts=none`);
         return { ...interval, track, middle: (segment.start_ns + segment.stop_ns) / 2 };
     }
     return assert.fail(`no interval is called ${name}`);

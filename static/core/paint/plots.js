@@ -1,9 +1,9 @@
 // Utilization and memory plots.
 
 import { formatBytes, formatPercent } from '../../util/format.js';
-import { hasTrait } from '../data/traits.js';
 import { TILE_PIXELS } from '../data/tile-format.js';
 import { sourceOf } from '../data/tiles.js';
+import { hasTrait } from '../data/traits.js';
 
 /** @import {Track} from '../../api/types.js' */
 /** @import {GroupSeries, Series} from '../data/machine.js' */

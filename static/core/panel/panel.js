@@ -13,6 +13,7 @@ import { keyCap } from '../commands.js';
  * @property {string} title
  * @property {HTMLElement} content kept up to date by its feature
  * @property {'selection' | 'region'} [opensOn] what the user marks to make it open by itself
+ * @property {boolean} [followsRegion] keeps it open when the user marks a region
  */
 
 const MIN_HEIGHT = 60;
@@ -57,8 +58,9 @@ export class Panel {
         this.#store.update({ panel: this.open === id ? '' : id });
     }
 
-    /** Opens the tab for a region that the user has just chosen. */
+    /** Shows a tab that is about the region which the user has just marked. */
     showRegion() {
+        if (this.#tabs.some(({ id, followsRegion }) => followsRegion && id === this.open)) return;
         this.#store.update({ panel: this.#tabThatOpensOn('region') });
     }
 

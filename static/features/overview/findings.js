@@ -30,8 +30,11 @@ function measured(label, ns, share) {
  * @param {Viewer} viewer
  * @param {Findings} answer
  */
-export function pathBreakdown(viewer, { path_ns: whole, explained_ns, ...answer }) {
-    if (!whole) return [section('Critical path', aside('This run has none.'))];
+export function pathBreakdown(viewer, answer) {
+    const { window_ns: whole, path_ns: here, within } = answer;
+    const none = within ? 'None of it is there.' : 'This run has none.';
+    if (!here) return [section('Critical path', aside(none))];
+    const explained = `${formatPercent(answer.explained_ns / here)} of the path${within ? ' there' : ''}`;
     /** @param {Share[]} shares */
     const large = (shares) => shares.filter(({ ns }) => ns >= whole * LEAST_SHARE);
     const steps = large(answer.biggest).map(({ kind, name, ns, longest }) =>
@@ -49,7 +52,7 @@ export function pathBreakdown(viewer, { path_ns: whole, explained_ns, ...answer 
         section(
             'Its biggest application steps',
             ...steps,
-            aside(`The logs explain ${formatPercent(explained_ns / whole)} of the path.`),
+            aside(`The logs explain ${explained}.`),
             ...answer.path_warnings.map(({ message }) => caution(message)),
         ),
     ];

@@ -26,7 +26,9 @@
 
 /**
  * @typedef {object} Findings
- * @property {number} path_ns
+ * @property {{start_ns: number, stop_ns: number, nodes: number[] | null} | null} within null for the whole run
+ * @property {number} window_ns the path's length in the window, which shares are of
+ * @property {number} path_ns the part of that on the chosen nodes
  * @property {number} explained_ns
  * @property {{message: string}[]} path_warnings
  * @property {(Share & {activity: string})[]} by_activity

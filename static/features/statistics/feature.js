@@ -2,10 +2,10 @@
 
 import { Job } from '../../core/data/job.js';
 import { aside, jobStatus, refill } from '../../core/panel/parts.js';
-import { regionControl, takeRegion } from '../../core/region.js';
+import { describeTracks, NO_REGION, takeRegion } from '../../core/region.js';
 import { field, TEXT } from '../../core/state/fragment.js';
 import { button, element } from '../../util/dom.js';
-import { formatKey, formatNumber, spanQuery } from '../../util/format.js';
+import { formatKey, formatNumber, formatSpan, spanQuery } from '../../util/format.js';
 import { histogram, searchFor } from './histogram.js';
 import { keyOf, nameTable, sortRows, treeTable, visibleRows } from './table.js';
 
@@ -71,6 +71,26 @@ function chooser({ store }, field, label, choices) {
         select.value = choices.has(state[field]) ? state[field] : '';
     });
     return select;
+}
+
+/**
+ * Says what the tab is about, the whole run or the region, with a link that switches to the other.
+ * @param {Viewer} viewer
+ */
+function regionControl(viewer) {
+    const { store } = viewer;
+    const control = element('span', { class: 'scope' });
+    const hint = element('span', { class: 'muted' }, 'Ctrl+drag on the timeline, or');
+    const take = button({ class: 'link' }, () => takeRegion(viewer), 'use the view');
+    const widen = button({ class: 'link' }, () => store.update(NO_REGION), 'Whole run');
+    store.follow(['region', 'regionTracks'], (state) => {
+        const { region, regionTracks } = state;
+        const times = region ? formatSpan(region) : 'All times';
+        if (region || regionTracks.length)
+            refill(control, `${times}, ${describeTracks(state)}`, widen);
+        else refill(control, 'The whole run.', hint, take);
+    });
+    return control;
 }
 
 class StatisticsTab {

@@ -12,10 +12,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/folders.h"
 #include "base/memory.h"
 
 #define VARIANT_MARK "@"
-enum { MOST_VARIANTS = 8, LOCK_PAUSE_NS = 5000000 };
+enum { MOST_VARIANTS = 8, LOCK_PAUSE_NS = 5000000, UNUSED_SECONDS_KEPT = 7 * 24 * 3600 };
 
 static bool CL_PRINTF(2, 3) make_path(char *path, const char *format, ...)
 {
@@ -25,6 +26,24 @@ static bool CL_PRINTF(2, 3) make_path(char *path, const char *format, ...)
     va_end(arguments);
     errno = ENAMETOOLONG;
     return length > 0 && length < PATH_MAX;
+}
+
+/* Nothing says when a profile is gone for good, so its private results go once they lie unused. */
+static void delete_unused_folders(const char *own)
+{
+    DIR *folders = opendir(own);
+    if (!folders)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folders));) {
+        cl_file_path path = cl_file_path_join(own, entry->d_name);
+        struct stat status;
+        cl_error ignored;
+        if (entry->d_name[0] != '.' && !lstat(path.text, &status) && S_ISDIR(status.st_mode) &&
+            status.st_mtime < time(NULL) - UNUSED_SECONDS_KEPT &&
+            !cl_folder_empty(path.text, "", &ignored))
+            rmdir(path.text);
+    }
+    closedir(folders);
 }
 
 /* The folder above is shared, so another user could have put this one there. */
@@ -37,8 +56,13 @@ static bool name_private_folder(const cl_profile *profile, bool to_write, cl_sid
         (to_write && mkdir(own, 0700) && errno != EEXIST) || lstat(own, &status))
         return false;
     errno = EACCES;
-    return S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !(status.st_mode & 077) &&
-           make_path(sidecar->folder, "%s/%s" CL_SIDECAR_SUFFIX, own, profile->content_key);
+    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || status.st_mode & 077 ||
+        !make_path(sidecar->folder, "%s/%s" CL_SIDECAR_SUFFIX, own, profile->content_key))
+        return false;
+    utimensat(AT_FDCWD, sidecar->folder, NULL, 0); /* marks it as used, if it is there */
+    if (to_write)
+        delete_unused_folders(own);
+    return true;
 }
 
 bool cl_sidecar_name(const cl_profile *profile, const char *pass, uint64_t variant,

@@ -1,6 +1,7 @@
 /* sidecar.h: where the results of passes are kept.
  * Each is a file in the folder PROFILE.results, or where that cannot be written, in a private
- * folder under $TMPDIR. Any of them may be deleted at any time. */
+ * folder under $TMPDIR. Any of them may be deleted at any time, and private ones are once they have
+ * not been used for a week. */
 #ifndef CRITLINE_ANALYSIS_PASSES_SIDECAR_H
 #define CRITLINE_ANALYSIS_PASSES_SIDECAR_H
 

@@ -1,9 +1,14 @@
 /* Typed results, through a pass that has a column of every type. */
 #include <criterion/criterion.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "base/folders.h"
 #include "tests/unit/random.h"
 #include "tests/unit/schedule_profile.h"
 #include "tests/unit/scratch.h"
@@ -191,5 +196,43 @@ Test(results, nothing_is_stored_from_a_profile_that_changed_under_the_pass)
               test_error.code == CL_PROFILE_CHANGED);
     cr_assert_eq(count_files("run.db.results/*"), 0);
     cl_results_close(&results);
+    sim_close(&opened);
+}
+
+static void age_folder(const char *name, int days)
+{
+    struct timespec then = {.tv_sec = time(NULL) - (time_t)days * 24 * 3600};
+    cr_assert(!utimensat(AT_FDCWD, scratch_path(name), (struct timespec[]){then, then}, 0));
+}
+
+static void leave_private_results(const char *own, const char *name, int days)
+{
+    cl_file_path folder = cl_file_path_join(own, name);
+    cr_assert(!cl_folder_make(scratch_path(folder.text)));
+    scratch_write(cl_file_path_join(folder.text, "samples.db").text, "", 0);
+    age_folder(folder.text, days);
+}
+
+Test(results, private_ones_go_when_they_have_not_been_used_for_a_week)
+{
+    sim_profile opened = any_profile();
+    cl_memory_configure(0, scratch_folder());
+    char own[64];
+    (void)snprintf(own, sizeof own, "critline-results-%ju", (uintmax_t)geteuid());
+    leave_private_results(own, "old.results", 8);
+    leave_private_results(own, "recent.results", 6);
+    cr_assert(!unlink(scratch_path("run.db")));
+    start_seen(&opened, CL_WHOLE_RUN);
+    cr_assert_eq(count_files("critline-results-*/old.results"), 0);
+    cr_assert_eq(count_files("critline-results-*/*/samples.db"), 2);
+
+    /* Reading counts as use. */
+    char used[256];
+    (void)snprintf(used, sizeof used, "%s/%s.results", own, opened.profile->content_key);
+    age_folder(used, 8);
+    start_seen(&opened, CL_WHOLE_RUN);
+    struct stat status;
+    cr_assert(runs == 1 && !stat(scratch_path(used), &status));
+    cr_assert_gt(status.st_mtime, time(NULL) - 3600);
     sim_close(&opened);
 }

@@ -1,7 +1,9 @@
 /* What a scope holds, and what the analyses make of one. */
 #include <criterion/criterion.h>
+#include <sched.h>
 
 #include "analysis/scope/scan.h"
+#include "base/workers.h"
 #include "tests/unit/schedule_profile.h"
 #include "tests/unit/scratch.h"
 
@@ -60,5 +62,47 @@ Test(scope, a_scan_keeps_to_the_nodes_and_the_window)
     cl_scope scope = {130, 310, .nodes = (const int64_t[]){0, 2}, 2};
     assert_ok(cl_scan(opened.reader, &scope, &visitor, NULL, &test_error));
     cr_assert(by_node[0] == 30 + 60 + 10 && by_node[1] == 0 && by_node[2] == by_node[0]);
+    sim_close(&opened);
+}
+
+/* Enough for a scan to be worth several threads. */
+static void feed_many(cl_part *part)
+{
+    cl_style style = {.kind = CL_KIND_TASK, .name = cl_part_plain_name(part, "step")};
+    style.track = sim_add_track(part, CL_TRACK_PROCESSOR);
+    for (int64_t i = 0; i < 10000; i++)
+        cl_part_add(part, cl_part_style(part, style), i, i + 1, 0, NULL);
+}
+
+typedef struct {
+    int jobs;
+    atomic_int threads;
+} meeting;
+
+/* Each thread waits for the others, so too few of them end in the suite's timeout. */
+static cl_visit meet(const cl_scanner *scanner, const cl_scanned *scanned)
+{
+    (void)scanned;
+    static _Thread_local int counted_for;
+    meeting *all = scanner->context;
+    all->threads += counted_for != all->jobs;
+    counted_for = all->jobs;
+    while (all->threads < all->jobs)
+        sched_yield();
+    return CL_CONTINUE;
+}
+
+Test(scope, a_scan_uses_as_many_threads_as_there_are_jobs)
+{
+    sim_profile opened = sim_import_parts(6, feed_many, CL_CLOCK_ALIGNED);
+    for (int jobs = 1; jobs <= 3; jobs++) {
+        cl_workers_init(cl_shared_workers(), jobs);
+        meeting all = {.jobs = jobs};
+        cl_scan_visitor visitor = {.leave = meet};
+        for (size_t i = 0; i < CL_SCANNERS; i++)
+            visitor.contexts[i] = &all;
+        assert_ok(cl_scan(opened.reader, &CL_WHOLE_RUN, &visitor, NULL, &test_error));
+        cr_assert_eq(all.threads, jobs);
+    }
     sim_close(&opened);
 }

@@ -256,15 +256,12 @@ static json_t *list_biggest(cl_graph *graph, const cl_path_totals *totals)
     return list;
 }
 
-/* Leaves out the warning that the explained share repeats, and the one about the path's start if
- * the window comes after that. */
-static json_t *list_warnings(const audit *pass, const cl_path_warnings *all)
+/* Leaves out the warning that the explained share repeats. */
+static json_t *list_warnings(const cl_path_warnings *all)
 {
-    bool has_start = pass->first_start == pass->inquiry.path->start;
     cl_path_warnings kept = {0};
     for (size_t i = 0; i < all->count; i++) {
-        const char *code = all->items[i].code;
-        if (strcmp(code, "unknown_cause") != 0 && (has_start || strcmp(code, "unknown_start") != 0))
+        if (strcmp(all->items[i].code, "unknown_cause") != 0)
             kept.items[kept.count++] = all->items[i];
     }
     return cl_path_warnings_json(&kept);
@@ -278,7 +275,7 @@ static json_t *make_document(audit *pass, const cl_path_summary *path)
         {"window_ns", json_integer(cl_window_length(inquiry))},
         {"path_ns", json_integer(path->head.time)},
         {"explained_ns", json_integer(path->head.explained)},
-        {"path_warnings", list_warnings(pass, &path->warnings)},
+        {"path_warnings", list_warnings(&path->warnings)},
         {"by_activity", cl_path_totals_json(&path->totals, CL_GROUP_ACTIVITY)},
         {"by_kind", cl_path_totals_json(&path->totals, CL_GROUP_KIND)},
         {"biggest", list_biggest(inquiry->graph, &path->totals)},

@@ -1,12 +1,8 @@
 /* The pass that finds a critical path and stores it as path.h reads it. */
-#include <assert.h>
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "analysis/graph/gates.h"
 #include "analysis/path/path.h"
-#include "base/text.h"
 #include "base/workers.h"
 
 /* A step of the full scope, in little memory. It lasts until the next one starts. */
@@ -28,10 +24,6 @@ typedef struct {
     cl_totals totals[CL_PATH_SCOPES];
     CL_VEC(short_step) steps;
     CL_VEC(int64_t) time_on_path; /* by slot */
-    int64_t unknown_gaps;         /* these four are about the whole path, whatever the nodes */
-    int64_t unknown_time;
-    int64_t unknown_start;
-    int64_t inferred_time;
 } path_search;
 
 /* An instance matters for when it was allocated, and an event for what it comes down to. */
@@ -68,13 +60,6 @@ static void note_step(path_search *path, size_t number)
     *kept = (short_step){
         step->start,      vertex->id,    0, step->gap ? CL_KIND_GAP : vertex->kind, step->gap,
         step->in_runtime, step->inferred};
-    path->inferred_time += step->inferred ? length : 0;
-    if (step->gap == CL_GAP_UNKNOWN && number) {
-        path->unknown_gaps++;
-        path->unknown_time += length;
-    } else if (step->gap == CL_GAP_UNKNOWN) {
-        path->unknown_start = length;
-    }
     if (!is_in_scope(path, vertex->id))
         return;
     for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
@@ -186,59 +171,14 @@ static int write_large_table(void *context, size_t job, cl_error *error)
     return 0;
 }
 
-enum { MESSAGE_SIZE = 256 };
-
-typedef struct {
-    cl_path_warnings list;
-    char messages[CL_MOST_PATH_WARNINGS][MESSAGE_SIZE];
-} warning_store;
-
-static void CL_PRINTF(4, 5)
-    warn(warning_store *warnings, const char *code, int64_t count, const char *format, ...)
-{
-    if (!count)
-        return;
-    assert(warnings->list.count < CL_MOST_PATH_WARNINGS);
-    char *message = warnings->messages[warnings->list.count];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(message, MESSAGE_SIZE, format, arguments);
-    va_end(arguments);
-    warnings->list.items[warnings->list.count++] = (cl_path_warning){code, count, message};
-}
-
-static void write_warnings(const path_search *path, warning_store *warnings)
-{
-    warn(warnings, "unknown_cause", path->unknown_gaps,
-         "the logs do not say what the path waited for during %s, in %" PRId64
-         " %s; it goes on from the last cause that they do give",
-         cl_duration_text(path->unknown_time).text, path->unknown_gaps,
-         path->unknown_gaps == 1 ? "place" : "places");
-    warn(warnings, "unknown_start",
-         path->unknown_start > (path->walk.stop - path->walk.start) / 100,
-         "the path begins %s into the run; the logs do not say what held up its first step, which "
-         "is often the run's start-up",
-         cl_duration_text(path->unknown_start).text);
-    warn(warnings, "inferred_cause", path->inferred_time > 0,
-         "%s of the path is inferred, and not counted as explained: the logs do not say what a "
-         "task waited for, so the path takes the likeliest cause",
-         cl_duration_text(path->inferred_time).text);
-    warn(warnings, "unknown_launch", path->walk.dead_ends,
-         "nothing in the logs launched some steps; the path goes on from what ran before them on "
-         "the same processor");
-    warn(warnings, "cycle", path->walk.cycles,
-         "some dependencies form a cycle, or come after their effect; the path leaves them out");
-    for (size_t i = 0; i < warnings->list.count; i++)
-        cl_pass_add_row(path->run, &cl_path_warning_table, &warnings->list.items[i]);
-}
-
 /* Writes one scope's sums, and returns its part of the document. */
-static json_t *write_summary(path_search *path, cl_path_scope scope, int64_t end_id)
+static json_t *write_summary(path_search *path, cl_path_scope scope, cl_path_head *head)
 {
-    cl_path_summary summary = {
-        .head = {scope, path->walk.start, path->walk.stop, .end_id = end_id}};
+    cl_path_summary summary = {.head = *head};
+    summary.head.scope = scope;
     cl_path_summary_fill(&summary, &path->totals[scope]);
-    cl_pass_add_row(path->run, &cl_path_head_table, &summary.head);
+    *head = summary.head;
+    cl_pass_add_row(path->run, &cl_path_head_table, head);
     for (size_t i = 0; i < summary.totals.count; i++)
         cl_pass_add_row(path->run, &cl_path_total_table, &summary.totals.items[i]);
     json_t *totals = cl_path_summary_extend(json_object(), &summary);
@@ -246,22 +186,36 @@ static json_t *write_summary(path_search *path, cl_path_scope scope, int64_t end
     return totals;
 }
 
-static json_t *write_small_tables(path_search *path, int64_t end_id)
+static json_t *write_small_tables(path_search *path, cl_path_head head)
 {
-    warning_store warnings = {0};
-    write_warnings(path, &warnings);
-    json_t *application = write_summary(path, CL_PATH_APPLICATION, end_id);
-    json_t *full = write_summary(path, CL_PATH_FULL, end_id);
+    json_t *application = write_summary(path, CL_PATH_APPLICATION, &head);
+    json_t *full = write_summary(path, CL_PATH_FULL, &head);
+    cl_path_warnings warnings;
+    cl_path_warn(&head, head.stop - head.start, &warnings);
+    for (size_t i = 0; i < warnings.count; i++)
+        cl_pass_add_row(path->run, &cl_path_warning_table, &warnings.items[i]);
     const cl_json_member members[] = {
-        {"start_ns", json_integer(path->walk.start)},
-        {"stop_ns", json_integer(path->walk.stop)},
-        {"end_id", end_id ? json_integer(end_id) : json_null()},
-        {"warnings", cl_path_warnings_json(&warnings.list)},
         {cl_path_scope_name(CL_PATH_APPLICATION), application},
         {cl_path_scope_name(CL_PATH_FULL), full},
         {0},
     };
-    return cl_json_extend(json_object(), members);
+    return cl_json_extend(cl_path_head_extend(json_object(), &head, &warnings), members);
+}
+
+/* All of the head that does not come from the totals. */
+static cl_path_head begin_head(const path_search *path, int64_t end_id)
+{
+    const cl_walk *walk = &path->walk;
+    cl_path_head head = {.start = walk->start,
+                         .stop = walk->stop,
+                         .end_id = end_id,
+                         .dead_ends = walk->dead_ends,
+                         .cycles = walk->cycles};
+    const cl_walk_step *first = walk->steps.items;
+    if (walk->steps.count && first->gap == CL_GAP_UNKNOWN &&
+        is_in_scope(path, cl_vertex_at(path->graph, first->slot)->id))
+        head.late_start = cl_walk_stop(walk, 0) - first->start;
+    return head;
 }
 
 static int find_path(cl_pass_run *run, cl_error *error)
@@ -272,17 +226,18 @@ static int find_path(cl_pass_run *run, cl_error *error)
         return cl_fail_as(error, CL_NOT_FOUND, "%s: has no interval %" PRId64, graph->profile->path,
                           end_id);
     path_search path = {.run = run, .graph = graph, .names = {.graph = graph}};
-    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
-        path.totals[scope] = (cl_totals){.names = &path.names, .scope = scope};
     cl_point end = find_end(graph, end_id);
     if (!end_id && end.slot)
         end_id = cl_vertex_at(graph, cl_vertex_at(graph, end.slot)->top)->id;
     cl_walk_to(graph, end, &path.walk);
+    cl_path_head head = begin_head(&path, end_id);
+    for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
+        path.totals[scope] =
+            (cl_totals){&path.names, scope, .begins = head.start + head.late_start};
     note_steps(&path);
-    int status =
-        cl_graph_check(graph, error) ||
-        cl_parallel_for(cl_shared_workers(), JOBS, write_large_table, &path, error) ||
-        cl_pass_add_document(run, "critical_path", write_small_tables(&path, end_id), error);
+    int status = cl_graph_check(graph, error) ||
+                 cl_parallel_for(cl_shared_workers(), JOBS, write_large_table, &path, error) ||
+                 cl_pass_add_document(run, "critical_path", write_small_tables(&path, head), error);
     for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
         cl_totals_free(&path.totals[scope]);
     cl_names_free(&path.names);
@@ -301,6 +256,6 @@ const cl_pass cl_path_pass = {
     .tables = {&cl_step_table, &cl_path_total_table, &cl_path_head_table, &cl_path_warning_table,
                &cl_step_block_table},
     .follows = CL_FOLLOWS_NODES,
-    .revision = 6,
+    .revision = 7,
     .run = find_path,
 };

@@ -1,5 +1,12 @@
 #include "analysis/path/path.h"
 
+#include <assert.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
 static const cl_result_column head_columns[] = {
     {"scope", CL_PATH_SCOPE_AT(cl_path_head, scope)},
     {"start_ns", CL_TIME_AT(cl_path_head, start)},
@@ -9,6 +16,11 @@ static const cl_result_column head_columns[] = {
     {"path_ns", CL_TIME_AT(cl_path_head, time)},
     {"explained_ns", CL_TIME_AT(cl_path_head, explained)},
     {"inferred_ns", CL_TIME_AT(cl_path_head, inferred)},
+    {"late_start_ns", CL_TIME_AT(cl_path_head, late_start)},
+    {"unknown_cause_count", CL_INTEGER_AT(cl_path_head, unknown_cause_count)},
+    {"unknown_cause_ns", CL_TIME_AT(cl_path_head, unknown_cause_time)},
+    {"unknown_launch_count", CL_INTEGER_AT(cl_path_head, dead_ends)},
+    {"cycle_count", CL_INTEGER_AT(cl_path_head, cycles)},
     {0},
 };
 
@@ -106,6 +118,8 @@ void cl_path_summary_fill(cl_path_summary *summary, cl_totals *totals)
     summary->head.time = totals->time;
     summary->head.explained = totals->time - totals->unknown - totals->inferred;
     summary->head.inferred = totals->inferred;
+    summary->head.unknown_cause_count = totals->unknown_cause_count;
+    summary->head.unknown_cause_time = totals->unknown_cause_time;
     cl_totals_list(totals, &summary->totals);
 }
 
@@ -125,7 +139,9 @@ static int total_window(cl_path *path, cl_path_scope scope, cl_progress *progres
 {
     cl_graph graph;
     cl_names names = {.graph = &graph};
-    cl_totals totals = {.names = &names, .scope = scope};
+    cl_totals totals = {&names, scope, .begins = path->start + summary->head.late_start};
+    if (path->within.start >= CL_MIN(totals.begins, path->within.stop))
+        summary->head.late_start = 0;
     summary->head.start = path->within.start;
     summary->head.stop = path->within.stop;
     cl_progress_begin(progress, path->within.stop - path->within.start);
@@ -155,27 +171,58 @@ static int read_totals(cl_path *path, cl_path_scope scope, cl_path_totals *total
     }
 }
 
-static int read_warnings(cl_path *path, cl_path_warnings *warnings, cl_error *error)
+static void CL_PRINTF(4, 5)
+    warn(cl_path_warnings *warnings, const char *code, int64_t count, const char *format, ...)
 {
-    for (; warnings->count < CL_MOST_PATH_WARNINGS; warnings->count++) {
-        int found =
-            cl_results_row(&path->results, &cl_path_warning_table, (int64_t)warnings->count + 1,
-                           &warnings->items[warnings->count], error);
-        if (found <= 0)
-            return found;
-    }
-    return 0;
+    if (!count)
+        return;
+    assert(warnings->count < CL_MOST_PATH_WARNINGS);
+    char *message = warnings->messages[warnings->count];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof *warnings->messages, format, arguments);
+    va_end(arguments);
+    warnings->items[warnings->count++] = (cl_path_warning){code, count, message};
+}
+
+void cl_path_warn(const cl_path_head *head, int64_t whole_length, cl_path_warnings *warnings)
+{
+    warnings->count = 0;
+    warn(warnings, "unknown_cause", head->unknown_cause_count,
+         "the logs do not say what the path waited for during %s, in %" PRId64
+         " %s; it goes on from the last cause that they do give",
+         cl_duration_text(head->unknown_cause_time).text, head->unknown_cause_count,
+         head->unknown_cause_count == 1 ? "place" : "places");
+    warn(warnings, "unknown_start", head->late_start > whole_length / 100,
+         "the path begins %s into the run; the logs do not say what held up its first step, which "
+         "is often the run's start-up",
+         cl_duration_text(head->late_start).text);
+    warn(warnings, "inferred_cause", head->inferred > 0,
+         "%s of the path is inferred, and not counted as explained: the logs do not say what a "
+         "task waited for, so the path takes the likeliest cause",
+         cl_duration_text(head->inferred).text);
+
+    /* The walk counts these two, but does not note where it met them. */
+    const char *where = head->time < whole_length ? "in this part of the path or another, " : "";
+    warn(warnings, "unknown_launch", head->dead_ends,
+         "%snothing in the logs launched some steps; the path goes on from what ran before them on "
+         "the same processor",
+         where);
+    warn(warnings, "cycle", head->cycles,
+         "%ssome dependencies form a cycle, or come after their effect; the path leaves them out",
+         where);
 }
 
 int cl_path_summary_get(cl_path *path, cl_path_scope scope, cl_progress *progress,
                         cl_path_summary *summary, cl_error *error)
 {
     *summary = (cl_path_summary){.head = path->heads[scope]};
-    if (read_warnings(path, &summary->warnings, error))
+    bool has_all_time = path->within.start == path->start && path->within.stop == path->stop;
+    if (has_all_time ? read_totals(path, scope, &summary->totals, error)
+                     : total_window(path, scope, progress, summary, error))
         return -1;
-    if (path->within.start == path->start && path->within.stop == path->stop)
-        return read_totals(path, scope, &summary->totals, error);
-    return total_window(path, scope, progress, summary, error);
+    cl_path_warn(&summary->head, path->stop - path->start, &summary->warnings);
+    return 0;
 }
 
 void cl_path_summary_free(cl_path_summary *summary)
@@ -187,13 +234,22 @@ void cl_path_summary_free(cl_path_summary *summary)
 json_t *cl_path_warnings_json(const cl_path_warnings *warnings)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < warnings->count; i++) {
-        if (json_array_append_new(list, cl_row_json(&cl_path_warning_table, &warnings->items[i]))) {
-            json_decref(list);
-            return NULL;
-        }
-    }
+    for (size_t i = 0; i < warnings->count; i++)
+        list = cl_json_append(list, cl_row_json(&cl_path_warning_table, &warnings->items[i]));
     return list;
+}
+
+json_t *cl_path_head_extend(json_t *object, const cl_path_head *head,
+                            const cl_path_warnings *warnings)
+{
+    const cl_json_member members[] = {
+        {"start_ns", json_integer(head->start)},
+        {"stop_ns", json_integer(head->stop)},
+        {"end_id", head->end_id ? json_integer(head->end_id) : json_null()},
+        {"warnings", cl_path_warnings_json(warnings)},
+        {0},
+    };
+    return cl_json_extend(object, members);
 }
 
 json_t *cl_path_summary_extend(json_t *object, const cl_path_summary *summary)
@@ -223,16 +279,9 @@ json_t *cl_path_summary_json(cl_path *path, cl_path_scope scope, cl_progress *pr
     cl_path_summary summary;
     json_t *tree = NULL;
     if (!cl_path_summary_get(path, scope, progress, &summary, error)) {
-        const cl_path_head *head = &summary.head;
-        const cl_json_member members[] = {
-            {"scope", json_string(cl_path_scope_name(scope))},
-            {"start_ns", json_integer(head->start)},
-            {"stop_ns", json_integer(head->stop)},
-            {"end_id", head->end_id ? json_integer(head->end_id) : json_null()},
-            {"warnings", cl_path_warnings_json(&summary.warnings)},
-            {0},
-        };
-        tree = cl_path_summary_extend(cl_json_extend(json_object(), members), &summary);
+        tree = json_pack("{ss}", "scope", cl_path_scope_name(scope));
+        tree = cl_path_head_extend(tree, &summary.head, &summary.warnings);
+        tree = cl_path_summary_extend(tree, &summary);
         if (!tree)
             cl_error_set_memory(error);
     }

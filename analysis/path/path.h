@@ -16,6 +16,11 @@ typedef struct {
     int64_t time; /* of the steps: from start to stop, unless some nodes are left out */
     int64_t explained;
     int64_t inferred;
+    int64_t late_start; /* all of the unknown gap that begins the path, if any is in the scope */
+    int64_t unknown_cause_count; /* the other unknown gaps, and their time */
+    int64_t unknown_cause_time;
+    int64_t dead_ends; /* these two are about the whole path, whatever the scope */
+    int64_t cycles;
 } cl_path_head;
 
 typedef struct {
@@ -24,11 +29,12 @@ typedef struct {
     const char *message;
 } cl_path_warning;
 
-enum { CL_MOST_PATH_WARNINGS = 16 };
+enum { CL_MOST_PATH_WARNINGS = 8 };
 
 typedef struct {
     cl_path_warning items[CL_MOST_PATH_WARNINGS];
     size_t count;
+    char messages[CL_MOST_PATH_WARNINGS][256]; /* the items point here */
 } cl_path_warnings;
 
 extern const cl_result_table cl_path_head_table, cl_path_warning_table;
@@ -66,7 +72,7 @@ int cl_path_step_at(cl_path *path, cl_path_scope scope, int64_t time, cl_step_vi
 typedef struct {
     cl_path_head head;
     cl_path_totals totals;
-    cl_path_warnings warnings; /* about the whole path */
+    cl_path_warnings warnings;
     cl_intern names;
 } cl_path_summary;
 
@@ -83,9 +89,17 @@ json_t *cl_path_summary_json(cl_path *path, cl_path_scope scope, cl_progress *pr
 /* NULL if there is no memory. */
 json_t *cl_path_warnings_json(const cl_path_warnings *warnings);
 
-/* The pass shares these. The first sets the sums of the head and lists the totals. The second takes
- * an object, and adds the members from "step_count" on. */
+/* The pass shares the rest. */
+
+/* Sets the sums of the head, and lists the totals. */
 void cl_path_summary_fill(cl_path_summary *summary, cl_totals *totals);
+
+/* Words the doubts in a head. `whole_length` is that of the path that it may be a part of. */
+void cl_path_warn(const cl_path_head *head, int64_t whole_length, cl_path_warnings *warnings);
+
+/* These take an object. The first adds the members up to "warnings", and the second the others. */
+json_t *cl_path_head_extend(json_t *object, const cl_path_head *head,
+                            const cl_path_warnings *warnings);
 json_t *cl_path_summary_extend(json_t *object, const cl_path_summary *summary);
 
 #endif

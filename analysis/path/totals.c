@@ -104,6 +104,10 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
     totals->steps += whole.is_new;
     totals->time += whole.length;
     totals->unknown += step->gap == CL_GAP_UNKNOWN ? whole.length : 0;
+    if (step->gap == CL_GAP_UNKNOWN && step->start >= totals->begins) {
+        totals->unknown_cause_count++;
+        totals->unknown_cause_time += whole.length;
+    }
     totals->inferred += step->inferred ? whole.length : 0;
     if (!totals->added++)
         totals->has_activities = cl_run_uses(&graph->profile->traits, CL_USES_GPU_STREAMS);

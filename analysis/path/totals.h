@@ -56,11 +56,14 @@ typedef struct {
 typedef struct {
     cl_names *names;
     cl_path_scope scope;
-    int64_t steps; /* in the scope, where a folded stretch is one */
-    int64_t added; /* steps of the full scope */
+    int64_t begins; /* an unknown gap before this time is the path's late start */
+    int64_t steps;  /* in the scope, where a folded stretch is one */
+    int64_t added;  /* steps of the full scope */
     int64_t time;
     int64_t inferred;
     int64_t unknown;
+    int64_t unknown_cause_count; /* the unknown gaps but a late start, and their time */
+    int64_t unknown_cause_time;
     int64_t last_stop;
     bool was_folded; /* this and the next are about the last step */
     bool was_inferred;
@@ -70,7 +73,7 @@ typedef struct {
     cl_tally tallies[CL_GROUPINGS];
 } cl_totals;
 
-/* Start with `cl_totals totals = {names, scope};`. */
+/* Start with `cl_totals totals = {names, scope, begins};`. */
 void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop);
 
 /* Appends the rows, grouping by grouping and the largest first. No step may be added afterwards.

@@ -129,7 +129,18 @@ test('a run with no events warns, and still has a path', needsShared, () => {
     assert.match(stderr, /\[no_events.*\[unknown_cause/s);
 });
 
-test('so does either node of two', () => {
+test("a window's warnings are about its own gaps", needsShared, () => {
+    const profile = importRun(sharedRun('no-events'));
+    const { steps } = answer('path', profile, '--scope=full');
+    const gap = steps.find(({ reason }) => reason === 'unknown');
+    const warningsOf = (start, stop) =>
+        answer('path', profile, `--start=${start}ns`, `--stop=${stop}ns`).warnings;
+    assert.deepEqual(warningsOf(0, gap.start_ns), []);
+    const [warning] = warningsOf(0, gap.start_ns + 20 * MS);
+    assert.match(warning.message, /waited for during 20(\.0)? ms, in 1 place/);
+});
+
+test('either node of two warns, and still has a path', () => {
     for (const log of ['prof_0.gz', 'prof_1.gz']) {
         const { stdout, stderr } = report([
             'path',

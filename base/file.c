@@ -122,3 +122,17 @@ void cl_draft_close(cl_draft *draft)
     free(draft->temporary);
     *draft = (cl_draft){.fd = -1};
 }
+
+int cl_file_write(const char *path, const cl_buffer *content, cl_error *error)
+{
+    if (content->failed)
+        return cl_fail_memory(error);
+    cl_draft draft;
+    int status = cl_draft_open(&draft, path, error);
+    if (!status && cl_write_at(draft.fd, content->bytes, content->size, 0))
+        status = cl_fail_errno(error, "%s: cannot write", path);
+    if (!status)
+        status = cl_draft_publish(&draft, error);
+    cl_draft_close(&draft);
+    return status;
+}

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/buffer.h"
 
 /* Both return 0, or -1 with errno set. A file that ends too soon gives ENODATA. */
 int cl_read_at(int fd, void *bytes, size_t size, int64_t offset);
@@ -35,5 +35,8 @@ int cl_draft_publish(cl_draft *draft, cl_error *error);
 
 /* Deletes the file unless it was published. */
 void cl_draft_close(cl_draft *draft);
+
+/* Publishes a buffer as a file, by way of a draft. A buffer that has failed is refused. */
+int cl_file_write(const char *path, const cl_buffer *content, cl_error *error);
 
 #endif

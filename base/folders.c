@@ -4,8 +4,10 @@
 #include <fts.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 cl_file_path cl_file_path_join(const char *folder, const char *name)
 {
@@ -67,4 +69,29 @@ int cl_folder_empty(const char *path, const char *spared, cl_error *error)
     }
     fts_close(tree);
     return result;
+}
+
+int cl_folder_remove(const char *path, cl_error *error)
+{
+    if (unlink(path) == 0 || errno == ENOENT)
+        return 0;
+    if (cl_folder_empty(path, "", error))
+        return -1;
+    return rmdir(path) ? cl_fail_errno(error, "%s: cannot delete", path) : 0;
+}
+
+int cl_folder_make_temporary(cl_file_path *folder, cl_error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    *folder = cl_file_path_join(parent && *parent ? parent : "/tmp", "critline-XXXXXX");
+    return mkdtemp(folder->text) ? 0 : cl_fail_errno(error, "%s: cannot create", folder->text);
+}
+
+cl_file_path cl_own_folder(void)
+{
+    cl_file_path own;
+    if (!realpath("/proc/self/exe", own.text))
+        return (cl_file_path){""};
+    *strrchr(own.text, '/') = '\0';
+    return own;
 }

@@ -23,4 +23,13 @@ int64_t cl_folder_size(const char *path);
 /* Deletes everything in it but the file named `spared`. */
 int cl_folder_empty(const char *path, const char *spared, cl_error *error);
 
+/* Deletes a tree or a single file. One that does not exist is no failure. */
+int cl_folder_remove(const char *path, cl_error *error);
+
+/* Makes a new folder under $TMPDIR, for the user alone. */
+int cl_folder_make_temporary(cl_file_path *folder, cl_error *error);
+
+/* The folder of the running program, or the empty path. */
+cl_file_path cl_own_folder(void);
+
 #endif

@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdint.h>
+#include <time.h>
 
 enum { MAX_THREADS = 1024 };
 
@@ -123,4 +125,15 @@ int cl_parallel_for(cl_workers *workers, size_t count, cl_job *job, void *contex
     for (size_t i = 0; i < shared.started; i++)
         pthread_join(shared.threads[i], NULL);
     return shared.failed < count ? -1 : 0;
+}
+
+bool cl_semaphore_take(sem_t *semaphore, int milliseconds)
+{
+    enum { MILLISECOND_NS = 1000 * 1000, SECOND_NS = 1000 * MILLISECOND_NS };
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    int64_t ns = until.tv_nsec + (int64_t)milliseconds * MILLISECOND_NS;
+    until.tv_sec += ns / SECOND_NS;
+    until.tv_nsec = ns % SECOND_NS;
+    return sem_timedwait(semaphore, &until) == 0;
 }

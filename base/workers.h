@@ -4,6 +4,7 @@
 #ifndef CRITLINE_BASE_WORKERS_H
 #define CRITLINE_BASE_WORKERS_H
 
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,5 +30,8 @@ typedef int cl_job(void *context, size_t index, cl_error *error);
 /* Runs jobs 0 to count - 1, starting them in order. After a failure it starts no more, and gives
  * the error of the lowest job that failed. With NULL workers, all run on the caller's thread. */
 int cl_parallel_for(cl_workers *workers, size_t count, cl_job *job, void *context, cl_error *error);
+
+/* Takes a semaphore, unless that would take more than so many milliseconds. */
+bool cl_semaphore_take(sem_t *semaphore, int milliseconds);
 
 #endif

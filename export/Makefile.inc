@@ -1,6 +1,5 @@
 libcritline_a_SOURCES += \
 	export/answers.c \
-	export/answers.h \
 	export/chrome.c \
 	export/formats.c \
 	export/formats.h \

@@ -1,8 +1,8 @@
-#include "export/answers.h"
-
+/* The answers that an exported page replays in place of a server. */
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "export/formats.h"
 #include "questions/questions.h"
 
 typedef struct {
@@ -54,36 +54,24 @@ static int add_interval(cl_ask *ask, int64_t id, cl_buffer *out, cl_error *error
     return add_answer(ask, &answers[0], out, error) ? -1 : add_answer(ask, &answers[1], out, error);
 }
 
-static int add_all(cl_ask *ask, cl_buffer *out, cl_progress *progress, cl_error *error)
+int cl_add_answers(cl_reader *reader, const char *name, cl_buffer *out, cl_progress *progress,
+                   cl_error *error)
 {
+    const cl_profile *profile = cl_reader_profile(reader);
+    cl_ask ask = {.id = "export", .name = name, .profile = profile, .reader = reader};
     for (size_t i = 0; i < CL_COUNT(about_the_run); i++) {
-        if (add_answer(ask, &about_the_run[i], out, error))
+        if (add_answer(&ask, &about_the_run[i], out, error))
             return -1;
     }
-    const cl_profile *profile = ask->profile;
     cl_progress_stage(progress, "Writing");
     cl_progress_begin(progress, profile->interval_count);
     for (size_t i = 0; i < profile->node_count; i++) {
         for (uint32_t index = 1; index <= profile->nodes[i].interval_count; index++) {
             if (cl_progress_check(progress, error) ||
-                add_interval(ask, cl_id(profile->nodes[i].node, index), out, error))
+                add_interval(&ask, cl_id(profile->nodes[i].node, index), out, error))
                 return -1;
             cl_progress_add(progress, 1);
         }
     }
     return out->failed ? cl_fail_memory(error) : 0;
-}
-
-int cl_add_answers(const char *profile_path, const char *name, cl_buffer *out,
-                   cl_progress *progress, cl_error *error)
-{
-    cl_profile *profile = NULL;
-    if (cl_profile_open(profile_path, CL_CLOCK_ALIGNED, &profile, error))
-        return -1;
-    cl_ask ask = {.id = "export", .name = name, .profile = profile};
-    bool failed =
-        cl_reader_open(profile, &ask.reader, error) || add_all(&ask, out, progress, error);
-    cl_reader_close(ask.reader);
-    cl_profile_close(profile);
-    return failed ? -1 : 0;
 }

@@ -2,6 +2,7 @@
 #ifndef CRITLINE_EXPORT_FORMATS_H
 #define CRITLINE_EXPORT_FORMATS_H
 
+#include "base/buffer.h"
 #include "importer/cut/cut.h"
 
 /* Writes the part of `source` that the options choose at `path`, or nothing. */
@@ -23,5 +24,9 @@ int cl_export_check_replaceable(const char *path, const char *opening, const cha
 
 cl_exporter cl_export_chrome;
 cl_exporter cl_export_html;
+
+/* Appends a line for each answer that a page needs: its route, a tab and its JSON. */
+int cl_add_answers(cl_reader *reader, const char *name, cl_buffer *out, cl_progress *progress,
+                   cl_error *error);
 
 #endif

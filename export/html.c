@@ -1,19 +1,14 @@
 /* One page that holds the viewer and a cut's answers. Both travel as gzip in base64, so no text
  * from a log is ever markup. static/offline/loader.js unpacks them. */
-#include <ftw.h>
-#include <limits.h>
 #include <nettle/base64.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/assets.h"
 #include "base/file.h"
+#include "base/folders.h"
 #include "base/gzip.h"
 #include "base/json.h"
 #include "base/vec.h"
-#include "export/answers.h"
 #include "export/formats.h"
 #include "schema/plots.h"
 #include "schema/tracks.h"
@@ -29,14 +24,6 @@ static const char page_head[] =
             "<title>critline</title></head>\n"
             "<body><p id=\"loading\">Loading. This page needs JavaScript.</p>\n"
             "<script id=\"packed\" type=\"text/plain\">";
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status;
-    (void)type;
-    (void)place;
-    return remove(path);
-}
 
 static int add_plot(cl_reader *reader, int64_t track_id, cl_buffer *out, cl_error *error)
 {
@@ -55,41 +42,37 @@ static int add_plot(cl_reader *reader, int64_t track_id, cl_buffer *out, cl_erro
 }
 
 /* A line for each plot, with its steps. Counters are left out, as nothing limits their size. */
-static int add_plots(const char *path, cl_buffer *out, cl_error *error)
+static int add_plots(cl_reader *reader, cl_buffer *out, cl_error *error)
 {
-    cl_profile *profile = NULL;
-    cl_reader *reader = NULL;
     cl_track_row track = {0};
-    bool failed = cl_profile_open(path, CL_CLOCK_ALIGNED, &profile, error) ||
-                  cl_reader_open(profile, &reader, error);
-    for (int found; !failed && (found = cl_track_next(reader, NULL, &track, error));) {
-        failed = found < 0 || (track.plot && !cl_track_is(&track, "counter") &&
-                               add_plot(reader, track.id, out, error));
+    int found;
+    while ((found = cl_track_next(reader, NULL, &track, error)) > 0) {
+        if (track.plot && !cl_track_is(&track, "counter") && add_plot(reader, track.id, out, error))
+            return -1;
     }
-    cl_reader_close(reader);
-    cl_profile_close(profile);
-    return failed ? -1 : 0;
+    return found;
 }
 
 /* The cut and its passes' results live in a temporary folder. */
 static int add_cut(cl_reader *source, const cl_cut_options *options, cl_buffer *out,
                    cl_progress *progress, cl_error *error)
 {
-    enum { OPEN_FOLDERS = 4 };
-    const char *parent = getenv("TMPDIR");
-    char folder[PATH_MAX];
-    char path[PATH_MAX + sizeof "/cut.db"];
-    (void)snprintf(folder, sizeof folder, "%s/critline-XXXXXX",
-                   parent && *parent ? parent : "/tmp");
-    if (!mkdtemp(folder))
-        return cl_fail_errno(error, "%s: cannot create", folder);
-    (void)snprintf(path, sizeof path, "%s/cut.db", folder);
+    cl_file_path folder;
+    if (cl_folder_make_temporary(&folder, error))
+        return -1;
+    cl_file_path path = cl_file_path_join(folder.text, "cut.db");
     cl_cut_options limited = *options;
     limited.most_intervals = MOST_INTERVALS;
-    bool failed = cl_cut_profile(source, &limited, path, progress, error) ||
-                  add_plots(path, out, error) ||
-                  cl_add_answers(path, options->name, out, progress, error);
-    (void)nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    cl_profile *cut = NULL;
+    cl_reader *reader = NULL;
+    bool failed = cl_cut_profile(source, &limited, path.text, progress, error) ||
+                  cl_profile_open(path.text, CL_CLOCK_ALIGNED, &cut, error) ||
+                  cl_reader_open(cut, &reader, error) || add_plots(reader, out, error) ||
+                  cl_add_answers(reader, options->name, out, progress, error);
+    cl_reader_close(reader);
+    cl_profile_close(cut);
+    cl_error ignored;
+    cl_folder_remove(folder.text, &ignored);
     return failed ? -1 : 0;
 }
 

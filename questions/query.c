@@ -1,5 +1,4 @@
 /* A user's SQL, and the tables that it can read. */
-#include <stdio.h>
 
 #include "analysis/sql/query.h"
 #include "questions/questions.h"

@@ -6,31 +6,6 @@
 #include "cli/command.h"
 #include "cli/input/importing.h"
 
-static const cl_option output_option = {
-    .name = "output",
-    .letter = 'o',
-    .type = CL_OPTION_TEXT,
-    .value = "FILE.db",
-    .help = "the profile to write; it may replace an earlier profile, but no other file",
-};
-
-typedef struct {
-    const cl_arguments *arguments;
-    const char *output;
-} import_job;
-
-static int import_logs(void *context, cl_progress *progress, cl_error *error)
-{
-    const import_job *job = context;
-    const cl_arguments *arguments = job->arguments;
-    cl_inputs *logs = NULL;
-    if (cl_inputs_find(arguments->operands.items, arguments->operands.count, &logs, error))
-        return -1;
-    int result = cl_import_as_asked(arguments, logs, job->output, progress, error);
-    cl_inputs_free(logs);
-    return result;
-}
-
 static void print_summary(const cl_profile *profile)
 {
     struct stat file;
@@ -43,13 +18,14 @@ static void print_summary(const cl_profile *profile)
 
 static int run(const cl_arguments *arguments, cl_error *error)
 {
-    import_job job = {arguments, cl_option_text(arguments, &output_option, NULL)};
-    if (!job.output)
+    const char *output = cl_option_text(arguments, &cl_profile_output_option, NULL);
+    if (!output)
         return cl_fail_usage(error, "name the profile to write, with -o FILE.db");
     cl_profile *profile = NULL;
     if (cl_apply_limits(arguments, error) ||
-        cl_run_job(arguments, import_logs, &job, NULL, error) ||
-        cl_profile_open(job.output, CL_CLOCK_ALIGNED, &profile, error))
+        cl_import_paths(arguments, arguments->operands.items, arguments->operands.count, output,
+                        error) ||
+        cl_profile_open(output, CL_CLOCK_ALIGNED, &profile, error))
         return -1;
     cl_print_warnings(profile, NULL);
     if (!cl_option_given(arguments, &cl_quiet_option))
@@ -70,7 +46,7 @@ const cl_command cl_import_command = {
         "the import fails only if no log is left. Each warning ends with its code and count, as in "
         "`[missing_nodes x2]`, and is stored in the profile too. A byte offset in a packed log "
         "counts its unpacked bytes. The profile is the same with any number of threads.",
-    .options = CL_OPTIONS(&output_option, CL_IMPORT_OPTIONS),
+    .options = CL_OPTIONS(&cl_profile_output_option, CL_IMPORT_OPTIONS),
     .examples = CL_EXAMPLES(
         {"import prof_*.gz -o run.db", "keep a run as one file, for sqlite3 or to serve later"},
         {"import logs/ -o run.db --jobs 4 --memory 2G", "go easy on a shared login node"}),

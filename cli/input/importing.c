@@ -41,6 +41,14 @@ const cl_option cl_clock_option = {
             "(default: aligned)",
 };
 
+const cl_option cl_profile_output_option = {
+    .name = "output",
+    .letter = 'o',
+    .type = CL_OPTION_TEXT,
+    .value = "FILE.db",
+    .help = "the profile to write; it may replace an earlier profile, but no other file",
+};
+
 int cl_apply_limits(const cl_arguments *arguments, cl_error *error)
 {
     const char *folder = cl_option_text(arguments, &cl_tmpdir_option, NULL);
@@ -70,6 +78,31 @@ int cl_import_as_asked(const cl_arguments *arguments, const cl_inputs *logs, con
         .progress = progress,
     };
     return cl_import(logs, output, &options, error);
+}
+
+typedef struct {
+    const cl_arguments *arguments;
+    const char *const *paths;
+    size_t count;
+    const char *output;
+} import_job;
+
+static int find_and_import(void *context, cl_progress *progress, cl_error *error)
+{
+    const import_job *job = context;
+    cl_inputs *logs = NULL;
+    if (cl_inputs_find(job->paths, job->count, &logs, error))
+        return -1;
+    int status = cl_import_as_asked(job->arguments, logs, job->output, progress, error);
+    cl_inputs_free(logs);
+    return status;
+}
+
+int cl_import_paths(const cl_arguments *arguments, const char *const *paths, size_t count,
+                    const char *output, cl_error *error)
+{
+    import_job job = {arguments, paths, count, output};
+    return cl_run_job(arguments, find_and_import, &job, NULL, error);
 }
 
 void cl_print_warning(const char *name, const char *message, const char *code, int64_t count)

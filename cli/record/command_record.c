@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "base/folders.h"
 #include "base/terminal.h"
@@ -14,14 +13,6 @@
 #include "cli/record/recording.h"
 #include "recorder/ranks.h"
 #include "schema/writer.h"
-
-static const cl_option output_option = {
-    .name = "output",
-    .letter = 'o',
-    .type = CL_OPTION_TEXT,
-    .value = "FILE.db",
-    .help = "the profile to write; it may replace an earlier profile, but no other file",
-};
 
 static const cl_option logs_option = {
     .name = "logs",
@@ -79,22 +70,11 @@ static int record(record_job *job, cl_error *error)
     return result;
 }
 
-static int import_logs(void *context, cl_progress *progress, cl_error *error)
-{
-    const record_job *job = context;
-    cl_inputs *logs = NULL;
-    if (cl_inputs_find(&job->folder, 1, &logs, error))
-        return -1;
-    int result = cl_import_as_asked(job->arguments, logs, job->output, progress, error);
-    cl_inputs_free(logs);
-    return result;
-}
-
 /* All goes to stderr, because stdout is the program's. */
 static int make_profile(record_job *job, cl_error *error)
 {
     cl_profile *profile = NULL;
-    if (cl_run_job(job->arguments, import_logs, job, NULL, error) ||
+    if (cl_import_paths(job->arguments, &job->folder, 1, job->output, error) ||
         cl_profile_open(job->output, CL_CLOCK_ALIGNED, &profile, error))
         return -1;
     cl_print_warnings(profile, NULL);
@@ -118,7 +98,7 @@ static int run(const cl_arguments *arguments, cl_error *error)
 {
     record_job job = {
         .arguments = arguments,
-        .output = cl_option_text(arguments, &output_option, NULL),
+        .output = cl_option_text(arguments, &cl_profile_output_option, NULL),
         .folder = cl_option_text(arguments, &logs_option, NULL),
     };
     bool is_a_rank = cl_rec_own_rank().count > 1;
@@ -145,8 +125,7 @@ static int run(const cl_arguments *arguments, cl_error *error)
         cl_tell("the logs are kept in %s, for critline import", job.folder);
     } else if (*scratch.text) {
         cl_error ignored;
-        if (cl_folder_empty(scratch.text, "", &ignored) == 0)
-            rmdir(scratch.text);
+        cl_folder_remove(scratch.text, &ignored);
     }
     if (job.status == 0)
         return result;
@@ -166,8 +145,8 @@ const cl_command cl_record_command = {
         "crashes still leaves a profile. Child processes and MPI ranks are recorded too.",
     .details = "It ends as the program did. If the program succeeded but there is no profile, the "
                "status is 1; if it cannot be started, 127.",
-    .options = CL_OPTIONS(&output_option, &logs_option, &selection_option, &runtime_option,
-                          CL_IMPORT_OPTIONS),
+    .options = CL_OPTIONS(&cl_profile_output_option, &logs_option, &selection_option,
+                          &runtime_option, CL_IMPORT_OPTIONS),
     .examples = CL_EXAMPLES(
         {"record -o run.db -- ./app input.dat", "see an OpenMP program's tasks, waits and ranges"},
         {"record -o run.db -- mpirun -n 4 ./app", "all ranks in one profile"},

@@ -50,9 +50,7 @@ typedef struct {
  * was installed. Anything else is a file or the query itself. */
 static int read_query(cl_pipeline *pipeline, const char *query, cl_error *error)
 {
-    cl_file_path own = {""};
-    if (realpath("/proc/self/exe", own.text))
-        *strrchr(own.text, '/') = '\0';
+    cl_file_path own = cl_own_folder();
     cl_file_path built = cl_file_path_join(own.text, ".queries");
     cl_file_path moved = cl_file_path_join(own.text, "../share/critline/queries");
     const char *folders[] = {moved.text, built.text, PKGDATADIR "/queries"};

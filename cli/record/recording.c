@@ -23,9 +23,7 @@
  * was installed. */
 static int find_library(cl_file_path *library, cl_error *error)
 {
-    cl_file_path own = {""};
-    if (realpath("/proc/self/exe", own.text))
-        *strrchr(own.text, '/') = '\0';
+    cl_file_path own = cl_own_folder();
     cl_file_path moved = cl_file_path_join(own.text, "../lib/critline");
     const char *folders[] = {own.text, moved.text, PKGLIBDIR};
     for (size_t i = 0; i < CL_COUNT(folders); i++) {
@@ -66,16 +64,7 @@ static int write_rules(const char *folder, const cl_function_rules *rules, cl_er
     cl_file_path path = cl_file_path_join(folder, CL_REC_RULES_NAME);
     if (!rules)
         return unlink(path.text) && errno != ENOENT ? cl_fail_errno(error, "%s", path.text) : 0;
-    if (rules->lines.failed)
-        return cl_fail_memory(error);
-    cl_draft draft;
-    int result = cl_draft_open(&draft, path.text, error);
-    if (!result && cl_write_at(draft.fd, rules->lines.bytes, rules->lines.size, 0))
-        result = cl_fail_errno(error, "%s", path.text);
-    if (!result)
-        result = cl_draft_publish(&draft, error);
-    cl_draft_close(&draft);
-    return result;
+    return cl_file_write(path.text, &rules->lines, error);
 }
 
 static int prepare_folder(const cl_recording *recording, cl_file_path *folder, cl_error *error)

@@ -57,20 +57,6 @@ static bool file_holds(const char *path, const char *text, const char *ending)
     return is_same;
 }
 
-static int write_text(const char *path, cl_buffer *text, cl_error *error)
-{
-    if (text->failed)
-        return cl_fail_memory(error);
-    cl_draft draft;
-    int status = cl_draft_open(&draft, path, error);
-    if (!status && cl_write_at(draft.fd, text->bytes, text->size, 0))
-        status = cl_fail_errno(error, "%s", path);
-    if (!status)
-        status = cl_draft_publish(&draft, error);
-    cl_draft_close(&draft);
-    return status;
-}
-
 static int run_program(const cl_round *round, const char *logs, cl_error *error)
 {
     cl_function_rules rules = {0};
@@ -93,28 +79,6 @@ static int run_program(const cl_round *round, const char *logs, cl_error *error)
     return status;
 }
 
-static int import_logs(void *context, cl_progress *progress, cl_error *error)
-{
-    const cl_round *round = context;
-    cl_file_path folder = path_of(round, "logs");
-    const char *input = folder.text;
-    cl_inputs *logs = NULL;
-    if (cl_inputs_find(&input, 1, &logs, error))
-        return -1;
-    int status = cl_import_as_asked(round->arguments, logs, round->profile.text, progress, error);
-    cl_inputs_free(logs);
-    return status;
-}
-
-static int remove_logs(const char *logs, cl_error *error)
-{
-    if (access(logs, F_OK))
-        return 0;
-    if (cl_folder_empty(logs, "", error))
-        return -1;
-    return rmdir(logs) ? cl_fail_errno(error, "%s", logs) : 0;
-}
-
 static int remove_file(const char *path, cl_error *error)
 {
     return unlink(path) && errno != ENOENT ? cl_fail_errno(error, "%s", path) : 0;
@@ -125,11 +89,12 @@ static int record_round(cl_round *round, cl_buffer *text, cl_error *error)
     cl_file_path logs = path_of(round, "logs");
     cl_file_path note = path_of(round, "txt");
     if (cl_check_replaceable(round->profile.text, error) || remove_file(note.text, error) ||
-        remove_file(round->profile.text, error) || remove_logs(logs.text, error) ||
+        remove_file(round->profile.text, error) || cl_folder_remove(logs.text, error) ||
         run_program(round, logs.text, error))
         return -1;
     if (cl_recording_has_events(logs.text)) {
-        if (cl_run_job(round->arguments, import_logs, round, NULL, error))
+        if (cl_import_paths(round->arguments, &(const char *){logs.text}, 1, round->profile.text,
+                            error))
             return -1;
     } else if (round->number == 1) {
         return cl_fail(error, "nothing was recorded. That takes a dynamically linked program built "
@@ -138,7 +103,7 @@ static int record_round(cl_round *round, cl_buffer *text, cl_error *error)
         *round->profile.text = '\0';
         cl_buffer_add_text(text, NOTHING_RAN);
     }
-    return remove_logs(logs.text, error) || write_text(note.text, text, error) ? -1 : 0;
+    return cl_folder_remove(logs.text, error) || cl_file_write(note.text, text, error) ? -1 : 0;
 }
 
 int cl_round_get(cl_round *round, cl_error *error)

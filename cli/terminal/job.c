@@ -1,15 +1,14 @@
 #include "cli/terminal/job.h"
 
 #include <pthread.h>
-#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/terminal.h"
+#include "base/workers.h"
 #include "cli/terminal/signals.h"
 
-enum { TICK_NS = 50 * 1000 * 1000, SECOND_NS = 1000 * 1000 * 1000 };
+enum { TICK_MS = 50 };
 
 const cl_option cl_quiet_option = {
     .name = "quiet",
@@ -28,21 +27,12 @@ static bool wants_lines(void)
     return getenv("CRITLINE_PROGRESS_LINES") != NULL;
 }
 
-static bool finishes_within_tick(watcher *watching)
-{
-    struct timespec until;
-    clock_gettime(CLOCK_REALTIME, &until);
-    until.tv_sec += (until.tv_nsec + TICK_NS) / SECOND_NS;
-    until.tv_nsec = (until.tv_nsec + TICK_NS) % SECOND_NS;
-    return sem_timedwait(&watching->finished, &until) == 0;
-}
-
 /* Work that ends within the first tick shows no bar at all. */
 static void *watch(void *context)
 {
     watcher *watching = context;
     cl_progress *progress = watching->progress;
-    while (!finishes_within_tick(watching)) {
+    while (!cl_semaphore_take(&watching->finished, TICK_MS)) {
         const char *stage = progress->cancelled ? "stopping" : progress->stage;
         double fraction = cl_progress_fraction(progress);
         if (watching->as_lines)

@@ -5,7 +5,6 @@
 
 #ifdef HAVE_OTF2
 #include <fcntl.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -17,6 +16,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/folders.h"
 #include "importer/otf2/library.h"
 
 enum { PATH_ROOM = PATH_MAX + 64 };
@@ -109,12 +109,6 @@ static int stage(const otf2_archive *archive, const endings *files, const char *
     return status;
 }
 
-static int remove_entry(const char *path, const struct stat *file, int type, struct FTW *walk)
-{
-    (void)file, (void)type, (void)walk;
-    return remove(path);
-}
-
 static OTF2_ErrorCode run_job(const char *anchor, otf2_job *job, void *context)
 {
     OTF2_Reader *reader = OTF2_Reader_Open(anchor);
@@ -165,16 +159,14 @@ int otf2_with_reader(const otf2_archive *archive, const otf2_location *location,
     if (!any_cut && realpath(archive->anchor, anchor) && !strcmp(anchor, path))
         return run_guarded(path, job, context, error);
 
-    char folder[PATH_MAX];
-    const char *scratch = getenv("TMPDIR");
-    (void)snprintf(folder, sizeof folder, "%s/critline-XXXXXX",
-                   scratch && *scratch ? scratch : "/tmp");
-    if (!mkdtemp(folder))
-        return cl_fail_errno(error, "%s", folder);
-    (void)snprintf(path, sizeof path, "%s/a.otf2", folder);
-    int status = stage(archive, &files, folder) ? cl_fail_errno(error, "%s", folder)
-                                                : run_guarded(path, job, context, error);
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    cl_file_path folder;
+    if (cl_folder_make_temporary(&folder, error))
+        return -1;
+    (void)snprintf(path, sizeof path, "%s/a.otf2", folder.text);
+    int status = stage(archive, &files, folder.text) ? cl_fail_errno(error, "%s", folder.text)
+                                                     : run_guarded(path, job, context, error);
+    cl_error ignored;
+    cl_folder_remove(folder.text, &ignored);
     return status;
 }
 #endif

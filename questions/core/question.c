@@ -1,7 +1,6 @@
 #include "questions/core/question.h"
 
 #include <assert.h>
-#include <inttypes.h>
 #include <string.h>
 
 #include "questions/core/lookup.h"

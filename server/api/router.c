@@ -1,18 +1,16 @@
 #include "server/api/router.h"
 
 #include <assert.h>
-#include <errno.h>
-#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "base/workers.h"
 #include "server/api/routes.h"
 #include "server/http/workload.h"
 #include "server/sharing/shares.h"
 
-enum { TURN_PAUSE_NS = 50 * 1000 * 1000, SECOND_NS = 1000 * 1000 * 1000 };
+enum { TURN_PAUSE_MS = 50 };
 
 /* How many requests of each cost may hold a reader at once. This bounds memory, and as each cost
  * has its own queue, slow requests cannot take the turns of quick ones. */
@@ -126,14 +124,8 @@ static int check_fingerprint(cl_request *request)
 static int wait_for_turn(sem_t *turns, cl_request *request)
 {
     while (!cl_progress_cancelled(request->progress)) {
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_sec += (until.tv_nsec + TURN_PAUSE_NS) / SECOND_NS;
-        until.tv_nsec = (until.tv_nsec + TURN_PAUSE_NS) % SECOND_NS;
-        if (sem_timedwait(turns, &until) == 0)
+        if (cl_semaphore_take(turns, TURN_PAUSE_MS))
             return 0;
-        if (errno != EINTR && errno != ETIMEDOUT)
-            return cl_fail_errno(&request->error, "cannot wait for a reader");
     }
     return cl_progress_check(request->progress, &request->error);
 }

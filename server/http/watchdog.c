@@ -9,8 +9,9 @@
 #include <time.h>
 
 #include "base/vec.h"
+#include "base/workers.h"
 
-enum { LEAST_BYTES_PER_SECOND = 1024, SECOND_US = 1000 * 1000 };
+enum { LEAST_BYTES_PER_SECOND = 1024, SECOND_US = 1000 * 1000, PATROL_MS = 1000 };
 
 typedef struct watched {
     LIST_ENTRY(watched) link;
@@ -23,9 +24,8 @@ typedef struct watched {
 struct cl_watchdog {
     int64_t idle_us;
     pthread_t thread;
-    pthread_mutex_t lock; /* guards what follows */
-    pthread_cond_t woken;
-    bool stopping;
+    sem_t stop;
+    pthread_mutex_t lock; /* guards the list */
     LIST_HEAD(, watched) clients;
 };
 
@@ -45,20 +45,16 @@ static int64_t time_for(size_t bytes)
 static void *patrol(void *context)
 {
     cl_watchdog *watchdog = context;
-    pthread_mutex_lock(&watchdog->lock);
-    while (!watchdog->stopping) {
+    while (!cl_semaphore_take(&watchdog->stop, PATROL_MS)) {
+        pthread_mutex_lock(&watchdog->lock);
         int64_t now = now_us();
         for (watched *client = LIST_FIRST(&watchdog->clients); client;
              client = LIST_NEXT(client, link)) {
             if (client->deadline_us < now)
                 shutdown(client->socket, SHUT_RDWR);
         }
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_sec++;
-        pthread_cond_timedwait(&watchdog->woken, &watchdog->lock, &until);
+        pthread_mutex_unlock(&watchdog->lock);
     }
-    pthread_mutex_unlock(&watchdog->lock);
     return NULL;
 }
 
@@ -70,8 +66,8 @@ int cl_watchdog_start(int idle_seconds, cl_watchdog **watchdog, cl_error *error)
     *made = (cl_watchdog){
         .idle_us = (int64_t)idle_seconds * SECOND_US,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .woken = PTHREAD_COND_INITIALIZER,
     };
+    sem_init(&made->stop, 0, 0);
     if (pthread_create(&made->thread, NULL, patrol, made)) {
         free(made);
         return cl_fail(error, "cannot start a thread");
@@ -84,11 +80,9 @@ void cl_watchdog_stop(cl_watchdog *watchdog)
 {
     if (!watchdog)
         return;
-    pthread_mutex_lock(&watchdog->lock);
-    watchdog->stopping = true;
-    pthread_cond_signal(&watchdog->woken);
-    pthread_mutex_unlock(&watchdog->lock);
+    sem_post(&watchdog->stop);
     pthread_join(watchdog->thread, NULL);
+    sem_destroy(&watchdog->stop);
     free(watchdog);
 }
 

@@ -22,8 +22,7 @@ enum { MAX_QUEUED_UPLOADS = 32 };
 void cl_library_discard(const char *path)
 {
     cl_error ignored;
-    if (unlink(path) && cl_folder_empty(path, "", &ignored) == 0)
-        rmdir(path);
+    cl_folder_remove(path, &ignored);
 }
 
 /* A failure is ignored, since not every file system can sync a folder. */

@@ -5,7 +5,6 @@
 #include <nettle/memops.h>
 #include <nettle/sha2.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "server/store/store.h"

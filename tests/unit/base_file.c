@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/folders.h"
 #include "tests/unit/scratch.h"
 
 TestSuite(file, .fini = scratch_remove);
@@ -56,4 +57,19 @@ Test(file, a_draft_in_a_missing_folder_names_the_file_and_the_cause)
     assert_fails(cl_draft_open(&draft, scratch_path("none/out"), &test_error),
                  "none/out: cannot write: No such file");
     cl_draft_close(&draft);
+}
+
+Test(file, a_tree_is_removed_without_following_its_links)
+{
+    const cl_buffer content = {.bytes = (uint8_t *)"kept", .size = 4};
+    cl_file_path tree = cl_file_path_join(scratch_path("tree"), "below");
+    cr_assert_eq(cl_folder_make(tree.text), 0);
+    cr_assert_eq(cl_folder_make(scratch_path("outside")), 0);
+    assert_ok(cl_file_write(scratch_path("outside/file"), &content, &test_error));
+    cr_assert_eq(symlink("../../outside", cl_file_path_join(tree.text, "link").text), 0);
+
+    assert_ok(cl_folder_remove(scratch_path("tree"), &test_error));
+    cr_assert_neq(access(scratch_path("tree"), F_OK), 0);
+    assert_ok(cl_folder_remove(scratch_path("tree"), &test_error));
+    assert_holds("outside/file", "kept");
 }

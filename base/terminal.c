@@ -52,6 +52,11 @@ void cl_tell(const char *format, ...)
     va_end(arguments);
 }
 
+void cl_tell_error(const cl_error *error)
+{
+    cl_tell("%s", error->message);
+}
+
 const char *cl_plural(int64_t count)
 {
     return count == 1 ? "" : "s";

@@ -13,6 +13,7 @@ void cl_print(const char *format, ...) CL_PRINTF(1, 2);
 
 /* One line on stderr, after "critline: ". */
 void cl_tell(const char *format, ...) CL_PRINTF(1, 2);
+void cl_tell_error(const cl_error *error);
 
 /* The ending of an English plural: "" or "s". */
 const char *cl_plural(int64_t count);

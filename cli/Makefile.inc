@@ -1,6 +1,5 @@
 critline_SOURCES += \
 	cli/ask.c \
-	cli/ask.h \
 	cli/command.h \
 	cli/command_export.c \
 	cli/commands.c \
@@ -9,7 +8,6 @@ critline_SOURCES += \
 	cli/help/habits.h \
 	cli/help/help.c \
 	cli/help/help.h \
-	cli/help/reference.h \
 	cli/help/route_reference.c \
 	cli/input/cache.c \
 	cli/input/cache.h \
@@ -38,8 +36,6 @@ critline_SOURCES += \
 	cli/record/selection_file.c \
 	cli/record/selection_file.h \
 	cli/serve/command_serve.c \
-	cli/serve/library.c \
-	cli/serve/library.h \
 	cli/serve/options.c \
 	cli/serve/options.h \
 	cli/terminal/job.c \

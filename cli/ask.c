@@ -1,7 +1,7 @@
-#include "cli/ask.h"
-
+/* A question as a command. Its text and its JSON come from one answer, so they agree. */
 #include <stdio.h>
 
+#include "cli/command.h"
 #include "cli/input/input.h"
 #include "cli/input/trim.h"
 #include "questions/text/table.h"

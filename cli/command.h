@@ -38,4 +38,10 @@ const cl_command *cl_command_named(const char *name);
 int cl_command_parse(const cl_command *command, char **words, cl_arguments *arguments,
                      cl_error *error);
 
+extern const cl_option cl_json_option;
+
+/* Opens what the operands name, finds the answer under the progress bar, and prints it. Returns an
+ * exit status, or -1. */
+int cl_ask_as_command(const cl_question *question, const cl_arguments *arguments, cl_error *error);
+
 #endif

@@ -2,7 +2,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "cli/ask.h"
+#include "cli/command.h"
 #include "cli/help/habits.h"
 #include "cli/input/input.h"
 #include "cli/input/trim.h"

@@ -3,7 +3,6 @@
 
 #include "analysis/sql/query.h"
 #include "base/terminal.h"
-#include "cli/ask.h"
 #include "cli/help/habits.h"
 #include "cli/help/help.h"
 #include "cli/terminal/signals.h"

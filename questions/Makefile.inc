@@ -25,10 +25,9 @@ libcritline_a_SOURCES += \
 	questions/select.h \
 	questions/slack.c \
 	questions/stats.c \
+	questions/text/path.h \
 	questions/text/path_steps.c \
-	questions/text/path_steps.h \
 	questions/text/path_totals.c \
-	questions/text/path_totals.h \
 	questions/text/scope.c \
 	questions/text/scope.h \
 	questions/text/table.c \

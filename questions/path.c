@@ -5,8 +5,7 @@
 #include "analysis/path/path.h"
 #include "questions/core/lookup.h"
 #include "questions/questions.h"
-#include "questions/text/path_steps.h"
-#include "questions/text/path_totals.h"
+#include "questions/text/path.h"
 #include "questions/text/table.h"
 
 enum { MOST_UNMERGED_STEPS = 50, BATCH_BYTES = 64 * 1024 };
@@ -249,7 +248,7 @@ const cl_question cl_path_question = {
         {"path run.db --end consume --json", "get the path to one task, for a script"}),
     .path = "/critical-path",
     .operation = "getCriticalPath",
-    .paging = {10000, 100000, CL_BY_POSITION},
+    .paging = {10000, 100000, CL_BY_POSITION, .least = 1},
     .cost = CL_COST_SLOW,
     .is_stored = answer_is_stored,
     .gives = "{...Steps, end_id?: integer?, within: Scope {start_ns stop_ns: integer, nodes: "
@@ -271,7 +270,7 @@ const cl_question cl_steps_question = {
         CL_OPTIONS(&scope_option, &end_option, &at_option, &cl_pixels_option, CL_SCOPE_OPTIONS),
     .path = "/critical-path/steps",
     .operation = "listSteps",
-    .paging = {10000, 100000, CL_BY_POSITION},
+    .paging = {10000, 100000, CL_BY_POSITION, .least = 1},
     .cost = CL_COST_SLOW,
     .is_stored = steps_are_stored,
     .gives = "Steps {scope: string, start_ns stop_ns: integer, steps: [Step {"

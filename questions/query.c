@@ -130,7 +130,7 @@ const cl_question cl_query_question = {
     .operation = "query",
     .body_key = "sql",
     .body_option = &sql_option,
-    .paging = {1000, 100000, CL_BY_OFFSET},
+    .paging = {1000, 100000, CL_BY_OFFSET, .least = 1},
     .cost = CL_COST_SLOW,
     .gives = "{columns: [{name: string, is_interval: boolean}], rows: [[any]], next: string?}",
     .notes = "[SQL](sql.md) describes the tables and the limits.",

@@ -119,6 +119,8 @@ static int choose_page(const cl_ask *ask, cl_search *search, cl_error *error)
         return 0;
     cl_interval last_listed;
     search->cursor = ask->bookmark.position;
+    if (search->cursor < 1)
+        return cl_fail_as(error, CL_BAD_PARAMETER, "cursor must be an interval's id");
     return cl_lookup_interval(ask->reader, search->cursor, &last_listed, error);
 }
 

@@ -122,7 +122,7 @@ const cl_question cl_segments_question = {
     .options = CL_OPTIONS(&track_option, &cl_pixels_option, CL_WINDOW_OPTIONS),
     .path = "/segments",
     .operation = "listSegments",
-    .paging = {10000, 100000, CL_BY_GROUP_AND_POSITION},
+    .paging = {10000, 100000, CL_BY_GROUP_AND_POSITION, .least = 1},
     .cost = CL_COST_BULK,
     .gives = "Segments {segments: [{row start_ns stop_ns interval_id: integer, kind name: string, "
              "count? busy_ns? waiting_ns?: integer}], next: string?}",
@@ -137,7 +137,7 @@ const cl_question cl_slices_question = {
     .options = CL_OPTIONS(&cl_interval_option, &cl_pixels_option, CL_WINDOW_OPTIONS),
     .path = "/intervals/{interval}/segments",
     .operation = "listIntervalSegments",
-    .paging = {10000, 100000, CL_BY_GROUP_AND_POSITION},
+    .paging = {10000, 100000, CL_BY_GROUP_AND_POSITION, .least = 1},
     .cost = CL_COST_BULK,
     .gives = "Segments",
     .write = write_interval,

@@ -151,26 +151,20 @@ static json_t *describe(choosing *job, cl_page page)
     if (job->chosen.count)
         qsort(job->chosen.items, job->chosen.count, sizeof *job->chosen.items, longest_first);
     json_t *names = json_array();
-    json_t *warnings = json_array();
-    int status = 0;
-    for (size_t i = 0; i < job->chosen.count && !status; i++) {
+    for (size_t i = 0; i < job->chosen.count; i++) {
         if (cl_page_holds(page, (int64_t)i))
-            status = json_array_append_new(names, describe_name(job, &job->chosen.items[i]));
+            names = cl_json_append(names, describe_name(job, &job->chosen.items[i]));
     }
-    for (size_t i = 0; i < job->pipeline.steps.count && !status; i++) {
+    json_t *warnings = json_array();
+    for (size_t i = 0; i < job->pipeline.steps.count; i++) {
         cl_error note;
         if (cl_step_lacks_metric(&job->pipeline, i, &job->graph, &note))
-            status = json_array_append_new(warnings,
-                                           json_pack("{sssiso}", "code", "unknown-metric", "count",
-                                                     1, "message", cl_json_text(note.message)));
+            warnings =
+                cl_json_append(warnings, json_pack("{sssiso}", "code", "unknown-metric", "count", 1,
+                                                   "message", cl_json_text(note.message)));
     }
-    json_t *answer = status ? NULL
-                            : json_pack("{sI sI sO sO}", "count", (json_int_t)job->chosen.count,
-                                        "out_of", (json_int_t)job->names.functions.count, "names",
-                                        names, "warnings", warnings);
-    json_decref(names);
-    json_decref(warnings);
-    return answer;
+    return json_pack("{sI sI so so}", "count", (json_int_t)job->chosen.count, "out_of",
+                     (json_int_t)job->names.functions.count, "names", names, "warnings", warnings);
 }
 
 static json_t *answer(const cl_ask *ask, cl_error *error)

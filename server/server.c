@@ -23,9 +23,7 @@ enum {
 struct cl_server {
     struct MHD_Daemon *daemon;
     cl_catalog *catalog;
-    cl_router *router;
     cl_workload *workload;
-    cl_store *store;
     cl_access access;
     cl_server_options options;
     cl_watchdog *watchdog;
@@ -34,14 +32,13 @@ struct cl_server {
     bool is_secure;
     int port;
     cl_buffer url;
-    void (*on_error)(const cl_error *error);
 };
 
 static enum MHD_Result respond(cl_server *server, cl_request *request)
 {
     enum MHD_Result result = cl_respond(request, request->failed);
-    if (request->sent_status == MHD_HTTP_INTERNAL_SERVER_ERROR && server->on_error)
-        server->on_error(&request->error);
+    if (request->sent_status == MHD_HTTP_INTERNAL_SERVER_ERROR && server->options.on_error)
+        server->options.on_error(&request->error);
     cl_watchdog_expect(request->connection, request->sent_size);
     return result;
 }
@@ -84,7 +81,7 @@ static enum MHD_Result begin(cl_server *server, cl_request *request)
 {
     request->catalog = server->catalog;
     request->workload = server->workload;
-    request->store = server->store;
+    request->store = server->options.store;
     request->max_input = server->options.max_body;
     request->is_secure = server->is_secure;
     clock_gettime(CLOCK_MONOTONIC, &request->began);
@@ -124,7 +121,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
         return goes_on ? MHD_YES : MHD_NO;
     }
     if (!request->failed && !request->redirect)
-        request->failed = cl_router_dispatch(server->router, request) != 0;
+        request->failed = cl_router_dispatch(request) != 0;
     return respond(server, request);
 }
 
@@ -208,15 +205,13 @@ int cl_server_start(cl_catalog *catalog, const cl_server_options *options, cl_se
         return cl_fail_memory(error);
     }
     made->catalog = catalog;
-    made->store = options->store;
     made->options = *options;
     made->log = -1;
     made->is_private = listener.loopback && !options->public_url;
     const char *public_url = options->public_url;
     made->is_secure = public_url ? cl_scan_text(&public_url, "https:") : options->tls_key != NULL;
     made->port = listener.port;
-    made->on_error = options->on_error;
-    if (cl_router_create(&made->router, error) || cl_workload_create(&made->workload, error) ||
+    if (cl_workload_create(&made->workload, error) ||
         cl_access_init(&made->access, options->host, made->is_private, options->token, error) ||
         (options->access_log && cl_access_log_open(options->access_log, &made->log, error)) ||
         cl_watchdog_start(options->idle_seconds, &made->watchdog, error) ||
@@ -252,7 +247,6 @@ void cl_server_stop(cl_server *server)
     if (server->log >= 0)
         close(server->log);
     cl_workload_free(server->workload);
-    cl_router_free(server->router);
     cl_buffer_free(&server->url);
     free(server);
 }

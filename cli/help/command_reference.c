@@ -2,8 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/command.h"
-#include "cli/help/reference.h"
+#include "cli/help/help.h"
 
 enum { LEAST_TO_SHARE = 4 }; /* an option of so many commands is described once */
 

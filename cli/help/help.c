@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "cli/help/reference.h"
-
 enum { WIDTH = 80, SUMMARY_COLUMN = 13, OPTION_COLUMN = 28, GAP = 2 };
 
 /* Ends a line of which `used` columns are printed, with the text starting in column `indent`. */

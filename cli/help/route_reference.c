@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cli/help/reference.h"
+#include "cli/help/help.h"
 #include "server/api/routes.h"
 
 static void print_parameter(const cl_option *option)

@@ -10,7 +10,6 @@
 #include "cli/command.h"
 #include "cli/input/runs.h"
 #include "cli/input/trim.h"
-#include "cli/serve/library.h"
 #include "cli/serve/options.h"
 #include "cli/terminal/signals.h"
 #include "server/access/access.h"
@@ -127,11 +126,6 @@ static void import_runs(service *serving)
 #endif
 }
 
-static void report_error(const cl_error *error)
-{
-    cl_tell("%s", error->message);
-}
-
 static int start_server(service *serving, cl_server **server, cl_error *error)
 {
     const cl_arguments *arguments = serving->arguments;
@@ -141,7 +135,7 @@ static int start_server(service *serving, cl_server **server, cl_error *error)
         .spare_ports = cl_option_given(arguments, &port_option) ? 0 : SPARE_PORTS,
         .token = serving->token,
         .store = serving->store,
-        .on_error = report_error,
+        .on_error = cl_tell_error,
     };
     if (cl_serve_options_read(arguments, &serving->credentials, &options, error) ||
         cl_server_start(&serving->catalog, &options, server, error))
@@ -244,7 +238,7 @@ const cl_command cl_serve_command = {
         "read the profiles. On a shared login node use `--token-file`, since `--token` would show "
         "in `ps`. A token has up to 256 ASCII characters and no spaces. Changes always need it.",
     .options = CL_OPTIONS(&host_option, &port_option, &token_option, &database_option,
-                          CL_SERVE_OPTIONS, CL_LIBRARY_OPTIONS, CL_TRIM_OPTIONS, CL_INPUT_OPTIONS),
+                          CL_SERVE_OPTIONS, CL_TRIM_OPTIONS, CL_INPUT_OPTIONS),
     .examples =
         CL_EXAMPLES({"serve prof_*.gz", "look at a run in the browser"},
                     {"serve before.db after.db --port 9000", "offer two profiles"},

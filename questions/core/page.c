@@ -44,6 +44,9 @@ int cl_bookmark_read(const cl_paging *paging, const cl_arguments *arguments, cl_
     if (arguments->is_command)
         return 0;
     bookmark->limit = cl_option_number(arguments, &cl_limit_option, paging->usual);
+    if (bookmark->limit < paging->least)
+        return cl_fail_as(error, CL_BAD_PARAMETER, "limit must be %" PRId64 " at least",
+                          paging->least);
     if (bookmark->limit > paging->most)
         return cl_fail_as(error, CL_BAD_PARAMETER, "limit can be %" PRId64 " at most",
                           paging->most);

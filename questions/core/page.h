@@ -24,6 +24,9 @@ typedef struct {
      * "causes/cause_count" is cut already, and names the member that has its full length.
      * NULL if the route writes its list with a cl_list. */
     const char *lists;
+
+    /* The least limit. Where it is 0, a client can ask for the other members alone. */
+    int64_t least;
 } cl_paging;
 
 /* For lists that come whole unless a limit is given. */

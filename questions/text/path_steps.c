@@ -1,11 +1,11 @@
-#include "questions/text/path_steps.h"
-
+/* A critical path's steps, in order of time. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/heap.h"
 #include "base/intern.h"
+#include "questions/text/path.h"
 #include "questions/text/table.h"
 
 enum {

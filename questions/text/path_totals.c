@@ -1,10 +1,10 @@
-#include "questions/text/path_totals.h"
-
+/* Where a critical path spends its time. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "analysis/passes/results.h"
+#include "questions/text/path.h"
 #include "questions/text/table.h"
 
 enum { BAR_CELLS = 20 };

@@ -2,44 +2,11 @@
 
 #include <assert.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/workers.h"
 #include "server/api/routes.h"
 #include "server/http/workload.h"
 #include "server/sharing/shares.h"
-
-enum { TURN_PAUSE_MS = 50 };
-
-/* How many requests of each cost may hold a reader at once. This bounds memory, and as each cost
- * has its own queue, slow requests cannot take the turns of quick ones. */
-static const unsigned turns_of_cost[CL_COST_COUNT] = {
-    [CL_COST_QUICK] = 16,
-    [CL_COST_BULK] = 2,
-    [CL_COST_SLOW] = 4,
-};
-
-struct cl_router {
-    sem_t turns[CL_COST_COUNT];
-};
-
-int cl_router_create(cl_router **router, cl_error *error)
-{
-    *router = malloc(sizeof **router);
-    if (!*router)
-        return cl_fail_memory(error);
-    for (int cost = 0; cost < CL_COST_COUNT; cost++)
-        sem_init(&(*router)->turns[cost], 0, turns_of_cost[cost]);
-    return 0;
-}
-
-void cl_router_free(cl_router *router)
-{
-    for (int cost = 0; router && cost < CL_COST_COUNT; cost++)
-        sem_destroy(&router->turns[cost]);
-    free(router);
-}
 
 /* Whether a path fits a route's pattern. The parts that stand for each {key} become captures. */
 static bool match(cl_request *request, const char *pattern, const char *path)
@@ -121,40 +88,31 @@ static int check_fingerprint(cl_request *request)
     return 0;
 }
 
-static int wait_for_turn(sem_t *turns, cl_request *request)
-{
-    while (!cl_progress_cancelled(request->progress)) {
-        if (cl_semaphore_take(turns, TURN_PAUSE_MS))
-            return 0;
-    }
-    return cl_progress_check(request->progress, &request->error);
-}
-
-static int run_with_reader(sem_t *turns, const cl_route *route, cl_request *request)
+static int run_with_reader(cl_request *request, cl_cost cost)
 {
     assert(request->profile && "a route that has a cost needs a {profile}");
-    if (wait_for_turn(turns, request))
+    if (cl_workload_take_turn(request, cost))
         return -1;
     cl_progress_stage(request->progress, "Working");
     int result = cl_entry_borrow_reader(request->entry, &request->reader, &request->error);
     if (!result) {
-        result = route->handle(request);
+        result = request->route->handle(request);
         cl_entry_return_reader(request->entry, request->reader);
     }
     /* If the file was written to meanwhile, an answer could mix two runs, and an error mislead. */
     if (cl_profile_check_unchanged(request->profile, &request->error))
         result = -1;
     request->reader = NULL;
-    sem_post(turns);
+    cl_workload_end_turn(request, cost);
     return result;
 }
 
-static int run_slowly(cl_router *router, const cl_route *route, cl_request *request)
+static int run_slowly(cl_request *request)
 {
     cl_slow_request slow;
     if (cl_workload_enter(request, &slow))
         return -1;
-    int result = run_with_reader(&router->turns[CL_COST_SLOW], route, request);
+    int result = run_with_reader(request, CL_COST_SLOW);
     if (result && slow.progress.cancelled)
         result = cl_refuse(request, CL_CANCELLED, "the client hung up, or the server is stopping");
     cl_workload_leave(request, &slow);
@@ -203,7 +161,7 @@ int cl_router_prepare(cl_request *request)
     return check_fingerprint(request);
 }
 
-int cl_router_dispatch(cl_router *router, cl_request *request)
+int cl_router_dispatch(cl_request *request)
 {
     const cl_route *route = request->route;
     cl_cost cost = cl_request_cost(request);
@@ -211,7 +169,5 @@ int cl_router_dispatch(cl_router *router, cl_request *request)
         request->status = MHD_HTTP_CREATED;
     if (cost == CL_COST_NONE)
         return route->handle(request);
-    if (cost == CL_COST_SLOW)
-        return run_slowly(router, route, request);
-    return run_with_reader(&router->turns[cost], route, request);
+    return cost == CL_COST_SLOW ? run_slowly(request) : run_with_reader(request, cost);
 }

@@ -4,15 +4,10 @@
 
 #include "server/http/request.h"
 
-typedef struct cl_router cl_router;
-
-int cl_router_create(cl_router **router, cl_error *error);
-void cl_router_free(cl_router *router);
-
 /* Before the body: finds the route, and refuses what can be refused already. */
 int cl_router_prepare(cl_request *request);
 
 /* After the body. Any number of threads may call this at once. */
-int cl_router_dispatch(cl_router *router, cl_request *request);
+int cl_router_dispatch(cl_request *request);
 
 #endif

@@ -33,10 +33,11 @@ typedef struct cl_route {
     bool creates; /* its success is a 201 */
 
     cl_handler *handle;
-    const cl_question *question; /* or NULL */
-    const cl_receiver *receiver; /* or NULL */
-    bool owner_only;             /* it needs the token, though it is a GET */
-    bool for_guests;             /* it has no {profile}, so it must ask cl_may_see about each */
+    const cl_question *question;        /* or NULL */
+    const struct cl_addition *addition; /* the notes, views or links that it is about, or NULL */
+    const cl_receiver *receiver;        /* or NULL */
+    bool owner_only;                    /* it needs the token, though it is a GET */
+    bool for_guests; /* it has no {profile}, so it must ask cl_may_see about each */
 } cl_route;
 
 /* These lists end with a row of zeros. The last has all the routes. */

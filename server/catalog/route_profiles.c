@@ -130,7 +130,7 @@ const cl_route cl_catalog_routes[] = {
                  "content, or from the names and sizes of its logs, so it outlasts a restart or a "
                  "move. In [a library](library.md), an entry has more members.",
         .options = CL_OPTIONS(&words_option, &id_option),
-        .paging = {200, 1000, CL_BY_GROUP_AND_POSITION},
+        .paging = {200, 1000, CL_BY_GROUP_AND_POSITION, .least = 1},
         .gives = "{profiles: [ListedEntry {...Entry {id name state: string, error?: string, "
                  "progress?: {stage: string?, fraction: number}}, path?: string?, size? modified?: "
                  "integer, preview?: Preview {duration_ns interval_count node_count: integer, "

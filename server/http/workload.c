@@ -5,13 +5,23 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "base/workers.h"
 #include "server/api/routes.h"
 #include "server/http/json.h"
 
-enum { WATCH_PAUSE_MS = 20 };
+enum { WATCH_PAUSE_MS = 20, TURN_PAUSE_MS = 50 };
+
+/* How many requests of each cost may hold a reader at once. This bounds memory, and as each cost
+ * has its own queue, slow requests cannot take the turns of quick ones. */
+static const unsigned turns_of_cost[CL_COST_COUNT] = {
+    [CL_COST_QUICK] = 16,
+    [CL_COST_BULK] = 2,
+    [CL_COST_SLOW] = 4,
+};
 
 struct cl_workload {
-    pthread_mutex_t lock;
+    sem_t turns[CL_COST_COUNT];
+    pthread_mutex_t lock; /* guards what follows */
     pthread_cond_t changed;
     pthread_t watcher;
     cl_slow_request *first;
@@ -49,6 +59,8 @@ static void *watch_clients(void *context)
 
 static void destroy(cl_workload *workload)
 {
+    for (int cost = 0; cost < CL_COST_COUNT; cost++)
+        sem_destroy(&workload->turns[cost]);
     pthread_cond_destroy(&workload->changed);
     pthread_mutex_destroy(&workload->lock);
     free(workload);
@@ -59,6 +71,8 @@ int cl_workload_create(cl_workload **workload, cl_error *error)
     cl_workload *made = calloc(1, sizeof *made);
     if (!made)
         return cl_fail_memory(error);
+    for (int cost = 0; cost < CL_COST_COUNT; cost++)
+        sem_init(&made->turns[cost], 0, turns_of_cost[cost]);
     pthread_mutex_init(&made->lock, NULL);
     pthread_cond_init(&made->changed, NULL);
     int failure = pthread_create(&made->watcher, NULL, watch_clients, made);
@@ -88,6 +102,20 @@ void cl_workload_free(cl_workload *workload)
     cl_workload_cancel(workload);
     pthread_join(workload->watcher, NULL);
     destroy(workload);
+}
+
+int cl_workload_take_turn(cl_request *request, cl_cost cost)
+{
+    while (!cl_progress_check(request->progress, &request->error)) {
+        if (cl_semaphore_take(&request->workload->turns[cost], TURN_PAUSE_MS))
+            return 0;
+    }
+    return -1;
+}
+
+void cl_workload_end_turn(cl_request *request, cl_cost cost)
+{
+    sem_post(&request->workload->turns[cost]);
 }
 
 static json_t *describe_address(const cl_request *request)
@@ -154,10 +182,8 @@ static json_t *list_work(cl_workload *workload, const cl_entry *entry)
     json_t *list = json_array();
     pthread_mutex_lock(&workload->lock);
     for (const cl_slow_request *slow = workload->first; slow && list; slow = slow->next) {
-        if (slow->entry == entry && json_array_append_new(list, describe_request(slow))) {
-            json_decref(list);
-            list = NULL;
-        }
+        if (slow->entry == entry)
+            list = cl_json_append(list, describe_request(slow));
     }
     pthread_mutex_unlock(&workload->lock);
     return list;

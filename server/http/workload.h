@@ -1,6 +1,6 @@
-/* workload.h: the slow requests that are running or waiting for a turn.
- * Each has a cl_progress, which is cancelled when its client hangs up or the server stops. Any
- * thread may call any function but cl_workload_free. */
+/* workload.h: the turns that requests take, and the slow ones that are running or waiting.
+ * A slow one has a cl_progress, which is cancelled when its client hangs up or the server stops.
+ * Any thread may call any function but cl_workload_free. */
 #ifndef CRITLINE_SERVER_HTTP_WORKLOAD_H
 #define CRITLINE_SERVER_HTTP_WORKLOAD_H
 
@@ -29,5 +29,9 @@ void cl_workload_free(cl_workload *workload);
 /* Sets the request's `progress`, until it leaves. One that fails to enter need not leave. */
 int cl_workload_enter(cl_request *request, cl_slow_request *slow);
 void cl_workload_leave(cl_request *request, cl_slow_request *slow);
+
+/* Waits until few enough requests of this cost are running. It fails if this one is cancelled. */
+int cl_workload_take_turn(cl_request *request, cl_cost cost);
+void cl_workload_end_turn(cl_request *request, cl_cost cost);
 
 #endif

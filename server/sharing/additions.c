@@ -29,8 +29,9 @@ static sqlite3_stmt *select_from(cl_request *request, const cl_addition *kind, i
     return cl_store_query(request->store, &request->error, sql, "ti", request->entry->id, first);
 }
 
-int cl_addition_list(cl_request *request, const cl_addition *kind)
+int cl_addition_list(cl_request *request)
 {
+    const cl_addition *kind = request->route->addition;
     cl_bookmark from;
     if (cl_request_bookmark(request, &from) ||
         !cl_store_begin(request->store, false, &request->error))
@@ -106,9 +107,9 @@ static int check_keys(cl_request *request, json_t *input, const char *const *key
     return 0;
 }
 
-int cl_addition_change(cl_request *request, const cl_addition *kind, const char *const *keys,
-                       cl_change *change)
+int cl_addition_change(cl_request *request, const char *const *keys, cl_change *change)
 {
+    const cl_addition *kind = request->route->addition;
     int64_t id = cl_option_number(&request->arguments, kind->id, 0);
     json_t *input = cl_json_input(request);
     int status = -1;
@@ -121,8 +122,9 @@ int cl_addition_change(cl_request *request, const cl_addition *kind, const char 
     return status;
 }
 
-int cl_addition_delete(cl_request *request, const cl_addition *kind)
+int cl_addition_delete(cl_request *request)
 {
+    const cl_addition *kind = request->route->addition;
     int64_t id = cl_option_number(&request->arguments, kind->id, 0);
     cl_error *error = &request->error;
     if (!cl_store_begin(request->store, true, error))

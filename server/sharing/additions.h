@@ -9,7 +9,7 @@
 
 enum { CL_MAX_ADDITIONS = 1000, CL_MAX_TITLE = 200 };
 
-typedef struct {
+typedef struct cl_addition {
     const char *table;   /* also the key of its list */
     const cl_option *id; /* of one row, in a path; its key is the noun for a row */
     const char *columns; /* those that clients see, `id` first */
@@ -19,13 +19,13 @@ typedef struct {
     {                                                                                             \
         .key = (noun), .type = CL_OPTION_INTEGER, .least = 1, .most = INT64_MAX, .help = "its id" \
     }
-#define CL_ADDITION_PAGING                    \
-    {                                         \
-        100, CL_MAX_ADDITIONS, CL_BY_POSITION \
+#define CL_ADDITION_PAGING                                \
+    {                                                     \
+        100, CL_MAX_ADDITIONS, CL_BY_POSITION, .least = 1 \
     }
 
-/* Answers with a page of the profile's rows, oldest first. */
-int cl_addition_list(cl_request *request, const cl_addition *kind);
+/* Handlers for a route that has an `addition`. A list has the oldest first. */
+cl_handler cl_addition_list, cl_addition_delete;
 
 /* A change: `id` is the row that the path names, if it names one, and is left as the row to answer
  * with. It runs inside a transaction. */
@@ -33,10 +33,7 @@ typedef int cl_change(cl_request *request, const json_t *input, int64_t *id);
 
 /* Runs a change on a body that has none but the NULL-ended `keys`. The answer is on disk before it
  * is sent. A path with no id adds a row. */
-int cl_addition_change(cl_request *request, const cl_addition *kind, const char *const *keys,
-                       cl_change *change);
-
-int cl_addition_delete(cl_request *request, const cl_addition *kind);
+int cl_addition_change(cl_request *request, const char *const *keys, cl_change *change);
 
 /* Runs a statement that ends in RETURNING id. */
 int cl_addition_run(cl_request *request, sqlite3_stmt *statement, int64_t *id);

@@ -1,6 +1,5 @@
 /* Notes, each pinned to an interval, an instant or a stretch of time. */
 #include "questions/core/lookup.h"
-#include "server/api/routes.h"
 #include "server/sharing/additions.h"
 
 enum { MAX_TEXT = 4096 };
@@ -65,26 +64,16 @@ static int edit(cl_request *request, const json_t *input, int64_t *id)
     return cl_addition_run(request, update, id);
 }
 
-static int get_notes(cl_request *request)
-{
-    return cl_addition_list(request, &notes);
-}
-
 static int post_note(cl_request *request)
 {
     static const char *const keys[] = {"text", "interval_id", "start_ns", "stop_ns", NULL};
-    return cl_addition_change(request, &notes, keys, add);
+    return cl_addition_change(request, keys, add);
 }
 
 static int patch_note(cl_request *request)
 {
     static const char *const keys[] = {"text", NULL};
-    return cl_addition_change(request, &notes, keys, edit);
-}
-
-static int delete_note(cl_request *request)
-{
-    return cl_addition_delete(request, &notes);
+    return cl_addition_change(request, keys, edit);
 }
 
 const cl_route cl_note_routes[] = {
@@ -96,7 +85,8 @@ const cl_route cl_note_routes[] = {
         .paging = CL_ADDITION_PAGING,
         .gives = "{notes: [Note {id start_ns stop_ns created: integer, text: string, interval_id "
                  "edited: integer?}], next: string?}",
-        .handle = get_notes,
+        .addition = &notes,
+        .handle = cl_addition_list,
     },
     {
         .method = "POST",
@@ -108,6 +98,7 @@ const cl_route cl_note_routes[] = {
         .takes = "{text: string, interval_id? start_ns? stop_ns?: integer}",
         .gives = "Note",
         .creates = true,
+        .addition = &notes,
         .handle = post_note,
     },
     {
@@ -118,6 +109,7 @@ const cl_route cl_note_routes[] = {
         .options = CL_OPTIONS(&id_option),
         .takes = "{text: string}",
         .gives = "Note",
+        .addition = &notes,
         .handle = patch_note,
     },
     {
@@ -127,7 +119,8 @@ const cl_route cl_note_routes[] = {
         .summary = "delete a note",
         .options = CL_OPTIONS(&id_option),
         .gives = "Note",
-        .handle = delete_note,
+        .addition = &notes,
+        .handle = cl_addition_delete,
     },
     {0},
 };

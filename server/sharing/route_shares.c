@@ -1,5 +1,4 @@
 /* Making, listing and revoking share links. */
-#include "server/api/routes.h"
 #include "server/sharing/additions.h"
 #include "server/sharing/shares.h"
 
@@ -36,24 +35,14 @@ static int add(cl_request *request, const json_t *input, int64_t *id)
     return 0;
 }
 
-static int get_shares(cl_request *request)
-{
-    return cl_addition_list(request, &shares);
-}
-
 /* The secret is in no row, so the answer wraps the row: {"link", "share"}. */
 static int post_share(cl_request *request)
 {
     static const char *const keys[] = {"label", "view", "expires_in_s", NULL};
-    if (cl_addition_change(request, &shares, keys, add))
+    if (cl_addition_change(request, keys, add))
         return -1;
     cl_buffer_add_text(&request->body, "}");
     return 0;
-}
-
-static int delete_share(cl_request *request)
-{
-    return cl_addition_delete(request, &shares);
 }
 
 static int get_sharing(cl_request *request)
@@ -91,7 +80,8 @@ const cl_route cl_share_routes[] = {
         .paging = CL_ADDITION_PAGING,
         .gives = "{shares: [Share {id created: integer, label view: string, expires: integer?}], "
                  "next: string?}",
-        .handle = get_shares,
+        .addition = &shares,
+        .handle = cl_addition_list,
         .owner_only = true,
     },
     {
@@ -102,6 +92,7 @@ const cl_route cl_share_routes[] = {
         .takes = "{label? view?: string, expires_in_s?: integer}",
         .gives = "{link: string, share: Share}",
         .creates = true,
+        .addition = &shares,
         .handle = post_share,
     },
     {
@@ -111,7 +102,8 @@ const cl_route cl_share_routes[] = {
         .summary = "revoke a link",
         .options = CL_OPTIONS(&id_option),
         .gives = "Share",
-        .handle = delete_share,
+        .addition = &shares,
+        .handle = cl_addition_delete,
     },
     {0},
 };

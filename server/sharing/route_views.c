@@ -1,5 +1,4 @@
 /* Named views. Saving under a name that is taken replaces its view. */
-#include "server/api/routes.h"
 #include "server/sharing/additions.h"
 
 static const cl_option id_option = CL_ADDITION_ID("view");
@@ -20,20 +19,10 @@ static int save(cl_request *request, const json_t *input, int64_t *id)
     return cl_addition_run(request, insert, id);
 }
 
-static int get_views(cl_request *request)
-{
-    return cl_addition_list(request, &views);
-}
-
 static int post_view(cl_request *request)
 {
     static const char *const keys[] = {"name", "view", NULL};
-    return cl_addition_change(request, &views, keys, save);
-}
-
-static int delete_view(cl_request *request)
-{
-    return cl_addition_delete(request, &views);
+    return cl_addition_change(request, keys, save);
 }
 
 const cl_route cl_view_routes[] = {
@@ -44,7 +33,8 @@ const cl_route cl_view_routes[] = {
         .summary = "list the named views",
         .paging = CL_ADDITION_PAGING,
         .gives = "{views: [View {id created: integer, name view: string}], next: string?}",
-        .handle = get_views,
+        .addition = &views,
+        .handle = cl_addition_list,
     },
     {
         .method = "POST",
@@ -54,6 +44,7 @@ const cl_route cl_view_routes[] = {
         .takes = "{name view: string}",
         .gives = "View",
         .creates = true,
+        .addition = &views,
         .handle = post_view,
     },
     {
@@ -63,7 +54,8 @@ const cl_route cl_view_routes[] = {
         .summary = "delete a named view",
         .options = CL_OPTIONS(&id_option),
         .gives = "View",
-        .handle = delete_view,
+        .addition = &views,
+        .handle = cl_addition_delete,
     },
     {0},
 };

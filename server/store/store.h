@@ -1,4 +1,4 @@
-/* store.h: the daemon's own database, of what people add: see docs/daemon.md.
+/* store.h: the daemon's own database, of what people add: see docs/sharing.md.
  * Any thread may use it, one at a time, and so may several daemons. The file is made at the first
  * write, so that only looking at a run leaves nothing behind. */
 #ifndef CRITLINE_SERVER_STORE_STORE_H

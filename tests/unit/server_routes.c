@@ -28,7 +28,6 @@ enum { OK = -1 };
 
 static cl_catalog catalog;
 static cl_access guard;
-static cl_router *router;
 static cl_workload *workload;
 static cl_store *store;
 static json_t *answer;
@@ -47,7 +46,6 @@ static void start(void)
         cl_entry_set_ready(cl_catalog_add(&catalog, "run", "a run", NULL), profile, &test_error));
     cr_assert_not_null(cl_catalog_add(&catalog, "late", "still importing", NULL));
     assert_ok(cl_access_init(&guard, "127.0.0.1", true, "secret", &test_error));
-    assert_ok(cl_router_create(&router, &test_error));
     assert_ok(cl_workload_create(&workload, &test_error));
     assert_ok(cl_store_open(scratch_path("daemon.db"), &store, &test_error));
 }
@@ -57,7 +55,6 @@ static void stop(void)
     json_decref(answer);
     cl_store_close(store);
     cl_workload_free(workload);
-    cl_router_free(router);
     cl_catalog_free(&catalog);
     scratch_remove();
 }
@@ -77,7 +74,7 @@ static int send_request(const char *method, const char *path, const char *body,
         cr_assert_eq(cl_vec_push(&request.fields, *fields), 0);
     cl_buffer_add_text(&request.input, body ? body : "");
     bool failed = cl_origin_check(NULL, &request) || cl_access_check(&guard, &request) ||
-                  cl_router_prepare(&request) || cl_router_dispatch(router, &request);
+                  cl_router_prepare(&request) || cl_router_dispatch(&request);
     json_decref(answer);
     answer = failed ? NULL : json_loads(cl_buffer_text(&request.body), 0, NULL);
     test_error = request.error;
@@ -133,6 +130,7 @@ Test(routes, a_link_reads_its_own_profile_until_it_is_revoked)
     cr_assert_eq(json_array_size(json_object_get(answer, "profiles")), 1);
     cr_assert_eq(get("/api/v1/profiles/late", guest), CL_FORBIDDEN);
     cr_assert_eq(get(RUN "/diff", guest, QUERY("to", "late")), CL_FORBIDDEN);
+    cr_assert_eq(get(RUN "/models", guest, QUERY("run", "2=late")), CL_FORBIDDEN);
     cr_assert_eq(ask("DELETE", RUN "/shares/1", NULL, guest), CL_FORBIDDEN);
     cr_assert_eq(ask("DELETE", RUN "/shares/1", NULL, OWNER), OK);
     cr_assert_eq(get(RUN "/tracks", guest), CL_UNAUTHORIZED);
@@ -165,6 +163,11 @@ Test(routes, a_bad_parameter_is_named)
         {RUN "/critical-path", "start_ns", "1s", "start_ns takes a whole number"},
         {RUN "/critical-path", "end", NULL, "end needs a value"},
         {RUN "/critical-path", "limit", "100001", "limit can be 100000 at most"},
+        {RUN "/critical-path", "limit", "0", "limit must be 1 at least"},
+        {RUN "/intervals/1/segments", "limit", "0", "limit must be 1 at least"},
+        {RUN "/notes", "limit", "0", "limit must be 1 at least"},
+        {"/api/v1/profiles", "limit", "0", "limit must be 1 at least"},
+        {RUN "/search", "cursor", "0", "cursor must be"},
         {RUN "/critical-path", "top", "1", "unknown parameter 'top'"},
         {RUN "/statistics", "cursor", "-1", "cursor must be"},
         {RUN "/statistics", "nodes", "0,", "nodes takes numbers"},
@@ -174,6 +177,8 @@ Test(routes, a_bad_parameter_is_named)
         cr_assert_neq(get(cases[i].path, OWNER, QUERY(cases[i].key, cases[i].value)), OK);
         cr_assert(strstr(test_error.message, cases[i].message), "%s", test_error.message);
     }
+    cr_assert_eq(ask("POST", RUN "/query", "{\"sql\": \"SELECT 1\"}", OWNER, QUERY("limit", "0")),
+                 CL_BAD_PARAMETER);
     cr_assert_neq(get(RUN "/tracks", OWNER, QUERY("limit", "1"), QUERY("limit", "1")), OK);
     cr_assert_str_eq(test_error.message, "limit is given more than once");
 }

@@ -39,7 +39,7 @@ static cl_statistics_view view_of(const cl_ask *ask)
 
 static json_t *answer(const cl_ask *ask, cl_error *error)
 {
-    cl_statistics_query query = {.region = ask->scope, .view = view_of(ask)};
+    cl_statistics_query query = {.scope = ask->scope, .view = view_of(ask)};
     const char *kinds = cl_option_text(ask->arguments, &kind_option, NULL);
     if (kinds && cl_statistics_parse_kinds(kinds, &query.kinds, error))
         return NULL;

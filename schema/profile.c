@@ -272,10 +272,7 @@ json_t *cl_warnings_json(const cl_profile *profile)
         json_t *item =
             json_pack("{so sI so}", "code", cl_json_text(warning->code), "count",
                       (json_int_t)warning->count, "message", cl_json_text(warning->message));
-        if (json_array_append_new(list, item)) {
-            json_decref(list);
-            return NULL;
-        }
+        list = cl_json_append(list, item);
     }
     return list;
 }

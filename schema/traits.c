@@ -93,21 +93,15 @@ uint32_t cl_roles_of(const cl_traits *traits, cl_kind kind, const char *name)
     return roles;
 }
 
-static json_t *describe_trait(const cl_trait *trait)
-{
-    return json_pack("{ss so ss? sb}", "trait", cl_trait_name(trait->key), "value",
-                     cl_json_text(trait->value), "kind", cl_trait_kind_name(trait), "is_part",
-                     trait->is_part);
-}
-
 json_t *cl_traits_json(const cl_traits *traits)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < traits->count; i++) {
-        if (json_array_append_new(list, describe_trait(&traits->items[i]))) {
-            json_decref(list);
-            return NULL;
-        }
+        const cl_trait *trait = &traits->items[i];
+        list =
+            cl_json_append(list, json_pack("{ss so ss? sb}", "trait", cl_trait_name(trait->key),
+                                           "value", cl_json_text(trait->value), "kind",
+                                           cl_trait_kind_name(trait), "is_part", trait->is_part));
     }
     return list;
 }

@@ -269,12 +269,8 @@ static json_t *describe(matching *match, int64_t a_length, int64_t b_length)
     if (changed)
         qsort(match->pairs.items, changed, sizeof(pair), compare_pairs);
     json_t *changes = json_array();
-    for (size_t i = 0; i < CL_MIN(changed, MOST_CHANGES); i++) {
-        if (json_array_append_new(changes, describe_pair(&match->pairs.items[i]))) {
-            json_decref(changes);
-            return NULL;
-        }
-    }
+    for (size_t i = 0; i < CL_MIN(changed, MOST_CHANGES); i++)
+        changes = cl_json_append(changes, describe_pair(&match->pairs.items[i]));
     return json_pack("{sIsIsIsIso}", "a_ns", (json_int_t)a_length, "b_ns", (json_int_t)b_length,
                      "common_names", (json_int_t)common, "change_count", (json_int_t)changed,
                      "changes", changes);

@@ -145,12 +145,8 @@ static json_t *link_to(const family *found, int64_t id)
 static json_t *links_to(const family *found, const id_list *list)
 {
     json_t *links = json_array();
-    for (size_t i = 0; i < list->ids.count; i++) {
-        if (json_array_append_new(links, link_to(found, list->ids.items[i]))) {
-            json_decref(links);
-            return NULL;
-        }
-    }
+    for (size_t i = 0; links && i < list->ids.count; i++)
+        links = cl_json_append(links, link_to(found, list->ids.items[i]));
     return links;
 }
 

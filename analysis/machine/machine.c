@@ -53,11 +53,8 @@ static json_t *list_processors(cl_reader *reader, cl_error *error)
         qsort(all.sorts.items, all.sorts.count, sizeof *all.sorts.items, in_display_order);
     for (size_t i = 0; list && i < all.sorts.count; i++) {
         const processor_sort *sort = &all.sorts.items[i];
-        if (json_array_append_new(list, json_pack("{sosI}", "name", cl_json_text(sort->name),
-                                                  "count", (json_int_t)sort->count))) {
-            json_decref(list);
-            list = NULL;
-        }
+        list = cl_json_append(list, json_pack("{sosI}", "name", cl_json_text(sort->name), "count",
+                                              (json_int_t)sort->count));
     }
     cl_intern_free(&all.names);
     cl_vec_free(&all.sorts);

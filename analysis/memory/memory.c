@@ -176,11 +176,8 @@ json_t *cl_memories(cl_reader *reader, const cl_scope *scope, int64_t track_id,
     json_t *list = status ? NULL : json_array();
     for (size_t i = 0; list && i < uses.count; i++) {
         const memory_use *use = &uses.items[i];
-        if ((use->instance_count || track_id) &&
-            json_array_append_new(list, describe_memory(reader, use, error))) {
-            json_decref(list);
-            list = NULL;
-        }
+        if (use->instance_count || track_id)
+            list = cl_json_append(list, describe_memory(reader, use, error));
     }
     cl_vec_free(&uses);
     return list;
@@ -209,17 +206,14 @@ static json_t *list_instances(cl_reader *reader, const instance_list *alive, cl_
 {
     json_t *list = json_array();
     const instance *items = alive->items;
-    for (int64_t i = page.skip; i < (int64_t)alive->count && cl_page_holds(page, i); i++) {
+    for (int64_t i = page.skip; list && i < (int64_t)alive->count && cl_page_holds(page, i); i++) {
         cl_interval interval;
         json_t *item = NULL;
         if (!cl_interval_need(reader, items[i].id, &interval, error)) {
             const cl_json_member size[] = {{"size", json_integer(items[i].size)}, {0}};
             item = cl_json_extend(cl_interval_json(reader, &interval, error), size);
         }
-        if (json_array_append_new(list, item)) {
-            json_decref(list);
-            return NULL;
-        }
+        list = cl_json_append(list, item);
     }
     return list;
 }

@@ -230,11 +230,8 @@ static json_t *describe(traffic *all)
     for (size_t i = 0; i < all->flows.count; i++) {
         const flow *one = &all->flows.items[i];
         add_totals(&sum, one->sum);
-        if (one->sum.transfers &&
-            json_array_append_new(list, with_totals(json_incref(one->description), one->sum))) {
-            json_decref(list);
-            return NULL;
-        }
+        if (one->sum.transfers)
+            list = cl_json_append(list, with_totals(json_incref(one->description), one->sum));
     }
     const cl_json_member members[] = {{"flows", list}, {0}};
     return cl_json_extend(with_totals(json_object(), sum), members);

@@ -224,23 +224,15 @@ static int predict(cl_experiment *experiment, double at, predictions *out, cl_er
     return 0;
 }
 
-static json_t *append(json_t *list, json_t *item)
-{
-    if (!json_array_append_new(list, item))
-        return list;
-    json_decref(list);
-    return NULL;
-}
-
 static json_t *describe(const cl_experiment *experiment, const prediction *row, double total)
 {
     points measured;
     gather(experiment, row->first, &measured);
     json_t *list = json_array();
     for (size_t i = 0; i < measured.count; i++)
-        list = append(list, json_pack("{sf sf sf sf}", "size", measured.sizes[i], "mean",
-                                      measured.means[i], "min", measured.least[i], "max",
-                                      measured.most[i]));
+        list = cl_json_append(list, json_pack("{sf sf sf sf}", "size", measured.sizes[i], "mean",
+                                              measured.means[i], "min", measured.least[i], "max",
+                                              measured.most[i]));
     const cl_model *model = &row->model;
     double exponent = (double)model->growth.numerator / model->growth.denominator;
     return json_pack("{so ss sf sf sf si sf sf sf so}", "name", cl_json_text(row->name), "growth",
@@ -257,7 +249,7 @@ static json_t *describe_all(const cl_experiment *experiment, const predictions *
         total += rows->ranked.items[i].predicted;
     json_t *models = json_array();
     for (size_t i = 0; i < rows->ranked.count; i++)
-        models = append(models, describe(experiment, &rows->ranked.items[i], total));
+        models = cl_json_append(models, describe(experiment, &rows->ranked.items[i], total));
     return json_pack("{so sb sf sI so}", "metric", cl_json_text(experiment->metric), "is_time",
                      experiment->is_time, "at", at, "left_out", rows->left_out, "models", models);
 }

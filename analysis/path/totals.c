@@ -249,11 +249,8 @@ json_t *cl_path_totals_json(const cl_path_totals *list, cl_grouping by)
 {
     json_t *rows = json_array();
     for (size_t i = 0; i < list->count; i++) {
-        const cl_path_total *total = &list->items[i];
-        if (total->by == by && json_array_append_new(rows, cl_path_total_json(total))) {
-            json_decref(rows);
-            return NULL;
-        }
+        if (list->items[i].by == by)
+            rows = cl_json_append(rows, cl_path_total_json(&list->items[i]));
     }
     return rows;
 }

@@ -195,12 +195,9 @@ static json_t *list_scales(const replay *run)
     for (size_t i = 0; i < run->matches.count && list; i++) {
         const cl_scale *scale = &run->scales[i];
         char *target = strndup(scale->target, scale->target_size);
-        json_t *row = json_pack("{sosfsI}", "target", cl_json_text(target), "factor", scale->factor,
-                                "matches", (json_int_t)run->matches.items[i]);
-        if (json_array_append_new(list, row) || !target) {
-            json_decref(list);
-            list = NULL;
-        }
+        list = cl_json_append(
+            list, json_pack("{sosfsI}", "target", target ? cl_json_text(target) : NULL, "factor",
+                            scale->factor, "matches", (json_int_t)run->matches.items[i]));
         free(target);
     }
     return list;

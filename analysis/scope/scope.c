@@ -60,12 +60,8 @@ int cl_scope_check(const cl_scope *scope, const cl_profile *profile, cl_error *e
 json_t *cl_scope_nodes_json(const cl_scope *scope)
 {
     json_t *nodes = scope->node_count ? json_array() : json_null();
-    for (size_t i = 0; i < scope->node_count; i++) {
-        if (json_array_append_new(nodes, json_integer(scope->nodes[i]))) {
-            json_decref(nodes);
-            return NULL;
-        }
-    }
+    for (size_t i = 0; i < scope->node_count; i++)
+        nodes = cl_json_append(nodes, json_integer(scope->nodes[i]));
     return nodes;
 }
 

@@ -100,10 +100,7 @@ json_t *cl_filter_warnings(const cl_filter *filter)
             json_sprintf("none of the intervals searched has the key '%s'", term->key);
         json_t *warning =
             json_pack("{sssiso}", "code", "unknown-key", "count", 1, "message", message);
-        if (json_array_append_new(list, warning)) {
-            json_decref(list);
-            return NULL;
-        }
+        list = cl_json_append(list, warning);
     }
     return list;
 }

@@ -233,15 +233,6 @@ static int merge(share *all, const share *other, cl_error *error)
     return 0;
 }
 
-/* On failure it frees the list, and gives NULL. */
-static json_t *append(json_t *list, json_t *item)
-{
-    if (json_array_append_new(list, item) == 0)
-        return list;
-    json_decref(list);
-    return NULL;
-}
-
 static json_t *match_json(cl_reader *reader, const match *listed, cl_error *error)
 {
     const char *name = cl_name_get(reader, cl_id_node(listed->id), listed->name_index, error);
@@ -268,19 +259,19 @@ static json_t *answer_json(cl_reader *reader, const share *all, cl_error *error)
         tally of_kind = all->kinds[kind];
         sum = (tally){sum.count + of_kind.count, add_saturating(sum.total, of_kind.total)};
         if (of_kind.count)
-            kinds = append(kinds, json_pack("{sssIsI}", "kind", cl_kind_name(kind), "count",
-                                            (json_int_t)of_kind.count, "total_ns",
-                                            (json_int_t)of_kind.total));
+            kinds = cl_json_append(kinds, json_pack("{sssIsI}", "kind", cl_kind_name(kind), "count",
+                                                    (json_int_t)of_kind.count, "total_ns",
+                                                    (json_int_t)of_kind.total));
     }
     json_t *bins = json_array();
     int64_t level = 0;
     for (size_t i = 0; i < search->bins; i++) {
         level += all->steps.items[i];
-        bins = append(bins, json_integer(level));
+        bins = cl_json_append(bins, json_integer(level));
     }
     json_t *matches = json_array();
     for (size_t i = 0; i < all->best.count; i++)
-        matches = append(matches, match_json(reader, &all->best.items[i], error));
+        matches = cl_json_append(matches, match_json(reader, &all->best.items[i], error));
     bool has_more = all->best.count && all->skipped + (int64_t)all->best.count < sum.count;
     const cl_json_member members[] = {
         {"count", json_integer(sum.count)},

@@ -127,9 +127,8 @@ static json_t *list_columns(sqlite3 *database, const char *table)
     sqlite3_bind_text(row, 1, table, -1, SQLITE_STATIC);
     json_t *columns = json_array();
     int status;
-    do {
-        status = sqlite3_step(row);
-    } while (status == SQLITE_ROW && !json_array_append_new(columns, cl_json_column(row, 0)));
+    while ((status = sqlite3_step(row)) == SQLITE_ROW)
+        columns = cl_json_append(columns, cl_json_column(row, 0));
     sqlite3_finalize(row);
     if (status == SQLITE_DONE)
         return columns;
@@ -137,28 +136,25 @@ static json_t *list_columns(sqlite3 *database, const char *table)
     return NULL;
 }
 
-static int list_table(json_t *list, sqlite3 *database, const char *name, const char *summary)
+static json_t *describe_table(sqlite3 *database, const char *name, const char *summary)
 {
-    return json_array_append_new(list, json_pack("{s:s, s:s, s:o}", "name", name, "summary",
-                                                 summary, "columns", list_columns(database, name)));
+    return json_pack("{s:s, s:s, s:o}", "name", name, "summary", summary, "columns",
+                     list_columns(database, name));
 }
 
 json_t *cl_query_schema(const cl_profile *profile, cl_error *error)
 {
     sqlite3 *database = NULL;
-    json_t *list = json_array();
-    int status = cl_query_connect(profile, NULL, &database, error);
-    for (size_t i = 0; i < CL_COUNT(tables) && !status; i++)
-        status = list_table(list, database, tables[i].name, tables[i].summary);
+    json_t *list = cl_query_connect(profile, NULL, &database, error) ? NULL : json_array();
+    for (size_t i = 0; list && i < CL_COUNT(tables); i++)
+        list = cl_json_append(list, describe_table(database, tables[i].name, tables[i].summary));
     for (const cl_pass *const *pass = cl_passes; *pass; pass++) {
-        for (size_t i = 0; i < CL_MAX_PASS_TABLES && !status; i++) {
+        for (size_t i = 0; list && i < CL_MAX_PASS_TABLES; i++) {
             const cl_result_table *table = (*pass)->tables[i];
             if (table && table->summary)
-                status = list_table(list, database, table->name, table->summary);
+                list = cl_json_append(list, describe_table(database, table->name, table->summary));
         }
     }
     sqlite3_close(database);
-    json_t *answer = status ? NULL : json_pack("{s:O}", "tables", list);
-    json_decref(list);
-    return answer;
+    return json_pack("{s:o}", "tables", list);
 }

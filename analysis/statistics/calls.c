@@ -61,24 +61,6 @@ static uint32_t name_at(const call_search *pass, int64_t id)
     return pass->name_of.items[cl_graph_slot(pass->graph, id)];
 }
 
-static uint32_t learn_name(call_search *pass, int64_t node, const cl_interval *interval)
-{
-    uint64_t name_id = (uint64_t)cl_id(node, interval->name);
-    uint32_t number = cl_map_get(&pass->names.numbers, name_id);
-    if (number)
-        return number;
-    const char *text = cl_name_get(pass->graph->reader, node, interval->name, pass->error);
-    if (!text)
-        return 0;
-    number = cl_names_of_text(&pass->names, text);
-    name_entry entry = {.attributes = cl_id(node, interval->attributes)};
-    if (number && !cl_map_put(&pass->names.numbers, name_id, number) &&
-        (number <= pass->entries.count || !cl_vec_push(&pass->entries, entry)))
-        return number;
-    cl_error_set_memory(pass->error);
-    return 0;
-}
-
 static cl_visit note_interval(void *context, const cl_interval *interval)
 {
     call_search *pass = context;
@@ -89,9 +71,12 @@ static cl_visit note_interval(void *context, const cl_interval *interval)
         return CL_STOP;
     if (!cl_kind_is_activity(interval->kind))
         return CL_CONTINUE;
-    uint32_t name = learn_name(pass, node, interval);
+    uint32_t name = cl_names_of_index(&pass->names, node, interval->name);
     if (!name)
-        return CL_FAILED;
+        return CL_STOP;
+    if (name > pass->entries.count &&
+        cl_vec_push(&pass->entries, (name_entry){.attributes = cl_id(node, interval->attributes)}))
+        return cl_fail_memory(pass->error);
     pass->name_of.items[cl_graph_slot(pass->graph, interval->id)] = name;
     pass->entries.items[name - 1].kinds |= UINT64_C(1) << interval->kind;
     if (interval->kind == CL_KIND_TASK && interval->operation &&

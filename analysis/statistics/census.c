@@ -142,8 +142,8 @@ static void free_sums(cl_census_sums *sums)
     cl_vec_free(&sums->nestings);
 }
 
-int cl_census_region(cl_reader *reader, const cl_scope *region, cl_progress *progress,
-                     cl_census *census, cl_error *error)
+int cl_census_take(cl_reader *reader, const cl_scope *scope, cl_progress *progress,
+                   cl_census *census, cl_error *error)
 {
     *census = (cl_census){0};
     pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -153,7 +153,7 @@ int cl_census_region(cl_reader *reader, const cl_scope *region, cl_progress *pro
         shares[i] = (share){.census = census, .lock = &lock};
         visitor.contexts[i] = &shares[i];
     }
-    int status = cl_scan(reader, region, &visitor, progress, error);
+    int status = cl_scan(reader, scope, &visitor, progress, error);
     for (size_t i = 0; i < CL_SCANNERS; i++) {
         if (!status && merge(census, &shares[i].sums))
             status = cl_fail_memory(error);

@@ -1,4 +1,4 @@
-/* census.h: the sums of a region's intervals, for each kind and name and for each way of nesting.
+/* census.h: the sums of a scope's intervals, for each kind and name and for each way of nesting.
  * Memory follows the number of names and nestings, not of intervals. Threads number those as they
  * meet them, so the numbers differ from run to run, but the sums do not. */
 #ifndef CRITLINE_ANALYSIS_STATISTICS_CENSUS_H
@@ -44,8 +44,8 @@ typedef struct {
 } cl_census;
 
 /* Free the census whether or not this succeeds. `progress` may be NULL. */
-int cl_census_region(cl_reader *reader, const cl_scope *region, cl_progress *progress,
-                     cl_census *census, cl_error *error);
+int cl_census_take(cl_reader *reader, const cl_scope *scope, cl_progress *progress,
+                   cl_census *census, cl_error *error);
 void cl_census_free(cl_census *census);
 
 cl_kind cl_label_kind(const cl_census *census, uint32_t label);

@@ -16,11 +16,6 @@ static const struct {
     {"bottom-up", "bottom_up"},
 };
 
-const char *cl_view_name(cl_statistics_view view)
-{
-    return views[view].name;
-}
-
 static const cl_result_column statistic_columns[] = {
     CL_SUMS_COLUMNS(cl_statistic),
     {"cut_count", CL_INTEGER_AT(cl_statistic, cut_count)},
@@ -38,20 +33,11 @@ static const cl_result_column statistic_columns[] = {
 static const cl_result_table statistic_table = {
     "statistics", "counts, times and percentiles for each kind and name", statistic_columns, false};
 
-/* Takes both. NULL if either is, or if there is no memory. */
-static json_t *append(json_t *array, json_t *item)
-{
-    if (!json_array_append_new(array, item))
-        return array;
-    json_decref(array);
-    return NULL;
-}
-
 static json_t *integers_json(const int64_t *values, size_t count)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++)
-        array = append(array, json_integer(values[i]));
+        array = cl_json_append(array, json_integer(values[i]));
     return array;
 }
 
@@ -106,7 +92,7 @@ static json_t *label_rows(cl_census *census, cl_pass_run *run)
     qsort_r(order, count, sizeof *order, compare_labels, census);
     json_t *rows = json_array();
     for (size_t i = 0; rows && i < count; i++)
-        rows = append(rows, describe_label(census, order[i], run));
+        rows = cl_json_append(rows, describe_label(census, order[i], run));
     free(order);
     return rows;
 }
@@ -124,7 +110,7 @@ static int find_statistics(cl_pass_run *run, cl_error *error)
 {
     cl_census census;
     int status =
-        cl_census_region(run->graph.reader, &run->scope, run->graph.progress, &census, error);
+        cl_census_take(run->graph.reader, &run->scope, run->graph.progress, &census, error);
     for (cl_statistics_view view = 0; !status && view < CL_VIEW_COUNT; view++)
         status = cl_pass_add_document(run, views[view].document, describe_view(&census, view, run),
                                       error);
@@ -185,24 +171,24 @@ int cl_statistics_parse_kinds(const char *text, uint64_t *kinds, cl_error *error
     return 0;
 }
 
-static bool is_whole_run(const cl_scope *region)
+static bool has_no_limits(const cl_scope *scope)
 {
-    return region->start == INT64_MIN && region->stop == INT64_MAX && !region->track_count &&
-           !region->node_count;
+    return scope->start == INT64_MIN && scope->stop == INT64_MAX && !scope->track_count &&
+           !scope->node_count;
 }
 
-/* A region's are not stored: a user drags out many, and seldom the same one twice. */
+/* A part's are not stored: a user drags out many windows, and seldom the same one twice. */
 static json_t *find_view(cl_reader *reader, const cl_statistics_query *query, cl_progress *progress,
                          cl_error *error)
 {
-    const cl_scope *region = &query->region;
-    if (is_whole_run(region))
+    const cl_scope *scope = &query->scope;
+    if (has_no_limits(scope))
         return cl_document_get(cl_reader_profile(reader), views[query->view].document, progress,
                                error);
     cl_progress_stage(progress, cl_statistics_pass.stage);
     cl_census census;
     json_t *view = NULL;
-    if (!cl_census_region(reader, region, progress, &census, error))
+    if (!cl_census_take(reader, scope, progress, &census, error))
         view = describe_view(&census, query->view, NULL);
     cl_census_free(&census);
     return view;
@@ -220,7 +206,7 @@ static json_t *keep_kinds(const json_t *rows, uint64_t kinds)
         if (!json_integer_value(json_object_get(row, "depth")))
             keeping = kinds ? kinds >> kind & 1 : cl_kind_is_activity(kind);
         if (keeping)
-            kept = append(kept, json_incref(row));
+            kept = cl_json_append(kept, json_incref(row));
     }
     return kept;
 }
@@ -232,14 +218,15 @@ json_t *cl_statistics_answer(cl_reader *reader, const cl_statistics_query *query
     const json_t *rows = json_object_get(view, "rows");
     json_t *answer = NULL;
     if (json_is_array(rows))
-        answer = json_pack("{ssso}", "view", cl_view_name(query->view), "rows",
+        answer = json_pack("{ssso}", "view", views[query->view].name, "rows",
                            keep_kinds(rows, query->kinds));
     else if (json_is_null(rows))
-        cl_error_set(error, "the tree has more than %d rows: choose a shorter time or fewer tracks",
-                     CL_MAX_NESTINGS);
+        (void)cl_fail_as(error, CL_BAD_PARAMETER,
+                         "the tree has more than %d rows: choose a shorter time or fewer tracks",
+                         CL_MAX_NESTINGS);
     else if (view)
-        cl_error_set(error, "%s: its stored statistics are damaged",
-                     cl_reader_profile(reader)->path);
+        (void)cl_fail_as(error, CL_DAMAGED, "%s: its stored statistics are damaged",
+                         cl_reader_profile(reader)->path);
     json_decref(view);
     if (!answer && !error->message[0])
         cl_error_set_memory(error);

@@ -35,11 +35,8 @@ void cl_statistics_free(cl_statistics *statistics);
 
 typedef enum { CL_BY_NAME, CL_TOP_DOWN, CL_BOTTOM_UP, CL_VIEW_COUNT } cl_statistics_view;
 
-/* "names", "top-down" or "bottom-up". */
-const char *cl_view_name(cl_statistics_view view);
-
 typedef struct {
-    cl_scope region;
+    cl_scope scope;
     cl_statistics_view view;
     uint64_t kinds; /* a bit for each; with none, all but waits and instances */
 } cl_statistics_query;

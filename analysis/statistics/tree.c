@@ -126,10 +126,7 @@ static json_t *list_rows(const tree *out, cl_pass_run *run)
                              at->depth - 1};
         if (run)
             cl_pass_add_row(run, table, &line);
-        if (json_array_append_new(rows, cl_row_json(table, &line))) {
-            json_decref(rows);
-            return NULL;
-        }
+        rows = cl_json_append(rows, cl_row_json(table, &line));
     }
     return rows;
 }

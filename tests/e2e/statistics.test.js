@@ -166,7 +166,7 @@ test("a search by track finds what a region's statistics count", () => {
         assert.match(run(['search', stencil, bad]).stderr, /list the ids of tracks/);
 });
 
-test('a tree too large to list is refused, and the table still answers', () => {
+test('a tree too large to list is refused, and the table still answers', async (t) => {
     const profile = importLog((log) => {
         const task = log.task('deep', log.processor(), { start: 1000, stop: 9000 });
         for (let i = 1; i <= 400; i++) log.range(`level ${i}`, task, 1000 + i, 9000 - i);
@@ -176,6 +176,9 @@ test('a tree too large to list is refused, and the table still answers', () => {
     const { status, stderr } = run(['stats', profile, '--view', 'bottom-up']);
     assert.equal(status, 1);
     assert.match(stderr, /more than 50000 rows/);
+    const server = await serveDuring(t, profile);
+    const route = `/api/v1/profiles/${server.profiles[0].id}/statistics?view=bottom-up`;
+    assert.equal((await server.fetch(route)).status, 400);
 });
 
 test('no text cell of the CSV can run as a formula', async (t) => {

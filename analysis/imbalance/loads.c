@@ -187,13 +187,13 @@ void cl_loads_read(cl_loads *loads, cl_graph *graph, const cl_scope *scope)
         .graph = graph,
         .scope = scope,
         .window = cl_scope_clamp(scope, profile->start, profile->stop),
-        .is_cut = !cl_scope_has_all_time(scope, profile),
+        .has_window = !cl_scope_has_all_time(scope, profile),
         .names = {.graph = graph},
     };
     loads->bin_length = (loads->window.stop - loads->window.start) / CL_BUSY_BINS + 1;
     list_workers(loads);
-    list_loads(loads, CL_WHOLE_RUN, !loads->is_cut, &loads->whole);
-    if (loads->is_cut)
+    list_loads(loads, CL_WHOLE_RUN, !loads->has_window, &loads->whole);
+    if (loads->has_window)
         list_loads(loads, *scope, true, &loads->clipped);
 }
 

@@ -41,12 +41,13 @@ typedef struct {
     cl_graph *graph;
     const cl_scope *scope;
     cl_scope window; /* the same, cut to the run */
-    bool is_cut;     /* the window leaves some of the run out */
+    bool has_window; /* the window leaves some of the run out */
     cl_names names;
     CL_VEC(cl_load_worker) workers; /* in order of id, and so of node */
     cl_map places;                  /* of workers by track, from 1 */
     cl_load_list whole;             /* all on the scope's nodes, whatever the window */
-    cl_load_list clipped; /* only if `is_cut`: those in the window, with their running time in it */
+    cl_load_list
+        clipped; /* only if `has_window`: those in the window, with their running time in it */
     int64_t bin_length;
 } cl_loads;
 

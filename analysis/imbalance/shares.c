@@ -87,7 +87,7 @@ static void add_loads(sharing *all)
     const cl_loads *loads = all->loads;
     cl_map places = {0};
     span_list spans = {0};
-    if (loads->is_cut)
+    if (loads->has_window)
         find_spans(all, &spans);
     for (size_t i = 0; i < loads->whole.count && cl_graph_rest(loads->graph); i++) {
         const cl_load *load = &loads->whole.items[i];
@@ -243,7 +243,7 @@ static void weigh_launches(sharing *all)
 /* Only a load inside the outer name's own straggler can be what made that long. */
 static void find_inner_causes(const sharing *all)
 {
-    const cl_load_list *list = all->loads->is_cut ? &all->loads->clipped : &all->loads->whole;
+    const cl_load_list *list = all->loads->has_window ? &all->loads->clipped : &all->loads->whole;
     for (size_t i = 0; i < list->count; i++) {
         const cl_load *load = &list->items[i];
         subject *outer = &all->subjects.items[load->outer];
@@ -331,7 +331,7 @@ static void rank_names(sharing *all)
 {
     qsort(all->shares.items, all->shares.count, sizeof(share), compare_shares);
     judge_names(all);
-    if (all->loads->is_cut) {
+    if (all->loads->has_window) {
         clip_shares(all);
         judge_names(all);
     }

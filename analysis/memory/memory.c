@@ -234,7 +234,7 @@ json_t *cl_memory_contents(cl_reader *reader, const json_t *memory, int64_t at, 
             qsort(alive.items, alive.count, sizeof *alive.items, largest_first);
         int64_t bytes = 0;
         for (size_t i = 0; i < alive.count; i++)
-            bytes = cl_size_sum(bytes, alive.items[i].size);
+            bytes = cl_capped_sum(bytes, alive.items[i].size);
         const cl_json_member members[] = {
             {"at_ns", json_integer(at)},
             {"live_bytes", json_integer(bytes)},

@@ -21,10 +21,4 @@ json_t *cl_memory_contents(cl_reader *reader, const json_t *memory, int64_t at, 
 /* The `size` of an instance or a transfer. Returns 1, 0 if it has none, or -1. */
 int cl_size_get(cl_reader *reader, const cl_interval *interval, int64_t *size, cl_error *error);
 
-/* The sum of two sizes, which stops at the largest number. */
-static inline int64_t cl_size_sum(int64_t a, int64_t b)
-{
-    return a > INT64_MAX - b ? INT64_MAX : a + b;
-}
-
 #endif

@@ -152,8 +152,8 @@ static int64_t moved_before(const cl_interval *transfer, int64_t size, int64_t t
 
 static void add_totals(totals *sum, totals more)
 {
-    sum->bytes = cl_size_sum(sum->bytes, more.bytes);
-    sum->time = cl_size_sum(sum->time, more.time);
+    sum->bytes = cl_capped_sum(sum->bytes, more.bytes);
+    sum->time = cl_capped_sum(sum->time, more.time);
     sum->transfers += more.transfers;
 }
 

@@ -39,6 +39,12 @@ typedef struct {
     void *contexts[CL_SCANNERS]; /* one for each scanner, though not all may be used */
 } cl_scan_visitor;
 
+/* For adding up what a scan finds. Neither amount is negative, and the sum stops at the largest. */
+static inline int64_t cl_capped_sum(int64_t a, int64_t b)
+{
+    return a > INT64_MAX - b ? INT64_MAX : a + b;
+}
+
 /* `progress` may be NULL. It counts intervals, and a cancel makes the scan fail. */
 int cl_scan(cl_reader *reader, const cl_scope *scope, const cl_scan_visitor *visitor,
             cl_progress *progress, cl_error *error);

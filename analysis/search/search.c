@@ -84,11 +84,6 @@ static int compare_matches(const void *first, const void *second)
     return a->order % 2 ? CL_COMPARE(0, result) : result;
 }
 
-static int64_t add_saturating(int64_t a, int64_t b)
-{
-    return a > INT64_MAX - b ? INT64_MAX : a + b;
-}
-
 static void cut_to_page(share *found)
 {
     size_t limit = found->plan->search->limit;
@@ -153,7 +148,7 @@ static void count_match(share *found, const cl_scanned *scanned)
     const cl_interval *interval = &scanned->interval;
     tally *kind = &found->kinds[interval->kind];
     kind->count++;
-    kind->total = add_saturating(kind->total, scanned->length);
+    kind->total = cl_capped_sum(kind->total, scanned->length);
     if (!found->plan->search->bins)
         return;
     found->steps.items[bin_of(found->plan, interval->start)]++;
@@ -221,7 +216,7 @@ static int merge(share *all, const share *other, cl_error *error)
 {
     for (size_t i = 0; i < CL_KIND_COUNT; i++) {
         all->kinds[i].count += other->kinds[i].count;
-        all->kinds[i].total = add_saturating(all->kinds[i].total, other->kinds[i].total);
+        all->kinds[i].total = cl_capped_sum(all->kinds[i].total, other->kinds[i].total);
     }
     all->skipped += other->skipped;
     for (size_t i = 0; i < all->steps.count; i++)
@@ -257,7 +252,7 @@ static json_t *answer_json(cl_reader *reader, const share *all, cl_error *error)
     json_t *kinds = json_array();
     for (cl_kind kind = 0; kind < CL_KIND_COUNT; kind++) {
         tally of_kind = all->kinds[kind];
-        sum = (tally){sum.count + of_kind.count, add_saturating(sum.total, of_kind.total)};
+        sum = (tally){sum.count + of_kind.count, cl_capped_sum(sum.total, of_kind.total)};
         if (of_kind.count)
             kinds = cl_json_append(kinds, json_pack("{sssIsI}", "kind", cl_kind_name(kind), "count",
                                                     (json_int_t)of_kind.count, "total_ns",

@@ -21,17 +21,12 @@ static uint64_t pair_of(uint32_t high, uint32_t low)
     return (uint64_t)high << 32 | low;
 }
 
-static int64_t add_capped(int64_t sum, int64_t more)
-{
-    return more > INT64_MAX - sum ? INT64_MAX : sum + more;
-}
-
 void cl_sums_add(cl_sums *sums, const cl_sums *more)
 {
     sums->count += more->count;
-    sums->total = add_capped(sums->total, more->total);
-    sums->self = add_capped(sums->self, more->self);
-    sums->waiting = add_capped(sums->waiting, more->waiting);
+    sums->total = cl_capped_sum(sums->total, more->total);
+    sums->self = cl_capped_sum(sums->self, more->self);
+    sums->waiting = cl_capped_sum(sums->waiting, more->waiting);
 }
 
 static int learn_label(const cl_scanner *scanner, const cl_interval *interval, uint32_t *label)

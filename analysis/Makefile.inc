@@ -97,6 +97,7 @@ libcritline_a_SOURCES += \
 	analysis/search/filter.h \
 	analysis/search/filter_parse.c \
 	analysis/search/filter_terms.h \
+	analysis/search/matcher.c \
 	analysis/search/search.c \
 	analysis/search/search.h \
 	analysis/search/spans.c \

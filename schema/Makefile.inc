@@ -28,8 +28,11 @@ libcritline_a_SOURCES += \
 	schema/reader.h \
 	schema/result_file.c \
 	schema/result_file.h \
+	schema/result_layout.c \
+	schema/result_layout.h \
 	schema/result_table.c \
 	schema/result_table.h \
+	schema/result_writer.c \
 	schema/rows.c \
 	schema/rows.h \
 	schema/segments.c \

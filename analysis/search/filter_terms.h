@@ -3,6 +3,7 @@
 #define CRITLINE_ANALYSIS_SEARCH_FILTER_TERMS_H
 
 #define PCRE2_CODE_UNIT_WIDTH 8
+#include <assert.h>
 #include <pcre2.h>
 
 #include "analysis/passes/results.h"
@@ -12,6 +13,15 @@ enum { CL_MAX_TERMS = 32, CL_MAX_QUERY_SIZE = 4096 };
 
 /* One bit for each term, by its place in the filter. */
 typedef uint32_t cl_term_set;
+
+/* Takes the first term out of a set that has one, and gives its place. */
+static inline int cl_take_term(cl_term_set *set)
+{
+    assert(*set);
+    int place = __builtin_ctz(*set);
+    *set &= *set - 1;
+    return place;
+}
 
 /* What a term looks at, from the cheapest to test to the costliest. */
 typedef enum {
@@ -58,8 +68,7 @@ struct cl_filter {
     cl_term_set negated;
     const cl_intern *kept_names; /* NULL keeps all */
     const cl_progress *progress;
-    _Atomic cl_term_set
-        asked; /* the terms on metadata, once any interval has been tested by them */
+    _Atomic cl_term_set asked; /* the terms on metadata, once they have tested an interval */
     _Atomic cl_term_set known; /* those whose key a tested interval had */
 };
 

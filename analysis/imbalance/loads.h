@@ -46,8 +46,7 @@ typedef struct {
     CL_VEC(cl_load_worker) workers; /* in order of id, and so of node */
     cl_map places;                  /* of workers by track, from 1 */
     cl_load_list whole;             /* all on the scope's nodes, whatever the window */
-    cl_load_list
-        clipped; /* only if `has_window`: those in the window, with their running time in it */
+    cl_load_list clipped;           /* those in a window, with their running time in it */
     int64_t bin_length;
 } cl_loads;
 

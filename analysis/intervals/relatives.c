@@ -1,5 +1,7 @@
 #include "analysis/intervals/relatives.h"
 
+#include <math.h>
+
 #include "analysis/intervals/details.h"
 #include "analysis/scope/scan.h"
 #include "base/vec.h"
@@ -164,12 +166,12 @@ static json_t *bandwidth(const family *found)
     if ((interval->kind != CL_KIND_COPY && interval->kind != CL_KIND_FILL) ||
         interval->stop <= interval->start)
         return json_null();
-    json_t *size = metadata_of(found, interval->id, "size");
-    if (!json_is_integer(size))
-        return size;
-    double bytes = json_number_value(size);
-    json_decref(size);
-    return json_real(bytes * 1e9 / (double)(interval->stop - interval->start));
+    cl_datum size;
+    if (cl_metadata_get(found->reader, interval->id, "size", &size, found->error) < 0)
+        return NULL;
+    double rate = size.real * 1e9 / (double)(interval->stop - interval->start);
+    bool is_number = size.type == CL_DATUM_INTEGER || size.type == CL_DATUM_REAL;
+    return is_number && isfinite(rate) ? json_real(rate) : json_null();
 }
 
 static json_t *describe(const family *found)

@@ -169,3 +169,16 @@ test('the path goes through the backward thread, inside a step or between operat
         assert.equal(found.explained_share, 1);
     }
 });
+
+test("a copy's size gives its bandwidth only if it is a number", () => {
+    const copies = [2500.5, 'large'].map((size, i) => {
+        const copy = work(`Memcpy ${i}`, 100 * (i + 1), 10, 4, i + 1);
+        return { ...copy, cat: 'gpu_memcpy', args: { ...copy.args, size } };
+    });
+    const profile = importRun(saveTrace(copies));
+    const rates = copies.map(({ name }) => {
+        const id = queryValue(profile, `SELECT id FROM named_intervals WHERE name = '${name}'`);
+        return JSON.parse(run(['show', profile, String(id), '--json']).stdout).bytes_per_s;
+    });
+    assert.deepEqual(rates, [250_050_000, null]);
+});

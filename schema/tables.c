@@ -68,6 +68,8 @@ const char *cl_profile_sql(void)
            "  PRIMARY KEY(node, operation)) WITHOUT ROWID;\n"
 
            "CREATE TABLE results(key TEXT, json TEXT);\n"
+
+           /* These two stay empty. They are here so that every format has `named_facts`. */
            "CREATE TABLE fact_keys(id INTEGER PRIMARY KEY, key TEXT);\n"
            "CREATE TABLE facts(interval_id INTEGER, key_id INTEGER, value INTEGER,\n"
            "  PRIMARY KEY(interval_id, key_id)) WITHOUT ROWID;\n"

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -65,11 +66,24 @@ static bool name_private_folder(const cl_profile *profile, bool to_write, cl_sid
     return true;
 }
 
+static bool can_write_beside(const cl_profile *profile)
+{
+    char folder[PATH_MAX];
+    if (!cl_profile_has_its_name(profile) ||
+        !make_path(folder, "%s" CL_SIDECAR_SUFFIX, profile->path))
+        return false;
+    return !access(folder, W_OK | X_OK) ||
+           (errno == ENOENT && !access(dirname(folder), W_OK | X_OK));
+}
+
 bool cl_sidecar_name(const cl_profile *profile, const char *pass, uint64_t variant,
                      cl_sidecar_place place, bool to_write, cl_sidecar *sidecar)
 {
     /* The folder beside a name that was deleted or taken is no longer this profile's to fill. */
     if (place == CL_SIDECAR_BESIDE && to_write && !cl_profile_has_its_name(profile))
+        return false;
+    /* A user may open the results beside a profile, so a copy's private ones do not stand in. */
+    if (place == CL_SIDECAR_PRIVATE && !to_write && can_write_beside(profile))
         return false;
     bool named = place == CL_SIDECAR_BESIDE
                      ? make_path(sidecar->folder, "%s" CL_SIDECAR_SUFFIX, profile->path)

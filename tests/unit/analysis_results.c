@@ -236,3 +236,17 @@ Test(results, private_ones_go_when_they_have_not_been_used_for_a_week)
     cr_assert_gt(status.st_mtime, time(NULL) - 3600);
     sim_close(&opened);
 }
+
+Test(results, go_beside_a_profile_even_if_a_copy_has_left_private_ones)
+{
+    sim_profile opened = any_profile();
+    cl_memory_configure(0, scratch_folder());
+    cl_file_path away = cl_file_path_join(scratch_folder(), "away.db");
+    cr_assert(!rename(scratch_path("run.db"), away.text));
+    start_seen(&opened, CL_WHOLE_RUN);
+    cr_assert_eq(count_files("critline-results-*/*/samples.db"), 1);
+    cr_assert(!rename(away.text, scratch_path("run.db")));
+    start_seen(&opened, CL_WHOLE_RUN);
+    cr_assert_eq(count_files("run.db.results/samples.db"), 1);
+    sim_close(&opened);
+}

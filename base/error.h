@@ -7,22 +7,24 @@
 
 #define CL_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
-/* Each has a name and an HTTP status, which are part of the API, and a meaning. */
-#define CL_ERROR_CODES(X)                                                                       \
-    X(INTERNAL_ERROR, "internal_error", 500, "the fault is not the caller's")                   \
-    X(DAMAGED, "internal_error", 500, "a file holds what critline cannot have written")         \
-    X(BAD_PARAMETER, "bad_parameter", 400, "a parameter is missing, unknown or malformed")      \
-    X(WRONG_USAGE, "bad_parameter", 400, "the same, and a command then shows its usage")        \
-    X(BAD_QUERY, "bad_query", 400, "a query is wrong, or does more than read")                  \
-    X(UNAUTHORIZED, "unauthorized", 401, "the token is missing or wrong")                       \
-    X(FORBIDDEN, "forbidden", 403, "the caller may not do this")                                \
-    X(FORBIDDEN_HOST, "forbidden_host", 403, "the request names a host that is not ours")       \
-    X(NOT_FOUND, "not_found", 404, "there is no such route, profile, track, interval or name")  \
-    X(METHOD_NOT_ALLOWED, "method_not_allowed", 405, "the route takes other methods")           \
-    X(NOT_READY, "not_ready", 409, "the profile is being imported, or its import failed")       \
-    X(PROFILE_CHANGED, "profile_changed", 409, "the profile is no longer the one that was met") \
-    X(TOO_LARGE, "too_large", 413, "the body is over the limit")                                \
-    X(QUERY_LIMIT, "query_limit", 422, "a query went over its time or memory")                  \
+/* Each has a name and an HTTP status, which are part of the API, and a meaning for its reference.
+ * Two look like the one before them there: DAMAGED is a file that critline cannot have written, and
+ * WRONG_USAGE makes a command show its usage. */
+#define CL_ERROR_CODES(X)                                                                      \
+    X(INTERNAL_ERROR, "internal_error", 500, "a file is damaged, or memory ran out")           \
+    X(DAMAGED, "internal_error", 500, "")                                                      \
+    X(BAD_PARAMETER, "bad_parameter", 400, "a parameter is missing, unknown, repeated or bad") \
+    X(WRONG_USAGE, "bad_parameter", 400, "")                                                   \
+    X(BAD_QUERY, "bad_query", 400, "a query is wrong, or does more than read")                 \
+    X(UNAUTHORIZED, "unauthorized", 401, "the token is missing or wrong")                      \
+    X(FORBIDDEN, "forbidden", 403, "the caller may not do this, or is another web page")       \
+    X(FORBIDDEN_HOST, "forbidden_host", 403, "the request names a host that is not ours")      \
+    X(NOT_FOUND, "not_found", 404, "there is no such route, profile, track, interval or name") \
+    X(METHOD_NOT_ALLOWED, "method_not_allowed", 405, "the route takes the methods in `Allow`") \
+    X(NOT_READY, "not_ready", 409, "the profile is being imported, or its import failed")      \
+    X(PROFILE_CHANGED, "profile_changed", 409, "its file was written to, or `v` is outdated")  \
+    X(TOO_LARGE, "too_large", 413, "the body is over the limit")                               \
+    X(QUERY_LIMIT, "query_limit", 422, "a query went over its time or memory")                 \
     X(CANCELLED, "cancelled", 503, "the work was stopped")
 
 #define CL_ERROR_CONSTANT(constant, name, status, meaning) CL_##constant,

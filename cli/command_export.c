@@ -1,5 +1,4 @@
-/* Writing a run, or a part of it, as another file. No route does this, so it is not in questions/.
- */
+/* Writing a run as another file. It needs export/, which questions/ may not use. */
 #include <string.h>
 #include <sys/stat.h>
 
@@ -12,7 +11,7 @@ static const cl_option output_option = {
     .letter = 'o',
     .type = CL_OPTION_TEXT,
     .value = "FILE",
-    .help = "the file to write",
+    .help = "the file to write; it may replace only an earlier one of its format",
 };
 static const cl_option format_option = {
     .name = "format",
@@ -24,7 +23,7 @@ static const cl_option calls_option = {
     .name = "least-call",
     .type = CL_OPTION_DURATION,
     .value = "TIME",
-    .help = "leave out shorter mapper and runtime calls",
+    .help = "leave out shorter mapper and runtime calls; their time goes to the caller",
 };
 
 static const cl_export_format *chosen_format(const cl_arguments *arguments)

@@ -212,7 +212,7 @@ const cl_question cl_show_question = {
     .summary = "show all that the logs know of one interval",
     .description =
         "Prints an interval's lifecycle, its metadata, its creator, its parent and child "
-        "tasks, and its causes and effects.",
+        "tasks, and its causes and effects. Its JSON joins the API's interval and its relatives.",
     .options = CL_OPTIONS(&cl_interval_option, &facts_option, &cl_top_option),
     .command = "show",
     .usage = "INPUT... ID|NAME [OPTION...]",

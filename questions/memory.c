@@ -216,8 +216,7 @@ const cl_question cl_memories_question = {
     .cost = CL_COST_SLOW,
     .is_stored = peaks_are_stored,
     .gives = "{within: Scope?, memories: [Memory {track_id node capacity peak peak_ns "
-             "instance_count: integer, "
-             "name: string}], next: string?}",
+             "instance_count: integer, name: string}], next: string?}",
     .notes = "The peak and the count are those within the window. An unknown capacity is 0.",
     .answer = find_memories,
 };
@@ -242,8 +241,8 @@ const cl_question cl_traffic_question = {
     .paging = CL_WHOLE_LISTS("flows"),
     .cost = CL_COST_SLOW,
     .gives = "{within: Scope?, bytes transfers time_ns: integer, flows: [{bytes transfers time_ns "
-             "first_id: integer, "
-             "name: string, source target: string?, source_node target_node: integer?}], "
+             "first_id: integer, name: string, source target: string?, source_node target_node: "
+             "integer?}], "
              "next: string?}",
     .notes =
         "A transfer's bytes are spread evenly over its time, so adjoining windows add up. One "

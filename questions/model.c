@@ -212,6 +212,8 @@ const cl_question cl_model_question = {
         "{metric: string, is_time: boolean, at: number, left_out: integer, models: [{"
         "name growth: string, constant coefficient exponent error_percent predicted share: number, "
         "log_exponent: integer, points: [{size mean min max: number}]}], next: string?}",
+    .notes = "[Models](models.md) come largest first. Values are nanoseconds if `is_time` is true. "
+             "A share link must cover every run.",
     .answer = answer,
     .print = print_report,
 };

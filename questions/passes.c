@@ -127,8 +127,7 @@ const cl_question cl_passes_question = {
     .paging = CL_WHOLE_LISTS("passes"),
     .cost = CL_COST_QUICK,
     .gives = "{passes: [{name summary: string, needs: [string], gives: {tables facts documents: "
-             "[string]}, "
-             "stored: boolean}], next: string?}",
+             "[string]}, stored: boolean}], next: string?}",
     .answer = list_passes,
     .print = print,
 };

@@ -279,6 +279,7 @@ const cl_question cl_steps_question = {
              "next: string?}",
     .notes = "The two times are those of the whole path. A step has the `track_id`, `row` and "
              "`depth` of its interval, or else of its `about_id`; they are null for an `event`. A "
-             "merged step describes its longest, and adds `count`.",
+             "merged step describes its longest, and adds `count`. To walk with `at_ns`, ask for a "
+             "step's `stop_ns`, or its `start_ns` less 1.",
     .write = write_steps,
 };

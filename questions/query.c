@@ -118,7 +118,8 @@ const cl_question cl_query_question = {
     .summary = "ask a profile a question in SQL",
     .description = "Runs one SELECT, in SQLite's dialect. The main tables are named_intervals, "
                    "metadata, steps (the critical path), dependencies and tracks. A pass runs "
-                   "first if the SQL needs its results.",
+                   "first if the SQL needs its results. A query that is wrong, refused or over its "
+                   "time or memory gives status 1.",
     .options = CL_OPTIONS(&sql_option, &cl_csv_option, &limit_option, &timeout_option,
                           &memory_option, &timeout_ms_option),
     .command = "query",

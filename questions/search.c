@@ -57,7 +57,7 @@ static const cl_option limit_option = {
     .type = CL_OPTION_INTEGER,
     .value = "N",
     .most = CL_MAX_SEARCH_LIMIT,
-    .help = "the most matches to list (default: 20)",
+    .help = "the most matches to list, up to 10000 (default: 20)",
 };
 static const cl_option after_option = {
     .name = "after",

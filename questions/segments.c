@@ -127,7 +127,8 @@ const cl_question cl_segments_question = {
     .gives = "Segments {segments: [{row start_ns stop_ns interval_id: integer, kind name: string, "
              "count? busy_ns? waiting_ns?: integer}], next: string?}",
     .notes = "Each instant of a row belongs to its innermost interval, so one of no length has no "
-             "segment. A merged segment names its longest, and adds how many it stands for, and "
+             "segment, though tiles keep it. A merged segment names its longest, and adds how many "
+             "it stands for, and "
              "their time running and waiting.",
     .write = write_track,
 };

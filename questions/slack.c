@@ -53,8 +53,8 @@ const cl_question cl_slack_question = {
     .cost = CL_COST_SLOW,
     .pass = &cl_slack_pass,
     .gives = "{within: Scope?, interval_count critical_count nearly_critical_count threshold_ns: "
-             "integer, "
-             "nearly_critical: [{...Place, slack_ns: integer}], next: string?}",
+             "integer, nearly_critical: [{...Place, slack_ns: integer}], next: string?}",
+    .notes = "The list has the 100 longest of the nearly critical.",
     .answer = answer,
     .print = print,
 };

@@ -138,10 +138,9 @@ const cl_question cl_stats_question = {
     .cost = CL_COST_SLOW,
     .pass = &cl_statistics_pass,
     .gives = "{within: Scope?, view: string, rows: [{kind name: string, count total_ns self_ns "
-             "waiting_ns: integer, "
-             "depth? cut_count? mean_ns? deviation_ns? min_ns? p50_ns? p90_ns? p99_ns? max_ns?: "
-             "integer, "
-             "exact?: boolean, bar_edges_ns? bar_counts?: [integer]}], next: string?}",
+             "waiting_ns: integer, depth? cut_count? mean_ns? deviation_ns? min_ns? p50_ns? "
+             "p90_ns? p99_ns? max_ns?: "
+             "integer, exact?: boolean, bar_edges_ns? bar_counts?: [integer]}], next: string?}",
     .notes = "[Statistics](statistics.md) describes the rows.",
     .answer = answer,
     .print = print,

@@ -120,9 +120,10 @@ const cl_question cl_what_if_question = {
     .path = "/what-if",
     .operation = "getWhatIf",
     .cost = CL_COST_SLOW,
-    .gives = "{prediction: boolean, within: Scope?, recorded_ns predicted_ns: integer, end_id: "
-             "integer?, "
-             "scales: [object], assumptions: [string]}",
+    .gives = "{prediction: boolean, within: Scope?, recorded_ns predicted_ns: integer, "
+             "end_id: integer?, scales: [{target: string, factor: number, matches: integer}], "
+             "assumptions: [string]}",
+    .notes = "`end_id` is what would end the run. A name that the run lacks is a `bad_parameter`.",
     .answer = answer,
     .print = print_report,
 };

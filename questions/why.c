@@ -27,6 +27,7 @@ static const cl_column columns[] = {
     {0},
 };
 
+/* Such a request stops at CL_WHY_QUICKLY neighbours, so it is as cheap as a stored answer. */
 static bool is_unpaged(const cl_ask *ask)
 {
     return !cl_option_given(ask->arguments, &cl_limit_option) &&

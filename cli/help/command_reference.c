@@ -15,8 +15,8 @@ static const char introduction[] =
     "have it. A SIZE is a number of bytes, or one with K, M, G or T, which are powers of 1,024. A "
     "TIME is a number with ns, us, ms, s, min or h.\n"
     "Options may come anywhere after the command, as `--jobs 4`, `--jobs=4` or `-j4`, and `--` "
-    "ends "
-    "them. Answers go to stdout and warnings to stderr. SIGINT, SIGTERM and SIGHUP cancel the work "
+    "ends them. Answers go to stdout and warnings to stderr. SIGINT, SIGTERM and SIGHUP cancel the "
+    "work "
     "and end critline by that signal; a second one, a second later, ends it at once. "
     "`critline COMMAND --help` describes a command, and `critline --version` prints the version.";
 
@@ -28,10 +28,9 @@ static const struct {
      "`view` is another name for `serve`, and `statistics` for `stats`. Both take legion_prof's "
      "`--nodes`, `--start-trim`, `--stop-trim` and `--call-threshold`, on logs and on profiles. "
      "These cut a part from the run, which stays in the cache. Intervals are clipped to the "
-     "window, "
-     "and times are not shifted. `--message-threshold`, `--message-percentage` and `--verbose` "
-     "have "
-     "no effect. The other commands of legion_prof say what to type instead."},
+     "window, and times are not shifted. `--message-threshold`, `--message-percentage` and "
+     "`--verbose` "
+     "have no effect. The other commands of legion_prof say what to type instead."},
     {"Exit status",
      "0 is success, perhaps with warnings. 1 is failure, and the message names the file and the "
      "cause. 2 is wrong usage. 3 is a regression that `diff --fail-over` found."},

@@ -2,15 +2,36 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/help/help.h"
 #include "server/api/routes.h"
 
 static void print_parameter(const cl_option *option)
 {
-    printf("- `%s%s%s`%s: %s\n", option->key, option->type == CL_OPTION_CHOICE ? "=" : "",
-           option->type == CL_OPTION_CHOICE ? option->value : "",
-           option->required ? " (required)" : "", option->help);
+    printf("- `%s%s%s`", option->key, option->type == CL_OPTION_CHOICE ? "=" : "",
+           option->type == CL_OPTION_CHOICE ? option->value : "");
+    if (option->repeats)
+        printf(" (up to %" PRId64 " times)", option->most);
+    else if (option->type == CL_OPTION_INTEGER && option->most < INT32_MAX)
+        printf(" (%" PRId64 " to %" PRId64 ")", option->least, option->most);
+    printf("%s: %s\n", option->required ? " (required)" : "", option->help);
+}
+
+/* The options of a scope mean the same everywhere, so they share a line. */
+static void print_parameters(const cl_route *route)
+{
+    char scope[64] = "";
+    for (const cl_option *const *option = route->options; option && *option; option++) {
+        size_t used = strlen(scope);
+        if (cl_is_scope_option(*option))
+            (void)snprintf(scope + used, sizeof scope - used, "%s`%s`", used ? ", " : "",
+                           (*option)->key);
+        else if ((*option)->key)
+            print_parameter(*option);
+    }
+    if (*scope)
+        printf("- %s: the [scope](scope.md)\n", scope);
 }
 
 static void print_traits(const cl_route *route)
@@ -34,10 +55,7 @@ static void print_route(const cl_route *route)
     if (route->notes)
         printf(" %s", route->notes);
     fputs("\n\n", stdout);
-    for (const cl_option *const *option = route->options; option && *option; option++) {
-        if ((*option)->key)
-            print_parameter(*option);
-    }
+    print_parameters(route);
     if (route->takes)
         printf("- Takes `%s`\n", route->takes);
     printf("- Gives `%s`\n", route->gives ? route->gives : route->media);
@@ -53,6 +71,7 @@ void cl_print_route_reference(void)
 
     puts("\n## Errors\n\n| Status | Code | Cause |\n|---|---|---|");
 #define PRINT_ERROR(constant, name, status, meaning) \
-    printf("| %d | `%s` | %s |\n", status, name, meaning);
+    if (*(meaning))                                  \
+        printf("| %d | `%s` | %s |\n", status, name, meaning);
     CL_ERROR_CODES(PRINT_ERROR)
 }

@@ -37,7 +37,8 @@ const cl_option cl_clock_option = {
     .name = "clock",
     .type = CL_OPTION_CHOICE,
     .value = "aligned|raw", /* in the order of cl_clock */
-    .help = "correct for the offsets between the clocks of nodes, or keep times as logged "
+    .help = "correct for the offsets between the clocks of nodes, or keep times as logged, even "
+            "those of an existing profile "
             "(default: aligned)",
 };
 

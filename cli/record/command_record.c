@@ -18,7 +18,8 @@ static const cl_option logs_option = {
     .name = "logs",
     .type = CL_OPTION_TEXT,
     .value = "DIR",
-    .help = "keep the logs, in this folder (default: beside the profile, until it is written)",
+    .help = "keep the logs, in this folder; with no -o, only record (default: beside the profile, "
+            "until it is written)",
 };
 
 static const cl_option selection_option = {

@@ -33,7 +33,7 @@ const cl_option cl_tracks_option = {
     .key = "tracks",
     .type = CL_OPTION_TEXT,
     .value = "ID,ID",
-    .help = "look only at these tracks, groups or nodes, by their ids in the table `tracks`",
+    .help = "look only at these tracks, groups or nodes: up to 2,048 ids from the table `tracks`",
 };
 const cl_option cl_interval_option = {
     .operand = CL_LAST_OPERAND,
@@ -181,11 +181,16 @@ void cl_ask_free(cl_ask *ask)
     cl_vec_free(&ask->nodes);
 }
 
+bool cl_is_scope_option(const cl_option *option)
+{
+    return option == &cl_start_option || option == &cl_stop_option || option == &cl_nodes_option ||
+           option == &cl_tracks_option;
+}
+
 bool cl_ask_has_scope(const cl_ask *ask)
 {
-    static const cl_option *const options[] = {CL_SCOPE_OPTIONS, &cl_tracks_option};
-    for (size_t i = 0; i < CL_COUNT(options); i++) {
-        if (cl_option_given(ask->arguments, options[i]))
+    for (size_t i = 0; i < ask->arguments->settings.count; i++) {
+        if (cl_is_scope_option(ask->arguments->settings.items[i].option))
             return true;
     }
     return false;

@@ -40,7 +40,7 @@ typedef struct cl_ask cl_ask;
 
 typedef struct {
     const char *summary;             /* a line, in lower case and with no full stop */
-    const char *description;         /* what it does, in whole sentences; may be NULL */
+    const char *description;         /* what it does, in whole sentences, for a command */
     const cl_option *const *options; /* may be NULL */
 
     /* A test of several options together, before any run is opened. May be NULL. */
@@ -58,7 +58,7 @@ typedef struct {
     const char *body_key;  /* makes it a POST, whose body is a JSON object with just this text */
     const cl_option *body_option; /* which takes that text */
     cl_paging paging;
-    cl_cost cost;
+    cl_cost cost; /* any but CL_COST_NONE */
 
     /* A slow request counts as bulk if its answer is stored: if `pass` has run and there is no
      * scope, or if `is_stored` says so. Either may be NULL. */
@@ -77,7 +77,8 @@ typedef struct {
     /* Writes an answer that is too long for a tree, after `answer` if there is one. */
     int (*write)(const cl_ask *ask, cl_buffer *out, cl_error *error);
 
-    /* Other forms of the answer; each may be NULL. The first goes to stdout, for a person. */
+    /* Other forms of the answer. A command that has an `answer` needs `print`, which writes to
+     * stdout for a person. `add_csv` goes with CL_CSV_OPTIONS. */
     int (*print)(const cl_ask *ask, cl_error *error);
     void (*add_csv)(const cl_ask *ask, cl_buffer *out);
 
@@ -121,6 +122,8 @@ extern const cl_option cl_pixels_option, cl_fingerprint_option;
 #define CL_WINDOW_OPTIONS &cl_start_option, &cl_stop_option
 #define CL_SCOPE_OPTIONS CL_WINDOW_OPTIONS, &cl_nodes_option
 #define CL_CSV_OPTIONS &cl_csv_option, &cl_format_option
+
+bool cl_is_scope_option(const cl_option *option);
 
 /* The checks that need several options, and no profile. */
 int cl_ask_check(const cl_question *question, const cl_arguments *arguments, cl_error *error);

@@ -35,7 +35,5 @@ libcritline_a_SOURCES += \
 	selection/set.h \
 	selection/signature.c \
 	selection/signature.h \
-	selection/text_file.c \
-	selection/text_file.h \
 	selection/tokens.c \
 	selection/tokens.h

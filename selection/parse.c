@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "selection/parser.h"
-#include "selection/text_file.h"
 
 enum { MAX_QUERY_SIZE = 1 << 20, MAX_IMPORTS = 64, MAX_OUTPUTS = 256 };
 

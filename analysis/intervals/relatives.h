@@ -9,7 +9,7 @@
 #include "base/progress.h"
 #include "schema/profile.h"
 
-/* As in docs/api.md. Each list is cut to the page. */
+/* As in docs/routes.md. Each list is cut to the page. */
 json_t *cl_relatives(cl_reader *reader, int64_t id, cl_page page, cl_progress *progress,
                      cl_error *error);
 

@@ -1,4 +1,4 @@
-/* memory.h: how full each memory got, and what was in it. docs/api.md describes the answers. */
+/* memory.h: how full each memory got, and what was in it. docs/routes.md describes the answers. */
 #ifndef CRITLINE_ANALYSIS_MEMORY_MEMORY_H
 #define CRITLINE_ANALYSIS_MEMORY_MEMORY_H
 

@@ -1,16 +1,15 @@
 #include "cli/record/round.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/parse.h"
 #include "base/text.h"
 #include "cli/input/importing.h"
 #include "cli/record/recording.h"
@@ -45,15 +44,11 @@ static const char NOTHING_RAN[] = "# none of these ran\n";
 
 static bool file_holds(const char *path, const char *text, const char *ending)
 {
-    size_t size = strlen(text) + strlen(ending);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    char *stored = fd < 0 ? NULL : calloc(size + 1, 1);
-    bool is_same = stored && lseek(fd, 0, SEEK_END) == (off_t)size &&
-                   !cl_read_at(fd, stored, size, 0) && !strncmp(stored, text, strlen(text)) &&
-                   !strcmp(stored + strlen(text), ending);
-    free(stored);
-    if (fd >= 0)
-        close(fd);
+    cl_buffer content = {0};
+    cl_error ignored;
+    const char *stored = cl_text_file_read(path, strlen(text) + strlen(ending), &content, &ignored);
+    bool is_same = stored && cl_scan_text(&stored, text) && strcmp(stored, ending) == 0;
+    cl_buffer_free(&content);
     return is_same;
 }
 

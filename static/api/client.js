@@ -101,7 +101,7 @@ export async function listProfiles(query = { limit: MAX_LISTED }) {
     return parse(await request('', query));
 }
 
-/** The routes of one profile. A `route` is what follows /profiles/P in docs/api.md. */
+/** The routes of one profile. A `route` is what follows /profiles/P in docs/routes.md. */
 export class ProfileClient {
     #path;
 

@@ -1,4 +1,4 @@
-// The answers that the core and the pages use. A feature declares its own. See docs/api.md.
+// The answers that the core and the pages use. A feature declares its own. See docs/routes.md.
 
 /**
  * @typedef {object} ProfileEntry

@@ -16,7 +16,7 @@ static const cl_option memory_option = {
     .value = "ID",
     .least = 1,
     .most = INT64_MAX,
-    .help = "list what is alive in the memory that has this track id",
+    .help = "the memory whose contents are listed, by its track's id",
 };
 static const cl_option at_option = {
     .name = "at",

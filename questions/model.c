@@ -37,7 +37,7 @@ static const cl_option metric_option = {
     .key = "metric",
     .type = CL_OPTION_TEXT,
     .value = "NAME",
-    .help = "self (the default), total or count; or a text's METRIC",
+    .help = "self (the default), total or count; for a file of Extra-P, one of its METRICs",
 };
 static const cl_option size_option = {
     .key = "size",

@@ -119,7 +119,7 @@ static int choose_page(const cl_ask *ask, cl_search *search, cl_error *error)
         return 0;
     cl_interval last_listed;
     search->cursor = ask->bookmark.position;
-    if (search->cursor < 1)
+    if (!search->cursor)
         return cl_fail_as(error, CL_BAD_PARAMETER, "cursor must be an interval's id");
     return cl_lookup_interval(ask->reader, search->cursor, &last_listed, error);
 }
@@ -218,7 +218,7 @@ const cl_question cl_search_question = {
         {"search run.db 'size>1MiB' --sort duration", "find the slowest of the large transfers"}),
     .path = "/search",
     .operation = "search",
-    .paging = {100, CL_MAX_SEARCH_LIMIT, CL_BY_POSITION},
+    .paging = {100, CL_MAX_SEARCH_LIMIT, CL_BY_ID},
     .cost = CL_COST_SLOW,
     .gives = "{within: Scope?, count total_ns start_ns stop_ns offset: integer, "
              "kinds: [{kind: string, count total_ns: integer}], bins: [integer], matches: [Place], "

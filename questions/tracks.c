@@ -76,7 +76,7 @@ const cl_question cl_tracks_question = {
     .options = CL_OPTIONS(&node_option),
     .path = "/tracks",
     .operation = "listTracks",
-    .paging = {INT32_MAX, INT32_MAX, CL_BY_POSITION},
+    .paging = {INT32_MAX, INT32_MAX, CL_BY_ID},
     .cost = CL_COST_QUICK,
     .gives = "{tracks: [Track {id node rows count: integer, "
              "parent_id capacity peak peak_ns: integer?, kind name: string, plot: string?, "

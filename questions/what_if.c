@@ -21,8 +21,8 @@ static const cl_option scale_option = {
     .repeats = true,
     .most = 64,
     .check = check_scale,
-    .help = "multiply the running time of all that has this name or, as kind:KIND=FACTOR, this "
-            "kind; may be repeated",
+    .help = "as NAME=FACTOR or kind:KIND=FACTOR, multiply the running time of all that has this "
+            "name or kind; may be repeated",
 };
 
 static void warn_of_idle_scales(const json_t *answer)

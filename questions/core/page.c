@@ -33,7 +33,8 @@ static bool parse_cursor(const char *at, cl_cursor_sort sort, cl_bookmark *bookm
         return false;
     if (!cl_scan_integer(&at, &bookmark->position) || *at)
         return false;
-    return sort != CL_BY_OFFSET || (bookmark->position >= 0 && bookmark->position < INT64_MAX / 2);
+    bool may_be_negative = sort != CL_BY_OFFSET && sort != CL_BY_ID;
+    return may_be_negative || (bookmark->position >= 0 && bookmark->position < INT64_MAX / 2);
 }
 
 int cl_bookmark_read(const cl_paging *paging, const cl_arguments *arguments, cl_bookmark *bookmark,

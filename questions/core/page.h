@@ -10,7 +10,8 @@
 /* What a cursor stands for. Clients treat it as opaque. */
 typedef enum {
     CL_BY_OFFSET,             /* the number of items to pass over */
-    CL_BY_POSITION,           /* a key of the first item, such as a time or an id */
+    CL_BY_ID,                 /* the id of an item */
+    CL_BY_POSITION,           /* a key of the first item that may be negative, such as a time */
     CL_BY_GROUP_AND_POSITION, /* two keys, such as a row and a time */
 } cl_cursor_sort;
 

@@ -59,6 +59,22 @@ static json_t *describe_content(const char *shape, const char *media, json_t *na
     return cl_json_extend(content, (cl_json_member[]){{media, media ? json_object() : NULL}, {0}});
 }
 
+/* The notes link to pages of the manual, which are not served. So "[text](page.md)" becomes
+ * "text (docs/page.md)". */
+static json_t *describe_notes(const char *notes)
+{
+    cl_buffer text = {0};
+    for (const char *at = notes; *at;) {
+        if (cl_scan_text(&at, "]("))
+            cl_buffer_add_text(&text, " (docs/");
+        else if (!cl_scan_text(&at, "["))
+            cl_buffer_add(&text, at++, 1);
+    }
+    json_t *description = json_string(cl_buffer_text(&text));
+    cl_buffer_free(&text);
+    return description;
+}
+
 static json_t *describe_operation(const cl_route *route, json_t *named)
 {
     json_t *responses = json_pack(
@@ -66,10 +82,10 @@ static json_t *describe_operation(const cl_route *route, json_t *named)
         "content", describe_content(route->gives, route->media, named), "default", "description",
         "A refusal or fault", "content", describe_content("Error", NULL, named));
     json_t *security = json_pack(cl_route_is_open(route) ? "[{s:[]}, {}]" : "[{s:[]}]", "token");
-    json_t *operation =
-        json_pack("{s:s, s:s, s:s*, s:o, s:o, s:o}", "operationId", route->operation, "summary",
-                  route->summary, "description", route->notes, "parameters",
-                  describe_parameters(route), "responses", responses, "security", security);
+    json_t *operation = json_pack(
+        "{s:s, s:s, s:o*, s:o, s:o, s:o}", "operationId", route->operation, "summary",
+        route->summary, "description", route->notes ? describe_notes(route->notes) : NULL,
+        "parameters", describe_parameters(route), "responses", responses, "security", security);
     if (!route->takes)
         return operation;
     json_t *body = json_pack("{s:b, s:o}", "required", 1, "content",

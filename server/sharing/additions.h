@@ -19,9 +19,9 @@ typedef struct cl_addition {
     {                                                                                             \
         .key = (noun), .type = CL_OPTION_INTEGER, .least = 1, .most = INT64_MAX, .help = "its id" \
     }
-#define CL_ADDITION_PAGING                                \
-    {                                                     \
-        100, CL_MAX_ADDITIONS, CL_BY_POSITION, .least = 1 \
+#define CL_ADDITION_PAGING                          \
+    {                                               \
+        100, CL_MAX_ADDITIONS, CL_BY_ID, .least = 1 \
     }
 
 /* Handlers for a route that has an `addition`. A list has the oldest first. */

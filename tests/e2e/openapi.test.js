@@ -105,6 +105,10 @@ test('every route has its own id, and its parameters and shapes are described', 
     assert.equal(new Set(ids).size, operations.length);
     for (const [, name] of JSON.stringify(document).matchAll(/#.components.schemas.(\w+)/g))
         assert.ok(document.components.schemas[name], `the shape ${name} is not defined`);
+    assert.equal(
+        operations.find(({ operationId }) => operationId === 'query').description,
+        'SQL (docs/sql.md) describes the tables and the limits.',
+    );
     for (const operation of operations) {
         for (const { name, description } of operation.parameters)
             assert.ok(description, `${keyOf(operation)}: ${name} is not described`);

@@ -29,7 +29,7 @@ extern const cl_question cl_export_question;
 /* Every command, in the order of the help. It ends with a row of zeros. */
 const cl_command *cl_commands(void);
 
-/* NULL if there is none. */
+/* It knows legion_prof's names too. NULL if there is none. */
 const cl_command *cl_command_named(const char *name);
 
 /* Parses a command line. Options and operands may be mixed, and `--` ends the options. Names cannot

@@ -30,9 +30,9 @@ static void add_flags(option_list *list, const cl_option *const *options)
 
 static cl_command command_of(const cl_question *question, option_list *flags)
 {
+    add_flags(flags, question->options);
     if (cl_has_habits(question->command))
         add_flags(flags, CL_OPTIONS(CL_TRIM_OPTIONS));
-    add_flags(flags, question->options);
     if (question->print)
         add_flags(flags, CL_OPTIONS(&cl_json_option));
     add_flags(flags, CL_OPTIONS(CL_INPUT_OPTIONS));
@@ -73,7 +73,15 @@ const cl_command *cl_commands(void)
 const cl_command *cl_command_named(const char *name)
 {
     const cl_command *command = cl_commands();
-    while (command->name && strcmp(command->name, name) != 0)
+    while (command->name && strcmp(command->name, cl_habit_name(name)) != 0)
         command++;
-    return command->name ? command : NULL;
+    if (!command->question || strcmp(command->name, name) == 0)
+        return command->name ? command : NULL;
+
+    /* Under legion_prof's name for it, --nodes is no scope: the other logs are not even read. */
+    static option_list flags;
+    static cl_command alias;
+    add_flags(&flags, CL_OPTIONS(CL_TRIM_OPTIONS));
+    alias = command_of(command->question, &flags);
+    return &alias;
 }

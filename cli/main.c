@@ -51,7 +51,7 @@ static int dispatch(char **words)
     }
     if (wants_help)
         name = *words;
-    const cl_command *command = cl_command_named(cl_habit_name(name));
+    const cl_command *command = cl_command_named(name);
     if (command && cl_has_habits(command->name))
         cl_drop_idle_options(words);
     if (command)

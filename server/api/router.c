@@ -69,10 +69,8 @@ static int find_profile(cl_request *request)
     const char *id = cl_request_text(request, "profile");
     if (!id)
         return 0;
-    if (cl_request_open_entry(request, id, &request->entry))
-        return -1;
-    request->profile = request->entry->profile;
-    return 0;
+    request->profile = cl_request_open_entry(request, id, &request->entry);
+    return request->profile ? 0 : -1;
 }
 
 /* An answer may be kept for good only under the fingerprint of the profile that gave it, and only
@@ -94,7 +92,8 @@ static int run_with_reader(cl_request *request, cl_cost cost)
     if (cl_workload_take_turn(request, cost))
         return -1;
     cl_progress_stage(request->progress, "Working");
-    int result = cl_entry_borrow_reader(request->entry, &request->reader, &request->error);
+    int result =
+        cl_entry_borrow_reader(request->entry, request->profile, &request->reader, &request->error);
     if (!result) {
         result = request->route->handle(request);
         cl_entry_return_reader(request->entry, request->reader);

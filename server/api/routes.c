@@ -22,11 +22,12 @@ static int open_run(const cl_ask *ask, const char *id, cl_run_visitor *visit, vo
         return cl_fail_as(error, CL_FORBIDDEN, "a share link only lets you read its own profile");
     cl_entry *entry = NULL;
     cl_reader *reader = NULL;
-    bool failed = cl_request_open_entry(request, id, &entry) != 0;
+    const cl_profile *profile = cl_request_open_entry(request, id, &entry);
+    bool failed = !profile;
     if (!failed) {
-        failed = cl_reader_open(entry->profile, &reader, error) ||
-                 visit(context, reader, ask->progress, error);
-        failed |= cl_profile_check_unchanged(entry->profile, error) != 0;
+        failed =
+            cl_reader_open(profile, &reader, error) || visit(context, reader, ask->progress, error);
+        failed |= cl_profile_check_unchanged(profile, error) != 0;
     }
     cl_reader_close(reader);
     cl_entry_release(entry);

@@ -13,7 +13,8 @@ struct cl_entry_inside {
     pthread_mutex_t lock;
     cl_reader *idle[MAX_IDLE_READERS]; /* a stack, so that the warmest is lent first */
     size_t idle_count;
-    CL_VEC(char *) texts; /* its names and paths */
+    CL_VEC(cl_profile *) retired; /* earlier openings of its file, which requests may still use */
+    CL_VEC(char *) texts;         /* its names and paths */
 
     const char *file; /* if it is opened on demand */
     cl_clock clock;
@@ -27,10 +28,24 @@ struct cl_entry_inside {
 static pthread_mutex_t catalog_lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t turn;
 
+static void close_readers(struct cl_entry_inside *inside)
+{
+    while (inside->idle_count)
+        cl_reader_close(inside->idle[--inside->idle_count]);
+}
+
+/* No request may be using them. */
+static void close_retired(struct cl_entry_inside *inside)
+{
+    for (size_t i = 0; i < inside->retired.count; i++)
+        cl_profile_close(inside->retired.items[i]);
+    cl_vec_free(&inside->retired);
+}
+
 static void close_profile(cl_entry *entry)
 {
-    while (entry->inside->idle_count)
-        cl_reader_close(entry->inside->idle[--entry->inside->idle_count]);
+    close_readers(entry->inside);
+    close_retired(entry->inside);
     cl_profile_close(entry->profile);
     entry->profile = NULL;
 }
@@ -213,19 +228,12 @@ int cl_entry_rename(cl_entry *entry, const char *name, cl_error *error)
     return 0;
 }
 
-static int take_profile(cl_entry *entry, cl_profile *profile, cl_error *error)
+int cl_entry_set_ready(cl_entry *entry, cl_profile *profile, cl_error *error)
 {
     if (cl_reader_open(profile, &entry->inside->idle[0], error))
         return -1;
     entry->inside->idle_count = 1;
     entry->profile = profile;
-    return 0;
-}
-
-int cl_entry_set_ready(cl_entry *entry, cl_profile *profile, cl_error *error)
-{
-    if (take_profile(entry, profile, error))
-        return -1;
     entry->state = CL_ENTRY_READY;
     return 0;
 }
@@ -240,20 +248,67 @@ int cl_entry_set_file(cl_entry *entry, const char *path, cl_clock clock, cl_erro
     return 0;
 }
 
-int cl_entry_open(cl_catalog *catalog, cl_entry *entry, cl_error *error)
+static bool has_one_holder(const cl_entry *entry)
+{
+    pthread_mutex_lock(&catalog_lock);
+    bool has_one = entry->inside->holders <= 2; /* the catalog is the other */
+    pthread_mutex_unlock(&catalog_lock);
+    return has_one;
+}
+
+/* A file that was written to is opened again if it is still the same run, as it is after `touch` or
+ * an added index. Another run must not be served under this one's id, links and notes. A file that
+ * does not open may be half written, so the next request tries again. */
+static int follow_change(cl_entry *entry, cl_error *error)
+{
+    const cl_profile *old = entry->profile;
+    cl_profile *again = NULL;
+    cl_error ignored;
+    if (!cl_profile_check_unchanged(old, error))
+        return 0;
+    if (!cl_profile_has_its_name(old) || cl_profile_open(old->path, old->clock, &again, &ignored))
+        return -1;
+
+    int status = 0;
+    if (strcmp(again->stored_fingerprint, old->stored_fingerprint) != 0) {
+        status = cl_fail_as(
+            error, CL_PROFILE_CHANGED,
+            "%s: another run was written over it; start critline again to serve that", old->path);
+        if (entry->state == CL_ENTRY_READY && !entry->inside->file)
+            cl_entry_set_failed(entry, error);
+    } else if (cl_vec_push(&entry->inside->retired, entry->profile)) {
+        status = cl_fail_memory(error);
+    }
+    if (status) {
+        cl_profile_close(again);
+        return -1;
+    }
+    close_readers(entry->inside);
+    entry->profile = again;
+    return 0;
+}
+
+static int open_file(cl_entry *entry, cl_error *error)
+{
+    if (!cl_profile_open(entry->inside->file, entry->inside->clock, &entry->profile, error))
+        return 0;
+    error->code = CL_NOT_READY;
+    return -1;
+}
+
+const cl_profile *cl_entry_open(cl_catalog *catalog, cl_entry *entry, cl_error *error)
 {
     struct cl_entry_inside *inside = entry->inside;
-    cl_profile *profile = NULL;
     pthread_mutex_lock(&inside->lock);
+    if (inside->retired.count && has_one_holder(entry))
+        close_retired(inside);
     bool was_closed = !entry->profile;
-    bool failed = was_closed && (cl_profile_open(inside->file, inside->clock, &profile, error) ||
-                                 take_profile(entry, profile, error));
+    int status = was_closed ? open_file(entry, error) : follow_change(entry, error);
+    const cl_profile *profile = status ? NULL : entry->profile;
     pthread_mutex_unlock(&inside->lock);
-    if (failed)
-        cl_profile_close(profile);
-    else if (was_closed)
+    if (profile && was_closed)
         cl_catalog_close_idle(catalog);
-    return failed ? -1 : 0;
+    return profile;
 }
 
 void cl_entry_set_failed(cl_entry *entry, const cl_error *failure)
@@ -262,23 +317,24 @@ void cl_entry_set_failed(cl_entry *entry, const cl_error *failure)
     entry->state = CL_ENTRY_FAILED;
 }
 
-int cl_entry_borrow_reader(cl_entry *entry, cl_reader **reader, cl_error *error)
+int cl_entry_borrow_reader(cl_entry *entry, const cl_profile *profile, cl_reader **reader,
+                           cl_error *error)
 {
-    assert(entry->profile);
+    assert(profile);
     struct cl_entry_inside *pool = entry->inside;
-    if (cl_profile_check_unchanged(entry->profile, error))
+    if (cl_profile_check_unchanged(profile, error))
         return -1;
     pthread_mutex_lock(&pool->lock);
-    *reader = pool->idle_count ? pool->idle[--pool->idle_count] : NULL;
+    *reader = pool->idle_count && profile == entry->profile ? pool->idle[--pool->idle_count] : NULL;
     pthread_mutex_unlock(&pool->lock);
-    return *reader ? 0 : cl_reader_open(entry->profile, reader, error);
+    return *reader ? 0 : cl_reader_open(profile, reader, error);
 }
 
 void cl_entry_return_reader(cl_entry *entry, cl_reader *reader)
 {
     struct cl_entry_inside *pool = entry->inside;
     pthread_mutex_lock(&pool->lock);
-    bool kept = pool->idle_count < MAX_IDLE_READERS;
+    bool kept = pool->idle_count < MAX_IDLE_READERS && cl_reader_profile(reader) == entry->profile;
     if (kept)
         pool->idle[pool->idle_count++] = reader;
     pthread_mutex_unlock(&pool->lock);

@@ -1,6 +1,7 @@
 /* catalog.h: the profiles that a server offers, each with its state and a pool of readers.
  * Any thread may call any function but cl_catalog_free. An entry starts as `importing` and changes
- * once, to `ready` or `failed`. It lives while it is in its catalog or somebody holds it. */
+ * to `ready` or `failed`; a ready one fails if another run is written over its file. It lives while
+ * it is in its catalog or somebody holds it. */
 #ifndef CRITLINE_SERVER_CATALOG_CATALOG_H
 #define CRITLINE_SERVER_CATALOG_CATALOG_H
 
@@ -34,7 +35,7 @@ typedef struct cl_entry {
     cl_entry_source source;     /* zero outside a library */
     _Atomic(cl_entry_state) state;
     cl_progress progress;           /* of its import */
-    cl_profile *profile;            /* once ready, for a holder who has called cl_entry_open */
+    cl_profile *profile;            /* private: ask cl_entry_open */
     cl_preview preview;             /* once ready, in a library */
     cl_error failure;               /* once failed */
     struct cl_entry_inside *inside; /* private */
@@ -84,11 +85,13 @@ int cl_entry_set_ready(cl_entry *entry, cl_profile *profile, cl_error *error);
 int cl_entry_set_file(cl_entry *entry, const char *path, cl_clock clock, cl_error *error);
 void cl_entry_set_failed(cl_entry *entry, const cl_error *failure);
 
-/* Makes sure that a ready entry, which the caller holds, has its `profile`. */
-int cl_entry_open(cl_catalog *catalog, cl_entry *entry, cl_error *error);
+/* The profile of a ready entry, valid while the caller holds the entry. NULL on failure. */
+const cl_profile *cl_entry_open(cl_catalog *catalog, cl_entry *entry, cl_error *error);
 
-/* Lends an idle reader of an open entry, or a new one. It fails if the file was written to. */
-int cl_entry_borrow_reader(cl_entry *entry, cl_reader **reader, cl_error *error);
+/* Lends an idle reader of the profile that cl_entry_open gave, or a new one. It fails if the file
+ * was written to. */
+int cl_entry_borrow_reader(cl_entry *entry, const cl_profile *profile, cl_reader **reader,
+                           cl_error *error);
 void cl_entry_return_reader(cl_entry *entry, cl_reader *reader);
 
 #endif

@@ -119,19 +119,19 @@ int cl_request_bookmark(cl_request *request, cl_bookmark *bookmark)
                             &request->error);
 }
 
-int cl_request_open_entry(cl_request *request, const char *id, cl_entry **entry)
+const cl_profile *cl_request_open_entry(cl_request *request, const char *id, cl_entry **entry)
 {
     *entry = cl_catalog_find(request->catalog, id);
+    cl_entry_state state = *entry ? (*entry)->state : CL_ENTRY_FAILED;
+    if (state == CL_ENTRY_READY)
+        return cl_entry_open(request->catalog, *entry, &request->error);
     if (!*entry)
-        return cl_refuse(request, CL_NOT_FOUND, "there is no profile '%.64s'", id);
-    cl_entry_state state = (*entry)->state;
-    if (state == CL_ENTRY_FAILED)
-        return cl_refuse(request, CL_NOT_READY, "%s", (*entry)->failure.message);
-    if (state == CL_ENTRY_IMPORTING)
-        return cl_refuse(request, CL_NOT_READY, "%s is still being imported", (*entry)->name);
-    if (cl_entry_open(request->catalog, *entry, &request->error)) {
-        request->error.code = CL_NOT_READY;
-        return -1;
-    }
-    return 0;
+        (void)cl_refuse(request, CL_NOT_FOUND, "there is no profile '%.64s'", id);
+    else if (state == CL_ENTRY_IMPORTING)
+        (void)cl_refuse(request, CL_NOT_READY, "%s is still being imported", (*entry)->name);
+    else if ((*entry)->failure.code == CL_PROFILE_CHANGED)
+        request->error = (*entry)->failure;
+    else
+        (void)cl_refuse(request, CL_NOT_READY, "%s", (*entry)->failure.message);
+    return NULL;
 }

@@ -87,9 +87,9 @@ typedef struct {
 /* Frees what it holds, but not the request itself. */
 void cl_request_free(cl_request *request);
 
-/* Finds a profile by its id and opens it, and refuses one that is not ready. Release the entry
- * whether or not this succeeds. */
-int cl_request_open_entry(cl_request *request, const char *id, cl_entry **entry);
+/* Finds a profile by its id and opens it, or gives NULL, as for one that is not ready. Release the
+ * entry whether or not this succeeds. */
+const cl_profile *cl_request_open_entry(cl_request *request, const char *id, cl_entry **entry);
 
 /* Gives each field of a kind in turn, and then NULL. `place` starts at 0. */
 const cl_request_field *cl_request_next(const cl_request *request, enum MHD_ValueKind kind,

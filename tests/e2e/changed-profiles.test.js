@@ -131,10 +131,24 @@ test('once it is overwritten, every route says so, and nothing is stored', async
 
     for (const { route, status, body } of await askEverything(server))
         assert.deepEqual([status, body.error?.code], [409, 'profile_changed'], route);
+    const [listed] = (await server.api('/profiles')).profiles;
+    assert.match(`${listed.state}: ${listed.error}`, /^failed: .*another run was written over it/);
     const beside = `/api/v1/profiles/${server.profiles[1].id}`;
     for (const route of [`diff?to=${id}`, `models?${QUERIES.getModels}`])
         assert.equal((await server.fetch(`${beside}/${route}`)).status, 409, route);
     assert.deepEqual(fs.existsSync(`${profile}.results`) ? storedIn(`${profile}.results`) : [], []);
+});
+
+test('after `touch` or an added index, every route answers as it did', async (t) => {
+    const profile = copyOf(original);
+    const server = await serve(t, [profile]);
+    await askEverything(server);
+    fs.utimesSync(profile, 1, 1);
+    await assertAsItWas(server);
+
+    edit(profile, 'CREATE INDEX by_name ON intervals(name_index)');
+    for (const { route, status } of await askEverything(server)) assert.equal(status, 200, route);
+    assert.ok((await server.profile()).warnings.some(({ code }) => code === 'edited'));
 });
 
 /** The same size and the same layout, so that reading on gives no error, but only wrong numbers. */

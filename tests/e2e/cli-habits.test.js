@@ -53,6 +53,14 @@ test('the logs of other nodes are not read', () => {
     assert.doesNotMatch(stderr, /damaged_log/);
 });
 
+test('under its own name, stats takes --nodes as a scope, and cuts nothing', () => {
+    const { stdout, stderr } = run(['stats', ...files, '--nodes', '1', '--json']);
+    const { within, rows } = JSON.parse(stdout);
+    assert.deepEqual(within.nodes, [1]);
+    assert.equal(rows.find(({ name }) => name === 'late').total_ns, 2000);
+    assert.doesNotMatch(stderr, /\[(cut|missing_nodes)/);
+});
+
 test('parts are cached, and share one import', () => {
     const env = { XDG_CACHE_HOME: tempFolder() };
     for (const time of [50, 20, 50]) statistics(files, `--start-trim ${time}`, { env });

@@ -32,7 +32,9 @@ function measured(label, ns, share) {
  */
 export function pathBreakdown(viewer, answer) {
     const { window_ns: whole, path_ns: here, within } = answer;
-    const none = within ? 'None of it is there.' : 'This run has none.';
+    const none = within
+        ? 'None of it is there, so no cause of delay is either.'
+        : 'This run has none.';
     if (!here) return [section('Critical path', aside(none))];
     const explained = `${formatPercent(answer.explained_ns / here)} of the path${within ? ' there' : ''}`;
     /** @param {Share[]} shares */
@@ -51,7 +53,7 @@ export function pathBreakdown(viewer, answer) {
         section('Critical path', element('p', { class: 'inline-links' }, ...kinds)),
         section(
             'Its biggest application steps',
-            ...steps,
+            ...(steps.length ? steps : [aside('None takes a large share of the path.')]),
             aside(`The logs explain ${explained}.`),
             ...answer.path_warnings.map(({ message }) => caution(message)),
         ),

@@ -52,7 +52,10 @@ export class Routes {
         if (level) return this.#tile(Number(level), Number(index), query);
         const made = this.#make(route, query);
         if (made) return JSON.stringify(made);
-        if (NARROWING.some((key) => query.has(key))) throw needsServer();
+        const isNarrowed = NARROWING.some((key) => query.has(key));
+        if (isNarrowed && route === '/report')
+            return JSON.stringify({ ...this.#parsed(route), scope_needs_server: true });
+        if (isNarrowed) throw needsServer();
         if (route === '/critical-path') return this.#text(`${route}?scope=${query.get('scope')}`);
         if (route === '/statistics') {
             return this.#text(`${route}?view=${query.get('view') ?? 'names'}`);

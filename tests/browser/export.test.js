@@ -44,6 +44,14 @@ test('the page opens with its findings, and one leads to its interval', async ()
     assert.ok(Number(await view.field('sel')) > 0);
 });
 
+test('with a region, the overview stays that of the whole run, and says so', async (t) => {
+    const address = `${pathToFileURL(html).href}#v=1&region=200000000,900000000&panel=overview`;
+    const other = await openPage(browser, address, { offline: true });
+    t.after(() => other.page.close());
+    await other.page.getByText('those of a region need a server').waitFor();
+    await other.page.locator('.finding').first().waitFor();
+});
+
 test('its critical path is that of the profile', async () => {
     const { steps } = JSON.parse(run(['path', profile, '--json']).stdout);
     const brief = (list) => list.map(({ start_ns, name }) => [start_ns, name]);

@@ -21,7 +21,7 @@ function copyOf(profile) {
     return copy;
 }
 
-/** A profile that has lost its name keeps results under TMPDIR, where other tests would find them. */
+/** A profile that has lost its name keeps results under TMPDIR, where the next test would find them. */
 const serve = (t, inputs) => serveDuring(t, inputs, { env: { TMPDIR: tempFolder() } });
 
 const reference = await startServer(original);

@@ -13,12 +13,14 @@ const MAX_OUTPUT = 1 << 29;
 const SANITIZER_STATUS = 99;
 
 let cacheHome;
+let temporary;
 
 function environment(extra) {
     cacheHome ??= tempFolder();
     return {
         ...process.env,
         SSH_CONNECTION: undefined,
+        TMPDIR: (temporary ??= tempFolder()),
         XDG_CACHE_HOME: cacheHome,
         XDG_STATE_HOME: path.join(cacheHome, 'state'),
         ASAN_OPTIONS: `exitcode=${SANITIZER_STATUS}:allocator_may_return_null=1`,

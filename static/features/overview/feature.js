@@ -92,8 +92,9 @@ class OverviewTab {
         const report = busy ? null : this.#job.value;
         const widen = button({ class: 'link' }, () => viewer.store.update(NO_REGION), 'Whole run');
         this.content.ariaBusy = String(busy);
-        this.#scope.hidden = !report?.within;
-        refill(this.#scope, report?.within ? describeScope(report.within) : null, widen);
+        this.#scope.hidden = !report?.within && !report?.scope_needs_server;
+        if (report?.within) refill(this.#scope, describeScope(report.within), widen);
+        else refill(this.#scope, 'These are of the whole run: those of a region need a server.');
         const waiting = [section('Critical path', jobStatus(this.#job))];
         refill(this.#breakdown, ...(report ? pathBreakdown(viewer, report) : waiting));
         refill(this.#findings, ...(report ? findingList(viewer, report) : []));

@@ -32,9 +32,7 @@ function measured(label, ns, share) {
  */
 export function pathBreakdown(viewer, answer) {
     const { window_ns: whole, path_ns: here, within } = answer;
-    const none = within
-        ? 'None of it is there, so no cause of delay is either.'
-        : 'This run has none.';
+    const none = within ? 'None of it is there.' : 'This run has none.';
     if (!here) return [section('Critical path', aside(none))];
     const explained = `${formatPercent(answer.explained_ns / here)} of the path${within ? ' there' : ''}`;
     /** @param {Share[]} shares */
@@ -94,7 +92,9 @@ function showFinding(viewer, finding, isOpen) {
  * @param {Viewer} viewer
  * @param {Findings} answer
  */
-export function findingList(viewer, { findings }) {
+export function findingList(viewer, { findings, path_ns: here, within }) {
+    if (!findings.length && within && !here)
+        return [section('Findings', aside('No cause was judged, since causes lie on the path.'))];
     if (!findings.length)
         return [
             section('Findings', aside('No overhead, transfer or wait is above its threshold.')),

@@ -27,6 +27,7 @@
 /**
  * @typedef {object} Findings
  * @property {{start_ns: number, stop_ns: number, nodes: number[] | null} | null} within null for the whole run
+ * @property {boolean} [scope_needs_server] an exported page gave the whole run in place of a region
  * @property {number} window_ns the path's length in the window, which shares are of
  * @property {number} path_ns the part of that on the chosen nodes
  * @property {number} explained_ns

@@ -80,6 +80,6 @@ bench-chrome: critline$(EXEEXT) tests/bench/load-json$(EXEEXT)
 # Needs a build configured as tests/runner/fuzz.js does it.
 fuzzer: libcritline.a
 	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer $(LDFLAGS) -o fuzz-$(TARGET) \
-		$(srcdir)/tests/fuzz/$(TARGET).c $(srcdir)/tests/fuzz/harness.c $(LDADD)
+		$(srcdir)/tests/fuzz/$(TARGET)*.c $(srcdir)/tests/fuzz/harness.c $(LDADD)
 
 .PHONY: bench bench-chrome format fuzzer lint print-lint-flags reference unit-tests

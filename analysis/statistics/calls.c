@@ -149,14 +149,15 @@ static cl_visit note_parent(void *context, const cl_interval *interval)
 static int find_all(call_search *pass)
 {
     cl_reader *reader = pass->graph->reader;
-    const cl_node *nodes = pass->graph->profile->nodes;
-    const cl_node *end = nodes + pass->graph->profile->node_count;
-    for (const cl_node *node = nodes; node < end; node++) {
+    const cl_profile *profile = pass->graph->profile;
+    for (size_t i = 0; i < profile->node_count; i++) {
+        const cl_node *node = &profile->nodes[i];
         if (cl_intervals_visit(reader, cl_id(node->node, 1), cl_id(node->node, node->tracked_count),
                                note_interval, pass, pass->error))
             return -1;
     }
-    for (const cl_node *node = nodes; node < end && cl_graph_rest(pass->graph); node++) {
+    for (size_t i = 0; i < profile->node_count && cl_graph_rest(pass->graph); i++) {
+        const cl_node *node = &profile->nodes[i];
         int64_t first = cl_id(node->node, 1);
         int64_t last = cl_id(node->node, node->tracked_count);
         if (cl_edges_visit(reader, first, last, note_launch, pass, pass->error) ||

@@ -1,7 +1,7 @@
 #include "tests/fuzz/harness.h"
 
-#include <ftw.h>
 #include <limits.h>
+#include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,8 +9,6 @@
 #include "importer/import.h"
 
 #define SEPARATOR "\n--next log--\n"
-
-enum { MAX_LOGS = 4, OPEN_FOLDERS = 4 };
 
 /* SQLite is not instrumented, and under ASan its many small blocks would take most of the time.
  * So they come from glibc, each after a word with its size. */
@@ -77,72 +75,78 @@ char *fuzz_text(const uint8_t *bytes, size_t size)
     return text;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+size_t fuzz_pick(unsigned *seed, size_t limit)
 {
-    (void)status;
-    (void)type;
-    return place->level ? remove(path) : 0;
+    return (size_t)rand_r(seed) % limit;
 }
 
-static void write_log(const char *folder, int number, const uint8_t *bytes, size_t size)
-{
-    char path[PATH_MAX];
-    (void)snprintf(path, sizeof path, "%s/prof_%d.gz", folder, number);
-    FILE *file = fopen(path, "wbe");
-    bool written = file && fwrite(bytes, 1, size, file) == size;
-    written = file && fclose(file) == 0 && written;
-    fuzz_require(written, path, "cannot write");
-}
+/* The harness makes a folder of its own, so that emptying it harms nothing else. */
+static char folder[PATH_MAX / 2];
 
-static void write_logs(const char *folder, const uint8_t *bytes, size_t size)
+void fuzz_empty_folder(void)
 {
-    const uint8_t *end = bytes + size;
-    int number = 0;
-    for (; number < MAX_LOGS - 1; number++) {
-        const uint8_t *cut = memmem(bytes, (size_t)(end - bytes), SEPARATOR, strlen(SEPARATOR));
-        if (!cut)
-            break;
-        write_log(folder, number, bytes, (size_t)(cut - bytes));
-        bytes = cut + strlen(SEPARATOR);
-    }
-    write_log(folder, number, bytes, (size_t)(end - bytes));
-}
-
-/* A folder of the harness's own, so that emptying it harms nothing else. */
-static const char *empty_folder(void)
-{
-    static char folder[PATH_MAX / 2];
     if (!*folder) {
         const char *scratch = getenv("FUZZ_SCRATCH"); // NOLINT(concurrency-mt-unsafe): one thread
         fuzz_require(scratch, "FUZZ_SCRATCH", "not set; use tests/fuzz/run.js");
-        (void)snprintf(folder, sizeof folder, "%s/logs-XXXXXX", scratch);
+        (void)snprintf(folder, sizeof folder, "%s/files-XXXXXX", scratch);
         fuzz_require(mkdtemp(folder), folder, "cannot make it");
     }
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): one thread
-    int status = nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-    fuzz_require(!status, folder, "cannot empty it");
-    return folder;
+    cl_error error;
+    fuzz_require(!cl_folder_empty(folder, "", &error), folder, "cannot empty it");
+}
+
+cl_file_path fuzz_path(const char *name)
+{
+    return cl_file_path_join(folder, name);
+}
+
+void fuzz_write(const char *name, const uint8_t *bytes, size_t size)
+{
+    FILE *file = fopen(fuzz_path(name).text, "wbe");
+    bool written = file && fwrite(bytes, 1, size, file) == size;
+    written = file && fclose(file) == 0 && written;
+    fuzz_require(written, name, "cannot write");
+}
+
+bool fuzz_is_database(const uint8_t *bytes, size_t size)
+{
+    static const char magic[] = "SQLite format 3";
+    return size >= sizeof magic && !memcmp(bytes, magic, sizeof magic);
+}
+
+static void write_logs(const uint8_t *bytes, size_t size)
+{
+    static const char *const names[] = {"prof_0.gz", "prof_1.gz", "prof_2.gz", "prof_3.gz"};
+    const uint8_t *end = bytes + size;
+    size_t number = 0;
+    for (; number + 1 < CL_COUNT(names); number++) {
+        const uint8_t *cut = memmem(bytes, (size_t)(end - bytes), SEPARATOR, strlen(SEPARATOR));
+        if (!cut)
+            break;
+        fuzz_write(names[number], bytes, (size_t)(cut - bytes));
+        bytes = cut + strlen(SEPARATOR);
+    }
+    fuzz_write(names[number], bytes, (size_t)(end - bytes));
 }
 
 cl_profile *fuzz_import(const uint8_t *bytes, size_t size)
 {
-    const char *folder = empty_folder();
-    write_logs(folder, bytes, size);
+    fuzz_empty_folder();
+    write_logs(bytes, size);
     cl_error error = {0};
     cl_inputs *inputs;
-    if (cl_inputs_find(&folder, 1, &inputs, &error))
+    if (cl_inputs_find(&(const char *){folder}, 1, &inputs, &error))
         return NULL;
 
-    char output[PATH_MAX];
-    (void)snprintf(output, sizeof output, "%s/profile.db", folder);
-    int status = cl_import(inputs, output, &(cl_import_options){.jobs = 1}, &error);
+    cl_file_path output = fuzz_path("profile.db");
+    int status = cl_import(inputs, output.text, &(cl_import_options){.jobs = 1}, &error);
     cl_inputs_free(inputs);
     if (status && strstr(error.message, "no real log"))
         return NULL;
     fuzz_require(!status, "damage past a log's start is only a warning", error.message);
 
     cl_profile *profile;
-    status = cl_profile_open(output, CL_CLOCK_ALIGNED, &profile, &error);
+    status = cl_profile_open(output.text, CL_CLOCK_ALIGNED, &profile, &error);
     fuzz_require(!status, "opening the profile", error.message);
     return profile;
 }

@@ -3,18 +3,32 @@
 #ifndef CRITLINE_TESTS_FUZZ_HARNESS_H
 #define CRITLINE_TESTS_FUZZ_HARNESS_H
 
+#include "base/folders.h"
 #include "schema/profile.h"
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t max_size);
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max_size, unsigned seed);
+// NOLINTEND(readability-identifier-naming)
+
+/* A random number below `limit`. */
+size_t fuzz_pick(unsigned *seed, size_t limit);
 
 void fuzz_require(bool holds, const char *what, const char *detail);
 
 /* The bytes with a NUL after them. The caller frees it. */
 char *fuzz_text(const uint8_t *bytes, size_t size);
 
+/* Files in a folder under $FUZZ_SCRATCH. Empty it first. */
+void fuzz_empty_folder(void);
+cl_file_path fuzz_path(const char *name);
+void fuzz_write(const char *name, const uint8_t *bytes, size_t size);
+
+bool fuzz_is_database(const uint8_t *bytes, size_t size);
+
 /* Imports the bytes as a log, or as several if lines `--next log--` part them. NULL if they are
- * refused. The files are in $FUZZ_SCRATCH, and replace those of the call before. */
+ * refused. It empties that folder, and leaves its files there. */
 cl_profile *fuzz_import(const uint8_t *bytes, size_t size);
 
 #endif

@@ -1,4 +1,5 @@
 /* Logs of any format, through the reader and the builder to the path and the findings. */
+#include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -9,20 +10,10 @@
 
 enum { WORD = 8, MOST_CHANGES = 12, ALWAYS_CHECKED = 50, ONE_IN = 16 };
 
-// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
-size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t max_size);
-size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max_size, unsigned seed);
-// NOLINTEND(readability-identifier-naming)
-
-static size_t pick(unsigned *seed, size_t limit)
-{
-    return (size_t)rand_r(seed) % limit;
-}
-
 /* A word that ends as this one does is likely an id or a time of the same sort. */
 static void copy_similar_word(uint8_t *bytes, size_t starts, size_t to, unsigned *seed)
 {
-    size_t first = pick(seed, starts);
+    size_t first = fuzz_pick(seed, starts);
     for (size_t i = 0; i < starts; i++) {
         const uint8_t *from = bytes + (first + i) % starts;
         if (memcmp(from + WORD / 2, bytes + to + WORD / 2, WORD / 2) == 0) {
@@ -39,12 +30,12 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max_size, uns
     uint8_t *blank = memmem(bytes, size, "\n\n", 2);
     uint8_t *body = blank ? blank + 2 : bytes;
     size_t body_size = size - (size_t)(body - bytes);
-    if (body_size < WORD || pick(&seed, 3) == 0)
+    if (body_size < WORD || fuzz_pick(&seed, 3) == 0)
         return LLVMFuzzerMutate(bytes, size, max_size);
     size_t starts = body_size - WORD + 1;
-    for (size_t left = 1 + pick(&seed, MOST_CHANGES); left; left--) {
-        size_t at = pick(&seed, starts);
-        if (pick(&seed, 3))
+    for (size_t left = 1 + fuzz_pick(&seed, MOST_CHANGES); left; left--) {
+        size_t at = fuzz_pick(&seed, starts);
+        if (fuzz_pick(&seed, 3))
             copy_similar_word(body, starts, at, &seed);
         else
             LLVMFuzzerMutate(body + at, WORD, WORD);

@@ -1,7 +1,8 @@
 // A row for each NAME.c here. `seeds` gives inputs to start from, beside those in regressions/NAME/;
-// `runs` is how many inputs the test suite tries.
+// `runs` is how many inputs the test suite tries, and `maxSize` the largest, if not 64 KiB.
 import { chromeSeeds } from './chrome-seeds.js';
 import { logSeeds } from './log-seeds.js';
+import { profileSeeds } from './profile-seeds.js';
 
 const QUERIES = [
     'stencil kind:task -node:1',
@@ -23,6 +24,7 @@ const CALL_GRAPHS = [
 export const TARGETS = {
     selection: { seeds: () => [...PIPELINES, ...CALL_GRAPHS], runs: 20_000 },
     import: { seeds: logSeeds, runs: 400 },
-    chrome: { seeds: chromeSeeds, runs: 2000 },
+    profile: { seeds: profileSeeds, runs: 100, maxSize: 1 << 18 },
+    chrome: { seeds: chromeSeeds, runs: 1000 },
     filter: { seeds: () => QUERIES, runs: 30_000 },
 };

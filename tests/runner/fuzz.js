@@ -48,7 +48,7 @@ export function fuzzJob(name, argumentsFor) {
         const options = [
             '-timeout=60',
             '-len_control=0',
-            '-max_len=65536',
+            `-max_len=${TARGETS[name].maxSize ?? 1 << 16}`,
             '-print_final_stats=1',
             `-artifact_prefix=${cwd}/${name}-`,
         ];

@@ -59,8 +59,8 @@ static json_t *describe_content(const char *shape, const char *media, json_t *na
     return cl_json_extend(content, (cl_json_member[]){{media, media ? json_object() : NULL}, {0}});
 }
 
-/* The notes link to pages of the manual, which are not served. So "[text](page.md)" becomes
- * "text (docs/page.md)". */
+/* The notes link to pages of the manual, which are not served. So "[SQL](sql.md)" becomes
+ * "SQL (docs/sql.md)". */
 static json_t *describe_notes(const char *notes)
 {
     cl_buffer text = {0};

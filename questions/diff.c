@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "analysis/compare/diff.h"
-#include "questions/core/lookup.h"
 #include "questions/questions.h"
 #include "questions/text/table.h"
 
@@ -35,14 +34,16 @@ static const cl_option to_option = {
 typedef struct {
     const cl_scope *scope;
     cl_diff_run *run;
+    const char *label;
 } reading;
 
 static int read_run(void *context, cl_reader *reader, cl_progress *progress, cl_error *error)
 {
     const reading *into = context;
     for (size_t i = 0; i < into->scope->node_count; i++) {
-        if (!cl_lookup_node(cl_reader_profile(reader), into->scope->nodes[i], error))
-            return -1;
+        if (!cl_profile_node(cl_reader_profile(reader), into->scope->nodes[i]))
+            return cl_fail_as(error, CL_NOT_FOUND, "run %s has no node %" PRId64, into->label,
+                              into->scope->nodes[i]);
     }
     return cl_diff_run_read(reader, into->scope, progress, into->run, error);
 }
@@ -50,8 +51,8 @@ static int read_run(void *context, cl_reader *reader, cl_progress *progress, cl_
 static json_t *compare(const cl_ask *ask, const char *a, const char *b, cl_error *error)
 {
     cl_diff_run runs[2] = {0};
-    bool failed = cl_ask_run(ask, a, read_run, &(reading){&ask->scope, &runs[0]}, error) ||
-                  cl_ask_run(ask, b, read_run, &(reading){&ask->scope, &runs[1]}, error);
+    bool failed = cl_ask_run(ask, a, read_run, &(reading){&ask->scope, &runs[0], "A"}, error) ||
+                  cl_ask_run(ask, b, read_run, &(reading){&ask->scope, &runs[1], "B"}, error);
     json_t *changes = failed ? NULL : cl_diff(runs);
     cl_diff_run_free(&runs[0]);
     cl_diff_run_free(&runs[1]);

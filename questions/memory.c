@@ -129,7 +129,7 @@ static int print_memories(const cl_ask *ask, const json_t *memories, cl_error *e
     cl_text_table table = {.columns = columns};
     size_t count = json_array_size(memories);
     cl_print("%s: %zu %s in use.", ask->name, count, count == 1 ? "memory" : "memories");
-    cl_print_scope("All of this is about the run", &ask->scope, ask->profile);
+    cl_print_scope("The peaks and transfers are those", &ask->scope, ask->profile);
     for (size_t i = 0; i < CL_MIN(count, cl_ask_top(ask)); i++) {
         const json_t *row = json_array_get(memories, i);
         int64_t capacity = cl_member_integer(row, "capacity");

@@ -197,17 +197,22 @@ static int print_headline(const cl_ask *ask, const cl_path *path, int64_t span, 
     if (span && window < path->stop - path->start)
         cl_print("This report covers the %s from %s to %s.", cl_duration_text(window).text,
                  cl_moment_text(within->start).text, cl_moment_text(within->stop).text);
-    if (span && span < window)
-        cl_print("It counts only the %s that the path spends on the chosen nodes.",
-                 cl_duration_text(span).text);
     int64_t steps = cl_member_integer(ask->answer, "step_count");
-    if (span)
+    cl_short_text explained = cl_share_text(cl_member_integer(ask->answer, "explained_ns"), span);
+    if (span && span < window)
+        cl_print("%s of the critical path is on the chosen nodes, in %" PRId64
+                 " step%s, and the logs explain %s of that.",
+                 cl_duration_text(span).text, steps, cl_plural(steps), explained.text);
+    else if (span)
         cl_print("The critical path has %" PRId64 " step%s, and the logs explain %s of its time.",
-                 steps, cl_plural(steps),
-                 cl_share_text(cl_member_integer(ask->answer, "explained_ns"), span).text);
+                 steps, cl_plural(steps), explained.text);
+    else if (window)
+        cl_print("None of the critical path is on the chosen nodes.");
     else if (name)
         cl_print("The critical path has no steps there: it runs from %s to %s.",
                  cl_moment_text(path->start).text, cl_moment_text(path->stop).text);
+    if (span && span < window)
+        cl_print("Shares below are of the path's %s on all nodes.", cl_duration_text(window).text);
     return 0;
 }
 
@@ -218,12 +223,13 @@ static int print_path(const cl_ask *ask, cl_path *path, cl_error *error)
         return -1;
     if (!span)
         return 0;
-    if (cl_print_path_totals(ask, span, error))
+    int64_t window = path->within.stop - path->within.start;
+    if (cl_print_path_totals(ask, window, error))
         return -1;
     bool merged = !cl_option_given(ask->arguments, &steps_option) &&
                   cl_member_integer(ask->answer, "step_count") > MOST_UNMERGED_STEPS;
     printf("\nThe path%s\n", merged ? ", with short steps merged (--steps lists them all)" : "");
-    return cl_print_path_steps(path, scope_of(ask), span, merged, error);
+    return cl_print_path_steps(path, scope_of(ask), window, merged, error);
 }
 
 static int print(const cl_ask *ask, cl_error *error)

@@ -177,7 +177,14 @@ static int print_report(const cl_ask *ask, cl_error *error)
         print_totals("The application's biggest steps", json_object_get(answer, "biggest"), whole,
                      error))
         return -1;
-    print_findings(json_object_get(answer, "findings"), whole);
+    const json_t *findings = json_object_get(answer, "findings");
+    bool is_off_path =
+        json_is_object(json_object_get(answer, "within")) && !cl_member_integer(answer, "path_ns");
+    if (is_off_path && !json_array_size(findings))
+        puts("\nNo cause was judged, since causes lie on the path. `critline path` shows where it "
+             "runs.");
+    else
+        print_findings(findings, whole);
     return 0;
 }
 

@@ -27,19 +27,24 @@ static const cl_column columns[] = {
     {0},
 };
 
-/* Such a request stops at CL_WHY_QUICKLY neighbours, so it is as cheap as a stored answer. */
-static bool is_unpaged(const cl_ask *ask)
-{
-    return !cl_option_given(ask->arguments, &cl_limit_option) &&
-           !cl_option_given(ask->arguments, &cl_cursor_option);
-}
+enum { USUAL_NEIGHBOURS = 64 };
 
 static json_t *answer(const cl_ask *ask, cl_error *error)
 {
+    if (ask->arguments->is_command) {
+        size_t wanted = CL_MAX(cl_ask_top(ask), (size_t)USUAL_NEIGHBOURS);
+        return cl_why_late(ask->reader, ask->interval.id, wanted, ask->progress, error);
+    }
+
     /* One item past the page shows whether another page follows. */
-    cl_page page = cl_bookmark_page(&ask->bookmark);
-    size_t wanted = is_unpaged(ask) ? CL_WHY_QUICKLY : (size_t)page.skip + (size_t)page.limit + 1;
-    return cl_why_late(ask->reader, ask->interval.id, wanted, ask->progress, error);
+    size_t end = (size_t)cl_ask_page(ask).skip + (size_t)cl_ask_page(ask).limit;
+    json_t *why = cl_why_late(ask->reader, ask->interval.id, end + 1, ask->progress, error);
+    const cl_json_member more[] = {
+        {"more_causes", json_boolean(json_array_size(json_object_get(why, "causes")) > end)},
+        {"more_effects", json_boolean(json_array_size(json_object_get(why, "effects")) > end)},
+        {0},
+    };
+    return cl_json_extend(why, more);
 }
 
 static void add_interval(cl_text_table *table, const char *label, const json_t *interval)
@@ -133,9 +138,8 @@ const cl_question cl_why_question = {
                             {"why run.db 4294967472 --json", "ask about any interval, by its id"}),
     .path = "/intervals/{interval}/why",
     .operation = "getWhy",
-    .paging = CL_WHOLE_LISTS("causes effects"),
+    .paging = {USUAL_NEIGHBOURS, 10000, .lists = "causes effects"},
     .cost = CL_COST_SLOW,
-    .is_stored = is_unpaged,
     .gives =
         "{...Place {interval_id node start_ns stop_ns: integer, track_id row: integer?, "
         "kind name: string}, created_ns ready_ns: integer?, running_ns: integer, "
@@ -143,8 +147,7 @@ const cl_question cl_why_question = {
         "ready_by decided_by: string?, uncertain more_causes more_effects: boolean, "
         "causes effects: [{...Place, dependency: string, at_ns own_ns: integer?}], "
         "next: string?}",
-    .notes = "[The critical path](critical-path.md#json) describes the members. Give a `limit` to "
-             "page through all causes and effects, however many.",
+    .notes = "[The critical path](critical-path.md#json) describes the members.",
     .answer = answer,
     .print = print_report,
 };

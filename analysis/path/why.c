@@ -7,8 +7,6 @@
 
 /* A quick answer lists at most so many causes or effects, and follows so many edges to find them.
  */
-enum { QUICK_LISTED = 64, QUICK_FOLLOWED = 4096 };
-
 /* The innermost interval at a point, with the top-level one around it. */
 static json_t *describe_point(cl_graph *graph, cl_point point)
 {
@@ -50,8 +48,7 @@ typedef struct {
     cl_graph *graph;
     bool of_causes;
     bool complete;
-    size_t wanted; /* or CL_WHY_QUICKLY */
-    size_t followed;
+    size_t wanted;
     CL_VEC(int64_t) queue; /* the interval, and then the events that lead from it */
     cl_map seen;
     int64_t own_time;          /* the moment in the interval that the edge at hand is linked to */
@@ -79,9 +76,7 @@ static cl_visit follow_edge(void *context, const cl_edge *edge)
 {
     neighbours *search = context;
     cl_graph *graph = search->graph;
-    bool is_out_of_time = search->wanted == CL_WHY_QUICKLY && ++search->followed > QUICK_FOLLOWED;
-    if (is_out_of_time ||
-        json_array_size(search->list) == CL_MAX(search->wanted, (size_t)QUICK_LISTED)) {
+    if (json_array_size(search->list) == search->wanted) {
         search->complete = false;
         return CL_STOP;
     }

@@ -6,11 +6,8 @@
 #include "base/progress.h"
 #include "schema/profile.h"
 
-enum { CL_WHY_QUICKLY = 0 };
-
-/* The answer that docs/critical-path.md describes. It lists at least `wanted` causes and effects,
- * if there are so many; or with CL_WHY_QUICKLY, those that a short search finds. NULL on failure,
- * as for an unknown id. */
+/* The answer that docs/critical-path.md describes. It lists up to `wanted` causes, and as many
+ * effects. NULL on failure, as for an unknown id. */
 json_t *cl_why_late(cl_reader *reader, int64_t id, size_t wanted, cl_progress *progress,
                     cl_error *error);
 

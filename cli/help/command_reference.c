@@ -25,12 +25,12 @@ static const struct {
     const char *text;
 } closing_sections[] = {
     {"Coming from legion_prof",
-     "`view` is another name for `serve`, and `statistics` for `stats`. Both take legion_prof's "
+     "`view` is another name for `serve`, and `statistics` for `stats`. They take legion_prof's "
      "`--nodes`, `--start-trim`, `--stop-trim` and `--call-threshold`, on logs and on profiles. "
      "These cut a part from the run, which stays in the cache. Intervals are clipped to the "
-     "window, and times are not shifted. `--message-threshold`, `--message-percentage` and "
-     "`--verbose` "
-     "have no effect. The other commands of legion_prof say what to type instead."},
+     "window, and times are not shifted. Only under the name `stats` is `--nodes` a scope instead. "
+     "`--message-threshold`, `--message-percentage` and `--verbose` have no effect. The other "
+     "commands of legion_prof say what to type instead."},
     {"Exit status",
      "0 is success, perhaps with warnings. 1 is failure, and the message names the file and the "
      "cause. 2 is wrong usage. 3 is a regression that `diff --fail-over` found."},

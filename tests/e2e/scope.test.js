@@ -169,3 +169,23 @@ test("a node's traffic is all that leaves or reaches its memories", async () => 
     assert.ok(expected.length > 1 && expected.length < whole.flows.length);
     assert.deepEqual(own.flows, expected);
 });
+
+test('the texts of path and report give the same shares for a node', () => {
+    const [ofPath, ofReport] = ['path', 'report'].map((name) => {
+        const { stdout } = run([name, profile, '--nodes', '1']);
+        assert.match(stdout, /Shares below are of the path's .* on all nodes/);
+        return stdout.match(/([\d.]+%).* runtime$/m)[1];
+    });
+    assert.equal(ofPath, ofReport);
+});
+
+test('a node that the path never visits gets no all-clear', () => {
+    const folder = tempFolder();
+    for (const node of [0, 1]) {
+        const log = new LegionLog({ node, nodes: 2 });
+        log.task('work', log.processor(), { start: 1000, stop: 2000 + node * MS });
+        log.write(folder);
+    }
+    assert.match(run(['path', folder, '--nodes', '0']).stdout, /None .* on the chosen nodes/);
+    assert.doesNotMatch(run(['report', folder, '--nodes', '0']).stdout, /No findings/);
+});

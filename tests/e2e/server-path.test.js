@@ -83,7 +83,7 @@ test('the effects of why page to their end', async (t) => {
         log.task('child', cpu, { create: 1500, creator: fevent, start, stop: start + 1 });
     const server = await serveDuring(t, log.write(tempFolder()));
     const quick = await server.profile('/intervals/1/why');
-    assert.deepEqual([quick.effects.length, quick.more_effects], [64, true]);
+    assert.deepEqual([quick.effects.length, quick.more_effects, quick.next], [64, true, '64']);
     const first = await server.profile('/intervals/1/why?limit=100');
     const last = await server.profile(`/intervals/1/why?limit=100&cursor=${first.next}`);
     const ids = new Set([...first.effects, ...last.effects].map((row) => row.interval_id));

@@ -1,5 +1,3 @@
-# Each folder lists its own files in its Makefile.inc.
-
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(REQUIRED_CFLAGS) $(LIBDW_CFLAGS) $(OTF2_CFLAGS) \
 	-DPKGLIBDIR='"$(pkglibdir)"' -DPKGDATADIR='"$(pkgdatadir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
@@ -7,15 +5,18 @@ ARFLAGS = cr
 LDADD = libcritline.a $(REQUIRED_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(LIBDW_LIBS) $(OTF2_LIBS) -ldl -lm
 
 bin_PROGRAMS = critline
-critline_SOURCES =
 nodist_man_MANS = critline.1
 
 noinst_LIBRARIES = libcritline.a
-libcritline_a_SOURCES =
+
+# C files are found by themselves: configure.ac makes this list first, and each build checks it.
+include sources.am
+$(srcdir)/sources.am: FORCE
+	$(AM_V_at)$(SHELL) $(srcdir)/build-aux/list-sources.sh $(srcdir)
 
 EXTRA_DIST = .ci .clang-format .clang-tidy .npmrc .prettierrc LICENSE bootstrap \
-	build-aux/embed.sh docs eslint.config.js package-lock.json package.json samples static \
-	tsconfig.json
+	build-aux/embed.sh build-aux/list-sources.sh docs eslint.config.js package-lock.json \
+	package.json samples static tsconfig.json
 
 # The browser's files. The script runs every time, so that added and removed files are noticed, but
 # it writes only when something changed.
@@ -50,15 +51,6 @@ critline-static: $(critline_OBJECTS) libcritline.a
 		libcritline.a $$($(SHELL) $(srcdir)/build-aux/static-libs.sh $(REQUIRED_PACKAGES)) \
 		$(OTF2_LIBS) -lm
 
-include base/Makefile.inc
-include schema/Makefile.inc
-include analysis/Makefile.inc
-include selection/Makefile.inc
 include queries/Makefile.inc
-include questions/Makefile.inc
-include importer/Makefile.inc
-include server/Makefile.inc
-include export/Makefile.inc
 include recorder/Makefile.inc
-include cli/Makefile.inc
 include tests/Makefile.inc

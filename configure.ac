@@ -2,6 +2,7 @@ AC_PREREQ([2.69])
 AC_INIT([critline], [0.2.0])
 AC_CONFIG_SRCDIR([base/error.h])
 AC_CONFIG_AUX_DIR([build-aux])
+m4_syscmd([sh build-aux/list-sources.sh .])dnl
 AM_INIT_AUTOMAKE([1.14 foreign serial-tests subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 

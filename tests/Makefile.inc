@@ -10,52 +10,6 @@ TESTS = tests/unit/run
 endif
 tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CRITERION_CFLAGS)
 tests_unit_run_LDADD = $(LDADD) $(CRITERION_LIBS)
-tests_unit_run_SOURCES = \
-	tests/unit/analysis_clock.c \
-	tests/unit/analysis_faults.c \
-	tests/unit/analysis_parsers.c \
-	tests/unit/analysis_passes.c \
-	tests/unit/analysis_path.c \
-	tests/unit/analysis_results.c \
-	tests/unit/analysis_scope.c \
-	tests/unit/analysis_statistics.c \
-	tests/unit/base_buffer.c \
-	tests/unit/base_error.c \
-	tests/unit/base_file.c \
-	tests/unit/base_json_scan.c \
-	tests/unit/base_map.c \
-	tests/unit/base_memory.c \
-	tests/unit/base_sort.c \
-	tests/unit/base_stream.c \
-	tests/unit/base_text.c \
-	tests/unit/base_varint.c \
-	tests/unit/base_vec.c \
-	tests/unit/base_workers.c \
-	tests/unit/importer_chrome.c \
-	tests/unit/importer_legion.c \
-	tests/unit/importer_openmp.c \
-	tests/unit/importer_openmp_text.c \
-	tests/unit/importer_recording.c \
-	tests/unit/lane_model.c \
-	tests/unit/lane_model.h \
-	tests/unit/logs.c \
-	tests/unit/logs.h \
-	tests/unit/random.h \
-	tests/unit/schedule_model.c \
-	tests/unit/schedule_model.h \
-	tests/unit/schedule_profile.c \
-	tests/unit/schedule_profile.h \
-	tests/unit/schema_btree.c \
-	tests/unit/schema_changes.c \
-	tests/unit/schema_plots.c \
-	tests/unit/schema_profile.c \
-	tests/unit/schema_segments.c \
-	tests/unit/schema_tracks.c \
-	tests/unit/schema_writer.c \
-	tests/unit/scratch.c \
-	tests/unit/scratch.h \
-	tests/unit/selection_queries.c \
-	tests/unit/server_routes.c
 
 unit-tests: $(check_PROGRAMS)
 

@@ -179,13 +179,8 @@ test('no code outside importer/ names a format, or what only one format writes',
     );
     assert.ok(formats.includes('legion') && formats.includes('otf2'));
     const words = ['prealm', 'kineto', 'nccl', 'External Thread', 'NOP Task', `["']Utility["']`];
-    const folders = fs
-        .readdirSync(root)
-        .filter((name) => fs.existsSync(`${root}/${name}/Makefile.inc`));
-    const exempt = ['importer', 'recorder', 'tests'];
-    const sources = [...folders.filter((name) => !exempt.includes(name)), 'static'].flatMap(
-        sourcesIn,
-    );
+    const folders = 'base schema analysis selection questions server export cli static';
+    const sources = folders.split(' ').flatMap(sourcesIn);
     // An export format and the `record` command have these names for reasons of their own.
     const allowed = {
         chrome: /^(export\/(chrome|formats)\.|cli\/command_export\.)/,

@@ -113,7 +113,8 @@ static size_t change_values(uint8_t *bytes, size_t size, size_t max_size, unsign
 {
     sqlite3 *database = NULL;
     uint8_t *copy = sqlite3_malloc64(max_size);
-    fuzz_require(copy && !sqlite3_open(":memory:", &database), "mutating", "no memory");
+    if (!copy || sqlite3_open(":memory:", &database))
+        abort(); /* there is no memory */
     memcpy(copy, bytes, size);
     sqlite3_int64 new_size = 0;
     if (!sqlite3_deserialize(database, "main", copy, (sqlite3_int64)size, (sqlite3_int64)max_size,

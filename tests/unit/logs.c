@@ -40,11 +40,13 @@ int log_read(const void *bytes, size_t size)
     log_part.origin = log_part.own_origin = log_header.origin;
     cl_stream stream;
     check(!cl_stream_open(&stream, path, NULL, NULL, &test_error), "%s", test_error.message);
-    int status = cl_writer_open(scratch_path("unpublished.db"), &log_part.writer, &test_error) ||
-                 log_format->read(&stream, &log_part, &test_error);
+    /* A format that does not describe its attributes later writes them as it reads. */
+    if (!log_format->describe_attributes)
+        assert_ok(cl_writer_open(scratch_path("unpublished.db"), &log_part.writer, &test_error));
+    int status = log_format->read(&stream, &log_part, &test_error);
     cl_writer_close(log_part.writer);
     cl_stream_close(&stream);
-    return status ? -1 : 0;
+    return status;
 }
 
 int log_read_text(const char *log)

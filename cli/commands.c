@@ -75,8 +75,10 @@ const cl_command *cl_command_named(const char *name)
     const cl_command *command = cl_commands();
     while (command->name && strcmp(command->name, cl_habit_name(name)) != 0)
         command++;
+    if (!command->name)
+        return NULL;
     if (!command->question || strcmp(command->name, name) == 0)
-        return command->name ? command : NULL;
+        return command;
 
     /* Under legion_prof's name for it, --nodes is no scope: the other logs are not even read. */
     static option_list flags;

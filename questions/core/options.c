@@ -61,6 +61,7 @@ static int parse_size(cl_setting *setting, cl_error *error)
 
 static int parse_choice(cl_setting *setting, cl_error *error)
 {
+    assert(setting->option->value);
     for (const char *at = setting->option->value; *at; setting->number++) {
         size_t length = strcspn(at, "|");
         if (strlen(setting->text) == length && memcmp(setting->text, at, length) == 0)

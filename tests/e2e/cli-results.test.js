@@ -115,12 +115,23 @@ test('damage in the middle of large results is mended in the middle of an answer
 /** `wrapper` holds the words of a command that runs critline. */
 async function assertKeptElsewhere(profile, wrapper = []) {
     const spare = tempFolder();
-    const [program, ...words] = [...wrapper, binary, 'path', profile, '--json', '--tmpdir', spare];
-    const command = start(words, { program });
-    assert.equal((await command.exit).status, 0, command.stderr);
-    assert.deepEqual(JSON.parse(command.stdout), expected);
+    const ask = async (name) => {
+        const [program, ...words] = [
+            ...wrapper,
+            binary,
+            name,
+            profile,
+            '--json',
+            '--tmpdir',
+            spare,
+        ];
+        const command = start(words, { program });
+        assert.equal((await command.exit).status, 0, command.stderr);
+        return JSON.parse(command.stdout);
+    };
+    assert.deepEqual(await ask('path'), expected);
     assert.ok(filesIn(spare).some((file) => file.endsWith('critical-path.db')));
-    const { passes } = answer('passes', profile, '--tmpdir', spare);
+    const { passes } = await ask('passes');
     assert.ok(passes.find(({ name }) => name === 'critical-path').stored);
 }
 

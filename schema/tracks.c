@@ -88,6 +88,23 @@ int cl_track_next(cl_reader *reader, const char *kind, cl_track_row *track, cl_e
     return found;
 }
 
+int cl_group_next(cl_reader *reader, const char *name, cl_track_row *group, cl_error *error)
+{
+    sqlite3_stmt *row = cl_reader_statement(
+        reader, SELECT_TRACKS " WHERE id > ? AND name = ? AND kind = 'group' ORDER BY id", error);
+    if (!row)
+        return -1;
+    int64_t last_id = group->id;
+    sqlite3_bind_int64(row, 1, last_id);
+    sqlite3_bind_text(row, 2, name, -1, SQLITE_TRANSIENT);
+    int found = cl_reader_step(reader, row, error);
+    if (found > 0)
+        found = decode(reader, row, group, error);
+    if (found > 0 && group->id <= last_id)
+        return cl_fail_damaged(error, reader->profile->path);
+    return found;
+}
+
 int cl_tracks_add_tree(cl_reader *reader, int64_t id, cl_map *tracks, cl_error *error)
 {
     cl_track_row track;

@@ -53,6 +53,9 @@ int cl_track_require(cl_reader *reader, int64_t id, cl_track_row *track, cl_erro
  * `kind` must be a literal. */
 int cl_track_next(cl_reader *reader, const char *kind, cl_track_row *track, cl_error *error);
 
+/* The same, for every node's group of one name. */
+int cl_group_next(cl_reader *reader, const char *name, cl_track_row *group, cl_error *error);
+
 /* Adds a track and all below it to a set of ids. Returns 0 or -1. */
 int cl_tracks_add_tree(cl_reader *reader, int64_t id, cl_map *tracks, cl_error *error);
 

@@ -19,13 +19,11 @@ typedef struct {
     CL_VEC(processor_sort) sorts; /* by the numbers of their names */
 } census;
 
-static int count_processors(cl_reader *reader, census *all, cl_error *error)
+static int count_tracks(cl_reader *reader, const char *kind, census *all, cl_error *error)
 {
     cl_track_row track = {0};
     int found;
-    while ((found = cl_track_next(reader, NULL, &track, error)) > 0) {
-        if (!cl_track_is_processor(&track))
-            continue;
+    while ((found = cl_track_next(reader, kind, &track, error)) > 0) {
         uint32_t number = cl_intern_add_text(&all->names, track.parent_name);
         if (!number || cl_vec_resize(&all->sorts, cl_intern_count(&all->names)))
             return cl_fail_memory(error);
@@ -48,7 +46,9 @@ static int in_display_order(const void *left, const void *right)
 static json_t *list_processors(cl_reader *reader, cl_error *error)
 {
     census all = {0};
-    json_t *list = count_processors(reader, &all, error) ? NULL : json_array();
+    bool failed = count_tracks(reader, "processor", &all, error) ||
+                  count_tracks(reader, "device", &all, error);
+    json_t *list = failed ? NULL : json_array();
     if (list && all.sorts.count)
         qsort(all.sorts.items, all.sorts.count, sizeof *all.sorts.items, in_display_order);
     for (size_t i = 0; list && i < all.sorts.count; i++) {

@@ -49,9 +49,8 @@ int cl_utilization_add_groups(cl_utilization *all, cl_reader *reader, const char
 {
     cl_track_row group = {0};
     int found;
-    while ((found = cl_track_next(reader, "group", &group, error)) > 0) {
-        bool is_wanted = group.plot && strcmp(group.name, name) == 0 &&
-                         cl_scope_holds_node(&all->scope, cl_id_node(group.id));
+    while ((found = cl_group_next(reader, name, &group, error)) > 0) {
+        bool is_wanted = group.plot && cl_scope_holds_node(&all->scope, cl_id_node(group.id));
         if (is_wanted && cl_utilization_add_track(all, reader, &group, error))
             return -1;
     }

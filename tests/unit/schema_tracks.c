@@ -84,6 +84,18 @@ Test(tracks, a_loop_goes_on_whatever_its_body_reads)
     cr_assert_eq(cl_track_next(reader, "processor", &track, &test_error), 0);
 }
 
+Test(tracks, groups_are_found_by_name_on_every_node)
+{
+    cl_track_row group = {0};
+    for (uint32_t node = 0; node < 2; node++) {
+        cr_assert_eq(cl_group_next(reader, "Memories", &group, &test_error), 1);
+        cr_assert_eq(group.id, cl_id(node, 5));
+    }
+    cr_assert_eq(cl_group_next(reader, "Memories", &group, &test_error), 0);
+    group = (cl_track_row){0};
+    cr_assert_eq(cl_group_next(reader, "GPU", &group, &test_error), 0);
+}
+
 Test(tracks, a_tree_is_a_track_and_all_below_it)
 {
     const size_t sizes[] = {0, 6, 3, 1, 1, 2, 1, 0}; /* by id */

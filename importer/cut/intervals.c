@@ -37,7 +37,7 @@ int cl_cut_visit_lane(cl_reader *source, const cl_scope *window, const cl_lane *
     size_t count = 0;
     int64_t next;
     int64_t end;
-    if (window->start >= window->stop)
+    if (window->start > window->stop)
         return 0;
     if (first_from(source, lane, window->start, &next, error) ||
         first_from(source, lane, window->stop, &end, error) ||

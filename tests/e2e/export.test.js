@@ -68,6 +68,15 @@ test('a window holds what overlaps it, clipped, and every command reads it', () 
     for (const command of ['report', 'path', 'slack', 'stats', 'memory']) succeed(command, part);
 });
 
+test('a window of no length holds what was running at that moment', () => {
+    const moment = Math.round(begin + 0.6 * (end - begin));
+    const part = cut('moment.db', '--start', `${moment}ns`, '--stop', `${moment}ns`);
+    const names = `SELECT track_id, name FROM named_intervals WHERE kind != 'event'`;
+    const running = query(source, `${names} AND start_ns < ${moment} AND stop_ns > ${moment}`);
+    assert.ok(running.length);
+    assert.deepEqual(query(part, names), running);
+});
+
 test('causes on a node that was cut away lower the explained share', () => {
     const part = cut('node.db', '--nodes', '1');
     assert.deepEqual(query(part, 'SELECT DISTINCT node FROM intervals'), [{ node: 1 }]);

@@ -29,7 +29,8 @@ const MAX_NAMED_NODES = 8;
 
 /** @param {Machine} machine */
 function describeMachine({ hosts, processors }) {
-    const parts = processors.map(({ name, count }) => `${formatNumber(count)} ${name}`);
+    // A line must not break between a count and what it counts.
+    const parts = processors.map(({ name, count }) => `${formatNumber(count)}\u00a0${name}`);
     return aside([...parts, ...(hosts ? [formatCount(hosts, 'host')] : [])].join(' · '));
 }
 

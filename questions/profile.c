@@ -1,58 +1,15 @@
 /* What a run is: its span, its nodes and its machine. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "analysis/machine/machine.h"
-#include "base/intern.h"
-#include "base/sort.h"
+#include "analysis/machine/ranked_names.h"
 #include "questions/questions.h"
 #include "schema/tracks.h"
 
 enum { OPERATIONS_SAMPLED = 4096, MOST_TASK_NAMES = 64 };
 
-/* A set of names, each ranked by the least index of the ids that it was added with. */
-typedef struct {
-    const char *name;
-    uint32_t rank;
-    int64_t first_id; /* of the first group with this name, or 0 for a task */
-} ranked_name;
-
-typedef struct {
-    cl_intern texts;
-    CL_VEC(ranked_name) names; /* by number of text, less 1 */
-} name_set;
-
-static int add_name(name_set *set, const char *name, int64_t id, cl_error *error)
-{
-    uint32_t rank = cl_id_index(id);
-    uint32_t number = cl_intern_add_text(&set->texts, name);
-    if (!number ||
-        (number > set->names.count && cl_vec_push(&set->names, (ranked_name){NULL, rank, id})))
-        return cl_fail_memory(error);
-    set->names.items[number - 1].rank = CL_MIN(set->names.items[number - 1].rank, rank);
-    return 0;
-}
-
-static int by_rank_and_name(const void *left, const void *right)
-{
-    const ranked_name *a = left;
-    const ranked_name *b = right;
-    return a->rank != b->rank ? CL_COMPARE(a->rank, b->rank) : strcmp(a->name, b->name);
-}
-
-static void free_names(name_set *set)
-{
-    cl_intern_free(&set->texts);
-    cl_vec_free(&set->names);
-}
-
 /* Sorts the set. After a failure to fill it, the result is NULL. */
-static json_t *list_names(name_set *set, size_t most, bool failed)
+static json_t *list_names(cl_ranked_names *set, size_t most, bool failed)
 {
-    for (uint32_t i = 0; i < set->names.count; i++)
-        set->names.items[i].name = cl_intern_get(&set->texts, i + 1);
-    if (set->names.count)
-        qsort(set->names.items, set->names.count, sizeof(ranked_name), by_rank_and_name);
+    cl_ranked_names_sort(set);
     json_t *list = failed ? NULL : json_array();
     for (size_t i = 0; i < CL_MIN(set->names.count, most); i++)
         list = cl_json_append(list, cl_json_text(set->names.items[i].name));
@@ -63,11 +20,11 @@ static json_t *list_names(name_set *set, size_t most, bool failed)
  * the kind of the tracks in each. */
 static json_t *list_groups(cl_reader *reader, json_t **kinds, cl_error *error)
 {
-    name_set set = {0};
+    cl_ranked_names set = {0};
     cl_track_row group = {0};
     int found;
     while ((found = cl_track_next(reader, "group", &group, error)) > 0) {
-        if (group.plot && add_name(&set, group.name, group.id, error))
+        if (group.plot && cl_ranked_names_add(&set, group.name, group.id, error))
             break;
     }
     json_t *names = list_names(&set, SIZE_MAX, found != 0);
@@ -77,14 +34,14 @@ static json_t *list_groups(cl_reader *reader, json_t **kinds, cl_error *error)
         found = cl_track_next(reader, NULL, &first, error);
         *kinds = cl_json_append(*kinds, found < 0 ? NULL : cl_json_text(found ? first.kind : ""));
     }
-    free_names(&set);
+    cl_ranked_names_free(&set);
     return names;
 }
 
 typedef struct {
     cl_reader *reader;
     cl_error *error;
-    name_set set;
+    cl_ranked_names set;
     int count;
 } task_sample;
 
@@ -98,7 +55,7 @@ static cl_visit sample_task(void *context, const cl_operation_row *operation)
     if (found <= 0)
         return found ? CL_FAILED : CL_CONTINUE;
     const char *name = cl_name_get(sample->reader, cl_id_node(task.id), task.name, sample->error);
-    if (!name || add_name(&sample->set, name, 0, sample->error))
+    if (!name || cl_ranked_names_add(&sample->set, name, 0, sample->error))
         return CL_FAILED;
     return ++sample->count < OPERATIONS_SAMPLED ? CL_CONTINUE : CL_STOP;
 }
@@ -108,7 +65,7 @@ static json_t *list_task_names(cl_reader *reader, cl_error *error)
     task_sample sample = {.reader = reader, .error = error};
     bool failed = cl_operations_visit(reader, sample_task, &sample, error) != 0;
     json_t *names = list_names(&sample.set, MOST_TASK_NAMES, failed);
-    free_names(&sample.set);
+    cl_ranked_names_free(&sample.set);
     return names;
 }
 

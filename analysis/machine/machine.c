@@ -1,63 +1,36 @@
 #include "analysis/machine/machine.h"
 
-#include <stdlib.h>
-
+#include "analysis/machine/ranked_names.h"
 #include "base/intern.h"
-#include "base/sort.h"
 #include "schema/rows.h"
 #include "schema/tracks.h"
 
-/* The processors of every node's group of one name. */
-typedef struct {
-    const char *name;
-    uint32_t place; /* the earliest that such a group has among its node's tracks */
-    int64_t count;
-} processor_sort;
-
-typedef struct {
-    cl_intern names;
-    CL_VEC(processor_sort) sorts; /* by the numbers of their names */
-} census;
-
-static int count_tracks(cl_reader *reader, const char *kind, census *all, cl_error *error)
+/* Adds the name of its group once for each track of this kind. */
+static int count_tracks(cl_reader *reader, const char *kind, cl_ranked_names *groups,
+                        cl_error *error)
 {
     cl_track_row track = {0};
     int found;
     while ((found = cl_track_next(reader, kind, &track, error)) > 0) {
-        uint32_t number = cl_intern_add_text(&all->names, track.parent_name);
-        if (!number || cl_vec_resize(&all->sorts, cl_intern_count(&all->names)))
-            return cl_fail_memory(error);
-        processor_sort *sort = &all->sorts.items[number - 1];
-        if (!sort->count++ || cl_id_index(track.parent_id) < sort->place)
-            sort->place = cl_id_index(track.parent_id);
+        if (cl_ranked_names_add(groups, track.parent_name, track.parent_id, error))
+            return -1;
     }
-    for (uint32_t i = 0; i < all->sorts.count; i++)
-        all->sorts.items[i].name = cl_intern_get(&all->names, i + 1);
     return found;
-}
-
-static int in_display_order(const void *left, const void *right)
-{
-    const processor_sort *a = left;
-    const processor_sort *b = right;
-    return a->place != b->place ? CL_COMPARE(a->place, b->place) : strcmp(a->name, b->name);
 }
 
 static json_t *list_processors(cl_reader *reader, cl_error *error)
 {
-    census all = {0};
-    bool failed = count_tracks(reader, "processor", &all, error) ||
-                  count_tracks(reader, "device", &all, error);
+    cl_ranked_names groups = {0};
+    bool failed = count_tracks(reader, "processor", &groups, error) ||
+                  count_tracks(reader, "device", &groups, error);
+    cl_ranked_names_sort(&groups);
     json_t *list = failed ? NULL : json_array();
-    if (list && all.sorts.count)
-        qsort(all.sorts.items, all.sorts.count, sizeof *all.sorts.items, in_display_order);
-    for (size_t i = 0; list && i < all.sorts.count; i++) {
-        const processor_sort *sort = &all.sorts.items[i];
-        list = cl_json_append(list, json_pack("{sosI}", "name", cl_json_text(sort->name), "count",
-                                              (json_int_t)sort->count));
+    for (size_t i = 0; list && i < groups.names.count; i++) {
+        const cl_ranked_name *group = &groups.names.items[i];
+        list = cl_json_append(list, json_pack("{sosI}", "name", cl_json_text(group->name), "count",
+                                              (json_int_t)group->count));
     }
-    cl_intern_free(&all.names);
-    cl_vec_free(&all.sorts);
+    cl_ranked_names_free(&groups);
     return list;
 }
 

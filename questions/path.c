@@ -258,7 +258,9 @@ const cl_question cl_path_question = {
     .cost = CL_COST_SLOW,
     .is_stored = answer_is_stored,
     .gives = "{...Steps, end_id?: integer?, within: Scope {start_ns stop_ns: integer, nodes: "
-             "[integer]?}?, step_count? path_ns? explained_ns? inferred_ns?: integer, "
+             "[integer]?}?, step_count? path_ns? explained_ns? inferred_ns? blind_ns? unsure_ns? "
+             "stall_ns? "
+             "stall_threshold_ns?: integer, "
              "explained_share?: number, warnings?: [Warning], "
              "by_activity? by_kind? by_gap? by_name? by_range? by_node?: [PathTotal {"
              "ns steps: integer, longest: object?, activity? kind? name? reason?: string, "
@@ -279,10 +281,11 @@ const cl_question cl_steps_question = {
     .paging = {10000, 100000, CL_BY_POSITION, .least = 1},
     .cost = CL_COST_SLOW,
     .is_stored = steps_are_stored,
-    .gives = "Steps {scope: string, start_ns stop_ns: integer, steps: [Step {"
-             "start_ns stop_ns: integer, kind name: string, reason?: string, inferred?: boolean, "
-             "interval_id: integer?, node? about_id? count? track_id? row? depth?: integer?}], "
-             "next: string?}",
+    .gives =
+        "Steps {scope: string, start_ns stop_ns: integer, steps: [Step {"
+        "start_ns stop_ns: integer, kind name: string, reason? doubt?: string, inferred?: boolean, "
+        "interval_id: integer?, node? about_id? count? track_id? row? depth?: integer?}], "
+        "next: string?}",
     .notes = "The two times are those of the whole path. A step has the `track_id`, `row` and "
              "`depth` of its interval, or else of its `about_id`; they are null for an `event`. A "
              "merged step describes its longest, and adds `count`. To walk with `at_ns`, ask for a "

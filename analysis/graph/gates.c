@@ -215,13 +215,6 @@ void cl_gate_read(cl_gate *gate, cl_vertex_slot slot)
         add_processor_link(gate);
 }
 
-int64_t cl_gate_lead(const cl_gate *gate)
-{
-    if (gate->vertex.kind != CL_KIND_PARTITION || !gate->last || gate->uncertain)
-        return 0;
-    return gate->time - CL_MIN(gate->last->arrival, gate->time);
-}
-
 cl_point cl_link_source(cl_graph *graph, const cl_link *link)
 {
     if (cl_vertex_at(graph, link->from.slot)->kind != CL_KIND_EVENT)

@@ -53,10 +53,6 @@ static inline bool cl_gate_is_contended(const cl_gate *gate)
            gate->deciding->arrival > gate->ready;
 }
 
-/* How long the interval was at work before its start. A dependent partitioning is logged as ready
- * only when most of it is done. */
-int64_t cl_gate_lead(const cl_gate *gate);
-
 /* The point on a track from which a link leaves, seen through any events. */
 cl_point cl_link_source(cl_graph *graph, const cl_link *link);
 

@@ -10,7 +10,7 @@ const char *cl_activity_name(cl_activity activity)
 
 cl_activity cl_activity_of(cl_names *names, cl_vertex_slot slot, cl_gap_reason gap)
 {
-    if (gap == CL_GAP_UNKNOWN)
+    if (cl_gap_is_unexplained(gap))
         return CL_ACTIVITY_UNKNOWN;
     cl_kind kind = cl_vertex_at(names->graph, slot)->kind;
     if (kind != CL_KIND_KERNEL && kind != CL_KIND_COPY && kind != CL_KIND_FILL)

@@ -13,7 +13,7 @@ typedef struct {
     uint8_t kind;
     uint8_t gap;
     bool in_runtime;
-    bool inferred;
+    uint8_t doubt;
 } short_step;
 
 typedef struct {
@@ -58,8 +58,8 @@ static void note_step(path_search *path, size_t number)
     const cl_vertex *vertex = cl_vertex_at(path->graph, step->slot);
     short_step *kept = &path->steps.items[number];
     *kept = (short_step){
-        step->start,      vertex->id,    0, step->gap ? CL_KIND_GAP : vertex->kind, step->gap,
-        step->in_runtime, step->inferred};
+        step->start, vertex->id,       0,          step->gap ? CL_KIND_GAP : vertex->kind,
+        step->gap,   step->in_runtime, step->doubt};
     if (!is_in_scope(path, vertex->id))
         return;
     for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
@@ -112,7 +112,8 @@ static cl_step step_at(const path_search *path, cl_path_scope scope, size_t numb
         .about_id = step->about_id,
         .gap = step->gap,
         .in_runtime = step->in_runtime,
-        .inferred = step->inferred,
+        .inferred = step->doubt == CL_DOUBT_INFERRED,
+        .doubt = step->doubt,
     };
 }
 
@@ -123,8 +124,7 @@ static void fold(const path_search *path, size_t *number, cl_step *step)
     int64_t longest = step->gap ? 0 : step->duration;
     for (; *number + 1 < path->steps.count; ++*number) {
         cl_step next = step_at(path, step->scope, *number + 1);
-        if (!next.in_runtime || next.inferred != step->inferred ||
-            !is_in_scope(path, next.about_id))
+        if (!next.in_runtime || next.doubt != step->doubt || !is_in_scope(path, next.about_id))
             break;
         if (!next.gap && next.duration > longest) {
             longest = next.duration;
@@ -256,6 +256,6 @@ const cl_pass cl_path_pass = {
     .tables = {&cl_step_table, &cl_path_total_table, &cl_path_head_table, &cl_path_warning_table,
                &cl_step_block_table},
     .follows = CL_FOLLOWS_NODES,
-    .revision = 7,
+    .revision = 8,
     .run = find_path,
 };

@@ -21,6 +21,11 @@ static const cl_result_column head_columns[] = {
     {"unknown_cause_ns", CL_TIME_AT(cl_path_head, unknown_cause_time)},
     {"unknown_launch_count", CL_INTEGER_AT(cl_path_head, dead_ends)},
     {"cycle_count", CL_INTEGER_AT(cl_path_head, cycles)},
+    {"blind_ns", CL_TIME_AT(cl_path_head, blind)},
+    {"unsure_ns", CL_TIME_AT(cl_path_head, unsure)},
+    {"stall_count", CL_INTEGER_AT(cl_path_head, stall_count)},
+    {"stall_ns", CL_TIME_AT(cl_path_head, stalled)},
+    {"stall_threshold_ns", CL_TIME_AT(cl_path_head, shortest_stall)},
     {0},
 };
 
@@ -116,8 +121,12 @@ void cl_path_summary_fill(cl_path_summary *summary, cl_totals *totals)
 {
     summary->head.step_count = totals->steps;
     summary->head.time = totals->time;
-    summary->head.explained = totals->time - totals->unknown - totals->inferred;
-    summary->head.inferred = totals->inferred;
+    summary->head.explained = totals->in_doubt[CL_NO_DOUBT] - totals->unknown - totals->stalled;
+    summary->head.inferred = totals->in_doubt[CL_DOUBT_INFERRED];
+    summary->head.blind = totals->in_doubt[CL_DOUBT_BLIND];
+    summary->head.unsure = totals->in_doubt[CL_DOUBT_UNSURE];
+    summary->head.stall_count = totals->stall_count;
+    summary->head.stalled = totals->stalled;
     summary->head.unknown_cause_count = totals->unknown_cause_count;
     summary->head.unknown_cause_time = totals->unknown_cause_time;
     cl_totals_list(totals, &summary->totals);
@@ -128,7 +137,7 @@ static cl_visit add_to_totals(void *context, const cl_step *step)
     cl_totals *totals = context;
     cl_graph *graph = totals->names->graph;
     cl_walk_step counted = {step->start, cl_graph_slot(graph, step->about_id), (uint8_t)step->gap,
-                            step->in_runtime, step->inferred};
+                            step->in_runtime, (uint8_t)step->doubt};
     cl_totals_add(totals, &counted, step->stop);
     cl_progress_add(graph->progress, step->duration);
     return cl_graph_rest(graph) ? CL_CONTINUE : CL_STOP;
@@ -201,6 +210,19 @@ void cl_path_warn(const cl_path_head *head, int64_t whole_length, cl_path_warnin
          "%s of the path is inferred, and not counted as explained: the logs do not say what a "
          "task waited for, so the path takes the likeliest cause",
          cl_duration_text(head->inferred).text);
+    warn(warnings, "stall", head->stall_count,
+         "the path stalls for %s, in %" PRId64 " %s far longer than the run's usual ones; the logs "
+         "say what came before, but not what took the time",
+         cl_duration_text(head->stalled).text, head->stall_count,
+         head->stall_count == 1 ? "gap" : "gaps");
+    warn(warnings, "blind_stretch", head->blind > 0,
+         "%s of the path is a guess: other threads or ranks were at work then, and the logs "
+         "cannot show whether it waited for them",
+         cl_duration_text(head->blind).text);
+    warn(warnings, "unsure_steps", head->unsure > 0,
+         "%s of the path may not be critical: it leads up to a long wait with no logged cause, "
+         "and other work ran beside it",
+         cl_duration_text(head->unsure).text);
 
     /* The walk counts these two, but does not note where it met them. */
     const char *where = head->time < whole_length ? "in this part of the path or another, " : "";
@@ -261,6 +283,10 @@ json_t *cl_path_summary_extend(json_t *object, const cl_path_summary *summary)
         {"path_ns", json_integer(head->time)},
         {"explained_ns", json_integer(head->explained)},
         {"inferred_ns", json_integer(head->inferred)},
+        {"blind_ns", json_integer(head->blind)},
+        {"unsure_ns", json_integer(head->unsure)},
+        {"stall_ns", json_integer(head->stalled)},
+        {"stall_threshold_ns", json_integer(head->shortest_stall)},
         {"explained_share", json_real(share)},
         {"by_activity", cl_path_totals_json(&summary->totals, CL_GROUP_ACTIVITY)},
         {"by_kind", cl_path_totals_json(&summary->totals, CL_GROUP_KIND)},

@@ -15,7 +15,12 @@ typedef struct {
     int64_t step_count;
     int64_t time; /* of the steps: from start to stop, unless some nodes are left out */
     int64_t explained;
-    int64_t inferred;
+    int64_t inferred; /* this and the next two are the time of the steps with each doubt */
+    int64_t blind;
+    int64_t unsure;
+    int64_t stall_count;
+    int64_t stalled;
+    int64_t shortest_stall; /* a gap this long is one, anywhere in the run */
     int64_t late_start; /* all of the unknown gap that begins the path, if any is in the scope */
     int64_t unknown_cause_count; /* the other unknown gaps, and their time */
     int64_t unknown_cause_time;

@@ -6,8 +6,9 @@ enum { FAN_OUT = 16 };
 
 const char *const cl_path_scope_words[CL_PATH_SCOPES] = {"application", "full"};
 
-#define REASON_WORD(name, text) text,
-static const char *const reason_words[] = {NULL, CL_GAP_REASONS(REASON_WORD)};
+#define WORD_OF(name, text) text,
+static const char *const reason_words[] = {NULL, CL_GAP_REASONS(WORD_OF)};
+const char *const cl_doubt_words[CL_DOUBT_COUNT] = {NULL, CL_DOUBTS(WORD_OF)};
 
 static const cl_result_column step_columns[] = {
     {"scope", CL_PATH_SCOPE_AT(cl_step, scope)},
@@ -21,6 +22,7 @@ static const cl_result_column step_columns[] = {
     {"reason", CL_WORD_AT(cl_step, gap, reason_words, CL_GAP_COUNT)},
     {"in_runtime", CL_FLAG_AT(cl_step, in_runtime)},
     {"inferred", CL_FLAG_AT(cl_step, inferred)},
+    {"doubt", CL_WORD_AT(cl_step, doubt, cl_doubt_words, CL_DOUBT_COUNT)},
     {0},
 };
 
@@ -47,7 +49,7 @@ static const cl_result_column block_columns[] = {
     {"interval_id", CL_ID_AT(block, step.interval_id)},
     {"about_id", CL_ID_AT(block, step.about_id)},
     {"reason", CL_WORD_AT(block, step.gap, reason_words, CL_GAP_COUNT)},
-    {"inferred", CL_FLAG_AT(block, step.inferred)},
+    {"doubt", CL_WORD_AT(block, step.doubt, cl_doubt_words, CL_DOUBT_COUNT)},
     {0},
 };
 
@@ -280,7 +282,9 @@ void cl_step_add_json(cl_buffer *out, const cl_step *step)
     if (step->kind == CL_KIND_GAP)
         cl_json_add_text(out, ",\"reason\":", step->name);
     cl_json_add_integer(out, ",\"node\":", cl_id_node(step->about_id));
-    if (step->inferred)
+    if (step->doubt)
+        cl_json_add_text(out, ",\"doubt\":", cl_doubt_words[step->doubt]);
+    if (step->doubt == CL_DOUBT_INFERRED)
         cl_buffer_add_text(out, ",\"inferred\":true");
     if (step->count > 1)
         cl_json_add_integer(out, ",\"count\":", step->count);

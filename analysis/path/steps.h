@@ -32,8 +32,17 @@ typedef struct {
     int64_t about_id;    /* the interval; what a gap held up; the runtime's longest piece */
     cl_gap_reason gap;
     bool in_runtime; /* the application scope folds it */
-    bool inferred;
+    bool inferred;   /* its doubt is CL_DOUBT_INFERRED; SQL has had this column since 0.1 */
+    cl_doubt doubt;
 } cl_step;
+
+static inline bool cl_step_is_explained(const cl_step *step)
+{
+    return !step->doubt && !cl_gap_is_unexplained(step->gap);
+}
+
+/* NULL for no doubt. */
+extern const char *const cl_doubt_words[CL_DOUBT_COUNT];
 
 typedef cl_visit cl_step_visitor(void *context, const cl_step *step);
 

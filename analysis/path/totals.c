@@ -96,9 +96,9 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
     bool folds = totals->scope == CL_PATH_APPLICATION;
     bool folded = folds && step->in_runtime;
     bool continues = folded && totals->was_folded && step->start == totals->last_stop &&
-                     step->inferred == totals->was_inferred;
+                     step->doubt == totals->last_doubt;
     piece whole = {step->start, stop - step->start, vertex->id, !continues};
-    totals->was_inferred = step->inferred;
+    totals->last_doubt = step->doubt;
     totals->was_folded = folded;
     totals->last_stop = stop;
     totals->steps += whole.is_new;
@@ -108,7 +108,9 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
         totals->unknown_cause_count++;
         totals->unknown_cause_time += whole.length;
     }
-    totals->inferred += step->inferred ? whole.length : 0;
+    totals->stall_count += step->gap == CL_GAP_STALL;
+    totals->stalled += step->gap == CL_GAP_STALL ? whole.length : 0;
+    totals->in_doubt[step->doubt] += whole.length;
     if (!totals->added++)
         totals->has_activities = cl_run_uses(&graph->profile->traits, CL_USES_GPU_STREAMS);
     if (totals->has_activities) {
@@ -127,7 +129,10 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
     if (!totals->runtime_name)
         totals->runtime_name = cl_names_of_text(totals->names, cl_kind_name(CL_KIND_RUNTIME));
     uint64_t key;
-    if (folds && vertex->in_runtime)
+    if (step->gap == CL_GAP_STALL) /* no fault of what it held up */
+        key = (uint64_t)cl_id(CL_KIND_GAP,
+                              cl_names_of_text(totals->names, cl_gap_reason_name(CL_GAP_STALL)));
+    else if (folds && vertex->in_runtime)
         key = (uint64_t)cl_id(CL_KIND_RUNTIME, totals->runtime_name);
     else
         key = (uint64_t)cl_id(cl_vertex_at(graph, owner)->kind,

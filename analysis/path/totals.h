@@ -60,13 +60,15 @@ typedef struct {
     int64_t steps;  /* in the scope, where a folded stretch is one */
     int64_t added;  /* steps of the full scope */
     int64_t time;
-    int64_t inferred;
+    int64_t in_doubt[CL_DOUBT_COUNT];
+    int64_t stall_count;
+    int64_t stalled;
     int64_t unknown;
     int64_t unknown_cause_count; /* the unknown gaps but a late start, and their time */
     int64_t unknown_cause_time;
     int64_t last_stop;
     bool was_folded; /* this and the next are about the last step */
-    bool was_inferred;
+    cl_doubt last_doubt;
     bool has_activities; /* known from the first step on */
     uint32_t runtime_name;
     cl_tally_row spare; /* takes the sums when there is no memory */

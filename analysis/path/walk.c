@@ -37,12 +37,13 @@ static void add_piece(walker *at, int64_t start, cl_vertex_slot slot, cl_gap_rea
     at->in_runtime &= gap != CL_GAP_UNKNOWN;
     at->time = start;
     bool inferred = start >= at->inferred_from && gap != CL_GAP_UNKNOWN;
+    uint8_t doubt = inferred ? CL_DOUBT_INFERRED : CL_NO_DOUBT;
     cl_walk_step *last = at->walk->steps.count ? cl_vec_last(&at->walk->steps) : NULL;
-    if (last && last->slot == slot && last->gap == gap && last->inferred == inferred) {
+    if (last && last->slot == slot && last->gap == gap && last->doubt == doubt) {
         last->start = start;
         return;
     }
-    cl_walk_step step = {start, slot, (uint8_t)gap, at->in_runtime, inferred};
+    cl_walk_step step = {start, slot, (uint8_t)gap, at->in_runtime, doubt};
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a vector with room has items
     cl_graph_allocated(at->graph, cl_vec_push(&at->walk->steps, step));
 }
@@ -114,7 +115,6 @@ static cl_vertex_slot pass_gate(walker *at, cl_vertex_slot slot)
         add_gap(at, link->from.time, CL_GAP_DISPATCH);
         return link->from.slot;
     }
-    add_step(at, gate->time - cl_gate_lead(gate), slot, CL_NO_GAP);
     add_gap(at, gate->ready, CL_GAP_DISPATCH);
     if (!link)
         return 0;

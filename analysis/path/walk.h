@@ -11,12 +11,28 @@
     X(TRIGGER, "trigger")   \
     X(DISPATCH, "dispatch") \
     X(NETWORK, "network")   \
-    X(UNKNOWN, "unknown")
+    X(UNKNOWN, "unknown")   \
+    X(STALL, "stall") /* the walk never gives this one: see doubt.h */
 
 #define CL_GAP_CONSTANT(name, text) CL_GAP_##name,
 typedef enum { CL_NO_GAP, CL_GAP_REASONS(CL_GAP_CONSTANT) CL_GAP_COUNT } cl_gap_reason;
 
 const char *cl_gap_reason_name(cl_gap_reason reason);
+
+/* Why a step may not be on the true path. Of these the walk gives only the first: see doubt.h. */
+#define CL_DOUBTS(X)        \
+    X(INFERRED, "inferred") \
+    X(BLIND, "blind")       \
+    X(UNSURE, "unsure")
+
+#define CL_DOUBT_CONSTANT(name, text) CL_DOUBT_##name,
+typedef enum { CL_NO_DOUBT, CL_DOUBTS(CL_DOUBT_CONSTANT) CL_DOUBT_COUNT } cl_doubt;
+
+/* A gap for which the logs give no cause, or none that accounts for its length. */
+static inline bool cl_gap_is_unexplained(cl_gap_reason reason)
+{
+    return reason == CL_GAP_UNKNOWN || reason == CL_GAP_STALL;
+}
 
 /* A step lasts until the next one starts, and is never empty. */
 typedef struct {
@@ -24,7 +40,7 @@ typedef struct {
     cl_vertex_slot slot; /* what ran; for a gap, what it held up */
     uint8_t gap;
     bool in_runtime; /* the application's view merges it into a `runtime` step */
-    bool inferred;   /* it stands in for a wait whose cause the log does not give */
+    uint8_t doubt;   /* never on a gap that is unexplained in itself */
 } cl_walk_step;
 
 typedef struct {

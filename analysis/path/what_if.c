@@ -151,12 +151,9 @@ static void replay_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
     run->busy_since.items[slot] = gate->time + delay;
     if (follows)
         run->busy_since.items[slot] = CL_MIN(run->busy_since.items[follows], gate->time + delay);
-    int64_t began = gate->time - cl_gate_lead(gate);
-    if (began < gate->time)
-        delay += extra_time(run, slot, began, gate->time);
     run->delays.items[slot] = bounded(delay);
     size_t scale = scale_of(run, slot);
-    if (scale && cl_scope_holds(&run->scope, gate->vertex.id, began, gate->vertex.stop))
+    if (scale && cl_scope_holds(&run->scope, gate->vertex.id, gate->time, gate->vertex.stop))
         run->matches.items[scale - 1]++;
 }
 

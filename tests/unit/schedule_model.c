@@ -153,9 +153,8 @@ static sim_interval *launch(simulation *sim, sim_interval sort, int freed)
     sim_moment ready = {
         0, latency(run), {sort.created, run->events[sort.event].moment}, .node = sort.node};
     ready.is_launch = true;
-    ready.interval = sort.kind == CL_KIND_PARTITION ? task->top : 0;
     task->ready = add_moment(run, ready);
-    task->start = ready.interval ? task->ready : dispatch(run, task, task->ready, freed);
+    task->start = dispatch(run, task, task->ready, freed);
     task->now = task->start;
     return task;
 }

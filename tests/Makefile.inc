@@ -31,9 +31,12 @@ bench: critline$(EXEEXT) tests/bench/floor$(EXEEXT)
 bench-chrome: critline$(EXEEXT) tests/bench/load-json$(EXEEXT)
 	CRITLINE=critline$(EXEEXT) node $(srcdir)/tests/bench/chrome.js tests/bench/load-json$(EXEEXT)
 
+bench-calibration: all
+	CRITLINE=critline$(EXEEXT) node $(srcdir)/tests/bench/calibration.js
+
 # Needs a build configured as tests/runner/fuzz.js does it.
 fuzzer: libcritline.a
 	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer $(LDFLAGS) -o fuzz-$(TARGET) \
 		$(srcdir)/tests/fuzz/$(TARGET)*.c $(srcdir)/tests/fuzz/harness.c $(LDADD)
 
-.PHONY: bench bench-chrome format fuzzer lint print-lint-flags reference unit-tests
+.PHONY: bench bench-calibration bench-chrome format fuzzer lint print-lint-flags reference unit-tests

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "analysis/graph/gates.h"
+#include "analysis/path/hop.h"
 
 #define REASON_TEXT(name, text) text,
 
@@ -80,28 +80,6 @@ static void add_running(walker *at, cl_vertex_slot slot)
     }
 }
 
-/* Meeting a gate again means a cycle. To leave it, take the latest cause that is really earlier. */
-static const cl_link *earlier_link(const walker *at)
-{
-    const cl_link *best = NULL;
-    for (size_t i = 0; i < at->gate.links.count; i++) {
-        const cl_link *link = &at->gate.links.items[i];
-        bool is_safe = link->sort == CL_LINK_OWN || link->from.time < at->time;
-        if (is_safe && (!best || link->from.time > best->from.time))
-            best = link;
-    }
-    return best;
-}
-
-static cl_gap_reason reason_of(walker *at, const cl_link *link, cl_point source)
-{
-    if (at->gate.uncertain || link != at->gate.last)
-        return CL_GAP_UNKNOWN;
-    if (cl_id_node(cl_vertex_at(at->graph, source.slot)->id) != cl_id_node(at->gate.vertex.id))
-        return CL_GAP_NETWORK;
-    return link->sort == CL_LINK_LAUNCH ? CL_GAP_LAUNCH : CL_GAP_TRIGGER;
-}
-
 /* Adds what lies between a gate and its cause, and returns the slot to go on from, or 0. */
 static cl_vertex_slot pass_gate(walker *at, cl_vertex_slot slot)
 {
@@ -110,23 +88,15 @@ static cl_vertex_slot pass_gate(walker *at, cl_vertex_slot slot)
     uint8_t visits = at->visits.items[slot];
     at->visits.items[slot] = 1;
     at->walk->cycles += visits || gate->in_cycle;
-    const cl_link *link = visits ? earlier_link(at) : gate->deciding;
-    if (link && link == gate->deciding && cl_gate_is_contended(gate)) {
-        add_gap(at, link->from.time, CL_GAP_DISPATCH);
-        return link->from.slot;
-    }
-    add_gap(at, gate->ready, CL_GAP_DISPATCH);
-    if (!link)
-        return 0;
-    if (link->is_inferred)
+    cl_hop hop = cl_hop_from(gate, at->time, visits);
+    add_gap(at, hop.ready, CL_GAP_DISPATCH);
+    if (!hop.link || hop.reason == CL_GAP_DISPATCH)
+        return hop.source.slot;
+    if (hop.link->is_inferred)
         at->inferred_from = CL_MIN(at->inferred_from, gate->vertex.start);
     at->walk->dead_ends += !gate->last;
-    cl_point source = cl_link_source(at->graph, link);
-    /* Clocks can put a cause after its effect. The path never goes forwards. */
-    if (source.time > at->time && link->sort != CL_LINK_OWN)
-        source = cl_point_at(at->graph, source.slot, at->time);
-    add_gap(at, source.time, reason_of(at, link, source));
-    return source.slot;
+    add_gap(at, hop.source.time, hop.reason);
+    return hop.source.slot;
 }
 
 static void reverse_steps(cl_walk *walk)

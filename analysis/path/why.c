@@ -3,13 +3,13 @@
 #include <inttypes.h>
 
 #include "analysis/graph/describe.h"
-#include "analysis/graph/gates.h"
+#include "analysis/path/trail.h"
 
-/* A quick answer lists at most so many causes or effects, and follows so many edges to find them.
- */
-/* The innermost interval at a point, with the top-level one around it. */
+/* The innermost interval at a point, with the top-level one around it; null for no point. */
 static json_t *describe_point(cl_graph *graph, cl_point point)
 {
+    if (!point.slot)
+        return json_null();
     cl_vertex_slot slot = cl_point_interval(graph, point);
     cl_vertex_slot top = cl_vertex_at(graph, slot)->top;
     const cl_json_member members[] = {
@@ -134,19 +134,35 @@ static json_t *name_link(const cl_link *link)
     return link ? json_string(names[link->sort]) : json_null();
 }
 
-static json_t *explain(cl_gate *gate, cl_reader *edge_reader, cl_vertex_slot slot, size_t wanted)
+static json_t *describe_gaps(const cl_trail *trail)
 {
+    json_t *list = json_array();
+    for (size_t i = 0; i < trail->gap_count; i++) {
+        const cl_trail_gap *gap = &trail->gaps[i];
+        const cl_json_member members[] = {
+            {"reason", json_string(cl_gap_reason_name(gap->reason))},
+            {"start_ns", json_integer(gap->start)},
+            {"stop_ns", json_integer(gap->stop)},
+            {0},
+        };
+        list = cl_json_append(list, cl_json_extend(json_object(), members));
+    }
+    return list;
+}
+
+/* All about the gate that the trail has just passed. */
+static json_t *describe_gate(cl_trail *trail, cl_reader *edge_reader, size_t wanted)
+{
+    cl_gate *gate = &trail->gate;
     cl_graph *graph = gate->origins.graph;
-    const cl_vertex *asked = cl_vertex_at(graph, slot);
-    if (!cl_kind_is_wait(asked->kind) && !asked->edge_count)
-        slot = asked->top;
-    cl_gate_read(gate, slot);
     int64_t created = gate->vertex.created;
+    cl_vertex_slot top = gate->vertex.top;
     bool all_causes;
     bool all_effects;
     json_t *causes = list_neighbours(gate, edge_reader, true, wanted, &all_causes);
     json_t *effects = list_neighbours(gate, edge_reader, false, wanted, &all_effects);
     const cl_json_member members[] = {
+        {"within", top && top != trail->slot ? cl_vertex_json(graph, top) : json_null()},
         {"created_ns", created == CL_NO_TIME ? json_null() : json_integer(created)},
         {"ready_ns", json_integer(gate->ready)},
         {"running_ns", json_integer(gate->time)},
@@ -156,16 +172,74 @@ static json_t *explain(cl_gate *gate, cl_reader *edge_reader, cl_vertex_slot slo
         {"ready_by", name_link(gate->last)},
         {"decided_by", name_link(cl_gate_is_contended(gate) ? gate->deciding : gate->last)},
         {"uncertain", json_boolean(gate->uncertain)},
+        {"gaps", describe_gaps(trail)},
         {"causes", causes},
         {"more_causes", json_boolean(!all_causes)},
         {"effects", effects},
         {"more_effects", json_boolean(!all_effects)},
         {0},
     };
-    return cl_json_extend(cl_vertex_json(graph, slot), members);
+    return cl_json_extend(cl_vertex_json(graph, trail->slot), members);
 }
 
-json_t *cl_why_late(cl_reader *reader, int64_t id, size_t wanted, cl_progress *progress,
+static json_t *describe_decided(cl_graph *graph, cl_point cause)
+{
+    if (!cause.slot)
+        return json_null();
+    const cl_json_member members[] = {
+        {"in_runtime", json_boolean(cl_point_in_runtime(graph, cause))},
+        {0},
+    };
+    return cl_json_extend(describe_point(graph, cause), members);
+}
+
+static json_t *describe_skipped(cl_graph *graph, const cl_skipped_links *skipped)
+{
+    if (!skipped->count)
+        return json_null();
+    const cl_json_member members[] = {
+        {"links", json_integer(skipped->count)},
+        {"ns", json_integer(skipped->time)},
+        {"unexplained_ns", json_integer(skipped->unexplained)},
+        {"longest", describe_point(graph, skipped->longest)},
+        {"longest_ns", json_integer(skipped->longest_time)},
+        {0},
+    };
+    return cl_json_extend(json_object(), members);
+}
+
+/* A range or a call that depends on nothing started when the work around it got there. */
+static cl_vertex_slot slot_with_gate(cl_graph *graph, cl_vertex_slot slot)
+{
+    const cl_vertex *vertex = cl_vertex_at(graph, slot);
+    bool has_gate = cl_kind_is_wait(vertex->kind) || vertex->edge_count || !vertex->top;
+    return has_gate ? slot : vertex->top;
+}
+
+static json_t *explain(cl_trail *trail, cl_reader *edge_reader, const cl_why_request *request)
+{
+    cl_graph *graph = trail->gate.origins.graph;
+    cl_vertex_slot slot = cl_graph_slot(graph, request->id);
+    cl_point moment = {INT64_MAX, 0};
+    if (request->has_moment) {
+        moment = cl_point_at(graph, slot, request->moment);
+        cl_trail_follow(trail, moment);
+    } else {
+        cl_trail_pass(trail, slot_with_gate(graph, slot));
+    }
+    json_t *answer = describe_gate(trail, edge_reader, request->neighbours);
+    cl_skipped_links skipped;
+    cl_point cause = cl_trail_onward(trail, moment.time, request->skips_runtime, &skipped);
+    const cl_json_member members[] = {
+        {"moment", describe_point(graph, moment)},
+        {"decided", describe_decided(graph, cause)},
+        {"skipped", describe_skipped(graph, &skipped)},
+        {0},
+    };
+    return cl_json_extend(answer, members);
+}
+
+json_t *cl_why_late(cl_reader *reader, const cl_why_request *request, cl_progress *progress,
                     cl_error *error)
 {
     cl_graph graph;
@@ -173,15 +247,14 @@ json_t *cl_why_late(cl_reader *reader, int64_t id, size_t wanted, cl_progress *p
     json_t *answer = NULL;
     int status = cl_graph_open(&graph, reader, progress, error) ||
                  cl_reader_open(graph.profile, &edge_reader, error);
-    if (!status && !cl_graph_slot(&graph, id))
+    if (!status && !cl_graph_slot(&graph, request->id))
         status = cl_fail_as(error, CL_NOT_FOUND, "%s: has no interval %" PRId64,
-                            graph.profile->path, id);
+                            graph.profile->path, request->id);
     if (!status) {
-        cl_gate gate;
-        cl_gate_init(&gate, &graph);
-        answer = cl_graph_answer(
-            &graph, explain(&gate, edge_reader, cl_graph_slot(&graph, id), wanted), error);
-        cl_gate_free(&gate);
+        cl_trail trail;
+        cl_trail_init(&trail, &graph);
+        answer = cl_graph_answer(&graph, explain(&trail, edge_reader, request), error);
+        cl_trail_free(&trail);
     }
     cl_reader_close(edge_reader);
     cl_graph_close(&graph);

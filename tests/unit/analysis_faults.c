@@ -42,7 +42,8 @@ static outcome check_answers(sim_profile opened, uint64_t *random)
             continue;
         int64_t id = cl_id(node->node, (uint32_t)random_between(random, 1, node->interval_count));
         json_decref(sim_check_path(&opened, id, random));
-        json_t *why = cl_why_late(opened.reader, id, 64, NULL, &test_error);
+        json_t *why =
+            cl_why_late(opened.reader, &(cl_why_request){id, .neighbours = 64}, NULL, &test_error);
         cr_assert(why, "%s", test_error.message);
         json_decref(why);
     }
@@ -267,7 +268,8 @@ static bool analyse_damaged(const char *file)
         !cl_reader_open(opened.profile, &opened.reader, &test_error)) {
         answers[0] = cl_document_get(opened.profile, "slack", NULL, &test_error);
         answers[1] = cl_what_if(opened.reader, &CL_WHOLE_RUN, &scale, 1, NULL, &test_error);
-        answers[2] = cl_why_late(opened.reader, 20, 64, NULL, &test_error);
+        answers[2] =
+            cl_why_late(opened.reader, &(cl_why_request){20, .neighbours = 64}, NULL, &test_error);
     }
     bool answered = answers[0] && answers[1] && answers[2];
     check(answered || test_error.message[0], "a failure has no message");

@@ -90,6 +90,18 @@ static omp_sort sort_of_work(const cl_omp_event *event)
     return event->kind < CL_COUNT(sorts) ? sorts[event->kind] : OMP_LOOP;
 }
 
+/* A loop's schedule as a JSON member, or NULL if the runtime does not say. */
+static const char *schedule_of_work(const cl_omp_event *event)
+{
+    static const char *const members[] = {
+        [OMPT_WORK_LOOP_STATIC] = "\"schedule\":\"static\"",
+        [OMPT_WORK_LOOP_DYNAMIC] = "\"schedule\":\"dynamic\"",
+        [OMPT_WORK_LOOP_GUIDED] = "\"schedule\":\"guided\"",
+    };
+    bool is_known = event->type == CL_OMP_WORK_BEGIN && event->kind < CL_COUNT(members);
+    return is_known ? members[event->kind] : NULL;
+}
+
 void omp_on_work_begin(cl_omp_model *model, const cl_omp_event *event)
 {
     omp_run *run = omp_running(model, event);
@@ -101,7 +113,7 @@ void omp_on_work_begin(cl_omp_model *model, const cl_omp_event *event)
     if (!sort)
         return;
     uint32_t site = omp_site_of(model, sort, event->code);
-    uint32_t style = omp_site_style(model, site, CL_KIND_CONSTRUCT, 0, NULL);
+    uint32_t style = omp_site_style(model, site, CL_KIND_CONSTRUCT, 0, schedule_of_work(event));
     omp_open_frame(model, run, (omp_frame){event->time, 0, style, sort});
 }
 

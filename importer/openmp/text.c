@@ -34,7 +34,8 @@ static const callback callbacks[] = {
     {"implicit_task", CL_OMP_IMPLICIT_BEGIN, CL_OMP_IMPLICIT_END, "task_data", "parallel_data", "",
      ""},
     {"work", CL_OMP_WORK_BEGIN, CL_OMP_WORK_END, "", "", "work_type wstype",
-     "loop sections single_executor single_other workshare distribute taskloop scope"},
+     "loop sections single_executor single_other workshare distribute taskloop scope - "
+     "loop_static loop_dynamic loop_guided"},
     {"masked", CL_OMP_MASKED_BEGIN, CL_OMP_MASKED_END, "", "", "", ""},
     {"master", CL_OMP_MASKED_BEGIN, CL_OMP_MASKED_END, "", "", "", ""},
     {"sync_region", CL_OMP_SYNC_BEGIN, CL_OMP_SYNC_END, "", "", "kind", SYNC_KINDS},

@@ -98,6 +98,13 @@ test('the path takes the slowest thread, and late workers are clipped', needsSha
     assert.equal(saving(timed('for_imbalanced'), 'loop 1=0.5'), 20);
 });
 
+test('a loop has its schedule, where the runtime says it', needsShared, () => {
+    const schedules = (name) =>
+        column(timed(name), "SELECT DISTINCT value FROM metadata WHERE key = 'schedule'");
+    assert.deepEqual(schedules('for_imbalanced'), ['static']);
+    assert.deepEqual(schedules('llvm14_for_imbalanced'), []);
+});
+
 test("the path goes through each of a lock's holders", needsShared, () => {
     assert.deepEqual(longSteps(timed('critical')), ['task parallel 1 30']);
     assert.equal(saving(timed('critical'), 'critical 1=0.5'), 15);

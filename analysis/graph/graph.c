@@ -276,7 +276,7 @@ bool cl_vertex_has_role(cl_graph *graph, cl_vertex_slot slot, cl_trait_key role)
 bool cl_vertex_is_goal(cl_graph *graph, cl_vertex_slot slot)
 {
     const cl_vertex *vertex = cl_vertex_at(graph, slot);
-    if (vertex->parent || !(cl_kind_is_work(vertex->kind) || vertex->kind == CL_KIND_RANGE))
+    if (vertex->parent || !(cl_vertex_is_work(vertex) || vertex->kind == CL_KIND_RANGE))
         return false;
     return !cl_vertex_has_role(graph, slot, CL_TRAIT_BACKGROUND);
 }

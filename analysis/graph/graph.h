@@ -38,6 +38,14 @@ typedef struct {
     bool in_runtime; /* it is, or is nested in, work of the runtime */
 } cl_vertex;
 
+/* Whether it is the application's work. An asynchronous span is that only if something launched it:
+ * any other merely labels a stretch of time. */
+static inline bool cl_vertex_is_work(const cl_vertex *vertex)
+{
+    return cl_kind_is_work(vertex->kind) ||
+           (vertex->kind == CL_KIND_ASYNC && vertex->created != CL_NO_TIME);
+}
+
 enum { CL_GRAPH_SHIFT = 7, CL_GRAPH_BLOCK = 1 << CL_GRAPH_SHIFT };
 
 /* Vertices are loaded, and dropped again, a block at a time. */

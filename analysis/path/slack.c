@@ -19,7 +19,7 @@ typedef struct {
 
 static bool can_have_slack(cl_kind kind)
 {
-    return cl_kind_is_work(kind) || kind == CL_KIND_RANGE;
+    return cl_kind_is_work(kind) || kind == CL_KIND_RANGE || kind == CL_KIND_ASYNC;
 }
 
 static void lower(slacking *pass, cl_vertex_slot slot, int64_t slack)
@@ -204,7 +204,7 @@ const cl_pass cl_slack_pass = {
     .needs = "critical_path_ns",
     .fact = "slack_ns",
     .documents = "slack",
-    .revision = 5,
+    .revision = 6,
     .run = find_slack,
 };
 

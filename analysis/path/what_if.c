@@ -14,7 +14,7 @@
 static bool can_scale(cl_kind kind)
 {
     return cl_kind_is_work(kind) || cl_kind_is_runtime(kind) || kind == CL_KIND_RANGE ||
-           kind == CL_KIND_CONSTRUCT || kind == CL_KIND_RUNTIME;
+           kind == CL_KIND_CONSTRUCT || kind == CL_KIND_ASYNC || kind == CL_KIND_RUNTIME;
 }
 
 static int parse_kind(const char *text, cl_scale *scale, cl_error *error)
@@ -71,6 +71,8 @@ typedef struct {
 static size_t scale_of(replay *run, cl_vertex_slot slot)
 {
     cl_kind kind = cl_vertex_at(&run->graph, slot)->kind;
+    if (kind == CL_KIND_ASYNC && !cl_vertex_is_work(cl_vertex_at(&run->graph, slot)))
+        return 0;
     uint32_t name = run->of_name.count ? cl_names_of_vertex(&run->names, slot) : 0;
     if (name < run->of_name.count && run->of_name.items[name] && can_scale(kind))
         return run->of_name.items[name];

@@ -177,8 +177,12 @@ static uint32_t companion_of(const cl_part *part, uint32_t index)
 {
     const cl_pairs *pairs = &part->companions;
     size_t at = pairs->count ? cl_pairs_lower_bound(pairs->items, pairs->count, index) : 0;
-    return at < pairs->count && pairs->items[at].key == index ? (uint32_t)pairs->items[at].value
-                                                              : 0;
+    if (at == pairs->count || pairs->items[at].key != index)
+        return 0;
+    cl_key key = (cl_key)pairs->items[at].value;
+    const cl_event *join = event_of(part, key);
+    assert(!join || join->sort == CL_EVENT_JOIN);
+    return join ? join->index : cl_part_slot(part, key, CL_SLOT_ITEM);
 }
 
 size_t cl_fold_event(const cl_node_build *node, cl_key key, cl_edge_kind kind, cl_edge *edges)

@@ -297,10 +297,8 @@ static int renumber(cl_node_build *node, uint32_t *index_of)
         part->causes.items[i].item = index_of[part->causes.items[i].item];
     if (part->causes.count)
         qsort(part->causes.items, part->causes.count, sizeof(cl_cause), compare_causes);
-    for (size_t i = 0; i < part->companions.count; i++) {
-        cl_pair *pair = &part->companions.items[i];
-        *pair = (cl_pair){index_of[pair->key], index_of[pair->value]};
-    }
+    for (size_t i = 0; i < part->companions.count; i++)
+        part->companions.items[i].key = index_of[part->companions.items[i].key];
     return cl_sort_pairs(part->companions.items, part->companions.count);
 }
 

@@ -197,7 +197,9 @@ typedef struct {
     cl_key next_private_key;
     CL_VEC(cl_pairs) samples; /* of each counter (schema/counters.h) */
     CL_VEC(cl_cause) causes;
-    cl_pairs companions; /* (item, item): what waits for the first waits for the second too */
+    /* (item, the key of an item or a join): what waits for the first waits for the second too.
+     * An item has one companion at most. */
+    cl_pairs companions;
     CL_VEC(cl_operation) operations; /* in rising order as signed numbers, each once */
     cl_ready_made ready_made;
 } cl_part;

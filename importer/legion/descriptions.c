@@ -45,7 +45,6 @@ NAMING_HANDLER(lg_on_message_desc, LG_MESSAGE, F_kind, F_other)
 NAMING_HANDLER(lg_on_op_desc, LG_OPERATION_KIND, F_kind, F_other)
 NAMING_HANDLER(lg_on_mapper_call_desc, LG_MAPPER_CALL, F_kind, F_other)
 NAMING_HANDLER(lg_on_runtime_call_desc, LG_RUNTIME_CALL, F_kind, F_other)
-NAMING_HANDLER(lg_on_mapper_name, LG_MAPPER, F_mapper_id, F_mapper_proc)
 NAMING_HANDLER(lg_on_task_kind, LG_TASK, F_task_id, F_other)
 NAMING_HANDLER(lg_on_task_variant, LG_VARIANT, F_task_id, F_variant_id)
 NAMING_HANDLER(lg_on_backtrace, LG_BACKTRACE, F_backtrace_id, F_other)
@@ -54,10 +53,26 @@ NAMING_HANDLER(lg_on_index_space, LG_INDEX_SPACE, F_unique_id, F_other)
 /* The record's `size` is that of its name, not of the field. */
 NAMING_HANDLER(lg_on_field, LG_FIELD, F_unique_id, F_field_id)
 
+/* Legion names the default mapper first, and then the one that the application puts in its place.
+ */
+void lg_on_mapper_name(lg_reader *reader, const lg_record *record)
+{
+    cl_term term = {LG_MAPPER, record->values[F_mapper_id], record->values[F_mapper_proc]};
+    if (record->text && *record->text)
+        describe(reader, term, (cl_meaning){record->text, .strong = true});
+}
+
 void lg_on_region(lg_reader *reader, const lg_record *record)
 {
     name(reader, record, LG_REGION, F_ispace_id, F_tree_id);
     name(reader, record, LG_TREE, F_tree_id, F_other);
+}
+
+/* Late releases put a tag in the top byte of the id here, and none where an instance names it. */
+static uint64_t index_space_of(const lg_reader *reader, const lg_record *record)
+{
+    uint64_t id = record->values[F_unique_id];
+    return reader->version >= LG_FIRST_UNSTATED_VERSION ? id & UINT64_MAX >> 8 : id;
 }
 
 static void add_point(cl_buffer *out, const int64_t *point, size_t dimensions)
@@ -70,7 +85,7 @@ static void add_point(cl_buffer *out, const int64_t *point, size_t dimensions)
 /* A sparse space comes piece by piece: the first is kept, and the rest are counted. */
 void lg_on_bounds(lg_reader *reader, const lg_record *record)
 {
-    cl_term term = {LG_BOUNDS, record->values[F_unique_id], 0};
+    cl_term term = {LG_BOUNDS, index_space_of(reader, record), 0};
     cl_meaning known = cl_dictionary_get(&reader->part->dictionary, term);
     size_t dimensions = CL_MIN(record->values[F_dim], LG_MAX_DIM);
     cl_buffer text = {0};
@@ -93,7 +108,7 @@ void lg_on_bounds(lg_reader *reader, const lg_record *record)
 void lg_on_index_space_size(lg_reader *reader, const lg_record *record)
 {
     uint64_t points = record->values[record->values[F_is_sparse] ? F_sparse_size : F_dense_size];
-    describe(reader, (cl_term){LG_POINTS, record->values[F_unique_id], 0},
+    describe(reader, (cl_term){LG_POINTS, index_space_of(reader, record), 0},
              (cl_meaning){.number = (int64_t)points});
 }
 
@@ -165,8 +180,12 @@ void lg_on_machine(lg_reader *reader, const lg_record *record)
     cl_text_add_utf8(&host, record->text, strlen(record->text));
     reader->part->host = cl_part_text(reader->part, cl_buffer_text(&host));
     cl_buffer_free(&host);
-    cl_buffer_printf(&reader->details, ",\"process_id\":%" PRIu32 ",\"log_version\":%" PRIu32,
-                     (uint32_t)record->values[F_process_id], (uint32_t)reader->version);
+    cl_buffer_printf(&reader->details, ",\"process_id\":%" PRIu32,
+                     (uint32_t)record->values[F_process_id]);
+    if (reader->version)
+        cl_buffer_printf(&reader->details, ",\"log_version\":%" PRIu32, (uint32_t)reader->version);
+    else if (!record->has[F_version])
+        reader->version = LG_FIRST_UNSTATED_VERSION;
 }
 
 void lg_on_config(lg_reader *reader, const lg_record *record)

@@ -72,15 +72,6 @@ void lg_on_arrival(lg_reader *reader, const lg_record *record)
     cl_part_add_input(part, barrier, key);
 }
 
-void lg_on_external_event(lg_reader *reader, const lg_record *record)
-{
-    int64_t at;
-    if (read_time(reader, record, record->has[F_trigger] ? F_trigger : F_triggered, &at))
-        cl_part_event(reader->part,
-                      lg_key(reader, record, record->has[F_external] ? F_external : F_result),
-                      CL_EVENT_EXTERNAL, 0, at);
-}
-
 /* A barrier's generation cannot trigger before the one before it. */
 void lg_finish_barriers(lg_reader *reader)
 {

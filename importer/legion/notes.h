@@ -8,6 +8,9 @@
  * task outlives the application. */
 #define LG_OUTSIDE_THREAD "External Thread"
 
+/* The group of the processor that late releases invent for such threads, and give no kind. */
+#define LG_OUTSIDE_GROUP "External"
+
 static inline bool lg_is_outside_thread(const char *variant)
 {
     return variant && strcmp(variant, LG_OUTSIDE_THREAD) == 0;
@@ -52,7 +55,7 @@ typedef enum {
     LG_NOTE_SIZE,       /* bytes */
     LG_NOTE_HOPS,       /* count */
     LG_NOTE_COLLECTIVE, /* kind */
-    LG_NOTE_REDUCTION,  /* 1 */
+    LG_NOTE_REDUCTION,  /* operator */
     LG_NOTE_SOURCE,     /* memory */
     LG_NOTE_TARGET,     /* memory */
     LG_NOTE_INSTANCE,   /* instance id */

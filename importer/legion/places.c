@@ -1,10 +1,18 @@
 /* Processors, memories and channels, and the tracks that stand for them. */
+#include <assert.h>
 #include <inttypes.h>
 
 #include "importer/legion/reader.h"
 
-enum { GPU = 1, IO = 4, DYNAMIC_GPU_MEMORY = 14 };
-enum { ORDER_MEMORIES = 100, ORDER_CHANNELS = 200, ORDER_PARTITIONING = 300 };
+enum { NO_KIND = 0, GPU = 1, IO = 4, DYNAMIC_GPU_MEMORY = 14 };
+enum {
+    ORDER_EFFECTS = 6,
+    ORDER_OUTSIDE = 12,
+    ORDER_MEMORIES = 100,
+    ORDER_CHANNELS = 200,
+    ORDER_PARTITIONING = 300,
+    ORDER_REQUESTS = 400,
+};
 
 /* By kind. Application processors are shown first. */
 static const struct {
@@ -88,6 +96,17 @@ static void name_processor(lg_reader *reader, lg_place place, lg_place_details d
     cl_buffer_printf(name, "%s %u", group, lg_index_of_place(place.first));
 }
 
+/* Any number of threads may run on it at once, and none of them is a worker. */
+static void name_outside_processor(lg_reader *reader, lg_place place, cl_track *track,
+                                   cl_buffer *name)
+{
+    reader->has_outside_processor = true;
+    track->kind = CL_TRACK_PROCESSOR;
+    track->group = cl_part_text(reader->part, LG_OUTSIDE_GROUP);
+    track->order[0] = ORDER_OUTSIDE;
+    cl_buffer_printf(name, LG_OUTSIDE_GROUP " %u", lg_index_of_place(place.first));
+}
+
 static void name_memory(lg_reader *reader, lg_place place, lg_place_details details,
                         cl_track *track, cl_buffer *name)
 {
@@ -126,6 +145,27 @@ static void name_channel(lg_reader *reader, lg_place place, cl_track *track, cl_
     }
 }
 
+/* A track that a node has only one of, and that is alone in its group. */
+static void name_single(lg_reader *reader, lg_place place, cl_track *track, cl_buffer *name)
+{
+    static const struct {
+        cl_track_kind kind;
+        const char *group;
+        const char *name;
+        uint64_t order;
+    } singles[] = {
+        {CL_TRACK_PARTITIONING, "Dependent partitioning", "Partitioning", ORDER_PARTITIONING},
+        {CL_TRACK_CHANNEL, "Asynchronous effects", "Effects", ORDER_EFFECTS},
+        {CL_TRACK_CHANNEL, "Metadata requests", "Requests", ORDER_REQUESTS},
+    };
+    size_t which = place.sort - LG_PLACE_PARTITIONING;
+    assert(which < CL_COUNT(singles));
+    track->kind = singles[which].kind;
+    track->group = cl_part_text(reader->part, singles[which].group);
+    track->order[0] = singles[which].order;
+    cl_buffer_add_text(name, singles[which].name);
+}
+
 static void name_track(lg_reader *reader, uint32_t number, cl_buffer *name)
 {
     lg_place place;
@@ -133,15 +173,14 @@ static void name_track(lg_reader *reader, uint32_t number, cl_buffer *name)
     lg_place_details details = reader->place_details.items[number];
     cl_track *track = &reader->part->tracks.items[number];
     *track = (cl_track){.order = {0, place.sort, place.first, place.second}};
-    if (place.sort <= LG_PLACE_DEVICE) {
+    if (place.sort == LG_PLACE_PROCESSOR && details.described && details.kind == NO_KIND) {
+        name_outside_processor(reader, place, track, name);
+    } else if (place.sort <= LG_PLACE_DEVICE) {
         name_processor(reader, place, details, track, name);
     } else if (place.sort == LG_PLACE_MEMORY) {
         name_memory(reader, place, details, track, name);
-    } else if (place.sort == LG_PLACE_PARTITIONING) {
-        track->kind = CL_TRACK_PARTITIONING;
-        track->group = cl_part_text(reader->part, "Dependent partitioning");
-        track->order[0] = ORDER_PARTITIONING;
-        cl_buffer_add_text(name, "Partitioning");
+    } else if (place.sort >= LG_PLACE_PARTITIONING) {
+        name_single(reader, place, track, name);
     } else {
         name_channel(reader, place, track, name);
     }

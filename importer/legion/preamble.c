@@ -33,7 +33,7 @@ static const char *const idle_fields[] = {
     "reservation", "space",           "src_expr",         "union_space",
     NULL,
 };
-static const char *const shown_fields[] = {"copy_expr", "fill_expr", "reduction", NULL};
+static const char *const shown_fields[] = {"copy_expr", "fill_expr", NULL};
 
 /* Of an unknown record, only what names its interval or gives a later field's size is understood.
  */

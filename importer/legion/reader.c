@@ -14,6 +14,7 @@ static const struct {
     lg_handler *handle;
 } handlers[] = {
     {"ApplicationCallInfo", lg_on_range},
+    {"AsyncEffectInfo", lg_on_async_effect},
     {"BacktraceDesc", lg_on_backtrace},
     {"BarrierArrivalInfo", lg_on_arrival},
     {"CalibrationErr", ignore},
@@ -25,7 +26,7 @@ static const struct {
     {"EventTriggerInfo", lg_on_trigger},
     {"EventWaitInfo", lg_on_wait_site},
     {"ExternalEventInfo", lg_on_external_event},
-    {"FetchMetadataInfo", lg_on_external_event},
+    {"FetchMetadataInfo", lg_on_metadata_request},
     {"FieldDesc", lg_on_field},
     {"FieldSpaceDesc", lg_on_field_space},
     {"FillInfo", lg_on_fill},
@@ -46,7 +47,7 @@ static const struct {
     {"InstanceRedistrictInfo", lg_on_instance_ready},
     {"LogicalRegionDesc", lg_on_region},
     {"MachineDesc", lg_on_machine},
-    {"MakeValidInfo", lg_on_external_event},
+    {"MakeValidInfo", lg_on_metadata_request},
     {"MapperCallDesc", lg_on_mapper_call_desc},
     {"MapperCallInfo", lg_on_mapper_call},
     {"MapperName", lg_on_mapper_name},
@@ -116,10 +117,10 @@ static void finish_details(lg_reader *reader)
 int lg_reader_finish(lg_reader *reader)
 {
     static void (*const steps[])(lg_reader *) = {
-        lg_finish_waits,      lg_finish_calls,      lg_finish_spawns, lg_finish_transfers,
-        lg_finish_instances,  lg_finish_operations, lg_finish_spy,    lg_finish_launches,
-        lg_finish_barriers,   lg_finish_extras,     lg_finish_places, finish_details,
-        lg_warn_if_no_events, lg_declare_traits,
+        lg_finish_waits,     lg_finish_calls,      lg_finish_spawns,     lg_finish_transfers,
+        lg_finish_instances, lg_finish_effects,    lg_finish_operations, lg_finish_spy,
+        lg_finish_launches,  lg_finish_barriers,   lg_finish_extras,     lg_finish_places,
+        finish_details,      lg_warn_if_no_events, lg_declare_traits,
     };
     reader->stream = NULL;
     for (size_t i = 0; i < CL_COUNT(steps) && !reader->part->failed; i++)
@@ -151,6 +152,7 @@ void lg_reader_free(lg_reader *reader)
     cl_vec_free(&reader->allocations);
     cl_vec_free(&reader->operations);
     cl_vec_free(&reader->uses);
+    cl_vec_free(&reader->effects);
     cl_vec_free(&reader->barriers);
     cl_vec_free(&reader->spawns);
     cl_vec_free(&reader->implicit_tasks);

@@ -28,6 +28,8 @@ typedef enum {
     LG_PLACE_SCATTER,
     LG_PLACE_GATHER_SCATTER,
     LG_PLACE_PARTITIONING,
+    LG_PLACE_EFFECTS,
+    LG_PLACE_REQUESTS,
 } lg_place_sort;
 
 /* What a track stands for. */
@@ -71,8 +73,9 @@ typedef struct {
     uint64_t operation, size, fevent, source, target;
     cl_key creator, critical;
     uint32_t collective, hops;
-    uint32_t extras; /* a number in `extra_notes`, or 0 */
-    bool is_fill, reduces;
+    uint32_t extras;    /* a number in `extra_notes`, or 0 */
+    uint32_t reduction; /* its operator, 1 if that is not logged, or 0 for a plain copy */
+    bool is_fill;
 } lg_transfer;
 
 typedef struct {
@@ -110,6 +113,14 @@ typedef struct {
     uint64_t parent;
     uint32_t note; /* a number in `operation_notes`, or 0 for a slice, whose parent is its launch */
 } lg_operation;
+
+typedef struct {
+    int64_t start;
+    int64_t stop;
+    cl_key creator;
+    cl_key event; /* which it triggers by ending */
+    uint32_t style;
+} lg_effect;
 
 enum { LG_STYLE_CACHE = 1024 };
 
@@ -154,11 +165,13 @@ typedef struct {
     CL_VEC(lg_operation) operations;
     cl_pairs uses; /* (operation, number in `operation_notes`) */
 
+    CL_VEC(lg_effect) effects;
     CL_VEC(uint64_t) barriers;
     CL_VEC(cl_cause) spawns; /* `from` is the key of the item that was sent */
 
-    cl_pairs implicit_tasks; /* (task, variant) */
-    bool has_legion_records; /* PRealm logs no meta-tasks, mappers or operations */
+    cl_pairs implicit_tasks;    /* (task, variant) */
+    bool has_outside_processor; /* one that stands for the threads which Realm does not own */
+    bool has_legion_records;    /* PRealm logs no meta-tasks, mappers or operations */
 
     bool lacks_creators, lacks_preconditions; /* its release does not log them */
     cl_pairs lineage; /* (operation, the one that it is a part of or was launched by) */
@@ -291,9 +304,12 @@ static inline bool lg_had_to_wait(const cl_launch *launch)
            launch->ready - launch->created > LONGEST_LAUNCH_NS;
 }
 
+/* effects.c */
+lg_handler lg_on_external_event, lg_on_async_effect, lg_on_metadata_request;
+void lg_finish_effects(lg_reader *reader);
+
 /* events.c */
-lg_handler lg_on_merge, lg_on_queue, lg_on_trigger, lg_on_poison, lg_on_reservation, lg_on_arrival,
-    lg_on_external_event;
+lg_handler lg_on_merge, lg_on_queue, lg_on_trigger, lg_on_poison, lg_on_reservation, lg_on_arrival;
 void lg_finish_barriers(lg_reader *reader);
 void lg_warn_if_no_events(lg_reader *reader);
 

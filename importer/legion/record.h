@@ -16,7 +16,7 @@
     X(kind) X(lg_id) X(mapper_id) X(mapper_proc) X(max_dim) X(mem_id) X(mode) X(name) X(next) \
     X(node_id) X(num_hops) X(num_nodes) X(num_requests) X(op_id) X(overwrite) X(parent_id) \
     X(part_checks) X(part_op) X(performed) X(pre0) X(pre1) X(pre2) X(pre3) X(precondition) \
-    X(previous) X(proc_id) X(process_id) X(prov) X(provenance) X(ready) X(redop) X(rem) \
+    X(previous) X(proc_id) X(process_id) X(prov) X(provenance) X(ready) X(redop) X(reduction) X(rem) \
     X(request_type) X(resilient) X(result) X(safe_ctrlrepl) X(safe_mapper) X(safe_runtime) X(size) \
     X(sparse_size) X(spawn) X(spy) X(src) X(src_fid) X(src_inst) X(start) X(stop) X(task_id) \
     X(tree_id) X(trigger) X(triggered) X(unique_id) X(uuid_size) X(variant_id) X(version) \
@@ -26,6 +26,9 @@
 /* F_op_id and so on, spelled as in the logs. F_other takes what no handler reads. */
 #define LG_FIELD_CONSTANT(name) F_##name,
 typedef enum { LG_FIELDS(LG_FIELD_CONSTANT) F_other, LG_FIELD_COUNT } lg_field;
+
+/* From this version on, the record of the machine does not state the version. */
+enum { LG_FIRST_UNSTATED_VERSION = 1009 };
 
 enum { LG_MAX_DIM = 9, LG_MAX_FIELDS = 64 };
 

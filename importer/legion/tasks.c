@@ -56,7 +56,8 @@ static uint32_t add_launched(lg_reader *reader, const lg_record *record, uint32_
         return 0;
     cl_key creator = lg_key(reader, record, F_creator);
     bool sent = record->has[F_spawn] && lg_is_time(lg_time(record, F_spawn));
-    cl_launch launch = {times.created, times.ready, sent ? 0 : creator,
+    int64_t ready = record->has[F_ready] ? times.ready : CL_NO_TIME;
+    cl_launch launch = {times.created, ready, sent ? 0 : creator,
                         lg_key(reader, record, F_critical)};
     uint32_t item =
         cl_part_add(reader->part, style, times.start, times.stop, record->values[F_op_id], &launch);
@@ -90,13 +91,14 @@ static void add_kernel(lg_reader *reader, const lg_record *record, item_sort sor
         reader->last.key = cl_part_private_key(part);
         cl_part_define(part, reader->last.key, task);
     }
-    /* The log does not say when the first kernel was launched: at its start, at the latest. */
-    int64_t launched = CL_MIN(start, part->items.items[task].stop);
-    cl_launch launch = {launched, launched, reader->last.key, 0};
     sort.kind = CL_KIND_KERNEL;
     uint32_t kernel = cl_part_add(part, style_of(reader, record, sort), start, stop,
-                                  record->values[F_op_id], &launch);
-    lg_push(reader, &part->companions, (cl_pair){task, kernel});
+                                  record->values[F_op_id], NULL);
+    /* The log does not say when the first kernel was launched or ready. So it has neither time, and
+     * its edge leaves the task as late as it can have. */
+    int64_t latest = CL_MIN(start, part->items.items[task].stop);
+    cl_part_add_cause(part, (cl_cause){latest, kernel, reader->last.key, CL_EDGE_LAUNCH});
+    lg_push(reader, &part->companions, (cl_pair){task, lg_new_key_for(part, kernel)});
 }
 
 static void add_task(lg_reader *reader, const lg_record *record, bool implicit)

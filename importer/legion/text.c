@@ -176,6 +176,8 @@ static const pattern *match(scanner *log, const char *line, bool *known)
             continue;
         if (log->record.has[F_version])
             log->version = log->record.values[F_version];
+        else if (log->record.has[F_hostname])
+            log->version = LG_FIRST_UNSTATED_VERSION;
         return form;
     }
     return NULL;

@@ -1,8 +1,10 @@
 #include "importer/legion/text_forms.h"
 
 #include "base/vec.h"
+#include "importer/legion/record.h"
 
 #define TIMES "create ready start stop"
+#define NO_READY "create again start stop" /* the second repeats the first */
 #define EVENTS "#creator #critical #fevent"
 #define TASK "op_id task_id variant_id #proc_id " TIMES
 #define WAIT "wait_start wait_ready wait_end | #wait_event"
@@ -45,30 +47,37 @@ const lg_text_form lg_text_forms[] = {
     {"Prof Barrier Arrival Info", "BarrierArrivalInfo", TRIGGER, 0},
     {"Prof Reservation Acquire Info", "ReservationAcquireInfo", TRIGGER " #reservation", 0},
     {"Prof Event Poison Info", "EventPoisonInfo", "#result #fevent performed", 0},
+    {"Prof Event Wait Info", "EventWaitInfo",
+     "#proc_id #fevent #wait_event provenance backtrace_id", LG_FIRST_UNSTATED_VERSION},
     {"Prof Event Wait Info", "EventWaitInfo", "#proc_id #fevent #wait_event backtrace_id", 0},
     {"Prof Instance Ready Info", "InstanceReadyInfo", "#result #precondition #inst_uid performed",
      0},
     {"Prof Instance Redistrict Info", "InstanceRedistrictInfo",
      "#result #precondition #previous #next performed", 0},
+    {"Prof Async Effect Info", "ExternalEventInfo", "#external #fevent created trigger prov", 0},
 
-    {"Prof Copy Info", "CopyInfo", "op_id size " TIMES " " EVENTS " collective", 1007},
+    {"Prof Copy Info", "CopyInfo",
+     "op_id size " TIMES " " EVENTS " collective | reduction copy_expr", 1007},
     {"Prof Copy Info", "CopyInfo", "op_id size " TIMES " #creator #fevent collective", 1002},
     {"Prof Copy Info", "CopyInfo", "op_id size " TIMES " #fevent", 0},
     {"Prof Copy Info", "CopyInfo", "op_id size " TIMES " request_type #fevent", 0},
     {"Prof Copy Info", "CopyInfo", "op_id size " TIMES " num_hops request_type #fevent", 0},
     {"Prof Copy Info", "CopyInfo", "op_id #src #dst size " TIMES " | #fevent num_requests", 0},
+    {"Prof Copy Inst Info", "CopyInstInfo",
+     "#src #dst src_fid dst_fid #src_inst #dst_inst src_expr dst_expr #fevent num_hops indirect",
+     LG_FIRST_UNSTATED_VERSION},
     {"Prof Copy Inst Info", "CopyInstInfo", ENTRY " num_hops indirect", 0},
     {"Prof Copy Inst Info", "CopyInstInfo", ENTRY " indirect", 0},
     {"Prof Copy Inst Info", "CopyInstInfo",
      "op_id #src_inst #dst_inst #fevent num_fields request_type num_hops", 0},
-    {"Prof Fill Info", "FillInfo", "op_id size " TIMES " " EVENTS, 0},
+    {"Prof Fill Info", "FillInfo", "op_id size " TIMES " " EVENTS " | collective fill_expr", 0},
     {"Prof Fill Info", "FillInfo", "op_id size " TIMES " #creator #fevent", 0},
     {"Prof Fill Info", "FillInfo", "op_id size " TIMES " #fevent", 0},
     {"Prof Fill Info", "FillInfo", "op_id #dst " TIMES " | #creator", 0},
     {"Prof Fill Inst Info", "FillInstInfo", "#dst fid #dst_inst #fevent", 0},
     {"Prof Partition Timeline", "PartitionInfo",
-     "op_id part_op " TIMES " creator #critical #fevent", 0},
-    {"Prof Partition Timeline", "PartitionInfo", "op_id part_op " TIMES " | #creator", 0},
+     "op_id part_op " NO_READY " creator #critical #fevent", 0},
+    {"Prof Partition Timeline", "PartitionInfo", "op_id part_op " NO_READY " | #creator", 0},
 
     {"Prof Inst Timeline", "InstTimelineInfo",
      "#inst_uid #inst_id #mem_id size op_id create ready destroy | #creator", 0},
@@ -85,6 +94,9 @@ const lg_text_form lg_text_forms[] = {
     {"Physical Inst Dim Order Desc", "PhysicalInstDimOrderDesc", "#inst_uid dim dim_kind", 0},
     {"Physical Inst Dim Order Desc", "PhysicalInstDimOrderDesc", "op_id #inst_id dim dim_kind", 0},
     {"Physical Inst Usage", "PhysicalInstanceUsage", "#inst_uid op_id index_id field_id", 0},
+    {"Physical Inst Usage", "PhysicalInstanceUsage",
+     "#inst_uid #fevent op_id start stop index_expr mode redop field index", 0},
+    {"Physical Inst Piece", "PhysicalInstanceSpaces", "$unread", 0},
 
     {"Index Space Point Desc", "IndexSpacePointDesc", "unique_id dim *point", 0},
     {"Index Space Rect Desc", "IndexSpaceRectDesc", "unique_id dim *rem", 0},
@@ -101,6 +113,7 @@ const lg_text_form lg_text_forms[] = {
 
     {"Machine Desc", "MachineDesc", "node_id num_nodes | version | $hostname host_id process_id",
      0},
+    {"Machine Desc", "MachineDesc", "node_id num_nodes $hostname host_id process_id", 0},
     {"Zero Time", "ZeroTime", "zero_time", 0},
     {"Calibration Err", "CalibrationErr", "$unread", 0},
     {"Max Dim Desc", "MaxDimDesc", "max_dim", 0},

@@ -43,5 +43,8 @@ void lg_declare_traits(lg_reader *reader)
     cl_part_declare(reader->part, of_realm, CL_COUNT(of_realm));
     if (reader->has_legion_records)
         cl_part_declare(reader->part, of_legion, CL_COUNT(of_legion));
+    if (reader->has_outside_processor)
+        cl_part_declare(reader->part,
+                        &(cl_trait){CL_TRAIT_SERVICE_GROUP, .value = LG_OUTSIDE_GROUP}, 1);
     declare_outside_threads(reader);
 }

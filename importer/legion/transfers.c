@@ -58,7 +58,7 @@ static void add_piece(lg_reader *reader, const lg_transfer *transfer, uint32_t t
     if (place.second)
         lg_note_entry(reader, LG_NOTE_TARGET, place.second);
     uint32_t hops = transfer->hops;
-    bool reduces = transfer->reduces;
+    bool reduces = false;
     for (size_t i = 0; i < count; i++) {
         const lg_transfer_entry *entry = &reader->entries.items[entries[i].value];
         hops = CL_MAX(hops, entry->hops);
@@ -69,8 +69,8 @@ static void add_piece(lg_reader *reader, const lg_transfer *transfer, uint32_t t
     }
     if (hops)
         lg_note_entry(reader, LG_NOTE_HOPS, hops);
-    if (reduces)
-        lg_note_entry(reader, LG_NOTE_REDUCTION, 1);
+    if (reduces || transfer->reduction)
+        lg_note_entry(reader, LG_NOTE_REDUCTION, CL_MAX(transfer->reduction, 1));
     if (transfer->collective)
         lg_note_entry(reader, LG_NOTE_COLLECTIVE, transfer->collective);
     lg_note_kept_extras(reader, transfer->extras);
@@ -174,7 +174,7 @@ static void add_transfer(lg_reader *reader, const lg_record *record, bool is_fil
         .collective = (uint32_t)values[F_collective],
         .hops = (uint32_t)values[F_num_hops],
         .is_fill = is_fill,
-        .reduces = values[F_request_type] == REDUCE_REQUEST,
+        .reduction = values[F_request_type] == REDUCE_REQUEST ? 1 : (uint32_t)values[F_reduction],
     };
     if (!lg_read_times(reader, record, &transfer.times))
         return;

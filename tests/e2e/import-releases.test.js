@@ -162,10 +162,21 @@ test("PRealm: no operations, external events, and a spawn whose `create` isn't w
             log.add('SpawnInfo', { fevent: sent, spawn: 20, create: 10_000 });
             task(4, 'sender', sender, span(10, 30));
             task(5, 'sent', sent, { ...span(60, 70), creator: sender, critical: external });
-            log.add('ExternalEventInfo', { external, fevent: sender, created: 15, trigger: 55 });
+            log.add('Provenance', { provenance: 3, prov: 'upload' });
+            log.add('ExternalEventInfo', {
+                external,
+                fevent: sender,
+                created: 15,
+                trigger: 55,
+                prov: 3,
+            });
         });
-        assert.deepEqual(run.timeline, ['task sender 10 30', 'task sent 60 70']);
-        assert.deepEqual(run.links, ['external event > sent', 'sender > sent']);
+        assert.deepEqual(run.timeline, [
+            'task sender 10 30',
+            'async upload 15 55',
+            'task sent 60 70',
+        ]);
+        assert.deepEqual(run.links, ['sender > sent', 'sender > upload', 'upload > sent']);
         assert.deepEqual(run.ask("SELECT count(*) FROM dependencies WHERE kind = 'message'"), [
             '1',
         ]);
@@ -193,7 +204,7 @@ test('2026: a two-line header, privileges, and waits for metadata', () => {
     const uses = JSON.parse(run.metadata('instances')[0].replace('user ', ''));
     const seen = uses.map(({ requirement, privilege }) => `${requirement} ${privilege}`);
     assert.deepEqual(seen, ['0 reduce', 'undefined read']);
-    assert.deepEqual(run.links, ['external event > user']);
+    assert.deepEqual(run.links, ['Make Index Space Valid > user']);
     assert.deepEqual(run.warnings, []);
 });
 

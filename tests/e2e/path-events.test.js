@@ -120,6 +120,37 @@ const EXPLAINED = {
         },
         'caller 700',
     ],
+    'an asynchronous effect': [
+        ({ log, early: fevent }) => {
+            const effect = { external: log.event(), fevent, created: 250, trigger: 950 };
+            return log.add('ExternalEventInfo', effect).external;
+        },
+        'asynchronous effect 950',
+    ],
+    'the finish event of a task with an effect': [
+        ({ log, early: fevent }) => {
+            log.add('ExternalEventInfo', {
+                external: log.event(),
+                fevent,
+                created: 250,
+                trigger: 950,
+            });
+            return fevent;
+        },
+        'asynchronous effect 950',
+    ],
+    'an effect whose event a task triggers': [
+        ({ log, add, early: fevent }) => {
+            const external = add('EventTriggerInfo', { performed: 700 });
+            log.add('ExternalEventInfo', { external, fevent, created: 250, trigger: 750 });
+            return fevent;
+        },
+        'caller 700',
+    ],
+    'the fetching of an index space': [
+        ({ add }) => add('MakeValidInfo', { created: 250, triggered: 950 }),
+        'Make Index Space Valid 950',
+    ],
     'a redistricted instance': [
         (scene) => {
             const next = instance(scene, { ready: 650 }).inst_uid;
@@ -132,14 +163,6 @@ const EXPLAINED = {
 /** These have no cause in the logs, so the path goes on from the last that it knows. */
 const UNEXPLAINED = {
     'an event that is in no log': [({ log }) => log.event(), 'root 50'],
-    'an external event': [
-        ({ log }) => log.add('ExternalEventInfo', { external: log.event(), trigger: 950 }).external,
-        'root 50',
-    ],
-    'the fetching of an index space': [
-        ({ add }) => add('MakeValidInfo', { created: 250, triggered: 950 }),
-        'root 50',
-    ],
     'an arrival from outside Legion': [
         ({ log, add }) => {
             const result = log.event();

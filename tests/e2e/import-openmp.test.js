@@ -100,8 +100,11 @@ test('the path takes the slowest thread, and late workers are clipped', needsSha
 
 test('a loop has its schedule, where the runtime says it', needsShared, () => {
     const schedules = (name) =>
-        column(timed(name), "SELECT DISTINCT value FROM metadata WHERE key = 'schedule'");
-    assert.deepEqual(schedules('for_imbalanced'), ['static']);
+        column(
+            timed(name),
+            "SELECT DISTINCT value FROM metadata WHERE key = 'schedule' ORDER BY 1",
+        );
+    assert.deepEqual(schedules('for_imbalanced'), ['dynamic', 'static']);
     assert.deepEqual(schedules('llvm14_for_imbalanced'), []);
 });
 

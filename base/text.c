@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -115,6 +116,15 @@ cl_short_text cl_duration_text(int64_t ns)
 {
     static const char *const units[] = {"ns", "µs", "ms", "s"};
     return scaled(ns, 1000, units, CL_COUNT(units));
+}
+
+cl_short_text cl_moment_text(int64_t ns)
+{
+    int64_t microseconds = imaxabs(ns / 1000);
+    cl_short_text result;
+    (void)snprintf(result.text, sizeof result.text, "%s%" PRId64 ".%06" PRId64 " s",
+                   ns < 0 ? "-" : "", microseconds / 1000000, microseconds % 1000000);
+    return result;
 }
 
 cl_short_text cl_size_text(int64_t bytes)

@@ -1,6 +1,7 @@
 /* The critical path: its totals, and its steps. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "analysis/path/path.h"
 #include "questions/core/lookup.h"
@@ -183,11 +184,17 @@ static int print_headline(const cl_ask *ask, const cl_path *path, int64_t span, 
                    !(name = cl_name_get(ask->reader, cl_id_node(end_id), end.name, error))))
         return -1;
     cl_short_text length = cl_duration_text(path->stop - path->start);
+    cl_short_text whole = cl_duration_text(ask->profile->stop - path->start);
+    int64_t shutdown = ask->profile->stop - path->stop;
     if (!name)
         cl_print("%s: the run has no intervals.", ask->name);
     else if (ask->interval.id)
         cl_print("%s: it took %s to reach %s (%s %" PRId64 ").", ask->name, length.text, name,
                  cl_kind_name(end.kind), end_id);
+    else if (strcmp(whole.text, length.text) != 0)
+        cl_print("%s: the run took %s: %s until %s (%s %" PRId64 ") ended, and %s of shutdown.",
+                 ask->name, whole.text, length.text, name, cl_kind_name(end.kind), end_id,
+                 cl_duration_text(shutdown).text);
     else
         cl_print("%s: the run took %s, and ended with %s (%s %" PRId64 ").", ask->name, length.text,
                  name, cl_kind_name(end.kind), end_id);
@@ -257,14 +264,15 @@ const cl_question cl_path_question = {
     .paging = {10000, 100000, CL_BY_POSITION, .least = 1},
     .cost = CL_COST_SLOW,
     .is_stored = answer_is_stored,
-    .gives = "{...Steps, end_id?: integer?, within: Scope {start_ns stop_ns: integer, nodes: "
-             "[integer]?}?, step_count? path_ns? explained_ns? inferred_ns? blind_ns? unsure_ns? "
-             "stall_ns? "
-             "stall_threshold_ns?: integer, "
-             "explained_share?: number, warnings?: [Warning], "
-             "by_activity? by_kind? by_gap? by_name? by_range? by_node?: [PathTotal {"
-             "ns steps: integer, longest: object?, activity? kind? name? reason?: string, "
-             "node? gap_ns?: integer}]}",
+    .gives =
+        "{...Steps, end_id?: integer?, within: Scope {start_ns stop_ns: integer, nodes: "
+        "[integer]?}?, step_count? path_ns? explained_ns? inferred_ns? blind_ns? unsure_ns? "
+        "stall_ns? "
+        "stall_threshold_ns?: integer, "
+        "explained_share?: number, warnings?: [Warning], "
+        "by_activity? by_kind? by_gap? by_name? by_range? by_node?: [PathTotal {"
+        "ns doubtful_ns steps: integer, longest: object?, activity? kind? name? reason?: string, "
+        "node? gap_ns?: integer}]}",
     .notes = "Only the first page has the totals. [The critical path](critical-path.md#json) "
              "describes the members.",
     .answer = answer,

@@ -6,10 +6,11 @@
 #include "analysis/machine/machine.h"
 #include "questions/core/lookup.h"
 #include "questions/questions.h"
+#include "questions/text/path.h"
 #include "questions/text/scope.h"
 #include "questions/text/table.h"
 
-enum { WIDTH = 96, INDENT = 5, MOST_FRAMES = 8 };
+enum { WIDTH = 96, INDENT = 5, MOST_FRAMES = 8, LEAST_PART_NAMED = 200 };
 
 static json_t *answer(const cl_ask *ask, cl_error *error)
 {
@@ -83,9 +84,9 @@ static int print_totals(const char *title, const json_t *rows, int64_t whole, cl
         cl_table_cell(&table, "%" PRId64,
                       cl_member_integer(json_object_get(row, "longest"), "interval_id"));
         if (*name && strcmp(name, kind) != 0)
-            cl_table_cell(&table, "%s (%s)", name, kind);
+            cl_table_cell(&table, "%s (%s)%s", name, kind, cl_guess_mark(row));
         else
-            cl_table_cell(&table, "%s", kind);
+            cl_table_cell(&table, "%s%s", kind, cl_guess_mark(row));
     }
     return cl_table_end(&table, error);
 }
@@ -116,6 +117,9 @@ static void print_finding(const json_t *finding, size_t number, int64_t whole)
         cl_print("%*s%s: %s%s", INDENT, "", cl_member_text(row, "name"),
                  cl_duration_text(cl_member_integer(row, "ns")).text, times.text);
     }
+    const json_t *notes = json_object_get(finding, "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        print_wrapped("- ", cl_member_text(json_array_get(notes, i), "text"));
     print_backtrace(cl_member_text(finding, "backtrace"));
     print_wrapped("Try: ", cl_member_text(finding, "advice"));
     printf("%*sSee: #v=1&sel=%" PRId64 "&t=%" PRId64 ",%" PRId64 "\n", INDENT, "",
@@ -123,21 +127,56 @@ static void print_finding(const json_t *finding, size_t number, int64_t whole)
            cl_member_integer(link, "stop_ns"));
 }
 
-static void print_findings(const json_t *findings, int64_t whole)
+static void print_group(const json_t *answer, const char *group, const char *heading)
 {
-    const char *last_heading = NULL;
+    const json_t *findings = json_object_get(answer, "findings");
+    size_t count = 0;
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
-        const char *heading = json_is_true(json_object_get(finding, "overlaps"))
-                                  ? "Symptoms: their costs overlap the causes, and each other"
-                                  : "Causes: their costs are separate parts of the critical path";
-        if (heading != last_heading)
+        if (strcmp(cl_member_text(finding, "group"), group) != 0)
+            continue;
+        if (!count++)
             printf("\n%s\n", heading);
-        last_heading = heading;
-        print_finding(finding, i + 1, whole);
+        print_finding(finding, i + 1, cl_member_integer(answer, "window_ns"));
     }
-    if (!last_heading)
-        puts("\nNo findings: no overhead, transfer or wait is above its threshold.");
+}
+
+static void print_whole_path(const json_t *answer, const char *explained)
+{
+    int64_t path = cl_member_integer(answer, "path_ns");
+    cl_short_text length = cl_duration_text(path);
+    if (path <= 0)
+        return;
+    printf("Its critical path is %s long", length.text);
+    if (strcmp(length.text, cl_duration_text(cl_member_integer(answer, "duration_ns")).text) != 0)
+        printf(" (the other %s are shutdown)",
+               cl_duration_text(cl_member_integer(answer, "shutdown_ns")).text);
+    printf(", and the logs explain %s of that.\n", explained);
+}
+
+static void print_unexplained(const json_t *answer)
+{
+    static const char *const meanings[][2] = {
+        {"unknown", "with no logged cause"},
+        {"stall", "stalled"},
+        {"inferred", "inferred"},
+        {"blind", "blind"},
+        {"unsure", "perhaps not critical"},
+    };
+    const json_t *parts = json_object_get(answer, "unexplained");
+    int64_t least = cl_member_integer(answer, "path_ns") / LEAST_PART_NAMED;
+    size_t count = 0;
+    for (; cl_member_integer(json_array_get(parts, count), "ns") > least; count++) {
+        const json_t *part = json_array_get(parts, count);
+        printf("%s%s", count ? ", " : "Not explained: ",
+               cl_duration_text(cl_member_integer(part, "ns")).text);
+        for (size_t i = 0; i < CL_COUNT(meanings); i++) {
+            if (strcmp(meanings[i][0], cl_member_text(part, "reason")) == 0)
+                printf(" %s", meanings[i][1]);
+        }
+    }
+    if (count)
+        puts(".");
 }
 
 static void print_path_length(const cl_ask *ask)
@@ -146,9 +185,7 @@ static void print_path_length(const cl_ask *ask)
     int64_t path = cl_member_integer(ask->answer, "path_ns");
     cl_short_text share = cl_share_text(cl_member_integer(ask->answer, "explained_ns"), path);
     if (!cl_print_scope("This report is about its part", &ask->scope, ask->profile)) {
-        if (path > 0)
-            printf("Its critical path is %s long, and the logs explain %s of that.\n",
-                   cl_duration_text(path).text, share.text);
+        print_whole_path(ask->answer, share.text);
     } else if (!window) {
         puts("The application had ended by then, so none of the critical path is there.");
     } else if (!path) {
@@ -157,6 +194,7 @@ static void print_path_length(const cl_ask *ask)
         printf("%s of the critical path is there, and the logs explain %s of that.\n",
                cl_duration_text(path).text, share.text);
     }
+    print_unexplained(ask->answer);
     if (path && path < window)
         printf("Shares below are of the path's %s on all nodes.\n", cl_duration_text(window).text);
 }
@@ -170,6 +208,7 @@ static int print_report(const cl_ask *ask, cl_error *error)
     print_path_length(ask);
     print_warnings(json_object_get(answer, "import_warnings"));
     print_warnings(json_object_get(answer, "path_warnings"));
+    print_group(answer, "blind_spot", "What the logs cannot see");
     const json_t *activities = json_object_get(answer, "by_activity");
     const json_t *kinds = json_array_size(activities) ? NULL : json_object_get(answer, "by_kind");
     if (print_totals("The path by activity", activities, whole, error) ||
@@ -183,8 +222,10 @@ static int print_report(const cl_ask *ask, cl_error *error)
     if (is_off_path && !json_array_size(findings))
         puts("\nNo cause was judged, since causes lie on the path. `critline path` shows where it "
              "runs.");
-    else
-        print_findings(findings, whole);
+    else if (!json_array_size(findings))
+        puts("\nNo findings: no overhead, transfer or wait is above its threshold.");
+    print_group(answer, "cause", "Causes: their costs are separate parts of the critical path");
+    print_group(answer, "symptom", "Symptoms: their costs overlap the causes, and each other");
     return 0;
 }
 
@@ -204,10 +245,10 @@ const cl_question cl_report_question = {
     .paging = CL_WHOLE_LISTS("findings"),
     .cost = CL_COST_SLOW,
     .pass = &cl_findings_pass,
-    .gives =
-        "{within: Scope?, duration_ns window_ns path_ns explained_ns: integer, machine: Machine, "
-        "import_warnings path_warnings: [Warning], by_activity by_kind biggest: [PathTotal], "
-        "findings: [object], next: string?}",
+    .gives = "{within: Scope?, duration_ns window_ns path_ns explained_ns shutdown_ns: integer, "
+             "unexplained: [{reason: string, ns: integer}], machine: Machine, "
+             "import_warnings path_warnings: [Warning], by_activity by_kind biggest: [PathTotal], "
+             "findings: [object], next: string?}",
     .notes = "[The overview](findings.md#json) describes the members.",
     .answer = answer,
     .print = print_report,

@@ -6,7 +6,8 @@
 
 /* Each row of `known` is a trait for the sorts of run that its first column lists. Two sorts share
  * a format with another. A PRealm log is told by the name of the task that stands for an outside
- * thread, which is the first on its processor. A PyTorch trace is told by its devices. */
+ * thread, which is the first on its processor. A PyTorch trace is told by its devices. A
+ * run is of a second sort if its log has the records that show waits. */
 const char cl_format1_traits_sql[] =
     "WITH"
     " run(sort) AS (SELECT CASE"
@@ -17,7 +18,13 @@ const char cl_format1_traits_sql[] =
     "   AND n.name = 'NOP Task' AND instr(a.json, '\"External Thread\",\"implicit\":true'))"
     "  THEN 'prealm'"
     "  WHEN format = 'chrome' AND EXISTS (SELECT 1 FROM tracks WHERE kind = 'device')"
-    "  THEN 'pytorch' ELSE format END FROM (SELECT format FROM profile LIMIT 1)),"
+    "  THEN 'pytorch' ELSE format END FROM (SELECT format FROM profile LIMIT 1)"
+    "  UNION ALL SELECT CASE"
+    "  WHEN format = 'legion' AND NOT EXISTS (SELECT 1 FROM warnings WHERE code = 'no_events')"
+    "  THEN 'events'"
+    "  WHEN format = 'otf2' AND (SELECT count(*) FROM nodes) > 1"
+    "   AND EXISTS (SELECT 1 FROM dependencies WHERE from_id >> 32 != to_id >> 32)"
+    "  THEN 'messages' END FROM (SELECT format FROM profile LIMIT 1)),"
     " known(sorts, trait, value, kind, is_part) AS (VALUES"
     "  ('legion prealm recording ompt-text otf2', 'programming_model', 'workers', NULL, 0),"
     "  ('legion', 'programming_model', 'mapped_tasks', NULL, 0),"
@@ -48,11 +55,16 @@ const char cl_format1_traits_sql[] =
     "  ('pytorch', 'main_group', '(GPU ', NULL, 1),"
     "  ('otf2 chrome pytorch', 'first_view', 'stacked', NULL, 0),"
 
+    "  ('pytorch', 'visible_waits', 'devices', NULL, 0),"
+    "  ('events', 'visible_waits', 'all', NULL, 0),"
+    "  ('messages', 'visible_waits', 'ranks', NULL, 0),"
+
     "  ('legion', 'logging_advice', 'Give critline every node''s log, from a recent Legion with"
     " event records on, and add -lg:prof_all_critical_arrivals if the program uses barriers.',"
     "   NULL, 0),"
-    "  ('chrome', 'logging_advice', 'A trace gives causes only as flow events. Without them the"
-    " path can follow just the order on one thread.', NULL, 0),"
+    "  ('chrome', 'logging_advice', 'A trace gives causes only as flow events. Have the program"
+    " write one (the phases s and f) wherever a thread hands work or a result to another.'"
+    ", NULL, 0),"
     "  ('pytorch', 'logging_advice', 'Record CPU and CUDA activity together, with"
     " enable_cuda_sync_events in the profiler''s experimental configuration.', NULL, 0))"
     " SELECT trait, value, kind, is_part FROM run CROSS JOIN known"

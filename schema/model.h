@@ -97,6 +97,12 @@ static inline bool cl_kind_is_work(cl_kind kind)
            kind == CL_KIND_FILL || kind == CL_KIND_PARTITION || kind == CL_KIND_TARGET_TASK;
 }
 
+/* Work that a device or a channel does, not a thread. */
+static inline bool cl_kind_is_device_work(cl_kind kind)
+{
+    return kind == CL_KIND_KERNEL || kind == CL_KIND_COPY || kind == CL_KIND_FILL;
+}
+
 static inline bool cl_kind_is_runtime(cl_kind kind)
 {
     return kind == CL_KIND_META_TASK || kind == CL_KIND_MESSAGE || kind == CL_KIND_PROF_TASK ||

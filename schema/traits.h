@@ -18,7 +18,8 @@
     X(LOGGING_ADVICE, "logging_advice")       \
     X(SERVICE_GROUP, "service_group")         \
     X(MAIN_GROUP, "main_group")               \
-    X(FIRST_VIEW, "first_view")
+    X(FIRST_VIEW, "first_view")               \
+    X(VISIBLE_WAITS, "visible_waits")
 
 #define CL_TRAIT_CONSTANT(name, text) CL_TRAIT_##name,
 typedef enum { CL_TRAIT_KEYS(CL_TRAIT_CONSTANT) CL_TRAIT_COUNT } cl_trait_key;
@@ -35,6 +36,11 @@ static inline bool cl_trait_is_role(cl_trait_key key)
 #define CL_USES_MPI "mpi"
 #define CL_USES_GPU_STREAMS "gpu_streams" /* threads queue work for a GPU, and run ahead of it */
 #define CL_USES_PYTORCH "pytorch"
+
+/* The values of CL_TRAIT_VISIBLE_WAITS: the log shows every wait for these. */
+#define CL_WAITS_FOR_ANYTHING "all"
+#define CL_WAITS_FOR_DEVICES "devices"
+#define CL_WAITS_FOR_RANKS "ranks"
 
 typedef struct {
     cl_trait_key key;
@@ -77,6 +83,11 @@ uint32_t cl_roles_of(const cl_traits *traits, cl_kind kind, const char *name);
 static inline bool cl_run_uses(const cl_traits *traits, const char *programming_model)
 {
     return cl_traits_have(traits, CL_TRAIT_PROGRAMMING_MODEL, programming_model);
+}
+
+static inline bool cl_shows_waits(const cl_traits *traits, const char *awaited)
+{
+    return cl_traits_have(traits, CL_TRAIT_VISIBLE_WAITS, awaited);
 }
 
 /* A list with an object for each row of `traits`, or NULL if there is no memory. */

@@ -75,3 +75,9 @@ void cl_account_sort(cl_account *account)
     if (account->entries.count)
         qsort(account->entries.items, account->entries.count, sizeof(cl_charged), compare_entries);
 }
+
+void cl_account_free(cl_account *account)
+{
+    cl_vec_free(&account->entries);
+    cl_map_free(&account->places);
+}

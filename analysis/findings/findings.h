@@ -7,10 +7,13 @@
 #define CRITLINE_ANALYSIS_FINDINGS_H
 
 #include "analysis/path/path.h"
+#include "base/terminal.h"
 #include "base/text.h"
 
 /* X(copies) stands for cl_copies_rule. A step goes to the first cause that takes it. */
 #define CL_FINDING_RULES(X) \
+    X(blind_stretch)        \
+    X(stall)                \
     X(cpu_bound)            \
     X(communication)        \
     X(launch_delay)         \
@@ -48,8 +51,9 @@ typedef struct {
     CL_VEC(cl_charged) entries; /* largest first, once the path has been read */
     cl_map places;              /* in `entries`, from 1, by name */
     int64_t time;
-    int64_t count; /* of charges */
-    void *state;   /* the rule's own; it starts as zeros */
+    int64_t count;    /* of charges */
+    int64_t in_doubt; /* a cause's time on steps that may not be on the true path */
+    void *state;      /* the rule's own; it starts as zeros */
 } cl_account;
 
 typedef struct {
@@ -66,7 +70,14 @@ typedef struct {
     cl_vertex_slot slot; /* what ran; for a gap, what it held up */
     cl_vertex vertex;
     cl_gap_reason gap;
+    cl_doubt doubt;
 } cl_seen_step;
+
+/* Sentences on one case, and what to show for them. */
+typedef struct {
+    cl_buffer text;
+    cl_stretch link;
+} cl_note;
 
 /* What a rule says about its account. */
 typedef struct {
@@ -74,6 +85,7 @@ typedef struct {
     const char *advice; /* starts as the rule's */
     int64_t cost;       /* starts as the account's time */
     bool has_backtrace; /* its first example is a wait */
+    CL_VEC(cl_note) notes;
 } cl_verdict;
 
 /* What to try in a run that uses this programming model (schema/traits.h), or with NULL in any. */
@@ -88,6 +100,7 @@ typedef struct {
     const char *code;
     const char *only_for; /* the programming model without which it would mislead, or NULL */
     int least_percent;    /* of the path's length in the window; a smaller cost is not listed */
+    bool is_blind_spot;   /* it is a symptom that casts doubt on the causes, so it ranks first */
 
     /* A cause has this. It is offered the steps on the scope's nodes, and returns whether it takes
      * one. */
@@ -129,6 +142,9 @@ bool cl_inquiry_step_at(cl_inquiry *inquiry, int64_t time, cl_seen_step *step);
 /* If the profile is a cut, what it cannot explain is no fault of the logs. This then says so. */
 void cl_advise_on_cut(const cl_inquiry *inquiry, cl_verdict *verdict);
 
+/* Takes the text, and leaves it empty. */
+void cl_add_note(cl_inquiry *inquiry, cl_verdict *verdict, cl_buffer *text, cl_stretch link);
+
 /* Charges a time that the caller has kept to the scope. */
 void cl_charge(cl_inquiry *inquiry, cl_account *account, uint32_t name, int64_t time,
                cl_stretch example);
@@ -147,5 +163,8 @@ const char *cl_largest_name(const cl_inquiry *inquiry, const cl_account *account
 
 /* Nothing may be charged afterwards. */
 void cl_account_sort(cl_account *account);
+
+/* It leaves the state alone. */
+void cl_account_free(cl_account *account);
 
 #endif

@@ -29,8 +29,11 @@ typedef struct {
 static cl_seen_step see_step(cl_graph *graph, const cl_step *step)
 {
     cl_vertex_slot slot = cl_graph_slot(graph, step->about_id);
-    return (cl_seen_step){
-        {step->start, step->stop, step->about_id}, slot, *cl_vertex_at(graph, slot), step->gap};
+    return (cl_seen_step){{step->start, step->stop, step->about_id},
+                          slot,
+                          *cl_vertex_at(graph, slot),
+                          step->gap,
+                          step->doubt};
 }
 
 static cl_visit copy_step(void *context, const cl_step *step)
@@ -58,6 +61,15 @@ void cl_advise_on_cut(const cl_inquiry *inquiry, cl_verdict *verdict)
                               "Ask the whole run's profile instead, and choose the same part of it "
                               "with --start, --stop and --nodes.";
     }
+}
+
+void cl_add_note(cl_inquiry *inquiry, cl_verdict *verdict, cl_buffer *text, cl_stretch link)
+{
+    int status = !cl_buffer_text(text) || cl_vec_push(&verdict->notes, (cl_note){*text, link});
+    cl_graph_allocated(inquiry->graph, status);
+    if (status)
+        cl_buffer_free(text);
+    *text = (cl_buffer){0};
 }
 
 static const char *advice_of(const cl_traits *traits, const cl_finding_rule *rule)
@@ -90,9 +102,19 @@ static void free_finding(finding *found)
     if (found->account.state && found->rule->free_state)
         found->rule->free_state(found->account.state);
     free(found->account.state);
-    cl_vec_free(&found->account.entries);
-    cl_map_free(&found->account.places);
+    cl_account_free(&found->account);
     cl_buffer_free(&found->verdict.title);
+    for (size_t i = 0; i < found->verdict.notes.count; i++)
+        cl_buffer_free(&found->verdict.notes.items[i].text);
+    cl_vec_free(&found->verdict.notes);
+}
+
+static bool offer_to_cause(cl_inquiry *inquiry, const cl_seen_step *step, finding *cause)
+{
+    int64_t before = cause->account.time;
+    bool is_taken = cause->rule->take(inquiry, step, &cause->account);
+    cause->account.in_doubt += step->doubt ? cause->account.time - before : 0;
+    return is_taken;
 }
 
 static cl_visit offer_step(void *context, const cl_step *step)
@@ -109,7 +131,7 @@ static cl_visit offer_step(void *context, const cl_step *step)
         if (own->rule->watch)
             own->rule->watch(inquiry, &seen, &own->account);
         else if (own->rule->take && is_on_offer)
-            is_on_offer = !own->rule->take(inquiry, &seen, &own->account);
+            is_on_offer = !offer_to_cause(inquiry, &seen, own);
     }
     cl_progress_add(inquiry->graph->progress, step->stop - step->start);
     return cl_graph_rest(inquiry->graph) ? CL_CONTINUE : CL_STOP;
@@ -151,7 +173,8 @@ static bool judge(cl_inquiry *inquiry, finding *found)
                          cl_largest_name(inquiry, account));
     if (rule->judge)
         rule->judge(inquiry, account, verdict);
-    cl_buffer_add_text(&verdict->title, ".");
+    bool is_guess = account->in_doubt > account->time / 2;
+    cl_buffer_add_text(&verdict->title, is_guess ? " (a guess: the path is in doubt there)." : ".");
     int64_t least = cl_window_length(inquiry) / 100 * rule->least_percent;
     return verdict->cost >= CL_MAX(least, LEAST_COST_NS);
 }
@@ -176,6 +199,29 @@ static json_t *list_evidence(cl_inquiry *inquiry, const cl_account *account)
     return list;
 }
 
+static json_t *list_notes(cl_verdict *verdict)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < verdict->notes.count; i++) {
+        cl_note *note = &verdict->notes.items[i];
+        list = cl_json_append(list,
+                              json_pack("{soso}", "text", cl_json_text(cl_buffer_text(&note->text)),
+                                        "link", describe_link(note->link)));
+    }
+    return list;
+}
+
+/* The groups of findings, in the order in which they are listed. */
+enum { BLIND_SPOTS, CAUSES, SYMPTOMS };
+static const char *const group_words[] = {"blind_spot", "cause", "symptom"};
+
+static int group_of(const cl_finding_rule *rule)
+{
+    if (rule->is_blind_spot)
+        return BLIND_SPOTS;
+    return rule->take ? CAUSES : SYMPTOMS;
+}
+
 static json_t *find_backtrace(cl_graph *graph, int64_t id)
 {
     cl_datum backtrace;
@@ -196,6 +242,9 @@ static json_t *describe_finding(cl_inquiry *inquiry, finding *found)
         {"cost_ns", json_integer(verdict->cost)},
         {"share", json_real((double)verdict->cost / (double)cl_window_length(inquiry))},
         {"overlaps", json_boolean(!rule->take)},
+        {"group", json_string(group_words[group_of(rule)])},
+        {"doubtful_ns", json_integer(account->in_doubt)},
+        {"notes", list_notes(verdict)},
         {"advice", cl_json_text(verdict->advice)},
         {"link", describe_link(example)},
         {"evidence", list_evidence(inquiry, account)},
@@ -206,11 +255,10 @@ static json_t *describe_finding(cl_inquiry *inquiry, finding *found)
     return cl_json_extend(json_object(), members);
 }
 
-/* Causes come before symptoms, and the costlier of two alike comes first. */
 static bool ranks_above(const finding *a, const finding *b)
 {
-    if (!a->rule->take != !b->rule->take)
-        return a->rule->take;
+    if (group_of(a->rule) != group_of(b->rule))
+        return group_of(a->rule) < group_of(b->rule);
     return a->verdict.cost > b->verdict.cost;
 }
 
@@ -256,12 +304,12 @@ static json_t *list_biggest(cl_graph *graph, const cl_path_totals *totals)
     return list;
 }
 
-/* Leaves out the warning that the explained share repeats. */
+/* Leaves out the warnings that the explained share and the findings repeat. */
 static json_t *list_warnings(const cl_path_warnings *all)
 {
     cl_path_warnings kept = {0};
     for (size_t i = 0; i < all->count; i++) {
-        if (strcmp(all->items[i].code, "unknown_cause") != 0)
+        if (!cl_name_number("unknown_cause stall blind_stretch", all->items[i].code))
             kept.items[kept.count++] = all->items[i];
     }
     return cl_path_warnings_json(&kept);
@@ -275,6 +323,9 @@ static json_t *make_document(audit *pass, const cl_path_summary *path)
         {"window_ns", json_integer(cl_window_length(inquiry))},
         {"path_ns", json_integer(path->head.time)},
         {"explained_ns", json_integer(path->head.explained)},
+        {"unexplained", cl_path_unexplained_json(&path->head)},
+        {"shutdown_ns",
+         json_integer(CL_MAX(inquiry->graph->profile->stop - inquiry->path->stop, 0))},
         {"path_warnings", list_warnings(&path->warnings)},
         {"by_activity", cl_path_totals_json(&path->totals, CL_GROUP_ACTIVITY)},
         {"by_kind", cl_path_totals_json(&path->totals, CL_GROUP_KIND)},
@@ -322,6 +373,6 @@ const cl_pass cl_findings_pass = {
     .needs = "critical_path imbalance",
     .documents = "findings",
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES,
-    .revision = 8,
+    .revision = 10,
     .run = find_findings,
 };

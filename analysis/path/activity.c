@@ -13,7 +13,7 @@ cl_activity cl_activity_of(cl_names *names, cl_vertex_slot slot, cl_gap_reason g
     if (cl_gap_is_unexplained(gap))
         return CL_ACTIVITY_UNKNOWN;
     cl_kind kind = cl_vertex_at(names->graph, slot)->kind;
-    if (kind != CL_KIND_KERNEL && kind != CL_KIND_COPY && kind != CL_KIND_FILL)
+    if (!cl_kind_is_device_work(kind))
         return CL_ACTIVITY_CPU;
     if (gap)
         return CL_ACTIVITY_LAUNCH;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/graph/gates.h"
+#include "analysis/path/doubt/doubt.h"
 #include "analysis/path/path.h"
 #include "base/workers.h"
 
@@ -218,6 +219,21 @@ static cl_path_head begin_head(const path_search *path, int64_t end_id)
     return head;
 }
 
+/* Marks what the logs do not explain, and returns the length from which a gap is a stall. */
+static int64_t find_doubts(path_search *path, cl_point end)
+{
+    cl_graph *graph = path->graph;
+    cl_unlinked_tracks unlinked = {0};
+    int64_t shortest_stall = cl_mark_stalls(graph, &path->walk);
+    cl_find_unlinked(graph, end, &unlinked);
+    cl_mark_blind(graph, &path->walk, &unlinked);
+    cl_mark_unsure(graph, &path->walk, shortest_stall);
+    for (size_t i = 0; i < unlinked.count; i++)
+        cl_pass_add_row(path->run, &cl_unlinked_table, &unlinked.items[i]);
+    cl_vec_free(&unlinked);
+    return shortest_stall;
+}
+
 static int find_path(cl_pass_run *run, cl_error *error)
 {
     cl_graph *graph = &run->graph;
@@ -230,7 +246,9 @@ static int find_path(cl_pass_run *run, cl_error *error)
     if (!end_id && end.slot)
         end_id = cl_vertex_at(graph, cl_vertex_at(graph, end.slot)->top)->id;
     cl_walk_to(graph, end, &path.walk);
+    int64_t shortest_stall = find_doubts(&path, end);
     cl_path_head head = begin_head(&path, end_id);
+    head.shortest_stall = shortest_stall;
     for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
         path.totals[scope] =
             (cl_totals){&path.names, scope, .begins = head.start + head.late_start};
@@ -254,8 +272,8 @@ const cl_pass cl_path_pass = {
     .fact = "critical_path_ns",
     .documents = "critical_path",
     .tables = {&cl_step_table, &cl_path_total_table, &cl_path_head_table, &cl_path_warning_table,
-               &cl_step_block_table},
+               &cl_unlinked_table, &cl_step_block_table},
     .follows = CL_FOLLOWS_NODES,
-    .revision = 8,
+    .revision = 9,
     .run = find_path,
 };

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/sort.h"
 #include "base/text.h"
 
 static const cl_result_column head_columns[] = {
@@ -258,6 +259,31 @@ json_t *cl_path_warnings_json(const cl_path_warnings *warnings)
     json_t *list = json_array();
     for (size_t i = 0; i < warnings->count; i++)
         list = cl_json_append(list, cl_row_json(&cl_path_warning_table, &warnings->items[i]));
+    return list;
+}
+
+json_t *cl_path_unexplained_json(const cl_path_head *head)
+{
+    int64_t in_doubt = head->inferred + head->blind + head->unsure;
+    const char *const reasons[] = {
+        cl_gap_reason_name(CL_GAP_UNKNOWN), cl_gap_reason_name(CL_GAP_STALL),
+        cl_doubt_words[CL_DOUBT_INFERRED],  cl_doubt_words[CL_DOUBT_BLIND],
+        cl_doubt_words[CL_DOUBT_UNSURE],
+    };
+    const int64_t times[CL_COUNT(reasons)] = {
+        head->time - head->explained - head->stalled - in_doubt,
+        head->stalled,
+        head->inferred,
+        head->blind,
+        head->unsure,
+    };
+    cl_pair order[CL_COUNT(reasons)];
+    for (size_t i = 0; i < CL_COUNT(reasons); i++)
+        order[i] = (cl_pair){-times[i], (int64_t)i};
+    json_t *list = cl_sort_pairs(order, CL_COUNT(order)) ? NULL : json_array();
+    for (size_t i = 0; i < CL_COUNT(order) && order[i].key < 0; i++)
+        list = cl_json_append(list, json_pack("{sssI}", "reason", reasons[order[i].value], "ns",
+                                              (json_int_t)-order[i].key));
     return list;
 }
 

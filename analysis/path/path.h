@@ -94,6 +94,9 @@ json_t *cl_path_summary_json(cl_path *path, cl_path_scope scope, cl_progress *pr
 /* NULL if there is no memory. */
 json_t *cl_path_warnings_json(const cl_path_warnings *warnings);
 
+/* The time that is not explained, as a list of {"reason", "ns"}, the largest first. */
+json_t *cl_path_unexplained_json(const cl_path_head *head);
+
 /* The pass shares the rest. */
 
 /* Sets the sums of the head, and lists the totals. */

@@ -24,6 +24,7 @@ static const cl_result_column total_columns[] = {
     {"longest_interval_id", CL_ID_AT(cl_path_total, longest_id)},
     {"longest_start_ns", CL_TIME_AT(cl_path_total, longest_start)},
     {"longest_stop_ns", CL_TIME_AT(cl_path_total, longest_stop)},
+    {"doubtful_ns", CL_TIME_AT(cl_path_total, doubtful_time)},
     {0},
 };
 
@@ -51,11 +52,13 @@ typedef struct {
     int64_t length;
     int64_t id;
     bool is_new; /* not the continuation of a folded step */
+    bool is_doubtful;
 } piece;
 
 static void count(cl_tally_row *row, const piece *step)
 {
     row->time += step->length;
+    row->doubtful_time += step->is_doubtful ? step->length : 0;
     row->steps += step->is_new;
     if (step->length > row->longest) {
         row->longest = step->length;
@@ -97,7 +100,8 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
     bool folded = folds && step->in_runtime;
     bool continues = folded && totals->was_folded && step->start == totals->last_stop &&
                      step->doubt == totals->last_doubt;
-    piece whole = {step->start, stop - step->start, vertex->id, !continues};
+    piece whole = {step->start, stop - step->start, vertex->id, !continues,
+                   step->doubt != CL_NO_DOUBT};
     totals->last_doubt = step->doubt;
     totals->was_folded = folded;
     totals->last_stop = stop;
@@ -166,6 +170,7 @@ static cl_path_total describe_row(const cl_totals *totals, cl_grouping by, const
         .kind = CL_KIND_COUNT,
         .node = INT64_MIN,
         .time = row->time,
+        .doubtful_time = row->doubtful_time,
         .gap_time = by == CL_GROUP_NAME ? row->more : 0,
         .total_time = total_time_of(row, by),
         .steps = row->steps,
@@ -196,6 +201,7 @@ static void sum_up_the_rest(cl_tally *tally, cl_grouping by)
     for (size_t i = MOST_LISTED - 1; i < tally->rows.count; i++) {
         const cl_tally_row *row = &tally->rows.items[i];
         rest.time += row->time;
+        rest.doubtful_time += row->doubtful_time;
         rest.more += by == CL_GROUP_NAME ? row->more : row->time;
         rest.steps += row->steps;
     }
@@ -243,6 +249,7 @@ json_t *cl_path_total_json(const cl_path_total *total)
 {
     const cl_json_member members[] = {
         {"ns", json_integer(total->time)},
+        {"doubtful_ns", json_integer(total->doubtful_time)},
         {"steps", json_integer(total->steps)},
         {"longest", cl_path_longest_json(total)},
         {0},

@@ -24,8 +24,9 @@ typedef struct {
     cl_kind kind;     /* by kind and by name; otherwise CL_KIND_COUNT */
     int64_t node;     /* by node; otherwise INT64_MIN */
     int64_t time;
-    int64_t gap_time;   /* by name: the gaps that are charged to it, which `time` leaves out */
-    int64_t total_time; /* `time` with those gaps, or for a range with the ranges inside it */
+    int64_t doubtful_time; /* the part of `time` on steps that have a doubt */
+    int64_t gap_time;      /* by name: the gaps that are charged to it, which `time` leaves out */
+    int64_t total_time;    /* `time` with those gaps, or for a range with the ranges inside it */
     int64_t steps;
     int64_t longest_id; /* the interval of its longest piece, and when that was */
     int64_t longest_start;
@@ -40,6 +41,7 @@ extern const cl_result_table cl_path_total_table;
 typedef struct {
     uint64_t key;
     int64_t time;
+    int64_t doubtful_time;
     int64_t more; /* by name, the gaps charged to it; by range, its time with those inside it */
     int64_t steps;
     int64_t last_counted; /* a step counts once for a range that is nested in itself */

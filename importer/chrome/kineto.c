@@ -217,6 +217,7 @@ void kineto_add_cause(chrome_model *model, uint32_t cause, uint32_t effect, cl_e
 static const cl_trait gpu_traits[] = {
     {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_GPU_STREAMS},
     {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_PYTORCH},
+    {CL_TRAIT_VISIBLE_WAITS, .value = CL_WAITS_FOR_DEVICES},
     {CL_TRAIT_COMMUNICATION, "nccl", CL_KIND_KERNEL, .is_part = true},
     {CL_TRAIT_COMMUNICATION, "rccl", CL_KIND_KERNEL, .is_part = true},
     {CL_TRAIT_COMMUNICATION, "nvshmem", CL_KIND_KERNEL, .is_part = true},

@@ -140,8 +140,8 @@ static void declare_traits(cl_part *part)
     };
     static const cl_trait advice = {
         CL_TRAIT_LOGGING_ADVICE,
-        .value = "A trace gives causes only as flow events. Without them the path can follow just "
-                 "the order on one thread."};
+        .value = "A trace gives causes only as flow events. Have the program write one (the "
+                 "phases s and f) wherever a thread hands work or a result to another."};
     cl_part_declare(part, traits, CL_COUNT(traits));
     if (!cl_traits_get(&part->traits, CL_TRAIT_LOGGING_ADVICE))
         cl_part_declare(part, &advice, 1);

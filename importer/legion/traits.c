@@ -46,5 +46,8 @@ void lg_declare_traits(lg_reader *reader)
     if (reader->has_outside_processor)
         cl_part_declare(reader->part,
                         &(cl_trait){CL_TRAIT_SERVICE_GROUP, .value = LG_OUTSIDE_GROUP}, 1);
+    if (reader->part->events.count > 1)
+        cl_part_declare(reader->part,
+                        &(cl_trait){CL_TRAIT_VISIBLE_WAITS, .value = CL_WAITS_FOR_ANYTHING}, 1);
     declare_outside_threads(reader);
 }

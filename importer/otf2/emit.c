@@ -274,6 +274,8 @@ static void declare_traits(const otf2_archive *archive, cl_part *part)
     cl_part_declare(part, traits, CL_COUNT(traits));
     if (archive->uses_mpi)
         cl_part_declare(part, &(cl_trait){CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_MPI}, 1);
+    if (archive->receives.count || archive->shares.count || archive->blind_waits.count)
+        cl_part_declare(part, &(cl_trait){CL_TRAIT_VISIBLE_WAITS, .value = CL_WAITS_FOR_RANKS}, 1);
     if (archive->uses_openmp)
         cl_part_declare(part, &(cl_trait){CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_OPENMP}, 1);
 }

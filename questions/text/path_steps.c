@@ -1,5 +1,6 @@
 /* A critical path's steps, in order of time. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,6 +28,7 @@ typedef struct {
     int64_t stop;
     int64_t count;
     bool changes_node;
+    int64_t in_doubt[CL_DOUBT_COUNT];
     cl_intern names;
     CL_VEC(int64_t) times; /* by name */
 } stretch;
@@ -80,6 +82,14 @@ static void add_span(listing *list, int64_t start, int64_t stop)
     cl_table_share(&list->table, stop - start, list->span);
 }
 
+static cl_short_text mark_of(cl_doubt doubt)
+{
+    cl_short_text mark = {""};
+    if (doubt)
+        (void)snprintf(mark.text, sizeof mark.text, " [%s]", cl_doubt_words[doubt]);
+    return mark;
+}
+
 static cl_visit list_step(void *context, const cl_step *step)
 {
     listing *list = context;
@@ -91,12 +101,13 @@ static cl_visit list_step(void *context, const cl_step *step)
     cl_table_cell(&list->table, "%" PRId64, cl_id_node(step->about_id));
     cl_table_cell(&list->table, "%" PRId64, step->about_id);
     cl_table_cell(&list->table, "%s", cl_kind_name(step->kind));
+    cl_short_text doubt = mark_of(step->doubt);
     if (step->kind == CL_KIND_RUNTIME)
-        cl_table_cell(&list->table, "%s %s", relation, owner);
+        cl_table_cell(&list->table, "%s %s%s", relation, owner, doubt.text);
     else if (relation)
-        cl_table_cell(&list->table, "%s, %s %s", step->name, relation, owner);
+        cl_table_cell(&list->table, "%s, %s %s%s", step->name, relation, owner, doubt.text);
     else
-        cl_table_cell(&list->table, "%s", step->name);
+        cl_table_cell(&list->table, "%s%s", step->name, doubt.text);
     return CL_CONTINUE;
 }
 
@@ -129,7 +140,10 @@ static void list_stretch(listing *list, stretch *steps)
         cl_table_cell(&list->table, "%" PRId64, cl_id_node(steps->first.about_id));
     cl_table_cell(&list->table, "%s", "");
     cl_table_cell(&list->table, "%" PRId64 " steps", steps->count);
-    cl_table_cell(&list->table, "%s", text ? text : "");
+    cl_doubt most = CL_NO_DOUBT;
+    for (cl_doubt doubt = 0; doubt < CL_DOUBT_COUNT; doubt++)
+        most = steps->in_doubt[doubt] > steps->in_doubt[most] ? doubt : most;
+    cl_table_cell(&list->table, "%s%s", text ? text : "", mark_of(most).text);
     cl_buffer_free(&names);
 }
 
@@ -160,6 +174,7 @@ static int extend_stretch(stretch *steps, const cl_step *step)
         steps->first.name = steps->first_name = strdup(step->name);
     }
     steps->stop = step->stop;
+    steps->in_doubt[step->doubt] += step->stop - step->start;
     steps->changes_node |= cl_id_node(step->about_id) != cl_id_node(steps->first.about_id);
     const char *label = step->kind == CL_KIND_GAP ? "gaps" : step->name;
     uint32_t name = cl_intern_add_text(&steps->names, label);

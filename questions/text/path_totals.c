@@ -46,6 +46,12 @@ static const char *explain_gap(const char *reason)
     return "";
 }
 
+const char *cl_guess_mark(const json_t *total)
+{
+    bool is_guess = cl_member_integer(total, "doubtful_ns") > cl_member_integer(total, "ns") / 2;
+    return is_guess ? " [a guess]" : "";
+}
+
 static void add_label(cl_text_table *table, const ranking *list, const json_t *row)
 {
     const json_t *label = json_object_get(row, list->label);
@@ -58,9 +64,9 @@ static void add_label(cl_text_table *table, const ranking *list, const json_t *r
     else if (list == &by_gap)
         cl_table_cell(table, "%s: %s", text, explain_gap(text));
     else if (list == &by_name && strcmp(kind, text) != 0)
-        cl_table_cell(table, "%s (%s)", text, kind);
+        cl_table_cell(table, "%s (%s)%s", text, kind, cl_guess_mark(row));
     else
-        cl_table_cell(table, "%s", text);
+        cl_table_cell(table, "%s%s", text, cl_guess_mark(row));
 }
 
 static void add_bar(cl_text_table *table, int64_t part, int64_t whole)

@@ -144,15 +144,6 @@ const char *cl_member_text(const json_t *object, const char *key)
     return text ? text : "";
 }
 
-cl_short_text cl_moment_text(int64_t ns)
-{
-    int64_t microseconds = imaxabs(ns / 1000);
-    cl_short_text result;
-    (void)snprintf(result.text, sizeof result.text, "%s%" PRId64 ".%06" PRId64 " s",
-                   ns < 0 ? "-" : "", microseconds / 1000000, microseconds % 1000000);
-    return result;
-}
-
 cl_short_text cl_share_text(int64_t part, int64_t whole)
 {
     double percent = whole ? 100.0 * (double)part / (double)whole : 0;

@@ -77,9 +77,6 @@ int cl_print_rows(const cl_column *columns, const json_t *rows, size_t most, cl_
 int64_t cl_member_integer(const json_t *object, const char *key);
 const char *cl_member_text(const json_t *object, const char *key);
 
-/* A moment on the timeline, to the microsecond: "1.250000 s". It can be parsed again. */
-cl_short_text cl_moment_text(int64_t ns);
-
 /* A percentage, which is 0 or 100 only if it is exactly so. */
 cl_short_text cl_share_text(int64_t part, int64_t whole);
 

@@ -6,7 +6,7 @@
 
 enum { SHORTEST_WAIT_NS = 1000000 };
 
-/* A step that is application code, or an unknown gap, which may be. */
+/* A step that is application code, or an unexplained gap, which may be. */
 typedef struct {
     int64_t start;
     int64_t stop;
@@ -78,7 +78,7 @@ static void watch(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acc
     cl_kind top = cl_vertex_at(inquiry->graph, step->vertex.top)->kind;
     bool is_code = !step->vertex.in_runtime &&
                    (top == CL_KIND_TASK || top == CL_KIND_KERNEL || top == CL_KIND_TARGET_TASK);
-    if (step->gap ? step->gap != CL_GAP_UNKNOWN : !is_code)
+    if (step->gap ? !cl_gap_is_unexplained(step->gap) : !is_code)
         return;
     useful_steps *useful = account->state;
     useful_step added = {step->stretch.start, step->stretch.stop, 0};

@@ -1,14 +1,47 @@
 /* The unknown gaps that no other rule accounts for. */
-#include "analysis/findings/findings.h"
+#include "analysis/findings/meanwhile.h"
 
 static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
 {
-    return step->gap == CL_GAP_UNKNOWN && cl_charge_step(inquiry, account, step, step->vertex.top);
+    if (step->gap != CL_GAP_UNKNOWN)
+        return false;
+    cl_stretch inside = cl_stretch_clip(inquiry, step->stretch);
+    cl_worst_cases_add(account->state, step, inside.stop - inside.start);
+    return cl_charge_step(inquiry, account, step, step->vertex.top);
+}
+
+static void note_gap(cl_inquiry *inquiry, const cl_lanes *lanes, const cl_seen_step *gap,
+                     cl_verdict *verdict)
+{
+    cl_buffer text = {0};
+    cl_say_interval(inquiry, &text, gap->vertex.top);
+    cl_buffer_printf(&text, " was held up for %s, until %s. ",
+                     cl_duration_text(gap->stretch.stop - gap->stretch.start).text,
+                     cl_moment_text(gap->stretch.stop).text);
+    cl_account ran = {0};
+    for (size_t i = 0; i < lanes->count; i++)
+        cl_charge_running(inquiry, &ran, &lanes->items[i], gap->stretch, false);
+    cl_stretch link = gap->stretch;
+    if (ran.count) {
+        link = cl_say_last_to_end(inquiry, &text, lanes, gap);
+        cl_buffer_add_text(&text, " Meanwhile there ran ");
+        cl_say_largest(inquiry, &text, &ran);
+        cl_buffer_add_text(&text, ". That any of it was the cause is a guess.");
+    } else {
+        cl_buffer_add_text(&text, "None of the application's work ran meanwhile.");
+    }
+    cl_account_free(&ran);
+    cl_add_note(inquiry, verdict, &text, link);
 }
 
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
-    (void)account;
+    const cl_worst_cases *worst = account->state;
+    cl_lanes lanes = {0};
+    cl_lanes_list(inquiry->graph, &lanes);
+    for (size_t i = 0; i < worst->count; i++)
+        note_gap(inquiry, &lanes, &worst->steps[i], verdict);
+    cl_vec_free(&lanes);
     const char *advice = cl_traits_get(&inquiry->graph->profile->traits, CL_TRAIT_LOGGING_ADVICE);
     if (advice)
         verdict->advice = advice;
@@ -19,6 +52,7 @@ const cl_finding_rule cl_unexplained_time_rule = {
     .code = "unexplained_time",
     .least_percent = 10,
     .take = take,
+    .state_size = sizeof(cl_worst_cases),
     .subject = "The logs give no cause for",
     .judge = judge,
     .advice =

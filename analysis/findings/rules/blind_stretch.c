@@ -1,0 +1,140 @@
+/* The steps during which unlinked threads or ranks were at work, so that the path may only have
+ * been waiting. The causes still take these steps, and say that they are a guess. */
+#include <inttypes.h>
+
+#include "analysis/findings/meanwhile.h"
+#include "analysis/path/doubt/unlinked.h"
+
+typedef struct {
+    cl_seen_step whole; /* the step at hand, with the parts that its doubts split it into */
+    int64_t blind;      /* of that */
+    cl_worst_cases worst;
+} resumptions;
+
+static void watch(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    resumptions *seen = account->state;
+    if (step->slot != seen->whole.slot || step->gap != seen->whole.gap) {
+        cl_worst_cases_add(&seen->worst, &seen->whole, seen->blind);
+        seen->whole = *step;
+        seen->blind = 0;
+    }
+    seen->whole.stretch.stop = step->stretch.stop;
+    if (step->doubt != CL_DOUBT_BLIND ||
+        !cl_scope_holds_node(&inquiry->window, cl_id_node(step->vertex.id)))
+        return;
+    int64_t before = account->time;
+    cl_charge_step(inquiry, account, step, step->slot);
+    seen->blind += account->time - before;
+}
+
+static void survey(cl_inquiry *inquiry, cl_account *account)
+{
+    (void)inquiry;
+    resumptions *seen = account->state;
+    cl_worst_cases_add(&seen->worst, &seen->whole, seen->blind);
+}
+
+/* The unlinked work in the window. */
+typedef struct {
+    cl_account names;
+    cl_lanes lanes;
+    int64_t tracks;
+    int64_t other_nodes;
+} strangers;
+
+static void find_strangers(cl_inquiry *inquiry, int64_t home, strangers *found)
+{
+    cl_graph *graph = inquiry->graph;
+    int64_t last_node = home;
+    cl_unlinked_track track;
+    int status;
+    for (int64_t number = 1; (status = cl_results_row(&inquiry->path->results, &cl_unlinked_table,
+                                                      number, &track, &graph->error)) > 0;
+         number++) {
+        int64_t node = cl_id_node(track.track_id);
+        if (node != home && cl_shows_waits(&graph->profile->traits, CL_WAITS_FOR_RANKS))
+            continue;
+        size_t first = found->lanes.count;
+        int64_t charges = found->names.count;
+        cl_stretch since = cl_stretch_clip(inquiry, (cl_stretch){track.since, .stop = INT64_MAX});
+        cl_track_lanes_list(graph, track.track_id, &found->lanes);
+        for (size_t i = first; i < found->lanes.count; i++)
+            cl_charge_running(inquiry, &found->names, &found->lanes.items[i], since, false);
+        if (found->names.count == charges)
+            continue;
+        found->tracks++;
+        found->other_nodes += node != home && node != last_node;
+        last_node = node;
+    }
+    graph->failed |= status < 0;
+}
+
+static void note_resumption(cl_inquiry *inquiry, const strangers *found, const cl_seen_step *step,
+                            cl_verdict *verdict)
+{
+    cl_buffer text = {0};
+    cl_buffer_add_text(&text, step->gap ? "A guess: the gap before " : "A guess: ");
+    cl_say_interval(inquiry, &text, step->slot);
+    cl_buffer_printf(&text, " may have been a wait of up to %s, until %s. ",
+                     cl_duration_text(step->stretch.stop - step->stretch.start).text,
+                     cl_moment_text(step->stretch.stop).text);
+    cl_stretch link = cl_say_last_to_end(inquiry, &text, &found->lanes, step);
+    cl_add_note(inquiry, verdict, &text, link);
+}
+
+static void advise(const cl_traits *traits, bool is_about_ranks, cl_verdict *verdict)
+{
+    const char *own = cl_traits_get(traits, CL_TRAIT_LOGGING_ADVICE);
+    if (cl_run_uses(traits, CL_USES_PYTORCH))
+        verdict->advice =
+            is_about_ranks
+                ? "These traces do not say which rank a collective waited for. Compare when each "
+                  "rank enters the same collective: the last to arrive held the others up."
+                : "Profile with with_stack=True, so that a wait for another thread shows as the "
+                  "Python call that it is.";
+    else if (is_about_ranks && !cl_run_uses(traits, CL_USES_MAPPED_TASKS))
+        verdict->advice =
+            "If the ranks use MPI, trace it with Score-P or EZTrace, whose archives "
+            "hold every message. If these logs are of separate runs, open each alone.";
+    else if (own)
+        verdict->advice = own;
+}
+
+static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    const cl_worst_cases *worst = &((const resumptions *)account->state)->worst;
+    strangers found = {0};
+    find_strangers(inquiry, cl_id_node(worst->steps[0].vertex.id), &found);
+    int64_t others = found.other_nodes ? found.other_nodes : found.tracks;
+    cl_buffer_printf(&verdict->title,
+                     "For %s, the logs cannot show whether the path was working or waiting for "
+                     "%" PRId64 " other %s%s",
+                     cl_duration_text(account->time).text, others,
+                     found.other_nodes ? "rank" : "thread", cl_plural(others));
+    if (found.names.count) {
+        cl_buffer text = {0};
+        cl_buffer_add_text(&text, "Meanwhile, with nothing to link it to the path, there ran ");
+        cl_say_largest(inquiry, &text, &found.names);
+        cl_buffer_add_text(&text, ".");
+        cl_add_note(inquiry, verdict, &text, found.names.entries.items[0].example);
+    }
+    for (size_t i = 0; i < worst->count; i++)
+        note_resumption(inquiry, &found, &worst->steps[i], verdict);
+    advise(&inquiry->graph->profile->traits, found.other_nodes > 0, verdict);
+    cl_advise_on_cut(inquiry, verdict);
+    cl_account_free(&found.names);
+    cl_vec_free(&found.lanes);
+}
+
+const cl_finding_rule cl_blind_stretch_rule = {
+    .code = "blind_stretch",
+    .is_blind_spot = true,
+    .least_percent = 5,
+    .watch = watch,
+    .survey = survey,
+    .state_size = sizeof(resumptions),
+    .judge = judge,
+    .advice = {{NULL, "Trace the run with a tool that logs the waits between threads. Score-P "
+                      "records joins, locks and condition variables with --thread=pthread."}},
+};

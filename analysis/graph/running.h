@@ -1,0 +1,36 @@
+/* running.h: when the processors were at work, whatever the path did meanwhile.
+ * A failure is left in the graph. */
+#ifndef CRITLINE_ANALYSIS_GRAPH_RUNNING_H
+#define CRITLINE_ANALYSIS_GRAPH_RUNNING_H
+
+#include "analysis/graph/graph.h"
+
+typedef CL_VEC(cl_lane) cl_lanes;
+
+/* These append lanes, in order of id: every node's, and one track's. */
+void cl_lanes_list(cl_graph *graph, cl_lanes *lanes);
+void cl_track_lanes_list(cl_graph *graph, int64_t track_id, cl_lanes *lanes);
+
+/* A stretch in which a top-level interval was not waiting. */
+typedef struct {
+    int64_t start;
+    int64_t stop;
+    cl_vertex_slot top;
+} cl_running;
+
+typedef struct {
+    int64_t start; /* the window, to which stretches are clipped */
+    int64_t stop;
+    bool with_runtime; /* the runtime's tasks count, beside the application's work */
+    void (*visit)(void *context, cl_running running); /* it may use the graph */
+    void *context;
+} cl_running_visitor;
+
+/* Visits a lane's stretches in order of time. It costs what the window holds. */
+void cl_running_visit(cl_graph *graph, const cl_lane *lane, const cl_running_visitor *visitor);
+
+/* The interval of the application's that ended last in a lane, after `start` and no later than
+ * `stop`; or 0. Of several that end together it is the outermost. */
+cl_vertex_slot cl_last_to_end(cl_graph *graph, const cl_lane *lane, int64_t start, int64_t stop);
+
+#endif

@@ -1,0 +1,34 @@
+/* doubt.h: the parts of a walked path that the logs do not explain, though no cause is missing.
+ * A stretch is explained only if the logs show what ran, and that nothing unseen held it up. Call
+ * the three functions in their order here. Each may split steps. A failure is left in the graph. */
+#ifndef CRITLINE_ANALYSIS_PATH_DOUBT_DOUBT_H
+#define CRITLINE_ANALYSIS_PATH_DOUBT_DOUBT_H
+
+#include "analysis/path/doubt/unlinked.h"
+#include "analysis/path/walk.h"
+
+/* No shorter gap is a stall, in any run. */
+enum { CL_SHORTEST_STALL_NS = 1000000 };
+
+/* Gives the reason `stall` to gaps that are far longer than the path's usual ones, and returns how
+ * long a gap must be for that. */
+int64_t cl_mark_stalls(cl_graph *graph, cl_walk *walk);
+
+/* Marks as blind the steps during which unlinked tracks were at work. Leaves in the list only the
+ * tracks that were. */
+void cl_mark_blind(cl_graph *graph, cl_walk *walk, cl_unlinked_tracks *unlinked);
+
+/* Marks as unsure the steps that lead up to an unknown gap as long as a stall, while other work ran
+ * beside them. That work may be what the gap really waited for. */
+void cl_mark_unsure(cl_graph *graph, cl_walk *walk, int64_t shortest_stall);
+
+/* The rest is for those three. Spans are (start, stop), in order and with time between them. */
+
+/* The spans within which a step is in doubt, or NULL. */
+typedef const cl_pairs *cl_spans_of_step(void *context, const cl_walk_step *step);
+
+/* Gives the doubt to the parts of steps that lie in their spans, and are explained so far. */
+void cl_cast_doubt(cl_graph *graph, cl_walk *walk, cl_doubt doubt, cl_spans_of_step *spans_of,
+                   void *context);
+
+#endif

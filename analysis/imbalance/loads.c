@@ -6,8 +6,8 @@
 #include "base/sort.h"
 #include "schema/tracks.h"
 
-/* A task belongs to a slice of its launch, which may belong to a larger slice. Only a damaged file
- * nests them deeper than this. */
+/* In a profile of format 1 a task names its slice, which may belong to a larger slice. Only a
+ * damaged file nests them deeper than this. */
 enum { MOST_SLICINGS = 16 };
 
 /* What one scanner has found. */

@@ -87,8 +87,9 @@ typedef struct {
     CL_VEC(cl_wanted) wanted;
     CL_VEC(cl_edge_chunk) chunks;
     CL_VEC(uint64_t) wanted_operations;
+    CL_VEC(uint64_t) foreign_slices; /* that its operations are parts of, and it has no row for */
     /* For the vectors of the part that wait in the stash between steps. */
-    cl_ticket parked_blocks, parked_slots, parked_events, parked_operations;
+    cl_ticket parked_blocks, parked_slots, parked_events, parked_operations, parked_shard_launches;
 
     int64_t offset;
     cl_edges linked;   /* the edges into this node that linking found, in order of effect */

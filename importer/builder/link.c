@@ -51,8 +51,8 @@ static int close_edges(const cl_build *build, cl_node_build *node)
 
 int cl_link_nodes(cl_build *build, cl_error *error)
 {
-    if (cl_link_events(build, error) || cl_link_operations(build, error) ||
-        cl_align_clocks(build, error))
+    if (cl_link_events(build, error) || cl_link_index_launches(build, error) ||
+        cl_link_operations(build, error) || cl_align_clocks(build, error))
         return -1;
     for (size_t i = 0; i < build->node_count; i++) {
         cl_node_build *node = &build->nodes[i];

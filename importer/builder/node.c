@@ -153,7 +153,7 @@ static int build_from_log(cl_build *build, cl_node_build *node, cl_error *error)
                    store_intervals(build, node, error) ||
                    cl_stash_get(&build->stash, &part->operations, &node->parked_operations,
                                 error) ||
-                   cl_match_operations(node, error)
+                   cl_match_operations(node, error) || cl_climb_slices(node, error)
                ? -1
                : 0;
 }
@@ -170,7 +170,8 @@ int cl_build_node(cl_build *build, cl_node_build *node, cl_error *error)
                                      : build_from_log(build, node, error);
     free_items(node);
     node->parked_operations = (cl_ticket){0};
-    if (status)
+    if (status ||
+        cl_stash_put(&build->stash, &part->shard_launches, &node->parked_shard_launches, error))
         return -1;
     return cl_stash_put(&build->stash, &part->operations, &node->parked_operations, error);
 }
@@ -187,6 +188,7 @@ void cl_node_build_free(cl_node_build *node)
     cl_vec_free(&node->tracks);
     cl_vec_free(&node->wanted);
     cl_vec_free(&node->wanted_operations);
+    cl_vec_free(&node->foreign_slices);
     cl_vec_free(&node->linked);
     cl_vec_free(&node->outgoing);
     cl_vec_free(&node->borrowed);

@@ -12,7 +12,7 @@ static bool is_before(const cl_part *part, size_t position, uint64_t operation)
 
 /* Consecutive intervals mostly belong to operations that are close together, so this searches
  * outwards from `near` in doubling steps. It leaves there where the operation is, or would be. */
-static cl_operation *find_operation(const cl_part *part, uint64_t operation, size_t *near)
+cl_operation *cl_find_operation(const cl_part *part, uint64_t operation, size_t *near)
 {
     size_t low = *near;
     size_t high = *near;
@@ -44,7 +44,7 @@ int cl_match_operations(cl_node_build *node, cl_error *error)
         cl_kind kind = cl_item_style(&node->part, item)->kind;
         if (!item->operation || !(cl_kind_is_work(kind) || kind == CL_KIND_INSTANCE))
             continue;
-        cl_operation *row = find_operation(&node->part, item->operation, &near);
+        cl_operation *row = cl_find_operation(&node->part, item->operation, &near);
         if (row && kind == CL_KIND_TASK && !row->interval)
             row->interval = index;
         else if (!row && cl_vec_push(&node->wanted_operations, item->operation))

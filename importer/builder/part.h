@@ -134,7 +134,7 @@ typedef struct {
 typedef struct {
     uint64_t operation;
     uint64_t parent;
-    uint64_t launch;
+    uint64_t launch; /* the index launch that it is a part of, or a slice of that launch */
     uint32_t attributes;
     uint32_t interval;
 } cl_operation;
@@ -201,6 +201,9 @@ typedef struct {
      * An item has one companion at most. */
     cl_pairs companions;
     CL_VEC(cl_operation) operations; /* in rising order as signed numbers, each once */
+
+    /* (an index launch, a number that the same launch of every other shard has), sorted. */
+    cl_pairs shard_launches;
     cl_ready_made ready_made;
 } cl_part;
 

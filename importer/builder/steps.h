@@ -33,6 +33,12 @@ size_t cl_fold_event(const cl_node_build *node, cl_key key, cl_edge_kind kind, c
 /* Notes each task in its operation's row, and lists the operations that have no row here. */
 int cl_match_operations(cl_node_build *node, cl_error *error);
 
+/* The operation's row, or NULL. Searches that share `near`, from 0, are quick if they are close. */
+cl_operation *cl_find_operation(const cl_part *part, uint64_t operation, size_t *near);
+
+/* Replaces each row's slice by its index launch, as far as this log tells. */
+int cl_climb_slices(cl_node_build *node, cl_error *error);
+
 /* Stands in for the steps above if the part is ready-made. */
 int cl_adopt(cl_node_build *node, cl_error *error);
 
@@ -45,6 +51,7 @@ int cl_plot_counters(cl_node_build *node, uint32_t group, cl_summaries *plots, c
 
 int cl_link_nodes(cl_build *build, cl_error *error);
 int cl_link_events(cl_build *build, cl_error *error);
+int cl_link_index_launches(cl_build *build, cl_error *error);
 int cl_link_operations(cl_build *build, cl_error *error);
 
 /* Sets each node's offset from the messages among the open edges. */

@@ -53,9 +53,10 @@ static void add_note(lg_reader *reader, uint32_t note)
                  cl_intern_size(&reader->operation_notes, note) / sizeof(uint64_t));
 }
 
-/* An operation may be logged more than once; of each sort of note, the first stands. */
+/* An operation may be logged more than once; of each sort of note, the first stands. `launched`
+ * gets the task of an index launch or a slice. */
 static size_t merge_records(lg_reader *reader, const cl_pairs *records, size_t at,
-                            cl_operation *row)
+                            cl_operation *row, const uint64_t **launched)
 {
     uint64_t seen = 0;
     for (; at < records->count && (uint64_t)records->items[at].key == row->operation; at++) {
@@ -67,10 +68,19 @@ static size_t merge_records(lg_reader *reader, const cl_pairs *records, size_t a
         const uint64_t *words = cl_intern_get(&reader->operation_notes, record->note);
         if (!(seen >> words[0] & 1))
             add_note(reader, record->note);
+        if (words[0] == LG_NOTE_LAUNCHED)
+            *launched = &words[1];
         seen |= UINT64_C(1) << words[0];
         row->parent = row->parent ? row->parent : record->parent;
     }
     return at;
+}
+
+/* Of all tasks that make operations, only a shard has no record as an operation itself. */
+static bool is_shard(const cl_pairs *records, uint64_t task)
+{
+    size_t at = cl_pairs_lower_bound(records->items, records->count, (int64_t)task);
+    return task && (at == records->count || records->items[at].key != (int64_t)task);
 }
 
 void lg_finish_operations(lg_reader *reader)
@@ -84,19 +94,25 @@ void lg_finish_operations(lg_reader *reader)
     part->failed |= cl_sort_pairs(records.items, records.count) != 0;
     part->failed |= cl_sort_pairs(uses->items, uses->count) != 0;
 
+    CL_VEC(lg_index_launch) of_shards = {0};
     size_t record = 0;
     size_t use = 0;
     while ((record < records.count || use < uses->count) && !part->failed) {
         int64_t operation = CL_MIN(record < records.count ? records.items[record].key : INT64_MAX,
                                    use < uses->count ? uses->items[use].key : INT64_MAX);
         cl_operation row = {.operation = (uint64_t)operation};
-        record = merge_records(reader, &records, record, &row);
+        const uint64_t *launched = NULL;
+        record = merge_records(reader, &records, record, &row, &launched);
+        if (launched && !row.launch && is_shard(&records, row.parent))
+            lg_push(reader, &of_shards, (lg_index_launch){row.operation, row.parent, *launched});
         for (; use < uses->count && uses->items[use].key == operation; use++)
             add_note(reader, (uint32_t)uses->items[use].value);
         row.attributes = lg_end_note(reader);
         if (operation)
             lg_push(reader, &part->operations, row);
     }
+    lg_list_shard_launches(reader, of_shards.items, of_shards.count);
+    cl_vec_free(&of_shards);
     cl_vec_free(&records);
     cl_vec_free(&reader->operations);
     cl_vec_free(&reader->uses);

@@ -114,6 +114,13 @@ typedef struct {
     uint32_t note; /* a number in `operation_notes`, or 0 for a slice, whose parent is its launch */
 } lg_operation;
 
+/* An index launch that a shard of a replicated task made. */
+typedef struct {
+    uint64_t operation;
+    uint64_t shard;
+    uint64_t task; /* the id of the task that it runs */
+} lg_index_launch;
+
 typedef struct {
     int64_t start;
     int64_t stop;
@@ -286,6 +293,10 @@ void lg_finish_instances(lg_reader *reader);
 /* operations.c */
 lg_handler lg_on_operation, lg_on_index_launch, lg_on_slice, lg_on_use;
 void lg_finish_operations(lg_reader *reader);
+
+/* shards.c. Fills the part's `shard_launches`. `launches` are in the order in which they were made.
+ */
+void lg_list_shard_launches(lg_reader *reader, const lg_index_launch *launches, size_t count);
 
 /* markers.c. Only for a binary log: a text log has them among its lines. */
 void lg_add_markers(lg_reader *reader);

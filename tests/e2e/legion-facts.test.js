@@ -4,7 +4,7 @@ import { test } from 'node:test';
 
 import { importRun, query, run } from '../support/critline.js';
 import { LegionLog } from '../support/legion-log.js';
-import { needsShared, sharedRun, tempFolder } from '../support/paths.js';
+import { needsShared, sample, sharedRun, tempFolder } from '../support/paths.js';
 
 const json = (...args) => JSON.parse(run([...args, '--json']).stdout);
 const column = (profile, sql) => query(profile, sql).map((row) => Object.values(row)[0]);
@@ -92,4 +92,82 @@ test('a task is finished only when its kernels and all its effects are', () => {
 test('a mapper that replaces the default one has its own name', needsShared, () => {
     const profile = importRun(sharedRun('circuit-2node'));
     assert.deepEqual(valuesOf(profile, 'mapper', "kind = 'mapper_call'"), ['circuit_mapper']);
+});
+
+const POINTS_OF_LAUNCHES = (
+    name,
+) => `SELECT count(*) FROM metadata JOIN named_intervals ON id = interval_id
+    WHERE key = 'index_launch' AND kind = 'task' AND name = '${name}' GROUP BY value ORDER BY min(start_ns)`;
+
+test('index_launch names the launch, on one node and across shards', () => {
+    const pointsOf = (sampleName, name) =>
+        column(importRun(sample(sampleName)), POINTS_OF_LAUNCHES(name));
+    assert.deepEqual(pointsOf('imbalance', 'skewed'), Array(5).fill(4));
+    assert.deepEqual(pointsOf('stencil-2node', 'stencil'), Array(20).fill(4));
+});
+
+test('the 80 stencil tasks of four shards belong to 10 launches', needsShared, () => {
+    const profile = importRun(sharedRun('stencil-4node'));
+    assert.deepEqual(column(profile, POINTS_OF_LAUNCHES('stencil')), Array(10).fill(8));
+});
+
+/** Logs of several nodes, with a function that adds a slice or a point to one. */
+function slicedRun(nodes) {
+    const records = { MultiTask: 'op_id:op task_id:task', SliceOwner: 'parent_id:op op_id:op' };
+    const logs = Array.from(
+        { length: nodes },
+        (_, node) => new LegionLog({ node, nodes, records }),
+    );
+    const launch = (node, op_id, parent_id, task_id) => {
+        logs[node].add('OperationInstance', { op_id, parent_id });
+        logs[node].add('MultiTask', { op_id, task_id });
+    };
+    const slice = (node, op_id, parent_id) => logs[node].add('SliceOwner', { op_id, parent_id });
+    const point = (node, owner) =>
+        slice(
+            node,
+            logs[node].task('point', logs[node].processor(), { start: 1, stop: 2 }).op_id,
+            owner,
+        );
+    const launches = () =>
+        column(
+            importLogs(...logs),
+            `SELECT value FROM metadata JOIN named_intervals ON id = interval_id
+             WHERE key = 'index_launch' ORDER BY id`,
+        );
+    return { logs, launch, slice, point, launches };
+}
+
+test('slices that are sent on from node to node keep their launch', () => {
+    const { launch, slice, point, launches } = slicedRun(3);
+    launch(2, 100, 90, 1);
+    slice(2, 101, 100);
+    slice(0, 102, 101);
+    slice(1, 103, 102);
+    point(0, 102);
+    point(1, 103);
+    point(2, 101);
+    assert.deepEqual(launches(), ['100', '100', '100']);
+});
+
+test('launches are joined only among shards that made the same ones', () => {
+    const { logs, launch, point, launches } = slicedRun(4);
+    // Nodes 0 and 1 have sibling shards, 2 has a shard of another task, and 3 has a plain task.
+    logs[3].add('OperationInstance', { op_id: 93, parent_id: -1 });
+    for (const node of [0, 1, 2, 3]) {
+        launch(node, 100 + node, 90 + node, 1);
+        launch(node, 200 + node, 90 + node, node === 2 ? 2 : 1);
+        point(node, 100 + node);
+        point(node, 200 + node);
+    }
+    assert.deepEqual(launches(), ['100', '200', '100', '200', '102', '202', '103', '203']);
+});
+
+test('slices that form a cycle do not hang the import', () => {
+    const { slice, point, launches } = slicedRun(2);
+    slice(0, 100, 101);
+    slice(1, 101, 100);
+    point(0, 100);
+    point(1, 101);
+    assert.equal(launches().length, 2);
 });

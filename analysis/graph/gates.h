@@ -46,6 +46,13 @@ void cl_gate_free(cl_gate *gate);
 /* Fills in the gate of a vertex or an event. Pointers into the graph are invalid afterwards. */
 void cl_gate_read(cl_gate *gate, cl_vertex_slot slot);
 
+/* NULL if it has none. */
+static inline const cl_link *cl_gate_processor_link(const cl_gate *gate)
+{
+    const cl_link *final = gate->links.count ? cl_vec_last(&gate->links) : NULL;
+    return final && final->sort == CL_LINK_PROCESSOR ? final : NULL;
+}
+
 /* Whether its processor was still busy when all else was ready. */
 static inline bool cl_gate_is_contended(const cl_gate *gate)
 {

@@ -60,7 +60,8 @@ static void visit_lane(ordering *order, const cl_lane *lane)
             continue;
         if (order->states.items[slot] == UNSEEN)
             visit_from(order, slot);
-        if (slot == last || !cl_vertex_at(graph, slot + 1)->parent) {
+        bool ends_goal = slot == last || !cl_vertex_at(graph, slot + 1)->parent;
+        if (ends_goal && !order->visitor.chosen_end.slot) {
             int64_t stop = cl_vertex_at(graph, cl_vertex_at(graph, slot)->top)->stop;
             order->visitor.reach(order->visitor.context, (cl_point){stop, slot});
         }
@@ -82,6 +83,10 @@ void cl_visit_in_order(cl_gate *gate, cl_order_visitor visitor)
         graph->failed = cl_lanes_visit(graph->reader, add_lane, &order, &graph->error) != 0;
     for (size_t i = 0; i < order.lanes.count && !graph->failed; i++)
         visit_lane(&order, &order.lanes.items[i]);
+    if (visitor.chosen_end.slot && !graph->failed) {
+        visit_from(&order, visitor.chosen_end.slot);
+        visitor.reach(visitor.context, visitor.chosen_end);
+    }
     cl_vec_free(&order.states);
     cl_vec_free(&order.stack);
     cl_vec_free(&order.lanes);

@@ -12,6 +12,9 @@ typedef struct {
     /* Called for each top-level application interval, after all of its gates. */
     void (*reach)(void *context, cl_point end);
     void *context;
+
+    /* If it has a slot, this point is reached in place of those, once all has been visited. */
+    cl_point chosen_end;
 } cl_order_visitor;
 
 /* Adds 1 to the graph's progress for each interval. A failure is left in the graph. */

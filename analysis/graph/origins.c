@@ -140,3 +140,21 @@ cl_origin cl_origin_of(cl_origins *origins, cl_input_edge edge)
         work_out(origins);
     return known_origin(origins, edge);
 }
+
+cl_point cl_point_of_subject(cl_graph *graph, int64_t id)
+{
+    cl_vertex_slot slot = cl_graph_slot(graph, id);
+    if (!slot)
+        return cl_point_of_run_end(graph);
+    cl_vertex vertex = *cl_vertex_at(graph, slot);
+    if (vertex.kind == CL_KIND_INSTANCE)
+        return (cl_point){vertex.start, slot};
+    if (vertex.kind != CL_KIND_EVENT)
+        return cl_point_of_end(graph, slot);
+    cl_origins origins;
+    cl_origins_init(&origins, graph);
+    cl_origin origin = cl_origin_of(&origins, (cl_input_edge){CL_NO_TIME, slot, CL_EDGE_ANY});
+    cl_origins_free(&origins);
+    return origin.slot ? cl_point_at(graph, origin.slot, origin.time)
+                       : (cl_point){vertex.stop, slot};
+}

@@ -4,7 +4,7 @@
 #ifndef CRITLINE_ANALYSIS_GRAPH_ORIGINS_H
 #define CRITLINE_ANALYSIS_GRAPH_ORIGINS_H
 
-#include "analysis/graph/graph.h"
+#include "analysis/graph/points.h"
 
 /* An input that the log does not explain may have come at any time. */
 #define CL_ANY_TIME INT64_MAX
@@ -31,5 +31,9 @@ void cl_origins_free(cl_origins *origins);
 
 /* Pointers into the graph are invalid afterwards. */
 cl_origin cl_origin_of(cl_origins *origins, cl_input_edge edge);
+
+/* The point at which a path to the interval with this id ends, or for 0 the run's path. An instance
+ * matters for when it was allocated, and an event for what it comes down to. */
+cl_point cl_point_of_subject(cl_graph *graph, int64_t id);
 
 #endif

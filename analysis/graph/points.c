@@ -45,6 +45,19 @@ cl_point cl_point_of_end(cl_graph *graph, cl_vertex_slot slot)
     return cl_point_at(graph, slot, cl_vertex_at(graph, slot)->stop);
 }
 
+cl_point cl_point_of_launch(cl_graph *graph, cl_vertex_slot slot)
+{
+    const cl_input_edge *edges = cl_vertex_edges(graph, slot);
+    for (uint32_t i = 0; i < cl_vertex_at(graph, slot)->edge_count; i++) {
+        const cl_vertex *from = cl_vertex_at(graph, edges[i].from);
+        bool launches = edges[i].kind == CL_EDGE_LAUNCH || edges[i].kind == CL_EDGE_MESSAGE;
+        if (launches && from->kind != CL_KIND_EVENT)
+            return cl_point_at(graph, edges[i].from,
+                               edges[i].at == CL_NO_TIME ? from->stop : edges[i].at);
+    }
+    return (cl_point){0};
+}
+
 cl_vertex_slot cl_point_interval(cl_graph *graph, cl_point point)
 {
     cl_vertex_slot slot = point.slot;

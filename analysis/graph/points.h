@@ -24,6 +24,9 @@ cl_point cl_point_at(cl_graph *graph, cl_vertex_slot slot, int64_t time);
 /* The point at which an interval ends. */
 cl_point cl_point_of_end(cl_graph *graph, cl_vertex_slot slot);
 
+/* The point from which an interval was launched. Its slot is 0 if no interval is known to have. */
+cl_point cl_point_of_launch(cl_graph *graph, cl_vertex_slot slot);
+
 /* The innermost interval that was running just before a point. */
 cl_vertex_slot cl_point_interval(cl_graph *graph, cl_point point);
 

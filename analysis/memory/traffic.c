@@ -39,12 +39,11 @@ typedef struct {
     cl_map size_of_attributes; /* from 1 */
 } share;
 
-/* A memory's name begins with its node: "n3 System 0". */
-static json_t *node_of_memory(const char *name)
+int64_t cl_node_of_memory(const char *name)
 {
     char *end = NULL;
     long long node = name[0] == 'n' ? strtoll(name + 1, &end, 10) : 0;
-    return end && end > name + 1 && *end == ' ' ? json_integer(node) : json_null();
+    return end && end > name + 1 && *end == ' ' ? node : -1;
 }
 
 /* Sets one end of a channel, "source" or "target", and that end's node. */
@@ -54,8 +53,9 @@ static int add_end(cl_reader *reader, const cl_interval *transfer, const char *k
     cl_datum memory;
     if (cl_attribute_get(reader, cl_attributes_id(transfer), key, &memory, error) < 0)
         return -1;
+    int64_t node = cl_node_of_memory(memory.text);
     if (json_object_set_new(channel, key, cl_datum_json(&memory)) ||
-        json_object_set_new(channel, node_key, node_of_memory(memory.text)))
+        json_object_set_new(channel, node_key, node < 0 ? json_null() : json_integer(node)))
         return cl_fail_memory(error);
     return 0;
 }

@@ -10,4 +10,7 @@
 json_t *cl_traffic(cl_reader *reader, const cl_scope *scope, cl_progress *progress,
                    cl_error *error);
 
+/* The node with which a memory's name begins, as "n3 System 0" does. Negative if there is none. */
+int64_t cl_node_of_memory(const char *name);
+
 #endif

@@ -181,7 +181,7 @@ static int find_slack(cl_pass_run *run, cl_error *error)
     cl_progress_begin(graph->progress, 2 * graph->profile->interval_count);
     cl_gate_init(&pass.gate, graph);
     if (cl_graph_allocated(graph, cl_vec_resize(&pass.slacks, graph->slot_count))) {
-        cl_visit_in_order(&pass.gate, (cl_order_visitor){note_gate, note_goal, &pass});
+        cl_visit_in_order(&pass.gate, (cl_order_visitor){note_gate, note_goal, .context = &pass});
         spread_backwards(&pass);
     }
     cl_gate_free(&pass.gate);

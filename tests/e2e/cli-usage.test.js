@@ -68,7 +68,8 @@ test('wrong usage exits 2, and says what is wrong', () => {
         ['why run.db', /name an interval/],
         ['what-if run.db --scale stencil', /NAME=FACTOR/],
         ['what-if run.db --scale stencil=-1', /factor must be/],
-        ['what-if run.db --scale kind:gap=2', /kinds that can be scaled/],
+        ['what-if run.db --scale kind:blocked=2', /kinds that can be scaled/],
+        ['what-if run.db --scale kind:gap=2', /by their reason, as one of gap:launch/],
         ['cache purge', /unknown action 'purge'/],
         ['cache list all', /unexpected argument 'all'/],
     ];

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "analysis/graph/order.h"
-#include "analysis/path/what_if.h"
 #include "analysis/path/why.h"
 #include "tests/unit/random.h"
 #include "tests/unit/schedule_profile.h"
@@ -29,7 +28,7 @@ static outcome check_answers(sim_profile opened, uint64_t *random)
                      sim_warns(summary, "unknown_cause") || sim_warns(summary, "unknown_start"),
                      sim_warns(summary, "cycle")};
     json_decref(summary);
-    json_t *same = cl_what_if(opened.reader, &CL_WHOLE_RUN, NULL, 0, NULL, &test_error);
+    json_t *same = sim_what_if(&opened, NULL, NULL);
     json_t *slack = cl_document_get(opened.profile, "slack", NULL, &test_error);
     cr_assert(same && slack, "%s", test_error.message);
     cr_assert(sim_integer(same, "recorded_ns") == span && sim_integer(same, "predicted_ns") == span,
@@ -189,7 +188,7 @@ static uint64_t hash_analysis(const sim_profile *opened, size_t size_limit)
     for (const cl_walk_step *step = walk.steps.items; step <= cl_vec_last(&walk.steps); step++)
         hash = cl_mix(hash + step->slot + step->gap + step->in_runtime + (uint64_t)step->start);
     cl_gate_init(&gate, &graph);
-    cl_visit_in_order(&gate, (cl_order_visitor){hash_gate, hash_goal, &hash});
+    cl_visit_in_order(&gate, (cl_order_visitor){hash_gate, hash_goal, .context = &hash});
     assert_ok(cl_graph_check(&graph, &test_error));
     cl_gate_free(&gate);
     cl_vec_free(&walk.steps);
@@ -237,9 +236,7 @@ Test(faults, a_chain_of_a_million_events_needs_no_deep_stack)
     cr_assert_eq(sim_check_window(&path, CL_PATH_FULL, steps), 3);
     cr_assert(!strcmp(steps[0].name, "first") && steps[0].stop == 100);
     cl_path_close(&path);
-    cl_scale scale;
-    assert_ok(cl_scale_parse("first=0.5", &scale, &test_error));
-    json_t *answer = cl_what_if(opened.reader, &CL_WHOLE_RUN, &scale, 1, NULL, &test_error);
+    json_t *answer = sim_what_if(&opened, "first=0.5", NULL);
     cr_assert_eq(sim_integer(answer, "predicted_ns"), 150);
     json_decref(answer);
     sim_close(&opened);
@@ -261,13 +258,12 @@ Test(faults, an_empty_profile_has_an_empty_path)
 static bool analyse_damaged(const char *file)
 {
     sim_profile opened = {0};
-    cl_scale scale = {"kind:task", 9, CL_KIND_TASK, 2};
     json_t *answers[3] = {0};
     test_error.message[0] = 0;
     if (!cl_profile_open(file, CL_CLOCK_ALIGNED, &opened.profile, &test_error) &&
         !cl_reader_open(opened.profile, &opened.reader, &test_error)) {
         answers[0] = cl_document_get(opened.profile, "slack", NULL, &test_error);
-        answers[1] = cl_what_if(opened.reader, &CL_WHOLE_RUN, &scale, 1, NULL, &test_error);
+        answers[1] = sim_what_if(&opened, "kind:task=2", NULL);
         answers[2] =
             cl_why_late(opened.reader, &(cl_why_request){20, .neighbours = 64}, NULL, &test_error);
     }

@@ -2,7 +2,6 @@
 #include <criterion/criterion.h>
 #include <inttypes.h>
 
-#include "analysis/path/what_if.h"
 #include "tests/unit/random.h"
 #include "tests/unit/schedule_profile.h"
 #include "tests/unit/scratch.h"
@@ -283,65 +282,6 @@ Test(path, slack_is_what_lengthening_and_replaying_gives)
         sim_run *run = sim_simulate(seed, MOMENTS, seed % 2);
         sim_profile opened = sim_import(run, NULL);
         check_slacks(run, &opened);
-        sim_close(&opened);
-        free(run);
-    }
-}
-
-/* The innermost scale holds, and a name comes before a kind. */
-static int64_t true_factor(const sim_run *run, int interval, const cl_scale *scales, size_t count)
-{
-    for (; interval; interval = run->intervals[interval].parent) {
-        char name[SIM_NAME_SIZE];
-        cl_kind kind = run->intervals[interval].kind;
-        sim_name(run, interval, name);
-        for (size_t i = 0; i < count; i++) {
-            if (scales[i].kind == CL_KIND_COUNT
-                    ? !strcmp(scales[i].target, name)
-                    : scales[i].kind == kind ||
-                          (scales[i].kind == CL_KIND_RUNTIME && cl_kind_is_runtime(kind)))
-                return (int64_t)scales[i].factor;
-        }
-    }
-    return 1;
-}
-
-static void check_what_if(sim_run *run, const sim_profile *opened, size_t count)
-{
-    static const cl_kind kinds[] = {CL_KIND_TASK,      CL_KIND_COPY,    CL_KIND_RANGE,
-                                    CL_KIND_PARTITION, CL_KIND_MESSAGE, CL_KIND_RUNTIME};
-    static const double factors[] = {0, 2, 30};
-    static int64_t lengths[SIM_MOST];
-    char name[SIM_NAME_SIZE];
-    sim_name(run, (int)random_between(&run->random, 1, run->interval_count), name);
-    const cl_scale scales[] = {
-        {name, strlen(name), CL_KIND_COUNT, factors[random_next(&run->random) % 3]},
-        {"kind", 4, kinds[random_next(&run->random) % 6], factors[random_next(&run->random) % 3]},
-    };
-    for (int at = 1; at <= run->moment_count; at++) {
-        const sim_moment *moment = &run->moments[at];
-        lengths[at] = moment->length * true_factor(run, moment->interval, scales, count);
-    }
-    json_t *answer = cl_what_if(opened->reader, &CL_WHOLE_RUN, scales, count, NULL, &test_error);
-    check(answer, "%s", test_error.message);
-    check(sim_integer(answer, "recorded_ns") == sim_time(run, run->intervals[sim_last(run)].stop),
-          "the recorded time is wrong");
-    /* The two are equal unless the runtime's tasks queue, and so may change places. */
-    int64_t least = sim_replay(run, lengths, true);
-    int64_t most = sim_replay(run, lengths, false);
-    int64_t predicted = sim_integer(answer, "predicted_ns");
-    check(least <= predicted && predicted <= most && (count || predicted == most),
-          "%" PRId64 " is not from %" PRId64 " to %" PRId64, predicted, least, most);
-    json_decref(answer);
-}
-
-Test(path, what_if_is_what_replaying_gives)
-{
-    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-        sim_run *run = sim_simulate(seed, MOMENTS, seed % 2);
-        sim_profile opened = sim_import(run, NULL);
-        for (size_t i = 0; i < 12; i++)
-            check_what_if(run, &opened, CL_MIN(i, 2));
         sim_close(&opened);
         free(run);
     }

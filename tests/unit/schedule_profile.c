@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "analysis/what_if/what_if.h"
 #include "importer/inputs.h"
 #include "schema/reader.h"
 #include "tests/unit/random.h"
@@ -180,6 +181,24 @@ int64_t sim_id(const sim_profile *opened, int interval)
     sqlite3_bind_int(query, 1, interval);
     check(cl_reader_step(opened->reader, query, &test_error) == 1, "no interval %d", interval);
     return sqlite3_column_int64(query, 0);
+}
+
+json_t *sim_what_if(const sim_profile *opened, const char *first, const char *second)
+{
+    const char *texts[] = {first, second};
+    cl_scale scales[CL_COUNT(texts)];
+    cl_what_if_request request = {.scales = scales, .scope = CL_WHOLE_RUN};
+    for (; request.count < CL_COUNT(texts) && texts[request.count]; request.count++) {
+        if (cl_scale_parse(texts[request.count], &scales[request.count], &test_error))
+            return NULL;
+    }
+    json_t *answer = cl_what_if(opened->reader, &request, NULL, &test_error);
+    int64_t low = sim_integer(answer, "low_ns");
+    int64_t predicted = sim_integer(answer, "predicted_ns");
+    int64_t high = sim_integer(answer, "high_ns");
+    check(low <= predicted && predicted <= high && (first || low == high),
+          "%" PRId64 " has the range %" PRId64 " to %" PRId64, predicted, low, high);
+    return answer;
 }
 
 bool sim_warns(const json_t *summary, const char *code)

@@ -37,6 +37,10 @@ static inline int64_t sim_integer(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+/* A what-if with up to two scales, such as "first=0.5". NULL on failure, with the reason in
+ * `test_error`. It checks that the range holds the prediction, and is a point with no scale. */
+json_t *sim_what_if(const sim_profile *opened, const char *first, const char *second);
+
 bool sim_warns(const json_t *summary, const char *code);
 
 /* Checks that the steps tile the window and that the totals sum to it, and returns their count.

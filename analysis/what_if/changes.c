@@ -1,0 +1,219 @@
+#include "analysis/what_if/changes.h"
+
+#include <math.h>
+
+/* A stretch in which one interval was the innermost that ran. */
+typedef struct {
+    int64_t start;
+    int64_t stop;
+    cl_vertex_slot slot; /* 0 once there are no more */
+} piece;
+
+/* After a gate the thread is in that interval until it ends, then in its parent, and so on. */
+static piece piece_from(cl_graph *graph, cl_vertex_slot slot, int64_t start, int64_t limit)
+{
+    for (; slot && start < limit; slot = cl_vertex_at(graph, slot)->parent) {
+        int64_t stop = CL_MIN(cl_vertex_at(graph, slot)->stop, limit);
+        if (start < stop)
+            return (piece){start, stop, slot};
+    }
+    return (piece){0};
+}
+
+static piece first_piece(cl_graph *graph, cl_point end)
+{
+    return piece_from(graph, end.slot, cl_gate_time(cl_vertex_at(graph, end.slot)), end.time);
+}
+
+static piece next_piece(cl_graph *graph, piece before, cl_point end)
+{
+    return piece_from(graph, cl_vertex_at(graph, before.slot)->parent, before.stop, end.time);
+}
+
+static bool is_on_scaled_node(const cl_changes *changes, cl_vertex_slot slot)
+{
+    return !changes->scope.node_count ||
+           cl_scope_holds_node(&changes->scope, cl_id_node(cl_vertex_at(changes->graph, slot)->id));
+}
+
+/* Notes the scaled running from the gate of a slot until the next one starts. */
+static void note_running(cl_changes *changes, cl_vertex_slot slot)
+{
+    cl_graph *graph = changes->graph;
+    const cl_vertex *next = cl_vertex_at(graph, slot + 1);
+    cl_point end = {next->parent ? next->start : INT64_MAX, slot};
+    for (piece at = first_piece(graph, end); at.slot; at = next_piece(graph, at, end)) {
+        cl_scale_number number = changes->coverage.by_slot.items[at.slot].number;
+        if (cl_factor_of(&changes->targets, number) != 1)
+            cl_graph_allocated(graph, cl_spans_add(&changes->running[number],
+                                                   CL_MAX(at.start, changes->scope.start),
+                                                   CL_MIN(at.stop, changes->scope.stop)));
+    }
+}
+
+void cl_changes_find(cl_changes *changes, const cl_scale *scales, size_t count)
+{
+    cl_graph *graph = changes->graph;
+    cl_targets_resolve(&changes->targets, graph, scales, count);
+    cl_coverage_find(&changes->coverage, &changes->targets, &changes->scope);
+    for (cl_vertex_slot slot = 1; slot < graph->slot_count && count && !graph->failed; slot++) {
+        if (changes->coverage.by_slot.items[slot].number && cl_graph_rest(graph) &&
+            is_on_scaled_node(changes, slot))
+            note_running(changes, slot);
+    }
+    for (size_t number = 1; number <= count && !graph->failed; number++) {
+        cl_spans *running = &changes->running[number];
+        cl_graph_allocated(graph, cl_spans_seal(running) ||
+                                      cl_spans_intersect(&changes->running_unexplained[number],
+                                                         running, &changes->doubts->unexplained));
+    }
+}
+
+void cl_changes_free(cl_changes *changes)
+{
+    for (size_t number = 1; number <= CL_MOST_SCALES; number++) {
+        cl_spans_free(&changes->running[number]);
+        cl_spans_free(&changes->running_unexplained[number]);
+    }
+    cl_coverage_free(&changes->coverage);
+    cl_targets_free(&changes->targets);
+}
+
+static int64_t extra_time(double factor, int64_t length)
+{
+    return length ? llroundl(fminl(((long double)factor - 1) * length, CL_MAX_TIME)) : 0;
+}
+
+/* What a wait of `length` between two times may lose or gain, if it was for the scaled work that
+ * ran in `spans`. Work that runs side by side cannot change it by more than the strongest would. */
+static cl_estimate change_of_waiting(const cl_changes *changes, const cl_spans *spans,
+                                     int64_t start, int64_t stop, int64_t length)
+{
+    cl_estimate change = {0};
+    double least = 1;
+    double most = 1;
+    for (cl_scale_number number = 1; number <= changes->targets.count; number++) {
+        double factor = cl_factor_of(&changes->targets, number);
+        int64_t extra = extra_time(factor, cl_spans_overlap(&spans[number], start, stop));
+        if (!extra)
+            continue;
+        change = cl_estimate_add(change, (cl_estimate){CL_MIN(extra, 0), 0, CL_MAX(extra, 0)});
+        least = fmin(least, factor);
+        most = fmax(most, factor);
+    }
+    if (change.low)
+        change.low = CL_MAX(change.low, extra_time(least, length));
+    if (change.high)
+        change.high = CL_MIN(change.high, extra_time(most, length));
+    return change;
+}
+
+static cl_estimate change_of_piece(cl_changes *changes, piece running)
+{
+    const cl_spans *unexplained = &changes->doubts->unexplained;
+    int64_t doubtful = cl_spans_overlap(unexplained, running.start, running.stop);
+    cl_estimate change = {0};
+    if (doubtful)
+        change = change_of_waiting(changes, changes->running_unexplained, running.start,
+                                   running.stop, doubtful);
+    cl_scale_number number = changes->coverage.by_slot.items[running.slot].number;
+    if (!number || !is_on_scaled_node(changes, running.slot))
+        return change;
+    double factor = cl_factor_of(&changes->targets, number);
+    int64_t start = CL_MAX(running.start, changes->scope.start);
+    int64_t stop = CL_MIN(running.stop, changes->scope.stop);
+    int64_t length = CL_MAX(stop, start) - start;
+    int64_t likely = extra_time(factor, length);
+    int64_t certain =
+        doubtful ? extra_time(factor, length - cl_spans_overlap(unexplained, start, stop)) : likely;
+    return (cl_estimate){CL_MIN(certain + change.low, likely), likely,
+                         CL_MAX(certain + change.high, likely)};
+}
+
+cl_estimate cl_change_of_running(cl_changes *changes, cl_point point)
+{
+    cl_graph *graph = changes->graph;
+    cl_estimate change = {0};
+    for (piece at = first_piece(graph, point); at.slot; at = next_piece(graph, at, point))
+        change = cl_estimate_add(change, change_of_piece(changes, at));
+    return change;
+}
+
+static cl_gap_reason stall_or(const cl_changes *changes, cl_gap_reason reason, int64_t length)
+{
+    int64_t shortest = changes->doubts->shortest_stall;
+    return shortest && length >= shortest ? CL_GAP_STALL : reason;
+}
+
+/* The reason that the path would give for the time between a link's leaving and its effect. */
+static cl_gap_reason reason_after(const cl_changes *changes, const cl_gate *gate,
+                                  const cl_link *link)
+{
+    if (gate->uncertain && link == gate->last)
+        return CL_GAP_UNKNOWN;
+    cl_gap_reason reason = link->sort == CL_LINK_LAUNCH ? CL_GAP_LAUNCH : CL_GAP_TRIGGER;
+    if (cl_id_node(cl_vertex_at(changes->graph, link->origin)->id) != cl_id_node(gate->vertex.id))
+        reason = CL_GAP_NETWORK;
+    int64_t effect = link == gate->last ? gate->ready : link->arrival;
+    return stall_or(changes, reason, effect - link->from.time);
+}
+
+cl_gap cl_gap_in_transit(const cl_changes *changes, const cl_gate *gate, const cl_link *link)
+{
+    assert(link->sort != CL_LINK_PROCESSOR);
+    int64_t arrival = CL_MIN(link->arrival, gate->ready);
+    if (link->from.time >= arrival)
+        return (cl_gap){0};
+    return (cl_gap){link->from.time, arrival, reason_after(changes, gate, link)};
+}
+
+cl_gap cl_gap_until_ready(const cl_changes *changes, const cl_gate *gate)
+{
+    if (!gate->last || gate->last->arrival >= gate->ready)
+        return (cl_gap){0};
+    return (cl_gap){gate->last->arrival, gate->ready, reason_after(changes, gate, gate->last)};
+}
+
+cl_gap cl_gap_until_open(const cl_changes *changes, const cl_gate *gate)
+{
+    /* With no known cause, all the time since the processor came free is unexplained. */
+    int64_t freed = gate->deciding ? gate->deciding->arrival : changes->graph->profile->start;
+    if (!gate->last && freed < gate->ready)
+        return (cl_gap){freed, gate->time, CL_GAP_UNKNOWN};
+    int64_t start = cl_gate_is_contended(gate) ? freed : gate->ready;
+    return (cl_gap){start, gate->time, stall_or(changes, CL_GAP_DISPATCH, gate->time - start)};
+}
+
+cl_scale_number cl_scale_at_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap gap)
+{
+    if (gap.start >= gap.stop)
+        return 0;
+    cl_scale_number number = cl_scale_of_gap(&changes->targets, slot, gap.reason);
+    bool in_scope = number && cl_scope_overlap(&changes->scope, gap.start, gap.stop) &&
+                    is_on_scaled_node(changes, slot);
+    return in_scope ? number : 0;
+}
+
+cl_estimate cl_change_of_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap gap)
+{
+    if (gap.start >= gap.stop)
+        return (cl_estimate){0};
+    int64_t length = gap.stop - gap.start;
+    const cl_spans *awaited = changes->running;
+    int64_t doubtful = length;
+    if (!cl_gap_is_unexplained(gap.reason)) {
+        awaited = changes->running_unexplained;
+        doubtful = cl_spans_overlap(&changes->doubts->unexplained, gap.start, gap.stop);
+    }
+    cl_estimate change = {0};
+    if (doubtful)
+        change = change_of_waiting(changes, awaited, gap.start, gap.stop, doubtful);
+    cl_scale_number number = cl_scale_at_gap(changes, slot, gap);
+    if (number) {
+        int64_t scaled = cl_scope_overlap(&changes->scope, gap.start, gap.stop);
+        change =
+            cl_estimate_shift(change, extra_time(cl_factor_of(&changes->targets, number), scaled));
+        change.low = CL_MAX(change.low, -length);
+    }
+    return change;
+}

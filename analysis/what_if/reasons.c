@@ -1,0 +1,63 @@
+#include "analysis/what_if/reasons.h"
+
+#include "base/text.h"
+
+/* A doubt is worth words if it adds this part of the run to the range. */
+enum { NOTABLE_PARTS = 100 };
+
+/* Frees the message. */
+static json_t *add_reason(json_t *list, const char *code, cl_buffer *message)
+{
+    json_t *reason = json_pack("{ssss}", "code", code, "message", cl_buffer_text(message));
+    cl_buffer_free(message);
+    return cl_json_append(list, reason);
+}
+
+static json_t *add_little_known(json_t *list, const cl_path_head *path)
+{
+    cl_buffer message = {0};
+    cl_buffer_printf(&message,
+                     "The logs explain only %s of the critical path's %s, so the prediction is "
+                     "little more than a guess: go by the range.",
+                     cl_duration_text(path->explained).text, cl_duration_text(path->time).text);
+    return add_reason(list, "little_known", &message);
+}
+
+static json_t *add_unexplained(json_t *list, const cl_path_head *path, int64_t width)
+{
+    int64_t doubted = path->stalled + path->blind + path->inferred + path->unsure;
+    const struct {
+        int64_t time;
+        const char *sort;
+    } parts[] = {
+        {path->time - path->explained - doubted, "in gaps of unknown cause"},
+        {path->stalled, "in stalls"},
+        {path->blind, "beside threads or ranks that nothing links to it"},
+        {path->inferred, "on inferred steps"},
+        {path->unsure, "on steps that may not be critical"},
+    };
+    cl_buffer message = {0};
+    cl_buffer_printf(&message,
+                     "Time that the logs do not explain may or may not have been a wait for the "
+                     "scaled work, which makes the range %s wide.",
+                     cl_duration_text(width).text);
+    size_t listed = 0;
+    for (size_t i = 0; i < CL_COUNT(parts); i++) {
+        if (parts[i].time > path->time / NOTABLE_PARTS)
+            cl_buffer_printf(&message, "%s %s %s", listed++ ? "," : " The path spends",
+                             cl_duration_text(parts[i].time).text, parts[i].sort);
+    }
+    cl_buffer_add_text(&message, listed ? "." : " That time is off the recorded path.");
+    return add_reason(list, "unexplained", &message);
+}
+
+json_t *cl_range_reasons(const cl_path_head *path, const cl_range_widths *widths)
+{
+    int64_t notable = path->time / NOTABLE_PARTS;
+    json_t *list = json_array();
+    if (path->explained < path->time / 2)
+        list = add_little_known(list, path);
+    if (widths->unexplained > notable)
+        list = add_unexplained(list, path, widths->unexplained);
+    return list;
+}

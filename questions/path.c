@@ -185,16 +185,17 @@ static int print_headline(const cl_ask *ask, const cl_path *path, int64_t span, 
         return -1;
     cl_short_text length = cl_duration_text(path->stop - path->start);
     cl_short_text whole = cl_duration_text(ask->profile->stop - path->start);
-    int64_t shutdown = ask->profile->stop - path->stop;
+    int64_t tail = ask->profile->stop - path->stop;
     if (!name)
         cl_print("%s: the run has no intervals.", ask->name);
     else if (ask->interval.id)
         cl_print("%s: it took %s to reach %s (%s %" PRId64 ").", ask->name, length.text, name,
                  cl_kind_name(end.kind), end_id);
     else if (strcmp(whole.text, length.text) != 0)
-        cl_print("%s: the run took %s: %s until %s (%s %" PRId64 ") ended, and %s of shutdown.",
+        cl_print("%s: the run took %s. Its work ended after %s, with %s (%s %" PRId64 "), and the "
+                 "logs go on for %s.",
                  ask->name, whole.text, length.text, name, cl_kind_name(end.kind), end_id,
-                 cl_duration_text(shutdown).text);
+                 cl_duration_text(tail).text);
     else
         cl_print("%s: the run took %s, and ended with %s (%s %" PRId64 ").", ask->name, length.text,
                  name, cl_kind_name(end.kind), end_id);

@@ -147,11 +147,11 @@ static void print_whole_path(const json_t *answer, const char *explained)
     cl_short_text length = cl_duration_text(path);
     if (path <= 0)
         return;
-    printf("Its critical path is %s long", length.text);
     if (strcmp(length.text, cl_duration_text(cl_member_integer(answer, "duration_ns")).text) != 0)
-        printf(" (the other %s are shutdown)",
-               cl_duration_text(cl_member_integer(answer, "shutdown_ns")).text);
-    printf(", and the logs explain %s of that.\n", explained);
+        printf("The last %s of that came after the application's work had ended.\n",
+               cl_duration_text(cl_member_integer(answer, "tail_ns")).text);
+    printf("Its critical path is %s long, and the logs explain %s of that.\n", length.text,
+           explained);
 }
 
 static void print_unexplained(const json_t *answer)
@@ -245,7 +245,7 @@ const cl_question cl_report_question = {
     .paging = CL_WHOLE_LISTS("findings"),
     .cost = CL_COST_SLOW,
     .pass = &cl_findings_pass,
-    .gives = "{within: Scope?, duration_ns window_ns path_ns explained_ns shutdown_ns: integer, "
+    .gives = "{within: Scope?, duration_ns window_ns path_ns explained_ns tail_ns: integer, "
              "unexplained: [{reason: string, ns: integer}], machine: Machine, "
              "import_warnings path_warnings: [Warning], by_activity by_kind biggest: [PathTotal], "
              "findings: [object], next: string?}",

@@ -2,8 +2,14 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <string.h>
 
-enum { MOST_NAMED = 3 };
+enum {
+    MOST_NAMED = 3,
+    LONGEST_NAME = 80, /* bytes; a kernel's name may have thousands */
+    LONG_PART = 100,   /* work is long if it lasts this part of the wait */
+    CLOSE_PART = 10,   /* and may have ended the wait if it ended in this last part of it */
+};
 
 void cl_worst_cases_add(cl_worst_cases *worst, const cl_seen_step *step, int64_t cost)
 {
@@ -23,11 +29,23 @@ void cl_worst_cases_add(cl_worst_cases *worst, const cl_seen_step *step, int64_t
         worst->count--;
 }
 
+static void say_name(cl_buffer *text, const char *name)
+{
+    int length = (int)strnlen(name, LONGEST_NAME);
+    while (length && (name[length] & 0xC0) == 0x80) /* inside a character of UTF-8 */
+        length--;
+    cl_buffer_printf(text, "%.*s%s", length, name, name[length] ? "…" : "");
+}
+
 void cl_say_interval(cl_inquiry *inquiry, cl_buffer *text, cl_vertex_slot slot)
 {
     const cl_vertex *vertex = cl_vertex_at(inquiry->graph, slot);
-    cl_buffer_printf(text, "%s (%s %" PRId64 ")", cl_vertex_name(inquiry->graph, slot),
-                     cl_kind_name(vertex->kind), vertex->id);
+    const char *name = cl_vertex_name(inquiry->graph, slot);
+    say_name(text, name);
+    if (strcmp(name, cl_kind_name(vertex->kind)) == 0)
+        cl_buffer_printf(text, " %" PRId64, vertex->id);
+    else
+        cl_buffer_printf(text, " (%s %" PRId64 ")", cl_kind_name(vertex->kind), vertex->id);
 }
 
 typedef struct {
@@ -60,41 +78,63 @@ void cl_say_largest(cl_inquiry *inquiry, cl_buffer *text, cl_account *account)
     for (size_t i = 0; i < CL_MIN(count, (size_t)MOST_NAMED); i++) {
         const cl_charged *entry = &account->entries.items[i];
         const char *separator = i + 1 == count ? " and " : ", ";
-        cl_buffer_printf(text, "%s%s (%s)", i ? separator : "",
-                         cl_names_text(&inquiry->names, entry->name),
-                         cl_duration_text(entry->time).text);
+        cl_buffer_add_text(text, i ? separator : "");
+        say_name(text, cl_names_text(&inquiry->names, entry->name));
+        cl_buffer_printf(text, " (%s)", cl_duration_text(entry->time).text);
     }
     if (count > MOST_NAMED)
         cl_buffer_printf(text, " and %zu other name%s", count - MOST_NAMED,
                          cl_plural((int64_t)count - MOST_NAMED));
 }
 
-cl_stretch cl_say_last_to_end(cl_inquiry *inquiry, cl_buffer *text, const cl_lanes *lanes,
-                              const cl_seen_step *step)
+/* Of the work that lasts longer than `shortest`, and ends close to the step's end; or 0. */
+static cl_vertex_slot find_last_to_end(cl_graph *graph, const cl_lanes *lanes, cl_stretch step,
+                                       int64_t shortest)
 {
-    cl_graph *graph = inquiry->graph;
-    cl_stretch span = step->stretch;
+    int64_t after = step.stop - (step.stop - step.start) / CLOSE_PART - 1;
     cl_vertex_slot last = 0;
     for (size_t i = 0; i < lanes->count; i++) {
         const cl_lane *lane = &lanes->items[i];
-        if (span.id >= lane->first_id && span.id < lane->first_id + lane->count)
+        if (step.id >= lane->first_id && step.id < lane->first_id + lane->count)
             continue;
-        cl_vertex_slot ended = cl_last_to_end(graph, lane, span.start, span.stop);
+        cl_vertex_slot ended = cl_last_to_end(graph, lane, after, step.stop, shortest);
         if (ended) {
             last = ended;
-            span.start = cl_vertex_at(graph, ended)->stop;
+            after = cl_vertex_at(graph, ended)->stop;
         }
     }
-    if (!last) {
-        cl_buffer_add_text(text, "No other work ended during it.");
-        return step->stretch;
-    }
-    const cl_vertex *vertex = cl_vertex_at(graph, last);
-    cl_buffer_printf(text, "The last work to end before that, %s earlier, was ",
-                     cl_duration_text(span.stop - vertex->stop).text);
-    cl_say_interval(inquiry, text, last);
-    if (cl_id_node(vertex->id) != cl_id_node(span.id))
+    return last;
+}
+
+static cl_stretch say_end(cl_inquiry *inquiry, cl_buffer *text, cl_vertex_slot slot,
+                          cl_stretch step)
+{
+    const cl_vertex *vertex = cl_vertex_at(inquiry->graph, slot);
+    cl_say_interval(inquiry, text, slot);
+    if (cl_id_node(vertex->id) != cl_id_node(step.id))
         cl_buffer_printf(text, " on node %" PRId64, cl_id_node(vertex->id));
-    cl_buffer_add_text(text, ".");
+    cl_buffer_printf(text, ", which took %s and ended %s earlier.",
+                     cl_duration_text(vertex->stop - vertex->start).text,
+                     cl_duration_text(step.stop - vertex->stop).text);
     return (cl_stretch){vertex->start, vertex->stop, vertex->id};
+}
+
+/* The very last is often a piece of tidying up, so the last long one is named too. */
+cl_stretch cl_say_last_to_end(cl_inquiry *inquiry, cl_buffer *text, const cl_lanes *lanes,
+                              const cl_seen_step *step)
+{
+    cl_stretch span = step->stretch;
+    cl_vertex_slot last = find_last_to_end(inquiry->graph, lanes, span, 0);
+    if (!last) {
+        cl_buffer_add_text(text, "No other work ended shortly before that.");
+        return span;
+    }
+    cl_buffer_add_text(text, "The last work to end before that was ");
+    cl_stretch link = say_end(inquiry, text, last, span);
+    cl_vertex_slot long_one =
+        find_last_to_end(inquiry->graph, lanes, span, (span.stop - span.start) / LONG_PART);
+    if (!long_one || long_one == last)
+        return link;
+    cl_buffer_add_text(text, " The last long one was ");
+    return say_end(inquiry, text, long_one, span);
 }

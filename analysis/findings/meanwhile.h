@@ -29,7 +29,7 @@ void cl_charge_running(cl_inquiry *inquiry, cl_account *account, const cl_lane *
 /* "A (2 s), B (1 s) and 5 other names". It sorts the account, which must not be empty. */
 void cl_say_largest(cl_inquiry *inquiry, cl_buffer *text, cl_account *account);
 
-/* A sentence on what ended last in these lanes during a step, but for the step's own lane. Returns
+/* Sentences on what ended last in these lanes as a step ended, but for the step's own lane. Returns
  * that interval as a link, or the step if there is none. */
 cl_stretch cl_say_last_to_end(cl_inquiry *inquiry, cl_buffer *text, const cl_lanes *lanes,
                               const cl_seen_step *step);

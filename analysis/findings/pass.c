@@ -324,8 +324,7 @@ static json_t *make_document(audit *pass, const cl_path_summary *path)
         {"path_ns", json_integer(path->head.time)},
         {"explained_ns", json_integer(path->head.explained)},
         {"unexplained", cl_path_unexplained_json(&path->head)},
-        {"shutdown_ns",
-         json_integer(CL_MAX(inquiry->graph->profile->stop - inquiry->path->stop, 0))},
+        {"tail_ns", json_integer(CL_MAX(inquiry->graph->profile->stop - inquiry->path->stop, 0))},
         {"path_warnings", list_warnings(&path->warnings)},
         {"by_activity", cl_path_totals_json(&path->totals, CL_GROUP_ACTIVITY)},
         {"by_kind", cl_path_totals_json(&path->totals, CL_GROUP_KIND)},
@@ -373,6 +372,6 @@ const cl_pass cl_findings_pass = {
     .needs = "critical_path imbalance",
     .documents = "findings",
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES,
-    .revision = 10,
+    .revision = 12,
     .run = find_findings,
 };

@@ -90,7 +90,8 @@ void cl_running_visit(cl_graph *graph, const cl_lane *lane, const cl_running_vis
 
 /* Ends come in the order of the slots, but for an interval's ancestors. So the last end before a
  * time is that of the last interval to start which has ended by then, or of one around it. */
-cl_vertex_slot cl_last_to_end(cl_graph *graph, const cl_lane *lane, int64_t start, int64_t stop)
+cl_vertex_slot cl_last_to_end(cl_graph *graph, const cl_lane *lane, int64_t start, int64_t stop,
+                              int64_t shortest)
 {
     cl_vertex_slot first = cl_graph_slot(graph, lane->first_id);
     cl_vertex_slot slot = last_before(graph, lane, stop, start, stop);
@@ -105,8 +106,8 @@ cl_vertex_slot cl_last_to_end(cl_graph *graph, const cl_lane *lane, int64_t star
         }
         if (vertex->stop <= start)
             return 0;
-        bool is_timed = vertex->start < vertex->stop && !cl_kind_is_wait(vertex->kind);
-        if (is_timed && cl_vertex_is_goal(graph, vertex->top))
+        bool is_long = vertex->stop - vertex->start > shortest && !cl_kind_is_wait(vertex->kind);
+        if (is_long && cl_vertex_is_goal(graph, vertex->top))
             return ended;
         slot = ended;
     }

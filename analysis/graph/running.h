@@ -30,7 +30,8 @@ typedef struct {
 void cl_running_visit(cl_graph *graph, const cl_lane *lane, const cl_running_visitor *visitor);
 
 /* The interval of the application's that ended last in a lane, after `start` and no later than
- * `stop`; or 0. Of several that end together it is the outermost. */
-cl_vertex_slot cl_last_to_end(cl_graph *graph, const cl_lane *lane, int64_t start, int64_t stop);
+ * `stop`, of those that last longer than `shortest`; or 0. Of nested ones it is the outermost. */
+cl_vertex_slot cl_last_to_end(cl_graph *graph, const cl_lane *lane, int64_t start, int64_t stop,
+                              int64_t shortest);
 
 #endif

@@ -63,7 +63,7 @@ static void add_label(cl_text_table *table, const ranking *list, const json_t *r
         cl_table_cell(table, "(all others)");
     else if (list == &by_gap)
         cl_table_cell(table, "%s: %s", text, explain_gap(text));
-    else if (list == &by_name && strcmp(kind, text) != 0)
+    else if (list == &by_name && strcmp(kind, text) != 0 && cl_kind_named(kind) != CL_KIND_GAP)
         cl_table_cell(table, "%s (%s)%s", text, kind, cl_guess_mark(row));
     else
         cl_table_cell(table, "%s%s", text, cl_guess_mark(row));

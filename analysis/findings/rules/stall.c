@@ -116,6 +116,17 @@ static void say_what_the_node_did(cl_inquiry *inquiry, cl_buffer *text, const cl
     cl_account_free(&ran);
 }
 
+/* A stall that comes again before the same work would only repeat its note. */
+static bool is_repeat(cl_inquiry *inquiry, const cl_worst_cases *worst, const cl_seen_step *stall)
+{
+    uint32_t name = cl_names_of_vertex(&inquiry->names, stall->vertex.top);
+    for (const cl_seen_step *other = worst->steps; other < stall; other++) {
+        if (cl_names_of_vertex(&inquiry->names, other->vertex.top) == name)
+            return true;
+    }
+    return false;
+}
+
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
     cl_buffer_printf(&verdict->title, "The critical path stalls for %s",
@@ -127,6 +138,8 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
     cl_lanes lanes = {0};
     cl_lanes_list(inquiry->graph, &lanes);
     for (const cl_seen_step *stall = worst->steps; stall < worst->steps + worst->count; stall++) {
+        if (is_repeat(inquiry, worst, stall))
+            continue;
         cl_buffer text = {0};
         cl_buffer_printf(&text, "A stall of %s from %s held up ",
                          cl_duration_text(stall->stretch.stop - stall->stretch.start).text,
@@ -148,10 +161,11 @@ const cl_finding_rule cl_stall_rule = {
     .state_size = sizeof(cl_worst_cases),
     .judge = judge,
     .advice = {{CL_USES_GPU_STREAMS,
-                "Run it again, to see whether the stall stays. If it does, use a system profiler "
-                "to see what the trace leaves out: code between operators, the driver, or another "
-                "process on the GPU."},
-               {NULL, "Run it again, to see whether the stall stays. If it does, sample the "
-                      "process then, as with `perf record`: the time went to something that is not "
-                      "logged, such as one-time set-up, page faults, I/O or a shortage of cores."}},
+                "The time went to something that the trace leaves out, such as code between "
+                "operators, work that the profiler missed, or another process on the GPU. A system "
+                "profiler can show which. A stall that comes only once may be gone in a rerun."},
+               {NULL, "The time went to something that is not logged, such as one-time set-up, "
+                      "page faults, I/O or a shortage of cores. Sampling the process, as with "
+                      "`perf record`, can show which. A stall that comes only once may be gone in "
+                      "a rerun."}},
 };

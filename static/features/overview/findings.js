@@ -10,6 +10,33 @@ import { formatDuration, formatKey, formatNumber, formatPercent } from '../../ut
 /** Smaller shares of the path are left to its own tab. */
 const LEAST_SHARE = 0.001;
 
+/** @type {Record<string, string>} */
+const UNEXPLAINED = {
+    unknown: 'with no logged cause',
+    stall: 'stalled',
+    inferred: 'inferred',
+    blind: 'blind',
+    unsure: 'perhaps not critical',
+};
+
+/** @param {Share} share */
+const guessMark = ({ ns, doubtful_ns }) => (doubtful_ns > ns / 2 ? ' (a guess)' : '');
+
+/** @param {Findings} answer */
+function describeExplained({ path_ns: here, explained_ns, unexplained, tail_ns, within }) {
+    const share = `${formatPercent(explained_ns / here)} of the path${within ? ' there' : ''}`;
+    const rest = unexplained
+        .filter(({ ns }) => ns >= here * LEAST_SHARE)
+        .map(({ reason, ns }) => `${formatDuration(ns)} ${UNEXPLAINED[reason] ?? reason}`);
+    const sentences = [`The logs explain ${share}.`];
+    if (rest.length) sentences.push(`Not explained: ${rest.join(', ')}.`);
+    if (!within && tail_ns >= here * LEAST_SHARE)
+        sentences.push(
+            `The path is ${formatDuration(here)} long: the run’s last ${formatDuration(tail_ns)} came after the application’s work.`,
+        );
+    return aside(sentences.join(' '));
+}
+
 /**
  * @param {HTMLElement | string} label
  * @param {number} ns
@@ -34,25 +61,29 @@ export function pathBreakdown(viewer, answer) {
     const { window_ns: whole, path_ns: here, within } = answer;
     const none = within ? 'None of it is there.' : 'This run has none.';
     if (!here) return [section('Critical path', aside(none))];
-    const explained = `${formatPercent(answer.explained_ns / here)} of the path${within ? ' there' : ''}`;
     /** @param {Share[]} shares */
     const large = (shares) => shares.filter(({ ns }) => ns >= whole * LEAST_SHARE);
-    const steps = large(answer.biggest).map(({ kind, name, ns, longest }) =>
-        measured(longest ? linkInto(viewer, longest, name || kind) : kind, ns, ns / whole),
-    );
+    const steps = large(answer.biggest).map((step) => {
+        const { kind, name, ns, longest } = step;
+        const text = `${name || kind}${guessMark(step)}`;
+        return measured(longest ? linkInto(viewer, longest, text) : kind, ns, ns / whole);
+    });
     const parts = answer.by_activity.length
         ? answer.by_activity.map((share) => ({ ...share, kind: share.activity }))
         : answer.by_kind.map((share) => ({ ...share, kind: formatKey(share.kind) }));
-    const kinds = large(parts).map(({ kind, ns, longest }) => {
-        const text = `${kind} ${formatPercent(ns / whole)}`;
-        return longest && linkInto(viewer, longest, text);
+    const kinds = large(parts).map((part) => {
+        const text = `${part.kind} ${formatPercent(part.ns / whole)}${guessMark(part)}`;
+        return part.longest && linkInto(viewer, part.longest, text);
     });
     return [
-        section('Critical path', element('p', { class: 'inline-links' }, ...kinds)),
+        section(
+            'Critical path',
+            element('p', { class: 'inline-links' }, ...kinds),
+            describeExplained(answer),
+        ),
         section(
             'Its biggest application steps',
             ...(steps.length ? steps : [aside('None takes a large share of the path.')]),
-            aside(`The logs explain ${explained}.`),
             ...answer.path_warnings.map(({ message }) => caution(message)),
         ),
     ];
@@ -65,7 +96,7 @@ export function pathBreakdown(viewer, answer) {
  * @param {boolean} isOpen
  */
 function showFinding(viewer, finding, isOpen) {
-    const { title, cost_ns, share, advice, link, evidence, backtrace } = finding;
+    const { title, cost_ns, share, advice, link, evidence, notes, backtrace } = finding;
     const rows = evidence.map(({ name, ns, count, link: example }) => {
         const times = count > 1 ? ` (${formatNumber(count)} times)` : '';
         const amount = element('span', { class: 'muted' }, ` ${formatDuration(ns)}${times}`);
@@ -83,6 +114,9 @@ function showFinding(viewer, finding, isOpen) {
         { class: 'finding' },
         measured(heading, cost_ns, share),
         element('p', { class: 'inline-links' }, ...rows),
+        ...notes.map(({ text, link: example }) =>
+            element('p', {}, `${text} `, linkInto(viewer, example, 'Show')),
+        ),
         aside(`Try: ${advice}`),
         backtrace && element('details', {}, element('summary', {}, 'Where it waited'), trace),
     );
@@ -101,15 +135,16 @@ export function findingList(viewer, { findings, path_ns: here, within }) {
         ];
     /**
      * @param {string} title
-     * @param {boolean} overlapping
+     * @param {Finding['group']} wanted
      */
-    const group = (title, overlapping) => {
-        const members = findings.filter(({ overlaps }) => overlaps === overlapping);
+    const group = (title, wanted) => {
+        const members = findings.filter((each) => each.group === wanted);
         const articles = members.map((each) => showFinding(viewer, each, each === findings[0]));
         return articles.length ? section(title, ...articles) : null;
     };
     return [
-        group('Causes, by their cost on the path', false),
-        group('Symptoms, whose costs overlap the causes and each other', true),
+        group('What the logs cannot see', 'blind_spot'),
+        group('Causes, by their cost on the path', 'cause'),
+        group('Symptoms, whose costs overlap the causes and each other', 'symptom'),
     ];
 }

@@ -2,7 +2,7 @@
 
 /** @import {Stretch} from '../../api/types.js' */
 
-/** @typedef {{kind: string, name?: string, ns: number, longest: Stretch | null}} Share */
+/** @typedef {{kind: string, name?: string, ns: number, doubtful_ns: number, longest: Stretch | null}} Share */
 
 /**
  * @typedef {object} Machine
@@ -18,6 +18,8 @@
  * @property {number} cost_ns
  * @property {number} share
  * @property {boolean} overlaps
+ * @property {'blind_spot' | 'cause' | 'symptom'} group
+ * @property {{text: string, link: Stretch}[]} notes
  * @property {string} advice
  * @property {Stretch} link
  * @property {{name: string, ns: number, count: number, link: Stretch}[]} evidence
@@ -31,6 +33,8 @@
  * @property {number} window_ns the path's length in the window, which shares are of
  * @property {number} path_ns the part of that on the chosen nodes
  * @property {number} explained_ns
+ * @property {{reason: string, ns: number}[]} unexplained
+ * @property {number} tail_ns how long the logs go on after the path's end
  * @property {{message: string}[]} path_warnings
  * @property {(Share & {activity: string})[]} by_activity
  * @property {Share[]} by_kind

@@ -128,7 +128,10 @@ static int print_memories(const cl_ask *ask, const json_t *memories, cl_error *e
     };
     cl_text_table table = {.columns = columns};
     size_t count = json_array_size(memories);
-    cl_print("%s: %zu %s in use.", ask->name, count, count == 1 ? "memory" : "memories");
+    if (count)
+        cl_print("%s: %zu %s in use.", ask->name, count, count == 1 ? "memory" : "memories");
+    else
+        cl_print("%s: the log shows no instances in any memory.", ask->name);
     cl_print_scope("The peaks and transfers are those", &ask->scope, ask->profile);
     for (size_t i = 0; i < CL_MIN(count, cl_ask_top(ask)); i++) {
         const json_t *row = json_array_get(memories, i);
@@ -174,8 +177,16 @@ static int print_traffic(const cl_ask *ask, const json_t *traffic, cl_error *err
     };
     const json_t *flows = json_object_get(traffic, "flows");
     int64_t transfers = cl_member_integer(traffic, "transfers");
-    printf("\n%" PRId64 " transfer%s moved %s.\n", transfers, cl_plural(transfers),
-           cl_size_text(cl_member_integer(traffic, "bytes")).text);
+    int64_t unsized = cl_member_integer(traffic, "unsized_transfers");
+    if (!transfers) {
+        printf("\nThe log shows no copies or fills.\n");
+        return 0;
+    }
+    printf("\n%" PRId64 " transfer%s moved %s%s", transfers, cl_plural(transfers),
+           unsized ? "at least " : "", cl_size_text(cl_member_integer(traffic, "bytes")).text);
+    if (unsized)
+        printf(": the log gives no size for %" PRId64 " of them", unsized);
+    printf(".\n");
     int status = cl_print_rows(columns, flows, cl_ask_top(ask), error);
     print_rest(ask, json_array_size(flows));
     return status;
@@ -217,7 +228,8 @@ const cl_question cl_memories_question = {
     .is_stored = peaks_are_stored,
     .gives = "{within: Scope?, memories: [Memory {track_id node capacity peak peak_ns "
              "instance_count: integer, name: string}], next: string?}",
-    .notes = "The peak and the count are those within the window. An unknown capacity is 0.",
+    .notes = "The peak and the count are those within the window. An unknown capacity is 0, and "
+             "such a memory comes after the others.",
     .answer = find_memories,
 };
 
@@ -240,14 +252,16 @@ const cl_question cl_traffic_question = {
     .operation = "getTraffic",
     .paging = CL_WHOLE_LISTS("flows"),
     .cost = CL_COST_SLOW,
-    .gives = "{within: Scope?, bytes transfers time_ns: integer, flows: [{bytes transfers time_ns "
-             "first_id: integer, name: string, source target: string?, source_node target_node: "
-             "integer?}], "
-             "next: string?}",
+    .gives = "{within: Scope?, bytes transfers unsized_transfers time_ns: integer, "
+             "flows: [{bytes transfers unsized_transfers time_ns first_id: integer, name: string, "
+             "source target: string?, source_node target_node: integer?}], next: string?}",
     .notes =
         "A transfer's bytes are spread evenly over its time, so adjoining windows add up. One "
         "that uses several channels counts once, on its first. `time_ns` sums the transfers' "
         "lengths, which may overlap. `first_id` is an interval on the channel, and a fill has a "
-        "null source.",
+        "null source. `unsized_transfers` have no logged size, and add no bytes. If the log names "
+        "no "
+        "memories, a flow is the transfers of one name on one track of a device, and both its ends "
+        "are null.",
     .answer = find_traffic,
 };

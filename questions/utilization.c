@@ -49,6 +49,8 @@ static void add_fraction(cl_buffer *out, double value)
 static void add_values(cl_buffer *out, const cl_binned_plot *plot, size_t bins)
 {
     cl_json_add_integer(out, ",\"capacity\":", plot->capacity);
+    if (plot->of_peak)
+        cl_buffer_add_text(out, ",\"of_peak\":true");
     cl_buffer_add_text(out, ",\"values\":[");
     for (size_t i = 0; i < bins; i++) {
         if (i)
@@ -132,8 +134,11 @@ const cl_question cl_utilization_question = {
     .path = "/utilization",
     .operation = "getUtilization",
     .cost = CL_COST_BULK,
-    .gives = "{start_ns stop_ns capacity: integer, values: [number], "
-             "nodes?: [{node track_id capacity: integer, values: [number]}]}",
-    .notes = "For a group, `values` covers all the nodes, and `nodes` has each one's own.",
+    .gives = "{start_ns stop_ns capacity: integer, of_peak?: boolean, values: [number], "
+             "nodes?: [{node track_id capacity: integer, of_peak?: boolean, values: [number]}]}",
+    .notes =
+        "For a group, `values` covers all the nodes, and `nodes` has each one's own. Where a "
+        "memory's capacity is unknown, `of_peak` is true and `capacity` counts its peak instead: "
+        "the values then give its bytes, and not how full it was.",
     .write = write_plot,
 };

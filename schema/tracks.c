@@ -28,6 +28,22 @@ static int read_parent_name(cl_reader *reader, cl_track_row *track, cl_error *er
     return track->parent_name ? 0 : cl_fail_memory(error);
 }
 
+/* Format 1 stored a memory's peak in place of an unknown capacity, and added that to its group's.
+ * A memory that really was full to the byte cannot be told from those. */
+static int forget_guessed_capacity(cl_reader *reader, cl_track_row *track, cl_error *error)
+{
+    static const char sql[] = "SELECT 1 FROM tracks WHERE id > ?1 AND id <= ?1 | 0xffffffff"
+                              " AND parent_id = ?1 AND capacity = peak AND peak > 0";
+    if (cl_profile_version(reader->profile) != 1 || !track->plot || strcmp(track->plot, "bytes"))
+        return 0;
+    sqlite3_stmt *row;
+    int guessed = cl_track_is(track, "group") ? cl_reader_find(reader, sql, track->id, &row, error)
+                                              : track->capacity == track->peak;
+    if (guessed > 0)
+        track->capacity = 0;
+    return guessed < 0 ? -1 : 0;
+}
+
 static int decode(cl_reader *reader, sqlite3_stmt *row, cl_track_row *track, cl_error *error)
 {
     bool has_peak = sqlite3_column_type(row, 10) != SQLITE_NULL;
@@ -48,7 +64,9 @@ static int decode(cl_reader *reader, sqlite3_stmt *row, cl_track_row *track, cl_
     if (track->id <= 0 || (uint64_t)track->rows > INT32_MAX ||
         (uint64_t)track->first_lane_id > (uint64_t)cl_id(CL_MAX_NODES, 0))
         return cl_fail_damaged(error, reader->profile->path);
-    return read_parent_name(reader, track, error) ? -1 : 1;
+    return read_parent_name(reader, track, error) || forget_guessed_capacity(reader, track, error)
+               ? -1
+               : 1;
 }
 
 int cl_track_get(cl_reader *reader, int64_t id, cl_track_row *track, cl_error *error)

@@ -21,7 +21,7 @@ typedef struct {
     int64_t count;         /* of its intervals */
     int64_t first_lane_id; /* the lanes of its other rows follow this one */
     const char *plot;      /* NULL if it has none, and then the next two are 0 */
-    int64_t capacity;
+    int64_t capacity;      /* 0 if it is unknown */
     int64_t peak;
     int64_t peak_time; /* stored time, or CL_NO_TIME */
 } cl_track_row;

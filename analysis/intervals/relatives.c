@@ -1,8 +1,7 @@
 #include "analysis/intervals/relatives.h"
 
-#include <math.h>
-
 #include "analysis/intervals/details.h"
+#include "analysis/memory/memory.h"
 #include "analysis/scope/scan.h"
 #include "base/vec.h"
 #include "schema/metadata.h"
@@ -166,12 +165,11 @@ static json_t *bandwidth(const family *found)
     if ((interval->kind != CL_KIND_COPY && interval->kind != CL_KIND_FILL) ||
         interval->stop <= interval->start)
         return json_null();
-    cl_datum size;
-    if (cl_metadata_get(found->reader, interval->id, "size", &size, found->error) < 0)
-        return NULL;
-    double rate = size.real * 1e9 / (double)(interval->stop - interval->start);
-    bool is_number = size.type == CL_DATUM_INTEGER || size.type == CL_DATUM_REAL;
-    return is_number && isfinite(rate) ? json_real(rate) : json_null();
+    int64_t size;
+    int has_size = cl_size_get(found->reader, interval, &size, found->error);
+    if (has_size <= 0)
+        return has_size ? NULL : json_null();
+    return json_real((double)size * 1e9 / (double)(interval->stop - interval->start));
 }
 
 static json_t *describe(const family *found)

@@ -32,12 +32,16 @@ int cl_utilization_add_track(cl_utilization *all, cl_reader *reader, const cl_tr
         return -1;
     for (size_t i = 0; i < all->bins; i++)
         all->sums.items[i] += means[i];
-    if (__builtin_add_overflow(all->capacity, track->capacity, &all->capacity))
+    bool of_peak = track->capacity <= 0 && track->peak > 0;
+    int64_t full = of_peak ? track->peak : track->capacity;
+    all->of_peak |= of_peak;
+    if (__builtin_add_overflow(all->capacity, full, &all->capacity))
         all->capacity = INT64_MAX;
     all->plot_count++;
 
     if (all->visit) {
-        cl_binned_plot plot = as_fractions(all, means, track->capacity);
+        cl_binned_plot plot = as_fractions(all, means, full);
+        plot.of_peak = of_peak;
         plot.track_id = track->id;
         all->visit(all->context, &plot);
     }
@@ -60,7 +64,9 @@ int cl_utilization_add_groups(cl_utilization *all, cl_reader *reader, const char
 cl_binned_plot cl_utilization_total(cl_utilization *all)
 {
     assert(all->plot_count);
-    return as_fractions(all, all->sums.items, all->capacity);
+    cl_binned_plot total = as_fractions(all, all->sums.items, all->capacity);
+    total.of_peak = all->of_peak;
+    return total;
 }
 
 void cl_utilization_free(cl_utilization *all)

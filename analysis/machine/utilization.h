@@ -8,7 +8,8 @@
 typedef struct {
     int64_t track_id;
     int64_t capacity;
-    const double *fractions; /* one for each bin; 0 if the capacity is unknown */
+    const double *fractions; /* one for each bin */
+    bool of_peak;            /* a capacity is unknown, and the peak stands in for it */
 } cl_binned_plot;
 
 typedef void cl_binned_plot_visitor(void *context, const cl_binned_plot *plot);
@@ -22,6 +23,7 @@ typedef struct {
 
     size_t plot_count;
     int64_t capacity; /* of all the plots that were added */
+    bool of_peak;     /* for any of them */
     CL_VEC(double) sums;
     CL_VEC(double) scratch;
 } cl_utilization;

@@ -22,10 +22,14 @@ typedef CL_VEC(instance) instance_list;
 int cl_size_get(cl_reader *reader, const cl_interval *interval, int64_t *size, cl_error *error)
 {
     cl_datum logged;
-    if (cl_attribute_get(reader, cl_attributes_id(interval), "size", &logged, error) < 0)
+    int64_t attributes = cl_attributes_id(interval);
+    int found = cl_attribute_get(reader, attributes, "size", &logged, error);
+    if (!found)
+        found = cl_attribute_get(reader, attributes, "bytes", &logged, error);
+    if (found < 0)
         return -1;
     *size = CL_MAX(0, CL_MIN(logged.integer, MAX_SIZE));
-    return logged.type != CL_DATUM_NULL;
+    return logged.type == CL_DATUM_INTEGER || logged.type == CL_DATUM_REAL;
 }
 
 /* One memory's use within a scope. */

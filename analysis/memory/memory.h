@@ -18,7 +18,8 @@ json_t *cl_memories(cl_reader *reader, const cl_scope *scope, int64_t track_id,
 json_t *cl_memory_contents(cl_reader *reader, const json_t *memory, int64_t at, cl_page page,
                            cl_progress *progress, cl_error *error);
 
-/* The `size` of an instance or a transfer. Returns 1, 0 if it has none, or -1. */
+/* The `size`, or else the `bytes`, of an instance or a transfer. Returns 1, 0 if it has none, or
+ * -1. */
 int cl_size_get(cl_reader *reader, const cl_interval *interval, int64_t *size, cl_error *error);
 
 #endif

@@ -1,5 +1,7 @@
 #include "analysis/memory/traffic.h"
 
+#include <assert.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,9 +18,11 @@ typedef struct {
     int64_t bytes;
     int64_t transfers;
     int64_t time;
+    int64_t unsized; /* transfers whose size the log does not give */
 } totals;
 
-/* The way from one memory to another. Each node that started a copy on it has a track for it. */
+/* The way from one memory to another. Each node that started a copy on it has a track for it.
+ * In a log that names no memories, it is the transfers of one name on one track of a device. */
 typedef struct {
     json_t *description;
     totals sum;
@@ -29,13 +33,16 @@ typedef struct {
     CL_VEC(flow) flows;
     CL_VEC(int64_t) tracks;
     cl_map flow_of_track; /* from 1 */
+    bool names_memories;
 } traffic;
+
+enum { NO_SIZE = -1, FURTHER_PIECE = -2 };
 
 /* What one scanner has added up. */
 typedef struct {
     const traffic *all;
     CL_VEC(totals) sums;       /* of each flow */
-    CL_VEC(int64_t) sizes;     /* -1 for none */
+    CL_VEC(int64_t) sizes;     /* in bytes, or NO_SIZE or FURTHER_PIECE */
     cl_map size_of_attributes; /* from 1 */
 } share;
 
@@ -74,6 +81,8 @@ static int add_flow(cl_reader *reader, traffic *all, const cl_track_row *track, 
         add_end(reader, &first, "source", "source_node", channel, error) ||
         add_end(reader, &first, "target", "target_node", channel, error))
         return -1;
+    all->names_memories |= json_is_string(json_object_get(channel, "source")) ||
+                           json_is_string(json_object_get(channel, "target"));
     return json_object_set_new(channel, "first_id", json_integer(first.id)) ? cl_fail_memory(error)
                                                                             : 0;
 }
@@ -131,8 +140,15 @@ static int size_of(const cl_scanner *scanner, const cl_interval *transfer, int64
     int found = cl_size_get(scanner->reader, transfer, size, scanner->error);
     if (found < 0)
         return -1;
-    if (!found)
-        *size = -1;
+    if (!found) {
+        /* A transfer that used several channels has its size only on the first. */
+        cl_datum entries;
+        found = cl_attribute_get(scanner->reader, (int64_t)key, "requirements", &entries,
+                                 scanner->error);
+        if (found < 0)
+            return -1;
+        *size = found ? FURTHER_PIECE : NO_SIZE;
+    }
     if (cl_vec_push(&own->sizes, *size) ||
         cl_map_put(&own->size_of_attributes, key, (uint32_t)own->sizes.count))
         return cl_fail_memory(scanner->error);
@@ -155,23 +171,36 @@ static void add_totals(totals *sum, totals more)
     sum->bytes = cl_capped_sum(sum->bytes, more.bytes);
     sum->time = cl_capped_sum(sum->time, more.time);
     sum->transfers += more.transfers;
+    sum->unsized += more.unsized;
+}
+
+static bool is_transfer(const cl_scanned *scanned)
+{
+    return scanned->interval.kind == CL_KIND_COPY || scanned->interval.kind == CL_KIND_FILL;
+}
+
+static totals totals_of(const cl_scope *scope, const cl_scanned *scanned, int64_t size)
+{
+    assert(size >= NO_SIZE);
+    const cl_interval *transfer = &scanned->interval;
+    totals own = {.transfers = 1, .time = scanned->length, .unsized = size == NO_SIZE};
+    if (size != NO_SIZE)
+        own.bytes =
+            moved_before(transfer, size, scope->stop) - moved_before(transfer, size, scope->start);
+    return own;
 }
 
 static cl_visit add_transfer(const cl_scanner *scanner, const cl_scanned *scanned)
 {
     share *own = scanner->context;
-    const cl_scope *scope = own->all->scope;
-    const cl_interval *transfer = &scanned->interval;
     uint32_t number = cl_map_get(&own->all->flow_of_track, (uint64_t)scanned->lane->track_id);
-    int64_t size;
-    if (size_of(scanner, transfer, &size))
-        return CL_FAILED;
-    /* A transfer that used several channels has its size only on the first. */
-    if (size < 0 || !number)
+    if (!number || !is_transfer(scanned))
         return CL_CONTINUE;
-    int64_t bytes =
-        moved_before(transfer, size, scope->stop) - moved_before(transfer, size, scope->start);
-    add_totals(&own->sums.items[number - 1], (totals){bytes, 1, scanned->length});
+    int64_t size;
+    if (size_of(scanner, &scanned->interval, &size))
+        return CL_FAILED;
+    if (size != FURTHER_PIECE)
+        add_totals(&own->sums.items[number - 1], totals_of(own->all->scope, scanned, size));
     return CL_CONTINUE;
 }
 
@@ -200,6 +229,91 @@ static int sum_transfers(cl_reader *reader, traffic *all, cl_progress *progress,
     return status;
 }
 
+/* "copy to device, on n0 Device 1". A track that is not named after its group needs both names. */
+static json_t *describe_device_flow(const cl_scanner *scanner, const cl_scanned *first)
+{
+    int64_t node = cl_id_node(first->interval.id);
+    cl_track_row track;
+    if (cl_track_require(scanner->reader, first->lane->track_id, &track, scanner->error))
+        return NULL;
+    const char *name = cl_name_get(scanner->reader, node, first->interval.name, scanner->error);
+    if (!name)
+        return NULL;
+    cl_buffer title = {0};
+    cl_buffer_printf(&title, "%s, on n%" PRId64 " ", name, node);
+    if (strncmp(track.name, track.parent_name, strlen(track.parent_name)) != 0)
+        cl_buffer_printf(&title, "%s ", track.parent_name);
+    cl_buffer_add_text(&title, track.name);
+    const char *text = cl_buffer_text(&title);
+    json_t *description =
+        text ? json_pack("{sosnsnsnsnsI}", "name", cl_json_text(text), "source", "source_node",
+                         "target", "target_node", "first_id", (json_int_t)first->interval.id)
+             : NULL;
+    cl_buffer_free(&title);
+    if (!description)
+        cl_error_set_memory(scanner->error);
+    return description;
+}
+
+typedef struct {
+    traffic *all;
+    int64_t track_id;
+    cl_map flow_of_name; /* on that track, from 1 */
+} device_scan;
+
+static cl_visit add_device_transfer(const cl_scanner *scanner, const cl_scanned *scanned)
+{
+    device_scan *scan = scanner->context;
+    traffic *all = scan->all;
+    if (!is_transfer(scanned))
+        return CL_CONTINUE;
+    if (scan->track_id != scanned->lane->track_id)
+        cl_map_free(&scan->flow_of_name);
+    scan->track_id = scanned->lane->track_id;
+    uint32_t number = cl_map_get(&scan->flow_of_name, scanned->interval.name);
+    if (!number) {
+        json_t *description = describe_device_flow(scanner, scanned);
+        if (!description)
+            return CL_FAILED;
+        number = (uint32_t)all->flows.count + 1;
+        if (cl_map_put(&scan->flow_of_name, scanned->interval.name, number) ||
+            cl_vec_push(&all->flows, (flow){.description = description})) {
+            json_decref(description);
+            return cl_fail_memory(scanner->error);
+        }
+    }
+    int64_t size;
+    int found = cl_size_get(scanner->reader, &scanned->interval, &size, scanner->error);
+    if (found < 0)
+        return CL_FAILED;
+    add_totals(&all->flows.items[number - 1].sum,
+               totals_of(all->scope, scanned, found ? size : NO_SIZE));
+    return CL_CONTINUE;
+}
+
+/* A log that has no channels between memories shows its transfers among its devices' work. */
+static int sum_device_transfers(cl_reader *reader, traffic *all, cl_progress *progress,
+                                cl_error *error)
+{
+    all->tracks.count = 0;
+    cl_track_row track = {0};
+    int found;
+    while ((found = cl_track_next(reader, "device", &track, error)) > 0) {
+        if (cl_scope_holds_node(all->scope, cl_id_node(track.id)) &&
+            cl_vec_push(&all->tracks, track.id))
+            return cl_fail_memory(error);
+    }
+    if (found < 0 || !all->tracks.count)
+        return found;
+    cl_scope devices = {all->scope->start, all->scope->stop, .tracks = all->tracks.items,
+                        .track_count = all->tracks.count};
+    device_scan scan = {.all = all};
+    cl_scan_visitor visitor = {.leave = add_device_transfer, .contexts = {&scan}};
+    int status = cl_scan_in_order(reader, &devices, &visitor, progress, error);
+    cl_map_free(&scan.flow_of_name);
+    return status;
+}
+
 static int heaviest_first(const void *left, const void *right)
 {
     const flow *a = left;
@@ -216,6 +330,7 @@ static json_t *with_totals(json_t *object, totals sum)
         {"bytes", json_integer(sum.bytes)},
         {"transfers", json_integer(sum.transfers)},
         {"time_ns", json_integer(sum.time)},
+        {"unsized_transfers", json_integer(sum.unsized)},
         {0},
     };
     return cl_json_extend(object, members);
@@ -241,7 +356,8 @@ json_t *cl_traffic(cl_reader *reader, const cl_scope *scope, cl_progress *progre
 {
     traffic all = {.scope = scope};
     bool failed = list_channels(reader, &all, error) ||
-                  (all.tracks.count && sum_transfers(reader, &all, progress, error));
+                  (all.tracks.count && sum_transfers(reader, &all, progress, error)) ||
+                  (!all.names_memories && sum_device_transfers(reader, &all, progress, error));
     json_t *answer = failed ? NULL : describe(&all);
     for (size_t i = 0; i < all.flows.count; i++)
         json_decref(all.flows.items[i].description);

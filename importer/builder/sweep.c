@@ -175,6 +175,19 @@ static int keep_plot(sweep *pass, cl_placed_track *track, const cl_pairs *steps,
     return steps->count ? cl_summarise_plot(plots, id, steps->items, steps->count, error) : 0;
 }
 
+/* A group's capacity is unknown, which is 0, if that of any memory that held something is. */
+static void add_up_capacities(cl_placed_track *group)
+{
+    int64_t sum = 0;
+    bool is_known = true;
+    for (cl_placed_track *memory = group + 1; memory <= group + group->track_count; memory++) {
+        memory->track.capacity = CL_MAX(memory->track.capacity, 0);
+        is_known &= memory->track.capacity || !memory->peak;
+        sum += CL_MIN(memory->track.capacity, INT64_MAX - sum);
+    }
+    group->track.capacity = is_known ? sum : 0;
+}
+
 static int keep_plots(sweep *pass, cl_summaries *plots, cl_error *error)
 {
     cl_placed_track *group = pass->group;
@@ -182,13 +195,11 @@ static int keep_plots(sweep *pass, cl_summaries *plots, cl_error *error)
     if (pass->kind != CL_TRACK_MEMORY)
         group->track.capacity = counts_tracks ? group->track_count : 1;
     for (uint32_t i = 0; i < group->track_count && pass->kind == CL_TRACK_MEMORY; i++) {
-        cl_placed_track *memory = &group[1 + i];
-        if (keep_plot(pass, memory, &pass->tracks.items[i].bytes.steps, plots, error))
+        if (keep_plot(pass, &group[1 + i], &pass->tracks.items[i].bytes.steps, plots, error))
             return -1;
-        if (memory->track.capacity <= 0)
-            memory->track.capacity = memory->peak;
-        group->track.capacity += CL_MIN(memory->track.capacity, INT64_MAX - group->track.capacity);
     }
+    if (pass->kind == CL_TRACK_MEMORY)
+        add_up_capacities(group);
     return keep_plot(pass, group, &pass->total.steps, plots, error);
 }
 

@@ -86,8 +86,10 @@
  * @typedef {object} Utilization
  * @property {number} start_ns
  * @property {number} stop_ns
+ * @property {number} capacity what a value of 1 stands for
+ * @property {boolean} [of_peak] whether that is only a peak, since a capacity is unknown
  * @property {number[]} values
- * @property {{node: number, track_id: number, values: number[]}[]} nodes
+ * @property {{node: number, track_id: number, capacity: number, of_peak?: boolean, values: number[]}[]} nodes
  */
 
 /**

@@ -75,15 +75,29 @@ export class Plots {
                 ? id === Number(query.get('track'))
                 : kind === 'group' && name === query.get('group'),
         );
-        const total = tracks.reduce((sum, { capacity }) => sum + (capacity ?? 0), 0);
+        /** @param {Track} track */
+        const fullOf = ({ capacity, peak }) => capacity || (peak ?? 0);
+        const total = tracks.reduce((sum, track) => sum + fullOf(track), 0);
+        /** @param {Track[]} some */
+        const ofPeak = (some) =>
+            some.some(({ capacity, peak }) => !capacity && peak) && { of_peak: true };
         const values = new Array(bins).fill(0);
-        const nodes = tracks.map(({ id, node, capacity }) => {
+        const nodes = tracks.map((track) => {
+            const { id, node } = track;
+            const capacity = fullOf(track);
             const from = start - this.#lanes.offset(node);
             const { means } = binned(this.#steps.get(id) ?? [], from, (stop - start) / bins, bins);
             means.forEach((mean, bin) => (values[bin] += total ? mean / total : 0));
             const shares = means.map((mean) => (capacity ? mean / capacity : 0));
-            return { node, track_id: id, capacity, values: shares };
+            return { node, track_id: id, capacity, ...ofPeak([track]), values: shares };
         });
-        return { start_ns: start, stop_ns: stop, capacity: total, values, nodes };
+        return {
+            start_ns: start,
+            stop_ns: stop,
+            capacity: total,
+            ...ofPeak(tracks),
+            values,
+            nodes,
+        };
     }
 }

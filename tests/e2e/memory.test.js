@@ -1,11 +1,13 @@
 // Memories, traffic and relatives, held to plain SQL on the same profile.
 import assert from 'node:assert/strict';
+import path from 'node:path';
 import { after, test } from 'node:test';
 
+import { unpack } from '../releases/script.js';
 import { answer, report } from '../support/answers.js';
 import { importRun, query, queryValue, run } from '../support/critline.js';
-import { sample } from '../support/paths.js';
-import { assertRefused, startServer } from '../support/server.js';
+import { needsShared, sample, shared } from '../support/paths.js';
+import { assertRefused, serveDuring, startServer } from '../support/server.js';
 
 const profile = importRun(sample('stencil-2node'));
 const server = await startServer(profile);
@@ -38,6 +40,75 @@ test('what is alive adds up to the peak, and to the sum in SQL at other times', 
             );
         }
     }
+});
+
+test('a capacity that is logged as 0 is unknown, and such a memory comes last', async () => {
+    const { memories } = await server.profile('/memories');
+    assert.deepEqual(
+        memories.map(({ name, capacity }) => `${name} ${capacity}`),
+        [`System 0 ${2 ** 29}`, `System 0 ${2 ** 29}`, 'System 1 0', 'System 1 0'],
+    );
+    assert.match(report(['memory', profile]).stdout, /24 B +unknown +- /);
+    const ofGroup = "SELECT max(capacity) FROM tracks WHERE name = 'System memory'";
+    assert.equal(queryValue(profile, ofGroup), 0);
+
+    const [known, , unknown] = memories;
+    const plotOf = async ({ track_id: id, peak_ns: at }) => {
+        const plot = await server.profile(
+            `/utilization?track=${id}&start_ns=${at}&stop_ns=${at + 1}&bins=1`,
+        );
+        return [plot.capacity, plot.of_peak];
+    };
+    assert.deepEqual(await plotOf(known), [2 ** 29, undefined]);
+    assert.deepEqual(await plotOf(unknown), [24, true]);
+});
+
+test("release 0.1's stand-in for an unknown capacity is not shown", async (t) => {
+    const old = await serveDuring(t, [`${unpack('0.1')}/stencil-2node.db`]);
+    assert.deepEqual(await old.profile('/memories'), await server.profile('/memories'));
+    const capacities = async (from) =>
+        (await from.profile('/tracks')).tracks.map(({ capacity }) => capacity);
+    assert.deepEqual(await capacities(old), await capacities(server));
+});
+
+for (const [log, flows] of Object.entries({
+    'ompt/target_map.timed.log': [
+        'copy from device, on n0 Device 0',
+        'copy to device, on n0 Device 0',
+    ],
+    'chrome/kineto-a100-alexnet.json.gz': [
+        'Memcpy HtoD (Pageable -> Device), on n0 python3.10 (GPU 0) stream 7',
+        'Memset (Device), on n0 python3.10 (GPU 0) stream 20',
+        'Memset (Device), on n0 python3.10 (GPU 0) stream 7',
+    ],
+})) {
+    test(`the transfers on a device are counted: ${log}`, needsShared, () => {
+        const ofDevice = importRun(path.join(shared, 'traces', log));
+        const [expected] = query(
+            ofDevice,
+            `SELECT sum(value) AS bytes, count(*) AS transfers, min(id) AS first
+             FROM named_intervals JOIN metadata ON interval_id = id
+             WHERE kind IN ('copy', 'fill') AND key IN ('size', 'bytes')`,
+        );
+        const { traffic } = answer('memory', ofDevice);
+        assert.deepEqual([traffic.bytes, traffic.transfers], [expected.bytes, expected.transfers]);
+        assert.deepEqual(
+            traffic.flows.map(({ name }) => name),
+            flows,
+        );
+        assert.ok(answer('show', ofDevice, String(expected.first)).bytes_per_s > 0);
+    });
+}
+
+test('transfers with no logged size are counted, and said to have none', needsShared, () => {
+    const old = importRun(path.join(shared, 'traces/legion/stencil-21.03'));
+    const count = (kinds) =>
+        queryValue(old, `SELECT count(*) FROM intervals WHERE kind IN (${kinds})`);
+    const { traffic } = answer('memory', old);
+    assert.ok(traffic.unsized_transfers > 0);
+    assert.equal(traffic.unsized_transfers, count("'fill'"));
+    assert.equal(traffic.transfers, count("'copy', 'fill'"));
+    assert.match(report(['memory', old]).stdout, /moved at least .*: the log gives no size for/);
 });
 
 test('traffic is the sum of sizes on each channel, and windows add up', async () => {
@@ -76,7 +147,7 @@ test('a task and its parent name each other', async () => {
             mapper,
             creator,
         } = await server.profile(`/intervals/${id}/relatives`);
-        assert.match(mapper, /Mapper/);
+        assert.equal(mapper, 'demo_mapper');
         assert.equal(
             creator.id,
             queryValue(

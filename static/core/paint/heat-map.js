@@ -88,13 +88,13 @@ export function heatMapPainter(group, rowHeight) {
             const bands = bandsOf(series);
             const band = Math.floor((y * bands.length) / height);
             if (band >= bands.length) return null;
-            const { node, values } = series.nodes[bands[band]];
+            const own = series.nodes[bands[band]];
             const bandHeight = height / bands.length;
             return {
-                title: `Node ${node}`,
+                title: `Node ${own.node}`,
                 facts: [
-                    [`${group} utilization`, formatUse(frame, group, values[bin])],
-                    ['All nodes', formatUse(frame, group, series.values[bin])],
+                    [`${group} utilization`, formatUse(frame, group, own, bin)],
+                    ['All nodes', formatUse(frame, group, series, bin)],
                 ],
                 hint: 'Click goes to the node.',
                 box: { ...frame.window, top: Math.ceil(band * bandHeight), height: bandHeight },

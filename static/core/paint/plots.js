@@ -29,13 +29,16 @@ export function fullScale({ data }, group, key) {
 }
 
 /**
- * A group's share of its capacity, as a tooltip gives it.
+ * A group's use in one bin, as a tooltip gives it.
  * @param {Frame} frame
  * @param {string} group
- * @param {number} share
+ * @param {Pick<Series, 'capacity' | 'of_peak' | 'values'>} plot
+ * @param {number} bin
  */
-export function formatUse({ data }, group, share) {
+export function formatUse({ data }, group, { capacity, of_peak: isUnknown, values }, bin) {
+    const share = values[bin];
     if (data.kindOfGroup(group) !== 'memory') return formatPercent(share);
+    if (isUnknown) return `${formatBytes(Math.round(share * capacity))}, of an unknown capacity`;
     return `${Number((100 * share).toPrecision(2))}% of capacity`;
 }
 
@@ -210,7 +213,7 @@ export function plotPainter(track, offset, height) {
             const facts = [];
             if (isBytes) {
                 facts.push(['Live', formatBytes(peak)], ['Peak of the run', formatBytes(full)]);
-                if (track.capacity) facts.push(['Capacity', formatBytes(track.capacity)]);
+                facts.push(['Capacity', track.capacity ? formatBytes(track.capacity) : 'unknown']);
             } else {
                 facts.push(['Utilization', formatPercent(mean / full)]);
                 facts.push(['Busy', `${Number(mean.toFixed(2))} of ${full}`]);
@@ -241,25 +244,25 @@ export function binAt({ close, whole }, time) {
  * @returns {Painter}
  */
 export function machinePainter(group, height) {
-    /** @param {Frame} frame */
-    const reader = (frame) => {
-        const series = frame.data.machine.get(group, frame.window);
-        return (/** @type {number} */ x) => {
-            const place = binAt(series, frame.time(x + 0.5));
-            return place ? place.series.values[place.bin] : 0;
-        };
-    };
     return {
         draw(frame, y) {
-            const read = reader(frame);
+            const series = frame.data.machine.get(group, frame.window);
             const means = new Float32Array(frame.width);
-            for (let x = 0; x < means.length; x++) means[x] = read(x);
+            for (let x = 0; x < means.length; x++) {
+                const place = binAt(series, frame.time(x + 0.5));
+                if (place) means[x] = place.series.values[place.bin];
+            }
             const full = fullScale(frame, group, 'top');
             drawArea(frame, y, height, groupColour(frame, group), { means, full });
         },
-        probe: (frame, x) => ({
-            title: `${group}, all nodes`,
-            facts: [['Utilization', formatUse(frame, group, reader(frame)(x))]],
-        }),
+        probe(frame, x) {
+            const place = binAt(frame.data.machine.get(group, frame.window), frame.time(x + 0.5));
+            return {
+                title: `${group}, all nodes`,
+                facts: place
+                    ? [['Utilization', formatUse(frame, group, place.series, place.bin)]]
+                    : [],
+            };
+        },
     };
 }

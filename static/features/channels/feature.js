@@ -87,7 +87,7 @@ function ranking(viewer, flows) {
             showNumber('bytes', flow.bytes),
             formatNumber(flow.transfers),
             showNumber('duration_ns', flow.time_ns),
-            flow.time_ns
+            flow.time_ns && !flow.unsized_transfers
                 ? showNumber('bandwidth', Math.round((1e9 * flow.bytes) / flow.time_ns))
                 : '',
         ]);
@@ -109,7 +109,8 @@ function view(viewer, all, when) {
     const { cell } = store.state;
     const flows = flowsWithin(all, cell);
     const transfers = flows.reduce((sum, flow) => sum + flow.transfers, 0);
-    const total = `${formatCount(transfers, 'transfer')} moved ${formatBytes(bytesOf(flows))} ${when}`;
+    const least = flows.some((flow) => flow.unsized_transfers) ? 'at least ' : '';
+    const total = `${formatCount(transfers, 'transfer')} moved ${least}${formatBytes(bytesOf(flows))} ${when}`;
     const where = flows.length < all.length ? `, from ${cell.at(-2)} to ${cell.at(-1)}` : '';
     const widen = () => store.update({ cell: cell.slice(0, -2) });
     const header = element(
@@ -119,9 +120,15 @@ function view(viewer, all, when) {
         cell.length > 0 && button({ class: 'plain' }, widen, 'Back'),
     );
     if (!flows.length) return [header];
+    const namesMemories = flows.some(({ source, target }) => source ?? target);
     return [
         header,
-        element('div', { class: 'sections' }, matrix(viewer, flows), ranking(viewer, flows)),
+        element(
+            'div',
+            { class: 'sections' },
+            namesMemories && matrix(viewer, flows),
+            ranking(viewer, flows),
+        ),
     ];
 }
 

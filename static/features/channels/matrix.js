@@ -10,6 +10,7 @@
  * @property {number} first_id
  * @property {number} bytes
  * @property {number} transfers
+ * @property {number} unsized_transfers those that have no logged size
  * @property {number} time_ns
  */
 

@@ -75,7 +75,10 @@ function ranking({ store }, memories, chosen) {
         memory.capacity ? showNumber('size', memory.capacity) : 'unknown',
         fullness(memory),
     ]);
-    const rest = andMore(memories.length - shown.length, 'that are no fuller');
+    const rest = andMore(
+        memories.length - shown.length,
+        'that are no fuller, or of unknown capacity',
+    );
     return [table(['Memory', 'Peak', 'Capacity', 'Full'], rows), rest];
 }
 
@@ -106,11 +109,11 @@ function instances(viewer, alive) {
  * @param {Span} span
  * @param {AbortSignal} signal
  */
-async function plot({ data }, { track_id: track, peak, capacity }, { start, stop }, signal) {
-    if (!capacity || !peak) return [];
+async function plot({ data }, { track_id: track, peak }, { start, stop }, signal) {
+    if (!peak) return [];
     const query = { track, start_ns: start, stop_ns: stop, bins: Math.min(BINS, stop - start) };
     /** @type {Utilization} */
-    const { values } = await data.client.get('/utilization', query, signal);
+    const { values, capacity } = await data.client.get('/utilization', query, signal);
     return values.map((share) => {
         const column = element('span');
         column.style.height = `${Math.min(100, (100 * share * capacity) / peak)}%`;

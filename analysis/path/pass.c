@@ -27,25 +27,6 @@ typedef struct {
     CL_VEC(int64_t) time_on_path; /* by slot */
 } path_search;
 
-/* An instance matters for when it was allocated, and an event for what it comes down to. */
-static cl_point find_end(cl_graph *graph, int64_t subject)
-{
-    cl_vertex_slot slot = cl_graph_slot(graph, subject);
-    if (!slot)
-        return cl_point_of_run_end(graph);
-    cl_vertex vertex = *cl_vertex_at(graph, slot);
-    if (vertex.kind == CL_KIND_INSTANCE)
-        return (cl_point){vertex.start, slot};
-    if (vertex.kind != CL_KIND_EVENT)
-        return cl_point_of_end(graph, slot);
-    cl_origins origins;
-    cl_origins_init(&origins, graph);
-    cl_origin origin = cl_origin_of(&origins, (cl_input_edge){CL_NO_TIME, slot, CL_EDGE_ANY});
-    cl_origins_free(&origins);
-    return origin.slot ? cl_point_at(graph, origin.slot, origin.time)
-                       : (cl_point){vertex.stop, slot};
-}
-
 static bool is_in_scope(const path_search *path, int64_t id)
 {
     return !path->run->scope.node_count || cl_scope_holds_node(&path->run->scope, cl_id_node(id));
@@ -242,7 +223,7 @@ static int find_path(cl_pass_run *run, cl_error *error)
         return cl_fail_as(error, CL_NOT_FOUND, "%s: has no interval %" PRId64, graph->profile->path,
                           end_id);
     path_search path = {.run = run, .graph = graph, .names = {.graph = graph}};
-    cl_point end = find_end(graph, end_id);
+    cl_point end = cl_point_of_subject(graph, end_id);
     if (!end_id && end.slot)
         end_id = cl_vertex_at(graph, cl_vertex_at(graph, end.slot)->top)->id;
     cl_walk_to(graph, end, &path.walk);

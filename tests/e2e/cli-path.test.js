@@ -135,7 +135,11 @@ test("a window's warnings are about its own gaps", needsShared, () => {
     const gap = steps.find(({ reason }) => reason === 'unknown');
     const warningsOf = (start, stop) =>
         answer('path', profile, `--start=${start}ns`, `--stop=${stop}ns`).warnings;
-    assert.deepEqual(warningsOf(0, gap.start_ns), []);
+    assert.deepEqual(
+        warningsOf(0, gap.start_ns).map(({ code }) => code),
+        ['unsure_steps'],
+    );
+    assert.deepEqual(warningsOf(0, gap.start_ns - 20 * MS), []);
     const [warning] = warningsOf(0, gap.start_ns + 20 * MS);
     assert.match(warning.message, /waited for during 20(\.0)? ms, in 1 place/);
 });
@@ -181,8 +185,9 @@ function listedSteps(...args) {
 
 test('the report gives totals, and merges short steps without losing any', () => {
     const { stdout } = report(['path', chain]);
-    assert.match(stdout, /the run took 1\.67 s.*explain/s);
-    assert.match(stdout, /By name\n.*\n +492 ms +29\.\d% +#+ +1 .* Partition by Field/);
+    assert.match(stdout, /the run took 1\.69 s\. Its work ended after 1\.67 s.*explain 71\.8%/s);
+    assert.match(stdout, /By name\n.*\n +471 ms +28\.\d% +#+ .* stall\n/);
+    assert.match(stdout, / 20\.5 ms +1\.2% +0 +216 +partition +Partition by Field/);
     assert.doesNotMatch(stdout, /Clocks/);
 
     const { step_count } = answer('path', stencil, '--scope=full');

@@ -40,6 +40,7 @@ function writeRun(plant, { resume = 150, nodes = 1 } = {}) {
     const [log, other] = [logs[0], logs.at(-1)];
     const cpu = log.processor();
     const first = log.task('first', cpu, span(10, 110));
+    log.join('EventMergerInfo', first, 20 * MS, [first.fevent]); // so that it has event records
     const launched = { create: 20 * MS, creator: first.fevent };
     const after = { ...launched, critical: first.fevent };
     const fields = plant({ log, other, cpu, first, launched, after });
@@ -96,9 +97,10 @@ const PLANTED = {
     'a slow mapper call': [mapperCall, ['slow_mapper_call 36']],
     'a copy': [(scene) => ({ critical: copy(scene, span(110, 150)).fevent }), ['copies 40']],
     'a deferred allocation': [deferredAllocation, ['deferred_allocation 50']],
-    'a late message': [
+    'a stall': [({ first }) => ({ critical: first.fevent }), ['stall 40']],
+    'one very late message': [
         ({ other }) => void other.task('first', other.processor('Utility'), span(10, 11)),
-        ['late_messages 40', 'idle_processors 140'],
+        ['stall 40', 'idle_processors 140'],
         { nodes: 2 },
     ],
     'an unknown event': [
@@ -122,6 +124,23 @@ for (const [what, [plant, expected, options]] of Object.entries(PLANTED)) {
         assert.deepEqual(costs(answer(writeRun(plant, options))), expected);
     });
 }
+
+test('it finds messages that are all slow', () => {
+    const logs = [0, 1].map((node) => new LegionLog({ node, nodes: 2 }));
+    const cpus = logs.map((log) => log.processor());
+    let last = logs[0].task('turn', cpus[0], span(10, 30));
+    logs[0].join('EventMergerInfo', last, 20 * MS, [last.fevent]);
+    for (let turn = 1; turn <= 10; turn++) {
+        const causes = { create: last.start, creator: last.fevent, critical: last.fevent };
+        const times = span(10 + 30 * turn, 30 + 30 * turn);
+        last = logs[turn % 2].task('turn', cpus[turn % 2], { ...causes, ...times });
+    }
+    const folder = tempFolder();
+    for (const log of logs) log.write(folder);
+    const found = answer(folder, '--clock', 'raw');
+    assert.equal(costs(found)[0], 'late_messages 100');
+    assert.equal(found.explained_ns, found.path_ns);
+});
 
 test('a window inside a cause gets its part of it, under the same code', () => {
     for (const [plant, expected, options] of Object.values(PLANTED)) {
@@ -151,8 +170,9 @@ test('it finds a node that starts late', () => {
     const folder = tempFolder();
     for (const log of logs) log.write(folder);
     const found = answer(folder);
-    assert.deepEqual(costs(found), ['late_start 30']);
-    assert.match(found.findings[0].title, /on node 1/);
+    assert.deepEqual(costs(found), ['blind_stretch 70', 'late_start 30']);
+    assert.match(found.findings[0].title, /waiting for 1 other rank\./);
+    assert.match(found.findings[1].title, /on node 1/);
     const part = answer(folder, ...during(20, 25));
     assert.deepEqual(costs(part), ['late_start 5']);
     assert.match(part.findings[0].title, /begins 30.0 ms into the run/);
@@ -200,16 +220,16 @@ test('it warns of a debug build, of skew and of missing nodes', () => {
     assert.ok(codes(sample('stencil-2node')).includes('clock_skew'));
 });
 
-test('in chain the partition comes first and the decoy is absent, in the API too', async (t) => {
+test('in chain the stall comes first and the decoy is absent, in the API too', async (t) => {
     const profile = importRun(sample('chain'));
     const { duration_ns, machine, import_warnings, ...document } = answer(profile);
     const [first] = document.findings;
-    assert.equal(first.code, 'partitioning');
+    assert.equal(first.code, 'stall');
     const kind = `SELECT kind FROM intervals WHERE id = ${first.link.interval_id}`;
     assert.equal(queryValue(profile, kind), 'partition');
     assert.deepEqual(
         document.biggest.slice(0, 4).map(({ name }) => name),
-        ['Partition by Field', 'main', 'consume', 'color'],
+        ['main', 'consume', 'color', 'copy'],
     );
     assert.doesNotMatch(report(profile), /decoy/);
 

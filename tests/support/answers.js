@@ -37,7 +37,7 @@ export function assertSoundPath(path) {
     assert.equal(path.step_count, path.steps.length);
     assert.equal(
         path.explained_ns,
-        span - timeOf((step) => step.reason === 'unknown' || step.inferred),
+        span - timeOf((step) => ['unknown', 'stall'].includes(step.reason) || step.doubt),
     );
     for (const row of path.by_kind)
         assert.equal(

@@ -66,6 +66,7 @@ typedef struct {
     int64_t stop;
     cl_kind kind;
     char name[SIM_NAME_SIZE];
+    bool in_doubt;
 } sim_step;
 
 /* It winds up once it has so many moments. The caller frees it. */

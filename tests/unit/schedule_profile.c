@@ -221,7 +221,7 @@ static cl_visit list_step(void *context, const cl_step *step)
     step_list *list = context;
     check(list->count < SIM_MOST, "the path is too long");
     sim_step *copy = &list->steps[list->count++];
-    *copy = (sim_step){step->start, step->stop, step->kind, ""};
+    *copy = (sim_step){step->start, step->stop, step->kind, "", step->doubt != CL_NO_DOUBT};
     snprintf(copy->name, sizeof copy->name, "%s", step->name);
     return CL_CONTINUE;
 }
@@ -245,17 +245,18 @@ size_t sim_check_window(cl_path *path, cl_path_scope scope, sim_step *steps)
           test_error.message);
     int64_t at = start;
     int64_t gaps = 0;
-    int64_t unknown = 0;
+    int64_t unexplained = 0;
     for (const sim_step *step = steps; step < steps + list.count; step++) {
         check(step->start == at && step->stop > at, "no tiling at %" PRId64, at);
         gaps += step->kind == CL_KIND_GAP ? step->stop - at : 0;
-        unknown += strcmp(step->name, "unknown") ? 0 : step->stop - at;
+        if (step->in_doubt || !strcmp(step->name, "unknown") || !strcmp(step->name, "stall"))
+            unexplained += step->stop - at;
         at = step->stop;
     }
     check(at == stop, "the steps end at %" PRId64 ", not %" PRId64, at, stop);
     int64_t span = stop - start;
     check(sim_integer(summary, "step_count") == (int64_t)list.count, "the count of steps");
-    check(sim_integer(summary, "explained_ns") == span - unknown, "the explained time");
+    check(sim_integer(summary, "explained_ns") == span - unexplained, "the explained time");
     check(sum_of(summary, "by_kind", "ns") == span, "the totals by kind");
     check(sum_of(summary, "by_node", "ns") == span, "the totals by node");
     check(sum_of(summary, "by_name", "ns") + sum_of(summary, "by_name", "gap_ns") == span,

@@ -37,7 +37,7 @@ for (const [name, length] of Object.entries(STALLS)) {
         const profile = real(name);
         const found = answer('report', profile);
         assert.equal(millisecondsOf(findingOf(found, 'stall').link), length);
-        assert.ok(found.explained_ns <= found.path_ns - length * MS);
+        assert.ok(found.explained_ns <= found.path_ns - (length - 1) * MS);
         assert.equal(findingOf(found, 'partitioning'), undefined);
         const { start_ns, stop_ns } = findingOf(found, 'stall').link;
         const during = answer('path', profile, `--start=${start_ns}ns`, `--stop=${stop_ns}ns`);

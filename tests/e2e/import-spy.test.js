@@ -28,7 +28,13 @@ function ask(command, ...args) {
     return JSON.parse(stdout);
 }
 
-const stepsTo = (input, end) => ask('path', input, '--end', end, '--scope', 'full').steps;
+/** A step that is split only where it becomes blind or unsure counts as one. */
+const stepsTo = (input, end) =>
+    ask('path', input, '--end', end, '--scope', 'full').steps.filter((step, i, steps) => {
+        const before = steps[i - 1];
+        const isSame = step.interval_id && step.interval_id === before?.interval_id;
+        return !isSame || step.inferred !== before.inferred;
+    });
 const workTo = (input, end) =>
     stepsTo(input, end)
         .filter(({ kind, name }) => WORK.has(kind) && name !== 'main')

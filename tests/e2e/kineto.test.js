@@ -34,13 +34,17 @@ test('the path of kineto-a100-event-sync is what the file says', needsShared, ()
         ({ cat, args }) => cat === 'cuda_runtime' && args.correlation === kernel.args.correlation,
     );
     const first = spans.find(({ cat }) => cat === 'cpu_op');
+    const operators = spans.filter(({ pid, tid }) => pid === first.pid && tid === first.tid);
+    const busyUntil = (count) => Math.max(...operators.slice(0, count).map(end));
+    const stall = Math.max(...operators.slice(1).map(({ ts }, i) => ts - busyUntil(i + 1)));
+    assert.ok(stall > 18_000);
     assert.ok(wait.ts < end(kernel) && end(kernel) < end(wait));
 
     const profile = importRun(file);
     const found = ask('path', profile);
     assert.deepEqual(microseconds(found), {
-        Unexplained: first.ts - spans[0].ts,
-        CPU: end(launch) - first.ts + (end(wait) - end(kernel)),
+        Unexplained: first.ts - spans[0].ts + stall,
+        CPU: end(launch) - first.ts + (end(wait) - end(kernel)) - stall,
         'Launch delay': kernel.ts - end(launch),
         'GPU compute': kernel.dur,
     });

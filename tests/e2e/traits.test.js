@@ -42,9 +42,9 @@ function edited(profile, sql) {
 test("PRealm's path runs through the stencil, in either format of profile", needsShared, () => {
     const imported = importRun(sharedRun('prealm'));
     for (const profile of [imported, edited(imported, AS_FORMAT_1)]) {
-        const { steps, start_ns, stop_ns, explained_ns } = ask('path', profile);
+        const { steps, path_ns, explained_ns, stall_ns } = ask('path', profile);
         assert.equal(steps.length, 140);
-        assert.equal(explained_ns, stop_ns - start_ns);
+        assert.deepEqual([explained_ns + stall_ns, Math.round(stall_ns / MS)], [path_ns, 377]);
         assert.equal(steps.at(-1).name, 'Task 9');
         assert.equal(steps.filter(({ name }) => name === 'Task 13').length, 15);
         assert.deepEqual(rolesOf(profile), ['background: NOP Task']);
@@ -83,7 +83,7 @@ test('a run that declares nothing gets advice that assumes nothing', () => {
     const profile = importRun(sample('chain'));
     assert.match(adviceOf(profile).copies ?? adviceOf(profile).long_wait, /Map tasks|futures/);
     const advice = adviceOf(edited(profile, "DELETE FROM traits WHERE trait != 'background'"));
-    assert.equal(advice.partitioning, 'Compute each partition once and reuse it.');
+    assert.match(advice.copies, /^Move less data/);
     assert.doesNotMatch(Object.values(advice).join(), /Map tasks|futures|-l[lg]:|Legion/);
     assert.ok(!('runtime_overhead' in advice || 'idle_processors' in advice));
     assert.ok(ask('report', edited(profile, 'DELETE FROM traits')).path_ns > 0);

@@ -5,9 +5,12 @@
 #include "tests/unit/schedule_profile.h"
 #include "tests/unit/scratch.h"
 
+/* A plan leaves out the zeros at the end of each row. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 TestSuite(doubt, .fini = scratch_remove, .timeout = 60);
 
-enum { MS = 1000, TRACKS = 3, MOST_WORK = 64 };
+enum { MS = 1000, TRACKS = 3, MOST_WORK = 80 };
 
 /* Times are in microseconds. Work is numbered from 1, in order, and has a name of one letter. */
 typedef struct {
@@ -98,6 +101,31 @@ Test(doubt, a_stall_is_far_longer_than_the_usual_gap)
     expect_chain(CL_KIND_META_TASK, 10, 60 * MS, "stall 1900-1960; ");
     expect_chain(CL_KIND_TASK, 60 * MS, 100 * MS, "");
     expect_chain(CL_KIND_TASK, 10 * MS, 500 * MS, "stall 2080-2580; ");
+}
+
+/* Every fifth of the gaps is slow. */
+static void expect_uneven(int64_t slow_gap, int64_t last_gap, int stalls)
+{
+    work plan[MOST_WORK] = {{"a", 0, 100 * MS}};
+    cl_buffer expected = {0};
+    for (int i = 1; i <= 69; i++) {
+        int64_t gap = i % 5 ? 10 : slow_gap;
+        int64_t start = plan[i - 1].stop + (i == 69 ? last_gap : gap);
+        plan[i] = (work){"a", start, start + 100 * MS, i};
+        if (i == 69 ? stalls > 0 : stalls > 1 && i % 5 == 0)
+            cl_buffer_printf(&expected, "stall %" PRId64 "-%" PRId64 "; ", plan[i - 1].stop / MS,
+                             start / MS);
+    }
+    expect_path(plan, NULL, 0, cl_buffer_text(&expected));
+    cl_buffer_free(&expected);
+}
+
+Test(doubt, noise_hides_short_stalls_but_many_stalls_are_not_noise)
+{
+    expect_uneven(10, 60 * MS, 1);
+    expect_uneven(5 * MS, 60 * MS, 0);
+    expect_uneven(5 * MS, 150 * MS, 1);
+    expect_uneven(60 * MS, 60 * MS, 14);
 }
 
 Test(doubt, a_lone_gap_is_not_its_own_measure)

@@ -330,7 +330,7 @@ size_t sim_path(const sim_run *run, int end, bool folded, sim_step *steps)
         const sim_moment *moment = &run->moments[at];
         if (!moment->length)
             continue;
-        sim_step step = {moment->time - moment->length, moment->time, CL_KIND_GAP, ""};
+        sim_step step = {moment->time - moment->length, moment->time, CL_KIND_GAP, "", false};
         if (moment->interval) {
             in_runtime = sim_in_runtime(run, moment->interval);
             step.kind = run->intervals[moment->interval].kind;
@@ -339,7 +339,7 @@ size_t sim_path(const sim_run *run, int end, bool folded, sim_step *steps)
             snprintf(step.name, sizeof step.name, "%s", gap_reason(run, at));
         }
         if (folded && in_runtime)
-            step = (sim_step){step.start, step.stop, CL_KIND_RUNTIME, "runtime"};
+            step = (sim_step){step.start, step.stop, CL_KIND_RUNTIME, "runtime", false};
         if (count && !strcmp(steps[count - 1].name, step.name))
             steps[count - 1].start = step.start;
         else

@@ -146,6 +146,7 @@ static void feed_event(cl_part *part, int number)
 
 static void feed_run(cl_part *part)
 {
+    cl_part_declare(part, &(cl_trait){CL_TRAIT_VISIBLE_WAITS, .value = CL_WAITS_FOR_ANYTHING}, 1);
     for (int i = 0; i < 2 * SIM_PROCESSORS; i++)
         sim_add_track(part, i < SIM_PROCESSORS ? CL_TRACK_PROCESSOR : CL_TRACK_CHANNEL);
     part->tracks.items[1].serial = fed_run->runtime_queues;

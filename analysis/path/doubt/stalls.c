@@ -6,47 +6,70 @@
 
 enum {
     MILLISECOND = 1000000,
-    ENOUGH_GAPS = 8,       /* for their median to say what is usual */
-    COMMON_GAP_NS = 50000, /* what is usual where they are fewer */
-    LENGTH_BITS = 64,
+    ENOUGH_FOR_MEDIAN = 8,
+    COMMON_GAP_NS = 50000, /* what is usual where the gaps are fewer */
+    ENOUGH_FOR_NOISE = 50,
+    LONGEST_NOISE_NS = 20 * MILLISECOND, /* a few of a scheduler's turns */
+    STEPS = 8,                           /* of a histogram, for each doubling */
 };
+
+/* The gaps by length, each rounded down by under an eighth. */
+typedef struct {
+    size_t counts[64 * STEPS];
+} histogram;
 
 static int64_t length_of(const cl_walk *walk, size_t step)
 {
     return cl_walk_stop(walk, step) - walk->steps.items[step].start;
 }
 
-/* The median's bits are found from the top, a byte in each sweep, so that it needs no memory. */
-static int64_t usual_gap(const cl_walk *walk)
+static size_t place_of(int64_t length)
 {
-    uint64_t median = 0;
-    size_t gaps = 0;
-    size_t shorter = 0; /* gaps whose leading bytes are less than the median's */
-    for (size_t i = 0; i < walk->steps.count; i++)
-        gaps += walk->steps.items[i].gap != CL_NO_GAP;
-    for (int shift = LENGTH_BITS - 8; gaps && shift >= 0; shift -= 8) {
-        size_t counts[256] = {0};
-        for (size_t i = 0; i < walk->steps.count; i++) {
-            uint64_t leading = (uint64_t)length_of(walk, i) >> shift;
-            if (walk->steps.items[i].gap && leading >> 8 == median)
-                counts[leading & 255]++;
-        }
-        size_t byte = 0;
-        for (; shorter + counts[byte] <= (gaps - 1) / 2; byte++)
-            shorter += counts[byte];
-        median = median << 8 | byte;
-    }
-    return gaps < ENOUGH_GAPS ? CL_MIN((int64_t)median, COMMON_GAP_NS) : (int64_t)median;
+    size_t doublings = 0;
+    for (; length >= 2 * STEPS; length /= 2)
+        doublings++;
+    return doublings * STEPS + (size_t)length;
+}
+
+static int64_t length_at(size_t place)
+{
+    return place < STEPS ? (int64_t)place : (int64_t)(STEPS + place % STEPS) << (place / STEPS - 1);
+}
+
+static size_t count_below(const histogram *gaps, int64_t length)
+{
+    size_t count = 0;
+    for (size_t place = 0; place < place_of(length); place++)
+        count += gaps->counts[place];
+    return count;
+}
+
+/* The length of the gap that has `rank` shorter ones. */
+static int64_t ranked_length(const histogram *gaps, size_t rank)
+{
+    size_t place = 0;
+    for (size_t count = gaps->counts[0]; count <= rank; count += gaps->counts[place])
+        place++;
+    return length_at(place);
 }
 
 static int64_t stall_threshold(const cl_walk *walk)
 {
-    int64_t usual = CL_MIN(usual_gap(walk), CL_MAX_TIME / 1000);
-    int64_t in_any_run = CL_MAX(1000 * usual, 5 * MILLISECOND);
-    int64_t with_slow_gaps = CL_MAX(20 * usual, 50 * MILLISECOND);
+    histogram gaps = {0};
+    for (size_t i = 0; i < walk->steps.count; i++)
+        gaps.counts[place_of(length_of(walk, i))] += walk->steps.items[i].gap != CL_NO_GAP;
+    size_t count = count_below(&gaps, INT64_MAX);
+    int64_t median = count ? ranked_length(&gaps, (count - 1) / 2) : 0;
+    median = CL_MIN(median, count < ENOUGH_FOR_MEDIAN ? COMMON_GAP_NS : CL_MAX_TIME / 1000);
+    int64_t in_any_run = CL_MAX(1000 * median, 5 * MILLISECOND);
+    int64_t with_slow_gaps = CL_MAX(20 * median, 50 * MILLISECOND);
     int64_t in_short_run =
-        CL_MAX(CL_MAX(100 * usual, CL_SHORTEST_STALL_NS), (walk->stop - walk->start) / 20);
-    return CL_MIN(in_any_run, CL_MIN(with_slow_gaps, in_short_run));
+        CL_MAX(CL_MAX(100 * median, CL_SHORTEST_STALL_NS), (walk->stop - walk->start) / 20);
+    int64_t threshold = CL_MIN(in_any_run, CL_MIN(with_slow_gaps, in_short_run));
+
+    size_t short_count = count_below(&gaps, LONGEST_NOISE_NS);
+    int64_t noise = short_count < ENOUGH_FOR_NOISE ? 0 : ranked_length(&gaps, short_count * 9 / 10);
+    return CL_MAX(threshold, CL_MIN(20 * noise, 100 * MILLISECOND));
 }
 
 static cl_visit add_busy_time(void *total, const cl_segment *segment)

@@ -1,6 +1,9 @@
 #include "analysis/intervals/relatives.h"
 
 #include "analysis/intervals/details.h"
+#include <inttypes.h>
+#include <math.h>
+
 #include "analysis/memory/memory.h"
 #include "analysis/scope/scan.h"
 #include "base/vec.h"
@@ -22,6 +25,7 @@ typedef struct {
     int64_t task;
     int64_t parent;
     int64_t mapper_call;
+    int64_t mapper_call_distance; /* in time, from the interval's start */
     id_list children;
     id_list parts;
     int64_t blocked;
@@ -49,6 +53,17 @@ static cl_visit note_creator(void *context, const cl_edge *edge)
     return CL_STOP;
 }
 
+/* An operation passes from the mapper of its parent's processor to that of its own. So the call
+ * that is nearest in time to the interval's start tells which one placed it. */
+static void note_mapper_call(family *found, const cl_interval *call)
+{
+    int64_t distance = imaxabs(call->start - found->interval.start);
+    if (!found->mapper_call || distance < found->mapper_call_distance) {
+        found->mapper_call = call->id;
+        found->mapper_call_distance = distance;
+    }
+}
+
 static cl_visit note_part(void *context, const cl_interval *other)
 {
     family *found = context;
@@ -59,8 +74,8 @@ static cl_visit note_part(void *context, const cl_interval *other)
         found->parent = other->id;
     if (other->operation != found->interval.operation || cl_kind_is_wait(other->kind))
         return CL_CONTINUE;
-    if (other->kind == CL_KIND_MAPPER_CALL && !found->mapper_call)
-        found->mapper_call = other->id;
+    if (other->kind == CL_KIND_MAPPER_CALL)
+        note_mapper_call(found, other);
     if (other->id == found->interval.id)
         return CL_CONTINUE;
     if (other->kind == CL_KIND_TASK)
@@ -165,11 +180,12 @@ static json_t *bandwidth(const family *found)
     if ((interval->kind != CL_KIND_COPY && interval->kind != CL_KIND_FILL) ||
         interval->stop <= interval->start)
         return json_null();
-    int64_t size;
-    int has_size = cl_size_get(found->reader, interval, &size, found->error);
-    if (has_size <= 0)
-        return has_size ? NULL : json_null();
-    return json_real((double)size * 1e9 / (double)(interval->stop - interval->start));
+    cl_datum size;
+    int has_size = cl_logged_size(found->reader, interval, &size, found->error);
+    if (has_size < 0)
+        return NULL;
+    double rate = size.real * 1e9 / (double)(interval->stop - interval->start);
+    return has_size && isfinite(rate) ? json_real(rate) : json_null();
 }
 
 static json_t *describe(const family *found)

@@ -6,7 +6,6 @@
 #include "analysis/intervals/details.h"
 #include "analysis/scope/scan.h"
 #include "base/sort.h"
-#include "schema/metadata.h"
 #include "schema/tracks.h"
 
 /* No real size is larger, and up to here a double is exact. */
@@ -19,17 +18,21 @@ typedef struct {
 
 typedef CL_VEC(instance) instance_list;
 
+int cl_logged_size(cl_reader *reader, const cl_interval *interval, cl_datum *size, cl_error *error)
+{
+    int64_t attributes = cl_attributes_id(interval);
+    int found = cl_attribute_get(reader, attributes, "size", size, error);
+    if (!found)
+        found = cl_attribute_get(reader, attributes, "bytes", size, error);
+    return found < 0 ? -1 : size->type == CL_DATUM_INTEGER || size->type == CL_DATUM_REAL;
+}
+
 int cl_size_get(cl_reader *reader, const cl_interval *interval, int64_t *size, cl_error *error)
 {
     cl_datum logged;
-    int64_t attributes = cl_attributes_id(interval);
-    int found = cl_attribute_get(reader, attributes, "size", &logged, error);
-    if (!found)
-        found = cl_attribute_get(reader, attributes, "bytes", &logged, error);
-    if (found < 0)
-        return -1;
-    *size = CL_MAX(0, CL_MIN(logged.integer, MAX_SIZE));
-    return logged.type == CL_DATUM_INTEGER || logged.type == CL_DATUM_REAL;
+    int found = cl_logged_size(reader, interval, &logged, error);
+    *size = found > 0 ? CL_MAX(0, CL_MIN(logged.integer, MAX_SIZE)) : 0;
+    return found;
 }
 
 /* One memory's use within a scope. */

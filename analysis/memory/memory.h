@@ -5,6 +5,7 @@
 #include "analysis/scope/page.h"
 #include "analysis/scope/scope.h"
 #include "base/progress.h"
+#include "schema/metadata.h"
 #include "schema/rows.h"
 
 /* The array of the memories that held anything within the scope, the fullest first, with their
@@ -20,6 +21,9 @@ json_t *cl_memory_contents(cl_reader *reader, const json_t *memory, int64_t at, 
 
 /* The `size`, or else the `bytes`, of an instance or a transfer. Returns 1, 0 if it has none, or
  * -1. */
+int cl_logged_size(cl_reader *reader, const cl_interval *interval, cl_datum *size, cl_error *error);
+
+/* The same as a whole number that is safe to add up, or 0. */
 int cl_size_get(cl_reader *reader, const cl_interval *interval, int64_t *size, cl_error *error);
 
 #endif

@@ -12,7 +12,7 @@
 #define SOURCE "}{legion_prof}: "
 #define MARKER "Prof User Info "
 
-enum { MOST_FIELDS = 16, HEX_DIGITS = 16, PROBED_RECORDS = 8 };
+enum { MOST_FIELDS = 16, HEX_DIGITS = 16, PROBED_RECORDS = 8, LONGEST_BACKTRACE = 1 << 16 };
 
 typedef struct {
     char sigil; /* as in text_forms.h; 0 for decimal */
@@ -222,11 +222,32 @@ static const char *next_line(scanner *log)
     return NULL;
 }
 
+/* A backtrace goes on over further lines, up to an empty one or the logger's next. */
+static void take_frames(scanner *log)
+{
+    cl_stream *stream = log->stream;
+    while (log->text.size < LONGEST_BACKTRACE && !log->text.failed) {
+        size_t end = log->passed;
+        if (!cl_stream_find(stream, '\n', &end))
+            break;
+        const uint8_t *frame = stream->at + log->passed;
+        size_t length = end - log->passed;
+        if (length <= 1 || memmem(frame, length, "}{", strlen("}{")))
+            break;
+        cl_buffer_add_text(&log->text, "\n");
+        cl_buffer_add(&log->text, frame, length);
+        log->passed = end + 1;
+    }
+    log->record.text = cl_buffer_text(&log->text);
+}
+
 static void read_lines(scanner *log, lg_reader *reader)
 {
     for (const char *line; !reader->part->failed && (line = next_line(log));) {
         bool known;
         const pattern *form = match(log, line, &known);
+        if (form && log->record.has[F_backtrace])
+            take_frames(log);
         if (log->node != reader->part->node)
             lg_warn(reader, "foreign_line",
                     "lines of another node are left out; put % in the name given to -logfile");

@@ -1,5 +1,7 @@
 // Names and numbers of Legion runs are what their logs say, and what a log does not say is absent.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import { test } from 'node:test';
 
 import { importRun, query, run } from '../support/critline.js';
@@ -51,12 +53,18 @@ for (const [name, length] of [
     });
 }
 
-test('a text log of 26.06 has its mapper calls, and no guessed version', needsShared, () => {
-    const profile = importRun(sharedRun('async-text-26.06'));
-    const calls = "SELECT count(*) FROM intervals WHERE kind = 'mapper_call'";
-    assert.deepEqual(column(profile, calls), [36]);
-    assert.deepEqual(column(profile, 'SELECT details FROM nodes'), ['{"process_id":6070}']);
-});
+test(
+    'a text log of 26.06 has its mapper calls and backtraces, and no guessed version',
+    needsShared,
+    () => {
+        const profile = importRun(sharedRun('async-text-26.06'));
+        const calls = "SELECT count(*) FROM intervals WHERE kind = 'mapper_call'";
+        assert.deepEqual(column(profile, calls), [36]);
+        const [backtrace] = valuesOf(profile, 'backtrace', "kind = 'blocked'");
+        assert.equal(backtrace.split('\n').length, 1 + 15);
+        assert.deepEqual(column(profile, 'SELECT details FROM nodes'), ['{"process_id":6070}']);
+    },
+);
 
 test('a task is finished only when its kernels and all its effects are', () => {
     const records = {
@@ -92,6 +100,23 @@ test('a task is finished only when its kernels and all its effects are', () => {
 test('a mapper that replaces the default one has its own name', needsShared, () => {
     const profile = importRun(sharedRun('circuit-2node'));
     assert.deepEqual(valuesOf(profile, 'mapper', "kind = 'mapper_call'"), ['circuit_mapper']);
+});
+
+test("a task's mapper is the one that placed it, not its parent's", needsShared, () => {
+    const { mapper } = json('show', importRun(sharedRun('async-26.06')), 'async');
+    assert.equal(mapper, 'Default Mapper on Processor 1d00000000000001');
+});
+
+test('a text log does not say when a partition was ready', () => {
+    const file = path.join(tempFolder(), 'run_0.log');
+    const lines = [
+        'Machine Desc 0 1 1008 host 1 1',
+        'Prof Partition Timeline 1 9 10 10 50 60 0 0 0',
+    ];
+    fs.writeFileSync(file, lines.map((line) => `[0 - 1] 0.1 {3}{legion_prof}: ${line}\n`).join(''));
+    assert.deepEqual(query(importRun(file), 'SELECT created_ns, ready_ns FROM intervals'), [
+        { created_ns: 10, ready_ns: null },
+    ]);
 });
 
 const POINTS_OF_LAUNCHES = (

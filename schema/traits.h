@@ -18,6 +18,7 @@
     X(LOGGING_ADVICE, "logging_advice")       \
     X(SERVICE_GROUP, "service_group")         \
     X(MAIN_GROUP, "main_group")               \
+    X(KERNEL_GROUP, "kernel_group")           \
     X(FIRST_VIEW, "first_view")               \
     X(VISIBLE_WAITS, "visible_waits")
 
@@ -35,6 +36,7 @@ static inline bool cl_trait_is_role(cl_trait_key key)
 #define CL_USES_OPENMP "openmp"
 #define CL_USES_MPI "mpi"
 #define CL_USES_GPU_STREAMS "gpu_streams" /* threads queue work for a GPU, and run ahead of it */
+#define CL_USES_GPU_GRAPHS "gpu_graphs"   /* some of that work is replayed as graphs */
 #define CL_USES_PYTORCH "pytorch"
 
 /* The values of CL_TRAIT_VISIBLE_WAITS: the log shows every wait for these. */

@@ -4,9 +4,42 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "schema/tracks.h"
+
 #define MOST_KEPT ((size_t)192 << 20)
 
 static const cl_graph_block empty_block;
+
+static int add_kernel_lanes(cl_graph *graph, const cl_track_row *track, cl_error *error)
+{
+    cl_lane lane;
+    for (int64_t row = 0;; row++) {
+        int found = cl_lane_get(graph->reader, track->id, row, &lane, error);
+        if (found <= 0)
+            return found;
+        cl_pair ids = {lane.first_id, lane.first_id + lane.count - 1};
+        if (cl_vec_push(&graph->kernel_lanes, ids))
+            return cl_fail_memory(error);
+    }
+}
+
+static int find_kernel_lanes(cl_graph *graph, cl_error *error)
+{
+    const cl_traits *traits = &graph->profile->traits;
+    if (!cl_traits_get(traits, CL_TRAIT_KERNEL_GROUP))
+        return 0;
+    cl_track_row track = {0};
+    int found;
+    while ((found = cl_track_next(graph->reader, "device", &track, error)) > 0) {
+        if (cl_traits_have(traits, CL_TRAIT_KERNEL_GROUP, track.parent_name) &&
+            add_kernel_lanes(graph, &track, error))
+            return -1;
+    }
+    if (found < 0)
+        return -1;
+    cl_pairs *lanes = &graph->kernel_lanes;
+    return cl_sort_pairs(lanes->items, lanes->count) ? cl_fail_memory(error) : 0;
+}
 
 int cl_graph_open(cl_graph *graph, cl_reader *reader, cl_progress *progress, cl_error *error)
 {
@@ -28,7 +61,9 @@ int cl_graph_open(cl_graph *graph, cl_reader *reader, cl_progress *progress, cl_
                            profile->path);
     }
     graph->slot_count = (blocks + 1) << CL_GRAPH_SHIFT;
-    return cl_vec_resize(&graph->blocks, blocks + 1) ? cl_fail_memory(error) : 0;
+    if (cl_vec_resize(&graph->blocks, blocks + 1))
+        return cl_fail_memory(error);
+    return find_kernel_lanes(graph, error);
 }
 
 static void drop_oldest(cl_graph *graph, size_t count)
@@ -53,6 +88,7 @@ void cl_graph_close(cl_graph *graph)
     cl_vec_free(&graph->blocks);
     cl_vec_free(&graph->loaded);
     cl_vec_free(&graph->scratch);
+    cl_vec_free(&graph->kernel_lanes);
     cl_map_free(&graph->roles);
 }
 
@@ -131,6 +167,15 @@ static int64_t shown(int64_t stored, int64_t offset)
     return stored == CL_NO_TIME ? CL_NO_TIME : stored + offset;
 }
 
+static cl_kind kind_in_graph(const cl_graph *graph, const cl_interval *interval)
+{
+    const cl_pairs *lanes = &graph->kernel_lanes;
+    if (!lanes->count || interval->kind != CL_KIND_RANGE || interval->parent)
+        return interval->kind;
+    size_t next = cl_pairs_lower_bound(lanes->items, lanes->count, interval->id + 1);
+    return next && interval->id <= lanes->items[next - 1].value ? CL_KIND_KERNEL : CL_KIND_RANGE;
+}
+
 static cl_visit add_vertex(void *context, const cl_interval *interval)
 {
     const loading *load = context;
@@ -149,7 +194,7 @@ static cl_visit add_vertex(void *context, const cl_interval *interval)
         .previous = interval->previous ? load->node_start + interval->previous : 0,
         .name = interval->name,
         .attributes = interval->attributes,
-        .kind = (uint8_t)interval->kind,
+        .kind = (uint8_t)kind_in_graph(load->graph, interval),
         .in_runtime = cl_kind_is_runtime(interval->kind),
     };
     return CL_CONTINUE;

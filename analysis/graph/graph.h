@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/map.h"
 #include "base/progress.h"
+#include "base/sort.h"
 #include "base/vec.h"
 #include "schema/rows.h"
 
@@ -34,7 +35,7 @@ typedef struct {
     uint32_t attributes;
     uint32_t first_edge; /* a place in its block's `edges` */
     uint32_t edge_count;
-    uint8_t kind;
+    uint8_t kind;    /* as stored, but a top-level range of a `kernel_group` is a kernel */
     bool in_runtime; /* it is, or is nested in, work of the runtime */
 } cl_vertex;
 
@@ -68,11 +69,12 @@ typedef struct {
     CL_VEC(cl_input_edge) scratch; /* the edges of the block that is being loaded */
     cl_map roles; /* by kind and id of name: a bit for each role, and one more so that none is 0 */
     uint64_t kinds_with_roles; /* a bit for each */
+    cl_pairs kernel_lanes;     /* (first id, last id) of each lane of a `kernel_group`, in order */
     bool failed;
     cl_error error;
 } cl_graph;
 
-/* Reads nothing yet. Close the graph whether or not this succeeds. `progress` may be NULL. */
+/* Reads no interval yet. Close the graph whether or not this succeeds. `progress` may be NULL. */
 int cl_graph_open(cl_graph *graph, cl_reader *reader, cl_progress *progress, cl_error *error);
 void cl_graph_close(cl_graph *graph);
 

@@ -80,6 +80,18 @@ static void add_running(walker *at, cl_vertex_slot slot)
     }
 }
 
+/* Since when a guess decides the path: the start of a wait or, for work that was late to start, the
+ * last of its known causes. */
+static int64_t guessed_since(const cl_gate *gate)
+{
+    int64_t known = CL_NO_TIME;
+    for (size_t i = 0; i < gate->links.count; i++) {
+        if (!gate->links.items[i].is_inferred)
+            known = CL_MAX(known, gate->links.items[i].arrival);
+    }
+    return known == CL_NO_TIME ? gate->vertex.start : CL_MIN(known, gate->vertex.start);
+}
+
 /* Adds what lies between a gate and its cause, and returns the slot to go on from, or 0. */
 static cl_vertex_slot pass_gate(walker *at, cl_vertex_slot slot)
 {
@@ -93,7 +105,7 @@ static cl_vertex_slot pass_gate(walker *at, cl_vertex_slot slot)
     if (!hop.link || hop.reason == CL_GAP_DISPATCH)
         return hop.source.slot;
     if (hop.link->is_inferred)
-        at->inferred_from = CL_MIN(at->inferred_from, gate->vertex.start);
+        at->inferred_from = CL_MIN(at->inferred_from, guessed_since(gate));
     at->walk->dead_ends += !gate->last;
     add_gap(at, hop.source.time, hop.reason);
     return hop.source.slot;

@@ -136,7 +136,9 @@ static void run_sweep(sweep *pass)
             continue;
         }
         count_stretch(pass, lane, lane->stop, -1);
-        track->last_closer = lane->closer;
+        /* An instant is only a mark, which nothing waits behind. */
+        if (cl_item_style(&node->part, cl_item_at(node, lane->closer))->kind != CL_KIND_INSTANT)
+            track->last_closer = lane->closer;
         if (next_stretch(node, lane))
             cl_heap_replace(&pass->queue, (cl_pair){lane->start * 2 + 1, head.value});
         else

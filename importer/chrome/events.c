@@ -170,7 +170,7 @@ static void add_half(chrome_model *model, const chrome_event *event, char phase,
 
 static void add_flow_point(chrome_model *model, const chrome_event *event, char phase, int64_t time)
 {
-    if (kineto_replaces_flow(event))
+    if (kineto_replaces_flow(model, event))
         return;
     chrome_flow_point point = {time,
                                shared_key(event, true),

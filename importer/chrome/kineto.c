@@ -90,50 +90,49 @@ void kineto_style_span(chrome_model *model, const chrome_event *event, cl_style 
         what == WINDOW && (cl_tidy_is(event->pid, "\"Spans\"") || cl_tidy_is(event->pid, "-1"));
     if (what != SYNC && what != ANNOTATION && !is_window)
         return;
-    /* The run does not wait for these spans. The traits say that every task is in the background.
-     */
+    /* The run does not wait for these spans, and the traits put every task in the background. */
     style->kind = CL_KIND_TASK;
     if (!cl_tidy_member(event->args, "background").size)
         cl_buffer_add_text(members, ",\"background\":true");
 }
 
-kineto_stream *kineto_find_stream(const kineto_trace *trace, int64_t device, int64_t stream)
+static gpu_work_sort sort_of_copy(const chrome_event *event)
 {
-    int64_t key[] = {device, stream};
-    uint32_t number = cl_intern_find(&trace->stream_keys, key, sizeof key);
-    return number ? &trace->streams.items[number - 1] : NULL;
+    if (name_has(event, "-> Pageable"))
+        return GPU_COPY_TO_PAGEABLE;
+    return name_has(event, "Pageable ->") ? GPU_COPY_FROM_PAGEABLE : GPU_COPY;
 }
 
 static void note_work(chrome_model *model, const chrome_event *event, uint32_t item, cl_kind kind)
 {
-    kineto_trace *trace = model->kineto;
-    int64_t correlation = argument(event, "correlation");
-    if (correlation < 0)
+    gpu_work work = {argument(event, "correlation"), item,
+                     .sort = kind == CL_KIND_COPY ? sort_of_copy(event) : GPU_KERNEL_OR_FILL};
+    if (work.correlation < 0)
         return;
     chrome_style_of(model, item)->kind = kind;
-    int64_t key[] = {argument(event, "device"), argument(event, "stream")};
-    uint32_t stream = cl_intern_add(&trace->stream_keys, key, sizeof key);
-    model->part->failed |= !stream;
-    if (stream > trace->streams.count)
-        chrome_push(model, &trace->streams, (kineto_stream){.device = key[0]});
-    chrome_push(model, &trace->works, (kineto_work){correlation, item, stream});
+    gpu_add_work(&model->kineto->gpu, work, argument(event, "device"), argument(event, "stream"));
+}
+
+static void note_working_thread(chrome_model *model, uint32_t item)
+{
+    uint32_t track = chrome_style_of(model, item)->track;
+    model->part->failed |= cl_map_put(&model->kineto->working, track, 1) != 0;
 }
 
 static void note_call(chrome_model *model, const chrome_event *event, uint32_t item)
 {
-    kineto_trace *trace = model->kineto;
+    cl_tidy name = cl_tidy_unquoted(event->name);
+    gpu_call_sort sort = gpu_sort_of_call(name.bytes, name.size);
+    if (sort != GPU_OTHER_CALL)
+        note_working_thread(model, item);
     int64_t correlation = argument(event, "correlation");
-    if (correlation < 0)
-        return;
-    model->part->failed |= cl_map_put(&trace->calls, (uint64_t)correlation, item) != 0;
-    if (name_has(event, "Synchronize"))
-        chrome_push(model, &trace->synchronising, (cl_pair){correlation, item});
-    trace->has_stream_waits |= name_has(event, "StreamWaitEvent");
+    if (correlation >= 0)
+        gpu_add_call(&model->kineto->gpu, item, correlation, sort);
 }
 
 static void note_sync(chrome_model *model, const chrome_event *event)
 {
-    kineto_sync sync = {
+    gpu_sync sync = {
         .correlation = argument(event, "correlation"),
         .device = argument(event, "device"),
         .stream = argument(event, "stream"),
@@ -141,33 +140,51 @@ static void note_sync(chrome_model *model, const chrome_event *event)
         .recorded_by = argument(event, "wait_on_cuda_event_record_corr_id"),
     };
     if (name_has(event, "Stream Wait"))
-        sync.sort = KINETO_STREAM_WAIT;
+        sync.sort = GPU_STREAM_WAIT;
     else if (name_has(event, "Event Sync"))
-        sync.sort = KINETO_EVENT_SYNC;
+        sync.sort = GPU_EVENT_SYNC;
     else if (name_has(event, "Context Sync"))
-        sync.sort = KINETO_DEVICE_SYNC;
-    else if (!name_has(event, "Stream Sync"))
+        sync.sort = GPU_DEVICE_SYNC;
+    else if (name_has(event, "Stream Sync"))
+        sync.sort = GPU_STREAM_SYNC;
+    else
         return;
-    chrome_push(model, &model->kineto->syncs, sync);
+    gpu_add_sync(&model->kineto->gpu, sync);
+}
+
+/* A call that holds other spans, such as the driver's calls, leaves the waiting to them. */
+static uint32_t add_wait_to_call(void *context, uint32_t call, int64_t start, int64_t stop)
+{
+    chrome_model *model = context;
+    return model->kineto->is_parent.items[call] ? 0 : kineto_add_wait(model, call, start, stop);
+}
+
+static void add_gpu_cause(void *model, uint32_t cause, uint32_t effect, cl_edge_kind kind,
+                          int64_t at)
+{
+    kineto_add_cause(model, cause, effect, kind, at);
+}
+
+static bool begin_trace(chrome_model *model)
+{
+    model->kineto = calloc(1, sizeof *model->kineto);
+    model->part->failed |= !model->kineto;
+    if (model->kineto)
+        model->kineto->gpu =
+            (gpu_trace){.part = model->part, .output = {model, add_wait_to_call, add_gpu_cause}};
+    return model->kineto;
 }
 
 void kineto_note_span(chrome_model *model, const chrome_event *event, uint32_t item)
 {
     span_sort what = sort_of(event);
-    if (!item || !what)
+    if (!item || !what || (!model->kineto && !begin_trace(model)))
         return;
-    if (!model->kineto && !(model->kineto = calloc(1, sizeof *model->kineto))) {
-        model->part->failed = true;
-        return;
-    }
     model->kineto->has_operators |= what == OPERATOR;
     model->kineto->has_waits |= what == WAIT;
-    bool drives_device = what == CALL && (name_has(event, "Launch") || name_has(event, "Mem") ||
-                                          name_has(event, "Synchronize"));
-    if (what == OPERATOR || drives_device)
-        model->part->failed |=
-            cl_map_put(&model->kineto->working, chrome_style_of(model, item)->track, 1) != 0;
-    if (what == KERNEL)
+    if (what == OPERATOR)
+        note_working_thread(model, item);
+    else if (what == KERNEL)
         note_work(model, event, item, CL_KIND_KERNEL);
     else if (what == COPY || what == FILL)
         note_work(model, event, item, what == COPY ? CL_KIND_COPY : CL_KIND_FILL);
@@ -177,9 +194,12 @@ void kineto_note_span(chrome_model *model, const chrome_event *event, uint32_t i
         note_sync(model, event);
 }
 
-bool kineto_replaces_flow(const chrome_event *event)
+/* The flows from a launch to its work have had three names. Any tool might use the oldest. */
+bool kineto_replaces_flow(const chrome_model *model, const chrome_event *event)
 {
-    return cl_tidy_is(event->cat, "\"ac2g\"");
+    return cl_tidy_is(event->cat, "\"ac2g\"") || cl_tidy_is(event->cat, "\"async_cpu_to_gpu\"") ||
+           (model->kineto && model->kineto->gpu.works.count &&
+            cl_tidy_is(event->cat, "\"async\"") && cl_tidy_is(event->name, "\"launch\""));
 }
 
 const char *kineto_name_of(const chrome_model *model, uint32_t item)
@@ -215,9 +235,7 @@ void kineto_add_cause(chrome_model *model, uint32_t cause, uint32_t effect, cl_e
 
 /* A trace does not mark communication, so the libraries' own names for it have to do. */
 static const cl_trait gpu_traits[] = {
-    {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_GPU_STREAMS},
     {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_PYTORCH},
-    {CL_TRAIT_VISIBLE_WAITS, .value = CL_WAITS_FOR_DEVICES},
     {CL_TRAIT_COMMUNICATION, "nccl", CL_KIND_KERNEL, .is_part = true},
     {CL_TRAIT_COMMUNICATION, "rccl", CL_KIND_KERNEL, .is_part = true},
     {CL_TRAIT_COMMUNICATION, "nvshmem", CL_KIND_KERNEL, .is_part = true},
@@ -232,12 +250,21 @@ static const cl_trait gpu_traits[] = {
               "profiler's experimental configuration."},
 };
 
+/* Kernels of one stream may overlap, but none is a part of another. */
+static void place_on_device(chrome_model *model, uint32_t number)
+{
+    cl_item *item = &model->part->items.items[number];
+    item->nested = 0;
+    item->launch = 0;
+    model->part->tracks.items[chrome_style_of(model, number)->track].kind = CL_TRACK_DEVICE;
+}
+
 void kineto_link(chrome_model *model)
 {
     kineto_trace *trace = model->kineto;
-    if (!trace || (!trace->has_operators && !trace->works.count))
+    if (!trace || (!trace->has_operators && !trace->gpu.works.count))
         return;
-    if (trace->works.count)
+    if (trace->gpu.works.count)
         cl_part_declare(model->part, gpu_traits, CL_COUNT(gpu_traits));
     trace->wait_name = cl_part_plain_name(model->part, cl_kind_name(CL_KIND_BLOCKED));
     model->part->failed |= cl_vec_resize(&trace->is_parent, model->parents.count) != 0;
@@ -245,7 +272,9 @@ void kineto_link(chrome_model *model)
         return;
     for (size_t item = 1; item < model->parents.count; item++)
         trace->is_parent.items[model->parents.items[item]] = true;
-    kineto_link_streams(model);
+    for (size_t i = 0; i < trace->gpu.works.count; i++)
+        place_on_device(model, trace->gpu.works.items[i].item);
+    gpu_link(&trace->gpu);
     if (!model->part->failed)
         kineto_link_threads(model);
 }
@@ -255,18 +284,8 @@ void kineto_free(chrome_model *model)
     kineto_trace *trace = model->kineto;
     if (!trace)
         return;
-    for (size_t i = 0; i < trace->streams.count; i++) {
-        cl_vec_free(&trace->streams.items[i].launched);
-        cl_vec_free(&trace->streams.items[i].latest);
-    }
+    gpu_free(&trace->gpu);
     cl_map_free(&trace->working);
-    cl_map_free(&trace->calls);
-    cl_vec_free(&trace->synchronising);
-    cl_vec_free(&trace->works);
-    cl_vec_free(&trace->syncs);
-    cl_intern_free(&trace->stream_keys);
-    cl_vec_free(&trace->streams);
-    cl_vec_free(&trace->ends);
     cl_vec_free(&trace->is_parent);
     free(trace);
     model->kineto = NULL;

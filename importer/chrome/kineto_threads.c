@@ -2,7 +2,13 @@
  * while the thread that asked for it waits. */
 #include "importer/chrome/kineto.h"
 
-#define BACKWARD_PREFIX "autograd::engine::evaluate_function"
+/* PyTorch 1.10 and later wrap each step of the backward pass in a span of the autograd engine.
+ * Before that the steps stood bare, with names such as ReluBackward1 and
+ * torch::autograd::AccumulateGrad. */
+static bool is_backward_step(const char *name)
+{
+    return strstr(name, "autograd::") || strstr(name, "Backward");
+}
 
 static bool is_operator(const chrome_model *model, uint32_t item)
 {
@@ -10,18 +16,20 @@ static bool is_operator(const chrome_model *model, uint32_t item)
 }
 
 /* Makes each operator depend on the one before, since the time between them is the program's own,
- * such as Python's. Returns whether most of them belong to the backward pass. */
+ * such as Python's. Returns whether the thread is one that runs the backward pass: most of its
+ * operators are steps of that, or its first is. Hooks may add any number of others. */
 static bool chain_operators(chrome_model *model, const cl_pairs *spans)
 {
     uint32_t previous = 0;
     int64_t backward_lead = 0;
+    bool starts_backward = false;
     for (size_t i = 0; i < spans->count; i++) {
         uint32_t item = (uint32_t)spans->items[i].value;
         if (!is_operator(model, item))
             continue;
-        bool is_backward =
-            strncmp(kineto_name_of(model, item), BACKWARD_PREFIX, strlen(BACKWARD_PREFIX)) == 0;
+        bool is_backward = is_backward_step(kineto_name_of(model, item));
         backward_lead += is_backward ? 1 : -1;
+        starts_backward |= is_backward && !previous;
         cl_item span = kineto_item(model, item);
         int64_t freed = kineto_item(model, previous).stop;
         kineto_add_cause(model, previous, item,
@@ -29,7 +37,7 @@ static bool chain_operators(chrome_model *model, const cl_pairs *spans)
         if (!previous || span.stop >= freed)
             previous = item;
     }
-    return backward_lead > 0;
+    return backward_lead > 0 || starts_backward;
 }
 
 /* A stretch in which the main thread starts and ends nothing. */

@@ -10,6 +10,7 @@
 #include <limits.h>
 
 #include "importer/formats.h"
+#include "importer/gpu/calls.h"
 
 #define OTF2_NO_RANK UINT32_MAX
 
@@ -19,6 +20,12 @@ typedef enum {
     ROLE_TASK_WAIT,
     ROLE_WAIT_ONE, /* MPI's calls that complete requests */
     ROLE_WAIT_MANY,
+    ROLE_TEST_ONE, /* and those that complete them only if they are done */
+    ROLE_TEST_MANY,
+    ROLE_PROBE,
+    ROLE_POLL_PROBE, /* a probe that returns at once */
+    ROLE_PAUSE,      /* what a loop may call between polls, and still be only waiting */
+    ROLE_IDLE,       /* on a device, it says that nothing ran */
 } otf2_role;
 
 /* Every name and file below is one of the archive's string ids, which otf2_string resolves. */
@@ -27,6 +34,7 @@ typedef struct {
     uint32_t file;
     uint32_t line;
     otf2_role role;
+    gpu_call_sort call;
 } otf2_region;
 
 typedef struct {
@@ -90,7 +98,9 @@ typedef enum {
     NEED_GUESSED,  /* the archive does not say which message it was */
     NEED_LOOSE,    /* it is dropped if it ended before its meeting */
     NEED_RECEIVER, /* it is dropped unless the meeting falls inside it */
-    NEED_IDLE,     /* a worker with no team, which waits for the thread that gave the signal */
+    NEED_PROBE,    /* as NEED_RECEIVER, for the send of the message that was received next */
+    NEED_GUESSED_PROBE,
+    NEED_IDLE, /* a worker with no team, which waits for the thread that gave the signal */
 } otf2_need_sort;
 
 /* From `start`, a location may have been waiting for a meeting. By `stop` it no longer was. */
@@ -100,6 +110,7 @@ typedef struct {
     uint32_t span;
     uint32_t meeting;
     otf2_need_sort sort;
+    uint32_t first_poll; /* if `span` ends a loop that only polled, the loop's first span */
 } otf2_need;
 
 typedef struct {
@@ -112,6 +123,7 @@ typedef struct {
     CL_VEC(otf2_need) needs;
     CL_VEC(uint32_t) signals;
     CL_VEC(otf2_sample) samples;
+    cl_pairs sites; /* (span, the id of its call site) of launches and kernels, in order */
 } otf2_location;
 
 /* One side of a message. */
@@ -122,6 +134,7 @@ typedef struct {
     uint32_t location;
     uint32_t signal; /* given when it was posted */
     uint32_t need;   /* its wait to complete, in its location's `needs` */
+    uint32_t probe;  /* of a receive: the wait of the probe before it, there too */
 } otf2_end;
 
 typedef CL_VEC(otf2_end) otf2_ends;
@@ -164,7 +177,7 @@ typedef struct {
     cl_intern texts;
     cl_map strings, place_names, context_regions, metric_classes;
     cl_map region_numbers, process_numbers, location_numbers, group_numbers;
-    cl_map communicator_numbers, metric_numbers, class_starts;
+    cl_map communicator_numbers, metric_numbers, class_starts, parameter_names;
     cl_map ranks;                   /* (group's number, node) to rank + 1 */
     uint32_t worlds[UINT8_MAX + 1]; /* by paradigm: the group that lists its locations */
     CL_VEC(uint64_t) members;
@@ -207,6 +220,11 @@ static inline const char *otf2_string(const otf2_archive *archive, uint32_t id)
 {
     uint32_t number = cl_map_get(&archive->strings, id);
     return number ? cl_intern_get(&archive->texts, number) : "";
+}
+
+static inline bool otf2_is_idle(const otf2_archive *archive, const otf2_span *span)
+{
+    return span->region && archive->regions.items[span->region].role == ROLE_IDLE;
 }
 
 static inline int64_t otf2_offset(const otf2_archive *archive, uint32_t location)

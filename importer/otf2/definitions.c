@@ -83,7 +83,7 @@ static OTF2_CallbackCode on_region(void *context, OTF2_RegionRef id, OTF2_String
                                    uint32_t last_line)
 {
     otf2_archive *archive = context;
-    otf2_region region = {name, file, line, ROLE_PLAIN};
+    otf2_region region = {name, file, line, ROLE_PLAIN, GPU_OTHER_CALL};
     bool is_barrier = role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER;
     archive->uses_openmp |= paradigm == OTF2_PARADIGM_OPENMP;
     if (role == OTF2_REGION_ROLE_TASK_WAIT)
@@ -175,6 +175,14 @@ static OTF2_CallbackCode on_metric_instance(void *context, OTF2_MetricRef id, OT
     return go_on(archive);
 }
 
+static OTF2_CallbackCode on_parameter(void *context, OTF2_ParameterRef id, OTF2_StringRef name,
+                                      OTF2_ParameterType type)
+{
+    otf2_archive *archive = context;
+    otf2_put(archive, &archive->parameter_names, id, name + 1);
+    return go_on(archive);
+}
+
 // NOLINTEND(misc-unused-parameters)
 
 static OTF2_ErrorCode read_all(OTF2_Reader *reader, void *archive)
@@ -196,6 +204,7 @@ static OTF2_ErrorCode read_all(OTF2_Reader *reader, void *archive)
         OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(on, on_metric);
         OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(on, on_metric_class);
         OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(on, on_metric_instance);
+        OTF2_GlobalDefReaderCallbacks_SetParameterCallback(on, on_parameter);
         code = OTF2_Reader_RegisterGlobalDefCallbacks(reader, definitions, on, archive);
     }
     OTF2_GlobalDefReaderCallbacks_Delete(on);
@@ -210,16 +219,36 @@ static void find_roles_by_name(otf2_archive *archive)
         const char *name;
         otf2_role role;
     } known[] = {
-        {"MPI_Wait", ROLE_WAIT_ONE},         {"MPI_Waitany", ROLE_WAIT_ONE},
-        {"MPI_Waitall", ROLE_WAIT_MANY},     {"MPI_Waitsome", ROLE_WAIT_MANY},
-        {"OpenMP barrier", ROLE_BARRIER},    {"OpenMP implicit barrier", ROLE_BARRIER},
+        {"MPI_Wait", ROLE_WAIT_ONE},
+        {"MPI_Waitany", ROLE_WAIT_ONE},
+        {"MPI_Waitall", ROLE_WAIT_MANY},
+        {"MPI_Waitsome", ROLE_WAIT_MANY},
+        {"OpenMP barrier", ROLE_BARRIER},
+        {"OpenMP implicit barrier", ROLE_BARRIER},
         {"OpenMP taskwait", ROLE_TASK_WAIT},
+        {"MPI_Test", ROLE_TEST_ONE},
+        {"MPI_Testany", ROLE_TEST_ONE},
+        {"MPI_Testall", ROLE_TEST_MANY},
+        {"MPI_Testsome", ROLE_TEST_MANY},
+        {"MPI_Probe", ROLE_PROBE},
+        {"MPI_Mprobe", ROLE_PROBE},
+        {"MPI_Iprobe", ROLE_POLL_PROBE},
+        {"MPI_Improbe", ROLE_POLL_PROBE},
+        {"MPI_Wtime", ROLE_PAUSE},
+        {"sched_yield", ROLE_PAUSE},
+        {"sleep", ROLE_PAUSE},
+        {"usleep", ROLE_PAUSE},
+        {"nanosleep", ROLE_PAUSE},
+        {"COMPUTE IDLE", ROLE_IDLE},
     };
     for (size_t number = 1; number < archive->regions.count; number++) {
         otf2_region *region = &archive->regions.items[number];
         const char *name = otf2_string(archive, region->name);
         archive->uses_mpi |= !strncasecmp(name, "MPI_", strlen("MPI_"));
         archive->uses_openmp |= !strncasecmp(name, "OpenMP ", strlen("OpenMP "));
+        /* Score-P makes up this region where it waits for a device in order to read its records. */
+        region->call = strcmp(name, "DEVICE SYNCHRONIZE") ? gpu_sort_of_call(name, strlen(name))
+                                                          : GPU_DEVICE_SYNC;
         for (size_t i = 0; i < CL_COUNT(known); i++) {
             if (!strcasecmp(name, known[i].name))
                 region->role = known[i].role;

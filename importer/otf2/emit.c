@@ -3,9 +3,14 @@
 #include <string.h>
 
 #include "base/json.h"
-#include "importer/otf2/archive.h"
+#include "importer/otf2/devices.h"
 
-enum { ORDER_THREADS = 1, ORDER_DEVICES, ORDER_METRICS };
+#define DEVICE_GROUP "Device"
+
+enum { ORDER_THREADS = 1, ORDER_POLLS, ORDER_DEVICES, ORDER_IDLE, ORDER_METRICS };
+
+/* Aligned clocks may still put a send this long after the probe that it ended. */
+enum { CLOCK_ERROR_NS = 50000 };
 
 typedef struct {
     const otf2_archive *archive;
@@ -14,8 +19,10 @@ typedef struct {
     cl_part *part;
     uint32_t track;
     cl_key owner;
-    cl_map styles;          /* by region */
+    uint32_t side_track;    /* for the spans that are set aside, or 0 until there is one */
+    cl_map styles;          /* by track and region */
     CL_VEC(uint32_t) items; /* by span */
+    CL_VEC(bool) is_aside;  /* by span; empty if no poll is set aside */
 } emitter;
 
 static cl_key key_of_span(cl_part *part, uint32_t location, uint32_t span)
@@ -53,19 +60,53 @@ static uint32_t attributes_of(const emitter *emit, uint32_t number)
     return cl_part_attributes(emit->part, &note, 1);
 }
 
-static uint32_t style_of(emitter *emit, uint32_t region)
+static uint32_t style_of(emitter *emit, uint32_t track, uint32_t region)
 {
-    uint32_t number = cl_map_get(&emit->styles, region);
+    uint32_t number = cl_map_get(&emit->styles, otf2_pair(track, region));
     if (number)
         return number;
     const otf2_archive *archive = emit->archive;
     const char *name = region ? otf2_string(archive, archive->regions.items[region].name) : "";
-    cl_style style = {.kind = CL_KIND_RANGE, .track = emit->track};
+    cl_style style = {.kind = CL_KIND_RANGE, .track = track};
     style.name = cl_part_plain_name(emit->part, or_else(name, "unnamed region"));
     style.attributes = region ? attributes_of(emit, region) : 0;
     number = cl_part_style(emit->part, style);
-    emit->part->failed |= !number || cl_map_put(&emit->styles, region, number);
+    emit->part->failed |= !number || cl_map_put(&emit->styles, otf2_pair(track, region), number);
+    if (track == emit->side_track)
+        cl_part_declare(emit->part, &(cl_trait){CL_TRAIT_BACKGROUND, name, .kind = CL_KIND_RANGE},
+                        1);
     return number;
+}
+
+/* A wait can hold nothing, so the polls of a loop that waits go on a track beside the thread's. So
+ * do a device's marks of idleness, or its kernels would seem to wait behind them. */
+static uint32_t add_span_aside(emitter *emit, const otf2_span *span)
+{
+    cl_part *part = emit->part;
+    bool is_thread = emit->location->is_thread;
+    if (!emit->side_track) {
+        emit->side_track = cl_part_track(part);
+        if (!emit->side_track)
+            return 0;
+        part->tracks.items[emit->side_track] =
+            (cl_track){CL_TRACK_CHANNEL, cl_part_text(part, is_thread ? "Polls" : "Idle device"),
+                       part->tracks.items[emit->track].name,
+                       .order = {is_thread ? ORDER_POLLS : ORDER_IDLE, emit->location->id}};
+    }
+    uint32_t style = style_of(emit, emit->side_track, span->region);
+    return cl_part_add(part, style, span->start, span->stop, 0, NULL);
+}
+
+static uint32_t add_span(emitter *emit, size_t number)
+{
+    const otf2_span *span = &emit->location->spans.items[number];
+    bool is_top = span->is_outermost && !emit->location->is_thread;
+    if ((is_top && otf2_is_idle(emit->archive, span)) ||
+        (emit->is_aside.count && emit->is_aside.items[number]))
+        return add_span_aside(emit, span);
+    uint32_t style = style_of(emit, emit->track, span->region);
+    return is_top ? cl_part_add(emit->part, style, span->start, span->stop, 0, NULL)
+                  : cl_part_add_nested(emit->part, style, span->start, span->stop, 0, emit->owner);
 }
 
 static uint32_t plain_style(const emitter *emit, cl_kind kind, const char *name)
@@ -80,13 +121,8 @@ static void add_spans(emitter *emit, const char *name)
     cl_part *part = emit->part;
     const otf2_location *location = emit->location;
     for (size_t i = location->spans.count - 1; i > 0 && !part->failed; i--) {
-        const otf2_span *span = &location->spans.items[i];
-        uint32_t style = style_of(emit, span->region);
-        emit->items.items[i] =
-            span->is_outermost && !location->is_thread
-                ? cl_part_add(part, style, span->start, span->stop, 0, NULL)
-                : cl_part_add_nested(part, style, span->start, span->stop, 0, emit->owner);
-        if (span->signals && !part->failed)
+        emit->items.items[i] = add_span(emit, i);
+        if (location->spans.items[i].signals && !part->failed)
             cl_part_define(part, key_of_span(part, emit->number, (uint32_t)i),
                            emit->items.items[i]);
     }
@@ -116,6 +152,11 @@ static void add_arrivals(const emitter *emit)
     }
 }
 
+static int64_t waiting_since(const emitter *emit, const otf2_need *need)
+{
+    return need->first_poll ? emit->location->spans.items[need->first_poll].start : need->start;
+}
+
 /* When the need was met, on the location's clock, or CL_NO_TIME if it is dropped. */
 static int64_t time_met(const emitter *emit, const otf2_need *need)
 {
@@ -126,8 +167,14 @@ static int64_t time_met(const emitter *emit, const otf2_need *need)
         return need->stop;
     int64_t time =
         otf2_aligned_time(emit->archive, meeting->last) - otf2_offset(emit->archive, emit->number);
-    bool may_be_void = need->sort == NEED_LOOSE || need->sort == NEED_RECEIVER;
-    if ((may_be_void && time > need->stop) || (need->sort == NEED_RECEIVER && time <= need->start))
+    bool is_probe = need->sort == NEED_PROBE || need->sort == NEED_GUESSED_PROBE;
+    bool must_be_inside = is_probe || need->sort == NEED_RECEIVER;
+    int64_t latest = need->stop;
+    if (is_probe && time != emit->archive->signals.items[meeting->last].time)
+        latest += CLOCK_ERROR_NS;
+    if ((must_be_inside || need->sort == NEED_LOOSE) && time > latest)
+        return CL_NO_TIME;
+    if (must_be_inside && time <= waiting_since(emit, need))
         return CL_NO_TIME;
     return CL_MIN(time, need->stop);
 }
@@ -138,7 +185,7 @@ static void add_edge(const emitter *emit, const otf2_need *need, uint32_t item)
     const otf2_meeting *meeting = &archive->meetings.items[need->meeting];
     otf2_signal signal = archive->signals.items[meeting->last];
     cl_edge_kind kind = need->sort == NEED_MESSAGE ? CL_EDGE_MESSAGE : CL_EDGE_TRIGGER;
-    if (need->sort == NEED_GUESSED || need->sort == NEED_IDLE)
+    if (need->sort == NEED_GUESSED || need->sort == NEED_GUESSED_PROBE || need->sort == NEED_IDLE)
         kind = CL_EDGE_INFERRED;
     else if (item == emit->items.items[0])
         kind = CL_EDGE_LAUNCH;
@@ -156,22 +203,60 @@ static void add_edge(const emitter *emit, const otf2_need *need, uint32_t item)
     cl_part_add_cause(emit->part, cause);
 }
 
-/* Needs that overlap, such as those of one MPI_Waitall, make one wait. If all were met before their
- * call began there is none, and the edges go to the call. A member of a meeting always has one, if
- * only of no length, because it arrives from inside the call. */
-static void add_wait(const emitter *emit, const otf2_need *needs, size_t count, uint32_t style)
+/* Needs that overlap, such as those of one MPI_Waitall, make one wait. Returns how many do so from
+ * `first` on. */
+static size_t count_overlapping(const otf2_location *location, size_t first)
+{
+    const otf2_need *needs = location->needs.items;
+    size_t end = first + 1;
+    while (end < location->needs.count && needs[end].span == needs[first].span &&
+           needs[end].start >= needs[first].start &&
+           (needs[end].start < needs[end - 1].stop || needs[end].first_poll))
+        end++;
+    return end - first;
+}
+
+static int64_t time_all_met(const emitter *emit, const otf2_need *needs, size_t count)
 {
     int64_t met = CL_NO_TIME;
-    int64_t start = needs->start;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         met = CL_MAX(met, time_met(emit, &needs[i]));
-        start = CL_MAX(start, needs[i].start);
+    return met;
+}
+
+static void set_polls_aside(emitter *emit)
+{
+    const otf2_location *location = emit->location;
+    for (size_t first = 1, count; first < location->needs.count; first += count) {
+        const otf2_need *needs = &location->needs.items[first];
+        count = count_overlapping(location, first);
+        if (!needs->first_poll)
+            continue;
+        if (cl_vec_resize(&emit->is_aside, location->spans.count)) {
+            emit->part->failed = true;
+            return;
+        }
+        int64_t met = time_all_met(emit, needs, count);
+        for (uint32_t span = needs->first_poll; span <= needs->span; span++)
+            emit->is_aside.items[span] = location->spans.items[span].start < met;
     }
+}
+
+/* If all the needs were met before their call or loop began there is no wait, and the edges go to
+ * the call. A member of a meeting always has one, if only of no length, because it arrives from
+ * inside the call. */
+static void add_wait(const emitter *emit, const otf2_need *needs, size_t count, uint32_t style)
+{
+    int64_t met = time_all_met(emit, needs, count);
     if (met == CL_NO_TIME)
         return;
+    bool ends_loop = needs->first_poll && met > waiting_since(emit, needs);
+    int64_t start = waiting_since(emit, needs);
+    for (size_t i = 0; i < count && !ends_loop; i++)
+        start = CL_MAX(start, needs[i].start);
     uint32_t item = emit->items.items[needs->span];
     bool has_members = emit->archive->meetings.items[needs->meeting].count > 1;
-    if (has_members || met > emit->location->spans.items[needs->span].start)
+    if (has_members || ends_loop || met > emit->location->spans.items[needs->span].start)
         item = cl_part_add_nested(emit->part, style, start, CL_MAX(start, met), 0, emit->owner);
     for (size_t i = 0; i < count && !emit->part->failed; i++) {
         if (time_met(emit, &needs[i]) != CL_NO_TIME)
@@ -182,13 +267,11 @@ static void add_wait(const emitter *emit, const otf2_need *needs, size_t count, 
 static void add_waits(const emitter *emit)
 {
     uint32_t style = plain_style(emit, CL_KIND_BLOCKED, "blocked");
-    const otf2_need *needs = emit->location->needs.items;
-    size_t count = emit->location->needs.count;
-    for (size_t first = 1, end = 2; first < count && !emit->part->failed; first = end++) {
-        while (end < count && needs[end].span == needs[first].span &&
-               needs[end].start >= needs[first].start && needs[end].start < needs[end - 1].stop)
-            end++;
-        add_wait(emit, needs + first, end - first, style);
+    const otf2_location *location = emit->location;
+    for (size_t first = 1, count; first < location->needs.count && !emit->part->failed;
+         first += count) {
+        count = count_overlapping(location, first);
+        add_wait(emit, &location->needs.items[first], count, style);
     }
 }
 
@@ -203,9 +286,12 @@ static void add_timeline(emitter *emit, const char *name)
     }
     part->tracks.items[emit->track] = (cl_track){
         is_thread ? CL_TRACK_PROCESSOR : CL_TRACK_DEVICE,
-        cl_part_text(part, is_thread ? "Thread" : "Device"), cl_part_text(part, name),
+        cl_part_text(part, is_thread ? "Thread" : DEVICE_GROUP), cl_part_text(part, name),
         .order = {is_thread ? ORDER_THREADS : ORDER_DEVICES, emit->location->id}, .serial = true};
     emit->owner = is_thread ? key_of_span(part, emit->number, 0) : 0;
+    if (!is_thread)
+        cl_part_declare(part, &(cl_trait){CL_TRAIT_KERNEL_GROUP, .value = DEVICE_GROUP}, 1);
+    set_polls_aside(emit);
     add_spans(emit, name);
     add_arrivals(emit);
     add_waits(emit);
@@ -286,6 +372,7 @@ void otf2_emit(const otf2_archive *archive, cl_part *part)
     const otf2_node *node = &archive->nodes.items[part->node];
     describe_node(archive, node, part);
     declare_traits(archive, part);
+    otf2_devices devices = {.part = part};
     for (size_t i = 0; i < node->locations.count && !part->failed; i++) {
         uint32_t number = node->locations.items[i];
         emitter emit = {archive, &archive->locations.items[number], number, .part = part};
@@ -293,8 +380,11 @@ void otf2_emit(const otf2_archive *archive, cl_part *part)
         const char *name = otf2_string(archive, location->name);
         if (location->spans.count > 1 || location->signals.count || location->needs.count)
             add_timeline(&emit, or_else(name, location->is_thread ? "Thread" : "Stream"));
+        otf2_note_gpu_spans(&devices, archive, number, emit.items.items);
         add_samples(&emit);
         cl_map_free(&emit.styles);
         cl_vec_free(&emit.items);
+        cl_vec_free(&emit.is_aside);
     }
+    otf2_link_devices(&devices, archive);
 }

@@ -114,6 +114,9 @@ static void match_messages(matching *match)
             const otf2_end *receive = &receives[next++];
             set_meeting(archive, receive, meeting_of(archive, send->signal));
             set_meeting(archive, send, meeting_of(archive, receive->signal));
+            if (receive->probe)
+                archive->locations.items[receive->location].needs.items[receive->probe].meeting =
+                    meeting_of(archive, send->signal);
             order_clocks(match, send, receive);
             match->unmatched--;
         } else if (send->channel) {

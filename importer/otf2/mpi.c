@@ -68,13 +68,14 @@ static OTF2_CallbackCode on_cancelled(EVENT, uint64_t request)
 }
 
 static void add_receive(otf2_replay *replay, uint32_t rank, uint32_t communicator, uint32_t tag,
-                        uint32_t posting)
+                        uint32_t posting, uint32_t probe)
 {
     otf2_archive *archive = replay->archive;
     uint32_t node = replay->location->node;
     uint32_t sender = otf2_node_of_rank(archive, communicator, rank, node);
     otf2_end receive = end_of_message(replay, communicator, sender, node, tag);
     receive.signal = posting;
+    receive.probe = probe;
     if (posting)
         receive.posted = archive->signals.items[posting].time;
     receive.need = otf2_await(replay, 0, otf2_waiting_since(replay), NEED_MESSAGE);
@@ -85,9 +86,10 @@ static OTF2_CallbackCode on_receive(EVENT, uint32_t rank, OTF2_CommRef communica
                                     UNUSED uint64_t bytes)
 {
     otf2_replay *replay = otf2_advance(context, tick);
-    if (replay)
-        add_receive(replay, rank, communicator, tag,
-                    otf2_give(replay, 0, CL_MIN(otf2_waiting_since(replay), replay->now)));
+    if (!replay)
+        return OTF2_CALLBACK_SUCCESS;
+    uint32_t posting = otf2_give(replay, 0, CL_MIN(otf2_waiting_since(replay), replay->now));
+    add_receive(replay, rank, communicator, tag, posting, otf2_take_probe(replay));
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -101,8 +103,12 @@ static OTF2_CallbackCode on_posted(EVENT, uint64_t request)
 
 static OTF2_CallbackCode on_receive_posted(EVENT, uint64_t request)
 {
-    ((otf2_replay *)context)->open_receives++;
-    return on_posted(where, tick, position, context, attributes, request);
+    otf2_replay *replay = context;
+    replay->open_receives++;
+    on_posted(where, tick, position, context, attributes, request);
+    otf2_put(replay->archive, &replay->probed, cl_map_get(&replay->requests, request),
+             otf2_take_probe(replay));
+    return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_receive_done(EVENT, uint32_t rank, OTF2_CommRef communicator,
@@ -111,23 +117,32 @@ static OTF2_CallbackCode on_receive_done(EVENT, uint32_t rank, OTF2_CommRef comm
     otf2_replay *replay = otf2_advance(context, tick);
     if (replay) {
         replay->archive->names_completions = true;
-        add_receive(replay, rank, communicator, tag, cl_map_get(&replay->requests, request));
+        uint32_t posting = cl_map_get(&replay->requests, request);
+        add_receive(replay, rank, communicator, tag, posting, cl_map_get(&replay->probed, posting));
     }
     return OTF2_CALLBACK_SUCCESS;
 }
 
-void otf2_leave_mpi(otf2_replay *replay)
+void otf2_add_blind_wait(otf2_replay *replay, otf2_need need, bool takes_many)
 {
     otf2_archive *archive = replay->archive;
+    if (archive->names_completions || !replay->open_receives)
+        return;
+    otf2_blind_wait wait = {{need.stop, 0, replay->location->node, .location = replay->number},
+                            takes_many ? replay->open_receives : 1};
+    need.sort = NEED_GUESSED;
+    wait.end.need = otf2_add(archive, &replay->location->needs, need);
+    archive->failed |= cl_vec_push(&archive->blind_waits, wait) != 0;
+}
+
+void otf2_leave_mpi(otf2_replay *replay)
+{
     complete_send(replay, replay->sending);
     otf2_role role = otf2_role_now(replay);
-    if (archive->names_completions || !replay->open_receives ||
-        (role != ROLE_WAIT_ONE && role != ROLE_WAIT_MANY))
-        return;
-    otf2_blind_wait wait = {{replay->now, 0, replay->location->node, .location = replay->number},
-                            role == ROLE_WAIT_ONE ? 1 : replay->open_receives};
-    wait.end.need = otf2_await(replay, 0, replay->active, NEED_GUESSED);
-    archive->failed |= cl_vec_push(&archive->blind_waits, wait) != 0;
+    otf2_need need = {CL_MIN(replay->active, replay->now), replay->now,
+                      .span = otf2_span_now(replay)};
+    if (role == ROLE_WAIT_ONE || role == ROLE_WAIT_MANY)
+        otf2_add_blind_wait(replay, need, role == ROLE_WAIT_MANY);
 }
 
 static otf2_flow flow_of(OTF2_CollectiveOp operation)
@@ -189,7 +204,7 @@ static void add_share(otf2_replay *replay, OTF2_CollectiveOp operation, uint32_t
         node,
         replay->number,
         posting,
-        otf2_await(replay, 0, otf2_waiting_since(replay), is_firm ? NEED_FIRM : NEED_LOOSE),
+        .need = otf2_await(replay, 0, otf2_waiting_since(replay), is_firm ? NEED_FIRM : NEED_LOOSE),
     };
     if (!communicator->is_inter) {
         share.rank = cl_map_get(&archive->ranks, otf2_pair(group, node)) - 1;

@@ -35,6 +35,7 @@ static void close_archive(void *context)
         cl_vec_free(&location->needs);
         cl_vec_free(&location->signals);
         cl_vec_free(&location->samples);
+        cl_vec_free(&location->sites);
     }
     for (size_t i = 0; i < archive->nodes.count; i++)
         cl_vec_free(&archive->nodes.items[i].locations);
@@ -43,6 +44,7 @@ static void close_archive(void *context)
         &archive->metric_classes,   &archive->region_numbers, &archive->process_numbers,
         &archive->location_numbers, &archive->group_numbers,  &archive->communicator_numbers,
         &archive->metric_numbers,   &archive->class_starts,   &archive->ranks,
+        &archive->parameter_names,
     };
     for (size_t i = 0; i < CL_COUNT(maps); i++)
         cl_map_free(maps[i]);

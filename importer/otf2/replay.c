@@ -54,6 +54,7 @@ uint32_t otf2_give(otf2_replay *replay, uint32_t meeting, int64_t time)
     uint32_t span = otf2_span_now(replay);
     if (!span && !replay->location->is_thread)
         return 0;
+    otf2_end_loop(replay);
     otf2_signal signal = {time, replay->number, span, meeting};
     uint32_t number = otf2_add(archive, &archive->signals, signal);
     archive->failed |= cl_vec_push(&replay->location->signals, number) != 0;
@@ -64,8 +65,8 @@ uint32_t otf2_give(otf2_replay *replay, uint32_t meeting, int64_t time)
 
 uint32_t otf2_await(otf2_replay *replay, uint32_t meeting, int64_t start, otf2_need_sort sort)
 {
-    otf2_need need = {CL_MIN(start, replay->now), replay->now, otf2_span_now(replay), meeting,
-                      sort};
+    otf2_need need = {CL_MIN(start, replay->now), replay->now, otf2_span_now(replay), meeting, sort,
+                      otf2_loop_found(replay)};
     if (!need.span && !replay->location->is_thread)
         return 0;
     return otf2_add(replay->archive, &replay->location->needs, need);
@@ -81,6 +82,9 @@ static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
                       .is_outermost = !replay->open.count};
     if (!span.region)
         warn(replay, "undefined_region", "a region is not defined; it has no name");
+    if (replay->location->is_thread)
+        otf2_enter_polls(replay,
+                         span.region ? archive->regions.items[span.region].role : ROLE_PLAIN);
     uint32_t number = otf2_add(archive, &replay->location->spans, span);
     archive->failed |= cl_vec_push(&replay->open, number) != 0;
     replay->active = replay->now;
@@ -117,6 +121,7 @@ static OTF2_CallbackCode on_leave(EVENT, OTF2_RegionRef id)
         warn(replay, "unclosed_region", "a region is not left; it ends with what holds it");
         close_span(replay);
     }
+    otf2_leave_polls(replay);
     otf2_leave_mpi(replay);
     otf2_leave_threads(replay);
     close_span(replay);
@@ -171,6 +176,19 @@ static OTF2_CallbackCode on_metric(EVENT, OTF2_MetricRef id, uint8_t count, cons
     return OTF2_CALLBACK_SUCCESS;
 }
 
+static OTF2_CallbackCode on_parameter(EVENT, OTF2_ParameterRef id, uint64_t value)
+{
+    otf2_replay *replay = context;
+    otf2_archive *archive = replay->archive;
+    cl_pairs *sites = &replay->location->sites;
+    cl_pair site = {otf2_span_now(replay), (int64_t)value};
+    const char *name = otf2_string(archive, cl_map_get(&archive->parameter_names, id) - 1);
+    (void)tick;
+    if (strcmp(name, "callsite id") == 0)
+        archive->failed |= cl_vec_push(sites, site) != 0;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
 /* Local definitions map the location's ids and clock to the archive's. Not all writers make any. */
 static void read_local_definitions(OTF2_Reader *reader, otf2_replay *replay)
 {
@@ -220,6 +238,7 @@ static OTF2_ErrorCode read_events(OTF2_Reader *reader, void *context)
     OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback(on, on_context_enter);
     OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(on, on_context_leave);
     OTF2_EvtReaderCallbacks_SetMetricCallback(on, on_metric);
+    OTF2_EvtReaderCallbacks_SetParameterUnsignedIntCallback(on, on_parameter);
     otf2_listen_to_mpi(on);
     otf2_listen_to_threads(on);
     OTF2_ErrorCode code = OTF2_Reader_RegisterEvtCallbacks(reader, events, on, job->replay);
@@ -266,9 +285,13 @@ void otf2_read_events(otf2_archive *archive, uint32_t number)
         warn(&replay, "unclosed_region", "a region is not left; it ends with the last event");
         close_span(&replay);
     }
+    otf2_end_loop(&replay);
+    archive->failed |= cl_sort_pairs(location->sites.items, location->sites.count) != 0;
     location->spans.items[0].start = replay.first;
     location->spans.items[0].stop = replay.now;
     cl_vec_free(&replay.open);
+    cl_vec_free(&replay.probes);
+    cl_map_free(&replay.probed);
     cl_vec_free(&replay.teams);
     cl_vec_free(&replay.children);
     cl_map_free(&replay.requests);

@@ -24,6 +24,15 @@ typedef struct {
     uint32_t child;
 } otf2_child;
 
+/* Polls that follow each other with no work between them. */
+typedef struct {
+    uint32_t count; /* 0 if there is no loop */
+    uint32_t first; /* these two are spans */
+    uint32_t last;
+    size_t depth;   /* how many spans are open around them */
+    bool has_found; /* the last has completed something */
+} otf2_loop;
+
 typedef struct {
     otf2_archive *archive;
     otf2_location *location;
@@ -38,6 +47,11 @@ typedef struct {
     uint32_t open_receives; /* posted, and not seen to end */
     uint32_t collective;    /* the signal of the collective that has begun, or 0 */
     uint32_t sending;       /* the open blocking send's place in `sends`, plus 1 */
+
+    otf2_loop loop;
+    cl_indexes probes;   /* the needs of the latest probes that came in a row */
+    size_t probes_taken; /* by receives */
+    cl_map probed;       /* from the signal of a receive's posting to its probe */
 
     CL_VEC(otf2_team) teams;
     cl_map team_turns;
@@ -77,5 +91,21 @@ void otf2_listen_to_threads(OTF2_EvtReaderCallbacks *on);
 /* Called while the span that ends is still open. */
 void otf2_leave_mpi(otf2_replay *replay);
 void otf2_leave_threads(otf2_replay *replay);
+void otf2_leave_polls(otf2_replay *replay);
+
+/* mpi.c. Adds the need of a call that may have completed receives, unless the archive names them.
+ */
+void otf2_add_blind_wait(otf2_replay *replay, otf2_need need, bool takes_many);
+
+/* polls.c. The first is called before a span is added. */
+void otf2_enter_polls(otf2_replay *replay, otf2_role role);
+void otf2_end_loop(otf2_replay *replay);
+
+/* Notes that the open call has completed something. Returns the first span of the loop that the
+ * call ends, or 0. */
+uint32_t otf2_loop_found(otf2_replay *replay);
+
+/* For a receive that is being posted: the need of the probe that found its message, or 0. */
+uint32_t otf2_take_probe(otf2_replay *replay);
 
 #endif

@@ -19,7 +19,7 @@ static uint32_t meeting_of_team(otf2_replay *replay, otf2_key_sort sort, const o
 /* Makes the whole thread depend on the meeting at which it was created. */
 static void await_birth(otf2_replay *replay, uint32_t creation)
 {
-    otf2_need need = {replay->first, replay->first, 0, creation, NEED_LOOSE};
+    otf2_need need = {replay->first, replay->first, 0, creation, .sort = NEED_LOOSE};
     if (replay->location->is_thread)
         otf2_add(replay->archive, &replay->location->needs, need);
 }

@@ -6,6 +6,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 
 import { importRun, query, queryValue, run } from '../support/critline.js';
+import { madeUp, waits } from '../support/otf2.js';
 import { needsShared, root, shared, tempFolder } from '../support/paths.js';
 import { assertSound } from '../support/soundness.js';
 
@@ -13,8 +14,8 @@ const MS = 1_000_000;
 const recorded = (name) => path.join(root, 'tests/otf2', name);
 const column = (profile, sql) => query(profile, sql).map((row) => Object.values(row)[0]);
 const warnings = (profile) => column(profile, 'SELECT code FROM warnings ORDER BY 1');
-const output = (program, args, input) =>
-    execFileSync(program, args, { encoding: 'utf8', maxBuffer: 1 << 26, stdio: 'pipe', input });
+const output = (program, args) =>
+    execFileSync(program, args, { encoding: 'utf8', maxBuffer: 1 << 26, stdio: 'pipe' });
 
 function answer(...args) {
     const { status, stdout, stderr } = run([...args, '--json']);
@@ -114,31 +115,6 @@ test('the thread that is late for a join is on the path', () => {
     ]);
 });
 
-let writer;
-
-/** Imports a made-up run: for each location, its events as "TICK EVENT ARGUMENTS" with commas. */
-function madeUp(locations, threads = 1) {
-    if (!writer) {
-        writer = path.join(tempFolder(), 'write');
-        const flags = output('pkg-config', ['--cflags', '--libs', 'otf2']).trim().split(/ +/);
-        output('cc', [recorded('write.c'), '-o', writer, ...flags]);
-    }
-    const folder = path.join(tempFolder(), 'archive');
-    const lines = locations.flatMap((events, location) =>
-        events.split(/,\s*/).map((event) => `${location} ${event}\n`),
-    );
-    output(writer, [folder, `${locations.length / threads}`, `${threads}`], lines.join(''));
-    const profile = importRun([folder]);
-    assertSound(profile);
-    return profile;
-}
-
-const waits = (profile) =>
-    column(
-        profile,
-        `SELECT node || ': ' || start_ns || '-' || stop_ns FROM named_intervals
-         WHERE kind = 'blocked' AND stop_ns > start_ns ORDER BY node, start_ns`,
-    );
 const work = (profile) =>
     answer('path', profile)
         .steps.filter((step) => step.stop_ns - step.start_ns >= 100)

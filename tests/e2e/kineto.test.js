@@ -132,7 +132,9 @@ test("a stream waits for another's event, and a collective is communication", ()
         'GPU compute': 500,
         Communication: 200,
     });
-    assert.deepEqual(onDevice(pathOf(events)), ['long', 'ncclDevKernel_AllReduce']);
+    const guessed = pathOf(events);
+    assert.deepEqual([...new Set(onDevice(guessed))], ['long', 'ncclDevKernel_AllReduce']);
+    assert.equal(guessed.inferred_ns, (525 - 115) * 1000);
 });
 
 test("a graph's kernels follow its launch and each other, even where they overlap", () => {

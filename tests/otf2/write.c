@@ -1,6 +1,7 @@
 /* Writes an archive from lines of text, for what no recorder at hand gives. Each line is
  *     LOCATION TICK EVENT [NAME | NUMBER...]
- * Usage: write FOLDER RANKS THREADS. Location L is thread L % THREADS of rank L / THREADS.
+ * Usage: write FOLDER RANKS THREADS STREAMS. Location L is thread L % THREADS of rank L / THREADS,
+ * and the last STREAMS of a rank's threads are a GPU's streams. A + in a name stands for a space.
  * Communicator 0 is the world, 1 has its ranks in reverse, and 2 is a team of threads. */
 #include <otf2/otf2.h>
 #include <stdio.h>
@@ -67,6 +68,8 @@ static void write_line(OTF2_Archive *archive, char *line)
     char event[NAME_SIZE] = "";
     char name[NAME_SIZE] = "";
     (void)sscanf(line, "%31s %31s", event, name);
+    for (char *plus; (plus = strchr(name, '+'));)
+        *plus = ' ';
     line += 1 + strlen(event);
     uint32_t numbers[4];
     for (int i = 0; i < 4; i++)
@@ -76,6 +79,8 @@ static void write_line(OTF2_Archive *archive, char *line)
         OTF2_EvtWriter_Enter(out, NULL, at, region_named(name));
     if (!strcmp(event, "leave"))
         OTF2_EvtWriter_Leave(out, NULL, at, region_named(name));
+    if (!strcmp(event, "site"))
+        OTF2_EvtWriter_ParameterUnsignedInt(out, NULL, at, 0, numbers[0]);
     write_mpi(out, at, event, numbers);
     write_threads(out, at, event, numbers);
 }
@@ -94,7 +99,8 @@ static void write_regions(OTF2_GlobalDefWriter *out)
     }
 }
 
-static void write_ranks(OTF2_GlobalDefWriter *out, uint32_t ranks, uint32_t threads)
+static void write_ranks(OTF2_GlobalDefWriter *out, uint32_t ranks, uint32_t threads,
+                        uint32_t streams)
 {
     uint64_t members[3][MOST];
     for (uint32_t rank = 0; rank < ranks; rank++) {
@@ -104,9 +110,12 @@ static void write_ranks(OTF2_GlobalDefWriter *out, uint32_t ranks, uint32_t thre
         members[1][rank] = ranks - 1 - rank;
         members[2][rank] = (uint64_t)rank * threads;
     }
-    for (uint32_t i = 0; i < ranks * threads; i++)
-        OTF2_GlobalDefWriter_WriteLocation(out, i, 0, OTF2_LOCATION_TYPE_CPU_THREAD, 0,
-                                           i / threads);
+    for (uint32_t i = 0; i < ranks * threads; i++) {
+        OTF2_LocationType type = i % threads < threads - streams
+                                     ? OTF2_LOCATION_TYPE_CPU_THREAD
+                                     : OTF2_LOCATION_TYPE_ACCELERATOR_STREAM;
+        OTF2_GlobalDefWriter_WriteLocation(out, i, 0, type, 0, i / threads);
+    }
     for (uint32_t i = 0; i < 3; i++) {
         OTF2_GroupType type = i == 2 ? OTF2_GROUP_TYPE_COMM_LOCATIONS : OTF2_GROUP_TYPE_COMM_GROUP;
         OTF2_GlobalDefWriter_WriteGroup(out, i, 0, type, OTF2_PARADIGM_MPI, 0, ranks, members[i]);
@@ -123,7 +132,7 @@ static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_Locat
 
 int main(int argc, char **argv)
 {
-    if (argc != 4)
+    if (argc != 5)
         return 2;
     uint32_t ranks = (uint32_t)strtoul(argv[2], NULL, 10);
     uint32_t threads = (uint32_t)strtoul(argv[3], NULL, 10);
@@ -144,6 +153,8 @@ int main(int argc, char **argv)
     OTF2_GlobalDefWriter_WriteClockProperties(out, 1000000000, 0, 0, OTF2_UNDEFINED_TIMESTAMP);
     OTF2_GlobalDefWriter_WriteString(out, 0, "");
     write_regions(out);
-    write_ranks(out, ranks, threads);
+    OTF2_GlobalDefWriter_WriteString(out, name_count + 1, "callsite id");
+    OTF2_GlobalDefWriter_WriteParameter(out, 0, name_count + 1, OTF2_PARAMETER_TYPE_UINT64);
+    write_ranks(out, ranks, threads, (uint32_t)strtoul(argv[4], NULL, 10));
     return OTF2_Archive_Close(archive) != OTF2_SUCCESS;
 }

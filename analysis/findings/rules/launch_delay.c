@@ -13,6 +13,10 @@ const cl_finding_rule cl_launch_delay_rule = {
     .least_percent = 5,
     .take = take,
     .subject = "Delays before GPU work starts take",
-    .advice = {{NULL,
+    .advice = {{CL_USES_GPU_GRAPHS,
+                "The run uses graphs already. If these gaps lie in a graph or just before its "
+                "work, check with another profiler that all its kernels were recorded. Fuse the "
+                "short kernels elsewhere."},
+               {NULL,
                 "Launch fewer and longer kernels: fuse them, or replay them as a CUDA graph."}},
 };

@@ -1,0 +1,24 @@
+/* calls.h: what a call to CUDA or HIP does, to judge by its name. */
+#ifndef CRITLINE_IMPORTER_GPU_CALLS_H
+#define CRITLINE_IMPORTER_GPU_CALLS_H
+
+#include <stddef.h>
+
+typedef enum {
+    GPU_OTHER_CALL,
+    GPU_LAUNCH,
+    GPU_GRAPH_LAUNCH,
+    GPU_ENQUEUE,     /* it puts a fill or an event on a stream */
+    GPU_STREAM_WAIT, /* it makes a stream wait for an event */
+    GPU_ASYNC_COPY,
+    GPU_BLOCKING_COPY,
+    GPU_FREE, /* it lets the device finish before it does its own work */
+    GPU_STREAM_SYNC,
+    GPU_EVENT_SYNC,
+    GPU_DEVICE_SYNC,
+} gpu_call_sort;
+
+/* Knows the names of the runtime and of the driver. `name` need not end with a NUL. */
+gpu_call_sort gpu_sort_of_call(const char *name, size_t size);
+
+#endif

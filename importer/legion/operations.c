@@ -1,4 +1,6 @@
 /* Operations: what was launched, by which task, from where, and with which instances. */
+#include <assert.h>
+
 #include "importer/legion/reader.h"
 
 static void add_operation(lg_reader *reader, uint64_t operation, uint64_t parent)
@@ -79,6 +81,7 @@ static size_t merge_records(lg_reader *reader, const cl_pairs *records, size_t a
 /* Of all tasks that make operations, only a shard has no record as an operation itself. */
 static bool is_shard(const cl_pairs *records, uint64_t task)
 {
+    assert(records->items); /* they hold the launch that it made */
     size_t at = cl_pairs_lower_bound(records->items, records->count, (int64_t)task);
     return task && (at == records->count || records->items[at].key != (int64_t)task);
 }

@@ -98,7 +98,7 @@ export function heatMapPainter(group, rowHeight) {
                 ],
                 hint: 'Click goes to the node.',
                 box: { ...frame.window, top: Math.ceil(band * bandHeight), height: bandHeight },
-                node,
+                node: own.node,
             };
         },
     };

@@ -19,16 +19,20 @@ void cl_lanes_list(cl_graph *graph, cl_lanes *lanes)
         graph->failed = true;
 }
 
-void cl_track_lanes_list(cl_graph *graph, int64_t track_id, cl_lanes *lanes)
+cl_lanes cl_lanes_of_track(const cl_lanes *lanes, int64_t track_id)
 {
-    cl_lane lane;
-    for (int64_t row = 0; !graph->failed; row++) {
-        int found = cl_lane_get(graph->reader, track_id, row, &lane, &graph->error);
-        graph->failed = found < 0;
-        if (found <= 0)
-            return;
-        add_lane(&(listing){graph, lanes}, &lane);
+    size_t first = 0;
+    for (size_t high = lanes->count; first < high;) {
+        size_t middle = first + (high - first) / 2;
+        if (lanes->items[middle].track_id < track_id)
+            first = middle + 1;
+        else
+            high = middle;
     }
+    size_t end = first;
+    while (end < lanes->count && lanes->items[end].track_id == track_id)
+        end++;
+    return (cl_lanes){end > first ? lanes->items + first : NULL, end - first, 0};
 }
 
 /* The slot of the lane's last interval that starts before `time`, or else of its first. 0 if the

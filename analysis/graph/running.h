@@ -7,9 +7,11 @@
 
 typedef CL_VEC(cl_lane) cl_lanes;
 
-/* These append lanes, in order of id: every node's, and one track's. */
+/* Appends every lane, in order of id, and so of track. */
 void cl_lanes_list(cl_graph *graph, cl_lanes *lanes);
-void cl_track_lanes_list(cl_graph *graph, int64_t track_id, cl_lanes *lanes);
+
+/* The part of such a list that is one track's. It shares the list's items: do not free it. */
+cl_lanes cl_lanes_of_track(const cl_lanes *lanes, int64_t track_id);
 
 /* A stretch in which a top-level interval was not waiting. */
 typedef struct {

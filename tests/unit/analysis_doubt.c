@@ -160,6 +160,11 @@ Test(doubt, work_is_linked_until_the_last_edge_that_leaves_its_track)
            last, {"d", 60 * MS, 90 * MS, 0, 1});
 }
 
+Test(doubt, an_edge_into_the_middle_of_running_is_no_link)
+{
+    EXPECT(NULL, "blind 20-60; ", {"a", 0, 100 * MS, 2}, {"b", 20 * MS, 60 * MS, 0, 1});
+}
+
 Test(doubt, a_log_that_shows_the_waits_is_not_blind)
 {
     const work path = {"a", 0, 100 * MS};

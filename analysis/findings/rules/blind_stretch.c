@@ -46,6 +46,8 @@ typedef struct {
 static void find_strangers(cl_inquiry *inquiry, int64_t home, strangers *found)
 {
     cl_graph *graph = inquiry->graph;
+    cl_lanes all = {0};
+    cl_lanes_list(graph, &all);
     int64_t last_node = home;
     cl_unlinked_track track;
     int status;
@@ -55,12 +57,13 @@ static void find_strangers(cl_inquiry *inquiry, int64_t home, strangers *found)
         int64_t node = cl_id_node(track.track_id);
         if (node != home && cl_shows_waits(&graph->profile->traits, CL_WAITS_FOR_RANKS))
             continue;
-        size_t first = found->lanes.count;
         int64_t charges = found->names.count;
         cl_stretch since = cl_stretch_clip(inquiry, (cl_stretch){track.since, .stop = INT64_MAX});
-        cl_track_lanes_list(graph, track.track_id, &found->lanes);
-        for (size_t i = first; i < found->lanes.count; i++)
-            cl_charge_running(inquiry, &found->names, &found->lanes.items[i], since, false);
+        cl_lanes rows = cl_lanes_of_track(&all, track.track_id);
+        for (size_t row = 0; row < rows.count; row++) {
+            cl_charge_running(inquiry, &found->names, &rows.items[row], since, false);
+            cl_graph_allocated(graph, cl_vec_push(&found->lanes, rows.items[row]));
+        }
         if (found->names.count == charges)
             continue;
         found->tracks++;
@@ -68,6 +71,7 @@ static void find_strangers(cl_inquiry *inquiry, int64_t home, strangers *found)
         last_node = node;
     }
     graph->failed |= status < 0;
+    cl_vec_free(&all);
 }
 
 static void note_resumption(cl_inquiry *inquiry, const strangers *found, const cl_seen_step *step,

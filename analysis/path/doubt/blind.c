@@ -74,15 +74,15 @@ static const cl_pairs *afar_of_step(void *context, const cl_walk_step *step)
 static void note_tracks(blind_spots *spots, const cl_walk *walk, cl_unlinked_tracks *unlinked)
 {
     cl_lanes lanes = {0};
+    cl_lanes_list(spots->graph, &lanes);
     size_t kept = 0;
     for (size_t i = 0; i < unlinked->count && !spots->graph->failed; i++) {
         cl_unlinked_track track = unlinked->items[i];
         cl_running_visitor visitor = {track.since, walk->stop, false, note_work, spots};
-        lanes.count = 0;
         spots->has_work = false;
-        cl_track_lanes_list(spots->graph, track.track_id, &lanes);
-        for (size_t row = 0; row < lanes.count; row++)
-            cl_running_visit(spots->graph, &lanes.items[row], &visitor);
+        cl_lanes rows = cl_lanes_of_track(&lanes, track.track_id);
+        for (size_t row = 0; row < rows.count; row++)
+            cl_running_visit(spots->graph, &rows.items[row], &visitor);
         if (spots->has_work)
             unlinked->items[kept++] = track;
     }

@@ -79,8 +79,9 @@ static cl_visit add_busy_time(void *total, const cl_segment *segment)
 }
 
 /* Whether the track of what a gap held up was busy for most of it, as a channel with a queue is.
- * Only processors say what ran before, so the walk cannot see that. */
-static bool was_queued(cl_graph *graph, const cl_walk_step *gap, int64_t stop)
+ * Only processors say what ran before, so the walk cannot see that. It lists the lanes if they have
+ * not been. */
+static bool was_queued(cl_graph *graph, cl_lanes *all, const cl_walk_step *gap, int64_t stop)
 {
     cl_interval held_up;
     if (cl_interval_need(graph->reader, cl_vertex_at(graph, gap->slot)->id, &held_up,
@@ -93,26 +94,28 @@ static bool was_queued(cl_graph *graph, const cl_walk_step *gap, int64_t stop)
         return false;
     int64_t offset = cl_profile_offset(graph->profile, held_up.id);
     int64_t busy = 0;
-    cl_lanes lanes = {0};
-    cl_track_lanes_list(graph, cl_id(cl_id_node(held_up.id), held_up.track), &lanes);
+    if (!all->count)
+        cl_lanes_list(graph, all);
+    cl_lanes lanes = cl_lanes_of_track(all, cl_id(cl_id_node(held_up.id), held_up.track));
     for (size_t i = 0; i < lanes.count && busy < stop - gap->start && !graph->failed; i++)
         graph->failed =
             cl_segments_summarised(graph->reader, &lanes.items[i], gap->start - offset,
                                    stop - offset, 1, add_busy_time, &busy, &graph->error) != 0;
-    cl_vec_free(&lanes);
     return busy > (stop - gap->start) / 2;
 }
 
 int64_t cl_mark_stalls(cl_graph *graph, cl_walk *walk)
 {
     int64_t shortest = stall_threshold(walk);
+    cl_lanes lanes = {0};
     for (size_t i = 0; i < walk->steps.count; i++) {
         cl_walk_step *step = &walk->steps.items[i];
         if (!step->gap || step->gap == CL_GAP_UNKNOWN || length_of(walk, i) < shortest ||
             !cl_graph_rest(graph))
             continue;
-        if (step->gap != CL_GAP_DISPATCH || !was_queued(graph, step, cl_walk_stop(walk, i)))
+        if (step->gap != CL_GAP_DISPATCH || !was_queued(graph, &lanes, step, cl_walk_stop(walk, i)))
             *step = (cl_walk_step){step->start, step->slot, .gap = CL_GAP_STALL};
     }
+    cl_vec_free(&lanes);
     return shortest;
 }

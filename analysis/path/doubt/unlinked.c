@@ -5,6 +5,9 @@
 #include "analysis/graph/running.h"
 #include "base/heap.h"
 
+/* A cause may be logged this long after its effect has started. */
+enum { CLOCK_SLACK_NS = 1000000 };
+
 static const cl_result_column columns[] = {
     {"track_id", CL_ID_AT(cl_unlinked_track, track_id)},
     {"since_ns", CL_TIME_AT(cl_unlinked_track, since)},
@@ -78,14 +81,25 @@ static void link_track(search *at, cl_vertex_slot slot, int64_t time)
     cl_graph_allocated(at->graph, cl_heap_push(&at->pending, entry));
 }
 
+/* An edge into the middle of a thread's running does not say whether the thread was waiting. */
+static bool shows_wait(const cl_vertex *to, int64_t departure)
+{
+    if (cl_kind_is_wait(to->kind) || to->kind == CL_KIND_EVENT || cl_kind_is_device_work(to->kind))
+        return true;
+    return !to->parent && departure <= to->start + CLOCK_SLACK_NS;
+}
+
 static void follow_edges(search *at, cl_vertex_slot slot)
 {
     cl_graph *graph = at->graph;
     const cl_input_edge *edges = cl_vertex_edges(graph, slot);
-    for (uint32_t i = 0; i < cl_vertex_at(graph, slot)->edge_count; i++) {
+    const cl_vertex *to = cl_vertex_at(graph, slot);
+    for (uint32_t i = 0; i < to->edge_count; i++) {
         const cl_vertex *from = cl_vertex_at(graph, edges[i].from);
+        int64_t departure = edges[i].at == CL_NO_TIME ? from->stop : edges[i].at;
         if (from->kind != CL_KIND_EVENT) {
-            link_track(at, edges[i].from, edges[i].at == CL_NO_TIME ? from->stop : edges[i].at);
+            if (shows_wait(to, departure))
+                link_track(at, edges[i].from, departure);
         } else if (!at->seen_events.items[edges[i].from]) {
             at->seen_events.items[edges[i].from] = 1;
             cl_graph_allocated(graph, cl_vec_push(&at->events, edges[i].from));

@@ -1,6 +1,7 @@
 /* unlinked.h: the work that no chain of dependencies joins to a path.
- * Work is linked if an edge leaves its track, then or later, for work that is linked in turn. If
- * the path waited for any other work, the log did not show it. A failure is left in the graph. */
+ * Work is linked if an edge leaves its track, then or later, for a wait or a start that is linked
+ * in turn. If the path waited for any other work, the log did not show it. A failure is left in the
+ * graph. */
 #ifndef CRITLINE_ANALYSIS_PATH_DOUBT_UNLINKED_H
 #define CRITLINE_ANALYSIS_PATH_DOUBT_UNLINKED_H
 

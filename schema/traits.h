@@ -19,6 +19,7 @@
     X(SERVICE_GROUP, "service_group")         \
     X(MAIN_GROUP, "main_group")               \
     X(KERNEL_GROUP, "kernel_group")           \
+    X(BACKGROUND_GROUP, "background_group")   \
     X(FIRST_VIEW, "first_view")               \
     X(VISIBLE_WAITS, "visible_waits")
 

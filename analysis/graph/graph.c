@@ -10,35 +10,40 @@
 
 static const cl_graph_block empty_block;
 
-static int add_kernel_lanes(cl_graph *graph, const cl_track_row *track, cl_error *error)
+static int add_lanes(cl_graph *graph, int64_t track_id, cl_pairs *lanes, cl_error *error)
 {
     cl_lane lane;
     for (int64_t row = 0;; row++) {
-        int found = cl_lane_get(graph->reader, track->id, row, &lane, error);
+        int found = cl_lane_get(graph->reader, track_id, row, &lane, error);
         if (found <= 0)
             return found;
-        cl_pair ids = {lane.first_id, lane.first_id + lane.count - 1};
-        if (cl_vec_push(&graph->kernel_lanes, ids))
+        if (cl_vec_push(lanes, (cl_pair){lane.first_id, lane.first_id + lane.count - 1}))
             return cl_fail_memory(error);
     }
 }
 
-static int find_kernel_lanes(cl_graph *graph, cl_error *error)
+/* Lists the lanes of the groups that a trait names. Most runs have none, and read nothing. */
+static int find_lanes(cl_graph *graph, cl_trait_key group, cl_pairs *lanes, cl_error *error)
 {
     const cl_traits *traits = &graph->profile->traits;
-    if (!cl_traits_get(traits, CL_TRAIT_KERNEL_GROUP))
+    if (!cl_traits_get(traits, group))
         return 0;
     cl_track_row track = {0};
     int found;
-    while ((found = cl_track_next(graph->reader, "device", &track, error)) > 0) {
-        if (cl_traits_have(traits, CL_TRAIT_KERNEL_GROUP, track.parent_name) &&
-            add_kernel_lanes(graph, &track, error))
+    while ((found = cl_track_next(graph->reader, NULL, &track, error)) > 0) {
+        if (cl_traits_have(traits, group, track.parent_name) &&
+            add_lanes(graph, track.id, lanes, error))
             return -1;
     }
     if (found < 0)
         return -1;
-    cl_pairs *lanes = &graph->kernel_lanes;
     return cl_sort_pairs(lanes->items, lanes->count) ? cl_fail_memory(error) : 0;
+}
+
+static bool lanes_hold(const cl_pairs *lanes, int64_t id)
+{
+    size_t next = lanes->count ? cl_pairs_lower_bound(lanes->items, lanes->count, id + 1) : 0;
+    return next && id <= lanes->items[next - 1].value;
 }
 
 int cl_graph_open(cl_graph *graph, cl_reader *reader, cl_progress *progress, cl_error *error)
@@ -63,7 +68,9 @@ int cl_graph_open(cl_graph *graph, cl_reader *reader, cl_progress *progress, cl_
     graph->slot_count = (blocks + 1) << CL_GRAPH_SHIFT;
     if (cl_vec_resize(&graph->blocks, blocks + 1))
         return cl_fail_memory(error);
-    return find_kernel_lanes(graph, error);
+    if (find_lanes(graph, CL_TRAIT_KERNEL_GROUP, &graph->kernel_lanes, error))
+        return -1;
+    return find_lanes(graph, CL_TRAIT_BACKGROUND_GROUP, &graph->background_lanes, error);
 }
 
 static void drop_oldest(cl_graph *graph, size_t count)
@@ -89,6 +96,7 @@ void cl_graph_close(cl_graph *graph)
     cl_vec_free(&graph->loaded);
     cl_vec_free(&graph->scratch);
     cl_vec_free(&graph->kernel_lanes);
+    cl_vec_free(&graph->background_lanes);
     cl_map_free(&graph->roles);
 }
 
@@ -169,11 +177,9 @@ static int64_t shown(int64_t stored, int64_t offset)
 
 static cl_kind kind_in_graph(const cl_graph *graph, const cl_interval *interval)
 {
-    const cl_pairs *lanes = &graph->kernel_lanes;
-    if (!lanes->count || interval->kind != CL_KIND_RANGE || interval->parent)
-        return interval->kind;
-    size_t next = cl_pairs_lower_bound(lanes->items, lanes->count, interval->id + 1);
-    return next && interval->id <= lanes->items[next - 1].value ? CL_KIND_KERNEL : CL_KIND_RANGE;
+    bool is_kernel = interval->kind == CL_KIND_RANGE && !interval->parent &&
+                     lanes_hold(&graph->kernel_lanes, interval->id);
+    return is_kernel ? CL_KIND_KERNEL : interval->kind;
 }
 
 static cl_visit add_vertex(void *context, const cl_interval *interval)
@@ -323,7 +329,8 @@ bool cl_vertex_is_goal(cl_graph *graph, cl_vertex_slot slot)
     const cl_vertex *vertex = cl_vertex_at(graph, slot);
     if (vertex->parent || !(cl_vertex_is_work(vertex) || vertex->kind == CL_KIND_RANGE))
         return false;
-    return !cl_vertex_has_role(graph, slot, CL_TRAIT_BACKGROUND);
+    return !lanes_hold(&graph->background_lanes, vertex->id) &&
+           !cl_vertex_has_role(graph, slot, CL_TRAIT_BACKGROUND);
 }
 
 const char *cl_vertex_name(cl_graph *graph, cl_vertex_slot slot)

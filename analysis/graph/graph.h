@@ -70,6 +70,7 @@ typedef struct {
     cl_map roles; /* by kind and id of name: a bit for each role, and one more so that none is 0 */
     uint64_t kinds_with_roles; /* a bit for each */
     cl_pairs kernel_lanes;     /* (first id, last id) of each lane of a `kernel_group`, in order */
+    cl_pairs background_lanes; /* the same, of a `background_group` */
     bool failed;
     cl_error error;
 } cl_graph;

@@ -36,6 +36,14 @@ static uint32_t name_of(chrome_model *model, cl_tidy name)
     return model->part->failed ? 0 : model->names.items[number - 1];
 }
 
+const char *chrome_name_of(const chrome_model *model, uint32_t item)
+{
+    uint64_t note[2]; /* of a plain name */
+    memcpy(note, cl_intern_get(&model->part->names, chrome_style_of(model, item)->name),
+           sizeof note);
+    return cl_intern_get(&model->part->texts, (uint32_t)note[1]);
+}
+
 static uint32_t thread_of(chrome_model *model, const chrome_event *event)
 {
     return chrome_track_of(model, event->pid, CHROME_THREAD, cl_tidy_unquoted(event->tid));
@@ -146,6 +154,7 @@ static void add_span(chrome_model *model, const chrome_event *event, int64_t sta
     style.attributes = chrome_write_attributes(model, members);
     uint32_t item = add_item(model, event, style, start, ends ? start + duration : start);
     kineto_note_span(model, event, item);
+    chrome_note_tool_span(model, event, item);
     if (item && !ends)
         chrome_push(model, &model->unfinished, item);
 }
@@ -256,7 +265,8 @@ void chrome_feed(chrome_model *model, const chrome_event *event)
 int chrome_finish(chrome_model *model, cl_error *error)
 {
     static void (*const steps[])(chrome_model *) = {chrome_pair_halves, chrome_name_tracks,
-                                                    chrome_nest, chrome_link_flows, kineto_link};
+                                                    chrome_nest,        chrome_link_flows,
+                                                    chrome_link_tools,  kineto_link};
     for (size_t i = 0; i < CL_COUNT(steps) && !model->part->failed; i++)
         steps[i](model);
     kineto_free(model);
@@ -275,7 +285,10 @@ int chrome_finish(chrome_model *model, cl_error *error)
     cl_vec_free(&model->halves);
     cl_vec_free(&model->unfinished);
     cl_vec_free(&model->flow_points);
+    cl_vec_free(&model->waiting);
+    cl_vec_free(&model->graph_nodes);
     cl_vec_free(&model->parents);
+    cl_vec_free(&model->is_parent);
     cl_vec_free(&model->keys);
     return chrome_end_attributes(model, error);
 }

@@ -156,7 +156,7 @@ static void note_sync(chrome_model *model, const chrome_event *event)
 static uint32_t add_wait_to_call(void *context, uint32_t call, int64_t start, int64_t stop)
 {
     chrome_model *model = context;
-    return model->kineto->is_parent.items[call] ? 0 : kineto_add_wait(model, call, start, stop);
+    return model->is_parent.items[call] ? 0 : kineto_add_wait(model, call, start, stop);
 }
 
 static void add_gpu_cause(void *model, uint32_t cause, uint32_t effect, cl_edge_kind kind,
@@ -202,28 +202,10 @@ bool kineto_replaces_flow(const chrome_model *model, const chrome_event *event)
             cl_tidy_is(event->cat, "\"async\"") && cl_tidy_is(event->name, "\"launch\""));
 }
 
-const char *kineto_name_of(const chrome_model *model, uint32_t item)
-{
-    uint64_t note[2]; /* of a plain name */
-    memcpy(note, cl_intern_get(&model->part->names, chrome_style_of(model, item)->name),
-           sizeof note);
-    return cl_intern_get(&model->part->texts, (uint32_t)note[1]);
-}
-
 uint32_t kineto_add_wait(chrome_model *model, uint32_t span, int64_t start, int64_t stop)
 {
     assert(model->kineto && span);
-    cl_part *part = model->part;
-    if (start >= stop || model->kineto->has_waits)
-        return 0;
-    cl_item around = kineto_item(model, span);
-    cl_key owner = around.nested ? around.owner_key : chrome_key_of(model, span);
-    cl_style style = {.kind = CL_KIND_BLOCKED,
-                      .track = chrome_style_of(model, span)->track,
-                      .name = model->kineto->wait_name};
-    chrome_push(model, &part->styles, style);
-    uint32_t number = (uint32_t)part->styles.count - 1;
-    return part->failed ? 0 : cl_part_add_nested(part, number, start, stop, 0, owner);
+    return model->kineto->has_waits ? 0 : chrome_add_wait(model, span, start, stop);
 }
 
 void kineto_add_cause(chrome_model *model, uint32_t cause, uint32_t effect, cl_edge_kind kind,
@@ -266,12 +248,6 @@ void kineto_link(chrome_model *model)
         return;
     if (trace->gpu.works.count)
         cl_part_declare(model->part, gpu_traits, CL_COUNT(gpu_traits));
-    trace->wait_name = cl_part_plain_name(model->part, cl_kind_name(CL_KIND_BLOCKED));
-    model->part->failed |= cl_vec_resize(&trace->is_parent, model->parents.count) != 0;
-    if (model->part->failed)
-        return;
-    for (size_t item = 1; item < model->parents.count; item++)
-        trace->is_parent.items[model->parents.items[item]] = true;
     for (size_t i = 0; i < trace->gpu.works.count; i++)
         place_on_device(model, trace->gpu.works.items[i].item);
     gpu_link(&trace->gpu);
@@ -286,7 +262,6 @@ void kineto_free(chrome_model *model)
         return;
     gpu_free(&trace->gpu);
     cl_map_free(&trace->working);
-    cl_vec_free(&trace->is_parent);
     free(trace);
     model->kineto = NULL;
 }

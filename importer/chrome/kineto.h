@@ -9,10 +9,8 @@
 typedef struct kineto_trace {
     gpu_trace gpu;
     bool has_operators;
-    bool has_waits;         /* critline exported it, so its waits are spans already */
-    cl_map working;         /* the threads that run operators, or launch or await work */
-    CL_VEC(bool) is_parent; /* by item */
-    uint32_t wait_name;
+    bool has_waits; /* critline exported it, so its waits are spans already */
+    cl_map working; /* the threads that run operators, or launch or await work */
 } kineto_trace;
 
 /* kineto.c. For each complete span, call the first before adding its item and the second after. */
@@ -27,9 +25,7 @@ bool kineto_replaces_flow(const chrome_model *model, const chrome_event *event);
 void kineto_link(chrome_model *model);
 void kineto_free(chrome_model *model);
 
-const char *kineto_name_of(const chrome_model *model, uint32_t item);
-
-/* A `blocked` interval directly inside a span. Returns its item. */
+/* As chrome_add_wait, unless the trace has its waits already. */
 uint32_t kineto_add_wait(chrome_model *model, uint32_t span, int64_t start, int64_t stop);
 
 /* An edge that leaves `cause` at `at`, or for a precondition at its end. Either item may be 0. */

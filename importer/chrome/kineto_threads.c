@@ -27,7 +27,7 @@ static bool chain_operators(chrome_model *model, const cl_pairs *spans)
         uint32_t item = (uint32_t)spans->items[i].value;
         if (!is_operator(model, item))
             continue;
-        bool is_backward = is_backward_step(kineto_name_of(model, item));
+        bool is_backward = is_backward_step(chrome_name_of(model, item));
         backward_lead += is_backward ? 1 : -1;
         starts_backward |= is_backward && !previous;
         cl_item span = kineto_item(model, item);

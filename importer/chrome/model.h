@@ -83,11 +83,15 @@ typedef struct {
     CL_VEC(uint32_t) unfinished; /* items */
     CL_VEC(chrome_flow_point) flow_points;
 
+    cl_indexes waiting;          /* spans that do nothing but wait */
+    cl_pairs graph_nodes;        /* (a hash of its node's name, item) of TensorFlow's spans */
     struct kineto_trace *kineto; /* NULL until one of its spans comes */
 
     /* After chrome_nest: */
     CL_VEC(cl_pairs) by_track; /* (start, item), outer before inner */
     CL_VEC(uint32_t) parents;  /* by item */
+    CL_VEC(bool) is_parent;    /* by item */
+    uint32_t wait_name;        /* 0 until there is a wait */
     CL_VEC(cl_key) keys;       /* by item, or 0 */
 } chrome_model;
 
@@ -100,6 +104,7 @@ void chrome_warn(chrome_model *model, const char *code, const char *message);
 void chrome_begin(chrome_model *model, cl_part *part);
 void chrome_feed(chrome_model *model, const chrome_event *event);
 int chrome_finish(chrome_model *model, cl_error *error);
+const char *chrome_name_of(const chrome_model *model, uint32_t item);
 
 /* attributes.c. "Members" are those of a JSON object, each written after a comma. */
 void chrome_add_members(cl_buffer *out, const chrome_event *event);
@@ -122,6 +127,14 @@ void chrome_nest(chrome_model *model);
 uint32_t chrome_span_around(const chrome_model *model, uint32_t track, int64_t time);
 uint32_t chrome_span_after(const chrome_model *model, uint32_t track, int64_t time);
 cl_key chrome_key_of(chrome_model *model, uint32_t item);
+
+/* A `blocked` interval directly inside a span. Returns its item, or 0 if it would have no length.
+ */
+uint32_t chrome_add_wait(chrome_model *model, uint32_t span, int64_t start, int64_t stop);
+
+/* tools.c. Call the first for each complete span, and the second after chrome_link_flows. */
+void chrome_note_tool_span(chrome_model *model, const chrome_event *event, uint32_t item);
+void chrome_link_tools(chrome_model *model);
 
 /* flows.c */
 void chrome_link_flows(chrome_model *model);

@@ -17,6 +17,24 @@ cl_key chrome_key_of(chrome_model *model, uint32_t item)
     return *key;
 }
 
+uint32_t chrome_add_wait(chrome_model *model, uint32_t span, int64_t start, int64_t stop)
+{
+    assert(span != 0 && span < model->keys.count);
+    cl_part *part = model->part;
+    if (start >= stop)
+        return 0;
+    if (!model->wait_name)
+        model->wait_name = cl_part_plain_name(part, cl_kind_name(CL_KIND_BLOCKED));
+    cl_item around = part->items.items[span];
+    cl_key owner = around.nested ? around.owner_key : chrome_key_of(model, span);
+    cl_style style = {.kind = CL_KIND_BLOCKED,
+                      .track = chrome_style_of(model, span)->track,
+                      .name = model->wait_name};
+    chrome_push(model, &part->styles, style);
+    uint32_t number = (uint32_t)part->styles.count - 1;
+    return part->failed ? 0 : cl_part_add_nested(part, number, start, stop, 0, owner);
+}
+
 static int compare_tied(const void *left, const void *right, void *context)
 {
     const cl_item *items = context;
@@ -64,6 +82,7 @@ static void nest_spans(chrome_model *model, const cl_pairs *spans)
             item->nested = 1;
             item->owner_key = chrome_key_of(model, open[0]);
             model->parents.items[number] = open[depth - 1];
+            model->is_parent.items[open[depth - 1]] = true;
         }
         open[depth++] = number;
     }
@@ -74,6 +93,7 @@ void chrome_nest(chrome_model *model)
     cl_part *part = model->part;
     part->failed |= cl_vec_resize(&model->by_track, part->tracks.count) ||
                     cl_vec_resize(&model->parents, part->items.count) ||
+                    cl_vec_resize(&model->is_parent, part->items.count) ||
                     cl_vec_resize(&model->keys, part->items.count);
     for (uint32_t number = 1; number < part->items.count && !part->failed; number++) {
         cl_pair span = {part->items.items[number].start, number};

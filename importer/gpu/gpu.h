@@ -65,6 +65,7 @@ typedef struct {
     cl_map call_items;      /* by correlation */
     CL_VEC(gpu_call) calls; /* by item */
     cl_pairs may_wait;      /* (correlation, item) of the calls that are syncs, or are slow */
+    cl_pairs stream_waits;  /* the same, of the calls that make a stream wait for an event */
     CL_VEC(gpu_work) works;
     CL_VEC(gpu_sync) syncs;
     cl_intern stream_keys;

@@ -41,6 +41,19 @@ static const gpu_work *nearly_ended(const gpu_trace *trace, const gpu_work *work
     return NULL;
 }
 
+/* Whether a stream was told to wait for an event while `work` was next on it, and `cause` was the
+ * latest on its own. The order of the calls then says the same as the times. */
+static bool was_told_to_wait(const gpu_trace *trace, const gpu_work *work, const gpu_work *cause)
+{
+    const gpu_stream *stream = gpu_stream_of(trace, work);
+    size_t before = gpu_count_before(stream, work->correlation);
+    int64_t since = CL_MAX(cause->correlation, before ? stream->launched.items[before - 1].key : 0);
+    const cl_pairs *calls = &trace->stream_waits;
+    size_t first = cl_pairs_lower_bound(calls->items, calls->count, since);
+    return first < calls->count && calls->items[first].key < work->correlation &&
+           gpu_last_before(gpu_stream_of(trace, cause), calls->items[first].key) == cause->item;
+}
+
 /* Work that is late though it was launched and had its turn is put down to another stream's work
  * that ends about then. It waited for an event there, or for room on the device. */
 static void infer_other_stream(const gpu_trace *trace, const gpu_work *work, int64_t free_since)
@@ -52,7 +65,8 @@ static void infer_other_stream(const gpu_trace *trace, const gpu_work *work, int
     if (cause && start - gpu_item(trace, cause->item).stop <= GPU_PROMPT_NS) {
         /* A trace that has records of syncs names such a wait itself. */
         if (!trace->syncs.count)
-            gpu_add_precondition(trace, cause->item, work->item, true);
+            gpu_add_precondition(trace, cause->item, work->item,
+                                 !was_told_to_wait(trace, work, cause));
         return;
     }
     cause = nearly_ended(trace, work, free_since);

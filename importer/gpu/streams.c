@@ -13,6 +13,8 @@ void gpu_add_call(gpu_trace *trace, uint32_t item, int64_t correlation, gpu_call
         return;
     trace->calls.items[item].sort = sort;
     trace->has_graphs |= sort == GPU_GRAPH_LAUNCH;
+    if (sort == GPU_STREAM_WAIT)
+        part->failed |= cl_vec_push(&trace->stream_waits, (cl_pair){correlation, item}) != 0;
     bool is_sync = sort == GPU_STREAM_SYNC || sort == GPU_EVENT_SYNC || sort == GPU_DEVICE_SYNC;
     bool is_slow = gpu_item(trace, item).stop - gpu_item(trace, item).start >= GPU_SLOW_NS;
     if (is_sync || (is_slow && sort != GPU_OTHER_CALL))
@@ -44,6 +46,7 @@ void gpu_free(gpu_trace *trace)
     cl_map_free(&trace->call_items);
     cl_vec_free(&trace->calls);
     cl_vec_free(&trace->may_wait);
+    cl_vec_free(&trace->stream_waits);
     cl_vec_free(&trace->works);
     cl_vec_free(&trace->syncs);
     cl_intern_free(&trace->stream_keys);
@@ -101,6 +104,7 @@ void gpu_order_streams(gpu_trace *trace)
             cl_vec_push(&gpu_stream_of(trace, work)->launched, (cl_pair){span.start, place}) ||
             cl_vec_push(&trace->ends, (cl_pair){span.stop, place});
     }
+    part->failed |= cl_sort_pairs(trace->stream_waits.items, trace->stream_waits.count) != 0;
     order_ends(trace);
     for (size_t i = 0; i < trace->streams.count && !part->failed; i++)
         order_stream(trace, &trace->streams.items[i]);

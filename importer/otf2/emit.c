@@ -72,9 +72,6 @@ static uint32_t style_of(emitter *emit, uint32_t track, uint32_t region)
     style.attributes = region ? attributes_of(emit, region) : 0;
     number = cl_part_style(emit->part, style);
     emit->part->failed |= !number || cl_map_put(&emit->styles, otf2_pair(track, region), number);
-    if (track == emit->side_track)
-        cl_part_declare(emit->part, &(cl_trait){CL_TRAIT_BACKGROUND, name, .kind = CL_KIND_RANGE},
-                        1);
     return number;
 }
 
@@ -85,13 +82,14 @@ static uint32_t add_span_aside(emitter *emit, const otf2_span *span)
     cl_part *part = emit->part;
     bool is_thread = emit->location->is_thread;
     if (!emit->side_track) {
+        const char *group = is_thread ? "Polls" : "Idle device";
+        cl_part_declare(part, &(cl_trait){CL_TRAIT_BACKGROUND_GROUP, .value = group}, 1);
         emit->side_track = cl_part_track(part);
         if (!emit->side_track)
             return 0;
-        part->tracks.items[emit->side_track] =
-            (cl_track){CL_TRACK_CHANNEL, cl_part_text(part, is_thread ? "Polls" : "Idle device"),
-                       part->tracks.items[emit->track].name,
-                       .order = {is_thread ? ORDER_POLLS : ORDER_IDLE, emit->location->id}};
+        part->tracks.items[emit->side_track] = (cl_track){
+            CL_TRACK_CHANNEL, cl_part_text(part, group), part->tracks.items[emit->track].name,
+            .order = {is_thread ? ORDER_POLLS : ORDER_IDLE, emit->location->id}};
     }
     uint32_t style = style_of(emit, emit->side_track, span->region);
     return cl_part_add(part, style, span->start, span->stop, 0, NULL);

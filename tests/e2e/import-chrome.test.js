@@ -69,7 +69,13 @@ test('real traces agree with expected.tsv', needsShared, async (t) => {
                 queryValue(profile, `SELECT total(count) FROM warnings WHERE code = '${code}'`);
             assert.equal(counted('stray_end'), +known.e_unmatched);
             if (known.file.startsWith('kineto')) return;
-            const edges = queryValue(profile, 'SELECT dependency_count FROM profile');
+            // No flow leads to TensorFlow's streams, whose edges come from names.
+            const edges = queryValue(
+                profile,
+                `SELECT count(*) FROM dependencies JOIN intervals i ON i.id = to_id
+                 JOIN tracks t ON t.id = i.track_id JOIN tracks g ON g.id = t.parent_id
+                 WHERE g.name NOT LIKE '%/stream:%'`,
+            );
             assert.equal(edges + counted('loose_flow'), +known.flows_matched);
         });
     }

@@ -132,7 +132,9 @@ test("a stream waits for another's event, and a collective is communication", ()
         'GPU compute': 500,
         Communication: 200,
     });
-    const guessed = pathOf(events);
+    assert.deepEqual(microseconds(pathOf(events)), microseconds(found));
+    assert.equal(pathOf(events).explained_share, 1);
+    const guessed = pathOf(events.filter(({ name }) => name !== 'cudaStreamWaitEvent'));
     assert.deepEqual([...new Set(onDevice(guessed))], ['long', 'ncclDevKernel_AllReduce']);
     assert.equal(guessed.inferred_ns, (525 - 115) * 1000);
 });

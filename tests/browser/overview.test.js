@@ -4,6 +4,7 @@ import { test } from 'node:test';
 
 import { formatSpan } from '../../static/util/format.js';
 import { useBrowser } from '../support/browser.js';
+import { operator, saveTrace } from '../support/kineto.js';
 import { sample } from '../support/paths.js';
 
 const { serve, open } = await useBrowser();
@@ -64,6 +65,19 @@ test('a region keeps the overview open, which then is about it and says so', asy
     assert.deepEqual(await titles(), await titlesOf(''));
     assert.notDeepEqual(await titles(), scoped);
     assert.ok(await tab.locator('header').isHidden());
+});
+
+test('a blind path says so first, and leads to what it may have waited for', async (t) => {
+    const trace = saveTrace([operator('join', 0, 9000), operator('<b>work</b>', 100, 8800, 2)]);
+    const server = await serve(trace);
+    const view = await open(t, server, '#');
+    const tab = view.page.locator('.overview-tab');
+    await tab.locator('.finding').waitFor();
+    assert.match(await tab.innerText(), /Not explained: 8\.8 ms blind[^]*A guess: join/);
+    assert.match(await tab.innerText(), /cannot see[^]*last work to end before that was <b>work/i);
+    await view.click(tab.getByRole('button', { name: 'Show' }).last());
+    const { name } = await server.profile(`/intervals/${await view.field('sel')}`);
+    assert.equal(name, '<b>work</b>');
 });
 
 test('a link to another view keeps the overview shut', async (t) => {

@@ -19,7 +19,13 @@ static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acco
         return false;
     cl_stretch inside = cl_stretch_clip(inquiry, step->stretch);
     cl_worst_cases_add(account->state, step, inside.stop - inside.start);
-    return cl_charge_step(inquiry, account, step, step->vertex.top);
+    cl_buffer label = {0}; /* the bare name would read as the culprit's */
+    cl_buffer_printf(&label, "before %s", cl_vertex_name(inquiry->graph, step->vertex.top));
+    const char *text = cl_buffer_text(&label);
+    if (cl_graph_allocated(inquiry->graph, !text))
+        cl_charge_stretch(inquiry, account, cl_names_of_text(&inquiry->names, text), step->stretch);
+    cl_buffer_free(&label);
+    return true;
 }
 
 static void say_what_came_before(cl_inquiry *inquiry, cl_buffer *text, const cl_seen_step *stall)

@@ -20,7 +20,7 @@ const UNEXPLAINED = {
 };
 
 /** @param {Share} share */
-const guessMark = ({ ns, doubtful_ns }) => (doubtful_ns > ns / 2 ? ' (a guess)' : '');
+const guessMark = ({ ns, doubtful_ns }) => (doubtful_ns > ns / 2 ? 'A guess: ' : '');
 
 /** @param {Findings} answer */
 function describeExplained({ path_ns: here, explained_ns, unexplained, tail_ns, within }) {
@@ -29,11 +29,9 @@ function describeExplained({ path_ns: here, explained_ns, unexplained, tail_ns, 
         .filter(({ ns }) => ns >= here * LEAST_SHARE)
         .map(({ reason, ns }) => `${formatDuration(ns)} ${UNEXPLAINED[reason] ?? reason}`);
     const sentences = [`The logs explain ${share}.`];
-    if (rest.length) sentences.push(`Not explained: ${rest.join(', ')}.`);
     if (!within && tail_ns >= here * LEAST_SHARE)
-        sentences.push(
-            `The path is ${formatDuration(here)} long: the run’s last ${formatDuration(tail_ns)} came after the application’s work.`,
-        );
+        sentences.push(`It ends ${formatDuration(tail_ns)} before the logs do.`);
+    if (rest.length) sentences.push(`Not explained: ${rest.join(', ')}.`);
     return aside(sentences.join(' '));
 }
 
@@ -65,14 +63,14 @@ export function pathBreakdown(viewer, answer) {
     const large = (shares) => shares.filter(({ ns }) => ns >= whole * LEAST_SHARE);
     const steps = large(answer.biggest).map((step) => {
         const { kind, name, ns, longest } = step;
-        const text = `${name || kind}${guessMark(step)}`;
+        const text = `${guessMark(step)}${name || kind}`;
         return measured(longest ? linkInto(viewer, longest, text) : kind, ns, ns / whole);
     });
     const parts = answer.by_activity.length
         ? answer.by_activity.map((share) => ({ ...share, kind: share.activity }))
         : answer.by_kind.map((share) => ({ ...share, kind: formatKey(share.kind) }));
     const kinds = large(parts).map((part) => {
-        const text = `${part.kind} ${formatPercent(part.ns / whole)}${guessMark(part)}`;
+        const text = `${guessMark(part)}${part.kind} ${formatPercent(part.ns / whole)}`;
         return part.longest && linkInto(viewer, part.longest, text);
     });
     return [

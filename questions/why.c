@@ -177,6 +177,11 @@ static void print_doubts(const json_t *answer)
         if (strcmp(cl_member_text(gap, "reason"), "unknown") == 0)
             printf("The %s from %s is unexplained.\n", length.text, cl_moment_text(start).text);
     }
+    int64_t blind = cl_member_integer(answer, "blind_ns");
+    if (blind)
+        printf("The logs are blind for %s since then: it may have been waiting for other threads\n"
+               "or ranks, which they do not link to it.\n",
+               cl_duration_text(blind).text);
 }
 
 static void print_times(const json_t *answer)
@@ -234,13 +239,14 @@ static int print_neighbours(const cl_ask *ask, const char *title, const char *ke
     return 0;
 }
 
-/* Prints the command that asks about a moment in a cause. `skip` may be NULL for no change. */
-static int print_command(const cl_ask *ask, const json_t *cause, const char *skip, cl_error *error)
+/* Prints the command that asks about a moment in an interval. `skip` may be NULL for no change. */
+static int print_command(const cl_ask *ask, int64_t interval_id, int64_t moment, const char *skip,
+                         cl_error *error)
 {
     char id[24];
     char time[32];
-    (void)snprintf(id, sizeof id, "%" PRId64, cl_member_integer(cause, "interval_id"));
-    (void)snprintf(time, sizeof time, "%" PRId64 "ns", cl_member_integer(cause, "at_ns"));
+    (void)snprintf(id, sizeof id, "%" PRId64, interval_id);
+    (void)snprintf(time, sizeof time, "%" PRId64 "ns", moment);
     const cl_setting changes[] = {
         {.option = &cl_interval_option, .text = id},
         {.option = &at_option, .text = time},
@@ -259,7 +265,9 @@ static int print_link(const cl_ask *ask, const char *lead, const json_t *cause, 
     cl_buffer_printf(&line, "%s ", lead);
     add_title(&line, cause);
     cl_buffer_printf(&line, " at %s:", cl_moment_text(cl_member_integer(cause, "at_ns")).text);
-    return print_line(&line, error) ? -1 : print_command(ask, cause, NULL, error);
+    return print_line(&line, error) ? -1
+                                    : print_command(ask, cl_member_integer(cause, "interval_id"),
+                                                    cl_member_integer(cause, "at_ns"), NULL, error);
 }
 
 static int print_skipped(const cl_ask *ask, cl_error *error)
@@ -280,12 +288,28 @@ static int print_skipped(const cl_ask *ask, cl_error *error)
     return print_link(ask, lead, json_object_get(skipped, "longest"), error);
 }
 
+/* A range is explained by the start of the work around it, which may have waited since then. */
+static int print_own_start(const cl_ask *ask, cl_error *error)
+{
+    const cl_interval *asked = &ask->interval;
+    if (cl_option_given(ask->arguments, &at_option) ||
+        cl_member_integer(ask->answer, "interval_id") == asked->id)
+        return 0;
+    printf("Interval %" PRId64 " is a part of this one. To see what last held it up:\n", asked->id);
+    int64_t start = asked->start + cl_profile_offset(ask->profile, asked->id);
+    return print_command(ask, asked->id, start, NULL, error);
+}
+
 /* The command for the next link is always the last line, if there is one. */
 static int print_onward(const cl_ask *ask, cl_error *error)
 {
     const json_t *cause = json_object_get(ask->answer, "decided");
     putchar('\n');
-    if (print_skipped(ask, error))
+    if (print_own_start(ask, error) || print_skipped(ask, error))
+        return -1;
+    const json_t *guess = json_object_get(ask->answer, "guess");
+    if (json_is_object(guess) &&
+        print_link(ask, "Only a guess: it went on soon after the end of", guess, error))
         return -1;
     if (!json_is_object(cause)) {
         puts("The trail ends here: the logs give no earlier cause.");
@@ -293,7 +317,8 @@ static int print_onward(const cl_ask *ask, cl_error *error)
     }
     if (json_is_true(json_object_get(cause, "in_runtime"))) {
         puts("To skip the runtime's own steps from here on:");
-        if (print_command(ask, cause, "runtime", error))
+        if (print_command(ask, cl_member_integer(cause, "interval_id"),
+                          cl_member_integer(cause, "at_ns"), "runtime", error))
             return -1;
     }
     bool is_guess = !*cl_member_text(ask->answer, "decided_by");
@@ -337,7 +362,8 @@ const cl_question cl_why_question = {
         "launched_by waited_for held_by: Origin {...Place, at_ns?: integer?, within?: Place?}?, "
         "ready_by decided_by: string?, uncertain more_causes more_effects: boolean, "
         "causes effects: [{...Place, dependency: string, at_ns own_ns: integer?}], "
-        "within: Place?, moment: Origin?, decided: {...Place, at_ns: integer, within: Place?, "
+        "within: Place?, moment guess: Origin?, blind_ns: integer, decided: {...Place, at_ns: "
+        "integer, within: Place?, "
         "in_runtime: boolean}?, "
         "gaps: [{reason: string, start_ns stop_ns: integer}], "
         "skipped: {links ns unexplained_ns longest_ns: integer, longest: Origin}?, "

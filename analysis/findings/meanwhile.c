@@ -7,8 +7,6 @@
 enum {
     MOST_NAMED = 3,
     LONGEST_NAME = 80, /* bytes; a kernel's name may have thousands */
-    LONG_PART = 100,   /* work is long if it lasts this part of the wait */
-    CLOSE_PART = 10,   /* and may have ended the wait if it ended in this last part of it */
 };
 
 void cl_worst_cases_add(cl_worst_cases *worst, const cl_seen_step *step, int64_t cost)
@@ -87,25 +85,6 @@ void cl_say_largest(cl_inquiry *inquiry, cl_buffer *text, cl_account *account)
                          cl_plural((int64_t)count - MOST_NAMED));
 }
 
-/* Of the work that lasts longer than `shortest`, and ends close to the step's end; or 0. */
-static cl_vertex_slot find_last_to_end(cl_graph *graph, const cl_lanes *lanes, cl_stretch step,
-                                       int64_t shortest)
-{
-    int64_t after = step.stop - (step.stop - step.start) / CLOSE_PART - 1;
-    cl_vertex_slot last = 0;
-    for (size_t i = 0; i < lanes->count; i++) {
-        const cl_lane *lane = &lanes->items[i];
-        if (step.id >= lane->first_id && step.id < lane->first_id + lane->count)
-            continue;
-        cl_vertex_slot ended = cl_last_to_end(graph, lane, after, step.stop, shortest);
-        if (ended) {
-            last = ended;
-            after = cl_vertex_at(graph, ended)->stop;
-        }
-    }
-    return last;
-}
-
 static cl_stretch say_end(cl_inquiry *inquiry, cl_buffer *text, cl_vertex_slot slot,
                           cl_stretch step)
 {
@@ -124,7 +103,8 @@ cl_stretch cl_say_last_to_end(cl_inquiry *inquiry, cl_buffer *text, const cl_lan
                               const cl_seen_step *step)
 {
     cl_stretch span = step->stretch;
-    cl_vertex_slot last = find_last_to_end(inquiry->graph, lanes, span, 0);
+    cl_vertex_slot last =
+        cl_last_to_end(inquiry->graph, lanes, span.id, span.start, span.stop, false);
     if (!last) {
         cl_buffer_add_text(text, "No other work ended shortly before that.");
         return span;
@@ -132,7 +112,7 @@ cl_stretch cl_say_last_to_end(cl_inquiry *inquiry, cl_buffer *text, const cl_lan
     cl_buffer_add_text(text, "The last work to end before that was ");
     cl_stretch link = say_end(inquiry, text, last, span);
     cl_vertex_slot long_one =
-        find_last_to_end(inquiry->graph, lanes, span, (span.stop - span.start) / LONG_PART);
+        cl_last_to_end(inquiry->graph, lanes, span.id, span.start, span.stop, true);
     if (!long_one || long_one == last)
         return link;
     cl_buffer_add_text(text, " The last long one was ");

@@ -94,8 +94,8 @@ void cl_running_visit(cl_graph *graph, const cl_lane *lane, const cl_running_vis
 
 /* Ends come in the order of the slots, but for an interval's ancestors. So the last end before a
  * time is that of the last interval to start which has ended by then, or of one around it. */
-cl_vertex_slot cl_last_to_end(cl_graph *graph, const cl_lane *lane, int64_t start, int64_t stop,
-                              int64_t shortest)
+static cl_vertex_slot last_in_lane(cl_graph *graph, const cl_lane *lane, int64_t start,
+                                   int64_t stop, int64_t shortest)
 {
     cl_vertex_slot first = cl_graph_slot(graph, lane->first_id);
     cl_vertex_slot slot = last_before(graph, lane, stop, start, stop);
@@ -116,4 +116,27 @@ cl_vertex_slot cl_last_to_end(cl_graph *graph, const cl_lane *lane, int64_t star
         slot = ended;
     }
     return 0;
+}
+
+cl_vertex_slot cl_last_to_end(cl_graph *graph, const cl_lanes *lanes, int64_t id, int64_t start,
+                              int64_t stop, bool only_long)
+{
+    enum {
+        CLOSE_PART = 10, /* work ends close to a stretch's end if it ends within this part of it */
+        LONG_PART = 100, /* and is long if it lasts more than this part of it */
+    };
+    int64_t shortest = only_long ? (stop - start) / LONG_PART : 0;
+    int64_t after = stop - (stop - start) / CLOSE_PART - 1;
+    cl_vertex_slot last = 0;
+    for (size_t i = 0; i < lanes->count; i++) {
+        const cl_lane *lane = &lanes->items[i];
+        if (id >= lane->first_id && id < lane->first_id + lane->count)
+            continue;
+        cl_vertex_slot ended = last_in_lane(graph, lane, after, stop, shortest);
+        if (ended) {
+            last = ended;
+            after = cl_vertex_at(graph, ended)->stop;
+        }
+    }
+    return last;
 }

@@ -31,9 +31,11 @@ typedef struct {
 /* Visits a lane's stretches in order of time. It costs what the window holds. */
 void cl_running_visit(cl_graph *graph, const cl_lane *lane, const cl_running_visitor *visitor);
 
-/* The interval of the application's that ended last in a lane, after `start` and no later than
- * `stop`, of those that last longer than `shortest`; or 0. Of nested ones it is the outermost. */
-cl_vertex_slot cl_last_to_end(cl_graph *graph, const cl_lane *lane, int64_t start, int64_t stop,
-                              int64_t shortest);
+/* The application's interval that ended last in some lanes, close to the end of a stretch in which
+ * the interval `id` may have been waiting; or 0. That one's own lane is left out, and of nested
+ * intervals it is the outermost. The very last is often a piece of tidying up, so `only_long`
+ * passes over those that are far shorter than the stretch. */
+cl_vertex_slot cl_last_to_end(cl_graph *graph, const cl_lanes *lanes, int64_t id, int64_t start,
+                              int64_t stop, bool only_long);
 
 #endif

@@ -2,13 +2,14 @@
 
 void cl_trail_init(cl_trail *trail, cl_graph *graph)
 {
-    *trail = (cl_trail){0};
+    *trail = (cl_trail){.caveats = {graph}};
     cl_gate_init(&trail->gate, graph);
 }
 
 void cl_trail_free(cl_trail *trail)
 {
     cl_gate_free(&trail->gate);
+    cl_caveats_free(&trail->caveats);
     cl_map_free(&trail->passed);
 }
 
@@ -17,8 +18,11 @@ static void add_gap(cl_trail *trail, int64_t start, int64_t stop, cl_gap_reason 
     if (start >= stop)
         return;
     assert(trail->gap_count < CL_MOST_TRAIL_GAPS);
+    cl_walk_step gap = {.start = start, .slot = trail->slot, .gap = (uint8_t)reason};
+    if (cl_caveats_is_stall(&trail->caveats, &gap, stop))
+        reason = CL_GAP_STALL;
     trail->gaps[trail->gap_count++] = (cl_trail_gap){start, stop, reason};
-    if (reason == CL_GAP_UNKNOWN || reason == CL_GAP_STALL)
+    if (cl_gap_is_unexplained(reason))
         trail->unexplained += stop - start;
 }
 
@@ -78,6 +82,8 @@ static void skip_link(cl_trail *trail, cl_point from, cl_skipped_links *skipped)
     }
     skipped->time += time;
     skipped->unexplained += trail->unexplained;
+    skipped->unexplained +=
+        cl_caveats_blind(&trail->caveats, from.slot, trail->hop.source.time, from.time).time;
 }
 
 cl_point cl_trail_onward(cl_trail *trail, int64_t from, bool skips_runtime,

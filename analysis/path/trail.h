@@ -5,6 +5,7 @@
 #ifndef CRITLINE_ANALYSIS_PATH_TRAIL_H
 #define CRITLINE_ANALYSIS_PATH_TRAIL_H
 
+#include "analysis/path/caveats.h"
 #include "analysis/path/hop.h"
 
 typedef struct {
@@ -23,15 +24,16 @@ typedef struct {
     cl_trail_gap gaps[CL_MOST_TRAIL_GAPS]; /* the hop's, in order of time; none is empty */
     size_t gap_count;
     int64_t unexplained; /* the time of those that are unknown or stalls */
-    cl_map passed;       /* the slots of the gates that a cycle could lead back to */
+    cl_caveats caveats;
+    cl_map passed; /* the slots of the gates that a cycle could lead back to */
 } cl_trail;
 
 /* The links that were passed over on the way to a cause. */
 typedef struct {
     int64_t count;
     int64_t time;
-    int64_t unexplained;
-    cl_point longest; /* where the longest of them leads from */
+    int64_t unexplained; /* unknown gaps, stalls and blind stretches */
+    cl_point longest;    /* where the longest of them leads from */
     int64_t longest_time;
 } cl_skipped_links;
 

@@ -3,21 +3,26 @@
 #include <inttypes.h>
 
 #include "analysis/graph/describe.h"
+#include "analysis/path/doubt/doubt.h"
 #include "analysis/path/trail.h"
 
-/* The innermost interval at a point, with the top-level one around it; null for no point. */
-static json_t *describe_point(cl_graph *graph, cl_point point)
+/* An interval at a moment, with the top-level one around it. */
+static json_t *describe_cause(cl_graph *graph, cl_vertex_slot slot, int64_t time)
 {
-    if (!point.slot)
-        return json_null();
-    cl_vertex_slot slot = cl_point_interval(graph, point);
     cl_vertex_slot top = cl_vertex_at(graph, slot)->top;
     const cl_json_member members[] = {
-        {"at_ns", json_integer(point.time)},
-        {"within", top == slot ? json_null() : cl_vertex_json(graph, top)},
+        {"at_ns", json_integer(time)},
+        {"within", top && top != slot ? cl_vertex_json(graph, top) : json_null()},
         {0},
     };
     return cl_json_extend(cl_vertex_json(graph, slot), members);
+}
+
+/* The innermost interval at a point; null for no point. */
+static json_t *describe_point(cl_graph *graph, cl_point point)
+{
+    return point.slot ? describe_cause(graph, cl_point_interval(graph, point), point.time)
+                      : json_null();
 }
 
 static json_t *describe_last(cl_gate *gate, cl_link_sort sort)
@@ -208,6 +213,28 @@ static json_t *describe_skipped(cl_graph *graph, const cl_skipped_links *skipped
     return cl_json_extend(json_object(), members);
 }
 
+/* Where the logs hide a wait, what ended just before the work went on is the best guess at it. */
+static json_t *describe_guess(cl_trail *trail, cl_blind_time blind)
+{
+    cl_graph *graph = trail->gate.origins.graph;
+    int64_t start = trail->hop.source.time;
+    int64_t stop = trail->hop.ready;
+    cl_lanes lanes = {0};
+    if (blind.time > trail->unexplained) {
+        start = blind.start;
+        stop = blind.stop;
+        cl_caveats_unlinked_lanes(&trail->caveats, trail->slot, &lanes);
+    } else if (trail->hop.reason == CL_GAP_UNKNOWN && stop - start >= CL_SHORTEST_STALL_NS) {
+        cl_lanes_list(graph, &lanes);
+    }
+    int64_t id = trail->gate.vertex.id;
+    cl_vertex_slot last = cl_last_to_end(graph, &lanes, id, start, stop, true);
+    if (!last)
+        last = cl_last_to_end(graph, &lanes, id, start, stop, false);
+    cl_vec_free(&lanes);
+    return last ? describe_cause(graph, last, cl_vertex_at(graph, last)->stop) : json_null();
+}
+
 /* A range or a call that depends on nothing started when the work around it got there. */
 static cl_vertex_slot slot_with_gate(cl_graph *graph, cl_vertex_slot slot)
 {
@@ -216,22 +243,42 @@ static cl_vertex_slot slot_with_gate(cl_graph *graph, cl_vertex_slot slot)
     return has_gate ? slot : vertex->top;
 }
 
+/* An event stands for the work that set it off, as it does at the end of a path. */
+static cl_point point_of_moment(cl_graph *graph, cl_vertex_slot slot, int64_t time)
+{
+    const cl_vertex *vertex = cl_vertex_at(graph, slot);
+    if (vertex->kind != CL_KIND_EVENT)
+        return cl_point_at(graph, slot, time);
+    cl_point origin = cl_point_of_subject(graph, vertex->id);
+    return cl_point_at(graph, origin.slot, CL_MIN(time, origin.time));
+}
+
 static json_t *explain(cl_trail *trail, cl_reader *edge_reader, const cl_why_request *request)
 {
     cl_graph *graph = trail->gate.origins.graph;
     cl_vertex_slot slot = cl_graph_slot(graph, request->id);
     cl_point moment = {INT64_MAX, 0};
+    cl_blind_time blind;
     if (request->has_moment) {
-        moment = cl_point_at(graph, slot, request->moment);
+        moment = point_of_moment(graph, slot, request->moment);
         cl_trail_follow(trail, moment);
+        blind = cl_caveats_blind(&trail->caveats, trail->slot, trail->hop.source.time, moment.time);
     } else {
         cl_trail_pass(trail, slot_with_gate(graph, slot));
+        blind = cl_caveats_blind(&trail->caveats, slot, trail->hop.source.time, trail->hop.running);
     }
     json_t *answer = describe_gate(trail, edge_reader, request->neighbours);
+
+    /* Most top-level intervals of a log without links have no cause. A guess searches every lane,
+     * so it is made only for one who follows a trail or asks about a wait. */
+    bool guesses = request->has_moment || cl_kind_is_wait(trail->gate.vertex.kind);
+    json_t *guess = guesses ? describe_guess(trail, blind) : json_null();
     cl_skipped_links skipped;
     cl_point cause = cl_trail_onward(trail, moment.time, request->skips_runtime, &skipped);
     const cl_json_member members[] = {
         {"moment", describe_point(graph, moment)},
+        {"blind_ns", json_integer(blind.time)},
+        {"guess", guess},
         {"decided", describe_decided(graph, cause)},
         {"skipped", describe_skipped(graph, &skipped)},
         {0},

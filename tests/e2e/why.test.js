@@ -7,6 +7,7 @@ import { test } from 'node:test';
 
 import { answer, report } from '../support/answers.js';
 import { importRun, query } from '../support/critline.js';
+import { operator, saveTrace } from '../support/kineto.js';
 import { binary, sample, tempFolder } from '../support/paths.js';
 import { serveDuring } from '../support/server.js';
 
@@ -45,6 +46,7 @@ async function assertTrailIsPath(server, tops, id) {
     const found = await server.profile(`/critical-path?scope=full&end=${id}`);
     const between = (start, stop) =>
         found.steps.filter((step) => start < stop && step.stop_ns > start && step.start_ns < stop);
+    const { end_id: runEnd } = await server.profile('/critical-path?limit=1');
     let time = found.stop_ns;
     for await (const why of trail(server, { interval_id: id, at_ns: time })) {
         const where = `on the way from ${id}, at ${time}`;
@@ -54,8 +56,11 @@ async function assertTrailIsPath(server, tops, id) {
         time = Math.min(time, why.running_ns);
         for (const gap of why.gaps.toReversed()) {
             assert.equal(gap.stop_ns, time, where);
-            for (const step of between(gap.start_ns, time))
-                assert.equal(step.reason, gap.reason, where);
+            for (const step of between(gap.start_ns, time)) {
+                // A path with another end has its own threshold for stalls; why has the run's.
+                const mayDiffer = id !== runEnd && [step.reason, gap.reason].includes('stall');
+                assert.ok(step.reason === gap.reason || (step.reason && mayDiffer), where);
+            }
             time = gap.start_ns;
         }
         time -= why.skipped?.ns ?? 0;
@@ -71,8 +76,11 @@ for (const [name, profile] of Object.entries(runs)) {
             profile,
             `SELECT id FROM named_intervals WHERE kind NOT IN ('event', 'instance') ORDER BY stop_ns`,
         );
-        for (let i = 1; i <= ENDS; i++)
-            await assertTrailIsPath(server, tops, ids[Math.ceil((ids.length * i) / ENDS) - 1].id);
+        await assertTrailIsPath(server, tops, answer('path', profile).end_id);
+        const events = query(profile, "SELECT id FROM intervals WHERE kind = 'event' LIMIT 1");
+        for (const { id } of events) await assertTrailIsPath(server, tops, id);
+        for (let i = 1; i < ENDS; i++)
+            await assertTrailIsPath(server, tops, ids[Math.floor((ids.length * i) / ENDS)].id);
     });
 }
 
@@ -119,4 +127,30 @@ test('a moment at which the work was not running becomes the last at which it wa
     const told = (time) => report(['why', runs.imbalance, '72', `--at=${time}`]).stdout;
     assert.match(told('9s'), /not running at the time that you gave/);
     assert.match(told('-1s'), /had not started/);
+});
+
+test('a stall after the deciding cause is not passed off as explained', () => {
+    const { decided, gaps } = answer('why', runs.chain, 'Partition by Field');
+    assert.deepEqual([decided.name, gaps[0].reason], ['color', 'stall']);
+    assert.match(report(['why', runs.chain, 'Partition by Field']).stdout, /stall of 471 ms/);
+    const { skipped } = answer('why', runs.imbalance, '51', '--skip', 'runtime');
+    assert.equal(skipped.unexplained_ns, 0);
+    const afterInit = answer('why', runs.imbalance, 'main', '--at=1.17s', '--skip=runtime');
+    assert.equal(afterInit.decided.name, 'init');
+    assert.equal(Math.round(afterInit.skipped.unexplained_ns / MS), 241);
+});
+
+test('a moment after a blind stretch says so, and guesses what was waited for', () => {
+    const trace = saveTrace([
+        operator('main', 0, 100_000),
+        operator('join', 10_000, 80_010),
+        operator('worker', 10_000, 80_000, 2),
+        operator('tidy', 90_001, 5, 2),
+    ]);
+    const profile = importRun(trace);
+    const { blind_ns: blind, guess } = answer('why', profile, 'main', '--at=95ms');
+    assert.deepEqual([Math.round(blind / MS), guess.name], [80, 'worker']);
+    assert.match(report(['why', profile, 'main', '--at=95ms']).stdout, /blind for 80.*guess/s);
+    assert.equal(answer('why', profile, 'main', '--at=5ms').blind_ns, 0);
+    assert.match(report(['why', profile, 'join']).stdout, /is a part of.*\n.* --at 10000000ns/);
 });

@@ -4,6 +4,7 @@
 #ifndef CRITLINE_ANALYSIS_PATH_DOUBT_DOUBT_H
 #define CRITLINE_ANALYSIS_PATH_DOUBT_DOUBT_H
 
+#include "analysis/graph/running.h"
 #include "analysis/path/doubt/unlinked.h"
 #include "analysis/path/walk.h"
 
@@ -13,6 +14,11 @@ enum { CL_SHORTEST_STALL_NS = 1000000 };
 /* Gives the reason `stall` to gaps that are far longer than the path's usual ones, and returns how
  * long a gap must be for that. */
 int64_t cl_mark_stalls(cl_graph *graph, cl_walk *walk);
+
+/* Whether a step that lasts until `stop` is a stall, on a path for which that gave `shortest`.
+ * If it needs every lane and `lanes` is empty, it lists them there for later calls. */
+bool cl_is_stall(cl_graph *graph, cl_lanes *lanes, const cl_walk_step *step, int64_t stop,
+                 int64_t shortest);
 
 /* Marks as blind the steps during which unlinked tracks were at work. Leaves in the list only the
  * tracks that were. */

@@ -104,16 +104,22 @@ static bool was_queued(cl_graph *graph, cl_lanes *all, const cl_walk_step *gap, 
     return busy > (stop - gap->start) / 2;
 }
 
+bool cl_is_stall(cl_graph *graph, cl_lanes *lanes, const cl_walk_step *step, int64_t stop,
+                 int64_t shortest)
+{
+    if (!step->gap || step->gap == CL_GAP_UNKNOWN || stop - step->start < shortest ||
+        !cl_graph_rest(graph))
+        return false;
+    return step->gap != CL_GAP_DISPATCH || !was_queued(graph, lanes, step, stop);
+}
+
 int64_t cl_mark_stalls(cl_graph *graph, cl_walk *walk)
 {
     int64_t shortest = stall_threshold(walk);
     cl_lanes lanes = {0};
     for (size_t i = 0; i < walk->steps.count; i++) {
         cl_walk_step *step = &walk->steps.items[i];
-        if (!step->gap || step->gap == CL_GAP_UNKNOWN || length_of(walk, i) < shortest ||
-            !cl_graph_rest(graph))
-            continue;
-        if (step->gap != CL_GAP_DISPATCH || !was_queued(graph, &lanes, step, cl_walk_stop(walk, i)))
+        if (cl_is_stall(graph, &lanes, step, cl_walk_stop(walk, i), shortest))
             *step = (cl_walk_step){step->start, step->slot, .gap = CL_GAP_STALL};
     }
     cl_vec_free(&lanes);

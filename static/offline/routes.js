@@ -4,6 +4,7 @@ import { firstIndex } from '../util/math.js';
 import { Lanes } from './lanes.js';
 import { Plots } from './plots.js';
 import { joinSections, packLane } from './tiles.js';
+import { Whys } from './why.js';
 
 /** @import {Step} from '../features/path/types.js' */
 /** @import {Profile} from '../api/types.js' */
@@ -22,6 +23,13 @@ export class Routes {
     #profile;
     #lanes;
     #plots;
+    #whys = new Whys(
+        (route) => JSON.parse(this.#answers.get(route) ?? 'null'),
+        (start, stop) => {
+            const query = { scope: 'full', start_ns: String(start), stop_ns: String(stop) };
+            return this.#steps(new URLSearchParams(query)).steps;
+        },
+    );
     /** @type {Map<string, {steps: Step[], next: string | null}>} */
     #paths = new Map();
 
@@ -50,8 +58,10 @@ export class Routes {
         const route = path.slice(prefix.length);
         const [, level, index] = /^\/tiles\/(\d+)\/(-?\d+)$/.exec(route) ?? [];
         if (level) return this.#tile(Number(level), Number(index), query);
-        const made = this.#make(route, query);
+        const [, id] = /^\/intervals\/(\d+)\/why$/.exec(route) ?? [];
+        const made = id ? this.#whys.answer(Number(id), query) : this.#make(route, query);
         if (made) return JSON.stringify(made);
+        if (id) throw needsServer();
         const isNarrowed = NARROWING.some((key) => query.has(key));
         if (isNarrowed && route === '/report')
             return JSON.stringify({ ...this.#parsed(route), scope_needs_server: true });

@@ -119,6 +119,24 @@ test('its plots are those that the server draws', async (t) => {
     served.forEach((value, i) => assert.ok(Math.abs(drawn[i] - value) <= 1e-5 * value, `at ${i}`));
 });
 
+test('why at a moment, and past the runtime, is what the server answers', async (t) => {
+    const server = await serveDuring(t, [profile]);
+    const moments = query(
+        profile,
+        `SELECT id, stop_ns + 1 AS time FROM intervals
+            WHERE kind IN ('task', 'range', 'blocked') OR (kind = 'meta_task' AND id % 10 = 0)`,
+    );
+    const routes = moments.flatMap(({ id, time }) =>
+        ['nothing', 'runtime'].map((skip) => `/intervals/${id}/why?at_ns=${time}&skip=${skip}`),
+    );
+    const served = [];
+    for (const route of routes) served.push(await server.profile(route));
+    assert.deepEqual(await Promise.all(routes.map(ask)), served);
+    assert.ok(served.some(({ skipped }) => skipped?.links > 1));
+    assert.ok(served.some(({ kind }) => kind === 'blocked'));
+    assert.ok(served.some(({ moment }) => moment.within));
+});
+
 test('what needs a server says so, and nothing left the page', async () => {
     assert.match((await ask('/search?q=a')).error.message, /needs a server/);
     assert.equal(await page.getByRole('tab', { name: /SQL|Notes/ }).count(), 0);

@@ -2,13 +2,19 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { formatDuration } from '../../static/util/format.js';
+import { GESTURE_GAP_MS } from '../../static/core/state/history.js';
+import { formatDuration, formatShare } from '../../static/util/format.js';
 import { findInterval, useBrowser } from '../support/browser.js';
+import { operator, saveTrace } from '../support/kineto.js';
 import { sample } from '../support/paths.js';
 
 const { serve, open } = await useBrowser();
 const chain = await serve(sample('chain'));
 const stencil = await serve(sample('stencil-2node'));
+const imbalance = await serve(sample('imbalance'));
+const unlinked = await serve(
+    saveTrace([operator('main', 0, 100_000), operator('worker', 10_000, 80_000, 2)]),
+);
 const consume = await findInterval(chain, 'consume');
 const decoy = await findInterval(chain, 'decoy');
 
@@ -20,8 +26,8 @@ const labels = (view, title) => region(view, title).locator('li > .link').allTex
 test('totals link into the timeline, and follow the window and the end', async (t) => {
     const view = await open(t, chain);
     await view.press('o');
-    assert.match(await textOf(view, 'Explained'), /99\.9%of 1\.67 s/);
-    assert.equal((await labels(view, 'By name'))[0], 'Partition by Field');
+    assert.match(await textOf(view, 'Explained'), /71\.8%of 1\.67 s/);
+    assert.equal((await labels(view, 'By name'))[0], 'Stall');
     assert.match(await textOf(view, 'By kind'), /Copy96\.19 ms5\.8%/);
     await view.click(region(view, 'By name').getByRole('button', { name: /more/ }));
     assert.ok((await labels(view, 'By name')).includes('produce'));
@@ -64,6 +70,119 @@ test('a what-if is labelled a prediction, takes several changes, and explains a 
     await view.press('Enter');
     assert.match(await result.textContent(), /did you mean "consume"/);
     assert.match(view.errors.splice(0).join(), /^[^,]*status of 400[^,]*$/);
+});
+
+test('a what-if has its range, follows the end, and lives in the URL', async (t) => {
+    const view = await open(t, chain, `#panel=path&sel=${decoy.id}`);
+    const result = region(view, 'What if').getByRole('status');
+    const names = view.page.getByLabel('Name or kind');
+    const assertShows = async (query) => {
+        const { predicted_ns, low_ns, high_ns, explained_share } = await chain.profile(query);
+        const text = await result.textContent();
+        assert.ok(text.startsWith(formatDuration(predicted_ns)), text);
+        for (const part of [formatDuration(low_ns), formatDuration(high_ns)])
+            assert.ok(/Range: (.*?)\. The logs/.exec(text)[1].includes(part), text);
+        assert.ok(text.includes(`explain ${formatShare(explained_share)} of the path`), text);
+    };
+    await names.fill(' Stall ');
+    await view.press('Enter');
+    assert.equal(await view.field('whatif'), 'gap:stall=0.5');
+    await assertShows('/what-if?scale=gap:stall=0.5');
+
+    await view.page.waitForTimeout(GESTURE_GAP_MS);
+    await names.fill('decoy');
+    await view.press('Enter');
+    await view.click(view.button('End at the selection'));
+    await assertShows(`/what-if?scale=decoy=0.5&end=${decoy.id}`);
+    await view.page.reload();
+    await view.settle();
+    assert.equal(await names.inputValue(), 'decoy');
+    await assertShows(`/what-if?scale=decoy=0.5&end=${decoy.id}`);
+
+    await view.page.goBack();
+    await view.settle();
+    assert.equal(await names.inputValue(), 'gap:stall');
+    await assertShows('/what-if?scale=gap:stall=0.5');
+});
+
+test('every total that offers a what-if has one', async (t) => {
+    const view = await open(t, stencil, '#panel=path&scope=full');
+    await view.click(region(view, 'By kind').getByRole('button', { name: /more/ }));
+    const offered = await view.page
+        .locator('#what-if-targets > option')
+        .evaluateAll((options) => options.map(({ value }) => value));
+    assert.ok(offered.includes('kind:network') && offered.includes('gap:dispatch'));
+    for (let first = 0; first < offered.length; first += 64) {
+        const scales = offered.slice(first, first + 64).map((target) => ['scale', `${target}=1`]);
+        const answer = await stencil.profile(`/what-if?${new URLSearchParams(scales)}`);
+        assert.equal(answer.scales.length, scales.length);
+    }
+    await view.click(view.button('What if Network gap were faster'));
+    assert.equal(await view.field('whatif'), 'kind:network=0.5');
+});
+
+test('stalls and blind steps have a pattern, a legend and a tooltip', async (t) => {
+    const coloursAlong = async (view, time) => {
+        const { x, y } = await view.point('Critical path', time, 8);
+        const points = Array.from({ length: 10 }, (_, i) => ({ x: x + i, y }));
+        return new Set((await Promise.all(points.map((p) => view.colourAt(p)))).map(String)).size;
+    };
+    const hover = async (view, time) => view.tooltipAt(await view.point('Critical path', time));
+    const stalled = await open(t, chain, '#panel=path');
+    assert.match(await textOf(stalled, 'Explained'), /Stalls471\.2 ms/);
+    assert.equal(await region(stalled, 'By name').locator('.crossed').count(), 1);
+    assert.ok((await coloursAlong(stalled, 1.6e9)) > 1);
+    assert.equal((await hover(stalled, 1.6e9)).title, 'stall');
+
+    const blind = await open(t, unlinked, '#panel=path&whatif=main%3D0.5');
+    assert.match(await textOf(blind, 'Explained'), /Explained20 ms20%Blind80 ms80%/);
+    assert.equal(await region(blind, 'By name').locator('.dotted').count(), 1);
+    assert.deepEqual([await coloursAlong(blind, 8e6), await coloursAlong(blind, 70e6)], [1, 2]);
+    assert.equal((await hover(blind, 70e6))['In doubt'], 'Blind');
+    const result = await region(blind, 'What if').getByRole('status').textContent();
+    assert.match(result, /^[\d.]+ ms to [\d.]+ msUncertain/);
+});
+
+test('following what decided carries the moment, which the URL keeps', async (t) => {
+    const view = await open(t, imbalance, '#sel=72');
+    const why = region(view, 'Why was it late');
+    const heading = () => view.details.getByRole('heading', { level: 2 }).textContent();
+    await view.click(why.locator('.skip').getByRole('button'));
+    assert.equal(await view.field('moment'), '1,1607371521');
+    await view.page.reload();
+    await view.settle();
+    assert.match(await why.textContent(), /past a wait of 80\.81 ms.*steps: skewed.*2 links/);
+
+    for (let links = 0; links < 3; links++) await view.click(why.locator('.deciding'));
+    assert.equal(await heading(), 'skewed');
+    await view.page.goBack();
+    await view.settle();
+    assert.notEqual(await heading(), 'skewed');
+    assert.equal((await view.field('moment')).split(',')[0], await view.field('sel'));
+
+    const main = await open(t, imbalance, '#sel=1&moment=1,1607371521');
+    await main.click(main.button('ask about its start'));
+    assert.equal(await main.field('moment'), null);
+    assert.match(await textOf(main, 'Why was it late'), /Launched by/);
+});
+
+test('why owns up to a stall and to a blind stretch', async (t) => {
+    const partition = await findInterval(chain, 'Partition by Field');
+    const stalled = await open(t, chain, `#sel=${partition.id}`);
+    assert.match(await textOf(stalled, 'Why was it late'), /last known.*a stall of 471\.2 ms/);
+    const { id } = await findInterval(unlinked, 'main');
+    const blind = await open(t, unlinked, `#sel=${id}&moment=${id},91000000`);
+    assert.match(await textOf(blind, 'Why was it late'), /blind for 80 ms.*guess.*worker/);
+});
+
+test('the details do not wait for a slow why', async (t) => {
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    const prepare = (page) => page.route(/\/why$/, (route) => held.then(() => route.continue()));
+    const view = await open(t, chain, `#sel=${consume.id}`, { prepare, settle: false });
+    await region(view, 'Why was it late').getByText('Loading…').waitFor();
+    release();
+    await region(view, 'Why was it late').locator('.deciding').waitFor();
 });
 
 test('two nodes show their clocks, their shares and what is nearly critical', async (t) => {

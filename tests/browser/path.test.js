@@ -147,7 +147,7 @@ test('the timeline works while the path is being found, which shows its progress
     await view.page.getByRole('tooltip').getByText('decoy').waitFor();
     release();
     await view.settle();
-    assert.match(await view.row(PATH).textContent(), /99\.9% explained/);
+    assert.match(await view.row(PATH).textContent(), /71\.8% explained/);
 });
 
 test('a path that cannot be found says so, and its chip leads back', async (t) => {
@@ -167,7 +167,10 @@ test('without events, the unexplained time is hatched and warned of', needsShare
     assert.ok(new Set(colours.map(String)).size > 1);
     assert.equal((await view.tooltipAt({ x, y })).title, 'unexplained');
     const explained = view.page.getByRole('region', { name: 'Explained' });
-    assert.match(await explained.textContent(), /^Explained5\d\.\d%.*The logs do not say/);
+    assert.match(
+        await explained.textContent(),
+        /^Explained49\.9%.*Unsure.*Unknown gaps156 ms.*The logs do not say/,
+    );
 
     const { segments } = await server.profile(
         `/intervals/${(await findInterval(server, 'main')).id}/segments`,

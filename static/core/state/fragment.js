@@ -8,7 +8,7 @@
  * @typedef {{read(text: string): T, write(value: T): string}} Codec The default is written as "".
  */
 
-/** @typedef {Record<string, Codec<any> & {name: string}>} Fields By their keys in the state. */
+/** @typedef {Record<string, Codec<any> & {name: string, isMove: boolean}>} Fields By their keys in the state. */
 
 /**
  * @template {Fields} F
@@ -59,9 +59,10 @@ export const SPAN = {
  * @template T
  * @param {string} name in the URL, which links rely on: it must never change
  * @param {Codec<T>} codec
+ * @param {{isMove?: boolean}} [options] a move is a step of the browser's history
  */
-export function field(name, codec) {
-    return { name, ...codec };
+export function field(name, codec, { isMove = false } = {}) {
+    return { name, isMove, ...codec };
 }
 
 /**

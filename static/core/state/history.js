@@ -2,12 +2,12 @@
 
 import { Notifier } from '../../util/events.js';
 
-/** @import {Store} from './store.js' */
+/** @import {State, Store} from './store.js' */
 
 // Safari refuses more than 100 history writes in 30 seconds.
 export const WRITE_GAP_MS = 320;
 // Moves that follow each other more closely than this are one gesture.
-const GESTURE_GAP_MS = 400;
+export const GESTURE_GAP_MS = 400;
 
 /** Notifies when `busy` or canGo() may have changed. */
 export class ViewHistory extends Notifier {
@@ -30,7 +30,8 @@ export class ViewHistory extends Notifier {
         super();
         this.#followLink = followLink;
         this.#store = store;
-        store.subscribe(['window', 'selection'], () => this.#moved());
+        const moves = Object.keys(store.fields).filter((key) => store.fields[key].isMove);
+        store.subscribe(/** @type {(keyof State)[]} */ (moves), () => this.#moved());
         store.subscribe(null, () => this.#schedule());
         addEventListener('popstate', () => this.#restore());
         this.#write();

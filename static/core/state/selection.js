@@ -6,7 +6,7 @@ import { levelFor, sourceOf } from '../data/tiles.js';
 
 /** @import {Interval, IntervalDetails} from '../../api/types.js' */
 /** @import {ProfileData} from '../data/profile-data.js' */
-/** @import {Store} from './store.js' */
+/** @import {State, Store} from './store.js' */
 
 /**
  * @typedef {object} Selected
@@ -20,10 +20,12 @@ const MAX_DEPENDENCIES = 200;
 const STACK_PIXELS = 256;
 
 export class Selection extends Notifier {
-    #store;
     #data;
     /** @type {((id: number) => Promise<unknown>)[]} */
     #extraLoads = [];
+    /** @type {string[]} The keys of the state that all these depend on. */
+    #keys = ['selection'];
+    #loads = 0;
     /** @type {Selected | null} */
     current = null;
     error = '';
@@ -39,12 +41,11 @@ export class Selection extends Notifier {
      */
     constructor(store, data) {
         super();
-        this.#store = store;
         this.#data = data;
         const load = () => {
             this.loaded = this.#load(store.state.selection);
         };
-        store.subscribe(['selection'], load);
+        store.subscribe(/** @type {(keyof State)[]} */ (this.#keys), load);
         load();
     }
 
@@ -52,9 +53,11 @@ export class Selection extends Notifier {
      * Fetches one more thing for each selected interval, so that it shows along with the rest.
      * @template T
      * @param {(id: number) => Promise<T>} load
+     * @param {string[]} [keys] of the state, a change in which loads the selection again
      * @returns {(selected: Selected) => T} gives what was fetched
      */
-    alsoLoad(load) {
+    alsoLoad(load, keys = []) {
+        this.#keys.push(...keys);
         this.#extraLoads.push(load);
         return ({ extras }) => /** @type {T} */ (extras.get(load));
     }
@@ -78,6 +81,7 @@ export class Selection extends Notifier {
 
     /** @param {number | null} id */
     async #load(id) {
+        const number = ++this.#loads;
         let selected = null;
         let error = '';
         this.busy = true;
@@ -86,7 +90,7 @@ export class Selection extends Notifier {
         } catch (cause) {
             error = messageOf(cause);
         }
-        if (id !== this.#store.state.selection) return;
+        if (number !== this.#loads) return;
         this.current = selected;
         this.error = error;
         this.busy = false;

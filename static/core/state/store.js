@@ -18,11 +18,11 @@ import {
 export const CORE_FIELDS = {
     profile: field('p', TEXT),
     /** The times on screen; null is the whole run. */
-    window: field('t', SPAN),
+    window: field('t', SPAN, { isMove: true }),
     /** In pixels. */
     scroll: field('y', INTEGER),
     /** The id of the selected interval. */
-    selection: field('sel', ID),
+    selection: field('sel', ID, { isMove: true }),
     /** The keys of the rows that the user has unfolded, and then of those folded. */
     opened: field('open', KEYS),
     closed: field('fold', KEYS),

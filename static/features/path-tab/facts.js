@@ -1,17 +1,9 @@
 // What stands beside the path's totals: how far to trust it, the clocks, and what is nearly on it.
 
-import {
-    aside,
-    caution,
-    headline,
-    jobStatus,
-    linkTo,
-    meter,
-    section,
-} from '../../core/panel/parts.js';
+import { aside, caution, headline, jobStatus, linkTo, section } from '../../core/panel/parts.js';
 import { button, element } from '../../util/dom.js';
 import { formatCount, formatDuration, formatNumber, formatShare } from '../../util/format.js';
-import { pathOf } from '../path/feature.js';
+import { DOUBTS, GAP_MEANINGS, pathOf } from '../path/feature.js';
 import { shortList } from './totals.js';
 
 /** @import {NodeInfo} from '../../api/types.js' */
@@ -27,19 +19,78 @@ import { shortList } from './totals.js';
  * @property {number} violation_ns
  */
 
+/** @typedef {{label: string, ns: number, pattern: string, colour: string, meaning?: string}} Part */
+
+/**
+ * The path's time by how well the logs explain it, which is also the legend of its patterns.
+ * @param {PathSummary} summary
+ * @returns {Part[]}
+ */
+function partsOf(summary) {
+    const colour = 'plot-application';
+    /** @type {(reason: string, label: string, pattern: string) => Part} */
+    const gap = (reason, label, pattern) => ({
+        label,
+        ns: summary.by_gap.find((total) => total.reason === reason)?.ns ?? 0,
+        pattern,
+        colour: `gap-${reason}`,
+        meaning: GAP_MEANINGS[reason],
+    });
+    const dotted = { pattern: 'dotted', colour };
+    return [
+        { label: 'Explained', ns: summary.explained_ns, pattern: 'solid', colour },
+        { ...DOUBTS.inferred, ...dotted, ns: summary.inferred_ns },
+        { ...DOUBTS.blind, ...dotted, ns: summary.blind_ns },
+        { ...DOUBTS.unsure, ...dotted, ns: summary.unsure_ns },
+        gap('stall', 'Stalls', 'crossed'),
+        gap('unknown', 'Unknown gaps', 'hatched'),
+    ].filter(({ ns }) => ns > 0);
+}
+
+/**
+ * @param {Part} part
+ * @param {string} [shape] a class
+ */
+function patch({ pattern, colour }, shape = '') {
+    const node = element('span', { class: `${shape} ${pattern}` });
+    node.style.color = `var(--${colour})`;
+    return node;
+}
+
+/**
+ * @param {Part[]} parts
+ * @param {number} whole
+ */
+function breakdown(parts, whole) {
+    const bar = element('span', { class: 'meter explained' });
+    const legend = element('ul', { class: 'legend' });
+    for (const part of parts) {
+        const fill = bar.appendChild(patch(part));
+        fill.style.width = `${(100 * part.ns) / whole}%`;
+        legend.append(
+            element(
+                'li',
+                { class: 'entry', title: part.meaning ?? '' },
+                element('span', {}, patch(part, 'swatch'), part.label),
+                element('span', { class: 'figure' }, formatDuration(part.ns)),
+                element('span', { class: 'figure muted' }, formatShare(part.ns / whole)),
+            ),
+        );
+    }
+    return [bar, legend];
+}
+
 /** @param {PathSummary} summary */
 export function explainedSection(summary) {
     const length = summary.stop_ns - summary.start_ns;
     if (!length) return section('Explained', aside('The path has no steps in this window.'));
-    const bar = meter(summary.explained_share);
-    bar.classList.add('explained');
     return section(
         'Explained',
         headline(
             formatShare(summary.explained_share),
             `of ${formatDuration(length)}, in ${formatCount(summary.step_count, 'step')}`,
         ),
-        bar,
+        ...breakdown(partsOf(summary), length),
         ...summary.warnings.map(({ message }) => caution(`${message}.`)),
     );
 }

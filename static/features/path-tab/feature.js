@@ -11,7 +11,7 @@ import { detailButtons } from '../details/feature.js';
 import { PATH_TAB, pathOf, togglePathEnd } from '../path/feature.js';
 import { clockSection, explainedSection, slackSection } from './facts.js';
 import { targetsOf, totalSections } from './totals.js';
-import { WhatIf } from './what-if.js';
+import { SCALES, WhatIf } from './what-if.js';
 
 /** @import {With} from '../../core/stage.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
@@ -21,6 +21,8 @@ export const style = 'features/path-tab/path-tab.css';
 export const fields = {
     /** Whether the totals are those of the window. */
     pathInWindow: field('totals', flag('window')),
+    /** The changes that the what-if predicts, each as TARGET=FACTOR. */
+    whatIf: field('whatif', SCALES, { isMove: true }),
 };
 
 /** @typedef {With<Viewer, typeof fields & typeof import('../path/feature.js').fields>} PathViewer */
@@ -65,9 +67,9 @@ function endControl(viewer) {
 }
 
 class PathTab {
+    whatIf;
     #viewer;
     #path;
-    #whatIf;
     /** @type {Job<PathSummary>} */
     #inWindow;
     #clockInquiry;
@@ -85,7 +87,7 @@ class PathTab {
         const path = pathOf(viewer);
         this.#path = path;
         this.#viewer = viewer;
-        this.#whatIf = new WhatIf(viewer);
+        this.whatIf = new WhatIf(viewer);
         this.#inWindow = new Job(data.client, '/critical-path');
         this.#clockInquiry = new Inquiry(viewer.timeline, this.#clocks);
         const header = element(
@@ -98,7 +100,7 @@ class PathTab {
         );
         const cards = [this.#explained, this.#totals, this.#slack, this.#clocks];
         const body = element('div', { class: 'cards' }, ...cards);
-        this.content = element('div', { class: 'path-tab' }, header, body, this.#whatIf.element);
+        this.content = element('div', { class: 'path-tab' }, header, body, this.whatIf.element);
 
         store.subscribe(['panel', 'window', 'pathInWindow'], () => this.update());
         path.summary.subscribe(() => this.update());
@@ -148,10 +150,10 @@ class PathTab {
             card.classList.toggle('stale', job.busy);
         if (summary === this.#shown || (!summary && job.busy)) return;
         this.#shown = summary;
-        const scale = (/** @type {string} */ target) => this.#whatIf.include(target);
+        const scale = (/** @type {string} */ target) => this.whatIf.include(target);
         refill(this.#explained, summary && explainedSection(summary));
         refill(this.#totals, ...(summary ? totalSections(viewer, summary, scale) : []));
-        if (summary) this.#whatIf.offer(targetsOf(summary));
+        if (summary) this.whatIf.offer(targetsOf(summary));
     }
 
     #showSlack() {
@@ -165,6 +167,7 @@ export function mount(viewer) {
     const tab = new PathTab(viewer);
     panel.add({ id: PATH_TAB, title: 'Critical path', content: tab.content });
     tab.update();
+    tab.whatIf.predict();
     const pathToIt = () => store.update({ pathEnd: store.state.selection, panel: PATH_TAB });
     detailButtons.push(button({ class: 'plain' }, pathToIt, 'Path to it'));
     commands.add('Critical path', [

@@ -4,7 +4,7 @@ import { linkInto, refill, section } from '../../core/panel/parts.js';
 import { button, element } from '../../util/dom.js';
 import { formatCount, formatDuration, formatKey, formatShare } from '../../util/format.js';
 import { iconButton } from '../../util/icons.js';
-import { GAP_MEANINGS, stepColour } from '../path/feature.js';
+import { GAP_MEANINGS, gapPattern, stepColour, titleOf } from '../path/feature.js';
 
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {PathSummary, Total} from '../path/types.js' */
@@ -22,6 +22,7 @@ import { GAP_MEANINGS, stepColour } from '../path/feature.js';
 const FIRST_ROWS = 6;
 const ROWS_PER_CLICK = 50;
 const UNSCALABLE = new Set(['gap', 'blocked', 'ready', 'instance', 'event']);
+const UNEXPLAINED = 'Unexplained';
 const FASTER_ICON = { path: 'M3 4l4 4-4 4M9 4l4 4-4 4' };
 const OTHERS = 'all others';
 
@@ -38,6 +39,8 @@ function byName(summary) {
     return summary.by_name.map((total) => {
         const { kind, name, ns, gap_ns: gaps } = total;
         if (kind === null || name === null) return plainBar(OTHERS, total);
+        const gap = kind === 'gap' && summary.by_gap.find(({ reason }) => reason === name);
+        if (gap) return gapBar(name, gap);
         const note = gaps ? `${formatDuration(gaps)} more in gaps before it` : undefined;
         const scaled = kind === 'runtime' ? 'kind:runtime' : name;
         const target = UNSCALABLE.has(kind) ? undefined : scaled;
@@ -55,6 +58,30 @@ function plainBar(label, total) {
 }
 
 /**
+ * @param {string} reason
+ * @param {Total} total
+ * @returns {Bar}
+ */
+function gapBar(reason, total) {
+    const like = { kind: 'gap', name: reason };
+    const prefix = reason === 'network' ? 'kind' : 'gap';
+    return {
+        ...plainBar(formatKey(titleOf(like)), total),
+        like,
+        target: reason === 'unknown' ? undefined : `${prefix}:${reason}`,
+        note: GAP_MEANINGS[reason],
+    };
+}
+
+/** @param {PathSummary} summary */
+function byActivity(summary) {
+    return summary.by_activity.map((total) => ({
+        ...plainBar(total.activity, total),
+        target: total.activity === UNEXPLAINED ? undefined : `activity:${total.activity}`,
+    }));
+}
+
+/**
  * Gaps are listed by their reason.
  * @param {PathSummary} summary
  * @returns {Bar[]}
@@ -69,14 +96,7 @@ function byKind(summary) {
             like: total.kind === 'runtime' ? { kind: total.kind, name: total.kind } : null,
             target: UNSCALABLE.has(total.kind) ? undefined : `kind:${total.kind}`,
         }));
-    const gaps = summary.by_gap.map((total) => ({
-        label: total.reason === 'unknown' ? 'Unexplained' : `${formatKey(total.reason)} gap`,
-        ns: total.ns,
-        total,
-        like: { kind: 'gap', name: total.reason },
-        note: GAP_MEANINGS[total.reason],
-    }));
-    return [...work, ...gaps];
+    return [...work, ...summary.by_gap.map((total) => gapBar(total.reason, total))];
 }
 
 /**
@@ -95,12 +115,18 @@ function byRange(summary) {
 }
 
 /**
- * The names and kinds on the path that a what-if can scale.
+ * What a what-if can scale on the path, by its label in the tables. Of two with one label, a name
+ * comes first.
  * @param {PathSummary} summary
  */
 export function targetsOf(summary) {
-    const bars = [byName, byRange, byKind].flatMap((list) => longestFirst(list(summary)));
-    return [...new Set(bars.flatMap(({ target }) => target ?? []))];
+    /** @type {Map<string, string>} */
+    const targets = new Map();
+    for (const list of [byName, byRange, byKind, byActivity]) {
+        for (const { label, target } of longestFirst(list(summary)))
+            if (target !== undefined && !targets.has(label)) targets.set(label, target);
+    }
+    return targets;
 }
 
 /**
@@ -126,25 +152,49 @@ export function shortList(items, show) {
 }
 
 /**
+ * The part of a bar that is in doubt is dotted.
+ * @param {Viewer} viewer
+ * @param {Bar} bar
+ * @param {number} whole
+ */
+function showMeter(viewer, { ns, total, like }, whole) {
+    const doubtful = Math.min(total.doubtful_ns, ns);
+    const parts = [
+        { length: ns - doubtful, pattern: (like && gapPattern(like)) ?? '' },
+        { length: doubtful, pattern: 'dotted' },
+    ];
+    const meter = element('span', { class: 'meter' });
+    for (const { length, pattern } of parts.filter((part) => part.length > 0)) {
+        const fill = meter.appendChild(element('span', { class: pattern }));
+        fill.style.width = `${(100 * length) / whole}%`;
+        if (like) fill.style.color = stepColour(viewer.timeline.palette, like).solid.fill;
+    }
+    return meter;
+}
+
+/**
  * @param {Viewer} viewer
  * @param {Bar} bar
  * @param {number} whole
  * @param {(target: string) => void} scale
  */
-function showBar(viewer, { label, ns, total, like, target, note }, whole, scale) {
-    const { longest, steps } = total;
-    const title = [label, formatCount(steps, 'step'), note, longest && 'Click goes to the longest.']
+function showBar(viewer, bar, whole, scale) {
+    const { label, ns, total, target, note } = bar;
+    const { longest, steps, doubtful_ns: doubtful } = total;
+    const title = [
+        label,
+        formatCount(steps, 'step'),
+        note,
+        doubtful > 0 && `${formatDuration(doubtful)} is in doubt: inferred, blind or unsure.`,
+        longest && 'Click goes to the longest.',
+    ]
         .filter(Boolean)
         .join('\n');
-    const hatched = like?.kind === 'gap' && like.name === 'unknown';
-    const fill = element('span', { class: hatched ? 'hatched' : '' });
-    fill.style.width = `${(100 * ns) / whole}%`;
-    if (like) fill.style.color = stepColour(viewer.timeline.palette, like).solid.fill;
     return element(
         'li',
         { class: 'total', title },
         longest ? linkInto(viewer, longest, label, title) : element('span', {}, label),
-        element('span', { class: 'meter' }, fill),
+        showMeter(viewer, bar, whole),
         element('span', { class: 'figure' }, formatDuration(ns)),
         element('span', { class: 'figure muted' }, formatShare(ns / whole)),
         target !== undefined &&
@@ -162,7 +212,7 @@ export function totalSections(viewer, summary, scale) {
     const nodes = viewer.data.profile.nodes.length > 1 ? summary.by_node : [];
     /** @type {[string, Bar[]][]} */
     const lists = [
-        ['By activity', summary.by_activity.map((total) => plainBar(total.activity, total))],
+        ['By activity', byActivity(summary)],
         ['By name', byName(summary)],
         ['By kind', byKind(summary)],
         ['By user range', byRange(summary)],

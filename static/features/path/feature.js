@@ -6,8 +6,9 @@ import { addChip } from '../../core/toolbar.js';
 import { showNotice } from '../../shell/shell.js';
 import { messageOf } from '../../util/dom.js';
 import { formatShare, spanOf } from '../../util/format.js';
+import { DOUBTS, GAP_MEANINGS, gapPattern, titleOf } from './doubts.js';
 import { mountPathOnly } from './only.js';
-import { GAP_MEANINGS, PATH_LANE, pathPainter, stepColour } from './paint.js';
+import { PATH_LANE, pathPainter, stepColour } from './paint.js';
 import { CriticalPath } from './path.js';
 import { subjectOf } from './steps.js';
 
@@ -15,7 +16,7 @@ import { subjectOf } from './steps.js';
 /** @import {Row} from '../../core/timeline/rows.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
 
-export { GAP_MEANINGS, stepColour };
+export { DOUBTS, GAP_MEANINGS, gapPattern, stepColour, titleOf };
 export const style = 'features/path/path.css';
 export const fields = {
     /** Whether all but the path is dimmed. */

@@ -4,6 +4,7 @@
 import { drawArrow, foldedRowOf } from '../../core/timeline/arrows.js';
 import { withinPane } from '../../core/timeline/scene.js';
 import { addChip } from '../../core/toolbar.js';
+import { gapPattern } from './doubts.js';
 import { drawStep } from './paint.js';
 import { isMerged } from './steps.js';
 
@@ -54,7 +55,7 @@ function drawInPlace(frame, scene, steps) {
 
 /**
  * An arrow spans the gaps and the folded runtime between two steps. It is dashed if it spans an
- * unexplained gap.
+ * unexplained gap, or leaves a step that is in doubt.
  * @param {Frame} frame
  * @param {Scene} scene
  * @param {Step[]} steps
@@ -66,8 +67,10 @@ function drawJoins(frame, scene, steps) {
     let lastX = -Infinity;
     const colour = frame.palette.named('path').solid.fill;
     for (const step of steps) {
-        inDoubt ||= step.kind === 'gap' && step.name === 'unknown' && !isMerged(step);
-        if (step.interval_id === null) continue;
+        if (step.interval_id === null) {
+            inDoubt ||= step.doubt !== undefined || (gapPattern(step) !== null && !isMerged(step));
+            continue;
+        }
         const x = frame.x(step.start_ns);
         if (before && x - lastX >= (isMerged(step) ? MERGED_PITCH : ARROW_PITCH)) {
             const from = { interval: before, time: before.stop_ns };
@@ -75,7 +78,7 @@ function drawJoins(frame, scene, steps) {
             if (drawArrow(frame, scene, from, to, colour, inDoubt)) lastX = x;
         }
         before = step;
-        inDoubt = false;
+        inDoubt = step.doubt !== undefined;
     }
 }
 

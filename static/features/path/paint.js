@@ -4,6 +4,7 @@ import { Density } from '../../core/paint/density.js';
 import { colourIndex } from '../../core/paint/palette.js';
 import { fitText, textWidth } from '../../core/paint/text.js';
 import { formatDuration, formatKey, formatNumber, formatTime, spanOf } from '../../util/format.js';
+import { DOUBTS, GAP_MEANINGS, gapPattern, titleOf } from './doubts.js';
 import { isMerged, subjectOf } from './steps.js';
 
 /** @import {Frame, Hit, Painter} from '../../core/paint/frame.js' */
@@ -13,20 +14,15 @@ import { isMerged, subjectOf } from './steps.js';
 
 export const PATH_LANE = { top: 5, height: 25 };
 
-/** @type {Record<string, string | undefined>} */
-export const GAP_MEANINGS = {
-    launch: 'From a launch until the runtime had the work ready.',
-    trigger: 'From an event until what waited for it was ready.',
-    dispatch: 'Ready to run, but not yet started by its processor.',
-    network: 'On its way from another node.',
-    unknown: 'The logs do not say what was waited for.',
-};
-
 const BOXED_WIDTH = 6;
 const LABELLED_HEIGHT = 12;
 const PADDING = 4;
 const GAP_BAND = 4;
 const HATCH_PITCH = 7;
+const DOT_PITCH = 5;
+const DOT_SIZE = 2;
+/** How much of a narrow step's height is solid, if it is in doubt. */
+const DOUBTFUL_SHARE = 0.5;
 const PROGRESS_HEIGHT = 3;
 
 const density = new Density();
@@ -40,18 +36,16 @@ export function stepColour(palette, step) {
     return palette.named(`gap-${Object.hasOwn(GAP_MEANINGS, step.name) ? step.name : 'unknown'}`);
 }
 
-/** @param {Step} step */
-function titleOf({ kind, name }) {
-    if (kind !== 'gap') return name || kind;
-    return name === 'unknown' ? 'unexplained' : `${name} gap`;
-}
+/** @typedef {{left: number, top: number, width: number, height: number}} Box */
 
 /**
+ * Lines that rise to the right and, if `crossed`, others that fall.
  * @param {CanvasRenderingContext2D} context
- * @param {{left: number, top: number, width: number, height: number}} box
+ * @param {Box} box
  * @param {string} colour
+ * @param {boolean} crossed
  */
-function hatch(context, { left, top, width, height }, colour) {
+function hatch(context, { left, top, width, height }, colour, crossed) {
     context.save();
     context.beginPath();
     context.rect(left, top, width, height);
@@ -60,15 +54,61 @@ function hatch(context, { left, top, width, height }, colour) {
     for (let x = left - height; x < left + width; x += HATCH_PITCH) {
         context.moveTo(x, top + height);
         context.lineTo(x + height, top);
+        if (!crossed) continue;
+        context.moveTo(x, top);
+        context.lineTo(x + height, top + height);
     }
     context.strokeStyle = colour;
-    context.lineWidth = 1.5;
+    context.lineWidth = crossed ? 1 : 1.5;
     context.stroke();
     context.restore();
 }
 
 /**
- * Work is a solid box. A gap is pale, with a band in its reason's colour or, if it has none, hatched.
+ * Each row of dots is one dashed line.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Box} box
+ * @param {string} colour
+ */
+function dot(context, { left, top, width, height }, colour) {
+    context.save();
+    context.beginPath();
+    for (let y = top + DOT_PITCH / 2; y < top + height - 1; y += DOT_PITCH) {
+        context.moveTo(left, Math.round(y));
+        context.lineTo(left + width, Math.round(y));
+    }
+    context.setLineDash([DOT_SIZE, DOT_PITCH - DOT_SIZE]);
+    context.strokeStyle = colour;
+    context.lineWidth = DOT_SIZE;
+    context.stroke();
+    context.restore();
+}
+
+/**
+ * Explained work is solid, and an explained gap is pale, with a band in its reason's colour. All
+ * else has a pattern: an unknown gap is hatched, a stall crossed, and a step in doubt dotted.
+ * @param {Frame} frame
+ * @param {Step} step
+ * @param {Box} box
+ * @returns {boolean} whether it has a pattern
+ */
+function fillStep({ context, palette }, step, box) {
+    const { left, top, width, height } = box;
+    const colour = stepColour(palette, step);
+    const pattern = gapPattern(step);
+    const isGap = step.kind === 'gap';
+    context.fillStyle = (isGap || step.doubt ? colour.blocked : colour.solid).fill;
+    context.fillRect(left, top, width, height);
+    if (pattern) hatch(context, box, colour.ready.fill, pattern === 'crossed');
+    else if (step.doubt) dot(context, box, colour.solid.fill);
+    if (isGap && !pattern) {
+        context.fillStyle = colour.solid.fill;
+        context.fillRect(left, top + height - GAP_BAND, width, GAP_BAND);
+    }
+    return Boolean(pattern ?? step.doubt);
+}
+
+/**
  * @param {Frame} frame
  * @param {Step} step
  * @param {number} top
@@ -80,30 +120,23 @@ export function drawStep(frame, step, top, height, note = '') {
     const left = frame.edge(step.start_ns);
     const extent = frame.edge(step.stop_ns) - left;
     const width = extent >= BOXED_WIDTH ? extent - 1 : Math.max(1, extent);
-    const colour = stepColour(palette, step);
-    const isGap = step.kind === 'gap';
-    const hatched = colour === palette.named('gap-unknown');
-    context.fillStyle = (isGap ? colour.blocked : colour.solid).fill;
-    context.fillRect(left, top, width, height);
-    if (hatched) {
-        hatch(context, { left, top, width, height }, colour.ready.fill);
-    } else if (isGap) {
-        context.fillStyle = colour.solid.fill;
-        context.fillRect(left, top + height - GAP_BAND, width, GAP_BAND);
-    }
+    const hasPattern = fillStep(frame, step, { left, top, width, height });
 
     const textLeft = Math.max(left, 0) + PADDING;
     const room = Math.min(left + width, frame.width) - textLeft - PADDING;
     if (height < LABELLED_HEIGHT || room < 2 * PADDING || isMerged(step)) return;
+    const colour = stepColour(palette, step);
+    const isGap = step.kind === 'gap';
     const title = titleOf(step);
-    const long = `${title}  ${formatDuration(step.stop_ns - step.start_ns)}${note}`;
+    const doubt = step.doubt ? ` · ${step.doubt}` : '';
+    const long = `${title}  ${formatDuration(step.stop_ns - step.start_ns)}${doubt}${note}`;
     const label = textWidth(context, long) <= room ? long : fitText(context, title, room);
-    const baseline = top + Math.round(height / 2) + (isGap && !hatched ? 2 : 4);
-    if (hatched && label) {
+    const baseline = top + Math.round(height / 2) + (isGap && !hasPattern ? 2 : 4);
+    if (hasPattern && label) {
         context.fillStyle = colour.blocked.fill;
         context.fillRect(textLeft - 2, baseline - 11, textWidth(context, label) + 4, 15);
     }
-    context.fillStyle = isGap ? palette.text : colour.solid.text;
+    context.fillStyle = isGap || hasPattern ? palette.text : colour.solid.text;
     context.fillText(label, textLeft, baseline);
 }
 
@@ -124,8 +157,9 @@ function drawSteps(frame, steps, top) {
             continue;
         }
         const colour = stepColour(frame.palette, step);
-        const solid = step.kind === 'gap' ? GAP_BAND / height : 1;
-        const tint = colour === frame.palette.named('gap-unknown') ? colour.ready : colour.blocked;
+        const workShare = step.doubt ? DOUBTFUL_SHARE : 1;
+        const solid = step.kind === 'gap' ? GAP_BAND / height : workShare;
+        const tint = gapPattern(step) ? colour.ready : colour.blocked;
         density.add(left, right, solid, right - left, colour.solid.pixel, tint.pixel);
     }
     density.flush(frame.raster, top, height);
@@ -160,6 +194,7 @@ function describe({ data }, step) {
     const facts = [];
     if (step.count) {
         facts.push(['Longest', titleOf(step)], ['Within', duration]);
+        if (step.doubt) facts.push(['In doubt', DOUBTS[step.doubt].label]);
         const hint = 'Click selects the longest. Double-click zooms in.';
         return { title: `${formatNumber(step.count)} short steps`, facts, hint };
     }
@@ -175,6 +210,10 @@ function describe({ data }, step) {
         facts.push(['On', `Node ${step.node}${track ? ` › ${track.name}` : ''}`]);
     }
     facts.push(['On the path', duration], ['From', formatTime(step.start_ns)]);
+    if (step.doubt) {
+        const { label, meaning } = DOUBTS[step.doubt];
+        return { title: titleOf(step), facts: [...facts, ['In doubt', label]], hint: meaning };
+    }
     const runtimeHint = step.kind === 'runtime' ? 'R shows what the runtime did.' : undefined;
     return { title: titleOf(step), facts, hint: isGap ? GAP_MEANINGS[step.name] : runtimeHint };
 }

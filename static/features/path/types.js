@@ -2,6 +2,8 @@
 
 /** @import {Seat, Stretch} from '../../api/types.js' */
 
+/** @typedef {'inferred' | 'blind' | 'unsure'} Doubt */
+
 /**
  * @typedef {object} StepFacts
  * @property {number} start_ns
@@ -10,6 +12,7 @@
  * @property {string} name for a gap, its reason
  * @property {number | null} interval_id null for a gap and for the runtime
  * @property {number} [about_id] what a gap held up, or the runtime's longest piece
+ * @property {Doubt} [doubt] why it does not count as explained
  * @property {number} [count] how many steps were merged into it; its other facts are the longest one's
  */
 
@@ -18,6 +21,7 @@
 /**
  * @typedef {object} Total
  * @property {number} ns
+ * @property {number} doubtful_ns the part of `ns` on steps with a doubt
  * @property {number} steps
  * @property {Stretch | null} longest
  */
@@ -27,7 +31,12 @@
  * @property {number} start_ns
  * @property {number} stop_ns
  * @property {number} step_count
+ * @property {number} path_ns
+ * @property {number} explained_ns
  * @property {number} explained_share
+ * @property {number} inferred_ns
+ * @property {number} blind_ns
+ * @property {number} unsure_ns
  * @property {{code: string, message: string}[]} warnings
  * @property {(Total & {activity: string})[]} by_activity
  * @property {(Total & {kind: string})[]} by_kind

@@ -289,6 +289,7 @@ int chrome_finish(chrome_model *model, cl_error *error)
     cl_vec_free(&model->graph_nodes);
     cl_vec_free(&model->parents);
     cl_vec_free(&model->is_parent);
+    cl_map_free(&model->last_waits);
     cl_vec_free(&model->keys);
     return chrome_end_attributes(model, error);
 }

@@ -1,5 +1,19 @@
-/* Turns flows into dependencies. Each arrival is joined to the latest departure of its flow. */
-#include "importer/chrome/model.h"
+/* Turns flows into dependencies. Each arrival is joined to the latest departure of its flow.
+ * A thread that did nothing new from before a departure until the arrival was waiting for it. */
+#include "importer/chrome/kineto.h"
+
+enum {
+    PROMPT_NS = 100000, /* a thread that waits wakes this soon, */
+    PROMPT_PART = 100,  /* or within this part of its wait */
+};
+
+/* A flow between two spans. */
+typedef struct {
+    uint32_t cause;
+    uint32_t effect;
+    int64_t left;
+    int64_t arrived;
+} crossing;
 
 static uint32_t item_of(const chrome_model *model, const chrome_flow_point *point)
 {
@@ -15,6 +29,73 @@ static void warn_of_loose_flow(chrome_model *model)
                 "flows that do not lead from a span to another, forward in time, are left out");
 }
 
+static void add_edge(chrome_model *model, const crossing *flow, uint32_t to, cl_edge_kind kind)
+{
+    if (to)
+        cl_part_add_cause(model->part,
+                          (cl_cause){flow->left, to, chrome_key_of(model, flow->cause), kind});
+}
+
+/* Since when a span, which is the innermost just before `time`, has held no other and no wait. */
+static int64_t quiet_since(const chrome_model *model, uint32_t span, int64_t time)
+{
+    const cl_item *items = model->part->items.items;
+    const cl_pairs *spans = &model->by_track.items[chrome_style_of(model, span)->track];
+    size_t after = cl_pairs_lower_bound(spans->items, spans->count, time);
+    uint32_t last = after ? (uint32_t)spans->items[after - 1].value : 0;
+    while (last && last != span && model->parents.items[last] != span)
+        last = model->parents.items[last];
+    if (!last)
+        return time; /* a span crosses it */
+    int64_t since = last == span ? items[span].start : items[last].stop;
+    uint32_t wait = cl_map_get(&model->last_waits, span);
+    return wait ? CL_MAX(since, items[wait].stop) : since;
+}
+
+static void add_wait(chrome_model *model, const crossing *flow, uint32_t span, int64_t start,
+                     int64_t stop, bool is_guess)
+{
+    uint32_t wait = chrome_add_wait(model, span, start, stop);
+    model->part->failed |= wait && cl_map_put(&model->last_waits, span, wait);
+    add_edge(model, flow, wait, is_guess ? CL_EDGE_INFERRED : CL_EDGE_MESSAGE);
+}
+
+static bool is_prompt(const crossing *flow, int64_t since)
+{
+    return flow->arrived - flow->left <= CL_MAX(PROMPT_NS, (flow->left - since) / PROMPT_PART);
+}
+
+/* The flow left while its effect ran. If the effect was busy until later, its wait has no length,
+ * and only tells a what-if from where on the flow was needed. */
+static void wait_in_effect(chrome_model *model, const crossing *flow)
+{
+    int64_t since = quiet_since(model, flow->effect, flow->arrived);
+    uint32_t wait = cl_map_get(&model->last_waits, flow->effect);
+    if (since < flow->left)
+        add_wait(model, flow, flow->effect, since, flow->left, !is_prompt(flow, since));
+    else if (wait && model->part->items.items[wait].stop == since)
+        add_edge(model, flow, wait, CL_EDGE_MESSAGE);
+    else
+        add_wait(model, flow, flow->effect, flow->arrived, flow->arrived, false);
+}
+
+/* The flow starts a nested span, promptly. The thread was waiting in that span's parent or, as a
+ * guess, in a long span that ended just then. */
+static void wait_before_effect(chrome_model *model, crossing flow, uint32_t track)
+{
+    flow.arrived = model->part->items.items[flow.effect].start;
+    uint32_t span = chrome_span_around(model, track, flow.left - 1);
+    const cl_item *items = model->part->items.items;
+    if (!span || items[span].stop < flow.left ||
+        chrome_span_after(model, track, flow.left) != flow.effect)
+        return;
+    int64_t since = quiet_since(model, span, flow.left);
+    bool is_guess = span != model->parents.items[flow.effect];
+    if (since < flow.left && is_prompt(&flow, since) &&
+        (!is_guess || (flow.left - since) / PROMPT_PART > flow.arrived - flow.left))
+        add_wait(model, &flow, span, since, flow.left, is_guess);
+}
+
 static void join(chrome_model *model, const chrome_flow_point *from, const chrome_flow_point *to)
 {
     uint32_t cause = item_of(model, from);
@@ -24,11 +105,19 @@ static void join(chrome_model *model, const chrome_flow_point *from, const chrom
         return;
     }
     const cl_item *items = model->part->items.items;
-    /* A span that carries a flow itself does not say when it left, so take the latest time
-     * possible. */
-    int64_t at = from->item ? CL_MIN(items[cause].stop, to->time) : from->time;
-    cl_edge_kind kind = at <= items[effect].start ? CL_EDGE_LAUNCH : CL_EDGE_MESSAGE;
-    cl_part_add_cause(model->part, (cl_cause){at, effect, chrome_key_of(model, cause), kind});
+    /* A span that carries a flow does not say when that left, so the latest time is taken. */
+    int64_t left = from->item ? CL_MIN(items[cause].stop, to->time) : from->time;
+    crossing flow = {cause, effect, left, to->time};
+    bool may_wait = !from->item && from->track != to->track && !kineto_finds_waits(model);
+    if (left <= items[effect].start) {
+        add_edge(model, &flow, effect, CL_EDGE_LAUNCH);
+        if (may_wait && model->parents.items[effect])
+            wait_before_effect(model, flow, to->track);
+    } else if (may_wait) {
+        wait_in_effect(model, &flow);
+    } else {
+        add_edge(model, &flow, effect, CL_EDGE_MESSAGE);
+    }
 }
 
 void chrome_link_flows(chrome_model *model)

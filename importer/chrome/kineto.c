@@ -202,10 +202,17 @@ bool kineto_replaces_flow(const chrome_model *model, const chrome_event *event)
             cl_tidy_is(event->cat, "\"async\"") && cl_tidy_is(event->name, "\"launch\""));
 }
 
+bool kineto_finds_waits(const chrome_model *model)
+{
+    const kineto_trace *trace = model->kineto;
+    return trace && (trace->has_operators || trace->gpu.works.count || trace->has_waits);
+}
+
 uint32_t kineto_add_wait(chrome_model *model, uint32_t span, int64_t start, int64_t stop)
 {
     assert(model->kineto && span);
-    return model->kineto->has_waits ? 0 : chrome_add_wait(model, span, start, stop);
+    return model->kineto->has_waits || start >= stop ? 0
+                                                     : chrome_add_wait(model, span, start, stop);
 }
 
 void kineto_add_cause(chrome_model *model, uint32_t cause, uint32_t effect, cl_edge_kind kind,

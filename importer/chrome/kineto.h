@@ -21,11 +21,14 @@ void kineto_note_span(chrome_model *model, const chrome_event *event, uint32_t i
 /* Whether a flow says only what correlation ids do. */
 bool kineto_replaces_flow(const chrome_model *model, const chrome_event *event);
 
+/* Whether the trace's waits are found here, or are spans already, so that flows must add none. */
+bool kineto_finds_waits(const chrome_model *model);
+
 /* After chrome_nest. */
 void kineto_link(chrome_model *model);
 void kineto_free(chrome_model *model);
 
-/* As chrome_add_wait, unless the trace has its waits already. */
+/* As chrome_add_wait, but none is added that has no length or is a span already. */
 uint32_t kineto_add_wait(chrome_model *model, uint32_t span, int64_t start, int64_t stop);
 
 /* An edge that leaves `cause` at `at`, or for a precondition at its end. Either item may be 0. */

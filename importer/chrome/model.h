@@ -91,6 +91,7 @@ typedef struct {
     CL_VEC(cl_pairs) by_track; /* (start, item), outer before inner */
     CL_VEC(uint32_t) parents;  /* by item */
     CL_VEC(bool) is_parent;    /* by item */
+    cl_map last_waits;         /* by span, the latest wait for a flow directly in it */
     uint32_t wait_name;        /* 0 until there is a wait */
     CL_VEC(cl_key) keys;       /* by item, or 0 */
 } chrome_model;
@@ -128,7 +129,7 @@ uint32_t chrome_span_around(const chrome_model *model, uint32_t track, int64_t t
 uint32_t chrome_span_after(const chrome_model *model, uint32_t track, int64_t time);
 cl_key chrome_key_of(chrome_model *model, uint32_t item);
 
-/* A `blocked` interval directly inside a span. Returns its item, or 0 if it would have no length.
+/* A `blocked` interval directly inside a span. Returns its item.
  */
 uint32_t chrome_add_wait(chrome_model *model, uint32_t span, int64_t start, int64_t stop);
 

@@ -19,10 +19,8 @@ cl_key chrome_key_of(chrome_model *model, uint32_t item)
 
 uint32_t chrome_add_wait(chrome_model *model, uint32_t span, int64_t start, int64_t stop)
 {
-    assert(span != 0 && span < model->keys.count);
+    assert(span != 0 && span < model->keys.count && start <= stop);
     cl_part *part = model->part;
-    if (start >= stop)
-        return 0;
     if (!model->wait_name)
         model->wait_name = cl_part_plain_name(part, cl_kind_name(CL_KIND_BLOCKED));
     cl_item around = part->items.items[span];

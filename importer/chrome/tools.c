@@ -46,9 +46,12 @@ void chrome_note_tool_span(chrome_model *model, const chrome_event *event, uint3
     }
 }
 
-/* A span waits whenever it runs nothing else. The trace does not say for what. */
+/* A span waits whenever it runs nothing else. Unless a flow did, the trace does not say for what.
+ */
 static void add_waits(chrome_model *model, uint32_t item)
 {
+    if (cl_map_get(&model->last_waits, item))
+        return;
     cl_item span = model->part->items.items[item];
     const cl_pairs *spans = &model->by_track.items[chrome_style_of(model, item)->track];
     int64_t since = span.start;
@@ -58,10 +61,12 @@ static void add_waits(chrome_model *model, uint32_t item)
     for (; at < spans->count && spans->items[at].key < span.stop; at++) {
         if (model->parents.items[spans->items[at].value] != item)
             continue;
-        chrome_add_wait(model, item, since, spans->items[at].key);
+        if (since < spans->items[at].key)
+            chrome_add_wait(model, item, since, spans->items[at].key);
         since = model->part->items.items[spans->items[at].value].stop;
     }
-    chrome_add_wait(model, item, since, span.stop);
+    if (since < span.stop)
+        chrome_add_wait(model, item, since, span.stop);
 }
 
 typedef enum { ON_HOST, ON_STREAM, IN_SUMMARY } tensorflow_place;

@@ -1,4 +1,4 @@
-// Spans that clang, Bazel, TensorFlow and Ray write which are not work.
+// Spans of a Chrome trace that are not work: tools' bookkeeping, and waits for a flow.
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'node:test';
@@ -56,4 +56,54 @@ test("TensorFlow's kernels follow their operations, and its summaries are left a
 test('the paths of clang19 and tensorflow1-gpu are explained', needsShared, () => {
     assert.ok(real('clang19').explained_share > 0.99);
     assert.ok(real('tensorflow1-gpu').explained_share > 0.95);
+});
+
+const flow = (id, [from, left], [to, arrived], bp) => [
+    { ph: 's', name: 'f', id, pid: 1, tid: from, ts: left },
+    { ph: 'f', name: 'f', id, pid: 1, tid: to, ts: arrived, bp },
+];
+
+/** `main` starts `work` on thread 2, and is in `join` until that is done at 90 ms. */
+const joining = [
+    span('main', 0, 100_000, 1),
+    span('join', 300, 89_800, 1),
+    span('use', 90_200, 9000, 1),
+    span('work', 250, 89_800, 2),
+    ...flow(1, [1, 150], [2, 250], 'e'),
+];
+const timeIn = (found, name) =>
+    found.steps
+        .filter((step) => step.name === name && step.kind === 'range')
+        .reduce((sum, step) => sum + (step.stop_ns - step.start_ns) / 1000, 0);
+
+test('a flow that arrives in a span ends a wait there', () => {
+    const found = pathOf(saveTrace([...joining, ...flow(2, [2, 90_000], [1, 90_050], 'e')]));
+    assert.deepEqual([timeIn(found, 'work'), found.inferred_ns], [89_750, 0]);
+    assert.ok(found.explained_share > 0.99);
+    const slow = pathOf(saveTrace([...joining, ...flow(2, [2, 60_000], [1, 90_050], 'e')]));
+    assert.deepEqual([timeIn(slow, 'work'), slow.inferred_ns], [59_750, 59_700_000]);
+});
+
+test('a span that joins several threads waits for the last', () => {
+    const early = [span('early', 250, 40_000, 3), ...flow(3, [1, 160], [3, 250], 'e')];
+    for (const arrival of [90_040, 90_060]) {
+        const flows = [
+            ...flow(2, [2, 90_000], [1, 90_050], 'e'),
+            ...flow(4, [3, 40_000], [1, arrival], 'e'),
+        ];
+        const file = saveTrace([...joining, ...early, ...flows]);
+        assert.equal(timeIn(pathOf(file), 'work'), 89_750);
+        const args = ['what-if', importRun(file), '--scale', 'work=0', '--json'];
+        assert.equal(JSON.parse(run(args).stdout).predicted_ns, 50_000_000);
+    }
+});
+
+test('a flow that starts a nested span shows a wait only if it does so promptly', () => {
+    const found = pathOf(saveTrace([...joining, ...flow(2, [2, 90_000], [1, 90_150])]));
+    assert.deepEqual([timeIn(found, 'work'), found.inferred_ns], [89_750, 89_700_000]);
+    const queued = pathOf(saveTrace([...joining, ...flow(2, [2, 60_000], [1, 90_150])]));
+    assert.equal(timeIn(queued, 'work'), 0);
+    const bare = joining.filter(({ name }) => name !== 'join');
+    const idle = pathOf(saveTrace([...bare, ...flow(2, [2, 90_000], [1, 90_150])]));
+    assert.deepEqual([timeIn(idle, 'work'), idle.inferred_ns], [89_750, 0]);
 });

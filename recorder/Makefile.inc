@@ -20,6 +20,8 @@ libcritline_record_so_SOURCES = \
 	recorder/ranks.h \
 	recorder/runtime.c \
 	recorder/runtime.h \
+	recorder/scheduling.c \
+	recorder/scheduling.h \
 	recorder/selection.c \
 	recorder/selection.h
 

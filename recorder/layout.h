@@ -17,7 +17,7 @@
 enum { CL_REC_RULE_NAME = '=', CL_REC_RULE_INCLUDE = '+', CL_REC_RULE_EXCLUDE = '-' };
 
 enum {
-    CL_REC_VERSION = 1,
+    CL_REC_VERSION = 2, /* version 1 is the same, but has no CL_REC_SCHEDULING */
     CL_REC_UNIT = 4096,
     CL_REC_LARGEST_CHUNK = 1 << 20,
     CL_REC_CHUNK_MARK = 0x6b6e6863,
@@ -107,10 +107,21 @@ enum { CL_REC_CODE, CL_REC_ID, CL_REC_OTHER, CL_REC_AMOUNT, CL_REC_DEVICES, CL_R
 
 #define CL_REC_TYPE(name, number) CL_REC_##name = (number),
 typedef enum {
-    CL_REC_EVENTS(CL_REC_TYPE) /* and these, which end in `flags` bytes of text: */
-    CL_REC_RANGE_PUSH = 64,    /* the label */
-    CL_REC_MODULE = 65,        /* a cl_rec_module, then the path */
+    CL_REC_EVENTS(CL_REC_TYPE) /* and these: */
+    CL_REC_RANGE_PUSH = 64,    /* `flags` bytes of label */
+    CL_REC_MODULE = 65,        /* a cl_rec_module, then `flags` bytes of path */
+    CL_REC_SCHEDULING = 66,    /* the fields below */
 } cl_rec_type;
+
+/* Totals since the thread began, which it samples now and then, just before an event. Only the
+ * first is always there: the others are read if the thread has been off its core. */
+enum {
+    CL_REC_CPU_TIME,
+    CL_REC_SLEEPS,      /* how often it gave up its core to wait for something */
+    CL_REC_PREEMPTIONS, /* how often it lost its core while it could still run */
+    CL_REC_QUEUED_TIME, /* how long it queued for a core; not every kernel says */
+    CL_REC_SCHEDULING_FIELDS
+};
 
 /* A loaded program or library. A thread logs it before the first address that lies in it. */
 typedef struct {

@@ -9,12 +9,12 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "recorder/ranks.h"
 
 enum { FIRST_CHUNK = 2 * CL_REC_UNIT, OWN_ID_BITS = 40 };
+enum { SAMPLE_WORDS = 2 + CL_REC_SCHEDULING_FIELDS };
 
 _Thread_local rec_thread rec_self __attribute__((tls_model("initial-exec")));
 
@@ -30,13 +30,6 @@ static cl_rec_header *_Atomic header;
 static _Atomic int64_t file_size;
 static _Atomic uint32_t thread_count;
 static atomic_bool stopped;
-
-static inline int64_t read_clock(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
 
 static void release_chunk(void *thread)
 {
@@ -134,9 +127,9 @@ static cl_rec_header *create_log(void)
         .rank = forked ? -1 : place.rank,
         .ranks = place.count,
         .pid = getpid(),
-        .start = read_clock(CLOCK_MONOTONIC),
+        .start = rec_read_clock(CLOCK_MONOTONIC),
     };
-    made->wall_ahead = read_clock(CLOCK_REALTIME) - read_clock(CLOCK_MONOTONIC);
+    made->wall_ahead = rec_read_clock(CLOCK_REALTIME) - rec_read_clock(CLOCK_MONOTONIC);
     gethostname(made->host, sizeof made->host - 1);
     snprintf(made->program, sizeof made->program, "%s", program_invocation_short_name);
     memcpy(made->magic, CL_REC_MAGIC, sizeof made->magic);
@@ -218,28 +211,58 @@ static __attribute__((noinline)) bool renew_chunk(rec_thread *self)
     return !stopped;
 }
 
+/* Makes room for a sample and so many words more. Unless it fails, the thread is then busy. */
+static inline bool enter_log(rec_thread *self, size_t words)
+{
+    if (self->busy || atomic_load_explicit(&stopped, memory_order_relaxed))
+        return false;
+    self->busy = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    if ((size_t)(self->end - self->at) >= SAMPLE_WORDS + words || renew_chunk(self))
+        return true;
+    self->busy = false;
+    return false;
+}
+
+static inline void leave_log(rec_thread *self)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    self->busy = false;
+}
+
+static inline void publish_record(rec_thread *self, cl_rec_head head)
+{
+    __atomic_store_n(self->at, head.word, __ATOMIC_RELEASE);
+    self->at += head.is.words;
+}
+
+/* Returns the sample's time. */
+static __attribute__((noinline)) int64_t write_sample(rec_thread *self)
+{
+    int64_t time;
+    size_t count = rec_sample_scheduling(&self->sampler, self->at + 2, &time);
+    self->at[1] = (uint64_t)time;
+    publish_record(self, (cl_rec_head){.is = {CL_REC_SCHEDULING, .words = 2 + count}});
+    return time;
+}
+
 /* Room for a record, with its time filled in, or NULL. */
 static inline uint64_t *begin_record(size_t words)
 {
     rec_thread *self = &rec_self;
-    if (self->busy || atomic_load_explicit(&stopped, memory_order_relaxed))
+    if (!enter_log(self, words))
         return NULL;
-    self->busy = true;
-    atomic_signal_fence(memory_order_seq_cst);
-    if ((size_t)(self->end - self->at) < words && !renew_chunk(self)) {
-        self->busy = false;
-        return NULL;
-    }
-    self->at[1] = (uint64_t)read_clock(CLOCK_MONOTONIC);
+    int64_t time = rec_read_clock(CLOCK_MONOTONIC);
+    if (time >= self->sampler.next_due)
+        time = write_sample(self);
+    self->at[1] = (uint64_t)time;
     return self->at;
 }
 
-static inline void end_record(uint64_t *record, cl_rec_head head)
+static inline void end_record(cl_rec_head head)
 {
-    __atomic_store_n(record, head.word, __ATOMIC_RELEASE);
-    rec_self.at = record + head.is.words;
-    atomic_signal_fence(memory_order_seq_cst);
-    rec_self.busy = false;
+    publish_record(&rec_self, head);
+    leave_log(&rec_self);
 }
 
 void rec_write(cl_rec_type type, unsigned kind, uint32_t flags, const uint64_t *words, size_t count)
@@ -249,7 +272,7 @@ void rec_write(cl_rec_type type, unsigned kind, uint32_t flags, const uint64_t *
         return;
     for (size_t i = 0; i < count; i++)
         record[2 + i] = words[i];
-    end_record(record, (cl_rec_head){.is = {type, kind, 2 + count, flags}});
+    end_record((cl_rec_head){.is = {type, kind, 2 + count, flags}});
 }
 
 void rec_write_text(cl_rec_type type, const void *fixed, size_t fixed_size, const char *text,
@@ -262,7 +285,7 @@ void rec_write_text(cl_rec_type type, const void *fixed, size_t fixed_size, cons
     if (fixed_size)
         memcpy(record + 2, fixed, fixed_size);
     memcpy((char *)(record + 2) + fixed_size, text, length);
-    end_record(record, (cl_rec_head){.is = {type, 0, words, length}});
+    end_record((cl_rec_head){.is = {type, 0, words, length}});
 }
 
 /* Before the program can change its environment or fork. */
@@ -271,8 +294,14 @@ static __attribute__((constructor)) void note_start(void)
     (void)rec_folder();
 }
 
+/* The last sample covers what the thread has done since its last event. */
 static __attribute__((destructor)) void note_end(void)
 {
-    if (header)
-        header->end = read_clock(CLOCK_MONOTONIC);
+    if (!header)
+        return;
+    if (rec_self.chunk && enter_log(&rec_self, 0)) {
+        write_sample(&rec_self);
+        leave_log(&rec_self);
+    }
+    header->end = rec_read_clock(CLOCK_MONOTONIC);
 }

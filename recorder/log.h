@@ -8,6 +8,7 @@
 #include <stddef.h>
 
 #include "recorder/layout.h"
+#include "recorder/scheduling.h"
 
 #define REC_EXPORT __attribute__((visibility("default")))
 
@@ -20,6 +21,7 @@ typedef struct {
     uint32_t chunk_size; /* of the latest */
     uint32_t number;     /* from 1; 0 before its first chunk */
     volatile bool busy;  /* in the recorder: a signal handler's events are dropped */
+    rec_sampler sampler;
     uint64_t last_id;
     const struct rec_module *module;                     /* of the latest address */
     const struct rec_module *logged[REC_RECENT_MODULES]; /* a ring */

@@ -20,6 +20,7 @@
     X(MAIN_GROUP, "main_group")               \
     X(KERNEL_GROUP, "kernel_group")           \
     X(BACKGROUND_GROUP, "background_group")   \
+    X(DESCHEDULED_GROUP, "descheduled_group") \
     X(FIRST_VIEW, "first_view")               \
     X(VISIBLE_WAITS, "visible_waits")
 

@@ -13,6 +13,7 @@
 /* X(copies) stands for cl_copies_rule. A step goes to the first cause that takes it. */
 #define CL_FINDING_RULES(X) \
     X(blind_stretch)        \
+    X(descheduled)          \
     X(stall)                \
     X(cpu_bound)            \
     X(communication)        \

@@ -6,13 +6,15 @@
 
 #include "analysis/graph/points.h"
 
-#define CL_GAP_REASONS(X)   \
-    X(LAUNCH, "launch")     \
-    X(TRIGGER, "trigger")   \
-    X(DISPATCH, "dispatch") \
-    X(NETWORK, "network")   \
-    X(UNKNOWN, "unknown")   \
-    X(STALL, "stall") /* the walk never gives this one: see doubt.h */
+#define CL_GAP_REASONS(X)                                                        \
+    X(LAUNCH, "launch")                                                          \
+    X(TRIGGER, "trigger")                                                        \
+    X(DISPATCH, "dispatch")                                                      \
+    X(NETWORK, "network")                                                        \
+    X(UNKNOWN, "unknown")                                                        \
+    /* The walk gives neither of the last two: see doubt.h and descheduled.h. */ \
+    X(STALL, "stall")                                                            \
+    X(DESCHEDULED, "descheduled")
 
 #define CL_GAP_CONSTANT(name, text) CL_GAP_##name,
 typedef enum { CL_NO_GAP, CL_GAP_REASONS(CL_GAP_CONSTANT) CL_GAP_COUNT } cl_gap_reason;

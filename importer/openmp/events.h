@@ -59,6 +59,17 @@ typedef struct {
     uint8_t kind;
 } cl_omp_event;
 
+/* What the kernel says of a thread, as totals since the thread began. */
+typedef struct {
+    int64_t time;
+    uint64_t cpu_time;
+    uint64_t sleeps;      /* how often it gave up its core to wait for something */
+    uint64_t preemptions; /* how often it lost its core while it could still run */
+    uint64_t queued_time; /* how long it queued for a core */
+    bool has_switches;    /* `sleeps` and `preemptions` are known */
+    bool has_queued_time;
+} cl_omp_sample;
+
 /* Any part may be unknown: NULL or 0. The texts are copied before the next question. */
 typedef struct {
     const char *function;
@@ -89,6 +100,9 @@ typedef struct cl_omp_model cl_omp_model;
 cl_omp_model *cl_omp_begin(cl_part *part, const cl_omp_process *process);
 
 void cl_omp_feed(cl_omp_model *model, const cl_omp_event *event);
+
+/* Samples are optional. They come in order with their thread's events. */
+void cl_omp_feed_sample(cl_omp_model *model, uint32_t thread, cl_omp_sample sample);
 
 /* At any time before the finish. The texts are copied. */
 void cl_omp_name_label(cl_omp_model *model, uint64_t label, const char *text);

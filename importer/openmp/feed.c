@@ -133,6 +133,7 @@ void cl_omp_feed(cl_omp_model *model, const cl_omp_event *event)
         thread->first = thread->last = time;
     else
         thread->last = CL_MAX(time, thread->last + 1);
+    model->part->failed |= omp_hear_event(&thread->scheduling, event->type, time) != 0;
 
     bool is_mark = event->type >= CL_OMP_RANGE_PUSH;
     if (is_mark && !thread->submits && take_mark(model, thread, event))
@@ -146,10 +147,19 @@ void cl_omp_feed(cl_omp_model *model, const cl_omp_event *event)
     keep(model, kept);
 }
 
+void cl_omp_feed_sample(cl_omp_model *model, uint32_t thread, cl_omp_sample sample)
+{
+    uint32_t number = model->part->failed ? 0 : thread_number(model, thread);
+    if (number && stored_time(model, sample.time, &sample.time))
+        model->part->failed |=
+            omp_take_sample(&model->threads.items[number].scheduling, &sample) != 0;
+}
+
 static void free_model(cl_omp_model *model)
 {
     for (size_t i = 0; i < model->threads.count; i++) {
         cl_vec_free(&model->threads.items[i].fresh);
+        cl_vec_free(&model->threads.items[i].scheduling.silences);
         cl_map_free(&model->threads.items[i].range_styles);
         cl_map_free(&model->threads.items[i].function_styles);
     }
@@ -208,6 +218,8 @@ void cl_omp_finish(cl_omp_model *model)
         omp_replay(model);
     if (!model->part->failed)
         omp_name_the_rest(model);
+    if (!model->part->failed)
+        omp_show_scheduling(model);
     declare_traits(model);
     free_model(model);
 }

@@ -7,6 +7,7 @@
 
 #include "importer/openmp/events.h"
 #include "importer/openmp/ompt.h"
+#include "importer/openmp/scheduling.h"
 
 /* What an interval stands for, and so the start of its name. */
 #define OMP_SORTS(X)                         \
@@ -175,6 +176,8 @@ typedef struct {
     uint32_t implicit; /* its innermost implicit task */
     uint32_t current;
     const cl_omp_event *previous; /* or NULL */
+
+    omp_scheduling scheduling;
 } omp_thread;
 
 /* The dependences on an address: `latest` is the set of tasks that last used it in the way `type`,

@@ -32,18 +32,23 @@ static bool is_time(int64_t time)
     return time >= 0 && time < LATEST_TIME;
 }
 
+static bool is_known_version(uint32_t version)
+{
+    return version >= 1 && version <= CL_REC_VERSION;
+}
+
 static int read_header(cl_stream *stream, cl_rec_header *header, cl_error *error)
 {
     if (!cl_stream_need(stream, sizeof *header))
         return cl_fail_as(error, CL_DAMAGED, "the recording ends inside its header");
     memcpy(header, stream->at, sizeof *header);
-    if (header->version == __builtin_bswap32(CL_REC_VERSION))
+    if (is_known_version(__builtin_bswap32(header->version)))
         return cl_fail(error,
                        "it was recorded on a machine of the other byte order; import it there");
-    if (header->version != CL_REC_VERSION)
+    if (!is_known_version(header->version))
         return cl_fail(error,
                        "it is a recording of format version %" PRIu32 ", and this critline reads "
-                       "version %d; import it with the critline that recorded it",
+                       "versions 1 to %d; import it with the critline that recorded it",
                        header->version, CL_REC_VERSION);
     if (!is_time(header->start) || !is_time(header->end) || header->wall_ahead >= LATEST_TIME ||
         !is_time(header->start + header->wall_ahead) || header->node >= 1 << 24)
@@ -106,6 +111,22 @@ static void feed_fields(reading *log, cl_omp_event *event, const uint8_t *body, 
         cl_omp_feed(log->model, event);
 }
 
+static void feed_sample(reading *log, const cl_omp_event *event, const uint8_t *body, size_t size)
+{
+    uint64_t fields[CL_REC_SCHEDULING_FIELDS] = {0};
+    memcpy(fields, body, CL_MIN(size, sizeof fields));
+    cl_omp_sample sample = {
+        .time = event->time,
+        .cpu_time = fields[CL_REC_CPU_TIME],
+        .sleeps = fields[CL_REC_SLEEPS],
+        .preemptions = fields[CL_REC_PREEMPTIONS],
+        .queued_time = fields[CL_REC_QUEUED_TIME],
+        .has_switches = size / WORD > CL_REC_PREEMPTIONS,
+        .has_queued_time = size / WORD > CL_REC_QUEUED_TIME,
+    };
+    cl_omp_feed_sample(log->model, event->thread, sample);
+}
+
 /* False if the record makes no sense. */
 static bool read_record(reading *log, uint32_t thread, cl_rec_head head, const uint8_t *record)
 {
@@ -124,6 +145,8 @@ static bool read_record(reading *log, uint32_t thread, cl_rec_head head, const u
         event.type = CL_OMP_RANGE_PUSH;
         event.id = label_of(log, body, head.is.flags);
         cl_omp_feed(log->model, &event);
+    } else if (head.is.type == CL_REC_SCHEDULING && size / WORD > CL_REC_CPU_TIME) {
+        feed_sample(log, &event, body, size);
     } else if (head.is.type && head.is.type < CL_COUNT(model_types)) {
         event.type = model_types[head.is.type];
         event.kind = head.is.kind;

@@ -37,6 +37,7 @@ static const char *explain_gap(const char *reason)
         {"dispatch", "ready, but not yet running"},
         {"network", "on the way from another node"},
         {"unknown", "the logs give no cause"},
+        {"descheduled", "the thread could run, but had no core"},
         {"stall", "far longer than the usual gaps, for no logged reason"},
     };
     for (size_t i = 0; i < CL_COUNT(meanings); i++) {

@@ -1,7 +1,7 @@
 /* The programs that recorder.js measures. Each prints its time and its peak memory.
  *   clock N | ranges N | calls N   N times: two reads of the clock, a push and a pop, a call
  *   tasks N                        N tasks of 50 us
- *   graph MS MS MS MS              a diamond of tasks that sleep so long */
+ *   naps N                         N ranges around a sleep of 1 ms */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,27 +58,13 @@ static UNSEEN void run_tasks(long count)
     }
 }
 
-static UNSEEN void sleep_as(const char *label, const char *ms)
+/* Each of these makes the recorder ask the kernel why the thread was off its core. */
+static UNSEEN void nap(long count)
 {
-    critline_push(label);
-    pause_ms(strtol(ms, NULL, 10));
-    critline_pop();
-}
-
-static UNSEEN void run_graph(char **ms)
-{
-    __attribute__((unused)) char a, b, c;
-#pragma omp parallel num_threads(2)
-#pragma omp single
-    {
-#pragma omp task depend(out : a)
-        sleep_as("A", ms[0]);
-#pragma omp task depend(in : a) depend(out : b)
-        sleep_as("B", ms[1]);
-#pragma omp task depend(in : a) depend(out : c)
-        sleep_as("C", ms[2]);
-#pragma omp task depend(in : b, c)
-        sleep_as("D", ms[3]);
+    for (long i = 0; i < count; i++) {
+        critline_push("nap");
+        pause_ms(1);
+        critline_pop();
     }
 }
 
@@ -96,8 +82,8 @@ UNSEEN int main(int count, char **words)
         call(repeats);
     else if (!strcmp(words[1], "tasks"))
         run_tasks(repeats);
-    else if (count == 6)
-        run_graph(words + 2);
+    else if (!strcmp(words[1], "naps"))
+        nap(repeats);
     int64_t taken = now() - start;
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);

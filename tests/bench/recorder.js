@@ -1,5 +1,5 @@
-// What recording costs, and how well what-if predicts a real change. See docs/recording.md.
-// Usage: node tests/bench/recorder.js [overhead] [memory] [what-if]
+// What recording costs. See docs/recording.md.
+// Usage: node tests/bench/recorder.js [overhead] [memory]
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -46,6 +46,11 @@ function overhead() {
     });
     const [plain, traced] = best([() => alone('tasks', 10_000), () => recorded(['tasks', 10_000])]);
     console.log(`50 us tasks: ${(100 * (traced / plain - 1)).toFixed(2)}% slower`);
+    const naps = 300;
+    const [rested, sampled] = best([() => alone('naps', naps), () => recorded(['naps', naps])]);
+    console.log(
+        `a range around a sleep of 1 ms: ${((sampled - rested) / naps / 1000).toFixed(1)} us`,
+    );
 }
 
 function memory() {
@@ -54,29 +59,10 @@ function memory() {
     console.log(`100 million events: peak ${peakKiB} KiB resident, ${size} bytes of log`);
 }
 
-function whatIf() {
-    const sleeps = { A: 100, B: 400, C: 260, D: 100 };
-    const profile = path.join(folder, 'graph.db');
-    const measure = (graph, scale) => {
-        recorded(['graph', ...Object.values(graph)], ['-o', profile]);
-        return json(binary, ['what-if', profile, '--scale', scale, '--json']);
-    };
-    for (const name of ['B', 'C']) {
-        const before = measure(sleeps, `${name}=0.5`);
-        const actual = measure({ ...sleeps, [name]: sleeps[name] / 2 }, `${name}=1`).recorded_ns;
-        const ms = (ns) => `${(ns / 1e6).toFixed(1)} ms`;
-        console.log(
-            `halving ${name}: recorded ${ms(before.recorded_ns)}, ` +
-                `predicted ${ms(before.predicted_ns)}, rerun ${ms(actual)}, ` +
-                `error ${(100 * (before.predicted_ns / actual - 1)).toFixed(2)}%`,
-        );
-    }
-}
-
 // The hooks go in after inlining, so that the compiler's outlined OpenMP bodies add few.
 const flags = ['-O2', '-g', '-fopenmp', '-finstrument-functions-after-inlining', `-I${root}`];
 execFileSync('clang-19', [...flags, path.join(root, 'tests/bench/recorded.c'), '-o', program]);
 
-const parts = { overhead, memory, 'what-if': whatIf };
+const parts = { overhead, memory };
 const asked = process.argv.slice(2);
 for (const name of asked.length ? asked : Object.keys(parts)) parts[name]();

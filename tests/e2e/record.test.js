@@ -126,6 +126,13 @@ test('ranges nest around a taskwait and resume after it', () => {
     assert.equal(all(profile, `kind = 'blocked' AND parent_id = ${inner.id}`).length, 1);
 });
 
+test("a thread's CPU time is recorded", () => {
+    const { profile } = record([offload(), 'leave'], { expected: 7 });
+    const threads = query(profile, "SELECT details FROM tracks WHERE kind = 'processor'");
+    assert.ok(threads.length > 0);
+    for (const { details } of threads) assert.ok(JSON.parse(details).cpu_time_ns > 0, details);
+});
+
 test('exit in a region keeps the status and the open range', () => {
     const { profile } = record([offload(), 'leave'], { expected: 7 });
     assert.ok(length(named(profile, 'last')) >= 5 * MS);
@@ -266,7 +273,7 @@ test('a cut log keeps its start, a newer one is refused, and a rebuilt program i
     assert.deepEqual(codes(profile).sort(), ['damaged_log', 'unnamed_addresses']);
     assert.match(rangeNames(profile)[0], /^copy\+0x/);
 
-    bytes.writeUInt32LE(2, 16);
+    bytes.writeUInt32LE(3, 16);
     fs.writeFileSync(log, bytes);
-    assert.match(run(['import', log, '-o', profile]).stderr, /format version 2/);
+    assert.match(run(['import', log, '-o', profile]).stderr, /format version 3/);
 });

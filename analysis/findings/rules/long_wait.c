@@ -6,7 +6,8 @@
 
 enum { SHORTEST_WAIT_NS = 1000000 };
 
-/* A step that is application code, or an unexplained gap, which may be. */
+/* A step that is application code, or an unexplained gap, which may be. A thread's lack of a core
+ * counts too, since no change to the wait would mend that. */
 typedef struct {
     int64_t start;
     int64_t stop;
@@ -78,7 +79,8 @@ static void watch(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acc
     cl_kind top = cl_vertex_at(inquiry->graph, step->vertex.top)->kind;
     bool is_code = !step->vertex.in_runtime &&
                    (top == CL_KIND_TASK || top == CL_KIND_KERNEL || top == CL_KIND_TARGET_TASK);
-    if (step->gap ? !cl_gap_is_unexplained(step->gap) : !is_code)
+    bool is_excused = cl_gap_is_unexplained(step->gap) || step->gap == CL_GAP_DESCHEDULED;
+    if (step->gap ? !is_excused : !is_code)
         return;
     useful_steps *useful = account->state;
     useful_step added = {step->stretch.start, step->stretch.stop, 0};

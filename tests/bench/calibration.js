@@ -7,7 +7,7 @@ import path from 'node:path';
 import { shared } from '../support/paths.js';
 import { checkPrediction } from '../support/predictions.js';
 import { RECORDED_PAIRS, STORED_PAIRS } from './calibration/pairs.js';
-import { recordingOf, recordingsFolder } from './calibration/recordings.js';
+import { recordingsFolder, recordingsOf } from './calibration/recordings.js';
 
 const ms = (ns) => (ns / 1e6).toFixed(0);
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
@@ -60,11 +60,8 @@ function judge(rows) {
     ];
 }
 
-function checkAll(pairs, logsOf) {
-    return pairs.map((pair) => ({
-        ...checkPrediction(logsOf(pair.run), pair.scale, logsOf(pair.rerun)),
-        ...pair,
-    }));
+function check(pair, logs) {
+    return { ...pair, ...checkPrediction(logs.run, pair.scale, logs.rerun) };
 }
 
 const traces = path.join(shared, 'traces');
@@ -73,8 +70,8 @@ if (process.argv.includes('--record'))
     fs.rmSync(recordingsFolder, { recursive: true, force: true });
 
 const rows = [
-    ...checkAll(STORED_PAIRS, (run) => path.join(traces, run)),
-    ...checkAll(RECORDED_PAIRS, recordingOf),
+    ...STORED_PAIRS.map((pair) => check(pair, pair)),
+    ...RECORDED_PAIRS.map((pair) => check(pair, recordingsOf(pair))),
 ];
 printTable(rows);
 console.log('\n| Goal | Measured | Met |\n| --- | --- | --- |');

@@ -1,12 +1,24 @@
 // The pairs of a run and its changed rerun, each with the what-if that stands for the change.
 // A pair is chosen before its prediction is seen, and is never dropped for missing.
+import path from 'node:path';
+
+import { shared } from '../../support/paths.js';
 
 /** Whether the program would give work to another thread once that was free. */
 const MOVES = true;
 const STAYS = false;
 
 /** Two runs under the shared traces, and the scale that turns the first into the second. */
-const stored = (run, rerun, scale) => ({ name: run.split('/').at(-1), run, rerun, scale });
+function stored(run, rerun, scale) {
+    const logsOf = (name) => path.join(shared, 'traces', name);
+    return {
+        name: path.basename(run),
+        run: logsOf(run),
+        rerun: logsOf(rerun),
+        scale,
+        moves: STAYS,
+    };
+}
 
 export const STORED_PAIRS = [
     stored('cases/slow-mapper', 'cases/slow-mapper-fixed', 'map_task=0.01'),

@@ -43,25 +43,45 @@ function recordOnce({ program, words }) {
     return { logs, ns: predict(logs).recorded_ns };
 }
 
-function recordMedian(command) {
-    const middle = REPEATS >> 1;
-    const title = [command.program, ...command.words].join(' ');
+/** The logs of the median run, or undefined if the runs' times differ too much. */
+function settledMedian(title, runs) {
+    const sorted = [...runs].sort((a, b) => a.ns - b.ns);
+    const middle = sorted.length >> 1;
+    console.error(`${title}: ${sorted.map(({ ns }) => (ns / 1e6).toFixed(0)).join(', ')} ms`);
+    const isSettled = sorted[middle + 1].ns <= sorted[middle - 1].ns * (1 + MOST_SPREAD);
+    return isSettled ? sorted[middle].logs : undefined;
+}
+
+/** The run and the rerun take turns, so that both meet the machine in the same state. */
+function recordPair(pair, kept) {
+    const title = `${pair.name}, ${pair.scale}`;
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        const runs = Array.from({ length: REPEATS }, () => recordOnce(command));
-        runs.sort((a, b) => a.ns - b.ns);
-        console.error(`${title}: ${runs.map(({ ns }) => (ns / 1e6).toFixed(0)).join(', ')} ms`);
-        if (runs[middle + 1].ns <= runs[middle - 1].ns * (1 + MOST_SPREAD))
-            return runs[middle].logs;
+        const turns = Array.from({ length: REPEATS }, () => [pair.run, pair.rerun].map(recordOnce));
+        const before = settledMedian(
+            `${title}, run`,
+            turns.map(([first]) => first),
+        );
+        const after = settledMedian(
+            `${title}, rerun`,
+            turns.map(([, second]) => second),
+        );
+        if (!before || !after) continue;
+        fs.cpSync(before, kept.run, { recursive: true });
+        fs.cpSync(after, kept.rerun, { recursive: true });
+        return;
     }
     throw new Error(`the times of "${title}" do not settle; try again on a quiet machine`);
 }
 
-/** The logs of a command's median run, which is recorded if none is kept. */
-export function recordingOf(command) {
-    const kept = path.join(recordingsFolder, [command.program, ...command.words].join('_'));
-    if (!fs.existsSync(kept)) {
-        fs.mkdirSync(recordingsFolder, { recursive: true });
-        fs.cpSync(recordMedian(command), kept, { recursive: true });
+/** The folders of a pair's logs, `{run, rerun}`. It is recorded if they are not there. */
+export function recordingsOf(pair) {
+    const name = `${pair.name} ${pair.scale}`.replace(/[^\w.]+/g, '-');
+    const folder = path.join(recordingsFolder, name);
+    const kept = { run: path.join(folder, 'run'), rerun: path.join(folder, 'rerun') };
+    if (!fs.existsSync(kept.rerun)) {
+        fs.rmSync(folder, { recursive: true, force: true });
+        fs.mkdirSync(folder, { recursive: true });
+        recordPair(pair, kept);
     }
     return kept;
 }

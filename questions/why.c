@@ -162,7 +162,7 @@ static int print_headline(const cl_ask *ask, cl_error *error)
     return print_line(&line, error);
 }
 
-/* A gap that is not explained qualifies the verdict, however sure that is of the cause. */
+/* A gap that the cause does not account for qualifies the verdict, however sure that is. */
 static void print_doubts(const json_t *answer)
 {
     const json_t *gaps = json_object_get(answer, "gaps");
@@ -174,6 +174,9 @@ static void print_doubts(const json_t *answer)
             printf("That does not explain a stall of %s from %s, which is far longer than this "
                    "run's usual gaps.\n",
                    length.text, cl_moment_text(start).text);
+        if (strcmp(cl_member_text(gap, "reason"), "descheduled") == 0)
+            printf("For %s from %s, a thread that could run had no core.\n", length.text,
+                   cl_moment_text(start).text);
         if (strcmp(cl_member_text(gap, "reason"), "unknown") == 0)
             printf("The %s from %s is unexplained.\n", length.text, cl_moment_text(start).text);
     }

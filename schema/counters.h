@@ -27,6 +27,10 @@ static inline double cl_sample_value(int64_t bits)
 int cl_counter_read(cl_reader *reader, int64_t track_id, int64_t start, int64_t stop,
                     cl_pairs *samples, cl_error *error);
 
+/* The same, but that one keeps its own time. */
+int cl_counter_read_unclipped(cl_reader *reader, int64_t track_id, int64_t start, int64_t stop,
+                              cl_pairs *samples, cl_error *error);
+
 /* Plots the samples, of which the last holds until `stop`. */
 int cl_summarise_counter(cl_summaries *summaries, int64_t track_id, cl_pairs *samples, int64_t stop,
                          cl_error *error);

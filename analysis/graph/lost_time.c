@@ -27,14 +27,13 @@ static void add_thread(cl_lost_time *lost, int64_t track_id, int64_t counter_id)
     if (!cl_graph_allocated(graph, status))
         return;
     cl_pairs *shares = &cl_vec_last(&lost->threads)->shares;
-    graph->failed = cl_counter_read(graph->reader, counter_id, -CL_MAX_TIME, CL_MAX_TIME, shares,
-                                    &graph->error) != 0;
     int64_t offset = cl_profile_offset(graph->profile, counter_id);
+    graph->failed = cl_counter_read_unclipped(graph->reader, counter_id, lost->start - offset,
+                                              lost->stop - offset, shares, &graph->error) != 0;
     for (size_t i = 0; i < shares->count; i++)
         shares->items[i].key += offset;
-    /* In a cut, the last sample holds until the end. */
-    if (shares->count && cl_vec_last(shares)->key < graph->profile->stop)
-        cl_graph_allocated(graph, cl_vec_push(shares, cl_sample(graph->profile->stop, 0)));
+    if (shares->count && cl_vec_last(shares)->key < lost->stop)
+        cl_graph_allocated(graph, cl_vec_push(shares, cl_sample(lost->stop, 0)));
 }
 
 /* Each counter in the group has the name of one of its node's processors. */
@@ -62,9 +61,11 @@ static void read_group(cl_lost_time *lost, int64_t group_id)
     cl_map_free(&indexes);
 }
 
-void cl_lost_time_read(cl_lost_time *lost, cl_graph *graph)
+void cl_lost_time_read(cl_lost_time *lost, cl_graph *graph, int64_t start, int64_t stop)
 {
-    *lost = (cl_lost_time){.graph = graph};
+    *lost = (cl_lost_time){.graph = graph, .start = start, .stop = stop};
+    if (stop - start < LEAST_NS)
+        return;
     const char *name = cl_traits_get(&graph->profile->traits, CL_TRAIT_DESCHEDULED_GROUP);
     cl_track_row group = {0};
     while (name && has_found(graph, cl_group_next(graph->reader, name, &group, &graph->error)))

@@ -14,12 +14,15 @@ typedef struct {
 
 typedef struct {
     cl_graph *graph;
+    int64_t start; /* of the window that was read */
+    int64_t stop;
     CL_VEC(cl_lost_thread) threads; /* in order of node; none if no time was lost */
     cl_map places;                  /* in `threads`, from 1, by track */
     cl_map first_places;            /* the same for each node's first thread, by node */
 } cl_lost_time;
 
-void cl_lost_time_read(cl_lost_time *lost, cl_graph *graph);
+/* Reads what is needed for stretches within a window. */
+void cl_lost_time_read(cl_lost_time *lost, cl_graph *graph, int64_t start, int64_t stop);
 void cl_lost_time_free(cl_lost_time *lost);
 
 /* How much was lost of a stretch in which an interval was running. */

@@ -39,7 +39,7 @@ static void split_steps(cl_lost_time *lost, cl_walk *walk)
 void cl_mark_descheduled(cl_graph *graph, cl_walk *walk)
 {
     cl_lost_time lost;
-    cl_lost_time_read(&lost, graph);
+    cl_lost_time_read(&lost, graph, walk->start, walk->stop);
     if (lost.threads.count)
         split_steps(&lost, walk);
     cl_lost_time_free(&lost);

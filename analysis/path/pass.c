@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/graph/gates.h"
+#include "analysis/path/descheduled.h"
 #include "analysis/path/doubt/doubt.h"
 #include "analysis/path/path.h"
 #include "base/workers.h"
@@ -227,6 +228,7 @@ static int find_path(cl_pass_run *run, cl_error *error)
     if (!end_id && end.slot)
         end_id = cl_vertex_at(graph, cl_vertex_at(graph, end.slot)->top)->id;
     cl_walk_to(graph, end, &path.walk);
+    cl_mark_descheduled(graph, &path.walk);
     int64_t shortest_stall = find_doubts(&path, end);
     cl_path_head head = begin_head(&path, end_id);
     head.shortest_stall = shortest_stall;

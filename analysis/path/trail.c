@@ -1,5 +1,7 @@
 #include "analysis/path/trail.h"
 
+#include "analysis/graph/lost_time.h"
+
 void cl_trail_init(cl_trail *trail, cl_graph *graph)
 {
     *trail = (cl_trail){.caveats = {graph}};
@@ -13,17 +15,30 @@ void cl_trail_free(cl_trail *trail)
     cl_map_free(&trail->passed);
 }
 
-static void add_gap(cl_trail *trail, int64_t start, int64_t stop, cl_gap_reason reason)
+static void add_part(cl_trail *trail, int64_t start, int64_t stop, cl_gap_reason reason)
 {
     if (start >= stop)
         return;
     assert(trail->gap_count < CL_MOST_TRAIL_GAPS);
     cl_walk_step gap = {.start = start, .slot = trail->slot, .gap = (uint8_t)reason};
-    if (cl_caveats_is_stall(&trail->caveats, &gap, stop))
+    if (reason != CL_GAP_DESCHEDULED && cl_caveats_is_stall(&trail->caveats, &gap, stop))
         reason = CL_GAP_STALL;
     trail->gaps[trail->gap_count++] = (cl_trail_gap){start, stop, reason};
     if (cl_gap_is_unexplained(reason))
         trail->unexplained += stop - start;
+}
+
+static void add_gap(cl_trail *trail, int64_t start, int64_t stop, cl_gap_reason reason)
+{
+    int64_t off_core = stop;
+    if (start < stop && reason != CL_GAP_UNKNOWN) {
+        cl_lost_time lost;
+        cl_lost_time_read(&lost, trail->gate.origins.graph, start, stop);
+        off_core -= cl_lost_in_gap(&lost, trail->slot, start, stop);
+        cl_lost_time_free(&lost);
+    }
+    add_part(trail, start, off_core, reason);
+    add_part(trail, off_core, stop, CL_GAP_DESCHEDULED);
 }
 
 static void pass_gate(cl_trail *trail, cl_point from)

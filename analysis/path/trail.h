@@ -14,7 +14,7 @@ typedef struct {
     cl_gap_reason reason;
 } cl_trail_gap;
 
-enum { CL_MOST_TRAIL_GAPS = 2 };
+enum { CL_MOST_TRAIL_GAPS = 4 }; /* a hop has two, and each may end in a lack of a core */
 
 /* The members describe the gate that was passed last. */
 typedef struct {

@@ -127,6 +127,19 @@ test('what the lack of a core does not account for is still a stall', () => {
     assert.deepEqual(causes(partly), ['stall 50', 'descheduled 30']);
 });
 
+test('why splits a gap as the path does', () => {
+    const profile = lateWakeUp({ cpu: 10, sleeps: 1, queued: 30 });
+    const [{ id }] = query(
+        profile,
+        `SELECT id FROM named_intervals WHERE name = 'barrier' AND start_ns = ${ns(10)}`,
+    );
+    const { gaps } = answer('why', profile, String(id));
+    assert.deepEqual(
+        gaps.map((gap) => `${gap.reason} ${inMs(gap.stop_ns - gap.start_ns)}`),
+        ['stall 50', 'descheduled 30'],
+    );
+});
+
 test('brief losses between two samples go to the waits before the work', () => {
     const records = [sample(0)];
     for (let ms = 0; ms < 10; ms++) {

@@ -53,11 +53,17 @@ static int64_t ranked_length(const histogram *gaps, size_t rank)
     return length_at(place);
 }
 
+/* Time that a thread spent descheduled is explained, however long it is. */
+static bool is_latency(const cl_walk_step *step)
+{
+    return step->gap != CL_NO_GAP && step->gap != CL_GAP_DESCHEDULED;
+}
+
 static int64_t stall_threshold(const cl_walk *walk)
 {
     histogram gaps = {0};
     for (size_t i = 0; i < walk->steps.count; i++)
-        gaps.counts[place_of(length_of(walk, i))] += walk->steps.items[i].gap != CL_NO_GAP;
+        gaps.counts[place_of(length_of(walk, i))] += is_latency(&walk->steps.items[i]);
     size_t count = count_below(&gaps, INT64_MAX);
     int64_t median = count ? ranked_length(&gaps, (count - 1) / 2) : 0;
     median = CL_MIN(median, count < ENOUGH_FOR_MEDIAN ? COMMON_GAP_NS : CL_MAX_TIME / 1000);
@@ -107,7 +113,7 @@ static bool was_queued(cl_graph *graph, cl_lanes *all, const cl_walk_step *gap, 
 bool cl_is_stall(cl_graph *graph, cl_lanes *lanes, const cl_walk_step *step, int64_t stop,
                  int64_t shortest)
 {
-    if (!step->gap || step->gap == CL_GAP_UNKNOWN || stop - step->start < shortest ||
+    if (!is_latency(step) || step->gap == CL_GAP_UNKNOWN || stop - step->start < shortest ||
         !cl_graph_rest(graph))
         return false;
     return step->gap != CL_GAP_DISPATCH || !was_queued(graph, lanes, step, stop);

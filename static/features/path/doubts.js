@@ -10,6 +10,7 @@ export const GAP_MEANINGS = {
     dispatch: 'Ready to run, but not yet started by its processor.',
     network: 'On its way from another node.',
     unknown: 'The logs do not say what was waited for.',
+    descheduled: 'The thread could run, but had no core.',
     stall: "Far longer than this run's usual gaps. The logs do not say why.",
 };
 

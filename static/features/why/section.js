@@ -91,6 +91,8 @@ function subject(viewer, why) {
 /** @param {Gap} gap */
 function gapCaution({ reason, start_ns: start, stop_ns: stop }) {
     const length = formatDuration(stop - start);
+    if (reason === 'descheduled')
+        return aside(`For ${length}, a thread that could run had no core.`);
     if (reason !== 'stall') return null;
     return caution(`That does not explain a stall of ${length}, far longer than the usual gaps.`);
 }

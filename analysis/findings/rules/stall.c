@@ -166,7 +166,10 @@ const cl_finding_rule cl_stall_rule = {
     .take = take,
     .state_size = sizeof(cl_worst_cases),
     .judge = judge,
-    .advice = {{CL_USES_GPU_STREAMS,
+    .advice = {{CL_USES_GPU_GRAPHS,
+                "If the stalls lie in a graph's run, the profiler has probably left out some of "
+                "its kernels. Check with another profiler, such as Nsight Systems."},
+               {CL_USES_GPU_STREAMS,
                 "The time went to something that the trace leaves out, such as code between "
                 "operators, work that the profiler missed, or another process on the GPU. A system "
                 "profiler can show which. A stall that comes only once may be gone in a rerun."},

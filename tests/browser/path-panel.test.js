@@ -132,6 +132,8 @@ test('stalls and blind steps have a pattern, a legend and a tooltip', async (t) 
     assert.match(await textOf(stalled, 'Explained'), /Stalls471\.2 ms/);
     assert.equal(await region(stalled, 'By name').locator('.crossed').count(), 1);
     assert.ok((await coloursAlong(stalled, 1.6e9)) > 1);
+    const runtime = await stalled.colourAt(await stalled.point('Critical path', 0.6e9, 8));
+    assert.ok(Math.max(...runtime) - Math.min(...runtime) < 40, `the runtime is not grey`);
     assert.equal((await hover(stalled, 1.6e9)).title, 'stall');
 
     const blind = await open(t, unlinked, '#panel=path&whatif=main%3D0.5');

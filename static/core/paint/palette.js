@@ -99,7 +99,7 @@ export function separateHues(profiles) {
  * @param {{kind: string, name: string}} interval
  */
 export function colourIndex({ kind, name }) {
-    if (greyNames.has(name)) return NEUTRAL;
+    if (kind === 'runtime' || greyNames.has(name)) return NEUTRAL;
     const hash = hashOf(name);
     if (kind === 'range') return 2 * HUES.length + (hash % RANGE_HUES.length);
     if (RUNTIME_KINDS.has(kind)) return HUES.length + (hash % HUES.length);

@@ -47,7 +47,7 @@ function changeText({ recorded_ns: recorded, predicted_ns: predicted }) {
 /** @param {Prediction} prediction */
 function rangeText({ low_ns: low, high_ns: high }) {
     const [from, to] = [formatDuration(low), formatDuration(high)];
-    return from === to ? from : `${from} to ${to}`;
+    return from === to ? `${from} at both ends` : `${from} to ${to}`;
 }
 
 /**

@@ -119,10 +119,21 @@ static void note_working_thread(chrome_model *model, uint32_t item)
     model->part->failed |= cl_map_put(&model->kineto->working, track, 1) != 0;
 }
 
+/* Each name is looked up only once. */
+static gpu_call_sort sort_of_call(chrome_model *model, uint32_t item)
+{
+    uint32_t name = chrome_style_of(model, item)->name;
+    uint32_t known = cl_map_get(&model->kineto->call_sorts, name);
+    if (known)
+        return known - 1;
+    gpu_call_sort sort = gpu_sort_of_call(chrome_name_of(model, item));
+    model->part->failed |= cl_map_put(&model->kineto->call_sorts, name, sort + 1) != 0;
+    return sort;
+}
+
 static void note_call(chrome_model *model, const chrome_event *event, uint32_t item)
 {
-    cl_tidy name = cl_tidy_unquoted(event->name);
-    gpu_call_sort sort = gpu_sort_of_call(name.bytes, name.size);
+    gpu_call_sort sort = sort_of_call(model, item);
     if (sort != GPU_OTHER_CALL)
         note_working_thread(model, item);
     int64_t correlation = argument(event, "correlation");
@@ -178,7 +189,7 @@ static bool begin_trace(chrome_model *model)
 void kineto_note_span(chrome_model *model, const chrome_event *event, uint32_t item)
 {
     span_sort what = sort_of(event);
-    if (!item || !what || (!model->kineto && !begin_trace(model)))
+    if (!item || !what || model->part->failed || (!model->kineto && !begin_trace(model)))
         return;
     model->kineto->has_operators |= what == OPERATOR;
     model->kineto->has_waits |= what == WAIT;
@@ -269,6 +280,7 @@ void kineto_free(chrome_model *model)
         return;
     gpu_free(&trace->gpu);
     cl_map_free(&trace->working);
+    cl_map_free(&trace->call_sorts);
     free(trace);
     model->kineto = NULL;
 }

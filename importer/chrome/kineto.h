@@ -9,8 +9,9 @@
 typedef struct kineto_trace {
     gpu_trace gpu;
     bool has_operators;
-    bool has_waits; /* critline exported it, so its waits are spans already */
-    cl_map working; /* the threads that run operators, or launch or await work */
+    bool has_waits;    /* critline exported it, so its waits are spans already */
+    cl_map working;    /* the threads that run operators, or launch or await work */
+    cl_map call_sorts; /* by name, each plus 1 */
 } kineto_trace;
 
 /* kineto.c. For each complete span, call the first before adding its item and the second after. */

@@ -6,12 +6,10 @@
 #include "base/vec.h"
 
 /* Moves `name` past a prefix, if it has that. */
-static bool skip(const char **name, const char *end, const char *prefix)
+static bool skip(const char **name, const char *prefix)
 {
-    if (*name == end || **name != *prefix)
-        return false;
     size_t size = strlen(prefix);
-    if ((size_t)(end - *name) < size || memcmp(*name, prefix, size) != 0)
+    if (strncmp(*name, prefix, size) != 0)
         return false;
     *name += size;
     return true;
@@ -51,18 +49,13 @@ static const struct {
     {"CtxSynchronize", GPU_DEVICE_SYNC, GPU_DEVICE_SYNC},
 };
 
-gpu_call_sort gpu_sort_of_call(const char *name, size_t size)
+gpu_call_sort gpu_sort_of_call(const char *name)
 {
-    if (!size)
-        return GPU_OTHER_CALL;
-    const char *end = name + size;
-    if (!skip(&name, end, "cuda") && !skip(&name, end, "cu") && !skip(&name, end, "hip"))
+    if (!skip(&name, "cuda") && !skip(&name, "cu") && !skip(&name, "hip"))
         return GPU_OTHER_CALL;
     for (size_t i = 0; i < CL_COUNT(known_calls); i++) {
-        if (!skip(&name, end, known_calls[i].start))
-            continue;
-        bool is_async = memmem(name, (size_t)(end - name), "Async", strlen("Async"));
-        return is_async ? known_calls[i].if_async : known_calls[i].sort;
+        if (skip(&name, known_calls[i].start))
+            return strstr(name, "Async") ? known_calls[i].if_async : known_calls[i].sort;
     }
     return GPU_OTHER_CALL;
 }

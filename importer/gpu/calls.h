@@ -2,8 +2,6 @@
 #ifndef CRITLINE_IMPORTER_GPU_CALLS_H
 #define CRITLINE_IMPORTER_GPU_CALLS_H
 
-#include <stddef.h>
-
 typedef enum {
     GPU_OTHER_CALL,
     GPU_LAUNCH,
@@ -18,7 +16,7 @@ typedef enum {
     GPU_DEVICE_SYNC,
 } gpu_call_sort;
 
-/* Knows the names of the runtime and of the driver. `name` need not end with a NUL. */
-gpu_call_sort gpu_sort_of_call(const char *name, size_t size);
+/* Knows the names of the runtime and of the driver. */
+gpu_call_sort gpu_sort_of_call(const char *name);
 
 #endif

@@ -28,6 +28,11 @@ typedef enum {
     ROLE_IDLE,       /* on a device, it says that nothing ran */
 } otf2_role;
 
+static inline bool otf2_is_poll(otf2_role role)
+{
+    return role == ROLE_POLL_PROBE || role == ROLE_TEST_ONE || role == ROLE_TEST_MANY;
+}
+
 /* Every name and file below is one of the archive's string ids, which otf2_string resolves. */
 typedef struct {
     uint32_t name;
@@ -170,6 +175,8 @@ typedef struct {
     uint64_t first_tick;
     bool uses_mpi;
     bool uses_openmp;
+    bool has_gpu_calls; /* these two say what regions are defined */
+    bool has_probes_or_polls;
     bool failed;
     cl_warnings warnings;
 

@@ -247,12 +247,14 @@ static void find_roles_by_name(otf2_archive *archive)
         archive->uses_mpi |= !strncasecmp(name, "MPI_", strlen("MPI_"));
         archive->uses_openmp |= !strncasecmp(name, "OpenMP ", strlen("OpenMP "));
         /* Score-P makes up this region where it waits for a device in order to read its records. */
-        region->call = strcmp(name, "DEVICE SYNCHRONIZE") ? gpu_sort_of_call(name, strlen(name))
-                                                          : GPU_DEVICE_SYNC;
+        region->call =
+            strcmp(name, "DEVICE SYNCHRONIZE") ? gpu_sort_of_call(name) : GPU_DEVICE_SYNC;
         for (size_t i = 0; i < CL_COUNT(known); i++) {
             if (!strcasecmp(name, known[i].name))
                 region->role = known[i].role;
         }
+        archive->has_gpu_calls |= region->call != GPU_OTHER_CALL;
+        archive->has_probes_or_polls |= region->role == ROLE_PROBE || otf2_is_poll(region->role);
     }
 }
 

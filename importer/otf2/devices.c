@@ -26,14 +26,16 @@ static uint64_t site_of(const otf2_location *location, size_t span)
 /* Of a runtime's call and the driver's call inside it, the inner one stands for both. */
 static void note_call(otf2_devices *devices, otf2_gpu_span call)
 {
-    otf2_gpu_span *outer = devices->calls.count ? cl_vec_last(&devices->calls) : NULL;
-    if (outer && outer->location == call.location && outer->sort == call.sort &&
-        devices->part->items.items[outer->item].stop > call.start) {
-        call.site = call.site ? call.site : outer->site;
-        *outer = call;
-    } else {
-        devices->part->failed |= cl_vec_push(&devices->calls, call) != 0;
+    if (devices->calls.count) {
+        otf2_gpu_span *outer = cl_vec_last(&devices->calls);
+        if (outer->location == call.location && outer->sort == call.sort &&
+            devices->part->items.items[outer->item].stop > call.start) {
+            call.site = call.site ? call.site : outer->site;
+            *outer = call;
+            return;
+        }
     }
+    devices->part->failed |= cl_vec_push(&devices->calls, call) != 0;
 }
 
 void otf2_note_gpu_spans(otf2_devices *devices, const otf2_archive *archive, uint32_t number,
@@ -41,6 +43,8 @@ void otf2_note_gpu_spans(otf2_devices *devices, const otf2_archive *archive, uin
 {
     const otf2_location *location = &archive->locations.items[number];
     cl_part *part = devices->part;
+    if (!archive->has_gpu_calls)
+        return;
     for (size_t i = 1; i < location->spans.count && !part->failed; i++) {
         const otf2_span *span = &location->spans.items[i];
         gpu_call_sort sort = span->region ? archive->regions.items[span->region].call : 0;

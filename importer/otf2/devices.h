@@ -27,8 +27,8 @@ typedef struct {
     cl_map keys;    /* by item */
 } otf2_devices;
 
-/* `items` has the item of each of the location's spans. */
-void otf2_note_gpu_spans(otf2_devices *devices, const otf2_archive *archive, uint32_t location,
+/* `number` is a location, and `items` has the item of each of its spans. */
+void otf2_note_gpu_spans(otf2_devices *devices, const otf2_archive *archive, uint32_t number,
                          const uint32_t *items);
 
 /* Call this once all of the node's locations are noted. It frees `devices`. */

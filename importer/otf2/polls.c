@@ -11,11 +11,6 @@ enum {
     SURE_POLLS = 64,         /* after this many, a long turn is put down to the scheduler */
 };
 
-static bool is_poll(otf2_role role)
-{
-    return role == ROLE_POLL_PROBE || role == ROLE_TEST_ONE || role == ROLE_TEST_MANY;
-}
-
 /* Probes that come in a row are matched with receives in order, which is a guess. */
 static void add_probe(otf2_replay *replay, otf2_need need)
 {
@@ -40,6 +35,8 @@ uint32_t otf2_take_probe(otf2_replay *replay)
 
 void otf2_end_loop(otf2_replay *replay)
 {
+    if (!replay->loop.count)
+        return;
     otf2_loop loop = replay->loop;
     replay->loop = (otf2_loop){0};
     if (loop.count < LEAST_POLLS || loop.has_found)
@@ -56,11 +53,12 @@ void otf2_end_loop(otf2_replay *replay)
 void otf2_enter_polls(otf2_replay *replay, otf2_role role)
 {
     otf2_loop *loop = &replay->loop;
-    bool goes_on = (is_poll(role) || role == ROLE_PAUSE) && replay->open.count == loop->depth &&
+    bool goes_on = (otf2_is_poll(role) || role == ROLE_PAUSE) &&
+                   replay->open.count == loop->depth &&
                    (replay->now - replay->active <= LONGEST_TURN_NS || loop->count >= SURE_POLLS);
     if (loop->count && !goes_on)
         otf2_end_loop(replay);
-    if (!is_poll(role))
+    if (!otf2_is_poll(role))
         return;
     loop->last = (uint32_t)replay->location->spans.count;
     loop->depth = replay->open.count;

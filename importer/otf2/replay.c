@@ -82,7 +82,7 @@ static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
                       .is_outermost = !replay->open.count};
     if (!span.region)
         warn(replay, "undefined_region", "a region is not defined; it has no name");
-    if (replay->location->is_thread)
+    if (archive->has_probes_or_polls && replay->location->is_thread)
         otf2_enter_polls(replay,
                          span.region ? archive->regions.items[span.region].role : ROLE_PLAIN);
     uint32_t number = otf2_add(archive, &replay->location->spans, span);
@@ -121,7 +121,8 @@ static OTF2_CallbackCode on_leave(EVENT, OTF2_RegionRef id)
         warn(replay, "unclosed_region", "a region is not left; it ends with what holds it");
         close_span(replay);
     }
-    otf2_leave_polls(replay);
+    if (replay->archive->has_probes_or_polls)
+        otf2_leave_polls(replay);
     otf2_leave_mpi(replay);
     otf2_leave_threads(replay);
     close_span(replay);

@@ -46,11 +46,20 @@ static cl_visit add_running_time(const cl_scanner *scanner, const cl_scanned *sc
     return CL_CONTINUE;
 }
 
+/* Some logs give a device's kernels as ranges. */
+static cl_visit add_device_time(const cl_scanner *scanner, const cl_scanned *scanned)
+{
+    if (scanned->depth || scanned->interval.kind != CL_KIND_RANGE)
+        return add_running_time(scanner, scanned);
+    *(time_sum *)scanner->context += scanned->length;
+    return CL_CONTINUE;
+}
+
 static int64_t mean_busy_time(cl_inquiry *inquiry, const processor_kind *kind)
 {
     cl_graph *graph = inquiry->graph;
     time_sum sums[CL_SCANNERS] = {0};
-    cl_scan_visitor visitor = {.leave = add_running_time};
+    cl_scan_visitor visitor = {.leave = kind->is_device ? add_device_time : add_running_time};
     for (size_t i = 0; i < CL_SCANNERS; i++)
         visitor.contexts[i] = &sums[i];
     cl_scope scope = {inquiry->window.start, inquiry->window.stop, .tracks = kind->tracks.items,

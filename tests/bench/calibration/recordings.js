@@ -14,8 +14,11 @@ export const recordingsFolder = path.join(benchFolder, 'calibration');
 const REPEATS = 5;
 const MOST_ATTEMPTS = 3;
 
-/** If the middle three runs differ by more than this share, something else had the cores. */
+/** The machine was not quiet if the middle three runs differ by more than this share. */
 const MOST_SPREAD = 0.05;
+
+/** Nor was it if the median run's path waited for a core for more than this share. */
+const MOST_DESCHEDULED = 0.03;
 
 function sourceOf(program) {
     if (program === 'big-task') return path.join(shared, 'traces/reported/big-task.c');
@@ -43,13 +46,19 @@ function recordOnce({ program, words }) {
     return { logs, ns: predict(logs).recorded_ns };
 }
 
-/** The logs of the median run, or undefined if the runs' times differ too much. */
+function descheduledShare(logs) {
+    const { by_gap: gaps, path_ns: length } = JSON.parse(run(['path', logs, '--json']).stdout);
+    return (gaps.find(({ reason }) => reason === 'descheduled')?.ns ?? 0) / length;
+}
+
+/** The logs of the median run, or undefined if the machine was not quiet. */
 function settledMedian(title, runs) {
     const sorted = [...runs].sort((a, b) => a.ns - b.ns);
     const middle = sorted.length >> 1;
     console.error(`${title}: ${sorted.map(({ ns }) => (ns / 1e6).toFixed(0)).join(', ')} ms`);
     const isSettled = sorted[middle + 1].ns <= sorted[middle - 1].ns * (1 + MOST_SPREAD);
-    return isSettled ? sorted[middle].logs : undefined;
+    const { logs } = sorted[middle];
+    return isSettled && descheduledShare(logs) <= MOST_DESCHEDULED ? logs : undefined;
 }
 
 /** The run and the rerun take turns, so that both meet the machine in the same state. */

@@ -104,7 +104,9 @@ static void print_times(const cl_ask *ask)
     printf("  Predicted  %s, %s", cl_duration_text(predicted).text,
            predicted == recorded ? "" : "which is ");
     print_change(recorded, predicted);
-    printf("\n  Range      %s to %s", cl_duration_text(low).text, cl_duration_text(high).text);
+    printf("\n  Range      %s", cl_duration_text(low).text);
+    if (strcmp(cl_duration_text(low).text, cl_duration_text(high).text) != 0)
+        printf(" to %s", cl_duration_text(high).text);
     if (high - low > recorded / 100) {
         printf(": from ");
         print_change(recorded, low);

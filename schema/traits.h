@@ -14,6 +14,9 @@
     X(BACKGROUND, "background")               \
     X(COMMUNICATION, "communication")         \
     X(ENTRY_POINT, "entry_point")             \
+    X(MOVABLE, "movable")                     \
+    X(SCHEDULING_POINT, "scheduling_point")   \
+    X(SHARED_LOOP, "shared_loop")             \
     X(PROGRAMMING_MODEL, "programming_model") \
     X(LOGGING_ADVICE, "logging_advice")       \
     X(SERVICE_GROUP, "service_group")         \

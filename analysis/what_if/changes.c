@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/path/doubt/doubt.h"
+
 /* A stretch in which one interval was the innermost that ran. */
 typedef struct {
     int64_t start;
@@ -75,6 +77,7 @@ void cl_changes_free(cl_changes *changes)
         cl_spans_free(&changes->running[number]);
         cl_spans_free(&changes->running_unexplained[number]);
     }
+    cl_vec_free(&changes->lanes);
     cl_coverage_free(&changes->coverage);
     cl_targets_free(&changes->targets);
 }
@@ -84,17 +87,28 @@ static int64_t extra_time(double factor, int64_t length)
     return length ? llroundl(fminl(((long double)factor - 1) * length, CL_MAX_TIME)) : 0;
 }
 
-/* What a wait of `length` between two times may lose or gain, if it was for the scaled work that
- * ran in `spans`. Work that runs side by side cannot change it by more than the strongest would. */
-static cl_estimate change_of_waiting(const cl_changes *changes, const cl_spans *spans,
-                                     int64_t start, int64_t stop, int64_t length)
+/* How long a stretch may have waited for one scale's work. A stall has a known cause, and at most
+ * hides a second one: work that ended before the stall did. */
+static int64_t time_awaited(const cl_changes *changes, cl_scale_number number, cl_gap stretch)
+{
+    if (!cl_gap_is_unexplained(stretch.reason))
+        return cl_spans_overlap(&changes->running_unexplained[number], stretch.start, stretch.stop);
+    const cl_spans *running = &changes->running[number];
+    if (stretch.reason == CL_GAP_STALL)
+        stretch.stop = cl_spans_last_stop(running, stretch.stop);
+    return cl_spans_overlap(running, stretch.start, stretch.stop);
+}
+
+/* What a stretch may lose or gain, if `length` of it was a wait for the scaled work. Work that runs
+ * side by side cannot change it by more than the strongest scale would. */
+static cl_estimate change_of_waiting(const cl_changes *changes, cl_gap stretch, int64_t length)
 {
     cl_estimate change = {0};
     double least = 1;
     double most = 1;
-    for (cl_scale_number number = 1; number <= changes->targets.count; number++) {
+    for (cl_scale_number number = 1; number <= changes->targets.count && length; number++) {
         double factor = cl_factor_of(&changes->targets, number);
-        int64_t extra = extra_time(factor, cl_spans_overlap(&spans[number], start, stop));
+        int64_t extra = extra_time(factor, time_awaited(changes, number, stretch));
         if (!extra)
             continue;
         change = cl_estimate_add(change, (cl_estimate){CL_MIN(extra, 0), 0, CL_MAX(extra, 0)});
@@ -112,10 +126,8 @@ static cl_estimate change_of_piece(cl_changes *changes, piece running)
 {
     const cl_spans *unexplained = &changes->doubts->unexplained;
     int64_t doubtful = cl_spans_overlap(unexplained, running.start, running.stop);
-    cl_estimate change = {0};
-    if (doubtful)
-        change = change_of_waiting(changes, changes->running_unexplained, running.start,
-                                   running.stop, doubtful);
+    cl_estimate change =
+        change_of_waiting(changes, (cl_gap){running.start, running.stop, CL_NO_GAP}, doubtful);
     cl_scale_number number = changes->coverage.by_slot.items[running.slot].number;
     if (!number || !is_on_scaled_node(changes, running.slot))
         return change;
@@ -139,15 +151,20 @@ cl_estimate cl_change_of_running(cl_changes *changes, cl_point point)
     return change;
 }
 
-static cl_gap_reason stall_or(const cl_changes *changes, cl_gap_reason reason, int64_t length)
+/* The reason that the path would give for a gap before a gate. */
+static cl_gap_reason stall_or(cl_changes *changes, const cl_gate *gate, cl_gap gap)
 {
     int64_t shortest = changes->doubts->shortest_stall;
-    return shortest && length >= shortest ? CL_GAP_STALL : reason;
+    if (!shortest || gap.stop - gap.start < shortest)
+        return gap.reason;
+    cl_walk_step step = {gap.start, cl_graph_slot(changes->graph, gate->vertex.id),
+                         .gap = (uint8_t)gap.reason};
+    return cl_is_stall(changes->graph, &changes->lanes, &step, gap.stop, shortest) ? CL_GAP_STALL
+                                                                                   : gap.reason;
 }
 
 /* The reason that the path would give for the time between a link's leaving and its effect. */
-static cl_gap_reason reason_after(const cl_changes *changes, const cl_gate *gate,
-                                  const cl_link *link)
+static cl_gap_reason reason_after(cl_changes *changes, const cl_gate *gate, const cl_link *link)
 {
     if (gate->uncertain && link == gate->last)
         return CL_GAP_UNKNOWN;
@@ -155,10 +172,10 @@ static cl_gap_reason reason_after(const cl_changes *changes, const cl_gate *gate
     if (cl_id_node(cl_vertex_at(changes->graph, link->origin)->id) != cl_id_node(gate->vertex.id))
         reason = CL_GAP_NETWORK;
     int64_t effect = link == gate->last ? gate->ready : link->arrival;
-    return stall_or(changes, reason, effect - link->from.time);
+    return stall_or(changes, gate, (cl_gap){link->from.time, effect, reason});
 }
 
-cl_gap cl_gap_in_transit(const cl_changes *changes, const cl_gate *gate, const cl_link *link)
+cl_gap cl_gap_in_transit(cl_changes *changes, const cl_gate *gate, const cl_link *link)
 {
     assert(link->sort != CL_LINK_PROCESSOR);
     int64_t arrival = CL_MIN(link->arrival, gate->ready);
@@ -167,21 +184,22 @@ cl_gap cl_gap_in_transit(const cl_changes *changes, const cl_gate *gate, const c
     return (cl_gap){link->from.time, arrival, reason_after(changes, gate, link)};
 }
 
-cl_gap cl_gap_until_ready(const cl_changes *changes, const cl_gate *gate)
+cl_gap cl_gap_until_ready(cl_changes *changes, const cl_gate *gate)
 {
     if (!gate->last || gate->last->arrival >= gate->ready)
         return (cl_gap){0};
     return (cl_gap){gate->last->arrival, gate->ready, reason_after(changes, gate, gate->last)};
 }
 
-cl_gap cl_gap_until_open(const cl_changes *changes, const cl_gate *gate)
+cl_gap cl_gap_until_open(cl_changes *changes, const cl_gate *gate)
 {
     /* With no known cause, all the time since the processor came free is unexplained. */
     int64_t freed = gate->deciding ? gate->deciding->arrival : changes->graph->profile->start;
     if (!gate->last && freed < gate->ready)
         return (cl_gap){freed, gate->time, CL_GAP_UNKNOWN};
-    int64_t start = cl_gate_is_contended(gate) ? freed : gate->ready;
-    return (cl_gap){start, gate->time, stall_or(changes, CL_GAP_DISPATCH, gate->time - start)};
+    cl_gap gap = {cl_gate_is_contended(gate) ? freed : gate->ready, gate->time, CL_GAP_DISPATCH};
+    gap.reason = stall_or(changes, gate, gap);
+    return gap;
 }
 
 cl_scale_number cl_scale_at_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap gap)
@@ -199,15 +217,10 @@ cl_estimate cl_change_of_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap ga
     if (gap.start >= gap.stop)
         return (cl_estimate){0};
     int64_t length = gap.stop - gap.start;
-    const cl_spans *awaited = changes->running;
     int64_t doubtful = length;
-    if (!cl_gap_is_unexplained(gap.reason)) {
-        awaited = changes->running_unexplained;
+    if (!cl_gap_is_unexplained(gap.reason))
         doubtful = cl_spans_overlap(&changes->doubts->unexplained, gap.start, gap.stop);
-    }
-    cl_estimate change = {0};
-    if (doubtful)
-        change = change_of_waiting(changes, awaited, gap.start, gap.stop, doubtful);
+    cl_estimate change = change_of_waiting(changes, gap, doubtful);
     cl_scale_number number = cl_scale_at_gap(changes, slot, gap);
     if (number) {
         int64_t scaled = cl_scope_overlap(&changes->scope, gap.start, gap.stop);
@@ -216,4 +229,15 @@ cl_estimate cl_change_of_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap ga
         change.low = CL_MAX(change.low, -length);
     }
     return change;
+}
+
+cl_estimate cl_delay_after_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap gap,
+                               cl_estimate delay)
+{
+    if (gap.reason == CL_GAP_STALL && !cl_scale_at_gap(changes, slot, gap)) {
+        int64_t stalled = cl_spans_overlap(&changes->doubts->stalls, gap.start, gap.stop);
+        delay.low -= CL_MAX(CL_MIN(delay.low, stalled), 0);
+        delay.high += CL_MAX(CL_MIN(-delay.high, stalled), 0);
+    }
+    return cl_estimate_add(delay, cl_change_of_gap(changes, slot, gap));
 }

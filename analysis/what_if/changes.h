@@ -7,6 +7,7 @@
 #define CRITLINE_ANALYSIS_WHAT_IF_CHANGES_H
 
 #include "analysis/graph/gates.h"
+#include "analysis/graph/running.h"
 #include "analysis/what_if/coverage.h"
 #include "analysis/what_if/spans.h"
 
@@ -34,14 +35,21 @@ static inline cl_estimate cl_estimate_shift(cl_estimate estimate, int64_t by)
     return cl_estimate_add(estimate, (cl_estimate){by, by, by});
 }
 
+static inline cl_estimate cl_estimate_min(cl_estimate a, cl_estimate b)
+{
+    return (cl_estimate){CL_MIN(a.low, b.low), CL_MIN(a.likely, b.likely), CL_MIN(a.high, b.high)};
+}
+
 static inline cl_estimate cl_estimate_max(cl_estimate a, cl_estimate b)
 {
     return (cl_estimate){CL_MAX(a.low, b.low), CL_MAX(a.likely, b.likely), CL_MAX(a.high, b.high)};
 }
 
-/* What the critical path says of the logs. */
+/* What the critical path says of the logs. The spans are sealed. */
 typedef struct {
-    cl_spans unexplained;   /* sealed */
+    cl_spans stalls;
+    cl_spans
+        unexplained; /* its other steps that are not explained, which cast doubt on all threads */
     int64_t shortest_stall; /* or 0 if no gap is one */
 } cl_path_doubts;
 
@@ -51,6 +59,7 @@ typedef struct {
     const cl_path_doubts *doubts;
     cl_targets targets;
     cl_coverage coverage;
+    cl_lanes lanes; /* for cl_is_stall */
     /* By scale number, when its work ran, and the part of that in which the path is unexplained. */
     cl_spans running[CL_MOST_SCALES + 1];
     cl_spans running_unexplained[CL_MOST_SCALES + 1];
@@ -72,13 +81,18 @@ typedef struct {
 
 /* A gate has three sorts, which come in this order: while one link is on its way, from the last
  * link's arrival until it is ready, and from having a processor too until it opens. */
-cl_gap cl_gap_in_transit(const cl_changes *changes, const cl_gate *gate, const cl_link *link);
-cl_gap cl_gap_until_ready(const cl_changes *changes, const cl_gate *gate);
-cl_gap cl_gap_until_open(const cl_changes *changes, const cl_gate *gate);
+cl_gap cl_gap_in_transit(cl_changes *changes, const cl_gate *gate, const cl_link *link);
+cl_gap cl_gap_until_ready(cl_changes *changes, const cl_gate *gate);
+cl_gap cl_gap_until_open(cl_changes *changes, const cl_gate *gate);
 
 /* The scale that holds for a gap at the gate of `slot`. It is 0 for one outside the scope. */
 cl_scale_number cl_scale_at_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap gap);
 
 cl_estimate cl_change_of_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap gap);
+
+/* The delay after a gap, given that before it. A stall on the path is an event that came late, and
+ * need not move with its known cause: so it may swallow a change, up to its own length. */
+cl_estimate cl_delay_after_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap gap,
+                               cl_estimate delay);
 
 #endif

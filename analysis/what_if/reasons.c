@@ -59,5 +59,29 @@ json_t *cl_range_reasons(const cl_path_head *path, const cl_range_widths *widths
         list = add_little_known(list, path);
     if (widths->unexplained > notable)
         list = add_unexplained(list, path, widths->unexplained);
+    const struct {
+        const char *code;
+        int64_t width;
+        const char *doubt;
+    } choices[] = {
+        {"unknown_schedule", widths->moving.schedule,
+         "The logs do not give a loop's schedule, as LLVM 14's do not. The prediction takes it to "
+         "be "
+         "static, and a dynamic one"},
+        {"unknown_mapping", widths->moving.processors,
+         "The logs do not say whether the mapper lets a task run on any processor of its group. "
+         "The "
+         "prediction keeps each on its own, and sharing them"},
+        {"unknown_order", widths->moving.order,
+         "Tasks, chunks of loops or locks may be taken in another order, which"},
+    };
+    for (size_t i = 0; i < CL_COUNT(choices); i++) {
+        if (choices[i].width <= notable)
+            continue;
+        cl_buffer message = {0};
+        cl_buffer_printf(&message, "%s would make a difference of %s.", choices[i].doubt,
+                         cl_duration_text(choices[i].width).text);
+        list = add_reason(list, choices[i].code, &message);
+    }
     return list;
 }

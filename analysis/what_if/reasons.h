@@ -3,10 +3,12 @@
 #define CRITLINE_ANALYSIS_WHAT_IF_REASONS_H
 
 #include "analysis/path/path.h"
+#include "analysis/what_if/moving/moving.h"
 
 /* What each doubt adds to the range's width. */
 typedef struct {
     int64_t unexplained;
+    cl_moving_widths moving;
 } cl_range_widths;
 
 /* A list of {"code", "message"}, without what hardly matters. NULL if there is no memory. */

@@ -2,39 +2,79 @@
 
 #include "analysis/graph/order.h"
 
-cl_estimate cl_replay_delay_at(const cl_replay *replay, cl_point point)
+/* How a gate opens. */
+typedef struct {
+    cl_estimate delay;
+    const cl_link *deciding; /* as predicted; NULL if it has no link */
+    cl_queue_wait queue;
+    bool goes_first;
+} opening;
+
+static cl_estimate delay_at(const cl_replay *replay, cl_point point)
 {
     return cl_estimate_add(replay->gates.items[point.slot].delay,
                            cl_change_of_running(replay->changes, point));
 }
 
-static cl_estimate add_gap(cl_replay *replay, cl_vertex_slot slot, cl_estimate delay, cl_gap gap)
+/* `matches` may be NULL. */
+static void add_gap(const cl_replay *replay, cl_vertex_slot slot, cl_gap gap, cl_estimate *delay,
+                    int64_t *matches)
 {
     if (gap.start >= gap.stop)
-        return delay;
-    replay->matches[cl_scale_at_gap(replay->changes, slot, gap)]++;
-    return cl_estimate_add(delay, cl_change_of_gap(replay->changes, slot, gap));
+        return;
+    if (matches)
+        matches[cl_scale_at_gap(replay->changes, slot, gap)]++;
+    *delay = cl_delay_after_gap(replay->changes, slot, gap, *delay);
 }
 
 static cl_estimate delay_through(const cl_replay *replay, const cl_link *link)
 {
-    return cl_estimate_shift(cl_replay_delay_at(replay, link->from), -link->slack);
+    return cl_estimate_shift(delay_at(replay, link->from), -link->slack);
 }
 
-/* The delay that a gate gets from its processor. `others` is the delay from its other links. The
- * runtime's tasks may change order: if one is now ready before its processor gets busy, it goes
+/* The runtime's tasks may change order: if one is now ready before its processor gets busy, it goes
  * first, and waits no longer than it did in the recorded run. */
-static cl_estimate processor_delay(const cl_replay *replay, const cl_gate *gate,
-                                   const cl_link *link, cl_estimate others)
+static void wait_for_processor(const cl_replay *replay, const cl_gate *gate, const cl_link *link,
+                               opening *found)
 {
-    cl_estimate delay = delay_through(replay, link);
-    if (gate->keeps_order || !gate->last)
-        return delay;
-    cl_estimate ready = cl_estimate_shift(others, link->arrival - gate->ready);
-    if (gate->ready + ready.likely >= replay->gates.items[link->from.slot].busy_since)
-        return delay;
-    return (cl_estimate){CL_MIN(delay.low, ready.low), CL_MIN(delay.likely, ready.likely),
-                         CL_MIN(delay.high, ready.high)};
+    cl_estimate freed = delay_through(replay, link);
+    if (!gate->last) {
+        *found = (opening){freed, .deciding = link};
+        return;
+    }
+    cl_estimate ready = cl_estimate_shift(found->delay, link->arrival - gate->ready);
+    int64_t busy_since = replay->gates.items[link->from.slot].busy_since;
+    found->goes_first = !gate->keeps_order && ready.likely < freed.likely &&
+                        gate->ready + ready.likely < busy_since;
+    /* Both delays count from the later of the two recorded times. */
+    int64_t later = CL_MAX(gate->ready, link->arrival);
+    found->queue = (cl_queue_wait){later + found->delay.likely, later + freed.likely, busy_since};
+    if (found->goes_first)
+        freed = cl_estimate_min(freed, ready);
+    else if (freed.likely >= found->delay.likely)
+        found->deciding = link;
+    found->delay = cl_estimate_max(found->delay, freed);
+}
+
+static opening open_gate(const cl_replay *replay, cl_vertex_slot slot, const cl_gate *gate,
+                         int64_t *matches)
+{
+    cl_changes *changes = replay->changes;
+    const cl_link *processor = cl_gate_processor_link(gate);
+    opening found = {0};
+    for (size_t i = 0; i < gate->links.count - (processor != NULL); i++) {
+        const cl_link *link = &gate->links.items[i];
+        cl_estimate arrival = delay_through(replay, link);
+        add_gap(replay, slot, cl_gap_in_transit(changes, gate, link), &arrival, matches);
+        if (!i || arrival.likely > found.delay.likely)
+            found.deciding = link;
+        found.delay = i ? cl_estimate_max(found.delay, arrival) : arrival;
+    }
+    add_gap(replay, slot, cl_gap_until_ready(changes, gate), &found.delay, matches);
+    if (processor)
+        wait_for_processor(replay, gate, processor, &found);
+    add_gap(replay, slot, cl_gap_until_open(changes, gate), &found.delay, matches);
+    return found;
 }
 
 static void count_match(cl_replay *replay, cl_vertex_slot slot, const cl_vertex *vertex)
@@ -48,55 +88,58 @@ static void count_match(cl_replay *replay, cl_vertex_slot slot, const cl_vertex 
 static void replay_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
 {
     cl_replay *replay = context;
-    const cl_changes *changes = replay->changes;
-    const cl_link *processor = cl_gate_processor_link(gate);
-    size_t causes = gate->links.count - (processor != NULL);
-    cl_estimate delay = {0};
-    for (size_t i = 0; i < causes; i++) {
-        const cl_link *link = &gate->links.items[i];
-        cl_estimate arrival = add_gap(replay, slot, delay_through(replay, link),
-                                      cl_gap_in_transit(changes, gate, link));
-        delay = i ? cl_estimate_max(delay, arrival) : arrival;
-    }
-    delay = add_gap(replay, slot, delay, cl_gap_until_ready(changes, gate));
-
+    opening found = open_gate(replay, slot, gate, replay->matches);
     /* What ran on the processor right up to this gate, if anything did. */
     cl_vertex_slot follows =
         gate->vertex.parent && !cl_kind_is_wait(gate->vertex.kind) ? slot - 1 : 0;
-    if (processor) {
-        cl_estimate freed = processor_delay(replay, gate, processor, delay);
-        if (!causes || freed.likely >= delay.likely)
-            follows = processor->from.slot;
-        delay = causes ? cl_estimate_max(delay, freed) : freed;
-    }
-    delay = add_gap(replay, slot, delay, cl_gap_until_open(changes, gate));
-
-    int64_t busy_since = gate->time + delay.likely;
+    const cl_link *processor = cl_gate_processor_link(gate);
+    if (processor && (found.deciding == processor || found.goes_first))
+        follows = processor->from.slot;
+    int64_t busy_since = gate->time + found.delay.likely;
     if (follows)
         busy_since = CL_MIN(busy_since, replay->gates.items[follows].busy_since);
-    replay->gates.items[slot] = (cl_replayed_gate){delay, busy_since};
+    replay->gates.items[slot] = (cl_replayed_gate){found.delay, busy_since};
+    if (found.goes_first)
+        replay->goes_first.items[slot] = true;
     count_match(replay, slot, &gate->vertex);
 }
 
 static void reach_end(void *context, cl_point end)
 {
     cl_replay *replay = context;
-    cl_estimate time = cl_estimate_shift(cl_replay_delay_at(replay, end), end.time);
-    bool is_first = !replay->last;
+    cl_estimate time = cl_estimate_shift(delay_at(replay, end), end.time);
+    bool is_first = !replay->last.slot;
     if (is_first || time.likely > replay->end.likely)
-        replay->last = cl_vertex_at(replay->changes->graph, end.slot)->top;
+        replay->last = end;
     replay->end = is_first ? time : cl_estimate_max(replay->end, time);
 }
 
 void cl_replay_run(cl_replay *replay, cl_gate *gate)
 {
     cl_graph *graph = replay->changes->graph;
-    if (cl_graph_allocated(graph, cl_vec_resize(&replay->gates, graph->slot_count)))
+    if (cl_graph_allocated(graph, cl_vec_resize(&replay->gates, graph->slot_count) ||
+                                      cl_vec_resize(&replay->goes_first, graph->slot_count)))
         cl_visit_in_order(gate,
                           (cl_order_visitor){replay_gate, reach_end, replay, replay->chosen_end});
+}
+
+void cl_replay_visit_queues(const cl_replay *replay, cl_gate *gate, cl_queue_visitor *visit,
+                            void *context)
+{
+    cl_graph *graph = replay->changes->graph;
+    /* A sound path passes each gate once, so this bound only stops one in a cycle. */
+    size_t gates_left = graph->slot_count;
+    for (cl_vertex_slot slot = replay->last.slot; slot && gates_left-- && cl_graph_rest(graph);) {
+        cl_gate_read(gate, slot);
+        opening found = open_gate(replay, slot, gate, NULL);
+        slot = found.deciding ? found.deciding->from.slot : 0;
+        if (found.queue.start < found.queue.stop)
+            visit(context, gate, found.queue);
+    }
 }
 
 void cl_replay_free(cl_replay *replay)
 {
     cl_vec_free(&replay->gates);
+    cl_vec_free(&replay->goes_first);
 }

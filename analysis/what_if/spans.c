@@ -8,9 +8,9 @@ int cl_spans_add(cl_spans *spans, int64_t start, int64_t stop)
     if (start >= stop)
         return 0;
     cl_pair *last = spans->list.count ? cl_vec_last(&spans->list) : NULL;
-    if (!last || start < last->key || start > last->value)
+    if (!last || start != last->value)
         return cl_vec_push(&spans->list, (cl_pair){start, stop});
-    last->value = CL_MAX(last->value, stop);
+    last->value = stop;
     return 0;
 }
 
@@ -23,10 +23,9 @@ int cl_spans_seal(cl_spans *spans)
         return -1;
     size_t kept = 1;
     for (size_t i = 1; i < spans->list.count; i++) {
-        if (list[i].key > list[kept - 1].value)
-            list[kept++] = list[i];
-        else
-            list[kept - 1].value = CL_MAX(list[kept - 1].value, list[i].value);
+        int64_t covered_until = list[kept - 1].value;
+        if (list[i].value > covered_until)
+            list[kept++] = (cl_pair){CL_MAX(list[i].key, covered_until), list[i].value};
     }
     spans->list.count = kept;
     int64_t total = 0;
@@ -68,6 +67,14 @@ int64_t cl_spans_overlap(const cl_spans *spans, int64_t start, int64_t stop)
     if (!spans->covered.count || start >= stop)
         return 0;
     return covered_before(spans, stop) - covered_before(spans, start);
+}
+
+int64_t cl_spans_last_stop(const cl_spans *spans, int64_t time)
+{
+    size_t ended = cl_pairs_lower_bound(spans->list.items, spans->covered.count, time);
+    if (ended && spans->list.items[ended - 1].value > time)
+        ended--;
+    return ended ? spans->list.items[ended - 1].value : INT64_MIN;
 }
 
 void cl_spans_free(cl_spans *spans)

@@ -7,7 +7,7 @@
 #include "base/sort.h"
 
 typedef struct {
-    cl_pairs list;           /* (start, stop); once sealed, in order and apart */
+    cl_pairs list;           /* (start, stop); once sealed, in order, and they may touch */
     CL_VEC(int64_t) covered; /* once sealed, the total length up to each one's stop */
 } cl_spans;
 
@@ -18,6 +18,10 @@ int cl_spans_seal(cl_spans *spans);
 int cl_spans_intersect(cl_spans *shared, const cl_spans *first, const cl_spans *second);
 
 int64_t cl_spans_overlap(const cl_spans *spans, int64_t start, int64_t stop);
+
+/* The last time, up to `time`, at which a stretch ends; or INT64_MIN. A stretch that lies inside
+ * another does not count. */
+int64_t cl_spans_last_stop(const cl_spans *spans, int64_t time);
 
 void cl_spans_free(cl_spans *spans);
 

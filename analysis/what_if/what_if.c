@@ -1,10 +1,11 @@
 #include "analysis/what_if/what_if.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/what_if/moving/seats.h"
 #include "analysis/what_if/reasons.h"
-#include "analysis/what_if/replay.h"
 
 typedef struct {
     cl_graph graph;
@@ -12,15 +13,17 @@ typedef struct {
     cl_path_doubts doubts;
     cl_changes changes;
     cl_replay replay;
-    cl_estimate end; /* of the predicted run */
+    cl_estimate end;     /* of the predicted run */
+    cl_vertex_slot last; /* the top-level interval that ends it, or 0 */
+    bool moves_work;
     cl_range_widths widths;
 } prediction;
 
 static cl_visit note_step(void *context, const cl_step *step)
 {
     prediction *run = context;
-    if (cl_step_is_explained(step) ||
-        !cl_spans_add(&run->doubts.unexplained, step->start, step->stop))
+    cl_spans *spans = step->gap == CL_GAP_STALL ? &run->doubts.stalls : &run->doubts.unexplained;
+    if (cl_step_is_explained(step) || !cl_spans_add(spans, step->start, step->stop))
         return CL_CONTINUE;
     return cl_fail_memory(&run->graph.error);
 }
@@ -39,7 +42,59 @@ static void read_path(prediction *run, int64_t end_id)
         graph->failed =
             cl_path_steps(&path, CL_PATH_APPLICATION, INT64_MIN, note_step, run, &graph->error);
     cl_path_close(&path);
-    cl_graph_allocated(graph, cl_spans_seal(&run->doubts.unexplained));
+    cl_graph_allocated(graph, cl_spans_seal(&run->doubts.stalls) ||
+                                  cl_spans_seal(&run->doubts.unexplained));
+}
+
+static double explained_share(const cl_path_head *path)
+{
+    return path->time ? (double)path->explained / (double)path->time : 1;
+}
+
+/* The least and the greatest factor among the scales that apply to something, and 1. */
+typedef struct {
+    double least;
+    double most;
+} factors;
+
+static factors factors_in_use(const prediction *run)
+{
+    factors found = {1, 1};
+    for (cl_scale_number number = 1; number <= run->changes.targets.count; number++) {
+        double factor =
+            run->replay.matches[number] ? cl_factor_of(&run->changes.targets, number) : 1;
+        found = (factors){fmin(found.least, factor), fmax(found.most, factor)};
+    }
+    return found;
+}
+
+static cl_estimate end_if_all_scaled(const cl_path_head *path, double factor)
+{
+    long double length = fminl((long double)factor * (path->stop - path->start), 4 * CL_MAX_TIME);
+    return cl_estimate_shift((cl_estimate){0}, path->start + llroundl(length));
+}
+
+/* The unexplained time leaves the same doubt wherever the work runs. And what moving the work makes
+ * of the run is only as sure as the path is. */
+static void move_work(prediction *run, cl_gate *gate)
+{
+    factors used = factors_in_use(run);
+    cl_moved_run moved;
+    if (used.least == used.most ||
+        !cl_move_work(&run->replay, gate, run->path.start, run->path.stop, &moved))
+        return;
+    cl_estimate unmoved = run->end;
+    int64_t unsure =
+        llround((double)(unmoved.likely - moved.end.likely) * (1 - explained_share(&run->path)));
+    cl_estimate doubt = {unmoved.low - unmoved.likely + CL_MIN(unsure, 0), 0,
+                         unmoved.high - unmoved.likely + CL_MAX(unsure, 0)};
+    run->end = cl_estimate_add(moved.end, doubt);
+    /* Only by luck would a scheduler do better or worse than if all the run were scaled alike. */
+    run->end = cl_estimate_max(run->end, end_if_all_scaled(&run->path, used.least));
+    run->end = cl_estimate_min(run->end, end_if_all_scaled(&run->path, used.most));
+    run->last = moved.last;
+    run->widths = (cl_range_widths){doubt.high - doubt.low, moved.widths};
+    run->moves_work = true;
 }
 
 static void predict(prediction *run, const cl_what_if_request *request)
@@ -54,9 +109,11 @@ static void predict(prediction *run, const cl_what_if_request *request)
     cl_gate_init(&gate, graph);
     cl_replay_run(&run->replay, &gate);
     run->end = run->replay.end;
+    run->last = cl_vertex_at(graph, run->replay.last.slot)->top;
     run->widths.unexplained = run->end.high - run->end.low;
+    move_work(run, &gate);
     cl_gate_free(&gate);
-    if (!run->replay.last)
+    if (!run->last)
         run->end = cl_estimate_shift((cl_estimate){0}, run->path.stop);
 }
 
@@ -77,15 +134,29 @@ static json_t *describe_scale(const prediction *run, cl_scale_number number)
     return cl_json_extend(json_object(), members);
 }
 
-static json_t *list_assumptions(void)
+static const char *describe_placement(const prediction *run)
 {
-    return json_pack("[ssss]",
-                     "The same work runs, on the same processors, with the same dependencies. A "
-                     "wait for any one of several things is ended by the same one.",
-                     "Each processor runs the application's tasks in the recorded order.",
-                     "Latencies stay as long as they were. So does time that the logs do not "
-                     "explain, though the range lets it follow the scaled work.",
-                     "Work does not get faster or slower by sharing cores, memory or the network.");
+    if (!run->moves_work)
+        return "Each processor runs the work that it ran, and the application's in the recorded "
+               "order.";
+    if (cl_run_reorders_tasks(run->graph.profile))
+        return "Each processor runs the tasks that it ran. Of those that are ready, it takes the "
+               "one "
+               "that it took first.";
+    return "Tasks, and the iterations of dynamic and guided loops, go to whichever thread of their "
+           "team is free. Other work stays on its thread.";
+}
+
+static json_t *list_assumptions(const prediction *run)
+{
+    return json_pack(
+        "[ssss]",
+        "The same work runs, with the same dependencies. A wait for any one of several "
+        "things is ended by the same one.",
+        describe_placement(run),
+        "Latencies stay as long as they were. So does time that the logs do not "
+        "explain, though the range lets it follow the scaled work.",
+        "Work does not get faster or slower by sharing cores, memory or the network.");
 }
 
 static json_t *make_answer(prediction *run)
@@ -97,20 +168,18 @@ static json_t *make_answer(prediction *run)
     json_t *scales = json_array();
     for (cl_scale_number number = 1; number <= run->changes.targets.count; number++)
         scales = cl_json_append(scales, describe_scale(run, number));
-    cl_vertex_slot last = run->replay.last;
     const cl_json_member members[] = {
         {"prediction", json_true()},
         {"recorded_ns", json_integer(path->stop - path->start)},
         {"predicted_ns", json_integer(length.likely)},
         {"low_ns", json_integer(length.low)},
         {"high_ns", json_integer(length.high)},
-        {"explained_share",
-         json_real(path->time ? (double)path->explained / (double)path->time : 1)},
+        {"explained_share", json_real(explained_share(path))},
         {"range_reasons", cl_range_reasons(path, &run->widths)},
-        {"end_id", last ? json_integer(cl_vertex_at(graph, last)->id) : json_null()},
+        {"end_id", run->last ? json_integer(cl_vertex_at(graph, run->last)->id) : json_null()},
         {"within", cl_scope_json(&run->changes.scope, graph->profile)},
         {"scales", scales},
-        {"assumptions", list_assumptions()},
+        {"assumptions", list_assumptions(run)},
         {0},
     };
     return cl_json_extend(json_object(), members);
@@ -134,6 +203,7 @@ json_t *cl_what_if(cl_reader *reader, const cl_what_if_request *request, cl_prog
     }
     cl_replay_free(&run.replay);
     cl_changes_free(&run.changes);
+    cl_spans_free(&run.doubts.stalls);
     cl_spans_free(&run.doubts.unexplained);
     cl_graph_close(&run.graph);
     return answer;

@@ -198,10 +198,20 @@ static void declare_traits(cl_omp_model *model)
         {CL_TRAIT_ENTRY_POINT, "main", .kind = CL_KIND_TASK},
         {CL_TRAIT_ENTRY_POINT, "main", .kind = CL_KIND_RANGE},
     };
-    static const cl_trait openmp = {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_OPENMP};
+    /* A construct's name is its sort, and then its place if that is known. */
+    static const cl_trait openmp[] = {
+        {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_OPENMP},
+        {CL_TRAIT_MOVABLE, "task", .kind = CL_KIND_TASK},
+        {CL_TRAIT_MOVABLE, "task ", CL_KIND_TASK, .is_part = true},
+        {CL_TRAIT_SHARED_LOOP, "loop", .kind = CL_KIND_CONSTRUCT},
+        {CL_TRAIT_SHARED_LOOP, "loop ", CL_KIND_CONSTRUCT, .is_part = true},
+        {CL_TRAIT_SCHEDULING_POINT, "barrier", .kind = CL_KIND_BLOCKED},
+        {CL_TRAIT_SCHEDULING_POINT, "taskwait", CL_KIND_BLOCKED, .is_part = true},
+        {CL_TRAIT_SCHEDULING_POINT, "taskgroup", .kind = CL_KIND_BLOCKED},
+    };
     cl_part_declare(model->part, traits, CL_COUNT(traits));
     if (model->has_openmp_events)
-        cl_part_declare(model->part, &openmp, 1);
+        cl_part_declare(model->part, openmp, CL_COUNT(openmp));
 }
 
 void cl_omp_finish(cl_omp_model *model)

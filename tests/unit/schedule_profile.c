@@ -6,6 +6,7 @@
 
 #include "analysis/what_if/what_if.h"
 #include "importer/inputs.h"
+#include "importer/openmp/events.h"
 #include "schema/reader.h"
 #include "tests/unit/random.h"
 #include "tests/unit/scratch.h"
@@ -24,7 +25,9 @@ static int read_part(cl_stream *stream, cl_part *part, cl_error *error)
 
 sim_profile sim_import_parts(int node_count, void (*feed)(cl_part *part), cl_clock clock)
 {
-    static const cl_format format = {"simulated", "a simulated run", .read = read_part};
+    static const cl_format format = {"simulated", "a simulated run", .read = read_part,
+                                     .describe_name = cl_omp_describe_name,
+                                     .describe_attributes = cl_omp_describe_attributes};
     char *log_path = strdup(scratch_write("log", "log", 3));
     cl_inputs inputs = {0};
     for (int node = 0; node < node_count; node++)

@@ -1,0 +1,114 @@
+#include "analysis/what_if/moving/moving.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/what_if/moving/queues.h"
+#include "analysis/what_if/moving/schedule.h"
+
+/* Shares of the run, as its parts. A policy fits if with no change it comes as close as this. */
+enum { CLOSE_FIT = 100, FAIR_FIT = 20 };
+
+typedef struct {
+    cl_plan plan;
+    cl_queues queues; /* if its seats are processors */
+    int64_t start;
+    int64_t length; /* of the recorded run */
+    cl_moved_run *moved;
+} trials;
+
+typedef struct {
+    cl_finish finish;
+    int64_t misfit; /* how far from the recorded end it is with no change */
+} outcome;
+
+static outcome try_policy(trials *all, cl_policy policy)
+{
+    int64_t unchanged = cl_plan_play(&all->plan, policy, false).time - all->start;
+    cl_finish finish = cl_plan_play(&all->plan, policy, true);
+    long double change = (long double)(finish.time - all->start - unchanged);
+    if (unchanged > 0)
+        change = fminl(change * all->length / unchanged, 4 * CL_MAX_TIME);
+    finish.time = cl_bounded_time(all->start + all->length + llroundl(change));
+    return (outcome){finish, llabs(unchanged - all->length)};
+}
+
+static void allow_for(cl_moved_run *moved, int64_t time, int64_t *width)
+{
+    moved->end.low = CL_MIN(moved->end.low, time);
+    moved->end.high = CL_MAX(moved->end.high, time);
+    *width = CL_MAX(*width, llabs(time - moved->end.likely));
+}
+
+/* A processor takes its ready tasks in any order. Whether another of its group could have taken
+ * them is not logged, but it can be so only if that would have made no difference to the recorded
+ * run. */
+static void try_other_processors(trials *all)
+{
+    if (!all->queues.may_share)
+        return;
+    outcome shared = try_policy(all, (cl_policy){.taking = CL_TAKES_STOLEN});
+    if (shared.misfit <= all->length / CLOSE_FIT)
+        allow_for(all->moved, shared.finish.time, &all->moved->widths.processors);
+}
+
+static void try_other_threads(trials *all, cl_taking likely)
+{
+    const cl_plan *plan = &all->plan;
+    cl_moved_run *moved = all->moved;
+    cl_policy rigid = {CL_TAKES_EARLIEST, .is_rigid = true};
+    allow_for(moved, try_policy(all, rigid).finish.time, &moved->widths.order);
+    bool has_unknown_loops = false;
+    for (size_t i = 1; i < plan->loops.loops.count; i++)
+        has_unknown_loops |= plan->loops.loops.items[i].schedule == CL_LOOP_UNKNOWN;
+    cl_policy dynamic = {likely, .shares_unknown_loops = true};
+    if (has_unknown_loops)
+        allow_for(moved, try_policy(all, dynamic).finish.time, &moved->widths.schedule);
+}
+
+/* Threads steal tasks from the far end of each other's queues. But where they queued for locks, the
+ * plan keeps that order, and so suits only tasks that run in about the recorded one. */
+static cl_taking likely_taking(const cl_plan *plan)
+{
+    if (plan->seating.of_processors)
+        return CL_TAKES_OWN;
+    return plan->has_locks ? CL_TAKES_EARLIEST : CL_TAKES_STOLEN;
+}
+
+/* Returns false if the plan is no better a guide than the replay. */
+static bool try_policies(trials *all, int64_t unmoved_end)
+{
+    cl_moved_run *moved = all->moved;
+    cl_taking taking = likely_taking(&all->plan);
+    outcome likely = try_policy(all, (cl_policy){.taking = taking});
+    *moved = (cl_moved_run){cl_estimate_shift((cl_estimate){0}, likely.finish.time),
+                            .last = likely.finish.top};
+    /* If it does not fit, something that the plan lacks kept the work in its place, and may do so
+     * again. And where a new order only does harm, the program may well keep the old one. */
+    bool fits = likely.misfit <= all->length / FAIR_FIT;
+    if (!fits || unmoved_end < likely.finish.time)
+        allow_for(moved, unmoved_end, &moved->widths.order);
+    if (all->plan.seating.of_processors)
+        try_other_processors(all);
+    else
+        try_other_threads(all, taking);
+    return fits || !all->plan.seating.of_processors;
+}
+
+bool cl_move_work(cl_replay *replay, cl_gate *gate, int64_t start, int64_t stop,
+                  cl_moved_run *moved)
+{
+    cl_graph *graph = replay->changes->graph;
+    trials all = {.start = start, .length = stop - start, .moved = moved};
+    if (cl_run_reorders_tasks(graph->profile))
+        all.queues = cl_queues_survey(replay, gate);
+    cl_vec_free(&replay->gates);
+    if (!all.queues.may_reorder && !all.queues.may_share && !cl_run_has_moving_work(graph))
+        return false;
+    cl_progress_stage(graph->progress, "Moving work to free processors");
+    cl_progress_begin(graph->progress, graph->profile->interval_count);
+    cl_plan_make(&all.plan, replay, gate);
+    bool is_moved = !graph->failed && all.plan.ends.count && try_policies(&all, replay->end.likely);
+    cl_plan_free(&all.plan);
+    return is_moved && !graph->failed;
+}

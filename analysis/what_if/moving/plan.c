@@ -1,0 +1,332 @@
+#include "analysis/what_if/moving/plan.h"
+
+#include "analysis/graph/order.h"
+
+/* A point of the run, as a time after a moment. */
+typedef struct {
+    uint32_t moment;
+    cl_length lag;
+} offset;
+
+/* Where a gate is: at a moment of its own, or so much running after the one before it. */
+typedef struct {
+    int64_t change;
+    uint32_t moment;
+} anchor;
+
+typedef struct {
+    cl_plan *plan;
+    cl_graph *graph;
+    cl_changes *changes;
+    const cl_replay *replay;
+    CL_VEC(anchor) anchors; /* by slot */
+    cl_map schedules;       /* by the id of a loop's attributes, its schedule plus 1 */
+    cl_map part_numbers;    /* by the slot of a part of a loop */
+    cl_map loop_counts;     /* by task and name, how many such loops it has reached */
+    cl_intern loop_numbers; /* by pool, name and that count */
+} planner;
+
+/* Returns 0 on failure. */
+static uint32_t add_moment(planner *maker, int64_t recorded, cl_moment_sort sort, uint32_t subject)
+{
+    cl_plan *plan = maker->plan;
+    cl_moment moment = {.recorded = recorded, .subject = subject, .sort = sort};
+    bool is_added = cl_graph_allocated(maker->graph, plan->moments.count >= INT32_MAX ||
+                                                         cl_vec_push(&plan->moments, moment));
+    return is_added ? (uint32_t)plan->moments.count - 1 : 0;
+}
+
+static void add_arrow(planner *maker, offset from, uint32_t to, bool is_loose)
+{
+    cl_plan *plan = maker->plan;
+    cl_moment *source = &plan->moments.items[from.moment];
+    cl_arrow arrow = {from.lag, to, is_loose, source->first_arrow};
+    if (!cl_graph_allocated(maker->graph,
+                            plan->arrows.count >= UINT32_MAX || cl_vec_push(&plan->arrows, arrow)))
+        return;
+    source->first_arrow = (uint32_t)plan->arrows.count - 1;
+}
+
+static offset later_by(offset at, int64_t recorded, int64_t change)
+{
+    return (offset){at.moment,
+                    {at.lag.recorded + recorded, cl_bounded_time(at.lag.change + change)}};
+}
+
+/* Where a point would be if no loop had been shared anew since its gate. */
+static offset offset_from_gate(planner *maker, cl_point point)
+{
+    anchor gate = maker->anchors.items[point.slot];
+    int64_t since = point.time - maker->plan->moments.items[gate.moment].recorded;
+    return later_by((offset){gate.moment, {since, gate.change}}, 0,
+                    cl_change_of_running(maker->changes, point).likely);
+}
+
+/* `inside` is the last slot in the part. */
+static uint32_t end_of_part(planner *maker, uint32_t number, cl_vertex_slot inside)
+{
+    cl_loops *loops = &maker->plan->loops;
+    cl_loop_part *part = &loops->parts.items[number];
+    if (!part->end) {
+        int64_t stop = cl_vertex_at(maker->graph, part->slot)->stop;
+        part->end = add_moment(maker, stop, CL_MOMENT_END_LOOP, number);
+        add_arrow(maker, offset_from_gate(maker, (cl_point){stop, inside}), part->end, false);
+        add_arrow(maker, (offset){loops->loops.items[part->loop].moment, CL_NO_LAG}, part->end,
+                  false);
+    }
+    return part->end;
+}
+
+/* A loop's end is no gate, but what follows it moves with it. */
+static offset offset_of(planner *maker, cl_point point)
+{
+    uint32_t ended = 0;
+    for (cl_vertex_slot slot = point.slot; slot && maker->part_numbers.count && !ended;) {
+        const cl_vertex *vertex = cl_vertex_at(maker->graph, slot);
+        if (vertex->stop > point.time)
+            break;
+        ended = cl_map_get(&maker->part_numbers, slot);
+        slot = vertex->parent;
+    }
+    if (!ended)
+        return offset_from_gate(maker, point);
+    uint32_t moment = end_of_part(maker, ended, point.slot);
+    cl_point end = {maker->plan->moments.items[moment].recorded, point.slot};
+    int64_t change = cl_change_of_running(maker->changes, point).likely -
+                     cl_change_of_running(maker->changes, end).likely;
+    return later_by((offset){.moment = moment}, point.time - end.time, change);
+}
+
+static uint32_t add_moment_at(planner *maker, cl_point point, cl_moment_sort sort, uint32_t subject)
+{
+    offset at = offset_of(maker, point);
+    uint32_t moment = add_moment(maker, point.time, sort, subject);
+    add_arrow(maker, at, moment, false);
+    return moment;
+}
+
+static cl_loop_schedule schedule_of(cl_graph *graph, cl_map *known, cl_vertex_slot slot)
+{
+    if (!cl_vertex_has_role(graph, slot, CL_TRAIT_SHARED_LOOP))
+        return CL_LOOP_FIXED;
+    const cl_vertex *vertex = cl_vertex_at(graph, slot);
+    uint64_t key = (uint64_t)cl_id(cl_id_node(vertex->id), vertex->attributes);
+    uint32_t stored = cl_map_get(known, key);
+    if (!stored) {
+        stored = cl_loop_schedule_of(graph, slot) + 1;
+        cl_graph_allocated(graph, cl_map_put(known, key, stored));
+    }
+    return stored - 1;
+}
+
+/* Every thread of a team reaches the same loops in the same order. Returns 0 on failure. */
+static uint32_t loop_of(planner *maker, const cl_vertex *part, cl_loop_schedule schedule)
+{
+    cl_plan *plan = maker->plan;
+    uint32_t task = cl_seating_task_of(&plan->seating, part->top);
+    uint64_t counter = (uint64_t)task << 32 | part->name;
+    uint32_t key[] = {plan->seating.seats.items[plan->seating.homes.items[task]], part->name,
+                      cl_map_get(&maker->loop_counts, counter) + 1};
+    uint32_t number = cl_intern_add(&maker->loop_numbers, key, sizeof key);
+    if (!cl_graph_allocated(maker->graph,
+                            !number || cl_map_put(&maker->loop_counts, counter, key[2])))
+        return 0;
+    if (number == plan->loops.loops.count) {
+        cl_loop loop = {schedule,
+                        .moment = add_moment(maker, part->start, CL_MOMENT_SHARE_LOOP, number)};
+        cl_graph_allocated(maker->graph, cl_vec_push(&plan->loops.loops, loop));
+    }
+    return maker->graph->failed ? 0 : number;
+}
+
+static void add_loop_part(planner *maker, cl_vertex_slot slot, const cl_vertex *vertex,
+                          cl_loop_schedule schedule)
+{
+    cl_loops *loops = &maker->plan->loops;
+    uint32_t start = add_moment_at(maker, (cl_point){vertex->start, slot}, CL_MOMENT_PLAIN, 0);
+    uint32_t loop = loop_of(maker, vertex, schedule);
+    uint32_t number = (uint32_t)loops->parts.count;
+    cl_loop_part part = {slot, loop, loops->loops.items[loop].first_part, .start = start};
+    if (!cl_graph_allocated(maker->graph, cl_vec_push(&loops->parts, part) ||
+                                              cl_map_put(&maker->part_numbers, slot, number)))
+        return;
+    loops->loops.items[loop].first_part = number;
+    add_arrow(maker, (offset){.moment = start}, loops->loops.items[loop].moment, false);
+}
+
+/* Whether a thread waits, keeping its seat, for another to let go of something as it runs. */
+static bool is_lock(const planner *maker, const cl_gate *gate, const cl_link *link)
+{
+    return !maker->plan->seating.of_processors && gate->vertex.kind == CL_KIND_BLOCKED &&
+           link->sort == CL_LINK_PRECONDITION && link->is_call &&
+           cl_vertex_at(maker->graph, link->from.slot)->kind != CL_KIND_EVENT;
+}
+
+/* If a lock was free when it was asked for, threads need not take it in the same order again. A
+ * queue for it is then likely only if what holds it gets slower. */
+static bool is_loose(const planner *maker, const cl_gate *gate, const cl_link *lock)
+{
+    cl_vertex_slot holder = cl_point_interval(maker->graph, lock->from);
+    cl_scale_number scale = maker->changes->coverage.by_slot.items[holder].number;
+    return lock->arrival <= gate->vertex.start &&
+           cl_factor_of(&maker->changes->targets, scale) <= 1;
+}
+
+/* A wait may be logged as blocked and then as ready. Its task lends its seat once for both. */
+static bool are_one_wait(cl_graph *graph, cl_vertex_slot first)
+{
+    const cl_vertex *blocked = cl_vertex_at(graph, first);
+    const cl_vertex *ready = cl_vertex_at(graph, first + 1);
+    return blocked->kind == CL_KIND_BLOCKED && ready->kind == CL_KIND_READY &&
+           blocked->stop == ready->start;
+}
+
+/* The moment of a gate, with no arrows yet. */
+static uint32_t add_gate_moment(planner *maker, cl_vertex_slot slot, const cl_gate *gate)
+{
+    cl_seating *seating = &maker->plan->seating;
+    const cl_vertex *vertex = &gate->vertex;
+    uint32_t task = vertex->parent ? 0 : cl_seating_admit(seating, slot);
+    if (task)
+        return add_moment(maker, gate->time, CL_MOMENT_START, task);
+    if (!vertex->parent || !cl_kind_is_wait(vertex->kind) || !cl_seating_is_lent(seating, slot))
+        return add_moment(maker, gate->time, CL_MOMENT_PLAIN, 0);
+    task = cl_seating_task_of(seating, vertex->top);
+    if (!are_one_wait(maker->graph, slot - 1))
+        add_moment_at(maker, (cl_point){vertex->start, slot - 1}, CL_MOMENT_RELEASE, task);
+    bool goes_on_waiting = are_one_wait(maker->graph, slot);
+    return add_moment(maker, gate->time, goes_on_waiting ? CL_MOMENT_PLAIN : CL_MOMENT_RESUME,
+                      task);
+}
+
+/* What waits for a seat follows the work before it only if that is the runtime's and held it up, or
+ * if the logs do not say what else it waited for. */
+static bool keeps_processor_link(planner *maker, cl_vertex_slot slot, const cl_gate *gate,
+                                 cl_moment_sort sort)
+{
+    if (sort == CL_MOMENT_PLAIN || (gate->uncertain && maker->plan->seating.of_processors))
+        return !maker->replay->goes_first.items[slot];
+    const cl_vertex *previous = cl_vertex_at(maker->graph, gate->vertex.previous);
+    return cl_vertex_at(maker->graph, previous->top)->in_runtime && cl_gate_is_contended(gate);
+}
+
+static void add_links(planner *maker, cl_vertex_slot slot, const cl_gate *gate, uint32_t moment)
+{
+    cl_changes *changes = maker->changes;
+    cl_moment_sort sort = maker->plan->moments.items[moment].sort;
+    const cl_link *processor = cl_gate_processor_link(gate);
+    int64_t queued = cl_gate_is_contended(gate) ? processor->arrival - gate->ready : 0;
+    cl_gap until_ready = cl_gap_until_ready(changes, gate);
+    cl_length noticing = {0, cl_change_of_gap(changes, slot, until_ready).likely};
+    cl_length opening = {gate->time - gate->ready - queued,
+                         cl_change_of_gap(changes, slot, cl_gap_until_open(changes, gate)).likely};
+    if (maker->replay->goes_first.items[slot])
+        opening.recorded += queued;
+    /* A thread looks for other work only while its own wait is not over, so it claims its seat as
+     * soon as the last cause has come. */
+    if (sort == CL_MOMENT_RESUME && !maker->plan->seating.of_processors) {
+        int64_t latency = until_ready.stop - until_ready.start;
+        opening = (cl_length){opening.recorded + latency, opening.change + noticing.change};
+        noticing = (cl_length){.recorded = -latency};
+    }
+    maker->plan->moments.items[moment].opening = opening;
+
+    bool has_arrow = false;
+    for (size_t i = 0; i < gate->links.count; i++) {
+        const cl_link *link = &gate->links.items[i];
+        if (link == processor && !keeps_processor_link(maker, slot, gate, sort))
+            continue;
+        int64_t lag = gate->ready + queued - link->slack - link->from.time;
+        offset from = later_by(offset_of(maker, link->from), lag, 0);
+        if (link != processor) {
+            cl_gap transit = cl_gap_in_transit(changes, gate, link);
+            from = later_by(from, noticing.recorded,
+                            noticing.change + cl_change_of_gap(changes, slot, transit).likely);
+        }
+        bool is_for_lock = sort == CL_MOMENT_PLAIN && is_lock(maker, gate, link);
+        maker->plan->has_locks |= is_for_lock;
+        add_arrow(maker, from, moment, is_for_lock && is_loose(maker, gate, link));
+        has_arrow = true;
+    }
+    if (!has_arrow)
+        add_arrow(maker, (offset){0, {.recorded = gate->ready}}, moment, false);
+}
+
+static void plan_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
+{
+    planner *maker = context;
+    const cl_vertex *vertex = &gate->vertex;
+    if (vertex->parent && !cl_kind_is_wait(vertex->kind) && gate->links.count == 1) {
+        offset at = offset_of(maker, gate->links.items[0].from);
+        maker->anchors.items[slot] = (anchor){at.lag.change, at.moment};
+    } else {
+        uint32_t moment = add_gate_moment(maker, slot, gate);
+        add_links(maker, slot, gate, moment);
+        maker->anchors.items[slot] = (anchor){.moment = moment};
+    }
+    cl_loop_schedule schedule = schedule_of(maker->graph, &maker->schedules, slot);
+    if (schedule != CL_LOOP_FIXED)
+        add_loop_part(maker, slot, vertex, schedule);
+
+    if (cl_vertex_at(maker->graph, slot + 1)->parent ||
+        !cl_seating_moves(&maker->plan->seating, vertex->top))
+        return;
+    cl_point end = {cl_vertex_at(maker->graph, vertex->top)->stop, slot};
+    add_moment_at(maker, end, CL_MOMENT_RELEASE,
+                  cl_seating_task_of(&maker->plan->seating, vertex->top));
+}
+
+static void plan_end(void *context, cl_point end)
+{
+    planner *maker = context;
+    offset at = offset_of(maker, end);
+    cl_plan_end goal = {at.lag, at.moment, cl_vertex_at(maker->graph, end.slot)->top};
+    cl_graph_allocated(maker->graph, cl_vec_push(&maker->plan->ends, goal));
+}
+
+bool cl_run_has_moving_work(cl_graph *graph)
+{
+    if (!cl_traits_get(&graph->profile->traits, CL_TRAIT_MOVABLE) &&
+        !cl_traits_get(&graph->profile->traits, CL_TRAIT_SHARED_LOOP))
+        return false;
+    cl_map schedules = {0};
+    bool is_found = false;
+    for (cl_vertex_slot slot = 1; slot < graph->slot_count && !is_found && cl_graph_rest(graph);
+         slot++)
+        is_found = cl_vertex_has_role(graph, slot, CL_TRAIT_MOVABLE) ||
+                   schedule_of(graph, &schedules, slot) != CL_LOOP_FIXED;
+    cl_map_free(&schedules);
+    return is_found;
+}
+
+void cl_plan_make(cl_plan *plan, const cl_replay *replay, cl_gate *gate)
+{
+    cl_changes *changes = replay->changes;
+    cl_graph *graph = changes->graph;
+    *plan = (cl_plan){0};
+    planner maker = {.plan = plan, .graph = graph, .changes = changes, .replay = replay};
+    cl_seating_init(&plan->seating, graph);
+    int status = cl_vec_resize(&plan->moments, 1) || cl_vec_resize(&plan->arrows, 1) ||
+                 cl_vec_resize(&plan->loops.loops, 1) || cl_vec_resize(&plan->loops.parts, 1) ||
+                 cl_vec_resize(&maker.anchors, graph->slot_count);
+    if (cl_graph_allocated(graph, status))
+        cl_visit_in_order(gate,
+                          (cl_order_visitor){plan_gate, plan_end, &maker, replay->chosen_end});
+    for (size_t i = 1; i < plan->loops.loops.count && !graph->failed; i++)
+        cl_loop_measure(&plan->loops, &plan->loops.loops.items[i], changes);
+    cl_vec_free(&maker.anchors);
+    cl_map_free(&maker.schedules);
+    cl_map_free(&maker.part_numbers);
+    cl_map_free(&maker.loop_counts);
+    cl_intern_free(&maker.loop_numbers);
+}
+
+void cl_plan_free(cl_plan *plan)
+{
+    cl_vec_free(&plan->moments);
+    cl_vec_free(&plan->arrows);
+    cl_vec_free(&plan->loops.loops);
+    cl_vec_free(&plan->loops.parts);
+    cl_vec_free(&plan->ends);
+    cl_seating_free(&plan->seating);
+}

@@ -1,0 +1,30 @@
+/* schedule.h: plays a plan in order of time, and gives ready work to seats as they come free.
+ * It takes time in proportion to the moments, times the logarithm of those that queue. */
+#ifndef CRITLINE_ANALYSIS_WHAT_IF_MOVING_SCHEDULE_H
+#define CRITLINE_ANALYSIS_WHAT_IF_MOVING_SCHEDULE_H
+
+#include "analysis/what_if/moving/plan.h"
+
+/* Which ready task a free seat takes. With no change, each is close to what was recorded. */
+typedef enum {
+    CL_TAKES_OWN,      /* of those that it ran, the one that it ran first */
+    CL_TAKES_EARLIEST, /* of its pool's, the one that ran first */
+    CL_TAKES_STOLEN,   /* one of its own if it can, or else that of its pool's which ran last */
+} cl_taking;
+
+/* What a log leaves open about how the program would place its work. */
+typedef struct {
+    cl_taking taking;
+    bool is_rigid; /* locks are taken in the recorded order, and loops have large chunks */
+    bool shares_unknown_loops;
+} cl_policy;
+
+typedef struct {
+    int64_t time;
+    cl_vertex_slot top; /* the interval that ends last */
+} cl_finish;
+
+/* The plan must have an end. A failure is left in the graph of its seating. */
+cl_finish cl_plan_play(cl_plan *plan, cl_policy policy, bool is_changed);
+
+#endif

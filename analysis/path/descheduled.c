@@ -15,8 +15,10 @@ static void add_part(cl_graph *graph, cl_walk *split, cl_walk_step part, int64_t
     const cl_walk_step *last = split->steps.count ? cl_vec_last(&split->steps) : NULL;
     bool continues =
         last && last->slot == part.slot && last->gap == part.gap && last->doubt == part.doubt;
-    if (part.start < stop && !continues)
-        cl_graph_allocated(graph, cl_vec_push(&split->steps, part));
+    if (part.start >= stop || continues)
+        return;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a vector with room has items
+    cl_graph_allocated(graph, cl_vec_push(&split->steps, part));
 }
 
 static void split_steps(cl_lost_time *lost, cl_walk *walk)

@@ -14,8 +14,8 @@ const C = /\.[ch]$/;
 const JAVASCRIPT = /\.js$/;
 const WEB = /\.(js|css|html)$/;
 const SHELL = /\.sh$|^bootstrap$|^\.ci\/run$/;
-/** Programs that are kept beside their traces or releases, and need headers from elsewhere. */
-const ONLY_RECORDED = /tests\/otf2\/late-|tests\/releases\//;
+/** Programs that are only there to be recorded, and need headers from elsewhere. */
+const ONLY_RECORDED = /tests\/otf2\/late-|tests\/releases\/|tests\/bench\/calibration\/locks/;
 
 function check(name, command, files, pattern) {
     const chosen = files.filter((file) => pattern.test(file));

@@ -1,6 +1,7 @@
 #include "analysis/graph/lost_time.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/intern.h"
 #include "schema/counters.h"
@@ -63,7 +64,9 @@ static void read_group(cl_lost_time *lost, int64_t group_id)
 
 void cl_lost_time_read(cl_lost_time *lost, cl_graph *graph, int64_t start, int64_t stop)
 {
-    *lost = (cl_lost_time){.graph = graph, .start = start, .stop = stop};
+    /* It reads a little further, to tell a sample that ends with the window from one that goes on.
+     */
+    *lost = (cl_lost_time){.graph = graph, .start = start, .stop = stop + LEAST_NS};
     if (stop - start < LEAST_NS)
         return;
     const char *name = cl_traits_get(&graph->profile->traits, CL_TRAIT_DESCHEDULED_GROUP);
@@ -81,11 +84,25 @@ void cl_lost_time_free(cl_lost_time *lost)
     cl_map_free(&lost->first_places);
 }
 
-/* The thread's lost time within a stretch. What a sample covers is spread evenly over it, unless
- * the stretch is a gap at whose end the thread ran: it then had no core for as much of that as the
- * sample allows, since with one it would have run sooner. */
+int64_t cl_lost_stretch_count(const cl_lost_time *lost)
+{
+    int64_t count = 0;
+    for (size_t i = 0; i < lost->threads.count; i++) {
+        const cl_pairs *shares = &lost->threads.items[i].shares;
+        for (size_t sample = 0; sample < shares->count; sample++)
+            count += cl_sample_value(shares->items[sample].value) > 0;
+    }
+    return count;
+}
+
+/* What a stretch was to the thread whose lost time is asked for. */
+typedef enum { RUNNING, OWN_GAP, GAP_OF_ANOTHER } stretch_sort;
+
+/* What a sample covers is spread evenly over it, unless the thread went on just as a gap ended. It
+ * then had no core for as much of the gap as the sample allows, since with one it would have gone
+ * on sooner. */
 static int64_t lost_within(const cl_lost_thread *thread, int64_t start, int64_t stop,
-                           bool runs_at_stop)
+                           stretch_sort sort)
 {
     const cl_pair *samples = thread->shares.items;
     size_t next = cl_pairs_lower_bound(samples, thread->shares.count, start + 1);
@@ -93,16 +110,17 @@ static int64_t lost_within(const cl_lost_thread *thread, int64_t start, int64_t 
     for (next += !next; next < thread->shares.count && samples[next - 1].key < stop; next++) {
         cl_pair covered = {samples[next - 1].key, samples[next].key};
         int64_t overlap = CL_MIN(covered.value, stop) - CL_MAX(covered.key, start);
-        int64_t length = runs_at_stop ? covered.value - covered.key : overlap;
+        bool ends_gap =
+            sort == OWN_GAP || (sort == GAP_OF_ANOTHER && llabs(covered.value - stop) < LEAST_NS);
+        int64_t length = ends_gap ? covered.value - covered.key : overlap;
         double share = fmin(fmax(cl_sample_value(samples[next - 1].value), 0), 1);
         total += CL_MIN(llround(share * (double)length), overlap);
     }
     return total;
 }
 
-/* The same for the thread of an interval. */
 static int64_t lost_by_own_thread(cl_lost_time *lost, int64_t id, int64_t start, int64_t stop,
-                                  bool runs_at_stop)
+                                  stretch_sort sort)
 {
     cl_graph *graph = lost->graph;
     cl_interval interval;
@@ -110,14 +128,15 @@ static int64_t lost_by_own_thread(cl_lost_time *lost, int64_t id, int64_t start,
     if (graph->failed)
         return 0;
     uint32_t place = cl_map_get(&lost->places, (uint64_t)cl_id(cl_id_node(id), interval.track));
-    return place ? lost_within(&lost->threads.items[place - 1], start, stop, runs_at_stop) : 0;
+    return place ? lost_within(&lost->threads.items[place - 1], start, stop, sort) : 0;
 }
 
 int64_t cl_lost_in_running(cl_lost_time *lost, cl_vertex_slot slot, int64_t start, int64_t stop)
 {
     if (!lost->threads.count || stop - start < LEAST_NS)
         return 0;
-    int64_t own = lost_by_own_thread(lost, cl_vertex_at(lost->graph, slot)->id, start, stop, false);
+    int64_t own =
+        lost_by_own_thread(lost, cl_vertex_at(lost->graph, slot)->id, start, stop, RUNNING);
     return own < LEAST_NS ? 0 : own;
 }
 
@@ -131,12 +150,12 @@ int64_t cl_lost_in_gap(cl_lost_time *lost, cl_vertex_slot held_up, int64_t start
     uint32_t first = cl_map_get(&lost->first_places, (uint64_t)cl_id_node(id));
     if (!first)
         return 0;
-    int64_t most = lost_by_own_thread(lost, id, start, stop, true);
+    int64_t most = lost_by_own_thread(lost, id, start, stop, OWN_GAP);
     for (size_t i = first - 1; i < lost->threads.count && stop - start - most >= LEAST_NS; i++) {
         const cl_lost_thread *other = &lost->threads.items[i];
         if (cl_id_node(other->track_id) != cl_id_node(id))
             break;
-        int64_t others = lost_within(other, start, stop, false);
+        int64_t others = lost_within(other, start, stop, GAP_OF_ANOTHER);
         most = CL_MAX(most, others);
     }
     return most < LEAST_NS ? 0 : most;

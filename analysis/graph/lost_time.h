@@ -25,6 +25,9 @@ typedef struct {
 void cl_lost_time_read(cl_lost_time *lost, cl_graph *graph, int64_t start, int64_t stop);
 void cl_lost_time_free(cl_lost_time *lost);
 
+/* In how many stretches the threads lost time. */
+int64_t cl_lost_stretch_count(const cl_lost_time *lost);
+
 /* How much was lost of a stretch in which an interval was running. */
 int64_t cl_lost_in_running(cl_lost_time *lost, cl_vertex_slot slot, int64_t start, int64_t stop);
 

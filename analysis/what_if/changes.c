@@ -58,6 +58,7 @@ void cl_changes_find(cl_changes *changes, const cl_scale *scales, size_t count)
     cl_graph *graph = changes->graph;
     cl_targets_resolve(&changes->targets, graph, scales, count);
     cl_coverage_find(&changes->coverage, &changes->targets, &changes->scope);
+    cl_lost_time_read(&changes->lost, graph, graph->profile->start, graph->profile->stop);
     for (cl_vertex_slot slot = 1; slot < graph->slot_count && count && !graph->failed; slot++) {
         if (changes->coverage.by_slot.items[slot].number && cl_graph_rest(graph) &&
             is_on_scaled_node(changes, slot))
@@ -78,6 +79,7 @@ void cl_changes_free(cl_changes *changes)
         cl_spans_free(&changes->running_unexplained[number]);
     }
     cl_vec_free(&changes->lanes);
+    cl_lost_time_free(&changes->lost);
     cl_coverage_free(&changes->coverage);
     cl_targets_free(&changes->targets);
 }
@@ -142,13 +144,38 @@ static cl_estimate change_of_piece(cl_changes *changes, piece running)
                          CL_MAX(certain + change.high, likely)};
 }
 
+/* A scale on descheduled time changes what the work's own scale has left of that time. */
+static int64_t change_of_lost_running(cl_changes *changes, piece running)
+{
+    cl_scale_number number = changes->targets.of_gap[CL_GAP_DESCHEDULED];
+    if (!number || !is_on_scaled_node(changes, running.slot))
+        return 0;
+    int64_t lost = cl_lost_in_running(&changes->lost, running.slot,
+                                      CL_MAX(running.start, changes->scope.start),
+                                      CL_MIN(running.stop, changes->scope.stop));
+    cl_scale_number of_work = changes->coverage.by_slot.items[running.slot].number;
+    lost += extra_time(cl_factor_of(&changes->targets, of_work), lost);
+    return extra_time(cl_factor_of(&changes->targets, number), lost);
+}
+
 cl_estimate cl_change_of_running(cl_changes *changes, cl_point point)
 {
     cl_graph *graph = changes->graph;
     cl_estimate change = {0};
-    for (piece at = first_piece(graph, point); at.slot; at = next_piece(graph, at, point))
+    for (piece at = first_piece(graph, point); at.slot; at = next_piece(graph, at, point)) {
         change = cl_estimate_add(change, change_of_piece(changes, at));
+        change = cl_estimate_shift(change, change_of_lost_running(changes, at));
+    }
     return change;
+}
+
+/* Cuts off the end of a gap in which a thread had no core, as the path does, and returns it. */
+static cl_gap cut_off_lost(cl_changes *changes, cl_vertex_slot slot, cl_gap *gap)
+{
+    int64_t stop = gap->stop;
+    if (changes->lost.threads.count && gap->reason != CL_GAP_UNKNOWN)
+        gap->stop -= cl_lost_in_gap(&changes->lost, slot, gap->start, stop);
+    return (cl_gap){gap->stop, stop, CL_GAP_DESCHEDULED};
 }
 
 /* The reason that the path would give for a gap before a gate. */
@@ -159,6 +186,7 @@ static cl_gap_reason stall_or(cl_changes *changes, const cl_gate *gate, cl_gap g
         return gap.reason;
     cl_walk_step step = {gap.start, cl_graph_slot(changes->graph, gate->vertex.id),
                          .gap = (uint8_t)gap.reason};
+    cut_off_lost(changes, step.slot, &gap);
     return cl_is_stall(changes->graph, &changes->lanes, &step, gap.stop, shortest) ? CL_GAP_STALL
                                                                                    : gap.reason;
 }
@@ -212,7 +240,7 @@ cl_scale_number cl_scale_at_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap
     return in_scope ? number : 0;
 }
 
-cl_estimate cl_change_of_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap gap)
+static cl_estimate change_of_part(cl_changes *changes, cl_vertex_slot slot, cl_gap gap)
 {
     if (gap.start >= gap.stop)
         return (cl_estimate){0};
@@ -229,6 +257,12 @@ cl_estimate cl_change_of_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap ga
         change.low = CL_MAX(change.low, -length);
     }
     return change;
+}
+
+cl_estimate cl_change_of_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap gap)
+{
+    cl_gap lost = cut_off_lost(changes, slot, &gap);
+    return cl_estimate_add(change_of_part(changes, slot, gap), change_of_part(changes, slot, lost));
 }
 
 cl_estimate cl_delay_after_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap gap,

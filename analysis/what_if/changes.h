@@ -7,6 +7,7 @@
 #define CRITLINE_ANALYSIS_WHAT_IF_CHANGES_H
 
 #include "analysis/graph/gates.h"
+#include "analysis/graph/lost_time.h"
 #include "analysis/graph/running.h"
 #include "analysis/what_if/coverage.h"
 #include "analysis/what_if/spans.h"
@@ -59,6 +60,7 @@ typedef struct {
     const cl_path_doubts *doubts;
     cl_targets targets;
     cl_coverage coverage;
+    cl_lost_time lost;
     cl_lanes lanes; /* for cl_is_stall */
     /* By scale number, when its work ran, and the part of that in which the path is unexplained. */
     cl_spans running[CL_MOST_SCALES + 1];

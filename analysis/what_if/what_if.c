@@ -108,6 +108,8 @@ static void predict(prediction *run, const cl_what_if_request *request)
     cl_gate gate;
     cl_gate_init(&gate, graph);
     cl_replay_run(&run->replay, &gate);
+    cl_scale_number of_lost_time = run->changes.targets.of_gap[CL_GAP_DESCHEDULED];
+    run->replay.matches[of_lost_time] += cl_lost_stretch_count(&run->changes.lost);
     run->end = run->replay.end;
     run->last = cl_vertex_at(graph, run->replay.last.slot)->top;
     run->widths.unexplained = run->end.high - run->end.low;

@@ -140,6 +140,20 @@ test('why splits a gap as the path does', () => {
     );
 });
 
+test('what-if scales the lost time, apart from the work and from a stall', () => {
+    const predicted = (profile, ...scales) =>
+        inMs(answer('what-if', profile, ...scales.flatMap((s) => ['--scale', s])).predicted_ns);
+    const work = oneRange({ cpu: 40, preemptions: 9, queued: 60 });
+    assert.equal(predicted(work, 'descheduled=0'), 40);
+    assert.equal(predicted(work, 'solve=0.5'), 50);
+    assert.equal(predicted(work, 'solve=0.5', 'gap:descheduled=0'), 20);
+    assert.equal(answer('what-if', work, '--scale', 'descheduled=0').scales[0].matches, 1);
+
+    const wakeUp = lateWakeUp({ cpu: 10, sleeps: 1, queued: 30 });
+    assert.equal(predicted(wakeUp, 'gap:descheduled=0'), 70);
+    assert.equal(predicted(wakeUp, 'gap:stall=0'), 50);
+});
+
 test('brief losses between two samples go to the waits before the work', () => {
     const records = [sample(0)];
     for (let ms = 0; ms < 10; ms++) {

@@ -263,7 +263,7 @@ static void resolve(cl_targets *targets, cl_scale_number number)
 void cl_targets_resolve(cl_targets *targets, cl_graph *graph, const cl_scale *scales, size_t count)
 {
     assert(count <= CL_MOST_SCALES);
-    *targets = (cl_targets){.names = {.graph = graph}, .count = count};
+    *targets = (cl_targets){.names = {.graph = graph}, .count = (cl_scale_number)count};
     for (size_t i = 0; i < count && !graph->failed; i++) {
         targets->scales[i] = scales[i];
         resolve(targets, (cl_scale_number)(i + 1));

@@ -22,7 +22,7 @@ typedef uint8_t cl_scale_number;
 typedef struct {
     cl_names names;
     cl_scale scales[CL_MOST_SCALES]; /* with their targets trimmed */
-    size_t count;
+    cl_scale_number count;
     cl_map of_name; /* by a kind, or CL_KIND_COUNT for any, and a name in one id */
     cl_scale_number of_kind[CL_KIND_COUNT];
     cl_scale_number of_gap[CL_GAP_COUNT];

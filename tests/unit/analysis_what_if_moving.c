@@ -237,7 +237,7 @@ Test(what_if_moving, tasks_go_to_free_threads)
     check_close(TASKS);
 }
 
-Test(what_if_moving, a_lock_that_was_free_does_not_hold_tasks_in_their_order)
+Test(what_if_moving, a_lock_does_not_hold_tasks_in_their_order)
 {
     check_close(LOCKING_TASKS);
 }

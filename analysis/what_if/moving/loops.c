@@ -137,9 +137,12 @@ void cl_loop_measure(cl_loops *loops, cl_loop *loop, cl_changes *changes)
         if (loop->schedule != CL_LOOP_DYNAMIC)
             survey_first_half(&found, changes, whole, slot);
     }
-    const stretch wholes[CL_LOOP_PIECES] = {
-        found.longest_inside, last_chunk(&found, LIKELY_LAST_CHUNK),
-        last_chunk(&found, LONGEST_LAST_CHUNK), found.longest_first_half};
+    /* A guided loop ends with tiny chunks, so a thread that ends late is still on an early one. */
+    int64_t likely_chunk =
+        loop->schedule == CL_LOOP_GUIDED ? LONGEST_LAST_CHUNK : LIKELY_LAST_CHUNK;
+    const stretch wholes[CL_LOOP_PIECES] = {found.longest_inside, last_chunk(&found, likely_chunk),
+                                            last_chunk(&found, LONGEST_LAST_CHUNK),
+                                            found.longest_first_half};
     for (size_t i = 0; i < CL_LOOP_PIECES; i++)
         loop->pieces[i] = measure_piece(loops, loop, changes, wholes[i]);
 }

@@ -52,35 +52,46 @@ static void try_other_processors(trials *all)
         allow_for(all->moved, shared.finish.time, &all->moved->widths.processors);
 }
 
-static void try_other_threads(trials *all, cl_taking likely)
+static void try_other_threads(trials *all, cl_policy likely)
 {
     const cl_plan *plan = &all->plan;
     cl_moved_run *moved = all->moved;
-    cl_policy rigid = {CL_TAKES_EARLIEST, .is_rigid = true};
+    cl_policy rigid = {CL_TAKES_EARLIEST, .keeps_locks = true, .has_large_chunks = true};
     allow_for(moved, try_policy(all, rigid).finish.time, &moved->widths.order);
-    bool has_unknown_loops = false;
+    cl_policy lock_free = {.taking = CL_TAKES_STOLEN};
+    if (plan->slows_locks)
+        allow_for(moved, try_policy(all, lock_free).finish.time, &moved->widths.order);
     for (size_t i = 1; i < plan->loops.loops.count; i++)
-        has_unknown_loops |= plan->loops.loops.items[i].schedule == CL_LOOP_UNKNOWN;
-    cl_policy dynamic = {likely, .shares_unknown_loops = true};
-    if (has_unknown_loops)
-        allow_for(moved, try_policy(all, dynamic).finish.time, &moved->widths.schedule);
+        likely.shares_unknown_loops |= plan->loops.loops.items[i].schedule == CL_LOOP_UNKNOWN;
+    if (likely.shares_unknown_loops)
+        allow_for(moved, try_policy(all, likely).finish.time, &moved->widths.schedule);
 }
 
-/* Threads steal tasks from the far end of each other's queues. But where they queued for locks, the
- * plan keeps that order, and so suits only tasks that run in about the recorded one. */
-static cl_taking likely_taking(const cl_plan *plan)
+/* Threads steal tasks from the far end of each other's queues, and seldom meet at a lock. But if
+ * they did queue for one, or now would, the recorded order is the only one that the plan knows. */
+static outcome try_likely_policy(trials *all, cl_policy *policy)
 {
-    if (plan->seating.of_processors)
-        return CL_TAKES_OWN;
-    return plan->has_locks ? CL_TAKES_EARLIEST : CL_TAKES_STOLEN;
+    const cl_plan *plan = &all->plan;
+    if (plan->seating.of_processors) {
+        *policy = (cl_policy){.taking = CL_TAKES_OWN};
+        return try_policy(all, *policy);
+    }
+    if (!plan->slows_locks) {
+        *policy = (cl_policy){.taking = CL_TAKES_STOLEN};
+        outcome found = try_policy(all, *policy);
+        if (!plan->has_locks || found.misfit <= all->length / FAIR_FIT)
+            return found;
+    }
+    *policy = (cl_policy){CL_TAKES_EARLIEST, .keeps_locks = true};
+    return try_policy(all, *policy);
 }
 
 /* Returns false if the plan is no better a guide than the replay. */
 static bool try_policies(trials *all, int64_t unmoved_end)
 {
     cl_moved_run *moved = all->moved;
-    cl_taking taking = likely_taking(&all->plan);
-    outcome likely = try_policy(all, (cl_policy){.taking = taking});
+    cl_policy policy;
+    outcome likely = try_likely_policy(all, &policy);
     *moved = (cl_moved_run){cl_estimate_shift((cl_estimate){0}, likely.finish.time),
                             .last = likely.finish.top};
     /* If it does not fit, something that the plan lacks kept the work in its place, and may do so
@@ -91,7 +102,7 @@ static bool try_policies(trials *all, int64_t unmoved_end)
     if (all->plan.seating.of_processors)
         try_other_processors(all);
     else
-        try_other_threads(all, taking);
+        try_other_threads(all, policy);
     return fits || !all->plan.seating.of_processors;
 }
 

@@ -36,11 +36,11 @@ static uint32_t add_moment(planner *maker, int64_t recorded, cl_moment_sort sort
     return is_added ? (uint32_t)plan->moments.count - 1 : 0;
 }
 
-static void add_arrow(planner *maker, offset from, uint32_t to, bool is_loose)
+static void add_arrow(planner *maker, offset from, uint32_t to, bool is_for_lock)
 {
     cl_plan *plan = maker->plan;
     cl_moment *source = &plan->moments.items[from.moment];
-    cl_arrow arrow = {from.lag, to, is_loose, source->first_arrow};
+    cl_arrow arrow = {from.lag, to, is_for_lock, source->first_arrow};
     if (!cl_graph_allocated(maker->graph,
                             plan->arrows.count >= UINT32_MAX || cl_vec_push(&plan->arrows, arrow)))
         return;
@@ -162,14 +162,15 @@ static bool is_lock(const planner *maker, const cl_gate *gate, const cl_link *li
            cl_vertex_at(maker->graph, link->from.slot)->kind != CL_KIND_EVENT;
 }
 
-/* If a lock was free when it was asked for, threads need not take it in the same order again. A
- * queue for it is then likely only if what holds it gets slower. */
-static bool is_loose(const planner *maker, const cl_gate *gate, const cl_link *lock)
+/* Whether a scale slows the construct that held a lock, or the last thing inside it. */
+static bool is_held_longer(const planner *maker, const cl_link *lock)
 {
     cl_vertex_slot holder = cl_point_interval(maker->graph, lock->from);
-    cl_scale_number scale = maker->changes->coverage.by_slot.items[holder].number;
-    return lock->arrival <= gate->vertex.start &&
-           cl_factor_of(&maker->changes->targets, scale) <= 1;
+    if (cl_vertex_at(maker->graph, holder)->kind != CL_KIND_CONSTRUCT)
+        return false;
+    const cl_cover *covers = maker->changes->coverage.by_slot.items;
+    return cl_factor_of(&maker->changes->targets, covers[holder].number) > 1 ||
+           cl_factor_of(&maker->changes->targets, covers[lock->from.slot].number) > 1;
 }
 
 /* A wait may be logged as blocked and then as ready. Its task lends its seat once for both. */
@@ -245,7 +246,8 @@ static void add_links(planner *maker, cl_vertex_slot slot, const cl_gate *gate, 
         }
         bool is_for_lock = sort == CL_MOMENT_PLAIN && is_lock(maker, gate, link);
         maker->plan->has_locks |= is_for_lock;
-        add_arrow(maker, from, moment, is_for_lock && is_loose(maker, gate, link));
+        maker->plan->slows_locks |= is_for_lock && is_held_longer(maker, link);
+        add_arrow(maker, from, moment, is_for_lock);
         has_arrow = true;
     }
     if (!has_arrow)

@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     cl_length lag;
     uint32_t to : 31;
-    uint32_t is_loose : 1; /* it only keeps the recorded order in which threads took a lock */
+    uint32_t is_for_lock : 1; /* it only keeps the recorded order in which threads took a lock */
     uint32_t next;
 } cl_arrow;
 
@@ -51,6 +51,7 @@ typedef struct {
     cl_loops loops;
     CL_VEC(cl_plan_end) ends;
     bool has_locks;
+    bool slows_locks; /* the scales make some be held for longer */
 } cl_plan;
 
 /* Whether the run has any task or loop whose work can move between threads. */

@@ -65,7 +65,7 @@ static void happen(play *game, uint32_t number, int64_t time)
     for (uint32_t at = moment->first_arrow; at; at = plan->arrows.items[at].next) {
         const cl_arrow *arrow = &plan->arrows.items[at];
         moment_state *effect = &game->moments.items[arrow->to];
-        if (effect->has_happened || (arrow->is_loose && !game->policy.is_rigid))
+        if (effect->has_happened || (arrow->is_for_lock && !game->policy.keeps_locks))
             continue;
         int64_t arrival = cl_bounded_time(time + cl_length_of(arrow->lag, game->is_changed));
         effect->time = CL_MAX(effect->time, arrival);
@@ -142,7 +142,7 @@ static void free_seat(play *game, uint32_t number, int64_t time)
 
 static bool is_shared(const play *game, const cl_loop *loop)
 {
-    if (game->policy.is_rigid && loop->has_waits)
+    if (game->policy.keeps_locks && loop->has_waits)
         return false;
     return loop->schedule != CL_LOOP_UNKNOWN || game->policy.shares_unknown_loops;
 }
@@ -152,7 +152,7 @@ static void share_loop(play *game, const cl_loop *loop)
     cl_loops *loops = &game->plan->loops;
     for (uint32_t at = loop->first_part; at; at = loops->parts.items[at].next)
         loops->parts.items[at].reached_at = game->moments.items[loops->parts.items[at].start].time;
-    size_t pieces = game->policy.is_rigid ? CL_LOOP_PIECES : CL_LIKELY_PIECES;
+    size_t pieces = game->policy.has_large_chunks ? CL_LOOP_PIECES : CL_LIKELY_PIECES;
     cl_graph_allocated(game->graph,
                        cl_loop_share(loops, loop, game->is_changed, pieces, &game->scratch));
 }
@@ -210,7 +210,7 @@ static bool set_up(play *game)
         game->moments.items[i] = (moment_state){i ? -4 * CL_MAX_TIME : 0, .needs = 0};
     for (size_t i = 1; i < plan->arrows.count; i++) {
         const cl_arrow *arrow = &plan->arrows.items[i];
-        game->moments.items[arrow->to].needs += !arrow->is_loose || game->policy.is_rigid;
+        game->moments.items[arrow->to].needs += !arrow->is_for_lock || game->policy.keeps_locks;
     }
     for (size_t task = 0; task < seating->homes.count; task++)
         game->task_seats.items[task] = seating->homes.items[task];

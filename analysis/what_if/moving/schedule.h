@@ -15,7 +15,8 @@ typedef enum {
 /* What a log leaves open about how the program would place its work. */
 typedef struct {
     cl_taking taking;
-    bool is_rigid; /* locks are taken in the recorded order, and loops have large chunks */
+    bool keeps_locks; /* they are taken in the recorded order; otherwise none is waited for */
+    bool has_large_chunks;
     bool shares_unknown_loops;
 } cl_policy;
 

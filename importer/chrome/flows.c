@@ -65,6 +65,18 @@ static bool is_prompt(const crossing *flow, int64_t since)
     return flow->arrived - flow->left <= CL_MAX(PROMPT_NS, (flow->left - since) / PROMPT_PART);
 }
 
+/* Whether the thread soon did something new. Arriving promptly alone proves no wait, since a writer
+ * may stamp both ends of a flow at once. */
+static bool resumes_promptly(const chrome_model *model, crossing flow, int64_t since)
+{
+    const cl_item *items = model->part->items.items;
+    uint32_t next =
+        chrome_span_after(model, chrome_style_of(model, flow.effect)->track, flow.arrived);
+    flow.arrived =
+        next ? CL_MIN(items[next].start, items[flow.effect].stop) : items[flow.effect].stop;
+    return is_prompt(&flow, since);
+}
+
 /* The flow left while its effect ran. If the effect was busy until later, its wait has no length,
  * and only tells a what-if from where on the flow was needed. */
 static void wait_in_effect(chrome_model *model, const crossing *flow)
@@ -72,7 +84,8 @@ static void wait_in_effect(chrome_model *model, const crossing *flow)
     int64_t since = quiet_since(model, flow->effect, flow->arrived);
     uint32_t wait = cl_map_get(&model->last_waits, flow->effect);
     if (since < flow->left)
-        add_wait(model, flow, flow->effect, since, flow->left, !is_prompt(flow, since));
+        add_wait(model, flow, flow->effect, since, flow->left,
+                 !resumes_promptly(model, *flow, since));
     else if (wait && model->part->items.items[wait].stop == since)
         add_edge(model, flow, wait, CL_EDGE_MESSAGE);
     else

@@ -7,7 +7,9 @@
  * torch::autograd::AccumulateGrad. */
 static bool is_backward_step(const char *name)
 {
-    return strstr(name, "autograd::") || strstr(name, "Backward");
+    const char *word = strstr(name, "Backward");
+    const char *rest = word ? word + strlen("Backward") : NULL;
+    return strstr(name, "autograd::") || (rest && !rest[strspn(rest, "0123456789")]);
 }
 
 static bool is_operator(const chrome_model *model, uint32_t item)

@@ -6,14 +6,19 @@
 
 #define BAZEL_ACTION "action '"
 
+enum { SPARE_TRAITS = 32 };
+
 static bool starts_with(cl_tidy text, const char *start)
 {
     return text.size >= strlen(start) && memcmp(text.bytes, start, strlen(start)) == 0;
 }
 
+/* It leaves room for the traits that are declared last. A name with no room counts as work. */
 static void declare_background(chrome_model *model, const char *name, bool is_part)
 {
-    cl_part_declare(model->part, &(cl_trait){CL_TRAIT_BACKGROUND, name, CL_KIND_RANGE, is_part}, 1);
+    if (model->part->traits.count < CL_MOST_TRAITS - SPARE_TRAITS)
+        cl_part_declare(model->part, &(cl_trait){CL_TRAIT_BACKGROUND, name, CL_KIND_RANGE, is_part},
+                        1);
 }
 
 static void note_tensorflow_span(chrome_model *model, const chrome_event *event, uint32_t item)
@@ -32,7 +37,7 @@ void chrome_note_tool_span(chrome_model *model, const chrome_event *event, uint3
         return;
     if (starts_with(name, "Total ") && cl_tidy_member(event->args, "avg ms").size) {
         /* clang draws each sum as a span, on a thread that it makes up. */
-        declare_background(model, "Total ", true);
+        declare_background(model, chrome_name_of(model, item), false);
     } else if (cl_tidy_is(category, "critical path component")) {
         /* Bazel repeats some actions on a thread that it makes up, under longer names. */
         bool is_action = starts_with(name, BAZEL_ACTION);

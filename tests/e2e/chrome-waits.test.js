@@ -4,7 +4,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 
 import { importRun, run } from '../support/critline.js';
-import { saveTrace } from '../support/kineto.js';
+import { operator, saveTrace } from '../support/kineto.js';
 import { needsShared, shared } from '../support/paths.js';
 import { assertSound } from '../support/soundness.js';
 
@@ -25,6 +25,15 @@ test("clang's sums and Bazel's own critical path are no threads at work", () => 
     assert.equal(blindBeside(span("action 'Linking a'", 0, 600, 2, component)), 0);
     assert.equal(blindBeside(span('runfiles for //a', 0, 600, 2, component)), 0);
     assert.equal(blindBeside(span('Total up the bill', 0, 600, 2)), 600_000);
+    const sum = span('Total Frontend', 0, 10, 2, { args: { 'avg ms': 0 } });
+    assert.equal(pathOf(saveTrace([sum, span('Add Total Energy', 0, 900, 1)])).path_ns, 900_000);
+});
+
+test('only the steps of autograd make a thread the backward pass', () => {
+    const shareBeside = (name) =>
+        pathOf(saveTrace([operator('step', 0, 1000), operator(name, 10, 980, 2)])).explained_share;
+    assert.equal(shareBeside('ReluBackward1'), 1);
+    assert.ok(shareBeside('loadBackwardCompatShard') < 0.1);
 });
 
 test("Ray's idle workers are not at work, and its waits are not explained", () => {
@@ -106,4 +115,23 @@ test('a flow that starts a nested span shows a wait only if it does so promptly'
     const bare = joining.filter(({ name }) => name !== 'join');
     const idle = pathOf(saveTrace([...bare, ...flow(2, [2, 90_000], [1, 90_150])]));
     assert.deepEqual([timeIn(idle, 'work'), idle.inferred_ns], [89_750, 0]);
+});
+
+test('a flow into a span that just goes on is only a guess at a wait', () => {
+    const spans = [span('compute', 0, 100_000, 1), span('log', 0, 50_000, 2)];
+    const found = pathOf(saveTrace([...spans, ...flow(1, [2, 49_990], [1, 50_000], 'e')]));
+    assert.equal(found.inferred_ns, 49_990_000);
+});
+
+test('a flow that finds its thread busy leaves the path blind', () => {
+    const spans = [span('wait for pool', 0, 90_000, 1), span('job', 0, 80_000, 2)];
+    for (const arrival of [90_000, 95_000]) {
+        const arriving = [
+            span('use', 90_000, 10_000, 1),
+            ...flow(1, [2, 79_000], [1, arrival], 'e'),
+        ];
+        assert.equal(pathOf(saveTrace([...spans, ...arriving])).blind_ns, 80_000_000);
+    }
+    const nested = [span('main', 0, 100_000, 1), ...flow(1, [2, 79_000], [1, 95_000], 'e')];
+    assert.equal(pathOf(saveTrace([...spans, ...nested])).blind_ns, 80_000_000);
 });

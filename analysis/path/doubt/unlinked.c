@@ -81,12 +81,27 @@ static void link_track(search *at, cl_vertex_slot slot, int64_t time)
     cl_graph_allocated(at->graph, cl_heap_push(&at->pending, entry));
 }
 
-/* An edge into the middle of a thread's running does not say whether the thread was waiting. */
-static bool shows_wait(const cl_vertex *to, int64_t departure)
+/* Whether a thread was idle or waiting when an edge left for it. If it was running, it may have
+ * been waiting for the same work in a way that the log does not show. */
+static bool found_it_waiting(cl_graph *graph, const cl_vertex *to, int64_t departure)
 {
-    if (cl_kind_is_wait(to->kind) || to->kind == CL_KIND_EVENT || cl_kind_is_device_work(to->kind))
+    if (cl_kind_is_wait(to->kind))
+        return to->start < departure;
+    const cl_vertex *before = cl_vertex_at(graph, to->previous);
+    return !to->previous ||
+           (cl_kind_is_wait(before->kind) ? before->start : before->stop) <= departure;
+}
+
+/* An edge into the middle of a thread's running shows no wait. Nor does a message or a launch that
+ * found the thread busy. Any other cause is one that the thread itself asked to wait for. */
+static bool shows_wait(cl_graph *graph, const cl_vertex *to, cl_edge_kind kind, int64_t departure)
+{
+    if (to->kind == CL_KIND_EVENT || cl_kind_is_device_work(to->kind))
         return true;
-    return !to->parent && departure <= to->start + CLOCK_SLACK_NS;
+    if (!cl_kind_is_wait(to->kind) && (to->parent || departure > to->start + CLOCK_SLACK_NS))
+        return false;
+    return (kind != CL_EDGE_MESSAGE && kind != CL_EDGE_LAUNCH) ||
+           found_it_waiting(graph, to, departure);
 }
 
 static void follow_edges(search *at, cl_vertex_slot slot)
@@ -98,7 +113,7 @@ static void follow_edges(search *at, cl_vertex_slot slot)
         const cl_vertex *from = cl_vertex_at(graph, edges[i].from);
         int64_t departure = edges[i].at == CL_NO_TIME ? from->stop : edges[i].at;
         if (from->kind != CL_KIND_EVENT) {
-            if (shows_wait(to, departure))
+            if (shows_wait(graph, to, edges[i].kind, departure))
                 link_track(at, edges[i].from, departure);
         } else if (!at->seen_events.items[edges[i].from]) {
             at->seen_events.items[edges[i].from] = 1;

@@ -97,6 +97,17 @@ static void move_work(prediction *run, cl_gate *gate)
     run->moves_work = true;
 }
 
+/* No assumption holds exactly, and a larger change leans on them harder. A third of real reruns
+ * miss by more than this part of the change, so no range is narrower. */
+static void allow_for_assumptions(prediction *run)
+{
+    enum { PARTS = 40 };
+    int64_t change = llabs(run->end.likely - run->path.stop);
+    int64_t margin = CL_MIN(change, run->path.stop - run->path.start) / PARTS;
+    run->end.low = CL_MIN(run->end.low, run->end.likely - margin);
+    run->end.high = CL_MAX(run->end.high, run->end.likely + margin);
+}
+
 static void predict(prediction *run, const cl_what_if_request *request)
 {
     cl_graph *graph = &run->graph;
@@ -117,6 +128,7 @@ static void predict(prediction *run, const cl_what_if_request *request)
     cl_gate_free(&gate);
     if (!run->last)
         run->end = cl_estimate_shift((cl_estimate){0}, run->path.stop);
+    allow_for_assumptions(run);
 }
 
 static json_t *describe_scale(const prediction *run, cl_scale_number number)

@@ -2,6 +2,7 @@
 #include <criterion/criterion.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "tests/unit/random.h"
 #include "tests/unit/schedule_profile.h"
@@ -83,8 +84,11 @@ static void check_prediction(sim_run *run, json_t *answer, const int64_t *length
     int64_t predicted = sim_integer(answer, "predicted_ns");
     check(least <= predicted && predicted <= most,
           "%" PRId64 " is not from %" PRId64 " to %" PRId64, predicted, least, most);
-    check(sim_integer(answer, "low_ns") == sim_integer(answer, "high_ns"),
-          "a run that is wholly explained has a range");
+    int64_t recorded = sim_integer(answer, "recorded_ns");
+    int64_t margin = CL_MIN(llabs(predicted - recorded), recorded) / 40;
+    check(sim_integer(answer, "low_ns") == CL_MAX(predicted - margin, 0) &&
+              sim_integer(answer, "high_ns") == predicted + margin,
+          "a run that is wholly explained has more than the least range");
     json_decref(answer);
 }
 

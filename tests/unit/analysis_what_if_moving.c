@@ -261,8 +261,7 @@ Test(what_if_moving, the_range_covers_both_where_the_schedule_is_not_logged)
 {
     sim_profile opened = record(UNNAMED_LOOP, 1);
     comparison found = compare(&opened, HEAVY, 0);
-    cr_assert_eq(found.predicted, found.high);
-    cr_assert_gt(found.high, found.rerun + found.rerun / 10);
+    cr_assert_gt(found.predicted, found.rerun + found.rerun / 10);
     json_t *answer = sim_what_if(&opened, "heavy=0", NULL);
     json_t *reason = json_array_get(json_object_get(answer, "range_reasons"), 0);
     cr_assert_str_eq(json_string_value(json_object_get(reason, "code")), "unknown_schedule");

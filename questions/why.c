@@ -303,12 +303,33 @@ static int print_own_start(const cl_ask *ask, cl_error *error)
     return print_command(ask, asked->id, start, NULL, error);
 }
 
+/* The answer is about a start, but the interval may hide a wait of its own. */
+static int print_hidden_wait(const cl_ask *ask, cl_error *error)
+{
+    const cl_interval *asked = &ask->interval;
+    if (cl_option_given(ask->arguments, &at_option) || cl_kind_is_wait(asked->kind))
+        return 0;
+    cl_why_request request = {asked->id, .has_moment = true,
+                              .moment = asked->stop + cl_profile_offset(ask->profile, asked->id)};
+    json_t *at_end = cl_why_late(ask->reader, &request, ask->progress, error);
+    if (!at_end)
+        return -1;
+    bool is_blind = cl_member_integer(at_end, "blind_ns") > 0;
+    json_decref(at_end);
+    if (!is_blind)
+        return 0;
+    printf("The logs are blind before interval %" PRId64
+           " ends. To see what it may have waited for:\n",
+           asked->id);
+    return print_command(ask, asked->id, request.moment, NULL, error);
+}
+
 /* The command for the next link is always the last line, if there is one. */
 static int print_onward(const cl_ask *ask, cl_error *error)
 {
     const json_t *cause = json_object_get(ask->answer, "decided");
     putchar('\n');
-    if (print_own_start(ask, error) || print_skipped(ask, error))
+    if (print_hidden_wait(ask, error) || print_own_start(ask, error) || print_skipped(ask, error))
         return -1;
     const json_t *guess = json_object_get(ask->answer, "guess");
     if (json_is_object(guess) &&

@@ -78,7 +78,8 @@ void cl_say_largest(cl_inquiry *inquiry, cl_buffer *text, cl_account *account)
         const char *separator = i + 1 == count ? " and " : ", ";
         cl_buffer_add_text(text, i ? separator : "");
         say_name(text, cl_names_text(&inquiry->names, entry->name));
-        cl_buffer_printf(text, " (%s)", cl_duration_text(entry->time).text);
+        cl_buffer_printf(text, " (%s%s)", cl_duration_text(entry->time).text,
+                         entry->count > 1 ? " summed" : "");
     }
     if (count > MOST_NAMED)
         cl_buffer_printf(text, " and %zu other name%s", count - MOST_NAMED,

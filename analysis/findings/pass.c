@@ -372,6 +372,6 @@ const cl_pass cl_findings_pass = {
     .needs = "critical_path imbalance",
     .documents = "findings",
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES,
-    .revision = 21,
+    .revision = 25,
     .run = find_findings,
 };

@@ -73,7 +73,7 @@ test('a blind path says so first, and leads to what it may have waited for', asy
     const view = await open(t, server, '#');
     const tab = view.page.locator('.overview-tab');
     await tab.locator('.finding').waitFor();
-    assert.match(await tab.innerText(), /Not explained: 8\.8 ms blind[^]*A guess: join/);
+    assert.match(await tab.innerText(), /Not explained: 8\.8 ms blind[^]*\? join/);
     assert.match(await tab.innerText(), /cannot see[^]*last work to end before that was <b>work/i);
     await view.click(tab.getByRole('button', { name: 'Show' }).last());
     const { name } = await server.profile(`/intervals/${await view.field('sel')}`);

@@ -59,6 +59,10 @@ test('a build with no flows is blind, and says what it may have waited for', nee
     assert.match(blind.notes[1].text, /^A guess: .* 300 s.*Processing and signing ios_framework/);
     assert.match(report(['report', profile]).stdout, /Parallel Evaluator evaluation.*\[a guess\]/);
     assertSoundPath(answer('path', profile));
+    assert.match(
+        report(['why', profile, '280']).stdout,
+        /blind before.*\n.* 280 --at 467037281000ns/,
+    );
     const listed = answer('query', profile, 'SELECT count(*) FROM unlinked_tracks').rows[0][0];
     assert.match(blind.title, new RegExp(`for ${listed} other threads`));
     assert.ok(listed > 80 && listed < query(profile, 'SELECT id FROM tracks').length);

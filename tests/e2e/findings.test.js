@@ -171,7 +171,7 @@ test('it finds a node that starts late', () => {
     for (const log of logs) log.write(folder);
     const found = answer(folder);
     assert.deepEqual(costs(found), ['blind_stretch 70', 'late_start 30']);
-    assert.match(found.findings[0].title, /waiting for 1 other rank\./);
+    assert.match(found.findings[0].title, /waiting for 1 other node\./);
     assert.match(found.findings[1].title, /on node 1/);
     const part = answer(folder, ...during(20, 25));
     assert.deepEqual(costs(part), ['late_start 5']);

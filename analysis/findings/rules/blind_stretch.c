@@ -74,17 +74,31 @@ static void find_strangers(cl_inquiry *inquiry, int64_t home, strangers *found)
     cl_vec_free(&all);
 }
 
-static void note_resumption(cl_inquiry *inquiry, const strangers *found, const cl_seen_step *step,
-                            cl_verdict *verdict)
+/* A step that no other work ended just before gets no note, since nothing suggests a wait. */
+static void note_resumptions(cl_inquiry *inquiry, const strangers *found,
+                             const cl_worst_cases *worst, cl_verdict *verdict)
 {
+    size_t before = verdict->notes.count;
     cl_buffer text = {0};
-    cl_buffer_add_text(&text, step->gap ? "A guess: the gap before " : "A guess: ");
-    cl_say_interval(inquiry, &text, step->slot);
-    cl_buffer_printf(&text, " may have been a wait of up to %s, until %s. ",
-                     cl_duration_text(step->stretch.stop - step->stretch.start).text,
-                     cl_moment_text(step->stretch.stop).text);
-    cl_stretch link = cl_say_last_to_end(inquiry, &text, &found->lanes, step);
-    cl_add_note(inquiry, verdict, &text, link);
+    for (size_t i = 0; i < worst->count; i++) {
+        const cl_seen_step *step = &worst->steps[i];
+        cl_buffer_add_text(&text, step->gap ? "A guess: the gap before " : "A guess: ");
+        cl_say_interval(inquiry, &text, step->slot);
+        cl_buffer_printf(&text, " may have waited for up to %s before %s. ",
+                         cl_duration_text(worst->costs[i]).text,
+                         cl_moment_text(step->stretch.stop).text);
+        cl_stretch link = cl_say_last_to_end(inquiry, &text, &found->lanes, step);
+        if (link.id != step->stretch.id)
+            cl_add_note(inquiry, verdict, &text, link);
+        cl_buffer_free(&text);
+    }
+    if (verdict->notes.count > before)
+        return;
+    cl_buffer_add_text(&text, "The longest blind step is probably real work, since no other work "
+                              "ended shortly before it did: ");
+    cl_say_interval(inquiry, &text, worst->steps[0].slot);
+    cl_buffer_add_text(&text, ".");
+    cl_add_note(inquiry, verdict, &text, worst->steps[0].stretch);
 }
 
 static void advise(const cl_traits *traits, bool is_about_ranks, cl_verdict *verdict)
@@ -98,9 +112,10 @@ static void advise(const cl_traits *traits, bool is_about_ranks, cl_verdict *ver
                 : "Profile with with_stack=True, so that a wait for another thread shows as the "
                   "Python call that it is.";
     else if (is_about_ranks && !cl_run_uses(traits, CL_USES_MAPPED_TASKS))
-        verdict->advice =
-            "If the ranks use MPI, trace it with Score-P or EZTrace, whose archives "
-            "hold every message. If these logs are of separate runs, open each alone.";
+        verdict->advice = "Compare when each process enters the same collective: the last to "
+                          "arrive held the others "
+                          "up. For MPI, Score-P and EZTrace log every message. If these logs are "
+                          "of separate runs, open each alone.";
     else if (own)
         verdict->advice = own;
 }
@@ -115,7 +130,7 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
                      "For %s, the logs cannot show whether the path was working or waiting for "
                      "%" PRId64 " other %s%s",
                      cl_duration_text(account->time).text, others,
-                     found.other_nodes ? "rank" : "thread", cl_plural(others));
+                     found.other_nodes ? "node" : "thread", cl_plural(others));
     if (found.names.count) {
         cl_buffer text = {0};
         cl_buffer_add_text(&text, "Meanwhile, with nothing to link it to the path, there ran ");
@@ -123,8 +138,7 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
         cl_buffer_add_text(&text, ".");
         cl_add_note(inquiry, verdict, &text, found.names.entries.items[0].example);
     }
-    for (size_t i = 0; i < worst->count; i++)
-        note_resumption(inquiry, &found, &worst->steps[i], verdict);
+    note_resumptions(inquiry, &found, worst, verdict);
     advise(&inquiry->graph->profile->traits, found.other_nodes > 0, verdict);
     cl_advise_on_cut(inquiry, verdict);
     cl_account_free(&found.names);

@@ -28,6 +28,9 @@ const cl_finding_rule cl_late_start_rule = {
     .advice = {{CL_USES_WORKERS,
                 "Nothing is logged before that step. Look at how the job is launched, and at what "
                 "the program does before it starts the runtime."},
+               {CL_USES_PYTORCH,
+                "No operator is recorded before that step. The time is usually the "
+                "profiler's own start, and no part of the program's."},
                {NULL, "Nothing in the trace leads to that step. Look at what ran before it on "
                       "other threads, or before tracing began."}},
 };

@@ -112,7 +112,7 @@ static void say_what_the_node_did(cl_inquiry *inquiry, cl_buffer *text, const cl
     if (!ran.time) {
         cl_buffer_printf(text, " The whole of node %" PRId64 " was silent.", node);
     } else if (ran.time < (stall.stop - stall.start) / SILENT_PART) {
-        cl_buffer_printf(text, " The whole of node %" PRId64 " was silent, but for %s of work.",
+        cl_buffer_printf(text, " The whole of node %" PRId64 " was silent, apart from %s of work.",
                          node, cl_duration_text(ran.time).text);
     } else {
         cl_buffer_printf(text, " Meanwhile node %" PRId64 " ran ", node);
@@ -166,15 +166,17 @@ const cl_finding_rule cl_stall_rule = {
     .take = take,
     .state_size = sizeof(cl_worst_cases),
     .judge = judge,
-    .advice = {{CL_USES_GPU_GRAPHS,
-                "If the stalls lie in a graph's run, the profiler has probably left out some of "
-                "its kernels. Check with another profiler, such as Nsight Systems."},
-               {CL_USES_GPU_STREAMS,
-                "The time went to something that the trace leaves out, such as code between "
-                "operators, work that the profiler missed, or another process on the GPU. A system "
-                "profiler can show which. A stall that comes only once may be gone in a rerun."},
-               {NULL, "The time went to something that is not logged, such as one-time set-up, "
-                      "page faults, I/O or a shortage of cores. Sampling the process, as with "
-                      "`perf record`, can show which. A stall that comes only once may be gone in "
-                      "a rerun."}},
+    .advice =
+        {{CL_USES_GPU_GRAPHS,
+          "If the stalls lie in a graph's run, the profiler has probably left out some of "
+          "its kernels. Check with another profiler, such as Nsight Systems."},
+         {CL_USES_GPU_STREAMS,
+          "The time went to something that the trace leaves out, such as code between "
+          "operators, work that the profiler missed, or another process on the GPU. A system "
+          "profiler can show which. A stall that comes only once may be gone in a rerun."},
+         {NULL,
+          "The time went to something that is not logged: one-time set-up, page faults, I/O, a "
+          "shortage of cores, or a queue behind any work that ran meanwhile. Sampling the process, "
+          "as with `perf record`, can show which. A stall that comes only once may be gone in a "
+          "rerun."}},
 };

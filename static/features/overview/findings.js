@@ -20,10 +20,10 @@ const UNEXPLAINED = {
 };
 
 /** @param {Share} share */
-const guessMark = ({ ns, doubtful_ns }) => (doubtful_ns > ns / 2 ? 'A guess: ' : '');
+const guessMark = ({ ns, doubtful_ns }) => (doubtful_ns > ns / 2 ? '? ' : '');
 
 /** @param {Findings} answer */
-function describeExplained({ path_ns: here, explained_ns, unexplained, tail_ns, within }) {
+function describeExplained({ path_ns: here, explained_ns, unexplained, tail_ns, biggest, within }) {
     const share = `${formatPercent(explained_ns / here)} of the path${within ? ' there' : ''}`;
     const rest = unexplained
         .filter(({ ns }) => ns >= here * LEAST_SHARE)
@@ -32,6 +32,7 @@ function describeExplained({ path_ns: here, explained_ns, unexplained, tail_ns, 
     if (!within && tail_ns >= here * LEAST_SHARE)
         sentences.push(`It ends ${formatDuration(tail_ns)} before the logs do.`);
     if (rest.length) sentences.push(`Not explained: ${rest.join(', ')}.`);
+    if (biggest.some(guessMark)) sentences.push('“?” marks a guess.');
     return aside(sentences.join(' '));
 }
 
@@ -70,7 +71,7 @@ export function pathBreakdown(viewer, answer) {
         ? answer.by_activity.map((share) => ({ ...share, kind: share.activity }))
         : answer.by_kind.map((share) => ({ ...share, kind: formatKey(share.kind) }));
     const kinds = large(parts).map((part) => {
-        const text = `${guessMark(part)}${part.kind} ${formatPercent(part.ns / whole)}`;
+        const text = `${part.kind} ${formatPercent(part.ns / whole)}${guessMark(part).trim()}`;
         return part.longest && linkInto(viewer, part.longest, text);
     });
     return [

@@ -11,6 +11,7 @@ libcritline_record_so_SOURCES = \
 	recorder/elf_file.c \
 	recorder/elf_file.h \
 	recorder/hooks.c \
+	recorder/joins.c \
 	recorder/layout.h \
 	recorder/log.c \
 	recorder/log.h \

@@ -17,7 +17,7 @@
 enum { CL_REC_RULE_NAME = '=', CL_REC_RULE_INCLUDE = '+', CL_REC_RULE_EXCLUDE = '-' };
 
 enum {
-    CL_REC_VERSION = 2, /* version 1 is the same, but has no CL_REC_SCHEDULING */
+    CL_REC_VERSION = 2, /* version 1 is the same, but has no samples, joins or exit */
     CL_REC_UNIT = 4096,
     CL_REC_LARGEST_CHUNK = 1 << 20,
     CL_REC_CHUNK_MARK = 0x6b6e6863,
@@ -103,7 +103,10 @@ enum { CL_REC_CODE, CL_REC_ID, CL_REC_OTHER, CL_REC_AMOUNT, CL_REC_DEVICES, CL_R
     X(SUBMIT_END, 27)      \
     X(RANGE_POP, 28)       \
     X(FUNCTION_ENTER, 29)  \
-    X(FUNCTION_EXIT, 30)
+    X(FUNCTION_EXIT, 30)   \
+    X(JOIN_BEGIN, 31)      \
+    X(JOIN_END, 32)        \
+    X(EXIT, 33)
 
 #define CL_REC_TYPE(name, number) CL_REC_##name = (number),
 typedef enum {

@@ -31,14 +31,22 @@ static _Atomic int64_t file_size;
 static _Atomic uint32_t thread_count;
 static atomic_bool stopped;
 
-static void release_chunk(void *thread)
+static void release_chunk(rec_thread *self)
 {
-    rec_thread *self = thread;
     cl_rec_chunk *chunk = self->chunk;
     self->at = self->end = NULL;
     self->chunk = NULL;
     if (chunk)
         munmap(chunk, self->chunk_size);
+}
+
+/* A thread whose log lacks this end was still alive when the process ended. */
+static void note_thread_end(void *thread)
+{
+    rec_thread *self = thread;
+    if (self->chunk)
+        rec_write(CL_REC_THREAD_END, 0, 0, NULL, 0);
+    release_chunk(self);
 }
 
 /* The mappings are not inherited, so they only need forgetting. Ids go on from the parent's, since
@@ -57,7 +65,7 @@ static void configure(void)
     const char *wanted = secure_getenv(CL_REC_FOLDER_VARIABLE);
     page_size = (size_t)sysconf(_SC_PAGESIZE);
     if (wanted && strlen(wanted) < sizeof folder &&
-        pthread_key_create(&thread_end, release_chunk) == 0 &&
+        pthread_key_create(&thread_end, note_thread_end) == 0 &&
         pthread_atfork(NULL, NULL, start_afresh_in_child) == 0)
         memcpy(folder, wanted, strlen(wanted) + 1);
 }
@@ -294,14 +302,15 @@ static __attribute__((constructor)) void note_start(void)
     (void)rec_folder();
 }
 
-/* The last sample covers what the thread has done since its last event. */
+/* This runs in the thread that ends the process. A last sample covers what the thread has done
+ * since its last event. */
 static __attribute__((destructor)) void note_end(void)
 {
     if (!header)
         return;
-    if (rec_self.chunk && enter_log(&rec_self, 0)) {
-        write_sample(&rec_self);
-        leave_log(&rec_self);
+    if (rec_self.chunk) {
+        rec_self.sampler.next_due = 1; /* long past */
+        rec_write(CL_REC_EXIT, 0, 0, NULL, 0);
     }
     header->end = rec_read_clock(CLOCK_MONOTONIC);
 }

@@ -17,6 +17,7 @@
     X(MOVABLE, "movable")                     \
     X(SCHEDULING_POINT, "scheduling_point")   \
     X(SHARED_LOOP, "shared_loop")             \
+    X(UNAWAITED, "unawaited")                 \
     X(PROGRAMMING_MODEL, "programming_model") \
     X(LOGGING_ADVICE, "logging_advice")       \
     X(SERVICE_GROUP, "service_group")         \

@@ -333,6 +333,11 @@ bool cl_vertex_is_goal(cl_graph *graph, cl_vertex_slot slot)
            !cl_vertex_has_role(graph, slot, CL_TRAIT_BACKGROUND);
 }
 
+bool cl_vertex_may_end_run(cl_graph *graph, cl_vertex_slot slot)
+{
+    return cl_vertex_is_goal(graph, slot) && !cl_vertex_has_role(graph, slot, CL_TRAIT_UNAWAITED);
+}
+
 const char *cl_vertex_name(cl_graph *graph, cl_vertex_slot slot)
 {
     const cl_vertex *vertex = cl_vertex_at(graph, slot);

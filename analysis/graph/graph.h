@@ -127,8 +127,11 @@ static inline bool cl_graph_rest(cl_graph *graph)
 /* Whether the profile's traits give it the role. It may replace the reader's current name. */
 bool cl_vertex_has_role(cl_graph *graph, cl_vertex_slot slot, cl_trait_key role);
 
-/* Whether it is a top-level interval of the application, which the run has to wait for. */
+/* Whether it is a top-level interval of the application's own work. */
 bool cl_vertex_is_goal(cl_graph *graph, cl_vertex_slot slot);
+
+/* Whether it is a goal that would make the run longer by ending later. */
+bool cl_vertex_may_end_run(cl_graph *graph, cl_vertex_slot slot);
 
 /* "" on failure. Valid until the reader gives another name. */
 const char *cl_vertex_name(cl_graph *graph, cl_vertex_slot slot);

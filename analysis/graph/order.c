@@ -55,7 +55,7 @@ static void visit_lane(ordering *order, const cl_lane *lane)
     bool in_goal = false;
     for (cl_vertex_slot slot = first; first && slot <= last && cl_graph_rest(graph); slot++) {
         if (!cl_vertex_at(graph, slot)->parent)
-            in_goal = cl_vertex_is_goal(graph, slot);
+            in_goal = cl_vertex_may_end_run(graph, slot);
         if (!in_goal)
             continue;
         if (order->states.items[slot] == UNSEEN)

@@ -104,7 +104,7 @@ cl_point cl_point_of_run_end(cl_graph *graph)
             cl_heap_replace(&lanes.latest, (cl_pair){-vertex->stop, head.value});
             continue;
         }
-        if (cl_vertex_is_goal(graph, top)) {
+        if (cl_vertex_may_end_run(graph, top)) {
             last = top;
             break;
         }

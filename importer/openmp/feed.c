@@ -197,6 +197,7 @@ static void declare_traits(cl_omp_model *model)
         {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_WORKERS},
         {CL_TRAIT_ENTRY_POINT, "main", .kind = CL_KIND_TASK},
         {CL_TRAIT_ENTRY_POINT, "main", .kind = CL_KIND_RANGE},
+        {CL_TRAIT_UNAWAITED, OMP_UNFINISHED_NAME, .kind = CL_KIND_TASK},
     };
     /* A construct's name is its sort, and then its place if that is known. */
     static const cl_trait openmp[] = {
@@ -209,7 +210,13 @@ static void declare_traits(cl_omp_model *model)
         {CL_TRAIT_SCHEDULING_POINT, "taskwait", CL_KIND_BLOCKED, .is_part = true},
         {CL_TRAIT_SCHEDULING_POINT, "taskgroup", .kind = CL_KIND_BLOCKED},
     };
+    static const cl_trait joins = {
+        CL_TRAIT_LOGGING_ADVICE,
+        .value = "The program waits in pthread_join, and a recording does not link its threads. "
+                 "Score-P does, with --thread=pthread. A thread shows here only if it has ranges."};
     cl_part_declare(model->part, traits, CL_COUNT(traits));
+    if (model->has_joins)
+        cl_part_declare(model->part, &joins, 1);
     if (model->has_openmp_events)
         cl_part_declare(model->part, openmp, CL_COUNT(openmp));
 }

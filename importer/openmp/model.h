@@ -9,6 +9,9 @@
 #include "importer/openmp/ompt.h"
 #include "importer/openmp/scheduling.h"
 
+/* The task of a thread that was still alive when another ended the process. */
+#define OMP_UNFINISHED_NAME "unfinished thread"
+
 /* What an interval stands for, and so the start of its name. */
 #define OMP_SORTS(X)                         \
     X(NONE, "")                              \
@@ -16,6 +19,7 @@
     X(FUNCTION, "function")                  \
     X(MAIN, "main thread")                   \
     X(THREAD, "thread")                      \
+    X(UNFINISHED, OMP_UNFINISHED_NAME)       \
     X(PARALLEL, "parallel")                  \
     X(TEAMS, "teams")                        \
     X(TASK, "task")                          \
@@ -51,6 +55,7 @@ typedef enum {
     OMP_WAIT_TEAM,
     OMP_WAIT_LOCK,
     OMP_WAIT_UNDEFERRED,
+    OMP_WAIT_THREAD,
     OMP_WAIT_DEVICE,
     OMP_WAIT_DEFERRED_DEVICE, /* a deferred task's, which holds up no thread of the program */
 } omp_wait;
@@ -83,7 +88,8 @@ typedef struct {
     uint32_t first; /* a list of tasks, in `links` */
     cl_key done;    /* the join of the tasks already taken off the list */
     int64_t done_at;
-    uint32_t outer; /* for a taskgroup, the set of the one around it */
+    uint32_t outer;  /* for a taskgroup, the set of the one around it */
+    uint32_t holder; /* for tasks that exclude each other, the last to start */
 } omp_set;
 
 typedef struct {
@@ -135,6 +141,7 @@ typedef struct {
     uint32_t barriers;
     uint32_t group;       /* the set of its innermost taskgroup */
     uint32_t needs;       /* a list of sets */
+    uint32_t exclusions;  /* a list of the sets that it is in through `mutexinoutset` */
     uint32_t counted_for; /* the last task that took it as a cause */
     uint32_t outer;       /* for an implicit task, the thread's previous one */
     bool is_hidden;       /* it only keeps a helper thread alive */
@@ -214,8 +221,10 @@ struct cl_omp_model {
     uint32_t site_counts[OMP_SORT_COUNT];
     uint32_t last_thread;
     uint32_t main_thread;
+    uint32_t exiting_thread; /* or 0 if the log does not say */
     bool has_openmp_events;
     bool has_target_task;
+    bool has_joins;
     int64_t helpers_start; /* or CL_NO_TIME */
     int64_t end;
 };
@@ -290,10 +299,11 @@ uint32_t omp_add_wait(cl_omp_model *model, const omp_run *run, int64_t stop, boo
 void omp_begin_wait(cl_omp_model *model, uint32_t task, omp_wait wait, uint32_t site, int64_t time);
 void omp_end_wait(cl_omp_model *model, uint32_t number, int64_t time);
 omp_handler omp_on_sync_begin, omp_on_sync_end, omp_on_wait_begin, omp_on_wait_end;
-omp_handler omp_on_mutex_acquired, omp_on_mutex_released;
+omp_handler omp_on_join_begin, omp_on_join_end, omp_on_mutex_acquired, omp_on_mutex_released;
 
 /* tasks.c */
 omp_moment omp_set_done(cl_omp_model *model, uint32_t number, uint32_t waiter);
+void omp_take_turn(cl_omp_model *model, uint32_t number);
 omp_handler omp_on_task_create, omp_on_task_schedule, omp_on_dependence, omp_on_task_dependence;
 
 /* teams.c */

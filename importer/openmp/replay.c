@@ -12,6 +12,11 @@ static void on_thread_end(cl_omp_model *model, const cl_omp_event *event)
     omp_thread_of(model, event)->has_ended = true;
 }
 
+static void on_exit_call(cl_omp_model *model, const cl_omp_event *event)
+{
+    model->exiting_thread = event->thread;
+}
+
 static void on_mark_begin(cl_omp_model *model, const cl_omp_event *event)
 {
     omp_run *run = omp_running(model, event);
@@ -39,6 +44,9 @@ static void on_function_exit(cl_omp_model *model, const cl_omp_event *event)
 }
 
 static omp_handler *const handlers[CL_OMP_TYPE_COUNT] = {
+    [CL_OMP_JOIN_BEGIN] = omp_on_join_begin,
+    [CL_OMP_JOIN_END] = omp_on_join_end,
+    [CL_OMP_EXIT] = on_exit_call,
     [CL_OMP_THREAD_END] = on_thread_end,
     [CL_OMP_PARALLEL_BEGIN] = omp_on_parallel_begin,
     [CL_OMP_PARALLEL_END] = omp_on_parallel_end,
@@ -113,6 +121,17 @@ static void leave_waiting_for_lock(cl_omp_model *model, const omp_thread *thread
                        omp_site_of(model, OMP_LOCK, last->code), last->time);
 }
 
+/* Whether a thread was alive when another ended the process. If the log does not say which one
+ * did, the main thread is taken to, and only what is left open shows that a thread was alive. */
+static bool is_unfinished(const cl_omp_model *model, uint32_t number, bool is_cut)
+{
+    const omp_thread *threads = model->threads.items;
+    uint32_t exiting = model->exiting_thread;
+    uint32_t ending = threads[exiting].root ? exiting : model->main_thread;
+    return number != ending && !threads[number].has_ended &&
+           (exiting || (is_cut && model->process->end));
+}
+
 /* Later tasks first, so that a task ends before the one that waits for it. */
 static void close_open_tasks(cl_omp_model *model)
 {
@@ -129,6 +148,8 @@ static void close_open_tasks(cl_omp_model *model)
                 model, "left_open",
                 "the log ends inside tasks or ranges, as after a crash or a call of exit; they "
                 "are closed at its end");
+        if (thread->root == number && is_unfinished(model, run->thread, is_cut))
+            omp_task_at(model, number)->site = omp_site_of(model, OMP_UNFINISHED, 0);
         bool lasts = !thread->has_ended && (is_cut || run->thread == model->main_thread);
         if (run->wait && run->wait != OMP_WAIT_TEAM && run->wait < OMP_WAIT_DEVICE) {
             omp_add_wait(model, run, lasts ? model->end : thread->last, false);

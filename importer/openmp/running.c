@@ -102,6 +102,7 @@ void omp_start_task(cl_omp_model *model, uint32_t number, uint32_t thread, int64
                      .start = time,
                      .launch = {task->created.at, task->created.at, task->created.key},
                      .suspended_at = CL_NO_TIME};
+    omp_take_turn(model, number);
     run->launch.precondition = join_needs(model, number, &run->launch.ready);
 }
 

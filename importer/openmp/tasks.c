@@ -70,6 +70,22 @@ void omp_on_dependence(cl_omp_model *model, const cl_omp_event *event)
         omp_list_add(model, &model->sets.items[address->latest].first, number);
     else
         *address = (omp_address){new_set(model, number), address->latest, event->kind};
+    if (event->kind == OMPT_DEPEND_MUTEXINOUTSET)
+        omp_list_add(model, &task->exclusions, address->latest);
+}
+
+/* Siblings with `mutexinoutset` run one at a time, in an order that shows only as they start. So a
+ * task that starts now needs whichever of them started last. */
+void omp_take_turn(cl_omp_model *model, uint32_t number)
+{
+    omp_task *task = omp_task_at(model, number);
+    for (uint32_t link = task->exclusions; link; link = model->links.items[link].next) {
+        omp_set *set = &model->sets.items[model->links.items[link].value];
+        uint32_t holder = set->holder;
+        set->holder = number;
+        if (holder && holder != number)
+            omp_list_add(model, &task->needs, new_set(model, holder));
+    }
 }
 
 void omp_on_task_dependence(cl_omp_model *model, const cl_omp_event *event)

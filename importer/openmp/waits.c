@@ -1,4 +1,4 @@
-/* Waits and what ends them: barriers, taskwaits, taskgroups and locks. */
+/* Waits and what ends them: barriers, taskwaits, taskgroups, joins and locks. */
 #include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -48,6 +48,7 @@ uint32_t omp_add_wait(cl_omp_model *model, const omp_run *run, int64_t stop, boo
         [OMP_WAIT_TEAM] = "wait for team",
         [OMP_WAIT_LOCK] = "wait for lock",
         [OMP_WAIT_UNDEFERRED] = "wait for undeferred task",
+        [OMP_WAIT_THREAD] = "wait for thread",
         [OMP_WAIT_DEVICE] = "wait for device",
         [OMP_WAIT_DEFERRED_DEVICE] = "on device",
     };
@@ -132,7 +133,9 @@ void omp_end_wait(cl_omp_model *model, uint32_t number, int64_t time)
     if (!run || !run->wait)
         return;
     bool for_device = run->wait == OMP_WAIT_DEVICE || is_held_by_device(model, task);
-    add_causes(model, number, omp_add_wait(model, run, time, for_device));
+    uint32_t item = omp_add_wait(model, run, time, for_device);
+    if (run->wait != OMP_WAIT_THREAD)
+        add_causes(model, number, item);
     if (run->wait == OMP_WAIT_CHILDREN || run->wait == OMP_WAIT_BARRIER)
         run->children = 0;
     run->wait = OMP_NOT_WAITING;
@@ -180,6 +183,22 @@ void omp_on_wait_end(cl_omp_model *model, const cl_omp_event *event)
 {
     const omp_run *run = omp_running(model, event);
     if (run && run->wait == wait_of(event))
+        omp_end_wait(model, omp_thread_of(model, event)->current, event->time);
+}
+
+/* This wait gets no cause. The joined thread may itself have waited for its joiner, as one that is
+ * told to stop does, and the log would show that as work. */
+void omp_on_join_begin(cl_omp_model *model, const cl_omp_event *event)
+{
+    model->has_joins = true;
+    uint32_t site = omp_site_of(model, OMP_NONE, event->code);
+    omp_begin_wait(model, omp_thread_of(model, event)->current, OMP_WAIT_THREAD, site, event->time);
+}
+
+void omp_on_join_end(cl_omp_model *model, const cl_omp_event *event)
+{
+    const omp_run *run = omp_running(model, event);
+    if (run && run->wait == OMP_WAIT_THREAD)
         omp_end_wait(model, omp_thread_of(model, event)->current, event->time);
 }
 

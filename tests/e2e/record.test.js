@@ -34,6 +34,7 @@ const offload = lazily('offload', 'clang-19', () => [
     source('offload.c'),
 ]);
 const ranges = lazily('ranges', 'gcc', () => ['-no-pie', source('ranges.c'), '-ldl']);
+const threads = lazily('threads', 'gcc', () => ['-pthread', source('threads.c'), '-ldl']);
 const team = lazily('team', 'gcc', () => ['-fopenmp', source('team.c')]);
 const gccTarget = lazily('target', 'gcc', () => ['-fopenmp', '-DWITH_TARGET', source('team.c')]);
 const library = lazily('library.so', 'g++', () => [
@@ -208,6 +209,31 @@ test('many chunks lose nothing, and a log that cannot grow stops only the record
     assert.equal(limited.stdout, 'done\n');
     assert.match(limited.stderr, /stopped early.*File too large/);
     assert.ok(queryValue(limited.profile, steps) > 100);
+});
+
+const answer = (...words) => JSON.parse(run([...words, '--json']).stdout);
+
+test('the run ends with the thread that ends the process', () => {
+    const { profile } = record([threads(), 'alive']);
+    const main = named(profile, 'main thread');
+    assert.equal(all(profile, `name = 'unfinished thread'`).length, 2);
+    assert.equal(answer('path', profile).end_id, main.id);
+    assert.equal(answer('what-if', profile, '--scale', 'solve=0').end_id, main.id);
+
+    const other = record([threads(), 'exit']).profile;
+    assert.equal(named(other, 'first').parent_id, named(other, 'unfinished thread').id);
+    assert.equal(answer('what-if', other, '--scale', 'last=0').end_id, named(other, 'thread').id);
+});
+
+test('a join is a wait that the log does not explain, unless the runtime makes it', () => {
+    const { profile } = record([threads(), 'join']);
+    const wait = named(profile, 'wait for thread');
+    assert.equal(wait.kind, 'blocked');
+    assert.match(metadata(profile, wait).join(), /threads\.c/);
+    const unknown = answer('path', profile).steps.filter(({ reason }) => reason === 'unknown');
+    assert.deepEqual(unknown.map(length), [length(wait)]);
+
+    assert.equal(named(record([team()]).profile, 'wait for thread'), undefined);
 });
 
 test('instrumented functions are named, in libraries too', () => {

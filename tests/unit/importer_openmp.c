@@ -66,3 +66,38 @@ Test(openmp, a_range_spans_a_wait_and_is_closed_with_the_log)
     cr_assert_str_eq(log_spans(CL_KIND_BLOCKED), "20-30 ");
     cr_assert_str_eq(log_part.warnings.list.items[0].code, "left_open");
 }
+
+Test(openmp, a_task_follows_the_sibling_that_held_its_mutex_before_it)
+{
+    enum { MUTEX = OMPT_DEPEND_MUTEXINOUTSET };
+    const cl_omp_event events[] = {
+        {1, .type = CL_OMP_IMPLICIT_BEGIN, .id = 1, .flags = OMPT_TASK_INITIAL},
+        {2, .type = CL_OMP_TASK_CREATE, .id = 2},
+        {3, .type = CL_OMP_DEPENDENCE, .id = 2, .other = 100, .kind = MUTEX},
+        {4, .type = CL_OMP_TASK_CREATE, .id = 3},
+        {5, .type = CL_OMP_DEPENDENCE, .id = 3, .other = 100, .kind = MUTEX},
+        {6, .type = CL_OMP_TASK_CREATE, .id = 4},
+        {7, .type = CL_OMP_DEPENDENCE, .id = 4, .other = 200, .kind = MUTEX},
+        {8, .thread = 1, .type = CL_OMP_THREAD_BEGIN, .kind = OMPT_THREAD_WORKER},
+        {9, .thread = 2, .type = CL_OMP_THREAD_BEGIN, .kind = OMPT_THREAD_WORKER},
+        {10, .thread = 1, .type = CL_OMP_TASK_SCHEDULE, .kind = OMPT_SWITCH, .other = 3},
+        {20, .thread = 1, .type = CL_OMP_TASK_SCHEDULE, .kind = OMPT_COMPLETE, .id = 3},
+        {30, .thread = 2, .type = CL_OMP_TASK_SCHEDULE, .kind = OMPT_SWITCH, .other = 2},
+        {40, .thread = 2, .type = CL_OMP_TASK_SCHEDULE, .kind = OMPT_COMPLETE, .id = 2},
+        {50, .thread = 1, .type = CL_OMP_TASK_SCHEDULE, .kind = OMPT_SWITCH, .other = 4},
+        {60, .thread = 1, .type = CL_OMP_TASK_SCHEDULE, .kind = OMPT_COMPLETE, .id = 4},
+    };
+    build(events, CL_COUNT(events));
+    const struct {
+        int64_t start;
+        int64_t ready;
+        bool has_precondition;
+    } expected[] = {{10, 4, false}, {30, 20, true}, {50, 6, false}};
+    for (size_t i = 0; i < CL_COUNT(expected); i++) {
+        const cl_item *task = &log_part.items.items[i + 1];
+        const cl_launch *launch = &log_part.launches.items[task->launch];
+        cr_assert_eq(task->start, expected[i].start);
+        cr_assert_eq(launch->ready, expected[i].ready);
+        cr_assert_eq(launch->precondition != 0, expected[i].has_precondition);
+    }
+}

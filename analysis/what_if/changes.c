@@ -1,6 +1,7 @@
 #include "analysis/what_if/changes.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "analysis/path/doubt/doubt.h"
 
@@ -38,6 +39,11 @@ static bool is_on_scaled_node(const cl_changes *changes, cl_vertex_slot slot)
            cl_scope_holds_node(&changes->scope, cl_id_node(cl_vertex_at(changes->graph, slot)->id));
 }
 
+static int64_t extra_time(double factor, int64_t length)
+{
+    return length ? llroundl(fminl(((long double)factor - 1) * length, CL_MAX_TIME)) : 0;
+}
+
 /* Notes the scaled running from the gate of a slot until the next one starts. */
 static void note_running(cl_changes *changes, cl_vertex_slot slot)
 {
@@ -46,10 +52,13 @@ static void note_running(cl_changes *changes, cl_vertex_slot slot)
     cl_point end = {next->parent ? next->start : INT64_MAX, slot};
     for (piece at = first_piece(graph, end); at.slot; at = next_piece(graph, at, end)) {
         cl_scale_number number = changes->coverage.by_slot.items[at.slot].number;
-        if (cl_factor_of(&changes->targets, number) != 1)
-            cl_graph_allocated(graph, cl_spans_add(&changes->running[number],
-                                                   CL_MAX(at.start, changes->scope.start),
-                                                   CL_MIN(at.stop, changes->scope.stop)));
+        double factor = cl_factor_of(&changes->targets, number);
+        int64_t start = CL_MAX(at.start, changes->scope.start);
+        int64_t stop = CL_MIN(at.stop, changes->scope.stop);
+        if (factor == 1 || start >= stop)
+            continue;
+        changes->total = cl_bounded_time(changes->total + llabs(extra_time(factor, stop - start)));
+        cl_graph_allocated(graph, cl_spans_add(&changes->running[number], start, stop));
     }
 }
 
@@ -82,11 +91,6 @@ void cl_changes_free(cl_changes *changes)
     cl_lost_time_free(&changes->lost);
     cl_coverage_free(&changes->coverage);
     cl_targets_free(&changes->targets);
-}
-
-static int64_t extra_time(double factor, int64_t length)
-{
-    return length ? llroundl(fminl(((long double)factor - 1) * length, CL_MAX_TIME)) : 0;
 }
 
 /* How long a stretch may have waited for one scale's work. A stall has a known cause, and at most

@@ -37,17 +37,20 @@ static json_t *add_unexplained(json_t *list, const cl_path_head *path, int64_t w
         {path->unsure, "on steps that may not be critical"},
     };
     cl_buffer message = {0};
-    cl_buffer_printf(&message,
-                     "Time that the logs do not explain may or may not have been a wait for the "
-                     "scaled work, which makes the range %s wide.",
-                     cl_duration_text(width).text);
     size_t listed = 0;
     for (size_t i = 0; i < CL_COUNT(parts); i++) {
         if (parts[i].time > path->time / NOTABLE_PARTS)
-            cl_buffer_printf(&message, "%s %s %s", listed++ ? "," : " The path spends",
+            cl_buffer_printf(&message, "%s %s %s", listed++ ? "," : "The path spends",
                              cl_duration_text(parts[i].time).text, parts[i].sort);
     }
-    cl_buffer_add_text(&message, listed ? "." : " That time is off the recorded path.");
+    if (!listed)
+        cl_buffer_add_text(&message,
+                           "The recorded path is explained, but the chains that may take its "
+                           "place have stalls or gaps of unknown cause");
+    cl_buffer_printf(&message,
+                     ". That time may or may not have been a wait for the scaled work, which makes "
+                     "the range %s wide.",
+                     cl_duration_text(width).text);
     return add_reason(list, "unexplained", &message);
 }
 
@@ -73,7 +76,8 @@ json_t *cl_range_reasons(const cl_path_head *path, const cl_range_widths *widths
          "The "
          "prediction keeps each on its own, and sharing them"},
         {"unknown_order", widths->moving.order,
-         "Tasks, chunks of loops or locks may be taken in another order, which"},
+         "Threads may take tasks, locks and `single` blocks in another order, and the logs do "
+         "not show how large a loop's chunks are. That"},
     };
     for (size_t i = 0; i < CL_COUNT(choices); i++) {
         if (choices[i].width <= notable)

@@ -65,7 +65,10 @@ static opening open_gate(const cl_replay *replay, cl_vertex_slot slot, const cl_
     for (size_t i = 0; i < gate->links.count - (processor != NULL); i++) {
         const cl_link *link = &gate->links.items[i];
         cl_estimate arrival = delay_through(replay, link);
-        add_gap(replay, slot, cl_gap_in_transit(changes, gate, link), &arrival, matches);
+        /* The last link's gap may go on until the gate is ready, and is counted there. */
+        bool goes_on = link == gate->last && link->arrival < gate->ready;
+        add_gap(replay, slot, cl_gap_in_transit(changes, gate, link), &arrival,
+                goes_on ? NULL : matches);
         if (!i || arrival.likely > found.delay.likely)
             found.deciding = link;
         found.delay = i ? cl_estimate_max(found.delay, arrival) : arrival;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/what_if/moving/first_come.h"
 #include "analysis/what_if/moving/seats.h"
 #include "analysis/what_if/reasons.h"
 
@@ -97,6 +98,15 @@ static void move_work(prediction *run, cl_gate *gate)
     run->moves_work = true;
 }
 
+static void allow_for_first_comers(prediction *run)
+{
+    int64_t gain = run->changes.total ? cl_first_come_gain(&run->changes) : 0;
+    int64_t least = end_if_all_scaled(&run->path, factors_in_use(run).least).likely;
+    int64_t low = CL_MIN(run->end.low, CL_MAX(run->end.low - gain, least));
+    run->widths.moving.order += run->end.low - low;
+    run->end.low = low;
+}
+
 /* No assumption holds exactly, and a larger change leans on them harder. A third of real reruns
  * miss by more than this part of the change, so no range is narrower. */
 static void allow_for_assumptions(prediction *run)
@@ -125,6 +135,7 @@ static void predict(prediction *run, const cl_what_if_request *request)
     run->last = cl_vertex_at(graph, run->replay.last.slot)->top;
     run->widths.unexplained = run->end.high - run->end.low;
     move_work(run, &gate);
+    allow_for_first_comers(run);
     cl_gate_free(&gate);
     if (!run->last)
         run->end = cl_estimate_shift((cl_estimate){0}, run->path.stop);
@@ -158,7 +169,7 @@ static const char *describe_placement(const prediction *run)
                "one "
                "that it took first.";
     return "Tasks, and the iterations of dynamic and guided loops, go to whichever thread of their "
-           "team is free. Other work stays on its thread.";
+           "team is free, and a lock to the first that asks. Other work stays on its thread.";
 }
 
 static json_t *list_assumptions(const prediction *run)
@@ -170,7 +181,8 @@ static json_t *list_assumptions(const prediction *run)
         describe_placement(run),
         "Latencies stay as long as they were. So does time that the logs do not "
         "explain, though the range lets it follow the scaled work.",
-        "Work does not get faster or slower by sharing cores, memory or the network.");
+        "Work does not get faster or slower by sharing cores, memory or the network. A "
+        "wait that the logs cannot see, such as a spin on a flag, counts as work.");
 }
 
 static json_t *make_answer(prediction *run)

@@ -20,6 +20,7 @@ typedef enum {
     TASKS,
     LOCKING_TASKS,
     UNDEFERRED_TASKS,
+    SINGLE_BLOCKS,
     STATIC_LOOP,
     DYNAMIC_LOOP,
     UNNAMED_LOOP
@@ -129,6 +130,19 @@ static void do_loop(program *run)
     emit_on_all(run, CL_OMP_WAIT_BEGIN, OMPT_SYNC_BARRIER);
 }
 
+static void do_single_blocks(program *run)
+{
+    for (int item = 0; item < ITEMS; item++) {
+        uint32_t thread = first_free(run);
+        emit(run, thread,
+             (cl_omp_event){.type = CL_OMP_WORK_BEGIN, .kind = OMPT_WORK_SINGLE_EXECUTOR});
+        do_item(run, thread, item);
+        emit(run, thread,
+             (cl_omp_event){.type = CL_OMP_WORK_END, .kind = OMPT_WORK_SINGLE_EXECUTOR});
+    }
+    emit_on_all(run, CL_OMP_WAIT_BEGIN, OMPT_SYNC_BARRIER);
+}
+
 static void do_region(program *run)
 {
     uint64_t region = ++run->last_id;
@@ -140,7 +154,9 @@ static void do_region(program *run)
                             .id = ++run->last_id,
                             .other = region,
                             .flags = OMPT_TASK_IMPLICIT});
-    if (run->shape < STATIC_LOOP)
+    if (run->shape == SINGLE_BLOCKS)
+        do_single_blocks(run);
+    else if (run->shape < STATIC_LOOP)
         do_tasks(run, region + 1);
     else
         do_loop(run);
@@ -266,5 +282,74 @@ Test(what_if_moving, the_range_covers_both_where_the_schedule_is_not_logged)
     json_t *reason = json_array_get(json_object_get(answer, "range_reasons"), 0);
     cr_assert_str_eq(json_string_value(json_object_get(reason, "code")), "unknown_schedule");
     json_decref(answer);
+    sim_close(&opened);
+}
+
+/* Each thread works, holds the lock, and works again. The second asks later, unless it gets faster.
+ */
+static void feed_race(cl_part *part)
+{
+    static const cl_omp_process process = {.rank = -1};
+    static const int64_t lengths[2][3] = {{50, 300, 0}, {100, 10, 300}};
+    program run = {.threads = 2, .model = cl_omp_begin(part, &process)};
+    cl_omp_name_label(run.model, LIGHT, labels[LIGHT]);
+    emit(&run, 0, (cl_omp_event){.type = CL_OMP_PARALLEL_BEGIN, .id = 1});
+    align_clocks(&run);
+    int64_t released = 0;
+    for (uint32_t thread = 0; thread < run.threads; thread++) {
+        emit(&run, thread,
+             (cl_omp_event){.type = CL_OMP_IMPLICIT_BEGIN,
+                            .id = 2 + thread,
+                            .other = 1,
+                            .flags = OMPT_TASK_IMPLICIT});
+        emit(&run, thread, (cl_omp_event){.type = CL_OMP_RANGE_PUSH, .id = thread ? LIGHT : HEAVY});
+        run.clocks[thread] += lengths[thread][0] * MILLISECOND;
+        emit(&run, thread, (cl_omp_event){.type = CL_OMP_RANGE_POP});
+        emit(&run, thread, (cl_omp_event){.type = CL_OMP_MUTEX_ACQUIRE, .id = LOCK});
+        run.clocks[thread] = CL_MAX(run.clocks[thread], released);
+        emit(&run, thread,
+             (cl_omp_event){.type = CL_OMP_MUTEX_ACQUIRED, .id = LOCK, .code = 1 + thread});
+        run.clocks[thread] += lengths[thread][1] * MILLISECOND;
+        emit(&run, thread, (cl_omp_event){.type = CL_OMP_MUTEX_RELEASED, .id = LOCK});
+        released = run.clocks[thread];
+        run.clocks[thread] += lengths[thread][2] * MILLISECOND;
+    }
+    emit_on_all(&run, CL_OMP_WAIT_BEGIN, OMPT_SYNC_BARRIER);
+    align_clocks(&run);
+    emit_on_all(&run, CL_OMP_WAIT_END, OMPT_SYNC_BARRIER);
+    emit(&run, 0, (cl_omp_event){.type = CL_OMP_PARALLEL_END, .id = 1});
+    cl_omp_finish(run.model);
+}
+
+Test(what_if_moving, a_lock_goes_to_the_first_thread_that_asks)
+{
+    static const struct {
+        const char *scale;
+        int64_t milliseconds;
+    } cases[] = {{"light=0.1", 350}, {"light=0.45", 355}, {"light=0.9", 660}};
+    sim_profile opened = sim_import_parts(1, feed_race, CL_CLOCK_ALIGNED);
+    for (size_t i = 0; i < CL_COUNT(cases); i++) {
+        json_t *answer = sim_what_if(&opened, cases[i].scale, NULL);
+        int64_t predicted = sim_integer(answer, "predicted_ns");
+        check((predicted + MILLISECOND / 2) / MILLISECOND == cases[i].milliseconds,
+              "%s gives %" PRId64, cases[i].scale, predicted);
+        json_decref(answer);
+    }
+    sim_close(&opened);
+}
+
+Test(what_if_moving, the_range_allows_that_chunks_are_too_large_to_share)
+{
+    sim_profile opened = record(DYNAMIC_LOOP, 1);
+    comparison found = compare(&opened, HEAVY, 0);
+    cr_assert_gt(found.high, found.rerun + found.rerun / 10);
+    sim_close(&opened);
+}
+
+Test(what_if_moving, the_range_allows_that_another_thread_reaches_a_block_first)
+{
+    sim_profile opened = record(SINGLE_BLOCKS, 1);
+    comparison found = compare(&opened, HEAVY, 0);
+    cr_assert_lt(found.low, found.predicted - found.predicted / 10);
     sim_close(&opened);
 }

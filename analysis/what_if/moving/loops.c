@@ -4,9 +4,10 @@
 
 #include "schema/metadata.h"
 
-/* The last chunk lasted at least as long as its thread outlasted the first to finish. It is taken
- * to be so many times that: as is likely, and at most. */
-enum { LIKELY_LAST_CHUNK = 2, LONGEST_LAST_CHUNK = 8 };
+/* The last chunk lasted at least as long as its thread outlasted the first to finish, and is taken
+ * to be so many times that. A guided loop ends with tiny chunks, so there it is an early, large
+ * one. */
+enum { LAST_CHUNK = 2, LAST_GUIDED_CHUNK = 8 };
 
 cl_loop_schedule cl_loop_schedule_of(cl_graph *graph, cl_vertex_slot slot)
 {
@@ -37,8 +38,7 @@ typedef struct {
     int64_t stop;
 } stretch;
 
-/* The work from the start of an interval until a time, or until its end if that comes first. */
-static cl_length work_until(cl_changes *changes, cl_vertex_slot outer, int64_t time)
+cl_length cl_work_until(cl_changes *changes, cl_vertex_slot outer, int64_t time)
 {
     cl_graph *graph = changes->graph;
     const cl_vertex *vertex = cl_vertex_at(graph, outer);
@@ -62,10 +62,10 @@ static cl_loop_piece measure_piece(const cl_loops *loops, const cl_loop *loop, c
     for (uint32_t part = loop->first_part; part && whole.part;
          part = loops->parts.items[part].next) {
         cl_vertex_slot slot = loops->parts.items[part].slot;
-        cl_length before = work_until(changes, slot, whole.start);
+        cl_length before = cl_work_until(changes, slot, whole.start);
         piece.before = sum(piece.before, before);
         if (part == whole.part)
-            piece.length = sum(work_until(changes, slot, whole.stop),
+            piece.length = sum(cl_work_until(changes, slot, whole.stop),
                                (cl_length){-before.recorded, -before.change});
     }
     return piece;
@@ -77,13 +77,10 @@ typedef struct {
     stretch last_part;
     stretch longest_inside;
     int64_t longest_inside_length;
-    stretch longest_first_half;
-    int64_t longest_first_half_length;
 } survey;
 
 /* An interval inside a loop lies within one iteration, so it cannot be split. */
-static void survey_inside(survey *found, cl_loop *loop, cl_changes *changes, uint32_t part,
-                          cl_vertex_slot outer)
+static void survey_inside(survey *found, cl_changes *changes, uint32_t part, cl_vertex_slot outer)
 {
     cl_graph *graph = changes->graph;
     int64_t stop = cl_vertex_at(graph, outer)->stop;
@@ -91,26 +88,13 @@ static void survey_inside(survey *found, cl_loop *loop, cl_changes *changes, uin
         cl_vertex inner = *cl_vertex_at(graph, slot);
         if (!inner.parent || inner.start >= stop)
             return;
-        loop->has_waits |= cl_kind_is_wait(inner.kind);
         if (inner.parent != outer)
             continue;
-        int64_t length = cl_length_of(work_until(changes, slot, inner.stop), true);
+        int64_t length = cl_length_of(cl_work_until(changes, slot, inner.stop), true);
         if (length > found->longest_inside_length) {
             found->longest_inside = (stretch){part, inner.start, inner.stop};
             found->longest_inside_length = length;
         }
-    }
-}
-
-/* A guided loop begins with its largest chunks, which are about half of a thread's share. */
-static void survey_first_half(survey *found, cl_changes *changes, stretch whole,
-                              cl_vertex_slot slot)
-{
-    whole.stop -= (whole.stop - whole.start) / 2;
-    int64_t length = cl_length_of(work_until(changes, slot, whole.stop), true);
-    if (length > found->longest_first_half_length) {
-        found->longest_first_half = whole;
-        found->longest_first_half_length = length;
     }
 }
 
@@ -129,20 +113,14 @@ void cl_loop_measure(cl_loops *loops, cl_loop *loop, cl_changes *changes)
         cl_vertex_slot slot = loops->parts.items[part].slot;
         const cl_vertex *vertex = cl_vertex_at(changes->graph, slot);
         stretch whole = {part, vertex->start, vertex->stop};
-        loop->work = sum(loop->work, work_until(changes, slot, whole.stop));
+        loop->work = sum(loop->work, cl_work_until(changes, slot, whole.stop));
         found.first_stop = CL_MIN(found.first_stop, whole.stop);
         if (!found.last_part.part || whole.stop > found.last_part.stop)
             found.last_part = whole;
-        survey_inside(&found, loop, changes, part, slot);
-        if (loop->schedule != CL_LOOP_DYNAMIC)
-            survey_first_half(&found, changes, whole, slot);
+        survey_inside(&found, changes, part, slot);
     }
-    /* A guided loop ends with tiny chunks, so a thread that ends late is still on an early one. */
-    int64_t likely_chunk =
-        loop->schedule == CL_LOOP_GUIDED ? LONGEST_LAST_CHUNK : LIKELY_LAST_CHUNK;
-    const stretch wholes[CL_LOOP_PIECES] = {found.longest_inside, last_chunk(&found, likely_chunk),
-                                            last_chunk(&found, LONGEST_LAST_CHUNK),
-                                            found.longest_first_half};
+    int64_t times = loop->schedule == CL_LOOP_GUIDED ? LAST_GUIDED_CHUNK : LAST_CHUNK;
+    const stretch wholes[CL_LOOP_PIECES] = {found.longest_inside, last_chunk(&found, times)};
     for (size_t i = 0; i < CL_LOOP_PIECES; i++)
         loop->pieces[i] = measure_piece(loops, loop, changes, wholes[i]);
 }
@@ -166,10 +144,9 @@ static int64_t time_when_done(const cl_pairs *arrivals, int64_t work, uint32_t l
     return cl_bounded_time(time + work / CL_MAX(threads, 1));
 }
 
-int cl_loop_share(cl_loops *loops, const cl_loop *loop, bool is_changed, size_t piece_count,
-                  cl_pairs *scratch)
+int cl_loop_share(cl_loops *loops, const cl_loop *loop, bool is_changed, cl_pairs *scratch)
 {
-    assert(loop->first_part && piece_count <= CL_LOOP_PIECES);
+    assert(loop->first_part);
     cl_loop_part *parts = loops->parts.items;
     cl_pairs *arrivals = scratch;
     arrivals->count = 0;
@@ -182,7 +159,8 @@ int cl_loop_share(cl_loops *loops, const cl_loop *loop, bool is_changed, size_t 
     int64_t work = cl_length_of(loop->work, is_changed);
     int64_t latest = time_when_done(arrivals, work, 0);
     uint32_t straggler = 0;
-    for (const cl_loop_piece *piece = loop->pieces; piece < loop->pieces + piece_count; piece++) {
+    for (const cl_loop_piece *piece = loop->pieces; piece < loop->pieces + CL_LOOP_PIECES;
+         piece++) {
         int64_t start = time_when_done(arrivals, cl_length_of(piece->before, is_changed), 0);
         int64_t stop = cl_bounded_time(start + cl_length_of(piece->length, is_changed));
         if (piece->part && stop > latest) {

@@ -45,14 +45,12 @@ typedef struct {
     cl_length length;
 } cl_loop_piece;
 
-/* The first two are the likely ones. The others matter if chunks are as large as they may be. */
-enum { CL_LIKELY_PIECES = 2, CL_LOOP_PIECES = 4 };
+enum { CL_LOOP_PIECES = 2 };
 
 typedef struct {
     cl_loop_schedule schedule;
     uint32_t first_part;
     uint32_t moment; /* at which all its threads have reached it */
-    bool has_waits;
     cl_length work;
     cl_loop_piece pieces[CL_LOOP_PIECES];
 } cl_loop;
@@ -63,12 +61,14 @@ typedef struct {
     CL_VEC(cl_loop_part) parts;
 } cl_loops;
 
+/* The work from the start of an interval until a time, or until its end if that comes first. */
+cl_length cl_work_until(cl_changes *changes, cl_vertex_slot outer, int64_t time);
+
 /* Works out a loop's work and pieces, once it has all its parts. A failure is left in the graph. */
 void cl_loop_measure(cl_loops *loops, cl_loop *loop, cl_changes *changes);
 
 /* Sets when each part finishes, from when each was reached. `scratch` is any list. Returns 0, or -1
  * if there is no memory. */
-int cl_loop_share(cl_loops *loops, const cl_loop *loop, bool is_changed, size_t piece_count,
-                  cl_pairs *scratch);
+int cl_loop_share(cl_loops *loops, const cl_loop *loop, bool is_changed, cl_pairs *scratch);
 
 #endif

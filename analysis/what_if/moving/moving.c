@@ -56,34 +56,30 @@ static void try_other_threads(trials *all, cl_policy likely)
 {
     const cl_plan *plan = &all->plan;
     cl_moved_run *moved = all->moved;
-    cl_policy rigid = {CL_TAKES_EARLIEST, .keeps_locks = true, .has_large_chunks = true};
+    cl_policy rigid = {CL_TAKES_EARLIEST, CL_LOCKS_AS_RECORDED, CL_SHARES_NO_LOOPS};
     allow_for(moved, try_policy(all, rigid).finish.time, &moved->widths.order);
-    cl_policy lock_free = {.taking = CL_TAKES_STOLEN};
-    if (plan->slows_locks)
-        allow_for(moved, try_policy(all, lock_free).finish.time, &moved->widths.order);
-    for (size_t i = 1; i < plan->loops.loops.count; i++)
-        likely.shares_unknown_loops |= plan->loops.loops.items[i].schedule == CL_LOOP_UNKNOWN;
-    if (likely.shares_unknown_loops)
+    for (size_t i = 1; i < plan->loops.loops.count; i++) {
+        if (plan->loops.loops.items[i].schedule == CL_LOOP_UNKNOWN)
+            likely.sharing = CL_SHARES_ALL_LOOPS;
+    }
+    if (likely.sharing == CL_SHARES_ALL_LOOPS)
         allow_for(moved, try_policy(all, likely).finish.time, &moved->widths.schedule);
 }
 
-/* Threads steal tasks from the far end of each other's queues, and seldom meet at a lock. But if
- * they did queue for one, or now would, the recorded order is the only one that the plan knows. */
+/* Threads steal tasks from the far end of each other's queues. For locks, the first way that fits
+ * the recorded run is taken; their recorded order suits only tasks that run in about their own. */
 static outcome try_likely_policy(trials *all, cl_policy *policy)
 {
-    const cl_plan *plan = &all->plan;
-    if (plan->seating.of_processors) {
-        *policy = (cl_policy){.taking = CL_TAKES_OWN};
-        return try_policy(all, *policy);
+    bool of_processors = all->plan.seating.of_processors;
+    *policy = (cl_policy){.taking = of_processors ? CL_TAKES_OWN : CL_TAKES_STOLEN};
+    outcome found = try_policy(all, *policy);
+    while (all->plan.locks.count > 1 && found.misfit > all->length / FAIR_FIT &&
+           policy->locking != CL_LOCKS_AS_RECORDED) {
+        if (++policy->locking == CL_LOCKS_AS_RECORDED)
+            policy->taking = CL_TAKES_EARLIEST;
+        found = try_policy(all, *policy);
     }
-    if (!plan->slows_locks) {
-        *policy = (cl_policy){.taking = CL_TAKES_STOLEN};
-        outcome found = try_policy(all, *policy);
-        if (!plan->has_locks || found.misfit <= all->length / FAIR_FIT)
-            return found;
-    }
-    *policy = (cl_policy){CL_TAKES_EARLIEST, .keeps_locks = true};
-    return try_policy(all, *policy);
+    return found;
 }
 
 /* Returns false if the plan is no better a guide than the replay. */

@@ -21,6 +21,7 @@ typedef struct {
     const cl_replay *replay;
     CL_VEC(anchor) anchors; /* by slot */
     cl_map schedules;       /* by the id of a loop's attributes, its schedule plus 1 */
+    cl_map lock_places;     /* by the id of a name */
     cl_map part_numbers;    /* by the slot of a part of a loop */
     cl_map loop_counts;     /* by task and name, how many such loops it has reached */
     cl_intern loop_numbers; /* by pool, name and that count */
@@ -154,23 +155,59 @@ static void add_loop_part(planner *maker, cl_vertex_slot slot, const cl_vertex *
     add_arrow(maker, (offset){.moment = start}, loops->loops.items[loop].moment, false);
 }
 
-/* Whether a thread waits, keeping its seat, for another to let go of something as it runs. */
-static bool is_lock(const planner *maker, const cl_gate *gate, const cl_link *link)
+uint32_t cl_plan_lock(cl_plan *plan, uint32_t place)
 {
-    return !maker->plan->seating.of_processors && gate->vertex.kind == CL_KIND_BLOCKED &&
-           link->sort == CL_LINK_PRECONDITION && link->is_call &&
-           cl_vertex_at(maker->graph, link->from.slot)->kind != CL_KIND_EVENT;
+    uint32_t *same = plan->locks.items;
+    while (same[place] != place)
+        place = same[place] = same[same[place]];
+    return place;
 }
 
-/* Whether a scale slows the construct that held a lock, or the last thing inside it. */
-static bool is_held_longer(const planner *maker, const cl_link *lock)
+/* The place in the code of an interval that holds a lock. It is 0 for any other. */
+static uint32_t lock_place(planner *maker, cl_vertex_slot slot)
 {
-    cl_vertex_slot holder = cl_point_interval(maker->graph, lock->from);
-    if (cl_vertex_at(maker->graph, holder)->kind != CL_KIND_CONSTRUCT)
+    if (!cl_vertex_has_role(maker->graph, slot, CL_TRAIT_LOCK))
+        return 0;
+    const cl_vertex *holder = cl_vertex_at(maker->graph, slot);
+    uint64_t name = (uint64_t)cl_id(cl_id_node(holder->id), holder->name);
+    uint32_t place = cl_map_get(&maker->lock_places, name);
+    if (place)
+        return place;
+    place = (uint32_t)maker->plan->locks.count;
+    int status =
+        cl_vec_push(&maker->plan->locks, place) || cl_map_put(&maker->lock_places, name, place);
+    return cl_graph_allocated(maker->graph, status) ? place : 0;
+}
+
+/* Whether a link hands a lock to the interval after a wait. If so, it notes that both take one
+ * lock. */
+static bool note_handover(planner *maker, cl_vertex_slot wait, const cl_link *link)
+{
+    cl_graph *graph = maker->graph;
+    const cl_vertex *blocked = cl_vertex_at(graph, wait);
+    if (blocked->kind != CL_KIND_BLOCKED || link->sort != CL_LINK_PRECONDITION ||
+        cl_vertex_at(graph, wait + 1)->start != blocked->stop)
         return false;
-    const cl_cover *covers = maker->changes->coverage.by_slot.items;
-    return cl_factor_of(&maker->changes->targets, covers[holder].number) > 1 ||
-           cl_factor_of(&maker->changes->targets, covers[lock->from.slot].number) > 1;
+    uint32_t taker = lock_place(maker, wait + 1);
+    uint32_t giver = taker ? lock_place(maker, cl_point_interval(graph, link->from)) : 0;
+    if (giver) {
+        uint32_t lock = cl_plan_lock(maker->plan, giver);
+        maker->plan->locks.items[cl_plan_lock(maker->plan, taker)] = lock;
+    }
+    return taker != 0;
+}
+
+/* Lets go of the locks whose intervals end after the gate of `slot`, and before the next. */
+static void add_unlocks(planner *maker, cl_vertex_slot slot)
+{
+    cl_graph *graph = maker->graph;
+    cl_vertex_slot goes_on = cl_vertex_at(graph, slot + 1)->parent;
+    for (cl_vertex_slot ended = slot; ended > goes_on; ended = cl_vertex_at(graph, ended)->parent) {
+        uint32_t place = lock_place(maker, ended);
+        if (place)
+            add_moment_at(maker, (cl_point){cl_vertex_at(graph, ended)->stop, slot},
+                          CL_MOMENT_UNLOCK, place);
+    }
 }
 
 /* A wait may be logged as blocked and then as ready. Its task lends its seat once for both. */
@@ -244,10 +281,7 @@ static void add_links(planner *maker, cl_vertex_slot slot, const cl_gate *gate, 
             from = later_by(from, noticing.recorded,
                             noticing.change + cl_change_of_gap(changes, slot, transit).likely);
         }
-        bool is_for_lock = sort == CL_MOMENT_PLAIN && is_lock(maker, gate, link);
-        maker->plan->has_locks |= is_for_lock;
-        maker->plan->slows_locks |= is_for_lock && is_held_longer(maker, link);
-        add_arrow(maker, from, moment, is_for_lock);
+        add_arrow(maker, from, moment, note_handover(maker, slot, link));
         has_arrow = true;
     }
     if (!has_arrow)
@@ -258,7 +292,11 @@ static void plan_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
 {
     planner *maker = context;
     const cl_vertex *vertex = &gate->vertex;
-    if (vertex->parent && !cl_kind_is_wait(vertex->kind) && gate->links.count == 1) {
+    uint32_t place = vertex->parent ? lock_place(maker, slot) : 0;
+    if (place) {
+        uint32_t moment = add_moment_at(maker, gate->links.items[0].from, CL_MOMENT_LOCK, place);
+        maker->anchors.items[slot] = (anchor){.moment = moment};
+    } else if (vertex->parent && !cl_kind_is_wait(vertex->kind) && gate->links.count == 1) {
         offset at = offset_of(maker, gate->links.items[0].from);
         maker->anchors.items[slot] = (anchor){at.lag.change, at.moment};
     } else {
@@ -269,6 +307,8 @@ static void plan_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
     cl_loop_schedule schedule = schedule_of(maker->graph, &maker->schedules, slot);
     if (schedule != CL_LOOP_FIXED)
         add_loop_part(maker, slot, vertex, schedule);
+    if (maker->plan->locks.count > 1)
+        add_unlocks(maker, slot);
 
     if (cl_vertex_at(maker->graph, slot + 1)->parent ||
         !cl_seating_moves(&maker->plan->seating, vertex->top))
@@ -295,7 +335,9 @@ bool cl_run_has_moving_work(cl_graph *graph)
     bool is_found = false;
     for (cl_vertex_slot slot = 1; slot < graph->slot_count && !is_found && cl_graph_rest(graph);
          slot++)
-        is_found = cl_vertex_has_role(graph, slot, CL_TRAIT_MOVABLE) ||
+        is_found = (!cl_vertex_at(graph, slot)->parent &&
+                    cl_vertex_has_role(graph, slot, CL_TRAIT_MOVABLE)) ||
+                   cl_vertex_has_role(graph, slot, CL_TRAIT_LOCK) ||
                    schedule_of(graph, &schedules, slot) != CL_LOOP_FIXED;
     cl_map_free(&schedules);
     return is_found;
@@ -310,7 +352,7 @@ void cl_plan_make(cl_plan *plan, const cl_replay *replay, cl_gate *gate)
     cl_seating_init(&plan->seating, graph);
     int status = cl_vec_resize(&plan->moments, 1) || cl_vec_resize(&plan->arrows, 1) ||
                  cl_vec_resize(&plan->loops.loops, 1) || cl_vec_resize(&plan->loops.parts, 1) ||
-                 cl_vec_resize(&maker.anchors, graph->slot_count);
+                 cl_vec_resize(&plan->locks, 1) || cl_vec_resize(&maker.anchors, graph->slot_count);
     if (cl_graph_allocated(graph, status))
         cl_visit_in_order(gate,
                           (cl_order_visitor){plan_gate, plan_end, &maker, replay->chosen_end});
@@ -318,6 +360,7 @@ void cl_plan_make(cl_plan *plan, const cl_replay *replay, cl_gate *gate)
         cl_loop_measure(&plan->loops, &plan->loops.loops.items[i], changes);
     cl_vec_free(&maker.anchors);
     cl_map_free(&maker.schedules);
+    cl_map_free(&maker.lock_places);
     cl_map_free(&maker.part_numbers);
     cl_map_free(&maker.loop_counts);
     cl_intern_free(&maker.loop_numbers);
@@ -330,5 +373,6 @@ void cl_plan_free(cl_plan *plan)
     cl_vec_free(&plan->loops.loops);
     cl_vec_free(&plan->loops.parts);
     cl_vec_free(&plan->ends);
+    cl_vec_free(&plan->locks);
     cl_seating_free(&plan->seating);
 }

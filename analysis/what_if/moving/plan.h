@@ -11,9 +11,11 @@
 
 typedef enum {
     CL_MOMENT_PLAIN,
-    CL_MOMENT_START,      /* its subject is a task, which takes a seat */
-    CL_MOMENT_RESUME,     /* the task takes its own seat back */
-    CL_MOMENT_RELEASE,    /* the task gives its seat up */
+    CL_MOMENT_START,   /* its subject is a task, which takes a seat */
+    CL_MOMENT_RESUME,  /* the task takes its own seat back */
+    CL_MOMENT_RELEASE, /* the task gives its seat up */
+    CL_MOMENT_LOCK,    /* its subject is a place in the code that takes a lock */
+    CL_MOMENT_UNLOCK,
     CL_MOMENT_SHARE_LOOP, /* its subject is a loop, which all its threads have reached */
     CL_MOMENT_END_LOOP,   /* its subject is one thread's part of a loop */
 } cl_moment_sort;
@@ -50,11 +52,15 @@ typedef struct {
     cl_seating seating;
     cl_loops loops;
     CL_VEC(cl_plan_end) ends;
-    bool has_locks;
-    bool slows_locks; /* the scales make some be held for longer */
+    /* By place in the code, another place that takes the same lock, or itself: see cl_plan_lock. */
+    CL_VEC(uint32_t) locks;
 } cl_plan;
 
-/* Whether the run has any task or loop whose work can move between threads. */
+/* The lock that a place takes. The logs do not name locks, so two places count as taking the same
+ * one if it was ever handed from one to the other. */
+uint32_t cl_plan_lock(cl_plan *plan, uint32_t place);
+
+/* Whether the run has any task, loop or lock that threads may take in another order. */
 bool cl_run_has_moving_work(cl_graph *graph);
 
 /* It takes a finished replay, and does not read its gates. A failure is left in the graph. Free the

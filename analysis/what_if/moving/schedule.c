@@ -18,6 +18,11 @@ typedef struct {
 } pool_state;
 
 typedef struct {
+    cl_pairs askers; /* by when they asked */
+    bool is_held;
+} lock_state;
+
+typedef struct {
     int64_t time; /* when it is ready, as far as is known; then when it happened */
     uint32_t needs;
     bool has_happened;
@@ -31,10 +36,11 @@ typedef struct {
     CL_VEC(moment_state) moments;
     CL_VEC(seat_state) seats;
     CL_VEC(pool_state) pools;
+    CL_VEC(lock_state) locks;
     CL_VEC(uint32_t) task_seats;
     CL_VEC(uint32_t) unblocked; /* moments that need no other, and have not been looked at */
-    /* A heap of the moments that take or free a seat. Its key is twice their time, plus 1 for those
-     * that free one: all that is ready by then must be queued before the seat chooses. */
+    /* A heap of the moments that take or free a seat or a lock. Its key is twice their time, plus 1
+     * for those that free one: all that is ready by then must be queued before the seat chooses. */
     cl_pairs agenda;
     cl_pairs scratch;
 } play;
@@ -65,7 +71,8 @@ static void happen(play *game, uint32_t number, int64_t time)
     for (uint32_t at = moment->first_arrow; at; at = plan->arrows.items[at].next) {
         const cl_arrow *arrow = &plan->arrows.items[at];
         moment_state *effect = &game->moments.items[arrow->to];
-        if (effect->has_happened || (arrow->is_for_lock && !game->policy.keeps_locks))
+        if (effect->has_happened ||
+            (arrow->is_for_lock && game->policy.locking != CL_LOCKS_AS_RECORDED))
             continue;
         int64_t arrival = cl_bounded_time(time + cl_length_of(arrow->lag, game->is_changed));
         effect->time = CL_MAX(effect->time, arrival);
@@ -140,11 +147,49 @@ static void free_seat(play *game, uint32_t number, int64_t time)
     }
 }
 
+static lock_state *lock_of(const play *game, uint32_t moment)
+{
+    return &game->locks.items[cl_plan_lock(game->plan, game->plan->moments.items[moment].subject)];
+}
+
+static void ask_for_lock(play *game, uint32_t moment, int64_t time)
+{
+    lock_state *lock = lock_of(game, moment);
+    if (lock->is_held) {
+        push(game, &lock->askers, time, moment);
+        return;
+    }
+    lock->is_held = true;
+    happen(game, moment, time);
+}
+
+static void free_lock(play *game, uint32_t moment, int64_t time)
+{
+    lock_state *lock = lock_of(game, moment);
+    uint32_t next = pop_waiting(game, &lock->askers);
+    lock->is_held = next != 0;
+    if (next)
+        happen(game, next, CL_MAX(time, game->moments.items[next].time));
+}
+
 static bool is_shared(const play *game, const cl_loop *loop)
 {
-    if (game->policy.keeps_locks && loop->has_waits)
-        return false;
-    return loop->schedule != CL_LOOP_UNKNOWN || game->policy.shares_unknown_loops;
+    if (loop->schedule == CL_LOOP_UNKNOWN)
+        return game->policy.sharing == CL_SHARES_ALL_LOOPS;
+    return game->policy.sharing != CL_SHARES_NO_LOOPS;
+}
+
+/* Whether a moment has to wait for a seat or a lock, and whether it frees one. */
+static bool asks(const play *game, cl_moment_sort sort)
+{
+    return sort == CL_MOMENT_START || sort == CL_MOMENT_RESUME ||
+           (sort == CL_MOMENT_LOCK && game->policy.locking == CL_LOCKS_AS_ASKED);
+}
+
+static bool frees(const play *game, cl_moment_sort sort)
+{
+    return sort == CL_MOMENT_RELEASE ||
+           (sort == CL_MOMENT_UNLOCK && game->policy.locking == CL_LOCKS_AS_ASKED);
 }
 
 static void share_loop(play *game, const cl_loop *loop)
@@ -152,9 +197,7 @@ static void share_loop(play *game, const cl_loop *loop)
     cl_loops *loops = &game->plan->loops;
     for (uint32_t at = loop->first_part; at; at = loops->parts.items[at].next)
         loops->parts.items[at].reached_at = game->moments.items[loops->parts.items[at].start].time;
-    size_t pieces = game->policy.has_large_chunks ? CL_LOOP_PIECES : CL_LIKELY_PIECES;
-    cl_graph_allocated(game->graph,
-                       cl_loop_share(loops, loop, game->is_changed, pieces, &game->scratch));
+    cl_graph_allocated(game->graph, cl_loop_share(loops, loop, game->is_changed, &game->scratch));
 }
 
 /* Takes up a moment whose causes have all come. */
@@ -163,11 +206,11 @@ static void take_up(play *game, uint32_t number)
     const cl_moment *moment = &game->plan->moments.items[number];
     const cl_loops *loops = &game->plan->loops;
     int64_t time = game->moments.items[number].time;
-    if (moment->sort == CL_MOMENT_START || moment->sort == CL_MOMENT_RESUME) {
+    if (asks(game, moment->sort)) {
         push(game, &game->agenda, 2 * time, number);
         return;
     }
-    if (moment->sort == CL_MOMENT_RELEASE) {
+    if (frees(game, moment->sort)) {
         push(game, &game->agenda, 2 * time + 1, number);
     } else if (moment->sort == CL_MOMENT_SHARE_LOOP) {
         share_loop(game, &loops->loops.items[moment->subject]);
@@ -191,6 +234,10 @@ static void play_until_idle(play *game)
         int64_t time = game->moments.items[number].time;
         if (moment->sort == CL_MOMENT_RELEASE)
             free_seat(game, game->task_seats.items[moment->subject], time);
+        else if (moment->sort == CL_MOMENT_UNLOCK)
+            free_lock(game, number, time);
+        else if (moment->sort == CL_MOMENT_LOCK)
+            ask_for_lock(game, number, time);
         else
             ask_for_seat(game, number, time);
     }
@@ -203,6 +250,7 @@ static bool set_up(play *game)
     int status = cl_vec_resize(&game->moments, plan->moments.count) ||
                  cl_vec_resize(&game->seats, seating->seats.count) ||
                  cl_vec_resize(&game->pools, (size_t)cl_intern_count(&seating->pools) + 1) ||
+                 cl_vec_resize(&game->locks, plan->locks.count) ||
                  cl_vec_resize(&game->task_seats, seating->homes.count);
     if (!cl_graph_allocated(game->graph, status))
         return false;
@@ -210,7 +258,8 @@ static bool set_up(play *game)
         game->moments.items[i] = (moment_state){i ? -4 * CL_MAX_TIME : 0, .needs = 0};
     for (size_t i = 1; i < plan->arrows.count; i++) {
         const cl_arrow *arrow = &plan->arrows.items[i];
-        game->moments.items[arrow->to].needs += !arrow->is_for_lock || game->policy.keeps_locks;
+        game->moments.items[arrow->to].needs +=
+            !arrow->is_for_lock || game->policy.locking == CL_LOCKS_AS_RECORDED;
     }
     for (size_t task = 0; task < seating->homes.count; task++)
         game->task_seats.items[task] = seating->homes.items[task];
@@ -228,6 +277,9 @@ static void clear_up(play *game)
     }
     for (size_t i = 0; i < game->pools.count; i++)
         cl_vec_free(&game->pools.items[i].starters);
+    for (size_t i = 0; i < game->locks.count; i++)
+        cl_vec_free(&game->locks.items[i].askers);
+    cl_vec_free(&game->locks);
     cl_vec_free(&game->moments);
     cl_vec_free(&game->seats);
     cl_vec_free(&game->pools);
@@ -251,7 +303,7 @@ cl_finish cl_plan_play(cl_plan *plan, cl_policy policy, bool is_changed)
         const cl_moment *moment = &plan->moments.items[number];
         if (game.moments.items[number].has_happened)
             continue;
-        if (moment->sort == CL_MOMENT_START || moment->sort == CL_MOMENT_RESUME)
+        if (asks(&game, moment->sort))
             happen(&game, number, game.moments.items[number].time);
         else
             take_up(&game, number);

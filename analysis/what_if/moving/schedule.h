@@ -12,12 +12,21 @@ typedef enum {
     CL_TAKES_STOLEN,   /* one of its own if it can, or else that of its pool's which ran last */
 } cl_taking;
 
+/* In which order threads get a lock. */
+typedef enum {
+    CL_LOCKS_AS_ASKED,
+    CL_LOCKS_AT_ONCE, /* none is waited for, as when one place takes many different locks */
+    CL_LOCKS_AS_RECORDED,
+} cl_locking;
+
+/* Which loops are shared anew. Chunks may be so large that even a dynamic one cannot be. */
+typedef enum { CL_SHARES_KNOWN_LOOPS, CL_SHARES_ALL_LOOPS, CL_SHARES_NO_LOOPS } cl_sharing;
+
 /* What a log leaves open about how the program would place its work. */
 typedef struct {
     cl_taking taking;
-    bool keeps_locks; /* they are taken in the recorded order; otherwise none is waited for */
-    bool has_large_chunks;
-    bool shares_unknown_loops;
+    cl_locking locking;
+    cl_sharing sharing;
 } cl_policy;
 
 typedef struct {

@@ -31,8 +31,25 @@ static void roomy(void)
     omp_destroy_lock(&lock);
 }
 
+/* Whichever thread asks first decides how long the run takes. */
+static void race(void)
+{
+    omp_lock_t lock;
+    omp_init_lock(&lock);
+#pragma omp parallel
+    {
+        int is_second = omp_get_thread_num();
+        work(is_second ? "prelude" : "setup", is_second ? 100 : 50);
+        omp_set_lock(&lock);
+        work("inside", is_second ? 10 : 300);
+        omp_unset_lock(&lock);
+        work("tail", is_second ? 300 : 0);
+    }
+    omp_destroy_lock(&lock);
+}
+
 int main(int count, char **words)
 {
-    static const shape shapes[] = {{"crowded", crowded}, {"roomy", roomy}, {0}};
+    static const shape shapes[] = {{"crowded", crowded}, {"roomy", roomy}, {"race", race}, {0}};
     return run_shape(shapes, count, words);
 }

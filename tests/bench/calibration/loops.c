@@ -41,6 +41,31 @@ static void uneven_dynamic(void)
         work(i ? "light" : "heavy", i ? 4 : 400);
 }
 
+/* There is one chunk for each thread, so nothing can be shared. The log does not show that. */
+static void large_chunks(void)
+{
+#pragma omp parallel for schedule(dynamic, ITERATIONS / 2)
+    for (int i = 0; i < ITERATIONS; i++)
+        work(i < ITERATIONS / 2 ? "heavy" : "light", 4);
+}
+
+static void few_iterations(void)
+{
+#pragma omp parallel for schedule(dynamic)
+    for (int i = 0; i < 4; i++)
+        work(i ? "light" : "heavy", i ? 100 : 400);
+}
+
+/* Each block goes to the first thread that reaches it. */
+static void singles(void)
+{
+#pragma omp parallel
+    for (int i = 0; i < 6; i++) {
+#pragma omp single nowait
+        work(i ? "light" : "heavy", i ? 90 : 500);
+    }
+}
+
 static void sections(void)
 {
 #pragma omp parallel sections
@@ -95,9 +120,16 @@ static void stream(void)
 
 int main(int count, char **words)
 {
-    static const shape shapes[] = {{"triangle", triangle},    {"static", uneven_static},
-                                   {"guided", uneven_guided}, {"dynamic", uneven_dynamic},
-                                   {"sections", sections},    {"steps", time_steps},
-                                   {"stream", stream},        {0}};
+    static const shape shapes[] = {{"triangle", triangle},
+                                   {"static", uneven_static},
+                                   {"guided", uneven_guided},
+                                   {"dynamic", uneven_dynamic},
+                                   {"sections", sections},
+                                   {"steps", time_steps},
+                                   {"stream", stream},
+                                   {"chunks", large_chunks},
+                                   {"few", few_iterations},
+                                   {"singles", singles},
+                                   {0}};
     return run_shape(shapes, count, words);
 }

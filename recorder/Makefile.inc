@@ -11,7 +11,6 @@ libcritline_record_so_SOURCES = \
 	recorder/elf_file.c \
 	recorder/elf_file.h \
 	recorder/hooks.c \
-	recorder/joins.c \
 	recorder/layout.h \
 	recorder/log.c \
 	recorder/log.h \
@@ -24,7 +23,8 @@ libcritline_record_so_SOURCES = \
 	recorder/scheduling.c \
 	recorder/scheduling.h \
 	recorder/selection.c \
-	recorder/selection.h
+	recorder/selection.h \
+	recorder/thread_waits.c
 
 libcritline_bridge_so_CFLAGS = $(RECORDER_CFLAGS)
 libcritline_bridge_so_LDFLAGS = -shared -Wl,-soname,libomp.so

@@ -17,7 +17,7 @@
 enum { CL_REC_RULE_NAME = '=', CL_REC_RULE_INCLUDE = '+', CL_REC_RULE_EXCLUDE = '-' };
 
 enum {
-    CL_REC_VERSION = 2, /* version 1 is the same, but has no samples, joins or exit */
+    CL_REC_VERSION = 2, /* version 1 is the same, but has no samples, thread waits or exit */
     CL_REC_UNIT = 4096,
     CL_REC_LARGEST_CHUNK = 1 << 20,
     CL_REC_CHUNK_MARK = 0x6b6e6863,
@@ -73,39 +73,39 @@ typedef union {
 enum { CL_REC_CODE, CL_REC_ID, CL_REC_OTHER, CL_REC_AMOUNT, CL_REC_DEVICES, CL_REC_FIELDS };
 
 /* The numbers are part of the format. importer/openmp/events.h says which fields each uses. */
-#define CL_REC_EVENTS(X)   \
-    X(THREAD_BEGIN, 1)     \
-    X(THREAD_END, 2)       \
-    X(PARALLEL_BEGIN, 3)   \
-    X(PARALLEL_END, 4)     \
-    X(IMPLICIT_BEGIN, 5)   \
-    X(IMPLICIT_END, 6)     \
-    X(WORK_BEGIN, 7)       \
-    X(WORK_END, 8)         \
-    X(MASKED_BEGIN, 9)     \
-    X(MASKED_END, 10)      \
-    X(SYNC_BEGIN, 11)      \
-    X(SYNC_END, 12)        \
-    X(WAIT_BEGIN, 13)      \
-    X(WAIT_END, 14)        \
-    X(TASK_CREATE, 15)     \
-    X(DEPENDENCE, 16)      \
-    X(TASK_DEPENDENCE, 17) \
-    X(TASK_SCHEDULE, 18)   \
-    X(MUTEX_ACQUIRE, 19)   \
-    X(MUTEX_ACQUIRED, 20)  \
-    X(MUTEX_RELEASED, 21)  \
-    X(TARGET_BEGIN, 22)    \
-    X(TARGET_END, 23)      \
-    X(DATA_BEGIN, 24)      \
-    X(DATA_END, 25)        \
-    X(SUBMIT_BEGIN, 26)    \
-    X(SUBMIT_END, 27)      \
-    X(RANGE_POP, 28)       \
-    X(FUNCTION_ENTER, 29)  \
-    X(FUNCTION_EXIT, 30)   \
-    X(JOIN_BEGIN, 31)      \
-    X(JOIN_END, 32)        \
+#define CL_REC_EVENTS(X)     \
+    X(THREAD_BEGIN, 1)       \
+    X(THREAD_END, 2)         \
+    X(PARALLEL_BEGIN, 3)     \
+    X(PARALLEL_END, 4)       \
+    X(IMPLICIT_BEGIN, 5)     \
+    X(IMPLICIT_END, 6)       \
+    X(WORK_BEGIN, 7)         \
+    X(WORK_END, 8)           \
+    X(MASKED_BEGIN, 9)       \
+    X(MASKED_END, 10)        \
+    X(SYNC_BEGIN, 11)        \
+    X(SYNC_END, 12)          \
+    X(WAIT_BEGIN, 13)        \
+    X(WAIT_END, 14)          \
+    X(TASK_CREATE, 15)       \
+    X(DEPENDENCE, 16)        \
+    X(TASK_DEPENDENCE, 17)   \
+    X(TASK_SCHEDULE, 18)     \
+    X(MUTEX_ACQUIRE, 19)     \
+    X(MUTEX_ACQUIRED, 20)    \
+    X(MUTEX_RELEASED, 21)    \
+    X(TARGET_BEGIN, 22)      \
+    X(TARGET_END, 23)        \
+    X(DATA_BEGIN, 24)        \
+    X(DATA_END, 25)          \
+    X(SUBMIT_BEGIN, 26)      \
+    X(SUBMIT_END, 27)        \
+    X(RANGE_POP, 28)         \
+    X(FUNCTION_ENTER, 29)    \
+    X(FUNCTION_EXIT, 30)     \
+    X(THREAD_WAIT_BEGIN, 31) \
+    X(THREAD_WAIT_END, 32)   \
     X(EXIT, 33)
 
 #define CL_REC_TYPE(name, number) CL_REC_##name = (number),

@@ -9,9 +9,9 @@
 
 /* Each says which fields it uses, besides `thread` and `time`. The rest are 0. */
 typedef enum {
-    CL_OMP_THREAD_BEGIN, /* kind: ompt_thread_t. Optional, as is the end. */
-    CL_OMP_JOIN_BEGIN,   /* it waits for another thread to end. code */
-    CL_OMP_JOIN_END,
+    CL_OMP_THREAD_BEGIN,      /* kind: ompt_thread_t. Optional, as is the end. */
+    CL_OMP_THREAD_WAIT_BEGIN, /* it waits for another thread, outside OpenMP. code */
+    CL_OMP_THREAD_WAIT_END,
     CL_OMP_EXIT,       /* it ends the process. If a log has this, it also has every thread's end. */
     CL_OMP_THREAD_END, /* the types up to here need no OpenMP */
     CL_OMP_PARALLEL_BEGIN, /* id: the region; flags; code */

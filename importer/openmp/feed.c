@@ -216,13 +216,13 @@ static void declare_traits(cl_omp_model *model)
         {CL_TRAIT_SCHEDULING_POINT, "taskwait", CL_KIND_BLOCKED, .is_part = true},
         {CL_TRAIT_SCHEDULING_POINT, "taskgroup", .kind = CL_KIND_BLOCKED},
     };
-    static const cl_trait joins = {
+    static const cl_trait advice = {
         CL_TRAIT_LOGGING_ADVICE,
-        .value = "The program waits in pthread_join, and a recording does not link its threads. "
+        .value = "The program's threads wait for each other, and a recording does not link them. "
                  "Score-P does, with --thread=pthread. A thread shows here only if it has ranges."};
     cl_part_declare(model->part, traits, CL_COUNT(traits));
-    if (model->has_joins)
-        cl_part_declare(model->part, &joins, 1);
+    if (model->has_thread_waits)
+        cl_part_declare(model->part, &advice, 1);
     if (model->has_openmp_events)
         cl_part_declare(model->part, openmp, CL_COUNT(openmp));
 }

@@ -224,7 +224,7 @@ struct cl_omp_model {
     uint32_t exiting_thread; /* or 0 if the log does not say */
     bool has_openmp_events;
     bool has_target_task;
-    bool has_joins;
+    bool has_thread_waits;
     int64_t helpers_start; /* or CL_NO_TIME */
     int64_t end;
 };
@@ -299,7 +299,8 @@ uint32_t omp_add_wait(cl_omp_model *model, const omp_run *run, int64_t stop, boo
 void omp_begin_wait(cl_omp_model *model, uint32_t task, omp_wait wait, uint32_t site, int64_t time);
 void omp_end_wait(cl_omp_model *model, uint32_t number, int64_t time);
 omp_handler omp_on_sync_begin, omp_on_sync_end, omp_on_wait_begin, omp_on_wait_end;
-omp_handler omp_on_join_begin, omp_on_join_end, omp_on_mutex_acquired, omp_on_mutex_released;
+omp_handler omp_on_thread_wait_begin, omp_on_thread_wait_end, omp_on_mutex_acquired,
+    omp_on_mutex_released;
 
 /* tasks.c */
 omp_moment omp_set_done(cl_omp_model *model, uint32_t number, uint32_t waiter);

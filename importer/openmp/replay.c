@@ -44,8 +44,8 @@ static void on_function_exit(cl_omp_model *model, const cl_omp_event *event)
 }
 
 static omp_handler *const handlers[CL_OMP_TYPE_COUNT] = {
-    [CL_OMP_JOIN_BEGIN] = omp_on_join_begin,
-    [CL_OMP_JOIN_END] = omp_on_join_end,
+    [CL_OMP_THREAD_WAIT_BEGIN] = omp_on_thread_wait_begin,
+    [CL_OMP_THREAD_WAIT_END] = omp_on_thread_wait_end,
     [CL_OMP_EXIT] = on_exit_call,
     [CL_OMP_THREAD_END] = on_thread_end,
     [CL_OMP_PARALLEL_BEGIN] = omp_on_parallel_begin,
@@ -142,7 +142,9 @@ static void close_open_tasks(cl_omp_model *model)
         if (!run)
             continue;
         const omp_thread *thread = &model->threads.items[run->thread];
-        bool is_cut = thread->root != number || run->frames.count || run->wait;
+        /* A pool's idle threads are often left waiting, and nothing of theirs is lost. */
+        bool is_held_up = run->wait && run->wait != OMP_WAIT_THREAD;
+        bool is_cut = thread->root != number || run->frames.count || is_held_up;
         if (is_cut)
             omp_warn(
                 model, "left_open",

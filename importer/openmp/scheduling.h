@@ -50,7 +50,7 @@ static inline int omp_hear_event(omp_scheduling *thread, cl_omp_type type, int64
     int status = omp_end_silence(thread, time);
     thread->in_runtime = type == CL_OMP_WAIT_BEGIN || type == CL_OMP_MUTEX_ACQUIRE ||
                          type == CL_OMP_PARALLEL_BEGIN || type == CL_OMP_IMPLICIT_END ||
-                         type == CL_OMP_JOIN_BEGIN;
+                         type == CL_OMP_THREAD_WAIT_BEGIN;
     return status;
 }
 

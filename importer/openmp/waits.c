@@ -1,4 +1,4 @@
-/* Waits and what ends them: barriers, taskwaits, taskgroups, joins and locks. */
+/* Waits and what ends them: barriers, taskwaits, taskgroups, threads and locks. */
 #include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -186,16 +186,20 @@ void omp_on_wait_end(cl_omp_model *model, const cl_omp_event *event)
         omp_end_wait(model, omp_thread_of(model, event)->current, event->time);
 }
 
-/* This wait gets no cause. The joined thread may itself have waited for its joiner, as one that is
- * told to stop does, and the log would show that as work. */
-void omp_on_join_begin(cl_omp_model *model, const cl_omp_event *event)
+/* This wait gets no cause. Even a joined thread may itself have waited for its joiner, as one that
+ * polls a flag does, and the log would show that as work. Inside another wait, such as a driver's
+ * for its device, it adds nothing. */
+void omp_on_thread_wait_begin(cl_omp_model *model, const cl_omp_event *event)
 {
-    model->has_joins = true;
+    const omp_run *run = omp_running(model, event);
+    if (!run || run->wait)
+        return;
+    model->has_thread_waits = true;
     uint32_t site = omp_site_of(model, OMP_NONE, event->code);
     omp_begin_wait(model, omp_thread_of(model, event)->current, OMP_WAIT_THREAD, site, event->time);
 }
 
-void omp_on_join_end(cl_omp_model *model, const cl_omp_event *event)
+void omp_on_thread_wait_end(cl_omp_model *model, const cl_omp_event *event)
 {
     const omp_run *run = omp_running(model, event);
     if (run && run->wait == OMP_WAIT_THREAD)

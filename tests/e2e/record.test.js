@@ -236,6 +236,12 @@ test('a join is a wait that the log does not explain, unless the runtime makes i
     assert.equal(named(record([team()]).profile, 'wait for thread'), undefined);
 });
 
+test('condition variables and semaphores are waits for threads too', () => {
+    const { profile } = record([threads(), 'wake']);
+    const waits = all(profile, `name = 'wait for thread'`);
+    assert.equal(new Set(waits.map((wait) => metadata(profile, wait).join())).size, 2);
+});
+
 test('instrumented functions are named, in libraries too', () => {
     const { profile } = record([functions()]);
     const solve = named(profile, 'grid::solve(int)');

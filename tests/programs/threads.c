@@ -1,6 +1,7 @@
 /* Threads of the program's own. The argument says which of them ends how. */
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,6 +10,9 @@
 #include "tests/programs/pause.h"
 
 static sem_t has_begun;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t woken = PTHREAD_COND_INITIALIZER;
+static bool is_woken;
 
 static void range(const char *label)
 {
@@ -46,6 +50,16 @@ static void *end_process(void *unused)
     exit(0);
 }
 
+static void *wake_main(void *unused)
+{
+    pthread_mutex_lock(&mutex);
+    is_woken = true;
+    pthread_cond_signal(&woken);
+    pthread_mutex_unlock(&mutex);
+    sem_post(&has_begun);
+    return unused;
+}
+
 static pthread_t start(void *(*routine)(void *))
 {
     pthread_t thread;
@@ -66,6 +80,13 @@ int main(int count, char **words)
         sem_wait(&has_begun);
         range("solve");
         return 0;
+    }
+    if (!strcmp(wish, "wake")) {
+        pthread_mutex_lock(&mutex);
+        start(wake_main);
+        while (!is_woken)
+            pthread_cond_wait(&woken, &mutex);
+        return sem_wait(&has_begun);
     }
     void *result = NULL;
     int status = pthread_join(start(strcmp(wish, "exit") ? work_unseen : end_process), &result);

@@ -1,4 +1,4 @@
-/* POSIX threads, whose waits for each other a recording does not show. */
+/* POSIX threads, which a recording does not link to each other. */
 #include <pthread.h>
 #include <semaphore.h>
 

@@ -73,11 +73,18 @@ void cl_changes_find(cl_changes *changes, const cl_scale *scales, size_t count)
             is_on_scaled_node(changes, slot))
             note_running(changes, slot);
     }
+    changes->doubts_start = INT64_MAX;
+    changes->doubts_stop = INT64_MIN;
     for (size_t number = 1; number <= count && !graph->failed; number++) {
         cl_spans *running = &changes->running[number];
         cl_graph_allocated(graph, cl_spans_seal(running) ||
                                       cl_spans_intersect(&changes->running_unexplained[number],
                                                          running, &changes->doubts->unexplained));
+        const cl_pairs *doubtful = &changes->running_unexplained[number].list;
+        if (doubtful->count) {
+            changes->doubts_start = CL_MIN(changes->doubts_start, doubtful->items[0].key);
+            changes->doubts_stop = CL_MAX(changes->doubts_stop, cl_vec_last(doubtful)->value);
+        }
     }
 }
 
@@ -162,10 +169,21 @@ static int64_t change_of_lost_running(cl_changes *changes, piece running)
     return extra_time(cl_factor_of(&changes->targets, number), lost);
 }
 
+/* False if the path is explained wherever scaled work ran between two times. It may err towards
+ * true. */
+static bool may_have_waited(const cl_changes *changes, int64_t start, int64_t stop)
+{
+    return start < changes->doubts_stop && stop > changes->doubts_start;
+}
+
 cl_estimate cl_change_of_running(cl_changes *changes, cl_point point)
 {
     cl_graph *graph = changes->graph;
     cl_estimate change = {0};
+    /* Most running is left alone. If an interval has no scale, none of those around it has one. */
+    if (!changes->coverage.by_slot.items[point.slot].number && !changes->targets.scales_gaps &&
+        !may_have_waited(changes, cl_gate_time(cl_vertex_at(graph, point.slot)), point.time))
+        return change;
     for (piece at = first_piece(graph, point); at.slot; at = next_piece(graph, at, point)) {
         change = cl_estimate_add(change, change_of_piece(changes, at));
         change = cl_estimate_shift(change, change_of_lost_running(changes, at));
@@ -272,6 +290,9 @@ cl_estimate cl_change_of_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap ga
 cl_estimate cl_delay_after_gap(cl_changes *changes, cl_vertex_slot slot, cl_gap gap,
                                cl_estimate delay)
 {
+    if (!changes->targets.scales_gaps && !cl_gap_is_unexplained(gap.reason) &&
+        !may_have_waited(changes, gap.start, gap.stop))
+        return delay;
     if (gap.reason == CL_GAP_STALL && !cl_scale_at_gap(changes, slot, gap)) {
         int64_t stalled = cl_spans_overlap(&changes->doubts->stalls, gap.start, gap.stop);
         delay.low -= CL_MAX(CL_MIN(delay.low, stalled), 0);

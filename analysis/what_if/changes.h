@@ -65,6 +65,8 @@ typedef struct {
     /* By scale number, when its work ran, and the part of that in which the path is unexplained. */
     cl_spans running[CL_MOST_SCALES + 1];
     cl_spans running_unexplained[CL_MOST_SCALES + 1];
+    int64_t doubts_start; /* all of the latter lies between these two */
+    int64_t doubts_stop;
     int64_t total; /* all that they add to running times, and all that they take away */
 } cl_changes;
 

@@ -16,15 +16,45 @@ static cl_estimate delay_at(const cl_replay *replay, cl_point point)
                            cl_change_of_running(replay->changes, point));
 }
 
-/* `matches` may be NULL. */
-static void add_gap(const cl_replay *replay, cl_vertex_slot slot, cl_gap gap, cl_estimate *delay,
-                    int64_t *matches)
+/* One stall may hold up many gates, so stalls are counted at the end. */
+static void count_gap(cl_replay *replay, cl_vertex_slot slot, cl_gap gap)
 {
-    if (gap.start >= gap.stop)
-        return;
-    if (matches)
-        matches[cl_scale_at_gap(replay->changes, slot, gap)]++;
-    *delay = cl_delay_after_gap(replay->changes, slot, gap, *delay);
+    cl_scale_number number = cl_scale_at_gap(replay->changes, slot, gap);
+    if (number && gap.reason == CL_GAP_STALL)
+        cl_graph_allocated(replay->changes->graph,
+                           cl_spans_add(&replay->scaled_stalls, gap.start, gap.stop));
+    else if (number)
+        replay->matches[number]++;
+}
+
+static void count_gaps(cl_replay *replay, cl_vertex_slot slot, const cl_gate *gate)
+{
+    cl_changes *changes = replay->changes;
+    for (size_t i = 0; i < gate->links.count; i++) {
+        const cl_link *link = &gate->links.items[i];
+        /* The last link's gap may go on until the gate is ready, and is then counted there. */
+        bool goes_on = link == gate->last && link->arrival < gate->ready;
+        if (link->sort != CL_LINK_PROCESSOR && !goes_on)
+            count_gap(replay, slot, cl_gap_in_transit(changes, gate, link));
+    }
+    count_gap(replay, slot, cl_gap_until_ready(changes, gate));
+    count_gap(replay, slot, cl_gap_until_open(changes, gate));
+}
+
+static void count_stalls(cl_replay *replay)
+{
+    const cl_pairs *stalls = &replay->scaled_stalls.list;
+    cl_graph_allocated(replay->changes->graph, cl_spans_seal(&replay->scaled_stalls));
+    for (size_t i = 0; i < stalls->count; i++) {
+        if (!i || stalls->items[i].key > stalls->items[i - 1].value)
+            replay->matches[replay->changes->targets.of_gap[CL_GAP_STALL]]++;
+    }
+}
+
+static void add_gap(const cl_replay *replay, cl_vertex_slot slot, cl_gap gap, cl_estimate *delay)
+{
+    if (gap.start < gap.stop)
+        *delay = cl_delay_after_gap(replay->changes, slot, gap, *delay);
 }
 
 static cl_estimate delay_through(const cl_replay *replay, const cl_link *link)
@@ -56,8 +86,7 @@ static void wait_for_processor(const cl_replay *replay, const cl_gate *gate, con
     found->delay = cl_estimate_max(found->delay, freed);
 }
 
-static opening open_gate(const cl_replay *replay, cl_vertex_slot slot, const cl_gate *gate,
-                         int64_t *matches)
+static opening open_gate(const cl_replay *replay, cl_vertex_slot slot, const cl_gate *gate)
 {
     cl_changes *changes = replay->changes;
     const cl_link *processor = cl_gate_processor_link(gate);
@@ -65,18 +94,15 @@ static opening open_gate(const cl_replay *replay, cl_vertex_slot slot, const cl_
     for (size_t i = 0; i < gate->links.count - (processor != NULL); i++) {
         const cl_link *link = &gate->links.items[i];
         cl_estimate arrival = delay_through(replay, link);
-        /* The last link's gap may go on until the gate is ready, and is counted there. */
-        bool goes_on = link == gate->last && link->arrival < gate->ready;
-        add_gap(replay, slot, cl_gap_in_transit(changes, gate, link), &arrival,
-                goes_on ? NULL : matches);
+        add_gap(replay, slot, cl_gap_in_transit(changes, gate, link), &arrival);
         if (!i || arrival.likely > found.delay.likely)
             found.deciding = link;
         found.delay = i ? cl_estimate_max(found.delay, arrival) : arrival;
     }
-    add_gap(replay, slot, cl_gap_until_ready(changes, gate), &found.delay, matches);
+    add_gap(replay, slot, cl_gap_until_ready(changes, gate), &found.delay);
     if (processor)
         wait_for_processor(replay, gate, processor, &found);
-    add_gap(replay, slot, cl_gap_until_open(changes, gate), &found.delay, matches);
+    add_gap(replay, slot, cl_gap_until_open(changes, gate), &found.delay);
     return found;
 }
 
@@ -91,7 +117,7 @@ static void count_match(cl_replay *replay, cl_vertex_slot slot, const cl_vertex 
 static void replay_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
 {
     cl_replay *replay = context;
-    opening found = open_gate(replay, slot, gate, replay->matches);
+    opening found = open_gate(replay, slot, gate);
     /* What ran on the processor right up to this gate, if anything did. */
     cl_vertex_slot follows =
         gate->vertex.parent && !cl_kind_is_wait(gate->vertex.kind) ? slot - 1 : 0;
@@ -105,6 +131,8 @@ static void replay_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
     if (found.goes_first)
         replay->goes_first.items[slot] = true;
     count_match(replay, slot, &gate->vertex);
+    if (replay->changes->targets.scales_gaps)
+        count_gaps(replay, slot, gate);
 }
 
 static void reach_end(void *context, cl_point end)
@@ -124,6 +152,7 @@ void cl_replay_run(cl_replay *replay, cl_gate *gate)
                                       cl_vec_resize(&replay->goes_first, graph->slot_count)))
         cl_visit_in_order(gate,
                           (cl_order_visitor){replay_gate, reach_end, replay, replay->chosen_end});
+    count_stalls(replay);
 }
 
 void cl_replay_visit_queues(const cl_replay *replay, cl_gate *gate, cl_queue_visitor *visit,
@@ -134,7 +163,7 @@ void cl_replay_visit_queues(const cl_replay *replay, cl_gate *gate, cl_queue_vis
     size_t gates_left = graph->slot_count;
     for (cl_vertex_slot slot = replay->last.slot; slot && gates_left-- && cl_graph_rest(graph);) {
         cl_gate_read(gate, slot);
-        opening found = open_gate(replay, slot, gate, NULL);
+        opening found = open_gate(replay, slot, gate);
         slot = found.deciding ? found.deciding->from.slot : 0;
         if (found.queue.start < found.queue.stop)
             visit(context, gate, found.queue);
@@ -145,4 +174,5 @@ void cl_replay_free(cl_replay *replay)
 {
     cl_vec_free(&replay->gates);
     cl_vec_free(&replay->goes_first);
+    cl_spans_free(&replay->scaled_stalls);
 }

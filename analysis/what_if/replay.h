@@ -18,6 +18,7 @@ typedef struct {
     CL_VEC(bool) goes_first; /* by slot: a task of the runtime that overtakes the one before it */
     /* By scale number, the intervals and gaps that it names, of those that were replayed. */
     int64_t matches[CL_MOST_SCALES + 1];
+    cl_spans scaled_stalls;
     cl_estimate end;
     cl_point last; /* the end of what ends the predicted run; it has no slot in an empty one */
 } cl_replay;

@@ -268,6 +268,9 @@ void cl_targets_resolve(cl_targets *targets, cl_graph *graph, const cl_scale *sc
         targets->scales[i] = scales[i];
         resolve(targets, (cl_scale_number)(i + 1));
     }
+    targets->scales_gaps = targets->has_activities;
+    for (cl_gap_reason reason = 0; reason < CL_GAP_COUNT; reason++)
+        targets->scales_gaps |= targets->of_gap[reason] != 0;
 }
 
 void cl_targets_free(cl_targets *targets)

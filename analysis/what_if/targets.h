@@ -29,6 +29,7 @@ typedef struct {
     cl_scale_number of_activity[CL_ACTIVITY_COUNT];
     cl_scale_number of_network;
     bool has_activities;
+    bool scales_gaps; /* some scale may apply to one */
     cl_map crossings; /* by the id of a copy's attributes, whether it joins two nodes, plus 1 */
 } cl_targets;
 

@@ -16,3 +16,10 @@ for (const { name, run, scale, rerun } of STORED_PAIRS) {
         assert.ok(low_ns <= predicted_ns && predicted_ns <= high_ns);
     });
 }
+
+test('the ranges hold all the stored reruns but the noisiest', needsShared, () => {
+    const outside = STORED_PAIRS.filter(
+        (pair) => !checkPrediction(pair.run, pair.scale, pair.rerun).inside,
+    );
+    assert.ok(outside.length <= 1, outside.map(({ name }) => name).join(', '));
+});

@@ -81,7 +81,9 @@ test('a stall may swallow a change before it, and can itself be scaled', () => {
     assert.deepEqual([predicted_ns < recorded_ns, high_ns], [true, recorded_ns]);
     assert.equal(predict(chain, 'produce=2').low_ns, recorded_ns);
     const stalled = answer('path', chain).stall_ns;
-    const gain = recorded_ns - predict(chain, 'stall=0').predicted_ns;
+    const without = predict(chain, 'stall=0');
+    assert.equal(without.scales[0].matches, 1);
+    const gain = recorded_ns - without.predicted_ns;
     assert.ok(gain > 0.9 * stalled && gain <= 1.01 * stalled, `${gain} of ${stalled}`);
 });
 

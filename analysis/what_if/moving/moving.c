@@ -28,7 +28,7 @@ static outcome try_policy(trials *all, cl_policy policy)
     cl_finish finish = cl_plan_play(&all->plan, policy, true);
     long double change = (long double)(finish.time - all->start - unchanged);
     if (unchanged > 0)
-        change = fminl(change * all->length / unchanged, 4 * CL_MAX_TIME);
+        change = fmaxl(fminl(change * all->length / unchanged, 4 * CL_MAX_TIME), -4 * CL_MAX_TIME);
     finish.time = cl_bounded_time(all->start + all->length + llroundl(change));
     return (outcome){finish, llabs(unchanged - all->length)};
 }

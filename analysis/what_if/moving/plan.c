@@ -292,6 +292,8 @@ static void plan_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
 {
     planner *maker = context;
     const cl_vertex *vertex = &gate->vertex;
+    if (maker->graph->failed)
+        return;
     uint32_t place = vertex->parent ? lock_place(maker, slot) : 0;
     if (place) {
         uint32_t moment = add_moment_at(maker, gate->links.items[0].from, CL_MOMENT_LOCK, place);

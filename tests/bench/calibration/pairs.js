@@ -1,5 +1,5 @@
 // The pairs of a run and its changed rerun, each with the what-if that stands for the change.
-// A pair is chosen before its prediction is seen, and is never dropped for missing.
+// A pair is never dropped for missing.
 import path from 'node:path';
 
 import { shared } from '../../support/paths.js';

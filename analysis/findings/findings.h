@@ -2,11 +2,13 @@
  * A finding is a file in rules/ and a row in CL_FINDING_RULES. Its rule charges time to an account.
  * Each step of the critical path is offered to the causes in turn until one takes it, so their
  * costs never overlap. Rules see whole steps, and charging cuts them to the scope's window. So a
- * step goes to the same cause whatever the window. A failure is left in the graph. */
+ * step goes to the same cause whatever the window. The rules judge the run, and then once more its
+ * loop (loop/loop.h), if it has one. A failure is left in the graph. */
 #ifndef CRITLINE_ANALYSIS_FINDINGS_H
 #define CRITLINE_ANALYSIS_FINDINGS_H
 
 #include "analysis/path/path.h"
+#include "analysis/sources/subjects.h"
 #include "base/terminal.h"
 #include "base/text.h"
 
@@ -26,6 +28,9 @@
     X(late_start)           \
     X(unexplained_time)     \
     X(runtime_overhead)     \
+    X(long_task)            \
+    X(drift)                \
+    X(slow_iterations)      \
     X(long_wait)            \
     X(device_wait)          \
     X(load_imbalance)       \
@@ -38,31 +43,48 @@ typedef struct {
     int64_t id;
 } cl_stretch;
 
-/* The time charged to one name. */
+#define CL_NO_NODE INT64_C(-1)
+
+typedef struct cl_finding_rule cl_finding_rule;
+typedef struct cl_loop cl_loop;
+
+/* The time charged to one name; in a loop, to one name and subject. */
 typedef struct {
     uint32_t name;
+    cl_subject subject; /* none outside a loop */
     int64_t time;
-    int64_t count;   /* charges in a row to one interval count once */
-    cl_stretch last; /* the example of the latest charge */
-    int64_t largest; /* the largest charge, which `example` is */
+    int64_t in_doubt; /* the part that a cause took on steps that may not be on the true path */
+    int64_t count;    /* charges in a row to one interval count once */
+    cl_stretch last;  /* the example of the latest charge */
+    int64_t largest;  /* the largest charge, which `example` is */
     cl_stretch example;
+    int64_t node;      /* the one that had most of the time, if any did */
+    int64_t node_lead; /* at least how much more it had than all others together */
+    size_t in_ledger;  /* its latest place there, from 1 */
 } cl_charged;
 
 typedef struct {
-    CL_VEC(cl_charged) entries; /* largest first, once the path has been read */
-    cl_map places;              /* in `entries`, from 1, by name */
+    const cl_finding_rule *rule; /* NULL for a rule's own sums */
+    CL_VEC(cl_charged) entries;  /* largest first, once the path has been read */
+    cl_map places;               /* in `entries`, from 1 */
     int64_t time;
-    int64_t count;    /* of charges */
-    int64_t in_doubt; /* a cause's time on steps that may not be on the true path */
-    void *state;      /* the rule's own; it starts as zeros */
+    int64_t count; /* of charges */
+    void *state;   /* the rule's own; it starts as zeros */
 } cl_account;
 
 typedef struct {
     cl_graph *graph;
     cl_names names;
+    cl_subjects subjects;
     const cl_scope *asked; /* for the results of other passes */
-    cl_scope window;       /* the same, with its window cut to the path */
+    cl_scope window;       /* the same, with its window cut to the path or to the loop */
     cl_path *path;         /* on all nodes */
+    cl_loop *loop;         /* NULL while the run is judged */
+
+    /* The rest is private to the audit. */
+    cl_map subject_numbers;
+    size_t entries_of_path; /* of the ledger, before any was moved */
+    bool is_in_doubt;       /* the step on offer */
 } cl_inquiry;
 
 /* A step of the path's full scope. */
@@ -82,10 +104,14 @@ typedef struct {
 
 /* What a rule says about its account. */
 typedef struct {
-    cl_buffer title;    /* starts as the sentence that the rule's subject makes, if it has one */
-    const char *advice; /* starts as the rule's */
-    int64_t cost;       /* starts as the account's time */
-    bool has_backtrace; /* its first example is a wait */
+    cl_buffer title;      /* starts as the sentence that the rule's subject makes, if it has one */
+    const char *advice;   /* starts as the rule's */
+    cl_buffer own_advice; /* takes the place of that, unless it is empty */
+    int64_t cost;         /* starts as the account's time; in a loop, that of all its iterations */
+    cl_subject subject;   /* these three start as those of the costliest line or name */
+    int64_t node;
+    cl_stretch link;
+    bool has_backtrace; /* the link is to a wait */
     CL_VEC(cl_note) notes;
 } cl_verdict;
 
@@ -97,17 +123,23 @@ typedef struct {
 
 enum { CL_MOST_ADVICE = 4 };
 
-typedef struct {
+typedef enum { CL_RUN_AND_LOOP, CL_RUN_ONLY, CL_LOOP_ONLY } cl_rule_extent;
+
+struct cl_finding_rule {
     const char *code;
+    cl_rule_extent extent;
     const char *only_for; /* the programming model without which it would mislead, or NULL */
     int least_percent;    /* of the path's length in the window; a smaller cost is not listed */
     bool is_blind_spot;   /* it is a symptom that casts doubt on the causes, so it ranks first */
+    bool is_plain_work;   /* it is no waste, and each of its costliest lines is a finding */
+    bool keeps_costs;     /* its time is no fault of its subject's, so no rule moves it */
+    bool moves_costs;     /* it is a cause, whose survey moves time out of the others' accounts */
 
     /* A cause has this. It is offered the steps on the scope's nodes, and returns whether it takes
      * one. */
     bool (*take)(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account);
 
-    /* A symptom has one or both of these. The first sees every step in the window, on whichever
+    /* Any rule may have these. The first sees every step in the window, on whichever
      * node. The second is called after the last step. */
     void (*watch)(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account);
     void (*survey)(cl_inquiry *inquiry, cl_account *account);
@@ -124,7 +156,7 @@ typedef struct {
 
     /* The first that fits is given. The last has no model, and so assumes none but `only_for`. */
     cl_advice advice[CL_MOST_ADVICE];
-} cl_finding_rule;
+};
 
 #define CL_DECLARE_RULE(code) extern const cl_finding_rule cl_##code##_rule;
 CL_FINDING_RULES(CL_DECLARE_RULE)
@@ -156,7 +188,23 @@ void cl_charge_stretch(cl_inquiry *inquiry, cl_account *account, uint32_t name, 
 bool cl_charge_step(cl_inquiry *inquiry, cl_account *account, const cl_seen_step *step,
                     cl_vertex_slot slot);
 
-/* NULL if nothing has been charged to the name. */
+/* In a loop those two also note the subject of the stretch's interval. This takes any subject. */
+void cl_charge_subject(cl_inquiry *inquiry, cl_account *account, uint32_t name, cl_subject subject,
+                       cl_stretch stretch);
+
+/* A time as a finding gives it: in a loop, the mean for one iteration. */
+int64_t cl_cost_of(const cl_inquiry *inquiry, int64_t time);
+
+/* These append "2 s of the critical path" or "5 ms of each iteration"; a name, cut short if it is
+ * long; and "flux at solver.py:41". */
+void cl_say_cost(const cl_inquiry *inquiry, cl_buffer *text, int64_t time);
+void cl_say_name(cl_buffer *text, const char *name);
+void cl_say_subject(const cl_inquiry *inquiry, cl_buffer *text, cl_subject subject);
+
+/* A source line without its folders, or "". It moves if the inquiry learns another name. */
+const char *cl_short_source(const cl_inquiry *inquiry, uint32_t source);
+
+/* NULL if nothing has been charged to the name, with no subject. */
 const cl_charged *cl_account_entry(const cl_account *account, uint32_t name);
 
 /* For a judge: the name that was charged the most. */
@@ -164,6 +212,27 @@ const char *cl_largest_name(const cl_inquiry *inquiry, const cl_account *account
 
 /* Nothing may be charged afterwards. */
 void cl_account_sort(cl_account *account);
+
+/* The entry for a name and subject, which may be new. NULL on failure. */
+cl_charged *cl_account_open(cl_inquiry *inquiry, cl_account *account, uint32_t name,
+                            cl_subject subject);
+void cl_account_add(cl_account *account, cl_charged *entry, int64_t time, cl_stretch example);
+
+int64_t cl_account_doubt(const cl_account *account);
+
+/* The costliest source line of an account or, where entries have none, the costliest name. */
+typedef struct {
+    cl_subject subject;
+    int64_t time;
+    int64_t node; /* CL_NO_NODE unless one of several had nearly all of that time */
+    cl_stretch example;
+    bool is_served; /* the time went to something that serves the subject */
+} cl_main_subject;
+
+cl_main_subject cl_main_subject_of(cl_inquiry *inquiry, const cl_account *account);
+
+/* Moves the entries of that subject to an empty account. Neither may be charged afterwards. */
+void cl_account_split(cl_inquiry *inquiry, cl_account *account, cl_account *part);
 
 /* It leaves the state alone. */
 void cl_account_free(cl_account *account);

@@ -6,7 +6,6 @@
 
 enum {
     MOST_NAMED = 3,
-    LONGEST_NAME = 80, /* bytes; a kernel's name may have thousands */
 };
 
 void cl_worst_cases_add(cl_worst_cases *worst, const cl_seen_step *step, int64_t cost)
@@ -27,19 +26,11 @@ void cl_worst_cases_add(cl_worst_cases *worst, const cl_seen_step *step, int64_t
         worst->count--;
 }
 
-static void say_name(cl_buffer *text, const char *name)
-{
-    int length = (int)strnlen(name, LONGEST_NAME);
-    while (length && (name[length] & 0xC0) == 0x80) /* inside a character of UTF-8 */
-        length--;
-    cl_buffer_printf(text, "%.*s%s", length, name, name[length] ? "…" : "");
-}
-
 void cl_say_interval(cl_inquiry *inquiry, cl_buffer *text, cl_vertex_slot slot)
 {
     const cl_vertex *vertex = cl_vertex_at(inquiry->graph, slot);
     const char *name = cl_vertex_name(inquiry->graph, slot);
-    say_name(text, name);
+    cl_say_name(text, name);
     if (strcmp(name, cl_kind_name(vertex->kind)) == 0)
         cl_buffer_printf(text, " %" PRId64, vertex->id);
     else
@@ -77,7 +68,7 @@ void cl_say_largest(cl_inquiry *inquiry, cl_buffer *text, cl_account *account)
         const cl_charged *entry = &account->entries.items[i];
         const char *separator = i + 1 == count ? " and " : ", ";
         cl_buffer_add_text(text, i ? separator : "");
-        say_name(text, cl_names_text(&inquiry->names, entry->name));
+        cl_say_name(text, cl_names_text(&inquiry->names, entry->name));
         cl_buffer_printf(text, " (%s%s)", cl_duration_text(entry->time).text,
                          entry->count > 1 ? " summed" : "");
     }

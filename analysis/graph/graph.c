@@ -195,6 +195,7 @@ static cl_visit add_vertex(void *context, const cl_interval *interval)
         .stop = interval->stop + offset,
         .created = shown(interval->created, offset),
         .ready = shown(interval->ready, offset),
+        .operation = interval->operation,
         .parent = interval->parent ? load->node_start + interval->parent : 0,
         .top = load->node_start + index,
         .previous = interval->previous ? load->node_start + interval->previous : 0,

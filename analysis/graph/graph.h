@@ -28,6 +28,7 @@ typedef struct {
     int64_t stop;
     int64_t created; /* these two may be CL_NO_TIME */
     int64_t ready;
+    uint64_t operation; /* as in cl_interval */
     cl_vertex_slot parent;
     cl_vertex_slot top;      /* its outermost ancestor, or itself */
     cl_vertex_slot previous; /* what it waited behind: see docs/schema.md */

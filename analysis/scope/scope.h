@@ -15,6 +15,7 @@ typedef struct {
     size_t track_count;
     const int64_t *nodes; /* numbers of nodes that the profile has, rising; with none, all */
     size_t node_count;
+    const char *iteration; /* the name that marks the iterations, or NULL to find them */
 } cl_scope;
 
 #define CL_WHOLE_RUN ((cl_scope){.start = INT64_MIN, .stop = INT64_MAX})

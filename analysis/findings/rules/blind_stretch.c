@@ -127,9 +127,10 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
     find_strangers(inquiry, cl_id_node(worst->steps[0].vertex.id), &found);
     int64_t others = found.other_nodes ? found.other_nodes : found.tracks;
     cl_buffer_printf(&verdict->title,
-                     "For %s, the logs cannot show whether the path was working or waiting for "
+                     "For %s%s, the logs cannot show whether the path was working or waiting for "
                      "%" PRId64 " other %s%s",
-                     cl_duration_text(account->time).text, others,
+                     cl_duration_text(cl_cost_of(inquiry, account->time)).text,
+                     inquiry->loop ? " of each iteration" : "", others,
                      found.other_nodes ? "node" : "thread", cl_plural(others));
     if (found.names.count) {
         cl_buffer text = {0};

@@ -11,6 +11,7 @@ static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acco
 const cl_finding_rule cl_descheduled_rule = {
     .code = "descheduled",
     .least_percent = 5,
+    .keeps_costs = true,
     .take = take,
     .subject = "Threads that could run are kept off their cores for",
     .advice =

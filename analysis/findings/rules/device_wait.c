@@ -53,6 +53,7 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
 
 const cl_finding_rule cl_device_wait_rule = {
     .code = "device_wait",
+    .extent = CL_RUN_ONLY,
     .only_for = CL_USES_OPENMP,
     .least_percent = 1,
     .survey = survey_waits,

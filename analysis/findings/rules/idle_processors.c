@@ -117,6 +117,7 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
 
 const cl_finding_rule cl_idle_processors_rule = {
     .code = "idle_processors",
+    .extent = CL_RUN_ONLY,
     .only_for = CL_USES_WORKERS,
     .least_percent = 50,
     .watch = watch,

@@ -33,6 +33,7 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
 
 const cl_finding_rule cl_load_imbalance_rule = {
     .code = "load_imbalance",
+    .extent = CL_RUN_ONLY,
     .only_for = CL_USES_WORKERS,
     .least_percent = 5,
     .survey = survey,

@@ -143,6 +143,7 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
 
 const cl_finding_rule cl_long_wait_rule = {
     .code = "long_wait",
+    .extent = CL_RUN_ONLY,
     .least_percent = 10,
     .watch = watch,
     .survey = survey,

@@ -139,6 +139,10 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
                      cl_duration_text(account->time).text);
     if (account->count > 1)
         cl_buffer_printf(&verdict->title, " in %" PRId64 " places", account->count);
+    if (inquiry->loop) {
+        cl_buffer_add_text(&verdict->title, ", which averages ");
+        cl_say_cost(inquiry, &verdict->title, account->time);
+    }
     cl_buffer_add_text(&verdict->title, ", and the logs do not say why");
     const cl_worst_cases *worst = account->state;
     cl_lanes lanes = {0};
@@ -163,6 +167,7 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
 const cl_finding_rule cl_stall_rule = {
     .code = "stall",
     .least_percent = 1,
+    .keeps_costs = true,
     .take = take,
     .state_size = sizeof(cl_worst_cases),
     .judge = judge,

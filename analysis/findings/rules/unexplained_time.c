@@ -51,6 +51,7 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
 const cl_finding_rule cl_unexplained_time_rule = {
     .code = "unexplained_time",
     .least_percent = 10,
+    .keeps_costs = true,
     .take = take,
     .state_size = sizeof(cl_worst_cases),
     .subject = "The logs give no cause for",

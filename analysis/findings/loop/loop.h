@@ -1,0 +1,76 @@
+/* loop.h: the iterations that the rules judge, and a ledger of what each cause took in each.
+ * Waste that only shows over many steps, such as drift, is first charged to other causes. Its rule
+ * then moves it, entry by entry, so the causes still add up to the path. */
+#ifndef CRITLINE_ANALYSIS_FINDINGS_LOOP_LOOP_H
+#define CRITLINE_ANALYSIS_FINDINGS_LOOP_LOOP_H
+
+#include "analysis/findings/findings.h"
+#include "analysis/iterations/iterations.h"
+
+/* What one entry of one account was charged in one iteration. */
+typedef struct {
+    int64_t iteration; /* its index; -1 is before the first, and their count after the last */
+    cl_account *account;
+    uint32_t name;
+    cl_subject subject;
+    int64_t time;
+    cl_stretch example; /* its longest piece */
+} cl_ledger_entry;
+
+struct cl_loop {
+    const cl_iterations *iterations; /* all of the run's */
+    int64_t first;                   /* those that are judged: in the window, and no warm-up */
+    int64_t count;
+    int64_t median;
+    int64_t typical; /* the index of an iteration of that length */
+    cl_scope span;   /* the window that was asked about; the ledger covers all of it */
+    CL_VEC(cl_ledger_entry) ledger;
+};
+
+/* Chooses the iterations to judge. False if the window holds too few. */
+bool cl_loop_init(cl_loop *loop, cl_graph *graph, const cl_iterations *iterations, cl_scope span);
+void cl_loop_free(cl_loop *loop);
+
+static inline bool cl_loop_judges(const cl_loop *loop, int64_t iteration)
+{
+    return iteration >= loop->first && iteration < loop->first + loop->count;
+}
+
+static inline int64_t cl_iteration_length(const cl_loop *loop, int64_t iteration)
+{
+    return loop->iterations->list.items[iteration].stop -
+           loop->iterations->list.items[iteration].start;
+}
+
+/* The iteration that holds an instant, as the ledger numbers them. */
+int64_t cl_iteration_at(const cl_loop *loop, int64_t time);
+
+/* For cl_charge_subject: enters a stretch under each iteration that it crosses. */
+void cl_ledger_add(cl_inquiry *inquiry, cl_account *account, cl_charged *entry, cl_stretch stretch);
+
+/* Moves up to `time` from a place in the ledger, whose iteration is judged, to another account.
+ * There it goes by its subject's name. It adds to the ledger, so pointers into that are invalid
+ * afterwards. */
+void cl_ledger_move(cl_inquiry *inquiry, size_t place, cl_account *to, int64_t time);
+
+/* The same for a cause that takes part of a step: it moves time from plain work, for the subject of
+ * a stretch's interval, in the iterations that the stretch crosses. Call it in a survey. */
+void cl_take_from_work(cl_inquiry *inquiry, cl_account *to, cl_stretch stretch);
+
+/* The members of the document "steady" but its findings, and the rows of `iteration_costs`. */
+json_t *cl_loop_json(cl_inquiry *inquiry, int64_t explained);
+void cl_loop_write(cl_inquiry *inquiry, cl_pass_run *run);
+
+/* The path's time in one iteration that went to one cause and subject. */
+typedef struct {
+    int64_t iteration;
+    const char *cause;
+    const char *name;
+    const char *source; /* or NULL */
+    int64_t time;
+    int64_t interval_id; /* of its longest piece */
+} cl_iteration_cost;
+
+extern const cl_result_table cl_iteration_cost_table;
+
+#endif

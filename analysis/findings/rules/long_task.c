@@ -1,0 +1,38 @@
+/* Plain work: all of an iteration's path that is no waste. */
+#include "analysis/findings/loop/loop.h"
+
+static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    cl_subject subject = cl_subject_of(&inquiry->subjects, step->slot);
+    cl_charge_subject(inquiry, account, subject.name, subject, step->stretch);
+    return true;
+}
+
+static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    cl_subject subject = verdict->subject;
+    cl_say_subject(inquiry, &verdict->title, subject);
+    if (account->entries.count > 1)
+        cl_buffer_add_text(&verdict->title, ", with the line's other work,");
+    cl_buffer_add_text(&verdict->title, " takes ");
+    cl_say_cost(inquiry, &verdict->title, account->time);
+    cl_buffer_printf(&verdict->title, "; twice as fast would save up to %.0f%%",
+                     50.0 * (double)account->time / (double)cl_window_length(inquiry));
+    cl_buffer_printf(&verdict->own_advice, "%s To predict the gain: what-if --scale '%s",
+                     verdict->advice, subject.source ? "source:" : "");
+    cl_say_name(&verdict->own_advice, subject.source
+                                          ? cl_short_source(inquiry, subject.source)
+                                          : cl_names_text(&inquiry->names, subject.name));
+    cl_buffer_add_text(&verdict->own_advice, "=0.5'");
+}
+
+const cl_finding_rule cl_long_task_rule = {
+    .code = "long_task",
+    .extent = CL_LOOP_ONLY,
+    .least_percent = 10,
+    .is_plain_work = true,
+    .take = take,
+    .judge = judge,
+    .advice = {{CL_USES_WORKERS, "Make this work faster, or share it among more processors."},
+               {NULL, "Make this work faster, or let it overlap the rest."}},
+};

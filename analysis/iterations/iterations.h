@@ -1,0 +1,32 @@
+/* iterations.h: the turns of a run's main loop. See docs/iterations.md.
+ * An iteration ends when the last work that it launched ends, and starts where the one before it
+ * ended. So iterations tile the time, and each has its share of the critical path. */
+#ifndef CRITLINE_ANALYSIS_ITERATIONS_ITERATIONS_H
+#define CRITLINE_ANALYSIS_ITERATIONS_ITERATIONS_H
+
+#include "analysis/scope/scope.h"
+#include "base/progress.h"
+
+typedef enum { CL_WARM_UP, CL_STEADY, CL_SLOW, CL_ITERATION_CLASSES } cl_iteration_class;
+
+/* Times are shown ones. */
+typedef struct {
+    int64_t index; /* its place in the list, from 0 */
+    int64_t start;
+    int64_t stop;
+    cl_iteration_class class;
+} cl_iteration;
+
+typedef struct {
+    CL_VEC(cl_iteration) list; /* empty if the run has no loop; any warm-up comes first */
+    char *found_by;            /* a few words for a person; NULL if the run has no loop */
+    bool drifts;               /* after the warm-up they get longer, by more than chance would */
+} cl_iterations;
+
+/* All the run's iterations, found by the scope's `iteration` if it has one. Nothing else of the
+ * scope counts. Free them whether or not this succeeds. */
+int cl_iterations_get(const cl_profile *profile, const cl_scope *scope, cl_progress *progress,
+                      cl_iterations *iterations, cl_error *error);
+void cl_iterations_free(cl_iterations *iterations);
+
+#endif

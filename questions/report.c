@@ -6,11 +6,17 @@
 #include "analysis/machine/machine.h"
 #include "questions/core/lookup.h"
 #include "questions/questions.h"
+#include "questions/text/findings.h"
 #include "questions/text/path.h"
 #include "questions/text/scope.h"
 #include "questions/text/table.h"
 
-enum { WIDTH = 96, INDENT = 5, MOST_FRAMES = 8, LEAST_PART_NAMED = 200 };
+enum { LEAST_PART_NAMED = 200 };
+
+static const cl_option whole_option = {
+    .name = "whole",
+    .help = "judge the run as a whole, as one with no loop is, and not its typical iteration",
+};
 
 static json_t *answer(const cl_ask *ask, cl_error *error)
 {
@@ -25,20 +31,6 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
         {0},
     };
     return cl_json_extend(findings, members);
-}
-
-/* An indented paragraph, broken at spaces. */
-static void print_wrapped(const char *label, const char *text)
-{
-    int label_width = (int)strlen(label);
-    size_t room = (size_t)(WIDTH - INDENT - label_width);
-    for (; *text; label = "") {
-        size_t length = strcspn(text, " ");
-        while (text[length] && length + 1 + strcspn(text + length + 1, " ") <= room)
-            length += 1 + strcspn(text + length + 1, " ");
-        cl_print("%*s%-*s%.*s", INDENT, "", label_width, label, (int)length, text);
-        text += length + strspn(text + length, " ");
-    }
 }
 
 static int print_machine(const cl_ask *ask, cl_error *error)
@@ -65,7 +57,7 @@ static int print_machine(const cl_ask *ask, cl_error *error)
 static void print_warnings(const json_t *warnings)
 {
     for (size_t i = 0; i < json_array_size(warnings); i++)
-        print_wrapped("Warning: ", cl_member_text(json_array_get(warnings, i), "message"));
+        cl_print_wrapped("Warning: ", cl_member_text(json_array_get(warnings, i), "message"));
 }
 
 static int print_totals(const char *title, const json_t *rows, int64_t whole, cl_error *error)
@@ -89,56 +81,6 @@ static int print_totals(const char *title, const json_t *rows, int64_t whole, cl
             cl_table_cell(&table, "%s%s", kind, cl_guess_mark(row));
     }
     return cl_table_end(&table, error);
-}
-
-static void print_backtrace(const char *text)
-{
-    for (int line = 0; *text && line <= MOST_FRAMES; line++) {
-        size_t length = strcspn(text, "\n");
-        cl_print("%*s%.*s", INDENT, "", (int)length, text);
-        text += length + (text[length] != '\0');
-    }
-}
-
-static void print_finding(const json_t *finding, size_t number, int64_t whole)
-{
-    const json_t *evidence = json_object_get(finding, "evidence");
-    const json_t *link = json_object_get(finding, "link");
-    putchar('\n');
-    cl_print("%3zu. %s [%s, %s]", number, cl_member_text(finding, "title"),
-             cl_share_text(cl_member_integer(finding, "cost_ns"), whole).text,
-             cl_member_text(finding, "code"));
-    for (size_t i = 0; i < json_array_size(evidence); i++) {
-        const json_t *row = json_array_get(evidence, i);
-        int64_t count = cl_member_integer(row, "count");
-        cl_short_text times = {""};
-        if (count > 1)
-            (void)snprintf(times.text, sizeof times.text, " (%" PRId64 " times)", count);
-        cl_print("%*s%s: %s%s", INDENT, "", cl_member_text(row, "name"),
-                 cl_duration_text(cl_member_integer(row, "ns")).text, times.text);
-    }
-    const json_t *notes = json_object_get(finding, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        print_wrapped("- ", cl_member_text(json_array_get(notes, i), "text"));
-    print_backtrace(cl_member_text(finding, "backtrace"));
-    print_wrapped("Try: ", cl_member_text(finding, "advice"));
-    printf("%*sSee: #v=1&sel=%" PRId64 "&t=%" PRId64 ",%" PRId64 "\n", INDENT, "",
-           cl_member_integer(link, "interval_id"), cl_member_integer(link, "start_ns"),
-           cl_member_integer(link, "stop_ns"));
-}
-
-static void print_group(const json_t *answer, const char *group, const char *heading)
-{
-    const json_t *findings = json_object_get(answer, "findings");
-    size_t count = 0;
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i);
-        if (strcmp(cl_member_text(finding, "group"), group) != 0)
-            continue;
-        if (!count++)
-            printf("\n%s\n", heading);
-        print_finding(finding, i + 1, cl_member_integer(answer, "window_ns"));
-    }
 }
 
 static void print_whole_path(const json_t *answer, const char *explained)
@@ -205,10 +147,22 @@ static int print_report(const cl_ask *ask, cl_error *error)
     int64_t whole = cl_member_integer(answer, "window_ns");
     if (print_machine(ask, error))
         return -1;
+    const json_t *steady = json_object_get(answer, "steady");
+    if (json_is_object(steady) && !cl_option_given(ask->arguments, &whole_option)) {
+        cl_print_scope("This report is about its part", &ask->scope, ask->profile);
+        if (cl_print_steady(answer, error))
+            return -1;
+        print_warnings(json_object_get(answer, "import_warnings"));
+        return 0;
+    }
     print_path_length(ask);
+    if (!json_is_object(steady))
+        puts(json_is_object(json_object_get(answer, "within"))
+                 ? "Too few iterations lie there to speak of a typical one."
+                 : "No loop was found, so this is about the run as a whole.");
     print_warnings(json_object_get(answer, "import_warnings"));
     print_warnings(json_object_get(answer, "path_warnings"));
-    print_group(answer, "blind_spot", "What the logs cannot see");
+    cl_print_findings(answer, "blind_spot", "What the logs cannot see");
     const json_t *activities = json_object_get(answer, "by_activity");
     const json_t *kinds = json_array_size(activities) ? NULL : json_object_get(answer, "by_kind");
     if (print_totals("The path by activity", activities, whole, error) ||
@@ -224,8 +178,10 @@ static int print_report(const cl_ask *ask, cl_error *error)
              "runs.");
     else if (!json_array_size(findings))
         puts("\nNo findings: no overhead, transfer or wait is above its threshold.");
-    print_group(answer, "cause", "Causes: their costs are separate parts of the critical path");
-    print_group(answer, "symptom", "Symptoms: their costs overlap the causes, and each other");
+    cl_print_findings(answer, "cause",
+                      "Causes: their costs are separate parts of the critical path");
+    cl_print_findings(answer, "symptom",
+                      "Symptoms: their costs overlap the causes, and each other");
     return 0;
 }
 
@@ -234,7 +190,7 @@ const cl_question cl_report_question = {
     .description = "Gives the viewer's overview: the machine, the warnings, where the critical "
                    "path spends its time, and findings ranked by their cost. Add a finding's link "
                    "to the viewer's URL to see it.",
-    .options = CL_OPTIONS(CL_SCOPE_OPTIONS),
+    .options = CL_OPTIONS(&whole_option, CL_SCOPE_OPTIONS),
     .command = "report",
     .examples =
         CL_EXAMPLES({"report prof_*.gz", "see what made a run slow, and what to try"},
@@ -248,7 +204,7 @@ const cl_question cl_report_question = {
     .gives = "{within: Scope?, duration_ns window_ns path_ns explained_ns tail_ns: integer, "
              "unexplained: [{reason: string, ns: integer}], machine: Machine, "
              "import_warnings path_warnings: [Warning], by_activity by_kind biggest: [PathTotal], "
-             "findings: [object], next: string?}",
+             "findings: [object], steady: object?, next: string?}",
     .notes = "[The overview](findings.md#json) describes the members.",
     .answer = answer,
     .print = print_report,

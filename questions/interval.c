@@ -67,7 +67,7 @@ static const cl_column columns[] = {
     {"length", CL_AS_LENGTH, "stop_ns"},
     {"id", CL_AS_INTEGER, "id"},
     {"kind", CL_AS_TEXT, "kind"},
-    {"name", CL_AS_TEXT, "name"},
+    CL_LEFT("name"),
     {0},
 };
 
@@ -170,6 +170,8 @@ static void add_relative(cl_text_table *table, const char *label, const json_t *
 {
     cl_table_cell(table, "%s", label);
     cl_table_members(table, interval);
+    const char *source = cl_member_text(interval, "source");
+    cl_table_cell(table, "%s%s%s", cl_member_text(interval, "name"), *source ? " at " : "", source);
 }
 
 static int print_relatives(const json_t *answer, cl_error *error)
@@ -201,6 +203,8 @@ static int print_report(const cl_ask *ask, cl_error *error)
              cl_member_text(answer, "name"), cl_member_text(answer, "kind"),
              cl_member_integer(answer, "id"), cl_member_integer(answer, "node"));
     putchar('\n');
+    if (*cl_member_text(answer, "source"))
+        print_fact("source line", cl_member_text(answer, "source"));
     print_lifecycle(answer);
     print_findings(answer);
     if (print_metadata(json_object_get(answer, "metadata"), error))
@@ -231,10 +235,12 @@ const cl_question cl_interval_question = {
     .cost = CL_COST_SLOW,
     .is_stored = facts_are_stored,
     .is_quick_if_stored = true,
-    .gives = "{...Interval {id node start_ns stop_ns: integer, parent_id track_id: integer?, "
-             "kind name: string}, row depth: integer?, ancestors: [Interval], metadata: object, "
-             "causes effects: [Edge {...Interval, interval_id from_id to_id at_ns: integer, "
-             "dependency: string}], cause_count effect_count: integer, next: string?}",
+    .gives =
+        "{...Interval {id node start_ns stop_ns: integer, parent_id track_id: integer?, "
+        "kind name: string}, source: string?, row depth: integer?, ancestors: [Interval], "
+        "metadata: object, "
+        "causes effects: [Edge {...Interval, interval_id from_id to_id at_ns: integer, "
+        "dependency: string, source: string?}], cause_count effect_count: integer, next: string?}",
     .notes =
         "`row` and `depth` say where it is drawn, and are null for an `event`. `ancestors` "
         "come outermost first. In `metadata`, keys that end in `_ns` are times or durations. An "

@@ -24,7 +24,8 @@ static const cl_option scale_option = {
     .most = CL_MOST_SCALES,
     .check = check_scale,
     .help = "as NAME=FACTOR or kind:KIND=FACTOR, multiply the running time of all that has this "
-            "name or kind; kind:network, and any label in the path's tables, will do too; may be "
+            "name or kind; source:FILE:LINE, kind:network, and any label in the path's tables, "
+            "will do too; may be "
             "repeated",
 };
 static const cl_option end_option = {

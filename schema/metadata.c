@@ -117,6 +117,13 @@ int cl_attributes_visit(cl_reader *reader, int64_t id, cl_datum_visitor *visit, 
     return visit_rows(reader, ask(reader, sql, id, NULL, error), visit, context, error);
 }
 
+int cl_attributes_mention(cl_reader *reader, const char *text, cl_error *error)
+{
+    static const char sql[] = "SELECT 1 FROM attributes WHERE id > ?1 AND instr(json, ?2) LIMIT 1";
+    sqlite3_stmt *row = ask(reader, sql, 0, text, error);
+    return row ? cl_reader_step(reader, row, error) : -1;
+}
+
 int cl_metadata_get(cl_reader *reader, int64_t id, const char *key, cl_datum *datum,
                     cl_error *error)
 {

@@ -50,6 +50,9 @@ int cl_attribute_get(cl_reader *reader, int64_t id, const char *key, cl_datum *d
 int cl_attributes_visit(cl_reader *reader, int64_t id, cl_datum_visitor *visit, void *context,
                         cl_error *error);
 
+/* Whether the stored JSON of any attributes holds the text. It may read them all. */
+int cl_attributes_mention(cl_reader *reader, const char *text, cl_error *error);
+
 /* Every interval in whose own attributes the key is true. It reads no interval of a node that has
  * no such attributes. A visitor may use the reader. */
 int cl_marked_visit(cl_reader *reader, const char *key, cl_interval_visitor *visit, void *context,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/sources/lookup.h"
 #include "base/vec.h"
 #include "schema/metadata.h"
 
@@ -101,6 +102,7 @@ typedef struct {
     cl_reader *reader;
     cl_error *error;
     const cl_interval *interval; /* the one asked for */
+    cl_line_lookup *lines;
     bool of_causes;
     cl_page page;
     int64_t count;
@@ -121,6 +123,7 @@ static cl_visit add_edge(void *context, const cl_edge *edge)
     int64_t at = edge->at == CL_NO_TIME ? cause->stop : edge->at;
     const cl_json_member members[] = {
         {"interval_id", json_integer(other.id)},
+        {"source", cl_line_json(edges->lines, reader, other.id, error)},
         {"from_id", json_integer(edge->from)},
         {"to_id", json_integer(edge->to)},
         {"dependency", json_string(cl_edge_kind_name(edge->kind))},
@@ -158,12 +161,14 @@ json_t *cl_interval_details(cl_reader *reader, int64_t id, cl_page page, cl_erro
 
     int64_t depth = 0;
     json_t *ancestors = list_ancestors(reader, interval, &depth, error);
-    edge_list causes = {.reader = reader, .error = error, .interval = &interval, .page = page};
+    cl_line_lookup lines = {0};
+    edge_list causes = {reader, error, &interval, &lines, .page = page};
     edge_list effects = causes;
     causes.of_causes = true;
     list_edges(&causes);
     list_edges(&effects);
     const cl_json_member members[] = {
+        {"source", cl_line_json(&lines, reader, id, error)},
         {"row", is_drawn ? json_integer(lane.row) : json_null()},
         {"depth", is_drawn ? json_integer(depth) : json_null()},
         {"ancestors", ancestors},
@@ -174,5 +179,6 @@ json_t *cl_interval_details(cl_reader *reader, int64_t id, cl_page page, cl_erro
         {"effect_count", json_integer(effects.count)},
         {0},
     };
+    cl_line_lookup_free(&lines);
     return cl_json_extend(cl_interval_json(reader, &interval, error), members);
 }

@@ -144,6 +144,7 @@ void cl_coverage_find(cl_coverage *coverage, cl_targets *targets, const cl_scope
     if (cl_graph_allocated(graph, cl_vec_resize(&coverage->by_slot, graph->slot_count)) &&
         targets->count)
         visit_intervals(&all, cover_by_nesting);
+    cl_targets_require_lines(targets);
     if (all.has_ranges &&
         cl_graph_allocated(graph, cl_vec_resize(&all.starters, graph->slot_count)))
         visit_intervals(&all, cover_by_launch);

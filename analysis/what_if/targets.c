@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/memory/traffic.h"
+#include "analysis/sources/lines.h"
 #include "schema/metadata.h"
 
 #define MAX_FACTOR 1e6
@@ -250,9 +251,12 @@ static void resolve(cl_targets *targets, cl_scale_number number)
     scale->target = target.start;
     scale->target_size = target.size;
     label kind = target;
+    label line = target;
     if (take_prefix(&kind, "kind")) {
         if (!take_kind(targets, kind, number))
             graph->failed = refuse_kind(target, &graph->error);
+    } else if (take_prefix(&line, "source")) {
+        targets->line_scales |= UINT64_C(1) << (number - 1);
     } else if (!take_name(targets, target, CL_KIND_COUNT, number, &lack) &&
                !take_table_label(targets, target, number, &lack)) {
         graph->error = lack;
@@ -264,6 +268,7 @@ void cl_targets_resolve(cl_targets *targets, cl_graph *graph, const cl_scale *sc
 {
     assert(count <= CL_MOST_SCALES);
     *targets = (cl_targets){.names = {.graph = graph}, .count = (cl_scale_number)count};
+    targets->subjects.names = &targets->names;
     for (size_t i = 0; i < count && !graph->failed; i++) {
         targets->scales[i] = scales[i];
         resolve(targets, (cl_scale_number)(i + 1));
@@ -276,7 +281,9 @@ void cl_targets_resolve(cl_targets *targets, cl_graph *graph, const cl_scale *sc
 void cl_targets_free(cl_targets *targets)
 {
     cl_names_free(&targets->names);
+    cl_subjects_free(&targets->subjects);
     cl_map_free(&targets->of_name);
+    cl_map_free(&targets->of_line);
     cl_map_free(&targets->crossings);
 }
 
@@ -309,6 +316,52 @@ static bool uses_network(cl_targets *targets, cl_vertex_slot slot)
     return crosses;
 }
 
+static bool names_line(const cl_targets *targets, cl_scale_number number)
+{
+    return targets->line_scales >> (number - 1) & 1;
+}
+
+/* The part of a target after "source:". */
+static label line_of_scale(const cl_targets *targets, cl_scale_number number)
+{
+    assert(names_line(targets, number));
+    label line = {targets->scales[number - 1].target, targets->scales[number - 1].target_size};
+    take_prefix(&line, "source");
+    return line;
+}
+
+/* Of several scales that fit a line, the last holds. */
+static cl_scale_number scale_of_line(cl_targets *targets, uint32_t source)
+{
+    uint32_t known = source ? cl_map_get(&targets->of_line, source) : 1;
+    if (known)
+        return (cl_scale_number)(known - 1);
+    cl_scale_number found = 0;
+    for (cl_scale_number number = 1; number <= targets->count; number++) {
+        label line = names_line(targets, number) ? line_of_scale(targets, number) : (label){0};
+        if (cl_line_matches(cl_names_text(&targets->names, source), line.start, line.size)) {
+            targets->lines_found |= UINT64_C(1) << (number - 1);
+            found = number;
+        }
+    }
+    cl_graph_allocated(targets->names.graph, cl_map_put(&targets->of_line, source, found + 1U));
+    return found;
+}
+
+void cl_targets_require_lines(cl_targets *targets)
+{
+    cl_graph *graph = targets->names.graph;
+    for (cl_scale_number number = 1; number <= targets->count && !graph->failed; number++) {
+        if (!names_line(targets, number) || targets->lines_found >> (number - 1) & 1)
+            continue;
+        label line = line_of_scale(targets, number);
+        uint32_t wanted = cl_intern_add(&targets->names.texts, line.start, line.size);
+        if (cl_graph_allocated(graph, !wanted))
+            graph->failed = cl_refuse_line(&targets->names.texts, &targets->of_line,
+                                           cl_names_text(&targets->names, wanted), &graph->error);
+    }
+}
+
 /* The narrowest target that fits comes first. */
 cl_scale_number cl_scale_of_interval(cl_targets *targets, cl_vertex_slot slot)
 {
@@ -317,7 +370,12 @@ cl_scale_number cl_scale_of_interval(cl_targets *targets, cl_vertex_slot slot)
     if (!can_scale(kind) || (kind == CL_KIND_ASYNC && !cl_vertex_is_work(vertex)))
         return 0;
     uint32_t number = 0;
-    if (targets->of_name.count) {
+    if (targets->line_scales) {
+        /* A faster body for a line leaves the runtime as much to do for it as before. */
+        number = scale_of_line(targets, cl_source_of(&targets->subjects, slot));
+        number = vertex->in_runtime ? 0 : number;
+    }
+    if (!number && targets->of_name.count) {
         uint32_t name = cl_names_of_vertex(&targets->names, slot);
         number = cl_map_get(&targets->of_name, (uint64_t)cl_id(kind, name));
         if (!number)

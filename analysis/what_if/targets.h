@@ -4,6 +4,7 @@
 #define CRITLINE_ANALYSIS_WHAT_IF_TARGETS_H
 
 #include "analysis/path/activity.h"
+#include "analysis/sources/subjects.h"
 
 enum { CL_MOST_SCALES = 64 };
 
@@ -28,6 +29,10 @@ typedef struct {
     cl_scale_number of_gap[CL_GAP_COUNT];
     cl_scale_number of_activity[CL_ACTIVITY_COUNT];
     cl_scale_number of_network;
+    cl_subjects subjects;
+    uint64_t line_scales; /* a bit for the place of each scale that names a line */
+    uint64_t lines_found; /* those of them that some interval has answered to */
+    cl_map of_line;       /* by each line that was met, its scale plus 1 */
     bool has_activities;
     bool scales_gaps; /* some scale may apply to one */
     cl_map crossings; /* by the id of a copy's attributes, whether it joins two nodes, plus 1 */
@@ -39,6 +44,9 @@ void cl_targets_free(cl_targets *targets);
 
 /* The scale that names an interval itself, whatever is around it. */
 cl_scale_number cl_scale_of_interval(cl_targets *targets, cl_vertex_slot slot);
+
+/* Once every interval has been asked about, this fails for a line that none of them had. */
+void cl_targets_require_lines(cl_targets *targets);
 
 cl_scale_number cl_scale_of_gap(cl_targets *targets, cl_vertex_slot held_up, cl_gap_reason reason);
 

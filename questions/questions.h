@@ -5,24 +5,42 @@
 #include "questions/core/question.h"
 
 /* In the order of the help and the reference. X(what_if) stands for cl_what_if_question. */
-#define CL_QUESTIONS(X)                                                                         \
-    X(report)                                                                                   \
-    X(path)                                                                                     \
-    X(steps)                                                                                    \
-    X(why)                                                                                      \
-    X(slack)                                                                                    \
-    X(imbalance)                                                                                \
-    X(what_if)                                                                                  \
-    X(diff)                                                                                     \
-    X(search)                                                                                   \
-    X(spans)                                                                                    \
-    X(show)                                                                                     \
-    X(interval)                                                                                 \
-    X(relatives)                                                                                \
-    X(interval_sources)                                                                         \
-    X(memory) X(memories) X(contents) X(traffic) X(stats) X(model) X(query) X(schema) X(select) \
-        X(selection) X(passes) X(result) X(profile) X(machine) X(tracks) X(segments) X(slices)  \
-            X(utilization) X(tile) X(names)
+#define CL_QUESTIONS(X) \
+    X(report)           \
+    X(iterations)       \
+    X(path)             \
+    X(steps)            \
+    X(why)              \
+    X(slack)            \
+    X(imbalance)        \
+    X(what_if)          \
+    X(diff)             \
+    X(search)           \
+    X(spans)            \
+    X(show)             \
+    X(interval)         \
+    X(relatives)        \
+    X(interval_sources) \
+    X(memory)           \
+    X(memories)         \
+    X(contents)         \
+    X(traffic)          \
+    X(stats)            \
+    X(model)            \
+    X(query)            \
+    X(schema)           \
+    X(select)           \
+    X(selection)        \
+    X(passes)           \
+    X(result)           \
+    X(profile)          \
+    X(machine)          \
+    X(tracks)           \
+    X(segments)         \
+    X(slices)           \
+    X(utilization)      \
+    X(tile)             \
+    X(names)
 
 #define CL_DECLARE_QUESTION(name) extern const cl_question cl_##name##_question;
 CL_QUESTIONS(CL_DECLARE_QUESTION)

@@ -38,6 +38,7 @@ const char cl_format1_traits_sql[] =
     "  ('chrome pytorch', 'background', '', 'task', 1),"
     "  ('legion prealm recording ompt-text otf2', 'entry_point', 'main', 'task', 0),"
     "  ('recording otf2 chrome pytorch', 'entry_point', 'main', 'range', 0),"
+    "  ('chrome pytorch', 'iteration', 'ProfilerStep#', 'range', 1),"
     "  ('recording ompt-text', 'movable', 'task', 'task', 0),"
     "  ('recording ompt-text', 'movable', 'task ', 'task', 1),"
     "  ('recording ompt-text', 'movable', 'single', 'construct', 0),"

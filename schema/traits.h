@@ -14,6 +14,7 @@
     X(BACKGROUND, "background")               \
     X(COMMUNICATION, "communication")         \
     X(ENTRY_POINT, "entry_point")             \
+    X(ITERATION, "iteration")                 \
     X(LOCK, "lock")                           \
     X(MOVABLE, "movable")                     \
     X(SCHEDULING_POINT, "scheduling_point")   \

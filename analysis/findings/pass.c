@@ -159,10 +159,10 @@ const cl_pass cl_findings_pass = {
     .name = "findings",
     .summary = "what made the run long, ranked by its cost on the critical path",
     .stage = "Looking for causes",
-    .needs = "critical_path imbalance",
+    .needs = "iterations critical_path imbalance",
     .documents = "findings",
     .tables = {&cl_iteration_cost_table},
-    .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES,
+    .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES | CL_FOLLOWS_ITERATION,
     .revision = 30,
     .run = find_findings,
 };

@@ -1,17 +1,103 @@
+/* How iterations are stored, and read again. */
 #include "analysis/iterations/iterations.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "analysis/passes/results.h"
+
+const char *const cl_iteration_class_words[CL_ITERATION_CLASSES] = {"warm-up", "steady", "slow"};
+
+static const cl_result_column iteration_columns[] = {
+    {"iteration", CL_INTEGER_AT(cl_iteration, index)},
+    {"start_ns", CL_TIME_AT(cl_iteration, start)},
+    {"stop_ns", CL_TIME_AT(cl_iteration, stop)},
+    {"class", CL_WORD_AT(cl_iteration, class, cl_iteration_class_words, CL_ITERATION_CLASSES)},
+    {0},
+};
+
+const cl_result_table cl_iteration_table = {
+    "iterations", "the turns of the main loop, from 0, each with its class", iteration_columns,
+    false};
+
+typedef struct {
+    const char *found_by;
+    int64_t median;
+    int64_t mean;
+    int64_t slow_period;
+    bool drifts;
+} loop_row;
+
+static const cl_result_column loop_columns[] = {
+    {"found_by", CL_TEXT_AT(loop_row, found_by)}, {"median_ns", CL_TIME_AT(loop_row, median)},
+    {"mean_ns", CL_TIME_AT(loop_row, mean)},      {"slow_period", CL_ID_AT(loop_row, slow_period)},
+    {"drifts", CL_FLAG_AT(loop_row, drifts)},     {0},
+};
+
+const cl_result_table cl_loop_table = {"loop", NULL, loop_columns, false};
+
+void cl_iterations_write(const cl_iterations *iterations, const char *found_by, cl_pass_run *run)
+{
+    for (size_t i = 0; i < iterations->list.count; i++)
+        cl_pass_add_row(run, &cl_iteration_table, &iterations->list.items[i]);
+    cl_pass_add_row(run, &cl_loop_table,
+                    &(loop_row){found_by, iterations->median, iterations->mean,
+                                iterations->slow_period, iterations->drifts});
+}
+
+/* Callers count on what the header promises, so a stored file is held to it. */
+static bool follows(const cl_iterations *iterations, const cl_iteration *next)
+{
+    const cl_iteration *last = iterations->list.count ? cl_vec_last(&iterations->list) : NULL;
+    return next->index == (int64_t)iterations->list.count && next->start <= next->stop &&
+           (!last || (next->start == last->stop &&
+                      (next->class != CL_WARM_UP || last->class == CL_WARM_UP)));
+}
+
+static int read_rows(cl_results *results, const cl_profile *profile, cl_iterations *iterations,
+                     cl_error *error)
+{
+    loop_row loop;
+    int found = cl_results_row(results, &cl_loop_table, 1, &loop, error);
+    if (found <= 0)
+        return found;
+    *iterations = (cl_iterations){.found_by = strdup(loop.found_by),
+                                  .drifts = loop.drifts,
+                                  .median = loop.median,
+                                  .mean = loop.mean,
+                                  .slow_period = loop.slow_period};
+    if (!iterations->found_by)
+        return cl_fail_memory(error);
+    cl_iteration row;
+    for (int64_t key = 1;
+         (found = cl_results_row(results, &cl_iteration_table, key, &row, error)) > 0 &&
+         follows(iterations, &row);
+         key++) {
+        if (cl_vec_push(&iterations->list, row))
+            return cl_fail_memory(error);
+    }
+    if (found < 0)
+        return -1;
+    if (found || !iterations->list.count || cl_vec_last(&iterations->list)->class == CL_WARM_UP)
+        return cl_fail_as(error, CL_DAMAGED, "%s: its stored iterations are damaged",
+                          profile->path);
+    return 0;
+}
 
 int cl_iterations_get(const cl_profile *profile, const cl_scope *scope, cl_progress *progress,
                       cl_iterations *iterations, cl_error *error)
 {
-    (void)profile, (void)scope, (void)progress, (void)error;
     *iterations = (cl_iterations){0};
-    return 0;
+    cl_results results;
+    int status = cl_results_open(profile, "iterations", scope, 0, progress, &results, error) ||
+                 read_rows(&results, profile, iterations, error);
+    cl_results_close(&results);
+    return status ? -1 : 0;
 }
 
 void cl_iterations_free(cl_iterations *iterations)
 {
     cl_vec_free(&iterations->list);
     free(iterations->found_by);
+    iterations->found_by = NULL;
 }

@@ -4,10 +4,12 @@
 #ifndef CRITLINE_ANALYSIS_ITERATIONS_ITERATIONS_H
 #define CRITLINE_ANALYSIS_ITERATIONS_ITERATIONS_H
 
-#include "analysis/scope/scope.h"
+#include "analysis/passes/passes.h"
 #include "base/progress.h"
 
 typedef enum { CL_WARM_UP, CL_STEADY, CL_SLOW, CL_ITERATION_CLASSES } cl_iteration_class;
+
+extern const char *const cl_iteration_class_words[CL_ITERATION_CLASSES];
 
 /* Times are shown ones. */
 typedef struct {
@@ -21,6 +23,9 @@ typedef struct {
     CL_VEC(cl_iteration) list; /* empty if the run has no loop; any warm-up comes first */
     char *found_by;            /* a few words for a person; NULL if the run has no loop */
     bool drifts;               /* after the warm-up they get longer, by more than chance would */
+    int64_t median; /* this and the mean are of all but the warm-up, which is never all of them */
+    int64_t mean;
+    int64_t slow_period; /* the distance between slow ones if they come regularly, or else 0 */
 } cl_iterations;
 
 /* All the run's iterations, found by the scope's `iteration` if it has one. Nothing else of the
@@ -28,5 +33,12 @@ typedef struct {
 int cl_iterations_get(const cl_profile *profile, const cl_scope *scope, cl_progress *progress,
                       cl_iterations *iterations, cl_error *error);
 void cl_iterations_free(cl_iterations *iterations);
+
+/* For the pass. The first sets each one's class, and all that follows from their lengths. It
+ * returns 0, or -1 if there is no memory. */
+int cl_iterations_classify(cl_iterations *iterations);
+void cl_iterations_write(const cl_iterations *iterations, const char *found_by, cl_pass_run *run);
+
+extern const cl_result_table cl_iteration_table, cl_loop_table;
 
 #endif

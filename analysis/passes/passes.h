@@ -25,7 +25,7 @@ typedef struct {
 } cl_pass_run;
 
 /* The parts of a scope. A pass has results of its own for each choice of those that it follows. */
-enum { CL_FOLLOWS_WINDOW = 1, CL_FOLLOWS_NODES = 2 };
+enum { CL_FOLLOWS_WINDOW = 1, CL_FOLLOWS_NODES = 2, CL_FOLLOWS_ITERATION = 4 };
 
 enum { CL_MAX_PASS_TABLES = CL_MAX_RESULT_TABLES - 2 }; /* the fact and documents take two */
 
@@ -56,6 +56,7 @@ extern const cl_result_table cl_document_table;
     X(clock)         \
     X(statistics)    \
     X(calls)         \
+    X(iterations)    \
     X(path)          \
     X(imbalance)     \
     X(findings)      \

@@ -20,15 +20,19 @@ static cl_scope followed_part(const cl_scope *scope, const cl_profile *profile, 
         part.nodes = scope->nodes;
         part.node_count = scope->node_count;
     }
+    if (follows & CL_FOLLOWS_ITERATION)
+        part.iteration = scope->iteration;
     return part;
 }
 
 static uint64_t variant_of(const cl_results *results)
 {
     const cl_scope *scope = &results->scope;
-    if (cl_scope_is_whole(scope, results->profile))
+    if (cl_scope_is_whole(scope, results->profile) && !scope->iteration)
         return (uint64_t)results->subject;
-    const int64_t numbers[] = {results->subject, scope->start, scope->stop};
+    uint64_t marker =
+        scope->iteration ? XXH3_64bits(scope->iteration, strlen(scope->iteration)) : 0;
+    const int64_t numbers[] = {results->subject, scope->start, scope->stop, (int64_t)marker};
     return XXH3_64bits_withSeed(scope->nodes, scope->node_count * sizeof *scope->nodes,
                                 XXH3_64bits(numbers, sizeof numbers));
 }

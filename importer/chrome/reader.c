@@ -136,6 +136,7 @@ static void declare_traits(cl_part *part)
     static const cl_trait traits[] = {
         {CL_TRAIT_BACKGROUND, "", CL_KIND_TASK, .is_part = true},
         {CL_TRAIT_ENTRY_POINT, "main", .kind = CL_KIND_RANGE},
+        {CL_TRAIT_ITERATION, "ProfilerStep#", CL_KIND_RANGE, .is_part = true},
         {CL_TRAIT_FIRST_VIEW, .value = "stacked"},
     };
     static const cl_trait advice = {

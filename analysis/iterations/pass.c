@@ -1,0 +1,219 @@
+/* The pass that finds the main loop, by the first sign of one that holds. See docs/iterations.md.
+ */
+#include "analysis/iterations/iterations.h"
+#include "analysis/iterations/series.h"
+
+/* A loop is a real part of the run if it has the first share of its time. Behind a long start-up
+ * the second is enough, if it also has most of the launches or calls. */
+static const double LEAST_TIME_SHARE = 0.2;
+static const double LEAST_TIME_SHARE_OF_BUSIEST = 0.01;
+
+/* Ranges that leave most of the time between them are a timer's ticks, or only a part of a turn. */
+static const double LEAST_BUSY_SHARE = 0.5;
+
+typedef struct {
+    cl_loop_search search;
+    cl_series_list marked;
+    cl_series_list repeating;
+    cl_series_list launched;
+    cl_buffer found_by;
+} finding;
+
+typedef bool series_test(const cl_profile *profile, const cl_series *series);
+
+static bool is_real_part(const cl_profile *profile, const cl_series *series)
+{
+    double share = (double)cl_series_time(series) / (double)(profile->stop - profile->start);
+    return share >= LEAST_TIME_SHARE ||
+           (share >= LEAST_TIME_SHARE_OF_BUSIEST && series->mark_share >= 0.5);
+}
+
+/* Whether most turns are about as long as the next. The files of a build are not. */
+static bool keeps_time(const cl_series *series)
+{
+    size_t alike = 0;
+    for (size_t i = 1; i < series->stops.count; i++) {
+        int64_t before = cl_turn_length(series, i - 1);
+        int64_t length = cl_turn_length(series, i);
+        alike += CL_MAX(before, length) / 3 <= CL_MIN(before, length) / 2;
+    }
+    return alike * 2 >= series->stops.count;
+}
+
+static bool has_two_turns(const cl_profile *profile, const cl_series *series)
+{
+    (void)profile;
+    return series->stops.count >= 2;
+}
+
+/* The same launches in the same order are no accident, so even two turns may do. */
+static bool is_loop_of_launches(const cl_profile *profile, const cl_series *series)
+{
+    size_t turns = series->stops.count;
+    bool repeats = series->body > 1 ? turns * series->body >= 6 : turns >= 5 && keeps_time(series);
+    return repeats && is_real_part(profile, series);
+}
+
+static bool is_range_around_launches(const cl_profile *profile, const cl_series *series)
+{
+    (void)profile;
+    return series->stops.count >= 3 && series->busy_share >= LEAST_BUSY_SHARE;
+}
+
+/* A parallel program's log may hold only its collectives or its parallel regions. */
+static bool is_loop_of_ranges(const cl_profile *profile, const cl_series *series)
+{
+    if (series->stops.count < 3 || !keeps_time(series) || !is_real_part(profile, series))
+        return false;
+    if (cl_run_uses(&profile->traits, CL_USES_WORKERS))
+        return true;
+    return series->busy_share >= LEAST_BUSY_SHARE &&
+           (double)cl_series_time(series) >=
+               LEAST_TIME_SHARE * (double)(profile->stop - profile->start);
+}
+
+/* With no test, any series will do. */
+static cl_series *choose(finding *with, cl_series_list *list, series_test *test)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        if (!test || test(with->search.graph->profile, &list->items[i]))
+            list->items[kept++] = list->items[i];
+        else
+            cl_vec_free(&list->items[i].stops);
+    }
+    list->count = kept;
+    return cl_series_choose(with->search.graph, list);
+}
+
+static cl_series *credit(finding *with, cl_series *series, const char *sign, uint32_t name)
+{
+    cl_buffer_printf(&with->found_by, "%s \"%.200s\"", sign,
+                     cl_names_text(&with->search.names, name));
+    return series;
+}
+
+static cl_series *credit_ranges(finding *with, cl_series *series)
+{
+    const char *sign = series->body > 1 ? "the repeating ranges that begin with" : "the range";
+    return credit(with, series, sign, series->name);
+}
+
+/* Makes one turn of every so many, for a range that holds several. */
+static void group_turns(cl_series *series, size_t turns)
+{
+    size_t each = series->stops.count / turns;
+    for (size_t i = 0; i < turns; i++)
+        series->stops.items[i] = series->stops.items[(i + 1) * each - 1];
+    series->stops.count = turns;
+}
+
+/* A range around launches times only the launching, and the log does not say which launches it
+ * holds. So it gives the number of turns, and the launches give their ends. */
+static cl_series *find_by_launches(finding *with, cl_series *ranges)
+{
+    bool is_wanted = with->search.wanted != NULL;
+    size_t turns = ranges ? ranges->stops.count : 0;
+    cl_find_launch_loops(&with->search, ranges ? NULL : with->search.wanted, turns,
+                         &with->launched);
+    cl_series *series =
+        choose(with, &with->launched, is_wanted && !ranges ? NULL : is_loop_of_launches);
+    if (series && ranges && series->stops.count % turns == 0 &&
+        (is_wanted || series->stops.count == turns)) {
+        group_turns(series, turns);
+        credit_ranges(with, ranges);
+        return series;
+    }
+    if (series && !(is_wanted && ranges))
+        return credit(with, series, "the repeating launches that begin with", series->name);
+    if (ranges && (is_wanted || is_loop_of_ranges(with->search.graph->profile, ranges)))
+        return credit_ranges(with, ranges);
+    return NULL;
+}
+
+/* A profiler that is stopped just after a step leaves the stump of another. */
+static void drop_stump(cl_series *series)
+{
+    size_t turns = series->stops.count;
+    if (turns > 2 &&
+        cl_turn_length(series, turns - 1) <
+            CL_MIN(cl_turn_length(series, turns - 2), cl_turn_length(series, turns - 3)) / 10)
+        series->stops.count--;
+}
+
+static const cl_series *find_loop(finding *with)
+{
+    bool is_wanted = with->search.wanted != NULL;
+    bool has_launches = cl_run_uses(&with->search.graph->profile->traits, CL_USES_MAPPED_TASKS);
+    cl_find_range_loops(&with->search, &with->marked, &with->repeating);
+    cl_series *ranges = choose(with, &with->marked, is_wanted ? NULL : has_two_turns);
+    if (ranges && !is_wanted)
+        drop_stump(ranges);
+    if (!ranges)
+        ranges = choose(with, &with->repeating,
+                        has_launches ? is_range_around_launches : is_loop_of_ranges);
+    if (has_launches)
+        return find_by_launches(with, ranges);
+    return ranges ? credit_ranges(with, ranges) : NULL;
+}
+
+static void write_loop(cl_pass_run *run, const cl_series *series, const char *found_by)
+{
+    cl_iterations all = {0};
+    if (!cl_graph_allocated(&run->graph,
+                            !found_by || cl_vec_resize(&all.list, series->stops.count)))
+        return;
+    for (size_t i = 0; i < all.list.count; i++) {
+        int64_t stop = series->stops.items[i];
+        all.list.items[i] =
+            (cl_iteration){(int64_t)i, stop - cl_turn_length(series, i), stop, CL_STEADY};
+    }
+    cl_graph_allocated(&run->graph, cl_iterations_classify(&all));
+    cl_iterations_write(&all, found_by, run);
+    cl_iterations_free(&all);
+}
+
+static int refuse_name(cl_reader *reader, const char *name, cl_error *error)
+{
+    if (cl_name_require(reader, name, error))
+        return -1;
+    return cl_fail_as(error, CL_BAD_PARAMETER,
+                      "\"%s\" cannot mark iterations: name a range or a task that takes time",
+                      name);
+}
+
+static int find_iterations(cl_pass_run *run, cl_error *error)
+{
+    cl_graph *graph = &run->graph;
+    finding with = {.search = {graph, {.graph = graph}, run->scope.iteration}};
+    const cl_series *series = find_loop(&with);
+    const char *found_by = series ? cl_buffer_text(&with.found_by) : NULL;
+    if (series)
+        write_loop(run, series, found_by);
+    int status = cl_graph_check(graph, error);
+    if (!status && !series && with.search.wanted)
+        status = refuse_name(graph->reader, with.search.wanted, error);
+    if (!status)
+        status = cl_pass_add_document(
+            run, "iterations",
+            json_pack("{sosI}", "found_by", found_by ? cl_json_text(found_by) : json_null(),
+                      "count", (json_int_t)(series ? series->stops.count : 0)),
+            error);
+    cl_series_list_free(&with.marked);
+    cl_series_list_free(&with.repeating);
+    cl_series_list_free(&with.launched);
+    cl_buffer_free(&with.found_by);
+    cl_names_free(&with.search.names);
+    return status;
+}
+
+const cl_pass cl_iterations_pass = {
+    .name = "iterations",
+    .summary = "the turns of the main loop: warm-up, steady and slow",
+    .stage = "Finding the loop",
+    .documents = "iterations",
+    .tables = {&cl_iteration_table, &cl_loop_table},
+    .follows = CL_FOLLOWS_ITERATION,
+    .revision = 1,
+    .run = find_iterations,
+};

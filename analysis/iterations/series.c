@@ -1,0 +1,113 @@
+#include "analysis/iterations/series.h"
+
+#include <stdlib.h>
+
+/* One name over and over is as often a batch, such as of files to load, as a loop. */
+enum { BATCH_DISCOUNT = 4 };
+
+/* A loop starts with its first work, but what came before it keeps its time. */
+static int64_t start_of(const cl_marks *marks, const size_t *cuts, int64_t first_stop)
+{
+    int64_t start = first_stop;
+    for (size_t i = cuts[0]; i < cuts[1]; i++)
+        start = CL_MIN(start, marks->items[i].start);
+    int64_t before = cuts[0] ? marks->items[cuts[0] - 1].stop : start;
+    return before < first_stop ? CL_MAX(start, before) : start;
+}
+
+int cl_series_add(cl_series_list *list, const cl_marks *marks, const size_t *cuts, size_t turns,
+                  uint32_t depth)
+{
+    assert(turns && cuts[0] < cuts[1] && cuts[turns] <= marks->count);
+    cl_series series = {.name = marks->items[cuts[0]].name, .depth = depth};
+    if (cl_vec_resize(&series.stops, turns))
+        return -1;
+    int64_t stop = INT64_MIN;
+    double busy = 0;
+    for (size_t turn = 0; turn < turns; turn++) {
+        for (size_t i = cuts[turn]; i < cuts[turn + 1]; i++) {
+            const cl_mark *mark = &marks->items[i];
+            busy += (double)CL_MAX(mark->stop - CL_MAX(mark->start, stop), 0);
+            stop = CL_MAX(stop, mark->stop);
+        }
+        series.stops.items[turn] = stop;
+    }
+    series.start = start_of(marks, cuts, series.stops.items[0]);
+    series.body = (cuts[turns] - cuts[0]) / turns;
+    series.mark_share = (double)(cuts[turns] - cuts[0]) / (double)marks->count;
+    bool takes_time = stop > series.start;
+    series.busy_share = takes_time ? busy / (double)cl_series_time(&series) : 0;
+    int status = takes_time ? cl_vec_push(list, series) : 0;
+    if (status || !takes_time)
+        cl_vec_free(&series.stops);
+    return status;
+}
+
+void cl_series_list_free(cl_series_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        cl_vec_free(&list->items[i].stops);
+    cl_vec_free(list);
+}
+
+static double weight_of(const cl_series *series)
+{
+    return (double)cl_series_time(series) / (series->body > 1 ? 1 : BATCH_DISCOUNT);
+}
+
+static bool lies_within(const cl_series *inner, const cl_series *outer)
+{
+    int64_t shared =
+        CL_MIN(cl_series_stop(inner), cl_series_stop(outer)) - CL_MAX(inner->start, outer->start);
+    return shared > cl_series_time(inner) / 2;
+}
+
+/* The weightiest, or the outermost loop that goes on around it. */
+static cl_series *main_loop(cl_series_list *list)
+{
+    cl_series *heaviest = list->items;
+    for (size_t i = 1; i < list->count; i++) {
+        if (weight_of(&list->items[i]) > weight_of(heaviest))
+            heaviest = &list->items[i];
+    }
+    cl_series *best = heaviest;
+    for (size_t i = 0; i < list->count; i++) {
+        cl_series *other = &list->items[i];
+        if (other->depth < best->depth && other->stops.count <= best->stops.count &&
+            lies_within(heaviest, other))
+            best = other;
+    }
+    return best;
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const cl_series *a = left;
+    const cl_series *b = right;
+    if (a->start != b->start)
+        return CL_COMPARE(a->start, b->start);
+    return a->depth != b->depth ? CL_COMPARE(a->depth, b->depth) : CL_COMPARE(a->name, b->name);
+}
+
+/* A turn ends when it has ended everywhere. */
+static void join_peer(cl_series *series, const cl_series *peer)
+{
+    assert(series->stops.count == peer->stops.count);
+    series->start = CL_MIN(series->start, peer->start);
+    for (size_t i = 0; i < peer->stops.count; i++)
+        series->stops.items[i] = CL_MAX(series->stops.items[i], peer->stops.items[i]);
+}
+
+cl_series *cl_series_choose(cl_graph *graph, cl_series_list *list)
+{
+    if (!list->count)
+        return NULL;
+    qsort(list->items, list->count, sizeof *list->items, compare_starts);
+    cl_series *best = main_loop(list);
+    for (const cl_series *other = list->items; other < list->items + list->count; other++) {
+        if (other != best && other->stops.count == best->stops.count && lies_within(other, best) &&
+            lies_within(best, other))
+            join_peer(best, other);
+    }
+    return cl_graph_rest(graph) ? best : NULL;
+}

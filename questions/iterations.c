@@ -1,0 +1,67 @@
+/* The turns of the run's main loop. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "analysis/iterations/iterations.h"
+#include "questions/questions.h"
+#include "questions/text/table.h"
+
+static json_t *answer(const cl_ask *ask, cl_error *error)
+{
+    cl_iterations all;
+    json_t *tree = NULL;
+    if (!cl_iterations_get(ask->profile, &ask->scope, ask->progress, &all, error)) {
+        json_t *list = json_array();
+        for (size_t i = 0; i < all.list.count; i++) {
+            const cl_iteration *own = &all.list.items[i];
+            list = cl_json_append(list, json_pack("{sIsIsIss}", "index", (json_int_t)own->index,
+                                                  "start_ns", (json_int_t)own->start, "stop_ns",
+                                                  (json_int_t)own->stop, "class",
+                                                  cl_iteration_class_words[own->class]));
+        }
+        bool has_loop = all.list.count > 0;
+        const cl_json_member members[] = {
+            {"found_by", has_loop ? cl_json_text(all.found_by) : json_null()},
+            {"count", json_integer((json_int_t)all.list.count)},
+            {"median_ns", has_loop ? json_integer(all.median) : json_null()},
+            {"mean_ns", has_loop ? json_integer(all.mean) : json_null()},
+            {"drifts", json_boolean(all.drifts)},
+            {"slow_period", all.slow_period ? json_integer(all.slow_period) : json_null()},
+            {"iterations", list},
+            {0},
+        };
+        tree = cl_json_extend(json_object(), members);
+    }
+    cl_iterations_free(&all);
+    return tree;
+}
+
+static int print(const cl_ask *ask, cl_error *error)
+{
+    (void)error;
+    cl_print("%s: %" PRId64 " iterations.", ask->name, cl_member_integer(ask->answer, "count"));
+    return 0;
+}
+
+const cl_question cl_iterations_question = {
+    .summary = "list the turns of the main loop",
+    .description = "Finds the run's main loop, and tells its warm-up, steady and slow iterations "
+                   "apart. An iteration ends when the last work that it launched ends.",
+    .options = CL_OPTIONS(&cl_top_option),
+    .command = "iterations",
+    .examples = CL_EXAMPLES({"iterations run.db", "see how long a time step takes"},
+                            {"iterations run.db --iteration solve", "say which range is one"}),
+    .path = "/iterations",
+    .operation = "getIterations",
+    .paging = CL_WHOLE_LISTS("iterations"),
+    .cost = CL_COST_SLOW,
+    .pass = &cl_iterations_pass,
+    .gives = "{found_by: string?, count: integer, median_ns mean_ns slow_period: integer?, drifts: "
+             "boolean, iterations: [{index start_ns stop_ns: integer, class: string}], next: "
+             "string?}",
+    .notes = "`class` is `warm-up`, `steady` or `slow`. The median and the mean cover all but the "
+             "warm-up. `slow_period` is the distance between slow iterations, if they come "
+             "regularly. A run with no loop has an empty list, and `found_by` is null.",
+    .answer = answer,
+    .print = print,
+};

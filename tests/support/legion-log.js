@@ -214,10 +214,10 @@ export class LegionLog {
         );
     }
 
-    #operation(kind, provenance) {
+    #operation(kind, provenance, parent_id = NO_PARENT) {
         const op_id = this.node * 2 ** 32 + this.#next('operation');
         const id = provenance && this.#provenance(provenance);
-        this.add('OperationInstance', { op_id, parent_id: NO_PARENT, kind, provenance: id });
+        this.add('OperationInstance', { op_id, parent_id, kind, provenance: id });
         return op_id;
     }
 
@@ -238,13 +238,28 @@ export class LegionLog {
         return mem_id;
     }
 
-    /** With `gpu_start` and `gpu_stop` it is a GPU task. `waits` hold the fields of TaskWaitInfo. */
-    task(name, proc_id, { waits = [], provenance, ...fields }) {
-        const task_id = this.#numberOf('task', name, (id) => {
+    #taskId(name) {
+        return this.#numberOf('task', name, (id) => {
             this.add('TaskKind', { task_id: id, name });
             this.add('TaskVariant', { task_id: id, variant_id: 1, name });
         });
-        const key = { op_id: this.#operation(0, provenance), task_id, variant_id: 1 };
+    }
+
+    /** The id of a task that is to be logged later, since its children need it first. */
+    operation(provenance, parent) {
+        return this.#operation(0, provenance, parent);
+    }
+
+    /** The id of an index launch. The log must declare MultiTask. */
+    indexLaunch(name, provenance, parent) {
+        const op_id = this.#operation(0, provenance, parent);
+        return this.add('MultiTask', { op_id, task_id: this.#taskId(name) }).op_id;
+    }
+
+    /** With `gpu_start` and `gpu_stop` it is a GPU task. `waits` hold the fields of TaskWaitInfo. */
+    task(name, proc_id, { waits = [], provenance, parent, ...fields }) {
+        const op_id = fields.op_id ?? this.#operation(0, provenance, parent);
+        const key = { op_id, task_id: this.#taskId(name), variant_id: 1 };
         const record = 'gpu_start' in fields ? 'GPUTaskInfo' : 'TaskInfo';
         const task = { ...key, proc_id, fevent: this.event(), ...times(fields), ...fields };
         this.add(record, task);

@@ -27,7 +27,7 @@ async function served(args, cwd) {
 
 test('run serves the sample when it is given options alone', async () => {
     const names = await served(['--port', '0', '--cache-dir', tempFolder()], tempFolder());
-    assert.deepEqual(names, ['ranges']);
+    assert.deepEqual(names, ['heat']);
 });
 
 test('run finds a relative log from any folder', async () => {

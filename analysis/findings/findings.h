@@ -29,11 +29,12 @@
     X(unexplained_time)     \
     X(runtime_overhead)     \
     X(long_task)            \
+    X(load_imbalance)       \
     X(drift)                \
     X(slow_iterations)      \
     X(long_wait)            \
     X(device_wait)          \
-    X(load_imbalance)       \
+    X(uneven_names)         \
     X(idle_processors)
 
 /* A stretch of time, and the interval to show for it. */

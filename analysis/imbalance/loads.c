@@ -14,6 +14,8 @@ enum { MOST_SLICINGS = 16 };
 typedef struct {
     cl_loads *all;
     bool counts_busy_time;
+    int64_t last_id;    /* of the interval that was entered last */
+    bool is_replicated; /* the top-level interval at hand */
     cl_load_list loads; /* with the names as their nodes number them */
 } gatherer;
 
@@ -76,13 +78,43 @@ static bool is_code(cl_kind kind)
            kind == CL_KIND_RANGE || kind == CL_KIND_CONSTRUCT;
 }
 
-/* Marks the runtime's work and all that is in it. */
-static cl_visit mark_runtime(const cl_scanner *scanner, cl_scanned *scanned)
+static cl_visit note_launcher(void *context, const cl_operation_row *row)
 {
-    (void)scanner;
+    cl_loads *loads = context;
+    int status = row->parent ? cl_map_put(&loads->launchers, row->parent, 1) : 0;
+    return cl_graph_allocated(loads->graph, status) ? CL_CONTINUE : CL_FAILED;
+}
+
+static void list_launchers(cl_loads *loads)
+{
+    cl_graph *graph = loads->graph;
+    if (!graph->failed && graph->profile->node_count > 1 &&
+        cl_operations_visit(graph->reader, note_launcher, loads, &graph->error))
+        graph->failed = true;
+}
+
+/* A task that launches others, and that no task launched, is the program's top-level one. Where
+ * several nodes run it, each runs all of it, so its time is no share of anything. */
+static cl_visit note_replication(const cl_scanner *scanner, const cl_interval *task)
+{
+    gatherer *own = scanner->context;
+    own->is_replicated = false;
+    if (!cl_map_get(&own->all->launchers, task->operation))
+        return CL_CONTINUE;
+    cl_operation_row row;
+    int found = cl_operation_get(scanner->reader, cl_id_node(task->id), task->operation, &row,
+                                 scanner->error);
+    own->is_replicated = !found || (found > 0 && !row.parent && !row.launch);
+    return found < 0 ? CL_FAILED : CL_CONTINUE;
+}
+
+/* It marks the runtime's work and all that is in it. */
+static cl_visit enter(const cl_scanner *scanner, cl_scanned *scanned)
+{
+    ((gatherer *)scanner->context)->last_id = scanned->interval.id;
     scanned->mark =
         cl_kind_is_runtime(scanned->interval.kind) || (scanned->parent && scanned->parent->mark);
-    return CL_CONTINUE;
+    return scanned->depth ? CL_CONTINUE : note_replication(scanner, &scanned->interval);
 }
 
 static bool is_recursive(const cl_scanned *scanned)
@@ -128,7 +160,9 @@ static cl_visit gather(const cl_scanner *scanner, const cl_scanned *scanned)
         .name = interval->name,
         .outer = scanned->parent ? scanned->parent->interval.name : 0,
         .worker = place - 1,
+        .inner_count = (uint32_t)(own->last_id - interval->id),
         .kind = interval->kind,
+        .is_replicated = own->is_replicated,
     };
     if (!scanned->depth && find_launch(scanner, interval, &load.launch))
         return CL_FAILED;
@@ -141,7 +175,7 @@ static void scan_workers(cl_loads *loads, cl_scope window, gatherer *gatherers)
     CL_VEC(int64_t) tracks = {0};
     for (size_t i = 0; i < loads->workers.count; i++)
         cl_graph_allocated(graph, cl_vec_push(&tracks, loads->workers.items[i].track_id));
-    cl_scan_visitor visitor = {.enter = mark_runtime, .leave = gather};
+    cl_scan_visitor visitor = {.enter = enter, .leave = gather};
     for (size_t i = 0; i < CL_SCANNERS; i++)
         visitor.contexts[i] = &gatherers[i];
     window.tracks = tracks.items;
@@ -192,6 +226,7 @@ void cl_loads_read(cl_loads *loads, cl_graph *graph, const cl_scope *scope)
     };
     loads->bin_length = (loads->window.stop - loads->window.start) / CL_BUSY_BINS + 1;
     list_workers(loads);
+    list_launchers(loads);
     list_loads(loads, CL_WHOLE_RUN, !loads->has_window, &loads->whole);
     if (loads->has_window)
         list_loads(loads, *scope, true, &loads->clipped);
@@ -211,6 +246,7 @@ void cl_loads_free(cl_loads *loads)
     cl_names_free(&loads->names);
     cl_vec_free(&loads->workers);
     cl_map_free(&loads->places);
+    cl_map_free(&loads->launchers);
     cl_vec_free(&loads->whole);
     cl_vec_free(&loads->clipped);
 }

@@ -31,7 +31,9 @@ typedef struct {
     uint32_t name;   /* this and `outer` are numbers in cl_loads.names */
     uint32_t outer;  /* the name of what it is in, or 0 */
     uint32_t worker; /* a place in cl_loads.workers */
+    uint32_t inner_count; /* the intervals inside it, whose ids follow its own */
     cl_kind kind;
+    bool is_replicated; /* it is, or is in, a top-level task that every node runs a copy of */
 } cl_load;
 
 /* In order of start, and then of id. */
@@ -47,6 +49,7 @@ typedef struct {
     cl_map places;                  /* of workers by track, from 1 */
     cl_load_list whole;             /* all on the scope's nodes, whatever the window */
     cl_load_list clipped;           /* those in a window, with their running time in it */
+    cl_map launchers; /* the operations that made others, if a task may be replicated */
     int64_t bin_length;
 } cl_loads;
 
@@ -77,9 +80,11 @@ typedef struct {
     const cl_load *straggler; /* of the worst */
 } cl_launch_sum;
 
+typedef struct cl_excess cl_excess;
+
 /* The two lists of the document. `sums` has an item for each name's number. The first function
  * fills those in, and adds the facts. The second reads them, and adds the table's rows. */
-json_t *cl_launches_json(const cl_loads *loads, cl_launch_sum *sums, cl_pass_run *run);
-json_t *cl_name_loads_json(const cl_loads *loads, const cl_launch_sum *sums, cl_pass_run *run);
+json_t *cl_launches_json(cl_excess *excess, cl_launch_sum *sums);
+json_t *cl_name_loads_json(const cl_excess *excess, const cl_launch_sum *sums);
 
 #endif

@@ -1,6 +1,5 @@
 /* The pass that compares what workers had to do. See docs/imbalance.md. */
-#include "analysis/imbalance/imbalance.h"
-#include "analysis/imbalance/loads.h"
+#include "analysis/imbalance/excess.h"
 
 static int find_imbalance(cl_pass_run *run, cl_error *error)
 {
@@ -9,13 +8,17 @@ static int find_imbalance(cl_pass_run *run, cl_error *error)
     CL_VEC(cl_launch_sum) sums = {0};
     json_t *document = NULL;
     cl_loads_read(&loads, graph, &run->scope);
+    cl_excess excess;
+    cl_excess_init(&excess, &loads, run);
+    cl_find_barrier_excess(&excess);
     if (cl_graph_allocated(graph, cl_vec_resize(&sums, cl_intern_count(&loads.names.texts) + 1U))) {
-        json_t *launches = cl_launches_json(&loads, sums.items, run);
+        json_t *launches = cl_launches_json(&excess, sums.items);
         document =
             json_pack("{sososo}", "within", cl_scope_json(&run->scope, graph->profile), "rows",
-                      cl_name_loads_json(&loads, sums.items, run), "launches", launches);
+                      cl_name_loads_json(&excess, sums.items), "launches", launches);
     }
     cl_vec_free(&sums);
+    cl_excess_free(&excess);
     cl_loads_free(&loads);
     return cl_pass_add_document(run, "imbalance", document, error);
 }
@@ -24,10 +27,11 @@ const cl_pass cl_imbalance_pass = {
     .name = "imbalance",
     .summary = "how unevenly each name and each index launch is shared, and its straggler",
     .stage = "Comparing loads",
+    .needs = "critical_path",
     .fact = "imbalance_ns",
     .documents = "imbalance",
-    .tables = {&cl_name_load_table},
+    .tables = {&cl_name_load_table, &cl_excess_table},
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES,
-    .revision = 4,
+    .revision = 5,
     .run = find_imbalance,
 };

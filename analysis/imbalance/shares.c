@@ -3,10 +3,10 @@
  * a name is judged twice: by the whole intervals that ran during its time in the window, and by
  * what lies in the window. It gains the lesser of the two. */
 #include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 
-#include "analysis/imbalance/imbalance.h"
-#include "analysis/imbalance/loads.h"
+#include "analysis/imbalance/excess.h"
 #include "base/sort.h"
 
 /* If a name nested in another has this much of the outer one's gain, it is the cause of that. */
@@ -28,17 +28,21 @@ typedef struct {
     const cl_load *latest; /* the load that has ended last so far */
     bool is_parallel;      /* two workers were in it at once */
     bool is_across_nodes;  /* no node has two workers that ran it */
+    bool is_shared;       /* some of it is not replicated */
+    int64_t on_path;      /* the path's time in it, within the window */
     int64_t idle_count;
     cl_spread workers;
     cl_spread nodes;
     cl_spread lide;
     const cl_load *straggler;
     int64_t gain;
+    int64_t path_gain;
     uint32_t inner; /* the name that it owes its imbalance to, or 0 */
 } subject;
 
 typedef struct {
     const cl_loads *loads;
+    const cl_excess *excess;
     const cl_launch_sum *launches;
     CL_VEC(subject) subjects; /* by name */
     CL_VEC(share) shares;     /* by name and then by worker, once all are known */
@@ -59,6 +63,7 @@ static void add_to_subject(subject *whole, const cl_load *load)
             (subject){.name = load->name, .start = load->start, .latest = load, .gain = INT64_MAX};
     whole->is_parallel |=
         load->worker != whole->latest->worker && load->start < whole->latest->stop;
+    whole->is_shared |= !load->is_replicated;
     if (load->stop > whole->latest->stop)
         whole->latest = load;
 }
@@ -103,7 +108,10 @@ static void add_loads(sharing *all)
                 break;
         }
         add_to_share(&all->shares.items[place - 1], load, load->stop - load->start);
-        add_to_subject(&all->subjects.items[load->name], load);
+        subject *whole = &all->subjects.items[load->name];
+        add_to_subject(whole, load);
+        if (!load->launch)
+            whole->on_path = cl_add_times(whole->on_path, cl_path_time_in(all->excess, load));
     }
     cl_vec_free(&spans);
     cl_map_free(&places);
@@ -193,6 +201,11 @@ static const cl_spread *judged_spread(const subject *whole)
     return whole->is_across_nodes ? &whole->nodes : &whole->workers;
 }
 
+static int64_t excess_of(const sharing *all, uint32_t name)
+{
+    return name < all->excess->of_name.count ? all->excess->of_name.items[name] : 0;
+}
+
 /* Judges a name by its shares as they now are. That can only lower its gain. */
 static void judge_name(const sharing *all, const share *first, const share *end)
 {
@@ -206,11 +219,12 @@ static void judge_name(const sharing *all, const share *first, const share *end)
         if (own->longest && (!busiest || own->running > busiest->running))
             busiest = own;
     }
-    if (busiest && end - first > 1) {
+    /* A launch whose points all went to one worker could have had several. */
+    if (busiest && (end - first > 1 || excess_of(all, whole->name))) {
         whole->straggler = busiest->longest;
         compare_peers(all, whole, first, end);
     }
-    bool is_uneven = whole->is_parallel && cl_spread_is_uneven(judged_spread(whole));
+    bool is_uneven = whole->is_parallel && whole->is_shared && cl_spread_is_uneven(judged_spread(whole));
     whole->gain = is_uneven ? CL_MIN(whole->gain, cl_spread_gain(judged_spread(whole))) : 0;
 }
 
@@ -237,6 +251,19 @@ static void weigh_launches(sharing *all)
             whole->gain = launches->gain;
             whole->straggler = launches->straggler;
         }
+    }
+}
+
+/* Outside launches and barriers, the path's time in a name is held against the mean share. */
+static void weigh_path(sharing *all)
+{
+    for (size_t name = 0; name < all->subjects.count; name++) {
+        subject *whole = &all->subjects.items[name];
+        if (!whole->workers.count)
+            continue;
+        int64_t beyond_mean = whole->on_path - llround(judged_spread(whole)->mean);
+        whole->path_gain = CL_MAX(CL_MIN(beyond_mean, whole->gain), excess_of(all, whole->name));
+        whole->gain = CL_MAX(whole->gain, whole->path_gain);
     }
 }
 
@@ -277,6 +304,8 @@ static const cl_result_column name_columns[] = {
     {"straggler_interval_id", CL_ID_AT(cl_name_load, straggler_id)},
     {"straggler_start_ns", CL_TIME_AT(cl_name_load, straggler_start)},
     {"straggler_stop_ns", CL_TIME_AT(cl_name_load, straggler_stop)},
+    {"path_gain_ns", CL_TIME_AT(cl_name_load, path_gain)},
+    {"replicated", CL_FLAG_AT(cl_name_load, is_replicated)},
     {0},
 };
 
@@ -284,7 +313,7 @@ const cl_result_table cl_name_load_table = {"imbalance", "how unevenly each name
                                             name_columns, false};
 
 /* Adds the name's row to the table, and returns its row of the document. */
-static json_t *describe_name(const sharing *all, const subject *whole, cl_pass_run *run)
+static json_t *describe_name(const sharing *all, const subject *whole)
 {
     const cl_names *names = &all->loads->names;
     const cl_launch_sum *launches = &all->launches[whole->name];
@@ -293,12 +322,14 @@ static json_t *describe_name(const sharing *all, const subject *whole, cl_pass_r
         .name = cl_names_text(names, whole->name),
         .kind = whole->straggler->kind,
         .is_imbalanced = whole->gain > 0,
-        .is_serial = !whole->is_parallel,
+        .is_serial = !whole->is_parallel && !whole->gain,
+        .is_replicated = !whole->is_shared,
         .gain = whole->gain,
+        .path_gain = whole->path_gain,
         .gain_share = (double)whole->gain / (double)length,
         .across = whole->is_across_nodes ? "nodes" : "workers",
         .idle_count = whole->idle_count,
-        .percentage = whole->is_parallel ? cl_spread_percentage(judged_spread(whole)) : 0,
+        .percentage = whole->is_shared && (whole->is_parallel || whole->gain) ? cl_spread_percentage(judged_spread(whole)) : 0,
         .lide_percentage = cl_spread_percentage(&whole->lide),
         .lide_efficiency = cl_spread_efficiency(&whole->lide),
         .lide_variation = cl_spread_variation(&whole->lide),
@@ -310,7 +341,7 @@ static json_t *describe_name(const sharing *all, const subject *whole, cl_pass_r
         .straggler_start = whole->straggler->start,
         .straggler_stop = whole->straggler->stop,
     };
-    cl_pass_add_row(run, &cl_name_load_table, &row);
+    cl_pass_add_row(all->excess->run, &cl_name_load_table, &row);
     const cl_json_member members[] = {
         {"workers", cl_spread_json(&whole->workers)},
         {"nodes", cl_spread_json(&whole->nodes)},
@@ -338,15 +369,17 @@ static void rank_names(sharing *all)
     if (all->loads->graph->failed)
         return;
     weigh_launches(all);
+    weigh_path(all);
     find_inner_causes(all);
     qsort(all->subjects.items, all->subjects.count, sizeof(subject), compare_subjects);
 }
 
-json_t *cl_name_loads_json(const cl_loads *loads, const cl_launch_sum *sums, cl_pass_run *run)
+json_t *cl_name_loads_json(const cl_excess *excess, const cl_launch_sum *sums)
 {
+    const cl_loads *loads = excess->loads;
     cl_graph *graph = loads->graph;
     json_t *list = json_array();
-    sharing all = {.loads = loads, .launches = sums};
+    sharing all = {.loads = loads, .excess = excess, .launches = sums};
     if (cl_graph_allocated(graph,
                            cl_vec_resize(&all.subjects, cl_intern_count(&loads->names.texts) + 1U)))
         add_loads(&all);
@@ -355,7 +388,7 @@ json_t *cl_name_loads_json(const cl_loads *loads, const cl_launch_sum *sums, cl_
     for (size_t i = 0; i < all.subjects.count && !graph->failed; i++) {
         const subject *whole = &all.subjects.items[i];
         if (whole->name && whole->workers.count)
-            cl_graph_allocated(graph, json_array_append_new(list, describe_name(&all, whole, run)));
+            cl_graph_allocated(graph, json_array_append_new(list, describe_name(&all, whole)));
     }
     cl_vec_free(&all.subjects);
     cl_vec_free(&all.shares);

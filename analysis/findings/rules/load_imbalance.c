@@ -1,6 +1,51 @@
-/* The names that the pass `imbalance` flags, less those that owe it to a name inside them. */
-#include "analysis/findings/findings.h"
+/* The part of each iteration's path that lies beyond an even share of a launch, or of the work
+ * before a barrier. The pass `imbalance` finds it, and this moves it out of plain work. */
+#include <inttypes.h>
+
+#include "analysis/findings/loop/loop.h"
 #include "analysis/imbalance/imbalance.h"
+#include "schema/tracks.h"
+
+enum {
+    ALWAYS_PERCENT = 85, /* of the excess, for one worker or node to be the straggler */
+    LEAST_PART_NOTED = 10,
+    MOST_NOTES = 2,
+};
+
+/* A row of the pass's table, and what its author would call the work. */
+typedef struct {
+    cl_excess_row row;
+    cl_subject subject;
+} piece;
+
+typedef CL_VEC(piece) piece_list;
+
+static bool is_of_launch(cl_excess_shape shape)
+{
+    return shape == CL_SHAPE_LONG_POINT || shape == CL_SHAPE_PILED_POINTS;
+}
+
+static cl_stretch stretch_of(const cl_excess_row *row)
+{
+    return (cl_stretch){row->start, row->stop, row->interval_id};
+}
+
+static void take_row(cl_inquiry *inquiry, cl_account *account, cl_excess_row row)
+{
+    cl_graph *graph = inquiry->graph;
+    cl_vertex_slot slot = cl_graph_slot(graph, row.interval_id);
+    int64_t before = account->time;
+    if (slot)
+        cl_take_from_work(inquiry, account, stretch_of(&row));
+    if (account->time == before)
+        return;
+    row.stop = CL_MIN(row.stop, inquiry->window.stop);
+    row.start = row.stop - (account->time - before);
+    if (is_of_launch(row.shape))
+        slot = cl_vertex_at(graph, slot)->top;
+    piece own = {row, cl_subject_of(&inquiry->subjects, slot)};
+    cl_graph_allocated(graph, cl_vec_push((piece_list *)account->state, own));
+}
 
 static void survey(cl_inquiry *inquiry, cl_account *account)
 {
@@ -9,40 +54,213 @@ static void survey(cl_inquiry *inquiry, cl_account *account)
     int found = -1;
     if (!cl_results_open(graph->profile, "imbalance", inquiry->asked, 0, NULL, &results,
                          &graph->error)) {
-        cl_name_load row;
-        for (int64_t number = 1; (found = cl_results_row(&results, &cl_name_load_table, number,
-                                                         &row, &graph->error)) > 0;
-             number++) {
-            cl_stretch example = {row.straggler_start, row.straggler_stop, row.straggler_id};
-            if (!row.because_of)
-                cl_charge(inquiry, account, cl_names_of_text(&inquiry->names, row.name), row.gain,
-                          example);
-        }
+        cl_excess_row row;
+        for (int64_t number = 1;
+             cl_graph_rest(graph) &&
+             (found = cl_results_row(&results, &cl_excess_table, number, &row, &graph->error)) > 0;
+             number++)
+            take_row(inquiry, account, row);
     }
     graph->failed |= found < 0;
     cl_results_close(&results);
 }
 
-/* Names run side by side and inside each other, so only the worst one's gain is the cost. */
+/* What the uneven rounds of one subject have in common. */
+typedef struct {
+    cl_subject subject;
+    int64_t time;
+    cl_excess_row typical; /* of the shape that costs most, the round with the median load */
+    int64_t track_id;      /* the straggler, or 0 if it moves */
+    int64_t node;          /* its node, or CL_NO_NODE if that changes */
+} pattern;
+
+static bool is_about(const piece *own, cl_subject subject)
+{
+    return own->subject.name == subject.name && own->subject.source == subject.source;
+}
+
+/* The key that has nearly all of the time in (key, time) pairs, or else `none`. */
+static int64_t find_constant(cl_graph *graph, cl_pairs *times, int64_t total, int64_t none)
+{
+    if (!cl_graph_allocated(graph, cl_sort_pairs(times->items, times->count)))
+        return none;
+    int64_t sum = 0;
+    for (size_t i = 0; i < times->count; i++) {
+        const cl_pair *own = &times->items[i];
+        sum = own->value + (i && own[-1].key == own->key ? sum : 0);
+        if ((double)sum >= (double)total / 100 * ALWAYS_PERCENT)
+            return own->key;
+    }
+    return none;
+}
+
+static void find_straggler(cl_graph *graph, const piece_list *pieces, pattern *found)
+{
+    cl_pairs times = {0};
+    for (const piece *own = pieces->items; own < pieces->items + pieces->count; own++) {
+        cl_pair time = {own->row.track_id, own->row.stop - own->row.start};
+        if (is_about(own, found->subject))
+            cl_graph_allocated(graph, cl_vec_push(&times, time));
+    }
+    found->track_id = find_constant(graph, &times, found->time, 0);
+    for (size_t i = 0; i < times.count; i++)
+        times.items[i].key = cl_id_node(times.items[i].key);
+    found->node = graph->profile->node_count > 1
+                      ? find_constant(graph, &times, found->time, CL_NO_NODE)
+                      : CL_NO_NODE;
+    cl_vec_free(&times);
+}
+
+static pattern find_pattern(cl_graph *graph, const piece_list *pieces, const cl_charged *entry)
+{
+    pattern found = {entry->subject, entry->time, .node = CL_NO_NODE};
+    int64_t by_shape[CL_SHAPE_COUNT] = {0};
+    cl_excess_shape shape = 0;
+    for (const piece *own = pieces->items; own < pieces->items + pieces->count; own++) {
+        by_shape[own->row.shape] += is_about(own, found.subject) ? own->row.stop - own->row.start : 0;
+        shape = by_shape[own->row.shape] > by_shape[shape] ? own->row.shape : shape;
+    }
+    cl_pairs loads = {0};
+    for (size_t i = 0; i < pieces->count; i++) {
+        const piece *own = &pieces->items[i];
+        if (is_about(own, found.subject) && own->row.shape == shape)
+            cl_graph_allocated(graph, cl_vec_push(&loads, (cl_pair){own->row.load, (int64_t)i}));
+    }
+    if (loads.count && cl_graph_allocated(graph, cl_sort_pairs(loads.items, loads.count)))
+        found.typical = pieces->items[loads.items[loads.count / 2].value].row;
+    cl_vec_free(&loads);
+    find_straggler(graph, pieces, &found);
+    return found;
+}
+
+static void say_worker(cl_graph *graph, cl_buffer *text, int64_t track_id)
+{
+    cl_track_row track;
+    int found = cl_track_get(graph->reader, track_id, &track, &graph->error);
+    graph->failed |= found < 0;
+    cl_say_name(text, found > 0 ? track.name : "one processor");
+    if (graph->profile->node_count > 1)
+        cl_buffer_printf(text, " of node %" PRId64, cl_id_node(track_id));
+}
+
+static void say_piled_points(cl_inquiry *inquiry, cl_buffer *text, const pattern *found)
+{
+    const cl_excess_row *round = &found->typical;
+    if (round->straggler_part_count == round->part_count)
+        cl_buffer_printf(text, "All %" PRId64 " points of ", round->part_count);
+    else
+        cl_buffer_printf(text, "%" PRId64 " of the %" PRId64 " points of ",
+                         round->straggler_part_count, round->part_count);
+    cl_say_subject(inquiry, text, found->subject);
+    cl_buffer_printf(text, " are put on one processor of %" PRId64, round->peer_count);
+    if (found->track_id) {
+        cl_buffer_add_text(text, ", ");
+        say_worker(inquiry->graph, text, found->track_id);
+    }
+}
+
+static void say_straggler(cl_inquiry *inquiry, cl_buffer *text, const pattern *found)
+{
+    const cl_excess_row *round = &found->typical;
+    bool is_rank = round->shape == CL_SHAPE_LATE_RANK;
+    const char *worker = is_of_launch(round->shape) ? "processor" : is_rank ? "rank" : "thread";
+    cl_say_subject(inquiry, text, found->subject);
+    cl_buffer_add_text(text, " is uneven, and the straggler ");
+    if (found->node != CL_NO_NODE && (is_rank || !found->track_id)) {
+        cl_buffer_printf(text, "is always %s %" PRId64, is_rank ? "rank" : "on node", found->node);
+    } else if (found->track_id) {
+        cl_buffer_add_text(text, "is always ");
+        say_worker(inquiry->graph, text, found->track_id);
+    } else {
+        cl_buffer_printf(text, "moves from %s to %s", worker, worker);
+    }
+    cl_buffer_printf(text, ": it works for %s where an even share among %" PRId64 " is %s",
+                     cl_duration_text(round->load).text,
+                     CL_MIN(round->part_count, round->peer_count),
+                     cl_duration_text(round->even_share).text);
+}
+
+static void say_pattern(cl_inquiry *inquiry, cl_buffer *text, const pattern *found)
+{
+    if (found->typical.shape == CL_SHAPE_PILED_POINTS)
+        say_piled_points(inquiry, text, found);
+    else
+        say_straggler(inquiry, text, found);
+    cl_buffer_add_text(text, ". That costs ");
+    cl_say_cost(inquiry, text, found->time);
+}
+
+static const char *advise(const pattern *found)
+{
+    bool moves = !found->track_id && found->node == CL_NO_NODE;
+    switch (found->typical.shape) {
+    case CL_SHAPE_PILED_POINTS:
+        return "Spread the points over the processors: look at how the mapper slices and places "
+               "this launch (slice_task, map_task and, across nodes, its sharding function).";
+    case CL_SHAPE_LATE_THREAD:
+        return "Hand out the work in smaller pieces as threads come free, as with "
+               "`schedule(dynamic)` or tasks, or drop the barrier (`nowait`) if nothing needs it.";
+    case CL_SHAPE_LATE_RANK:
+        return moves ? "No fixed split will mend this. Rebalance as the work moves, or meet in "
+                       "collectives less often, so that slow turns even out."
+                     : "Give that rank less of the work. If it has no more than the others, look "
+                       "at its host: a slow or shared core does the same.";
+    default:
+        return moves ? "No fixed partition will mend this. Cut the work into more points than "
+                       "there are processors and let idle ones take them, repartition as the work "
+                       "moves, or drop the dependence that makes all wait for the slowest."
+                     : "Partition by the work that each piece takes, not by its size. If the "
+                       "pieces are alike, look at that processor: a slow or shared one does the "
+                       "same.";
+    }
+}
+
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
-    verdict->cost = CL_MIN(account->entries.items[0].time, cl_window_length(inquiry));
-    cl_buffer_printf(&verdict->title, "Sharing %s evenly would save up to %s",
-                     cl_largest_name(inquiry, account), cl_duration_text(verdict->cost).text);
+    const piece_list *pieces = account->state;
+    cl_account subjects = {0};
+    for (const piece *own = pieces->items; own < pieces->items + pieces->count; own++)
+        cl_charge_subject(inquiry, &subjects, own->subject.name, own->subject,
+                          stretch_of(&own->row));
+    cl_account_sort(&subjects);
+    for (size_t i = 0; i < CL_MIN(subjects.entries.count, (size_t)MOST_NOTES + 1); i++) {
+        const cl_charged *entry = &subjects.entries.items[i];
+        if (i && entry->time < subjects.time / LEAST_PART_NOTED)
+            break;
+        pattern found = find_pattern(inquiry->graph, pieces, entry);
+        if (i) {
+            cl_buffer note = {0};
+            say_pattern(inquiry, &note, &found);
+            cl_buffer_add_text(&note, ".");
+            cl_add_note(inquiry, verdict, &note, entry->example);
+            continue;
+        }
+        say_pattern(inquiry, &verdict->title, &found);
+        if (found.time < account->time - account->time / LEAST_PART_NOTED)
+            cl_buffer_printf(&verdict->title, ", and all uneven work %s",
+                             cl_duration_text(cl_cost_of(inquiry, account->time)).text);
+        verdict->subject = found.subject;
+        verdict->node = found.node;
+        verdict->link = entry->example;
+        verdict->advice = advise(&found);
+    }
+    cl_account_free(&subjects);
+}
+
+static void free_state(void *state)
+{
+    cl_vec_free((piece_list *)state);
 }
 
 const cl_finding_rule cl_load_imbalance_rule = {
     .code = "load_imbalance",
-    .extent = CL_RUN_ONLY,
+    .extent = CL_LOOP_ONLY,
     .only_for = CL_USES_WORKERS,
     .least_percent = 5,
+    .moves_costs = true,
     .survey = survey,
+    .state_size = sizeof(piece_list),
+    .free_state = free_state,
     .judge = judge,
-    .advice = {{CL_USES_MPI, "Share the work more evenly among ranks and threads. `critline "
-                             "imbalance` lists the stragglers."},
-               {CL_USES_OPENMP,
-                "Hand out the work in smaller pieces, the longest first, as with "
-                "`schedule(dynamic)` or tasks. `critline imbalance` lists the stragglers."},
-               {NULL, "Cut the data by the work that each piece takes, or into more pieces than "
-                      "there are processors. `critline imbalance` lists the stragglers."}},
+    .advice = {{NULL, "Share the work more evenly."}},
 };

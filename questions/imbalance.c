@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/sort.h"
 #include "questions/core/lookup.h"
 #include "questions/questions.h"
 #include "questions/text/scope.h"
@@ -40,21 +41,54 @@ static void add_name(cl_text_table *table, const json_t *row)
         cl_table_cell(table, "%s", name);
 }
 
+static void add_gains(cl_text_table *table, const json_t *row)
+{
+    int64_t on_path = cl_member_integer(row, "path_gain_ns");
+    if (on_path)
+        cl_table_duration(table, on_path);
+    else
+        cl_table_cell(table, "nothing");
+    cl_table_duration(table, cl_member_integer(row, "gain_ns"));
+}
+
+/* The imbalanced rows, those that lengthen the path most first. NULL if there is no memory. */
+static json_t *rank_rows(const json_t *rows)
+{
+    cl_pairs order = {0};
+    int status = 0;
+    for (size_t i = 0; !status && cl_member_integer(json_array_get(rows, i), "gain_ns"); i++) {
+        int64_t on_path = cl_member_integer(json_array_get(rows, i), "path_gain_ns");
+        status = cl_vec_push(&order, (cl_pair){-on_path, (int64_t)i});
+    }
+    json_t *ranked = status || cl_sort_pairs(order.items, order.count) ? NULL : json_array();
+    for (size_t i = 0; i < order.count; i++)
+        ranked =
+            cl_json_append(ranked, json_incref(json_array_get(rows, (size_t)order.items[i].value)));
+    cl_vec_free(&order);
+    return ranked;
+}
+
 static int print_names(const json_t *rows, size_t count, cl_error *error)
 {
     static const cl_column columns[] = {
-        CL_RIGHT("gain"),     CL_RIGHT("across"),
-        CL_RIGHT("idle"),     CL_RIGHT("max"),
-        CL_RIGHT("mean"),     CL_RIGHT("imbalance"),
-        CL_LEFT("straggler"), CL_RIGHT("id"),
-        CL_LEFT("name"),      {0},
+        CL_RIGHT("saves"),
+        CL_RIGHT("excess"),
+        CL_RIGHT("across"),
+        CL_RIGHT("idle"),
+        CL_RIGHT("max"),
+        CL_RIGHT("mean"),
+        CL_RIGHT("imbalance"),
+        CL_LEFT("straggler"),
+        CL_RIGHT("id"),
+        CL_LEFT("name"),
+        {0},
     };
     cl_text_table table = {.columns = columns};
     for (size_t i = 0; i < count; i++) {
         const json_t *row = json_array_get(rows, i);
         const char *across = cl_member_text(row, "across");
         const json_t *spread = json_object_get(row, across);
-        cl_table_duration(&table, cl_member_integer(row, "gain_ns"));
+        add_gains(&table, row);
         cl_table_cell(&table, "%" PRId64 " %s", cl_member_integer(spread, "count"), across);
         cl_table_cell(&table, "%" PRId64, cl_member_integer(row, "idle_count"));
         add_spread(&table, spread);
@@ -67,15 +101,17 @@ static int print_names(const json_t *rows, size_t count, cl_error *error)
 static int print_launches(const json_t *rows, size_t count, cl_error *error)
 {
     static const cl_column columns[] = {
-        CL_RIGHT("gain"), CL_RIGHT("tasks"),     CL_RIGHT("max"),
-        CL_RIGHT("mean"), CL_RIGHT("imbalance"), CL_LEFT("straggler"),
-        CL_RIGHT("id"),   CL_LEFT("name"),       {0},
+        CL_RIGHT("saves"),    CL_RIGHT("excess"),
+        CL_RIGHT("tasks"),    CL_RIGHT("max"),
+        CL_RIGHT("mean"),     CL_RIGHT("imbalance"),
+        CL_LEFT("straggler"), CL_RIGHT("id"),
+        CL_LEFT("name"),      {0},
     };
     cl_text_table table = {.columns = columns};
     for (size_t i = 0; i < count; i++) {
         const json_t *row = json_array_get(rows, i);
         const json_t *spread = json_object_get(row, "tasks");
-        cl_table_duration(&table, cl_member_integer(row, "gain_ns"));
+        add_gains(&table, row);
         cl_table_cell(&table, "%" PRId64, cl_member_integer(spread, "count"));
         add_spread(&table, spread);
         add_straggler(&table, row);
@@ -84,19 +120,17 @@ static int print_launches(const json_t *rows, size_t count, cl_error *error)
     return cl_table_end(&table, error);
 }
 
-static int print_report(const cl_ask *ask, cl_error *error)
+static int print_ranked(const cl_ask *ask, const json_t *names, const json_t *launches,
+                        cl_error *error)
 {
-    const json_t *names = json_object_get(ask->answer, "rows");
-    const json_t *launches = json_object_get(ask->answer, "launches");
     size_t top = cl_ask_top(ask);
-    size_t flagged = 0; /* they come first */
-    while (json_is_true(json_object_get(json_array_get(names, flagged), "imbalanced")))
-        flagged++;
-    cl_print("%s: of the names that ran on several workers, %zu of %zu %s imbalanced.", ask->name,
-             flagged, json_array_size(names), flagged == 1 ? "is" : "are");
+    size_t flagged = json_array_size(names);
+    cl_print("%s: of the names that workers share, %zu of %zu %s imbalanced.", ask->name, flagged,
+             json_array_size(json_object_get(ask->answer, "rows")), flagged == 1 ? "is" : "are");
     cl_print_scope("This compares only the work", &ask->scope, ask->profile);
     if (flagged)
-        puts("\nNames, by the most that sharing them evenly would gain");
+        puts("\nNames. Sharing one evenly saves only the part of its excess that is on the "
+             "critical path");
     if (print_names(names, CL_MIN(flagged, top), error))
         return -1;
     if (json_array_size(launches))
@@ -104,11 +138,22 @@ static int print_report(const cl_ask *ask, cl_error *error)
     return print_launches(launches, CL_MIN(json_array_size(launches), top), error);
 }
 
+static int print_report(const cl_ask *ask, cl_error *error)
+{
+    json_t *names = rank_rows(json_object_get(ask->answer, "rows"));
+    json_t *launches = rank_rows(json_object_get(ask->answer, "launches"));
+    int status =
+        names && launches ? print_ranked(ask, names, launches, error) : cl_fail_memory(error);
+    json_decref(names);
+    json_decref(launches);
+    return status;
+}
+
 const cl_question cl_imbalance_question = {
     .summary = "list the work that is shared unevenly, and its stragglers",
     .description = "Compares each name's running time across processors, threads and ranks, and "
-                   "each index launch across its tasks. It names the straggler and the time to be "
-                   "gained.",
+                   "each index launch across its tasks. It names the straggler and the time that "
+                   "the run would gain.",
     .options = CL_OPTIONS(CL_SCOPE_OPTIONS, &cl_top_option),
     .command = "imbalance",
     .examples = CL_EXAMPLES(

@@ -7,6 +7,7 @@
 #include "questions/core/lookup.h"
 #include "questions/questions.h"
 #include "questions/text/findings.h"
+#include "questions/text/idle.h"
 #include "questions/text/path.h"
 #include "questions/text/scope.h"
 #include "questions/text/table.h"
@@ -182,7 +183,8 @@ static int print_report(const cl_ask *ask, cl_error *error)
                       "Causes: their costs are separate parts of the critical path");
     cl_print_findings(answer, "symptom",
                       "Symptoms: their costs overlap the causes, and each other");
-    return 0;
+    bool is_whole = !json_is_object(json_object_get(answer, "within"));
+    return cl_print_idle(answer, "\n", is_whole ? "the run" : "that time", error);
 }
 
 const cl_question cl_report_question = {
@@ -204,7 +206,7 @@ const cl_question cl_report_question = {
     .gives = "{within: Scope?, duration_ns window_ns path_ns explained_ns tail_ns: integer, "
              "unexplained: [{reason: string, ns: integer}], machine: Machine, "
              "import_warnings path_warnings: [Warning], by_activity by_kind biggest: [PathTotal], "
-             "findings: [object], steady: object?, next: string?}",
+             "findings idle: [object], steady: object?, next: string?}",
     .notes = "[The overview](findings.md#json) describes the members.",
     .answer = answer,
     .print = print_report,

@@ -34,8 +34,7 @@
     X(slow_iterations)      \
     X(long_wait)            \
     X(device_wait)          \
-    X(uneven_names)         \
-    X(idle_processors)
+    X(uneven_names)
 
 /* A stretch of time, and the interval to show for it. */
 typedef struct {

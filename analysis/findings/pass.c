@@ -1,6 +1,7 @@
 /* The pass that reads the critical path for what made the run long. See docs/findings.md. */
 #include "analysis/findings/audit.h"
 #include "analysis/findings/loop/loop.h"
+#include "analysis/idle/idle.h"
 
 enum { MOST_STEPS = 8 };
 
@@ -10,6 +11,7 @@ typedef struct {
     cl_audit steady; /* open only if its inquiry has a loop */
     cl_iterations iterations;
     cl_loop loop;
+    cl_idle idle;
     int64_t first_start; /* of the whole steps that the window's two ends cut */
     int64_t last_stop;
 } audits;
@@ -78,11 +80,15 @@ static json_t *list_warnings(const cl_path_warnings *all)
     return cl_path_warnings_json(&kept);
 }
 
-static json_t *describe_steady(cl_audit *steady)
+static json_t *describe_steady(cl_audit *steady, cl_idle *idle)
 {
     if (!steady->inquiry.loop)
         return json_null();
-    const cl_json_member findings[] = {{"findings", cl_audit_list(steady)}, {0}};
+    const cl_json_member findings[] = {
+        {"findings", cl_audit_list(steady)},
+        {"idle", cl_idle_json(idle, &steady->inquiry.window, steady->inquiry.loop->count)},
+        {0},
+    };
     return cl_json_extend(cl_loop_json(&steady->inquiry, steady->explained), findings);
 }
 
@@ -101,7 +107,8 @@ static json_t *make_document(audits *pass, const cl_path_summary *path)
         {"by_kind", cl_path_totals_json(&path->totals, CL_GROUP_KIND)},
         {"biggest", list_biggest(inquiry->graph, &path->totals)},
         {"findings", cl_audit_list(&pass->run)},
-        {"steady", describe_steady(&pass->steady)},
+        {"idle", cl_idle_json(&pass->idle, &inquiry->window, 1)},
+        {"steady", describe_steady(&pass->steady, &pass->idle)},
         {0},
     };
     return cl_json_extend(json_object(), members);
@@ -140,6 +147,7 @@ static int find_findings(cl_pass_run *run, cl_error *error)
     if (!status) {
         open_audits(&pass,
                     (cl_inquiry){graph, .asked = scope, .window = own_part.within, .path = &path});
+        cl_idle_read(&pass.idle, graph, scope, &path);
         status = cl_graph_check(graph, error) || read_path(&pass, error) ||
                  cl_pass_add_document(run, "findings", make_document(&pass, &summary), error);
     }
@@ -147,6 +155,7 @@ static int find_findings(cl_pass_run *run, cl_error *error)
         cl_loop_write(&pass.steady.inquiry, run);
     cl_audit_close(&pass.steady);
     cl_audit_close(&pass.run);
+    cl_idle_free(&pass.idle);
     cl_loop_free(&pass.loop);
     cl_iterations_free(&pass.iterations);
     cl_path_summary_free(&summary);
@@ -163,6 +172,6 @@ const cl_pass cl_findings_pass = {
     .documents = "findings",
     .tables = {&cl_iteration_cost_table},
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES | CL_FOLLOWS_ITERATION,
-    .revision = 30,
+    .revision = 33,
     .run = find_findings,
 };

@@ -155,11 +155,12 @@ static int compare_gains(const void *left, const void *right)
 static json_t *describe_launch(const cl_loads *loads, const launch *own)
 {
     const cl_load *straggler = own->straggler;
-    return json_pack(
-        "{sosssososIsIso}", "name", cl_json_text(cl_names_text(&loads->names, straggler->name)),
-        "kind", cl_kind_name(straggler->kind), "operation",
-        json_sprintf("%" PRIu64, straggler->launch), "tasks", cl_spread_json(&own->tasks),
-        "gain_ns", (json_int_t)own->gain, "path_gain_ns", (json_int_t)own->path_gain, "straggler", cl_load_json(loads, straggler));
+    return json_pack("{sosssososIsIso}", "name",
+                     cl_json_text(cl_names_text(&loads->names, straggler->name)), "kind",
+                     cl_kind_name(straggler->kind), "operation",
+                     json_sprintf("%" PRIu64, straggler->launch), "tasks",
+                     cl_spread_json(&own->tasks), "gain_ns", (json_int_t)own->gain, "path_gain_ns",
+                     (json_int_t)own->path_gain, "straggler", cl_load_json(loads, straggler));
 }
 
 json_t *cl_launches_json(cl_excess *excess, cl_launch_sum *sums)

@@ -27,10 +27,10 @@ typedef struct {
     int64_t start;
     int64_t stop;
     int64_t running;
-    uint64_t launch; /* the index launch of a task or kernel, or 0 */
-    uint32_t name;   /* this and `outer` are numbers in cl_loads.names */
-    uint32_t outer;  /* the name of what it is in, or 0 */
-    uint32_t worker; /* a place in cl_loads.workers */
+    uint64_t launch;      /* the index launch of a task or kernel, or 0 */
+    uint32_t name;        /* this and `outer` are numbers in cl_loads.names */
+    uint32_t outer;       /* the name of what it is in, or 0 */
+    uint32_t worker;      /* a place in cl_loads.workers */
     uint32_t inner_count; /* the intervals inside it, whose ids follow its own */
     cl_kind kind;
     bool is_replicated; /* it is, or is in, a top-level task that every node runs a copy of */

@@ -13,9 +13,8 @@ static int find_imbalance(cl_pass_run *run, cl_error *error)
     cl_find_barrier_excess(&excess);
     if (cl_graph_allocated(graph, cl_vec_resize(&sums, cl_intern_count(&loads.names.texts) + 1U))) {
         json_t *launches = cl_launches_json(&excess, sums.items);
-        document =
-            json_pack("{sososo}", "within", cl_scope_json(&run->scope, graph->profile), "rows",
-                      cl_name_loads_json(&excess, sums.items), "launches", launches);
+        document = json_pack("{sososo}", "within", cl_scope_json(&run->scope, graph->profile),
+                             "rows", cl_name_loads_json(&excess, sums.items), "launches", launches);
     }
     cl_vec_free(&sums);
     cl_excess_free(&excess);

@@ -28,8 +28,8 @@ typedef struct {
     const cl_load *latest; /* the load that has ended last so far */
     bool is_parallel;      /* two workers were in it at once */
     bool is_across_nodes;  /* no node has two workers that ran it */
-    bool is_shared;       /* some of it is not replicated */
-    int64_t on_path;      /* the path's time in it, within the window */
+    bool is_shared;        /* some of it is not replicated */
+    int64_t on_path;       /* the path's time in it, within the window */
     int64_t idle_count;
     cl_spread workers;
     cl_spread nodes;
@@ -224,7 +224,8 @@ static void judge_name(const sharing *all, const share *first, const share *end)
         whole->straggler = busiest->longest;
         compare_peers(all, whole, first, end);
     }
-    bool is_uneven = whole->is_parallel && whole->is_shared && cl_spread_is_uneven(judged_spread(whole));
+    bool is_uneven =
+        whole->is_parallel && whole->is_shared && cl_spread_is_uneven(judged_spread(whole));
     whole->gain = is_uneven ? CL_MIN(whole->gain, cl_spread_gain(judged_spread(whole))) : 0;
 }
 
@@ -329,7 +330,9 @@ static json_t *describe_name(const sharing *all, const subject *whole)
         .gain_share = (double)whole->gain / (double)length,
         .across = whole->is_across_nodes ? "nodes" : "workers",
         .idle_count = whole->idle_count,
-        .percentage = whole->is_shared && (whole->is_parallel || whole->gain) ? cl_spread_percentage(judged_spread(whole)) : 0,
+        .percentage = whole->is_shared && (whole->is_parallel || whole->gain)
+                          ? cl_spread_percentage(judged_spread(whole))
+                          : 0,
         .lide_percentage = cl_spread_percentage(&whole->lide),
         .lide_efficiency = cl_spread_efficiency(&whole->lide),
         .lide_variation = cl_spread_variation(&whole->lide),

@@ -10,17 +10,27 @@
 
 enum { WIDTH = 96, INDENT = 5, MOST_FRAMES = 8, SHARE_SCALE = 1000000 };
 
-void cl_print_wrapped(const char *label, const char *text)
+static void print_indented(int indent, const char *label, const char *text)
 {
     int label_width = (int)strlen(label);
-    size_t room = (size_t)(WIDTH - INDENT - label_width);
+    size_t room = (size_t)(WIDTH - indent - label_width);
     for (; *text; label = "") {
         size_t length = strcspn(text, " ");
         while (text[length] && length + 1 + strcspn(text + length + 1, " ") <= room)
             length += 1 + strcspn(text + length + 1, " ");
-        cl_print("%*s%-*s%.*s", INDENT, "", label_width, label, (int)length, text);
+        cl_print("%*s%-*s%.*s", indent, "", label_width, label, (int)length, text);
         text += length + strspn(text + length, " ");
     }
+}
+
+void cl_print_wrapped(const char *label, const char *text)
+{
+    print_indented(INDENT, label, text);
+}
+
+void cl_print_paragraph(const char *text)
+{
+    print_indented(0, "", text);
 }
 
 static void print_backtrace(const char *text)

@@ -8,6 +8,9 @@
 /* An indented paragraph, broken at spaces. */
 void cl_print_wrapped(const char *label, const char *text);
 
+/* The same, with no indent. */
+void cl_print_paragraph(const char *text);
+
 void cl_print_finding(const json_t *finding, size_t number, size_t most_evidence);
 
 /* The findings of one group, under a heading if there are any. */

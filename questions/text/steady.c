@@ -6,6 +6,7 @@
 
 #include "base/vec.h"
 #include "questions/text/findings.h"
+#include "questions/text/idle.h"
 #include "questions/text/table.h"
 
 enum { MOST_IN_FULL = 3, MOST_EVIDENCE = 2, MOST_LINES = 5, LEAST_PART_NAMED = 100 };
@@ -102,7 +103,8 @@ int cl_print_steady(const json_t *report, cl_error *error)
     int64_t whole = cl_member_integer(report, "window_ns");
     const char *before =
         cl_member_integer(steady, "warm_up_count") ? "Start-up and warm-up" : "Before them";
-    if (print_side(before, json_object_get(steady, "start_up"), whole, error) ||
+    if (cl_print_idle(steady, "", "each iteration", error) ||
+        print_side(before, json_object_get(steady, "start_up"), whole, error) ||
         print_side("After them", json_object_get(steady, "shutdown"), whole, error))
         return -1;
     puts("--whole judges the run as a whole, and `critline iterations` lists the iterations.");

@@ -86,11 +86,6 @@ function deferredAllocation({ log, first }) {
     return { critical: result };
 }
 
-function idleProcessors({ log, launched }) {
-    for (let i = 0; i < 3; i++)
-        log.task('brief', log.processor(), { ...launched, ...span(20, 28) });
-}
-
 /** What is planted, the findings with their costs in ms, and the options of `writeRun`. */
 const PLANTED = {
     'runtime work': [(scene) => ({ critical: meta(scene).fevent }), ['runtime_overhead 40']],
@@ -100,14 +95,13 @@ const PLANTED = {
     'a stall': [({ first }) => ({ critical: first.fevent }), ['stall 40']],
     'one very late message': [
         ({ other }) => void other.task('first', other.processor('Utility'), span(10, 11)),
-        ['stall 40', 'idle_processors 140'],
+        ['stall 40'],
         { nodes: 2 },
     ],
     'an unknown event': [
         ({ log }) => ({ create: 110 * MS, critical: log.event() }),
         ['unexplained_time 40'],
     ],
-    'idle processors': [idleProcessors, ['idle_processors 144'], { resume: 110 }],
     'a copy and more runtime work': [
         (scene) => {
             const critical = copy(scene, span(110, 130)).fevent;

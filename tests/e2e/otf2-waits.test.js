@@ -40,8 +40,8 @@ test('the kernels of mi300-metrics are on the path, and stay ranges', needsShare
     const both = kernels[0].ns + kernels[1].ns;
     assert.equal(found.by_activity.find(({ activity }) => activity === 'GPU compute').ns, both);
     assert.equal(found.explained_share, 1);
-    const idle = ask('report', profile).findings.find(({ code }) => code === 'idle_processors');
-    assert.equal(idle.cost_ns, found.path_ns - Math.floor(both / 2), 'two GPUs take turns');
+    const idle = ask('report', profile).idle[0];
+    assert.equal(idle.ns, found.path_ns - Math.floor(both / 2), 'two GPUs take turns');
     const gain = (scale) => found.path_ns - predict(profile, scale);
     assert.ok(Math.abs(gain(`${kernels[0].name}=0`) - kernels[0].ns) < MS);
     assert.ok(Math.abs(gain('kind:kernel=0') - both) < MS);

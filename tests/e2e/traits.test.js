@@ -85,7 +85,7 @@ test('a run that declares nothing gets advice that assumes nothing', () => {
     const advice = adviceOf(edited(profile, "DELETE FROM traits WHERE trait != 'background'"));
     assert.match(advice.copies, /^Move less data/);
     assert.doesNotMatch(Object.values(advice).join(), /Map tasks|futures|-l[lg]:|Legion/);
-    assert.ok(!('runtime_overhead' in advice || 'idle_processors' in advice));
+    assert.ok(!('runtime_overhead' in advice));
     assert.ok(ask('report', edited(profile, 'DELETE FROM traits')).path_ns > 0);
 });
 

@@ -117,7 +117,8 @@ static pattern find_pattern(cl_graph *graph, const piece_list *pieces, const cl_
     int64_t by_shape[CL_SHAPE_COUNT] = {0};
     cl_excess_shape shape = 0;
     for (const piece *own = pieces->items; own < pieces->items + pieces->count; own++) {
-        by_shape[own->row.shape] += is_about(own, found.subject) ? own->row.stop - own->row.start : 0;
+        by_shape[own->row.shape] +=
+            is_about(own, found.subject) ? own->row.stop - own->row.start : 0;
         shape = by_shape[own->row.shape] > by_shape[shape] ? own->row.shape : shape;
     }
     cl_pairs loads = {0};

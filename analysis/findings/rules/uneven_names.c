@@ -15,8 +15,8 @@ static void survey(cl_inquiry *inquiry, cl_account *account)
              number++) {
             cl_stretch example = {row.straggler_start, row.straggler_stop, row.straggler_id};
             if (!row.because_of)
-                cl_charge(inquiry, account, cl_names_of_text(&inquiry->names, row.name), row.path_gain,
-                          example);
+                cl_charge(inquiry, account, cl_names_of_text(&inquiry->names, row.name),
+                          row.path_gain, example);
         }
     }
     graph->failed |= found < 0;

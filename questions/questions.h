@@ -40,6 +40,8 @@
     X(segments)         \
     X(slices)           \
     X(utilization)      \
+    X(iteration_bars)   \
+    X(iteration_costs)  \
     X(tile)             \
     X(names)
 

@@ -5,6 +5,7 @@
 
 /** @type {Promise<Feature[]>} */
 export const FEATURES = Promise.all([
+    import('./iterations/feature.js'),
     import('./overview/feature.js'),
     import('./details/feature.js'),
     import('./path/feature.js'),

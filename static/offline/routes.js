@@ -11,7 +11,7 @@ import { Whys } from './why.js';
 
 const NAMES_IN_BLOCK = 1024;
 /** Parameters that narrow a question to one whose answer was not recorded. */
-const NARROWING = ['start_ns', 'stop_ns', 'tracks', 'nodes', 'end', 'kind'];
+const NARROWING = ['start_ns', 'stop_ns', 'tracks', 'nodes', 'end', 'kind', 'first'];
 
 function needsServer() {
     return new Error('This needs a server (critline serve): an exported page cannot work it out.');

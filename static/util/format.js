@@ -154,3 +154,11 @@ export function formatRun(ns, nodes, intervals) {
 export function formatKey(key) {
     return key.charAt(0).toUpperCase() + key.slice(1).replaceAll('_', ' ');
 }
+
+/**
+ * A source line without its folders.
+ * @param {string | null | undefined} source
+ */
+export function formatSource(source) {
+    return source?.slice(source.lastIndexOf('/') + 1) ?? '';
+}

@@ -10,7 +10,18 @@ const MARGIN = 0.1;
 // The shares of the window between which a span is easy to see.
 const LEGIBLE = { least: 0.01, usual: 0.05, most: 0.8 };
 
+/**
+ * @param {Span} span
+ * @param {number} ns
+ */
+function shifted({ start, stop }, ns) {
+    return { start: start + ns, stop: stop + ns };
+}
+
 export class Camera {
+    /** How far its times are ahead of the store's, for a second timeline that moves with the first. */
+    offset = 0;
+
     #store;
 
     /**
@@ -23,7 +34,7 @@ export class Camera {
     }
 
     get window() {
-        return this.#confine(this.#store.state.window ?? this.run);
+        return shifted(this.#confine(this.#store.state.window ?? this.run), this.offset);
     }
 
     /** The window in whole nanoseconds, as the server takes it. */
@@ -34,7 +45,7 @@ export class Camera {
 
     /** @param {Span} span */
     show(span) {
-        this.#store.update({ window: this.#confine(span) });
+        this.#store.update({ window: this.#confine(shifted(span, -this.offset)) });
     }
 
     showAll() {

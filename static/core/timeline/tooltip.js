@@ -4,12 +4,12 @@ import { element, pairList, swatch } from '../../util/dom.js';
 
 /** @import {Hit} from '../paint/frame.js' */
 /** @import {Stage} from '../stage.js' */
-/** @import {Layer} from './timeline.js' */
+/** @import {Layer, Point} from './timeline.js' */
 
 const GAP = 14;
 
 /** @param {Hit} hit */
-function contentOf({ title, colour, facts, hint }) {
+export function tooltipContent({ title, colour, facts, hint }) {
     return [
         element('strong', {}, colour ? swatch(colour) : null, title),
         pairList(facts),
@@ -30,11 +30,21 @@ function beside(pointer, size, limit) {
 }
 
 /**
+ * @param {HTMLElement} tooltip
+ * @param {Point} pointer in the window
+ */
+export function placeTooltip(tooltip, pointer) {
+    const x = beside(pointer.x, tooltip.offsetWidth, innerWidth);
+    const y = beside(pointer.y, tooltip.offsetHeight, innerHeight);
+    tooltip.style.transform = `translate(${x}px, ${y}px)`;
+}
+
+/**
  * @param {Stage} stage
  * @returns {Layer}
  */
 export function tooltipLayer({ timeline }) {
-    const tooltip = element('div', { id: 'tooltip', role: 'tooltip', hidden: '' });
+    const tooltip = element('div', { id: 'tooltip', class: 'tooltip', role: 'tooltip', hidden: '' });
     timeline.element.append(tooltip);
     let shown = '';
     return () => {
@@ -44,11 +54,9 @@ export function tooltipLayer({ timeline }) {
         canvas.classList.toggle('pointing', (hit?.interval ?? hit?.node) !== undefined);
         if (!hit || !pointer) return;
         const content = JSON.stringify([hit.title, hit.colour, hit.facts]);
-        if (content !== shown) tooltip.replaceChildren(...contentOf(hit));
+        if (content !== shown) tooltip.replaceChildren(...tooltipContent(hit));
         shown = content;
         const { left, top } = canvas.getBoundingClientRect();
-        const x = beside(left + pointer.x, tooltip.offsetWidth, innerWidth);
-        const y = beside(top + pointer.y, tooltip.offsetHeight, innerHeight);
-        tooltip.style.transform = `translate(${x}px, ${y}px)`;
+        placeTooltip(tooltip, { x: left + pointer.x, y: top + pointer.y });
     };
 }

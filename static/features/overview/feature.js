@@ -1,11 +1,12 @@
-// The tab that a profile opens with: the run, where its critical path went, and the findings.
-// The last two follow the region.
+// The tab that a profile opens with. It is about the typical iteration if the run has a loop, and
+// otherwise about the run as a whole. All but the run's facts follow the region.
 
 import { Job } from '../../core/data/job.js';
 import { nodeOf } from '../../core/data/tracks.js';
 import { Inquiry } from '../../core/panel/inquiry.js';
 import { aside, caution, headline, jobStatus, refill, section } from '../../core/panel/parts.js';
 import { NO_REGION } from '../../core/region.js';
+import { field, flag } from '../../core/state/fragment.js';
 import { button, element } from '../../util/dom.js';
 import {
     formatCount,
@@ -16,9 +17,16 @@ import {
     spanQuery,
 } from '../../util/format.js';
 import { findingList, pathBreakdown } from './findings.js';
+import { describeLoop, describeSide, lineTable, steadyFindings } from './steady.js';
 
+/** @import {With} from '../../core/stage.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
-/** @import {Findings, Machine} from './types.js' */
+/** @import {Findings, Machine, Steady} from './types.js' */
+
+export { lineActions } from './steady.js';
+
+/** Whether a run with a loop is judged as a whole all the same. */
+export const fields = { judgesWhole: field('judge', flag('whole')) };
 
 export const style = 'features/overview/overview.css';
 
@@ -54,10 +62,10 @@ class OverviewTab {
     #machine = element('div');
     #machineInquiry;
     #scope = element('header', { hidden: '' });
-    #breakdown = element('div');
-    #findings = element('div');
+    #run;
+    #columns = [element('div'), element('div'), element('div')];
 
-    /** @param {Viewer} viewer */
+    /** @param {With<Viewer, typeof fields>} viewer */
     constructor(viewer) {
         const { profile, client } = viewer.data;
         this.#viewer = viewer;
@@ -69,9 +77,9 @@ class OverviewTab {
             `on ${formatCount(profile.nodes.length, 'node')}`,
         );
         const warnings = profile.warnings.map(({ message }) => caution(message));
-        const run = section('The run', size, this.#machine, ...warnings);
-        const columns = [element('div', {}, run), this.#breakdown, this.#findings];
-        this.content = element('div', { class: 'overview-tab' }, this.#scope, ...columns);
+        this.#run = section('The run', size, this.#machine, ...warnings);
+        this.content = element('div', { class: 'overview-tab' }, this.#scope, ...this.#columns);
+        viewer.store.follow(['judgesWhole'], () => this.#show());
     }
 
     /** Asks for what the tab lacks, if it is open. */
@@ -96,13 +104,51 @@ class OverviewTab {
         this.#scope.hidden = !report?.within && !report?.scope_needs_server;
         if (report?.within) refill(this.#scope, describeScope(report.within), widen);
         else refill(this.#scope, 'These are of the whole run: those of a region need a server.');
-        const waiting = [section('Critical path', jobStatus(this.#job))];
-        refill(this.#breakdown, ...(report ? pathBreakdown(viewer, report) : waiting));
-        refill(this.#findings, ...(report ? findingList(viewer, report) : []));
+        const steady = viewer.store.state.judgesWhole ? null : report?.steady;
+        const columns = report && steady ? this.#ofLoop(report, steady) : this.#ofWhole(report);
+        this.content.classList.toggle('steady', Boolean(steady));
+        this.#columns.forEach((column, i) => refill(column, ...columns[i]));
+    }
+
+    /**
+     * @param {boolean} judgesWhole
+     * @param {string} text
+     */
+    #switchTo(judgesWhole, text) {
+        const link = button({ class: 'link' }, () => this.#viewer.store.update({ judgesWhole }), text);
+        return element('p', { class: 'switch' }, link);
+    }
+
+    /**
+     * @param {Findings} report
+     * @param {Steady} steady
+     */
+    #ofLoop({ window_ns, within }, steady) {
+        const viewer = this.#viewer;
+        const before = steady.warm_up_count ? 'Start-up and warm-up' : 'Before them';
+        const summary = [
+            ...describeLoop(viewer, steady),
+            describeSide(viewer, before, steady.start_up, window_ns),
+            describeSide(viewer, 'After them', steady.shutdown, window_ns),
+            this.#switchTo(true, `Judge the ${within ? 'region' : 'run'} as a whole`),
+            this.#run,
+        ];
+        return [summary, [steadyFindings(viewer, steady)], [lineTable(viewer, steady)]];
+    }
+
+    /** @param {Findings | null} report null until it has come */
+    #ofWhole(report) {
+        const viewer = this.#viewer;
+        if (!report) return [[this.#run], [section('Critical path', jobStatus(this.#job))], []];
+        const noLoop = report.within
+            ? 'Too few iterations lie there to speak of a typical one.'
+            : 'No loop was found, so this is about the run as a whole.';
+        const loop = report.steady ? this.#switchTo(false, 'Judge the typical iteration') : aside(noLoop);
+        return [[this.#run, loop], pathBreakdown(viewer, report), findingList(viewer, report)];
     }
 }
 
-/** @param {Viewer} viewer */
+/** @param {With<Viewer, typeof fields>} viewer */
 export function mount(viewer) {
     const tab = new OverviewTab(viewer);
     viewer.panel.add({ id: ID, title: 'Overview', content: tab.content, followsRegion: true });

@@ -2,7 +2,7 @@
 
 import { aside, caution, linkInto, meter, section } from '../../core/panel/parts.js';
 import { element } from '../../util/dom.js';
-import { formatDuration, formatKey, formatNumber, formatPercent } from '../../util/format.js';
+import { formatDuration, formatKey, formatNumber, formatPercent, formatSource } from '../../util/format.js';
 
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Finding, Findings, Share} from './types.js' */
@@ -41,7 +41,7 @@ function describeExplained({ path_ns: here, explained_ns, unexplained, tail_ns, 
  * @param {number} ns
  * @param {number} share
  */
-function measured(label, ns, share) {
+export function measured(label, ns, share) {
     return element(
         'div',
         { class: 'measured' },
@@ -94,12 +94,13 @@ export function pathBreakdown(viewer, answer) {
  * @param {Finding} finding
  * @param {boolean} isOpen
  */
-function showFinding(viewer, finding, isOpen) {
+export function showFinding(viewer, finding, isOpen) {
     const { title, cost_ns, share, advice, link, evidence, notes, backtrace } = finding;
-    const rows = evidence.map(({ name, ns, count, link: example }) => {
+    const rows = evidence.map(({ name, ns, count, subject, link: example }) => {
+        const line = subject.source ? ` at ${formatSource(subject.source)}` : '';
         const times = count > 1 ? ` (${formatNumber(count)} times)` : '';
         const amount = element('span', { class: 'muted' }, ` ${formatDuration(ns)}${times}`);
-        return element('span', {}, linkInto(viewer, example, name), amount);
+        return element('span', {}, linkInto(viewer, example, `${name}${line}`), amount);
     });
     const trace = element('pre', {}, backtrace);
     const heading = linkInto(viewer, link, title);

@@ -11,6 +11,8 @@
  * @property {{name: string, count: number}[]} processors
  */
 
+/** @typedef {{name: string | null, source: string | null, node: number | null}} Subject */
+
 /**
  * @typedef {object} Finding
  * @property {string} code
@@ -22,8 +24,27 @@
  * @property {{text: string, link: Stretch}[]} notes
  * @property {string} advice
  * @property {Stretch} link
- * @property {{name: string, ns: number, count: number, link: Stretch}[]} evidence
+ * @property {{name: string, ns: number, count: number, subject: Subject, link: Stretch}[]} evidence
  * @property {string | null} backtrace
+ */
+
+/** @typedef {{ns: number, parts: {name: string | null, ns: number, link: Stretch}[]}} Side */
+
+/**
+ * The loop after its warm-up. Costs are means for one iteration.
+ * @typedef {object} Steady
+ * @property {number} iterations
+ * @property {number} median_ns
+ * @property {number} mean_ns
+ * @property {number} warm_up_count
+ * @property {number} slow_count
+ * @property {string} found_by
+ * @property {number} explained_share
+ * @property {{index: number, start_ns: number, stop_ns: number}} typical
+ * @property {{source: string | null, name: string | null, ns: number, work_ns: number, link: Stretch}[]} by_source
+ * @property {Side} start_up
+ * @property {Side} shutdown
+ * @property {Finding[]} findings
  */
 
 /**
@@ -39,6 +60,7 @@
  * @property {(Share & {activity: string})[]} by_activity
  * @property {Share[]} by_kind
  * @property {Share[]} biggest
+ * @property {Steady | null} steady
  * @property {Finding[]} findings
  */
 

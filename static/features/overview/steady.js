@@ -1,0 +1,90 @@
+// The overview of a run with a loop: the typical iteration, its findings and its lines.
+
+import { andMore, aside, linkInto, section } from '../../core/panel/parts.js';
+import { button, element } from '../../util/dom.js';
+import { formatDuration, formatNumber, formatPercent, formatSource } from '../../util/format.js';
+import { showIteration } from '../iterations/feature.js';
+import { measured, showFinding } from './findings.js';
+
+/** @import {Viewer} from '../../core/viewer.js' */
+/** @import {Side, Steady} from './types.js' */
+
+/** @type {((source: string) => HTMLElement | null)[]} Each may put a button beside a line. */
+export const lineActions = [];
+
+const MOST_LINES = 12;
+/** A smaller share of an iteration, or of the run, is not named. */
+const LEAST_SHARE = 0.01;
+const LEAST_PART = 0.1;
+
+/**
+ * @param {Viewer} viewer
+ * @param {Steady} steady
+ */
+export function describeLoop(viewer, steady) {
+    const { iterations, slow_count, typical } = steady;
+    const figure = element('strong', {}, formatDuration(steady.median_ns));
+    const slow = `; ${formatNumber(slow_count)} ${slow_count === 1 ? 'is' : 'are'} slow`;
+    const show = button({ class: 'link' }, () => showIteration(viewer, typical), 'Show it');
+    return [
+        element('p', { class: 'headline' }, 'A typical iteration takes ', figure, show),
+        aside(
+            `The ${formatNumber(iterations)} after the warm-up take `,
+            `${formatDuration(steady.mean_ns)} on average${slow_count ? slow : ''}. `,
+            `They were found by ${steady.found_by}, and the logs explain `,
+            `${formatPercent(steady.explained_share)} of their critical path.`,
+        ),
+    ];
+}
+
+/**
+ * The time before or after the iterations, in a line.
+ * @param {Viewer} viewer
+ * @param {string} title
+ * @param {Side} side
+ * @param {number} whole
+ */
+export function describeSide(viewer, title, { ns, parts }, whole) {
+    if (!ns || ns < whole * LEAST_SHARE) return null;
+    const named = parts
+        .filter((part) => part.ns >= ns * LEAST_PART)
+        .flatMap((part, i) => [
+            i ? ', ' : ', with ',
+            linkInto(viewer, part.link, part.name ?? 'unnamed work'),
+            ` ${formatDuration(part.ns)}`,
+        ]);
+    const amount = `${formatDuration(ns)} (${formatPercent(ns / whole)})`;
+    return element('p', { class: 'side' }, `${title}: ${amount}`, ...named, '.');
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Steady} steady
+ */
+export function steadyFindings(viewer, { findings }) {
+    const articles = findings.map((each, i) => showFinding(viewer, each, i === 0));
+    const none = aside('No waste, and no one piece of work, takes much of an iteration.');
+    return section('Findings, by their cost in each iteration', ...(findings[0] ? articles : [none]));
+}
+
+/**
+ * Null if the logs give no lines.
+ * @param {Viewer} viewer
+ * @param {Steady} steady
+ */
+export function lineTable(viewer, { by_source, mean_ns }) {
+    const lines = by_source.filter(({ ns }) => ns >= mean_ns * LEAST_SHARE);
+    const rows = lines.slice(0, MOST_LINES).map(({ source, name, ns, work_ns, link }) => {
+        const title = `${source ?? 'No line'}: ${formatDuration(work_ns)} is its own work`;
+        const label = element(
+            'span',
+            { class: 'line' },
+            linkInto(viewer, link, source ? formatSource(source) : 'no line', title),
+            element('span', { class: 'muted', title: name ?? '' }, name),
+            ...lineActions.map((action) => (source ? action(source) : null)),
+        );
+        return measured(label, ns, ns / mean_ns);
+    });
+    if (!lines.some(({ source }) => source)) return null;
+    return section('Each iteration’s path by line', ...rows, andMore(lines.length - rows.length));
+}

@@ -4,6 +4,7 @@ import { field, TEXT } from '../../core/state/fragment.js';
 import { addChip } from '../../core/toolbar.js';
 import { button } from '../../util/dom.js';
 import { detailButtons } from '../details/feature.js';
+import { secondTimelineParts } from '../iterations/feature.js';
 
 /** @import {Stage, With} from '../../core/stage.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
@@ -25,6 +26,7 @@ export function mount(viewer) {
         store.update({ highlight: name === store.state.highlight ? '' : name });
     };
     followHighlight(viewer);
+    secondTimelineParts.push(followHighlight);
     Object.assign(viewer.cleared, { highlight: '' });
     addChip(store, { highlight: '' }, ({ highlight }) => highlight && `Highlighting ${highlight}`);
     detailButtons.unshift(button({ class: 'plain' }, toggle, 'Highlight this name'));

@@ -6,6 +6,7 @@ import { addChip } from '../../core/toolbar.js';
 import { showNotice } from '../../shell/shell.js';
 import { messageOf } from '../../util/dom.js';
 import { formatShare, spanOf } from '../../util/format.js';
+import { secondTimelineParts } from '../iterations/feature.js';
 import { DOUBTS, GAP_MEANINGS, gapPattern, titleOf } from './doubts.js';
 import { mountPathOnly } from './only.js';
 import { PATH_LANE, pathPainter, stepColour } from './paint.js';
@@ -131,6 +132,7 @@ export function mount(viewer) {
         ],
     }));
     mountPathOnly(viewer, path);
+    secondTimelineParts.push((stage) => mountPathOnly(stage, addPathRow(stage)));
     Object.assign(viewer.cleared, { pathOnly: false });
     store.subscribe(['pathOnly'], () => timeline.relayout());
     path.slack.subscribe(() => timeline.redraw());

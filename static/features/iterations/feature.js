@@ -50,7 +50,7 @@ export function showIteration(viewer, iteration) {
 /** @param {IterationViewer} viewer */
 function fetchChart({ data, store }, span = store.state.bars) {
     const pixels = Math.min(Math.ceil((0.8 * innerWidth) / LEAST_PITCH), MOST_BARS);
-    const range = span ? { first: span.start, count: span.stop - span.start } : {};
+    const range = { first: span?.start ?? '', count: span ? span.stop - span.start : '' };
     return /** @type {Promise<Chart>} */ (data.client.get('/iteration-bars', { pixels, ...range }));
 }
 

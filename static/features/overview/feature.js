@@ -23,6 +23,8 @@ import { describeLoop, describeSide, lineTable, steadyFindings } from './steady.
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Findings, Machine, Steady} from './types.js' */
 
+/** @typedef {With<Viewer, typeof fields>} OverviewViewer */
+
 export { lineActions } from './steady.js';
 
 /** Whether a run with a loop is judged as a whole all the same. */
@@ -65,7 +67,7 @@ class OverviewTab {
     #run;
     #columns = [element('div'), element('div'), element('div')];
 
-    /** @param {With<Viewer, typeof fields>} viewer */
+    /** @param {OverviewViewer} viewer */
     constructor(viewer) {
         const { profile, client } = viewer.data;
         this.#viewer = viewer;
@@ -148,7 +150,7 @@ class OverviewTab {
     }
 }
 
-/** @param {With<Viewer, typeof fields>} viewer */
+/** @param {OverviewViewer} viewer */
 export function mount(viewer) {
     const tab = new OverviewTab(viewer);
     viewer.panel.add({ id: ID, title: 'Overview', content: tab.content, followsRegion: true });

@@ -132,6 +132,7 @@ export function mount(viewer) {
         ],
     }));
     mountPathOnly(viewer, path);
+    addChip(store, { pathOnly: false }, ({ pathOnly }) => (pathOnly ? 'Critical path only' : ''));
     secondTimelineParts.push((stage) => mountPathOnly(stage, addPathRow(stage)));
     Object.assign(viewer.cleared, { pathOnly: false });
     store.subscribe(['pathOnly'], () => timeline.relayout());

@@ -3,7 +3,6 @@
 
 import { drawArrow, foldedRowOf } from '../../core/timeline/arrows.js';
 import { withinPane } from '../../core/timeline/scene.js';
-import { addChip } from '../../core/toolbar.js';
 import { gapPattern } from './doubts.js';
 import { drawStep } from './paint.js';
 import { isMerged } from './steps.js';
@@ -90,7 +89,6 @@ export function mountPathOnly({ store, timeline }, path) {
     store.follow(['pathOnly'], ({ pathOnly }) => {
         timeline.emphasize('path', pathOnly ? () => false : null);
     });
-    addChip(store, { pathOnly: false }, ({ pathOnly }) => (pathOnly ? 'Critical path only' : ''));
     // These boxes stand for the rows' own, so they go beneath every mark.
     timeline.layers.unshift((frame, scene) => {
         if (!store.state.pathOnly) return;

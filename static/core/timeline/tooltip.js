@@ -44,7 +44,12 @@ export function placeTooltip(tooltip, pointer) {
  * @returns {Layer}
  */
 export function tooltipLayer({ timeline }) {
-    const tooltip = element('div', { id: 'tooltip', class: 'tooltip', role: 'tooltip', hidden: '' });
+    const tooltip = element('div', {
+        id: 'tooltip',
+        class: 'tooltip',
+        role: 'tooltip',
+        hidden: '',
+    });
     timeline.element.append(tooltip);
     let shown = '';
     return () => {

@@ -55,7 +55,12 @@ export function differences(pair, stages) {
         const { name, source, cause } = /** @type {Cost} */ (sums[change > 0 ? 1 : 0].largest);
         const times = sums.map(({ ns, largest }, side) =>
             largest
-                ? linkInto(stages[side], largest.interval_id, formatDuration(ns), 'Its longest step')
+                ? linkInto(
+                      stages[side],
+                      largest.interval_id,
+                      formatDuration(ns),
+                      'Its longest step',
+                  )
                 : 'none',
         );
         return [

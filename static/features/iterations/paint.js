@@ -100,7 +100,12 @@ export class BarPainter {
 
         // A mean would hide one slow iteration among many, so the longest stands behind it.
         context.fillStyle = this.#palette.line;
-        context.fillRect(left, this.#y(bar.longest_ns), width, this.#foot - this.#y(bar.longest_ns));
+        context.fillRect(
+            left,
+            this.#y(bar.longest_ns),
+            width,
+            this.#foot - this.#y(bar.longest_ns),
+        );
         let below = 0;
         splitBar(bar).forEach((ns, family) => {
             const [from, to] = [below, below + ns].map((time) =>

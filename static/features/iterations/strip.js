@@ -145,7 +145,9 @@ export class Strip {
     #point(place) {
         const { left, bottom } = this.canvas.getBoundingClientRect();
         this.#setCursor(place);
-        this.tooltip.replaceChildren(...tooltipContent(describeBar(this.#chart.bars[this.#cursor])));
+        this.tooltip.replaceChildren(
+            ...tooltipContent(describeBar(this.#chart.bars[this.#cursor])),
+        );
         this.tooltip.hidden = false;
         placeTooltip(this.tooltip, { x: left + this.#cursor * this.#pitch, y: bottom });
         this.draw();

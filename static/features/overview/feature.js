@@ -117,7 +117,11 @@ class OverviewTab {
      * @param {string} text
      */
     #switchTo(judgesWhole, text) {
-        const link = button({ class: 'link' }, () => this.#viewer.store.update({ judgesWhole }), text);
+        const link = button(
+            { class: 'link' },
+            () => this.#viewer.store.update({ judgesWhole }),
+            text,
+        );
         return element('p', { class: 'switch' }, link);
     }
 
@@ -145,7 +149,9 @@ class OverviewTab {
         const noLoop = report.within
             ? 'Too few iterations lie there to speak of a typical one.'
             : 'No loop was found, so this is about the run as a whole.';
-        const loop = report.steady ? this.#switchTo(false, 'Judge the typical iteration') : aside(noLoop);
+        const loop = report.steady
+            ? this.#switchTo(false, 'Judge the typical iteration')
+            : aside(noLoop);
         return [[this.#run, loop], pathBreakdown(viewer, report), findingList(viewer, report)];
     }
 }

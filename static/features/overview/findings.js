@@ -2,7 +2,13 @@
 
 import { aside, caution, linkInto, meter, section } from '../../core/panel/parts.js';
 import { element } from '../../util/dom.js';
-import { formatDuration, formatKey, formatNumber, formatPercent, formatSource } from '../../util/format.js';
+import {
+    formatDuration,
+    formatKey,
+    formatNumber,
+    formatPercent,
+    formatSource,
+} from '../../util/format.js';
 
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Finding, Findings, Share} from './types.js' */

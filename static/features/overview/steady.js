@@ -64,7 +64,10 @@ export function describeSide(viewer, title, { ns, parts }, whole) {
 export function steadyFindings(viewer, { findings }) {
     const articles = findings.map((each, i) => showFinding(viewer, each, i === 0));
     const none = aside('No waste, and no one piece of work, takes much of an iteration.');
-    return section('Findings, by their cost in each iteration', ...(findings[0] ? articles : [none]));
+    return section(
+        'Findings, by their cost in each iteration',
+        ...(findings[0] ? articles : [none]),
+    );
 }
 
 /**

@@ -17,6 +17,7 @@ import {
     spanQuery,
 } from '../../util/format.js';
 import { findingList, pathBreakdown } from './findings.js';
+import { idleAccount } from './idle.js';
 import { describeLoop, describeSide, lineTable, steadyFindings } from './steady.js';
 
 /** @import {With} from '../../core/stage.js' */
@@ -139,7 +140,8 @@ class OverviewTab {
             this.#switchTo(true, `Judge the ${within ? 'region' : 'run'} as a whole`),
             this.#run,
         ];
-        return [summary, [steadyFindings(viewer, steady)], [lineTable(viewer, steady)]];
+        const findings = [steadyFindings(viewer, steady), idleAccount(viewer, steady.idle)];
+        return [summary, findings, [lineTable(viewer, steady)]];
     }
 
     /** @param {Findings | null} report null until it has come */
@@ -152,7 +154,8 @@ class OverviewTab {
         const loop = report.steady
             ? this.#switchTo(false, 'Judge the typical iteration')
             : aside(noLoop);
-        return [[this.#run, loop], pathBreakdown(viewer, report), findingList(viewer, report)];
+        const findings = [...findingList(viewer, report), idleAccount(viewer, report.idle)];
+        return [[this.#run, loop], pathBreakdown(viewer, report), findings];
     }
 }
 

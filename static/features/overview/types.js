@@ -28,6 +28,16 @@
  * @property {string | null} backtrace
  */
 
+/**
+ * The idle time of one kind of processor. Times are means for one of them.
+ * @typedef {object} Idle
+ * @property {string} name
+ * @property {number} count
+ * @property {number} ns
+ * @property {number} share
+ * @property {{text: string, share: number, subjects: (Omit<Subject, 'node'> & {link: Stretch})[]}[]} causes
+ */
+
 /** @typedef {{ns: number, parts: {name: string | null, ns: number, link: Stretch}[]}} Side */
 
 /**
@@ -45,6 +55,7 @@
  * @property {Side} start_up
  * @property {Side} shutdown
  * @property {Finding[]} findings
+ * @property {Idle[]} idle
  */
 
 /**
@@ -62,6 +73,7 @@
  * @property {Share[]} biggest
  * @property {Steady | null} steady
  * @property {Finding[]} findings
+ * @property {Idle[]} idle
  */
 
 export {};

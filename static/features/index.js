@@ -15,6 +15,7 @@ export const FEATURES = Promise.all([
     import('./statistics/feature.js'),
     import('./why/feature.js'),
     import('./highlight/feature.js'),
+    import('./lines/feature.js'),
     import('./memory/feature.js'),
     import('./channels/feature.js'),
     import('./sql/feature.js'),

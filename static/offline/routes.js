@@ -102,6 +102,10 @@ export class Routes {
                 const { kinds, names } = this.#lanes;
                 return { kinds, names: names.slice(first, first + NAMES_IN_BLOCK) };
             }
+            case '/interval-sources': {
+                const ids = query.get('ids')?.split(',') ?? [];
+                return { sources: ids.map((id) => this.#parsed(`/intervals/${id}`).source) };
+            }
             case '/utilization':
                 return this.#plots.utilization(query);
             case '/critical-path/steps':

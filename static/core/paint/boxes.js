@@ -66,9 +66,11 @@ export function visitEntries(frame, { source, depth, clip }, span, visit) {
 
 /**
  * A wait has its task's colour, and anything else its own.
+ * @param {Frame} frame
  * @param {Entry} entry
  */
-export function colourOf(entry) {
+export function colourOf(frame, entry) {
+    if (frame.guiseOf) return frame.guiseOf(entry.id).colour;
     if (entry.colour < 0) {
         const named = isWait(entry.kind) ? entry.owner : entry;
         entry.colour = named ? colourIndex(named) : NEUTRAL;
@@ -117,11 +119,14 @@ export function shadeOf(colour, kind) {
 }
 
 /**
+ * @param {Frame} frame
  * @param {Entry} entry
  * @param {Strip} strip
  */
-function labelOf(entry, strip) {
+function labelOf(frame, entry, strip) {
     const { owner, name } = entry;
+    const line = frame.guiseOf?.(entry.id).label;
+    if (line) return `${line} · ${name}`;
     const showOwner = isWait(entry.kind) && owner && !entry.ownerIsGuess && strip.depth === 0;
     return showOwner ? `${owner.name} · ${name}` : name;
 }
@@ -140,7 +145,7 @@ function drawBox(frame, strip, entry, top, lit) {
     const height = strip.height - 1;
     const roomy = height >= LABELLED_HEIGHT;
     if (strip.nests && width >= LOOKUP_WIDTH && roomy) confirmOwner(frame, entry);
-    const colour = palette.colours[colourOf(entry)];
+    const colour = palette.colours[colourOf(frame, entry)];
     const shade = lit ? shadeOf(colour, entry.kind) : colour.dimmed;
     context.fillStyle = shade.fill;
     context.fillRect(left, top, width - 1, height);
@@ -148,7 +153,8 @@ function drawBox(frame, strip, entry, top, lit) {
 
     // In the flat view, a band in the task's colour runs over its ranges.
     const { owner } = entry;
-    const banded = lit && owner && strip.source.view === 'flat' && !isWait(entry.kind);
+    const banded =
+ lit && owner && strip.source.view === 'flat' && !isWait(entry.kind) && !frame.guiseOf;
     if (banded) {
         context.fillStyle = palette.colours[colourIndex(owner)].solid.fill;
         context.fillRect(left - 1, top, width + 1, BAND);
@@ -156,7 +162,7 @@ function drawBox(frame, strip, entry, top, lit) {
 
     const textLeft = Math.max(left, 0) + PADDING;
     const room = Math.min(left + width, frame.width) - textLeft - PADDING;
-    const label = labelOf(entry, strip);
+    const label = labelOf(frame, entry, strip);
     const baseline = top + Math.round(height / 2) + (banded ? 5 : 4);
     context.fillStyle = shade.text;
     context.fillText(fitText(context, label, room), textLeft, baseline);
@@ -179,7 +185,7 @@ function drawBox(frame, strip, entry, top, lit) {
  * @param {boolean} lit
  */
 function addNarrow(frame, entry, lit) {
-    const colour = frame.palette.colours[colourOf(entry)];
+    const colour = frame.palette.colours[colourOf(frame, entry)];
     const left = frame.x(entry.start);
     const right = frame.x(entry.stop);
     const width = right - left;

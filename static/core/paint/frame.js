@@ -15,6 +15,14 @@ import { levelFor } from '../data/tiles.js';
  */
 
 /**
+ * How an interval looks when it is shown by its source line.
+ * @typedef {object} Guise
+ * @property {number} colour its index in the palette
+ * @property {string} label goes before its name; like `source`, it is empty if there is no line
+ * @property {string} source
+ */
+
+/**
  * What lies under the pointer.
  * @typedef {object} Hit
  * @property {string} title
@@ -38,6 +46,8 @@ import { levelFor } from '../data/tiles.js';
 export class Frame {
     /** @type {Emphasis | null} */
     emphasis = null;
+    /** @type {((id: number) => Guise) | null} Null while intervals are shown by name. */
+    guiseOf = null;
     /** @type {{left: number, right: number}[]} The axis's labels that no tag has covered. */
     axisLabels = [];
 

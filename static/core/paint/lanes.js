@@ -63,6 +63,8 @@ function describeSingle(frame, strip, entry) {
     if (strip.nests) confirmOwner(frame, entry);
     /** @type {Hit['facts']} */
     const facts = [['Kind', formatKey(entry.kind)]];
+    const source = frame.guiseOf?.(entry.id).source;
+    if (source) facts.push(['Line', source]);
     if (entry.owner && !entry.ownerIsGuess) facts.push(['In', entry.owner.name]);
     facts.push(['Duration', whole ? formatDuration(whole.stop_ns - whole.start_ns) : '…']);
     if (whole && entry.count && entry.longest < whole.stop_ns - whole.start_ns) {
@@ -110,7 +112,7 @@ export function lanePainter(strips) {
             const { start, stop } = entry;
             return {
                 ...(entry.count > 1 ? describeMerged(entry) : describeSingle(frame, strip, entry)),
-                colour: shadeOf(frame.palette.colours[colourOf(entry)], entry.kind).fill,
+                colour: shadeOf(frame.palette.colours[colourOf(frame, entry)], entry.kind).fill,
                 box: { start, stop, top: strip.top, height: strip.height - 1 },
                 interval: entry.id,
             };

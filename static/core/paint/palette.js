@@ -106,6 +106,15 @@ export function colourIndex({ kind, name }) {
     return displaced.get(name) ?? hash % HUES.length;
 }
 
+/**
+ * The index of a source line's colour. Lines that are near each other never share one.
+ * @param {string} source
+ */
+export function hueOfLine(source) {
+    const [, file = source, line = 0] = /^(.*):(\d{1,9})$/.exec(source) ?? [];
+    return (hashOf(file) + Number(line)) % HUES.length;
+}
+
 /** @param {string} hex */
 function parse(hex) {
     return /** @type {Rgb} */ ([1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));

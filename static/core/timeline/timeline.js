@@ -11,7 +11,7 @@ import { Layout } from './layout.js';
 import { drawPointer } from './overlays.js';
 import { Scene } from './scene.js';
 
-/** @import {Emphasis, Hit} from '../paint/frame.js' */
+/** @import {Emphasis, Guise, Hit} from '../paint/frame.js' */
 /** @import {Stage} from '../stage.js' */
 /** @import {Row} from './rows.js' */
 /** @import {Pane} from './scene.js' */
@@ -46,6 +46,8 @@ export class Timeline {
     pinnedRows = [];
     /** @type {{busy: boolean}[]} The timeline counts as busy while any of these is. */
     waitsFor = [];
+    /** @type {((id: number) => Guise) | null} Null while intervals are shown by name. */
+    guiseOf = null;
     /** @type {Point | null} */
     pointer = null;
     /** @type {Hover | null} */
@@ -185,6 +187,7 @@ export class Timeline {
         const frame = new Frame(tools, data, this.glide.toward(camera.window), this.#size);
         const { scene } = this;
         frame.emphasis = [...this.#emphases.values()].at(-1) ?? null;
+        frame.guiseOf = this.guiseOf;
         this.frame = frame;
         scene.draw(frame);
         this.hover = this.pointer && this.probe(this.pointer);

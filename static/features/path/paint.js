@@ -36,6 +36,24 @@ export function stepColour(palette, step) {
     return palette.named(`gap-${Object.hasOwn(GAP_MEANINGS, step.name) ? step.name : 'unknown'}`);
 }
 
+/**
+ * Null while steps are shown by name, and for one that is no interval.
+ * @param {Frame} frame
+ * @param {Step} step
+ */
+function guiseOf(frame, { interval_id }) {
+    return interval_id === null ? null : (frame.guiseOf?.(interval_id) ?? null);
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Step} step
+ */
+function colourIn(frame, step) {
+    const guise = guiseOf(frame, step);
+    return guise ? frame.palette.colours[guise.colour] : stepColour(frame.palette, step);
+}
+
 /** @typedef {{left: number, top: number, width: number, height: number}} Box */
 
 /**
@@ -92,9 +110,10 @@ function dot(context, { left, top, width, height }, colour) {
  * @param {Box} box
  * @returns {boolean} whether it has a pattern
  */
-function fillStep({ context, palette }, step, box) {
+function fillStep(frame, step, box) {
+    const { context } = frame;
     const { left, top, width, height } = box;
-    const colour = stepColour(palette, step);
+    const colour = colourIn(frame, step);
     const pattern = gapPattern(step);
     const isGap = step.kind === 'gap';
     context.fillStyle = (isGap || step.doubt ? colour.blocked : colour.solid).fill;
@@ -125,9 +144,10 @@ export function drawStep(frame, step, top, height, note = '') {
     const textLeft = Math.max(left, 0) + PADDING;
     const room = Math.min(left + width, frame.width) - textLeft - PADDING;
     if (height < LABELLED_HEIGHT || room < 2 * PADDING || isMerged(step)) return;
-    const colour = stepColour(palette, step);
+    const colour = colourIn(frame, step);
     const isGap = step.kind === 'gap';
-    const title = titleOf(step);
+    const line = guiseOf(frame, step)?.label;
+    const title = line ? `${line} · ${titleOf(step)}` : titleOf(step);
     const doubt = step.doubt ? ` · ${step.doubt}` : '';
     const long = `${title}  ${formatDuration(step.stop_ns - step.start_ns)}${doubt}${note}`;
     const label = textWidth(context, long) <= room ? long : fitText(context, title, room);
@@ -156,7 +176,7 @@ function drawSteps(frame, steps, top) {
             drawStep(frame, step, top, height, placed ? ` · node ${step.node}` : '');
             continue;
         }
-        const colour = stepColour(frame.palette, step);
+        const colour = colourIn(frame, step);
         const workShare = step.doubt ? DOUBTFUL_SHARE : 1;
         const solid = step.kind === 'gap' ? GAP_BAND / height : workShare;
         const tint = gapPattern(step) ? colour.ready : colour.blocked;

@@ -41,6 +41,7 @@ const cl_question cl_interval_sources_question = {
     .options = CL_OPTIONS(&ids_option),
     .path = "/interval-sources",
     .operation = "listIntervalSources",
+    .cost = CL_COST_BULK,
     .gives = "{sources: [string?]}",
     .notes = "The [lines](sources.md) are in the order of the ids. One is null if the interval has "
              "none, or does not exist.",

@@ -154,7 +154,7 @@ function drawBox(frame, strip, entry, top, lit) {
     // In the flat view, a band in the task's colour runs over its ranges.
     const { owner } = entry;
     const banded =
- lit && owner && strip.source.view === 'flat' && !isWait(entry.kind) && !frame.guiseOf;
+        lit && owner && strip.source.view === 'flat' && !isWait(entry.kind) && !frame.guiseOf;
     if (banded) {
         context.fillStyle = palette.colours[colourIndex(owner)].solid.fill;
         context.fillRect(left - 1, top, width + 1, BAND);

@@ -19,6 +19,7 @@ export class Minimap {
     #viewer;
     #canvas = byId('minimap', HTMLCanvasElement);
     #width = 1;
+    #timelineWidth = 0;
     #height = this.#canvas.clientHeight;
     /** @type {{width: number, path: Path2D} | null} */
     #area = null;
@@ -34,8 +35,10 @@ export class Minimap {
     }
 
     /** @param {Frame} frame */
-    #draw({ width, palette, window }) {
+    #draw({ width: timelineWidth, palette, window }) {
         const height = this.#height;
+        const width =
+            timelineWidth === this.#timelineWidth ? this.#width : this.#fit(timelineWidth);
         const context = sizedContext(this.#canvas, width, height);
         if (width !== this.#width) this.#canvas.style.width = `${width}px`;
         this.#width = width;
@@ -64,6 +67,16 @@ export class Minimap {
         context.strokeStyle = context.fillStyle = palette.accent;
         context.strokeRect(left + 0.5, 0.5, right - left - 1, height - 1);
         for (const x of [left - 1, right - 2]) context.fillRect(x, height / 2 - 6, 3, 12);
+    }
+
+    /**
+     * It is as wide as the timeline, and also covers any second one beside that.
+     * @param {number} timelineWidth
+     */
+    #fit(timelineWidth) {
+        this.#timelineWidth = timelineWidth;
+        const page = byId('overview', HTMLElement).offsetWidth;
+        return timelineWidth + page - this.#viewer.timeline.element.offsetWidth;
     }
 
     #utilization() {

@@ -112,7 +112,7 @@ export class BarPainter {
                 Math.round(this.#foot - (time / mean) * (this.#foot - top)),
             );
             const colour = this.#palette.named(FAMILIES[family].colour);
-            context.fillStyle = (isFaint ? colour.crowded : colour.solid).fill;
+            context.fillStyle = (isFaint ? colour.ready : colour.solid).fill;
             context.fillRect(left, to, width, from - to);
             below += ns;
         });

@@ -3,7 +3,8 @@
 
 /** @import {ProfileData} from '../../core/data/profile-data.js' */
 
-const BATCH = 500;
+/** So many ids keep a URL under the 8 KiB that proxies usually allow. */
+const BATCH = 400;
 const MAX_REQUESTS = 2;
 const MAX_KEPT = 500_000;
 

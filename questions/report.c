@@ -154,6 +154,7 @@ static int print_report(const cl_ask *ask, cl_error *error)
         if (cl_print_steady(answer, error))
             return -1;
         print_warnings(json_object_get(answer, "import_warnings"));
+        puts("--whole judges the run as a whole, and `critline iterations` lists the iterations.");
         return 0;
     }
     print_path_length(ask);

@@ -8,7 +8,8 @@
 enum {
     LEAST_COST_NS = 1000000,
     LEAST_PERCENT_OF_LOOP = 5, /* an iteration's figures are exact enough to act on from here */
-    WASTE_PERCENT = 10,        /* from here on waste ranks above plain work */
+    SPREAD_WORK_PERCENT = 30,
+    WASTE_PERCENT = 10, /* from here on waste ranks above plain work */
 };
 
 #define RULE_ADDRESS(code) &cl_##code##_rule,
@@ -80,17 +81,6 @@ static const char *advice_of(const cl_traits *traits, const cl_finding_rule *rul
     return advice->text;
 }
 
-/* Gives the costliest lines of plain work a finding each, and leaves it the rest. */
-static void split_by_line(cl_audit *audit, cl_account *work)
-{
-    for (int i = 0; i < CL_MOST_WORK_FINDINGS && work->time > 0; i++) {
-        cl_finding *own = &audit->findings[audit->count++];
-        *own = (cl_finding){.account.rule = work->rule};
-        cl_account_split(&audit->inquiry, work, &own->account);
-    }
-    work->time = 0;
-}
-
 static void begin_verdict(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
     const cl_finding_rule *rule = account->rule;
@@ -120,6 +110,22 @@ static bool costs_at_least(const cl_inquiry *inquiry, int64_t cost, int percent)
     return cost >= cl_window_length(inquiry) / 100 * percent;
 }
 
+/* Gives the costliest lines of plain work a finding each. The rest is one finding if it is much. */
+static void split_by_line(cl_audit *audit, cl_account *work)
+{
+    cl_inquiry *inquiry = &audit->inquiry;
+    for (int i = 0; i < CL_MOST_WORK_FINDINGS && work->time > 0; i++) {
+        if (!costs_at_least(inquiry, cl_main_subject_of(inquiry, work).time,
+                            work->rule->least_percent))
+            break;
+        cl_finding *own = &audit->findings[audit->count++];
+        *own = (cl_finding){.account.rule = work->rule};
+        cl_account_split(inquiry, work, &own->account);
+    }
+    if (!costs_at_least(inquiry, work->time, SPREAD_WORK_PERCENT))
+        work->time = 0;
+}
+
 /* Makes a finding's verdict. Returns whether it costs enough to be listed. */
 static bool judge(cl_inquiry *inquiry, cl_finding *found)
 {
@@ -135,6 +141,7 @@ static bool judge(cl_inquiry *inquiry, cl_finding *found)
     begin_verdict(inquiry, account, verdict);
     if (rule->judge)
         rule->judge(inquiry, account, verdict);
+    found->weight = rule->is_plain_work ? cl_main_subject_of(inquiry, account).time : verdict->cost;
     bool is_guess = cl_account_doubt(account) > account->time / 2;
     cl_buffer_add_text(&verdict->title, is_guess ? " (a guess: the path is in doubt there)." : ".");
     return verdict->cost >= LEAST_COST_NS && costs_at_least(inquiry, verdict->cost, percent);
@@ -152,7 +159,7 @@ static bool ranks_above(const cl_inquiry *inquiry, const cl_finding *a, const cl
         return cl_group_of(a->account.rule) < cl_group_of(b->account.rule);
     if (is_great_waste(inquiry, a) != is_great_waste(inquiry, b))
         return is_great_waste(inquiry, a);
-    return a->verdict.cost > b->verdict.cost;
+    return a->weight > b->weight;
 }
 
 /* All surveys come before any verdict, since one may move costs out of another's account. */

@@ -8,6 +8,7 @@
 typedef struct {
     cl_account account;
     cl_verdict verdict;
+    int64_t weight; /* for its rank: its cost, or for plain work that of its costliest line */
 } cl_finding;
 
 #define CL_RULE_CONSTANT(code) CL_RULE_##code,

@@ -63,16 +63,21 @@ static void print_evidence(const json_t *row, const json_t *finding)
              cl_duration_text(cl_member_integer(row, "ns")).text, times.text);
 }
 
+void cl_print_title(const json_t *finding, size_t number)
+{
+    double share = json_number_value(json_object_get(finding, "share"));
+    cl_print("%3zu. %s [%s, %s]", number, cl_member_text(finding, "title"),
+             cl_share_text(llround(share * SHARE_SCALE), SHARE_SCALE).text,
+             cl_member_text(finding, "code"));
+}
+
 void cl_print_finding(const json_t *finding, size_t number, size_t most_evidence)
 {
     const json_t *evidence = json_object_get(finding, "evidence");
     const json_t *notes = json_object_get(finding, "notes");
     const json_t *link = json_object_get(finding, "link");
-    double share = json_number_value(json_object_get(finding, "share"));
     putchar('\n');
-    cl_print("%3zu. %s [%s, %s]", number, cl_member_text(finding, "title"),
-             cl_share_text(llround(share * SHARE_SCALE), SHARE_SCALE).text,
-             cl_member_text(finding, "code"));
+    cl_print_title(finding, number);
     for (size_t i = 0; i < CL_MIN(json_array_size(evidence), most_evidence); i++)
         print_evidence(json_array_get(evidence, i), finding);
     for (size_t i = 0; i < json_array_size(notes); i++)

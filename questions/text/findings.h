@@ -11,6 +11,8 @@ void cl_print_wrapped(const char *label, const char *text);
 /* The same, with no indent. */
 void cl_print_paragraph(const char *text);
 
+/* A finding's first line alone, and all of it. */
+void cl_print_title(const json_t *finding, size_t number);
 void cl_print_finding(const json_t *finding, size_t number, size_t most_evidence);
 
 /* The findings of one group, under a heading if there are any. */

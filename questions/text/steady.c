@@ -29,19 +29,39 @@ static void print_headline(const json_t *steady)
              cl_share_text(llround(explained * (double)length), length).text);
 }
 
-/* The first few in full, and the others by their titles. */
+/* A row that is nearly all of the cost repeats the title, and a small one adds nothing. */
+static size_t count_evidence(const json_t *finding)
+{
+    const json_t *rows = json_object_get(finding, "evidence");
+    int64_t cost = cl_member_integer(finding, "cost_ns");
+    size_t count = 0;
+    while (count < MOST_EVIDENCE &&
+           cl_member_integer(json_array_get(rows, count), "ns") > cost / 20)
+        count++;
+    return cl_member_integer(json_array_get(rows, 0), "ns") > cost / 10 * 9 ? 0 : count;
+}
+
+/* The first few in full, and the others by their titles, as also one whose like came just before.
+ */
 static void print_findings(const json_t *findings)
 {
+    size_t in_full = 0;
+    bool was_in_full = false;
+    const char *last_code = "";
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
-        size_t evidence = json_array_size(json_object_get(finding, "evidence"));
-        if (i == MOST_IN_FULL)
+        const char *code = cl_member_text(finding, "code");
+        size_t evidence = count_evidence(finding);
+        bool is_in_full = in_full < MOST_IN_FULL && (evidence || strcmp(code, last_code) != 0);
+        if (is_in_full)
+            cl_print_finding(finding, i + 1, evidence);
+        if (!is_in_full && was_in_full)
             putchar('\n');
-        if (i < MOST_IN_FULL)
-            cl_print_finding(finding, i + 1, evidence > 1 ? MOST_EVIDENCE : 0);
-        else
-            cl_print("%3zu. %s [%s]", i + 1, cl_member_text(finding, "title"),
-                     cl_member_text(finding, "code"));
+        if (!is_in_full)
+            cl_print_title(finding, i + 1);
+        in_full += is_in_full;
+        was_in_full = is_in_full;
+        last_code = code;
     }
     if (!json_array_size(findings))
         puts("\nNo findings: no waste, and no one piece of work, takes much of an iteration.");
@@ -101,12 +121,14 @@ int cl_print_steady(const json_t *report, cl_error *error)
         return -1;
     putchar('\n');
     int64_t whole = cl_member_integer(report, "window_ns");
+    bool is_part = json_is_object(json_object_get(report, "within"));
     const char *before =
-        cl_member_integer(steady, "warm_up_count") ? "Start-up and warm-up" : "Before them";
+        cl_member_integer(steady, "warm_up_count") ? "Start-up and warm-up" : "Start-up";
     if (cl_print_idle(steady, "", "each iteration", error) ||
-        print_side(before, json_object_get(steady, "start_up"), whole, error) ||
-        print_side("After them", json_object_get(steady, "shutdown"), whole, error))
+        print_side(is_part ? "Before them" : before, json_object_get(steady, "start_up"), whole,
+                   error) ||
+        print_side(is_part ? "After them" : "After the loop", json_object_get(steady, "shutdown"),
+                   whole, error))
         return -1;
-    puts("--whole judges the run as a whole, and `critline iterations` lists the iterations.");
     return 0;
 }

@@ -104,7 +104,7 @@ void cl_ledger_move(cl_inquiry *inquiry, size_t place, cl_account *to, int64_t t
     if (time <= 0 || from.account == to || from.account->rule->keeps_costs)
         return;
     cl_charged *source = cl_account_open(inquiry, from.account, from.name, from.subject);
-    cl_charged *target = cl_account_open(inquiry, to, from.subject.name, from.subject);
+    cl_charged *target = cl_account_open(inquiry, to, from.name, from.subject);
     if (!source || !target)
         return;
     int64_t in_doubt = (int64_t)((double)source->in_doubt / (double)source->time * (double)time);

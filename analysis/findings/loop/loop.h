@@ -49,7 +49,7 @@ int64_t cl_iteration_at(const cl_loop *loop, int64_t time);
 void cl_ledger_add(cl_inquiry *inquiry, cl_account *account, cl_charged *entry, cl_stretch stretch);
 
 /* Moves up to `time` from a place in the ledger, whose iteration is judged, to another account.
- * There it goes by its subject's name. It adds to the ledger, so pointers into that are invalid
+ * It adds to the ledger, so pointers into that are invalid
  * afterwards. */
 void cl_ledger_move(cl_inquiry *inquiry, size_t place, cl_account *to, int64_t time);
 

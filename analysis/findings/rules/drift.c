@@ -102,6 +102,8 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
     cl_buffer_printf(&verdict->title, "Iterations grow from about %s to %s, most in ",
                      cl_duration_text(CL_MAX(mean - (int64_t)(growth / 2), 0)).text,
                      cl_duration_text(mean + (int64_t)(growth / 2)).text);
+    if (cl_main_subject_of(inquiry, account).is_served)
+        cl_buffer_add_text(&verdict->title, "overhead for ");
     cl_say_subject(inquiry, &verdict->title, verdict->subject);
     cl_buffer_add_text(&verdict->title, "; that averages ");
     cl_say_cost(inquiry, &verdict->title, account->time);

@@ -8,8 +8,32 @@ static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acco
     return true;
 }
 
+static void judge_spread(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    int64_t on_devices = 0;
+    for (size_t i = 0; i < account->entries.count; i++) {
+        const cl_charged *entry = &account->entries.items[i];
+        cl_vertex_slot slot = cl_graph_slot(inquiry->graph, entry->example.id);
+        on_devices += cl_vertex_at(inquiry->graph, slot)->kind == CL_KIND_KERNEL ? entry->time : 0;
+    }
+    bool is_on_devices = on_devices > account->time / 10 * 9;
+    cl_buffer_printf(&verdict->title, "%zu %s take ", account->entries.count,
+                     is_on_devices ? "different kernels" : "smaller pieces of work");
+    cl_say_cost(inquiry, &verdict->title, account->time);
+    cl_buffer_add_text(&verdict->title, " together");
+    verdict->advice =
+        is_on_devices ? "The GPU's own work bounds the iteration, and no one kernel does. Lower "
+                        "precision or fused kernels would speed many up at once."
+                      : "No one of them is worth tuning alone. Look for a change that speeds many "
+                        "up at once, or do less in each iteration.";
+}
+
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
+    if (cl_main_subject_of(inquiry, account).time < account->time) {
+        judge_spread(inquiry, account, verdict);
+        return;
+    }
     cl_subject subject = verdict->subject;
     cl_say_subject(inquiry, &verdict->title, subject);
     if (account->entries.count > 1)

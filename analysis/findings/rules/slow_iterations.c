@@ -4,6 +4,10 @@
 
 #include "analysis/findings/loop/loop.h"
 
+#define ON_NOISE                                                                               \
+    "No one line's own work makes them slow, so suspect the machine: other programs, or more " \
+    "threads than cores. See whether a rerun is slow in the same iterations."
+
 enum { NEIGHBOURS = 3, MOST_LISTED = 6 };
 
 static bool is_of_class(const cl_loop *loop, int64_t iteration, cl_iteration_class class)
@@ -87,7 +91,8 @@ static void list_cases(cl_inquiry *inquiry, const cl_account *account, cl_subjec
     const cl_loop *loop = inquiry->loop;
     for (size_t i = inquiry->entries_of_path; i < loop->ledger.count; i++) {
         const cl_ledger_entry *own = &loop->ledger.items[i];
-        if (own->account == account && own->subject.name == subject.name &&
+        bool is_listed = cases->count && cl_vec_last(cases)->key == own->iteration;
+        if (!is_listed && own->account == account && own->subject.name == subject.name &&
             own->subject.source == subject.source &&
             own->time > excess_of(loop, own->iteration) / 4)
             cl_graph_allocated(inquiry->graph,
@@ -143,15 +148,18 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
     else
         cl_buffer_printf(&verdict->title, "%" PRId64 " of %" PRId64 " iterations %s slow", slow,
                          loop->count, slow == 1 ? "is" : "are");
-    if (cl_main_subject_of(inquiry, account).time > account->time / 2) {
-        cl_buffer_add_text(&verdict->title, ", mostly because of ");
+    cl_main_subject main = cl_main_subject_of(inquiry, account);
+    if (main.time > account->time / 2) {
+        cl_buffer_add_text(&verdict->title,
+                           main.is_served ? ", mostly in overhead for " : ", mostly because of ");
+        if (main.is_served)
+            verdict->advice = ON_NOISE;
         cl_say_subject(inquiry, &verdict->title, verdict->subject);
         if (cases.count)
             note_cases(inquiry, &cases, verdict);
     } else {
         cl_buffer_add_text(&verdict->title, ", for no one reason");
-        verdict->advice = "No one line makes them slow, so suspect the machine: other programs, or "
-                          "more threads than cores. Compare one with a typical iteration.";
+        verdict->advice = ON_NOISE;
     }
     cl_buffer_add_text(&verdict->title, "; that averages ");
     cl_say_cost(inquiry, &verdict->title, account->time);

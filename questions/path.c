@@ -32,6 +32,13 @@ static const cl_option steps_option = {
     .help = "list every step; without it, a path of over 50 shows its 25 longest, and sums up the "
             "stretches between them",
 };
+static const cl_option source_option = {
+    .name = "source",
+    .key = "source",
+    .type = CL_OPTION_TEXT,
+    .value = "FILE:LINE",
+    .help = "list only the steps of this source line; the totals stay those of all steps",
+};
 static const cl_option at_option = {
     .key = "at_ns",
     .type = CL_OPTION_DURATION,
@@ -144,9 +151,13 @@ static int write_steps(const cl_ask *ask, cl_buffer *out, cl_error *error)
     if (cl_option_given(ask->arguments, &at_option) &&
         (cl_ask_has_scope(ask) || pixels || !ask->bookmark.is_first))
         return cl_fail_usage(error, "at_ns does not go with a scope, pixels or a cursor");
+    const char *source = cl_option_text(ask->arguments, &source_option, NULL);
+    if (source && (pixels || cl_option_given(ask->arguments, &at_option)))
+        return cl_fail_usage(error, "source does not go with at_ns or pixels");
 
     cl_path path;
     int status = open_path(ask, &path, error);
+    path.source = source;
     if (!status) {
         json_t *head = ask->answer ? json_incref(ask->answer)
                                    : describe_span(scope_of(ask), path.start, path.stop);
@@ -234,9 +245,12 @@ static int print_path(const cl_ask *ask, cl_path *path, cl_error *error)
     int64_t window = path->within.stop - path->within.start;
     if (cl_print_path_totals(ask, window, error))
         return -1;
-    bool merged = !cl_option_given(ask->arguments, &steps_option) &&
+    path->source = cl_option_text(ask->arguments, &source_option, NULL);
+    bool merged = !path->source && !cl_option_given(ask->arguments, &steps_option) &&
                   cl_member_integer(ask->answer, "step_count") > MOST_UNMERGED_STEPS;
-    printf("\nThe path%s\n", merged ? ", with short steps merged (--steps lists them all)" : "");
+    putchar('\n');
+    cl_print("The path%s%s%s", path->source ? "'s steps of " : "", path->source ? path->source : "",
+             merged ? ", with short steps merged (--steps lists them all)" : "");
     return cl_print_path_steps(path, scope_of(ask), window, merged, error);
 }
 
@@ -253,8 +267,8 @@ const cl_question cl_path_question = {
     .description = "Walks back from the end of the run, always to the cause that came last, "
                    "through tasks, copies, fills, partitions and the runtime. Gives where that "
                    "path spends its time, and its steps.",
-    .options =
-        CL_OPTIONS(&scope_option, &end_option, CL_SCOPE_OPTIONS, &steps_option, &cl_top_option),
+    .options = CL_OPTIONS(&scope_option, &end_option, CL_SCOPE_OPTIONS, &source_option,
+                          &steps_option, &cl_top_option),
     .command = "path",
     .examples = CL_EXAMPLES(
         {"path prof_*.gz", "see why a run took as long as it did"},
@@ -265,15 +279,15 @@ const cl_question cl_path_question = {
     .paging = {10000, 100000, CL_BY_POSITION, .least = 1},
     .cost = CL_COST_SLOW,
     .is_stored = answer_is_stored,
-    .gives =
-        "{...Steps, end_id?: integer?, within: Scope {start_ns stop_ns: integer, nodes: "
-        "[integer]?}?, step_count? path_ns? explained_ns? inferred_ns? blind_ns? unsure_ns? "
-        "stall_ns? "
-        "stall_threshold_ns?: integer, "
-        "explained_share?: number, warnings?: [Warning], "
-        "by_activity? by_kind? by_gap? by_name? by_range? by_node?: [PathTotal {"
-        "ns doubtful_ns steps: integer, longest: object?, activity? kind? name? reason?: string, "
-        "node? gap_ns?: integer}]}",
+    .gives = "{...Steps, end_id?: integer?, within: Scope {start_ns stop_ns: integer, nodes: "
+             "[integer]?}?, step_count? path_ns? explained_ns? inferred_ns? blind_ns? unsure_ns? "
+             "stall_ns? "
+             "stall_threshold_ns?: integer, "
+             "explained_share?: number, warnings?: [Warning], "
+             "by_activity? by_kind? by_gap? by_name? by_range? by_node? by_source?: [PathTotal {"
+             "ns doubtful_ns steps: integer, longest: object?, activity? kind? name? reason?: "
+             "string, source?: string?, "
+             "node? gap_ns?: integer}]}",
     .notes = "Only the first page has the totals. [The critical path](critical-path.md#json) "
              "describes the members.",
     .answer = answer,
@@ -283,18 +297,18 @@ const cl_question cl_path_question = {
 
 const cl_question cl_steps_question = {
     .summary = "list the path's steps, with their places in the timeline",
-    .options =
-        CL_OPTIONS(&scope_option, &end_option, &at_option, &cl_pixels_option, CL_SCOPE_OPTIONS),
+    .options = CL_OPTIONS(&scope_option, &end_option, &at_option, &source_option, &cl_pixels_option,
+                          CL_SCOPE_OPTIONS),
     .path = "/critical-path/steps",
     .operation = "listSteps",
     .paging = {10000, 100000, CL_BY_POSITION, .least = 1},
     .cost = CL_COST_SLOW,
     .is_stored = steps_are_stored,
-    .gives =
-        "Steps {scope: string, start_ns stop_ns: integer, steps: [Step {"
-        "start_ns stop_ns: integer, kind name: string, reason? doubt?: string, inferred?: boolean, "
-        "interval_id: integer?, node? about_id? count? track_id? row? depth?: integer?}], "
-        "next: string?}",
+    .gives = "Steps {scope: string, start_ns stop_ns: integer, steps: [Step {"
+             "start_ns stop_ns: integer, kind name: string, reason? doubt? source?: string, "
+             "inferred?: boolean, "
+             "interval_id: integer?, node? about_id? count? track_id? row? depth?: integer?}], "
+             "next: string?}",
     .notes = "The two times are those of the whole path. A step has the `track_id`, `row` and "
              "`depth` of its interval, or else of its `about_id`; they are null for an `event`. A "
              "merged step describes its longest, and adds `count`. To walk with `at_ns`, ask for a "

@@ -203,11 +203,12 @@ static int write_spans(const cl_ask *ask, cl_buffer *out, cl_error *error)
 
 const cl_question cl_search_question = {
     .summary = "find intervals by name, kind, duration or metadata",
-    .description = "Counts and lists the intervals that fit every term of the query. A term is a "
-                   "part of the name, a /regex/, name=\"whole name\", kind:task, node:3, "
-                   "duration>=1ms, or metadata as key:part, key=value, key>number or any:part. A - "
-                   "before a term negates it. On a command line the query is one argument, with -- "
-                   "before it if it begins with a -.",
+    .description =
+        "Counts and lists the intervals that fit every term of the query. A term is a "
+        "part of the name, a /regex/, name=\"whole name\", kind:task, node:3, source:heat.py:11, "
+        "duration>=1ms, or metadata as key:part, key=value, key>number or any:part. A - "
+        "before a term negates it. On a command line the query is one argument, with -- "
+        "before it if it begins with a -.",
     .options = CL_OPTIONS(&query_option, &select_option, &order_option, &bins_option, &sort_option,
                           &reverse_option, &limit_option, &after_option, CL_SCOPE_OPTIONS,
                           &cl_tracks_option),

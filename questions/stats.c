@@ -20,8 +20,17 @@ static const cl_option view_option = {
     .name = "view",
     .key = "view",
     .type = CL_OPTION_CHOICE,
-    .value = "names|top-down|bottom-up", /* in the order of cl_statistics_view */
-    .help = "a row for each kind and name (the default), or a tree of how they nest",
+    .value = "names|top-down|bottom-up|lines", /* in the order of cl_statistics_view */
+    .help =
+        "a row for each kind and name (the default), a tree of how they nest, or a row for each "
+        "source line of each name",
+};
+static const cl_option source_option = {
+    .name = "source",
+    .key = "source",
+    .type = CL_OPTION_TEXT,
+    .value = "FILE:LINE",
+    .help = "count only the intervals of this source line",
 };
 static const cl_option kind_option = {
     .name = "kind",
@@ -40,11 +49,20 @@ static cl_statistics_view view_of(const cl_ask *ask)
 static json_t *answer(const cl_ask *ask, cl_error *error)
 {
     cl_statistics_query query = {.scope = ask->scope, .view = view_of(ask)};
+    query.source = cl_option_text(ask->arguments, &source_option, NULL);
     const char *kinds = cl_option_text(ask->arguments, &kind_option, NULL);
     if (kinds && cl_statistics_parse_kinds(kinds, &query.kinds, error))
         return NULL;
     return cl_scope_label(&ask->scope, ask->profile,
                           cl_statistics_answer(ask->reader, &query, ask->progress, error));
+}
+
+/* Whatever involves source lines is counted for each request. */
+static bool is_stored(const cl_ask *ask)
+{
+    return !cl_ask_has_scope(ask) && view_of(ask) != CL_BY_LINE &&
+           !cl_option_given(ask->arguments, &source_option) &&
+           cl_results_are_stored(ask->profile, &cl_statistics_pass, &CL_WHOLE_RUN, 0);
 }
 
 static void add_csv(const cl_ask *ask, cl_buffer *out)
@@ -85,7 +103,9 @@ static int print_rows(const json_t *rows, const cl_column *columns, size_t top, 
         if (roots > top)
             continue;
         cl_table_members(&table, row);
-        cl_table_cell(&table, "%*s%s", 2 * depth, "", cl_member_text(row, "name"));
+        const char *source = cl_member_text(row, "source");
+        cl_table_cell(&table, "%*s%s%s%s", 2 * depth, "", source, *source ? "  " : "",
+                      cl_member_text(row, "name"));
     }
     if (cl_table_end(&table, error))
         return -1;
@@ -102,13 +122,22 @@ static int print(const cl_ask *ask, cl_error *error)
         "each kind and name, by total time",
         "outermost intervals by total time, each above what ran inside it",
         "each name by self time, above what it ran inside",
+        "each source line of each kind and name, by total time",
     };
     cl_statistics_view view = view_of(ask);
     const json_t *rows = json_object_get(ask->answer, "rows");
     cl_print("%s: %s.", ask->name, headings[view]);
     cl_print_scope("This counts only what ran", &ask->scope, ask->profile);
+    const char *source = cl_option_text(ask->arguments, &source_option, NULL);
+    if (source)
+        cl_print("This counts only what comes from %s.", source);
     putchar('\n');
-    if (print_rows(rows, view == CL_BY_NAME ? name_columns : tree_columns, cl_ask_top(ask), error))
+    if (view == CL_BY_LINE && !json_array_size(rows)) {
+        puts("  Nothing that has a source line was found.");
+        return 0;
+    }
+    if (print_rows(rows, cl_view_is_tree(view) ? tree_columns : name_columns, cl_ask_top(ask),
+                   error))
         return -1;
     int64_t cut_count = 0;
     for (size_t i = 0; i < json_array_size(rows); i++)
@@ -124,8 +153,8 @@ const cl_question cl_stats_question = {
     .summary = "count and time each task, range and call",
     .description = "Gives the count, the total, self and waiting time, and the spread of durations "
                    "for each kind and name, over the run or a part of it.",
-    .options = CL_OPTIONS(&view_option, &kind_option, CL_SCOPE_OPTIONS, &cl_tracks_option,
-                          &cl_top_option, CL_CSV_OPTIONS),
+    .options = CL_OPTIONS(&view_option, &kind_option, &source_option, CL_SCOPE_OPTIONS,
+                          &cl_tracks_option, &cl_top_option, CL_CSV_OPTIONS),
     .command = "stats",
     .examples = CL_EXAMPLES(
         {"stats run.db", "see what takes the most time"},
@@ -136,11 +165,12 @@ const cl_question cl_stats_question = {
     .operation = "getStatistics",
     .paging = CL_WHOLE_LISTS("rows"),
     .cost = CL_COST_SLOW,
-    .pass = &cl_statistics_pass,
+    .is_stored = is_stored,
     .gives = "{within: Scope?, view: string, rows: [{kind name: string, count total_ns self_ns "
              "waiting_ns: integer, depth? cut_count? mean_ns? deviation_ns? min_ns? p50_ns? "
              "p90_ns? p99_ns? max_ns?: "
-             "integer, exact?: boolean, bar_edges_ns? bar_counts?: [integer]}], next: string?}",
+             "integer, source?: string, exact?: boolean, bar_edges_ns? bar_counts?: [integer]}], "
+             "next: string?}",
     .notes = "[Statistics](statistics.md) describes the rows.",
     .answer = answer,
     .print = print,

@@ -86,8 +86,10 @@ static void add_interval(cl_text_table *table, const char *label, const json_t *
     cl_table_members(table, interval);
     cl_table_cell(table, "%s", label);
     cl_table_members(table, interval);
-    cl_table_cell(table, "%s%s%s", cl_member_text(interval, "name"),
-                  json_is_object(outer) ? ", in " : "", cl_member_text(outer, "name"));
+    const char *source = cl_member_text(interval, "source");
+    cl_table_cell(table, "%s%s%s%s%s", cl_member_text(interval, "name"),
+                  json_is_object(outer) ? ", in " : "", cl_member_text(outer, "name"),
+                  *source ? " at " : "", source);
 }
 
 /* Such as: skewed (task 59, on node 0). A part is followed by the work that it is in. */
@@ -99,6 +101,8 @@ static void add_title(cl_buffer *out, const json_t *interval)
                      cl_member_integer(interval, "interval_id"),
                      json_is_object(outer) ? ", in " : "", cl_member_text(outer, "name"),
                      cl_member_integer(interval, "node"));
+    if (*cl_member_text(interval, "source"))
+        cl_buffer_printf(out, " from %s", cl_member_text(interval, "source"));
 }
 
 /* Prints a line that was put together in a buffer, and frees it. */
@@ -382,7 +386,7 @@ const cl_question cl_why_question = {
     .cost = CL_COST_SLOW,
     .gives =
         "{...Place {interval_id node start_ns stop_ns: integer, track_id row: integer?, "
-        "kind name: string}, created_ns ready_ns: integer?, running_ns: integer, "
+        "kind name: string, source?: string?}, created_ns ready_ns: integer?, running_ns: integer, "
         "launched_by waited_for held_by: Origin {...Place, at_ns?: integer?, within?: Place?}?, "
         "ready_by decided_by: string?, uncertain more_causes more_effects: boolean, "
         "causes effects: [{...Place, dependency: string, at_ns own_ns: integer?}], "

@@ -5,6 +5,7 @@
 #include "analysis/path/descheduled.h"
 #include "analysis/path/doubt/doubt.h"
 #include "analysis/path/path.h"
+#include "analysis/sources/subjects.h"
 #include "base/workers.h"
 
 /* A step of the full scope, in little memory. It lasts until the next one starts. */
@@ -23,14 +24,24 @@ typedef struct {
     cl_graph *graph;
     cl_walk walk;
     cl_names names;
+    cl_subjects subjects;
     cl_totals totals[CL_PATH_SCOPES];
     CL_VEC(short_step) steps;
+    CL_VEC(uint32_t) sources;     /* by step; empty until one has a line */
     CL_VEC(int64_t) time_on_path; /* by slot */
 } path_search;
 
 static bool is_in_scope(const path_search *path, int64_t id)
 {
     return !path->run->scope.node_count || cl_scope_holds_node(&path->run->scope, cl_id_node(id));
+}
+
+static uint32_t note_source(path_search *path, size_t number)
+{
+    uint32_t source = cl_source_of(&path->subjects, path->walk.steps.items[number].slot);
+    if (source && cl_graph_allocated(path->graph, cl_vec_resize(&path->sources, path->steps.count)))
+        path->sources.items[number] = source;
+    return source;
 }
 
 static void note_step(path_search *path, size_t number)
@@ -45,8 +56,9 @@ static void note_step(path_search *path, size_t number)
         step->gap,   step->in_runtime, step->doubt};
     if (!is_in_scope(path, vertex->id))
         return;
+    uint32_t source = note_source(path, number);
     for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
-        cl_totals_add(&path->totals[scope], step, stop);
+        cl_totals_add(&path->totals[scope], step, stop, source);
     if (step->gap)
         return;
     kept->name = cl_names_of_vertex(&path->names, step->slot);
@@ -64,6 +76,7 @@ static void note_steps(path_search *path)
     for (size_t i = 0; i < count && cl_graph_rest(graph); i++)
         note_step(path, i);
     cl_vec_free(&path->walk.steps);
+    cl_subjects_free(&path->subjects);
 }
 
 static void write_facts(path_search *path)
@@ -83,6 +96,7 @@ static cl_step step_at(const path_search *path, cl_path_scope scope, size_t numb
 {
     const short_step *step = &path->steps.items[number];
     int64_t stop = number + 1 < path->steps.count ? step[1].start : path->walk.stop;
+    uint32_t source = path->sources.count ? path->sources.items[number] : 0;
     return (cl_step){
         .scope = scope,
         .start = step->start,
@@ -97,6 +111,7 @@ static cl_step step_at(const path_search *path, cl_path_scope scope, size_t numb
         .in_runtime = step->in_runtime,
         .inferred = step->doubt == CL_DOUBT_INFERRED,
         .doubt = step->doubt,
+        .source = source ? cl_names_text(&path->names, source) : NULL,
     };
 }
 
@@ -112,6 +127,7 @@ static void fold(const path_search *path, size_t *number, cl_step *step)
         if (!next.gap && next.duration > longest) {
             longest = next.duration;
             step->about_id = next.about_id;
+            step->source = next.source;
         }
         step->stop = next.stop;
     }
@@ -224,6 +240,7 @@ static int find_path(cl_pass_run *run, cl_error *error)
         return cl_fail_as(error, CL_NOT_FOUND, "%s: has no interval %" PRId64, graph->profile->path,
                           end_id);
     path_search path = {.run = run, .graph = graph, .names = {.graph = graph}};
+    path.subjects.names = &path.names;
     cl_point end = cl_point_of_subject(graph, end_id);
     if (!end_id && end.slot)
         end_id = cl_vertex_at(graph, cl_vertex_at(graph, end.slot)->top)->id;
@@ -243,6 +260,7 @@ static int find_path(cl_pass_run *run, cl_error *error)
         cl_totals_free(&path.totals[scope]);
     cl_names_free(&path.names);
     cl_vec_free(&path.steps);
+    cl_vec_free(&path.sources);
     cl_vec_free(&path.time_on_path);
     return status ? -1 : 0;
 }
@@ -257,6 +275,6 @@ const cl_pass cl_path_pass = {
     .tables = {&cl_step_table, &cl_path_total_table, &cl_path_head_table, &cl_path_warning_table,
                &cl_unlinked_table, &cl_step_block_table},
     .follows = CL_FOLLOWS_NODES,
-    .revision = 25,
+    .revision = 26,
     .run = find_path,
 };

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "analysis/sources/lines.h"
 #include "base/sort.h"
 #include "base/text.h"
 
@@ -82,6 +83,7 @@ typedef struct {
     int64_t stop;
     cl_step_visitor *visit;
     void *context;
+    const char *source;
 } clipping;
 
 static cl_visit clip_step(void *context, const cl_step *step)
@@ -89,13 +91,17 @@ static cl_visit clip_step(void *context, const cl_step *step)
     clipping *window = context;
     cl_step clipped = cl_step_clip(step, window->start, window->stop);
     window->start = clipped.stop; /* so that the steps of a forged file cannot overlap */
+    if (window->source &&
+        !(step->source && cl_line_matches(step->source, window->source, strlen(window->source))))
+        return CL_CONTINUE;
     return window->visit(window->context, &clipped);
 }
 
 int cl_path_steps(cl_path *path, cl_path_scope scope, int64_t from, cl_step_visitor *visit,
                   void *context, cl_error *error)
 {
-    clipping window = {CL_MAX(from, path->within.start), path->within.stop, visit, context};
+    clipping window = {CL_MAX(from, path->within.start), path->within.stop, visit, context,
+                       path->source};
     cl_step_rows rows = rows_of(path, scope);
     return cl_steps_visit(&path->results, &rows, window.start, window.stop, clip_step, &window,
                           error);
@@ -139,7 +145,8 @@ static cl_visit add_to_totals(void *context, const cl_step *step)
     cl_graph *graph = totals->names->graph;
     cl_walk_step counted = {step->start, cl_graph_slot(graph, step->about_id), (uint8_t)step->gap,
                             step->in_runtime, (uint8_t)step->doubt};
-    cl_totals_add(totals, &counted, step->stop);
+    uint32_t source = step->source ? cl_names_of_text(totals->names, step->source) : 0;
+    cl_totals_add(totals, &counted, step->stop, source);
     cl_progress_add(graph->progress, step->duration);
     return cl_graph_rest(graph) ? CL_CONTINUE : CL_STOP;
 }
@@ -320,6 +327,7 @@ json_t *cl_path_summary_extend(json_t *object, const cl_path_summary *summary)
         {"by_name", cl_path_totals_json(&summary->totals, CL_GROUP_NAME)},
         {"by_range", cl_path_totals_json(&summary->totals, CL_GROUP_RANGE)},
         {"by_node", cl_path_totals_json(&summary->totals, CL_GROUP_NODE)},
+        {"by_source", cl_path_totals_json(&summary->totals, CL_GROUP_SOURCE)},
         {0},
     };
     return cl_json_extend(object, members);

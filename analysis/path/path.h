@@ -51,6 +51,7 @@ typedef struct {
     int64_t stop;
     cl_scope within;                    /* the scope, with its window cut to the path */
     cl_path_head heads[CL_PATH_SCOPES]; /* whatever the window */
+    const char *source; /* once this is set, cl_path_steps gives only the steps of that line */
 } cl_path;
 
 /* The path that ends with an interval, or for 0 with the run. Finds it unless it is stored. The

@@ -23,6 +23,7 @@ static const cl_result_column step_columns[] = {
     {"in_runtime", CL_FLAG_AT(cl_step, in_runtime)},
     {"inferred", CL_FLAG_AT(cl_step, inferred)},
     {"doubt", CL_WORD_AT(cl_step, doubt, cl_doubt_words, CL_DOUBT_COUNT)},
+    {"source", CL_OPTIONAL_TEXT_AT(cl_step, source)},
     {0},
 };
 
@@ -50,6 +51,7 @@ static const cl_result_column block_columns[] = {
     {"about_id", CL_ID_AT(block, step.about_id)},
     {"reason", CL_WORD_AT(block, step.gap, reason_words, CL_GAP_COUNT)},
     {"doubt", CL_WORD_AT(block, step.doubt, cl_doubt_words, CL_DOUBT_COUNT)},
+    {"source", CL_OPTIONAL_TEXT_AT(block, step.source)},
     {0},
 };
 
@@ -282,6 +284,8 @@ void cl_step_add_json(cl_buffer *out, const cl_step *step)
     if (step->kind == CL_KIND_GAP)
         cl_json_add_text(out, ",\"reason\":", step->name);
     cl_json_add_integer(out, ",\"node\":", cl_id_node(step->about_id));
+    if (step->source)
+        cl_json_add_text(out, ",\"source\":", step->source);
     if (step->doubt)
         cl_json_add_text(out, ",\"doubt\":", cl_doubt_words[step->doubt]);
     if (step->doubt == CL_DOUBT_INFERRED)

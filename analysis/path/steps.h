@@ -34,6 +34,7 @@ typedef struct {
     bool in_runtime; /* the application scope folds it */
     bool inferred;   /* its doubt is CL_DOUBT_INFERRED; SQL has had this column since 0.1 */
     cl_doubt doubt;
+    const char *source; /* the line of `about_id`, or NULL */
 } cl_step;
 
 static inline bool cl_step_is_explained(const cl_step *step)
@@ -62,7 +63,7 @@ typedef struct {
     CL_VEC(cl_step) blocks;
 } cl_step_writer;
 
-/* The step's name must stay where it is until the writer ends. */
+/* The step's texts must stay where they are until the writer ends. */
 void cl_step_writer_add(cl_step_writer *writer, const cl_step *step);
 
 /* Writes the blocks, and frees the writer. A failure is left in the run's graph. */

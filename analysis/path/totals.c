@@ -8,8 +8,8 @@
 /* Rows of one list. The rest are summed in a last one, whose name is null. */
 enum { MOST_LISTED = 2000 };
 
-static const char *const grouping_words[CL_GROUPINGS] = {"activity", "kind",  "reason",
-                                                         "name",     "range", "node"};
+static const char *const grouping_words[CL_GROUPINGS] = {"activity", "kind", "reason", "name",
+                                                         "range",    "node", "source"};
 
 static const cl_result_column total_columns[] = {
     {"scope", CL_PATH_SCOPE_AT(cl_path_total, scope)},
@@ -29,7 +29,8 @@ static const cl_result_column total_columns[] = {
 };
 
 const cl_result_table cl_path_total_table = {
-    "path_totals", "the path's time in each scope, by kind, reason, name, range and node",
+    "path_totals",
+    "the path's time in each scope, by kind, reason, name, range, node and source line",
     total_columns, false};
 
 static cl_tally_row *add_row(cl_totals *totals, cl_tally *tally, uint64_t key)
@@ -67,15 +68,29 @@ static void count(cl_tally_row *row, const piece *step)
     }
 }
 
-/* Counts the ranges around a step, and returns what it is part of: the nearest interval that is not
- * a range, or else the step's own. */
+/* A mapped task is the unit that its author tunes. Any other task may be a whole thread, so a range
+ * inside it says more, and so does a construct unless the task has a place in the code itself. */
+static bool yields_name(cl_graph *graph, cl_vertex_slot owner, cl_vertex_slot inner)
+{
+    const cl_vertex *task = cl_vertex_at(graph, owner);
+    return inner && task->kind == CL_KIND_TASK &&
+           (cl_vertex_at(graph, inner)->kind == CL_KIND_RANGE || !task->attributes) &&
+           !cl_run_uses(&graph->profile->traits, CL_USES_MAPPED_TASKS);
+}
+
+/* Counts the ranges around a step, and returns the interval that names it: the nearest that is not
+ * a range, unless that yields its name, or else the step's own. */
 static cl_vertex_slot count_ranges(cl_totals *totals, const cl_walk_step *step, const piece *whole)
 {
     cl_vertex_slot owner = 0;
+    cl_vertex_slot inner = 0; /* the innermost range or construct inside the owner */
     bool is_innermost = true;
     for (cl_vertex_slot slot = step->slot; slot;) {
         const cl_vertex *vertex = cl_vertex_at(totals->names->graph, slot);
-        if (vertex->kind != CL_KIND_RANGE && vertex->kind != CL_KIND_CONSTRUCT) {
+        bool is_range = vertex->kind == CL_KIND_RANGE || vertex->kind == CL_KIND_CONSTRUCT;
+        if (is_range && !inner && !owner)
+            inner = slot;
+        if (!is_range) {
             owner = owner || cl_kind_is_wait(vertex->kind) ? owner : slot;
         } else if (!step->gap) {
             uint32_t name = cl_names_of_vertex(totals->names, slot);
@@ -88,10 +103,31 @@ static cl_vertex_slot count_ranges(cl_totals *totals, const cl_walk_step *step, 
         }
         slot = vertex->parent;
     }
-    return owner ? owner : step->slot;
+    if (!owner)
+        return step->slot;
+    return yields_name(totals->names->graph, owner, inner) ? inner : owner;
 }
 
-void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
+/* A gap that the logs do not explain is no fault of the line that it held up. */
+static void count_source(cl_totals *totals, uint32_t source, cl_gap_reason gap, const piece *whole)
+{
+    if (!source || cl_gap_is_unexplained(gap))
+        return;
+    cl_tally_row *row = row_of(totals, CL_GROUP_SOURCE, source);
+    piece own = *whole;
+    own.is_new = true; /* a folded stretch may serve several lines */
+    if (gap)
+        row->more += own.length;
+    else
+        count(row, &own);
+}
+
+static bool is_charged_gaps(cl_grouping by)
+{
+    return by == CL_GROUP_NAME || by == CL_GROUP_SOURCE;
+}
+
+void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop, uint32_t source)
 {
     assert(step->start < stop && (!totals->added || totals->last_stop <= step->start));
     cl_graph *graph = totals->names->graph;
@@ -129,6 +165,7 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop)
     if (is_gap)
         count(row_of(totals, CL_GROUP_GAP, step->gap), &whole);
 
+    count_source(totals, source, step->gap, &whole);
     cl_vertex_slot owner = count_ranges(totals, step, &whole);
     if (!totals->runtime_name)
         totals->runtime_name = cl_names_of_text(totals->names, cl_kind_name(CL_KIND_RUNTIME));
@@ -171,7 +208,7 @@ static cl_path_total describe_row(const cl_totals *totals, cl_grouping by, const
         .node = INT64_MIN,
         .time = row->time,
         .doubtful_time = row->doubtful_time,
-        .gap_time = by == CL_GROUP_NAME ? row->more : 0,
+        .gap_time = is_charged_gaps(by) ? row->more : 0,
         .total_time = total_time_of(row, by),
         .steps = row->steps,
         .longest_id = row->longest_id,
@@ -202,7 +239,7 @@ static void sum_up_the_rest(cl_tally *tally, cl_grouping by)
         const cl_tally_row *row = &tally->rows.items[i];
         rest.time += row->time;
         rest.doubtful_time += row->doubtful_time;
-        rest.more += by == CL_GROUP_NAME ? row->more : row->time;
+        rest.more += is_charged_gaps(by) ? row->more : row->time;
         rest.steps += row->steps;
     }
     tally->rows.items[MOST_LISTED - 1] = rest;
@@ -216,7 +253,7 @@ void cl_totals_list(cl_totals *totals, cl_path_totals *list)
         cl_tally_row *rows = tally->rows.items;
         if (tally->rows.count)
             qsort_r(rows, tally->rows.count, sizeof *rows, compare_rows, &by);
-        if (tally->rows.count > MOST_LISTED && (by == CL_GROUP_NAME || by == CL_GROUP_RANGE))
+        if (tally->rows.count > MOST_LISTED && (is_charged_gaps(by) || by == CL_GROUP_RANGE))
             sum_up_the_rest(tally, by);
         for (size_t i = 0; i < tally->rows.count && rows[i].time + rows[i].more; i++)
             cl_graph_allocated(totals->names->graph,
@@ -234,6 +271,8 @@ static json_t *label_json(const cl_path_total *total)
     if (total->by == CL_GROUP_NAME)
         return json_pack("{ss?sosI}", "kind", cl_kind_words[total->kind], "name", name, "gap_ns",
                          (json_int_t)total->gap_time);
+    if (total->by == CL_GROUP_SOURCE)
+        return json_pack("{sosI}", "source", name, "gap_ns", (json_int_t)total->gap_time);
     return json_pack("{so}", grouping_words[total->by], name);
 }
 

@@ -1,4 +1,4 @@
-/* totals.h: the time of a path, added up by kind, name, user range and node.
+/* totals.h: the time of a path, added up by kind, name, user range, node and source line.
  * Steps are those of the full scope, in order of time. A failure is left in the graph. */
 #ifndef CRITLINE_ANALYSIS_PATH_TOTALS_H
 #define CRITLINE_ANALYSIS_PATH_TOTALS_H
@@ -13,10 +13,12 @@ typedef enum {
     CL_GROUP_NAME,
     CL_GROUP_RANGE,
     CL_GROUP_NODE,
+    CL_GROUP_SOURCE,
     CL_GROUPINGS
 } cl_grouping;
 
-/* The time of the steps that have one activity, kind, reason, name, range around them or node. */
+/* The time of the steps that have one activity, kind, reason, name, range around them, node or
+ * line. */
 typedef struct {
     cl_path_scope scope;
     cl_grouping by;
@@ -25,7 +27,7 @@ typedef struct {
     int64_t node;     /* by node; otherwise INT64_MIN */
     int64_t time;
     int64_t doubtful_time; /* the part of `time` on steps that have a doubt */
-    int64_t gap_time;      /* by name: the gaps that are charged to it, which `time` leaves out */
+    int64_t gap_time;      /* by name and line: the gaps charged to it, which `time` leaves out */
     int64_t total_time;    /* `time` with those gaps, or for a range with the ranges inside it */
     int64_t steps;
     int64_t longest_id; /* the interval of its longest piece, and when that was */
@@ -42,7 +44,7 @@ typedef struct {
     uint64_t key;
     int64_t time;
     int64_t doubtful_time;
-    int64_t more; /* by name, the gaps charged to it; by range, its time with those inside it */
+    int64_t more; /* the gaps charged to a name or line; a range's time with those inside it */
     int64_t steps;
     int64_t last_counted; /* a step counts once for a range that is nested in itself */
     int64_t longest;
@@ -77,8 +79,9 @@ typedef struct {
     cl_tally tallies[CL_GROUPINGS];
 } cl_totals;
 
-/* Start with `cl_totals totals = {names, scope, begins};`. */
-void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop);
+/* Start with `cl_totals totals = {names, scope, begins};`. The step's `source` is a number in
+ * those names, or 0. */
+void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop, uint32_t source);
 
 /* Appends the rows, grouping by grouping and the largest first. No step may be added afterwards.
  * The rows' names are those of `totals->names`, and move if it learns another. */

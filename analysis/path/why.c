@@ -5,6 +5,7 @@
 #include "analysis/graph/describe.h"
 #include "analysis/path/doubt/doubt.h"
 #include "analysis/path/trail.h"
+#include "analysis/sources/subjects.h"
 
 /* An interval at a moment, with the top-level one around it. */
 static json_t *describe_cause(cl_graph *graph, cl_vertex_slot slot, int64_t time)
@@ -286,6 +287,34 @@ static json_t *explain(cl_trail *trail, cl_reader *edge_reader, const cl_why_req
     return cl_json_extend(answer, members);
 }
 
+/* Accepts any value, and leaves alone what describes no interval. */
+static void add_source(cl_subjects *subjects, json_t *described)
+{
+    cl_graph *graph = subjects->names->graph;
+    json_int_t id = json_integer_value(json_object_get(described, "interval_id"));
+    cl_vertex_slot slot = cl_graph_rest(graph) ? cl_graph_slot(graph, id) : 0;
+    if (slot)
+        cl_graph_allocated(
+            graph, json_object_set_new(described, "source", cl_source_json(subjects, slot)));
+}
+
+/* Gives the interval that was asked about, and each that the answer names, its source line. */
+static json_t *add_sources(cl_graph *graph, json_t *answer)
+{
+    cl_names names = {.graph = graph};
+    cl_subjects subjects = {.names = &names};
+    add_source(&subjects, answer);
+    for (void *at = json_object_iter(answer); at; at = json_object_iter_next(answer, at)) {
+        json_t *member = json_object_iter_value(at);
+        add_source(&subjects, member);
+        for (size_t i = 0; i < json_array_size(member); i++)
+            add_source(&subjects, json_array_get(member, i));
+    }
+    cl_subjects_free(&subjects);
+    cl_names_free(&names);
+    return answer;
+}
+
 json_t *cl_why_late(cl_reader *reader, const cl_why_request *request, cl_progress *progress,
                     cl_error *error)
 {
@@ -300,7 +329,8 @@ json_t *cl_why_late(cl_reader *reader, const cl_why_request *request, cl_progres
     if (!status) {
         cl_trail trail;
         cl_trail_init(&trail, &graph);
-        answer = cl_graph_answer(&graph, explain(&trail, edge_reader, request), error);
+        answer = add_sources(&graph, explain(&trail, edge_reader, request));
+        answer = cl_graph_answer(&graph, answer, error);
         cl_trail_free(&trail);
     }
     cl_reader_close(edge_reader);

@@ -5,6 +5,8 @@
 
 #include "analysis/scope/scan.h"
 #include "analysis/search/filter_terms.h"
+#include "analysis/sources/lines.h"
+#include "analysis/sources/lookup.h"
 #include "schema/metadata.h"
 #include "schema/rows.h"
 
@@ -35,6 +37,8 @@ struct cl_matcher {
     cl_term_set on_parent;
     cl_term_set on_launch;
     cl_term_set on_any;
+    cl_term_set on_source;
+    cl_line_lookup lines;
     memo names[MEMO_SIZE];
     memo attributes[MEMO_SIZE];
 };
@@ -75,6 +79,7 @@ int cl_matcher_open(cl_filter *filter, cl_reader *reader, cl_matcher **matcher, 
     made->filter = filter;
     made->reader = reader;
     made->on_any = terms_on(filter, "");
+    made->on_source = terms_on(filter, "source") & ~made->on_any;
     made->on_created = terms_on_column(filter, "created_ns");
     made->on_ready = terms_on_column(filter, "ready_ns");
     made->on_operation = terms_on_column(filter, "operation");
@@ -101,6 +106,7 @@ void cl_matcher_close(cl_matcher *matcher)
         return;
     for (size_t i = 0; i < CL_MAX_TERMS; i++)
         cl_results_close(&matcher->facts[i]);
+    cl_line_lookup_free(&matcher->lines);
     pcre2_match_data_free(matcher->match);
     pcre2_match_context_free(matcher->limits);
     free(matcher);
@@ -312,6 +318,34 @@ static int judge_operation(cl_matcher *matcher, const cl_interval *interval, ver
     return judge_attributes(matcher, row.attributes_id, out, error);
 }
 
+/* "heat.py:1" must not fit line 11, as a mere part would. */
+static bool names_one_line(const cl_filter_term *term)
+{
+    const char *colon = strrchr(term->text, ':');
+    return term->test == CL_TEST_CONTAINS && colon && colon[1] &&
+           !colon[1 + strspn(colon + 1, "0123456789")];
+}
+
+/* A copy's metadata has the same key, for the memory that it reads. Either may fit. */
+static int judge_line(cl_matcher *matcher, const cl_interval *interval, verdict *out,
+                      cl_error *error)
+{
+    uint32_t number;
+    if (cl_line_look_up(&matcher->lines, matcher->reader, interval->id, &number, error))
+        return -1;
+    const char *line = cl_line_text(&matcher->lines, number);
+    for (cl_term_set rest = number ? matcher->on_source : 0; rest;) {
+        int place = cl_take_term(&rest);
+        const cl_filter_term *term = &matcher->filter->terms[place];
+        out->known |= only(place);
+        if (names_one_line(term))
+            out->hits |= cl_line_matches(line, term->text, strlen(term->text)) ? only(place) : 0;
+        else if (judge_text(matcher, only(place), line, out, error))
+            return -1;
+    }
+    return 0;
+}
+
 static int test_metadata(cl_matcher *matcher, const cl_interval *interval, cl_error *error)
 {
     cl_filter *filter = matcher->filter;
@@ -326,6 +360,8 @@ static int test_metadata(cl_matcher *matcher, const cl_interval *interval, cl_er
     if (interval->operation &&
         (judge_number(matcher, matcher->on_operation, interval->operation, &all, error) ||
          judge_operation(matcher, interval, &all, error)))
+        return -1;
+    if (matcher->on_source && judge_line(matcher, interval, &all, error))
         return -1;
     /* All threads share these two sets, so writing them for every interval would be slow. */
     if (!filter->asked)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "analysis/sql/result_tables.h"
+#include "analysis/sql/source_line.h"
 #include "schema/format1.h"
 #include "schema/sql.h"
 
@@ -68,7 +69,9 @@ static void add_views(script *out)
                      "CREATE TEMP VIEW typed_metadata AS SELECT * FROM main.typed_metadata"
                      " UNION ALL SELECT *, 'integer' FROM temp.named_facts;"
                      "CREATE TEMP VIEW metadata AS"
-                     " SELECT interval_id, key, value FROM temp.typed_metadata;",
+                     " SELECT interval_id, key, value FROM temp.typed_metadata;"
+                     "CREATE TEMP VIEW interval_sources AS SELECT id AS interval_id,"
+                     " source_line(id) AS source FROM main.intervals WHERE source IS NOT NULL;",
                      facts, documents);
 }
 
@@ -79,7 +82,8 @@ int cl_query_connect(const cl_profile *profile, cl_guard *guard, sqlite3 **datab
     if (cl_profile_connect(profile, database, error))
         return -1;
     script out = {profile, guard, .database = *database};
-    out.setup.failed = sqlite3_drop_modules(*database, kept_modules) != SQLITE_OK;
+    out.setup.failed = sqlite3_drop_modules(*database, kept_modules) != SQLITE_OK ||
+                       cl_source_line_add(*database, profile);
     /* Sorting in memory counts against the query's limit, and cannot fill a disk. */
     cl_buffer_add_text(&out.setup, "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -4096;"
                                    "SELECT 1 FROM json_each('1'), json_tree('1');");
@@ -106,6 +110,8 @@ static const struct {
 } tables[] = {
     {"named_intervals", "everything timed, with its name and aligned times"},
     {"metadata", "what is known of each interval, with critical_path_ns and slack_ns"},
+    {"interval_sources",
+     "the source line of each interval that has one, as source_line(id) gives it"},
     {"dependencies", "edges from cause to effect"},
     {"tracks", "nodes, groups, processors, memories and channels"},
     {"intervals", "the same intervals in stored time, with more columns"},

@@ -37,21 +37,28 @@ typedef struct {
 } cl_census_sums;
 
 typedef struct {
-    cl_intern labels;   /* a byte for the kind, and then the name */
+    cl_intern labels;   /* a byte for the kind, the name, a NUL and the line */
     cl_intern nestings; /* of cl_nesting */
     bool too_many_nestings;
     cl_census_sums sums;
 } cl_census;
 
+/* What a census does with source lines. `{0}` ignores them, which is quicker. */
+typedef struct {
+    bool splits;      /* each line of a name gets a label, and intervals with none are left out */
+    const char *only; /* the end of the lines whose intervals count, or NULL */
+} cl_census_lines;
+
 /* Free the census whether or not this succeeds. `progress` may be NULL. */
-int cl_census_take(cl_reader *reader, const cl_scope *scope, cl_progress *progress,
-                   cl_census *census, cl_error *error);
+int cl_census_take(cl_reader *reader, const cl_scope *scope, cl_census_lines lines,
+                   cl_progress *progress, cl_census *census, cl_error *error);
 void cl_census_free(cl_census *census);
 
 cl_kind cl_label_kind(const cl_census *census, uint32_t label);
 const char *cl_label_name(const cl_census *census, uint32_t label);
+const char *cl_label_line(const cl_census *census, uint32_t label); /* "" unless it splits */
 
-/* By the kind's number, and then by name. */
+/* By the kind's number, then by name, and then by line. */
 int cl_label_compare(const cl_census *census, uint32_t first, uint32_t second);
 
 /* Whether its intervals are something that is done: waits and instances are not. */

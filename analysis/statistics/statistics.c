@@ -9,11 +9,12 @@
 
 static const struct {
     const char *name;
-    const char *document;
+    const char *document; /* NULL if the pass does not store it */
 } views[CL_VIEW_COUNT] = {
     {"names", "statistics"},
     {"top-down", "top_down"},
     {"bottom-up", "bottom_up"},
+    {"lines", NULL},
 };
 
 static const cl_result_column statistic_columns[] = {
@@ -68,7 +69,12 @@ static json_t *describe_label(cl_census *census, uint32_t label, cl_pass_run *ru
         {"bar_counts", integers_json(histogram.counts, histogram.bar_count)},
         {0},
     };
-    return cl_json_extend(cl_row_json(&statistic_table, &row), members);
+    json_t *described = cl_row_json(&statistic_table, &row);
+    const char *line = cl_label_line(census, label);
+    if (*line)
+        described =
+            cl_json_extend(described, (cl_json_member[]){{"source", cl_json_text(line)}, {0}});
+    return cl_json_extend(described, members);
 }
 
 static int compare_labels(const void *first, const void *second, void *context)
@@ -101,17 +107,17 @@ static json_t *label_rows(cl_census *census, cl_pass_run *run)
  * the rows go into its table too. */
 static json_t *describe_view(cl_census *census, cl_statistics_view view, cl_pass_run *run)
 {
-    json_t *rows = view == CL_BY_NAME ? label_rows(census, run)
-                                      : cl_tree_rows(census, view == CL_BOTTOM_UP, run);
+    json_t *rows = cl_view_is_tree(view) ? cl_tree_rows(census, view == CL_BOTTOM_UP, run)
+                                         : label_rows(census, run);
     return json_pack("{so}", "rows", rows);
 }
 
 static int find_statistics(cl_pass_run *run, cl_error *error)
 {
     cl_census census;
-    int status =
-        cl_census_take(run->graph.reader, &run->scope, run->graph.progress, &census, error);
-    for (cl_statistics_view view = 0; !status && view < CL_VIEW_COUNT; view++)
+    int status = cl_census_take(run->graph.reader, &run->scope, (cl_census_lines){0},
+                                run->graph.progress, &census, error);
+    for (cl_statistics_view view = 0; !status && views[view].document; view++)
         status = cl_pass_add_document(run, views[view].document, describe_view(&census, view, run),
                                       error);
     cl_census_free(&census);
@@ -182,13 +188,14 @@ static json_t *find_view(cl_reader *reader, const cl_statistics_query *query, cl
                          cl_error *error)
 {
     const cl_scope *scope = &query->scope;
-    if (has_no_limits(scope))
+    if (has_no_limits(scope) && views[query->view].document && !query->source)
         return cl_document_get(cl_reader_profile(reader), views[query->view].document, progress,
                                error);
     cl_progress_stage(progress, cl_statistics_pass.stage);
     cl_census census;
     json_t *view = NULL;
-    if (!cl_census_take(reader, scope, progress, &census, error))
+    cl_census_lines lines = {query->view == CL_BY_LINE, query->source};
+    if (!cl_census_take(reader, scope, lines, progress, &census, error))
         view = describe_view(&census, query->view, NULL);
     cl_census_free(&census);
     return view;
@@ -235,14 +242,15 @@ json_t *cl_statistics_answer(cl_reader *reader, const cl_statistics_query *query
 
 void cl_statistics_add_csv(cl_buffer *out, cl_statistics_view view, const json_t *answer)
 {
-    static const char *const table_keys[] = {
-        "kind",    "name",         "count",  "total_ns", "self_ns", "waiting_ns",
-        "mean_ns", "deviation_ns", "min_ns", "p50_ns",   "p90_ns",  "p99_ns",
-        "max_ns",  "cut_count",    "exact",  NULL,
+    static const char *const line_keys[] = {
+        "source",     "kind",    "name",         "count",  "total_ns", "self_ns",
+        "waiting_ns", "mean_ns", "deviation_ns", "min_ns", "p50_ns",   "p90_ns",
+        "p99_ns",     "max_ns",  "cut_count",    "exact",  NULL,
     };
     static const char *const tree_keys[] = {
         "depth", "kind", "name", "count", "total_ns", "self_ns", "waiting_ns", NULL,
     };
-    cl_csv_add_table(out, view == CL_BY_NAME ? table_keys : tree_keys,
+    const char *const *table_keys = view == CL_BY_LINE ? line_keys : line_keys + 1;
+    cl_csv_add_table(out, cl_view_is_tree(view) ? tree_keys : table_keys,
                      json_object_get(answer, "rows"));
 }

@@ -33,12 +33,24 @@ int cl_statistics_get(const cl_profile *profile, const cl_scope *scope, cl_progr
                       cl_statistics *statistics, cl_error *error);
 void cl_statistics_free(cl_statistics *statistics);
 
-typedef enum { CL_BY_NAME, CL_TOP_DOWN, CL_BOTTOM_UP, CL_VIEW_COUNT } cl_statistics_view;
+typedef enum {
+    CL_BY_NAME,
+    CL_TOP_DOWN,
+    CL_BOTTOM_UP,
+    CL_BY_LINE,
+    CL_VIEW_COUNT
+} cl_statistics_view;
+
+static inline bool cl_view_is_tree(cl_statistics_view view)
+{
+    return view == CL_TOP_DOWN || view == CL_BOTTOM_UP;
+}
 
 typedef struct {
     cl_scope scope;
     cl_statistics_view view;
-    uint64_t kinds; /* a bit for each; with none, all but waits and instances */
+    uint64_t kinds;     /* a bit for each; with none, all but waits and instances */
+    const char *source; /* the end of the lines whose intervals count, or NULL for all intervals */
 } cl_statistics_query;
 
 /* Reads "KIND,KIND", or "all". */

@@ -102,12 +102,15 @@ static cl_visit list_step(void *context, const cl_step *step)
     cl_table_cell(&list->table, "%" PRId64, step->about_id);
     cl_table_cell(&list->table, "%s", cl_kind_name(step->kind));
     cl_short_text doubt = mark_of(step->doubt);
+    const char *at = step->source ? " at " : "";
+    const char *source = step->source ? step->source : "";
     if (step->kind == CL_KIND_RUNTIME)
-        cl_table_cell(&list->table, "%s %s%s", relation, owner, doubt.text);
+        cl_table_cell(&list->table, "%s %s%s%s%s", relation, owner, at, source, doubt.text);
     else if (relation)
-        cl_table_cell(&list->table, "%s, %s %s%s", step->name, relation, owner, doubt.text);
+        cl_table_cell(&list->table, "%s, %s %s%s%s%s", step->name, relation, owner, at, source,
+                      doubt.text);
     else
-        cl_table_cell(&list->table, "%s%s", step->name, doubt.text);
+        cl_table_cell(&list->table, "%s%s%s%s", step->name, at, source, doubt.text);
     return CL_CONTINUE;
 }
 

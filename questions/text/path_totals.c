@@ -27,6 +27,8 @@ static const ranking by_gap = {"by_gap", "Gaps, where nothing on the path ran", 
 static const ranking by_name = {"by_name", "By name", "name", "ns", "gap_ns", "in gaps", true};
 static const ranking by_range = {"by_range", "By user range", "name", "total_ns",
                                  "ns",       "self",          false};
+static const ranking by_source = {"by_source", "By source line", "source", "ns",
+                                  "gap_ns",    "in gaps",        true};
 static const ranking by_node = {"by_node", "By node", "node", .ranked_by = "ns"};
 
 static const char *explain_gap(const char *reason)
@@ -183,7 +185,8 @@ static int print_clocks(const cl_ask *ask, cl_error *error)
 
 int cl_print_path_totals(const cl_ask *ask, int64_t span, cl_error *error)
 {
-    static const ranking *const lists[] = {&by_activity, &by_kind, &by_name, &by_range, &by_gap};
+    static const ranking *const lists[] = {&by_activity, &by_kind,  &by_name,
+                                           &by_source,   &by_range, &by_gap};
     print_runtime_hint(ask->answer, span);
     for (size_t i = 0; i < CL_COUNT(lists); i++) {
         if (print_ranking(ask, lists[i], span, error))

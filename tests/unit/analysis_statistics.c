@@ -41,7 +41,8 @@ Test(statistics, a_cancelled_region_fails)
     sim_profile opened = sim_import_parts(1, feed_steps, CL_CLOCK_ALIGNED);
     cl_progress progress = {.cancelled = true};
     cl_census census;
-    assert_fails(cl_census_take(opened.reader, &CL_WHOLE_RUN, &progress, &census, &test_error),
+    assert_fails(cl_census_take(opened.reader, &CL_WHOLE_RUN, (cl_census_lines){0}, &progress,
+                                &census, &test_error),
                  "cancelled");
     cl_census_free(&census);
     sim_close(&opened);

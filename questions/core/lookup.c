@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "analysis/graph/names.h"
+#include "analysis/sources/lines.h"
+#include "analysis/sources/lookup.h"
 #include "base/parse.h"
 #include "base/terminal.h"
 
@@ -40,16 +42,21 @@ typedef struct {
     cl_interval *last;
 } namesakes;
 
-static cl_visit note_namesake(void *context, const cl_interval *interval)
+static void note_candidate(namesakes *found, const cl_interval *interval)
 {
-    namesakes *found = context;
-    if (interval->name != found->name)
-        return cl_progress_check(found->ask->progress, found->error);
     int64_t stop = cl_shown_time(found->ask->profile, interval->id, interval->stop);
     if (!found->count++ || stop > found->last_stop) {
         found->last_stop = stop;
         *found->last = *interval;
     }
+}
+
+static cl_visit note_namesake(void *context, const cl_interval *interval)
+{
+    namesakes *found = context;
+    if (interval->name != found->name)
+        return cl_progress_check(found->ask->progress, found->error);
+    note_candidate(found, interval);
     return CL_CONTINUE;
 }
 
@@ -72,6 +79,50 @@ static int find_namesakes(const char *wanted, namesakes *found)
     return more;
 }
 
+/* Notes the application's work on one node that comes from a line. `met` gets every line's number.
+ */
+static int find_work_of_line(const cl_node *node, const char *wanted, cl_line_lookup *lines,
+                             cl_map *met, namesakes *found)
+{
+    cl_reader *reader = found->ask->reader;
+    for (uint32_t index = 1; index <= node->tracked_count; index++) {
+        cl_interval interval;
+        uint32_t line = 0;
+        if (cl_progress_check(found->ask->progress, found->error) ||
+            cl_interval_need(reader, cl_id(node->node, index), &interval, found->error))
+            return -1;
+        bool is_work = cl_kind_is_work(interval.kind) || interval.kind == CL_KIND_RANGE ||
+                       interval.kind == CL_KIND_CONSTRUCT;
+        if (is_work && cl_line_look_up(lines, reader, interval.id, &line, found->error))
+            return -1;
+        if (line && cl_map_put(met, line, 1))
+            return cl_fail_memory(found->error);
+        if (cl_line_matches(cl_line_text(lines, line), wanted, strlen(wanted)))
+            note_candidate(found, &interval);
+    }
+    return 0;
+}
+
+static int look_up_line(const cl_ask *ask, const char *wanted, cl_interval *interval,
+                        cl_error *error)
+{
+    namesakes found = {.ask = ask, .error = error, .last = interval};
+    cl_line_lookup lines = {0};
+    cl_map met = {0};
+    int status = 0;
+    cl_progress_stage(ask->progress, "Finding the interval");
+    for (size_t i = 0; i < ask->profile->node_count && !status; i++)
+        status = find_work_of_line(&ask->profile->nodes[i], wanted, &lines, &met, &found);
+    if (!status && !found.count)
+        status = cl_refuse_line(&lines.names.texts, &met, wanted, error);
+    if (!status && found.count > 1 && ask->wants_remarks)
+        cl_tell("%" PRId64 " intervals come from %s; taking %" PRId64 ", which ends last",
+                found.count, wanted, interval->id);
+    cl_map_free(&met);
+    cl_line_lookup_free(&lines);
+    return status;
+}
+
 int cl_lookup_interval_named(const cl_ask *ask, const char *text, cl_interval *interval,
                              cl_error *error)
 {
@@ -82,8 +133,14 @@ int cl_lookup_interval_named(const cl_ask *ask, const char *text, cl_interval *i
     if (has_id)
         return has_id < 0 ? -1 : 0;
 
-    if (!is_number && cl_name_require(ask->reader, text, error))
-        return -1;
+    /* A name of the run's own comes before the reading as a line. */
+    static const char prefix[] = "source:";
+    if (!is_number && cl_name_require(ask->reader, text, error)) {
+        if (error->code != CL_BAD_PARAMETER || strncmp(text, prefix, strlen(prefix)) != 0)
+            return -1;
+        *error = (cl_error){0};
+        return look_up_line(ask, text + strlen(prefix), interval, error);
+    }
 
     namesakes found = {.ask = ask, .error = error, .last = interval};
     if (find_namesakes(text, &found))

@@ -126,6 +126,21 @@ static void split_by_line(cl_audit *audit, cl_account *work)
         work->time = 0;
 }
 
+/* Overhead on the path may hide work that ran beside it, and that would then bound the loop. */
+static void keep_to_gain(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
+{
+    const cl_finding_rule *rule = account->rule;
+    if (!inquiry->loop || !rule->take || rule->keeps_costs || rule->is_plain_work ||
+        !cl_run_uses(&inquiry->graph->profile->traits, CL_USES_WORKERS))
+        return;
+    int64_t most = cl_window_length(inquiry) - inquiry->loop->busiest;
+    if (verdict->cost <= most + most / 10 || !cl_main_subject_of(inquiry, account).is_served)
+        return;
+    verdict->cost = most;
+    cl_buffer_printf(&verdict->title, "; the busiest processor's work leaves at most %s to gain",
+                     cl_duration_text(cl_cost_of(inquiry, most)).text);
+}
+
 /* Makes a finding's verdict. Returns whether it costs enough to be listed. */
 static bool judge(cl_inquiry *inquiry, cl_finding *found)
 {
@@ -141,6 +156,7 @@ static bool judge(cl_inquiry *inquiry, cl_finding *found)
     begin_verdict(inquiry, account, verdict);
     if (rule->judge)
         rule->judge(inquiry, account, verdict);
+    keep_to_gain(inquiry, account, verdict);
     found->weight = rule->is_plain_work ? cl_main_subject_of(inquiry, account).time : verdict->cost;
     bool is_guess = cl_account_doubt(account) > account->time / 2;
     cl_buffer_add_text(&verdict->title, is_guess ? " (a guess: the path is in doubt there)." : ".");

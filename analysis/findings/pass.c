@@ -80,10 +80,32 @@ static json_t *list_warnings(const cl_path_warnings *all)
     return cl_path_warnings_json(&kept);
 }
 
+/* One with fewer spells than iterations is left out: it runs the loop, and not the loop's work. */
+static int64_t busiest_time(const cl_idle *idle, const cl_inquiry *inquiry)
+{
+    int64_t most = 0;
+    for (size_t i = 0; i < idle->spells.count; i++) {
+        const cl_spells *spells = &idle->spells.items[i];
+        int64_t busy = 0;
+        int64_t count = 0;
+        int64_t done = inquiry->window.start;
+        for (size_t j = 0; j < spells->count; j++) {
+            const cl_spell *own = &spells->items[j];
+            int64_t time = cl_scope_overlap(&inquiry->window, CL_MAX(own->start, done), own->stop);
+            done = CL_MAX(done, own->stop);
+            busy += time;
+            count += time > 0;
+        }
+        most = count >= inquiry->loop->count ? CL_MAX(most, busy) : most;
+    }
+    return most;
+}
+
 static json_t *describe_steady(cl_audit *steady, cl_idle *idle)
 {
     if (!steady->inquiry.loop)
         return json_null();
+    steady->inquiry.loop->busiest = busiest_time(idle, &steady->inquiry);
     const cl_json_member findings[] = {
         {"findings", cl_audit_list(steady)},
         {"idle", cl_idle_json(idle, &steady->inquiry.window, steady->inquiry.loop->count)},
@@ -172,6 +194,6 @@ const cl_pass cl_findings_pass = {
     .documents = "findings",
     .tables = {&cl_iteration_cost_table},
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES | CL_FOLLOWS_ITERATION,
-    .revision = 40,
+    .revision = 45,
     .run = find_findings,
 };

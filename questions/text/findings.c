@@ -8,7 +8,7 @@
 #include "base/vec.h"
 #include "questions/text/table.h"
 
-enum { WIDTH = 96, INDENT = 5, MOST_FRAMES = 8, SHARE_SCALE = 1000000 };
+enum { WIDTH = 96, INDENT = 5, MOST_FRAMES = 8, LONGEST_NAME = 80, SHARE_SCALE = 1000000 };
 
 static void print_indented(int indent, const char *label, const char *text)
 {
@@ -42,6 +42,15 @@ static void print_backtrace(const char *text)
     }
 }
 
+/* How many bytes of a name to show, since a kernel's may have thousands. */
+static int shown_length(const char *name)
+{
+    int length = (int)strnlen(name, LONGEST_NAME);
+    while (length && (name[length] & 0xC0) == 0x80) /* inside a character of UTF-8 */
+        length--;
+    return length;
+}
+
 /* With what it serves, unless the finding's own subject says that already. */
 static void print_evidence(const json_t *row, const json_t *finding)
 {
@@ -58,8 +67,9 @@ static void print_evidence(const json_t *row, const json_t *finding)
     cl_short_text times = {""};
     if (count > 1 && !*served)
         (void)snprintf(times.text, sizeof times.text, " (%" PRId64 " times)", count);
-    cl_print("%*s%s%s%s%s%s: %s%s", INDENT, "", name, is_served ? " for " : "",
-             is_served ? served : "", *source ? " at " : "", source,
+    int shown = shown_length(name);
+    cl_print("%*s%.*s%s%s%s%s%s: %s%s", INDENT, "", shown, name, name[shown] ? "…" : "",
+             is_served ? " for " : "", is_served ? served : "", *source ? " at " : "", source,
              cl_duration_text(cl_member_integer(row, "ns")).text, times.text);
 }
 

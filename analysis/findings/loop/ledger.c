@@ -15,6 +15,10 @@ static void find_median(cl_loop *loop, cl_graph *graph)
         cl_pair lower = lengths.items[(lengths.count - 1) / 2];
         loop->median = (lower.key + lengths.items[lengths.count / 2].key) / 2;
         loop->typical = lower.value;
+
+        /* The last one may hold the program's winding up. */
+        if (lower.value == loop->first + loop->count - 1)
+            loop->typical = lengths.items[(lengths.count - 1) / 2 + 1].value;
     }
     cl_vec_free(&lengths);
 }

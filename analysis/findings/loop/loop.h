@@ -23,6 +23,7 @@ struct cl_loop {
     int64_t count;
     int64_t median;
     int64_t typical; /* the index of an iteration of that length */
+    int64_t busiest; /* the most that one processor worked in them all */
     cl_scope span;   /* the window that was asked about; the ledger covers all of it */
     CL_VEC(cl_ledger_entry) ledger;
 };

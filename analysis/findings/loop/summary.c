@@ -40,29 +40,43 @@ void cl_loop_write(cl_inquiry *inquiry, cl_pass_run *run)
     }
 }
 
+/* `names` is sorted, and by subject. */
+static uint32_t main_name(const cl_account *names, uint32_t source)
+{
+    for (size_t i = 0; i < names->entries.count; i++) {
+        if (names->entries.items[i].subject.source == source)
+            return names->entries.items[i].name;
+    }
+    return 0;
+}
+
 static json_t *list_lines(cl_inquiry *inquiry)
 {
     const cl_loop *loop = inquiry->loop;
     cl_account lines = {0};
     cl_account work = {0};
+    cl_account names = {0};
     for (size_t i = 0; i < loop->ledger.count; i++) {
         const cl_ledger_entry *own = &loop->ledger.items[i];
         if (!cl_loop_judges(loop, own->iteration))
             continue;
         cl_charge(inquiry, &lines, own->subject.source, own->time, own->example);
-        if (own->account->rule->is_plain_work)
+        if (own->name == own->subject.name && !own->account->rule->keeps_costs)
             cl_charge(inquiry, &work, own->subject.source, own->time, own->example);
+        cl_charged *name =
+            own->time ? cl_account_open(inquiry, &names, own->subject.name, own->subject) : NULL;
+        if (name)
+            cl_account_add(&names, name, own->time, own->example);
     }
+    cl_account_sort(&names);
     cl_account_sort(&lines);
     json_t *list = json_array();
     for (size_t i = 0; i < CL_MIN(lines.entries.count, (size_t)MOST_LINES); i++) {
         const cl_charged *line = &lines.entries.items[i];
         const cl_charged *own_work = cl_account_entry(&work, line->name);
-        cl_subject longest =
-            cl_subject_of(&inquiry->subjects, cl_graph_slot(inquiry->graph, line->example.id));
         const cl_json_member members[] = {
             {"source", cl_json_text(cl_names_text(&inquiry->names, line->name))},
-            {"name", cl_json_text(cl_names_text(&inquiry->names, longest.name))},
+            {"name", cl_json_text(cl_names_text(&inquiry->names, main_name(&names, line->name)))},
             {"ns", json_integer(line->time / loop->count)},
             {"work_ns", json_integer(own_work ? own_work->time / loop->count : 0)},
             {"link", cl_link_json(line->example)},
@@ -72,6 +86,7 @@ static json_t *list_lines(cl_inquiry *inquiry)
     }
     cl_account_free(&lines);
     cl_account_free(&work);
+    cl_account_free(&names);
     return list;
 }
 

@@ -1,13 +1,17 @@
 /* The excess of what threads or ranks do before a barrier or a collective.
  * Waits that one arrival ended through an event are one barrier, if the last to arrive is among
  * them. So a broadcast or a reduction, which holds up only some, does not end a round. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/graph/origins.h"
 #include "analysis/graph/running.h"
 #include "analysis/imbalance/excess.h"
 
-enum { BRIEF_PART = 100 }; /* a thread that ran for this part of a wait before it was only parked */
+enum {
+    BRIEF_PART = 100,          /* a thread that ran for less of a wait before it was only parked */
+    LEAST_PART_CHARGED = 1000, /* of the excess; a smaller surplus comes from rounding */
+};
 
 /* One member's wait at a barrier, or a wait that parked it until a team needed it. */
 typedef struct {
@@ -252,7 +256,7 @@ static void share_out(barriers *all, const member *members, const path_part *par
     double scale = total > (double)time ? (double)time / total : 1;
     for (size_t i = 0; i < all->names.count; i++) {
         int64_t *surplus = &all->surplus.items[all->names.items[i]];
-        *surplus = *surplus > 1 ? (int64_t)((double)*surplus * scale + 0.5) : 0;
+        *surplus = *surplus > time / LEAST_PART_CHARGED + 1 ? llround((double)*surplus * scale) : 0;
     }
     round.round = ++all->excess->round_count;
     for (size_t i = part->end; i-- > part->first && cl_graph_rest(all->graph);) {

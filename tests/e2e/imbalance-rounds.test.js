@@ -34,12 +34,12 @@ const LAUNCHES = {
     'a straggler that stays': [
         () => range(4).map((cpu) => [cpu, cpu === 1 ? 25 : 5]),
         15,
-        /straggler is always CPU 2: it works for 25.0 ms .* is 10.0 ms.* Partition by the work/,
+        /straggler that is always CPU 2: 25.0 ms against an even share of 10.0 ms.* Partition by the work/,
     ],
     'a straggler that moves': [
         (i) => range(4).map((cpu) => [cpu, cpu === i % 4 ? 25 : 5]),
         15,
-        /straggler moves from processor to processor.* No fixed partition/,
+        /straggler that moves from processor to processor.* No fixed partition/,
     ],
 };
 
@@ -60,6 +60,12 @@ test('points that are alike and spread are even, however many there are', () => 
         assert.deepEqual(savings(run), {});
         assert.equal(steadyFinding(run), undefined);
     }
+});
+
+test('a straggler in one iteration makes a slow iteration, and no steady imbalance', () => {
+    const run = writeLaunchLoop((i) => range(4).map((cpu) => [cpu, i === 7 && !cpu ? 90 : 5]));
+    const codes = answer('report', run).steady.findings.map(({ code }) => code);
+    assert.ok(codes.includes('slow_iterations') && !codes.includes('load_imbalance'), `${codes}`);
 });
 
 /** Each rank runs "solve" for its own time, "pack" for 2 ms, and then an allreduce. */

@@ -1,6 +1,7 @@
 /* The part of each iteration's path that lies beyond an even share of a launch, or of the work
  * before a barrier. The pass `imbalance` finds it, and this moves it out of plain work. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "analysis/findings/loop/loop.h"
 #include "analysis/imbalance/imbalance.h"
@@ -16,6 +17,7 @@ enum {
 typedef struct {
     cl_excess_row row;
     cl_subject subject;
+    int64_t iteration;
 } piece;
 
 typedef CL_VEC(piece) piece_list;
@@ -30,24 +32,23 @@ static cl_stretch stretch_of(const cl_excess_row *row)
     return (cl_stretch){row->start, row->stop, row->interval_id};
 }
 
-static void take_row(cl_inquiry *inquiry, cl_account *account, cl_excess_row row)
+static void add_piece(cl_inquiry *inquiry, piece_list *pieces, cl_excess_row row)
 {
     cl_graph *graph = inquiry->graph;
+    cl_stretch inside = cl_stretch_clip(inquiry, stretch_of(&row));
     cl_vertex_slot slot = cl_graph_slot(graph, row.interval_id);
-    int64_t before = account->time;
-    if (slot)
-        cl_take_from_work(inquiry, account, stretch_of(&row));
-    if (account->time == before)
+    if (!slot || inside.start >= inside.stop)
         return;
-    row.stop = CL_MIN(row.stop, inquiry->window.stop);
-    row.start = row.stop - (account->time - before);
+    row.start = inside.start;
+    row.stop = inside.stop;
     if (is_of_launch(row.shape))
         slot = cl_vertex_at(graph, slot)->top;
-    piece own = {row, cl_subject_of(&inquiry->subjects, slot)};
-    cl_graph_allocated(graph, cl_vec_push((piece_list *)account->state, own));
+    piece own = {row, cl_subject_of(&inquiry->subjects, slot),
+                 cl_iteration_at(inquiry->loop, row.stop - 1)};
+    cl_graph_allocated(graph, cl_vec_push(pieces, own));
 }
 
-static void survey(cl_inquiry *inquiry, cl_account *account)
+static void read_pieces(cl_inquiry *inquiry, piece_list *pieces)
 {
     cl_graph *graph = inquiry->graph;
     cl_results results;
@@ -59,24 +60,75 @@ static void survey(cl_inquiry *inquiry, cl_account *account)
              cl_graph_rest(graph) &&
              (found = cl_results_row(&results, &cl_excess_table, number, &row, &graph->error)) > 0;
              number++)
-            take_row(inquiry, account, row);
+            add_piece(inquiry, pieces, row);
     }
     graph->failed |= found < 0;
     cl_results_close(&results);
+}
+
+static int compare_pieces(const void *left, const void *right)
+{
+    return CL_COMPARE(((const piece *)left)->row.start, ((const piece *)right)->row.start);
+}
+
+static uint64_t key_of(cl_subject subject)
+{
+    return (uint64_t)subject.source << 32 | subject.name;
+}
+
+/* Counts, for each subject, the iterations in which it is uneven. The pieces are in order. */
+static void count_iterations(cl_graph *graph, const piece_list *pieces, cl_map *counts)
+{
+    cl_map latest = {0}; /* iteration, from 1, by subject */
+    for (size_t i = 0; i < pieces->count; i++) {
+        uint64_t key = key_of(pieces->items[i].subject);
+        uint32_t iteration = (uint32_t)pieces->items[i].iteration + 1;
+        if (cl_map_get(&latest, key) != iteration)
+            cl_graph_allocated(graph, cl_map_put(&latest, key, iteration) ||
+                                          cl_map_put(counts, key, cl_map_get(counts, key) + 1));
+    }
+    cl_map_free(&latest);
+}
+
+/* Work that is seldom uneven, and makes an iteration slow when it is, is left to the rule on slow
+ * iterations. The pieces are then cut down to the time that was moved. */
+static void survey(cl_inquiry *inquiry, cl_account *account)
+{
+    const cl_loop *loop = inquiry->loop;
+    piece_list *pieces = account->state;
+    cl_map counts = {0};
+    read_pieces(inquiry, pieces);
+    if (pieces->count)
+        qsort(pieces->items, pieces->count, sizeof(piece), compare_pieces);
+    count_iterations(inquiry->graph, pieces, &counts);
+    size_t kept = 0;
+    for (size_t i = 0; i < pieces->count && cl_graph_rest(inquiry->graph); i++) {
+        piece own = pieces->items[i];
+        bool is_seldom = cl_map_get(&counts, key_of(own.subject)) < loop->count / 2;
+        int64_t before = account->time;
+        if (!is_seldom || loop->iterations->list.items[own.iteration].class != CL_SLOW)
+            cl_take_from_work(inquiry, account, stretch_of(&own.row));
+        own.row.start = own.row.stop - (account->time - before);
+        if (own.row.start < own.row.stop)
+            pieces->items[kept++] = own;
+    }
+    pieces->count = kept;
+    cl_map_free(&counts);
 }
 
 /* What the uneven rounds of one subject have in common. */
 typedef struct {
     cl_subject subject;
     int64_t time;
-    cl_excess_row typical; /* of the shape that costs most, the round with the median load */
-    int64_t track_id;      /* the straggler, or 0 if it moves */
-    int64_t node;          /* its node, or CL_NO_NODE if that changes */
+    int64_t iteration_count; /* in which it is uneven */
+    cl_excess_row typical;   /* of the shape that costs most, the round with the median load */
+    int64_t track_id;        /* the straggler, or 0 if it moves */
+    int64_t node;            /* its node, or CL_NO_NODE if that changes */
 } pattern;
 
 static bool is_about(const piece *own, cl_subject subject)
 {
-    return own->subject.name == subject.name && own->subject.source == subject.source;
+    return key_of(own->subject) == key_of(subject);
 }
 
 /* The key that has nearly all of the time in (key, time) pairs, or else `none`. */
@@ -166,7 +218,7 @@ static void say_straggler(cl_inquiry *inquiry, cl_buffer *text, const pattern *f
     bool is_rank = round->shape == CL_SHAPE_LATE_RANK;
     const char *worker = is_of_launch(round->shape) ? "processor" : is_rank ? "rank" : "thread";
     cl_say_subject(inquiry, text, found->subject);
-    cl_buffer_add_text(text, " is uneven, and the straggler ");
+    cl_buffer_add_text(text, " has a straggler that ");
     if (found->node != CL_NO_NODE && (is_rank || !found->track_id)) {
         cl_buffer_printf(text, "is always %s %" PRId64, is_rank ? "rank" : "on node", found->node);
     } else if (found->track_id) {
@@ -175,9 +227,7 @@ static void say_straggler(cl_inquiry *inquiry, cl_buffer *text, const pattern *f
     } else {
         cl_buffer_printf(text, "moves from %s to %s", worker, worker);
     }
-    cl_buffer_printf(text, ": it works for %s where an even share among %" PRId64 " is %s",
-                     cl_duration_text(round->load).text,
-                     CL_MIN(round->part_count, round->peer_count),
+    cl_buffer_printf(text, ": %s against an even share of %s", cl_duration_text(round->load).text,
                      cl_duration_text(round->even_share).text);
 }
 
@@ -187,6 +237,10 @@ static void say_pattern(cl_inquiry *inquiry, cl_buffer *text, const pattern *fou
         say_piled_points(inquiry, text, found);
     else
         say_straggler(inquiry, text, found);
+    int64_t count = inquiry->loop->count;
+    if (found->iteration_count < count - count / LEAST_PART_NOTED)
+        cl_buffer_printf(text, ", in %" PRId64 " of %" PRId64 " iterations", found->iteration_count,
+                         count);
     cl_buffer_add_text(text, ". That costs ");
     cl_say_cost(inquiry, text, found->time);
 }
@@ -224,11 +278,14 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
         cl_charge_subject(inquiry, &subjects, own->subject.name, own->subject,
                           stretch_of(&own->row));
     cl_account_sort(&subjects);
+    cl_map counts = {0};
+    count_iterations(inquiry->graph, pieces, &counts);
     for (size_t i = 0; i < CL_MIN(subjects.entries.count, (size_t)MOST_NOTES + 1); i++) {
         const cl_charged *entry = &subjects.entries.items[i];
         if (i && entry->time < subjects.time / LEAST_PART_NOTED)
             break;
         pattern found = find_pattern(inquiry->graph, pieces, entry);
+        found.iteration_count = cl_map_get(&counts, key_of(found.subject));
         if (i) {
             cl_buffer note = {0};
             say_pattern(inquiry, &note, &found);
@@ -245,6 +302,7 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
         verdict->link = entry->example;
         verdict->advice = advise(&found);
     }
+    cl_map_free(&counts);
     cl_account_free(&subjects);
 }
 

@@ -66,7 +66,7 @@
  * @property {number} stop_ns
  */
 
-/** @typedef {Interval & {dependency: string, at_ns: number | null}} Dependency */
+/** @typedef {Interval & {dependency: string, at_ns: number | null, source?: string | null}} Dependency */
 
 /**
  * @typedef {object} Surroundings

@@ -8,7 +8,7 @@ import { andMore, linkTo, section } from '../../core/panel/parts.js';
 import { isBulky, showEntries } from '../../core/panel/values.js';
 import { theme } from '../../shell/theme.js';
 import { button, element, pairList, swatch, table } from '../../util/dom.js';
-import { formatKey, formatTime } from '../../util/format.js';
+import { formatKey, formatSource, formatTime } from '../../util/format.js';
 import { lifecycle, momentsOf } from './lifecycle.js';
 import { relativeSections } from './relatives.js';
 
@@ -26,6 +26,12 @@ export const detailButtons = [];
 export const detailSections = [];
 
 const LIFECYCLE_KEYS = ['created_ns', 'ready_ns'];
+
+/** @param {{source?: string | null}} interval */
+function lineOf({ source }) {
+    if (!source) return null;
+    return element('span', { class: 'source muted', title: source }, ` ${formatSource(source)}`);
+}
 
 /**
  * @param {Viewer} viewer
@@ -45,6 +51,7 @@ function heading(viewer, { interval, root }) {
         {},
         element('h2', {}, swatch(shadeOf(colour, interval.kind).fill), interval.name),
         element('span', { class: 'badge' }, formatKey(interval.kind)),
+        lineOf(interval),
         element('nav', { class: 'muted', 'aria-label': 'Inside' }, place, ...around),
         button({ class: 'plain' }, () => navigation.zoomToSelection(), 'Zoom to it'),
         ...detailButtons,
@@ -65,6 +72,7 @@ function dependencies(viewer, title, edges, count) {
             'span',
             {},
             linkTo(viewer, edge.id, edge),
+            lineOf(edge),
             edge.node !== here?.node && element('span', { class: 'muted' }, ` node ${edge.node}`),
         ),
         formatKey(edge.dependency),

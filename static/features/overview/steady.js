@@ -31,8 +31,8 @@ export function describeLoop(viewer, steady) {
         aside(
             `The ${formatNumber(iterations)} after the warm-up take `,
             `${formatDuration(steady.mean_ns)} on average${slow_count ? slow : ''}. `,
-            `They were found by ${steady.found_by}, and the logs explain `,
-            `${formatPercent(steady.explained_share)} of their critical path.`,
+            `The logs explain ${formatPercent(steady.explained_share)} of their critical path. `,
+            `Found by ${steady.found_by}.`,
         ),
     ];
 }

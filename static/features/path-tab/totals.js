@@ -1,8 +1,14 @@
-// The path's time as bars: by name, kind, user range and node.
+// The path's time as bars: by source line, name, kind, user range and node.
 
 import { linkInto, refill, section } from '../../core/panel/parts.js';
 import { button, element } from '../../util/dom.js';
-import { formatCount, formatDuration, formatKey, formatShare } from '../../util/format.js';
+import {
+    formatCount,
+    formatDuration,
+    formatKey,
+    formatShare,
+    formatSource,
+} from '../../util/format.js';
 import { iconButton } from '../../util/icons.js';
 import { GAP_MEANINGS, gapPattern, stepColour, titleOf } from '../path/feature.js';
 
@@ -115,6 +121,24 @@ function byRange(summary) {
 }
 
 /**
+ * A line is charged the gaps before its steps too.
+ * @param {PathSummary} summary
+ * @returns {Bar[]}
+ */
+function bySource(summary) {
+    return summary.by_source.map((total) => {
+        const { source, gap_ns: gaps } = total;
+        const waits = gaps ? `${formatDuration(gaps)} of it is in gaps before its steps` : '';
+        return {
+            ...plainBar(source === null ? OTHERS : formatSource(source), total),
+            ns: total.ns + gaps,
+            target: source === null ? undefined : `source:${source}`,
+            note: [source, waits].filter(Boolean).join('\n'),
+        };
+    });
+}
+
+/**
  * What a what-if can scale on the path, by its label in the tables. Of two with one label, a name
  * comes first.
  * @param {PathSummary} summary
@@ -122,7 +146,7 @@ function byRange(summary) {
 export function targetsOf(summary) {
     /** @type {Map<string, string>} */
     const targets = new Map();
-    for (const list of [byName, byRange, byKind, byActivity]) {
+    for (const list of [byName, byRange, byKind, byActivity, bySource]) {
         for (const { label, target } of longestFirst(list(summary)))
             if (target !== undefined && !targets.has(label)) targets.set(label, target);
     }
@@ -213,6 +237,7 @@ export function totalSections(viewer, summary, scale) {
     /** @type {[string, Bar[]][]} */
     const lists = [
         ['By activity', byActivity(summary)],
+        ['By line', bySource(summary)],
         ['By name', byName(summary)],
         ['By kind', byKind(summary)],
         ['By user range', byRange(summary)],

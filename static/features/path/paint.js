@@ -229,6 +229,7 @@ function describe({ data }, step) {
         facts.push(['Kind', formatKey(step.kind)]);
         facts.push(['On', `Node ${step.node}${track ? ` › ${track.name}` : ''}`]);
     }
+    if (step.source) facts.push(['Line', step.source]);
     facts.push(['On the path', duration], ['From', formatTime(step.start_ns)]);
     if (step.doubt) {
         const { label, meaning } = DOUBTS[step.doubt];

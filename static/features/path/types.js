@@ -12,6 +12,7 @@
  * @property {string} name for a gap, its reason
  * @property {number | null} interval_id null for a gap and for the runtime
  * @property {number} [about_id] what a gap held up, or the runtime's longest piece
+ * @property {string | null} [source]
  * @property {Doubt} [doubt] why it does not count as explained
  * @property {number} [count] how many steps were merged into it; its other facts are the longest one's
  */
@@ -43,6 +44,7 @@
  * @property {(Total & {reason: string})[]} by_gap
  * @property {(Total & {kind: string | null, name: string | null, gap_ns: number})[]} by_name
  * @property {(Total & {name: string | null, total_ns: number})[]} by_range
+ * @property {(Total & {source: string | null, gap_ns: number})[]} by_source
  * @property {(Total & {node: number})[]} by_node
  */
 

@@ -95,7 +95,7 @@ test('the strip describes a bar, and picks the region by pointer and by keys', a
     assert.match(await view.page.getByRole('tooltip').innerText(), /Iteration 11, slow[^]*3 ms/);
     await view.drag(await barAt(view, 10), await barAt(view, 6));
     assert.equal(await view.field('region'), regionOf(6, 10));
-    await view.page.getByText('The 5 after the warm-up').waitFor();
+    await view.page.getByText('The 5 iterations take').waitFor();
 
     await view.press('Home', 'ArrowRight', 'Enter');
     assert.equal(await view.field('region'), regionOf(1, 1));

@@ -7,7 +7,7 @@ import { isNested } from '../data/owners.js';
 import { isWait } from '../data/tile-format.js';
 import { Density } from './density.js';
 import { colourIndex, NEUTRAL } from './palette.js';
-import { fitText, textWidth } from './text.js';
+import { fitText, labelWithLine, textWidth } from './text.js';
 
 /** @import {Span} from '../../util/format.js' */
 /** @import {Entry} from '../data/tile-format.js' */
@@ -122,11 +122,12 @@ export function shadeOf(colour, kind) {
  * @param {Frame} frame
  * @param {Entry} entry
  * @param {Strip} strip
+ * @param {number} room
  */
-function labelOf(frame, entry, strip) {
+function labelOf(frame, entry, strip, room) {
     const { owner, name } = entry;
     const line = frame.guiseOf?.(entry.id).label;
-    if (line) return `${line} · ${name}`;
+    if (line) return labelWithLine(frame.context, line, name, room);
     const showOwner = isWait(entry.kind) && owner && !entry.ownerIsGuess && strip.depth === 0;
     return showOwner ? `${owner.name} · ${name}` : name;
 }
@@ -162,7 +163,7 @@ function drawBox(frame, strip, entry, top, lit) {
 
     const textLeft = Math.max(left, 0) + PADDING;
     const room = Math.min(left + width, frame.width) - textLeft - PADDING;
-    const label = labelOf(frame, entry, strip);
+    const label = labelOf(frame, entry, strip, room);
     const baseline = top + Math.round(height / 2) + (banded ? 5 : 4);
     context.fillStyle = shade.text;
     context.fillText(fitText(context, label, room), textLeft, baseline);

@@ -35,3 +35,15 @@ export function fitText(context, text, room) {
     }
     return '';
 }
+
+/**
+ * A name after its source line. A narrow box keeps the line's number, which says the most.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} line such as "heat.py:11"
+ * @param {string} name
+ * @param {number} room
+ */
+export function labelWithLine(context, line, name, room) {
+    if (textWidth(context, `${line} · …`) <= room) return `${line} · ${name}`;
+    return textWidth(context, line) <= room ? line : line.replace(/^.*?(?=:\d+)/, '');
+}

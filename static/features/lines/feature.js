@@ -3,9 +3,11 @@
 import { hueOfLine, NEUTRAL } from '../../core/paint/palette.js';
 import { field, flag } from '../../core/state/fragment.js';
 import { addTool } from '../../core/toolbar.js';
+import { showNotice } from '../../shell/shell.js';
 import { formatSource } from '../../util/format.js';
 import { iconButton } from '../../util/icons.js';
 import { secondTimelineParts } from '../iterations/feature.js';
+import { pathOf } from '../path/feature.js';
 import { Sources } from './sources.js';
 
 /** @import {Guise} from '../../core/paint/frame.js' */
@@ -46,7 +48,13 @@ function followLines({ store, data, timeline }) {
 /** @param {With<Viewer, typeof fields>} viewer */
 export function mount(viewer) {
     const { store, commands } = viewer;
-    const flip = () => store.update({ byLine: !store.state.byLine });
+    const flip = () => {
+        store.update({ byLine: !store.state.byLine });
+        if (store.state.byLine && pathOf(viewer).summary.value?.by_source.length === 0)
+            showNotice(
+                'The logs give no source line for the critical path. What has none is grey.',
+            );
+    };
     const tool = iconButton(ICON, HELP, flip);
     followLines(viewer);
     secondTimelineParts.push(followLines);

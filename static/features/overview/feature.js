@@ -140,8 +140,8 @@ class OverviewTab {
             this.#switchTo(true, `Judge the ${within ? 'region' : 'run'} as a whole`),
             this.#run,
         ];
-        const findings = [steadyFindings(viewer, steady), idleAccount(viewer, steady.idle)];
-        return [summary, findings, [lineTable(viewer, steady)]];
+        const accounts = [lineTable(viewer, steady), idleAccount(viewer, steady.idle)];
+        return [summary, [steadyFindings(viewer, steady)], accounts];
     }
 
     /** @param {Findings | null} report null until it has come */

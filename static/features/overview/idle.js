@@ -27,7 +27,7 @@ function describeCause(viewer, { text, share, subjects: [main] }) {
  * @param {Viewer} viewer
  * @param {Idle[]} kinds
  */
-export function idleAccount(viewer, kinds = []) {
+export function idleAccount(viewer, kinds) {
     const lines = kinds
         .filter(({ share }) => share >= LEAST_SHARE)
         .map(({ name, count, ns, share, causes }) => {

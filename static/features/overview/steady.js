@@ -29,7 +29,7 @@ export function describeLoop(viewer, steady) {
     return [
         element('p', { class: 'headline' }, 'A typical iteration takes ', figure, show),
         aside(
-            `The ${formatNumber(iterations)} after the warm-up take `,
+            `The ${formatNumber(iterations)} ${steady.warm_up_count ? 'after the warm-up' : 'iterations'} take `,
             `${formatDuration(steady.mean_ns)} on average${slow_count ? slow : ''}. `,
             `The logs explain ${formatPercent(steady.explained_share)} of their critical path. `,
             `Found by ${steady.found_by}.`,

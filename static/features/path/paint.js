@@ -2,7 +2,7 @@
 
 import { Density } from '../../core/paint/density.js';
 import { colourIndex } from '../../core/paint/palette.js';
-import { fitText, textWidth } from '../../core/paint/text.js';
+import { fitText, labelWithLine, textWidth } from '../../core/paint/text.js';
 import { formatDuration, formatKey, formatNumber, formatTime, spanOf } from '../../util/format.js';
 import { DOUBTS, GAP_MEANINGS, gapPattern, titleOf } from './doubts.js';
 import { isMerged, subjectOf } from './steps.js';
@@ -147,7 +147,7 @@ export function drawStep(frame, step, top, height, note = '') {
     const colour = colourIn(frame, step);
     const isGap = step.kind === 'gap';
     const line = guiseOf(frame, step)?.label;
-    const title = line ? `${line} · ${titleOf(step)}` : titleOf(step);
+    const title = line ? labelWithLine(context, line, titleOf(step), room) : titleOf(step);
     const doubt = step.doubt ? ` · ${step.doubt}` : '';
     const long = `${title}  ${formatDuration(step.stop_ns - step.start_ns)}${doubt}${note}`;
     const label = textWidth(context, long) <= room ? long : fitText(context, title, room);

@@ -102,7 +102,6 @@ typedef struct {
     cl_reader *reader;
     cl_error *error;
     const cl_interval *interval; /* the one asked for */
-    cl_line_lookup *lines;
     bool of_causes;
     cl_page page;
     int64_t count;
@@ -123,7 +122,6 @@ static cl_visit add_edge(void *context, const cl_edge *edge)
     int64_t at = edge->at == CL_NO_TIME ? cause->stop : edge->at;
     const cl_json_member members[] = {
         {"interval_id", json_integer(other.id)},
-        {"source", cl_line_json(edges->lines, reader, other.id, error)},
         {"from_id", json_integer(edge->from)},
         {"to_id", json_integer(edge->to)},
         {"dependency", json_string(cl_edge_kind_name(edge->kind))},
@@ -134,8 +132,21 @@ static cl_visit add_edge(void *context, const cl_edge *edge)
     return json_array_append_new(edges->list, item) ? CL_FAILED : CL_CONTINUE;
 }
 
+/* Finding a line reads edges too, so it cannot be done while they are being visited. */
+static int add_sources(const edge_list *edges, cl_line_lookup *lines)
+{
+    for (size_t i = 0; i < json_array_size(edges->list); i++) {
+        json_t *edge = json_array_get(edges->list, i);
+        int64_t id = json_integer_value(json_object_get(edge, "id"));
+        if (json_object_set_new(edge, "source",
+                                cl_line_json(lines, edges->reader, id, edges->error)))
+            return -1;
+    }
+    return 0;
+}
+
 /* Leaves `list` NULL on failure. */
-static void list_edges(edge_list *edges)
+static void list_edges(edge_list *edges, cl_line_lookup *lines)
 {
     cl_reader *reader = edges->reader;
     cl_error *error = edges->error;
@@ -143,7 +154,7 @@ static void list_edges(edge_list *edges)
     edges->list = json_array();
     int result = edges->of_causes ? cl_causes_visit(reader, id, add_edge, edges, error)
                                   : cl_effects_visit(reader, id, add_edge, edges, error);
-    if (result) {
+    if (result || add_sources(edges, lines)) {
         json_decref(edges->list);
         edges->list = NULL;
     }
@@ -162,11 +173,11 @@ json_t *cl_interval_details(cl_reader *reader, int64_t id, cl_page page, cl_erro
     int64_t depth = 0;
     json_t *ancestors = list_ancestors(reader, interval, &depth, error);
     cl_line_lookup lines = {0};
-    edge_list causes = {reader, error, &interval, &lines, .page = page};
+    edge_list causes = {.reader = reader, .error = error, .interval = &interval, .page = page};
     edge_list effects = causes;
     causes.of_causes = true;
-    list_edges(&causes);
-    list_edges(&effects);
+    list_edges(&causes, &lines);
+    list_edges(&effects, &lines);
     const cl_json_member members[] = {
         {"source", cl_line_json(&lines, reader, id, error)},
         {"row", is_drawn ? json_integer(lane.row) : json_null()},

@@ -77,13 +77,25 @@ static void find_line(cl_clues *clues, members found)
         cl_line_of_stack(&clues->line, text_of(clues, found.stack));
 }
 
+/* Whether the text may hold a key that members_of wants. Most does not, and need not be parsed. */
+static bool may_hold_clue(const char *json)
+{
+    static const char *const parts[] = {"line", CL_OPERATION_LINE_KEY, "Call stack", "launches",
+                                        "operation_kind"};
+    for (size_t i = 0; i < CL_COUNT(parts); i++) {
+        if (strstr(json, parts[i]))
+            return true;
+    }
+    return false;
+}
+
 /* Stored JSON is unchecked, so it is copied through the scanner. What is not JSON says nothing. */
 static cl_tidy read_attributes(cl_clues *clues, cl_graph *graph, int64_t id)
 {
     static const char padding[16];
     const char *json = cl_attributes_text(graph->reader, id, &graph->error);
     graph->failed |= !json;
-    if (!json)
+    if (!json || !may_hold_clue(json))
         return (cl_tidy){0};
     clues->stored.size = clues->tidy.size = 0;
     cl_buffer_add_text(&clues->stored, json);

@@ -1,6 +1,6 @@
 /* lookup.h: source lines by interval id, for a caller that has no graph of its own.
  * `cl_line_lookup lookup = {0};` is ready for use, always with the same reader. It must not move
- * once it has been used. */
+ * once it has been used, nor be used inside that reader's visit of intervals or edges. */
 #ifndef CRITLINE_ANALYSIS_SOURCES_LOOKUP_H
 #define CRITLINE_ANALYSIS_SOURCES_LOOKUP_H
 

@@ -45,6 +45,7 @@ const QUERIES = {
     listSegments: [`track=${track}`, `track=${track}&pixels=2`],
     getUtilization: [`track=${memory}`, 'group=CPU'],
     getTile: [`lanes=${track}.0`],
+    listIntervalSources: ['ids=1,2'],
     getNames: ['node=0'],
     getCriticalPath: ['', 'scope=full'],
     listSteps: ['', 'pixels=2'],
@@ -54,7 +55,7 @@ const QUERIES = {
     search: ['q=kind:task&bins=2'],
     searchSpans: ['q=kind:task&pixels=100'],
     getSelection: ['q=top(2)', 'q=flops(%22%3E%22,1)'],
-    getStatistics: ['', 'view=top-down', 'format=csv'],
+    getStatistics: ['', 'view=top-down', 'view=lines', 'format=csv'],
 };
 const BODIES = {
     query: { sql: 'SELECT * FROM tracks' },

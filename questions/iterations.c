@@ -1,24 +1,28 @@
 /* The turns of the run's main loop. */
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "analysis/iterations/iterations.h"
 #include "questions/questions.h"
-#include "questions/text/table.h"
+#include "questions/text/iterations.h"
+
+static json_t *list_iterations(const cl_iterations *all, const cl_scope *scope)
+{
+    size_t count;
+    const cl_iteration *first = cl_iterations_within(all, scope, &count);
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        const cl_iteration *own = &first[i];
+        list = cl_json_append(list,
+                              json_pack("{sIsIsIss}", "index", (json_int_t)own->index, "start_ns",
+                                        (json_int_t)own->start, "stop_ns", (json_int_t)own->stop,
+                                        "class", cl_iteration_class_words[own->class]));
+    }
+    return list;
+}
 
 static json_t *answer(const cl_ask *ask, cl_error *error)
 {
     cl_iterations all;
     json_t *tree = NULL;
     if (!cl_iterations_get(ask->profile, &ask->scope, ask->progress, &all, error)) {
-        json_t *list = json_array();
-        for (size_t i = 0; i < all.list.count; i++) {
-            const cl_iteration *own = &all.list.items[i];
-            list = cl_json_append(list, json_pack("{sIsIsIss}", "index", (json_int_t)own->index,
-                                                  "start_ns", (json_int_t)own->start, "stop_ns",
-                                                  (json_int_t)own->stop, "class",
-                                                  cl_iteration_class_words[own->class]));
-        }
         bool has_loop = all.list.count > 0;
         const cl_json_member members[] = {
             {"found_by", has_loop ? cl_json_text(all.found_by) : json_null()},
@@ -27,7 +31,7 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
             {"mean_ns", has_loop ? json_integer(all.mean) : json_null()},
             {"drifts", json_boolean(all.drifts)},
             {"slow_period", all.slow_period ? json_integer(all.slow_period) : json_null()},
-            {"iterations", list},
+            {"iterations", list_iterations(&all, &ask->scope)},
             {0},
         };
         tree = cl_json_extend(json_object(), members);
@@ -36,18 +40,11 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
     return tree;
 }
 
-static int print(const cl_ask *ask, cl_error *error)
-{
-    (void)error;
-    cl_print("%s: %" PRId64 " iterations.", ask->name, cl_member_integer(ask->answer, "count"));
-    return 0;
-}
-
 const cl_question cl_iterations_question = {
     .summary = "list the turns of the main loop",
     .description = "Finds the run's main loop, and tells its warm-up, steady and slow iterations "
                    "apart. An iteration ends when the last work that it launched ends.",
-    .options = CL_OPTIONS(&cl_top_option),
+    .options = CL_OPTIONS(CL_WINDOW_OPTIONS, &cl_top_option),
     .command = "iterations",
     .examples = CL_EXAMPLES({"iterations run.db", "see how long a time step takes"},
                             {"iterations run.db --iteration solve", "say which range is one"}),
@@ -61,7 +58,8 @@ const cl_question cl_iterations_question = {
              "string?}",
     .notes = "`class` is `warm-up`, `steady` or `slow`. The median and the mean cover all but the "
              "warm-up. `slow_period` is the distance between slow iterations, if they come "
-             "regularly. A run with no loop has an empty list, and `found_by` is null.",
+             "regularly. A run with no loop has an empty list, and `found_by` is null. A window "
+             "chooses which are listed, and the other members remain the whole loop's.",
     .answer = answer,
-    .print = print,
+    .print = cl_print_iterations,
 };

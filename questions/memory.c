@@ -105,7 +105,8 @@ static json_t *find_all(const cl_ask *ask, cl_error *error)
 static bool peaks_are_stored(const cl_ask *ask)
 {
     return !cl_option_given(ask->arguments, &cl_start_option) &&
-           !cl_option_given(ask->arguments, &cl_stop_option);
+           !cl_option_given(ask->arguments, &cl_stop_option) &&
+           !cl_option_given(ask->arguments, &cl_iterations_option);
 }
 
 static void print_rest(const cl_ask *ask, size_t count)

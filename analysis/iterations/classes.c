@@ -9,15 +9,20 @@
 #include "base/sort.h"
 
 enum {
-    LEAST_JUDGED = 3,
+
     LEAST_FOR_A_TREND = 9,
     LEAST_BLOCK = 15, /* the trend bends from block to block, but not for a shorter burst */
     BLOCKS = 10,
     DEVIATIONS = 5, /* from the trend, at which an iteration stands out from the noise */
 };
 
-static const double LEAST_EXCESS = 0.3; /* of the trend, at which the difference matters */
-static const double LEAST_DRIFT = 0.1;  /* from the first third of the iterations to the last */
+/* The shares of the trend from which a difference matters. A busy machine makes the odd iteration
+ * a third longer, but never every tenth. */
+static const double SLOW_EXCESS = 0.5;
+static const double PERIODIC_EXCESSES[] = {0.25, 0.1};
+static const double WARM_UP_EXCESS = 0.3;
+
+static const double LEAST_DRIFT = 0.1; /* from the first third of the iterations to the last */
 static const double DEVIATION_PER_MEDIAN = 1.4826; /* holds for normal noise */
 
 typedef struct {
@@ -79,34 +84,58 @@ static void fit_trend(sample *of)
     of->noise = DEVIATION_PER_MEDIAN * median(of->scratch, of->count);
 }
 
-static double margin_of(const sample *of, size_t i)
+static bool stands_out(const sample *of, size_t i, double excess)
 {
-    return fmax(LEAST_EXCESS * of->trend[i], DEVIATIONS * of->noise);
+    return of->lengths[i] - of->trend[i] > fmax(excess * of->trend[i], DEVIATIONS * of->noise);
+}
+
+/* Among a few iterations the warm-up would pass for noise, so the later half is the measure. */
+static size_t count_warm_up_of_few(const sample *of)
+{
+    double level = level_of(of, of->count / 2, of->count, 0);
+    double longest = 0;
+    for (size_t i = of->count / 2; i < of->count; i++)
+        longest = fmax(longest, of->lengths[i]);
+    size_t count = of->count > 2 && of->lengths[0] < level / 2;
+    while (count < of->count / 2 && of->lengths[count] > fmax(level * (1 + SLOW_EXCESS), longest))
+        count++;
+    return count;
 }
 
 /* The first may also be short: it waits for no iteration before it, or was recorded in part. */
 static size_t count_warm_up(const sample *of)
 {
-    size_t most = CL_MAX(of->count / 3, 1U);
-    size_t count = of->trend[0] - of->lengths[0] > fmax(margin_of(of, 0), of->trend[0] / 2);
-    while (count < most && of->lengths[count] - of->trend[count] > margin_of(of, count))
+    if (of->count < LEAST_FOR_A_TREND)
+        return count_warm_up_of_few(of);
+    size_t count = of->trend[0] - of->lengths[0] > fmax(of->trend[0] / 2, DEVIATIONS * of->noise);
+    while (count < of->count / 3 && stands_out(of, count, WARM_UP_EXCESS))
         count++;
     return count;
 }
 
-/* Each third must be longer than the one before, which a single step up is not. */
+/* Whether the level rises all along. One lasting step up shows in two of the parts at most. */
+static bool keeps_rising(const sample *of, size_t first)
+{
+    enum { PARTS = 5 };
+    size_t count = of->count - first;
+    double levels[PARTS];
+    for (size_t i = 0; i < PARTS; i++)
+        levels[i] = level_of(of, first + count * i / PARTS, first + count * (i + 1) / PARTS, 0);
+    int rises = 0;
+    for (size_t i = 1; i < PARTS; i++)
+        rises += levels[i] - levels[i - 1] > fabs(levels[PARTS - 1] - levels[0]) / 16;
+    return rises > 2;
+}
+
 static bool drifts(const sample *of, size_t first)
 {
     size_t third = (of->count - first) / 3;
     if (third * 3 < LEAST_FOR_A_TREND)
         return false;
     double early = level_of(of, first, first + third, 0);
-    double middle = level_of(of, first + third, of->count - third, 0);
     double late = level_of(of, of->count - third, of->count, 0);
-    double growth = late - early;
     double by_chance = of->noise * fmax(8 / sqrt((double)third), 1);
-    return growth > fmax(LEAST_DRIFT * early, by_chance) &&
-           fmin(middle - early, late - middle) > growth / 6;
+    return late - early > fmax(LEAST_DRIFT * early, by_chance) && keeps_rising(of, first);
 }
 
 /* Whether most slow iterations are in one series with this period, which has few holes. */
@@ -142,6 +171,29 @@ static int64_t period_of(const cl_iterations *iterations)
     return (int64_t)best;
 }
 
+static void mark_slow(cl_iterations *iterations, const sample *of, size_t first, double excess)
+{
+    for (size_t i = first; i < of->count; i++)
+        iterations->list.items[i].class = stands_out(of, i, excess) ? CL_SLOW : CL_STEADY;
+}
+
+static void find_slow(cl_iterations *iterations, const sample *of, size_t first)
+{
+    size_t period = 0;
+    double excess = SLOW_EXCESS;
+    for (size_t tried = 0; tried <= CL_COUNT(PERIODIC_EXCESSES) && !period; tried++) {
+        excess = tried ? PERIODIC_EXCESSES[tried - 1] : SLOW_EXCESS;
+        mark_slow(iterations, of, first, excess);
+        period = (size_t)period_of(iterations);
+    }
+    mark_slow(iterations, of, first, SLOW_EXCESS);
+    for (size_t i = first; period && i + period < of->count; i++) {
+        if (stands_out(of, i, excess) && stands_out(of, i + period, excess))
+            iterations->list.items[i].class = iterations->list.items[i + period].class = CL_SLOW;
+    }
+    iterations->slow_period = (int64_t)period;
+}
+
 static void summarise(cl_iterations *iterations, const sample *of, size_t first)
 {
     const cl_iteration *list = iterations->list.items;
@@ -149,7 +201,6 @@ static void summarise(cl_iterations *iterations, const sample *of, size_t first)
     iterations->mean =
         (list[of->count - 1].stop - list[first].start) / (int64_t)(of->count - first);
     iterations->drifts = drifts(of, first);
-    iterations->slow_period = period_of(iterations);
 }
 
 int cl_iterations_classify(cl_iterations *iterations)
@@ -163,11 +214,10 @@ int cl_iterations_classify(cl_iterations *iterations)
     for (size_t i = 0; i < count; i++)
         of.lengths[i] = (double)(list[i].stop - list[i].start);
     fit_trend(&of);
-    size_t warm_up = count < LEAST_JUDGED ? 0 : count_warm_up(&of);
-    for (size_t i = 0; i < count; i++) {
-        bool is_slow = count >= LEAST_JUDGED && of.lengths[i] - of.trend[i] > margin_of(&of, i);
-        list[i].class = i < warm_up ? CL_WARM_UP : is_slow ? CL_SLOW : CL_STEADY;
-    }
+    size_t warm_up = count_warm_up(&of);
+    for (size_t i = 0; i < warm_up; i++)
+        list[i].class = CL_WARM_UP;
+    find_slow(iterations, &of, warm_up);
     summarise(iterations, &of, warm_up);
     cl_vec_free(&room);
     return 0;

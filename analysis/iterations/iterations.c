@@ -95,6 +95,19 @@ int cl_iterations_get(const cl_profile *profile, const cl_scope *scope, cl_progr
     return status ? -1 : 0;
 }
 
+const cl_iteration *cl_iterations_within(const cl_iterations *iterations, const cl_scope *scope,
+                                         size_t *count)
+{
+    const cl_iteration *first = NULL;
+    *count = 0;
+    for (size_t i = 0; i < iterations->list.count; i++) {
+        const cl_iteration *own = &iterations->list.items[i];
+        if (cl_scope_holds_time(scope, own->start, own->stop) && !(*count)++)
+            first = own;
+    }
+    return first;
+}
+
 void cl_iterations_free(cl_iterations *iterations)
 {
     cl_vec_free(&iterations->list);

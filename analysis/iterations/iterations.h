@@ -34,6 +34,10 @@ int cl_iterations_get(const cl_profile *profile, const cl_scope *scope, cl_progr
                       cl_iterations *iterations, cl_error *error);
 void cl_iterations_free(cl_iterations *iterations);
 
+/* The first of those that lie at least partly in the scope's window, and how many do. */
+const cl_iteration *cl_iterations_within(const cl_iterations *iterations, const cl_scope *scope,
+                                         size_t *count);
+
 /* For the pass. The first sets each one's class, and all that follows from their lengths. It
  * returns 0, or -1 if there is no memory. */
 int cl_iterations_classify(cl_iterations *iterations);

@@ -73,13 +73,21 @@ static uint32_t launcher_of(reading *with, const cl_operation_row *row)
     return place;
 }
 
+/* The program as a whole is no turn of a loop. */
+static bool is_entry_point(const reading *with, uint32_t name)
+{
+    const char *text = cl_names_text(&with->search->names, name);
+    return cl_roles_of(&with->search->graph->profile->traits, CL_KIND_TASK, text) &
+           1U << CL_TRAIT_ENTRY_POINT;
+}
+
 static cl_visit add_launch(void *context, const cl_operation_row *row)
 {
     reading *with = context;
     cl_graph *graph = with->search->graph;
     bool is_point = row->launch && row->launch != row->operation;
     uint32_t name = is_point ? 0 : name_of(with, row);
-    if (name) {
+    if (name && (row->parent || !is_entry_point(with, name))) {
         const uint32_t pair[] = {name, text_of(with, row->attributes_id, SOURCE_LINE)};
         uint32_t symbol = cl_intern_add(&with->symbols, pair, sizeof pair);
         launch own = {{INT64_MAX, CL_NO_TIME, symbol, name}, launcher_of(with, row)};

@@ -28,16 +28,22 @@ static bool is_real_part(const cl_profile *profile, const cl_series *series)
            (share >= LEAST_TIME_SHARE_OF_BUSIEST && series->mark_share >= 0.5);
 }
 
-/* Whether most turns are about as long as the next. The files of a build are not. */
+/* Whether most turns are about as long as the one before, and those take a good part of the time.
+ * Neither holds for the files of a build, or for the events of a message loop. */
 static bool keeps_time(const cl_series *series)
 {
     size_t alike = 0;
+    int64_t alike_time = 0;
     for (size_t i = 1; i < series->stops.count; i++) {
         int64_t before = cl_turn_length(series, i - 1);
         int64_t length = cl_turn_length(series, i);
-        alike += CL_MAX(before, length) / 3 <= CL_MIN(before, length) / 2;
+        if (CL_MAX(before, length) / 3 <= CL_MIN(before, length) / 2) {
+            alike++;
+            alike_time += length;
+        }
     }
-    return alike * 2 >= series->stops.count;
+    return alike * 2 >= series->stops.count &&
+           alike_time >= (cl_series_stop(series) - series->stops.items[0]) / 8;
 }
 
 static bool has_two_turns(const cl_profile *profile, const cl_series *series)
@@ -141,6 +147,15 @@ static void drop_stump(cl_series *series)
         series->stops.count--;
 }
 
+/* Threads that each do the same at their own pace serve a queue, and run no loop of the program. */
+static cl_series *find_repeating_ranges(finding *with, bool has_launches)
+{
+    cl_series *series =
+        choose(with, &with->repeating, has_launches ? is_range_around_launches : is_loop_of_ranges);
+    bool has_team = cl_run_uses(&with->search.graph->profile->traits, CL_USES_WORKERS);
+    return series && series->is_pooled && !has_team ? NULL : series;
+}
+
 static const cl_series *find_loop(finding *with)
 {
     bool is_wanted = with->search.wanted != NULL;
@@ -150,8 +165,7 @@ static const cl_series *find_loop(finding *with)
     if (ranges && !is_wanted)
         drop_stump(ranges);
     if (!ranges)
-        ranges = choose(with, &with->repeating,
-                        has_launches ? is_range_around_launches : is_loop_of_ranges);
+        ranges = find_repeating_ranges(with, has_launches);
     if (has_launches)
         return find_by_launches(with, ranges);
     return ranges ? credit_ranges(with, ranges) : NULL;
@@ -214,6 +228,6 @@ const cl_pass cl_iterations_pass = {
     .documents = "iterations",
     .tables = {&cl_iteration_table, &cl_loop_table},
     .follows = CL_FOLLOWS_ITERATION,
-    .revision = 1,
+    .revision = 2,
     .run = find_iterations,
 };

@@ -9,8 +9,10 @@
 enum {
     MOST_DEPTH = 64,   /* a main loop is never deeper in the stack */
     LEAST_PART = 1000, /* a sequence that takes less of the run is not searched */
-    IS_ITERATION = 1,  /* the low bit of an entry of `known` */
 };
+
+/* An entry of `known` is the number of a name's stem, shifted past these flags. */
+enum { IS_ITERATION = 1, IS_MOVABLE = 2, FLAG_BITS = 2 };
 
 /* Work that a thread queued for a device. */
 typedef struct {
@@ -26,7 +28,7 @@ typedef struct {
     bool only_ranges; /* the run's tasks are launches, which have a search of their own */
     CL_VEC(queued_work) queue;
     int64_t work_stop; /* of the work whose causes are being read */
-    cl_map known;      /* by id of name and kind: its stem's number, shifted, and IS_ITERATION */
+    cl_map known;      /* by id of name and kind: an entry */
     int64_t lane_id;
     cl_marks open[MOST_DEPTH + 1]; /* the sequence so far at each depth */
     cl_marks iterations;           /* of this lane */
@@ -103,7 +105,8 @@ static int64_t stop_of_work(const reading *with, const cl_interval *range)
     return has_work ? CL_MAX(range->stop, with->queue.items[low - 1].stop) : range->stop;
 }
 
-size_t cl_stem_length(const char *name)
+/* The length of a name without the count at its end: 4 for "step 12" and for "step#12". */
+static size_t stem_length(const char *name)
 {
     size_t whole = strlen(name);
     size_t length = whole;
@@ -125,15 +128,16 @@ static uint32_t describe(reading *with, const cl_interval *range)
         graph->failed |= !entry;
         return entry;
     }
-    uint32_t stem = cl_intern_add(&search->names.texts, name, cl_stem_length(name));
+    uint32_t stem = cl_intern_add(&search->names.texts, name, stem_length(name));
     if (!cl_graph_allocated(graph, !stem))
         return 0;
-    bool is_iteration =
-        search->wanted
-            ? !strcmp(name, search->wanted) ||
-                  !strcmp(cl_names_text(&search->names, stem), search->wanted)
-            : cl_roles_of(&graph->profile->traits, range->kind, name) & 1U << CL_TRAIT_ITERATION;
-    entry = stem << 1 | (is_iteration ? IS_ITERATION : 0);
+    uint32_t roles = cl_roles_of(&graph->profile->traits, range->kind, name);
+    bool is_iteration = roles & 1U << CL_TRAIT_ITERATION;
+    if (search->wanted)
+        is_iteration = strcmp(name, search->wanted) == 0 ||
+                       strcmp(cl_names_text(&search->names, stem), search->wanted) == 0;
+    entry = stem << FLAG_BITS | (is_iteration ? IS_ITERATION : 0) |
+            (roles & 1U << CL_TRAIT_MOVABLE ? IS_MOVABLE : 0);
     cl_graph_allocated(graph, cl_map_put(&with->known, key, entry));
     return entry;
 }
@@ -185,7 +189,8 @@ static bool is_mark(const reading *with, cl_kind kind)
            kind == CL_KIND_CONSTRUCT || (kind == CL_KIND_RUNTIME_CALL && !with->only_ranges);
 }
 
-/* An interval's `mark` says that it is, or lies in, an iteration. */
+/* An interval's `mark` says that it is, or lies in, an iteration. Work that any thread may take
+ * comes in no fixed order, so it is in no sequence. */
 static cl_visit enter(const cl_scanner *scanner, cl_scanned *scanned)
 {
     reading *with = scanner->context;
@@ -201,11 +206,12 @@ static cl_visit enter(const cl_scanner *scanner, cl_scanned *scanned)
     if (scanned->mark || !is_mark(with, range->kind))
         return CL_CONTINUE;
     uint32_t entry = describe(with, range);
-    cl_mark mark = {range->start, stop_of_work(with, range), entry >> 1, entry >> 1};
+    cl_mark mark = {range->start, stop_of_work(with, range), entry >> FLAG_BITS,
+                    entry >> FLAG_BITS};
     scanned->mark = entry & IS_ITERATION;
     if (scanned->mark)
         cl_graph_allocated(graph, cl_vec_push(&with->iterations, mark));
-    else if (!with->search->wanted && scanned->depth < MOST_DEPTH)
+    else if (!with->search->wanted && !(entry & IS_MOVABLE) && scanned->depth < MOST_DEPTH)
         cl_graph_allocated(graph, cl_vec_push(&with->open[scanned->depth], mark));
     return graph->failed ? CL_FAILED : CL_CONTINUE;
 }

@@ -167,12 +167,13 @@ static bool brackets(const finder *with, const beat *opener, const beat *inner)
     return false;
 }
 
-/* Whether the inner loop goes round now more and now less often, as a solver does. */
+/* Whether the inner loop goes round now more and now less often, as a solver does. The first
+ * distance is left out: an output before the loop need not be in step with the later ones. */
 static bool rounds_vary(const beat *outer, const beat *inner)
 {
     size_t least = SIZE_MAX;
     size_t most = 0;
-    for (size_t i = 0; i + 1 < outer->count; i++) {
+    for (size_t i = 1; i + 1 < outer->count; i++) {
         size_t rounds =
             count_before(inner, outer->places[i + 1]) - count_before(inner, outer->places[i]);
         least = CL_MIN(least, rounds);
@@ -209,7 +210,7 @@ static bool is_outer_loop(const finder *with, const beat *outer, const beat *inn
     double own_marks =
         (double)(last_of(outer) - first_of(outer)) / turns - rounds * (double)inner->usual;
     bool is_hardly_a_loop = outer->is_exact && rounds <= (inner->usual == 1 ? 3 : 2);
-    bool does_more_itself = own_marks > 2 * (double)inner->usual || inner_time_share < 0.15;
+    bool does_more_itself = own_marks > 2 * (double)inner->usual || inner_time_share < 0.1;
     return is_hardly_a_loop || does_more_itself || rounds_vary(outer, inner);
 }
 
@@ -251,7 +252,8 @@ static size_t end_of_last_turn(finder *with, const beat *own, const size_t *cuts
     for (size_t i = cuts[0]; i < last_cut; i++)
         with->failed |= cl_map_put(&seen, marks[i].symbol, 1) != 0;
     size_t end = last_of(own) + 1;
-    while (end < CL_MIN(with->marks->count, last_cut + own->widest) &&
+    size_t longest = own->is_exact ? own->widest : 2 * own->widest;
+    while (end < CL_MIN(with->marks->count, last_cut + longest) &&
            cl_map_get(&seen, marks[end].symbol))
         end++;
     cl_map_free(&seen);

@@ -5,6 +5,8 @@
 /* One name over and over is as often a batch, such as of files to load, as a loop. */
 enum { BATCH_DISCOUNT = 4 };
 
+enum { MOST_PARTS = 256 }; /* each costs a look at the whole list */
+
 /* A loop starts with its first work, but what came before it keeps its time. */
 static int64_t start_of(const cl_marks *marks, const size_t *cuts, int64_t first_stop)
 {
@@ -62,7 +64,19 @@ static bool lies_within(const cl_series *inner, const cl_series *outer)
     return shared > cl_series_time(inner) / 2;
 }
 
-/* The weightiest, or the outermost loop that goes on around it. */
+/* A loop goes round another that is nested in it, or that runs on the threads which it keeps busy.
+ */
+static bool goes_round(const cl_series *outer, const cl_series *inner)
+{
+    if (outer->stops.count > inner->stops.count || !lies_within(inner, outer))
+        return false;
+    if (outer->stops.count == inner->stops.count)
+        return outer->busy_share > inner->busy_share && outer->body <= inner->body;
+    return outer->depth < inner->depth ||
+           (outer->busy_share > 0.9 && inner->stops.count % outer->stops.count == 0);
+}
+
+/* The weightiest, or the outermost loop that goes round it. */
 static cl_series *main_loop(cl_series_list *list)
 {
     cl_series *heaviest = list->items;
@@ -73,8 +87,7 @@ static cl_series *main_loop(cl_series_list *list)
     cl_series *best = heaviest;
     for (size_t i = 0; i < list->count; i++) {
         cl_series *other = &list->items[i];
-        if (other->depth < best->depth && other->stops.count <= best->stops.count &&
-            lies_within(heaviest, other))
+        if (goes_round(other, best))
             best = other;
     }
     return best;
@@ -98,16 +111,52 @@ static void join_peer(cl_series *series, const cl_series *peer)
         series->stops.items[i] = CL_MAX(series->stops.items[i], peer->stops.items[i]);
 }
 
+static bool are_peers(const cl_series *a, const cl_series *b)
+{
+    return a != b && a->stops.count == b->stops.count && lies_within(a, b) && lies_within(b, a);
+}
+
+static void join_peers(cl_series *series, const cl_series_list *list)
+{
+    for (const cl_series *other = list->items; other < list->items + list->count; other++) {
+        if (are_peers(other, series))
+            join_peer(series, other);
+        else if (other != series && other->name == series->name && lies_within(other, series))
+            series->is_pooled = true;
+    }
+}
+
+/* Whether the same loop goes on after a short break, as when a solver is called again. */
+static bool resumes(const cl_series *later, const cl_series *earlier)
+{
+    int64_t pause = later->start - cl_series_stop(earlier);
+    return later->name == earlier->name && later->depth == earlier->depth &&
+           later->body == earlier->body && pause >= 0 && pause < cl_series_time(later) / 4;
+}
+
+/* Returns the first part of a loop, which then has the turns of all its parts. */
+static cl_series *join_parts(cl_graph *graph, cl_series *part, cl_series_list *list)
+{
+    cl_series *whole = part;
+    for (size_t i = (size_t)(part - list->items); i--;)
+        whole = resumes(whole, &list->items[i]) ? &list->items[i] : whole;
+    join_peers(whole, list);
+    size_t parts = 1;
+    for (cl_series *next = whole + 1; next < list->items + list->count; next++) {
+        if (!resumes(next, whole) || parts++ >= MOST_PARTS)
+            continue;
+        join_peers(next, list);
+        for (size_t i = 0; i < next->stops.count; i++)
+            cl_graph_allocated(graph, cl_vec_push(&whole->stops, next->stops.items[i]));
+    }
+    return whole;
+}
+
 cl_series *cl_series_choose(cl_graph *graph, cl_series_list *list)
 {
     if (!list->count)
         return NULL;
     qsort(list->items, list->count, sizeof *list->items, compare_starts);
-    cl_series *best = main_loop(list);
-    for (const cl_series *other = list->items; other < list->items + list->count; other++) {
-        if (other != best && other->stops.count == best->stops.count && lies_within(other, best) &&
-            lies_within(best, other))
-            join_peer(best, other);
-    }
+    cl_series *best = join_parts(graph, main_loop(list), list);
     return cl_graph_rest(graph) ? best : NULL;
 }

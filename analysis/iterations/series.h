@@ -24,6 +24,7 @@ typedef struct {
     size_t body;           /* the marks in a usual turn */
     double mark_share;     /* of its sequence's marks, those that are in its turns */
     double busy_share;     /* of its time, the part that its marks take */
+    bool is_pooled;        /* other threads do the same meanwhile, but not in step with it */
 } cl_series;
 
 typedef CL_VEC(cl_series) cl_series_list;
@@ -56,7 +57,7 @@ int cl_series_add(cl_series_list *list, const cl_marks *marks, const size_t *cut
 void cl_series_list_free(cl_series_list *list);
 
 /* The main loop among those of a list, or NULL if it is empty. The same loop on other ranks, shards
- * or threads is joined to it. */
+ * or threads is joined to it, and so are its other parts if it has breaks. */
 cl_series *cl_series_choose(cl_graph *graph, cl_series_list *list);
 
 /* Adds the loops of a sequence. Where loops nest, one with `wanted_turns` is taken if there is one.
@@ -67,9 +68,6 @@ int cl_find_repeats(const cl_marks *marks, size_t wanted_turns, uint32_t depth,
 /* Adds the loops of every task's launches. With `name`, each launch of it begins a turn. */
 void cl_find_launch_loops(cl_loop_search *search, const char *name, size_t wanted_turns,
                           cl_series_list *list);
-
-/* The length of a name without the count at its end: 4 for "step 12" and for "step#12". */
-size_t cl_stem_length(const char *name);
 
 /* Adds to `marked` each thread's ranges that have the wanted name or, if none is wanted, the role
  * of an iteration. In that case it also adds to `repeating` the loops among all ranges. */

@@ -21,7 +21,7 @@ static void print_parameter(const cl_option *option)
 /* The options of a scope mean the same everywhere, so they share a line. */
 static void print_parameters(const cl_route *route)
 {
-    char scope[64] = "";
+    char scope[128] = "";
     for (const cl_option *const *option = route->options; option && *option; option++) {
         size_t used = strlen(scope);
         if (cl_is_scope_option(*option))

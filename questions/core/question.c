@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "questions/core/iterations.h"
 #include "questions/core/lookup.h"
 
 enum { USUAL_TOP = 10 };
@@ -90,6 +91,8 @@ int cl_ask_check(const cl_question *question, const cl_arguments *arguments, cl_
 cl_cost cl_ask_cost(const cl_ask *ask)
 {
     const cl_question *question = ask->question;
+    if (cl_ask_must_find_iterations(ask))
+        return CL_COST_SLOW;
     bool is_stored = question->pass
                          ? !cl_ask_has_scope(ask) &&
                                cl_results_are_stored(ask->profile, question->pass, &CL_WHOLE_RUN, 0)
@@ -110,6 +113,8 @@ static int read_scope(cl_ask *ask, cl_error *error)
     }
     ask->scope.nodes = ask->nodes.items;
     ask->scope.node_count = ask->nodes.count;
+    if (cl_ask_read_iterations(ask, error))
+        return -1;
 
     const char *tracks = cl_option_text(ask->arguments, &cl_tracks_option, NULL);
     return tracks ? cl_scope_parse_tracks(ask->reader, tracks, ask->tracks, &ask->scope, error) : 0;
@@ -184,7 +189,8 @@ void cl_ask_free(cl_ask *ask)
 bool cl_is_scope_option(const cl_option *option)
 {
     return option == &cl_start_option || option == &cl_stop_option || option == &cl_nodes_option ||
-           option == &cl_tracks_option;
+           option == &cl_tracks_option || option == &cl_iterations_option ||
+           option == &cl_iteration_option;
 }
 
 bool cl_ask_has_scope(const cl_ask *ask)
@@ -199,6 +205,8 @@ bool cl_ask_has_scope(const cl_ask *ask)
 cl_scope cl_ask_window(const cl_ask *ask)
 {
     cl_scope window = ask->scope;
+    if (cl_option_given(ask->arguments, &cl_iterations_option))
+        return window;
     if (!cl_option_given(ask->arguments, &cl_start_option))
         window.start = CL_MIN(ask->profile->start, window.stop);
     if (!cl_option_given(ask->arguments, &cl_stop_option))

@@ -117,9 +117,11 @@ struct cl_ask {
 /* Options that questions share. */
 extern const cl_option cl_start_option, cl_stop_option, cl_nodes_option, cl_tracks_option;
 extern const cl_option cl_interval_option, cl_top_option, cl_csv_option, cl_format_option;
+extern const cl_option cl_iterations_option, cl_iteration_option;
 extern const cl_option cl_pixels_option, cl_fingerprint_option;
 
-#define CL_WINDOW_OPTIONS &cl_start_option, &cl_stop_option
+#define CL_WINDOW_OPTIONS \
+    &cl_start_option, &cl_stop_option, &cl_iterations_option, &cl_iteration_option
 #define CL_SCOPE_OPTIONS CL_WINDOW_OPTIONS, &cl_nodes_option
 #define CL_CSV_OPTIONS &cl_csv_option, &cl_format_option
 

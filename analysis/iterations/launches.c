@@ -173,24 +173,6 @@ static void fill_in_times(cl_marks *marks)
     }
 }
 
-/* The last turn is taken to have as many launches as the one before it. */
-static int cut_at_name(const cl_marks *marks, uint32_t name, uint32_t depth, cl_series_list *list)
-{
-    CL_VEC(size_t) cuts = {0};
-    int status = 0;
-    for (size_t i = 0; i < marks->count && !status; i++)
-        status = marks->items[i].name == name ? cl_vec_push(&cuts, i) : 0;
-    size_t turns = cuts.count;
-    if (turns && !status) {
-        size_t last = cuts.items[turns - 1];
-        size_t end = last + (turns > 1 ? last - cuts.items[turns - 2] : 1);
-        status = cl_vec_push(&cuts, CL_MIN(end, marks->count)) ||
-                 cl_series_add(list, marks, cuts.items, turns, depth);
-    }
-    cl_vec_free(&cuts);
-    return status;
-}
-
 static void search_sequences(reading *with, uint32_t name, size_t wanted_turns,
                              cl_series_list *list)
 {
@@ -208,7 +190,7 @@ static void search_sequences(reading *with, uint32_t name, size_t wanted_turns,
             marks.items[marks.count++] = with->launches.items[order.items[to].value].mark;
         fill_in_times(&marks);
         uint32_t depth = depth_of(with, (uint32_t)order.items[from].value + 1);
-        cl_graph_allocated(graph, name ? cut_at_name(&marks, name, depth, list)
+        cl_graph_allocated(graph, name ? cl_cut_at_name(&marks, name, depth, list)
                                        : cl_find_repeats(&marks, wanted_turns, depth, list));
     }
     cl_vec_free(&order);

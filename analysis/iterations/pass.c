@@ -3,10 +3,8 @@
 #include "analysis/iterations/iterations.h"
 #include "analysis/iterations/series.h"
 
-/* A loop is a real part of the run if it has the first share of its time. Behind a long start-up
- * the second is enough, if it also has most of the launches or calls. */
+/* A loop is a real part of the run if it has this share of its time. */
 static const double LEAST_TIME_SHARE = 0.2;
-static const double LEAST_TIME_SHARE_OF_BUSIEST = 0.01;
 
 /* Ranges that leave most of the time between them are a timer's ticks, or only a part of a turn. */
 static const double LEAST_BUSY_SHARE = 0.5;
@@ -21,11 +19,18 @@ typedef struct {
 
 typedef bool series_test(const cl_profile *profile, const cl_series *series);
 
+static bool takes_real_part(const cl_series *series, int64_t time)
+{
+    return (double)cl_series_time(series) >= LEAST_TIME_SHARE * (double)time;
+}
+
+/* Start-up and shutdown do not count against a loop that has most of the launches or calls. */
 static bool is_real_part(const cl_profile *profile, const cl_series *series)
 {
-    double share = (double)cl_series_time(series) / (double)(profile->stop - profile->start);
-    return share >= LEAST_TIME_SHARE ||
-           (share >= LEAST_TIME_SHARE_OF_BUSIEST && series->mark_share >= 0.5);
+    int64_t run = profile->stop - profile->start;
+    return takes_real_part(series, run) ||
+           (series->mark_share >= 0.5 && (takes_real_part(series, profile->stop - series->start) ||
+                                          cl_series_time(series) >= run / 100));
 }
 
 /* Whether most turns are about as long as the one before, and those take a good part of the time.
@@ -74,8 +79,7 @@ static bool is_loop_of_ranges(const cl_profile *profile, const cl_series *series
     if (cl_run_uses(&profile->traits, CL_USES_WORKERS))
         return true;
     return series->busy_share >= LEAST_BUSY_SHARE &&
-           (double)cl_series_time(series) >=
-               LEAST_TIME_SHARE * (double)(profile->stop - profile->start);
+           takes_real_part(series, profile->stop - profile->start);
 }
 
 /* With no test, any series will do. */
@@ -130,8 +134,11 @@ static cl_series *find_by_launches(finding *with, cl_series *ranges)
         credit_ranges(with, ranges);
         return series;
     }
-    if (series && !(is_wanted && ranges))
+    if (series && !is_wanted)
         return credit(with, series, "the repeating launches that begin with", series->name);
+    if (series && !ranges)
+        return credit(with, series, "the launches of",
+                      cl_names_of_text(&with->search.names, with->search.wanted));
     if (ranges && (is_wanted || is_loop_of_ranges(with->search.graph->profile, ranges)))
         return credit_ranges(with, ranges);
     return NULL;
@@ -228,6 +235,6 @@ const cl_pass cl_iterations_pass = {
     .documents = "iterations",
     .tables = {&cl_iteration_table, &cl_loop_table},
     .follows = CL_FOLLOWS_ITERATION,
-    .revision = 2,
+    .revision = 3,
     .run = find_iterations,
 };

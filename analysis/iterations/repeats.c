@@ -308,3 +308,24 @@ int cl_find_repeats(const cl_marks *marks, size_t wanted_turns, uint32_t depth,
     cl_vec_free(&with.scratch);
     return with.failed ? -1 : 0;
 }
+
+int cl_cut_at_name(const cl_marks *marks, uint32_t name, uint32_t depth, cl_series_list *list)
+{
+    finder with = {.marks = marks};
+    beat own = {.is_exact = true};
+    for (size_t i = 0; i < marks->count && !with.failed; i++) {
+        if (marks->items[i].name != name)
+            continue;
+        own.widest = with.places.count ? CL_MAX(own.widest, i - *cl_vec_last(&with.places)) : 0;
+        with.failed = cl_vec_push(&with.places, i);
+    }
+    own.places = with.places.items;
+    own.count = with.failed ? 0 : with.places.count;
+    if (own.count > 1)
+        add_loop(&with, &own, depth, list);
+    if (own.count == 1)
+        with.failed =
+            cl_series_add(list, marks, (size_t[]){first_of(&own), first_of(&own) + 1}, 1, depth);
+    cl_vec_free(&with.places);
+    return with.failed ? -1 : 0;
+}

@@ -65,7 +65,10 @@ cl_series *cl_series_choose(cl_graph *graph, cl_series_list *list);
 int cl_find_repeats(const cl_marks *marks, size_t wanted_turns, uint32_t depth,
                     cl_series_list *list);
 
-/* Adds the loops of every task's launches. With `name`, each launch of it begins a turn. */
+/* Adds the loop that has a turn for each mark of this name, if there is any such mark. */
+int cl_cut_at_name(const cl_marks *marks, uint32_t name, uint32_t depth, cl_series_list *list);
+
+/* Adds the loops of every task's launches. With `name`, each launch of it makes a turn. */
 void cl_find_launch_loops(cl_loop_search *search, const char *name, size_t wanted_turns,
                           cl_series_list *list);
 

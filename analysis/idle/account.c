@@ -7,7 +7,7 @@
 #include "analysis/idle/idle.h"
 
 enum {
-    MOST_TRACED = 2000,
+    MOST_TRACED = 1000,
     FEWEST_GATES = 256, /* for any stretch; a long one also gets its share of the profile's */
     MOST_SUBJECTS = 4,
 };

@@ -51,7 +51,9 @@ static void blame_gap(trace *at, int64_t start, cl_gap_reason reason, cl_vertex_
     cl_kind kind = at->tracer->gate.vertex.kind;
     int64_t stall = at->tracer->shortest_stall;
     cl_idle_cause cause = CL_IDLE_RUNTIME;
-    if (reason == CL_GAP_UNKNOWN || (stall > 0 && at->time - start >= stall))
+    if (held_up == at->launcher && kind == CL_KIND_RANGE && reason != CL_GAP_UNKNOWN)
+        cause = CL_IDLE_LAUNCHER_BUSY; /* in the code between a thread's spans */
+    else if (reason == CL_GAP_UNKNOWN || (stall > 0 && at->time - start >= stall))
         cause = CL_IDLE_UNKNOWN;
     else if (reason == CL_GAP_NETWORK)
         cause = CL_IDLE_MESSAGE;
@@ -82,8 +84,12 @@ static cl_vertex_slot cross_gate(trace *at, cl_vertex_slot slot)
     if (hop.link->sort != CL_LINK_OWN) {
         const cl_vertex *source = cl_vertex_at(at->graph, hop.source.slot);
         bool is_launch = hop.link->sort == CL_LINK_LAUNCH && !vertex.parent;
-        bool is_runtime = cl_vertex_at(at->graph, source->top)->in_runtime;
-        at->launcher = is_launch && !is_runtime ? source->top : 0;
+        const cl_vertex *top = cl_vertex_at(at->graph, source->top);
+
+        /* A launching thread with no task of its own is a chain of top-level ranges. */
+        bool goes_on =
+            slot == at->launcher && vertex.kind == CL_KIND_RANGE && top->kind == CL_KIND_RANGE;
+        at->launcher = (is_launch || goes_on) && !top->in_runtime ? source->top : 0;
     }
     return hop.source.slot;
 }

@@ -12,6 +12,8 @@
 /* If a name nested in another has this much of the outer one's gain, it is the cause of that. */
 enum { INHERITED_PERCENT = 80 };
 
+enum { LEAST_PART_SHARED = 100 }; /* of the largest share */
+
 /* What one worker has of one name. */
 typedef struct {
     uint32_t name;
@@ -255,14 +257,18 @@ static void weigh_launches(sharing *all)
     }
 }
 
-/* Outside launches and barriers, the path's time in a name is held against the mean share. */
+/* Outside launches and barriers, the path's time in a name is held against the mean share. If
+ * the other workers had next to none of it, it is serial work that they only entered. */
 static void weigh_path(sharing *all)
 {
     for (size_t name = 0; name < all->subjects.count; name++) {
         subject *whole = &all->subjects.items[name];
         if (!whole->workers.count)
             continue;
-        int64_t beyond_mean = whole->on_path - llround(judged_spread(whole)->mean);
+        const cl_spread *spread = judged_spread(whole);
+        double of_others = spread->mean * (double)spread->count - (double)spread->most;
+        bool is_shared = of_others > (double)spread->most / LEAST_PART_SHARED;
+        int64_t beyond_mean = is_shared ? whole->on_path - llround(spread->mean) : 0;
         whole->path_gain = CL_MAX(CL_MIN(beyond_mean, whole->gain), excess_of(all, whole->name));
         whole->gain = CL_MAX(whole->gain, whole->path_gain);
     }

@@ -1,11 +1,12 @@
 // `critline idle`: each planted cause of idle time is found, at its length.
 import assert from 'node:assert/strict';
+import path from 'node:path';
 import { test } from 'node:test';
 
 import { answer, report } from '../support/answers.js';
 import { writeLaunchLoop } from '../support/launch-loop.js';
 import { LegionLog } from '../support/legion-log.js';
-import { tempFolder } from '../support/paths.js';
+import { needsShared, shared, tempFolder } from '../support/paths.js';
 
 const MS = 1_000_000;
 const span = (start, stop) => ({ start: start * MS, stop: stop * MS });
@@ -56,6 +57,13 @@ test('what the log does not explain is unknown', () => {
         causesOf((log) => ({ critical: log.event() })),
         { unknown: 40 },
     );
+});
+
+test("a GPU waits for its launching thread between that one's operators too", needsShared, () => {
+    const [gpus] = answer('idle', path.join(shared, 'traces/chrome/kineto-nccl-2rank')).idle;
+    const { launcher_busy, runtime } = inMs(gpus);
+    assert.equal(gpus.count, 2);
+    assert.ok(launcher_busy > 2 * runtime, `${launcher_busy} against ${runtime}`);
 });
 
 const piled = () => [0, 1, 2, 3].map(() => [2, 5]);

@@ -112,6 +112,20 @@ test("an OpenMP loop's excess is on the path before its barrier", needsShared, (
     assert.deepEqual(answer('query', run, sql).rows, [round, round]);
 });
 
+test(
+    'a chain of tasks or locks, and a thread that works alone, are not uneven',
+    needsShared,
+    () => {
+        for (const name of ['critical', 'task_diamond', 'taskwait', 'task_pred_finished']) {
+            const { findings } = answer(
+                'report',
+                path.join(shared, `traces/ompt/${name}.timed.log`),
+            );
+            assert.ok(!findings.some(isImbalance), name);
+        }
+    },
+);
+
 test('neither a replicated task nor work beside the path is a finding', needsShared, () => {
     const run = path.join(shared, 'traces/legion/stencil-4node');
     const { rows } = answer('imbalance', run);

@@ -2,6 +2,10 @@
 #include "analysis/idle/idle.h"
 #include "schema/tracks.h"
 
+/* A driver starts queued work within microseconds. Work that starts far later than its logged
+ * causes allow waited for something else, most often an event of another stream. */
+enum { LONGEST_LAUNCH_NS = 200000 };
+
 typedef struct {
     cl_idle *idle;
     CL_VEC(cl_spell_source) sources;
@@ -52,6 +56,9 @@ void cl_idle_read(cl_idle *idle, cl_graph *graph, const cl_scope *scope, const c
     *idle = (cl_idle){.names = {.graph = graph}, .first_work = INT64_MAX};
     idle->subjects = (cl_subjects){.names = &idle->names};
     idle->tracer.shortest_stall = path->heads[CL_PATH_FULL].shortest_stall;
+    int64_t *stall = &idle->tracer.shortest_stall;
+    if (cl_run_uses(&graph->profile->traits, CL_USES_GPU_STREAMS))
+        *stall = *stall > 0 ? CL_MIN(*stall, LONGEST_LAUNCH_NS) : LONGEST_LAUNCH_NS;
     cl_gate_init(&idle->tracer.gate, graph);
     census all = {.idle = idle};
     cl_track_row track = {0};

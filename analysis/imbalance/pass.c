@@ -31,6 +31,6 @@ const cl_pass cl_imbalance_pass = {
     .documents = "imbalance",
     .tables = {&cl_name_load_table, &cl_excess_table},
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES,
-    .revision = 7,
+    .revision = 8,
     .run = find_imbalance,
 };

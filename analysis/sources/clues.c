@@ -96,16 +96,16 @@ static cl_tidy read_attributes(cl_clues *clues, cl_graph *graph, int64_t id)
     const char *json = cl_attributes_text(graph->reader, id, &graph->error);
     graph->failed |= !json;
     if (!json || !may_hold_clue(json))
-        return (cl_tidy){0};
+        return (cl_tidy){"", 0};
     clues->stored.size = clues->tidy.size = 0;
     cl_buffer_add_text(&clues->stored, json);
     cl_buffer_add(&clues->stored, padding, sizeof padding);
     size_t room = clues->stored.size * CL_JSON_GROWTH + CL_JSON_SLACK;
     char *out = (char *)cl_buffer_room(&clues->tidy, room);
     if (!cl_graph_allocated(graph, !out || clues->stored.failed))
-        return (cl_tidy){0};
+        return (cl_tidy){"", 0};
     cl_json_scan scan = {.at = (const uint8_t *)clues->stored.bytes, .out = out};
-    return cl_json_copy_value(&scan) ? (cl_tidy){out, (size_t)(scan.out - out)} : (cl_tidy){0};
+    return cl_json_copy_value(&scan) ? (cl_tidy){out, (size_t)(scan.out - out)} : (cl_tidy){"", 0};
 }
 
 /* Most names and attributes say nothing, and share this place instead of one in the list. */

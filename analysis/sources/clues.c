@@ -102,7 +102,7 @@ static cl_tidy read_attributes(cl_clues *clues, cl_graph *graph, int64_t id)
     cl_buffer_add(&clues->stored, padding, sizeof padding);
     size_t room = clues->stored.size * CL_JSON_GROWTH + CL_JSON_SLACK;
     char *out = (char *)cl_buffer_room(&clues->tidy, room);
-    if (!cl_graph_allocated(graph, !out || clues->stored.failed))
+    if (!cl_graph_allocated(graph, !out || clues->stored.failed) || !out)
         return (cl_tidy){"", 0};
     cl_json_scan scan = {.at = (const uint8_t *)clues->stored.bytes, .out = out};
     return cl_json_copy_value(&scan) ? (cl_tidy){out, (size_t)(scan.out - out)} : (cl_tidy){"", 0};

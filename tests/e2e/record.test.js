@@ -79,6 +79,8 @@ test('an empty target region is a target task and a wait', () => {
     const [task, ...others] = targetTasks(profile);
     assert.deepEqual(others, []);
     assert.match([task.name, ...metadata(profile, task)].join(), /offload\.c:(19|20)/);
+    const line = run(['query', profile, `SELECT source_line(${task.id})`]).stdout;
+    assert.match(line, /programs\/offload\.c:(19|20)/);
     assert.equal(all(profile, `kind = 'blocked'`).length, 1);
     assert.deepEqual(fs.readdirSync(path.dirname(profile)), ['run.db']);
 });

@@ -175,6 +175,13 @@ static json_t *list_subjects(const account *own, cl_idle_cause cause, double div
     return list;
 }
 
+static const char *text_of(const account *own, cl_idle_cause cause)
+{
+    const cl_traits *traits = &own->idle->names.graph->profile->traits;
+    bool is_driver = cause == CL_IDLE_RUNTIME && !cl_run_uses(traits, CL_USES_WORKERS);
+    return is_driver ? "in launch delays" : words[cause].text;
+}
+
 static json_t *list_causes(account *own, double divisor, double capacity)
 {
     if (own->charges.count)
@@ -190,7 +197,7 @@ static json_t *list_causes(account *own, double divisor, double capacity)
         own->by_cause[largest] = 0;
         const cl_json_member members[] = {
             {"cause", json_string(words[largest].code)},
-            {"text", json_string(words[largest].text)},
+            {"text", json_string(text_of(own, largest))},
             {"ns", json_integer(llround(time / divisor))},
             {"share", json_real(time / capacity)},
             {"subjects", list_subjects(own, largest, divisor)},

@@ -21,7 +21,7 @@ typedef struct {
     cl_tracer tracer;
     CL_VEC(cl_processor_kind) kinds;
     CL_VEC(cl_spells) spells; /* of each processor */
-    int64_t first_work;       /* the start of the first of them */
+    int64_t first_work;       /* before this, the run was starting up; may be INT64_MIN */
 } cl_idle;
 
 /* Only the scope's nodes count. It must stay where it is, and be freed whatever happens. */

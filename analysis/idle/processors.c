@@ -77,6 +77,10 @@ void cl_idle_read(cl_idle *idle, cl_graph *graph, const cl_scope *scope, const c
         if (idle->spells.items[i].count)
             idle->first_work = CL_MIN(idle->first_work, idle->spells.items[i].items[0].start);
     }
+
+    /* A GPU's first kernel follows the program's own code, which the account can name. */
+    if (!cl_run_uses(&graph->profile->traits, CL_USES_WORKERS))
+        idle->first_work = INT64_MIN;
     cl_vec_free(&all.sources);
     cl_map_free(&all.kind_places);
 }

@@ -16,6 +16,7 @@
     X(idle)             \
     X(what_if)          \
     X(diff)             \
+    X(code)             \
     X(search)           \
     X(spans)            \
     X(show)             \

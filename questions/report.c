@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/machine/machine.h"
+#include "questions/code.h"
 #include "questions/core/lookup.h"
 #include "questions/questions.h"
 #include "questions/text/findings.h"
@@ -31,7 +32,14 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
         {"import_warnings", cl_warnings_json(profile)},
         {0},
     };
-    return cl_json_extend(findings, members);
+    json_t *report = cl_json_extend(findings, members);
+    const char *folder = cl_option_text(ask->arguments, &cl_source_root_option, NULL);
+    if (!report || !folder)
+        return report;
+    const json_t *steady =
+        cl_option_given(ask->arguments, &whole_option) ? NULL : json_object_get(report, "steady");
+    const cl_json_member code[] = {{"code", cl_code_excerpts(ask, folder, steady, error)}, {0}};
+    return cl_json_extend(report, code);
 }
 
 static int print_machine(const cl_ask *ask, cl_error *error)
@@ -172,6 +180,8 @@ static int print_report(const cl_ask *ask, cl_error *error)
         print_totals("The application's biggest steps", json_object_get(answer, "biggest"), whole,
                      error))
         return -1;
+    if (json_object_get(answer, "code"))
+        cl_print_code(json_object_get(answer, "code"));
     const json_t *findings = json_object_get(answer, "findings");
     bool is_off_path =
         json_is_object(json_object_get(answer, "within")) && !cl_member_integer(answer, "path_ns");
@@ -193,11 +203,12 @@ const cl_question cl_report_question = {
     .description = "Gives the viewer's overview: the machine, the warnings, where the critical "
                    "path spends its time, and findings ranked by their cost. Add a finding's link "
                    "to the viewer's URL to see it.",
-    .options = CL_OPTIONS(&whole_option, CL_SCOPE_OPTIONS),
+    .options = CL_OPTIONS(&whole_option, &cl_source_root_option, CL_SCOPE_OPTIONS),
     .command = "report",
     .examples =
         CL_EXAMPLES({"report prof_*.gz", "see what made a run slow, and what to try"},
                     {"report run.db --start 13.3s --stop 14.9s", "leave out all but the main loop"},
+                    {"report run.db --source-root .", "see the costly lines in the code itself"},
                     {"report run.db --json", "get the findings for a script"}),
     .path = "/report",
     .operation = "getReport",

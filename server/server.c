@@ -82,6 +82,7 @@ static enum MHD_Result begin(cl_server *server, cl_request *request)
     request->catalog = server->catalog;
     request->workload = server->workload;
     request->store = server->options.store;
+    request->source_root = server->options.source_root;
     request->max_input = server->options.max_body;
     request->is_secure = server->is_secure;
     clock_gettime(CLOCK_MONOTONIC, &request->began);

@@ -16,7 +16,8 @@ typedef struct {
     const char *access_log; /* a path, "-" or NULL */
     int max_connections;
     int idle_seconds;
-    int64_t max_body; /* of routes that keep theirs in memory */
+    int64_t max_body;        /* of routes that keep theirs in memory */
+    const char *source_root; /* resolved by cl_source_root_find, or NULL to show no code */
     cl_store *store;
     void (*on_error)(const cl_error *error); /* told of each 500, on any thread; may be NULL */
 } cl_server_options;

@@ -6,12 +6,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/code/source_file.h"
 #include "base/terminal.h"
 #include "cli/command.h"
 #include "cli/input/runs.h"
 #include "cli/input/trim.h"
 #include "cli/serve/options.h"
 #include "cli/terminal/signals.h"
+#include "questions/code.h"
 #include "server/access/access.h"
 #include "server/server.h"
 
@@ -58,6 +60,7 @@ typedef struct {
     const cl_arguments *arguments;
     const char *token; /* or NULL */
     cl_credentials credentials;
+    cl_file_path source_root; /* empty if none was given */
     cl_runs runs;
     cl_catalog catalog;
     cl_store *store;
@@ -134,6 +137,7 @@ static int start_server(service *serving, cl_server **server, cl_error *error)
         .port = (int)cl_option_number(arguments, &port_option, DEFAULT_PORT),
         .spare_ports = cl_option_given(arguments, &port_option) ? 0 : SPARE_PORTS,
         .token = serving->token,
+        .source_root = *serving->source_root.text ? serving->source_root.text : NULL,
         .store = serving->store,
         .on_error = cl_tell_error,
     };
@@ -212,6 +216,9 @@ static int run(const cl_arguments *arguments, cl_error *error)
         return -1;
     }
     service serving = {.arguments = arguments, .token = token};
+    const char *source_root = cl_option_text(arguments, &cl_source_root_option, NULL);
+    if (source_root && cl_source_root_find(source_root, &serving.source_root, error))
+        return -1;
     bool failed = cl_apply_limits(arguments, error) || open_store(&serving, error) ||
                   find_profiles(&serving, error) || serve_until_stopped(&serving, error);
     cl_library_close(serving.catalog.library);
@@ -237,8 +244,9 @@ const cl_command cl_serve_command = {
         "On loopback, reading needs no token unless one is given, so every user of the machine can "
         "read the profiles. On a shared login node use `--token-file`, since `--token` would show "
         "in `ps`. A token has up to 256 ASCII characters and no spaces. Changes always need it.",
-    .options = CL_OPTIONS(&host_option, &port_option, &token_option, &database_option,
-                          CL_SERVE_OPTIONS, CL_TRIM_OPTIONS, CL_INPUT_OPTIONS),
+    .options =
+        CL_OPTIONS(&host_option, &port_option, &token_option, &database_option,
+                   &cl_source_root_option, CL_SERVE_OPTIONS, CL_TRIM_OPTIONS, CL_INPUT_OPTIONS),
     .examples =
         CL_EXAMPLES({"serve prof_*.gz", "look at a run in the browser"},
                     {"serve before.db after.db --port 9000", "offer two profiles"},

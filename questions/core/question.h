@@ -58,7 +58,8 @@ typedef struct {
     const char *body_key;  /* makes it a POST, whose body is a JSON object with just this text */
     const cl_option *body_option; /* which takes that text */
     cl_paging paging;
-    cl_cost cost; /* any but CL_COST_NONE */
+    cl_cost cost;    /* any but CL_COST_NONE */
+    bool shows_code; /* only then does a server fill in the ask's `source_root` */
 
     /* A slow request counts as bulk if its answer is stored: if `pass` has run and there is no
      * scope, or if `is_stored` says so. Either may be NULL. */
@@ -99,6 +100,9 @@ struct cl_ask {
     cl_reader *reader;
     cl_progress *progress; /* may be NULL */
     bool wants_remarks;    /* on stderr, about choices that were made for the user */
+
+    const char *source_root; /* a server's, if this client may see the code there; else NULL */
+    bool code_is_withheld;   /* the server has one, but not for this client */
 
     /* Opens another run: by its path for a command, and by its id for a request. */
     int (*open_run)(const cl_ask *ask, const char *name, cl_run_visitor *visit, void *context,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/vec.h"
+#include "questions/code.h"
 #include "questions/text/findings.h"
 #include "questions/text/idle.h"
 #include "questions/text/table.h"
@@ -117,7 +118,9 @@ int cl_print_steady(const json_t *report, cl_error *error)
     const json_t *steady = json_object_get(report, "steady");
     print_headline(steady);
     print_findings(json_object_get(steady, "findings"));
-    if (print_lines(steady, error))
+    if (json_object_get(report, "code"))
+        cl_print_code(json_object_get(report, "code"));
+    else if (print_lines(steady, error))
         return -1;
     putchar('\n');
     int64_t whole = cl_member_integer(report, "window_ns");

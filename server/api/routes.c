@@ -71,13 +71,23 @@ static int read_body(cl_request *request, json_t **input)
     return cl_arguments_add(&request->arguments, question->body_option, text, &request->error);
 }
 
+static int offer_code(cl_request *request, cl_ask *ask)
+{
+    if (!ask->question->shows_code || !request->source_root)
+        return 0;
+    int allowed = cl_may_see_code(request, ask->id);
+    ask->source_root = allowed > 0 ? request->source_root : NULL;
+    ask->code_is_withheld = !ask->source_root;
+    return allowed < 0 ? -1 : 0;
+}
+
 static int answer_question(cl_request *request)
 {
     cl_ask ask;
     json_t *input = NULL;
     prepare_ask(request, &ask);
     bool failed = (ask.question->body_key && read_body(request, &input)) ||
-                  cl_ask_answer(&ask, &request->error) ||
+                  offer_code(request, &ask) || cl_ask_answer(&ask, &request->error) ||
                   cl_ask_write(&ask, &request->body, &request->error);
     request->content_type = cl_ask_media(&ask);
     cl_ask_free(&ask);

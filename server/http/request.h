@@ -44,6 +44,7 @@ typedef struct {
     cl_catalog *catalog;
     struct cl_workload *workload;
     struct cl_store *store;
+    const char *source_root; /* or NULL; see cl_may_see_code */
     cl_role role;
     cl_buffer shared; /* the ids of a guest's profiles, each with its NUL: see cl_may_see */
     bool failed;      /* while its body was still coming */

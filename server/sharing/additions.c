@@ -9,11 +9,15 @@
 
 enum { MAX_VIEW = 16384, SQL_SIZE = 512 };
 
-static json_t *describe(sqlite3_stmt *row)
+static json_t *describe(const cl_addition *kind, sqlite3_stmt *row)
 {
     json_t *object = json_object();
     for (int i = 0; object && i < sqlite3_column_count(row); i++) {
-        if (json_object_set_new(object, sqlite3_column_name(row, i), cl_json_column(row, i))) {
+        const char *name = sqlite3_column_name(row, i);
+        bool is_boolean = name && kind->boolean && strcmp(name, kind->boolean) == 0;
+        json_t *value =
+            is_boolean ? json_boolean(sqlite3_column_int(row, i)) : cl_json_column(row, i);
+        if (json_object_set_new(object, name, value)) {
             json_decref(object);
             return NULL;
         }
@@ -41,7 +45,7 @@ int cl_addition_list(cl_request *request)
     int found;
     while ((found = cl_store_step(request->store, row, &request->error)) > 0 &&
            cl_list_offer(&list, 0, sqlite3_column_int64(row, 0)))
-        cl_json_move_tree(&request->body, describe(row));
+        cl_json_move_tree(&request->body, describe(kind, row));
     cl_list_end(&list);
     return cl_store_end(request->store, found < 0, &request->error);
 }
@@ -55,7 +59,7 @@ static int answer_row(cl_request *request, const cl_addition *kind, int64_t id)
         return -1;
     if (!found || sqlite3_column_int64(row, 0) != id)
         return cl_refuse(request, CL_NOT_FOUND, "there is no %s %" PRId64, kind->id->key, id);
-    return cl_json_answer(request, describe(row));
+    return cl_json_answer(request, describe(kind, row));
 }
 
 static int check_count(cl_request *request, const cl_addition *kind)
@@ -168,6 +172,16 @@ int cl_read_integer(cl_request *request, const json_t *input, const char *key, i
         return 0;
     return cl_refuse(request, CL_BAD_PARAMETER,
                      "%s must be a whole number from %" PRId64 " to %" PRId64, key, least, most);
+}
+
+int cl_read_boolean(cl_request *request, const json_t *input, const char *key, bool *value)
+{
+    const json_t *given = member(input, key);
+    if (given && !json_is_boolean(given))
+        return cl_refuse(request, CL_BAD_PARAMETER, "%s must be true or false", key);
+    if (given)
+        *value = json_is_true(given);
+    return 0;
 }
 
 int cl_read_view(cl_request *request, const json_t *input, const char **view)

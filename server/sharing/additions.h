@@ -13,6 +13,7 @@ typedef struct cl_addition {
     const char *table;   /* also the key of its list */
     const cl_option *id; /* of one row, in a path; its key is the noun for a row */
     const char *columns; /* those that clients see, `id` first */
+    const char *boolean; /* the one among them that is true or false, or NULL */
 } cl_addition;
 
 #define CL_ADDITION_ID(noun)                                                                      \
@@ -44,6 +45,7 @@ int cl_read_text(cl_request *request, const json_t *input, const char *key, size
                  const char **value);
 int cl_read_integer(cl_request *request, const json_t *input, const char *key, int64_t least,
                     int64_t most, int64_t *value);
+int cl_read_boolean(cl_request *request, const json_t *input, const char *key, bool *value);
 
 /* The member `view`: a fragment of the viewer's URL, given without its "#". Empty if absent. */
 int cl_read_view(cl_request *request, const json_t *input, const char **view);

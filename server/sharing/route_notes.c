@@ -5,8 +5,8 @@
 enum { MAX_TEXT = 4096 };
 
 static const cl_option id_option = CL_ADDITION_ID("note");
-static const cl_addition notes = {"notes", &id_option,
-                                  "id, text, interval_id, start_ns, stop_ns, created, edited"};
+static const cl_addition notes = {
+    "notes", &id_option, "id, text, interval_id, start_ns, stop_ns, created, edited", NULL};
 
 typedef struct {
     int64_t interval_id; /* 0 if it is pinned to a time */

@@ -5,19 +5,22 @@
 enum { MAX_LIFE_SECONDS = 3650 * 24 * 60 * 60 };
 
 static const cl_option id_option = CL_ADDITION_ID("share");
-static const cl_addition shares = {"shares", &id_option, "id, label, view, created, expires"};
+static const cl_addition shares = {"shares", &id_option,
+                                   "id, label, view, created, expires, shows_code", "shows_code"};
 
 static int add(cl_request *request, const json_t *input, int64_t *id)
 {
     const char *label = "";
     const char *view = NULL;
     int64_t life = 0;
+    bool shows_code = false;
     char secret[CL_SECRET_LENGTH + 1];
     cl_share_key key;
     cl_error *error = &request->error;
     if (cl_read_text(request, input, "label", CL_MAX_TITLE, &label) ||
         cl_read_view(request, input, &view) ||
         cl_read_integer(request, input, "expires_in_s", 1, MAX_LIFE_SECONDS, &life) ||
+        cl_read_boolean(request, input, "shows_code", &shows_code) ||
         cl_share_generate(secret, &key, error))
         return -1;
     sqlite3_stmt *sweep = cl_store_query(request->store, error,
@@ -26,9 +29,10 @@ static int add(cl_request *request, const json_t *input, int64_t *id)
         return -1;
     sqlite3_stmt *insert = cl_store_query(
         request->store, error,
-        "INSERT INTO shares(profile, selector, hash, label, view, created, expires)"
-        " VALUES (?, ?, ?, ?, ?, unixepoch(), unixepoch() + nullif(?, 0)) RETURNING id",
-        "ttttti", request->entry->id, key.selector, key.hash, label, view, life);
+        "INSERT INTO shares(profile, selector, hash, label, view, created, expires, shows_code)"
+        " VALUES (?, ?, ?, ?, ?, unixepoch(), unixepoch() + nullif(?, 0), ?) RETURNING id",
+        "tttttii", request->entry->id, key.selector, key.hash, label, view, life,
+        (int64_t)shows_code);
     if (cl_addition_run(request, insert, id))
         return -1;
     cl_buffer_printf(&request->body, "{\"link\":\"" CL_LINK_FOLDER "%s\",\"share\":", secret);
@@ -38,7 +42,7 @@ static int add(cl_request *request, const json_t *input, int64_t *id)
 /* The secret is in no row, so the answer wraps the row: {"link", "share"}. */
 static int post_share(cl_request *request)
 {
-    static const char *const keys[] = {"label", "view", "expires_in_s", NULL};
+    static const char *const keys[] = {"label", "view", "expires_in_s", "shows_code", NULL};
     if (cl_addition_change(request, keys, add))
         return -1;
     cl_buffer_add_text(&request->body, "}");
@@ -58,8 +62,8 @@ static int get_sharing(cl_request *request)
     json_int_t revision = found > 0 ? sqlite3_column_int64(row, 0) : 0;
     if (cl_store_end(request->store, found < 0, error))
         return -1;
-    return cl_json_answer(request,
-                          json_pack("{ss sI}", "role", roles[request->role], "revision", revision));
+    return cl_json_answer(request, json_pack("{ss sI sb}", "role", roles[request->role], "revision",
+                                             revision, "has_code", request->source_root != NULL));
 }
 
 const cl_route cl_share_routes[] = {
@@ -68,8 +72,9 @@ const cl_route cl_share_routes[] = {
         .path = CL_PROFILE_PATH "/sharing",
         .operation = "getSharing",
         .summary = "give the client's role, and a number that grows when notes or views change",
-        .notes = "`role` is `owner`, `guest` (has a link) or `visitor`.",
-        .gives = "{role: string, revision: integer}",
+        .notes = "`role` is `owner`, `guest` (has a link) or `visitor`. `has_code` says whether "
+                 "the server has a `--source-root`.",
+        .gives = "{role: string, revision: integer, has_code: boolean}",
         .handle = get_sharing,
     },
     {
@@ -78,8 +83,8 @@ const cl_route cl_share_routes[] = {
         .operation = "listShares",
         .summary = "list the share links",
         .paging = CL_ADDITION_PAGING,
-        .gives = "{shares: [Share {id created: integer, label view: string, expires: integer?}], "
-                 "next: string?}",
+        .gives = "{shares: [Share {id created: integer, label view: string, expires: integer?, "
+                 "shows_code: boolean}], next: string?}",
         .addition = &shares,
         .handle = cl_addition_list,
         .owner_only = true,
@@ -89,7 +94,7 @@ const cl_route cl_share_routes[] = {
         .path = CL_PROFILE_PATH "/shares",
         .operation = "addShare",
         .summary = "make a read-only link",
-        .takes = "{label? view?: string, expires_in_s?: integer}",
+        .takes = "{label? view?: string, expires_in_s?: integer, shows_code?: boolean}",
         .gives = "{link: string, share: Share}",
         .creates = true,
         .addition = &shares,

@@ -2,7 +2,7 @@
 #include "server/sharing/additions.h"
 
 static const cl_option id_option = CL_ADDITION_ID("view");
-static const cl_addition views = {"views", &id_option, "id, name, view, created"};
+static const cl_addition views = {"views", &id_option, "id, name, view, created", NULL};
 
 static int save(cl_request *request, const json_t *input, int64_t *id)
 {

@@ -39,9 +39,12 @@ int cl_share_generate(char secret[CL_SECRET_LENGTH + 1], cl_share_key *key, cl_e
     return 0;
 }
 
-/* Returns 1 for a live link, 0 for anything else, or -1. Appends the link's profile and its view,
- * each with its NUL, to the buffers that are not NULL. */
-static int find(cl_request *request, const char *secret, cl_buffer *profile, cl_buffer *view)
+typedef enum { ANY_LINK, LINK_WITH_CODE } link_kind;
+
+/* Returns 1 for a live link of that kind, 0 for anything else, or -1. Appends the link's profile
+ * and its view, each with its NUL, to the buffers that are not NULL. */
+static int find(cl_request *request, const char *secret, link_kind kind, cl_buffer *profile,
+                cl_buffer *view)
 {
     if (!secret || strlen(secret) != CL_SECRET_LENGTH ||
         strspn(secret, alphabet) != CL_SECRET_LENGTH)
@@ -52,8 +55,9 @@ static int find(cl_request *request, const char *secret, cl_buffer *profile, cl_
         return -1;
     sqlite3_stmt *row = cl_store_query(request->store, error,
                                        "SELECT profile, view, hash FROM shares WHERE selector = ?"
-                                       " AND (expires ISNULL OR expires > unixepoch())",
-                                       "t", key.selector);
+                                       " AND (expires ISNULL OR expires > unixepoch())"
+                                       " AND (shows_code OR NOT ?)",
+                                       "ti", key.selector, (int64_t)(kind == LINK_WITH_CODE));
     int found = cl_store_step(request->store, row, error);
     if (found > 0) {
         const unsigned char *hash = sqlite3_column_text(row, 2);
@@ -98,7 +102,7 @@ int cl_get_link(cl_request *request)
     cl_buffer profile = {0};
     cl_buffer view = {0};
     cl_buffer *page = &request->body;
-    int found = find(request, secret, &profile, &view);
+    int found = find(request, secret, ANY_LINK, &profile, &view);
     request->content_type = "text/html; charset=utf-8";
     request->status = found > 0 ? MHD_HTTP_OK : MHD_HTTP_NOT_FOUND;
     cl_buffer_add_text(page, "<!doctype html><html lang=\"en\"><title>critline</title>"
@@ -122,7 +126,7 @@ int cl_get_link(cl_request *request)
 int cl_share_move_to_cookie(cl_request *request)
 {
     const char *secret = strcmp(request->path, "/") == 0 ? cl_request_text(request, "token") : NULL;
-    int found = find(request, secret, NULL, NULL);
+    int found = find(request, secret, ANY_LINK, NULL, NULL);
     if (found > 0) {
         cl_buffer_printf(&request->cookie, COOKIE_PREFIX "%s=%s; HttpOnly; SameSite=Lax",
                          key_of(secret).selector, secret);
@@ -131,19 +135,36 @@ int cl_share_move_to_cookie(cl_request *request)
     return found < 0 ? -1 : 0;
 }
 
-int cl_share_admit(cl_request *request)
+/* Appends the id of the profile of each such link that the client shows, with its NUL. */
+static int list_profiles(cl_request *request, link_kind kind, cl_buffer *ids)
 {
     const char *bearer = cl_request_bearer(request);
-    if (bearer && find(request, bearer, &request->shared, NULL) < 0)
+    if (bearer && find(request, bearer, kind, ids, NULL) < 0)
         return -1;
     const cl_request_field *cookie;
     for (size_t place = 0;
          !bearer && (cookie = cl_request_next(request, MHD_COOKIE_KIND, &place));) {
         const char *name = cookie->name;
-        if (cl_scan_text(&name, COOKIE_PREFIX) &&
-            find(request, cookie->value, &request->shared, NULL) < 0)
+        if (cl_scan_text(&name, COOKIE_PREFIX) && find(request, cookie->value, kind, ids, NULL) < 0)
             return -1;
     }
+    return 0;
+}
+
+static bool lists_profile(const cl_buffer *list, const char *profile_id)
+{
+    const char *ids = (const char *)list->bytes;
+    for (size_t at = 0; at < list->size; at += strlen(ids + at) + 1) {
+        if (strcmp(ids + at, profile_id) == 0)
+            return true;
+    }
+    return false;
+}
+
+int cl_share_admit(cl_request *request)
+{
+    if (list_profiles(request, ANY_LINK, &request->shared))
+        return -1;
     if (request->shared.size)
         request->role = CL_ROLE_GUEST;
     return 0;
@@ -151,10 +172,16 @@ int cl_share_admit(cl_request *request)
 
 bool cl_may_see(const cl_request *request, const char *profile_id)
 {
-    const char *ids = (const char *)request->shared.bytes;
-    for (size_t at = 0; at < request->shared.size; at += strlen(ids + at) + 1) {
-        if (strcmp(ids + at, profile_id) == 0)
-            return true;
-    }
-    return request->role != CL_ROLE_GUEST;
+    return request->role != CL_ROLE_GUEST || lists_profile(&request->shared, profile_id);
+}
+
+int cl_may_see_code(cl_request *request, const char *profile_id)
+{
+    if (request->role == CL_ROLE_OWNER)
+        return 1;
+    cl_buffer ids = {0};
+    int allowed =
+        list_profiles(request, LINK_WITH_CODE, &ids) ? -1 : lists_profile(&ids, profile_id);
+    cl_buffer_free(&ids);
+    return allowed;
 }

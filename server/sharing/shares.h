@@ -33,4 +33,8 @@ int cl_share_admit(cl_request *request);
 /* False only for a guest with no link to this profile. */
 bool cl_may_see(const cl_request *request, const char *profile_id);
 
+/* Returns 1 for the owner and for whoever shows a link to this profile that shows code, 0 for any
+ * other client, or -1. A visitor is not trusted with code: it could be any user of the machine. */
+int cl_may_see_code(cl_request *request, const char *profile_id);
+
 #endif

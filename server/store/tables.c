@@ -15,4 +15,7 @@ const char *const cl_store_migrations[CL_STORE_VERSION] = {
     "CREATE TABLE revisions(profile TEXT PRIMARY KEY, revision INTEGER NOT NULL);\n"
     "CREATE TABLE library(id TEXT PRIMARY KEY, name TEXT, deleted_version INTEGER);\n"
     "CREATE TABLE settings(key TEXT PRIMARY KEY, value TEXT);\n",
+
+    /* Links that were made before there was code to show do not show it. */
+    "ALTER TABLE shares ADD COLUMN shows_code INTEGER NOT NULL DEFAULT 0;\n",
 };

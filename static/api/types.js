@@ -80,7 +80,7 @@
  * @property {number} effect_count
  */
 
-/** @typedef {Interval & Surroundings} IntervalDetails */
+/** @typedef {Interval & Surroundings & {source?: string | null}} IntervalDetails */
 
 /**
  * @typedef {object} Utilization

@@ -8,6 +8,7 @@ export const FEATURES = Promise.all([
     import('./iterations/feature.js'),
     import('./overview/feature.js'),
     import('./details/feature.js'),
+    import('./code/feature.js'),
     import('./path/feature.js'),
     import('./path-tab/feature.js'),
     import('./search/feature.js'),

@@ -26,7 +26,7 @@ import { describeLoop, describeSide, lineTable, steadyFindings } from './steady.
 
 /** @typedef {With<Viewer, typeof fields>} OverviewViewer */
 
-export { lineActions } from './steady.js';
+export { lineActions } from './findings.js';
 
 /** Whether a run with a loop is judged as a whole all the same. */
 export const fields = { judgesWhole: field('judge', flag('whole')) };

@@ -13,6 +13,9 @@ import {
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Finding, Findings, Share} from './types.js' */
 
+/** @type {((source: string) => HTMLElement | null)[]} Each may put a button beside a line. */
+export const lineActions = [];
+
 /** Smaller shares of the path are left to its own tab. */
 const LEAST_SHARE = 0.001;
 
@@ -108,6 +111,8 @@ export function showFinding(viewer, finding, isOpen) {
         const amount = element('span', { class: 'muted' }, ` ${formatDuration(ns)}${times}`);
         return element('span', {}, linkInto(viewer, example, `${name}${line}`), amount);
     });
+    const source = finding.subject.source;
+    const actions = source ? lineActions.map((action) => action(source)) : [];
     const trace = element('pre', {}, backtrace);
     const heading = linkInto(viewer, link, title);
     heading.ariaExpanded = String(isOpen);
@@ -119,7 +124,7 @@ export function showFinding(viewer, finding, isOpen) {
         'article',
         { class: 'finding' },
         measured(heading, cost_ns, share),
-        element('p', { class: 'inline-links' }, ...rows),
+        element('p', { class: 'inline-links' }, ...rows, ...actions),
         ...notes.map(({ text, link: example }) =>
             element('p', {}, `${text} `, linkInto(viewer, example, 'Show')),
         ),

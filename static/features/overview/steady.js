@@ -4,13 +4,10 @@ import { andMore, aside, linkInto, section } from '../../core/panel/parts.js';
 import { button, element } from '../../util/dom.js';
 import { formatDuration, formatNumber, formatPercent, formatSource } from '../../util/format.js';
 import { showIteration } from '../iterations/feature.js';
-import { measured, showFinding } from './findings.js';
+import { lineActions, measured, showFinding } from './findings.js';
 
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Side, Steady} from './types.js' */
-
-/** @type {((source: string) => HTMLElement | null)[]} Each may put a button beside a line. */
-export const lineActions = [];
 
 const MOST_LINES = 12;
 /** A smaller share of an iteration, or of the run, is not named. */

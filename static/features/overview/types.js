@@ -24,6 +24,7 @@
  * @property {{text: string, link: Stretch}[]} notes
  * @property {string} advice
  * @property {Stretch} link
+ * @property {Subject} subject
  * @property {{name: string, ns: number, count: number, subject: Subject, link: Stretch}[]} evidence
  * @property {string | null} backtrace
  */

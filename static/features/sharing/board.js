@@ -18,7 +18,15 @@ import { Notifier } from '../../util/events.js';
  */
 
 /** @typedef {{id: number, name: string, view: string}} NamedView */
-/** @typedef {{id: number, label: string, view: string, created: number, expires: number | null}} Share */
+/**
+ * @typedef {object} Share
+ * @property {number} id
+ * @property {string} label
+ * @property {string} view
+ * @property {number} created
+ * @property {number | null} expires
+ * @property {boolean} shows_code
+ */
 /** @typedef {{notes: Note, views: NamedView, shares: Share}} Lists */
 
 const POLL_MS = 2000;
@@ -29,6 +37,8 @@ const LINK_ENDED = 'Your link has expired or was revoked. Ask its sender for a n
 export class Board extends Notifier {
     /** @type {Role | null} null until the server has said */
     role = null;
+    /** Whether the server has the program's code, which a link may show. */
+    hasCode = false;
     /** @type {Note[]} In order of time. */
     notes = [];
     /** @type {NamedView[]} */
@@ -99,7 +109,8 @@ export class Board extends Notifier {
     }
 
     async #fetch() {
-        const { role, revision } = await this.client.get('/sharing');
+        const { role, revision, has_code: hasCode } = await this.client.get('/sharing');
+        this.hasCode = hasCode;
         if (role === this.role && revision === this.#revision) return;
         if (revision !== this.#revision) {
             const [notes, views] = await Promise.all([this.list('notes'), this.list('views')]);

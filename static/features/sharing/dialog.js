@@ -49,8 +49,8 @@ async function offer(place, address) {
 }
 
 /** @param {Share} share */
-function describeLife({ created, expires }) {
-    const made = `Made ${formatDate(created)}`;
+function describeShare({ created, expires, shows_code: showsCode }) {
+    const made = `${showsCode ? 'Shows code · made' : 'Made'} ${formatDate(created)}`;
     if (expires === null) return `${made} · never expires`;
     const verb = expires * 1000 > Date.now() ? 'expires' : 'expired';
     return `${made} · ${verb} ${formatDate(expires)}`;
@@ -79,7 +79,7 @@ function ownerParts(board, view, result) {
             'li',
             {},
             element('span', { class: 'words' }, share.label || `Link ${share.id}`),
-            element('span', { class: 'muted' }, describeLife(share)),
+            element('span', { class: 'muted' }, describeShare(share)),
             carefulButton('Revoke', () => showAfter(revoke(share))),
         );
     /** @param {Share} share */
@@ -104,17 +104,20 @@ function ownerParts(board, view, result) {
         autofocus: '',
     });
     const life = lifeSelect();
+    const code = element('input', { type: 'checkbox' });
     const make = async () => {
         const { link } = await board.client.send('POST', '/shares', {
             view,
             label: label.value.trim() || null,
             expires_in_s: Number(life.value) || null,
+            shows_code: code.checked,
         });
         await offer(result, link);
     };
     showAfter(Promise.resolve());
     return [
         form('Copy a new link', () => showAfter(make()), label, life),
+        board.hasCode && element('label', { class: 'choice' }, code, 'Also show the source code'),
         result,
         section('Links to this profile', list),
     ];

@@ -6,6 +6,7 @@
 
 #include "analysis/compare/diff.h"
 #include "questions/questions.h"
+#include "questions/text/loop_diff.h"
 #include "questions/text/table.h"
 
 static int check_percentage(const char *text, cl_error *error)
@@ -30,9 +31,60 @@ static const cl_option to_option = {
     .required = true,
     .help = "the id of the profile B; this one is A",
 };
+static const cl_option whole_option = {
+    .name = "whole",
+    .help =
+        "compare the runs as wholes, as those with no loop are, and not their typical iterations",
+};
+static const cl_option by_option = {
+    .name = "by",
+    .key = "by",
+    .type = CL_OPTION_CHOICE,
+    .value = "name|source", /* in the order of cl_diff_grouping */
+    .help = "group every table this way (default: the typical iteration by source line, and the "
+            "whole run by name)",
+};
+static const cl_option source_option = {
+    .name = "source",
+    .key = "source",
+    .type = CL_OPTION_TEXT,
+    .value = "FILE:LINE",
+    .help = "compare only this source line",
+};
+
+static cl_diff_choice choice_of(const cl_arguments *arguments)
+{
+    const char *source = cl_option_text(arguments, &source_option, NULL);
+    int64_t by = cl_option_number(arguments, &by_option, source ? CL_ALL_BY_LINE : CL_LOOP_BY_LINE);
+    return (cl_diff_choice){(cl_diff_grouping)by, source};
+}
+
+static int check(const cl_arguments *arguments, cl_error *error)
+{
+    cl_diff_choice choice = choice_of(arguments);
+    if (choice.source && choice.by == CL_ALL_BY_NAME)
+        return cl_fail_usage(error, "one source line cannot be grouped by name");
+    return 0;
+}
+
+static int require_lines(const cl_diff_run runs[2], cl_diff_choice choice, cl_error *error)
+{
+    if (choice.by != CL_ALL_BY_LINE)
+        return 0;
+    for (size_t run = 0; run < 2; run++) {
+        if (!cl_diff_run_has_line(&runs[run], NULL))
+            return cl_fail_as(error, CL_BAD_PARAMETER, "the logs of run %c give no source lines",
+                              "AB"[run]);
+    }
+    if (cl_diff_run_has_line(&runs[0], choice.source) ||
+        cl_diff_run_has_line(&runs[1], choice.source))
+        return 0;
+    return cl_fail_as(error, CL_NOT_FOUND, "nothing in either run comes from \"%.200s\"",
+                      choice.source);
+}
 
 typedef struct {
-    const cl_scope *scope;
+    const cl_ask *ask;
     cl_diff_run *run;
     const char *label;
 } reading;
@@ -40,20 +92,24 @@ typedef struct {
 static int read_run(void *context, cl_reader *reader, cl_progress *progress, cl_error *error)
 {
     const reading *into = context;
-    for (size_t i = 0; i < into->scope->node_count; i++) {
-        if (!cl_profile_node(cl_reader_profile(reader), into->scope->nodes[i]))
+    cl_scope scope = into->ask->scope;
+    for (size_t i = 0; i < scope.node_count; i++) {
+        if (!cl_profile_node(cl_reader_profile(reader), scope.nodes[i]))
             return cl_fail_as(error, CL_NOT_FOUND, "run %s has no node %" PRId64, into->label,
-                              into->scope->nodes[i]);
+                              scope.nodes[i]);
     }
-    return cl_diff_run_read(reader, into->scope, progress, into->run, error);
+    bool by_line = choice_of(into->ask->arguments).by == CL_ALL_BY_LINE;
+    return cl_diff_run_read(reader, &scope, by_line, progress, into->run, error);
 }
 
 static json_t *compare(const cl_ask *ask, const char *a, const char *b, cl_error *error)
 {
     cl_diff_run runs[2] = {0};
-    bool failed = cl_ask_run(ask, a, read_run, &(reading){&ask->scope, &runs[0], "A"}, error) ||
-                  cl_ask_run(ask, b, read_run, &(reading){&ask->scope, &runs[1], "B"}, error);
-    json_t *changes = failed ? NULL : cl_diff(runs);
+    cl_diff_choice choice = choice_of(ask->arguments);
+    bool failed = cl_ask_run(ask, a, read_run, &(reading){ask, &runs[0], "A"}, error) ||
+                  cl_ask_run(ask, b, read_run, &(reading){ask, &runs[1], "B"}, error) ||
+                  require_lines(runs, choice, error);
+    json_t *changes = failed ? NULL : cl_diff(runs, choice);
     cl_diff_run_free(&runs[0]);
     cl_diff_run_free(&runs[1]);
     return cl_json_extend(changes,
@@ -147,7 +203,9 @@ static void print_headline(const json_t *first)
 static int print(const cl_ask *ask, cl_error *error)
 {
     static const ranking on_path = {"Time on the critical path", "path_change", "path_ns", false};
-    static const ranking by_name = {"Running time by name, first those that changed the path",
+    static const ranking running = {"Running time by name, first those that changed the path",
+                                    "change", "running_ns", true};
+    static const ranking by_line = {"Self time by line, first those that changed the path",
                                     "change", "running_ns", true};
     const char *const *runs = ask->arguments->operands.items;
     int64_t before = cl_member_integer(ask->answer, "a_ns");
@@ -163,15 +221,19 @@ static int print(const cl_ask *ask, cl_error *error)
                  cl_plural((int64_t)ask->scope.node_count),
                  cl_option_text(ask->arguments, &cl_nodes_option, ""));
 
+    const json_t *steady = json_object_get(ask->answer, "steady");
+    if (json_is_object(steady) && !cl_option_given(ask->arguments, &whole_option))
+        return cl_print_loop_diff(ask->answer, cl_ask_top(ask), error);
     const json_t *changes = json_object_get(ask->answer, "changes");
+    bool is_by_line = choice_of(ask->arguments).by == CL_ALL_BY_LINE;
     if (!json_array_size(changes)) {
-        puts("\nNo change by name or on the critical path.");
+        printf("\nNo change by %s or on the critical path.\n", is_by_line ? "line" : "name");
         return 0;
     }
     print_headline(json_array_get(changes, 0));
     if (print_ranking(changes, &on_path, cl_ask_top(ask), error))
         return -1;
-    return print_ranking(changes, &by_name, cl_ask_top(ask), error);
+    return print_ranking(changes, is_by_line ? &by_line : &running, cl_ask_top(ask), error);
 }
 
 static bool is_regression(const cl_ask *ask, cl_error *why)
@@ -189,10 +251,14 @@ static bool is_regression(const cl_ask *ask, cl_error *why)
 
 const cl_question cl_diff_question = {
     .summary = "say what changed between two runs",
-    .description = "Lists what joined, left or changed on the critical path from run A to run B, "
+    .description = "Compares the typical iterations of runs A and B by source line, and says from "
+                   "their spread whether a change is real. With no loop, it lists what joined, "
+                   "left or changed on the critical path, "
                    "ranked by its effect on the run, and the names whose running time changed by "
                    "more than their own spread.",
-    .options = CL_OPTIONS(&to_option, &cl_nodes_option, &fail_option, &cl_top_option),
+    .options = CL_OPTIONS(&to_option, &cl_nodes_option, &whole_option, &by_option, &source_option,
+                          &fail_option, &cl_top_option),
+    .check = check,
     .command = "diff",
     .usage = "A B [--fail-over PERCENT%] [OPTION...]",
     .examples = CL_EXAMPLES(
@@ -204,7 +270,7 @@ const cl_question cl_diff_question = {
     .paging = CL_WHOLE_LISTS("changes"),
     .cost = CL_COST_SLOW,
     .gives = "{a_ns b_ns common_names change_count: integer, nodes: [integer]?, changes: [object], "
-             "next: string?}",
+             "steady: object?, next: string?}",
     .notes = "[Comparing two runs](compare.md#as-json) describes the changes.",
     .answer = answer,
     .print = print,

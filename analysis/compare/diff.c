@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/compare/line_match.h"
 #include "analysis/compare/name_key.h"
 #include "base/sort.h"
 
@@ -14,7 +15,7 @@ enum { MOST_CHANGES = 2000 };
 static const double share_of_name = 0.05;
 static const double share_of_run = 0.001;
 
-/* A name in one run. */
+/* A name or a line in one run. */
 typedef struct {
     const char *name; /* NULL if the run lacks it */
     bool is_distinctive;
@@ -36,44 +37,11 @@ typedef struct {
 
 typedef struct {
     cl_intern names[2]; /* each run's, after their kinds */
-    cl_intern keys;     /* numbered as the pairs are */
+    cl_line_match lines;
+    cl_intern keys; /* numbered as the pairs are */
     CL_VEC(pair) pairs;
     cl_buffer text;
 } matching;
-
-/* Whether a name tells one program from another, as the runtime's and an entry point's do not. */
-static bool is_distinctive(const cl_profile *profile, cl_kind kind, const char *name)
-{
-    unsigned common_roles = 1U << CL_TRAIT_BACKGROUND | 1U << CL_TRAIT_ENTRY_POINT;
-    return (kind == CL_KIND_TASK || kind == CL_KIND_KERNEL || kind == CL_KIND_RANGE ||
-            kind == CL_KIND_CONSTRUCT) &&
-           !(cl_roles_of(&profile->traits, kind, name) & common_roles);
-}
-
-int cl_diff_run_read(cl_reader *reader, const cl_scope *scope, cl_progress *progress,
-                     cl_diff_run *run, cl_error *error)
-{
-    const cl_profile *profile = cl_reader_profile(reader);
-    assert(cl_scope_has_all_time(scope, profile));
-    *run = (cl_diff_run){0};
-    if (cl_statistics_get(profile, scope, progress, &run->statistics, error) ||
-        cl_path_open(&run->path, reader, scope, 0, progress, error))
-        return -1;
-    for (size_t i = 0; i < run->statistics.rows.count; i++) {
-        const cl_statistic *row = &run->statistics.rows.items[i];
-        if (cl_vec_push(&run->is_distinctive, is_distinctive(profile, row->kind, row->name)))
-            return cl_fail_memory(error);
-    }
-    return cl_path_summary_get(&run->path, CL_PATH_APPLICATION, progress, &run->summary, error);
-}
-
-void cl_diff_run_free(cl_diff_run *run)
-{
-    cl_statistics_free(&run->statistics);
-    cl_vec_free(&run->is_distinctive);
-    cl_path_summary_free(&run->summary);
-    cl_path_close(&run->path);
-}
 
 /* Stored results are not trusted, so amounts are kept where two can be added or subtracted. */
 static int64_t bounded(int64_t amount)
@@ -101,14 +69,10 @@ static const char *label(matching *match, const char *kind, const char *name, bo
     return cl_buffer_text(&match->text);
 }
 
-/* A name that both runs have stands for itself; the rest meet under their keys. */
-static side *side_of(matching *match, size_t run, const char *kind, const char *name)
+/* `number` is that of a key, or 0 after a lack of memory. */
+static side *side_at(matching *match, uint32_t number, size_t run, const char *kind,
+                     const char *name)
 {
-    const char *text = label(match, kind, name, true);
-    if (text && !(cl_intern_find(&match->names[0], text, strlen(text)) &&
-                  cl_intern_find(&match->names[1], text, strlen(text))))
-        text = label(match, kind, name, false);
-    uint32_t number = text ? cl_intern_add_text(&match->keys, text) : 0;
     if (!number)
         return NULL;
     if (number > match->pairs.count &&
@@ -120,10 +84,26 @@ static side *side_of(matching *match, size_t run, const char *kind, const char *
     return found;
 }
 
-static int note_names(matching *match, size_t run, const cl_statistics *statistics)
+/* A name that both runs have stands for itself; the rest meet under their keys. */
+static side *side_of(matching *match, size_t run, const char *kind, const char *name)
 {
-    for (size_t i = 0; i < statistics->rows.count; i++) {
-        const cl_statistic *row = &statistics->rows.items[i];
+    const char *text = label(match, kind, name, true);
+    if (text && !(cl_intern_find(&match->names[0], text, strlen(text)) &&
+                  cl_intern_find(&match->names[1], text, strlen(text))))
+        text = label(match, kind, name, false);
+    return side_at(match, text ? cl_intern_add_text(&match->keys, text) : 0, run, kind, name);
+}
+
+static side *side_of_line(matching *match, size_t run, const char *source)
+{
+    uint32_t key = cl_line_match_key(&match->lines, run, source);
+    return side_at(match, cl_intern_add(&match->keys, &key, sizeof key), run, "line", source);
+}
+
+static int note_names(matching *match, size_t run, const cl_diff_rows *rows)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        const cl_diff_row *row = &rows->items[i];
         const char *text = label(match, cl_kind_name(row->kind), row->name, true);
         if (!text || !cl_intern_add_text(&match->names[run], text))
             return -1;
@@ -131,31 +111,88 @@ static int note_names(matching *match, size_t run, const cl_statistics *statisti
     return 0;
 }
 
-static int add_statistics(matching *match, size_t run, const cl_diff_run *read)
+static int add_names(matching *match, size_t run, const cl_diff_rows *rows)
 {
-    const cl_statistics *statistics = &read->statistics;
-    for (size_t i = 0; i < statistics->rows.count; i++) {
-        const cl_statistic *row = &statistics->rows.items[i];
+    for (size_t i = 0; i < rows->count; i++) {
+        const cl_diff_row *row = &rows->items[i];
         if (!cl_kind_is_activity(row->kind))
             continue;
         side *sums = side_of(match, run, cl_kind_name(row->kind), row->name);
         if (!sums)
             return -1;
-        sums->is_distinctive |= read->is_distinctive.items[i];
+        sums->is_distinctive |= row->is_distinctive;
         add(&sums->count, row->sums.count);
-        add(&sums->running, bounded(row->sums.total) - bounded(row->sums.waiting));
+        int64_t running = bounded(row->sums.total) - bounded(row->sums.waiting);
+        add(&sums->running, row->may_be_thread ? row->sums.self : running);
         sums->spread = CL_MAX(sums->spread, row->deviation);
     }
     return 0;
 }
 
-static int add_path(matching *match, size_t run, const cl_path_totals *totals)
+static int match_names(matching *match, const cl_diff_rows *a, const cl_diff_rows *b)
+{
+    bool failed = note_names(match, 0, a) || note_names(match, 1, b) || add_names(match, 0, a) ||
+                  add_names(match, 1, b);
+    return failed ? -1 : 0;
+}
+
+static int note_lines(matching *match, size_t run, const cl_diff_run *read)
+{
+    for (size_t i = 0; i < read->part.count; i++) {
+        const cl_diff_row *row = &read->part.items[i];
+        if (cl_line_match_add(&match->lines, run, row->source, row->name, row->sums.self))
+            return -1;
+    }
+    for (size_t i = 0; i < read->summary.totals.count; i++) {
+        const cl_path_total *total = &read->summary.totals.items[i];
+        if (total->by == CL_GROUP_SOURCE && total->name &&
+            cl_line_match_add(&match->lines, run, total->name, "", 0))
+            return -1;
+    }
+    return 0;
+}
+
+/* A line's intervals nest in each other, so each counts only its self time. They are of many
+ * sizes, so the line's spread is the mean of theirs. */
+static int add_lines(matching *match, size_t run, const cl_diff_rows *rows)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        const cl_diff_row *row = &rows->items[i];
+        if (!cl_kind_is_activity(row->kind) ||
+            !cl_line_match_is_wanted(&match->lines, run, row->source))
+            continue;
+        side *sums = side_of_line(match, run, row->source);
+        if (!sums)
+            return -1;
+        add(&sums->count, row->sums.count);
+        add(&sums->running, row->sums.self);
+        double weight = (double)row->sums.count / (double)CL_MAX(sums->count, 1);
+        sums->spread += llround(weight * (double)(bounded(row->deviation) - sums->spread));
+    }
+    return 0;
+}
+
+static int match_lines(matching *match, const cl_diff_run runs[2], const char *wanted)
+{
+    bool failed = note_lines(match, 0, &runs[0]) || note_lines(match, 1, &runs[1]) ||
+                  cl_line_match_settle(&match->lines) ||
+                  (wanted && cl_line_match_want(&match->lines, wanted)) ||
+                  add_lines(match, 0, &runs[0].part) || add_lines(match, 1, &runs[1].part);
+    return failed ? -1 : 0;
+}
+
+static int add_path(matching *match, size_t run, const cl_path_totals *totals, cl_grouping by)
 {
     for (size_t i = 0; i < totals->count; i++) {
         const cl_path_total *total = &totals->items[i];
-        if (total->by != CL_GROUP_NAME || !total->name || total->kind == CL_KIND_COUNT)
+        if (total->by != by || !total->name)
             continue;
-        side *sums = side_of(match, run, cl_kind_name(total->kind), total->name);
+        bool is_line = by == CL_GROUP_SOURCE;
+        if (is_line ? !cl_line_match_is_wanted(&match->lines, run, total->name)
+                    : total->kind == CL_KIND_COUNT)
+            continue;
+        side *sums = is_line ? side_of_line(match, run, total->name)
+                             : side_of(match, run, cl_kind_name(total->kind), total->name);
         if (!sums)
             return -1;
         add(&sums->on_path, total->total_time);
@@ -254,9 +291,8 @@ static json_t *describe_pair(const pair *row)
                      describe_side(&row->sides[1]));
 }
 
-static json_t *describe(matching *match, int64_t a_length, int64_t b_length)
+static json_t *describe(matching *match, int64_t common, int64_t a_length, int64_t b_length)
 {
-    int64_t common = count_common(match);
     double least = share_of_run * (double)CL_MIN(a_length, b_length);
     size_t changed = 0;
     for (size_t i = 0; common && i < match->pairs.count; i++) {
@@ -276,21 +312,47 @@ static json_t *describe(matching *match, int64_t a_length, int64_t b_length)
                      "changes", changes);
 }
 
-json_t *cl_diff(const cl_diff_run runs[2])
+static void free_matching(matching *match)
 {
+    cl_intern_free(&match->names[0]);
+    cl_intern_free(&match->names[1]);
+    cl_line_match_free(&match->lines);
+    cl_intern_free(&match->keys);
+    cl_vec_free(&match->pairs);
+    cl_buffer_free(&match->text);
+    *match = (matching){0};
+}
+
+static const cl_diff_rows *rows_of(const cl_diff_run *run)
+{
+    return run->has_part ? &run->part : &run->whole;
+}
+
+static int64_t length_of(const cl_diff_run *run)
+{
+    return bounded(run->path.within.stop - run->path.within.start);
+}
+
+json_t *cl_diff(const cl_diff_run runs[2], cl_diff_choice choice)
+{
+    bool by_line = choice.by == CL_ALL_BY_LINE;
+    assert(by_line ? runs[0].has_part && runs[1].has_part : !choice.source);
+
+    /* Whether they are runs of one program does not depend on the part that is compared. */
     matching match = {0};
-    bool failed =
-        note_names(&match, 0, &runs[0].statistics) || note_names(&match, 1, &runs[1].statistics);
+    bool failed = match_names(&match, &runs[0].whole, &runs[1].whole);
+    int64_t common = count_common(&match);
+    if (!failed && (runs[0].has_part || runs[1].has_part)) {
+        free_matching(&match);
+        failed = by_line ? match_lines(&match, runs, choice.source)
+                         : match_names(&match, rows_of(&runs[0]), rows_of(&runs[1]));
+    }
     for (size_t run = 0; run < 2 && !failed; run++)
-        failed = add_statistics(&match, run, &runs[run]) ||
-                 add_path(&match, run, &runs[run].summary.totals);
-    json_t *answer = failed ? NULL
-                            : describe(&match, bounded(runs[0].path.stop - runs[0].path.start),
-                                       bounded(runs[1].path.stop - runs[1].path.start));
-    cl_intern_free(&match.names[0]);
-    cl_intern_free(&match.names[1]);
-    cl_intern_free(&match.keys);
-    cl_vec_free(&match.pairs);
-    cl_buffer_free(&match.text);
-    return answer;
+        failed = add_path(&match, run, &runs[run].summary.totals,
+                          by_line ? CL_GROUP_SOURCE : CL_GROUP_NAME);
+    json_t *answer =
+        failed ? NULL : describe(&match, common, length_of(&runs[0]), length_of(&runs[1]));
+    free_matching(&match);
+    json_t *steady = common ? cl_loop_diff(&runs[0].loop, &runs[1].loop, choice) : json_null();
+    return cl_json_extend(answer, (cl_json_member[]){{"steady", steady}, {0}});
 }

@@ -59,6 +59,12 @@ function verdict({ a_ns: a, b_ns: b, common_names: common, change_count: count, 
     return `${length} ${formatCount(count, 'name')} changed, ranked by effect on the run${listed}.`;
 }
 
+/** @param {number} effect B's time less A's */
+export function effectText(effect) {
+    const signed = `${effect < 0 ? '−' : '+'}${formatDuration(Math.abs(effect))}`;
+    return element('span', { class: effect > 0 ? 'worse' : '' }, signed);
+}
+
 /**
  * @param {Side} side
  * @param {Pane} pane
@@ -80,7 +86,6 @@ function changeRow({ kind, name, change, path_change: onPath, effect_ns: effect,
         panes.forEach(({ store }, i) => store.update({ highlight: wasLit ? '' : names[i] }));
     };
     const title = `Highlight ${name} in both runs`;
-    const signed = `${effect < 0 ? '−' : '+'}${formatDuration(Math.abs(effect))}`;
     const cells = [
         element(
             'span',
@@ -89,7 +94,7 @@ function changeRow({ kind, name, change, path_change: onPath, effect_ns: effect,
             element('span', { class: 'muted' }, kind === name ? '' : ` ${kind}`),
         ),
         onPath,
-        onPath && element('span', { class: effect > 0 ? 'worse' : '' }, signed),
+        onPath && effectText(effect),
         pathCell(a, panes[0]),
         pathCell(b, panes[1]),
         change,

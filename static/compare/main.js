@@ -6,16 +6,19 @@ import { separateHues } from '../core/paint/palette.js';
 import { writeFragment } from '../core/state/fragment.js';
 import { WRITE_GAP_MS } from '../core/state/history.js';
 import { CORE_FIELDS } from '../core/state/store.js';
-import { showMain, showScreen, tools } from '../shell/shell.js';
+import { showMain, showNotice, showScreen, tools } from '../shell/shell.js';
 import { button, byId, element, messageOf } from '../util/dom.js';
 import { formatCount, formatDuration } from '../util/format.js';
 import { iconButton } from '../util/icons.js';
+import { alignmentForm, findAlignment, readAlignment, shifted } from './alignment.js';
 import { changesContent } from './changes.js';
 import { comparisonAddress, makePane, paneElement, readComparison } from './pane.js';
+import { steadyContent } from './steady.js';
 
 /** @import {ProfileEntry} from '../api/types.js' */
 /** @import {Store} from '../core/state/store.js' */
 /** @import {Pane} from './pane.js' */
+/** @import {Steady} from './steady.js' */
 
 const LETTERS = ['A', 'B'];
 
@@ -49,18 +52,25 @@ function showChoices(entries, ids) {
 /**
  * Gives the panes one window, and keeps the address bar equal to their states.
  * @param {Pane[]} panes
+ * @param {number[]} aligned
+ * @param {number} offset by which B's window is later than A's
  */
-function couple(panes) {
+function couple(panes, aligned, offset) {
+    let isFollowing = false;
     let timer = 0;
     const write = () => {
         timer = 0;
-        history.replaceState(null, '', comparisonAddress(panes.map(({ store }) => store.fragment)));
+        const fragments = panes.map(({ store }) => store.fragment);
+        history.replaceState(null, '', comparisonAddress(fragments, aligned));
     };
     panes.forEach(({ store }, i) => {
         const other = panes[1 - i];
         store.subscribe(['window'], () => {
-            if (other.store.state.window === store.state.window) return;
-            other.store.update({ window: store.state.window });
+            if (isFollowing) return;
+            const span = store.state.window;
+            isFollowing = true;
+            other.store.update({ window: span && shifted(span, i ? -offset : offset) });
+            isFollowing = false;
             // A drag does not glide, so neither may while they are to stay in line.
             for (const { timeline } of panes) timeline.glide.skip();
         });
@@ -98,6 +108,32 @@ function heading(title, { data: { profile }, store }) {
 }
 
 /**
+ * Opens the comparison again, on the iterations.
+ * @param {Store[]} stores
+ * @param {number[]} indexes none gives each run its own times back
+ */
+async function align(stores, indexes) {
+    const ids = stores.map(({ state }) => state.profile);
+    const span = indexes.length ? (await findAlignment(ids, indexes)).window : null;
+    const fragments = stores.map(({ fields, state }) =>
+        writeFragment(fields, { ...state, window: span }),
+    );
+    location.assign(comparisonAddress(fragments, indexes));
+}
+
+/**
+ * @param {Steady} steady
+ * @param {Store[]} stores
+ * @param {number[]} aligned
+ */
+function offerAlignment({ a, b }, stores, aligned) {
+    const form = alignmentForm(aligned, [a.typical.index, b.typical.index], (indexes) =>
+        align(stores, indexes).catch((error) => showNotice(messageOf(error))),
+    );
+    byId('choices', HTMLElement).append(form);
+}
+
+/**
  * @param {Store[]} stores
  * @param {string[]} names
  */
@@ -106,12 +142,17 @@ async function showComparison(stores, names) {
         stores.map(({ state }) => new ProfileClient(state.profile).profile()),
     );
     separateHues(profiles);
+    const [a, b] = profiles;
+    const aligned = readAlignment(location.hash);
+    const offset = aligned.length ? (await findAlignment([a.id, b.id], aligned)).offset : 0;
     const axis = {
-        start: Math.min(...profiles.map((profile) => profile.start_ns)),
-        stop: Math.max(...profiles.map((profile) => profile.stop_ns)),
+        start: Math.min(a.start_ns, b.start_ns - offset),
+        stop: Math.max(a.stop_ns, b.stop_ns - offset),
     };
-    const panes = profiles.map((profile, i) => makePane(profile, stores[i], axis));
-    couple(panes);
+    const span = stores[0].state.window;
+    stores[1].update({ window: span && shifted(span, offset) });
+    const panes = [makePane(a, stores[0], axis), makePane(b, stores[1], shifted(axis, offset))];
+    couple(panes, aligned, offset);
     mountMoves(panes[0]);
     const changes = element('section', {
         id: 'changes',
@@ -128,8 +169,11 @@ async function showComparison(stores, names) {
     showMain(main);
     document.title = `${names.join(' and ')} · critline`;
     try {
-        const diff = await panes[0].data.client.get('/diff', { to: profiles[1].id });
+        const diff = await panes[0].data.client.get('/diff', { to: b.id });
         changes.replaceChildren(...changesContent(diff, panes));
+        if (!diff.steady) return;
+        changes.prepend(...steadyContent(diff.steady, panes));
+        offerAlignment(diff.steady, stores, aligned);
     } catch (error) {
         changes.replaceChildren(element('p', { role: 'alert' }, messageOf(error)));
     }

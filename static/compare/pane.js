@@ -1,5 +1,5 @@
 // One run's timeline in a comparison, and the two of them as a URL: the fields of each view after
-// "a." or "b.", and one window for both.
+// "a." or "b.", and one window for both, which is in A's times.
 
 import { selectionLayer } from '../core/marks.js';
 import { Stage } from '../core/stage.js';
@@ -40,13 +40,19 @@ export function readComparison(fragment) {
     });
 }
 
-/** @param {string[]} fragments of A's view and B's */
-export function comparisonAddress(fragments) {
+/**
+ * @param {string[]} fragments of A's view and B's
+ * @param {number[]} [aligned] the index of an iteration of each
+ */
+export function comparisonAddress(fragments, aligned = []) {
     const fields = new URLSearchParams();
     fragments.forEach((fragment, i) => {
-        for (const [name, value] of new URLSearchParams(fragment.slice(1)))
-            fields.set(SHARED.includes(name) ? name : `${SIDES[i]}.${name}`, value);
+        for (const [name, value] of new URLSearchParams(fragment.slice(1))) {
+            if (!SHARED.includes(name)) fields.set(`${SIDES[i]}.${name}`, value);
+            else if (!i) fields.set(name, value);
+        }
     });
+    if (aligned.length) fields.set('align', aligned.join());
     return `compare.html#${fields.toString().replaceAll('%2C', ',')}`;
 }
 

@@ -2,8 +2,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { useBrowser } from '../support/browser.js';
+import { assertNear, useBrowser } from '../support/browser.js';
 import { waitFor } from '../support/critline.js';
+import { MS, serialLoop } from '../support/serial-loop.js';
 import { sample } from '../support/paths.js';
 
 const { serve, open } = await useBrowser();
@@ -58,4 +59,33 @@ test('runs with nothing in common are told so', async (t) => {
     const page = await compare(t, 'chain', 'ranges');
     await page.getByText('nothing in common').waitFor();
     assert.equal(await page.locator('#changes table').count(), 0);
+});
+
+test('two loops are compared by line, and the URL keeps them aligned at an iteration', async (t) => {
+    const runs = [3, 7].map((ms) =>
+        serialLoop([
+            ['flux', 'heat.py:2', ms],
+            ['advance', 'heat.py:3', 2],
+        ]),
+    );
+    const loops = await serve(runs);
+    const address = `compare.html#a.p=${loops.profiles[0].id}&b.p=${loops.profiles[1].id}`;
+    const { page } = await open(t, loops, address, { settle: false });
+    const first = page.locator('#changes tbody tr').first();
+    assert.match(await first.textContent(), /^heat.py:2 fluxlonger\+4 ms/);
+
+    await page.getByLabel('Iteration of A').fill('10');
+    await page.getByLabel('Iteration of B').fill('20');
+    await page.getByRole('button', { name: 'Align' }).click();
+    await page.getByRole('button', { name: 'Own times' }).waitFor();
+    const before = fieldOf(page.url(), 't');
+    await page.locator('canvas').nth(1).hover();
+    await page.mouse.wheel(0, -200);
+    await waitFor('the window', () => fieldOf(page.url(), 't') !== before);
+    assert.equal(fieldOf(page.url(), 'align'), '10,20');
+    const spans = await fields(page, 't');
+    const [a, b] = spans.map((span) => Number(span.split(',')[0]));
+    assertNear(b - a, (20 * 9 - 10 * 5) * MS, 1);
+    await page.reload();
+    assert.equal((await fields(page, 't'))[0], spans[0]);
 });

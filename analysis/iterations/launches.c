@@ -5,7 +5,10 @@
 #include "analysis/scope/scan.h"
 #include "schema/metadata.h"
 
-enum { MOST_NESTING = 32 }; /* also ends a cycle of parents in a damaged profile */
+enum {
+    MOST_NESTING = 32, /* also ends a cycle of parents in a damaged profile */
+    MOST_ASKED = 64,   /* of the nodes, for one slice */
+};
 
 typedef struct {
     cl_mark mark;
@@ -98,17 +101,32 @@ static cl_visit add_launch(void *context, const cl_operation_row *row)
     return cl_graph_rest(graph) ? CL_CONTINUE : CL_STOP;
 }
 
-/* The launch that an operation is, or is a point of: a place from 1, or 0. */
-static uint32_t launch_of(reading *with, int64_t node, uint64_t operation)
+/* What an operation is a part of, or 0. A slice may be logged only by the node that sent it. */
+static uint64_t whole_of(reading *with, int64_t node, uint64_t operation, bool is_slice)
 {
     cl_graph *graph = with->search->graph;
-    uint32_t place = cl_map_get(&with->launch_places, operation);
-    if (place || !operation)
-        return place;
+    const cl_profile *profile = graph->profile;
+    size_t others = is_slice ? CL_MIN(profile->node_count, (size_t)MOST_ASKED) : 0;
     cl_operation_row row;
     int found = cl_operation_get(graph->reader, node, operation, &row, &graph->error);
+    for (size_t i = 0; i < others && !found; i++)
+        found =
+            cl_operation_get(graph->reader, profile->nodes[i].node, operation, &row, &graph->error);
     graph->failed |= found < 0;
-    return found > 0 && row.launch ? cl_map_get(&with->launch_places, row.launch) : 0;
+    return found > 0 && row.launch != operation ? row.launch : 0;
+}
+
+/* The launch that an operation is, or is a point of: a place from 1, or 0. In a profile of format 1
+ * a point leads only to its slice, and that leads on. */
+static uint32_t launch_of(reading *with, int64_t node, uint64_t operation)
+{
+    for (int hops = 0; operation && hops < MOST_NESTING; hops++) {
+        uint32_t place = cl_map_get(&with->launch_places, operation);
+        if (place)
+            return place;
+        operation = whole_of(with, node, operation, hops > 0);
+    }
+    return 0;
 }
 
 static uint32_t parent_of(const reading *with, uint32_t place)

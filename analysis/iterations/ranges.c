@@ -12,7 +12,7 @@ enum {
 };
 
 /* An entry of `known` is the number of a name's stem, shifted past these flags. */
-enum { IS_ITERATION = 1, IS_MOVABLE = 2, FLAG_BITS = 2 };
+enum { IS_ITERATION = 1, IS_MOVABLE = 2, IS_JOIN = 4, FLAG_BITS = 3 };
 
 /* Work that a thread queued for a device. */
 typedef struct {
@@ -30,8 +30,9 @@ typedef struct {
     int64_t work_stop; /* of the work whose causes are being read */
     cl_map known;      /* by id of name and kind: an entry */
     int64_t lane_id;
-    cl_marks open[MOST_DEPTH + 1]; /* the sequence so far at each depth */
-    cl_marks iterations;           /* of this lane */
+    cl_marks open[MOST_DEPTH + 1];  /* the sequence so far at each depth */
+    cl_marks joins[MOST_DEPTH + 1]; /* the same, of the waits for tasks or for a team */
+    cl_marks iterations;            /* of this lane */
 } reading;
 
 static cl_visit add_queued(void *context, const cl_edge *edge)
@@ -137,19 +138,21 @@ static uint32_t describe(reading *with, const cl_interval *range)
         is_iteration = strcmp(name, search->wanted) == 0 ||
                        strcmp(cl_names_text(&search->names, stem), search->wanted) == 0;
     entry = stem << FLAG_BITS | (is_iteration ? IS_ITERATION : 0) |
-            (roles & 1U << CL_TRAIT_MOVABLE ? IS_MOVABLE : 0);
+            (roles & 1U << CL_TRAIT_MOVABLE ? IS_MOVABLE : 0) |
+            (roles & 1U << CL_TRAIT_SCHEDULING_POINT ? IS_JOIN : 0);
     cl_graph_allocated(graph, cl_map_put(&with->known, key, entry));
     return entry;
 }
 
+/* A thread that only makes tasks has no ranges, and its turns end where it waits for those. */
 static void close_sequence(reading *with, uint32_t depth)
 {
     cl_graph *graph = with->search->graph;
-    cl_marks *marks = &with->open[depth];
+    cl_marks *marks = with->open[depth].count ? &with->open[depth] : &with->joins[depth];
     int64_t least = with->only_ranges ? 0 : (graph->profile->stop - graph->profile->start);
     if (marks->count > 2 && cl_vec_last(marks)->stop - marks->items[0].start >= least / LEAST_PART)
         cl_graph_allocated(graph, cl_find_repeats(marks, 0, depth, with->repeating));
-    marks->count = 0;
+    with->open[depth].count = with->joins[depth].count = 0;
 }
 
 static void close_lane(reading *with)
@@ -186,11 +189,21 @@ static bool is_mark(const reading *with, cl_kind kind)
     if (with->only_ranges && (kind == CL_KIND_TASK || kind == CL_KIND_KERNEL))
         return false;
     return with->search->wanted || kind == CL_KIND_RANGE || kind == CL_KIND_TASK ||
-           kind == CL_KIND_CONSTRUCT || (kind == CL_KIND_RUNTIME_CALL && !with->only_ranges);
+           kind == CL_KIND_CONSTRUCT ||
+           ((kind == CL_KIND_RUNTIME_CALL || kind == CL_KIND_BLOCKED) && !with->only_ranges);
 }
 
-/* An interval's `mark` says that it is, or lies in, an iteration. Work that any thread may take
- * comes in no fixed order, so it is in no sequence. */
+/* Work that any thread may take comes in no fixed order, so it is in no sequence. */
+static void add_to_sequence(reading *with, const cl_scanned *scanned, uint32_t entry, cl_mark mark)
+{
+    cl_graph *graph = with->search->graph;
+    if (entry & IS_JOIN)
+        cl_graph_allocated(graph, cl_vec_push(&with->joins[scanned->depth], mark));
+    else if (!(entry & IS_MOVABLE) && scanned->interval.kind != CL_KIND_BLOCKED)
+        cl_graph_allocated(graph, cl_vec_push(&with->open[scanned->depth], mark));
+}
+
+/* An interval's `mark` says that it is, or lies in, an iteration. */
 static cl_visit enter(const cl_scanner *scanner, cl_scanned *scanned)
 {
     reading *with = scanner->context;
@@ -211,8 +224,8 @@ static cl_visit enter(const cl_scanner *scanner, cl_scanned *scanned)
     scanned->mark = entry & IS_ITERATION;
     if (scanned->mark)
         cl_graph_allocated(graph, cl_vec_push(&with->iterations, mark));
-    else if (!with->search->wanted && !(entry & IS_MOVABLE) && scanned->depth < MOST_DEPTH)
-        cl_graph_allocated(graph, cl_vec_push(&with->open[scanned->depth], mark));
+    else if (!with->search->wanted && scanned->depth < MOST_DEPTH)
+        add_to_sequence(with, scanned, entry, mark);
     return graph->failed ? CL_FAILED : CL_CONTINUE;
 }
 
@@ -235,6 +248,8 @@ void cl_find_range_loops(cl_loop_search *search, cl_series_list *marked, cl_seri
     cl_vec_free(&with.queue);
     cl_map_free(&with.known);
     cl_vec_free(&with.iterations);
-    for (size_t i = 0; i < CL_COUNT(with.open); i++)
+    for (size_t i = 0; i < CL_COUNT(with.open); i++) {
         cl_vec_free(&with.open[i]);
+        cl_vec_free(&with.joins[i]);
+    }
 }

@@ -3,10 +3,12 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
 
 import { answer, report } from '../support/answers.js';
 import { run } from '../support/critline.js';
-import { needsShared, sample, shared, tempFolder } from '../support/paths.js';
+import { madeUp } from '../support/otf2.js';
+import { needsShared, root, sample, shared, tempFolder } from '../support/paths.js';
 
 const stencil = sample('stencil-2node');
 const critline = (...words) => run(words);
@@ -34,6 +36,16 @@ test('a time step ends with the work that it launched, and the steps tile the ti
     });
     const { rows } = answer('query', stencil, 'SELECT count(*) FROM iterations');
     assert.deepEqual(rows, [[20]]);
+});
+
+test('a profile stored by 0.1 has the same loop', () => {
+    const stored = fs.readFileSync(
+        path.join(root, 'tests/releases/0.1/stored/stencil-2node.db.gz'),
+    );
+    const profile = path.join(tempFolder(), 'old.db');
+    fs.writeFileSync(profile, gunzipSync(stored));
+    assert.equal(count(profile), 20);
+    assert.equal(answer('iterations', profile).median_ns, answer('iterations', stencil).median_ns);
 });
 
 test('a run with no loop says so', () => {
@@ -75,6 +87,16 @@ test('neither a timer nor a pool of workers is a loop', () => {
     assert.equal(count(writeTrace(times(20, (i) => [['tick', i * 10, 0.1]]))), 0);
     const jobs = (n, tid) => times(n, (i) => [['compile', (i * 120) / n, 120 / n, tid]]);
     assert.equal(count(writeTrace([...jobs(12, 1), ...jobs(10, 2)])), 0);
+});
+
+test('a repeating collective is a loop, however long the start-up', () => {
+    const region = (name, start, stop) => `${start} enter ${name}, ${stop} leave ${name}`;
+    const steps = times(15, (i) => [
+        region('MPI_Allreduce', 9e6 + i * 1000 + 950, 9e6 + i * 1000 + 1000),
+    ]);
+    const rank = [region('MPI_Init', 0, 9e6), ...steps].join(', ');
+    const found = answer('iterations', madeUp([rank, rank]));
+    assert.deepEqual([found.iterations.length, found.median_ns], [15, 1000]);
 });
 
 test('real runs have the loops that their programs have', needsShared, () => {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/compare/diff.h"
+#include "questions/core/iterations.h"
 #include "questions/questions.h"
 #include "questions/text/loop_diff.h"
 #include "questions/text/table.h"
@@ -92,14 +93,21 @@ typedef struct {
 static int read_run(void *context, cl_reader *reader, cl_progress *progress, cl_error *error)
 {
     const reading *into = context;
-    cl_scope scope = into->ask->scope;
-    for (size_t i = 0; i < scope.node_count; i++) {
-        if (!cl_profile_node(cl_reader_profile(reader), scope.nodes[i]))
+    cl_ask own = *into->ask; /* the same iterations lie at other times in each run */
+    own.profile = cl_reader_profile(reader);
+    own.progress = progress;
+    own.scope.start = INT64_MIN;
+    own.scope.stop = INT64_MAX;
+    for (size_t i = 0; i < own.scope.node_count; i++) {
+        if (!cl_profile_node(own.profile, own.scope.nodes[i]))
             return cl_fail_as(error, CL_NOT_FOUND, "run %s has no node %" PRId64, into->label,
-                              scope.nodes[i]);
+                              own.scope.nodes[i]);
     }
+    cl_error cause;
+    if (cl_ask_read_iterations(&own, &cause))
+        return cl_fail_as(error, cause.code, "run %s: %.400s", into->label, cause.message);
     bool by_line = choice_of(into->ask->arguments).by == CL_ALL_BY_LINE;
-    return cl_diff_run_read(reader, &scope, by_line, progress, into->run, error);
+    return cl_diff_run_read(reader, &own.scope, by_line, progress, into->run, error);
 }
 
 static json_t *compare(const cl_ask *ask, const char *a, const char *b, cl_error *error)
@@ -211,8 +219,10 @@ static int print(const cl_ask *ask, cl_error *error)
     int64_t before = cl_member_integer(ask->answer, "a_ns");
     int64_t after = cl_member_integer(ask->answer, "b_ns");
     int64_t change = imaxabs(after - before);
-    cl_print("A: %s took %s.", runs[0], cl_duration_text(before).text);
-    cl_print("B: %s took %s.", runs[1], cl_duration_text(after).text);
+    const char *part =
+        cl_option_given(ask->arguments, &cl_iterations_option) ? " for those iterations" : "";
+    cl_print("A: %s took %s%s.", runs[0], cl_duration_text(before).text, part);
+    cl_print("B: %s took %s%s.", runs[1], cl_duration_text(after).text, part);
     if (change && before)
         printf("B is %s %s, which is %.1f%% of A.\n", cl_duration_text(change).text,
                after > before ? "longer" : "shorter", 100 * (double)change / (double)before);
@@ -256,8 +266,8 @@ const cl_question cl_diff_question = {
                    "left or changed on the critical path, "
                    "ranked by its effect on the run, and the names whose running time changed by "
                    "more than their own spread.",
-    .options = CL_OPTIONS(&to_option, &cl_nodes_option, &whole_option, &by_option, &source_option,
-                          &fail_option, &cl_top_option),
+    .options = CL_OPTIONS(&to_option, &cl_iterations_option, &cl_iteration_option, &cl_nodes_option,
+                          &whole_option, &by_option, &source_option, &fail_option, &cl_top_option),
     .check = check,
     .command = "diff",
     .usage = "A B [--fail-over PERCENT%] [OPTION...]",

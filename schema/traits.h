@@ -17,8 +17,12 @@
     X(ITERATION, "iteration")                 \
     X(LOCK, "lock")                           \
     X(MOVABLE, "movable")                     \
+    X(REPLAY, "replay")                       \
+    X(REPLAYABLE, "replayable")               \
     X(SCHEDULING_POINT, "scheduling_point")   \
     X(SHARED_LOOP, "shared_loop")             \
+    X(TASK_MAPPING, "task_mapping")           \
+    X(TRACE_BOUND, "trace_bound")             \
     X(UNAWAITED, "unawaited")                 \
     X(PROGRAMMING_MODEL, "programming_model") \
     X(LOGGING_ADVICE, "logging_advice")       \

@@ -30,6 +30,8 @@ void cl_audit_open(cl_audit *audit)
         void *state = rule->state_size ? calloc(1, rule->state_size) : NULL;
         cl_graph_allocated(graph, rule->state_size && !state);
         audit->findings[audit->count++] = (cl_finding){.account = {.rule = rule, .state = state}};
+        if (rule->prepare && !graph->failed)
+            rule->prepare(inquiry, &audit->findings[audit->count - 1].account);
     }
 }
 

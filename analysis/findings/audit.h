@@ -35,8 +35,6 @@ json_t *cl_audit_list(cl_audit *audit);
 
 /* The rest is shared by the files that do those. */
 
-cl_seen_step cl_see_step(cl_graph *graph, const cl_step *step);
-
 /* The groups of findings, in the order in which they are listed. */
 typedef enum { CL_BLIND_SPOTS, CL_CAUSES, CL_SYMPTOMS } cl_finding_group;
 

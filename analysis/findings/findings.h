@@ -17,16 +17,18 @@
     X(blind_stretch)        \
     X(descheduled)          \
     X(stall)                \
+    X(slow_mapper_call)     \
+    X(blocking_wait)        \
     X(cpu_bound)            \
     X(communication)        \
     X(launch_delay)         \
-    X(slow_mapper_call)     \
     X(deferred_allocation)  \
     X(late_messages)        \
     X(copies)               \
     X(partitioning)         \
     X(late_start)           \
     X(unexplained_time)     \
+    X(untraced_loop)        \
     X(runtime_overhead)     \
     X(long_task)            \
     X(load_imbalance)       \
@@ -135,6 +137,9 @@ struct cl_finding_rule {
     bool keeps_costs;     /* its time is no fault of its subject's, so no rule moves it */
     bool moves_costs;     /* it is a cause, whose survey moves time out of the others' accounts */
 
+    /* A rule that must look ahead has this. It is called before the first step. */
+    void (*prepare)(cl_inquiry *inquiry, cl_account *account);
+
     /* A cause has this. It is offered the steps on the scope's nodes, and returns whether it takes
      * one. */
     bool (*take)(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account);
@@ -168,6 +173,11 @@ static inline int64_t cl_window_length(const cl_inquiry *inquiry)
 
 /* The part of a stretch that lies in the window. If none does, it stops no later than it starts. */
 cl_stretch cl_stretch_clip(const cl_inquiry *inquiry, cl_stretch stretch);
+
+cl_seen_step cl_see_step(cl_graph *graph, const cl_step *step);
+
+/* The `blocked` interval from which a step resumes, or 0. */
+cl_vertex_slot cl_wait_before_step(cl_graph *graph, const cl_seen_step *step);
 
 /* The step at any time, in the window or not. False if the path has none there. */
 bool cl_inquiry_step_at(cl_inquiry *inquiry, int64_t time, cl_seen_step *step);

@@ -14,6 +14,18 @@ cl_seen_step cl_see_step(cl_graph *graph, const cl_step *step)
                           step->doubt};
 }
 
+cl_vertex_slot cl_wait_before_step(cl_graph *graph, const cl_seen_step *step)
+{
+    int64_t time = step->stretch.start;
+    cl_vertex_slot slot = cl_point_at(graph, step->slot, time).slot;
+    const cl_vertex *wait = cl_vertex_at(graph, slot);
+    if (wait->kind == CL_KIND_READY && wait->stop == time) {
+        time = wait->start;
+        wait = cl_vertex_at(graph, --slot);
+    }
+    return wait->kind == CL_KIND_BLOCKED && wait->stop == time ? slot : 0;
+}
+
 static cl_visit copy_step(void *context, const cl_step *step)
 {
     *(cl_step *)context = *step;

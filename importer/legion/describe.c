@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "importer/legion/backtrace.h"
 #include "importer/legion/notes.h"
 
 /* JavaScript's numbers are exact to here. */
@@ -153,7 +154,14 @@ static void describe_mapper(const entry *at)
 
 static void describe_backtrace(const entry *at)
 {
-    add_text(at, at->key, text_of(at->glossary, LG_BACKTRACE, at->values[0], 0));
+    const char *logged = text_of(at->glossary, LG_BACKTRACE, at->values[0], 0);
+    if (!logged)
+        return;
+    cl_buffer text = {0};
+    lg_add_backtrace(&text, logged);
+    add_text(at, at->key, cl_buffer_text(&text));
+    at->out->failed |= text.failed;
+    cl_buffer_free(&text);
 }
 
 static void describe_provenance(const entry *at)

@@ -17,6 +17,15 @@ static const cl_trait of_realm[] = {
 
 static const cl_trait of_legion[] = {
     {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_MAPPED_TASKS},
+    {CL_TRAIT_REPLAY, "Replay Physical Trace", .kind = CL_KIND_META_TASK},
+    {CL_TRAIT_TASK_MAPPING, "map_task", .kind = CL_KIND_MAPPER_CALL},
+    {CL_TRAIT_REPLAYABLE, "Mapping", .kind = CL_KIND_META_TASK, .is_part = true},
+    {CL_TRAIT_REPLAYABLE, "Dependence Analysis", .kind = CL_KIND_META_TASK, .is_part = true},
+    {CL_TRAIT_REPLAYABLE, "Physical Analysis", .kind = CL_KIND_META_TASK, .is_part = true},
+    {CL_TRAIT_REPLAYABLE, "Scheduler", .kind = CL_KIND_META_TASK, .is_part = true},
+    {CL_TRAIT_TRACE_BOUND, "Trace Begin", .kind = CL_KIND_META_TASK},
+    {CL_TRAIT_TRACE_BOUND, "Trace Recurrent", .kind = CL_KIND_META_TASK},
+    {CL_TRAIT_TRACE_BOUND, "Trace Complete", .kind = CL_KIND_META_TASK},
     {CL_TRAIT_LOGGING_ADVICE,
      .value = "Give critline every node's log, from a recent Legion with event records on, and add "
               "-lg:prof_all_critical_arrivals if the program uses barriers."},

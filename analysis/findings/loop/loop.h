@@ -5,6 +5,7 @@
 #define CRITLINE_ANALYSIS_FINDINGS_LOOP_LOOP_H
 
 #include "analysis/findings/findings.h"
+#include "analysis/findings/loop/runtime_load.h"
 #include "analysis/iterations/iterations.h"
 
 /* What one entry of one account was charged in one iteration. */
@@ -26,6 +27,7 @@ struct cl_loop {
     int64_t busiest; /* the most that one processor worked in them all */
     cl_scope span;   /* the window that was asked about; the ledger covers all of it */
     CL_VEC(cl_ledger_entry) ledger;
+    cl_runtime_load runtime_load; /* read it with cl_runtime_load_of */
 };
 
 /* Chooses the iterations to judge. False if the window holds too few. */

@@ -33,19 +33,6 @@ static int64_t useful_time_before(const useful_steps *useful, int64_t time)
     return step->before + CL_MIN(step->stop, time) - step->start;
 }
 
-/* The `blocked` interval from which a step resumes, or 0. */
-static cl_vertex_slot wait_before(cl_graph *graph, const cl_seen_step *step)
-{
-    int64_t time = step->stretch.start;
-    cl_vertex_slot slot = cl_point_at(graph, step->slot, time).slot;
-    const cl_vertex *wait = cl_vertex_at(graph, slot);
-    if (wait->kind == CL_KIND_READY && wait->stop == time) {
-        time = wait->start;
-        wait = cl_vertex_at(graph, --slot);
-    }
-    return wait->kind == CL_KIND_BLOCKED && wait->stop == time ? slot : 0;
-}
-
 /* Charges the wait from which a step resumes, if there is one. */
 static void charge_wait(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
 {
@@ -53,7 +40,7 @@ static void charge_wait(cl_inquiry *inquiry, const cl_seen_step *step, cl_accoun
     if (step->gap || cl_vertex_at(graph, step->vertex.top)->kind != CL_KIND_TASK ||
         !cl_scope_holds_node(&inquiry->window, cl_id_node(step->vertex.id)))
         return;
-    cl_vertex_slot slot = wait_before(graph, step);
+    cl_vertex_slot slot = cl_wait_before_step(graph, step);
     if (!slot || !cl_vertex_is_goal(graph, step->vertex.top))
         return;
     const cl_vertex *vertex = cl_vertex_at(graph, slot);

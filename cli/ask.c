@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/input/input.h"
+#include "cli/input/slow_messages.h"
 #include "cli/input/trim.h"
 #include "questions/text/table.h"
 
@@ -101,7 +102,8 @@ int cl_ask_as_command(const cl_question *question, const cl_arguments *arguments
 {
     if (cl_option_given(arguments, &cl_csv_option) && cl_option_given(arguments, &cl_json_option))
         return cl_fail_usage(error, "--csv does not go with --json");
-    if (cl_ask_check(question, arguments, error) || cl_trim_check(arguments, error))
+    if (cl_ask_check(question, arguments, error) || cl_trim_check(arguments, error) ||
+        cl_check_message_options(arguments, error))
         return -1;
     cl_input input = {0};
     asking job = {.ask = {.question = question,

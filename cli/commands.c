@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/help/habits.h"
 #include "cli/input/input.h"
+#include "cli/input/slow_messages.h"
 #include "cli/input/trim.h"
 #include "questions/questions.h"
 
@@ -32,7 +33,7 @@ static cl_command command_of(const cl_question *question, option_list *flags)
 {
     add_flags(flags, question->options);
     if (cl_has_habits(question->command))
-        add_flags(flags, CL_OPTIONS(CL_TRIM_OPTIONS));
+        add_flags(flags, CL_OPTIONS(CL_TRIM_OPTIONS, CL_MESSAGE_OPTIONS));
     if (question->print)
         add_flags(flags, CL_OPTIONS(&cl_json_option));
     add_flags(flags, CL_OPTIONS(CL_INPUT_OPTIONS));

@@ -4,6 +4,7 @@
 
 #include "analysis/sources/lookup.h"
 #include "base/vec.h"
+#include "schema/latency.h"
 #include "schema/metadata.h"
 
 enum { MAX_ANCESTORS = 1000 };
@@ -84,12 +85,24 @@ static int set_time(json_t *object, const char *key, int64_t stored, int64_t id,
     return json_object_set_new(object, key, json_integer(shown_time(profile, id, stored)));
 }
 
+static int set_latency(json_t *object, cl_reader *reader, const cl_interval *interval,
+                       cl_error *error)
+{
+    cl_interval shown = *interval;
+    if (shown.created != CL_NO_TIME)
+        shown.created = shown_time(cl_reader_profile(reader), shown.id, shown.created);
+    int64_t latency;
+    int found = cl_latency_get(reader, &shown, &latency, error);
+    return found > 0 ? json_object_set_new(object, CL_LATENCY_KEY, json_integer(latency)) : found;
+}
+
 static json_t *gather_metadata(cl_reader *reader, const cl_interval *interval, cl_error *error)
 {
     const cl_profile *profile = cl_reader_profile(reader);
     int64_t id = interval->id;
     json_t *object = json_object();
     if (cl_metadata_visit(reader, id, add_metadata, &(gathering){object, error}, error) ||
+        set_latency(object, reader, interval, error) ||
         set_time(object, "created_ns", interval->created, id, profile) ||
         set_time(object, "ready_ns", interval->ready, id, profile)) {
         json_decref(object);

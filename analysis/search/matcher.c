@@ -7,6 +7,7 @@
 #include "analysis/search/filter_terms.h"
 #include "analysis/sources/lines.h"
 #include "analysis/sources/lookup.h"
+#include "schema/latency.h"
 #include "schema/metadata.h"
 #include "schema/rows.h"
 
@@ -33,6 +34,7 @@ struct cl_matcher {
     pcre2_match_context *limits;
     cl_term_set on_created; /* the terms on each key that is a column, not an attribute */
     cl_term_set on_ready;
+    cl_term_set on_latency;
     cl_term_set on_operation;
     cl_term_set on_parent;
     cl_term_set on_launch;
@@ -82,6 +84,7 @@ int cl_matcher_open(cl_filter *filter, cl_reader *reader, cl_matcher **matcher, 
     made->on_source = terms_on(filter, "source") & ~made->on_any;
     made->on_created = terms_on_column(filter, "created_ns");
     made->on_ready = terms_on_column(filter, "ready_ns");
+    made->on_latency = terms_on_column(filter, CL_LATENCY_KEY);
     made->on_operation = terms_on_column(filter, "operation");
     made->on_parent = terms_on_column(filter, "parent_operation");
     made->on_launch = terms_on_column(filter, "index_launch");
@@ -346,6 +349,14 @@ static int judge_line(cl_matcher *matcher, const cl_interval *interval, verdict 
     return 0;
 }
 
+static int judge_latency(cl_matcher *matcher, const cl_interval *interval, verdict *out,
+                         cl_error *error)
+{
+    int64_t latency;
+    int found = cl_latency_get(matcher->reader, interval, &latency, error);
+    return found > 0 ? judge_number(matcher, matcher->on_latency, latency, out, error) : found;
+}
+
 static int test_metadata(cl_matcher *matcher, const cl_interval *interval, cl_error *error)
 {
     cl_filter *filter = matcher->filter;
@@ -356,6 +367,8 @@ static int test_metadata(cl_matcher *matcher, const cl_interval *interval, cl_er
          judge_number(matcher, matcher->on_created, interval->created, &all, error)) ||
         (interval->ready != CL_NO_TIME &&
          judge_number(matcher, matcher->on_ready, interval->ready, &all, error)))
+        return -1;
+    if (matcher->on_latency && judge_latency(matcher, interval, &all, error))
         return -1;
     if (interval->operation &&
         (judge_number(matcher, matcher->on_operation, interval->operation, &all, error) ||

@@ -5,6 +5,7 @@
 #include "analysis/sql/result_tables.h"
 #include "analysis/sql/source_line.h"
 #include "schema/format1.h"
+#include "schema/latency.h"
 #include "schema/sql.h"
 
 /* The statements that set a connection up, and the parts of its views. */
@@ -67,6 +68,7 @@ static void add_views(script *out)
                      "CREATE TEMP VIEW named_facts AS SELECT * FROM main.named_facts%s;"
                      "CREATE TEMP VIEW results AS SELECT * FROM main.results%s;"
                      "CREATE TEMP VIEW typed_metadata AS SELECT * FROM main.typed_metadata"
+                     " UNION ALL " CL_LATENCY_ROWS_SQL
                      " UNION ALL SELECT *, 'integer' FROM temp.named_facts;"
                      "CREATE TEMP VIEW metadata AS"
                      " SELECT interval_id, key, value FROM temp.typed_metadata;"

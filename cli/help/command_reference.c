@@ -29,7 +29,8 @@ static const struct {
      "`--nodes`, `--start-trim`, `--stop-trim` and `--call-threshold`, on logs and on profiles. "
      "These cut a part from the run, which stays in the cache. Intervals are clipped to the "
      "window, and times are not shifted. Only under the name `stats` is `--nodes` a scope instead. "
-     "`--message-threshold`, `--message-percentage` and `--verbose` have no effect. The other "
+     "`--message-threshold` and `--message-percentage` ask for a warning of slow messages, and "
+     "`--verbose` has no effect. The other "
      "commands of legion_prof say what to type instead."},
     {"Exit status",
      "0 is success, perhaps with warnings. 1 is failure, and the message names the file and the "

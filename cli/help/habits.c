@@ -52,42 +52,16 @@ const char *cl_habit_advice(const char *name)
     return NULL;
 }
 
-/* How many words, from the first, make up an idle option. */
-static size_t count_idle_words(char *const *words)
-{
-    static const char messages[] = "'critline report' weighs messages by what they cost the run";
-    static const char warnings[] = "warnings are always printed";
-    static const struct {
-        const char *name;
-        bool takes_value;
-        const char *reason;
-    } options[] = {
-        {"--message-threshold", true, messages},
-        {"--message-percentage", true, messages},
-        {"--verbose", false, warnings},
-        {"-v", false, warnings},
-    };
-    size_t length = strcspn(*words, "=");
-    for (size_t i = 0; i < CL_COUNT(options); i++) {
-        if (strlen(options[i].name) != length || memcmp(options[i].name, *words, length))
-            continue;
-        cl_tell("%s has no effect: %s", options[i].name, options[i].reason);
-        return options[i].takes_value && !words[0][length] && words[1] ? 2 : 1;
-    }
-    return 0;
-}
-
 void cl_drop_idle_options(char **words)
 {
     char **kept = words;
     bool options_ended = false;
-    while (*words) {
+    for (; *words; words++) {
         options_ended |= strcmp(*words, "--") == 0;
-        size_t idle = options_ended ? 0 : count_idle_words(words);
-        if (idle)
-            words += idle;
+        if (!options_ended && (strcmp(*words, "--verbose") == 0 || strcmp(*words, "-v") == 0))
+            cl_tell("%s has no effect: warnings are always printed", *words);
         else
-            *kept++ = *words++;
+            *kept++ = *words;
     }
     *kept = NULL;
 }

@@ -9,6 +9,7 @@
 #include "base/lasting_id.h"
 #include "base/terminal.h"
 #include "base/text.h"
+#include "cli/input/slow_messages.h"
 #include "cli/input/trim.h"
 
 static const char *last_part(const char *path)
@@ -226,9 +227,10 @@ int cl_input_load(const cl_arguments *arguments, cl_input *input, cl_progress *p
     load_job job = {arguments, input};
     if (!input->profile && cl_run_job(arguments, load_logs, &job, progress, error))
         return -1;
-    if (!cl_trim_needs_cut(arguments, input->logs && !cl_inputs_member(input->logs, 0)))
-        return 0;
-    return cl_run_job(arguments, load_trimmed, &job, progress, error);
+    if (cl_trim_needs_cut(arguments, input->logs && !cl_inputs_member(input->logs, 0)) &&
+        cl_run_job(arguments, load_trimmed, &job, progress, error))
+        return -1;
+    return cl_warn_of_slow_messages(arguments, input->profile, error);
 }
 
 int cl_input_open(const cl_arguments *arguments, cl_input *input, cl_error *error)

@@ -10,6 +10,7 @@
 #include "base/terminal.h"
 #include "cli/command.h"
 #include "cli/input/runs.h"
+#include "cli/input/slow_messages.h"
 #include "cli/input/trim.h"
 #include "cli/serve/options.h"
 #include "cli/terminal/signals.h"
@@ -206,7 +207,7 @@ static int run(const cl_arguments *arguments, cl_error *error)
                                                               : "too few arguments");
     if (cl_option_given(arguments, &cl_library_option) && cl_trim_given(arguments))
         return cl_fail_usage(error, "a library's runs are served whole, and cannot be trimmed");
-    if (cl_trim_check(arguments, error))
+    if (cl_trim_check(arguments, error) || cl_check_message_options(arguments, error))
         return -1;
     const char *inherited = getenv("CRITLINE_TOKEN");
     const char *token =
@@ -244,9 +245,9 @@ const cl_command cl_serve_command = {
         "On loopback, reading needs no token unless one is given, so every user of the machine can "
         "read the profiles. On a shared login node use `--token-file`, since `--token` would show "
         "in `ps`. A token has up to 256 ASCII characters and no spaces. Changes always need it.",
-    .options =
-        CL_OPTIONS(&host_option, &port_option, &token_option, &database_option,
-                   &cl_source_root_option, CL_SERVE_OPTIONS, CL_TRIM_OPTIONS, CL_INPUT_OPTIONS),
+    .options = CL_OPTIONS(&host_option, &port_option, &token_option, &database_option,
+                          &cl_source_root_option, CL_SERVE_OPTIONS, CL_TRIM_OPTIONS,
+                          CL_MESSAGE_OPTIONS, CL_INPUT_OPTIONS),
     .examples =
         CL_EXAMPLES({"serve prof_*.gz", "look at a run in the browser"},
                     {"serve before.db after.db --port 9000", "offer two profiles"},

@@ -74,7 +74,7 @@ test('view serves the part', async () => {
     const server = start(['view', ...words, ...files]);
     await waitFor('the cut', () => server.ended || /\[cut/.test(server.stderr));
     assert.match(server.stdout, /^http:\/\/127\.0\.0\.1:/, server.stderr);
-    assert.match(server.stderr, /-v has no effect.*--message-threshold has no effect/s);
+    assert.match(server.stderr, /-v has no effect/);
     assert.equal((await server.stop()).status, 0);
 });
 

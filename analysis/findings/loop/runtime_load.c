@@ -5,7 +5,7 @@
 #include "analysis/findings/loop/loop.h"
 #include "analysis/scope/scan.h"
 
-enum { MOST_ITERATIONS = 200, SATURATED_PERCENT = 70 };
+enum { MOST_ITERATIONS = 200, SATURATED_PERCENT = 70, BUSY_PERCENT = 50, REPLAYED_PERCENT = 90 };
 
 typedef struct {
     cl_inquiry *inquiry;
@@ -126,6 +126,12 @@ static double busiest_percent(const cl_runtime_load *load)
 bool cl_runtime_is_saturated(const cl_runtime_load *load)
 {
     return busiest_percent(load) >= SATURATED_PERCENT;
+}
+
+bool cl_loop_needs_tracing(const cl_runtime_load *load)
+{
+    return cl_replayed_percent(load) < REPLAYED_PERCENT &&
+           (busiest_percent(load) >= BUSY_PERCENT || load->runtime_time >= load->task_time / 4);
 }
 
 void cl_note_runtime_load(cl_inquiry *inquiry, cl_verdict *verdict)

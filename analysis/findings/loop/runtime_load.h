@@ -38,6 +38,9 @@ int64_t cl_quick_call_length(const cl_runtime_load *load, uint32_t name);
 /* Whether one of the runtime's processors has so little time to spare that another may help. */
 bool cl_runtime_is_saturated(const cl_runtime_load *load);
 
+/* Whether few tasks are replayed, and the runtime is busy or its work is large beside theirs. */
+bool cl_loop_needs_tracing(const cl_runtime_load *load);
+
 /* Adds a note on the share replayed, the cost for each task, and how busy the runtime is. */
 void cl_note_runtime_load(cl_inquiry *inquiry, cl_verdict *verdict);
 

@@ -29,13 +29,19 @@ typedef struct {
 
 typedef struct {
     cl_vertex_slot waiter;
-    int64_t time;
+    int64_t resumed;
+    int64_t restart; /* when other work first started after that */
+    int64_t time;    /* that other work ran until then */
 } other_work;
 
 static void add_other_work(void *context, cl_running running)
 {
     other_work *sum = context;
-    if (running.top != sum->waiter)
+    if (running.top == sum->waiter)
+        return;
+    if (running.start >= sum->resumed)
+        sum->restart = CL_MIN(sum->restart, running.start);
+    else
         sum->time += running.stop - running.start;
 }
 
@@ -45,26 +51,19 @@ static bool fit_to_idle_time(cl_graph *graph, bubble *own)
 {
     cl_vertex wait = *cl_vertex_at(graph, own->wait);
     int64_t id = cl_vertex_at(graph, own->awaited)->id;
-    int64_t resumed = wait.stop - cl_profile_offset(graph->profile, id);
     cl_interval interval;
     cl_lane lane;
     int found = cl_interval_need(graph->reader, id, &interval, &graph->error)
                     ? -1
                     : cl_lane_of(graph->reader, &interval, &lane, &graph->error);
-    if (found > 0 && cl_lane_first_from(graph->reader, &lane, resumed, &id, &graph->error))
-        found = -1;
     graph->failed |= found < 0;
-    if (found <= 0)
+    if (found <= 0 || own->stop <= own->start)
         return false;
-    const cl_vertex *next = cl_vertex_at(graph, cl_graph_slot(graph, id));
-    if (id < lane.first_id + lane.count && !next->in_runtime && next->top != wait.top)
-        own->stop = CL_MIN(own->stop, next->start);
-    if (own->stop <= own->start)
-        return false;
-    other_work busy = {wait.top, 0};
-    cl_running_visitor visitor = {own->start, own->stop, false, add_other_work, &busy};
+    other_work other = {wait.top, wait.stop, own->stop, 0};
+    cl_running_visitor visitor = {own->start, own->stop, false, add_other_work, &other};
     cl_running_visit(graph, &lane, &visitor);
-    return busy.time < (own->stop - own->start) / 2;
+    own->stop = other.restart;
+    return other.time < (own->stop - own->start) / 2;
 }
 
 static void close_bubble(reading *job, int64_t time)
@@ -76,7 +75,8 @@ static void close_bubble(reading *job, int64_t time)
     /* A task that has ended by now led to the next work by its result, not by launching it. */
     bool has_launched =
         job->has_streams || cl_vertex_at(graph, cl_vertex_at(graph, own.wait)->top)->stop > time;
-    if (has_launched && fit_to_idle_time(graph, &own))
+    bool is_in_loop = own.start >= job->inquiry->loop->iterations->list.items[0].start;
+    if (has_launched && is_in_loop && fit_to_idle_time(graph, &own))
         cl_graph_allocated(graph, cl_vec_push(&job->found->bubbles, own));
 }
 
@@ -125,6 +125,9 @@ static void prepare(cl_inquiry *inquiry, cl_account *account)
         graph->failed = true;
     if (job.open.wait)
         close_bubble(&job, job.has_streams ? job.open.start : inquiry->window.stop);
+    /* A single wait is no habit of the loop. */
+    if (job.found->bubbles.count < 2)
+        job.found->bubbles.count = 0;
 }
 
 /* Copies would be made without the wait too, so they are left to their own rule. */
@@ -140,7 +143,7 @@ static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acco
     bubble own = found->bubbles.items[found->next];
     bool is_serial = !step->gap && !step->vertex.in_runtime;
     uint32_t name = cl_names_of_text(&inquiry->names, is_serial ? "serial work after the wait"
-                                                                : "waking up and launching");
+                                                                : "launching again after the wait");
     cl_stretch stretch = step->stretch;
     stretch.id = cl_vertex_at(inquiry->graph, own.wait)->id;
     int64_t before = account->time;
@@ -148,6 +151,18 @@ static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acco
                       stretch);
     found->serial_time += is_serial ? account->time - before : 0;
     return true;
+}
+
+/* The outermost call that is mostly this wait, such as aten::item around a driver's call. */
+static cl_vertex_slot call_of(cl_graph *graph, const cl_vertex *wait)
+{
+    cl_vertex_slot call = wait->parent;
+    for (cl_vertex_slot outer; (outer = cl_vertex_at(graph, call)->parent); call = outer) {
+        const cl_vertex *vertex = cl_vertex_at(graph, outer);
+        if (!vertex->parent || vertex->stop - vertex->start > 2 * (wait->stop - wait->start))
+            break;
+    }
+    return call;
 }
 
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
@@ -158,7 +173,8 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
     cl_vertex wait = *cl_vertex_at(graph, cl_graph_slot(graph, verdict->link.id));
     verdict->link = (cl_stretch){wait.start, CL_MAX(wait.stop, verdict->link.stop), wait.id};
     verdict->has_backtrace = !verdict->subject.source;
-    cl_say_name(&verdict->title, cl_vertex_name(graph, has_streams ? wait.parent : wait.top));
+    cl_say_name(&verdict->title,
+                cl_vertex_name(graph, has_streams ? call_of(graph, &wait) : wait.top));
     cl_buffer_add_text(&verdict->title, " waits for ");
     cl_say_subject(inquiry, &verdict->title, verdict->subject);
     cl_buffer_add_text(&verdict->title, ", so nothing is launched ahead: that costs ");

@@ -105,9 +105,13 @@ static void note_route(cl_inquiry *inquiry, cl_verdict *verdict, const cl_charge
     json_t *size = metadata_of(graph, largest->example.id, "size");
     if (json_is_string(source) && json_is_string(target) && json_is_integer(size)) {
         cl_buffer text = {0};
-        cl_buffer_printf(&text, "The longest moves %s from %s to %s.",
-                         cl_size_text(json_integer_value(size)).text, json_string_value(source),
-                         json_string_value(target));
+        cl_buffer_printf(&text, "The longest moves %s ",
+                         cl_size_text(json_integer_value(size)).text);
+        if (json_equal(source, target))
+            cl_buffer_printf(&text, "within %s.", json_string_value(source));
+        else
+            cl_buffer_printf(&text, "from %s to %s.", json_string_value(source),
+                             json_string_value(target));
         cl_add_note(inquiry, verdict, &text, largest->example);
         if (json_equal(source, target))
             verdict->advice = "The data stays in one memory. Have the mapper give these tasks one "

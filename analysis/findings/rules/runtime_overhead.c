@@ -39,13 +39,14 @@ static bool has_replays(cl_graph *graph)
     return false;
 }
 
-/* It leaves out what the run does already. In a loop, tracing has a finding of its own. */
+/* It leaves out what the run does already. In a loop, tracing may have its own finding. */
 static void advise_on_tasks(cl_inquiry *inquiry, cl_buffer *advice)
 {
     cl_buffer_add_text(advice, "Launch fewer and longer tasks");
     if (!has_index_launches(inquiry->graph))
         cl_buffer_add_text(advice, ", or use index launches");
-    if (!inquiry->loop && !has_replays(inquiry->graph))
+    bool is_said = inquiry->loop && cl_loop_needs_tracing(cl_runtime_load_of(inquiry));
+    if (!is_said && !has_replays(inquiry->graph))
         cl_buffer_add_text(advice, ", or trace loops that repeat");
     if (!inquiry->loop || cl_runtime_is_saturated(cl_runtime_load_of(inquiry)))
         cl_buffer_add_text(advice, ", or add utility processors (-ll:util)");

@@ -1,8 +1,6 @@
 /* The analysis and mapping that a loop repeats in each iteration, and that a trace would replay. */
 #include "analysis/findings/loop/loop.h"
 
-enum { REPLAYED_PERCENT = 90 }; /* from here on the loop counts as traced */
-
 typedef struct {
     bool has_trace; /* the path runs through the beginning or the end of one */
 } tracing;
@@ -12,8 +10,9 @@ static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acco
 {
     cl_graph *graph = inquiry->graph;
     cl_vertex_slot top = step->vertex.top;
-    if (!cl_vertex_at(graph, top)->in_runtime ||
-        cl_replayed_percent(cl_runtime_load_of(inquiry)) >= REPLAYED_PERCENT)
+    bool is_in_loop = cl_scope_overlap(&inquiry->window, step->stretch.start, step->stretch.stop);
+    if (!is_in_loop || !cl_vertex_at(graph, top)->in_runtime ||
+        !cl_loop_needs_tracing(cl_runtime_load_of(inquiry)))
         return false;
     tracing *state = account->state;
     if (!state->has_trace && !step->gap && step->slot == top) {

@@ -84,6 +84,11 @@ export function addTool(tool) {
     divider.after(tool);
 }
 
+/** @param {HTMLElement} band goes across the page, between the minimap and the timeline */
+export function addBand(band) {
+    byId('overview', HTMLElement).after(band);
+}
+
 /** @param {HTMLElement} link to another page, which goes after the profile's name */
 export function addPageLink(link) {
     byId('profile', HTMLElement).after(link);

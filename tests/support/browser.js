@@ -146,7 +146,7 @@ export class View {
     async tooltipAt({ x, y }) {
         await this.page.mouse.move(x, y);
         await this.settle();
-        return this.page.getByRole('tooltip', { includeHidden: true }).evaluate((tooltip) => {
+        return this.page.locator('#tooltip').evaluate((tooltip) => {
             if (tooltip.hidden) return null;
             const terms = [...tooltip.querySelectorAll('dt')];
             const facts = terms.map((term) => [term.textContent, term.nextSibling.textContent]);

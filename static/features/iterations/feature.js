@@ -3,10 +3,10 @@
 
 import { NO_REGION } from '../../core/region.js';
 import { field, ID, SPAN } from '../../core/state/fragment.js';
-import { addChip } from '../../core/toolbar.js';
+import { addBand, addChip } from '../../core/toolbar.js';
 import { showNotice } from '../../shell/shell.js';
 import { theme } from '../../shell/theme.js';
-import { button, byId, element, messageOf } from '../../util/dom.js';
+import { button, element, messageOf } from '../../util/dom.js';
 import { formatCount, spanOf } from '../../util/format.js';
 import { lengthOf } from './paint.js';
 import { Pair, TAB } from './pair.js';
@@ -101,9 +101,7 @@ class Loop {
         );
         const { canvas, legend, tooltip } = this.#strip;
         const attributes = { class: 'iteration-strip', 'aria-label': 'Iterations' };
-        byId('overview', HTMLElement).after(
-            element('section', attributes, corner, canvas, legend, tooltip),
-        );
+        addBand(element('section', attributes, corner, canvas, legend, tooltip));
         viewer.commands.add('Iterations', [
             [['1'], 'Show the typical one', showTypical],
             [['2'], 'Lay the slowest beside it', showSlowest],

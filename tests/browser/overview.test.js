@@ -35,7 +35,7 @@ test('the run, its warnings and the timeline do not wait for the findings', asyn
     const { promise, release } = gate();
     const prepare = (page) =>
         page.route('**/report', (route) => promise.then(() => route.continue()));
-    const view = await open(t, stencil, '#', { prepare });
+    const view = await open(t, stencil, '#panel=overview&judge=whole', { prepare });
     const tab = view.page.locator('.overview-tab');
     await tab.getByText('4 CPU').waitFor();
     assert.match(await tab.innerText(), /on 2 nodes[^]*clocks differ/);
@@ -46,7 +46,8 @@ test('the run, its warnings and the timeline do not wait for the findings', asyn
 });
 
 test('a region keeps the overview open, which then is about it and says so', async (t) => {
-    const view = await open(t, stencil, '#panel=overview');
+    const viewport = { width: 1280, height: 900 };
+    const view = await open(t, stencil, '#panel=overview&judge=whole', { viewport });
     const tab = view.page.locator('.overview-tab');
     const titles = () => tab.locator('.finding > .measured > .link').allTextContents();
     const titlesOf = async (query) =>

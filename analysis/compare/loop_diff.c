@@ -35,7 +35,8 @@ typedef struct {
 typedef struct {
     const cl_loop_costs *runs[2];
     cl_diff_choice choice;
-    int64_t iteration; /* the shorter of the two typical ones */
+    cl_shift shift; /* of the iterations' lengths */
+    cl_yardstick yardstick;
     cl_line_match lines;
     cl_intern names; /* those of costs that go by no line */
     cl_intern causes;
@@ -60,18 +61,15 @@ static int match_lines(comparison *work)
     return cl_line_match_settle(&work->lines);
 }
 
-/* A name that both runs have stands for itself; the rest meet under their keys. 0 for no memory. */
+/* A name goes by its key, so that "step#7" and "step#8" are one. 0 for no memory. */
 static uint32_t group_of(comparison *work, size_t run, const cl_loop_cost *cost)
 {
     const cl_loop_costs *loop = work->runs[run];
     if (cost->source && work->choice.by != CL_ALL_BY_NAME)
         return cl_line_match_key(&work->lines, run, cl_loop_text(loop, cost->source));
-    const char *name = cl_loop_text(loop, cost->name);
-    if (!cl_intern_find(&work->runs[1 - run]->texts, name, strlen(name))) {
-        work->text.size = 0;
-        cl_name_key(&work->text, name);
-        name = cl_buffer_text(&work->text);
-    }
+    work->text.size = 0;
+    cl_name_key(&work->text, cl_loop_text(loop, cost->name));
+    const char *name = cl_buffer_text(&work->text);
     uint32_t number = name ? cl_intern_add_text(&work->names, name) : 0;
     return number ? work->lines.key_count + number : 0;
 }
@@ -156,7 +154,7 @@ static int compare_group(comparison *work, const item *first, const item *end)
         sides[run].timings.count = work->runs[run]->lengths.count;
         cl_timings_sum_up(&sides[run].timings);
     }
-    found.shift = cl_timings_shift(&sides[0].timings, &sides[1].timings, work->iteration);
+    found.shift = cl_timings_shift(&sides[0].timings, &sides[1].timings, work->yardstick);
     found.cause = main_cause(work, first, end, found.shift.effect);
     cl_vec_free(&sides[0].timings.times);
     cl_vec_free(&sides[1].timings.times);
@@ -272,14 +270,17 @@ static json_t *describe(const comparison *work)
         {"lines", lines},
         {0},
     };
-    return cl_json_extend(describe_shift(cl_timings_shift(a, b, work->iteration)), members);
+    return cl_json_extend(describe_shift(work->shift), members);
 }
 
 json_t *cl_loop_diff(const cl_loop_costs *a, const cl_loop_costs *b, cl_diff_choice choice)
 {
     if (!a->lengths.count || !b->lengths.count)
         return json_null();
-    comparison work = {{a, b}, choice, .iteration = CL_MIN(a->lengths.median, b->lengths.median)};
+    comparison work = {
+        {a, b}, choice, .yardstick.iteration = CL_MIN(a->lengths.median, b->lengths.median)};
+    work.shift = cl_timings_shift(&a->lengths, &b->lengths, work.yardstick);
+    work.yardstick.is_unchanged = work.shift.extent != CL_IN_TYPICAL;
     bool failed = match_lines(&work) ||
                   (choice.source && cl_line_match_want(&work.lines, choice.source)) ||
                   list_items(&work) || compare_groups(&work);

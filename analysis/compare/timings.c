@@ -2,7 +2,6 @@
 
 #include <assert.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 #include "base/sort.h"
@@ -16,6 +15,9 @@ enum {
 /* Two runs of one program differ by this much, however steady each is. */
 static const double share_of_own = 0.05;
 static const double share_of_iteration = 0.02;
+
+/* Where branches are about as long as each other, chance decides which of them the path takes. */
+static const double share_of_unchanged_iteration = 0.05;
 
 /* Of an iteration: how far a long time must stand out, and how much such times must add to the
  * mean. A busy machine makes a few of its own. */
@@ -80,13 +82,15 @@ static bool stands_out_often(const cl_timings *longer, const cl_timings *other, 
     return (double)count_above(longer, limit) >= FEWEST_RECURRENCES + RECURRENCE_RATIO * expected;
 }
 
-cl_shift cl_timings_shift(const cl_timings *a, const cl_timings *b, int64_t iteration)
+cl_shift cl_timings_shift(const cl_timings *a, const cl_timings *b, cl_yardstick against)
 {
+    int64_t iteration = against.iteration;
+    double share = against.is_unchanged ? share_of_unchanged_iteration : share_of_iteration;
     cl_shift shift = {CL_WITHIN_SPREAD, b->mean - a->mean};
     if (CL_MIN(a->count, b->count) < CL_FEWEST_TO_JUDGE)
         return shift;
-    double least = fmax(share_of_own * (double)CL_MAX(a->median, b->median),
-                        share_of_iteration * (double)iteration);
+    double least =
+        fmax(share_of_own * (double)CL_MAX(a->median, b->median), share * (double)iteration);
     if (medians_differ(a, b, least))
         return (cl_shift){CL_IN_TYPICAL, b->median - a->median};
     bool b_is_longer = shift.effect > 0;

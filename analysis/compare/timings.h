@@ -3,6 +3,7 @@
 #ifndef CRITLINE_ANALYSIS_COMPARE_TIMINGS_H
 #define CRITLINE_ANALYSIS_COMPARE_TIMINGS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/vec.h"
@@ -33,7 +34,12 @@ typedef struct {
     int64_t effect; /* B less A: of the medians if those differ, and else of the means */
 } cl_shift;
 
-/* `iteration` is the length of a typical one, beside which a small shift does not count. */
-cl_shift cl_timings_shift(const cl_timings *a, const cl_timings *b, int64_t iteration);
+/* What a shift is weighed against, since a small one does not count. */
+typedef struct {
+    int64_t iteration; /* the length of a typical one */
+    bool is_unchanged; /* so time that a line gains has only moved to it from others */
+} cl_yardstick;
+
+cl_shift cl_timings_shift(const cl_timings *a, const cl_timings *b, cl_yardstick against);
 
 #endif

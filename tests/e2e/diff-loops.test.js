@@ -47,6 +47,11 @@ test('the same difference is real beside a narrow spread, and not beside a wide 
     assert.deepEqual([realChanges(wide), wide.steady.change], [[], null]);
 });
 
+test('a little time that only moves between lines is no change, but much is', () => {
+    assert.deepEqual(realChanges(diff(plain, serialLoop(solver(4.4, 3.6)))), []);
+    assert.equal(realChanges(diff(plain, serialLoop(solver(6, 2)))).length, 2);
+});
+
 test('slow iterations are a change if they recur, and one alone may be chance', () => {
     const slowAt = (isSlow) => serialLoop(solver((i) => (isSlow(i) ? 40 : 4)));
     const often = diff(

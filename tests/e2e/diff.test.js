@@ -6,6 +6,7 @@ import { answer } from '../support/answers.js';
 import { importRun, run } from '../support/critline.js';
 import { saveTrace } from '../support/kineto.js';
 import { LegionLog } from '../support/legion-log.js';
+import { madeUp } from '../support/otf2.js';
 import { needsShared, sample, sharedRun, tempFolder } from '../support/paths.js';
 import { serveDuring } from '../support/server.js';
 import { ask, share } from '../support/sharing.js';
@@ -130,4 +131,14 @@ test("nodes choose the changes, and the lengths stay the whole runs'", () => {
     const [{ name, a: before, b: after }] = second.changes;
     assert.deepEqual([name, before.running_ns, after.running_ns], ['work', 5e7, 8e7]);
     assert.match(run(['diff', a, chain, '--nodes', '1']).stderr, /no node 1/);
+});
+
+test("in an OTF2 archive the region that changed is named, and not the rank's thread", () => {
+    const [before, after] = [4000, 9000].map((end) =>
+        madeUp([`0 enter setup, ${end} leave setup, ${end} enter solve, ${end + 999} leave solve`]),
+    );
+    assert.deepEqual(
+        diff(before, after).changes.map((row) => [row.name, row.change, row.path_change]),
+        [['setup', 'longer', 'longer']],
+    );
 });

@@ -72,8 +72,15 @@ function assertFound(shape, names) {
         const found = steady.findings.slice(0, planted).find(({ code }) => name.startsWith(code));
         const { name: subject, line } = shape.launches[i];
         assert.deepEqual([found?.subject.name, found?.subject.source], [subject, line], message);
-        const mended = simulate(shape, changes.with(i, undefined));
-        const ratio = found.cost_ns / ((run.length - mended.length) / shape.iterations);
+        // Mending a wait would also hide a slow mapper's time behind the tasks. That time is the
+        // mapper's cost already, so the wait is held to what it costs beside a quick mapper.
+        const isBesideMapper = name === 'blocking_wait' && names.includes('slow_mapper_call');
+        const present = isBesideMapper
+            ? changes.map((own, j) => (i === j ? own : undefined))
+            : changes;
+        const before = isBesideMapper ? simulate(shape, present) : run;
+        const mended = simulate(shape, present.with(i, undefined));
+        const ratio = found.cost_ns / ((before.length - mended.length) / shape.iterations);
         assert.ok(ratio > 0.5 && ratio < 2, `${name} costs ${ratio} of its gain; ${message}`);
     }
 }

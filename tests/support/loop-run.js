@@ -51,7 +51,15 @@ class Simulation {
         return { event, time: Math.max(...points.map(({ stop }) => stop)) };
     }
 
-    launch({ name, line, work, cpu = (point) => point, mapping = 10 * US, analysis = 30 * US }) {
+    launch({
+        name,
+        line,
+        work,
+        cpu = (point) => point,
+        mapping = 10 * US,
+        analysis = 30 * US,
+        isReplayed,
+    }) {
         const { log, main } = this;
         this.now += this.vary(10 * US);
         const op_id = log.indexLaunch(name, line, main.op_id);
@@ -66,20 +74,21 @@ class Simulation {
             const own = log.operation(line, main.op_id);
             log.add('SliceOwner', { parent_id: op_id, op_id: own });
             const mapped = this.runtime(
-                'Trigger Task Mapping',
+                isReplayed ? 'Replay Physical Trace' : 'Trigger Task Mapping',
                 own,
                 analysed.fevent,
                 analysed.stop,
                 2 * analysis + mapping,
             );
             const call = { start: mapped.start + US, stop: mapped.stop - Math.round(analysis) };
-            log.add('MapperCallInfo', {
-                kind: 1,
-                op_id: own,
-                proc_id: this.utility,
-                fevent: mapped.fevent,
-                ...call,
-            });
+            if (!isReplayed)
+                log.add('MapperCallInfo', {
+                    kind: 1,
+                    op_id: own,
+                    proc_id: this.utility,
+                    fevent: mapped.fevent,
+                    ...call,
+                });
             const place = this.cpus[cpu(point)];
             const times = this.place(place, mapped.stop, this.done?.time ?? 0, work(point));
             return log.task(name, place, {
@@ -122,12 +131,15 @@ class Simulation {
 
 /**
  * `launchesOf(iteration)` lists that iteration's launches. One has a `name`, a `line` and
- * `work(point)`, and perhaps `cpu(point)`, `mapping`, `analysis`, or `thenWorks` for a wait after it.
+ * `work(point)`, and perhaps `cpu(point)`, `mapping`, `analysis`, `isReplayed`, or `thenWorks` for a
+ * wait after it.
  * Each length varies by up to `noise` of itself. Returns the log's folder and the run's length.
  */
 export function simulateLoop({ iterations, launchesOf, ...machine }) {
     const run = new Simulation(machine);
     run.launch({ name: 'set_up', line: 'sim.py:3', work: () => 300_000 * US });
+    // Without this wait, the whole loop would be mapped during the set-up.
+    run.block(10 * US);
     for (let iteration = 0; iteration < iterations; iteration++) {
         for (const launch of launchesOf(iteration)) {
             run.launch(launch);

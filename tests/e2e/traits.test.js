@@ -139,7 +139,15 @@ test('profiles of format 1 get their traits without being written to', () => {
         assert.ok(before.equals(fs.readFileSync(profile)));
     }
     const chain = path.join(stored, 'chain.db');
-    assert.deepEqual(rolesOf(chain), ['background: External Thread', 'entry_point: main']);
+    assert.deepEqual(rolesOf(chain), [
+        'background: External Thread',
+        'entry_point: main',
+        'replayable: Logical Dependence Analysis',
+        'replayable: Scheduler',
+        'replayable: Trigger Operation Mapping',
+        'replayable: Trigger Task Mapping',
+        'task_mapping: map_task',
+    ]);
 
     const cut = path.join(tempFolder(), 'cut.db');
     assert.equal(run(['export', chain, '-o', cut, '--start', '1ms']).status, 0);

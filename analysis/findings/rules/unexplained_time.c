@@ -39,7 +39,9 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
     const cl_worst_cases *worst = account->state;
     cl_lanes lanes = {0};
     cl_lanes_list(inquiry->graph, &lanes);
-    for (size_t i = 0; i < worst->count; i++)
+
+    /* A loop's gaps are alike, so one stands for all. */
+    for (size_t i = 0; i < (inquiry->loop ? CL_MIN(worst->count, 1U) : worst->count); i++)
         note_gap(inquiry, &lanes, &worst->steps[i], verdict);
     cl_vec_free(&lanes);
     const char *advice = cl_traits_get(&inquiry->graph->profile->traits, CL_TRAIT_LOGGING_ADVICE);

@@ -1,5 +1,7 @@
 #include "analysis/graph/origins.h"
 
+#include <assert.h>
+
 enum { UNSEEN, OPEN, DONE };
 
 void cl_origins_init(cl_origins *origins, cl_graph *graph)
@@ -31,6 +33,7 @@ static cl_origin *memo_of(cl_origins *origins, const cl_vertex *vertex)
     uint32_t index = cl_id_index(vertex->id);
     if (!node || index <= node->tracked_count)
         return NULL;
+    assert(origins->event_starts.items);
     size_t first = origins->event_starts.items[node - profile->nodes];
     return &origins->events.items[first + index - node->tracked_count - 1];
 }

@@ -251,6 +251,8 @@ static cl_point point_of_moment(cl_graph *graph, cl_vertex_slot slot, int64_t ti
     if (vertex->kind != CL_KIND_EVENT)
         return cl_point_at(graph, slot, time);
     cl_point origin = cl_point_of_subject(graph, vertex->id);
+    if (!origin.slot)
+        return (cl_point){time, slot}; /* the profile is damaged */
     return cl_point_at(graph, origin.slot, CL_MIN(time, origin.time));
 }
 

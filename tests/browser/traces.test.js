@@ -56,7 +56,13 @@ test('what is earlier than the first event of the file is drawn', async (t) => {
 });
 
 test('the overview splits the path by activity', async (t) => {
-    const { page } = await open(t, server, '#');
+    // The launch takes 10 µs. One of 10 ms would be a stall.
+    const events = [
+        operator('step', 0, 50),
+        call('cudaLaunchKernel', 10, 10, 7),
+        work('gemm', 30, 70, 7, 9),
+    ];
+    const { page } = await open(t, await serve(saveTrace(events)), '#');
     for (const name of [/^GPU compute 70/, /^CPU 20/, /^Launch delay 10/])
         await page.getByRole('button', { name }).waitFor();
 });

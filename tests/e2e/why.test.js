@@ -6,7 +6,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 
 import { answer, report } from '../support/answers.js';
-import { importRun, query } from '../support/critline.js';
+import { importRun, query, run } from '../support/critline.js';
 import { operator, saveTrace } from '../support/kineto.js';
 import { binary, sample, tempFolder } from '../support/paths.js';
 import { serveDuring } from '../support/server.js';
@@ -153,4 +153,13 @@ test('a moment after a blind stretch says so, and guesses what was waited for', 
     assert.match(report(['why', profile, 'main', '--at=95ms']).stdout, /blind for 80.*guess/s);
     assert.equal(answer('why', profile, 'main', '--at=5ms').blind_ns, 0);
     assert.match(report(['why', profile, 'join']).stdout, /is a part of.*\n.* --at 10000000ns/);
+});
+
+test('a moment in a damaged profile is refused', () => {
+    const profile = path.join(tempFolder(), 'damaged.db');
+    fs.copyFileSync(runs.chain, profile);
+    execFileSync('sqlite3', [profile, 'UPDATE intervals SET parent_back = 99999 WHERE id = 2']);
+    const { status, stderr } = run(['why', profile, '1', '--at', '0ns']);
+    assert.equal(status, 1);
+    assert.match(stderr, /the profile is damaged/);
 });

@@ -81,6 +81,7 @@ static void keep_crowded(cl_pairs *reaches, const cl_pairs *crowded, int64_t sho
     for (size_t i = 0; i < reaches->count; i++) {
         cl_pair reach = reaches->items[i];
         size_t next = cl_pairs_lower_bound(crowded->items, crowded->count, reach.value);
+        assert(!next || crowded->items);
         if (!next || reach.value - crowded->items[next - 1].value >= shortest)
             continue;
         reach.key = CL_MAX(reach.key, crowded->items[next - 1].key);

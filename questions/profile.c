@@ -128,7 +128,7 @@ const cl_question cl_profile_question = {
         "start_ns stop_ns interval_count: integer, "
         "warnings: [Warning {code message: string, count: integer}], "
         "nodes: [{node offset_ns: integer, track_id: integer?, host: string?, details: object?}], "
-        "traits: [{trait: string, value kind: string?, is_part: boolean}], "
+        "traits: [{trait: string, value kind: string?, is_part at_start: boolean}], "
         "groups group_kinds task_names: [string], next: string?}",
     .notes =
         "`groups` names the kinds of group that have a plot, and `group_kinds` the kind of the "

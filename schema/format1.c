@@ -2,7 +2,12 @@
  * write anything else, so a new format has no place here. */
 #include "schema/format1.h"
 
+#include "schema/mpi_calls.h"
 #include "schema/reader.h"
+
+#define TRANSFERS_FROM(start) "  ('messages', 'communication', '" start "', 'range', 2),"
+#define TRANSFER_NAMED(name) "  ('messages', 'communication', '" name "', 'range', 0),"
+#define TRANSFER_ROWS CL_MPI_TRANSFERS(TRANSFERS_FROM, TRANSFER_NAMED)
 
 /* Each row of `known` is a trait for the sorts of run that its first column lists. Two sorts share
  * a format with another. A PRealm log is told by the name of the task that stands for an outside
@@ -40,15 +45,16 @@ const char cl_format1_traits_sql[] =
     "  ('recording otf2 chrome pytorch', 'entry_point', 'main', 'range', 0),"
     "  ('chrome pytorch', 'iteration', 'ProfilerStep#', 'range', 1),"
     "  ('recording ompt-text', 'movable', 'task', 'task', 0),"
-    "  ('recording ompt-text', 'movable', 'task ', 'task', 1),"
+    "  ('recording ompt-text', 'movable', 'task ', 'task', 2),"
     "  ('recording ompt-text', 'movable', 'single', 'construct', 0),"
-    "  ('recording ompt-text', 'movable', 'single ', 'construct', 1),"
+    "  ('recording ompt-text', 'movable', 'single ', 'construct', 2),"
+    "  ('otf2', 'movable', '!$omp task @', 'range', 2),"
     "  ('recording ompt-text', 'lock', 'critical', 'construct', 0),"
-    "  ('recording ompt-text', 'lock', 'critical ', 'construct', 1),"
+    "  ('recording ompt-text', 'lock', 'critical ', 'construct', 2),"
     "  ('recording ompt-text', 'lock', 'lock', 'construct', 0),"
-    "  ('recording ompt-text', 'lock', 'lock ', 'construct', 1),"
+    "  ('recording ompt-text', 'lock', 'lock ', 'construct', 2),"
     "  ('recording ompt-text', 'shared_loop', 'loop', 'construct', 0),"
-    "  ('recording ompt-text', 'shared_loop', 'loop ', 'construct', 1),"
+    "  ('recording ompt-text', 'shared_loop', 'loop ', 'construct', 2),"
     "  ('recording ompt-text', 'scheduling_point', 'barrier', 'blocked', 0),"
     "  ('recording ompt-text', 'scheduling_point', 'taskwait', 'blocked', 1),"
     "  ('recording ompt-text', 'scheduling_point', 'taskgroup', 'blocked', 0),"
@@ -68,7 +74,7 @@ const char cl_format1_traits_sql[] =
     "  ('pytorch', 'communication', 'cross_device_reduce', 'kernel', 1),"
     "  ('pytorch', 'communication', 'all_reduce', 'kernel', 1),"
     "  ('pytorch', 'communication', 'allreduce', 'kernel', 1),"
-    "  ('pytorch', 'communication', 'Memcpy PtoP', 'copy', 1),"
+    "  ('pytorch', 'communication', 'Memcpy PtoP', 'copy', 1)," TRANSFER_ROWS
 
     "  ('legion prealm', 'service_group', 'Utility', NULL, 0),"
     "  ('legion prealm', 'service_group', 'I/O', NULL, 0),"

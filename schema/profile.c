@@ -168,7 +168,8 @@ static int read_traits(cl_profile *profile, cl_reader *reader, cl_error *error)
     for (int i = 0; row && i < CL_MOST_TRAITS && (found = cl_reader_step(reader, row, error)) > 0;
          i++) {
         cl_trait trait = {cl_trait_named(cl_sql_text(row, 0)), cl_sql_text(row, 1),
-                          .is_part = sqlite3_column_int(row, 3)};
+                          .is_part = sqlite3_column_int(row, 3),
+                          .at_start = sqlite3_column_int(row, 3) == CL_PART_AT_START};
         if (cl_trait_is_role(trait.key))
             trait.kind = cl_kind_named(cl_sql_text(row, 2));
         bool is_known = trait.key < CL_TRAIT_COUNT && trait.kind < CL_KIND_COUNT;

@@ -51,7 +51,9 @@ const char *cl_profile_sql(void);
 #define CL_ROLES_VIEW_SQL                                                           \
     "VIEW interval_roles AS SELECT DISTINCT i.id AS interval_id, t.trait AS role\n" \
     "  FROM named_intervals i CROSS JOIN traits t ON t.kind = i.kind\n"             \
-    "  WHERE iif(t.is_part, instr(lower(i.name), lower(t.value)), i.name = t.value);\n"
+    "  WHERE CASE t.is_part WHEN 0 THEN i.name = t.value\n"                         \
+    "    WHEN 2 THEN instr(lower(i.name), lower(t.value)) = 1\n"                    \
+    "    ELSE instr(lower(i.name), lower(t.value)) END;\n"
 
 /* Only a profile with counters has this table. */
 #define CL_COUNTERS_SQL                                                      \

@@ -26,7 +26,8 @@ static bool is_listed(const cl_traits *traits, const cl_trait *wanted)
     for (size_t i = 0; i < traits->count; i++) {
         const cl_trait *trait = &traits->items[i];
         if (trait->key == wanted->key && trait->kind == wanted->kind &&
-            trait->is_part == wanted->is_part && strcmp(trait->value, wanted->value) == 0)
+            trait->is_part == wanted->is_part && trait->at_start == wanted->at_start &&
+            strcmp(trait->value, wanted->value) == 0)
             return true;
     }
     return false;
@@ -37,6 +38,7 @@ int cl_traits_add(cl_traits *traits, const cl_trait *added, size_t count)
     for (size_t i = 0; i < count && traits->count < CL_MOST_TRAITS; i++) {
         cl_trait trait = added[i];
         assert(trait.key < CL_TRAIT_COUNT && trait.kind < CL_KIND_COUNT && trait.value);
+        assert(trait.is_part || !trait.at_start);
         if (strlen(trait.value) > CL_LONGEST_TRAIT || is_listed(traits, &trait))
             continue;
         char *copy = strdup(trait.value);
@@ -67,6 +69,8 @@ const char *cl_traits_get(const cl_traits *traits, cl_trait_key key)
 
 static bool fits(const cl_trait *trait, const char *name)
 {
+    if (trait->at_start)
+        return strncasecmp(name, trait->value, strlen(trait->value)) == 0;
     if (trait->is_part)
         return strcasestr(name, trait->value) != NULL;
     return strcmp(name, trait->value) == 0;
@@ -98,10 +102,10 @@ json_t *cl_traits_json(const cl_traits *traits)
     json_t *list = json_array();
     for (size_t i = 0; i < traits->count; i++) {
         const cl_trait *trait = &traits->items[i];
-        list =
-            cl_json_append(list, json_pack("{ss so ss? sb}", "trait", cl_trait_name(trait->key),
-                                           "value", cl_json_text(trait->value), "kind",
-                                           cl_trait_kind_name(trait), "is_part", trait->is_part));
+        list = cl_json_append(
+            list, json_pack("{ss so ss? sb sb}", "trait", cl_trait_name(trait->key), "value",
+                            cl_json_text(trait->value), "kind", cl_trait_kind_name(trait),
+                            "is_part", trait->is_part, "at_start", trait->at_start));
     }
     return list;
 }

@@ -61,7 +61,11 @@ typedef struct {
     const char *value; /* for a role or a group, a name */
     cl_kind kind;      /* only for a role: the kind of interval that it is about */
     bool is_part;      /* it fits every name that contains `value`, in any case */
+    bool at_start;     /* with `is_part`: only if the name starts with it */
 } cl_trait;
+
+/* What the column `is_part` holds for a trait with `at_start`. */
+enum { CL_PART_AT_START = 2 };
 
 /* The limits bound what a list and a look-up cost, whatever a file holds. */
 enum { CL_MOST_TRAITS = 256, CL_LONGEST_TRAIT = 1024 };

@@ -332,7 +332,7 @@ int cl_writer_add_trait(cl_writer *writer, const cl_trait *trait, cl_error *erro
 {
     return cl_bulk_run(&writer->file, error, "INSERT INTO traits VALUES(?,?,?,?)", "ttti",
                        cl_trait_name(trait->key), trait->value, cl_trait_kind_name(trait),
-                       (int64_t)trait->is_part);
+                       (int64_t)(trait->at_start ? CL_PART_AT_START : trait->is_part));
 }
 
 int cl_writer_add_result(cl_writer *writer, const char *key, const char *json, cl_error *error)

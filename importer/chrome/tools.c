@@ -17,7 +17,8 @@ static bool starts_with(cl_tidy text, const char *start)
 static void declare_background(chrome_model *model, const char *name, bool is_part)
 {
     if (model->part->traits.count < CL_MOST_TRAITS - SPARE_TRAITS)
-        cl_part_declare(model->part, &(cl_trait){CL_TRAIT_BACKGROUND, name, CL_KIND_RANGE, is_part},
+        cl_part_declare(model->part,
+                        &(cl_trait){CL_TRAIT_BACKGROUND, name, CL_KIND_RANGE, .is_part = is_part},
                         1);
 }
 

@@ -128,6 +128,9 @@ void cl_omp_feed(cl_omp_model *model, const cl_omp_event *event)
     if (!number)
         return;
     omp_thread *thread = &model->threads.items[number];
+    /* A thread that logged nothing else is left out, and so is its end. */
+    if (thread->first == CL_NO_TIME && event->type == CL_OMP_THREAD_END)
+        return;
     /* No two events of a thread share a time, so that their order decides what nests in what. */
     if (thread->first == CL_NO_TIME)
         thread->first = thread->last = time;
@@ -203,15 +206,15 @@ static void declare_traits(cl_omp_model *model)
     static const cl_trait openmp[] = {
         {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_OPENMP},
         {CL_TRAIT_MOVABLE, "task", .kind = CL_KIND_TASK},
-        {CL_TRAIT_MOVABLE, "task ", CL_KIND_TASK, .is_part = true},
+        {CL_TRAIT_MOVABLE, "task ", CL_KIND_TASK, .is_part = true, .at_start = true},
         {CL_TRAIT_MOVABLE, "single", .kind = CL_KIND_CONSTRUCT},
-        {CL_TRAIT_MOVABLE, "single ", CL_KIND_CONSTRUCT, .is_part = true},
+        {CL_TRAIT_MOVABLE, "single ", CL_KIND_CONSTRUCT, .is_part = true, .at_start = true},
         {CL_TRAIT_LOCK, "critical", .kind = CL_KIND_CONSTRUCT},
-        {CL_TRAIT_LOCK, "critical ", CL_KIND_CONSTRUCT, .is_part = true},
+        {CL_TRAIT_LOCK, "critical ", CL_KIND_CONSTRUCT, .is_part = true, .at_start = true},
         {CL_TRAIT_LOCK, "lock", .kind = CL_KIND_CONSTRUCT},
-        {CL_TRAIT_LOCK, "lock ", CL_KIND_CONSTRUCT, .is_part = true},
+        {CL_TRAIT_LOCK, "lock ", CL_KIND_CONSTRUCT, .is_part = true, .at_start = true},
         {CL_TRAIT_SHARED_LOOP, "loop", .kind = CL_KIND_CONSTRUCT},
-        {CL_TRAIT_SHARED_LOOP, "loop ", CL_KIND_CONSTRUCT, .is_part = true},
+        {CL_TRAIT_SHARED_LOOP, "loop ", CL_KIND_CONSTRUCT, .is_part = true, .at_start = true},
         {CL_TRAIT_SCHEDULING_POINT, "barrier", .kind = CL_KIND_BLOCKED},
         {CL_TRAIT_SCHEDULING_POINT, "taskwait", CL_KIND_BLOCKED, .is_part = true},
         {CL_TRAIT_SCHEDULING_POINT, "taskgroup", .kind = CL_KIND_BLOCKED},

@@ -40,6 +40,7 @@ typedef struct {
     uint32_t line;
     otf2_role role;
     gpu_call_sort call;
+    bool is_task; /* an explicit task began with it */
 } otf2_region;
 
 typedef struct {

@@ -83,7 +83,7 @@ static OTF2_CallbackCode on_region(void *context, OTF2_RegionRef id, OTF2_String
                                    uint32_t last_line)
 {
     otf2_archive *archive = context;
-    otf2_region region = {name, file, line, ROLE_PLAIN, GPU_OTHER_CALL};
+    otf2_region region = {name, file, line, ROLE_PLAIN, .call = GPU_OTHER_CALL};
     bool is_barrier = role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER;
     archive->uses_openmp |= paradigm == OTF2_PARADIGM_OPENMP;
     if (role == OTF2_REGION_ROLE_TASK_WAIT)

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "importer/otf2/devices.h"
+#include "schema/mpi_calls.h"
 
 #define DEVICE_GROUP "Device"
 
@@ -347,6 +348,29 @@ static void describe_node(const otf2_archive *archive, const otf2_node *node, cl
     part->knows_offset = true;
 }
 
+#define TRANSFERS_FROM(start) \
+    {CL_TRAIT_COMMUNICATION, start, CL_KIND_RANGE, .is_part = true, .at_start = true},
+#define TRANSFER_NAMED(name) {CL_TRAIT_COMMUNICATION, name, .kind = CL_KIND_RANGE},
+
+/* Only where a call's wait is known can the rest of it be taken for the transfer. */
+static void declare_messages(cl_part *part)
+{
+    static const cl_trait transfers[] = {CL_MPI_TRANSFERS(TRANSFERS_FROM, TRANSFER_NAMED)};
+    cl_part_declare(part, &(cl_trait){CL_TRAIT_VISIBLE_WAITS, .value = CL_WAITS_FOR_RANKS}, 1);
+    cl_part_declare(part, transfers, CL_COUNT(transfers));
+}
+
+static void declare_tasks(const otf2_archive *archive, cl_part *part)
+{
+    for (size_t i = 1; i < archive->regions.count; i++) {
+        const otf2_region *region = &archive->regions.items[i];
+        if (!region->is_task)
+            continue;
+        const char *name = otf2_string(archive, region->name);
+        cl_part_declare(part, &(cl_trait){CL_TRAIT_MOVABLE, name, .kind = CL_KIND_RANGE}, 1);
+    }
+}
+
 static void declare_traits(const otf2_archive *archive, cl_part *part)
 {
     static const cl_trait traits[] = {
@@ -359,9 +383,10 @@ static void declare_traits(const otf2_archive *archive, cl_part *part)
     if (archive->uses_mpi)
         cl_part_declare(part, &(cl_trait){CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_MPI}, 1);
     if (archive->receives.count || archive->shares.count || archive->blind_waits.count)
-        cl_part_declare(part, &(cl_trait){CL_TRAIT_VISIBLE_WAITS, .value = CL_WAITS_FOR_RANKS}, 1);
+        declare_messages(part);
     if (archive->uses_openmp)
         cl_part_declare(part, &(cl_trait){CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_OPENMP}, 1);
+    declare_tasks(archive, part);
 }
 
 void otf2_emit(const otf2_archive *archive, cl_part *part)

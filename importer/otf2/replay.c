@@ -82,6 +82,9 @@ static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
                       .is_outermost = !replay->open.count};
     if (!span.region)
         warn(replay, "undefined_region", "a region is not defined; it has no name");
+    else if (replay->begins_task)
+        archive->regions.items[span.region].is_task = true;
+    replay->begins_task = false;
     if (archive->has_probes_or_polls && replay->location->is_thread)
         otf2_enter_polls(replay,
                          span.region ? archive->regions.items[span.region].role : ROLE_PLAIN);

@@ -55,11 +55,12 @@ typedef struct {
 
     CL_VEC(otf2_team) teams;
     cl_map team_turns;
-    otf2_team left; /* the team that it was in last */
-    bool is_idle;   /* a worker between teams */
-    uint32_t fork;  /* the signal of a fork whose team has yet to begin */
-    uint32_t task;  /* the meeting of the running explicit task's end */
-    cl_map started; /* the tasks that have run here, by the meetings of their ends */
+    otf2_team left;   /* the team that it was in last */
+    bool is_idle;     /* a worker between teams */
+    uint32_t fork;    /* the signal of a fork whose team has yet to begin */
+    uint32_t task;    /* the meeting of the running explicit task's end */
+    bool begins_task; /* a task has started, and has yet to enter a region */
+    cl_map started;   /* the tasks that have run here, by the meetings of their ends */
     CL_VEC(otf2_child) children;
 } otf2_replay;
 

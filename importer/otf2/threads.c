@@ -132,7 +132,8 @@ static OTF2_CallbackCode on_task_switch(EVENT, OTF2_CommRef team, uint32_t creat
         return OTF2_CALLBACK_SUCCESS;
     uint64_t id = otf2_pair(creator, generation);
     replay->task = generation ? meeting(replay, KEY_TASK_DONE, team, id) : 0;
-    if (replay->task && !cl_map_get(&replay->started, replay->task)) {
+    replay->begins_task = replay->task && !cl_map_get(&replay->started, replay->task);
+    if (replay->begins_task) {
         otf2_put(replay->archive, &replay->started, replay->task, 1);
         otf2_role role = otf2_role_now(replay);
         bool was_waiting = role == ROLE_BARRIER || role == ROLE_TASK_WAIT;
@@ -151,6 +152,7 @@ static OTF2_CallbackCode on_task_complete(EVENT, OTF2_CommRef team, uint32_t cre
         return OTF2_CALLBACK_SUCCESS;
     uint32_t task = meeting(replay, KEY_TASK_DONE, team, otf2_pair(creator, generation));
     otf2_give(replay, task, replay->now);
+    replay->begins_task = false;
     while (take_child(replay, task))
         continue;
     return OTF2_CALLBACK_SUCCESS;

@@ -18,7 +18,10 @@
  *     library: {upload_limit: number} | null}} Listing
  */
 
-/** @typedef {{trait: string, value: string, kind: string | null, is_part: boolean}} Trait */
+/**
+ * @typedef {{trait: string, value: string, kind: string | null, is_part: boolean,
+ *     at_start: boolean}} Trait
+ */
 
 /** @typedef {{node: number, host: string | null, offset_ns: number, track_id: number}} NodeInfo */
 

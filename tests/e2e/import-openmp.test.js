@@ -190,3 +190,13 @@ test('times count from the first, and odd lines cost nothing else', () => {
     assert.equal(count(profile, "kind = 'target_task' AND start_ns = 0 AND stop_ns = 700"), 1);
     assert.equal(queryValue(profile, `SELECT origin_ns = ${start} FROM profile`), 1);
 });
+
+test('a role fits only the start of a name, so a taskloop is no shared loop', needsShared, () => {
+    const text = fs.readFileSync(logOf('for_imbalanced.timed'), 'utf8');
+    const loops = (profile) =>
+        queryValue(profile, `SELECT count(*) FROM interval_roles WHERE role = 'shared_loop'`);
+    assert.ok(loops(importText(text)) > 0);
+    const profile = importText(text.replaceAll(/loop_(static|dynamic)/g, 'taskloop'));
+    assert.ok(count(profile, `name LIKE 'taskloop %'`) > 0);
+    assert.equal(loops(profile), 0);
+});

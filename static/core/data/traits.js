@@ -6,7 +6,8 @@
  * @param {Trait} trait
  * @param {string} name
  */
-function fits({ value, is_part }, name) {
+function fits({ value, is_part, at_start }, name) {
+    if (at_start) return name.toLowerCase().startsWith(value.toLowerCase());
     return is_part ? name.toLowerCase().includes(value.toLowerCase()) : name === value;
 }
 

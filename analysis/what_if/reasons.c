@@ -78,6 +78,12 @@ json_t *cl_range_reasons(const cl_path_head *path, const cl_range_widths *widths
         {"unknown_order", widths->moving.order,
          "Threads may take tasks, locks and `single` blocks in another order, and the logs do "
          "not show how large a loop's chunks are. That"},
+        {"unmoved_tasks", widths->nested_tasks,
+         "The logs show tasks only as parts of their threads, so the prediction keeps each where "
+         "it ran. In a rerun a free thread takes them, which at most"},
+        {"overtaking", widths->overtaking,
+         "Shorter gaps off the critical path may let work overtake other work in a queue. The "
+         "logs do not say whether it can, and that"},
     };
     for (size_t i = 0; i < CL_COUNT(choices); i++) {
         if (choices[i].width <= notable)

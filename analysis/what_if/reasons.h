@@ -9,6 +9,8 @@
 typedef struct {
     int64_t unexplained;
     cl_moving_widths moving;
+    int64_t nested_tasks;
+    int64_t overtaking;
 } cl_range_widths;
 
 /* A list of {"code", "message"}, without what hardly matters. NULL if there is no memory. */

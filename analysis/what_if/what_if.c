@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/what_if/moving/first_come.h"
+#include "analysis/what_if/moving/nested_tasks.h"
 #include "analysis/what_if/moving/seats.h"
 #include "analysis/what_if/reasons.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     cl_estimate end;     /* of the predicted run */
     cl_vertex_slot last; /* the top-level interval that ends it, or 0 */
     bool moves_work;
+    int64_t saved_in_gaps; /* by the scales, on the recorded path */
     cl_range_widths widths;
 } prediction;
 
@@ -94,7 +96,7 @@ static void move_work(prediction *run, cl_gate *gate)
     run->end = cl_estimate_max(run->end, end_if_all_scaled(&run->path, used.least));
     run->end = cl_estimate_min(run->end, end_if_all_scaled(&run->path, used.most));
     run->last = moved.last;
-    run->widths = (cl_range_widths){doubt.high - doubt.low, moved.widths};
+    run->widths = (cl_range_widths){doubt.high - doubt.low, .moving = moved.widths};
     run->moves_work = true;
 }
 
@@ -105,6 +107,47 @@ static void allow_for_first_comers(prediction *run)
     int64_t low = CL_MIN(run->end.low, CL_MAX(run->end.low - gain, least));
     run->widths.moving.order += run->end.low - low;
     run->end.low = low;
+}
+
+static void allow_for_nested_tasks(prediction *run)
+{
+    int64_t moved = cl_end_if_nested_tasks_moved(&run->changes, run->path.stop, run->end.likely);
+    int64_t least = end_if_all_scaled(&run->path, factors_in_use(run).least).likely;
+    int64_t low = CL_MIN(run->end.low, CL_MAX(run->end.low - (run->end.likely - moved), least));
+    run->widths.nested_tasks = run->end.low - low;
+    run->end.low = low;
+}
+
+static cl_visit note_saving(void *context, const cl_step *step)
+{
+    prediction *run = context;
+    const cl_targets *targets = &run->changes.targets;
+    double factor = step->gap ? cl_factor_of(targets, targets->of_gap[step->gap]) : 1;
+    if (factor < 1)
+        run->saved_in_gaps += llroundl((1 - (long double)factor) * (step->stop - step->start));
+    return CL_CONTINUE;
+}
+
+/* Shorter gaps off the path gain something only if they let work overtake other work in a queue.
+ * The logs do not say whether it may: messages often have to keep their order. So the prediction
+ * gains no more than the path's own gaps and the scaled work save, and the range allows the rest.
+ */
+static void doubt_overtaking(prediction *run, int64_t end_id)
+{
+    cl_graph *graph = &run->graph;
+    const cl_targets *targets = &run->changes.targets;
+    int64_t soonest = run->path.stop - run->changes.total;
+    if (graph->failed || !targets->scales_gaps || targets->has_activities ||
+        run->end.likely >= soonest)
+        return;
+    cl_path path;
+    graph->failed =
+        cl_path_open(&path, graph->reader, &CL_WHOLE_RUN, end_id, graph->progress, &graph->error) ||
+        cl_path_steps(&path, CL_PATH_FULL, INT64_MIN, note_saving, run, &graph->error);
+    cl_path_close(&path);
+    run->widths.overtaking = CL_MAX(soonest - run->saved_in_gaps - run->end.likely, 0);
+    run->end.likely += run->widths.overtaking;
+    run->end.high = CL_MAX(run->end.high, run->end.likely);
 }
 
 /* No assumption holds exactly, and a larger change leans on them harder. A third of real reruns
@@ -136,6 +179,8 @@ static void predict(prediction *run, const cl_what_if_request *request)
     run->widths.unexplained = run->end.high - run->end.low;
     move_work(run, &gate);
     allow_for_first_comers(run);
+    allow_for_nested_tasks(run);
+    doubt_overtaking(run, request->end_id);
     cl_gate_free(&gate);
     if (!run->last)
         run->end = cl_estimate_shift((cl_estimate){0}, run->path.stop);

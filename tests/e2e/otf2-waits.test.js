@@ -189,3 +189,55 @@ test('where no completion is recorded, what a loop polled for is a guess', () =>
     const profile = madeUp([producer, thread(loop, region('use', 1005, 1200))]);
     assert.deepEqual([waits(profile), guesses(profile)], [[wait(1, 0, 1000)], 1]);
 });
+
+test("the network is MPI's transfers, without their waits or MPI's other calls", () => {
+    const setUp = [region('MPI_Init', 0, 400), region('MPI_Alloc_mem', 400, 500)];
+    const profile = madeUp([
+        thread(setUp, region('work', 500, 1000), region('MPI_Send', 1000, 1000, 'send 1 0 7')),
+        thread(
+            setUp,
+            region('MPI_Recv', 500, 1200, 'recv 0 0 7'),
+            region('MPI_Reduce_local', 1200, 1300),
+        ),
+    ]);
+    assert.equal(predict(profile, 'kind:network=0'), 1100 * US);
+});
+
+test('the range allows that a free thread takes the tasks of another', () => {
+    const task = (number, name, start, stop) => [
+        `${start * US} switch 0 ${number}`,
+        region(name, start, stop),
+        `${stop * US} complete 0 ${number}`,
+    ];
+    const atBarrier = (own, ...tasks) => [
+        `${100 * US} enter barrier`,
+        ...tasks.flat(),
+        `${500 * US} switch ${own} 0, ${500 * US} leave barrier, ${500 * US} part`,
+    ];
+    const created = [1, 2, 3, 4, 5].map((number) => `${100 * US} create 0 ${number}`);
+    const small = [1, 2, 3, 4].map((i) => task(i + 1, 'small', i * 100, i * 100 + 100));
+    const profile = madeUp(
+        [
+            thread(
+                region('serial', 0, 100),
+                `${100 * US} fork, ${100 * US} team`,
+                created,
+                atBarrier(0, task(1, 'big', 100, 500)),
+                `${500 * US} join`,
+                region('last', 500, 600),
+            ),
+            thread(`${100 * US} team`, atBarrier(1, ...small)),
+        ],
+        2,
+    );
+    const rangeOf = (scale) => {
+        const found = ask('what-if', profile, '--scale', scale);
+        const codes = found.range_reasons.map(({ code }) => code);
+        return [Math.round(found.low_ns / US), found.predicted_ns / US, ...codes];
+    };
+    // Reruns would take 400 and 800.
+    assert.deepEqual(rangeOf('big=0'), [200, 600, 'unmoved_tasks']);
+    assert.deepEqual(rangeOf('small=2'), [600, 1000, 'unmoved_tasks']);
+    assert.deepEqual(rangeOf('last=3'), [795, 800]);
+    assert.deepEqual(rangeOf('serial=0.2'), [518, 520]);
+});

@@ -186,3 +186,29 @@ test('the range allows that a task may run on any processor, unless the run show
     ]);
     assert.deepEqual(rangeOf(predict(idle, 'small=2')), [395, 400, 405]);
 });
+
+function assertGapsGainTheirOwnTime(profile) {
+    const { steps } = answer('path', profile, '--scope=full');
+    for (const reason of ['launch', 'trigger', 'dispatch', 'network', 'descheduled', 'stall']) {
+        const onPath = steps
+            .filter((step) => step.reason === reason)
+            .reduce((sum, { start_ns, stop_ns }) => sum + stop_ns - start_ns, 0);
+        const { recorded_ns, predicted_ns } = predict(profile, `gap:${reason}=0`);
+        const gain = recorded_ns - predicted_ns;
+        assert.ok(gain >= 0 && gain <= onPath, `${reason} gains ${gain} of ${onPath}`);
+    }
+}
+
+test('removing gaps gains no more than the path spends in them', () => {
+    for (const name of ['chain', 'chain-slow-decoy', 'imbalance', 'ranges', 'stencil-2node'])
+        assertGapsGainTheirOwnTime(importRun(sample(name)));
+});
+
+test('stalls off the path gain only at the low end, by overtaking', needsShared, () => {
+    const profile = importRun(path.join(shared, 'traces/legion/stencil-4node'));
+    assertGapsGainTheirOwnTime(profile);
+    const found = predict(profile, 'gap:stall=0');
+    assert.equal(found.predicted_ns, found.recorded_ns);
+    assert.ok(found.low_ns < found.recorded_ns - 200 * MS);
+    assert.deepEqual(reasonsOf(found), ['overtaking']);
+});

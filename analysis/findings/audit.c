@@ -57,9 +57,11 @@ void cl_audit_offer(cl_audit *audit, const cl_seen_step *step)
 {
     cl_inquiry *inquiry = &audit->inquiry;
     bool is_on_offer = cl_scope_holds_node(&inquiry->window, cl_id_node(step->vertex.id));
-    if (is_on_offer && !step->doubt && !cl_gap_is_unexplained(step->gap))
-        audit->explained +=
-            cl_scope_overlap(&inquiry->window, step->stretch.start, step->stretch.stop);
+    int64_t time = is_on_offer
+                       ? cl_scope_overlap(&inquiry->window, step->stretch.start, step->stretch.stop)
+                       : 0;
+    audit->offered += time;
+    audit->explained += step->doubt || cl_gap_is_unexplained(step->gap) ? 0 : time;
     for (cl_finding *own = audit->findings; own < audit->findings + audit->count; own++) {
         const cl_finding_rule *rule = own->account.rule;
         if (rule->watch)

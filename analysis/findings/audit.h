@@ -20,7 +20,8 @@ typedef struct {
     /* One for each rule that fits, in their order. Plain work then adds one for each subject. */
     cl_finding findings[CL_RULE_COUNT + CL_MOST_WORK_FINDINGS];
     size_t count;
-    int64_t explained; /* of the window, on the scope's nodes */
+    int64_t offered;   /* the path's time in the window, on the scope's nodes */
+    int64_t explained; /* of that */
 } cl_audit;
 
 /* The audit must stay where it is, and its inquiry be filled in but for its names and subjects. */

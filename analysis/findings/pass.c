@@ -105,13 +105,14 @@ static json_t *describe_steady(cl_audit *steady, cl_idle *idle)
 {
     if (!steady->inquiry.loop)
         return json_null();
+    double explained = steady->offered ? (double)steady->explained / (double)steady->offered : 1;
     steady->inquiry.loop->busiest = busiest_time(idle, &steady->inquiry);
     const cl_json_member findings[] = {
         {"findings", cl_audit_list(steady)},
         {"idle", cl_idle_json(idle, &steady->inquiry.window, steady->inquiry.loop->count)},
         {0},
     };
-    return cl_json_extend(cl_loop_json(&steady->inquiry, steady->explained), findings);
+    return cl_json_extend(cl_loop_json(&steady->inquiry, explained), findings);
 }
 
 static json_t *make_document(audits *pass, const cl_path_summary *path)

@@ -117,6 +117,8 @@ int cl_print_steady(const json_t *report, cl_error *error)
 {
     const json_t *steady = json_object_get(report, "steady");
     print_headline(steady);
+    if (json_is_array(json_object_get(json_object_get(report, "within"), "nodes")))
+        puts("Costs below are those on the chosen nodes, and shares are of a whole iteration.");
     print_findings(json_object_get(steady, "findings"));
     if (json_object_get(report, "code"))
         cl_print_code(json_object_get(report, "code"));

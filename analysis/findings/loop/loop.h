@@ -61,7 +61,7 @@ void cl_ledger_move(cl_inquiry *inquiry, size_t place, cl_account *to, int64_t t
 void cl_take_from_work(cl_inquiry *inquiry, cl_account *to, cl_stretch stretch);
 
 /* The members of the document "steady" but its findings, and the rows of `iteration_costs`. */
-json_t *cl_loop_json(cl_inquiry *inquiry, int64_t explained);
+json_t *cl_loop_json(cl_inquiry *inquiry, double explained_share);
 void cl_loop_write(cl_inquiry *inquiry, cl_pass_run *run);
 
 /* The path's time in one iteration that went to one cause and subject. */

@@ -126,7 +126,7 @@ static json_t *describe_side(cl_inquiry *inquiry, bool is_before)
     return side;
 }
 
-json_t *cl_loop_json(cl_inquiry *inquiry, int64_t explained)
+json_t *cl_loop_json(cl_inquiry *inquiry, double explained_share)
 {
     const cl_loop *loop = inquiry->loop;
     const cl_iteration *list = loop->iterations->list.items;
@@ -147,7 +147,7 @@ json_t *cl_loop_json(cl_inquiry *inquiry, int64_t explained)
         {"slow_count", json_integer(slow)},
         {"start_ns", json_integer(inquiry->window.start)},
         {"stop_ns", json_integer(inquiry->window.stop)},
-        {"explained_share", json_real((double)explained / (double)cl_window_length(inquiry))},
+        {"explained_share", json_real(explained_share)},
         {"typical", json_pack("{sIsIsI}", "index", (json_int_t)typical->index, "start_ns",
                               (json_int_t)typical->start, "stop_ns", (json_int_t)typical->stop)},
         {"by_source", list_lines(inquiry)},

@@ -300,6 +300,13 @@ static void add_source(cl_subjects *subjects, json_t *described)
             graph, json_object_set_new(described, "source", cl_source_json(subjects, slot)));
 }
 
+/* The same, and for the top-level interval that it is within. */
+static void add_source_and_outer(cl_subjects *subjects, json_t *described)
+{
+    add_source(subjects, described);
+    add_source(subjects, json_object_get(described, "within"));
+}
+
 /* Gives the interval that was asked about, and each that the answer names, its source line. */
 static json_t *add_sources(cl_graph *graph, json_t *answer)
 {
@@ -308,7 +315,8 @@ static json_t *add_sources(cl_graph *graph, json_t *answer)
     add_source(&subjects, answer);
     for (void *at = json_object_iter(answer); at; at = json_object_iter_next(answer, at)) {
         json_t *member = json_object_iter_value(at);
-        add_source(&subjects, member);
+        add_source_and_outer(&subjects, member);
+        add_source_and_outer(&subjects, json_object_get(member, "longest"));
         for (size_t i = 0; i < json_array_size(member); i++)
             add_source(&subjects, json_array_get(member, i));
     }

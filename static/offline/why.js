@@ -11,8 +11,8 @@ import { isWait } from '../core/data/tile-format.js';
  * @param {IntervalDetails} interval
  * @returns {Mention}
  */
-function mention({ id, node, track_id, row, kind, name, start_ns, stop_ns }) {
-    return { interval_id: id, node, track_id, row, kind, name, start_ns, stop_ns };
+function mention({ id, node, track_id, row, kind, name, source, start_ns, stop_ns }) {
+    return { interval_id: id, node, track_id, row, kind, name, source, start_ns, stop_ns };
 }
 
 /** @param {IntervalDetails} interval */

@@ -39,8 +39,8 @@ await view.settle();
 const ask = (route) =>
     page.evaluate(async (url) => (await fetch(url)).json(), `api/v1/profiles/export${route}`);
 
-test('the page opens with its findings, and one leads to its interval', async () => {
-    await view.click(page.locator('.finding > .measured > .link').first());
+test('the page opens with its overview, whose biggest step leads to its interval', async () => {
+    await view.click(page.locator('.overview-tab .measured > .link').first());
     assert.ok(Number(await view.field('sel')) > 0);
 });
 
@@ -49,7 +49,7 @@ test('with a region, the overview stays that of the whole run, and says so', asy
     const other = await openPage(browser, address, { offline: true });
     t.after(() => other.page.close());
     await other.page.getByText('those of a region need a server').waitFor();
-    await other.page.locator('.finding').first().waitFor();
+    await other.page.locator('.measured').first().waitFor();
 });
 
 test('its critical path is that of the profile', async () => {
@@ -131,7 +131,7 @@ test('why at a moment, and past the runtime, is what the server answers', async 
     );
     const served = [];
     for (const route of routes) served.push(await server.profile(route));
-    assert.deepEqual(await Promise.all(routes.map(ask)), served);
+    for (const [i, route] of routes.entries()) assert.deepEqual(await ask(route), served[i]);
     assert.ok(served.some(({ skipped }) => skipped?.links > 1));
     assert.ok(served.some(({ kind }) => kind === 'blocked'));
     assert.ok(served.some(({ moment }) => moment.within));

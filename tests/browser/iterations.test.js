@@ -150,6 +150,8 @@ test('an exported page has the overview, the strip and the slowest iteration', a
     assert.equal(run(['export', trace, '--cache-dir', folder, '-o', html]).status, 0);
     const view = await open(t, loop, pathToFileURL(html).href);
     await view.page.getByText('A typical iteration takes 1 ms').waitFor();
+    await view.click(view.page.locator('.finding > .measured > .link').first());
+    assert.ok(Number(await view.field('sel')) > 0);
     await view.button('Slowest beside it').click();
     await view.page.locator('.second-timeline #timeline[aria-busy=false]').waitFor();
     assert.match(await view.page.locator('.iterations-tab').innerText(), /\+2\.2 ms/);

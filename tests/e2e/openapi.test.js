@@ -12,6 +12,8 @@ const profile = importRun(sample('chain'));
 const library = tempFolder();
 for (const name of ['spare.db', 'run.db']) fs.copyFileSync(profile, `${library}/${name}`);
 fs.utimesSync(`${library}/spare.db`, 1, 1);
+fs.copyFileSync(importRun(sample('imbalance')), `${library}/loop.db`);
+fs.utimesSync(`${library}/loop.db`, 0, 0);
 const flags = ['--library', library, '--token', 'a-token-for-the-tests'];
 const server = await startServer([], { flags });
 after(() => server.stop());
@@ -57,6 +59,8 @@ const QUERIES = {
     getSelection: ['q=top(2)', 'q=flops(%22%3E%22,1)'],
     getStatistics: ['', 'view=top-down', 'view=lines', 'format=csv'],
 };
+/** The operations that are tried on a run with a loop. */
+const ON_A_LOOP = ['getIterationBars', 'getIterationCosts'];
 const BODIES = {
     query: { sql: 'SELECT * FROM tracks' },
     addShare: { label: 'for a colleague', expires_in_s: 60 },
@@ -138,7 +142,8 @@ test('real answers and errors have the described shapes', async () => {
                 ...faultsOf(BODIES[id], requestBody.content['application/json'].schema, id),
             );
         for (const query of [...(QUERIES[id] ?? ['']), 'zzz=1']) {
-            const response = await call(operation, query);
+            const own = ON_A_LOOP.includes(id) ? { profile: server.profiles[2].id } : {};
+            const response = await call(operation, query, own);
             const type = response.headers.get('content-type').split(';')[0];
             const text = await response.text();
             const content = responses[query === 'zzz=1' ? 'default' : response.status]?.content;

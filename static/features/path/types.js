@@ -50,7 +50,7 @@
 
 /**
  * @typedef {Seat & {interval_id: number, kind: string, name: string, start_ns: number,
- *     stop_ns: number}} Mention
+ *     stop_ns: number, source?: string | null}} Mention
  */
 
 /**

@@ -172,7 +172,13 @@ test("a node's traffic is all that leaves or reaches its memories", async () => 
 
 test('the texts of path and report give the same shares for a node', () => {
     const [ofPath, ofReport] = ['path', 'report'].map((name) => {
-        const { stdout } = run([name, profile, '--nodes', '1']);
+        const { stdout } = run([
+            name,
+            profile,
+            '--nodes',
+            '1',
+            ...(name === 'report' ? ['--whole'] : []),
+        ]);
         assert.match(stdout, /Shares below are of the path's .* on all nodes/);
         return stdout.match(/([\d.]+%).* runtime$/m)[1];
     });

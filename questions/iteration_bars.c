@@ -115,8 +115,8 @@ static int add_to_bar(chart *made, const cl_iteration_cost *cost)
         return json_object_set_new(by_cause, cost->cause, json_integer(cost->time));
 
     /* Stored results are untrusted, so the sum must not overflow. */
-    return json_integer_set(sum,
-                            (json_int_t)((uint64_t)json_integer_value(sum) + (uint64_t)cost->time));
+    uint64_t total = (uint64_t)json_integer_value(sum) + (uint64_t)cost->time;
+    return json_integer_set(sum, (json_int_t)total);
 }
 
 static int add_to_iteration(json_t *iteration, const cl_iteration_cost *cost)

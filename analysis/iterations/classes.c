@@ -209,6 +209,7 @@ int cl_iterations_classify(cl_iterations *iterations)
     CL_VEC(double) room = {0};
     if (!count || cl_vec_resize(&room, 3 * count))
         return count ? -1 : 0;
+    assert(room.items);
     sample of = {count, room.items, room.items + count, room.items + 2 * count, 0};
     cl_iteration *list = iterations->list.items;
     for (size_t i = 0; i < count; i++)

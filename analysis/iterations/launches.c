@@ -1,6 +1,8 @@
 /* The sequence of launches of each task, from the table of operations. Their ids are in the
  * program's order, however much later the work ran. Memory follows the launches, not their points.
  */
+#include <assert.h>
+
 #include "analysis/iterations/series.h"
 #include "analysis/scope/scan.h"
 #include "schema/metadata.h"
@@ -204,6 +206,7 @@ static void search_sequences(reading *with, uint32_t name, size_t wanted_turns,
         cl_graph_allocated(graph, cl_sort_pairs(order.items, count));
     }
     for (size_t from = 0, to = 0; from < count && cl_graph_rest(graph); from = to) {
+        assert(marks.items && order.items);
         for (marks.count = 0; to < count && order.items[to].key == order.items[from].key; to++)
             marks.items[marks.count++] = with->launches.items[order.items[to].value].mark;
         fill_in_times(&marks);

@@ -1,4 +1,5 @@
 /* The sequences of ranges on each thread: those at its top, and those directly inside each one. */
+#include <assert.h>
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -162,6 +163,7 @@ static void close_lane(reading *with)
     size_t turns = with->iterations.count;
     close_sequence(with, 0);
     if (turns && cl_graph_allocated(graph, cl_vec_resize(&cuts, turns + 1))) {
+        assert(cuts.items);
         for (size_t i = 0; i <= turns; i++)
             cuts.items[i] = i;
         cl_graph_allocated(graph,

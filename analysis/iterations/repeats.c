@@ -2,6 +2,7 @@
  * A symbol that comes at even distances is a beat. The quickest beat whose turns are mostly alike
  * is an innermost loop. A slower beat is then either a loop around it, or something that the loop
  * does every so often, such as a checkpoint. is_outer_loop tells which. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "analysis/iterations/series.h"
@@ -268,6 +269,7 @@ static void add_loop(finder *with, const beat *own, uint32_t depth, cl_series_li
         with->failed = true;
         return;
     }
+    assert(cuts.items);
     size_t lead = shared_lead(with, own, 0, own->places[1] - own->places[0] - 1);
     for (size_t turn = 0; turn < own->count; turn++)
         cuts.items[turn] = own->places[turn] - shared_lead(with, own, turn, lead);

@@ -44,7 +44,7 @@ static int read_options(const cl_arguments *arguments, tally *sums, cl_error *er
 {
     double microseconds;
     if (!read_number(cl_option_text(arguments, &cl_message_threshold_option, "1000"),
-                     (double)(CL_MAX_TIME / NS_PER_US), &microseconds))
+                     (double)CL_MAX_TIME / NS_PER_US, &microseconds))
         return cl_fail_usage(error, "--message-threshold takes a number of microseconds");
     if (!read_number(cl_option_text(arguments, &cl_message_percentage_option, "5"), 100,
                      &sums->percentage))

@@ -36,6 +36,7 @@ const QUERIES = {
     getUtilization: 'group=CPU',
     getTile: `lanes=${track}.0`,
     getNames: 'node=1',
+    listIntervalSources: `ids=${task}`,
     getModels: `size=1${[2, 3, 4, 5].map((size) => `&run=${size}=${id}`).join('')}`,
     getWhatIf: 'scale=stencil=0.5',
     getDiff: `to=${id}`,

@@ -33,6 +33,9 @@ async function allIds(fields) {
 
 test('each kind of term finds what SQL does', async () => {
     const [{ operation }] = query(profile, 'SELECT max(operation) AS operation FROM intervals');
+    // Only critline's own SQL knows a message's latency.
+    const latencies = `SELECT interval_id FROM metadata WHERE key = 'latency_ns' AND value LIKE '%${operation}%'`;
+    const byLatency = answer('query', profile, latencies).rows.join();
     const cases = {
         '': 'true',
         STENCIL: "name LIKE '%stencil%'",
@@ -50,7 +53,7 @@ test('each kind of term finds what SQL does', async () => {
         [`operation=${operation}`]: having(`key = 'operation' AND value = '${operation}'`),
         'parent_operation>0': having("key = 'parent_operation'"),
         'ready_ns<1.2s': having("key = 'ready_ns' AND value < 1200000000"),
-        [`any:${operation}`]: having(`value LIKE '%${operation}%'`),
+        [`any:${operation}`]: `${having(`value LIKE '%${operation}%'`)} OR id IN (${byLatency})`,
         'any:default': having("value LIKE '%default%'"),
     };
     for (const [q, where] of Object.entries(cases)) {

@@ -276,9 +276,10 @@ describe('a run on two nodes', () => {
             assert.deepEqual(pick(interval, Object.keys(row)), row);
             assert.equal(interval.row === null, row.track_id === null);
             const stored = query(profile, `SELECT * FROM metadata WHERE interval_id = ${row.id}`);
+            const workedOut = row.kind === 'message' ? ['latency_ns'] : [];
             assert.deepEqual(
                 new Set(Object.keys(interval.metadata)),
-                new Set(stored.map(({ key }) => key)),
+                new Set([...stored.map(({ key }) => key), ...workedOut]),
             );
             assert.deepEqual(
                 shown(interval.causes).sort(),

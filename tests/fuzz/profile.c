@@ -72,6 +72,8 @@ static const char *texts_for(const cl_question *question, const char *name)
     static const char *const texts[][2] = {
         {"facts", "all|none|slack_ns"},
         {"group", "CPU|Utility"},
+        {"ids", "1,2,3|5,4294967297"},
+        {"iterations", "steady|0-1|1"},
         {"kind", "all|task,range"},
         {"result",
          "clock|statistics|top_down|bottom_up|calls|critical_path|imbalance|findings|slack"},

@@ -12,6 +12,7 @@ static void find_median(cl_loop *loop, cl_graph *graph)
         cl_graph_allocated(graph,
                            cl_vec_push(&lengths, (cl_pair){cl_iteration_length(loop, i), i}));
     if (!graph->failed && cl_graph_allocated(graph, cl_sort_pairs(lengths.items, lengths.count))) {
+        assert(lengths.items);
         cl_pair lower = lengths.items[(lengths.count - 1) / 2];
         loop->median = (lower.key + lengths.items[lengths.count / 2].key) / 2;
         loop->typical = lower.value;

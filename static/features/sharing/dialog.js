@@ -117,7 +117,8 @@ function ownerParts(board, view, result) {
     showAfter(Promise.resolve());
     return [
         form('Copy a new link', () => showAfter(make()), label, life),
-        board.hasCode && element('label', { class: 'code-choice' }, code, 'Also show the source code'),
+        board.hasCode &&
+            element('label', { class: 'code-choice' }, code, 'Also show the source code'),
         result,
         section('Links to this profile', list),
     ];

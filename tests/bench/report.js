@@ -23,6 +23,9 @@ const FIGURES = [
     ['Import memory', size, (r) => r.import.memory],
     ['`path`', time, (r) => r.path.seconds],
     ['`path` memory', size, (r) => r.path.memory],
+    ['`iterations`', time, (r) => r.iterations.seconds],
+    ['`report`, after those two', time, (r) => r.report.seconds],
+    ['`report` memory', size, (r) => r.report.memory],
     ['`slack`', time, (r) => r.slack.seconds],
     ['`slack` memory', size, (r) => r.slack.memory],
     ['`what-if`', time, (r) => r.whatIf.seconds],
@@ -108,6 +111,12 @@ const TARGETS = [
         inputs: ['large'],
         atMost: 1,
         value: (r) => r.path.seconds / r.import.seconds,
+    },
+    {
+        measure: '`iterations` and `report`, time against the import',
+        inputs: ['large', 'long'],
+        atMost: 1,
+        value: (r) => (r.iterations.seconds + r.report.seconds) / r.import.seconds,
     },
     {
         measure: 'Script time of a frame, 95th percentile',

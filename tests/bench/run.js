@@ -68,6 +68,8 @@ async function measureInput(name) {
         fs.rmSync(`${profile}.results`, { recursive: true, force: true });
         return critline('path', profile, '--json');
     });
+    result.iterations = critline('iterations', profile);
+    result.report = critline('report', profile);
     result.slack = critline('slack', profile);
     result.whatIf = critline('what-if', profile, '--scale', 'kind:task=0.5');
     if (name === 'wide') result.frameSeconds = await measureFrames(profile);

@@ -10,6 +10,9 @@ enum { LOOKUPS_BEFORE_SEARCH = 1000 };
 /* A point belongs to a slice, and that to a launch. */
 enum { MOST_LAUNCH_LEVELS = 3 };
 
+/* Or each operation that no log describes would cost a look at every node. */
+enum { MOST_NODES_SEARCHED = 64 };
+
 #define NO_HOME UINT32_MAX
 
 static cl_visit note_presence(void *presence, const cl_operation_row *row)
@@ -48,24 +51,37 @@ static bool read_row(cl_graph *graph, int64_t node, uint64_t operation, cl_opera
     return found > 0;
 }
 
-/* A message may serve an operation that only another node describes. Runtimes deal ids to their
- * nodes in turn, so the search starts at the node whose turn it was. */
+/* The places of the nodes to search, in turn. Runtimes deal ids to their nodes in turn, so the
+ * first is the one whose turn it was. The others are the asker's neighbours, the nearest first. */
+static size_t place_to_search(size_t count, size_t asker, uint64_t operation, size_t attempt)
+{
+    if (!attempt)
+        return operation % count;
+    size_t distance = (attempt + 1) / 2;
+    return (attempt % 2 ? asker + distance : asker + count - distance) % count;
+}
+
+/* A message may serve an operation that only another node describes. */
 static bool find_row(cl_operation_finder *finder, cl_graph *graph, int64_t node, uint64_t operation,
                      cl_operation_row *row)
 {
     const cl_profile *profile = graph->profile;
+    const cl_node *asker = cl_profile_node(profile, node);
     if (read_row(graph, node, operation, row))
         return true;
-    uint32_t home = profile->node_count > 1 ? cl_map_get(&finder->homes, operation) : NO_HOME;
+    uint64_t key = cl_mix(operation) + (uint64_t)node;
+    uint32_t home = asker && profile->node_count > 1 ? cl_map_get(&finder->homes, key) : NO_HOME;
     if (home)
         return home != NO_HOME && read_row(graph, profile->nodes[home - 1].node, operation, row);
     home = NO_HOME;
-    for (size_t i = 0; i < profile->node_count && home == NO_HOME; i++) {
-        size_t position = (operation + i) % profile->node_count;
-        if (read_row(graph, profile->nodes[position].node, operation, row))
-            home = (uint32_t)position + 1;
+    size_t attempts = CL_MIN(profile->node_count, (size_t)MOST_NODES_SEARCHED);
+    for (size_t i = 0; i < attempts && home == NO_HOME; i++) {
+        size_t place =
+            place_to_search(profile->node_count, (size_t)(asker - profile->nodes), operation, i);
+        if (read_row(graph, profile->nodes[place].node, operation, row))
+            home = (uint32_t)place + 1;
     }
-    cl_graph_allocated(graph, cl_map_put(&finder->homes, operation, home));
+    cl_graph_allocated(graph, cl_map_put(&finder->homes, key, home));
     return home != NO_HOME;
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     cl_presence operations; /* in the whole profile */
     cl_presence lines;      /* of operations */
     size_t lookups;
-    cl_map homes;            /* by an operation that some node lacks, a node's position plus 1 */
+    cl_map homes;            /* by an operation and a node that lacks it, a position plus 1 */
     int64_t last_node;       /* neighbours mostly serve the same operation, */
     uint64_t last_operation; /* so the last answer is kept */
     cl_operation_facts last;

@@ -10,6 +10,8 @@
 /* Zeros after each page, so that a cell of integers that starts on it can be decoded unchecked. */
 enum { SLACK = 512, MAX_BYTES = 1 << 30 };
 
+enum { NEARBY_ROWS = 16 };
+
 static int damaged(cl_cursor *cursor, cl_error *error)
 {
     cursor->on_row = false;
@@ -45,6 +47,7 @@ void cl_cursor_free(cl_cursor *cursor)
 {
     for (size_t i = 0; i < CL_MAX_TREE_DEPTH; i++)
         free(cursor->levels[i].bytes);
+    free(cursor->last_leaf.bytes);
     *cursor = (cl_cursor){0};
 }
 
@@ -78,6 +81,11 @@ static int enter(cl_cursor *cursor, size_t level, uint32_t number, cl_error *err
         return damaged(cursor, error);
     cl_cursor_page *page = &cursor->levels[level];
     cursor->top = level;
+    if (cursor->keyed && page->leaf && page->number != number) {
+        cl_cursor_page left = *page;
+        *page = cursor->last_leaf;
+        cursor->last_leaf = left;
+    }
     page->position = 0;
     if (number && page->number == number)
         return 0;
@@ -162,16 +170,21 @@ static int compare_key(const int64_t *values, const int64_t *key, size_t key_siz
     return 0;
 }
 
-static uint32_t lower_bound(const cl_cursor *cursor, const cl_cursor_page *page, const int64_t *key,
-                            size_t key_size)
+static bool is_before_key(const cl_cursor *cursor, const cl_cursor_page *page, uint32_t position,
+                          const int64_t *key, size_t key_size)
 {
     int64_t values[CL_MAX_COLUMNS];
-    uint32_t low = 0;
-    uint32_t high = page->cell_count;
+    decode_cell(cursor, page, position, values, key_size);
+    return compare_key(values, key, key_size) < 0;
+}
+
+/* The first position from `low` up to `high` that is not before the key, or `high`. */
+static uint32_t lower_bound(const cl_cursor *cursor, const cl_cursor_page *page, uint32_t low,
+                            uint32_t high, const int64_t *key, size_t key_size)
+{
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        decode_cell(cursor, page, middle, values, key_size);
-        if (compare_key(values, key, key_size) < 0)
+        if (is_before_key(cursor, page, middle, key, key_size))
             low = middle + 1;
         else
             high = middle;
@@ -223,17 +236,34 @@ static bool step_within_leaf(cl_cursor *cursor, int64_t rowid)
     return cursor->values[0] == rowid;
 }
 
+/* Keys are mostly sought near the last one. Rows on both sides of it then spare the way down. */
+static bool search_nearby(cl_cursor *cursor, const int64_t *key, size_t key_size)
+{
+    cl_cursor_page *page = &cursor->levels[cursor->top];
+    if (!page->leaf)
+        return false;
+    uint32_t low = page->position - CL_MIN(page->position, (uint32_t)NEARBY_ROWS);
+    uint32_t high = CL_MIN(page->position + NEARBY_ROWS, page->cell_count - 1);
+    if (!is_before_key(cursor, page, low, key, key_size) ||
+        is_before_key(cursor, page, high, key, key_size))
+        return false;
+    page->position = lower_bound(cursor, page, low + 1, high, key, key_size);
+    return true;
+}
+
 int cl_cursor_seek(cl_cursor *cursor, const int64_t *key, size_t key_size, cl_error *error)
 {
     cursor->pages_entered = 0;
     if (!cursor->keyed && cursor->on_row && step_within_leaf(cursor, key[0]))
         return 1;
+    if (cursor->keyed && cursor->on_row && search_nearby(cursor, key, key_size))
+        return settle(cursor, error);
     uint32_t number = cursor->root;
     for (size_t level = 0;; level++) {
         if (enter(cursor, level, number, error))
             return -1;
         cl_cursor_page *page = &cursor->levels[level];
-        page->position = lower_bound(cursor, page, key, key_size);
+        page->position = lower_bound(cursor, page, 0, page->cell_count, key, key_size);
         if (page->leaf)
             return settle(cursor, error);
         number = child_of(cursor, page);

@@ -121,7 +121,7 @@ static void prepare(cl_inquiry *inquiry, cl_account *account)
                    .has_streams = cl_run_uses(traits, CL_USES_GPU_STREAMS)};
     if (!job.has_streams && !cl_run_uses(traits, CL_USES_MAPPED_TASKS))
         return;
-    if (cl_path_steps(inquiry->path, CL_PATH_FULL, INT64_MIN, read_step, &job, &graph->error))
+    if (cl_path_steps(inquiry->path, CL_PATH_APPLICATION, INT64_MIN, read_step, &job, &graph->error))
         graph->failed = true;
     if (job.open.wait)
         close_bubble(&job, job.has_streams ? job.open.start : inquiry->window.stop);

@@ -2,49 +2,95 @@
 #include "analysis/findings/audit.h"
 #include "analysis/findings/loop/loop.h"
 #include "analysis/idle/idle.h"
+#include "base/workers.h"
 
-enum { MOST_STEPS = 8 };
+enum { MOST_STEPS = 8, STEPS_PER_REPORT = 1024, CACHE_LINE = 128 };
 
-/* One reading of the path serves both audits. */
+/* The path is read in order of time, so old blocks of the graph are seldom needed again. */
+#define MOST_KEPT_WHILE_READING ((size_t)16 << 20)
+
+/* An audit and its reading of the path. Two threads must not write to one line of the cache. */
 typedef struct {
-    cl_audit run;
-    cl_audit steady; /* open only if its inquiry has a loop */
+    _Alignas(CACHE_LINE) cl_audit audit;
+    cl_path path;
+    cl_stretch span;       /* the window, with the whole of the steps that its two ends cut */
+    cl_progress *progress; /* NULL if another reading reports it */
+    int64_t step_count;
+    int64_t reported; /* the time up to which progress has been added */
+} reading;
+
+/* The run and its loop are judged at the same time, so the loop has a reader and a graph of its
+ * own. */
+typedef struct {
+    reading run;
+    reading steady; /* open only if its inquiry has a loop */
+    cl_reader *steady_reader;
+    cl_graph steady_graph;
     cl_iterations iterations;
     cl_loop loop;
     cl_idle idle;
-    int64_t first_start; /* of the whole steps that the window's two ends cut */
-    int64_t last_stop;
+    json_t *idle_of_run;
+    json_t *idle_of_loop;
 } audits;
 
 static cl_visit offer_step(void *context, const cl_step *step)
 {
-    audits *pass = context;
-    cl_inquiry *inquiry = &pass->run.inquiry;
-    cl_seen_step seen = cl_see_step(inquiry->graph, step);
-    if (step->start == inquiry->window.start)
-        seen.stretch.start = pass->first_start;
-    if (step->stop == inquiry->window.stop)
-        seen.stretch.stop = pass->last_stop;
+    reading *own = context;
+    cl_graph *graph = own->audit.inquiry.graph;
+    cl_seen_step seen = cl_see_step(graph, step);
+    if (step->start == own->path.within.start)
+        seen.stretch.start = own->span.start;
+    if (step->stop == own->path.within.stop)
+        seen.stretch.stop = own->span.stop;
     if (seen.slot)
-        cl_audit_offer(&pass->run, &seen);
-    if (seen.slot && pass->steady.inquiry.loop)
-        cl_audit_offer(&pass->steady, &seen);
-    cl_progress_add(inquiry->graph->progress, step->stop - step->start);
-    return cl_graph_rest(inquiry->graph) ? CL_CONTINUE : CL_STOP;
+        cl_audit_offer(&own->audit, &seen);
+    if (++own->step_count % STEPS_PER_REPORT == 0) {
+        cl_progress_add(own->progress, step->stop - own->reported);
+        own->reported = step->stop;
+    }
+    return cl_graph_rest(graph) ? CL_CONTINUE : CL_STOP;
 }
 
-static int read_path(audits *pass, cl_error *error)
+static int read_path(reading *own, cl_error *error)
 {
-    cl_inquiry *inquiry = &pass->run.inquiry;
+    cl_inquiry *inquiry = &own->audit.inquiry;
+    cl_graph *graph = inquiry->graph;
+    const cl_scope *within = &own->path.within;
     cl_seen_step first;
     cl_seen_step last;
-    if (!cl_inquiry_step_at(inquiry, inquiry->window.start, &first) ||
-        !cl_inquiry_step_at(inquiry, inquiry->window.stop - 1, &last))
-        return 0;
-    pass->first_start = first.stretch.start;
-    pass->last_stop = last.stretch.stop;
-    cl_progress_begin(inquiry->graph->progress, cl_window_length(inquiry));
-    return cl_path_steps(inquiry->path, CL_PATH_FULL, INT64_MIN, offer_step, pass, error);
+    cl_audit_open(&own->audit);
+    if (!cl_inquiry_step_at(inquiry, within->start, &first) ||
+        !cl_inquiry_step_at(inquiry, within->stop - 1, &last))
+        return cl_graph_check(graph, error);
+    own->span = (cl_stretch){.start = first.stretch.start, .stop = last.stretch.stop};
+    own->reported = within->start;
+    cl_progress_begin(own->progress, within->stop - within->start);
+    size_t size_limit = graph->size_limit;
+    graph->size_limit = CL_MIN(size_limit, MOST_KEPT_WHILE_READING);
+    int status = cl_path_steps(&own->path, CL_PATH_FULL, INT64_MIN, offer_step, own, error);
+    graph->size_limit = size_limit;
+    return status ? -1 : cl_graph_check(graph, error);
+}
+
+static int account_for_idle_time(audits *pass, cl_error *error)
+{
+    const cl_inquiry *run = &pass->run.audit.inquiry;
+    const cl_inquiry *steady = &pass->steady.audit.inquiry;
+    cl_idle_read(&pass->idle, run->graph, run->asked, run->path);
+    pass->idle_of_run = cl_idle_json(&pass->idle, &run->window, 1);
+    if (steady->loop)
+        pass->idle_of_loop = cl_idle_json(&pass->idle, &steady->window, steady->loop->count);
+    return cl_graph_check(run->graph, error);
+}
+
+enum { JOB_RUN, JOB_LOOP, JOBS };
+
+static int audit_part(void *context, size_t job, cl_error *error)
+{
+    audits *pass = context;
+    if (job == JOB_LOOP)
+        return pass->steady.audit.inquiry.loop ? read_path(&pass->steady, error) : 0;
+    return read_path(&pass->run, error) ? -1 : account_for_idle_time(pass, error);
 }
 
 /* The application's names that ran for longest on the path. */
@@ -101,15 +147,16 @@ static int64_t busiest_time(const cl_idle *idle, const cl_inquiry *inquiry)
     return most;
 }
 
-static json_t *describe_steady(cl_audit *steady, cl_idle *idle)
+static json_t *describe_steady(audits *pass)
 {
+    cl_audit *steady = &pass->steady.audit;
     if (!steady->inquiry.loop)
         return json_null();
     double explained = steady->offered ? (double)steady->explained / (double)steady->offered : 1;
-    steady->inquiry.loop->busiest = busiest_time(idle, &steady->inquiry);
+    steady->inquiry.loop->busiest = busiest_time(&pass->idle, &steady->inquiry);
     const cl_json_member findings[] = {
         {"findings", cl_audit_list(steady)},
-        {"idle", cl_idle_json(idle, &steady->inquiry.window, steady->inquiry.loop->count)},
+        {"idle", json_incref(pass->idle_of_loop)},
         {0},
     };
     return cl_json_extend(cl_loop_json(&steady->inquiry, explained), findings);
@@ -117,7 +164,7 @@ static json_t *describe_steady(cl_audit *steady, cl_idle *idle)
 
 static json_t *make_document(audits *pass, const cl_path_summary *path)
 {
-    cl_inquiry *inquiry = &pass->run.inquiry;
+    cl_inquiry *inquiry = &pass->run.audit.inquiry;
     const cl_json_member members[] = {
         {"within", cl_scope_json(inquiry->asked, inquiry->graph->profile)},
         {"window_ns", json_integer(cl_window_length(inquiry))},
@@ -129,60 +176,85 @@ static json_t *make_document(audits *pass, const cl_path_summary *path)
         {"by_activity", cl_path_totals_json(&path->totals, CL_GROUP_ACTIVITY)},
         {"by_kind", cl_path_totals_json(&path->totals, CL_GROUP_KIND)},
         {"biggest", list_biggest(inquiry->graph, &path->totals)},
-        {"findings", cl_audit_list(&pass->run)},
-        {"idle", cl_idle_json(&pass->idle, &inquiry->window, 1)},
-        {"steady", describe_steady(&pass->steady, &pass->idle)},
+        {"findings", cl_audit_list(&pass->run.audit)},
+        {"idle", json_incref(pass->idle_of_run)},
+        {"steady", describe_steady(pass)},
         {0},
     };
     return cl_json_extend(json_object(), members);
 }
 
-static void open_audits(audits *pass, cl_inquiry inquiry)
+/* The totals are of the scope's nodes, but a symptom there may have its cause anywhere. */
+static int open_reading(reading *own, cl_inquiry inquiry, cl_error *error)
 {
-    pass->run.inquiry = inquiry;
-    cl_audit_open(&pass->run);
-    if (!cl_loop_init(&pass->loop, inquiry.graph, &pass->iterations, inquiry.window))
-        return;
+    cl_scope on_all_nodes = {.start = inquiry.asked->start, .stop = inquiry.asked->stop};
+    inquiry.path = &own->path;
+    own->audit.inquiry = inquiry;
+    return cl_path_open(&own->path, inquiry.graph->reader, &on_all_nodes, 0,
+                        inquiry.graph->progress, error);
+}
+
+static int open_readings(audits *pass, cl_inquiry inquiry, cl_error *error)
+{
+    cl_graph *graph = inquiry.graph;
+    pass->run.progress = graph->progress;
+    if (open_reading(&pass->run, inquiry, error))
+        return -1;
+    if (!cl_loop_init(&pass->loop, graph, &pass->iterations, inquiry.window))
+        return 0;
     const cl_iteration *first = &pass->iterations.list.items[pass->loop.first];
+    inquiry.graph = &pass->steady_graph;
     inquiry.loop = &pass->loop;
     inquiry.window.start = first->start;
     inquiry.window.stop = first[pass->loop.count - 1].stop;
-    pass->steady.inquiry = inquiry;
-    cl_audit_open(&pass->steady);
+    if (cl_reader_open(graph->profile, &pass->steady_reader, error) ||
+        cl_graph_open(inquiry.graph, pass->steady_reader, graph->progress, error))
+        return -1;
+    return open_reading(&pass->steady, inquiry, error);
+}
+
+static int write_findings(audits *pass, cl_pass_run *run, const cl_path_summary *summary,
+                          cl_error *error)
+{
+    if (cl_pass_add_document(run, "findings", make_document(pass, summary), error))
+        return -1;
+    if (pass->steady.audit.inquiry.loop)
+        cl_loop_write(&pass->steady.audit.inquiry, run);
+    return cl_graph_check(&pass->steady_graph, error);
+}
+
+static void close_audits(audits *pass)
+{
+    cl_audit_close(&pass->steady.audit);
+    cl_audit_close(&pass->run.audit);
+    cl_path_close(&pass->steady.path);
+    cl_path_close(&pass->run.path);
+    json_decref(pass->idle_of_loop);
+    json_decref(pass->idle_of_run);
+    cl_idle_free(&pass->idle);
+    cl_loop_free(&pass->loop);
+    cl_iterations_free(&pass->iterations);
+    cl_graph_close(&pass->steady_graph);
+    cl_reader_close(pass->steady_reader);
 }
 
 static int find_findings(cl_pass_run *run, cl_error *error)
 {
     cl_graph *graph = &run->graph;
     const cl_scope *scope = &run->scope;
-
-    /* The totals are of the scope's nodes, but a symptom there may have its cause anywhere. */
-    cl_scope on_all_nodes = {.start = scope->start, .stop = scope->stop};
     cl_path own_part;
-    cl_path path = {0};
     cl_path_summary summary = {0};
     audits pass = {0};
     int status =
         cl_path_open(&own_part, graph->reader, scope, 0, NULL, error) ||
         cl_path_summary_get(&own_part, CL_PATH_APPLICATION, graph->progress, &summary, error) ||
-        cl_path_open(&path, graph->reader, &on_all_nodes, 0, graph->progress, error) ||
-        cl_iterations_get(graph->profile, scope, graph->progress, &pass.iterations, error);
-    if (!status) {
-        open_audits(&pass,
-                    (cl_inquiry){graph, .asked = scope, .window = own_part.within, .path = &path});
-        cl_idle_read(&pass.idle, graph, scope, &path);
-        status = cl_graph_check(graph, error) || read_path(&pass, error) ||
-                 cl_pass_add_document(run, "findings", make_document(&pass, &summary), error);
-    }
-    if (!status && pass.steady.inquiry.loop)
-        cl_loop_write(&pass.steady.inquiry, run);
-    cl_audit_close(&pass.steady);
-    cl_audit_close(&pass.run);
-    cl_idle_free(&pass.idle);
-    cl_loop_free(&pass.loop);
-    cl_iterations_free(&pass.iterations);
+        cl_iterations_get(graph->profile, scope, graph->progress, &pass.iterations, error) ||
+        open_readings(&pass, (cl_inquiry){graph, .asked = scope, .window = own_part.within},
+                      error) ||
+        cl_parallel_for(cl_shared_workers(), JOBS, audit_part, &pass, error) ||
+        write_findings(&pass, run, &summary, error);
+    close_audits(&pass);
     cl_path_summary_free(&summary);
-    cl_path_close(&path);
     cl_path_close(&own_part);
     return status ? -1 : 0;
 }

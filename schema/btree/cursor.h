@@ -36,7 +36,7 @@ typedef struct {
     size_t top; /* the level that holds the current row */
     int64_t pages_entered;
     cl_cursor_page levels[CL_MAX_TREE_DEPTH];
-    cl_cursor_page last_leaf; /* of a keyed table: look-ups often go to and fro between two */
+    cl_cursor_page last_leaf;       /* of a keyed table: look-ups often go to and fro between two */
     int64_t values[CL_MAX_COLUMNS]; /* the row, as cl_load_add took it; CL_NULL if no integer */
 } cl_cursor;
 

@@ -1,6 +1,6 @@
 /* Waits that keep a runtime, or a GPU's queue, from working ahead. The path then leaves the awaited
  * work for the one who waited, and the processors stand idle until that one has launched more.
- * A step cannot tell that a wait lies ahead of it, so the path is read once beforehand. */
+ * A step cannot tell that a wait lies ahead of it, so the application's steps are read first. */
 #include "analysis/findings/loop/loop.h"
 #include "analysis/graph/running.h"
 
@@ -121,7 +121,8 @@ static void prepare(cl_inquiry *inquiry, cl_account *account)
                    .has_streams = cl_run_uses(traits, CL_USES_GPU_STREAMS)};
     if (!job.has_streams && !cl_run_uses(traits, CL_USES_MAPPED_TASKS))
         return;
-    if (cl_path_steps(inquiry->path, CL_PATH_APPLICATION, INT64_MIN, read_step, &job, &graph->error))
+    if (cl_path_steps(inquiry->path, CL_PATH_APPLICATION, INT64_MIN, read_step, &job,
+                      &graph->error))
         graph->failed = true;
     if (job.open.wait)
         close_bubble(&job, job.has_streams ? job.open.start : inquiry->window.stop);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/code/line_costs.h"
 #include "analysis/code/source_file.h"
 #include "analysis/path/path.h"
 #include "analysis/statistics/census.h"
@@ -74,10 +75,27 @@ static json_t *find_costs(const cl_ask *ask, const json_t *steady, cl_error *err
 {
     bool has_loop = json_is_object(steady);
     int64_t whole = cl_member_integer(steady, "mean_ns");
-    json_t *lines = has_loop ? json_deep_copy(json_object_get(steady, "by_source"))
-                             : list_path_lines(ask, &whole, error);
+    json_t *lines = has_loop
+                        ? cl_loop_line_costs(ask->reader, &ask->scope, steady, ask->progress, error)
+                        : list_path_lines(ask, &whole, error);
     return json_pack("{sssIso}", "per", has_loop ? "iteration" : "run", "whole_ns",
                      (json_int_t)whole, "lines", add_places(lines));
+}
+
+static int read_file(const char *root, const char *name, const json_t *costs, cl_source_file *file,
+                     cl_error *error)
+{
+    const json_t *lines = json_object_get(costs, "lines");
+    cl_intern files = {0};
+    int status = 0;
+    for (size_t i = 0; i < json_array_size(lines) && !status; i++) {
+        if (!cl_intern_add_text(&files, cl_member_text(json_array_get(lines, i), "file")))
+            status = cl_fail_memory(error);
+    }
+    if (!status)
+        status = cl_source_file_read(root, name, &files, file, error);
+    cl_intern_free(&files);
+    return status;
 }
 
 static json_t *describe_file(const char *name, const cl_source_file *file)
@@ -117,9 +135,9 @@ static bool is_near_quoted(const json_t *costs, size_t quoted, const char *name,
 
 static json_t *quote_file(const char *root, const char *name, const json_t *costs, cl_error *error)
 {
-    cl_source_file file;
+    cl_source_file file = {0};
     json_t *described = NULL;
-    if (!cl_source_file_read(root, name, &file, error)) {
+    if (!read_file(root, name, costs, &file, error)) {
         size_t quoted = count_quoted(costs);
         json_t *excerpt = json_array();
         for (size_t line = 1; line <= file.lines.count; line++) {
@@ -210,7 +228,7 @@ static json_t *read_whole(const cl_ask *ask, const json_t *costs, const char *na
     cl_source_file file = {0};
     json_t *described = NULL;
     if (!require_root(ask, error) && !require_named(ask, costs, name, error) &&
-        !cl_source_file_read(ask->source_root, name, &file, error)) {
+        !read_file(ask->source_root, name, costs, &file, error)) {
         json_t *text = json_array();
         for (size_t i = 0; i < file.lines.count; i++)
             text = cl_json_append(text, cl_json_text(file.lines.items[i]));

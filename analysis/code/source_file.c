@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <fcntl.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -81,33 +82,121 @@ static const char *first_tail(const char *logged)
     return tail + strspn(tail, "/");
 }
 
-/* An installed package's "torch/utils.py" is not the user's own "utils.py". So no tail may start
- * after the place that this gives. */
+/* The compiler's and the system's own files, of which the user's folder holds no copy. Not all of
+ * /usr and /opt is such: programs are often built in /usr/src/app or /opt/app. */
+static bool is_in_system_folder(const char *logged)
+{
+    static const char *const folders[] = {
+        "/usr/include/",  "/usr/lib",        "/usr/bin/",   "/usr/share/",    "/usr/local/include/",
+        "/usr/local/lib", "/usr/local/cuda", "/lib/",       "/lib64/",        "/nix/store/",
+        "/opt/conda/",    "/opt/cray/",      "/opt/intel/", "/opt/homebrew/", "/opt/nvidia/",
+        "/opt/rh/",       "/opt/rocm",
+    };
+    for (size_t i = 0; i < CL_COUNT(folders); i++) {
+        if (strncmp(logged, folders[i], strlen(folders[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A library's "torch/utils.py" is not the user's own "utils.py". So no tail may start after the
+ * place that this gives. */
 static const char *last_tail(const char *logged)
 {
     static const char mark[] = "-packages/";
     const char *found = strstr(logged, mark);
-    return found ? found + strlen(mark) : logged + strlen(logged);
+    if (found)
+        return found + strlen(mark);
+    return is_in_system_folder(logged) || strstr(logged, "/lib/python") ? logged
+                                                                        : logged + strlen(logged);
 }
 
-/* Gives the resolved path after the root, which lives in `resolved`; or NULL. */
-static char *find_file(const char *root, const char *logged, cl_file_path *resolved,
-                       cl_source_file *file)
+/* The file under the root that a log's path leads to. */
+typedef struct {
+    cl_file_path resolved;
+    char *inside;     /* the part of `resolved` after the root; NULL if there is no such file */
+    const char *tail; /* the part of the log's path that led there */
+    bool is_guess;    /* folders were dropped, so it may be another file of the same name */
+} finding;
+
+static void find_file(const char *root, const char *logged, finding *found)
 {
-    if (strlen(logged) >= sizeof resolved->text)
-        return NULL;
+    found->inside = NULL;
+    if (strlen(logged) >= sizeof found->resolved.text)
+        return;
+    char *resolved = found->resolved.text;
+    const char *first = first_tail(logged);
     const char *last = last_tail(logged);
-    for (const char *tail = first_tail(logged); *tail && tail <= last;) {
+    for (const char *tail = first; *tail;) {
         struct stat status;
-        bool exists = realpath(cl_file_path_join(root, tail).text, resolved->text) != NULL;
-        char *inside = exists ? part_under(root, resolved->text) : NULL;
-        if (inside && stat(resolved->text, &status) == 0 && S_ISREG(status.st_mode)) {
-            file->path = tail;
-            return inside;
+        bool exists = realpath(cl_file_path_join(root, tail).text, resolved) != NULL;
+        char *inside = exists ? part_under(root, resolved) : NULL;
+        bool is_guess = inside && tail != first && strcmp(resolved, logged) != 0;
+        if (inside && (!is_guess || tail <= last) && stat(resolved, &status) == 0 &&
+            S_ISREG(status.st_mode)) {
+            found->inside = inside;
+            found->tail = tail;
+            found->is_guess = is_guess;
+            return;
         }
         tail += strcspn(tail, "/");
         tail += strspn(tail, "/");
     }
+}
+
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* Whether another of the log's files leads to the same one, and fits it at least as well. */
+static bool has_rival(const char *root, const char *logged, const cl_intern *all_logged,
+                      const finding *found)
+{
+    for (uint32_t number = 1; number <= cl_intern_count(all_logged); number++) {
+        const char *other = cl_intern_get(all_logged, number);
+        if (strcmp(other, logged) == 0 || strcmp(last_part(other), last_part(logged)) != 0)
+            continue;
+        finding rival;
+        find_file(root, other, &rival);
+        if (rival.inside && strcmp(rival.inside, found->inside) == 0 &&
+            strlen(rival.tail) >= strlen(found->tail))
+            return true;
+    }
+    return false;
+}
+
+static bool is_program_text(const char *path)
+{
+    static const char *const suffixes[] = {
+        "c",   "c++", "cc",  "chpl",  "cjs",   "cl",  "cpp", "cppm", "cs",   "cu",  "cuh",
+        "cxx", "f",   "f03", "f08",   "f77",   "f90", "f95", "for",  "fpp",  "ftn", "go",
+        "h",   "h++", "hh",  "hip",   "hpp",   "hxx", "inl", "ipp",  "java", "jl",  "js",
+        "jsx", "kt",  "lua", "m",     "mjs",   "mm",  "pxd", "py",   "pyx",  "r",   "rb",
+        "rg",  "rs",  "s",   "scala", "swift", "t",   "tcc", "tpp",  "ts",   "tsx", "zig",
+    };
+    const char *dot = strrchr(last_part(path), '.');
+    for (size_t i = 0; dot && i < CL_COUNT(suffixes); i++) {
+        if (strcasecmp(dot + 1, suffixes[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Why the file must not be shown, or NULL. A log can name any file, and a project's folder holds
+ * secrets as well as code. The resolved path is judged, so a symbolic link changes nothing. */
+static const char *refusal(const char *root, const char *logged, const cl_intern *all_logged,
+                           const finding *found)
+{
+    if (!found->inside)
+        return "is not under the source root";
+    if (found->inside[0] == '.' || strstr(found->inside, "/."))
+        return "is hidden, or in a hidden folder, and so is not shown";
+    if (!is_program_text(found->inside))
+        return "is not named like a source file, and so is not shown";
+    if (found->is_guess && has_rival(root, logged, all_logged, found))
+        return "cannot be told from another file of that name in the log";
     return NULL;
 }
 
@@ -142,17 +231,17 @@ static const char *split_lines(cl_source_file *file)
     return NULL;
 }
 
-int cl_source_file_read(const char *root, const char *logged, cl_source_file *file, cl_error *error)
+int cl_source_file_read(const char *root, const char *logged, const cl_intern *all_logged,
+                        cl_source_file *file, cl_error *error)
 {
     assert(root[0] == '/');
-    *file = (cl_source_file){0};
-    cl_file_path resolved;
-    char *inside = find_file(root, logged, &resolved, file);
-    if (!inside) {
-        file->problem = "is not under the source root";
+    finding found;
+    find_file(root, logged, &found);
+    *file = (cl_source_file){.problem = refusal(root, logged, all_logged, &found)};
+    if (file->problem)
         return 0;
-    }
-    int fd = open_under(root, inside);
+    file->path = found.tail;
+    int fd = open_under(root, found.inside);
     file->problem = fd < 0 ? unreadable : read_text(fd, &file->text);
     if (fd >= 0)
         close(fd);

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/folders.h"
+#include "base/intern.h"
 #include "base/vec.h"
 
 /* A source such as "app/heat.py:11" or "solve.cc:12:3", taken apart. */
@@ -27,9 +28,10 @@ typedef struct {
 
 /* Reads the regular file that the longest tail of `logged` names under the root. A file that is
  * missing or unfit is a `problem`, and only a lack of memory is a failure. `logged` must outlive
- * the file. Free that whether or not this succeeds. */
-int cl_source_file_read(const char *root, const char *logged, cl_source_file *file,
-                        cl_error *error);
+ * the file. Free that whether or not this succeeds. `all_logged` has the log's other files, so that
+ * one is not taken for another of the same name. */
+int cl_source_file_read(const char *root, const char *logged, const cl_intern *all_logged,
+                        cl_source_file *file, cl_error *error);
 void cl_source_file_free(cl_source_file *file);
 
 #endif

@@ -21,6 +21,11 @@ const FILES = {
     'root/odd.py': `\tx = "\x1b[2J"\r\n${'é'.repeat(500)}\nlast`,
     'root/binary.py': 'a\0b',
     'root/huge.py': 'x'.repeat(3 << 20),
+    'root/.env': 'KEY=1\n',
+    'root/.tools/keys.py': 'KEY=1\n',
+    'root/app/.keys.py': 'KEY=1\n',
+    'root/keys.yaml': 'KEY: 1\n',
+    'root/util.h': numbered('statement'),
     'outside.py': 'outside the root\n',
     'root-too/outside.py': 'outside the root\n',
 };
@@ -31,6 +36,7 @@ for (const [name, text] of Object.entries(FILES)) {
 fs.symlinkSync('../outside.py', path.join(root, 'link.py'));
 fs.symlinkSync('../root-too', path.join(root, 'linked'));
 fs.symlinkSync('app/heat.py', path.join(root, 'alias.py'));
+fs.symlinkSync('.env', path.join(root, 'env.py'));
 execFileSync('mkfifo', [path.join(root, 'pipe.py')]);
 
 const HEAT = '/build/app/heat.py';
@@ -100,6 +106,13 @@ test('only regular text files under the root, which the profile names, are read'
         'pipe.py': ABSENT,
         app: ABSENT,
         '/env/site-packages/solver/heat.py': ABSENT,
+        '/usr/include/eigen/util.h': ABSENT,
+        '/usr/src/app/util.h': null,
+        '/x/.env': 'is hidden',
+        '.tools/keys.py': 'is hidden',
+        'app/.keys.py': 'is hidden',
+        'env.py': 'is hidden',
+        'keys.yaml': 'is not named like a source file',
         'binary.py': 'is not a text file',
         'huge.py': 'is too large',
         'alias.py': null,
@@ -114,6 +127,23 @@ test('only regular text files under the root, which the profile names, are read'
         assert.equal(listing.text[0], problem ? undefined : 'statement 1', file);
     }
     assert.equal((await get('unnamed.py')).status, 404);
+});
+
+test('a file is not taken for another of the same name', () => {
+    const shown = (...files) => {
+        const profile = serialLoop(files.map((file, i) => [`task${i}`, `${file}:2`, 5 - i]));
+        return JSON.parse(report(profile, '--json')).code.files.map(({ path }) => path);
+    };
+    assert.deepEqual(shown('/a/util.h', '/b/util.h'), [null, null]);
+    assert.deepEqual(shown('/a/util.h', `${fs.realpathSync(root)}/util.h`), [null, 'util.h']);
+    assert.deepEqual(shown('/a/app/heat.py', '/a/heat.py'), ['app/heat.py', 'heat.py']);
+});
+
+test('every line has its cost, however many there are', () => {
+    const steps = Array.from({ length: 300 }, (_, i) => [`task${i}`, `many.py:${i + 1}`, 1]);
+    const { code } = JSON.parse(report(serialLoop(steps, 12), '--json'));
+    assert.equal(code.per, 'iteration');
+    assert.equal(code.lines.filter(({ ns }) => ns === MS).length, 300);
 });
 
 test('no request can name a root', async (t) => {

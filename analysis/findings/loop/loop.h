@@ -64,6 +64,9 @@ void cl_take_from_work(cl_inquiry *inquiry, cl_account *to, cl_stretch stretch);
 json_t *cl_loop_json(cl_inquiry *inquiry, double explained_share);
 void cl_loop_write(cl_inquiry *inquiry, cl_pass_run *run);
 
+/* The length at which `by_source` is cut. The table `iteration_costs` has every line. */
+enum { CL_MOST_REPORTED_LINES = 200 };
+
 /* The path's time in one iteration that went to one cause and subject. */
 typedef struct {
     int64_t iteration;

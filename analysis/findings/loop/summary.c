@@ -5,7 +5,7 @@
 #include "analysis/findings/audit.h"
 #include "analysis/findings/loop/loop.h"
 
-enum { MOST_LINES = 200, MOST_PARTS = 4 };
+enum { MOST_PARTS = 4 };
 
 static const cl_result_column columns[] = {
     {"iteration", CL_INTEGER_AT(cl_iteration_cost, iteration)},
@@ -71,7 +71,7 @@ static json_t *list_lines(cl_inquiry *inquiry)
     cl_account_sort(&names);
     cl_account_sort(&lines);
     json_t *list = json_array();
-    for (size_t i = 0; i < CL_MIN(lines.entries.count, (size_t)MOST_LINES); i++) {
+    for (size_t i = 0; i < CL_MIN(lines.entries.count, (size_t)CL_MOST_REPORTED_LINES); i++) {
         const cl_charged *line = &lines.entries.items[i];
         const cl_charged *own_work = cl_account_entry(&work, line->name);
         const cl_json_member members[] = {

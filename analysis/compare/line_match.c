@@ -1,5 +1,6 @@
 #include "analysis/compare/line_match.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/code/source_file.h"
@@ -9,10 +10,12 @@
 enum {
     MOST_CELLS = 1 << 20, /* of one file's table; beyond it, only equal numbers match */
 
-    /* An edit moves lines but seldom renames their work, so a name counts for more than a number.
-     */
-    SCORE_OF_NAME = 3,
+    /* An edit moves lines, but seldom renames their work or changes what all of it costs. Equal
+     * numbers only break ties: a table has too few pairs for them to add up to any other score. */
     SCORE_OF_NUMBER = 1,
+    SCORE_OF_NEAR_COST = 1 << 10,
+    SCORE_OF_SAME_COST = 2 * SCORE_OF_NEAR_COST,
+    SCORE_OF_NAME = 3 * SCORE_OF_NEAR_COST,
 };
 
 int cl_line_match_add(cl_line_match *match, size_t run, const char *source, const char *name,
@@ -23,10 +26,12 @@ int cl_line_match_add(cl_line_match *match, size_t run, const char *source, cons
         return -1;
     if (number > match->lines[run].count) {
         cl_source_place place = cl_source_place_of(source);
-        cl_known_line line = {source, source, place.file_length, place.line, name, weight, 0};
-        return cl_vec_push(&match->lines[run], line);
+        cl_known_line line = {source, source, place.file_length, place.line, .name = name};
+        if (cl_vec_push(&match->lines[run], line))
+            return -1;
     }
     cl_known_line *known = &match->lines[run].items[number - 1];
+    known->cost += (double)weight;
     if (weight > known->weight) {
         known->name = name;
         known->weight = weight;
@@ -60,6 +65,15 @@ static int drop_own_folders(cl_line_match *match)
     return status ? -1 : 0;
 }
 
+static void find_shares(cl_known_line *lines, size_t count)
+{
+    double whole = 0;
+    for (size_t i = 0; i < count; i++)
+        whole += lines[i].cost;
+    for (size_t i = 0; i < count && whole > 0; i++)
+        lines[i].share = lines[i].cost / whole;
+}
+
 /* A line, in a list that is sorted by file and number. */
 typedef struct {
     cl_known_line *known;
@@ -91,10 +105,22 @@ typedef struct {
     size_t count;
 } listing;
 
+/* It goes in steps, so that noise does not choose among lines that cost about the same. */
+static int score_of_costs(double a, double b)
+{
+    if (fmin(a, b) >= 0.85 * fmax(a, b))
+        return SCORE_OF_SAME_COST;
+    return fmin(a, b) >= 0.6 * fmax(a, b) ? SCORE_OF_NEAR_COST : 0;
+}
+
+/* A line keeps its cost if only others have changed, and its share if the whole run is longer. */
 static int score_of(const cl_known_line *a, const cl_known_line *b)
 {
-    return (strcmp(a->name, b->name) == 0 ? SCORE_OF_NAME : 0) +
-           (a->line == b->line ? SCORE_OF_NUMBER : 0);
+    int score = a->line == b->line ? SCORE_OF_NUMBER : 0;
+    if (strcmp(a->name, b->name) != 0)
+        return score;
+    return score + SCORE_OF_NAME +
+           CL_MAX(score_of_costs(a->cost, b->cost), score_of_costs(a->share, b->share));
 }
 
 static void match_by_number(listing a, listing b)
@@ -156,6 +182,7 @@ int cl_line_match_settle(cl_line_match *match)
     CL_VEC(entry) all = {0};
     int status = drop_own_folders(match);
     for (size_t run = 0; run < 2; run++) {
+        find_shares(match->lines[run].items, match->lines[run].count);
         for (size_t i = 0; i < match->lines[run].count && !status; i++) {
             match->lines[run].items[i].key = ++match->key_count;
             status = cl_vec_push(&all, (entry){&match->lines[run].items[i], run});

@@ -13,6 +13,8 @@ typedef struct {
     int64_t line;
     const char *name; /* of its costliest work */
     int64_t weight;   /* that cost */
+    double cost;      /* of all its work */
+    double share;     /* of the cost of all its run's lines */
     uint32_t key;
 } cl_known_line;
 

@@ -78,6 +78,22 @@ test('lines match after an edit has moved them, and in another folder', () => {
     assert.deepEqual(realChanges(diff(plain, moved)), [['app/solver.py:42', 'shorter', 'typical']]);
 });
 
+test('a line that is put among many of one name changes none of them', () => {
+    const loop = (first, costs) =>
+        serialLoop([
+            ['begin', 'app.py:1', 1],
+            ...costs.map((ms, i) => ['add', `app.py:${first + i}`, ms]),
+        ]);
+    const before = loop(10, [2, 20, 4, 12, 1, 8]);
+    assert.deepEqual(realChanges(diff(before, loop(11, [2, 20, 4, 12, 1, 8]))), []);
+    const { lines } = diff(before, loop(10, [2, 20, 30, 4, 12, 1, 8])).steady;
+    const changed = lines.filter(({ effect_ns }) => effect_ns);
+    assert.deepEqual(
+        changed.map(({ b, effect_ns }) => [b.source, effect_ns]),
+        [['app.py:12', 30 * MS]],
+    );
+});
+
 test('--by groups every table by name or by line, and --source keeps one line', () => {
     const changed = (...flags) => diff(plain, slower, ...flags).changes.map(({ name }) => name);
     assert.deepEqual(realChanges(diff(plain, slower, '--by', 'name')), [

@@ -76,25 +76,71 @@ static bool holds(piece text, const char *part)
     return memmem(text.start, text.size, part, strlen(part)) != NULL;
 }
 
-/* Profilers cut the import path off a file's name, so a library is known by what is left. */
-static bool is_library_module(piece module)
+/* `list` has a space before and after each word. */
+static bool is_among(piece word, const char *list)
 {
-    static const char known[] =
-        " torch torchvision torchaudio functorch triton numpy typing_extensions"
-        " _collections_abc _weakrefset abc argparse ast asyncio bisect codecs collections"
-        " concurrent contextlib contextvars copy copyreg ctypes dataclasses datetime dis encodings"
-        " enum fnmatch functools genericpath glob gzip heapq importlib inspect json linecache"
-        " logging multiprocessing os pathlib pickle posixpath queue random re runpy selectors"
-        " shutil signal socket subprocess tempfile threading tokenize traceback types typing"
-        " unittest uuid warnings weakref ";
-    for (const char *word = known + 1; *word; word = strchr(word, ' ') + 1) {
-        if (strncmp(word, module.start, module.size) == 0 && word[module.size] == ' ')
+    for (const char *at = list + 1; *at; at = strchr(at, ' ') + 1) {
+        if (strncmp(at, word.start, word.size) == 0 && at[word.size] == ' ')
             return true;
     }
     return false;
 }
 
-static bool is_library(piece file)
+/* Python's own modules whose names users also give to theirs. Each has its public functions. */
+static const struct {
+    const char *module;
+    const char *functions;
+} common_names[] = {
+    {" queue ", " empty full get get_nowait join put put_nowait qsize shutdown task_done "},
+    {" types ", " coroutine get_original_bases new_class prepare_class resolve_bases wrapped "},
+    {" signal ", " getsignal pthread_sigmask signal sigpending sigwait valid_signals "},
+    {" copy ", " copy deepcopy replace "},
+    {" random ", " betavariate binomialvariate choice choices expovariate gammavariate gauss"
+                 " getrandbits getstate lognormvariate normalvariate paretovariate randbytes"
+                 " randint random randrange sample seed setstate shuffle triangular uniform"
+                 " vonmisesvariate weibullvariate "},
+};
+
+static bool is_library_module(piece module, piece function)
+{
+    for (size_t i = 0; i < CL_COUNT(common_names); i++) {
+        if (is_among(module, common_names[i].module))
+            return (function.size && function.start[0] == '_') ||
+                   is_among(function, " <genexpr> <listcomp> <lambda> ") ||
+                   is_among(function, common_names[i].functions);
+    }
+    return is_among(module,
+                    " typing_extensions _collections_abc _weakrefset abc argparse ast bisect codecs"
+                    " contextlib contextvars copyreg dataclasses datetime dis enum fnmatch"
+                    " functools genericpath glob gzip heapq inspect linecache os pathlib pickle"
+                    " posixpath re runpy selectors shutil socket subprocess tempfile threading"
+                    " tokenize traceback typing uuid warnings weakref ");
+}
+
+/* `module` is the first part of the path below the package, without its suffix. */
+static bool is_library_package(piece package, piece module)
+{
+    if (is_among(package, " logging "))
+        return is_among(module, " __init__ config handlers ");
+    if (is_among(package, " json "))
+        return is_among(module, " __init__ decoder encoder scanner ");
+    if (is_among(package, " collections "))
+        return is_among(module, " __init__ abc ");
+    return is_among(package, " torch torchvision torchaudio functorch triton numpy asyncio"
+                             " concurrent ctypes encodings importlib multiprocessing pathlib re"
+                             " unittest ");
+}
+
+/* Up to the first separator or dot. */
+static piece first_name(piece path)
+{
+    piece name = {path.start, 0};
+    while (name.size < path.size && !strchr("/\\.", path.start[name.size]))
+        name.size++;
+    return name;
+}
+
+static bool is_library(piece file, piece function)
 {
     if (file.start[0] == '<')
         return !holds(file, "<ipython-input");
@@ -102,10 +148,14 @@ static bool is_library(piece file)
         holds(file, "/lib/python") || holds(file, "/lib64/python") ||
         holds(file, "/torchinductor_"))
         return true;
-    piece module = {file.start, 0};
-    while (module.size < file.size && !strchr("/\\. ", file.start[module.size]))
-        module.size++;
-    return holds(file, ".py") && is_library_module(module);
+    if (!holds(file, ".py"))
+        return false;
+    /* Profilers cut the import path off a file's name, so a library is known by what is left. */
+    piece top = first_name(file);
+    if (!is_separator(file.start[top.size]))
+        return is_library_module(top, function);
+    piece below = {file.start + top.size + 1, file.size - top.size - 1};
+    return is_library_package(top, first_name(below));
 }
 
 /* Takes the digits off the end of a text. */
@@ -138,25 +188,28 @@ static bool has_source_suffix(piece file)
 }
 
 /* "FILE(LINE): FUNCTION" */
-static bool split_file_first(piece name, piece *file, piece *number)
+static bool split_file_first(piece name, piece *file, piece *number, piece *function)
 {
     const char *close = memmem(name.start, name.size, "): ", 3);
     if (!close)
         return false;
     *file = (piece){name.start, (size_t)(close - name.start)};
+    *function = (piece){close + 3, name.size - file->size - 3};
     *number = take_number(file);
     return number->size && take_last(file, '(') && file->size &&
            (file->start[0] == '<' || has_source_suffix(*file));
 }
 
 /* "FUNCTION (FILE:LINE)", or "FILE:LINE" alone. */
-static bool split_file_last(piece name, piece *file, piece *number)
+static bool split_file_last(piece name, piece *file, piece *number, piece *function)
 {
     *file = name;
+    *function = (piece){name.start, 0};
     if (take_last(file, ')')) {
         const char *open = memmem(file->start, file->size, " (", 2);
         if (!open)
             return false;
+        function->size = (size_t)(open - name.start);
         *file = (piece){open + 2, file->size - (size_t)(open + 2 - file->start)};
     } else if (holds(name, " ")) {
         return false;
@@ -168,10 +221,11 @@ static bool split_file_last(piece name, piece *file, piece *number)
 bool cl_line_of_frame(cl_buffer *out, const char *name, size_t size)
 {
     piece whole = {name, size};
-    piece file, number;
-    if (!split_file_first(whole, &file, &number) && !split_file_last(whole, &file, &number))
+    piece file, number, function;
+    if (!split_file_first(whole, &file, &number, &function) &&
+        !split_file_last(whole, &file, &number, &function))
         return false;
-    if (is_library(file))
+    if (is_library(file, function))
         return false;
     cl_buffer_add(out, file.start, file.size);
     cl_buffer_add_text(out, ":");

@@ -217,7 +217,7 @@ const cl_question cl_show_question = {
     .description =
         "Prints an interval's lifecycle, its metadata, its creator, its parent and child "
         "tasks, and its causes and effects. Its JSON joins the API's interval and its relatives.",
-    .options = CL_OPTIONS(&cl_interval_option, &facts_option, &cl_top_option),
+    .options = CL_OPTIONS(&cl_interval_option, &facts_option, CL_SCOPE_OPTIONS, &cl_top_option),
     .command = "show",
     .usage = "INPUT... ID|NAME [OPTION...]",
     .examples = CL_EXAMPLES({"show run.db consume", "see all that is known of a task"},

@@ -237,7 +237,7 @@ static json_t *answer_costs(const cl_ask *ask, cl_error *error)
 
 const cl_question cl_iteration_bars_question = {
     .summary = "give the iterations as bars, split by cause",
-    .options = CL_OPTIONS(&first_option, &count_option, &pixels_option),
+    .options = CL_OPTIONS(&first_option, &count_option, &pixels_option, &cl_iteration_option),
     .path = "/iteration-bars",
     .operation = "getIterationBars",
     .cost = CL_COST_SLOW,
@@ -254,7 +254,7 @@ const cl_question cl_iteration_bars_question = {
 
 const cl_question cl_iteration_costs_question = {
     .summary = "give one iteration's part of the critical path, by cause, name and source line",
-    .options = CL_OPTIONS(&index_option),
+    .options = CL_OPTIONS(&index_option, &cl_iteration_option),
     .path = "/iteration-costs/{index}",
     .operation = "getIterationCosts",
     .cost = CL_COST_SLOW,

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/what_if/what_if.h"
+#include "analysis/what_if/typical.h"
 #include "questions/questions.h"
 #include "questions/text/scope.h"
 #include "questions/text/table.h"
@@ -65,6 +65,11 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
     }
     cl_what_if_request request = {scales.items, scales.count, ask->scope, ask->interval.id};
     json_t *prediction = status ? NULL : cl_what_if(ask->reader, &request, ask->progress, error);
+    if (prediction) {
+        json_t *typical =
+            cl_what_if_typical(ask->reader, &request, prediction, ask->progress, error);
+        prediction = cl_json_extend(prediction, (cl_json_member[]){{"typical", typical}, {0}});
+    }
     cl_vec_free(&scales);
     if (ask->arguments->is_command)
         warn_of_idle_scales(prediction);
@@ -85,13 +90,35 @@ static void print_change(int64_t recorded, int64_t predicted)
 static void print_recorded(const cl_ask *ask, int64_t recorded)
 {
     int64_t span = ask->profile->stop - ask->profile->start;
-    printf("\n  Recorded   %s", cl_duration_text(recorded).text);
+    printf("  Recorded   %s", cl_duration_text(recorded).text);
     if (ask->interval.id)
         printf(", until interval %" PRId64 " ends", ask->interval.id);
     else if (span - recorded > span / 100)
         printf(", until the application's last work ends; the logs go on for %s",
                cl_duration_text(span - recorded).text);
     putchar('\n');
+}
+
+static void print_typical(const json_t *typical)
+{
+    if (!json_is_object(typical)) {
+        putchar('\n');
+        return;
+    }
+    int64_t recorded = cl_member_integer(typical, "recorded_ns");
+    int64_t predicted = cl_member_integer(typical, "predicted_ns");
+    int64_t low = cl_member_integer(typical, "low_ns");
+    int64_t high = cl_member_integer(typical, "high_ns");
+    if (predicted == recorded) {
+        printf("\nA typical iteration stays at %s", cl_duration_text(recorded).text);
+    } else {
+        printf("\nA typical iteration goes from %s to %s, which is ",
+               cl_duration_text(recorded).text, cl_duration_text(predicted).text);
+        print_change(recorded, predicted);
+    }
+    if (high - low > recorded / 100)
+        printf("; its range is %s to %s", cl_duration_text(low).text, cl_duration_text(high).text);
+    puts(".\n\nThe whole run");
 }
 
 static void print_times(const cl_ask *ask)
@@ -175,6 +202,7 @@ static int print_report(const cl_ask *ask, cl_error *error)
     if (cl_print_scope("It scales only the work", &ask->scope, ask->profile))
         puts("The lengths still count from the start of the run.");
     print_reasons(answer, true);
+    print_typical(json_object_get(answer, "typical"));
     print_times(ask);
     print_reasons(answer, false);
     if (print_scales(json_object_get(answer, "scales"), error))
@@ -191,7 +219,8 @@ const cl_question cl_what_if_question = {
     .description = "Replays the recorded dependencies with some running times scaled, and gives "
                    "the predicted length of the run, the range that it should lie in, and the "
                    "assumptions behind both. A name that the run lacks is refused. With a scope, "
-                   "only the work inside it is scaled, and the lengths are still the whole run's.",
+                   "only the work inside it is scaled, and the lengths are still the whole run's. "
+                   "For a run with a loop it also predicts the typical iteration.",
     .options = CL_OPTIONS(&scale_option, &end_option, CL_SCOPE_OPTIONS),
     .command = "what-if",
     .usage = "INPUT... [--scale NAME=FACTOR]... [OPTION...]",
@@ -206,7 +235,8 @@ const cl_question cl_what_if_question = {
              "recorded_ns predicted_ns low_ns high_ns: integer, explained_share: number, "
              "range_reasons: [{code message: string}], end_id: integer?, "
              "scales: [{target: string, factor: number, matches awaited not_awaited: integer}], "
-             "assumptions: [string]}",
+             "assumptions: [string], typical: {recorded_ns predicted_ns low_ns high_ns first_index "
+             "iterations: integer}?}",
     .notes = "`end_id` is what would end the run. A name that the run lacks is a `bad_parameter`.",
     .answer = answer,
     .print = print_report,

@@ -372,8 +372,10 @@ const cl_question cl_why_question = {
     .description = "Shows what launched an interval, what it waited for and what held its "
                    "processor, and which of those came last. It ends with the command that asks "
                    "about that cause, at the moment that mattered; running those in turn follows "
-                   "the critical path backwards.",
-    .options = CL_OPTIONS(&cl_interval_option, &at_option, &skip_option, &cl_top_option),
+                   "the critical path backwards. A scope chooses among the intervals of a name or "
+                   "line; an id needs none.",
+    .options =
+        CL_OPTIONS(&cl_interval_option, &at_option, &skip_option, CL_SCOPE_OPTIONS, &cl_top_option),
     .command = "why",
     .usage = "INPUT... ID|NAME [OPTION...]",
     .examples =

@@ -333,6 +333,9 @@ static bool names_one_line(const cl_filter_term *term)
 static int judge_line(cl_matcher *matcher, const cl_interval *interval, verdict *out,
                       cl_error *error)
 {
+    /* A line's instances outlive its work and would head every list, so they must be asked for. */
+    if (interval->kind == CL_KIND_INSTANCE && !matcher->filter->of_field[CL_FIELD_KIND])
+        return 0;
     uint32_t number;
     if (cl_line_look_up(&matcher->lines, matcher->reader, interval->id, &number, error))
         return -1;

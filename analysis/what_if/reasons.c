@@ -76,8 +76,11 @@ json_t *cl_range_reasons(const cl_path_head *path, const cl_range_widths *widths
          "The "
          "prediction keeps each on its own, and sharing them"},
         {"unknown_order", widths->moving.order,
-         "Threads may take tasks, locks and `single` blocks in another order, and the logs do "
-         "not show how large a loop's chunks are. That"},
+         widths->moving.of_processors ? "A processor may take its ready tasks in another order, or "
+                                        "keep the recorded one. That"
+                                      : "Threads may take tasks, locks and `single` blocks in "
+                                        "another order, and the logs do "
+                                        "not show how large a loop's chunks are. That"},
         {"unmoved_tasks", widths->nested_tasks,
          "The logs show tasks only as parts of their threads, so the prediction keeps each where "
          "it ran. In a rerun a free thread takes them, which at most"},

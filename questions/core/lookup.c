@@ -35,8 +35,10 @@ int cl_lookup_interval(cl_reader *reader, int64_t id, cl_interval *interval, cl_
 
 typedef struct {
     const cl_ask *ask;
+    const cl_scope *scope;
     cl_error *error;
     uint32_t name; /* within the node that is being read */
+    bool is_known; /* the run has one, though perhaps outside the scope */
     int64_t count;
     int64_t last_stop;
     cl_interval *last;
@@ -45,6 +47,13 @@ typedef struct {
 static void note_candidate(namesakes *found, const cl_interval *interval)
 {
     int64_t stop = cl_shown_time(found->ask->profile, interval->id, interval->stop);
+    int64_t start = cl_shown_time(found->ask->profile, interval->id, interval->start);
+    found->is_known = true;
+    if (!cl_scope_holds(found->scope, interval->id, start, stop))
+        return;
+    /* One that goes on past the window is taken only if none ends in it. */
+    if (stop > found->scope->stop)
+        stop = INT64_MIN;
     if (!found->count++ || stop > found->last_stop) {
         found->last_stop = stop;
         *found->last = *interval;
@@ -103,10 +112,15 @@ static int find_work_of_line(const cl_node *node, const char *wanted, cl_line_lo
     return 0;
 }
 
-static int look_up_line(const cl_ask *ask, const char *wanted, cl_interval *interval,
-                        cl_error *error)
+static int refuse_scope(const char *text, cl_error *error)
 {
-    namesakes found = {.ask = ask, .error = error, .last = interval};
+    return cl_fail_as(error, CL_NOT_FOUND, "\"%s\" ran only outside that part of the run", text);
+}
+
+static int look_up_line(const cl_ask *ask, const cl_scope *scope, const char *wanted,
+                        cl_interval *interval, cl_error *error)
+{
+    namesakes found = {ask, scope, .error = error, .last = interval};
     cl_line_lookup lines = {0};
     cl_map met = {0};
     int status = 0;
@@ -114,7 +128,8 @@ static int look_up_line(const cl_ask *ask, const char *wanted, cl_interval *inte
     for (size_t i = 0; i < ask->profile->node_count && !status; i++)
         status = find_work_of_line(&ask->profile->nodes[i], wanted, &lines, &met, &found);
     if (!status && !found.count)
-        status = cl_refuse_line(&lines.names.texts, &met, wanted, error);
+        status = found.is_known ? refuse_scope(wanted, error)
+                                : cl_refuse_line(&lines.names.texts, &met, wanted, error);
     if (!status && found.count > 1 && ask->wants_remarks)
         cl_tell("%" PRId64 " intervals come from %s; taking %" PRId64 ", which ends last",
                 found.count, wanted, interval->id);
@@ -123,8 +138,8 @@ static int look_up_line(const cl_ask *ask, const char *wanted, cl_interval *inte
     return status;
 }
 
-int cl_lookup_interval_named(const cl_ask *ask, const char *text, cl_interval *interval,
-                             cl_error *error)
+int cl_lookup_interval_named(const cl_ask *ask, const cl_scope *scope, const char *text,
+                             cl_interval *interval, cl_error *error)
 {
     const char *end = text;
     int64_t id = 0;
@@ -139,12 +154,14 @@ int cl_lookup_interval_named(const cl_ask *ask, const char *text, cl_interval *i
         if (error->code != CL_BAD_PARAMETER || strncmp(text, prefix, strlen(prefix)) != 0)
             return -1;
         *error = (cl_error){0};
-        return look_up_line(ask, text + strlen(prefix), interval, error);
+        return look_up_line(ask, scope, text + strlen(prefix), interval, error);
     }
 
-    namesakes found = {.ask = ask, .error = error, .last = interval};
+    namesakes found = {ask, scope, .error = error, .last = interval};
     if (find_namesakes(text, &found))
         return -1;
+    if (!found.count && found.is_known)
+        return refuse_scope(text, error);
     if (!found.count)
         return cl_fail_as(error, CL_NOT_FOUND, "%s: no interval has the id or name \"%s\"",
                           ask->name, text);

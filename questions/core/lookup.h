@@ -11,9 +11,10 @@ int cl_lookup_lane(cl_reader *reader, int64_t track_id, int64_t row, cl_lane *la
                    cl_error *error);
 int cl_lookup_interval(cl_reader *reader, int64_t id, cl_interval *interval, cl_error *error);
 
-/* `text` is an id or else a name. Of several with that name, it takes the one that ends last. */
-int cl_lookup_interval_named(const cl_ask *ask, const char *text, cl_interval *interval,
-                             cl_error *error);
+/* `text` is an id or else a name. Of several with that name, it takes the last to end in the scope.
+ */
+int cl_lookup_interval_named(const cl_ask *ask, const cl_scope *scope, const char *text,
+                             cl_interval *interval, cl_error *error);
 
 /* Stored time to shown time, on the node of an interval or a track, and back. Times that no profile
  * can hold are first brought within range, so that neither overflows. */

@@ -127,8 +127,10 @@ static int read_interval(cl_ask *ask, cl_error *error)
         if (setting->option->type != CL_OPTION_INTERVAL ||
             setting->text != cl_option_text(ask->arguments, setting->option, NULL))
             continue;
+        /* The end of a path or a prediction may well lie outside the part that is asked about. */
+        cl_scope among = setting->option == &cl_interval_option ? ask->scope : CL_WHOLE_RUN;
         if (ask->arguments->is_command)
-            return cl_lookup_interval_named(ask, setting->text, &ask->interval, error);
+            return cl_lookup_interval_named(ask, &among, setting->text, &ask->interval, error);
         return cl_lookup_interval(ask->reader, setting->number, &ask->interval, error);
     }
     return 0;

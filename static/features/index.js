@@ -7,6 +7,7 @@
 export const FEATURES = Promise.all([
     import('./iterations/feature.js'),
     import('./overview/feature.js'),
+    import('./loop-name/feature.js'),
     import('./details/feature.js'),
     import('./code/feature.js'),
     import('./path/feature.js'),

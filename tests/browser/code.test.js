@@ -53,3 +53,24 @@ test('a link shows code only if its box is ticked', async (t) => {
         [false, true],
     );
 });
+
+test('the statistics go by line, and lead to its intervals', async (t) => {
+    const view = await open(t, server, '#panel=statistics&stats=lines');
+    assert.equal(await view.page.locator('.histogram strong').textContent(), 'heat.py:2 · flux');
+    await view.click(view.button('List 24 intervals'));
+    assert.match(await view.field('q'), /source="\/build\/heat.py:2"/);
+});
+
+test('the overview takes the name of an iteration, and refuses one that is unknown', async (t) => {
+    const { page, errors } = await open(t, server, '#panel=overview');
+    const apply = async (name) => {
+        await page.getByLabel('Iterate by').fill(name);
+        await page.getByLabel('Iterate by').press('Enter');
+    };
+    await apply('nothing');
+    await page.getByRole('alert').getByText('nothing').waitFor();
+    assert.match(errors.splice(0).join(), /400/);
+    await apply('advance');
+    await page.getByText(/Found by .*advance/).waitFor();
+    assert.match(page.url(), /loop=advance/);
+});

@@ -90,6 +90,7 @@ static bool try_policies(trials *all, int64_t unmoved_end)
     outcome likely = try_likely_policy(all, &policy);
     *moved = (cl_moved_run){cl_estimate_shift((cl_estimate){0}, likely.finish.time),
                             .last = likely.finish.top};
+    moved->widths.of_processors = all->plan.seating.of_processors;
     /* If it does not fit, something that the plan lacks kept the work in its place, and may do so
      * again. And where a new order only does harm, the program may well keep the old one. */
     bool fits = likely.misfit <= all->length / FAIR_FIT;

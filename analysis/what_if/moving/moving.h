@@ -12,6 +12,7 @@ typedef struct {
     int64_t order;      /* in which threads take tasks, chunks and locks */
     int64_t schedule;   /* of loops that do not say theirs */
     int64_t processors; /* whether a task is tied to the one that ran it */
+    bool of_processors; /* the work is a runtime's tasks, and not a team of threads' */
 } cl_moving_widths;
 
 typedef struct {

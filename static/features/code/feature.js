@@ -6,6 +6,7 @@ import { field, TEXT } from '../../core/state/fragment.js';
 import { button, element, table } from '../../util/dom.js';
 import { formatDuration, formatPercent, formatSource, spanQuery } from '../../util/format.js';
 import { detailButtons } from '../details/feature.js';
+import { loopQuery } from '../iterations/feature.js';
 import { lineActions } from '../overview/feature.js';
 import { showListing } from './listing.js';
 
@@ -83,7 +84,8 @@ class CodeTab {
         const { panel, store, timeline } = this.#viewer;
         if (panel.open !== this.id) return;
         const { region } = store.state;
-        timeline.busyWith(this.#costs.ask(spanQuery(region), region ? SETTLE_MS : 0));
+        const query = { ...spanQuery(region), ...loopQuery(this.#viewer) };
+        timeline.busyWith(this.#costs.ask(query, region ? SETTLE_MS : 0));
         this.#show();
     }
 
@@ -92,7 +94,7 @@ class CodeTab {
         const file = placeOf(this.#chosen)?.file;
         refill(this.#ranking, jobStatus(this.#costs), costs && this.#rank(costs));
         if (costs?.code === 'shown' && file)
-            this.#viewer.timeline.busyWith(this.#file.ask({ file }));
+            this.#viewer.timeline.busyWith(this.#file.ask({ file, ...loopQuery(this.#viewer) }));
         this.#showFile();
     }
 

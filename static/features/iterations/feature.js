@@ -2,7 +2,7 @@
 // beside it. A run with no loop gets none of this.
 
 import { NO_REGION } from '../../core/region.js';
-import { field, ID, SPAN } from '../../core/state/fragment.js';
+import { field, ID, SPAN, TEXT } from '../../core/state/fragment.js';
 import { addBand, addChip } from '../../core/toolbar.js';
 import { showNotice } from '../../shell/shell.js';
 import { theme } from '../../shell/theme.js';
@@ -26,6 +26,8 @@ export const fields = {
     beside: field('beside', ID),
     /** The indexes that the strip is magnified to; null is all of them. */
     bars: field('bars', SPAN),
+    /** The range or task that comes once in each iteration; "" finds the loop. */
+    loopName: field('loop', TEXT),
 };
 
 /** @type {((stage: any) => void)[]} Each adds its feature's part to the second timeline's Stage. */
@@ -35,6 +37,14 @@ const NO_PAIR = { iteration: null, beside: null };
 /** Each bar is at least this wide, so that it can be pointed at. */
 const LEAST_PITCH = 3;
 const MOST_BARS = 1000;
+
+/**
+ * What every request whose answer depends on the iterations must include.
+ * @param {Viewer} viewer
+ */
+export function loopQuery(viewer) {
+    return { iteration: /** @type {IterationViewer} */ (viewer).store.state.loopName };
+}
 
 /**
  * Shows one iteration alone.
@@ -51,7 +61,8 @@ export function showIteration(viewer, iteration) {
 function fetchChart({ data, store }, span = store.state.bars) {
     const pixels = Math.min(Math.ceil((0.8 * innerWidth) / LEAST_PITCH), MOST_BARS);
     const range = { first: span?.start ?? '', count: span ? span.stop - span.start : '' };
-    return /** @type {Promise<Chart>} */ (data.client.get('/iteration-bars', { pixels, ...range }));
+    const query = { pixels, ...range, iteration: store.state.loopName };
+    return /** @type {Promise<Chart>} */ (data.client.get('/iteration-bars', query));
 }
 
 class Loop {

@@ -51,7 +51,9 @@ export class Pair {
         /** @type {Iteration} */
         const iteration =
             this.#known.get(index) ??
-            (await this.#viewer.data.client.get(`/iteration-costs/${index}`));
+            (await this.#viewer.data.client.get(`/iteration-costs/${index}`, {
+                iteration: this.#viewer.store.state.loopName,
+            }));
         this.#known.set(index, iteration);
         return iteration;
     }

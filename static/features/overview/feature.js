@@ -16,6 +16,7 @@ import {
     spanOf,
     spanQuery,
 } from '../../util/format.js';
+import { loopQuery } from '../iterations/feature.js';
 import { findingList, pathBreakdown } from './findings.js';
 import { idleAccount } from './idle.js';
 import { describeLoop, describeSide, lineTable, steadyFindings } from './steady.js';
@@ -32,6 +33,9 @@ export { lineActions } from './findings.js';
 export const fields = { judgesWhole: field('judge', flag('whole')) };
 
 export const style = 'features/overview/overview.css';
+
+/** Other features put their controls here, below the run's facts. */
+export const runControls = element('div');
 
 const ID = 'overview';
 /** A drag must rest this long before the server is asked. */
@@ -80,7 +84,7 @@ class OverviewTab {
             `on ${formatCount(profile.nodes.length, 'node')}`,
         );
         const warnings = profile.warnings.map(({ message }) => caution(message));
-        this.#run = section('The run', size, this.#machine, ...warnings);
+        this.#run = section('The run', size, this.#machine, runControls, ...warnings);
         this.content = element('div', { class: 'overview-tab' }, this.#scope, ...this.#columns);
         viewer.store.follow(['judgesWhole'], () => this.#show());
     }
@@ -94,7 +98,10 @@ class OverviewTab {
         ]);
         const { region, regionTracks } = store.state;
         const nodes = [...new Set(regionTracks.map(nodeOf))].join();
-        this.#job.ask({ ...spanQuery(region), nodes }, region ? SETTLE_MS : 0);
+        this.#job.ask(
+            { ...spanQuery(region), nodes, ...loopQuery(this.#viewer) },
+            region ? SETTLE_MS : 0,
+        );
     }
 
     #show() {

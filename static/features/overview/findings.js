@@ -7,6 +7,7 @@ import {
     formatKey,
     formatNumber,
     formatPercent,
+    formatShare,
     formatSource,
 } from '../../util/format.js';
 
@@ -33,7 +34,7 @@ const guessMark = ({ ns, doubtful_ns }) => (doubtful_ns > ns / 2 ? '? ' : '');
 
 /** @param {Findings} answer */
 function describeExplained({ path_ns: here, explained_ns, unexplained, tail_ns, biggest, within }) {
-    const share = `${formatPercent(explained_ns / here)} of the path${within ? ' there' : ''}`;
+    const share = `${formatShare(explained_ns / here)} of the path${within ? ' there' : ''}`;
     const rest = unexplained
         .filter(({ ns }) => ns >= here * LEAST_SHARE)
         .map(({ reason, ns }) => `${formatDuration(ns)} ${UNEXPLAINED[reason] ?? reason}`);

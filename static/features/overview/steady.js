@@ -2,7 +2,13 @@
 
 import { andMore, aside, linkInto, section } from '../../core/panel/parts.js';
 import { button, element } from '../../util/dom.js';
-import { formatDuration, formatNumber, formatPercent, formatSource } from '../../util/format.js';
+import {
+    formatDuration,
+    formatNumber,
+    formatPercent,
+    formatShare,
+    formatSource,
+} from '../../util/format.js';
 import { showIteration } from '../iterations/feature.js';
 import { lineActions, measured, showFinding } from './findings.js';
 
@@ -28,7 +34,7 @@ export function describeLoop(viewer, steady) {
         aside(
             `The ${formatNumber(iterations)} ${steady.warm_up_count ? 'after the warm-up' : 'iterations'} take `,
             `${formatDuration(steady.mean_ns)} on average${slow_count ? slow : ''}. `,
-            `The logs explain ${formatPercent(steady.explained_share)} of their critical path. `,
+            `The logs explain ${formatShare(steady.explained_share)} of their critical path. `,
             `Found by ${steady.found_by}.`,
         ),
     ];

@@ -5,22 +5,28 @@ import { aside, caution, headline, jobStatus, refill, section } from '../../core
 import { button, element } from '../../util/dom.js';
 import { formatDuration, formatShare } from '../../util/format.js';
 import { iconButton } from '../../util/icons.js';
+import { loopQuery } from '../iterations/feature.js';
 import { PATH_TAB, pathOf } from '../path/feature.js';
 
 /** @import {Codec} from '../../core/state/fragment.js' */
 /** @import {PathViewer} from './feature.js' */
 
 /**
- * @typedef {object} Prediction
+ * @typedef {object} Lengths
  * @property {number} recorded_ns
  * @property {number} predicted_ns
  * @property {number} low_ns
  * @property {number} high_ns
+ */
+/**
+ * @typedef {object} Grounds
+ * @property {Lengths | null} typical of one iteration
  * @property {number} explained_share
  * @property {{code: string, message: string}[]} range_reasons
  * @property {{target: string, factor: number, matches: number}[]} scales
  * @property {string[]} assumptions
  */
+/** @typedef {Lengths & Grounds} Prediction */
 
 const CHOICES_ID = 'what-if-targets';
 const USUAL_FACTOR = '0.5';
@@ -36,7 +42,7 @@ export const SCALES = {
     write: (scales) => scales.join('\n'),
 };
 
-/** @param {Prediction} prediction */
+/** @param {Lengths} lengths */
 function changeText({ recorded_ns: recorded, predicted_ns: predicted }) {
     const gain = Math.abs(recorded - predicted);
     if (!gain) return 'the same as';
@@ -44,10 +50,20 @@ function changeText({ recorded_ns: recorded, predicted_ns: predicted }) {
     return `${formatDuration(gain)} (${formatShare(gain / recorded)}) ${direction} than`;
 }
 
-/** @param {Prediction} prediction */
+/** @param {Lengths} lengths */
 function rangeText({ low_ns: low, high_ns: high }) {
     const [from, to] = [formatDuration(low), formatDuration(high)];
     return from === to ? `${from} at both ends` : `${from} to ${to}`;
+}
+
+/** @param {Lengths} typical */
+function typicalText(typical) {
+    const [from, to] = [typical.recorded_ns, typical.predicted_ns].map((ns) => formatDuration(ns));
+    const change =
+        typical.recorded_ns === typical.predicted_ns
+            ? `stays at ${from}`
+            : `goes from ${from} to ${to}, which is ${changeText(typical)} before`;
+    return `A typical iteration ${change}. Its range: ${rangeText(typical)}.`;
 }
 
 /**
@@ -68,6 +84,7 @@ function showPrediction(prediction, hasOwnEnd) {
     const lines = knowsLittle
         ? [`What little is known gives ${predicted}, which is ${change}.`]
         : [`That is ${change}.`, `Range: ${range}. ${share}`];
+    if (prediction.typical) lines.push(typicalText(prediction.typical));
     return [
         headline(knowsLittle ? range : predicted, badge),
         ...lines.map((line) => element('p', {}, line)),
@@ -135,8 +152,9 @@ export class WhatIf {
         const { store, panel, timeline } = this.#viewer;
         const { whatIf: scale } = store.state;
         const { end } = pathOf(this.#viewer).query;
+        const query = { scale, end, ...loopQuery(this.#viewer) };
         if (!scale.length || !this.#shows(scale)) this.#job.clear();
-        else if (panel.open === PATH_TAB) timeline.busyWith(this.#job.ask({ scale, end }));
+        else if (panel.open === PATH_TAB) timeline.busyWith(this.#job.ask(query));
     }
 
     /**

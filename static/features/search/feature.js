@@ -22,6 +22,11 @@ export const fields = {
 
 /** @typedef {With<Viewer, typeof fields>} SearchViewer */
 
+/** @param {string} text becomes one value of a query */
+export function quoted(text) {
+    return `"${text.replace(/["\\]/g, '\\$&')}"`;
+}
+
 /**
  * Opens the tab on the intervals of one name.
  * @param {Viewer} viewer
@@ -29,7 +34,7 @@ export const fields = {
  * @param {string[]} terms which narrow the search
  */
 export function searchForName(viewer, name, ...terms) {
-    const search = [`name="${name.replace(/["\\]/g, '\\$&')}"`, ...terms].join(' ');
+    const search = [`name=${quoted(name)}`, ...terms].join(' ');
     /** @type {SearchViewer} */ (viewer).store.update({ search, panel: SEARCH_TAB });
 }
 

@@ -23,7 +23,7 @@ export const fields = {
     statisticsKind: field('kinds', TEXT),
     /** The column that orders the table, after "-" if descending. */
     statisticsOrder: field('sort', TEXT),
-    /** The row whose histogram shows, as KIND:NAME. */
+    /** The row whose histogram shows, as KIND:NAME, and then @LINE if it is of one. */
     statisticsName: field('hist', TEXT),
 };
 
@@ -35,6 +35,7 @@ const SETTLE_MS = 120;
 const PAGE_ROWS = 200;
 const VIEWS = new Map([
     ['', 'By name'],
+    ['lines', 'By line'],
     ['top-down', 'Top-down'],
     ['bottom-up', 'Bottom-up'],
 ]);
@@ -91,6 +92,11 @@ function regionControl(viewer) {
         else refill(control, 'The whole run.', hint, take);
     });
     return control;
+}
+
+/** @param {Statistics} answer */
+function whyEmpty({ view }) {
+    return `Nothing of this kind ${view === 'lines' ? 'with a source line ' : ''}ran here.`;
 }
 
 class StatisticsTab {
@@ -165,9 +171,8 @@ class StatisticsTab {
         const focused = /** @type {HTMLElement | null} */ (this.#list.querySelector(':focus'));
         this.#side.replaceChildren();
         if (!answer) this.#list.replaceChildren();
-        else if (!answer.rows.length)
-            this.#list.replaceChildren(aside('Nothing of this kind ran here.'));
-        else if (answer.view === 'names') this.#showNames(answer.rows);
+        else if (!answer.rows.length) this.#list.replaceChildren(aside(whyEmpty(answer)));
+        else if (answer.view === 'names' || answer.view === 'lines') this.#showNames(answer.rows);
         else this.#showTree(answer);
         if (!focused) return;
         const buttons = [...this.#list.querySelectorAll('button')];

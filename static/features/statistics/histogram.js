@@ -3,8 +3,8 @@
 import { aside } from '../../core/panel/parts.js';
 import { button, element } from '../../util/dom.js';
 import { formatCount, formatDuration, formatNumber } from '../../util/format.js';
-import { searchForName } from '../search/feature.js';
-import { colourOf } from './table.js';
+import { quoted, searchForName } from '../search/feature.js';
+import { colourOf, titleOf } from './table.js';
 
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {NameRow, Sums} from './types.js' */
@@ -15,9 +15,10 @@ import { colourOf } from './table.js';
  * @param {Sums} row
  * @param {string[]} more terms
  */
-export function searchFor(viewer, { name, kind }, ...more) {
+export function searchFor(viewer, { name, kind, source }, ...more) {
     const { region, regionTracks } = viewer.store.state;
     const terms = [`kind=${kind}`, ...more];
+    if (source) terms.push(`source=${quoted(source)}`);
     if (region) terms.push(`start<${region.stop}ns`, `stop>${region.start}ns`);
     if (regionTracks.length) terms.push(`track=${regionTracks.join()}`);
     searchForName(viewer, name, ...terms);
@@ -65,7 +66,7 @@ export function histogram(viewer, row) {
         element(
             'header',
             {},
-            element('strong', { title: row.name }, row.name || row.kind),
+            element('strong', { title: titleOf(row) }, titleOf(row)),
             button({ class: 'link' }, () => searchFor(viewer, row), all),
         ),
         element('div', { class: 'bars' }, ...bars(viewer, row)),

@@ -2,7 +2,7 @@
 
 import { colourIndex } from '../../core/paint/palette.js';
 import { button, element, swatch, table, tableRow } from '../../util/dom.js';
-import { formatDuration, formatKey, formatNumber } from '../../util/format.js';
+import { formatDuration, formatKey, formatNumber, formatSource } from '../../util/format.js';
 
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Child} from '../../util/dom.js' */
@@ -35,7 +35,12 @@ const INDENT = 16;
 const MAX_INDENT = 24;
 
 /** @param {Sums} row */
-export const keyOf = ({ kind, name }) => `${kind}:${name}`;
+export const keyOf = ({ kind, name, source }) => `${kind}:${name}${source ? `@${source}` : ''}`;
+
+/** @param {Sums} row */
+export function titleOf({ kind, name, source }) {
+    return source ? `${formatSource(source)} · ${name || kind}` : name || kind;
+}
 
 /**
  * @param {Sums} row
@@ -103,7 +108,9 @@ export function sortRows(rows, order) {
     const { by, falling } = readOrder(order);
     return [...rows].sort((a, b) => {
         const [first, second] = falling ? [b, a] : [a, b];
-        const [x, y] = [valueOf(first, by), valueOf(second, by)];
+        const [x, y] = [first, second].map((row) =>
+            by === 'name' ? titleOf(row) : valueOf(row, by),
+        );
         return typeof x === 'string' ? x.localeCompare(String(y)) : x - Number(y);
     });
 }
@@ -127,8 +134,8 @@ export function nameTable(viewer, rows, chosen) {
     const most = largest(rows, by);
     const lines = rows.map((row) => {
         const choose = () => store.update({ statisticsName: keyOf(row) });
-        const attributes = { class: 'name', title: row.name, 'data-focus': keyOf(row) };
-        const label = element('span', {}, row.name || row.kind);
+        const attributes = { class: 'name', title: titleOf(row), 'data-focus': keyOf(row) };
+        const label = element('span', {}, titleOf(row));
         const name = button(attributes, choose, swatch(colourOf(viewer, row)), label);
         name.ariaPressed = String(row === chosen);
         const cells = cellsOf(row, NAME_COLUMNS, by, most);

@@ -4,6 +4,7 @@
  * @typedef {object} Sums A row of any view.
  * @property {string} kind
  * @property {string} name
+ * @property {string} [source] in the view by line
  * @property {number} count
  * @property {number} total_ns
  * @property {number} self_ns
@@ -27,6 +28,6 @@
 
 /** @typedef {Sums & Spread} NameRow */
 /** @typedef {Sums & {depth: number}} TreeRow */
-/** @typedef {{view: 'names', rows: NameRow[]} | {view: 'top-down' | 'bottom-up', rows: TreeRow[]}} Statistics */
+/** @typedef {{view: 'names', rows: NameRow[]} | {view: 'lines', rows: NameRow[]} | {view: 'top-down' | 'bottom-up', rows: TreeRow[]}} Statistics */
 
 export {};

@@ -150,6 +150,19 @@ static void print_path_length(const cl_ask *ask)
         printf("Shares below are of the path's %s on all nodes.\n", cl_duration_text(window).text);
 }
 
+static void print_why_not_steady(const json_t *answer)
+{
+    int64_t count = cl_member_integer(answer, "iteration_count");
+    if (json_is_object(json_object_get(answer, "within")))
+        puts("Too few iterations lie there to speak of a typical one.");
+    else if (!count)
+        puts("No loop was found, so this is about the run as a whole.");
+    else
+        printf("Its loop has too few steady iterations (%" PRId64
+               " in all) to speak of a typical one.\n",
+               count);
+}
+
 static int print_report(const cl_ask *ask, cl_error *error)
 {
     const json_t *answer = ask->answer;
@@ -167,9 +180,7 @@ static int print_report(const cl_ask *ask, cl_error *error)
     }
     print_path_length(ask);
     if (!json_is_object(steady))
-        puts(json_is_object(json_object_get(answer, "within"))
-                 ? "Too few iterations lie there to speak of a typical one."
-                 : "No loop was found, so this is about the run as a whole.");
+        print_why_not_steady(answer);
     print_warnings(json_object_get(answer, "import_warnings"));
     print_warnings(json_object_get(answer, "path_warnings"));
     cl_print_findings(answer, "blind_spot", "What the logs cannot see");
@@ -218,7 +229,7 @@ const cl_question cl_report_question = {
     .gives = "{within: Scope?, duration_ns window_ns path_ns explained_ns tail_ns: integer, "
              "unexplained: [{reason: string, ns: integer}], machine: Machine, "
              "import_warnings path_warnings: [Warning], by_activity by_kind biggest: [PathTotal], "
-             "findings idle: [object], steady: object?, next: string?}",
+             "findings idle: [object], iteration_count: integer, steady: object?, next: string?}",
     .notes = "[The overview](findings.md#json) describes the members.",
     .answer = answer,
     .print = print_report,

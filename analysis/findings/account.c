@@ -5,7 +5,7 @@
 #include "analysis/findings/loop/loop.h"
 #include "base/sort.h"
 
-static uint32_t number_subject(cl_inquiry *inquiry, cl_subject subject)
+uint32_t cl_subject_number(cl_inquiry *inquiry, cl_subject subject)
 {
     cl_map *numbers = &inquiry->subject_numbers;
     uint64_t key = (uint64_t)subject.source << 32 | subject.name;
@@ -20,7 +20,7 @@ static uint32_t number_subject(cl_inquiry *inquiry, cl_subject subject)
 cl_charged *cl_account_open(cl_inquiry *inquiry, cl_account *account, uint32_t name,
                             cl_subject subject)
 {
-    uint64_t key = (uint64_t)number_subject(inquiry, subject) << 32 | name;
+    uint64_t key = (uint64_t)cl_subject_number(inquiry, subject) << 32 | name;
     uint32_t place = cl_map_get(&account->places, key);
     if (!place) {
         place = (uint32_t)account->entries.count + 1;

@@ -223,6 +223,9 @@ const char *cl_largest_name(const cl_inquiry *inquiry, const cl_account *account
 /* Nothing may be charged afterwards. */
 void cl_account_sort(cl_account *account);
 
+/* A number from 1 that stands for the subject in this inquiry, or 0 for no subject. */
+uint32_t cl_subject_number(cl_inquiry *inquiry, cl_subject subject);
+
 /* The entry for a name and subject, which may be new. NULL on failure. */
 cl_charged *cl_account_open(cl_inquiry *inquiry, cl_account *account, uint32_t name,
                             cl_subject subject);

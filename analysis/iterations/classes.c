@@ -9,7 +9,6 @@
 #include "base/sort.h"
 
 enum {
-
     LEAST_FOR_A_TREND = 9,
     LEAST_BLOCK = 15, /* the trend bends from block to block, but not for a shorter burst */
     BLOCKS = 10,
@@ -19,8 +18,10 @@ enum {
 /* The shares of the trend from which a difference matters. A busy machine makes the odd iteration
  * a third longer, but never every tenth. */
 static const double SLOW_EXCESS = 0.5;
-static const double PERIODIC_EXCESSES[] = {0.25, 0.1};
 static const double WARM_UP_EXCESS = 0.3;
+
+/* A period is looked for at each in turn. The last finds one that many lesser delays hide. */
+static const double PERIODIC_EXCESSES[] = {0.5, 0.25, 0.1, 1.5};
 
 static const double LEAST_DRIFT = 0.1; /* from the first third of the iterations to the last */
 static const double DEVIATION_PER_MEDIAN = 1.4826; /* holds for normal noise */
@@ -139,19 +140,19 @@ static bool drifts(const sample *of, size_t first)
 }
 
 /* Whether most slow iterations are in one series with this period, which has few holes. */
-static bool has_period(const cl_iterations *iterations, size_t period, size_t slow)
+static bool has_period(const cl_iterations *iterations, size_t period, size_t slow, size_t fewest)
 {
     const cl_iteration *list = iterations->list.items;
     size_t followed = 0;
     for (size_t i = 0; i + period < iterations->list.count; i++)
         followed += list[i].class == CL_SLOW && list[i + period].class == CL_SLOW;
-    return followed >= 2 && (followed + 1) * 2 > slow &&
+    return followed + 1 >= fewest && (followed + 1) * 2 > slow &&
            (followed + 2) * 4 >= iterations->list.count / period * 3;
 }
 
 /* A stray slow iteration splits a period in two, so the distance to the next but one is tried too.
  */
-static int64_t period_of(const cl_iterations *iterations)
+static int64_t period_of(const cl_iterations *iterations, size_t fewest)
 {
     enum { TRIED = 16 };
     size_t places[TRIED];
@@ -164,7 +165,8 @@ static int64_t period_of(const cl_iterations *iterations)
     for (size_t i = 1; i < CL_MIN(slow, (size_t)TRIED); i++) {
         for (size_t back = 1; back <= CL_MIN(i, 2U); back++) {
             size_t period = places[i] - places[i - back];
-            if (period > 1 && (!best || period < best) && has_period(iterations, period, slow))
+            if (period > 1 && (!best || period < best) &&
+                has_period(iterations, period, slow, fewest))
                 best = period;
         }
     }
@@ -181,10 +183,12 @@ static void find_slow(cl_iterations *iterations, const sample *of, size_t first)
 {
     size_t period = 0;
     double excess = SLOW_EXCESS;
-    for (size_t tried = 0; tried <= CL_COUNT(PERIODIC_EXCESSES) && !period; tried++) {
-        excess = tried ? PERIODIC_EXCESSES[tried - 1] : SLOW_EXCESS;
+    for (size_t tried = 0; tried < CL_COUNT(PERIODIC_EXCESSES) && !period; tried++) {
+        excess = PERIODIC_EXCESSES[tried];
         mark_slow(iterations, of, first, excess);
-        period = (size_t)period_of(iterations);
+
+        /* Three small delays often fall evenly by chance. */
+        period = (size_t)period_of(iterations, excess < SLOW_EXCESS / 2 ? 4 : 3);
     }
     mark_slow(iterations, of, first, SLOW_EXCESS);
     for (size_t i = first; period && i + period < of->count; i++) {
@@ -194,32 +198,121 @@ static void find_slow(cl_iterations *iterations, const sample *of, size_t first)
     iterations->slow_period = (int64_t)period;
 }
 
-static void summarise(cl_iterations *iterations, const sample *of, size_t first)
+/* The standard deviation, from neighbours two apart. Neither a step nor alternation adds to it. */
+static double local_noise(const sample *of)
 {
-    const cl_iteration *list = iterations->list.items;
-    iterations->median = llround(level_of(of, first, of->count, 0));
-    iterations->mean =
-        (list[of->count - 1].stop - list[first].start) / (int64_t)(of->count - first);
-    iterations->drifts = drifts(of, first);
+    assert(of->count > 2);
+    for (size_t i = 2; i < of->count; i++)
+        of->scratch[i - 2] = fabs(of->lengths[i] - of->lengths[i - 2]);
+    return DEVIATION_PER_MEDIAN * median(of->scratch, of->count - 2) / sqrt(2);
+}
+
+/* How much longer the odd iterations are than the even ones, or 0 if noise may explain it. */
+static double alternation_of(const sample *of)
+{
+    if (of->count < LEAST_FOR_A_TREND)
+        return 0;
+    for (size_t i = 0; i < of->count / 2; i++)
+        of->scratch[i] = of->lengths[2 * i + 1] - of->lengths[2 * i];
+    double difference = median(of->scratch, of->count / 2);
+    return fabs(difference) > DEVIATIONS * local_noise(of) ? difference : 0;
+}
+
+/* Adds to the longer of each two iterations. */
+static void lift_alternate(sample *of, double alternation, double lift)
+{
+    for (size_t i = alternation > 0; i < of->count; i += 2)
+        of->lengths[i] += lift;
+}
+
+/* Where a stretch above the limit ends. One or two quick iterations do not end it. */
+static size_t end_of_stretch(const sample *of, size_t from, double limit, size_t *above)
+{
+    size_t end = from;
+    *above = 0;
+    for (size_t i = from; i < CL_MIN(end + 3, of->count); i++) {
+        if (of->lengths[i] > limit) {
+            end = i + 1;
+            ++*above;
+        }
+    }
+    return end;
+}
+
+/* Marks the stretches that stay well above the usual level, or above that at which the loop began.
+ * Their lengths are then lowered to that level, so that they do not bend the trend. */
+static void level_slowdowns(sample *of, bool *is_in_slowdown)
+{
+    if (of->count < 2 * (size_t)CL_LEAST_SLOWDOWN)
+        return;
+    size_t opening = CL_MAX(of->count / BLOCKS, (size_t)CL_LEAST_SLOWDOWN);
+    double base = fmin(level_of(of, 0, of->count, 0), level_of(of, 0, opening, 0));
+    double limit = base + fmax(SLOW_EXCESS * base, DEVIATIONS * local_noise(of));
+    for (size_t from = 0; from < of->count; from++) {
+        size_t above = 0;
+        size_t end = of->lengths[from] > limit ? end_of_stretch(of, from, limit, &above) : from;
+        if (above >= CL_LEAST_SLOWDOWN && above * 5 >= (end - from) * 4) {
+            double lift = level_of(of, from, end, 0) - base;
+            for (size_t i = from; i < end; i++) {
+                of->lengths[i] = fmax(of->lengths[i] - lift, fmin(of->lengths[i], base));
+                is_in_slowdown[i] = true;
+            }
+        }
+        from = end;
+    }
+}
+
+/* A slowdown with which the loop begins is its warm-up, unless it is too long for that. */
+static size_t count_all_warm_up(const sample *of, const bool *is_in_slowdown)
+{
+    size_t opening = 0;
+    while (opening < of->count && is_in_slowdown[opening])
+        opening++;
+    return CL_MAX(count_warm_up(of), opening <= of->count / 3 ? opening : 0);
+}
+
+/* Returns how many are warm-up. */
+static size_t set_classes(cl_iterations *iterations, sample *of, bool *is_in_slowdown)
+{
+    double alternation = alternation_of(of);
+    lift_alternate(of, alternation, -fabs(alternation));
+    fit_trend(of);
+    iterations->drifts = drifts(of, count_warm_up(of));
+    if (!iterations->drifts) {
+        level_slowdowns(of, is_in_slowdown);
+        fit_trend(of);
+    }
+    size_t warm_up = count_all_warm_up(of, is_in_slowdown);
+    lift_alternate(of, alternation, fabs(alternation));
+    find_slow(iterations, of, warm_up);
+    for (size_t i = 0; i < of->count; i++) {
+        if (i < warm_up || is_in_slowdown[i])
+            iterations->list.items[i].class = i < warm_up ? CL_WARM_UP : CL_SLOW;
+    }
+    return warm_up;
 }
 
 int cl_iterations_classify(cl_iterations *iterations)
 {
     size_t count = iterations->list.count;
+    if (!count)
+        return 0;
     CL_VEC(double) room = {0};
-    if (!count || cl_vec_resize(&room, 3 * count))
-        return count ? -1 : 0;
-    assert(room.items);
-    sample of = {count, room.items, room.items + count, room.items + 2 * count, 0};
-    cl_iteration *list = iterations->list.items;
-    for (size_t i = 0; i < count; i++)
-        of.lengths[i] = (double)(list[i].stop - list[i].start);
-    fit_trend(&of);
-    size_t warm_up = count_warm_up(&of);
-    for (size_t i = 0; i < warm_up; i++)
-        list[i].class = CL_WARM_UP;
-    find_slow(iterations, &of, warm_up);
-    summarise(iterations, &of, warm_up);
+    CL_VEC(bool) is_in_slowdown = {0};
+    int status = cl_vec_resize(&room, 3 * count) || cl_vec_resize(&is_in_slowdown, count) ? -1 : 0;
+    if (!status) {
+        assert(room.items && is_in_slowdown.items);
+        sample of = {count, room.items, room.items + count, room.items + 2 * count, 0};
+        const cl_iteration *list = iterations->list.items;
+        for (size_t i = 0; i < count; i++)
+            of.lengths[i] = (double)(list[i].stop - list[i].start);
+        size_t first = set_classes(iterations, &of, is_in_slowdown.items);
+        iterations->mean = (list[count - 1].stop - list[first].start) / (int64_t)(count - first);
+        cl_typical typical = {0};
+        status = cl_find_typical(iterations, first, count - first, &typical);
+        iterations->median = typical.median;
+    }
+    cl_vec_free(&is_in_slowdown);
     cl_vec_free(&room);
-    return 0;
+    return status;
 }

@@ -1,10 +1,12 @@
-/* How iterations are stored, and read again. */
+/* How iterations are stored and read again, and what is asked of a list of them. */
 #include "analysis/iterations/iterations.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analysis/passes/results.h"
+#include "base/sort.h"
 
 const char *const cl_iteration_class_words[CL_ITERATION_CLASSES] = {"warm-up", "steady", "slow"};
 
@@ -106,6 +108,49 @@ const cl_iteration *cl_iterations_within(const cl_iterations *iterations, const 
             first = own;
     }
     return first;
+}
+
+int cl_find_typical(const cl_iterations *iterations, size_t first, size_t count,
+                    cl_typical *typical)
+{
+    assert(count && first + count <= iterations->list.count);
+    const cl_iteration *list = iterations->list.items + first;
+    bool skips_slow = false;
+    for (size_t i = 0; i < count && iterations->slow_period == 2; i++)
+        skips_slow |= list[i].class != CL_SLOW;
+    cl_pairs lengths = {0};
+    int status = 0;
+    for (size_t i = 0; i < count && !status; i++) {
+        if (!skips_slow || list[i].class != CL_SLOW)
+            status = cl_vec_push(&lengths, (cl_pair){list[i].stop - list[i].start, list[i].index});
+    }
+    status = status || cl_sort_pairs(lengths.items, lengths.count) ? -1 : 0;
+    if (!status) {
+        assert(lengths.items);
+        size_t middle = (lengths.count - 1) / 2;
+        typical->median = (lengths.items[middle].key + lengths.items[lengths.count / 2].key) / 2;
+
+        /* The last one may hold the program's winding up. */
+        bool is_last = lengths.items[middle].value == list[count - 1].index;
+        typical->index = lengths.items[middle + (is_last && lengths.count > 1)].value;
+    }
+    cl_vec_free(&lengths);
+    return status;
+}
+
+const cl_iteration *cl_longest_slowdown(const cl_iteration *first, size_t count, size_t *length)
+{
+    const cl_iteration *longest = NULL;
+    size_t in_a_row = 0;
+    *length = 0;
+    for (size_t i = 0; i < count; i++) {
+        in_a_row = first[i].class == CL_SLOW ? in_a_row + 1 : 0;
+        if (in_a_row >= CL_LEAST_SLOWDOWN && in_a_row > *length) {
+            *length = in_a_row;
+            longest = &first[i + 1 - in_a_row];
+        }
+    }
+    return longest;
 }
 
 void cl_iterations_free(cl_iterations *iterations)

@@ -38,6 +38,21 @@ void cl_iterations_free(cl_iterations *iterations);
 const cl_iteration *cl_iterations_within(const cl_iterations *iterations, const cl_scope *scope,
                                          size_t *count);
 
+typedef struct {
+    int64_t median;
+    int64_t index; /* of an iteration of about that length */
+} cl_typical;
+
+/* Of `count` iterations from `first`. Where every second one is slow, the median would fall between
+ * the two kinds, so the slow ones are left out. Returns 0, or -1 if there is no memory. */
+int cl_find_typical(const cl_iterations *iterations, size_t first, size_t count,
+                    cl_typical *typical);
+
+enum { CL_LEAST_SLOWDOWN = 6 }; /* so many slow iterations in a row are a lasting slowdown */
+
+/* The longest slowdown among `count` iterations from `first`, and its length. NULL if none. */
+const cl_iteration *cl_longest_slowdown(const cl_iteration *first, size_t count, size_t *length);
+
 /* For the pass. The first sets each one's class, and all that follows from their lengths. It
  * returns 0, or -1 if there is no memory. */
 int cl_iterations_classify(cl_iterations *iterations);

@@ -33,22 +33,34 @@ static bool is_real_part(const cl_profile *profile, const cl_series *series)
                                           cl_series_time(series) >= run / 100));
 }
 
-/* Whether most turns are about as long as the one before, and those take a good part of the time.
- * Neither holds for the files of a build, or for the events of a message loop. */
-static bool keeps_time(const cl_series *series)
+/* Whether this share of the turns are about as long as the one `lag` before, and those take a good
+ * part of the time. */
+static bool repeats_lengths(const cl_series *series, size_t lag, double share)
 {
     size_t alike = 0;
     int64_t alike_time = 0;
-    for (size_t i = 1; i < series->stops.count; i++) {
-        int64_t before = cl_turn_length(series, i - 1);
+    for (size_t i = lag; i < series->stops.count; i++) {
+        int64_t before = cl_turn_length(series, i - lag);
         int64_t length = cl_turn_length(series, i);
         if (CL_MAX(before, length) / 3 <= CL_MIN(before, length) / 2) {
             alike++;
             alike_time += length;
         }
     }
-    return alike * 2 >= series->stops.count &&
+    return (double)alike >= share * (double)(series->stops.count + 1 - lag) &&
            alike_time >= (cl_series_stop(series) - series->stops.items[0]) / 8;
+}
+
+/* The files of a build and the events of a message loop do not. Where every second, third or fourth
+ * turn is slow, neighbours differ. Each further lag is another chance of luck, so it asks more. */
+static bool keeps_time(const cl_series *series)
+{
+    enum { LONGEST_LAG = 4, FEWEST_ROUNDS = 4 };
+    for (size_t lag = 2; lag <= LONGEST_LAG && lag * FEWEST_ROUNDS <= series->stops.count; lag++) {
+        if (repeats_lengths(series, lag, 0.7))
+            return true;
+    }
+    return repeats_lengths(series, 1, 0.5);
 }
 
 static bool has_two_turns(const cl_profile *profile, const cl_series *series)
@@ -85,14 +97,8 @@ static bool is_loop_of_ranges(const cl_profile *profile, const cl_series *series
 /* With no test, any series will do. */
 static cl_series *choose(finding *with, cl_series_list *list, series_test *test)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        if (!test || test(with->search.graph->profile, &list->items[i]))
-            list->items[kept++] = list->items[i];
-        else
-            cl_vec_free(&list->items[i].stops);
-    }
-    list->count = kept;
+    for (size_t i = 0; test && i < list->count; i++)
+        list->items[i].is_rejected = !test(with->search.graph->profile, &list->items[i]);
     return cl_series_choose(with->search.graph, list);
 }
 
@@ -235,6 +241,6 @@ const cl_pass cl_iterations_pass = {
     .documents = "iterations",
     .tables = {&cl_iteration_table, &cl_loop_table},
     .follows = CL_FOLLOWS_ITERATION,
-    .revision = 4,
+    .revision = 5,
     .run = find_iterations,
 };

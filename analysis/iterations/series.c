@@ -17,6 +17,14 @@ static int64_t start_of(const cl_marks *marks, const size_t *cuts, int64_t first
     return before < first_stop ? CL_MAX(start, before) : start;
 }
 
+static uint32_t longest_name(const cl_marks *marks, size_t from, size_t to)
+{
+    const cl_mark *longest = &marks->items[from];
+    for (const cl_mark *mark = longest; mark < marks->items + to; mark++)
+        longest = mark->stop - mark->start > longest->stop - longest->start ? mark : longest;
+    return longest->name;
+}
+
 int cl_series_add(cl_series_list *list, const cl_marks *marks, const size_t *cuts, size_t turns,
                   uint32_t depth)
 {
@@ -35,6 +43,7 @@ int cl_series_add(cl_series_list *list, const cl_marks *marks, const size_t *cut
         series.stops.items[turn] = stop;
     }
     series.start = start_of(marks, cuts, series.stops.items[0]);
+    series.main_name = longest_name(marks, cuts[turns / 2], cuts[turns / 2 + 1]);
     series.body = (cuts[turns] - cuts[0]) / turns;
     series.mark_share = (double)(cuts[turns] - cuts[0]) / (double)marks->count;
     bool takes_time = stop > series.start;
@@ -76,18 +85,17 @@ static bool goes_round(const cl_series *outer, const cl_series *inner)
            (outer->busy_share > 0.9 && inner->stops.count % outer->stops.count == 0);
 }
 
-/* The weightiest, or the outermost loop that goes round it. */
+/* The weightiest, or the outermost loop that goes round it. NULL if all are rejected. */
 static cl_series *main_loop(cl_series_list *list)
 {
-    cl_series *heaviest = list->items;
-    for (size_t i = 1; i < list->count; i++) {
-        if (weight_of(&list->items[i]) > weight_of(heaviest))
-            heaviest = &list->items[i];
+    cl_series *best = NULL;
+    for (cl_series *own = list->items; own < list->items + list->count; own++) {
+        if (!own->is_rejected && (!best || weight_of(own) > weight_of(best)))
+            best = own;
     }
-    cl_series *best = heaviest;
-    for (size_t i = 0; i < list->count; i++) {
+    for (size_t i = 0; best && i < list->count; i++) {
         cl_series *other = &list->items[i];
-        if (goes_round(other, best))
+        if (!other->is_rejected && goes_round(other, best))
             best = other;
     }
     return best;
@@ -116,13 +124,22 @@ static bool are_peers(const cl_series *a, const cl_series *b)
     return a != b && a->stops.count == b->stops.count && lies_within(a, b) && lies_within(b, a);
 }
 
+/* Threads of a pool begin their turns at different marks, and many keep no time. At one depth, two
+ * loops that overlap are on different threads. */
+static bool shares_work(const cl_series *other, const cl_series *series)
+{
+    bool is_alike = (other->name == series->name && !other->is_rejected) ||
+                    (other->main_name == series->main_name && other->depth == series->depth);
+    return other != series && is_alike && lies_within(other, series);
+}
+
 static void join_peers(cl_series *series, const cl_series_list *list)
 {
     for (const cl_series *other = list->items; other < list->items + list->count; other++) {
-        if (are_peers(other, series))
+        if (!are_peers(other, series))
+            series->is_pooled |= shares_work(other, series);
+        else if (!other->is_rejected)
             join_peer(series, other);
-        else if (other != series && other->name == series->name && lies_within(other, series))
-            series->is_pooled = true;
     }
 }
 
@@ -130,8 +147,9 @@ static void join_peers(cl_series *series, const cl_series_list *list)
 static bool resumes(const cl_series *later, const cl_series *earlier)
 {
     int64_t pause = later->start - cl_series_stop(earlier);
-    return later->name == earlier->name && later->depth == earlier->depth &&
-           later->body == earlier->body && pause >= 0 && pause < cl_series_time(later) / 4;
+    return !later->is_rejected && !earlier->is_rejected && later->name == earlier->name &&
+           later->depth == earlier->depth && later->body == earlier->body && pause >= 0 &&
+           pause < cl_series_time(later) / 4;
 }
 
 /* Returns the first part of a loop, which then has the turns of all its parts. */
@@ -157,6 +175,7 @@ cl_series *cl_series_choose(cl_graph *graph, cl_series_list *list)
     if (!list->count)
         return NULL;
     qsort(list->items, list->count, sizeof *list->items, compare_starts);
-    cl_series *best = join_parts(graph, main_loop(list), list);
+    cl_series *best = main_loop(list);
+    best = best ? join_parts(graph, best, list) : NULL;
     return cl_graph_rest(graph) ? best : NULL;
 }

@@ -20,11 +20,13 @@ typedef struct {
     int64_t start;
     CL_VEC(int64_t) stops; /* of each turn; they never fall */
     uint32_t name;         /* of the mark that begins a turn */
+    uint32_t main_name;    /* of the longest mark in its middle turn */
     uint32_t depth;        /* of its sequence, among the ranges or tasks around it */
     size_t body;           /* the marks in a usual turn */
     double mark_share;     /* of its sequence's marks, those that are in its turns */
     double busy_share;     /* of its time, the part that its marks take */
     bool is_pooled;        /* other threads do the same meanwhile, but not in step with it */
+    bool is_rejected;      /* it cannot be the main loop, nor a part of that */
 } cl_series;
 
 typedef CL_VEC(cl_series) cl_series_list;
@@ -56,8 +58,8 @@ int cl_series_add(cl_series_list *list, const cl_marks *marks, const size_t *cut
                   uint32_t depth);
 void cl_series_list_free(cl_series_list *list);
 
-/* The main loop among those of a list, or NULL if it is empty. The same loop on other ranks, shards
- * or threads is joined to it, and so are its other parts if it has breaks. */
+/* The main loop among those of a list, or NULL if all are rejected. The same loop on other ranks,
+ * shards or threads is joined to it, and so are its other parts if it has breaks. */
 cl_series *cl_series_choose(cl_graph *graph, cl_series_list *list);
 
 /* Adds the loops of a sequence. Where loops nest, one with `wanted_turns` is taken if there is one.

@@ -47,6 +47,13 @@ static void print_summary(const cl_ask *ask, const cl_iterations *all)
     printf("Warm-up: %zu. Steady: %zu. Slow: %zu", warm_up, count - warm_up - slow, slow);
     if (all->slow_period)
         printf("; one comes every %" PRId64 " iterations", all->slow_period);
+    size_t length;
+    const cl_iteration *slowdown = cl_longest_slowdown(all->list.items, count, &length);
+    if (slowdown && slowdown + length == all->list.items + count)
+        printf("; the loop stays slow from iteration %" PRId64 " on", slowdown->index);
+    else if (slowdown)
+        printf("; the loop stays slow from iteration %" PRId64 " to %" PRId64, slowdown->index,
+               slowdown[length - 1].index);
     puts(all->drifts ? ". They get longer as the run goes on." : ".");
 }
 

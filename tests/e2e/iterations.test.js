@@ -89,6 +89,29 @@ test('neither a timer nor a pool of workers is a loop', () => {
     assert.equal(count(writeTrace([...jobs(12, 1), ...jobs(10, 2)])), 0);
 });
 
+/** Steps one after another, of these lengths. */
+function writeSteps(lengths) {
+    let now = 0;
+    return writeTrace(lengths.map((length) => ['step', (now += length) - length, length]));
+}
+
+test('a loop is found though every second, third or fourth turn is slow', () => {
+    for (const period of [2, 3, 4]) {
+        const lengths = times(30, (i) => (i % period === period - 1 ? 40 : 11));
+        const found = answer('iterations', writeSteps(lengths));
+        assert.deepEqual([found.count, found.slow_period, found.median_ns], [30, period, 11e6]);
+    }
+});
+
+test('a loop with one steady iteration is too short to judge, and is not denied', () => {
+    const trace = writeTrace([
+        ['ProfilerStep#1', 0, 30],
+        ['ProfilerStep#2', 30, 10],
+    ]);
+    const { stdout } = critline('report', trace, '--iteration', 'ProfilerStep');
+    assert.match(stdout, /too few steady iterations \(2 in all\)/);
+});
+
 test('a repeating collective is a loop, however long the start-up', () => {
     const region = (name, start, stop) => `${start} enter ${name}, ${stop} leave ${name}`;
     const steps = times(15, (i) => [
@@ -108,6 +131,7 @@ test('real runs have the loops that their programs have', needsShared, () => {
         'legion-public/flexflow-v1006-gpu': 6,
         'chrome/kineto-nccl-2rank': 2,
         'chrome/clang19.json.gz': 0,
+        'chrome/kineto-mtia.json.gz': 0,
         'chrome/bazel-remote.json.gz': 0,
         'chrome/chrome-old-flows.json.gz': 0,
     };

@@ -108,7 +108,9 @@ typedef struct {
     int period;  /* the last of every so many is longer by `excess`; 0 for none */
     double excess;
     double growth; /* from the first to the last */
-    double step;   /* a lasting change half-way */
+    double step;   /* a lasting change, from iteration `from` up to `to` */
+    int from;
+    int to;
 } plan;
 
 /* Each is off by up to 3%, and one in twenty is held up by a fifth more if `is_busy`. */
@@ -122,7 +124,7 @@ static cl_iterations classify(plan wanted, uint64_t seed, bool is_busy)
         length += is_busy && random_between(&seed, 0, 19) == 0 ? 0.2 : 0;
         length += i < wanted.warm_up ? 3 : 0;
         length += wanted.period && i % wanted.period == wanted.period - 1 ? wanted.excess : 0;
-        length += i >= wanted.count / 2 ? wanted.step : 0;
+        length += i >= wanted.from && i < wanted.to ? wanted.step : 0;
         cl_iteration own = {i, now, now + (int64_t)(length * USUAL), CL_STEADY};
         cr_assert_eq(cl_vec_push(&all.list, own), 0);
         now = own.stop;
@@ -137,10 +139,13 @@ static void expect_classes(plan wanted, bool is_busy)
         cl_iterations all = classify(wanted, seed, is_busy);
         for (int i = 0; i < wanted.count; i++) {
             bool is_slow = wanted.period && i % wanted.period == wanted.period - 1;
+            is_slow |= wanted.step > 0 && i >= wanted.from && i < wanted.to;
             cl_iteration_class class = i < wanted.warm_up ? CL_WARM_UP
                                        : is_slow          ? CL_SLOW
                                                           : CL_STEADY;
-            cr_assert_eq(all.list.items[i].class, class, "seed %d, iteration %d", (int)seed, i);
+            cr_assert_eq(all.list.items[i].class, class,
+                         "%d iterations, seed %d, iteration %d, period %d", wanted.count, (int)seed,
+                         i, (int)all.slow_period);
         }
         cr_assert_eq(all.drifts, wanted.growth > 0, "seed %d", (int)seed);
         cr_assert_eq(all.slow_period, wanted.period, "seed %d", (int)seed);
@@ -179,7 +184,24 @@ Test(iterations, drift_makes_no_slow_ones_and_hides_none)
     expect_classes((plan){.count = 60, .period = 10, .excess = 4, .growth = 2}, true);
 }
 
-Test(iterations, one_lasting_step_is_neither_drift_nor_slow)
+Test(iterations, a_lasting_slowdown_is_slow_and_no_drift)
 {
-    expect_classes((plan){.count = 200, .step = 1}, true);
+    expect_classes((plan){.count = 200, .step = 1, .from = 100, .to = 200}, true);
+    expect_classes((plan){.count = 100, .step = 3, .from = 30, .to = 60}, false);
+    expect_classes((plan){.count = 100, .warm_up = 2, .step = 2, .from = 20, .to = 100}, false);
+    expect_classes((plan){.count = 20, .step = 3, .from = 10, .to = 20}, true);
+}
+
+Test(iterations, a_quicker_ending_makes_none_slow)
+{
+    expect_classes((plan){.count = 100, .step = -0.6, .from = 80, .to = 100}, false);
+}
+
+Test(iterations, where_every_second_is_slow_the_median_is_of_the_others)
+{
+    plan wanted = {.count = 60, .period = 2, .excess = 3};
+    expect_classes(wanted, true);
+    cl_iterations all = classify(wanted, 1, false);
+    cr_assert_float_eq((double)all.median, USUAL, USUAL * 0.03);
+    cl_iterations_free(&all);
 }

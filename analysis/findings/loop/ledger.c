@@ -1,28 +1,8 @@
 #include <assert.h>
 
 #include "analysis/findings/loop/loop.h"
-#include "base/sort.h"
 
 enum { FEWEST_ITERATIONS = 2 };
-
-static void find_median(cl_loop *loop, cl_graph *graph)
-{
-    cl_pairs lengths = {0};
-    for (int64_t i = loop->first; i < loop->first + loop->count; i++)
-        cl_graph_allocated(graph,
-                           cl_vec_push(&lengths, (cl_pair){cl_iteration_length(loop, i), i}));
-    if (!graph->failed && cl_graph_allocated(graph, cl_sort_pairs(lengths.items, lengths.count))) {
-        assert(lengths.items);
-        cl_pair lower = lengths.items[(lengths.count - 1) / 2];
-        loop->median = (lower.key + lengths.items[lengths.count / 2].key) / 2;
-        loop->typical = lower.value;
-
-        /* The last one may hold the program's winding up. */
-        if (lower.value == loop->first + loop->count - 1)
-            loop->typical = lengths.items[(lengths.count - 1) / 2 + 1].value;
-    }
-    cl_vec_free(&lengths);
-}
 
 bool cl_loop_init(cl_loop *loop, cl_graph *graph, const cl_iterations *iterations, cl_scope span)
 {
@@ -35,13 +15,18 @@ bool cl_loop_init(cl_loop *loop, cl_graph *graph, const cl_iterations *iteration
     }
     if (loop->count < FEWEST_ITERATIONS)
         return false;
-    find_median(loop, graph);
+    cl_typical typical = {0};
+    cl_graph_allocated(
+        graph, cl_find_typical(iterations, (size_t)loop->first, (size_t)loop->count, &typical));
+    loop->median = typical.median;
+    loop->typical = typical.index;
     return loop->median > 0;
 }
 
 void cl_loop_free(cl_loop *loop)
 {
     cl_vec_free(&loop->ledger);
+    cl_map_free(&loop->work_places);
 }
 
 int64_t cl_iteration_at(const cl_loop *loop, int64_t time)
@@ -122,18 +107,22 @@ void cl_ledger_move(cl_inquiry *inquiry, size_t place, cl_account *to, int64_t t
     enter(inquiry, to, target, from.iteration, time, from.example);
 }
 
-/* The path's own entries are at the ledger's start, in order of iteration. */
-static size_t first_place_of(const cl_inquiry *inquiry, int64_t iteration)
+static uint64_t work_key(cl_inquiry *inquiry, int64_t iteration, cl_subject subject)
 {
-    size_t low = 0;
-    for (size_t high = inquiry->entries_of_path; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (inquiry->loop->ledger.items[middle].iteration < iteration)
-            low = middle + 1;
-        else
-            high = middle;
+    return (uint64_t)(iteration + 1) << 32 | cl_subject_number(inquiry, subject);
+}
+
+static void index_work(cl_inquiry *inquiry)
+{
+    cl_loop *loop = inquiry->loop;
+    for (; loop->indexed < inquiry->entries_of_path && !inquiry->graph->failed; loop->indexed++) {
+        const cl_ledger_entry *own = &loop->ledger.items[loop->indexed];
+        if (own->account->rule->is_plain_work && cl_loop_judges(loop, own->iteration))
+            cl_graph_allocated(inquiry->graph,
+                               cl_map_put(&loop->work_places,
+                                          work_key(inquiry, own->iteration, own->subject),
+                                          (uint32_t)loop->indexed + 1));
     }
-    return low;
 }
 
 void cl_take_from_work(cl_inquiry *inquiry, cl_account *to, cl_stretch stretch)
@@ -142,19 +131,13 @@ void cl_take_from_work(cl_inquiry *inquiry, cl_account *to, cl_stretch stretch)
     cl_subject subject =
         cl_subject_of(&inquiry->subjects, cl_graph_slot(inquiry->graph, stretch.id));
     stretch = cl_stretch_clip(inquiry, stretch);
+    index_work(inquiry);
     while (stretch.start < stretch.stop) {
         int64_t iteration = cl_iteration_at(loop, stretch.start);
         int64_t end = CL_MIN(end_of(loop, iteration), stretch.stop);
-        for (size_t place = first_place_of(inquiry, iteration);
-             place < inquiry->entries_of_path && loop->ledger.items[place].iteration == iteration;
-             place++) {
-            const cl_ledger_entry *own = &loop->ledger.items[place];
-            if (own->account->rule->is_plain_work && own->subject.name == subject.name &&
-                own->subject.source == subject.source) {
-                cl_ledger_move(inquiry, place, to, end - stretch.start);
-                break;
-            }
-        }
+        uint32_t place = cl_map_get(&loop->work_places, work_key(inquiry, iteration, subject));
+        if (place)
+            cl_ledger_move(inquiry, place - 1, to, end - stretch.start);
         stretch.start = end;
     }
 }

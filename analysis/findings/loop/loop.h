@@ -18,6 +18,12 @@ typedef struct {
     cl_stretch example; /* its longest piece */
 } cl_ledger_entry;
 
+/* Whether the time is the subject's own work, and nothing that serves it or holds it up. */
+static inline bool cl_is_own_work(const cl_ledger_entry *entry)
+{
+    return entry->name == entry->subject.name && !entry->account->rule->keeps_costs;
+}
+
 struct cl_loop {
     const cl_iterations *iterations; /* all of the run's */
     int64_t first;                   /* those that are judged: in the window, and no warm-up */
@@ -27,6 +33,8 @@ struct cl_loop {
     int64_t busiest; /* the most that one processor worked in them all */
     cl_scope span;   /* the window that was asked about; the ledger covers all of it */
     CL_VEC(cl_ledger_entry) ledger;
+    cl_map work_places; /* of plain work in the ledger, from 1, by iteration and subject */
+    size_t indexed;     /* how many of its entries that covers */
     cl_runtime_load runtime_load; /* read it with cl_runtime_load_of */
 };
 

@@ -61,7 +61,7 @@ static json_t *list_lines(cl_inquiry *inquiry)
         if (!cl_loop_judges(loop, own->iteration))
             continue;
         cl_charge(inquiry, &lines, own->subject.source, own->time, own->example);
-        if (own->name == own->subject.name && !own->account->rule->keeps_costs)
+        if (cl_is_own_work(own))
             cl_charge(inquiry, &work, own->subject.source, own->time, own->example);
         cl_charged *name =
             own->time ? cl_account_open(inquiry, &names, own->subject.name, own->subject) : NULL;

@@ -28,8 +28,27 @@ static void judge_spread(cl_inquiry *inquiry, const cl_account *account, cl_verd
                         "up at once, or do less in each iteration.";
 }
 
+/* All of a line's own work on the path, with what other findings count as waste. */
+static int64_t all_work_of(const cl_loop *loop, cl_subject subject)
+{
+    int64_t time = 0;
+    for (size_t i = 0; i < loop->ledger.count; i++) {
+        const cl_ledger_entry *own = &loop->ledger.items[i];
+        bool is_of_line = own->subject.source == subject.source &&
+                          (subject.source || own->subject.name == subject.name);
+        if (is_of_line && cl_is_own_work(own) && cl_loop_judges(loop, own->iteration))
+            time += own->time;
+    }
+    return time;
+}
+
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
+    /* What may all be waiting is not called work. */
+    if (cl_account_doubt(account) > account->time / 10 * 9) {
+        verdict->cost = 0;
+        return;
+    }
     if (cl_main_subject_of(inquiry, account).time < account->time) {
         judge_spread(inquiry, account, verdict);
         return;
@@ -40,8 +59,12 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
         cl_buffer_add_text(&verdict->title, ", with the line's other work,");
     cl_buffer_add_text(&verdict->title, " takes ");
     cl_say_cost(inquiry, &verdict->title, account->time);
+    int64_t work = CL_MAX(all_work_of(inquiry->loop, subject), account->time);
+    if (work > account->time + account->time / 10)
+        cl_buffer_printf(&verdict->title, ", or %s with its waste",
+                         cl_duration_text(cl_cost_of(inquiry, work)).text);
     cl_buffer_printf(&verdict->title, "; twice as fast would save up to %.0f%%",
-                     50.0 * (double)account->time / (double)cl_window_length(inquiry));
+                     50.0 * (double)work / (double)cl_window_length(inquiry));
     cl_buffer_printf(&verdict->own_advice, "%s To predict the gain: what-if --scale '%s",
                      verdict->advice, subject.source ? "source:" : "");
     cl_say_name(&verdict->own_advice, subject.source

@@ -155,9 +155,12 @@ class OverviewTab {
     #ofWhole(report) {
         const viewer = this.#viewer;
         if (!report) return [[this.#run], [section('Critical path', jobStatus(this.#job))], []];
+        const ofRun = report.iteration_count
+            ? `Its loop has too few steady iterations (${report.iteration_count} in all) to speak of a typical one.`
+            : 'No loop was found, so this is about the run as a whole.';
         const noLoop = report.within
             ? 'Too few iterations lie there to speak of a typical one.'
-            : 'No loop was found, so this is about the run as a whole.';
+            : ofRun;
         const loop = report.steady
             ? this.#switchTo(false, 'Judge the typical iteration')
             : aside(noLoop);

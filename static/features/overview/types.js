@@ -71,6 +71,7 @@
  * @property {{message: string}[]} path_warnings
  * @property {(Share & {activity: string})[]} by_activity
  * @property {Share[]} by_kind
+ * @property {number} iteration_count
  * @property {Share[]} biggest
  * @property {Steady | null} steady
  * @property {Finding[]} findings

@@ -1,7 +1,7 @@
 # These are loaded into other people's programs, so they take neither critline's libraries nor its
 # sanitizers. Nothing links against them, so they are built as plain programs, without libtool.
 recorderexecdir = $(pkglibdir)
-recorderexec_PROGRAMS = libcritline-record.so libcritline-bridge.so
+recorderexec_PROGRAMS = libcritline-record.so libcritline-bridge.so libcritline-outlined.so
 RECORDER_CFLAGS = -std=c11 -pthread -Wall -Wextra $(WERROR_CFLAGS) -fPIC -fvisibility=hidden
 
 libcritline_record_so_CFLAGS = $(RECORDER_CFLAGS)
@@ -17,6 +17,7 @@ libcritline_record_so_SOURCES = \
 	recorder/modules.c \
 	recorder/modules.h \
 	recorder/ompt.c \
+	recorder/outlined.h \
 	recorder/ranks.h \
 	recorder/runtime.c \
 	recorder/runtime.h \
@@ -30,6 +31,11 @@ libcritline_bridge_so_CFLAGS = $(RECORDER_CFLAGS)
 libcritline_bridge_so_LDFLAGS = -shared -Wl,-soname,libomp.so
 libcritline_bridge_so_LDADD = -ldl
 libcritline_bridge_so_SOURCES = recorder/bridge.c
+
+libcritline_outlined_so_CFLAGS = $(RECORDER_CFLAGS) -foptimize-sibling-calls
+libcritline_outlined_so_LDFLAGS = -shared
+libcritline_outlined_so_LDADD = -ldl
+libcritline_outlined_so_SOURCES = recorder/outlined.c
 
 libcritline_a_SOURCES += recorder/elf_file.c
 

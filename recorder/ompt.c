@@ -1,6 +1,14 @@
 /* The OpenMP tool: each callback becomes a record, and all interpreting is left to the importer. */
 #include "recorder/modules.h"
+#include "recorder/outlined.h"
 #include "recorder/runtime.h"
+
+static _Thread_local rec_outlined *next_body __attribute__((tls_model("initial-exec")));
+
+void critline_note_outlined(rec_outlined *body)
+{
+    next_body = body;
+}
 
 #ifdef OMP_TOOLS_H
 #include OMP_TOOLS_H
@@ -18,6 +26,20 @@ static uint64_t code_of(const void *address)
     (void)rec_module_of((uintptr_t)address);
     return (uintptr_t)address;
 }
+
+/* The importer looks just before a return address, so a body is given as one past its start. */
+static uint64_t code_of_construct(const void *return_address)
+{
+    const char *body = (const char *)next_body;
+    next_body = NULL;
+    return code_of(body ? body + 1 : return_address);
+}
+
+/* The loop of a `parallel for` is reported with the call that started its region. */
+static _Thread_local struct {
+    const void *call;
+    uint64_t place;
+} last_region __attribute__((tls_model("initial-exec")));
 
 static uint64_t id_of(const ompt_data_t *data)
 {
@@ -60,7 +82,9 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
                               unsigned requested, int flags, const void *code)
 {
     uint64_t id = give_id(region);
-    WRITE(CL_REC_PARALLEL_BEGIN, 0, flags, code_of(code), id);
+    last_region.call = code;
+    last_region.place = code_of_construct(code);
+    WRITE(CL_REC_PARALLEL_BEGIN, 0, flags, last_region.place, id);
 }
 
 static void on_parallel_end(ompt_data_t *region, ompt_data_t *task, int flags, const void *code)
@@ -82,7 +106,8 @@ static void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_
                     ompt_data_t *task, uint64_t count, const void *code)
 {
     if (begins(endpoint))
-        WRITE(CL_REC_WORK_BEGIN, kind, 0, code_of(code));
+        WRITE(CL_REC_WORK_BEGIN, kind, 0,
+              code == last_region.call ? last_region.place : code_of(code));
     end_if_due(endpoint, CL_REC_WORK_END, kind);
 }
 
@@ -116,7 +141,8 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
                            int flags, int has_dependences, const void *code)
 {
     uint64_t id = give_id(task);
-    WRITE(CL_REC_TASK_CREATE, 0, flags, code_of(code), id);
+    uint64_t place = flags & ompt_task_explicit ? code_of_construct(code) : code_of(code);
+    WRITE(CL_REC_TASK_CREATE, 0, flags, place, id);
 }
 
 static void on_dependences(ompt_data_t *task, const ompt_dependence_t *list, int count)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,6 +105,17 @@ static void add_inherited(cl_buffer *setting, const char *variable)
         cl_buffer_printf(setting, ":%s", value);
 }
 
+/* Without the library that lies beside the recorder, only the lines of constructs suffer. */
+static void add_stand_in(cl_buffer *preload, const cl_file_path *recorder,
+                         const cl_file_path *libomp)
+{
+    cl_file_path folder = *recorder;
+    cl_file_path outlined = cl_file_path_join(dirname(folder.text), "libcritline-outlined.so");
+    if (access(outlined.text, R_OK) == 0)
+        cl_buffer_printf(preload, ":%s", outlined.text);
+    cl_buffer_printf(preload, ":%s", libomp->text);
+}
+
 int cl_record(const cl_recording *recording, int *status, cl_error *error)
 {
     cl_file_path library;
@@ -114,8 +126,9 @@ int cl_record(const cl_recording *recording, int *status, cl_error *error)
         return -1;
 
     cl_buffer preload = {0};
-    cl_buffer_printf(&preload, "LD_PRELOAD=%s%s%s", library.text, *libomp.text ? ":" : "",
-                     libomp.text);
+    cl_buffer_printf(&preload, "LD_PRELOAD=%s", library.text);
+    if (*libomp.text)
+        add_stand_in(&preload, &library, &libomp);
     add_inherited(&preload, "LD_PRELOAD");
     cl_buffer logs = {0};
     cl_buffer_printf(&logs, CL_REC_FOLDER_VARIABLE "=%s", folder.text);

@@ -81,8 +81,8 @@ static void find_line(Dwfl_Module *module, uint64_t address, cl_omp_place *place
         place->file = dwarf_linesrc(line, NULL, NULL);
 }
 
-static void describe(struct cl_symbol_file *file, uint64_t address, cl_buffer *function,
-                     cl_omp_place *place)
+static void describe(struct cl_symbol_file *file, uint64_t address, bool is_return,
+                     cl_buffer *function, cl_omp_place *place)
 {
     if (!file->module)
         return;
@@ -93,11 +93,17 @@ static void describe(struct cl_symbol_file *file, uint64_t address, cl_buffer *f
         dwfl_module_addrinfo(file->module, address, &offset, &symbol, NULL, NULL, NULL);
     if (!name || (offset && offset >= symbol.st_size))
         return;
-    bool mangled = file->demangle && !strncmp(name, "_Z", 2);
-    char *plain = mangled ? file->demangle(name, NULL, NULL, NULL) : NULL;
-    cl_buffer_add_text(function, plain ? plain : name);
-    place->symbol = plain ? name : NULL;
+
+    /* A construct that is known by its body belongs to the function that gcc took the body from. */
+    const char *suffix = is_return && !offset ? strstr(name, "._omp_fn.") : NULL;
+    char *host = suffix ? strndup(name, (size_t)(suffix - name)) : NULL;
+    const char *shown = host ? host : name;
+    bool mangled = file->demangle && !strncmp(shown, "_Z", 2);
+    char *plain = mangled ? file->demangle(shown, NULL, NULL, NULL) : NULL;
+    cl_buffer_add_text(function, plain ? plain : shown);
+    place->symbol = plain && !host ? name : NULL;
     free(plain);
+    free(host);
 }
 
 #else
@@ -117,10 +123,10 @@ static void close_file(struct cl_symbol_file *file)
     (void)file;
 }
 
-static void describe(struct cl_symbol_file *file, uint64_t address, cl_buffer *function,
-                     cl_omp_place *place)
+static void describe(struct cl_symbol_file *file, uint64_t address, bool is_return,
+                     cl_buffer *function, cl_omp_place *place)
 {
-    (void)file, (void)address, (void)function, (void)place;
+    (void)file, (void)address, (void)is_return, (void)function, (void)place;
 }
 
 #endif
@@ -149,7 +155,7 @@ void cl_symbols_locate(void *context, uint64_t code, bool is_return, cl_omp_plac
         symbols->function.size = 0;
         /* A return address may already be on the next line, or in the next function. */
         if (*file)
-            describe(*file, code - module->bias - is_return, &symbols->function, place);
+            describe(*file, code - module->bias - is_return, is_return, &symbols->function, place);
         if (!symbols->function.size)
             cl_buffer_printf(&symbols->function, "%s+0x%" PRIx64, basename(path),
                              code - module->bias);

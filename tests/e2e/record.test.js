@@ -36,6 +36,7 @@ const offload = lazily('offload', 'clang-19', () => [
 const ranges = lazily('ranges', 'gcc', () => ['-no-pie', source('ranges.c'), '-ldl']);
 const threads = lazily('threads', 'gcc', () => ['-pthread', source('threads.c'), '-ldl']);
 const team = lazily('team', 'gcc', () => ['-fopenmp', source('team.c')]);
+const steps = lazily('steps', 'gcc', () => ['-fopenmp', source('steps.c')]);
 const gccTarget = lazily('target', 'gcc', () => ['-fopenmp', '-DWITH_TARGET', source('team.c')]);
 const library = lazily('library.so', 'g++', () => [
     ...[HOOKS, '-shared', '-fPIC', '-DLIBRARY'],
@@ -151,6 +152,17 @@ test('libomp stands in for libgomp, unless there is a target construct or it is 
     assert.equal(kept.stdout, '12\n');
     assert.match(kept.stderr, /libgomp.*clang -fopenmp/);
     assert.match(record([team()], { flags: ['--runtime', 'own'], expected: 1 }).stderr, /libgomp/);
+});
+
+test("each of gcc's regions and tasks has its own line", () => {
+    const { profile, stdout } = record([steps()]);
+    assert.equal(stdout, '70\n');
+    const names = new Set(all(profile, `kind = 'task'`).map(({ name }) => name));
+    const regions = [9, 12, 15].map((line) => `parallel steps.c:${line}`);
+    const tasks = [18, 20].map((line) => `task steps.c:${line}`);
+    assert.deepEqual(names, new Set(['main thread', ...regions, ...tasks]));
+    assert.ok(named(profile, 'loop steps.c:12'));
+    assert.ok(metadata(profile, named(profile, regions[0])).includes('main'));
 });
 
 test('a program with ranges runs without the recorder', () => {

@@ -74,8 +74,8 @@ static json_t *link_to(cl_reader *reader, int64_t id, cl_error *error)
         return found ? NULL : json_null();
     int64_t offset = cl_profile_offset(cl_reader_profile(reader), id);
     return json_pack("{sIsIsI}", "interval_id", (json_int_t)id, "start_ns",
-                     (json_int_t)(interval.start + offset), "stop_ns",
-                     (json_int_t)(interval.stop + offset));
+                     (json_int_t)interval.start + offset, "stop_ns",
+                     (json_int_t)interval.stop + offset);
 }
 
 static json_t *append_sums(json_t *lines, tally *all, int64_t iterations, cl_reader *reader,

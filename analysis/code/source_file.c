@@ -121,7 +121,7 @@ typedef struct {
 
 static void find_file(const char *root, const char *logged, finding *found)
 {
-    found->inside = NULL;
+    *found = (finding){0};
     if (strlen(logged) >= sizeof found->resolved.text)
         return;
     char *resolved = found->resolved.text;

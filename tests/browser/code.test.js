@@ -70,7 +70,8 @@ test('the overview takes the name of an iteration, and refuses one that is unkno
     await apply('nothing');
     await page.getByRole('alert').getByText('nothing').waitFor();
     assert.match(errors.splice(0).join(), /400/);
-    await apply('advance');
-    await page.getByText(/Found by .*advance/).waitFor();
-    assert.match(page.url(), /loop=advance/);
+    assert.doesNotMatch(await page.getByText('Found by').textContent(), /report/);
+    await Promise.all([page.waitForEvent('load'), apply('report')]);
+    await page.getByText(/Found by .*report/).waitFor();
+    assert.match(page.url(), /loop=report/);
 });

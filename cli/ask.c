@@ -93,6 +93,8 @@ static int open_operands(cl_ask *ask, cl_input *input, cl_error *error)
         return cl_apply_limits(ask->arguments, error);
     if (cl_input_open(ask->arguments, input, error))
         return -1;
+    if (!ask->question->prints_warnings || cl_option_given(ask->arguments, &cl_json_option))
+        cl_print_warnings(input->profile, NULL);
     ask->name = input->name;
     ask->profile = input->profile;
     return cl_reader_open(input->profile, &ask->reader, error);

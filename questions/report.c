@@ -9,11 +9,23 @@
 #include "questions/questions.h"
 #include "questions/text/findings.h"
 #include "questions/text/idle.h"
+#include "questions/text/paragraph.h"
 #include "questions/text/path.h"
 #include "questions/text/scope.h"
 #include "questions/text/table.h"
 
-enum { LEAST_PART_NAMED = 200 };
+enum {
+    LEAST_PART_NAMED = 200,
+    LONGEST_NAME = 56,
+    MOST_ROWS = 4,     /* of a table, on one screen */
+    ROOM_IN_LOOP = 32, /* the lines of a screen that a report's fixed parts leave */
+    ROOM_IN_RUN = 31,
+};
+
+static const cl_option full_option = {
+    .name = "full",
+    .help = "print all of each finding and table, though that takes more than one screen",
+};
 
 static const cl_option whole_option = {
     .name = "whole",
@@ -55,28 +67,73 @@ static int print_machine(const cl_ask *ask, cl_error *error)
     }
     const char *text = cl_buffer_text(&list);
     if (text)
-        cl_print("%s took %s on %" PRId64 " node%s%s.", ask->name,
-                 cl_duration_text(cl_member_integer(ask->answer, "duration_ns")).text, nodes,
-                 cl_plural(nodes), text);
+        cl_print_paragraph("%s took %s on %" PRId64 " node%s%s.", ask->name,
+                           cl_duration_text(cl_member_integer(ask->answer, "duration_ns")).text,
+                           nodes, cl_plural(nodes), text);
     int status = text ? 0 : cl_fail_memory(error);
     cl_buffer_free(&list);
     return status;
 }
 
-static void print_warnings(const json_t *warnings)
+/* A run that was built or started to be slow is warned of first, since no figure is then of use. */
+static bool comes_first(const json_t *warning)
 {
-    for (size_t i = 0; i < json_array_size(warnings); i++)
-        cl_print_wrapped("Warning: ", cl_member_text(json_array_get(warnings, i), "message"));
+    return strcmp(cl_member_text(warning, "code"), "slow_configuration") == 0;
 }
 
-static int print_totals(const char *title, const json_t *rows, int64_t whole, cl_error *error)
+static void print_first_warnings(const json_t *warnings)
+{
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const json_t *warning = json_array_get(warnings, i);
+        if (comes_first(warning))
+            cl_print_paragraph("Mend this first, and profile again: %s.",
+                               cl_member_text(warning, "message"));
+    }
+}
+
+/* The rest. Returns the number of their lines. */
+static size_t lay_out_warnings(const json_t *warnings, bool only_counts)
+{
+    size_t lines = 0;
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const json_t *warning = json_array_get(warnings, i);
+        if (!comes_first(warning))
+            lines += cl_wrap_text("Warning: ", cl_member_text(warning, "message"), only_counts);
+    }
+    return lines;
+}
+
+static bool is_full(const cl_ask *ask)
+{
+    return cl_option_given(ask->arguments, &full_option);
+}
+
+/* The room for the findings, if other things take some lines of it. */
+static size_t room_left(const cl_ask *ask, size_t room, size_t taken)
+{
+    taken += lay_out_warnings(json_object_get(ask->answer, "import_warnings"), true);
+    return is_full(ask) ? CL_ANY_ROOM : room - CL_MIN(room, taken);
+}
+
+/* Adds the lines that it prints to `lines`. */
+static int print_totals(const cl_ask *ask, const char *title, const char *key, size_t *lines,
+                        cl_error *error)
 {
     static const cl_column columns[] = {
         CL_RIGHT("time"), CL_RIGHT("share"), CL_RIGHT("id"), CL_LEFT("what"), {0}};
+    const json_t *rows = json_object_get(ask->answer, key);
+    int64_t whole = cl_member_integer(ask->answer, "window_ns");
+    size_t count = json_array_size(rows);
+    while (!is_full(ask) && count > 1 &&
+           (count > MOST_ROWS ||
+            cl_member_integer(json_array_get(rows, count - 1), "ns") < whole / LEAST_PART_NAMED))
+        count--;
+    if (!count)
+        return 0;
+    printf("\n%s\n", title);
+    *lines += 3 + count; /* with the space, the title and the headings */
     cl_text_table table = {.columns = columns};
-    if (json_array_size(rows))
-        printf("\n%s\n", title);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
+    for (size_t i = 0; i < count; i++) {
         const json_t *row = json_array_get(rows, i);
         const char *name = cl_member_text(row, "name");
         const char *kind = cl_member_text(row, json_object_get(row, "kind") ? "kind" : "activity");
@@ -85,7 +142,9 @@ static int print_totals(const char *title, const json_t *rows, int64_t whole, cl
         cl_table_cell(&table, "%" PRId64,
                       cl_member_integer(json_object_get(row, "longest"), "interval_id"));
         if (*name && strcmp(name, kind) != 0)
-            cl_table_cell(&table, "%s (%s)%s", name, kind, cl_guess_mark(row));
+            cl_table_cell(&table, "%s (%s)%s",
+                          is_full(ask) ? name : cl_clip_name(name, LONGEST_NAME).text, kind,
+                          cl_guess_mark(row));
         else
             cl_table_cell(&table, "%s%s", kind, cl_guess_mark(row));
     }
@@ -150,7 +209,7 @@ static void print_path_length(const cl_ask *ask)
         printf("Shares below are of the path's %s on all nodes.\n", cl_duration_text(window).text);
 }
 
-static void print_why_not_steady(const json_t *answer)
+static void print_why_no_typical(const json_t *answer)
 {
     int64_t count = cl_member_integer(answer, "iteration_count");
     if (json_is_object(json_object_get(answer, "within")))
@@ -158,55 +217,92 @@ static void print_why_not_steady(const json_t *answer)
     else if (!count)
         puts("No loop was found, so this is about the run as a whole.");
     else
-        printf("Its loop has too few steady iterations (%" PRId64
-               " in all) to speak of a typical one.\n",
-               count);
+        cl_print_paragraph("Its loop has too few steady iterations (%" PRId64
+                           " in all) to speak of a typical one. They were found by %s.",
+                           count, cl_member_text(answer, "iterations_found_by"));
+}
+
+static void print_no_findings(const json_t *answer)
+{
+    const json_t *biggest = json_array_get(json_object_get(answer, "biggest"), 0);
+    int64_t path = cl_member_integer(answer, "path_ns");
+    putchar('\n');
+    if (json_is_object(json_object_get(answer, "within")) && !path) {
+        puts("No cause was judged, since causes lie on the path. `critline path` shows where it "
+             "runs.");
+        return;
+    }
+    puts("No findings: no overhead, transfer or wait is above its threshold.");
+    if (cl_member_integer(biggest, "ns") > path / 2)
+        cl_print_paragraph("Most of the path is the work of %s, so look there.",
+                           cl_clip_name(cl_member_text(biggest, "name"), LONGEST_NAME).text);
+}
+
+/* Leaves out the one that the finding of a late start repeats. Returns the number of lines. */
+static size_t print_path_warnings(const json_t *warnings, const json_t *findings)
+{
+    bool has_late_start = false;
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        has_late_start |=
+            strcmp(cl_member_text(json_array_get(findings, i), "code"), "late_start") == 0;
+    size_t lines = 0;
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const json_t *warning = json_array_get(warnings, i);
+        if (!has_late_start || strcmp(cl_member_text(warning, "code"), "unknown_start") != 0)
+            lines += cl_wrap_text("Warning: ", cl_member_text(warning, "message"), false);
+    }
+    return lines;
+}
+
+static int print_run(const cl_ask *ask, cl_error *error)
+{
+    const json_t *answer = ask->answer;
+    print_path_length(ask);
+    if (!json_is_object(json_object_get(answer, "steady")))
+        print_why_no_typical(answer);
+    const json_t *findings = json_object_get(answer, "findings");
+    size_t lines = print_path_warnings(json_object_get(answer, "path_warnings"), findings);
+    bool has_activities = json_array_size(json_object_get(answer, "by_activity")) > 0;
+
+    /* Where there are many findings, they divide the path better than the first table does. */
+    if ((is_full(ask) || json_array_size(findings) < 2) &&
+        print_totals(ask, has_activities ? "The path by activity" : "The path by kind",
+                     has_activities ? "by_activity" : "by_kind", &lines, error))
+        return -1;
+    if (print_totals(ask, "The application's biggest steps", "biggest", &lines, error))
+        return -1;
+    if (json_object_get(answer, "code"))
+        cl_print_code(json_object_get(answer, "code"));
+    if (!json_array_size(findings))
+        print_no_findings(answer);
+    cl_print_findings(findings, room_left(ask, ROOM_IN_RUN, lines), true);
+    bool is_whole = !json_is_object(json_object_get(answer, "within"));
+    return cl_print_idle(answer, "\n", is_whole ? "the run" : "that time", error);
+}
+
+static int print_loop(const cl_ask *ask, cl_error *error)
+{
+    cl_print_scope("This report is about its part", &ask->scope, ask->profile);
+    return cl_print_steady(ask->answer, room_left(ask, ROOM_IN_LOOP, 0), error);
 }
 
 static int print_report(const cl_ask *ask, cl_error *error)
 {
-    const json_t *answer = ask->answer;
-    int64_t whole = cl_member_integer(answer, "window_ns");
+    const json_t *warnings = json_object_get(ask->answer, "import_warnings");
+    bool is_of_loop = json_is_object(json_object_get(ask->answer, "steady")) &&
+                      !cl_option_given(ask->arguments, &whole_option);
     if (print_machine(ask, error))
         return -1;
-    const json_t *steady = json_object_get(answer, "steady");
-    if (json_is_object(steady) && !cl_option_given(ask->arguments, &whole_option)) {
-        cl_print_scope("This report is about its part", &ask->scope, ask->profile);
-        if (cl_print_steady(answer, error))
-            return -1;
-        print_warnings(json_object_get(answer, "import_warnings"));
-        puts("--whole judges the run as a whole, and `critline iterations` lists the iterations.");
-        return 0;
-    }
-    print_path_length(ask);
-    if (!json_is_object(steady))
-        print_why_not_steady(answer);
-    print_warnings(json_object_get(answer, "import_warnings"));
-    print_warnings(json_object_get(answer, "path_warnings"));
-    cl_print_findings(answer, "blind_spot", "What the logs cannot see");
-    const json_t *activities = json_object_get(answer, "by_activity");
-    const json_t *kinds = json_array_size(activities) ? NULL : json_object_get(answer, "by_kind");
-    if (print_totals("The path by activity", activities, whole, error) ||
-        print_totals("The path by kind", kinds, whole, error) ||
-        print_totals("The application's biggest steps", json_object_get(answer, "biggest"), whole,
-                     error))
+    print_first_warnings(warnings);
+    if (is_of_loop ? print_loop(ask, error) : print_run(ask, error))
         return -1;
-    if (json_object_get(answer, "code"))
-        cl_print_code(json_object_get(answer, "code"));
-    const json_t *findings = json_object_get(answer, "findings");
-    bool is_off_path =
-        json_is_object(json_object_get(answer, "within")) && !cl_member_integer(answer, "path_ns");
-    if (is_off_path && !json_array_size(findings))
-        puts("\nNo cause was judged, since causes lie on the path. `critline path` shows where it "
-             "runs.");
-    else if (!json_array_size(findings))
-        puts("\nNo findings: no overhead, transfer or wait is above its threshold.");
-    cl_print_findings(answer, "cause",
-                      "Causes: their costs are separate parts of the critical path");
-    cl_print_findings(answer, "symptom",
-                      "Symptoms: their costs overlap the causes, and each other");
-    bool is_whole = !json_is_object(json_object_get(answer, "within"));
-    return cl_print_idle(answer, "\n", is_whole ? "the run" : "that time", error);
+    lay_out_warnings(warnings, false);
+    if (is_full(ask))
+        return 0;
+    puts(is_of_loop ? "--full says more, --whole judges the whole run, and `critline iterations` "
+                      "lists the iterations."
+                    : "--full says more.");
+    return 0;
 }
 
 const cl_question cl_report_question = {
@@ -214,7 +310,7 @@ const cl_question cl_report_question = {
     .description = "Gives the viewer's overview: the machine, the warnings, where the critical "
                    "path spends its time, and findings ranked by their cost. Add a finding's link "
                    "to the viewer's URL to see it.",
-    .options = CL_OPTIONS(&whole_option, &cl_source_root_option, CL_SCOPE_OPTIONS),
+    .options = CL_OPTIONS(&whole_option, &full_option, &cl_source_root_option, CL_SCOPE_OPTIONS),
     .command = "report",
     .examples =
         CL_EXAMPLES({"report prof_*.gz", "see what made a run slow, and what to try"},
@@ -229,8 +325,10 @@ const cl_question cl_report_question = {
     .gives = "{within: Scope?, duration_ns window_ns path_ns explained_ns tail_ns: integer, "
              "unexplained: [{reason: string, ns: integer}], machine: Machine, "
              "import_warnings path_warnings: [Warning], by_activity by_kind biggest: [PathTotal], "
-             "findings idle: [object], iteration_count: integer, steady: object?, next: string?}",
+             "findings idle: [object], iteration_count: integer, iterations_found_by: string?, "
+             "steady: object?, next: string?}",
     .notes = "[The overview](findings.md#json) describes the members.",
     .answer = answer,
     .print = print_report,
+    .prints_warnings = true,
 };

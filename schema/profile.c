@@ -277,3 +277,12 @@ json_t *cl_warnings_json(const cl_profile *profile)
     }
     return list;
 }
+
+const char *cl_profile_warning(const cl_profile *profile, const char *code)
+{
+    for (size_t i = 0; i < profile->warning_count; i++) {
+        if (strcmp(profile->warnings[i].code, code) == 0)
+            return profile->warnings[i].message;
+    }
+    return NULL;
+}

@@ -82,4 +82,7 @@ int cl_reader_open(const cl_profile *profile, cl_reader **reader, cl_error *erro
 void cl_reader_close(cl_reader *reader);
 const cl_profile *cl_reader_profile(const cl_reader *reader);
 
+/* The message of the import's warning with this code, or NULL. */
+const char *cl_profile_warning(const cl_profile *profile, const char *code);
+
 #endif

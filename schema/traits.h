@@ -14,12 +14,14 @@
     X(BACKGROUND, "background")               \
     X(COMMUNICATION, "communication")         \
     X(ENTRY_POINT, "entry_point")             \
+    X(INPUT, "input")                         \
     X(ITERATION, "iteration")                 \
     X(LOCK, "lock")                           \
     X(MOVABLE, "movable")                     \
     X(REPLAY, "replay")                       \
     X(REPLAYABLE, "replayable")               \
     X(SCHEDULING_POINT, "scheduling_point")   \
+    X(SET_UP, "set_up")                       \
     X(SHARED_LOOP, "shared_loop")             \
     X(TASK_MAPPING, "task_mapping")           \
     X(TRACE_BOUND, "trace_bound")             \

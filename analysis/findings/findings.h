@@ -26,6 +26,7 @@
     X(late_messages)        \
     X(copies)               \
     X(partitioning)         \
+    X(set_up)               \
     X(late_start)           \
     X(unexplained_time)     \
     X(untraced_loop)        \

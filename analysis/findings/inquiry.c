@@ -44,13 +44,10 @@ bool cl_inquiry_step_at(cl_inquiry *inquiry, int64_t time, cl_seen_step *step)
 
 void cl_advise_on_cut(const cl_inquiry *inquiry, cl_verdict *verdict)
 {
-    const cl_profile *profile = inquiry->graph->profile;
-    for (size_t i = 0; i < profile->warning_count; i++) {
-        if (strcmp(profile->warnings[i].code, "cut") == 0)
-            verdict->advice = "This profile is a cut, which lacks the causes that lay outside it. "
-                              "Ask the whole run's profile instead, and choose the same part of it "
-                              "with --start, --stop and --nodes.";
-    }
+    if (cl_profile_warning(inquiry->graph->profile, "cut"))
+        verdict->advice = "This profile is a cut, which lacks the causes that lay outside it. "
+                          "Ask the whole run's profile instead, and choose the same part of it "
+                          "with --start, --stop and --nodes.";
 }
 
 void cl_add_note(cl_inquiry *inquiry, cl_verdict *verdict, cl_buffer *text, cl_stretch link)

@@ -179,6 +179,7 @@ static json_t *make_document(audits *pass, const cl_path_summary *path)
         {"findings", cl_audit_list(&pass->run.audit)},
         {"idle", json_incref(pass->idle_of_run)},
         {"iteration_count", json_integer((json_int_t)pass->iterations.list.count)},
+        {"iterations_found_by", cl_json_text(pass->iterations.found_by)},
         {"steady", describe_steady(pass)},
         {0},
     };
@@ -268,6 +269,6 @@ const cl_pass cl_findings_pass = {
     .documents = "findings",
     .tables = {&cl_iteration_cost_table},
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES | CL_FOLLOWS_ITERATION,
-    .revision = 48,
+    .revision = 49,
     .run = find_findings,
 };

@@ -178,6 +178,8 @@ static json_t *list_subjects(const account *own, cl_idle_cause cause, double div
 static const char *text_of(const account *own, cl_idle_cause cause)
 {
     const cl_traits *traits = &own->idle->names.graph->profile->traits;
+    if (cause == CL_IDLE_RUNTIME && own->idle->tracer.lacks_events)
+        return "while the runtime worked towards the next task, which may not be the cause";
     bool is_driver = cause == CL_IDLE_RUNTIME && !cl_run_uses(traits, CL_USES_WORKERS);
     return is_driver ? "in launch delays" : words[cause].text;
 }

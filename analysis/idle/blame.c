@@ -59,6 +59,8 @@ static void blame_gap(trace *at, int64_t start, cl_gap_reason reason, cl_vertex_
         cause = CL_IDLE_MESSAGE;
     else if (kind == CL_KIND_COPY || kind == CL_KIND_FILL)
         cause = CL_IDLE_COPY;
+    else if (at->tracer->lacks_events)
+        cause = CL_IDLE_UNKNOWN;
     blame_since(at, start, cause, held_up);
 }
 

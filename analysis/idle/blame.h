@@ -36,6 +36,7 @@ typedef struct {
     int64_t shortest_stall; /* a gap this long is not explained by what came before it */
     void (*visit)(void *context, cl_blame blame); /* it may use the graph */
     void *context;
+    bool lacks_events; /* then a gap may be a wait for anything, and not only for the runtime */
 } cl_tracer;
 
 /* Visits parts that together cover the time from `start` to the gate of `slot`, the latest first.

@@ -59,6 +59,7 @@ void cl_idle_read(cl_idle *idle, cl_graph *graph, const cl_scope *scope, const c
     int64_t *stall = &idle->tracer.shortest_stall;
     if (cl_run_uses(&graph->profile->traits, CL_USES_GPU_STREAMS))
         *stall = *stall > 0 ? CL_MIN(*stall, LONGEST_LAUNCH_NS) : LONGEST_LAUNCH_NS;
+    idle->tracer.lacks_events = cl_profile_warning(graph->profile, "no_events") != NULL;
     cl_gate_init(&idle->tracer.gate, graph);
     census all = {.idle = idle};
     cl_track_row track = {0};

@@ -5,14 +5,17 @@
 #include "schema/rows.h"
 #include "schema/tracks.h"
 
-/* Adds the name of its group once for each track of this kind. */
+/* Adds the name of its group once for each track of this kind. A background group only describes
+ * other work, so it is no part of the machine. */
 static int count_tracks(cl_reader *reader, const char *kind, cl_ranked_names *groups,
                         cl_error *error)
 {
+    const cl_traits *traits = &cl_reader_profile(reader)->traits;
     cl_track_row track = {0};
     int found;
     while ((found = cl_track_next(reader, kind, &track, error)) > 0) {
-        if (cl_ranked_names_add(groups, track.parent_name, track.parent_id, error))
+        if (!cl_traits_have(traits, CL_TRAIT_BACKGROUND_GROUP, track.parent_name) &&
+            cl_ranked_names_add(groups, track.parent_name, track.parent_id, error))
             return -1;
     }
     return found;

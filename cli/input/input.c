@@ -241,7 +241,6 @@ int cl_input_open(const cl_arguments *arguments, cl_input *input, cl_error *erro
                       error) ||
         cl_input_load(arguments, input, NULL, error))
         return -1;
-    cl_print_warnings(input->profile, NULL);
     return 0;
 }
 

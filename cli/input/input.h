@@ -21,7 +21,7 @@ typedef struct {
     cl_cache_hold hold;
 } cl_input;
 
-/* Opens what all the operands name, under the progress bar, and prints its warnings.
+/* Opens what all the operands name, under the progress bar.
  * Close the input whether or not this succeeds. */
 int cl_input_open(const cl_arguments *arguments, cl_input *input, cl_error *error);
 

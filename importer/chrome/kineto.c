@@ -244,6 +244,7 @@ static const cl_trait gpu_traits[] = {
     {CL_TRAIT_COMMUNICATION, "all_reduce", CL_KIND_KERNEL, .is_part = true},
     {CL_TRAIT_COMMUNICATION, "allreduce", CL_KIND_KERNEL, .is_part = true},
     {CL_TRAIT_COMMUNICATION, "Memcpy PtoP", CL_KIND_COPY, .is_part = true},
+    {CL_TRAIT_INPUT, "enumerate(DataLoader)", CL_KIND_RANGE, .is_part = true, .at_start = true},
     {CL_TRAIT_MAIN_GROUP, "(GPU ", .is_part = true},
     {CL_TRAIT_LOGGING_ADVICE,
      .value = "Record CPU and CUDA activity together, with enable_cuda_sync_events in the "
@@ -259,11 +260,20 @@ static void place_on_device(chrome_model *model, uint32_t number)
     model->part->tracks.items[chrome_style_of(model, number)->track].kind = CL_TRACK_DEVICE;
 }
 
+/* The processes that the profiler makes up, to mark its own start and end. */
+static const cl_trait own_groups[] = {
+    {CL_TRAIT_BACKGROUND_GROUP, .value = "Spans"},
+    {CL_TRAIT_BACKGROUND_GROUP, .value = "Traces"},
+    {CL_TRAIT_BACKGROUND_GROUP, .value = "Process"},
+    {CL_TRAIT_BACKGROUND_GROUP, .value = "Process -1"},
+};
+
 void kineto_link(chrome_model *model)
 {
     kineto_trace *trace = model->kineto;
     if (!trace || (!trace->has_operators && !trace->gpu.works.count))
         return;
+    cl_part_declare(model->part, own_groups, CL_COUNT(own_groups));
     if (trace->gpu.works.count)
         cl_part_declare(model->part, gpu_traits, CL_COUNT(gpu_traits));
     for (size_t i = 0; i < trace->gpu.works.count; i++)

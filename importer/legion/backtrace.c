@@ -23,8 +23,12 @@ static bool is_of_runtime(const char *frame)
     }
     const char *before = strstr(frame, "] = ") ? "(" : " in ";
     const char *function = strstr(frame, before);
-    for (size_t i = 0; function && i < CL_COUNT(prefixes); i++) {
-        if (starts_with(function + strlen(before), prefixes[i]))
+    if (!function)
+        return false;
+    function += strlen(before);
+    function += starts_with(function, "void ") ? strlen("void ") : 0; /* a template has its type */
+    for (size_t i = 0; i < CL_COUNT(prefixes); i++) {
+        if (starts_with(function, prefixes[i]))
             return true;
     }
     return false;
@@ -46,6 +50,36 @@ static const char *add_plain_line(cl_buffer *out, const char *text)
     return text + (*text == '\n');
 }
 
+/* Appends a function's name without its parameters, which can fill several lines. */
+static void add_function(cl_buffer *out, const char *start, const char *stop)
+{
+    size_t depth = 0;
+    for (const char *at = start; at < stop; at++) {
+        bool was_outside = !depth;
+        depth += *at == '(';
+        depth -= *at == ')' && depth;
+        if (was_outside || !depth)
+            cl_buffer_add(out, at, 1);
+    }
+}
+
+/* Writes the first form of frame as "FUNCTION+OFFSET in FILE". Its number goes, since the frames
+ * are put in another order. One with no function keeps its address. */
+static void add_frame(cl_buffer *out, const char *frame)
+{
+    const char *number_end = strstr(frame, "] = ");
+    const char *file = number_end ? number_end + strlen("] = ") : frame;
+    const char *open = strchr(file, '(');
+    const char *close = strrchr(file, ')');
+    if (!number_end || !open || !close || close <= open + 1) {
+        cl_buffer_add_text(out, file);
+        return;
+    }
+    add_function(out, open + 1, close);
+    cl_buffer_add_text(out, " in ");
+    cl_buffer_add(out, file, (size_t)(open - file));
+}
+
 static void add_frames(cl_buffer *out, const char *logged, bool of_runtime)
 {
     cl_buffer line = {0};
@@ -53,10 +87,11 @@ static void add_frames(cl_buffer *out, const char *logged, bool of_runtime)
         line.size = 0;
         logged = add_plain_line(&line, logged);
         const char *frame = cl_buffer_text(&line);
-        if (!frame || !*frame || is_of_runtime(frame) != of_runtime)
+        if (!frame || !*frame || starts_with(frame, "stack trace:") ||
+            is_of_runtime(frame) != of_runtime)
             continue;
         cl_buffer_add_text(out, out->size ? "\n" : "");
-        cl_buffer_add_text(out, frame);
+        add_frame(out, frame);
     }
     out->failed |= line.failed;
     cl_buffer_free(&line);

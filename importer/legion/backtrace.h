@@ -4,8 +4,8 @@
 
 #include "base/buffer.h"
 
-/* Appends it without colour codes, and with the user's frames before those of the runtime and the
- * system. Each of the two keeps its order. */
+/* Appends it without colour codes or parameters, and with the user's frames before those of the
+ * runtime and the system. Each of the two keeps its order. */
 void lg_add_backtrace(cl_buffer *out, const char *logged);
 
 #endif

@@ -379,9 +379,15 @@ static void declare_traits(const otf2_archive *archive, cl_part *part)
         {CL_TRAIT_ENTRY_POINT, "main", .kind = CL_KIND_RANGE},
         {CL_TRAIT_FIRST_VIEW, .value = "stacked"},
     };
+    static const cl_trait mpi[] = {
+        {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_MPI},
+        {CL_TRAIT_SET_UP, "MPI_Init", .kind = CL_KIND_RANGE},
+        {CL_TRAIT_SET_UP, "MPI_Init_thread", .kind = CL_KIND_RANGE},
+        {CL_TRAIT_SET_UP, "MPI_Finalize", .kind = CL_KIND_RANGE},
+    };
     cl_part_declare(part, traits, CL_COUNT(traits));
     if (archive->uses_mpi)
-        cl_part_declare(part, &(cl_trait){CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_MPI}, 1);
+        cl_part_declare(part, mpi, CL_COUNT(mpi));
     if (archive->receives.count || archive->shares.count || archive->blind_waits.count)
         declare_messages(part);
     if (archive->uses_openmp)

@@ -83,6 +83,9 @@ typedef struct {
     int (*print)(const cl_ask *ask, cl_error *error);
     void (*add_csv)(const cl_ask *ask, cl_buffer *out);
 
+    /* `print` gives the import's warnings, so they need not go to stderr as well. */
+    bool prints_warnings;
+
     /* Whether the command should exit with the status of a regression, and why. May be NULL. */
     bool (*is_regression)(const cl_ask *ask, cl_error *why);
 } cl_question;

@@ -6,53 +6,53 @@
 #include <string.h>
 
 #include "base/vec.h"
+#include "questions/text/paragraph.h"
 #include "questions/text/table.h"
 
-enum { WIDTH = 96, INDENT = 5, MOST_FRAMES = 8, LONGEST_NAME = 80, SHARE_SCALE = 1000000 };
+#define INDENT "     "
 
-static void print_indented(int indent, const char *label, const char *text)
+enum {
+    MOST_EVIDENCE = 2, /* this and the next are the limits where room is short */
+    MOST_NOTES = 1,
+    MOST_FRAMES = 12,
+    LONGEST_NAME = 80,
+    SHARE_SCALE = 1000000,
+};
+
+/* A finding is laid out twice: to see whether it fits, and then to print it. */
+typedef struct {
+    bool is_brief;
+    bool only_counts;
+    size_t lines;
+} layout;
+
+static void put(layout *page, const char *label, const char *text)
 {
-    int label_width = (int)strlen(label);
-    size_t room = (size_t)(WIDTH - indent - label_width);
-    for (; *text; label = "") {
-        size_t length = strcspn(text, " ");
-        while (text[length] && length + 1 + strcspn(text + length + 1, " ") <= room)
-            length += 1 + strcspn(text + length + 1, " ");
-        cl_print("%*s%-*s%.*s", indent, "", label_width, label, (int)length, text);
-        text += length + strspn(text + length, " ");
+    page->lines += cl_wrap_text(label, text, page->only_counts);
+}
+
+/* Frees the text. */
+static void put_buffer(layout *page, const char *label, cl_buffer *text)
+{
+    const char *whole = cl_buffer_text(text);
+    put(page, label, whole ? whole : "(out of memory)");
+    cl_buffer_free(text);
+}
+
+static void put_backtrace(layout *page, const char *frames)
+{
+    const char *label = INDENT "At: ";
+    for (int i = 0; *frames && i < (page->is_brief ? 1 : MOST_FRAMES); i++) {
+        size_t length = strcspn(frames, "\n");
+        cl_buffer frame = {0};
+        cl_buffer_add(&frame, frames, length);
+        put_buffer(page, i ? INDENT "    " : label, &frame);
+        frames += length + (frames[length] != '\0');
     }
-}
-
-void cl_print_wrapped(const char *label, const char *text)
-{
-    print_indented(INDENT, label, text);
-}
-
-void cl_print_paragraph(const char *text)
-{
-    print_indented(0, "", text);
-}
-
-static void print_backtrace(const char *text)
-{
-    for (int line = 0; *text && line <= MOST_FRAMES; line++) {
-        size_t length = strcspn(text, "\n");
-        cl_print("%*s%.*s", INDENT, "", (int)length, text);
-        text += length + (text[length] != '\0');
-    }
-}
-
-/* How many bytes of a name to show, since a kernel's may have thousands. */
-static int shown_length(const char *name)
-{
-    int length = (int)strnlen(name, LONGEST_NAME);
-    while (length && (name[length] & 0xC0) == 0x80) /* inside a character of UTF-8 */
-        length--;
-    return length;
 }
 
 /* With what it serves, unless the finding's own subject says that already. */
-static void print_evidence(const json_t *row, const json_t *finding)
+static void put_evidence(layout *page, const json_t *row, const json_t *finding)
 {
     const json_t *subject = json_object_get(row, "subject");
     const char *name = cl_member_text(row, "name");
@@ -63,52 +63,107 @@ static void print_evidence(const json_t *row, const json_t *finding)
         source = strrchr(source, '/') + 1;
     if (strstr(name, source) || (!is_served && strstr(cl_member_text(finding, "title"), source)))
         source = "";
+    cl_buffer text = {0};
+    cl_buffer_add_text(&text, cl_clip_name(name, LONGEST_NAME).text);
+    if (is_served)
+        cl_buffer_printf(&text, " for %s", cl_clip_name(served, LONGEST_NAME).text);
+    cl_buffer_printf(&text, "%s%s: %s", *source ? " at " : "", source,
+                     cl_duration_text(cl_member_integer(row, "ns")).text);
     int64_t count = cl_member_integer(row, "count");
-    cl_short_text times = {""};
     if (count > 1 && !*served)
-        (void)snprintf(times.text, sizeof times.text, " (%" PRId64 " times)", count);
-    int shown = shown_length(name);
-    cl_print("%*s%.*s%s%s%s%s%s: %s%s", INDENT, "", shown, name, name[shown] ? "…" : "",
-             is_served ? " for " : "", is_served ? served : "", *source ? " at " : "", source,
-             cl_duration_text(cl_member_integer(row, "ns")).text, times.text);
+        cl_buffer_printf(&text, " (%" PRId64 " times)", count);
+    put_buffer(page, INDENT, &text);
 }
 
-void cl_print_title(const json_t *finding, size_t number)
+/* A row that is nearly all of the cost repeats the title, and a small one adds nothing. */
+static size_t count_main_evidence(const json_t *finding)
+{
+    const json_t *rows = json_object_get(finding, "evidence");
+    int64_t cost = cl_member_integer(finding, "cost_ns");
+    size_t count = 0;
+    while (count < MOST_EVIDENCE &&
+           cl_member_integer(json_array_get(rows, count), "ns") > cost / 20)
+        count++;
+    return cl_member_integer(json_array_get(rows, 0), "ns") > cost / 10 * 9 ? 0 : count;
+}
+
+static void put_title(layout *page, const json_t *finding, size_t number)
 {
     double share = json_number_value(json_object_get(finding, "share"));
-    cl_print("%3zu. %s [%s, %s]", number, cl_member_text(finding, "title"),
-             cl_share_text(llround(share * SHARE_SCALE), SHARE_SCALE).text,
-             cl_member_text(finding, "code"));
+    cl_short_text label;
+    (void)snprintf(label.text, sizeof label.text, "%3zu. ", number);
+    cl_buffer text = {0};
+    cl_buffer_printf(&text, "%s [%s, %s]", cl_member_text(finding, "title"),
+                     cl_share_text(llround(share * SHARE_SCALE), SHARE_SCALE).text,
+                     cl_member_text(finding, "code"));
+    put_buffer(page, label.text, &text);
 }
 
-void cl_print_finding(const json_t *finding, size_t number, size_t most_evidence)
+static void put_details(layout *page, const json_t *finding)
 {
     const json_t *evidence = json_object_get(finding, "evidence");
     const json_t *notes = json_object_get(finding, "notes");
     const json_t *link = json_object_get(finding, "link");
-    putchar('\n');
-    cl_print_title(finding, number);
-    for (size_t i = 0; i < CL_MIN(json_array_size(evidence), most_evidence); i++)
-        print_evidence(json_array_get(evidence, i), finding);
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        cl_print_wrapped("- ", cl_member_text(json_array_get(notes, i), "text"));
-    print_backtrace(cl_member_text(finding, "backtrace"));
-    cl_print_wrapped("Try: ", cl_member_text(finding, "advice"));
-    printf("%*sSee: #v=1&sel=%" PRId64 "&t=%" PRId64 ",%" PRId64 "\n", INDENT, "",
-           cl_member_integer(link, "interval_id"), cl_member_integer(link, "start_ns"),
-           cl_member_integer(link, "stop_ns"));
+    size_t rows = page->is_brief ? count_main_evidence(finding) : json_array_size(evidence);
+    for (size_t i = 0; i < rows; i++)
+        put_evidence(page, json_array_get(evidence, i), finding);
+    for (size_t i = 0; i < json_array_size(notes) && (!page->is_brief || i < MOST_NOTES); i++)
+        put(page, INDENT "- ", cl_member_text(json_array_get(notes, i), "text"));
+    put_backtrace(page, cl_member_text(finding, "backtrace"));
+    put(page, INDENT "Try: ", cl_member_text(finding, "advice"));
+    cl_buffer text = {0};
+    cl_buffer_printf(&text, "#v=1&sel=%" PRId64 "&t=%" PRId64 ",%" PRId64,
+                     cl_member_integer(link, "interval_id"), cl_member_integer(link, "start_ns"),
+                     cl_member_integer(link, "stop_ns"));
+    put_buffer(page, INDENT "See: ", &text);
 }
 
-void cl_print_findings(const json_t *report, const char *group, const char *heading)
+static const char *heading_of(const char *group)
 {
-    const json_t *findings = json_object_get(report, "findings");
-    size_t count = 0;
+    if (strcmp(group, "blind_spot") == 0)
+        return "What the logs cannot see";
+    return strcmp(group, "cause") == 0
+               ? "Causes: their costs are separate parts of the critical path"
+               : "Symptoms: their costs overlap the causes, and each other";
+}
+
+/* The first `detailed` get their details, but for one that would only repeat the one before. */
+static void put_findings(layout *page, const json_t *findings, size_t detailed, bool with_headings)
+{
+    const json_t *previous = NULL;
+    bool was_detailed = true;
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
-        if (strcmp(cl_member_text(finding, "group"), group) != 0)
-            continue;
-        if (!count++)
-            printf("\n%s\n", heading);
-        cl_print_finding(finding, i + 1, SIZE_MAX);
+        const char *group = cl_member_text(finding, "group");
+        bool has_heading = with_headings && strcmp(group, cl_member_text(previous, "group")) != 0;
+        bool repeats =
+            page->is_brief && !count_main_evidence(finding) &&
+            strcmp(cl_member_text(finding, "code"), cl_member_text(previous, "code")) == 0;
+        bool is_detailed = i < detailed && !repeats;
+        if (was_detailed || is_detailed || has_heading) {
+            page->lines++;
+            if (!page->only_counts)
+                putchar('\n');
+        }
+        if (has_heading)
+            put(page, "", heading_of(group));
+        put_title(page, finding, i + 1);
+        if (is_detailed)
+            put_details(page, finding);
+        was_detailed = is_detailed;
+        previous = finding;
     }
+}
+
+void cl_print_findings(const json_t *findings, size_t room, bool with_headings)
+{
+    layout page = {.is_brief = room != CL_ANY_ROOM};
+    size_t detailed = json_array_size(findings);
+    for (; detailed > 1; detailed--) {
+        layout trial = {page.is_brief, .only_counts = true};
+        put_findings(&trial, findings, detailed, with_headings);
+        if (trial.lines <= room)
+            break;
+    }
+    put_findings(&page, findings, detailed, with_headings);
 }

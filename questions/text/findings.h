@@ -5,20 +5,14 @@
 #include "base/error.h"
 #include "base/json.h"
 
-/* An indented paragraph, broken at spaces. */
-void cl_print_wrapped(const char *label, const char *text);
+#define CL_ANY_ROOM SIZE_MAX
 
-/* The same, with no indent. */
-void cl_print_paragraph(const char *text);
-
-/* A finding's first line alone, and all of it. */
-void cl_print_title(const json_t *finding, size_t number);
-void cl_print_finding(const json_t *finding, size_t number, size_t most_evidence);
-
-/* The findings of one group, under a heading if there are any. */
-void cl_print_findings(const json_t *report, const char *group, const char *heading);
+/* Every finding gets its title. The first gets its main evidence and advice too, and so do the next
+ * while all fits in `room` lines. With CL_ANY_ROOM nothing is left out. A heading for each group
+ * is printed on request. */
+void cl_print_findings(const json_t *findings, size_t room, bool with_headings);
 
 /* The report must have a "steady". This prints that, and then the time around the loop. */
-int cl_print_steady(const json_t *report, cl_error *error);
+int cl_print_steady(const json_t *report, size_t room, cl_error *error);
 
 #endif

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/vec.h"
-#include "questions/text/findings.h"
+#include "questions/text/paragraph.h"
 #include "questions/text/table.h"
 
 enum { MOST_CAUSES = 3, LEAST_PERCENT = 10, LEAST_PART_NAMED = 10, LONGEST_NAME = 40 };
@@ -56,7 +56,7 @@ int cl_print_idle(const json_t *report, const char *before, const char *span, cl
     cl_buffer_add_text(&line, ".");
     const char *text = cl_buffer_text(&line);
     if (text)
-        cl_print_paragraph(text);
+        cl_print_paragraph("%s", text);
     cl_buffer_free(&line);
     return text ? 0 : cl_fail_memory(error);
 }

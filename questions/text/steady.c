@@ -8,9 +8,16 @@
 #include "questions/code.h"
 #include "questions/text/findings.h"
 #include "questions/text/idle.h"
+#include "questions/text/paragraph.h"
 #include "questions/text/table.h"
 
-enum { MOST_IN_FULL = 3, MOST_EVIDENCE = 2, MOST_LINES = 5, LEAST_PART_NAMED = 100 };
+enum {
+    MOST_LINES = 5,
+    LINES_AROUND_TABLE = 3,
+    LEAST_PART_NAMED = 100,
+    LONGEST_SOURCE = 36,
+    LONGEST_NAME = 34,
+};
 
 static void print_headline(const json_t *steady)
 {
@@ -25,68 +32,56 @@ static void print_headline(const json_t *steady)
     if (slow)
         printf("; %" PRId64 " %s slow", slow, slow == 1 ? "is" : "are");
     puts(".");
-    cl_print("They were found by %s, and the logs explain %s of their critical path.",
-             cl_member_text(steady, "found_by"),
-             cl_share_text(llround(explained * (double)length), length).text);
+    cl_print_paragraph("They were found by %s, and the logs explain %s of their critical path.",
+                       cl_member_text(steady, "found_by"),
+                       cl_share_text(llround(explained * (double)length), length).text);
 }
 
-/* A row that is nearly all of the cost repeats the title, and a small one adds nothing. */
-static size_t count_evidence(const json_t *finding)
-{
-    const json_t *rows = json_object_get(finding, "evidence");
-    int64_t cost = cl_member_integer(finding, "cost_ns");
-    size_t count = 0;
-    while (count < MOST_EVIDENCE &&
-           cl_member_integer(json_array_get(rows, count), "ns") > cost / 20)
-        count++;
-    return cl_member_integer(json_array_get(rows, 0), "ns") > cost / 10 * 9 ? 0 : count;
-}
+/* The rows of the table by line: the costliest lines, and among them the names that have none. */
+typedef struct {
+    const json_t *rows[MOST_LINES];
+    size_t count;
+} line_table;
 
-/* The first few in full, and the others by their titles, as also one whose like came just before.
- */
-static void print_findings(const json_t *findings)
+static line_table choose_lines(const json_t *steady)
 {
-    size_t in_full = 0;
-    bool was_in_full = false;
-    const char *last_code = "";
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i);
-        const char *code = cl_member_text(finding, "code");
-        size_t evidence = count_evidence(finding);
-        bool is_in_full = in_full < MOST_IN_FULL && (evidence || strcmp(code, last_code) != 0);
-        if (is_in_full)
-            cl_print_finding(finding, i + 1, evidence);
-        if (!is_in_full && was_in_full)
-            putchar('\n');
-        if (!is_in_full)
-            cl_print_title(finding, i + 1);
-        in_full += is_in_full;
-        was_in_full = is_in_full;
-        last_code = code;
+    const json_t *lines = json_object_get(steady, "by_source");
+    const json_t *names = json_object_get(steady, "without_source");
+    int64_t least = CL_MAX(cl_member_integer(steady, "mean_ns") / LEAST_PART_NAMED, 1);
+    line_table table = {.count = 0};
+    size_t lines_taken = 0;
+    while (table.count < MOST_LINES) {
+        const json_t *line = json_array_get(lines, lines_taken);
+        const json_t *name = json_array_get(names, table.count - lines_taken);
+        const json_t *row =
+            cl_member_integer(name, "ns") > cl_member_integer(line, "ns") ? name : line;
+        if (cl_member_integer(row, "ns") < least)
+            break;
+        lines_taken += row == line;
+        table.rows[table.count++] = row;
     }
-    if (!json_array_size(findings))
-        puts("\nNo findings: no waste, and no one piece of work, takes much of an iteration.");
+    return lines_taken ? table : (line_table){.count = 0};
 }
 
-static int print_lines(const json_t *steady, cl_error *error)
+static int print_lines(const line_table *lines, int64_t mean, cl_error *error)
 {
     static const cl_column columns[] = {CL_RIGHT("time"), CL_RIGHT("share"), CL_RIGHT("work"),
                                         CL_LEFT("line"),  CL_LEFT("mostly"), {0}};
-    const json_t *lines = json_object_get(steady, "by_source");
-    int64_t mean = cl_member_integer(steady, "mean_ns");
     cl_text_table table = {.columns = columns};
-    for (size_t i = 0; i < CL_MIN(json_array_size(lines), (size_t)MOST_LINES); i++) {
-        const json_t *line = json_array_get(lines, i);
-        if (cl_member_integer(line, "ns") < mean / LEAST_PART_NAMED)
-            break;
-        if (!i)
-            puts("\nEach iteration's path by line, with the runtime's work, copies and waits for "
-                 "it");
+    if (lines->count)
+        puts("\nEach iteration's path by line, with the runtime's work, copies and waits for it");
+    for (size_t i = 0; i < lines->count; i++) {
+        const json_t *line = lines->rows[i];
+        const char *source = cl_member_text(line, "source");
+        const char *name = cl_member_text(line, "name");
+        if (strlen(source) > LONGEST_SOURCE && strrchr(source, '/'))
+            source = strrchr(source, '/') + 1;
         cl_table_duration(&table, cl_member_integer(line, "ns"));
         cl_table_share(&table, cl_member_integer(line, "ns"), mean);
-        cl_table_duration(&table, cl_member_integer(line, "work_ns"));
-        cl_table_cell(&table, "%s", cl_member_text(line, "source"));
-        cl_table_cell(&table, "%s", cl_member_text(line, "name"));
+        cl_table_cell(&table, "%s",
+                      *source ? cl_duration_text(cl_member_integer(line, "work_ns")).text : "");
+        cl_table_cell(&table, "%s", *source ? source : "(no line)");
+        cl_table_cell(&table, "%s", *name ? cl_clip_name(name, LONGEST_NAME).text : "(various)");
     }
     return cl_table_end(&table, error);
 }
@@ -103,37 +98,56 @@ static int print_side(const char *title, const json_t *side, int64_t whole, cl_e
     for (size_t i = 0; i < json_array_size(parts); i++) {
         const json_t *part = json_array_get(parts, i);
         if (cl_member_integer(part, "ns") >= time / 10)
-            cl_buffer_printf(&line, "%s%s %s", i ? ", " : ", with ", cl_member_text(part, "name"),
+            cl_buffer_printf(&line, "%s%s %s", i ? ", " : ", with ",
+                             cl_clip_name(cl_member_text(part, "name"), LONGEST_NAME).text,
                              cl_duration_text(cl_member_integer(part, "ns")).text);
     }
     const char *text = cl_buffer_text(&line);
     if (text)
-        cl_print("%s.", text);
+        cl_print_paragraph("%s.", text);
     cl_buffer_free(&line);
     return text ? 0 : cl_fail_memory(error);
 }
 
-int cl_print_steady(const json_t *report, cl_error *error)
+static int print_around_loop(const json_t *report, const json_t *steady, cl_error *error)
 {
-    const json_t *steady = json_object_get(report, "steady");
-    print_headline(steady);
-    if (json_is_array(json_object_get(json_object_get(report, "within"), "nodes")))
-        puts("Costs below are those on the chosen nodes, and shares are of a whole iteration.");
-    print_findings(json_object_get(steady, "findings"));
-    if (json_object_get(report, "code"))
-        cl_print_code(json_object_get(report, "code"));
-    else if (print_lines(steady, error))
-        return -1;
-    putchar('\n');
+    const json_t *start_up = json_object_get(steady, "start_up");
     int64_t whole = cl_member_integer(report, "window_ns");
+    int64_t lead_in = cl_member_integer(start_up, "lead_in_ns");
     bool is_part = json_is_object(json_object_get(report, "within"));
     const char *before =
         cl_member_integer(steady, "warm_up_count") ? "Start-up and warm-up" : "Start-up";
-    if (cl_print_idle(steady, "", "each iteration", error) ||
-        print_side(is_part ? "Before them" : before, json_object_get(steady, "start_up"), whole,
-                   error) ||
-        print_side(is_part ? "After them" : "After the loop", json_object_get(steady, "shutdown"),
-                   whole, error))
+    if (is_part || json_object_get(start_up, "lead_in_ns"))
+        before = "Before them";
+    if (lead_in > whole / LEAST_PART_NAMED)
+        printf("The trace's first %s precede the path, and are usually the profiler's own "
+               "lead-in.\n",
+               cl_duration_text(lead_in).text);
+    if (print_side(before, start_up, whole, error))
         return -1;
-    return 0;
+    return print_side(is_part ? "After them" : "After the loop",
+                      json_object_get(steady, "shutdown"), whole, error);
+}
+
+int cl_print_steady(const json_t *report, size_t room, cl_error *error)
+{
+    const json_t *steady = json_object_get(report, "steady");
+    const json_t *findings = json_object_get(steady, "findings");
+    print_headline(steady);
+    if (json_is_array(json_object_get(json_object_get(report, "within"), "nodes")))
+        puts("Costs below are those on the chosen nodes, and shares are of a whole iteration.");
+    line_table lines = choose_lines(steady);
+    if (lines.count && room != CL_ANY_ROOM)
+        room -= CL_MIN(room, lines.count + LINES_AROUND_TABLE);
+    cl_print_findings(findings, room, false);
+    if (!json_array_size(findings))
+        puts("\nNo findings: no waste, and no one piece of work, takes much of an iteration.");
+    if (json_object_get(report, "code"))
+        cl_print_code(json_object_get(report, "code"));
+    else if (print_lines(&lines, cl_member_integer(steady, "mean_ns"), error))
+        return -1;
+    putchar('\n');
+    if (cl_print_idle(steady, "", "each iteration", error))
+        return -1;
+    return print_around_loop(report, steady, error);
 }

@@ -28,7 +28,7 @@ test('a profile opens with its findings, and each leads to its interval', async 
     }
     assert.equal(await view.field('panel'), 'overview');
     await view.page.getByText('Where it waited').click();
-    assert.match(await view.page.locator('.finding pre').innerText(), /stack trace/);
+    assert.match(await view.page.locator('.finding pre').innerText(), / in \//);
 });
 
 test('the run, its warnings and the timeline do not wait for the findings', async (t) => {

@@ -194,7 +194,7 @@ test('a wait for a copy is a symptom, with its backtrace; a wait for a task is n
         found.findings.map(({ overlaps }) => overlaps),
         [false, true],
     );
-    assert.match(report(log), /Symptoms.*overlap[^]*get_result\n.*main/);
+    assert.match(report(log, '--full'), /Symptoms.*overlap[^]*get_result\n.*main/);
     assert.ok(!report(log).includes('\x1b'));
 
     assert.deepEqual(costs(answer(log, ...during(10, 70))), ['copies 20', 'long_wait 20']);
@@ -208,7 +208,7 @@ test('it warns of a debug build, of skew and of missing nodes', () => {
     const log = new LegionLog({ nodes: 2 });
     log.add('RuntimeConfig', { debug: true });
     log.task('only', log.processor(), span(1, 9));
-    assert.match(report(log.write(tempFolder())), /Warning: .*debug build/);
+    assert.match(report(log.write(tempFolder())), /\nMend this first.*debug build/);
     const codes = (input) => answer(input).import_warnings.map(({ code }) => code);
     assert.ok(codes(log.write(tempFolder())).includes('missing_nodes'));
     assert.ok(codes(sample('stencil-2node')).includes('clock_skew'));

@@ -61,7 +61,7 @@ test(
         const calls = "SELECT count(*) FROM intervals WHERE kind = 'mapper_call'";
         assert.deepEqual(column(profile, calls), [36]);
         const [backtrace] = valuesOf(profile, 'backtrace', "kind = 'blocked'");
-        assert.equal(backtrace.split('\n').length, 1 + 15);
+        assert.equal(backtrace.split('\n').length, 15);
         assert.deepEqual(column(profile, 'SELECT details FROM nodes'), ['{"process_id":6070}']);
     },
 );

@@ -65,6 +65,9 @@ test("a backtrace starts with the user's frames, and has no colour codes", () =>
         '\x1b[34m0x1\x1b[0m at \x1b[32m/lib/liblegion.so.1\x1b[0m',
         '0x2 in Legion::Future::get() at future.h:3',
         '0x3 in \x1b[33mstep(Legion::Task const*)\x1b[0m at app.cc:7',
+        'stack trace: 2 frames',
+        '  [0] = /bin/app(void Legion::wrap<&(top(int))>(void const*)+0x3d) [0x55]',
+        '  [1] = /bin/app(top(std::vector<int> const&, void (*)(int))+0xc36) [0x56]',
     ];
     const log = new LegionLog();
     const [proc_id, wait_event] = [log.processor(), log.event()];
@@ -75,6 +78,12 @@ test("a backtrace starts with the user's frames, and has no colour codes", () =>
     const profile = importRun(log.write(tempFolder()));
     assert.deepEqual(
         queryValue(profile, "SELECT value FROM metadata WHERE key = 'backtrace'").split('\n'),
-        ['0x3 in step(Legion::Task const*) at app.cc:7', '0x1 at /lib/liblegion.so.1', frames[1]],
+        [
+            '0x3 in step(Legion::Task const*) at app.cc:7',
+            'top()+0xc36 in /bin/app',
+            '0x1 at /lib/liblegion.so.1',
+            frames[1],
+            'void Legion::wrap<&()>()+0x3d in /bin/app',
+        ],
     );
 });

@@ -177,7 +177,7 @@ test('the texts of path and report give the same shares for a node', () => {
             profile,
             '--nodes',
             '1',
-            ...(name === 'report' ? ['--whole'] : []),
+            ...(name === 'report' ? ['--whole', '--full'] : []),
         ]);
         assert.match(stdout, /Shares below are of the path's .* on all nodes/);
         return stdout.match(/([\d.]+%).* runtime$/m)[1];

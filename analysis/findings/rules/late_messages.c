@@ -23,7 +23,11 @@ static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acco
         return false;
     messages *seen = account->state;
     int64_t before = account->time;
-    cl_charge_step(inquiry, account, step, step->vertex.top);
+    if (inquiry->loop) /* the operation that a message serves says more than its own name */
+        cl_charge_stretch(inquiry, account, cl_names_of_text(&inquiry->names, "messages"),
+                          step->stretch);
+    else
+        cl_charge_step(inquiry, account, step, step->vertex.top);
     cl_pair added = {step->stretch.stop - step->stretch.start,
                      cl_id(seen->sender, (uint32_t)seen->node)};
     if (account->time > before)

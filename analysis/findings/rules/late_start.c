@@ -14,9 +14,13 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
     cl_seen_step gap;
     if (!cl_inquiry_step_at(inquiry, inquiry->path->start, &gap))
         return;
-    cl_buffer_printf(&verdict->title, "The critical path begins %s into the run, on node %" PRId64,
+    const cl_profile *profile = inquiry->graph->profile;
+    cl_buffer_printf(&verdict->title, "The critical path begins %s into the %s",
                      cl_duration_text(gap.stretch.stop - gap.stretch.start).text,
-                     cl_id_node(account->entries.items[0].example.id));
+                     cl_run_uses(&profile->traits, CL_USES_WORKERS) ? "run" : "trace");
+    if (profile->node_count > 1)
+        cl_buffer_printf(&verdict->title, ", on node %" PRId64,
+                         cl_id_node(account->entries.items[0].example.id));
     cl_advise_on_cut(inquiry, verdict);
 }
 

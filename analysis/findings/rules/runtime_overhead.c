@@ -8,7 +8,13 @@ static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acco
         cl_charge_stretch(inquiry, account, name, step->stretch);
         return true;
     }
-    bool is_call_of_task = !cl_vertex_at(inquiry->graph, step->vertex.top)->in_runtime;
+    const cl_vertex *top = cl_vertex_at(inquiry->graph, step->vertex.top);
+    if (inquiry->loop && top->kind == CL_KIND_MESSAGE) {
+        uint32_t name = cl_names_of_text(&inquiry->names, "handling messages");
+        cl_charge_stretch(inquiry, account, name, step->stretch);
+        return true;
+    }
+    bool is_call_of_task = !top->in_runtime;
     return step->vertex.in_runtime &&
            cl_charge_step(inquiry, account, step, is_call_of_task ? step->slot : step->vertex.top);
 }
@@ -39,18 +45,38 @@ static bool has_replays(cl_graph *graph)
     return false;
 }
 
-/* It leaves out what the run does already. In a loop, tracing may have its own finding. */
+/* Tracing has its own finding, and comes before any change to the tasks. */
+static void advise_on_tracing(cl_inquiry *inquiry, cl_buffer *advice)
+{
+    cl_buffer_add_text(advice, "Trace the loop first, since much of this comes with analysing and "
+                               "mapping its tasks anew.");
+    if (cl_runtime_is_saturated(cl_runtime_load_of(inquiry)))
+        cl_buffer_add_text(advice, " Then add utility processors (-ll:util).");
+}
+
+/* It leaves out what the run does already. */
 static void advise_on_tasks(cl_inquiry *inquiry, cl_buffer *advice)
 {
     cl_buffer_add_text(advice, "Launch fewer and longer tasks");
     if (!has_index_launches(inquiry->graph))
         cl_buffer_add_text(advice, ", or use index launches");
-    bool is_said = inquiry->loop && cl_loop_needs_tracing(cl_runtime_load_of(inquiry));
-    if (!is_said && !has_replays(inquiry->graph))
+    if (!has_replays(inquiry->graph))
         cl_buffer_add_text(advice, ", or trace loops that repeat");
     if (!inquiry->loop || cl_runtime_is_saturated(cl_runtime_load_of(inquiry)))
         cl_buffer_add_text(advice, ", or add utility processors (-ll:util)");
     cl_buffer_add_text(advice, ".");
+}
+
+/* Whether most of the time is in work that takes far longer than the handling of one task does. */
+static bool is_in_long_steps(const cl_account *account)
+{
+    enum { LONG_STEP_NS = 5000000 };
+    int64_t time = 0;
+    for (size_t i = 0; i < account->entries.count; i++) {
+        const cl_charged *entry = &account->entries.items[i];
+        time += entry->time / CL_MAX(entry->count, 1) >= LONG_STEP_NS ? entry->time : 0;
+    }
+    return time > account->time / 2;
 }
 
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
@@ -60,6 +86,11 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
         verdict->advice = "Much of it is one long step, not a cost for each task, so look at that "
                           "step first. One-time set-up, the profiler's own start, or more "
                           "threads than cores can each cause one.";
+    else if (maps_tasks && !inquiry->loop && is_in_long_steps(account))
+        verdict->advice = "Most of it is a few long steps, as when regions and tasks are first "
+                          "used. See whether a run with more iterations pays it only once.";
+    else if (maps_tasks && inquiry->loop && cl_loop_needs_tracing(cl_runtime_load_of(inquiry)))
+        advise_on_tracing(inquiry, &verdict->own_advice);
     else if (maps_tasks)
         advise_on_tasks(inquiry, &verdict->own_advice);
     if (maps_tasks && inquiry->loop && cl_runtime_load_of(inquiry)->replays)

@@ -44,7 +44,8 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
     cl_buffer_printf(&verdict->title, "%s: analysing and mapping its tasks anew takes ", fault);
     cl_say_cost(inquiry, &verdict->title, account->time);
     cl_note_runtime_load(inquiry, verdict);
-    cl_buffer_add_text(&verdict->own_advice, remedy);
+    cl_buffer_printf(&verdict->own_advice,
+                     "%s A replay has a cost too, so expect to gain only part of this.", remedy);
 }
 
 const cl_finding_rule cl_untraced_loop_rule = {

@@ -10,6 +10,7 @@ enum {
     COMMON_GAP_NS = 50000, /* what is usual where the gaps are fewer */
     ENOUGH_FOR_NOISE = 50,
     LONGEST_NOISE_NS = 20 * MILLISECOND, /* a few of a scheduler's turns */
+    LONGEST_LAUNCH_NS = MILLISECOND / 2, /* of work that a graph has queued on a GPU */
     STEPS = 8,                           /* of a histogram, for each doubling */
 };
 
@@ -110,10 +111,20 @@ static bool was_queued(cl_graph *graph, cl_lanes *all, const cl_walk_step *gap, 
     return busy > (stop - gap->start) / 2;
 }
 
+/* A profiler may leave out some of a graph's kernels. The holes are then the path's usual gaps, and
+ * still far too long for launches. */
+static bool is_hole_in_graph(cl_graph *graph, const cl_walk_step *step, int64_t stop)
+{
+    return stop - step->start >= LONGEST_LAUNCH_NS &&
+           cl_run_uses(&graph->profile->traits, CL_USES_GPU_GRAPHS) &&
+           cl_kind_is_device_work(cl_vertex_at(graph, step->slot)->kind);
+}
+
 bool cl_is_stall(cl_graph *graph, cl_lanes *lanes, const cl_walk_step *step, int64_t stop,
                  int64_t shortest)
 {
-    if (!is_latency(step) || step->gap == CL_GAP_UNKNOWN || stop - step->start < shortest ||
+    if (!is_latency(step) || step->gap == CL_GAP_UNKNOWN ||
+        (stop - step->start < shortest && !is_hole_in_graph(graph, step, stop)) ||
         !cl_graph_rest(graph))
         return false;
     return step->gap != CL_GAP_DISPATCH || !was_queued(graph, lanes, step, stop);

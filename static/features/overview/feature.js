@@ -139,7 +139,8 @@ class OverviewTab {
      */
     #ofLoop({ window_ns, within }, steady) {
         const viewer = this.#viewer;
-        const before = steady.warm_up_count ? 'Start-up and warm-up' : 'Before them';
+        const isStartUp = steady.warm_up_count && steady.start_up.lead_in_ns === undefined;
+        const before = isStartUp ? 'Start-up and warm-up' : 'Before them';
         const summary = [
             ...describeLoop(viewer, steady),
             describeSide(viewer, before, steady.start_up, window_ns),

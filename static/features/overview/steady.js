@@ -78,10 +78,15 @@ export function steadyFindings(viewer, { findings }) {
  * @param {Viewer} viewer
  * @param {Steady} steady
  */
-export function lineTable(viewer, { by_source, mean_ns }) {
-    const lines = by_source.filter(({ ns }) => ns >= mean_ns * LEAST_SHARE);
+export function lineTable(viewer, { by_source, without_source, mean_ns }) {
+    const names = without_source.map((part) => ({ ...part, source: null, work_ns: 0 }));
+    const lines = [...by_source, ...names]
+        .filter(({ ns }) => ns >= mean_ns * LEAST_SHARE)
+        .sort((a, b) => b.ns - a.ns);
     const rows = lines.slice(0, MOST_LINES).map(({ source, name, ns, work_ns, link }) => {
-        const title = `${source ?? 'No line'}: ${formatDuration(work_ns)} is its own work`;
+        const title = source
+            ? `${source}: ${formatDuration(work_ns)} is its own work`
+            : 'The logs give it no line';
         const label = element(
             'span',
             { class: 'line' },

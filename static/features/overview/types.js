@@ -39,7 +39,7 @@
  * @property {{text: string, share: number, subjects: (Omit<Subject, 'node'> & {link: Stretch})[]}[]} causes
  */
 
-/** @typedef {{ns: number, parts: {name: string | null, ns: number, link: Stretch}[]}} Side */
+/** @typedef {{ns: number, lead_in_ns?: number, parts: {name: string | null, ns: number, link: Stretch}[]}} Side */
 
 /**
  * The loop after its warm-up. Costs are means for one iteration.
@@ -53,6 +53,7 @@
  * @property {number} explained_share
  * @property {{index: number, start_ns: number, stop_ns: number}} typical
  * @property {{source: string | null, name: string | null, ns: number, work_ns: number, link: Stretch}[]} by_source
+ * @property {Side['parts']} without_source
  * @property {Side} start_up
  * @property {Side} shutdown
  * @property {Finding[]} findings

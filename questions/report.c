@@ -18,8 +18,8 @@ enum {
     LEAST_PART_NAMED = 200,
     LONGEST_NAME = 56,
     MOST_ROWS = 4,     /* of a table, on one screen */
-    ROOM_IN_LOOP = 32, /* the lines of a screen that a report's fixed parts leave */
-    ROOM_IN_RUN = 31,
+    ROOM_IN_LOOP = 30, /* the lines of a screen that a report's fixed parts leave */
+    ROOM_IN_RUN = 30,
 };
 
 static const cl_option full_option = {

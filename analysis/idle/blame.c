@@ -50,7 +50,7 @@ static void blame_gap(trace *at, int64_t start, cl_gap_reason reason, cl_vertex_
 {
     cl_kind kind = at->tracer->gate.vertex.kind;
     int64_t stall = at->tracer->shortest_stall;
-    cl_idle_cause cause = CL_IDLE_RUNTIME;
+    cl_idle_cause cause = at->tracer->lacks_events ? CL_IDLE_UNKNOWN : CL_IDLE_RUNTIME;
     if (held_up == at->launcher && kind == CL_KIND_RANGE && reason != CL_GAP_UNKNOWN)
         cause = CL_IDLE_LAUNCHER_BUSY; /* in the code between a thread's spans */
     else if (reason == CL_GAP_UNKNOWN || (stall > 0 && at->time - start >= stall))
@@ -59,8 +59,6 @@ static void blame_gap(trace *at, int64_t start, cl_gap_reason reason, cl_vertex_
         cause = CL_IDLE_MESSAGE;
     else if (kind == CL_KIND_COPY || kind == CL_KIND_FILL)
         cause = CL_IDLE_COPY;
-    else if (at->tracer->lacks_events)
-        cause = CL_IDLE_UNKNOWN;
     blame_since(at, start, cause, held_up);
 }
 

@@ -13,7 +13,7 @@
 
 enum {
     MOST_EVIDENCE = 2, /* this and the next are the limits where room is short */
-    MOST_NOTES = 1,
+    MOST_NOTE_LINES = 4,
     MOST_FRAMES = 12,
     LONGEST_NAME = 80,
     SHARE_SCALE = 1000000,
@@ -99,16 +99,27 @@ static void put_title(layout *page, const json_t *finding, size_t number)
     put_buffer(page, label.text, &text);
 }
 
+/* The first is given however long it is. */
+static void put_notes(layout *page, const json_t *notes)
+{
+    size_t lines = 0;
+    for (size_t i = 0; i < json_array_size(notes); i++) {
+        const char *text = cl_member_text(json_array_get(notes, i), "text");
+        lines += cl_wrap_text(INDENT "- ", text, true);
+        if (i && page->is_brief && lines > MOST_NOTE_LINES)
+            return;
+        put(page, INDENT "- ", text);
+    }
+}
+
 static void put_details(layout *page, const json_t *finding)
 {
     const json_t *evidence = json_object_get(finding, "evidence");
-    const json_t *notes = json_object_get(finding, "notes");
     const json_t *link = json_object_get(finding, "link");
     size_t rows = page->is_brief ? count_main_evidence(finding) : json_array_size(evidence);
     for (size_t i = 0; i < rows; i++)
         put_evidence(page, json_array_get(evidence, i), finding);
-    for (size_t i = 0; i < json_array_size(notes) && (!page->is_brief || i < MOST_NOTES); i++)
-        put(page, INDENT "- ", cl_member_text(json_array_get(notes, i), "text"));
+    put_notes(page, json_object_get(finding, "notes"));
     put_backtrace(page, cl_member_text(finding, "backtrace"));
     put(page, INDENT "Try: ", cl_member_text(finding, "advice"));
     cl_buffer text = {0};

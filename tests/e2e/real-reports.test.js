@@ -28,6 +28,7 @@ const RUNS = {
         [/too few steady iterations.*calc_new_currents/],
         /No loop|Launch fewer/,
     ],
+    'legion/large': [[/Iteration 3978 took 605 ms/, /Trace the loop first/], /Launch fewer/],
     'legion/stencil-4node': [[/messages for stencil/], /Downgrade|Launch fewer|differ.*differ/],
     'legion-public/flexflow-v1006-gpu': [
         [/debug build.*A typical iteration/, /Each iteration runs Linear Inference Task \(29.6 ms/],

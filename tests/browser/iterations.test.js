@@ -71,7 +71,8 @@ test('the overview opens on the typical iteration, and leads to the whole run', 
         await titles(),
         report.steady.findings.map(({ title }) => title),
     );
-    assert.match(await tab.innerText(), /Start-up and warm-up: 5 ms.*load 4 ms/);
+    // A PyTorch trace begins where its profiler did, which is not the start-up of the program.
+    assert.match(await tab.innerText(), /Before them: 5 ms.*load 4 ms/);
     await view.click(view.button('Show it'));
     assert.equal(await view.field('iteration'), String(typical.index));
     const { start, stop, length } = await view.window();

@@ -4,9 +4,15 @@
 #include <string.h>
 
 #include "importer/inputs.h"
+#include "importer/ranks/ranks.h"
 
 /* Past this many bytes of logs, what a node parks between phases goes to disk. */
 enum { PARK_ON_DISK_FROM = 32 << 20 };
+
+/* For the large vectors of a part that waits until the other ranks' logs are read. */
+typedef struct {
+    cl_ticket items, styles, causes, slots;
+} held_part;
 
 typedef struct {
     const cl_inputs *inputs;
@@ -15,6 +21,9 @@ typedef struct {
     void *archive; /* loaded, if the logs are the nodes of one */
     int64_t origin;
     cl_build build;
+    held_part *held;      /* by node */
+    CL_VEC(size_t) ranks; /* the nodes that communicate */
+    cl_exchange *exchange;
 } import_job;
 
 static int load_archive(import_job *job, cl_error *error)
@@ -70,15 +79,11 @@ static int read_supplements(import_job *job, cl_error *error)
     return status ? -1 : 0;
 }
 
-/* Reading a log counts for half of its share of the progress, and each later phase for a quarter.
- */
-static int read_and_build(void *context, size_t index, cl_error *error)
+/* Reading a log counts for half of its share of the progress, and each later phase a quarter. */
+static int build_node(import_job *job, size_t index, cl_error *error)
 {
-    import_job *job = context;
     const cl_log *log = &job->inputs->logs.items[index];
     cl_node_build *node = &job->build.nodes[index];
-    if (read_log(job, log, &node->part, error) || cl_progress_check(job->progress, error))
-        return -1;
     if (index + 1 == job->build.node_count)
         cl_progress_stage(job->progress, "Building the timeline");
     if (cl_build_node(&job->build, node, error))
@@ -86,6 +91,66 @@ static int read_and_build(void *context, size_t index, cl_error *error)
     cl_progress_add(job->progress, log->size / 2);
     node->finishing_work = log->size / 2;
     return cl_progress_check(job->progress, error);
+}
+
+static int read_and_build(void *context, size_t index, cl_error *error)
+{
+    import_job *job = context;
+    cl_part *part = &job->build.nodes[index].part;
+    if (read_log(job, &job->inputs->logs.items[index], part, error) ||
+        cl_progress_check(job->progress, error))
+        return -1;
+    if (!cl_part_communicates(part))
+        return build_node(job, index, error);
+    cl_stash *stash = &job->build.stash;
+    held_part *held = &job->held[index];
+    if (cl_stash_put(stash, &part->items, &held->items, error) ||
+        cl_stash_put(stash, &part->styles, &held->styles, error) ||
+        cl_stash_put(stash, &part->causes, &held->causes, error))
+        return -1;
+    return cl_stash_put(stash, &part->slots, &held->slots, error);
+}
+
+static int link_and_build(void *context, size_t position, cl_error *error)
+{
+    import_job *job = context;
+    size_t index = job->ranks.items[position];
+    cl_part *part = &job->build.nodes[index].part;
+    cl_stash *stash = &job->build.stash;
+    held_part *held = &job->held[index];
+    if (cl_stash_get(stash, &part->items, &held->items, error) ||
+        cl_stash_get(stash, &part->styles, &held->styles, error) ||
+        cl_stash_get(stash, &part->causes, &held->causes, error) ||
+        cl_stash_get(stash, &part->slots, &held->slots, error) ||
+        cl_exchange_link(job->exchange, position, error))
+        return -1;
+    return build_node(job, index, error);
+}
+
+/* A rank's waits depend on the others' logs, so its timeline is built only now. */
+static int build_ranks(import_job *job, cl_error *error)
+{
+    cl_build *build = &job->build;
+    CL_VEC(cl_part *) parts = {0};
+    int status = 0;
+    for (size_t i = 0; i < build->node_count && !status; i++) {
+        cl_part *part = &build->nodes[i].part;
+        if (cl_part_communicates(part) &&
+            (cl_vec_push(&parts, part) || cl_vec_push(&job->ranks, i)))
+            status = cl_fail_memory(error);
+    }
+    if (!status && parts.count) {
+        cl_progress_stage(job->progress, "Matching messages");
+        for (size_t i = 0; i < build->node_count; i++)
+            build->nodes[i].part.knows_offset = true;
+        status =
+            cl_exchange_match(parts.items, parts.count, &build->warnings, &job->exchange, error) ||
+            cl_parallel_for(build->workers, parts.count, link_and_build, job, error);
+    }
+    cl_exchange_free(job->exchange);
+    cl_vec_free(&job->ranks);
+    cl_vec_free(&parts);
+    return status ? -1 : 0;
 }
 
 static void warn_if_empty(cl_build *build, const cl_format *format)
@@ -102,12 +167,17 @@ static int run_phases(import_job *job, const char *format, cl_error *error)
 {
     cl_build *build = &job->build;
     build->node_count = job->inputs->logs.count;
+    job->held = calloc(build->node_count, sizeof *job->held);
+    if (!job->held)
+        return cl_fail_memory(error);
     cl_progress_stage(job->progress, "Reading the logs");
     int status = read_supplements(job, error) || load_archive(job, error) ||
                  cl_parallel_for(build->workers, build->node_count, read_and_build, job, error);
     cl_supplement->free(job->supplements);
     if (job->archive)
         job->inputs->logs.items->format->archive->free(job->archive);
+    status = status || build_ranks(job, error);
+    free(job->held);
     if (status)
         return -1;
     warn_if_empty(build, job->inputs->logs.items->format);

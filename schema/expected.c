@@ -62,12 +62,15 @@ static int check_functions(cl_reader *reader, cl_error *error)
                       cl_reader_profile(reader)->path, cl_sql_text(row, 0));
 }
 
-static int check_counters(cl_reader *reader, cl_error *error)
+static int check_optional(cl_reader *reader, const char *table, const char *sql, cl_error *error)
 {
-    sqlite3_stmt *row = cl_reader_statement(
-        reader, "SELECT 1 FROM sqlite_schema WHERE lower(name) = 'counters'", error);
-    int found = row ? cl_reader_step(reader, row, error) : -1;
-    return found <= 0 ? found : check_statement(reader, CL_COUNTERS_SQL, error);
+    sqlite3_stmt *row =
+        cl_reader_statement(reader, "SELECT 1 FROM sqlite_schema WHERE lower(name) = ?", error);
+    if (!row)
+        return -1;
+    sqlite3_bind_text(row, 1, table, -1, SQLITE_STATIC);
+    int found = cl_reader_step(reader, row, error);
+    return found <= 0 ? found : check_statement(reader, sql, error);
 }
 
 int cl_schema_check(cl_reader *reader, cl_error *error)
@@ -79,5 +82,8 @@ int cl_schema_check(cl_reader *reader, cl_error *error)
         if (check_statement(reader, at, error))
             return -1;
     }
-    return check_counters(reader, error) || check_functions(reader, error) ? -1 : 0;
+    if (check_optional(reader, "counters", CL_COUNTERS_SQL, error) ||
+        check_optional(reader, "messages", CL_MESSAGES_SQL, error))
+        return -1;
+    return check_functions(reader, error) ? -1 : 0;
 }

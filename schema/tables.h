@@ -60,4 +60,10 @@ const char *cl_profile_sql(void);
     "CREATE TABLE counters(track_id INTEGER, time_ns INTEGER, value REAL,\n" \
     "  PRIMARY KEY(track_id, time_ns)) WITHOUT ROWID;\n"
 
+/* Only a profile whose ranks communicate has this one. */
+#define CL_MESSAGES_SQL                                                                       \
+    "CREATE TABLE messages(interval_id INTEGER, position INTEGER, sort TEXT, peer INTEGER,\n" \
+    "  tag INTEGER, communicator INTEGER, size INTEGER, done_id INTEGER, absent INTEGER,\n"   \
+    "  PRIMARY KEY(interval_id, position)) WITHOUT ROWID;\n"
+
 #endif

@@ -18,6 +18,7 @@ struct cl_writer {
     cl_bulk_file file;
     atomic_llong edge_count;
     bool has_counters;
+    bool has_messages;
 };
 
 struct cl_batch {
@@ -319,6 +320,30 @@ int cl_writer_add_samples(cl_writer *writer, int64_t track_id, const cl_pairs *s
                        "UPDATE tracks SET details = json_set(coalesce(details, '{}'),"
                        " '$.samples', ?, '$.min', ?, '$.max', ?) WHERE id = ?",
                        "irri", (int64_t)samples->count, least, most, track_id);
+}
+
+static int64_t if_stated(int64_t value)
+{
+    return value == CL_UNSTATED ? CL_NULL : value;
+}
+
+int cl_writer_add_messages(cl_writer *writer, const cl_message_rows *rows, cl_error *error)
+{
+    if (rows->count && !writer->has_messages &&
+        cl_bulk_run(&writer->file, error, CL_MESSAGES_SQL, ""))
+        return -1;
+    writer->has_messages |= rows->count != 0;
+    int64_t position = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        const cl_message_row *row = &rows->items[i];
+        position = i && row[-1].interval_id == row->interval_id ? position + 1 : 0;
+        if (cl_bulk_run(&writer->file, error, "INSERT INTO messages VALUES(?,?,?,?,?,?,?,?,?)",
+                        "iitiiiiii", row->interval_id, position, cl_side_sort_name(row->sort),
+                        if_stated(row->peer), if_stated(row->tag), row->communicator,
+                        if_stated(row->size), or_null(row->done_id), (int64_t)row->absent))
+            return -1;
+    }
+    return 0;
 }
 
 int cl_writer_add_warning(cl_writer *writer, const char *code, int64_t count, const char *message,

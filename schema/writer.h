@@ -6,6 +6,7 @@
 #ifndef CRITLINE_SCHEMA_WRITER_H
 #define CRITLINE_SCHEMA_WRITER_H
 
+#include "schema/messages.h"
 #include "schema/rows.h"
 #include "schema/summaries.h"
 #include "schema/tracks.h"
@@ -77,6 +78,9 @@ int cl_writer_add_track(cl_writer *writer, const cl_track_row *track, const char
  * `samples` (counters.h) are in strictly rising time. */
 int cl_writer_add_samples(cl_writer *writer, int64_t track_id, const cl_pairs *samples,
                           cl_error *error);
+
+/* One node's rows, in order of `interval_id`. */
+int cl_writer_add_messages(cl_writer *writer, const cl_message_rows *rows, cl_error *error);
 
 int cl_writer_add_warning(cl_writer *writer, const char *code, int64_t count, const char *message,
                           cl_error *error);

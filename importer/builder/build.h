@@ -90,6 +90,7 @@ typedef struct {
     CL_VEC(uint64_t) foreign_slices; /* that its operations are parts of, and it has no row for */
     /* For the vectors of the part that wait in the stash between steps. */
     cl_ticket parked_blocks, parked_slots, parked_events, parked_operations, parked_shard_launches;
+    cl_ticket parked_messages;
 
     int64_t offset;
     cl_edges linked;   /* the edges into this node that linking found, in order of effect */

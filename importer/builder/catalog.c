@@ -1,4 +1,4 @@
-/* The small tables: nodes, tracks, warnings and results. */
+/* The small tables: nodes, tracks, messages, warnings and results. */
 #include "importer/builder/steps.h"
 
 #include "base/text.h"
@@ -72,6 +72,16 @@ static int write_node(cl_writer *writer, const cl_node_build *node, cl_error *er
     return status;
 }
 
+static int write_messages(cl_build *build, cl_node_build *node, cl_error *error)
+{
+    cl_message_rows *rows = &node->part.messages;
+    int status = cl_stash_get(&build->stash, rows, &node->parked_messages, error) ||
+                 cl_writer_add_messages(build->writer, rows, error) ||
+                 cl_progress_check(build->progress, error);
+    cl_vec_free(rows);
+    return status ? -1 : 0;
+}
+
 static int write_traits(cl_build *build, cl_error *error)
 {
     cl_traits traits = {0};
@@ -99,7 +109,8 @@ int cl_write_catalog(cl_build *build, cl_error *error)
             return -1;
     }
     for (size_t i = 0; i < build->node_count; i++) {
-        if (write_tracks(writer, &build->nodes[i], error))
+        if (write_tracks(writer, &build->nodes[i], error) ||
+            write_messages(build, &build->nodes[i], error))
             return -1;
     }
     if (write_traits(build, error))

@@ -275,6 +275,28 @@ static int compare_causes(const void *left, const void *right)
     return a->at != b->at ? CL_COMPARE(a->at, b->at) : CL_COMPARE(a->kind, b->kind);
 }
 
+/* The sort is stable, so the rows of one call keep their order. */
+static int renumber_messages(cl_part *part, const uint32_t *index_of)
+{
+    cl_pairs order = {0};
+    cl_message_rows sorted = {0};
+    int status = 0;
+    for (size_t i = 0; i < part->messages.count && !status; i++)
+        status = cl_vec_push(&order,
+                             (cl_pair){index_of[part->messages.items[i].interval_id], (int64_t)i});
+    status = status || cl_sort_pairs(order.items, order.count);
+    for (size_t i = 0; i < order.count && !status; i++) {
+        cl_message_row row = part->messages.items[order.items[i].value];
+        row.interval_id = cl_id(part->node, index_of[row.interval_id]);
+        row.done_id = row.done_id ? cl_id(part->node, index_of[row.done_id]) : 0;
+        status = cl_vec_push(&sorted, row);
+    }
+    cl_vec_free(&order);
+    cl_vec_free(&part->messages);
+    part->messages = sorted;
+    return status;
+}
+
 /* Replaces item numbers by interval indexes wherever the part holds them. `index_of` is scratch
  * space for one number an item. */
 static int renumber(cl_node_build *node, uint32_t *index_of)
@@ -299,7 +321,8 @@ static int renumber(cl_node_build *node, uint32_t *index_of)
         qsort(part->causes.items, part->causes.count, sizeof(cl_cause), compare_causes);
     for (size_t i = 0; i < part->companions.count; i++)
         part->companions.items[i].key = index_of[part->companions.items[i].key];
-    return cl_sort_pairs(part->companions.items, part->companions.count);
+    return cl_sort_pairs(part->companions.items, part->companions.count) ||
+           renumber_messages(part, index_of);
 }
 
 int cl_lay_out(cl_node_build *node, cl_workers *workers, cl_error *error)

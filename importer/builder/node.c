@@ -170,7 +170,7 @@ int cl_build_node(cl_build *build, cl_node_build *node, cl_error *error)
                                      : build_from_log(build, node, error);
     free_items(node);
     node->parked_operations = (cl_ticket){0};
-    if (status ||
+    if (status || cl_stash_put(&build->stash, &part->messages, &node->parked_messages, error) ||
         cl_stash_put(&build->stash, &part->shard_launches, &node->parked_shard_launches, error))
         return -1;
     return cl_stash_put(&build->stash, &part->operations, &node->parked_operations, error);

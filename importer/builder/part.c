@@ -47,6 +47,9 @@ void cl_part_free(cl_part *part)
     cl_vec_free(&part->companions);
     cl_vec_free(&part->operations);
     cl_vec_free(&part->shard_launches);
+    cl_vec_free(&part->sides.list);
+    cl_vec_free(&part->sides.completions);
+    cl_vec_free(&part->messages);
     cl_vec_free(&part->ready_made.previous);
     cl_vec_free(&part->ready_made.events);
     cl_vec_free(&part->ready_made.edges);

@@ -8,6 +8,7 @@
 #include "base/sort.h"
 #include "base/workers.h"
 #include "importer/builder/dictionary.h"
+#include "importer/builder/sides.h"
 #include "importer/warnings.h"
 #include "schema/rows.h"
 #include "schema/traits.h"
@@ -174,7 +175,7 @@ typedef struct {
     uint32_t host;    /* a text, or 0 */
     uint32_t details; /* a text of JSON, or 0 */
     const cl_supplements *supplements; /* or NULL; valid while the log is read */
-    int64_t offset;                    /* of its clock, if the format has aligned the nodes */
+    int64_t offset;                    /* of its clock, if the nodes have been aligned */
     bool knows_offset;
     bool is_ready_made; /* see cl_ready_made */
     bool failed;
@@ -204,6 +205,10 @@ typedef struct {
 
     /* (an index launch, a number that the same launch of every other shard has), sorted. */
     cl_pairs shard_launches;
+    cl_sides sides;
+
+    /* Their ids are item numbers until cl_lay_out. A ready-made part gives final ids, in order. */
+    cl_message_rows messages;
     cl_ready_made ready_made;
 } cl_part;
 

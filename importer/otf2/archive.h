@@ -1,7 +1,8 @@
 /* archive.h: an OTF2 archive in memory. In order:
  *   otf2_read_definitions   what ids stand for, and which node each location belongs to
- *   otf2_read_events        for each location: its spans, and the signals that it gives and needs
- *   otf2_match              joins messages and collectives, and aligns the nodes' clocks
+ *   otf2_read_events        for each location: its spans, its sides of MPI's messages, and the
+ *                           signals that it gives to its process's threads and needs from them
+ *   otf2_count_signals
  *   otf2_emit               for each node, on any thread
  * Things are numbered from 1 and 0 is none. When memory runs out, `failed` is set. */
 #ifndef CRITLINE_IMPORTER_OTF2_ARCHIVE_H
@@ -13,6 +14,7 @@
 #include "importer/gpu/calls.h"
 
 #define OTF2_NO_RANK UINT32_MAX
+#define OTF2_CANCELLED UINT32_MAX /* as the call of a side */
 
 typedef enum {
     ROLE_PLAIN,
@@ -95,18 +97,13 @@ typedef struct {
 /* A set of signals. Whatever needs the meeting waits for the last of them. */
 typedef struct {
     uint32_t count;
-    uint32_t last; /* the latest, by the aligned clocks */
+    uint32_t last; /* the latest */
 } otf2_meeting;
 
 typedef enum {
-    NEED_FIRM,     /* the wait cannot have ended before its meeting */
-    NEED_MESSAGE,  /* as NEED_FIRM, and its edge is a message */
-    NEED_GUESSED,  /* the archive does not say which message it was */
-    NEED_LOOSE,    /* it is dropped if it ended before its meeting */
-    NEED_RECEIVER, /* it is dropped unless the meeting falls inside it */
-    NEED_PROBE,    /* as NEED_RECEIVER, for the send of the message that was received next */
-    NEED_GUESSED_PROBE,
-    NEED_IDLE, /* a worker with no team, which waits for the thread that gave the signal */
+    NEED_FIRM,  /* the wait cannot have ended before its meeting */
+    NEED_LOOSE, /* it is dropped if it ended before its meeting */
+    NEED_IDLE,  /* a worker with no team, which waits for the thread that gave the signal */
 } otf2_need_sort;
 
 /* From `start`, a location may have been waiting for a meeting. By `stop` it no longer was. */
@@ -116,7 +113,6 @@ typedef struct {
     uint32_t span;
     uint32_t meeting;
     otf2_need_sort sort;
-    uint32_t first_poll; /* if `span` ends a loop that only polled, the loop's first span */
 } otf2_need;
 
 typedef struct {
@@ -128,44 +124,13 @@ typedef struct {
     CL_VEC(otf2_span) spans; /* in order of entry; number 0 is the location's whole life */
     CL_VEC(otf2_need) needs;
     CL_VEC(uint32_t) signals;
+    cl_sides sides; /* with spans in the place of items */
     CL_VEC(otf2_sample) samples;
     cl_pairs sites; /* (span, the id of its call site) of launches and kernels, in order */
 } otf2_location;
 
-/* One side of a message. */
-typedef struct {
-    int64_t posted;
-    uint32_t channel; /* stands for communicator, sender, receiver and tag */
-    uint32_t receiver;
-    uint32_t location;
-    uint32_t signal; /* given when it was posted */
-    uint32_t need;   /* its wait to complete, in its location's `needs` */
-    uint32_t probe;  /* of a receive: the wait of the probe before it, there too */
-} otf2_end;
-
-typedef CL_VEC(otf2_end) otf2_ends;
-
-typedef enum { FLOW_ALL, FLOW_FROM_ROOT, FLOW_TO_ROOT, FLOW_UPWARDS } otf2_flow;
-
-/* One member's share of a collective. */
-typedef struct {
-    otf2_end end; /* its channel stands for the communicator */
-    uint32_t rank;
-    uint32_t turn; /* how many the rank had posted there before */
-    uint32_t size; /* of the communicator, or 0 if unknown */
-    otf2_flow flow;
-    bool is_root;
-} otf2_share;
-
-/* A call that completed receives without saying which. */
-typedef struct {
-    otf2_end end;
-    uint32_t most;
-} otf2_blind_wait;
-
 typedef struct {
     uint32_t process; /* a number in `processes` */
-    int64_t offset;
     CL_VEC(uint32_t) locations;
 } otf2_node;
 
@@ -198,12 +163,10 @@ typedef struct {
     CL_VEC(otf2_metric) metrics;
     CL_VEC(otf2_node) nodes; /* numbered from 0, unlike the lists above */
 
-    cl_intern keys; /* of meetings and channels, which share one numbering */
+    cl_intern keys; /* of meetings */
     CL_VEC(otf2_meeting) meetings;
     CL_VEC(otf2_signal) signals;
-    otf2_ends sends, receives; /* these four lists are numbered from 0 */
-    CL_VEC(otf2_share) shares;
-    CL_VEC(otf2_blind_wait) blind_waits;
+    bool has_rank_waits;
     bool names_completions; /* it has a record of a non-blocking receive's end */
 } otf2_archive;
 
@@ -235,21 +198,7 @@ static inline bool otf2_is_idle(const otf2_archive *archive, const otf2_span *sp
     return span->region && archive->regions.items[span->region].role == ROLE_IDLE;
 }
 
-static inline int64_t otf2_offset(const otf2_archive *archive, uint32_t location)
-{
-    return archive->nodes.items[archive->locations.items[location].node].offset;
-}
-
-static inline int64_t otf2_aligned_time(const otf2_archive *archive, uint32_t signal)
-{
-    const otf2_signal *given = &archive->signals.items[signal];
-    return given->time + otf2_offset(archive, given->location);
-}
-
 typedef enum {
-    KEY_CHANNEL,
-    KEY_COMMUNICATOR,
-    KEY_ANONYMOUS,
     KEY_FORK,
     KEY_JOIN,
     KEY_BARRIER,
@@ -269,7 +218,14 @@ uint32_t otf2_node_of_rank(const otf2_archive *archive, uint32_t communicator, u
 
 int otf2_read_definitions(otf2_archive *archive, cl_error *error);
 void otf2_read_events(otf2_archive *archive, uint32_t number);
-int otf2_match(otf2_archive *archive, cl_error *error);
+int otf2_count_signals(otf2_archive *archive, cl_error *error);
+
+/* attributes.c. The attributes of a span: its region's place in the code, and the side that it
+ * posts unless that is NULL. */
+uint32_t otf2_attributes(const otf2_archive *archive, cl_part *part, uint32_t region,
+                         const cl_side *side);
+cl_describer otf2_describe;
+
 void otf2_emit(const otf2_archive *archive, cl_part *part);
 
 #endif

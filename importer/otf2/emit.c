@@ -4,14 +4,11 @@
 
 #include "base/json.h"
 #include "importer/otf2/devices.h"
-#include "schema/mpi_calls.h"
+#include "importer/ranks/ranks.h"
 
 #define DEVICE_GROUP "Device"
 
-enum { ORDER_THREADS = 1, ORDER_POLLS, ORDER_DEVICES, ORDER_IDLE, ORDER_METRICS };
-
-/* Aligned clocks may still put a send this long after the probe that it ended. */
-enum { CLOCK_ERROR_NS = 50000 };
+enum { ORDER_THREADS = 1, ORDER_DEVICES, ORDER_IDLE, ORDER_METRICS };
 
 typedef struct {
     const otf2_archive *archive;
@@ -20,10 +17,9 @@ typedef struct {
     cl_part *part;
     uint32_t track;
     cl_key owner;
-    uint32_t side_track;    /* for the spans that are set aside, or 0 until there is one */
+    uint32_t side_track;    /* for a device's marks of idleness, or 0 until there is one */
     cl_map styles;          /* by track and region */
     CL_VEC(uint32_t) items; /* by span */
-    CL_VEC(bool) is_aside;  /* by span; empty if no poll is set aside */
 } emitter;
 
 static cl_key key_of_span(cl_part *part, uint32_t location, uint32_t span)
@@ -42,25 +38,6 @@ static const char *or_else(const char *text, const char *otherwise)
     return *text ? text : otherwise;
 }
 
-/* The note is the region's number, under which the dictionary holds its JSON. */
-static uint32_t attributes_of(const emitter *emit, uint32_t number)
-{
-    const otf2_region *region = &emit->archive->regions.items[number];
-    const char *file = otf2_string(emit->archive, region->file);
-    if (!*file || !region->line)
-        return 0;
-    cl_buffer json = {0};
-    cl_json_add_text(&json, "{\"file\":", file);
-    cl_json_add_integer(&json, ",\"line\":", region->line);
-    cl_buffer_add_text(&json, "}");
-    uint64_t note = number;
-    cl_part_describe(emit->part, (cl_term){.first = note},
-                     (cl_meaning){.text = cl_buffer_text(&json)});
-    emit->part->failed |= json.failed;
-    cl_buffer_free(&json);
-    return cl_part_attributes(emit->part, &note, 1);
-}
-
 static uint32_t style_of(emitter *emit, uint32_t track, uint32_t region)
 {
     uint32_t number = cl_map_get(&emit->styles, otf2_pair(track, region));
@@ -70,27 +47,25 @@ static uint32_t style_of(emitter *emit, uint32_t track, uint32_t region)
     const char *name = region ? otf2_string(archive, archive->regions.items[region].name) : "";
     cl_style style = {.kind = CL_KIND_RANGE, .track = track};
     style.name = cl_part_plain_name(emit->part, or_else(name, "unnamed region"));
-    style.attributes = region ? attributes_of(emit, region) : 0;
+    style.attributes = otf2_attributes(archive, emit->part, region, NULL);
     number = cl_part_style(emit->part, style);
     emit->part->failed |= !number || cl_map_put(&emit->styles, otf2_pair(track, region), number);
     return number;
 }
 
-/* A wait can hold nothing, so the polls of a loop that waits go on a track beside the thread's. So
- * do a device's marks of idleness, or its kernels would seem to wait behind them. */
-static uint32_t add_span_aside(emitter *emit, const otf2_span *span)
+/* These go on a track of their own, or the device's kernels would seem to wait behind them. */
+static uint32_t add_mark_of_idleness(emitter *emit, const otf2_span *span)
 {
+    static const cl_trait group = {CL_TRAIT_BACKGROUND_GROUP, .value = "Idle device"};
     cl_part *part = emit->part;
-    bool is_thread = emit->location->is_thread;
     if (!emit->side_track) {
-        const char *group = is_thread ? "Polls" : "Idle device";
-        cl_part_declare(part, &(cl_trait){CL_TRAIT_BACKGROUND_GROUP, .value = group}, 1);
+        cl_part_declare(part, &group, 1);
         emit->side_track = cl_part_track(part);
         if (!emit->side_track)
             return 0;
         part->tracks.items[emit->side_track] = (cl_track){
-            CL_TRACK_CHANNEL, cl_part_text(part, group), part->tracks.items[emit->track].name,
-            .order = {is_thread ? ORDER_POLLS : ORDER_IDLE, emit->location->id}};
+            CL_TRACK_CHANNEL, cl_part_text(part, group.value), part->tracks.items[emit->track].name,
+            .order = {ORDER_IDLE, emit->location->id}};
     }
     uint32_t style = style_of(emit, emit->side_track, span->region);
     return cl_part_add(part, style, span->start, span->stop, 0, NULL);
@@ -100,9 +75,8 @@ static uint32_t add_span(emitter *emit, size_t number)
 {
     const otf2_span *span = &emit->location->spans.items[number];
     bool is_top = span->is_outermost && !emit->location->is_thread;
-    if ((is_top && otf2_is_idle(emit->archive, span)) ||
-        (emit->is_aside.count && emit->is_aside.items[number]))
-        return add_span_aside(emit, span);
+    if (is_top && otf2_is_idle(emit->archive, span))
+        return add_mark_of_idleness(emit, span);
     uint32_t style = style_of(emit, emit->track, span->region);
     return is_top ? cl_part_add(emit->part, style, span->start, span->stop, 0, NULL)
                   : cl_part_add_nested(emit->part, style, span->start, span->stop, 0, emit->owner);
@@ -151,12 +125,7 @@ static void add_arrivals(const emitter *emit)
     }
 }
 
-static int64_t waiting_since(const emitter *emit, const otf2_need *need)
-{
-    return need->first_poll ? emit->location->spans.items[need->first_poll].start : need->start;
-}
-
-/* When the need was met, on the location's clock, or CL_NO_TIME if it is dropped. */
+/* When the need was met, or CL_NO_TIME if it is dropped. */
 static int64_t time_met(const emitter *emit, const otf2_need *need)
 {
     const otf2_meeting *meeting = &emit->archive->meetings.items[need->meeting];
@@ -164,18 +133,8 @@ static int64_t time_met(const emitter *emit, const otf2_need *need)
         return CL_NO_TIME;
     if (need->sort == NEED_IDLE)
         return need->stop;
-    int64_t time =
-        otf2_aligned_time(emit->archive, meeting->last) - otf2_offset(emit->archive, emit->number);
-    bool is_probe = need->sort == NEED_PROBE || need->sort == NEED_GUESSED_PROBE;
-    bool must_be_inside = is_probe || need->sort == NEED_RECEIVER;
-    int64_t latest = need->stop;
-    if (is_probe && time != emit->archive->signals.items[meeting->last].time)
-        latest += CLOCK_ERROR_NS;
-    if ((must_be_inside || need->sort == NEED_LOOSE) && time > latest)
-        return CL_NO_TIME;
-    if (must_be_inside && time <= waiting_since(emit, need))
-        return CL_NO_TIME;
-    return CL_MIN(time, need->stop);
+    int64_t time = emit->archive->signals.items[meeting->last].time;
+    return need->sort == NEED_LOOSE && time > need->stop ? CL_NO_TIME : CL_MIN(time, need->stop);
 }
 
 static void add_edge(const emitter *emit, const otf2_need *need, uint32_t item)
@@ -183,8 +142,8 @@ static void add_edge(const emitter *emit, const otf2_need *need, uint32_t item)
     const otf2_archive *archive = emit->archive;
     const otf2_meeting *meeting = &archive->meetings.items[need->meeting];
     otf2_signal signal = archive->signals.items[meeting->last];
-    cl_edge_kind kind = need->sort == NEED_MESSAGE ? CL_EDGE_MESSAGE : CL_EDGE_TRIGGER;
-    if (need->sort == NEED_GUESSED || need->sort == NEED_GUESSED_PROBE || need->sort == NEED_IDLE)
+    cl_edge_kind kind = CL_EDGE_TRIGGER;
+    if (need->sort == NEED_IDLE)
         kind = CL_EDGE_INFERRED;
     else if (item == emit->items.items[0])
         kind = CL_EDGE_LAUNCH;
@@ -202,15 +161,14 @@ static void add_edge(const emitter *emit, const otf2_need *need, uint32_t item)
     cl_part_add_cause(emit->part, cause);
 }
 
-/* Needs that overlap, such as those of one MPI_Waitall, make one wait. Returns how many do so from
+/* Needs that overlap, such as those of one task wait, make one wait. Returns how many do so from
  * `first` on. */
 static size_t count_overlapping(const otf2_location *location, size_t first)
 {
     const otf2_need *needs = location->needs.items;
     size_t end = first + 1;
     while (end < location->needs.count && needs[end].span == needs[first].span &&
-           needs[end].start >= needs[first].start &&
-           (needs[end].start < needs[end - 1].stop || needs[end].first_poll))
+           needs[end].start >= needs[first].start && needs[end].start < needs[end - 1].stop)
         end++;
     return end - first;
 }
@@ -223,25 +181,7 @@ static int64_t time_all_met(const emitter *emit, const otf2_need *needs, size_t 
     return met;
 }
 
-static void set_polls_aside(emitter *emit)
-{
-    const otf2_location *location = emit->location;
-    for (size_t first = 1, count; first < location->needs.count; first += count) {
-        const otf2_need *needs = &location->needs.items[first];
-        count = count_overlapping(location, first);
-        if (!needs->first_poll)
-            continue;
-        if (cl_vec_resize(&emit->is_aside, location->spans.count)) {
-            emit->part->failed = true;
-            return;
-        }
-        int64_t met = time_all_met(emit, needs, count);
-        for (uint32_t span = needs->first_poll; span <= needs->span; span++)
-            emit->is_aside.items[span] = location->spans.items[span].start < met;
-    }
-}
-
-/* If all the needs were met before their call or loop began there is no wait, and the edges go to
+/* If all the needs were met before their call began there is no wait, and the edges go to
  * the call. A member of a meeting always has one, if only of no length, because it arrives from
  * inside the call. */
 static void add_wait(const emitter *emit, const otf2_need *needs, size_t count, uint32_t style)
@@ -249,13 +189,10 @@ static void add_wait(const emitter *emit, const otf2_need *needs, size_t count, 
     int64_t met = time_all_met(emit, needs, count);
     if (met == CL_NO_TIME)
         return;
-    bool ends_loop = needs->first_poll && met > waiting_since(emit, needs);
-    int64_t start = waiting_since(emit, needs);
-    for (size_t i = 0; i < count && !ends_loop; i++)
-        start = CL_MAX(start, needs[i].start);
+    int64_t start = needs[count - 1].start;
     uint32_t item = emit->items.items[needs->span];
     bool has_members = emit->archive->meetings.items[needs->meeting].count > 1;
-    if (has_members || ends_loop || met > emit->location->spans.items[needs->span].start)
+    if (has_members || met > emit->location->spans.items[needs->span].start)
         item = cl_part_add_nested(emit->part, style, start, CL_MAX(start, met), 0, emit->owner);
     for (size_t i = 0; i < count && !emit->part->failed; i++) {
         if (time_met(emit, &needs[i]) != CL_NO_TIME)
@@ -274,6 +211,46 @@ static void add_waits(const emitter *emit)
     }
 }
 
+/* A call that posts several sides shows the first; the table `messages` has them all. */
+static void describe_call(const emitter *emit, uint32_t span, const cl_side *side)
+{
+    cl_part *part = emit->part;
+    uint32_t item = emit->items.items[span];
+    cl_style style = *cl_item_style(part, &part->items.items[item]);
+    style.attributes =
+        otf2_attributes(emit->archive, part, emit->location->spans.items[span].region, side);
+    part->items.items[item].style = cl_part_style(part, style);
+}
+
+static void add_sides(const emitter *emit)
+{
+    cl_part *part = emit->part;
+    const cl_sides *sides = &emit->location->sides;
+    const uint32_t *items = emit->items.items;
+    cl_indexes numbers = {0}; /* of the completions, in the part */
+    part->failed |= cl_vec_resize(&numbers, sides->completions.count + 1) != 0;
+    for (size_t i = 1; i < sides->completions.count && !part->failed; i++) {
+        cl_completion completion = sides->completions.items[i];
+        completion.call = items[completion.call];
+        completion.most_unnamed = emit->archive->names_completions ? 0 : completion.most_unnamed;
+        completion.first_poll = completion.first_poll ? items[completion.first_poll] : 0;
+        numbers.items[i] = cl_part_add_completion(part, completion);
+    }
+    uint32_t described = 0;
+    for (size_t i = 0; i < sides->list.count && !part->failed; i++) {
+        cl_side side = sides->list.items[i];
+        if (side.call == OTF2_CANCELLED)
+            continue;
+        if (side.call && side.call != described)
+            describe_call(emit, described = side.call, &side);
+        side.call = items[side.call];
+        side.done = numbers.items[side.done];
+        side.probe = numbers.items[side.probe];
+        cl_part_add_side(part, side);
+    }
+    cl_vec_free(&numbers);
+}
+
 static void add_timeline(emitter *emit, const char *name)
 {
     cl_part *part = emit->part;
@@ -290,10 +267,10 @@ static void add_timeline(emitter *emit, const char *name)
     emit->owner = is_thread ? key_of_span(part, emit->number, 0) : 0;
     if (!is_thread)
         cl_part_declare(part, &(cl_trait){CL_TRAIT_KERNEL_GROUP, .value = DEVICE_GROUP}, 1);
-    set_polls_aside(emit);
     add_spans(emit, name);
     add_arrivals(emit);
     add_waits(emit);
+    add_sides(emit);
 }
 
 static uint32_t add_counter(const emitter *emit, uint32_t number)
@@ -344,20 +321,6 @@ static void describe_node(const otf2_archive *archive, const otf2_node *node, cl
     cl_buffer_add_text(&json, "}");
     part->details = cl_part_text(part, cl_buffer_text(&json));
     cl_buffer_free(&json);
-    part->offset = node->offset;
-    part->knows_offset = true;
-}
-
-#define TRANSFERS_FROM(start) \
-    {CL_TRAIT_COMMUNICATION, start, CL_KIND_RANGE, .is_part = true, .at_start = true},
-#define TRANSFER_NAMED(name) {CL_TRAIT_COMMUNICATION, name, .kind = CL_KIND_RANGE},
-
-/* Only where a call's wait is known can the rest of it be taken for the transfer. */
-static void declare_messages(cl_part *part)
-{
-    static const cl_trait transfers[] = {CL_MPI_TRANSFERS(TRANSFERS_FROM, TRANSFER_NAMED)};
-    cl_part_declare(part, &(cl_trait){CL_TRAIT_VISIBLE_WAITS, .value = CL_WAITS_FOR_RANKS}, 1);
-    cl_part_declare(part, transfers, CL_COUNT(transfers));
 }
 
 static void declare_tasks(const otf2_archive *archive, cl_part *part)
@@ -388,8 +351,8 @@ static void declare_traits(const otf2_archive *archive, cl_part *part)
     cl_part_declare(part, traits, CL_COUNT(traits));
     if (archive->uses_mpi)
         cl_part_declare(part, mpi, CL_COUNT(mpi));
-    if (archive->receives.count || archive->shares.count || archive->blind_waits.count)
-        declare_messages(part);
+    if (archive->has_rank_waits)
+        cl_part_declare_mpi(part);
     if (archive->uses_openmp)
         cl_part_declare(part, &(cl_trait){CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_OPENMP}, 1);
     declare_tasks(archive, part);
@@ -407,13 +370,13 @@ void otf2_emit(const otf2_archive *archive, cl_part *part)
         emitter emit = {archive, &archive->locations.items[number], number, .part = part};
         const otf2_location *location = emit.location;
         const char *name = otf2_string(archive, location->name);
-        if (location->spans.count > 1 || location->signals.count || location->needs.count)
+        if (location->spans.count > 1 || location->signals.count || location->needs.count ||
+            location->sides.list.count)
             add_timeline(&emit, or_else(name, location->is_thread ? "Thread" : "Stream"));
         otf2_note_gpu_spans(&devices, archive, number, emit.items.items);
         add_samples(&emit);
         cl_map_free(&emit.styles);
         cl_vec_free(&emit.items);
-        cl_vec_free(&emit.is_aside);
     }
     otf2_link_devices(&devices, archive);
 }

@@ -1,53 +1,104 @@
-/* MPI's events: each is one side of a message or a collective, for match.c to join. */
+/* MPI's events: each is one side of a message or a collective, for importer/ranks/ to join. */
 #include "importer/otf2/archive.h"
 
 #ifdef HAVE_OTF2
 #include "importer/otf2/replay.h"
 
-static otf2_end end_of_message(otf2_replay *replay, uint32_t communicator, uint32_t sender,
-                               uint32_t receiver, uint32_t tag)
+/* Later waits start after a posting, or it would seem to depend on them. A device can post nothing
+ * outside its regions, and then gets 0. */
+static uint32_t post(otf2_replay *replay, int64_t time)
 {
-    uint32_t channel =
-        otf2_key(replay->archive, KEY_CHANNEL, sender, otf2_pair(communicator, receiver), tag);
-    return (otf2_end){replay->now, channel, receiver, .location = replay->number};
+    otf2_posting posting = {time, .span = otf2_span_now(replay)};
+    if (!posting.span && !replay->location->is_thread)
+        return 0;
+    otf2_end_loop(replay);
+    replay->active = CL_MAX(replay->active, time + 1);
+    return otf2_add(replay->archive, &replay->postings, posting);
 }
 
-/* Returns its place in `sends`, plus 1. */
-static uint32_t add_send(otf2_replay *replay, uint32_t rank, uint32_t communicator, uint32_t tag)
+static uint32_t post_receive(otf2_replay *replay, int64_t time)
 {
-    otf2_archive *archive = replay->archive;
-    uint32_t node = replay->location->node;
-    uint32_t receiver = otf2_node_of_rank(archive, communicator, rank, node);
-    otf2_end send = end_of_message(replay, communicator, node, receiver, tag);
-    send.signal = otf2_give(replay, 0, replay->now);
-    archive->failed |= cl_vec_push(&archive->sends, send) != 0;
-    return archive->failed ? 0 : (uint32_t)archive->sends.count;
+    uint32_t posting = post(replay, time);
+    if (posting)
+        otf2_take_probe(replay, &replay->postings.items[posting]);
+    return posting;
+}
+
+/* The open call completes something now. */
+static uint32_t complete(otf2_replay *replay)
+{
+    cl_completion call = {CL_MIN(otf2_waiting_since(replay), replay->now), replay->now,
+                          otf2_span_now(replay), .first_poll = otf2_loop_found(replay)};
+    if (!call.call && !replay->location->is_thread)
+        return 0;
+    return otf2_add(replay->archive, &replay->location->sides.completions, call);
+}
+
+/* Returns its place among the location's sides, plus 1. */
+static uint32_t add_side(otf2_replay *replay, cl_side side, uint32_t posting)
+{
+    cl_sides *sides = &replay->location->sides;
+    if (!posting)
+        return 0;
+    const otf2_posting *start = &replay->postings.items[posting];
+    side.posted = start->time;
+    side.call = start->span;
+    side.probe = start->probe;
+    side.is_probe_guessed = start->is_probe_guessed;
+    replay->archive->has_rank_waits |= side.sort != CL_SEND;
+    replay->archive->failed |= cl_vec_push(&sides->list, side) != 0;
+    return replay->archive->failed ? 0 : (uint32_t)sides->list.count;
+}
+
+static int32_t peer_of(const otf2_replay *replay, uint32_t communicator, uint32_t rank)
+{
+    uint32_t node = otf2_node_of_rank(replay->archive, communicator, rank, replay->location->node);
+    return node == OTF2_NO_RANK ? CL_UNSTATED : (int32_t)node;
+}
+
+static int64_t size_of(uint64_t bytes)
+{
+    return bytes <= CL_LARGEST_MESSAGE ? (int64_t)bytes : CL_UNSTATED;
+}
+
+static cl_side message(const otf2_replay *replay, cl_side_sort sort, uint32_t rank,
+                       uint32_t communicator, uint32_t tag, uint64_t bytes)
+{
+    return (cl_side){.sort = (uint8_t)sort,
+                     .communicator = communicator,
+                     .size = size_of(bytes),
+                     .peer = peer_of(replay, communicator, rank),
+                     .tag = tag <= INT32_MAX ? (int32_t)tag : CL_UNSTATED};
 }
 
 static OTF2_CallbackCode on_send(EVENT, uint32_t rank, OTF2_CommRef communicator, uint32_t tag,
-                                 UNUSED uint64_t bytes)
+                                 uint64_t bytes)
 {
     otf2_replay *replay = otf2_advance(context, tick);
     if (replay)
-        replay->sending = add_send(replay, rank, communicator, tag);
+        replay->sending = add_side(replay, message(replay, CL_SEND, rank, communicator, tag, bytes),
+                                   post(replay, replay->now));
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_send_posted(EVENT, uint32_t rank, OTF2_CommRef communicator,
-                                        uint32_t tag, UNUSED uint64_t bytes, uint64_t request)
+                                        uint32_t tag, uint64_t bytes, uint64_t request)
 {
     otf2_replay *replay = otf2_advance(context, tick);
-    if (replay)
-        otf2_put(replay->archive, &replay->send_requests, request,
-                 add_send(replay, rank, communicator, tag));
+    if (!replay)
+        return OTF2_CALLBACK_SUCCESS;
+    cl_side send = message(replay, CL_SEND, rank, communicator, tag, bytes);
+    otf2_put(replay->archive, &replay->send_requests, request,
+             add_side(replay, send, post(replay, replay->now)));
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static void complete_send(otf2_replay *replay, uint32_t place)
 {
-    if (place)
-        replay->archive->sends.items[place - 1].need =
-            otf2_await(replay, 0, otf2_waiting_since(replay), NEED_RECEIVER);
+    if (!place)
+        return;
+    uint32_t done = complete(replay);
+    replay->location->sides.list.items[place - 1].done = done;
 }
 
 static OTF2_CallbackCode on_send_done(EVENT, uint64_t request)
@@ -62,105 +113,97 @@ static OTF2_CallbackCode on_cancelled(EVENT, uint64_t request)
 {
     otf2_replay *replay = otf2_advance(context, tick);
     uint32_t place = replay ? cl_map_get(&replay->send_requests, request) : 0;
-    if (place && !replay->archive->sends.items[place - 1].need)
-        replay->archive->sends.items[place - 1].channel = 0;
+    if (place && !replay->location->sides.list.items[place - 1].done)
+        replay->location->sides.list.items[place - 1].call = OTF2_CANCELLED;
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static void add_receive(otf2_replay *replay, uint32_t rank, uint32_t communicator, uint32_t tag,
-                        uint32_t posting, uint32_t probe)
+static int64_t start_of_call(const otf2_replay *replay)
 {
-    otf2_archive *archive = replay->archive;
-    uint32_t node = replay->location->node;
-    uint32_t sender = otf2_node_of_rank(archive, communicator, rank, node);
-    otf2_end receive = end_of_message(replay, communicator, sender, node, tag);
-    receive.signal = posting;
-    receive.probe = probe;
-    if (posting)
-        receive.posted = archive->signals.items[posting].time;
-    receive.need = otf2_await(replay, 0, otf2_waiting_since(replay), NEED_MESSAGE);
-    archive->failed |= cl_vec_push(&archive->receives, receive) != 0;
+    return CL_MIN(otf2_waiting_since(replay), replay->now);
 }
 
 static OTF2_CallbackCode on_receive(EVENT, uint32_t rank, OTF2_CommRef communicator, uint32_t tag,
-                                    UNUSED uint64_t bytes)
+                                    uint64_t bytes)
 {
     otf2_replay *replay = otf2_advance(context, tick);
     if (!replay)
         return OTF2_CALLBACK_SUCCESS;
-    uint32_t posting = otf2_give(replay, 0, CL_MIN(otf2_waiting_since(replay), replay->now));
-    add_receive(replay, rank, communicator, tag, posting, otf2_take_probe(replay));
+    cl_side receive = message(replay, CL_RECEIVE, rank, communicator, tag, bytes);
+    uint32_t posting = post_receive(replay, start_of_call(replay));
+    receive.done = complete(replay);
+    add_side(replay, receive, posting);
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_posted(EVENT, uint64_t request)
+static OTF2_CallbackCode on_collective_posted(EVENT, uint64_t request)
 {
     otf2_replay *replay = otf2_advance(context, tick);
     if (replay)
-        otf2_put(replay->archive, &replay->requests, request, otf2_give(replay, 0, replay->now));
+        otf2_put(replay->archive, &replay->requests, request, post(replay, replay->now));
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_receive_posted(EVENT, uint64_t request)
 {
-    otf2_replay *replay = context;
-    replay->open_receives++;
-    on_posted(where, tick, position, context, attributes, request);
-    otf2_put(replay->archive, &replay->probed, cl_map_get(&replay->requests, request),
-             otf2_take_probe(replay));
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_receive_done(EVENT, uint32_t rank, OTF2_CommRef communicator,
-                                         uint32_t tag, UNUSED uint64_t bytes, uint64_t request)
-{
     otf2_replay *replay = otf2_advance(context, tick);
     if (replay) {
-        replay->archive->names_completions = true;
-        uint32_t posting = cl_map_get(&replay->requests, request);
-        add_receive(replay, rank, communicator, tag, posting, cl_map_get(&replay->probed, posting));
+        replay->open_receives++;
+        otf2_put(replay->archive, &replay->requests, request, post_receive(replay, replay->now));
     }
     return OTF2_CALLBACK_SUCCESS;
 }
 
-void otf2_add_blind_wait(otf2_replay *replay, otf2_need need, bool takes_many)
+static OTF2_CallbackCode on_receive_done(EVENT, uint32_t rank, OTF2_CommRef communicator,
+                                         uint32_t tag, uint64_t bytes, uint64_t request)
+{
+    otf2_replay *replay = otf2_advance(context, tick);
+    if (!replay)
+        return OTF2_CALLBACK_SUCCESS;
+    replay->archive->names_completions = true;
+    cl_side receive = message(replay, CL_RECEIVE, rank, communicator, tag, bytes);
+    receive.done = complete(replay);
+    uint32_t posting = cl_map_get(&replay->requests, request);
+    add_side(replay, receive, posting ? posting : post(replay, start_of_call(replay)));
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+void otf2_add_blind_wait(otf2_replay *replay, cl_completion call, bool takes_many)
 {
     otf2_archive *archive = replay->archive;
     if (archive->names_completions || !replay->open_receives)
         return;
-    otf2_blind_wait wait = {{need.stop, 0, replay->location->node, .location = replay->number},
-                            takes_many ? replay->open_receives : 1};
-    need.sort = NEED_GUESSED;
-    wait.end.need = otf2_add(archive, &replay->location->needs, need);
-    archive->failed |= cl_vec_push(&archive->blind_waits, wait) != 0;
+    call.most_unnamed = takes_many ? replay->open_receives : 1;
+    archive->has_rank_waits = true;
+    otf2_add(archive, &replay->location->sides.completions, call);
 }
 
 void otf2_leave_mpi(otf2_replay *replay)
 {
     complete_send(replay, replay->sending);
     otf2_role role = otf2_role_now(replay);
-    otf2_need need = {CL_MIN(replay->active, replay->now), replay->now,
-                      .span = otf2_span_now(replay)};
+    cl_completion call = {CL_MIN(replay->active, replay->now), replay->now,
+                          .call = otf2_span_now(replay)};
     if (role == ROLE_WAIT_ONE || role == ROLE_WAIT_MANY)
-        otf2_add_blind_wait(replay, need, role == ROLE_WAIT_MANY);
+        otf2_add_blind_wait(replay, call, role == ROLE_WAIT_MANY);
 }
 
-static otf2_flow flow_of(OTF2_CollectiveOp operation)
+static cl_flow flow_of(OTF2_CollectiveOp operation)
 {
     switch (operation) {
     case OTF2_COLLECTIVE_OP_BCAST:
     case OTF2_COLLECTIVE_OP_SCATTER:
     case OTF2_COLLECTIVE_OP_SCATTERV:
-        return FLOW_FROM_ROOT;
+        return CL_FLOW_FROM_ROOT;
     case OTF2_COLLECTIVE_OP_GATHER:
     case OTF2_COLLECTIVE_OP_GATHERV:
     case OTF2_COLLECTIVE_OP_REDUCE:
-        return FLOW_TO_ROOT;
+        return CL_FLOW_TO_ROOT;
     case OTF2_COLLECTIVE_OP_SCAN:
     case OTF2_COLLECTIVE_OP_EXSCAN:
-        return FLOW_UPWARDS;
+        return CL_FLOW_UPWARDS;
     default:
-        return FLOW_ALL;
+        return CL_FLOW_ALL;
     }
 }
 
@@ -185,7 +228,7 @@ static bool surely_waits(OTF2_CollectiveOp operation, bool moves_data)
 }
 
 static void add_share(otf2_replay *replay, OTF2_CollectiveOp operation, uint32_t id, uint32_t root,
-                      bool moves_data, uint32_t posting)
+                      uint64_t bytes, uint32_t posting)
 {
     otf2_archive *archive = replay->archive;
     uint32_t number = cl_map_get(&archive->communicator_numbers, id);
@@ -195,31 +238,28 @@ static void add_share(otf2_replay *replay, OTF2_CollectiveOp operation, uint32_t
     uint32_t group = cl_map_get(&archive->group_numbers, communicator->group);
     if (!group || archive->groups.items[group].is_self)
         return;
-    uint32_t node = replay->location->node;
-    bool is_firm = !communicator->is_inter && surely_waits(operation, moves_data);
-    otf2_share share = {.rank = node, .flow = FLOW_ALL};
-    share.end = (otf2_end){
-        archive->signals.items[posting].time,
-        otf2_key(archive, KEY_COMMUNICATOR, 0, id, 0),
-        node,
-        replay->number,
-        posting,
-        .need = otf2_await(replay, 0, otf2_waiting_since(replay), is_firm ? NEED_FIRM : NEED_LOOSE),
-    };
+    cl_side share = {.sort = CL_COLLECTIVE,
+                     .communicator = id,
+                     .size = size_of(bytes),
+                     .peer = CL_UNSTATED,
+                     .done = complete(replay),
+                     .place = replay->location->node};
     if (!communicator->is_inter) {
-        share.rank = cl_map_get(&archive->ranks, otf2_pair(group, node)) - 1;
-        share.size = archive->groups.items[group].count;
-        share.flow = flow_of(operation);
-        share.is_root = otf2_node_of_rank(archive, id, root, node) == node;
+        share.place = cl_map_get(&archive->ranks, otf2_pair(group, replay->location->node)) - 1;
+        share.members = archive->groups.items[group].count;
+        share.flow = (uint8_t)flow_of(operation);
+        share.is_synchronous = surely_waits(operation, bytes != 0);
+        if (share.flow == CL_FLOW_FROM_ROOT || share.flow == CL_FLOW_TO_ROOT)
+            share.peer = peer_of(replay, id, root);
     }
-    archive->failed |= cl_vec_push(&archive->shares, share) != 0;
+    add_side(replay, share, posting);
 }
 
 static OTF2_CallbackCode on_collective_begin(EVENT)
 {
     otf2_replay *replay = otf2_advance(context, tick);
     if (replay)
-        replay->collective = otf2_give(replay, 0, replay->now);
+        replay->collective = post(replay, replay->now);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -229,7 +269,8 @@ static OTF2_CallbackCode on_collective_end(EVENT, OTF2_CollectiveOp operation,
 {
     otf2_replay *replay = otf2_advance(context, tick);
     if (replay) {
-        add_share(replay, operation, communicator, root, sent || received, replay->collective);
+        add_share(replay, operation, communicator, root, sent ? sent : received,
+                  replay->collective);
         replay->collective = 0;
     }
     return OTF2_CALLBACK_SUCCESS;
@@ -241,7 +282,7 @@ static OTF2_CallbackCode on_collective_done(EVENT, OTF2_CollectiveOp operation,
 {
     otf2_replay *replay = otf2_advance(context, tick);
     if (replay)
-        add_share(replay, operation, communicator, root, sent || received,
+        add_share(replay, operation, communicator, root, sent ? sent : received,
                   cl_map_get(&replay->requests, request));
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -257,7 +298,7 @@ void otf2_listen_to_mpi(OTF2_EvtReaderCallbacks *on)
     OTF2_EvtReaderCallbacks_SetMpiIrecvCallback(on, on_receive_done);
     OTF2_EvtReaderCallbacks_SetMpiCollectiveBeginCallback(on, on_collective_begin);
     OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(on, on_collective_end);
-    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(on, on_posted);
+    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(on, on_collective_posted);
     OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(on, on_collective_done);
 }
 #endif

@@ -17,13 +17,6 @@ static bool sniff(const uint8_t *bytes, size_t size)
     return size >= 2 + sizeof magic && bytes[0] == 3 && !memcmp(bytes + 2, magic, sizeof magic);
 }
 
-static void describe(const cl_glossary *glossary, const uint64_t *note, size_t count,
-                     cl_buffer *out)
-{
-    const char *text = count ? cl_look_up(glossary, (cl_term){.first = *note}).text : NULL;
-    cl_buffer_add_text(out, text ? text : "{}");
-}
-
 static void close_archive(void *context)
 {
     otf2_archive *archive = context;
@@ -34,6 +27,8 @@ static void close_archive(void *context)
         cl_vec_free(&location->spans);
         cl_vec_free(&location->needs);
         cl_vec_free(&location->signals);
+        cl_vec_free(&location->sides.list);
+        cl_vec_free(&location->sides.completions);
         cl_vec_free(&location->samples);
         cl_vec_free(&location->sites);
     }
@@ -61,10 +56,6 @@ static void close_archive(void *context)
     cl_vec_free(&archive->nodes);
     cl_vec_free(&archive->meetings);
     cl_vec_free(&archive->signals);
-    cl_vec_free(&archive->sends);
-    cl_vec_free(&archive->receives);
-    cl_vec_free(&archive->shares);
-    cl_vec_free(&archive->blind_waits);
     cl_warnings_free(&archive->warnings);
     free(archive);
 }
@@ -187,7 +178,7 @@ static int load(const char *anchor, cl_progress *progress, void **loaded, cl_war
 {
     otf2_archive *archive = NULL;
     int status = open_archive(anchor, &archive, error) ||
-                 read_locations(archive, progress, error) || otf2_match(archive, error);
+                 read_locations(archive, progress, error) || otf2_count_signals(archive, error);
     if (!status)
         cl_warnings_gather(warnings, &archive->warnings);
     *loaded = archive;
@@ -209,7 +200,6 @@ const cl_format cl_otf2_format = {
     .name = "otf2",
     .title = "an OTF2 anchor file",
     .sniff = sniff,
-    .describe_name = describe,
-    .describe_attributes = describe,
+    .describe_attributes = otf2_describe,
     .archive = &archive_format,
 };

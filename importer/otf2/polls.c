@@ -12,25 +12,22 @@ enum {
 };
 
 /* Probes that come in a row are matched with receives in order, which is a guess. */
-static void add_probe(otf2_replay *replay, otf2_need need)
+static void add_probe(otf2_replay *replay, cl_completion probe)
 {
     otf2_archive *archive = replay->archive;
     if (replay->probes_taken)
         replay->probes.count = replay->probes_taken = 0;
-    need.sort = NEED_PROBE;
-    uint32_t number = otf2_add(archive, &replay->location->needs, need);
+    uint32_t number = otf2_add(archive, &replay->location->sides.completions, probe);
     archive->failed |= !number || cl_vec_push(&replay->probes, number);
 }
 
-uint32_t otf2_take_probe(otf2_replay *replay)
+void otf2_take_probe(otf2_replay *replay, otf2_posting *posting)
 {
     otf2_end_loop(replay);
     if (replay->probes_taken == replay->probes.count)
-        return 0;
-    uint32_t number = replay->probes.items[replay->probes_taken++];
-    if (replay->probes.count > 1)
-        replay->location->needs.items[number].sort = NEED_GUESSED_PROBE;
-    return number;
+        return;
+    posting->probe = replay->probes.items[replay->probes_taken++];
+    posting->is_probe_guessed = replay->probes.count > 1;
 }
 
 void otf2_end_loop(otf2_replay *replay)
@@ -42,12 +39,12 @@ void otf2_end_loop(otf2_replay *replay)
     if (loop.count < LEAST_POLLS || loop.has_found)
         return;
     const otf2_span *last = &replay->location->spans.items[loop.last];
-    otf2_need need = {last->start, last->stop, loop.last, .first_poll = loop.first};
+    cl_completion call = {last->start, last->stop, loop.last, .first_poll = loop.first};
     otf2_role role = replay->archive->regions.items[last->region].role;
     if (role == ROLE_POLL_PROBE)
-        add_probe(replay, need);
+        add_probe(replay, call);
     else
-        otf2_add_blind_wait(replay, need, role == ROLE_TEST_MANY);
+        otf2_add_blind_wait(replay, call, role == ROLE_TEST_MANY);
 }
 
 void otf2_enter_polls(otf2_replay *replay, otf2_role role)
@@ -82,7 +79,7 @@ void otf2_leave_polls(otf2_replay *replay)
     if (replay->loop.count && (replay->loop.has_found || replay->open.count <= replay->loop.depth))
         otf2_end_loop(replay);
     if (otf2_role_now(replay) == ROLE_PROBE)
-        add_probe(replay, (otf2_need){CL_MIN(replay->active, replay->now), replay->now,
-                                      .span = otf2_span_now(replay)});
+        add_probe(replay, (cl_completion){CL_MIN(replay->active, replay->now), replay->now,
+                                          .call = otf2_span_now(replay)});
 }
 #endif

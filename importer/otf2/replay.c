@@ -65,8 +65,9 @@ uint32_t otf2_give(otf2_replay *replay, uint32_t meeting, int64_t time)
 
 uint32_t otf2_await(otf2_replay *replay, uint32_t meeting, int64_t start, otf2_need_sort sort)
 {
-    otf2_need need = {CL_MIN(start, replay->now), replay->now, otf2_span_now(replay), meeting, sort,
-                      otf2_loop_found(replay)};
+    otf2_need need = {CL_MIN(start, replay->now), replay->now, otf2_span_now(replay), meeting,
+                      sort};
+    otf2_end_loop(replay);
     if (!need.span && !replay->location->is_thread)
         return 0;
     return otf2_add(replay->archive, &replay->location->needs, need);
@@ -295,7 +296,7 @@ void otf2_read_events(otf2_archive *archive, uint32_t number)
     location->spans.items[0].stop = replay.now;
     cl_vec_free(&replay.open);
     cl_vec_free(&replay.probes);
-    cl_map_free(&replay.probed);
+    cl_vec_free(&replay.postings);
     cl_vec_free(&replay.teams);
     cl_vec_free(&replay.children);
     cl_map_free(&replay.requests);

@@ -33,6 +33,14 @@ typedef struct {
     bool has_found; /* the last has completed something */
 } otf2_loop;
 
+/* The start of a side, which only a later event describes. */
+typedef struct {
+    int64_t time;
+    uint32_t span;
+    uint32_t probe; /* a completion, or 0 */
+    bool is_probe_guessed;
+} otf2_posting;
+
 typedef struct {
     otf2_archive *archive;
     otf2_location *location;
@@ -42,16 +50,16 @@ typedef struct {
     int64_t first;
     CL_VEC(uint32_t) open; /* spans */
 
-    cl_map requests;        /* from a receive's or a collective's request to its signal */
-    cl_map send_requests;   /* from a send's request to its place in `sends`, plus 1 */
+    CL_VEC(otf2_posting) postings;
+    cl_map requests;        /* from a receive's or a collective's request to its posting */
+    cl_map send_requests;   /* from a send's request to its place among the sides, plus 1 */
     uint32_t open_receives; /* posted, and not seen to end */
-    uint32_t collective;    /* the signal of the collective that has begun, or 0 */
-    uint32_t sending;       /* the open blocking send's place in `sends`, plus 1 */
+    uint32_t collective;    /* the posting of the collective that has begun, or 0 */
+    uint32_t sending;       /* the open blocking send's place among the sides, plus 1 */
 
     otf2_loop loop;
-    cl_indexes probes;   /* the needs of the latest probes that came in a row */
+    cl_indexes probes;   /* the completions of the latest probes that came in a row */
     size_t probes_taken; /* by receives */
-    cl_map probed;       /* from the signal of a receive's posting to its probe */
 
     CL_VEC(otf2_team) teams;
     cl_map team_turns;
@@ -94,9 +102,8 @@ void otf2_leave_mpi(otf2_replay *replay);
 void otf2_leave_threads(otf2_replay *replay);
 void otf2_leave_polls(otf2_replay *replay);
 
-/* mpi.c. Adds the need of a call that may have completed receives, unless the archive names them.
- */
-void otf2_add_blind_wait(otf2_replay *replay, otf2_need need, bool takes_many);
+/* mpi.c. Adds a call that may have completed receives, unless the archive names them. */
+void otf2_add_blind_wait(otf2_replay *replay, cl_completion call, bool takes_many);
 
 /* polls.c. The first is called before a span is added. */
 void otf2_enter_polls(otf2_replay *replay, otf2_role role);
@@ -106,7 +113,7 @@ void otf2_end_loop(otf2_replay *replay);
  * call ends, or 0. */
 uint32_t otf2_loop_found(otf2_replay *replay);
 
-/* For a receive that is being posted: the need of the probe that found its message, or 0. */
-uint32_t otf2_take_probe(otf2_replay *replay);
+/* For a receive that is being posted: notes the probe that found its message, if any did. */
+void otf2_take_probe(otf2_replay *replay, otf2_posting *posting);
 
 #endif

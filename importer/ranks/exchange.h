@@ -1,0 +1,108 @@
+/* exchange.h: the sides of all ranks while they are matched. In order:
+ *   match_messages, group_collectives   find the sides that belong together, and order the clocks
+ *   align_clocks
+ *   join_collectives, guess_receives    say who waits for whom, which takes the aligned times
+ * When memory runs out, `failed` is set. */
+#ifndef CRITLINE_IMPORTER_RANKS_EXCHANGE_H
+#define CRITLINE_IMPORTER_RANKS_EXCHANGE_H
+
+#include "analysis/machine/clock.h"
+#include "importer/ranks/ranks.h"
+
+/* A side of any rank. */
+typedef struct {
+    uint32_t rank;  /* a position in the exchange's `ranks` */
+    uint32_t index; /* in that one's list */
+} ranks_place;
+
+/* What matching has found of a side. */
+typedef struct {
+    int64_t awaited_at;  /* when the last side that it needs was posted, on that one's clock */
+    ranks_place awaited; /* that side, if `awaits` */
+    uint32_t meeting;    /* from 1, if several sides of its collective are needed; else 0 */
+    uint32_t absent;
+    bool awaits;
+    bool is_awaited; /* by itself, or as one of the meeting */
+    bool is_guessed;
+} ranks_outcome;
+
+typedef struct {
+    cl_part *part;
+    CL_VEC(ranks_outcome) outcomes; /* by side */
+    uint32_t job;                   /* numbered from 1 */
+    int32_t number;                 /* within its job */
+    int64_t offset;
+} ranks_rank;
+
+/* A side with what it is sorted by. */
+typedef struct {
+    uint32_t channel; /* a communicator or, for a message, that with both ranks and the tag */
+    uint32_t turn;    /* of a collective, once that is known */
+    int64_t posted;
+    ranks_place place;
+} ranks_entry;
+
+typedef CL_VEC(ranks_entry) ranks_entries;
+
+struct cl_exchange {
+    CL_VEC(ranks_rank) ranks;
+    cl_map positions; /* by job and number, each plus 1 */
+    cl_intern channels;
+    cl_warnings *warnings;
+    ranks_entries unreceived;  /* sends */
+    ranks_entries collectives; /* by channel and turn, after ranks_group_collectives */
+    int64_t unmatched;         /* messages of which one end is missing from a log */
+    uint32_t meeting_count;
+    cl_map link_numbers;
+    CL_VEC(cl_clock_link) links; /* the least latency from rank to rank */
+    bool any_early;
+    bool failed;
+};
+
+static inline cl_side *ranks_side(const cl_exchange *exchange, ranks_place place)
+{
+    return &exchange->ranks.items[place.rank].part->sides.list.items[place.index];
+}
+
+static inline ranks_outcome *ranks_outcome_of(const cl_exchange *exchange, ranks_place place)
+{
+    return &exchange->ranks.items[place.rank].outcomes.items[place.index];
+}
+
+/* NULL if the side was never completed. */
+static inline const cl_completion *ranks_completion(const cl_exchange *exchange, ranks_place place)
+{
+    uint32_t done = ranks_side(exchange, place)->done;
+    return done ? &exchange->ranks.items[place.rank].part->sides.completions.items[done] : NULL;
+}
+
+static inline int64_t ranks_aligned_posting(const cl_exchange *exchange, ranks_place place)
+{
+    return ranks_side(exchange, place)->posted + exchange->ranks.items[place.rank].offset;
+}
+
+/* exchange.c. The rank with this number in the job of the one at `position`, or NULL. */
+const ranks_rank *ranks_peer(const cl_exchange *exchange, uint32_t position, int32_t number);
+
+/* Lists the sides of a sort, by channel, rank and posting. */
+void ranks_list(cl_exchange *exchange, cl_side_sort sort, ranks_entries *entries);
+void ranks_await(cl_exchange *exchange, ranks_place waiter, ranks_place awaited);
+
+/* messages.c */
+void ranks_match_messages(cl_exchange *exchange);
+void ranks_guess_receives(cl_exchange *exchange);
+
+/* collectives.c */
+void ranks_group_collectives(cl_exchange *exchange);
+void ranks_join_collectives(cl_exchange *exchange);
+
+/* windows.c. Gives each of `own` the turn of the one of `known` that it belongs with, or leaves it
+ * 0. Each list is one rank's collectives on a communicator, in order. */
+void ranks_pair_windows(cl_exchange *exchange, const ranks_entry *known, size_t known_count,
+                        ranks_entry *own, size_t own_count);
+
+/* clocks.c. The first notes that `later` cannot have ended before `earlier` was posted. */
+void ranks_order_clocks(cl_exchange *exchange, ranks_place earlier, ranks_place later);
+int ranks_align_clocks(cl_exchange *exchange, cl_error *error);
+
+#endif

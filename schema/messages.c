@@ -1,0 +1,74 @@
+#include "schema/messages.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "schema/reader.h"
+
+static const char *const sort_names[CL_SIDE_SORTS] = {"send", "receive", "collective"};
+
+const char *cl_side_sort_name(cl_side_sort sort)
+{
+    assert(sort < CL_SIDE_SORTS);
+    return sort_names[sort];
+}
+
+static cl_side_sort sort_named(const char *name)
+{
+    cl_side_sort sort = 0;
+    while (sort < CL_SIDE_SORTS && strcmp(name, sort_names[sort]) != 0)
+        sort++;
+    return sort;
+}
+
+/* CL_UNSTATED for null, and for a number that is out of range. */
+static int64_t stated(sqlite3_stmt *row, int column, int64_t most)
+{
+    int64_t value = sqlite3_column_int64(row, column);
+    bool is_stated = sqlite3_column_type(row, column) == SQLITE_INTEGER;
+    return is_stated && value >= 0 && value <= most ? value : CL_UNSTATED;
+}
+
+static bool is_interval(const cl_profile *profile, int64_t id)
+{
+    const cl_node *node = id > 0 ? cl_profile_node(profile, cl_id_node(id)) : NULL;
+    return node && cl_id_index(id) && cl_id_index(id) <= node->tracked_count;
+}
+
+int cl_messages_visit(cl_reader *reader, int64_t first_id, int64_t last_id,
+                      cl_message_visitor *visit, void *context, cl_error *error)
+{
+    const cl_profile *profile = cl_reader_profile(reader);
+    if (sqlite3_table_column_metadata(reader->database, NULL, "messages", NULL, NULL, NULL, NULL,
+                                      NULL, NULL))
+        return 0;
+    sqlite3_stmt *row = cl_reader_statement(
+        reader,
+        "SELECT interval_id, done_id, communicator, size, peer, tag, absent, sort FROM messages"
+        " WHERE interval_id BETWEEN ?1 AND ?2 ORDER BY interval_id, position",
+        error);
+    if (!row)
+        return -1;
+    sqlite3_bind_int64(row, 1, first_id);
+    sqlite3_bind_int64(row, 2, last_id);
+    int found;
+    while ((found = cl_reader_step(reader, row, error)) > 0) {
+        cl_message_row message = {
+            .interval_id = sqlite3_column_int64(row, 0),
+            .done_id = sqlite3_column_int64(row, 1),
+            .communicator = sqlite3_column_int64(row, 2),
+            .size = stated(row, 3, CL_LARGEST_MESSAGE),
+            .peer = (int32_t)stated(row, 4, CL_MAX_NODES - 1),
+            .tag = (int32_t)stated(row, 5, INT32_MAX),
+            .absent = (uint32_t)CL_MAX(stated(row, 6, INT32_MAX), 0),
+            .sort = sort_named(cl_sql_text(row, 7)),
+        };
+        if (message.sort == CL_SIDE_SORTS || !is_interval(profile, message.interval_id) ||
+            (message.done_id && !is_interval(profile, message.done_id)))
+            return cl_fail_damaged(error, profile->path);
+        cl_visit verdict = visit(context, &message);
+        if (verdict != CL_CONTINUE)
+            return verdict == CL_STOP ? 0 : -1;
+    }
+    return found;
+}

@@ -26,6 +26,7 @@ typedef struct {
     size_t link_count;
     node_state *nodes;
     size_t node_count;
+    int64_t longest_transit;
 } problem;
 
 static int64_t latency_of(const cl_clock_link *link)
@@ -84,6 +85,7 @@ static void centre(const problem *clocks, int64_t *offsets)
     for (size_t i = 0; i < clocks->link_count; i++) {
         const cl_clock_link *link = &clocks->links[i];
         int64_t latency = latency_of(link) + offsets[link->receiver] - offsets[link->sender];
+        latency = CL_MIN(latency, clocks->longest_transit);
         nodes[link->receiver].least_in = CL_MIN(nodes[link->receiver].least_in, latency);
         nodes[link->sender].least_out = CL_MIN(nodes[link->sender].least_out, latency);
     }
@@ -115,8 +117,8 @@ static void solve(const problem *clocks, int64_t worst, int64_t *offsets)
         offsets[i] -= offsets[0];
 }
 
-int cl_clock_solve(const cl_clock_link *links, size_t link_count, int64_t *offsets,
-                   size_t node_count, cl_error *error)
+int cl_clock_solve(const cl_clock_link *links, size_t link_count, int64_t longest_transit,
+                   int64_t *offsets, size_t node_count, cl_error *error)
 {
     int64_t worst = 0;
     for (size_t i = 0; i < link_count; i++)
@@ -125,7 +127,8 @@ int cl_clock_solve(const cl_clock_link *links, size_t link_count, int64_t *offse
         offsets[i] = 0;
     if (!worst || !node_count)
         return 0;
-    problem clocks = {links, link_count, calloc(node_count, sizeof *clocks.nodes), node_count};
+    problem clocks = {links, link_count, calloc(node_count, sizeof *clocks.nodes), node_count,
+                      longest_transit};
     if (!clocks.nodes)
         return cl_fail_memory(error);
     solve(&clocks, worst, offsets);

@@ -15,8 +15,9 @@ typedef struct {
 } cl_clock_link;
 
 /* Finds the offsets that make the worst violation least. Clocks that already agree with every
- * message are left alone; else the first node's offset is 0. */
-int cl_clock_solve(const cl_clock_link *links, size_t link_count, int64_t *offsets,
-                   size_t node_count, cl_error *error);
+ * message are left alone; else the first node's offset is 0. A link that is slower than
+ * `longest_transit` is taken to have waited for its receiver, and pulls no clock towards it. */
+int cl_clock_solve(const cl_clock_link *links, size_t link_count, int64_t longest_transit,
+                   int64_t *offsets, size_t node_count, cl_error *error);
 
 #endif

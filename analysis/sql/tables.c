@@ -116,6 +116,7 @@ static const struct {
      "the source line of each interval that has one, as source_line(id) gives it"},
     {"dependencies", "edges from cause to effect"},
     {"tracks", "nodes, groups, processors, memories and channels"},
+    {"messages", "each rank's side of a message or a collective"},
     {"intervals", "the same intervals in stored time, with more columns"},
     {"names", "the names of the intervals"},
     {"named_facts", "only the passes' numbers: quicker than metadata"},
@@ -154,8 +155,13 @@ json_t *cl_query_schema(const cl_profile *profile, cl_error *error)
 {
     sqlite3 *database = NULL;
     json_t *list = cl_query_connect(profile, NULL, &database, error) ? NULL : json_array();
-    for (size_t i = 0; list && i < CL_COUNT(tables); i++)
-        list = cl_json_append(list, describe_table(database, tables[i].name, tables[i].summary));
+    for (size_t i = 0; list && i < CL_COUNT(tables); i++) {
+        json_t *table = describe_table(database, tables[i].name, tables[i].summary);
+        if (table && !json_array_size(json_object_get(table, "columns")))
+            json_decref(table); /* only some profiles have it */
+        else
+            list = cl_json_append(list, table);
+    }
     for (const cl_pass *const *pass = cl_passes; *pass; pass++) {
         for (size_t i = 0; list && i < CL_MAX_PASS_TABLES; i++) {
             const cl_result_table *table = (*pass)->tables[i];

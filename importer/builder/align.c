@@ -102,8 +102,8 @@ int cl_align_clocks(cl_build *build, cl_error *error)
     for (size_t i = 0; i < build->node_count && aligns; i++)
         offsets[i] = build->nodes[i].part.offset;
     if (aligns && !build->nodes->part.knows_offset)
-        status =
-            cl_clock_solve(found.links.items, found.links.count, offsets, build->node_count, error);
+        status = cl_clock_solve(found.links.items, found.links.count, INT64_MAX, offsets,
+                                build->node_count, error);
     if (!status && found.links.count)
         report(build, offsets);
     for (size_t i = 0; i < build->node_count && !status; i++)

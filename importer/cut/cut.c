@@ -80,7 +80,7 @@ static int copy_clock_report(cl_cut *cut)
 static int read_parts(cl_cut *cut)
 {
     bool failed = cl_cut_tracks(cut) || cl_cut_intervals(cut) || cl_cut_causes(cut) ||
-                  cl_cut_metadata(cut) || copy_clock_report(cut) ||
+                  cl_cut_metadata(cut) || cl_cut_messages(cut) || copy_clock_report(cut) ||
                   cl_profile_check_unchanged(cut->profile, cut->error);
     add_warnings(cut);
     cl_vec_free(&cut->lanes);

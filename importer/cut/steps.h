@@ -55,5 +55,6 @@ int cl_cut_tracks(cl_cut *cut); /* and nodes, counters and the list of lanes */
 int cl_cut_intervals(cl_cut *cut);
 int cl_cut_causes(cl_cut *cut);   /* edges and events */
 int cl_cut_metadata(cl_cut *cut); /* operations and attributes */
+int cl_cut_messages(cl_cut *cut);
 
 #endif

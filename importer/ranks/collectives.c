@@ -122,6 +122,16 @@ static const ranks_entry *hub_of(const cl_exchange *exchange, const ranks_entry 
     return has_root ? NULL : hub;
 }
 
+static void compare_exits(cl_exchange *exchange, const ranks_entry *members, size_t count,
+                          const ranks_entry *hub)
+{
+    ranks_place first = members->place;
+    for (size_t i = 1; i < count; i++)
+        first = members[i].place.rank < first.rank ? members[i].place : first;
+    for (size_t i = 0; i < count; i++)
+        ranks_compare_exits(exchange, first, members[i].place, time_inside(exchange, hub->place));
+}
+
 static void order_members(cl_exchange *exchange, const ranks_entry *members, size_t count)
 {
     cl_flow flow = flow_of(exchange, members);
@@ -132,6 +142,8 @@ static void order_members(cl_exchange *exchange, const ranks_entry *members, siz
         if (flow != CL_FLOW_FROM_ROOT && ranks_side(exchange, hub->place)->is_synchronous)
             ranks_order_clocks(exchange, members[i].place, hub->place);
     }
+    if (flow == CL_FLOW_ALL && ranks_side(exchange, hub->place)->is_synchronous)
+        compare_exits(exchange, members, count, hub);
 }
 
 void ranks_group_collectives(cl_exchange *exchange)

@@ -130,8 +130,10 @@ void cl_exchange_free(cl_exchange *exchange)
 {
     if (!exchange)
         return;
-    for (size_t i = 0; i < exchange->ranks.count; i++)
+    for (size_t i = 0; i < exchange->ranks.count; i++) {
         cl_vec_free(&exchange->ranks.items[i].outcomes);
+        cl_vec_free(&exchange->ranks.items[i].exits);
+    }
     cl_vec_free(&exchange->ranks);
     cl_map_free(&exchange->positions);
     free_scratch(exchange);

@@ -26,12 +26,20 @@ typedef struct {
     bool is_guessed;
 } ranks_outcome;
 
+/* How a rank left a collective, beside another member. */
+typedef struct {
+    int64_t lead;   /* the other's end less its own, by their own clocks */
+    int64_t inside; /* the least time that any member spent in it */
+} ranks_exit;
+
 typedef struct {
     cl_part *part;
     CL_VEC(ranks_outcome) outcomes; /* by side */
     uint32_t job;                   /* numbered from 1 */
     int32_t number;                 /* within its job */
     int64_t offset;
+    CL_VEC(ranks_exit) exits;
+    uint32_t compared_with; /* the earlier position that the exits are about */
 } ranks_rank;
 
 /* A side with what it is sorted by. */
@@ -101,8 +109,14 @@ void ranks_join_collectives(cl_exchange *exchange);
 void ranks_pair_windows(cl_exchange *exchange, const ranks_entry *known, size_t known_count,
                         ranks_entry *own, size_t own_count);
 
-/* clocks.c. The first notes that `later` cannot have ended before `earlier` was posted. */
+/* clocks.c. The first notes that `later` cannot have ended before `earlier` was posted. The second
+ * notes that two members left one collective, which took the last to come `inside` so long. */
 void ranks_order_clocks(cl_exchange *exchange, ranks_place earlier, ranks_place later);
+void ranks_compare_exits(cl_exchange *exchange, ranks_place first, ranks_place other,
+                         int64_t inside);
 int ranks_align_clocks(cl_exchange *exchange, cl_error *error);
+
+/* windows.c. It sorts the times, of which there must be some. */
+int64_t ranks_median(int64_t *times, size_t count);
 
 #endif

@@ -11,7 +11,7 @@ enum {
     MOST_SHIFT = 64,     /* how many one log may begin before the other */
     TRIED_STARTS = 3,    /* since a log's first collective may be missing from the other */
     FEWEST_TO_MOVE = 3,  /* fewer pairs are no evidence against the clocks */
-    NOISE_NS = 50000,    /* ends that are this close agree as well as any */
+    NOISE_NS = 20000,    /* ends that are this close agree as well as any */
 };
 
 typedef struct {
@@ -82,7 +82,7 @@ static int compare_times(const void *left, const void *right)
     return CL_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-static int64_t median_of(int64_t *times, size_t count)
+int64_t ranks_median(int64_t *times, size_t count)
 {
     qsort(times, count, sizeof *times, compare_times);
     return times[count / 2];
@@ -102,10 +102,10 @@ static fit try_difference(spans known, spans own, int64_t difference)
     }
     if (!found.pairs)
         return found;
-    found.difference = median_of(gaps, found.pairs);
+    found.difference = ranks_median(gaps, found.pairs);
     for (size_t i = 0; i < found.pairs; i++)
         gaps[i] = llabs(gaps[i] - found.difference);
-    found.spread = median_of(gaps, found.pairs);
+    found.spread = ranks_median(gaps, found.pairs);
     return found;
 }
 
@@ -142,7 +142,7 @@ static int64_t find_difference(spans known, spans own)
     const fit *best = NULL;
     for (const fit *own_fit = fits; own_fit < fits + count; own_fit++) {
         bool agrees =
-            2 * own_fit->pairs > most_pairs && own_fit->spread / 3 <= least_spread + NOISE_NS;
+            2 * own_fit->pairs > most_pairs && own_fit->spread <= 2 * least_spread + NOISE_NS;
         if (agrees && (!best || llabs(own_fit->difference) < llabs(best->difference)))
             best = own_fit;
     }

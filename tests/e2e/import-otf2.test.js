@@ -30,7 +30,7 @@ function printed(anchor) {
     );
     const ns = (tick) => ((BigInt(tick) - BigInt(clock[2])) * 1_000_000_000n) / BigInt(clock[1]);
     const open = {};
-    const found = { regions: [], metrics: new Set(), messages: 0 };
+    const found = { regions: [], metrics: new Set(), messages: 0, sends: [] };
     for (const line of output('otf2-print', [anchor]).split('\n')) {
         const [event, location, tick] = line.split(/ +/);
         const name = line.match(/Region: "(.*)"/)?.[1];
@@ -41,6 +41,8 @@ function printed(anchor) {
         for (const left of depth < 0 ? [] : stack.splice(depth))
             found.regions.push(`${left.name} ${left.start} ${ns(tick)}`);
         if (event === 'MPI_RECV' || event === 'MPI_IRECV') found.messages++;
+        const sent = line.match(/^MPI_I?SEND .*<(\d+)>, Tag: (\d+), Length: (\d+)/);
+        if (sent) found.sends.push(sent.slice(1).join(' '));
         if (event !== 'METRIC') continue;
         for (const [, id] of line.matchAll(/<(\d+)>;/g)) found.metrics.add(`${location} ${id}`);
     }
@@ -49,7 +51,7 @@ function printed(anchor) {
 
 function assertAgrees(folder, anchor) {
     const profile = importRun([folder]);
-    const { regions, metrics, messages } = printed(path.join(folder, anchor));
+    const { regions, metrics, messages, sends } = printed(path.join(folder, anchor));
     const ours = column(
         profile,
         `SELECT n.name || ' ' || i.start_ns || ' ' || i.stop_ns
@@ -60,6 +62,10 @@ function assertAgrees(folder, anchor) {
     const count = (from) => queryValue(profile, `SELECT count(*) FROM ${from}`);
     assert.equal(count(`tracks WHERE kind = 'counter'`), metrics.size);
     assert.equal(count(`dependencies WHERE kind = 'message'`), messages);
+    if (sends.length) {
+        const sql = `SELECT communicator || ' ' || tag || ' ' || size FROM messages WHERE sort = 'send'`;
+        assert.deepEqual(column(profile, sql).sort(), sends.sort());
+    }
     assertSound(profile);
     return profile;
 }
@@ -73,6 +79,22 @@ for (const name of ['pingpong-papi', 'sst-mpi10', 'mi300-metrics']) {
         );
     });
 }
+
+test('a call shows its message, and a cut keeps its row', needsShared, () => {
+    const profile = importRun([path.join(shared, 'traces/otf2/sst-mpi10')]);
+    const cut = path.join(tempFolder(), 'cut.db');
+    assert.equal(run(['export', profile, '--nodes', '1', '-o', cut]).status, 0);
+    for (const file of [profile, cut]) {
+        const first = `FROM messages WHERE interval_id >> 32 = 1 AND sort = 'send' LIMIT 1`;
+        const sent = { peer: 2, tag: 0, communicator: 0, size: 4 };
+        assert.deepEqual(query(file, `SELECT peer, tag, communicator, size ${first}`), [sent]);
+        const shown = query(
+            file,
+            `SELECT key, value FROM metadata WHERE interval_id = (SELECT interval_id ${first})`,
+        );
+        assert.deepEqual(Object.fromEntries(shown.map((row) => [row.key, row.value])), sent);
+    }
+});
 
 /** The path's steps of 40 ms or more: their track, and their length to the nearest 50 ms. */
 function longSteps(profile) {

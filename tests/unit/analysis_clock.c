@@ -42,7 +42,8 @@ Test(clock, the_worst_violation_is_the_least_that_any_offsets_give)
                 links[count++] = link;
         }
         int64_t offsets[MOST_NODES];
-        check(!cl_clock_solve(links, count, offsets, MOST_NODES, &test_error), "it failed");
+        check(!cl_clock_solve(links, count, INT64_MAX, offsets, MOST_NODES, &test_error),
+              "it failed");
         check(!offsets[0] && violation(links, count, offsets) == least_violation(links, count),
               "trial %d leaves %" PRId64, trial, violation(links, count, offsets));
     }
@@ -52,7 +53,7 @@ Test(clock, clocks_that_agree_with_every_message_are_left_alone)
 {
     const cl_clock_link links[] = {{0, 1, 0}, {1, 0, 900}};
     int64_t offsets[] = {7, 7};
-    assert_ok(cl_clock_solve(links, CL_COUNT(links), offsets, 2, &test_error));
+    assert_ok(cl_clock_solve(links, CL_COUNT(links), INT64_MAX, offsets, 2, &test_error));
     cr_assert(offsets[0] == 0 && offsets[1] == 0);
 }
 
@@ -70,6 +71,6 @@ Test(clock, a_large_ring_of_skewed_clocks_is_left_with_no_violation)
         links[2 * i] = (cl_clock_link){i, next, LATENCY + skews[next] - skews[i]};
         links[2 * i + 1] = (cl_clock_link){next, i, LATENCY + skews[i] - skews[next]};
     }
-    assert_ok(cl_clock_solve(links, CL_COUNT(links), offsets, NODES, &test_error));
+    assert_ok(cl_clock_solve(links, CL_COUNT(links), INT64_MAX, offsets, NODES, &test_error));
     cr_assert_eq(violation(links, CL_COUNT(links), offsets), 0);
 }

@@ -1,0 +1,159 @@
+/* The class of a wait, and what it was for. */
+#include "analysis/ranks/waits.h"
+
+#include <assert.h>
+#include <string.h>
+
+#define CLASS_TEXT(name, text) text,
+const char *const cl_wait_class_words[CL_WAIT_CLASS_COUNT] = {CL_WAIT_CLASSES(CLASS_TEXT)};
+
+/* Edges do not say what sort of call they join, so its name has to. */
+enum {
+    IS_READ = 1,
+    SAYS_BARRIER = 2,
+    SAYS_COLLECTIVE = 4,
+    SAYS_SEND = 8,
+    SAYS_RECEIVE = 16,
+    SAYS_PROBE = 32,
+    SAYS_LOCK = 64,
+    SAYS_DEVICE = 128,
+};
+
+static const struct {
+    const char *word;
+    uint32_t hint;
+} words[] = {
+    {"barrier", SAYS_BARRIER},
+    {"bcast", SAYS_COLLECTIVE},
+    {"broadcast", SAYS_COLLECTIVE},
+    {"reduce", SAYS_COLLECTIVE},
+    {"gather", SAYS_COLLECTIVE},
+    {"scatter", SAYS_COLLECTIVE},
+    {"alltoall", SAYS_COLLECTIVE},
+    {"all_to_all", SAYS_COLLECTIVE},
+    {"scan", SAYS_COLLECTIVE},
+    {"MPI_Comm_", SAYS_COLLECTIVE},
+    {"MPI_Init", SAYS_COLLECTIVE},
+    {"MPI_Finalize", SAYS_COLLECTIVE},
+    {"send", SAYS_SEND},
+    {"recv", SAYS_RECEIVE},
+    {"probe", SAYS_PROBE},
+    {"_lock", SAYS_LOCK},
+    {" lock", SAYS_LOCK},
+    {"critical", SAYS_LOCK},
+    {"for device", SAYS_DEVICE},
+    {"on device", SAYS_DEVICE},
+};
+
+void cl_waits_init(cl_waits *waits, cl_subjects *subjects)
+{
+    *waits = (cl_waits){.subjects = subjects};
+    cl_gate_init(&waits->gate, subjects->names->graph);
+}
+
+void cl_waits_free(cl_waits *waits)
+{
+    cl_gate_free(&waits->gate);
+    cl_map_free(&waits->hints);
+    cl_vec_free(&waits->steps);
+    cl_vec_free(&waits->causes);
+}
+
+static uint32_t hints_of(cl_waits *waits, cl_vertex_slot slot)
+{
+    cl_graph *graph = waits->subjects->names->graph;
+    const cl_vertex *vertex = cl_vertex_at(graph, slot);
+    uint64_t key = (uint64_t)cl_id(cl_id_node(vertex->id), vertex->name);
+    uint32_t hints = slot ? cl_map_get(&waits->hints, key) : IS_READ;
+    if (hints)
+        return hints;
+    const char *name = cl_vertex_name(graph, slot);
+    for (size_t i = 0; i < CL_COUNT(words); i++)
+        hints |= strcasestr(name, words[i].word) ? words[i].hint : 0;
+    cl_graph_allocated(graph, cl_map_put(&waits->hints, key, hints | IS_READ));
+    return hints | IS_READ;
+}
+
+/* The link that came last, but for the waiter's own running and its processor. */
+static const cl_link *awaited_link(const cl_gate *gate)
+{
+    const cl_link *last = NULL;
+    for (size_t i = 0; i < gate->links.count; i++) {
+        const cl_link *link = &gate->links.items[i];
+        bool is_awaited = link->sort == CL_LINK_LAUNCH || link->sort == CL_LINK_PRECONDITION;
+        if (is_awaited && (!last || link->arrival > last->arrival))
+            last = link;
+    }
+    return last;
+}
+
+static cl_wait_class class_among_ranks(cl_waits *waits, const cl_wait *wait, const cl_link *link)
+{
+    cl_graph *graph = waits->subjects->names->graph;
+    uint32_t own = hints_of(waits, wait->call);
+    uint32_t other = hints_of(waits, wait->awaited_call);
+    if (link && link->sort == CL_LINK_LAUNCH)
+        return CL_WAIT_LATE_SENDER;
+    if ((own | other) & SAYS_BARRIER)
+        return CL_WAIT_BARRIER;
+    if ((own | other) & SAYS_COLLECTIVE ||
+        (link && cl_vertex_at(graph, link->from.slot)->kind == CL_KIND_EVENT))
+        return CL_WAIT_COLLECTIVE;
+    if (!link)
+        return CL_WAIT_UNKNOWN;
+    bool only_sends = (other & (SAYS_SEND | SAYS_RECEIVE)) == SAYS_SEND;
+    bool is_guessed_message = link->is_inferred && !(other & SAYS_RECEIVE);
+    return own & SAYS_PROBE || only_sends || is_guessed_message ? CL_WAIT_LATE_SENDER
+                                                                : CL_WAIT_LATE_RECEIVER;
+}
+
+static cl_wait_class class_among_threads(cl_waits *waits, const cl_wait *wait)
+{
+    cl_graph *graph = waits->subjects->names->graph;
+    /* A task's name is its author's, and says nothing of the waits in it. */
+    bool is_in_call = cl_vertex_at(graph, wait->call)->kind != CL_KIND_TASK;
+    uint32_t own = hints_of(waits, wait->slot);
+    if (!cl_vertex_has_role(graph, wait->slot, CL_TRAIT_SCHEDULING_POINT) && own == IS_READ &&
+        is_in_call)
+        own = hints_of(waits, wait->call);
+    if (own & SAYS_BARRIER)
+        return CL_WAIT_BARRIER;
+    if (own & SAYS_LOCK)
+        return CL_WAIT_LOCK;
+    const cl_vertex *awaited = cl_vertex_at(graph, wait->awaited_call);
+    bool has_tasks = cl_run_uses(&graph->profile->traits, CL_USES_MAPPED_TASKS);
+    if (own & SAYS_DEVICE || awaited->kind == CL_KIND_TARGET_TASK ||
+        (cl_kind_is_device_work(awaited->kind) && !has_tasks))
+        return CL_WAIT_DEVICE;
+    if (!wait->awaited_call)
+        return CL_WAIT_UNKNOWN;
+    return has_tasks || cl_vertex_has_role(graph, wait->slot, CL_TRAIT_SCHEDULING_POINT)
+               ? CL_WAIT_TASK
+               : CL_WAIT_THREAD;
+}
+
+cl_wait cl_wait_read(cl_waits *waits, cl_vertex_slot slot)
+{
+    cl_graph *graph = waits->subjects->names->graph;
+    cl_gate_read(&waits->gate, slot);
+    const cl_vertex *blocked = &waits->gate.vertex;
+    assert(blocked->kind == CL_KIND_BLOCKED || graph->failed);
+    int64_t node = cl_id_node(blocked->id);
+    cl_wait wait = {blocked->start, blocked->stop, slot, blocked->parent, .awaited_node = node};
+    const cl_link *link = awaited_link(&waits->gate);
+    if (link) {
+        wait.awaited_call = link->origin;
+        wait.awaited = cl_link_source(graph, link);
+        wait.awaited_node = cl_id_node(cl_vertex_at(graph, link->origin)->id);
+        wait.is_inferred = link->is_inferred;
+    }
+    bool is_across =
+        wait.awaited_node != node && !cl_run_uses(&graph->profile->traits, CL_USES_MAPPED_TASKS);
+    bool is_for_own_device = !is_across && link && link->origin != wait.call &&
+                             cl_kind_is_device_work(cl_vertex_at(graph, link->origin)->kind);
+    wait.is_for_rank = is_across || (!is_for_own_device &&
+                                     cl_vertex_has_role(graph, wait.call, CL_TRAIT_COMMUNICATION));
+    wait.class = wait.is_for_rank ? class_among_ranks(waits, &wait, link)
+                                  : class_among_threads(waits, &wait);
+    return wait;
+}

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/what_if/typical.h"
+#include "analysis/what_if/what_if.h"
 #include "questions/questions.h"
 #include "questions/text/scope.h"
 #include "questions/text/table.h"
@@ -65,11 +65,6 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
     }
     cl_what_if_request request = {scales.items, scales.count, ask->scope, ask->interval.id};
     json_t *prediction = status ? NULL : cl_what_if(ask->reader, &request, ask->progress, error);
-    if (prediction) {
-        json_t *typical =
-            cl_what_if_typical(ask->reader, &request, prediction, ask->progress, error);
-        prediction = cl_json_extend(prediction, (cl_json_member[]){{"typical", typical}, {0}});
-    }
     cl_vec_free(&scales);
     if (ask->arguments->is_command)
         warn_of_idle_scales(prediction);

@@ -100,6 +100,28 @@ void cl_changes_free(cl_changes *changes)
     cl_targets_free(&changes->targets);
 }
 
+static bool scales_a_gap(const cl_targets *targets, cl_scale_number number)
+{
+    bool does = targets->has_activities;
+    for (cl_gap_reason reason = 0; reason < CL_GAP_COUNT; reason++)
+        does |= targets->of_gap[reason] == number;
+    return does;
+}
+
+cl_estimate cl_change_bounds(const cl_changes *changes, int64_t start, int64_t stop)
+{
+    cl_estimate bounds = {0};
+    for (cl_scale_number number = 1; number <= changes->targets.count && start < stop; number++) {
+        /* Gaps are not listed, so one may be anywhere. */
+        int64_t scaled = scales_a_gap(&changes->targets, number)
+                             ? cl_scope_overlap(&changes->scope, start, stop)
+                             : cl_spans_overlap(&changes->running[number], start, stop);
+        int64_t extra = extra_time(cl_factor_of(&changes->targets, number), scaled);
+        bounds = cl_estimate_add(bounds, (cl_estimate){CL_MIN(extra, 0), 0, CL_MAX(extra, 0)});
+    }
+    return bounds;
+}
+
 /* How long a stretch may have waited for one scale's work. A stall has a known cause, and at most
  * hides a second one: work that ended before the stall did. */
 static int64_t time_awaited(const cl_changes *changes, cl_scale_number number, cl_gap stretch)

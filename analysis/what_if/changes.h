@@ -74,6 +74,10 @@ typedef struct {
 void cl_changes_find(cl_changes *changes, const cl_scale *scales, size_t count);
 void cl_changes_free(cl_changes *changes);
 
+/* The most that the scales can take from the time between two points, and the most that they can
+ * add to it, as `low` and `high`. */
+cl_estimate cl_change_bounds(const cl_changes *changes, int64_t start, int64_t stop);
+
 /* The change in the running from the gate of a point's slot up to the point. */
 cl_estimate cl_change_of_running(cl_changes *changes, cl_point point);
 

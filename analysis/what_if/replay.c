@@ -131,6 +131,8 @@ static void replay_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
     if (found.goes_first)
         replay->goes_first.items[slot] = true;
     count_match(replay, slot, &gate->vertex);
+    for (size_t i = 0; i < CL_MARKS; i++)
+        cl_mark_note(&replay->marks[i], replay->changes->graph, slot, &gate->vertex);
     if (replay->changes->targets.scales_gaps)
         count_gaps(replay, slot, gate);
 }
@@ -145,6 +147,25 @@ static void reach_end(void *context, cl_point end)
     replay->end = is_first ? time : cl_estimate_max(replay->end, time);
 }
 
+static void reach_mark_in(const cl_replay *replay, cl_mark *mark, cl_vertex_slot interval)
+{
+    cl_point point = cl_point_at(replay->changes->graph, interval, mark->time);
+    cl_estimate delay = delay_at(replay, point);
+    bool is_first = !mark->point.slot;
+    if (is_first || delay.likely > mark->delay.likely)
+        mark->point = point;
+    mark->delay = is_first ? delay : cl_estimate_max(mark->delay, delay);
+}
+
+static void reach_mark(const cl_replay *replay, cl_mark *mark)
+{
+    cl_graph *graph = replay->changes->graph;
+    for (size_t i = 0; i < mark->ended.count && cl_graph_rest(graph); i++)
+        reach_mark_in(replay, mark, mark->ended.items[i]);
+    if (!mark->ended.count && mark->started && !graph->failed)
+        reach_mark_in(replay, mark, mark->started);
+}
+
 void cl_replay_run(cl_replay *replay, cl_gate *gate)
 {
     cl_graph *graph = replay->changes->graph;
@@ -153,6 +174,8 @@ void cl_replay_run(cl_replay *replay, cl_gate *gate)
         cl_visit_in_order(gate,
                           (cl_order_visitor){replay_gate, reach_end, replay, replay->chosen_end});
     count_stalls(replay);
+    for (size_t i = 0; i < CL_MARKS; i++)
+        reach_mark(replay, &replay->marks[i]);
 }
 
 void cl_replay_visit_queues(const cl_replay *replay, cl_gate *gate, cl_queue_visitor *visit,
@@ -175,4 +198,6 @@ void cl_replay_free(cl_replay *replay)
     cl_vec_free(&replay->gates);
     cl_vec_free(&replay->goes_first);
     cl_spans_free(&replay->scaled_stalls);
+    for (size_t i = 0; i < CL_MARKS; i++)
+        cl_vec_free(&replay->marks[i].ended);
 }

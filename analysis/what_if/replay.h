@@ -4,7 +4,7 @@
 #ifndef CRITLINE_ANALYSIS_WHAT_IF_REPLAY_H
 #define CRITLINE_ANALYSIS_WHAT_IF_REPLAY_H
 
-#include "analysis/what_if/changes.h"
+#include "analysis/what_if/marks.h"
 
 typedef struct {
     cl_estimate delay;  /* how much later than recorded it opens */
@@ -13,7 +13,8 @@ typedef struct {
 
 typedef struct {
     cl_changes *changes;
-    cl_point chosen_end;            /* with no slot, the end of the application's work */
+    cl_point chosen_end; /* with no slot, the end of the application's work */
+    cl_mark marks[CL_MARKS];
     CL_VEC(cl_replayed_gate) gates; /* by slot */
     CL_VEC(bool) goes_first; /* by slot: a task of the runtime that overtakes the one before it */
     /* By scale number, the intervals and gaps that it names, of those that were replayed. */
@@ -23,7 +24,8 @@ typedef struct {
     cl_point last; /* the end of what ends the predicted run; it has no slot in an empty one */
 } cl_replay;
 
-/* Set the first two fields before this. A failure is left in the graph. */
+/* Set the first two fields, and the times of the marks, before this. A failure is left in the
+ * graph. */
 void cl_replay_run(cl_replay *replay, cl_gate *gate);
 void cl_replay_free(cl_replay *replay);
 

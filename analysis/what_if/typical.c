@@ -4,20 +4,13 @@
 
 #include "analysis/iterations/iterations.h"
 
-/* Steady iterations that follow one another. */
-typedef struct {
-    int64_t first;
-    int64_t count;
-    int64_t start;
-    int64_t stop;
-    int64_t typical; /* the length of one */
-} stretch;
+enum { STEADY_START, STEADY_STOP, LOOP_STOP }; /* the marks */
 
 /* Work overlaps the ends of a stretch, which matters least in the longest one. */
-static stretch longest_stretch(const cl_iterations *iterations, const cl_scope *scope)
+static cl_steady longest_stretch(const cl_iterations *iterations, const cl_scope *scope)
 {
-    stretch longest = {0};
-    stretch current = {0};
+    cl_steady longest = {0};
+    cl_steady current = {0};
     bool holds_all = true;
     for (size_t i = 0; i < iterations->list.count; i++) {
         const cl_iteration *own = &iterations->list.items[i];
@@ -28,60 +21,120 @@ static stretch longest_stretch(const cl_iterations *iterations, const cl_scope *
             continue;
         }
         if (!current.count)
-            current = (stretch){.first = (int64_t)i, .start = own->start};
+            current = (cl_steady){.first = (int64_t)i, .start = own->start};
         current.count++;
         current.stop = own->stop;
         if (current.count > longest.count)
             longest = current;
     }
+    if (longest.stop <= longest.start)
+        return (cl_steady){0};
     /* For the whole loop it is the length that the report gives. */
-    if (longest.count)
-        longest.typical =
-            holds_all ? iterations->median : (longest.stop - longest.start) / longest.count;
+    longest.typical =
+        holds_all ? iterations->median : (longest.stop - longest.start) / longest.count;
+    longest.loop_stop = cl_vec_last(&iterations->list)->stop;
     return longest;
 }
 
-static json_t *length_of_one(const stretch *steady, const json_t *prediction, const char *key)
+int cl_steady_find(const cl_profile *profile, const cl_scope *scope, cl_progress *progress,
+                   cl_steady *steady, cl_error *error)
 {
-    double change = json_number_value(json_object_get(prediction, key)) -
-                    json_number_value(json_object_get(prediction, "recorded_ns"));
-    double factor = fmax(1 + change / (double)(steady->stop - steady->start), 0);
+    cl_iterations iterations;
+    int status = cl_iterations_get(profile, scope, progress, &iterations, error);
+    *steady = status ? (cl_steady){0} : longest_stretch(&iterations, scope);
+    cl_iterations_free(&iterations);
+    return status;
+}
+
+void cl_steady_place_marks(const cl_steady *steady, cl_mark *marks)
+{
+    marks[STEADY_START].time = steady->count ? steady->start : CL_NO_TIME;
+    marks[STEADY_STOP].time = steady->count ? steady->stop : CL_NO_TIME;
+    marks[LOOP_STOP].time = steady->count ? steady->loop_stop : CL_NO_TIME;
+}
+
+static cl_estimate difference(cl_estimate later, cl_estimate earlier)
+{
+    return cl_estimate_add(later, (cl_estimate){-earlier.low, -earlier.likely, -earlier.high});
+}
+
+static int64_t within(int64_t change, cl_estimate bounds)
+{
+    return CL_MAX(CL_MIN(change, bounds.high), bounds.low);
+}
+
+/* The part of a change that the bounds cannot account for, times a share. */
+static int64_t share_beyond(int64_t change, cl_estimate bounds, double share)
+{
+    return llroundl((long double)share * (change - within(change, bounds)));
+}
+
+/* The run's end may move otherwise than the iterations' ends do: work that none of them waits for
+ * may come to end the run, and the range has allowances for the whole run only. Unless scaled work
+ * after the loop accounts for that, the stretch gets as much of it as it has of the scaled work. */
+static cl_estimate share_of_rest(const cl_steady *steady, const cl_changes *changes,
+                                 cl_estimate rest)
+{
+    const cl_profile *profile = changes->graph->profile;
+    cl_estimate own = cl_change_bounds(changes, steady->start, steady->stop);
+    cl_estimate all = cl_change_bounds(changes, profile->start, steady->loop_stop);
+    cl_estimate after = cl_change_bounds(changes, steady->loop_stop, profile->stop);
+    double share =
+        fmin(((double)own.high - (double)own.low) / fmax((double)all.high - (double)all.low, 1), 1);
+    return (cl_estimate){share_beyond(rest.low, after, share),
+                         share_beyond(rest.likely, after, share),
+                         share_beyond(rest.high, after, share)};
+}
+
+cl_estimate cl_steady_change(const cl_steady *steady, const cl_changes *changes,
+                             const cl_mark *marks, cl_estimate end_delay)
+{
+    if (!steady->count)
+        return (cl_estimate){0};
+    if (steady->start == changes->scope.start && steady->stop == changes->scope.stop)
+        return end_delay;
+    cl_estimate change = {0};
+    cl_estimate rest = end_delay;
+    bool are_reached = marks[STEADY_START].point.slot && marks[STEADY_STOP].point.slot &&
+                       marks[LOOP_STOP].point.slot;
+    if (are_reached) {
+        change = difference(marks[STEADY_STOP].delay, marks[STEADY_START].delay);
+        rest = difference(end_delay, marks[LOOP_STOP].delay);
+    }
+    cl_estimate between_marks = change;
+    change = cl_estimate_add(change, share_of_rest(steady, changes, rest));
+    if (are_reached) {
+        /* The rest may also have nothing to do with the loop. */
+        change.low = CL_MIN(change.low, between_marks.likely);
+        change.high = CL_MAX(change.high, between_marks.likely);
+    }
+
+    /* A lead that was won before the stretch may be lost in it, but that is no change of its own.
+     */
+    cl_estimate bounds = cl_change_bounds(changes, steady->start, steady->stop);
+    int64_t likely = within(change.likely, bounds);
+    return (cl_estimate){CL_MIN(within(change.low, bounds), likely), likely,
+                         CL_MAX(within(change.high, bounds), likely)};
+}
+
+static json_t *length_of_one(const cl_steady *steady, int64_t change)
+{
+    double factor = fmax(1 + (double)change / (double)(steady->stop - steady->start), 0);
     return json_integer(llround(fmin(factor * (double)steady->typical, (double)CL_MAX_TIME)));
 }
 
-static json_t *describe(const stretch *steady, const json_t *prediction)
+json_t *cl_steady_json(const cl_steady *steady, cl_estimate change)
 {
+    if (!steady->count)
+        return json_null();
     const cl_json_member members[] = {
         {"recorded_ns", json_integer(steady->typical)},
-        {"predicted_ns", length_of_one(steady, prediction, "predicted_ns")},
-        {"low_ns", length_of_one(steady, prediction, "low_ns")},
-        {"high_ns", length_of_one(steady, prediction, "high_ns")},
+        {"predicted_ns", length_of_one(steady, change.likely)},
+        {"low_ns", length_of_one(steady, change.low)},
+        {"high_ns", length_of_one(steady, change.high)},
         {"first_index", json_integer(steady->first)},
         {"iterations", json_integer(steady->count)},
         {0},
     };
     return cl_json_extend(json_object(), members);
-}
-
-json_t *cl_what_if_typical(cl_reader *reader, const cl_what_if_request *request,
-                           const json_t *whole, cl_progress *progress, cl_error *error)
-{
-    if (request->end_id || !request->count)
-        return json_null();
-    cl_iterations iterations;
-    int status =
-        cl_iterations_get(cl_reader_profile(reader), &request->scope, progress, &iterations, error);
-    stretch steady = status ? (stretch){0} : longest_stretch(&iterations, &request->scope);
-    cl_iterations_free(&iterations);
-    if (steady.stop <= steady.start)
-        return status ? NULL : json_null();
-    if (steady.start == request->scope.start && steady.stop == request->scope.stop)
-        return describe(&steady, whole);
-
-    cl_what_if_request narrowed = *request;
-    narrowed.scope = cl_scope_clamp(&request->scope, steady.start, steady.stop);
-    json_t *prediction = cl_what_if(reader, &narrowed, progress, error);
-    json_t *typical = prediction ? describe(&steady, prediction) : NULL;
-    json_decref(prediction);
-    return typical;
 }

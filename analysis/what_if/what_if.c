@@ -8,6 +8,7 @@
 #include "analysis/what_if/moving/nested_tasks.h"
 #include "analysis/what_if/moving/seats.h"
 #include "analysis/what_if/reasons.h"
+#include "analysis/what_if/typical.h"
 
 typedef struct {
     cl_graph graph;
@@ -20,6 +21,8 @@ typedef struct {
     bool moves_work;
     int64_t saved_in_gaps; /* by the scales, on the recorded path */
     cl_range_widths widths;
+    cl_steady steady;
+    cl_estimate steady_change;
 } prediction;
 
 static cl_visit note_step(void *context, const cl_step *step)
@@ -98,6 +101,10 @@ static void move_work(prediction *run, cl_gate *gate)
     run->last = moved.last;
     run->widths = (cl_range_widths){doubt.high - doubt.low, .moving = moved.widths};
     run->moves_work = true;
+    for (size_t i = 0; i < CL_MARKS; i++) {
+        cl_estimate *delay = &run->replay.marks[i].delay;
+        *delay = cl_estimate_shift(*delay, cl_bounded_time(moved.mark_delays[i] - delay->likely));
+    }
 }
 
 static void allow_for_first_comers(prediction *run)
@@ -152,13 +159,23 @@ static void doubt_overtaking(prediction *run, int64_t end_id)
 
 /* No assumption holds exactly, and a larger change leans on them harder. A third of real reruns
  * miss by more than this part of the change, so no range is narrower. */
-static void allow_for_assumptions(prediction *run)
+static cl_estimate with_margin(cl_estimate change, int64_t length)
 {
     enum { PARTS = 40 };
-    int64_t change = llabs(run->end.likely - run->path.stop);
-    int64_t margin = CL_MIN(change, run->path.stop - run->path.start) / PARTS;
-    run->end.low = CL_MIN(run->end.low, run->end.likely - margin);
-    run->end.high = CL_MAX(run->end.high, run->end.likely + margin);
+    int64_t margin = CL_MIN(llabs(change.likely), length) / PARTS;
+    return (cl_estimate){CL_MIN(change.low, change.likely - margin), change.likely,
+                         CL_MAX(change.high, change.likely + margin)};
+}
+
+static void conclude(prediction *run)
+{
+    cl_estimate change =
+        run->last ? cl_estimate_shift(run->end, -run->path.stop) : (cl_estimate){0};
+    run->steady_change =
+        with_margin(cl_steady_change(&run->steady, &run->changes, run->replay.marks, change),
+                    run->steady.stop - run->steady.start);
+    run->end =
+        cl_estimate_shift(with_margin(change, run->path.stop - run->path.start), run->path.stop);
 }
 
 static void predict(prediction *run, const cl_what_if_request *request)
@@ -169,6 +186,7 @@ static void predict(prediction *run, const cl_what_if_request *request)
     cl_changes_find(&run->changes, request->scales, request->count);
     if (request->end_id)
         run->replay.chosen_end = cl_point_of_subject(graph, request->end_id);
+    cl_steady_place_marks(&run->steady, run->replay.marks);
     cl_gate gate;
     cl_gate_init(&gate, graph);
     cl_replay_run(&run->replay, &gate);
@@ -182,9 +200,7 @@ static void predict(prediction *run, const cl_what_if_request *request)
     allow_for_nested_tasks(run);
     doubt_overtaking(run, request->end_id);
     cl_gate_free(&gate);
-    if (!run->last)
-        run->end = cl_estimate_shift((cl_estimate){0}, run->path.stop);
-    allow_for_assumptions(run);
+    conclude(run);
 }
 
 static json_t *describe_scale(const prediction *run, cl_scale_number number)
@@ -251,6 +267,7 @@ static json_t *make_answer(prediction *run)
         {"within", cl_scope_json(&run->changes.scope, graph->profile)},
         {"scales", scales},
         {"assumptions", list_assumptions(run)},
+        {"typical", cl_steady_json(&run->steady, run->steady_change)},
         {0},
     };
     return cl_json_extend(json_object(), members);
@@ -265,6 +282,9 @@ json_t *cl_what_if(cl_reader *reader, const cl_what_if_request *request, cl_prog
     prediction run = {.changes = {.graph = &run.graph, .doubts = &run.doubts},
                       .replay = {.changes = &run.changes}};
     run.changes.scope = cl_scope_is_whole(&request->scope, profile) ? CL_WHOLE_RUN : request->scope;
+    if (request->count && !request->end_id &&
+        cl_steady_find(profile, &request->scope, progress, &run.steady, error))
+        return NULL;
     json_t *answer = NULL;
     if (!cl_graph_open(&run.graph, reader, progress, error)) {
         read_path(&run, request->end_id);

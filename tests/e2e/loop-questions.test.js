@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { importRun, run } from '../support/critline.js';
-import { needsShared, sharedRun } from '../support/paths.js';
+import { LegionLog } from '../support/legion-log.js';
+import { needsShared, sharedRun, tempFolder } from '../support/paths.js';
 import { MS, serialLoop } from '../support/serial-loop.js';
 
 const json = (...args) => JSON.parse(run([...args, '--json']).stdout);
@@ -27,6 +28,24 @@ test('what-if gives the typical iteration only what it gains itself', () => {
         run(['what-if', loop, '--scale', 'flux=0.5']).stdout,
         /A typical iteration goes from 10.0 ms to 7.00 ms, which is 3.00 ms \(30.0%\) shorter/,
     );
+});
+
+test('a second chain of the loop that the first never waits for still sets its pace', () => {
+    const log = new LegionLog();
+    for (const [name, ms] of Object.entries({ slow: 10, quick: 8 })) {
+        const processor = log.processor();
+        for (let i = 0, before; i < 24; i++) {
+            const times = { start: MS + i * ms * MS, stop: MS + (i + 1) * ms * MS };
+            before = log.task(name, processor, { critical: before?.fevent, ...times });
+        }
+    }
+    const profile = importRun(log.write(tempFolder()));
+    const typical = (scale) =>
+        json('what-if', profile, '--iteration', 'slow', '--scale', scale).typical;
+    assert.equal(typical('slow=0.5').predicted_ns, 8 * MS);
+    assert.equal(typical('slow=0.5').low_ns, 5 * MS);
+    assert.equal(typical('quick=2').predicted_ns, 16 * MS);
+    assert.equal(typical('quick=0.5').predicted_ns, 10 * MS);
 });
 
 test('why and show take the last work of those iterations', () => {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/what_if/moving/queues.h"
 #include "analysis/what_if/moving/schedule.h"
@@ -20,17 +21,27 @@ typedef struct {
 typedef struct {
     cl_finish finish;
     int64_t misfit; /* how far from the recorded end it is with no change */
+    int64_t mark_delays[CL_MARKS];
 } outcome;
+
+/* A change to a play of that length, as the same share of the recorded run. */
+static int64_t in_proportion(const trials *all, int64_t change, int64_t played)
+{
+    long double scaled = played > 0 ? (long double)change * all->length / played : change;
+    return llroundl(fmaxl(fminl(scaled, 4 * CL_MAX_TIME), -4 * CL_MAX_TIME));
+}
 
 static outcome try_policy(trials *all, cl_policy policy)
 {
-    int64_t unchanged = cl_plan_play(&all->plan, policy, false).time - all->start;
-    cl_finish finish = cl_plan_play(&all->plan, policy, true);
-    long double change = (long double)(finish.time - all->start - unchanged);
-    if (unchanged > 0)
-        change = fmaxl(fminl(change * all->length / unchanged, 4 * CL_MAX_TIME), -4 * CL_MAX_TIME);
-    finish.time = cl_bounded_time(all->start + all->length + llroundl(change));
-    return (outcome){finish, llabs(unchanged - all->length)};
+    cl_finish unchanged = cl_plan_play(&all->plan, policy, false);
+    int64_t played = unchanged.time - all->start;
+    outcome found = {cl_plan_play(&all->plan, policy, true), .misfit = llabs(played - all->length)};
+    int64_t change = in_proportion(all, found.finish.time - unchanged.time, played);
+    found.finish.time = cl_bounded_time(all->start + all->length + change);
+    for (size_t i = 0; i < CL_MARKS; i++)
+        found.mark_delays[i] =
+            in_proportion(all, found.finish.marks[i] - unchanged.marks[i], played);
+    return found;
 }
 
 static void allow_for(cl_moved_run *moved, int64_t time, int64_t *width)
@@ -90,6 +101,7 @@ static bool try_policies(trials *all, int64_t unmoved_end)
     outcome likely = try_likely_policy(all, &policy);
     *moved = (cl_moved_run){cl_estimate_shift((cl_estimate){0}, likely.finish.time),
                             .last = likely.finish.top};
+    memcpy(moved->mark_delays, likely.mark_delays, sizeof moved->mark_delays);
     moved->widths.of_processors = all->plan.seating.of_processors;
     /* If it does not fit, something that the plan lacks kept the work in its place, and may do so
      * again. And where a new order only does harm, the program may well keep the old one. */

@@ -19,6 +19,7 @@ typedef struct {
     cl_estimate end;
     cl_vertex_slot last; /* the top-level interval that ends the run */
     cl_moving_widths widths;
+    int64_t mark_delays[CL_MARKS]; /* as predicted */
 } cl_moved_run;
 
 /* Takes a finished replay, and frees its gates. Returns false if no work would move, or on a

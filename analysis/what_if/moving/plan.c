@@ -320,11 +320,16 @@ static void plan_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
                   cl_seating_task_of(&maker->plan->seating, vertex->top));
 }
 
+static cl_plan_end end_at(planner *maker, cl_point point)
+{
+    offset at = offset_of(maker, point);
+    return (cl_plan_end){at.lag, at.moment, cl_vertex_at(maker->graph, point.slot)->top};
+}
+
 static void plan_end(void *context, cl_point end)
 {
     planner *maker = context;
-    offset at = offset_of(maker, end);
-    cl_plan_end goal = {at.lag, at.moment, cl_vertex_at(maker->graph, end.slot)->top};
+    cl_plan_end goal = end_at(maker, end);
     cl_graph_allocated(maker->graph, cl_vec_push(&maker->plan->ends, goal));
 }
 
@@ -358,6 +363,10 @@ void cl_plan_make(cl_plan *plan, const cl_replay *replay, cl_gate *gate)
     if (cl_graph_allocated(graph, status))
         cl_visit_in_order(gate,
                           (cl_order_visitor){plan_gate, plan_end, &maker, replay->chosen_end});
+    for (size_t i = 0; i < CL_MARKS && !graph->failed; i++) {
+        if (replay->marks[i].point.slot)
+            plan->marks[i] = end_at(&maker, replay->marks[i].point);
+    }
     for (size_t i = 1; i < plan->loops.loops.count && !graph->failed; i++)
         cl_loop_measure(&plan->loops, &plan->loops.loops.items[i], changes);
     cl_vec_free(&maker.anchors);

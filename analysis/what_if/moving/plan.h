@@ -39,7 +39,7 @@ typedef struct {
 /* The lag of an arrow that orders two moments, and says nothing of their times. */
 #define CL_NO_LAG ((cl_length){.recorded = -4 * CL_MAX_TIME})
 
-/* The end of a top-level interval that the run waits for. */
+/* A point whose time is wanted, such as the end of a top-level interval that the run waits for. */
 typedef struct {
     cl_length lag;
     uint32_t after; /* a moment */
@@ -52,6 +52,7 @@ typedef struct {
     cl_seating seating;
     cl_loops loops;
     CL_VEC(cl_plan_end) ends;
+    cl_plan_end marks[CL_MARKS]; /* the points of the replay's marks */
     /* By place in the code, another place that takes the same lock, or itself: see cl_plan_lock. */
     CL_VEC(uint32_t) locks;
 } cl_plan;

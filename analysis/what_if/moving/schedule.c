@@ -289,6 +289,12 @@ static void clear_up(play *game)
     cl_vec_free(&game->scratch);
 }
 
+static int64_t time_of(const play *game, const cl_plan_end *end)
+{
+    return cl_bounded_time(game->moments.items[end->after].time +
+                           cl_length_of(end->lag, game->is_changed));
+}
+
 cl_finish cl_plan_play(cl_plan *plan, cl_policy policy, bool is_changed)
 {
     assert(plan->ends.count);
@@ -310,11 +316,12 @@ cl_finish cl_plan_play(cl_plan *plan, cl_policy policy, bool is_changed)
         play_until_idle(&game);
     }
     for (size_t i = 0; i < plan->ends.count && !game.graph->failed; i++) {
-        const cl_plan_end *end = &plan->ends.items[i];
-        int64_t time = game.moments.items[end->after].time + cl_length_of(end->lag, is_changed);
+        int64_t time = time_of(&game, &plan->ends.items[i]);
         if (!i || time > finish.time)
-            finish = (cl_finish){cl_bounded_time(time), end->top};
+            finish = (cl_finish){time, .top = plan->ends.items[i].top};
     }
+    for (size_t i = 0; i < CL_MARKS && !game.graph->failed; i++)
+        finish.marks[i] = time_of(&game, &plan->marks[i]);
     clear_up(&game);
     return finish;
 }

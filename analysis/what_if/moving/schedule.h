@@ -31,7 +31,8 @@ typedef struct {
 
 typedef struct {
     int64_t time;
-    cl_vertex_slot top; /* the interval that ends last */
+    cl_vertex_slot top;      /* the interval that ends last */
+    int64_t marks[CL_MARKS]; /* when it reaches each */
 } cl_finish;
 
 /* The plan must have an end. A failure is left in the graph of its seating. */

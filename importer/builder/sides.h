@@ -31,6 +31,14 @@ typedef enum {
     CL_FLOW_UPWARDS,   /* a scan */
 } cl_flow;
 
+/* What a log says of a collective's members. Unless it names them, times decide who they were,
+ * and `members` is the size of the whole job. */
+typedef enum {
+    CL_GROUP_NAMED,          /* `communicator` stands for one group */
+    CL_GROUP_UNNAMED,        /* it may be the whole job, or any of several groups */
+    CL_GROUP_ONE_OF_SEVERAL, /* the job is known to have several */
+} cl_group_naming;
+
 typedef struct {
     int64_t posted;
     int64_t communicator; /* the same number on all its ranks, from 0 and below 2^53 */
@@ -47,8 +55,9 @@ typedef struct {
     uint32_t turn;      /* from 1, if the log numbers the communicator's collectives; else 0 */
     uint32_t signature; /* in a window, only collectives with the same one are matched */
 
-    uint8_t sort; /* a cl_side_sort */
-    uint8_t flow; /* a cl_flow */
+    uint8_t sort;  /* a cl_side_sort */
+    uint8_t flow;  /* a cl_flow */
+    uint8_t group; /* a cl_group_naming */
 
     /* A send or a collective that cannot end before the other ranks have come. Any other is taken
      * to have waited only if its times allow that. */

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "importer/gpu/collectives.h"
+
 typedef enum {
     OTHER_SPAN,
     OPERATOR,
@@ -14,6 +16,7 @@ typedef enum {
     FILL,
     SYNC,
     ANNOTATION,
+    USER_SPAN,
     WINDOW,
     WAIT
 } span_sort;
@@ -38,6 +41,7 @@ static span_sort sort_of(const chrome_event *event)
         {"Memset", FILL},
         {"cuda_sync", SYNC},
         {"gpu_user_annotation", ANNOTATION},
+        {"user_annotation", USER_SPAN},
         {"overhead", WINDOW},
         {"Trace", WINDOW},
         {"blocked", WAIT},
@@ -52,8 +56,7 @@ static span_sort sort_of(const chrome_event *event)
     return OTHER_SPAN;
 }
 
-/* Returns -1 for an absent argument, which is also what Kineto writes for none. */
-static int64_t argument(const chrome_event *event, const char *key)
+int64_t kineto_argument(const chrome_event *event, const char *key)
 {
     int64_t value;
     return cl_tidy_decimal(cl_tidy_member(event->args, key), 0, &value) ? value : -1;
@@ -64,16 +67,21 @@ static bool name_has(const chrome_event *event, const char *part)
     return event->name.size && memmem(event->name.bytes, event->name.size, part, strlen(part));
 }
 
+static bool name_starts(const chrome_event *event, const char *start)
+{
+    cl_tidy name = cl_tidy_unquoted(event->name);
+    return name.size >= strlen(start) && memcmp(name.bytes, start, strlen(start)) == 0;
+}
+
 /* Syncs and annotations only describe other spans. They get a track of their own, or kernels would
- * nest in them. */
+ * nest in them. So do gloo's messages, which start inside their calls and outlast them. */
 static void set_aside(chrome_model *model, const chrome_event *event, cl_style *style,
-                      span_sort what)
+                      const char *heading)
 {
     enum { LONGEST_ID = 32 };
     char title[64];
     cl_tidy id = cl_tidy_unquoted(event->tid);
-    int size = snprintf(title, sizeof title, "%s %.*s",
-                        what == SYNC ? "syncs, stream" : "annotations, stream",
+    int size = snprintf(title, sizeof title, "%s %.*s", heading,
                         (int)CL_MIN(id.size, (size_t)LONGEST_ID), id.size ? id.bytes : "");
     if (cl_tidy_is(id, "-1") || id.size > LONGEST_ID)
         size = (int)strcspn(title, ",");
@@ -85,7 +93,9 @@ void kineto_style_span(chrome_model *model, const chrome_event *event, cl_style 
 {
     span_sort what = sort_of(event);
     if (what == SYNC || what == ANNOTATION)
-        set_aside(model, event, style, what);
+        set_aside(model, event, style, what == SYNC ? "syncs, stream" : "annotations, stream");
+    else if (what && kineto_is_gloo_message(event))
+        set_aside(model, event, style, "messages, thread");
     bool is_window =
         what == WINDOW && (cl_tidy_is(event->pid, "\"Spans\"") || cl_tidy_is(event->pid, "-1"));
     if (what != SYNC && what != ANNOTATION && !is_window)
@@ -103,14 +113,46 @@ static gpu_work_sort sort_of_copy(const chrome_event *event)
     return name_has(event, "Pageable ->") ? GPU_COPY_FROM_PAGEABLE : GPU_COPY;
 }
 
+/* Each name is searched only once. */
+static bool is_named_collective(chrome_model *model, uint32_t item)
+{
+    uint32_t name = chrome_style_of(model, item)->name;
+    uint32_t known = cl_map_get(&model->kineto->collective_names, name);
+    if (known)
+        return known - 1;
+    bool is_collective = gpu_is_collective(chrome_name_of(model, item));
+    model->part->failed |=
+        cl_map_put(&model->kineto->collective_names, name, is_collective + 1) != 0;
+    return is_collective;
+}
+
 static void note_work(chrome_model *model, const chrome_event *event, uint32_t item, cl_kind kind)
 {
-    gpu_work work = {argument(event, "correlation"), item,
+    gpu_work work = {kineto_argument(event, "correlation"), item,
                      .sort = kind == CL_KIND_COPY ? sort_of_copy(event) : GPU_KERNEL_OR_FILL};
     if (work.correlation < 0)
         return;
     chrome_style_of(model, item)->kind = kind;
-    gpu_add_work(&model->kineto->gpu, work, argument(event, "device"), argument(event, "stream"));
+    gpu_add_work(&model->kineto->gpu, work, kineto_argument(event, "device"),
+                 kineto_argument(event, "stream"));
+    if (kind != CL_KIND_KERNEL || model->part->failed || !is_named_collective(model, item))
+        return;
+    kineto_note_description(model, event, item);
+    chrome_push(model, &model->kineto->collective_works,
+                (uint32_t)model->kineto->gpu.works.count - 1);
+}
+
+/* Old releases log as operators what later ones log as annotations. */
+static void note_communication(chrome_model *model, const chrome_event *event, uint32_t item)
+{
+    if (name_starts(event, "gloo:"))
+        kineto_note_gloo_span(model, event, item);
+    else if (name_starts(event, "c10d::"))
+        kineto_note_c10d_call(model, event, item);
+    else if (name_starts(event, "nccl:") || name_starts(event, "xccl:"))
+        kineto_note_backend_span(model, event, item);
+    else if (name_starts(event, "record_param_comms"))
+        kineto_note_description(model, event, item);
 }
 
 static void note_working_thread(chrome_model *model, uint32_t item)
@@ -136,7 +178,7 @@ static void note_call(chrome_model *model, const chrome_event *event, uint32_t i
     gpu_call_sort sort = sort_of_call(model, item);
     if (sort != GPU_OTHER_CALL)
         note_working_thread(model, item);
-    int64_t correlation = argument(event, "correlation");
+    int64_t correlation = kineto_argument(event, "correlation");
     if (correlation >= 0)
         gpu_add_call(&model->kineto->gpu, item, correlation, sort);
 }
@@ -144,11 +186,11 @@ static void note_call(chrome_model *model, const chrome_event *event, uint32_t i
 static void note_sync(chrome_model *model, const chrome_event *event)
 {
     gpu_sync sync = {
-        .correlation = argument(event, "correlation"),
-        .device = argument(event, "device"),
-        .stream = argument(event, "stream"),
-        .recorded_on = argument(event, "wait_on_stream"),
-        .recorded_by = argument(event, "wait_on_cuda_event_record_corr_id"),
+        .correlation = kineto_argument(event, "correlation"),
+        .device = kineto_argument(event, "device"),
+        .stream = kineto_argument(event, "stream"),
+        .recorded_on = kineto_argument(event, "wait_on_stream"),
+        .recorded_by = kineto_argument(event, "wait_on_cuda_event_record_corr_id"),
     };
     if (name_has(event, "Stream Wait"))
         sync.sort = GPU_STREAM_WAIT;
@@ -193,6 +235,8 @@ void kineto_note_span(chrome_model *model, const chrome_event *event, uint32_t i
         return;
     model->kineto->has_operators |= what == OPERATOR;
     model->kineto->has_waits |= what == WAIT;
+    if (what == OPERATOR || what == USER_SPAN)
+        note_communication(model, event, item);
     if (what == OPERATOR)
         note_working_thread(model, item);
     else if (what == KERNEL)
@@ -233,18 +277,12 @@ void kineto_add_cause(chrome_model *model, uint32_t cause, uint32_t effect, cl_e
         cl_part_add_cause(model->part, (cl_cause){at, effect, chrome_key_of(model, cause), kind});
 }
 
-/* A trace does not mark communication, so the libraries' own names for it have to do. */
-static const cl_trait gpu_traits[] = {
+static const cl_trait pytorch_traits[] = {
     {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_PYTORCH},
-    {CL_TRAIT_COMMUNICATION, "nccl", CL_KIND_KERNEL, .is_part = true},
-    {CL_TRAIT_COMMUNICATION, "rccl", CL_KIND_KERNEL, .is_part = true},
-    {CL_TRAIT_COMMUNICATION, "nvshmem", CL_KIND_KERNEL, .is_part = true},
-    {CL_TRAIT_COMMUNICATION, "deep_ep", CL_KIND_KERNEL, .is_part = true},
-    {CL_TRAIT_COMMUNICATION, "cross_device_reduce", CL_KIND_KERNEL, .is_part = true},
-    {CL_TRAIT_COMMUNICATION, "all_reduce", CL_KIND_KERNEL, .is_part = true},
-    {CL_TRAIT_COMMUNICATION, "allreduce", CL_KIND_KERNEL, .is_part = true},
-    {CL_TRAIT_COMMUNICATION, "Memcpy PtoP", CL_KIND_COPY, .is_part = true},
     {CL_TRAIT_INPUT, "enumerate(DataLoader)", CL_KIND_RANGE, .is_part = true, .at_start = true},
+};
+
+static const cl_trait gpu_traits[] = {
     {CL_TRAIT_MAIN_GROUP, "(GPU ", .is_part = true},
     {CL_TRAIT_LOGGING_ADVICE,
      .value = "Record CPU and CUDA activity together, with enable_cuda_sync_events in the "
@@ -274,13 +312,19 @@ void kineto_link(chrome_model *model)
     if (!trace || (!trace->has_operators && !trace->gpu.works.count))
         return;
     cl_part_declare(model->part, own_groups, CL_COUNT(own_groups));
-    if (trace->gpu.works.count)
+    if (trace->gpu.works.count || trace->gloo_spans.count)
+        cl_part_declare(model->part, pytorch_traits, CL_COUNT(pytorch_traits));
+    if (trace->gpu.works.count) {
+        gpu_declare_communication(model->part);
         cl_part_declare(model->part, gpu_traits, CL_COUNT(gpu_traits));
+    }
     for (size_t i = 0; i < trace->gpu.works.count; i++)
         place_on_device(model, trace->gpu.works.items[i].item);
     gpu_link(&trace->gpu);
     if (!model->part->failed)
         kineto_link_threads(model);
+    if (!model->part->failed)
+        kineto_link_collectives(model);
 }
 
 void kineto_free(chrome_model *model)
@@ -291,6 +335,18 @@ void kineto_free(chrome_model *model)
     gpu_free(&trace->gpu);
     cl_map_free(&trace->working);
     cl_map_free(&trace->call_sorts);
+    cl_map_free(&trace->collective_names);
+    cl_vec_free(&trace->collective_works);
+    cl_vec_free(&trace->descriptions);
+    cl_map_free(&trace->described);
+    cl_vec_free(&trace->backend_spans);
+    cl_map_free(&trace->device_calls);
+    cl_vec_free(&trace->c10d_calls);
+    cl_vec_free(&trace->gloo_spans);
+    cl_map_free(&trace->gloo_threads);
+    for (size_t i = 0; i < trace->lulls.count; i++)
+        cl_vec_free(&trace->lulls.items[i].bounds);
+    cl_vec_free(&trace->lulls);
     free(trace);
     model->kineto = NULL;
 }

@@ -6,12 +6,72 @@
 #include "importer/chrome/model.h"
 #include "importer/gpu/gpu.h"
 
+typedef enum {
+    KINETO_AMONG_ALL,
+    KINETO_ROOTED,
+    KINETO_SEND,
+    KINETO_RECEIVE,
+    KINETO_BATCH,
+} kineto_operation;
+
+/* What a span says of a device's collective or message. */
+typedef struct {
+    int64_t group; /* a number for it, or 0 */
+    int64_t size;  /* this and the next three may be CL_UNSTATED */
+    int32_t members;
+    int32_t sequence;
+    int32_t peer;
+    kineto_operation operation;
+    bool is_from_name; /* the span has no arguments that say so, only its name */
+} kineto_description;
+
+/* One of gloo's spans, or a c10d call that may have made one. */
+typedef struct {
+    uint32_t item;
+    uint32_t call; /* of a span, once it is found */
+    int32_t peer;  /* these three may be CL_UNSTATED */
+    int32_t tag;
+    int64_t size;
+} kineto_gloo_span;
+
+/* The stretches in which a thread starts and ends nothing. */
+typedef struct {
+    uint32_t track;
+    cl_pairs bounds; /* (a time, the wait in the lull that begins then), in order */
+} kineto_lulls;
+
+typedef struct {
+    int64_t start;
+    int64_t stop;
+    size_t place;    /* among the bounds */
+    uint32_t around; /* the innermost span, or 0 */
+    bool is_guess;
+} kineto_lull;
+
+/* Work that a call handed over at some time, to run beside its thread. */
+typedef struct {
+    uint32_t call;
+    uint32_t item;
+    int64_t at;
+} kineto_handover;
+
 typedef struct kineto_trace {
     gpu_trace gpu;
     bool has_operators;
     bool has_waits;    /* critline exported it, so its waits are spans already */
     cl_map working;    /* the threads that run operators, or launch or await work */
     cl_map call_sorts; /* by name, each plus 1 */
+
+    cl_map collective_names;     /* by a kernel's name, whether it is a collective's, plus 1 */
+    cl_indexes collective_works; /* places in the GPU's `works` */
+    CL_VEC(kineto_description) descriptions;
+    cl_map described;         /* by item, a place in `descriptions` plus 1 */
+    cl_indexes backend_spans; /* such as "nccl:all_reduce" */
+    cl_map device_calls;      /* the spans around those */
+    CL_VEC(kineto_gloo_span) c10d_calls;
+    CL_VEC(kineto_gloo_span) gloo_spans;
+    cl_map gloo_threads;
+    CL_VEC(kineto_lulls) lulls; /* by track; each is listed when it is first needed */
 } kineto_trace;
 
 /* kineto.c. For each complete span, call the first before adding its item and the second after. */
@@ -35,6 +95,39 @@ uint32_t kineto_add_wait(chrome_model *model, uint32_t span, int64_t start, int6
 /* An edge that leaves `cause` at `at`, or for a precondition at its end. Either item may be 0. */
 void kineto_add_cause(chrome_model *model, uint32_t cause, uint32_t effect, cl_edge_kind kind,
                       int64_t at);
+
+/* -1 for an absent argument, which is also what Kineto writes for none. */
+int64_t kineto_argument(const chrome_event *event, const char *key);
+
+/* kineto_collectives.c */
+void kineto_note_description(chrome_model *model, const chrome_event *event, uint32_t item);
+void kineto_note_backend_span(chrome_model *model, const chrome_event *event, uint32_t item);
+void kineto_link_collectives(chrome_model *model);
+
+/* The bytes of an operator's first input, or CL_UNSTATED. */
+int64_t kineto_input_size(const chrome_event *event);
+
+/* Whether any group that has two members is all the job's ranks. */
+static inline bool kineto_has_one_group(const chrome_model *model)
+{
+    return model->job.groups == 1 || model->job.size == 2;
+}
+
+/* kineto_gloo.c */
+bool kineto_is_gloo_message(const chrome_event *event);
+void kineto_note_c10d_call(chrome_model *model, const chrome_event *event, uint32_t item);
+void kineto_note_gloo_span(chrome_model *model, const chrome_event *event, uint32_t item);
+void kineto_link_gloo(chrome_model *model);
+
+/* kineto_lulls.c. Those of a span's thread, which know of the waits that it has by the first call.
+ * NULL if there is no memory. */
+kineto_lulls *kineto_lulls_around(chrome_model *model, uint32_t span);
+
+/* The lull up to `time`. It has no length and nothing around it if it holds a wait already. */
+kineto_lull kineto_lull_before(const chrome_model *model, const kineto_lulls *lulls, int64_t time);
+
+/* Adds the thread's wait for the work, if it had one. Call it in the order in which work ends. */
+void kineto_link_return(chrome_model *model, kineto_lulls *lulls, kineto_handover work);
 
 /* kineto_threads.c */
 void kineto_link_threads(chrome_model *model);

@@ -115,7 +115,8 @@ void kineto_link_threads(chrome_model *model)
     uint32_t main_track = 0; /* the forward thread that has the most spans */
     for (uint32_t track = 1; track < model->by_track.count; track++) {
         const cl_pairs *spans = &model->by_track.items[track];
-        if (model->part->tracks.items[track].kind != CL_TRACK_PROCESSOR)
+        if (model->part->tracks.items[track].kind != CL_TRACK_PROCESSOR ||
+            cl_map_get(&model->kineto->gloo_threads, track))
             continue;
         if (!cl_map_get(&model->kineto->working, track)) {
             mark_bystander(model, spans);

@@ -65,6 +65,7 @@ typedef struct {
     bool epoch_timed; /* times count from 1970, so a time of 0 is damage */
     int64_t end;      /* the latest time so far */
     int64_t home;     /* where events with impossible times are put */
+    chrome_job job;   /* once all events are read */
     cl_buffer key;    /* `key` and `text` are scratch space */
     cl_buffer text;
 

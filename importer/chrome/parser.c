@@ -129,8 +129,8 @@ int chrome_parser_open(chrome_parser *parser, cl_stream *stream)
     cl_stream_need(stream, 3);
     encoding form = encoding_of(stream->at, cl_stream_left(stream));
     stream->at += form.mark_size;
-    *parser =
-        (chrome_parser){stream, stream->at, stream->end, .big_endian = form.big_endian, .rank = -1};
+    *parser = (chrome_parser){stream, stream->at, stream->end, .big_endian = form.big_endian,
+                              .job.rank = -1};
     parser->repairs[form.utf16 ? CHROME_UTF16 : CHROME_BYTE_ORDER_MARK] =
         form.utf16 || form.mark_size;
     if (form.utf16)
@@ -142,6 +142,7 @@ void chrome_parser_close(chrome_parser *parser)
 {
     free(parser->decoded);
     cl_buffer_free(&parser->tidy);
+    cl_buffer_free(&parser->host);
 }
 
 /* Reads one piece, which must fit in the window, and moves past it only if it is whole. `fault`
@@ -288,19 +289,32 @@ static void pass_damage(chrome_parser *parser, size_t sound)
     parser->place = CHROME_AT_END;
 }
 
+static int32_t count_in(cl_tidy object, const char *key, int32_t otherwise)
+{
+    int64_t count;
+    bool is_number = cl_tidy_decimal(cl_tidy_member(object, key), 0, &count);
+    return is_number && count >= 0 && count <= INT32_MAX ? (int32_t)count : otherwise;
+}
+
 static void note_setting(chrome_parser *parser, cl_tidy key)
 {
     bool is_base = cl_tidy_is(key, "baseTimeNanoseconds");
     bool is_start = cl_tidy_is(key, "beginningOfTime");
     bool is_rank = cl_tidy_is(key, "distributedInfo");
+    bool is_host = cl_tidy_is(key, "host_name");
     cl_tidy value;
     size_t fault;
-    if (!(is_base || is_start || is_rank) ||
+    if (!(is_base || is_start || is_rank || is_host) ||
         read_piece(parser, read_value, &value, &fault) != READ_WHOLE) {
         if (!skip_value(parser))
             end_early(parser, CHROME_CUT);
+    } else if (is_host) {
+        parser->host.size = 0;
+        cl_tidy_add_text(&parser->host, cl_tidy_unquoted(value));
     } else if (is_rank) {
-        cl_tidy_decimal(cl_tidy_member(value, "rank"), 0, &parser->rank);
+        parser->job =
+            (chrome_job){count_in(value, "rank", -1), (uint32_t)count_in(value, "world_size", 0),
+                         (uint32_t)count_in(value, "pg_count", 0)};
     } else {
         cl_tidy_decimal(value, is_start ? 3 : 0, &parser->base_time);
     }

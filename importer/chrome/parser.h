@@ -32,6 +32,13 @@ typedef enum {
     CHROME_AT_END,
 } chrome_place;
 
+/* What PyTorch says of a distributed job. */
+typedef struct {
+    int32_t rank;    /* or -1 */
+    uint32_t size;   /* this and the next are 0 if they are unknown */
+    uint32_t groups; /* of processes, with the group of all */
+} chrome_job;
+
 typedef struct {
     cl_stream *stream;
     const uint8_t *at; /* UTF-8: the stream's window, or `decoded` */
@@ -50,7 +57,8 @@ typedef struct {
 
     /* What the keys around the events have said so far. */
     int64_t base_time; /* in ns, or 0 */
-    int64_t rank;      /* or -1 */
+    chrome_job job;
+    cl_buffer host;
 } chrome_parser;
 
 /* Whether a file that starts so is JSON of any kind. */

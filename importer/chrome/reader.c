@@ -88,7 +88,7 @@ static int probe_events(chrome_parser *parser, cl_log_header *header, cl_error *
     header->base = CL_MAX(!base && first < DAY ? base_at_end(parser) : base, 0);
     if (__builtin_add_overflow(first, header->base, &header->origin))
         header->origin = header->base = 0;
-    header->node = parser->rank >= 0 && parser->rank < CL_MAX_NODES ? parser->rank : -1;
+    header->node = parser->job.rank < CL_MAX_NODES ? parser->job.rank : -1;
     header->movable = true;
     return 0;
 }
@@ -159,6 +159,9 @@ static int read_trace(cl_stream *stream, cl_part *part, cl_error *error)
     while (!part->failed && chrome_parser_next(&parser, &event))
         chrome_feed(&model, &event);
     part->failed |= parser.tidy.failed;
+    model.job = parser.job;
+    if (parser.host.size)
+        part->host = cl_part_text(part, cl_buffer_text(&parser.host));
     report_repairs(&parser, part);
     chrome_parser_close(&parser);
     if (chrome_finish(&model, error))

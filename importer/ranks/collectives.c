@@ -21,8 +21,9 @@ static void number_in_order(ranks_entry *entries, size_t count)
     }
 }
 
-/* The rank that shows the most gives the turns, and the others are paired with it. */
-static void number_windows(cl_exchange *exchange, ranks_entry *entries, size_t count)
+/* The rank that shows the most gives the turns, and the others are paired with it. Returns whether
+ * nearly all of each one's collectives end together with their partners. */
+static bool number_windows(cl_exchange *exchange, ranks_entry *entries, size_t count)
 {
     size_t known = 0;
     size_t known_count = 0;
@@ -32,12 +33,31 @@ static void number_windows(cl_exchange *exchange, ranks_entry *entries, size_t c
         known_count = CL_MAX(known_count, end - first);
     }
     number_in_order(entries + known, known_count);
+    bool agree = true;
     for (size_t first = 0, end; first < count; first = end) {
         end = end_of_rank(entries, count, first);
-        if (first != known)
-            ranks_pair_windows(exchange, entries + known, known_count, entries + first,
-                               end - first);
+        if (first == known)
+            continue;
+        size_t own_count = end - first;
+        size_t together =
+            ranks_pair_windows(exchange, entries + known, known_count, entries + first, own_count);
+        agree &= together >= own_count - own_count / 5;
     }
+    return agree;
+}
+
+/* They are one group if they behave as one, whatever the clocks say. */
+static void number_unnamed(cl_exchange *exchange, ranks_entry *entries, size_t count,
+                           cl_group_naming naming)
+{
+    if (end_of_rank(entries, count, 0) == count ||
+        (naming == CL_GROUP_UNNAMED && number_windows(exchange, entries, count)))
+        return;
+    ranks_number_by_ends(exchange, entries, count);
+    if (!cl_warn_again(exchange->warnings, "guessed_group"))
+        cl_warn(exchange->warnings, "guessed_group", 1,
+                "the logs do not name the members of some collectives; those that overlap and end "
+                "together are taken to be one");
 }
 
 /* The entries are all those of one communicator. */
@@ -45,13 +65,17 @@ static void number_turns(cl_exchange *exchange, ranks_entry *entries, size_t cou
 {
     bool are_numbered = true;
     bool any_window = false;
+    cl_group_naming naming = CL_GROUP_NAMED;
     for (size_t i = 0; i < count; i++) {
         are_numbered &= ranks_side(exchange, entries[i].place)->turn != 0;
+        naming = CL_MAX(naming, (cl_group_naming)ranks_side(exchange, entries[i].place)->group);
         any_window |= exchange->ranks.items[entries[i].place.rank].part->sides.is_window;
     }
     if (are_numbered) {
         for (size_t i = 0; i < count; i++)
             entries[i].turn = ranks_side(exchange, entries[i].place)->turn;
+    } else if (naming != CL_GROUP_NAMED) {
+        number_unnamed(exchange, entries, count, naming);
     } else if (any_window) {
         number_windows(exchange, entries, count);
     } else {
@@ -185,15 +209,19 @@ static bool is_needed(const cl_exchange *exchange, cl_flow flow, ranks_place pla
 static void note_absent(cl_exchange *exchange, const ranks_entry *members, size_t count)
 {
     uint32_t all = ranks_side(exchange, members->place)->members;
-    if (count >= all)
+
+    /* Of an unnamed group, it is only known that the job's missing ranks may be members. */
+    bool is_named = ranks_side(exchange, members->place)->group == CL_GROUP_NAMED;
+    size_t shown = is_named ? count : exchange->ranks.count;
+    if (shown >= all)
         return;
     for (size_t i = 0; i < count; i++)
-        ranks_outcome_of(exchange, members[i].place)->absent = all - (uint32_t)count;
+        ranks_outcome_of(exchange, members[i].place)->absent = all - (uint32_t)shown;
     if (!cl_warn_again(exchange->warnings, "partial_collective"))
         cl_warn(exchange->warnings, "partial_collective", 1,
                 "the profile shows only some members of collectives, such as %zu of %u; a wait for "
                 "the others looks like a long transfer",
-                count, (unsigned)all);
+                shown, (unsigned)all);
 }
 
 static void join_members(cl_exchange *exchange, const ranks_entry *members, size_t count)

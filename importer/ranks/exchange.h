@@ -105,9 +105,14 @@ void ranks_group_collectives(cl_exchange *exchange);
 void ranks_join_collectives(cl_exchange *exchange);
 
 /* windows.c. Gives each of `own` the turn of the one of `known` that it belongs with, or leaves it
- * 0. Each list is one rank's collectives on a communicator, in order. */
-void ranks_pair_windows(cl_exchange *exchange, const ranks_entry *known, size_t known_count,
-                        ranks_entry *own, size_t own_count);
+ * 0. Each list is one rank's collectives on a communicator, in order. Returns how many of the
+ * pairs end as nearly together as a GPU's collectives do. */
+size_t ranks_pair_windows(cl_exchange *exchange, const ranks_entry *known, size_t known_count,
+                          ranks_entry *own, size_t own_count);
+
+/* unnamed.c. Puts the entries in order of end, and gives one turn to those that belong together.
+ * They are all collectives, or all sends and receives. */
+void ranks_number_by_ends(cl_exchange *exchange, ranks_entry *entries, size_t count);
 
 /* clocks.c. The first notes that `later` cannot have ended before `earlier` was posted. The second
  * notes that two members left one collective, which took the last to come `inside` so long. */

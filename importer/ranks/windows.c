@@ -151,19 +151,49 @@ static int64_t find_difference(spans known, spans own)
     return best && (best == fits || 2 * best->pairs > comparable) ? best->difference : 0;
 }
 
-void ranks_pair_windows(cl_exchange *exchange, const ranks_entry *known, size_t known_count,
-                        ranks_entry *own, size_t own_count)
+/* Collectives that run at once may end in any order. So if two logs show the same ones, and their
+ * order is a possible pairing, that holds. */
+static bool pair_in_order(spans known, spans own, int64_t difference, uint32_t *partners)
+{
+    bool fits = known.count == own.count;
+    for (size_t i = 0; i < own.count && fits; i++) {
+        fits = can_pair(&known.items[i], &own.items[i], difference);
+        partners[i] = (uint32_t)i + 1;
+    }
+    return fits;
+}
+
+/* Whether their ends are no further apart than the transfer took. */
+static bool end_together(const span *known, const span *own, int64_t difference)
+{
+    int64_t transfer =
+        CL_MIN(known->stop, own->stop + difference) - CL_MAX(known->start, own->start + difference);
+    return distance(known, own, difference) - NOISE_NS <= transfer;
+}
+
+size_t ranks_pair_windows(cl_exchange *exchange, const ranks_entry *known, size_t known_count,
+                          ranks_entry *own, size_t own_count)
 {
     spans known_spans = list_spans(exchange, known, known_count);
     spans own_spans = list_spans(exchange, own, own_count);
     uint32_t *partners = calloc(own_count, sizeof *partners);
     exchange->failed |= !partners;
+    size_t together = 0;
     if (!exchange->failed) {
-        pair_up(known_spans, own_spans, find_difference(known_spans, own_spans), partners);
-        for (size_t i = 0; i < own_count; i++)
+        int64_t difference = 0;
+        if (!pair_in_order(known_spans, own_spans, 0, partners)) {
+            difference = find_difference(known_spans, own_spans);
+            if (!pair_in_order(known_spans, own_spans, difference, partners))
+                pair_up(known_spans, own_spans, difference, partners);
+        }
+        for (size_t i = 0; i < own_count; i++) {
             own[i].turn = partners[i] ? known[partners[i] - 1].turn : 0;
+            together += partners[i] && end_together(&known_spans.items[partners[i] - 1],
+                                                    &own_spans.items[i], difference);
+        }
     }
     free(partners);
     free(own_spans.items);
     free(known_spans.items);
+    return together;
 }

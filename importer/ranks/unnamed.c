@@ -1,0 +1,142 @@
+/* Matches sides whose logs do not name their group or their peer. The sides of one collective or
+ * message all run at some one instant, and end nearly together. So those whose ends are nearest are
+ * joined first. That takes the clocks as they were logged. */
+#include <stdlib.h>
+
+#include "importer/ranks/exchange.h"
+
+enum {
+    /* A thread may get its core this long after the others have left a collective. */
+    WAKING_NS = 5000000,
+    MOST_NEIGHBOURS = 32, /* sides, in order of end, among which a partner is sought */
+};
+
+/* Some sides that are taken to belong together. They are a list, which the first one describes. */
+typedef struct {
+    int64_t last_posting;
+    int64_t first_end;
+    int64_t last_end;
+    uint32_t first; /* these three are places among the entries */
+    uint32_t last;
+    uint32_t next; /* or 0 */
+    uint32_t count;
+} party;
+
+typedef struct {
+    cl_exchange *exchange;
+    ranks_entry *entries;
+    party *parties;  /* by entry */
+    uint32_t *marks; /* by rank, the last try of a join that came upon it */
+    uint32_t tries;
+} gathering;
+
+static const cl_side *side_at(const gathering *at, size_t entry)
+{
+    return ranks_side(at->exchange, at->entries[entry].place);
+}
+
+static int64_t end_of(const cl_exchange *exchange, ranks_place place)
+{
+    const cl_completion *done = ranks_completion(exchange, place);
+    return done ? done->stop : ranks_side(exchange, place)->posted;
+}
+
+static int compare_by_end(const void *left, const void *right, void *exchange)
+{
+    ranks_place a = ((const ranks_entry *)left)->place;
+    ranks_place b = ((const ranks_entry *)right)->place;
+    if (end_of(exchange, a) != end_of(exchange, b))
+        return CL_COMPARE(end_of(exchange, a), end_of(exchange, b));
+    return a.rank != b.rank ? CL_COMPARE(a.rank, b.rank) : CL_COMPARE(a.index, b.index);
+}
+
+static bool share_rank(gathering *at, const party *a, const party *b)
+{
+    at->tries++;
+    for (uint32_t i = 0, entry = a->first; i < a->count; i++, entry = at->parties[entry].next)
+        at->marks[at->entries[entry].place.rank] = at->tries;
+    for (uint32_t i = 0, entry = b->first; i < b->count; i++, entry = at->parties[entry].next) {
+        if (at->marks[at->entries[entry].place.rank] == at->tries)
+            return true;
+    }
+    return false;
+}
+
+static bool can_join(gathering *at, const party *a, const party *b)
+{
+    int64_t first_end = CL_MIN(a->first_end, b->first_end);
+    int64_t transfer = first_end - CL_MAX(a->last_posting, b->last_posting);
+    int64_t spread = CL_MAX(a->last_end, b->last_end) - first_end;
+    bool is_message = side_at(at, a->first)->sort != CL_COLLECTIVE;
+    return transfer >= 0 && spread - WAKING_NS <= transfer &&
+           (!is_message || a->count + b->count == 2) && !share_rank(at, a, b);
+}
+
+static void try_join(gathering *at, size_t one, size_t other)
+{
+    party *kept = &at->parties[at->parties[one].first];
+    party *added = &at->parties[at->parties[other].first];
+    if (kept == added || !can_join(at, kept, added))
+        return;
+    kept->last_posting = CL_MAX(kept->last_posting, added->last_posting);
+    kept->first_end = CL_MIN(kept->first_end, added->first_end);
+    kept->last_end = CL_MAX(kept->last_end, added->last_end);
+    kept->count += added->count;
+    at->parties[kept->last].next = added->first;
+    kept->last = added->last;
+    for (uint32_t i = 0, entry = added->first; i < added->count; i++) {
+        at->parties[entry].first = kept->first;
+        entry = at->parties[entry].next;
+    }
+}
+
+static bool are_alike(const gathering *at, size_t one, size_t other)
+{
+    const cl_side *a = side_at(at, one);
+    const cl_side *b = side_at(at, other);
+    return a->signature == b->signature && (a->sort == CL_COLLECTIVE || a->sort != b->sort) &&
+           at->entries[one].place.rank != at->entries[other].place.rank;
+}
+
+/* Lists (the time between their ends, the two) for each side and the next few that may fit it. */
+static void list_neighbours(const gathering *at, size_t count, cl_pairs *neighbours)
+{
+    enum { MOST_LISTED = 3 };
+    for (size_t i = 0; i < count; i++) {
+        size_t end = CL_MIN(count, i + MOST_NEIGHBOURS);
+        for (size_t j = i + 1, listed = 0; j < end && listed < MOST_LISTED; j++) {
+            if (!are_alike(at, i, j) || at->parties[j].last_posting > at->parties[i].first_end)
+                continue;
+            cl_pair pair = {at->parties[j].first_end - at->parties[i].first_end,
+                            (int64_t)(i << 32 | j)};
+            at->exchange->failed |= cl_vec_push(neighbours, pair) != 0;
+            listed++;
+        }
+    }
+    at->exchange->failed |= cl_sort_pairs(neighbours->items, neighbours->count) != 0;
+}
+
+void ranks_number_by_ends(cl_exchange *exchange, ranks_entry *entries, size_t count)
+{
+    gathering at = {exchange, entries, calloc(count, sizeof(party)),
+                    .marks = calloc(exchange->ranks.count, sizeof(uint32_t))};
+    cl_pairs neighbours = {0};
+    exchange->failed |= !at.parties || !at.marks;
+    if (!exchange->failed) {
+        qsort_r(entries, count, sizeof *entries, compare_by_end, exchange);
+        for (uint32_t i = 0; i < count; i++) {
+            int64_t end = end_of(exchange, entries[i].place);
+            at.parties[i] = (party){entries[i].posted, end, end, i, i, .count = 1};
+        }
+        list_neighbours(&at, count, &neighbours);
+        for (size_t i = 0; i < neighbours.count; i++) {
+            uint64_t both = (uint64_t)neighbours.items[i].value;
+            try_join(&at, both >> 32, (uint32_t)both);
+        }
+        for (size_t i = 0; i < count; i++)
+            entries[i].turn = at.parties[i].first + 1;
+    }
+    cl_vec_free(&neighbours);
+    free(at.marks);
+    free(at.parties);
+}

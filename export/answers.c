@@ -18,6 +18,7 @@ static const recorded_answer about_the_run[] = {
     {"/critical-path/steps?scope=full", &cl_steps_question, {"limit", "100000", "scope", "full"}},
     {"/results/slack", &cl_result_question, {"result", "slack"}},
     {"/report", &cl_report_question, {NULL}},
+    {"/efficiency", &cl_efficiency_question, {NULL}},
     {"/iteration-bars", &cl_iteration_bars_question, {NULL}},
     {"/results/clock", &cl_result_question, {"result", "clock"}},
     {"/statistics?view=names", &cl_stats_question, {"view", "names"}},

@@ -2,6 +2,7 @@
  * answers of the three routes. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "analysis/memory/memory.h"
 #include "analysis/memory/traffic.h"
@@ -172,7 +173,7 @@ static int print_traffic(const cl_ask *ask, const json_t *traffic, cl_error *err
     static const cl_column columns[] = {
         {"moved", CL_AS_SIZE, "bytes"},
         {"transfers", CL_AS_INTEGER, "transfers"},
-        {"time", CL_AS_DURATION, "time_ns"},
+        CL_RIGHT("time"),
         {"channel", CL_AS_TEXT, "name"},
         {0},
     };
@@ -180,7 +181,7 @@ static int print_traffic(const cl_ask *ask, const json_t *traffic, cl_error *err
     int64_t transfers = cl_member_integer(traffic, "transfers");
     int64_t unsized = cl_member_integer(traffic, "unsized_transfers");
     if (!transfers) {
-        printf("\nThe log shows no copies or fills.\n");
+        printf("\nThe log shows no copies, fills or messages.\n");
         return 0;
     }
     printf("\n%" PRId64 " transfer%s moved %s%s", transfers, cl_plural(transfers),
@@ -188,7 +189,16 @@ static int print_traffic(const cl_ask *ask, const json_t *traffic, cl_error *err
     if (unsized)
         printf(": the log gives no size for %" PRId64 " of them", unsized);
     printf(".\n");
-    int status = cl_print_rows(columns, flows, cl_ask_top(ask), error);
+    cl_text_table table = {.columns = columns};
+    for (size_t i = 0; i < CL_MIN(json_array_size(flows), cl_ask_top(ask)); i++) {
+        const json_t *flow = json_array_get(flows, i);
+        bool is_timed = strcmp(cl_member_text(flow, "sort"), "copy") == 0;
+        cl_table_members(&table, flow);
+        cl_table_cell(&table, "%s",
+                      is_timed ? cl_duration_text(cl_member_integer(flow, "time_ns")).text : "-");
+        cl_table_members(&table, flow);
+    }
+    int status = cl_table_end(&table, error);
     print_rest(ask, json_array_size(flows));
     return status;
 }
@@ -208,7 +218,8 @@ const cl_question cl_memory_question = {
     .summary = "show how full memories got, and the bytes moved between them",
     .description = "Ranks the memories by how near their capacity they came, lists the instances "
                    "alive in the fullest at its peak, and ranks the channels by the bytes that "
-                   "they moved. In its JSON, `memories` and `contents` cover all of the run's "
+                   "they moved, messages between ranks among them. In its JSON, `memories` and "
+                   "`contents` cover all of the run's "
                    "time, and `in_window` has the same two for the window, if there is one.",
     .options = CL_OPTIONS(&memory_option, &at_option, CL_SCOPE_OPTIONS, &cl_top_option),
     .command = "memory",
@@ -253,16 +264,17 @@ const cl_question cl_traffic_question = {
     .operation = "getTraffic",
     .paging = CL_WHOLE_LISTS("flows"),
     .cost = CL_COST_SLOW,
-    .gives = "{within: Scope?, bytes transfers unsized_transfers time_ns: integer, "
-             "flows: [{bytes transfers unsized_transfers time_ns first_id: integer, name: string, "
-             "source target: string?, source_node target_node: integer?}], next: string?}",
+    .gives =
+        "{within: Scope?, bytes transfers unsized_transfers time_ns: integer, "
+        "flows: [{bytes transfers unsized_transfers time_ns first_id: integer, name sort: string, "
+        "source target: string?, source_node target_node: integer?}], next: string?}",
     .notes =
         "A transfer's bytes are spread evenly over its time, so adjoining windows add up. One "
         "that uses several channels counts once, on its first. `time_ns` sums the transfers' "
         "lengths, which may overlap. `first_id` is an interval on the channel, and a fill has a "
         "null source. `unsized_transfers` have no logged size, and add no bytes. If the log names "
-        "no "
-        "memories, a flow is the transfers of one name on one track of a device, and both its ends "
-        "are null.",
+        "no memories, a flow is the transfers of one name on one track of a device, and both its "
+        "ends are null. All of those have the `sort` `copy`. The sorts `message` and `collective` "
+        "are [traffic between ranks](efficiency.md#traffic).",
     .answer = find_traffic,
 };

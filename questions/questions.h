@@ -13,6 +13,7 @@
     X(why)              \
     X(slack)            \
     X(imbalance)        \
+    X(efficiency)       \
     X(idle)             \
     X(what_if)          \
     X(diff)             \

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "analysis/memory/memory.h"
+#include "analysis/memory/rank_traffic.h"
 #include "analysis/scope/scan.h"
 #include "base/intern.h"
 #include "base/map.h"
@@ -35,6 +36,9 @@ typedef struct {
     cl_map flow_of_track; /* from 1 */
     bool names_memories;
 } traffic;
+
+/* Enough for a hundred ranks that all send to each other, or for thousands with neighbours. */
+enum { MOST_RANK_FLOWS = 20000 };
 
 enum { NO_SIZE = -1, FURTHER_PIECE = -2 };
 
@@ -69,7 +73,7 @@ static int add_end(cl_reader *reader, const cl_interval *transfer, const char *k
 
 static int add_flow(cl_reader *reader, traffic *all, const cl_track_row *track, cl_error *error)
 {
-    json_t *channel = json_pack("{so}", "name", cl_json_text(track->name));
+    json_t *channel = json_pack("{soss}", "name", cl_json_text(track->name), "sort", "copy");
     if (!channel || cl_vec_push(&all->flows, (flow){.description = channel})) {
         json_decref(channel);
         return cl_fail_memory(error);
@@ -245,10 +249,10 @@ static json_t *describe_device_flow(const cl_scanner *scanner, const cl_scanned 
         cl_buffer_printf(&title, "%s ", track.parent_name);
     cl_buffer_add_text(&title, track.name);
     const char *text = cl_buffer_text(&title);
-    json_t *description =
-        text ? json_pack("{sosnsnsnsnsI}", "name", cl_json_text(text), "source", "source_node",
-                         "target", "target_node", "first_id", (json_int_t)first->interval.id)
-             : NULL;
+    json_t *description = text ? json_pack("{sosssnsnsnsnsI}", "name", cl_json_text(text), "sort",
+                                           "copy", "source", "source_node", "target", "target_node",
+                                           "first_id", (json_int_t)first->interval.id)
+                               : NULL;
     cl_buffer_free(&title);
     if (!description)
         cl_error_set_memory(scanner->error);
@@ -314,6 +318,24 @@ static int sum_device_transfers(cl_reader *reader, traffic *all, cl_progress *pr
     return status;
 }
 
+/* No log says when a message was on its way, so these flows have no time. */
+static int sum_messages(cl_reader *reader, traffic *all, cl_progress *progress, cl_error *error)
+{
+    cl_rank_traffic ranks;
+    int status = cl_rank_traffic_read(reader, all->scope, MOST_RANK_FLOWS, progress, &ranks, error);
+    for (size_t i = 0; i < ranks.flows.count && !status; i++) {
+        const cl_rank_flow *sent = &ranks.flows.items[i];
+        flow added = {cl_rank_flow_json(&ranks, sent),
+                      {sent->bytes, sent->count, .unsized = sent->unsized}};
+        if (!added.description || cl_vec_push(&all->flows, added)) {
+            json_decref(added.description);
+            status = cl_fail_memory(error);
+        }
+    }
+    cl_vec_free(&ranks.flows);
+    return status;
+}
+
 static int heaviest_first(const void *left, const void *right)
 {
     const flow *a = left;
@@ -357,7 +379,8 @@ json_t *cl_traffic(cl_reader *reader, const cl_scope *scope, cl_progress *progre
     traffic all = {.scope = scope};
     bool failed = list_channels(reader, &all, error) ||
                   (all.tracks.count && sum_transfers(reader, &all, progress, error)) ||
-                  (!all.names_memories && sum_device_transfers(reader, &all, progress, error));
+                  (!all.names_memories && sum_device_transfers(reader, &all, progress, error)) ||
+                  sum_messages(reader, &all, progress, error);
     json_t *answer = failed ? NULL : describe(&all);
     for (size_t i = 0; i < all.flows.count; i++)
         json_decref(all.flows.items[i].description);

@@ -1,4 +1,4 @@
-/* traffic.h: the bytes that moved from each memory to each other one. */
+/* traffic.h: the bytes that moved from each memory to each other one, and between ranks. */
 #ifndef CRITLINE_ANALYSIS_MEMORY_TRAFFIC_H
 #define CRITLINE_ANALYSIS_MEMORY_TRAFFIC_H
 

@@ -59,6 +59,7 @@ extern const cl_result_table cl_document_table;
     X(iterations)    \
     X(path)          \
     X(imbalance)     \
+    X(efficiency)    \
     X(findings)      \
     X(slack)
 

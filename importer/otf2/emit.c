@@ -251,6 +251,24 @@ static void add_sides(const emitter *emit)
     cl_vec_free(&numbers);
 }
 
+/* Score-P names a stream after its GPU, as in "CUDA[0:7]". Returns a track's details, or 0. */
+static uint32_t describe_stream(cl_part *part, const char *name)
+{
+    const char *colon = strrchr(name, ':');
+    if (!colon || !memchr(name, '[', (size_t)(colon - name)))
+        return 0;
+    cl_buffer device = {0};
+    cl_buffer json = {0};
+    cl_buffer_printf(&device, "%.*s]", (int)(colon - name), name);
+    const char *text = cl_buffer_text(&device);
+    cl_json_add_text(&json, "{\"device\":", text ? text : name);
+    cl_buffer_add_text(&json, "}");
+    uint32_t details = cl_part_text(part, cl_buffer_text(&json));
+    cl_buffer_free(&device);
+    cl_buffer_free(&json);
+    return details;
+}
+
 static void add_timeline(emitter *emit, const char *name)
 {
     cl_part *part = emit->part;
@@ -260,10 +278,13 @@ static void add_timeline(emitter *emit, const char *name)
         part->failed = true;
         return;
     }
-    part->tracks.items[emit->track] = (cl_track){
-        is_thread ? CL_TRACK_PROCESSOR : CL_TRACK_DEVICE,
-        cl_part_text(part, is_thread ? "Thread" : DEVICE_GROUP), cl_part_text(part, name),
-        .order = {is_thread ? ORDER_THREADS : ORDER_DEVICES, emit->location->id}, .serial = true};
+    part->tracks.items[emit->track] =
+        (cl_track){is_thread ? CL_TRACK_PROCESSOR : CL_TRACK_DEVICE,
+                   cl_part_text(part, is_thread ? "Thread" : DEVICE_GROUP),
+                   cl_part_text(part, name),
+                   .details = is_thread ? 0 : describe_stream(part, name),
+                   .order = {is_thread ? ORDER_THREADS : ORDER_DEVICES, emit->location->id},
+                   .serial = true};
     emit->owner = is_thread ? key_of_span(part, emit->number, 0) : 0;
     if (!is_thread)
         cl_part_declare(part, &(cl_trait){CL_TRAIT_KERNEL_GROUP, .value = DEVICE_GROUP}, 1);

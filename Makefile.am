@@ -15,7 +15,7 @@ $(srcdir)/sources.am: FORCE
 	$(AM_V_at)$(SHELL) $(srcdir)/build-aux/list-sources.sh $(srcdir)
 
 EXTRA_DIST = .ci .clang-format .clang-tidy .npmrc .prettierrc LICENSE bootstrap \
-	build-aux/embed.sh build-aux/list-sources.sh docs eslint.config.js package-lock.json \
+	build-aux/embed.sh build-aux/find-omp-tools.sh build-aux/list-sources.sh docs eslint.config.js package-lock.json \
 	package.json samples static tsconfig.json
 
 # The browser's files. The script runs every time, so that added and removed files are noticed, but

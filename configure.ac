@@ -31,15 +31,11 @@ AC_ARG_WITH([ompt],
     [AS_HELP_STRING([--with-ompt=DIR], [the folder of omp-tools.h, to record OpenMP programs])],
     [], [with_ompt=check])
 AC_MSG_CHECKING([for omp-tools.h])
-have_ompt=no
 AS_CASE([$with_ompt],
-    [no], [ompt_folders=],
-    [yes | check],
-        [ompt_folders="/usr/include $(echo /usr/lib/llvm-*/lib/clang/*/include /usr/lib*/clang/*/include)"],
-    [ompt_folders=$with_ompt])
-for folder in $ompt_folders; do
-    AS_IF([grep -qs ompt_callback_target_emi "$folder/omp-tools.h"], [have_ompt=$folder])
-done
+    [no], [have_ompt=],
+    [yes | check], [have_ompt=$($SHELL "$srcdir/build-aux/find-omp-tools.sh")],
+    [have_ompt=$($SHELL "$srcdir/build-aux/find-omp-tools.sh" "$with_ompt")])
+have_ompt=${have_ompt:-no}
 AC_MSG_RESULT([$have_ompt])
 AS_IF([test "$have_ompt" != no],
     [AC_DEFINE_UNQUOTED([OMP_TOOLS_H], ["$have_ompt/omp-tools.h"], [The path of omp-tools.h.])],
@@ -90,7 +86,7 @@ AC_OUTPUT
 
 AC_MSG_NOTICE([ISA-L (faster gzip): $have_isal])
 AC_MSG_NOTICE([libzstd (.zst files): $have_zstd])
-AC_MSG_NOTICE([omp-tools.h (recording OpenMP; Debian's libomp-19-dev): $have_ompt])
+AC_MSG_NOTICE([omp-tools.h (recording OpenMP; ./bootstrap build fetches it): $have_ompt])
 AC_MSG_NOTICE([libdw (function names in recordings): $have_libdw])
 AC_MSG_NOTICE([OTF2 (traces of Score-P and EZTrace): $have_otf2])
 AC_MSG_NOTICE([Criterion (for make check): $have_criterion])

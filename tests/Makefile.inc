@@ -34,9 +34,13 @@ bench-chrome: critline$(EXEEXT) tests/bench/load-json$(EXEEXT)
 bench-calibration: all
 	CRITLINE=critline$(EXEEXT) node $(srcdir)/tests/bench/calibration.js
 
+bench-ranks: all
+	CRITLINE=critline$(EXEEXT) node $(srcdir)/tests/bench/ranks.js
+
 # Needs a build configured as tests/runner/fuzz.js does it.
 fuzzer: libcritline.a
 	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer $(LDFLAGS) -o fuzz-$(TARGET) \
 		$(srcdir)/tests/fuzz/$(TARGET)*.c $(srcdir)/tests/fuzz/harness.c $(LDADD)
 
-.PHONY: bench bench-calibration bench-chrome format fuzzer lint print-lint-flags reference unit-tests
+.PHONY: bench bench-calibration bench-chrome bench-ranks format fuzzer lint print-lint-flags \
+	reference unit-tests

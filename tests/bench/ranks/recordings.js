@@ -1,0 +1,54 @@
+// Builds and records the MPI programs. The recordings are kept, with the programs that their names
+// come from, so that predicting again takes no quiet machine.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+
+import { run } from '../../support/critline.js';
+import { root, shared } from '../../support/paths.js';
+import { benchFolder } from '../inputs.js';
+
+export const recordingsFolder = path.join(benchFolder, 'ranks');
+
+/** Each launcher's options. They keep the job to shared memory and loopback. */
+export const MPIS = {
+    mpich: ['-iface', 'lo', '-genv', 'UCX_TLS', 'self,sm'],
+    openmpi: [
+        '--allow-run-as-root',
+        '--oversubscribe',
+        '--mca',
+        'btl',
+        'self,vader',
+        '--mca',
+        'oob_tcp_if_include',
+        'lo',
+    ],
+};
+
+function sourceOf(program) {
+    if (program === 'late-rank') return path.join(shared, 'traces/reported/late-rank.c');
+    return path.join(root, 'tests/bench/ranks', `${program}.c`);
+}
+
+function built(mpi, program) {
+    const file = path.join(recordingsFolder, mpi, program);
+    if (fs.existsSync(file)) return file;
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    const flags = ['-O2', '-g', `-I${root}`, `-I${root}/recorder`];
+    execFileSync(`mpicc.${mpi}`, [...flags, sourceOf(program), '-o', file]);
+    return file;
+}
+
+/** The folder of a run's logs. It is recorded once, if it is not there. */
+export function recordingOf(mpi, ranks, { program, words }) {
+    const logs = path.join(recordingsFolder, mpi, [program, ranks, ...words].join('_'));
+    if (fs.existsSync(logs)) return logs;
+    const unfinished = `${logs}.part`;
+    fs.rmSync(unfinished, { recursive: true, force: true });
+    const launcher = [`mpirun.${mpi}`, ...MPIS[mpi], '-n', String(ranks)];
+    const command = [...launcher, built(mpi, program), ...words];
+    const { status, stderr } = run(['record', '--logs', unfinished, '--', ...command]);
+    if (status !== 0) throw new Error(`${command.join(' ')} failed:\n${stderr}`);
+    fs.renameSync(unfinished, logs);
+    return logs;
+}

@@ -5,6 +5,7 @@
     X(cl_legion_binary_format) \
     X(cl_recording_format)     \
     X(cl_otf2_format)          \
+    X(cl_nsight_format)        \
     X(cl_legion_text_format)   \
     X(cl_omp_text_format)      \
     X(cl_chrome_format)

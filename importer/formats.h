@@ -16,6 +16,7 @@ typedef struct {
     uint64_t host;     /* this and the next two are hashes */
     uint64_t writer;   /* the same in all logs of a run */
     uint64_t identity; /* the same only in copies of one log */
+    size_t member;     /* of a bundle's process: the format's own number for it */
     bool movable;      /* `node` is only a wish, or -1: the log takes a free number if it must */
     bool cut;          /* it ends before it has said all this, and so before any timing */
 } cl_log_header;
@@ -40,6 +41,31 @@ typedef struct {
 } cl_archive_format;
 
 typedef struct {
+    size_t file; /* its place in `paths` */
+    cl_log_header header;
+} cl_bundle_node;
+
+/* A run's files, in a format in which each holds any number of processes. */
+typedef struct {
+    const char *const *paths; /* the strings outlast the import, and the list only `load` */
+    size_t count;
+    int64_t size; /* of them all */
+    cl_workers *workers;
+    cl_progress *progress;
+    cl_warnings *warnings;
+    void *loaded; /* `load` sets this and the next */
+    CL_VEC(cl_bundle_node) nodes;
+} cl_bundle;
+
+/* Only reading such a file whole tells its processes, so that is left to the import. */
+typedef struct {
+    int (*check)(const char *path, cl_error *error); /* quick; the message need not name the file */
+    int (*load)(cl_bundle *bundle, cl_error *error); /* it lists at least one node, or fails */
+    int (*read)(void *loaded, size_t member, cl_part *part, cl_error *error); /* on any thread */
+    void (*free)(void *loaded); /* also after a failure; it accepts NULL */
+} cl_bundle_format;
+
+typedef struct {
     const char *name;      /* in the `profile` table */
     const char *title;     /* for messages */
     const char *why_empty; /* the usual reason that its logs hold no timings, or NULL */
@@ -56,7 +82,9 @@ typedef struct {
     cl_describer *describe_name;
     cl_describer *describe_attributes;
 
-    const cl_archive_format *archive; /* in place of `probe` and `read`, or NULL */
+    /* Either may stand in place of `probe` and `read`. */
+    const cl_archive_format *archive;
+    const cl_bundle_format *bundle;
 } cl_format;
 
 /* Logs of another sort, which have no timings but add to a run's. They are all read first, into one

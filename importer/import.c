@@ -19,6 +19,7 @@ typedef struct {
     cl_progress *progress;
     cl_supplements *supplements;
     void *archive; /* loaded, if the logs are the nodes of one */
+    void *bundle;  /* loaded, if they are the processes in one */
     int64_t origin;
     cl_build build;
     held_part *held;      /* by node */
@@ -37,24 +38,12 @@ static int load_archive(import_job *job, cl_error *error)
     return -1;
 }
 
-static int read_log(import_job *job, const cl_log *log, cl_part *part, cl_error *error)
+static int read_stream(import_job *job, const cl_log *log, cl_part *part, cl_error *error)
 {
-    if (log->format->archive)
-        return cl_part_init(part, log->header.node, log->path)
-                   ? cl_fail_memory(error)
-                   : log->format->archive->read(job->archive, part, error);
     cl_stream stream;
     int status = cl_stream_open(&stream, log->path, job->build.workers, job->progress, error);
     if (!status) {
-        status = cl_part_init(part, log->header.node, log->path) ? cl_fail_memory(error) : 0;
-        part->supplements = job->supplements;
-        part->origin = job->origin;
-        part->own_origin = log->header.origin;
-        part->own_base = log->header.base;
-        part->workers = job->build.workers;
-        part->writer = job->build.writer;
-        if (!status)
-            status = log->format->read(&stream, part, error);
+        status = log->format->read(&stream, part, error);
         if (!status && cl_stream_is_bomb(&stream))
             status = cl_fail_as(error, CL_TOO_LARGE, "%s", cl_stream_problem(&stream));
         if (status)
@@ -62,6 +51,24 @@ static int read_log(import_job *job, const cl_log *log, cl_part *part, cl_error 
     }
     cl_stream_close(&stream);
     return status;
+}
+
+static int read_log(import_job *job, const cl_log *log, cl_part *part, cl_error *error)
+{
+    if (cl_part_init(part, log->header.node, log->path))
+        return cl_fail_memory(error);
+    if (log->format->archive)
+        return log->format->archive->read(job->archive, part, error);
+    part->supplements = job->supplements;
+    part->origin = job->origin;
+    part->own_origin = log->header.origin;
+    part->own_base = log->header.base;
+    part->workers = job->build.workers;
+    part->writer = job->build.writer;
+    if (!log->format->bundle)
+        return read_stream(job, log, part, error);
+    cl_progress_add(job->progress, log->size);
+    return log->format->bundle->read(job->bundle, log->header.member, part, error);
 }
 
 static int read_supplements(import_job *job, cl_error *error)
@@ -195,13 +202,13 @@ static int64_t earliest_origin(const cl_inputs *inputs)
     return earliest;
 }
 
-int cl_import(const cl_inputs *inputs, const char *output, const cl_import_options *options,
-              cl_error *error)
+static int import_logs(const cl_inputs *inputs, void *bundle, const char *output,
+                       const cl_import_options *options, cl_error *error)
 {
     const cl_format *format = inputs->logs.items[0].format;
     cl_workers workers;
     cl_workers_init(&workers, options->jobs);
-    import_job job = {.inputs = inputs, .progress = options->progress};
+    import_job job = {.inputs = inputs, .progress = options->progress, .bundle = bundle};
     job.origin = earliest_origin(inputs);
     cl_build *build = &job.build;
     build->workers = &workers;
@@ -222,5 +229,25 @@ int cl_import(const cl_inputs *inputs, const char *output, const cl_import_optio
                  (size > PARK_ON_DISK_FROM && cl_stash_open(&build->stash, error)) ||
                  run_phases(&job, format->name, error);
     cl_build_close(build);
+    return status ? -1 : 0;
+}
+
+int cl_import(const cl_inputs *inputs, const char *output, const cl_import_options *options,
+              cl_error *error)
+{
+    const cl_bundle_format *format = inputs->logs.items[0].format->bundle;
+    if (!format)
+        return import_logs(inputs, NULL, output, options, error);
+    cl_workers workers;
+    cl_workers_init(&workers, options->jobs);
+    cl_bundle bundle = {.workers = &workers, .progress = options->progress};
+    cl_inputs nodes = {0};
+    cl_progress_stage(options->progress, "Reading the logs");
+    int status = cl_check_replaceable(output, error) ||
+                 cl_inputs_unbundle(inputs, &bundle, &nodes, error) ||
+                 import_logs(&nodes, bundle.loaded, output, options, error);
+    format->free(bundle.loaded);
+    cl_vec_free(&nodes.logs);
+    cl_warnings_free(&nodes.warnings);
     return status ? -1 : 0;
 }

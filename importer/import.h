@@ -8,7 +8,7 @@
 #include "schema/profile.h"
 
 /* Raised whenever the same logs would give a different profile, so that caches are not reused. */
-enum { CL_IMPORT_REVISION = 31 };
+enum { CL_IMPORT_REVISION = 32 };
 
 typedef struct cl_inputs cl_inputs;
 
@@ -24,6 +24,12 @@ const char *cl_inputs_path(const cl_inputs *inputs, size_t index);
 
 /* The files that an archive's anchor among those stands for, and NULL after the last. */
 const char *cl_inputs_member(const cl_inputs *inputs, size_t index);
+
+/* Whether each node has a log of its own, so that some nodes can be imported without the rest. */
+bool cl_inputs_are_by_node(const cl_inputs *inputs);
+
+/* Whether a database is a log, and so neither a profile nor some other program's. */
+bool cl_is_log_database(const char *path);
 
 /* The node whose log a file is, or -1 if it is not read as one. */
 int64_t cl_inputs_node(const cl_inputs *inputs, size_t index);

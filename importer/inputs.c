@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "importer/nsight/report.h"
+#include "schema/sqlite_header.h"
+
 typedef struct {
     cl_inputs *inputs;
     cl_error first_problem; /* what to say if no log is left */
@@ -17,6 +20,10 @@ static int probe(cl_stream *stream, cl_log *log, cl_error *error)
 {
     if (log->format->archive)
         return 0;
+    if (log->format->bundle) {
+        log->header = (cl_log_header){.node = -1, .movable = true};
+        return log->format->bundle->check(log->path, error);
+    }
     if (log->format->probe(stream, &log->header, error))
         return -1;
     if (log->header.node >= CL_MAX_NODES)
@@ -32,9 +39,14 @@ static int identify(cl_stream *stream, cl_log *log, cl_error *error)
     cl_stream_need(stream, CL_SNIFF_SIZE);
     size_t size = CL_MIN(cl_stream_left(stream), (size_t)CL_SNIFF_SIZE);
     const char *problem = cl_stream_problem(stream);
+    log->format = size ? cl_format_sniff(stream->at, size) : NULL;
+    log->needs_export = !log->format && nsight_is_report(log->path, stream->at, size);
+    if (log->needs_export) {
+        nsight_advise_export(log->path, error);
+        return -1;
+    }
     if (!size)
         return cl_fail(error, "byte 0: %s", problem ? problem : "the file is empty");
-    log->format = cl_format_sniff(stream->at, size);
     if (log->format)
         return probe(stream, log, error) ? -1 : 1;
     cl_buffer titles = {0};
@@ -76,9 +88,13 @@ static void note_problem(search *looking, const cl_error *problem)
 /* A folder may hold anything, so a file in one is only a lost log if it is named like a log. */
 static bool is_named_like_a_log(const char *path)
 {
+    static const char *const endings[] = {".gz", ".zst", ".prof", ".sqlite"};
     const char *dot = strrchr(path, '.');
-    return dot &&
-           (strcmp(dot, ".gz") == 0 || strcmp(dot, ".zst") == 0 || strcmp(dot, ".prof") == 0);
+    for (size_t i = 0; dot && i < CL_COUNT(endings); i++) {
+        if (strcmp(dot, endings[i]) == 0)
+            return !cl_profile_sniff(path);
+    }
+    return false;
 }
 
 /* Adds a log for each node of an archive. */
@@ -122,7 +138,8 @@ static int add_file(search *looking, char *path, bool named, cl_error *error)
     bool is_damaged_log = log.format && !log.format->sniffs_loosely;
     if (found > 0 || (log.supplements && !is_damaged_log))
         return 0;
-    if (named || is_damaged_log || is_named_like_a_log(path))
+    bool lacks_export = log.needs_export && !nsight_report_is_exported(path);
+    if (named || is_damaged_log || lacks_export || is_named_like_a_log(path))
         note_problem(looking, &problem);
     else
         free(inputs->paths.items[--inputs->paths.count]);
@@ -224,6 +241,22 @@ size_t cl_inputs_count(const cl_inputs *inputs)
 const char *cl_inputs_path(const cl_inputs *inputs, size_t index)
 {
     return inputs->paths.items[index];
+}
+
+bool cl_inputs_are_by_node(const cl_inputs *inputs)
+{
+    const cl_format *format = inputs->logs.items->format;
+    return !format->archive && !format->bundle;
+}
+
+bool cl_is_log_database(const char *path)
+{
+    uint8_t header[CL_SQLITE_HEADER_SIZE];
+    if (!cl_sqlite_header_read(path, header))
+        return false;
+    const cl_format *format = cl_format_sniff(header, sizeof header);
+    cl_error problem;
+    return format && format->bundle && !format->bundle->check(path, &problem);
 }
 
 int64_t cl_inputs_node(const cl_inputs *inputs, size_t index)

@@ -10,7 +10,8 @@ typedef struct {
     int64_t size;
     const cl_format *format;
     cl_log_header header;
-    bool supplements; /* with or without being a log of its own */
+    bool supplements;  /* with or without being a log of its own */
+    bool needs_export; /* it is no log, but its own tool can make one of it */
 } cl_log;
 
 struct cl_inputs {
@@ -23,5 +24,10 @@ struct cl_inputs {
 
 /* Drops second copies of a log, and fails if the rest are not of one run. */
 int cl_inputs_check_run(cl_inputs *inputs, cl_error *error);
+
+/* Loads the files of a bundle, and lists their processes as the logs of `nodes`, which borrow the
+ * paths. Set the bundle's `workers` and `progress`, and leave the rest as zeros. */
+int cl_inputs_unbundle(const cl_inputs *files, cl_bundle *bundle, cl_inputs *nodes,
+                       cl_error *error);
 
 #endif

@@ -88,7 +88,8 @@ static int compare_wishes(const void *left, const void *right)
     const cl_log *a = left;
     const cl_log *b = right;
     int by_node = CL_COMPARE((uint64_t)a->header.node, (uint64_t)b->header.node);
-    return by_node ? by_node : strverscmp(a->path, b->path);
+    int by_path = by_node ? by_node : strverscmp(a->path, b->path);
+    return by_path ? by_path : CL_COMPARE(a->header.member, b->header.member);
 }
 
 /* A trace that gives no rank, or one that is taken, comes after the rest in order of name. */
@@ -102,7 +103,8 @@ static void number_movable_logs(cl_inputs *inputs)
     int64_t taken = -1;
     for (size_t i = 0; i < inputs->logs.count; i++) {
         cl_log_header *header = &logs[i].header;
-        if (header->movable && i && strcmp(logs[i].path, logs[i - 1].path) == 0)
+        if (header->movable && i && strcmp(logs[i].path, logs[i - 1].path) == 0 &&
+            header->member == logs[i - 1].header.member)
             header->node = logs[i - 1].header.node;
         else if (header->movable && header->node <= taken)
             header->node = ++highest % CL_MAX_NODES;
@@ -111,8 +113,28 @@ static void number_movable_logs(cl_inputs *inputs)
     }
 }
 
+/* A run is often profiled by its own runtime and by a system profiler at once, into one folder. */
+static void drop_bundles_beside_logs(cl_inputs *inputs)
+{
+    cl_log *logs = inputs->logs.items;
+    const cl_format *other = NULL;
+    for (size_t i = 0; i < inputs->logs.count; i++)
+        other = logs[i].format->bundle ? other : logs[i].format;
+    size_t kept = 0;
+    for (size_t i = 0; i < inputs->logs.count; i++) {
+        if (other && logs[i].format->bundle)
+            cl_warn(&inputs->warnings, "other_format", 1,
+                    "%s: %s cannot be read together with %s; the file is left out", logs[i].path,
+                    logs[i].format->title, other->title);
+        else
+            logs[kept++] = logs[i];
+    }
+    inputs->logs.count = kept;
+}
+
 int cl_inputs_check_run(cl_inputs *inputs, cl_error *error)
 {
+    drop_bundles_beside_logs(inputs);
     drop_cut_logs(inputs);
     number_movable_logs(inputs);
     cl_log *logs = inputs->logs.items;

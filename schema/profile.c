@@ -4,22 +4,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "schema/expected.h"
 #include "schema/format1.h"
 #include "schema/reader.h"
 #include "schema/sql.h"
+#include "schema/sqlite_header.h"
 
 bool cl_profile_sniff(const char *path)
 {
-    char magic[16];
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return false;
-    bool matches = cl_read_at(fd, magic, sizeof magic, 0) == 0 &&
-                   memcmp(magic, "SQLite format 3", sizeof magic) == 0;
-    close(fd);
-    return matches;
+    uint8_t header[CL_SQLITE_HEADER_SIZE];
+    return cl_sqlite_header_read(path, header) && !cl_sqlite_is_foreign(header, sizeof header);
 }
 
 static int check_version(const char *path, const uint8_t *header, cl_error *error)

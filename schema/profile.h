@@ -55,7 +55,7 @@ typedef struct {
 
 typedef struct cl_reader cl_reader;
 
-/* Whether the file starts as an SQLite database does, and so is a profile rather than a log. */
+/* Whether the file starts as a profile does. Some logs are SQLite databases too. */
 bool cl_profile_sniff(const char *path);
 
 int cl_profile_open(const char *path, cl_clock clock, cl_profile **profile, cl_error *error);

@@ -8,7 +8,7 @@
 
 enum { CACHE_KIB = 512, MAX_VALUE_BYTES = 64 << 20 };
 
-static int harden(sqlite3 *database)
+int cl_sql_harden(sqlite3 *database)
 {
     static const struct {
         int option;
@@ -34,7 +34,7 @@ static int harden(sqlite3 *database)
 
 int cl_profile_connect(const cl_profile *profile, sqlite3 **database, cl_error *error)
 {
-    bool failed = cl_vfs_open(profile->file->pages.fd, database) || harden(*database);
+    bool failed = cl_vfs_open(profile->file->pages.fd, database) || cl_sql_harden(*database);
     /* The connection has now read the schema, which must be the one that was checked. */
     if (cl_profile_check_unchanged(profile, error))
         return -1;

@@ -7,8 +7,11 @@
 #include "base/json.h"
 #include "schema/profile.h"
 
-/* A read-only connection, with the settings that a file from anywhere needs. Close it whether or
- * not this succeeds, and before the profile. */
+/* Applies the settings that a file from anywhere needs. Returns SQLite's status. */
+int cl_sql_harden(sqlite3 *database);
+
+/* A read-only connection, with those settings. Close it whether or not this succeeds, and before
+ * the profile. */
 int cl_profile_connect(const cl_profile *profile, sqlite3 **database, cl_error *error);
 
 /* Sets the error after one of our own statements has failed, and returns -1. */

@@ -227,7 +227,7 @@ int cl_input_load(const cl_arguments *arguments, cl_input *input, cl_progress *p
     load_job job = {arguments, input};
     if (!input->profile && cl_run_job(arguments, load_logs, &job, progress, error))
         return -1;
-    if (cl_trim_needs_cut(arguments, input->logs && !cl_inputs_member(input->logs, 0)) &&
+    if (cl_trim_needs_cut(arguments, input->logs && cl_inputs_are_by_node(input->logs)) &&
         cl_run_job(arguments, load_trimmed, &job, progress, error))
         return -1;
     return cl_warn_of_slow_messages(arguments, input->profile, error);

@@ -122,8 +122,8 @@ int cl_trim_logs(const cl_arguments *arguments, cl_inputs **logs, cl_error *erro
 {
     cl_numbers nodes;
     int status = cl_option_numbers(arguments, &cl_trim_nodes_option, &nodes, error);
-    /* An archive is imported whole, and its profile is then cut. */
-    if (!status && nodes.count && !cl_inputs_member(*logs, 0))
+    /* Other logs are imported whole, and their profile is then cut. */
+    if (!status && nodes.count && cl_inputs_are_by_node(*logs))
         status = choose_logs(&nodes, logs, error);
     cl_vec_free(&nodes);
     return status;

@@ -70,6 +70,7 @@ typedef struct {
     CL_VEC(cl_side) list;
     CL_VEC(cl_completion) completions; /* its first place is unused */
     uint64_t job;                      /* only ranks of one job are matched */
+    uint64_t clock; /* if not 0, all logs with this number were timed by one clock */
     int32_t rank;
     bool has_rank;
 

@@ -71,6 +71,7 @@ typedef struct {
     cl_intern stream_keys;
     CL_VEC(gpu_stream) streams;
     bool has_graphs;
+    bool lacks_stream_waits; /* it has syncs, but not one for each wait of a stream */
 
     /* These are for gpu_link. */
     cl_pairs ends;          /* (stop, place in `works`), in order */

@@ -64,7 +64,7 @@ static void infer_other_stream(const gpu_trace *trace, const gpu_work *work, int
     const gpu_work *cause = gpu_last_ended(trace, -1, work->correlation, start);
     if (cause && start - gpu_item(trace, cause->item).stop <= GPU_PROMPT_NS) {
         /* A trace that has records of syncs names such a wait itself. */
-        if (!trace->syncs.count)
+        if (!trace->syncs.count || trace->lacks_stream_waits)
             gpu_add_precondition(trace, cause->item, work->item,
                                  !was_told_to_wait(trace, work, cause));
         return;

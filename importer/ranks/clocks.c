@@ -51,6 +51,8 @@ void ranks_compare_exits(cl_exchange *exchange, ranks_place first, ranks_place o
 
 static bool share_host(const cl_part *a, const cl_part *b)
 {
+    if (a->sides.clock && a->sides.clock == b->sides.clock)
+        return true;
     return a->host && b->host &&
            strcmp(cl_intern_get(&a->texts, a->host), cl_intern_get(&b->texts, b->host)) == 0;
 }

@@ -10,6 +10,7 @@
 
 #include "analysis/passes/sidecar.h"
 #include "base/lasting_id.h"
+#include "importer/import.h"
 
 typedef struct {
     const char *root;
@@ -90,6 +91,9 @@ static int examine(search *looking, const char *path, const char *name, const st
     if (!S_ISREG(file->st_mode))
         return 0;
     if (looking->in_uploads || is_named_like_a_log(name))
+        return add_file(run, path, file);
+    bool is_database = ends_with(name, ".db") || ends_with(name, ".sqlite");
+    if (is_database && cl_is_log_database(cl_file_path_join(looking->root, path).text))
         return add_file(run, path, file);
     if (!ends_with(name, ".db"))
         return 0;

@@ -1,0 +1,245 @@
+/* Gives importer/ranks/ the sides of MPI's calls, and the calls in which those were completed. */
+#include <strings.h>
+#include <xxhash.h>
+
+#include "importer/nsight/reader.h"
+#include "importer/ranks/ranks.h"
+
+typedef struct {
+    cl_side side;
+    uint32_t done_in; /* the call that completed it, or 0 */
+    bool is_unnamed;  /* a receive from any source, or with any tag */
+    bool is_template; /* of a persistent request, which each MPI_Start posts */
+} posting;
+
+typedef struct {
+    nsight_reader *reader;
+    CL_VEC(posting) postings;
+    cl_map templates; /* this and the next give places in `postings`, plus 1, by request */
+    cl_map pending;
+    cl_map unlisted; /* the numbers of the communicators that the export does not describe */
+    cl_map turns;    /* by communicator */
+    bool is_from_start;
+} mpi_reader;
+
+/* The name without "MPI_". Fortran's names differ only in case. */
+static const char *operation_of(const nsight_reader *reader, const nsight_row *row)
+{
+    const char *name = nsight_name_of(reader, row);
+    return strncasecmp(name, "MPI_", strlen("MPI_")) == 0 ? name + strlen("MPI_") : name;
+}
+
+static bool starts_with(const char *operation, const char *start)
+{
+    return strncasecmp(operation, start, strlen(start)) == 0;
+}
+
+/* One that is not described is taken to hold the job's ranks in order, as the world does. Handles
+ * differ from rank to rank, so such ones are told apart by the order of their first use. */
+static nsight_communicator communicator_of(mpi_reader *mpi, const nsight_row *row)
+{
+    const nsight_reader *reader = mpi->reader;
+    cl_part *part = reader->part;
+    const nsight_communicator *known = nsight_find_communicator(
+        reader->run, reader->process->mpi_rank, row->mpi.communicator, row->start);
+    if (known)
+        return *known;
+    uint64_t handle = (uint64_t)row->mpi.communicator;
+    if (!cl_map_get(&mpi->unlisted, handle)) {
+        part->failed |= cl_map_put(&mpi->unlisted, handle, (uint32_t)mpi->unlisted.count + 1) != 0;
+        if (mpi->unlisted.count > 1)
+            cl_warn(&part->warnings, "unknown_communicator", 1,
+                    "%s: it does not say who is in some communicators, so they are taken to hold "
+                    "all ranks, and their waits may be wrong",
+                    part->source);
+    }
+    return (nsight_communicator){.place = (uint32_t)part->node, .size = reader->run->world_size};
+}
+
+static posting begin_posting(mpi_reader *mpi, const nsight_row *row, uint32_t call)
+{
+    const nsight_run *run = mpi->reader->run;
+    nsight_communicator communicator = communicator_of(mpi, row);
+    uint32_t unlisted = cl_map_get(&mpi->unlisted, (uint64_t)row->mpi.communicator);
+    bool may_be_world = unlisted == 1 && !run->communicators.count;
+    cl_side side = {
+        .posted = nsight_span(mpi->reader, call).start,
+        .communicator =
+            unlisted && !may_be_world ? run->communicator_count + unlisted : communicator.number,
+        .size = CL_MAX(row->mpi.size, CL_UNSTATED),
+        .peer = nsight_rank_at(run, &communicator, row->mpi.peer),
+        .tag = row->mpi.tag >= 0 && row->mpi.tag <= INT32_MAX ? (int32_t)row->mpi.tag : CL_UNSTATED,
+        .call = call,
+        .place = communicator.place,
+        .members = communicator.size,
+    };
+    return (posting){.side = side};
+}
+
+static void post(mpi_reader *mpi, posting own, bool is_blocking, int64_t request)
+{
+    cl_part *part = mpi->reader->part;
+    if (own.side.sort == CL_COLLECTIVE && mpi->is_from_start && !own.is_template) {
+        own.side.turn = cl_map_get(&mpi->turns, (uint64_t)own.side.communicator) + 1;
+        part->failed |=
+            cl_map_put(&mpi->turns, (uint64_t)own.side.communicator, own.side.turn) != 0;
+    }
+    own.done_in = is_blocking ? own.side.call : 0;
+    part->failed |= cl_vec_push(&mpi->postings, own) != 0;
+    if (!is_blocking && request != NSIGHT_NONE && !part->failed)
+        part->failed |= cl_map_put(own.is_template ? &mpi->templates : &mpi->pending,
+                                   (uint64_t)request, (uint32_t)mpi->postings.count) != 0;
+}
+
+/* The first row of an MPI_Sendrecv is its send. A negative peer is nobody to a send; to a receive
+ * it may also be anybody, since libraries differ in which number is which. */
+static void take_message(mpi_reader *mpi, const nsight_row *row, uint32_t call, bool is_first_row)
+{
+    const char *operation = operation_of(mpi->reader, row);
+    bool sends = strcasestr(operation, "send") && (is_first_row || !strcasestr(operation, "recv"));
+    if ((!sends && !strcasestr(operation, "recv")) || (sends && row->mpi.peer < 0))
+        return;
+    posting own = begin_posting(mpi, row, call);
+    own.side.sort = sends ? CL_SEND : CL_RECEIVE;
+    own.side.is_synchronous = sends && strcasestr(operation, "ssend");
+    own.is_unnamed =
+        !sends && (row->mpi.peer < 0 || (row->mpi.tag < 0 && row->mpi.tag != NSIGHT_NONE));
+    own.is_template = strcasestr(operation, "_init");
+    if (is_first_row)
+        nsight_show_side(mpi->reader, &own.side);
+    post(mpi, own, !own.is_template && !starts_with(operation, "I"), row->mpi.request);
+}
+
+static cl_flow flow_of(const char *operation)
+{
+    if (starts_with(operation, "Bcast") || starts_with(operation, "Scatter"))
+        return CL_FLOW_FROM_ROOT;
+    if (starts_with(operation, "Gather") ||
+        (starts_with(operation, "Reduce") && !starts_with(operation, "Reduce_scatter")))
+        return CL_FLOW_TO_ROOT;
+    return starts_with(operation, "Scan") || starts_with(operation, "Exscan") ? CL_FLOW_UPWARDS
+                                                                              : CL_FLOW_ALL;
+}
+
+/* The export does not say who a rank's neighbours are. */
+static void take_collective(mpi_reader *mpi, const nsight_row *row, uint32_t call)
+{
+    const char *operation = operation_of(mpi->reader, row);
+    bool is_immediate = starts_with(operation, "I");
+    operation += is_immediate;
+    if (starts_with(operation, "Neighbor"))
+        return;
+    posting own = begin_posting(mpi, row, call);
+    own.side.sort = CL_COLLECTIVE;
+    own.side.flow = flow_of(operation);
+    own.side.signature = (uint32_t)XXH3_64bits(operation, strlen(operation));
+    own.side.is_synchronous =
+        starts_with(operation, "Barrier") ||
+        (own.side.size > 0 && starts_with(operation, "All") &&
+         !starts_with(operation, "Alltoallv") && !starts_with(operation, "Alltoallw"));
+    if (own.side.flow == CL_FLOW_ALL || own.side.flow == CL_FLOW_UPWARDS)
+        own.side.peer = CL_UNSTATED;
+    own.is_template = strcasestr(operation, "_init");
+    nsight_show_side(mpi->reader, &own.side);
+    post(mpi, own, !own.is_template && !is_immediate, row->mpi.request);
+}
+
+static bool is_sure_to_complete(const nsight_reader *reader, uint32_t call)
+{
+    const char *operation = operation_of(reader, nsight_row_of(reader, call));
+    return strcasecmp(operation, "Wait") == 0 || strcasecmp(operation, "Waitall") == 0;
+}
+
+/* MPI_Waitany and the tests may name a request that they leave open. The last call to name it
+ * before it is posted again is the one that completed it. */
+static void take_request(mpi_reader *mpi, const nsight_row *row, uint32_t call)
+{
+    bool starts = starts_with(operation_of(mpi->reader, row), "Start");
+    uint32_t place =
+        cl_map_get(starts ? &mpi->templates : &mpi->pending, (uint64_t)row->mpi.request);
+    if (!place)
+        return;
+    posting own = mpi->postings.items[place - 1];
+    if (starts) {
+        own.is_template = false;
+        own.side.call = call;
+        own.side.posted = nsight_span(mpi->reader, call).start;
+        post(mpi, own, false, row->mpi.request);
+    } else if (!own.done_in || !is_sure_to_complete(mpi->reader, own.done_in)) {
+        mpi->postings.items[place - 1].done_in = call;
+    }
+}
+
+static void take_row(mpi_reader *mpi, uint32_t place)
+{
+    nsight_reader *reader = mpi->reader;
+    const nsight_row *row = &reader->process->rows.items[place];
+    uint32_t call = reader->row_items.items[place];
+    if (row->table == NSIGHT_MPI_MESSAGE)
+        take_message(mpi, row, call, reader->items.items[call].row == place);
+    else if (row->table == NSIGHT_MPI_COLLECTIVE)
+        take_collective(mpi, row, call);
+    else if (row->table == NSIGHT_MPI_REQUEST)
+        take_request(mpi, row, call);
+    else
+        mpi->is_from_start |= starts_with(operation_of(reader, row), "Init");
+}
+
+static void add_sides(mpi_reader *mpi)
+{
+    cl_part *part = mpi->reader->part;
+    cl_map completions = {0}; /* by call */
+    for (size_t i = 0; i < mpi->postings.count && !part->failed; i++) {
+        posting own = mpi->postings.items[i];
+        if (own.is_template)
+            continue;
+        own.side.done = cl_map_get(&completions, own.done_in);
+        if (own.done_in && !own.side.done) {
+            cl_item span = nsight_span(mpi->reader, own.done_in);
+            own.side.done = cl_part_add_completion(
+                part, (cl_completion){span.start, span.stop, .call = own.done_in});
+            part->failed |= own.side.done && cl_map_put(&completions, own.done_in, own.side.done);
+        }
+        if (!own.is_unnamed)
+            cl_part_add_side(part, own.side);
+        else if (own.side.done)
+            part->sides.completions.items[own.side.done].most_unnamed++;
+    }
+    cl_map_free(&completions);
+}
+
+void nsight_add_mpi(nsight_reader *reader)
+{
+    static const cl_trait set_up[] = {
+        {CL_TRAIT_SET_UP, "MPI_Init", .kind = CL_KIND_RANGE},
+        {CL_TRAIT_SET_UP, "MPI_Init_thread", .kind = CL_KIND_RANGE},
+        {CL_TRAIT_SET_UP, "MPI_Finalize", .kind = CL_KIND_RANGE},
+    };
+    cl_part *part = reader->part;
+    cl_pairs order = {0};
+    for (uint32_t i = 0; i < reader->process->rows.count; i++) {
+        const nsight_row *row = &reader->process->rows.items[i];
+        if (nsight_is_mpi(row->table) && reader->row_items.items[i])
+            part->failed |= cl_vec_push(&order, (cl_pair){row->start, i}) != 0;
+    }
+    part->failed |= cl_sort_pairs(order.items, order.count) != 0;
+    mpi_reader mpi = {.reader = reader};
+    for (size_t i = 0; i < order.count && !part->failed; i++)
+        take_row(&mpi, (uint32_t)order.items[i].value);
+    add_sides(&mpi);
+    if (order.count)
+        cl_part_declare(part, set_up, CL_COUNT(set_up));
+    if (mpi.postings.count)
+        cl_part_declare_mpi(part);
+    if (mpi.postings.count && reader->process->mpi_rank < 0)
+        cl_warn(&part->warnings, "guessed_rank", 1,
+                "%s: it does not give a process's MPI rank, so that is taken from the order of the "
+                "files and the pids",
+                part->source);
+    cl_vec_free(&order);
+    cl_vec_free(&mpi.postings);
+    cl_map_free(&mpi.templates);
+    cl_map_free(&mpi.pending);
+    cl_map_free(&mpi.unlisted);
+    cl_map_free(&mpi.turns);
+}

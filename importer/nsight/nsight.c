@@ -1,0 +1,240 @@
+/* The format's row: loads a run's exports, and chooses the processes that become its nodes. */
+#include <stdlib.h>
+#include <xxhash.h>
+
+#include "importer/formats.h"
+#include "importer/nsight/reader.h"
+#include "schema/sqlite_header.h"
+
+/* Past this many bytes of exports, the rows wait on disk until their node is built. */
+enum { PARK_ON_DISK_FROM = 64 << 20 };
+
+/* A packed file would have to be unpacked whole, so that is left to the import. */
+static int check(const char *path, cl_error *error)
+{
+    if (!nsight_is_unpacked(path))
+        return 0;
+    nsight_database database;
+    int status =
+        nsight_database_open(&database, path, NULL, error) || nsight_check_tables(&database, error);
+    nsight_database_close(&database);
+    return status ? -1 : 0;
+}
+
+static bool runs_collective_kernels(const nsight_export *export, const nsight_process *process)
+{
+    for (size_t i = 0; i < process->rows.count; i++) {
+        if (nsight_is_collective(export, &process->rows.items[i]))
+            return true;
+    }
+    return false;
+}
+
+static int load_export(void *context, size_t index, cl_error *error)
+{
+    const cl_bundle *bundle = context;
+    nsight_run *run = bundle->loaded;
+    nsight_export *export = &run->exports.items[index];
+    export->path = bundle->paths[index];
+    if (nsight_export_load(export, bundle->progress, error))
+        return -1;
+    for (size_t i = 0; i < export->processes.count; i++) {
+        nsight_process *process = &export->processes.items[i];
+        process->has_collective_kernels = runs_collective_kernels(export, process);
+        if (cl_stash_put(&run->stash, &process->rows, &process->parked, error))
+            return -1;
+    }
+    return 0;
+}
+
+/* The profiler also follows shells, launchers and helpers, which only call the system. */
+static bool is_of_application(const nsight_process *process)
+{
+    return process->tables & ~(1U << NSIGHT_OS_CALL | 1U << NSIGHT_OVERHEAD);
+}
+
+static bool uses_gpu(const nsight_process *process)
+{
+    return process->tables >> NSIGHT_KERNEL;
+}
+
+/* A launcher starts its ranks in order, so their pids rise. */
+static int compare_processes(const void *left, const void *right)
+{
+    const nsight_process *a = left;
+    const nsight_process *b = right;
+    if (uses_gpu(a) != uses_gpu(b))
+        return uses_gpu(a) ? -1 : 1;
+    return CL_COMPARE(a->id, b->id);
+}
+
+static uint64_t identity_of(const nsight_export *export, const nsight_process *process)
+{
+    int64_t facts[] = {export->session_start, process->id, process->mpi_rank, process->first,
+                       process->last};
+    return XXH3_64bits(facts, sizeof facts);
+}
+
+static int add_node(cl_bundle *bundle, size_t file, nsight_process *process)
+{
+    nsight_run *run = bundle->loaded;
+    nsight_export *export = &run->exports.items[file];
+    cl_log_header header = {
+        .node = process->mpi_rank,
+        .zero_time = export->session_start,
+        .origin = export->session_start,
+        .host = file,
+        .identity = identity_of(export, process),
+        .movable = process->mpi_rank < 0,
+        .member = run->nodes.count,
+    };
+    run->nccl_ranks += process->has_collective_kernels;
+    for (size_t i = 0; i < process->nccl_groups.capacity; i++) {
+        cl_map_slot group = process->nccl_groups.slots[i];
+        if (group.value && cl_map_put(&run->nccl_group_sizes, group.key,
+                                      cl_map_get(&run->nccl_group_sizes, group.key) + 1))
+            return -1;
+    }
+    return cl_vec_push(&run->nodes, (nsight_node){export, process}) ||
+           cl_vec_push(&bundle->nodes, (cl_bundle_node){file, header});
+}
+
+/* An export with no timings still gets a node, so that the profile can say why it is empty. */
+static int add_nodes(cl_bundle *bundle, size_t file)
+{
+    nsight_export *export = &((nsight_run *)bundle->loaded)->exports.items[file];
+    nsight_process *processes = export->processes.items;
+    bool has_application = false;
+    for (size_t i = 0; i < export->processes.count; i++)
+        has_application |= is_of_application(&processes[i]);
+    for (size_t i = 0; i < export->processes.count; i++) {
+        if (has_application && !is_of_application(&processes[i]))
+            cl_warn(&export->warnings, "other_process", 1,
+                    "%s: processes with no CUDA, NVTX or MPI, such as launchers, are left out",
+                    export->path);
+        else if (add_node(bundle, file, &processes[i]))
+            return -1;
+    }
+    return 0;
+}
+
+static int order_processes(nsight_export *export)
+{
+    if (!export->processes.count)
+        return cl_vec_push(&export->processes, (nsight_process){.mpi_rank = -1});
+    qsort(export->processes.items, export->processes.count, sizeof(nsight_process),
+          compare_processes);
+    return 0;
+}
+
+/* Returns the earlier file that is of the same session, or NULL. */
+static const nsight_export *original_of(const nsight_run *run, const nsight_export *export)
+{
+    uint64_t identity = identity_of(export, export->processes.items);
+    for (const nsight_export *other = run->exports.items; other < export; other++) {
+        if (other->is_read && identity_of(other, other->processes.items) == identity)
+            return other;
+    }
+    return NULL;
+}
+
+/* Without MPI's ranks, nothing else shows that two files of one hour are of different runs. */
+static void check_overlap(const nsight_run *run, cl_warnings *warnings)
+{
+    const nsight_node *first = run->nodes.items;
+    for (const nsight_node *node = first; node < first + run->nodes.count; node++) {
+        const nsight_process *a = first->process;
+        const nsight_process *b = node->process;
+        int64_t shift = node->export->session_start - first->export->session_start;
+        if (node->export == first->export || b != node->export->processes.items ||
+            b->mpi_rank >= 0 || !a->tables || !b->tables)
+            continue;
+        if (b->first + shift > a->last || b->last + shift < a->first)
+            cl_warn(warnings, "no_overlap", 1,
+                    "%s and %s do not overlap in time, but are read as ranks of one run; give one "
+                    "run at a time",
+                    first->export->path, node->export->path);
+    }
+}
+
+static int list_nodes(cl_bundle *bundle)
+{
+    nsight_run *run = bundle->loaded;
+    for (size_t file = 0; file < run->exports.count; file++) {
+        nsight_export *export = &run->exports.items[file];
+        if (!export->is_read) {
+            cl_warn(bundle->warnings, "unreadable_file", 1, "%s; the file is left out",
+                    export->problem.message);
+            continue;
+        }
+        if (order_processes(export))
+            return -1;
+        const nsight_export *original = original_of(run, export);
+        if (original)
+            cl_warn(bundle->warnings, "repeated_log", 1, "%s: the same log as %s; it is read once",
+                    export->path, original->path);
+        else if (add_nodes(bundle, file))
+            return -1;
+        cl_warnings_gather(bundle->warnings, &export->warnings);
+    }
+    return nsight_gather_communicators(run);
+}
+
+static int load(cl_bundle *bundle, cl_error *error)
+{
+    nsight_run *run = calloc(1, sizeof *run);
+    bundle->loaded = run;
+    if (!run || cl_vec_resize(&run->exports, bundle->count))
+        return cl_fail_memory(error);
+    if ((bundle->size > PARK_ON_DISK_FROM && cl_stash_open(&run->stash, error)) ||
+        cl_parallel_for(bundle->workers, bundle->count, load_export, bundle, error))
+        return -1;
+    if (list_nodes(bundle))
+        return cl_fail_memory(error);
+    if (!run->nodes.count) {
+        *error = run->exports.items->problem;
+        return -1;
+    }
+    check_overlap(run, bundle->warnings);
+    for (size_t i = 0; i < bundle->nodes.count; i++)
+        bundle->nodes.items[i].header.node_count = run->world_size;
+    return 0;
+}
+
+static int read_node(void *loaded, size_t member, cl_part *part, cl_error *error)
+{
+    nsight_run *run = loaded;
+    nsight_node node = run->nodes.items[member];
+    if (cl_stash_get(&run->stash, &node.process->rows, &node.process->parked, error))
+        return -1;
+    nsight_read_process(run, node, part);
+    nsight_process_free(node.process);
+    return part->failed ? cl_fail_memory(error) : 0;
+}
+
+static void free_run(void *loaded)
+{
+    nsight_run *run = loaded;
+    if (!run)
+        return;
+    for (size_t i = 0; i < run->exports.count; i++)
+        nsight_export_free(&run->exports.items[i]);
+    cl_vec_free(&run->exports);
+    cl_vec_free(&run->nodes);
+    cl_vec_free(&run->communicators);
+    cl_map_free(&run->members);
+    cl_map_free(&run->nccl_group_sizes);
+    cl_stash_close(&run->stash);
+    free(run);
+}
+
+static const cl_bundle_format bundle_format = {check, load, read_node, free_run};
+
+const cl_format cl_nsight_format = {
+    .name = "nsight",
+    .title = "an SQLite export of Nsight Systems",
+    .why_empty = "profile with --trace=cuda,nvtx,osrt,mpi",
+    .sniff = cl_sqlite_is_foreign,
+    .sniffs_loosely = true,
+    .bundle = &bundle_format,
+};

@@ -42,6 +42,42 @@ AS_IF([test "$have_ompt" != no],
     [test "$with_ompt" != no && test "$with_ompt" != check],
     [AC_MSG_ERROR([OMPT was asked for, but there is no omp-tools.h of OpenMP 5.1 or later])])
 
+AC_ARG_WITH([mpi],
+    [AS_HELP_STRING([--without-mpi], [build no wrappers to record MPI calls with])],
+    [], [with_mpi=check])
+AC_ARG_VAR([MPICC], [the compiler of an MPI to record, before those on the PATH])
+
+# CL_CHECK_MPI(FAMILY, MACRO, COMPILER) looks for an MPI whose mpi.h defines MACRO. It sets
+# have_FAMILY to that MPI's compiler or to no, and FAMILY_CFLAGS and FAMILY_LIBS to its flags.
+AC_DEFUN([CL_CHECK_MPI], [
+    AC_MSG_CHECKING([for $1])
+    have_$1=no
+    for compiler in $MPICC mpicc $3; do
+        AS_IF([test "$with_mpi" = no || test "$have_$1" != no], [break])
+        $1_CFLAGS= $1_LIBS=
+        for flag in $($compiler -show 2>/dev/null); do
+            AS_CASE([$flag],
+                [-I*], [$1_CFLAGS="$$1_CFLAGS $flag"],
+                [-L* | -l* | -Wl,*], [$1_LIBS="$$1_LIBS $flag"])
+        done
+        saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS
+        CPPFLAGS="$CPPFLAGS $$1_CFLAGS" LIBS="$$1_LIBS $LIBS"
+        AS_IF([test -n "$$1_LIBS"],
+            [AC_LINK_IFELSE(
+                [AC_LANG_PROGRAM([[#include <mpi.h>]],
+                    [[MPI_Count size; return $2 + PMPI_Type_size_x(MPI_INT, &size);]])],
+                [have_$1=$compiler])])
+        CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
+    done
+    AC_MSG_RESULT([$have_$1])
+    AC_SUBST([$1_CFLAGS])
+    AC_SUBST([$1_LIBS])
+    AM_CONDITIONAL([HAVE_$1], [test "$have_$1" != no])])
+CL_CHECK_MPI([MPICH], [MPICH_NUMVERSION], [mpicc.mpich])
+CL_CHECK_MPI([OPENMPI], [OPEN_MPI], [mpicc.openmpi])
+AS_IF([test "$with_mpi $have_MPICH $have_OPENMPI" = "yes no no"],
+    [AC_MSG_ERROR([MPI was asked for, but there is no mpicc of MPICH or Open MPI])])
+
 AC_ARG_WITH([libdw],
     [AS_HELP_STRING([--without-libdw], [leave the addresses in recordings unnamed])],
     [], [with_libdw=check])
@@ -87,6 +123,8 @@ AC_OUTPUT
 AC_MSG_NOTICE([ISA-L (faster gzip): $have_isal])
 AC_MSG_NOTICE([libzstd (.zst files): $have_zstd])
 AC_MSG_NOTICE([omp-tools.h (recording OpenMP; ./bootstrap build fetches it): $have_ompt])
+AC_MSG_NOTICE([MPICH (recording its programs; Debian's libmpich-dev): $have_MPICH])
+AC_MSG_NOTICE([Open MPI (recording its programs; Debian's libopenmpi-dev): $have_OPENMPI])
 AC_MSG_NOTICE([libdw (function names in recordings): $have_libdw])
 AC_MSG_NOTICE([OTF2 (traces of Score-P and EZTrace): $have_otf2])
 AC_MSG_NOTICE([Criterion (for make check): $have_criterion])

@@ -16,6 +16,15 @@ libcritline_record_so_SOURCES = \
 	recorder/log.h \
 	recorder/modules.c \
 	recorder/modules.h \
+	recorder/mpi/call.c \
+	recorder/mpi/call.h \
+	recorder/mpi/calls.h \
+	recorder/mpi/entries.c \
+	recorder/mpi/entries.h \
+	recorder/mpi/job.c \
+	recorder/mpi/libraries.c \
+	recorder/mpi/libraries.h \
+	recorder/mpi/polls.c \
 	recorder/ompt.c \
 	recorder/outlined.h \
 	recorder/ranks.h \
@@ -26,6 +35,29 @@ libcritline_record_so_SOURCES = \
 	recorder/selection.c \
 	recorder/selection.h \
 	recorder/thread_waits.c
+
+# MPICH and Open MPI differ in ABI, so the wrappers are built for each that configure found.
+MPI_WRAPPERS = \
+	recorder/mpi/wrappers/arguments.h \
+	recorder/mpi/wrappers/communicators.c \
+	recorder/mpi/wrappers/completions.c \
+	recorder/mpi/wrappers/wrappers.c
+
+if HAVE_MPICH
+recorderexec_PROGRAMS += libcritline-mpich.so
+endif
+libcritline_mpich_so_CFLAGS = $(RECORDER_CFLAGS) $(MPICH_CFLAGS)
+libcritline_mpich_so_LDFLAGS = -shared
+libcritline_mpich_so_LDADD = $(MPICH_LIBS)
+libcritline_mpich_so_SOURCES = $(MPI_WRAPPERS)
+
+if HAVE_OPENMPI
+recorderexec_PROGRAMS += libcritline-openmpi.so
+endif
+libcritline_openmpi_so_CFLAGS = $(RECORDER_CFLAGS) $(OPENMPI_CFLAGS)
+libcritline_openmpi_so_LDFLAGS = -shared
+libcritline_openmpi_so_LDADD = $(OPENMPI_LIBS)
+libcritline_openmpi_so_SOURCES = $(MPI_WRAPPERS)
 
 libcritline_bridge_so_CFLAGS = $(RECORDER_CFLAGS)
 libcritline_bridge_so_LDFLAGS = -shared -Wl,-soname,libomp.so

@@ -17,7 +17,7 @@
 enum { CL_REC_RULE_NAME = '=', CL_REC_RULE_INCLUDE = '+', CL_REC_RULE_EXCLUDE = '-' };
 
 enum {
-    CL_REC_VERSION = 2, /* version 1 is the same, but has no samples, thread waits or exit */
+    CL_REC_VERSION = 2, /* version 1 is the same, but has no samples, thread waits, exit or MPI */
     CL_REC_UNIT = 4096,
     CL_REC_LARGEST_CHUNK = 1 << 20,
     CL_REC_CHUNK_MARK = 0x6b6e6863,
@@ -26,12 +26,13 @@ enum {
 
 /* Why a log lacks something. */
 enum {
-    CL_REC_STOPPED = 1 << 0,    /* `stop_errno` says why */
-    CL_REC_LIBGOMP = 1 << 1,    /* the OpenMP runtime has no tool interface */
-    CL_REC_OLD_LIBOMP = 1 << 2, /* it refused the device callbacks */
-    CL_REC_PATH_TRAP = 1 << 3,  /* libomptarget did not find libomp.so */
-    CL_REC_NO_OMPT = 1 << 4,    /* the recorder was built without it */
-    CL_REC_NOT_STARTED = 1 << 5 /* the program has a tool of its own */
+    CL_REC_STOPPED = 1 << 0,     /* `stop_errno` says why */
+    CL_REC_LIBGOMP = 1 << 1,     /* the OpenMP runtime has no tool interface */
+    CL_REC_OLD_LIBOMP = 1 << 2,  /* it refused the device callbacks */
+    CL_REC_PATH_TRAP = 1 << 3,   /* libomptarget did not find libomp.so */
+    CL_REC_NO_OMPT = 1 << 4,     /* the recorder was built without it */
+    CL_REC_NOT_STARTED = 1 << 5, /* the program has a tool of its own */
+    CL_REC_OTHER_MPI = 1 << 6,   /* there are no wrappers for `mpi_library` */
 };
 
 typedef struct {
@@ -48,6 +49,7 @@ typedef struct {
     int32_t stop_errno;
     char host[72];
     char program[256];
+    char mpi_library[64];
 } cl_rec_header;
 
 typedef struct {
@@ -114,7 +116,62 @@ typedef enum {
     CL_REC_RANGE_PUSH = 64,    /* `flags` bytes of label */
     CL_REC_MODULE = 65,        /* a cl_rec_module, then `flags` bytes of path */
     CL_REC_SCHEDULING = 66,    /* the fields below */
+    CL_REC_MPI_BEGIN = 67,     /* `kind` is the call's number in mpi/calls.h; the fields below */
+    CL_REC_MPI_END = 68,       /* `flags` is 1 if the call failed and did nothing */
+    CL_REC_MPI_NOTE = 69,      /* `kind` is a cl_rec_mpi_sort; a cl_rec_mpi_note; its time is 0 */
+    CL_REC_MPI_POLLS = 70,     /* polls in a row that found nothing; `kind` is the first's number */
 } cl_rec_type;
+
+/* The fields of an MPI call's begin. Only a poll that ends a loop of them has the last two. */
+enum {
+    CL_REC_MPI_CODE,
+    CL_REC_MPI_COMMUNICATOR,
+    CL_REC_MPI_SPIN_START,
+    CL_REC_MPI_POLL_COUNT,
+    CL_REC_MPI_FIELDS
+};
+
+/* The fields of a loop of polls. Its spin is the last of them that had no work in between. */
+enum {
+    CL_REC_POLLS_CODE,
+    CL_REC_POLLS,
+    CL_REC_POLLS_SLEPT, /* 1 if the thread slept between them, until one found something */
+    CL_REC_SPIN_START,
+    CL_REC_SPIN_STOP,
+    CL_REC_SPIN_POLLS, /* 0 if the spin is a part of the call that follows */
+    CL_REC_POLLS_FIELDS
+};
+
+/* A fact about a thread's latest MPI call. Ranks are those of the call's communicator. */
+typedef struct {
+    uint64_t handle;
+    int64_t size;
+    int32_t peer;
+    int32_t tag;
+} cl_rec_mpi_note;
+
+/* In place of a rank: a wildcard, MPI_PROC_NULL and MPI_ROOT. The first also serves for sizes. */
+enum { CL_REC_MPI_UNSTATED = -1, CL_REC_MPI_NOBODY = -2, CL_REC_MPI_OWN_ROOT = -3 };
+
+/* The numbers are part of the format. Each says which fields it uses. */
+typedef enum {
+    CL_REC_MPI_WORLD,      /* handle; size: the job; peer: this rank; tag: how many there are */
+    CL_REC_MPI_SELF,       /* handle */
+    CL_REC_MPI_SEND,       /* size, peer, tag */
+    CL_REC_MPI_RECEIVE,    /* size, peer, tag */
+    CL_REC_MPI_COLLECTIVE, /* size; peer: the root */
+    CL_REC_MPI_STATUS,     /* of the message found; handle: a matched probe's */
+    CL_REC_MPI_REQUEST,    /* handle: it will complete what the call posted */
+    CL_REC_MPI_PERSISTENT, /* handle: each start of it posts what the call describes */
+    CL_REC_MPI_GIVEN,      /* handle: the request or message that the call acts on */
+    CL_REC_MPI_DONE,       /* handle: a request; the rest is its status, if it is a receive */
+    CL_REC_MPI_CANCELLED,  /* the same, if the status says so */
+    CL_REC_MPI_MEMBERS,    /* `size` ranks of the job, from `peer` on in steps of `tag` */
+    CL_REC_MPI_REMOTE_MEMBERS,
+    CL_REC_MPI_MADE,  /* handle: a communicator of those members; peer: this rank; tag */
+    CL_REC_MPI_FREED, /* handle: a communicator */
+    CL_REC_MPI_SORTS
+} cl_rec_mpi_sort;
 
 /* Totals since the thread began, which it samples now and then, just before an event. Only the
  * first is always there: the others are read if the thread has been off its core. */

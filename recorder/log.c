@@ -13,7 +13,7 @@
 
 #include "recorder/ranks.h"
 
-enum { FIRST_CHUNK = 2 * CL_REC_UNIT, OWN_ID_BITS = 40 };
+enum { FIRST_CHUNK = 2 * CL_REC_UNIT, OWN_ID_BITS = 40, CLOCK_TRIES = 16 };
 enum { SAMPLE_WORDS = 2 + CL_REC_SCHEDULING_FIELDS };
 
 _Thread_local rec_thread rec_self __attribute__((tls_model("initial-exec")));
@@ -118,6 +118,24 @@ static int create_file(cl_rec_rank place, uint32_t *node)
     return fd;
 }
 
+/* All processes of a host must get the same answer, or a message could seem to arrive before it was
+ * sent. The coarse clocks move together, once a tick, so between two ticks they give it exactly. */
+static int64_t wall_clock_lead(void)
+{
+    int64_t lead = 0;
+    int64_t least_error = INT64_MAX;
+    for (int i = 0; i < CLOCK_TRIES && least_error; i++) {
+        int64_t before = rec_read_clock(CLOCK_MONOTONIC_COARSE);
+        int64_t wall = rec_read_clock(CLOCK_REALTIME_COARSE);
+        int64_t error = rec_read_clock(CLOCK_MONOTONIC_COARSE) - before;
+        if (error < least_error) {
+            least_error = error;
+            lead = wall - before - error / 2;
+        }
+    }
+    return lead;
+}
+
 static cl_rec_header *create_log(void)
 {
     cl_rec_rank place = cl_rec_own_rank();
@@ -137,7 +155,7 @@ static cl_rec_header *create_log(void)
         .pid = getpid(),
         .start = rec_read_clock(CLOCK_MONOTONIC),
     };
-    made->wall_ahead = rec_read_clock(CLOCK_REALTIME) - rec_read_clock(CLOCK_MONOTONIC);
+    made->wall_ahead = wall_clock_lead();
     gethostname(made->host, sizeof made->host - 1);
     snprintf(made->program, sizeof made->program, "%s", program_invocation_short_name);
     memcpy(made->magic, CL_REC_MAGIC, sizeof made->magic);
@@ -166,6 +184,13 @@ void rec_note_trouble(uint32_t trouble)
     if (open_log())
         __atomic_fetch_or(&header->troubles, trouble, __ATOMIC_RELAXED);
     errno = saved;
+}
+
+void rec_note_other_mpi(const char *library)
+{
+    rec_note_trouble(CL_REC_OTHER_MPI);
+    if (header)
+        snprintf(header->mpi_library, sizeof header->mpi_library, "%s", library);
 }
 
 static uint32_t own_number(void)
@@ -281,6 +306,19 @@ void rec_write(cl_rec_type type, unsigned kind, uint32_t flags, const uint64_t *
     for (size_t i = 0; i < count; i++)
         record[2 + i] = words[i];
     end_record((cl_rec_head){.is = {type, kind, 2 + count, flags}});
+}
+
+uint64_t *rec_write_at(int64_t time, cl_rec_type type, unsigned kind, const uint64_t *words,
+                       size_t count)
+{
+    if (!enter_log(&rec_self, 2 + count))
+        return NULL;
+    uint64_t *record = rec_self.at;
+    record[1] = (uint64_t)time;
+    for (size_t i = 0; i < count; i++)
+        record[2 + i] = words[i];
+    end_record((cl_rec_head){.is = {type, kind, 2 + count}});
+    return record + 2;
 }
 
 void rec_write_text(cl_rec_type type, const void *fixed, size_t fixed_size, const char *text,

@@ -20,7 +20,7 @@ typedef struct {
     cl_rec_chunk *chunk;
     uint32_t chunk_size; /* of the latest */
     uint32_t number;     /* from 1; 0 before its first chunk */
-    volatile bool busy;  /* in the recorder: a signal handler's events are dropped */
+    volatile bool busy;  /* in the recorder or in MPI, where further events are dropped */
     rec_sampler sampler;
     uint64_t last_id;
     const struct rec_module *module;                     /* of the latest address */
@@ -37,6 +37,11 @@ const char *rec_folder(void);
 void rec_write(cl_rec_type type, unsigned kind, uint32_t flags, const uint64_t *words,
                size_t count);
 
+/* The same with a given time. Returns where the words lie, or NULL. They may be changed until the
+ * thread's next record. */
+uint64_t *rec_write_at(int64_t time, cl_rec_type type, unsigned kind, const uint64_t *words,
+                       size_t count);
+
 /* A record of `fixed_size` bytes, a multiple of 8, and then a text of at most PATH_MAX. */
 void rec_write_text(cl_rec_type type, const void *fixed, size_t fixed_size, const char *text,
                     size_t length);
@@ -46,5 +51,6 @@ uint64_t rec_new_id(void);
 
 /* Sets one of the header's `troubles`. */
 void rec_note_trouble(uint32_t trouble);
+void rec_note_other_mpi(const char *library);
 
 #endif

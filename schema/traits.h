@@ -12,6 +12,7 @@
 /* The texts are stored, and a reader skips those that it does not know. The roles come first. */
 #define CL_TRAIT_KEYS(X)                      \
     X(BACKGROUND, "background")               \
+    X(BLIND, "blind")                         \
     X(COMMUNICATION, "communication")         \
     X(ENTRY_POINT, "entry_point")             \
     X(INPUT, "input")                         \

@@ -90,7 +90,7 @@ typedef struct {
     int64_t origin;
     int64_t end; /* when the process ended, on its clock, or 0 for its last event */
 
-    /* Asked once for each address, during cl_omp_finish. `is_return` is false for the address of
+    /* Asked once for each address, after all events. `is_return` is false for the address of
      * an instrumented function, and true for OMPT's return addresses. May be NULL. */
     void (*locate)(void *context, uint64_t code, bool is_return, cl_omp_place *place);
     void *context;
@@ -106,6 +106,17 @@ void cl_omp_feed(cl_omp_model *model, const cl_omp_event *event);
 
 /* Samples are optional. They come in order with their thread's events. */
 void cl_omp_feed_sample(cl_omp_model *model, uint32_t thread, cl_omp_sample sample);
+
+/* For a reader that adds items of its own, such as calls of MPI, to a thread's track. The first
+ * says that the thread enters or leaves one, and returns the stored time that keeps it in order
+ * with the thread's events, or CL_NO_TIME. The second gives the track of a thread that has done so.
+ */
+int64_t cl_omp_feed_border(cl_omp_model *model, uint32_t thread, int64_t time, bool enters);
+uint32_t cl_omp_thread_track(cl_omp_model *model, uint32_t thread);
+
+/* Writes a note for cl_omp_describe_attributes, which describes this return address. */
+enum { CL_OMP_PLACE_WORDS = 3 };
+void cl_omp_note_place(cl_omp_model *model, uint64_t code, uint64_t *note);
 
 /* At any time before the finish. The texts are copied. */
 void cl_omp_name_label(cl_omp_model *model, uint64_t label, const char *text);

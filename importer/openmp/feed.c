@@ -117,6 +117,32 @@ static void note_habits(cl_omp_model *model, omp_thread *thread, const cl_omp_ev
     model->has_target_task |= event->type == CL_OMP_TASK_CREATE && event->flags & OMPT_TASK_TARGET;
 }
 
+/* No two events of a thread share a time, so that their order decides what nests in what. */
+static void advance(omp_thread *thread, int64_t time)
+{
+    if (thread->first == CL_NO_TIME)
+        thread->first = thread->last = time;
+    else
+        thread->last = CL_MAX(time, thread->last + 1);
+}
+
+int64_t cl_omp_feed_border(cl_omp_model *model, uint32_t thread, int64_t time, bool enters)
+{
+    uint32_t number = model->part->failed ? 0 : thread_number(model, thread);
+    if (!number || !stored_time(model, time, &time))
+        return CL_NO_TIME;
+    omp_thread *own = &model->threads.items[number];
+    advance(own, time);
+    model->part->failed |= omp_end_silence(&own->scheduling, time) != 0;
+    own->scheduling.in_runtime = enters;
+    return own->last;
+}
+
+uint32_t cl_omp_thread_track(cl_omp_model *model, uint32_t thread)
+{
+    return model->threads.items[thread_number(model, thread)].track;
+}
+
 void cl_omp_feed(cl_omp_model *model, const cl_omp_event *event)
 {
     int64_t time;
@@ -131,11 +157,7 @@ void cl_omp_feed(cl_omp_model *model, const cl_omp_event *event)
     /* A thread that logged nothing else is left out, and so is its end. */
     if (thread->first == CL_NO_TIME && event->type == CL_OMP_THREAD_END)
         return;
-    /* No two events of a thread share a time, so that their order decides what nests in what. */
-    if (thread->first == CL_NO_TIME)
-        thread->first = thread->last = time;
-    else
-        thread->last = CL_MAX(time, thread->last + 1);
+    advance(thread, time);
     model->part->failed |= omp_hear_event(&thread->scheduling, event->type, time) != 0;
 
     bool is_mark = event->type >= CL_OMP_RANGE_PUSH;
@@ -187,6 +209,7 @@ static void free_model(cl_omp_model *model)
     cl_map_free(&model->lock_numbers);
     cl_map_free(&model->device_tracks);
     cl_map_free(&model->barrier_keys);
+    cl_map_free(&model->described_calls);
     cl_intern_free(&model->address_numbers);
     cl_intern_free(&model->site_numbers);
     cl_intern_free(&model->functions);

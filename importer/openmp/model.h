@@ -215,7 +215,8 @@ struct cl_omp_model {
     CL_VEC(omp_site) sites;
     cl_map thread_numbers, task_numbers, region_numbers, lock_numbers;
     cl_map device_tracks;
-    cl_map barrier_keys; /* by region and count */
+    cl_map barrier_keys;    /* by region and count */
+    cl_map described_calls; /* by return address */
     cl_intern address_numbers, site_numbers;
     cl_intern functions; /* their addresses */
     uint32_t site_counts[OMP_SORT_COUNT];

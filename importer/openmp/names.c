@@ -7,7 +7,7 @@
 #include "importer/openmp/model.h"
 
 /* The dictionary's tables. A note is one of them, a node and an id. */
-enum { LABEL = 1, FUNCTION_NAME, FUNCTION_FACTS };
+enum { LABEL = 1, FUNCTION_NAME, FUNCTION_FACTS, CALL_FACTS };
 enum { ORDER_THREADS = 1, ORDER_HELPERS, ORDER_DEVICES };
 
 #define SORT_TEXT(name, text) text,
@@ -141,6 +141,18 @@ void cl_omp_name_label(cl_omp_model *model, uint64_t label, const char *text)
     cl_buffer name = {0};
     cl_text_add_utf8(&name, text, strlen(text));
     describe(model->part, LABEL, label, &name);
+}
+
+void cl_omp_note_place(cl_omp_model *model, uint64_t code, uint64_t *note)
+{
+    memcpy(note, (uint64_t[]){CALL_FACTS, (uint64_t)model->part->node, code},
+           CL_OMP_PLACE_WORDS * sizeof *note);
+    if (cl_map_get(&model->described_calls, code))
+        return;
+    omp_put(model, &model->described_calls, code, 1);
+    cl_buffer text = {0};
+    add_facts(&text, code, place_of(model, code, true));
+    describe(model->part, CALL_FACTS, code, &text);
 }
 
 static const char *text_of_note(const cl_glossary *glossary, const uint64_t *note, size_t count)

@@ -1,7 +1,8 @@
-/* Feeds a recording's records to the OpenMP model. */
+/* Feeds a recording's records to the models of OpenMP and MPI. */
 #include <inttypes.h>
 #include <xxhash.h>
 
+#include "importer/recording/mpi/calls.h"
 #include "importer/recording/recording.h"
 #include "importer/recording/symbols.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     cl_part *part;
     cl_rec_header header;
     cl_omp_model *model;
+    cl_mpi_calls *mpi;
     cl_symbols symbols;
     cl_intern labels;
     cl_map wrappers; /* function address -> 1 if it is the user's, 2 if critline.f90's */
@@ -136,6 +138,9 @@ static bool read_record(reading *log, uint32_t thread, cl_rec_head head, const u
     memcpy(&event.time, record + WORD, WORD);
     if (!is_time(event.time))
         return false;
+    if (head.is.type >= CL_REC_MPI_BEGIN && head.is.type <= CL_REC_MPI_POLLS)
+        return cl_mpi_feed(log->mpi, &(cl_mpi_record){head, thread, event.time,
+                                                      log->header.wall_ahead, body, size});
     event.time += log->header.wall_ahead;
 
     if (head.is.type == CL_REC_MODULE && sizeof(cl_rec_module) + (uint64_t)head.is.flags <= size) {
@@ -224,10 +229,14 @@ static int read_log(cl_stream *stream, cl_part *part, cl_error *error)
         .locate = cl_symbols_locate,
         .context = &log.symbols,
     };
-    if ((log.model = cl_omp_begin(part, &process))) {
+    log.model = cl_omp_begin(part, &process);
+    log.mpi = log.model ? cl_mpi_begin(part, log.model) : NULL;
+    if (log.mpi) {
         read_chunks(&log, stream);
-        cl_omp_finish(log.model);
+        cl_mpi_finish(log.mpi);
     }
+    if (log.model)
+        cl_omp_finish(log.model);
     cl_symbols_free(&log.symbols);
     cl_intern_free(&log.labels);
     cl_map_free(&log.wrappers);
@@ -241,5 +250,5 @@ const cl_format cl_recording_format = {
     .probe = probe,
     .read = read_log,
     .describe_name = cl_omp_describe_name,
-    .describe_attributes = cl_omp_describe_attributes,
+    .describe_attributes = cl_mpi_describe_attributes,
 };

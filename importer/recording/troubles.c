@@ -32,6 +32,13 @@ void cl_recording_explain(const cl_rec_header *header, cl_warnings *warnings)
             cl_warn(warnings, explanations[i].code, 1, "%.*s: %s", length, header->program,
                     explanations[i].message);
     }
+    if (header->troubles & CL_REC_OTHER_MPI)
+        cl_warn(warnings, "other_mpi", 1,
+                "%.*s: its MPI (%.*s) is not one that this critline was built for, so its calls "
+                "are timed but no rank is linked to another. If that MPI derives from MPICH or "
+                "Open MPI, build critline again with MPICC set to its mpicc",
+                length, header->program,
+                (int)strnlen(header->mpi_library, sizeof header->mpi_library), header->mpi_library);
     if (header->troubles & CL_REC_STOPPED)
         cl_warn(warnings, "recording_stopped", 1,
                 "%.*s: the recording stopped early and the program went on (%s). Put --logs where "

@@ -1,0 +1,113 @@
+/* Takes a call from its entry point to the wrappers, and writes its records. */
+#include <assert.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "recorder/modules.h"
+#include "recorder/mpi/entries.h"
+#include "recorder/mpi/libraries.h"
+
+/* What a call returns if no library defines it. Any result but 0 is an error in every MPI. */
+enum { NO_SUCH_CALL = -1 };
+
+static pthread_once_t wrapper_sought = PTHREAD_ONCE_INIT;
+static rec_mpi_wrapper *_Atomic wrapper;
+
+/* Where the program called the Fortran binding that this thread is in, or 0. */
+static _Thread_local uint64_t fortran_code __attribute__((tls_model("initial-exec")));
+
+/* A function ignores the arguments that follow its own. */
+static int call_with_words(void *function, const rec_word *w)
+{
+    typedef int widest(rec_word, rec_word, rec_word, rec_word, rec_word, rec_word, rec_word,
+                       rec_word, rec_word, rec_word, rec_word, rec_word, rec_word, rec_word);
+    return ((widest *)function)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10],
+                                w[11], w[12], w[13]);
+}
+
+int critline_mpi_invoke(const rec_mpi_call *call)
+{
+    rec_self.busy = true;
+    int result = call_with_words(call->real, call->arguments);
+    rec_self.busy = false;
+    return result;
+}
+
+void critline_mpi_begin(const rec_mpi_call *call, uint64_t communicator)
+{
+    (void)rec_module_of(call->code);
+    rec_write(CL_REC_MPI_BEGIN, call->number, 0, (uint64_t[]){call->code, communicator}, 2);
+}
+
+void critline_mpi_end(bool has_failed)
+{
+    rec_write(CL_REC_MPI_END, 0, has_failed, NULL, 0);
+}
+
+void critline_mpi_note(cl_rec_mpi_sort sort, cl_rec_mpi_note note)
+{
+    uint64_t words[sizeof note / sizeof(uint64_t)];
+    memcpy(words, &note, sizeof note);
+    rec_write_at(0, CL_REC_MPI_NOTE, sort, words, sizeof words / sizeof *words);
+}
+
+/* The arguments of an unknown MPI mean nothing here, but its calls can still be timed. */
+static int wrap_unread(rec_mpi_call *call)
+{
+    if (rec_mpi_is_poll(call->number)) {
+        int result = critline_mpi_poll(call);
+        critline_mpi_poll_missed(call);
+        return result;
+    }
+    critline_mpi_begin(call, 0);
+    int result = critline_mpi_invoke(call);
+    critline_mpi_end(false);
+    return result;
+}
+
+static void seek_wrapper(void)
+{
+    rec_mpi_wrapper *found = rec_mpi_find_wrapper();
+    wrapper = found ? found : wrap_unread;
+}
+
+static void *real_of(rec_mpi_entry *entry)
+{
+    if (!entry->real)
+        entry->real = rec_mpi_find_real(entry->symbol);
+    return entry->real;
+}
+
+static void copy_words(rec_word *arguments, const rec_word *words, size_t count)
+{
+    assert(count <= REC_MOST_ARGUMENTS);
+    for (size_t i = 0; i < REC_MOST_ARGUMENTS; i++)
+        arguments[i] = i < count ? words[i] : 0;
+}
+
+int rec_mpi_enter(rec_mpi_entry *entry, const rec_word *words, size_t count, uint64_t code)
+{
+    rec_word arguments[REC_MOST_ARGUMENTS];
+    copy_words(arguments, words, count);
+    rec_mpi_call call = {arguments, real_of(entry), fortran_code ? fortran_code : code,
+                         .number = entry->number, .has_large_counts = entry->has_large_counts};
+    if (!call.real)
+        return NO_SUCH_CALL;
+    if (rec_self.busy)
+        return call_with_words(call.real, arguments);
+    if (!wrapper)
+        pthread_once(&wrapper_sought, seek_wrapper);
+    return wrapper(&call);
+}
+
+int rec_mpi_enter_fortran(rec_mpi_entry *entry, const rec_word *words, size_t count, uint64_t code)
+{
+    rec_word arguments[REC_MOST_ARGUMENTS];
+    copy_words(arguments, words, count);
+    void *real = real_of(entry);
+    uint64_t outer = fortran_code;
+    fortran_code = outer ? outer : code;
+    int result = real ? call_with_words(real, arguments) : NO_SUCH_CALL;
+    fortran_code = outer;
+    return result;
+}

@@ -1,0 +1,133 @@
+/* Polls that find nothing may come by the million, so those in a row share one record, which is
+ * changed in place. A spin is a run of them with no time for work in between. If a poll that finds
+ * something ends a spin, the whole spin counts as that call, and so can be its wait. */
+#include <errno.h>
+#include <sys/resource.h>
+
+#include "recorder/modules.h"
+#include "recorder/mpi/call.h"
+
+enum {
+    LONGEST_TURN_NS = 2000,   /* a longer pause between two polls is taken for work */
+    SURE_SPIN = 8,            /* after this many polls, a pause may be the scheduler's doing */
+    PAUSED_PARTS = 8,         /* brief interruptions may take this part of a spin */
+    LASTING_SPIN_NS = 200000, /* a spin that lasts this long keeps a record of its own */
+    FIRST_WATCHED = 3,        /* from this pause on, the thread's sleeps are counted */
+};
+
+typedef struct {
+    uint64_t *fields; /* in the log */
+    int64_t first_start;
+    int64_t paused; /* within the spin */
+    long preemptions;
+    long pauses; /* that ended a spin */
+    long sleeps; /* by the first watched pause */
+} poll_loop;
+
+static _Thread_local poll_loop loop __attribute__((tls_model("initial-exec")));
+
+static struct rusage own_usage(void)
+{
+    int saved = errno;
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    errno = saved;
+    return usage;
+}
+
+/* Whether the loop's record is still the thread's last. A later chunk may lie at the same address,
+ * so the record's time is compared too. */
+static bool is_in_loop(void)
+{
+    return loop.fields && loop.fields + CL_REC_POLLS_FIELDS == rec_self.at &&
+           (int64_t)loop.fields[-1] == loop.first_start;
+}
+
+static int64_t spin_length(void)
+{
+    return (int64_t)(loop.fields[CL_REC_SPIN_STOP] - loop.fields[CL_REC_SPIN_START]);
+}
+
+static bool goes_on_spinning(int64_t start)
+{
+    int64_t pause = start - (int64_t)loop.fields[CL_REC_SPIN_STOP];
+    if (pause <= LONGEST_TURN_NS)
+        return true;
+    if (loop.fields[CL_REC_SPIN_POLLS] < SURE_SPIN)
+        return false;
+    if (loop.paused + pause <= spin_length() / PAUSED_PARTS) {
+        loop.paused += pause;
+        return true;
+    }
+    long before = loop.preemptions;
+    loop.preemptions = own_usage().ru_nivcsw;
+    return loop.preemptions != before;
+}
+
+/* Returns false if the poll needs a record of its own. */
+static bool join_loop(int64_t start)
+{
+    if (!is_in_loop())
+        return false;
+    uint64_t *fields = loop.fields;
+    if (!goes_on_spinning(start)) {
+        if (spin_length() >= LASTING_SPIN_NS)
+            return false;
+        if (++loop.pauses == FIRST_WATCHED)
+            loop.sleeps = own_usage().ru_nvcsw;
+        loop.paused = 0;
+        fields[CL_REC_SPIN_START] = (uint64_t)start;
+        fields[CL_REC_SPIN_POLLS] = 0;
+    }
+    fields[CL_REC_POLLS]++;
+    if (++fields[CL_REC_SPIN_POLLS] == SURE_SPIN)
+        loop.preemptions = own_usage().ru_nivcsw;
+    return true;
+}
+
+static bool has_slept_in_pauses(void)
+{
+    long watched = loop.pauses - FIRST_WATCHED;
+    return watched > 0 && 2 * (own_usage().ru_nvcsw - loop.sleeps) >= watched;
+}
+
+int critline_mpi_poll(rec_mpi_call *call)
+{
+    call->poll_start = rec_read_clock(CLOCK_MONOTONIC);
+    return critline_mpi_invoke(call);
+}
+
+void critline_mpi_poll_missed(const rec_mpi_call *call)
+{
+    if (!join_loop(call->poll_start)) {
+        uint64_t fields[CL_REC_POLLS_FIELDS] = {
+            [CL_REC_POLLS_CODE] = call->code,
+            [CL_REC_POLLS] = 1,
+            [CL_REC_SPIN_START] = (uint64_t)call->poll_start,
+            [CL_REC_SPIN_STOP] = (uint64_t)call->poll_start,
+            [CL_REC_SPIN_POLLS] = 1,
+        };
+        (void)rec_module_of(call->code);
+        loop = (poll_loop){.first_start = call->poll_start};
+        loop.fields = rec_write_at(call->poll_start, CL_REC_MPI_POLLS, call->number, fields,
+                                   CL_REC_POLLS_FIELDS);
+    }
+    if (loop.fields)
+        loop.fields[CL_REC_SPIN_STOP] = (uint64_t)rec_read_clock(CLOCK_MONOTONIC);
+}
+
+void critline_mpi_poll_found(const rec_mpi_call *call, uint64_t communicator)
+{
+    uint64_t fields[CL_REC_MPI_FIELDS] = {call->code, communicator};
+    size_t count = CL_REC_MPI_COMMUNICATOR + 1;
+    if (join_loop(call->poll_start)) {
+        fields[CL_REC_MPI_SPIN_START] = loop.fields[CL_REC_SPIN_START];
+        fields[CL_REC_MPI_POLL_COUNT] = loop.fields[CL_REC_POLLS];
+        count = CL_REC_MPI_FIELDS;
+        loop.fields[CL_REC_SPIN_POLLS] = 0;
+        loop.fields[CL_REC_POLLS_SLEPT] = has_slept_in_pauses();
+    }
+    (void)rec_module_of(call->code);
+    rec_write_at(call->poll_start, CL_REC_MPI_BEGIN, call->number, fields, count);
+    critline_mpi_end(false);
+}

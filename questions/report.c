@@ -172,6 +172,7 @@ static void print_unexplained(const json_t *answer)
         {"inferred", "inferred"},
         {"blind", "blind"},
         {"unsure", "perhaps not critical"},
+        {"absent", "perhaps waiting for ranks not in the profile"},
     };
     const json_t *parts = json_object_get(answer, "unexplained");
     int64_t least = cl_member_integer(answer, "path_ns") / LEAST_PART_NAMED;

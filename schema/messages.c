@@ -35,7 +35,7 @@ static bool is_interval(const cl_profile *profile, int64_t id)
     return node && cl_id_index(id) && cl_id_index(id) <= node->tracked_count;
 }
 
-int cl_messages_visit(cl_reader *reader, int64_t first_id, int64_t last_id,
+static int visit_rows(cl_reader *reader, int64_t first_id, int64_t last_id, bool only_absent,
                       cl_message_visitor *visit, void *context, cl_error *error)
 {
     const cl_profile *profile = cl_reader_profile(reader);
@@ -45,12 +45,14 @@ int cl_messages_visit(cl_reader *reader, int64_t first_id, int64_t last_id,
     sqlite3_stmt *row = cl_reader_statement(
         reader,
         "SELECT interval_id, done_id, communicator, size, peer, tag, absent, sort FROM messages"
-        " WHERE interval_id BETWEEN ?1 AND ?2 ORDER BY interval_id, position",
+        " WHERE interval_id BETWEEN ?1 AND ?2 AND (NOT ?3 OR absent > 0)"
+        " ORDER BY interval_id, position",
         error);
     if (!row)
         return -1;
     sqlite3_bind_int64(row, 1, first_id);
     sqlite3_bind_int64(row, 2, last_id);
+    sqlite3_bind_int(row, 3, only_absent);
     int found;
     while ((found = cl_reader_step(reader, row, error)) > 0) {
         cl_message_row message = {
@@ -71,4 +73,15 @@ int cl_messages_visit(cl_reader *reader, int64_t first_id, int64_t last_id,
             return verdict == CL_STOP ? 0 : -1;
     }
     return found;
+}
+
+int cl_messages_visit(cl_reader *reader, int64_t first_id, int64_t last_id,
+                      cl_message_visitor *visit, void *context, cl_error *error)
+{
+    return visit_rows(reader, first_id, last_id, false, visit, context, error);
+}
+
+int cl_absences_visit(cl_reader *reader, cl_message_visitor *visit, void *context, cl_error *error)
+{
+    return visit_rows(reader, 0, INT64_MAX, true, visit, context, error);
 }

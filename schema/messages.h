@@ -34,4 +34,7 @@ typedef cl_visit cl_message_visitor(void *context, const cl_message_row *row);
 int cl_messages_visit(cl_reader *reader, int64_t first_id, int64_t last_id,
                       cl_message_visitor *visit, void *context, cl_error *error);
 
+/* The same for all the rows that have absent ranks. */
+int cl_absences_visit(cl_reader *reader, cl_message_visitor *visit, void *context, cl_error *error);
+
 #endif

@@ -62,6 +62,8 @@ void cl_audit_offer(cl_audit *audit, const cl_seen_step *step)
                        : 0;
     audit->offered += time;
     audit->explained += step->doubt || cl_gap_is_unexplained(step->gap) ? 0 : time;
+    cl_seen_step rest = *step;
+    inquiry->part_taken = 0;
     for (cl_finding *own = audit->findings; own < audit->findings + audit->count; own++) {
         const cl_finding_rule *rule = own->account.rule;
         if (rule->watch)
@@ -69,7 +71,9 @@ void cl_audit_offer(cl_audit *audit, const cl_seen_step *step)
         if (!rule->take || !is_on_offer)
             continue;
         inquiry->is_in_doubt = step->doubt != CL_NO_DOUBT;
-        is_on_offer = !rule->take(inquiry, step, &own->account);
+        is_on_offer = !rule->take(inquiry, &rest, &own->account);
+        rest.stretch.stop = step->stretch.stop - inquiry->part_taken;
+        is_on_offer &= rest.stretch.start < rest.stretch.stop;
         inquiry->is_in_doubt = false;
     }
 }
@@ -162,7 +166,7 @@ static bool judge(cl_inquiry *inquiry, cl_finding *found)
         rule->judge(inquiry, account, verdict);
     keep_to_gain(inquiry, account, verdict);
     found->weight = rule->is_plain_work ? cl_main_subject_of(inquiry, account).time : verdict->cost;
-    bool is_guess = cl_account_doubt(account) > account->time / 2;
+    bool is_guess = !verdict->states_doubt && cl_account_doubt(account) > account->time / 2;
     cl_buffer_add_text(&verdict->title, is_guess ? " (a guess: the path is in doubt there)." : ".");
     return verdict->cost >= LEAST_COST_NS && costs_at_least(inquiry, verdict->cost, percent);
 }

@@ -17,6 +17,7 @@
     X(blind_stretch)        \
     X(descheduled)          \
     X(stall)                \
+    X(late_rank)            \
     X(slow_mapper_call)     \
     X(blocking_wait)        \
     X(cpu_bound)            \
@@ -88,6 +89,7 @@ typedef struct {
     cl_map subject_numbers;
     size_t entries_of_path; /* of the ledger, before any was moved */
     bool is_in_doubt;       /* the step on offer */
+    int64_t part_taken;     /* of that step */
 } cl_inquiry;
 
 /* A step of the path's full scope. */
@@ -115,6 +117,7 @@ typedef struct {
     int64_t node;
     cl_stretch link;
     bool has_backtrace; /* the link is to a wait */
+    bool states_doubt;  /* the title says why the path is in doubt there */
     CL_VEC(cl_note) notes;
 } cl_verdict;
 
@@ -202,6 +205,13 @@ bool cl_charge_step(cl_inquiry *inquiry, cl_account *account, const cl_seen_step
 /* In a loop those two also note the subject of the stretch's interval. This takes any subject. */
 void cl_charge_subject(cl_inquiry *inquiry, cl_account *account, uint32_t name, cl_subject subject,
                        cl_stretch stretch);
+
+/* For a cause that has charged only some of the step on offer, and so returns false. The next
+ * causes are offered a step that is shorter by this time. */
+static inline void cl_take_part(cl_inquiry *inquiry, int64_t time)
+{
+    inquiry->part_taken += time;
+}
 
 /* A time as a finding gives it: in a loop, the mean for one iteration. */
 int64_t cl_cost_of(const cl_inquiry *inquiry, int64_t time);

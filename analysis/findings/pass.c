@@ -120,7 +120,7 @@ static json_t *list_warnings(const cl_path_warnings *all)
 {
     cl_path_warnings kept = {0};
     for (size_t i = 0; i < all->count; i++) {
-        if (!cl_name_number("unknown_cause stall blind_stretch", all->items[i].code))
+        if (!cl_name_number("unknown_cause stall blind_stretch absent_rank", all->items[i].code))
             kept.items[kept.count++] = all->items[i];
     }
     return cl_path_warnings_json(&kept);
@@ -269,6 +269,6 @@ const cl_pass cl_findings_pass = {
     .documents = "findings",
     .tables = {&cl_iteration_cost_table},
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES | CL_FOLLOWS_ITERATION,
-    .revision = 49,
+    .revision = 50,
     .run = find_findings,
 };

@@ -1,5 +1,6 @@
 /* The pass that compares what workers had to do. See docs/imbalance.md. */
 #include "analysis/imbalance/excess.h"
+#include "analysis/ranks/lateness.h"
 
 static int find_imbalance(cl_pass_run *run, cl_error *error)
 {
@@ -19,6 +20,7 @@ static int find_imbalance(cl_pass_run *run, cl_error *error)
     cl_vec_free(&sums);
     cl_excess_free(&excess);
     cl_loads_free(&loads);
+    cl_find_lateness(run);
     return cl_pass_add_document(run, "imbalance", document, error);
 }
 
@@ -29,8 +31,8 @@ const cl_pass cl_imbalance_pass = {
     .needs = "critical_path",
     .fact = "imbalance_ns",
     .documents = "imbalance",
-    .tables = {&cl_name_load_table, &cl_excess_table},
+    .tables = {&cl_name_load_table, &cl_excess_table, &cl_late_stretch_table, &cl_late_wait_table},
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES,
-    .revision = 8,
+    .revision = 9,
     .run = find_imbalance,
 };

@@ -13,11 +13,11 @@ cl_activity cl_activity_of(cl_names *names, cl_vertex_slot slot, cl_gap_reason g
     if (cl_gap_is_unexplained(gap))
         return CL_ACTIVITY_UNKNOWN;
     cl_kind kind = cl_vertex_at(names->graph, slot)->kind;
+    if (!gap && cl_vertex_has_role(names->graph, slot, CL_TRAIT_COMMUNICATION))
+        return CL_ACTIVITY_COMMUNICATION;
     if (!cl_kind_is_device_work(kind))
         return CL_ACTIVITY_CPU;
     if (gap)
         return CL_ACTIVITY_LAUNCH;
-    if (cl_vertex_has_role(names->graph, slot, CL_TRAIT_COMMUNICATION))
-        return CL_ACTIVITY_COMMUNICATION;
     return kind == CL_KIND_KERNEL ? CL_ACTIVITY_COMPUTE : CL_ACTIVITY_MEMORY;
 }

@@ -28,6 +28,7 @@ static const cl_result_column head_columns[] = {
     {"stall_count", CL_INTEGER_AT(cl_path_head, stall_count)},
     {"stall_ns", CL_TIME_AT(cl_path_head, stalled)},
     {"stall_threshold_ns", CL_TIME_AT(cl_path_head, shortest_stall)},
+    {"absent_ns", CL_TIME_AT(cl_path_head, absent)},
     {0},
 };
 
@@ -132,6 +133,7 @@ void cl_path_summary_fill(cl_path_summary *summary, cl_totals *totals)
     summary->head.inferred = totals->in_doubt[CL_DOUBT_INFERRED];
     summary->head.blind = totals->in_doubt[CL_DOUBT_BLIND];
     summary->head.unsure = totals->in_doubt[CL_DOUBT_UNSURE];
+    summary->head.absent = totals->in_doubt[CL_DOUBT_ABSENT];
     summary->head.stall_count = totals->stall_count;
     summary->head.stalled = totals->stalled;
     summary->head.unknown_cause_count = totals->unknown_cause_count;
@@ -227,6 +229,10 @@ void cl_path_warn(const cl_path_head *head, int64_t whole_length, cl_path_warnin
          "%s of the path is a guess: other threads or ranks were at work then, and the logs "
          "cannot show whether it waited for them",
          cl_duration_text(head->blind).text);
+    warn(warnings, "absent_rank", head->absent > 0,
+         "%s of the path is in messages or collectives with ranks that are not in the profile; "
+         "it may be a wait for one of those, and is not counted as explained",
+         cl_duration_text(head->absent).text);
     warn(warnings, "unsure_steps", head->unsure > 0,
          "%s of the path may not be critical: it leads up to a long wait with no logged cause, "
          "and other work ran beside it",
@@ -271,11 +277,11 @@ json_t *cl_path_warnings_json(const cl_path_warnings *warnings)
 
 json_t *cl_path_unexplained_json(const cl_path_head *head)
 {
-    int64_t in_doubt = head->inferred + head->blind + head->unsure;
+    int64_t in_doubt = head->inferred + head->blind + head->unsure + head->absent;
     const char *const reasons[] = {
         cl_gap_reason_name(CL_GAP_UNKNOWN), cl_gap_reason_name(CL_GAP_STALL),
         cl_doubt_words[CL_DOUBT_INFERRED],  cl_doubt_words[CL_DOUBT_BLIND],
-        cl_doubt_words[CL_DOUBT_UNSURE],
+        cl_doubt_words[CL_DOUBT_UNSURE],    cl_doubt_words[CL_DOUBT_ABSENT],
     };
     const int64_t times[CL_COUNT(reasons)] = {
         head->time - head->explained - head->stalled - in_doubt,
@@ -283,6 +289,7 @@ json_t *cl_path_unexplained_json(const cl_path_head *head)
         head->inferred,
         head->blind,
         head->unsure,
+        head->absent,
     };
     cl_pair order[CL_COUNT(reasons)];
     for (size_t i = 0; i < CL_COUNT(reasons); i++)
@@ -318,6 +325,7 @@ json_t *cl_path_summary_extend(json_t *object, const cl_path_summary *summary)
         {"inferred_ns", json_integer(head->inferred)},
         {"blind_ns", json_integer(head->blind)},
         {"unsure_ns", json_integer(head->unsure)},
+        {"absent_ns", json_integer(head->absent)},
         {"stall_ns", json_integer(head->stalled)},
         {"stall_threshold_ns", json_integer(head->shortest_stall)},
         {"explained_share", json_real(share)},

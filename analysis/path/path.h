@@ -15,9 +15,10 @@ typedef struct {
     int64_t step_count;
     int64_t time; /* of the steps: from start to stop, unless some nodes are left out */
     int64_t explained;
-    int64_t inferred; /* this and the next two are the time of the steps with each doubt */
+    int64_t inferred; /* this and the next three are the time of the steps with each doubt */
     int64_t blind;
     int64_t unsure;
+    int64_t absent;
     int64_t stall_count;
     int64_t stalled;
     int64_t shortest_stall; /* a gap this long is one, anywhere in the run */
@@ -34,7 +35,7 @@ typedef struct {
     const char *message;
 } cl_path_warning;
 
-enum { CL_MOST_PATH_WARNINGS = 8 };
+enum { CL_MOST_PATH_WARNINGS = 9 };
 
 typedef struct {
     cl_path_warning items[CL_MOST_PATH_WARNINGS];

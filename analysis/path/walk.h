@@ -25,7 +25,8 @@ const char *cl_gap_reason_name(cl_gap_reason reason);
 #define CL_DOUBTS(X)        \
     X(INFERRED, "inferred") \
     X(BLIND, "blind")       \
-    X(UNSURE, "unsure")
+    X(UNSURE, "unsure")     \
+    X(ABSENT, "absent")
 
 #define CL_DOUBT_CONSTANT(name, text) CL_DOUBT_##name,
 typedef enum { CL_NO_DOUBT, CL_DOUBTS(CL_DOUBT_CONSTANT) CL_DOUBT_COUNT } cl_doubt;

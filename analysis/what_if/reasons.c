@@ -25,7 +25,7 @@ static json_t *add_little_known(json_t *list, const cl_path_head *path)
 
 static json_t *add_unexplained(json_t *list, const cl_path_head *path, int64_t width)
 {
-    int64_t doubted = path->stalled + path->blind + path->inferred + path->unsure;
+    int64_t doubted = path->stalled + path->blind + path->inferred + path->unsure + path->absent;
     const struct {
         int64_t time;
         const char *sort;
@@ -35,6 +35,7 @@ static json_t *add_unexplained(json_t *list, const cl_path_head *path, int64_t w
         {path->blind, "beside threads or ranks that nothing links to it"},
         {path->inferred, "on inferred steps"},
         {path->unsure, "on steps that may not be critical"},
+        {path->absent, "in calls with ranks that are not in the profile"},
     };
     cl_buffer message = {0};
     size_t listed = 0;
@@ -54,12 +55,25 @@ static json_t *add_unexplained(json_t *list, const cl_path_head *path, int64_t w
     return add_reason(list, "unexplained", &message);
 }
 
+static json_t *add_absent(json_t *list, const cl_path_head *path)
+{
+    cl_buffer message = {0};
+    cl_buffer_printf(&message,
+                     "%s of the path may be waits for ranks that are not in the profile. The "
+                     "prediction keeps those calls as long as they were, which holds only if the "
+                     "other ranks change as much as these do.",
+                     cl_duration_text(path->absent).text);
+    return add_reason(list, "absent_rank", &message);
+}
+
 json_t *cl_range_reasons(const cl_path_head *path, const cl_range_widths *widths)
 {
     int64_t notable = path->time / NOTABLE_PARTS;
     json_t *list = json_array();
     if (path->explained < path->time / 2)
         list = add_little_known(list, path);
+    if (path->absent > notable)
+        list = add_absent(list, path);
     if (widths->unexplained > notable)
         list = add_unexplained(list, path, widths->unexplained);
     const struct {

@@ -6,18 +6,17 @@ import { test } from 'node:test';
 
 import { binary, needsShared, shared } from '../support/paths.js';
 
-/** Nothing links these runs' ranks, so no answer can name the late one. */
-const isUnlinked = (line) => line.startsWith('ddp-');
-
 test('each planted cause is named, with its line and its cost', needsShared, () => {
     const scorer = path.join(shared, 'tools/score-cases.py');
-    const { stdout, stderr, error } = spawnSync('python3', [scorer, binary], { encoding: 'utf8' });
+    const { stdout, stderr, status, error } = spawnSync('python3', [scorer, binary], {
+        encoding: 'utf8',
+    });
     assert.ifError(error);
     const verdicts = stdout.split('\n').filter((line) => /^\S+ +(right|wrong)/.test(line));
     assert.ok(verdicts.length >= 13, stderr);
     assert.deepEqual(
-        verdicts.filter((line) => !line.endsWith('right') && !isUnlinked(line)),
+        verdicts.filter((line) => !line.endsWith('right')),
         [],
     );
-    for (const line of verdicts.filter(isUnlinked)) assert.doesNotMatch(line, /iterations|median/);
+    assert.equal(status, 0, stdout);
 });

@@ -94,12 +94,14 @@ test('a late rank is charged to the region that made it late', () => {
         [moves, null, /moves from rank to rank/],
     ]) {
         assert.deepEqual(savings(run), { solve: 180 });
-        const { cost_ns, subject, title } = steadyFinding(run);
+        const { findings } = answer('report', run).steady;
+        const [{ code, cost_ns, subject, notes }] = findings;
         assert.deepEqual(
-            [Math.round(cost_ns / MS), subject.name, subject.node],
-            [15, 'solve', node],
+            [code, Math.round(cost_ns / MS), subject.name, subject.node],
+            ['late_rank', 20, 'solve', node],
         );
-        assert.match(title, words);
+        assert.match(notes[0].text, words);
+        assert.ok(!findings.some(isImbalance));
     }
     assert.deepEqual(savings(collectiveLoop(() => 10)), {});
 });

@@ -1,5 +1,6 @@
-/* The steps during which unlinked threads or ranks were at work, so that the path may only have
- * been waiting. The causes still take these steps, and say that they are a guess. */
+/* The steps in which the path may only have been waiting: unlinked threads or ranks were at work,
+ * or the log does not follow the call. The causes still take these steps, and say that they are a
+ * guess. */
 #include <inttypes.h>
 
 #include "analysis/findings/meanwhile.h"
@@ -9,6 +10,7 @@ typedef struct {
     cl_seen_step whole; /* the step at hand, with the parts that its doubts split it into */
     int64_t blind;      /* of that */
     cl_worst_cases worst;
+    cl_account unfollowed; /* the blind time in calls that the log does not follow */
 } resumptions;
 
 static void watch(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
@@ -26,6 +28,8 @@ static void watch(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acc
     int64_t before = account->time;
     cl_charge_step(inquiry, account, step, step->slot);
     seen->blind += account->time - before;
+    if (!step->gap && cl_vertex_has_role(inquiry->graph, step->slot, CL_TRAIT_BLIND))
+        cl_charge_step(inquiry, &seen->unfollowed, step, step->slot);
 }
 
 static void survey(cl_inquiry *inquiry, cl_account *account)
@@ -107,22 +111,43 @@ static void advise(const cl_traits *traits, bool is_about_ranks, cl_verdict *ver
     if (cl_run_uses(traits, CL_USES_PYTORCH))
         verdict->advice =
             is_about_ranks
-                ? "These traces do not say which rank a collective waited for. Compare when each "
-                  "rank enters the same collective: the last to arrive held the others up."
+                ? "No collective of these traces could be matched between the ranks. Trace the "
+                  "same "
+                  "steps on each, with record_shapes=True. If the traces are of separate runs, "
+                  "open "
+                  "each alone."
                 : "Profile with with_stack=True, so that a wait for another thread shows as the "
                   "Python call that it is.";
     else if (is_about_ranks && !cl_run_uses(traits, CL_USES_MAPPED_TASKS))
-        verdict->advice = "Compare when each process enters the same collective: the last to "
-                          "arrive held the others "
-                          "up. For MPI, Score-P and EZTrace log every message. If these logs are "
-                          "of separate runs, open each alone.";
+        verdict->advice =
+            "Nothing in these logs joins the processes. For MPI, `critline record`, Score-P and "
+            "EZTrace log every message. If the logs are of separate runs, open each alone.";
     else if (own)
         verdict->advice = own;
 }
 
+static void judge_unfollowed(cl_inquiry *inquiry, const cl_account *calls, cl_verdict *verdict)
+{
+    cl_main_subject main = cl_main_subject_of(inquiry, calls);
+    verdict->subject = main.subject;
+    verdict->link = main.example;
+    cl_say_cost(inquiry, &verdict->title, calls->time);
+    cl_buffer_add_text(&verdict->title, " is in calls whose waits the log does not show, ");
+    cl_buffer_add_text(&verdict->title, main.time == calls->time ? "all in " : "above all in ");
+    cl_say_subject(inquiry, &verdict->title, main.subject);
+    verdict->advice =
+        "That time may be a wait for another rank, which the path cannot follow. "
+        "Compare when each rank enters the call: the last may have held the others up.";
+}
+
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
-    const cl_worst_cases *worst = &((const resumptions *)account->state)->worst;
+    const resumptions *seen = account->state;
+    if (seen->unfollowed.time > account->time / 2) {
+        judge_unfollowed(inquiry, &seen->unfollowed, verdict);
+        return;
+    }
+    const cl_worst_cases *worst = &seen->worst;
     strangers found = {0};
     find_strangers(inquiry, cl_id_node(worst->steps[0].vertex.id), &found);
     int64_t others = found.other_nodes ? found.other_nodes : found.tracks;
@@ -146,6 +171,11 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
     cl_vec_free(&found.lanes);
 }
 
+static void free_state(void *state)
+{
+    cl_account_free(&((resumptions *)state)->unfollowed);
+}
+
 const cl_finding_rule cl_blind_stretch_rule = {
     .code = "blind_stretch",
     .is_blind_spot = true,
@@ -153,6 +183,7 @@ const cl_finding_rule cl_blind_stretch_rule = {
     .watch = watch,
     .survey = survey,
     .state_size = sizeof(resumptions),
+    .free_state = free_state,
     .judge = judge,
     .advice = {{NULL, "Trace the run with a tool that logs the waits between threads. Score-P "
                       "records joins, locks and condition variables with --thread=pthread."}},

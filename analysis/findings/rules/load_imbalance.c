@@ -1,5 +1,6 @@
 /* The part of each iteration's path that lies beyond an even share of a launch, or of the work
- * before a barrier. The pass `imbalance` finds it, and this moves it out of plain work. */
+ * before a barrier. The pass `imbalance` finds it, and this moves it out of plain work.
+ * Ranks that are late for a collective are left to the rule `late_rank`. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -37,7 +38,7 @@ static void add_piece(cl_inquiry *inquiry, piece_list *pieces, cl_excess_row row
     cl_graph *graph = inquiry->graph;
     cl_stretch inside = cl_stretch_clip(inquiry, stretch_of(&row));
     cl_vertex_slot slot = cl_graph_slot(graph, row.interval_id);
-    if (!slot || inside.start >= inside.stop)
+    if (!slot || row.shape == CL_SHAPE_LATE_RANK || inside.start >= inside.stop)
         return;
     row.start = inside.start;
     row.stop = inside.stop;
@@ -215,12 +216,11 @@ static void say_piled_points(cl_inquiry *inquiry, cl_buffer *text, const pattern
 static void say_straggler(cl_inquiry *inquiry, cl_buffer *text, const pattern *found)
 {
     const cl_excess_row *round = &found->typical;
-    bool is_rank = round->shape == CL_SHAPE_LATE_RANK;
-    const char *worker = is_of_launch(round->shape) ? "processor" : is_rank ? "rank" : "thread";
+    const char *worker = is_of_launch(round->shape) ? "processor" : "thread";
     cl_say_subject(inquiry, text, found->subject);
     cl_buffer_add_text(text, " has a straggler that ");
-    if (found->node != CL_NO_NODE && (is_rank || !found->track_id)) {
-        cl_buffer_printf(text, "is always %s %" PRId64, is_rank ? "rank" : "on node", found->node);
+    if (found->node != CL_NO_NODE && !found->track_id) {
+        cl_buffer_printf(text, "is always on node %" PRId64, found->node);
     } else if (found->track_id) {
         cl_buffer_add_text(text, "is always ");
         say_worker(inquiry->graph, text, found->track_id);
@@ -255,11 +255,6 @@ static const char *advise(const pattern *found)
     case CL_SHAPE_LATE_THREAD:
         return "Hand out the work in smaller pieces as threads come free, as with "
                "`schedule(dynamic)` or tasks, or drop the barrier (`nowait`) if nothing needs it.";
-    case CL_SHAPE_LATE_RANK:
-        return moves ? "No fixed split will mend this. Rebalance as the work moves, or meet in "
-                       "collectives less often, so that slow turns even out."
-                     : "Give that rank less of the work. If it has no more than the others, look "
-                       "at its host: a slow or shared core does the same.";
     default:
         return moves ? "No fixed partition will mend this. Cut the work into more points than "
                        "there are processors and let idle ones take them, repartition as the work "

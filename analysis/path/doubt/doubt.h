@@ -1,6 +1,6 @@
 /* doubt.h: the parts of a walked path that the logs do not explain, though no cause is missing.
  * A stretch is explained only if the logs show what ran, and that nothing unseen held it up. Call
- * the three functions in their order here. Each may split steps. A failure is left in the graph. */
+ * the four functions in their order here. Each may split steps. A failure is left in the graph. */
 #ifndef CRITLINE_ANALYSIS_PATH_DOUBT_DOUBT_H
 #define CRITLINE_ANALYSIS_PATH_DOUBT_DOUBT_H
 
@@ -20,6 +20,10 @@ int64_t cl_mark_stalls(cl_graph *graph, cl_walk *walk);
 bool cl_is_stall(cl_graph *graph, cl_lanes *lanes, const cl_walk_step *step, int64_t stop,
                  int64_t shortest);
 
+/* Marks the steps in calls that may hide a wait: as absent if one had to do with a rank that is not
+ * in the profile, and as blind if the log does not follow such calls. */
+void cl_mark_hidden_waits(cl_graph *graph, cl_walk *walk);
+
 /* Marks as blind the steps during which unlinked tracks were at work. Leaves in the list only the
  * tracks that were. */
 void cl_mark_blind(cl_graph *graph, cl_walk *walk, cl_unlinked_tracks *unlinked);
@@ -28,7 +32,7 @@ void cl_mark_blind(cl_graph *graph, cl_walk *walk, cl_unlinked_tracks *unlinked)
  * beside them. That work may be what the gap really waited for. */
 void cl_mark_unsure(cl_graph *graph, cl_walk *walk, int64_t shortest_stall);
 
-/* The rest is for those three. Spans are (start, stop), in order and with time between them. */
+/* The rest is for those four. Spans are (start, stop), in order and with time between them. */
 
 /* The spans within which a step is in doubt, or NULL. */
 typedef const cl_pairs *cl_spans_of_step(void *context, const cl_walk_step *step);

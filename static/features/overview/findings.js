@@ -27,6 +27,7 @@ const UNEXPLAINED = {
     inferred: 'inferred',
     blind: 'blind',
     unsure: 'perhaps not critical',
+    absent: 'perhaps waiting for ranks not in the profile',
 };
 
 /** @param {Share} share */

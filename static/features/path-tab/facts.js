@@ -42,6 +42,7 @@ function partsOf(summary) {
         { ...DOUBTS.inferred, ...dotted, ns: summary.inferred_ns },
         { ...DOUBTS.blind, ...dotted, ns: summary.blind_ns },
         { ...DOUBTS.unsure, ...dotted, ns: summary.unsure_ns },
+        { ...DOUBTS.absent, ...dotted, ns: summary.absent_ns },
         gap('stall', 'Stalls', 'crossed'),
         gap('unknown', 'Unknown gaps', 'hatched'),
     ].filter(({ ns }) => ns > 0);

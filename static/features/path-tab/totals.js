@@ -209,7 +209,7 @@ function showBar(viewer, bar, whole, scale) {
         label,
         formatCount(steps, 'step'),
         note,
-        doubtful > 0 && `${formatDuration(doubtful)} is in doubt: inferred, blind or unsure.`,
+        doubtful > 0 && `${formatDuration(doubtful)} is in doubt, and not counted as explained.`,
         longest && 'Click goes to the longest.',
     ]
         .filter(Boolean)

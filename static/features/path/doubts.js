@@ -28,6 +28,10 @@ export const DOUBTS = {
         label: 'Unsure',
         meaning: 'A long unknown gap follows while other work ran, so this may not be critical.',
     },
+    absent: {
+        label: 'Absent ranks',
+        meaning: 'It may have been waiting for a rank that is not in the profile.',
+    },
 };
 
 /**

@@ -2,7 +2,7 @@
 
 /** @import {Seat, Stretch} from '../../api/types.js' */
 
-/** @typedef {'inferred' | 'blind' | 'unsure'} Doubt */
+/** @typedef {'inferred' | 'blind' | 'unsure' | 'absent'} Doubt */
 
 /**
  * @typedef {object} StepFacts
@@ -38,6 +38,7 @@
  * @property {number} inferred_ns
  * @property {number} blind_ns
  * @property {number} unsure_ns
+ * @property {number} absent_ns
  * @property {{code: string, message: string}[]} warnings
  * @property {(Total & {activity: string})[]} by_activity
  * @property {(Total & {kind: string})[]} by_kind

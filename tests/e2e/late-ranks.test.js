@@ -1,0 +1,136 @@
+// Late ranks that are planted in simulated MPI programs. Each seed gives other names and sizes.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+
+import { answer, report } from '../support/answers.js';
+import { seededRandom } from '../support/legion-log.js';
+import { allreduce, receive, send, simulate, work } from '../support/mpi-run.js';
+import { needsShared, shared } from '../support/paths.js';
+
+const TURNS = 24;
+const range = (count) => [...Array(count).keys()];
+const isLate = ({ code }) => code === 'late_rank';
+
+/** Each gives a rank's turn around `main`, which is the work that may be late. */
+const SHAPES = {
+    collective: (main) => [main, work('pack', 2), allreduce()],
+    ring: (main, rank, size) => [main, send((rank + 1) % size), receive((rank + size - 1) % size)],
+    halo(main, rank, size) {
+        const sides = [(rank + 1) % size, (rank + size - 1) % size];
+        return [main, ...sides.map(send), ...sides.map(receive), work('norm', 1), allreduce()];
+    },
+    pipeline: (main, rank, size) => [
+        ...(rank ? [receive(rank - 1)] : []),
+        main,
+        ...(rank < size - 1 ? [send(rank + 1)] : []),
+    ],
+    farm(main, rank, size) {
+        const workers = range(size).slice(1);
+        return rank ? [receive(0), main, send(0)] : [...workers.map(send), ...workers.map(receive)];
+    },
+};
+
+/** `slowness(rank, turn)` scales the main work. The same seed gives the same noise. */
+function simulateShape(shape, { seed, size, name = 'relax', noise = 0.05 }, slowness) {
+    const random = seededRandom(seed);
+    const length = () => 10 * (1 + noise * (2 * random() - 1));
+    return simulate(size, TURNS, (rank, turn) =>
+        SHAPES[shape](work(name, length() * slowness(rank, turn)), rank, size),
+    );
+}
+
+function assertCostsAddUp({ findings }, whole) {
+    const causes = findings.filter(({ overlaps }) => !overlaps);
+    assert.ok(causes.reduce((sum, { cost_ns }) => sum + cost_ns, 0) <= whole);
+}
+
+for (const [seed, shape] of Object.keys(SHAPES).entries()) {
+    test(`the late rank of a ${shape} is named, and costs what a rerun gains`, () => {
+        const random = seededRandom(100 + seed);
+        const size = 4 + Math.floor(random() * 9);
+        const late = 1 + Math.floor(random() * (size - 2));
+        const factor = 2 + random() * 3;
+        const plan = { seed, size, name: `phase_${seed}` };
+        const run = simulateShape(shape, plan, (rank) => (rank === late ? factor : 1));
+        const gain = run.ns - simulateShape(shape, plan, () => 1).ns;
+        const whole = answer('report', run.profile());
+        // A pipeline's last iterations only drain it, so the loop's figure may be further off.
+        for (const [{ findings }, turns, error] of [
+            [whole, 1, 0.1],
+            [whole.steady, TURNS, shape === 'pipeline' ? 0.2 : 0.1],
+        ]) {
+            const [{ code, subject, cost_ns, notes }] = findings;
+            assert.deepEqual([code, subject.name, subject.node], ['late_rank', plan.name, late]);
+            assert.ok(Math.abs((cost_ns * turns) / gain - 1) < error, `${cost_ns} of ${gain}`);
+            assert.match(notes[0].text, new RegExp(`always rank ${late}.* waits? .* in MPI_`));
+        }
+        assertCostsAddUp(whole, whole.path_ns);
+        assertCostsAddUp(whole.steady, whole.steady.mean_ns);
+    });
+
+    test(`a balanced ${shape} has no late rank, however noisy`, () => {
+        const run = simulateShape(shape, { seed, size: 3 + 2 * seed, noise: 0.2 }, () => 1);
+        const { findings, steady } = answer('report', run.profile());
+        assert.deepEqual([...findings, ...steady.findings].filter(isLate), []);
+    });
+}
+
+const steadyFindings = (run) => answer('report', run.profile()).steady.findings;
+const collective = (plan, slowness) =>
+    steadyFindings(simulateShape('collective', { seed: 7, ...plan }, slowness));
+
+test('the finding tells a small steady lag, several late ranks and one that moves apart', () => {
+    const [small] = collective({ size: 3 }, (rank) => (rank === 0 ? 1.25 : 1));
+    assert.deepEqual([small.code, small.subject.node], ['late_rank', 0]);
+    const [several] = collective({ size: 8 }, (rank) => (rank === 2 || rank === 5 ? 3 : 1));
+    assert.match(several.title, /^Ranks 2 and 5 keep others waiting with relax/);
+    const [moving] = collective({ size: 5 }, (rank, turn) => (rank === turn % 5 ? 3 : 1));
+    assert.deepEqual([moving.code, moving.subject.node], ['late_rank', null]);
+    assert.match(moving.notes[0].text, /moves from rank to rank/);
+});
+
+test('a rank that is late once makes a slow iteration', () => {
+    const findings = collective({ size: 4 }, (rank, turn) => (rank === 3 && turn === 9 ? 9 : 1));
+    assert.deepEqual([findings[0].code, findings[0].subject.node], ['slow_iterations', 3]);
+    assert.ok(!findings.some(isLate));
+});
+
+test('work in no range is known by the call after it, and a collective makes the loop', () => {
+    const [found] = collective({ size: 2, name: null }, (rank) => 1 + 2 * rank);
+    assert.match(found.title, /^Rank 1 keeps others waiting with the code before pack/);
+    const bare = simulate(3, TURNS, (rank) => [work(null, 5 + rank), allreduce()]);
+    const { iterations, found_by } = answer('iterations', bare.profile());
+    assert.deepEqual([iterations.length, found_by], [TURNS, 'the range "MPI_Allreduce"']);
+});
+
+test('ranks that take turns are not late', () => {
+    const play = work('play', 10);
+    const run = simulate(2, TURNS, (rank) =>
+        rank ? [receive(0), play, send(0)] : [play, send(1), receive(1)],
+    );
+    assert.ok(!steadyFindings(run).some(isLate));
+});
+
+test("MPI's transfers are communication, with advice for MPI", () => {
+    const run = simulate(3, TURNS, () => [work('add', 0.01), ...range(20).map(() => allreduce())]);
+    const [{ code, advice }] = answer('report', run.profile()).findings;
+    assert.equal(code, 'communication');
+    assert.match(advice, /many short calls/);
+});
+
+test('a call with an absent rank is not explained', needsShared, () => {
+    const folder = path.join(shared, 'traces/cases/ddp-late-rank');
+    const [first] = fs.readdirSync(folder).sort();
+    const alone = path.join(folder, first);
+    const found = answer('path', alone);
+    assert.ok(found.absent_ns > found.path_ns * 0.6 && found.explained_share < 0.4);
+    assert.ok(found.warnings.some(({ code }) => code === 'absent_rank'));
+    assert.ok(found.steps.every(({ doubt, name }) => doubt !== 'absent' || /^gloo/.test(name)));
+    const text = report(['report', alone]).stdout.replace(/\s+/g, ' ');
+    assert.match(text, /may be a wait for a rank that is not in the profile/);
+    const { range_reasons: reasons } = answer('what-if', alone, '--scale', 'augment=0.5');
+    assert.ok(reasons.some(({ code }) => code === 'absent_rank'));
+    assert.equal(answer('path', folder).absent_ns, 0);
+});

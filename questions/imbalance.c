@@ -51,14 +51,47 @@ static void add_gains(cl_text_table *table, const json_t *row)
     cl_table_duration(table, cl_member_integer(row, "gain_ns"));
 }
 
-/* The imbalanced rows, those that lengthen the path most first. NULL if there is no memory. */
+static bool is_by_arrival(const json_t *row)
+{
+    return json_is_true(json_object_get(row, "by_arrival"));
+}
+
+/* Returns how many collectives have a late rank. */
+static size_t count_arrivals(const json_t *rows)
+{
+    size_t count = 0;
+    for (size_t i = 0; cl_member_integer(json_array_get(rows, i), "gain_ns"); i++)
+        count += is_by_arrival(json_array_get(rows, i));
+    return count;
+}
+
+static int print_arrivals(const json_t *rows, size_t most, cl_error *error)
+{
+    static const cl_column columns[] = {
+        CL_RIGHT("late by"), CL_LEFT("arrives last"), CL_RIGHT("id"), CL_LEFT("name"), {0},
+    };
+    cl_text_table table = {.columns = columns};
+    for (size_t i = 0; most && cl_member_integer(json_array_get(rows, i), "gain_ns"); i++) {
+        const json_t *row = json_array_get(rows, i);
+        if (!is_by_arrival(row))
+            continue;
+        cl_table_duration(&table, cl_member_integer(json_object_get(row, "workers"), "max_ns"));
+        add_straggler(&table, row);
+        add_name(&table, row);
+        most--;
+    }
+    return cl_table_end(&table, error);
+}
+
+/* The rows of uneven work, those that lengthen the path most first. NULL if there is no memory. */
 static json_t *rank_rows(const json_t *rows)
 {
     cl_pairs order = {0};
     int status = 0;
     for (size_t i = 0; !status && cl_member_integer(json_array_get(rows, i), "gain_ns"); i++) {
         int64_t on_path = cl_member_integer(json_array_get(rows, i), "path_gain_ns");
-        status = cl_vec_push(&order, (cl_pair){-on_path, (int64_t)i});
+        if (!is_by_arrival(json_array_get(rows, i)))
+            status = cl_vec_push(&order, (cl_pair){-on_path, (int64_t)i});
     }
     json_t *ranked = status || cl_sort_pairs(order.items, order.count) ? NULL : json_array();
     for (size_t i = 0; i < order.count; i++)
@@ -124,14 +157,20 @@ static int print_ranked(const cl_ask *ask, const json_t *names, const json_t *la
                         cl_error *error)
 {
     size_t top = cl_ask_top(ask);
-    size_t flagged = json_array_size(names);
+    const json_t *rows = json_object_get(ask->answer, "rows");
+    size_t arrivals = count_arrivals(rows);
+    size_t flagged = json_array_size(names) + arrivals;
     cl_print("%s: of the names that workers share, %zu of %zu %s imbalanced.", ask->name, flagged,
-             json_array_size(json_object_get(ask->answer, "rows")), flagged == 1 ? "is" : "are");
+             json_array_size(rows), flagged == 1 ? "is" : "are");
     cl_print_scope("This compares only the work", &ask->scope, ask->profile);
-    if (flagged)
+    if (arrivals)
+        puts("\nCollectives. Their last rank is late by so much in all, against their first");
+    if (print_arrivals(rows, top, error))
+        return -1;
+    if (json_array_size(names))
         puts("\nNames. Sharing one evenly saves only the part of its excess that is on the "
              "critical path");
-    if (print_names(names, CL_MIN(flagged, top), error))
+    if (print_names(names, CL_MIN(json_array_size(names), top), error))
         return -1;
     if (json_array_size(launches))
         puts("\nIndex launches");

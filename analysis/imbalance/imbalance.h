@@ -11,6 +11,7 @@ typedef struct {
     bool is_imbalanced;
     bool is_serial;
     bool is_replicated;
+    bool is_by_arrival; /* a share is how late its worker came, not how long it ran */
     int64_t gain;
     int64_t path_gain; /* the part of that on the critical path */
     double gain_share;

@@ -19,14 +19,24 @@ typedef struct {
     cl_load_list loads; /* with the names as their nodes number them */
 } gatherer;
 
+static bool counts_as_one(const cl_traits *traits, const cl_track_row *track)
+{
+    if (!cl_run_uses(traits, CL_USES_GPU_STREAMS) && !cl_run_uses(traits, CL_USES_PYTORCH))
+        return false;
+    return cl_track_is(track, "device") || !cl_run_uses(traits, CL_USES_WORKERS);
+}
+
 static void list_workers(cl_loads *loads)
 {
     cl_graph *graph = loads->graph;
     cl_track_row track = {0};
+    const cl_traits *traits = &graph->profile->traits;
+    int64_t group_id = 0; /* of the latest worker */
     int found = 0;
     while (!graph->failed &&
            (found = cl_track_next(graph->reader, NULL, &track, &graph->error)) > 0) {
         if (!cl_track_is_worker(graph->profile, &track) ||
+            cl_traits_have(traits, CL_TRAIT_BACKGROUND_GROUP, track.parent_name) ||
             !cl_scope_holds_node(loads->scope, cl_id_node(track.id)))
             continue;
         size_t count = loads->workers.count + 1;
@@ -37,7 +47,13 @@ static void list_workers(cl_loads *loads)
         cl_load_worker *worker = cl_vec_last(&loads->workers);
         worker->track_id = track.id;
         worker->label = cl_names_of_text(&loads->names, track.name);
-        worker->sort = cl_names_of_text(&loads->names, track.parent_name);
+        bool is_one = counts_as_one(traits, &track);
+        worker->first =
+            is_one && track.parent_id == group_id ? worker[-1].first : (uint32_t)count - 1;
+        group_id = track.parent_id;
+
+        /* Such a group's name is its process's, and so differs from rank to rank. */
+        worker->sort = cl_names_of_text(&loads->names, is_one ? track.kind : track.parent_name);
     }
     graph->failed |= found < 0;
 }
@@ -146,10 +162,11 @@ static cl_visit gather(const cl_scanner *scanner, const cl_scanned *scanned)
     uint32_t place = cl_map_get(&own->all->places, (uint64_t)scanned->lane->track_id);
     if (!place)
         return CL_STOP;
+    uint32_t worker = own->all->workers.items[place - 1].first;
     bool is_wait = cl_kind_is_wait(interval->kind);
     /* A worker is busy during its top-level intervals, less the waits inside them. */
     if (own->counts_busy_time && is_wait == (scanned->depth > 0))
-        add_busy_time(own->all, &own->all->workers.items[place - 1], interval, is_wait ? -1 : 1);
+        add_busy_time(own->all, &own->all->workers.items[worker], interval, is_wait ? -1 : 1);
     if (scanned->mark || !is_code(interval->kind) || is_recursive(scanned))
         return CL_CONTINUE;
     cl_load load = {
@@ -159,9 +176,10 @@ static cl_visit gather(const cl_scanner *scanner, const cl_scanned *scanned)
         .running = CL_MAX(scanned->length - scanned->blocked - scanned->ready, 0),
         .name = interval->name,
         .outer = scanned->parent ? scanned->parent->interval.name : 0,
-        .worker = place - 1,
+        .worker = worker,
+        .track = place - 1,
         .inner_count = (uint32_t)(own->last_id - interval->id),
-        .kind = interval->kind,
+        .kind = (uint8_t)interval->kind,
         .is_replicated = own->is_replicated,
     };
     if (!scanned->depth && find_launch(scanner, interval, &load.launch))
@@ -234,7 +252,7 @@ void cl_loads_read(cl_loads *loads, cl_graph *graph, const cl_scope *scope)
 
 json_t *cl_load_json(const cl_loads *loads, const cl_load *load)
 {
-    const cl_load_worker *worker = &loads->workers.items[load->worker];
+    const cl_load_worker *worker = &loads->workers.items[load->track];
     return json_pack("{sIsIsIsosIsI}", "interval_id", (json_int_t)load->id, "node",
                      (json_int_t)cl_id_node(load->id), "track_id", (json_int_t)worker->track_id,
                      "track", cl_json_text(cl_names_text(&loads->names, worker->label)), "start_ns",

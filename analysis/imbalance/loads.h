@@ -13,9 +13,11 @@
 
 enum { CL_BUSY_BINS = 256 };
 
-/* A processor, thread or device. */
+/* A processor, thread or stream. A GPU's streams do not share its work out, and nor do the threads
+ * that drive it. So such a group counts as one worker, which is its first track. */
 typedef struct {
     int64_t track_id;
+    uint32_t first; /* the place in cl_loads.workers of the one that it counts as */
     uint32_t label; /* its name; this and `sort` are numbers in cl_loads.names */
     uint32_t sort;  /* its group's name, which it shares with its peers on every node */
     _Atomic int64_t busy[CL_BUSY_BINS]; /* its running time in each part of the window */
@@ -27,12 +29,13 @@ typedef struct {
     int64_t start;
     int64_t stop;
     int64_t running;
-    uint64_t launch;      /* the index launch of a task or kernel, or 0 */
-    uint32_t name;        /* this and `outer` are numbers in cl_loads.names */
-    uint32_t outer;       /* the name of what it is in, or 0 */
-    uint32_t worker;      /* a place in cl_loads.workers */
+    uint64_t launch; /* the index launch of a task or kernel, or 0 */
+    uint32_t name;   /* this and `outer` are numbers in cl_loads.names */
+    uint32_t outer;  /* the name of what it is in, or 0 */
+    uint32_t worker; /* this and `track` are places in cl_loads.workers */
+    uint32_t track;
     uint32_t inner_count; /* the intervals inside it, whose ids follow its own */
-    cl_kind kind;
+    uint8_t kind;
     bool is_replicated; /* it is, or is in, a top-level task that every node runs a copy of */
 } cl_load;
 

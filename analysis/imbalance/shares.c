@@ -12,6 +12,8 @@
 /* If a name nested in another has this much of the outer one's gain, it is the cause of that. */
 enum { INHERITED_PERCENT = 80 };
 
+enum { LEAST_PART_LATE = 50 }; /* of the time in a collective; a rank less late than that is not */
+
 enum { LEAST_PART_SHARED = 100 }; /* of the largest share */
 
 /* What one worker has of one name. */
@@ -31,6 +33,7 @@ typedef struct {
     bool is_parallel;      /* two workers were in it at once */
     bool is_across_nodes;  /* no node has two workers that ran it */
     bool is_shared;        /* some of it is not replicated */
+    bool is_by_arrival;    /* it is a collective's kernel */
     int64_t on_path;       /* the path's time in it, within the window */
     int64_t idle_count;
     cl_spread workers;
@@ -176,12 +179,13 @@ static void compare_peers(const sharing *all, subject *whole, const share *next,
     for (size_t i = 0; i < loads->workers.count; i++) {
         const cl_load_worker *worker = &loads->workers.items[i];
         const share *own = next < end && next->worker == i ? next++ : NULL;
-        part.peer_count += worker->sort == sort;
-        if (worker->sort == sort && own) {
+        bool is_peer = worker->sort == sort && worker->first == i;
+        part.peer_count += is_peer;
+        if (is_peer && own) {
             cl_spread_add(&whole->workers, own->running);
             part.running = cl_add_times(part.running, own->running);
             part.active_count++;
-        } else if (worker->sort == sort &&
+        } else if (is_peer &&
                    cl_worker_was_idle(loads, worker, whole->start, whole->latest->stop)) {
             cl_spread_add(&whole->workers, 0);
             part.idle_count++;
@@ -208,10 +212,34 @@ static int64_t excess_of(const sharing *all, uint32_t name)
     return name < all->excess->of_name.count ? all->excess->of_name.items[name] : 0;
 }
 
+/* A collective's kernel is longest on the rank that comes first. So a rank's share of one is how
+ * much less it waited than the rank that waited most. */
+static void share_by_arrival(share *first, const share *end)
+{
+    int64_t most_waited = 0;
+    for (const share *own = first; own < end; own++)
+        most_waited = CL_MAX(most_waited, own->inclusive - own->running);
+    for (share *own = first; own < end; own++) {
+        int64_t late = most_waited - (own->inclusive - own->running);
+        own->running = late > own->inclusive / LEAST_PART_LATE ? late : 0;
+    }
+}
+
 /* Judges a name by its shares as they now are. That can only lower its gain. */
-static void judge_name(const sharing *all, const share *first, const share *end)
+static void judge_name(const sharing *all, share *first, const share *end)
 {
     subject *whole = &all->subjects.items[first->name];
+    const char *name = cl_names_text(&all->loads->names, whole->name);
+    uint32_t roles = cl_roles_of(&all->loads->graph->profile->traits, whole->latest->kind, name);
+    /* The marks of iterations each have a name of their own, and would crowd out the work. */
+    if (roles & 1U << CL_TRAIT_ITERATION) {
+        whole->gain = 0;
+        return;
+    }
+    whole->is_by_arrival =
+        whole->latest->kind == CL_KIND_KERNEL && roles & 1U << CL_TRAIT_COMMUNICATION;
+    if (whole->is_by_arrival)
+        share_by_arrival(first, end);
     whole->workers = whole->nodes = whole->lide = (cl_spread){0};
     whole->idle_count = 0;
     const share *busiest = NULL;
@@ -234,9 +262,8 @@ static void judge_name(const sharing *all, const share *first, const share *end)
 static void judge_names(sharing *all)
 {
     const share *last = all->shares.items + all->shares.count;
-    for (const share *first = all->shares.items;
-         first < last && cl_graph_rest(all->loads->graph);) {
-        const share *end = first;
+    for (share *first = all->shares.items; first < last && cl_graph_rest(all->loads->graph);) {
+        share *end = first;
         while (end < last && end->name == first->name)
             end++;
         judge_name(all, first, end);
@@ -263,7 +290,7 @@ static void weigh_path(sharing *all)
 {
     for (size_t name = 0; name < all->subjects.count; name++) {
         subject *whole = &all->subjects.items[name];
-        if (!whole->workers.count)
+        if (!whole->workers.count || whole->is_by_arrival)
             continue;
         const cl_spread *spread = judged_spread(whole);
         double of_others = spread->mean * (double)spread->count - (double)spread->most;
@@ -291,34 +318,6 @@ static void find_inner_causes(const sharing *all)
     }
 }
 
-static const cl_result_column name_columns[] = {
-    {"name", CL_TEXT_AT(cl_name_load, name)},
-    {"kind", CL_KIND_AT(cl_name_load, kind)},
-    {"imbalanced", CL_FLAG_AT(cl_name_load, is_imbalanced)},
-    {"serial", CL_FLAG_AT(cl_name_load, is_serial)},
-    {"gain_ns", CL_TIME_AT(cl_name_load, gain)},
-    {"gain_share", CL_REAL_AT(cl_name_load, gain_share)},
-    {"across", CL_TEXT_AT(cl_name_load, across)},
-    {"idle_count", CL_INTEGER_AT(cl_name_load, idle_count)},
-    {"percentage", CL_REAL_AT(cl_name_load, percentage)},
-    {"lide_percentage", CL_REAL_AT(cl_name_load, lide_percentage)},
-    {"lide_efficiency", CL_REAL_AT(cl_name_load, lide_efficiency)},
-    {"lide_variation", CL_REAL_AT(cl_name_load, lide_variation)},
-    {"inherited", CL_FLAG_AT(cl_name_load, is_inherited)},
-    {"launch_count", CL_INTEGER_AT(cl_name_load, launch_count)},
-    {"imbalanced_launch_count", CL_INTEGER_AT(cl_name_load, imbalanced_launch_count)},
-    {"because_of", CL_OPTIONAL_TEXT_AT(cl_name_load, because_of)},
-    {"straggler_interval_id", CL_ID_AT(cl_name_load, straggler_id)},
-    {"straggler_start_ns", CL_TIME_AT(cl_name_load, straggler_start)},
-    {"straggler_stop_ns", CL_TIME_AT(cl_name_load, straggler_stop)},
-    {"path_gain_ns", CL_TIME_AT(cl_name_load, path_gain)},
-    {"replicated", CL_FLAG_AT(cl_name_load, is_replicated)},
-    {0},
-};
-
-const cl_result_table cl_name_load_table = {"imbalance", "how unevenly each name's work is shared",
-                                            name_columns, false};
-
 /* Adds the name's row to the table, and returns its row of the document. */
 static json_t *describe_name(const sharing *all, const subject *whole)
 {
@@ -331,6 +330,7 @@ static json_t *describe_name(const sharing *all, const subject *whole)
         .is_imbalanced = whole->gain > 0,
         .is_serial = !whole->is_parallel && !whole->gain,
         .is_replicated = !whole->is_shared,
+        .is_by_arrival = whole->is_by_arrival,
         .gain = whole->gain,
         .path_gain = whole->path_gain,
         .gain_share = (double)whole->gain / (double)length,

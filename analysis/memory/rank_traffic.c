@@ -157,6 +157,7 @@ json_t *cl_rank_flow_json(const cl_rank_traffic *traffic, const cl_rank_flow *fl
     const cl_json_member members[] = {
         {"name", json_sprintf("%s %s %s", source.text, is_collective ? "in" : "to", target.text)},
         {"sort", json_string(is_collective ? "collective" : "message")},
+        {"width", json_integer(traffic->width)},
         {"source", json_string(source.text)},
         {"source_node", node_json(flow->source)},
         {"target", json_string(target.text)},

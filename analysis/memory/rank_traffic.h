@@ -30,7 +30,7 @@ typedef struct {
 int cl_rank_traffic_read(cl_reader *reader, const cl_scope *scope, size_t most_flows,
                          cl_progress *progress, cl_rank_traffic *traffic, cl_error *error);
 
-/* {"name", "sort", "source", "source_node", "target", "target_node", "first_id"} */
+/* {"name", "sort", "width", "source", "source_node", "target", "target_node", "first_id"} */
 json_t *cl_rank_flow_json(const cl_rank_traffic *traffic, const cl_rank_flow *flow);
 
 #endif

@@ -15,6 +15,7 @@ export const FEATURES = Promise.all([
     import('./search/feature.js'),
     import('./select/feature.js'),
     import('./statistics/feature.js'),
+    import('./efficiency/feature.js'),
     import('./why/feature.js'),
     import('./highlight/feature.js'),
     import('./lines/feature.js'),

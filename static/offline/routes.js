@@ -11,7 +11,9 @@ import { Whys } from './why.js';
 
 const NAMES_IN_BLOCK = 1024;
 /** Parameters that narrow a question to one whose answer was not recorded. */
-const NARROWING = ['start_ns', 'stop_ns', 'tracks', 'nodes', 'end', 'kind', 'first'];
+const NARROWING = ['start_ns', 'stop_ns', 'tracks', 'nodes', 'end', 'kind', 'first', 'iterations'];
+/** These give the whole run's answer instead, and say so. */
+const OF_WHOLE_RUN = ['/report', '/efficiency'];
 
 function needsServer() {
     return new Error('This needs a server (critline serve): an exported page cannot work it out.');
@@ -63,7 +65,7 @@ export class Routes {
         if (made) return JSON.stringify(made);
         if (id) throw needsServer();
         const isNarrowed = NARROWING.some((key) => query.has(key));
-        if (isNarrowed && route === '/report')
+        if (isNarrowed && OF_WHOLE_RUN.includes(route))
             return JSON.stringify({ ...this.#parsed(route), scope_needs_server: true });
         if (isNarrowed) throw needsServer();
         if (route === '/critical-path') return this.#text(`${route}?scope=${query.get('scope')}`);

@@ -1,4 +1,4 @@
-// The bytes that moved between memories, during the ruler or else the window.
+// The bytes that moved between memories or ranks, during the ruler or else the window.
 
 import { Inquiry } from '../../core/panel/inquiry.js';
 import { andMore, linkInto } from '../../core/panel/parts.js';
@@ -12,7 +12,7 @@ import {
     formatSpan,
     spanQuery,
 } from '../../util/format.js';
-import { flowsWithin, trafficMatrix } from './matrix.js';
+import { flowsWithin, isBetweenRanks, trafficMatrix } from './matrix.js';
 
 /** @import {With} from '../../core/stage.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
@@ -32,10 +32,25 @@ const MAX_FLOWS = 50;
 const MAX_LABELLED = 6;
 const FAINTEST = 12;
 const STRONGEST = 50;
+const NOUNS = { copy: 'transfer', message: 'message', collective: 'collective call' };
+const LIST = new Intl.ListFormat('en-GB');
 
 /** @param {Flow[]} flows */
 function bytesOf(flows) {
     return flows.reduce((sum, { bytes }) => sum + bytes, 0);
+}
+
+/**
+ * Such as "12 messages and 3 collective calls".
+ * @param {Flow[]} flows
+ */
+function countOf(flows) {
+    const parts = Object.entries(NOUNS).flatMap(([sort, noun]) => {
+        const ofSort = flows.filter((flow) => flow.sort === sort);
+        const count = ofSort.reduce((sum, { transfers }) => sum + transfers, 0);
+        return count ? [formatCount(count, noun)] : [];
+    });
+    return parts.length ? LIST.format(parts) : formatCount(0, NOUNS.copy);
 }
 
 /**
@@ -54,7 +69,8 @@ function matrix({ store }, flows) {
     const cell = (within, source, target) => {
         if (!within.length) return element('td');
         const size = formatBytes(bytesOf(within));
-        const title = `${source} → ${target}: ${size}`;
+        const count = isBetweenRanks(within[0]) ? ` in ${countOf(within)}` : '';
+        const title = `${source} → ${target}: ${size}${count}`;
         const narrow = () => {
             if (within.length < flows.length)
                 store.update({ cell: [...store.state.cell, source, target] });
@@ -86,7 +102,7 @@ function ranking(viewer, flows) {
             linkInto(viewer, flow.first_id, flow.name, 'Go to a transfer on this channel'),
             showNumber('bytes', flow.bytes),
             formatNumber(flow.transfers),
-            showNumber('duration_ns', flow.time_ns),
+            isBetweenRanks(flow) ? '' : showNumber('duration_ns', flow.time_ns),
             flow.time_ns && !flow.unsized_transfers
                 ? showNumber('bandwidth', Math.round((1e9 * flow.bytes) / flow.time_ns))
                 : '',
@@ -108,9 +124,8 @@ function view(viewer, all, when) {
     const { store } = viewer;
     const { cell } = store.state;
     const flows = flowsWithin(all, cell);
-    const transfers = flows.reduce((sum, flow) => sum + flow.transfers, 0);
     const least = flows.some((flow) => flow.unsized_transfers) ? 'at least ' : '';
-    const total = `${formatCount(transfers, 'transfer')} moved ${least}${formatBytes(bytesOf(flows))} ${when}`;
+    const total = `${countOf(flows)} moved ${least}${formatBytes(bytesOf(flows))} ${when}`;
     const where = flows.length < all.length ? `, from ${cell.at(-2)} to ${cell.at(-1)}` : '';
     const widen = () => store.update({ cell: cell.slice(0, -2) });
     const header = element(

@@ -1,8 +1,10 @@
-// Flows as a matrix: between memories while there are few, else between nodes or runs of nodes.
+// Flows as a matrix: between memories or ranks while there are few, else between runs of nodes.
 
 /**
  * @typedef {object} Flow
  * @property {string} name
+ * @property {'copy' | 'message' | 'collective'} sort
+ * @property {number} [width] how many ranks each end of a message or a collective stands for
  * @property {string | null} source
  * @property {number | null} source_node
  * @property {string | null} target
@@ -26,16 +28,20 @@ function labelsOf(ends) {
     return distinct.map(({ label }) => label);
 }
 
+/** @param {Flow} flow */
+export const isBetweenRanks = ({ sort }) => sort === 'message' || sort === 'collective';
+
 /**
- * What a memory is counted under.
+ * What a memory or a rank is counted under.
  * @param {Flow[]} flows
  * @returns {{unit: string, endOf: (name: string | null, node: number | null) => End}}
  */
 function grouping(flows) {
+    const ofRanks = flows.every(isBetweenRanks);
     const names = new Set(flows.flatMap(({ source, target }) => [source, target]));
     if (names.size <= MAX_SIDE) {
         return {
-            unit: 'memories',
+            unit: ofRanks ? 'ranks' : 'memories',
             endOf: (name, node) =>
                 name === null ? NO_MEMORY : { label: name, order: node ?? Infinity },
         };
@@ -43,25 +49,31 @@ function grouping(flows) {
     const nodes = flows
         .flatMap((flow) => [flow.source_node, flow.target_node])
         .filter((node) => node !== null);
+    const step = flows[0].width ?? 1;
     const first = nodes.reduce((a, b) => Math.min(a, b), Infinity);
-    const last = nodes.reduce((a, b) => Math.max(a, b), 0);
-    const width = Math.ceil((last - first + 1) / MAX_SIDE);
+    const last = nodes.reduce((a, b) => Math.max(a, b), 0) + step - 1;
+    const width = step * Math.ceil((last - first + 1) / step / MAX_SIDE);
     return {
-        unit: 'nodes',
-        endOf(_, node) {
-            if (node === null) return NO_MEMORY;
+        unit: ofRanks ? 'ranks' : 'nodes',
+        endOf(name, node) {
+            if (node === null)
+                return ofRanks && name ? { label: name, order: Infinity } : NO_MEMORY;
             const from = node - ((node - first) % width);
             const to = Math.min(last, from + width - 1);
-            return { label: from === to ? `n${from}` : `n${from}-${to}`, order: from };
+            const numbers = from === to ? `${from}` : `${from}-${to}`;
+            const prefix = from === to ? 'rank ' : 'ranks ';
+            return { label: (ofRanks ? prefix : 'n') + numbers, order: from };
         },
     };
 }
 
 /**
  * `cells[row][column]` holds the flows from `sources[row]` to `targets[column]`.
- * @param {Flow[]} flows
+ * Where ranks communicate it is about them alone, and their devices' copies are left out.
+ * @param {Flow[]} all
  */
-export function trafficMatrix(flows) {
+export function trafficMatrix(all) {
+    const flows = all.some(isBetweenRanks) ? all.filter(isBetweenRanks) : all;
     const { unit, endOf } = grouping(flows);
     const from = flows.map((flow) => endOf(flow.source, flow.source_node));
     const to = flows.map((flow) => endOf(flow.target, flow.target_node));

@@ -37,6 +37,13 @@ export const style = 'features/overview/overview.css';
 /** Other features put their controls here, below the run's facts. */
 export const runControls = element('div');
 
+/**
+ * Each gives a line of another feature's, which stands near the top. They are called once the report
+ * has come, so that what they ask the server does not delay it.
+ * @type {(() => HTMLElement)[]}
+ */
+export const overviewSummaries = [];
+
 const ID = 'overview';
 /** A drag must rest this long before the server is asked. */
 const SETTLE_MS = 200;
@@ -102,6 +109,8 @@ class OverviewTab {
             { ...spanQuery(region), nodes, ...loopQuery(this.#viewer) },
             region ? SETTLE_MS : 0,
         );
+        // Another tab may have asked about another scope since the report came.
+        if (!this.#job.busy) for (const summary of overviewSummaries) summary();
     }
 
     #show() {
@@ -143,6 +152,7 @@ class OverviewTab {
         const before = isStartUp ? 'Start-up and warm-up' : 'Before them';
         const summary = [
             ...describeLoop(viewer, steady),
+            ...overviewSummaries.map((summary) => summary()),
             describeSide(viewer, before, steady.start_up, window_ns),
             describeSide(viewer, 'After them', steady.shutdown, window_ns),
             this.#switchTo(true, `Judge the ${within ? 'region' : 'run'} as a whole`),
@@ -166,7 +176,8 @@ class OverviewTab {
             ? this.#switchTo(false, 'Judge the typical iteration')
             : aside(noLoop);
         const findings = [...findingList(viewer, report), idleAccount(viewer, report.idle)];
-        return [[this.#run, loop], pathBreakdown(viewer, report), findings];
+        const summaries = overviewSummaries.map((summary) => summary());
+        return [[this.#run, loop], pathBreakdown(viewer, report), [...summaries, ...findings]];
     }
 }
 

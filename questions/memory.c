@@ -267,7 +267,8 @@ const cl_question cl_traffic_question = {
     .gives =
         "{within: Scope?, bytes transfers unsized_transfers time_ns: integer, "
         "flows: [{bytes transfers unsized_transfers time_ns first_id: integer, name sort: string, "
-        "source target: string?, source_node target_node: integer?}], next: string?}",
+        "source target: string?, source_node target_node: integer?, width?: integer}], next: "
+        "string?}",
     .notes =
         "A transfer's bytes are spread evenly over its time, so adjoining windows add up. One "
         "that uses several channels counts once, on its first. `time_ns` sums the transfers' "

@@ -103,13 +103,24 @@ static int64_t time_in_other_tasks(const account *all, const cl_interval *wait)
     }
 }
 
+/* The runtime's own waits are not the program's, unless it communicates for the program. A wait for
+ * a thread that does so would count that thread's wait a second time. */
+static bool is_counted(cl_graph *graph, const cl_wait *wait)
+{
+    if (wait->is_for_rank)
+        return true;
+    if (wait->class == CL_WAIT_THREAD &&
+        cl_vertex_has_role(graph, wait->awaited_call, CL_TRAIT_COMMUNICATION))
+        return false;
+    return !cl_vertex_at(graph, cl_vertex_at(graph, wait->slot)->top)->in_runtime;
+}
+
 static void add_wait(account *all, const cl_interval *blocked, int64_t time)
 {
     cl_graph *graph = all->names->graph;
     cl_wait wait = cl_wait_read(&all->waits, cl_graph_slot(graph, blocked->id));
     cl_vertex_slot waiter = wait.call ? wait.call : wait.slot;
-    /* The runtime's own waits are not the program's, unless it communicates for the program. */
-    if (cl_vertex_at(graph, cl_vertex_at(graph, waiter)->top)->in_runtime && !wait.is_for_rank)
+    if (!is_counted(graph, &wait))
         return;
     example one = {blocked->id, blocked->start, blocked->stop, time};
     cl_subject line = {cl_names_of_vertex(all->names, waiter),

@@ -96,6 +96,9 @@ function matrix({ store }, flows) {
  * @param {Flow[]} flows
  */
 function ranking(viewer, flows) {
+    const headings = ['Channel', 'Moved', 'Transfers', 'Time', 'Bandwidth'];
+    // No log times a message on its way.
+    const columns = flows.every(isBetweenRanks) ? headings.indexOf('Time') : headings.length;
     const rows = flows
         .slice(0, MAX_FLOWS)
         .map((flow) => [
@@ -110,7 +113,10 @@ function ranking(viewer, flows) {
     return element(
         'section',
         { 'aria-label': 'Channels' },
-        table(['Channel', 'Moved', 'Transfers', 'Time', 'Bandwidth'], rows),
+        table(
+            headings.slice(0, columns),
+            rows.map((row) => row.slice(0, columns)),
+        ),
         andMore(flows.length - rows.length, 'that moved no more'),
     );
 }

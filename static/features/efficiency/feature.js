@@ -27,7 +27,7 @@ import {
 export const style = 'features/efficiency/efficiency.css';
 
 const TAB = 'efficiency';
-const LEAST_ITERATIONS = 3;
+const LEAST_ITERATIONS = 2;
 /** The overview names a cause only if it has this share of the processors' time. */
 const LEAST_CAUSE = 0.05;
 
@@ -139,8 +139,7 @@ class EfficiencyTab {
         const sections = element(
             'div',
             { class: 'sections' },
-            factorSection(value),
-            deviceSection(value),
+            element('div', {}, factorSection(value), deviceSection(value)),
             causeSection(viewer, value),
             waitSection(viewer, value),
         );

@@ -15,7 +15,7 @@ import {
 /** @import {Child} from '../../util/dom.js' */
 /** @import {Device, Efficiency, Factors, Place, Sum} from './types.js' */
 
-const MOST_ROWS = 12;
+const MOST_ROWS = 8;
 const MOST_DEVICES = 16;
 /** A line or a cause with a smaller share is not listed. */
 const LEAST_SHARE = 0.005;

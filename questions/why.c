@@ -295,14 +295,18 @@ static int print_skipped(const cl_ask *ask, cl_error *error)
     return print_link(ask, lead, json_object_get(skipped, "longest"), error);
 }
 
-/* A range is explained by the start of the work around it, which may have waited since then. */
+/* A range is explained by the start of the work around it, which may have waited since then.
+ * A call that waited for another rank is explained by that wait, whose id follows its own. */
 static int print_own_start(const cl_ask *ask, cl_error *error)
 {
     const cl_interval *asked = &ask->interval;
     if (cl_option_given(ask->arguments, &at_option) ||
         cl_member_integer(ask->answer, "interval_id") == asked->id)
         return 0;
-    printf("Interval %" PRId64 " is a part of this one. To see what last held it up:\n", asked->id);
+    bool is_inside = cl_member_integer(ask->answer, "interval_id") > asked->id;
+    printf("Interval %" PRId64 " %s:\n", asked->id,
+           is_inside ? "is the call that holds this wait. To see why it started when it did"
+                     : "is a part of this one. To see what last held it up");
     int64_t start = asked->start + cl_profile_offset(ask->profile, asked->id);
     return print_command(ask, asked->id, start, NULL, error);
 }

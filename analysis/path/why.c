@@ -236,12 +236,27 @@ static json_t *describe_guess(cl_trail *trail, cl_blind_time blind)
     return last ? describe_cause(graph, last, cl_vertex_at(graph, last)->stop) : json_null();
 }
 
-/* A range or a call that depends on nothing started when the work around it got there. */
+/* Whether it is a call that begins by waiting for another rank. */
+static bool waits_for_rank(cl_graph *graph, cl_vertex_slot slot)
+{
+    const cl_vertex *wait = cl_vertex_at(graph, slot + 1);
+    if (wait->kind != CL_KIND_BLOCKED || wait->parent != slot || !wait->edge_count)
+        return false;
+    const cl_vertex *cause = cl_vertex_at(graph, cl_vertex_edges(graph, slot + 1)->from);
+    bool is_across = cl_id_node(cause->id) != cl_id_node(wait->id);
+    return cl_vertex_has_role(graph, slot, CL_TRAIT_COMMUNICATION) ||
+           (is_across && cl_run_uses(&graph->profile->traits, CL_USES_MPI));
+}
+
+/* A range or a call that depends on nothing started when the work around it got there. But one who
+ * asks about a message or a collective wants to know whom it waited for. */
 static cl_vertex_slot slot_with_gate(cl_graph *graph, cl_vertex_slot slot)
 {
     const cl_vertex *vertex = cl_vertex_at(graph, slot);
     bool has_gate = cl_kind_is_wait(vertex->kind) || vertex->edge_count || !vertex->top;
-    return has_gate ? slot : vertex->top;
+    if (has_gate)
+        return slot;
+    return waits_for_rank(graph, slot) ? slot + 1 : vertex->top;
 }
 
 /* An event stands for the work that set it off, as it does at the end of a path. */

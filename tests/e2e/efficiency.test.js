@@ -74,6 +74,12 @@ test('waits are added up by class and line, and blamed on the rank that was real
     assert.equal(found.late_ranks[0].node, 1);
 });
 
+test('asked about a call, `why` names the rank that it waited for', () => {
+    const { launched_by: sender } = answer('why', chain, 'MPI_Recv');
+    assert.deepEqual([sender.node, sender.at_ns], [1, 180 * MS]);
+    assert.match(report(['why', chain, 'MPI_Recv']).stdout, /is the call that holds this wait/);
+});
+
 test('a scope clips the work, the waits and the messages, and keeps causes outside it', () => {
     const early = answer('efficiency', chain, '--start', '110ms', '--stop', '160ms');
     assert.deepEqual(factors(early), [0.6667, 0.6667, 1]);

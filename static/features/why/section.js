@@ -50,7 +50,9 @@ function causeList(trail, why) {
     const { decided, decided_by: decider, skipped } = why;
     /** @type {[string, Child][]} */
     const pairs = [];
-    for (const [key, label] of REASONS) {
+    for (const [key, usual] of REASONS) {
+        // Nothing launches a wait: that link is the message that ended it.
+        const label = key === 'launched_by' && isWait(why.kind) ? 'Message from' : usual;
         const cause = key === decider && decided && !skipped ? decided : why[key];
         const verdict = key === decider ? verdictOf(why) : undefined;
         if (cause) pairs.push([label, showCause(trail, why, cause, verdict)]);
@@ -60,6 +62,15 @@ function causeList(trail, why) {
     if (decided && (decider === null || decider === 'itself'))
         pairs.push(['Came after', showCause(trail, why, decided, verdictOf(why))]);
     return pairList(pairs);
+}
+
+/**
+ * @param {WhyViewer} viewer
+ * @param {Why} why about a wait
+ */
+function linkToWait(viewer, why) {
+    const name = `a wait of ${formatDuration(why.stop_ns - why.start_ns)}`;
+    return linkTo(viewer, why.interval_id, { ...why, name });
 }
 
 /**
@@ -74,6 +85,10 @@ function subject(viewer, why) {
         const part = viewer.selection.current?.interval;
         if (!part || part.id === id) return null;
         const ask = () => store.update({ moment: { id: part.id, time: part.start_ns } });
+        if (isWait(why.kind)) {
+            const late = button({ class: 'link' }, ask, 'ask about its start');
+            return aside('It holds ', linkToWait(viewer, why), ' (or ', late, '):');
+        }
         const own = button({ class: 'link' }, ask, 'ask what last held it up');
         return aside('It is a part of ', linkTo(viewer, id, why), ' (or ', own, '):');
     }
@@ -82,10 +97,9 @@ function subject(viewer, why) {
     if (ran < 0) return aside(`${at} it had not started.`);
     const past = `${at} it was ${formatDuration(ran)} past `;
     if (!isWait(why.kind)) return aside(past, 'the start of ', linkTo(viewer, id, why), ':');
-    const wait = { ...why, name: `a wait of ${formatDuration(why.stop_ns - why.start_ns)}` };
     const forget = () => store.update({ moment: null });
     const start = button({ class: 'link' }, forget, 'ask about its start');
-    return aside(past, linkTo(viewer, id, wait), ' (or ', start, '):');
+    return aside(past, linkToWait(viewer, why), ' (or ', start, '):');
 }
 
 /** @param {Gap} gap */

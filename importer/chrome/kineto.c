@@ -2,6 +2,7 @@
 #include "importer/chrome/kineto.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,6 +18,8 @@ typedef enum {
     SYNC,
     ANNOTATION,
     USER_SPAN,
+    MTIA_CALL,
+    MTIA_WORK,
     WINDOW,
     WAIT
 } span_sort;
@@ -42,6 +45,12 @@ static span_sort sort_of(const chrome_event *event)
         {"cuda_sync", SYNC},
         {"gpu_user_annotation", ANNOTATION},
         {"user_annotation", USER_SPAN},
+        {"xpu_runtime", CALL},
+        {"xpu_driver", CALL},
+        {"privateuse1_runtime", CALL},
+        {"privateuse1_driver", CALL},
+        {"mtia_runtime", MTIA_CALL},
+        {"mtia_ccp_events", MTIA_WORK},
         {"overhead", WINDOW},
         {"Trace", WINDOW},
         {"blocked", WAIT},
@@ -92,6 +101,8 @@ void kineto_style_span(chrome_model *model, const chrome_event *event, cl_style 
                        cl_buffer *members)
 {
     span_sort what = sort_of(event);
+    if ((what == MTIA_CALL || what == MTIA_WORK) && kineto_is_mtia_sync(event, what == MTIA_WORK))
+        what = SYNC;
     if (what == SYNC || what == ANNOTATION)
         set_aside(model, event, style, what == SYNC ? "syncs, stream" : "annotations, stream");
     else if (what && kineto_is_gloo_message(event))
@@ -126,6 +137,20 @@ static bool is_named_collective(chrome_model *model, uint32_t item)
     return is_collective;
 }
 
+/* Intel's streams are queues. A plug-in's device may be told only by where its work is drawn. */
+static void add_to_stream(chrome_model *model, const chrome_event *event, gpu_work work)
+{
+    int64_t device = kineto_argument(event, "device");
+    int64_t stream = kineto_argument(event, "stream");
+    if (stream < 0)
+        stream = kineto_argument(event, "sycl queue");
+    if (stream < 0)
+        cl_tidy_decimal(event->tid, 0, &stream);
+    if (device < 0)
+        cl_tidy_decimal(event->pid, 0, &device);
+    gpu_add_work(&model->kineto->gpu, work, device, stream);
+}
+
 static void note_work(chrome_model *model, const chrome_event *event, uint32_t item, cl_kind kind)
 {
     gpu_work work = {kineto_argument(event, "correlation"), item,
@@ -133,8 +158,7 @@ static void note_work(chrome_model *model, const chrome_event *event, uint32_t i
     if (work.correlation < 0)
         return;
     chrome_style_of(model, item)->kind = kind;
-    gpu_add_work(&model->kineto->gpu, work, kineto_argument(event, "device"),
-                 kineto_argument(event, "stream"));
+    add_to_stream(model, event, work);
     if (kind != CL_KIND_KERNEL || model->part->failed || !is_named_collective(model, item))
         return;
     kineto_note_description(model, event, item);
@@ -145,7 +169,7 @@ static void note_work(chrome_model *model, const chrome_event *event, uint32_t i
 /* Old releases log as operators what later ones log as annotations. */
 static void note_communication(chrome_model *model, const chrome_event *event, uint32_t item)
 {
-    if (name_starts(event, "gloo:"))
+    if (name_starts(event, KINETO_GLOO))
         kineto_note_gloo_span(model, event, item);
     else if (name_starts(event, "c10d::"))
         kineto_note_c10d_call(model, event, item);
@@ -247,6 +271,8 @@ void kineto_note_span(chrome_model *model, const chrome_event *event, uint32_t i
         note_call(model, event, item);
     else if (what == SYNC)
         note_sync(model, event);
+    else if (what == MTIA_CALL || what == MTIA_WORK)
+        kineto_note_mtia_span(model, event, item, what == MTIA_WORK);
 }
 
 /* The flows from a launch to its work have had three names. Any tool might use the oldest. */
@@ -284,6 +310,9 @@ static const cl_trait pytorch_traits[] = {
 
 static const cl_trait gpu_traits[] = {
     {CL_TRAIT_MAIN_GROUP, "(GPU ", .is_part = true},
+    {CL_TRAIT_MAIN_GROUP, "(XPU ", .is_part = true},
+    {CL_TRAIT_MAIN_GROUP, "GPU ", .is_part = true, .at_start = true},
+    {CL_TRAIT_MAIN_GROUP, "MTIA ", .is_part = true, .at_start = true},
     {CL_TRAIT_LOGGING_ADVICE,
      .value = "Record CPU and CUDA activity together, with enable_cuda_sync_events in the "
               "profiler's experimental configuration."},
@@ -306,6 +335,34 @@ static const cl_trait own_groups[] = {
     {CL_TRAIT_BACKGROUND_GROUP, .value = "Process -1"},
 };
 
+/* Some tools strip a trace of the events that name its processes and threads. */
+static void suggest_names(chrome_model *model)
+{
+    const gpu_trace *gpu = &model->kineto->gpu;
+    for (uint32_t i = 0; i < gpu->streams.count; i++) {
+        const gpu_stream *stream = &gpu->streams.items[i];
+        char device_name[32];
+        char stream_name[32];
+        snprintf(device_name, sizeof device_name, "GPU %" PRId64, stream->device);
+        snprintf(stream_name, sizeof stream_name, "stream %" PRId64, stream->number);
+        chrome_suggest_names(model, chrome_style_of(model, stream->any_item)->track, device_name,
+                             stream_name);
+    }
+    for (uint32_t track = 1; track < model->tracks.count && gpu->works.count; track++) {
+        if (cl_map_get(&model->kineto->working, track))
+            chrome_suggest_names(model, track, "CPU", NULL);
+    }
+}
+
+void kineto_prepare(chrome_model *model)
+{
+    if (!model->kineto)
+        return;
+    kineto_add_mtia_spans(model);
+    if (!model->part->failed)
+        suggest_names(model);
+}
+
 void kineto_link(chrome_model *model)
 {
     kineto_trace *trace = model->kineto;
@@ -323,6 +380,8 @@ void kineto_link(chrome_model *model)
     gpu_link(&trace->gpu);
     if (!model->part->failed)
         kineto_link_threads(model);
+    if (!model->part->failed)
+        kineto_link_handovers(model);
     if (!model->part->failed)
         kineto_link_collectives(model);
 }
@@ -343,10 +402,10 @@ void kineto_free(chrome_model *model)
     cl_map_free(&trace->device_calls);
     cl_vec_free(&trace->c10d_calls);
     cl_vec_free(&trace->gloo_spans);
-    cl_map_free(&trace->gloo_threads);
     for (size_t i = 0; i < trace->lulls.count; i++)
         cl_vec_free(&trace->lulls.items[i].bounds);
     cl_vec_free(&trace->lulls);
+    cl_vec_free(&trace->mtia_spans);
     free(trace);
     model->kineto = NULL;
 }

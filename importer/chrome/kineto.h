@@ -6,6 +6,9 @@
 #include "importer/chrome/model.h"
 #include "importer/gpu/gpu.h"
 
+/* The names of gloo's spans start so. */
+#define KINETO_GLOO "gloo:"
+
 typedef enum {
     KINETO_AMONG_ALL,
     KINETO_ROOTED,
@@ -37,7 +40,8 @@ typedef struct {
 /* The stretches in which a thread starts and ends nothing. */
 typedef struct {
     uint32_t track;
-    cl_pairs bounds; /* (a time, the wait in the lull that begins then), in order */
+    cl_pairs bounds;          /* (a time, the wait in the lull that begins then), in order */
+    int64_t last_message_end; /* so far; the thread ran at that time, though no bound says so */
 } kineto_lulls;
 
 typedef struct {
@@ -55,6 +59,26 @@ typedef struct {
     int64_t at;
 } kineto_handover;
 
+typedef enum {
+    KINETO_MTIA_CALL,
+    KINETO_MTIA_KERNEL,
+    KINETO_MTIA_COPY,
+    KINETO_MTIA_RECORD,
+    KINETO_MTIA_WAIT,
+} kineto_mtia_sort;
+
+/* Any of its numbers is -1 if it is not logged. */
+typedef struct {
+    uint32_t item;
+    kineto_mtia_sort sort;
+    uint32_t asking_thread; /* the track of the thread for which a call works, or 0 */
+    int64_t correlation;
+    int64_t device;
+    int64_t stream;
+    int64_t event;       /* which it records or waits for, counted on the stream that records it */
+    int64_t recorded_on; /* that stream, for a wait */
+} kineto_mtia_span;
+
 typedef struct kineto_trace {
     gpu_trace gpu;
     bool has_operators;
@@ -70,8 +94,9 @@ typedef struct kineto_trace {
     cl_map device_calls;      /* the spans around those */
     CL_VEC(kineto_gloo_span) c10d_calls;
     CL_VEC(kineto_gloo_span) gloo_spans;
-    cl_map gloo_threads;
     CL_VEC(kineto_lulls) lulls; /* by track; each is listed when it is first needed */
+
+    CL_VEC(kineto_mtia_span) mtia_spans;
 } kineto_trace;
 
 /* kineto.c. For each complete span, call the first before adding its item and the second after. */
@@ -84,6 +109,9 @@ bool kineto_replaces_flow(const chrome_model *model, const chrome_event *event);
 
 /* Whether the trace's waits are found here, or are spans already, so that flows must add none. */
 bool kineto_finds_waits(const chrome_model *model);
+
+/* Before chrome_name_tracks. It finishes the GPU's list of calls and work. */
+void kineto_prepare(chrome_model *model);
 
 /* After chrome_nest. */
 void kineto_link(chrome_model *model);
@@ -113,6 +141,13 @@ static inline bool kineto_has_one_group(const chrome_model *model)
     return model->job.groups == 1 || model->job.size == 2;
 }
 
+/* The peer of a message whose log names none: in a job of two, the other rank. */
+static inline int32_t kineto_only_peer(const chrome_model *model)
+{
+    bool is_one_of_two = model->job.size == 2 && model->job.rank >= 0 && model->job.rank < 2;
+    return is_one_of_two ? 1 - model->job.rank : CL_UNSTATED;
+}
+
 /* kineto_gloo.c */
 bool kineto_is_gloo_message(const chrome_event *event);
 void kineto_note_c10d_call(chrome_model *model, const chrome_event *event, uint32_t item);
@@ -123,11 +158,19 @@ void kineto_link_gloo(chrome_model *model);
  * NULL if there is no memory. */
 kineto_lulls *kineto_lulls_around(chrome_model *model, uint32_t span);
 
-/* The lull up to `time`. It has no length and nothing around it if it holds a wait already. */
+/* The lull up to `time`, from the end of any wait in it. In a wait for the GPU or the backward
+ * pass, it has no length and nothing around it. */
 kineto_lull kineto_lull_before(const chrome_model *model, const kineto_lulls *lulls, int64_t time);
 
 /* Adds the thread's wait for the work, if it had one. Call it in the order in which work ends. */
 void kineto_link_return(chrome_model *model, kineto_lulls *lulls, kineto_handover work);
+
+/* kineto_mtia.c. The first says whether a span only describes a synchronisation. */
+bool kineto_is_mtia_sync(const chrome_event *event, bool is_on_device);
+void kineto_note_mtia_span(chrome_model *model, const chrome_event *event, uint32_t item,
+                           bool is_on_device);
+void kineto_add_mtia_spans(chrome_model *model);
+void kineto_link_handovers(chrome_model *model);
 
 /* kineto_threads.c */
 void kineto_link_threads(chrome_model *model);

@@ -183,8 +183,9 @@ static void describe_side(const chrome_model *model, const kineto_description *d
         side->is_synchronous = false;
 
         /* A name gives the peer's place in a group, which is its rank only in the group of all. */
-        if (!description->is_from_name || kineto_has_one_group(model))
-            side->peer = description->peer;
+        bool is_rank = !description->is_from_name || kineto_has_one_group(model);
+        side->peer = is_rank && description->peer != CL_UNSTATED ? description->peer
+                                                                 : kineto_only_peer(model);
     } else {
         side->is_synchronous = description->operation == KINETO_AMONG_ALL;
     }

@@ -6,8 +6,6 @@
 #include "importer/chrome/kineto.h"
 #include "importer/ranks/ranks.h"
 
-#define GLOO "gloo:"
-
 enum { WAKING_NS = 5000000 /* a worker may get its core this long after a call */ };
 
 static bool is_message(const char *name)
@@ -56,8 +54,6 @@ void kineto_note_gloo_span(chrome_model *model, const chrome_event *event, uint3
 {
     kineto_gloo_span span = {item, .size = kineto_input_size(event)};
     chrome_push(model, &model->kineto->gloo_spans, span);
-    uint32_t track = chrome_style_of(model, item)->track;
-    model->part->failed |= cl_map_put(&model->kineto->gloo_threads, track, 1) != 0;
 }
 
 static int compare_starts(const void *left, const void *right, void *model)
@@ -162,12 +158,13 @@ static cl_completion longest_pause(const chrome_model *model, uint32_t item)
 
 static cl_side side_of(const chrome_model *model, const kineto_gloo_span *span)
 {
-    const char *name = chrome_name_of(model, span->item) + strlen(GLOO);
+    const char *name = chrome_name_of(model, span->item) + strlen(KINETO_GLOO);
     bool has_one_group = kineto_has_one_group(model);
     cl_side side = {.size = span->size, .peer = CL_UNSTATED, .tag = CL_UNSTATED};
     if (is_message(name)) {
         side.sort = strstr(name, "send") ? CL_SEND : CL_RECEIVE;
         side.is_synchronous = true;
+        side.peer = kineto_only_peer(model);
 
         /* The logged peer is a place in a group, so it is a rank only in the group of all. */
         if (has_one_group && span->peer != CL_UNSTATED) {
@@ -186,46 +183,60 @@ static cl_side side_of(const chrome_model *model, const kineto_gloo_span *span)
     return side;
 }
 
-/* A message's span lasts until its thread has waited for it. If the thread mostly did other things
- * meanwhile, the span is no transfer, and only the lull at its end can have been a wait. */
-static bool link_overlapped_message(chrome_model *model, const kineto_gloo_span *span,
-                                    const kineto_lulls *lulls, cl_side side)
+static int64_t add_launch(chrome_model *model, const kineto_gloo_span *span)
+{
+    int64_t at = CL_MIN(kineto_item(model, span->call).stop, kineto_item(model, span->item).start);
+    kineto_add_cause(model, span->call, span->item, CL_EDGE_LAUNCH, at);
+    return at;
+}
+
+/* A message is on its way before its span begins, and that lasts until the thread has waited for
+ * it. If the thread mostly did other things meanwhile, the span is no transfer, and only the lull
+ * at its end can have been a wait. */
+static void link_message(chrome_model *model, const kineto_gloo_span *span, kineto_lulls *lulls,
+                         cl_side side)
 {
     cl_item own = kineto_item(model, span->item);
     kineto_lull lull = kineto_lull_before(model, lulls, own.stop);
-    if (!lull.around || lull.start - own.start <= own.stop - lull.start)
-        return false;
-    chrome_style_of(model, span->item)->kind = CL_KIND_TASK;
+    lulls->last_message_end = own.stop;
+    cl_completion done = {own.start, own.stop, .call = span->item};
+    if (lull.around && lull.start - own.start > own.stop - lull.start) {
+        chrome_style_of(model, span->item)->kind = CL_KIND_TASK;
+        done = (cl_completion){lull.start, lull.stop, .call = lull.around};
+    } else {
+        int64_t start = CL_MAX(lull.start, add_launch(model, span) + 1);
+        uint32_t resumed = lull.around ? kineto_add_wait(model, lull.around, start, own.stop)
+                                       : chrome_span_after(model, lulls->track, own.stop);
+        kineto_add_cause(model, span->item, resumed, CL_EDGE_PRECONDITION, 0);
+    }
     side.call = span->call;
-    side.posted = own.start;
-    side.done = cl_part_add_completion(model->part,
-                                       (cl_completion){lull.start, lull.stop, .call = lull.around});
+    side.posted = kineto_item(model, span->call).start;
+    side.done = cl_part_add_completion(model->part, done);
     cl_part_add_side(model->part, side);
-    return true;
 }
 
 /* `lulls` are those of the calling thread, or NULL if the call is not in the trace. */
 static void link_span(chrome_model *model, const kineto_gloo_span *span, kineto_lulls *lulls)
 {
     cl_side side = side_of(model, span);
-    if (lulls && side.sort != CL_COLLECTIVE && link_overlapped_message(model, span, lulls, side))
+    if (lulls && side.sort != CL_COLLECTIVE) {
+        link_message(model, span, lulls, side);
         return;
+    }
     cl_completion pause = longest_pause(model, span->item);
     side.call = span->item;
     side.posted = pause.start;
     side.done = cl_part_add_completion(model->part, pause);
     cl_part_add_side(model->part, side);
-    if (!lulls)
-        return;
-    int64_t at = CL_MIN(kineto_item(model, span->call).stop, kineto_item(model, span->item).start);
-    kineto_add_cause(model, span->call, span->item, CL_EDGE_LAUNCH, at);
-    kineto_link_return(model, lulls, (kineto_handover){span->call, span->item, at});
+    if (lulls && lulls->track != chrome_style_of(model, span->item)->track)
+        kineto_link_return(model, lulls,
+                           (kineto_handover){span->call, span->item, add_launch(model, span)});
 }
 
 void kineto_link_gloo(chrome_model *model)
 {
     static const cl_trait traits[] = {
-        {CL_TRAIT_COMMUNICATION, GLOO, CL_KIND_RANGE, .is_part = true, .at_start = true},
+        {CL_TRAIT_COMMUNICATION, KINETO_GLOO, CL_KIND_RANGE, .is_part = true, .at_start = true},
         {CL_TRAIT_VISIBLE_WAITS, .value = CL_WAITS_FOR_RANKS},
     };
     kineto_trace *trace = model->kineto;

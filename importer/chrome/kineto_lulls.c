@@ -1,6 +1,7 @@
 /* Where a thread waited for work that it had handed to another. No span marks that wait. It is a
  * lull, in which the thread starts and ends nothing, and which ends about when the work does. */
 #include <assert.h>
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "importer/chrome/kineto.h"
@@ -22,6 +23,7 @@ static void list_lulls(chrome_model *model, uint32_t track, kineto_lulls *lulls)
 {
     assert(!lulls->bounds.count);
     lulls->track = track;
+    lulls->last_message_end = CL_NO_TIME;
     const cl_pairs *spans = &model->by_track.items[track];
     for (size_t i = 0; i < spans->count; i++) {
         cl_item span = kineto_item(model, (uint32_t)spans->items[i].value);
@@ -72,7 +74,8 @@ static lull_sort sort_of_lull(const chrome_model *model, uint32_t around)
     const char *name = chrome_name_of(model, around);
     if (strstr(name, "wait") || strstr(name, "c10d::") || strstr(name, "run_backward"))
         return MAY_WAIT;
-    return strstr(name, "::") ? WORKS : MAY_WORK;
+    bool is_operator = islower((unsigned char)*name) && strstr(name, "::");
+    return is_operator ? WORKS : MAY_WORK;
 }
 
 /* The longer a lull overlaps the work, and the nearer their ends, the better it fits. The worker
@@ -84,6 +87,8 @@ static double fit_of(const chrome_model *model, const kineto_lulls *lulls, kinet
     cl_item span = kineto_item(model, work.item);
     lull->start = CL_MAX(bound[0].key, work.at + 1);
     lull->stop = CL_MIN(bound[1].key, span.stop);
+    if (lulls->last_message_end <= lull->stop)
+        lull->start = CL_MAX(lull->start, lulls->last_message_end);
     bool holds_end = bound[1].key >= span.stop;
     bool follows_call = holds_end && bound[0].key <= kineto_item(model, work.call).stop;
     int64_t overlap = lull->stop - CL_MAX(lull->start, span.start);
@@ -103,22 +108,23 @@ static double fit_of(const chrome_model *model, const kineto_lulls *lulls, kinet
 kineto_lull kineto_lull_before(const chrome_model *model, const kineto_lulls *lulls, int64_t time)
 {
     size_t next = cl_pairs_lower_bound(lulls->bounds.items, lulls->bounds.count, time);
-    if (!next || lulls->bounds.items[next - 1].value != LULL_IS_FREE)
+    const cl_pair *bound = next ? &lulls->bounds.items[next - 1] : NULL;
+    if (!bound || bound->value == LULL_IS_OTHER_WAIT)
         return (kineto_lull){time, time, .around = 0};
-    return (kineto_lull){lulls->bounds.items[next - 1].key, time, next - 1,
+    int64_t start = bound->value ? kineto_item(model, (uint32_t)bound->value).stop : bound->key;
+    return (kineto_lull){CL_MIN(CL_MAX(start, lulls->last_message_end), time), time, next - 1,
                          .around = chrome_span_around(model, lulls->track, time)};
 }
 
-/* A lull has one wait, which lasts until the last of the work that it waited for has ended. */
+/* A lull's wait lasts until the last of the work that it waited for has ended. */
 static uint32_t wait_in(chrome_model *model, kineto_lulls *lulls, const kineto_lull *lull)
 {
     cl_pair *bound = &lulls->bounds.items[lull->place];
-    if (bound->value != LULL_IS_FREE) {
-        cl_item *wait = &model->part->items.items[bound->value];
+    cl_item *wait = bound->value ? &model->part->items.items[bound->value] : NULL;
+    if (wait && wait->stop >= lulls->last_message_end)
         wait->stop = CL_MAX(wait->stop, lull->stop);
-    } else {
+    else
         bound->value = kineto_add_wait(model, lull->around, lull->start, lull->stop);
-    }
     return (uint32_t)bound->value;
 }
 

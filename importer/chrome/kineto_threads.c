@@ -109,6 +109,22 @@ static void mark_bystander(chrome_model *model, const cl_pairs *spans)
     }
 }
 
+/* Such a thread is idle between its spans. Its first is gloo's, or most are. */
+static bool is_gloo_worker(const chrome_model *model, const cl_pairs *spans)
+{
+    int64_t lead = 0;
+    for (size_t i = 0; i < spans->count && model->kineto->gloo_spans.count; i++) {
+        uint32_t item = (uint32_t)spans->items[i].value;
+        if (!is_operator(model, item))
+            continue;
+        bool is_gloo = strncmp(chrome_name_of(model, item), KINETO_GLOO, strlen(KINETO_GLOO)) == 0;
+        if (is_gloo && i == 0)
+            return true;
+        lead += is_gloo ? 1 : -1;
+    }
+    return lead > 0;
+}
+
 void kineto_link_threads(chrome_model *model)
 {
     cl_pairs backward = {0};
@@ -116,7 +132,7 @@ void kineto_link_threads(chrome_model *model)
     for (uint32_t track = 1; track < model->by_track.count; track++) {
         const cl_pairs *spans = &model->by_track.items[track];
         if (model->part->tracks.items[track].kind != CL_TRACK_PROCESSOR ||
-            cl_map_get(&model->kineto->gloo_threads, track))
+            is_gloo_worker(model, spans))
             continue;
         if (!cl_map_get(&model->kineto->working, track)) {
             mark_bystander(model, spans);

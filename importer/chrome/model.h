@@ -119,6 +119,11 @@ int chrome_end_attributes(chrome_model *model, cl_error *error);
 uint32_t chrome_track_of(chrome_model *model, cl_tidy pid, chrome_track_sort sort, cl_tidy id);
 uint32_t chrome_text(chrome_model *model, cl_tidy value);
 void chrome_take_metadata(chrome_model *model, const chrome_event *event);
+
+/* Gives a track's process a name, and the track itself one unless `track_name` is NULL. The trace's
+ * own names hold. */
+void chrome_suggest_names(chrome_model *model, uint32_t track, const char *process_name,
+                          const char *track_name);
 void chrome_name_tracks(chrome_model *model);
 
 /* halves.c */

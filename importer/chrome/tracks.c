@@ -100,6 +100,22 @@ static bool is_number(const char *text, int64_t *number)
     return *text != '"' && cl_tidy_decimal((cl_tidy){text, strlen(text)}, 0, number);
 }
 
+static void suggest_name(chrome_model *model, chrome_identity *identity, const char *name)
+{
+    int64_t number;
+    if (name && !identity->name && !identity->labels &&
+        is_number(text_of(model, identity->id), &number))
+        identity->name = cl_part_text(model->part, name);
+}
+
+void chrome_suggest_names(chrome_model *model, uint32_t track, const char *process_name,
+                          const char *track_name)
+{
+    chrome_track *own = &model->tracks.items[track];
+    suggest_name(model, &model->processes.items[own->process - 1], process_name);
+    suggest_name(model, &own->own, track_name);
+}
+
 /* Numeric ids sort by value. The rest follow, in the order in which they came. */
 static uint64_t id_order(const chrome_model *model, const chrome_identity *identity)
 {
@@ -139,7 +155,7 @@ static void add_title(const chrome_model *model, const chrome_identity *identity
         cl_buffer_printf(out, "%s%s%s", noun, *id ? " " : "", id);
     while (out->size > 1 && out->bytes[out->size - 1] == ' ')
         out->size--;
-    if (*labels)
+    if (*labels && strcmp(labels, name) != 0)
         cl_buffer_printf(out, " (%s)", labels);
 }
 

@@ -1,4 +1,4 @@
-/* calls.h: what a call to CUDA or HIP does, to judge by its name. */
+/* calls.h: what a call to a device's runtime does, to judge by its name. */
 #ifndef CRITLINE_IMPORTER_GPU_CALLS_H
 #define CRITLINE_IMPORTER_GPU_CALLS_H
 
@@ -16,7 +16,7 @@ typedef enum {
     GPU_DEVICE_SYNC,
 } gpu_call_sort;
 
-/* Knows the names of the runtime and of the driver. */
+/* Knows CUDA, HIP, Intel's runtimes, MTIA, and other vendors' that name their calls alike. */
 gpu_call_sort gpu_sort_of_call(const char *name);
 
 #endif

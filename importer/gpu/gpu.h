@@ -47,6 +47,8 @@ typedef struct {
 
 typedef struct {
     int64_t device;
+    int64_t number;
+    uint32_t any_item; /* of its work */
     cl_pairs launched; /* (the highest correlation so far, place in `works`), in order of start */
     cl_indexes latest; /* for each of those, the item that ends last so far */
     size_t deepest;    /* the most work that a launch ever found in its queue */

@@ -28,7 +28,8 @@ void gpu_add_work(gpu_trace *trace, gpu_work work, int64_t device, int64_t strea
     int64_t key[] = {device, stream};
     work.stream = cl_intern_add(&trace->stream_keys, key, sizeof key);
     if (work.stream > trace->streams.count)
-        part->failed |= cl_vec_push(&trace->streams, (gpu_stream){.device = device}) != 0;
+        part->failed |=
+            cl_vec_push(&trace->streams, (gpu_stream){device, stream, .any_item = work.item}) != 0;
     part->failed |= !work.stream || cl_vec_push(&trace->works, work);
 }
 

@@ -111,8 +111,11 @@ size_t ranks_pair_windows(cl_exchange *exchange, const ranks_entry *known, size_
                           ranks_entry *own, size_t own_count);
 
 /* unnamed.c. Puts the entries in order of end, and gives one turn to those that belong together.
- * They are all collectives, or all sends and receives. */
+ * That is the place of one of them, plus 1. They are all collectives, or all sends and receives. */
 void ranks_number_by_ends(cl_exchange *exchange, ranks_entry *entries, size_t count);
+
+/* Gives a peer to the sends and receives of windows that name none, where one fits. */
+void ranks_guess_peers(cl_exchange *exchange);
 
 /* clocks.c. The first notes that `later` cannot have ended before `earlier` was posted. The second
  * notes that two members left one collective, which took the last to come `inside` so long. */

@@ -16,28 +16,83 @@ static void note_lone_end(cl_exchange *exchange, ranks_place place)
                 (int)peer);
 }
 
+/* The sends or the receives of one channel, in order. */
+typedef struct {
+    ranks_entry *items;
+    size_t count;
+} ends;
+
+static ends take_channel(const ranks_entries *entries, size_t *next, uint32_t channel)
+{
+    size_t first = *next;
+    while (*next < entries->count && entries->items[*next].channel == channel)
+        (*next)++;
+    return (ends){*next > first ? entries->items + first : NULL, *next - first};
+}
+
+/* A window may have cut off the first send or the first receive. It has not, as far as can be told,
+ * if there are as many of each and none was received before it was sent. */
+static bool start_together(const cl_exchange *exchange, ends sends, ends receives)
+{
+    if (!sends.count || !receives.count ||
+        !exchange->ranks.items[sends.items->place.rank].part->sides.is_window)
+        return true;
+    bool fit = sends.count == receives.count;
+    for (size_t i = 0; i < sends.count && fit; i++) {
+        const cl_completion *done = ranks_completion(exchange, receives.items[i].place);
+        fit = !done || done->stop >= sends.items[i].posted;
+    }
+    return fit;
+}
+
+/* A receive's turn is the place of its send plus 1, or 0. */
+static void match_channel(cl_exchange *exchange, ends sends, ends receives)
+{
+    for (uint32_t i = 0; i < sends.count; i++)
+        sends.items[i].turn = i + 1;
+    if (start_together(exchange, sends, receives)) {
+        for (uint32_t i = 0; i < CL_MIN(sends.count, receives.count); i++)
+            receives.items[i].turn = i + 1;
+    } else {
+        ranks_pair_windows(exchange, sends.items, sends.count, receives.items, receives.count);
+    }
+    for (size_t i = 0; i < receives.count; i++) {
+        const ranks_entry *receive = &receives.items[i];
+        if (!receive->turn) {
+            note_lone_end(exchange, receive->place);
+            continue;
+        }
+        ranks_place send = sends.items[receive->turn - 1].place;
+        ranks_await(exchange, receive->place, send);
+        ranks_await(exchange, send, receive->place);
+        ranks_order_clocks(exchange, send, receive->place);
+    }
+    for (size_t i = 0; i < sends.count; i++) {
+        if (!ranks_outcome_of(exchange, sends.items[i].place)->awaits)
+            exchange->failed |= cl_vec_push(&exchange->unreceived, sends.items[i]) != 0;
+    }
+}
+
+static uint32_t channel_at(const ranks_entries *entries, size_t place)
+{
+    return place < entries->count ? entries->items[place].channel : UINT32_MAX;
+}
+
 void ranks_match_messages(cl_exchange *exchange)
 {
     ranks_entries sends = {0};
     ranks_entries receives = {0};
+    ranks_guess_peers(exchange);
     ranks_list(exchange, CL_SEND, &sends);
     ranks_list(exchange, CL_RECEIVE, &receives);
-    size_t next = 0;
-    for (size_t i = 0; i < sends.count && !exchange->failed; i++) {
-        const ranks_entry *send = &sends.items[i];
-        while (next < receives.count && receives.items[next].channel < send->channel)
-            note_lone_end(exchange, receives.items[next++].place);
-        if (next == receives.count || receives.items[next].channel != send->channel) {
-            exchange->failed |= cl_vec_push(&exchange->unreceived, *send) != 0;
-            continue;
-        }
-        ranks_place receive = receives.items[next++].place;
-        ranks_await(exchange, receive, send->place);
-        ranks_await(exchange, send->place, receive);
-        ranks_order_clocks(exchange, send->place, receive);
+    size_t next_send = 0;
+    size_t next_receive = 0;
+    while ((next_send < sends.count || next_receive < receives.count) && !exchange->failed) {
+        uint32_t channel =
+            CL_MIN(channel_at(&sends, next_send), channel_at(&receives, next_receive));
+        match_channel(exchange, take_channel(&sends, &next_send, channel),
+                      take_channel(&receives, &next_receive, channel));
     }
-    while (next < receives.count)
-        note_lone_end(exchange, receives.items[next++].place);
     cl_vec_free(&sends);
     cl_vec_free(&receives);
 }

@@ -94,7 +94,8 @@ static bool are_alike(const gathering *at, size_t one, size_t other)
 {
     const cl_side *a = side_at(at, one);
     const cl_side *b = side_at(at, other);
-    return a->signature == b->signature && (a->sort == CL_COLLECTIVE || a->sort != b->sort) &&
+    return at->entries[one].channel == at->entries[other].channel && a->signature == b->signature &&
+           (a->sort == CL_COLLECTIVE || a->sort != b->sort) &&
            at->entries[one].place.rank != at->entries[other].place.rank;
 }
 
@@ -139,4 +140,47 @@ void ranks_number_by_ends(cl_exchange *exchange, ranks_entry *entries, size_t co
     cl_vec_free(&neighbours);
     free(at.marks);
     free(at.parties);
+}
+
+/* Their channel is only their communicator, within its job. */
+static void list_peerless(cl_exchange *exchange, uint32_t position, ranks_entries *entries)
+{
+    const ranks_rank *rank = &exchange->ranks.items[position];
+    const cl_sides *sides = &rank->part->sides;
+    for (uint32_t i = 0; i < sides->list.count && sides->is_window && !exchange->failed; i++) {
+        const cl_side *side = &sides->list.items[i];
+        if (side->sort == CL_COLLECTIVE || side->peer != CL_UNSTATED)
+            continue;
+        int64_t key[] = {rank->job, side->communicator};
+        uint32_t channel = cl_intern_add(&exchange->channels, key, sizeof key);
+        ranks_entry entry = {channel, 0, side->posted, {position, i}};
+        exchange->failed |= !channel || cl_vec_push(entries, entry);
+    }
+}
+
+static void guess_peer(cl_exchange *exchange, ranks_place own, ranks_place peer)
+{
+    ranks_side(exchange, own)->peer = exchange->ranks.items[peer.rank].number;
+    ranks_outcome_of(exchange, own)->is_guessed = true;
+}
+
+void ranks_guess_peers(cl_exchange *exchange)
+{
+    ranks_entries entries = {0};
+    for (uint32_t position = 0; position < exchange->ranks.count; position++)
+        list_peerless(exchange, position, &entries);
+    if (entries.count && !exchange->failed)
+        ranks_number_by_ends(exchange, entries.items, entries.count);
+    for (size_t i = 0; i < entries.count && !exchange->failed; i++) {
+        size_t first = entries.items[i].turn - 1;
+        if (first == i)
+            continue;
+        guess_peer(exchange, entries.items[i].place, entries.items[first].place);
+        guess_peer(exchange, entries.items[first].place, entries.items[i].place);
+        if (!cl_warn_again(exchange->warnings, "guessed_peer"))
+            cl_warn(exchange->warnings, "guessed_peer", 1,
+                    "the logs do not name the peers of some messages; a send and a receive that "
+                    "overlap and end together are taken to be one");
+    }
+    cl_vec_free(&entries);
 }

@@ -18,6 +18,7 @@ typedef struct {
     int64_t start;
     int64_t stop;
     uint32_t signature;
+    bool may_leave_early; /* it is a collective that need not wait for all its members */
 } span;
 
 typedef struct {
@@ -38,7 +39,8 @@ static spans list_spans(cl_exchange *exchange, const ranks_entry *entries, size_
     for (size_t i = 0; i < count && list.items; i++) {
         const cl_side *side = ranks_side(exchange, entries[i].place);
         const cl_completion *end = ranks_completion(exchange, entries[i].place);
-        list.items[i] = (span){side->posted, end ? end->stop : side->posted, side->signature};
+        list.items[i] = (span){side->posted, end ? end->stop : side->posted, side->signature,
+                               side->sort == CL_COLLECTIVE && !side->is_synchronous};
     }
     return list;
 }
@@ -157,7 +159,9 @@ static bool pair_in_order(spans known, spans own, int64_t difference, uint32_t *
 {
     bool fits = known.count == own.count;
     for (size_t i = 0; i < own.count && fits; i++) {
-        fits = can_pair(&known.items[i], &own.items[i], difference);
+        const span *side = &own.items[i];
+        fits = can_pair(&known.items[i], side, difference) ||
+               (side->may_leave_early && side->signature == known.items[i].signature);
         partners[i] = (uint32_t)i + 1;
     }
     return fits;

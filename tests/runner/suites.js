@@ -87,12 +87,16 @@ export function nodeJobs(files, folder, built) {
         }));
 }
 
-/** Unoptimised, to be quick, and with zlib alone, which no other build tries. */
+/**
+ * Unoptimised, to be quick, and with zlib alone, which no other build tries. All the unit tests
+ * are built from the archive, but only those of decompression have anything new to run.
+ */
 export const distcheckJob = {
     name: 'make distcheck',
     needs: optimised,
     run: async () => {
         const flags = 'DISTCHECK_CONFIGURE_FLAGS=--enable-werror --without-isal CFLAGS=-O0';
-        return verdict(await execute(['make', '-C', 'build', 'distcheck', flags]));
+        const env = { CRITERION_TEST_PATTERN: 'stream/*' };
+        return verdict(await execute(['make', '-C', 'build', 'distcheck', flags], { env }));
     },
 };

@@ -1,4 +1,5 @@
 /* Messages do not overtake each other, so a channel's sends and receives match in order. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "importer/ranks/exchange.h"
@@ -62,6 +63,7 @@ static void match_channel(cl_exchange *exchange, ends sends, ends receives)
             note_lone_end(exchange, receive->place);
             continue;
         }
+        assert(receive->turn <= sends.count);
         ranks_place send = sends.items[receive->turn - 1].place;
         ranks_await(exchange, receive->place, send);
         ranks_await(exchange, send, receive->place);

@@ -68,11 +68,13 @@ typedef struct {
     int64_t own_time;   /* the length of that waiter's own way */
 } hold_up;
 
+/* A gap is about what it held up, which may be on the next node already. */
 static cl_visit note_node(void *context, const cl_step *step)
 {
     search *all = context;
     cl_pair change = {step->start, cl_id_node(step->about_id)};
-    if (all->path_nodes.count && cl_vec_last(&all->path_nodes)->value == change.value)
+    if (step->gap ||
+        (all->path_nodes.count && cl_vec_last(&all->path_nodes)->value == change.value))
         return CL_CONTINUE;
     return cl_graph_allocated(all->graph, cl_vec_push(&all->path_nodes, change)) ? CL_CONTINUE
                                                                                  : CL_STOP;

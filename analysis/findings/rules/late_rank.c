@@ -109,8 +109,7 @@ static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acco
         piece *own = &pieces[i];
         cl_stretch part = {CL_MAX(own->row.start, done), CL_MIN(own->row.stop, step->stretch.stop),
                            own->row.interval_id};
-        bool is_of_step = step->gap ? own->row.is_gap && !cl_gap_is_unexplained(step->gap) &&
-                                          cl_id_node(part.id) == cl_id_node(step->vertex.id)
+        bool is_of_step = step->gap ? own->row.is_gap && !cl_gap_is_unexplained(step->gap)
                                     : part.id == step->vertex.id;
         own->is_on_path |= is_of_step;
         if (!is_of_step || part.start >= part.stop)
@@ -157,7 +156,14 @@ typedef struct {
     cl_map hold_ups;   /* the late rank plus 1, by number */
     int64_t of_first;  /* how many of those the first rank caused */
     const piece *typical; /* of the main subject: the median, by cost */
+    bool is_spread;       /* no subject has half of the cost */
 } pattern;
+
+/* The ranks that are named are those of the work that is named. */
+static bool is_in_pattern(const pattern *found, const piece *own)
+{
+    return found->is_spread || key_of(own->subject) == key_of(found->typical->subject);
+}
 
 static void find_typical(cl_inquiry *inquiry, const lateness *late, cl_subject subject,
                          pattern *found)
@@ -183,8 +189,10 @@ static void find_typical(cl_inquiry *inquiry, const lateness *late, cl_subject s
 static void find_late_ranks(cl_inquiry *inquiry, const lateness *late, pattern *found)
 {
     const piece *end = late->pieces.items + late->pieces.count;
-    for (const piece *own = late->pieces.items; own < end; own++)
-        add_rank_time(inquiry, &found->ranks, own->row.interval_id, own->charged);
+    for (const piece *own = late->pieces.items; own < end; own++) {
+        if (is_in_pattern(found, own))
+            add_rank_time(inquiry, &found->ranks, own->row.interval_id, own->charged);
+    }
     cl_account_sort(&found->ranks);
     size_t most = CL_MIN((size_t)MOST_LATE_RANKS, inquiry->graph->profile->node_count / 2);
     int64_t sum = 0;
@@ -195,7 +203,7 @@ static void find_late_ranks(cl_inquiry *inquiry, const lateness *late, pattern *
     /* The hold-ups that cost next to nothing would only blur the count. */
     for (const piece *own = late->pieces.items; own < end && !inquiry->graph->failed; own++) {
         uint32_t rank = (uint32_t)cl_id_node(own->row.interval_id) + 1;
-        if (own->charged <= found->typical->charged / 10 ||
+        if (!is_in_pattern(found, own) || own->charged <= found->typical->charged / 10 ||
             cl_map_get(&found->hold_ups, (uint64_t)own->row.hold_up))
             continue;
         cl_graph_allocated(inquiry->graph,
@@ -226,15 +234,17 @@ static void say_title(cl_inquiry *inquiry, const cl_account *account, const patt
     else
         cl_buffer_add_text(title, "One rank or another");
     cl_buffer_printf(title, " keep%s others waiting", found->late_count > 1 ? "" : "s");
-    bool is_spread = cl_main_subject_of(inquiry, account).time <= account->time / 2;
-    cl_buffer_add_text(title, is_spread ? " in many places, above all in " : " with ");
+    cl_buffer_add_text(title, found->is_spread ? " in many places, above all in " : " with ");
     say_work(inquiry, title, found->typical);
     cl_buffer_printf(title, ": %s", cl_duration_text(typical->taken).text);
     if (typical->usual > typical->taken / 100)
         cl_buffer_printf(title, " against their %s", cl_duration_text(typical->usual).text);
     else
         cl_buffer_add_text(title, " of work that they do not have");
-    cl_buffer_printf(title, ". %s ", is_spread ? "All that costs" : "That costs");
+    bool is_alone = found->ranks.time > account->time / 10 * 9;
+    cl_buffer_add_text(title, found->is_spread ? ". All that costs "
+                              : is_alone       ? ". That costs "
+                                               : ". With other lateness, that costs ");
     cl_say_cost(inquiry, title, account->time);
 }
 
@@ -254,13 +264,14 @@ static void say_constancy(cl_buffer *text, const pattern *found)
 
 /* Several hold-ups may have one stretch, as when a late rank sends to both its neighbours. It is
  * charged once, but all of them count here. Ranks that waited in turn for these waiters do not. */
-static void sum_waits(cl_inquiry *inquiry, lateness *late, rank_times *waiters)
+static void sum_waits(cl_inquiry *inquiry, lateness *late, const pattern *found,
+                      rank_times *waiters)
 {
     cl_graph *graph = inquiry->graph;
     cl_map hold_ups = {0};
     for (const piece *own = late->pieces.items; own < late->pieces.items + late->pieces.count;
          own++) {
-        if (own->is_on_path)
+        if (own->is_on_path && is_in_pattern(found, own))
             cl_graph_allocated(graph, cl_map_put(&hold_ups, (uint64_t)own->row.hold_up, 1));
     }
     cl_late_wait row;
@@ -279,7 +290,7 @@ static void note_waiters(cl_inquiry *inquiry, lateness *late, const pattern *fou
 {
     cl_graph *graph = inquiry->graph;
     rank_times waiters = {0};
-    sum_waits(inquiry, late, &waiters);
+    sum_waits(inquiry, late, found, &waiters);
     cl_account_sort(&waiters);
     size_t count = 0;
     int64_t time = 0;
@@ -310,7 +321,7 @@ static void note_waiters(cl_inquiry *inquiry, lateness *late, const pattern *fou
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
     lateness *late = account->state;
-    pattern found = {0};
+    pattern found = {.is_spread = cl_main_subject_of(inquiry, account).time <= account->time / 2};
     find_typical(inquiry, late, verdict->subject, &found);
     if (found.typical)
         find_late_ranks(inquiry, late, &found);

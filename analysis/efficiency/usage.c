@@ -41,13 +41,14 @@ static state state_on_device(const cl_traits *traits, cl_kind kind, const char *
     return kind == CL_KIND_KERNEL ? USEFUL : OVERHEAD;
 }
 
-/* No time in MPI is useful, even that of a call that sends nothing. */
+/* No time in MPI is useful, even that of a call that sends nothing or that the log does not follow.
+ */
 static state state_on_thread(const cl_traits *traits, cl_kind kind, const char *name)
 {
     uint32_t roles = cl_roles_of(traits, kind, name);
     if (roles & 1U << CL_TRAIT_SET_UP)
         return SETTING_UP;
-    if (roles & 1U << CL_TRAIT_COMMUNICATION ||
+    if (roles & (1U << CL_TRAIT_COMMUNICATION | 1U << CL_TRAIT_BLIND) ||
         (cl_run_uses(traits, CL_USES_MPI) && strncmp(name, "MPI_", strlen("MPI_")) == 0))
         return COMMUNICATING;
     if (cl_kind_is_wait(kind) || cl_kind_is_runtime(kind))

@@ -178,6 +178,9 @@ static int print_waits(const cl_ask *ask, cl_error *error)
 static void print_late_ranks(const json_t *ranks, int64_t traced)
 {
     size_t count = CL_MIN(json_array_size(ranks), (size_t)MOST_RANKS_NAMED);
+    while (count &&
+           cl_member_integer(json_array_get(ranks, count - 1), "ns") < traced / LEAST_PART_LISTED)
+        count--;
     for (size_t i = 0; i < count; i++) {
         const json_t *rank = json_array_get(ranks, i);
         printf("%s %" PRId64 " %s%s%s", i ? ", rank" : "In all, rank",

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/ranks/places.h"
 #include "analysis/ranks/waits.h"
 #include "analysis/scope/scan.h"
 #include "schema/tracks.h"
@@ -79,7 +80,9 @@ static void charge_causes(account *all, const cl_wait *wait, int64_t counted)
                        llround(share * (double)cause->time)};
         if (!one.time)
             continue;
-        charge(all, &all->causes, (heading){cause->subject, .node = (uint32_t)cause->node}, one);
+        cl_subject place =
+            step->gap ? cause->subject : cl_place_of(&all->subjects, step->slot, step->stop);
+        charge(all, &all->causes, (heading){place, .node = (uint32_t)cause->node}, one);
         charge(all, &all->ranks, (heading){.node = (uint32_t)cause->node}, one);
     }
 }

@@ -94,6 +94,7 @@ test('the finding tells a small steady lag, several late ranks and one that move
 test('a rank that is late once makes a slow iteration', () => {
     const findings = collective({ size: 4 }, (rank, turn) => (rank === 3 && turn === 9 ? 9 : 1));
     assert.deepEqual([findings[0].code, findings[0].subject.node], ['slow_iterations', 3]);
+    assert.match(findings[0].title, /because of relax on rank 3/);
     assert.ok(!findings.some(isLate));
 });
 
@@ -103,6 +104,33 @@ test('work in no range is known by the call after it, and a collective makes the
     const bare = simulate(3, TURNS, (rank) => [work(null, 5 + rank), allreduce()]);
     const { iterations, found_by } = answer('iterations', bare.profile());
     assert.deepEqual([iterations.length, found_by], [TURNS, 'the range "MPI_Allreduce"']);
+});
+
+test('of several places with no range, the one that is late is named', () => {
+    const profile = simulate(3, TURNS, (rank) => [
+        work(null, rank === 1 ? 30 : 10),
+        allreduce(),
+        work(null, 5),
+        allreduce('MPI_Barrier'),
+    ]).profile();
+    const place = 'the code before MPI_Allreduce';
+    const [late, rest] = answer('report', profile).steady.findings;
+    assert.deepEqual([late.subject.name, late.subject.node], [place, 1]);
+    assert.match(rest.notes[0].text, new RegExp(`longest stretch is ${place}`));
+    const [cause] = answer('efficiency', profile).wait_causes;
+    assert.deepEqual(
+        [cause.name, cause.node, Math.round(cause.ns / 1e6)],
+        [place, 1, 2 * TURNS * 20],
+    );
+});
+
+test('ranks that meet only at the end are compared by the iteration', () => {
+    const run = simulate(3, TURNS, (rank, turn) => [
+        work('relax', rank === 2 ? 30 : 10),
+        ...(turn === TURNS - 1 ? [allreduce()] : []),
+    ]);
+    const [{ title }] = steadyFindings(run);
+    assert.match(title, /^Rank 2 keeps others waiting with relax: 30.0 ms against their 10.0 ms/);
 });
 
 test('ranks that take turns are not late', () => {

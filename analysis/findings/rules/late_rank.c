@@ -5,6 +5,7 @@
 #include "analysis/findings/loop/loop.h"
 #include "analysis/passes/results.h"
 #include "analysis/ranks/lateness.h"
+#include "analysis/ranks/places.h"
 
 enum {
     ALWAYS_PERCENT = 85, /* of the cost, for a few ranks to be the late ones */
@@ -15,8 +16,9 @@ enum {
 typedef struct {
     cl_late_stretch row;
     cl_subject subject;
-    int64_t charged; /* in the window */
-    bool is_on_path; /* a step on offer had it */
+    cl_subject place; /* the same, or something more exact */
+    int64_t charged;  /* in the window */
+    bool is_on_path;  /* a step on offer had it */
 } piece;
 
 typedef struct {
@@ -47,6 +49,8 @@ static void add_piece(cl_inquiry *inquiry, lateness *late, cl_late_stretch row)
     if (!slot || !cl_graph_slot(inquiry->graph, row.wait_id))
         return;
     piece own = {row, cl_subject_of(&inquiry->subjects, slot), .charged = 0};
+    own.place = row.is_gap ? cl_place_before(&inquiry->subjects, slot)
+                           : cl_place_of(&inquiry->subjects, slot, row.stop);
     if (row.is_gap)
         own.subject.name = cl_names_of_text(&inquiry->names, "time between calls");
     cl_graph_allocated(inquiry->graph, cl_vec_push(&late->pieces, own));
@@ -155,7 +159,7 @@ typedef struct {
     size_t late_count; /* the first so many of those have nearly all of the cost; 0 if it moves */
     cl_map hold_ups;   /* the late rank plus 1, by number */
     int64_t of_first;  /* how many of those the first rank caused */
-    const piece *typical; /* of the main subject: the median, by cost */
+    const piece *typical; /* of the main subject's costliest place: the median, by cost */
     bool is_spread;       /* no subject has half of the cost */
 } pattern;
 
@@ -165,14 +169,30 @@ static bool is_in_pattern(const pattern *found, const piece *own)
     return found->is_spread || key_of(own->subject) == key_of(found->typical->subject);
 }
 
+/* Of an account whose names are the numbers of subjects. NULL if it is empty. */
+static const cl_charged *costliest(cl_account *by_subject)
+{
+    cl_account_sort(by_subject);
+    return by_subject->entries.count ? by_subject->entries.items : NULL;
+}
+
 static void find_typical(cl_inquiry *inquiry, const lateness *late, cl_subject subject,
                          pattern *found)
 {
-    cl_pairs costs = {0};
-    int64_t left = 0;
+    cl_account places = {0};
     for (size_t i = 0; i < late->pieces.count; i++) {
         const piece *own = &late->pieces.items[i];
-        if (!own->charged || key_of(own->subject) != key_of(subject))
+        if (own->charged && key_of(own->subject) == key_of(subject))
+            cl_charge(inquiry, &places, cl_subject_number(inquiry, own->place), own->charged,
+                      (cl_stretch){.id = own->row.interval_id});
+    }
+    const cl_charged *place = costliest(&places);
+    cl_pairs costs = {0};
+    int64_t left = 0;
+    for (size_t i = 0; place && i < late->pieces.count; i++) {
+        const piece *own = &late->pieces.items[i];
+        if (!own->charged || key_of(own->subject) != key_of(subject) ||
+            cl_subject_number(inquiry, own->place) != place->name)
             continue;
         cl_graph_allocated(inquiry->graph,
                            cl_vec_push(&costs, (cl_pair){own->charged, (int64_t)i}));
@@ -184,6 +204,7 @@ static void find_typical(cl_inquiry *inquiry, const lateness *late, cl_subject s
         left -= costs.items[i].key;
     }
     cl_vec_free(&costs);
+    cl_account_free(&places);
 }
 
 static void find_late_ranks(cl_inquiry *inquiry, const lateness *late, pattern *found)
@@ -212,33 +233,40 @@ static void find_late_ranks(cl_inquiry *inquiry, const lateness *late, pattern *
     }
 }
 
-/* Time that is in no range or call of its own is known by the call that follows it. */
-static void say_work(cl_inquiry *inquiry, cl_buffer *text, const piece *own)
+/* Ranks that meet only now and then are compared over several iterations at once. */
+static int64_t iterations_compared(cl_inquiry *inquiry, lateness *late,
+                                   const cl_late_stretch *typical)
 {
-    cl_graph *graph = inquiry->graph;
-    cl_vertex_slot slot = cl_graph_slot(graph, own->row.interval_id);
-    cl_vertex_slot next = own->row.is_gap ? slot : cl_point_at(graph, slot, own->row.stop).slot + 1;
-    bool is_unnamed = own->row.is_gap || (cl_vertex_has_role(graph, slot, CL_TRAIT_ENTRY_POINT) &&
-                                          cl_vertex_at(graph, next)->parent == slot);
-    cl_buffer_add_text(text, is_unnamed ? "the code before " : "");
-    cl_say_subject(inquiry, text,
-                   is_unnamed ? cl_subject_of(&inquiry->subjects, next) : own->subject);
+    int64_t count = 0;
+    int64_t latest = 0;
+    cl_late_stretch row;
+    for (int64_t number = 1;
+         inquiry->loop && read_row(inquiry->graph, late, &cl_late_stretch_table, number, &row);
+         number++) {
+        if (row.wait_id != typical->wait_id || row.taken != typical->taken)
+            continue;
+        int64_t iteration = cl_iteration_at(inquiry->loop, row.stop - 1);
+        count += !count || iteration != latest;
+        latest = iteration;
+    }
+    return CL_MAX(count, 1);
 }
 
 static void say_title(cl_inquiry *inquiry, const cl_account *account, const pattern *found,
                       cl_buffer *title)
 {
     const cl_late_stretch *typical = &found->typical->row;
+    int64_t turns = iterations_compared(inquiry, account->state, typical);
     if (found->late_count)
         say_ranks(title, 'R', &found->ranks, found->late_count);
     else
         cl_buffer_add_text(title, "One rank or another");
     cl_buffer_printf(title, " keep%s others waiting", found->late_count > 1 ? "" : "s");
     cl_buffer_add_text(title, found->is_spread ? " in many places, above all in " : " with ");
-    say_work(inquiry, title, found->typical);
-    cl_buffer_printf(title, ": %s", cl_duration_text(typical->taken).text);
+    cl_say_subject(inquiry, title, found->typical->place);
+    cl_buffer_printf(title, ": %s", cl_duration_text(typical->taken / turns).text);
     if (typical->usual > typical->taken / 100)
-        cl_buffer_printf(title, " against their %s", cl_duration_text(typical->usual).text);
+        cl_buffer_printf(title, " against their %s", cl_duration_text(typical->usual / turns).text);
     else
         cl_buffer_add_text(title, " of work that they do not have");
     bool is_alone = found->ranks.time > account->time / 10 * 9;
@@ -265,7 +293,7 @@ static void say_constancy(cl_buffer *text, const pattern *found)
 /* Several hold-ups may have one stretch, as when a late rank sends to both its neighbours. It is
  * charged once, but all of them count here. Ranks that waited in turn for these waiters do not. */
 static void sum_waits(cl_inquiry *inquiry, lateness *late, const pattern *found,
-                      rank_times *waiters)
+                      rank_times *waiters, cl_account *calls)
 {
     cl_graph *graph = inquiry->graph;
     cl_map hold_ups = {0};
@@ -276,11 +304,17 @@ static void sum_waits(cl_inquiry *inquiry, lateness *late, const pattern *found,
     }
     cl_late_wait row;
     for (int64_t number = 1; read_row(graph, late, &cl_late_wait_table, number, &row); number++) {
-        if (!cl_map_get(&hold_ups, (uint64_t)row.hold_up))
+        cl_vertex_slot slot = cl_graph_slot(graph, row.wait_id);
+        bool is_own = found->late_count == 1 &&
+                      cl_id_node(row.wait_id) + 1 == found->ranks.entries.items[0].name;
+        if (!slot || is_own || !cl_map_get(&hold_ups, (uint64_t)row.hold_up))
             continue;
-        int64_t start = cl_vertex_at(graph, cl_graph_slot(graph, row.wait_id))->start;
-        add_rank_time(inquiry, waiters, row.wait_id,
-                      cl_scope_overlap(&inquiry->window, start, start + row.time));
+        cl_vertex wait = *cl_vertex_at(graph, slot);
+        int64_t time = cl_scope_overlap(&inquiry->window, wait.start, wait.start + row.time);
+        add_rank_time(inquiry, waiters, row.wait_id, time);
+        cl_charge(inquiry, calls,
+                  cl_subject_number(inquiry, cl_subject_of(&inquiry->subjects, slot)), time,
+                  (cl_stretch){wait.start, wait.stop, wait.id});
     }
     cl_map_free(&hold_ups);
 }
@@ -290,7 +324,9 @@ static void note_waiters(cl_inquiry *inquiry, lateness *late, const pattern *fou
 {
     cl_graph *graph = inquiry->graph;
     rank_times waiters = {0};
-    sum_waits(inquiry, late, found, &waiters);
+    cl_account calls = {0};
+    sum_waits(inquiry, late, found, &waiters, &calls);
+    const cl_charged *call = costliest(&calls);
     cl_account_sort(&waiters);
     size_t count = 0;
     int64_t time = 0;
@@ -299,9 +335,8 @@ static void note_waiters(cl_inquiry *inquiry, lateness *late, const pattern *fou
          count++)
         time += waiters.entries.items[count].time;
     cl_buffer text = {0};
-    cl_vertex wait = *cl_vertex_at(graph, cl_graph_slot(graph, found->typical->row.wait_id));
     say_constancy(&text, found);
-    if (count) {
+    if (count && call) {
         say_ranks(&text, 'R', &waiters, count);
         cl_buffer_printf(&text, " wait%s%s for %s%s %s, mostly in ", count > 1 ? "" : "s",
                          count + found->late_count < graph->profile->node_count ? " directly" : "",
@@ -310,12 +345,14 @@ static void note_waiters(cl_inquiry *inquiry, lateness *late, const pattern *fou
                          inquiry->loop ? "an iteration"
                          : count > 1   ? "each"
                                        : "in all");
-        cl_say_subject(inquiry, &text, cl_subject_of(&inquiry->subjects, wait.parent));
+        cl_say_subject(inquiry, &text,
+                       cl_subject_of(&inquiry->subjects, cl_graph_slot(graph, call->example.id)));
         cl_buffer_add_text(&text, ".");
-        cl_add_note(inquiry, verdict, &text, (cl_stretch){wait.start, wait.stop, wait.id});
+        cl_add_note(inquiry, verdict, &text, call->example);
     }
     cl_buffer_free(&text);
     cl_account_free(&waiters);
+    cl_account_free(&calls);
 }
 
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
@@ -328,6 +365,7 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
     if (found.ranks.entries.count && !inquiry->graph->failed) {
         say_title(inquiry, account, &found, &verdict->title);
         note_waiters(inquiry, late, &found, verdict);
+        verdict->subject = found.typical->place;
         verdict->node =
             found.late_count == 1 ? (int64_t)found.ranks.entries.items[0].name - 1 : CL_NO_NODE;
         if (!found.late_count)

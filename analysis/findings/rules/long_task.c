@@ -1,5 +1,7 @@
 /* Plain work: all of an iteration's path that is no waste. */
 #include "analysis/findings/loop/loop.h"
+#include "analysis/ranks/lateness.h"
+#include "analysis/ranks/places.h"
 
 static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
 {
@@ -42,6 +44,22 @@ static int64_t all_work_of(const cl_loop *loop, cl_subject subject)
     return time;
 }
 
+/* A rank's work outside any range has one name and no line, wherever it is. */
+static void note_place(cl_inquiry *inquiry, cl_verdict *verdict)
+{
+    cl_vertex_slot slot = cl_graph_slot(inquiry->graph, verdict->link.id);
+    if (!slot || !cl_run_has_ranks(inquiry->graph->profile))
+        return;
+    cl_subject place = cl_place_of(&inquiry->subjects, slot, verdict->link.stop);
+    if (place.name == cl_subject_of(&inquiry->subjects, slot).name)
+        return;
+    cl_buffer text = {0};
+    cl_buffer_add_text(&text, "That is all work in no range. Its longest stretch is ");
+    cl_say_subject(inquiry, &text, place);
+    cl_buffer_add_text(&text, ".");
+    cl_add_note(inquiry, verdict, &text, verdict->link);
+}
+
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
     /* What may all be waiting is not called work. */
@@ -71,6 +89,7 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
                                           ? cl_short_source(inquiry, subject.source)
                                           : cl_names_text(&inquiry->names, subject.name));
     cl_buffer_add_text(&verdict->own_advice, "=0.5'");
+    note_place(inquiry, verdict);
 }
 
 const cl_finding_rule cl_long_task_rule = {

@@ -1,0 +1,16 @@
+/* places.h: where in a program some time went that is in no range, function or call.
+ * An MPI program with no marks has all its work there. Its calls have lines, so such time is known
+ * by the call that follows it. */
+#ifndef CRITLINE_ANALYSIS_RANKS_PLACES_H
+#define CRITLINE_ANALYSIS_RANKS_PLACES_H
+
+#include "analysis/sources/subjects.h"
+
+/* The name is such as "the code before MPI_Send", and the line is that interval's. */
+cl_subject cl_place_before(cl_subjects *subjects, cl_vertex_slot slot);
+
+/* For a stretch of an interval's own time that ends at `stop`. It is the interval's subject,
+ * unless that is only the thread or its `main`. */
+cl_subject cl_place_of(cl_subjects *subjects, cl_vertex_slot slot, int64_t stop);
+
+#endif

@@ -95,7 +95,7 @@ static cl_visit add_launch(void *context, const cl_operation_row *row)
     if (name && (row->parent || !is_entry_point(with, name))) {
         const uint32_t pair[] = {name, text_of(with, row->attributes_id, SOURCE_LINE)};
         uint32_t symbol = cl_intern_add(&with->symbols, pair, sizeof pair);
-        launch own = {{INT64_MAX, CL_NO_TIME, symbol, name}, launcher_of(with, row)};
+        launch own = {{INT64_MAX, CL_NO_TIME, symbol, .name = name}, launcher_of(with, row)};
         cl_graph_allocated(graph, !symbol || cl_vec_push(&with->launches, own) ||
                                       cl_map_put(&with->launch_places, row->operation,
                                                  (uint32_t)with->launches.count));

@@ -150,13 +150,14 @@ static cl_series *find_by_launches(finding *with, cl_series *ranges)
     return NULL;
 }
 
-/* A profiler that is stopped just after a step leaves the stump of another. */
-static void drop_stump(cl_series *series)
+/* A profiler that is stopped during a turn leaves a stump of it. That is a last turn which is so
+ * many times shorter than the two before. */
+static void drop_stump(cl_series *series, int64_t times)
 {
     size_t turns = series->stops.count;
     if (turns > 2 &&
         cl_turn_length(series, turns - 1) <
-            CL_MIN(cl_turn_length(series, turns - 2), cl_turn_length(series, turns - 3)) / 10)
+            CL_MIN(cl_turn_length(series, turns - 2), cl_turn_length(series, turns - 3)) / times)
         series->stops.count--;
 }
 
@@ -165,7 +166,10 @@ static cl_series *find_repeating_ranges(finding *with, bool has_launches)
 {
     cl_series *series =
         choose(with, &with->repeating, has_launches ? is_range_around_launches : is_loop_of_ranges);
-    bool has_team = cl_run_uses(&with->search.graph->profile->traits, CL_USES_WORKERS);
+    const cl_traits *traits = &with->search.graph->profile->traits;
+    if (series && series->ends_early && cl_run_uses(traits, CL_USES_GPU_STREAMS))
+        drop_stump(series, 2);
+    bool has_team = cl_run_uses(traits, CL_USES_WORKERS);
     return series && series->is_pooled && !has_team ? NULL : series;
 }
 
@@ -176,7 +180,7 @@ static const cl_series *find_loop(finding *with)
     cl_find_range_loops(&with->search, &with->marked, &with->repeating);
     cl_series *ranges = choose(with, &with->marked, is_wanted ? NULL : has_two_turns);
     if (ranges && !is_wanted)
-        drop_stump(ranges);
+        drop_stump(ranges, 10);
     if (!ranges)
         ranges = find_repeating_ranges(with, has_launches);
     if (has_launches)
@@ -241,6 +245,6 @@ const cl_pass cl_iterations_pass = {
     .documents = "iterations",
     .tables = {&cl_iteration_table, &cl_loop_table},
     .follows = CL_FOLLOWS_ITERATION,
-    .revision = 5,
+    .revision = 6,
     .run = find_iterations,
 };

@@ -8,8 +8,9 @@
 #include "schema/tracks.h"
 
 enum {
-    MOST_DEPTH = 64,   /* a main loop is never deeper in the stack */
-    LEAST_PART = 1000, /* a sequence that takes less of the run is not searched */
+    MOST_DEPTH = 64,       /* a main loop is never deeper in the stack */
+    LEAST_PART = 1000,     /* a sequence that takes less of the run is not searched */
+    LEAST_LAUNCH_PART = 8, /* of a sequence, for it to count as one of launches */
 };
 
 /* An entry of `known` is the number of a name's stem, shifted past these flags. */
@@ -28,13 +29,41 @@ typedef struct {
     cl_series_list *repeating;
     bool only_ranges; /* the run's tasks are launches, which have a search of their own */
     CL_VEC(queued_work) queue;
-    int64_t work_stop; /* of the work whose causes are being read */
+    cl_interval work;  /* whose causes are being read */
+    cl_map work_names; /* by id of name: a number in the search's `names` */
+    cl_map launched;   /* by a call's id, the name of the first work that it launched */
     cl_map known;      /* by id of name and kind: an entry */
     int64_t lane_id;
     cl_marks open[MOST_DEPTH + 1];  /* the sequence so far at each depth */
     cl_marks joins[MOST_DEPTH + 1]; /* the same, of the waits for tasks or for a team */
     cl_marks iterations;            /* of this lane */
 } reading;
+
+/* The length of a kernel's name without its parameters. What follows those may differ between
+ * turns that do the same, as the number of a lambda does. */
+static size_t length_before_parameters(const char *name)
+{
+    size_t length = *name != '\0';
+    while (name[length] && (name[length] != '(' || strchr(" :<", name[length - 1])))
+        length++;
+    return length;
+}
+
+/* Returns 0 after a failure. */
+static uint32_t name_work(reading *with)
+{
+    cl_graph *graph = with->search->graph;
+    int64_t node = cl_id_node(with->work.id);
+    uint64_t key = (uint64_t)cl_id(node, with->work.name);
+    uint32_t known = cl_map_get(&with->work_names, key);
+    const char *name =
+        known ? NULL : cl_name_get(graph->reader, node, with->work.name, &graph->error);
+    if (!name)
+        return known;
+    known = cl_intern_add(&with->search->names.texts, name, length_before_parameters(name));
+    return cl_graph_allocated(graph, !known || cl_map_put(&with->work_names, key, known)) ? known
+                                                                                          : 0;
+}
 
 static cl_visit add_queued(void *context, const cl_edge *edge)
 {
@@ -47,8 +76,12 @@ static cl_visit add_queued(void *context, const cl_edge *edge)
         return CL_FAILED;
     int64_t queued = edge->at == CL_NO_TIME ? call.start : edge->at;
     queued_work work = {cl_id_node(edge->from),
-                        queued + cl_profile_offset(graph->profile, edge->from), with->work_stop};
-    return cl_graph_allocated(graph, cl_vec_push(&with->queue, work)) ? CL_STOP : CL_FAILED;
+                        queued + cl_profile_offset(graph->profile, edge->from), with->work.stop};
+    uint32_t name = name_work(with);
+    bool is_named = !name || cl_map_get(&with->launched, (uint64_t)edge->from);
+    int status = cl_vec_push(&with->queue, work) ||
+                 (!is_named && cl_map_put(&with->launched, (uint64_t)edge->from, name));
+    return cl_graph_allocated(graph, status) && name ? CL_STOP : CL_FAILED;
 }
 
 static cl_visit add_device_work(const cl_scanner *scanner, cl_scanned *scanned)
@@ -57,7 +90,7 @@ static cl_visit add_device_work(const cl_scanner *scanner, cl_scanned *scanned)
     cl_graph *graph = with->search->graph;
     if (!cl_kind_is_device_work(scanned->interval.kind))
         return CL_CONTINUE;
-    with->work_stop = scanned->interval.stop;
+    with->work = scanned->interval;
     return cl_causes_visit(graph->reader, scanned->interval.id, add_queued, with, &graph->error)
                ? CL_FAILED
                : CL_CONTINUE;
@@ -145,11 +178,35 @@ static uint32_t describe(reading *with, const cl_interval *range)
     return entry;
 }
 
+/* Where no ranges group a thread's launches, its calls all look alike, and only the work that they
+ * launch shows the loop. Each launch then stands for the calls that lead up to it. */
+static void keep_launches_if_many(cl_marks *marks)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < marks->count; i++)
+        count += marks->items[i].launched != 0;
+    if (count < 2 || count * LEAST_LAUNCH_PART < marks->count)
+        return;
+    size_t kept = 0;
+    size_t first = 0;
+    for (size_t i = 0; i < marks->count; i++) {
+        cl_mark mark = marks->items[i];
+        if (!mark.launched)
+            continue;
+        mark.start = marks->items[kept ? first : i].start;
+        mark.symbol = mark.name = mark.launched;
+        marks->items[kept++] = mark;
+        first = i + 1;
+    }
+    marks->count = kept;
+}
+
 /* A thread that only makes tasks has no ranges, and its turns end where it waits for those. */
 static void close_sequence(reading *with, uint32_t depth)
 {
     cl_graph *graph = with->search->graph;
     cl_marks *marks = with->open[depth].count ? &with->open[depth] : &with->joins[depth];
+    keep_launches_if_many(marks);
     int64_t least = with->only_ranges ? 0 : (graph->profile->stop - graph->profile->start);
     if (marks->count > 2 && cl_vec_last(marks)->stop - marks->items[0].start >= least / LEAST_PART)
         cl_graph_allocated(graph, cl_find_repeats(marks, 0, depth, with->repeating));
@@ -221,8 +278,8 @@ static cl_visit enter(const cl_scanner *scanner, cl_scanned *scanned)
     if (scanned->mark || !is_mark(with, range->kind))
         return CL_CONTINUE;
     uint32_t entry = describe(with, range);
-    cl_mark mark = {range->start, stop_of_work(with, range), entry >> FLAG_BITS,
-                    entry >> FLAG_BITS};
+    cl_mark mark = {range->start, stop_of_work(with, range), entry >> FLAG_BITS, entry >> FLAG_BITS,
+                    cl_map_get(&with->launched, (uint64_t)range->id)};
     scanned->mark = entry & IS_ITERATION;
     if (scanned->mark)
         cl_graph_allocated(graph, cl_vec_push(&with->iterations, mark));
@@ -249,6 +306,8 @@ void cl_find_range_loops(cl_loop_search *search, cl_series_list *marked, cl_seri
     close_lane(&with);
     cl_vec_free(&with.queue);
     cl_map_free(&with.known);
+    cl_map_free(&with.launched);
+    cl_map_free(&with.work_names);
     cl_vec_free(&with.iterations);
     for (size_t i = 0; i < CL_COUNT(with.open); i++) {
         cl_vec_free(&with.open[i]);

@@ -46,6 +46,8 @@ int cl_series_add(cl_series_list *list, const cl_marks *marks, const size_t *cut
     series.main_name = longest_name(marks, cuts[turns / 2], cuts[turns / 2 + 1]);
     series.body = (cuts[turns] - cuts[0]) / turns;
     series.mark_share = (double)(cuts[turns] - cuts[0]) / (double)marks->count;
+    series.ends_early =
+        cuts[turns] - cuts[turns - 1] < series.body && marks->count - cuts[turns] < series.body;
     bool takes_time = stop > series.start;
     series.busy_share = takes_time ? busy / (double)cl_series_time(&series) : 0;
     int status = takes_time ? cl_vec_push(list, series) : 0;

@@ -12,6 +12,9 @@ typedef struct {
     int64_t stop;    /* of the last work that it launched */
     uint32_t symbol; /* equal for those that do the same; never 0 */
     uint32_t name;   /* a number in the search's `names` */
+
+    /* For a call that queued work on a device, that work's name; else 0. */
+    uint32_t launched;
 } cl_mark;
 
 typedef CL_VEC(cl_mark) cl_marks;
@@ -25,6 +28,7 @@ typedef struct {
     size_t body;           /* the marks in a usual turn */
     double mark_share;     /* of its sequence's marks, those that are in its turns */
     double busy_share;     /* of its time, the part that its marks take */
+    bool ends_early;       /* its last turn lacks some marks, and the sequence ends soon after */
     bool is_pooled;        /* other threads do the same meanwhile, but not in step with it */
     bool is_rejected;      /* it cannot be the main loop, nor a part of that */
 } cl_series;

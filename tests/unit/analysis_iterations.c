@@ -22,7 +22,7 @@ static void launch(program *run, const char *letters, int64_t times)
         for (const char *at = letters; *at; at++) {
             int64_t start = run->now;
             run->now += random_between(&run->random, 8, 12) * USUAL / 10 * (*at < 'a' ? 30 : 1);
-            cl_mark mark = {start, run->now, (uint32_t)*at, (uint32_t)*at};
+            cl_mark mark = {start, run->now, (uint32_t)*at, .name = (uint32_t)*at};
             cr_assert_eq(cl_vec_push(&run->marks, mark), 0);
         }
     }

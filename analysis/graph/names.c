@@ -43,6 +43,24 @@ void cl_names_free(cl_names *names)
     cl_map_free(&names->numbers);
 }
 
+size_t cl_names_telling_length(cl_names *names, const char *name)
+{
+    cl_graph *graph = names->graph;
+    size_t length = 0;
+    int64_t id = 0;
+    const char *other;
+    int found;
+    while ((found = cl_name_next(graph->reader, &id, &other, &graph->error)) > 0) {
+        size_t shared = 0;
+        while (name[shared] && name[shared] == other[shared])
+            shared++;
+        if (name[shared] != other[shared])
+            length = CL_MAX(length, shared + (name[shared] != '\0'));
+    }
+    graph->failed |= found < 0;
+    return length;
+}
+
 int cl_name_require(cl_reader *reader, const char *wanted, cl_error *error)
 {
     cl_buffer shortest = {0};

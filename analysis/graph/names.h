@@ -21,6 +21,13 @@ const char *cl_names_text(const cl_names *names, uint32_t number);
 
 void cl_names_free(cl_names *names);
 
+/* It ends a name that has been cut short. */
+#define CL_ELLIPSIS "…"
+
+/* The length of the shortest start of `name` that no other name in the profile has, or that of the
+ * whole name if there is none. */
+size_t cl_names_telling_length(cl_names *names, const char *name);
+
 /* Refuses a name that the profile does not have, and suggests one that contains it. */
 int cl_name_require(cl_reader *reader, const char *wanted, cl_error *error);
 

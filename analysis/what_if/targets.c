@@ -152,8 +152,55 @@ int cl_scale_parse(const char *text, cl_scale *scale, cl_error *error)
     return check_kind(trimmed((label){scale->target, scale->target_size}), error);
 }
 
-/* Each of the next five returns whether the label is of its sort. If so, the scale is taken or the
+/* The part of a label before its closing ellipsis, which may be typed as three dots. It is empty if
+ * there is none. */
+static label before_ellipsis(label text)
+{
+    static const char *const endings[] = {CL_ELLIPSIS, "..."};
+    for (size_t i = 0; i < CL_COUNT(endings); i++) {
+        size_t size = strlen(endings[i]);
+        if (text.size > size && is_word((label){text.start + text.size - size, size}, endings[i]))
+            return (label){text.start, text.size - size};
+    }
+    return (label){text.start, 0};
+}
+
+/* A label that was pasted from a report may have a line's break where the name has a space. */
+static bool begins_with(const char *name, label start)
+{
+    for (size_t i = 0; i < start.size; i++) {
+        bool is_break = start.start[i] == '\n';
+        if (*name++ != (is_break ? ' ' : start.start[i]))
+            return false;
+        while (is_break && i + 1 < start.size && start.start[i + 1] == ' ')
+            i++;
+    }
+    return true;
+}
+
+/* Each of the next six returns whether the label is of its sort. If so, the scale is taken or the
  * graph has failed. */
+
+/* Reports cut long names short. Such a label stands for all the names that begin with it. */
+static bool take_cut_name(cl_targets *targets, label text, cl_kind kind, cl_scale_number number)
+{
+    cl_graph *graph = targets->names.graph;
+    label start = before_ellipsis(text);
+    bool is_taken = false;
+    int64_t id = 0;
+    const char *name;
+    int found = 0;
+    while (start.size && !graph->failed &&
+           (found = cl_name_next(graph->reader, &id, &name, &graph->error)) > 0) {
+        if (!begins_with(name, start))
+            continue;
+        uint64_t key = (uint64_t)cl_id(kind, cl_names_of_text(&targets->names, name));
+        cl_graph_allocated(graph, cl_map_put(&targets->of_name, key, number));
+        is_taken = true;
+    }
+    graph->failed |= found < 0;
+    return is_taken || graph->failed;
+}
 
 /* A name that the run lacks leaves the reason in `lack`. */
 static bool take_name(cl_targets *targets, label text, cl_kind kind, cl_scale_number number,
@@ -169,7 +216,7 @@ static bool take_name(cl_targets *targets, label text, cl_kind kind, cl_scale_nu
         return true;
     }
     if (lack->code == CL_BAD_PARAMETER)
-        return false;
+        return take_cut_name(targets, text, kind, number);
     graph->error = *lack;
     graph->failed = true;
     return true;

@@ -112,12 +112,10 @@ static void advise(const cl_traits *traits, bool is_about_ranks, cl_verdict *ver
         verdict->advice =
             is_about_ranks
                 ? "No collective of these traces could be matched between the ranks. Trace the "
-                  "same "
-                  "steps on each, with record_shapes=True. If the traces are of separate runs, "
-                  "open "
-                  "each alone."
-                : "Profile with with_stack=True, so that a wait for another thread shows as the "
-                  "Python call that it is.";
+                  "same steps on each; in PyTorch's profiler, with record_shapes=True. If the "
+                  "traces are of separate runs, open each alone."
+                : "Give PyTorch's profiler with_stack=True, so that a wait for another thread "
+                  "shows as the Python call that it is.";
     else if (is_about_ranks && !cl_run_uses(traits, CL_USES_MAPPED_TASKS))
         verdict->advice =
             "Nothing in these logs joins the processes. For MPI, `critline record`, Score-P and "

@@ -6,7 +6,9 @@
 enum { LONG_CALL_NS = 100000000 }; /* no launch takes so long, once the GPU is warm */
 
 typedef struct {
-    int64_t long_calls;    /* the time in steps of LONG_CALL_NS or more */
+    int64_t long_calls; /* the time in steps of LONG_CALL_NS or more */
+    int64_t set_up;     /* the time before the path first reaches a kernel */
+    bool has_met_kernel;
     int64_t input;         /* the time in fetching input, with all that it calls */
     cl_stretch fetch;      /* the longest fetch */
     cl_vertex_slot parent; /* of the latest step */
@@ -23,6 +25,16 @@ static cl_vertex_slot fetch_of(cl_graph *graph, cpu_time *seen, const cl_seen_st
     }
     bool is_fetch = !step->gap && cl_vertex_has_role(graph, step->slot, CL_TRAIT_INPUT);
     return is_fetch ? step->slot : seen->around;
+}
+
+static void watch(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
+{
+    (void)inquiry;
+    cpu_time *seen = account->state;
+    if (!seen->has_met_kernel && step->vertex.kind == CL_KIND_KERNEL) {
+        seen->has_met_kernel = true;
+        seen->set_up = account->time;
+    }
 }
 
 static void sort_time(cl_graph *graph, cpu_time *seen, const cl_seen_step *step, int64_t time)
@@ -46,7 +58,7 @@ static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acco
     int64_t before = account->time;
     if (step->gap) {
         bool has_operators = cl_run_uses(&inquiry->graph->profile->traits, CL_USES_PYTORCH);
-        const char *name = has_operators ? "code between operators" : "returns from waits";
+        const char *name = has_operators ? "code between operators" : "code between calls";
         cl_charge_stretch(inquiry, account, cl_names_of_text(&inquiry->names, name), step->stretch);
     } else {
         cl_charge_step(inquiry, account, step, step->slot);
@@ -97,6 +109,9 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
                main.example.stop - main.example.start > cl_cost_of(inquiry, main.time) / 2) {
         verdict->advice = "It is one long stretch of the CPU's work. Make that faster, move it to "
                           "another thread, or queue the GPU's next work before it.";
+    } else if (!inquiry->loop && seen->set_up > account->time / 4 * 3) {
+        verdict->advice = "Most of it comes before the first kernel, so it is set-up and not the "
+                          "cost of launches. Shorten that, or profile only the part after it.";
     } else if (account->entries.items[0].time < account->time / 4) {
         note_spread(inquiry, account, verdict);
     }
@@ -106,6 +121,7 @@ const cl_finding_rule cl_cpu_bound_rule = {
     .code = "cpu_bound",
     .only_for = CL_USES_GPU_STREAMS,
     .least_percent = 20,
+    .watch = watch,
     .take = take,
     .state_size = sizeof(cpu_time),
     .subject = "The CPU, not the GPU, takes",

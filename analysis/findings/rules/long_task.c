@@ -1,4 +1,6 @@
 /* Plain work: all of an iteration's path that is no waste. */
+#include <string.h>
+
 #include "analysis/findings/loop/loop.h"
 #include "analysis/ranks/lateness.h"
 #include "analysis/ranks/places.h"
@@ -60,6 +62,28 @@ static void note_place(cl_inquiry *inquiry, cl_verdict *verdict)
     cl_add_note(inquiry, verdict, &text, verdict->link);
 }
 
+/* The text goes between a shell's quotes. A long name is cut, but only where no other shares it. */
+static void say_target(cl_inquiry *inquiry, cl_buffer *text, cl_subject subject)
+{
+    enum { SHORT_ENOUGH = 80 };
+    const char *name = subject.source ? cl_short_source(inquiry, subject.source)
+                                      : cl_names_text(&inquiry->names, subject.name);
+    size_t length = strlen(name);
+    if (!subject.source && length > SHORT_ENOUGH) {
+        size_t telling = cl_names_telling_length(&inquiry->names, name);
+        length = CL_MAX(telling, (size_t)SHORT_ENOUGH);
+    }
+    while ((name[length] & 0xC0) == 0x80) /* inside a character of UTF-8 */
+        length++;
+    for (size_t i = 0; i < length; i++) {
+        if (name[i] == '\'')
+            cl_buffer_add_text(text, "'\\''");
+        else
+            cl_buffer_add(text, &name[i], 1);
+    }
+    cl_buffer_add_text(text, name[length] ? CL_ELLIPSIS : "");
+}
+
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
     /* What may all be waiting is not called work. */
@@ -85,9 +109,7 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
                      50.0 * (double)work / (double)cl_window_length(inquiry));
     cl_buffer_printf(&verdict->own_advice, "%s To predict the gain: what-if --scale '%s",
                      verdict->advice, subject.source ? "source:" : "");
-    cl_say_name(&verdict->own_advice, subject.source
-                                          ? cl_short_source(inquiry, subject.source)
-                                          : cl_names_text(&inquiry->names, subject.name));
+    say_target(inquiry, &verdict->own_advice, subject);
     cl_buffer_add_text(&verdict->own_advice, "=0.5'");
     note_place(inquiry, verdict);
 }

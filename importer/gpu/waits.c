@@ -197,19 +197,38 @@ static void link_unnamed_sync(const gpu_trace *trace, uint32_t call, int64_t cor
     }
 }
 
+/* The stream's last work before a call, for a wait that ended at `time`. The GPU's clock may put
+ * brief work wholly after that wait, which no edge can say; the work before it then stands in. */
+static uint32_t last_awaited(const gpu_trace *trace, const gpu_stream *stream, int64_t correlation,
+                             int64_t time)
+{
+    size_t count = stream ? gpu_count_before(stream, correlation) : 0;
+    for (size_t searched = 0; count && searched < GPU_MOST_SEARCHED; searched++) {
+        uint32_t work = stream->latest.items[--count];
+        if (gpu_item(trace, work).start <= time)
+            return work;
+    }
+    return 0;
+}
+
 /* `sync` is NULL if the trace does not say what the call waits for. */
 static void link_sync(const gpu_trace *trace, uint32_t call, int64_t correlation,
                       const gpu_sync *sync)
 {
+    int64_t stop = gpu_item(trace, call).stop;
     if (sync && sync->sort == GPU_STREAM_SYNC) {
         const gpu_stream *stream = gpu_find_stream(trace, sync->device, sync->stream);
-        block_whole_call(trace, call, gpu_last_before(stream, correlation), false);
+        block_whole_call(trace, call, last_awaited(trace, stream, correlation, stop), false);
     } else if (sync && sync->sort == GPU_EVENT_SYNC && sync->recorded_by >= 0) {
-        block_whole_call(trace, call, gpu_recorded_work(trace, sync), false);
+        const gpu_stream *stream = gpu_find_stream(trace, sync->device, sync->recorded_on);
+        block_whole_call(trace, call, last_awaited(trace, stream, sync->recorded_by, stop), false);
     } else if (trace->calls.items[call].sort == GPU_DEVICE_SYNC) {
-        const gpu_work *cause = gpu_last_ended(trace, sync ? sync->device : -1, correlation,
-                                               gpu_item(trace, call).stop + GPU_PROMPT_NS);
-        block_whole_call(trace, call, cause ? cause->item : 0, false);
+        const gpu_work *last =
+            gpu_last_ended(trace, sync ? sync->device : -1, correlation, stop + GPU_PROMPT_NS);
+        uint32_t cause = last ? last->item : 0;
+        if (last && gpu_item(trace, cause).start > stop)
+            cause = last_awaited(trace, gpu_stream_of(trace, last), correlation, stop);
+        block_whole_call(trace, call, cause, false);
     } else {
         link_unnamed_sync(trace, call, correlation);
     }

@@ -81,13 +81,13 @@ typedef struct {
     int64_t id; /* the machine's number and the pid, as the export joins them */
     int64_t pid;
     int64_t mpi_rank; /* or -1 */
-    int64_t first;    /* its earliest and latest time */
+    int64_t first;    /* its earliest and latest time, the profiler's own aside */
     int64_t last;
     uint32_t tables; /* the set of those in which it has rows */
     CL_VEC(nsight_row) rows;
     cl_ticket parked;
     cl_map thread_names; /* strings, by tid */
-    cl_map nccl_groups;  /* the set of the communicators that its payloads name */
+    cl_map nccl_groups;  /* the communicators that its payloads name: the size of each, or 1 */
     bool has_collective_kernels;
 } nsight_process;
 

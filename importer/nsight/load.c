@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "importer/nsight/loader.h"
+#include "schema/model.h"
 
 /* The columns of each scan. A table's fields and details follow these, as far as it has any. */
 enum { START, STOP, OWNER, LABEL, TEXT, PAYLOAD, FIRST_FIELD };
@@ -73,6 +74,16 @@ static int64_t payload_number(const char *payload, const char *key)
     return end == digits ? NSIGHT_NONE : (int64_t)number;
 }
 
+/* Only the calls that make and destroy a communicator give its size. */
+static void note_group(nsight_loader *loader, nsight_process *process, uint64_t communicator,
+                       const char *payload)
+{
+    int64_t size = payload_number(payload, "\"No. of ranks\"");
+    if (size < 1 || size > CL_MAX_NODES)
+        size = CL_MAX(cl_map_get(&process->nccl_groups, communicator), 1U);
+    loader->failed |= cl_map_put(&process->nccl_groups, communicator, (uint32_t)size) != 0;
+}
+
 /* Returns whether the event has a place on the timeline. */
 static bool take_nvtx(nsight_loader *loader, nsight_process *process, sqlite3_stmt *from,
                       nsight_row *row)
@@ -100,8 +111,7 @@ static bool take_nvtx(nsight_loader *loader, nsight_process *process, sqlite3_st
     row->nvtx.communicator = payload_number(payload, "\"NCCL communicator ID\"");
     row->nvtx.size = payload_number(payload, "\"Message size [bytes]\"");
     if (row->nvtx.communicator != NSIGHT_NONE)
-        loader->failed |=
-            cl_map_put(&process->nccl_groups, (uint64_t)row->nvtx.communicator, 1) != 0;
+        note_group(loader, process, (uint64_t)row->nvtx.communicator, payload);
     return true;
 }
 
@@ -160,7 +170,7 @@ static int take_row(void *context, sqlite3_stmt *from)
     else if (!take_nvtx(loader, process, from, &row))
         return loader->failed ? -1 : 0;
     row.details = take_details(loader, from, column);
-    if (table->start) {
+    if (table->start && loader->table != NSIGHT_OVERHEAD) {
         process->tables |= 1U << loader->table;
         process->first = CL_MIN(process->first, row.start);
         process->last = CL_MAX(process->last, CL_MAX(row.start, row.stop));

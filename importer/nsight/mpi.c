@@ -8,6 +8,7 @@
 typedef struct {
     cl_side side;
     uint32_t done_in; /* the call that completed it, or 0 */
+    uint32_t probe;   /* the call that found a receive's message, or 0 */
     bool is_unnamed;  /* a receive from any source, or with any tag */
     bool is_template; /* of a persistent request, which each MPI_Start posts */
 } posting;
@@ -19,6 +20,7 @@ typedef struct {
     cl_map pending;
     cl_map unlisted; /* the numbers of the communicators that the export does not describe */
     cl_map turns;    /* by communicator */
+    uint32_t probe;  /* the latest blocking one, until a receive takes its message */
     bool is_from_start;
 } mpi_reader;
 
@@ -91,6 +93,18 @@ static void post(mpi_reader *mpi, posting own, bool is_blocking, int64_t request
                                    (uint64_t)request, (uint32_t)mpi->postings.count) != 0;
 }
 
+/* A program receives what it has probed for, so the next receive that fits is of that message. */
+static void take_probe(mpi_reader *mpi, const nsight_row *row, posting *receive)
+{
+    const nsight_row *probe = mpi->probe ? nsight_row_of(mpi->reader, mpi->probe) : NULL;
+    if (!probe || probe->thread != row->thread ||
+        (probe->mpi.peer >= 0 && probe->mpi.peer != row->mpi.peer))
+        return;
+    receive->probe = mpi->probe;
+    receive->side.is_probe_guessed = probe->mpi.peer < 0;
+    mpi->probe = 0;
+}
+
 /* The first row of an MPI_Sendrecv is its send. A negative peer is nobody to a send; to a receive
  * it may also be anybody, since libraries differ in which number is which. */
 static void take_message(mpi_reader *mpi, const nsight_row *row, uint32_t call, bool is_first_row)
@@ -105,6 +119,8 @@ static void take_message(mpi_reader *mpi, const nsight_row *row, uint32_t call, 
     own.is_unnamed =
         !sends && (row->mpi.peer < 0 || (row->mpi.tag < 0 && row->mpi.tag != NSIGHT_NONE));
     own.is_template = strcasestr(operation, "_init");
+    if (!sends && !own.is_template)
+        take_probe(mpi, row, &own);
     if (is_first_row)
         nsight_show_side(mpi->reader, &own.side);
     post(mpi, own, !own.is_template && !starts_with(operation, "I"), row->mpi.request);
@@ -121,14 +137,12 @@ static cl_flow flow_of(const char *operation)
                                                                               : CL_FLOW_ALL;
 }
 
-/* The export does not say who a rank's neighbours are. */
 static void take_collective(mpi_reader *mpi, const nsight_row *row, uint32_t call)
 {
     const char *operation = operation_of(mpi->reader, row);
     bool is_immediate = starts_with(operation, "I");
     operation += is_immediate;
-    if (starts_with(operation, "Neighbor"))
-        return;
+
     posting own = begin_posting(mpi, row, call);
     own.side.sort = CL_COLLECTIVE;
     own.side.flow = flow_of(operation);
@@ -170,19 +184,43 @@ static void take_request(mpi_reader *mpi, const nsight_row *row, uint32_t call)
     }
 }
 
+/* These may wait for other ranks, and the export does not say for which. */
+static void declare_if_blind(mpi_reader *mpi, const nsight_row *row)
+{
+    static const char *const starts[] = {
+        "Win_",       "File_",      "Neighbor_",   "Barrier",  "Comm_create",       "Comm_split",
+        "Comm_dup",   "Comm_spawn", "Cart_create", "Cart_sub", "Dist_graph_create", "Graph_create",
+        "Intercomm_",
+    };
+    for (size_t i = 0; i < CL_COUNT(starts); i++) {
+        cl_trait role = {CL_TRAIT_BLIND, nsight_name_of(mpi->reader, row), .kind = CL_KIND_RANGE};
+        if (starts_with(operation_of(mpi->reader, row), starts[i]))
+            cl_part_declare(mpi->reader->part, &role, 1);
+    }
+}
+
+static void take_other(mpi_reader *mpi, const nsight_row *row)
+{
+    mpi->is_from_start |= starts_with(operation_of(mpi->reader, row), "Init");
+    declare_if_blind(mpi, row);
+}
+
 static void take_row(mpi_reader *mpi, uint32_t place)
 {
     nsight_reader *reader = mpi->reader;
     const nsight_row *row = &reader->process->rows.items[place];
     uint32_t call = reader->row_items.items[place];
-    if (row->table == NSIGHT_MPI_MESSAGE)
+    const char *operation = operation_of(reader, row);
+    if (starts_with(operation, "Probe") || starts_with(operation, "Mprobe"))
+        mpi->probe = call;
+    else if (row->table == NSIGHT_MPI_MESSAGE)
         take_message(mpi, row, call, reader->items.items[call].row == place);
-    else if (row->table == NSIGHT_MPI_COLLECTIVE)
+    else if (row->table == NSIGHT_MPI_COLLECTIVE && !strcasestr(operation, "neighbor"))
         take_collective(mpi, row, call);
     else if (row->table == NSIGHT_MPI_REQUEST)
         take_request(mpi, row, call);
     else
-        mpi->is_from_start |= starts_with(operation_of(reader, row), "Init");
+        take_other(mpi, row);
 }
 
 static void add_sides(mpi_reader *mpi)
@@ -199,6 +237,11 @@ static void add_sides(mpi_reader *mpi)
             own.side.done = cl_part_add_completion(
                 part, (cl_completion){span.start, span.stop, .call = own.done_in});
             part->failed |= own.side.done && cl_map_put(&completions, own.done_in, own.side.done);
+        }
+        if (own.probe && !own.is_unnamed) {
+            cl_item span = nsight_span(mpi->reader, own.probe);
+            own.side.probe = cl_part_add_completion(
+                part, (cl_completion){span.start, span.stop, .call = own.probe});
         }
         if (!own.is_unnamed)
             cl_part_add_side(part, own.side);

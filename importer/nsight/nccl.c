@@ -65,14 +65,15 @@ static void add_side(nccl_reader *nccl, uint32_t kernel)
     const nsight_run *run = reader->run;
     const char *name = nsight_name_of(reader, nsight_row_of(reader, kernel));
     cl_side side = gpu_side_of_kernel(name);
-    side.members = CL_MAX(run->nccl_ranks, run->world_size);
+    side.members = CL_MAX(CL_MAX(run->nccl_ranks, run->nccl_stated_ranks), run->world_size);
     uint32_t place = cl_map_get(&nccl->described, kernel);
     const payload *known = place ? &nccl->payloads.items[place - 1] : NULL;
     if (known)
         side.size = known->size;
     if (known && known->communicator != NSIGHT_NONE) {
         side.communicator = NAMED_GROUPS | (int64_t)((uint64_t)known->communicator % NAMED_GROUPS);
-        side.members = cl_map_get(&run->nccl_group_sizes, (uint64_t)known->communicator);
+        side.members = CL_MAX(cl_map_get(&run->nccl_group_sizes, (uint64_t)known->communicator),
+                              cl_map_get(&run->nccl_stated_sizes, (uint64_t)known->communicator));
 
         /* Sends and receives need not involve all of their communicator. */
         side.group = strstr(name, "SendRecv") ? CL_GROUP_UNNAMED : CL_GROUP_NAMED;
@@ -100,6 +101,7 @@ void nsight_add_collective_kernels(nsight_reader *reader)
     }
     for (size_t i = 0; i < reader->threads.count && reader->process->nccl_groups.count; i++)
         read_payloads(&nccl, &reader->threads.items[i]);
+    nsight_join_siblings(reader, &kernels);
     for (size_t i = 0; i < kernels.count && !part->failed; i++)
         add_side(&nccl, kernels.items[i]);
     cl_vec_free(&kernels);

@@ -50,7 +50,7 @@ static int load_export(void *context, size_t index, cl_error *error)
 /* The profiler also follows shells, launchers and helpers, which only call the system. */
 static bool is_of_application(const nsight_process *process)
 {
-    return process->tables & ~(1U << NSIGHT_OS_CALL | 1U << NSIGHT_OVERHEAD);
+    return process->tables & ~(1U << NSIGHT_OS_CALL);
 }
 
 static bool uses_gpu(const nsight_process *process)
@@ -94,6 +94,9 @@ static int add_node(cl_bundle *bundle, size_t file, nsight_process *process)
         if (group.value && cl_map_put(&run->nccl_group_sizes, group.key,
                                       cl_map_get(&run->nccl_group_sizes, group.key) + 1))
             return -1;
+        if (group.value > 1 && cl_map_put(&run->nccl_stated_sizes, group.key, group.value))
+            return -1;
+        run->nccl_stated_ranks = CL_MAX(run->nccl_stated_ranks, group.value);
     }
     return cl_vec_push(&run->nodes, (nsight_node){export, process}) ||
            cl_vec_push(&bundle->nodes, (cl_bundle_node){file, header});
@@ -224,6 +227,7 @@ static void free_run(void *loaded)
     cl_vec_free(&run->communicators);
     cl_map_free(&run->members);
     cl_map_free(&run->nccl_group_sizes);
+    cl_map_free(&run->nccl_stated_sizes);
     cl_stash_close(&run->stash);
     free(run);
 }

@@ -38,6 +38,19 @@ static void warn_of_missing_names(nsight_reader *reader)
                 reader->part->source);
 }
 
+/* With emit_nvtx, PyTorch puts a range around each operator. Its users get its own advice. */
+static void declare_pytorch(nsight_reader *reader)
+{
+    static const cl_trait trait = {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_PYTORCH};
+    const cl_intern *texts = &reader->export->texts;
+    for (uint32_t text = 1; text <= cl_intern_count(texts); text++) {
+        if (strncmp(cl_intern_get(texts, text), "aten::", strlen("aten::")) == 0) {
+            cl_part_declare(reader->part, &trait, 1);
+            return;
+        }
+    }
+}
+
 static void free_reader(nsight_reader *reader)
 {
     for (size_t i = 0; i < reader->threads.count; i++) {
@@ -57,13 +70,8 @@ static void free_reader(nsight_reader *reader)
 void nsight_read_process(const nsight_run *run, nsight_node node, cl_part *part)
 {
     static void (*const steps[])(nsight_reader *) = {
-        describe_node,
-        warn_of_missing_names,
-        nsight_add_threads,
-        nsight_link_threads,
-        nsight_add_devices,
-        nsight_add_mpi,
-        nsight_add_collective_kernels,
+        describe_node,       warn_of_missing_names, declare_pytorch, nsight_add_threads,
+        nsight_link_threads, nsight_add_devices,    nsight_add_mpi,  nsight_add_collective_kernels,
     };
     nsight_reader reader = {run, node.export, node.process, .part = part};
     int64_t later = part->own_origin ? part->own_origin - part->origin : 0;

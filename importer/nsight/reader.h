@@ -54,6 +54,10 @@ void nsight_add_devices(nsight_reader *reader);
 void nsight_add_mpi(nsight_reader *reader);
 void nsight_add_collective_kernels(nsight_reader *reader);
 
+/* Adds the waits between the collective kernels of one process's GPUs. It leaves in the list those
+ * that may have waited for other processes: of each collective, the one that began last. */
+void nsight_join_siblings(nsight_reader *reader, cl_indexes *kernels);
+
 /* Moves an item that holds nothing off its thread's track. */
 void nsight_set_aside(nsight_reader *reader, nsight_thread *thread, uint32_t item);
 

@@ -30,6 +30,10 @@ typedef struct {
 
     uint32_t nccl_ranks;     /* how many processes ran collective kernels */
     cl_map nccl_group_sizes; /* how many processes name each communicator */
+
+    /* If the making of a communicator was traced, its size, and the largest of those. */
+    cl_map nccl_stated_sizes;
+    uint32_t nccl_stated_ranks;
 } nsight_run;
 
 /* Returns 0, or -1 if there is no memory. */

@@ -20,13 +20,20 @@ static bool is_work(const nsight_reader *reader, const nsight_row *row)
                                      : nsight_is_mpi(row->table);
 }
 
+/* What the profiler does before the program's first event, or after its last, is not of the run. */
+static bool is_outside_program(const nsight_process *process, const nsight_row *row)
+{
+    return row->table == NSIGHT_OVERHEAD &&
+           (row->stop <= process->first || row->start >= process->last);
+}
+
 static void sort_by_thread(nsight_reader *reader)
 {
     cl_part *part = reader->part;
     cl_map places = {0};
     for (uint32_t i = 0; i < reader->process->rows.count && !part->failed; i++) {
         const nsight_row *row = &reader->process->rows.items[i];
-        if (!nsight_is_of_thread(row->table))
+        if (!nsight_is_of_thread(row->table) || is_outside_program(reader->process, row))
             continue;
         if (!cl_map_get(&places, row->thread) && reader->threads.count < MOST_THREADS)
             part->failed |= cl_vec_push(&reader->threads, (nsight_thread){.id = row->thread}) ||

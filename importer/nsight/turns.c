@@ -115,27 +115,19 @@ static void link_passes(nsight_reader *reader, nsight_thread *caller, const cl_p
     }
 }
 
-/* The main thread's system calls are the program's start and end. Another thread that has no work
- * yet, or none left, waits for nothing that the run needs; nor does the profiler's own start. */
-static bool is_idling(const nsight_reader *reader, const nsight_thread *thread, uint32_t item)
-{
-    return thread->id == reader->process->pid || reader->threads.count == 1
-               ? nsight_row_of(reader, item)->table == NSIGHT_OVERHEAD
-               : is_system_call(reader, item);
-}
-
+/* A thread that has no work yet, or none left, waits for nothing that the run needs. */
 static void set_idling_aside(nsight_reader *reader, nsight_thread *thread, bool only_at_ends)
 {
     const cl_pair *spans = thread->spans.items;
     size_t first = 0;
     size_t end = thread->spans.count;
-    while (first < end && is_idling(reader, thread, (uint32_t)spans[first].value))
+    while (first < end && is_system_call(reader, (uint32_t)spans[first].value))
         first++;
-    while (end > first && is_idling(reader, thread, (uint32_t)spans[end - 1].value))
+    while (end > first && is_system_call(reader, (uint32_t)spans[end - 1].value))
         end--;
     for (size_t i = 0; i < thread->spans.count; i++) {
         uint32_t item = (uint32_t)spans[i].value;
-        if (is_outermost(reader, item) && is_idling(reader, thread, item) &&
+        if (is_outermost(reader, item) && is_system_call(reader, item) &&
             (!only_at_ends || i < first || i >= end))
             nsight_set_aside(reader, thread, item);
     }
@@ -156,7 +148,8 @@ static void link_backward_passes(nsight_reader *reader)
         else if (!caller || thread->id == reader->process->pid ||
                  (caller->id != reader->process->pid && thread->spans.count > caller->spans.count))
             caller = thread;
-        set_idling_aside(reader, thread, !is_backward);
+        if (thread->id != reader->process->pid && reader->threads.count > 1)
+            set_idling_aside(reader, thread, !is_backward);
     }
     reader->part->failed |= cl_sort_pairs(steps.items, steps.count) != 0;
     if (caller)

@@ -121,7 +121,10 @@ static int run(const cl_arguments *arguments, cl_error *error)
     if (!result && !is_a_rank && !cl_recording_has_events(job.folder))
         result =
             cl_fail(error, "nothing was recorded. That takes a dynamically linked program that "
-                           "uses OpenMP, critline.h or -finstrument-functions");
+                           "uses MPI, OpenMP, critline.h or -finstrument-functions");
+    /* With no import to warn of them, troubles would go unheard. One rank speaks for all. */
+    if (!result && !job.output && cl_rec_own_rank().rank <= 0)
+        cl_recording_tell_troubles(job.folder, 0);
     if (!result && job.output && (result = make_profile(&job, error))) {
         cl_tell("the logs are kept in %s, for critline import", job.folder);
     } else if (*scratch.text) {
@@ -138,19 +141,19 @@ static int run(const cl_arguments *arguments, cl_error *error)
 const cl_command cl_record_command = {
     .name = "record",
     .usage = "-o FILE.db [OPTION...] -- PROGRAM [ARG...]",
-    .summary = "run a program and profile its OpenMP, ranges and functions",
-    .description =
-        "Runs a program and writes a profile of its OpenMP constructs, its ranges from "
-        "critline.h, and its functions if it was built with -finstrument-functions. "
-        "Its input, output, signals and exit status pass through, and a program that "
-        "crashes still leaves a profile. Child processes and MPI ranks are recorded too.",
+    .summary = "run a program and profile its MPI, OpenMP, ranges and functions",
+    .description = "Runs a program and writes a profile of its MPI calls and OpenMP constructs, "
+                   "its ranges from "
+                   "critline.h, and its functions if it was built with -finstrument-functions. "
+                   "Its input, output, signals and exit status pass through, and a program that "
+                   "crashes still leaves a profile. Child processes are recorded too.",
     .details = "It ends as the program did. If the program succeeded but there is no profile, the "
                "status is 1; if it cannot be started, 127.",
     .options = CL_OPTIONS(&cl_profile_output_option, &logs_option, &selection_option,
                           &runtime_option, CL_IMPORT_OPTIONS),
     .examples = CL_EXAMPLES(
         {"record -o run.db -- ./app input.dat", "see an OpenMP program's tasks, waits and ranges"},
-        {"record -o run.db -- mpirun -n 4 ./app", "all ranks in one profile"},
+        {"record -o run.db -- mpirun -n 4 ./app", "see which rank held the others up"},
         {"record -o run.db --selection hot.txt -- ./app", "time the functions named in a file"}),
     .needs_operand = true,
     .run = run,

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "recorder/elf_file.h"
@@ -16,6 +17,12 @@ static const char *const plain_libraries[] = {
     "ld-",           "libgomp.so",  NULL,
 };
 
+/* Nor do those that the compilers of MPICH and Open MPI add. */
+static const char *const mpi_libraries[] = {
+    "libmpi.so",      "libmpi_",     "libmpich",  "libmpifort.so", "libmpicxx.so", "libopen-rte.so",
+    "libopen-pal.so", "libhwloc.so", "libevent_", "libz.so",       NULL,
+};
+
 /* libomp has these names, but not GCC's meaning for them. */
 static const char *const unsafe_calls[] = {
     "GOMP_target", "GOMP_teams",        "GOMP_offload", "GOACC_",
@@ -23,6 +30,8 @@ static const char *const unsafe_calls[] = {
 };
 
 static const char *const runtime_calls[] = {"GOMP_", "omp_", NULL};
+
+static const char *const launchers[] = {"mpirun", "mpiexec", "orterun", "prterun", "srun", NULL};
 
 static bool starts_with_any(const char *name, const char *const *prefixes)
 {
@@ -67,7 +76,7 @@ static bool needs_libgomp_and_plain_libraries(const cl_elf_file *program)
         if (entries[i].d_tag != DT_NEEDED)
             continue;
         const char *name = cl_elf_string(&table, entries[i].d_un.d_val);
-        if (!starts_with_any(name, plain_libraries))
+        if (!starts_with_any(name, plain_libraries) && !starts_with_any(name, mpi_libraries))
             return false;
         needs_libgomp |= strstr(name, "libgomp") != NULL;
     }
@@ -101,14 +110,47 @@ static bool serves_all_calls(const cl_elf_file *libomp, const cl_elf_file *progr
     return true;
 }
 
-bool cl_libomp_can_stand_in(const char *libomp, const char *program)
+/* The file that a shell would run for this word, or the empty path. */
+static cl_file_path find_program(const char *word)
 {
-    cl_file_path on_path = find_in(getenv("PATH"), program, X_OK);
-    cl_elf_file file = cl_elf_open(strchr(program, '/') ? program : on_path.text);
+    cl_file_path path = {""};
+    struct stat about;
+    if (!strchr(word, '/'))
+        path = find_in(getenv("PATH"), word, X_OK);
+    if (!*path.text && stat(word, &about) == 0 && S_ISREG(about.st_mode) && !access(word, X_OK))
+        snprintf(path.text, sizeof path.text, "%s", word);
+    return path;
+}
+
+static bool can_stand_in(const char *libomp, const char *program)
+{
+    cl_elf_file file = cl_elf_open(find_program(program).text);
     cl_elf_file runtime = cl_elf_open(libomp);
     bool can = runtime.bytes && needs_libgomp_and_plain_libraries(&file) &&
                serves_all_calls(&runtime, &file);
     cl_elf_close(&runtime);
     cl_elf_close(&file);
     return can;
+}
+
+const char *cl_libomp_stands_in_for(const char *libomp, const char *const *command)
+{
+    if (can_stand_in(libomp, *command))
+        return *command;
+    if (!starts_with_any(basename(*command), launchers))
+        return NULL;
+
+    /* A launcher runs the first program among its words, and one more after each colon. */
+    const char *program = NULL;
+    bool seeks_program = true;
+    for (const char *const *word = command + 1; *word; word++) {
+        if (seeks_program && *find_program(*word).text) {
+            if (!can_stand_in(libomp, *word))
+                return NULL;
+            program = *word;
+            seeks_program = false;
+        }
+        seeks_program |= !strcmp(*word, ":");
+    }
+    return program;
 }

@@ -4,13 +4,12 @@
 
 #include "base/folders.h"
 
-#include <stdbool.h>
-
 /* LLVM's runtime, or the empty path. */
 cl_file_path cl_find_libomp(void);
 
-/* Whether the program, which is looked for as a shell would, uses libgomp and is known to work on
- * this libomp. */
-bool cl_libomp_can_stand_in(const char *libomp, const char *program);
+/* The word of the command that names its program, if that uses libgomp and is known to work on this
+ * libomp; else NULL. If the command is an MPI launcher, that goes for all the programs it starts.
+ */
+const char *cl_libomp_stands_in_for(const char *libomp, const char *const *command);
 
 #endif

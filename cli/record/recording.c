@@ -89,11 +89,12 @@ static int choose_runtime(const cl_recording *recording, cl_file_path *libomp, c
                               "its folder in LD_LIBRARY_PATH");
     if (recording->runtime != CL_RUNTIME_AUTO)
         return 0;
-    if (!cl_libomp_can_stand_in(libomp->text, recording->command[0]))
+    const char *program = cl_libomp_stands_in_for(libomp->text, recording->command);
+    if (!program)
         *libomp->text = '\0';
     else if (!recording->quiet)
         cl_tell("%s runs on %s, because libgomp tells tools nothing; --runtime own keeps libgomp",
-                recording->command[0], libomp->text);
+                program, libomp->text);
     return 0;
 }
 
@@ -161,6 +162,22 @@ static bool examine_log(const char *path, cl_warnings *troubles)
     return has_chunks;
 }
 
+static void tell_troubles(const cl_warnings *troubles)
+{
+    for (size_t i = 0; i < troubles->list.count; i++)
+        cl_tell("%s [%s]", troubles->list.items[i].message, troubles->list.items[i].code);
+}
+
+void cl_recording_tell_troubles(const char *folder, unsigned node)
+{
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, CL_REC_LOG_NAME, folder, node);
+    cl_warnings troubles = {0};
+    examine_log(path, &troubles);
+    tell_troubles(&troubles);
+    cl_warnings_free(&troubles);
+}
+
 bool cl_recording_has_events(const char *folder)
 {
     cl_warnings troubles = {0};
@@ -171,8 +188,8 @@ bool cl_recording_has_events(const char *folder)
             is_log(entry) && examine_log(cl_file_path_join(folder, entry->d_name).text, &troubles);
     if (listing)
         closedir(listing);
-    for (size_t i = 0; !found && i < troubles.list.count; i++)
-        cl_tell("%s [%s]", troubles.list.items[i].message, troubles.list.items[i].code);
+    if (!found)
+        tell_troubles(&troubles);
     cl_warnings_free(&troubles);
     return found;
 }

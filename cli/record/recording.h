@@ -22,4 +22,7 @@ int cl_record(const cl_recording *recording, int *status, cl_error *error);
 /* Whether any log in the folder has an event. If none has, it prints what the logs say of why. */
 bool cl_recording_has_events(const char *folder);
 
+/* Says what this node's log lacks, and why. */
+void cl_recording_tell_troubles(const char *folder, unsigned node);
+
 #endif

@@ -24,7 +24,9 @@ libcritline_record_so_SOURCES = \
 	recorder/mpi/job.c \
 	recorder/mpi/libraries.c \
 	recorder/mpi/libraries.h \
+	recorder/mpi/naps.c \
 	recorder/mpi/polls.c \
+	recorder/mpi/polls.h \
 	recorder/ompt.c \
 	recorder/outlined.h \
 	recorder/ranks.h \

@@ -135,12 +135,19 @@ enum {
 enum {
     CL_REC_POLLS_CODE,
     CL_REC_POLLS,
-    CL_REC_POLLS_SLEPT, /* 1 if the thread slept between them, until one found something */
+    CL_REC_POLLS_SHOWN, /* a cl_rec_shown_part */
     CL_REC_SPIN_START,
     CL_REC_SPIN_STOP,
-    CL_REC_SPIN_POLLS, /* 0 if the spin is a part of the call that follows */
+    CL_REC_SPIN_POLLS,
     CL_REC_POLLS_FIELDS
 };
+
+/* Which part of a loop of polls is an interval of its own. */
+typedef enum {
+    CL_REC_SHOW_SPIN,
+    CL_REC_SHOW_LEAD_UP, /* all before the spin, which is a part of the call that follows */
+    CL_REC_SHOW_NOTHING,
+} cl_rec_shown_part;
 
 /* A fact about a thread's latest MPI call. Ranks are those of the call's communicator. */
 typedef struct {

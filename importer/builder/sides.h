@@ -49,10 +49,13 @@ typedef struct {
     uint32_t done;  /* its completion, or 0 if it has none */
     uint32_t probe; /* of a receive: the completion of the probe that found its message, or 0 */
 
-    /* These four are for a collective. */
+    /* From 1, if the log numbers a communicator's collectives, or a channel's receives; else 0, and
+     * they go by when they were posted. */
+    uint32_t turn;
+
+    /* These three are for a collective. */
     uint32_t place;     /* among the members, which orders a scan */
     uint32_t members;   /* or 0 if that is unknown */
-    uint32_t turn;      /* from 1, if the log numbers the communicator's collectives; else 0 */
     uint32_t signature; /* in a window, only collectives with the same one are matched */
 
     uint8_t sort;  /* a cl_side_sort */

@@ -57,6 +57,8 @@ static int compare_entries(const void *left, const void *right)
         return CL_COMPARE(a->channel, b->channel);
     if (a->place.rank != b->place.rank)
         return CL_COMPARE(a->place.rank, b->place.rank);
+    if (a->turn != b->turn)
+        return CL_COMPARE(a->turn, b->turn);
     return a->posted != b->posted ? CL_COMPARE(a->posted, b->posted)
                                   : CL_COMPARE(a->place.index, b->place.index);
 }
@@ -69,12 +71,16 @@ void ranks_list(cl_exchange *exchange, cl_side_sort sort, ranks_entries *entries
             const cl_side *side = &rank->part->sides.list.items[i];
             if (side->sort != sort)
                 continue;
-            ranks_entry entry = {channel_of(exchange, rank, side), 0, side->posted, {position, i}};
+            uint32_t turn = sort == CL_RECEIVE ? side->turn : 0;
+            ranks_entry entry = {
+                channel_of(exchange, rank, side), turn, side->posted, {position, i}};
             exchange->failed |= cl_vec_push(entries, entry) != 0;
         }
     }
     if (entries->count)
         qsort(entries->items, entries->count, sizeof(ranks_entry), compare_entries);
+    for (size_t i = 0; i < entries->count; i++)
+        entries->items[i].turn = 0;
 }
 
 void ranks_await(cl_exchange *exchange, ranks_place waiter, ranks_place awaited)

@@ -212,7 +212,19 @@ typedef enum {
     DATA(File_read_at_all_begin, file_read_at_all_begin, 5, 6, UNFOLLOWED, "") \
     DATA(File_write_at_all_begin, file_write_at_all_begin, 5, 6, UNFOLLOWED, "") \
     DATA(File_read_ordered_begin, file_read_ordered_begin, 4, 5, UNFOLLOWED, "") \
-    DATA(File_write_ordered_begin, file_write_ordered_begin, 4, 5, UNFOLLOWED, "")
+    DATA(File_write_ordered_begin, file_write_ordered_begin, 4, 5, UNFOLLOWED, "") \
+    DATA(File_read, file_read, 5, 6, UNFOLLOWED, "") \
+    DATA(File_write, file_write, 5, 6, UNFOLLOWED, "") \
+    DATA(File_read_at, file_read_at, 6, 7, UNFOLLOWED, "") \
+    DATA(File_write_at, file_write_at, 6, 7, UNFOLLOWED, "") \
+    DATA(File_read_shared, file_read_shared, 5, 6, UNFOLLOWED, "") \
+    DATA(File_write_shared, file_write_shared, 5, 6, UNFOLLOWED, "") \
+    CALL(File_read_all_end, file_read_all_end, 3, 4, UNFOLLOWED, "") \
+    CALL(File_write_all_end, file_write_all_end, 3, 4, UNFOLLOWED, "") \
+    CALL(File_read_at_all_end, file_read_at_all_end, 3, 4, UNFOLLOWED, "") \
+    CALL(File_write_at_all_end, file_write_at_all_end, 3, 4, UNFOLLOWED, "") \
+    CALL(File_read_ordered_end, file_read_ordered_end, 3, 4, UNFOLLOWED, "") \
+    CALL(File_write_ordered_end, file_write_ordered_end, 3, 4, UNFOLLOWED, "")
 /* clang-format on */
 
 #define CL_MPI_NUMBER(name, ...) CL_MPI_CALL_##name,

@@ -5,7 +5,7 @@
 #include "importer/ranks/ranks.h"
 #include "importer/recording/mpi/model.h"
 
-#define SLUMBER_NAME "polling MPI with sleeps"
+#define LEAD_UP_NAME "work between MPI polls"
 #define BLIND_SUFFIX " (not followed)"
 
 /* A call's attributes are a note of these words. The first three are the term for its place in the
@@ -39,8 +39,8 @@ static uint32_t attributes_of(cl_mpi_calls *model, const mpi_call *call)
 static uint32_t add_name(cl_part *part, const mpi_call *call, bool is_blind)
 {
     cl_mpi_form form = mpi_form_of(call);
-    char name[80] = SLUMBER_NAME;
-    if (!call->is_slumber)
+    char name[80] = LEAD_UP_NAME;
+    if (!call->is_lead_up)
         snprintf(name, sizeof name, "%s%s", cl_mpi_row_of(call->number)->name,
                  is_blind && form != CL_MPI_UNFOLLOWED ? BLIND_SUFFIX : "");
     if (is_blind && strstr(name, BLIND_SUFFIX))
@@ -67,7 +67,7 @@ static void warn_of(const cl_mpi_calls *model, const mpi_call *call)
                 "%s: the log ends in %s, as after a crash or an abort; how long the call lasted is "
                 "not known",
                 part->source, name);
-    if (call->has_ended && !call->is_slumber && is_blind(model, call) &&
+    if (call->has_ended && !call->is_lead_up && is_blind(model, call) &&
         !cl_warn_again(&part->warnings, "mpi_not_followed"))
         cl_warn(&part->warnings, "mpi_not_followed", 1,
                 "the recording does not show whom some calls wait for, such as %s; the path is "
@@ -78,11 +78,11 @@ static void warn_of(const cl_mpi_calls *model, const mpi_call *call)
 static void add_calls(cl_mpi_calls *model)
 {
     cl_part *part = model->part;
-    uint32_t names[CL_MPI_CALL_COUNT + 1][2] = {0}; /* by number, or last for a slumber; if blind */
+    uint32_t names[CL_MPI_CALL_COUNT + 1][2] = {0}; /* by number, or last for a lead-up; if blind */
     for (size_t i = 1; i < model->calls.count && !part->failed; i++) {
         mpi_call *call = &model->calls.items[i];
         bool is_unseen = is_blind(model, call);
-        uint32_t *name = &names[call->is_slumber ? CL_MPI_CALL_COUNT : call->number][is_unseen];
+        uint32_t *name = &names[call->is_lead_up ? CL_MPI_CALL_COUNT : call->number][is_unseen];
         if (!*name)
             *name = add_name(part, call, is_unseen);
         cl_style style = {.kind = CL_KIND_RANGE,

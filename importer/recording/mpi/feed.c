@@ -85,14 +85,13 @@ static bool feed_polls(cl_mpi_calls *model, const cl_mpi_record *record)
         return false;
     memcpy(fields, record->body, sizeof fields);
     mpi_call call = {.code = fields[CL_REC_POLLS_CODE], .polls = fields[CL_REC_POLLS]};
-    call.is_slumber = call.is_blind = fields[CL_REC_POLLS_SLEPT] != 0;
-    call.is_spin = !call.is_slumber;
-    if (call.is_slumber)
+    call.is_spin = fields[CL_REC_POLLS_SHOWN] == CL_REC_SHOW_SPIN;
+    call.is_lead_up = call.is_blind = fields[CL_REC_POLLS_SHOWN] == CL_REC_SHOW_LEAD_UP;
+    if (call.is_lead_up)
         return begin_call(model, record, call, (uint64_t)record->time) &&
                end_call(model, record, fields[CL_REC_SPIN_START]);
-    return !fields[CL_REC_SPIN_POLLS] ||
-           (begin_call(model, record, call, fields[CL_REC_SPIN_START]) &&
-            end_call(model, record, fields[CL_REC_SPIN_STOP]));
+    return !call.is_spin || (begin_call(model, record, call, fields[CL_REC_SPIN_START]) &&
+                             end_call(model, record, fields[CL_REC_SPIN_STOP]));
 }
 
 static bool feed_note(cl_mpi_calls *model, const cl_mpi_record *record)
@@ -128,6 +127,8 @@ void cl_mpi_finish(cl_mpi_calls *model)
     if (!model->part->failed && model->calls.count > 1)
         mpi_replay(model);
     cl_vec_free(&model->notes);
+    if (!model->part->failed)
+        mpi_order_receives(model);
     if (!model->part->failed && model->calls.count > 1)
         mpi_emit(model);
     cl_vec_free(&model->calls);

@@ -25,7 +25,7 @@ typedef struct {
     bool has_ended;
     bool has_failed;
     bool is_spin;      /* polls that found nothing */
-    bool is_slumber;   /* polls with sleeps in between, up to one that found something */
+    bool is_lead_up;   /* polls with work in between, up to one that found something */
     bool is_blind;     /* it may have waited for something that is not followed */
     bool has_receiver; /* of a probe: a receive has taken its message */
 } mpi_call;
@@ -97,7 +97,7 @@ struct cl_mpi_calls {
     cl_map communicator_numbers; /* this and the next two are by handle */
     cl_map request_numbers;
     cl_map matched_postings;
-    cl_map probes;      /* calls, by a hash of the communicator, source and tag that they found */
+    cl_map probes;      /* calls, by the channel of the message that they found */
     cl_map made_counts; /* how many communicators were made alike, by a hash of how */
     uint32_t world;     /* a communicator, or 0 */
 };
@@ -158,8 +158,12 @@ void mpi_post_again(cl_mpi_calls *model, uint32_t call, mpi_postings described);
 void mpi_complete(cl_mpi_calls *model, mpi_postings postings, uint32_t call,
                   const cl_rec_mpi_note *status);
 
-/* replay.c and emit.c */
+/* A hash of the communicator, the peer and the tag. */
+uint64_t mpi_channel_of(const mpi_posting *posting);
+
+/* replay.c, order.c and emit.c, in that order */
 void mpi_replay(cl_mpi_calls *model);
+void mpi_order_receives(cl_mpi_calls *model);
 void mpi_emit(cl_mpi_calls *model);
 
 #endif

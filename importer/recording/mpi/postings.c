@@ -23,9 +23,9 @@ static uint32_t communicator_of(cl_mpi_calls *model, mpi_call *call)
     return communicator;
 }
 
-static uint64_t channel_of(uint32_t communicator, int32_t peer, int32_t tag)
+uint64_t mpi_channel_of(const mpi_posting *posting)
 {
-    int64_t words[] = {communicator, peer, tag};
+    int64_t words[] = {posting->communicator, posting->side.peer, posting->side.tag};
     return XXH3_64bits(words, sizeof words);
 }
 
@@ -35,8 +35,7 @@ static void take_probe(cl_mpi_calls *model, mpi_posting *receive)
     cl_side *side = &receive->side;
     if (side->probe || !model->probes.count)
         return;
-    uint32_t number =
-        cl_map_get(&model->probes, channel_of(receive->communicator, side->peer, side->tag));
+    uint32_t number = cl_map_get(&model->probes, mpi_channel_of(receive));
     mpi_call *probe = &model->calls.items[number];
     if (!number || probe->has_receiver || probe->stop > side->posted)
         return;
@@ -97,7 +96,7 @@ void mpi_post_probe(cl_mpi_calls *model, uint32_t number)
     if (!communicator || !status || status->peer < 0)
         return;
     mpi_posting receive = message_of(model, communicator, CL_RECEIVE, status);
-    uint64_t channel = channel_of(communicator, receive.side.peer, receive.side.tag);
+    uint64_t channel = mpi_channel_of(&receive);
     uint32_t earlier = cl_map_get(&model->probes, channel);
     bool is_first = !earlier || model->calls.items[earlier].has_receiver;
     if (strchr(cl_mpi_row_of(call->number)->letters, 'm')) {

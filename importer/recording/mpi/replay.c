@@ -167,7 +167,7 @@ void mpi_replay(cl_mpi_calls *model)
     cl_pairs order = {0};
     for (uint32_t number = 1; number < model->calls.count; number++) {
         const mpi_call *call = &model->calls.items[number];
-        if (!call->has_failed && !call->is_spin && !call->is_slumber)
+        if (!call->has_failed && !call->is_spin && !call->is_lead_up)
             model->part->failed |=
                 cl_vec_push(&order, (cl_pair){time_of_effect(call), number}) != 0;
     }

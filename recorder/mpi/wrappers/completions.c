@@ -121,8 +121,8 @@ static int complete(rec_mpi_call *call, request_list room)
         *statuses = (rec_word)room.statuses;
     }
     list.statuses = (MPI_Status *)*statuses;
-    bool is_poll = has(call, 'f') || call->number == CL_MPI_CALL_Testsome;
-    int result = is_poll ? test_requests(call, &list) : wait_for_requests(call, &list);
+    int result =
+        rec_mpi_is_poll(call->number) ? test_requests(call, &list) : wait_for_requests(call, &list);
     *statuses = given;
     return result;
 }

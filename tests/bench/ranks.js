@@ -5,9 +5,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 import { importRun, queryValue, run } from '../support/critline.js';
+import { MPIS } from '../support/mpi.js';
 import { checkPrediction } from '../support/predictions.js';
 import { PAIRS } from './ranks/pairs.js';
-import { MPIS, recordingOf, recordingsFolder } from './ranks/recordings.js';
+import { recordingOf, recordingsFolder } from './ranks/recordings.js';
 
 const MOST_ERROR = 0.05;
 const MOST_WIDTH = 0.1;

@@ -1,10 +1,13 @@
 // What recording costs. See docs/recording.md.
-// Usage: node tests/bench/recorder.js [overhead] [memory]
+// Usage: node tests/bench/recorder.js [overhead] [memory] [mpi]
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 
+import { lacksMpi, launcher, MPIS } from '../support/mpi.js';
 import { binary, root, tempFolder } from '../support/paths.js';
+
+const MOST_NS_PER_MPI_CALL = 300;
 
 const folder = tempFolder();
 const program = path.join(folder, 'recorded');
@@ -59,10 +62,44 @@ function memory() {
     console.log(`100 million events: peak ${peakKiB} KiB resident, ${size} bytes of log`);
 }
 
+function mpiCost(name) {
+    const built = path.join(folder, name);
+    const source = path.join(root, 'tests/bench/mpi_calls.c');
+    execFileSync(`mpicc.${name}`, ['-O2', '-g', source, '-o', built]);
+    const [start, ...words] = [...launcher(name, 1), built];
+    const rounds = Array.from({ length: 3 }, () => {
+        fs.rmSync(logs, { recursive: true, force: true });
+        return [
+            json(start, words),
+            json(binary, ['record', '--logs', logs, '--', start, ...words]),
+        ];
+    });
+    const least = (key) => [0, 1].map((i) => Math.min(...rounds.map((round) => round[i][key])));
+    const [clock] = least('clock');
+    console.log(`${name}: two reads of the clock take ${clock} ns`);
+    for (const calls of Object.keys(rounds[0][0]).filter((key) => key !== 'clock')) {
+        const [plain, traced] = least(calls);
+        const extra = traced - plain - clock;
+        const isMet = extra < MOST_NS_PER_MPI_CALL;
+        console.log(
+            `  ${calls}: ${plain} ns a call, ${traced} ns recorded, ` +
+                `${extra.toFixed(0)} ns more beyond the clock: ${isMet ? 'met' : 'MISSED'}`,
+        );
+        if (!isMet) process.exitCode = 1;
+    }
+}
+
+function mpi() {
+    for (const name of Object.keys(MPIS)) {
+        if (lacksMpi(name)) console.log(`${name}: skipped, because ${lacksMpi(name)}`);
+        else mpiCost(name);
+    }
+}
+
 // The hooks go in after inlining, so that the compiler's outlined OpenMP bodies add few.
 const flags = ['-O2', '-g', '-fopenmp', '-finstrument-functions-after-inlining', `-I${root}`];
 execFileSync('clang-19', [...flags, path.join(root, 'tests/bench/recorded.c'), '-o', program]);
 
-const parts = { overhead, memory };
+const parts = { overhead, memory, mpi };
 const asked = process.argv.slice(2);
 for (const name of asked.length ? asked : Object.keys(parts)) parts[name]();

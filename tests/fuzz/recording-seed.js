@@ -1,8 +1,29 @@
 // A log of `critline record` with every type of record. See recorder/layout.h.
-import { record, RECORD, recorderLog } from '../support/recorder-log.js';
+import {
+    MPI_CALL,
+    MPI_NOTE,
+    mpiCall,
+    mpiInit,
+    record,
+    RECORD,
+    recorderLog,
+} from '../support/recorder-log.js';
 
 const CODE = 0x1100;
 const LAST_EVENT_TYPE = 30;
+const MPI_NOTE_SORTS = 15;
+
+function mpiRecords() {
+    const message = { handle: 7, size: 8, tag: 1 };
+    const everyNote = Array.from({ length: MPI_NOTE_SORTS }, (_, sort) => [sort, message]);
+    return [
+        ...mpiInit(10, 20, 0, 2),
+        ...mpiCall(MPI_CALL.irecv, 30, 40, everyNote),
+        ...mpiCall(MPI_CALL.send, 50, 60, [[MPI_NOTE.send, message]]),
+        record(RECORD.mpiPolls, 70, { kind: MPI_CALL.test, fields: [CODE, 9, 0, 75, 80, 4] }),
+        ...mpiCall(MPI_CALL.wait, 90, 100, [[MPI_NOTE.done, message]]),
+    ];
+}
 
 export function recordingSeed() {
     const records = [
@@ -15,5 +36,5 @@ export function recordingSeed() {
         records.push(record(type, 10 * type, { kind: 1, flags: 4, fields }));
     }
     records.push(record(RECORD.scheduling, 5_000_000, { fields: [1000, 1, 1, 4_000_000] }));
-    return recorderLog([records]);
+    return recorderLog([records, mpiRecords()]);
 }

@@ -15,6 +15,10 @@ export const RECORD = {
     rangePush: 64,
     module: 65,
     scheduling: 66,
+    mpiBegin: 67,
+    mpiEnd: 68,
+    mpiNote: 69,
+    mpiPolls: 70,
 };
 
 function words(numbers) {
@@ -30,11 +34,36 @@ export function record(type, time, { kind = 0, flags = 0, fields = [], text = ''
     return bytes;
 }
 
+/** Some of the numbers in recorder/mpi/calls.h, and the sorts of notes. */
+export const MPI_CALL = { init: 0, send: 4, recv: 16, irecv: 17, wait: 33, test: 37 };
+export const MPI_NOTE = { world: 0, self: 1, send: 2, receive: 3, status: 5, request: 6, done: 9 };
+const WORLD = 100;
+
+/** The records of a call on MPI_COMM_WORLD. A note is `[sort, {handle, size, peer, tag}]`. */
+export function mpiCall(kind, start, stop, notes = []) {
+    const note = ([sort, { handle = 0, size = 0, peer = 0, tag = 0 }]) => {
+        const both = (BigInt(tag) << 32n) | BigInt.asUintN(32, BigInt(peer));
+        return record(RECORD.mpiNote, 0, { kind: sort, fields: [handle, size, both] });
+    };
+    return [
+        record(RECORD.mpiBegin, start, { kind, fields: [0x1100, WORLD] }),
+        record(RECORD.mpiEnd, stop),
+        ...notes.map(note),
+    ];
+}
+
+export const mpiInit = (start, stop, rank, ranks) =>
+    mpiCall(MPI_CALL.init, start, stop, [
+        [MPI_NOTE.world, { handle: WORLD, peer: rank, tag: ranks }],
+        [MPI_NOTE.self, { handle: WORLD + 1 }],
+    ]);
+
 /** A log with a chunk for each thread's list of records. */
-export function recorderLog(threads) {
+export function recorderLog(threads, node = 0) {
     const header = Buffer.alloc(UNIT);
     header.write('critline record\n');
     header.writeUInt32LE(VERSION, 16);
+    header.writeUInt32LE(node, 20);
     const chunks = threads.map((records, index) => {
         const body = Buffer.concat(records);
         const size = UNIT * Math.ceil((body.length + 16) / UNIT);

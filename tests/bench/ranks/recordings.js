@@ -5,25 +5,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 import { run } from '../../support/critline.js';
+import { launcher } from '../../support/mpi.js';
 import { root, shared } from '../../support/paths.js';
 import { benchFolder } from '../inputs.js';
 
 export const recordingsFolder = path.join(benchFolder, 'ranks');
-
-/** Each launcher's options. They keep the job to shared memory and loopback. */
-export const MPIS = {
-    mpich: ['-iface', 'lo', '-genv', 'UCX_TLS', 'self,sm'],
-    openmpi: [
-        '--allow-run-as-root',
-        '--oversubscribe',
-        '--mca',
-        'btl',
-        'self,vader',
-        '--mca',
-        'oob_tcp_if_include',
-        'lo',
-    ],
-};
 
 function sourceOf(program) {
     if (program === 'late-rank') return path.join(shared, 'traces/reported/late-rank.c');
@@ -45,8 +31,7 @@ export function recordingOf(mpi, ranks, { program, words }) {
     if (fs.existsSync(logs)) return logs;
     const unfinished = `${logs}.part`;
     fs.rmSync(unfinished, { recursive: true, force: true });
-    const launcher = [`mpirun.${mpi}`, ...MPIS[mpi], '-n', String(ranks)];
-    const command = [...launcher, built(mpi, program), ...words];
+    const command = [...launcher(mpi, ranks), built(mpi, program), ...words];
     const { status, stderr } = run(['record', '--logs', unfinished, '--', ...command]);
     if (status !== 0) throw new Error(`${command.join(' ')} failed:\n${stderr}`);
     fs.renameSync(unfinished, logs);

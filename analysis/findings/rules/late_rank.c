@@ -159,7 +159,7 @@ typedef struct {
     size_t late_count; /* the first so many of those have nearly all of the cost; 0 if it moves */
     cl_map hold_ups;   /* the late rank plus 1, by number */
     int64_t of_first;  /* how many of those the first rank caused */
-    const piece *typical; /* of the main subject's costliest place: the median, by cost */
+    const piece *typical; /* of the main subject's costliest place: the median, weighted by cost */
     bool is_spread;       /* no subject has half of the cost */
 } pattern;
 
@@ -187,7 +187,7 @@ static void find_typical(cl_inquiry *inquiry, const lateness *late, cl_subject s
                       (cl_stretch){.id = own->row.interval_id});
     }
     const cl_charged *place = costliest(&places);
-    cl_pairs costs = {0};
+    cl_pairs times = {0};
     int64_t left = 0;
     for (size_t i = 0; place && i < late->pieces.count; i++) {
         const piece *own = &late->pieces.items[i];
@@ -195,15 +195,15 @@ static void find_typical(cl_inquiry *inquiry, const lateness *late, cl_subject s
             cl_subject_number(inquiry, own->place) != place->name)
             continue;
         cl_graph_allocated(inquiry->graph,
-                           cl_vec_push(&costs, (cl_pair){own->charged, (int64_t)i}));
+                           cl_vec_push(&times, (cl_pair){own->row.taken, (int64_t)i}));
         left += own->charged;
     }
-    cl_graph_allocated(inquiry->graph, costs.count && cl_sort_pairs(costs.items, costs.count));
-    for (size_t i = 0, half = (size_t)left / 2; i < costs.count && (size_t)left > half; i++) {
-        found->typical = &late->pieces.items[costs.items[i].value];
-        left -= costs.items[i].key;
+    cl_graph_allocated(inquiry->graph, times.count && cl_sort_pairs(times.items, times.count));
+    for (size_t i = 0, half = (size_t)left / 2; i < times.count && (size_t)left > half; i++) {
+        found->typical = &late->pieces.items[times.items[i].value];
+        left -= found->typical->charged;
     }
-    cl_vec_free(&costs);
+    cl_vec_free(&times);
     cl_account_free(&places);
 }
 

@@ -33,11 +33,17 @@ const MAX_LABELLED = 6;
 const FAINTEST = 12;
 const STRONGEST = 50;
 const NOUNS = { copy: 'transfer', message: 'message', collective: 'collective call' };
+const UNSIZED = 'size not logged';
 const LIST = new Intl.ListFormat('en-GB');
 
 /** @param {Flow[]} flows */
 function bytesOf(flows) {
     return flows.reduce((sum, { bytes }) => sum + bytes, 0);
+}
+
+/** @param {Flow[]} flows */
+function isUnsized(flows) {
+    return flows.length > 0 && flows.every((flow) => flow.unsized_transfers === flow.transfers);
 }
 
 /**
@@ -68,7 +74,7 @@ function matrix({ store }, flows) {
      */
     const cell = (within, source, target) => {
         if (!within.length) return element('td');
-        const size = formatBytes(bytesOf(within));
+        const size = isUnsized(within) ? UNSIZED : formatBytes(bytesOf(within));
         const count = isBetweenRanks(within[0]) ? ` in ${countOf(within)}` : '';
         const title = `${source} → ${target}: ${size}${count}`;
         const narrow = () => {
@@ -103,7 +109,7 @@ function ranking(viewer, flows) {
         .slice(0, MAX_FLOWS)
         .map((flow) => [
             linkInto(viewer, flow.first_id, flow.name, 'Go to a transfer on this channel'),
-            showNumber('bytes', flow.bytes),
+            isUnsized([flow]) ? UNSIZED : showNumber('bytes', flow.bytes),
             formatNumber(flow.transfers),
             isBetweenRanks(flow) ? '' : showNumber('duration_ns', flow.time_ns),
             flow.time_ns && !flow.unsized_transfers
@@ -131,7 +137,8 @@ function view(viewer, all, when) {
     const { cell } = store.state;
     const flows = flowsWithin(all, cell);
     const least = flows.some((flow) => flow.unsized_transfers) ? 'at least ' : '';
-    const total = `${countOf(flows)} moved ${least}${formatBytes(bytesOf(flows))} ${when}`;
+    const amount = isUnsized(flows) ? 'an unknown amount' : least + formatBytes(bytesOf(flows));
+    const total = `${countOf(flows)} moved ${amount} ${when}`;
     const where = flows.length < all.length ? `, from ${cell.at(-2)} to ${cell.at(-1)}` : '';
     const widen = () => store.update({ cell: cell.slice(0, -2) });
     const header = element(

@@ -176,18 +176,21 @@ static void print_unexplained(const json_t *answer)
     };
     const json_t *parts = json_object_get(answer, "unexplained");
     int64_t least = cl_member_integer(answer, "path_ns") / LEAST_PART_NAMED;
+    cl_buffer list = {0};
     size_t count = 0;
     for (; cl_member_integer(json_array_get(parts, count), "ns") > least; count++) {
         const json_t *part = json_array_get(parts, count);
-        printf("%s%s", count ? ", " : "Not explained: ",
-               cl_duration_text(cl_member_integer(part, "ns")).text);
+        cl_buffer_printf(&list, "%s%s", count ? ", " : "",
+                         cl_duration_text(cl_member_integer(part, "ns")).text);
         for (size_t i = 0; i < CL_COUNT(meanings); i++) {
             if (strcmp(meanings[i][0], cl_member_text(part, "reason")) == 0)
-                printf(" %s", meanings[i][1]);
+                cl_buffer_printf(&list, " %s", meanings[i][1]);
         }
     }
-    if (count)
-        puts(".");
+    const char *text = cl_buffer_text(&list);
+    if (count && text)
+        cl_print_paragraph("Not explained: %s.", text);
+    cl_buffer_free(&list);
 }
 
 static void print_path_length(const cl_ask *ask)

@@ -25,13 +25,15 @@ static void print_headline(const json_t *steady)
     int64_t slow = cl_member_integer(steady, "slow_count");
     int64_t length = cl_member_integer(steady, "stop_ns") - cl_member_integer(steady, "start_ns");
     double explained = json_number_value(json_object_get(steady, "explained_share"));
-    printf("\nA typical iteration takes %s.",
-           cl_duration_text(cl_member_integer(steady, "median_ns")).text);
-    printf(" The %" PRId64 " steady ones take %s, or %s each", count, cl_duration_text(length).text,
-           cl_duration_text(cl_member_integer(steady, "mean_ns")).text);
+    char of_slow[sizeof "; -9223372036854775808 are slow"] = "";
     if (slow)
-        printf("; %" PRId64 " %s slow", slow, slow == 1 ? "is" : "are");
-    puts(".");
+        snprintf(of_slow, sizeof of_slow, "; %" PRId64 " %s slow", slow, slow == 1 ? "is" : "are");
+    putchar('\n');
+    cl_print_paragraph("A typical iteration takes %s. The %" PRId64
+                       " steady ones take %s, or %s each%s.",
+                       cl_duration_text(cl_member_integer(steady, "median_ns")).text, count,
+                       cl_duration_text(length).text,
+                       cl_duration_text(cl_member_integer(steady, "mean_ns")).text, of_slow);
     cl_print_paragraph("They were found by %s, and the logs explain %s of their critical path.",
                        cl_member_text(steady, "found_by"),
                        cl_share_text(llround(explained * (double)length), length).text);

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 
 import { flowsWithin, trafficMatrix } from '../../static/features/channels/matrix.js';
 import { findInterval, useBrowser } from '../support/browser.js';
-import { root } from '../support/paths.js';
+import { needsShared, root, shared } from '../support/paths.js';
 
 const { serve, open } = await useBrowser();
 const ranks = await serve([path.join(root, 'tests/otf2/late-rank')]);
@@ -32,6 +32,13 @@ test("a call's details give its message, and lead to the rank that it waited for
     );
     await view.click(view.details.getByRole('button', { name: 'MPI_Send' }).first());
     assert.match(await view.details.locator('header').innerText(), /MPI_Send[^]*Node 2/);
+});
+
+test('collectives of no logged size are not said to move nothing', needsShared, async (t) => {
+    const server = await serve([path.join(shared, 'traces/cases/ddp-late-rank')]);
+    const view = await open(t, server, '#v=1&panel=channels');
+    await view.button('rank 1 → collectives: size not logged in 12 collective calls').waitFor();
+    assert.doesNotMatch(await view.page.locator('.channels').innerText(), /0 B/);
 });
 
 test('a matrix of 1,000 ranks keeps collectives apart, and narrows to one pair', () => {

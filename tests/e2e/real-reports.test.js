@@ -23,7 +23,11 @@ const RUNS = {
     [kineto('graph-launch')]: [[/left out some of its kernels/], /launch_delay|Start-up/],
     [kineto('mtia')]: [[/blind_stretch/], /long_task/],
     [kineto('v100-epoch-ns')]: [[/first 95.3 ms .* lead-in/], /Start-up/],
-    'chrome/kineto-nccl-2rank': [[/first 853 ms .* lead-in/], /Start-up|cpu_bound/],
+    // Its CPUs never wait for a GPU or a rank, and its matched collectives leave nothing blind.
+    'chrome/kineto-nccl-2rank': [
+        [/first 853 ms .* lead-in/, /cpu_bound/, /2 of 128/],
+        /Start-up|blind_stretch/,
+    ],
     'legion/circuit-2node': [
         [/too few steady iterations.*calc_new_currents/],
         /No loop|Launch fewer/,

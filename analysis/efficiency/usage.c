@@ -202,6 +202,7 @@ static void sweep_crews(cl_usage *usage, collector *collectors)
         cl_graph_allocated(graph, cl_vec_push(&lifetimes, (cl_pair){INT64_MAX, INT64_MIN}));
     for (size_t i = 0; i < usage->units.count && !graph->failed; i++) {
         const cl_unit *unit = &usage->units.items[i];
+        assert(unit->crew < lifetimes.count);
         cl_pair *lifetime = &lifetimes.items[unit->crew];
         *lifetime =
             (cl_pair){CL_MIN(lifetime->key, unit->first), CL_MAX(lifetime->value, unit->last)};

@@ -2,9 +2,12 @@
 
 #include "analysis/graph/lost_time.h"
 
-/* Nothing says that what an unknown gap held up could have run any sooner. */
+/* Nothing says that what an unknown gap held up could have run any sooner. Nor need a call that
+ * may only have been waiting have ended sooner with a core. */
 static int64_t lost_in_step(cl_lost_time *lost, const cl_walk_step *step, int64_t stop)
 {
+    if (step->doubt == CL_DOUBT_ABSENT || step->doubt == CL_DOUBT_BLIND)
+        return 0;
     if (!step->gap)
         return cl_lost_in_running(lost, step->slot, step->start, stop);
     return step->gap == CL_GAP_UNKNOWN ? 0 : cl_lost_in_gap(lost, step->slot, step->start, stop);

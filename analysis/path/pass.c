@@ -223,7 +223,6 @@ static int64_t find_doubts(path_search *path, cl_point end)
     cl_graph *graph = path->graph;
     cl_unlinked_tracks unlinked = {0};
     int64_t shortest_stall = cl_mark_stalls(graph, &path->walk);
-    cl_mark_hidden_waits(graph, &path->walk);
     cl_find_unlinked(graph, end, &unlinked);
     cl_mark_blind(graph, &path->walk, &unlinked);
     cl_mark_unsure(graph, &path->walk, shortest_stall);
@@ -246,6 +245,7 @@ static int find_path(cl_pass_run *run, cl_error *error)
     if (!end_id && end.slot)
         end_id = cl_vertex_at(graph, cl_vertex_at(graph, end.slot)->top)->id;
     cl_walk_to(graph, end, &path.walk);
+    cl_mark_hidden_waits(graph, &path.walk);
     cl_mark_descheduled(graph, &path.walk);
     int64_t shortest_stall = find_doubts(&path, end);
     cl_path_head head = begin_head(&path, end_id);
@@ -276,6 +276,6 @@ const cl_pass cl_path_pass = {
     .tables = {&cl_step_table, &cl_path_total_table, &cl_path_head_table, &cl_path_warning_table,
                &cl_unlinked_table, &cl_step_block_table},
     .follows = CL_FOLLOWS_NODES,
-    .revision = 29,
+    .revision = 30,
     .run = find_path,
 };

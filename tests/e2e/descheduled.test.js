@@ -6,7 +6,15 @@ import { test } from 'node:test';
 
 import { importRun, query, run } from '../support/critline.js';
 import { tempFolder } from '../support/paths.js';
-import { record, RECORD, recorderLog } from '../support/recorder-log.js';
+import {
+    MPI_CALL,
+    MPI_NOTE,
+    mpiCall,
+    mpiInit,
+    record,
+    RECORD,
+    recorderLog,
+} from '../support/recorder-log.js';
 
 const MS = 1_000_000;
 const WORKER = { kind: 2 };
@@ -83,6 +91,22 @@ test('time without a core is taken out of the work, and named', () => {
     assert.deepEqual([inMs(by_range[0].ns), inMs(by_name[0].gap_ns), explained_share], [40, 60, 1]);
     const [{ details }] = query(profile, "SELECT details FROM tracks WHERE kind = 'processor'");
     assert.deepEqual(JSON.parse(details), { cpu_time_ns: 40 * MS, descheduled_ns: 60 * MS });
+});
+
+test('a call that may be waiting for an absent rank is not put down to its core', () => {
+    const message = { peer: 1, size: 4 };
+    const notes = [MPI_NOTE.receive, MPI_NOTE.status].map((sort) => [sort, message]);
+    const [begin, ...rest] = mpiCall(MPI_CALL.recv, ns(1), ns(100), notes);
+    const profile = profileOf([
+        sample(0),
+        ...mpiInit(0, ns(1), 0, 2),
+        sample(1, { cpu: 1 }),
+        begin,
+        sample(100, { cpu: 40, preemptions: 9, queued: 60 }),
+        ...rest,
+    ]);
+    assert.deepEqual(causes(profile), ['communication 99']);
+    assert.equal(inMs(answer('path', profile).absent_ns), 99);
 });
 
 test('a thread that sleeps is descheduled only for as long as it then queues', () => {

@@ -11,6 +11,10 @@
 /* No shorter gap is a stall, in any run. */
 enum { CL_SHORTEST_STALL_NS = 1000000 };
 
+/* Marks the steps in calls that may hide a wait: as absent if one had to do with a rank that is not
+ * in the profile, and as blind if the log does not follow such calls. */
+void cl_mark_hidden_waits(cl_graph *graph, cl_walk *walk);
+
 /* Gives the reason `stall` to gaps that are far longer than the path's usual ones, and returns how
  * long a gap must be for that. */
 int64_t cl_mark_stalls(cl_graph *graph, cl_walk *walk);
@@ -19,10 +23,6 @@ int64_t cl_mark_stalls(cl_graph *graph, cl_walk *walk);
  * If it needs every lane and `lanes` is empty, it lists them there for later calls. */
 bool cl_is_stall(cl_graph *graph, cl_lanes *lanes, const cl_walk_step *step, int64_t stop,
                  int64_t shortest);
-
-/* Marks the steps in calls that may hide a wait: as absent if one had to do with a rank that is not
- * in the profile, and as blind if the log does not follow such calls. */
-void cl_mark_hidden_waits(cl_graph *graph, cl_walk *walk);
 
 /* Marks as blind the steps during which unlinked tracks were at work. Leaves in the list only the
  * tracks that were. */

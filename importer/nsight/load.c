@@ -1,4 +1,5 @@
 /* Reads each timed table once, and sorts its rows by process. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "importer/nsight/loader.h"
@@ -40,7 +41,10 @@ static void leave_out(nsight_loader *loader, const char *code, const char *why)
 nsight_process *nsight_find_process(const nsight_loader *loader, int64_t global_id)
 {
     uint32_t place = cl_map_get(&loader->process_places, (uint64_t)global_id >> NSIGHT_ID_BITS);
-    return place && global_id != NSIGHT_NONE ? &loader->export->processes.items[place - 1] : NULL;
+    if (!place || global_id == NSIGHT_NONE)
+        return NULL;
+    assert(loader->export->processes.items && place <= loader->export->processes.count);
+    return &loader->export->processes.items[place - 1];
 }
 
 /* A row that names no process is of the export's only one, if there is only one. */

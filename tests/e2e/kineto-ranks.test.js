@@ -27,7 +27,7 @@ function job(ranks, info = {}) {
     const folder = tempFolder();
     ranks.forEach((traceEvents, rank) => {
         const distributedInfo = { rank, world_size: ranks.length, ...info };
-        const text = JSON.stringify({ distributedInfo, traceEvents });
+        const text = JSON.stringify({ distributedInfo, host_name: `host${rank}`, traceEvents });
         fs.writeFileSync(path.join(folder, `${rank}.json`), text);
     });
     const profile = importRun(folder);
@@ -191,6 +191,23 @@ test("NCCL's kernels are matched by their group and number", () => {
     assert.deepEqual(waits(profile, 'nccl%'), { 0: 120_000, 2: 30_000 });
     assert.deepEqual(query(profile, 'SELECT DISTINCT size FROM messages'), [{ size: 2000 }]);
     assert.deepEqual(warnings(profile), ['partial_collective']);
+});
+
+test("RCCL's kernels are matched too, and a node has its trace's host", () => {
+    const onAmd = (events) =>
+        events.map((event) => ({
+            ...event,
+            name: event.name.replace('ncclDev', 'rcclGeneric').replace('cuda', 'hip'),
+        }));
+    const profile = job([ncclRank(10_000, 41_000), ncclRank(40_000, 41_000)].map(onAmd));
+    assert.deepEqual(waits(profile, 'rccl%'), { 0: 120_000 });
+    assert.equal(queryValue(profile, 'SELECT host FROM nodes WHERE node = 1'), 'host1');
+});
+
+test('with a rank missing, the report says that the wait may be for it', () => {
+    const profile = job([glooRank(10_000, 41_000)], { world_size: 2, pg_count: 1 });
+    const text = run(['report', profile]).stdout.replace(/\s+/g, ' ');
+    assert.match(text, /gloo:all_reduce\. .* a rank that is not in the profile/);
 });
 
 test('kernels with no arguments are one group if they act as one, whatever the clocks say', () => {

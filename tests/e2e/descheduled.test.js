@@ -106,7 +106,8 @@ test('a call that may be waiting for an absent rank is not put down to its core'
         ...rest,
     ]);
     assert.deepEqual(causes(profile), ['communication 99']);
-    assert.equal(inMs(answer('path', profile).absent_ns), 99);
+    // MPI_Init meets the absent rank too.
+    assert.equal(inMs(answer('path', profile).absent_ns), 100);
 });
 
 test('a thread that sleeps is descheduled only for as long as it then queues', () => {

@@ -87,6 +87,23 @@ static const cl_link *awaited_link(const cl_gate *gate)
     return last;
 }
 
+/* Whether the wait at the gate needs a message from a rank, and no receive that the rank posts. */
+static bool needs_only_as_sender(cl_waits *waits, int64_t node)
+{
+    cl_graph *graph = waits->subjects->names->graph;
+    bool sends = false;
+    for (size_t i = 0; i < waits->gate.links.count; i++) {
+        const cl_link *link = &waits->gate.links.items[i];
+        if (cl_id_node(cl_vertex_at(graph, link->origin)->id) != node)
+            continue;
+        if (link->sort == CL_LINK_LAUNCH)
+            sends = true;
+        else if (hints_of(waits, link->origin) & SAYS_RECEIVE)
+            return false;
+    }
+    return sends;
+}
+
 static cl_wait_class class_among_ranks(cl_waits *waits, const cl_wait *wait, const cl_link *link)
 {
     cl_graph *graph = waits->subjects->names->graph;
@@ -101,7 +118,9 @@ static cl_wait_class class_among_ranks(cl_waits *waits, const cl_wait *wait, con
         return CL_WAIT_COLLECTIVE;
     if (!link)
         return CL_WAIT_UNKNOWN;
-    bool only_sends = (other & (SAYS_SEND | SAYS_RECEIVE)) == SAYS_SEND;
+    /* The awaited call may be one in which a sender only came back to move its message on. */
+    bool only_sends = (other & (SAYS_SEND | SAYS_RECEIVE)) == SAYS_SEND ||
+                      needs_only_as_sender(waits, wait->awaited_node);
     bool is_guessed_message = link->is_inferred && !(other & SAYS_RECEIVE);
     return own & SAYS_PROBE || only_sends || is_guessed_message ? CL_WAIT_LATE_SENDER
                                                                 : CL_WAIT_LATE_RECEIVER;

@@ -99,10 +99,8 @@ static int compare_by_turn(const void *left, const void *right, void *exchange)
                                           : CL_COMPARE(a->place.index, b->place.index);
 }
 
-typedef void collective_visitor(cl_exchange *exchange, const ranks_entry *members, size_t count);
-
 /* An entry with no turn is a collective of its own. */
-static void visit_collectives(cl_exchange *exchange, collective_visitor *visit)
+void ranks_visit_collectives(cl_exchange *exchange, ranks_collective_visitor *visit)
 {
     const ranks_entry *entries = exchange->collectives.items;
     size_t count = exchange->collectives.count;
@@ -183,7 +181,7 @@ void ranks_group_collectives(cl_exchange *exchange)
         number_turns(exchange, entries + first, end - first);
     }
     qsort_r(entries, count, sizeof *entries, compare_by_turn, exchange);
-    visit_collectives(exchange, order_members);
+    ranks_visit_collectives(exchange, order_members);
 }
 
 static bool is_later(const cl_exchange *exchange, const ranks_entry *a, const ranks_entry *b)
@@ -254,5 +252,5 @@ static void join_members(cl_exchange *exchange, const ranks_entry *members, size
 
 void ranks_join_collectives(cl_exchange *exchange)
 {
-    visit_collectives(exchange, join_members);
+    ranks_visit_collectives(exchange, join_members);
 }

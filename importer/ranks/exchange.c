@@ -111,6 +111,8 @@ static int match_sides(cl_exchange *exchange, cl_error *error)
         return -1;
     ranks_join_collectives(exchange);
     ranks_guess_receives(exchange);
+    ranks_find_least_unbuffered(exchange);
+    ranks_await_returns(exchange);
     if (exchange->unmatched)
         cl_warn(exchange->warnings, "unmatched_message", exchange->unmatched,
                 "only one end of a message is recorded; a wait for it is not shown");
@@ -138,6 +140,8 @@ void cl_exchange_free(cl_exchange *exchange)
         return;
     for (size_t i = 0; i < exchange->ranks.count; i++) {
         cl_vec_free(&exchange->ranks.items[i].outcomes);
+        cl_vec_free(&exchange->ranks.items[i].awaited_returns);
+        cl_vec_free(&exchange->ranks.items[i].own_returns);
         cl_vec_free(&exchange->ranks.items[i].exits);
     }
     cl_vec_free(&exchange->ranks);

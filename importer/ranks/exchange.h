@@ -2,6 +2,8 @@
  *   match_messages, group_collectives   find the sides that belong together, and order the clocks
  *   align_clocks
  *   join_collectives, guess_receives    say who waits for whom, which takes the aligned times
+ *   find_least_unbuffered               from which size on a sender waits for its receiver
+ *   await_returns                       who also waits for a rank to come back to MPI
  * When memory runs out, `failed` is set. */
 #ifndef CRITLINE_IMPORTER_RANKS_EXCHANGE_H
 #define CRITLINE_IMPORTER_RANKS_EXCHANGE_H
@@ -26,6 +28,15 @@ typedef struct {
     bool is_guessed;
 } ranks_outcome;
 
+/* A rank's return to MPI, without which a side of another could not end. See progress.c. */
+typedef struct {
+    int64_t at;          /* on the returning rank's clock */
+    uint32_t waiter;     /* the side, as an index in its rank's list */
+    uint32_t rank;       /* the position of the one that returned */
+    uint32_t completion; /* in which it did so */
+    bool is_for_collective;
+} ranks_return;
+
 /* How a rank left a collective, beside another member. */
 typedef struct {
     int64_t lead;   /* the other's end less its own, by their own clocks */
@@ -38,6 +49,9 @@ typedef struct {
     uint32_t job;                   /* numbered from 1 */
     int32_t number;                 /* within its job */
     int64_t offset;
+    CL_VEC(ranks_return) awaited_returns;
+    CL_VEC(ranks_return) own_returns;
+    CL_VEC(int64_t) waits_end; /* by completion, while returns are looked for */
     CL_VEC(ranks_exit) exits;
     uint32_t compared_with; /* the earlier position that the exits are about */
 } ranks_rank;
@@ -60,6 +74,7 @@ struct cl_exchange {
     ranks_entries unreceived;  /* sends */
     ranks_entries collectives; /* by channel and turn, after ranks_group_collectives */
     int64_t unmatched;         /* messages of which one end is missing from a log */
+    int64_t least_unbuffered;  /* a send of this size needs its receive */
     uint32_t meeting_count;
     cl_map link_numbers;
     CL_VEC(cl_clock_link) links; /* the least latency from rank to rank */
@@ -103,6 +118,16 @@ void ranks_guess_receives(cl_exchange *exchange);
 /* collectives.c */
 void ranks_group_collectives(cl_exchange *exchange);
 void ranks_join_collectives(cl_exchange *exchange);
+
+typedef void ranks_collective_visitor(cl_exchange *exchange, const ranks_entry *members,
+                                      size_t count);
+void ranks_visit_collectives(cl_exchange *exchange, ranks_collective_visitor *visit);
+
+/* buffering.c */
+void ranks_find_least_unbuffered(cl_exchange *exchange);
+
+/* progress.c */
+void ranks_await_returns(cl_exchange *exchange);
 
 /* windows.c. Gives each of `own` the turn of the one of `known` that it belongs with, or leaves it
  * 0. Each list is one rank's collectives on a communicator, in order. Returns how many of the

@@ -9,11 +9,9 @@
 /* No format gives an item or an event an id with these bits. */
 #define SIDE_IDS (UINT64_C(4) << 60)
 #define MEETING_IDS (UINT64_C(5) << 60)
+#define RETURN_IDS (UINT64_C(6) << 60)
 
-enum {
-    CLOCK_ERROR_NS = 50000,       /* aligned clocks may put a send this long after its probe */
-    LEAST_UNBUFFERED = 256 << 10, /* no usual library copies a message of this size aside */
-};
+enum { CLOCK_ERROR_NS = 50000 }; /* aligned clocks may put a send this long after its probe */
 
 /* What a completion waited for. */
 typedef struct {
@@ -22,7 +20,8 @@ typedef struct {
     uint32_t side;
     cl_edge_kind kind;
     int64_t start;
-    int64_t met; /* on this rank's clock */
+    int64_t met;                        /* on this rank's clock */
+    const ranks_return *awaited_return; /* or NULL, if it is the other side's posting */
 } need;
 
 typedef struct {
@@ -32,6 +31,7 @@ typedef struct {
     CL_VEC(need) needs;
     cl_map last_postings; /* by call, the last side that was posted in it, plus 1 */
     cl_map sending_calls; /* those that post more than receives */
+    cl_map known_returns; /* by id */
     cl_map wait_styles;   /* by track */
     cl_map poll_tracks;   /* by the thread's track */
     cl_map poll_styles;   /* by the style on the thread's track */
@@ -90,7 +90,7 @@ static int64_t waiting_since(const linker *link, const cl_completion *completion
 static void add_need(linker *link, uint32_t side, uint32_t number, cl_edge_kind kind, int64_t met)
 {
     const cl_completion *own = completion_at(link, number);
-    need added = {own->call, number, side, kind, own->start, CL_MIN(met, own->stop)};
+    need added = {own->call, number, side, kind, own->start, CL_MIN(met, own->stop), NULL};
     link->part->failed |= cl_vec_push(&link->needs, added) != 0;
 }
 
@@ -101,8 +101,8 @@ static bool did_wait(const linker *link, const cl_side *side, int64_t met)
     const cl_completion *done = completion_at(link, side->done);
     if (side->sort == CL_RECEIVE || (side->sort == CL_COLLECTIVE && side->is_synchronous))
         return true;
-    bool may_be_buffered =
-        side->sort == CL_SEND && !side->is_synchronous && side->size < LEAST_UNBUFFERED;
+    bool may_be_buffered = side->sort == CL_SEND && !side->is_synchronous &&
+                           side->size < link->exchange->least_unbuffered;
     return met <= done->stop && (!may_be_buffered || met > waiting_since(link, done));
 }
 
@@ -122,6 +122,35 @@ static void list_needs(linker *link, uint32_t index)
         met <= probe->stop + (shift ? CLOCK_ERROR_NS : 0))
         add_need(link, index, side->probe,
                  side->is_probe_guessed ? CL_EDGE_INFERRED : CL_EDGE_TRIGGER, met);
+}
+
+static uint64_t id_of_return(const ranks_return *back)
+{
+    return RETURN_IDS | (uint64_t)back->rank << 33 | (uint64_t)back->is_for_collective << 32 |
+           back->completion;
+}
+
+/* For a collective it is an event, as a member's posting is. */
+static void add_own_return(linker *link, const ranks_return *back)
+{
+    cl_part *part = link->part;
+    uint64_t id = id_of_return(back);
+    if (cl_map_get(&link->known_returns, id))
+        return;
+    part->failed |= cl_map_put(&link->known_returns, id, 1) != 0;
+    cl_key call = back->is_for_collective ? cl_part_private_key(part) : cl_part_key(part, id);
+    cl_part_define(part, call, completion_at(link, back->completion)->call);
+    if (back->is_for_collective)
+        cl_part_event(part, cl_part_key(part, id), CL_EVENT_ARRIVAL, call, back->at);
+}
+
+static void add_need_of_return(linker *link, const ranks_return *back)
+{
+    const cl_side *side = &link->part->sides.list.items[back->waiter];
+    int64_t shift = link->exchange->ranks.items[back->rank].offset - link->rank->offset;
+    add_need(link, back->waiter, side->done, CL_EDGE_TRIGGER, back->at + shift);
+    if (!link->part->failed)
+        cl_vec_last(&link->needs)->awaited_return = back;
 }
 
 static uint32_t poll_track_beside(linker *link, uint32_t thread)
@@ -177,7 +206,13 @@ static void add_edge(const linker *link, const need *own, uint32_t item)
 {
     cl_part *part = link->part;
     const ranks_outcome *outcome = &link->rank->outcomes.items[own->side];
-    if (outcome->meeting) {
+    const ranks_return *back = own->awaited_return;
+    if (back) {
+        cl_key from = cl_part_key(part, id_of_return(back));
+        cl_part_add_cause(part, back->is_for_collective
+                                    ? (cl_cause){CL_NO_TIME, item, from, CL_EDGE_PRECONDITION}
+                                    : (cl_cause){back->at, item, from, own->kind});
+    } else if (outcome->meeting) {
         cl_key meeting = cl_part_key(part, MEETING_IDS | outcome->meeting);
         cl_part_add_cause(part, (cl_cause){CL_NO_TIME, item, meeting, CL_EDGE_PRECONDITION});
     } else {
@@ -228,8 +263,9 @@ static int compare_needs(const void *left, const void *right)
         return CL_COMPARE(a->call, b->call);
     if (a->start != b->start)
         return CL_COMPARE(a->start, b->start);
-    return a->completion != b->completion ? CL_COMPARE(a->completion, b->completion)
-                                          : CL_COMPARE(a->side, b->side);
+    if (a->completion != b->completion)
+        return CL_COMPARE(a->completion, b->completion);
+    return a->side != b->side ? CL_COMPARE(a->side, b->side) : CL_COMPARE(a->met, b->met);
 }
 
 static bool shares_wait(const linker *link, const need *before, const need *next)
@@ -280,10 +316,15 @@ int cl_exchange_link(cl_exchange *exchange, size_t position, cl_error *error)
         list_needs(&link, i);
         add_row(&link, (ranks_place){(uint32_t)position, i});
     }
+    for (size_t i = 0; i < rank->own_returns.count && !part->failed; i++)
+        add_own_return(&link, &rank->own_returns.items[i]);
+    for (size_t i = 0; i < rank->awaited_returns.count && !part->failed; i++)
+        add_need_of_return(&link, &rank->awaited_returns.items[i]);
     add_waits(&link);
     cl_vec_free(&link.needs);
     cl_map_free(&link.last_postings);
     cl_map_free(&link.sending_calls);
+    cl_map_free(&link.known_returns);
     cl_map_free(&link.wait_styles);
     cl_map_free(&link.poll_tracks);
     cl_map_free(&link.poll_styles);

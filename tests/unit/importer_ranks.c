@@ -46,6 +46,17 @@ static void call(int rank, int64_t start, int64_t stop, cl_side side)
     cl_part_add_side(part, side);
 }
 
+/* A call that only posts, and the later one that completes it. */
+static void post_and_wait(int rank, int64_t posted, int64_t start, int64_t stop, cl_side side)
+{
+    cl_part *part = &parts[rank];
+    side.call = cl_part_add(part, 1, posted, posted + 1, 0, NULL);
+    side.posted = posted;
+    uint32_t wait = cl_part_add(part, 1, start, stop, 0, NULL);
+    side.done = cl_part_add_completion(part, (cl_completion){start, stop, .call = wait});
+    cl_part_add_side(part, side);
+}
+
 static cl_side send_to(int peer, int tag, int64_t size)
 {
     return (cl_side){.sort = CL_SEND, .peer = peer, .tag = tag, .size = size};
@@ -235,4 +246,71 @@ Test(ranks, windows_of_unrelated_runs_are_not_paired)
     match();
     cr_expect_str_eq(waits(0, MS), "");
     cr_expect_eq(parts[1].offset, 0);
+}
+
+Test(ranks, a_send_that_ends_as_its_receiver_returns_to_mpi_waited_for_that)
+{
+    begin(2, false);
+    call(0, 10 * MS, 101 * MS, send_to(1, 0, 1 << 20));
+    post_and_wait(1, MS, 100 * MS, 101 * MS, receive_from(0, 0));
+    match();
+    cr_expect_str_eq(waits(0, MS), "10-100 ");
+    cr_expect_str_eq(waits(1, MS), "");
+}
+
+Test(ranks, a_transfer_that_goes_on_without_the_peer_is_no_wait)
+{
+    const int64_t returns[] = {30 * MS, 200 * MS};
+    for (size_t i = 0; i < CL_COUNT(returns); i++) {
+        begin(2, false);
+        call(0, 10 * MS, 101 * MS, send_to(1, 0, 1 << 20));
+        post_and_wait(1, MS, returns[i], CL_MAX(returns[i] + 1, 101 * MS), receive_from(0, 0));
+        match();
+        cr_expect_str_eq(waits(0, MS), "10-10 ");
+    }
+}
+
+Test(ranks, a_member_waits_for_the_one_whose_return_let_it_finish)
+{
+    begin(3, false);
+    cl_side sum = collective(CL_FLOW_ALL, CL_UNSTATED, 3);
+    post_and_wait(0, MS, 20 * MS, 61 * MS, sum);
+    post_and_wait(1, MS, 100 * MS, 101 * MS, sum);
+    post_and_wait(2, MS, 60 * MS, 101 * MS, sum);
+    match();
+    cr_expect_str_eq(waits(0, MS), "20-60 ");
+    cr_expect_str_eq(waits(1, MS), "100-100 ");
+    cr_expect_str_eq(waits(2, MS), "60-100 ");
+}
+
+/* Two sends last until their receives are posted. The receive of a third is there before it. */
+static void hold_two_sends(int64_t size)
+{
+    begin(2, false);
+    for (int64_t start = 0; start <= 20 * MS; start += 20 * MS) {
+        call(0, start, start + 11 * MS, send_to(1, 0, size));
+        call(1, start + 10 * MS, start + 11 * MS, receive_from(0, 0));
+    }
+    call(0, 50 * MS, 51 * MS, send_to(1, 0, size));
+    call(1, 40 * MS, 51 * MS, receive_from(0, 0));
+}
+
+Test(ranks, sends_that_were_held_show_that_others_of_their_size_need_the_receiver)
+{
+    hold_two_sends(16 << 10);
+    match();
+    cr_expect_str_eq(waits(0, MS), "0-10 20-30 50-50 ");
+}
+
+Test(ranks, held_sends_show_nothing_if_they_are_tiny_or_one_as_large_was_buffered)
+{
+    hold_two_sends(8);
+    match();
+    cr_expect_str_eq(waits(0, MS), "0-10 20-30 ");
+
+    hold_two_sends(16 << 10);
+    call(0, 60 * MS, 61 * MS, send_to(1, 0, 16 << 10));
+    call(1, 70 * MS, 71 * MS, receive_from(0, 0));
+    match();
+    cr_expect_str_eq(waits(0, MS), "0-10 20-30 ");
 }

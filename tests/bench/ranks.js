@@ -4,12 +4,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { importRun, queryValue, run } from '../support/critline.js';
+import { importRun } from '../support/critline.js';
 import { MPIS } from '../support/mpi.js';
-import { checkPrediction } from '../support/predictions.js';
+import { predict } from '../support/predictions.js';
+import { comparePair } from './ranks/compare.js';
 import { PAIRS } from './ranks/pairs.js';
 import { recordingOf, recordingsFolder } from './ranks/recordings.js';
 
+const TAKES = 2;
 const MOST_ERROR = 0.05;
 const MOST_WIDTH = 0.1;
 
@@ -30,6 +32,7 @@ const COLUMNS = [
     ['Rerun', '--:', (row) => ms(row.rerun_ns)],
     ['Error', '--:', (row) => judged(row.error)],
     ['After start-up', '--:', (row) => judged(row.errorAfterStartUp)],
+    ['Noise', '--:', (row) => percent(row.spread)],
     ['Late rank', '--:', (row) => percent(row.lateShare)],
 ];
 
@@ -40,33 +43,20 @@ function printTable(rows) {
     for (const row of rows) print(COLUMNS.map(([, , cell]) => cell(row)));
 }
 
-/** The time from the start of the logs until the first planted work. */
-function startUp(profile) {
-    return queryValue(
-        profile,
-        `SELECT min(start_ns) - (SELECT min(start_ns) FROM named_intervals)
-         FROM named_intervals WHERE name IN ('step', 'work')`,
+/** Noise only ever adds time, so the shortest take stands for a run. */
+function shortestTake(mpi, ranks, run) {
+    const takes = Array.from({ length: TAKES }, (_, take) =>
+        importRun(recordingOf(mpi, ranks, run, take + 1)),
     );
-}
-
-/** How much of rank 1's planted work is on the path. */
-function lateShare(profile) {
-    const { steps } = JSON.parse(run(['path', profile, '--json']).stdout);
-    const late = "FROM named_intervals WHERE node = 1 AND name IN ('heavy', 'work')";
-    const ids = new Set(queryValue(profile, `SELECT group_concat(id) ${late}`).split(','));
-    const onPath = steps
-        .filter((step) => ids.has(String(step.interval_id)))
-        .reduce((sum, step) => sum + step.stop_ns - step.start_ns, 0);
-    return onPath / queryValue(profile, `SELECT sum(stop_ns - start_ns) ${late}`);
+    const lengths = takes.map((profile) => predict(profile).recorded_ns);
+    const least = Math.min(...lengths);
+    return { profile: takes[lengths.indexOf(least)], spread: Math.max(...lengths) / least - 1 };
 }
 
 function check(mpi, pair) {
-    const [first, second] = [pair.run, pair.rerun].map((each) =>
-        importRun(recordingOf(mpi, pair.ranks, each)),
-    );
-    const row = { mpi, ...pair, ...checkPrediction(first, pair.scale, second) };
-    const afterStartUp = (row.predicted_ns - startUp(first)) / (row.rerun_ns - startUp(second));
-    return { ...row, errorAfterStartUp: afterStartUp - 1, lateShare: lateShare(first) };
+    const [first, second] = [pair.run, pair.rerun].map((run) => shortestTake(mpi, pair.ranks, run));
+    const spread = Math.max(first.spread, second.spread);
+    return { mpi, ...pair, spread, ...comparePair(first.profile, pair.scale, second.profile) };
 }
 
 const GOALS = [
@@ -74,7 +64,10 @@ const GOALS = [
     ['the same, after the start-up', (row) => Math.abs(row.errorAfterStartUp) <= MOST_ERROR],
     ['the rerun is inside the range, give or take 5%', (row) => row.inside],
     ['the range is under 10% of the run', (row) => width(row) < MOST_WIDTH],
-    ["the path holds over 80% of rank 1's work", (row) => row.lateShare > 0.8],
+    [
+        "the path holds over 80% of rank 1's work that the end needs",
+        (row) => row.lateShare > 0.8 * row.neededShare,
+    ],
 ];
 
 const named = Object.keys(MPIS).filter((mpi) => process.argv.includes(mpi));

@@ -1,11 +1,18 @@
 // MPI runs, each with a changed rerun and the what-if that stands for the change.
 // A pair is never dropped for missing.
 
+/**
+ * Small messages do not hold their senders, so in these rings rank 0 can end its loop, and start its
+ * output, three iterations before rank 1 does. The path then lacks those three.
+ */
+const NEEDED_SHARES = { 'ring blocking 8': 9 / 12, 'overlapped non-blocking 4': 9 / 12 };
+
 /** In planted.c rank 1 does the `heavy` work, and the rank that comes next the `medium`. */
 function planted(shape, messages, ranks, ...changes) {
     return changes.map(([label, factor]) => ({
         name: `${shape}, ${messages}`,
         ranks,
+        neededShare: NEEDED_SHARES[`${shape} ${messages} ${ranks}`] ?? 1,
         run: { program: 'planted', words: [shape, messages] },
         rerun: { program: 'planted', words: [shape, messages, label, String(factor)] },
         scale: `${label === 'network' ? 'kind:network' : label}=${factor}`,
@@ -16,6 +23,7 @@ function lateRank(ranks, factor) {
     return {
         name: 'late-rank.c',
         ranks,
+        neededShare: 1,
         run: { program: 'late-rank', words: ['1'] },
         rerun: { program: 'late-rank', words: [String(factor)] },
         scale: `work=${factor}`,

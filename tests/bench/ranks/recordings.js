@@ -25,9 +25,11 @@ function built(mpi, program) {
     return file;
 }
 
-/** The folder of a run's logs. It is recorded once, if it is not there. */
-export function recordingOf(mpi, ranks, { program, words }) {
-    const logs = path.join(recordingsFolder, mpi, [program, ranks, ...words].join('_'));
+export const nameOf = (ranks, { program, words }) => [program, ranks, ...words].join('_');
+
+/** The folder of the logs of one take of a run. It is recorded once, if it is not there. */
+export function recordingOf(mpi, ranks, { program, words }, take) {
+    const logs = path.join(recordingsFolder, mpi, `${nameOf(ranks, { program, words })}.${take}`);
     if (fs.existsSync(logs)) return logs;
     const unfinished = `${logs}.part`;
     fs.rmSync(unfinished, { recursive: true, force: true });

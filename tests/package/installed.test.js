@@ -16,7 +16,20 @@ test('every library of the recorder is installed', () => {
     const libraries = (folder) => fs.readdirSync(folder).filter((name) => name.endsWith('.so'));
     const installed = libraries(path.join(prefix, 'lib/critline'));
     assert.deepEqual(installed, libraries(build));
-    assert.ok(installed.includes('libcritline-outlined.so'));
+    const parts = ['bridge', 'mpich', 'openmpi', 'outlined', 'record'];
+    assert.deepEqual(
+        installed,
+        parts.map((part) => `libcritline-${part}.so`),
+    );
+});
+
+// `make distcheck` builds without MPI, so it would not miss a file of the wrappers.
+test('every file of the recorder is listed for the archive', () => {
+    const listed = fs.readFileSync(path.join(root, 'recorder/Makefile.inc'), 'utf8').split(/\s+/);
+    const unlisted = fs
+        .readdirSync(path.join(root, 'recorder'), { recursive: true })
+        .filter((name) => /\.[ch]$/.test(name) && !listed.includes(`recorder/${name}`));
+    assert.deepEqual(unlisted, []);
 });
 
 test("the installed critline records gcc's OpenMP, wherever it is moved", () => {

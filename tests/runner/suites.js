@@ -88,14 +88,15 @@ export function nodeJobs(files, folder, built) {
 }
 
 /**
- * Unoptimised, to be quick, and with zlib alone, which no other build tries. All the unit tests
- * are built from the archive, but only those of decompression have anything new to run.
+ * Unoptimised, to be quick, and with zlib alone and no MPI, which no other build tries. All the unit
+ * tests are built from the archive, but only those of decompression have anything new to run.
  */
 export const distcheckJob = {
     name: 'make distcheck',
     needs: optimised,
     run: async () => {
-        const flags = 'DISTCHECK_CONFIGURE_FLAGS=--enable-werror --without-isal CFLAGS=-O0';
+        const flags =
+            'DISTCHECK_CONFIGURE_FLAGS=--enable-werror --without-isal --without-mpi CFLAGS=-O0';
         const env = { CRITERION_TEST_PATTERN: 'stream/*' };
         return verdict(await execute(['make', '-C', 'build', 'distcheck', flags], { env }));
     },

@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "questions/core/lookup.h"
 #include "questions/questions.h"
+#include "questions/text/paragraph.h"
 #include "questions/text/scope.h"
 #include "questions/text/table.h"
 
@@ -30,7 +31,9 @@ static void add_straggler(cl_text_table *table, const json_t *row)
 
 static void add_name(cl_text_table *table, const json_t *row)
 {
-    const char *name = cl_member_text(row, "name");
+    /* A kernel's name may run to thousands of characters. */
+    cl_clipped_name clipped = cl_clip_name(cl_member_text(row, "name"), CL_SCREEN_WIDTH);
+    const char *name = clipped.text;
     int64_t launches = cl_member_integer(row, "imbalanced_launch_count");
     if (*cl_member_text(row, "because_of"))
         cl_table_cell(table, "%s (because of %s)", name, cl_member_text(row, "because_of"));

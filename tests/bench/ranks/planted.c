@@ -141,6 +141,7 @@ static void pipeline(void)
         send_to(job.rank + 1);
         return;
     }
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): the call before started the send. */
     MPI_Wait(&sending, MPI_STATUS_IGNORE);
     start_send(job.rank + 1, &sending);
     if (++items == ITERATIONS)

@@ -24,6 +24,7 @@ const WAITS = {
     wait_some: 'MPI_Waitsome',
     spin: 'MPI_Test',
     spin_on_some: 'MPI_Testsome',
+    spin_on_status: 'MPI_Request_get_status',
     probe: 'MPI_Probe',
     spin_on_probe: 'MPI_Iprobe',
     matched_probe: 'MPI_Improbe',
@@ -167,7 +168,8 @@ for (const mpi of Object.keys(MPIS)) {
                 assert.equal(shares[0].communicator, shares[1].communicator);
                 return shares[0].communicator;
             });
-            assert.equal(new Set([0, ...numbers]).size, 3);
+            const own = all.filter((row) => row.scene === 'alone').map((row) => row.communicator);
+            assert.equal(new Set([0, ...numbers, ...own]).size, 6);
         });
 
         test('the path is blind where it cannot follow a wait, and says so', () => {
@@ -177,6 +179,7 @@ for (const mpi of Object.keys(MPIS)) {
             assert.match(stdout, /MPI_Win_\w+ \(range\) \[a guess\]/);
             assert.equal(countCalls(profile, 'MPI_File_write_at_all'), 3);
             assert.equal(countCalls(profile, 'MPI_File_read_at'), 3);
+            assert.equal(countCalls(profile, 'MPI_Wait (not followed)'), 0);
             assert.ok(countCalls(profile, 'work between MPI polls') >= 1);
         });
 

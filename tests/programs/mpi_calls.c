@@ -113,6 +113,21 @@ static void spin_on_some(void)
         MPI_Testsome(2, requests, &got[2], &got[3], no_statuses);
 }
 
+static void spin_on_status(void)
+{
+    if (!send_late(18))
+        return;
+    MPI_Request request = post_receive(18);
+    for (int is_done = 0; !is_done;)
+        MPI_Request_get_status(request, &is_done, MPI_STATUS_IGNORE);
+    MPI_Wait(&request, &status);
+}
+
+static void alone(void)
+{
+    MPI_Allreduce(&rank, got, 1, MPI_INT, MPI_SUM, MPI_COMM_SELF);
+}
+
 static void probe(void)
 {
     if (!send_late(9))
@@ -358,6 +373,8 @@ int main(int argc, char **argv)
     RUN(wait_some);
     RUN(spin);
     RUN(spin_on_some);
+    RUN(spin_on_status);
+    RUN(alone);
     RUN(probe);
     RUN(spin_on_probe);
     RUN(matched_probe);

@@ -1,10 +1,11 @@
 /* Gives each communicator a number that all its members arrive at by themselves. It is a hash of
- * the parent, of the members, and of how many such ones came before. MPI_COMM_WORLD is 0. */
+ * the parent, of the members, and of how many such ones came before. MPI_COMM_WORLD is 0, and each
+ * rank's MPI_COMM_SELF is the rank plus 1. */
 #include <xxhash.h>
 
 #include "importer/recording/mpi/model.h"
 
-enum { WORLD_NUMBER = 0, SELF_NUMBER = 1, NUMBER_BITS = 48 };
+enum { WORLD_NUMBER = 0, FIRST_SELF_NUMBER = 1, NUMBER_BITS = 48 };
 
 uint32_t mpi_communicator_of(const cl_mpi_calls *model, uint64_t handle)
 {
@@ -75,7 +76,7 @@ void mpi_start_world(cl_mpi_calls *model, const mpi_call *call)
         world->tag > CL_MAX_NODES)
         return;
     mpi_communicator all = {WORLD_NUMBER, .place = world->peer};
-    mpi_communicator alone = {.number = SELF_NUMBER};
+    mpi_communicator alone = {.number = FIRST_SELF_NUMBER + world->peer};
     add_series(model, &all.own, 0, 1, world->tag);
     add_series(model, &alone.own, world->peer, 0, 1);
     model->world = add_communicator(model, world->handle, all);

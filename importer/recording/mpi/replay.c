@@ -23,13 +23,12 @@ static void open_request(cl_mpi_calls *model, uint64_t handle, mpi_request opene
     *earlier = opened;
 }
 
-static void release_request(cl_mpi_calls *model, mpi_request *request, bool is_cancelled)
+static void end_postings(cl_mpi_calls *model, mpi_request *request, bool is_cancelled)
 {
     for (uint32_t i = 0; is_cancelled && i < request->active.count; i++)
         model->postings.items[request->active.first + i].is_void = true;
     request->active.count = 0;
     request->is_cancelling = false;
-    request->holders -= request->holders > 0;
 }
 
 static void start_request(cl_mpi_calls *model, uint32_t call, mpi_request *request)
@@ -40,7 +39,7 @@ static void start_request(cl_mpi_calls *model, uint32_t call, mpi_request *reque
 }
 
 /* The status of a send or a collective is undefined, so only a call of MPI_Cancel makes it count.
- */
+ * MPI_Request_get_status leaves the request in the program's hands. */
 static void complete_request(cl_mpi_calls *model, uint32_t call, const mpi_note *note)
 {
     mpi_request *request = request_of(model, note->is.handle);
@@ -50,7 +49,9 @@ static void complete_request(cl_mpi_calls *model, uint32_t call, const mpi_note 
     bool is_cancelled = request->is_cancelling && note->sort == CL_REC_MPI_CANCELLED;
     if (!is_cancelled)
         mpi_complete(model, request->active, call, &note->is);
-    release_request(model, request, is_cancelled);
+    end_postings(model, request, is_cancelled);
+    if (model->calls.items[call].number != CL_MPI_CALL_Request_get_status)
+        request->holders -= request->holders > 0;
 }
 
 static void act_on_request(cl_mpi_calls *model, uint32_t call, uint64_t handle)
@@ -64,7 +65,8 @@ static void act_on_request(cl_mpi_calls *model, uint32_t call, uint64_t handle)
     } else if (form == CL_MPI_CANCEL) {
         request->is_cancelling = true;
     } else if (form == CL_MPI_FREE_REQUEST) {
-        release_request(model, request, request->is_cancelling);
+        end_postings(model, request, request->is_cancelling);
+        request->holders -= request->holders > 0;
         request->is_persistent = false;
         request->described.count = 0;
     }

@@ -18,7 +18,8 @@ lint format:
 
 print-lint-flags:
 	@printf '%s\n' -std=c11 -I. -D_GNU_SOURCE $(DEFS) $(REQUIRED_CFLAGS) $(CRITERION_CFLAGS) \
-		$(LIBDW_CFLAGS) -DPKGLIBDIR='"lib"' -DPKGDATADIR='"share"'
+		$(LIBDW_CFLAGS) $(MPICH_CFLAGS) $(OPENMPI_CFLAGS) \
+		-DPKGLIBDIR='"lib"' -DPKGDATADIR='"share"'
 
 EXTRA_PROGRAMS = tests/bench/floor tests/bench/load-json
 tests_bench_load_json_SOURCES = tests/bench/load_json.c

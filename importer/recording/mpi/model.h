@@ -148,10 +148,11 @@ void mpi_free_communicator(cl_mpi_calls *model, uint64_t handle);
 /* The job's rank for one that a call on the communicator names, or CL_UNSTATED. */
 int32_t mpi_job_rank(const cl_mpi_calls *model, uint32_t communicator, int32_t place);
 
-/* postings.c. Each adds what the call posts, and marks the call blind if that cannot be known. */
-void mpi_post_messages(cl_mpi_calls *model, uint32_t call);
-void mpi_post_collective(cl_mpi_calls *model, uint32_t call, uint32_t communicator);
-void mpi_post_probe(cl_mpi_calls *model, uint32_t call);
+/* postings.c. Each adds what the call of that number posts, and marks the call blind if that cannot
+ * be known. */
+void mpi_post_messages(cl_mpi_calls *model, uint32_t number);
+void mpi_post_collective(cl_mpi_calls *model, uint32_t number, uint32_t communicator);
+void mpi_post_probe(cl_mpi_calls *model, uint32_t number);
 void mpi_post_again(cl_mpi_calls *model, uint32_t call, mpi_postings described);
 
 /* `status` may be NULL. */

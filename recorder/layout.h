@@ -149,7 +149,8 @@ typedef enum {
     CL_REC_SHOW_NOTHING,
 } cl_rec_shown_part;
 
-/* A fact about a thread's latest MPI call. Ranks are those of the call's communicator. */
+/* A fact about a thread's latest MPI call. Ranks are those of the call's communicator. If all
+ * but the handle is 0, the record may end after that. */
 typedef struct {
     uint64_t handle;
     int64_t size;

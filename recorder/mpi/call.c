@@ -1,7 +1,5 @@
 /* Takes a call from its entry point to the wrappers, and writes its records. */
-#include <assert.h>
 #include <pthread.h>
-#include <string.h>
 
 #include "recorder/modules.h"
 #include "recorder/mpi/entries.h"
@@ -44,11 +42,11 @@ void critline_mpi_end(bool has_failed)
     rec_write(CL_REC_MPI_END, 0, has_failed, NULL, 0);
 }
 
-void critline_mpi_note(cl_rec_mpi_sort sort, cl_rec_mpi_note note)
+/* Most of a record's cost is the kernel's, for the pages that it fills. So zeros are left off. */
+void critline_mpi_note_words(cl_rec_mpi_sort sort, uint64_t handle, uint64_t size, uint64_t address)
 {
-    uint64_t words[sizeof note / sizeof(uint64_t)];
-    memcpy(words, &note, sizeof note);
-    rec_write_at(0, CL_REC_MPI_NOTE, sort, words, sizeof words / sizeof *words);
+    size_t count = size || address ? 3 : 1;
+    rec_write_at(0, CL_REC_MPI_NOTE, sort, (uint64_t[]){handle, size, address}, count);
 }
 
 /* The arguments of an unknown MPI mean nothing here, but its calls can still be timed. */
@@ -71,24 +69,15 @@ static void seek_wrapper(void)
     wrapper = found ? found : wrap_unread;
 }
 
-static void *real_of(rec_mpi_entry *entry)
+static inline void *real_of(rec_mpi_entry *entry)
 {
     if (!entry->real)
         entry->real = rec_mpi_find_real(entry->symbol);
     return entry->real;
 }
 
-static void copy_words(rec_word *arguments, const rec_word *words, size_t count)
+int rec_mpi_enter(rec_mpi_entry *entry, rec_word *arguments, uint64_t code)
 {
-    assert(count <= REC_MOST_ARGUMENTS);
-    for (size_t i = 0; i < REC_MOST_ARGUMENTS; i++)
-        arguments[i] = i < count ? words[i] : 0;
-}
-
-int rec_mpi_enter(rec_mpi_entry *entry, const rec_word *words, size_t count, uint64_t code)
-{
-    rec_word arguments[REC_MOST_ARGUMENTS];
-    copy_words(arguments, words, count);
     rec_mpi_call call = {arguments, real_of(entry), fortran_code ? fortran_code : code,
                          .number = entry->number, .has_large_counts = entry->has_large_counts};
     if (!call.real)
@@ -100,10 +89,8 @@ int rec_mpi_enter(rec_mpi_entry *entry, const rec_word *words, size_t count, uin
     return wrapper(&call);
 }
 
-int rec_mpi_enter_fortran(rec_mpi_entry *entry, const rec_word *words, size_t count, uint64_t code)
+int rec_mpi_enter_fortran(rec_mpi_entry *entry, rec_word *arguments, uint64_t code)
 {
-    rec_word arguments[REC_MOST_ARGUMENTS];
-    copy_words(arguments, words, count);
     void *real = real_of(entry);
     uint64_t outer = fortran_code;
     fortran_code = outer ? outer : code;

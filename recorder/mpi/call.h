@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "recorder/layout.h"
 #include "recorder/mpi/calls.h"
@@ -46,8 +47,17 @@ REC_MPI_EXPORT int critline_mpi_invoke(const rec_mpi_call *call);
 REC_MPI_EXPORT void critline_mpi_begin(const rec_mpi_call *call, uint64_t communicator);
 REC_MPI_EXPORT void critline_mpi_end(bool has_failed);
 
+/* A note as words, so that it is passed in registers. `address` holds the peer and the tag. */
+REC_MPI_EXPORT void critline_mpi_note_words(cl_rec_mpi_sort sort, uint64_t handle, uint64_t size,
+                                            uint64_t address);
+
 /* A note belongs to the thread's latest call, and may come before its end or after it. */
-REC_MPI_EXPORT void critline_mpi_note(cl_rec_mpi_sort sort, cl_rec_mpi_note note);
+static inline void critline_mpi_note(cl_rec_mpi_sort sort, cl_rec_mpi_note note)
+{
+    uint64_t address;
+    memcpy(&address, (int32_t[]){note.peer, note.tag}, sizeof address);
+    critline_mpi_note_words(sort, note.handle, (uint64_t)note.size, address);
+}
 
 /* A poll is made with the first of these, in place of a begin, a call and an end. One of the other
  * two must follow. */

@@ -22,13 +22,13 @@
 #define PARAMETER(name) rec_word name
 #define ARGUMENT(name) name
 
-#define ENTRY(symbol, count, pass_on, number, has_large_counts)                       \
-    REC_MPI_EXPORT int symbol(WORDS_##count(PARAMETER));                              \
-    int symbol(WORDS_##count(PARAMETER))                                              \
-    {                                                                                 \
-        static rec_mpi_entry entry = {#symbol, number, has_large_counts, NULL};       \
-        const rec_word words[] = {WORDS_##count(ARGUMENT)};                           \
-        return pass_on(&entry, words, count, (uintptr_t)__builtin_return_address(0)); \
+#define ENTRY(symbol, count, pass_on, number, has_large_counts)                 \
+    REC_MPI_EXPORT int symbol(WORDS_##count(PARAMETER));                        \
+    int symbol(WORDS_##count(PARAMETER))                                        \
+    {                                                                           \
+        static rec_mpi_entry entry = {#symbol, number, has_large_counts, NULL}; \
+        rec_word words[REC_MOST_ARGUMENTS] = {WORDS_##count(ARGUMENT)};         \
+        return pass_on(&entry, words, (uintptr_t)__builtin_return_address(0));  \
     }
 
 #define C_ENTRY(symbol, count, name, has_large_counts) \

@@ -2,8 +2,6 @@
 #ifndef CRITLINE_RECORDER_MPI_ENTRIES_H
 #define CRITLINE_RECORDER_MPI_ENTRIES_H
 
-#include <stddef.h>
-
 #include "recorder/mpi/call.h"
 
 typedef struct {
@@ -13,8 +11,9 @@ typedef struct {
     void *_Atomic real; /* NULL until the first call */
 } rec_mpi_entry;
 
-/* Each returns what the real function does. `code` is the return address. */
-int rec_mpi_enter(rec_mpi_entry *entry, const rec_word *words, size_t count, uint64_t code);
-int rec_mpi_enter_fortran(rec_mpi_entry *entry, const rec_word *words, size_t count, uint64_t code);
+/* Each returns what the real function does. There are REC_MOST_ARGUMENTS arguments, and `code` is
+ * the return address. */
+int rec_mpi_enter(rec_mpi_entry *entry, rec_word *arguments, uint64_t code);
+int rec_mpi_enter_fortran(rec_mpi_entry *entry, rec_word *arguments, uint64_t code);
 
 #endif

@@ -67,7 +67,7 @@ function mpiCost(name) {
     const source = path.join(root, 'tests/bench/mpi_calls.c');
     execFileSync(`mpicc.${name}`, ['-O2', '-g', source, '-o', built]);
     const [start, ...words] = [...launcher(name, 1), built];
-    const rounds = Array.from({ length: 3 }, () => {
+    const rounds = Array.from({ length: 7 }, () => {
         fs.rmSync(logs, { recursive: true, force: true });
         return [
             json(start, words),

@@ -98,9 +98,9 @@ static bool feed_note(cl_mpi_calls *model, const cl_mpi_record *record)
 {
     mpi_call *call = latest_call(model, record);
     mpi_note note = {.sort = record->head.is.kind};
-    if (!call || note.sort >= CL_REC_MPI_SORTS || record->size < sizeof note.is)
+    if (!call || note.sort >= CL_REC_MPI_SORTS || record->size < sizeof note.is.handle)
         return false;
-    memcpy(&note.is, record->body, sizeof note.is);
+    memcpy(&note.is, record->body, CL_MIN(record->size, sizeof note.is));
     uint32_t number = mpi_add(model, notes, note);
     if (call->first_note)
         model->notes.items[call->last_note].next = number;

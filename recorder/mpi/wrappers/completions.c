@@ -116,7 +116,9 @@ static int complete(rec_mpi_call *call, request_list room)
 
     rec_word *statuses = argument(call, has(call, 'A') ? 'A' : 'S');
     rec_word given = *statuses;
-    if (given == (rec_word)(has(call, 'A') ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE)) {
+
+    /* In both MPIs, MPI_STATUSES_IGNORE has the same value. */
+    if (given == (rec_word)MPI_STATUS_IGNORE) {
         memset(room.statuses, 0, (has(call, 'A') ? (size_t)list.count : 1) * sizeof(MPI_Status));
         *statuses = (rec_word)room.statuses;
     }

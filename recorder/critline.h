@@ -4,8 +4,9 @@
  *     critline::range scope("solve");          (C++)
  *
  * Ranges nest, and belong to the OpenMP task or else the thread that pushed them. A label is
- * copied, up to 255 bytes. There is no library to link: the recorder is looked for at the first
- * call, and without it a call is a load and a branch. Define CRITLINE_DISABLE to remove those too.
+ * copied, up to 255 bytes, and the range keeps the file and line of its push. There is no library
+ * to link: the recorder is looked for at the first call, and without it a call is a load and a
+ * branch or two. Define CRITLINE_DISABLE to remove those too.
  */
 #ifndef CRITLINE_H
 #define CRITLINE_H
@@ -17,6 +18,11 @@
 static CRITLINE_INLINE_ void critline_push(const char *label)
 {
     (void)label;
+}
+
+static CRITLINE_INLINE_ void critline_push_at_(const char *label, const char *file, int line)
+{
+    (void)label, (void)file, (void)line;
 }
 
 static CRITLINE_INLINE_ void critline_pop(void)
@@ -54,6 +60,19 @@ static CRITLINE_INLINE_ void critline_push(const char *label)
         push(label, (size_t)-1);
 }
 
+/* The recorder of release 0.1 takes no line. */
+static CRITLINE_INLINE_ void critline_push_at_(const char *label, const char *file, int line)
+{
+    static void *known;
+    void *found = critline_find_(&known, "critline_record_push_at");
+    void (*push)(const char *, const char *, int);
+    __builtin_memcpy(&push, &found, sizeof push);
+    if (push)
+        push(label, file, line);
+    else
+        critline_push(label);
+}
+
 static CRITLINE_INLINE_ void critline_pop(void)
 {
     static void *known;
@@ -66,16 +85,36 @@ static CRITLINE_INLINE_ void critline_pop(void)
 
 #endif
 
+/* The function is still there for whoever takes its address. */
+#if (defined __STDC_VERSION__ && __STDC_VERSION__ >= 199901L) || \
+    (defined __cplusplus && __cplusplus >= 201103L)
+#define critline_push(...) critline_push_at_(__VA_ARGS__, __FILE__, __LINE__)
+#endif
+
+#ifdef __has_builtin
+#if __has_builtin(__builtin_FILE) && __has_builtin(__builtin_LINE)
+#define CRITLINE_KNOWS_CALLER_
+#endif
+#endif
+
 #ifdef __cplusplus
 namespace critline
 {
 class range
 {
   public:
+#ifdef CRITLINE_KNOWS_CALLER_
+    CRITLINE_INLINE_ explicit range(const char *label, const char *file = __builtin_FILE(),
+                                    int line = __builtin_LINE())
+    {
+        critline_push_at_(label, file, line);
+    }
+#else
     CRITLINE_INLINE_ explicit range(const char *label)
     {
-        critline_push(label);
+        (critline_push)(label);
     }
+#endif
     CRITLINE_INLINE_ ~range()
     {
         critline_pop();

@@ -17,7 +17,7 @@
 enum { CL_REC_RULE_NAME = '=', CL_REC_RULE_INCLUDE = '+', CL_REC_RULE_EXCLUDE = '-' };
 
 enum {
-    CL_REC_VERSION = 2, /* version 1 is the same, but has no samples, thread waits, exit or MPI */
+    CL_REC_VERSION = 2, /* version 1 is the same, but has no event past 30 or type past 65 */
     CL_REC_UNIT = 4096,
     CL_REC_LARGEST_CHUNK = 1 << 20,
     CL_REC_CHUNK_MARK = 0x6b6e6863,
@@ -120,7 +120,15 @@ typedef enum {
     CL_REC_MPI_END = 68,       /* `flags` is 1 if the call failed and did nothing */
     CL_REC_MPI_NOTE = 69,      /* `kind` is a cl_rec_mpi_sort; a cl_rec_mpi_note; its time is 0 */
     CL_REC_MPI_POLLS = 70,     /* polls in a row that found nothing; `kind` is the first's number */
+    CL_REC_RANGE_FILE = 71,    /* a cl_rec_range_place with no line, then `flags` bytes of path */
+    CL_REC_RANGE_PUSH_AT = 72, /* a cl_rec_range_place, then `flags` bytes of label */
 } cl_rec_type;
+
+/* Where a range is pushed. Each thread numbers the files for itself, and may use a number again. */
+typedef struct {
+    uint32_t file;
+    int32_t line;
+} cl_rec_range_place;
 
 /* The fields of an MPI call's begin. Only a poll that ends a loop of them has the last two. */
 enum {

@@ -12,7 +12,7 @@
 
 #define REC_EXPORT __attribute__((visibility("default")))
 
-enum { REC_RECENT_MODULES = 16 };
+enum { REC_RECENT_MODULES = 16, REC_RECENT_FILES = 16 };
 
 typedef struct {
     uint64_t *at;
@@ -26,6 +26,8 @@ typedef struct {
     const struct rec_module *module;                     /* of the latest address */
     const struct rec_module *logged[REC_RECENT_MODULES]; /* a ring */
     unsigned logged_count;
+    const char *files[REC_RECENT_FILES]; /* a ring of those that ranges were pushed in */
+    unsigned file_count;
 } rec_thread;
 
 extern _Thread_local rec_thread rec_self __attribute__((tls_model("initial-exec")));

@@ -122,6 +122,9 @@ void cl_omp_note_place(cl_omp_model *model, uint64_t code, uint64_t *note);
 void cl_omp_name_label(cl_omp_model *model, uint64_t label, const char *text);
 void cl_omp_name_thread(cl_omp_model *model, uint32_t thread, const char *text);
 
+/* Says where a label is pushed, before its first event. */
+void cl_omp_place_label(cl_omp_model *model, uint64_t label, const char *file, int line);
+
 /* Closes what is open, fills in the part and frees the model. */
 void cl_omp_finish(cl_omp_model *model);
 

@@ -210,6 +210,7 @@ static void free_model(cl_omp_model *model)
     cl_map_free(&model->device_tracks);
     cl_map_free(&model->barrier_keys);
     cl_map_free(&model->described_calls);
+    cl_map_free(&model->placed_labels);
     cl_intern_free(&model->address_numbers);
     cl_intern_free(&model->site_numbers);
     cl_intern_free(&model->functions);

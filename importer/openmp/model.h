@@ -217,6 +217,7 @@ struct cl_omp_model {
     cl_map device_tracks;
     cl_map barrier_keys;    /* by region and count */
     cl_map described_calls; /* by return address */
+    cl_map placed_labels;   /* those that have a line */
     cl_intern address_numbers, site_numbers;
     cl_intern functions; /* their addresses */
     uint32_t site_counts[OMP_SORT_COUNT];

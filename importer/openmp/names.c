@@ -7,7 +7,7 @@
 #include "importer/openmp/model.h"
 
 /* The dictionary's tables. A note is one of them, a node and an id. */
-enum { LABEL = 1, FUNCTION_NAME, FUNCTION_FACTS, CALL_FACTS };
+enum { LABEL = 1, FUNCTION_NAME, FUNCTION_FACTS, CALL_FACTS, LABEL_FACTS };
 enum { ORDER_THREADS = 1, ORDER_HELPERS, ORDER_DEVICES };
 
 #define SORT_TEXT(name, text) text,
@@ -121,6 +121,9 @@ uint32_t omp_marked_style(cl_omp_model *model, omp_thread *thread, omp_sort sort
         note[0] = FUNCTION_FACTS;
         style.attributes = cl_part_attributes(part, note, CL_COUNT(note));
         part->failed |= !cl_intern_add(&model->functions, &id, sizeof id);
+    } else if (cl_map_get(&model->placed_labels, id)) {
+        note[0] = LABEL_FACTS;
+        style.attributes = cl_part_attributes(part, note, CL_COUNT(note));
     }
     number = cl_part_style(part, style);
     omp_put(model, styles, id, number);
@@ -141,6 +144,16 @@ void cl_omp_name_label(cl_omp_model *model, uint64_t label, const char *text)
     cl_buffer name = {0};
     cl_text_add_utf8(&name, text, strlen(text));
     describe(model->part, LABEL, label, &name);
+}
+
+void cl_omp_place_label(cl_omp_model *model, uint64_t label, const char *file, int line)
+{
+    omp_put(model, &model->placed_labels, label, 1);
+    cl_buffer facts = {0};
+    cl_json_add_text(&facts, "\"file\":", file);
+    if (line > 0)
+        cl_json_add_integer(&facts, ",\"line\":", line);
+    describe(model->part, LABEL_FACTS, label, &facts);
 }
 
 void cl_omp_note_place(cl_omp_model *model, uint64_t code, uint64_t *note)

@@ -15,12 +15,20 @@ enum { WORD = sizeof(uint64_t), RECORD_START = 2 * WORD };
 static const uint8_t model_types[] = {CL_REC_EVENTS(MODEL_TYPE)};
 
 typedef struct {
+    uint32_t path; /* or 0 */
+    int32_t line;
+} placed_label;
+
+typedef struct {
     cl_part *part;
     cl_rec_header header;
     cl_omp_model *model;
     cl_mpi_calls *mpi;
     cl_symbols symbols;
-    cl_intern labels;
+    cl_intern labels; /* each a placed_label and its text */
+    cl_intern paths;
+    cl_map files; /* a thread and its number for a file -> the path */
+    cl_buffer label;
     cl_map wrappers; /* function address -> 1 if it is the user's, 2 if critline.f90's */
 } reading;
 
@@ -73,14 +81,46 @@ static int probe(cl_stream *stream, cl_log_header *found, cl_error *error)
     return 0;
 }
 
-static uint32_t label_of(reading *log, const uint8_t *text, size_t length)
+/* One text that is pushed in two places is two labels of the same name. */
+static uint32_t label_of(reading *log, placed_label place, const uint8_t *text, size_t length)
 {
+    log->label.size = 0;
+    cl_buffer_add(&log->label, &place, sizeof place);
+    cl_buffer_add(&log->label, text, length);
     uint32_t known = cl_intern_count(&log->labels);
-    uint32_t label = cl_intern_add(&log->labels, text, length);
-    if (label > known)
-        cl_omp_name_label(log->model, label, cl_intern_get(&log->labels, label));
+    uint32_t label =
+        log->label.failed ? 0 : cl_intern_add(&log->labels, log->label.bytes, log->label.size);
     log->part->failed |= !label;
+    if (label <= known)
+        return label;
+    const char *stored = cl_intern_get(&log->labels, label);
+    cl_omp_name_label(log->model, label, stored + sizeof place);
+    if (place.path)
+        cl_omp_place_label(log->model, label, cl_intern_get(&log->paths, place.path), place.line);
     return label;
+}
+
+/* False if the record is too short for its text. */
+static bool read_range(reading *log, cl_rec_head head, cl_omp_event *event, const uint8_t *body,
+                       size_t size)
+{
+    cl_rec_range_place place = {0};
+    size_t place_size = head.is.type == CL_REC_RANGE_PUSH ? 0 : sizeof place;
+    if (place_size + (uint64_t)head.is.flags > size)
+        return false;
+    memcpy(&place, body, place_size);
+    const uint8_t *text = body + place_size;
+    uint64_t file = (uint64_t)event->thread << 32 | place.file;
+    if (head.is.type == CL_REC_RANGE_FILE) {
+        uint32_t path = cl_intern_add(&log->paths, text, head.is.flags);
+        log->part->failed |= !path || cl_map_put(&log->files, file, path);
+        return true;
+    }
+    placed_label label = {place_size ? cl_map_get(&log->files, file) : 0, place.line};
+    event->type = CL_OMP_RANGE_PUSH;
+    event->id = label_of(log, label, text, head.is.flags);
+    cl_omp_feed(log->model, event);
+    return true;
 }
 
 /* The Fortran module is compiled with the program, and so may be instrumented with it. Its calls
@@ -146,10 +186,9 @@ static bool read_record(reading *log, uint32_t thread, cl_rec_head head, const u
     if (head.is.type == CL_REC_MODULE && sizeof(cl_rec_module) + (uint64_t)head.is.flags <= size) {
         size_t used = sizeof(cl_rec_module) + head.is.flags;
         log->part->failed |= cl_symbols_add_module(&log->symbols, body, used) != 0;
-    } else if (head.is.type == CL_REC_RANGE_PUSH && head.is.flags <= size) {
-        event.type = CL_OMP_RANGE_PUSH;
-        event.id = label_of(log, body, head.is.flags);
-        cl_omp_feed(log->model, &event);
+    } else if (head.is.type == CL_REC_RANGE_PUSH || head.is.type == CL_REC_RANGE_PUSH_AT ||
+               head.is.type == CL_REC_RANGE_FILE) {
+        return read_range(log, head, &event, body, size);
     } else if (head.is.type == CL_REC_SCHEDULING && size / WORD > CL_REC_CPU_TIME) {
         feed_sample(log, &event, body, size);
     } else if (head.is.type && head.is.type < CL_COUNT(model_types)) {
@@ -239,6 +278,9 @@ static int read_log(cl_stream *stream, cl_part *part, cl_error *error)
         cl_omp_finish(log.model);
     cl_symbols_free(&log.symbols);
     cl_intern_free(&log.labels);
+    cl_intern_free(&log.paths);
+    cl_map_free(&log.files);
+    cl_buffer_free(&log.label);
     cl_map_free(&log.wrappers);
     return part->failed ? cl_fail_memory(error) : 0;
 }

@@ -130,6 +130,25 @@ test('ranges nest around a taskwait and resume after it', () => {
     assert.equal(all(profile, `kind = 'blocked' AND parent_id = ${inner.id}`).length, 1);
 });
 
+test('a range has the line of its push, in more files than the recorder remembers', () => {
+    const places = Array.from({ length: 20 }, (_, i) => [`part${i}.c`, 100 + i]);
+    const pushes = places.map(
+        ([file, line]) => `#line ${line} "${file}"\ncritline_push("same"); critline_pop();\n`,
+    );
+    const text = `#include "recorder/critline.h"
+        int main(void) {
+            void (*push)(const char *) = critline_push;
+            for (int i = 0; i < 2; i++) {\n${pushes.join('')}}
+            push("unplaced");
+        }`;
+    fs.writeFileSync(path.join(programs, 'places.c'), text);
+    const { profile } = record([lazily('places', 'gcc', () => ['places.c', '-ldl'])()]);
+    const placeOf = (range) => metadata(profile, range).join();
+    const found = all(profile, "name = 'same'").map(placeOf);
+    assert.deepEqual(found, [...places, ...places].map(String));
+    assert.doesNotMatch(placeOf(named(profile, 'unplaced')), /\.c/);
+});
+
 test("a thread's CPU time is recorded", () => {
     const { profile } = record([offload(), 'leave'], { expected: 7 });
     const threads = query(profile, "SELECT details FROM tracks WHERE kind = 'processor'");
@@ -262,6 +281,7 @@ test('instrumented functions are named, in libraries too', () => {
     assert.ok(metadata(profile, solve).includes('_ZN4grid5solveEi'));
     assert.match(metadata(profile, solve).join(), /functions\.cc,24/);
     assert.equal(named(profile, 'scope').parent_id, solve.id);
+    assert.match(metadata(profile, named(profile, 'scope')).join(), /functions\.cc,25/);
     assert.equal(named(profile, 'hidden(int)').parent_id, named(profile, 'from_library').id);
 });
 

@@ -161,7 +161,14 @@ static int list_tasks(const cl_scanner *scanner, int64_t track_id, int64_t rows)
     return cl_sort_pairs(all->tasks.items, all->tasks.count) ? cl_fail_memory(scanner->error) : 0;
 }
 
-/* It stops at a track that is not one of the application's threads or streams. */
+/* A library may carry a rank's messages beside its threads, and they then wait on a channel. */
+static bool holds_programs_waits(const cl_profile *profile, const cl_track_row *track)
+{
+    return cl_track_is_worker(profile, track) ||
+           (cl_track_is(track, "channel") && cl_shows_waits(&profile->traits, CL_WAITS_FOR_RANKS));
+}
+
+/* It stops at a track whose waits are not the application's. */
 static cl_visit begin_track(const cl_scanner *scanner, int64_t id)
 {
     account *all = scanner->context;
@@ -170,7 +177,7 @@ static cl_visit begin_track(const cl_scanner *scanner, int64_t id)
     int found = cl_track_get(scanner->reader, id, &track, scanner->error);
     if (found < 0)
         return CL_FAILED;
-    if (!found || !cl_track_is_worker(profile, &track) ||
+    if (!found || !holds_programs_waits(profile, &track) ||
         cl_traits_have(&profile->traits, CL_TRAIT_BACKGROUND_GROUP, track.parent_name))
         return CL_STOP;
     all->track_id = id;

@@ -18,6 +18,7 @@ typedef enum {
     SYNC,
     ANNOTATION,
     USER_SPAN,
+    FRAME,
     MTIA_CALL,
     MTIA_WORK,
     WINDOW,
@@ -45,6 +46,7 @@ static span_sort sort_of(const chrome_event *event)
         {"cuda_sync", SYNC},
         {"gpu_user_annotation", ANNOTATION},
         {"user_annotation", USER_SPAN},
+        {"python_function", FRAME},
         {"xpu_runtime", CALL},
         {"xpu_driver", CALL},
         {"privateuse1_runtime", CALL},
@@ -269,6 +271,8 @@ void kineto_note_span(chrome_model *model, const chrome_event *event, uint32_t i
         note_work(model, event, item, what == COPY ? CL_KIND_COPY : CL_KIND_FILL);
     else if (what == CALL)
         note_call(model, event, item);
+    else if (what == FRAME)
+        kineto_note_frame(model, item);
     else if (what == SYNC)
         note_sync(model, event);
     else if (what == MTIA_CALL || what == MTIA_WORK)
@@ -359,6 +363,7 @@ void kineto_prepare(chrome_model *model)
     if (!model->kineto)
         return;
     kineto_add_mtia_spans(model);
+    kineto_cut_frames(model);
     if (!model->part->failed)
         suggest_names(model);
 }
@@ -394,6 +399,7 @@ void kineto_free(chrome_model *model)
     gpu_free(&trace->gpu);
     cl_map_free(&trace->working);
     cl_map_free(&trace->call_sorts);
+    cl_map_free(&trace->frame_names);
     cl_map_free(&trace->collective_names);
     cl_vec_free(&trace->collective_works);
     cl_vec_free(&trace->descriptions);

@@ -82,9 +82,10 @@ typedef struct {
 typedef struct kineto_trace {
     gpu_trace gpu;
     bool has_operators;
-    bool has_waits;    /* critline exported it, so its waits are spans already */
-    cl_map working;    /* the threads that run operators, or launch or await work */
-    cl_map call_sorts; /* by name, each plus 1 */
+    bool has_waits;     /* critline exported it, so its waits are spans already */
+    cl_map working;     /* the threads that run operators, or launch or await work */
+    cl_map call_sorts;  /* by name, each plus 1 */
+    cl_map frame_names; /* the set of those of Python's frames */
 
     cl_map collective_names;     /* by a kernel's name, whether it is a collective's, plus 1 */
     cl_indexes collective_works; /* places in the GPU's `works` */
@@ -95,6 +96,7 @@ typedef struct kineto_trace {
     CL_VEC(kineto_gloo_span) c10d_calls;
     CL_VEC(kineto_gloo_span) gloo_spans;
     CL_VEC(kineto_lulls) lulls; /* by track; each is listed when it is first needed */
+    size_t next_wait;           /* the first item that those have yet to be told of */
 
     CL_VEC(kineto_mtia_span) mtia_spans;
 } kineto_trace;
@@ -147,6 +149,11 @@ static inline int32_t kineto_only_peer(const chrome_model *model)
     bool is_one_of_two = model->job.size == 2 && model->job.rank >= 0 && model->job.rank < 2;
     return is_one_of_two ? 1 - model->job.rank : CL_UNSTATED;
 }
+
+/* kineto_frames.c. Call the last before chrome_nest. */
+void kineto_note_frame(chrome_model *model, uint32_t item);
+bool kineto_is_frame(const chrome_model *model, uint32_t item);
+void kineto_cut_frames(chrome_model *model);
 
 /* kineto_gloo.c */
 bool kineto_is_gloo_message(const chrome_event *event);

@@ -1,19 +1,18 @@
 /* The sides of NCCL's kernels and the like. PyTorch describes a collective in the arguments of a
  * `record_param_comms` around its launch, and later releases repeat those on the kernel. */
+#include <stdio.h>
 #include <xxhash.h>
 
 #include "importer/chrome/kineto.h"
 #include "importer/gpu/collectives.h"
-
-/* Sets a named group's number apart from MPI's, gloo's and that of the unnamed groups. */
-#define NAMED_GROUPS (INT64_C(1) << 48)
 
 static bool has_word(cl_tidy text, const char *word)
 {
     return text.size && memmem(text.bytes, text.size, word, strlen(word));
 }
 
-/* In bytes, or 0 if it is unknown. The names are PyTorch's and C++'s. The first that fits holds. */
+/* In bytes, or 0 if it is unknown. The names are PyTorch's and C++'s, which differ in case. The
+ * first that fits holds. */
 static int64_t size_of_type(cl_tidy type)
 {
     static const struct {
@@ -24,26 +23,36 @@ static int64_t size_of_type(cl_tidy type)
         {"complex<double", 16},
         {"ComplexFloat", 8},
         {"complex<float", 8},
-        {"Float8", 1},
-        {"Float16", 2},
-        {"Half", 2},
-        {"Float", 4},
+        {"float8", 1},
+        {"float16", 2},
+        {"half", 2},
         {"float", 4},
-        {"ouble", 8},
-        {"Long", 8},
+        {"double", 8},
         {"long", 8},
-        {"hort", 2},
-        {"Int", 4},
+        {"int64", 8},
+        {"short", 2},
+        {"int16", 2},
+        {"int8", 1},
         {"int", 4},
-        {"Byte", 1},
-        {"har", 1},
-        {"ool", 1},
+        {"byte", 1},
+        {"char", 1},
+        {"bool", 1},
     };
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)CL_MIN(type.size, sizeof name),
+             type.size ? type.bytes : "");
     for (size_t i = 0; i < CL_COUNT(types); i++) {
-        if (has_word(type, types[i].word))
+        if (strcasestr(name, types[i].word))
             return types[i].size;
     }
     return 0;
+}
+
+/* No type's name has a comma. */
+static cl_tidy first_type(cl_tidy list)
+{
+    const char *comma = list.size ? memchr(list.bytes, ',', list.size) : NULL;
+    return comma ? (cl_tidy){list.bytes, (size_t)(comma - list.bytes)} : list;
 }
 
 static int64_t size_of_elements(int64_t count, cl_tidy type)
@@ -67,7 +76,7 @@ int64_t kineto_input_size(const chrome_event *event)
             return CL_UNSTATED;
         start = at + 1;
     }
-    return size_of_elements(count, cl_tidy_member(event->args, "Input type"));
+    return size_of_elements(count, first_type(cl_tidy_member(event->args, "Input type")));
 }
 
 static int64_t group_of(const chrome_event *event)
@@ -80,7 +89,7 @@ static int64_t group_of(const chrome_event *event)
         return 0;
     uint64_t hash =
         XXH3_64bits_withSeed(ranks.bytes, ranks.size, XXH3_64bits(name.bytes, name.size));
-    return NAMED_GROUPS | (int64_t)(hash % NAMED_GROUPS);
+    return gpu_named_group(hash);
 }
 
 static int32_t bounded_argument(const chrome_event *event, const char *key)

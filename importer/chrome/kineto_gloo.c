@@ -6,7 +6,7 @@
 #include "importer/chrome/kineto.h"
 #include "importer/ranks/ranks.h"
 
-enum { WAKING_NS = 5000000 /* a worker may get its core this long after a call */ };
+enum { SLOWEST_START_NS = 5000000 /* a worker may get its core this long after a call */ };
 
 static bool is_message(const char *name)
 {
@@ -56,14 +56,6 @@ void kineto_note_gloo_span(chrome_model *model, const chrome_event *event, uint3
     chrome_push(model, &model->kineto->gloo_spans, span);
 }
 
-static int compare_starts(const void *left, const void *right, void *model)
-{
-    uint32_t a = ((const kineto_gloo_span *)left)->item;
-    uint32_t b = ((const kineto_gloo_span *)right)->item;
-    int by_start = CL_COMPARE(kineto_item(model, a).start, kineto_item(model, b).start);
-    return by_start ? by_start : CL_COMPARE(a, b);
-}
-
 static int compare_ends(const void *left, const void *right, void *model)
 {
     uint32_t a = ((const kineto_gloo_span *)left)->item;
@@ -99,7 +91,7 @@ static const kineto_gloo_span *take_call(const chrome_model *model, call_queue *
         int64_t later = delay_after(model, queue, queue->next + 1, start, free_since);
         if (own < 0)
             break;
-        if (later < 0 || (own - WAKING_NS) / FAR_LONGER <= later)
+        if (later < 0 || (own - SLOWEST_START_NS) / FAR_LONGER <= later)
             return &queue->calls.items[queue->next++];
     }
     const kineto_gloo_span *last = queue->next ? &queue->calls.items[queue->next - 1] : NULL;
@@ -137,23 +129,13 @@ static void find_calls(chrome_model *model)
 /* A worker prepares its buffers, waits, and copies the result. Its longest pause is the wait. */
 static cl_completion longest_pause(const chrome_model *model, uint32_t item)
 {
-    cl_item span = kineto_item(model, item);
-    const cl_pairs *spans = &model->by_track.items[chrome_style_of(model, item)->track];
-    cl_completion longest = {span.start, span.start, .call = item};
-    int64_t since = span.start;
-    size_t at = model->is_parent.items[item]
-                    ? cl_pairs_lower_bound(spans->items, spans->count, span.start)
-                    : spans->count;
-    for (; at < spans->count && spans->items[at].key < span.stop; at++) {
-        if (model->parents.items[spans->items[at].value] != item)
-            continue;
-        if (spans->items[at].key - since > longest.stop - longest.start)
-            longest = (cl_completion){since, spans->items[at].key, .call = item};
-        since = kineto_item(model, (uint32_t)spans->items[at].value).stop;
+    int64_t start = kineto_item(model, item).start;
+    cl_completion longest = {start, start, .call = item};
+    for (chrome_pause pause = {.span = item}; chrome_next_pause(model, &pause);) {
+        if (pause.stop - pause.start > longest.stop - longest.start)
+            longest = (cl_completion){pause.start, pause.stop, .call = item};
     }
-    return span.stop - since > longest.stop - longest.start
-               ? (cl_completion){since, span.stop, .call = item}
-               : longest;
+    return longest;
 }
 
 static cl_side side_of(const chrome_model *model, const kineto_gloo_span *span)
@@ -247,10 +229,10 @@ void kineto_link_gloo(chrome_model *model)
     cl_part_declare(model->part, traits, CL_COUNT(traits));
     if (trace->has_waits)
         return;
-    qsort_r(spans, count, sizeof *spans, compare_starts, model);
+    qsort_r(spans, count, sizeof *spans, chrome_compare_starts, model);
     if (trace->c10d_calls.count)
-        qsort_r(trace->c10d_calls.items, trace->c10d_calls.count, sizeof *spans, compare_starts,
-                model);
+        qsort_r(trace->c10d_calls.items, trace->c10d_calls.count, sizeof *spans,
+                chrome_compare_starts, model);
     find_calls(model);
     qsort_r(spans, count, sizeof *spans, compare_ends, model);
     for (size_t i = 0; i < count && !model->part->failed; i++)

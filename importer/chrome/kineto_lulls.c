@@ -7,9 +7,9 @@
 #include "importer/chrome/kineto.h"
 
 enum {
-    LEAST_LULL_NS = 100000, /* a shorter one may be any gap between two operators */
-    WAKING_NS = 200000,     /* a thread usually goes on this soon after the work has ended */
-    MOST_SEARCHED = 4096,   /* lulls for each piece of work, to keep the search from being slow */
+    LEAST_LULL_NS = 100000,   /* a shorter one may be any gap between two operators */
+    USUAL_RETURN_NS = 200000, /* a thread usually goes on this soon after the work has ended */
+    MOST_SEARCHED = 4096,     /* lulls for each piece of work, to keep the search from being slow */
 };
 
 /* The least fit of a wait; and of one inside a span that may as well have been working. */
@@ -19,9 +19,27 @@ enum {
 /* The value of a bound, which says what is known of the lull that follows it. */
 enum { LULL_IS_FREE = 0, LULL_IS_OTHER_WAIT = -1 };
 
+/* The items that were added after the nesting are all waits. Each is looked at once, and goes to
+ * its thread's bounds unless those are listed already. */
+static void hand_out_waits(chrome_model *model)
+{
+    kineto_trace *trace = model->kineto;
+    size_t first = CL_MAX(trace->next_wait, model->parents.count);
+    for (size_t item = first; item < model->part->items.count; item++) {
+        kineto_lulls *lulls = &trace->lulls.items[chrome_style_of(model, (uint32_t)item)->track];
+        if (lulls->track)
+            continue;
+        cl_item wait = kineto_item(model, (uint32_t)item);
+        chrome_push(model, &lulls->bounds, (cl_pair){wait.stop, LULL_IS_FREE});
+        chrome_push(model, &lulls->bounds, (cl_pair){wait.start, LULL_IS_OTHER_WAIT});
+    }
+    trace->next_wait = model->part->items.count;
+}
+
 static void list_lulls(chrome_model *model, uint32_t track, kineto_lulls *lulls)
 {
-    assert(!lulls->bounds.count);
+    assert(!lulls->track);
+    hand_out_waits(model);
     lulls->track = track;
     lulls->last_message_end = CL_NO_TIME;
     const cl_pairs *spans = &model->by_track.items[track];
@@ -31,14 +49,6 @@ static void list_lulls(chrome_model *model, uint32_t track, kineto_lulls *lulls)
             continue;
         chrome_push(model, &lulls->bounds, (cl_pair){span.start, LULL_IS_FREE});
         chrome_push(model, &lulls->bounds, (cl_pair){span.stop, LULL_IS_FREE});
-    }
-    /* The items that were added after the nesting are all waits. */
-    for (size_t item = model->parents.count; item < model->part->items.count; item++) {
-        if (chrome_style_of(model, (uint32_t)item)->track != track)
-            continue;
-        cl_item wait = kineto_item(model, (uint32_t)item);
-        chrome_push(model, &lulls->bounds, (cl_pair){wait.stop, LULL_IS_FREE});
-        chrome_push(model, &lulls->bounds, (cl_pair){wait.start, LULL_IS_OTHER_WAIT});
     }
     cl_pair *bounds = lulls->bounds.items;
     model->part->failed |= cl_sort_pairs(bounds, lulls->bounds.count) != 0;
@@ -66,9 +76,19 @@ kineto_lulls *kineto_lulls_around(chrome_model *model, uint32_t span)
 
 typedef enum { MAY_WAIT, MAY_WORK, WORKS } lull_sort;
 
+/* Python's own code waits for nothing, and neither does a sleep. Other built-in functions may. */
+static bool is_frame_that_works(const chrome_model *model, uint32_t item)
+{
+    const char *name = chrome_name_of(model, item);
+    return kineto_is_frame(model, item) &&
+           (strstr(name, "<built-in ") != name || strcmp(name, "<built-in function sleep>") == 0);
+}
+
 /* Between spans a thread only runs Python. What a span with nothing in it does is in its name. */
 static lull_sort sort_of_lull(const chrome_model *model, uint32_t around)
 {
+    if (around && is_frame_that_works(model, around))
+        return WORKS;
     if (!around || model->is_parent.items[around])
         return MAY_WAIT;
     const char *name = chrome_name_of(model, around);
@@ -95,7 +115,7 @@ static double fit_of(const chrome_model *model, const kineto_lulls *lulls, kinet
     if (overlap < (follows_call ? 1 : LEAST_LULL_NS) || bound->value == LULL_IS_OTHER_WAIT ||
         (bound->value != LULL_IS_FREE && !holds_end))
         return 0;
-    double fit = (double)overlap / (double)(llabs(bound[1].key - span.stop) + WAKING_NS);
+    double fit = (double)overlap / (double)(llabs(bound[1].key - span.stop) + USUAL_RETURN_NS);
     if (fit < LEAST_FIT && !follows_call)
         return 0;
     lull->around = chrome_span_around(model, lulls->track, lull->start + 1);

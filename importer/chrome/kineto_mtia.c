@@ -54,14 +54,6 @@ void kineto_note_mtia_span(chrome_model *model, const chrome_event *event, uint3
     chrome_push(model, &model->kineto->mtia_spans, span);
 }
 
-static int compare_starts(const void *left, const void *right, void *model)
-{
-    uint32_t a = ((const kineto_mtia_span *)left)->item;
-    uint32_t b = ((const kineto_mtia_span *)right)->item;
-    int by_start = CL_COMPARE(kineto_item(model, a).start, kineto_item(model, b).start);
-    return by_start ? by_start : CL_COMPARE(a, b);
-}
-
 typedef struct {
     chrome_model *model;
     cl_map numbers; /* of the calls, from 1 in order of start, by their logged correlation */
@@ -122,7 +114,7 @@ void kineto_add_mtia_spans(chrome_model *model)
     size_t count = model->kineto->mtia_spans.count;
     if (!count)
         return;
-    qsort_r(spans, count, sizeof *spans, compare_starts, model);
+    qsort_r(spans, count, sizeof *spans, chrome_compare_starts, model);
 
     /* The device runs one kernel at a time, and no span says when a stream waits for its turn. */
     model->kineto->gpu.lacks_stream_waits = true;

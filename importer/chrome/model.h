@@ -135,8 +135,26 @@ uint32_t chrome_span_around(const chrome_model *model, uint32_t track, int64_t t
 uint32_t chrome_span_after(const chrome_model *model, uint32_t track, int64_t time);
 cl_key chrome_key_of(chrome_model *model, uint32_t item);
 
-/* A `blocked` interval directly inside a span. Returns its item.
- */
+/* Puts (start, item) in order, outer before inner. */
+void chrome_sort_spans(chrome_model *model, cl_pairs *spans);
+
+/* For qsort_r, of records whose first member is an item. */
+int chrome_compare_starts(const void *left, const void *right, void *model);
+
+/* A stretch in which a span holds no other. It may have no length. */
+typedef struct {
+    uint32_t span; /* set this, and leave the rest as zeros */
+    int64_t start;
+    int64_t stop;
+    size_t next;    /* among the spans of its track */
+    uint32_t child; /* the span that ends it, or 0 for the last */
+    bool has_begun;
+} chrome_pause;
+
+/* Moves on to the span's next pause. False after the last. */
+bool chrome_next_pause(const chrome_model *model, chrome_pause *pause);
+
+/* A `blocked` interval directly inside a span. Returns its item. */
 uint32_t chrome_add_wait(chrome_model *model, uint32_t span, int64_t start, int64_t stop);
 
 /* tools.c. Call the first for each complete span, and the second after chrome_link_flows. */

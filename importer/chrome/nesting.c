@@ -42,17 +42,25 @@ static int compare_tied(const void *left, const void *right, void *context)
     return by_stop ? by_stop : CL_COMPARE(a, b);
 }
 
-static int sort_spans(cl_item *items, cl_pairs *spans)
+void chrome_sort_spans(chrome_model *model, cl_pairs *spans)
 {
-    if (cl_sort_pairs(spans->items, spans->count))
-        return -1;
+    cl_item *items = model->part->items.items;
+    model->part->failed |= cl_sort_pairs(spans->items, spans->count) != 0;
     for (size_t first = 0, end = 1; first < spans->count; first = end++) {
         while (end < spans->count && spans->items[end].key == spans->items[first].key)
             end++;
         if (end - first > 1)
             qsort_r(spans->items + first, end - first, sizeof(cl_pair), compare_tied, items);
     }
-    return 0;
+}
+
+int chrome_compare_starts(const void *left, const void *right, void *model)
+{
+    const cl_item *items = ((const chrome_model *)model)->part->items.items;
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    int by_start = CL_COMPARE(items[a].start, items[b].start);
+    return by_start ? by_start : CL_COMPARE(a, b);
 }
 
 /* `open` holds the spans around the present one. A span that crosses the innermost of them stays at
@@ -100,9 +108,33 @@ void chrome_nest(chrome_model *model)
             chrome_push(model, &model->by_track.items[track], span);
     }
     for (size_t track = 1; track < model->by_track.count && !part->failed; track++) {
-        part->failed |= sort_spans(part->items.items, &model->by_track.items[track]) != 0;
+        chrome_sort_spans(model, &model->by_track.items[track]);
         nest_spans(model, &model->by_track.items[track]);
     }
+}
+
+bool chrome_next_pause(const chrome_model *model, chrome_pause *pause)
+{
+    assert(pause->span && pause->span < model->parents.count);
+    if (pause->has_begun && !pause->child)
+        return false;
+    const cl_item *items = model->part->items.items;
+    const cl_pairs *spans = &model->by_track.items[chrome_style_of(model, pause->span)->track];
+    cl_item own = items[pause->span];
+    if (!pause->has_begun)
+        pause->next = model->is_parent.items[pause->span]
+                          ? cl_pairs_lower_bound(spans->items, spans->count, own.start)
+                          : spans->count;
+    pause->start = pause->has_begun ? items[pause->child].stop : own.start;
+    pause->has_begun = true;
+    pause->child = 0;
+    while (!pause->child && pause->next < spans->count &&
+           spans->items[pause->next].key < own.stop) {
+        uint32_t item = (uint32_t)spans->items[pause->next++].value;
+        pause->child = model->parents.items[item] == pause->span ? item : 0;
+    }
+    pause->stop = pause->child ? items[pause->child].start : own.stop;
+    return true;
 }
 
 static bool is_span(const chrome_model *model, uint32_t item)

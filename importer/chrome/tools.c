@@ -58,21 +58,10 @@ static void add_waits(chrome_model *model, uint32_t item)
 {
     if (cl_map_get(&model->last_waits, item))
         return;
-    cl_item span = model->part->items.items[item];
-    const cl_pairs *spans = &model->by_track.items[chrome_style_of(model, item)->track];
-    int64_t since = span.start;
-    size_t at = model->is_parent.items[item]
-                    ? cl_pairs_lower_bound(spans->items, spans->count, span.start)
-                    : spans->count;
-    for (; at < spans->count && spans->items[at].key < span.stop; at++) {
-        if (model->parents.items[spans->items[at].value] != item)
-            continue;
-        if (since < spans->items[at].key)
-            chrome_add_wait(model, item, since, spans->items[at].key);
-        since = model->part->items.items[spans->items[at].value].stop;
+    for (chrome_pause pause = {.span = item}; chrome_next_pause(model, &pause);) {
+        if (pause.start < pause.stop)
+            chrome_add_wait(model, item, pause.start, pause.stop);
     }
-    if (since < span.stop)
-        chrome_add_wait(model, item, since, span.stop);
 }
 
 typedef enum { ON_HOST, ON_STREAM, IN_SUMMARY } tensorflow_place;

@@ -3,16 +3,18 @@
 #include <assert.h>
 #include <string.h>
 
-/* No MPI communicator has this number. */
+/* These set the groups of kernels apart from each other, and from MPI's and gloo's. */
+#define NAMED_GROUPS (INT64_C(1) << 48)
 #define UNNAMED_KERNEL_GROUP (INT64_C(1) << 52)
 
 /* Every member of a group runs one of these libraries' kernels for each collective. */
-#define COLLECTIVE_LIBRARIES(X) X("nccl") X("rccl") X("xccl") X("oneccl") X("cross_device_reduce")
+static const char *const libraries[] = {"nccl", "rccl", "xccl", "oneccl", "cross_device_reduce"};
+
+/* Kernels with these in their names communicate too, but nothing says with whom. */
+static const char *const unmatched_words[] = {"nvshmem", "deep_ep", "all_reduce", "allreduce"};
 
 bool gpu_is_collective(const char *kernel_name)
 {
-#define AS_TEXT(name) name,
-    static const char *const libraries[] = {COLLECTIVE_LIBRARIES(AS_TEXT)};
     for (size_t i = 0; i < CL_COUNT(libraries); i++) {
         if (strstr(kernel_name, libraries[i]))
             return true;
@@ -58,6 +60,11 @@ cl_side gpu_side_of_kernel(const char *kernel_name)
     };
 }
 
+int64_t gpu_named_group(uint64_t id)
+{
+    return NAMED_GROUPS | (int64_t)(id % NAMED_GROUPS);
+}
+
 void gpu_add_side(cl_part *part, uint32_t kernel, cl_side side)
 {
     assert(kernel && kernel < part->items.count);
@@ -71,14 +78,17 @@ void gpu_add_side(cl_part *part, uint32_t kernel, cl_side side)
     cl_part_add_side(part, side);
 }
 
+static void declare_communication(cl_part *part, const char *word, cl_kind kind)
+{
+    cl_part_declare(part, &(cl_trait){CL_TRAIT_COMMUNICATION, word, kind, .is_part = true}, 1);
+}
+
 /* A log does not mark communication, so the libraries' own names for it have to do. */
 void gpu_declare_communication(cl_part *part)
 {
-#define AS_TRAIT(name) {CL_TRAIT_COMMUNICATION, name, CL_KIND_KERNEL, .is_part = true},
-    static const cl_trait traits[] = {
-        AS_TRAIT("nvshmem") AS_TRAIT("deep_ep") AS_TRAIT("all_reduce") AS_TRAIT("allreduce")
-            COLLECTIVE_LIBRARIES(AS_TRAIT){CL_TRAIT_COMMUNICATION, "Memcpy PtoP", CL_KIND_COPY,
-                                           .is_part = true},
-    };
-    cl_part_declare(part, traits, CL_COUNT(traits));
+    for (size_t i = 0; i < CL_COUNT(unmatched_words); i++)
+        declare_communication(part, unmatched_words[i], CL_KIND_KERNEL);
+    for (size_t i = 0; i < CL_COUNT(libraries); i++)
+        declare_communication(part, libraries[i], CL_KIND_KERNEL);
+    declare_communication(part, "Memcpy PtoP", CL_KIND_COPY);
 }

@@ -11,6 +11,9 @@ bool gpu_is_collective(const char *kernel_name);
  * knows more fills that in: `members` with the job's size, or the group itself. */
 cl_side gpu_side_of_kernel(const char *kernel_name);
 
+/* The communicator of a group that the log names, by an id or a hash. */
+int64_t gpu_named_group(uint64_t id);
+
 /* Adds the side of a kernel, which waits for the others from its start. The reader must also set
  * the part's `sides.is_window`, if its log may be one, and its rank. */
 void gpu_add_side(cl_part *part, uint32_t kernel, cl_side side);

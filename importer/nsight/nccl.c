@@ -3,9 +3,6 @@
 #include "importer/gpu/collectives.h"
 #include "importer/nsight/reader.h"
 
-/* Sets a named group's number apart from MPI's, and from that of the unnamed groups. */
-#define NAMED_GROUPS (INT64_C(1) << 48)
-
 typedef struct {
     int64_t communicator; /* or NSIGHT_NONE */
     int64_t size;
@@ -71,7 +68,7 @@ static void add_side(nccl_reader *nccl, uint32_t kernel)
     if (known)
         side.size = known->size;
     if (known && known->communicator != NSIGHT_NONE) {
-        side.communicator = NAMED_GROUPS | (int64_t)((uint64_t)known->communicator % NAMED_GROUPS);
+        side.communicator = gpu_named_group((uint64_t)known->communicator);
         side.members = CL_MAX(cl_map_get(&run->nccl_group_sizes, (uint64_t)known->communicator),
                               cl_map_get(&run->nccl_stated_sizes, (uint64_t)known->communicator));
 

@@ -86,6 +86,58 @@ test("a thread waits for gloo's worker, even if that one's span ends after it ha
     assert.deepEqual(warnings(profile), []);
 });
 
+const frame = (...args) => ({ ...operator(...args), cat: 'python_function' });
+
+/** The frames of `with_stack=True` for glooRank. A step and a range begin and end inside calls. */
+const framesOf = (loaded, ended) => [
+    frame('train.py(1): <module>', -100, STEPS.length * STEP_US + 200),
+    ...STEPS.flatMap((step) =>
+        moved(
+            [
+                frame('torch/profiler/profiler.py(1150): step', -30, 33),
+                frame('torch/autograd/profiler.py(918): __enter__', 5, 10),
+                frame('<built-in function sleep>', 20, loaded - 50),
+                frame('torch/autograd/profiler.py(932): __exit__', loaded - 20, 20.5),
+                frame('<built-in method wait of Work>', loaded + 60, ended - loaded - 50),
+            ],
+            step * STEP_US,
+        ),
+    ),
+];
+
+test("Python's frames, which cross the annotations, change no answer", () => {
+    const plain = [10_000, 40_000].map((loaded) => glooRank(loaded, 41_000));
+    const profile = job([10_000, 40_000].map((at, i) => [...plain[i], ...framesOf(at, 41_000)]));
+    assert.deepEqual(warnings(profile), []);
+    assertNear(gain(profile, 'load=0.5'), 80_000);
+    assertNear(ask('efficiency', profile).load_balance, ask('efficiency', job(plain)).load_balance);
+});
+
+test('a frame with a step in its midst keeps both halves, and a sleep is no wait', () => {
+    const rank = [
+        span('ProfilerStep#1', 0, 10_000),
+        span('ProfilerStep#2', 10_010, 20_000),
+        operator('c10d::allreduce_', 100, 50),
+        span('gloo:all_reduce', 200, 3800, 2),
+        frame('<built-in function sleep>', 160, 3900),
+        frame('train.py(9): turn', 5000, 15_000),
+    ];
+    const profile = job([rank, rank]);
+    const sql = `SELECT start_ns, stop_ns FROM named_intervals
+                 WHERE name LIKE '%turn' AND node = 0 AND parent_id NOTNULL ORDER BY 1`;
+    assert.deepEqual(query(profile, sql), [
+        { start_ns: 5000 * US, stop_ns: 10_000 * US },
+        { start_ns: 10_010 * US, stop_ns: 20_000 * US },
+    ]);
+    assert.deepEqual(waits(profile, '%sleep%'), {});
+});
+
+test("a collective's size is that of its first input", () => {
+    const args = { 'Input Dims': [[10], [3]], 'Input type': ['long int', 'float'] };
+    const rank = [operator('aten::add_', 0, 5), { ...span('gloo:all_reduce', 9, 50, 2), args }];
+    assert.equal(queryValue(job([rank, rank]), 'SELECT DISTINCT size FROM messages'), 80);
+});
+
 test("gloo's groups are told apart by when their collectives end", () => {
     const early = [glooRank(10_000, 13_000), glooRank(12_000, 13_000)];
     const late = [glooRank(10_000, 41_000), glooRank(40_000, 41_000)];
@@ -128,6 +180,8 @@ test("gloo's messages with no logged peer are paired by their ends, as a guess",
     const profile = job(stages, { pg_count: 1 });
     assert.deepEqual(waits(profile, 'gloo:recv'), { 1: 9860, 2: 19_860 });
     assert.deepEqual(warnings(profile), ['guessed_peer']);
+    const classes = ask('efficiency', profile).waits.map((wait) => [wait.class, wait.ns / US]);
+    assert.deepEqual(classes, [['late_sender', 9860 + 19_860]]);
 });
 
 test('a message that came while its thread waited for another is no long transfer', () => {

@@ -35,6 +35,7 @@
     X(BACKGROUND_GROUP, "background_group")   \
     X(DESCHEDULED_GROUP, "descheduled_group") \
     X(FIRST_VIEW, "first_view")               \
+    X(UNSTATED, "unstated")                   \
     X(VISIBLE_WAITS, "visible_waits")
 
 #define CL_TRAIT_CONSTANT(name, text) CL_TRAIT_##name,
@@ -53,6 +54,9 @@ static inline bool cl_trait_is_role(cl_trait_key key)
 #define CL_USES_GPU_STREAMS "gpu_streams" /* threads queue work for a GPU, and run ahead of it */
 #define CL_USES_GPU_GRAPHS "gpu_graphs"   /* some of that work is replayed as graphs */
 #define CL_USES_PYTORCH "pytorch"
+
+/* The value of CL_TRAIT_UNSTATED: the logs do not give this, so some ranks' may be missing. */
+#define CL_RANK_COUNT "rank_count"
 
 /* The values of CL_TRAIT_VISIBLE_WAITS: the log shows every wait for these. */
 #define CL_WAITS_FOR_ANYTHING "all"

@@ -245,6 +245,6 @@ const cl_pass cl_iterations_pass = {
     .documents = "iterations",
     .tables = {&cl_iteration_table, &cl_loop_table},
     .follows = CL_FOLLOWS_ITERATION,
-    .revision = 6,
+    .revision = 8,
     .run = find_iterations,
 };

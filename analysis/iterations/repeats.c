@@ -288,6 +288,25 @@ static bool is_part_of(const beat *own, const beat *const *loops, size_t count)
     return false;
 }
 
+/* A name may count the turns, as that of a model's layer does, so that no two are quite alike. This
+ * gives the quickest beat whose many long turns match nearly mark for mark, or NULL. */
+static const beat *nearly_exact_beat(const finder *with)
+{
+    enum { FEWEST_TURNS = 6, MARKS_FOR_EACH_ODD = 10 };
+    const cl_mark *marks = with->marks->items;
+    for (size_t place = 0; place < with->beats.count; place++) {
+        const beat *own = &with->beats.items[place];
+        if (own->count < FEWEST_TURNS || own->usual < MARKS_FOR_EACH_ODD ||
+            own->usual != own->widest)
+            continue;
+        size_t odd = 0;
+        for (size_t i = first_of(own) + own->usual; i < last_of(own); i++)
+            odd += marks[i].symbol != marks[i - own->usual].symbol;
+        return odd * MARKS_FOR_EACH_ODD <= last_of(own) - first_of(own) ? own : NULL;
+    }
+    return NULL;
+}
+
 int cl_find_repeats(const cl_marks *marks, size_t wanted_turns, uint32_t depth,
                     cl_series_list *list)
 {
@@ -304,6 +323,9 @@ int cl_find_repeats(const cl_marks *marks, size_t wanted_turns, uint32_t depth,
         loops[count] = outermost(&with, own, wanted_turns);
         add_loop(&with, loops[count++], depth, list);
     }
+    const beat *nearly = count || with.failed ? NULL : nearly_exact_beat(&with);
+    if (nearly)
+        add_loop(&with, outermost(&with, nearly, wanted_turns), depth, list);
     cl_vec_free(&with.sums);
     cl_vec_free(&with.places);
     cl_vec_free(&with.beats);

@@ -225,6 +225,8 @@ static void add_side(chrome_model *model, const gpu_work *work, cl_intern *turns
         describe_side(model, description, &side);
     if (side.turn)
         drop_repeated_turn(model, turns, &side);
+    if (!side.members)
+        gpu_declare_unknown_job(model->part);
     if (side.members != 1)
         gpu_add_side(model->part, work->item, side);
 }

@@ -78,6 +78,11 @@ void gpu_add_side(cl_part *part, uint32_t kernel, cl_side side)
     cl_part_add_side(part, side);
 }
 
+void gpu_declare_unknown_job(cl_part *part)
+{
+    cl_part_declare(part, &(cl_trait){CL_TRAIT_UNSTATED, .value = CL_RANK_COUNT}, 1);
+}
+
 static void declare_communication(cl_part *part, const char *word, cl_kind kind)
 {
     cl_part_declare(part, &(cl_trait){CL_TRAIT_COMMUNICATION, word, kind, .is_part = true}, 1);

@@ -18,6 +18,9 @@ int64_t gpu_named_group(uint64_t id);
  * the part's `sides.is_window`, if its log may be one, and its rank. */
 void gpu_add_side(cl_part *part, uint32_t kernel, cl_side side);
 
+/* For a log that has such kernels, and does not say how many ranks its job had. */
+void gpu_declare_unknown_job(cl_part *part);
+
 /* Gives the role of communication to those kernels, and to copies between devices. */
 void gpu_declare_communication(cl_part *part);
 

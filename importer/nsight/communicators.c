@@ -1,6 +1,7 @@
 /* MPI's calls are logged with a rank's own handle, and with places in that communicator. The ranks'
  * rows together give each communicator one number, and each place its rank in the job. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "importer/nsight/run.h"
 #include "schema/model.h"
@@ -28,19 +29,31 @@ static bool is_world(const nsight_run *run, const nsight_membership *member)
            member->place == member->rank;
 }
 
-/* `worlds` holds the ranks whose world is known, since a later copy of it looks the same. */
-static int add_view(nsight_run *run, cl_intern *identities, cl_map *worlds,
-                    const nsight_membership *member)
+typedef struct {
+    cl_intern identities;
+    cl_map worlds; /* the ranks whose world is known, since a later copy of it looks the same */
+    cl_map copies; /* by rank, how many anonymous communicators of all ranks it has made */
+} numbering;
+
+static int add_view(nsight_run *run, numbering *known, const nsight_membership *member)
 {
     nsight_communicator view = {member->rank, member->handle, member->created,
                                 .place = (uint32_t)member->place, .size = (uint32_t)member->size};
-    if (is_world(run, member) && !cl_map_get(worlds, (uint64_t)member->rank))
-        return cl_map_put(worlds, (uint64_t)member->rank, 1) ||
-               cl_vec_push(&run->communicators, view);
+    uint64_t rank = (uint64_t)member->rank;
+    if (is_world(run, member) && !cl_map_get(&known->worlds, rank))
+        return cl_map_put(&known->worlds, rank, 1) || cl_vec_push(&run->communicators, view);
     int64_t own[] = {member->rank};
-    view.number = member->size == 1
-                      ? cl_intern_add(identities, own, sizeof own)
-                      : cl_intern_add(identities, member->identity, sizeof member->identity);
+    int64_t shared[CL_COUNT(member->identity)];
+    memcpy(shared, member->identity, sizeof shared);
+    if (member->is_anonymous && member->size == run->world_size) {
+        /* Every rank makes these in the same order. */
+        shared[CL_COUNT(shared) - 1] = cl_map_get(&known->copies, rank);
+        if (cl_map_put(&known->copies, rank, cl_map_get(&known->copies, rank) + 1))
+            return -1;
+    }
+    view.is_ambiguous = member->is_anonymous && member->size > 1 && member->size < run->world_size;
+    view.number = member->size == 1 ? cl_intern_add(&known->identities, own, sizeof own)
+                                    : cl_intern_add(&known->identities, shared, sizeof shared);
     return !view.number || cl_vec_push(&run->communicators, view) ||
            cl_map_put(&run->members, member_key(view.number, member->place),
                       (uint32_t)member->rank + 1);
@@ -53,17 +66,17 @@ int nsight_gather_communicators(nsight_run *run)
         for (size_t j = 0; j < export->memberships.count; j++)
             run->world_size = CL_MAX(run->world_size, (uint32_t) export->memberships.items[j].size);
     }
-    cl_intern identities = {0};
-    cl_map worlds = {0};
+    numbering known = {0};
     int status = 0;
     for (size_t i = 0; i < run->exports.count; i++) {
         const nsight_export *export = &run->exports.items[i];
         for (size_t j = 0; j < export->memberships.count && !status; j++)
-            status = add_view(run, &identities, &worlds, &export->memberships.items[j]);
+            status = add_view(run, &known, &export->memberships.items[j]);
     }
-    run->communicator_count = cl_intern_count(&identities) + 1;
-    cl_intern_free(&identities);
-    cl_map_free(&worlds);
+    run->communicator_count = cl_intern_count(&known.identities) + 1;
+    cl_intern_free(&known.identities);
+    cl_map_free(&known.worlds);
+    cl_map_free(&known.copies);
     if (run->communicators.count)
         qsort(run->communicators.items, run->communicators.count, sizeof(nsight_communicator),
               compare_views);

@@ -179,6 +179,36 @@ static void add_cause(void *reader, uint32_t cause, uint32_t effect, cl_edge_kin
     nsight_add_cause(reader, cause, effect, kind, at);
 }
 
+/* Only the calls tie the threads to the GPUs. With either end missing, a wait for a GPU looks like
+ * the thread's own work. */
+static void check_both_ends(nsight_reader *reader)
+{
+    static const cl_trait any_range = {CL_TRAIT_BLIND, "", CL_KIND_RANGE, .is_part = true};
+    static const cl_trait gpu_waits[] = {
+        {CL_TRAIT_BLIND, "Synchronize", CL_KIND_RANGE, .is_part = true},
+        {CL_TRAIT_BLIND, "Memcpy", CL_KIND_RANGE, .is_part = true},
+    };
+    cl_part *part = reader->part;
+    bool has_launches = false;
+    for (size_t i = 0; i < reader->gpu.calls.count; i++)
+        has_launches |= reader->gpu.calls.items[i].sort == GPU_LAUNCH ||
+                        reader->gpu.calls.items[i].sort == GPU_GRAPH_LAUNCH;
+    bool has_kernels = reader->process->tables & (1U << NSIGHT_KERNEL | 1U << NSIGHT_GRAPH);
+    if (has_kernels && !(reader->process->tables & 1U << NSIGHT_CUDA_CALL)) {
+        cl_part_declare(part, &any_range, 1);
+        cl_warn(&part->warnings, "no_launches", 1,
+                "%s: it has kernels but no CUDA calls (CUPTI_ACTIVITY_KIND_RUNTIME), so a wait for "
+                "a GPU cannot be told from the CPU's work",
+                part->source);
+    } else if (has_launches && !has_kernels) {
+        cl_part_declare(part, gpu_waits, CL_COUNT(gpu_waits));
+        cl_warn(&part->warnings, "no_kernels", 1,
+                "%s: it has launches but no kernels (CUPTI_ACTIVITY_KIND_KERNEL), so a GPU that "
+                "seems idle may have been busy",
+                part->source);
+    }
+}
+
 void nsight_add_devices(nsight_reader *reader)
 {
     cl_part *part = reader->part;
@@ -193,6 +223,7 @@ void nsight_add_devices(nsight_reader *reader)
     }
     cl_map_free(&tracks);
     add_syncs(reader);
+    check_both_ends(reader);
     if (reader->gpu.works.count)
         cl_part_declare(
             part, &(cl_trait){CL_TRAIT_MAIN_GROUP, "GPU ", .is_part = true, .at_start = true}, 1);

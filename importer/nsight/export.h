@@ -86,20 +86,22 @@ typedef struct {
     uint32_t tables; /* the set of those in which it has rows */
     CL_VEC(nsight_row) rows;
     cl_ticket parked;
-    cl_map thread_names; /* strings, by tid */
-    cl_map nccl_groups;  /* the communicators that its payloads name: the size of each, or 1 */
-    bool has_collective_kernels;
+    cl_map thread_names;      /* strings, by tid */
+    cl_map nccl_groups;       /* the communicators that its payloads name: the size of each, or 1 */
+    uint32_t collective_gpus; /* how many of its GPUs ran collective kernels */
 } nsight_process;
 
 /* One rank's row of MPI_COMMUNICATORS. */
 typedef struct {
     int64_t rank, handle, created, place, size, parent;
     int64_t identity[4]; /* the same on all members */
+    bool is_anonymous;   /* it has neither an id nor a root, so `identity` is only its size */
 } nsight_membership;
 
 typedef struct {
     const char *path;
     bool is_read;
+    bool has_operators;    /* PyTorch's, as NVTX ranges */
     int64_t session_start; /* on the wall clock, or 0 */
     CL_VEC(nsight_process) processes;
     CL_VEC(nsight_membership) memberships;

@@ -74,6 +74,7 @@ static int take_membership(void *context, sqlite3_stmt *row)
     if (nsight_integer(row, ID) == NSIGHT_NONE) {
         member.identity[2] = nsight_integer(row, ROOT);
         member.identity[3] = nsight_integer(row, ROOT_COUNT);
+        member.is_anonymous = member.identity[2] == NSIGHT_NONE;
     }
     return cl_vec_push(&loader->export->memberships, member);
 }

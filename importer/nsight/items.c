@@ -187,14 +187,30 @@ uint32_t nsight_add_item(nsight_reader *reader, uint32_t row, uint32_t track, ui
     return item;
 }
 
+static void restyle(cl_part *part, uint32_t item, cl_style style)
+{
+    uint32_t number = cl_part_style(part, style);
+    if (number)
+        part->items.items[item].style = number;
+}
+
 void nsight_show_side(nsight_reader *reader, const cl_side *side)
 {
     cl_part *part = reader->part;
     cl_style style = *cl_item_style(part, &part->items.items[side->call]);
     style.attributes = describe_row(reader, nsight_row_of(reader, side->call), side);
-    uint32_t number = cl_part_style(part, style);
-    if (number)
-        part->items.items[side->call].style = number;
+    restyle(part, side->call, style);
+}
+
+void nsight_name_unfollowed(nsight_reader *reader, uint32_t call)
+{
+    cl_part *part = reader->part;
+    cl_style style = *cl_item_style(part, &part->items.items[call]);
+    reader->text.size = 0;
+    cl_buffer_add_text(&reader->text, nsight_name_of(reader, nsight_row_of(reader, call)));
+    cl_buffer_add_text(&reader->text, NSIGHT_NOT_FOLLOWED);
+    style.name = cl_part_plain_name(part, cl_buffer_text(&reader->text));
+    restyle(part, call, style);
 }
 
 uint32_t nsight_add_wait(nsight_reader *reader, uint32_t item, int64_t start, int64_t stop)

@@ -54,7 +54,26 @@ static void read_payloads(nccl_reader *nccl, const nsight_thread *thread)
     }
 }
 
-/* Such a kernel has at least one partner, even if the profile shows none. */
+/* The calls of a process's GPUs all come before the first launch, which need not be of the kernel
+ * that stands for them. */
+static void describe_last_siblings(nccl_reader *nccl)
+{
+    nsight_reader *reader = nccl->reader;
+    for (size_t i = 0; i < reader->gpu.works.count && nccl->described.count; i++) {
+        uint32_t kernel = reader->gpu.works.items[i].item;
+        uint32_t last = reader->items.items[kernel].last_sibling;
+        uint32_t place = last ? cl_map_get(&nccl->described, kernel) : 0;
+        if (place && !cl_map_get(&nccl->described, last))
+            reader->part->failed |= cl_map_put(&nccl->described, last, place) != 0;
+    }
+}
+
+/* A process is one member, however many GPUs it drives. So is each GPU that no export shows. */
+static uint32_t count_members(uint32_t processes, uint32_t gpus, uint32_t stated_gpus)
+{
+    return processes + CL_MAX(stated_gpus, gpus) - gpus;
+}
+
 static void add_side(nccl_reader *nccl, uint32_t kernel)
 {
     enum { FEWEST_MEMBERS = 2 };
@@ -62,20 +81,26 @@ static void add_side(nccl_reader *nccl, uint32_t kernel)
     const nsight_run *run = reader->run;
     const char *name = nsight_name_of(reader, nsight_row_of(reader, kernel));
     cl_side side = gpu_side_of_kernel(name);
-    side.members = CL_MAX(CL_MAX(run->nccl_ranks, run->nccl_stated_ranks), run->world_size);
+    side.members = CL_MAX(count_members(run->nccl_ranks, run->nccl_gpus, run->nccl_stated_ranks),
+                          CL_MAX(run->world_size, run->named_ranks));
     uint32_t place = cl_map_get(&nccl->described, kernel);
     const payload *known = place ? &nccl->payloads.items[place - 1] : NULL;
     if (known)
         side.size = known->size;
     if (known && known->communicator != NSIGHT_NONE) {
-        side.communicator = gpu_named_group((uint64_t)known->communicator);
-        side.members = CL_MAX(cl_map_get(&run->nccl_group_sizes, (uint64_t)known->communicator),
-                              cl_map_get(&run->nccl_stated_sizes, (uint64_t)known->communicator));
+        uint64_t id = (uint64_t)known->communicator;
+        side.communicator = gpu_named_group(id);
+        side.members = count_members(cl_map_get(&run->nccl_group_sizes, id),
+                                     cl_map_get(&run->nccl_group_gpus, id),
+                                     cl_map_get(&run->nccl_stated_sizes, id));
 
         /* Sends and receives need not involve all of their communicator. */
         side.group = strstr(name, "SendRecv") ? CL_GROUP_UNNAMED : CL_GROUP_NAMED;
     }
-    side.members = CL_MAX(side.members, FEWEST_MEMBERS);
+
+    /* Such a kernel has a partner, even if the profile shows none. */
+    if (!reader->items.items[kernel].last_sibling)
+        side.members = CL_MAX(side.members, FEWEST_MEMBERS);
     gpu_add_side(reader->part, kernel, side);
 }
 
@@ -84,8 +109,10 @@ void nsight_add_collective_kernels(nsight_reader *reader)
     cl_part *part = reader->part;
     if (reader->gpu.works.count)
         gpu_declare_communication(part);
-    if (!reader->process->has_collective_kernels)
+    if (!reader->process->collective_gpus)
         return;
+    if (!reader->run->world_size && !reader->run->nccl_stated_ranks)
+        gpu_declare_unknown_job(part);
     nccl_reader nccl = {.reader = reader};
     cl_indexes kernels = {0};
     for (size_t i = 0; i < reader->gpu.works.count; i++) {
@@ -99,6 +126,7 @@ void nsight_add_collective_kernels(nsight_reader *reader)
     for (size_t i = 0; i < reader->threads.count && reader->process->nccl_groups.count; i++)
         read_payloads(&nccl, &reader->threads.items[i]);
     nsight_join_siblings(reader, &kernels);
+    describe_last_siblings(&nccl);
     for (size_t i = 0; i < kernels.count && !part->failed; i++)
         add_side(&nccl, kernels.items[i]);
     cl_vec_free(&kernels);

@@ -1,4 +1,5 @@
 /* The format's row: loads a run's exports, and chooses the processes that become its nodes. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
@@ -21,10 +22,25 @@ static int check(const char *path, cl_error *error)
     return status ? -1 : 0;
 }
 
-static bool runs_collective_kernels(const nsight_export *export, const nsight_process *process)
+static int count_collective_gpus(const nsight_export *export, nsight_process *process)
 {
-    for (size_t i = 0; i < process->rows.count; i++) {
-        if (nsight_is_collective(export, &process->rows.items[i]))
+    cl_map gpus = {0};
+    int status = 0;
+    for (size_t i = 0; i < process->rows.count && !status; i++) {
+        const nsight_row *row = &process->rows.items[i];
+        status =
+            nsight_is_collective(export, row) && cl_map_put(&gpus, (uint64_t)row->gpu.device, 1);
+    }
+    process->collective_gpus = (uint32_t)gpus.count;
+    cl_map_free(&gpus);
+    return status ? -1 : 0;
+}
+
+/* With emit_nvtx, PyTorch puts a range around each operator. */
+static bool has_operators(const nsight_export *export)
+{
+    for (uint32_t text = 1; text <= cl_intern_count(&export->texts); text++) {
+        if (strncmp(cl_intern_get(&export->texts, text), "aten::", strlen("aten::")) == 0)
             return true;
     }
     return false;
@@ -38,9 +54,11 @@ static int load_export(void *context, size_t index, cl_error *error)
     export->path = bundle->paths[index];
     if (nsight_export_load(export, bundle->progress, error))
         return -1;
+    export->has_operators = has_operators(export);
     for (size_t i = 0; i < export->processes.count; i++) {
         nsight_process *process = &export->processes.items[i];
-        process->has_collective_kernels = runs_collective_kernels(export, process);
+        if (count_collective_gpus(export, process))
+            return cl_fail_memory(error);
         if (cl_stash_put(&run->stash, &process->rows, &process->parked, error))
             return -1;
     }
@@ -75,6 +93,11 @@ static uint64_t identity_of(const nsight_export *export, const nsight_process *p
     return XXH3_64bits(facts, sizeof facts);
 }
 
+static int add_to_count(cl_map *counts, uint64_t key, uint32_t more)
+{
+    return more ? cl_map_put(counts, key, cl_map_get(counts, key) + more) : 0;
+}
+
 static int add_node(cl_bundle *bundle, size_t file, nsight_process *process)
 {
     nsight_run *run = bundle->loaded;
@@ -88,11 +111,13 @@ static int add_node(cl_bundle *bundle, size_t file, nsight_process *process)
         .movable = process->mpi_rank < 0,
         .member = run->nodes.count,
     };
-    run->nccl_ranks += process->has_collective_kernels;
+    run->nccl_ranks += process->collective_gpus > 0;
+    run->nccl_gpus += process->collective_gpus;
     for (size_t i = 0; i < process->nccl_groups.capacity; i++) {
         cl_map_slot group = process->nccl_groups.slots[i];
-        if (group.value && cl_map_put(&run->nccl_group_sizes, group.key,
-                                      cl_map_get(&run->nccl_group_sizes, group.key) + 1))
+        if (group.value &&
+            (add_to_count(&run->nccl_group_sizes, group.key, 1) ||
+             add_to_count(&run->nccl_group_gpus, group.key, CL_MAX(process->collective_gpus, 1U))))
             return -1;
         if (group.value > 1 && cl_map_put(&run->nccl_stated_sizes, group.key, group.value))
             return -1;
@@ -160,6 +185,42 @@ static void check_overlap(const nsight_run *run, cl_warnings *warnings)
     }
 }
 
+/* The number in a name such as report_rank3.sqlite, or -1. Any other may be a pid or a host's. */
+static int64_t rank_in_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *word = strcasestr(slash ? slash : path, "rank");
+    if (!word)
+        return -1;
+    const char *digits = word + strlen("rank");
+    digits += *digits && strchr("_-.", *digits);
+    long rank = isdigit((unsigned char)*digits) ? strtol(digits, NULL, 10) : -1;
+    return rank < CL_MAX_NODES ? rank : -1;
+}
+
+/* Without MPI, only its name can give the rank of a file's one process. */
+static void take_ranks_from_names(cl_bundle *bundle)
+{
+    nsight_run *run = bundle->loaded;
+    cl_bundle_node *nodes = bundle->nodes.items;
+    size_t count = bundle->nodes.count;
+    for (size_t i = 0; i < count; i++) {
+        bool is_alone = (!i || nodes[i - 1].file != nodes[i].file) &&
+                        (i + 1 == count || nodes[i + 1].file != nodes[i].file);
+        if (!nodes[i].header.movable)
+            continue;
+        nodes[i].header.node = is_alone ? rank_in_name(bundle->paths[nodes[i].file]) : -1;
+        run->named_ranks = CL_MAX(run->named_ranks, (uint32_t)(nodes[i].header.node + 1));
+        if (nodes[i].header.node < 0 && nodes[0].file != nodes[count - 1].file &&
+            run->nodes.items[i].process->collective_gpus &&
+            !cl_warn_again(bundle->warnings, "guessed_rank"))
+            cl_warn(
+                bundle->warnings, "guessed_rank", 1,
+                "the exports do not give their ranks, so those are numbered by the names of the "
+                "files and the pids; a name such as report_rank3.sqlite would give one");
+    }
+}
+
 static int list_nodes(cl_bundle *bundle)
 {
     nsight_run *run = bundle->loaded;
@@ -199,6 +260,7 @@ static int load(cl_bundle *bundle, cl_error *error)
         return -1;
     }
     check_overlap(run, bundle->warnings);
+    take_ranks_from_names(bundle);
     for (size_t i = 0; i < bundle->nodes.count; i++)
         bundle->nodes.items[i].header.node_count = run->world_size;
     return 0;
@@ -227,6 +289,7 @@ static void free_run(void *loaded)
     cl_vec_free(&run->communicators);
     cl_map_free(&run->members);
     cl_map_free(&run->nccl_group_sizes);
+    cl_map_free(&run->nccl_group_gpus);
     cl_map_free(&run->nccl_stated_sizes);
     cl_stash_close(&run->stash);
     free(run);

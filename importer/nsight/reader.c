@@ -38,17 +38,12 @@ static void warn_of_missing_names(nsight_reader *reader)
                 reader->part->source);
 }
 
-/* With emit_nvtx, PyTorch puts a range around each operator. Its users get its own advice. */
+/* PyTorch's users get its own advice. */
 static void declare_pytorch(nsight_reader *reader)
 {
     static const cl_trait trait = {CL_TRAIT_PROGRAMMING_MODEL, .value = CL_USES_PYTORCH};
-    const cl_intern *texts = &reader->export->texts;
-    for (uint32_t text = 1; text <= cl_intern_count(texts); text++) {
-        if (strncmp(cl_intern_get(texts, text), "aten::", strlen("aten::")) == 0) {
-            cl_part_declare(reader->part, &trait, 1);
-            return;
-        }
-    }
+    if (reader->export->has_operators)
+        cl_part_declare(reader->part, &trait, 1);
 }
 
 static void free_reader(nsight_reader *reader)

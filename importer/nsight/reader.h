@@ -16,9 +16,10 @@ typedef struct {
 } nsight_thread;
 
 typedef struct {
-    uint32_t row;    /* its place in the process's rows */
-    uint32_t parent; /* the item around it on its thread, even if it is set aside; or 0 */
-    cl_key key;      /* or 0 until one is needed */
+    uint32_t row;          /* its place in the process's rows */
+    uint32_t parent;       /* the item around it on its thread, even if it is set aside; or 0 */
+    cl_key key;            /* or 0 until one is needed */
+    uint32_t last_sibling; /* of a collective kernel that has some: the one that began last */
     bool is_aside;
     bool is_parent;
     bool is_resumed; /* it begins a turn that another thread has handed to its own */
@@ -45,6 +46,7 @@ typedef struct {
 #define NSIGHT_OTHER_THREADS "Other threads"
 #define NSIGHT_BESIDE "Inside calls"
 #define NSIGHT_MIGRATIONS "Unified memory"
+#define NSIGHT_NOT_FOLLOWED " (not followed)"
 
 void nsight_read_process(const nsight_run *run, nsight_node node, cl_part *part);
 
@@ -83,6 +85,9 @@ uint32_t nsight_add_item(nsight_reader *reader, uint32_t row, uint32_t track, ui
 
 /* Shows a side's peer, tag, communicator and size as the attributes of its call. */
 void nsight_show_side(nsight_reader *reader, const cl_side *side);
+
+/* Ends the name of a call with NSIGHT_NOT_FOLLOWED. */
+void nsight_name_unfollowed(nsight_reader *reader, uint32_t call);
 
 /* A `blocked` interval directly inside an item, or 0 if it would have no length. */
 uint32_t nsight_add_wait(nsight_reader *reader, uint32_t item, int64_t start, int64_t stop);

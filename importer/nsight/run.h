@@ -16,6 +16,7 @@ typedef struct {
     uint32_t number; /* the same on all members; 0 is the world */
     uint32_t place;
     uint32_t size;
+    bool is_ambiguous; /* nothing says which other ranks are its members */
 } nsight_communicator;
 
 typedef struct {
@@ -28,8 +29,13 @@ typedef struct {
     uint32_t world_size; /* or 0 if that is unknown */
     uint32_t communicator_count;
 
+    uint32_t named_ranks; /* the highest rank that a file's name gives, plus 1; or 0 */
+
+    /* NCCL counts GPUs, and a process may drive several. */
     uint32_t nccl_ranks;     /* how many processes ran collective kernels */
+    uint32_t nccl_gpus;      /* and on how many GPUs */
     cl_map nccl_group_sizes; /* how many processes name each communicator */
+    cl_map nccl_group_gpus;  /* and how many GPUs those have */
 
     /* If the making of a communicator was traced, its size, and the largest of those. */
     cl_map nccl_stated_sizes;

@@ -50,6 +50,7 @@ static void add_waits(nsight_reader *reader, const siblings *group, size_t devic
         uint32_t kernel = group->kernels[i];
         uint32_t wait = nsight_add_wait(reader, kernel, nsight_span(reader, kernel).start, arrival);
         nsight_add_cause(reader, group->last, wait, kind, arrival);
+        reader->items.items[kernel].last_sibling = group->count > 1 ? group->last : 0;
     }
 }
 
@@ -68,6 +69,7 @@ void nsight_join_siblings(nsight_reader *reader, cl_indexes *kernels)
         kernels->count = 0;
     }
     bool has_other_ranks = CL_MAX(reader->run->nccl_ranks, reader->run->world_size) > 1 ||
+                           reader->run->named_ranks > 1 ||
                            reader->run->nccl_stated_ranks > devices.count;
     for (size_t i = 0; devices.count > 1 && i < ends.count && !part->failed;) {
         siblings group = {.count = 0};

@@ -134,6 +134,34 @@ describe('a loop of bare launches', () => {
     });
 });
 
+test('layers whose ranges are numbered are a loop', () => {
+    const file = new NsightExport();
+    const own = file.process(1);
+    for (let layer = 0; layer < 8; layer++) {
+        const names = [...'abcdefghijk', `after (blocks.${layer}.mlp)`];
+        names.forEach((name, i) => own.range(name, 120 * layer + 10 * i, 120 * layer + 10 * i + 9));
+    }
+    assert.equal(answer('iterations', imported(file)).count, 8);
+});
+
+test('an export that lacks its calls or its kernels says so, and explains little', () => {
+    const file = new NsightExport();
+    const own = file.process(1);
+    own.range('step', 0, 10_010);
+    own.kernel('solve', 10, 20, 10_000);
+    own.sync('cudaDeviceSynchronize', 20, 10_005);
+    for (const [table, code] of [
+        ['RUNTIME', 'no_launches'],
+        ['KERNEL', 'no_kernels'],
+    ]) {
+        const profile = importRun(
+            file.write({ change: `DROP TABLE CUPTI_ACTIVITY_KIND_${table}` }),
+        );
+        assert.deepEqual(warnings(profile), [code]);
+        assert.ok(answer('path', profile).explained_share < 0.1, table);
+    }
+});
+
 describe('a process', () => {
     test("waits for a GPU whose clock puts the last copy after the wait's end", () => {
         const file = new NsightExport();
@@ -298,6 +326,94 @@ describe('ranks', () => {
         assert.deepEqual(waits(profile), ['0 MPI_Probe 2000-9000']);
         const blind = answer('report', profile).findings.find((f) => f.code === 'blind_stretch');
         assert.match(JSON.stringify(blind), /MPI_Win_fence/);
+    });
+
+    const names = (profile, like) =>
+        rows(
+            profile,
+            `SELECT node, name FROM named_intervals WHERE name LIKE '${like}' ORDER BY 1`,
+        );
+
+    test('are blind in a wait for a request that is not followed, but not for an empty one', () => {
+        const profile = ranks(2, ({ rank, mpi }) => {
+            const wait = (at, requestHandle) =>
+                mpi('START_WAIT', 'Wait', at, at + 50, { requestHandle });
+            if (rank) mpi('COLLECTIVES', 'Ineighbor_alltoall', 2000, 2005, { requestHandle: 5 });
+            wait(3000, 5);
+            mpi('P2P', 'Isend', 4000, 4005, { remoteRank: -2, tag: 0, size: 8, requestHandle: 6 });
+            wait(5000, 6);
+            wait(6000, 0x2c000000);
+        });
+        const blind = ['0 MPI_Wait (not followed)', '1 MPI_Wait (not followed)'];
+        assert.deepEqual(names(profile, '%followed%'), blind);
+        assert.equal(rows(profile, "SELECT 1 FROM interval_roles WHERE role = 'blind'").length, 2);
+    });
+
+    test('complete sends that share a request in order, and never wait in MPI_Bsend', () => {
+        const profile = ranks(2, ({ rank, mpi }) => {
+            const message = (tag) => ({
+                remoteRank: 1 - rank,
+                tag,
+                size: 1 << 20,
+                requestHandle: 9,
+            });
+            for (const tag of [1, 2, 3]) {
+                mpi('P2P', rank ? 'Recv' : 'Isend', 2000 + 10 * tag, 2005 + 10 * tag, message(tag));
+                if (!rank)
+                    mpi('START_WAIT', 'Wait', 3000 + 10 * tag, 3005 + 10 * tag, message(tag));
+            }
+            mpi('P2P', rank ? 'Recv' : 'Bsend', 4000 + 500 * rank, 5000, message(4));
+        });
+        const sql = `SELECT tag, start_ns / 1000 FROM messages JOIN named_intervals ON id = done_id
+                     WHERE node = 0 ORDER BY 1`;
+        assert.deepEqual(rows(profile, sql), ['1 3010', '2 3020', '3 3030']);
+        assert.deepEqual(waits(profile), []);
+    });
+
+    test('are not followed in communicators that nothing tells apart', () => {
+        const profile = ranks(4, ({ rank, mpi, file }) => {
+            const half = { commHandle: 9, parentHandle: 1, localRank: rank % 2, size: 2 };
+            file.add('MPI_COMMUNICATORS', { rank, ...half });
+            mpi('COLLECTIVES', 'Allreduce', 5000 + 100 * rank, 6000, { commHandle: 9, size: 8 });
+        });
+        assert.deepEqual(waits(profile), []);
+        assert.equal(names(profile, 'MPI_Allreduce (not followed)').length, 4);
+        assert.ok(warnings(profile).includes('unknown_communicator'));
+    });
+
+    function named(...fileNames) {
+        const folder = tempFolder();
+        fileNames.forEach((name, i) => {
+            const file = new NsightExport();
+            file.process(1 + i).kernel('ncclDevKernel_AllReduce', 10, 20 + i, 9000);
+            file.write({ folder, name: `${name}.sqlite` });
+        });
+        return importRun(folder);
+    }
+
+    test("take their numbers from the files' names, or say that those are guesses", () => {
+        const gap = named('run_rank0', 'run_rank3');
+        assert.deepEqual(rows(gap, 'SELECT node FROM nodes'), ['0', '3']);
+        assert.deepEqual(rows(gap, 'SELECT DISTINCT absent FROM messages'), ['2']);
+        const unnamed = named('run_4711', 'run_4712');
+        assert.deepEqual(warnings(unnamed), ['guessed_rank']);
+        const text = report(['report', unnamed]).stdout.replace(/\s+/g, ' ');
+        assert.match(text, /do not say how many ranks/);
+    });
+
+    test('that each drive two GPUs are all there', () => {
+        const file = new NsightExport();
+        for (const rank of [0, 1]) {
+            const own = file.process(1 + rank);
+            const payload = (more) => ({ jsonText: `{"NCCL communicator ID":5,${more}}` });
+            own.range('ncclCommInitRank', 0, 2, payload('"No. of ranks":4'));
+            own.range('ncclAllReduce', 3, 5, payload('"Message size [bytes]":512'));
+            own.kernel('ncclDevKernel_AllReduce', 10, rank ? 600 : 100, 1000);
+            own.kernel('ncclDevKernel_AllReduce', 20, 200, 1000, { deviceId: 1, contextId: 2 });
+        }
+        const profile = imported(file);
+        assert.deepEqual(warnings(profile), []);
+        assert.ok(waits(profile).includes('0 ncclDevKernel_AllReduce 200-600'));
     });
 
     test("are known to be missing if NCCL's payloads give more", () => {

@@ -6,6 +6,7 @@ enum { LONG_CALL_NS = 100000 };
 
 typedef struct {
     int64_t with_absent; /* the time in calls with ranks that are not in the profile */
+    int64_t blind;       /* and in those whose waits the log does not show */
     int64_t on_devices;
 } transfers;
 
@@ -17,6 +18,7 @@ static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acco
     int64_t before = account->time;
     cl_charge_step(inquiry, account, step, step->slot);
     seen->with_absent += step->doubt == CL_DOUBT_ABSENT ? account->time - before : 0;
+    seen->blind += step->doubt == CL_DOUBT_BLIND ? account->time - before : 0;
     seen->on_devices += cl_kind_is_device_work(step->vertex.kind) ? account->time - before : 0;
     return true;
 }
@@ -24,6 +26,8 @@ static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *acco
 static const char *advise(const cl_traits *traits, const cl_account *account)
 {
     const transfers *seen = account->state;
+    if (seen->blind > account->time / 2)
+        return "The log does not show whether this was a transfer or a wait for a late rank.";
     if (!cl_run_uses(traits, CL_USES_MPI) || seen->on_devices > account->time / 2)
         return NULL;
     int64_t calls = 0;
@@ -36,11 +40,25 @@ static const char *advise(const cl_traits *traits, const cl_account *account)
                  "non-blocking calls. Ranks that share a core are slow to answer too.";
 }
 
+/* Logs that do not give the job's size may be of only some of its ranks, and nothing shows that. */
+static void doubt_rank_count(const cl_inquiry *inquiry, const cl_account *account,
+                             cl_verdict *verdict)
+{
+    const transfers *seen = account->state;
+    if (!cl_traits_have(&inquiry->graph->profile->traits, CL_TRAIT_UNSTATED, CL_RANK_COUNT) ||
+        seen->on_devices <= account->time / 2)
+        return;
+    verdict->advice = "The logs do not say how many ranks the job had. If a rank's log is missing, "
+                      "this may be a wait for it. If all are here, overlap it with computation, or "
+                      "send less.";
+}
+
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
     const transfers *seen = account->state;
     const char *advice = advise(&inquiry->graph->profile->traits, account);
     verdict->advice = advice ? advice : verdict->advice;
+    doubt_rank_count(inquiry, account, verdict);
     if (seen->with_absent <= account->time / 10)
         return;
     verdict->states_doubt = true;

@@ -47,7 +47,11 @@ static void add_name(cl_text_table *table, const json_t *row)
 static void add_gains(cl_text_table *table, const json_t *row)
 {
     int64_t on_path = cl_member_integer(row, "path_gain_ns");
-    if (on_path)
+    int64_t most = cl_member_integer(row, "most_path_gain_ns");
+    /* Where the path is blind, it may have missed the straggler. */
+    if (most - on_path > cl_member_integer(row, "gain_ns") / 10)
+        cl_table_cell(table, "up to %s", cl_duration_text(most).text);
+    else if (on_path)
         cl_table_duration(table, on_path);
     else
         cl_table_cell(table, "nothing");

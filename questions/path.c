@@ -281,8 +281,7 @@ const cl_question cl_path_question = {
     .is_stored = answer_is_stored,
     .gives = "{...Steps, end_id?: integer?, within: Scope {start_ns stop_ns: integer, nodes: "
              "[integer]?}?, step_count? path_ns? explained_ns? inferred_ns? blind_ns? unsure_ns? "
-             "absent_ns? stall_ns? "
-             "stall_threshold_ns?: integer, "
+             "absent_ns? stall_ns? stall_threshold_ns?: integer, "
              "explained_share?: number, warnings?: [Warning], "
              "by_activity? by_kind? by_gap? by_name? by_range? by_node? by_source?: [PathTotal {"
              "ns doubtful_ns steps: integer, longest: object?, activity? kind? name? reason?: "

@@ -311,9 +311,10 @@ static int print_report(const cl_ask *ask, cl_error *error)
 
 const cl_question cl_report_question = {
     .summary = "rank what made the run long, with what to try",
-    .description = "Gives the viewer's overview: the machine, the warnings, where the critical "
-                   "path spends its time, and findings ranked by their cost. Add a finding's link "
-                   "to the viewer's URL to see it.",
+    .description =
+        "Gives the viewer's overview: the machine, the warnings, where the critical "
+        "path spends its time, and findings ranked by their cost, with waste above plain "
+        "work. Add a finding's link to the viewer's URL to see it.",
     .options = CL_OPTIONS(&whole_option, &full_option, &cl_source_root_option, CL_SCOPE_OPTIONS),
     .command = "report",
     .examples =

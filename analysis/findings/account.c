@@ -3,12 +3,13 @@
 #include <stdlib.h>
 
 #include "analysis/findings/loop/loop.h"
+#include "analysis/ranks/places.h"
 #include "base/sort.h"
 
 uint32_t cl_subject_number(cl_inquiry *inquiry, cl_subject subject)
 {
     cl_map *numbers = &inquiry->subject_numbers;
-    uint64_t key = (uint64_t)subject.source << 32 | subject.name;
+    uint64_t key = cl_subject_key(subject);
     uint32_t number = key ? cl_map_get(numbers, key) : 0;
     if (key && !number) {
         number = (uint32_t)numbers->count + 1;
@@ -145,12 +146,18 @@ int64_t cl_account_doubt(const cl_account *account)
     return time;
 }
 
-/* What entries are grouped by, as a number among the names. */
-static uint32_t line_of(const cl_charged *entry)
+uint32_t cl_line_of(cl_inquiry *inquiry, cl_subject subject)
 {
-    if (entry->subject.source)
-        return entry->subject.source;
-    return entry->subject.name ? entry->subject.name : entry->name;
+    /* Lines and names are numbered from the bottom, so places are from the top. */
+    if (inquiry->has_ranks && subject.source && cl_is_place(&inquiry->names, subject))
+        return UINT32_MAX - cl_subject_number(inquiry, subject);
+    return subject.source ? subject.source : subject.name;
+}
+
+static uint32_t line_of(cl_inquiry *inquiry, const cl_charged *entry)
+{
+    uint32_t line = cl_line_of(inquiry, entry->subject);
+    return line ? line : entry->name;
 }
 
 static uint32_t costliest_line(cl_inquiry *inquiry, const cl_account *account)
@@ -158,7 +165,7 @@ static uint32_t costliest_line(cl_inquiry *inquiry, const cl_account *account)
     cl_account lines = {0};
     for (size_t i = 0; i < account->entries.count; i++) {
         const cl_charged *entry = &account->entries.items[i];
-        cl_charge(inquiry, &lines, line_of(entry), entry->time, entry->example);
+        cl_charge(inquiry, &lines, line_of(inquiry, entry), entry->time, entry->example);
     }
     cl_account_sort(&lines);
     uint32_t line = lines.entries.count ? lines.entries.items[0].name : 0;
@@ -174,7 +181,7 @@ cl_main_subject cl_main_subject_of(cl_inquiry *inquiry, const cl_account *accoun
     uint32_t line = costliest_line(inquiry, account);
     for (size_t i = 0; i < account->entries.count; i++) {
         const cl_charged *entry = &account->entries.items[i];
-        if (line_of(entry) != line)
+        if (line_of(inquiry, entry) != line)
             continue;
         main.time += entry->time;
         vote(&main.node, &lead, entry->node, CL_MIN(entry->node_lead, entry->time));
@@ -198,7 +205,7 @@ void cl_account_split(cl_inquiry *inquiry, cl_account *account, cl_account *part
     uint32_t line = costliest_line(inquiry, account);
     for (size_t i = 0; i < account->entries.count; i++) {
         cl_charged *entry = &account->entries.items[i];
-        if (line_of(entry) != line ||
+        if (line_of(inquiry, entry) != line ||
             !cl_graph_allocated(inquiry->graph, cl_vec_push(&part->entries, *entry)))
             continue;
         part->time += entry->time;

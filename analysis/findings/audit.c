@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/findings/loop/loop.h"
+#include "analysis/ranks/lateness.h"
 
 enum {
     LEAST_COST_NS = 1000000,
@@ -21,6 +22,7 @@ void cl_audit_open(cl_audit *audit)
     cl_graph *graph = inquiry->graph;
     inquiry->names = (cl_names){.graph = graph};
     inquiry->subjects = (cl_subjects){.names = &inquiry->names};
+    inquiry->has_ranks = cl_run_has_ranks(graph->profile);
     for (size_t i = 0; i < CL_COUNT(rules); i++) {
         const cl_finding_rule *rule = rules[i];
         assert((rule->take || rule->watch || rule->survey) && (rule->subject || rule->judge));

@@ -84,6 +84,7 @@ typedef struct {
     cl_scope window;       /* the same, with its window cut to the path or to the loop */
     cl_path *path;         /* on all nodes */
     cl_loop *loop;         /* NULL while the run is judged */
+    bool has_ranks;        /* its nodes may wait for each other in messages and collectives */
 
     /* The rest is private to the audit. */
     cl_map subject_numbers;
@@ -189,6 +190,12 @@ bool cl_inquiry_step_at(cl_inquiry *inquiry, int64_t time, cl_seen_step *step);
 /* If the profile is a cut, what it cannot explain is no fault of the logs. This then says so. */
 void cl_advise_on_cut(const cl_inquiry *inquiry, cl_verdict *verdict);
 
+/* The subject of work that ends at `stop`. On a rank, work in no range goes by its place. */
+cl_subject cl_subject_of_work(cl_inquiry *inquiry, cl_vertex_slot slot, int64_t stop);
+
+/* Makes the verdict's own advice: its advice, and the command that scales its subject. */
+void cl_advise_what_if(cl_inquiry *inquiry, cl_verdict *verdict, double factor);
+
 /* Takes the text, and leaves it empty. */
 void cl_add_note(cl_inquiry *inquiry, cl_verdict *verdict, cl_buffer *text, cl_stretch link);
 
@@ -243,6 +250,10 @@ cl_charged *cl_account_open(cl_inquiry *inquiry, cl_account *account, uint32_t n
 void cl_account_add(cl_account *account, cl_charged *entry, int64_t time, cl_stretch example);
 
 int64_t cl_account_doubt(const cl_account *account);
+
+/* A number for what subjects are grouped by: their source line, or else their name. The code before
+ * a call is a group of its own. */
+uint32_t cl_line_of(cl_inquiry *inquiry, cl_subject subject);
 
 /* The costliest source line of an account or, where entries have none, the costliest name. */
 typedef struct {

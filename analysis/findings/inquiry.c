@@ -3,6 +3,7 @@
 
 #include "analysis/findings/audit.h"
 #include "analysis/findings/loop/loop.h"
+#include "analysis/ranks/places.h"
 
 cl_seen_step cl_see_step(cl_graph *graph, const cl_step *step)
 {
@@ -48,6 +49,56 @@ void cl_advise_on_cut(const cl_inquiry *inquiry, cl_verdict *verdict)
         verdict->advice = "This profile is a cut, which lacks the causes that lay outside it. "
                           "Ask the whole run's profile instead, and choose the same part of it "
                           "with --start, --stop and --nodes.";
+}
+
+cl_subject cl_subject_of_work(cl_inquiry *inquiry, cl_vertex_slot slot, int64_t stop)
+{
+    return inquiry->has_ranks ? cl_place_of(&inquiry->subjects, slot, stop)
+                              : cl_subject_of(&inquiry->subjects, slot);
+}
+
+/* The text goes between a shell's single quotes. */
+static void add_quoted(cl_buffer *text, const char *part, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (part[i] == '\'')
+            cl_buffer_add_text(text, "'\\''");
+        else
+            cl_buffer_add(text, &part[i], 1);
+    }
+}
+
+/* A long name is cut, but only where no other shares it. */
+static void say_name_to_scale(cl_inquiry *inquiry, cl_buffer *text, const char *name)
+{
+    enum { SHORT_ENOUGH = 80 };
+    size_t length = strlen(name);
+    if (length > SHORT_ENOUGH) {
+        size_t telling = cl_names_telling_length(&inquiry->names, name);
+        length = CL_MAX(telling, (size_t)SHORT_ENOUGH);
+    }
+    while ((name[length] & 0xC0) == 0x80) /* inside a character of UTF-8 */
+        length++;
+    add_quoted(text, name, length);
+    cl_buffer_add_text(text, name[length] ? CL_ELLIPSIS : "");
+}
+
+void cl_advise_what_if(cl_inquiry *inquiry, cl_verdict *verdict, double factor)
+{
+    cl_buffer *text = &verdict->own_advice;
+    const char *name = cl_names_text(&inquiry->names, verdict->subject.name);
+    const char *line = cl_short_source(inquiry, verdict->subject.source);
+    cl_buffer_printf(text, "%s To predict the gain: what-if --scale '", verdict->advice);
+    if (cl_is_place(&inquiry->names, verdict->subject)) {
+        add_quoted(text, name, strlen(name));
+        cl_buffer_add_text(text, *line ? " at " : "");
+    } else if (*line) {
+        cl_buffer_add_text(text, "source:");
+    } else {
+        say_name_to_scale(inquiry, text, name);
+    }
+    add_quoted(text, line, strlen(line));
+    cl_buffer_printf(text, "=%.2g'", factor);
 }
 
 void cl_add_note(cl_inquiry *inquiry, cl_verdict *verdict, cl_buffer *text, cl_stretch link)

@@ -53,7 +53,7 @@ static void add_blame(void *context, cl_blame blame)
         return;
     cl_subject subject = cl_subject_of(&own->idle->subjects, blame.slot);
     cl_map *places = &own->places[blame.cause];
-    uint64_t key = (uint64_t)subject.source << 32 | subject.name;
+    uint64_t key = cl_subject_key(subject);
     if (!cl_map_get(places, key) &&
         !cl_graph_allocated(graph,
                             cl_vec_push(&own->charges, (charge){blame.cause, subject, .time = 0}) ||

@@ -33,6 +33,8 @@ const cl_result_table cl_excess_table = {
 static cl_visit add_step(void *context, const cl_step *step)
 {
     cl_excess *excess = context;
+    if (step->doubt == CL_DOUBT_BLIND)
+        excess->hidden += cl_scope_overlap(&excess->loads->window, step->start, step->stop);
     if (step->gap || step->in_runtime || !step->interval_id)
         return CL_CONTINUE;
     cl_work_step own = {step->start, step->stop, step->interval_id};

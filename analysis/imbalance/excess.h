@@ -25,6 +25,7 @@ struct cl_excess {
     cl_pairs by_id;          /* (id, place in `steps`), in order */
     CL_VEC(int64_t) sums;    /* of the window's part of the steps before each of those */
     CL_VEC(int64_t) of_name; /* the excess in the window, by the number of a name */
+    int64_t hidden;          /* the path's time in the window that may be a wait for any work */
     int64_t round_count;
 };
 

@@ -62,6 +62,6 @@ const cl_pass cl_imbalance_pass = {
     .documents = "imbalance",
     .tables = {&cl_name_load_table, &cl_excess_table, &cl_late_stretch_table, &cl_late_wait_table},
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES,
-    .revision = 11,
+    .revision = 12,
     .run = find_imbalance,
 };

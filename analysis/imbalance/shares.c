@@ -34,6 +34,7 @@ typedef struct {
     bool is_across_nodes;  /* no node has two workers that ran it */
     bool is_shared;        /* some of it is not replicated */
     bool is_by_arrival;    /* it is a collective's kernel */
+    bool is_no_work;       /* it is a thread's call that communicates or may hide a wait */
     int64_t on_path;       /* the path's time in it, within the window */
     int64_t idle_count;
     cl_spread workers;
@@ -238,6 +239,9 @@ static void judge_name(const sharing *all, share *first, const share *end)
     }
     whole->is_by_arrival =
         whole->latest->kind == CL_KIND_KERNEL && roles & 1U << CL_TRAIT_COMMUNICATION;
+    whole->is_no_work =
+        !whole->is_by_arrival && whole->latest->kind == CL_KIND_RANGE &&
+        roles & (1U << CL_TRAIT_COMMUNICATION | 1U << CL_TRAIT_BLIND | 1U << CL_TRAIT_SET_UP);
     if (whole->is_by_arrival)
         share_by_arrival(first, end);
     whole->workers = whole->nodes = whole->lide = (cl_spread){0};
@@ -254,8 +258,8 @@ static void judge_name(const sharing *all, share *first, const share *end)
         whole->straggler = busiest->longest;
         compare_peers(all, whole, first, end);
     }
-    bool is_uneven =
-        whole->is_parallel && whole->is_shared && cl_spread_is_uneven(judged_spread(whole));
+    bool is_uneven = !whole->is_no_work && whole->is_parallel && whole->is_shared &&
+                     cl_spread_is_uneven(judged_spread(whole));
     whole->gain = is_uneven ? CL_MIN(whole->gain, cl_spread_gain(judged_spread(whole))) : 0;
 }
 
@@ -290,7 +294,7 @@ static void weigh_path(sharing *all)
 {
     for (size_t name = 0; name < all->subjects.count; name++) {
         subject *whole = &all->subjects.items[name];
-        if (!whole->workers.count || whole->is_by_arrival)
+        if (!whole->workers.count || whole->is_by_arrival || whole->is_no_work)
             continue;
         const cl_spread *spread = judged_spread(whole);
         double of_others = spread->mean * (double)spread->count - (double)spread->most;
@@ -336,7 +340,7 @@ static json_t *describe_name(const sharing *all, const subject *whole)
         .gain_share = (double)whole->gain / (double)length,
         .across = whole->is_across_nodes ? "nodes" : "workers",
         .idle_count = whole->idle_count,
-        .percentage = whole->is_shared && (whole->is_parallel || whole->gain)
+        .percentage = whole->is_shared && !whole->is_no_work && (whole->is_parallel || whole->gain)
                           ? cl_spread_percentage(judged_spread(whole))
                           : 0,
         .lide_percentage = cl_spread_percentage(&whole->lide),
@@ -352,6 +356,8 @@ static json_t *describe_name(const sharing *all, const subject *whole)
     };
     cl_pass_add_row(all->excess->run, &cl_name_load_table, &row);
     const cl_json_member members[] = {
+        {"most_path_gain_ns",
+         json_integer(CL_MIN(whole->gain, cl_add_times(whole->path_gain, all->excess->hidden)))},
         {"workers", cl_spread_json(&whole->workers)},
         {"nodes", cl_spread_json(&whole->nodes)},
         {"straggler", cl_load_json(all->loads, whole->straggler)},

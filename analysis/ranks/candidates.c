@@ -19,11 +19,6 @@ typedef struct {
     cl_map rank_counts; /* by a node and such a place */
 } sieve;
 
-static uint64_t key_of(const cl_late_candidate *own)
-{
-    return (uint64_t)own->subject.source << 32 | own->subject.name;
-}
-
 static uint64_t rank_key_of(const cl_late_candidate *own, uint32_t place)
 {
     return (uint64_t)cl_id(cl_id_node(own->row.interval_id), place);
@@ -31,11 +26,12 @@ static uint64_t rank_key_of(const cl_late_candidate *own, uint32_t place)
 
 static void count_case(sieve *all, const cl_late_candidate *own, uint64_t waiter_count)
 {
-    uint32_t place = cl_map_get(&all->places, key_of(own));
+    uint32_t place = cl_map_get(&all->places, cl_subject_key(own->subject));
     if (!place) {
         place = (uint32_t)all->tallies.count + 1;
-        if (!cl_graph_allocated(all->graph, cl_vec_resize(&all->tallies, place) ||
-                                                cl_map_put(&all->places, key_of(own), place)))
+        if (!cl_graph_allocated(all->graph,
+                                cl_vec_resize(&all->tallies, place) ||
+                                    cl_map_put(&all->places, cl_subject_key(own->subject), place)))
             return;
     }
     uint32_t before = cl_map_get(&all->rank_counts, rank_key_of(own, place));
@@ -50,7 +46,7 @@ static void count_case(sieve *all, const cl_late_candidate *own, uint64_t waiter
 
 static bool is_beyond_chance(const sieve *all, const cl_late_candidate *own)
 {
-    uint32_t place = cl_map_get(&all->places, key_of(own));
+    uint32_t place = cl_map_get(&all->places, cl_subject_key(own->subject));
     if (!place)
         return false;
     const tally *whole = &all->tallies.items[place - 1];
@@ -87,13 +83,18 @@ static int compare_candidates(const void *left, const void *right)
 static void settle_step(sieve *all, cl_late_candidate *first, const cl_late_candidate *end)
 {
     uint64_t waiter_count = 0;
-    for (const cl_late_candidate *own = first; own < end; own++)
+    bool is_a_case = false;
+    for (const cl_late_candidate *own = first; own < end; own++) {
         waiter_count += own->waiter_count;
+        is_a_case |= own->is_longest;
+    }
     const cl_late_candidate *next = first;
     for (uint64_t passed = 0; 2 * (passed + next->waiter_count) < waiter_count; next++)
         passed += next->waiter_count;
     cl_late_candidate median = *next;
-    if (median.is_longest)
+    /* The median may be one wait for many steps, as at the run's end. A step that some other rank
+     * waited for by itself is still a case of its own. */
+    if (is_a_case)
         count_case(all, &median, waiter_count);
     for (cl_late_candidate *own = first; own < end; own++) {
         median.row.hold_up = own->row.hold_up;

@@ -5,6 +5,7 @@
 
 #include "analysis/path/path.h"
 #include "analysis/ranks/candidates.h"
+#include "analysis/ranks/places.h"
 #include "analysis/ranks/totals.h"
 #include "analysis/ranks/waits.h"
 
@@ -23,6 +24,7 @@ static const cl_result_column stretch_columns[] = {
     {"taken_ns", CL_TIME_AT(cl_late_stretch, taken)},
     {"usual_ns", CL_TIME_AT(cl_late_stretch, usual)},
     {"wait_id", CL_ID_AT(cl_late_stretch, wait_id)},
+    {"by_totals", CL_FLAG_AT(cl_late_stretch, is_by_totals)},
     {0},
 };
 
@@ -66,6 +68,7 @@ typedef struct {
     int64_t long_count; /* of those that are at least half as long as the median */
     int64_t wait_id;    /* the median's */
     int64_t own_time;   /* the length of that waiter's own way */
+    int64_t call_count; /* how often it makes the call that waits, in the whole run */
 } hold_up;
 
 /* A gap is about what it held up, which may be on the next node already. */
@@ -119,21 +122,58 @@ static void read_intervals(search *all)
     cl_rank_totals_seal(&all->totals);
 }
 
-/* A rank that only hands out work, or whose turn has not come, is no measure for one that works.
- * That one is then held against the other ranks that do the same, over the whole run. */
-static void hold_against_peers(search *all, const hold_up *event, cl_wait_cause *cause)
+static int64_t total_of(const search *all, uint32_t name, int64_t node)
+{
+    return cl_rank_total_of(&all->totals, name, node).time;
+}
+
+/* A rank that only hands out work, or whose turn has not come, is no measure for one that works. */
+static bool is_no_measure(const search *all, const hold_up *event, const cl_wait_cause *cause)
+{
+    cl_rank_total of_waiter =
+        cl_rank_total_of(&all->totals, cause->subject.name, cl_id_node(event->wait_id));
+    /* The waiter has that work about once for each such wait, but not while the other has it. */
+    if (!cause->usual && of_waiter.count && 4 * of_waiter.count >= 3 * event->call_count)
+        return true;
+    if (2 * event->long_count > (int64_t)all->graph->profile->node_count)
+        return false;
+    if (of_waiter.time <= total_of(all, cause->subject.name, cause->node) / NEXT_TO_NOTHING)
+        return true;
+    return CL_MAX(cause->usual, event->own_time) <= cause->taken / NEXT_TO_NOTHING;
+}
+
+static int64_t scaled(int64_t time, int64_t part, int64_t whole)
+{
+    return whole > 0 ? llround((double)time * fmax(fmin((double)part / (double)whole, 1), 0)) : 0;
+}
+
+/* Holds the late rank against the other ranks that do the same, over the whole run. Returns whether
+ * there are any. Under a rank that does no work, the others' work of any name will do. */
+static bool hold_against_peers(search *all, const hold_up *event, cl_wait_cause *cause)
 {
     uint32_t name = cause->subject.name;
-    int64_t own = cl_rank_total_of(&all->totals, name, cause->node);
     int64_t shared = cl_shared_total_of(&all->totals, name);
-    if (cause->usual > cause->taken / NEXT_TO_NOTHING || own <= 0 || !shared ||
-        2 * event->long_count > (int64_t)all->graph->profile->node_count)
-        return;
-    int64_t of_waiter = cl_rank_total_of(&all->totals, name, cl_id_node(event->wait_id));
-    if (of_waiter > own / NEXT_TO_NOTHING && event->own_time > cause->taken / NEXT_TO_NOTHING)
-        return;
-    cause->usual = llround((double)cause->taken * fmin((double)shared / (double)own, 1));
-    cause->time = CL_MIN(cause->time, cause->taken - cause->usual);
+    if (shared && total_of(all, name, cause->node) > 0) {
+        cause->usual = scaled(cause->taken, shared, total_of(all, name, cause->node));
+        cause->time = CL_MIN(cause->time, cause->taken - cause->usual);
+        return true;
+    }
+    int64_t work = total_of(all, CL_ALL_WORK, cause->node);
+    if (total_of(all, CL_ALL_WORK, cl_id_node(event->wait_id)) <= work / NEXT_TO_NOTHING) {
+        int64_t even = scaled(cause->taken, cl_shared_total_of(&all->totals, CL_ALL_WORK), work);
+        cause->time = CL_MIN(cause->time, cause->taken - even);
+    }
+    return false;
+}
+
+/* Two ways that cover most of the run need not have the same number of turns, as in a pipeline. The
+ * two ranks' totals then say better what the work usually takes. */
+static int64_t usual_time(const search *all, const hold_up *event, const cl_wait_cause *cause)
+{
+    int64_t own = total_of(all, cause->subject.name, cause->node);
+    int64_t of_waiter = total_of(all, cause->subject.name, cl_id_node(event->wait_id));
+    bool covers_run = cause->usual && cause->taken > own / 4 * 3 && of_waiter < own;
+    return covers_run ? scaled(cause->taken, of_waiter, own) : cause->usual;
 }
 
 /* Transfers, start-up and what the log cannot explain have findings of their own. */
@@ -141,9 +181,7 @@ static bool is_ranks_own(cl_graph *graph, const cl_wait_step *step)
 {
     if (step->gap)
         return step->gap != CL_GAP_UNKNOWN && step->gap != CL_GAP_NETWORK;
-    return !cl_vertex_has_role(graph, step->slot, CL_TRAIT_COMMUNICATION) &&
-           !cl_vertex_has_role(graph, step->slot, CL_TRAIT_SET_UP) &&
-           !cl_vertex_has_role(graph, step->slot, CL_TRAIT_BLIND);
+    return cl_is_ranks_work(graph, step->slot);
 }
 
 static int64_t length_of(const cl_wait_step *step)
@@ -168,17 +206,25 @@ static void add_cause(search *all, const hold_up *event, cl_wait_cause cause, bo
 {
     if (!is_ranks_own(all->graph, cause.steps))
         return;
-    hold_against_peers(all, event, &cause);
+    bool is_by_totals = is_no_measure(all, event, &cause) && hold_against_peers(all, event, &cause);
+    int64_t usual = is_by_totals ? cause.usual : usual_time(all, event, &cause);
     int64_t level;
     size_t count = find_level(&cause, &level);
     int64_t time_in_steps = cause.time + level * (int64_t)count;
     cl_late_candidate own = {
-        .row = {event->median->hold_up, .taken = cause.taken, cause.usual, event->wait_id},
+        .row = {event->median->hold_up, .taken = cause.taken, usual, event->wait_id, is_by_totals},
         .subject = cause.subject,
         .waiter_count = (uint32_t)event->count,
         .is_clear = cause.time > time_in_steps / CLEAR_PART,
         .is_notable = cause.time > time_in_steps / LEAST_PART,
     };
+    /* Work in no range is named by its place, so what it took in other places is left out. */
+    int64_t elsewhere = cause.taken - time_in_steps;
+    if (!is_by_totals && elsewhere > 0 && elsewhere < usual && !cause.steps->gap &&
+        cl_call_after(&all->subjects, cause.steps->slot, cause.steps->stop)) {
+        own.row.taken -= elsewhere;
+        own.row.usual -= elsewhere;
+    }
     for (size_t i = 0; i < count && (own.is_notable || is_main); i++) {
         const cl_wait_step *step = &cause.steps[i];
         own.row.interval_id = cl_vertex_at(all->graph, step->slot)->id;
@@ -197,6 +243,8 @@ static void weigh_hold_up(search *all, const waiter *waiters, size_t count)
         event.long_count += waiters[i].length >= event.median->length / 2;
     event.wait_id = cl_vertex_at(all->graph, event.median->slot)->id;
     cl_wait wait = cl_wait_read(&all->waits, event.median->slot);
+    uint32_t call = wait.call ? cl_names_of_vertex(&all->names, wait.call) : 0;
+    event.call_count = cl_rank_total_of(&all->totals, call, cl_id_node(event.wait_id)).count;
     cl_wait_blame(&all->waits, &wait);
     for (size_t i = 0; i < all->waits.steps.count; i++) {
         const cl_wait_step *step = &all->waits.steps.items[i];

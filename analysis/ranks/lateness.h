@@ -14,9 +14,10 @@ typedef struct {
     bool is_gap; /* the time went by before that interval, not in it */
     int64_t start;
     int64_t stop;
-    int64_t taken;   /* by that name and line on the late rank, since it met the median waiter */
-    int64_t usual;   /* by the same on that waiter */
-    int64_t wait_id; /* that waiter's */
+    int64_t taken;     /* by that name and line on the late rank, since it met the median waiter */
+    int64_t usual;     /* by the same on that waiter */
+    int64_t wait_id;   /* that waiter's */
+    bool is_by_totals; /* `usual` is `taken` times the others' share of it over the whole run */
 } cl_late_stretch;
 
 /* A wait for a hold-up that has stretches. Rows are in order of hold-up. */

@@ -1,5 +1,7 @@
 #include "analysis/ranks/places.h"
 
+#include <string.h>
+
 #include "analysis/graph/points.h"
 #include "base/text.h"
 
@@ -7,14 +9,24 @@ enum { MOST_WAITS_SKIPPED = 16 };
 
 cl_subject cl_place_before(cl_subjects *subjects, cl_vertex_slot slot)
 {
-    cl_subject place = cl_subject_of(subjects, slot);
-    cl_buffer name = {0};
-    cl_buffer_printf(&name, "the code before %s", cl_names_text(subjects->names, place.name));
-    const char *text = cl_buffer_text(&name);
-    if (cl_graph_allocated(subjects->names->graph, !text))
-        place.name = cl_names_of_text(subjects->names, text);
-    cl_buffer_free(&name);
-    return place;
+    cl_graph *graph = subjects->names->graph;
+    cl_subject call = cl_subject_of(subjects, slot);
+    uint32_t name = cl_map_get(&subjects->places, call.name);
+    if (name)
+        return (cl_subject){name, call.source};
+    cl_buffer words = {0};
+    cl_buffer_printf(&words, CL_PLACE_PREFIX "%s", cl_names_text(subjects->names, call.name));
+    const char *text = cl_buffer_text(&words);
+    name = cl_graph_allocated(graph, !text) ? cl_names_of_text(subjects->names, text) : 0;
+    cl_graph_allocated(graph, name && call.name && cl_map_put(&subjects->places, call.name, name));
+    cl_buffer_free(&words);
+    return (cl_subject){name, call.source};
+}
+
+bool cl_is_place(const cl_names *names, cl_subject subject)
+{
+    const char *name = cl_names_text(names, subject.name);
+    return strncmp(name, CL_PLACE_PREFIX, strlen(CL_PLACE_PREFIX)) == 0;
 }
 
 /* The first interval directly inside `slot` from that time on that is no wait, or 0. */
@@ -32,14 +44,19 @@ static cl_vertex_slot next_call(cl_graph *graph, cl_vertex_slot slot, int64_t ti
     return 0;
 }
 
-cl_subject cl_place_of(cl_subjects *subjects, cl_vertex_slot slot, int64_t stop)
+cl_vertex_slot cl_call_after(cl_subjects *subjects, cl_vertex_slot slot, int64_t stop)
 {
     cl_graph *graph = subjects->names->graph;
-    cl_subject subject = cl_subject_of(subjects, slot);
     const cl_vertex *vertex = cl_vertex_at(graph, slot);
-    bool is_thread = vertex->kind == CL_KIND_TASK && !vertex->parent && !subject.source;
+    bool is_thread =
+        vertex->kind == CL_KIND_TASK && !vertex->parent && !cl_source_of(subjects, slot);
     if (!is_thread && !cl_vertex_has_role(graph, slot, CL_TRAIT_ENTRY_POINT))
-        return subject;
-    cl_vertex_slot next = next_call(graph, slot, stop);
-    return next ? cl_place_before(subjects, next) : subject;
+        return 0;
+    return next_call(graph, slot, stop);
+}
+
+cl_subject cl_place_of(cl_subjects *subjects, cl_vertex_slot slot, int64_t stop)
+{
+    cl_vertex_slot next = cl_call_after(subjects, slot, stop);
+    return next ? cl_place_before(subjects, next) : cl_subject_of(subjects, slot);
 }

@@ -13,6 +13,7 @@ void cl_subjects_free(cl_subjects *subjects)
     cl_origins_free(&subjects->origins);
     cl_vec_free(&subjects->recent);
     cl_vec_free(&subjects->climbed);
+    cl_map_free(&subjects->places);
 }
 
 static cl_operation_facts operation_of(cl_subjects *subjects, const cl_vertex *vertex)

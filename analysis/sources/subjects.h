@@ -16,6 +16,12 @@ typedef struct {
     uint32_t source;
 } cl_subject;
 
+/* A key for maps. It is 0 for no subject. */
+static inline uint64_t cl_subject_key(cl_subject subject)
+{
+    return (uint64_t)subject.source << 32 | subject.name;
+}
+
 /* An interval's line, as found by following no more than some number of launches. */
 typedef struct {
     cl_vertex_slot slot;
@@ -31,6 +37,7 @@ typedef struct {
     cl_origins origins;           /* set up when the first wait needs it */
     CL_VEC(cl_found_line) recent; /* a cache, so that deep nesting is not climbed again and again */
     CL_VEC(cl_found_line) climbed;
+    cl_map places; /* by the name of a call, that of the code before it */
 } cl_subjects;
 
 void cl_subjects_free(cl_subjects *subjects);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/path/doubt/doubt.h"
+#include "analysis/what_if/before_calls.h"
 
 /* A stretch in which one interval was the innermost that ran. */
 typedef struct {
@@ -33,6 +34,19 @@ static piece next_piece(cl_graph *graph, piece before, cl_point end)
     return piece_from(graph, cl_vertex_at(graph, before.slot)->parent, before.stop, end.time);
 }
 
+static cl_scale_number scale_of_piece(cl_changes *changes, piece running)
+{
+    cl_scale_number number = cl_scale_of_place(&changes->targets, running.slot, running.stop);
+    return number ? number : changes->coverage.by_slot.items[running.slot].number;
+}
+
+/* Whether a scale may hold for any of the running from the gate of a slot on. If an interval has no
+ * scale, none of those around it has one. */
+static bool may_be_scaled(const cl_changes *changes, cl_vertex_slot slot)
+{
+    return changes->coverage.by_slot.items[slot].number || changes->targets.place_scales;
+}
+
 static bool is_on_scaled_node(const cl_changes *changes, cl_vertex_slot slot)
 {
     return !changes->scope.node_count ||
@@ -51,7 +65,7 @@ static void note_running(cl_changes *changes, cl_vertex_slot slot)
     const cl_vertex *next = cl_vertex_at(graph, slot + 1);
     cl_point end = {next->parent ? next->start : INT64_MAX, slot};
     for (piece at = first_piece(graph, end); at.slot; at = next_piece(graph, at, end)) {
-        cl_scale_number number = changes->coverage.by_slot.items[at.slot].number;
+        cl_scale_number number = scale_of_piece(changes, at);
         double factor = cl_factor_of(&changes->targets, number);
         int64_t start = CL_MAX(at.start, changes->scope.start);
         int64_t stop = CL_MIN(at.stop, changes->scope.stop);
@@ -68,8 +82,8 @@ void cl_changes_find(cl_changes *changes, const cl_scale *scales, size_t count)
     cl_targets_resolve(&changes->targets, graph, scales, count);
     cl_coverage_find(&changes->coverage, &changes->targets, &changes->scope);
     cl_lost_time_read(&changes->lost, graph, graph->profile->start, graph->profile->stop);
-    for (cl_vertex_slot slot = 1; slot < graph->slot_count && count && !graph->failed; slot++) {
-        if (changes->coverage.by_slot.items[slot].number && cl_graph_rest(graph) &&
+    for (cl_vertex_slot slot = 1; slot + 1 < graph->slot_count && count && !graph->failed; slot++) {
+        if (may_be_scaled(changes, slot) && cl_graph_rest(graph) &&
             is_on_scaled_node(changes, slot))
             note_running(changes, slot);
     }
@@ -102,7 +116,8 @@ void cl_changes_free(cl_changes *changes)
 
 static bool scales_a_gap(const cl_targets *targets, cl_scale_number number)
 {
-    bool does = targets->has_activities;
+    bool does = targets->has_activities ||
+                (targets->places_are_gaps && targets->place_scales >> (number - 1) & 1);
     for (cl_gap_reason reason = 0; reason < CL_GAP_COUNT; reason++)
         does |= targets->of_gap[reason] == number;
     return does;
@@ -163,7 +178,7 @@ static cl_estimate change_of_piece(cl_changes *changes, piece running)
     int64_t doubtful = cl_spans_overlap(unexplained, running.start, running.stop);
     cl_estimate change =
         change_of_waiting(changes, (cl_gap){running.start, running.stop, CL_NO_GAP}, doubtful);
-    cl_scale_number number = changes->coverage.by_slot.items[running.slot].number;
+    cl_scale_number number = scale_of_piece(changes, running);
     if (!number || !is_on_scaled_node(changes, running.slot))
         return change;
     double factor = cl_factor_of(&changes->targets, number);
@@ -186,7 +201,7 @@ static int64_t change_of_lost_running(cl_changes *changes, piece running)
     int64_t lost = cl_lost_in_running(&changes->lost, running.slot,
                                       CL_MAX(running.start, changes->scope.start),
                                       CL_MIN(running.stop, changes->scope.stop));
-    cl_scale_number of_work = changes->coverage.by_slot.items[running.slot].number;
+    cl_scale_number of_work = scale_of_piece(changes, running);
     lost += extra_time(cl_factor_of(&changes->targets, of_work), lost);
     return extra_time(cl_factor_of(&changes->targets, number), lost);
 }
@@ -202,8 +217,8 @@ cl_estimate cl_change_of_running(cl_changes *changes, cl_point point)
 {
     cl_graph *graph = changes->graph;
     cl_estimate change = {0};
-    /* Most running is left alone. If an interval has no scale, none of those around it has one. */
-    if (!changes->coverage.by_slot.items[point.slot].number && !changes->targets.scales_gaps &&
+    /* Most running is left alone. */
+    if (!may_be_scaled(changes, point.slot) && !changes->targets.scales_gaps &&
         !may_have_waited(changes, cl_gate_time(cl_vertex_at(graph, point.slot)), point.time))
         return change;
     for (piece at = first_piece(graph, point); at.slot; at = next_piece(graph, at, point)) {

@@ -1,5 +1,8 @@
 #include "analysis/what_if/coverage.h"
 
+#include "analysis/ranks/places.h"
+#include "analysis/what_if/before_calls.h"
+
 /* A search goes out through no more scaled ranges than this, so that no log makes it quadratic. */
 enum { MOST_RANGES = 64 };
 
@@ -43,6 +46,11 @@ static void cover_by_nesting(survey *all, cl_vertex_slot slot)
     if (own || covers[vertex->parent].number)
         covers[slot] = (cl_cover){own ? own : covers[vertex->parent].number, own != 0};
     all->has_ranges |= is_scaled_range(all, slot);
+    cl_scale_number before = cl_scale_before(all->targets, slot);
+    if (before && cl_scope_holds(all->scope, vertex->id, vertex->start, vertex->stop) &&
+        (all->targets->places_are_gaps ||
+         (vertex->parent && cl_call_after(&all->targets->subjects, vertex->parent, vertex->start))))
+        all->coverage->places[before]++;
     if (vertex->kind != CL_KIND_BLOCKED || !all->has_ranges)
         return;
     cl_vertex_slot range = range_around(all, slot);
@@ -145,6 +153,7 @@ void cl_coverage_find(cl_coverage *coverage, cl_targets *targets, const cl_scope
         targets->count)
         visit_intervals(&all, cover_by_nesting);
     cl_targets_require_lines(targets);
+    cl_targets_require_places(targets);
     if (all.has_ranges &&
         cl_graph_allocated(graph, cl_vec_resize(&all.starters, graph->slot_count)))
         visit_intervals(&all, cover_by_launch);

@@ -18,6 +18,7 @@ typedef struct {
     /* By scale number, the top-level intervals in the scope that its ranges start. */
     int64_t awaited[CL_MOST_SCALES + 1];
     int64_t not_awaited[CL_MOST_SCALES + 1];
+    int64_t places[CL_MOST_SCALES + 1]; /* the calls in the scope whose code before it scales */
 } cl_coverage;
 
 /* A failure is left in the targets' graph. Free the coverage in either case. */

@@ -6,6 +6,7 @@
 
 #include "analysis/memory/traffic.h"
 #include "analysis/sources/lines.h"
+#include "analysis/what_if/before_calls.h"
 #include "schema/metadata.h"
 
 #define MAX_FACTOR 1e6
@@ -305,6 +306,7 @@ static void resolve(cl_targets *targets, cl_scale_number number)
     } else if (take_prefix(&line, "source")) {
         targets->line_scales |= UINT64_C(1) << (number - 1);
     } else if (!take_name(targets, target, CL_KIND_COUNT, number, &lack) &&
+               !cl_take_place(targets, number) &&
                !take_table_label(targets, target, number, &lack)) {
         graph->error = lack;
         graph->failed = true;
@@ -320,7 +322,9 @@ void cl_targets_resolve(cl_targets *targets, cl_graph *graph, const cl_scale *sc
         targets->scales[i] = scales[i];
         resolve(targets, (cl_scale_number)(i + 1));
     }
-    targets->scales_gaps = targets->has_activities;
+    targets->places_are_gaps =
+        targets->place_scales && !cl_run_uses(&graph->profile->traits, CL_USES_WORKERS);
+    targets->scales_gaps = targets->has_activities || targets->places_are_gaps;
     for (cl_gap_reason reason = 0; reason < CL_GAP_COUNT; reason++)
         targets->scales_gaps |= targets->of_gap[reason] != 0;
 }
@@ -331,6 +335,7 @@ void cl_targets_free(cl_targets *targets)
     cl_subjects_free(&targets->subjects);
     cl_map_free(&targets->of_name);
     cl_map_free(&targets->of_line);
+    cl_map_free(&targets->of_place);
     cl_map_free(&targets->crossings);
 }
 
@@ -440,6 +445,11 @@ cl_scale_number cl_scale_of_interval(cl_targets *targets, cl_vertex_slot slot)
 cl_scale_number cl_scale_of_gap(cl_targets *targets, cl_vertex_slot held_up, cl_gap_reason reason)
 {
     assert(reason != CL_NO_GAP && reason < CL_GAP_COUNT);
+    bool is_code = targets->places_are_gaps && !cl_gap_is_unexplained(reason) &&
+                   reason != CL_GAP_NETWORK && reason != CL_GAP_DESCHEDULED;
+    cl_scale_number of_place = is_code ? cl_scale_before(targets, held_up) : 0;
+    if (of_place)
+        return of_place;
     if (targets->of_gap[reason] || !targets->has_activities)
         return targets->of_gap[reason];
     return targets->of_activity[cl_activity_of(&targets->names, held_up, reason)];

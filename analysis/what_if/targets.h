@@ -30,9 +30,13 @@ typedef struct {
     cl_scale_number of_activity[CL_ACTIVITY_COUNT];
     cl_scale_number of_network;
     cl_subjects subjects;
-    uint64_t line_scales; /* a bit for the place of each scale that names a line */
-    uint64_t lines_found; /* those of them that some interval has answered to */
-    cl_map of_line;       /* by each line that was met, its scale plus 1 */
+    uint64_t line_scales;  /* a bit for the place of each scale that names a line */
+    uint64_t lines_found;  /* those of them that some interval has answered to */
+    cl_map of_line;        /* by each line that was met, its scale plus 1 */
+    uint64_t place_scales; /* these three are the same for the code before calls */
+    uint64_t places_found;
+    cl_map of_place;
+    bool places_are_gaps; /* a thread's code between its spans is not logged */
     bool has_activities;
     bool scales_gaps; /* some scale may apply to one */
     cl_map crossings; /* by the id of a copy's attributes, whether it joins two nodes, plus 1 */

@@ -116,7 +116,16 @@ test('of several places with no range, the one that is late is named', () => {
     const place = 'the code before MPI_Allreduce';
     const [late, rest] = answer('report', profile).steady.findings;
     assert.deepEqual([late.subject.name, late.subject.node], [place, 1]);
-    assert.match(rest.notes[0].text, new RegExp(`longest stretch is ${place}`));
+    assert.equal(rest.subject.name, place);
+    const [, scale, nodes] = late.advice.match(/--scale '(.*)' --nodes (\d+)$/);
+    assert.deepEqual([scale, nodes], [`${place}=0.33`, '1']);
+    const gainOf = (...options) => {
+        const { recorded_ns, predicted_ns, scales } = answer('what-if', profile, ...options);
+        return [Math.round((recorded_ns - predicted_ns) / TURNS / 1e6), scales[0].matches];
+    };
+    assert.deepEqual(gainOf('--scale', scale, '--nodes', nodes), [20, TURNS]);
+    assert.deepEqual(gainOf('--scale', 'the code\n   before MPI_Barrier=0.2'), [4, 3 * TURNS]);
+    assert.throws(() => gainOf('--scale', `${place} at a.c:1=0.5`), /no such call/);
     const [cause] = answer('efficiency', profile).wait_causes;
     assert.deepEqual(
         [cause.name, cause.node, Math.round(cause.ns / 1e6)],
@@ -139,6 +148,47 @@ test('ranks that take turns are not late', () => {
         rank ? [receive(0), play, send(0)] : [play, send(1), receive(1)],
     );
     assert.ok(!steadyFindings(run).some(isLate));
+});
+
+test('a token that goes round makes no rank late, at the start or at the end', () => {
+    const run = simulate(4, 5, (rank, turn) => [
+        ...(turn ? [] : [work('read', 5)]),
+        ...(rank || turn ? [receive((rank + 3) % 4)] : []),
+        work('sweep', 25),
+        ...(rank < 3 || turn < 4 ? [send((rank + 1) % 4)] : []),
+        ...(turn === 4 ? [allreduce()] : []),
+    ]);
+    assert.ok(!answer('report', run.profile()).findings.some(isLate));
+});
+
+test('workers with equal jobs are not late, whatever the jobs are called', () => {
+    const run = simulate(4, TURNS, (rank) =>
+        SHAPES.farm(work(rank === 3 ? 'on_gpu' : 'on_cpu', 40 + rank / 10), rank, 4),
+    );
+    assert.ok(!steadyFindings(run).some(isLate));
+});
+
+test('a rank that is late in its own group is named, with the call that waits each turn', () => {
+    const run = simulate(4, 8, (rank, turn) => [
+        rank % 2 ? work('ocean', rank === 3 ? 90 : 20) : work('atmos', 61),
+        send(rank ^ 2),
+        receive(rank ^ 2),
+        ...(turn === 7 ? [allreduce('MPI_Barrier')] : []),
+    ]);
+    const { subject, notes } = steadyFindings(run).find(isLate);
+    assert.deepEqual([subject.name, subject.node], ['ocean', 3]);
+    assert.match(notes[0].text, /Rank 1 waits .*\d ms an iteration, mostly in MPI_Recv/);
+});
+
+test('two ranks that are late with different work are both named', () => {
+    const run = simulate(4, TURNS, (rank) => [
+        work('load', rank === 2 ? 40 : 10),
+        allreduce(),
+        work('mix', rank === 3 ? 15 : 2),
+        allreduce('MPI_Barrier'),
+    ]);
+    const [{ title }] = steadyFindings(run);
+    assert.match(title, /^Rank 2 .* with load: 40.0 ms .* So does rank 3 with mix: 15.0 ms/);
 });
 
 test("MPI's transfers are communication, with advice for MPI", () => {

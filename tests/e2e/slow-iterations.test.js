@@ -35,5 +35,8 @@ test('an outlier is named, and changes neither the mean nor the cause of the oth
 
 test("the gain from faster work is of all the line's work, with its waste", () => {
     const { title } = findingsOf((i) => (i >= 30 ? 28 : 8), 2).long_task;
-    assert.match(title, /takes 8.00 ms of each iteration, or 18.0 ms with its waste; .* 45%/);
+    assert.match(
+        title,
+        /takes 18.0 ms of each iteration, of which other findings count 10.0 ms; .* 45%/,
+    );
 });

@@ -129,7 +129,7 @@ void cl_take_from_work(cl_inquiry *inquiry, cl_account *to, cl_stretch stretch)
 {
     cl_loop *loop = inquiry->loop;
     cl_subject subject =
-        cl_subject_of(&inquiry->subjects, cl_graph_slot(inquiry->graph, stretch.id));
+        cl_subject_of_work(inquiry, cl_graph_slot(inquiry->graph, stretch.id), stretch.stop);
     stretch = cl_stretch_clip(inquiry, stretch);
     index_work(inquiry);
     while (stretch.start < stretch.stop) {

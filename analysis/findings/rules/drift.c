@@ -19,11 +19,6 @@ static bool counts(const cl_loop *loop, int64_t iteration)
            loop->iterations->list.items[iteration].class == CL_STEADY;
 }
 
-static uint64_t key_of(cl_subject subject)
-{
-    return (uint64_t)subject.source << 32 | subject.name;
-}
-
 static void fit(cl_inquiry *inquiry, trend *line)
 {
     const cl_loop *loop = inquiry->loop;
@@ -40,7 +35,7 @@ static void fit(cl_inquiry *inquiry, trend *line)
         const cl_ledger_entry *own = &loop->ledger.items[i];
         if (!counts(loop, own->iteration))
             continue;
-        uint64_t key = key_of(own->subject);
+        uint64_t key = cl_subject_key(own->subject);
         if (!cl_map_get(&line->places, key) &&
             !cl_graph_allocated(inquiry->graph,
                                 cl_vec_push(&line->slopes, 0) ||
@@ -66,12 +61,12 @@ static void move_growth(cl_inquiry *inquiry, const trend *line, cl_account *acco
     for (size_t i = 0; i < entries; i++) {
         const cl_ledger_entry *own = &loop->ledger.items[i];
         if (counts(loop, own->iteration))
-            means.items[cl_map_get(&line->places, key_of(own->subject))] +=
+            means.items[cl_map_get(&line->places, cl_subject_key(own->subject))] +=
                 (double)own->time / count;
     }
     for (size_t i = 0; i < entries; i++) {
         const cl_ledger_entry *own = &loop->ledger.items[i];
-        uint32_t place = cl_map_get(&line->places, key_of(own->subject));
+        uint32_t place = cl_map_get(&line->places, cl_subject_key(own->subject));
         double slope = place ? line->slopes.items[place - 1] : 0;
         if (!cl_loop_judges(loop, own->iteration) || slope < line->slope / LEAST_PART)
             continue;

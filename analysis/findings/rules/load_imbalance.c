@@ -72,17 +72,12 @@ static int compare_pieces(const void *left, const void *right)
     return CL_COMPARE(((const piece *)left)->row.start, ((const piece *)right)->row.start);
 }
 
-static uint64_t key_of(cl_subject subject)
-{
-    return (uint64_t)subject.source << 32 | subject.name;
-}
-
 /* Counts, for each subject, the iterations in which it is uneven. The pieces are in order. */
 static void count_iterations(cl_graph *graph, const piece_list *pieces, cl_map *counts)
 {
     cl_map latest = {0}; /* iteration, from 1, by subject */
     for (size_t i = 0; i < pieces->count; i++) {
-        uint64_t key = key_of(pieces->items[i].subject);
+        uint64_t key = cl_subject_key(pieces->items[i].subject);
         uint32_t iteration = (uint32_t)pieces->items[i].iteration + 1;
         if (cl_map_get(&latest, key) != iteration)
             cl_graph_allocated(graph, cl_map_put(&latest, key, iteration) ||
@@ -105,7 +100,7 @@ static void survey(cl_inquiry *inquiry, cl_account *account)
     size_t kept = 0;
     for (size_t i = 0; i < pieces->count && cl_graph_rest(inquiry->graph); i++) {
         piece own = pieces->items[i];
-        bool is_seldom = cl_map_get(&counts, key_of(own.subject)) < loop->count / 2;
+        bool is_seldom = cl_map_get(&counts, cl_subject_key(own.subject)) < loop->count / 2;
         int64_t before = account->time;
         if (!is_seldom || loop->iterations->list.items[own.iteration].class != CL_SLOW)
             cl_take_from_work(inquiry, account, stretch_of(&own.row));
@@ -129,7 +124,7 @@ typedef struct {
 
 static bool is_about(const piece *own, cl_subject subject)
 {
-    return key_of(own->subject) == key_of(subject);
+    return cl_subject_key(own->subject) == cl_subject_key(subject);
 }
 
 /* The key that has nearly all of the time in (key, time) pairs, or else `none`. */
@@ -280,7 +275,7 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
         if (i && entry->time < subjects.time / LEAST_PART_NOTED)
             break;
         pattern found = find_pattern(inquiry->graph, pieces, entry);
-        found.iteration_count = cl_map_get(&counts, key_of(found.subject));
+        found.iteration_count = cl_map_get(&counts, cl_subject_key(found.subject));
         if (i) {
             cl_buffer note = {0};
             say_pattern(inquiry, &note, &found);

@@ -1,13 +1,10 @@
 /* Plain work: all of an iteration's path that is no waste. */
-#include <string.h>
-
 #include "analysis/findings/loop/loop.h"
-#include "analysis/ranks/lateness.h"
-#include "analysis/ranks/places.h"
 
 static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
 {
-    cl_subject subject = cl_subject_of(&inquiry->subjects, step->slot);
+    cl_subject subject = step->gap ? cl_subject_of(&inquiry->subjects, step->slot)
+                                   : cl_subject_of_work(inquiry, step->slot, step->stretch.stop);
     cl_charge_subject(inquiry, account, subject.name, subject, step->stretch);
     return true;
 }
@@ -33,55 +30,18 @@ static void judge_spread(cl_inquiry *inquiry, const cl_account *account, cl_verd
 }
 
 /* All of a line's own work on the path, with what other findings count as waste. */
-static int64_t all_work_of(const cl_loop *loop, cl_subject subject)
+static int64_t all_work_of(cl_inquiry *inquiry, cl_subject subject)
 {
+    const cl_loop *loop = inquiry->loop;
+    uint32_t line = cl_line_of(inquiry, subject);
     int64_t time = 0;
     for (size_t i = 0; i < loop->ledger.count; i++) {
         const cl_ledger_entry *own = &loop->ledger.items[i];
-        bool is_of_line = own->subject.source == subject.source &&
-                          (subject.source || own->subject.name == subject.name);
-        if (is_of_line && cl_is_own_work(own) && cl_loop_judges(loop, own->iteration))
+        if (own->subject.source == subject.source && cl_line_of(inquiry, own->subject) == line &&
+            cl_is_own_work(own) && cl_loop_judges(loop, own->iteration))
             time += own->time;
     }
     return time;
-}
-
-/* A rank's work outside any range has one name and no line, wherever it is. */
-static void note_place(cl_inquiry *inquiry, cl_verdict *verdict)
-{
-    cl_vertex_slot slot = cl_graph_slot(inquiry->graph, verdict->link.id);
-    if (!slot || !cl_run_has_ranks(inquiry->graph->profile))
-        return;
-    cl_subject place = cl_place_of(&inquiry->subjects, slot, verdict->link.stop);
-    if (place.name == cl_subject_of(&inquiry->subjects, slot).name)
-        return;
-    cl_buffer text = {0};
-    cl_buffer_add_text(&text, "That is all work in no range. Its longest stretch is ");
-    cl_say_subject(inquiry, &text, place);
-    cl_buffer_add_text(&text, ".");
-    cl_add_note(inquiry, verdict, &text, verdict->link);
-}
-
-/* The text goes between a shell's quotes. A long name is cut, but only where no other shares it. */
-static void say_target(cl_inquiry *inquiry, cl_buffer *text, cl_subject subject)
-{
-    enum { SHORT_ENOUGH = 80 };
-    const char *name = subject.source ? cl_short_source(inquiry, subject.source)
-                                      : cl_names_text(&inquiry->names, subject.name);
-    size_t length = strlen(name);
-    if (!subject.source && length > SHORT_ENOUGH) {
-        size_t telling = cl_names_telling_length(&inquiry->names, name);
-        length = CL_MAX(telling, (size_t)SHORT_ENOUGH);
-    }
-    while ((name[length] & 0xC0) == 0x80) /* inside a character of UTF-8 */
-        length++;
-    for (size_t i = 0; i < length; i++) {
-        if (name[i] == '\'')
-            cl_buffer_add_text(text, "'\\''");
-        else
-            cl_buffer_add(text, &name[i], 1);
-    }
-    cl_buffer_add_text(text, name[length] ? CL_ELLIPSIS : "");
 }
 
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
@@ -100,18 +60,15 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
     if (account->entries.count > 1)
         cl_buffer_add_text(&verdict->title, ", with the line's other work,");
     cl_buffer_add_text(&verdict->title, " takes ");
-    cl_say_cost(inquiry, &verdict->title, account->time);
-    int64_t work = CL_MAX(all_work_of(inquiry->loop, subject), account->time);
-    if (work > account->time + account->time / 10)
-        cl_buffer_printf(&verdict->title, ", or %s with its waste",
-                         cl_duration_text(cl_cost_of(inquiry, work)).text);
+    int64_t work = CL_MAX(all_work_of(inquiry, subject), account->time);
+    bool is_split = work > account->time + account->time / 10;
+    cl_say_cost(inquiry, &verdict->title, is_split ? work : account->time);
+    if (is_split)
+        cl_buffer_printf(&verdict->title, ", of which other findings count %s",
+                         cl_duration_text(cl_cost_of(inquiry, work - account->time)).text);
     cl_buffer_printf(&verdict->title, "; twice as fast would save up to %.0f%%",
                      50.0 * (double)work / (double)cl_window_length(inquiry));
-    cl_buffer_printf(&verdict->own_advice, "%s To predict the gain: what-if --scale '%s",
-                     verdict->advice, subject.source ? "source:" : "");
-    say_target(inquiry, &verdict->own_advice, subject);
-    cl_buffer_add_text(&verdict->own_advice, "=0.5'");
-    note_place(inquiry, verdict);
+    cl_advise_what_if(inquiry, verdict, 0.5);
 }
 
 const cl_finding_rule cl_long_task_rule = {

@@ -174,7 +174,7 @@ const cl_finding_rule cl_stall_rule = {
     .advice =
         {{CL_USES_GPU_GRAPHS,
           "If the stalls lie in a graph's run, the profiler has probably left out some of "
-          "its kernels. Check with another profiler, such as Nsight Systems."},
+          "its kernels. Check with the profiler of the GPU's maker."},
          {CL_USES_GPU_STREAMS,
           "The time went to something that the trace leaves out, such as code between "
           "operators, work that the profiler missed, or another process on the GPU. A system "

@@ -27,8 +27,13 @@ static void survey(cl_inquiry *inquiry, cl_account *account)
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)
 {
     verdict->cost = CL_MIN(account->entries.items[0].time, cl_window_length(inquiry));
+    cl_vertex_slot slot = cl_graph_slot(inquiry->graph, account->entries.items[0].example.id);
+    const cl_vertex *straggler = cl_vertex_at(inquiry->graph, slot);
+    bool is_thread = inquiry->has_ranks && straggler->kind == CL_KIND_TASK && !straggler->parent &&
+                     !cl_source_of(&inquiry->subjects, slot);
     cl_buffer_printf(&verdict->title, "Sharing %s evenly would save up to %s",
-                     cl_largest_name(inquiry, account), cl_duration_text(verdict->cost).text);
+                     is_thread ? "the threads' work" : cl_largest_name(inquiry, account),
+                     cl_duration_text(verdict->cost).text);
 }
 
 const cl_finding_rule cl_uneven_names_rule = {

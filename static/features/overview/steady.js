@@ -68,7 +68,7 @@ export function steadyFindings(viewer, { findings }) {
     const articles = findings.map((each, i) => showFinding(viewer, each, i === 0));
     const none = aside('No waste, and no one piece of work, takes much of an iteration.');
     return section(
-        'Findings, by their cost in each iteration',
+        'Findings in each iteration: large waste first, then by cost',
         ...(findings[0] ? articles : [none]),
     );
 }

@@ -27,7 +27,8 @@ const cl_question cl_efficiency_question = {
     .cost = CL_COST_SLOW,
     .pass = &cl_efficiency_pass,
     .gives = "{within: Scope?, parallel_efficiency load_balance communication_efficiency: number?, "
-             "unknown_because: string?, start_ns stop_ns set_up_ns elapsed_ns traced_ns: integer, "
+             "unknown_because: string?, start_ns stop_ns set_up_ns unused_ns elapsed_ns "
+             "traced_ns: integer, "
              "processors waits waiting_lines wait_causes late_ranks devices: [object], "
              "traffic: object, next: string?}",
     .notes = "[Efficiency](efficiency.md#json) describes the members.",

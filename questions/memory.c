@@ -2,7 +2,6 @@
  * answers of the three routes. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "analysis/memory/memory.h"
 #include "analysis/memory/traffic.h"
@@ -168,39 +167,86 @@ static int print_contents(const cl_ask *ask, const json_t *contents, cl_error *e
     return status;
 }
 
-static int print_traffic(const cl_ask *ask, const json_t *traffic, cl_error *error)
+/* The members of the traffic that are about one sort of flow, and what to call its transfers. */
+typedef struct {
+    const char *flows;
+    const char *bytes;
+    const char *transfers;
+    const char *unsized;
+    const char *one;
+    const char *several;
+    bool is_timed;
+} flow_sort;
+
+static void print_total(const json_t *traffic, const flow_sort *sort)
 {
-    static const cl_column columns[] = {
-        {"moved", CL_AS_SIZE, "bytes"},
-        {"transfers", CL_AS_INTEGER, "transfers"},
-        CL_RIGHT("time"),
-        {"channel", CL_AS_TEXT, "name"},
-        {0},
-    };
-    const json_t *flows = json_object_get(traffic, "flows");
-    int64_t transfers = cl_member_integer(traffic, "transfers");
-    int64_t unsized = cl_member_integer(traffic, "unsized_transfers");
-    if (!transfers) {
-        printf("\nThe log shows no copies, fills or messages.\n");
-        return 0;
-    }
-    printf("\n%" PRId64 " transfer%s moved %s%s", transfers, cl_plural(transfers),
-           unsized ? "at least " : "", cl_size_text(cl_member_integer(traffic, "bytes")).text);
+    int64_t transfers = cl_member_integer(traffic, sort->transfers);
+    int64_t unsized = cl_member_integer(traffic, sort->unsized);
+    printf("\n%" PRId64 " %s moved ", transfers, transfers == 1 ? sort->one : sort->several);
+    if (unsized == transfers)
+        printf("an unknown amount");
+    else
+        printf("%s%s", unsized ? "at least " : "",
+               cl_size_text(cl_member_integer(traffic, sort->bytes)).text);
     if (unsized)
         printf(": the log gives no size for %" PRId64 " of them", unsized);
     printf(".\n");
-    cl_text_table table = {.columns = columns};
+}
+
+static int print_flows(const cl_ask *ask, const json_t *traffic, const flow_sort *sort,
+                       cl_error *error)
+{
+    static const cl_column timed[] = {
+        CL_RIGHT("moved"),
+        {"transfers", CL_AS_INTEGER, "transfers"},
+        {"time", CL_AS_DURATION, "time_ns"},
+        {"channel", CL_AS_TEXT, "name"},
+        {0},
+    };
+    static const cl_column untimed[] = {
+        CL_RIGHT("moved"),
+        {"calls", CL_AS_INTEGER, "transfers"},
+        {"between", CL_AS_TEXT, "name"},
+        {0},
+    };
+    const json_t *flows = json_object_get(traffic, sort->flows);
+    if (!json_array_size(flows))
+        return 0;
+    print_total(traffic, sort);
+    cl_text_table table = {.columns = sort->is_timed ? timed : untimed};
     for (size_t i = 0; i < CL_MIN(json_array_size(flows), cl_ask_top(ask)); i++) {
         const json_t *flow = json_array_get(flows, i);
-        bool is_timed = strcmp(cl_member_text(flow, "sort"), "copy") == 0;
-        cl_table_members(&table, flow);
+        bool has_size =
+            cl_member_integer(flow, "unsized_transfers") < cl_member_integer(flow, "transfers");
         cl_table_cell(&table, "%s",
-                      is_timed ? cl_duration_text(cl_member_integer(flow, "time_ns")).text : "-");
+                      has_size ? cl_size_text(cl_member_integer(flow, "bytes")).text : "unknown");
         cl_table_members(&table, flow);
     }
     int status = cl_table_end(&table, error);
     print_rest(ask, json_array_size(flows));
     return status;
+}
+
+static int print_traffic(const cl_ask *ask, const json_t *traffic, cl_error *error)
+{
+    static const flow_sort copies = {
+        "flows", "bytes", "transfers", "unsized_transfers", "transfer", "transfers", true,
+    };
+    static const flow_sort messages = {
+        "rank_flows",
+        "rank_bytes",
+        "rank_transfers",
+        "unsized_rank_transfers",
+        "message or collective call",
+        "messages and collective calls",
+        false,
+    };
+    if (!cl_member_integer(traffic, copies.transfers) &&
+        !cl_member_integer(traffic, messages.transfers))
+        printf("\nThe log shows no copies, fills or messages.\n");
+    if (print_flows(ask, traffic, &copies, error))
+        return -1;
+    return print_flows(ask, traffic, &messages, error);
 }
 
 static int print(const cl_ask *ask, cl_error *error)
@@ -218,9 +264,9 @@ const cl_question cl_memory_question = {
     .summary = "show how full memories got, and the bytes moved between them",
     .description = "Ranks the memories by how near their capacity they came, lists the instances "
                    "alive in the fullest at its peak, and ranks the channels by the bytes that "
-                   "they moved, messages between ranks among them. In its JSON, `memories` and "
-                   "`contents` cover all of the run's "
-                   "time, and `in_window` has the same two for the window, if there is one.",
+                   "they moved, and then the messages between ranks. In its JSON, `memories` and "
+                   "`contents` cover all of the run's time, and `in_window` has the same two for "
+                   "the window, if there is one.",
     .options = CL_OPTIONS(&memory_option, &at_option, CL_SCOPE_OPTIONS, &cl_top_option),
     .command = "memory",
     .examples = CL_EXAMPLES(
@@ -262,20 +308,20 @@ const cl_question cl_traffic_question = {
     .options = CL_OPTIONS(CL_SCOPE_OPTIONS),
     .path = "/traffic",
     .operation = "getTraffic",
-    .paging = CL_WHOLE_LISTS("flows"),
+    .paging = CL_WHOLE_LISTS("flows rank_flows"),
     .cost = CL_COST_SLOW,
-    .gives =
-        "{within: Scope?, bytes transfers unsized_transfers time_ns: integer, "
-        "flows: [{bytes transfers unsized_transfers time_ns first_id: integer, name sort: string, "
-        "source target: string?, source_node target_node: integer?, width?: integer}], next: "
-        "string?}",
+    .gives = "{within: Scope?, bytes transfers unsized_transfers time_ns: integer, "
+             "flows: [Flow {bytes transfers unsized_transfers time_ns first_id: integer, "
+             "name sort: string, source target: string?, source_node target_node: integer?, "
+             "width?: integer}], rank_bytes rank_transfers unsized_rank_transfers: integer, "
+             "rank_flows: [Flow], next: string?}",
     .notes =
         "A transfer's bytes are spread evenly over its time, so adjoining windows add up. One "
         "that uses several channels counts once, on its first. `time_ns` sums the transfers' "
         "lengths, which may overlap. `first_id` is an interval on the channel, and a fill has a "
         "null source. `unsized_transfers` have no logged size, and add no bytes. If the log names "
         "no memories, a flow is the transfers of one name on one track of a device, and both its "
-        "ends are null. All of those have the `sort` `copy`. The sorts `message` and `collective` "
-        "are [traffic between ranks](efficiency.md#traffic).",
+        "ends are null. All of those have the `sort` `copy`. The keys with `rank` in them are the "
+        "[traffic between ranks](efficiency.md#traffic).",
     .answer = find_traffic,
 };

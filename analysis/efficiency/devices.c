@@ -22,6 +22,7 @@ static json_t *device_json(const cl_usage *usage, const cl_unit *unit)
         {"span_ns", json_integer(span)},
         {"outside_ns", json_integer(CL_MAX(active - span, 0))},
         {"idle_ns", json_integer(span - unit->busy)},
+        {"waiting_ns", json_integer(unit->waiting)},
         {"compute_ns", json_integer(unit->computing)},
         {"communication_ns", json_integer(unit->communicating)},
         {"overlapped_ns", json_integer(unit->overlapped)},

@@ -200,9 +200,16 @@ static const char *doubt_of_run(const sums *all)
     if (cl_profile_warning(all->usage->names.graph->profile, "no_times"))
         return "the log shows only the order of events, and not their times";
     if (!all->kinds.count && !all->usage->has_workers)
-        return "the log has no GPU work, no messages and no runtime's workers, so it cannot tell "
-               "a thread's work from its waiting";
+        return "critline recognises no GPU work, messages or runtime's workers in the log, so it "
+               "cannot tell a thread's work from its waiting";
     return main_kind(all) == all->kinds.count ? "nothing did useful work there" : NULL;
+}
+
+/* The time in which threads ran before any of the judged units had begun, or after the last. */
+static int64_t time_around_judged(const cl_usage *usage)
+{
+    int64_t judged = usage->judged.stop - usage->judged.start;
+    return CL_MAX(usage->active.stop - usage->active.start - judged, 0);
 }
 
 static json_t *extend(json_t *object, const sums *all)
@@ -210,10 +217,12 @@ static json_t *extend(json_t *object, const sums *all)
     const char *doubt = doubt_of_run(all);
     json_t *kinds = json_array();
     level overall = {0};
+    int64_t unused = 0;
     if (!doubt) {
         size_t first = main_kind(all);
         doubt = doubt_of_ranks(all, first);
         overall = overall_level(all, first);
+        unused = all->usage->kinds.items[first].is_device ? time_around_judged(all->usage) : 0;
         kinds = cl_json_append(kinds, kind_json(all, first));
         for (size_t i = 0; i < all->kinds.count; i++) {
             if (i != first && all->kinds.items[i].within_ranks.useful > 0)
@@ -225,6 +234,7 @@ static json_t *extend(json_t *object, const sums *all)
         {"start_ns", json_integer(all->usage->judged.start)},
         {"stop_ns", json_integer(all->usage->judged.stop)},
         {"set_up_ns", json_integer(all->set_up)},
+        {"unused_ns", json_integer(unused)},
         {"elapsed_ns", json_integer(all->elapsed)},
         {"processors", kinds},
         {0},

@@ -56,7 +56,7 @@ static int find_efficiency(cl_pass_run *run, cl_error *error)
                                              &traffic, &graph->error);
     json_t *document = cl_scope_label(&run->scope, graph->profile, json_object());
     document = cl_factors_extend(document, &usage);
-    document = cl_waiting_extend(document, &usage.names, &run->scope);
+    document = cl_waiting_extend(document, &usage, &run->scope);
     const cl_json_member members[] = {
         {"devices", cl_devices_json(&usage)}, {"traffic", traffic_json(&traffic)}, {0}};
     document = cl_json_extend(document, members);
@@ -71,6 +71,6 @@ const cl_pass cl_efficiency_pass = {
     .stage = "Adding up work and waits",
     .documents = "efficiency",
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES,
-    .revision = 7,
+    .revision = 8,
     .run = find_efficiency,
 };

@@ -11,6 +11,7 @@ typedef enum {
     NOTHING, /* or something that the run does not wait for */
     USEFUL,
     COMMUNICATING,
+    AWAITING, /* the part of a device's communication before the other ranks have come */
     SETTING_UP,
     OVERHEAD, /* a wait or the runtime's work; on a device, a copy or a fill */
     STATE_COUNT
@@ -110,6 +111,8 @@ static cl_visit enter(const cl_scanner *scanner, cl_scanned *scanned)
     if ((around == NOTHING || (around == USEFUL && !is_device)) &&
         find_state(scanner, &scanned->interval, is_device, &inside))
         return CL_FAILED;
+    if (is_device && around == COMMUNICATING && scanned->interval.kind == CL_KIND_BLOCKED)
+        inside = AWAITING;
     scanned->mark = inside == NOTHING ? around : inside;
     return add_change(scanner, scanned->interval.start, around, (state)scanned->mark);
 }
@@ -125,21 +128,27 @@ typedef struct {
     int64_t lanes[STATE_COUNT];
 } tally;
 
-static bool is_active(const tally *counts)
+static bool is_at_work(const tally *counts)
 {
     return counts->lanes[USEFUL] > 0 || counts->lanes[COMMUNICATING] > 0 ||
            counts->lanes[SETTING_UP] > 0 || counts->lanes[OVERHEAD] > 0;
 }
 
+static bool is_active(const tally *counts)
+{
+    return is_at_work(counts) || counts->lanes[AWAITING] > 0;
+}
+
 static void credit_unit(const cl_usage *usage, cl_unit *unit, const tally *counts, int64_t until)
 {
     bool computes = counts->lanes[USEFUL] > 0;
-    bool communicates = counts->lanes[COMMUNICATING] > 0;
+    bool communicates = counts->lanes[COMMUNICATING] > 0 || counts->lanes[AWAITING] > 0;
     int64_t judged = cl_scope_overlap(&usage->judged, counts->since, until);
     int64_t length = cl_scope_overlap(&usage->window, counts->since, until);
     unit->useful += computes ? judged : 0;
     unit->set_up += !computes && counts->lanes[SETTING_UP] > 0 ? judged : 0;
     unit->busy += is_active(counts) ? length : 0;
+    unit->waiting += is_active(counts) && !is_at_work(counts) ? length : 0;
     unit->computing += computes ? length : 0;
     unit->communicating += communicates ? length : 0;
     unit->overlapped += computes && communicates ? length : 0;

@@ -24,11 +24,12 @@ typedef struct {
     int64_t useful; /* in the judged stretch */
     int64_t set_up; /* the same */
 
-    /* These four are for a device, in the scope's whole window. */
+    /* These five are for a device, in the scope's whole window. */
     int64_t busy;
     int64_t computing;
     int64_t communicating;
     int64_t overlapped; /* it did both */
+    int64_t waiting;    /* it did nothing but wait for other ranks, inside a kernel */
 } cl_unit;
 
 /* One rank's units of one kind. */

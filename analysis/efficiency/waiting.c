@@ -3,12 +3,19 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/graph/absences.h"
 #include "analysis/ranks/places.h"
 #include "analysis/ranks/waits.h"
 #include "analysis/scope/scan.h"
 #include "schema/tracks.h"
 
-enum { MOST_LISTED = 100 };
+enum {
+    MOST_LISTED = 100,
+    LEAST_PART_IN_SET_UP = 50, /* of the judged time; ranks are launched that far apart anyway */
+};
+
+/* As a heading's node, this stands for a rank that is not in the profile. */
+#define ABSENT_RANK UINT32_MAX
 
 /* What a sum is of. A ledger leaves at 0 the members that it does not go by. */
 typedef struct {
@@ -42,6 +49,9 @@ typedef struct {
     cl_subjects subjects;
     cl_waits waits;
     const cl_scope *scope;
+    const cl_usage *usage;
+    cl_map absences;
+    cl_pairs shared;   /* (start, slot) of the node's waits for ranks, if it counts as one waiter */
     int64_t track_id;  /* at hand */
     cl_pairs tasks;    /* (start, stop) of its top-level intervals, if its waits may hold some */
     int64_t top_start; /* of the top-level interval at hand */
@@ -67,6 +77,27 @@ static void charge(account *all, ledger *book, heading of, example one)
         own->largest = one;
 }
 
+/* The part of a cause's steps that lies in calls with ranks that are not in the profile. */
+static double absent_share(account *all, const cl_wait_cause *cause)
+{
+    int64_t time = 0;
+    for (size_t i = 0; all->absences.count && i < cause->step_count; i++) {
+        const cl_wait_step *step = &cause->steps[i];
+        int64_t id = cl_vertex_at(all->names->graph, step->slot)->id;
+        if (!step->gap && cl_map_get(&all->absences, (uint64_t)id))
+            time += step->stop - step->start;
+    }
+    return time ? (double)time / (double)cause->taken : 0;
+}
+
+static void charge_cause(account *all, cl_subject place, uint32_t node, example one)
+{
+    if (!one.time)
+        return;
+    charge(all, &all->causes, (heading){place, .node = node}, one);
+    charge(all, &all->ranks, (heading){.node = node}, one);
+}
+
 /* Each cause gets its share of the part of the wait that counts. */
 static void charge_causes(account *all, const cl_wait *wait, int64_t counted)
 {
@@ -82,8 +113,11 @@ static void charge_causes(account *all, const cl_wait *wait, int64_t counted)
             continue;
         cl_subject place =
             step->gap ? cause->subject : cl_place_of(&all->subjects, step->slot, step->stop);
-        charge(all, &all->causes, (heading){place, .node = (uint32_t)cause->node}, one);
-        charge(all, &all->ranks, (heading){.node = (uint32_t)cause->node}, one);
+        example hidden = one;
+        hidden.time = llround(absent_share(all, cause) * (double)one.time);
+        one.time -= hidden.time;
+        charge_cause(all, place, (uint32_t)cause->node, one);
+        charge_cause(all, place, ABSENT_RANK, hidden);
     }
 }
 
@@ -118,20 +152,56 @@ static bool is_counted(cl_graph *graph, const cl_wait *wait)
     return !cl_vertex_at(graph, cl_vertex_at(graph, wait->slot)->top)->in_runtime;
 }
 
+static void charge_wait(account *all, const cl_wait *wait, int64_t time)
+{
+    cl_vertex_slot waiter = wait->call ? wait->call : wait->slot;
+    example one = {cl_vertex_at(all->names->graph, wait->slot)->id, wait->start, wait->stop, time};
+    cl_subject line = {cl_names_of_vertex(all->names, waiter),
+                       cl_source_of(&all->subjects, waiter)};
+    charge(all, &all->classes, (heading){.class = wait->class}, one);
+    charge(all, &all->lines, (heading){line, .class = wait->class}, one);
+    if (wait->is_for_rank || wait->class == CL_WAIT_BARRIER)
+        charge_causes(all, wait, time);
+}
+
+/* Helper threads and streams may wait for the same rank side by side, as for two buckets of
+ * gradients. Their rank loses that time once, and it goes to the wait that began first. */
+static void charge_shared_waits(account *all)
+{
+    cl_graph *graph = all->names->graph;
+    cl_graph_allocated(graph, cl_sort_pairs(all->shared.items, all->shared.count));
+    int64_t covered = INT64_MIN;
+    for (size_t i = 0; i < all->shared.count && cl_graph_rest(graph); i++) {
+        cl_wait wait = cl_wait_read(&all->waits, (cl_vertex_slot)all->shared.items[i].value);
+        int64_t time = cl_scope_overlap(all->scope, CL_MAX(wait.start, covered), wait.stop);
+        covered = CL_MAX(covered, wait.stop);
+        if (time > 0)
+            charge_wait(all, &wait, time);
+    }
+    all->shared.count = 0;
+}
+
+/* A wait in MPI_Init for a rank that has not been launched is outside what is judged. */
+static int64_t time_in_set_up(const account *all, const cl_wait *wait, int64_t time)
+{
+    const cl_scope *judged = &all->usage->judged;
+    time = CL_MIN(time, cl_scope_overlap(judged, wait->start, wait->stop));
+    return time > (judged->stop - judged->start) / LEAST_PART_IN_SET_UP ? time : 0;
+}
+
 static void add_wait(account *all, const cl_interval *blocked, int64_t time)
 {
     cl_graph *graph = all->names->graph;
     cl_wait wait = cl_wait_read(&all->waits, cl_graph_slot(graph, blocked->id));
-    cl_vertex_slot waiter = wait.call ? wait.call : wait.slot;
     if (!is_counted(graph, &wait))
         return;
-    example one = {blocked->id, blocked->start, blocked->stop, time};
-    cl_subject line = {cl_names_of_vertex(all->names, waiter),
-                       cl_source_of(&all->subjects, waiter)};
-    charge(all, &all->classes, (heading){.class = wait.class}, one);
-    charge(all, &all->lines, (heading){line, .class = wait.class}, one);
-    if (wait.is_for_rank || wait.class == CL_WAIT_BARRIER)
-        charge_causes(all, &wait, time);
+    bool is_set_up = wait.call && cl_vertex_has_role(graph, wait.call, CL_TRAIT_SET_UP);
+    if (is_set_up)
+        time = time_in_set_up(all, &wait, time);
+    if (wait.is_for_rank && !is_set_up && !all->usage->has_workers)
+        cl_graph_allocated(graph, cl_vec_push(&all->shared, (cl_pair){wait.start, wait.slot}));
+    else if (time > 0)
+        charge_wait(all, &wait, time);
 }
 
 static cl_visit note_task(void *context, const cl_interval *interval)
@@ -180,6 +250,8 @@ static cl_visit begin_track(const cl_scanner *scanner, int64_t id)
     if (!found || !holds_programs_waits(profile, &track) ||
         cl_traits_have(&profile->traits, CL_TRAIT_BACKGROUND_GROUP, track.parent_name))
         return CL_STOP;
+    if (cl_id_node(id) != cl_id_node(all->track_id))
+        charge_shared_waits(all);
     all->track_id = id;
     all->tasks.count = 0;
     if (track.rows > 1 && cl_run_uses(&profile->traits, CL_USES_OPENMP))
@@ -222,6 +294,11 @@ static json_t *name_json(const account *all, uint32_t name)
     return name ? cl_json_text(cl_names_text(all->names, name)) : json_null();
 }
 
+static json_t *node_json(uint32_t node)
+{
+    return node == ABSENT_RANK ? json_null() : json_integer(node);
+}
+
 /* The members of a heading that a list shows. */
 enum { SHOWS_CLASS = 1, SHOWS_SUBJECT = 2, SHOWS_NODE = 4 };
 
@@ -230,7 +307,7 @@ static json_t *entry_json(const account *all, const entry *own, unsigned shown)
     const cl_json_member common[] = {
         {shown & SHOWS_CLASS ? "class" : "node",
          shown & SHOWS_CLASS ? json_string(cl_wait_class_words[own->of.class])
-                             : json_integer(own->of.node)},
+                             : node_json(own->of.node)},
         {"ns", json_integer(own->time)},
         {"count", json_integer(own->count)},
         {"link",
@@ -262,10 +339,12 @@ static json_t *close_ledger(const account *all, ledger *book, unsigned shown)
     return list;
 }
 
-json_t *cl_waiting_extend(json_t *object, cl_names *names, const cl_scope *scope)
+json_t *cl_waiting_extend(json_t *object, cl_usage *usage, const cl_scope *scope)
 {
+    cl_names *names = &usage->names;
     cl_graph *graph = names->graph;
-    account all = {.names = names, .subjects = {.names = names}, .scope = scope};
+    account all = {.names = names, .subjects = {.names = names}, .scope = scope, .usage = usage};
+    cl_find_absences(graph, &all.absences);
     cl_waits_init(&all.waits, &all.subjects);
     cl_scan_visitor visitor = {.enter = enter, .contexts = {&all}};
     cl_error error = {0};
@@ -274,6 +353,7 @@ json_t *cl_waiting_extend(json_t *object, cl_names *names, const cl_scope *scope
         graph->error = error;
         graph->failed = true;
     }
+    charge_shared_waits(&all);
     const cl_json_member members[] = {
         {"waits", close_ledger(&all, &all.classes, SHOWS_CLASS)},
         {"waiting_lines", close_ledger(&all, &all.lines, SHOWS_CLASS | SHOWS_SUBJECT)},
@@ -283,6 +363,8 @@ json_t *cl_waiting_extend(json_t *object, cl_names *names, const cl_scope *scope
         {0},
     };
     cl_vec_free(&all.tasks);
+    cl_vec_free(&all.shared);
+    cl_map_free(&all.absences);
     cl_waits_free(&all.waits);
     cl_subjects_free(&all.subjects);
     return cl_json_extend(object, members);

@@ -3,10 +3,12 @@
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/scope/scan.h"
 #include "base/sort.h"
 #include "schema/messages.h"
+#include "schema/mpi_calls.h"
 
 typedef struct {
     cl_reader *reader;
@@ -74,6 +76,35 @@ static int is_in_window(const counter *all, const cl_message_row *row)
     return start >= all->scope->start && start < all->scope->stop;
 }
 
+static bool moves_data(const char *mpi_name)
+{
+#define LISTED(start) start,
+    static const char *const starts[] = {CL_MPI_TRANSFERS(LISTED, LISTED)};
+    for (size_t i = 0; i < CL_COUNT(starts); i++) {
+        if (strncmp(mpi_name, starts[i], strlen(starts[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Some collectives have no bytes because they have no data. Starting and stopping MPI are no
+ * traffic at all, and barriers and the making of communicators move 0 bytes. Returns whether the
+ * call counts, or -1 on failure. */
+static int settle_collective(const counter *all, const cl_message_row *row, cl_rank_flow *flow)
+{
+    cl_interval call;
+    if (cl_interval_need(all->reader, row->interval_id, &call, all->error))
+        return -1;
+    const char *name = cl_name_get(all->reader, cl_id_node(call.id), call.name, all->error);
+    if (!name)
+        return -1;
+    uint32_t roles = cl_roles_of(&cl_reader_profile(all->reader)->traits, call.kind, name);
+    if (strcasestr(name, "barrier") ||
+        (strncmp(name, "MPI_", strlen("MPI_")) == 0 && !moves_data(name)))
+        flow->unsized = 0;
+    return !(roles & 1U << CL_TRAIT_SET_UP);
+}
+
 /* A message is counted at its send, or at its receive if the profile lacks the sender. */
 static cl_visit count_side(void *context, const cl_message_row *row)
 {
@@ -96,6 +127,8 @@ static cl_visit count_side(void *context, const cl_message_row *row)
         (!holds_rank(all->scope, flow.source) && !holds_rank(all->scope, flow.target)))
         return CL_CONTINUE;
     int is_counted = is_in_window(all, row);
+    if (is_counted > 0 && row->sort == CL_COLLECTIVE && !flow.bytes)
+        is_counted = settle_collective(all, row, &flow);
     if (is_counted <= 0)
         return is_counted < 0 ? CL_FAILED : CL_CONTINUE;
     all->traffic->with_absent += row->absent > 0;

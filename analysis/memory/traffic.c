@@ -358,34 +358,58 @@ static json_t *with_totals(json_t *object, totals sum)
     return cl_json_extend(object, members);
 }
 
-static json_t *describe(traffic *all)
+/* Gives the flows that had any transfers, the heaviest first, and adds them up. */
+static json_t *list_flows(traffic *all, totals *sum)
 {
     if (all->flows.count)
         qsort(all->flows.items, all->flows.count, sizeof(flow), heaviest_first);
     json_t *list = json_array();
-    totals sum = {0};
     for (size_t i = 0; i < all->flows.count; i++) {
         const flow *one = &all->flows.items[i];
-        add_totals(&sum, one->sum);
+        add_totals(sum, one->sum);
         if (one->sum.transfers)
             list = cl_json_append(list, with_totals(json_incref(one->description), one->sum));
     }
-    const cl_json_member members[] = {{"flows", list}, {0}};
-    return cl_json_extend(with_totals(json_object(), sum), members);
+    return list;
+}
+
+static json_t *describe(traffic *copies, traffic *messages)
+{
+    totals copied = {0};
+    totals sent = {0};
+    json_t *flows = list_flows(copies, &copied);
+    json_t *rank_flows = list_flows(messages, &sent);
+    const cl_json_member members[] = {
+        {"flows", flows},
+        {"rank_bytes", json_integer(sent.bytes)},
+        {"rank_transfers", json_integer(sent.transfers)},
+        {"unsized_rank_transfers", json_integer(sent.unsized)},
+        {"rank_flows", rank_flows},
+        {0},
+    };
+    return cl_json_extend(with_totals(json_object(), copied), members);
+}
+
+static void free_traffic(traffic *all)
+{
+    for (size_t i = 0; i < all->flows.count; i++)
+        json_decref(all->flows.items[i].description);
+    cl_vec_free(&all->flows);
+    cl_vec_free(&all->tracks);
+    cl_map_free(&all->flow_of_track);
 }
 
 json_t *cl_traffic(cl_reader *reader, const cl_scope *scope, cl_progress *progress, cl_error *error)
 {
-    traffic all = {.scope = scope};
-    bool failed = list_channels(reader, &all, error) ||
-                  (all.tracks.count && sum_transfers(reader, &all, progress, error)) ||
-                  (!all.names_memories && sum_device_transfers(reader, &all, progress, error)) ||
-                  sum_messages(reader, &all, progress, error);
-    json_t *answer = failed ? NULL : describe(&all);
-    for (size_t i = 0; i < all.flows.count; i++)
-        json_decref(all.flows.items[i].description);
-    cl_vec_free(&all.flows);
-    cl_vec_free(&all.tracks);
-    cl_map_free(&all.flow_of_track);
+    traffic copies = {.scope = scope};
+    traffic messages = {.scope = scope};
+    bool failed =
+        list_channels(reader, &copies, error) ||
+        (copies.tracks.count && sum_transfers(reader, &copies, progress, error)) ||
+        (!copies.names_memories && sum_device_transfers(reader, &copies, progress, error)) ||
+        sum_messages(reader, &messages, progress, error);
+    json_t *answer = failed ? NULL : describe(&copies, &messages);
+    free_traffic(&copies);
+    free_traffic(&messages);
     return answer;
 }

@@ -12,6 +12,7 @@
 
 enum {
     LEAST_PART_LISTED = 200, /* of the whole, for a line or a cause */
+    LEAST_PART_UNUSED = 50,  /* of the elapsed time, for it to be mentioned */
     LONGEST_NAME = 44,
     MOST_RANKS_NAMED = 3,
     WHOLE_SHARE = 1000000,
@@ -73,6 +74,31 @@ static void print_extremes(const json_t *ranks)
                cl_member_integer(idlest, "node"), time_text(idlest, "useful_ns").text);
 }
 
+/* What the headline would hide about a run that is judged by its GPUs. */
+static void print_gpu_caveats(const json_t *answer)
+{
+    const json_t *kind = json_array_get(json_object_get(answer, "processors"), 0);
+    const json_t *devices = json_object_get(answer, "devices");
+    int64_t unused = cl_member_integer(answer, "unused_ns");
+    int64_t elapsed = cl_member_integer(answer, "elapsed_ns");
+    if (!json_is_true(json_object_get(kind, "is_device")))
+        return;
+    if (unused > elapsed / LEAST_PART_UNUSED)
+        cl_print_paragraph(
+            "That leaves out %s before the first work on a GPU and after the last. "
+            "With that time, it is %s.",
+            cl_duration_text(unused).text,
+            cl_share_text(cl_member_integer(kind, "useful_ns"), elapsed + unused).text);
+    bool communicates = false;
+    for (size_t i = 0; i < json_array_size(devices); i++)
+        communicates |= cl_member_integer(json_array_get(devices, i), "communication_ns") > 0;
+    if (!communicates &&
+        json_number_value(json_object_get(answer, "communication_efficiency")) < 0.9)
+        cl_print_paragraph(
+            "No GPU communicates here: what lowers the communication efficiency is gaps between "
+            "kernels, and copies. `critline idle` gives the gaps' causes.");
+}
+
 static int print_factors(const cl_ask *ask, cl_error *error)
 {
     static const cl_column columns[] = {CL_RIGHT("parallel"),      CL_RIGHT("balance"),
@@ -94,6 +120,7 @@ static int print_factors(const cl_ask *ask, cl_error *error)
         printf("That leaves out %s in which every rank was starting or stopping a library, such as "
                "MPI.\n",
                time_text(answer, "set_up_ns").text);
+    print_gpu_caveats(answer);
     cl_print_scope("These figures are", &ask->scope, ask->profile);
     if (json_array_size(kinds))
         putchar('\n');
@@ -175,6 +202,11 @@ static int print_waits(const cl_ask *ask, cl_error *error)
     return cl_table_end(&table, error);
 }
 
+static bool is_absent(const json_t *cause)
+{
+    return json_is_null(json_object_get(cause, "node"));
+}
+
 static void print_late_ranks(const json_t *ranks, int64_t traced)
 {
     size_t count = CL_MIN(json_array_size(ranks), (size_t)MOST_RANKS_NAMED);
@@ -183,8 +215,15 @@ static void print_late_ranks(const json_t *ranks, int64_t traced)
         count--;
     for (size_t i = 0; i < count; i++) {
         const json_t *rank = json_array_get(ranks, i);
-        printf("%s %" PRId64 " %s%s%s", i ? ", rank" : "In all, rank",
-               cl_member_integer(rank, "node"), i ? "" : "caused ",
+        printf("%s", i ? ", " : "In all, ");
+        if (is_absent(rank))
+            printf("a rank that is not in the profile");
+        else
+            printf("rank %" PRId64, cl_member_integer(rank, "node"));
+        printf(" %s%s%s",
+               i                 ? ""
+               : is_absent(rank) ? "may have caused "
+                                 : "caused ",
                cl_share_text(cl_member_integer(rank, "ns"), traced).text,
                i + 1 == count ? ".\n" : "");
     }
@@ -194,7 +233,7 @@ static int print_causes(const cl_ask *ask, cl_error *error)
 {
     static const cl_column columns[] = {CL_RIGHT("time"),
                                         CL_RIGHT("share"),
-                                        {"rank", CL_AS_INTEGER, "node"},
+                                        CL_RIGHT("rank"),
                                         CL_RIGHT("id"),
                                         CL_LEFT("was late because of"),
                                         {0}};
@@ -206,8 +245,12 @@ static int print_causes(const cl_ask *ask, cl_error *error)
            cl_duration_text(traced).text);
     cl_text_table table = {.columns = columns};
     for (size_t i = 0; begin_row(ask, &table, causes, i, traced); i++) {
-        cl_table_members(&table, json_array_get(causes, i));
-        add_place(&table, json_array_get(causes, i));
+        const json_t *cause = json_array_get(causes, i);
+        if (is_absent(cause))
+            cl_table_cell(&table, "absent");
+        else
+            cl_table_cell(&table, "%" PRId64, cl_member_integer(cause, "node"));
+        add_place(&table, cause);
     }
     int status = cl_table_end(&table, error);
     const json_t *ranks = json_object_get(ask->answer, "late_ranks");
@@ -223,6 +266,23 @@ static void add_device(cl_text_table *table, const json_t *device)
     cl_table_cell(table, "%s", percent_text(device, "overlap_share").text);
     cl_table_members(table, device);
     cl_table_cell(table, "%s", cl_clip_name(cl_member_text(device, "name"), LONGEST_NAME).text);
+}
+
+/* `critline idle` counts this time as idle, so the two commands differ by it. */
+static void print_device_waits(const json_t *devices)
+{
+    double count = (double)json_array_size(devices);
+    double share = 0;
+    for (size_t i = 0; i < json_array_size(devices); i++) {
+        const json_t *device = json_array_get(devices, i);
+        share += (double)cl_member_integer(device, "waiting_ns") /
+                 (double)CL_MAX(cl_member_integer(device, "span_ns"), 1) / count;
+    }
+    if (share * LEAST_PART_LISTED >= 1)
+        cl_print_paragraph("For another %s of that time, on average, a GPU only waited for other "
+                           "ranks inside a kernel. That is communication here, and idle time in "
+                           "`critline idle` and the report.",
+                           cl_share_text(llround(fmin(share, 1) * WHOLE_SHARE), WHOLE_SHARE).text);
 }
 
 /* If there are too many to list, the least and the most idle stand for them. */
@@ -266,6 +326,7 @@ static int print_devices(const cl_ask *ask, cl_error *error)
     status = cl_table_end(&table, error);
     if (count > top)
         printf("  These are the most and the least idle of %zu.\n", count);
+    print_device_waits(devices);
     return status;
 }
 
@@ -275,6 +336,8 @@ static void print_amount(const json_t *sum, const char *noun, const char *verb)
     int64_t unsized = cl_member_integer(sum, "unsized");
     if (count && unsized == count)
         printf("%" PRId64 " %s%s, of no logged size.\n", count, noun, cl_plural(count));
+    else if (count && !unsized && !cl_member_integer(sum, "bytes"))
+        printf("%" PRId64 " %s%s, with no data.\n", count, noun, cl_plural(count));
     else if (count)
         printf("%" PRId64 " %s%s %s %s%s.\n", count, noun, cl_plural(count), verb,
                unsized ? "at least " : "", cl_size_text(cl_member_integer(sum, "bytes")).text);
@@ -283,7 +346,7 @@ static void print_amount(const json_t *sum, const char *noun, const char *verb)
 static int print_traffic(const cl_ask *ask, cl_error *error)
 {
     static const cl_column columns[] = {
-        {"moved", CL_AS_SIZE, "bytes"},
+        CL_RIGHT("moved"),
         {"messages", CL_AS_INTEGER, "count"},
         {"between", CL_AS_TEXT, "name"},
         {0},
@@ -298,7 +361,15 @@ static int print_traffic(const cl_ask *ask, cl_error *error)
     print_amount(messages, "message", "moved");
     const json_t *pairs = json_object_get(traffic, "pairs");
     size_t shown = CL_MIN(json_array_size(pairs), cl_ask_top(ask));
-    int status = cl_print_rows(columns, pairs, shown, error);
+    cl_text_table table = {.columns = columns};
+    for (size_t i = 0; i < shown; i++) {
+        const json_t *pair = json_array_get(pairs, i);
+        bool has_size = cl_member_integer(pair, "unsized") < cl_member_integer(pair, "count");
+        cl_table_cell(&table, "%s",
+                      has_size ? cl_size_text(cl_member_integer(pair, "bytes")).text : "unknown");
+        cl_table_members(&table, pair);
+    }
+    int status = cl_table_end(&table, error);
     int64_t rest = cl_member_integer(traffic, "pair_count") - (int64_t)shown;
     if (rest > 0)
         printf("  and %" PRId64 " more\n", rest);

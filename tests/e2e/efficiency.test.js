@@ -1,16 +1,20 @@
 // `critline efficiency`, held to figures that are worked out on paper or by plain SQL.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
+import zlib from 'node:zlib';
 
 import { answer, report } from '../support/answers.js';
 import { importRun, query, queryValue } from '../support/critline.js';
 import { call, operator, saveTrace, work } from '../support/kineto.js';
 import { LegionLog } from '../support/legion-log.js';
 import { madeUp } from '../support/otf2.js';
-import { needsShared, shared, tempFolder } from '../support/paths.js';
+import { needsShared, root, shared, tempFolder } from '../support/paths.js';
 
 const MS = 1_000_000;
+const BARRIER = 0;
+const CREATE_HANDLE = 17;
 const ALLREDUCE = 11;
 const NO_ROOT = 2 ** 32 - 1;
 
@@ -93,6 +97,63 @@ test('a scope clips the work, the waits and the messages, and keeps causes outsi
         alone.traffic.pairs.map(({ name, bytes }) => [name, bytes]),
         [['rank 1 to rank 2', 4]],
     );
+});
+
+test("messages leave the copies' keys alone, and only calls with data can lack a size", () => {
+    const meet = (name, operation, start, stop) =>
+        region(name, start, stop, 'begin', `end ${operation} 0 ${NO_ROOT}`);
+    const { traffic } = answer('memory', chain);
+    assert.deepEqual([traffic.flows, traffic.bytes, traffic.transfers], [[], 0, 0]);
+    assert.equal(traffic.rank_flows.find(({ sort }) => sort === 'message').bytes, 4);
+    // The second rank is launched 40 ms after the first, which waits for it in MPI_Init.
+    const rank = (launch) =>
+        thread(
+            meet('MPI_Init', CREATE_HANDLE, launch, 100),
+            region('solve', 100, 140),
+            meet('MPI_Barrier', BARRIER, 140, 141),
+        );
+    const found = answer('efficiency', madeUp([rank(0), rank(40)]));
+    assert.deepEqual([found.waits, found.late_ranks], [[], []]);
+    assert.deepEqual([found.traffic.collectives.count, found.traffic.collectives.unsized], [2, 0]);
+});
+
+test('a profile of release 0.1 leaves out the start of MPI too', () => {
+    const profile = path.join(tempFolder(), 'otf2.db');
+    const stored = path.join(root, 'tests/releases/0.1/stored/otf2.db.gz');
+    fs.writeFileSync(profile, zlib.gunzipSync(fs.readFileSync(stored)));
+    assert.equal(answer('efficiency', profile).parallel_efficiency.toFixed(3), '0.443');
+});
+
+test('a wait for an absent rank is not blamed on the rank that passes it on', () => {
+    // No rank has the send for rank 1's receive.
+    const profile = madeUp([
+        thread(region('solve', 0, 10), allreduce(10, 61)),
+        thread(region('solve', 0, 10), receive(0, 10, 60), allreduce(60, 61)),
+    ]);
+    const [{ node, name, ns }] = answer('efficiency', profile).wait_causes;
+    assert.deepEqual([node, name, Math.round(ns / MS)], [null, 'MPI_Recv', 50]);
+    assert.match(report(['efficiency', profile]).stdout, /absent +\d+ +MPI_Recv/);
+});
+
+test('a call that communicates is no work to be shared evenly', () => {
+    const rows = answer('imbalance', chain).rows.filter(({ imbalanced }) => imbalanced);
+    assert.deepEqual(
+        rows.filter(({ name }) => name.startsWith('MPI_')),
+        [],
+    );
+});
+
+test("the GPUs' idle time and their waits add up to that of `idle`", needsShared, () => {
+    const asked = [path.join(shared, 'traces/nsight/training-2gpu.sqlite'), '--iterations=steady'];
+    const { devices } = answer('efficiency', ...asked);
+    const sum = devices.reduce((ns, own) => ns + own.idle_ns + own.waiting_ns, 0);
+    const [{ ns }] = answer('idle', ...asked).idle;
+    assert.ok(Math.abs(sum / devices.length / ns - 1) < 0.01, `${sum} against ${ns}`);
+});
+
+test("the time before a GPU's first work is told beside the headline", needsShared, () => {
+    const { stdout } = report(['efficiency', path.join(shared, 'traces/reported/kineto-xpu.json')]);
+    assert.match(stdout.replace(/\s+/g, ' '), /leaves out 6.16 ms .* it is 61.9%/);
 });
 
 test('in a hybrid run the efficiency is that of the ranks times that of their threads', () => {
@@ -182,7 +243,7 @@ test('the traffic and the waits of ten ranks are those of plain SQL', needsShare
          FROM messages WHERE sort != 'receive' GROUP BY 1 ORDER BY 1`,
     );
     const flows = answer('memory', profile)
-        .traffic.flows.map(({ name, transfers, bytes }) => ({ name, transfers, bytes }))
+        .traffic.rank_flows.map(({ name, transfers, bytes }) => ({ name, transfers, bytes }))
         .sort((a, b) => (a.name < b.name ? -1 : 1));
     assert.deepEqual(flows, expected);
     const { traffic, waits } = answer('efficiency', profile);

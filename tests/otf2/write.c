@@ -23,6 +23,11 @@ static uint32_t region_named(const char *name)
     return name_count++;
 }
 
+static uint64_t size_of(uint32_t collective)
+{
+    return collective == OTF2_COLLECTIVE_OP_CREATE_HANDLE ? 0 : 4;
+}
+
 static void write_mpi(OTF2_EvtWriter *out, uint64_t at, const char *event, const uint32_t *n)
 {
     if (!strcmp(event, "send"))
@@ -36,7 +41,8 @@ static void write_mpi(OTF2_EvtWriter *out, uint64_t at, const char *event, const
     else if (!strcmp(event, "begin"))
         OTF2_EvtWriter_MpiCollectiveBegin(out, NULL, at);
     else if (!strcmp(event, "end"))
-        OTF2_EvtWriter_MpiCollectiveEnd(out, NULL, at, (uint8_t)n[0], n[1], n[2], 4, 4);
+        OTF2_EvtWriter_MpiCollectiveEnd(out, NULL, at, (uint8_t)n[0], n[1], n[2], size_of(n[0]),
+                                        size_of(n[0]));
 }
 
 static void write_threads(OTF2_EvtWriter *out, uint64_t at, const char *event, const uint32_t *n)

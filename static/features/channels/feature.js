@@ -174,7 +174,10 @@ export function mount(viewer) {
         const span = ruler ?? window;
         const when = span ? `in ${formatSpan(span)}` : 'in the whole run';
         inquiry.ask([span, cell], async (signal) => {
-            const { flows } = await data.client.get('/traffic', spanQuery(span), signal);
+            const traffic = await data.client.get('/traffic', spanQuery(span), signal);
+            /** @type {Flow[]} */
+            const flows = [...traffic.flows, ...traffic.rank_flows];
+            flows.sort((a, b) => b.bytes - a.bytes);
             return view(viewer, flows, when);
         });
     });

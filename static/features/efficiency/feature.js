@@ -30,6 +30,8 @@ const TAB = 'efficiency';
 const LEAST_ITERATIONS = 2;
 /** The overview names a cause only if it has this share of the processors' time. */
 const LEAST_CAUSE = 0.05;
+/** The same for the share of the GPUs' time in which they wait for other ranks. */
+const LEAST_WAITING = 0.005;
 
 /** @param {Answer} answer */
 function describeScope({ within, isOfLoop, scope_needs_server }) {
@@ -114,14 +116,20 @@ class EfficiencyTab {
             cause?.ns >= LEAST_CAUSE * elapsed_ns * processors[0].count &&
             (processors[0].ranks?.count ?? 0) > 1;
         const idle = devices.reduce((sum, { idle_share }) => sum + (idle_share ?? 0), 0);
+        const waiting = devices.reduce((sum, own) => sum + own.waiting_ns / (own.span_ns || 1), 0);
+        const andWaiting =
+            waiting / devices.length >= LEAST_WAITING
+                ? `, and ${percent(waiting / devices.length)} more waiting for other ranks`
+                : '';
+        const rank = cause?.node === null ? 'a rank not in the profile' : `rank ${cause?.node}`;
         const ofWhole = answer.scope_needs_server ? ' in the whole run' : '';
         return [
             this.#link(`Parallel efficiency ${percent(parallel_efficiency)}`, { panel: TAB }),
             `${ofWhole}: load balance ${percent(answer.load_balance)}`,
             ` × communication ${percent(answer.communication_efficiency)}.`,
-            devices.length > 0 && ` GPUs ${percent(idle / devices.length)} idle.`,
+            devices.length > 0 && ` GPUs ${percent(idle / devices.length)} idle${andWaiting}.`,
             ...(isNamed
-                ? [` Most waited for: rank ${cause.node}, in `, placeLink(this.#viewer, cause), '.']
+                ? [` Most waited for: ${rank}, in `, placeLink(this.#viewer, cause), '.']
                 : []),
         ];
     }

@@ -16,6 +16,7 @@ import {
 /** @import {Device, Efficiency, Factors, Place, Sum} from './types.js' */
 
 const MOST_ROWS = 8;
+const LEAST_UNUSED = 0.02;
 const MOST_DEVICES = 16;
 /** A line or a cause with a smaller share is not listed. */
 const LEAST_SHARE = 0.005;
@@ -46,7 +47,7 @@ function factorRow(label, level) {
 function kindRows(kind) {
     const { name, count, ranks, threads } = kind;
     const where = ranks && ranks.count > 1 ? ` on ${formatCount(ranks.count, 'rank')}` : '';
-    const own = factorRow(`${formatNumber(count)} ${name}${where}`, kind);
+    const own = factorRow(`${name} (${formatNumber(count)}${where})`, kind);
     if (!threads || ranks?.count === 1) return [own];
     /** @param {string} text */
     const level = (text) => element('span', { class: 'muted since' }, text);
@@ -58,7 +59,7 @@ function kindRows(kind) {
 }
 
 /** @param {Efficiency} answer */
-export function factorSection({ processors, unknown_because, elapsed_ns, set_up_ns }) {
+export function factorSection({ processors, unknown_because, elapsed_ns, set_up_ns, unused_ns }) {
     const doubt = unknown_because && aside(`The efficiency is unknown: ${unknown_because}.`);
     if (!processors.length) return section('Efficiency', doubt);
     const headings = [
@@ -73,11 +74,15 @@ export function factorSection({ processors, unknown_because, elapsed_ns, set_up_
             ? ` Rank ${busiest.node} has the most useful time, ${formatDuration(busiest.useful_ns)}, and rank ${idlest.node} the least, ${formatDuration(idlest.useful_ns)}.`
             : '';
     const setUp = set_up_ns ? `, without ${formatDuration(set_up_ns)} of set-up` : '';
+    const unused =
+        unused_ns > LEAST_UNUSED * elapsed_ns
+            ? `, without ${formatDuration(unused_ns)} before and after the GPUs' work`
+            : '';
     return section(
         'Efficiency',
         table(headings, processors.flatMap(kindRows)),
         doubt,
-        aside(`Over ${formatDuration(elapsed_ns)}${setUp}.${extremes}`),
+        aside(`Over ${formatDuration(elapsed_ns)}${setUp}${unused}.${extremes}`),
     );
 }
 
@@ -143,7 +148,7 @@ export function waitSection(viewer, { waits, waiting_lines, traffic }) {
 export function causeSection(viewer, { wait_causes, traced_ns }) {
     if (!wait_causes.length) return null;
     const rows = sumRows(wait_causes, traced_ns, (cause) => [
-        figure(String(cause.node)),
+        figure(String(cause.node ?? 'absent')),
         placeLink(viewer, cause),
     ]);
     const headings = [...['Time', 'Share', 'Rank'].map((text) => figureHeading(text)), 'Late in'];

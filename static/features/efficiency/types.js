@@ -30,6 +30,7 @@
  * @property {number | null} overlap_share
  * @property {number} span_ns
  * @property {number} outside_ns
+ * @property {number} waiting_ns
  * @property {number} communication_ns
  * @property {number} exposed_ns
  */
@@ -42,10 +43,11 @@
  * @property {string | null} unknown_because
  * @property {number} elapsed_ns
  * @property {number} set_up_ns
+ * @property {number} unused_ns
  * @property {(Factors & Levels)[]} processors
  * @property {(Sum & {class: string})[]} waits
  * @property {(Sum & Place & {class: string})[]} waiting_lines
- * @property {(Sum & Place & {node: number})[]} wait_causes
+ * @property {(Sum & Place & {node: number | null})[]} wait_causes
  * @property {number} traced_ns
  * @property {Device[]} devices
  * @property {{messages: Amount, collectives: Amount, with_absent_ranks: number}} traffic

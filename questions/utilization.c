@@ -15,7 +15,7 @@ static const cl_option track_option = {
 static const cl_option group_option = {
     .key = "group",
     .type = CL_OPTION_TEXT,
-    .help = "a kind of group, such as CPU, in place of a track",
+    .help = "a kind of group, such as CPU or `GPU *` for any number, in place of a track",
 };
 static const cl_option bins_option = {
     .key = "bins",

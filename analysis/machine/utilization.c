@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "schema/plots.h"
 
@@ -48,13 +49,28 @@ int cl_utilization_add_track(cl_utilization *all, cl_reader *reader, const cl_tr
     return 0;
 }
 
+/* Each `*` of the pattern stands for a number, or for itself. */
+static bool fits_pattern(const char *name, const char *pattern)
+{
+    for (; *pattern; pattern++) {
+        size_t digits = *pattern == '*' ? strspn(name, "0123456789") : 0;
+        if (!digits && *name != *pattern)
+            return false;
+        name += CL_MAX(digits, (size_t)1);
+    }
+    return !*name;
+}
+
 int cl_utilization_add_groups(cl_utilization *all, cl_reader *reader, const char *name,
                               cl_error *error)
 {
     cl_track_row group = {0};
     int found;
-    while ((found = cl_group_next(reader, name, &group, error)) > 0) {
-        bool is_wanted = group.plot && cl_scope_holds_node(&all->scope, cl_id_node(group.id));
+    bool is_pattern = strchr(name, '*');
+    while ((found = is_pattern ? cl_track_next(reader, "group", &group, error)
+                               : cl_group_next(reader, name, &group, error)) > 0) {
+        bool is_wanted = group.plot && cl_scope_holds_node(&all->scope, cl_id_node(group.id)) &&
+                         (!is_pattern || fits_pattern(group.name, name));
         if (is_wanted && cl_utilization_add_track(all, reader, &group, error))
             return -1;
     }

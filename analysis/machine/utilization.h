@@ -34,7 +34,7 @@ int cl_plot_require(cl_reader *reader, int64_t id, cl_track_row *track, cl_error
 int cl_utilization_add_track(cl_utilization *all, cl_reader *reader, const cl_track_row *track,
                              cl_error *error);
 
-/* Adds the group with this name from each of the scope's nodes. */
+/* Adds the group with this name from each of the scope's nodes. A `*` stands for any number. */
 int cl_utilization_add_groups(cl_utilization *all, cl_reader *reader, const char *name,
                               cl_error *error);
 

@@ -1,6 +1,7 @@
 // Moves that change several parts of the state at once.
 
 import { spanOf } from '../util/format.js';
+import { nodeOf } from './data/tracks.js';
 import { visitEntries } from './paint/boxes.js';
 
 /** @import {Span} from '../util/format.js' */
@@ -136,6 +137,21 @@ export class Navigation {
         await data.tracks.load(node);
         this.#setOpen([key], true);
         store.update({ scroll: timeline.scene.tree.list.find(key)?.top ?? 0 });
+    }
+
+    /**
+     * Goes to an interval's node, and on to its row if a deep stack hides that. It selects nothing.
+     * @param {number} id
+     */
+    async scrollToWork(id) {
+        const { data, timeline } = this.#stage;
+        const interval = await data.client.interval(id).catch(() => null);
+        if (!interval) return;
+        await this.goToNode(nodeOf(id));
+        const { scene } = timeline;
+        const [place] = scene.placesOf(interval);
+        if (place?.pane === scene.tree)
+            timeline.scrollToShow(place.y - ROOM_ABOVE, place.y + place.height + ROOM_BELOW);
     }
 
     /**

@@ -1,6 +1,7 @@
 // Resamples the plots of an exported page, from the steps that export/html.c put in it.
 
 import { TILE_PIXELS } from '../core/data/tile-format.js';
+import { isInFamily } from '../core/data/traits.js';
 import { firstIndex } from '../util/math.js';
 
 /** @import {Track} from '../api/types.js' */
@@ -73,7 +74,7 @@ export class Plots {
         const tracks = this.tracks.filter(({ id, kind, name }) =>
             query.has('track')
                 ? id === Number(query.get('track'))
-                : kind === 'group' && name === query.get('group'),
+                : kind === 'group' && isInFamily(name, query.get('group') ?? ''),
         );
         /** @param {Track} track */
         const fullOf = ({ capacity, peak }) => capacity || (peak ?? 0);

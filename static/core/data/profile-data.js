@@ -5,7 +5,7 @@ import { Machine } from './machine.js';
 import { Outlines } from './outlines.js';
 import { Tiles } from './tiles.js';
 import { Tracks } from './tracks.js';
-import { mainGroupOf } from './traits.js';
+import { familyOf, mainGroupOf } from './traits.js';
 
 /** @import {Profile} from '../../api/types.js' */
 
@@ -29,15 +29,18 @@ export class ProfileData {
         this.tiles = new Tiles(this);
         this.outlines = new Outlines(this);
         this.machine = new Machine(this);
+        /** For each of the profile's groups. */
+        this.families = profile.groups.map((group) => familyOf(profile, group));
         this.mainGroup = mainGroupOf(profile);
     }
 
     /**
-     * The kind of the tracks in groups of this name.
+     * The kind of the tracks in groups of this name or family.
      * @param {string} group
      */
     kindOfGroup(group) {
-        return this.profile.group_kinds[this.profile.groups.indexOf(group)];
+        const { groups, group_kinds: kinds } = this.profile;
+        return kinds[groups.indexOf(group)] ?? kinds[this.families.indexOf(group)];
     }
 
     get busy() {

@@ -21,11 +21,49 @@ export function hasTrait({ traits }, key, value) {
 }
 
 /**
- * The group that stands for a node, or for the machine. Earlier traits are preferred.
+ * A name's numbers and stars, and the text between them.
+ * @param {string} name
+ */
+const piecesOf = (name) => name.split(/(\d+|\*)/);
+
+/**
+ * @param {string} group
+ * @param {string} family a name in which each `*` stands for a number
+ */
+export function isInFamily(group, family) {
+    const [own, wanted] = [piecesOf(group), piecesOf(family)];
+    return (
+        own.length === wanted.length &&
+        wanted.every((piece, i) => piece === '*' || piece === own[i])
+    );
+}
+
+/**
+ * The name under which the whole machine's plot shows a group. Each rank's GPU has a number of its
+ * own, so devices that differ only in numbers share a name, with `*` in their place.
+ * @param {Profile} profile
+ * @param {string} group
+ */
+export function familyOf({ groups, group_kinds: kinds }, group) {
+    if (kinds[groups.indexOf(group)] !== 'device') return group;
+    const loosest = group.replace(/\d+/g, '*');
+    const members = groups.filter((other) => isInFamily(other, loosest)).map(piecesOf);
+    return piecesOf(group)
+        .map((piece, i) => (members.every((member) => member[i] === piece) ? piece : '*'))
+        .join('');
+}
+
+/**
+ * The family of groups that stands for a node, or for the machine. Earlier traits are preferred.
  * @param {Profile} profile
  * @returns {string | undefined}
  */
-export function mainGroupOf({ traits, groups }) {
+export function mainGroupOf(profile) {
+    const { traits, groups } = profile;
     const wanted = traits.filter(({ trait }) => trait === 'main_group');
-    return wanted.flatMap((trait) => groups.filter((name) => fits(trait, name)))[0] ?? groups[0];
+    const group =
+        wanted.flatMap((trait) => groups.filter((name) => fits(trait, name)))[0] ??
+        groups.find((name) => !hasTrait(profile, 'background_group', name)) ??
+        groups[0];
+    return group && familyOf(profile, group);
 }

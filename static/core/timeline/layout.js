@@ -134,7 +134,9 @@ export class Layout {
         const machine = machineRow(data, this.#isOpen('all', this.#manyNodes));
         this.tree.add(machine);
         if (!machine.open) return;
-        data.profile.groups.forEach((group, i) => {
+        const { families } = data;
+        families.forEach((group, i) => {
+            if (families.indexOf(group) < i || this.#isBackground(group)) return;
             const key = `all${i}`;
             const row = machineGroupRow(key, group, this.#isOpen(key, group === data.mainGroup));
             this.tree.add(row, [machine]);
@@ -152,7 +154,18 @@ export class Layout {
         if (searching && !groups.length) return;
         const row = nodeRow(this.#data, info, open);
         this.tree.add(row);
-        if (open) for (const group of groups) this.#addTrack(group, [row], searching);
+        if (!open) return;
+        const place = (/** @type {Track} */ { name }) => Number(this.#isBackground(name));
+        groups.sort((a, b) => place(a) - place(b));
+        for (const group of groups) this.#addTrack(group, [row], searching);
+    }
+
+    /**
+     * Such a group only describes other work, so it must not push that off the screen.
+     * @param {string} group
+     */
+    #isBackground(group) {
+        return hasTrait(this.#data.profile, 'background_group', group);
     }
 
     /**
@@ -181,6 +194,7 @@ export class Layout {
         const kind = children[0]?.kind;
         if (kind === 'counter') return children.length <= FEW_TRACKS;
         if (!group.count || kind === 'memory') return false;
+        if (kind === 'processor' && this.#isBackground(group.name)) return false;
         const isService = hasTrait(this.#data.profile, 'service_group', group.name);
         if ((kind === 'processor' || kind === 'device') && !isService) return true;
         return this.#data.profile.nodes.length === 1 && children.length <= FEW_TRACKS;

@@ -1,7 +1,7 @@
 // The kinds of row: what each is called, how tall it is, and what paints it.
 
 import { formatBytes, formatCount, formatNumber, formatPercent } from '../../util/format.js';
-import { hasTrait } from '../data/traits.js';
+import { hasTrait, isInFamily } from '../data/traits.js';
 import { heatMapHeight, heatMapPainter } from '../paint/heat-map.js';
 import { lanePainter } from '../paint/lanes.js';
 import { formatValue, machinePainter, plotPainter } from '../paint/plots.js';
@@ -124,7 +124,9 @@ export function heatMapRow(data, key, group) {
  * @returns {Row}
  */
 export function nodeRow({ tracks, mainGroup }, info, open) {
-    const group = tracks.childrenOf(info.track_id).find(({ name }) => name === mainGroup);
+    const group = tracks
+        .childrenOf(info.track_id)
+        .find(({ name }) => isInFamily(name, mainGroup ?? ''));
     return {
         key: String(info.track_id),
         kind: 'section',

@@ -6,7 +6,8 @@ import { nodeOf } from '../../core/data/tracks.js';
 import { Inquiry } from '../../core/panel/inquiry.js';
 import { aside, caution, headline, jobStatus, refill, section } from '../../core/panel/parts.js';
 import { NO_REGION } from '../../core/region.js';
-import { field, flag } from '../../core/state/fragment.js';
+import { field, flag, writeFragment } from '../../core/state/fragment.js';
+import { CORE_FIELDS } from '../../core/state/store.js';
 import { button, element } from '../../util/dom.js';
 import {
     formatCount,
@@ -69,6 +70,12 @@ function describeScope(within) {
     return `${about}, on all tracks of ${where}. Shares are of the path on every node.`;
 }
 
+/** @param {OverviewViewer['store']['state']} state */
+function isFirstView(state) {
+    const first = { profile: state.profile, panel: ID };
+    return writeFragment(CORE_FIELDS, state) === writeFragment(CORE_FIELDS, first);
+}
+
 class OverviewTab {
     #viewer;
     /** @type {Job<Findings>} */
@@ -77,6 +84,7 @@ class OverviewTab {
     #machineInquiry;
     #scope = element('header', { hidden: '' });
     #run;
+    #hasOpened = false;
     #columns = [element('div'), element('div'), element('div')];
 
     /** @param {OverviewViewer} viewer */
@@ -85,7 +93,10 @@ class OverviewTab {
         this.#viewer = viewer;
         this.#job = new Job(client, '/report');
         this.#machineInquiry = new Inquiry(viewer.timeline, this.#machine);
-        this.#job.subscribe(() => this.#show());
+        this.#job.subscribe(() => {
+            this.#show();
+            this.#openOnLateRank();
+        });
         const size = headline(
             formatDuration(profile.stop_ns - profile.start_ns),
             `on ${formatCount(profile.nodes.length, 'node')}`,
@@ -127,6 +138,17 @@ class OverviewTab {
         const columns = report && steady ? this.#ofLoop(report, steady) : this.#ofWhole(report);
         this.content.classList.toggle('steady', Boolean(steady));
         this.#columns.forEach((column, i) => refill(column, ...columns[i]));
+    }
+
+    /** If one rank holds the others up, a view that nobody has chosen yet scrolls to that rank. */
+    #openOnLateRank() {
+        const report = this.#job.busy ? null : this.#job.value;
+        if (!report || this.#hasOpened) return;
+        this.#hasOpened = true;
+        const { store, navigation, timeline } = this.#viewer;
+        const first = (report.steady ?? report).findings[0];
+        const id = first?.code === 'late_rank' && first.link?.interval_id;
+        if (id && isFirstView(store.state)) timeline.busyWith(navigation.scrollToWork(id));
     }
 
     /**

@@ -147,12 +147,17 @@ static bool clip(const trace *to, cl_interval *interval)
 
 /* A viewer binds a flow's end to the span that is open at its time, so the time must lie before
  * that span's end. */
+static int64_t time_within(const cl_interval *span, int64_t time)
+{
+    return CL_MAX(CL_MIN(time, span->stop - 1), span->start);
+}
+
 static void add_flow_end(trace *to, const char *phase, const cl_link *link, int64_t lane,
-                         const cl_interval *span, int64_t time)
+                         int64_t time)
 {
     begin_event(to, phase, link->sort == CL_LINK_LAUNCH ? "launch" : "precondition", lane);
     cl_json_add_integer(&to->out, ",\"cat\":\"dependency\",\"id\":", to->flow_count);
-    add_time(&to->out, ",\"ts\":", CL_MAX(CL_MIN(time, span->stop - 1), span->start));
+    add_time(&to->out, ",\"ts\":", time);
     cl_buffer_add_text(&to->out, *phase == 'f' ? ",\"bp\":\"e\"}" : "}");
 }
 
@@ -171,8 +176,11 @@ static int add_flow(trace *to, const cl_link *link, const cl_lane *lane, const c
     if (found <= 0)
         return found;
     to->flow_count++;
-    add_flow_end(to, "s", link, from.id, &cause, source.time);
-    add_flow_end(to, "f", link, lane->id, effect, to->gate.time);
+
+    /* Readers drop a flow that goes back in time, even by the 1 ns that its end was moved. */
+    int64_t left = time_within(&cause, source.time);
+    add_flow_end(to, "s", link, from.id, left);
+    add_flow_end(to, "f", link, lane->id, CL_MAX(time_within(effect, to->gate.time), left));
     return 0;
 }
 

@@ -109,10 +109,20 @@ static void wait_before_effect(chrome_model *model, crossing flow, uint32_t trac
         add_wait(model, &flow, span, since, flow.left, is_guess);
 }
 
+static bool is_wait(const chrome_model *model, uint32_t item)
+{
+    return item && chrome_style_of(model, item)->kind == CL_KIND_BLOCKED;
+}
+
 static void join(chrome_model *model, const chrome_flow_point *from, const chrome_flow_point *to)
 {
     uint32_t cause = item_of(model, from);
     uint32_t effect = item_of(model, to);
+    if (is_wait(model, cause))
+        cause = model->parents.items[cause];
+    /* critline exports edges between a span and what starts with it, whose flows bind to one. */
+    if (cause && cause == effect && model->kineto && model->kineto->has_waits)
+        return;
     if (!cause || !effect || cause == effect) {
         warn_of_loose_flow(model);
         return;
@@ -122,7 +132,16 @@ static void join(chrome_model *model, const chrome_flow_point *from, const chrom
     int64_t left = from->item ? CL_MIN(items[cause].stop, to->time) : from->time;
     crossing flow = {cause, effect, left, to->time};
     bool may_wait = !from->item && from->track != to->track && !kineto_finds_waits(model);
-    if (left <= items[effect].start) {
+
+    /* An export writes a flow that leaves at a span's end 1 ns early. */
+    bool needs_end =
+        to->is_precondition && items[cause].stop - left <= 1 &&
+        items[cause].stop <= (is_wait(model, effect) ? items[effect].stop : items[effect].start);
+    if (needs_end) {
+        add_edge(model, &flow, effect, CL_EDGE_PRECONDITION);
+    } else if (is_wait(model, effect)) {
+        add_edge(model, &flow, effect, CL_EDGE_MESSAGE);
+    } else if (left <= items[effect].start) {
         add_edge(model, &flow, effect, CL_EDGE_LAUNCH);
         if (may_wait && model->parents.items[effect])
             wait_before_effect(model, flow, to->track);

@@ -271,6 +271,8 @@ void kineto_note_span(chrome_model *model, const chrome_event *event, uint32_t i
         note_work(model, event, item, what == COPY ? CL_KIND_COPY : CL_KIND_FILL);
     else if (what == CALL)
         note_call(model, event, item);
+    else if (what == WAIT)
+        chrome_push(model, &model->kineto->waits, item);
     else if (what == FRAME)
         kineto_note_frame(model, item);
     else if (what == SYNC)
@@ -303,7 +305,8 @@ uint32_t kineto_add_wait(chrome_model *model, uint32_t span, int64_t start, int6
 void kineto_add_cause(chrome_model *model, uint32_t cause, uint32_t effect, cl_edge_kind kind,
                       int64_t at)
 {
-    if (cause && effect && cause != effect)
+    /* An export has every edge as a flow, and its ranks may share correlation ids. */
+    if (cause && effect && cause != effect && !model->kineto->has_waits)
         cl_part_add_cause(model->part, (cl_cause){at, effect, chrome_key_of(model, cause), kind});
 }
 
@@ -363,9 +366,18 @@ void kineto_prepare(chrome_model *model)
     if (!model->kineto)
         return;
     kineto_add_mtia_spans(model);
-    kineto_cut_frames(model);
+    kineto_place_frames(model);
     if (!model->part->failed)
         suggest_names(model);
+}
+
+void kineto_restore_waits(chrome_model *model)
+{
+    for (size_t i = 0; model->kineto && i < model->kineto->waits.count; i++) {
+        uint32_t item = model->kineto->waits.items[i];
+        if (model->parents.items[item] && !model->is_parent.items[item])
+            chrome_style_of(model, item)->kind = CL_KIND_BLOCKED;
+    }
 }
 
 void kineto_link(chrome_model *model)
@@ -397,6 +409,7 @@ void kineto_free(chrome_model *model)
     if (!trace)
         return;
     gpu_free(&trace->gpu);
+    cl_vec_free(&trace->waits);
     cl_map_free(&trace->working);
     cl_map_free(&trace->call_sorts);
     cl_map_free(&trace->frame_names);

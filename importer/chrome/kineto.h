@@ -83,6 +83,7 @@ typedef struct kineto_trace {
     gpu_trace gpu;
     bool has_operators;
     bool has_waits;     /* critline exported it, so its waits are spans already */
+    cl_indexes waits;   /* those spans */
     cl_map working;     /* the threads that run operators, or launch or await work */
     cl_map call_sorts;  /* by name, each plus 1 */
     cl_map frame_names; /* the set of those of Python's frames */
@@ -115,7 +116,8 @@ bool kineto_finds_waits(const chrome_model *model);
 /* Before chrome_name_tracks. It finishes the GPU's list of calls and work. */
 void kineto_prepare(chrome_model *model);
 
-/* After chrome_nest. */
+/* After chrome_nest. The first makes the waits of an exported trace `blocked` again. */
+void kineto_restore_waits(chrome_model *model);
 void kineto_link(chrome_model *model);
 void kineto_free(chrome_model *model);
 
@@ -153,7 +155,7 @@ static inline int32_t kineto_only_peer(const chrome_model *model)
 /* kineto_frames.c. Call the last before chrome_nest. */
 void kineto_note_frame(chrome_model *model, uint32_t item);
 bool kineto_is_frame(const chrome_model *model, uint32_t item);
-void kineto_cut_frames(chrome_model *model);
+void kineto_place_frames(chrome_model *model);
 
 /* kineto_gloo.c */
 bool kineto_is_gloo_message(const chrome_event *event);

@@ -1,19 +1,19 @@
 /* Python's frames, which `with_stack=True` adds. An annotation begins inside one call, such as
  * `__enter__` or `step`, and ends inside another, so those calls cross it. Left so, it would lie on
- * a row apart from its work, and would seem to go on working while its thread waits. So such a
- * frame is cut where the annotation begins or ends. */
+ * a row apart from its work, and would seem to go on working while its thread waits. So the
+ * frames that cross it go on a track beside the thread's instead, with their times as logged. */
 #include "importer/chrome/kineto.h"
 #include "schema/tile.h"
 
-/* A frame keeps its longest piece, and any other that is more than the profiler's own steps. */
-enum { LEAST_FURTHER_PIECE_NS = 1000000 };
+/* A shorter piece of a frame holds little but the profiler's own steps. */
+enum { LEAST_PIECE_NS = 1000000, MOST_PIECES = 4 };
 
 /* The spans of one thread that are no frames. */
 typedef struct {
     chrome_model *model;
     cl_pairs spans;     /* (start, item), outer before inner */
     cl_indexes parents; /* by place in `spans`: the place of the one around it plus 1, or 0 */
-    cl_pairs cuts;      /* their keys are the times at which the frame at hand is cut */
+    cl_pairs cuts;      /* their keys are the times at which others cross the frame at hand */
 } cutter;
 
 void kineto_note_frame(chrome_model *model, uint32_t item)
@@ -68,7 +68,38 @@ static void add_piece(chrome_model *model, uint32_t frame, int64_t start, int64_
         cl_part_add(part, (uint32_t)part->styles.count - 1, start, stop, 0, NULL);
 }
 
-static void cut_frame(cutter *with, uint32_t item)
+/* The run does not wait for it there, since the traits put every task in the background. */
+static void set_aside(chrome_model *model, uint32_t frame)
+{
+    cl_style *style = chrome_style_of(model, frame);
+    uint32_t track = chrome_track_beside(model, style->track, "frames, thread");
+    if (!track)
+        return;
+    style->track = track;
+    style->kind = CL_KIND_TASK;
+}
+
+/* The user's function may hold a step in its midst. The work on both sides still needs its line. */
+static void keep_pieces(cutter *with, uint32_t item)
+{
+    chrome_model *model = with->model;
+    cl_item frame = kineto_item(model, item);
+    const char *name = chrome_name_of(model, item);
+    if (strstr(name, "torch/") || *name == '<')
+        return;
+    chrome_push(model, &with->cuts, (cl_pair){frame.start, 0});
+    chrome_push(model, &with->cuts, (cl_pair){frame.stop, 0});
+    model->part->failed |= cl_sort_pairs(with->cuts.items, with->cuts.count) != 0;
+    const cl_pair *cuts = with->cuts.items;
+    for (size_t i = 1, kept = 0; i < with->cuts.count && kept < MOST_PIECES; i++) {
+        if (cuts[i].key - cuts[i - 1].key < LEAST_PIECE_NS)
+            continue;
+        add_piece(model, item, cuts[i - 1].key, cuts[i].key);
+        kept++;
+    }
+}
+
+static void place_frame(cutter *with, uint32_t item)
 {
     chrome_model *model = with->model;
     cl_item frame = kineto_item(model, item);
@@ -77,31 +108,12 @@ static void cut_frame(cutter *with, uint32_t item)
     add_cuts(with, frame, frame.stop);
     if (!with->cuts.count)
         return;
-    chrome_push(model, &with->cuts, (cl_pair){frame.start, 0});
-    chrome_push(model, &with->cuts, (cl_pair){frame.stop, 0});
-    model->part->failed |= cl_sort_pairs(with->cuts.items, with->cuts.count) != 0;
-    if (model->part->failed)
-        return;
-    const cl_pair *cuts = with->cuts.items;
-    const cl_pair *last = cl_vec_last(&with->cuts);
-    const cl_pair *longest = cuts;
-    for (const cl_pair *piece = cuts; piece < last; piece++) {
-        if (piece[1].key - piece[0].key > longest[1].key - longest[0].key)
-            longest = piece;
-    }
-    model->part->items.items[item].start = longest[0].key;
-    model->part->items.items[item].stop = longest[1].key;
-
-    /* Only the two ends can add a piece, so that no file can multiply its frames. */
-    const cl_pair *ends[] = {cuts, last - 1};
-    for (size_t i = 0; i < CL_COUNT(ends); i++) {
-        if (ends[i] != longest && ends[i][1].key - ends[i][0].key >= LEAST_FURTHER_PIECE_NS)
-            add_piece(model, item, ends[i][0].key, ends[i][1].key);
-    }
+    keep_pieces(with, item);
+    set_aside(model, item);
 }
 
 /* `items` holds (track, item) for one thread. */
-static void cut_on_thread(cutter *with, const cl_pair *items, size_t count)
+static void place_on_thread(cutter *with, const cl_pair *items, size_t count)
 {
     chrome_model *model = with->model;
     with->spans.count = 0;
@@ -114,11 +126,11 @@ static void cut_on_thread(cutter *with, const cl_pair *items, size_t count)
     find_parents(with);
     for (size_t i = 0; i < count && !model->part->failed; i++) {
         if (kineto_is_frame(model, (uint32_t)items[i].value))
-            cut_frame(with, (uint32_t)items[i].value);
+            place_frame(with, (uint32_t)items[i].value);
     }
 }
 
-void kineto_cut_frames(chrome_model *model)
+void kineto_place_frames(chrome_model *model)
 {
     if (!model->kineto->frame_names.count)
         return;
@@ -133,7 +145,7 @@ void kineto_cut_frames(chrome_model *model)
     for (size_t first = 0, end = 1; first < items.count && !model->part->failed; first = end++) {
         while (end < items.count && items.items[end].key == items.items[first].key)
             end++;
-        cut_on_thread(&with, items.items + first, end - first);
+        place_on_thread(&with, items.items + first, end - first);
     }
     cl_vec_free(&items);
     cl_vec_free(&with.spans);

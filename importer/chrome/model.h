@@ -45,7 +45,8 @@ typedef struct {
     uint32_t item; /* the span that carries the flow itself, or 0 */
     bool arrives;
     bool leaves;
-    bool to_next; /* it binds to the next span to begin, not to the one around it */
+    bool to_next;         /* it binds to the next span to begin, not to the one around it */
+    bool is_precondition; /* critline exported it as one */
 } chrome_flow_point;
 
 typedef struct {
@@ -117,6 +118,7 @@ int chrome_end_attributes(chrome_model *model, cl_error *error);
 
 /* tracks.c: these return 0 for want of memory. `id` is unquoted. */
 uint32_t chrome_track_of(chrome_model *model, cl_tidy pid, chrome_track_sort sort, cl_tidy id);
+uint32_t chrome_track_beside(chrome_model *model, uint32_t thread, const char *heading);
 uint32_t chrome_text(chrome_model *model, cl_tidy value);
 void chrome_take_metadata(chrome_model *model, const chrome_event *event);
 

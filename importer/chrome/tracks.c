@@ -64,6 +64,25 @@ uint32_t chrome_track_of(chrome_model *model, cl_tidy pid, chrome_track_sort sor
     return number;
 }
 
+uint32_t chrome_track_beside(chrome_model *model, uint32_t thread, const char *heading)
+{
+    chrome_track own = model->tracks.items[thread];
+    cl_buffer *id = &model->text;
+    id->size = 0;
+
+    /* A track's key is its process's, a separator, and its id as logged. */
+    cl_tidy pid = {cl_intern_get(&model->process_keys, own.process),
+                   cl_intern_size(&model->process_keys, own.process)};
+    const char *key = cl_intern_get(&model->track_keys, thread);
+    cl_buffer_printf(id, "%s ", heading);
+    cl_buffer_add(id, key + pid.size + 1,
+                  cl_intern_size(&model->track_keys, thread) - pid.size - 1);
+    model->part->failed |= id->failed;
+    return id->failed ? 0
+                      : chrome_track_of(model, pid, CHROME_ASYNC,
+                                        (cl_tidy){(const char *)id->bytes, id->size});
+}
+
 static chrome_identity *subject_of(chrome_model *model, const chrome_event *event, bool is_thread)
 {
     uint32_t number =

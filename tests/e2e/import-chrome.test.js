@@ -49,9 +49,10 @@ test('real traces agree with expected.tsv', needsShared, async (t) => {
             const profile = importRun(path.join(folder, known.file));
             assertSound(profile);
             const base = bases[known.file] ?? 0n;
-            // Kineto's syncs and annotations of a stream are moved to tracks that are named for it.
+            // What Kineto's reader moves off a stream or a thread goes on a track named for that.
             const thread = `(SELECT (details ->> 'pid') || ' ' || coalesce(details ->> 'tid',
-                iif(instr(name, 'stream '), substr(name, instr(name, 'stream ') + 7), -1))
+                iif(instr(name, 'stream '), substr(name, instr(name, 'stream ') + 7),
+                    iif(instr(name, 'thread '), substr(name, instr(name, 'thread ') + 7), -1)))
                 FROM tracks t WHERE t.id = track_id)`;
             const totals = `SELECT count(*), count(DISTINCT ${thread}), sum(duration_ns) || '',
                 (min(i.start_ns) + origin_ns - ${base}) || '',

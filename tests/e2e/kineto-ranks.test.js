@@ -310,6 +310,9 @@ test('a Chrome export keeps the waits between ranks, and gains none', () => {
         assertSound(again);
         const blocked = `SELECT sum(stop_ns - start_ns) FROM named_intervals WHERE name = 'blocked'`;
         assert.equal(queryValue(again, blocked), queryValue(profile, blocked));
+        assert.deepEqual(warnings(again), []);
+        const scale = ranks === gloo ? 'load=0.5' : 'gemm=0.5';
+        assertNear(gain(again, scale), gain(profile, scale));
     }
 });
 

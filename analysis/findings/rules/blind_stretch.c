@@ -133,9 +133,15 @@ static void judge_unfollowed(cl_inquiry *inquiry, const cl_account *calls, cl_ve
     cl_buffer_add_text(&verdict->title, " is in calls whose waits the log does not show, ");
     cl_buffer_add_text(&verdict->title, main.time == calls->time ? "all in " : "above all in ");
     cl_say_subject(inquiry, &verdict->title, main.subject);
-    verdict->advice =
-        "That time may be a wait for another rank, which the path cannot follow. "
-        "Compare when each rank enters the call: the last may have held the others up.";
+    const cl_traits *traits = &inquiry->graph->profile->traits;
+    if (cl_run_uses(traits, CL_USES_GPU_STREAMS) && !cl_run_uses(traits, CL_USES_MPI))
+        verdict->advice =
+            "That time may be a wait for a GPU or another rank, which the path cannot "
+            "follow. The warnings say what the log lacks.";
+    else
+        verdict->advice =
+            "That time may be a wait for another rank, which the path cannot follow. "
+            "Compare when each rank enters the call: the last may have held the others up.";
 }
 
 static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *verdict)

@@ -5,7 +5,10 @@ recorderexec_PROGRAMS = libcritline-record.so libcritline-bridge.so libcritline-
 RECORDER_CFLAGS = -std=c11 -pthread -Wall -Wextra $(WERROR_CFLAGS) -fPIC -fvisibility=hidden
 
 libcritline_record_so_CFLAGS = $(RECORDER_CFLAGS)
-libcritline_record_so_LDFLAGS = -shared -Wl,-z,now
+libcritline_record_so_LDFLAGS = -shared -Wl,-z,now \
+	-Wl,--version-script=$(srcdir)/recorder/mpi/entries.map
+EXTRA_libcritline_record_so_DEPENDENCIES = recorder/mpi/entries.map
+EXTRA_DIST += recorder/mpi/entries.map
 libcritline_record_so_LDADD = -ldl
 libcritline_record_so_SOURCES = \
 	recorder/elf_file.c \
@@ -27,6 +30,7 @@ libcritline_record_so_SOURCES = \
 	recorder/mpi/naps.c \
 	recorder/mpi/polls.c \
 	recorder/mpi/polls.h \
+	recorder/mpi/probes.c \
 	recorder/ompt.c \
 	recorder/outlined.h \
 	recorder/ranks.h \
@@ -43,6 +47,7 @@ MPI_WRAPPERS = \
 	recorder/mpi/wrappers/arguments.h \
 	recorder/mpi/wrappers/communicators.c \
 	recorder/mpi/wrappers/completions.c \
+	recorder/mpi/wrappers/sizes.c \
 	recorder/mpi/wrappers/wrappers.c
 
 if HAVE_MPICH

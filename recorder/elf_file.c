@@ -56,3 +56,15 @@ cl_elf_table cl_elf_find_table(const cl_elf_file *file, unsigned type)
     }
     return (cl_elf_table){0};
 }
+
+bool cl_elf_defines(const cl_elf_file *file, const char *name)
+{
+    cl_elf_table table = cl_elf_find_table(file, SHT_DYNSYM);
+    const cl_elf_symbol *symbols = table.entries;
+    for (size_t i = 0; i < table.count; i++) {
+        if (symbols[i].st_shndx != SHN_UNDEF &&
+            !strcmp(cl_elf_string(&table, symbols[i].st_name), name))
+            return true;
+    }
+    return false;
+}

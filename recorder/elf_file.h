@@ -31,6 +31,9 @@ void cl_elf_close(cl_elf_file *file);
 /* `type` is SHT_SYMTAB or SHT_DYNSYM, for cl_elf_symbol, or SHT_DYNAMIC, for cl_elf_dynamic. */
 cl_elf_table cl_elf_find_table(const cl_elf_file *file, unsigned type);
 
+/* Whether the file offers this symbol to others. */
+bool cl_elf_defines(const cl_elf_file *file, const char *name);
+
 static inline const char *cl_elf_string(const cl_elf_table *table, size_t offset)
 {
     return offset < table->strings_size ? table->strings + offset : "";

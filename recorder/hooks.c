@@ -34,7 +34,7 @@ static uint32_t number_of_file(const char *file)
 /* `file` is a string literal, so its address stands for it. */
 void critline_record_push_at(const char *label, const char *file, int line)
 {
-    if (rec_self.busy)
+    if (rec_is_busy())
         return;
     cl_rec_range_place place = {number_of_file(file), line};
     rec_write_text(CL_REC_RANGE_PUSH_AT, &place, sizeof place, label ? label : "",

@@ -50,6 +50,7 @@ typedef struct {
     char host[72];
     char program[256];
     char mpi_library[64];
+    int64_t last_seen; /* when `critline record` last found the process alive, or 0 */
 } cl_rec_header;
 
 typedef struct {
@@ -186,6 +187,7 @@ typedef enum {
     CL_REC_MPI_REMOTE_MEMBERS,
     CL_REC_MPI_MADE,  /* handle: a communicator of those members; peer: this rank; tag */
     CL_REC_MPI_FREED, /* handle: a communicator */
+    CL_REC_MPI_SIZE,  /* handle: the size that the call's first note left unstated */
     CL_REC_MPI_SORTS
 } cl_rec_mpi_sort;
 

@@ -244,23 +244,25 @@ static __attribute__((noinline)) bool renew_chunk(rec_thread *self)
     return !stopped;
 }
 
+bool rec_recover_from_jump(void)
+{
+    if (!rec_self.mpi_mark || rec_is_frame_alive(rec_self.mpi_mark))
+        return false;
+    rec_self.mpi_mark = NULL;
+    rec_set_busy(false);
+    return true;
+}
+
 /* Makes room for a sample and so many words more. Unless it fails, the thread is then busy. */
 static inline bool enter_log(rec_thread *self, size_t words)
 {
-    if (self->busy || atomic_load_explicit(&stopped, memory_order_relaxed))
+    if (rec_is_busy() || atomic_load_explicit(&stopped, memory_order_relaxed))
         return false;
-    self->busy = true;
-    atomic_signal_fence(memory_order_seq_cst);
+    rec_set_busy(true);
     if ((size_t)(self->end - self->at) >= SAMPLE_WORDS + words || renew_chunk(self))
         return true;
     self->busy = false;
     return false;
-}
-
-static inline void leave_log(rec_thread *self)
-{
-    atomic_signal_fence(memory_order_seq_cst);
-    self->busy = false;
 }
 
 static inline void publish_record(rec_thread *self, cl_rec_head head)
@@ -295,7 +297,7 @@ static inline uint64_t *begin_record(size_t words)
 static inline void end_record(cl_rec_head head)
 {
     publish_record(&rec_self, head);
-    leave_log(&rec_self);
+    rec_set_busy(false);
 }
 
 void rec_write(cl_rec_type type, unsigned kind, uint32_t flags, const uint64_t *words, size_t count)

@@ -4,6 +4,7 @@
 #ifndef CRITLINE_RECORDER_LOG_H
 #define CRITLINE_RECORDER_LOG_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -21,6 +22,7 @@ typedef struct {
     uint32_t chunk_size; /* of the latest */
     uint32_t number;     /* from 1; 0 before its first chunk */
     volatile bool busy;  /* in the recorder or in MPI, where further events are dropped */
+    const volatile uint64_t *mpi_mark; /* in the frame that called MPI, if that is why it is busy */
     rec_sampler sampler;
     uint64_t last_id;
     const struct rec_module *module;                     /* of the latest address */
@@ -31,6 +33,33 @@ typedef struct {
 } rec_thread;
 
 extern _Thread_local rec_thread rec_self __attribute__((tls_model("initial-exec")));
+
+/* An exception or a longjmp may leave a call of MPI without its returning. So the frame that makes
+ * the call holds this mark. The frame is gone if the stack is back above it, or has overwritten it.
+ */
+#define REC_FRAME_MARK UINT64_C(0x6d61726b6d706921)
+
+static inline bool rec_is_frame_alive(const volatile uint64_t *mark)
+{
+    return mark && (uintptr_t)__builtin_frame_address(0) < (uintptr_t)mark &&
+           *mark == REC_FRAME_MARK;
+}
+
+/* For a busy thread. Returns true, and frees it, if it has left MPI in that way. */
+bool rec_recover_from_jump(void);
+
+static inline bool rec_is_busy(void)
+{
+    return rec_self.busy && !rec_recover_from_jump();
+}
+
+/* A signal handler must see this change in order with the writes around it. */
+static inline void rec_set_busy(bool is_busy)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    rec_self.busy = is_busy;
+    atomic_signal_fence(memory_order_seq_cst);
+}
 
 /* Where logs go, or NULL if this process is not being recorded. */
 const char *rec_folder(void);

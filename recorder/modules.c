@@ -68,7 +68,7 @@ static const rec_module *add_module(uint64_t address)
 const rec_module *rec_module_find(uint64_t address)
 {
     rec_thread *self = &rec_self;
-    if (!address || self->busy)
+    if (!address || rec_is_busy())
         return NULL;
     for (size_t i = 0; i < REC_RECENT_MODULES && self->logged[i]; i++) {
         if (contains(&self->logged[i]->place, address))

@@ -83,28 +83,16 @@ static bool needs_libgomp_and_plain_libraries(const cl_elf_file *program)
     return needs_libgomp;
 }
 
-static bool defines(const cl_elf_table *table, const char *name)
-{
-    const cl_elf_symbol *symbols = table->entries;
-    for (size_t i = 0; i < table->count; i++) {
-        if (symbols[i].st_shndx != SHN_UNDEF &&
-            !strcmp(cl_elf_string(table, symbols[i].st_name), name))
-            return true;
-    }
-    return false;
-}
-
 /* A call that libomp lacks would still go to libgomp, and two runtimes would share the work. */
 static bool serves_all_calls(const cl_elf_file *libomp, const cl_elf_file *program)
 {
-    cl_elf_table offered = cl_elf_find_table(libomp, SHT_DYNSYM);
     cl_elf_table table = cl_elf_find_table(program, SHT_DYNSYM);
     const cl_elf_symbol *symbols = table.entries;
     for (size_t i = 0; i < table.count; i++) {
         const char *name = cl_elf_string(&table, symbols[i].st_name);
         if (symbols[i].st_shndx == SHN_UNDEF &&
             (starts_with_any(name, unsafe_calls) ||
-             (starts_with_any(name, runtime_calls) && !defines(&offered, name))))
+             (starts_with_any(name, runtime_calls) && !cl_elf_defines(libomp, name))))
             return false;
     }
     return true;
@@ -133,24 +121,55 @@ static bool can_stand_in(const char *libomp, const char *program)
     return can;
 }
 
+static bool needs_mpi(const char *program)
+{
+    cl_elf_file file = cl_elf_open(find_program(program).text);
+    cl_elf_table table = cl_elf_find_table(&file, SHT_DYNAMIC);
+    const cl_elf_dynamic *entries = table.entries;
+    bool needs = false;
+    for (size_t i = 0; i < table.count && !needs; i++)
+        needs = entries[i].d_tag == DT_NEEDED &&
+                strstr(cl_elf_string(&table, entries[i].d_un.d_val), "libmpi");
+    cl_elf_close(&file);
+    return needs;
+}
+
+/* Which options take a value differs from launcher to launcher, and a value such as `node` may be
+ * the name of a program too. So a bare word after an option must prove that it is the job's. */
+static bool is_program_of_job(const char *libomp, const char *const *word)
+{
+    bool may_be_value = *word[-1] == '-' && !strchr(word[-1], '=') && !strchr(*word, '/');
+    return *find_program(*word).text &&
+           (!may_be_value || needs_mpi(*word) || can_stand_in(libomp, *word));
+}
+
+bool cl_is_launcher(const char *program)
+{
+    return starts_with_any(basename(program), launchers);
+}
+
 const char *cl_libomp_stands_in_for(const char *libomp, const char *const *command)
 {
     if (can_stand_in(libomp, *command))
         return *command;
-    if (!starts_with_any(basename(*command), launchers))
+    if (!cl_is_launcher(*command))
         return NULL;
 
     /* A launcher runs the first program among its words, and one more after each colon. */
     const char *program = NULL;
     bool seeks_program = true;
     for (const char *const *word = command + 1; *word; word++) {
-        if (seeks_program && *find_program(*word).text) {
+        if (seeks_program && is_program_of_job(libomp, word)) {
             if (!can_stand_in(libomp, *word))
                 return NULL;
             program = *word;
             seeks_program = false;
         }
-        seeks_program |= !strcmp(*word, ":");
+        if (strcmp(*word, ":"))
+            continue;
+        if (seeks_program)
+            return NULL;
+        seeks_program = true;
     }
-    return program;
+    return seeks_program ? NULL : program;
 }

@@ -2,7 +2,12 @@
 #ifndef CRITLINE_CLI_RECORD_LIBGOMP_H
 #define CRITLINE_CLI_RECORD_LIBGOMP_H
 
+#include <stdbool.h>
+
 #include "base/folders.h"
+
+/* Whether it is mpirun or the like. */
+bool cl_is_launcher(const char *program);
 
 /* LLVM's runtime, or the empty path. */
 cl_file_path cl_find_libomp(void);

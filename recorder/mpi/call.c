@@ -1,9 +1,10 @@
 /* Takes a call from its entry point to the wrappers, and writes its records. */
+#include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "recorder/modules.h"
 #include "recorder/mpi/entries.h"
-#include "recorder/mpi/libraries.h"
 
 /* What a call returns if no library defines it. Any result but 0 is an error in every MPI. */
 enum { NO_SUCH_CALL = -1 };
@@ -11,8 +12,16 @@ enum { NO_SUCH_CALL = -1 };
 static pthread_once_t wrapper_sought = PTHREAD_ONCE_INIT;
 static rec_mpi_wrapper *_Atomic wrapper;
 
-/* Where the program called the Fortran binding that this thread is in, or 0. */
-static _Thread_local uint64_t fortran_code __attribute__((tls_model("initial-exec")));
+/* The Fortran binding that a thread is in, if its mark is alive. */
+typedef struct {
+    uint64_t code; /* where the program called it */
+    const volatile uint64_t *mark;
+} fortran_call;
+
+static _Thread_local fortran_call fortran __attribute__((tls_model("initial-exec")));
+
+/* The plug-in whose MPI this thread called last, or NULL. */
+static _Thread_local void *latest_scope __attribute__((tls_model("initial-exec")));
 
 /* A function ignores the arguments that follow its own. */
 static int call_with_words(void *function, const rec_word *w)
@@ -25,9 +34,12 @@ static int call_with_words(void *function, const rec_word *w)
 
 int critline_mpi_invoke(const rec_mpi_call *call)
 {
-    rec_self.busy = true;
+    volatile uint64_t mark = REC_FRAME_MARK;
+    rec_self.mpi_mark = &mark;
+    rec_set_busy(true);
     int result = call_with_words(call->real, call->arguments);
-    rec_self.busy = false;
+    rec_set_busy(false);
+    rec_self.mpi_mark = NULL;
     return result;
 }
 
@@ -69,32 +81,59 @@ static void seek_wrapper(void)
     wrapper = found ? found : wrap_unread;
 }
 
-static inline void *real_of(rec_mpi_entry *entry)
+/* Two threads may add the same binding at once, which does no harm. */
+static __attribute__((noinline)) rec_mpi_binding add_binding(rec_mpi_entry *entry, uint64_t code)
 {
-    if (!entry->real)
-        entry->real = rec_mpi_find_real(entry->symbol);
-    return entry->real;
+    int saved = errno;
+    rec_mpi_binding found = rec_mpi_bind(entry->symbol, code, latest_scope);
+    rec_mpi_binding *kept = found.real ? malloc(sizeof *kept) : NULL;
+    if (kept) {
+        *kept = found;
+        kept->next = entry->bindings;
+        while (!atomic_compare_exchange_weak(&entry->bindings, &kept->next, kept))
+            continue;
+    }
+    errno = saved;
+    return found;
+}
+
+static inline rec_mpi_binding binding_of(rec_mpi_entry *entry, uint64_t code)
+{
+    const rec_mpi_binding *known = entry->bindings;
+    while (known && (code < known->low || code >= known->high ||
+                     (known->is_guessed && known->likely_scope != latest_scope)))
+        known = known->next;
+    rec_mpi_binding binding = known ? *known : add_binding(entry, code);
+    latest_scope = binding.scope;
+    return binding;
 }
 
 int rec_mpi_enter(rec_mpi_entry *entry, rec_word *arguments, uint64_t code)
 {
-    rec_mpi_call call = {arguments, real_of(entry), fortran_code ? fortran_code : code,
-                         .number = entry->number, .has_large_counts = entry->has_large_counts};
-    if (!call.real)
+    rec_mpi_binding binding = binding_of(entry, code);
+    if (!binding.real)
         return NO_SUCH_CALL;
-    if (rec_self.busy)
-        return call_with_words(call.real, arguments);
+    if (!binding.is_recorded || rec_is_busy())
+        return call_with_words(binding.real, arguments);
     if (!wrapper)
         pthread_once(&wrapper_sought, seek_wrapper);
+    if (!rec_is_frame_alive(fortran.mark))
+        fortran.mark = NULL;
+    rec_mpi_call call = {arguments, binding.real, fortran.mark ? fortran.code : code,
+                         .number = entry->number, .has_large_counts = entry->has_large_counts};
     return wrapper(&call);
 }
 
 int rec_mpi_enter_fortran(rec_mpi_entry *entry, rec_word *arguments, uint64_t code)
 {
-    void *real = real_of(entry);
-    uint64_t outer = fortran_code;
-    fortran_code = outer ? outer : code;
-    int result = real ? call_with_words(real, arguments) : NO_SUCH_CALL;
-    fortran_code = outer;
+    void *real = binding_of(entry, code).real;
+    if (!real)
+        return NO_SUCH_CALL;
+    volatile uint64_t mark = REC_FRAME_MARK;
+    if (fortran.mark != &mark && rec_is_frame_alive(fortran.mark))
+        return call_with_words(real, arguments);
+    fortran = (fortran_call){code, &mark};
+    int result = call_with_words(real, arguments);
+    fortran.mark = NULL;
     return result;
 }

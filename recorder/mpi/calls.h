@@ -6,7 +6,8 @@
  *
  *   b n t  a buffer that may be MPI_IN_PLACE, and a count and type     c  the communicator
  *   N T    the count and type of the other direction                   C  a new one
- *   u v    counts to send and to receive, one for each rank            k  one that is freed
+ *   u v    those two counts, if there is one for each rank             k  one that is freed
+ *   w W    the same for the two types
  *   d g    the destination and its tag                                 r  a new request
  *   s G    the source and its tag                                      p  a new persistent one
  *   o      the root                                                    q  requests
@@ -95,28 +96,28 @@ typedef enum {
     DATA(Ibcast, ibcast, 6, 7, FROM_ROOT, "-ntocr") \
     DATA(Scatter, scatter, 8, 9, FROM_ROOT, "-NTbntoc") \
     DATA(Iscatter, iscatter, 9, 10, FROM_ROOT, "-NTbntocr") \
-    DATA(Scatterv, scatterv, 9, 10, FROM_ROOT, "-u--bntoc") \
-    DATA(Iscatterv, iscatterv, 10, 11, FROM_ROOT, "-u--bntocr") \
+    DATA(Scatterv, scatterv, 9, 10, FROM_ROOT, "-v-Tbntoc") \
+    DATA(Iscatterv, iscatterv, 10, 11, FROM_ROOT, "-v-Tbntocr") \
     DATA(Gather, gather, 8, 9, TO_ROOT, "bnt-NToc") \
     DATA(Igather, igather, 9, 10, TO_ROOT, "bnt-NTocr") \
-    DATA(Gatherv, gatherv, 9, 10, TO_ROOT, "bnt-v--oc") \
-    DATA(Igatherv, igatherv, 10, 11, TO_ROOT, "bnt-v--ocr") \
+    DATA(Gatherv, gatherv, 9, 10, TO_ROOT, "bnt-v-Toc") \
+    DATA(Igatherv, igatherv, 10, 11, TO_ROOT, "bnt-v-Tocr") \
     DATA(Reduce, reduce, 7, 8, TO_ROOT, "--nt-oc") \
     DATA(Ireduce, ireduce, 8, 9, TO_ROOT, "--nt-ocr") \
     DATA(Allreduce, allreduce, 6, 7, AMONG_ALL, "--nt-c") \
     DATA(Iallreduce, iallreduce, 7, 8, AMONG_ALL, "--nt-cr") \
     DATA(Allgather, allgather, 7, 8, AMONG_ALL, "bnt-NTc") \
     DATA(Iallgather, iallgather, 8, 9, AMONG_ALL, "bnt-NTcr") \
-    DATA(Allgatherv, allgatherv, 8, 9, AMONG_ALL, "bnt-v--c") \
-    DATA(Iallgatherv, iallgatherv, 9, 10, AMONG_ALL, "bnt-v--cr") \
+    DATA(Allgatherv, allgatherv, 8, 9, AMONG_ALL, "bnt-v-Tc") \
+    DATA(Iallgatherv, iallgatherv, 9, 10, AMONG_ALL, "bnt-v-Tcr") \
     DATA(Alltoall, alltoall, 7, 8, AMONG_ALL, "bnt-NTc") \
     DATA(Ialltoall, ialltoall, 8, 9, AMONG_ALL, "bnt-NTcr") \
-    DATA(Alltoallv, alltoallv, 9, 10, AMONG_ALL, "-u---v--c") \
-    DATA(Ialltoallv, ialltoallv, 10, 11, AMONG_ALL, "-u---v--cr") \
-    DATA(Alltoallw, alltoallw, 9, 10, AMONG_ALL, "-u---v--c") \
-    DATA(Ialltoallw, ialltoallw, 10, 11, AMONG_ALL, "-u---v--cr") \
-    DATA(Reduce_scatter, reduce_scatter, 6, 7, AMONG_ALL, "--v--c") \
-    DATA(Ireduce_scatter, ireduce_scatter, 7, 8, AMONG_ALL, "--v--cr") \
+    DATA(Alltoallv, alltoallv, 9, 10, AMONG_ALL, "bu-t-v-Tc") \
+    DATA(Ialltoallv, ialltoallv, 10, 11, AMONG_ALL, "bu-t-v-Tcr") \
+    DATA(Alltoallw, alltoallw, 9, 10, AMONG_ALL, "bu-w-v-Wc") \
+    DATA(Ialltoallw, ialltoallw, 10, 11, AMONG_ALL, "bu-w-v-Wcr") \
+    DATA(Reduce_scatter, reduce_scatter, 6, 7, AMONG_ALL, "--ut-c") \
+    DATA(Ireduce_scatter, ireduce_scatter, 7, 8, AMONG_ALL, "--ut-cr") \
     DATA(Reduce_scatter_block, reduce_scatter_block, 6, 7, AMONG_ALL, "--nt-c") \
     DATA(Ireduce_scatter_block, ireduce_scatter_block, 7, 8, AMONG_ALL, "--nt-cr") \
     DATA(Scan, scan, 6, 7, SCAN, "--nt-c") \
@@ -131,8 +132,8 @@ typedef enum {
     DATA(Ineighbor_alltoall, ineighbor_alltoall, 8, 9, NEIGHBOURS, "-nt-NTcr") \
     DATA(Neighbor_alltoallv, neighbor_alltoallv, 9, 10, NEIGHBOURS, "-u-t-v-Tc") \
     DATA(Ineighbor_alltoallv, ineighbor_alltoallv, 10, 11, NEIGHBOURS, "-u-t-v-Tcr") \
-    DATA(Neighbor_alltoallw, neighbor_alltoallw, 9, 10, NEIGHBOURS, "-u---v--c") \
-    DATA(Ineighbor_alltoallw, ineighbor_alltoallw, 10, 11, NEIGHBOURS, "-u---v--cr") \
+    DATA(Neighbor_alltoallw, neighbor_alltoallw, 9, 10, NEIGHBOURS, "-u-w-v-Wc") \
+    DATA(Ineighbor_alltoallw, ineighbor_alltoallw, 10, 11, NEIGHBOURS, "-u-w-v-Wcr") \
     CALL(Comm_dup, comm_dup, 2, 3, DUPLICATE, "cC") \
     CALL(Comm_dup_with_info, comm_dup_with_info, 3, 4, DUPLICATE, "c-C") \
     CALL(Comm_idup, comm_idup, 3, 4, DUPLICATE, "cCr") \

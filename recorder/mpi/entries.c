@@ -1,7 +1,9 @@
 /* Stands in for MPI's entry points, in C and in Fortran.
  * Fortran's bindings convert their arguments and then call C, some by the names MPI_ and some by
  * PMPI_. So both of those are taken, and whichever comes first is logged. A Fortran entry point
- * only remembers where the program called it. */
+ * only remembers where the program called it.
+ * Each name has a version that is not the default. The loader binds a program's calls to such a
+ * one, but dlsym passes over it, and so does not tell a program that it has an MPI. */
 #include "recorder/mpi/entries.h"
 
 #define WORDS_1(EACH) EACH(a)
@@ -22,9 +24,19 @@
 #define PARAMETER(name) rec_word name
 #define ARGUMENT(name) name
 
+#if __has_attribute(symver)
+#define EXPORT_AS(symbol, count)                                                                  \
+    REC_MPI_EXPORT __attribute__((symver(#symbol "@" REC_ENTRY_VERSION))) int rec_entry_##symbol( \
+        WORDS_##count(PARAMETER));
+#else
+#define EXPORT_AS(symbol, count)                                     \
+    REC_MPI_EXPORT int rec_entry_##symbol(WORDS_##count(PARAMETER)); \
+    __asm__(".symver rec_entry_" #symbol ", " #symbol "@" REC_ENTRY_VERSION);
+#endif
+
 #define ENTRY(symbol, count, pass_on, number, has_large_counts)                 \
-    REC_MPI_EXPORT int symbol(WORDS_##count(PARAMETER));                        \
-    int symbol(WORDS_##count(PARAMETER))                                        \
+    EXPORT_AS(symbol, count)                                                    \
+    int rec_entry_##symbol(WORDS_##count(PARAMETER))                            \
     {                                                                           \
         static rec_mpi_entry entry = {#symbol, number, has_large_counts, NULL}; \
         rec_word words[REC_MOST_ARGUMENTS] = {WORDS_##count(ARGUMENT)};         \
@@ -47,4 +59,6 @@
     FORTRAN_ENTRY(mpi_##fortran##_f08ts_, fortran_count)           \
     FORTRAN_ENTRY(mpi_##fortran##_f08ts_large_, fortran_count)
 
+#if REC_HAS_MPI_ENTRIES
 CL_MPI_CALLS(CALL_ENTRIES, DATA_ENTRIES)
+#endif

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,55 +12,88 @@
 
 static const char *const wrapper_files[] = {"libcritline-mpich.so", "libcritline-openmpi.so"};
 
+/* The PMPI_Init of the MPI that is recorded. */
+static void *_Atomic recorded_init;
+
+/* A loaded object: the one that holds `address` or, if that is 0, the one after `skipped` others.
+ */
 typedef struct {
-    size_t skipped; /* how many objects come before the wanted one */
+    uint64_t address;
+    size_t skipped;
+    uint64_t low;
+    uint64_t high;
     char path[PATH_MAX];
 } object_search;
 
-static int copy_path(struct dl_phdr_info *object, size_t size, void *context)
+static int try_object(struct dl_phdr_info *object, size_t size, void *context)
 {
     (void)size;
     object_search *search = context;
-    if (search->skipped--)
-        return 0;
-    snprintf(search->path, sizeof search->path, "%s", object->dlpi_name);
-    return 1;
-}
-
-static bool is_in_recorder(const void *address)
-{
-    Dl_info own;
-    Dl_info other;
-    return dladdr(wrapper_files, &own) && dladdr(address, &other) &&
-           own.dli_fbase == other.dli_fbase;
-}
-
-/* An MPI that came with a plug-in, as Python's does, is hidden from RTLD_NEXT. */
-static void *find_in_any_object(const char *name)
-{
-    void *found = NULL;
-    for (size_t i = 0; !found; i++) {
-        object_search search = {.skipped = i};
-        if (!dl_iterate_phdr(copy_path, &search))
-            break;
-        void *object = *search.path ? dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-        found = object ? dlsym(object, name) : NULL;
-        if (found && is_in_recorder(found))
-            found = NULL;
-        if (object && !found)
-            dlclose(object);
+    bool is_wanted = !search->address && !search->skipped--;
+    for (int i = 0; i < object->dlpi_phnum && !is_wanted; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        uint64_t low = object->dlpi_addr + segment->p_vaddr;
+        is_wanted = segment->p_type == PT_LOAD && search->address &&
+                    search->address - low < segment->p_memsz;
+        if (is_wanted) {
+            search->low = low;
+            search->high = low + segment->p_memsz;
+        }
     }
-    return found;
+    if (is_wanted)
+        snprintf(search->path, sizeof search->path, "%s", object->dlpi_name);
+    return is_wanted;
 }
 
-void *rec_mpi_find_real(const char *name)
+/* An object that has the name stays open, so that the binding stays true. */
+static bool bind_in(rec_mpi_binding *binding, const char *path, const char *name)
+{
+    void *object = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    binding->real = object ? dlsym(object, name) : NULL;
+    if (binding->real)
+        binding->scope = object;
+    else if (object)
+        dlclose(object);
+    return binding->real != NULL;
+}
+
+/* The return address is not the caller's if the compiler has made the call a jump. A library may
+ * also leave it to the plug-in that loads it to bring the MPI. */
+static void guess_scope(rec_mpi_binding *binding, const char *name, void *likely_scope)
+{
+    binding->is_guessed = true;
+    binding->scope = binding->likely_scope = likely_scope;
+    binding->real = likely_scope ? dlsym(likely_scope, name) : NULL;
+    for (size_t i = 0; !binding->real; i++) {
+        object_search search = {.skipped = i};
+        if (!dl_iterate_phdr(try_object, &search))
+            return;
+        bind_in(binding, search.path, name);
+    }
+}
+
+/* Every true MPI has the names PMPI_. A stub for serial runs does not. */
+static bool is_recorded(void *scope)
+{
+    void *init = dlsym(scope ? scope : RTLD_NEXT, "PMPI_Init");
+    void *earlier = NULL;
+    return init &&
+           (atomic_compare_exchange_strong(&recorded_init, &earlier, init) || earlier == init);
+}
+
+/* The loader too looks among the global libraries first, and then among a plug-in's own. */
+rec_mpi_binding rec_mpi_bind(const char *name, uint64_t caller, void *likely_scope)
 {
     int saved = errno;
-    void *found = dlsym(RTLD_NEXT, name);
-    if (!found)
-        found = find_in_any_object(name);
+    object_search search = {caller, .low = caller, .high = caller + 1};
+    dl_iterate_phdr(try_object, &search);
+    rec_mpi_binding binding = {search.low, search.high, .real = dlsym(RTLD_NEXT, name)};
+    if (!binding.real && !bind_in(&binding, search.path, name))
+        guess_scope(&binding, name, likely_scope);
+    binding.is_recorded = binding.real && is_recorded(binding.scope);
+    (void)dlerror(); /* the program must not find these failures there */
     errno = saved;
-    return found;
+    return binding;
 }
 
 /* A library's name changes when its ABI does. So the wrappers fit if they were linked against a
@@ -102,11 +136,10 @@ static rec_mpi_wrapper *load_wrapper(const char *symbol, const void *definition)
 rec_mpi_wrapper *rec_mpi_find_wrapper(void)
 {
     int saved = errno;
-    const void *init = rec_mpi_find_real("PMPI_Init");
-    rec_mpi_wrapper *wrapper = init ? load_wrapper("PMPI_Init", init) : NULL;
+    rec_mpi_wrapper *wrapper = load_wrapper("PMPI_Init", recorded_init);
     if (!wrapper) {
         Dl_info library;
-        bool is_named = dladdr(init ? init : rec_mpi_find_real("MPI_Init"), &library);
+        bool is_named = dladdr(recorded_init, &library);
         rec_note_other_mpi(is_named ? basename(library.dli_fname) : "");
     }
     errno = saved;

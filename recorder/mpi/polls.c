@@ -39,7 +39,8 @@ static long count_preemptions(void)
 }
 
 /* Whether the loop's record is still the thread's last. A later chunk may lie at the same address,
- * so the record's time is compared too. */
+ * so the record's time is compared too. The thread must be busy from here on while it uses the
+ * record, or a signal handler that logs could unmap it. */
 static bool is_in_loop(void)
 {
     return loop.fields && loop.fields + CL_REC_POLLS_FIELDS == rec_self.at &&
@@ -53,7 +54,12 @@ static int64_t spin_length(void)
 
 int64_t rec_mpi_begin_nap(void)
 {
-    return !rec_self.busy && is_in_loop() ? rec_read_clock(CLOCK_MONOTONIC) : 0;
+    if (!loop.fields || rec_is_busy())
+        return 0;
+    rec_set_busy(true);
+    int64_t start = is_in_loop() ? rec_read_clock(CLOCK_MONOTONIC) : 0;
+    rec_set_busy(false);
+    return start;
 }
 
 void rec_mpi_end_nap(int64_t start)
@@ -117,7 +123,9 @@ int critline_mpi_poll(rec_mpi_call *call)
 
 void critline_mpi_poll_missed(const rec_mpi_call *call)
 {
+    rec_set_busy(true);
     if (!join_loop(call->poll_start)) {
+        rec_set_busy(false);
         uint64_t fields[CL_REC_POLLS_FIELDS] = {
             [CL_REC_POLLS_CODE] = call->code,
             [CL_REC_POLLS] = 1,
@@ -129,15 +137,18 @@ void critline_mpi_poll_missed(const rec_mpi_call *call)
         loop = (poll_loop){.first_start = call->poll_start};
         loop.fields = rec_write_at(call->poll_start, CL_REC_MPI_POLLS, call->number, fields,
                                    CL_REC_POLLS_FIELDS);
+        rec_set_busy(true);
     }
-    if (loop.fields)
+    if (is_in_loop())
         loop.fields[CL_REC_SPIN_STOP] = (uint64_t)rec_read_clock(CLOCK_MONOTONIC);
+    rec_set_busy(false);
 }
 
 void critline_mpi_poll_found(const rec_mpi_call *call, uint64_t communicator)
 {
     uint64_t fields[CL_REC_MPI_FIELDS] = {call->code, communicator};
     size_t count = CL_REC_MPI_COMMUNICATOR + 1;
+    rec_set_busy(true);
     if (join_loop(call->poll_start)) {
         fields[CL_REC_MPI_SPIN_START] = loop.fields[CL_REC_SPIN_START];
         fields[CL_REC_MPI_POLL_COUNT] = loop.fields[CL_REC_POLLS];
@@ -147,6 +158,7 @@ void critline_mpi_poll_found(const rec_mpi_call *call, uint64_t communicator)
         loop.fields[CL_REC_POLLS_SHOWN] =
             may_have_waited ? CL_REC_SHOW_LEAD_UP : CL_REC_SHOW_NOTHING;
     }
+    rec_set_busy(false);
     (void)rec_module_of(call->code);
     rec_write_at(call->poll_start, CL_REC_MPI_BEGIN, call->number, fields, count);
     critline_mpi_end(false);

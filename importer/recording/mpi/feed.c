@@ -101,6 +101,11 @@ static bool feed_note(cl_mpi_calls *model, const cl_mpi_record *record)
     if (!call || note.sort >= CL_REC_MPI_SORTS || record->size < sizeof note.is.handle)
         return false;
     memcpy(&note.is, record->body, CL_MIN(record->size, sizeof note.is));
+    if (note.sort == CL_REC_MPI_SIZE) {
+        if (call->first_note)
+            model->notes.items[call->first_note].is.size = (int64_t)note.is.handle;
+        return call->first_note != 0;
+    }
     uint32_t number = mpi_add(model, notes, note);
     if (call->first_note)
         model->notes.items[call->last_note].next = number;

@@ -77,8 +77,11 @@ typedef struct {
     mpi_postings active;
     mpi_postings described; /* by a persistent request */
 
-    /* How many requests have this handle. MPI gives one to all that are complete at once. */
-    uint32_t holders;
+    /* MPI gives one handle to all requests that are complete at once. Those queue behind the
+     * oldest, which is the one that the handle stands for. */
+    uint32_t next;
+    uint32_t last;
+    bool is_held; /* the program has yet to complete or free it */
     bool is_persistent;
     bool is_blind;
     bool is_cancelling;

@@ -129,7 +129,7 @@ static bool surely_waits(const mpi_call *call, int64_t size)
 
 void mpi_post_collective(cl_mpi_calls *model, uint32_t number, uint32_t communicator)
 {
-    static const cl_rec_mpi_note no_data = {.size = CL_UNSTATED, .peer = CL_UNSTATED};
+    static const cl_rec_mpi_note no_data = {.peer = CL_UNSTATED};
     mpi_call *call = &model->calls.items[number];
     call->is_blind |= !communicator;
     if (!communicator)

@@ -9,18 +9,42 @@ static mpi_request *request_of(const cl_mpi_calls *model, uint64_t handle)
 
 static bool is_known(const cl_mpi_calls *model, const mpi_request *request)
 {
-    return request != model->requests.items && (request->holders || request->is_persistent);
+    return request != model->requests.items && (request->is_held || request->is_persistent);
+}
+
+/* A receive has a status to keep, and so a handle of its own. */
+static bool may_share_handle(const cl_mpi_calls *model, const mpi_request *request)
+{
+    for (uint32_t i = 0; i < request->active.count; i++) {
+        if (model->postings.items[request->active.first + i].awaits_status)
+            return false;
+    }
+    return request->is_held;
 }
 
 static void open_request(cl_mpi_calls *model, uint64_t handle, mpi_request opened)
 {
-    mpi_request *earlier = request_of(model, handle);
-    if (earlier == model->requests.items) {
+    mpi_request *oldest = request_of(model, handle);
+    if (oldest == model->requests.items) {
         mpi_put(model, &model->request_numbers, handle, mpi_add(model, requests, opened));
-        return;
+    } else if (may_share_handle(model, oldest) && may_share_handle(model, &opened)) {
+        uint32_t added = mpi_add(model, requests, opened);
+        oldest = request_of(model, handle);
+        (oldest->next ? &model->requests.items[oldest->last] : oldest)->next = added;
+        oldest->last = added;
+    } else {
+        *oldest = opened;
     }
-    opened.holders += earlier->holders;
-    *earlier = opened;
+}
+
+static void release_request(const cl_mpi_calls *model, mpi_request *request)
+{
+    request->is_held = false;
+    if (!request->next)
+        return;
+    uint32_t last = request->last;
+    *request = model->requests.items[request->next];
+    request->last = last;
 }
 
 static void end_postings(cl_mpi_calls *model, mpi_request *request, bool is_cancelled)
@@ -51,7 +75,7 @@ static void complete_request(cl_mpi_calls *model, uint32_t call, const mpi_note 
         mpi_complete(model, request->active, call, &note->is);
     end_postings(model, request, is_cancelled);
     if (model->calls.items[call].number != CL_MPI_CALL_Request_get_status)
-        request->holders -= request->holders > 0;
+        release_request(model, request);
 }
 
 static void act_on_request(cl_mpi_calls *model, uint32_t call, uint64_t handle)
@@ -66,9 +90,9 @@ static void act_on_request(cl_mpi_calls *model, uint32_t call, uint64_t handle)
         request->is_cancelling = true;
     } else if (form == CL_MPI_FREE_REQUEST) {
         end_postings(model, request, request->is_cancelling);
-        request->holders -= request->holders > 0;
         request->is_persistent = false;
         request->described.count = 0;
+        release_request(model, request);
     }
 }
 
@@ -93,7 +117,7 @@ static void settle(cl_mpi_calls *model, uint32_t number, mpi_postings posted)
     const cl_rec_mpi_note *persistent = mpi_find_note(model, call, CL_REC_MPI_PERSISTENT);
     if (request)
         open_request(model, request->handle,
-                     (mpi_request){.active = posted, .holders = 1, .is_blind = call->is_blind});
+                     (mpi_request){.active = posted, .is_held = true, .is_blind = call->is_blind});
     else if (persistent)
         open_request(
             model, persistent->handle,

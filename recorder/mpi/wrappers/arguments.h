@@ -48,20 +48,6 @@ static inline int64_t count_of(const rec_mpi_call *call, int letter)
     return call->has_large_counts ? (int64_t)*argument(call, letter) : integer(call, letter);
 }
 
-/* The bytes in so many elements of the call's type with this letter. */
-static inline int64_t size_of(const rec_mpi_call *call, int64_t count, int letter)
-{
-    if (count <= 0)
-        return 0;
-    MPI_Datatype type = has(call, letter) ? (MPI_Datatype)*argument(call, letter) : 0;
-    MPI_Count each;
-    int64_t size;
-    if (!type || type == MPI_DATATYPE_NULL || PMPI_Type_size_x(type, &each) != MPI_SUCCESS ||
-        __builtin_mul_overflow(count, each, &size))
-        return CL_REC_MPI_UNSTATED;
-    return size;
-}
-
 static inline int32_t logged_rank(int rank)
 {
     if (rank == MPI_PROC_NULL)
@@ -118,6 +104,12 @@ static inline bool took_effect(int result)
 
 /* completions.c */
 rec_mpi_wrapper rec_wrap_completion;
+
+/* sizes.c. Each gives CL_REC_MPI_UNSTATED if it cannot tell. The first two are for a send or a
+ * collective, and the last two only for a call that has succeeded. */
+int64_t rec_size_before_call(const rec_mpi_call *call);
+int64_t rec_size_after_call(const rec_mpi_call *call);
+int64_t rec_size_of_block(const rec_mpi_call *call, bool is_sent, int place);
 
 /* communicators.c */
 void rec_note_world(void);

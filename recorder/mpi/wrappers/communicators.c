@@ -90,16 +90,8 @@ void rec_note_communicator(const rec_mpi_call *call)
 /* An empty block may or may not be sent, so nothing is taken to wait for it. */
 static void note_block(const rec_mpi_call *call, cl_rec_mpi_sort sort, int place, int neighbour)
 {
-    bool sends = sort == CL_REC_MPI_SEND;
-    const void *counts = pointer(call, sends ? 'u' : 'v');
-    int64_t count = 0;
-    if (counts && call->has_large_counts)
-        count = ((const MPI_Count *)counts)[place];
-    else if (counts)
-        count = ((const int *)counts)[place];
-    else if (has(call, sends ? 'n' : 'N'))
-        count = count_of(call, sends ? 'n' : 'N');
-    int64_t size = neighbour == MPI_PROC_NULL ? 0 : size_of(call, count, sends ? 't' : 'T');
+    int64_t size =
+        neighbour == MPI_PROC_NULL ? 0 : rec_size_of_block(call, sort == CL_REC_MPI_SEND, place);
     if (size)
         critline_mpi_note(sort, (cl_rec_mpi_note){0, size, neighbour, CL_REC_MPI_UNSTATED});
 }

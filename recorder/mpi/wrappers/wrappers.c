@@ -14,11 +14,11 @@ static __attribute__((constructor)) void find_places(void)
     }
 }
 
-static void note_messages(const rec_mpi_call *call)
+static void note_messages(const rec_mpi_call *call, int64_t size)
 {
     if (has(call, 'd'))
         critline_mpi_note(CL_REC_MPI_SEND,
-                          (cl_rec_mpi_note){.size = size_of(call, count_of(call, 'n'), 't'),
+                          (cl_rec_mpi_note){.size = size,
                                             .peer = logged_rank(integer(call, 'd')),
                                             .tag = integer(call, 'g')});
     if (has(call, 's'))
@@ -28,16 +28,9 @@ static void note_messages(const rec_mpi_call *call)
                                             .tag = integer(call, 'G')});
 }
 
-/* Arguments that MPI ignores on this rank may hold anything, and must not be looked at. */
-static void note_collective(const rec_mpi_call *call)
+static void note_collective(const rec_mpi_call *call, int64_t size)
 {
     int32_t root = has(call, 'o') ? logged_rank(integer(call, 'o')) : CL_REC_MPI_UNSTATED;
-    bool is_in_place = has(call, 'b') && pointer(call, 'b') == MPI_IN_PLACE;
-    bool uses_other_direction = is_in_place || (root == CL_REC_MPI_OWN_ROOT && has(call, 'b'));
-    int count = uses_other_direction ? 'N' : 'n';
-    int64_t size = CL_REC_MPI_UNSTATED;
-    if (has(call, count) && root != CL_REC_MPI_NOBODY)
-        size = size_of(call, count_of(call, count), uses_other_direction ? 'T' : 't');
     critline_mpi_note(CL_REC_MPI_COLLECTIVE, (cl_rec_mpi_note){.size = size, .peer = root});
 }
 
@@ -53,14 +46,14 @@ static void note_given_handles(const rec_mpi_call *call)
 }
 
 /* These notes come before the call, so a rank that dies in it has still taken its part. */
-static void note_intent(const rec_mpi_call *call, cl_mpi_form form)
+static void note_intent(const rec_mpi_call *call, cl_mpi_form form, int64_t size)
 {
     const MPI_Comm *freed = pointer(call, 'k');
     switch (form) {
     case CL_MPI_MESSAGE:
     case CL_MPI_SYNCHRONOUS:
     case CL_MPI_BUFFERED:
-        note_messages(call);
+        note_messages(call, size);
         break;
     case CL_MPI_MATCHED_RECEIVE:
     case CL_MPI_START:
@@ -72,10 +65,7 @@ static void note_intent(const rec_mpi_call *call, cl_mpi_form form)
     case CL_MPI_FROM_ROOT:
     case CL_MPI_TO_ROOT:
     case CL_MPI_SCAN:
-        note_collective(call);
-        break;
-    case CL_MPI_NEIGHBOURS:
-        rec_note_neighbours(call);
+        note_collective(call, size);
         break;
     default:
         if (freed)
@@ -91,6 +81,8 @@ static void note_outcome(const rec_mpi_call *call, cl_mpi_form form)
     const MPI_Request *persistent = pointer(call, 'p');
     if (form == CL_MPI_INIT)
         rec_note_world();
+    if (form == CL_MPI_NEIGHBOURS)
+        rec_note_neighbours(call);
     if (has(call, 'C'))
         rec_note_communicator(call);
     if (status)
@@ -117,10 +109,14 @@ static int wrap_poll(rec_mpi_call *call, cl_mpi_form form)
 static int wrap_plain(rec_mpi_call *call, cl_mpi_form form)
 {
     critline_mpi_begin(call, HANDLE(communicator_of(call)));
-    note_intent(call, form);
+    bool has_size = form != CL_MPI_NEIGHBOURS && (has(call, 't') || has(call, 'w'));
+    int64_t size = has_size ? rec_size_before_call(call) : 0;
+    note_intent(call, form, size);
     int result = critline_mpi_invoke(call);
     bool has_failed = !took_effect(result);
     critline_mpi_end(has_failed);
+    if (!has_failed && size == CL_REC_MPI_UNSTATED)
+        note_handle(CL_REC_MPI_SIZE, (uint64_t)rec_size_after_call(call));
     if (!has_failed)
         note_outcome(call, form);
     return result;

@@ -75,19 +75,23 @@ static int print_machine(const cl_ask *ask, cl_error *error)
     return status;
 }
 
-/* A run that was built or started to be slow is warned of first, since no figure is then of use. */
-static bool comes_first(const json_t *warning)
+/* Some warnings come first, since they change what every figure means. This gives the words that
+ * lead up to such a one, or NULL. */
+static const char *opening_of(const json_t *warning)
 {
-    return strcmp(cl_member_text(warning, "code"), "slow_configuration") == 0;
+    const char *code = cl_member_text(warning, "code");
+    if (strcmp(code, "slow_configuration") == 0)
+        return "Mend this first, and profile again";
+    return strcmp(code, "unfinished_job") == 0 || strcmp(code, "several_jobs") == 0 ? "Warning"
+                                                                                    : NULL;
 }
 
 static void print_first_warnings(const json_t *warnings)
 {
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         const json_t *warning = json_array_get(warnings, i);
-        if (comes_first(warning))
-            cl_print_paragraph("Mend this first, and profile again: %s.",
-                               cl_member_text(warning, "message"));
+        if (opening_of(warning))
+            cl_print_paragraph("%s: %s.", opening_of(warning), cl_member_text(warning, "message"));
     }
 }
 
@@ -97,7 +101,7 @@ static size_t lay_out_warnings(const json_t *warnings, bool only_counts)
     size_t lines = 0;
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         const json_t *warning = json_array_get(warnings, i);
-        if (!comes_first(warning))
+        if (!opening_of(warning))
             lines += cl_wrap_text("Warning: ", cl_member_text(warning, "message"), only_counts);
     }
     return lines;

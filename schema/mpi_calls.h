@@ -2,6 +2,20 @@
 #ifndef CRITLINE_SCHEMA_MPI_CALLS_H
 #define CRITLINE_SCHEMA_MPI_CALLS_H
 
+#include <stdbool.h>
+#include <string.h>
+
+/* The names of the program's own work between polls, and of such work that may have been a wait. */
+#define CL_MPI_LEAD_UP "work between MPI polls"
+#define CL_MPI_BLIND_LEAD_UP CL_MPI_LEAD_UP " (perhaps waiting)"
+
+/* In a run that uses MPI, whether a range of this name is there without the user's marking it. */
+static inline bool cl_is_range_of_mpi(const char *name)
+{
+    return strncmp(name, "MPI_", strlen("MPI_")) == 0 ||
+           strncmp(name, CL_MPI_LEAD_UP, strlen(CL_MPI_LEAD_UP)) == 0;
+}
+
 /* START takes the start of some names. WHOLE takes a name that is also the start of one that moves
  * nothing, as MPI_Reduce_local. */
 /* clang-format off */

@@ -136,26 +136,34 @@ static bool judges_threads(const census *all)
     return all->usage->has_messages;
 }
 
-/* MPI's ranks are launched one after another, and cannot work together until the last is there. */
+/* MPI's ranks are launched one after another, and cannot work together until the last is there.
+ * That does not hold among the ranks of jobs that follow each other. */
 static cl_scope judged_stretch(const cl_usage *usage, bool awaits_all_ranks)
 {
     int64_t earliest = INT64_MAX;
     int64_t latest_rank = INT64_MIN;
     int64_t stop = INT64_MIN;
+    int64_t first_end = INT64_MAX;
     for (size_t i = 0; i < usage->units.count;) {
         int64_t node = cl_id_node(usage->units.items[i].track_id);
         int64_t first = INT64_MAX;
+        int64_t last = INT64_MIN;
         for (; i < usage->units.count && cl_id_node(usage->units.items[i].track_id) == node; i++) {
             first = CL_MIN(first, usage->units.items[i].first);
-            stop = CL_MAX(stop, usage->units.items[i].last);
+            last = CL_MAX(last, usage->units.items[i].last);
         }
         earliest = CL_MIN(earliest, first);
-        if (first != INT64_MAX)
+        stop = CL_MAX(stop, last);
+        if (first != INT64_MAX) {
             latest_rank = CL_MAX(latest_rank, first);
+            first_end = CL_MIN(first_end, last);
+        }
     }
     if (earliest > stop)
         return cl_scope_clamp(&usage->window, usage->window.start, usage->window.start);
-    return cl_scope_clamp(&usage->window, awaits_all_ranks ? latest_rank : earliest, stop);
+    bool ran_together = latest_rank <= first_end;
+    return cl_scope_clamp(&usage->window, awaits_all_ranks && ran_together ? latest_rank : earliest,
+                          stop);
 }
 
 static cl_scope active_stretch(const census *all)

@@ -49,7 +49,7 @@ static state state_on_thread(const cl_traits *traits, cl_kind kind, const char *
     uint32_t roles = cl_roles_of(traits, kind, name);
     if (roles & 1U << CL_TRAIT_SET_UP)
         return SETTING_UP;
-    if (roles & (1U << CL_TRAIT_COMMUNICATION | 1U << CL_TRAIT_BLIND) ||
+    if (roles & 1U << CL_TRAIT_COMMUNICATION ||
         (cl_run_uses(traits, CL_USES_MPI) && strncmp(name, "MPI_", strlen("MPI_")) == 0))
         return COMMUNICATING;
     if (cl_kind_is_wait(kind) || cl_kind_is_runtime(kind))

@@ -173,7 +173,7 @@ static cl_series *find_repeating_ranges(finding *with, bool has_launches)
     return series && series->is_pooled && !has_team ? NULL : series;
 }
 
-static const cl_series *find_loop(finding *with)
+static cl_series *find_loop(finding *with)
 {
     bool is_wanted = with->search.wanted != NULL;
     bool has_launches = cl_run_uses(&with->search.graph->profile->traits, CL_USES_MAPPED_TASKS);
@@ -217,7 +217,11 @@ static int find_iterations(cl_pass_run *run, cl_error *error)
 {
     cl_graph *graph = &run->graph;
     finding with = {.search = {graph, {.graph = graph}, run->scope.iteration}};
-    const cl_series *series = find_loop(&with);
+    cl_series *series = find_loop(&with);
+
+    /* Some rank of a job that was cut short may never have ended the last turn. */
+    if (series && series->stops.count > 1 && cl_profile_warning(graph->profile, "unfinished_job"))
+        series->stops.count--;
     const char *found_by = series ? cl_buffer_text(&with.found_by) : NULL;
     if (series)
         write_loop(run, series, found_by);
@@ -245,6 +249,6 @@ const cl_pass cl_iterations_pass = {
     .documents = "iterations",
     .tables = {&cl_iteration_table, &cl_loop_table},
     .follows = CL_FOLLOWS_ITERATION,
-    .revision = 8,
+    .revision = 9,
     .run = find_iterations,
 };

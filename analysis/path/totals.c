@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
+#include "schema/mpi_calls.h"
 
 /* Rows of one list. The rest are summed in a last one, whose name is null. */
 enum { MOST_LISTED = 2000 };
@@ -78,6 +79,12 @@ static bool yields_name(cl_graph *graph, cl_vertex_slot owner, cl_vertex_slot in
            !cl_run_uses(&graph->profile->traits, CL_USES_MAPPED_TASKS);
 }
 
+static bool is_users_range(cl_totals *totals, cl_vertex_slot slot)
+{
+    return !totals->uses_mpi || !cl_is_range_of_mpi(cl_names_text(
+                                    totals->names, cl_names_of_vertex(totals->names, slot)));
+}
+
 /* Counts the ranges around a step, and returns the interval that names it: the nearest that is not
  * a range, unless that yields its name, or else the step's own. */
 static cl_vertex_slot count_ranges(cl_totals *totals, const cl_walk_step *step, const piece *whole)
@@ -92,7 +99,7 @@ static cl_vertex_slot count_ranges(cl_totals *totals, const cl_walk_step *step, 
             inner = slot;
         if (!is_range) {
             owner = owner || cl_kind_is_wait(vertex->kind) ? owner : slot;
-        } else if (!step->gap) {
+        } else if (!step->gap && is_users_range(totals, slot)) {
             uint32_t name = cl_names_of_vertex(totals->names, slot);
             cl_tally_row *row = row_of(totals, CL_GROUP_RANGE, name);
             if (is_innermost)
@@ -151,8 +158,10 @@ void cl_totals_add(cl_totals *totals, const cl_walk_step *step, int64_t stop, ui
     totals->stall_count += step->gap == CL_GAP_STALL;
     totals->stalled += step->gap == CL_GAP_STALL ? whole.length : 0;
     totals->in_doubt[step->doubt] += whole.length;
-    if (!totals->added++)
+    if (!totals->added++) {
         totals->has_activities = cl_run_uses(&graph->profile->traits, CL_USES_GPU_STREAMS);
+        totals->uses_mpi = cl_run_uses(&graph->profile->traits, CL_USES_MPI);
+    }
     if (totals->has_activities) {
         cl_activity activity = cl_activity_of(totals->names, step->slot, step->gap);
         count(row_of(totals, CL_GROUP_ACTIVITY, activity), &whole);

@@ -73,7 +73,8 @@ typedef struct {
     int64_t last_stop;
     bool was_folded; /* this and the next are about the last step */
     cl_doubt last_doubt;
-    bool has_activities; /* known from the first step on */
+    bool has_activities; /* this and the next are known from the first step on */
+    bool uses_mpi;
     uint32_t runtime_name;
     cl_tally_row spare; /* takes the sums when there is no memory */
     cl_tally tallies[CL_GROUPINGS];

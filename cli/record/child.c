@@ -11,6 +11,8 @@
 
 #include "base/vec.h"
 
+enum { SHORTEST_TICK_NS = 10000000, LONGEST_TICK_NS = 999999999, TICK_PART = 100 };
+
 static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 
 /* If the program cannot be started, errno goes to `report`. */
@@ -28,13 +30,19 @@ static _Noreturn void become(const char *const *command, char *const *settings,
     _exit(write(report, &cause, sizeof cause) < 0 ? 126 : 127);
 }
 
-static int wait_passing_signals(pid_t child, const sigset_t *signals, int *status)
+static int wait_passing_signals(pid_t child, const sigset_t *signals, cl_child_watcher watcher,
+                                int *status)
 {
+    int64_t waited = 0;
     pid_t ended;
     while ((ended = waitpid(child, status, WNOHANG)) == 0) {
+        watcher.tick(watcher.context, child);
+        struct timespec pause = {
+            .tv_nsec = CL_MIN(CL_MAX(waited / TICK_PART, SHORTEST_TICK_NS), LONGEST_TICK_NS)};
+        waited += pause.tv_nsec;
         siginfo_t sent;
         /* What the terminal sends has reached the child already. */
-        if (sigwaitinfo(signals, &sent) > 0 && sent.si_signo != SIGCHLD &&
+        if (sigtimedwait(signals, &sent, &pause) > 0 && sent.si_signo != SIGCHLD &&
             (sent.si_code != SI_KERNEL || sent.si_signo == SIGHUP) && sent.si_pid != child)
             kill(child, sent.si_signo);
     }
@@ -45,7 +53,8 @@ static int wait_passing_signals(pid_t child, const sigset_t *signals, int *statu
     return ended < 0 ? -1 : 0;
 }
 
-int cl_child_run(const char *const *command, char *const *settings, int *status, cl_error *error)
+int cl_child_run(const char *const *command, char *const *settings, cl_child_watcher watcher,
+                 int *status, cl_error *error)
 {
     int report[2];
     if (pipe2(report, O_CLOEXEC))
@@ -67,7 +76,7 @@ int cl_child_run(const char *const *command, char *const *settings, int *status,
     if (child > 0 && read(report[0], &cause, sizeof cause) < 0)
         cause = errno;
     close(report[0]);
-    if (child > 0 && wait_passing_signals(child, &signals, status) && !cause)
+    if (child > 0 && wait_passing_signals(child, &signals, watcher, status) && !cause)
         cause = errno;
     sigprocmask(SIG_SETMASK, &before, NULL);
     errno = cause;

@@ -143,8 +143,8 @@ const cl_command cl_record_command = {
     .usage = "-o FILE.db [OPTION...] -- PROGRAM [ARG...]",
     .summary = "run a program and profile its MPI, OpenMP, ranges and functions",
     .description = "Runs a program and writes a profile of its MPI calls and OpenMP constructs, "
-                   "its ranges from "
-                   "critline.h, and its functions if it was built with -finstrument-functions. "
+                   "its ranges from critline.h, and its functions if it was built with "
+                   "-finstrument-functions. "
                    "Its input, output, signals and exit status pass through, and a program that "
                    "crashes still leaves a profile. Child processes are recorded too.",
     .details = "It ends as the program did. If the program succeeded but there is no profile, the "

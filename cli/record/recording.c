@@ -15,6 +15,7 @@
 #include "base/terminal.h"
 #include "cli/record/child.h"
 #include "cli/record/libgomp.h"
+#include "cli/record/watch.h"
 #include "importer/recording/recording.h"
 #include "recorder/ranks.h"
 
@@ -117,6 +118,18 @@ static void add_stand_in(cl_buffer *preload, const cl_file_path *recorder,
     cl_buffer_printf(preload, ":%s", libomp->text);
 }
 
+static int run_watched(const char *const *command, char *const *settings, const char *folder,
+                       int *status, cl_error *error)
+{
+    cl_watch watch = {.folder = folder};
+    int result =
+        cl_child_run(command, settings, (cl_child_watcher){cl_watch_look, &watch}, status, error);
+    if (!result && cl_is_launcher(*command))
+        cl_watch_end_remote_ranks(&watch);
+    cl_watch_free(&watch);
+    return result;
+}
+
 int cl_record(const cl_recording *recording, int *status, cl_error *error)
 {
     cl_file_path library;
@@ -141,7 +154,7 @@ int cl_record(const cl_recording *recording, int *status, cl_error *error)
                         (char *)cl_buffer_text(&sanitizer), "OMP_TOOL=enabled", NULL};
     int result = preload.failed || logs.failed || sanitizer.failed
                      ? cl_fail_memory(error)
-                     : cl_child_run(recording->command, settings, status, error);
+                     : run_watched(recording->command, settings, folder.text, status, error);
     cl_buffer_free(&preload);
     cl_buffer_free(&logs);
     cl_buffer_free(&sanitizer);

@@ -21,6 +21,9 @@ typedef struct {
 
     /* It may have completed up to this many receives that the log does not name. */
     uint32_t most_unnamed;
+
+    /* The item before the call in which the rank worked between polls for the same, or 0. */
+    uint32_t lead_up;
 } cl_completion;
 
 /* Who waits for whom in a collective. */
@@ -68,12 +71,36 @@ typedef struct {
     bool is_probe_guessed;
 } cl_side;
 
+/* How a rank ended. Any after CL_EXITED_EARLY means that its job was cut short. */
+typedef enum {
+    CL_ENDING_UNKNOWN,
+    CL_ENDED_WELL,
+    CL_EXITED_EARLY, /* without leaving the job in order */
+    CL_ABORTED,
+    CL_ENDED_WORKING, /* it crashed or was killed, outside any call */
+    CL_ENDED_WAITING, /* the same, in a call that may wait for others */
+} cl_ending;
+
+/* A rank's process from its start to its end. The rest means nothing if the ending is unknown. */
+typedef struct {
+    int64_t start;
+    int64_t stop;
+    int64_t since;       /* when it entered `call` or, if there is none, left its last one */
+    uint32_t first_item; /* these two are top-level */
+    uint32_t last_item;
+    uint32_t call;  /* the nested item of the call in which it ended, or 0 */
+    uint32_t place; /* a text: the call or the range in which it ended; or 0 */
+    uint32_t job_size;
+    cl_ending ending;
+} cl_life;
+
 /* Zeros stand for a log of a whole run, whose rank is its node's number. */
 typedef struct {
     CL_VEC(cl_side) list;
     CL_VEC(cl_completion) completions; /* its first place is unused */
     uint64_t job;                      /* only ranks of one job are matched */
     uint64_t clock; /* if not 0, all logs with this number were timed by one clock */
+    cl_life life;
     int32_t rank;
     bool has_rank;
 

@@ -88,7 +88,8 @@ typedef struct {
     int64_t rank;        /* or -1 */
     /* It is subtracted from every time, and is the same for all logs of a run: see formats.h. */
     int64_t origin;
-    int64_t end; /* when the process ended, on its clock, or 0 for its last event */
+    int64_t end;     /* when the process ended, on its clock, or 0 for its last event */
+    bool was_killed; /* or it crashed; `end` is then when it was last seen alive */
 
     /* Asked once for each address, after all events. `is_return` is false for the address of
      * an instrumented function, and true for OMPT's return addresses. May be NULL. */
@@ -113,6 +114,9 @@ void cl_omp_feed_sample(cl_omp_model *model, uint32_t thread, cl_omp_sample samp
  */
 int64_t cl_omp_feed_border(cl_omp_model *model, uint32_t thread, int64_t time, bool enters);
 uint32_t cl_omp_thread_track(cl_omp_model *model, uint32_t thread);
+
+/* The stored time of such a thread's latest event or border. */
+int64_t cl_omp_latest_time(cl_omp_model *model, uint32_t thread);
 
 /* Writes a note for cl_omp_describe_attributes, which describes this return address. */
 enum { CL_OMP_PLACE_WORDS = 3 };

@@ -143,6 +143,11 @@ uint32_t cl_omp_thread_track(cl_omp_model *model, uint32_t thread)
     return model->threads.items[thread_number(model, thread)].track;
 }
 
+int64_t cl_omp_latest_time(cl_omp_model *model, uint32_t thread)
+{
+    return model->threads.items[thread_number(model, thread)].last;
+}
+
 void cl_omp_feed(cl_omp_model *model, const cl_omp_event *event)
 {
     int64_t time;

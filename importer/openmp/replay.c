@@ -1,10 +1,20 @@
 /* Goes through the kept events of all threads in order of time, and closes what they leave open. */
+#include <inttypes.h>
+
 #include "importer/openmp/model.h"
 
+/* A recording's logs are mostly deleted once they are read, so the process is named instead. */
 void omp_warn(cl_omp_model *model, const char *code, const char *message)
 {
-    if (!cl_warn_again(&model->part->warnings, code))
-        cl_warn(&model->part->warnings, code, 1, "%s: %s", model->part->source, message);
+    const cl_omp_process *process = model->process;
+    cl_warnings *warnings = &model->part->warnings;
+    if (cl_warn_again(warnings, code))
+        return;
+    if (process->program && *process->program)
+        cl_warn(warnings, code, 1, "%s (node %" PRId64 "): %s", process->program, model->part->node,
+                message);
+    else
+        cl_warn(warnings, code, 1, "%s: %s", model->part->source, message);
 }
 
 static void on_thread_end(cl_omp_model *model, const cl_omp_event *event)
@@ -129,7 +139,7 @@ static bool is_unfinished(const cl_omp_model *model, uint32_t number, bool is_cu
     uint32_t exiting = model->exiting_thread;
     uint32_t ending = threads[exiting].root ? exiting : model->main_thread;
     return number != ending && !threads[number].has_ended &&
-           (exiting || (is_cut && model->process->end));
+           (exiting || (is_cut && model->process->end && !model->process->was_killed));
 }
 
 /* Later tasks first, so that a task ends before the one that waits for it. */
@@ -145,7 +155,8 @@ static void close_open_tasks(cl_omp_model *model)
         /* A pool's idle threads are often left waiting, and nothing of theirs is lost. */
         bool is_held_up = run->wait && run->wait != OMP_WAIT_THREAD;
         bool is_cut = thread->root != number || run->frames.count || is_held_up;
-        if (is_cut)
+        /* Of a rank that was cut short, a warning about its job says more. */
+        if (is_cut && model->part->sides.life.ending <= CL_EXITED_EARLY)
             omp_warn(
                 model, "left_open",
                 "the log ends inside tasks or ranges, as after a crash or a call of exit; they "

@@ -211,7 +211,10 @@ static void note_absent(cl_exchange *exchange, const ranks_entry *members, size_
     /* Of an unnamed group, it is only known that the job's missing ranks may be members. */
     bool is_named = ranks_side(exchange, members->place)->group == CL_GROUP_NAMED;
     size_t shown = is_named ? count : exchange->ranks.count;
-    if (shown >= all)
+
+    /* In a job that was cut short, a member may be in the profile and never have come. */
+    const ranks_job *job = ranks_job_of(exchange, members->place.rank);
+    if (shown >= all || (job->is_cut_short && job->is_whole))
         return;
     for (size_t i = 0; i < count; i++)
         ranks_outcome_of(exchange, members[i].place)->absent = all - (uint32_t)shown;

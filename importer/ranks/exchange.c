@@ -131,6 +131,8 @@ int cl_exchange_match(cl_part *const *parts, size_t count, cl_warnings *warnings
     for (size_t i = 0; i < count && !own->failed; i++)
         add_rank(own, parts[i], &jobs);
     cl_intern_free(&jobs);
+    if (!own->failed)
+        ranks_survey_jobs(own);
     return own->failed ? cl_fail_memory(error) : match_sides(own, error);
 }
 
@@ -145,6 +147,7 @@ void cl_exchange_free(cl_exchange *exchange)
         cl_vec_free(&exchange->ranks.items[i].exits);
     }
     cl_vec_free(&exchange->ranks);
+    cl_vec_free(&exchange->jobs);
     cl_map_free(&exchange->positions);
     free_scratch(exchange);
     free(exchange);

@@ -66,9 +66,25 @@ typedef struct {
 
 typedef CL_VEC(ranks_entry) ranks_entries;
 
+/* A job, as far as the lives of its ranks are known. Ranks are given by their positions. */
+typedef struct {
+    int64_t start;
+    int64_t stop;
+    uint32_t count;
+    uint32_t last;        /* the rank that ended last */
+    uint32_t predecessor; /* the job that ended last before this one began, or 0 */
+
+    /* A stray is a rank that neither finished nor ended in a wait. This one left MPI first. */
+    uint32_t stray;
+    uint32_t stray_count;
+    bool is_whole; /* all its ranks are here */
+    bool is_cut_short;
+} ranks_job;
+
 struct cl_exchange {
     CL_VEC(ranks_rank) ranks;
-    cl_map positions; /* by job and number, each plus 1 */
+    CL_VEC(ranks_job) jobs; /* by number */
+    cl_map positions;       /* by job and number, each plus 1 */
     cl_intern channels;
     cl_warnings *warnings;
     ranks_entries unreceived;  /* sends */
@@ -104,12 +120,28 @@ static inline int64_t ranks_aligned_posting(const cl_exchange *exchange, ranks_p
     return ranks_side(exchange, place)->posted + exchange->ranks.items[place.rank].offset;
 }
 
+static inline const ranks_job *ranks_job_of(const cl_exchange *exchange, uint32_t position)
+{
+    return &exchange->jobs.items[exchange->ranks.items[position].job];
+}
+
 /* exchange.c. The rank with this number in the job of the one at `position`, or NULL. */
 const ranks_rank *ranks_peer(const cl_exchange *exchange, uint32_t position, int32_t number);
 
 /* Lists the sides of a sort, by channel, rank and posting. */
 void ranks_list(cl_exchange *exchange, cl_side_sort sort, ranks_entries *entries);
 void ranks_await(cl_exchange *exchange, ranks_place waiter, ranks_place awaited);
+
+/* jobs.c. The first comes before all other steps. The second adds a rank's edge from the job before
+ * its own, and the wait in which it ended. */
+void ranks_survey_jobs(cl_exchange *exchange);
+void ranks_link_life(const cl_exchange *exchange, uint32_t position);
+
+/* job_warnings.c */
+void ranks_warn_of_jobs(cl_exchange *exchange);
+
+/* lead_ups.c. Makes blind the work between polls that may have been a wait. */
+void ranks_judge_lead_ups(const cl_exchange *exchange, const ranks_rank *rank);
 
 /* messages.c */
 void ranks_match_messages(cl_exchange *exchange);

@@ -321,6 +321,8 @@ int cl_exchange_link(cl_exchange *exchange, size_t position, cl_error *error)
     for (size_t i = 0; i < rank->awaited_returns.count && !part->failed; i++)
         add_need_of_return(&link, &rank->awaited_returns.items[i]);
     add_waits(&link);
+    ranks_judge_lead_ups(exchange, rank);
+    ranks_link_life(exchange, (uint32_t)position);
     cl_vec_free(&link.needs);
     cl_map_free(&link.last_postings);
     cl_map_free(&link.sending_calls);

@@ -7,6 +7,11 @@
 static void note_lone_end(cl_exchange *exchange, ranks_place place)
 {
     int32_t peer = ranks_side(exchange, place)->peer;
+
+    /* In a job that was cut short, the peer may be in the profile and never have come. */
+    const ranks_job *job = ranks_job_of(exchange, place.rank);
+    if (job->is_cut_short && (job->is_whole || ranks_peer(exchange, place.rank, peer)))
+        return;
     ranks_outcome_of(exchange, place)->absent = 1;
     if (peer == CL_UNSTATED || ranks_peer(exchange, place.rank, peer))
         exchange->unmatched++;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
+#include "importer/recording/life.h"
 #include "importer/recording/mpi/calls.h"
 #include "importer/recording/recording.h"
 #include "importer/recording/symbols.h"
@@ -30,6 +31,7 @@ typedef struct {
     cl_map files; /* a thread and its number for a file -> the path */
     cl_buffer label;
     cl_map wrappers; /* function address -> 1 if it is the user's, 2 if critline.f90's */
+    bool is_damaged;
 } reading;
 
 static bool sniff(const uint8_t *bytes, size_t size)
@@ -60,8 +62,9 @@ static int read_header(cl_stream *stream, cl_rec_header *header, cl_error *error
                        "it is a recording of format version %" PRIu32 ", and this critline reads "
                        "versions 1 to %d; import it with the critline that recorded it",
                        header->version, CL_REC_VERSION);
-    if (!is_time(header->start) || !is_time(header->end) || header->wall_ahead >= LATEST_TIME ||
-        !is_time(header->start + header->wall_ahead) || header->node >= 1 << 24)
+    if (!is_time(header->start) || !is_time(header->end) || !is_time(header->last_seen) ||
+        header->wall_ahead >= LATEST_TIME || !is_time(header->start + header->wall_ahead) ||
+        header->node >= 1 << 24)
         return cl_fail_as(error, CL_DAMAGED, "the recording's header is damaged");
     header->host[sizeof header->host - 1] = '\0';
     header->program[sizeof header->program - 1] = '\0';
@@ -204,6 +207,7 @@ static bool read_record(reading *log, uint32_t thread, cl_rec_head head, const u
 
 static void warn_of_damage(reading *log, int64_t offset)
 {
+    log->is_damaged = true;
     cl_warn(&log->part->warnings, "damaged_log", 1,
             "%s: what is at byte %" PRId64 " makes no sense, and is left out", log->part->source,
             offset);
@@ -246,6 +250,7 @@ static void read_chunks(reading *log, cl_stream *stream)
             warn_of_damage(log, cl_stream_offset(stream));
         stream->at += size;
     }
+    log->is_damaged |= !whole;
     if (!whole || cl_stream_problem(stream))
         cl_warn(&log->part->warnings, "damaged_log", 1,
                 "%s: the file is cut short at byte %" PRId64, log->part->source,
@@ -258,13 +263,15 @@ static int read_log(cl_stream *stream, cl_part *part, cl_error *error)
     if (read_header(stream, &log.header, error))
         return -1;
     cl_recording_explain(&log.header, &part->warnings);
+    int64_t end = log.header.end ? log.header.end : log.header.last_seen;
     cl_omp_process process = {
         .host = log.header.host,
         .program = log.header.program,
         .pid = log.header.pid,
         .rank = log.header.rank,
         .origin = part->origin,
-        .end = log.header.end ? log.header.end + log.header.wall_ahead : 0,
+        .end = end ? end + log.header.wall_ahead : 0,
+        .was_killed = !log.header.end,
         .locate = cl_symbols_locate,
         .context = &log.symbols,
     };
@@ -272,10 +279,13 @@ static int read_log(cl_stream *stream, cl_part *part, cl_error *error)
     log.mpi = log.model ? cl_mpi_begin(part, log.model) : NULL;
     if (log.mpi) {
         read_chunks(&log, stream);
-        cl_mpi_finish(log.mpi);
+        bool is_cut = log.is_damaged || log.header.troubles & CL_REC_STOPPED;
+        cl_mpi_finish(log.mpi,
+                      &(cl_mpi_end){is_cut ? 0 : process.end, !process.was_killed, is_cut});
     }
     if (log.model)
         cl_omp_finish(log.model);
+    cl_recording_describe_life(part);
     cl_symbols_free(&log.symbols);
     cl_intern_free(&log.labels);
     cl_intern_free(&log.paths);

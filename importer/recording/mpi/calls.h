@@ -7,6 +7,9 @@
 #include "importer/openmp/events.h"
 #include "recorder/layout.h"
 
+/* This follows the name of a call in which the process ended. */
+#define CL_MPI_UNENDED " (never returned)"
+
 typedef struct cl_mpi_calls cl_mpi_calls;
 
 typedef struct {
@@ -24,8 +27,14 @@ cl_mpi_calls *cl_mpi_begin(cl_part *part, cl_omp_model *threads);
 /* False if the record makes no sense. */
 bool cl_mpi_feed(cl_mpi_calls *model, const cl_mpi_record *record);
 
+typedef struct {
+    int64_t time;    /* of the process's end, as the thread model's times are; or 0 */
+    bool has_exited; /* else it crashed or was killed */
+    bool is_log_cut; /* records are missing, so the last ones say nothing of the end */
+} cl_mpi_end;
+
 /* Fills in the part and frees the model. It must come before cl_omp_finish. */
-void cl_mpi_finish(cl_mpi_calls *model);
+void cl_mpi_finish(cl_mpi_calls *model, const cl_mpi_end *end);
 
 /* As cl_omp_describe_attributes, for the notes of calls too. */
 cl_describer cl_mpi_describe_attributes;

@@ -4,8 +4,8 @@
 #include "base/json.h"
 #include "importer/ranks/ranks.h"
 #include "importer/recording/mpi/model.h"
+#include "schema/mpi_calls.h"
 
-#define LEAD_UP_NAME "work between MPI polls"
 #define BLIND_SUFFIX " (not followed)"
 
 /* A call's attributes are a note of these words. The first three are the term for its place in the
@@ -35,63 +35,78 @@ static uint32_t attributes_of(cl_mpi_calls *model, const mpi_call *call)
     return cl_part_attributes(model->part, note, call->shown_posting ? NOTE_WORDS : NOTE_SIDE);
 }
 
+typedef enum { FOLLOWED, BLIND, UNENDED, SIGHTS } sight;
+
+static void declare_blind(cl_part *part, const char *name, bool is_part)
+{
+    cl_part_declare(part, &(cl_trait){CL_TRAIT_BLIND, name, CL_KIND_RANGE, .is_part = is_part}, 1);
+}
+
 /* A role goes by a name, so a call that is blind only this time gets a name of its own. */
-static uint32_t add_name(cl_part *part, const mpi_call *call, bool is_blind)
+static uint32_t add_name(cl_part *part, const mpi_call *call, sight seen)
 {
     cl_mpi_form form = mpi_form_of(call);
-    char name[80] = LEAD_UP_NAME;
-    if (!call->is_lead_up)
-        snprintf(name, sizeof name, "%s%s", cl_mpi_row_of(call->number)->name,
-                 is_blind && form != CL_MPI_UNFOLLOWED ? BLIND_SUFFIX : "");
-    if (is_blind && strstr(name, BLIND_SUFFIX))
-        cl_part_declare(
-            part, &(cl_trait){CL_TRAIT_BLIND, BLIND_SUFFIX, CL_KIND_RANGE, .is_part = true}, 1);
-    else if (is_blind)
-        cl_part_declare(part, &(cl_trait){CL_TRAIT_BLIND, name, .kind = CL_KIND_RANGE}, 1);
-    if (form == CL_MPI_INIT || form == CL_MPI_FINALIZE)
+    const char *suffix = seen == UNENDED ? CL_MPI_UNENDED : "";
+    if (seen == BLIND && form != CL_MPI_UNFOLLOWED)
+        suffix = BLIND_SUFFIX;
+    char name[80];
+    snprintf(name, sizeof name, "%s%s", cl_mpi_row_of(call->number)->name, suffix);
+    if (seen != FOLLOWED)
+        declare_blind(part, *suffix ? suffix : name, *suffix);
+    if ((form == CL_MPI_INIT || form == CL_MPI_FINALIZE) && seen != UNENDED)
         cl_part_declare(part, &(cl_trait){CL_TRAIT_SET_UP, name, .kind = CL_KIND_RANGE}, 1);
     return cl_part_plain_name(part, name);
 }
 
-static bool is_blind(const cl_mpi_calls *model, const mpi_call *call)
+static uint32_t name_lead_up(cl_part *part, sight seen)
 {
-    return call->is_blind || !model->world || mpi_form_of(call) == CL_MPI_UNFOLLOWED;
+    if (seen == FOLLOWED)
+        return cl_part_plain_name(part, CL_MPI_LEAD_UP);
+    declare_blind(part, CL_MPI_BLIND_LEAD_UP, false);
+    return cl_part_plain_name(part, CL_MPI_BLIND_LEAD_UP);
 }
 
-static void warn_of(const cl_mpi_calls *model, const mpi_call *call)
+static sight sight_of(const cl_mpi_calls *model, const mpi_call *call)
 {
-    cl_part *part = model->part;
-    const char *name = cl_mpi_row_of(call->number)->name;
-    if (!call->has_ended && !cl_warn_again(&part->warnings, "unfinished_mpi_call"))
-        cl_warn(&part->warnings, "unfinished_mpi_call", 1,
-                "%s: the log ends in %s, as after a crash or an abort; how long the call lasted is "
-                "not known",
-                part->source, name);
-    if (call->has_ended && !call->is_lead_up && is_blind(model, call) &&
-        !cl_warn_again(&part->warnings, "mpi_not_followed"))
-        cl_warn(&part->warnings, "mpi_not_followed", 1,
-                "the recording does not show whom some calls wait for, such as %s; the path is "
-                "blind in them",
-                name);
+    cl_mpi_form form = mpi_form_of(call);
+    if (!call->has_ended && form != CL_MPI_LOCAL)
+        return UNENDED;
+    return call->is_blind || !model->world || form == CL_MPI_UNFOLLOWED ? BLIND : FOLLOWED;
+}
+
+/* Work between polls for something that is not followed may have been a wait for it. */
+static void pass_blindness_to_lead_ups(cl_mpi_calls *model)
+{
+    for (size_t i = 1; i < model->calls.count; i++) {
+        const mpi_call *call = &model->calls.items[i];
+        if (call->lead_up)
+            model->calls.items[call->lead_up].is_blind = sight_of(model, call) != FOLLOWED;
+    }
 }
 
 static void add_calls(cl_mpi_calls *model)
 {
     cl_part *part = model->part;
-    uint32_t names[CL_MPI_CALL_COUNT + 1][2] = {0}; /* by number, or last for a lead-up; if blind */
+    uint32_t names[CL_MPI_CALL_COUNT + 1][SIGHTS] = {0}; /* by number, or last for a lead-up */
+    pass_blindness_to_lead_ups(model);
     for (size_t i = 1; i < model->calls.count && !part->failed; i++) {
         mpi_call *call = &model->calls.items[i];
-        bool is_unseen = is_blind(model, call);
-        uint32_t *name = &names[call->is_lead_up ? CL_MPI_CALL_COUNT : call->number][is_unseen];
+        sight seen = sight_of(model, call);
+        uint32_t *name = &names[call->is_lead_up ? CL_MPI_CALL_COUNT : call->number][seen];
         if (!*name)
-            *name = add_name(part, call, is_unseen);
+            *name = call->is_lead_up ? name_lead_up(part, seen) : add_name(part, call, seen);
         cl_style style = {.kind = CL_KIND_RANGE,
                           .track = call->track,
                           .name = *name,
                           .attributes = attributes_of(model, call)};
         call->item =
             cl_part_add_nested(part, cl_part_style(part, style), call->start, call->stop, 0, 0);
-        warn_of(model, call);
+        if (seen == BLIND && !call->is_lead_up &&
+            !cl_warn_again(&part->warnings, "mpi_not_followed"))
+            cl_warn(&part->warnings, "mpi_not_followed", 1,
+                    "the recording does not show whom some calls wait for, such as %s; the path is "
+                    "blind in them",
+                    cl_mpi_row_of(call->number)->name);
     }
 }
 
@@ -100,7 +115,8 @@ static uint32_t completion_of(cl_mpi_calls *model, uint32_t number)
     mpi_call *call = &model->calls.items[number];
     if (number && !call->completion)
         call->completion = cl_part_add_completion(
-            model->part, (cl_completion){call->start, call->stop, .call = call->item});
+            model->part, (cl_completion){call->start, call->stop, .call = call->item,
+                                         .lead_up = model->calls.items[call->lead_up].item});
     return call->completion;
 }
 

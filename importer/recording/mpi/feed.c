@@ -16,7 +16,7 @@ cl_mpi_calls *cl_mpi_begin(cl_part *part, cl_omp_model *threads)
                     cl_vec_resize(&model->requests, 1);
     if (!part->failed)
         return model;
-    cl_mpi_finish(model);
+    cl_mpi_finish(model, &(cl_mpi_end){0});
     return NULL;
 }
 
@@ -37,6 +37,9 @@ static bool begin_call(cl_mpi_calls *model, const cl_mpi_record *record, mpi_cal
     if (call.start == CL_NO_TIME)
         return false;
     call.number = record->head.is.kind;
+    uint32_t before = cl_map_get(&model->latest_calls, record->thread);
+    call.lead_up = model->calls.items[before].is_lead_up ? before : 0;
+    call.thread = record->thread;
     call.track = cl_omp_thread_track(model->threads, record->thread);
     mpi_put(model, &model->latest_calls, record->thread, mpi_add(model, calls, call));
     return true;
@@ -86,7 +89,7 @@ static bool feed_polls(cl_mpi_calls *model, const cl_mpi_record *record)
     memcpy(fields, record->body, sizeof fields);
     mpi_call call = {.code = fields[CL_REC_POLLS_CODE], .polls = fields[CL_REC_POLLS]};
     call.is_spin = fields[CL_REC_POLLS_SHOWN] == CL_REC_SHOW_SPIN;
-    call.is_lead_up = call.is_blind = fields[CL_REC_POLLS_SHOWN] == CL_REC_SHOW_LEAD_UP;
+    call.is_lead_up = fields[CL_REC_POLLS_SHOWN] == CL_REC_SHOW_LEAD_UP;
     if (call.is_lead_up)
         return begin_call(model, record, call, (uint64_t)record->time) &&
                end_call(model, record, fields[CL_REC_SPIN_START]);
@@ -127,8 +130,10 @@ bool cl_mpi_feed(cl_mpi_calls *model, const cl_mpi_record *record)
                                                     : feed_begin(model, record);
 }
 
-void cl_mpi_finish(cl_mpi_calls *model)
+void cl_mpi_finish(cl_mpi_calls *model, const cl_mpi_end *end)
 {
+    if (!model->part->failed)
+        mpi_close_calls(model, end);
     if (!model->part->failed && model->calls.count > 1)
         mpi_replay(model);
     cl_vec_free(&model->notes);
@@ -136,6 +141,8 @@ void cl_mpi_finish(cl_mpi_calls *model)
         mpi_order_receives(model);
     if (!model->part->failed && model->calls.count > 1)
         mpi_emit(model);
+    if (!model->part->failed)
+        mpi_note_ending(model, end);
     cl_vec_free(&model->calls);
     cl_vec_free(&model->series);
     cl_vec_free(&model->communicators);

@@ -15,7 +15,9 @@ typedef struct {
     uint64_t code;
     uint64_t communicator; /* a handle */
     uint64_t polls;        /* how many it stands for, if it is more than one call */
+    uint32_t thread;
     uint32_t track;
+    uint32_t lead_up; /* the call that stands for the work between polls before it, or 0 */
     uint32_t first_note;
     uint32_t last_note;
     uint32_t shown_posting; /* the one that its attributes describe */
@@ -164,6 +166,10 @@ void mpi_complete(cl_mpi_calls *model, mpi_postings postings, uint32_t call,
 
 /* A hash of the communicator, the peer and the tag. */
 uint64_t mpi_channel_of(const mpi_posting *posting);
+
+/* ending.c. The first comes before the replay, and the second after mpi_emit. */
+void mpi_close_calls(cl_mpi_calls *model, const cl_mpi_end *end);
+void mpi_note_ending(cl_mpi_calls *model, const cl_mpi_end *end);
 
 /* replay.c, order.c and emit.c, in that order */
 void mpi_replay(cl_mpi_calls *model);

@@ -294,11 +294,21 @@ static int print_loop(const cl_ask *ask, cl_error *error)
     return cl_print_steady(ask->answer, room_left(ask, ROOM_IN_LOOP, 0), error);
 }
 
+/* If a job hung for longer than its loop ran, then the hang is what there is to report. */
+static bool is_mostly_hang(const cl_ask *ask)
+{
+    const json_t *steady = json_object_get(ask->answer, "steady");
+    int64_t stop = cl_member_integer(steady, "stop_ns");
+    return cl_profile_warning(ask->profile, "unfinished_job") &&
+           !json_is_object(json_object_get(ask->answer, "within")) &&
+           ask->profile->stop - stop > stop - cl_member_integer(steady, "start_ns");
+}
+
 static int print_report(const cl_ask *ask, cl_error *error)
 {
     const json_t *warnings = json_object_get(ask->answer, "import_warnings");
     bool is_of_loop = json_is_object(json_object_get(ask->answer, "steady")) &&
-                      !cl_option_given(ask->arguments, &whole_option);
+                      !cl_option_given(ask->arguments, &whole_option) && !is_mostly_hang(ask);
     if (print_machine(ask, error))
         return -1;
     print_first_warnings(warnings);

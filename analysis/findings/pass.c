@@ -150,7 +150,10 @@ static int64_t busiest_time(const cl_idle *idle, const cl_inquiry *inquiry)
 static json_t *describe_steady(audits *pass)
 {
     cl_audit *steady = &pass->steady.audit;
-    if (!steady->inquiry.loop)
+    bool is_of_other_job =
+        !steady->offered &&
+        cl_profile_warning(pass->run.audit.inquiry.graph->profile, "several_jobs");
+    if (!steady->inquiry.loop || is_of_other_job)
         return json_null();
     double explained = steady->offered ? (double)steady->explained / (double)steady->offered : 1;
     steady->inquiry.loop->busiest = busiest_time(&pass->idle, &steady->inquiry);
@@ -269,6 +272,6 @@ const cl_pass cl_findings_pass = {
     .documents = "findings",
     .tables = {&cl_iteration_cost_table},
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES | CL_FOLLOWS_ITERATION,
-    .revision = 59,
+    .revision = 60,
     .run = find_findings,
 };

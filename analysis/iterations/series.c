@@ -178,6 +178,11 @@ cl_series *cl_series_choose(cl_graph *graph, cl_series_list *list)
         return NULL;
     qsort(list->items, list->count, sizeof *list->items, compare_starts);
     cl_series *best = main_loop(list);
-    best = best ? join_parts(graph, best, list) : NULL;
+
+    /* What looks like a loop that resumes may be the same loop in the next job. */
+    if (best && cl_profile_warning(graph->profile, "several_jobs"))
+        join_peers(best, list);
+    else if (best)
+        best = join_parts(graph, best, list);
     return cl_graph_rest(graph) ? best : NULL;
 }

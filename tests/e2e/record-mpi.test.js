@@ -180,7 +180,7 @@ for (const mpi of Object.keys(MPIS)) {
             assert.equal(countCalls(profile, 'MPI_File_write_at_all'), 3);
             assert.equal(countCalls(profile, 'MPI_File_read_at'), 3);
             assert.equal(countCalls(profile, 'MPI_Wait (not followed)'), 0);
-            assert.ok(countCalls(profile, 'work between MPI polls') >= 1);
+            assert.ok(countCalls(profile, 'work between MPI polls (perhaps waiting)') >= 1);
         });
 
         test('a log that is cut or damaged costs only its own records', () => {
@@ -230,7 +230,7 @@ for (const mpi of Object.keys(MPIS)) {
             assert.equal(result.status, 0, result.stderr);
             const profile = importRun(logs);
             assertSound(profile);
-            assert.deepEqual(warnings(profile), []);
+            assert.deepEqual(warnings(profile), ['several_jobs']);
             const received = messages(profile).filter((row) => row.sort === 'receive');
             const pairs = new Set(received.map(({ node, peer }) => `${node}-${peer}`));
             assert.equal(received.length, 4 * 40);
@@ -240,7 +240,7 @@ for (const mpi of Object.keys(MPIS)) {
         test('an abort keeps its status, and the calls and regions before it', () => {
             const { profile, stderr } = record([...launcher(mpi, 2), threads(), 'abort'], 7);
             assert.match(stderr, /runs on .*libomp/);
-            assert.ok(warnings(profile).includes('unfinished_mpi_call'));
+            assert.ok(warnings(profile).includes('unfinished_job'));
             assert.equal(messages(profile).filter((row) => row.sort === 'send').length, 2 * 40);
         });
 
@@ -272,7 +272,10 @@ test('of two receives that threads post at once, the first to end has the first 
     ];
     const logs = tempFolder();
     ranks.forEach((threads, node) =>
-        fs.writeFileSync(path.join(logs, `process-${node}.crl`), recorderLog(threads, node)),
+        fs.writeFileSync(
+            path.join(logs, `process-${node}.crl`),
+            recorderLog(threads, node, { end: 9200 }),
+        ),
     );
     const profile = importRun(logs);
     assert.deepEqual(warnings(profile), []);

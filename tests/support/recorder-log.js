@@ -35,7 +35,16 @@ export function record(type, time, { kind = 0, flags = 0, fields = [], text = ''
 }
 
 /** Some of the numbers in recorder/mpi/calls.h, and the sorts of notes. */
-export const MPI_CALL = { init: 0, send: 4, recv: 16, irecv: 17, wait: 33, test: 37 };
+export const MPI_CALL = {
+    init: 0,
+    finalize: 2,
+    send: 4,
+    recv: 16,
+    irecv: 17,
+    wait: 33,
+    test: 37,
+    barrier: 42,
+};
 export const MPI_NOTE = { world: 0, self: 1, send: 2, receive: 3, status: 5, request: 6, done: 9 };
 const WORLD = 100;
 
@@ -52,18 +61,20 @@ export function mpiCall(kind, start, stop, notes = []) {
     ];
 }
 
-export const mpiInit = (start, stop, rank, ranks) =>
+export const mpiInit = (start, stop, rank, ranks, job = 0) =>
     mpiCall(MPI_CALL.init, start, stop, [
-        [MPI_NOTE.world, { handle: WORLD, peer: rank, tag: ranks }],
+        [MPI_NOTE.world, { handle: WORLD, size: job, peer: rank, tag: ranks }],
         [MPI_NOTE.self, { handle: WORLD + 1 }],
     ]);
 
 /** A log with a chunk for each thread's list of records. */
-export function recorderLog(threads, node = 0) {
+export function recorderLog(threads, node = 0, { end = 0, lastSeen = 0 } = {}) {
     const header = Buffer.alloc(UNIT);
     header.write('critline record\n');
     header.writeUInt32LE(VERSION, 16);
     header.writeUInt32LE(node, 20);
+    header.writeBigInt64LE(BigInt(end), 48);
+    header.writeBigInt64LE(BigInt(lastSeen), 464);
     const chunks = threads.map((records, index) => {
         const body = Buffer.concat(records);
         const size = UNIT * Math.ceil((body.length + 16) / UNIT);

@@ -355,3 +355,28 @@ test('real runs: the late rank and the device are on the path', needsShared, () 
         timeOnPath(real('chrome/kineto-mtia.json.gz'), (step) => step.kind === 'kernel') > 20_000,
     );
 });
+
+test('two helper threads that wait for one rank cost their own rank that time once', () => {
+    const bucket = (at, thread, ended) => [
+        operator('c10d::allreduce_', at, 50),
+        span('gloo:all_reduce', at + 100, ended - at - 100, thread),
+    ];
+    const rank = (loaded) =>
+        STEPS.flatMap((step) =>
+            moved(
+                [
+                    span(`ProfilerStep#${step}`, 0, STEP_US - 10),
+                    span('load', 10, loaded - 10),
+                    ...bucket(loaded, 2, 42_000),
+                    ...bucket(loaded + 200, 3, 44_000),
+                    operator('aten::add_', 44_020, 5900),
+                ],
+                step * STEP_US,
+            ),
+        );
+    const profile = job([rank(10_000), rank(40_000)]);
+    assertNear(waits(profile, 'gloo%')[0], 2 * STEPS.length * 30_000);
+    assertNear(ask('efficiency', profile).traced_ns / US, STEPS.length * 30_000);
+    const [{ notes }] = ask('report', profile).steady.findings;
+    assert.match(notes[0].text, /Rank 0 waits for 30\.\d ms an iteration/);
+});

@@ -47,9 +47,9 @@ static void cover_by_nesting(survey *all, cl_vertex_slot slot)
         covers[slot] = (cl_cover){own ? own : covers[vertex->parent].number, own != 0};
     all->has_ranges |= is_scaled_range(all, slot);
     cl_scale_number before = cl_scale_before(all->targets, slot);
-    if (before && cl_scope_holds(all->scope, vertex->id, vertex->start, vertex->stop) &&
-        (all->targets->places_are_gaps ||
-         (vertex->parent && cl_call_after(&all->targets->subjects, vertex->parent, vertex->start))))
+    if (before && vertex->parent &&
+        cl_scope_holds(all->scope, vertex->id, vertex->start, vertex->stop) &&
+        cl_call_after(&all->targets->subjects, vertex->parent, vertex->start))
         all->coverage->places[before]++;
     if (vertex->kind != CL_KIND_BLOCKED || !all->has_ranges)
         return;

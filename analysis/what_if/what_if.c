@@ -211,7 +211,7 @@ static json_t *describe_scale(const prediction *run, cl_scale_number number)
     const cl_json_member members[] = {
         {"target", target ? cl_json_text(target) : NULL},
         {"factor", json_real(scale->factor)},
-        {"matches", json_integer(CL_MAX(run->replay.matches[number], coverage->places[number]))},
+        {"matches", json_integer(run->replay.matches[number] + coverage->places[number])},
         {"awaited", json_integer(coverage->awaited[number])},
         {"not_awaited", json_integer(coverage->not_awaited[number])},
         {0},

@@ -31,7 +31,7 @@ export function idleAccount(viewer, kinds) {
     const lines = kinds
         .filter(({ share }) => share >= LEAST_SHARE)
         .map(({ name, count, ns, share, causes }) => {
-            const who = `${formatNumber(count)} ${name}`;
+            const who = `${name} (${formatNumber(count)})`;
             const amount = `${formatPercent(share)} idle (${formatDuration(ns)} each)`;
             const parts = causes
                 .filter((cause, i) => !i || cause.share >= LEAST_SHARE)

@@ -99,7 +99,10 @@ static cl_series *choose(finding *with, cl_series_list *list, series_test *test)
 {
     for (size_t i = 0; test && i < list->count; i++)
         list->items[i].is_rejected = !test(with->search.graph->profile, &list->items[i]);
-    return cl_series_choose(with->search.graph, list);
+
+    /* What looks like a loop that resumes may be the same loop in the next job. */
+    cl_graph *graph = with->search.graph;
+    return cl_series_choose(graph, list, !cl_profile_warning(graph->profile, "several_jobs"));
 }
 
 static cl_series *credit(finding *with, cl_series *series, const char *sign, uint32_t name)

@@ -172,17 +172,15 @@ static cl_series *join_parts(cl_graph *graph, cl_series *part, cl_series_list *l
     return whole;
 }
 
-cl_series *cl_series_choose(cl_graph *graph, cl_series_list *list)
+cl_series *cl_series_choose(cl_graph *graph, cl_series_list *list, bool may_resume)
 {
     if (!list->count)
         return NULL;
     qsort(list->items, list->count, sizeof *list->items, compare_starts);
     cl_series *best = main_loop(list);
-
-    /* What looks like a loop that resumes may be the same loop in the next job. */
-    if (best && cl_profile_warning(graph->profile, "several_jobs"))
-        join_peers(best, list);
-    else if (best)
+    if (best && may_resume)
         best = join_parts(graph, best, list);
+    else if (best)
+        join_peers(best, list);
     return cl_graph_rest(graph) ? best : NULL;
 }

@@ -63,8 +63,9 @@ int cl_series_add(cl_series_list *list, const cl_marks *marks, const size_t *cut
 void cl_series_list_free(cl_series_list *list);
 
 /* The main loop among those of a list, or NULL if all are rejected. The same loop on other ranks,
- * shards or threads is joined to it, and so are its other parts if it has breaks. */
-cl_series *cl_series_choose(cl_graph *graph, cl_series_list *list);
+ * shards or threads is joined to it, and so are its other parts if it has breaks and `may_resume`.
+ */
+cl_series *cl_series_choose(cl_graph *graph, cl_series_list *list, bool may_resume);
 
 /* Adds the loops of a sequence. Where loops nest, one with `wanted_turns` is taken if there is one.
  * It takes O(n log n) time. Returns 0, or -1 if there is no memory. */

@@ -34,7 +34,7 @@ static void expect_loop(program *run, int64_t turns, int64_t stop, const char *w
     cl_series_list list = {0};
     cl_graph graph = {0};
     cr_assert_eq(cl_find_repeats(&run->marks, 0, 0, &list), 0);
-    const cl_series *found = cl_series_choose(&graph, &list);
+    const cl_series *found = cl_series_choose(&graph, &list, true);
     int64_t count = found ? (int64_t)found->stops.count : 0;
     cr_assert_eq(count, turns, "%s: %d turns, not %d", what, (int)count, (int)turns);
     if (found && stop)

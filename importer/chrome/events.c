@@ -267,8 +267,8 @@ void chrome_feed(chrome_model *model, const chrome_event *event)
 int chrome_finish(chrome_model *model, cl_error *error)
 {
     static void (*const steps[])(chrome_model *) = {
-        chrome_pair_halves,   kineto_prepare,    chrome_name_tracks, chrome_nest,
-        kineto_restore_waits, chrome_link_flows, chrome_link_tools,  kineto_link};
+        chrome_pair_halves, kineto_prepare,    chrome_name_tracks, chrome_nest,
+        chrome_link_flows,  chrome_link_tools, kineto_link};
     for (size_t i = 0; i < CL_COUNT(steps) && !model->part->failed; i++)
         steps[i](model);
     kineto_free(model);

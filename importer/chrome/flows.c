@@ -139,9 +139,7 @@ static void join(chrome_model *model, const chrome_flow_point *from, const chrom
         items[cause].stop <= (is_wait(model, effect) ? items[effect].stop : items[effect].start);
     if (needs_end) {
         add_edge(model, &flow, effect, CL_EDGE_PRECONDITION);
-    } else if (is_wait(model, effect)) {
-        add_edge(model, &flow, effect, CL_EDGE_MESSAGE);
-    } else if (left <= items[effect].start) {
+    } else if (left <= items[effect].start && !is_wait(model, effect)) {
         add_edge(model, &flow, effect, CL_EDGE_LAUNCH);
         if (may_wait && model->parents.items[effect])
             wait_before_effect(model, flow, to->track);
@@ -152,8 +150,19 @@ static void join(chrome_model *model, const chrome_flow_point *from, const chrom
     }
 }
 
+/* In a trace that critline exported, the waits are spans already. */
+static void restore_waits(chrome_model *model)
+{
+    for (size_t i = 0; model->kineto && i < model->kineto->waits.count; i++) {
+        uint32_t item = model->kineto->waits.items[i];
+        if (model->parents.items[item] && !model->is_parent.items[item])
+            chrome_style_of(model, item)->kind = CL_KIND_BLOCKED;
+    }
+}
+
 void chrome_link_flows(chrome_model *model)
 {
+    restore_waits(model);
     const chrome_flow_point *points = model->flow_points.items;
     cl_pairs order = {0}; /* at one time, starts come first and ends last */
     for (size_t i = 0; i < model->flow_points.count; i++) {

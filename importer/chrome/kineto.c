@@ -2,7 +2,6 @@
 #include "importer/chrome/kineto.h"
 
 #include <assert.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -342,25 +341,6 @@ static const cl_trait own_groups[] = {
     {CL_TRAIT_BACKGROUND_GROUP, .value = "Process -1"},
 };
 
-/* Some tools strip a trace of the events that name its processes and threads. */
-static void suggest_names(chrome_model *model)
-{
-    const gpu_trace *gpu = &model->kineto->gpu;
-    for (uint32_t i = 0; i < gpu->streams.count; i++) {
-        const gpu_stream *stream = &gpu->streams.items[i];
-        char device_name[32];
-        char stream_name[32];
-        snprintf(device_name, sizeof device_name, "GPU %" PRId64, stream->device);
-        snprintf(stream_name, sizeof stream_name, "stream %" PRId64, stream->number);
-        chrome_suggest_names(model, chrome_style_of(model, stream->any_item)->track, device_name,
-                             stream_name);
-    }
-    for (uint32_t track = 1; track < model->tracks.count && gpu->works.count; track++) {
-        if (cl_map_get(&model->kineto->working, track))
-            chrome_suggest_names(model, track, "CPU", NULL);
-    }
-}
-
 void kineto_prepare(chrome_model *model)
 {
     if (!model->kineto)
@@ -368,16 +348,7 @@ void kineto_prepare(chrome_model *model)
     kineto_add_mtia_spans(model);
     kineto_place_frames(model);
     if (!model->part->failed)
-        suggest_names(model);
-}
-
-void kineto_restore_waits(chrome_model *model)
-{
-    for (size_t i = 0; model->kineto && i < model->kineto->waits.count; i++) {
-        uint32_t item = model->kineto->waits.items[i];
-        if (model->parents.items[item] && !model->is_parent.items[item])
-            chrome_style_of(model, item)->kind = CL_KIND_BLOCKED;
-    }
+        kineto_suggest_names(model);
 }
 
 void kineto_link(chrome_model *model)

@@ -116,8 +116,7 @@ bool kineto_finds_waits(const chrome_model *model);
 /* Before chrome_name_tracks. It finishes the GPU's list of calls and work. */
 void kineto_prepare(chrome_model *model);
 
-/* After chrome_nest. The first makes the waits of an exported trace `blocked` again. */
-void kineto_restore_waits(chrome_model *model);
+/* After chrome_nest. */
 void kineto_link(chrome_model *model);
 void kineto_free(chrome_model *model);
 
@@ -182,6 +181,7 @@ void kineto_add_mtia_spans(chrome_model *model);
 void kineto_link_handovers(chrome_model *model);
 
 /* kineto_threads.c */
+void kineto_suggest_names(chrome_model *model);
 void kineto_link_threads(chrome_model *model);
 
 static inline cl_item kineto_item(const chrome_model *model, uint32_t item)

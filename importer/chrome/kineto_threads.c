@@ -1,5 +1,8 @@
 /* Links each thread's operators in order, and links the backward pass, which other threads run
- * while the thread that asked for it waits. */
+ * while the thread that asked for it waits. It also names the threads and streams. */
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "importer/chrome/kineto.h"
 
 /* PyTorch 1.10 and later wrap each step of the backward pass in a span of the autograd engine.
@@ -152,4 +155,23 @@ void kineto_link_threads(chrome_model *model)
     if (main_track)
         link_backward(model, main_track, &backward);
     cl_vec_free(&backward);
+}
+
+/* Some tools strip a trace of the events that name its processes and threads. */
+void kineto_suggest_names(chrome_model *model)
+{
+    const gpu_trace *gpu = &model->kineto->gpu;
+    for (uint32_t i = 0; i < gpu->streams.count; i++) {
+        const gpu_stream *stream = &gpu->streams.items[i];
+        char device_name[32];
+        char stream_name[32];
+        snprintf(device_name, sizeof device_name, "GPU %" PRId64, stream->device);
+        snprintf(stream_name, sizeof stream_name, "stream %" PRId64, stream->number);
+        chrome_suggest_names(model, chrome_style_of(model, stream->any_item)->track, device_name,
+                             stream_name);
+    }
+    for (uint32_t track = 1; track < model->tracks.count && gpu->works.count; track++) {
+        if (cl_map_get(&model->kineto->working, track))
+            chrome_suggest_names(model, track, "CPU", NULL);
+    }
 }

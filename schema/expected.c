@@ -83,7 +83,8 @@ int cl_schema_check(cl_reader *reader, cl_error *error)
             return -1;
     }
     if (check_optional(reader, "counters", CL_COUNTERS_SQL, error) ||
-        check_optional(reader, "messages", CL_MESSAGES_SQL, error))
+        check_optional(reader, "messages", CL_MESSAGES_SQL, error) ||
+        check_optional(reader, "first_come", CL_FIRST_COME_SQL, error))
         return -1;
     return check_functions(reader, error) ? -1 : 0;
 }

@@ -35,19 +35,45 @@ static bool is_interval(const cl_profile *profile, int64_t id)
     return node && cl_id_index(id) && cl_id_index(id) <= node->tracked_count;
 }
 
+static bool has_table(cl_reader *reader, const char *name)
+{
+    return sqlite3_table_column_metadata(reader->database, NULL, name, NULL, NULL, NULL, NULL, NULL,
+                                         NULL) == SQLITE_OK;
+}
+
+bool cl_has_messages(cl_reader *reader)
+{
+    return has_table(reader, "messages");
+}
+
+bool cl_has_first_come(cl_reader *reader)
+{
+    return has_table(reader, "first_come");
+}
+
+#define ROWS_SQL(certain, join)                                                             \
+    "SELECT interval_id, done_id, communicator, size, peer, tag, absent, sort, " certain    \
+    " FROM messages" join " WHERE interval_id BETWEEN ?1 AND ?2 AND (NOT ?3 OR absent > 0)" \
+    " ORDER BY interval_id, position"
+
+static cl_first_come first_come_in(sqlite3_stmt *row, int column)
+{
+    if (sqlite3_column_type(row, column) == SQLITE_NULL)
+        return CL_NOT_FIRST_COME;
+    return sqlite3_column_int(row, column) ? CL_FIRST_COME : CL_MAYBE_FIRST_COME;
+}
+
 static int visit_rows(cl_reader *reader, int64_t first_id, int64_t last_id, bool only_absent,
                       cl_message_visitor *visit, void *context, cl_error *error)
 {
     const cl_profile *profile = cl_reader_profile(reader);
-    if (sqlite3_table_column_metadata(reader->database, NULL, "messages", NULL, NULL, NULL, NULL,
-                                      NULL, NULL))
+    if (!cl_has_messages(reader))
         return 0;
-    sqlite3_stmt *row = cl_reader_statement(
-        reader,
-        "SELECT interval_id, done_id, communicator, size, peer, tag, absent, sort FROM messages"
-        " WHERE interval_id BETWEEN ?1 AND ?2 AND (NOT ?3 OR absent > 0)"
-        " ORDER BY interval_id, position",
-        error);
+    const char *sql =
+        cl_has_first_come(reader)
+            ? ROWS_SQL("certain", " LEFT JOIN first_come USING (interval_id, position)")
+            : ROWS_SQL("NULL", "");
+    sqlite3_stmt *row = cl_reader_statement(reader, sql, error);
     if (!row)
         return -1;
     sqlite3_bind_int64(row, 1, first_id);
@@ -64,6 +90,7 @@ static int visit_rows(cl_reader *reader, int64_t first_id, int64_t last_id, bool
             .tag = (int32_t)stated(row, 5, INT32_MAX),
             .absent = (uint32_t)CL_MAX(stated(row, 6, INT32_MAX), 0),
             .sort = sort_named(cl_sql_text(row, 7)),
+            .first_come = first_come_in(row, 8),
         };
         if (message.sort == CL_SIDE_SORTS || !is_interval(profile, message.interval_id) ||
             (message.done_id && !is_interval(profile, message.done_id)))

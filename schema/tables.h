@@ -66,4 +66,8 @@ const char *cl_profile_sql(void);
     "  tag INTEGER, communicator INTEGER, size INTEGER, done_id INTEGER, absent INTEGER,\n"   \
     "  PRIMARY KEY(interval_id, position)) WITHOUT ROWID;\n"
 
+#define CL_FIRST_COME_SQL                                                               \
+    "CREATE TABLE first_come(interval_id INTEGER, position INTEGER, certain INTEGER,\n" \
+    "  PRIMARY KEY(interval_id, position)) WITHOUT ROWID;\n"
+
 #endif

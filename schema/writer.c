@@ -19,6 +19,7 @@ struct cl_writer {
     atomic_llong edge_count;
     bool has_counters;
     bool has_messages;
+    bool has_first_come;
 };
 
 struct cl_batch {
@@ -327,6 +328,16 @@ static int64_t if_stated(int64_t value)
     return value == CL_UNSTATED ? CL_NULL : value;
 }
 
+static int add_first_come(cl_writer *writer, const cl_message_row *row, int64_t position,
+                          cl_error *error)
+{
+    if (!writer->has_first_come && cl_bulk_run(&writer->file, error, CL_FIRST_COME_SQL, ""))
+        return -1;
+    writer->has_first_come = true;
+    return cl_bulk_run(&writer->file, error, "INSERT INTO first_come VALUES(?,?,?)", "iii",
+                       row->interval_id, position, (int64_t)(row->first_come == CL_FIRST_COME));
+}
+
 int cl_writer_add_messages(cl_writer *writer, const cl_message_rows *rows, cl_error *error)
 {
     if (rows->count && !writer->has_messages &&
@@ -341,6 +352,8 @@ int cl_writer_add_messages(cl_writer *writer, const cl_message_rows *rows, cl_er
                         "iitiiiiii", row->interval_id, position, cl_side_sort_name(row->sort),
                         if_stated(row->peer), if_stated(row->tag), row->communicator,
                         if_stated(row->size), or_null(row->done_id), (int64_t)row->absent))
+            return -1;
+        if (row->first_come && add_first_come(writer, row, position, error))
             return -1;
     }
     return 0;

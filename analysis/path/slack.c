@@ -84,6 +84,8 @@ typedef struct {
     int64_t count;
     int64_t critical_count;
     int64_t nearly_count;
+    bool has_ranks;
+    cl_point counted_until; /* the end and the thread of the last range that was counted */
     struct {
         cl_vertex_slot slot;
         int64_t slack;
@@ -95,6 +97,7 @@ typedef struct {
 static int ranking_open(ranking *ranks, cl_graph *graph, int64_t run_end, cl_error *error)
 {
     ranks->graph = graph;
+    ranks->has_ranks = cl_run_uses(&graph->profile->traits, CL_USES_MPI);
     ranks->threshold = (run_end - graph->profile->start) / 100 * NEARLY_CRITICAL_PERCENT;
     return cl_results_open(graph->profile, "critical_path_ns", &CL_WHOLE_RUN, 0, graph->progress,
                            &ranks->path, error);
@@ -106,6 +109,27 @@ static void ranking_close(ranking *ranks)
     cl_vec_free(&ranks->longest);
 }
 
+/* Whether an interval that is off the path counts as a piece of work. A rank's thread lasts all the
+ * run, so its outermost ranges with any slack count in its place. */
+static bool is_piece_of_work(ranking *ranks, cl_vertex_slot slot, int64_t slack)
+{
+    cl_graph *graph = ranks->graph;
+    const cl_vertex *vertex = cl_vertex_at(graph, slot);
+    const cl_vertex *top = cl_vertex_at(graph, vertex->top);
+    const cl_profile *profile = graph->profile;
+    if (!ranks->has_ranks || top->stop - top->start < (profile->stop - profile->start) / 2)
+        return !vertex->parent;
+    bool is_counted =
+        ranks->counted_until.slot == vertex->top && vertex->start < ranks->counted_until.time;
+    if (!vertex->parent || !slack || is_counted ||
+        cl_vertex_has_role(graph, slot, CL_TRAIT_ENTRY_POINT) ||
+        cl_vertex_has_role(graph, slot, CL_TRAIT_COMMUNICATION) ||
+        cl_vertex_has_role(graph, slot, CL_TRAIT_SET_UP))
+        return false;
+    ranks->counted_until = (cl_point){vertex->stop, vertex->top};
+    return true;
+}
+
 static int rank(ranking *ranks, cl_vertex_slot slot, int64_t slack, cl_error *error)
 {
     ranks->count++;
@@ -115,7 +139,7 @@ static int rank(ranking *ranks, cl_vertex_slot slot, int64_t slack, cl_error *er
     int64_t time_on_path;
     int on_path = slack ? 0 : cl_results_fact(&ranks->path, vertex->id, &time_on_path, error);
     ranks->critical_count += on_path > 0;
-    if (on_path || vertex->parent)
+    if (on_path || !is_piece_of_work(ranks, slot, slack))
         return on_path < 0 ? -1 : 0;
     ranks->nearly_count++;
     cl_pair entry = {vertex->stop - vertex->start, (int64_t)ranks->longest.count};
@@ -204,7 +228,7 @@ const cl_pass cl_slack_pass = {
     .needs = "critical_path_ns",
     .fact = "slack_ns",
     .documents = "slack",
-    .revision = 6,
+    .revision = 7,
     .run = find_slack,
 };
 

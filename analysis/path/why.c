@@ -156,6 +156,23 @@ static json_t *describe_gaps(const cl_trail *trail)
     return list;
 }
 
+/* The other rank's call that came last of all that the gate needed, or null. */
+static json_t *describe_awaited_rank(cl_gate *gate)
+{
+    cl_graph *graph = gate->origins.graph;
+    const cl_traits *traits = &graph->profile->traits;
+    if (!cl_shows_waits(traits, CL_WAITS_FOR_RANKS) || cl_run_uses(traits, CL_USES_MAPPED_TASKS))
+        return json_null();
+    const cl_link *last = NULL;
+    for (size_t i = 0; i < gate->links.count; i++) {
+        const cl_link *link = &gate->links.items[i];
+        if (cl_id_node(cl_vertex_at(graph, link->origin)->id) != cl_id_node(gate->vertex.id) &&
+            (!last || link->arrival > last->arrival))
+            last = link;
+    }
+    return last ? describe_cause(graph, last->origin, last->from.time) : json_null();
+}
+
 /* All about the gate that the trail has just passed. */
 static json_t *describe_gate(cl_trail *trail, cl_reader *edge_reader, size_t wanted)
 {
@@ -163,6 +180,7 @@ static json_t *describe_gate(cl_trail *trail, cl_reader *edge_reader, size_t wan
     cl_graph *graph = gate->origins.graph;
     int64_t created = gate->vertex.created;
     cl_vertex_slot top = gate->vertex.top;
+    bool is_in_call = cl_kind_is_wait(gate->vertex.kind) && gate->vertex.parent != top;
     bool all_causes;
     bool all_effects;
     json_t *causes = list_neighbours(gate, edge_reader, true, wanted, &all_causes);
@@ -175,6 +193,8 @@ static json_t *describe_gate(cl_trail *trail, cl_reader *edge_reader, size_t wan
         {"launched_by", describe_last(gate, CL_LINK_LAUNCH)},
         {"waited_for", describe_last(gate, CL_LINK_PRECONDITION)},
         {"held_by", describe_holder(gate)},
+        {"awaited_call", describe_awaited_rank(gate)},
+        {"call", is_in_call ? cl_vertex_json(graph, gate->vertex.parent) : json_null()},
         {"ready_by", name_link(gate->last)},
         {"decided_by", name_link(cl_gate_is_contended(gate) ? gate->deciding : gate->last)},
         {"uncertain", json_boolean(gate->uncertain)},

@@ -7,7 +7,8 @@
 #define CLASS_TEXT(name, text) text,
 const char *const cl_wait_class_words[CL_WAIT_CLASS_COUNT] = {CL_WAIT_CLASSES(CLASS_TEXT)};
 
-/* Edges do not say what sort of call they join, so its name has to. */
+/* What a call's name says of it. Between ranks that matters only in a profile with no `messages`,
+ * and to tell a barrier from other collectives. */
 enum {
     IS_READ = 1,
     SAYS_BARRIER = 2,
@@ -49,12 +50,14 @@ void cl_waits_init(cl_waits *waits, cl_subjects *subjects)
 {
     *waits = (cl_waits){.subjects = subjects};
     cl_gate_init(&waits->gate, subjects->names->graph);
+    cl_calls_init(&waits->calls, subjects->names->graph);
 }
 
 void cl_waits_free(cl_waits *waits)
 {
     cl_gate_free(&waits->gate);
     cl_map_free(&waits->hints);
+    cl_calls_free(&waits->calls);
     cl_vec_free(&waits->steps);
     cl_vec_free(&waits->causes);
 }
@@ -74,6 +77,17 @@ static uint32_t hints_of(cl_waits *waits, cl_vertex_slot slot)
     return hints | IS_READ;
 }
 
+static uint32_t deeds_of(cl_waits *waits, cl_vertex_slot slot)
+{
+    if (waits->calls.are_known)
+        return cl_call_deeds(&waits->calls, slot);
+    uint32_t hints = hints_of(waits, slot);
+    if (hints & (SAYS_COLLECTIVE | SAYS_BARRIER))
+        return CL_POSTS_COLLECTIVE | CL_ENDS_COLLECTIVE;
+    return (hints & SAYS_SEND ? CL_POSTS_SEND | CL_ENDS_SEND : 0) |
+           (hints & SAYS_RECEIVE ? CL_POSTS_RECEIVE | CL_ENDS_RECEIVE : 0);
+}
+
 /* The link that came last, but for the waiter's own running and its processor. */
 static const cl_link *awaited_link(const cl_gate *gate)
 {
@@ -87,43 +101,62 @@ static const cl_link *awaited_link(const cl_gate *gate)
     return last;
 }
 
-/* Whether the wait at the gate needs a message from a rank, and no receive that the rank posts. */
-static bool needs_only_as_sender(cl_waits *waits, int64_t node)
+/* A wait may need both a message from the awaited rank and a receive of that rank's. It is for the
+ * message if that came in its second half, since posting the receive sooner would not mend that. */
+static bool is_for_message(cl_waits *waits, const cl_wait *wait)
 {
     cl_graph *graph = waits->subjects->names->graph;
-    bool sends = false;
+    bool needs_message = false;
+    bool needs_receive = false;
     for (size_t i = 0; i < waits->gate.links.count; i++) {
         const cl_link *link = &waits->gate.links.items[i];
-        if (cl_id_node(cl_vertex_at(graph, link->origin)->id) != node)
+        if (cl_id_node(cl_vertex_at(graph, link->origin)->id) != wait->awaited_node)
             continue;
-        if (link->sort == CL_LINK_LAUNCH)
-            sends = true;
-        else if (hints_of(waits, link->origin) & SAYS_RECEIVE)
-            return false;
+        if (link->sort != CL_LINK_LAUNCH)
+            needs_receive |= (deeds_of(waits, link->origin) & CL_POSTS_RECEIVE) != 0;
+        else if (link->arrival - wait->start >= wait->stop - link->arrival)
+            return true;
+        else
+            needs_message = true;
     }
-    return sends;
+    return needs_message && !needs_receive;
+}
+
+/* The call that completes a collective may be one of the program's own ranges, whose name says
+ * nothing. */
+static cl_wait_class class_of_collective(cl_waits *waits, const cl_wait *wait)
+{
+    const cl_vertex_slot calls[] = {wait->call, wait->awaited_call};
+    for (size_t i = 0; i < CL_COUNT(calls); i++) {
+        if (deeds_of(waits, calls[i]) & CL_POSTS_COLLECTIVE &&
+            hints_of(waits, calls[i]) & SAYS_BARRIER)
+            return CL_WAIT_BARRIER;
+    }
+    return CL_WAIT_COLLECTIVE;
 }
 
 static cl_wait_class class_among_ranks(cl_waits *waits, const cl_wait *wait, const cl_link *link)
 {
     cl_graph *graph = waits->subjects->names->graph;
-    uint32_t own = hints_of(waits, wait->call);
-    uint32_t other = hints_of(waits, wait->awaited_call);
     if (link && link->sort == CL_LINK_LAUNCH)
         return CL_WAIT_LATE_SENDER;
-    if ((own | other) & SAYS_BARRIER)
-        return CL_WAIT_BARRIER;
-    if ((own | other) & SAYS_COLLECTIVE ||
+    uint32_t own = deeds_of(waits, wait->call) & CL_ENDS_ANY;
+    uint32_t other = deeds_of(waits, wait->awaited_call) & CL_POSTS_ANY;
+    if (own == CL_ENDS_COLLECTIVE || other == CL_POSTS_COLLECTIVE ||
         (link && cl_vertex_at(graph, link->from.slot)->kind == CL_KIND_EVENT))
-        return CL_WAIT_COLLECTIVE;
-    if (!link)
+        return class_of_collective(waits, wait);
+    if (!link && !wait->misses_rank)
         return CL_WAIT_UNKNOWN;
-    /* The awaited call may be one in which a sender only came back to move its message on. */
-    bool only_sends = (other & (SAYS_SEND | SAYS_RECEIVE)) == SAYS_SEND ||
-                      needs_only_as_sender(waits, wait->awaited_node);
-    bool is_guessed_message = link->is_inferred && !(other & SAYS_RECEIVE);
-    return own & SAYS_PROBE || only_sends || is_guessed_message ? CL_WAIT_LATE_SENDER
-                                                                : CL_WAIT_LATE_RECEIVER;
+    if (!link)
+        return own & CL_ENDS_RECEIVE ? CL_WAIT_LATE_SENDER : CL_WAIT_LATE_RECEIVER;
+    if (own == CL_ENDS_SEND)
+        return CL_WAIT_LATE_RECEIVER;
+
+    /* The awaited call may post nothing, if its rank only came back to move a message on. */
+    bool is_probe = !own && hints_of(waits, wait->call) & SAYS_PROBE;
+    bool is_message = own == CL_ENDS_RECEIVE || other == CL_POSTS_SEND || is_probe ||
+                      (link->is_inferred && !(other & CL_POSTS_RECEIVE));
+    return is_message || is_for_message(waits, wait) ? CL_WAIT_LATE_SENDER : CL_WAIT_LATE_RECEIVER;
 }
 
 static cl_wait_class class_among_threads(cl_waits *waits, const cl_wait *wait)
@@ -160,6 +193,12 @@ cl_wait cl_wait_read(cl_waits *waits, cl_vertex_slot slot)
     int64_t node = cl_id_node(blocked->id);
     cl_wait wait = {blocked->start, blocked->stop, slot, blocked->parent, .awaited_node = node};
     const cl_link *link = awaited_link(&waits->gate);
+    uint32_t deeds = cl_call_deeds(&waits->calls, wait.call);
+    wait.misses_rank = (deeds & CL_MISSES_RANK) != 0;
+
+    /* In a cut, a wait may outlast all that is left of what it needed. */
+    if (link && wait.misses_rank && waits->gate.uncertain && link->arrival < wait.stop)
+        link = NULL;
     if (link) {
         wait.awaited_call = link->origin;
         wait.awaited = cl_link_source(graph, link);
@@ -170,8 +209,9 @@ cl_wait cl_wait_read(cl_waits *waits, cl_vertex_slot slot)
         wait.awaited_node != node && !cl_run_uses(&graph->profile->traits, CL_USES_MAPPED_TASKS);
     bool is_for_own_device = !is_across && link && link->origin != wait.call &&
                              cl_kind_is_device_work(cl_vertex_at(graph, link->origin)->kind);
-    wait.is_for_rank = is_across || (!is_for_own_device &&
-                                     cl_vertex_has_role(graph, wait.call, CL_TRAIT_COMMUNICATION));
+    bool communicates = (wait.misses_rank && !link) || deeds & CL_POSTS_COLLECTIVE ||
+                        cl_vertex_has_role(graph, wait.call, CL_TRAIT_COMMUNICATION);
+    wait.is_for_rank = is_across || (!is_for_own_device && communicates);
     wait.class = wait.is_for_rank ? class_among_ranks(waits, &wait, link)
                                   : class_among_threads(waits, &wait);
     return wait;

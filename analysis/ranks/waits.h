@@ -1,12 +1,12 @@
 /* waits.h: what a `blocked` interval waited for, and why that came late. See docs/ranks.md.
- * It reads nothing but the graph, so it serves old profiles and cuts too. Waits may be asked about
- * in any order. Pointers into the graph are invalid after each call, and a failure is left in it.
- */
+ * It reads the graph and, if the profile has it, the table `messages`. Waits may be asked about in
+ * any order. Pointers into the graph are invalid after each call, and a failure is left in it. */
 #ifndef CRITLINE_ANALYSIS_RANKS_WAITS_H
 #define CRITLINE_ANALYSIS_RANKS_WAITS_H
 
 #include "analysis/graph/gates.h"
 #include "analysis/path/walk.h"
+#include "analysis/ranks/calls.h"
 #include "analysis/sources/subjects.h"
 
 #define CL_WAIT_CLASSES(X)            \
@@ -36,6 +36,7 @@ typedef struct {
     cl_wait_class class;
     bool is_for_rank; /* it is in a message or a collective, not among one process's threads */
     bool is_inferred;
+    bool misses_rank; /* its call also needed a rank that is not in the profile */
 } cl_wait;
 
 /* A stretch on the way to the awaited moment, or to the waiter's arrival. */
@@ -64,6 +65,7 @@ typedef struct {
     cl_subjects *subjects;
     cl_gate gate;
     cl_map hints; /* by the id of a name, what its words say of a call */
+    cl_calls calls;
     CL_VEC(cl_wait_step) steps;
     CL_VEC(cl_wait_cause) causes; /* of the wait that was last blamed, the largest first */
 } cl_waits;

@@ -117,6 +117,7 @@ static const struct {
     {"dependencies", "edges from cause to effect"},
     {"tracks", "nodes, groups, processors, memories and channels"},
     {"messages", "each rank's side of a message or a collective"},
+    {"first_come", "the receives that took whichever rank's message came first"},
     {"intervals", "the same intervals in stored time, with more columns"},
     {"names", "the names of the intervals"},
     {"named_facts", "only the passes' numbers: quicker than metadata"},

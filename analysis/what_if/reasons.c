@@ -101,6 +101,13 @@ json_t *cl_range_reasons(const cl_path_head *path, const cl_range_widths *widths
         {"overtaking", widths->overtaking,
          "Shorter gaps off the critical path may let work overtake other work in a queue. The "
          "logs do not say whether it can, and that"},
+        {"any_sender", widths->senders,
+         "A rank takes whichever message comes first, as with MPI_ANY_SOURCE or MPI_Waitany. The "
+         "logs do not say whether work follows the rank that asks for it, nor whether it then "
+         "takes as long. That"},
+        {"shared_cores", widths->cores,
+         "Ranks on the path waited for a core in their calls, as when there are more ranks than "
+         "cores. The prediction keeps those delays, but a rerun has others, which"},
     };
     for (size_t i = 0; i < CL_COUNT(choices); i++) {
         if (choices[i].width <= notable)

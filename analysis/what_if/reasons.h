@@ -11,6 +11,8 @@ typedef struct {
     cl_moving_widths moving;
     int64_t nested_tasks;
     int64_t overtaking;
+    int64_t senders;
+    int64_t cores;
 } cl_range_widths;
 
 /* A list of {"code", "message"}, without what hardly matters. NULL if there is no memory. */

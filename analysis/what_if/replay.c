@@ -10,7 +10,7 @@ typedef struct {
     bool goes_first;
 } opening;
 
-static cl_estimate delay_at(const cl_replay *replay, cl_point point)
+cl_estimate cl_replay_delay_at(const cl_replay *replay, cl_point point)
 {
     return cl_estimate_add(replay->gates.items[point.slot].delay,
                            cl_change_of_running(replay->changes, point));
@@ -59,7 +59,7 @@ static void add_gap(const cl_replay *replay, cl_vertex_slot slot, cl_gap gap, cl
 
 static cl_estimate delay_through(const cl_replay *replay, const cl_link *link)
 {
-    return cl_estimate_shift(delay_at(replay, link->from), -link->slack);
+    return cl_estimate_shift(cl_replay_delay_at(replay, link->from), -link->slack);
 }
 
 /* The runtime's tasks may change order: if one is now ready before its processor gets busy, it goes
@@ -118,6 +118,8 @@ static void replay_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
 {
     cl_replay *replay = context;
     opening found = open_gate(replay, slot, gate);
+    if (replay->adjust)
+        found.delay = replay->adjust(replay->adjust_context, slot, found.delay);
     /* What ran on the processor right up to this gate, if anything did. */
     cl_vertex_slot follows =
         gate->vertex.parent && !cl_kind_is_wait(gate->vertex.kind) ? slot - 1 : 0;
@@ -140,7 +142,7 @@ static void replay_gate(void *context, cl_vertex_slot slot, const cl_gate *gate)
 static void reach_end(void *context, cl_point end)
 {
     cl_replay *replay = context;
-    cl_estimate time = cl_estimate_shift(delay_at(replay, end), end.time);
+    cl_estimate time = cl_estimate_shift(cl_replay_delay_at(replay, end), end.time);
     bool is_first = !replay->last.slot;
     if (is_first || time.likely > replay->end.likely)
         replay->last = end;
@@ -150,7 +152,7 @@ static void reach_end(void *context, cl_point end)
 static void reach_mark_in(const cl_replay *replay, cl_mark *mark, cl_vertex_slot interval)
 {
     cl_point point = cl_point_at(replay->changes->graph, interval, mark->time);
-    cl_estimate delay = delay_at(replay, point);
+    cl_estimate delay = cl_replay_delay_at(replay, point);
     bool is_first = !mark->point.slot;
     if (is_first || delay.likely > mark->delay.likely)
         mark->point = point;

@@ -11,10 +11,15 @@ typedef struct {
     int64_t busy_since; /* since when its processor has then been busy, as predicted */
 } cl_replayed_gate;
 
+/* Gives the delay with which a gate opens, given the one that its links would give it. */
+typedef cl_estimate cl_gate_adjuster(void *context, cl_vertex_slot slot, cl_estimate delay);
+
 typedef struct {
     cl_changes *changes;
     cl_point chosen_end; /* with no slot, the end of the application's work */
     cl_mark marks[CL_MARKS];
+    cl_gate_adjuster *adjust; /* or NULL */
+    void *adjust_context;
     CL_VEC(cl_replayed_gate) gates; /* by slot */
     CL_VEC(bool) goes_first; /* by slot: a task of the runtime that overtakes the one before it */
     /* By scale number, the intervals and gaps that it names, of those that were replayed. */
@@ -28,6 +33,9 @@ typedef struct {
  * graph. */
 void cl_replay_run(cl_replay *replay, cl_gate *gate);
 void cl_replay_free(cl_replay *replay);
+
+/* How much later than recorded a point is reached. Its gate must have been replayed. */
+cl_estimate cl_replay_delay_at(const cl_replay *replay, cl_point point);
 
 /* A predicted time in which a gate has all but its processor. */
 typedef struct {

@@ -8,7 +8,9 @@
 #include "analysis/what_if/moving/nested_tasks.h"
 #include "analysis/what_if/moving/seats.h"
 #include "analysis/what_if/reasons.h"
+#include "analysis/what_if/serving/serving.h"
 #include "analysis/what_if/typical.h"
+#include "schema/messages.h"
 
 typedef struct {
     cl_graph graph;
@@ -20,6 +22,7 @@ typedef struct {
     cl_vertex_slot last; /* the top-level interval that ends it, or 0 */
     bool moves_work;
     int64_t saved_in_gaps; /* by the scales, on the recorded path */
+    int64_t lost_in_calls; /* by ranks on that path, for want of a core */
     cl_range_widths widths;
     cl_steady steady;
     cl_estimate steady_change;
@@ -125,6 +128,57 @@ static void allow_for_nested_tasks(prediction *run)
     run->end.low = low;
 }
 
+/* The range holds the run in its recorded order too. */
+static cl_estimate with_correction(cl_estimate time, cl_estimate correction)
+{
+    correction.low = CL_MIN(correction.low, CL_MIN(correction.likely, 0));
+    correction.high = CL_MAX(correction.high, CL_MAX(correction.likely, 0));
+    return cl_estimate_add(time, correction);
+}
+
+static void serve_first_comers(prediction *run, const cl_served_run *served)
+{
+    int64_t width = run->end.high - run->end.low;
+    run->end = with_correction(run->end, served->end);
+    run->widths.senders = run->end.high - run->end.low - width;
+    for (size_t i = 0; i < CL_MARKS; i++)
+        run->replay.marks[i].delay = with_correction(run->replay.marks[i].delay, served->marks[i]);
+}
+
+static cl_visit note_lost_in_call(void *context, const cl_step *step)
+{
+    prediction *run = context;
+    cl_graph *graph = &run->graph;
+    if (step->gap != CL_GAP_DESCHEDULED || !cl_graph_rest(graph))
+        return CL_CONTINUE;
+    cl_vertex_slot slot = cl_graph_slot(graph, step->about_id);
+    if (cl_kind_is_wait(cl_vertex_at(graph, slot)->kind))
+        slot = cl_vertex_at(graph, slot)->parent;
+    if (cl_vertex_has_role(graph, slot, CL_TRAIT_COMMUNICATION))
+        run->lost_in_calls += step->stop - step->start;
+    return CL_CONTINUE;
+}
+
+/* Ranks that spin while they wait keep others off their cores. A change moves those waits, so what
+ * the path lost to them may be lost elsewhere, or not at all. */
+static void doubt_shared_cores(prediction *run, int64_t end_id)
+{
+    cl_graph *graph = &run->graph;
+    const cl_changes *changes = &run->changes;
+    if (graph->failed || !changes->lost.threads.count ||
+        changes->targets.of_gap[CL_GAP_DESCHEDULED] ||
+        !cl_run_uses(&graph->profile->traits, CL_USES_MPI))
+        return;
+    cl_path path;
+    graph->failed |=
+        cl_path_open(&path, graph->reader, &CL_WHOLE_RUN, end_id, graph->progress, &graph->error) ||
+        cl_path_steps(&path, CL_PATH_APPLICATION, INT64_MIN, note_lost_in_call, run, &graph->error);
+    cl_path_close(&path);
+    int64_t doubt = CL_MIN(run->lost_in_calls, changes->total);
+    run->end = cl_estimate_add(run->end, (cl_estimate){-doubt, 0, doubt});
+    run->widths.cores = 2 * doubt;
+}
+
 static cl_visit note_saving(void *context, const cl_step *step)
 {
     prediction *run = context;
@@ -195,10 +249,14 @@ static void predict(prediction *run, const cl_what_if_request *request)
     run->end = run->replay.end;
     run->last = cl_vertex_at(graph, run->replay.last.slot)->top;
     run->widths.unexplained = run->end.high - run->end.low;
+    cl_served_run served;
+    cl_serve_first_comers(&run->replay, &gate, &served);
     move_work(run, &gate);
+    serve_first_comers(run, &served);
     allow_for_first_comers(run);
     allow_for_nested_tasks(run);
     doubt_overtaking(run, request->end_id);
+    doubt_shared_cores(run, request->end_id);
     cl_gate_free(&gate);
     conclude(run);
 }
@@ -233,13 +291,19 @@ static const char *describe_placement(const prediction *run)
            "team is free, and a lock to the first that asks. Other work stays on its thread.";
 }
 
+static const char *describe_dependencies(const prediction *run)
+{
+    if (cl_has_first_come(run->graph.reader))
+        return "The same work runs. A rank that waits for any of several messages takes the first "
+               "to come, and if it answers with work, that goes to the rank that asked.";
+    return "The same work runs, with the same dependencies. A wait for any one of several "
+           "things is ended by the same one.";
+}
+
 static json_t *list_assumptions(const prediction *run)
 {
     return json_pack(
-        "[ssss]",
-        "The same work runs, with the same dependencies. A wait for any one of several "
-        "things is ended by the same one.",
-        describe_placement(run),
+        "[ssss]", describe_dependencies(run), describe_placement(run),
         "Latencies stay as long as they were. So does time that the logs do not "
         "explain, though the range lets it follow the scaled work.",
         "Work does not get faster or slower by sharing cores, memory or the network. A "

@@ -69,6 +69,9 @@ typedef struct {
      * to have waited only if its times allow that. */
     bool is_synchronous;
     bool is_probe_guessed;
+
+    /* A receive from any source, or one whose call would have returned for any of several. */
+    bool is_first_come;
 } cl_side;
 
 /* How a rank ended. Any after CL_EXITED_EARLY means that its job was cut short. */

@@ -241,6 +241,7 @@ static void take_completion(mpi_reader *mpi, const nsight_row *row, uint32_t cal
     posting *own = place ? &mpi->postings.items[place - 1] : NULL;
     if (own && (!own->done_in || !is_sure_to_complete(mpi->reader, own->done_in))) {
         own->done_in = call;
+        own->side.is_first_come = cl_mpi_takes_any_request(nsight_name_of(mpi->reader, row));
         mpi->reader->part->failed |= own->next && cl_map_put(&mpi->first_open, request, own->next);
         return;
     }

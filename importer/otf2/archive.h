@@ -43,6 +43,7 @@ typedef struct {
     otf2_role role;
     gpu_call_sort call;
     bool is_task; /* an explicit task began with it */
+    bool takes_any_request;
 } otf2_region;
 
 typedef struct {

@@ -1,5 +1,6 @@
 /* The global definitions. They may come in any order, so ids are looked up only afterwards. */
 #include "importer/otf2/archive.h"
+#include "importer/ranks/ranks.h"
 
 #ifdef HAVE_OTF2
 #include <math.h>
@@ -253,6 +254,7 @@ static void find_roles_by_name(otf2_archive *archive)
             if (!strcasecmp(name, known[i].name))
                 region->role = known[i].role;
         }
+        region->takes_any_request = cl_mpi_takes_any_request(name);
         archive->has_gpu_calls |= region->call != GPU_OTHER_CALL;
         archive->has_probes_or_polls |= region->role == ROLE_PROBE || otf2_is_poll(region->role);
     }

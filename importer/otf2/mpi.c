@@ -163,6 +163,8 @@ static OTF2_CallbackCode on_receive_done(EVENT, uint32_t rank, OTF2_CommRef comm
     replay->archive->names_completions = true;
     cl_side receive = message(replay, CL_RECEIVE, rank, communicator, tag, bytes);
     receive.done = complete(replay);
+    uint32_t region = replay->location->spans.items[otf2_span_now(replay)].region;
+    receive.is_first_come = region && replay->archive->regions.items[region].takes_any_request;
     uint32_t posting = cl_map_get(&replay->requests, request);
     add_side(replay, receive, posting ? posting : post(replay, start_of_call(replay)));
     return OTF2_CALLBACK_SUCCESS;

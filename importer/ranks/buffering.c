@@ -5,10 +5,8 @@
 #include "importer/ranks/exchange.h"
 
 enum {
-    ALWAYS_BUFFERED = 1 << 10,  /* a smaller send is held only by a full queue */
     NEVER_BUFFERED = 256 << 10, /* no usual library copies a message of this size aside */
-    LEAST_HOLD_NS = 100000,
-    LEAST_WITNESSES = 2, /* one sender may merely have lost its core */
+    LEAST_WITNESSES = 2,        /* one sender may merely have lost its core */
 };
 
 typedef struct {
@@ -19,7 +17,8 @@ typedef struct {
 static bool is_in_doubt(const cl_side *side, const ranks_outcome *outcome)
 {
     return side->sort == CL_SEND && !side->is_synchronous && side->done && outcome->awaits &&
-           !outcome->is_guessed && side->size >= ALWAYS_BUFFERED && side->size < NEVER_BUFFERED;
+           !outcome->is_guessed && side->size >= RANKS_ALWAYS_BUFFERED &&
+           side->size < NEVER_BUFFERED;
 }
 
 /* Lists the sends that lasted until their receives were posted, as their calls and sizes. */
@@ -37,7 +36,7 @@ static void judge_sends(cl_exchange *exchange, const ranks_rank *rank, send_evid
                       rank->offset;
         if (met > done->stop)
             evidence->largest_buffered = CL_MAX(evidence->largest_buffered, side->size);
-        else if (met - done->start >= CL_MAX(LEAST_HOLD_NS, done->stop - met))
+        else if (met - done->start >= CL_MAX(RANKS_LEAST_HOLD_NS, done->stop - met))
             exchange->failed |= cl_vec_push(held, (cl_pair){done->call, side->size}) != 0;
     }
 }

@@ -4,15 +4,6 @@
 
 #include "importer/ranks/exchange.h"
 
-/* Where the entries of the rank at `first` end. */
-static size_t end_of_rank(const ranks_entry *entries, size_t count, size_t first)
-{
-    size_t end = first + 1;
-    while (end < count && entries[end].place.rank == entries[first].place.rank)
-        end++;
-    return end;
-}
-
 static void number_in_order(ranks_entry *entries, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -28,19 +19,20 @@ static bool number_windows(cl_exchange *exchange, ranks_entry *entries, size_t c
     size_t known = 0;
     size_t known_count = 0;
     for (size_t first = 0, end; first < count; first = end) {
-        end = end_of_rank(entries, count, first);
+        end = ranks_end_of_rank(entries, count, first);
         known = end - first > known_count ? first : known;
         known_count = CL_MAX(known_count, end - first);
     }
     number_in_order(entries + known, known_count);
     bool agree = true;
     for (size_t first = 0, end; first < count; first = end) {
-        end = end_of_rank(entries, count, first);
+        end = ranks_end_of_rank(entries, count, first);
         if (first == known)
             continue;
         size_t own_count = end - first;
         size_t together =
-            ranks_pair_windows(exchange, entries + known, known_count, entries + first, own_count);
+            ranks_pair_windows(exchange, entries + known, known_count, entries + first, own_count)
+                .together;
         agree &= together >= own_count - own_count / 5;
     }
     return agree;
@@ -50,10 +42,10 @@ static bool number_windows(cl_exchange *exchange, ranks_entry *entries, size_t c
 static void number_unnamed(cl_exchange *exchange, ranks_entry *entries, size_t count,
                            cl_group_naming naming)
 {
-    if (end_of_rank(entries, count, 0) == count ||
+    if (ranks_end_of_rank(entries, count, 0) == count ||
         (naming == CL_GROUP_UNNAMED && number_windows(exchange, entries, count)))
         return;
-    ranks_number_by_ends(exchange, entries, count);
+    ranks_number_despite_skew(exchange, entries, count);
     if (!cl_warn_again(exchange->warnings, "guessed_group"))
         cl_warn(exchange->warnings, "guessed_group", 1,
                 "the logs do not name the members of some collectives; those that overlap and end "
@@ -117,11 +109,6 @@ static cl_flow flow_of(const cl_exchange *exchange, const ranks_entry *members)
     return ranks_side(exchange, members->place)->flow;
 }
 
-static bool is_root(const cl_exchange *exchange, ranks_place place)
-{
-    return ranks_side(exchange, place)->peer == exchange->ranks.items[place.rank].number;
-}
-
 static int64_t time_inside(const cl_exchange *exchange, ranks_place place)
 {
     const cl_completion *end = ranks_completion(exchange, place);
@@ -136,7 +123,7 @@ static const ranks_entry *hub_of(const cl_exchange *exchange, const ranks_entry 
     bool has_root = flow_of(exchange, members) != CL_FLOW_ALL;
     const ranks_entry *hub = members;
     for (const ranks_entry *member = members; member < members + count; member++) {
-        if (has_root && is_root(exchange, member->place))
+        if (has_root && ranks_is_root(exchange, member->place))
             return member;
         if (time_inside(exchange, member->place) < time_inside(exchange, hub->place))
             hub = member;
@@ -201,7 +188,7 @@ static void join_scan(cl_exchange *exchange, const ranks_entry *members, size_t 
 
 static bool is_needed(const cl_exchange *exchange, cl_flow flow, ranks_place place)
 {
-    return flow == CL_FLOW_ALL || is_root(exchange, place) == (flow == CL_FLOW_FROM_ROOT);
+    return flow == CL_FLOW_ALL || ranks_is_root(exchange, place) == (flow == CL_FLOW_FROM_ROOT);
 }
 
 static void note_absent(cl_exchange *exchange, const ranks_entry *members, size_t count)
@@ -246,10 +233,12 @@ static void join_members(cl_exchange *exchange, const ranks_entry *members, size
     uint32_t meeting = needed > 1 ? ++exchange->meeting_count : 0;
     for (const ranks_entry *member = members; member < members + count; member++) {
         ranks_outcome *outcome = ranks_outcome_of(exchange, member->place);
-        outcome->meeting = meeting;
         outcome->is_awaited = is_needed(exchange, flow, member->place);
-        if (flow == CL_FLOW_ALL || !outcome->is_awaited)
-            ranks_await(exchange, member->place, last->place);
+        outcome->meeting = outcome->is_awaited ? meeting : 0;
+        if (flow != CL_FLOW_ALL && outcome->is_awaited)
+            continue;
+        ranks_await(exchange, member->place, last->place);
+        outcome->awaited_meeting = meeting;
     }
 }
 

@@ -1,6 +1,7 @@
 /* The ranks of an exchange, and the order of its steps. */
 #include "importer/ranks/exchange.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -92,6 +93,26 @@ void ranks_await(cl_exchange *exchange, ranks_place waiter, ranks_place awaited)
     ranks_outcome_of(exchange, awaited)->is_awaited = true;
 }
 
+size_t ranks_end_of_rank(const ranks_entry *entries, size_t count, size_t first)
+{
+    size_t end = first + 1;
+    while (end < count && entries[end].place.rank == entries[first].place.rank)
+        end++;
+    return end;
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    return CL_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+int64_t ranks_median(int64_t *times, size_t count)
+{
+    assert(count > 0);
+    qsort(times, count, sizeof *times, compare_times);
+    return times[count / 2];
+}
+
 static void free_scratch(cl_exchange *exchange)
 {
     cl_intern_free(&exchange->channels);
@@ -112,6 +133,7 @@ static int match_sides(cl_exchange *exchange, cl_error *error)
     ranks_join_collectives(exchange);
     ranks_guess_receives(exchange);
     ranks_find_least_unbuffered(exchange);
+    ranks_hold_members(exchange);
     ranks_await_returns(exchange);
     if (exchange->unmatched)
         cl_warn(exchange->warnings, "unmatched_message", exchange->unmatched,
@@ -142,6 +164,7 @@ void cl_exchange_free(cl_exchange *exchange)
         return;
     for (size_t i = 0; i < exchange->ranks.count; i++) {
         cl_vec_free(&exchange->ranks.items[i].outcomes);
+        cl_vec_free(&exchange->ranks.items[i].holds);
         cl_vec_free(&exchange->ranks.items[i].awaited_returns);
         cl_vec_free(&exchange->ranks.items[i].own_returns);
         cl_vec_free(&exchange->ranks.items[i].exits);

@@ -3,6 +3,7 @@
  *   align_clocks
  *   join_collectives, guess_receives    say who waits for whom, which takes the aligned times
  *   find_least_unbuffered               from which size on a sender waits for its receiver
+ *   hold_members                        whom else the members of a rooted collective wait for
  *   await_returns                       who also waits for a rank to come back to MPI
  * When memory runs out, `failed` is set. */
 #ifndef CRITLINE_IMPORTER_RANKS_EXCHANGE_H
@@ -10,6 +11,11 @@
 
 #include "analysis/machine/clock.h"
 #include "importer/ranks/ranks.h"
+
+enum {
+    RANKS_ALWAYS_BUFFERED = 1 << 10, /* a message of fewer bytes is held only by a full queue */
+    RANKS_LEAST_HOLD_NS = 100000,    /* a call may last this long without waiting for anyone */
+};
 
 /* A side of any rank. */
 typedef struct {
@@ -21,12 +27,23 @@ typedef struct {
 typedef struct {
     int64_t awaited_at;  /* when the last side that it needs was posted, on that one's clock */
     ranks_place awaited; /* that side, if `awaits` */
-    uint32_t meeting;    /* from 1, if several sides of its collective are needed; else 0 */
+
+    /* The sides of a collective that another needs all together are a meeting. They are numbered
+     * from 1, and 0 is none. */
+    uint32_t meeting;
+    uint32_t awaited_meeting; /* of which `awaited` is the last to come */
     uint32_t absent;
     bool awaits;
     bool is_awaited; /* by itself, or as one of the meeting */
     bool is_guessed;
 } ranks_outcome;
+
+/* A member of a rooted collective that had to wait for a further one. See rooted.c. */
+typedef struct {
+    int64_t at;      /* when that one was posted, on its own clock */
+    uint32_t waiter; /* the side, as an index in its rank's list */
+    ranks_place awaited;
+} ranks_hold;
 
 /* A rank's return to MPI, without which a side of another could not end. See progress.c. */
 typedef struct {
@@ -49,6 +66,8 @@ typedef struct {
     uint32_t job;                   /* numbered from 1 */
     int32_t number;                 /* within its job */
     int64_t offset;
+    int64_t shift; /* added to its times while sides are joined by their ends */
+    CL_VEC(ranks_hold) holds;
     CL_VEC(ranks_return) awaited_returns;
     CL_VEC(ranks_return) own_returns;
     CL_VEC(int64_t) waits_end; /* by completion, while returns are looked for */
@@ -125,12 +144,23 @@ static inline const ranks_job *ranks_job_of(const cl_exchange *exchange, uint32_
     return &exchange->jobs.items[exchange->ranks.items[position].job];
 }
 
+static inline bool ranks_is_root(const cl_exchange *exchange, ranks_place place)
+{
+    return ranks_side(exchange, place)->peer == exchange->ranks.items[place.rank].number;
+}
+
 /* exchange.c. The rank with this number in the job of the one at `position`, or NULL. */
 const ranks_rank *ranks_peer(const cl_exchange *exchange, uint32_t position, int32_t number);
 
 /* Lists the sides of a sort, by channel, rank and posting. */
 void ranks_list(cl_exchange *exchange, cl_side_sort sort, ranks_entries *entries);
 void ranks_await(cl_exchange *exchange, ranks_place waiter, ranks_place awaited);
+
+/* Where the entries of the rank at `first` end. */
+size_t ranks_end_of_rank(const ranks_entry *entries, size_t count, size_t first);
+
+/* It sorts the times, of which there must be some. */
+int64_t ranks_median(int64_t *times, size_t count);
 
 /* jobs.c. The first comes before all other steps. The second adds a rank's edge from the job before
  * its own, and the wait in which it ended. */
@@ -158,14 +188,25 @@ void ranks_visit_collectives(cl_exchange *exchange, ranks_collective_visitor *vi
 /* buffering.c */
 void ranks_find_least_unbuffered(cl_exchange *exchange);
 
+/* rooted.c */
+void ranks_hold_members(cl_exchange *exchange);
+
 /* progress.c */
 void ranks_await_returns(cl_exchange *exchange);
 
+typedef struct {
+    int64_t difference; /* to add to the times of the one that was paired */
+    size_t together;    /* how many pairs end as nearly together as a GPU's collectives do */
+} ranks_pairing;
+
 /* windows.c. Gives each of `own` the turn of the one of `known` that it belongs with, or leaves it
- * 0. Each list is one rank's collectives on a communicator, in order. Returns how many of the
- * pairs end as nearly together as a GPU's collectives do. */
-size_t ranks_pair_windows(cl_exchange *exchange, const ranks_entry *known, size_t known_count,
-                          ranks_entry *own, size_t own_count);
+ * 0. Each list is one rank's collectives on a communicator, in order. */
+ranks_pairing ranks_pair_windows(cl_exchange *exchange, const ranks_entry *known,
+                                 size_t known_count, ranks_entry *own, size_t own_count);
+
+/* skew.c. The same as ranks_number_by_ends for one channel's collectives, listed by rank, whose
+ * clocks may differ. */
+void ranks_number_despite_skew(cl_exchange *exchange, ranks_entry *entries, size_t count);
 
 /* unnamed.c. Puts the entries in order of end, and gives one turn to those that belong together.
  * That is the place of one of them, plus 1. They are all collectives, or all sends and receives. */
@@ -180,8 +221,5 @@ void ranks_order_clocks(cl_exchange *exchange, ranks_place earlier, ranks_place 
 void ranks_compare_exits(cl_exchange *exchange, ranks_place first, ranks_place other,
                          int64_t inside);
 int ranks_align_clocks(cl_exchange *exchange, cl_error *error);
-
-/* windows.c. It sorts the times, of which there must be some. */
-int64_t ranks_median(int64_t *times, size_t count);
 
 #endif

@@ -20,8 +20,11 @@ typedef struct {
     uint32_t side;
     cl_edge_kind kind;
     int64_t start;
-    int64_t met;                        /* on this rank's clock */
-    const ranks_return *awaited_return; /* or NULL, if it is the other side's posting */
+    int64_t met; /* on this rank's clock */
+
+    /* With neither of these, it is what the side's outcome awaits. */
+    const ranks_return *awaited_return;
+    const ranks_hold *hold;
 } need;
 
 typedef struct {
@@ -90,7 +93,7 @@ static int64_t waiting_since(const linker *link, const cl_completion *completion
 static void add_need(linker *link, uint32_t side, uint32_t number, cl_edge_kind kind, int64_t met)
 {
     const cl_completion *own = completion_at(link, number);
-    need added = {own->call, number, side, kind, own->start, CL_MIN(met, own->stop), NULL};
+    need added = {own->call, number, side, kind, own->start, .met = CL_MIN(met, own->stop)};
     link->part->failed |= cl_vec_push(&link->needs, added) != 0;
 }
 
@@ -122,6 +125,15 @@ static void list_needs(linker *link, uint32_t index)
         met <= probe->stop + (shift ? CLOCK_ERROR_NS : 0))
         add_need(link, index, side->probe,
                  side->is_probe_guessed ? CL_EDGE_INFERRED : CL_EDGE_TRIGGER, met);
+}
+
+static void add_need_of_hold(linker *link, const ranks_hold *hold)
+{
+    const cl_side *side = &link->part->sides.list.items[hold->waiter];
+    int64_t shift = link->exchange->ranks.items[hold->awaited.rank].offset - link->rank->offset;
+    add_need(link, hold->waiter, side->done, CL_EDGE_TRIGGER, hold->at + shift);
+    if (!link->part->failed)
+        cl_vec_last(&link->needs)->hold = hold;
 }
 
 static uint64_t id_of_return(const ranks_return *back)
@@ -212,8 +224,11 @@ static void add_edge(const linker *link, const need *own, uint32_t item)
         cl_part_add_cause(part, back->is_for_collective
                                     ? (cl_cause){CL_NO_TIME, item, from, CL_EDGE_PRECONDITION}
                                     : (cl_cause){back->at, item, from, own->kind});
-    } else if (outcome->meeting) {
-        cl_key meeting = cl_part_key(part, MEETING_IDS | outcome->meeting);
+    } else if (own->hold) {
+        cl_key from = key_of_side(part, own->hold->awaited);
+        cl_part_add_cause(part, (cl_cause){own->hold->at, item, from, own->kind});
+    } else if (outcome->awaited_meeting) {
+        cl_key meeting = cl_part_key(part, MEETING_IDS | outcome->awaited_meeting);
         cl_part_add_cause(part, (cl_cause){CL_NO_TIME, item, meeting, CL_EDGE_PRECONDITION});
     } else {
         cl_key from = key_of_side(part, outcome->awaited);
@@ -240,7 +255,7 @@ static void add_wait(linker *link, const need *needs, size_t count)
     bool needs_several = false;
     for (size_t i = 0; i < count; i++) {
         met = CL_MAX(met, needs[i].met);
-        needs_several |= link->rank->outcomes.items[needs[i].side].meeting != 0;
+        needs_several |= link->rank->outcomes.items[needs[i].side].awaited_meeting != 0;
     }
     const cl_completion *first = completion_at(link, needs->completion);
     bool ends_loop = first->first_poll && met > waiting_since(link, first);
@@ -275,6 +290,29 @@ static bool shares_wait(const linker *link, const need *before, const need *next
             next->start < completion_at(link, before->completion)->stop);
 }
 
+static bool is_tiny_send(const linker *link, const need *own)
+{
+    const cl_side *side = &link->part->sides.list.items[own->side];
+    return side->sort == CL_SEND && !side->is_synchronous && side->size != CL_UNSTATED &&
+           side->size < RANKS_ALWAYS_BUFFERED;
+}
+
+/* A tiny send seems to wait if its receive is posted while the call waits for something else. It is
+ * believed only if that leaves the call's length unexplained. Returns how many needs are kept. */
+static size_t drop_tiny_sends(const linker *link, need *needs, size_t count)
+{
+    int64_t others_met = CL_NO_TIME;
+    for (size_t i = 0; i < count; i++)
+        others_met = is_tiny_send(link, &needs[i]) ? others_met : CL_MAX(others_met, needs[i].met);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_tiny_send(link, &needs[i]) || needs[i].met - RANKS_LEAST_HOLD_NS > others_met)
+            needs[kept++] = needs[i];
+    }
+    assert(kept > 0);
+    return kept;
+}
+
 static void add_waits(linker *link)
 {
     need *needs = link->needs.items;
@@ -284,8 +322,18 @@ static void add_waits(linker *link)
     for (size_t first = 0, end = 1; first < count && !link->part->failed; first = end++) {
         while (end < count && shares_wait(link, &needs[end - 1], &needs[end]))
             end++;
-        add_wait(link, needs + first, end - first);
+        add_wait(link, needs + first, drop_tiny_sends(link, needs + first, end - first));
     }
+}
+
+/* No log says whether a probe named its source. */
+static cl_first_come first_come_of(const cl_side *side)
+{
+    if (side->sort != CL_RECEIVE)
+        return CL_NOT_FIRST_COME;
+    if (side->is_first_come)
+        return CL_FIRST_COME;
+    return side->probe ? CL_MAYBE_FIRST_COME : CL_NOT_FIRST_COME;
 }
 
 static void add_row(const linker *link, ranks_place place)
@@ -301,6 +349,7 @@ static void add_row(const linker *link, ranks_place place)
         .tag = side->tag,
         .absent = link->rank->outcomes.items[place.index].absent,
         .sort = side->sort,
+        .first_come = first_come_of(side),
     };
     link->part->failed |= cl_vec_push(&link->part->messages, row) != 0;
 }
@@ -320,6 +369,8 @@ int cl_exchange_link(cl_exchange *exchange, size_t position, cl_error *error)
         add_own_return(&link, &rank->own_returns.items[i]);
     for (size_t i = 0; i < rank->awaited_returns.count && !part->failed; i++)
         add_need_of_return(&link, &rank->awaited_returns.items[i]);
+    for (size_t i = 0; i < rank->holds.count && !part->failed; i++)
+        add_need_of_hold(&link, &rank->holds.items[i]);
     add_waits(&link);
     ranks_judge_lead_ups(exchange, rank);
     ranks_link_life(exchange, (uint32_t)position);

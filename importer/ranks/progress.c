@@ -114,6 +114,11 @@ static void find_ends_of_waits(cl_exchange *exchange, ranks_rank *rank)
         if (met <= sides->completions.items[done].stop)
             rank->waits_end.items[done] = CL_MAX(rank->waits_end.items[done], met);
     }
+    for (size_t i = 0; i < rank->holds.count && !exchange->failed; i++) {
+        const ranks_hold *hold = &rank->holds.items[i];
+        int64_t *end = &rank->waits_end.items[sides->list.items[hold->waiter].done];
+        *end = CL_MAX(*end, hold->at + offset_of(exchange, hold->awaited) - rank->offset);
+    }
 }
 
 void ranks_await_returns(cl_exchange *exchange)

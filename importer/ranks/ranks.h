@@ -15,6 +15,9 @@ void cl_part_add_side(cl_part *part, cl_side side);
 /* For a log that shows what MPI's calls waited for. Only then is the rest of one its transfer. */
 void cl_part_declare_mpi(cl_part *part);
 
+/* Whether the call of that name returns as soon as any of its requests is complete. */
+bool cl_mpi_takes_any_request(const char *name);
+
 static inline bool cl_part_communicates(const cl_part *part)
 {
     return part->sides.list.count || part->sides.completions.count;

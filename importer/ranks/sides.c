@@ -1,5 +1,7 @@
 /* What readers call. */
 #include <assert.h>
+#include <string.h>
+#include <strings.h>
 
 #include "base/json.h"
 #include "importer/ranks/ranks.h"
@@ -48,6 +50,17 @@ void cl_part_declare_mpi(cl_part *part)
                                       {CL_TRAIT_VISIBLE_WAITS, .value = CL_WAITS_FOR_RANKS},
                                       CL_MPI_TRANSFERS(TRANSFERS_FROM, TRANSFER_NAMED)};
     cl_part_declare(part, traits, CL_COUNT(traits));
+}
+
+bool cl_mpi_takes_any_request(const char *name)
+{
+    static const char *const calls[] = {"MPI_Waitany", "MPI_Waitsome", "MPI_Testany",
+                                        "MPI_Testsome"};
+    for (size_t i = 0; i < CL_COUNT(calls); i++) {
+        if (strncasecmp(name, calls[i], strlen(calls[i])) == 0)
+            return true;
+    }
+    return false;
 }
 
 enum { NOTE_SORT, NOTE_PEER_AND_TAG, NOTE_COMMUNICATOR, NOTE_SIZE };

@@ -1,13 +1,13 @@
 /* Matches sides whose logs do not name their group or their peer. The sides of one collective or
  * message all run at some one instant, and end nearly together. So those whose ends are nearest are
- * joined first. That takes the clocks as they were logged. */
+ * joined first. That takes the clocks as they were logged, but for each rank's `shift`. */
 #include <stdlib.h>
 
 #include "importer/ranks/exchange.h"
 
 enum {
     /* A thread may get its core this long after the others have left a collective. */
-    WAKING_NS = 5000000,
+    LATEST_LEAVING_NS = 5000000,
     MOST_NEIGHBOURS = 32, /* sides, in order of end, among which a partner is sought */
 };
 
@@ -25,9 +25,8 @@ typedef struct {
 typedef struct {
     cl_exchange *exchange;
     ranks_entry *entries;
-    party *parties;  /* by entry */
-    uint32_t *marks; /* by rank, the last try of a join that came upon it */
-    uint32_t tries;
+    party *parties; /* by entry */
+    cl_map members; /* by party and rank, each rank that has joined the party's first */
 } gathering;
 
 static const cl_side *side_at(const gathering *at, size_t entry)
@@ -38,7 +37,8 @@ static const cl_side *side_at(const gathering *at, size_t entry)
 static int64_t end_of(const cl_exchange *exchange, ranks_place place)
 {
     const cl_completion *done = ranks_completion(exchange, place);
-    return done ? done->stop : ranks_side(exchange, place)->posted;
+    return (done ? done->stop : ranks_side(exchange, place)->posted) +
+           exchange->ranks.items[place.rank].shift;
 }
 
 static int compare_by_end(const void *left, const void *right, void *exchange)
@@ -50,32 +50,39 @@ static int compare_by_end(const void *left, const void *right, void *exchange)
     return a.rank != b.rank ? CL_COMPARE(a.rank, b.rank) : CL_COMPARE(a.index, b.index);
 }
 
-static bool share_rank(gathering *at, const party *a, const party *b)
+static uint64_t key_of_member(const gathering *at, const party *of, uint32_t entry)
 {
-    at->tries++;
-    for (uint32_t i = 0, entry = a->first; i < a->count; i++, entry = at->parties[entry].next)
-        at->marks[at->entries[entry].place.rank] = at->tries;
-    for (uint32_t i = 0, entry = b->first; i < b->count; i++, entry = at->parties[entry].next) {
-        if (at->marks[at->entries[entry].place.rank] == at->tries)
+    return ((uint64_t)of->first + 1) << 32 | at->entries[entry].place.rank;
+}
+
+static bool share_rank(const gathering *at, const party *larger, const party *smaller)
+{
+    uint32_t entry = smaller->first;
+    for (uint32_t i = 0; i < smaller->count; i++, entry = at->parties[entry].next) {
+        if (at->entries[entry].place.rank == at->entries[larger->first].place.rank ||
+            cl_map_get(&at->members, key_of_member(at, larger, entry)))
             return true;
     }
     return false;
 }
 
-static bool can_join(gathering *at, const party *a, const party *b)
+static bool can_join(const gathering *at, const party *a, const party *b)
 {
     int64_t first_end = CL_MIN(a->first_end, b->first_end);
     int64_t transfer = first_end - CL_MAX(a->last_posting, b->last_posting);
     int64_t spread = CL_MAX(a->last_end, b->last_end) - first_end;
     bool is_message = side_at(at, a->first)->sort != CL_COLLECTIVE;
-    return transfer >= 0 && spread - WAKING_NS <= transfer &&
+    return transfer >= 0 && spread - LATEST_LEAVING_NS <= transfer &&
            (!is_message || a->count + b->count == 2) && !share_rank(at, a, b);
 }
 
+/* Only the smaller party is walked, so a side is walked a logarithmic number of times. */
 static void try_join(gathering *at, size_t one, size_t other)
 {
-    party *kept = &at->parties[at->parties[one].first];
-    party *added = &at->parties[at->parties[other].first];
+    party *a = &at->parties[at->parties[one].first];
+    party *b = &at->parties[at->parties[other].first];
+    party *kept = a->count >= b->count ? a : b;
+    party *added = kept == a ? b : a;
     if (kept == added || !can_join(at, kept, added))
         return;
     kept->last_posting = CL_MAX(kept->last_posting, added->last_posting);
@@ -86,6 +93,7 @@ static void try_join(gathering *at, size_t one, size_t other)
     kept->last = added->last;
     for (uint32_t i = 0, entry = added->first; i < added->count; i++) {
         at->parties[entry].first = kept->first;
+        at->exchange->failed |= cl_map_put(&at->members, key_of_member(at, kept, entry), 1) != 0;
         entry = at->parties[entry].next;
     }
 }
@@ -119,15 +127,15 @@ static void list_neighbours(const gathering *at, size_t count, cl_pairs *neighbo
 
 void ranks_number_by_ends(cl_exchange *exchange, ranks_entry *entries, size_t count)
 {
-    gathering at = {exchange, entries, calloc(count, sizeof(party)),
-                    .marks = calloc(exchange->ranks.count, sizeof(uint32_t))};
+    gathering at = {exchange, entries, .parties = calloc(count, sizeof(party))};
     cl_pairs neighbours = {0};
-    exchange->failed |= !at.parties || !at.marks;
+    exchange->failed |= !at.parties;
     if (!exchange->failed) {
         qsort_r(entries, count, sizeof *entries, compare_by_end, exchange);
         for (uint32_t i = 0; i < count; i++) {
             int64_t end = end_of(exchange, entries[i].place);
-            at.parties[i] = (party){entries[i].posted, end, end, i, i, .count = 1};
+            int64_t posted = entries[i].posted + exchange->ranks.items[entries[i].place.rank].shift;
+            at.parties[i] = (party){posted, end, end, i, i, .count = 1};
         }
         list_neighbours(&at, count, &neighbours);
         for (size_t i = 0; i < neighbours.count; i++) {
@@ -138,7 +146,7 @@ void ranks_number_by_ends(cl_exchange *exchange, ranks_entry *entries, size_t co
             entries[i].turn = at.parties[i].first + 1;
     }
     cl_vec_free(&neighbours);
-    free(at.marks);
+    cl_map_free(&at.members);
     free(at.parties);
 }
 

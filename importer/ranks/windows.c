@@ -79,17 +79,6 @@ static void pair_up(spans known, spans own, int64_t difference, uint32_t *partne
     }
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    return CL_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
-int64_t ranks_median(int64_t *times, size_t count)
-{
-    qsort(times, count, sizeof *times, compare_times);
-    return times[count / 2];
-}
-
 /* It corrects the difference to the pairs' usual one. */
 static fit try_difference(spans known, spans own, int64_t difference)
 {
@@ -129,10 +118,10 @@ static size_t list_fits(spans known, spans own, fit *fits)
     return count;
 }
 
-static int64_t find_difference(spans known, spans own)
+/* Keeps the fits whose ends agree about as well as any do, and returns how many pairs the fullest
+ * of them has. The others are left with none. */
+static size_t keep_agreeing(fit *fits, size_t count)
 {
-    fit fits[MOST_FITS];
-    size_t count = list_fits(known, own, fits);
     size_t most_pairs = 0;
     for (size_t i = 0; i < count; i++)
         most_pairs = CL_MAX(most_pairs, fits[i].pairs);
@@ -141,11 +130,26 @@ static int64_t find_difference(spans known, spans own)
         if (2 * fits[i].pairs > most_pairs)
             least_spread = CL_MIN(least_spread, fits[i].spread);
     }
+    size_t fullest = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (2 * fits[i].pairs <= most_pairs || fits[i].spread > 2 * least_spread + NOISE_NS)
+            fits[i].pairs = 0;
+        fullest = CL_MAX(fullest, fits[i].pairs);
+    }
+    return fullest;
+}
+
+static int64_t find_difference(spans known, spans own)
+{
+    fit fits[MOST_FITS];
+    size_t count = list_fits(known, own, fits);
+    size_t fullest = keep_agreeing(fits, count);
     const fit *best = NULL;
     for (const fit *own_fit = fits; own_fit < fits + count; own_fit++) {
-        bool agrees =
-            2 * own_fit->pairs > most_pairs && own_fit->spread <= 2 * least_spread + NOISE_NS;
-        if (agrees && (!best || llabs(own_fit->difference) < llabs(best->difference)))
+        /* A part of each iteration may fit another part, but that leaves the rest unpaired. */
+        bool is_whole = own_fit == fits || 4 * own_fit->pairs >= 3 * fullest;
+        if (own_fit->pairs && is_whole &&
+            (!best || llabs(own_fit->difference) < llabs(best->difference)))
             best = own_fit;
     }
     /* Unrelated logs have a few pairs by chance, under some difference. */
@@ -175,16 +179,16 @@ static bool end_together(const span *known, const span *own, int64_t difference)
     return distance(known, own, difference) - NOISE_NS <= transfer;
 }
 
-size_t ranks_pair_windows(cl_exchange *exchange, const ranks_entry *known, size_t known_count,
-                          ranks_entry *own, size_t own_count)
+ranks_pairing ranks_pair_windows(cl_exchange *exchange, const ranks_entry *known,
+                                 size_t known_count, ranks_entry *own, size_t own_count)
 {
     spans known_spans = list_spans(exchange, known, known_count);
     spans own_spans = list_spans(exchange, own, own_count);
     uint32_t *partners = calloc(own_count, sizeof *partners);
     exchange->failed |= !partners;
     size_t together = 0;
+    int64_t difference = 0;
     if (!exchange->failed) {
-        int64_t difference = 0;
         if (!pair_in_order(known_spans, own_spans, 0, partners)) {
             difference = find_difference(known_spans, own_spans);
             if (!pair_in_order(known_spans, own_spans, difference, partners))
@@ -199,5 +203,5 @@ size_t ranks_pair_windows(cl_exchange *exchange, const ranks_entry *known, size_
     free(partners);
     free(own_spans.items);
     free(known_spans.items);
-    return together;
+    return (ranks_pairing){difference, together};
 }

@@ -67,6 +67,7 @@ void mpi_post_messages(cl_mpi_calls *model, uint32_t number)
         mpi_posting posting =
             message_of(model, communicator, sends ? CL_SEND : CL_RECEIVE, &note->is);
         posting.side.is_synchronous = form == CL_MPI_SYNCHRONOUS;
+        posting.side.is_first_come = !sends && posting.side.peer == CL_UNSTATED;
         posting.is_buffered = form == CL_MPI_BUFFERED;
         posting.awaits_status = !sends && form != CL_MPI_NEIGHBOURS;
         posting.is_void = only_describes;
@@ -174,8 +175,10 @@ static void read_status(cl_mpi_calls *model, mpi_posting *receive, const cl_rec_
 void mpi_complete(cl_mpi_calls *model, mpi_postings postings, uint32_t call,
                   const cl_rec_mpi_note *status)
 {
+    bool takes_any = strchr(cl_mpi_row_of(model->calls.items[call].number)->letters, 'i') != NULL;
     for (uint32_t i = 0; i < postings.count; i++) {
         mpi_posting *posting = &model->postings.items[postings.first + i];
+        posting->side.is_first_come |= takes_any;
         if (!posting->is_buffered)
             posting->side.done = call;
         if (status && posting->awaits_status)

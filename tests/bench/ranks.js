@@ -1,4 +1,4 @@
-// Usage: node tests/bench/ranks.js [--record] [mpich | openmpi]
+// Usage: node tests/bench/ranks.js [--record] [mpich | openmpi] [PROGRAM...]
 // What `make bench-ranks` runs: what-if on MPI programs against real reruns. See docs/ranks-checks.md.
 // Runs are recorded the first time, and again with --record. That needs a quiet machine.
 import fs from 'node:fs';
@@ -29,6 +29,7 @@ const COLUMNS = [
     ['Recorded', '--:', (row) => ms(row.recorded_ns)],
     ['Predicted', '--:', (row) => ms(row.predicted_ns)],
     ['Range', '--:', (row) => `${ms(row.low_ns)}-${ms(row.high_ns)}`],
+    ['Doubts', '---', (row) => row.range_reasons.map(({ code }) => code).join(', ')],
     ['Rerun', '--:', (row) => ms(row.rerun_ns)],
     ['Error', '--:', (row) => judged(row.error)],
     ['After start-up', '--:', (row) => judged(row.errorAfterStartUp)],
@@ -71,10 +72,12 @@ const GOALS = [
 ];
 
 const named = Object.keys(MPIS).filter((mpi) => process.argv.includes(mpi));
+const programOf = (pair) => pair.name.split(',')[0];
+const chosen = PAIRS.filter((pair) => process.argv.includes(programOf(pair)));
 const rows = (named.length ? named : Object.keys(MPIS)).flatMap((mpi) => {
     if (process.argv.includes('--record'))
         fs.rmSync(path.join(recordingsFolder, mpi), { recursive: true, force: true });
-    return PAIRS.map((pair) => check(mpi, pair));
+    return (chosen.length ? chosen : PAIRS).map((pair) => check(mpi, pair));
 });
 printTable(rows);
 console.log('\n| Goal | Pairs that meet it |\n| --- | --: |');

@@ -102,7 +102,8 @@ static int64_t gain_by_order(serving *all, const cl_replay *replay, size_t first
     for (size_t i = first; i < end && cl_graph_rest(graph); i++) {
         cl_request_times times = cl_request_times_of(graph, replay, &requests[i]);
         bool shares_wait = i > first && requests[i].wait == requests[i - 1].wait;
-        taken = CL_MAX(shares_wait ? taken : times.awaited - gain, all->arrivals.items[i - first].key);
+        taken =
+            CL_MAX(shares_wait ? taken : times.awaited - gain, all->arrivals.items[i - first].key);
         gain = cl_bounded_time(times.taken - taken);
     }
     return gain;

@@ -13,6 +13,7 @@ function planted(shape, messages, ranks, ...changes) {
         name: `${shape}, ${messages}`,
         ranks,
         neededShare: NEEDED_SHARES[`${shape} ${messages} ${ranks}`] ?? 1,
+        takesAny: ['farm', 'merge'].includes(shape),
         run: { program: 'planted', words: [shape, messages] },
         rerun: { program: 'planted', words: [shape, messages, label, String(factor)] },
         scale: `${label === 'network' ? 'kind:network' : label}=${factor}`,
@@ -57,4 +58,8 @@ export const PAIRS = [
     ...planted('split', 'non-blocking', 8, OVERTAKEN),
     ...planted('rooted', 'blocking', 8, OVERTAKEN),
     ...planted('rooted', '1-MiB', 6, OVERTAKES),
+    ...planted('broadcast', '64-KiB', 2, OVERTAKEN),
+    ...planted('gather', '1-MiB', 4, OVERTAKEN),
+    ...planted('farm', 'blocking', 4, OVERTAKEN),
+    ...planted('merge', 'non-blocking', 4, OVERTAKEN),
 ];

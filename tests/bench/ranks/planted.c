@@ -180,11 +180,70 @@ static void rooted(void)
     MPI_Reduce(job.out, job.in, job.messages.size, MPI_UNSIGNED_CHAR, MPI_SUM, 0, own_half());
 }
 
+/* Rank 1 is late to take a broadcast, which holds a root that cannot buffer it. */
+static void broadcast(void)
+{
+    own_work();
+    MPI_Bcast(job.out, job.messages.size, MPI_BYTE, 0, MPI_COMM_WORLD);
+}
+
+/* Rank 1 is the root, and is late to take the others' parts. */
+static void gather(void)
+{
+    int part = job.messages.size / job.ranks;
+    own_work();
+    MPI_Gather(job.out, part, MPI_BYTE, job.in, part, MPI_BYTE, 1, MPI_COMM_WORLD);
+}
+
+/* Rank 0 gives a job to whichever rank asks, and tells each to stop once there are no more. */
+static void farm(void)
+{
+    enum { JOBS = 10, ASK = 1, WORK, STOP };
+    MPI_Status status;
+    for (int i = 0; !job.rank && i < JOBS + job.ranks - 1; i++) {
+        MPI_Recv(job.in, 0, MPI_BYTE, MPI_ANY_SOURCE, ASK, MPI_COMM_WORLD, &status);
+        MPI_Send(job.out, job.messages.size, MPI_BYTE, status.MPI_SOURCE, i < JOBS ? WORK : STOP,
+                 MPI_COMM_WORLD);
+    }
+    while (job.rank) {
+        MPI_Send(job.out, 0, MPI_BYTE, 0, ASK, MPI_COMM_WORLD);
+        MPI_Recv(job.in, job.messages.size, MPI_BYTE, 0, MPI_ANY_TAG, MPI_COMM_WORLD, &status);
+        if (status.MPI_TAG == STOP)
+            break;
+        own_work();
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+/* Rank 0 merges the others' results in the order in which they come. */
+static void merge(void)
+{
+    enum { MOST_SENDERS = 8 };
+    int senders = job.ranks - 1;
+    if (job.rank) {
+        own_work();
+        MPI_Send(job.out, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
+    } else if (senders <= MOST_SENDERS) {
+        MPI_Request requests[MOST_SENDERS];
+        for (int i = 0; i < senders; i++)
+            MPI_Irecv(job.in, 0, MPI_BYTE, i + 1, 0, MPI_COMM_WORLD, &requests[i]);
+        for (int i = 0, which; i < senders; i++) {
+            MPI_Waitany(senders, requests, &which, MPI_STATUS_IGNORE);
+            work("merge", LIGHT_MS);
+        }
+    } else {
+        MPI_Abort(MPI_COMM_WORLD, 2);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 static const struct {
     const char *name;
     void (*iterate)(void);
-} shapes[] = {{"ring", ring},         {"overlapped", overlapped}, {"token", token},
-              {"pipeline", pipeline}, {"split", split},           {"rooted", rooted}};
+} shapes[] = {{"ring", ring},           {"overlapped", overlapped}, {"token", token},
+              {"pipeline", pipeline},   {"split", split},           {"rooted", rooted},
+              {"broadcast", broadcast}, {"gather", gather},         {"farm", farm},
+              {"merge", merge}};
 
 int main(int count, char **words)
 {

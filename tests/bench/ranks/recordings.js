@@ -1,6 +1,7 @@
 // Builds and records the MPI programs. The recordings are kept, with the programs that their names
 // come from, so that predicting again takes no quiet machine.
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 
@@ -16,8 +17,12 @@ function sourceOf(program) {
     return path.join(root, 'tests/bench/ranks', `${program}.c`);
 }
 
+/** Each version of a program has its own file, since older recordings still need theirs. */
 function built(mpi, program) {
-    const file = path.join(recordingsFolder, mpi, program);
+    const version = createHash('sha256')
+        .update(fs.readFileSync(sourceOf(program)))
+        .digest('hex');
+    const file = path.join(recordingsFolder, mpi, `${program}-${version.slice(0, 8)}`);
     if (fs.existsSync(file)) return file;
     fs.mkdirSync(path.dirname(file), { recursive: true });
     const flags = ['-O2', '-g', `-I${root}`, `-I${root}/recorder`];

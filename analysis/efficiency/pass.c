@@ -71,6 +71,6 @@ const cl_pass cl_efficiency_pass = {
     .stage = "Adding up work and waits",
     .documents = "efficiency",
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES,
-    .revision = 9,
+    .revision = 10,
     .run = find_efficiency,
 };

@@ -272,6 +272,6 @@ const cl_pass cl_findings_pass = {
     .documents = "findings",
     .tables = {&cl_iteration_cost_table},
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES | CL_FOLLOWS_ITERATION,
-    .revision = 60,
+    .revision = 61,
     .run = find_findings,
 };

@@ -138,9 +138,14 @@ static cl_wait_class class_of_collective(cl_waits *waits, const cl_wait *wait)
 static cl_wait_class class_among_ranks(cl_waits *waits, const cl_wait *wait, const cl_link *link)
 {
     cl_graph *graph = waits->subjects->names->graph;
+
+    /* A call that waited and yet completed nothing never returned, and goes by what it posted. */
+    uint32_t deeds = deeds_of(waits, wait->call);
+    if (deeds == CL_POSTS_COLLECTIVE)
+        return class_of_collective(waits, wait);
     if (link && link->sort == CL_LINK_LAUNCH)
-        return CL_WAIT_LATE_SENDER;
-    uint32_t own = deeds_of(waits, wait->call) & CL_ENDS_ANY;
+        return deeds == CL_POSTS_SEND ? CL_WAIT_LATE_RECEIVER : CL_WAIT_LATE_SENDER;
+    uint32_t own = deeds & CL_ENDS_ANY;
     uint32_t other = deeds_of(waits, wait->awaited_call) & CL_POSTS_ANY;
     if (own == CL_ENDS_COLLECTIVE || other == CL_POSTS_COLLECTIVE ||
         (link && cl_vertex_at(graph, link->from.slot)->kind == CL_KIND_EVENT))

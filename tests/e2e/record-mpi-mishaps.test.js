@@ -164,7 +164,9 @@ test('a hung job lasts until it is killed, and its report leads with the hang', 
     assert.equal(answer('iterations', profile).count, 5);
     const ranges = answer('path', profile).by_range.map(({ name }) => name);
     assert.deepEqual(ranges, ['stuck', 'step']);
-    assert.equal(answer('efficiency', profile).traffic.collectives.unsized, 0);
+    const { traffic, waits } = answer('efficiency', profile);
+    assert.equal(traffic.collectives.unsized, 0);
+    assert.deepEqual([...new Set(waits.map((row) => row.class))], ['barrier']);
 });
 
 test('jobs that follow each other are linked, and each can be asked about', () => {

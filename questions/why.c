@@ -7,6 +7,7 @@
 #include "questions/questions.h"
 #include "questions/text/command.h"
 #include "questions/text/table.h"
+#include "questions/text/why_ranks.h"
 
 static const struct {
     const char *key;
@@ -143,26 +144,6 @@ static int print_moment(const cl_ask *ask, cl_error *error)
     return 0;
 }
 
-/* Such as: MPI_Isend at halo.c:18 */
-static void add_call(cl_buffer *out, const json_t *call)
-{
-    const char *source = cl_member_text(call, "source");
-    cl_buffer_printf(out, "%s%s%s", cl_member_text(call, "name"), *source ? " at " : "", source);
-}
-
-static bool is_among_ranks(const json_t *answer)
-{
-    return json_is_object(json_object_get(answer, "awaited_call"));
-}
-
-static void add_wait_for_rank(cl_buffer *out, const json_t *answer)
-{
-    cl_buffer_printf(out, "Rank %" PRId64 "'s wait in ", cl_member_integer(answer, "node"));
-    add_call(out, json_object_get(answer, "call"));
-    cl_buffer_printf(out, " (%s %" PRId64 ")", cl_member_text(answer, "kind"),
-                     cl_member_integer(answer, "interval_id"));
-}
-
 static int print_headline(const cl_ask *ask, cl_error *error)
 {
     const json_t *answer = ask->answer;
@@ -176,8 +157,8 @@ static int print_headline(const cl_ask *ask, cl_error *error)
         cl_buffer_printf(&line, "%s: ", ask->name);
     if (cl_member_integer(moment, "interval_id") == id)
         cl_buffer_add_text(&line, "It");
-    else if (is_among_ranks(answer) && json_is_object(json_object_get(answer, "call")))
-        add_wait_for_rank(&line, answer);
+    else if (cl_why_is_among_ranks(answer) && json_is_object(json_object_get(answer, "call")))
+        cl_add_wait_for_rank(&line, answer);
     else if (json_is_object(moment) && is_wait(answer))
         cl_buffer_printf(&line, "That wait (%s %" PRId64 ")", cl_member_text(answer, "kind"), id);
     else
@@ -229,23 +210,6 @@ static void print_times(const json_t *answer)
            cl_duration_text(running - ready).text);
 }
 
-static int print_awaited_rank(const json_t *answer, cl_error *error)
-{
-    const json_t *call = json_object_get(answer, "awaited_call");
-    bool has_waited = cl_member_integer(call, "at_ns") > cl_member_integer(answer, "start_ns");
-    bool is_message = strcmp(cl_member_text(answer, "decided_by"), "launched_by") == 0;
-    cl_buffer line = {0};
-    if (has_waited)
-        cl_buffer_printf(&line, "It waited for %s: ", is_message ? "a message" : "another rank");
-    else
-        cl_buffer_add_text(&line, "It did not have to wait for another rank: ");
-    cl_buffer_printf(&line, "rank %" PRId64 "'s ", cl_member_integer(call, "node"));
-    add_call(&line, call);
-    cl_buffer_printf(&line, " came last, at %s.",
-                     cl_moment_text(cl_member_integer(call, "at_ns")).text);
-    return print_line(&line, error);
-}
-
 static int print_causes(const json_t *answer, cl_error *error)
 {
     const char *decider = cl_member_text(answer, "decided_by");
@@ -254,7 +218,7 @@ static int print_causes(const json_t *answer, cl_error *error)
     const json_t *decided = json_object_get(answer, decider);
     bool is_decided_here = json_is_object(decided) &&
                            cl_member_integer(decided, "node") == cl_member_integer(answer, "node");
-    bool is_for_rank = is_among_ranks(answer) && !is_decided_here;
+    bool is_for_rank = cl_why_is_among_ranks(answer) && !is_decided_here;
     cl_text_table table = {.columns = columns};
     for (size_t i = 0; i < CL_COUNT(causes); i++) {
         const json_t *cause = json_object_get(answer, causes[i].key);
@@ -263,11 +227,16 @@ static int print_causes(const json_t *answer, cl_error *error)
         if (strcmp(decider, causes[i].key) == 0)
             verdict = causes[i].verdict;
     }
+    cl_buffer line = {0};
+    if (is_for_rank)
+        cl_add_awaited_rank(&line, answer);
+    else
+        cl_buffer_add_text(&line, verdict);
     putchar('\n');
-    if (!is_for_rank)
-        puts(verdict);
-    else if (print_awaited_rank(answer, error))
+    if (print_line(&line, error)) {
+        (void)cl_table_end(&table, error);
         return -1;
+    }
     if (*decider && json_is_true(json_object_get(answer, "uncertain")))
         puts("Something that the logs do not explain may have come later still.");
     print_doubts(answer);
@@ -410,7 +379,7 @@ static int print_report(const cl_ask *ask, cl_error *error)
 {
     if (print_headline(ask, error))
         return -1;
-    if (!is_among_ranks(ask->answer) || !is_wait(ask->answer))
+    if (!cl_why_is_among_ranks(ask->answer) || !is_wait(ask->answer))
         print_times(ask->answer);
     bool failed = print_causes(ask->answer, error) ||
                   print_neighbours(ask, "It depends on", "causes", "more_causes", error) ||

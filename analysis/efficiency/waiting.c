@@ -83,8 +83,12 @@ static double absent_share(account *all, const cl_wait_cause *cause)
     int64_t time = 0;
     for (size_t i = 0; all->absences.count && i < cause->step_count; i++) {
         const cl_wait_step *step = &cause->steps[i];
-        int64_t id = cl_vertex_at(all->names->graph, step->slot)->id;
-        if (!step->gap && cl_map_get(&all->absences, (uint64_t)id))
+        const cl_vertex *vertex = cl_vertex_at(all->names->graph, step->slot);
+
+        /* A cut keeps the wait for a rank that it drops, and that then has no known cause. */
+        bool is_cut_off = step->gap == CL_GAP_UNKNOWN && vertex->kind == CL_KIND_BLOCKED;
+        int64_t id = is_cut_off ? cl_vertex_at(all->names->graph, vertex->parent)->id : vertex->id;
+        if ((is_cut_off || !step->gap) && cl_map_get(&all->absences, (uint64_t)id))
             time += step->stop - step->start;
     }
     return time ? (double)time / (double)cause->taken : 0;
@@ -102,6 +106,12 @@ static void charge_cause(account *all, cl_subject place, uint32_t node, example 
 static void charge_causes(account *all, const cl_wait *wait, int64_t counted)
 {
     all->traced = cl_capped_sum(all->traced, counted);
+    if (wait->misses_rank && !wait->awaited_call) {
+        example one = {cl_vertex_at(all->names->graph, wait->slot)->id, wait->start, wait->stop,
+                       counted};
+        charge_cause(all, cl_subject_of(&all->subjects, wait->call), ABSENT_RANK, one);
+        return;
+    }
     cl_wait_blame(&all->waits, wait);
     double share = (double)counted / (double)CL_MAX(wait->stop - wait->start, counted);
     for (size_t i = 0; i < all->waits.causes.count; i++) {

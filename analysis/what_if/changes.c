@@ -206,6 +206,17 @@ static int64_t change_of_lost_running(cl_changes *changes, piece running)
     return extra_time(cl_factor_of(&changes->targets, number), lost);
 }
 
+static int64_t change_of_freed_core(cl_changes *changes, piece running)
+{
+    int64_t lost = changes->frees_cores ? cl_lost_in_running(&changes->lost, running.slot,
+                                                             running.start, running.stop)
+                                        : 0;
+    if (!lost || cl_vertex_has_role(changes->graph, running.slot, CL_TRAIT_SET_UP))
+        return 0;
+    cl_scale_number of_work = changes->coverage.by_slot.items[running.slot].number;
+    return -lost - extra_time(cl_factor_of(&changes->targets, of_work), lost);
+}
+
 /* False if the path is explained wherever scaled work ran between two times. It may err towards
  * true. */
 static bool may_have_waited(const cl_changes *changes, int64_t start, int64_t stop)
@@ -219,11 +230,13 @@ cl_estimate cl_change_of_running(cl_changes *changes, cl_point point)
     cl_estimate change = {0};
     /* Most running is left alone. */
     if (!may_be_scaled(changes, point.slot) && !changes->targets.scales_gaps &&
+        !changes->frees_cores &&
         !may_have_waited(changes, cl_gate_time(cl_vertex_at(graph, point.slot)), point.time))
         return change;
     for (piece at = first_piece(graph, point); at.slot; at = next_piece(graph, at, point)) {
         change = cl_estimate_add(change, change_of_piece(changes, at));
         change = cl_estimate_shift(change, change_of_lost_running(changes, at));
+        change = cl_estimate_shift(change, change_of_freed_core(changes, at));
     }
     return change;
 }

@@ -67,7 +67,8 @@ typedef struct {
     cl_spans running_unexplained[CL_MOST_SCALES + 1];
     int64_t doubts_start; /* all of the latter lies between these two */
     int64_t doubts_stop;
-    int64_t total; /* all that they add to running times, and all that they take away */
+    bool frees_cores; /* while this is set, only set-up waits for a core */
+    int64_t total;    /* all that they add to running times, and all that they take away */
 } cl_changes;
 
 /* Set the first three fields before this. Free the changes whether or not it fails. */

@@ -106,7 +106,7 @@ json_t *cl_range_reasons(const cl_path_head *path, const cl_range_widths *widths
          "logs do not say whether work follows the rank that asks for it, nor whether it then "
          "takes as long. That"},
         {"shared_cores", widths->cores,
-         "Ranks on the path waited for a core in their calls, as when there are more ranks than "
+         "Ranks on the path waited for a core, as when there are more ranks than "
          "cores. The prediction keeps those delays, but a rerun has others, which"},
     };
     for (size_t i = 0; i < CL_COUNT(choices); i++) {

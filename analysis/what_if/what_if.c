@@ -9,6 +9,7 @@
 #include "analysis/what_if/moving/seats.h"
 #include "analysis/what_if/reasons.h"
 #include "analysis/what_if/serving/serving.h"
+#include "analysis/what_if/shared_cores.h"
 #include "analysis/what_if/typical.h"
 #include "schema/messages.h"
 
@@ -22,7 +23,6 @@ typedef struct {
     cl_vertex_slot last; /* the top-level interval that ends it, or 0 */
     bool moves_work;
     int64_t saved_in_gaps; /* by the scales, on the recorded path */
-    int64_t lost_in_calls; /* by ranks on that path, for want of a core */
     cl_range_widths widths;
     cl_steady steady;
     cl_estimate steady_change;
@@ -145,38 +145,11 @@ static void serve_first_comers(prediction *run, const cl_served_run *served)
         run->replay.marks[i].delay = with_correction(run->replay.marks[i].delay, served->marks[i]);
 }
 
-static cl_visit note_lost_in_call(void *context, const cl_step *step)
+static void doubt_shared_cores(prediction *run, cl_gate *gate, int64_t end_id)
 {
-    prediction *run = context;
-    cl_graph *graph = &run->graph;
-    if (step->gap != CL_GAP_DESCHEDULED || !cl_graph_rest(graph))
-        return CL_CONTINUE;
-    cl_vertex_slot slot = cl_graph_slot(graph, step->about_id);
-    if (cl_kind_is_wait(cl_vertex_at(graph, slot)->kind))
-        slot = cl_vertex_at(graph, slot)->parent;
-    if (cl_vertex_has_role(graph, slot, CL_TRAIT_COMMUNICATION))
-        run->lost_in_calls += step->stop - step->start;
-    return CL_CONTINUE;
-}
-
-/* Ranks that spin while they wait keep others off their cores. A change moves those waits, so what
- * the path lost to them may be lost elsewhere, or not at all. */
-static void doubt_shared_cores(prediction *run, int64_t end_id)
-{
-    cl_graph *graph = &run->graph;
-    const cl_changes *changes = &run->changes;
-    if (graph->failed || !changes->lost.threads.count ||
-        changes->targets.of_gap[CL_GAP_DESCHEDULED] ||
-        !cl_run_uses(&graph->profile->traits, CL_USES_MPI))
-        return;
-    cl_path path;
-    graph->failed |=
-        cl_path_open(&path, graph->reader, &CL_WHOLE_RUN, end_id, graph->progress, &graph->error) ||
-        cl_path_steps(&path, CL_PATH_APPLICATION, INT64_MIN, note_lost_in_call, run, &graph->error);
-    cl_path_close(&path);
-    int64_t doubt = CL_MIN(run->lost_in_calls, changes->total);
-    run->end = cl_estimate_add(run->end, (cl_estimate){-doubt, 0, doubt});
-    run->widths.cores = 2 * doubt;
+    cl_estimate doubt = cl_doubt_of_shared_cores(&run->replay, gate, end_id);
+    run->end = cl_estimate_add(run->end, doubt);
+    run->widths.cores = doubt.high - doubt.low;
 }
 
 static cl_visit note_saving(void *context, const cl_step *step)
@@ -256,7 +229,7 @@ static void predict(prediction *run, const cl_what_if_request *request)
     allow_for_first_comers(run);
     allow_for_nested_tasks(run);
     doubt_overtaking(run, request->end_id);
-    doubt_shared_cores(run, request->end_id);
+    doubt_shared_cores(run, &gate, request->end_id);
     cl_gate_free(&gate);
     conclude(run);
 }

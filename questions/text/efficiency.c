@@ -376,7 +376,7 @@ static int print_traffic(const cl_ask *ask, cl_error *error)
     int64_t partial = cl_member_integer(traffic, "with_absent_ranks");
     if (partial)
         cl_print_paragraph("In %" PRId64 " call%s a rank took part that is not in the profile. A "
-                           "wait for it counts as a transfer, and so is not among the waits.",
+                           "wait for it may count as a transfer, and is then not among the waits.",
                            partial, cl_plural(partial));
     return status;
 }

@@ -314,3 +314,132 @@ Test(ranks, held_sends_show_nothing_if_they_are_tiny_or_one_as_large_was_buffere
     match();
     cr_expect_str_eq(waits(0, MS), "0-10 20-30 ");
 }
+
+static cl_side rooted(cl_flow flow, int64_t size)
+{
+    cl_side side = collective(flow, 0, (uint32_t)rank_count);
+    side.size = size;
+    return side;
+}
+
+Test(ranks, the_giver_in_a_rooted_collective_waits_for_a_late_taker)
+{
+    for (int late = 0; late < 2; late++) {
+        begin(2, false);
+        cl_side side = rooted(late ? CL_FLOW_FROM_ROOT : CL_FLOW_TO_ROOT, 64 << 10);
+        call(late, 90 * MS, 91 * MS, side);
+        call(!late, 10 * MS, 91 * MS, side);
+        match();
+        cr_expect_str_eq(waits(!late, MS), "10-90 ");
+        cr_expect_str_eq(waits(late, MS), "90-90 ");
+    }
+}
+
+Test(ranks, a_member_waits_for_a_late_one_that_is_served_before_it)
+{
+    begin(4, false);
+    const int64_t starts[] = {10 * MS, 60 * MS, 20 * MS, 5 * MS};
+    for (int rank = 0; rank < 4; rank++)
+        call(rank, starts[rank], (rank == 3 ? 11 : 61) * MS, rooted(CL_FLOW_TO_ROOT, 1 << 20));
+    match();
+    cr_expect_str_eq(waits(2, MS), "20-60 ");
+    cr_expect_str_eq(waits(3, MS), "5-10 ");
+}
+
+Test(ranks, a_root_that_buffers_its_broadcast_waits_for_nobody)
+{
+    begin(2, false);
+    call(0, 10 * MS, 11 * MS, rooted(CL_FLOW_FROM_ROOT, 64 << 10));
+    call(1, 90 * MS, 91 * MS, rooted(CL_FLOW_FROM_ROOT, 64 << 10));
+    match();
+    cr_expect_str_eq(waits(0, MS), "");
+}
+
+Test(ranks, a_tiny_send_does_not_wait_beside_a_receive_that_does)
+{
+    begin(2, false);
+    call(0, 10 * MS, 50 * MS + 9000, receive_from(1, 0));
+    cl_side beside = *cl_vec_last(&parts[0].sides.list);
+    beside.sort = CL_SEND;
+    beside.size = 8;
+    cl_part_add_side(&parts[0], beside);
+    call(1, 50 * MS, 50 * MS + 1000, send_to(0, 0, 8));
+    call(1, 50 * MS + 2000, 50 * MS + 3000, receive_from(0, 0));
+    match();
+    cr_assert_eq(parts[0].causes.count, 1);
+    cr_expect_eq(parts[0].causes.items[0].kind, CL_EDGE_MESSAGE);
+}
+
+static int64_t jitter_of(int64_t step)
+{
+    return (int64_t)(cl_mix((uint64_t)step + 1) % 900) * 1000;
+}
+
+Test(ranks, one_half_of_each_iteration_is_not_paired_with_the_other)
+{
+    begin(2, true);
+    cl_side side = collective(CL_FLOW_ALL, CL_UNSTATED, 2);
+    for (int64_t i = 0; i < 33; i++) {
+        int64_t stop = 17 * MS * (i / 2) + jitter_of(i / 2) + (i % 2 ? 7 * MS : 0) + MS;
+        call(0, stop - MS / 5, stop, side);
+        call(1, stop - MS / 10 + 5 * MS, stop + 5 * MS, side);
+    }
+    match();
+    cr_expect_eq(parts[0].offset - parts[1].offset, 5 * MS);
+}
+
+/* Each step has a collective in each half of four ranks, and then one of them all. */
+static void add_groups(int rank, int64_t step_length, int64_t clock_error)
+{
+    cl_side side = collective(CL_FLOW_ALL, CL_UNSTATED, 4);
+    side.group = CL_GROUP_ONE_OF_SEVERAL;
+    for (int64_t step = 0; step < 8; step++) {
+        int64_t start = 200 * MS + step_length * step + clock_error;
+        int64_t stop = start + (rank < 2 ? 3 : 25) * MS + jitter_of(2 * step + rank / 2);
+        call(rank, stop - 2 * MS, stop, side);
+        stop = start + 45 * MS + jitter_of(100 + step);
+        call(rank, stop - (rank == 3 ? 1 : 11) * MS, stop, side);
+    }
+}
+
+Test(ranks, unnamed_groups_are_joined_whichever_clock_is_wrong)
+{
+    static const int64_t errors[] = {-30 * MS, 8 * MS, 100 * MS, 5000 * MS};
+    for (size_t i = 0; i < CL_COUNT(errors) * MOST_RANKS; i++) {
+        int wrong = (int)(i % MOST_RANKS);
+        begin(MOST_RANKS, true);
+        for (int rank = 0; rank < MOST_RANKS; rank++)
+            add_groups(rank, 60 * MS, rank == wrong ? errors[i / MOST_RANKS] : 0);
+        match();
+        for (int rank = 0; rank < MOST_RANKS; rank++)
+            cr_expect_eq(parts[rank].offset - parts[wrong].offset,
+                         rank == wrong ? 0 : errors[i / MOST_RANKS], "case %zu, rank %d", i, rank);
+    }
+}
+
+Test(ranks, a_rank_that_cannot_be_lined_up_is_warned_of_and_makes_no_wait)
+{
+    begin(2, true);
+    for (int rank = 0; rank < 2; rank++) {
+        add_groups(rank, (rank ? 73 : 60) * MS, 0);
+        for (size_t i = 0; i < parts[rank].sides.list.count; i++)
+            parts[rank].sides.list.items[i].members = 2;
+    }
+    match();
+    cr_expect_str_eq(waits(0, MS), "");
+    cr_expect_eq(parts[0].messages.items[0].absent, 1);
+    cr_expect(strstr(warnings_text(&warnings), "unaligned_ranks"));
+}
+
+Test(ranks, hosts_whose_collectives_never_meet_are_warned_of)
+{
+    for (int64_t error = 0; error <= 10 * MS; error += 10 * MS) {
+        begin(MOST_RANKS, true);
+        for (int rank = 0; rank < MOST_RANKS; rank++) {
+            parts[rank].host = cl_part_text(&parts[rank], rank < 2 ? "one" : "other");
+            add_groups(rank, 60 * MS, rank < 2 ? 0 : error);
+        }
+        match();
+        cr_expect_eq(strstr(warnings_text(&warnings), "unaligned_ranks") != NULL, error != 0);
+    }
+}

@@ -13,7 +13,6 @@ function planted(shape, messages, ranks, ...changes) {
         name: `${shape}, ${messages}`,
         ranks,
         neededShare: NEEDED_SHARES[`${shape} ${messages} ${ranks}`] ?? 1,
-        takesAny: ['farm', 'merge'].includes(shape),
         run: { program: 'planted', words: [shape, messages] },
         rerun: { program: 'planted', words: [shape, messages, label, String(factor)] },
         scale: `${label === 'network' ? 'kind:network' : label}=${factor}`,

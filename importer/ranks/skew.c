@@ -17,6 +17,7 @@ typedef struct {
     size_t first; /* its sides, in `by_rank` */
     size_t count;
     size_t lone; /* how many of them found no partner */
+    int64_t earlier_shift;
     bool was_tried;
 } member;
 
@@ -49,6 +50,14 @@ static void join(channel *all)
 static bool is_stray(const member *own)
 {
     return own->lone >= FEWEST_SIDES && 3 * own->lone > own->count;
+}
+
+static bool has_stray(const channel *all)
+{
+    bool has = false;
+    for (size_t i = 0; i < all->exchange->ranks.count; i++)
+        has |= is_stray(&all->members[i]);
+    return has;
 }
 
 /* NULL if all have been tried. */
@@ -116,6 +125,22 @@ static void line_up(channel *all, member *stray)
     join(all);
 }
 
+/* Logs of different runs of one loop fit in part under some difference. So the clocks stay as they
+ * were unless moving them leaves no rank astray. */
+static void line_up_strays(channel *all)
+{
+    cl_exchange *exchange = all->exchange;
+    for (size_t i = 0; i < exchange->ranks.count; i++)
+        all->members[i].earlier_shift = exchange->ranks.items[i].shift;
+    for (int i = 0; i < MOST_TRIES && !exchange->failed && next_stray(all); i++)
+        line_up(all, next_stray(all));
+    if (!has_stray(all))
+        return;
+    for (size_t i = 0; i < exchange->ranks.count; i++)
+        exchange->ranks.items[i].shift = all->members[i].earlier_shift;
+    join(all);
+}
+
 static bool are_on_two_hosts(const channel *all, const ranks_entry *a, const ranks_entry *b)
 {
     const cl_part *one = all->exchange->ranks.items[a->place.rank].part;
@@ -145,10 +170,8 @@ static bool are_hosts_apart(const channel *all)
 static void doubt_if_unaligned(const channel *all)
 {
     cl_exchange *exchange = all->exchange;
-    bool has_stray = false;
-    for (size_t i = 0; i < exchange->ranks.count; i++)
-        has_stray |= is_stray(&all->members[i]);
-    if (!has_stray && !are_hosts_apart(all))
+    bool any_stray = has_stray(all);
+    if (!any_stray && !are_hosts_apart(all))
         return;
     for (ranks_entry *entry = all->entries; entry < all->entries + all->count; entry++) {
         const member *own = &all->members[entry->place.rank];
@@ -160,7 +183,7 @@ static void doubt_if_unaligned(const channel *all)
                 "many collectives found no partner %s: the clocks may differ by more than can be "
                 "worked out, or the logs be of different runs; a wait in them looks like a long "
                 "transfer",
-                has_stray ? "on any other rank" : "on another host");
+                any_stray ? "on any other rank" : "on another host");
 }
 
 static void number_channel(channel *all)
@@ -171,8 +194,8 @@ static void number_channel(channel *all)
         all->members[all->by_rank[first].place.rank] = (member){first, .count = end - first};
     }
     join(all);
-    for (int i = 0; i < MOST_TRIES && !all->exchange->failed && next_stray(all); i++)
-        line_up(all, next_stray(all));
+    if (has_stray(all))
+        line_up_strays(all);
     if (!all->exchange->failed)
         doubt_if_unaligned(all);
 }

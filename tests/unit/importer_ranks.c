@@ -428,6 +428,7 @@ Test(ranks, a_rank_that_cannot_be_lined_up_is_warned_of_and_makes_no_wait)
     match();
     cr_expect_str_eq(waits(0, MS), "");
     cr_expect_eq(parts[0].messages.items[0].absent, 1);
+    cr_expect_eq(parts[1].offset, parts[0].offset);
     cr_expect(strstr(warnings_text(&warnings), "unaligned_ranks"));
 }
 

@@ -91,6 +91,16 @@ void cl_text_add_json(cl_buffer *out, const char *text)
     cl_buffer_add(out, "\"", 1);
 }
 
+void cl_text_add_in_quotes(cl_buffer *out, const char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] == '\'')
+            cl_buffer_add_text(out, "'\\''");
+        else
+            cl_buffer_add(out, &text[i], 1);
+    }
+}
+
 void cl_text_add_printable(cl_buffer *out, const char *text)
 {
     add(out, text, strlen(text), FOR_TERMINAL);

@@ -14,6 +14,9 @@ bool cl_text_add_utf8(cl_buffer *out, const char *text, size_t size);
 /* Appends a JSON string with its quotes. Bad bytes become U+FFFD. */
 void cl_text_add_json(cl_buffer *out, const char *text);
 
+/* Appends text that goes between a shell's single quotes, without those. */
+void cl_text_add_in_quotes(cl_buffer *out, const char *text, size_t size);
+
 /* Appends text for a terminal: control characters are spelled out, so none can act. */
 void cl_text_add_printable(cl_buffer *out, const char *text);
 

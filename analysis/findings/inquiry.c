@@ -4,6 +4,7 @@
 #include "analysis/findings/audit.h"
 #include "analysis/findings/loop/loop.h"
 #include "analysis/ranks/places.h"
+#include "base/text.h"
 
 cl_seen_step cl_see_step(cl_graph *graph, const cl_step *step)
 {
@@ -57,17 +58,6 @@ cl_subject cl_subject_of_work(cl_inquiry *inquiry, cl_vertex_slot slot, int64_t 
                               : cl_subject_of(&inquiry->subjects, slot);
 }
 
-/* The text goes between a shell's single quotes. */
-static void add_quoted(cl_buffer *text, const char *part, size_t length)
-{
-    for (size_t i = 0; i < length; i++) {
-        if (part[i] == '\'')
-            cl_buffer_add_text(text, "'\\''");
-        else
-            cl_buffer_add(text, &part[i], 1);
-    }
-}
-
 /* A long name is cut, but only where no other shares it. */
 static void say_name_to_scale(cl_inquiry *inquiry, cl_buffer *text, const char *name)
 {
@@ -79,7 +69,7 @@ static void say_name_to_scale(cl_inquiry *inquiry, cl_buffer *text, const char *
     }
     while ((name[length] & 0xC0) == 0x80) /* inside a character of UTF-8 */
         length++;
-    add_quoted(text, name, length);
+    cl_text_add_in_quotes(text, name, length);
     cl_buffer_add_text(text, name[length] ? CL_ELLIPSIS : "");
 }
 
@@ -90,14 +80,14 @@ void cl_advise_what_if(cl_inquiry *inquiry, cl_verdict *verdict, double factor)
     const char *line = cl_short_source(inquiry, verdict->subject.source);
     cl_buffer_printf(text, "%s To predict the gain: what-if --scale '", verdict->advice);
     if (cl_is_place(&inquiry->names, verdict->subject)) {
-        add_quoted(text, name, strlen(name));
+        cl_text_add_in_quotes(text, name, strlen(name));
         cl_buffer_add_text(text, *line ? " at " : "");
     } else if (*line) {
         cl_buffer_add_text(text, "source:");
     } else {
         say_name_to_scale(inquiry, text, name);
     }
-    add_quoted(text, line, strlen(line));
+    cl_text_add_in_quotes(text, line, strlen(line));
     cl_buffer_printf(text, "=%.2g'", factor);
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/text.h"
 #include "base/vec.h"
 
 /* The length of the path without a report's ending. */
@@ -46,12 +47,7 @@ static void add_word(cl_buffer *out, const char *path, size_t length, const char
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/";
     const char *quote = strspn(path, plain) < length ? "'" : "";
     cl_buffer_printf(out, " %s%s", quote, *path == '-' ? "./" : "");
-    for (size_t i = 0; i < length; i++) {
-        if (path[i] == '\'')
-            cl_buffer_add_text(out, "'\\''");
-        else
-            cl_buffer_add(out, &path[i], 1);
-    }
+    cl_text_add_in_quotes(out, path, length);
     cl_buffer_printf(out, "%s%s", ending, quote);
 }
 

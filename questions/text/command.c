@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/text.h"
+
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%"
 
 static void add_quoted(cl_buffer *out, const char *word)
@@ -12,12 +14,7 @@ static void add_quoted(cl_buffer *out, const char *word)
         return;
     }
     cl_buffer_add_text(out, "'");
-    for (const char *at = word; *at; at++) {
-        if (*at == '\'')
-            cl_buffer_add_text(out, "'\\''");
-        else
-            cl_buffer_add(out, at, 1);
-    }
+    cl_text_add_in_quotes(out, word, strlen(word));
     cl_buffer_add_text(out, "'");
 }
 

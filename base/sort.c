@@ -4,6 +4,11 @@
 
 enum { SHORTEST_RUN = 32, MAX_PENDING = 66 };
 
+int cl_compare_integers(const void *left, const void *right)
+{
+    return CL_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
 size_t cl_pairs_lower_bound(const cl_pair *pairs, size_t count, int64_t key)
 {
     size_t low = 0;

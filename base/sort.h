@@ -24,4 +24,7 @@ size_t cl_pairs_lower_bound(const cl_pair *pairs, size_t count, int64_t key);
 /* -1, 0 or 1, for qsort's comparisons. */
 #define CL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* For qsort and bsearch on int64_t. */
+int cl_compare_integers(const void *left, const void *right);
+
 #endif

@@ -36,16 +36,11 @@ static double quantile(const cl_timings *timings, double share)
     return below + (rank - floor(rank)) * (time_at(timings, (int64_t)ceil(rank)) - below);
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    return CL_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 void cl_timings_sum_up(cl_timings *timings)
 {
     assert(timings->count > 0 && timings->count >= (int64_t)timings->times.count);
     if (timings->times.count)
-        qsort(timings->times.items, timings->times.count, sizeof(int64_t), compare_times);
+        qsort(timings->times.items, timings->times.count, sizeof(int64_t), cl_compare_integers);
     double sum = 0;
     for (size_t i = 0; i < timings->times.count; i++)
         sum += (double)timings->times.items[i];

@@ -299,11 +299,6 @@ static int largest_first(const void *left, const void *right)
     return order ? order : CL_COMPARE(a->largest.start, b->largest.start);
 }
 
-static json_t *name_json(const account *all, uint32_t name)
-{
-    return name ? cl_json_text(cl_names_text(all->names, name)) : json_null();
-}
-
 static json_t *node_json(uint32_t node)
 {
     return node == ABSENT_RANK ? json_null() : json_integer(node);
@@ -329,8 +324,8 @@ static json_t *entry_json(const account *all, const entry *own, unsigned shown)
     if (!(shown & SHOWS_SUBJECT))
         return object;
     const cl_json_member subject[] = {
-        {"name", name_json(all, own->of.subject.name)},
-        {"source", name_json(all, own->of.subject.source)},
+        {"name", cl_names_json(all->names, own->of.subject.name)},
+        {"source", cl_names_json(all->names, own->of.subject.source)},
         {0},
     };
     return cl_json_extend(object, subject);

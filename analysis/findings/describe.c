@@ -10,15 +10,10 @@ json_t *cl_link_json(cl_stretch link)
                      (json_int_t)link.start, "stop_ns", (json_int_t)link.stop);
 }
 
-static json_t *name_json(const cl_inquiry *inquiry, uint32_t name)
-{
-    return name ? cl_json_text(cl_names_text(&inquiry->names, name)) : json_null();
-}
-
 static json_t *describe_subject(const cl_inquiry *inquiry, cl_subject subject, int64_t node)
 {
-    return json_pack("{sososo}", "name", name_json(inquiry, subject.name), "source",
-                     name_json(inquiry, subject.source), "node",
+    return json_pack("{sososo}", "name", cl_names_json(&inquiry->names, subject.name), "source",
+                     cl_names_json(&inquiry->names, subject.source), "node",
                      node == CL_NO_NODE ? json_null() : json_integer(node));
 }
 

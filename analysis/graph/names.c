@@ -37,6 +37,11 @@ const char *cl_names_text(const cl_names *names, uint32_t number)
     return number ? cl_intern_get(&names->texts, number) : "";
 }
 
+json_t *cl_names_json(const cl_names *names, uint32_t number)
+{
+    return number ? cl_json_text(cl_names_text(names, number)) : json_null();
+}
+
 void cl_names_free(cl_names *names)
 {
     cl_intern_free(&names->texts);

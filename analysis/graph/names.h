@@ -5,6 +5,7 @@
 
 #include "analysis/graph/graph.h"
 #include "base/intern.h"
+#include "base/json.h"
 
 typedef struct {
     cl_graph *graph;
@@ -18,6 +19,9 @@ uint32_t cl_names_of_index(cl_names *names, int64_t node, uint32_t index);
 uint32_t cl_names_of_vertex(cl_names *names, cl_vertex_slot slot);
 
 const char *cl_names_text(const cl_names *names, uint32_t number);
+
+/* The text as a JSON string, or null for 0. */
+json_t *cl_names_json(const cl_names *names, uint32_t number);
 
 void cl_names_free(cl_names *names);
 

@@ -148,11 +148,6 @@ static int compare_charges(const void *left, const void *right)
                               : CL_COMPARE(a->longest.start, b->longest.start);
 }
 
-static json_t *name_json(const cl_idle *idle, uint32_t name)
-{
-    return name ? cl_json_text(cl_names_text(&idle->names, name)) : json_null();
-}
-
 static json_t *list_subjects(const account *own, cl_idle_cause cause, double divisor)
 {
     json_t *list = json_array();
@@ -162,8 +157,8 @@ static json_t *list_subjects(const account *own, cl_idle_cause cause, double div
             continue;
         int64_t id = cl_vertex_at(own->idle->names.graph, entry->longest.slot)->id;
         const cl_json_member members[] = {
-            {"name", name_json(own->idle, entry->subject.name)},
-            {"source", name_json(own->idle, entry->subject.source)},
+            {"name", cl_names_json(&own->idle->names, entry->subject.name)},
+            {"source", cl_names_json(&own->idle->names, entry->subject.source)},
             {"ns", json_integer(llround(entry->time / divisor))},
             {"link", json_pack("{sIsIsI}", "interval_id", (json_int_t)id, "start_ns",
                                (json_int_t)entry->longest.start, "stop_ns",
@@ -222,7 +217,7 @@ static json_t *describe_kind(cl_idle *idle, const cl_processor_kind *kind, const
     if (own.time < capacity) {
         trace_stretches(&own);
         const cl_json_member members[] = {
-            {"name", name_json(idle, kind->name)},
+            {"name", cl_names_json(&idle->names, kind->name)},
             {"count", json_integer((json_int_t)kind->processors.count)},
             {"is_device", json_boolean(kind->is_device)},
             {"ns", json_integer(llround(own.time / count / (double)parts))},

@@ -8,15 +8,10 @@
 #include "base/text.h"
 #include "schema/tracks.h"
 
-static int compare_nodes(const void *left, const void *right)
-{
-    return CL_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 bool cl_scope_holds_node(const cl_scope *scope, int64_t node)
 {
     return !scope->node_count ||
-           bsearch(&node, scope->nodes, scope->node_count, sizeof node, compare_nodes);
+           bsearch(&node, scope->nodes, scope->node_count, sizeof node, cl_compare_integers);
 }
 
 bool cl_scope_has_all_time(const cl_scope *scope, const cl_profile *profile)

@@ -165,8 +165,7 @@ uint32_t cl_source_of(cl_subjects *subjects, cl_vertex_slot slot)
 
 json_t *cl_source_json(cl_subjects *subjects, cl_vertex_slot slot)
 {
-    uint32_t source = cl_source_of(subjects, slot);
-    return source ? cl_json_text(cl_names_text(subjects->names, source)) : json_null();
+    return cl_names_json(subjects->names, cl_source_of(subjects, slot));
 }
 
 static uint32_t name_of_operation(cl_subjects *subjects, cl_operation_facts operation)

@@ -110,17 +110,12 @@ int64_t cl_distribution_deviation(const cl_distribution *set)
     return llround(fmin(sqrt(fmax(about_mean, 0) / (double)(count - 1)), (double)set->max));
 }
 
-static int compare_values(const void *first, const void *second)
-{
-    return CL_COMPARE(*(const int64_t *)first, *(const int64_t *)second);
-}
-
 int64_t cl_distribution_percentile(cl_distribution *set, int percent)
 {
     assert(set->count > 0 && percent >= 0 && percent <= 100);
     int64_t rank = CL_MAX((set->count * percent + 99) / 100, 1);
     if (cl_distribution_is_exact(set)) {
-        qsort(set->cells.items, set->cells.count, sizeof *set->cells.items, compare_values);
+        qsort(set->cells.items, set->cells.count, sizeof *set->cells.items, cl_compare_integers);
         return set->cells.items[rank - 1];
     }
     size_t bucket = 0;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/sort.h"
 #include "importer/chrome/model.h"
 #include "importer/formats.h"
 
@@ -28,16 +29,11 @@ static const struct {
     [CHROME_TOO_LARGE] = {"large_event", "events of over 4 MiB are left out"},
 };
 
-static int compare_times(const void *left, const void *right)
-{
-    return CL_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 /* The earliest time that is no more than a day or two before the median. Earlier ones are damage.
  */
 static int64_t first_plausible(int64_t *times, size_t count)
 {
-    qsort(times, count, sizeof *times, compare_times);
+    qsort(times, count, sizeof *times, cl_compare_integers);
     size_t first = 0;
     while (first < count / 2 && times[first] / DAY < times[count / 2] / DAY - 1)
         first++;

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/sort.h"
+
 static uint64_t key_of_rank(uint32_t job, int32_t number)
 {
     return (uint64_t)job << 32 | (uint32_t)number;
@@ -101,15 +103,10 @@ size_t ranks_end_of_rank(const ranks_entry *entries, size_t count, size_t first)
     return end;
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    return CL_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 int64_t ranks_median(int64_t *times, size_t count)
 {
     assert(count > 0);
-    qsort(times, count, sizeof *times, compare_times);
+    qsort(times, count, sizeof *times, cl_compare_integers);
     return times[count / 2];
 }
 

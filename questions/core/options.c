@@ -196,11 +196,6 @@ const char *cl_option_next(const cl_arguments *arguments, const cl_option *optio
     return NULL;
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-    return CL_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 int cl_option_numbers(const cl_arguments *arguments, const cl_option *option, cl_numbers *numbers,
                       cl_error *error)
 {
@@ -214,7 +209,7 @@ int cl_option_numbers(const cl_arguments *arguments, const cl_option *option, cl
     }
     if (!numbers->count)
         return 0;
-    qsort(numbers->items, numbers->count, sizeof number, compare_numbers);
+    qsort(numbers->items, numbers->count, sizeof number, cl_compare_integers);
     size_t kept = 1;
     for (size_t i = 1; i < numbers->count; i++) {
         if (numbers->items[i] != numbers->items[kept - 1])

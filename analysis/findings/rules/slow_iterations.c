@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "analysis/findings/loop/loop.h"
-#include "analysis/ranks/lateness.h"
 #include "analysis/ranks/places.h"
 #include "base/sort.h"
 
@@ -207,11 +206,10 @@ static bool say_cause(cl_inquiry *inquiry, const cl_account *causes, cl_buffer *
     }
     cl_buffer_add_text(text, main.is_served ? ", mostly in overhead for " : ", mostly because of ");
     cl_vertex_slot slot = cl_graph_slot(inquiry->graph, main.example.id);
-    bool has_ranks = cl_run_has_ranks(inquiry->graph->profile);
-    if (has_ranks && slot && !main.is_served)
+    if (inquiry->has_ranks && slot && !main.is_served)
         main.subject = cl_place_of(&inquiry->subjects, slot, main.example.stop);
     cl_say_subject(inquiry, text, main.subject);
-    if (has_ranks && main.node != CL_NO_NODE)
+    if (inquiry->has_ranks && main.node != CL_NO_NODE)
         cl_buffer_printf(text, " on rank %" PRId64, main.node);
     return !main.is_served;
 }

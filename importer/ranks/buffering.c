@@ -32,8 +32,7 @@ static void judge_sends(cl_exchange *exchange, const ranks_rank *rank, send_evid
         if (!is_in_doubt(side, outcome))
             continue;
         const cl_completion *done = &sides->completions.items[side->done];
-        int64_t met = outcome->awaited_at + exchange->ranks.items[outcome->awaited.rank].offset -
-                      rank->offset;
+        int64_t met = outcome->awaited_at + ranks_shift_from(exchange, outcome->awaited.rank, rank);
         if (met > done->stop)
             evidence->largest_buffered = CL_MAX(evidence->largest_buffered, side->size);
         else if (met - done->start >= CL_MAX(RANKS_LEAST_HOLD_NS, done->stop - met))

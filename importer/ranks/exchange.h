@@ -134,9 +134,21 @@ static inline const cl_completion *ranks_completion(const cl_exchange *exchange,
     return done ? &exchange->ranks.items[place.rank].part->sides.completions.items[done] : NULL;
 }
 
+static inline int64_t ranks_offset(const cl_exchange *exchange, ranks_place place)
+{
+    return exchange->ranks.items[place.rank].offset;
+}
+
+/* Adding this to a time of the rank at `position` puts it on the clock of `own`. */
+static inline int64_t ranks_shift_from(const cl_exchange *exchange, uint32_t position,
+                                       const ranks_rank *own)
+{
+    return exchange->ranks.items[position].offset - own->offset;
+}
+
 static inline int64_t ranks_aligned_posting(const cl_exchange *exchange, ranks_place place)
 {
-    return ranks_side(exchange, place)->posted + exchange->ranks.items[place.rank].offset;
+    return ranks_side(exchange, place)->posted + ranks_offset(exchange, place);
 }
 
 static inline const ranks_job *ranks_job_of(const cl_exchange *exchange, uint32_t position)

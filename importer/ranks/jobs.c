@@ -65,7 +65,7 @@ static void await_stray(const cl_exchange *exchange, const ranks_rank *rank, con
 {
     cl_part *part = rank->part;
     cl_item call = part->items.items[part->sides.life.call];
-    int64_t shift = exchange->ranks.items[job->stray].offset - rank->offset;
+    int64_t shift = ranks_shift_from(exchange, job->stray, rank);
     int64_t met = CL_MIN(life_at(exchange, job->stray)->stop + shift, call.stop);
     if (met <= call.start + 1)
         return;

@@ -23,8 +23,7 @@ static void judge_lead_up(const cl_exchange *exchange, const ranks_rank *rank,
     if (!item)
         return;
     cl_item *work = &part->items.items[item];
-    int64_t met =
-        outcome->awaited_at + exchange->ranks.items[outcome->awaited.rank].offset - rank->offset;
+    int64_t met = outcome->awaited_at + ranks_shift_from(exchange, outcome->awaited.rank, rank);
     if (outcome->absent || (outcome->awaits && met > work->start && met <= work->stop))
         make_blind(part, work);
 }

@@ -115,7 +115,7 @@ static void list_needs(linker *link, uint32_t index)
     const ranks_outcome *outcome = &link->rank->outcomes.items[index];
     if (!outcome->awaits)
         return;
-    int64_t shift = link->exchange->ranks.items[outcome->awaited.rank].offset - link->rank->offset;
+    int64_t shift = ranks_shift_from(link->exchange, outcome->awaited.rank, link->rank);
     int64_t met = outcome->awaited_at + shift;
     cl_edge_kind kind = side->sort == CL_RECEIVE ? CL_EDGE_MESSAGE : CL_EDGE_TRIGGER;
     if (side->done && did_wait(link, side, met))
@@ -130,7 +130,7 @@ static void list_needs(linker *link, uint32_t index)
 static void add_need_of_hold(linker *link, const ranks_hold *hold)
 {
     const cl_side *side = &link->part->sides.list.items[hold->waiter];
-    int64_t shift = link->exchange->ranks.items[hold->awaited.rank].offset - link->rank->offset;
+    int64_t shift = ranks_shift_from(link->exchange, hold->awaited.rank, link->rank);
     add_need(link, hold->waiter, side->done, CL_EDGE_TRIGGER, hold->at + shift);
     if (!link->part->failed)
         cl_vec_last(&link->needs)->hold = hold;
@@ -159,7 +159,7 @@ static void add_own_return(linker *link, const ranks_return *back)
 static void add_need_of_return(linker *link, const ranks_return *back)
 {
     const cl_side *side = &link->part->sides.list.items[back->waiter];
-    int64_t shift = link->exchange->ranks.items[back->rank].offset - link->rank->offset;
+    int64_t shift = ranks_shift_from(link->exchange, back->rank, link->rank);
     add_need(link, back->waiter, side->done, CL_EDGE_TRIGGER, back->at + shift);
     if (!link->part->failed)
         cl_vec_last(&link->needs)->awaited_return = back;

@@ -9,11 +9,6 @@ enum {
     MOST_CALLS = 16,          /* that are looked at, back from the peer's completion */
 };
 
-static int64_t offset_of(const cl_exchange *exchange, ranks_place place)
-{
-    return exchange->ranks.items[place.rank].offset;
-}
-
 /* Whether the side was left to complete in a later call. One that is polled for is never left. */
 static bool was_left(const cl_exchange *exchange, ranks_place place)
 {
@@ -48,7 +43,7 @@ static void await_return(cl_exchange *exchange, ranks_place waiter, ranks_place 
     if (!own || !outcome->awaits || outcome->is_guessed || waiter.rank == peer.rank ||
         !was_left(exchange, peer))
         return;
-    int64_t shift = offset_of(exchange, waiter) - offset_of(exchange, peer);
+    int64_t shift = ranks_offset(exchange, waiter) - ranks_offset(exchange, peer);
     uint32_t done = ranks_side(exchange, waiter)->done;
     int64_t since = exchange->ranks.items[waiter.rank].waits_end.items[done];
     uint32_t number = find_return(exchange, peer, since + shift, own->stop + shift);
@@ -71,7 +66,7 @@ static void await_members(cl_exchange *exchange, const ranks_entry *members, siz
         ranks_place place = members[i].place;
         if (!was_left(exchange, place))
             continue;
-        int64_t time = ranks_completion(exchange, place)->start + offset_of(exchange, place);
+        int64_t time = ranks_completion(exchange, place)->start + ranks_offset(exchange, place);
         exchange->failed |= cl_vec_push(&returns, (cl_pair){time, (int64_t)i}) != 0;
     }
     exchange->failed |= returns.count && cl_sort_pairs(returns.items, returns.count);
@@ -79,7 +74,7 @@ static void await_members(cl_exchange *exchange, const ranks_entry *members, siz
         const cl_completion *own = ranks_completion(exchange, members[i].place);
         if (!own)
             continue;
-        int64_t done = own->stop + offset_of(exchange, members[i].place);
+        int64_t done = own->stop + ranks_offset(exchange, members[i].place);
         size_t before = cl_pairs_lower_bound(returns.items, returns.count, done + 1);
         if (before)
             await_return(exchange, members[i].place,
@@ -110,14 +105,14 @@ static void find_ends_of_waits(cl_exchange *exchange, ranks_rank *rank)
         uint32_t done = sides->list.items[i].done;
         if (!done || !outcome->awaits)
             continue;
-        int64_t met = outcome->awaited_at + offset_of(exchange, outcome->awaited) - rank->offset;
+        int64_t met = outcome->awaited_at + ranks_shift_from(exchange, outcome->awaited.rank, rank);
         if (met <= sides->completions.items[done].stop)
             rank->waits_end.items[done] = CL_MAX(rank->waits_end.items[done], met);
     }
     for (size_t i = 0; i < rank->holds.count && !exchange->failed; i++) {
         const ranks_hold *hold = &rank->holds.items[i];
         int64_t *end = &rank->waits_end.items[sides->list.items[hold->waiter].done];
-        *end = CL_MAX(*end, hold->at + offset_of(exchange, hold->awaited) - rank->offset);
+        *end = CL_MAX(*end, hold->at + ranks_shift_from(exchange, hold->awaited.rank, rank));
     }
 }
 

@@ -11,15 +11,11 @@ typedef struct {
     cl_pairs postings;       /* the aligned time and the member, in order */
 } rooted;
 
-static int64_t offset_of(const rooted *all, ranks_place place)
-{
-    return all->exchange->ranks.items[place.rank].offset;
-}
-
 /* How many members were posted by the time that one was done. */
 static size_t count_in_time(const rooted *all, ranks_place place)
 {
-    int64_t done = ranks_completion(all->exchange, place)->stop + offset_of(all, place);
+    int64_t done =
+        ranks_completion(all->exchange, place)->stop + ranks_offset(all->exchange, place);
     return cl_pairs_lower_bound(all->postings.items, all->postings.count, done + 1);
 }
 
@@ -38,11 +34,11 @@ static const ranks_entry *find_holder(const rooted *all, const ranks_entry *memb
     size_t in_time = count_in_time(all, place);
     if (!in_time || member_at(all, in_time - 1) == member)
         return NULL;
-    int64_t since = done->start + offset_of(all, place);
+    int64_t since = done->start + ranks_offset(all->exchange, place);
     if (outcome->awaits)
         since = CL_MAX(since, ranks_aligned_posting(all->exchange, outcome->awaited));
     int64_t came = all->postings.items[in_time - 1].key;
-    int64_t rest = done->stop + offset_of(all, place) - came;
+    int64_t rest = done->stop + ranks_offset(all->exchange, place) - came;
     bool was_held = came - since >= RANKS_LEAST_HOLD_NS && (came - since) / 2 >= rest;
     return was_held ? member_at(all, in_time - 1) : NULL;
 }
@@ -91,7 +87,7 @@ static void judge_member(const rooted *all, const ranks_entry *member)
         }
     } else if (side->flow == CL_FLOW_TO_ROOT && all->root && member != all->root) {
         int64_t done =
-            ranks_completion(exchange, member->place)->stop + offset_of(all, member->place);
+            ranks_completion(exchange, member->place)->stop + ranks_offset(exchange, member->place);
         if (is_unbuffered(all, side->size, holder) &&
             ranks_aligned_posting(exchange, all->root->place) <= done) {
             ranks_await(exchange, member->place, all->root->place);

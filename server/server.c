@@ -10,6 +10,7 @@
 #include "server/api/routes.h"
 #include "server/http/access_log.h"
 #include "server/http/body.h"
+#include "server/http/cookies.h"
 #include "server/http/listener.h"
 #include "server/http/response.h"
 #include "server/http/watchdog.h"
@@ -89,12 +90,11 @@ static enum MHD_Result begin(cl_server *server, cl_request *request)
     const union MHD_ConnectionInfo *info =
         MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
     request->socket = info ? info->connect_fd : -1;
-    MHD_get_connection_values_n(request->connection,
-                                MHD_HEADER_KIND | MHD_COOKIE_KIND | MHD_GET_ARGUMENT_KIND,
+    MHD_get_connection_values_n(request->connection, MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND,
                                 keep_field, request);
 
-    request->failed =
-        request->failed || admit(server, request) || (!request->redirect && cl_body_begin(request));
+    request->failed = request->failed || cl_cookies_read(request) || admit(server, request) ||
+                      (!request->redirect && cl_body_begin(request));
     cl_watchdog_expect(request->connection, 0);
     return request->failed && cl_body_is_long(request) ? respond(server, request) : MHD_YES;
 }

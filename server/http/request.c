@@ -10,6 +10,7 @@ void cl_request_free(cl_request *request)
 {
     cl_entry_release(request->entry);
     cl_vec_free(&request->fields);
+    cl_buffer_free(&request->client_cookies);
     cl_arguments_free(&request->arguments);
     cl_buffer_free(&request->shared);
     cl_buffer_free(&request->body);

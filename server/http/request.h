@@ -39,6 +39,7 @@ typedef struct {
     struct MHD_Connection *connection;
     int socket; /* or -1 */
     CL_VEC(cl_request_field) fields;
+    cl_buffer client_cookies; /* holds the texts of the fields that are cookies */
     const char *method;
     const char *path;
     cl_catalog *catalog;
@@ -67,7 +68,7 @@ typedef struct {
     cl_progress *progress; /* of a slow request, which should fail soon after a cancel; else NULL */
 
     /* The answer. */
-    cl_buffer body;
+    cl_buffer body;           /* the library sends from it until the request is freed */
     const char *content_type; /* NULL is JSON */
     unsigned status;          /* of a success; 0 is 200 */
     bool immutable;           /* browsers may keep it for good */

@@ -1,5 +1,6 @@
 #include "server/http/response.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -103,29 +104,16 @@ static bool add_headers(struct MHD_Response *response, cl_request *request, cons
     return true;
 }
 
-static void free_body(void *body)
+static struct MHD_Response *create_response(const cl_buffer *body)
 {
-    cl_buffer_free(body);
-    free(body);
-}
-
-/* The response takes over the body, which may outlive the request. */
-static struct MHD_Response *create_response(cl_buffer *body)
-{
-    cl_buffer *kept = body->failed ? NULL : malloc(sizeof *kept);
-    if (!kept)
+    if (body->failed)
         return NULL;
-    *kept = *body;
-    *body = (cl_buffer){0};
-    struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback_cls(
-        kept->size, kept->bytes, free_body, kept);
-    if (!response)
-        free_body(kept);
-    return response;
+    return MHD_create_response_from_buffer(body->size, body->bytes, MHD_RESPMEM_PERSISTENT);
 }
 
 enum MHD_Result cl_respond(cl_request *request, bool failed)
 {
+    assert(!request->sent_status);
     if (request->cookie.size && request->is_secure)
         cl_buffer_add_text(&request->cookie, "; Secure");
     if (!failed && (request->body.failed || request->cookie.failed)) {
@@ -141,7 +129,6 @@ enum MHD_Result cl_respond(cl_request *request, bool failed)
         result = MHD_queue_response(request->connection, wrapped.status, response);
     if (response)
         MHD_destroy_response(response);
-    cl_buffer_free(&request->body);
     cl_buffer_free(&request->cookie);
     return result;
 }

@@ -50,6 +50,8 @@ test('the printed URL moves the token into a cookie', async (t) => {
     const [Cookie, ...attributes] = headers['set-cookie'][0].split('; ');
     assert.deepEqual(attributes, ['HttpOnly', 'SameSite=Lax']);
     assert.equal((await server.raw(PROFILES, { Cookie })).status, 200);
+    const amongOthers = `g_state={"i_l":0}; ${Cookie}; theme=dark blue`;
+    assert.equal((await server.raw(PROFILES, { Cookie: amongOthers })).status, 200);
     assertRefused(await server.raw(PROFILES, { Cookie: `${Cookie}x` }), 401, 'unauthorized');
 });
 

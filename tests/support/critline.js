@@ -20,6 +20,7 @@ function environment(extra) {
     return {
         ...process.env,
         SSH_CONNECTION: undefined,
+        LD_LIBRARY_PATH: process.env.CRITLINE_LIBRARIES ?? process.env.LD_LIBRARY_PATH,
         TMPDIR: (temporary ??= tempFolder()),
         XDG_CACHE_HOME: cacheHome,
         XDG_STATE_HOME: path.join(cacheHome, 'state'),

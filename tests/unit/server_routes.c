@@ -8,6 +8,7 @@
 #include "server/api/router.h"
 #include "server/api/routes.h"
 #include "server/api/shape.h"
+#include "server/http/cookies.h"
 #include "server/http/workload.h"
 #include "server/store/store.h"
 #include "tests/unit/lane_model.h"
@@ -15,7 +16,7 @@
 
 #define RUN "/api/v1/profiles/run"
 #define HEADER(name, value) ((cl_request_field){MHD_HEADER_KIND, name, value})
-#define COOKIE(name, value) ((cl_request_field){MHD_COOKIE_KIND, name, value})
+#define COOKIE(name, value) HEADER("Cookie", name "=" value)
 #define QUERY(name, value) ((cl_request_field){MHD_GET_ARGUMENT_KIND, name, value})
 #define OWNER HEADER("authorization", "bearer secret")
 
@@ -73,8 +74,9 @@ static int send_request(const char *method, const char *path, const char *body,
     for (; fields->name; fields++)
         cr_assert_eq(cl_vec_push(&request.fields, *fields), 0);
     cl_buffer_add_text(&request.input, body ? body : "");
-    bool failed = cl_origin_check(NULL, &request) || cl_access_check(&guard, &request) ||
-                  cl_router_prepare(&request) || cl_router_dispatch(&request);
+    bool failed = cl_cookies_read(&request) || cl_origin_check(NULL, &request) ||
+                  cl_access_check(&guard, &request) || cl_router_prepare(&request) ||
+                  cl_router_dispatch(&request);
     json_decref(answer);
     answer = failed ? NULL : json_loads(cl_buffer_text(&request.body), 0, NULL);
     test_error = request.error;
@@ -97,6 +99,23 @@ Test(routes, the_token_comes_as_a_bearer_or_a_cookie)
     cr_assert_eq(get(RUN, HEADER("Authorization", "Bearer secretsecret")), CL_UNAUTHORIZED);
     cr_assert_eq(get(RUN, HEADER("Authorization", "Bearer secre")), CL_UNAUTHORIZED);
     cr_assert_eq(get(RUN, COOKIE("other", "secret")), CL_UNAUTHORIZED);
+}
+
+Test(routes, the_cookies_of_other_applications_hide_none_of_ours)
+{
+    static const char *const others[] = {
+        "g_state={\"i_l\":0}", "a=b c, d\\e", "a=\"unclosed", "no_value", "=no name", "",
+        "\xc3\xa9=\xff",
+    };
+    for (size_t i = 0; i < CL_COUNT(others); i++) {
+        char header[128];
+        (void)snprintf(header, sizeof header, "%s; critline_token_80=secret;%s", others[i],
+                       others[i]);
+        cr_assert_eq(get(RUN, HEADER("cookie", header)), OK, "%s", header);
+    }
+    cr_assert_eq(get(RUN, HEADER("Cookie", "a=1;critline_token_80 = \"secret\" ")), OK);
+    cr_assert_eq(get(RUN, HEADER("Cookie", "a=critline_token_80=secret")), CL_UNAUTHORIZED);
+    cr_assert_eq(get(RUN, HEADER("Cookie", "critline_token_80=\"")), CL_UNAUTHORIZED);
 }
 
 Test(routes, open_reading_is_for_loopback_names_and_changes_nothing)

@@ -6,12 +6,15 @@
 #include "cli/help/habits.h"
 #include "cli/help/help.h"
 #include "cli/terminal/signals.h"
+#include "schema/sql.h"
 
 static int run_command(const cl_command *command, char **words)
 {
     cl_arguments arguments;
     cl_error error = {0};
     int status = cl_command_parse(command, words, &arguments, &error);
+    if (status == 0)
+        status = cl_sql_check_library(&error);
     if (status > 0) {
         cl_print_help(stdout, command);
         status = 0;

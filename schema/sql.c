@@ -8,6 +8,30 @@
 
 enum { CACHE_KIB = 512, MAX_VALUE_BYTES = 64 << 20 };
 
+/* The oldest SQLite that works, as in configure.ac, and the first that has JSON by default. */
+enum { OLDEST_VERSION = 3034000, VERSION_WITH_JSON = 3038000 };
+
+int cl_sql_check_library(cl_error *error)
+{
+    if (sqlite3_libversion_number() >= VERSION_WITH_JSON)
+        return 0;
+    if (sqlite3_libversion_number() < OLDEST_VERSION)
+        return cl_fail(error,
+                       "this system has SQLite %s, and critline needs 3.34 or later: "
+                       "copy a static critline here ('./bootstrap static' builds one)",
+                       sqlite3_libversion());
+    sqlite3 *database = NULL;
+    bool lacks_json = !sqlite3_open(":memory:", &database) &&
+                      sqlite3_exec(database, "SELECT json(1)", NULL, NULL, NULL) == SQLITE_ERROR;
+    sqlite3_close(database);
+    if (lacks_json)
+        return cl_fail(error,
+                       "this system's SQLite %s was built without its JSON functions: "
+                       "copy a static critline here ('./bootstrap static' builds one)",
+                       sqlite3_libversion());
+    return 0;
+}
+
 int cl_sql_harden(sqlite3 *database)
 {
     static const struct {

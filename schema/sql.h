@@ -7,6 +7,9 @@
 #include "base/json.h"
 #include "schema/profile.h"
 
+/* Refuses a SQLite that critline cannot work with. It may not be the one that it was built with. */
+int cl_sql_check_library(cl_error *error);
+
 /* Applies the settings that a file from anywhere needs. Returns SQLite's status. */
 int cl_sql_harden(sqlite3 *database);
 

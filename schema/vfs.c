@@ -1,9 +1,12 @@
 #include "schema/vfs.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/vec.h"
@@ -63,7 +66,7 @@ static int describe_device(sqlite3_file *file)
 }
 
 /* SQLite never writes, syncs or journals an immutable file, so those methods are left out. */
-static const sqlite3_io_methods methods = {
+static const sqlite3_io_methods reading = {
     .iVersion = 1,
     .xClose = leave_open,
     .xRead = read_bytes,
@@ -74,6 +77,46 @@ static const sqlite3_io_methods methods = {
     .xDeviceCharacteristics = describe_device,
 };
 
+/* SQLite looks for a header in a new file, and expects zeros in its place. */
+static int read_new(sqlite3_file *file, void *bytes, int size, sqlite3_int64 offset)
+{
+    if (read_bytes(file, bytes, size, offset) == SQLITE_OK)
+        return SQLITE_OK;
+    memset(bytes, 0, (size_t)size);
+    return SQLITE_IOERR_SHORT_READ;
+}
+
+static int write_bytes(sqlite3_file *file, const void *bytes, int size, sqlite3_int64 offset)
+{
+    int fd = ((open_file *)file)->fd;
+    return cl_write_at(fd, bytes, (size_t)size, offset) ? SQLITE_IOERR : SQLITE_OK;
+}
+
+static int cut(sqlite3_file *file, sqlite3_int64 size)
+{
+    return ftruncate(((open_file *)file)->fd, size) ? SQLITE_IOERR : SQLITE_OK;
+}
+
+static int describe_new_device(sqlite3_file *file)
+{
+    (void)file;
+    return SQLITE_IOCAP_POWERSAFE_OVERWRITE;
+}
+
+/* For cl_vfs_save, which turns off syncing and the journal. */
+static const sqlite3_io_methods writing = {
+    .iVersion = 1,
+    .xClose = leave_open,
+    .xRead = read_new,
+    .xWrite = write_bytes,
+    .xTruncate = cut,
+    .xFileSize = measure,
+    .xLock = skip_lock,
+    .xUnlock = skip_lock,
+    .xFileControl = decline_control,
+    .xDeviceCharacteristics = describe_new_device,
+};
+
 /* The temporary files of a large sort are the system's to open. */
 static int open_any(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags, int *granted)
 {
@@ -81,9 +124,10 @@ static int open_any(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int 
     int fd = flags & SQLITE_OPEN_MAIN_DB ? (int)sqlite3_uri_int64(name, "fd", -1) : -1;
     if (fd < 0)
         return system_vfs->xOpen(system_vfs, name, file, flags, granted);
-    *(open_file *)file = (open_file){{&methods}, fd};
+    bool writes = flags & SQLITE_OPEN_READWRITE;
+    *(open_file *)file = (open_file){{writes ? &writing : &reading}, fd};
     if (granted)
-        *granted = SQLITE_OPEN_READONLY;
+        *granted = writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
     return SQLITE_OK;
 }
 
@@ -100,13 +144,35 @@ static void register_vfs(void)
     sqlite3_vfs_register(&own_vfs, 0);
 }
 
-int cl_vfs_open(int fd, sqlite3 **database)
+static int open_descriptor(int fd, int mode, sqlite3 **database)
 {
     assert(fd >= 0);
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, register_vfs);
     char uri[64];
-    (void)snprintf(uri, sizeof uri, "file:/profile?immutable=1&fd=%d", fd);
-    return sqlite3_open_v2(uri, database,
-                           SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, VFS_NAME);
+    (void)snprintf(uri, sizeof uri, "file:/profile?immutable=%d&fd=%d",
+                   mode == SQLITE_OPEN_READONLY, fd);
+    return sqlite3_open_v2(uri, database, mode | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, VFS_NAME);
+}
+
+int cl_vfs_open(int fd, sqlite3 **database)
+{
+    return open_descriptor(fd, SQLITE_OPEN_READONLY, database);
+}
+
+int cl_vfs_save(sqlite3 *database, int fd)
+{
+    sqlite3 *file = NULL;
+    int status = open_descriptor(fd, SQLITE_OPEN_READWRITE, &file);
+    if (!status)
+        status = sqlite3_exec(file, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", NULL,
+                              NULL, NULL);
+    sqlite3_backup *copy = status ? NULL : sqlite3_backup_init(file, "main", database, "main");
+    if (!status)
+        status = copy ? sqlite3_backup_step(copy, -1) : sqlite3_errcode(file);
+    int cause = errno;
+    sqlite3_backup_finish(copy);
+    sqlite3_close(file);
+    errno = cause;
+    return status == SQLITE_DONE ? SQLITE_OK : status;
 }

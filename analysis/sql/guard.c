@@ -135,7 +135,8 @@ static sqlite3_stmt *prepare_call(cl_guard *guard, const guarded_function *funct
     sqlite3_finalize(*call);
     *call = NULL;
     cl_buffer sql = {0};
-    cl_buffer_printf(&sql, "SELECT %s(", function->name);
+    /* Both functions that take a format are one, which SQLite before 3.38 only calls printf. */
+    cl_buffer_printf(&sql, "SELECT %s(", function->is_quadratic ? function->name : "printf");
     for (int i = 0; i < count; i++)
         cl_buffer_add_text(&sql, i ? ", ?" : "?");
     cl_buffer_add_text(&sql, ")");

@@ -4,8 +4,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
+
+#include "schema/vfs.h"
 
 static int fail_sql(const cl_bulk_file *file, sqlite3 *database, cl_error *error)
 {
@@ -44,6 +47,18 @@ static int find_roots(cl_bulk_file *file, sqlite3 *database)
     return status;
 }
 
+static int save_pages(cl_bulk_file *file, sqlite3 *database, cl_error *error)
+{
+    int status = cl_vfs_save(database, file->draft.fd);
+    if (status && status != SQLITE_IOERR)
+        return cl_fail(error, "%s: cannot write: %s", file->draft.path, sqlite3_errstr(status));
+    struct stat written;
+    if (status || fstat(file->draft.fd, &written))
+        return cl_fail_errno(error, "%s: cannot write", file->draft.path);
+    file->pages.used = written.st_size / CL_PAGE_SIZE;
+    return 0;
+}
+
 /* SQLite lays out the empty tables in memory, so that the file needs no name yet. */
 static int write_empty_tables(cl_bulk_file *file, const cl_bulk_layout *layout, cl_error *error)
 {
@@ -55,22 +70,14 @@ static int write_empty_tables(cl_bulk_file *file, const cl_bulk_layout *layout, 
     digest_text(file, pragmas);
     digest_text(file, layout->sql);
     sqlite3 *database = NULL;
-    sqlite3_int64 size = 0;
-    uint8_t *bytes = NULL;
-    if (!sqlite3_open(":memory:", &database) &&
-        !sqlite3_exec(database, pragmas, NULL, NULL, NULL) &&
-        !sqlite3_exec(database, layout->sql, NULL, NULL, NULL) && !find_roots(file, database))
-        bytes = sqlite3_serialize(database, "main", &size, 0);
-
-    int status = 0;
-    if (!bytes)
-        status = fail_sql(file, database, error);
-    else if (cl_write_at(file->draft.fd, bytes, (size_t)size, 0))
-        status = cl_fail_errno(error, "%s: cannot write", file->draft.path);
     file->pages.fd = file->draft.fd;
     file->pages.path = file->draft.path;
-    file->pages.used = size / CL_PAGE_SIZE;
-    sqlite3_free(bytes);
+    int status;
+    if (sqlite3_open(":memory:", &database) || sqlite3_exec(database, pragmas, NULL, NULL, NULL) ||
+        sqlite3_exec(database, layout->sql, NULL, NULL, NULL) || find_roots(file, database))
+        status = fail_sql(file, database, error);
+    else
+        status = save_pages(file, database, error);
     sqlite3_close(database);
     return status;
 }

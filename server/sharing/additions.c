@@ -76,13 +76,12 @@ static int check_count(cl_request *request, const cl_addition *kind)
                      CL_MAX_ADDITIONS, kind->table);
 }
 
-int cl_addition_run(cl_request *request, sqlite3_stmt *statement, int64_t *id)
+int cl_addition_insert(cl_request *request, sqlite3_stmt *statement, int64_t *id)
 {
-    int found = cl_store_step(request->store, statement, &request->error);
-    if (found <= 0)
-        return found;
-    *id = sqlite3_column_int64(statement, 0);
-    return cl_store_step(request->store, statement, &request->error);
+    if (cl_store_step(request->store, statement, &request->error))
+        return -1;
+    *id = cl_store_last_id(request->store);
+    return 0;
 }
 
 /* Raises the profile's revision, which tells open pages to look again, and commits. */

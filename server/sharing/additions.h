@@ -36,8 +36,8 @@ typedef int cl_change(cl_request *request, const json_t *input, int64_t *id);
  * is sent. A path with no id adds a row. */
 int cl_addition_change(cl_request *request, const char *const *keys, cl_change *change);
 
-/* Runs a statement that ends in RETURNING id. */
-int cl_addition_run(cl_request *request, sqlite3_stmt *statement, int64_t *id);
+/* Runs a statement that inserts one row, and gives the row's id. */
+int cl_addition_insert(cl_request *request, sqlite3_stmt *statement, int64_t *id);
 
 /* These read a member of a body. If it is absent or null, `value` keeps what it held; a text must
  * then have held a default. A text is not blank, and has at most `most` bytes. */

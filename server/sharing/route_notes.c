@@ -47,9 +47,9 @@ static int add(cl_request *request, const json_t *input, int64_t *id)
     sqlite3_stmt *insert =
         cl_store_query(request->store, &request->error,
                        "INSERT INTO notes(profile, text, interval_id, start_ns, stop_ns, created)"
-                       " VALUES (?, ?, nullif(?, 0), ?, ?, unixepoch()) RETURNING id",
+                       " VALUES (?, ?, nullif(?, 0), ?, ?, " CL_SQL_NOW ")",
                        "ttiii", request->entry->id, text, at.interval_id, at.start, at.stop);
-    return cl_addition_run(request, insert, id);
+    return cl_addition_insert(request, insert, id);
 }
 
 static int edit(cl_request *request, const json_t *input, int64_t *id)
@@ -58,10 +58,10 @@ static int edit(cl_request *request, const json_t *input, int64_t *id)
     if (cl_read_text(request, input, "text", MAX_TEXT, &text))
         return -1;
     sqlite3_stmt *update = cl_store_query(request->store, &request->error,
-                                          "UPDATE notes SET text = ?, edited = unixepoch()"
-                                          " WHERE profile = ? AND id = ? RETURNING id",
+                                          "UPDATE notes SET text = ?, edited = " CL_SQL_NOW
+                                          " WHERE profile = ? AND id = ?",
                                           "tti", text, request->entry->id, *id);
-    return cl_addition_run(request, update, id);
+    return cl_store_step(request->store, update, &request->error);
 }
 
 static int post_note(cl_request *request)

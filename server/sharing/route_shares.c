@@ -24,16 +24,16 @@ static int add(cl_request *request, const json_t *input, int64_t *id)
         cl_share_generate(secret, &key, error))
         return -1;
     sqlite3_stmt *sweep = cl_store_query(request->store, error,
-                                         "DELETE FROM shares WHERE expires <= unixepoch()", "");
+                                         "DELETE FROM shares WHERE expires <= " CL_SQL_NOW, "");
     if (cl_store_step(request->store, sweep, error))
         return -1;
     sqlite3_stmt *insert = cl_store_query(
         request->store, error,
         "INSERT INTO shares(profile, selector, hash, label, view, created, expires, shows_code)"
-        " VALUES (?, ?, ?, ?, ?, unixepoch(), unixepoch() + nullif(?, 0), ?) RETURNING id",
+        " VALUES (?, ?, ?, ?, ?, " CL_SQL_NOW ", " CL_SQL_NOW " + nullif(?, 0), ?)",
         "tttttii", request->entry->id, key.selector, key.hash, label, view, life,
         (int64_t)shows_code);
-    if (cl_addition_run(request, insert, id))
+    if (cl_addition_insert(request, insert, id))
         return -1;
     cl_buffer_printf(&request->body, "{\"link\":\"" CL_LINK_FOLDER "%s\",\"share\":", secret);
     return 0;

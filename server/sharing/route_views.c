@@ -13,10 +13,19 @@ static int save(cl_request *request, const json_t *input, int64_t *id)
         return -1;
     sqlite3_stmt *insert = cl_store_query(
         request->store, &request->error,
-        "INSERT INTO views(profile, name, view, created) VALUES (?, ?, ?, unixepoch())"
-        " ON CONFLICT (profile, name) DO UPDATE SET view = excluded.view RETURNING id",
+        "INSERT INTO views(profile, name, view, created) VALUES (?, ?, ?, " CL_SQL_NOW ")"
+        " ON CONFLICT (profile, name) DO UPDATE SET view = excluded.view",
         "ttt", request->entry->id, name, view);
-    return cl_addition_run(request, insert, id);
+    if (cl_store_step(request->store, insert, &request->error))
+        return -1;
+    /* A view that was replaced keeps its id, so the last one inserted may be another's. */
+    sqlite3_stmt *saved = cl_store_query(request->store, &request->error,
+                                         "SELECT id FROM views WHERE profile = ? AND name = ?",
+                                         "tt", request->entry->id, name);
+    if (cl_store_step(request->store, saved, &request->error) < 0)
+        return -1;
+    *id = sqlite3_column_int64(saved, 0);
+    return 0;
 }
 
 static int post_view(cl_request *request)

@@ -55,7 +55,7 @@ static int find(cl_request *request, const char *secret, link_kind kind, cl_buff
         return -1;
     sqlite3_stmt *row = cl_store_query(request->store, error,
                                        "SELECT profile, view, hash FROM shares WHERE selector = ?"
-                                       " AND (expires ISNULL OR expires > unixepoch())"
+                                       " AND (expires ISNULL OR expires > " CL_SQL_NOW ")"
                                        " AND (shows_code OR NOT ?)",
                                        "ti", key.selector, (int64_t)(kind == LINK_WITH_CODE));
     int found = cl_store_step(request->store, row, error);

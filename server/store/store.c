@@ -199,6 +199,11 @@ sqlite3_stmt *cl_store_query(cl_store *store, cl_error *error, const char *sql, 
     return status ? NULL : statement;
 }
 
+int64_t cl_store_last_id(const cl_store *store)
+{
+    return sqlite3_last_insert_rowid(store->database);
+}
+
 int cl_store_step(cl_store *store, sqlite3_stmt *statement, cl_error *error)
 {
     if (!statement)

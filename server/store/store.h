@@ -6,8 +6,12 @@
 
 #include <sqlite3.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/error.h"
+
+/* SQL for the seconds since 1970. SQLite has unixepoch() only from 3.38. */
+#define CL_SQL_NOW "CAST(strftime('%s', 'now') AS INTEGER)"
 
 typedef struct cl_store cl_store;
 
@@ -27,6 +31,9 @@ int cl_store_end(cl_store *store, int status, cl_error *error);
  * each further argument: `i` for an int64_t, `t` for a text or NULL. NULL on failure. */
 sqlite3_stmt *cl_store_query(cl_store *store, cl_error *error, const char *sql, const char *types,
                              ...);
+
+/* Inside a transaction: the id of the row that was last inserted. */
+int64_t cl_store_last_id(const cl_store *store);
 
 /* Returns 1 for a row, 0 at the end, or -1, as it does for a NULL statement. */
 int cl_store_step(cl_store *store, sqlite3_stmt *statement, cl_error *error);

@@ -13,7 +13,6 @@
 #include "schema/reader.h"
 
 enum {
-    HEADER_CHANGE_COUNTER = 24,
     HEADER_SCHEMA_COOKIE = 40,
     /* Before this format, different runs could get the same stored fingerprint. */
     FIRST_SOUND_FORMAT = 2,
@@ -73,7 +72,7 @@ bool cl_profile_has_its_name(const cl_profile *profile)
 static int was_rewritten(const cl_profile *profile, cl_reader *reader, cl_error *error)
 {
     const uint8_t *header = profile->file->opened.header;
-    if (cl_get32(header + HEADER_CHANGE_COUNTER) != 1)
+    if (cl_get32(header + CL_HEADER_CHANGE_COUNTER) != 1)
         return 1;
     sqlite3_stmt *row;
     return cl_reader_find(

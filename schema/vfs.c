@@ -1,7 +1,6 @@
 #include "schema/vfs.h"
 
 #include <assert.h>
-#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -103,7 +102,7 @@ static int describe_new_device(sqlite3_file *file)
     return SQLITE_IOCAP_POWERSAFE_OVERWRITE;
 }
 
-/* For cl_vfs_save, which turns off syncing and the journal. */
+/* For cl_vfs_create, which turns off syncing and the journal. */
 static const sqlite3_io_methods writing = {
     .iVersion = 1,
     .xClose = leave_open,
@@ -160,19 +159,11 @@ int cl_vfs_open(int fd, sqlite3 **database)
     return open_descriptor(fd, SQLITE_OPEN_READONLY, database);
 }
 
-int cl_vfs_save(sqlite3 *database, int fd)
+int cl_vfs_create(int fd, sqlite3 **database)
 {
-    sqlite3 *file = NULL;
-    int status = open_descriptor(fd, SQLITE_OPEN_READWRITE, &file);
-    if (!status)
-        status = sqlite3_exec(file, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", NULL,
-                              NULL, NULL);
-    sqlite3_backup *copy = status ? NULL : sqlite3_backup_init(file, "main", database, "main");
-    if (!status)
-        status = copy ? sqlite3_backup_step(copy, -1) : sqlite3_errcode(file);
-    int cause = errno;
-    sqlite3_backup_finish(copy);
-    sqlite3_close(file);
-    errno = cause;
-    return status == SQLITE_DONE ? SQLITE_OK : status;
+    int status = open_descriptor(fd, SQLITE_OPEN_READWRITE, database);
+    if (status)
+        return status;
+    return sqlite3_exec(*database, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", NULL,
+                        NULL, NULL);
 }

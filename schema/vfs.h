@@ -8,8 +8,8 @@
 /* As sqlite3_open_v2, read-only and without locks. The descriptor must outlast the connection. */
 int cl_vfs_open(int fd, sqlite3 **database);
 
-/* Writes a database into an empty file, as sqlite3_serialize would give it: before 3.36, SQLite is
- * mostly built without that. Returns SQLite's status. After SQLITE_IOERR, errno says why. */
-int cl_vfs_save(sqlite3 *database, int fd);
+/* The same for writing to an empty file, with no journal and no syncing. Close the connection
+ * whether or not this succeeds. After SQLITE_IOERR, errno says why a write failed. */
+int cl_vfs_create(int fd, sqlite3 **database);
 
 #endif

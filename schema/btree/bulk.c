@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "schema/btree/format.h"
 #include "schema/vfs.h"
 
 static int fail_sql(const cl_bulk_file *file, sqlite3 *database, cl_error *error)
@@ -47,19 +48,16 @@ static int find_roots(cl_bulk_file *file, sqlite3 *database)
     return status;
 }
 
-static int save_pages(cl_bulk_file *file, sqlite3 *database, cl_error *error)
+/* Readers take a count of one transaction to mean that the file was never edited, and that one is
+ * yet to come. The header has the count twice. */
+static int forget_transactions(int fd)
 {
-    int status = cl_vfs_save(database, file->draft.fd);
-    if (status && status != SQLITE_IOERR)
-        return cl_fail(error, "%s: cannot write: %s", file->draft.path, sqlite3_errstr(status));
-    struct stat written;
-    if (status || fstat(file->draft.fd, &written))
-        return cl_fail_errno(error, "%s: cannot write", file->draft.path);
-    file->pages.used = written.st_size / CL_PAGE_SIZE;
-    return 0;
+    static const uint8_t zero[4];
+    return cl_write_at(fd, zero, sizeof zero, CL_HEADER_CHANGE_COUNTER) ||
+           cl_write_at(fd, zero, sizeof zero, CL_HEADER_VALID_FOR);
 }
 
-/* SQLite lays out the empty tables in memory, so that the file needs no name yet. */
+/* SQLite lays out the empty tables through the descriptor, so that the file needs no name yet. */
 static int write_empty_tables(cl_bulk_file *file, const cl_bulk_layout *layout, cl_error *error)
 {
     char pragmas[160];
@@ -70,14 +68,22 @@ static int write_empty_tables(cl_bulk_file *file, const cl_bulk_layout *layout, 
     digest_text(file, pragmas);
     digest_text(file, layout->sql);
     sqlite3 *database = NULL;
-    file->pages.fd = file->draft.fd;
-    file->pages.path = file->draft.path;
-    int status;
-    if (sqlite3_open(":memory:", &database) || sqlite3_exec(database, pragmas, NULL, NULL, NULL) ||
-        sqlite3_exec(database, layout->sql, NULL, NULL, NULL) || find_roots(file, database))
+    int fd = file->draft.fd;
+    bool failed = cl_vfs_create(fd, &database) ||
+                  sqlite3_exec(database, pragmas, NULL, NULL, NULL) ||
+                  sqlite3_exec(database, "BEGIN", NULL, NULL, NULL) ||
+                  sqlite3_exec(database, layout->sql, NULL, NULL, NULL) ||
+                  sqlite3_exec(database, "COMMIT", NULL, NULL, NULL) || find_roots(file, database);
+
+    struct stat written = {0};
+    int status = 0;
+    if (failed && sqlite3_errcode(database) != SQLITE_IOERR)
         status = fail_sql(file, database, error);
-    else
-        status = save_pages(file, database, error);
+    else if (failed || forget_transactions(fd) || fstat(fd, &written))
+        status = cl_fail_errno(error, "%s: cannot write", file->draft.path);
+    file->pages.fd = fd;
+    file->pages.path = file->draft.path;
+    file->pages.used = written.st_size / CL_PAGE_SIZE;
     sqlite3_close(database);
     return status;
 }

@@ -2,7 +2,8 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(REQUIRED_CFLAGS) $(LIBDW_CFLAGS) $
 	-DPKGLIBDIR='"$(pkglibdir)"' -DPKGDATADIR='"$(pkgdatadir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
 ARFLAGS = cr
-LDADD = libcritline.a $(REQUIRED_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(LIBDW_LIBS) $(OTF2_LIBS) -ldl -lm
+LDADD = libcritline.a $(REQUIRED_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(LZMA_LIBS) $(BZ2_LIBS) \
+	$(LIBDW_LIBS) $(OTF2_LIBS) -ldl -lm
 
 bin_PROGRAMS = critline
 nodist_man_MANS = critline.1
@@ -43,12 +44,13 @@ critline.service: build-aux/critline.service.in Makefile
 	$(AM_V_GEN)sed 's|[@]bindir@|$(bindir)|' $(srcdir)/build-aux/critline.service.in >$@
 
 # The same objects, linked into a program that needs no library. Debian has no static ISA-L, so the
-# files that use it, or libdw, are compiled again.
+# files that use it, or libdw, are compiled again. So is the one that would load libarchive.
 critline-static: $(critline_OBJECTS) libcritline.a
-	$(AM_V_CCLD)$(COMPILE) -UHAVE_ISAL -UHAVE_LIBDW $(LDFLAGS) -static -s -o $@ \
-		$(srcdir)/importer/recording/symbols.c \
+	$(AM_V_CCLD)$(COMPILE) -UHAVE_ISAL -UHAVE_LIBDW -DLINK_LIBARCHIVE $(LDFLAGS) -static -s -o $@ \
+		$(srcdir)/importer/recording/symbols.c $(srcdir)/importer/containers/libarchive.c \
 		$(srcdir)/base/inflate.c $(srcdir)/base/gzip.c $(critline_OBJECTS) \
-		libcritline.a $$($(SHELL) $(srcdir)/build-aux/static-libs.sh $(REQUIRED_PACKAGES)) \
+		libcritline.a $(LIBARCHIVE_LIBS) $(LZMA_LIBS) $(BZ2_LIBS) \
+		$$($(SHELL) $(srcdir)/build-aux/static-libs.sh $(REQUIRED_PACKAGES)) \
 		$(OTF2_LIBS) -lm
 
 include queries/Makefile.inc

@@ -98,6 +98,41 @@ AS_IF([test $have_zstd = yes],
      REQUIRED_PACKAGES="$REQUIRED_PACKAGES libzstd"],
     [test "$with_zstd" = yes], [AC_MSG_ERROR([zstd was asked for, but is not installed])])
 
+AC_ARG_WITH([xz],
+    [AS_HELP_STRING([--without-xz], [refuse logs that are packed with xz])], [], [with_xz=check])
+have_xz=no
+AS_IF([test "$with_xz" != no], [PKG_CHECK_MODULES([LZMA], [liblzma], [have_xz=yes], [:])])
+AS_IF([test $have_xz = yes],
+    [AC_DEFINE([HAVE_LZMA], [1], [liblzma is installed.])
+     CPPFLAGS="$CPPFLAGS $LZMA_CFLAGS"],
+    [test "$with_xz" = yes], [AC_MSG_ERROR([xz was asked for, but liblzma is not installed])])
+
+AC_ARG_WITH([bzip2],
+    [AS_HELP_STRING([--without-bzip2], [refuse logs that are packed with bzip2])],
+    [], [with_bzip2=check])
+have_bzip2=no
+AS_IF([test "$with_bzip2" != no],
+    [AC_CHECK_HEADER([bzlib.h], [AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [have_bzip2=yes])])])
+AS_IF([test $have_bzip2 = yes],
+    [AC_DEFINE([HAVE_BZ2], [1], [libbz2 is installed.])
+     AC_SUBST([BZ2_LIBS], [-lbz2])],
+    [test "$with_bzip2" = yes], [AC_MSG_ERROR([bzip2 was asked for, but libbz2 is not installed])])
+
+# critline loads libarchive when it first needs it. Only the static program is linked with it.
+AC_ARG_WITH([libarchive],
+    [AS_HELP_STRING([--without-libarchive], [refuse zip and tar files])],
+    [], [with_libarchive=check])
+have_libarchive=no
+AS_IF([test "$with_libarchive" != no],
+    [PKG_CHECK_MODULES([LIBARCHIVE], [libarchive >= 3.2], [have_libarchive=yes], [:])])
+AS_IF([test $have_libarchive = yes],
+    [AC_DEFINE([HAVE_LIBARCHIVE], [1], [libarchive is installed.])
+     AC_DEFINE_UNQUOTED([LIBARCHIVE_FOLDER], ["$($PKG_CONFIG --variable=libdir libarchive)"],
+         [Where libarchive was when critline was built.])
+     CPPFLAGS="$CPPFLAGS $LIBARCHIVE_CFLAGS"],
+    [test "$with_libarchive" = yes],
+    [AC_MSG_ERROR([libarchive was asked for, but is not installed])])
+
 AC_ARG_WITH([otf2],
     [AS_HELP_STRING([--without-otf2], [do not read OTF2 archives])], [], [with_otf2=check])
 have_otf2=no
@@ -122,6 +157,9 @@ AC_OUTPUT
 
 AC_MSG_NOTICE([ISA-L (faster gzip): $have_isal])
 AC_MSG_NOTICE([libzstd (.zst files): $have_zstd])
+AC_MSG_NOTICE([liblzma (.xz files): $have_xz])
+AC_MSG_NOTICE([libbz2 (.bz2 files): $have_bzip2])
+AC_MSG_NOTICE([libarchive (zip and tar files): $have_libarchive])
 AC_MSG_NOTICE([omp-tools.h (recording OpenMP; ./bootstrap build fetches it): $have_ompt])
 AC_MSG_NOTICE([MPICH (recording its programs; Debian's libmpich-dev): $have_MPICH])
 AC_MSG_NOTICE([Open MPI (recording its programs; Debian's libopenmpi-dev): $have_OPENMPI])

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/stand_in.h"
 
 static void append(cl_error *error, const char *text)
 {
@@ -22,6 +23,7 @@ static void set(cl_error *error, const char *format, va_list arguments)
     error->code = CL_INTERNAL_ERROR;
     if (vsnprintf(error->message, sizeof error->message, format, arguments) < 0)
         error->message[0] = '\0';
+    cl_stand_in_rename(error->message, sizeof error->message);
 }
 
 void cl_error_set(cl_error *error, const char *format, ...)

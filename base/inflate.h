@@ -17,6 +17,7 @@ typedef enum {
     CL_INFLATE_MORE,    /* it wants more input, or more room */
     CL_INFLATE_END,     /* a member ended, and the next call starts another */
     CL_INFLATE_DAMAGED, /* bad data or a bad checksum */
+    CL_INFLATE_NO_MEMORY,
 } cl_inflate_status;
 
 /* NULL if there is no memory. */

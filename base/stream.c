@@ -8,8 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/inflate.h"
-#include "base/unzstd.h"
+#include "base/codecs/codecs.h"
 
 enum {
     INPUT_SIZE = 128 << 10,
@@ -18,16 +17,13 @@ enum {
     FIRST_BLOCK_SIZE = 32 << 10, /* all that telling a file's format needs */
     BLOCKS_AHEAD = 8,
     SLACK = 16,
-    /* Past BOMB_SIZE, a stream may unpack to BOMB_RATIO times its size. Real logs reach 10. */
-    BOMB_SIZE = 32 << 20,
-    BOMB_RATIO = 100,
 };
 
 /* The file and its unpacking. One thread uses it at a time. */
 typedef struct {
     int fd;
-    cl_inflater *inflater; /* both are NULL for a plain file */
-    cl_unzstd *unzstd;
+    const cl_codec *codec; /* NULL for a plain file */
+    void *codec_state;
     cl_progress *progress;
     cl_span input;
     int64_t read_size;
@@ -61,12 +57,18 @@ struct cl_stream_state {
 
 static bool is_packed(const source *from)
 {
-    return from->inflater || from->unzstd;
+    return from->codec != NULL;
 }
 
 static void end_early(source *from, const char *why)
 {
     cl_error_set(&from->problem, "%s", why);
+    from->ended = true;
+}
+
+static void end_in_packed_data(source *from, const char *why)
+{
+    cl_error_set(&from->problem, "the %s data %s", from->codec->name, why);
     from->ended = true;
 }
 
@@ -111,13 +113,14 @@ static void unpack_some(source *from, cl_span *out)
         return;
     }
     size_t room = out->left;
-    cl_inflate_status status = from->unzstd ? cl_unzstd_some(from->unzstd, &from->input, out)
-                                            : cl_inflate(from->inflater, &from->input, out);
+    cl_inflate_status status = from->codec->unpack(from->codec_state, &from->input, out);
     from->between_members = status == CL_INFLATE_END;
     if (status == CL_INFLATE_DAMAGED)
-        end_early(from, from->unzstd ? "the zstd data is damaged" : "the gzip data is damaged");
+        end_in_packed_data(from, "is damaged");
+    else if (status == CL_INFLATE_NO_MEMORY)
+        end_in_packed_data(from, "needs more memory to unpack than there is");
     else if (status == CL_INFLATE_MORE && starved && out->left == room)
-        end_early(from, from->unzstd ? "the zstd data is cut off" : "the gzip data is cut off");
+        end_in_packed_data(from, "is cut off");
 }
 
 /* Returns 0 only at the end. */
@@ -125,8 +128,8 @@ static size_t produce(source *from, uint8_t *bytes, size_t size)
 {
     if (cl_progress_cancelled(from->progress))
         end_early(from, "cancelled");
-    if (from->unpacked_size > BOMB_SIZE && from->unpacked_size / BOMB_RATIO > from->read_size) {
-        end_early(from, "it unpacks to over 100 times its size, which no real log does");
+    if (cl_is_bomb(from->read_size, from->unpacked_size)) {
+        end_early(from, CL_BOMB_MESSAGE);
         from->bomb = true;
     }
     if (!is_packed(from))
@@ -195,6 +198,24 @@ static void try_reading_ahead(struct cl_stream_state *state)
     cl_workers_release(state->workers);
 }
 
+static int choose_codec(source *from, const char *path, cl_error *error)
+{
+    uint8_t magic[CL_CODEC_MAGIC_SIZE] = {0};
+    const cl_codec *codec =
+        pread(from->fd, magic, sizeof magic, 0) > 0 ? cl_codec_sniff(magic) : NULL;
+    if (!codec)
+        return 0;
+    if (!codec->start)
+        return cl_fail(error,
+                       "%s: this critline was built without %s; unpack the file with `%s -d`", path,
+                       codec->library, codec->name);
+    from->codec_state = codec->start();
+    if (!from->codec_state)
+        return cl_fail_memory(error);
+    from->codec = codec;
+    return 0;
+}
+
 int cl_stream_open(cl_stream *stream, const char *path, cl_workers *workers, cl_progress *progress,
                    cl_error *error)
 {
@@ -220,17 +241,7 @@ int cl_stream_open(cl_stream *stream, const char *path, cl_workers *workers, cl_
         return cl_fail_as(error, CL_BAD_PARAMETER,
                           "%s: not a regular file (save a pipe's content to one first)", path);
 
-    uint8_t magic[CL_ZSTD_MAGIC_SIZE] = {0};
-    if (pread(state->source.fd, magic, sizeof magic, 0) >= 2 && magic[0] == 0x1f &&
-        magic[1] == 0x8b) {
-        state->source.inflater = cl_inflater_new();
-        if (!state->source.inflater)
-            return cl_fail_memory(error);
-    } else if (cl_is_zstd(magic) && cl_unzstd_new(&state->source.unzstd, error)) {
-        cl_error_prefix(error, "%s", path);
-        return -1;
-    }
-    return 0;
+    return choose_codec(&state->source, path, error);
 }
 
 void cl_stream_close(cl_stream *stream)
@@ -249,8 +260,8 @@ void cl_stream_close(cl_stream *stream)
     }
     if (state->source.fd >= 0)
         close(state->source.fd);
-    cl_inflater_free(state->source.inflater);
-    cl_unzstd_free(state->source.unzstd);
+    if (is_packed(&state->source))
+        state->source.codec->free(state->source.codec_state);
     free(state);
     *stream = (cl_stream){0};
 }
@@ -300,6 +311,11 @@ const char *cl_stream_problem(const cl_stream *stream)
     const struct cl_stream_state *state = stream->state;
     return state->drained && state->source.problem.message[0] ? state->source.problem.message
                                                               : NULL;
+}
+
+bool cl_stream_is_packed(const cl_stream *stream)
+{
+    return is_packed(&stream->state->source);
 }
 
 bool cl_stream_is_bomb(const cl_stream *stream)

@@ -1,6 +1,6 @@
-/* stream.h: a file's bytes in order, unpacked from gzip or zstd, through a sliding window.
- * Damage ends the stream early instead of failing it, so that what precedes the damage is kept.
- * Given workers with a thread to spare, it unpacks ahead on that thread. */
+/* stream.h: a file's bytes in order, through a sliding window, and unpacked if it is in gzip,
+ * zstd, xz or bzip2. Damage ends the stream early instead of failing it, so that what precedes the
+ * damage is kept. Given workers with a thread to spare, it unpacks ahead on that thread. */
 #ifndef CRITLINE_BASE_STREAM_H
 #define CRITLINE_BASE_STREAM_H
 
@@ -50,6 +50,17 @@ int64_t cl_stream_offset(const cl_stream *stream);
 
 /* Why the stream ended early; NULL if it has not ended, or ended well. */
 const char *cl_stream_problem(const cl_stream *stream);
+
+bool cl_stream_is_packed(const cl_stream *stream);
+
+/* Past its first 32 MiB, a file may unpack to 100 times its size. Real logs in gzip reach 10. */
+#define CL_BOMB_MESSAGE "it unpacks to over 100 times its size, which no real log does"
+
+static inline bool cl_is_bomb(int64_t packed_size, int64_t unpacked_size)
+{
+    enum { FREE_SIZE = 32 << 20, MOST_RATIO = 100 };
+    return unpacked_size > FREE_SIZE && unpacked_size / MOST_RATIO > packed_size;
+}
 
 /* Whether it ended because it unpacks to far more than any real log does. */
 bool cl_stream_is_bomb(const cl_stream *stream);

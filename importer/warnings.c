@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/stand_in.h"
 #include "base/text.h"
 
 enum { MESSAGES_PER_CODE = 8 };
@@ -57,6 +58,7 @@ void cl_warn(cl_warnings *warnings, const char *code, int64_t count, const char 
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    cl_stand_in_rename(message, sizeof message);
     cl_warnings_add(warnings, code, count, message);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "schema/btree/format.h"
@@ -12,6 +13,11 @@ static const char magic[] = "SQLite format 3";
 bool cl_sqlite_header_read(const char *path, uint8_t *header)
 {
     memset(header, 0, CL_SQLITE_HEADER_SIZE);
+
+    /* To open a FIFO and close it again would end the program that writes to it. */
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
+        return false;
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return false;

@@ -1,0 +1,299 @@
+#include "importer/containers/containers.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "base/stand_in.h"
+#include "base/stream.h"
+#include "importer/containers/copy.h"
+#include "importer/containers/extract.h"
+#include "schema/sqlite_header.h"
+
+enum { MOST_NESTING = 3 };
+
+/* A pipe or an outermost container. */
+typedef struct cl_opened_container {
+    char *path;            /* as it was asked for */
+    cl_stand_in *stand_in; /* NULL after a failure */
+    cl_error failure;
+    unpacking job;
+    cl_warnings warnings;
+    uint64_t pipe_hash;
+    CL_VEC(char *) unpacked; /* the folders that containers became, nested ones included */
+} opened_container;
+
+typedef enum { CONTENT_OTHER, CONTENT_MEMBERS, CONTENT_PACKED_PROFILE } content_sort;
+
+static bool is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* A profile is read by seeking, so unlike a log it cannot stay packed. */
+static content_sort sort_content(const char *path)
+{
+    static const char database_magic[] = "SQLite format 3";
+    if (!is_file(path))
+        return CONTENT_OTHER;
+    cl_stream stream;
+    cl_error ignored;
+    content_sort sort = CONTENT_OTHER;
+    if (!cl_stream_open(&stream, path, NULL, NULL, &ignored)) {
+        cl_stream_need(&stream, CONTAINER_SNIFF_SIZE);
+        size_t size = cl_stream_left(&stream);
+        if (container_sniff(stream.at, size))
+            sort = CONTENT_MEMBERS;
+        else if (cl_stream_is_packed(&stream) && size >= CL_SQLITE_HEADER_SIZE &&
+                 memcmp(stream.at, database_magic, sizeof database_magic) == 0 &&
+                 !cl_sqlite_is_foreign(stream.at, size))
+            sort = CONTENT_PACKED_PROFILE;
+    }
+    cl_stream_close(&stream);
+    return sort;
+}
+
+bool cl_is_pipe(const char *path)
+{
+    struct stat status;
+    return is_standard_input(path) || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
+bool cl_is_container(const char *path)
+{
+    return sort_content(path) != CONTENT_OTHER;
+}
+
+bool cl_is_named_like_a_container(const char *path)
+{
+    static const char *const endings[] = {
+        ".zip",  ".tar",     ".tar.gz", ".tgz",   ".tar.xz", ".txz",    ".tar.bz2", ".tbz",
+        ".tbz2", ".tar.zst", ".tzst",   ".db.gz", ".db.xz",  ".db.bz2", ".db.zst",
+    };
+    size_t length = strlen(path);
+    for (size_t i = 0; i < CL_COUNT(endings); i++) {
+        size_t ending = strlen(endings[i]);
+        if (length >= ending && strcasecmp(path + length - ending, endings[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+size_t cl_container_prefix(const char *path)
+{
+    struct stat status;
+    cl_file_path start;
+    if (stat(path, &status) == 0 || errno != ENOTDIR || strlen(path) >= sizeof start.text)
+        return 0;
+    memcpy(start.text, path, strlen(path) + 1);
+    for (char *slash; (slash = strrchr(start.text, '/'));) {
+        *slash = '\0';
+        if (is_file(start.text))
+            return cl_is_container(start.text) ? strlen(start.text) : 0;
+    }
+    return 0;
+}
+
+static bool lies_in(const char *path, const char *folder)
+{
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
+}
+
+static opened_container *owner_of(const cl_containers *set, const char *file)
+{
+    for (size_t i = 0; i < set->opened.count; i++) {
+        opened_container *each = set->opened.items[i];
+        if (each->stand_in && lies_in(file, each->stand_in->path.text))
+            return each;
+    }
+    return NULL;
+}
+
+/* Makes `target` from the container at `source`: a folder, or the file of a profile. */
+static int unpack(opened_container *outer, const char *source, const char *target, cl_error *error)
+{
+    struct stat status;
+    cl_progress_stage(outer->job.progress, "Unpacking");
+    cl_progress_begin(outer->job.progress, stat(source, &status) == 0 ? status.st_size : 0);
+    if (sort_content(source) == CONTENT_PACKED_PROFILE) {
+        tree_file file;
+        int result = tree_create_at(target, &file, error) ||
+                     copy_unpacked(&outer->job, source, &file, error);
+        tree_close(&file);
+        return result ? -1 : 0;
+    }
+    int depth = 1;
+    for (size_t i = 0; i < outer->unpacked.count; i++)
+        depth += lies_in(target, outer->unpacked.items[i]);
+    if (depth > MOST_NESTING)
+        return cl_fail_as(error, CL_TOO_LARGE, "containers are opened only %d deep", MOST_NESTING);
+    char *kept = strdup(target);
+    if (!kept || cl_vec_push(&outer->unpacked, kept)) {
+        free(kept);
+        return cl_fail_memory(error);
+    }
+    if (mkdir(target, 0700))
+        return tree_fail_to_write(error);
+    return container_extract(&outer->job, source, target, error);
+}
+
+/* The content takes the container's name, so that its files' paths read as they should. */
+static int unpack_in_place(opened_container *outer, const char *path, cl_error *error)
+{
+    const char *own_name = strrchr(outer->stand_in->path.text, '/') + 1;
+    const char *free_name = strcmp(own_name, "packed") ? "packed" : "packed too";
+    cl_file_path aside = cl_file_path_join(outer->stand_in->root.text, free_name);
+    if (rename(path, aside.text))
+        return tree_fail_to_write(error);
+    int status = unpack(outer, aside.text, path, error);
+    cl_error ignored;
+    if (status && !cl_folder_remove(path, &ignored))
+        (void)rename(aside.text, path);
+    cl_folder_remove(aside.text, &ignored);
+    return status;
+}
+
+static int fill_from_pipe(opened_container *outer, cl_error *error)
+{
+    const char *copy = outer->stand_in->path.text;
+    cl_progress_stage(outer->job.progress, "Reading the pipe");
+    tree_file file;
+    int status = tree_create_at(copy, &file, error) ||
+                 copy_pipe(&outer->job, outer->path, &file, &outer->pipe_hash, error);
+    tree_close(&file);
+    if (status)
+        return -1;
+    return cl_is_container(copy) ? unpack_in_place(outer, copy, error) : 0;
+}
+
+static const char *shown_name(const char *path)
+{
+    return is_standard_input(path) ? "stdin" : path;
+}
+
+static int fill(opened_container *outer, cl_progress *progress, cl_error *error)
+{
+    if (cl_stand_in_make(shown_name(outer->path), &outer->stand_in, error))
+        return -1;
+    outer->job = unpacking_begin(outer->stand_in->root.text, progress, &outer->warnings);
+    if (cl_is_pipe(outer->path))
+        return fill_from_pipe(outer, error);
+    struct stat status;
+    outer->job.packed_size = stat(outer->path, &status) == 0 ? status.st_size : 0;
+    return unpack(outer, outer->path, outer->stand_in->path.text, error);
+}
+
+static opened_container *add_outermost(cl_containers *set, const char *path, cl_progress *progress)
+{
+    opened_container *outer = calloc(1, sizeof *outer);
+    char *kept = strdup(path);
+    if (!outer || !kept || cl_vec_push(&set->opened, outer)) {
+        free(outer);
+        free(kept);
+        return NULL;
+    }
+    outer->path = kept;
+    if (fill(outer, progress, &outer->failure)) {
+        cl_stand_in_free(outer->stand_in);
+        outer->stand_in = NULL;
+    }
+    return outer;
+}
+
+static opened_container *find_outermost(const cl_containers *set, const char *path)
+{
+    for (size_t i = 0; i < set->opened.count; i++) {
+        if (strcmp(set->opened.items[i]->path, path) == 0)
+            return set->opened.items[i];
+    }
+    return NULL;
+}
+
+/* As cl_containers_open, for a path that does not lead through a container. */
+static int open_whole(cl_containers *set, const char *path, cl_progress *progress,
+                      cl_file_path *content, cl_error *error)
+{
+    opened_container *outer = find_outermost(set, path);
+    if (!outer && !cl_is_pipe(path) && !cl_is_container(path))
+        return 0;
+    opened_container *owner = owner_of(set, path);
+    if (owner) {
+        owner->job.progress = progress;
+        (void)snprintf(content->text, sizeof content->text, "%s", path);
+        return unpack_in_place(owner, path, error) ? -1 : 1;
+    }
+    if (!outer && !(outer = add_outermost(set, path, progress)))
+        return cl_fail_memory(error);
+    if (!outer->stand_in) {
+        *error = outer->failure;
+        return -1;
+    }
+    *content = outer->stand_in->path;
+    return 1;
+}
+
+static bool climbs(const char *path)
+{
+    for (const char *at = path; (at = strstr(at, "/..")); at++) {
+        if (at[3] == '/' || !at[3])
+            return true;
+    }
+    return false;
+}
+
+int cl_containers_open(cl_containers *set, const char *path, cl_progress *progress,
+                       cl_file_path *content, cl_error *error)
+{
+    cl_file_path current;
+    if (snprintf(current.text, sizeof current.text, "%s", path) >= (int)sizeof current.text)
+        return 0;
+    bool is_inside = false;
+    for (size_t length; (length = cl_container_prefix(current.text)); is_inside = true) {
+        if (climbs(current.text + length))
+            return cl_fail_as(error, CL_BAD_PARAMETER, "a path in a container cannot have '..'");
+        current.text[length] = '\0';
+        int found = open_whole(set, current.text, progress, content, error);
+        if (found <= 0)
+            return found;
+        const char *rest = current.text + length + 1;
+        current = *rest ? cl_file_path_join(content->text, rest) : *content;
+    }
+    struct stat status;
+    if (is_inside && stat(current.text, &status))
+        return cl_fail_as(error, CL_NOT_FOUND, "the container has no such file or folder");
+    *content = current;
+    int found = open_whole(set, current.text, progress, content, error);
+    return found ? found : is_inside;
+}
+
+const cl_warnings *cl_containers_warnings(const cl_containers *set, const char *file)
+{
+    const opened_container *owner = owner_of(set, file);
+    return owner ? &owner->warnings : NULL;
+}
+
+uint64_t cl_containers_pipe_hash(const cl_containers *set, const char *file)
+{
+    const opened_container *owner = owner_of(set, file);
+    return owner ? owner->pipe_hash : 0;
+}
+
+void cl_containers_free(cl_containers *set)
+{
+    for (size_t i = 0; i < set->opened.count; i++) {
+        opened_container *each = set->opened.items[i];
+        cl_stand_in_free(each->stand_in);
+        cl_warnings_free(&each->warnings);
+        for (size_t k = 0; k < each->unpacked.count; k++)
+            free(each->unpacked.items[k]);
+        cl_vec_free(&each->unpacked);
+        free(each->path);
+        free(each);
+    }
+    cl_vec_free(&set->opened);
+}

@@ -41,7 +41,8 @@ bench-ranks: all
 # Needs a build configured as tests/runner/fuzz.js does it.
 fuzzer: libcritline.a
 	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer $(LDFLAGS) -o fuzz-$(TARGET) \
-		$(srcdir)/tests/fuzz/$(TARGET)*.c $(srcdir)/tests/fuzz/harness.c $(LDADD)
+		$(srcdir)/tests/fuzz/$(PROGRAM)*.c $(srcdir)/tests/fuzz/harness.c \
+		$(srcdir)/tests/fuzz/database_mutator.c $(LDADD)
 
 .PHONY: bench bench-calibration bench-chrome bench-ranks format fuzzer lint print-lint-flags \
 	reference unit-tests

@@ -114,25 +114,63 @@ bool fuzz_is_database(const uint8_t *bytes, size_t size)
     return size >= sizeof magic && !memcmp(bytes, magic, sizeof magic);
 }
 
-static void write_logs(const uint8_t *bytes, size_t size)
+typedef struct {
+    const uint8_t *bytes;
+    size_t size;
+} piece;
+
+/* Takes what precedes the next separator, or else all that is left. */
+static piece take_piece(piece *rest)
+{
+    const uint8_t *cut = memmem(rest->bytes, rest->size, SEPARATOR, strlen(SEPARATOR));
+    piece taken = {rest->bytes, cut ? (size_t)(cut - rest->bytes) : rest->size};
+    size_t used = taken.size + (cut ? strlen(SEPARATOR) : 0);
+    *rest = (piece){rest->bytes + used, rest->size - used};
+    return taken;
+}
+
+static void write_piece(const char *name, piece content)
+{
+    fuzz_write(name, content.bytes, content.size);
+}
+
+static void write_logs(piece rest)
 {
     static const char *const names[] = {"prof_0.gz", "prof_1.gz", "prof_2.gz", "prof_3.gz"};
-    const uint8_t *end = bytes + size;
-    size_t number = 0;
-    for (; number + 1 < CL_COUNT(names); number++) {
-        const uint8_t *cut = memmem(bytes, (size_t)(end - bytes), SEPARATOR, strlen(SEPARATOR));
-        if (!cut)
-            break;
-        fuzz_write(names[number], bytes, (size_t)(cut - bytes));
-        bytes = cut + strlen(SEPARATOR);
+    for (size_t i = 0; i < CL_COUNT(names) && rest.size; i++)
+        write_piece(names[i], take_piece(&rest));
+}
+
+static bool is_otf2(const uint8_t *bytes, size_t size)
+{
+    return size > 6 && bytes[0] == 3 && !memcmp(bytes + 2, "OTF2", 4);
+}
+
+static void write_otf2(piece rest)
+{
+    write_piece("traces.otf2", take_piece(&rest));
+    write_piece("traces.def", take_piece(&rest));
+    fuzz_require(!cl_folder_make(fuzz_path("traces").text), "traces", "cannot make it");
+    while (rest.size) {
+        piece file = take_piece(&rest);
+        char *line = fuzz_text(file.bytes, CL_MIN(file.size, (size_t)32));
+        size_t length = strspn(line, "0123456789.defvt");
+        if (line[0] != '.' && length && line[length] == '\n') {
+            line[length] = '\0';
+            write_piece(cl_file_path_join("traces", line).text,
+                        (piece){file.bytes + length + 1, file.size - length - 1});
+        }
+        free(line);
     }
-    fuzz_write(names[number], bytes, (size_t)(end - bytes));
 }
 
 cl_profile *fuzz_import(const uint8_t *bytes, size_t size)
 {
     fuzz_empty_folder();
-    write_logs(bytes, size);
+    if (is_otf2(bytes, size))
+        write_otf2((piece){bytes, size});
+    else
+        write_logs((piece){bytes, size});
     cl_error error = {0};
     cl_inputs *inputs;
     if (cl_inputs_find(&(const char *){folder}, 1, &inputs, &error))

@@ -26,8 +26,11 @@ cl_file_path fuzz_path(const char *name);
 void fuzz_write(const char *name, const uint8_t *bytes, size_t size);
 
 bool fuzz_is_database(const uint8_t *bytes, size_t size);
+size_t fuzz_mutate_database(uint8_t *bytes, size_t size, size_t max_size, unsigned seed);
 
-/* Imports the bytes as a log, or as several if lines `--next log--` part them. NULL if they are
+/* Imports the bytes as a log, or as several if lines `--next log--` part them. After the anchor of
+ * an OTF2 archive come its definitions, and then each location's files, each after a line such as
+ * `7.evt`. NULL if they are
  * refused. It empties that folder, and leaves its files there. */
 cl_profile *fuzz_import(const uint8_t *bytes, size_t size);
 

@@ -23,10 +23,22 @@ static void copy_similar_word(uint8_t *bytes, size_t starts, size_t to, unsigned
     }
 }
 
+/* The recorder pads its chunks with zeros, where a change would seldom matter. */
+static size_t pick_used_word(const uint8_t *bytes, size_t starts, unsigned *seed)
+{
+    static const uint8_t zeros[WORD];
+    size_t at = fuzz_pick(seed, starts);
+    for (int tries = 0; tries < WORD && !memcmp(bytes + at, zeros, WORD); tries++)
+        at = fuzz_pick(seed, starts);
+    return at;
+}
+
 /* Inserting a byte garbles the rest of a binary log, so most changes are made in place, and after
  * the blank line that ends a preamble. An import is slow, so several are made at once. */
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max_size, unsigned seed)
 {
+    if (fuzz_is_database(bytes, size))
+        return fuzz_mutate_database(bytes, size, max_size, seed);
     uint8_t *blank = memmem(bytes, size, "\n\n", 2);
     uint8_t *body = blank ? blank + 2 : bytes;
     size_t body_size = size - (size_t)(body - bytes);
@@ -34,7 +46,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max_size, uns
         return LLVMFuzzerMutate(bytes, size, max_size);
     size_t starts = body_size - WORD + 1;
     for (size_t left = 1 + fuzz_pick(&seed, MOST_CHANGES); left; left--) {
-        size_t at = fuzz_pick(&seed, starts);
+        size_t at = pick_used_word(body, starts, &seed);
         if (fuzz_pick(&seed, 3))
             copy_similar_word(body, starts, at, &seed);
         else

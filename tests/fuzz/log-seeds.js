@@ -9,7 +9,7 @@ import { chromeSeeds } from './chrome-seeds.js';
 import { recordingSeed } from './recording-seed.js';
 
 /** Several logs as one input: see harness.h. */
-const together = (...logs) =>
+export const together = (...logs) =>
     Buffer.concat(logs.flatMap((log) => [Buffer.from('\n--next log--\n'), log]).slice(1));
 
 const unpacked = (file) => zlib.gunzipSync(fs.readFileSync(file));

@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 
 import { TARGETS } from '../fuzz/targets.js';
-import { root } from '../support/paths.js';
+import { findProgram, root } from '../support/paths.js';
 import { FAULTS_SQL } from '../support/soundness.js';
 import { execute, verdict } from './jobs.js';
 import { build } from './suites.js';
@@ -20,6 +20,11 @@ const instrumented = build(
     ],
     ['libcritline.a'],
 );
+
+/** Debian's clang looks only for its own release's, which is in a package of its own. */
+const symbolizer = ['llvm-symbolizer-19', 'llvm-symbolizer', 'addr2line']
+    .map(findProgram)
+    .find(Boolean);
 
 /** In memory where that can be had, so that syncing a profile costs nothing. */
 function makeScratch() {
@@ -37,10 +42,12 @@ function writeSeeds(name, folder) {
 }
 
 /** `argumentsFor(seeds)` gives libFuzzer's arguments, given a folder with the target's seeds. */
-export function fuzzJob(name, argumentsFor) {
+export function fuzzJob(name, argumentsFor, deadlineMs) {
     const cwd = instrumented.folder;
     const run = async () => {
-        const linked = await execute(['make', 'fuzzer', `TARGET=${name}`], { cwd });
+        const program = TARGETS[name].program ?? name;
+        const make = ['make', 'fuzzer', `TARGET=${name}`, `PROGRAM=${program}`];
+        const linked = await execute(make, { cwd });
         if (!linked.ok) return verdict(linked);
         const scratch = makeScratch();
         const seeds = path.join(scratch, 'seeds');
@@ -48,17 +55,24 @@ export function fuzzJob(name, argumentsFor) {
         const options = [
             '-timeout=60',
             '-len_control=0',
+            // A packed file may ask for a window of 2 GiB, which is used only as it is filled.
+            '-malloc_limit_mb=2100',
             `-max_len=${TARGETS[name].maxSize ?? 1 << 16}`,
             '-print_final_stats=1',
+            `-detect_leaks=${TARGETS[name].leaksUntilExit ? 0 : 1}`,
             `-artifact_prefix=${cwd}/${name}-`,
         ];
         const env = {
             FUZZ_SCRATCH: scratch,
             FUZZ_FAULTS_SQL: FAULTS_SQL,
+            ASAN_SYMBOLIZER_PATH: symbolizer,
+            LSAN_OPTIONS: `suppressions=${path.join(root, 'tests/fuzz/leaks.txt')}`,
             UBSAN_OPTIONS: 'print_stacktrace=1',
         };
         const command = [path.join(cwd, `fuzz-${name}`), ...options, ...argumentsFor(seeds)];
-        return verdict(await execute(command, { env }));
+        const { ok, output } = await execute(command, { env, deadlineMs });
+        // A crash prints the coverage too, which would bury it.
+        return verdict({ ok, output: ok ? output : output.replace(/^ *(UN)?COVERED_.*\n/gm, '') });
     };
     return { name: `fuzz ${name}`, needs: instrumented, run };
 }

@@ -29,7 +29,7 @@ for (const signal of ['SIGHUP', 'SIGINT', 'SIGTERM']) {
 }
 
 /** Runs a command, by default at the top of the source tree: `{ok, output}`. */
-export function execute([program, ...args], { cwd = root, env } = {}) {
+export function execute([program, ...args], { cwd = root, env, deadlineMs = DEADLINE_MS } = {}) {
     return new Promise((resolve) => {
         const child = spawn(program, args, {
             cwd,
@@ -48,9 +48,9 @@ export function execute([program, ...args], { cwd = root, env } = {}) {
             stream.setEncoding('utf8').on('data', (text) => (output += text));
         }
         const timer = setTimeout(() => {
-            output += `\nstopped after ${DEADLINE_MS / 60_000} minutes\n`;
+            output += `\nstopped after ${deadlineMs / 60_000} minutes\n`;
             endGroup(child.pid);
-        }, DEADLINE_MS);
+        }, deadlineMs);
         child.on('close', (status) => {
             clearTimeout(timer);
             groups.delete(child.pid);

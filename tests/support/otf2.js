@@ -12,10 +12,10 @@ const output = (program, args, input) =>
 let writer;
 
 /**
- * Imports a made-up run: for each location, its events as "TICK EVENT ARGUMENTS" with commas.
+ * Writes a made-up run, and returns its folder: for each location, its events as "TICK EVENT ARGUMENTS" with commas.
  * Each rank has `threads` locations, of which the last `streams` are on a GPU.
  */
-export function madeUp(locations, threads = 1, streams = 0) {
+export function writeArchive(locations, threads = 1, streams = 0) {
     if (!writer) {
         writer = path.join(tempFolder(), 'write');
         const flags = output('pkg-config', ['--cflags', '--libs', 'otf2']).trim().split(/ +/);
@@ -27,7 +27,12 @@ export function madeUp(locations, threads = 1, streams = 0) {
     );
     const shape = [locations.length / threads, threads, streams].map(String);
     output(writer, [folder, ...shape], lines.join(''));
-    const profile = importRun([folder]);
+    return folder;
+}
+
+/** The profile of what writeArchive writes. */
+export function madeUp(...shape) {
+    const profile = importRun([writeArchive(...shape)]);
     assertSound(profile);
     return profile;
 }

@@ -4,6 +4,7 @@
 #include "importer/otf2/archive.h"
 
 #ifdef HAVE_OTF2
+#include <endian.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -109,9 +110,32 @@ static int stage(const otf2_archive *archive, const endings *files, const char *
     return status;
 }
 
+/* The library doubles an anchor's count of properties in 32 bits, and trusts the result when it
+ * makes room for them. The count follows the fixed fields and three texts. */
+static bool overstates_properties(const char *anchor)
+{
+    enum { ORDER_AT = 1, LITTLE = 0x42, VERSION_AT = 7, TEXTS_AT = 46, TEXTS = 3 };
+    FILE *file = fopen(anchor, "re");
+    if (!file)
+        return false;
+    uint8_t fixed[TEXTS_AT];
+    bool has_count = fread(fixed, sizeof fixed, 1, file) == 1 && fixed[VERSION_AT] >= 2;
+    for (int ended = 0, byte; has_count && ended < TEXTS && (byte = getc(file)) != EOF;)
+        ended += byte == 0;
+    uint32_t count = 0;
+    struct stat status;
+    bool is_whole =
+        has_count && fread(&count, sizeof count, 1, file) == 1 && fstat(fileno(file), &status) == 0;
+    (void)fclose(file);
+    if (!is_whole)
+        return has_count;
+    count = fixed[ORDER_AT] == LITTLE ? le32toh(count) : be32toh(count);
+    return count > CL_MIN(status.st_size, INT32_MAX);
+}
+
 static OTF2_ErrorCode run_job(const char *anchor, otf2_job *job, void *context)
 {
-    OTF2_Reader *reader = OTF2_Reader_Open(anchor);
+    OTF2_Reader *reader = overstates_properties(anchor) ? NULL : OTF2_Reader_Open(anchor);
     if (!reader)
         return OTF2_ERROR_INTEGRITY_FAULT;
     OTF2_ErrorCode code = OTF2_Reader_SetSerialCollectiveCallbacks(reader);

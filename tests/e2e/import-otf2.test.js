@@ -270,3 +270,16 @@ test("an MPI run's findings give none of Legion's advice", () => {
     assert.match(text, /among ranks and threads/);
     assert.doesNotMatch(text, /Legion|-l[gl]:|futures/);
 });
+
+test('an anchor whose count of properties would overflow in the library is refused', () => {
+    const COUNT_AT = 49;
+    const folder = tempFolder();
+    fs.cpSync(recorded('late-rank'), folder, { recursive: true });
+    const anchor = path.join(folder, 'eztrace_log.otf2');
+    const bytes = Buffer.concat([fs.readFileSync(anchor), Buffer.from('a\0'.repeat(4000))]);
+    bytes.writeUInt32LE(2 ** 31, COUNT_AT);
+    fs.writeFileSync(anchor, bytes);
+    const { status, stderr } = run(['import', folder, '-o', path.join(folder, 'run.db')]);
+    assert.equal(status, 1);
+    assert.match(stderr, /eztrace_log\.otf2: .*damaged/);
+});

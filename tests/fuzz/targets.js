@@ -1,7 +1,8 @@
 // A row for each NAME.c here. `seeds` gives inputs to start from, beside those in regressions/NAME/;
 // `runs` is how many inputs the test suite tries, and `maxSize` the largest, if not 64 KiB. A row with
 // a `program` runs that file on seeds of its own, so that one format gets all of a run's time.
-// With `leaksUntilExit`, leaks are looked for only at the end, since a library has some: see leaks.txt.
+// The OTF2 library leaks (see leaks.txt), and asks for any size that a file states. So with `usesOtf2`,
+// leaks are looked for only at the end, and a huge allocation simply fails.
 import { chromeSeeds } from './chrome-seeds.js';
 import { containerSeeds } from './container-seeds.js';
 import { logSeeds } from './log-seeds.js';
@@ -29,7 +30,7 @@ export const TARGETS = {
     selection: { seeds: () => [...PIPELINES, ...CALL_GRAPHS], runs: 20_000 },
     import: { seeds: logSeeds, runs: 400 },
     nsight: { program: 'import', seeds: nsightSeeds, runs: 20 },
-    otf2: { program: 'import', seeds: otf2Seeds, runs: 20, leaksUntilExit: true },
+    otf2: { program: 'import', seeds: otf2Seeds, runs: 20, usesOtf2: true },
     recording: { program: 'import', seeds: recordedRankSeeds, runs: 20 },
     container: { seeds: containerSeeds, runs: 100 },
     profile: { seeds: profileSeeds, runs: 100, maxSize: 1 << 18 },

@@ -59,7 +59,7 @@ export function fuzzJob(name, argumentsFor, deadlineMs) {
             '-malloc_limit_mb=2100',
             `-max_len=${TARGETS[name].maxSize ?? 1 << 16}`,
             '-print_final_stats=1',
-            `-detect_leaks=${TARGETS[name].leaksUntilExit ? 0 : 1}`,
+            `-detect_leaks=${TARGETS[name].usesOtf2 ? 0 : 1}`,
             `-artifact_prefix=${cwd}/${name}-`,
         ];
         const env = {
@@ -69,6 +69,8 @@ export function fuzzJob(name, argumentsFor, deadlineMs) {
             LSAN_OPTIONS: `suppressions=${path.join(root, 'tests/fuzz/leaks.txt')}`,
             UBSAN_OPTIONS: 'print_stacktrace=1',
         };
+        if (TARGETS[name].usesOtf2)
+            env.ASAN_OPTIONS = 'allocator_may_return_null=1:max_allocation_size_mb=256';
         const command = [path.join(cwd, `fuzz-${name}`), ...options, ...argumentsFor(seeds)];
         const { ok, output } = await execute(command, { env, deadlineMs });
         // A crash prints the coverage too, which would bury it.

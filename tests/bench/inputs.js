@@ -9,25 +9,23 @@ import { writeRingRun } from '../support/ring-run.js';
 
 export const benchFolder = process.env.CRITLINE_BENCH_DIR ?? '/var/tmp/critline-bench';
 
-function realRun(run) {
-    if (!fs.existsSync(sharedRun(run))) {
-        throw new Error(`${sharedRun(run)} is missing (set CRITLINE_SHARED)`);
-    }
-    return sharedRun(run);
-}
-
 const cloneOf = (run, direction, copies) => ({
+    realRun: run,
     original: { run, copies },
-    make: (folder) => cloneRun(realRun(run), direction, copies, folder),
+    make: (folder) => cloneRun(sharedRun(run), direction, copies, folder),
 });
 
-/** `scale` is the number of records against `large`. The peer is run where `peer` is set. */
+/**
+ * `scale` is the number of records against `large`. The peer is run where `peer` is set. `realRun`
+ * names the shared run that an input is made from.
+ */
 export const INPUTS = {
     large: {
         title: 'large',
         scale: 1,
         peer: true,
-        make: (folder) => fs.cpSync(realRun('large'), folder, { recursive: true }),
+        realRun: 'large',
+        make: (folder) => fs.cpSync(sharedRun('large'), folder, { recursive: true }),
     },
     wide: { title: 'large×20', scale: 20, peer: true, ...cloneOf('large', 'wide', 20) },
     long: { title: 'large×10 long', scale: 10, peer: true, ...cloneOf('large', 'long', 10) },

@@ -8,9 +8,9 @@ import { totalsByKind } from '../support/clones.js';
 import { importRun, query } from '../support/critline.js';
 import { binary, sharedRun, tempFolder } from '../support/paths.js';
 import { measureBrowsing, measureStart, measureWorstTile } from './daemon.js';
-import { measureFrames } from './frames.js';
 import { benchFolder, INPUTS, prepare } from './inputs.js';
 import { measureCommand, medianOf } from './measure.js';
+import { missingFor } from './needs.js';
 import { measurePeer, peerProgram } from './peer.js';
 import { printReport } from './report.js';
 
@@ -72,7 +72,11 @@ async function measureInput(name) {
     result.report = critline('report', profile);
     result.slack = critline('slack', profile);
     result.whatIf = critline('what-if', profile, '--scale', 'kind:task=0.5');
-    if (name === 'wide') result.frameSeconds = await measureFrames(profile);
+    if (name === 'wide') {
+        // Only this needs a browser, and a package from npm.
+        const { measureFrames } = await import('./frames.js');
+        result.frameSeconds = await measureFrames(profile);
+    }
     if (result.original) result.exactTotals = hasMultipliedTotals(profile, result.original);
     result.floor = floorProgram ? await medianOf(repeats, () => measureFloor(profile, logs)) : {};
     fs.rmSync(folder, { recursive: true });
@@ -84,6 +88,12 @@ const names = args.includes('all') ? Object.keys(INPUTS) : args.length ? args : 
 if (!names.every((name) => name in INPUTS)) {
     console.error(`The inputs are: all, ${Object.keys(INPUTS).join(', ')}`);
     process.exit(WRONG_USAGE);
+}
+
+const missing = missingFor(names);
+if (missing.length) {
+    console.error(['The benchmark needs:', ...missing].join('\n  '));
+    process.exit(1);
 }
 
 // Profiles must be written to a disk, and /tmp is often memory.

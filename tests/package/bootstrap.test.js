@@ -56,3 +56,15 @@ test('a system without apt is told what it needs', () => {
 test('an unknown action is wrong usage', () => {
     assert.equal(spawnSync(bootstrap, ['install']).status, 2);
 });
+
+test('the benchmark needs no package from npm to start, and says what it does need', () => {
+    const copy = tempFolder();
+    for (const name of ['package.json', 'tests/bench', 'tests/support'])
+        fs.cpSync(path.join(root, name), path.join(copy, name), { recursive: true });
+    const { status, stderr } = spawnSync(process.execPath, [`${copy}/tests/bench/run.js`, 'wide'], {
+        encoding: 'utf8',
+        env: { PATH: '', CRITLINE_SHARED: copy },
+    });
+    assert.equal(status, 1);
+    assert.match(stderr, /^The benchmark needs:[^]*install time[^]*npm ci[^]*CRITLINE_SHARED/);
+});

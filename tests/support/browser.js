@@ -5,7 +5,7 @@ import { after } from 'node:test';
 
 import { chromium } from 'playwright-core';
 
-import { findProgram } from './paths.js';
+import { findChromium } from './paths.js';
 import { startServer } from './server.js';
 
 const DEADLINE_MS = 60_000;
@@ -15,9 +15,7 @@ export const LANE = 20;
 
 /** A headless Playwright Browser. Close it when done. */
 export function launchBrowser() {
-    const names = ['chromium-headless-shell', 'chromium', 'chromium-browser'];
-    const executablePath =
-        process.env.CHROMIUM ?? names.map((name) => findProgram(name)).find(Boolean);
+    const executablePath = findChromium();
     assert.ok(executablePath, 'Chromium is not on PATH: install it, or set CHROMIUM');
     return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }

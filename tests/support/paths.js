@@ -38,6 +38,12 @@ export function findProgram(name) {
         .find((file) => fs.existsSync(file));
 }
 
+/** The browser for tests: $CHROMIUM, or one on PATH, or undefined. */
+export function findChromium() {
+    const names = ['chromium-headless-shell', 'chromium', 'chromium-browser'];
+    return process.env.CHROMIUM ?? names.map((name) => findProgram(name)).find(Boolean);
+}
+
 /** The rows of a tab-separated file with a heading, as objects of strings. */
 export function readTable(file) {
     const [heading, ...lines] = fs.readFileSync(file, 'utf8').split('\n').filter(Boolean);

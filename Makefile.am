@@ -1,6 +1,7 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(REQUIRED_CFLAGS) $(LIBDW_CFLAGS) $(OTF2_CFLAGS) \
 	-DPKGLIBDIR='"$(pkglibdir)"' -DPKGDATADIR='"$(pkgdatadir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
+AM_LDFLAGS = $(SANITIZER_LDFLAGS)
 ARFLAGS = cr
 LDADD = libcritline.a $(REQUIRED_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(LZMA_LIBS) $(BZ2_LIBS) \
 	$(LIBDW_LIBS) $(OTF2_LIBS) -ldl -lm
@@ -38,7 +39,7 @@ reference: critline$(EXEEXT)
 # systemd looks here under /usr, /usr/local and ~/.local alike.
 userunitdir = $(datadir)/systemd/user
 nodist_userunit_DATA = critline.service
-EXTRA_DIST += build-aux/critline.service.in build-aux/static-libs.sh
+EXTRA_DIST += build-aux/critline.service.in build-aux/static-libs.sh build-aux/unpack-debs.sh
 CLEANFILES += critline.service critline-static
 critline.service: build-aux/critline.service.in Makefile
 	$(AM_V_GEN)sed 's|[@]bindir@|$(bindir)|' $(srcdir)/build-aux/critline.service.in >$@

@@ -13,7 +13,37 @@ m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([install pkg-config, then run autorec
 PKG_PROG_PKG_CONFIG
 
 AC_SUBST([REQUIRED_PACKAGES], ['sqlite3 libmicrohttpd jansson zlib libpcre2-8 nettle libxxhash'])
-PKG_CHECK_MODULES([REQUIRED], [$REQUIRED_PACKAGES])
+PKG_CHECK_MODULES([REQUIRED],
+    [sqlite3 >= 3.34 libmicrohttpd >= 0.9.72 jansson >= 2.13 libxxhash >= 0.8 dnl
+libpcre2-8 >= 10.34 zlib nettle], [],
+    [AC_MSG_ERROR([a library is missing or too old:
+
+$REQUIRED_PKG_ERRORS
+
+./bootstrap build fetches what is needed, also without root. Or run ./bootstrap static on a newer
+machine, and copy the program that it makes. See docs/building.md.])])
+
+# Before 3.38, SQLite has its JSON functions only if it was built with them. Profiles need them.
+AC_MSG_CHECKING([whether SQLite has its JSON functions])
+saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS
+CPPFLAGS="$CPPFLAGS $REQUIRED_CFLAGS" LIBS="$REQUIRED_LIBS $LIBS"
+AC_RUN_IFELSE(
+    [AC_LANG_PROGRAM([[#include <sqlite3.h>]],
+        [[sqlite3 *database;
+          int failed = sqlite3_open(":memory:", &database) ||
+                       sqlite3_exec(database, "SELECT json(1)", 0, 0, 0);
+          sqlite3_close(database);
+          return failed ? 3 : 0;]])],
+    [have_json=yes],
+    [AS_IF([test $? = 3], [have_json=no], [have_json="cannot tell"])],
+    [have_json="cannot tell"])
+CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
+AC_MSG_RESULT([$have_json])
+AS_IF([test "$have_json" = no],
+    [AC_MSG_ERROR([this SQLite was built without its JSON functions.
+
+Build it with -DSQLITE_ENABLE_JSON1, or name one from 3.38 on in PKG_CONFIG_PATH. Or run
+./bootstrap static on a newer machine, and copy the program that it makes.])])
 
 AC_ARG_WITH([isal],
     [AS_HELP_STRING([--without-isal], [inflate with zlib even where ISA-L is installed])],
@@ -151,6 +181,8 @@ AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with A
 AS_IF([test "$enable_sanitizers" = yes],
     [AC_SUBST([SANITIZER_CFLAGS],
         ['-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'])])
+
+AC_ARG_VAR([SANITIZER_LDFLAGS], [how to link the sanitizers into programs, but not the recorder])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -16,13 +16,13 @@ function write(file, text) {
     fs.writeFileSync(file, text, { mode: 0o755 });
 }
 
-/** Every program of this machine, but for MPI's and apt's. */
+/** Every program of this machine, but for MPI's, apt's and conda's. */
 function linkPrograms(bin) {
     fs.mkdirSync(bin);
     const taken = new Set();
     for (const folder of process.env.PATH.split(':').filter((each) => fs.existsSync(each))) {
         for (const name of fs.readdirSync(folder)) {
-            if (/^(mpi|apt)/.test(name) || taken.has(name)) continue;
+            if (/^(mpi|apt|conda$|(micro)?mamba$)/.test(name) || taken.has(name)) continue;
             taken.add(name);
             fs.symlinkSync(path.join(folder, name), path.join(bin, name));
         }
@@ -35,7 +35,7 @@ function machine(apt) {
     const at = (name) => path.join(folder, name);
     const script = (name, body) => write(at(name), `#!/bin/sh\nhere='${folder}'\n${body}\n`);
     linkPrograms(at('bin'));
-    script('bin/sudo', 'exec "$@"');
+    script('bin/sudo', '[ "$1" = -n ] || exec "$@"');
     script('bin/apt-get', `echo "$*" >>"$here/apt.log"\n${apt}`);
     script('bin/apt-cache', 'printf "%s\\n" libomp-22-dev libomp-19-dev libomp-9-dev libomp-dev');
     script(
@@ -47,6 +47,7 @@ function machine(apt) {
     script(
         'configure',
         `echo "header: $(sh ../build-aux/find-omp-tools.sh)" >>"$here/configure.log"
+         echo "$LDFLAGS" >"$here/ldflags"
          echo all: >Makefile
          printf '#!/bin/sh\\n[ $# -eq 0 ] || exec ../configure\\n' >config.status
          chmod +x config.status`,
@@ -54,9 +55,13 @@ function machine(apt) {
     for (const name of ['links', 'defaults']) fs.mkdirSync(at(name));
     const empty = ['Makefile.in', 'apt.log', 'tests/run.js', 'package-lock.json'];
     for (const name of [...empty, 'node_modules/.installed-lock']) write(at(name), '');
-    fs.copyFileSync(path.join(root, 'bootstrap'), at('bootstrap'));
+    for (const name of ['bootstrap', 'build-aux/unpack-debs.sh'])
+        fs.copyFileSync(path.join(root, name), at(name));
 
-    const options = { encoding: 'utf8', env: { ...process.env, PATH: at('bin'), MPICC: '' } };
+    const options = {
+        encoding: 'utf8',
+        env: { ...process.env, PATH: at('bin'), MPICC: '', CONDA_EXE: '', MAMBA_EXE: '' },
+    };
     return {
         at,
         script,
@@ -112,4 +117,60 @@ test("test installs the other MPI, and keeps the user's as the default", needsDe
     shell(`here=$PWD; ${offer('mpich', 40)}; ./bootstrap test`);
     assert.match(lines('apt.log').join('\n'), /install .* openmpi-bin/);
     assert.equal(path.basename(fs.realpathSync(at('bin/mpirun'))), 'mpirun.mpich');
+});
+
+const pcFile = (version) => `libdir=/usr/lib\nName: it\nDescription: it\nVersion: ${version}\n`;
+
+/** As `machine`, for a user who may not use sudo. Its SQLite has that version, or is not there. */
+function cluster(apt, sqliteVersion) {
+    const made = machine(apt);
+    const { at, script } = made;
+    script('bin/id', 'echo 1000');
+    script('bin/sudo', '[ "$1" = -n ] || echo "$*" >>"$here/apt.log"; exit 1');
+    script('bin/pkg-config', `PKG_CONFIG_LIBDIR=$here/pc exec ${findProgram('pkg-config')} "$@"`);
+    const table = fs.readFileSync(at('bootstrap'), 'utf8');
+    for (const [, name] of table.matchAll(/^library ([^: ]+)/gm))
+        write(at(`pc/${name}.pc`), pcFile(99));
+    if (sqliteVersion) write(at('pc/sqlite3.pc'), pcFile(sqliteVersion));
+    else fs.rmSync(at('pc/sqlite3.pc'));
+    write(at('build/ompt/tried'), '');
+    return made;
+}
+
+test('without root, build unpacks what is missing, and only once', needsDebian, () => {
+    const { at, lines, shell } = cluster(
+        'case $1 in --simulate) echo Inst libsqlite3-dev ;; download) cp "$here/sql.deb" . ;; esac',
+    );
+    const lib = `usr/lib/${execFileSync('cc', ['-print-multiarch'], { encoding: 'utf8' }).trim()}`;
+    write(at(`sql/${lib}/pkgconfig/sqlite3.pc`), pcFile('3.37.2'));
+    fs.symlinkSync('libc.so.6', at(`sql/${lib}/libsqlite3.so`));
+    write(at('sql/DEBIAN/control'), 'Package: sql\nVersion: 1\nArchitecture: all\n');
+    execFileSync('dpkg-deb', ['--nocheck', '--build', at('sql')], { stdio: 'ignore' });
+    shell('./bootstrap build; ./bootstrap build');
+
+    assert.deepEqual(lines('apt.log').slice(1), ['download libsqlite3-dev']);
+    const local = at(`build/local/debs/${lib}`);
+    assert.ok(lines('ldflags')[0].includes(`-rpath,${local}`));
+    assert.equal(
+        lines(`build/local/debs/${lib}/pkgconfig/sqlite3.pc`)[0],
+        `libdir=${at('build/local/debs/usr/lib')}`,
+    );
+    assert.ok(fs.existsSync(`${local}/libsqlite3.so`), "the link leads to the system's file");
+});
+
+test('where a library is too old, build turns to conda, or says what to run', needsDebian, () => {
+    const { at, lines, script, shell } = cluster('', '3.26.0');
+    const told = shell('! ./bootstrap build');
+    assert.match(told, /sqlite3 \(library\), 3\.34 or later/);
+    assert.match(told, /put conda or micromamba on PATH[^]*\.\/bootstrap static && scp /);
+
+    write(at('new.pc'), pcFile('3.50.0'));
+    script(
+        'bin/conda',
+        `echo "$*" >>"$here/conda.log"
+         mkdir -p "$4/bin" "$4/lib/pkgconfig" && cp "$here/new.pc" "$4/lib/pkgconfig/sqlite3.pc"`,
+    );
+    shell('./bootstrap build; ./bootstrap build');
+    assert.match(lines('conda.log').join('\n'), /^create .* -c conda-forge .*libsqlite .*$/);
+    assert.ok(lines('ldflags')[0].includes(`-rpath,${at('build/local/conda/lib')}`));
 });

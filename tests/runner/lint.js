@@ -28,23 +28,35 @@ async function compilerFlags() {
     return output.split('\n').filter((line) => line.startsWith('-'));
 }
 
+const TIDY_CONFIGS = ['.clang-tidy', 'tests/unit/.clang-tidy'];
+
+/** A hash of a command and of the files that it read, which `listing` names as make would. */
+function digestOf(command, listing) {
+    const files = listing
+        .split(/(?:\\\n|(?<!\\)\s)+/)
+        .slice(1)
+        .filter(Boolean);
+    const hash = createHash('sha256').update(command.join(' '));
+    for (const name of [...TIDY_CONFIGS, ...files]) {
+        const file = path.resolve(root, name.replace(/\\(.)/g, '$1'));
+        hash.update(fs.existsSync(file) ? fs.readFileSync(file) : 'gone');
+    }
+    return hash.digest('hex');
+}
+
 /** clang-tidy is the slowest check, so a file that passed is remembered with all that it includes. */
 async function tidy(file, flags) {
-    const command = [llvmTool('clang-tidy'), '--quiet', file, '--', ...flags];
-    const source = await execute(['cc', '-E', '-C', '-dD', ...flags, file]);
-    const hash = createHash('sha256').update(command.join(' ')).update(source.output);
-    for (const config of ['.clang-tidy', 'tests/unit/.clang-tidy']) {
-        hash.update(fs.readFileSync(path.join(root, config)));
-    }
-    const digest = hash.digest('hex');
-    const stamp = path.join(root, 'build/tidy', `${file}.passed`);
-    if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === digest) return { ok: true };
+    const [listing, stamp] = ['d', 'passed'].map((end) =>
+        path.join(root, `build/tidy/${file}.${end}`),
+    );
+    const command = [llvmTool('clang-tidy'), '--quiet', file, '--', ...flags, `-Wp,-MD,${listing}`];
+    const digest = () => digestOf(command, fs.readFileSync(listing, 'utf8'));
+    const isKnown = fs.existsSync(stamp) && fs.existsSync(listing);
+    if (isKnown && fs.readFileSync(stamp, 'utf8') === digest()) return { ok: true };
 
+    fs.mkdirSync(path.dirname(stamp), { recursive: true });
     const result = await execute(command);
-    if (result.ok) {
-        fs.mkdirSync(path.dirname(stamp), { recursive: true });
-        fs.writeFileSync(stamp, digest);
-    }
+    if (result.ok && fs.existsSync(listing)) fs.writeFileSync(stamp, digest());
     return result;
 }
 

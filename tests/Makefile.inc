@@ -2,7 +2,7 @@
 
 EXTRA_DIST += tests/bench tests/browser tests/e2e tests/fuzz tests/oracle tests/package \
 	tests/otf2 tests/programs tests/releases \
-	tests/run.js tests/runner tests/support tests/unit/.clang-tidy
+	tests/run.js tests/runner tests/support tests/systems tests/unit/.clang-tidy
 
 if HAVE_CRITERION
 check_PROGRAMS = tests/unit/run
@@ -25,17 +25,22 @@ EXTRA_PROGRAMS = tests/bench/floor tests/bench/load-json
 tests_bench_load_json_SOURCES = tests/bench/load_json.c
 tests_bench_floor_SOURCES = tests/bench/floor.c
 
-bench: critline$(EXEEXT) tests/bench/floor$(EXEEXT)
+# The benchmarks are scripts for Node.js, which building critline does not need.
+has-node:
+	@node -e 'process.exit(require("os").availableParallelism ? 0 : 1)' 2>/dev/null || { \
+		echo "The benchmarks need Node.js 18.18 or later (Debian's nodejs)." >&2; exit 1; }
+
+bench: has-node critline$(EXEEXT) tests/bench/floor$(EXEEXT)
 	CC='$(CC)' CRITLINE=critline$(EXEEXT) CRITLINE_FLOOR=tests/bench/floor$(EXEEXT) \
 		node $(srcdir)/tests/bench/run.js $(INPUTS)
 
-bench-chrome: critline$(EXEEXT) tests/bench/load-json$(EXEEXT)
+bench-chrome: has-node critline$(EXEEXT) tests/bench/load-json$(EXEEXT)
 	CRITLINE=critline$(EXEEXT) node $(srcdir)/tests/bench/chrome.js tests/bench/load-json$(EXEEXT)
 
-bench-calibration: all
+bench-calibration: has-node all
 	CRITLINE=critline$(EXEEXT) node $(srcdir)/tests/bench/calibration.js
 
-bench-ranks: all
+bench-ranks: has-node all
 	CRITLINE=critline$(EXEEXT) node $(srcdir)/tests/bench/ranks.js
 
 # Needs a build configured as tests/runner/fuzz.js does it.
@@ -44,5 +49,5 @@ fuzzer: libcritline.a
 		$(srcdir)/tests/fuzz/$(PROGRAM)*.c $(srcdir)/tests/fuzz/harness.c \
 		$(srcdir)/tests/fuzz/database_mutator.c $(LDADD)
 
-.PHONY: bench bench-calibration bench-chrome bench-ranks format fuzzer lint print-lint-flags \
+.PHONY: bench bench-calibration bench-chrome bench-ranks format fuzzer has-node lint print-lint-flags \
 	reference unit-tests

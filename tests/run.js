@@ -8,7 +8,9 @@ import { projectFiles } from './runner/files.js';
 import { fuzzJobs } from './runner/fuzz.js';
 import { runJobs } from './runner/jobs.js';
 import { formatJobs, lintJobs } from './runner/lint.js';
+import { scratchInMemory } from './runner/scratch.js';
 import * as suites from './runner/suites.js';
+import { onOldSqlite, systemJobs } from './runner/systems.js';
 import { root } from './support/paths.js';
 
 const { distcheckJob, nodeJobs, optimised, sanitized, unitJob } = suites;
@@ -21,15 +23,17 @@ const STAGES = {
         ...whole(files, distcheckJob),
         ...nodeJobs(files, 'tests/package/', optimised),
     ],
-    browser: (files) => nodeJobs(files, 'tests/browser/', optimised),
+    browser: (files) => nodeJobs(files, 'tests/browser/', optimised, { env: scratchInMemory }),
     sanitize: (files) => [
-        ...whole(files, unitJob(sanitized)),
-        ...nodeJobs(files, 'tests/e2e/', sanitized),
+        ...whole(files, unitJob(sanitized, scratchInMemory)),
+        ...nodeJobs(files, 'tests/e2e/', sanitized, { env: scratchInMemory }),
         ...nodeJobs(files, 'tests/e2e/soak.', suites.threadSanitized),
     ],
     fuzz: (files) => whole(files, ...fuzzJobs()),
     unit: (files) => whole(files, unitJob(optimised)),
-    e2e: (files) => nodeJobs(files, 'tests/e2e/', optimised),
+    // `sanitize` runs the same files with this system's libraries.
+    e2e: (files) => nodeJobs(files, 'tests/e2e/', onOldSqlite),
+    systems: systemJobs,
     lint: (files) => lintJobs(files, optimised.needs),
     format: formatJobs,
 };

@@ -11,6 +11,7 @@ import zlib from 'node:zlib';
 
 import { start, waitFor } from '../support/critline.js';
 import { binary, root, tempFolder } from '../support/paths.js';
+import { chosenSystem } from '../support/systems.js';
 
 const REQUEST = /^(GET|HEAD|POST|PUT|PATCH|DELETE) (\S+)(?: -H (\S+?):(.*?))?(?: -d (.*))?$/;
 
@@ -73,7 +74,10 @@ export class Session {
         this.#folder = unpack(release);
         const programs = tempFolder();
         fs.symlinkSync(binary, path.join(programs, 'critline'));
-        this.#variables = { PATH: `${programs}:${process.env.PATH}`, SOURCE: source };
+        this.#variables = {
+            PATH: `${programs}:${chosenSystem.PATH ?? process.env.PATH}`,
+            SOURCE: source,
+        };
     }
 
     answer(text) {

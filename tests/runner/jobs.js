@@ -1,4 +1,4 @@
-// A pool of jobs, one for each core.
+// A pool of jobs that keeps every core busy.
 //
 // A job is `{name, needs, run}`. It starts once the job that it `needs` has passed. `run` resolves
 // to `{passed, failed, skips, output}`: counts, a reason for each skipped test, and what to show if
@@ -9,6 +9,9 @@ import os from 'node:os';
 import { root } from '../support/paths.js';
 
 export const cores = os.availableParallelism();
+
+/** Tests spend part of their time waiting, for a frame or a timeout, so one more job than cores. */
+const AT_ONCE = cores + 1;
 
 const DEADLINE_MS = 10 * 60_000;
 
@@ -88,7 +91,7 @@ export async function runJobs(jobs) {
 
     while (waiting.length || running.size) {
         const next = waiting.findIndex((job) => !job.needs || results.has(job.needs));
-        if (next < 0 || running.size >= cores) {
+        if (next < 0 || running.size >= AT_ONCE) {
             await Promise.race(running);
             continue;
         }

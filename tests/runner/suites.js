@@ -37,9 +37,12 @@ export async function refreshMakefiles() {
 }
 
 export const optimised = build('optimised', 'build', []);
+
+/** The tests start critline thousands of times, and it starts a quarter sooner when linked so. */
 export const sanitized = build('ASan and UBSan', 'build/sanitize', [
     '--enable-sanitizers',
     'CFLAGS=-O1 -g1',
+    'SANITIZER_LDFLAGS=-no-pie -static-libasan -static-libubsan',
 ]);
 
 /** Unoptimised and without the unit tests, to be quick: only the soak runs on it. */
@@ -64,26 +67,33 @@ function countTap({ ok, output }) {
     return result;
 }
 
-export function unitJob(built) {
+export function unitJob(built, env) {
     const run = async () => {
         const command = [path.join(built.folder, 'tests/unit/run'), '--tap=-', `--jobs=${cores}`];
-        const { ok, output } = await execute(command);
+        const { ok, output } = await execute(command, { env });
         // Criterion passes a test whose process reports a leak after the test has ended.
         return countTap({ ok: ok && !/ERROR: \w+Sanitizer/.test(output), output });
     };
     return { name: `unit tests, ${built.variant}`, needs: built, run };
 }
 
-/** One job for each node:test file under a folder. */
-export function nodeJobs(files, folder, built) {
-    const env = { CRITLINE: path.join(built.folder, 'critline') };
+/** One job for each node:test file under a folder. `env` adds to the variables of the build. */
+export function nodeJobs(files, folder, built, { needs = built, env } = {}) {
+    const CRITLINE = path.join(built.folder, 'critline');
     return files
         .filter((file) => file.startsWith(folder) && file.endsWith('.test.js'))
         .map((file) => ({
-            name: `${file}, ${built.variant}`,
-            needs: built,
-            run: async () =>
-                countTap(await execute([process.execPath, '--test-reporter=tap', file], { env })),
+            // Which libraries a build runs with is known only once they have been fetched.
+            get name() {
+                return `${file}, ${built.variant}`;
+            },
+            needs,
+            async run() {
+                const command = [process.execPath, '--test-reporter=tap', file];
+                return countTap(
+                    await execute(command, { env: { CRITLINE, ...built.env, ...env } }),
+                );
+            },
         }));
 }
 

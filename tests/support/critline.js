@@ -5,6 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { binary, tempFolder } from './paths.js';
+import { chosenSystem } from './systems.js';
 
 const DEADLINE_MS = 120_000;
 const MAX_OUTPUT = 1 << 29;
@@ -19,8 +20,8 @@ function environment(extra) {
     cacheHome ??= tempFolder();
     return {
         ...process.env,
+        ...chosenSystem,
         SSH_CONNECTION: undefined,
-        LD_LIBRARY_PATH: process.env.CRITLINE_LIBRARIES ?? process.env.LD_LIBRARY_PATH,
         TMPDIR: (temporary ??= tempFolder()),
         XDG_CACHE_HOME: cacheHome,
         XDG_STATE_HOME: path.join(cacheHome, 'state'),

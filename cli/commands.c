@@ -9,7 +9,7 @@
 #include "cli/input/trim.h"
 #include "questions/questions.h"
 
-enum { MOST_OPTIONS = 32, MOST_COMMANDS = CL_QUESTION_COUNT + 8 };
+enum { MOST_OPTIONS = 40, MOST_COMMANDS = CL_QUESTION_COUNT + 8 };
 
 typedef struct {
     const cl_option *items[MOST_OPTIONS + 1];

@@ -22,6 +22,7 @@ int cl_inputs_unbundle(const cl_inputs *files, cl_bundle *bundle, cl_inputs *nod
         bundle->size += files->logs.items[i].size;
         status = cl_vec_push(&paths, files->logs.items[i].path) ? cl_fail_memory(error) : 0;
     }
+    nodes->is_forced = files->is_forced;
     bundle->paths = paths.items;
     bundle->count = paths.count;
     bundle->warnings = &nodes->warnings;

@@ -19,6 +19,11 @@ static const cl_format *const formats[] = {FORMATS(ADDRESS_OF)};
 extern const cl_supplement_format cl_legion_spy_format;
 const cl_supplement_format *const cl_supplement = &cl_legion_spy_format;
 
+bool cl_format_takes_supplements(const cl_format *format)
+{
+    return format == &cl_legion_binary_format || format == &cl_legion_text_format;
+}
+
 const cl_format *cl_format_sniff(const uint8_t *bytes, size_t size)
 {
     for (size_t i = 0; i < CL_COUNT(formats); i++) {

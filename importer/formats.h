@@ -19,6 +19,14 @@ typedef struct {
     size_t member;     /* of a bundle's process: the format's own number for it */
     bool movable;      /* `node` is only a wish, or -1: the log takes a free number if it must */
     bool cut;          /* it ends before it has said all this, and so before any timing */
+
+    /* Only movable logs need the rest, which tells whether two of them are of one job. */
+    int64_t job_size;
+    int64_t start, stop; /* of what was seen of its events, on its own clock */
+    uint64_t process;    /* a hash of its pid */
+    bool is_partial;     /* `probe_end` would tell more */
+    bool may_hide_rank;  /* and that may well include its rank */
+    bool is_named_rank;  /* only its path gives `node` */
 } cl_log_header;
 
 typedef CL_VEC(char *) cl_paths;
@@ -59,7 +67,9 @@ typedef struct {
 
 /* Only reading such a file whole tells its processes, so that is left to the import. */
 typedef struct {
-    int (*check)(const char *path, cl_error *error); /* quick; the message need not name the file */
+    /* Quick. `node` is the lowest rank in the file. The message need not name the file. */
+    int (*check)(const char *path, cl_log_header *header, cl_error *error);
+
     int (*load)(cl_bundle *bundle, cl_error *error); /* it lists at least one node, or fails */
     int (*read)(void *loaded, size_t member, cl_part *part, cl_error *error); /* on any thread */
     void (*free)(void *loaded); /* also after a failure; it accepts NULL */
@@ -85,6 +95,10 @@ typedef struct {
     /* Either may stand in place of `probe` and `read`. */
     const cl_archive_format *archive;
     const cl_bundle_format *bundle;
+
+    /* Completes a partial header as far as it can. With `only_if_quick`, it leaves the header
+     * partial if a large file would have to be unpacked. */
+    void (*probe_end)(const char *path, bool only_if_quick, cl_log_header *header);
 } cl_format;
 
 /* Logs of another sort, which have no timings but add to a run's. They are all read first, into one
@@ -102,6 +116,8 @@ typedef struct {
 } cl_supplement_format;
 
 extern const cl_supplement_format *const cl_supplement;
+
+bool cl_format_takes_supplements(const cl_format *format);
 
 /* The format of a file that starts so, or NULL. */
 enum { CL_SNIFF_SIZE = 64 << 10 }; /* a text log may open with other output */

@@ -160,14 +160,43 @@ static int build_ranks(import_job *job, cl_error *error)
     return status ? -1 : 0;
 }
 
-static void warn_if_empty(cl_build *build, const cl_format *format)
+/* The first warning that says that some of a log could not be read, or NULL. */
+static const char *first_damage(const cl_warnings *warnings)
 {
+    static const char *const codes[] = {
+        "damaged_log",    "damaged_file",   "damaged_json",    "damaged_definitions",
+        "damaged_events", "missing_events", "unreadable_file", "damaged_table",
+        "cut_trace",      "truncated",      "garbled_line",    "bad_event",
+        "deep_event",     "large_event",    "no_time",
+    };
+    for (size_t i = 0; i < warnings->list.count; i++) {
+        for (size_t code = 0; code < CL_COUNT(codes); code++) {
+            if (strcmp(warnings->list.items[i].code, codes[code]) == 0)
+                return warnings->list.items[i].message;
+        }
+    }
+    return NULL;
+}
+
+/* Whole logs with no timings still describe a run. An empty profile of broken ones would mislead.
+ */
+static int check_if_empty(cl_build *build, const cl_format *format, cl_error *error)
+{
+    const char *damage = NULL;
     for (size_t i = 0; i < build->node_count; i++) {
         if (build->nodes[i].tracked_count || build->nodes[i].part.samples.count)
-            return;
+            return 0;
+        damage = damage ? damage : first_damage(&build->nodes[i].part.warnings);
     }
-    cl_warn(&build->warnings, "no_timings", 1, "the logs hold no timings%s%s",
-            format->why_empty ? "; " : "", format->why_empty ? format->why_empty : "");
+    damage = damage ? damage : first_damage(&build->warnings);
+    const char *separator = format->why_empty ? "; " : "";
+    const char *usual_reason = format->why_empty ? format->why_empty : "";
+    if (damage)
+        return cl_fail_as(error, CL_DAMAGED, "no timings could be read: %s%s%s", damage, separator,
+                          usual_reason);
+    cl_warn(&build->warnings, "no_timings", 1, "the logs hold no timings%s%s", separator,
+            usual_reason);
+    return 0;
 }
 
 static int run_phases(import_job *job, const char *format, cl_error *error)
@@ -185,9 +214,8 @@ static int run_phases(import_job *job, const char *format, cl_error *error)
         job->inputs->logs.items->format->archive->free(job->archive);
     status = status || build_ranks(job, error);
     free(job->held);
-    if (status)
+    if (status || check_if_empty(build, job->inputs->logs.items->format, error))
         return -1;
-    warn_if_empty(build, job->inputs->logs.items->format);
     return cl_build_publish(build, format, job->origin, error);
 }
 

@@ -8,13 +8,13 @@
 #include "schema/profile.h"
 
 /* Raised whenever the same logs would give a different profile, so that caches are not reused. */
-enum { CL_IMPORT_REVISION = 51 };
+enum { CL_IMPORT_REVISION = 52 };
 
 typedef struct cl_inputs cl_inputs;
 
-/* Turns arguments into logs: a folder stands for the logs in it, and formats are told by content.
- * Reads the start of each file. A file that is missing, empty or foreign becomes a warning of the
- * import; this fails if that leaves no log, or if the logs are not of one run. */
+/* Takes all the logs among the arguments as one run; importer/runs/runs.h can sort them into
+ * several. A file that is missing, empty or foreign becomes a warning of the import. This fails if
+ * that leaves no log, or if the logs clash. */
 int cl_inputs_find(const char *const *arguments, size_t count, cl_inputs **inputs, cl_error *error);
 void cl_inputs_free(cl_inputs *inputs);
 
@@ -27,6 +27,9 @@ const char *cl_inputs_member(const cl_inputs *inputs, size_t index);
 
 /* Whether each node has a log of its own, so that some nodes can be imported without the rest. */
 bool cl_inputs_are_by_node(const cl_inputs *inputs);
+
+/* Leaves out the logs of other nodes. The logs must be by node, and include one of these. */
+int cl_inputs_keep_nodes(cl_inputs *inputs, const int64_t *nodes, size_t count, cl_error *error);
 
 /* Whether a database is a log, and so neither a profile nor some other program's. */
 bool cl_is_log_database(const char *path);

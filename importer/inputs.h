@@ -20,7 +20,15 @@ struct cl_inputs {
     CL_VEC(cl_log) logs; /* the readable ones, one for each node, in order of node */
     CL_VEC(cl_log) supplements;
     cl_warnings warnings;
+    bool is_forced; /* the user says that they are of one run, whatever they say themselves */
 };
+
+/* The format's name, and the nodes, sizes, releases and starts that logs state, can each show that
+ * two are of different runs. If so, this gives the reason, which does not name them. */
+bool cl_logs_clash(const cl_log *first, const cl_log *second, cl_error *reason);
+
+/* Whether two logs are the same, though one may be packed or cut. */
+bool cl_logs_are_copies(const cl_log *first, const cl_log *second);
 
 /* Drops second copies of a log, and fails if the rest are not of one run. */
 int cl_inputs_check_run(cl_inputs *inputs, cl_error *error);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "importer/inputs.h"
+#include "importer/runs/file_names.h"
 
 /* Nodes start together. Logs from one host share a clock; a cluster's hosts may be far apart. */
 #define SECOND INT64_C(1000000000)
@@ -25,24 +26,48 @@ static bool differ(int64_t a, int64_t b)
     return a && b && a != b;
 }
 
-static int check_pair(const cl_log *first, const cl_log *second, cl_error *error)
+bool cl_logs_clash(const cl_log *first, const cl_log *second, cl_error *reason)
 {
     const cl_log_header *a = &first->header;
     const cl_log_header *b = &second->header;
     int64_t apart = a->zero_time > 0 && b->zero_time > 0 ? llabs(a->zero_time - b->zero_time) : 0;
     if (strcmp(first->format->name, second->format->name))
-        cl_error_set(error, "one is %s and the other %s", first->format->title,
+        cl_error_set(reason, "one is %s and the other %s", first->format->title,
                      second->format->title);
     else if (a->node == b->node && a->identity != b->identity)
-        cl_error_set(error, "both are of node %" PRId64, a->node);
+        cl_error_set(reason, "both are of node %" PRId64, a->node);
     else if (differ(a->node_count, b->node_count))
-        cl_error_set(error, "their runs had %" PRId64 " and %" PRId64 " nodes", a->node_count,
+        cl_error_set(reason, "their runs had %" PRId64 " and %" PRId64 " nodes", a->node_count,
                      b->node_count);
     else if (differ((int64_t)a->writer, (int64_t)b->writer))
-        cl_error_set(error, "different releases wrote them");
+        cl_error_set(reason, "different releases wrote them");
     else if (apart > (a->host == b->host ? SAME_HOST_TOLERANCE : OTHER_HOST_TOLERANCE))
-        cl_error_set(error, "they start %s apart", cl_duration_text(apart).text);
+        cl_error_set(reason, "they start %s apart", cl_duration_text(apart).text);
     else
+        return false;
+    return true;
+}
+
+/* Only the start of a trace is compared, and generated ones may differ only later. So a trace must
+ * have the other's path too, but for the ending that packing adds. */
+bool cl_logs_are_copies(const cl_log *first, const cl_log *second)
+{
+    if (strcmp(first->format->name, second->format->name) ||
+        first->header.identity != second->header.identity)
+        return false;
+    if (!first->header.movable || (first->format->bundle && first->header.identity))
+        return true;
+    size_t length = cl_unpacked_name_length(first->path);
+    return length == cl_unpacked_name_length(second->path) &&
+           memcmp(first->path, second->path, length) == 0;
+}
+
+static int check_pair(const cl_inputs *inputs, const cl_log *first, const cl_log *second,
+                      cl_error *error)
+{
+    bool fit_together = first->header.node != second->header.node &&
+                        strcmp(first->format->name, second->format->name) == 0;
+    if ((inputs->is_forced && fit_together) || !cl_logs_clash(first, second, error))
         return 0;
     cl_error_prefix(error, "%s and %s are logs of different runs", first->path, second->path);
     return -1;
@@ -53,6 +78,8 @@ static void warn_of_missing_nodes(cl_inputs *inputs)
     const cl_log *logs = inputs->logs.items;
     int64_t count = (int64_t)inputs->logs.count;
     int64_t expected = CL_MAX(logs[0].header.node_count, logs[count - 1].header.node + 1);
+    if (count == 1 && logs->header.is_named_rank)
+        return; /* one name is too little to show that there were other ranks */
     int64_t first_missing = 0;
     while (first_missing < count && logs[first_missing].header.node == first_missing)
         first_missing++;
@@ -103,8 +130,8 @@ static void number_movable_logs(cl_inputs *inputs)
     int64_t taken = -1;
     for (size_t i = 0; i < inputs->logs.count; i++) {
         cl_log_header *header = &logs[i].header;
-        if (header->movable && i && strcmp(logs[i].path, logs[i - 1].path) == 0 &&
-            header->member == logs[i - 1].header.member)
+        if (header->movable && i && header->member == logs[i - 1].header.member &&
+            cl_logs_are_copies(&logs[i], &logs[i - 1]))
             header->node = logs[i - 1].header.node;
         else if (header->movable && header->node <= taken)
             header->node = ++highest % CL_MAX_NODES;
@@ -142,7 +169,7 @@ int cl_inputs_check_run(cl_inputs *inputs, cl_error *error)
     size_t kept = 1;
     for (size_t i = 1; i < inputs->logs.count; i++) {
         const cl_log *last = &logs[kept - 1];
-        if (check_pair(last, &logs[i], error))
+        if (check_pair(inputs, last, &logs[i], error))
             return -1;
         if (last->header.node == logs[i].header.node)
             cl_warn(&inputs->warnings, "repeated_log", 1, "%s: the same log as %s; it is read once",

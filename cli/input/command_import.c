@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input/importing.h"
+#include "cli/input/runs.h"
 
 static void print_summary(const cl_profile *profile)
 {
@@ -45,8 +46,11 @@ const cl_command cl_import_command = {
         "Formats are told by content. A file that is missing, empty or foreign gets a warning, and "
         "the import fails only if no log is left. Each warning ends with its code and count, as in "
         "`[missing_nodes x2]`, and is stored in the profile too. A byte offset in a packed log "
-        "counts its unpacked bytes. The profile is the same with any number of threads.",
-    .options = CL_OPTIONS(&cl_profile_output_option, CL_IMPORT_OPTIONS),
+        "counts its unpacked bytes. The profile is the same with any number of threads.\n"
+        "Logs that are named together become one profile, with a warning if they look unrelated. A "
+        "tree of several runs, or a folder with several captures of a rank, needs `--run` or "
+        "`--one-run`.",
+    .options = CL_OPTIONS(&cl_profile_output_option, CL_RUN_OPTIONS, CL_IMPORT_OPTIONS),
     .examples = CL_EXAMPLES(
         {"import prof_*.gz -o run.db", "keep a run as one file, for sqlite3 or to serve later"},
         {"import logs/ -o run.db --jobs 4 --memory 2G", "go easy on a shared login node"}),

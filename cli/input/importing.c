@@ -6,6 +6,7 @@
 
 #include "base/terminal.h"
 #include "base/workers.h"
+#include "cli/input/runs.h"
 
 const cl_option cl_jobs_option = {
     .name = "jobs",
@@ -92,11 +93,14 @@ static int find_and_import(void *context, cl_progress *progress, cl_error *error
 {
     const import_job *job = context;
     cl_inputs *logs = NULL;
-    if (cl_inputs_find(job->paths, job->count, &logs, error))
-        return -1;
-    int status = cl_import_as_asked(job->arguments, logs, job->output, progress, error);
+    cl_runs runs;
+    bool failed =
+        cl_choose_runs(job->arguments, job->paths, job->count, CL_IMPORTS_ONE_RUN, &runs, error) ||
+        cl_run_take_logs(runs.list.items, &logs, error) ||
+        cl_import_as_asked(job->arguments, logs, job->output, progress, error);
     cl_inputs_free(logs);
-    return status;
+    cl_runs_free(&runs);
+    return failed ? -1 : 0;
 }
 
 int cl_import_paths(const cl_arguments *arguments, const char *const *paths, size_t count,

@@ -20,7 +20,7 @@ cl_clock cl_chosen_clock(const cl_arguments *arguments);
 int cl_import_as_asked(const cl_arguments *arguments, const cl_inputs *logs, const char *output,
                        cl_progress *progress, cl_error *error);
 
-/* Finds the logs among the paths and imports them, under the progress bar. */
+/* Imports the one run among the paths, under the progress bar. */
 int cl_import_paths(const cl_arguments *arguments, const char *const *paths, size_t count,
                     const char *output, cl_error *error);
 

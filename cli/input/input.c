@@ -27,33 +27,23 @@ static cl_file_path full_path(const char *path)
     return full;
 }
 
-/* Logs are called prof_0.gz and the like in every run, so their folder makes the better name. */
-static void name_after_folder(cl_input *input)
+int cl_input_take(const cl_arguments *arguments, cl_run *run, cl_input *input, cl_error *error)
 {
-    cl_file_path path = full_path(cl_inputs_path(input->logs, 0));
-    char *slash = strrchr(path.text, '/');
-    if (slash && slash != path.text)
-        *slash = '\0';
-    (void)snprintf(input->name, sizeof input->name, "%.*s", NAME_MAX, last_part(path.text));
+    (void)snprintf(input->name, sizeof input->name, "%s", run->name);
+    if (run->is_profile)
+        return cl_profile_open(run->key, cl_chosen_clock(arguments), &input->profile, error);
+    if (cl_run_take_logs(run, &input->logs, error))
+        return -1;
+    return cl_trim_logs(arguments, input->logs, error);
 }
 
 int cl_input_find(const cl_arguments *arguments, const char *const *paths, size_t count,
                   cl_input *input, cl_error *error)
 {
     *input = (cl_input){0};
-    (void)snprintf(input->name, sizeof input->name, "%s", last_part(paths[0]));
-    for (size_t i = 0; i < count; i++) {
-        if (!cl_profile_sniff(paths[i]))
-            continue;
-        if (count > 1)
-            return cl_fail(error, "%s: a profile must be the only input", paths[i]);
-        return cl_profile_open(paths[i], cl_chosen_clock(arguments), &input->profile, error);
-    }
-    if (cl_inputs_find(paths, count, &input->logs, error) ||
-        cl_trim_logs(arguments, &input->logs, error))
+    if (cl_choose_runs(arguments, paths, count, CL_TAKES_ONE_RUN, &input->found, error))
         return -1;
-    name_after_folder(input);
-    return 0;
+    return cl_input_take(arguments, input->found.list.items, input, error);
 }
 
 static uint64_t add_to_id(uint64_t id, const char *text)
@@ -248,6 +238,7 @@ void cl_input_close(cl_input *input)
 {
     cl_profile_close(input->profile);
     cl_inputs_free(input->logs);
+    cl_runs_free(&input->found);
     if (input->hold.held) {
         cl_cache_release(&input->hold);
         trim_cache(&input->cache);

@@ -10,13 +10,15 @@
 
 #include "cli/input/cache.h"
 #include "cli/input/importing.h"
+#include "cli/input/runs.h"
 
-#define CL_INPUT_OPTIONS CL_IMPORT_OPTIONS, CL_CACHE_OPTIONS
+#define CL_INPUT_OPTIONS CL_RUN_OPTIONS, CL_IMPORT_OPTIONS, CL_CACHE_OPTIONS
 
 typedef struct {
-    char name[NAME_MAX + 1]; /* of the profile's file, or of the logs' folder */
-    cl_profile *profile;     /* once loaded */
-    cl_inputs *logs;         /* NULL if a profile was named */
+    char name[NAME_MAX + 1];
+    cl_profile *profile; /* once loaded */
+    cl_inputs *logs;     /* NULL if a profile was named */
+    cl_runs found;       /* what cl_input_find took it from */
     cl_cache cache;
     cl_cache_hold hold;
 } cl_input;
@@ -31,6 +33,9 @@ int cl_input_find(const cl_arguments *arguments, const char *const *paths, size_
                   cl_input *input, cl_error *error);
 int cl_input_load(const cl_arguments *arguments, cl_input *input, cl_progress *progress,
                   cl_error *error);
+
+/* In place of finding: takes a run that was found already. The list must outlast the input. */
+int cl_input_take(const cl_arguments *arguments, cl_run *run, cl_input *input, cl_error *error);
 
 /* Tells one run from another before it is loaded, and is the same for a copy elsewhere. */
 uint64_t cl_input_identity(const cl_input *input);

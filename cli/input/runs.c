@@ -1,102 +1,197 @@
 #include "cli/input/runs.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
-#include "analysis/passes/sidecar.h"
+#include "base/terminal.h"
+#include "cli/input/importing.h"
 
-typedef CL_VEC(const char *) path_list;
+enum { MOST_LISTED = 12 };
 
-static int add_run(const cl_arguments *arguments, const char *const *paths, size_t count,
-                   cl_runs *runs)
+const cl_option cl_one_run_option = {
+    .name = "one-run",
+    .help = "read all the logs as the nodes of one run, even if they seem to be of several",
+};
+
+const cl_option cl_separate_runs_option = {
+    .name = "separate-runs",
+    .help = "take each log for a run of its own, even if some seem to be ranks of one job",
+};
+
+const cl_option cl_run_option = {
+    .name = "run",
+    .type = CL_OPTION_TEXT,
+    .value = "NAME",
+    .help = "if the input holds several runs, take only the one of this name",
+};
+
+static cl_grouping chosen_grouping(const cl_arguments *arguments)
 {
-    if (cl_vec_push(runs, (cl_named_run){0}))
-        return -1;
-    cl_named_run *run = cl_vec_last(runs);
-    run->found = cl_input_find(arguments, paths, count, &run->input, &run->failure) == 0;
-    return 0;
+    if (cl_option_given(arguments, &cl_one_run_option))
+        return CL_GROUP_BY_FORCE;
+    return cl_option_given(arguments, &cl_separate_runs_option) ? CL_GROUP_APART
+                                                                : CL_GROUP_BY_CONTENT;
 }
 
-/* The length of the part of a path that names its run's folder. */
-static size_t folder_length(const char *path)
+static void add_names(const cl_runs *runs, cl_buffer *out)
 {
-    struct stat file;
-    if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
-        return strlen(path);
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash - path) : 0;
+    size_t count = CL_MIN(runs->list.count, (size_t)MOST_LISTED);
+    for (size_t i = 0; i < count; i++)
+        cl_buffer_printf(out, "%s%s", i ? ", " : "", runs->list.items[i].name);
+    if (count < runs->list.count)
+        cl_buffer_printf(out, " and %zu more", runs->list.count - count);
 }
 
-/* How many paths, from `first` on, are in the same folder. */
-static size_t count_neighbours(const path_list *logs, size_t first)
+static int keep_named_run(cl_runs *runs, const char *name, cl_error *error)
 {
-    const char *path = logs->items[first];
-    size_t length = folder_length(path);
-    size_t end = first + 1;
-    while (end < logs->count && folder_length(logs->items[end]) == length &&
-           memcmp(logs->items[end], path, length) == 0)
-        end++;
-    return end - first;
+    for (size_t i = 0; i < runs->list.count; i++) {
+        if (strcmp(runs->list.items[i].name, name) == 0) {
+            while (runs->list.count > i + 1)
+                cl_runs_remove(runs, runs->list.count - 1);
+            while (runs->list.count > 1)
+                cl_runs_remove(runs, runs->list.count - 2);
+            return 0;
+        }
+    }
+    cl_buffer names = {0};
+    add_names(runs, &names);
+    int status =
+        cl_buffer_text(&names)
+            ? cl_fail_as(error, CL_NOT_FOUND, "--run: no run is named '%s'; there %s %s", name,
+                         runs->list.count > 1 ? "are" : "is only", cl_buffer_text(&names))
+            : cl_fail_memory(error);
+    cl_buffer_free(&names);
+    return status;
 }
 
-static int add_logs(const cl_arguments *arguments, const path_list *logs, cl_runs *runs)
+/* A wildcard often matches the profile that the last import wrote. */
+static int drop_profiles(cl_runs *runs, cl_error *error)
 {
-    if (add_run(arguments, logs->items, logs->count, runs))
-        return -1;
-    if (cl_vec_last(runs)->found || count_neighbours(logs, 0) == logs->count)
-        return 0;
-    cl_input_close(&runs->items[--runs->count].input);
-    for (size_t first = 0; first < logs->count;) {
-        size_t count = count_neighbours(logs, first);
-        if (add_run(arguments, logs->items + first, count, runs))
-            return -1;
-        first += count;
+    bool has_logs = false;
+    for (size_t i = 0; i < runs->list.count; i++)
+        has_logs |= !runs->list.items[i].is_profile;
+    if (!has_logs)
+        return cl_runs_explain_none(runs, error);
+    for (size_t i = runs->list.count; i > 0; i--) {
+        if (runs->list.items[i - 1].is_profile)
+            cl_runs_remove(runs, i - 1);
     }
     return 0;
 }
 
-/* A wildcard that matches profiles matches the folders of their results too. */
-static bool is_results_folder(const char *path)
+/* To name logs for an import is to say that they go together. But a tree of folders says no such
+ * thing, and nor does one folder that has several captures of a rank. */
+static bool were_given_together(const cl_runs *runs, size_t operand_count)
 {
-    const char *suffix = strrchr(path, '.');
-    struct stat file;
-    return suffix && strcmp(suffix, CL_SIDECAR_SUFFIX) == 0 && stat(path, &file) == 0 &&
-           S_ISDIR(file.st_mode);
-}
-
-/* Whether the path is the results folder of a profile that is among the operands. */
-static bool belongs_to_operand(const cl_arguments *arguments, const char *folder)
-{
-    size_t length = strlen(folder) - strlen(CL_SIDECAR_SUFFIX);
-    for (size_t i = 0; i < arguments->operands.count; i++) {
-        const char *path = arguments->operands.items[i];
-        if (strlen(path) == length && memcmp(path, folder, length) == 0)
-            return true;
+    for (size_t i = 0; i < runs->list.count; i++) {
+        const cl_run *run = &runs->list.items[i];
+        if (run->is_nested || (operand_count == 1 && run->repeats_rank))
+            return false;
     }
-    return false;
+    return true;
 }
 
-int cl_runs_find(const cl_arguments *arguments, cl_runs *runs, cl_error *error)
+static void list_runs(const cl_runs *runs)
+{
+    size_t count = CL_MIN(runs->list.count, (size_t)MOST_LISTED);
+    for (size_t i = 0; i < count; i++) {
+        const cl_run *run = &runs->list.items[i];
+        if (run->log_count > 1)
+            cl_tell("  %s: %s and %zu more", run->name, run->key, run->log_count - 1);
+        else
+            cl_tell("  %s: %s", run->name, run->key);
+    }
+    if (count < runs->list.count)
+        cl_tell("  and %zu more", runs->list.count - count);
+}
+
+static void tell_of_several(const cl_runs *runs)
+{
+    cl_tell("the input holds %zu runs:", runs->list.count);
+    list_runs(runs);
+    if (runs->parting)
+        cl_tell("%s", runs->parting);
+}
+
+static int refuse_several(const cl_arguments *arguments, const cl_runs *runs, cl_error *error)
+{
+    tell_of_several(runs);
+    bool may_join = runs->parting && chosen_grouping(arguments) == CL_GROUP_BY_CONTENT;
+    return cl_fail_as(error, CL_BAD_PARAMETER,
+                      "this command takes one run: give only its files, or --run NAME%s. `critline "
+                      "serve` shows them all, and `critline diff` compares two",
+                      may_join ? "; if they are of one run after all, give --one-run" : "");
+}
+
+/* Logs that state their nodes and their run's size leave nothing to decide, and nothing to say. */
+static void tell_decision(const cl_arguments *arguments, const cl_runs *runs)
+{
+    if (cl_option_given(arguments, &cl_quiet_option) ||
+        chosen_grouping(arguments) != CL_GROUP_BY_CONTENT)
+        return;
+    if (runs->list.count > 1 && runs->parting) {
+        tell_of_several(runs);
+        cl_tell("to read all the logs as one run, give --one-run");
+    }
+    size_t told = 0;
+    for (size_t i = 0; i < runs->list.count && told < MOST_LISTED; i++) {
+        const cl_run *run = &runs->list.items[i];
+        if (run->is_judged)
+            cl_tell("%s is one run, as %.*s%s", run->name, (int)strcspn(run->why, ";"), run->why,
+                    told++ ? "" : "; --separate-runs would part them");
+    }
+}
+
+typedef struct {
+    const char *const *paths;
+    size_t count;
+    const char *name; /* of the run to take, or NULL */
+    cl_appetite appetite;
+    cl_run_search search;
+} request;
+
+static int find_once(const request *asked, cl_runs *runs, cl_error *error)
+{
+    if (cl_runs_find(asked->paths, asked->count, &asked->search, runs, error))
+        return -1;
+    if (asked->appetite == CL_IMPORTS_ONE_RUN && drop_profiles(runs, error))
+        return -1;
+    return asked->name && runs->list.count ? keep_named_run(runs, asked->name, error) : 0;
+}
+
+static int find(request *asked, cl_runs *runs, cl_error *error)
+{
+    asked->search.examined = cl_examined_new();
+    int status = asked->search.examined ? find_once(asked, runs, error) : cl_fail_memory(error);
+    if (!status && asked->appetite == CL_IMPORTS_ONE_RUN && runs->list.count > 1 &&
+        asked->search.grouping == CL_GROUP_BY_CONTENT && were_given_together(runs, asked->count)) {
+        cl_runs_free(runs);
+        asked->search.grouping = CL_GROUP_AS_ONE;
+        status = find_once(asked, runs, error);
+    }
+    cl_examined_free(asked->search.examined);
+    return status;
+}
+
+int cl_choose_runs(const cl_arguments *arguments, const char *const *paths, size_t count,
+                   cl_appetite appetite, cl_runs *runs, cl_error *error)
 {
     *runs = (cl_runs){0};
-    path_list logs = {0};
-    int result = 0;
-    for (size_t i = 0; i < arguments->operands.count && !result; i++) {
-        const char *path = arguments->operands.items[i];
-        if (is_results_folder(path) && belongs_to_operand(arguments, path))
-            continue;
-        result =
-            cl_profile_sniff(path) ? add_run(arguments, &path, 1, runs) : cl_vec_push(&logs, path);
+    if (cl_option_given(arguments, &cl_one_run_option) &&
+        cl_option_given(arguments, &cl_separate_runs_option))
+        return cl_fail_usage(error, "--one-run does not go with --separate-runs");
+    request asked = {paths, count, cl_option_text(arguments, &cl_run_option, NULL),
+                     .appetite = appetite};
+    asked.search.grouping = chosen_grouping(arguments);
+    asked.search.wants_one = appetite != CL_TAKES_ALL_RUNS && !asked.name;
+    if (find(&asked, runs, error))
+        return -1;
+    if (appetite != CL_TAKES_ALL_RUNS && runs->list.count != 1)
+        return runs->list.count ? refuse_several(arguments, runs, error)
+                                : cl_runs_explain_none(runs, error);
+    tell_decision(arguments, runs);
+    for (size_t i = 0; i < runs->unread.count && appetite != CL_TAKES_ALL_RUNS; i++) {
+        if (!runs->unread.items[i].is_told)
+            cl_print_warning(NULL, runs->unread.items[i].message, "unreadable_file", 1);
     }
-    if (result == 0 && logs.count)
-        result = add_logs(arguments, &logs, runs);
-    cl_vec_free(&logs);
-    return result ? cl_fail_memory(error) : 0;
-}
-
-void cl_runs_close(cl_runs *runs)
-{
-    for (size_t i = 0; i < runs->count; i++)
-        cl_input_close(&runs->items[i].input);
-    cl_vec_free(runs);
+    return 0;
 }

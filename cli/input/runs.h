@@ -1,21 +1,24 @@
-/* runs.h: operands sorted into runs, for a command that takes several.
- * Each profile is a run. All the logs together are another, as they are for `import`. If they are
- * not of one run, each folder is a run, and so are the logs that were named in each folder. */
+/* runs.h: operands sorted into runs, by the rule of importer/runs/runs.h and the user's flags. */
 #ifndef CRITLINE_CLI_INPUT_RUNS_H
 #define CRITLINE_CLI_INPUT_RUNS_H
 
-#include "cli/input/input.h"
+#include "importer/runs/runs.h"
+#include "questions/core/options.h"
 
-typedef struct {
-    cl_input input;
-    bool found;       /* cl_input_find succeeded */
-    cl_error failure; /* if not */
-} cl_named_run;
+extern const cl_option cl_one_run_option, cl_separate_runs_option, cl_run_option;
 
-typedef CL_VEC(cl_named_run) cl_runs;
+#define CL_RUN_OPTIONS &cl_one_run_option, &cl_separate_runs_option, &cl_run_option
 
-/* Fails only for want of memory. Close the runs whether or not it does. */
-int cl_runs_find(const cl_arguments *arguments, cl_runs *runs, cl_error *error);
-void cl_runs_close(cl_runs *runs);
+/* What a command does with its runs. */
+typedef enum {
+    CL_TAKES_ALL_RUNS,
+    CL_TAKES_ONE_RUN,
+    CL_IMPORTS_ONE_RUN, /* it has no use for profiles, and trusts the user that logs go together */
+} cl_appetite;
+
+/* Finds the runs, keeps those that the command is to take, and says on stderr what was decided.
+ * For a command that takes one, it fails unless just one is left. Free the runs either way. */
+int cl_choose_runs(const cl_arguments *arguments, const char *const *paths, size_t count,
+                   cl_appetite appetite, cl_runs *runs, cl_error *error);
 
 #endif

@@ -79,15 +79,6 @@ uint64_t cl_trim_add_to_id(const cl_arguments *arguments, uint64_t id)
     return id;
 }
 
-static bool lists(const cl_numbers *numbers, int64_t wanted)
-{
-    for (size_t i = 0; i < numbers->count; i++) {
-        if (numbers->items[i] == wanted)
-            return true;
-    }
-    return false;
-}
-
 static int check_nodes(const cl_inputs *logs, const cl_numbers *nodes, cl_error *error)
 {
     for (size_t i = 0; i < nodes->count; i++) {
@@ -100,31 +91,15 @@ static int check_nodes(const cl_inputs *logs, const cl_numbers *nodes, cl_error 
     return 0;
 }
 
-static int choose_logs(const cl_numbers *nodes, cl_inputs **logs, cl_error *error)
-{
-    CL_VEC(const char *) paths = {0};
-    int status = check_nodes(*logs, nodes, error);
-    for (size_t i = 0; i < cl_inputs_count(*logs) && !status; i++) {
-        int64_t node = cl_inputs_node(*logs, i);
-        if ((node < 0 || lists(nodes, node)) && cl_vec_push(&paths, cl_inputs_path(*logs, i)))
-            status = cl_fail_memory(error);
-    }
-    cl_inputs *chosen = NULL;
-    if (!status && !(status = cl_inputs_find(paths.items, paths.count, &chosen, error))) {
-        cl_inputs_free(*logs);
-        *logs = chosen;
-    }
-    cl_vec_free(&paths);
-    return status;
-}
-
-int cl_trim_logs(const cl_arguments *arguments, cl_inputs **logs, cl_error *error)
+int cl_trim_logs(const cl_arguments *arguments, cl_inputs *logs, cl_error *error)
 {
     cl_numbers nodes;
     int status = cl_option_numbers(arguments, &cl_trim_nodes_option, &nodes, error);
     /* Other logs are imported whole, and their profile is then cut. */
-    if (!status && nodes.count && cl_inputs_are_by_node(*logs))
-        status = choose_logs(&nodes, logs, error);
+    if (!status && nodes.count && cl_inputs_are_by_node(logs))
+        status = check_nodes(logs, &nodes, error)
+                     ? -1
+                     : cl_inputs_keep_nodes(logs, nodes.items, nodes.count, error);
     cl_vec_free(&nodes);
     return status;
 }

@@ -20,7 +20,7 @@ int cl_trim_check(const cl_arguments *arguments, cl_error *error);
 uint64_t cl_trim_add_to_id(const cl_arguments *arguments, uint64_t id);
 
 /* Replaces `logs` by those of the chosen nodes, so that the others are never read. */
-int cl_trim_logs(const cl_arguments *arguments, cl_inputs **logs, cl_error *error);
+int cl_trim_logs(const cl_arguments *arguments, cl_inputs *logs, cl_error *error);
 
 /* Whether a profile needs cutting. One imported after cl_trim_logs has the right nodes already. */
 bool cl_trim_needs_cut(const cl_arguments *arguments, bool has_right_nodes);

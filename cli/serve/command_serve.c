@@ -9,9 +9,9 @@
 #include "analysis/code/source_file.h"
 #include "base/terminal.h"
 #include "cli/command.h"
-#include "cli/input/runs.h"
 #include "cli/input/slow_messages.h"
 #include "cli/input/trim.h"
+#include "cli/serve/offers.h"
 #include "cli/serve/options.h"
 #include "cli/terminal/signals.h"
 #include "questions/code.h"
@@ -62,13 +62,13 @@ typedef struct {
     const char *token; /* or NULL */
     cl_credentials credentials;
     cl_file_path source_root; /* empty if none was given */
-    cl_runs runs;
+    cl_offers offers;
     cl_catalog catalog;
     cl_store *store;
     size_t ready_count;
 } service;
 
-static cl_entry *add_entry(service *serving, const cl_named_run *run)
+static cl_entry *add_entry(service *serving, const cl_offer *run)
 {
     cl_catalog *catalog = &serving->catalog;
     uint64_t identity = run->found ? cl_input_identity(&run->input) : 0;
@@ -87,10 +87,10 @@ static void give_up(cl_entry *entry, const cl_error *failure)
     cl_entry_set_failed(entry, failure);
 }
 
-static void load(service *serving, cl_named_run *run, cl_entry *entry)
+static void load(service *serving, cl_offer *run, cl_entry *entry)
 {
     cl_input *input = &run->input;
-    const char *label = serving->runs.count > 1 ? input->name : NULL;
+    const char *label = serving->offers.list.count > 1 ? input->name : NULL;
     if (!run->found || cl_input_load(serving->arguments, input, &entry->progress, &run->failure) ||
         cl_entry_set_ready(entry, input->profile, &run->failure)) {
         give_up(entry, &run->failure);
@@ -105,12 +105,12 @@ static void load(service *serving, cl_named_run *run, cl_entry *entry)
 static int fill_catalog(service *serving, cl_error *error)
 {
     bool hopeful = false;
-    for (size_t i = 0; i < serving->runs.count; i++) {
-        cl_named_run *run = &serving->runs.items[i];
+    for (size_t i = 0; i < serving->offers.list.count; i++) {
+        cl_offer *run = &serving->offers.list.items[i];
         cl_entry *entry = add_entry(serving, run);
         if (!entry)
             return cl_fail_memory(error);
-        if (!run->input.logs)
+        if (!run->found || !run->input.logs)
             load(serving, run, entry);
         hopeful |= entry->state != CL_ENTRY_FAILED;
     }
@@ -120,7 +120,7 @@ static int fill_catalog(service *serving, cl_error *error)
 /* One after another, as each import uses every core and the whole memory cap. */
 static void import_runs(service *serving)
 {
-    cl_named_run *run = serving->runs.items;
+    cl_offer *run = serving->offers.list.items;
     for (cl_entry *entry = serving->catalog.first; entry; entry = entry->next, run++) {
         if (entry->state == CL_ENTRY_IMPORTING && !cl_signalled())
             load(serving, run, entry);
@@ -196,8 +196,9 @@ static int find_profiles(service *serving, cl_error *error)
     if (cl_option_given(serving->arguments, &cl_library_option))
         return cl_open_library_as_asked(serving->arguments, &serving->catalog, serving->store,
                                         error);
-    return cl_runs_find(serving->arguments, &serving->runs, error) ? -1
-                                                                   : fill_catalog(serving, error);
+    return cl_offers_find(serving->arguments, &serving->offers, error)
+               ? -1
+               : fill_catalog(serving, error);
 }
 
 static int run(const cl_arguments *arguments, cl_error *error)
@@ -207,6 +208,11 @@ static int run(const cl_arguments *arguments, cl_error *error)
                                                               : "too few arguments");
     if (cl_option_given(arguments, &cl_library_option) && cl_trim_given(arguments))
         return cl_fail_usage(error, "a library's runs are served whole, and cannot be trimmed");
+    if (cl_option_given(arguments, &cl_library_option) &&
+        (cl_option_given(arguments, &cl_one_run_option) ||
+         cl_option_given(arguments, &cl_run_option) ||
+         cl_option_given(arguments, &cl_separate_runs_option)))
+        return cl_fail_usage(error, "a library's runs are told apart by their content alone");
     if (cl_trim_check(arguments, error) || cl_check_message_options(arguments, error))
         return -1;
     const char *inherited = getenv("CRITLINE_TOKEN");
@@ -224,7 +230,7 @@ static int run(const cl_arguments *arguments, cl_error *error)
                   find_profiles(&serving, error) || serve_until_stopped(&serving, error);
     cl_library_close(serving.catalog.library);
     cl_catalog_free(&serving.catalog);
-    cl_runs_close(&serving.runs);
+    cl_offers_close(&serving.offers);
     cl_store_close(serving.store);
     cl_credentials_free(&serving.credentials);
     return failed ? -1 : 0;
@@ -238,8 +244,9 @@ const cl_command cl_serve_command = {
                    "a profile, a log, or a folder of logs. Logs are imported while the page shows "
                    "the progress, and their profile is kept in a cache until they change.",
     .details =
-        "Each profile among the inputs is served. The logs together make one more; if they are not "
-        "of one run, each folder makes its own. A run that cannot be read is listed with its "
+        "Each run among the inputs is served, at any depth of a folder. The logs of the ranks of "
+        "one job are one run, and any other log or profile is another. A run that cannot be read "
+        "is listed with its "
         "error, and if none can be, the status is 1. A profile that is replaced or deleted "
         "meanwhile is served as it was. A signal stops the server with status 0.\n"
         "On loopback, reading needs no token unless one is given, so every user of the machine can "

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
+#include "importer/chrome/glimpse.h"
 #include "importer/chrome/model.h"
 #include "importer/formats.h"
 
@@ -68,11 +69,13 @@ static int probe_events(chrome_parser *parser, cl_log_header *header, cl_error *
     size_t count = 0;
     bool any_phase = false;
     int64_t base = 0;
+    chrome_glimpse glimpse = {0};
     chrome_event event;
     while (timed < PROBED_EVENTS && (any_phase || count < PROBED_EVENTS) &&
            chrome_parser_next(parser, &event)) {
         base = count++ ? base : parser->base_time;
         any_phase |= event.ph.size != 0;
+        chrome_glimpse_event(&glimpse, &event);
         timed += event.ph.size && !cl_tidy_is(event.ph, "\"M\"") &&
                  cl_tidy_decimal(event.ts, 3, &times[timed]);
     }
@@ -84,13 +87,14 @@ static int probe_events(chrome_parser *parser, cl_log_header *header, cl_error *
     header->base = CL_MAX(!base && first < DAY ? base_at_end(parser) : base, 0);
     if (__builtin_add_overflow(first, header->base, &header->origin))
         header->origin = header->base = 0;
-    header->node = parser->job.rank < CL_MAX_NODES ? parser->job.rank : -1;
-    header->movable = true;
+    chrome_glimpse_finish(&glimpse, parser, header);
+    header->is_partial = timed == PROBED_EVENTS;
     return 0;
 }
 
 static int probe(cl_stream *stream, cl_log_header *header, cl_error *error)
 {
+    header->may_hide_rank = chrome_may_hide_rank(stream);
     chrome_parser parser;
     int status = chrome_parser_open(&parser, stream) ? cl_fail_memory(error)
                                                      : probe_events(&parser, header, error);
@@ -173,4 +177,5 @@ const cl_format cl_chrome_format = {
     .sniffs_loosely = true,
     .probe = probe,
     .read = read_trace,
+    .probe_end = chrome_probe_end,
 };

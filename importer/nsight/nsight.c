@@ -1,26 +1,15 @@
 /* The format's row: loads a run's exports, and chooses the processes that become its nodes. */
-#include <ctype.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
 #include "importer/formats.h"
+#include "importer/nsight/probe.h"
 #include "importer/nsight/reader.h"
+#include "importer/runs/file_names.h"
 #include "schema/sqlite_header.h"
 
 /* Past this many bytes of exports, the rows wait on disk until their node is built. */
 enum { PARK_ON_DISK_FROM = 64 << 20 };
-
-/* A packed file would have to be unpacked whole, so that is left to the import. */
-static int check(const char *path, cl_error *error)
-{
-    if (!nsight_is_unpacked(path))
-        return 0;
-    nsight_database database;
-    int status =
-        nsight_database_open(&database, path, NULL, error) || nsight_check_tables(&database, error);
-    nsight_database_close(&database);
-    return status ? -1 : 0;
-}
 
 static int count_collective_gpus(const nsight_export *export, nsight_process *process)
 {
@@ -185,19 +174,6 @@ static void check_overlap(const nsight_run *run, cl_warnings *warnings)
     }
 }
 
-/* The number in a name such as report_rank3.sqlite, or -1. Any other may be a pid or a host's. */
-static int64_t rank_in_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    const char *word = strcasestr(slash ? slash : path, "rank");
-    if (!word)
-        return -1;
-    const char *digits = word + strlen("rank");
-    digits += *digits && strchr("_-.", *digits);
-    long rank = isdigit((unsigned char)*digits) ? strtol(digits, NULL, 10) : -1;
-    return rank < CL_MAX_NODES ? rank : -1;
-}
-
 /* Without MPI, only its name can give the rank of a file's one process. */
 static void take_ranks_from_names(cl_bundle *bundle)
 {
@@ -209,7 +185,7 @@ static void take_ranks_from_names(cl_bundle *bundle)
                         (i + 1 == count || nodes[i + 1].file != nodes[i].file);
         if (!nodes[i].header.movable)
             continue;
-        nodes[i].header.node = is_alone ? rank_in_name(bundle->paths[nodes[i].file]) : -1;
+        nodes[i].header.node = is_alone ? cl_rank_in_path(bundle->paths[nodes[i].file]) : -1;
         run->named_ranks = CL_MAX(run->named_ranks, (uint32_t)(nodes[i].header.node + 1));
         if (nodes[i].header.node < 0 && nodes[0].file != nodes[count - 1].file &&
             run->nodes.items[i].process->collective_gpus &&
@@ -295,7 +271,7 @@ static void free_run(void *loaded)
     free(run);
 }
 
-static const cl_bundle_format bundle_format = {check, load, read_node, free_run};
+static const cl_bundle_format bundle_format = {nsight_probe, load, read_node, free_run};
 
 const cl_format cl_nsight_format = {
     .name = "nsight",
@@ -304,4 +280,5 @@ const cl_format cl_nsight_format = {
     .sniff = cl_sqlite_is_foreign,
     .sniffs_loosely = true,
     .bundle = &bundle_format,
+    .probe_end = nsight_probe_packed,
 };

@@ -107,8 +107,10 @@ static int nest_children(layout *shared, uint32_t owner, cl_pairs *tops, track_r
             depth--;
         if (child->start >= shared->items[owner].start && child->stop <= stops[depth] &&
             depth + 1 < CL_MAX_DEPTH) {
-            stops[++depth] = child->stop;
-            child->depth = depth;
+            child->depth = depth + 1;
+            /* Items of no length at one instant are siblings. */
+            if (child->start < child->stop)
+                stops[++depth] = child->stop;
             continue;
         }
         child->nested = 0;

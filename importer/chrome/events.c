@@ -1,4 +1,5 @@
 /* What each phase of event means. */
+#include <math.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
@@ -210,7 +211,7 @@ static void add_samples(chrome_model *model, const chrome_event *event, int64_t 
         value = cl_tidy_unquoted(value);
         char *end;
         double number = strtod(value.bytes, &end); /* the object's closing brace stops strtod */
-        if (!value.size || end != value.bytes + value.size) {
+        if (!value.size || end != value.bytes + value.size || !isfinite(number)) {
             chrome_warn(model, "bad_counter", "counter values that are no numbers are left out");
             continue;
         }
@@ -241,6 +242,18 @@ static void add_timed(chrome_model *model, const chrome_event *event, char phase
         add_instant(model, event, async_track_of(model, event), time);
 }
 
+bool chrome_is_untimed(const chrome_event *event, int64_t logged_time)
+{
+    int64_t duration;
+    return !logged_time && cl_tidy_decimal(event->dur, MICROSECOND_DIGITS, &duration) && !duration;
+}
+
+/* Whether a time of 0 or less only stands for one that the writer did not know. */
+static bool is_unset(const chrome_model *model, const chrome_event *event, int64_t logged)
+{
+    return model->epoch_timed || (model->starts_late && chrome_is_untimed(event, logged));
+}
+
 void chrome_feed(chrome_model *model, const chrome_event *event)
 {
     cl_tidy letter = cl_tidy_unquoted(event->ph);
@@ -251,11 +264,10 @@ void chrome_feed(chrome_model *model, const chrome_event *event)
         chrome_take_metadata(model, event);
     } else if (!strchr("XstfBEbeSFiIRCnTp", phase)) {
         if (letter.size || event->ts.size)
-            chrome_warn(model, "unused_events",
-                        "samples, objects, memory dumps and events of no known phase are left out");
+            chrome_warn(model, "unused_events", CHROME_UNUSED_MESSAGE);
     } else if (!cl_tidy_decimal(event->ts, MICROSECOND_DIGITS, &logged)) {
         chrome_warn(model, "no_time", "events with no usable `ts` are left out");
-    } else if (!(model->epoch_timed && !logged) &&
+    } else if ((logged > 0 || !is_unset(model, event, logged)) &&
                !__builtin_add_overflow(logged, model->shift, &time) && time > -CL_MAX_TIME / 2 &&
                time < CL_MAX_TIME / 2) {
         add_timed(model, event, phase, time);

@@ -64,6 +64,7 @@ typedef struct {
     cl_part *part;
     int64_t shift;    /* from a logged time to a stored one */
     bool epoch_timed; /* times count from 1970, so a time of 0 is damage */
+    bool starts_late; /* time 0 is a minute or more before the first span */
     int64_t end;      /* the latest time so far */
     int64_t home;     /* where events with impossible times are put */
     chrome_job job;   /* once all events are read */
@@ -100,6 +101,9 @@ typedef struct {
 
 #define chrome_push(model, vec, ...) ((model)->part->failed |= cl_vec_push(vec, __VA_ARGS__) != 0)
 
+#define CHROME_UNUSED_MESSAGE \
+    "samples, objects, memory dumps and events of no known phase are left out"
+
 /* Counts one more of a warning, whose message follows the file's name. */
 void chrome_warn(chrome_model *model, const char *code, const char *message);
 
@@ -108,6 +112,9 @@ void chrome_begin(chrome_model *model, cl_part *part);
 void chrome_feed(chrome_model *model, const chrome_event *event);
 int chrome_finish(chrome_model *model, cl_error *error);
 const char *chrome_name_of(const chrome_model *model, uint32_t item);
+
+/* Whether it is a span of no length at time 0, as profilers write one that they failed to time. */
+bool chrome_is_untimed(const chrome_event *event, int64_t logged_time);
 
 /* attributes.c. "Members" are those of a JSON object, each written after a comma. */
 void chrome_add_members(cl_buffer *out, const chrome_event *event);

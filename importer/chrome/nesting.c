@@ -90,7 +90,8 @@ static void nest_spans(chrome_model *model, const cl_pairs *spans)
             model->parents.items[number] = open[depth - 1];
             model->is_parent.items[open[depth - 1]] = true;
         }
-        open[depth++] = number;
+        if (item->start < item->stop) /* spans of no length at one instant are siblings */
+            open[depth++] = number;
     }
 }
 

@@ -3,21 +3,8 @@
 #ifndef CRITLINE_IMPORTER_CHROME_PARSER_H
 #define CRITLINE_IMPORTER_CHROME_PARSER_H
 
-#include "base/json_scan.h"
-#include "base/stream.h"
-
-/* What the parser repairs between values. The numbers go on from those of cl_json_repair. */
-enum {
-    CHROME_MISSING_COMMA = CL_JSON_REPAIR_COUNT,
-    CHROME_OPEN_ARRAY,
-    CHROME_BYTE_ORDER_MARK,
-    CHROME_UTF16,
-    CHROME_CUT,
-    CHROME_DAMAGE,
-    CHROME_TOO_DEEP,
-    CHROME_TOO_LARGE,
-    CHROME_REPAIR_COUNT
-};
+#include "importer/chrome/encoding.h"
+#include "importer/chrome/mend.h"
 
 /* Valid until the next event is read. */
 typedef struct {
@@ -46,6 +33,8 @@ typedef struct {
     uint8_t *decoded; /* NULL unless the file is UTF-16 */
     bool big_endian;
     cl_buffer tidy; /* if it fails, the events end early */
+    chrome_mender mender;
+    int64_t mending_effort; /* in bytes looked at */
     chrome_place place;
     bool in_object;  /* the events are those of `traceEvents` */
     bool in_array;   /* the events are in a list, not on bare lines */
@@ -60,9 +49,6 @@ typedef struct {
     chrome_job job;
     cl_buffer host;
 } chrome_parser;
-
-/* Whether a file that starts so is JSON of any kind. */
-bool chrome_looks_like_json(const uint8_t *bytes, size_t size);
 
 /* Returns 0, or -1 if there is no memory. Close it either way. */
 int chrome_parser_open(chrome_parser *parser, cl_stream *stream);

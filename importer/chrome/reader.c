@@ -8,6 +8,7 @@
 #include "importer/formats.h"
 
 #define DAY (INT64_C(24) * 3600 * 1000000000)
+#define LATE_START (INT64_C(60) * 1000000000)
 
 enum { PROBED_EVENTS = 1024, MOST_PROBED_BYTES = 64 << 20, YEAR_DAYS = 365 };
 
@@ -19,8 +20,17 @@ static const struct {
     [CL_JSON_CONTROL_BYTE] = {"control_byte", "raw control bytes in strings are kept as text"},
     [CL_JSON_LONE_BACKSLASH] = {"lone_backslash", "backslashes that escape nothing are kept"},
     [CL_JSON_NOT_A_NUMBER] = {"not_a_number", "bare nan and inf are read as null"},
-    [CL_JSON_EXTRA_COMMA] = {"extra_comma", "commas with nothing after them are ignored"},
-    [CHROME_MISSING_COMMA] = {"missing_comma", "events have no comma between them"},
+    [CL_JSON_EXTRA_COMMA] = {"extra_comma", "commas that part nothing are ignored"},
+    [CHROME_MISSING_COMMA] = {"missing_comma", "events or members have no comma between them"},
+    [CHROME_RAW_QUOTE] = {"raw_quote", "unescaped quotes in strings are kept as text"},
+    [CHROME_BARE_VALUE] = {"bare_value",
+                           "unquoted words are read as text, and missing values as null"},
+    [CHROME_DECIMAL_COMMA] = {"decimal_comma", "numbers such as 12,5 are read as 12.5"},
+    [CHROME_THOUSANDS_MARK] = {"thousands_mark",
+                               "marks between the thousands of numbers are ignored"},
+    [CHROME_AMBIGUOUS_NUMBER] =
+        {"ambiguous_number", "nothing shows whether 1,234 means 1.234 or 1234, and such numbers "
+                             "are read as 1.234; to be sure, record the trace again with LC_ALL=C"},
     [CHROME_OPEN_ARRAY] = {"open_array", "the list of events is never closed"},
     [CHROME_BYTE_ORDER_MARK] = {"byte_order_mark", "a byte-order mark is ignored"},
     [CHROME_UTF16] = {"utf16", "the file is read as UTF-16"},
@@ -28,17 +38,54 @@ static const struct {
     [CHROME_DAMAGE] = {"damaged_json", "what is not JSON is skipped, up to the next event"},
     [CHROME_TOO_DEEP] = {"deep_event", "events with values over 64 deep are left out"},
     [CHROME_TOO_LARGE] = {"large_event", "events of over 4 MiB are left out"},
+    [CHROME_UNUSED] = {"unused_events", CHROME_UNUSED_MESSAGE},
 };
 
-/* The earliest time that is no more than a day or two before the median. Earlier ones are damage.
- */
-static int64_t first_plausible(int64_t *times, size_t count)
+/* The earliest of sorted times that is no more than a day or two before their median. Earlier ones
+ * are damage. */
+static int64_t first_plausible(const int64_t *times, size_t count)
 {
-    qsort(times, count, sizeof *times, cl_compare_integers);
     size_t first = 0;
     while (first < count / 2 && times[first] / DAY < times[count / 2] / DAY - 1)
         first++;
     return count ? times[first] : 0;
+}
+
+/* The times of a trace's first events. A writer that does not know a time puts 0 or less, perhaps
+ * for most events, so those have no vote on which clock the trace has. */
+typedef struct {
+    int64_t positive[PROBED_EVENTS];
+    size_t positive_count;
+    int64_t others[PROBED_EVENTS];
+    size_t other_count;
+    bool has_untimed; /* see chrome_is_untimed */
+} probed_times;
+
+static void note_time(probed_times *times, const chrome_event *event)
+{
+    int64_t time;
+    if (cl_tidy_is(event->ph, "\"M\"") || !cl_tidy_decimal(event->ts, 3, &time))
+        return;
+    if (time > 0)
+        times->positive[times->positive_count++] = time;
+    else if (chrome_is_untimed(event, time))
+        times->has_untimed = true;
+    else if (times->other_count < PROBED_EVENTS)
+        times->others[times->other_count++] = time;
+}
+
+static int64_t first_time(probed_times *times)
+{
+    qsort(times->positive, times->positive_count, sizeof(int64_t), cl_compare_integers);
+    qsort(times->others, times->other_count, sizeof(int64_t), cl_compare_integers);
+    int64_t first = first_plausible(times->positive, times->positive_count);
+    if (first >= DAY)
+        return first;
+    for (size_t i = 0; i < times->other_count; i++) {
+        if (times->others[i] > -2 * DAY || !times->positive_count)
+            return first_plausible(times->others + i, times->other_count - i);
+    }
+    return times->has_untimed && first < LATE_START ? 0 : first;
 }
 
 static int refuse(const chrome_parser *parser, cl_error *error)
@@ -64,31 +111,32 @@ static int64_t base_at_end(chrome_parser *parser)
 
 static int probe_events(chrome_parser *parser, cl_log_header *header, cl_error *error)
 {
-    int64_t times[PROBED_EVENTS];
-    size_t timed = 0;
+    probed_times times = {0};
     size_t count = 0;
     bool any_phase = false;
     int64_t base = 0;
     chrome_glimpse glimpse = {0};
     chrome_event event;
-    while (timed < PROBED_EVENTS && (any_phase || count < PROBED_EVENTS) &&
+    while (times.positive_count < PROBED_EVENTS && (any_phase || count < PROBED_EVENTS) &&
+           (times.other_count < PROBED_EVENTS ||
+            cl_stream_offset(parser->stream) < MOST_PROBED_BYTES) &&
            chrome_parser_next(parser, &event)) {
         base = count++ ? base : parser->base_time;
         any_phase |= event.ph.size != 0;
         chrome_glimpse_event(&glimpse, &event);
-        timed += event.ph.size && !cl_tidy_is(event.ph, "\"M\"") &&
-                 cl_tidy_decimal(event.ts, 3, &times[timed]);
+        if (event.ph.size)
+            note_time(&times, &event);
     }
     if (parser->tidy.failed)
         return cl_fail_memory(error);
     if (!any_phase && (count || !parser->in_object))
         return refuse(parser, error);
-    int64_t first = first_plausible(times, timed);
+    int64_t first = first_time(&times);
     header->base = CL_MAX(!base && first < DAY ? base_at_end(parser) : base, 0);
     if (__builtin_add_overflow(first, header->base, &header->origin))
         header->origin = header->base = 0;
     chrome_glimpse_finish(&glimpse, parser, header);
-    header->is_partial = timed == PROBED_EVENTS;
+    header->is_partial = parser->place != CHROME_AT_END;
     return 0;
 }
 
@@ -128,6 +176,7 @@ static void set_clock(chrome_model *model)
     }
     model->shift = part->own_base - origin;
     model->epoch_timed = (own - part->own_base) / DAY > 0;
+    model->starts_late = own - part->own_base >= LATE_START;
     model->home = own - origin;
 }
 

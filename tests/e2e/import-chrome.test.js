@@ -155,6 +155,39 @@ test('spans nest whatever their order, and one that crosses gets another row', (
     assert.equal(queryValue(profile, 'SELECT count(*) FROM lanes'), 2);
 });
 
+test('spans of no length at one instant are siblings, however many', () => {
+    const empty = (ts) => Array.from({ length: 1100 }, () => span('empty', ts, 0));
+    const profile = imported([span('outer', 0, 9), ...empty(5), ...empty(20)]);
+    const parents = `SELECT p.name, count(*) FROM named_intervals i
+        LEFT JOIN named_intervals p ON p.id = i.parent_id GROUP BY 1 ORDER BY 1`;
+    assert.deepEqual(rows(profile, parents), [' 1101', 'outer 1100']);
+    assert.deepEqual(warnings(profile), []);
+});
+
+test('traces as users reported them are read whole', needsShared, () => {
+    const reported = (name) => importRun(path.join(shared, `traces/reported/${name}.json`));
+    const commas = reported('decimal-comma');
+    assert.deepEqual(timed(commas), ['read 12500 300250', 'write 400750 10500']);
+    assert.deepEqual([facts(commas), warnings(commas)], [['rate 0.5'], ['decimal_comma 5']]);
+    assert.deepEqual(names(reported('raw-quotes')), [
+        'before',
+        '{"mode": "fast", "n": 2}(7): run',
+        'op = Table("a", "b")\n(1): <module>',
+        'after',
+    ]);
+    assert.deepEqual(names(reported('leading-comma')), ['one', 'two']);
+    const zeros = reported('mostly-zero-times');
+    const spans = "SELECT name, stop_ns - start_ns FROM named_intervals WHERE kind = 'range'";
+    assert.deepEqual(rows(zeros, spans), Array(3).fill('timed 5000'));
+    assert.deepEqual(warnings(zeros), ['impossible_time 5']);
+    const written = fs.readFileSync(
+        path.join(shared, 'traces/reported/user-arguments.json'),
+        'utf8',
+    );
+    const stored = queryValue(reported('user-arguments'), 'SELECT json FROM attributes');
+    assert.ok(written.includes(`"args":${stored}}`), stored);
+});
+
 test('the args of a begin and its end are merged, and can be searched', () => {
     const profile = imported([
         event('E', undefined, 5, { args: { both: 'late', end: 2 } }),

@@ -12,6 +12,13 @@ const EVENTS = String.raw`{"ph":"M","name":"thread_name","pid":1,"tid":2,"args":
 {"ph":"C","name":"heap","pid":1,"ts":5,"args":{"used":"4.5","free":7}}
 {"ph":"i","name":"mark","pid":1,"tid":2,"ts":7,"s":"g"}`;
 
+// Events that are not JSON.
+const MENDED = String.raw`{"name":"{"mode": "fast", "n": 2}(7): run","ph":"X","ts":12,5,"dur":"300,25"}
+{"ph":"X","name":"T("a", "b")
+(1): 5" disk","pid":4,100,"ts":1,712,500.5,"dur":1,250,,"args":{"in":["",""a"",,1],"d":"C:\temp\"}}
+{"ph":"C","name":"heap" "ts":1.712.500,25,"args":{"used":1,5e+03,"free":1'024,"a": ,"b":undefined}}
+{"ph":"X","name":"C:\Users\tom\u00e4","ts":0.000,"dur":0.000}`;
+
 export function chromeSeeds() {
     const list = EVENTS.replaceAll('\n', ',\r\n');
     const whole = `{"distributedInfo":{"rank":1},"traceEvents":[${list},{}],"beginningOfTime":17e14}`;
@@ -19,6 +26,11 @@ export function chromeSeeds() {
         Buffer.from(whole),
         Buffer.from(`\ufeff[${list},`),
         Buffer.from(EVENTS),
+        Buffer.from(MENDED),
+        Buffer.from(`[,${MENDED.replaceAll('}\n{', '}\n,{')}]`, 'utf16le'),
+        Buffer.from(
+            `{"baseTimeNanoseconds":7,000,000,"samples":[{"ts":1},{}],"traceEvents":[${MENDED}]}`,
+        ),
         Buffer.from(`\ufeff[${list}]`, 'utf16le'),
     ];
 }

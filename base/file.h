@@ -12,10 +12,6 @@
 int cl_read_at(int fd, void *bytes, size_t size, int64_t offset);
 int cl_write_at(int fd, const void *bytes, size_t size, int64_t offset);
 
-/* The whole text of a file or a pipe, which lives in `into`; or NULL. One with a NUL or over
- * `limit` bytes is refused. */
-const char *cl_text_file_read(const char *path, size_t limit, cl_buffer *into, cl_error *error);
-
 /* A file being written. Where the file system allows it, it has no name until it needs one, so a
  * killed process leaves nothing behind. */
 typedef struct {

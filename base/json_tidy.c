@@ -1,7 +1,8 @@
 #include "base/json_tidy.h"
 
-#include <assert.h>
 #include <stdlib.h>
+
+#include "base/encoding.h"
 
 enum { MOST_EXPONENT = 1000 };
 
@@ -48,17 +49,6 @@ cl_tidy cl_tidy_member(cl_tidy object, const char *key)
             return value;
     }
     return (cl_tidy){"", 0};
-}
-
-size_t cl_put_utf8(uint8_t *out, uint32_t code)
-{
-    assert(code <= 0x10ffff);
-    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    size_t more = (size_t)(code >= 0x80) + (size_t)(code >= 0x800) + (size_t)(code >= 0x10000);
-    for (size_t i = more; i; i--, code >>= 6)
-        out[i] = 0x80 | (code & 0x3f);
-    out[0] = (uint8_t)(leads[more] | code);
-    return more + 1;
 }
 
 static uint32_t escaped_unit(const char *escape)

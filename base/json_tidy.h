@@ -40,17 +40,4 @@ void cl_tidy_add_text(cl_buffer *out, cl_tidy content);
  * through a double. False if it is no number or does not fit. */
 bool cl_tidy_decimal(cl_tidy json, int shift, int64_t *value);
 
-/* Returns how many bytes it wrote: at most 4. */
-size_t cl_put_utf8(uint8_t *out, uint32_t code);
-
-static inline bool cl_is_high_surrogate(uint32_t unit)
-{
-    return unit >= 0xd800 && unit < 0xdc00;
-}
-
-static inline uint32_t cl_join_surrogates(uint32_t high, uint32_t low)
-{
-    return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
-}
-
 #endif

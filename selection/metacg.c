@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-#include "base/file.h"
 #include "base/json_scan.h"
+#include "base/text_file.h"
 
 enum { MAX_META_DEPTH = 8, MAX_KEY_SIZE = 256, MAX_KEYS = 4096 };
 

@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "base/text_file.h"
 #include "selection/signature.h"
 
 static int add_metrics(cl_call_graph *graph, cl_function function, json_t *model)
@@ -69,12 +70,13 @@ static int index_models(const json_t *models, json_t *by_name, cl_error *error)
 
 int cl_models_read(cl_call_graph *graph, const char *path, cl_error *error)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return cl_fail_errno(error, "%s", path);
+    cl_buffer content = {0};
     json_error_t fault;
-    json_t *document = json_loadf(file, 0, &fault);
-    fclose(file);
+    const char *text = cl_text_file_read(path, SIZE_MAX, &content, error);
+    json_t *document = text ? json_loads(text, 0, &fault) : NULL;
+    cl_buffer_free(&content);
+    if (!text)
+        return -1;
     if (!document)
         return cl_fail_as(error, CL_BAD_PARAMETER, "%s:%d: %s", path, fault.line, fault.text);
     json_t *by_name = json_object();

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/text_file.h"
 #include "selection/parser.h"
 
 enum { MAX_QUERY_SIZE = 1 << 20, MAX_IMPORTS = 64, MAX_OUTPUTS = 256 };

@@ -10,7 +10,7 @@ enum { LONGEST_COMPARED = 64 };
 static void advance(cl_lexer *lexer, size_t size)
 {
     for (; size; size--, lexer->at++) {
-        if (*lexer->at == '\n') {
+        if (*lexer->at == '\n' || (*lexer->at == '\r' && lexer->at[1] != '\n')) {
             lexer->place.line++;
             lexer->place.column = 1;
         } else if ((*lexer->at & 0xc0) != 0x80) {
@@ -84,7 +84,7 @@ static int classify(const char *at, size_t *size, cl_error *error)
 int cl_lexer_next(cl_lexer *lexer, cl_error *error)
 {
     while (*lexer->at == '#' || isspace((unsigned char)*lexer->at))
-        advance(lexer, *lexer->at == '#' ? strcspn(lexer->at, "\n") : 1);
+        advance(lexer, *lexer->at == '#' ? strcspn(lexer->at, "\r\n") : 1);
     size_t size;
     int type = classify(lexer->at, &size, error);
     lexer->token = (cl_token){type, lexer->at, (int)size, lexer->place};

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/text_file.h"
+
 #define SPACE " \t"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum { SNIFFED_BYTES = 16384 };
 
@@ -128,8 +129,6 @@ static const keyword *keyword_at(const char *line)
 
 static const char *skip_blank(const char *text)
 {
-    if (!strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-        text += strlen(BYTE_ORDER_MARK);
     return text + strspn(text, SPACE "\r\n");
 }
 
@@ -139,23 +138,25 @@ bool cl_is_extrap_text(const char *path)
     FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
     if (!file)
         return false;
-    char start[SNIFFED_BYTES] = "";
-    (void)!fread(start, 1, sizeof start - 1, file);
+    cl_buffer start = {0};
+    uint8_t *room = cl_buffer_room(&start, SNIFFED_BYTES);
+    start.size = room ? fread(room, 1, SNIFFED_BYTES, file) : 0;
     fclose(file);
-    const char *at = skip_blank(start);
+    cl_text_normalize(&start);
+    const char *text = cl_buffer_text(&start);
+    const char *at = skip_blank(text ? text : "");
     while (*at == '#')
         at = skip_blank(at + strcspn(at, "\n"));
-    return keyword_at(at);
+    bool has_keyword = keyword_at(at);
+    cl_buffer_free(&start);
+    return has_keyword;
 }
 
-static int read_line(parser *reading, char *line, size_t length, cl_error *error)
+static int read_line(parser *reading, char *line, cl_error *error)
 {
-    if (strlen(line) < length)
-        return cl_fail(error, "this is not text");
+    size_t length = strlen(line);
     while (length && isspace((unsigned char)line[length - 1]))
         line[--length] = '\0';
-    if (strchr(line, '\r'))
-        return cl_fail(error, "lines must end with LF or CRLF, not with CR alone");
     const char *at = skip_blank(line);
     if (!*at || *at == '#')
         return 0;
@@ -169,27 +170,27 @@ static int read_line(parser *reading, char *line, size_t length, cl_error *error
 
 int cl_extrap_text_read(cl_experiment *experiment, const char *path, cl_error *error)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return cl_fail_errno(error, "%s", path);
+    cl_buffer content = {0};
+    char *rest = cl_text_file_read(path, SIZE_MAX, &content, error);
+    if (!rest) {
+        cl_buffer_free(&content);
+        return -1;
+    }
     parser reading = {.experiment = experiment, .is_wanted = !experiment->metric};
-    char *line = NULL;
-    size_t capacity = 0;
     long number = 0;
     int result = 0;
-    for (ssize_t length; !result && (length = getline(&line, &capacity, file)) > 0; number++)
-        result = read_line(&reading, line, (size_t)length, error);
+    for (; !result && rest && *rest; number++)
+        result = read_line(&reading, strsep(&rest, "\n"), error);
     if (!result)
-        result = ferror(file) ? cl_fail_errno(error, "cannot read") : end_block(&reading, error);
+        result = end_block(&reading, error);
     if (result)
         cl_error_prefix(error, "%s:%ld", path, number);
     else if (!experiment->measurements.count)
         result = cl_fail(error, "%s has no DATA%s%.64s", path,
                          experiment->metric ? " of the metric " : "",
                          experiment->metric ? experiment->metric : "");
-    free(line);
+    cl_buffer_free(&content);
     free(reading.region);
     free(reading.first_metric);
-    fclose(file);
     return result;
 }

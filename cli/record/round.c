@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/parse.h"
 #include "base/text.h"
+#include "base/text_file.h"
 #include "cli/input/importing.h"
 #include "cli/record/recording.h"
 #include "schema/writer.h"

@@ -1,11 +1,10 @@
 #include "cli/record/selection_file.h"
 
 #include <ctype.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/terminal.h"
+#include "base/text_file.h"
 #include "recorder/layout.h"
 
 typedef struct {
@@ -90,28 +89,18 @@ static int read_line(parser *reading, char *line, cl_error *error)
 
 int cl_function_rules_read(cl_function_rules *rules, const char *path, cl_error *error)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return cl_fail_errno(error, "%s", path);
+    cl_buffer content = {0};
+    char *rest = cl_text_file_read(path, SIZE_MAX, &content, error);
     parser reading = {.rules = rules, .path = path};
-    char *line = NULL;
-    size_t capacity = 0;
-    int result = 0;
-    ssize_t length;
-    for (long number = 1; !result && (length = getline(&line, &capacity, file)) > 0; number++) {
-        if (strlen(line) < (size_t)length)
-            result = cl_fail(error, "this is not text");
-        else
-            result = read_line(&reading, line, error);
+    int result = rest ? 0 : -1;
+    for (long number = 1; !result && rest; number++) {
+        result = read_line(&reading, strsep(&rest, "\n"), error);
         if (result)
             cl_error_prefix(error, "%s:%ld", path, number);
     }
-    if (!result && ferror(file))
-        result = cl_fail_errno(error, "%s", path);
     if (!result && (reading.state == REGION_BLOCK || reading.state == FILE_BLOCK))
         result = cl_fail(error, "%s: its last block has no SCOREP_..._NAMES_END", path);
-    free(line);
-    fclose(file);
+    cl_buffer_free(&content);
     return result;
 }
 

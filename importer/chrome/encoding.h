@@ -1,16 +1,9 @@
-/* encoding.h: how a trace's first bytes tell its encoding, and whether it is JSON at all. */
+/* encoding.h: a trace may be UTF-8 or UTF-16. */
 #ifndef CRITLINE_IMPORTER_CHROME_ENCODING_H
 #define CRITLINE_IMPORTER_CHROME_ENCODING_H
 
+#include "base/encoding.h"
 #include "base/stream.h"
-
-typedef struct {
-    size_t mark_size; /* of the byte-order mark, or 0 */
-    bool utf16;
-    bool big_endian;
-} chrome_encoding;
-
-chrome_encoding chrome_encoding_of(const uint8_t *bytes, size_t size);
 
 /* Whether a file that starts so is JSON of any kind. */
 bool chrome_looks_like_json(const uint8_t *bytes, size_t size);

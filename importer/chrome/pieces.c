@@ -45,7 +45,7 @@ bool chrome_read_more(chrome_parser *parser)
 int chrome_parser_open(chrome_parser *parser, cl_stream *stream)
 {
     cl_stream_need(stream, 3);
-    chrome_encoding form = chrome_encoding_of(stream->at, cl_stream_left(stream));
+    cl_encoding form = cl_encoding_of(stream->at, cl_stream_left(stream));
     stream->at += form.mark_size;
     *parser = (chrome_parser){stream, stream->at, stream->end, .big_endian = form.big_endian,
                               .job.rank = -1};

@@ -39,7 +39,7 @@ size_t cl_unpacked_name_length(const char *name)
 
 size_t cl_stem_length(const char *name)
 {
-    static const char endings[] = " json jsonl log txt prof sqlite db otf2 trace pt pfw rec ";
+    static const char endings[] = " json jsonl log txt prof sqlite db otf2 trace pt pfw crl ";
     size_t length = cl_unpacked_name_length(name);
     for (size_t shorter; (shorter = without_ending(name, length, endings)) < length;)
         length = shorter;
@@ -50,7 +50,7 @@ bool cl_stem_says_nothing(const char *stem, size_t length)
 {
     static const char usual[] = " prof profile profiler trace traces tracing timeline rank report "
                                 "log out output result legate legion libkineto activities pt "
-                                "process stdout stderr ";
+                                "eztrace scorep process stdout stderr ";
     for (size_t at = 0; at < length; at++) {
         if ((unsigned char)stem[at] >= 0x80)
             return false;

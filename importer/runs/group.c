@@ -86,15 +86,15 @@ static int find_ranks(runs_search *search, const file_list *logs, cl_error *erro
     return 0;
 }
 
-/* Copies of a log have the same key. A copy in another folder is a copy of its run. */
-static uint64_t copy_key(const runs_search *search, const runs_file *file)
+/* Copies of a log have the same key. But one that is found in another folder of a tree is of a
+ * copy of its run. */
+static uint64_t copy_key(const runs_file *file)
 {
     const cl_log *log = &file->facts->log;
-    bool is_anywhere = search->options->wants_one && !file->is_nested;
     bool goes_by_name = log->header.movable && !log->format->bundle;
-    uint64_t facts[] = {log->header.identity, (uint64_t)file->rank, is_anywhere ? 0 : file->folder,
-                        goes_by_name ? XXH3_64bits(log->path, cl_unpacked_name_length(log->path))
-                                     : 0};
+    uint64_t facts[] = {
+        log->header.identity, (uint64_t)file->rank, file->is_nested ? file->folder : 0,
+        goes_by_name ? XXH3_64bits(log->path, cl_unpacked_name_length(log->path)) : 0};
     return XXH3_64bits(facts, sizeof facts);
 }
 
@@ -104,7 +104,7 @@ static int join_copies(runs_search *search, const file_list *logs)
     int status = 0;
     for (size_t i = 0; i < logs->count && !status; i++) {
         runs_file *log = logs->items[i];
-        uint64_t key = copy_key(search, log);
+        uint64_t key = copy_key(log);
         uint32_t known = cl_map_get(&originals, key);
         runs_file *original = known ? logs->items[known - 1] : NULL;
         log->is_copy = original && cl_logs_are_copies(&original->facts->log, &log->facts->log);
@@ -159,11 +159,11 @@ static runs_file *best_partner(const runs_search *search, runs_file *const *grou
     runs_file *best = NULL;
     int64_t best_score = INT64_MIN;
     bool goes_by_time = rule.least == RUNS_SIMULTANEOUS;
-    for (size_t i = 0; i < count; i++) {
-        runs_file *group = groups[i];
+    for (size_t i = count; i > 0; i--) {
+        runs_file *group = groups[i - 1];
         int64_t score = goes_by_time ? -llabs(runs_shared_start(group) - runs_shared_start(log))
                                      : likeness(runs_path(group), runs_path(log));
-        if (score <= best_score || !is_open(group, rule) || runs_shared_seat(search, group, log) ||
+        if (score < best_score || !is_open(group, rule) || runs_shared_seat(search, group, log) ||
             !runs_may_be_kin(group, log))
             continue;
         cl_error reason;
@@ -198,14 +198,18 @@ static int play_round(runs_search *search, file_list *logs, round_rule rule, cl_
     qsort(logs->items, logs->count, sizeof(runs_file *),
           rule.crosses_folders ? compare_ranks : compare_folders);
     file_list open = {0};
+    size_t lower_count = 0; /* of the open groups, those of a lower rank than this log's */
     int status = 0;
     for (size_t i = 0; i < logs->count && !status; i++) {
         runs_file *log = logs->items[i];
         if (!is_open(log, rule))
             continue;
         if (!rule.crosses_folders && open.count && open.items[0]->folder != log->folder)
-            open.count = 0;
-        runs_file *partner = best_partner(search, open.items, open.count, log, rule);
+            open.count = lower_count = 0;
+        while (lower_count < open.count && open.items[lower_count]->rank < log->rank)
+            lower_count++;
+        size_t candidate_count = log->rank < 0 ? open.count : lower_count;
+        runs_file *partner = best_partner(search, open.items, candidate_count, log, rule);
         cl_error reason;
         runs_kinship kinship = partner ? runs_judge(partner, log, &reason) : RUNS_APART;
         log->has_time_gap = kinship == RUNS_POSSIBLE && rule.least == RUNS_POSSIBLE &&

@@ -139,7 +139,8 @@ static int place(const runs_drafts *all, const runs_draft *one, cl_run *run)
     run->is_nested = true;
     for (size_t i = 0; i < CL_MAX(run->log_count, (size_t)1); i++) {
         const runs_file *log = one->files.items[i];
-        length = shared_length(folder, length, cl_intern_get(folders, log->folder));
+        if (!log->is_copy)
+            length = shared_length(folder, length, cl_intern_get(folders, log->folder));
         run->is_nested &= log->is_nested;
     }
     run->folder = length ? strndup(folder, length) : strdup(*folder == '/' ? "/" : ".");

@@ -33,7 +33,7 @@ typedef struct {
     bool skips_links; /* symbolic links are passed by, except the paths themselves */
 
     /* The caller can use only one run. So a named folder that has logs of its own stands for just
-     * those, and copies of a log in different folders are one log. */
+     * those. */
     bool wants_one;
 
     cl_examined *examined; /* this and the next may be NULL */

@@ -45,6 +45,12 @@ static const char *last_folders(const char *folder, int count, cl_file_path *ful
     return start + (*start == '/');
 }
 
+/* A second copy of a log does not count. */
+static bool has_several_logs(const cl_run *run)
+{
+    return run->log_count > 1 && (!run->logs || run->logs->logs.count > 1);
+}
+
 /* Each level is longer than the one before, and the last is the whole path. */
 static char *make_title(const cl_run *run, int level)
 {
@@ -53,7 +59,7 @@ static char *make_title(const cl_run *run, int level)
     const char *name = cl_file_name(run->key);
     size_t length = run->is_profile ? strlen(name) : common_stem_length(run);
     bool says_nothing = !run->is_profile && cl_stem_says_nothing(name, length);
-    bool is_folder = !run->is_profile && run->is_alone && (run->log_count > 1 || says_nothing);
+    bool is_folder = !run->is_profile && run->is_alone && (has_several_logs(run) || says_nothing);
     int folder_count = level + (is_folder || says_nothing);
     cl_file_path full;
     const char *folders = folder_count ? last_folders(run->folder, folder_count, &full) : "";
@@ -69,10 +75,15 @@ static char *make_title(const cl_run *run, int level)
 static int64_t lengthen_repeats(cl_runs *runs, int level)
 {
     cl_intern titles = {0};
+    cl_intern keys = {0};
     cl_map counts = {0};
     int64_t repeats = 0;
     for (size_t i = 0; i < runs->list.count && repeats == 0; i++) {
-        uint32_t number = cl_intern_add_text(&titles, runs->list.items[i].name);
+        const cl_run *run = &runs->list.items[i];
+        if (cl_intern_find(&keys, run->key, strlen(run->key)))
+            continue; /* it was named twice */
+        uint32_t number =
+            cl_intern_add_text(&keys, run->key) ? cl_intern_add_text(&titles, run->name) : 0;
         if (!number || cl_map_put(&counts, number, cl_map_get(&counts, number) + 1))
             repeats = -1;
     }
@@ -85,6 +96,7 @@ static int64_t lengthen_repeats(cl_runs *runs, int level)
         repeats = run->name ? repeats + 1 : -1;
     }
     cl_intern_free(&titles);
+    cl_intern_free(&keys);
     cl_map_free(&counts);
     return repeats;
 }

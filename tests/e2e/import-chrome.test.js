@@ -274,6 +274,6 @@ test('files line up by their bases, as their ranks, with their ids apart', () =>
 
 test('a file on another clock is moved, not lost', () => {
     const profile = importRun([saved([span('a', 1.7e15, 1)]), saved([span('b', 0, 2)])]);
-    assert.deepEqual(warnings(profile), ['other_clock 1']);
+    assert.deepEqual(warnings(profile), ['other_clock 1', 'unrelated_logs 1']);
     assert.equal(queryValue(profile, 'SELECT stop_ns - start_ns FROM profile'), 2000);
 });

@@ -136,7 +136,7 @@ static int probe_events(chrome_parser *parser, cl_log_header *header, cl_error *
     if (__builtin_add_overflow(first, header->base, &header->origin))
         header->origin = header->base = 0;
     chrome_glimpse_finish(&glimpse, parser, header);
-    header->is_partial = parser->place != CHROME_AT_END;
+    header->is_partial = times.positive_count == PROBED_EVENTS;
     return 0;
 }
 

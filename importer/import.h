@@ -8,7 +8,7 @@
 #include "schema/profile.h"
 
 /* Raised whenever the same logs would give a different profile, so that caches are not reused. */
-enum { CL_IMPORT_REVISION = 53 };
+enum { CL_IMPORT_REVISION = 54 };
 
 typedef struct cl_inputs cl_inputs;
 

@@ -7,6 +7,9 @@
 #include "base/text_file.h"
 #include "recorder/layout.h"
 
+/* Text copied from a web page has these for spaces. */
+#define NO_BREAK_SPACE "\u00a0"
+
 typedef struct {
     cl_function_rules *rules;
     const char *path;
@@ -65,6 +68,8 @@ static int read_filter_word(parser *reading, const char *word, cl_error *error)
 
 static int read_line(parser *reading, char *line, cl_error *error)
 {
+    for (char *at = line; (at = strstr(at, NO_BREAK_SPACE));)
+        memset(at, ' ', strlen(NO_BREAK_SPACE));
     size_t length = strlen(line);
     while (length && isspace((unsigned char)line[length - 1]))
         line[--length] = '\0';

@@ -25,7 +25,7 @@ void chrome_begin(chrome_model *model, cl_part *part)
 
 static uint32_t name_of(chrome_model *model, cl_tidy name)
 {
-    name = cl_tidy_unquoted(name);
+    name = cl_tidy_is(name, "null") ? (cl_tidy){"", 0} : cl_tidy_unquoted(name);
     if (!name.size)
         name = (cl_tidy){"unnamed", strlen("unnamed")};
     uint32_t number = cl_intern_add(&model->raw_names, name.bytes, name.size);

@@ -35,6 +35,15 @@ static const char *const idle_fields[] = {
 };
 static const char *const shown_fields[] = {"copy_expr", "fill_expr", NULL};
 
+const char *lg_shown_field(const char *name)
+{
+    for (const char *const *shown = shown_fields; *shown; shown++) {
+        if (strcmp(*shown, name) == 0)
+            return *shown;
+    }
+    return NULL;
+}
+
 /* Of an unknown record, only what names its interval or gives a later field's size is understood.
  */
 static bool is_understood(const lg_layout *layout, lg_field field)
@@ -91,7 +100,7 @@ static bool declare_field(lg_layout *layout, char *text)
     if (!is_understood(layout, field))
         field = F_other;
     bool is_extra = field == F_other && !(layout->handle && is_among(text, idle_fields));
-    if (is_extra && !is_among(text, shown_fields))
+    if (is_extra && !lg_shown_field(text))
         layout->unknown_field = text;
 
     lg_declared *declared = &layout->fields[layout->field_count++];

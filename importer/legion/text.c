@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "base/lines.h"
 #include "importer/formats.h"
 #include "importer/legion/preamble.h"
 #include "importer/legion/text_forms.h"
@@ -19,6 +20,7 @@ typedef struct {
     bool may_end_before;
     bool is_point;
     lg_field field;
+    const char *shown_name; /* or NULL; see lg_shown_field */
 } text_field;
 
 /* A form, made ready for matching. */
@@ -39,6 +41,7 @@ typedef struct {
     int64_t node;
     uint64_t version;
     lg_record record;
+    lg_extra extras[MOST_FIELDS]; /* of `record` */
 } scanner;
 
 static void compile(const lg_text_form *form, pattern *out)
@@ -54,6 +57,7 @@ static void compile(const lg_text_form *form, pattern *out)
         size_t length = strcspn(at, " ");
         memcpy(name, at, CL_MIN(length, sizeof name - 1));
         field->field = lg_field_named(name);
+        field->shown_name = lg_shown_field(name);
         field->is_point = strcmp(name, "point") == 0;
         at += length + (at[length] == ' ');
     }
@@ -154,12 +158,15 @@ static bool read_field(scanner *log, const pattern *form, size_t index, const ch
 
 static bool read_fields(scanner *log, const pattern *form, const char *at)
 {
-    log->record = (lg_record){0};
+    log->record = (lg_record){.extras = log->extras};
     for (size_t i = 0; i < form->field_count; i++) {
         if (!*at && form->fields[i].may_end_before)
             return true;
         if (!read_field(log, form, i, &at))
             return false;
+        if (form->fields[i].shown_name)
+            log->extras[log->record.extra_count++] =
+                (lg_extra){form->fields[i].shown_name, .value = log->record.values[F_other]};
     }
     return !*at;
 }
@@ -194,7 +201,7 @@ static const char *take_line(scanner *log, size_t length)
     log->node = (uint32_t)strtoull(prefix + 1, NULL, 10);
     const char *first = source + strlen(SOURCE);
     const char *end = start + length;
-    while (end > first && (end[-1] == '\r' || end[-1] == ' ' || end[-1] == '\t'))
+    while (end > first && (end[-1] == ' ' || end[-1] == '\t'))
         end--;
     log->line.size = 0;
     cl_buffer_add(&log->line, first, (size_t)(end - first));
@@ -207,10 +214,11 @@ static const char *next_line(scanner *log)
     cl_stream *stream = log->stream;
     while (!log->line.failed) {
         stream->at += log->passed;
-        size_t length = log->passed = 0;
-        if (cl_stream_find(stream, '\n', &length)) {
-            log->passed = length + 1;
-            const char *line = take_line(log, length);
+        log->passed = 0;
+        cl_line found;
+        if (cl_find_line(stream, 0, &found)) {
+            log->passed = found.next;
+            const char *line = take_line(log, found.end);
             if (line)
                 return line;
         } else if (cl_stream_left(stream) >= CL_STREAM_WINDOW / 2) {
@@ -227,16 +235,16 @@ static void take_frames(scanner *log)
 {
     cl_stream *stream = log->stream;
     while (log->text.size < LONGEST_BACKTRACE && !log->text.failed) {
-        size_t end = log->passed;
-        if (!cl_stream_find(stream, '\n', &end))
+        cl_line found;
+        if (!cl_find_line(stream, log->passed, &found))
             break;
         const uint8_t *frame = stream->at + log->passed;
-        size_t length = end - log->passed;
+        size_t length = found.end - log->passed;
         if (length <= 1 || memmem(frame, length, "}{", strlen("}{")))
             break;
         cl_buffer_add_text(&log->text, "\n");
         cl_buffer_add(&log->text, frame, length);
-        log->passed = end + 1;
+        log->passed = found.next;
     }
     log->record.text = cl_buffer_text(&log->text);
 }

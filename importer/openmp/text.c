@@ -1,3 +1,4 @@
+#include "base/lines.h"
 #include "importer/formats.h"
 
 #include <xxhash.h>
@@ -170,15 +171,15 @@ static void feed_line(reading *read, const omp_line *line)
 static bool next_line(cl_stream *stream, omp_line *line)
 {
     for (;;) {
-        size_t size = 0;
-        if (!cl_stream_find(stream, '\n', &size)) {
+        cl_line found;
+        if (!cl_find_line(stream, 0, &found)) {
             if (cl_stream_left(stream) < CL_STREAM_WINDOW / 2)
                 return false;
             stream->at = stream->end;
             continue;
         }
-        omp_span text = {(const char *)stream->at, (const char *)stream->at + size};
-        stream->at += size + 1;
+        omp_span text = {(const char *)stream->at, (const char *)stream->at + found.end};
+        stream->at += found.next;
         if (omp_line_parse(text, line))
             return true;
     }

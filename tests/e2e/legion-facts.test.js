@@ -3,10 +3,11 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
+import zlib from 'node:zlib';
 
 import { importRun, query, run } from '../support/critline.js';
 import { LegionLog } from '../support/legion-log.js';
-import { needsShared, sample, sharedRun, tempFolder } from '../support/paths.js';
+import { needsShared, sample, shared, sharedRun, tempFolder } from '../support/paths.js';
 
 const json = (...args) => JSON.parse(run([...args, '--json']).stdout);
 const column = (profile, sql) => query(profile, sql).map((row) => Object.values(row)[0]);
@@ -63,6 +64,61 @@ test(
         const [backtrace] = valuesOf(profile, 'backtrace', "kind = 'blocked'");
         assert.equal(backtrace.split('\n').length, 15);
         assert.deepEqual(column(profile, 'SELECT details FROM nodes'), ['{"process_id":6070}']);
+    },
+);
+
+test('a text log gives what a binary one of the same program gives', needsShared, () => {
+    const [binary, text] = ['async-26.06', 'async-text-26.06'].map((name) =>
+        importRun(sharedRun(name)),
+    );
+    // The two runs differ in the runtime's own work, and text does not say whose a mapper is.
+    for (const sql of [
+        `SELECT kind, name, count(*) FROM named_intervals WHERE kind NOT IN ('event', 'meta_task') GROUP BY 1, 2`,
+        `SELECT DISTINCT kind, key FROM metadata JOIN named_intervals ON id = interval_id
+         WHERE key NOT IN ('mapper', 'mapper_processor') ORDER BY 1, 2`,
+        'SELECT kind, name FROM tracks',
+    ])
+        assert.deepEqual(query(text, sql), query(binary, sql));
+    assert.deepEqual(valuesOf(text, 'copy_expr', "kind = 'copy'"), ['144115188075855877']);
+});
+
+test('text logs may end their lines with CR', needsShared, () => {
+    const packed = fs.readFileSync(
+        path.join(shared, 'traces/legion/async-text-26.06/prof_0.log.gz'),
+    );
+    const callbacks = fs.readFileSync(path.join(shared, 'traces/ompt/task_diamond.timed.log'));
+    for (const log of [zlib.gunzipSync(packed), callbacks]) {
+        const [plain, changed] = ['\n', '\r'].map((end) => {
+            const file = path.join(tempFolder(), 'run.log');
+            fs.writeFileSync(file, String(log).replaceAll('\n', end));
+            return query(importRun(file), 'SELECT * FROM named_intervals');
+        });
+        assert.deepEqual(changed, plain);
+    }
+});
+
+test(
+    'a run of cuPyNumeric is whole, and its top-level task has a named processor',
+    needsShared,
+    () => {
+        const profile = importRun(sharedRun('../cases/cupynumeric-heat'));
+        assert.deepEqual(column(profile, 'SELECT code FROM warnings'), []);
+        const counts = `SELECT kind || ' ' || count(*) FROM intervals
+        WHERE kind NOT IN ('event', 'blocked', 'ready') GROUP BY kind`;
+        assert.deepEqual(column(profile, counts), [
+            'copy 4',
+            'fill 13',
+            'instance 658',
+            'mapper_call 3898',
+            'meta_task 6053',
+            'partition 469',
+            'prof_task 383',
+            'range 398',
+            'runtime_call 8952',
+            'task 784',
+        ]);
+        const track = `SELECT t.name FROM named_intervals i JOIN tracks t ON t.id = track_id WHERE i.name = 'Toplevel Task'`;
+        assert.deepEqual(column(profile, track), ['External 4']);
     },
 );
 

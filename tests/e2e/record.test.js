@@ -294,13 +294,13 @@ test('only a program that uses OpenMP is said to', () => {
 test('a selection is names in any spelling, or a Score-P filter', () => {
     const chosen = (text) => rangeNames(record([functions()], selecting(text)).profile);
     const twice = 'int grid::twice<int>(int)';
-    assert.deepEqual(chosen('# hot\n_ZN4grid5solveEi\r\n hidden(int)\ngrid::twice<int>'), [
+    assert.deepEqual(chosen('\ufeff# hot\r_ZN4grid5solveEi\r\n hidden(int)\ngrid::twice<int>'), [
         ...['grid::solve(int)', 'scope', 'hidden(int)', twice],
     ]);
     assert.deepEqual(chosen(''), ['scope']);
     const filter = `SCOREP_REGION_NAMES_BEGIN
         EXCLUDE * # all but
-        INCLUDE MANGLED _ZN4grid* from_*
+        INCLUDE\u00a0MANGLED _ZN4grid* from_*
         EXCLUDE grid::solve
         SCOREP_REGION_NAMES_END`;
     assert.deepEqual(chosen(filter), ['scope', 'from_library', twice]);

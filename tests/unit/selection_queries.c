@@ -208,3 +208,11 @@ Test(selection, a_graph_that_is_cut_or_wrong_is_refused)
     assert_fails(use_graph("{'_MetaCG': {'version': '4'}, '_CG': {'1': {}}}"), "no functionName");
     cr_assert_eq(test_error.code, CL_BAD_PARAMETER);
 }
+
+Test(selection, a_comment_ends_at_any_line_end)
+{
+    assert_ok(use_graph("{'main':{'callees':[]}}"));
+    assert_ok(run("# one\rx = %%\r\n# two\r%x", CL_AS_NAMES));
+    cr_assert_str_eq(cl_buffer_text(&out), "main\n");
+    assert_fails(run("# one\r# two\r\n@", CL_AS_NAMES), "q:3:1");
+}

@@ -7,6 +7,7 @@
 #include "cli/help/help.h"
 #include "cli/terminal/signals.h"
 #include "schema/sql.h"
+#include "server/library/surveyor.h"
 
 static int run_command(const cl_command *command, char **words)
 {
@@ -43,6 +44,8 @@ static int dispatch(char **words)
         cl_print_overview(stderr);
         return CL_EXIT_USAGE;
     }
+    if (!strcmp(name, CL_SURVEYOR_WORD))
+        return cl_surveyor_main();
     if (!strcmp(name, "--version") || !strcmp(name, "-V")) {
         cl_print("%s", PACKAGE_STRING);
         return 0;

@@ -171,6 +171,7 @@ static int serve_until_stopped(service *serving, cl_error *error)
             result = cl_fail(error, "there is nothing to serve");
         cl_signals_wait(result ? LAST_WORDS_MS : -1);
     }
+    cl_library_interrupt(serving->catalog.library);
     cl_server_stop(server);
     cl_signals_release();
     return result;

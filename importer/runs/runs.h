@@ -11,6 +11,8 @@
 #ifndef CRITLINE_IMPORTER_RUNS_RUNS_H
 #define CRITLINE_IMPORTER_RUNS_RUNS_H
 
+#include <sys/stat.h>
+
 #include "importer/formats.h"
 #include "importer/import.h"
 
@@ -38,6 +40,10 @@ typedef struct {
 
     cl_examined *examined; /* this and the next may be NULL */
     cl_progress *progress; /* cancelling it fails the search */
+
+    /* Asked about each regular file before it is read; may be NULL. A true answer hides it. */
+    bool (*passes_by)(void *context, const char *path, const struct stat *file);
+    void *context;
 } cl_run_search;
 
 /* Its paths begin as those that were given do. */

@@ -173,6 +173,9 @@ static int add_path(walk *walking, const char *path, finding how, cl_error *erro
     cl_error problem;
     if (options->skips_links && how != NAMED ? lstat(path, &file) : stat(path, &file))
         cl_error_set_errno(&problem, "%s", path);
+    else if (S_ISREG(file.st_mode) && options->passes_by &&
+             options->passes_by(options->context, path, &file))
+        return 0;
     else if (S_ISREG(file.st_mode))
         return add_file(walking, path, &file, how, error);
     else if (S_ISLNK(file.st_mode))

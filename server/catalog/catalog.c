@@ -90,7 +90,9 @@ static cl_entry *make_entry(const char *id, const char *name, cl_entry_source so
     entry->name = keep_text(entry, name);
     entry->source = source;
     entry->source.path = source.path ? keep_text(entry, source.path) : NULL;
-    if (!entry->id || !entry->name || (source.path && !entry->source.path)) {
+    entry->source.why = source.why ? keep_text(entry, source.why) : NULL;
+    if (!entry->id || !entry->name || (source.path && !entry->source.path) ||
+        (source.why && !entry->source.why)) {
         free_entry(entry);
         return NULL;
     }

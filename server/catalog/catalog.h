@@ -18,6 +18,9 @@ typedef struct {
     const char *path; /* within the library; NULL for an upload */
     int64_t size;
     int64_t modified; /* seconds since 1970 */
+    const char *why;  /* its logs are one run, and no others; NULL where that goes without saying */
+    const char *grouping;       /* a string literal: how its logs were grouped */
+    const char *other_grouping; /* a string literal: how they may be; or NULL */
 } cl_entry_source;
 
 /* What a list shows of a profile without opening it. */

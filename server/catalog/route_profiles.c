@@ -45,6 +45,13 @@ static json_t *describe_preview(const cl_preview *preview)
                      (json_int_t)preview->node_count, "busy_percent", busy);
 }
 
+static json_t *describe_grouping(const cl_entry_source *source)
+{
+    return json_pack("{ss so ss?}", "chosen", source->grouping, "why",
+                     source->why ? cl_json_text(source->why) : json_null(), "other",
+                     source->other_grouping);
+}
+
 static json_t *describe_in_library(const cl_entry *entry)
 {
     bool is_ready = entry->state == CL_ENTRY_READY;
@@ -53,6 +60,7 @@ static json_t *describe_in_library(const cl_entry *entry)
         {"size", json_integer(entry->source.size)},
         {"modified", json_integer(entry->source.modified)},
         {"preview", is_ready ? describe_preview(&entry->preview) : json_null()},
+        {"grouping", describe_grouping(&entry->source)},
         {0},
     };
     return cl_json_extend(describe_entry(entry), members);
@@ -134,7 +142,9 @@ const cl_route cl_catalog_routes[] = {
         .gives = "{profiles: [ListedEntry {...Entry {id name state: string, error?: string, "
                  "progress?: {stage: string?, fraction: number}}, path?: string?, size? modified?: "
                  "integer, preview?: Preview {duration_ns interval_count node_count: integer, "
-                 "busy_percent: [integer]}?}], total: integer, library: Library {upload_limit: "
+                 "busy_percent: [integer]}?, grouping?: Grouping {chosen: string, why other: "
+                 "string?}}], "
+                 "total: integer, library: Library {upload_limit: "
                  "integer}?, next: string?}",
         .handle = get_profiles,
         .for_guests = true,

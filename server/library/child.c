@@ -54,6 +54,7 @@ static words command_line(const cl_library_options *options, const cl_source *ru
     add_word(&line, "critline", "");
     add_word(&line, "import", "");
     add_word(&line, "--quiet", "");
+    add_word(&line, "--one-run", "");
     add_word(&line, "--output=", profile);
     add_word(&line, "--clock=", options->clock == CL_CLOCK_RAW ? "raw" : "aligned");
     add_number(&line, "--jobs=", options->jobs);
@@ -61,8 +62,10 @@ static words command_line(const cl_library_options *options, const cl_source *ru
     char spill[PATH_MAX];
     if (options->spill_folder && realpath(options->spill_folder, spill))
         add_word(&line, "--tmpdir=", spill);
-    for (size_t i = 0; i < run->files.count; i++)
-        add_word(&line, *run->files.items[i] == '-' ? "./" : "", run->files.items[i]);
+    for (cl_fields files = cl_fields_of(&run->files); cl_fields_left(&files);) {
+        const char *file = cl_field_take(&files);
+        add_word(&line, *file == '-' ? "./" : "", file);
+    }
     add_word(&line, NULL, NULL);
     return line;
 }
@@ -77,12 +80,18 @@ static words environment(void)
     return variables;
 }
 
-/* Between fork and exec, so it allocates nothing. */
-static _Noreturn void become_import(pid_t parent, const char *folder, int output, char **line,
-                                    char **variables)
+/* Between fork and exec, nothing may be allocated. */
+pid_t cl_child_spawn(const char *folder, char **line, char **variables, const int streams[3])
 {
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && chdir(folder) == 0 &&
-        dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0)
+    pid_t parent = getpid();
+    pid_t pid = fork();
+    if (pid != 0)
+        return pid;
+    bool is_set_up =
+        prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && chdir(folder) == 0;
+    for (int i = 0; i <= STDERR_FILENO && is_set_up; i++)
+        is_set_up = streams[i] < 0 || dup2(streams[i], i) >= 0;
+    if (is_set_up)
         execve("/proc/self/exe", line, variables);
     _exit(EXIT_NOT_RUN);
 }
@@ -93,10 +102,8 @@ static int spawn(const char *folder, char **line, char **variables, cl_child *ch
     int ends[2];
     if (pipe2(ends, O_CLOEXEC))
         return cl_fail_errno(error, "cannot start the import");
-    pid_t parent = getpid();
-    *child = (cl_child){.pid = fork(), .output = ends[0]};
-    if (child->pid == 0)
-        become_import(parent, folder, ends[1], line, variables);
+    child->pid = cl_child_spawn(folder, line, variables, (int[]){-1, ends[1], ends[1]});
+    child->output = ends[0];
     int result = child->pid < 0 ? cl_fail_errno(error, "cannot start the import") : 0;
     close(ends[1]);
     if (result)

@@ -12,6 +12,10 @@ typedef struct {
     int output; /* a pipe from its stdout and stderr */
 } cl_child;
 
+/* Runs this program in a folder. `streams` become its standard input, output and error, and -1
+ * leaves one as it is. Returns its process id, or -1 with errno set. */
+pid_t cl_child_spawn(const char *folder, char **line, char **variables, const int streams[3]);
+
 /* `profile` is a path within the library. */
 int cl_child_start(const cl_library_options *options, const cl_source *run, const char *profile,
                    cl_child *child, cl_error *error);

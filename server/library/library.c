@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "server/library/child.h"
+#include "server/library/packages.h"
 #include "server/library/shelf.h"
 
 enum { MAX_QUEUED_UPLOADS = 32 };
@@ -25,8 +26,13 @@ void cl_library_discard(const char *path)
     cl_folder_remove(path, &ignored);
 }
 
-/* A failure is ignored, since not every file system can sync a folder. */
-static void sync_folder(const char *path)
+const char *cl_library_grouping_name(cl_library_grouping grouping)
+{
+    static const char *const names[] = {"auto", "one", "separate"};
+    return names[grouping];
+}
+
+void cl_library_sync_folder(const char *path)
 {
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0) {
@@ -45,12 +51,16 @@ static void *poll_folder(void *context)
         clock_gettime(CLOCK_MONOTONIC, &until);
         until.tv_sec += library->options.poll_seconds;
         int waited = 0;
-        while (!library->stopping && waited == 0)
+        while (!library->stopping && !library->wants_poll && waited == 0)
             waited = pthread_cond_timedwait(&library->changed, &library->lock, &until);
         cl_error error;
-        bool is_failing = !library->stopping && cl_shelf_refresh(library, &error);
-        if (is_failing && !was_failing)
+        library->wants_poll = false;
+        library->polls_begun++;
+        bool is_failing = !library->stopping && cl_shelf_poll(library, &error);
+        if (is_failing && !was_failing && !library->stopping)
             library->options.on_error(&error);
+        library->polls_ended++;
+        pthread_cond_broadcast(&library->changed);
         was_failing = is_failing;
         cl_catalog_close_idle(library->catalog);
     }
@@ -64,7 +74,8 @@ static bool goes_before(const cl_source *left, const cl_source *right)
 {
     if (left->is_upload != right->is_upload)
         return left->is_upload;
-    return left->is_upload ? left->modified < right->modified : left->modified > right->modified;
+    return left->is_upload ? left->stamp.modified < right->stamp.modified
+                           : left->stamp.modified > right->stamp.modified;
 }
 
 static cl_shelf_item *next_in_queue(const cl_library *library)
@@ -110,13 +121,34 @@ static void import(cl_library *library, cl_shelf_item *item)
     cl_entry_release(entry);
 }
 
+/* Lets go of the lock meanwhile. The package's runs then take the item's place. */
+static void look_into(cl_library *library, cl_shelf_item *item)
+{
+    cl_entry *entry = cl_catalog_find(library->catalog, item->source.id.text);
+    cl_package package = cl_package_of(&item->source);
+    cl_error failure;
+    item->phase = CL_ITEM_IMPORTING;
+    cl_progress_stage(&entry->progress, "unpacking");
+    int result = cl_package_survey(library, &package, &entry->progress, &failure);
+    item = cl_shelf_find(library, entry->id);
+    if (item && item->entry == entry) {
+        /* Its listing is of no use if the grouping was changed meanwhile. */
+        item->phase = CL_ITEM_QUEUED;
+        if (result)
+            cl_shelf_give_up(library, item, &failure);
+    }
+    cl_entry_release(entry);
+}
+
 static void *work_off_queue(void *context)
 {
     cl_library *library = context;
     pthread_mutex_lock(&library->lock);
     while (!library->stopping) {
         cl_shelf_item *item = next_in_queue(library);
-        if (item)
+        if (item && item->source.kind == CL_SOURCE_PACKAGE)
+            look_into(library, item);
+        else if (item)
             import(library, item);
         else
             pthread_cond_wait(&library->changed, &library->lock);
@@ -128,7 +160,7 @@ static void *work_off_queue(void *context)
 static int make_home(cl_library *library, const char *folder, cl_error *error)
 {
     static const char *const parts[] = {CL_LIBRARY_HOME, CL_LIBRARY_DRAFTS, CL_LIBRARY_IMPORTED,
-                                        CL_LIBRARY_UPLOADS};
+                                        CL_LIBRARY_UPLOADS, CL_LIBRARY_LISTINGS};
     if (!realpath(folder, library->root))
         return cl_fail_errno(error, "%s", folder);
     for (size_t i = 0; i < CL_COUNT(parts); i++) {
@@ -160,12 +192,19 @@ int cl_library_open(cl_catalog *catalog, const cl_library_options *options, cl_e
     library->catalog = catalog;
     library->lock_file = -1;
     pthread_mutex_init(&library->lock, NULL);
+    pthread_mutex_init(&library->adopting, NULL);
     pthread_condattr_t steady;
     pthread_condattr_init(&steady);
     pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
     pthread_cond_init(&library->changed, &steady);
     pthread_condattr_destroy(&steady);
-    if (make_home(library, options->folder, error) || cl_shelf_refresh(library, error))
+    if (make_home(library, options->folder, error))
+        return -1;
+    cl_packages_forget_failures(library->root);
+    pthread_mutex_lock(&library->lock);
+    int status = cl_shelf_poll(library, error);
+    pthread_mutex_unlock(&library->lock);
+    if (status)
         return -1;
     void *(*const jobs[])(void *) = {poll_folder, work_off_queue};
     for (size_t i = 0; i < CL_COUNT(jobs); i++) {
@@ -177,10 +216,11 @@ int cl_library_open(cl_catalog *catalog, const cl_library_options *options, cl_e
     return 0;
 }
 
-void cl_library_close(cl_library *library)
+void cl_library_interrupt(cl_library *library)
 {
     if (!library)
         return;
+    library->stop.cancelled = true;
     pthread_mutex_lock(&library->lock);
     library->stopping = true;
     for (size_t i = 0; i < library->items.count; i++) {
@@ -190,8 +230,17 @@ void cl_library_close(cl_library *library)
     }
     pthread_cond_broadcast(&library->changed);
     pthread_mutex_unlock(&library->lock);
+}
+
+void cl_library_close(cl_library *library)
+{
+    if (!library)
+        return;
+    cl_library_interrupt(library);
     for (size_t i = 0; i < library->thread_count; i++)
         pthread_join(library->threads[i], NULL);
+    cl_surveyor_free(&library->surveyor);
+    cl_buffer_free(&library->listing);
     for (size_t i = 0; i < library->items.count; i++)
         cl_source_free(&library->items.items[i].source);
     cl_vec_free(&library->items);
@@ -199,6 +248,7 @@ void cl_library_close(cl_library *library)
         close(library->lock_file);
     pthread_cond_destroy(&library->changed);
     pthread_mutex_destroy(&library->lock);
+    pthread_mutex_destroy(&library->adopting);
     library->catalog->library = NULL;
     free(library);
 }
@@ -229,88 +279,4 @@ int cl_library_draft(cl_library *library, cl_file_path *draft, cl_error *error)
     (void)snprintf(name, sizeof name, CL_LIBRARY_DRAFTS "/%016" PRIx64, number);
     *draft = cl_file_path_join(library->root, name);
     return mkdir(draft->text, S_IRWXU) ? cl_fail_errno(error, "%s: cannot write", draft->text) : 0;
-}
-
-/* A NULL name marks this version of the source as deleted. */
-static int remember(cl_library *library, const char *id, const char *name, int64_t version,
-                    cl_error *error)
-{
-    cl_store *store = library->options.store;
-    if (!cl_store_begin(store, true, error))
-        return -1;
-    sqlite3_stmt *change = cl_store_query(
-        store, error, "REPLACE INTO library VALUES (?1, ?2, iif(?2 ISNULL, ?3, NULL))", "tti", id,
-        name, version);
-    return cl_store_end(store, cl_store_step(store, change, error), error);
-}
-
-int cl_library_adopt(cl_library *library, const cl_file_path *draft, const char *name,
-                     cl_library_id *id, cl_error *error)
-{
-    cl_file_path within = cl_file_path_join(CL_LIBRARY_UPLOADS, strrchr(draft->text, '/') + 1);
-    cl_file_path path = cl_file_path_join(library->root, within.text);
-    *id = cl_source_id(within.text);
-    sync_folder(draft->text);
-    if (remember(library, id->text, name, 0, error))
-        return -1;
-    if (rename(draft->text, path.text))
-        return cl_fail_errno(error, "%s: cannot write", path.text);
-    sync_folder(cl_file_path_join(library->root, CL_LIBRARY_UPLOADS).text);
-    pthread_mutex_lock(&library->lock);
-    int result = cl_shelf_refresh(library, error);
-    pthread_mutex_unlock(&library->lock);
-    return result;
-}
-
-int cl_library_rename(cl_library *library, const char *id, const char *name, cl_error *error)
-{
-    pthread_mutex_lock(&library->lock);
-    cl_shelf_item *item = cl_shelf_find(library, id);
-    int result = item != NULL;
-    if (item &&
-        (remember(library, id, name, 0, error) || cl_entry_rename(item->entry, name, error)))
-        result = -1;
-    pthread_mutex_unlock(&library->lock);
-    return result;
-}
-
-/* A run that comes back under the same id must not be open to the old guests. */
-static int revoke_links(cl_store *store, const char *id, cl_error *error)
-{
-    if (!cl_store_begin(store, true, error))
-        return -1;
-    sqlite3_stmt *change =
-        cl_store_query(store, error, "DELETE FROM shares WHERE profile = ?", "t", id);
-    return cl_store_end(store, cl_store_step(store, change, error), error);
-}
-
-/* An upload goes by way of the drafts, so that a crash cannot leave half of it. */
-static int delete_item(cl_library *library, cl_shelf_item *item, cl_error *error)
-{
-    const cl_source *source = &item->source;
-    cl_file_path bin;
-    if (revoke_links(library->options.store, source->id.text, error))
-        return -1;
-    if (source->is_upload) {
-        if (cl_library_draft(library, &bin, error))
-            return -1;
-        if (rename(cl_file_path_join(library->root, source->path).text, bin.text))
-            return cl_fail_errno(error, "cannot delete the upload");
-        sync_folder(cl_file_path_join(library->root, CL_LIBRARY_UPLOADS).text);
-        cl_library_discard(bin.text);
-    } else if (remember(library, source->id.text, NULL, source->version, error)) {
-        return -1;
-    }
-    cl_shelf_withdraw(library, item);
-    cl_shelf_sweep(library);
-    return 1;
-}
-
-int cl_library_delete(cl_library *library, const char *id, cl_error *error)
-{
-    pthread_mutex_lock(&library->lock);
-    cl_shelf_item *item = cl_shelf_find(library, id);
-    int result = item ? delete_item(library, item, error) : 0;
-    pthread_mutex_unlock(&library->lock);
-    return result;
 }

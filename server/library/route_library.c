@@ -1,29 +1,36 @@
-/* Changes to a library: uploads, new names and deletions. */
+/* Changes to a library: uploads, new names, other groupings and deletions. */
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "server/api/routes.h"
 #include "server/http/body.h"
 #include "server/http/json.h"
 #include "server/library/library.h"
+#include "server/library/upload_tree.h"
 
-enum { MAX_NAME = 200, MAX_FILES = 8192, FORM_BUFFER = 64 * 1024 };
+enum { MAX_NAME = 200, FORM_BUFFER = 64 * 1024 };
 
 typedef struct {
-    cl_file_path draft;
+    cl_upload whole;
+    cl_upload_tree tree;
     struct MHD_PostProcessor *form; /* NULL if the body is one bare file */
-    int file;                       /* the one being written, or -1 */
-    int64_t file_size;
-    size_t file_count;
-    char first_name[MAX_NAME + 1];
-    char last_name[MAX_NAME + 1];
 } upload;
+
+static const cl_option name_option = {
+    .key = "name",
+    .type = CL_OPTION_TEXT,
+    .help = "what to call it (default: after its file or folder)",
+};
+static const cl_option grouping_option = {
+    .key = "grouping",
+    .type = CL_OPTION_CHOICE,
+    .value = CL_LIBRARY_GROUPINGS,
+    .help = "tell its runs apart by content, make one run of all its logs, or one of each "
+            "(default: auto)",
+};
+static const cl_option entry_option = {
+    .key = "entry", .type = CL_OPTION_TEXT, .help = "a profile's id"};
 
 static int require_library(cl_request *request)
 {
@@ -52,54 +59,6 @@ static int check_size(cl_request *request, int64_t size)
                      (long long)limit);
 }
 
-static int finish_file(cl_request *request, upload *coming)
-{
-    if (coming->file < 0)
-        return 0;
-    int result = fsync(coming->file) ? cl_fail_errno(&request->error, "cannot keep the upload") : 0;
-    close(coming->file);
-    coming->file = -1;
-    return result;
-}
-
-/* The last part of what the client calls the file, in characters that mean nothing to anybody. */
-static void make_file_name(const char *given, char name[MAX_NAME + 1])
-{
-    const char *slash = strrchr(given, '/');
-    const char *last = slash ? slash + 1 : given;
-    (void)snprintf(name, MAX_NAME + 1, "%s", *last ? last : "upload");
-    for (char *at = name; *at; at++) {
-        if (!isalnum((unsigned char)*at) && (at == name || !strchr(".-", *at)))
-            *at = '_';
-    }
-}
-
-static int start_file(cl_request *request, upload *coming, const char *name)
-{
-    if (finish_file(request, coming))
-        return -1;
-    if (coming->file_count == MAX_FILES)
-        return cl_refuse(request, CL_TOO_LARGE, "an upload may have %d files at most", MAX_FILES);
-    if (coming->file_count++ == 0)
-        memcpy(coming->first_name, name, strlen(name) + 1);
-    memcpy(coming->last_name, name, strlen(name) + 1);
-    coming->file_size = 0;
-    coming->file = open(cl_file_path_join(coming->draft.text, name).text,
-                        O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (coming->file < 0 && errno == EEXIST)
-        return cl_refuse(request, CL_BAD_PARAMETER,
-                         "two files are named %s: upload one run at a time", name);
-    return coming->file < 0 ? cl_fail_errno(&request->error, "cannot keep the upload") : 0;
-}
-
-static int write_piece(cl_request *request, upload *coming, const char *piece, size_t size)
-{
-    if (cl_write_at(coming->file, piece, size, coming->file_size))
-        return cl_fail_errno(&request->error, "cannot keep the upload");
-    coming->file_size += (int64_t)size;
-    return 0;
-}
-
 static enum MHD_Result take_form_piece(void *context, enum MHD_ValueKind kind, const char *key,
                                        const char *file_name, const char *type,
                                        const char *encoding, const char *piece, uint64_t offset,
@@ -113,15 +72,9 @@ static enum MHD_Result take_form_piece(void *context, enum MHD_ValueKind kind, c
     upload *coming = request->received;
     if (!file_name)
         return MHD_YES;
-    if (offset == 0) {
-        char name[MAX_NAME + 1];
-        make_file_name(file_name, name);
-        /* A file's first piece may be empty. */
-        bool goes_on = coming->file_size == 0 && strcmp(name, coming->last_name) == 0;
-        if (!goes_on && start_file(request, coming, name))
-            return MHD_NO;
-    }
-    return write_piece(request, coming, piece, size) ? MHD_NO : MHD_YES;
+    if (offset == 0 && cl_upload_tree_start(&coming->tree, file_name, &request->error))
+        return MHD_NO;
+    return cl_upload_tree_write(&coming->tree, piece, size, &request->error) ? MHD_NO : MHD_YES;
 }
 
 static int refuse_form(cl_request *request)
@@ -144,13 +97,16 @@ static int begin_upload(cl_request *request)
     upload *coming = calloc(1, sizeof *coming);
     if (!coming)
         return cl_fail_memory(&request->error);
-    coming->file = -1;
     request->received = coming;
-    if (cl_library_draft(request->catalog->library, &coming->draft, &request->error))
+    coming->whole.name = name;
+    coming->whole.grouping = (cl_library_grouping)cl_option_number(
+        &request->arguments, &grouping_option, CL_LIBRARY_AUTO);
+    if (cl_library_draft(request->catalog->library, &coming->whole.draft, &request->error) ||
+        cl_upload_tree_open(&coming->tree, coming->whole.draft.text, &request->error))
         return -1;
     const char *type = cl_request_header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
     if (!type || strncasecmp(type, form_type, strlen(form_type)) != 0)
-        return start_file(request, coming, "upload");
+        return cl_upload_tree_start(&coming->tree, "upload", &request->error);
     coming->form =
         MHD_create_post_processor(request->connection, FORM_BUFFER, take_form_piece, request);
     return coming->form ? 0 : refuse_form(request);
@@ -162,7 +118,7 @@ static int take_upload(cl_request *request, const char *piece, size_t size)
     if (check_size(request, request->input_size))
         return -1;
     if (!coming->form)
-        return write_piece(request, coming, piece, size);
+        return cl_upload_tree_write(&coming->tree, piece, size, &request->error);
     return MHD_post_process(coming->form, piece, size) == MHD_YES ? 0 : refuse_form(request);
 }
 
@@ -180,29 +136,36 @@ static void end_upload(cl_request *request)
     if (!coming)
         return;
     close_form(coming);
-    if (coming->file >= 0)
-        close(coming->file);
-    if (*coming->draft.text)
-        cl_library_discard(coming->draft.text);
+    cl_upload_tree_close(&coming->tree);
+    if (*coming->whole.draft.text)
+        cl_library_discard(coming->whole.draft.text);
     free(coming);
 }
 
 static const cl_receiver receiver = {begin_upload, take_upload, end_upload};
+
+static int answer_ids(cl_request *request, const cl_library_ids *ids)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < ids->count; i++)
+        list = cl_json_append(list, json_string(ids->items[i].text));
+    return cl_json_answer(request, json_pack("{ss so}", "id", ids->items[0].text, "ids", list));
+}
 
 static int post_upload(cl_request *request)
 {
     upload *coming = request->received;
     if (!close_form(coming))
         return refuse_form(request);
-    if (!coming->file_count || !request->input_size)
+    if (!coming->tree.file_count || !request->input_size)
         return cl_refuse(request, CL_BAD_PARAMETER, "the upload holds no file");
-    const char *name = cl_request_text(request, "name");
-    cl_library_id id;
-    if (finish_file(request, coming) ||
-        cl_library_adopt(request->catalog->library, &coming->draft,
-                         name ? name : coming->first_name, &id, &request->error))
-        return -1;
-    return cl_json_answer(request, json_pack("{ss}", "id", id.text));
+    cl_library_ids ids = {0};
+    bool failed =
+        cl_upload_tree_finish(&coming->tree, &request->error) ||
+        cl_library_adopt(request->catalog->library, &coming->whole, &ids, &request->error) ||
+        answer_ids(request, &ids);
+    cl_vec_free(&ids);
+    return failed ? -1 : 0;
 }
 
 static int answer_change(cl_request *request, int found)
@@ -227,6 +190,31 @@ static int patch_entry(cl_request *request)
     return answer_change(request, found);
 }
 
+static int read_grouping(cl_request *request, const json_t *input, cl_library_grouping *grouping)
+{
+    const char *name = json_string_value(json_object_get(input, "grouping"));
+    for (*grouping = CL_LIBRARY_AUTO; name && *grouping <= CL_LIBRARY_SEPARATE; ++*grouping) {
+        if (strcmp(name, cl_library_grouping_name(*grouping)) == 0)
+            return 0;
+    }
+    return cl_refuse(request, CL_BAD_PARAMETER, "'grouping' must be one of " CL_LIBRARY_GROUPINGS);
+}
+
+static int post_grouping(cl_request *request)
+{
+    json_t *input = require_library(request) ? NULL : cl_json_input(request);
+    if (!input)
+        return -1;
+    cl_library_grouping grouping;
+    int found =
+        read_grouping(request, input, &grouping)
+            ? -1
+            : cl_library_regroup(request->catalog->library, cl_request_text(request, "entry"),
+                                 grouping, &request->error);
+    json_decref(input);
+    return answer_change(request, found);
+}
+
 static int delete_entry(cl_request *request)
 {
     if (require_library(request))
@@ -236,19 +224,16 @@ static int delete_entry(cl_request *request)
                                            cl_request_text(request, "entry"), &request->error));
 }
 
-static const cl_option name_option = {
-    .key = "name", .type = CL_OPTION_TEXT, .help = "what to call it"};
-static const cl_option entry_option = {
-    .key = "entry", .type = CL_OPTION_TEXT, .help = "a profile's id"};
-
 const cl_route cl_library_routes[] = {
     {
         .method = "POST",
         .path = "/library",
         .operation = "upload",
-        .summary = "upload a profile or a log as the body, or a run's logs as multipart/form-data",
-        .options = CL_OPTIONS(&name_option),
-        .gives = "{id: string}",
+        .summary = "upload one file as the body, or several as multipart/form-data",
+        .notes = "A file's name may be a relative path, which keeps a folder's tree. `ids` has an "
+                 "entry for each run, profile and unreadable input, and `id` is the first of them.",
+        .options = CL_OPTIONS(&name_option, &grouping_option),
+        .gives = "{id: string, ids: [string]}",
         .creates = true,
         .handle = post_upload,
         .receiver = &receiver,
@@ -262,6 +247,18 @@ const cl_route cl_library_routes[] = {
         .takes = "{name: string}",
         .gives = "{id: string}",
         .handle = patch_entry,
+    },
+    {
+        .method = "POST",
+        .path = "/library/{entry}/grouping",
+        .operation = "regroupEntry",
+        .summary = "join or split the runs in an entry's folder",
+        .notes = "`grouping` is `one`, `separate`, or `auto` to undo either. The entry must have a "
+                 "`grouping.other`. Other entries take its place.",
+        .options = CL_OPTIONS(&entry_option),
+        .takes = "{grouping: string}",
+        .gives = "{id: string}",
+        .handle = post_grouping,
     },
     {
         .method = "DELETE",

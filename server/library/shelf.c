@@ -6,8 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "schema/sql.h"
+#include "server/library/choices.h"
+#include "server/library/earlier.h"
+#include "server/library/ids.h"
+#include "server/library/packages.h"
 #include "server/library/preview.h"
 
 enum { SECOND_MS = 1000, MILLISECOND_NS = 1000 * 1000, SETTLING_POLLS = 2 };
@@ -41,7 +46,7 @@ cl_file_path cl_shelf_imported(const cl_library *library, const cl_source *run)
 {
     char name[96];
     (void)snprintf(name, sizeof name, CL_LIBRARY_IMPORTED "/%s-%016" PRIx64 ".db", run->id.text,
-                   (uint64_t)run->version);
+                   (uint64_t)run->stamp.version);
     return cl_file_path_join(library->root, name);
 }
 
@@ -56,18 +61,9 @@ int cl_shelf_offer(const cl_library *library, cl_shelf_item *item, const char *p
     return 0;
 }
 
-static void drop_folder(char *message, const char *folder)
-{
-    size_t length = strlen(folder);
-    if (strncmp(message, folder, length) == 0 && message[length] == '/')
-        memmove(message, message + length + 1, strlen(message + length));
-}
-
 void cl_shelf_give_up(const cl_library *library, cl_shelf_item *item, cl_error *failure)
 {
-    drop_folder(failure->message, library->root);
-    if (item->source.is_upload)
-        drop_folder(failure->message, item->source.path);
+    cl_source_shorten_paths(&item->source, library->root, failure->message);
     cl_entry_set_failed(item->entry, failure);
     item->phase = CL_ITEM_DONE;
 }
@@ -102,39 +98,89 @@ void cl_shelf_sweep(const cl_library *library)
     closedir(listing);
 }
 
+/* Inside a transaction: returns 1 if the source was deleted as it now is, 0 or -1. Release 0.1
+ * deleted all of a folder's logs as one run, by a version of its own. */
+static int is_deleted(const cl_library *library, const cl_source *source, cl_error *error)
+{
+    static const char sql[] = "SELECT deleted_version FROM library WHERE id = ? AND name ISNULL";
+    cl_store *store = library->options.store;
+    if (source->kind == CL_SOURCE_PACKAGE && source->is_upload)
+        return 0; /* its id is that of its first run, and the others may be wanted still */
+    sqlite3_stmt *row = cl_store_query(store, error, sql, "t", source->id.text);
+    int found = cl_store_step(store, row, error);
+    if (found < 0 || (found && sqlite3_column_int64(row, 0) == source->stamp.version))
+        return found;
+    if (!cl_source_may_have_folder_id(source))
+        return 0;
+    cl_file_path folder = cl_folder_above(source->key);
+    row = cl_store_query(store, error, sql, "t", cl_source_id(folder.text).text);
+    found = cl_store_step(store, row, error);
+    if (found <= 0)
+        return found;
+    return sqlite3_column_int64(row, 0) == cl_earlier_stamp(library->root, folder.text).version;
+}
+
+static int add_entry(cl_library *library, cl_shelf_item *item, const char *name, cl_error *error)
+{
+    const cl_source *source = &item->source;
+    cl_error why;
+    cl_error_set(&why, "%s", source->kind == CL_SOURCE_RUN ? source->why : "");
+    cl_source_shorten_paths(source, library->root, why.message);
+    cl_entry_source origin = {
+        .path = source->is_upload ? NULL : source->path,
+        .size = source->stamp.size,
+        .modified = source->stamp.modified,
+        .why = *why.message ? why.message : NULL,
+        .grouping = cl_library_grouping_name(source->grouping),
+        .other_grouping =
+            source->other == source->grouping ? NULL : cl_library_grouping_name(source->other),
+    };
+    item->entry = cl_catalog_add(library->catalog, source->id.text, name, &origin);
+    if (!item->entry)
+        return cl_fail_memory(error);
+    cl_progress_stage(&item->entry->progress, "waiting for its files to settle");
+    return 0;
+}
+
 /* Gives a new item its entry, under the name that it was given, unless it was deleted. */
 static int enter(cl_library *library, cl_shelf_item *item, cl_error *error)
 {
-    const cl_source *source = &item->source;
     cl_store *store = library->options.store;
     if (!cl_store_begin(store, false, error))
         return -1;
-    sqlite3_stmt *row =
-        cl_store_query(store, error, "SELECT name, deleted_version IS ? FROM library WHERE id = ?",
-                       "it", source->version, source->id.text);
-    int found = cl_store_step(store, row, error);
-    if (found < 0 || (found && sqlite3_column_int(row, 1))) {
+    int deleted = is_deleted(library, &item->source, error);
+    if (deleted) {
         item->phase = CL_ITEM_DONE;
-        return cl_store_end(store, found < 0 ? -1 : 0, error);
+        return cl_store_end(store, deleted < 0 ? -1 : 0, error);
     }
-    const char *name = found ? cl_sql_text(row, 0) : "";
-    if (!*name)
-        name = strcmp(source->path, ".") == 0 ? strrchr(library->root, '/') + 1 : source->path;
-    cl_entry_source origin = {source->is_upload ? NULL : source->path, source->size,
-                              source->modified};
-    item->entry = cl_catalog_add(library->catalog, source->id.text, name, &origin);
-    if (item->entry)
-        cl_progress_stage(&item->entry->progress, "waiting for its files to settle");
-    return cl_store_end(store, item->entry ? 0 : cl_fail_memory(error), error);
+    sqlite3_stmt *row =
+        cl_store_query(store, error, "SELECT name FROM library WHERE id = ? AND name != ''", "t",
+                       item->source.id.text);
+    int found = cl_store_step(store, row, error);
+    cl_file_path usual = cl_source_name(&item->source, library->root);
+    int status =
+        found < 0 ? -1 : add_entry(library, item, found ? cl_sql_text(row, 0) : usual.text, error);
+    return cl_store_end(store, status, error);
 }
 
 /* Only at the start is a file's own date believed: a copy in progress may carry an old one, and a
- * file server's clock may be off. */
+ * file server's clock may be off. A package has settled before it is looked into. */
 static bool has_settled(const cl_library *library, const cl_shelf_item *item)
 {
+    const cl_source *source = &item->source;
     int64_t seconds = (int64_t)library->options.poll_seconds * SETTLING_POLLS;
-    return item->source.is_upload || now_ms() - item->seen_at >= seconds * SECOND_MS ||
-           (!library->has_looked && time(NULL) - item->source.modified >= seconds);
+    if (source->is_upload || (source->package && source->kind != CL_SOURCE_PACKAGE))
+        return true;
+    return item->has_settled || now_ms() - item->seen_at >= seconds * SECOND_MS ||
+           (!library->has_looked && time(NULL) - source->stamp.modified >= seconds);
+}
+
+static cl_file_path profile_of(const cl_library *library, const cl_source *source)
+{
+    if (source->kind != CL_SOURCE_PROFILE)
+        return cl_shelf_imported(library, source);
+    const char *copy = source->files.size ? (const char *)source->files.bytes : NULL;
+    return cl_file_path_join(library->root, copy ? copy : source->key);
 }
 
 /* Moves an item on to its next phase. A profile that opens is complete, so it need not settle; an
@@ -142,13 +188,16 @@ static bool has_settled(const cl_library *library, const cl_shelf_item *item)
 static void advance(cl_library *library, cl_shelf_item *item)
 {
     const cl_source *source = &item->source;
-    cl_file_path path = source->is_profile
-                            ? cl_file_path_join(library->root, source->files.items[0])
-                            : cl_shelf_imported(library, source);
     cl_error failure;
-    if (cl_shelf_offer(library, item, path.text, &failure) == 0 || !has_settled(library, item))
+    item->has_settled = has_settled(library, item);
+    if (source->kind != CL_SOURCE_PACKAGE &&
+        cl_shelf_offer(library, item, profile_of(library, source).text, &failure) == 0)
         return;
-    if (source->is_profile) {
+    if (!item->has_settled)
+        return;
+    if (source->kind == CL_SOURCE_UNREADABLE)
+        cl_error_set(&failure, "%s", source->why);
+    if (source->kind == CL_SOURCE_UNREADABLE || source->kind == CL_SOURCE_PROFILE) {
         cl_shelf_give_up(library, item, &failure);
         return;
     }
@@ -160,13 +209,19 @@ static void advance(cl_library *library, cl_shelf_item *item)
 /* Moves a source into `next`, or else the item that already stands for it. */
 static int carry_over(cl_library *library, cl_source *source, cl_shelf_items *next, cl_error *error)
 {
+    if (next->count && strcmp(cl_vec_last(next)->source.id.text, source->id.text) == 0)
+        return 0; /* a database that has served another library can give two runs one id */
     cl_shelf_item *known = find_any(&library->items, source->id.text);
     cl_shelf_item *item = &next->items[next->count];
-    if (known && known->source.path && known->source.version == source->version) {
+    if (known && cl_sources_are_alike(&known->source, source)) {
         *item = *known;
         *known = (cl_shelf_item){.source.id = source->id};
     } else {
         *item = (cl_shelf_item){.source = *source, .seen_at = now_ms()};
+        if (known && known->source.stamp.version == source->stamp.version) {
+            item->seen_at = known->seen_at;
+            item->has_settled = known->has_settled;
+        }
         if (enter(library, item, error)) {
             cl_shelf_withdraw(library, item);
             return -1;
@@ -183,7 +238,10 @@ int cl_shelf_refresh(cl_library *library, cl_error *error)
 {
     cl_sources sources = {0};
     cl_shelf_items next = {0};
-    int result = cl_sources_find(library->root, &sources, error);
+    library->is_outdated = true;
+    int result = cl_sources_read(&library->listing, NULL, &sources, error) ||
+                 cl_packages_expand(&library->options, &sources, error) ||
+                 cl_sources_identify(&library->options, &sources, error);
     if (result == 0 && cl_vec_reserve(&next, sources.count))
         result = cl_fail_memory(error);
     if (result) {
@@ -204,7 +262,49 @@ int cl_shelf_refresh(cl_library *library, cl_error *error)
     cl_vec_free(&library->items);
     library->items = next;
     library->has_looked = true;
+    library->is_outdated = result != 0;
     if (needs_sweep && result == 0)
         cl_shelf_sweep(library);
     return result;
+}
+
+/* A file system that is away for a moment must not look like an empty library. */
+static int survey_folder(cl_library *library, cl_buffer *listing, cl_error *error)
+{
+    cl_buffer choices = {0};
+    cl_survey survey = {CL_SURVEY_TREE, ".", .choices = &choices, .progress = &library->stop};
+    int status = cl_choices_read(library->options.store, NULL, &choices, error) ||
+                 cl_surveyor_ask(&library->surveyor, &library->options, &survey, listing, error);
+    cl_buffer_free(&choices);
+    if (access(cl_file_path_join(library->root, CL_LIBRARY_UPLOADS).text, R_OK) == 0)
+        return status ? -1 : 0;
+    /* The surveyor's own folder is the one that has gone, so the next poll starts another. */
+    cl_error_set_errno(error, "%s: cannot read the library", library->root);
+    cl_surveyor_free(&library->surveyor);
+    return -1;
+}
+
+static bool are_equal(const cl_buffer *a, const cl_buffer *b)
+{
+    return a->size == b->size && (!a->size || memcmp(a->bytes, b->bytes, a->size) == 0);
+}
+
+int cl_shelf_poll(cl_library *library, cl_error *error)
+{
+    cl_buffer listing = {0};
+    pthread_mutex_unlock(&library->lock);
+    int status = survey_folder(library, &listing, error);
+    pthread_mutex_lock(&library->lock);
+    if (status == 0 &&
+        (!library->has_looked || library->is_outdated || !are_equal(&listing, &library->listing))) {
+        cl_buffer_free(&library->listing);
+        library->listing = listing;
+        return cl_shelf_refresh(library, error);
+    }
+    cl_buffer_free(&listing);
+    for (size_t i = 0; i < library->items.count && !status; i++) {
+        if (library->items.items[i].phase == CL_ITEM_SETTLING)
+            advance(library, &library->items.items[i]);
+    }
+    return status;
 }

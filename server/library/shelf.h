@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include "server/library/sources.h"
+#include "server/library/survey.h"
 
 typedef enum {
     CL_ITEM_SETTLING, /* it may still be being written */
@@ -18,6 +18,7 @@ typedef struct {
     cl_source source;
     cl_shelf_item_phase phase;
     int64_t seen_at; /* when this version first was, in monotonic ms */
+    bool has_settled;
     cl_entry *entry; /* NULL if it is deleted */
 } cl_shelf_item;
 
@@ -30,15 +31,25 @@ struct cl_library {
     int lock_file;
     pthread_t threads[2];
     size_t thread_count;
+    cl_progress stop;         /* cancelled when the daemon stops */
+    cl_surveyor surveyor;     /* of the folder; for the thread that polls */
+    pthread_mutex_t adopting; /* so that one upload is unpacked at a time; taken before `lock` */
 
     pthread_mutex_t lock; /* for the rest. Requests that only read never take it */
     pthread_cond_t changed;
     cl_shelf_items items; /* in order of id */
+    cl_buffer listing;    /* of the folder, at the last poll */
+    bool is_outdated;     /* the items may not be those of the listings */
+    bool wants_poll;      /* at once */
+    uint64_t polls_begun, polls_ended;
     bool has_looked;
     bool stopping;
 };
 
-/* Looks through the folder, and brings the items and the catalog up to date. */
+/* Looks through the folder, without the lock meanwhile, and follows what has changed. */
+int cl_shelf_poll(cl_library *library, cl_error *error);
+
+/* Brings the items and the catalog in line with the listings of the folder and its packages. */
 int cl_shelf_refresh(cl_library *library, cl_error *error);
 
 /* NULL if there is none, or it is deleted. */

@@ -1,174 +1,130 @@
 #include "server/library/sources.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "analysis/passes/sidecar.h"
 #include "base/lasting_id.h"
-#include "importer/import.h"
-
-typedef struct {
-    const char *root;
-    bool in_uploads;
-    cl_sources *sources;
-    CL_VEC(char *) folders; /* still to be read */
-} search;
 
 static uint64_t lasting_id_of(const char *text)
 {
     return cl_lasting_id_add(CL_LASTING_ID_START, text, strlen(text));
 }
 
-cl_library_id cl_source_id(const char *path)
+cl_library_id cl_source_id(const char *text)
 {
     cl_library_id id;
-    (void)snprintf(id.text, sizeof id.text, "%016" PRIx64, lasting_id_of(path));
+    (void)snprintf(id.text, sizeof id.text, "%016" PRIx64, lasting_id_of(text));
     return id;
 }
 
-static bool ends_with(const char *text, const char *end)
+/* Versions are in the daemon's database and in the names of imports, so this must not change. */
+void cl_stamp_add(cl_stamp *stamp, const char *path, const struct stat *file)
 {
-    size_t length = strlen(text);
-    return length >= strlen(end) && strcmp(text + length - strlen(end), end) == 0;
-}
-
-static bool is_named_like_a_log(const char *name)
-{
-    static const char usual[] = "prof_";
-    if (ends_with(name, ".gz"))
-        return !ends_with(name, ".tar.gz");
-    return ends_with(name, ".prof") || (strncmp(name, usual, strlen(usual)) == 0 &&
-                                        (!strchr(name, '.') || ends_with(name, ".log")));
-}
-
-static int add_file(cl_source *source, const char *path, const struct stat *file)
-{
-    char *copy = strdup(path);
-    if (!copy || cl_vec_push(&source->files, copy)) {
-        free(copy);
-        return -1;
-    }
     char facts[PATH_MAX + 64];
     (void)snprintf(facts, sizeof facts, "%lld %lld.%ld %s", (long long)file->st_size,
                    (long long)file->st_mtim.tv_sec, file->st_mtim.tv_nsec, path);
-    source->version ^= (int64_t)(lasting_id_of(facts) >> 1);
-    source->size += file->st_size;
-    source->modified = CL_MAX(source->modified, file->st_mtim.tv_sec);
+    stamp->version ^= (int64_t)(lasting_id_of(facts) >> 1);
+    stamp->size += file->st_size;
+    stamp->modified = CL_MAX(stamp->modified, file->st_mtim.tv_sec);
+}
+
+void cl_source_write(const cl_source *source, cl_buffer *listing)
+{
+    const char *texts[] = {source->key, source->folder, source->why, source->scope};
+    int64_t numbers[] = {
+        source->kind,      source->grouping,      source->other,      source->is_first,
+        source->log_count, source->stamp.version, source->stamp.size, source->stamp.modified,
+    };
+    for (size_t i = 0; i < CL_COUNT(texts); i++)
+        cl_field_add(listing, texts[i] ? texts[i] : "");
+    for (size_t i = 0; i < CL_COUNT(numbers); i++)
+        cl_field_add_number(listing, numbers[i]);
+    if (source->files.size)
+        cl_buffer_add(listing, source->files.bytes, source->files.size);
+    listing->failed |= source->files.failed;
+    cl_field_add(listing, "");
+}
+
+static void take_texts(cl_fields *fields, cl_source *source)
+{
+    source->key = cl_field_take(fields);
+    source->folder = cl_field_take(fields);
+    source->why = cl_field_take(fields);
+    source->scope = cl_field_take(fields);
+}
+
+static cl_library_grouping take_grouping(cl_fields *fields)
+{
+    return (cl_library_grouping)cl_field_take_number(fields, 0, CL_LIBRARY_SEPARATE);
+}
+
+static void take_numbers(cl_fields *fields, cl_source *source)
+{
+    source->kind = (cl_source_kind)cl_field_take_number(fields, 0, CL_SOURCE_PACKAGE);
+    source->grouping = take_grouping(fields);
+    source->other = take_grouping(fields);
+    source->is_first = cl_field_take_number(fields, 0, 1);
+    source->log_count = cl_field_take_number(fields, 0, INT64_MAX);
+    source->stamp.version = cl_field_take_number(fields, 0, INT64_MAX);
+    source->stamp.size = cl_field_take_number(fields, 0, INT64_MAX);
+    source->stamp.modified = cl_field_take_number(fields, 0, INT64_MAX);
+}
+
+/* Makes the texts the source's own. They lie together, and end at `end`. */
+static int keep_texts(cl_source *source, const char *end, const char *package)
+{
+    size_t size = (size_t)(end - source->key);
+    size_t package_size = package ? strlen(package) + 1 : 0;
+    source->texts_size = size + package_size;
+    if (!(source->texts = malloc(source->texts_size)))
+        return -1;
+    memcpy(source->texts, source->key, size);
+    take_texts(&(cl_fields){.at = source->texts, .end = source->texts + size}, source);
+    source->package = package ? memcpy(source->texts + size, package, package_size) : NULL;
+    source->is_upload = package && cl_path_below(package, CL_LIBRARY_UPLOADS);
+    source->path = source->key;
     return 0;
 }
 
-/* Takes the source. */
-static int add_source(search *looking, cl_source *source, const char *path)
+int cl_sources_read(const cl_buffer *listing, const char *package, cl_sources *sources,
+                    cl_error *error)
 {
-    source->id = cl_source_id(path);
-    source->path = strdup(path);
-    source->is_upload = looking->in_uploads;
-    if (source->path && cl_vec_push(looking->sources, *source) == 0)
-        return 0;
-    cl_source_free(source);
-    return -1;
-}
-
-static int add_folder(search *looking, const char *path)
-{
-    char *copy = strdup(path);
-    if (copy && cl_vec_push(&looking->folders, copy) == 0)
-        return 0;
-    free(copy);
-    return -1;
-}
-
-static int examine(search *looking, const char *path, const char *name, const struct stat *file,
-                   cl_source *run)
-{
-    if (S_ISDIR(file->st_mode))
-        return ends_with(name, CL_SIDECAR_SUFFIX) ? 0 : add_folder(looking, path);
-    if (!S_ISREG(file->st_mode))
-        return 0;
-    if (looking->in_uploads || is_named_like_a_log(name))
-        return add_file(run, path, file);
-    bool is_database = ends_with(name, ".db") || ends_with(name, ".sqlite");
-    if (is_database && cl_is_log_database(cl_file_path_join(looking->root, path).text))
-        return add_file(run, path, file);
-    if (!ends_with(name, ".db"))
-        return 0;
-    cl_source profile = {.is_profile = true};
-    return add_file(&profile, path, file) ? -1 : add_source(looking, &profile, path);
-}
-
-/* A folder that cannot be read counts as empty: it may be a colleague's. */
-static int read_folder(search *looking, const char *folder)
-{
-    DIR *listing = opendir(cl_file_path_join(looking->root, folder).text);
-    if (!listing)
-        return 0;
-    cl_source run = {0};
-    int result = 0;
-    for (struct dirent *item = readdir(listing); item && !result; item = readdir(listing)) {
-        const char *name = item->d_name;
-        struct stat file;
-        if (*name == '.' || fstatat(dirfd(listing), name, &file, AT_SYMLINK_NOFOLLOW))
-            continue;
-        cl_file_path path = cl_file_path_join(folder, name);
-        if (*path.text)
-            result =
-                examine(looking, strcmp(folder, ".") == 0 ? name : path.text, name, &file, &run);
+    for (cl_fields fields = cl_fields_of(listing); cl_fields_left(&fields);) {
+        cl_source source = {0};
+        take_texts(&fields, &source);
+        const char *texts_end = fields.at;
+        take_numbers(&fields, &source);
+        for (const char *file; *(file = cl_field_take(&fields));)
+            cl_field_add(&source.files, file);
+        if (fields.failed) {
+            cl_source_free(&source);
+            return cl_fail_as(error, CL_DAMAGED, "a listing of the library is damaged");
+        }
+        if (source.files.failed || keep_texts(&source, texts_end, package) ||
+            cl_vec_push(sources, source)) {
+            cl_source_free(&source);
+            return cl_fail_memory(error);
+        }
     }
-    closedir(listing);
-    if (result || !run.files.count) {
-        cl_source_free(&run);
-        return result;
-    }
-    run.is_profile = looking->in_uploads && run.files.count == 1 &&
-                     cl_profile_sniff(cl_file_path_join(looking->root, run.files.items[0]).text);
-    return add_source(looking, &run, folder);
+    return listing->failed ? cl_fail_memory(error) : 0;
 }
 
-static int read_tree(search looking, const char *top)
+bool cl_sources_are_alike(const cl_source *a, const cl_source *b)
 {
-    int result = add_folder(&looking, top);
-    while (looking.folders.count) {
-        char *folder = looking.folders.items[--looking.folders.count];
-        result = result ? result : read_folder(&looking, folder);
-        free(folder);
-    }
-    cl_vec_free(&looking.folders);
-    return result;
-}
-
-static int compare_ids(const void *left, const void *right)
-{
-    return strcmp(((const cl_source *)left)->id.text, ((const cl_source *)right)->id.text);
-}
-
-int cl_sources_find(const char *root, cl_sources *sources, cl_error *error)
-{
-    /* A file system that is away for a moment must not look like an empty library. */
-    DIR *home = opendir(cl_file_path_join(root, CL_LIBRARY_UPLOADS).text);
-    if (!home)
-        return cl_fail_errno(error, "%s: cannot read the library", root);
-    closedir(home);
-    if (read_tree((search){.root = root, .sources = sources}, ".") ||
-        read_tree((search){.root = root, .sources = sources, .in_uploads = true},
-                  CL_LIBRARY_UPLOADS))
-        return cl_fail_memory(error);
-    if (sources->count)
-        qsort(sources->items, sources->count, sizeof *sources->items, compare_ids);
-    return 0;
+    return a->kind == b->kind && a->stamp.version == b->stamp.version && a->other == b->other &&
+           a->is_alone == b->is_alone && a->is_whole_package == b->is_whole_package &&
+           a->texts_size == b->texts_size && memcmp(a->texts, b->texts, a->texts_size) == 0 &&
+           a->files.size == b->files.size &&
+           (!a->files.size || memcmp(a->files.bytes, b->files.bytes, a->files.size) == 0);
 }
 
 void cl_source_free(cl_source *source)
 {
-    for (size_t i = 0; i < source->files.count; i++)
-        free(source->files.items[i]);
-    cl_vec_free(&source->files);
-    free(source->path);
-    source->path = NULL;
+    cl_buffer_free(&source->files);
+    free(source->texts);
+    source->texts = NULL;
 }
 
 void cl_sources_free(cl_sources *sources)
@@ -176,4 +132,19 @@ void cl_sources_free(cl_sources *sources)
     for (size_t i = 0; i < sources->count; i++)
         cl_source_free(&sources->items[i]);
     cl_vec_free(sources);
+}
+
+cl_file_path cl_folder_above(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    cl_file_path folder;
+    (void)snprintf(folder.text, sizeof folder.text, "%.*s", slash ? (int)(slash - path) : 1,
+                   slash ? path : ".");
+    return folder;
+}
+
+const char *cl_path_below(const char *path, const char *folder)
+{
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
 }

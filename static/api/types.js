@@ -12,7 +12,9 @@
 /**
  * @typedef {{duration_ns: number, interval_count: number, node_count: number,
  *     busy_percent: number[]}} Preview
+ * @typedef {'auto' | 'one' | 'separate'} Grouping
  * @typedef {ProfileEntry & {path: string | null, size: number, modified: number,
+ *     grouping: {chosen: Grouping, why: string | null, other: Grouping | null},
  *     preview: Preview | null}} LibraryEntry Outside a library, it has only a ProfileEntry's keys.
  * @typedef {{profiles: LibraryEntry[], total: number, next: string | null,
  *     library: {upload_limit: number} | null}} Listing

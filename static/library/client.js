@@ -28,14 +28,22 @@ function send(method, path, body, watch) {
 }
 
 /**
- * @param {string} name
- * @param {File[]} files a profile, or the logs of one run
+ * The server tells which of them make a run.
+ * @param {{path: string, file: File}[]} files
  * @param {(fraction: number) => void} watch
  */
-export function upload(name, files, watch) {
+export function upload(files, watch) {
     const form = new FormData();
-    for (const file of files) form.append('file', file, file.name);
-    return send('POST', `?name=${encodeURIComponent(name)}`, form, watch);
+    for (const { path, file } of files) form.append('file', file, path);
+    return send('POST', '', form, watch);
+}
+
+/**
+ * @param {string} id
+ * @param {string} grouping
+ */
+export function regroupEntry(id, grouping) {
+    return send('POST', `/${encodeURIComponent(id)}/grouping`, JSON.stringify({ grouping }));
 }
 
 /**

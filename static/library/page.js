@@ -12,7 +12,7 @@ const PAGE_SIZE = 100;
 const IMPORTING_POLL_MS = 400;
 const IDLE_POLL_MS = 3000;
 const EMPTY =
-    'No runs yet. Drop the logs of a run or a profile here, or put them in the library’s folder.';
+    'No runs yet. Drop logs, profiles, folders or zip files here, or put them in the library’s folder.';
 
 /**
  * @param {string} q
@@ -96,7 +96,7 @@ export async function showLibrary(uploadLimit) {
         modelsLink(),
         search,
         compare,
-        choose,
+        ...choose,
     );
     await refresh();
     const main = element('main', { id: 'library' }, header, underWay, list, empty, more);

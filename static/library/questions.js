@@ -1,10 +1,10 @@
-// Asks before an entry is renamed or deleted.
+// Asks before an entry is renamed, regrouped or deleted.
 
 import { showDialog } from '../shell/shell.js';
 import { button, element, messageOf } from '../util/dom.js';
-import { deleteEntry, renameEntry } from './client.js';
+import { deleteEntry, regroupEntry, renameEntry } from './client.js';
 
-/** @import {LibraryEntry} from '../api/types.js' */
+/** @import {Grouping, LibraryEntry} from '../api/types.js' */
 
 /**
  * Stays open, with the reason, if the action fails.
@@ -39,11 +39,41 @@ export function askToRename({ id, name }) {
     return closed;
 }
 
+/** @type {Record<Grouping, {offer: string, verb: string, effect: string}>} */
+export const REGROUPINGS = {
+    one: {
+        offer: 'Join into one run…',
+        verb: 'Join',
+        effect: 'It and the runs beside it become the nodes of one run. Do this only if they are of one job.',
+    },
+    separate: {
+        offer: 'Split into separate runs…',
+        verb: 'Split',
+        effect: 'Each log in its folder becomes a run of its own.',
+    },
+    auto: {
+        offer: 'Regroup by content…',
+        verb: 'Regroup',
+        effect: 'The logs’ content decides again which of them make a run.',
+    },
+};
+
+/**
+ * @param {LibraryEntry} entry
+ * @param {Grouping} grouping
+ */
+export function askToRegroup({ id, name }, grouping) {
+    const { verb, effect } = REGROUPINGS[grouping];
+    const rest = 'Notes and links stay with the present runs, which return if you change back.';
+    const text = element('p', {}, `${effect} ${rest}`);
+    return ask(`${verb} ${name}?`, text, verb, () => regroupEntry(id, grouping));
+}
+
 /** @param {LibraryEntry} entry */
 export function askToDelete({ id, name, path }) {
     const fate =
         path === null
-            ? 'The uploaded copy is erased for good.'
+            ? 'It is gone for good. An upload’s files are erased with the last of its runs.'
             : `It leaves the library. Your files at ${path} stay as they are.`;
     const text = element('p', {}, `${fate} Links to it stop working.`);
     return ask(`Delete ${name}?`, text, 'Delete', () => deleteEntry(id));

@@ -2,7 +2,7 @@
 
 import { button, element, svgElement } from '../util/dom.js';
 import { formatBytes, formatDate, formatKey, formatPercent, formatRun } from '../util/format.js';
-import { askToDelete, askToRename } from './questions.js';
+import { askToDelete, askToRegroup, askToRename, REGROUPINGS } from './questions.js';
 import { firstView } from './switcher.js';
 
 /** @import {LibraryEntry, Preview} from '../api/types.js' */
@@ -42,6 +42,25 @@ function picture({ preview, progress }) {
 }
 
 /**
+ * Why these files are one run, and the way to overrule that.
+ * @param {LibraryEntry} entry
+ * @param {() => void} refresh
+ */
+function grouping(entry, refresh) {
+    const { why, other } = entry.grouping;
+    if (!why && !other) return null;
+    const overrule =
+        other &&
+        button(
+            { class: 'link', 'aria-label': `${REGROUPINGS[other].verb} ${entry.name}` },
+            () => askToRegroup(entry, other).then(refresh),
+            REGROUPINGS[other].offer,
+        );
+    const sentence = why && `${why[0].toUpperCase()}${why.slice(1)}.`;
+    return element('p', { class: 'grouping muted' }, sentence, overrule);
+}
+
+/**
  * @param {LibraryEntry} entry
  * @param {() => void} refresh
  */
@@ -63,7 +82,7 @@ export function entryRow(entry, refresh) {
         'li',
         { 'data-state': entry.state },
         picture(entry),
-        element('div', { class: 'about' }, link, origin, status(entry)),
+        element('div', { class: 'about' }, link, origin, status(entry), grouping(entry, refresh)),
         element('span', { class: 'size' }, formatBytes(entry.size)),
         element('span', { class: 'date muted' }, formatDate(entry.modified)),
         action('Rename', askToRename),

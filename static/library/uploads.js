@@ -5,93 +5,116 @@ import { button, element, messageOf } from '../util/dom.js';
 import { formatBytes } from '../util/format.js';
 import { upload } from './client.js';
 
-/** @typedef {{name: string, files: File[]}} Parcel */
+/** @typedef {{path: string, file: File}} Placed A file, with its path in what was dropped. */
 
-const MAX_NAME_CHARACTERS = 50; // so that any of them fit the server's 200 bytes
-
-/**
- * Each profile goes alone, and the logs go together as one run.
- * @param {File[]} files
- * @param {string} [folder]
- * @returns {Parcel[]}
- */
-function sortIntoParcels(files, folder) {
-    const profiles = files.filter(({ name }) => name.endsWith('.db'));
-    const logs = files.filter((file) => !profiles.includes(file) && !file.name.startsWith('.'));
-    const parcels = profiles.map((file) => ({ name: file.name, files: [file] }));
-    if (!logs.length) return parcels;
-    const more = logs.length > 1 ? ` and ${logs.length - 1} more` : '';
-    return [...parcels, { name: folder ?? logs[0].name + more, files: logs }];
-}
+/** @param {string} name */
+const isPassedOver = (name) => name.startsWith('.') || name.endsWith('.db.results');
 
 /**
- * The files right inside it.
  * @param {FileSystemDirectoryEntry} folder
- * @returns {Promise<File[]>}
+ * @returns {Promise<FileSystemEntry[]>}
  */
-async function filesIn(folder) {
+async function entriesIn(folder) {
     const reader = folder.createReader();
-    const files = [];
+    const entries = [];
     for (;;) {
         /** @type {FileSystemEntry[]} */
         const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-        if (!batch.length) return Promise.all(files);
-        for (const entry of batch.filter(({ isFile }) => isFile)) {
-            const file = /** @type {FileSystemFileEntry} */ (entry);
-            files.push(new Promise((resolve, reject) => file.file(resolve, reject)));
-        }
+        if (!batch.length) return entries;
+        entries.push(...batch.filter(({ name }) => !isPassedOver(name)));
     }
-}
-
-/** @param {DataTransfer} dropped */
-async function parcelsOf(dropped) {
-    const loose = [];
-    const folders = [];
-    for (const item of dropped.items) {
-        const entry = item.webkitGetAsEntry();
-        const file = item.getAsFile();
-        if (entry?.isDirectory) folders.push(/** @type {FileSystemDirectoryEntry} */ (entry));
-        else if (file) loose.push(file);
-    }
-    const parcels = sortIntoParcels(loose);
-    for (const folder of folders)
-        parcels.push(...sortIntoParcels(await filesIn(folder), folder.name));
-    return parcels;
 }
 
 /**
- * Takes drops on the whole page. Gives a button, and a place that shows what is under way.
+ * The files in its whole tree.
+ * @param {FileSystemEntry} top
+ * @returns {Promise<Placed[]>}
+ */
+async function filesUnder(top) {
+    const files = [];
+    const waiting = [{ entry: top, path: top.name }];
+    for (const { entry, path } of waiting) {
+        if (entry.isDirectory) {
+            for (const inner of await entriesIn(/** @type {FileSystemDirectoryEntry} */ (entry)))
+                waiting.push({ entry: inner, path: `${path}/${inner.name}` });
+        } else {
+            const leaf = /** @type {FileSystemFileEntry} */ (entry);
+            const file = await new Promise((resolve, reject) => leaf.file(resolve, reject));
+            files.push({ path, file });
+        }
+    }
+    return files;
+}
+
+/** @param {File} file */
+const placed = (file) => ({ path: file.webkitRelativePath || file.name, file });
+
+/**
+ * The items are gone after the first wait, so all are taken before it.
+ * @param {DataTransfer} dropped
+ */
+async function filesOf(dropped) {
+    const parts = [...dropped.items].map((item) => {
+        const entry = item.webkitGetAsEntry();
+        const file = item.getAsFile();
+        if (entry?.isDirectory) return filesUnder(entry);
+        return Promise.resolve(file ? [placed(file)] : []);
+    });
+    return (await Promise.all(parts)).flat();
+}
+
+/** @param {Placed[]} files */
+function describe(files) {
+    const tops = [...new Set(files.map(({ path }) => path.split('/')[0]))];
+    return tops.length > 1 ? `${tops[0]} and ${tops.length - 1} more` : tops[0];
+}
+
+/**
+ * Takes drops on the whole page. Gives buttons, and a place that shows what is under way.
  * @param {number} limit in bytes
  * @param {() => void} refresh
  */
 export function acceptUploads(limit, refresh) {
     const underWay = element('div', { class: 'uploads' });
 
-    /** @param {Parcel[]} parcels */
-    async function send(parcels) {
-        for (const { name, files } of parcels) {
-            const bar = element('progress', { value: '0' });
-            const line = element('label', {}, bar, `Uploading ${name}`);
-            underWay.append(line);
-            try {
-                if (files.reduce((sum, { size }) => sum + size, 0) > limit) {
-                    throw new Error(`the limit is ${formatBytes(limit)}`);
-                }
-                const short = [...name].slice(0, MAX_NAME_CHARACTERS).join('');
-                await upload(short, files, (fraction) => (bar.value = fraction || 0));
-            } catch (error) {
-                showNotice(`Could not upload ${name}: ${messageOf(error)}.`);
-            }
-            line.remove();
-            refresh();
+    /** @param {Placed[]} given */
+    async function send(given) {
+        const files = given.filter(({ path }) => !path.split('/').slice(1).some(isPassedOver));
+        if (!files.length) {
+            showNotice('There is no file in that to upload.');
+            return;
         }
+        const name = describe(files);
+        const bar = element('progress', { value: '0' });
+        const text = element('span', {}, `Uploading ${name}`);
+        const line = element('label', {}, bar, text);
+        underWay.append(line);
+        try {
+            if (files.reduce((sum, { file }) => sum + file.size, 0) > limit) {
+                throw new Error(`the limit is ${formatBytes(limit)}`);
+            }
+            await upload(files, (fraction) => {
+                bar.value = fraction || 0;
+                if (fraction === 1) text.textContent = `Looking for runs in ${name}`;
+            });
+        } catch (error) {
+            showNotice(`Could not upload ${name}: ${messageOf(error)}.`);
+        }
+        line.remove();
+        refresh();
     }
 
-    const chooser = element('input', { type: 'file', multiple: '', hidden: '' });
-    chooser.addEventListener('change', () => {
-        send(sortIntoParcels([...(chooser.files ?? [])]));
-        chooser.value = '';
-    });
+    /** @param {Record<string, string>} attributes */
+    function addChooser(attributes) {
+        const chooser = element('input', { type: 'file', hidden: '', ...attributes });
+        chooser.addEventListener('change', () => {
+            send([...(chooser.files ?? [])].map(placed));
+            chooser.value = '';
+        });
+        underWay.append(chooser);
+        return () => chooser.click();
+    }
+
     addEventListener('dragover', (event) => {
         event.preventDefault();
         document.body.classList.add('dropping');
@@ -100,12 +123,14 @@ export function acceptUploads(limit, refresh) {
     addEventListener('drop', (event) => {
         event.preventDefault();
         document.body.classList.remove('dropping');
-        if (!event.dataTransfer) return;
-        parcelsOf(event.dataTransfer).then(send, (error) => showNotice(messageOf(error)));
+        if (!event.dataTransfer?.types.includes('Files')) return;
+        filesOf(event.dataTransfer).then(send, (error) => showNotice(messageOf(error)));
     });
-    underWay.append(chooser);
     return {
-        choose: button({ class: 'plain primary' }, () => chooser.click(), 'Upload…'),
+        choose: [
+            button({ class: 'plain' }, addChooser({ webkitdirectory: '' }), 'Upload a folder…'),
+            button({ class: 'plain primary' }, addChooser({ multiple: '' }), 'Upload…'),
+        ],
         underWay,
     };
 }

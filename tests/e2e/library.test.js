@@ -7,6 +7,7 @@ import { describe, test } from 'node:test';
 
 import { importRun, run, waitFor } from '../support/critline.js';
 import { writeEndlessLog } from '../support/endless-log.js';
+import { form, put } from '../support/library.js';
 import { sample, tempFolder } from '../support/paths.js';
 import { openFiles, serveDuring } from '../support/server.js';
 import { ask, share } from '../support/sharing.js';
@@ -26,33 +27,24 @@ const reaches = (server, ...expected) =>
         50,
     );
 
-function put(folder, name, content, date = new Date(2020, 0)) {
-    const file = path.join(folder, name);
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.writeFileSync(file, content);
-    fs.utimesSync(file, date, date);
-    return file;
+function readIfThere(file) {
+    try {
+        return fs.readFileSync(file, 'utf8');
+    } catch {
+        return '';
+    }
 }
 
-function form(files) {
-    const body = new FormData();
-    for (const [name, content] of files) body.append('file', new Blob([content]), name);
-    return body;
-}
-
-function importOf({ child }) {
+/** The id of a daemon's process whose first argument starts so. */
+function childOf({ child }, word) {
     const tasks = `/proc/${child.pid}/task`;
     return fs
         .readdirSync(tasks)
-        .map((task) => {
-            try {
-                return fs.readFileSync(`${tasks}/${task}/children`, 'utf8').trim();
-            } catch {
-                return '';
-            }
-        })
-        .find(Boolean);
+        .flatMap((task) => readIfThere(`${tasks}/${task}/children`).split(' '))
+        .find((pid) => pid && readIfThere(`/proc/${pid}/cmdline`).includes(`\0${word}`));
 }
+
+const importOf = (server) => childOf(server, 'import');
 
 function hasEnded(pid) {
     try {

@@ -67,6 +67,7 @@ const BODIES = {
     saveView: { name: 'start', view: 'v=1' },
     addNote: { text: 'slow', interval_id: task },
     editNote: { text: 'slower' },
+    regroupEntry: { grouping: 'auto' },
     renameEntry: { name: 'spare' },
 };
 const UPLOAD = fs.readFileSync(profile);

@@ -1,0 +1,15 @@
+/* earlier.h: what release 0.1 made of a library. For it, a run was the files of a folder that are
+ * named like logs, or all files of an upload. That no longer decides what a run is, but the ids and
+ * versions that it has stored must still be told. */
+#ifndef CRITLINE_SERVER_LIBRARY_EARLIER_H
+#define CRITLINE_SERVER_LIBRARY_EARLIER_H
+
+#include "server/library/sources.h"
+
+/* Whether it took a file of this path for a log of the folder's run. */
+bool cl_earlier_was_log(const char *path);
+
+/* Its stamp for a folder or an upload. That of a later upload is zero, as its files lie deeper. */
+cl_stamp cl_earlier_stamp(const char *root, const char *folder);
+
+#endif

@@ -2,19 +2,39 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import http from 'node:http';
+import zlib from 'node:zlib';
 
 import { start, waitFor } from './critline.js';
 import { tempFolder } from './paths.js';
 
-function rawGet(origin, path, headers) {
+function rawGet(origin, path, headers, agent = false) {
     return new Promise((resolve, reject) => {
-        const request = http.get(origin, { path, headers, agent: false }, (response) => {
+        const request = http.get(origin, { path, headers, agent }, (response) => {
             const { statusCode: status, headers } = response;
             const gather = (chunks) => resolve({ status, headers, body: Buffer.concat(chunks) });
             response.toArray().then(gather, reject);
         });
-        request.on('error', reject);
+        request.on('error', (error) => {
+            // The server may have closed an idle connection just as it was used again.
+            if (request.reusedSocket) resolve(rawGet(origin, path, headers));
+            else reject(error);
+        });
     });
+}
+
+/** It closes a connection that has been idle for a second, since the soak waits for that. */
+const keepingAlive = new http.Agent({ keepAlive: true, timeout: 1000 });
+
+/** `{status, text}` of a URL. Some tests ask thousands of times, and `fetch` costs far more. */
+async function getText(address, headers) {
+    const { origin, pathname, search } = new URL(address);
+    const all = { ...headers, 'Accept-Encoding': 'gzip' };
+    const answer = await rawGet(origin, pathname + search, all, keepingAlive);
+    const isPacked = answer.headers['content-encoding'] === 'gzip';
+    return {
+        status: answer.status,
+        text: String(isPacked ? zlib.gunzipSync(answer.body) : answer.body),
+    };
 }
 
 /**
@@ -33,19 +53,14 @@ export async function startServer(inputs, options = {}) {
     const args = ['serve', ...[inputs].flat(), '--port', '0', '--cache-dir', cacheDir, ...flags];
     const server = start(args, spawnOptions);
     server.cacheDir = cacheDir;
-    server.fetch = (path, init = {}) => {
-        const authorization = server.token ? { Authorization: `Bearer ${server.token}` } : {};
-        return fetch(server.origin + path, {
-            ...init,
-            headers: { ...authorization, ...init.headers },
-        });
-    };
+    const authorization = () => (server.token ? { Authorization: `Bearer ${server.token}` } : {});
+    server.fetch = (path, init = {}) =>
+        fetch(server.origin + path, { ...init, headers: { ...authorization(), ...init.headers } });
     server.raw = (path, headers) => rawGet(server.origin, path, headers);
     server.api = async (route) => {
-        const response = await server.fetch(`/api/v1${route}`);
-        const body = await response.text();
-        assert.equal(response.status, 200, `${route}: ${body}`);
-        return JSON.parse(body);
+        const { status, text } = await getText(`${server.origin}/api/v1${route}`, authorization());
+        assert.equal(status, 200, `${route}: ${text}`);
+        return JSON.parse(text);
     };
     server.profile = (route = '') => server.api(`/profiles/${server.profiles[0].id}${route}`);
 

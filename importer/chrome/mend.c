@@ -182,7 +182,9 @@ static bool is_scalar(const uint8_t *at, size_t size)
     enum { LONGEST = 64 };
     uint8_t word[LONGEST + CL_JSON_SLACK] = {0};
     char copy[CL_JSON_GROWTH * LONGEST + CL_JSON_SLACK];
-    memcpy(word, at, CL_MIN(size, (size_t)LONGEST));
+    if (size > LONGEST)
+        return false;
+    memcpy(word, at, size);
     cl_json_scan scan = {.at = word, .out = copy};
     return cl_json_copy_value(&scan) && scan.at == word + size;
 }

@@ -16,7 +16,7 @@ const EVENTS = String.raw`{"ph":"M","name":"thread_name","pid":1,"tid":2,"args":
 const MENDED = String.raw`{"name":"{"mode": "fast", "n": 2}(7): run","ph":"X","ts":12,5,"dur":"300,25"}
 {"ph":"X","name":"T("a", "b")
 (1): 5" disk","pid":4,100,"ts":1,712,500.5,"dur":1,250,,"args":{"in":["",""a"",,1],"d":"C:\temp\"}}
-{"ph":"C","name":"heap" "ts":1.712.500,25,"args":{"used":1,5e+03,"free":1'024,"a": ,"b":undefined}}
+{"ph":"C","name":"heap" "ts":1.712.500,25,"args":{"used":1,5e+03,"free":1'024,"a": ,"b":undefined,"c":${'x'.repeat(128)}}}
 {"ph":"X","name":"C:\Users\tom\u00e4","ts":0.000,"dur":0.000}`;
 
 export function chromeSeeds() {

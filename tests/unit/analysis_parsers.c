@@ -113,7 +113,7 @@ static int read_extrap(const char *text, const char *metric)
 Test(parsers, extrap_text_gives_each_repeat_of_one_metric)
 {
     static const char text[] = "\xef\xbb\xbf# remark\r\nPARAMETER p\r\nPOINTS (2) (4)\r\n"
-                               "METRIC time\nREGION a b\nDATA 1 1.5\nDATA 3\n\n"
+                               "METRIC time\nREGION a b\rDATA 1 1.5\rDATA 3\n\n"
                                "METRIC visits\nDATA 10\nDATA 20";
     assert_ok(read_extrap(text, NULL));
     cr_assert(cl_is_extrap_text(scratch_path("m")));
@@ -138,7 +138,7 @@ Test(parsers, extrap_text_that_is_cut_or_wrong_is_refused_with_its_line)
         {"POINTS 0\n", "m:1: a point must be"},
         {"PARAMETER p q\n", "m:1: only one PARAMETER"},
         {"PARAMETER p\nPARAMETER q\n", "m:2: only one PARAMETER"},
-        {"PARAMETER p\rPOINTS 1", "m:1: lines must end with LF or CRLF"},
+        {"PARAMETER p\rPOINTS 0", "m:2: a point must be"},
         {"DATA 1\n", "m:1: DATA must come after"},
     };
     for (size_t i = 0; i < CL_COUNT(mistakes); i++)

@@ -75,7 +75,8 @@ const onNewSqlite = runWith(withNewSqlite, 'new SQLite', onOldSqlite, async () =
 );
 
 export function systemJobs(files) {
-    const ofSql = files.filter((file) => OF_SQL.test(file));
+    const canFetch = fs.existsSync(withNewSqlite) || findProgram('micromamba');
+    const ofSql = canFetch ? files.filter((file) => OF_SQL.test(file)) : [];
     return [
         ...nodeJobs(files, 'tests/systems/', optimised, { needs: onOldSqlite }),
         ...nodeJobs(ofSql, 'tests/e2e/', onNewSqlite),

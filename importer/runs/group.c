@@ -70,20 +70,24 @@ static void find_rank(runs_file *log, bool has_company)
 
 static int find_ranks(runs_search *search, const file_list *logs, cl_error *error)
 {
-    size_t movable_count = 0;
-    for (size_t i = 0; i < logs->count; i++)
-        movable_count += runs_header(logs->items[i])->movable;
-    for (size_t i = 0; i < logs->count; i++) {
+    cl_map counts = {0}; /* of the logs of each format */
+    int status = 0;
+    for (size_t i = 0; i < logs->count && !status; i++) {
+        uint64_t format = (uintptr_t)logs->items[i]->facts->log.format;
+        status = cl_map_put(&counts, format, cl_map_get(&counts, format) + 1)
+                     ? cl_fail_memory(error)
+                     : 0;
+    }
+    for (size_t i = 0; i < logs->count && !status; i++) {
         runs_file *log = logs->items[i];
-        find_rank(log, movable_count > 1);
+        find_rank(log, cl_map_get(&counts, (uintptr_t)log->facts->log.format) > 1);
         log->first = log->last = log;
         log->size = 1;
-        if (take_seat(search, log))
-            return cl_fail_memory(error);
-        if (cl_progress_check(search->options->progress, error))
-            return -1;
+        status = take_seat(search, log) ? cl_fail_memory(error)
+                                        : cl_progress_check(search->options->progress, error);
     }
-    return 0;
+    cl_map_free(&counts);
+    return status;
 }
 
 /* Copies of a log have the same key. But one that is found in another folder of a tree is of a

@@ -5,6 +5,7 @@
 
 void runs_say_why_grouped(const runs_file *first, cl_buffer *out)
 {
+    assert(first);
     bool has_named_rank = false;
     bool has_time_gap = false;
     for (const runs_file *log = first; log; log = log->next) {

@@ -3,11 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 int cl_read_at(int fd, void *bytes, size_t size, int64_t offset)
 {
@@ -33,6 +36,20 @@ int cl_write_at(int fd, const void *bytes, size_t size, int64_t offset)
             return -1;
     }
     return 0;
+}
+
+/* The ctime is included because, unlike the mtime, no program can set it back. */
+uint64_t cl_file_stamp(const char *path)
+{
+    char resolved[PATH_MAX];
+    const char *full = realpath(path, resolved) ? resolved : path;
+    uint64_t stamp = XXH3_64bits(full, strlen(full));
+    struct stat file;
+    if (stat(path, &file))
+        return stamp;
+    int64_t state[] = {file.st_size,         (int64_t)file.st_ino, file.st_mtim.tv_sec,
+                       file.st_mtim.tv_nsec, file.st_ctim.tv_sec,  file.st_ctim.tv_nsec};
+    return XXH3_64bits_withSeed(state, sizeof state, stamp);
 }
 
 static int folder_length(const char *path)

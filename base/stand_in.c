@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -78,7 +79,7 @@ static int make_root(cl_file_path *root, cl_error *error)
                          cl_memory_spill_folder());
 }
 
-int cl_stand_in_make(const char *shown, cl_stand_in **stand_in, cl_error *error)
+int cl_stand_in_make(const char *shown, const char *name, cl_stand_in **stand_in, cl_error *error)
 {
     cl_stand_in *made = calloc(1, sizeof *made);
     *stand_in = NULL;
@@ -88,8 +89,7 @@ int cl_stand_in_make(const char *shown, cl_stand_in **stand_in, cl_error *error)
         free(made);
         return -1;
     }
-    const char *slash = strrchr(shown, '/');
-    made->path = cl_file_path_join(made->root.text, slash ? slash + 1 : shown);
+    made->path = cl_file_path_join(made->root.text, name);
     (void)snprintf(made->shown.text, sizeof made->shown.text, "%s", shown);
     try_hiring_janitor(made);
     pthread_mutex_lock(&lock);
@@ -131,12 +131,20 @@ static void replace_all(char *text, size_t size, const char *old, const char *ne
     }
 }
 
-/* The newest comes first, because it may stand in for a file of an older one. */
+static void rename_for(const cl_stand_in *stand_in, char *text, size_t size)
+{
+    if (!strstr(text, stand_in->root.text))
+        return;
+    replace_all(text, size, stand_in->path.text, stand_in->shown.text);
+    cl_file_path beside = stand_in->shown;
+    replace_all(text, size, stand_in->root.text, dirname(beside.text));
+}
+
 void cl_stand_in_rename(char *text, size_t size)
 {
     pthread_mutex_lock(&lock);
     for (const cl_stand_in *each = stand_ins; each; each = each->next)
-        replace_all(text, size, each->path.text, each->shown.text);
+        rename_for(each, text, size);
     pthread_mutex_unlock(&lock);
 }
 

@@ -11,14 +11,15 @@
 
 typedef struct cl_stand_in {
     cl_file_path root;  /* a new folder in the spill folder, which is deleted whole */
-    cl_file_path path;  /* ROOT/NAME, for the owner to create; NAME is the last part of `shown` */
+    cl_file_path path;  /* ROOT/NAME, for the owner to create */
     cl_file_path shown; /* what the user calls `path` */
     pid_t janitor; /* a process that deletes `root` if this one is killed; 0 if there is none */
     int janitor_socket;
     struct cl_stand_in *next;
 } cl_stand_in;
 
-int cl_stand_in_make(const char *shown, cl_stand_in **stand_in, cl_error *error);
+/* `name` is one part of a path. Whatever is titled after its file or folder will get it. */
+int cl_stand_in_make(const char *shown, const char *name, cl_stand_in **stand_in, cl_error *error);
 
 /* Deletes its files too. Accepts NULL. */
 void cl_stand_in_free(cl_stand_in *stand_in);

@@ -6,7 +6,9 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
+#include "base/file.h"
 #include "base/stand_in.h"
 #include "base/stream.h"
 #include "importer/containers/copy.h"
@@ -22,9 +24,14 @@ typedef struct cl_opened_container {
     cl_error failure;
     unpacking job;
     cl_warnings warnings;
-    uint64_t pipe_hash;
+    uint64_t stamp;
     CL_VEC(char *) unpacked; /* the folders that containers became, nested ones included */
 } opened_container;
+
+struct cl_containers {
+    atomic_int holders;
+    CL_VEC(opened_container *) opened;
+};
 
 typedef enum { CONTENT_OTHER, CONTENT_MEMBERS, CONTENT_PACKED_PROFILE } content_sort;
 
@@ -35,26 +42,34 @@ static bool is_file(const char *path)
 }
 
 /* A profile is read by seeking, so unlike a log it cannot stay packed. */
-static content_sort sort_content(const char *path)
+static content_sort sort_stream(cl_stream *stream)
 {
     static const char database_magic[] = "SQLite format 3";
+    cl_stream_need(stream, CONTAINER_SNIFF_SIZE);
+    size_t size = cl_stream_left(stream);
+    if (container_sniff(stream->at, size))
+        return CONTENT_MEMBERS;
+    bool is_profile = size >= CL_SQLITE_HEADER_SIZE &&
+                      memcmp(stream->at, database_magic, sizeof database_magic) == 0 &&
+                      !cl_sqlite_is_foreign(stream->at, size);
+    return is_profile && cl_stream_is_packed(stream) ? CONTENT_PACKED_PROFILE : CONTENT_OTHER;
+}
+
+static content_sort sort_content(const char *path)
+{
     if (!is_file(path))
         return CONTENT_OTHER;
     cl_stream stream;
     cl_error ignored;
-    content_sort sort = CONTENT_OTHER;
-    if (!cl_stream_open(&stream, path, NULL, NULL, &ignored)) {
-        cl_stream_need(&stream, CONTAINER_SNIFF_SIZE);
-        size_t size = cl_stream_left(&stream);
-        if (container_sniff(stream.at, size))
-            sort = CONTENT_MEMBERS;
-        else if (cl_stream_is_packed(&stream) && size >= CL_SQLITE_HEADER_SIZE &&
-                 memcmp(stream.at, database_magic, sizeof database_magic) == 0 &&
-                 !cl_sqlite_is_foreign(stream.at, size))
-            sort = CONTENT_PACKED_PROFILE;
-    }
+    bool is_open = cl_stream_open(&stream, path, NULL, NULL, &ignored) == 0;
+    content_sort sort = is_open ? sort_stream(&stream) : CONTENT_OTHER;
     cl_stream_close(&stream);
     return sort;
+}
+
+bool cl_stream_is_container(cl_stream *at_start)
+{
+    return sort_stream(at_start) != CONTENT_OTHER;
 }
 
 bool cl_is_pipe(const char *path)
@@ -106,7 +121,7 @@ static bool lies_in(const char *path, const char *folder)
 
 static opened_container *owner_of(const cl_containers *set, const char *file)
 {
-    for (size_t i = 0; i < set->opened.count; i++) {
+    for (size_t i = 0; set && i < set->opened.count; i++) {
         opened_container *each = set->opened.items[i];
         if (each->stand_in && lies_in(file, each->stand_in->path.text))
             return each;
@@ -164,27 +179,35 @@ static int fill_from_pipe(opened_container *outer, cl_error *error)
     cl_progress_stage(outer->job.progress, "Reading the pipe");
     tree_file file;
     int status = tree_create_at(copy, &file, error) ||
-                 copy_pipe(&outer->job, outer->path, &file, &outer->pipe_hash, error);
+                 copy_pipe(&outer->job, outer->path, &file, &outer->stamp, error);
     tree_close(&file);
     if (status)
         return -1;
     return cl_is_container(copy) ? unpack_in_place(outer, copy, error) : 0;
 }
 
-static const char *shown_name(const char *path)
+/* A shell calls the pipe of <(...) something like /dev/fd/63, which would make a poor title. */
+static int make_stand_in(opened_container *outer, cl_error *error)
 {
-    return is_standard_input(path) ? "stdin" : path;
+    const char *shown = is_standard_input(outer->path) ? "stdin" : outer->path;
+    const char *slash = strrchr(shown, '/');
+    const char *last = slash ? slash + 1 : shown;
+    bool is_number = !last[strspn(last, "0123456789")] && cl_is_pipe(outer->path);
+    char name[NAME_MAX + 1];
+    (void)snprintf(name, sizeof name, "%s%s", is_number ? "pipe-" : "", last);
+    return cl_stand_in_make(shown, name, &outer->stand_in, error);
 }
 
 static int fill(opened_container *outer, cl_progress *progress, cl_error *error)
 {
-    if (cl_stand_in_make(shown_name(outer->path), &outer->stand_in, error))
+    if (make_stand_in(outer, error))
         return -1;
     outer->job = unpacking_begin(outer->stand_in->root.text, progress, &outer->warnings);
     if (cl_is_pipe(outer->path))
         return fill_from_pipe(outer, error);
     struct stat status;
     outer->job.packed_size = stat(outer->path, &status) == 0 ? status.st_size : 0;
+    outer->stamp = cl_file_stamp(outer->path);
     return unpack(outer, outer->path, outer->stand_in->path.text, error);
 }
 
@@ -277,14 +300,31 @@ const cl_warnings *cl_containers_warnings(const cl_containers *set, const char *
     return owner ? &owner->warnings : NULL;
 }
 
-uint64_t cl_containers_pipe_hash(const cl_containers *set, const char *file)
+uint64_t cl_containers_stamp(const cl_containers *set, const char *file)
 {
     const opened_container *owner = owner_of(set, file);
-    return owner ? owner->pipe_hash : 0;
+    if (!owner)
+        return 0;
+    const char *inside = file + strlen(owner->stand_in->root.text);
+    return XXH3_64bits_withSeed(inside, strlen(inside), owner->stamp) | 1;
 }
 
-void cl_containers_free(cl_containers *set)
+cl_containers *cl_containers_new(void)
 {
+    return cl_containers_hold(calloc(1, sizeof(cl_containers)));
+}
+
+cl_containers *cl_containers_hold(cl_containers *set)
+{
+    if (set)
+        set->holders++;
+    return set;
+}
+
+void cl_containers_release(cl_containers *set)
+{
+    if (!set || --set->holders)
+        return;
     for (size_t i = 0; i < set->opened.count; i++) {
         opened_container *each = set->opened.items[i];
         cl_stand_in_free(each->stand_in);
@@ -296,4 +336,5 @@ void cl_containers_free(cl_containers *set)
         free(each);
     }
     cl_vec_free(&set->opened);
+    free(set);
 }

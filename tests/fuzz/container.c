@@ -87,13 +87,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     cl_memory_configure(0, spill.text);
     fuzz_write("input", bytes, size);
 
-    cl_containers set = {0};
+    cl_containers *set = cl_containers_new();
+    fuzz_require(set, "the set", "no memory");
     cl_file_path content;
     cl_error error;
-    int found = cl_containers_open(&set, fuzz_path("input").text, NULL, &content, &error);
+    int found = cl_containers_open(set, fuzz_path("input").text, NULL, &content, &error);
     if (found > 0) {
-        walk(&set, content.text);
-        const cl_warnings *warnings = cl_containers_warnings(&set, content.text);
+        walk(set, content.text);
+        const cl_warnings *warnings = cl_containers_warnings(set, content.text);
         for (size_t i = 0; i < warnings->list.count; i++)
             require_shown(warnings->list.items[i].message);
     } else if (found < 0) {
@@ -101,7 +102,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     } else {
         read_through(fuzz_path("input").text);
     }
-    cl_containers_free(&set);
+    cl_containers_release(set);
     fuzz_require(remove(spill.text) == 0, spill.text, "something was left in it");
     fuzz_require(cl_folder_size(fuzz_path("").text) == (int64_t)size, "the input's folder",
                  "something was written to it");

@@ -14,7 +14,7 @@
 enum { BLOCK = 512 };
 
 static cl_buffer tar;
-static cl_containers set;
+static cl_containers *set;
 static cl_file_path spill;
 static cl_file_path content;
 
@@ -27,7 +27,7 @@ static void set_up(void)
 
 static void clean_up(void)
 {
-    cl_containers_free(&set);
+    cl_containers_release(set);
     cl_buffer_free(&tar);
     scratch_remove();
 }
@@ -71,12 +71,13 @@ static void add_end(void)
 
 static int open_path(const char *path)
 {
-    return cl_containers_open(&set, path, NULL, &content, &test_error);
+    return cl_containers_open(set, path, NULL, &content, &test_error);
 }
 
 static int open_start_of_tar(size_t size)
 {
-    cl_containers_free(&set);
+    cl_containers_release(set);
+    set = cl_containers_new();
     return open_path(scratch_write("run.tar", tar.bytes, size));
 }
 
@@ -99,7 +100,7 @@ static const char *text_of(const char *name)
 
 static const char *warned(void)
 {
-    return warnings_text(cl_containers_warnings(&set, content.text));
+    return warnings_text(cl_containers_warnings(set, content.text));
 }
 
 Test(containers, no_name_leads_out_of_the_scratch_folder)
@@ -122,7 +123,8 @@ Test(containers, no_name_leads_out_of_the_scratch_folder)
     cr_assert_str_eq(text_of("hard"), "");
     cr_assert_str_eq(text_of("device"), "absent");
     cr_assert_str_eq(warned(), "skipped_member 4 ");
-    cl_containers_free(&set);
+    cl_containers_release(set);
+    set = NULL;
     cr_assert_eq(rmdir(spill.text), 0, "the scratch folder is not empty");
     cr_assert_eq(scratch_file_count(), 1);
 }

@@ -12,7 +12,6 @@
 int cl_read_at(int fd, void *bytes, size_t size, int64_t offset);
 int cl_write_at(int fd, const void *bytes, size_t size, int64_t offset);
 
-
 /* A hash of a file's full path and state, which differs once the file has changed or moved. */
 uint64_t cl_file_stamp(const char *path);
 

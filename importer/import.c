@@ -167,7 +167,7 @@ static const char *first_damage(const cl_warnings *warnings)
         "damaged_log",    "damaged_file",   "damaged_json",    "damaged_definitions",
         "damaged_events", "missing_events", "unreadable_file", "damaged_table",
         "cut_trace",      "truncated",      "garbled_line",    "bad_event",
-        "deep_event",     "large_event",    "no_time",
+        "deep_event",     "large_event",    "no_time",         "damaged_container",
     };
     for (size_t i = 0; i < warnings->list.count; i++) {
         for (size_t code = 0; code < CL_COUNT(codes); code++) {

@@ -25,6 +25,9 @@ const char *cl_inputs_path(const cl_inputs *inputs, size_t index);
 /* The files that an archive's anchor among those stands for, and NULL after the last. */
 const char *cl_inputs_member(const cl_inputs *inputs, size_t index);
 
+/* For one of those files, a hash that differs once it has changed, or its container has. */
+uint64_t cl_inputs_stamp(const cl_inputs *inputs, const char *path);
+
 /* Whether each node has a log of its own, so that some nodes can be imported without the rest. */
 bool cl_inputs_are_by_node(const cl_inputs *inputs);
 

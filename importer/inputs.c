@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "importer/runs/runs.h"
 #include "schema/sqlite_header.h"
 
@@ -35,6 +36,7 @@ void cl_inputs_free(cl_inputs *inputs)
     cl_vec_free(&inputs->logs);
     cl_vec_free(&inputs->supplements);
     cl_warnings_free(&inputs->warnings);
+    cl_containers_release(inputs->containers);
     free(inputs);
 }
 
@@ -46,6 +48,12 @@ size_t cl_inputs_count(const cl_inputs *inputs)
 const char *cl_inputs_path(const cl_inputs *inputs, size_t index)
 {
     return inputs->paths.items[index];
+}
+
+uint64_t cl_inputs_stamp(const cl_inputs *inputs, const char *path)
+{
+    uint64_t stamp = cl_containers_stamp(inputs->containers, path);
+    return stamp ? stamp : cl_file_stamp(path);
 }
 
 bool cl_inputs_are_by_node(const cl_inputs *inputs)

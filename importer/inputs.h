@@ -2,6 +2,7 @@
 #ifndef CRITLINE_IMPORTER_INPUTS_H
 #define CRITLINE_IMPORTER_INPUTS_H
 
+#include "importer/containers/containers.h"
 #include "importer/formats.h"
 #include "importer/import.h"
 
@@ -20,6 +21,7 @@ struct cl_inputs {
     CL_VEC(cl_log) logs; /* the readable ones, one for each node, in order of node */
     CL_VEC(cl_log) supplements;
     cl_warnings warnings;
+    cl_containers *containers; /* which some of the files may have been unpacked from; or NULL */
     bool is_forced; /* the user says that they are of one run, whatever they say themselves */
 };
 

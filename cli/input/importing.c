@@ -1,12 +1,16 @@
 #include "cli/input/importing.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/terminal.h"
 #include "base/workers.h"
 #include "cli/input/runs.h"
+#include "schema/writer.h"
 
 const cl_option cl_jobs_option = {
     .name = "jobs",
@@ -82,6 +86,34 @@ int cl_import_as_asked(const cl_arguments *arguments, const cl_inputs *logs, con
     return cl_import(logs, output, &options, error);
 }
 
+static int copy_bytes(const char *from, const cl_draft *draft, cl_error *error)
+{
+    enum { STEP = 1 << 30 };
+    int fd = open(from, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return cl_fail_errno(error, "%s: cannot read", from);
+    ssize_t moved = 1;
+    while (moved > 0)
+        moved = sendfile(draft->fd, fd, NULL, STEP);
+    int status = moved ? cl_fail_errno(error, "%s: cannot write", draft->path) : 0;
+    close(fd);
+    return status;
+}
+
+int cl_copy_profile(const char *from, const char *output, cl_error *error)
+{
+    cl_profile *checked = NULL;
+    if (cl_check_replaceable(output, error) ||
+        cl_profile_open(from, CL_CLOCK_ALIGNED, &checked, error))
+        return -1;
+    cl_profile_close(checked);
+    cl_draft draft;
+    bool failed = cl_draft_open(&draft, output, error) || copy_bytes(from, &draft, error) ||
+                  cl_draft_publish(&draft, error);
+    cl_draft_close(&draft);
+    return failed ? -1 : 0;
+}
+
 typedef struct {
     const cl_arguments *arguments;
     const char *const *paths;
@@ -95,9 +127,12 @@ static int find_and_import(void *context, cl_progress *progress, cl_error *error
     cl_inputs *logs = NULL;
     cl_runs runs;
     bool failed =
-        cl_choose_runs(job->arguments, job->paths, job->count, CL_IMPORTS_ONE_RUN, &runs, error) ||
-        cl_run_take_logs(runs.list.items, &logs, error) ||
-        cl_import_as_asked(job->arguments, logs, job->output, progress, error);
+        cl_choose_runs(job->arguments, job->paths, job->count, CL_IMPORTS_ONE_RUN, &runs, error);
+    if (!failed && runs.list.items->is_profile)
+        failed = cl_copy_profile(runs.list.items->key, job->output, error);
+    else if (!failed)
+        failed = cl_run_take_logs(runs.list.items, &logs, error) ||
+                 cl_import_as_asked(job->arguments, logs, job->output, progress, error);
     cl_inputs_free(logs);
     cl_runs_free(&runs);
     return failed ? -1 : 0;

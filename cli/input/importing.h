@@ -24,6 +24,9 @@ int cl_import_as_asked(const cl_arguments *arguments, const cl_inputs *logs, con
 int cl_import_paths(const cl_arguments *arguments, const char *const *paths, size_t count,
                     const char *output, cl_error *error);
 
+/* What stands for an import where a container holds a profile. */
+int cl_copy_profile(const char *from, const char *output, cl_error *error);
+
 /* These print to stderr. `name` goes before each warning, and may be NULL. */
 void cl_print_warning(const char *name, const char *message, const char *code, int64_t count);
 void cl_print_warnings(const cl_profile *profile, const char *name);

@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "base/lasting_id.h"
+#include "base/stand_in.h"
 #include "base/terminal.h"
 #include "base/text.h"
 #include "cli/input/slow_messages.h"
@@ -27,25 +28,6 @@ static cl_file_path full_path(const char *path)
     return full;
 }
 
-int cl_input_take(const cl_arguments *arguments, cl_run *run, cl_input *input, cl_error *error)
-{
-    (void)snprintf(input->name, sizeof input->name, "%s", run->name);
-    if (run->is_profile)
-        return cl_profile_open(run->key, cl_chosen_clock(arguments), &input->profile, error);
-    if (cl_run_take_logs(run, &input->logs, error))
-        return -1;
-    return cl_trim_logs(arguments, input->logs, error);
-}
-
-int cl_input_find(const cl_arguments *arguments, const char *const *paths, size_t count,
-                  cl_input *input, cl_error *error)
-{
-    *input = (cl_input){0};
-    if (cl_choose_runs(arguments, paths, count, CL_TAKES_ONE_RUN, &input->found, error))
-        return -1;
-    return cl_input_take(arguments, input->found.list.items, input, error);
-}
-
 static uint64_t add_to_id(uint64_t id, const char *text)
 {
     return cl_lasting_id_add(id, text, strlen(text) + 1);
@@ -57,53 +39,89 @@ static uint64_t add_size_to_id(uint64_t id, const char *path)
     return cl_lasting_id_add_integer(id, stat(path, &file) == 0 ? file.st_size : -1);
 }
 
-uint64_t cl_input_identity(const cl_input *input)
-{
-    uint64_t id = CL_LASTING_ID_START;
-    if (!input->logs)
-        return add_to_id(id, input->profile->stored_fingerprint);
-    for (size_t i = 0; i < cl_inputs_count(input->logs); i++) {
-        const char *path = cl_inputs_path(input->logs, i);
-        id = add_size_to_id(add_to_id(id, last_part(path)), path);
-    }
-    for (size_t i = 0; cl_inputs_member(input->logs, i); i++)
-        id = add_size_to_id(id, cl_inputs_member(input->logs, i));
-    return id;
-}
-
-/* Every key of the cache starts from what, besides its input, decides an import's result. */
-static uint64_t start_key(cl_clock clock)
-{
-    const int64_t settings[] = {CL_IMPORT_REVISION, CL_FORMAT_VERSION, clock};
-    return XXH3_64bits(settings, sizeof settings);
-}
-
 static uint64_t add_to_key(uint64_t key, const char *text)
 {
     return XXH3_64bits_withSeed(text, strlen(text), key);
 }
 
-/* The ctime is included because, unlike the mtime, no program can set it back. */
-static uint64_t add_file_to_key(uint64_t key, const char *path)
+static uint64_t add_stamp_to_key(uint64_t key, uint64_t stamp)
 {
-    struct stat file;
-    key = add_to_key(key, full_path(path).text);
-    if (stat(path, &file))
-        return key;
-    int64_t state[] = {file.st_size,         (int64_t)file.st_ino, file.st_mtim.tv_sec,
-                       file.st_mtim.tv_nsec, file.st_ctim.tv_sec,  file.st_ctim.tv_nsec};
-    return XXH3_64bits_withSeed(state, sizeof state, key);
+    return XXH3_64bits_withSeed(&stamp, sizeof stamp, key);
 }
 
-/* Differs whenever an import could give another profile. */
-static uint64_t cache_key(const cl_inputs *logs, cl_clock clock)
+static cl_run_digest digest_logs(const cl_arguments *arguments, const cl_inputs *logs)
 {
-    uint64_t key = start_key(clock);
-    for (size_t i = 0; i < cl_inputs_count(logs); i++)
-        key = add_file_to_key(key, cl_inputs_path(logs, i));
-    for (size_t i = 0; cl_inputs_member(logs, i); i++)
-        key = add_file_to_key(key, cl_inputs_member(logs, i));
-    return key;
+    uint64_t id = CL_LASTING_ID_START;
+    uint64_t key = cl_start_key(arguments);
+    for (size_t i = 0; i < cl_inputs_count(logs); i++) {
+        const char *path = cl_inputs_path(logs, i);
+        id = add_size_to_id(add_to_id(id, last_part(path)), path);
+        key = add_stamp_to_key(key, cl_inputs_stamp(logs, path));
+    }
+    for (size_t i = 0; cl_inputs_member(logs, i); i++) {
+        const char *path = cl_inputs_member(logs, i);
+        id = add_size_to_id(id, path);
+        key = add_stamp_to_key(key, cl_inputs_stamp(logs, path));
+    }
+    return (cl_run_digest){id, key, cl_inputs_are_by_node(logs)};
+}
+
+static const cl_run *run_of(const cl_input *input)
+{
+    return &input->among->runs.list.items[input->index];
+}
+
+/* One that was unpacked gets a key, because it is copied into the cache as if it were imported. */
+static int take_profile(const cl_arguments *arguments, cl_input *input, cl_error *error)
+{
+    const char *path = run_of(input)->key;
+    if (cl_profile_open(path, cl_chosen_clock(arguments), &input->profile, error))
+        return -1;
+    input->digest.identity = add_to_id(CL_LASTING_ID_START, input->profile->stored_fingerprint);
+    uint64_t stamp = cl_containers_stamp(input->among->runs.containers, path);
+    if (stamp) {
+        input->digest.cache_key = add_stamp_to_key(cl_start_key(arguments), stamp);
+        cl_profile_close(input->profile);
+        input->profile = NULL;
+    }
+    return 0;
+}
+
+static int take_recalled(const cl_arguments *arguments, cl_input *input, cl_error *error)
+{
+    cl_found_runs *found = input->among;
+    input->digest = found->digests.items[input->index];
+    input->profile = found->profiles.items[input->index];
+    input->hold = found->holds.items[input->index];
+    found->profiles.items[input->index] = NULL;
+    found->holds.items[input->index].held = false;
+    return cl_cache_locate(arguments, &input->cache, error);
+}
+
+int cl_input_take(const cl_arguments *arguments, cl_found_runs *found, size_t index,
+                  cl_input *input, cl_error *error)
+{
+    cl_run *run = &found->runs.list.items[index];
+    input->among = found;
+    input->index = index;
+    (void)snprintf(input->name, sizeof input->name, "%s", run->name);
+    if (found->profiles.count)
+        return take_recalled(arguments, input, error);
+    if (run->is_profile)
+        return take_profile(arguments, input, error);
+    if (cl_run_take_logs(run, &input->logs, error) || cl_trim_logs(arguments, input->logs, error))
+        return -1;
+    input->digest = digest_logs(arguments, input->logs);
+    return 0;
+}
+
+int cl_input_find(const cl_arguments *arguments, const char *const *paths, size_t count,
+                  cl_input *input, cl_error *error)
+{
+    *input = (cl_input){0};
+    if (cl_find_runs(arguments, paths, count, CL_TAKES_ONE_RUN, &input->own, error))
+        return -1;
+    return cl_input_take(arguments, &input->own, 0, input, error);
 }
 
 /* A cache that cannot be trimmed is no reason to withhold a profile. */
@@ -118,8 +136,9 @@ static void trim_cache(const cl_cache *cache)
 static int reset_entry(const cl_input *input, cl_error *error)
 {
     cl_buffer source = {0};
-    size_t count = cl_inputs_count(input->logs);
-    cl_buffer_add_text(&source, full_path(cl_inputs_path(input->logs, 0)).text);
+    size_t count = input->logs ? cl_inputs_count(input->logs) : 1;
+    const char *first = input->logs ? cl_inputs_path(input->logs, 0) : run_of(input)->key;
+    cl_buffer_add_text(&source, cl_shown_path(full_path(first).text).text);
     if (count > 1)
         cl_buffer_printf(&source, " and %zu more", count - 1);
     const char *text = cl_buffer_text(&source);
@@ -138,7 +157,8 @@ static int fill_entry(const load_job *job, cl_progress *progress, cl_error *erro
     cl_input *input = job->input;
     const char *path = input->hold.profile.text;
     if (reset_entry(input, error) ||
-        cl_import_as_asked(job->arguments, input->logs, path, progress, error) ||
+        (input->logs ? cl_import_as_asked(job->arguments, input->logs, path, progress, error)
+                     : cl_copy_profile(run_of(input)->key, path, error)) ||
         cl_profile_open(path, cl_chosen_clock(job->arguments), &input->profile, error))
         return -1;
     trim_cache(&input->cache);
@@ -156,21 +176,23 @@ static int load_logs(void *context, cl_progress *progress, cl_error *error)
     cl_input *input = job->input;
     cl_clock clock = cl_chosen_clock(job->arguments);
     if (cl_cache_locate(job->arguments, &input->cache, error) ||
-        cl_cache_acquire(&input->cache, cache_key(input->logs, clock), progress, &input->hold,
-                         error))
+        cl_cache_acquire(&input->cache, input->digest.cache_key, progress, &input->hold, error))
         return -1;
     /* A cached profile that is damaged is imported again, as a missing one is. */
     cl_error ignored;
     int result = 0;
     if (cl_profile_open(input->hold.profile.text, clock, &input->profile, &ignored))
         result = fill_entry(job, progress, error);
+    if (!result && input->among->request)
+        cl_note_run(&input->hold, input->among->request, &input->among->runs, input->index,
+                    &input->digest);
     cl_cache_share(&input->hold);
     return result;
 }
 
 static uint64_t trimmed_key(const cl_arguments *arguments, const cl_input *input)
 {
-    uint64_t key = add_to_key(start_key(cl_chosen_clock(arguments)), input->profile->content_key);
+    uint64_t key = add_to_key(cl_start_key(arguments), input->profile->content_key);
     return cl_trim_add_to_id(arguments, add_to_key(key, input->name));
 }
 
@@ -215,9 +237,13 @@ int cl_input_load(const cl_arguments *arguments, cl_input *input, cl_progress *p
                   cl_error *error)
 {
     load_job job = {arguments, input};
-    if (!input->profile && cl_run_job(arguments, load_logs, &job, progress, error))
+    int status = input->profile ? 0 : cl_run_job(arguments, load_logs, &job, progress, error);
+    cl_inputs_free(input->logs);
+    input->logs = NULL;
+    cl_found_runs_drop_files(&input->own);
+    if (status)
         return -1;
-    if (cl_trim_needs_cut(arguments, input->logs && cl_inputs_are_by_node(input->logs)) &&
+    if (cl_trim_needs_cut(arguments, input->digest.is_by_node) &&
         cl_run_job(arguments, load_trimmed, &job, progress, error))
         return -1;
     return cl_warn_of_slow_messages(arguments, input->profile, error);
@@ -238,7 +264,7 @@ void cl_input_close(cl_input *input)
 {
     cl_profile_close(input->profile);
     cl_inputs_free(input->logs);
-    cl_runs_free(&input->found);
+    cl_found_runs_free(&input->own);
     if (input->hold.held) {
         cl_cache_release(&input->hold);
         trim_cache(&input->cache);

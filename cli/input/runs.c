@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/stand_in.h"
 #include "base/terminal.h"
 #include "cli/input/importing.h"
 
@@ -63,12 +64,16 @@ static int keep_named_run(cl_runs *runs, const char *name, cl_error *error)
     return status;
 }
 
-/* A wildcard often matches the profile that the last import wrote. */
+/* A wildcard often matches the profile that the last import wrote. But to import a profile that is
+ * packed is to unpack it. */
 static int drop_profiles(cl_runs *runs, cl_error *error)
 {
     bool has_logs = false;
     for (size_t i = 0; i < runs->list.count; i++)
         has_logs |= !runs->list.items[i].is_profile;
+    if (!has_logs && runs->list.count &&
+        cl_containers_stamp(runs->containers, runs->list.items->key))
+        return 0;
     if (!has_logs)
         return cl_runs_explain_none(runs, error);
     for (size_t i = runs->list.count; i > 0; i--) {
@@ -95,10 +100,11 @@ static void list_runs(const cl_runs *runs)
     size_t count = CL_MIN(runs->list.count, (size_t)MOST_LISTED);
     for (size_t i = 0; i < count; i++) {
         const cl_run *run = &runs->list.items[i];
+        cl_file_path first = cl_shown_path(run->key);
         if (run->log_count > 1)
-            cl_tell("  %s: %s and %zu more", run->name, run->key, run->log_count - 1);
+            cl_tell("  %s: %s and %zu more", run->name, first.text, run->log_count - 1);
         else
-            cl_tell("  %s: %s", run->name, run->key);
+            cl_tell("  %s: %s", run->name, first.text);
     }
     if (count < runs->list.count)
         cl_tell("  and %zu more", runs->list.count - count);
@@ -123,7 +129,7 @@ static int refuse_several(const cl_arguments *arguments, const cl_runs *runs, cl
 }
 
 /* Logs that state their nodes and their run's size leave nothing to decide, and nothing to say. */
-static void tell_decision(const cl_arguments *arguments, const cl_runs *runs)
+void cl_tell_decision(const cl_arguments *arguments, const cl_runs *runs)
 {
     if (cl_option_given(arguments, &cl_quiet_option) ||
         chosen_grouping(arguments) != CL_GROUP_BY_CONTENT)
@@ -147,6 +153,7 @@ typedef struct {
     const char *name; /* of the run to take, or NULL */
     cl_appetite appetite;
     cl_run_search search;
+    cl_runs *runs;
 } request;
 
 static int find_once(const request *asked, cl_runs *runs, cl_error *error)
@@ -158,10 +165,16 @@ static int find_once(const request *asked, cl_runs *runs, cl_error *error)
     return asked->name && runs->list.count ? keep_named_run(runs, asked->name, error) : 0;
 }
 
-static int find(request *asked, cl_runs *runs, cl_error *error)
+/* It is a job of its own because it may have to unpack containers, or wait for a pipe. */
+static int find(void *context, cl_progress *progress, cl_error *error)
 {
+    request *asked = context;
+    cl_runs *runs = asked->runs;
+    asked->search.progress = progress;
     asked->search.examined = cl_examined_new();
-    int status = asked->search.examined ? find_once(asked, runs, error) : cl_fail_memory(error);
+    asked->search.containers = cl_containers_new();
+    bool has_memory = asked->search.examined && asked->search.containers;
+    int status = has_memory ? find_once(asked, runs, error) : cl_fail_memory(error);
     if (!status && asked->appetite == CL_IMPORTS_ONE_RUN && runs->list.count > 1 &&
         asked->search.grouping == CL_GROUP_BY_CONTENT && were_given_together(runs, asked->count)) {
         cl_runs_free(runs);
@@ -169,6 +182,7 @@ static int find(request *asked, cl_runs *runs, cl_error *error)
         status = find_once(asked, runs, error);
     }
     cl_examined_free(asked->search.examined);
+    cl_containers_release(asked->search.containers);
     return status;
 }
 
@@ -183,12 +197,13 @@ int cl_choose_runs(const cl_arguments *arguments, const char *const *paths, size
                      .appetite = appetite};
     asked.search.grouping = chosen_grouping(arguments);
     asked.search.wants_one = appetite != CL_TAKES_ALL_RUNS && !asked.name;
-    if (find(&asked, runs, error))
+    asked.runs = runs;
+    if (cl_run_job(arguments, find, &asked, NULL, error))
         return -1;
     if (appetite != CL_TAKES_ALL_RUNS && runs->list.count != 1)
         return runs->list.count ? refuse_several(arguments, runs, error)
                                 : cl_runs_explain_none(runs, error);
-    tell_decision(arguments, runs);
+    cl_tell_decision(arguments, runs);
     for (size_t i = 0; i < runs->unread.count && appetite != CL_TAKES_ALL_RUNS; i++) {
         if (!runs->unread.items[i].is_told)
             cl_print_warning(NULL, runs->unread.items[i].message, "unreadable_file", 1);

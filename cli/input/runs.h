@@ -21,4 +21,7 @@ typedef enum {
 int cl_choose_runs(const cl_arguments *arguments, const char *const *paths, size_t count,
                    cl_appetite appetite, cl_runs *runs, cl_error *error);
 
+/* Only says what was decided, for runs that were found by an earlier command. */
+void cl_tell_decision(const cl_arguments *arguments, const cl_runs *runs);
+
 #endif

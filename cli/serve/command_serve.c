@@ -71,7 +71,7 @@ typedef struct {
 static cl_entry *add_entry(service *serving, const cl_offer *run)
 {
     cl_catalog *catalog = &serving->catalog;
-    uint64_t identity = run->found ? cl_input_identity(&run->input) : 0;
+    uint64_t identity = run->found ? run->input.digest.identity : 0;
     identity = cl_trim_add_to_id(serving->arguments, identity);
     char id[32];
     do {
@@ -110,7 +110,7 @@ static int fill_catalog(service *serving, cl_error *error)
         cl_entry *entry = add_entry(serving, run);
         if (!entry)
             return cl_fail_memory(error);
-        if (!run->found || !run->input.logs)
+        if (!run->found || run->input.profile)
             load(serving, run, entry);
         hopeful |= entry->state != CL_ENTRY_FAILED;
     }
@@ -125,6 +125,7 @@ static void import_runs(service *serving)
         if (entry->state == CL_ENTRY_IMPORTING && !cl_signalled())
             load(serving, run, entry);
     }
+    cl_found_runs_drop_files(&serving->offers.found);
 #ifdef __GLIBC__
     malloc_trim(0);
 #endif

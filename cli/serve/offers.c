@@ -5,12 +5,13 @@
 
 #include "base/intern.h"
 
-static int add_run(const cl_arguments *arguments, cl_run *run, cl_offers *offers)
+static int add_run(const cl_arguments *arguments, size_t index, cl_offers *offers)
 {
     if (cl_vec_push(&offers->list, (cl_offer){0}))
         return -1;
     cl_offer *offer = cl_vec_last(&offers->list);
-    offer->found = cl_input_take(arguments, run, &offer->input, &offer->failure) == 0;
+    offer->found =
+        cl_input_take(arguments, &offers->found, index, &offer->input, &offer->failure) == 0;
     return 0;
 }
 
@@ -46,15 +47,15 @@ static int add_unread(const cl_unread_file *file, cl_intern *listed, cl_offers *
 int cl_offers_find(const cl_arguments *arguments, cl_offers *offers, cl_error *error)
 {
     *offers = (cl_offers){0};
-    cl_runs *runs = &offers->runs;
-    if (cl_choose_runs(arguments, arguments->operands.items, arguments->operands.count,
-                       CL_TAKES_ALL_RUNS, runs, error))
+    cl_runs *runs = &offers->found.runs;
+    if (cl_find_runs(arguments, arguments->operands.items, arguments->operands.count,
+                     CL_TAKES_ALL_RUNS, &offers->found, error))
         return -1;
     cl_intern listed = {0};
     bool failed = false;
     for (size_t i = 0; i < runs->list.count && !failed; i++) {
         cl_run *run = &runs->list.items[i];
-        failed = !cl_intern_add_text(&listed, run->folder) || add_run(arguments, run, offers);
+        failed = !cl_intern_add_text(&listed, run->folder) || add_run(arguments, i, offers);
     }
     for (size_t i = 0; i < runs->unread.count && !failed; i++) {
         if (!runs->unread.items[i].is_told)
@@ -69,5 +70,5 @@ void cl_offers_close(cl_offers *offers)
     for (size_t i = 0; i < offers->list.count; i++)
         cl_input_close(&offers->list.items[i].input);
     cl_vec_free(&offers->list);
-    cl_runs_free(&offers->runs);
+    cl_found_runs_free(&offers->found);
 }

@@ -11,7 +11,7 @@ typedef struct {
 } cl_offer;
 
 typedef struct {
-    cl_runs runs;
+    cl_found_runs found;
     CL_VEC(cl_offer) list;
 } cl_offers;
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -47,11 +48,20 @@ static int drain(unpacking *job, int fd, tree_file *file, XXH3_state_t *hasher, 
     return got ? -1 : 0;
 }
 
+/* A terminal would wait for typing, and a device may never end. If the standard input was closed,
+ * its number may by now be that of one of the program's own descriptors. */
+static bool has_piped_input(void)
+{
+    struct stat input;
+    return fstat(STDIN_FILENO, &input) == 0 && !(fcntl(STDIN_FILENO, F_GETFD) & FD_CLOEXEC) &&
+           (S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode) || S_ISREG(input.st_mode));
+}
+
 int copy_pipe(unpacking *job, const char *path, tree_file *file, uint64_t *hash, cl_error *error)
 {
-    if (is_standard_input(path) && isatty(STDIN_FILENO))
+    if (is_standard_input(path) && !has_piped_input())
         return cl_fail_as(error, CL_BAD_PARAMETER,
-                          "it is a terminal; pipe a log into critline, or name a file");
+                          "nothing is piped into critline; give it a log that way, or name a file");
 
     /* Without O_NONBLOCK, no signal could end the wait for a FIFO's writer. */
     int fd = is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)

@@ -1,5 +1,6 @@
 #include "importer/containers/foreign.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 #include "base/vec.h"
@@ -177,53 +178,45 @@ static bool is_lz4(bytes_view file)
 
 static const struct {
     bool (*sniff)(bytes_view file);
-    cl_foreign_format format;
+    const char *advice;
 } formats[] = {
     {is_xplane,
-     {"an XPlane profile of TensorFlow or JAX" UNREAD
-      "give the .trace.json.gz beside it if there is one, or `pip install xprof` and run `python3 "
-      "-c \"import sys; from xprof.convert.raw_to_tool_data import xspace_to_tool_data as f; "
-      "print(f(sys.argv[1:], 'trace_viewer', {})[0])\" FILE > trace.json`",
-      true}},
+     "an XPlane profile of TensorFlow or JAX" UNREAD
+     "give the .trace.json.gz beside it if there is one, or `pip install xprof` and run `python3 "
+     "-c \"import sys; from xprof.convert.raw_to_tool_data import xspace_to_tool_data as f; "
+     "print(f(sys.argv[1:], 'trace_viewer', {})[0])\" FILE > trace.json`"},
     {is_perfetto,
-     {"a Perfetto protobuf trace" UNREAD "convert it with `traceconv json FILE trace.json` "
-      "(https://get.perfetto.dev/traceconv)",
-      true}},
-    {is_rpd,
-     {"a database of RocmProfileData (rpd)" UNREAD
-      "convert it with that project's `python3 tools/rpd2tracing.py FILE trace.json`",
-      true}},
+     "a Perfetto protobuf trace" UNREAD "convert it with `traceconv json FILE trace.json` "
+     "(https://get.perfetto.dev/traceconv)"},
+    {is_rpd, "a database of RocmProfileData (rpd)" UNREAD
+             "convert it with that project's `python3 tools/rpd2tracing.py FILE trace.json`"},
     {is_rocpd,
-     {"a rocpd database of rocprofv3" UNREAD
-      "convert it with `rocpd convert -i FILE --output-format otf2`, and give the folder that this "
-      "writes",
-      true}},
-    {is_rocprof_json, {"the JSON output of rocprofv3" UNREAD RECORD_WITH_ROCPROFV3, true}},
-    {is_rocprofv3_csv, {"a CSV table of rocprofv3" UNREAD RECORD_WITH_ROCPROFV3, true}},
+     "a rocpd database of rocprofv3" UNREAD
+     "convert it with `rocpd convert -i FILE --output-format otf2`, and give the folder that this "
+     "writes"},
+    {is_rocprof_json, "the JSON output of rocprofv3" UNREAD RECORD_WITH_ROCPROFV3},
+    {is_rocprofv3_csv, "a CSV table of rocprofv3" UNREAD RECORD_WITH_ROCPROFV3},
     {is_rocprof_csv,
-     {"a CSV table of rocprof" UNREAD
-      "give the results.json that `rocprof --hip-trace PROGRAM` writes, which is a Chrome trace",
-      true}},
+     "a CSV table of rocprof" UNREAD
+     "give the results.json that `rocprof --hip-trace PROGRAM` writes, which is a Chrome trace"},
     {is_hpctoolkit,
-     {"a file of HPCToolkit" UNREAD "it holds samples, and no waits to follow, so there is no "
-      "conversion. View it with `hpcviewer`, or run the program again under `critline record -o "
-      "run.db -- PROGRAM`",
-      true}},
+     "a file of HPCToolkit" UNREAD "it holds samples, and no waits to follow, so there is no "
+     "conversion. View it with `hpcviewer`, or run the program again under `critline record -o "
+     "run.db -- PROGRAM`"},
     {is_legion_archive,
-     {"an archive of legion_prof" UNREAD "it holds only the viewer's tiles, so there is no "
-      "conversion. Give the prof_*.gz logs that it was made from, or view it with `legion_prof "
-      "attach FOLDER`",
-      true}},
-    {is_7z, {"a 7z file" UNREAD "unpack it with `7z x FILE`, and give the folder", false}},
-    {is_rar, {"a RAR file" UNREAD "unpack it with `unrar x FILE`, and give the folder", false}},
-    {is_lz4, {"an LZ4 file" UNREAD "unpack it with `lz4 -d FILE`", false}},
+     "an archive of legion_prof" UNREAD "it holds only the viewer's tiles, so there is no "
+     "conversion. Give the prof_*.gz logs that it was made from, or view it with `legion_prof "
+     "attach FOLDER`"},
+    {is_7z, "a 7z file" UNREAD "unpack it with `7z x FILE`, and give the folder"},
+    {is_rar, "a RAR file" UNREAD "unpack it with `unrar x FILE`, and give the folder"},
+    {is_lz4, "an LZ4 file" UNREAD "unpack it with `lz4 -d FILE`"},
 };
 
-const cl_foreign_format *cl_foreign_sniff(const uint8_t *bytes, size_t size)
+const char *cl_foreign_advice(const uint8_t *bytes, size_t size)
 {
     for (size_t i = 0; i < CL_COUNT(formats); i++) {
         if (formats[i].sniff((bytes_view){bytes, size}))
-            return &formats[i].format;
+            return formats[i].advice;
     }
     return NULL;
 }

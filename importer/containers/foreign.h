@@ -2,16 +2,11 @@
 #ifndef CRITLINE_IMPORTER_CONTAINERS_FOREIGN_H
 #define CRITLINE_IMPORTER_CONTAINERS_FOREIGN_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct {
-    const char *advice; /* it names the format and says how to convert it, but not the file */
-    bool is_trace;      /* else it is a way of packing files, and may hold anything */
-} cl_foreign_format;
-
-/* The format of a file that starts so, after unpacking, or NULL. */
-const cl_foreign_format *cl_foreign_sniff(const uint8_t *bytes, size_t size);
+/* For a file that starts so, after unpacking: a message that names its format and says how to
+ * convert it, but does not name the file. NULL if the format is none of these. */
+const char *cl_foreign_advice(const uint8_t *bytes, size_t size);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "importer/containers/foreign.h"
 #include "importer/nsight/report.h"
 #include "importer/runs/search.h"
 
@@ -31,12 +32,22 @@ static int probe(cl_stream *stream, cl_log *log, cl_error *error)
 }
 
 /* Fails unless it is a log. */
-static int identify(cl_stream *stream, cl_log *log, cl_error *error)
+static int identify(cl_stream *stream, runs_facts *facts, cl_error *error)
 {
+    /* This comes first, because the text logs in a tar file would be taken for its own content. */
+    facts->is_container = cl_stream_is_container(stream);
+    if (facts->is_container)
+        return cl_fail(error, "a container is opened only if it is named, or ends in .zip, .tar.gz "
+                              "or the like");
+    cl_log *log = &facts->log;
     log->supplements = cl_supplement->sniff(stream);
     cl_stream_need(stream, CL_SNIFF_SIZE);
     size_t size = CL_MIN(cl_stream_left(stream), (size_t)CL_SNIFF_SIZE);
     const char *problem = cl_stream_problem(stream);
+    const char *advice = cl_foreign_advice(stream->at, size);
+    facts->is_foreign = advice != NULL;
+    if (advice)
+        return cl_fail_as(error, CL_BAD_PARAMETER, "%s", advice);
     log->format = size ? cl_format_sniff(stream->at, size) : NULL;
     log->needs_export = !log->format && nsight_is_report(log->path, stream->at, size);
     if (log->needs_export) {
@@ -100,7 +111,7 @@ static int read_facts(runs_facts *facts, const struct stat *file, cl_error *prob
     }
     cl_stream stream;
     bool is_open = cl_stream_open(&stream, log->path, NULL, NULL, problem) == 0;
-    bool is_log = is_open && identify(&stream, log, problem) == 0;
+    bool is_log = is_open && identify(&stream, facts, problem) == 0;
     cl_stream_close(&stream);
     if (!is_open)
         return -1;

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/stand_in.h"
 #include "importer/runs/drafts.h"
 #include "importer/runs/file_names.h"
 
@@ -77,11 +78,25 @@ static void warn_of_stranger(const runs_drafts *all, const runs_draft *one, cl_i
             runs_path(one->first), runs_path(stranger), reason.message);
 }
 
+/* A container's files are found one after another, so its warnings are taken once. */
+static void warn_of_containers(const runs_draft *one, cl_inputs *inputs)
+{
+    const cl_warnings *last = NULL;
+    for (size_t i = 0; i < one->files.count; i++) {
+        const cl_warnings *own =
+            cl_containers_warnings(inputs->containers, runs_path(one->files.items[i]));
+        if (own && own != last)
+            cl_warnings_gather(&inputs->warnings, last = own);
+    }
+}
+
 static int make_inputs(const runs_drafts *all, const runs_draft *one, cl_run *run)
 {
     cl_inputs *inputs = run->logs = calloc(1, sizeof *inputs);
     if (!inputs)
         return -1;
+    inputs->containers = cl_containers_hold(all->search->containers);
+    warn_of_containers(one, inputs);
     inputs->is_forced = all->search->options->grouping == CL_GROUP_BY_FORCE;
     for (size_t i = 0; i < one->files.count; i++) {
         if (add_input(inputs, one->files.items[i]))
@@ -204,7 +219,8 @@ static int add_unread(cl_runs *runs, const runs_file *file)
     cl_unread_file unread = {strdup(runs_path(file)), NULL, file->is_named, file->run != 0};
     if (is_unreadable(file->facts))
         unread.message = strdup(file->facts->problem);
-    else if (asprintf(&unread.message, "%s: %s", runs_path(file), cl_supplement->alone) < 0)
+    else if (asprintf(&unread.message, "%s: %s", cl_shown_path(runs_path(file)).text,
+                      cl_supplement->alone) < 0)
         unread.message = NULL;
     if (unread.path && unread.message && cl_vec_push(&runs->unread, unread) == 0)
         return 0;
@@ -280,8 +296,11 @@ static int assemble(runs_search *search, cl_runs *runs, cl_error *error)
 int cl_runs_find(const char *const *paths, size_t count, const cl_run_search *options,
                  cl_runs *runs, cl_error *error)
 {
-    *runs = (cl_runs){0};
-    runs_search search = {options,
+    *runs = (cl_runs){.containers = options->containers ? cl_containers_hold(options->containers)
+                                                        : cl_containers_new()};
+    if (!runs->containers)
+        return cl_fail_memory(error);
+    runs_search search = {options, .containers = runs->containers,
                           .examined = options->examined ? options->examined : cl_examined_new()};
     if (!search.examined)
         return cl_fail_memory(error);
@@ -350,4 +369,6 @@ void cl_runs_free(cl_runs *runs)
     cl_vec_free(&runs->unread);
     free(runs->parting);
     runs->parting = NULL;
+    cl_containers_release(runs->containers);
+    runs->containers = NULL;
 }

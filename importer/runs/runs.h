@@ -13,6 +13,7 @@
 
 #include <sys/stat.h>
 
+#include "importer/containers/containers.h"
 #include "importer/formats.h"
 #include "importer/import.h"
 
@@ -38,15 +39,17 @@ typedef struct {
      * those. */
     bool wants_one;
 
-    cl_examined *examined; /* this and the next may be NULL */
-    cl_progress *progress; /* cancelling it fails the search */
+    cl_examined *examined;     /* this and the next two may be NULL */
+    cl_containers *containers; /* to share, since a pipe can be read only once */
+    cl_progress *progress;     /* cancelling it fails the search */
 
     /* Asked about each regular file before it is read; may be NULL. A true answer hides it. */
     bool (*passes_by)(void *context, const char *path, const struct stat *file);
     void *context;
 } cl_run_search;
 
-/* Its paths begin as those that were given do. */
+/* Its paths begin as those that were given do, unless it came from a container or a pipe. Then they
+ * are those of scratch files, and cl_shown_path gives what the user calls them. */
 typedef struct {
     char *name;   /* a title; runs of one search get different ones where their paths allow */
     char *key;    /* the path of its profile, or of its first log in order of name */
@@ -79,6 +82,7 @@ typedef struct {
     CL_VEC(cl_run) list; /* in the order of the paths; a folder's own come before those below it */
     CL_VEC(cl_unread_file) unread;
     char *parting; /* names a log of each of two runs, and says why they differ; or NULL */
+    cl_containers *containers; /* keeps the scratch files, as the logs of each run also do */
 } cl_runs;
 
 /* Fails only for want of memory, or if it is cancelled: finding no run is no failure.

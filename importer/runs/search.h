@@ -20,6 +20,8 @@ typedef struct {
     char *problem;    /* or NULL; it names the file */
     uint64_t stamp;   /* differs once the file has changed; 0 if it must be examined anyway */
     bool was_probed_quickly;
+    bool is_container; /* this and the next are of useless files */
+    bool is_foreign;   /* `problem` names its format */
 } runs_facts;
 
 /* A file that matters to this search. */
@@ -47,6 +49,7 @@ typedef struct runs_file {
 typedef struct {
     const cl_run_search *options;
     cl_examined *examined;
+    cl_containers *containers;
     CL_VEC(runs_file) files;
     cl_intern folders;
     cl_map seats; /* which ranks, or processes, each group has */

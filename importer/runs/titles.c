@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/folders.h"
+#include "base/stand_in.h"
 #include "importer/runs/file_names.h"
 #include "importer/runs/search.h"
 
@@ -37,6 +37,7 @@ static const char *last_folders(const char *folder, int count, cl_file_path *ful
 {
     if (!realpath(folder, full->text))
         (void)snprintf(full->text, sizeof full->text, "%s", folder);
+    cl_stand_in_rename(full->text, sizeof full->text);
     const char *start = full->text + strlen(full->text);
     for (int found = 0; start > full->text; start--) {
         if (start[-1] == '/' && ++found == count)
@@ -55,7 +56,7 @@ static bool has_several_logs(const cl_run *run)
 static char *make_title(const cl_run *run, int level)
 {
     if (level > MOST_FOLDERS)
-        return strdup(run->key);
+        return strdup(cl_shown_path(run->key).text);
     const char *name = cl_file_name(run->key);
     size_t length = run->is_profile ? strlen(name) : common_stem_length(run);
     bool says_nothing = !run->is_profile && cl_stem_says_nothing(name, length);
@@ -106,7 +107,8 @@ static int tell_neighbours_apart(cl_runs *runs)
 {
     for (size_t i = 0; i < runs->list.count; i++) {
         cl_run *run = &runs->list.items[i];
-        if (strcmp(run->name, run->key) == 0 && !run->is_alone && !run->is_profile) {
+        if (strcmp(run->name, cl_shown_path(run->key).text) == 0 && !run->is_alone &&
+            !run->is_profile) {
             char *name = strdup(cl_file_name(run->key));
             if (!name)
                 return -1;

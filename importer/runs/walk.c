@@ -14,7 +14,8 @@
 typedef struct {
     char *path;
     uint64_t identity;
-    bool is_nested; /* it was not named */
+    bool is_nested;    /* it was not named */
+    bool is_container; /* it becomes a folder only if it is wanted */
 } waiting_folder;
 
 typedef struct {
@@ -22,6 +23,8 @@ typedef struct {
     size_t operand;
     CL_VEC(waiting_folder) queue;
     cl_map seen; /* folders, by identity */
+    runs_facts
+        *foreign; /* the first file of a format that is only named, in the folder being read */
 } walk;
 
 /* How a file was come upon. */
@@ -91,7 +94,8 @@ static bool ends_with(const char *text, const char *end)
 /* A folder may hold anything, so a file in one is only a lost log if it is named like a log. */
 static bool is_named_like_a_log(const char *path)
 {
-    static const char *const endings[] = {".gz", ".zst", ".prof", ".sqlite"};
+    static const char *const endings[] = {".gz",   ".zst",    ".xz",      ".bz2",
+                                          ".prof", ".sqlite", ".pftrace", ".perfetto-trace"};
     for (size_t i = 0; i < CL_COUNT(endings); i++) {
         if (ends_with(path, endings[i]))
             return true;
@@ -108,7 +112,8 @@ static bool is_lost_log(const cl_log *log)
 static int queue_folder(walk *walking, const char *path, const struct stat *folder, bool is_nested,
                         cl_error *error)
 {
-    waiting_folder waiting = {strdup(path), identity_of(folder), is_nested};
+    waiting_folder waiting = {strdup(path), identity_of(folder), is_nested,
+                              S_ISREG(folder->st_mode)};
     if (waiting.path && cl_vec_push(&walking->queue, waiting) == 0)
         return 0;
     free(waiting.path);
@@ -159,8 +164,54 @@ static int add_file(walk *walking, const char *path, const struct stat *file, fi
                      path);
         return keep_problem(walking, path, &problem, how, error);
     }
+    if (facts->is_container && (how == NAMED || cl_is_named_like_a_container(path)))
+        return queue_folder(walking, path, file, how != NAMED, error);
     bool matters = facts->sort != RUNS_USELESS || how == NAMED || is_lost_log(&facts->log);
+    if (!matters && facts->is_foreign && !walking->foreign)
+        walking->foreign = facts;
     return matters ? keep(walking, facts, how, error) : 0;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+/* A zip file of one folder stands for that folder, and not for one that holds it. */
+static void enter_only_folder(cl_file_path *folder)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder->text, &entries, is_visible, NULL);
+    cl_file_path inner = count == 1 ? cl_file_path_join(folder->text, entries[0]->d_name) : *folder;
+    struct stat status;
+    if (stat(inner.text, &status) == 0 && S_ISDIR(status.st_mode))
+        *folder = inner;
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
+}
+
+/* Takes a container, a pipe, or a path that leads into a container. */
+static int add_container(walk *walking, const char *path, finding how, cl_error *error)
+{
+    runs_search *search = walking->search;
+    cl_file_path content;
+    cl_error problem;
+    struct stat file;
+    int found =
+        cl_containers_open(search->containers, path, search->options->progress, &content, &problem);
+    if (cl_progress_check(search->options->progress, error))
+        return -1;
+    if (found > 0 && !cl_container_prefix(path))
+        enter_only_folder(&content);
+    if (found == 0 || (found > 0 && (stat(content.text, &file) || cl_is_container(content.text))))
+        found = cl_fail(&problem, "it changed while it was read");
+    if (found < 0) {
+        cl_error_prefix(&problem, "%s", strcmp(path, "-") == 0 ? "stdin" : path);
+        return keep_problem(walking, path, &problem, how, error);
+    }
+    return S_ISDIR(file.st_mode) ? queue_folder(walking, content.text, &file, how != NAMED, error)
+                                 : add_file(walking, content.text, &file, how, error);
 }
 
 /* Every path that is named or found comes through here. */
@@ -169,6 +220,8 @@ static int add_path(walk *walking, const char *path, finding how, cl_error *erro
     const cl_run_search *options = walking->search->options;
     if (cl_progress_check(options->progress, error))
         return -1;
+    if (how == NAMED && (cl_is_pipe(path) || cl_container_prefix(path)))
+        return add_container(walking, path, how, error);
     struct stat file;
     cl_error problem;
     if (options->skips_links && how != NAMED ? lstat(path, &file) : stat(path, &file))
@@ -181,8 +234,7 @@ static int add_path(walk *walking, const char *path, finding how, cl_error *erro
     else if (S_ISLNK(file.st_mode))
         return 0;
     else if (!S_ISDIR(file.st_mode))
-        cl_error_set(&problem, "%s: not a regular file, which a log must be: it is read twice",
-                     path);
+        cl_error_set(&problem, "%s: not a regular file", path);
     else if (how == NAMED || !ends_with(path, CL_SIDECAR_SUFFIX))
         return queue_folder(walking, path, &file, how != NAMED, error);
     else
@@ -191,9 +243,13 @@ static int add_path(walk *walking, const char *path, finding how, cl_error *erro
     return matters ? keep_problem(walking, path, &problem, how, error) : 0;
 }
 
-static int is_visible(const struct dirent *entry)
+static bool has_log_from(const runs_search *search, size_t first)
 {
-    return entry->d_name[0] != '.';
+    for (size_t i = first; i < search->files.count; i++) {
+        if (search->files.items[i].facts->sort == RUNS_LOG)
+            return true;
+    }
+    return false;
 }
 
 static int read_folder(walk *walking, waiting_folder folder, cl_error *error)
@@ -209,27 +265,26 @@ static int read_folder(walk *walking, waiting_folder folder, cl_error *error)
                                    folder.is_nested ? NESTED : NAMED, error);
     }
     const char *separator = ends_with(folder.path, "/") ? "" : "/";
+    finding how = folder.is_nested ? NESTED : IN_NAMED_FOLDER;
+    size_t before = walking->search->files.count;
+    walking->foreign = NULL;
     int status = 0;
     for (int i = 0; i < count; i++) {
         char *path = NULL;
         if (!status && asprintf(&path, "%s%s%s", folder.path, separator, entries[i]->d_name) < 0)
             status = cl_fail_memory(error);
         else if (!status)
-            status = add_path(walking, path, folder.is_nested ? NESTED : IN_NAMED_FOLDER, error);
+            status = add_path(walking, path, how, error);
         free(path);
         free(entries[i]);
     }
     free(entries);
-    return status;
-}
 
-static bool has_log_from(const runs_search *search, size_t first)
-{
-    for (size_t i = first; i < search->files.count; i++) {
-        if (search->files.items[i].facts->sort == RUNS_LOG)
-            return true;
-    }
-    return false;
+    /* A profiler may write several formats at once, and then those that cannot be read are no loss.
+     */
+    if (!status && walking->foreign && !has_log_from(walking->search, before))
+        status = keep(walking, walking->foreign, how, error);
+    return status;
 }
 
 /* A profile that lies beside logs was most likely made from them. */
@@ -251,13 +306,19 @@ static int add_operand(walk *walking, const char *path, cl_error *error)
     runs_search *search = walking->search;
     size_t before = search->files.count;
     int status = add_path(walking, path, NAMED, error);
-    bool is_new =
-        walking->queue.count && !cl_map_get(&walking->seen, walking->queue.items->identity);
+    bool is_new = false;              /* it is a folder that no earlier path led to */
+    const cl_warnings *losses = NULL; /* of its container */
     bool has_enough = false;
     for (size_t i = 0; i < walking->queue.count; i++) {
         waiting_folder folder = walking->queue.items[i];
+        if (!folder.is_nested && !folder.is_container) {
+            is_new = !cl_map_get(&walking->seen, folder.identity);
+            losses = cl_containers_warnings(search->containers, folder.path);
+        }
         bool is_wanted = !(has_enough && folder.is_nested);
-        if (!status && is_wanted && !cl_map_get(&walking->seen, folder.identity))
+        if (!status && is_wanted && folder.is_container)
+            status = add_container(walking, folder.path, folder.is_nested ? NESTED : NAMED, error);
+        else if (!status && is_wanted && !cl_map_get(&walking->seen, folder.identity))
             status = read_folder(walking, folder, error);
         if (!folder.is_nested)
             has_enough = search->options->wants_one && has_log_from(search, before);
@@ -269,7 +330,9 @@ static int add_operand(walk *walking, const char *path, cl_error *error)
     if (status || !is_new || search->files.count > before)
         return status;
     cl_error problem;
-    cl_error_set(&problem, "%s: the folder holds no logs", path);
+    bool has_loss = losses && losses->list.count;
+    cl_error_set(&problem, "%s: the %s holds no logs%s%s", path, losses ? "container" : "folder",
+                 has_loss ? "; " : "", has_loss ? losses->list.items[0].message : "");
     return keep_folder_problem(walking, path, &problem, NAMED, error);
 }
 

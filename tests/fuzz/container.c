@@ -45,7 +45,7 @@ static void read_through(const char *path)
     cl_error error;
     fuzz_require(!cl_stream_open(&stream, path, NULL, NULL, &error), path, error.message);
     cl_stream_need(&stream, TAR_BLOCK);
-    cl_foreign_sniff(stream.at, cl_stream_left(&stream));
+    cl_foreign_advice(stream.at, cl_stream_left(&stream));
     while (cl_stream_need(&stream, 1))
         stream.at = stream.end;
     cl_stream_close(&stream);

@@ -179,7 +179,8 @@ cl_profile *fuzz_import(const uint8_t *bytes, size_t size)
     cl_file_path output = fuzz_path("profile.db");
     int status = cl_import(inputs, output.text, &(cl_import_options){.jobs = 1}, &error);
     cl_inputs_free(inputs);
-    if (status && strstr(error.message, "no real log"))
+    if (status &&
+        (strstr(error.message, "no real log") || strstr(error.message, "no timings could")))
         return NULL;
     fuzz_require(!status, "damage past a log's start is only a warning", error.message);
 

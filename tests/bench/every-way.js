@@ -7,13 +7,12 @@ import { countsByEachWay } from '../support/library.js';
 import { shared } from '../support/paths.js';
 
 const traces = path.join(shared, 'traces');
-/** These have call graphs, and the text of an OpenMP tool's callbacks. */
-const WITHOUT_LOGS = ['selection', 'ompt'];
+const CALL_GRAPHS = 'selection';
 const isNoSample = (name) => /\.(md|tsv|c)$/.test(name);
 
 const samples = fs
     .readdirSync(traces)
-    .filter((kind) => !isNoSample(kind) && !WITHOUT_LOGS.includes(kind))
+    .filter((kind) => !isNoSample(kind) && kind !== CALL_GRAPHS)
     .flatMap((kind) => fs.readdirSync(path.join(traces, kind)).map((name) => `${kind}/${name}`))
     .filter((sample) => !isNoSample(sample));
 const parts = process.argv.slice(2);

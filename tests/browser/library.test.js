@@ -2,16 +2,19 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
+import { after, test } from 'node:test';
 
 import { launchBrowser } from '../support/browser.js';
-import { sample, tempFolder } from '../support/paths.js';
+import { operator } from '../support/kineto.js';
+import { put } from '../support/library.js';
+import { root, sample, tempFolder } from '../support/paths.js';
 import { serveDuring } from '../support/server.js';
+
+const browser = await launchBrowser();
+after(() => browser.close());
 
 test('a run is dropped, renamed, searched for, opened and deleted', async (t) => {
     const server = await serveDuring(t, [], { flags: ['--library', tempFolder()] });
-    const browser = await launchBrowser();
-    t.after(() => browser.close());
     const page = await browser.newPage();
     await page.goto(server.url);
     await page.getByText('No runs yet').waitFor();
@@ -43,4 +46,45 @@ test('a run is dropped, renamed, searched for, opened and deleted', async (t) =>
     await page.getByRole('button', { name: 'Delete <b>' }).click();
     await dialog.getByRole('button', { name: 'Delete' }).click();
     await page.getByText('No runs yet').waitFor();
+});
+
+/** Drops real files and folders, as a file manager does. A page cannot make up a folder's entry. */
+async function drop(page, files) {
+    const session = await page.context().newCDPSession(page);
+    const data = { items: [], files, dragOperationsMask: 1 };
+    for (const type of ['dragEnter', 'dragOver', 'drop'])
+        await session.send('Input.dispatchDragEvent', { type, x: 400, y: 300, data });
+}
+
+test('dropped folders keep their trees, and their runs can be joined', async (t) => {
+    const server = await serveDuring(t, [], { flags: ['--library', tempFolder()] });
+    const page = await browser.newPage();
+    await page.goto(server.url);
+    await page.getByText('No runs yet').waitFor();
+
+    const mine = tempFolder();
+    for (const name of ['chain', 'stencil-2node'])
+        fs.cpSync(sample(name), path.join(mine, 'runs', name), { recursive: true });
+    put(mine, 'runs/.hidden/prof_0.gz', 'no log');
+    const traces = [1, 9].map((hours) =>
+        put(mine, `at-${hours}.json`, JSON.stringify([operator('f', hours * 3_600_000_000, 50)])),
+    );
+    const row = (name) =>
+        page.locator('li', { has: page.getByRole('link', { name, exact: true }) });
+
+    await drop(page, [path.join(mine, 'runs')]);
+    await row('runs/chain').getByText('1 node').waitFor();
+    await row('runs/stencil-2node').getByText('2 nodes').waitFor();
+
+    await drop(page, [path.join(root, 'tests/otf2/late-thread')]);
+    await row('late-thread')
+        .getByText(/[1-9]\d* intervals|built without/)
+        .waitFor();
+
+    await drop(page, traces);
+    await row('at-1.json').getByText('at-9.json is of another run').waitFor();
+    await page.getByRole('button', { name: 'Join at-9.json' }).click();
+    await page.getByRole('dialog').getByRole('button', { name: 'Join' }).click();
+    await row('at-1.json and 1 more').getByText('2 nodes').waitFor();
+    assert.equal((await server.api('/profiles')).total, 4);
 });

@@ -12,4 +12,8 @@ bool cl_earlier_was_log(const char *path);
 /* Its stamp for a folder or an upload. That of a later upload is zero, as its files lie deeper. */
 cl_stamp cl_earlier_stamp(const char *root, const char *folder);
 
+/* It listed each folder by itself, even where the nodes of one run lie in several. Such a run stays
+ * in pieces if joining them would cost one its name, its deletion, or its notes, views or links. */
+int cl_earlier_keep_pieces(const cl_library_options *options, cl_sources *sources, cl_error *error);
+
 #endif

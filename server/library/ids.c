@@ -151,7 +151,7 @@ static int give_ids(register_of_ids *ids, cl_sources *sources)
         if (give_settled_id(ids, &sources->items[i]))
             return -1;
     }
-    /* A listing has its runs before its unreadable files, so they come first here too. */
+    /* A listing has its runs before its unreadable files, so runs choose first. */
     for (size_t i = 0; i < sources->count; i++) {
         if (!*sources->items[i].id.text && give_new_id(ids, &sources->items[i]))
             return -1;
@@ -208,7 +208,7 @@ void cl_source_shorten_paths(const cl_source *source, const char *root, char *te
 cl_file_path cl_source_name(const cl_source *source, const char *root)
 {
     const char *title = source->path;
-    if (source->kind == CL_SOURCE_PACKAGE && source->is_upload)
+    if (source->is_upload && strcmp(title, source->package) == 0)
         title = "upload";
     else if (strcmp(title, ".") == 0)
         title = strrchr(root, '/') + 1;

@@ -240,6 +240,7 @@ int cl_shelf_refresh(cl_library *library, cl_error *error)
     cl_shelf_items next = {0};
     library->is_outdated = true;
     int result = cl_sources_read(&library->listing, NULL, &sources, error) ||
+                 cl_earlier_keep_pieces(&library->options, &sources, error) ||
                  cl_packages_expand(&library->options, &sources, error) ||
                  cl_sources_identify(&library->options, &sources, error);
     if (result == 0 && cl_vec_reserve(&next, sources.count))

@@ -14,6 +14,13 @@ import { mpiInit, recorderLog } from '../support/recorder-log.js';
 import { serveDuring } from '../support/server.js';
 
 const HOUR_US = 3_600_000_000;
+const CALLBACKS = ['begin', 'end']
+    .map(
+        (end, i) =>
+            `[implicit_task_cb] tid = 1 | time_ns = ${i + 1}000 | parallel_data = 0 | task_data = 7 | ` +
+            `endpoint = ${end} | actual_parallelism = 1 | index = 1 | flags = initial\n`,
+    )
+    .join('');
 const archive = path.join(root, 'tests/otf2/late-thread');
 const chain = fs.readFileSync(path.join(sample('chain'), 'prof_0.gz'));
 const trace = (start, more) => JSON.stringify({ ...more, traceEvents: [operator('f', start, 50)] });
@@ -64,10 +71,11 @@ describe('the same counts by command, folder, upload, zip and tar', { concurrenc
             ...ranks,
             ...unrelated,
             ...recorded,
+            ['openmp/callbacks.log', CALLBACKS],
             ['nsight/report.sqlite', fs.readFileSync(exportOfEverything().write())],
             ['kept/ranges.db', fs.readFileSync(importRun(sample('ranges')))],
         ];
-        return assertAgree(libraryOf(files), 7);
+        return assertAgree(libraryOf(files), 8);
     });
     test('for an OTF2 archive', needsOtf2, () => assertAgree(archive, 1));
     test('for a run with a Spy log', needsShared, () =>
@@ -117,6 +125,16 @@ describe('the runs of a library', { concurrency: 3 }, () => {
         assert.equal(both['runs/prof_0.gz'], first);
         fs.rmSync(path.join(folder, 'runs/prof_0.gz'));
         assert.deepEqual(await idsNow(), { runs: both['runs/other.gz'] });
+    });
+
+    test('stay in pieces if joining two folders would cost one its name', async (t) => {
+        const [zero, one] = filesOf(sample('stencil-2node')).map(([, content]) => content);
+        const folder = libraryOf([['run/b/prof_1.gz', one]]);
+        const first = await serve(t, folder);
+        await change(first, 'PATCH', first.profiles[0].id, { name: 'mine' });
+        await first.stop();
+        put(folder, 'run/a/prof_0.gz', zero);
+        assert.deepEqual(summary((await serve(t, folder)).profiles), ['mine 1', 'run/a 1']);
     });
 
     test('stay deleted if release 0.1 deleted them, whatever else it did not see', async (t) => {

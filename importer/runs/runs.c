@@ -216,7 +216,8 @@ static int add_run(const runs_drafts *all, const runs_draft *one, cl_runs *runs)
 
 static int add_unread(cl_runs *runs, const runs_file *file)
 {
-    cl_unread_file unread = {strdup(runs_path(file)), NULL, file->is_named, file->run != 0};
+    cl_unread_file unread = {strdup(runs_path(file)), NULL, file->is_named, file->run != 0,
+                             file->facts->is_foreign || file->facts->log.needs_export};
     if (is_unreadable(file->facts))
         unread.message = strdup(file->facts->problem);
     else if (asprintf(&unread.message, "%s: %s", cl_shown_path(runs_path(file)).text,

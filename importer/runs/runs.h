@@ -73,9 +73,10 @@ typedef struct {
 /* A file that was named, or seems meant as a log, and is of no use. Or a folder with no logs. */
 typedef struct {
     char *path;
-    char *message; /* it names the file */
-    bool is_named; /* it is one of the paths, and was not just found in a folder */
-    bool is_told;  /* a run has it among its warnings */
+    char *message;   /* it names the file */
+    bool is_named;   /* it is one of the paths, and was not just found in a folder */
+    bool is_told;    /* a run has it among its warnings */
+    bool has_advice; /* it is of a format that critline knows, and must be converted */
 } cl_unread_file;
 
 typedef struct {

@@ -130,7 +130,9 @@ static int regroup_item(cl_library *library, const cl_source *source, cl_library
         return -1;
     if (source->package)
         return cl_shelf_refresh(library, error) ? -1 : 1;
+    (void)snprintf(library->regrouped.text, sizeof library->regrouped.text, "%s", source->scope);
     await_poll(library);
+    *library->regrouped.text = '\0';
     return 1;
 }
 

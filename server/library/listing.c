@@ -192,13 +192,14 @@ static int write_chosen(const lister *all, size_t place, cl_error *error)
     return status;
 }
 
-/* A folder that cannot be read may be a colleague's, and the library's own may be empty. */
+/* A folder that cannot be read may be a colleague's, and the library's own may be empty. A file of
+ * another tool is no part of the run beside it, even if that warns of it. */
 static bool needs_entry(const lister *all, const cl_unread_file *file)
 {
     struct stat status;
     bool is_folder = lstat(file->path, &status) == 0 && S_ISDIR(status.st_mode);
     bool is_all_there_is = !all->runs->list.count && strcmp(all->plan->top, ".") != 0;
-    return !file->is_told && (!is_folder || is_all_there_is);
+    return (!file->is_told || file->has_advice) && (!is_folder || is_all_there_is);
 }
 
 static const char *cause_of(const cl_unread_file *file)
@@ -209,7 +210,7 @@ static const char *cause_of(const cl_unread_file *file)
 
 static bool fail_alike(const cl_unread_file *a, const cl_unread_file *b)
 {
-    return !b->is_told && strcmp(cause_of(a), cause_of(b)) == 0 &&
+    return a->is_told == b->is_told && strcmp(cause_of(a), cause_of(b)) == 0 &&
            strcmp(cl_folder_above(a->path).text, cl_folder_above(b->path).text) == 0;
 }
 

@@ -163,16 +163,19 @@ static int enter(cl_library *library, cl_shelf_item *item, cl_error *error)
     return cl_store_end(store, status, error);
 }
 
-/* Only at the start is a file's own date believed: a copy in progress may carry an old one, and a
- * file server's clock may be off. A package has settled before it is looked into. */
+/* A file's own date is believed only at the start and after a regrouping: a copy in progress may
+ * carry an old one, and a file server's clock may be off. A package has settled before it is looked
+ * into. */
 static bool has_settled(const cl_library *library, const cl_shelf_item *item)
 {
     const cl_source *source = &item->source;
     int64_t seconds = (int64_t)library->options.poll_seconds * SETTLING_POLLS;
     if (source->is_upload || (source->package && source->kind != CL_SOURCE_PACKAGE))
         return true;
+    bool is_regrouped = *source->scope && strcmp(source->scope, library->regrouped.text) == 0;
+    bool believes_date = !library->has_looked || is_regrouped;
     return item->has_settled || now_ms() - item->seen_at >= seconds * SECOND_MS ||
-           (!library->has_looked && time(NULL) - source->stamp.modified >= seconds);
+           (believes_date && time(NULL) - source->stamp.modified >= seconds);
 }
 
 static cl_file_path profile_of(const cl_library *library, const cl_source *source)

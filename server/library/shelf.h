@@ -42,6 +42,7 @@ struct cl_library {
     bool is_outdated;     /* the items may not be those of the listings */
     bool wants_poll;      /* at once */
     uint64_t polls_begun, polls_ended;
+    cl_file_path regrouped; /* the scope of the choice that a poll is awaited for, or empty */
     bool has_looked;
     bool stopping;
 };

@@ -56,8 +56,8 @@ function grouping(entry, refresh) {
             () => askToRegroup(entry, other).then(refresh),
             REGROUPINGS[other].offer,
         );
-    const sentence = why && `${why[0].toUpperCase()}${why.slice(1)}.`;
-    return element('p', { class: 'grouping muted' }, sentence, overrule);
+    const sentence = why && `${why[0].toUpperCase()}${why.slice(1)}. `;
+    return element('p', { class: 'muted' }, sentence, overrule);
 }
 
 /**

@@ -153,17 +153,24 @@ describe('the runs of a library', { concurrency: 3 }, () => {
             ['died/prof_0.gz', ''],
             ['died/prof_1.gz', ''],
             ['nsight/run.nsys-rep', report],
+            ['nsight/a.json', trace(HOUR_US)],
             ['notes.zip', pack([['notes.txt', 'no log']], 'zip')],
             ['notes.txt', 'no log, and not meant as one'],
         ]);
         const server = await serve(t, folder);
         await upload(server, report, 'name=sent');
         const entries = await settled(server);
-        const expected = ['died failed', 'notes.zip failed', 'nsight failed', 'sent failed'];
+        const expected = [
+            'died failed',
+            'notes.zip failed',
+            'nsight/a.json 1',
+            'nsight/run.nsys-rep failed',
+            'sent failed',
+        ];
         assert.deepEqual(summary(entries), expected);
         assert.match(named(entries, 'died').error, /^died\/prof_0.gz: .*empty \(2 files/);
         assert.match(named(entries, 'notes.zip').error, /^notes.zip: .*holds no logs/);
-        assert.match(named(entries, 'nsight').error, /nsys export/);
+        assert.match(named(entries, 'nsight/run.nsys-rep').error, /nsys export/);
         assert.match(named(entries, 'sent').error, /^upload: .*nsys export/);
     });
 

@@ -40,7 +40,8 @@ const cl_command cl_import_command = {
     .usage = "INPUT... -o FILE.db [OPTION...]",
     .summary = "turn the logs of a run into a profile, an SQLite file",
     .description = "Turns the logs of one run into a profile, an SQLite file. An INPUT is a log, "
-                   "gzipped or plain, or a folder of logs. The profile appears only once it is "
+                   "packed or plain, a folder, zip or tar file of logs, or - for the standard "
+                   "input. The profile appears only once it is "
                    "complete. What had to be repaired or left out is printed as a warning.",
     .details =
         "Formats are told by content. A file that is missing, empty or foreign gets a warning, and "

@@ -243,7 +243,8 @@ const cl_command cl_serve_command = {
     .usage = "INPUT... [OPTION...]",
     .summary = "show logs or profiles in the browser",
     .description = "Serves the timeline and the REST API, and prints the URL to open. An INPUT is "
-                   "a profile, a log, or a folder of logs. Logs are imported while the page shows "
+                   "a profile, a log, or a folder, zip or tar file of those. Logs are imported "
+                   "while the page shows "
                    "the progress, and their profile is kept in a cache until they change.",
     .details =
         "Each run among the inputs is served, at any depth of a folder. The logs of the ranks of "

@@ -29,7 +29,8 @@ test('it asks for no loader and no library', () => {
 test('it imports a run, packed or not, and reports what the ordinary program does', () => {
     const expected = run(['report', importRun(sample('heat'))]).stdout;
     assert.match(expected, /took 4\.35 s on 1 node/);
-    for (const input of [sample('heat')]) {
+    execFileSync('tar', ['-C', sample(''), '-cJf', `${home}/heat.tar.xz`, 'heat']);
+    for (const input of [sample('heat'), 'heat.tar.xz']) {
         const profile = path.join(tempFolder(), 'profile.db');
         runStatic('import', input, '-o', profile);
         assert.equal(runStatic('report', profile), expected, input);

@@ -34,9 +34,6 @@ bool cl_inputs_are_by_node(const cl_inputs *inputs);
 /* Leaves out the logs of other nodes. The logs must be by node, and include one of these. */
 int cl_inputs_keep_nodes(cl_inputs *inputs, const int64_t *nodes, size_t count, cl_error *error);
 
-/* Whether a database is a log, and so neither a profile nor some other program's. */
-bool cl_is_log_database(const char *path);
-
 /* The node whose log a file is, or -1 if it is not read as one. */
 int64_t cl_inputs_node(const cl_inputs *inputs, size_t index);
 

@@ -6,7 +6,6 @@
 
 #include "base/file.h"
 #include "importer/runs/runs.h"
-#include "schema/sqlite_header.h"
 
 int cl_inputs_find(const char *const *arguments, size_t count, cl_inputs **inputs, cl_error *error)
 {
@@ -60,17 +59,6 @@ bool cl_inputs_are_by_node(const cl_inputs *inputs)
 {
     const cl_format *format = inputs->logs.items->format;
     return !format->archive && !format->bundle;
-}
-
-bool cl_is_log_database(const char *path)
-{
-    uint8_t header[CL_SQLITE_HEADER_SIZE];
-    if (!cl_sqlite_header_read(path, header))
-        return false;
-    const cl_format *format = cl_format_sniff(header, sizeof header);
-    cl_log_header unused;
-    cl_error problem;
-    return format && format->bundle && !format->bundle->check(path, &unused, &problem);
 }
 
 int64_t cl_inputs_node(const cl_inputs *inputs, size_t index)

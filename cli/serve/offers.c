@@ -31,14 +31,18 @@ static int add_failure(const cl_unread_file *file, size_t length, cl_offers *off
 }
 
 /* A file that was named is listed with its error, and so is a folder with only useless files.
- * `listed` has the folders that have an entry. */
+ * Not so one below a run's own folder, which may well hold its data. `listed` has the folders that
+ * have an entry. */
 static int add_unread(const cl_unread_file *file, cl_intern *listed, cl_offers *offers)
 {
     const char *slash = strrchr(file->path, '/');
     if (file->is_named || !slash)
         return add_failure(file, strlen(file->path), offers);
     size_t length = (size_t)(slash - file->path);
-    if (!cl_intern_find(listed, file->path, length))
+    const cl_runs *runs = &offers->found.runs;
+    const cl_run *first = runs->list.count ? runs->list.items : NULL;
+    bool lies_below_a_run = file->is_nested && first && !first->is_nested;
+    if (!lies_below_a_run && !cl_intern_find(listed, file->path, length))
         return cl_intern_add(listed, file->path, length) ? add_failure(file, length, offers) : -1;
     cl_print_warning(NULL, file->message, "unreadable_file", 1);
     return 0;

@@ -102,6 +102,7 @@ static int make_inputs(const runs_drafts *all, const runs_draft *one, cl_run *ru
         if (add_input(inputs, one->files.items[i]))
             return -1;
     }
+    assert(inputs->paths.items);
     qsort(inputs->paths.items, inputs->paths.count, sizeof(char *), compare_paths);
     warn_of_stranger(all, one, inputs);
     cl_error clash;
@@ -216,8 +217,12 @@ static int add_run(const runs_drafts *all, const runs_draft *one, cl_runs *runs)
 
 static int add_unread(cl_runs *runs, const runs_file *file)
 {
-    cl_unread_file unread = {strdup(runs_path(file)), NULL, file->is_named, file->run != 0,
-                             file->facts->is_foreign || file->facts->log.needs_export};
+    cl_unread_file unread = {strdup(runs_path(file)),
+                             NULL,
+                             file->is_named,
+                             file->run != 0,
+                             file->facts->is_foreign || file->facts->log.needs_export,
+                             file->is_nested};
     if (is_unreadable(file->facts))
         unread.message = strdup(file->facts->problem);
     else if (asprintf(&unread.message, "%s: %s", cl_shown_path(runs_path(file)).text,

@@ -77,6 +77,7 @@ typedef struct {
     bool is_named;   /* it is one of the paths, and was not just found in a folder */
     bool is_told;    /* a run has it among its warnings */
     bool has_advice; /* it is of a format that critline knows, and must be converted */
+    bool is_nested;  /* as for a run */
 } cl_unread_file;
 
 typedef struct {

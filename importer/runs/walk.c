@@ -214,6 +214,16 @@ static int add_container(walk *walking, const char *path, finding how, cl_error 
                                  : add_file(walking, content.text, &file, how, error);
 }
 
+static bool is_passed_by(const cl_run_search *options, const char *path, const struct stat *file,
+                         finding how)
+{
+    if (S_ISDIR(file->st_mode))
+        return how != NAMED && ends_with(path, CL_SIDECAR_SUFFIX);
+    if (S_ISREG(file->st_mode))
+        return options->passes_by && options->passes_by(options->context, path, file);
+    return S_ISLNK(file->st_mode);
+}
+
 /* Every path that is named or found comes through here. */
 static int add_path(walk *walking, const char *path, finding how, cl_error *error)
 {
@@ -226,19 +236,14 @@ static int add_path(walk *walking, const char *path, finding how, cl_error *erro
     cl_error problem;
     if (options->skips_links && how != NAMED ? lstat(path, &file) : stat(path, &file))
         cl_error_set_errno(&problem, "%s", path);
-    else if (S_ISREG(file.st_mode) && options->passes_by &&
-             options->passes_by(options->context, path, &file))
+    else if (is_passed_by(options, path, &file, how))
         return 0;
     else if (S_ISREG(file.st_mode))
         return add_file(walking, path, &file, how, error);
-    else if (S_ISLNK(file.st_mode))
-        return 0;
     else if (!S_ISDIR(file.st_mode))
         cl_error_set(&problem, "%s: not a regular file", path);
-    else if (how == NAMED || !ends_with(path, CL_SIDECAR_SUFFIX))
-        return queue_folder(walking, path, &file, how != NAMED, error);
     else
-        return 0;
+        return queue_folder(walking, path, &file, how != NAMED, error);
     bool matters = how == NAMED || is_named_like_a_log(path);
     return matters ? keep_problem(walking, path, &problem, how, error) : 0;
 }

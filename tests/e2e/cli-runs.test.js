@@ -72,6 +72,12 @@ test('a run has the same id alone as in a tree, where it keeps its Spy log', asy
     assert.deepEqual(server.stderr.match(/warning: \w+(?=:.*spy_without_events)/g), ['warning: a']);
 });
 
+test("a broken run in a tree is listed, and the data below a run's folder is not", async (t) => {
+    const top = tree({ 'a/x.json': trace(1), 'a/data/input.gz': 'no log' });
+    assert.deepEqual((await served(t, [top])).names, ['x ready', 'data failed']);
+    assert.deepEqual((await served(t, [path.join(top, 'a')])).names, ['x ready']);
+});
+
 test('a command that takes one run lists them, and says how to choose', () => {
     const { status, stdout, stderr } = run(['report', steps]);
     assert.deepEqual([status, stdout], [1, '']);

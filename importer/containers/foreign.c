@@ -52,9 +52,8 @@ static bool take_field(bytes_view *from, proto_field *field)
     *field = (proto_field){.number = tag >> 3, .wire_type = (int)(tag & 7)};
     if (field->wire_type == WIRE_8_BYTES || field->wire_type == WIRE_4_BYTES)
         size = field->wire_type == WIRE_8_BYTES ? 8 : 4;
-    else if (field->wire_type != WIRE_VARINT && field->wire_type != WIRE_SIZED)
-        return false;
-    else if (!take_varint(from, field->wire_type == WIRE_SIZED ? &size : &ignored))
+    else if ((field->wire_type != WIRE_VARINT && field->wire_type != WIRE_SIZED) ||
+             !take_varint(from, field->wire_type == WIRE_SIZED ? &size : &ignored))
         return false;
     field->is_cut = size > from->size;
     field->value = (bytes_view){from->at, field->is_cut ? from->size : (size_t)size};

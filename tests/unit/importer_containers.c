@@ -197,7 +197,8 @@ Test(containers, the_ratio_holds_for_all_members_together)
 {
     static uint8_t bytes[64 << 10];
     for (int is_packed = 0; is_packed < 2; is_packed++) {
-        memcpy(bytes, is_packed ? "\x1f\x8b" : "{}", 2);
+        bytes[0] = is_packed ? 0x1f : 0; /* with the next, the mark of gzip */
+        bytes[1] = 0x8b;
         tar.size = 0;
         add_member('0', "log", "", bytes, sizeof bytes);
         for (int i = 0; i < (is_packed ? 60 : 600); i++) {

@@ -107,6 +107,7 @@ static int read_known(register_of_ids *ids, cl_error *error)
 static int give_settled_id(register_of_ids *ids, cl_source *source)
 {
     uint32_t number = cl_intern_find(&ids->known_keys, source->key, strlen(source->key));
+    assert(number <= ids->known_ids.count);
     if (!cl_source_may_have_folder_id(source))
         source->id = own_id(source);
     else if (number)

@@ -168,6 +168,7 @@ static cl_examined *memory_for(cl_choice_memory *memory, size_t place)
 static int write_chosen(const lister *all, size_t place, cl_error *error)
 {
     const cl_choice *choice = &all->plan->choices.items[place];
+    assert(choice);
     CL_VEC(const char *) paths = {0};
     int status = 0;
     for (size_t i = 0; i < all->runs->list.count; i++) {

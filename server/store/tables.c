@@ -20,6 +20,6 @@ const char *const cl_store_migrations[CL_STORE_VERSION] = {
     "ALTER TABLE shares ADD COLUMN shows_code INTEGER NOT NULL DEFAULT 0;\n",
 
     /* A folder of a library may hold several runs: see server/library/ids.c and choices.h. */
-    "CREATE TABLE run_ids(first_log TEXT PRIMARY KEY, id TEXT NOT NULL UNIQUE);\n"
-    "CREATE TABLE groupings(scope TEXT PRIMARY KEY, is_one INTEGER NOT NULL);\n",
+    ("CREATE TABLE run_ids(first_log TEXT PRIMARY KEY, id TEXT NOT NULL UNIQUE);\n"
+     "CREATE TABLE groupings(scope TEXT PRIMARY KEY, is_one INTEGER NOT NULL);\n"),
 };

@@ -88,7 +88,7 @@ static void *run_jobs(void *argument)
         size_t index = shared->next++;
         start_threads(shared);
         pthread_mutex_unlock(&shared->lock);
-        cl_error error;
+        cl_error error = {0};
         int status = shared->job(shared->context, index, &error);
         pthread_mutex_lock(&shared->lock);
         if (status && index < shared->failed) {

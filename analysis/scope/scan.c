@@ -184,8 +184,10 @@ static int scan_with(size_t scanners, cl_reader *reader, const cl_scope *scope,
     if (!status) {
         bool is_shared = scanners > 1 && scan.interval_count >= WORTH_A_THREAD;
         cl_progress_begin(progress, scan.interval_count);
-        status = cl_parallel_for(is_shared ? cl_shared_workers() : NULL, scanners, run_scanner,
-                                 &scan, error);
+        /* A lone scanner takes every lane, and shares the caller's error with its visitor. */
+        status = is_shared
+                     ? cl_parallel_for(cl_shared_workers(), scanners, run_scanner, &scan, error)
+                     : run_scanner(&scan, 0, error);
     }
     cl_map_free(&scan.tracks);
     cl_vec_free(&scan.lanes);

@@ -50,7 +50,7 @@ int cl_scan(cl_reader *reader, const cl_scope *scope, const cl_scan_visitor *vis
             cl_progress *progress, cl_error *error);
 
 /* A scan on the caller's thread, which enters intervals in order of id. All of it uses the
- * visitor's first context. */
+ * visitor's first context. The scanner's error is `error` itself, so a visitor may set either. */
 int cl_scan_in_order(cl_reader *reader, const cl_scope *scope, const cl_scan_visitor *visitor,
                      cl_progress *progress, cl_error *error);
 

@@ -65,6 +65,22 @@ Test(scope, a_scan_keeps_to_the_nodes_and_the_window)
     sim_close(&opened);
 }
 
+static cl_visit fail_through_context(const cl_scanner *scanner, cl_scanned *scanned)
+{
+    (void)scanned;
+    return cl_fail_as((cl_error *)scanner->context, CL_DAMAGED, "a name is lost");
+}
+
+Test(scope, a_scan_in_order_keeps_what_a_visitor_left_in_the_callers_error)
+{
+    sim_profile opened = sim_import_parts(1, feed_steps, CL_CLOCK_ALIGNED);
+    cl_scan_visitor visitor = {.enter = fail_through_context, .contexts = {&test_error}};
+    assert_fails(cl_scan_in_order(opened.reader, &CL_WHOLE_RUN, &visitor, NULL, &test_error),
+                 "a name is lost");
+    cr_assert_eq(test_error.code, CL_DAMAGED);
+    sim_close(&opened);
+}
+
 /* Enough for a scan to be worth several threads. */
 static void feed_many(cl_part *part)
 {

@@ -1,11 +1,15 @@
-/* The parser of Chrome traces alone. Whatever it hands on must be JSON that jansson accepts. */
+/* The parser of Chrome traces, and the look at their ends that finds their run. Whatever the
+ * parser hands on must be JSON that jansson accepts. */
 #include <jansson.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "importer/chrome/parser.h"
+#include "importer/formats.h"
 #include "tests/fuzz/harness.h"
+
+extern const cl_format cl_chrome_format;
 
 static void check_value(cl_tidy value)
 {
@@ -40,6 +44,20 @@ static void check_event(chrome_event *event)
         check_value(value);
 }
 
+/* An import looks at the end only of long traces, which would be slow to fuzz. */
+static void probe_both_ends(const char *path)
+{
+    cl_stream stream;
+    cl_error error;
+    cl_log_header header = {0};
+    if (!cl_stream_open(&stream, path, NULL, NULL, &error) &&
+        !cl_chrome_format.probe(&stream, &header, &error)) {
+        cl_chrome_format.probe_end(path, false, &header);
+        fuzz_require(header.start <= header.stop, "the trace's span", "it is reversed");
+    }
+    cl_stream_close(&stream);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     int file = memfd_create("trace", MFD_CLOEXEC);
@@ -59,6 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         chrome_parser_close(&parser);
     }
     cl_stream_close(&stream);
+    probe_both_ends(path);
     close(file);
     return 0;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "importer/import.h"
+#include "importer/inputs.h"
 
 #define SEPARATOR "\n--next log--\n"
 
@@ -164,6 +164,17 @@ static void write_otf2(piece rest)
     }
 }
 
+/* An archive or a database is first opened by the import, which may find that it has no start. */
+static bool is_fair_refusal(const cl_inputs *inputs, const cl_error *error)
+{
+    if (error->code == CL_TOO_LARGE || strstr(error->message, "no timings could"))
+        return true;
+    const cl_format *format = inputs->logs.items[0].format;
+    bool blames_input = error->code == CL_DAMAGED || error->code == CL_NOT_FOUND ||
+                        strstr(error->message, "but not a critline profile");
+    return (format->archive || format->bundle) && blames_input && strstr(error->message, folder);
+}
+
 cl_profile *fuzz_import(const uint8_t *bytes, size_t size)
 {
     fuzz_empty_folder();
@@ -178,9 +189,9 @@ cl_profile *fuzz_import(const uint8_t *bytes, size_t size)
 
     cl_file_path output = fuzz_path("profile.db");
     int status = cl_import(inputs, output.text, &(cl_import_options){.jobs = 1}, &error);
+    bool is_refused = status && is_fair_refusal(inputs, &error);
     cl_inputs_free(inputs);
-    if (status &&
-        (strstr(error.message, "no real log") || strstr(error.message, "no timings could")))
+    if (is_refused)
         return NULL;
     fuzz_require(!status, "damage past a log's start is only a warning", error.message);
 

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 
 import { unpack } from '../releases/script.js';
 import { logSeeds } from './log-seeds.js';
+import { recordedLoops } from './rank-seeds.js';
 
 /** With the smallest pages a seed is quick to write, and even its small tables are deep trees. */
 function shrunk(profile, change = '') {
@@ -24,5 +25,5 @@ export function profileSeeds() {
     const stored = unpack('0.1');
     const released = ['kineto', 'otf2', 'chain'].map((name) => shrunk(`${stored}/${name}.db`));
     const withoutNodes = shrunk(`${stored}/kineto.db`, 'DELETE FROM nodes');
-    return [...released, withoutNodes, denseTrace(), ...logSeeds()];
+    return [...released, withoutNodes, denseTrace(), ...recordedLoops(), ...logSeeds()];
 }

@@ -5,7 +5,15 @@ import path from 'node:path';
 import { exportOfEverything } from '../support/nsight.js';
 import { writeArchive } from '../support/otf2.js';
 import { root } from '../support/paths.js';
-import { MPI_CALL, MPI_NOTE, mpiCall, mpiInit, recorderLog } from '../support/recorder-log.js';
+import {
+    MPI_CALL,
+    MPI_NOTE,
+    mpiCall,
+    mpiInit,
+    record,
+    RECORD,
+    recorderLog,
+} from '../support/recorder-log.js';
 import { together } from './log-seeds.js';
 import { recordingSeed } from './recording-seed.js';
 
@@ -57,6 +65,58 @@ function recordedPair(calls, notesFor) {
     return together(...logs);
 }
 
+const MS = 1e6;
+const ANY_SOURCE = -1;
+const TURNS = 6;
+
+const range = (text, start, stop) => [
+    record(RECORD.rangePush, start, { text }),
+    record(RECORD.rangePop, stop),
+];
+
+/** Three ranks in a loop whose turns take 10 ms. `turnOf(rank, start)` gives a turn's records. */
+function recordedLoop(turnOf) {
+    const logs = [0, 1, 2].map((rank) => {
+        const turns = Array.from({ length: TURNS }, (_, i) => turnOf(rank, (1 + 10 * i) * MS));
+        const end = mpiCall(MPI_CALL.finalize, (3 + 10 * TURNS) * MS, (4 + 10 * TURNS) * MS);
+        return recorderLog([[...mpiInit(10, 20, rank, 3), ...turns.flat(), ...end]], rank);
+    });
+    return together(...logs);
+}
+
+function turnWithLateRank(rank, start) {
+    const arrival = start + (rank === 1 ? 9 : 2) * MS;
+    return [
+        ...range('solve', start, arrival),
+        ...mpiCall(MPI_CALL.barrier, arrival, start + 10 * MS),
+    ];
+}
+
+/** Rank 0 answers whichever of the others asks first. */
+function turnOfFarm(rank, start) {
+    const at = (ms) => start + ms * MS;
+    const send = (peer, ms) =>
+        mpiCall(MPI_CALL.send, at(ms), at(ms + 0.25), [[MPI_NOTE.send, { peer }]]);
+    const receive = (asked, peer, ms, untilMs) =>
+        mpiCall(MPI_CALL.recv, at(ms), at(untilMs), [
+            [MPI_NOTE.receive, { peer: asked }],
+            [MPI_NOTE.status, { peer }],
+        ]);
+    if (rank === 0)
+        return [1, 2].flatMap((peer) => [
+            ...receive(ANY_SOURCE, peer, peer - 0.25, peer + 0.25),
+            ...send(peer, peer + 0.25),
+        ]);
+    return [
+        ...send(0, rank),
+        ...receive(0, 0, rank + 0.25, rank + 0.5),
+        ...range('main', at(rank + 0.5), at(rank + 10)),
+    ];
+}
+
+/** Mere chance does not make the loops that the analyses of ranks look for. */
+export const recordedLoops = () => [turnWithLateRank, turnOfFarm].map(recordedLoop);
+
 export function recordedRankSeeds() {
     const message = (rank, handle = 7) => ({ handle, size: 8, peer: 1 - rank, tag: 1 });
     const exchange = [MPI_CALL.irecv, MPI_CALL.send, MPI_CALL.wait, MPI_CALL.barrier];
@@ -77,5 +137,5 @@ export function recordedRankSeeds() {
             everySort,
         ),
     );
-    return [recordingSeed(), sound, ...everyCall];
+    return [recordingSeed(), sound, ...recordedLoops(), ...everyCall];
 }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -38,18 +39,35 @@ int cl_write_at(int fd, const void *bytes, size_t size, int64_t offset)
     return 0;
 }
 
+int64_t cl_file_copy(int from, int to)
+{
+    enum { STEP = 1 << 30 };
+    for (int64_t size = 0;;) {
+        ssize_t moved = sendfile(to, from, NULL, STEP);
+        if (moved == 0)
+            return size;
+        if (moved > 0)
+            size += moved;
+        else if (errno != EINTR)
+            return -1;
+    }
+}
+
 /* The ctime is included because, unlike the mtime, no program can set it back. */
+uint64_t cl_file_state_stamp(const struct stat *file, uint64_t seed)
+{
+    int64_t state[] = {file->st_size,         (int64_t)file->st_ino, file->st_mtim.tv_sec,
+                       file->st_mtim.tv_nsec, file->st_ctim.tv_sec,  file->st_ctim.tv_nsec};
+    return XXH3_64bits_withSeed(state, sizeof state, seed);
+}
+
 uint64_t cl_file_stamp(const char *path)
 {
     char resolved[PATH_MAX];
     const char *full = realpath(path, resolved) ? resolved : path;
     uint64_t stamp = XXH3_64bits(full, strlen(full));
     struct stat file;
-    if (stat(path, &file))
-        return stamp;
-    int64_t state[] = {file.st_size,         (int64_t)file.st_ino, file.st_mtim.tv_sec,
-                       file.st_mtim.tv_nsec, file.st_ctim.tv_sec,  file.st_ctim.tv_nsec};
-    return XXH3_64bits_withSeed(state, sizeof state, stamp);
+    return stat(path, &file) ? stamp : cl_file_state_stamp(&file, stamp);
 }
 
 static int folder_length(const char *path)

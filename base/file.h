@@ -5,12 +5,19 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 #include "base/buffer.h"
 
 /* Both return 0, or -1 with errno set. A file that ends too soon gives ENODATA. */
 int cl_read_at(int fd, void *bytes, size_t size, int64_t offset);
 int cl_write_at(int fd, const void *bytes, size_t size, int64_t offset);
+
+/* Copies the rest of one file into another. Returns how many bytes, or -1 with errno set. */
+int64_t cl_file_copy(int from, int to);
+
+/* A hash of `seed` and a file's state, which differs once the file has changed. */
+uint64_t cl_file_state_stamp(const struct stat *file, uint64_t seed);
 
 /* A hash of a file's full path and state, which differs once the file has changed or moved. */
 uint64_t cl_file_stamp(const char *path);

@@ -18,6 +18,11 @@ cl_file_path cl_file_path_join(const char *folder, const char *name)
     return path;
 }
 
+int cl_is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
 int cl_folder_make(const char *path)
 {
     cl_file_path partial = cl_file_path_join(path, "");

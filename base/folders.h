@@ -2,6 +2,7 @@
 #ifndef CRITLINE_BASE_FOLDERS_H
 #define CRITLINE_BASE_FOLDERS_H
 
+#include <dirent.h>
 #include <limits.h>
 #include <stdint.h>
 
@@ -13,6 +14,9 @@ typedef struct {
 
 /* FOLDER/NAME. If that is too long, it is the empty path, which names no file. */
 cl_file_path cl_file_path_join(const char *folder, const char *name);
+
+/* A filter for scandir, which passes hidden files by. */
+int cl_is_visible(const struct dirent *entry);
 
 /* Makes the folder and its missing parents, for the user alone. Returns 0, or -1 with errno set. */
 int cl_folder_make(const char *path);

@@ -4,18 +4,16 @@
 #ifndef CRITLINE_BASE_STAND_IN_H
 #define CRITLINE_BASE_STAND_IN_H
 
-#include <stdbool.h>
-#include <sys/types.h>
+#include <stddef.h>
+#include <stdint.h>
 
 #include "base/folders.h"
 
-typedef struct cl_stand_in {
-    cl_file_path root;  /* a new folder in the spill folder, which is deleted whole */
+typedef struct {
+    cl_file_path root;  /* a new folder under the spill folder, which is deleted whole */
     cl_file_path path;  /* ROOT/NAME, for the owner to create */
     cl_file_path shown; /* what the user calls `path` */
-    pid_t janitor; /* a process that deletes `root` if this one is killed; 0 if there is none */
-    int janitor_socket;
-    struct cl_stand_in *next;
+    uint32_t number;    /* from 1; no other stand-in that exists has it */
 } cl_stand_in;
 
 /* `name` is one part of a path. Whatever is titled after its file or folder will get it. */
@@ -23,6 +21,12 @@ int cl_stand_in_make(const char *shown, const char *name, cl_stand_in **stand_in
 
 /* Deletes its files too. Accepts NULL. */
 void cl_stand_in_free(cl_stand_in *stand_in);
+
+/* The number of the stand-in that a path lies in, or 0. */
+uint32_t cl_stand_in_number(const char *path);
+
+/* Fails with errno's reason, and the advice to choose another scratch folder. */
+int cl_stand_in_fail_to_write(cl_error *error);
 
 /* Replaces each stand-in's path in a text by what the user calls it. `size` is the text's room. */
 void cl_stand_in_rename(char *text, size_t size);

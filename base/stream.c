@@ -60,6 +60,11 @@ static bool is_packed(const source *from)
     return from->codec != NULL;
 }
 
+static int most_ratio(const source *from)
+{
+    return is_packed(from) ? from->codec->most_ratio : CL_USUAL_RATIO;
+}
+
 static void end_early(source *from, const char *why)
 {
     cl_error_set(&from->problem, "%s", why);
@@ -128,7 +133,7 @@ static size_t produce(source *from, uint8_t *bytes, size_t size)
 {
     if (cl_progress_cancelled(from->progress))
         end_early(from, "cancelled");
-    if (cl_is_bomb(from->read_size, from->unpacked_size)) {
+    if (cl_is_bomb((cl_expansion){from->read_size, from->unpacked_size, most_ratio(from)}, 0)) {
         end_early(from, CL_BOMB_MESSAGE);
         from->bomb = true;
     }
@@ -316,6 +321,11 @@ const char *cl_stream_problem(const cl_stream *stream)
 bool cl_stream_is_packed(const cl_stream *stream)
 {
     return is_packed(&stream->state->source);
+}
+
+int cl_stream_most_ratio(const cl_stream *stream)
+{
+    return most_ratio(&stream->state->source);
 }
 
 bool cl_stream_is_bomb(const cl_stream *stream)

@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/bomb.h"
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/workers.h"
@@ -53,16 +54,10 @@ const char *cl_stream_problem(const cl_stream *stream);
 
 bool cl_stream_is_packed(const cl_stream *stream);
 
-/* Past its first 32 MiB, a file may unpack to 100 times its size. Real logs in gzip reach 10. */
-#define CL_BOMB_MESSAGE "it unpacks to over 100 times its size, which no real log does"
+/* The highest ratio that its packing is allowed. */
+int cl_stream_most_ratio(const cl_stream *stream);
 
-static inline bool cl_is_bomb(int64_t packed_size, int64_t unpacked_size)
-{
-    enum { FREE_SIZE = 32 << 20, MOST_RATIO = 100 };
-    return unpacked_size > FREE_SIZE && unpacked_size / MOST_RATIO > packed_size;
-}
-
-/* Whether it ended because it unpacks to far more than any real log does. */
+/* Whether it ended because it unpacks to more than base/bomb.h allows. */
 bool cl_stream_is_bomb(const cl_stream *stream);
 
 #endif

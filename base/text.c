@@ -142,3 +142,9 @@ cl_short_text cl_size_text(int64_t bytes)
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
     return scaled(bytes, 1024, units, CL_COUNT(units));
 }
+
+bool cl_ends_with(const char *text, const char *end)
+{
+    size_t length = strlen(text);
+    return length >= strlen(end) && strcmp(text + length - strlen(end), end) == 0;
+}

@@ -8,6 +8,8 @@
 
 #include "base/buffer.h"
 
+bool cl_ends_with(const char *text, const char *end);
+
 /* Appends valid UTF-8, with U+FFFD for each bad byte. Returns whether it replaced any. */
 bool cl_text_add_utf8(cl_buffer *out, const char *text, size_t size);
 

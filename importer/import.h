@@ -10,12 +10,9 @@
 /* Raised whenever the same logs would give a different profile, so that caches are not reused. */
 enum { CL_IMPORT_REVISION = 54 };
 
+/* The logs of one run, from cl_run_take_logs in importer/runs/runs.h. */
 typedef struct cl_inputs cl_inputs;
 
-/* Takes all the logs among the arguments as one run; importer/runs/runs.h can sort them into
- * several. A file that is missing, empty or foreign becomes a warning of the import. This fails if
- * that leaves no log, or if the logs clash. */
-int cl_inputs_find(const char *const *arguments, size_t count, cl_inputs **inputs, cl_error *error);
 void cl_inputs_free(cl_inputs *inputs);
 
 /* The files that were named or found as logs, readable or not, in a fixed order. */

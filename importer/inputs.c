@@ -5,22 +5,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "importer/runs/runs.h"
-
-int cl_inputs_find(const char *const *arguments, size_t count, cl_inputs **inputs, cl_error *error)
-{
-    const cl_run_search search = {.grouping = CL_GROUP_AS_ONE, .wants_one = true};
-    cl_runs runs;
-    *inputs = NULL;
-    int status = cl_runs_find(arguments, count, &search, &runs, error);
-    cl_run *run = NULL;
-    for (size_t i = 0; i < runs.list.count; i++)
-        run = runs.list.items[i].is_profile ? run : &runs.list.items[i];
-    if (!status)
-        status = run ? cl_run_take_logs(run, inputs, error) : cl_runs_explain_none(&runs, error);
-    cl_runs_free(&runs);
-    return status;
-}
+#include "importer/containers/containers.h"
 
 void cl_inputs_free(cl_inputs *inputs)
 {

@@ -54,10 +54,12 @@ static void free_state(void *state)
     free(state);
 }
 
-const cl_codec cl_bzip2_codec = {"bzip2", "libbz2", sniff, start, unpack, free_state};
+const cl_codec cl_bzip2_codec = {"bzip2", "libbz2", sniff,     CL_WIDE_WINDOW_RATIO,
+                                 start,   unpack,   free_state};
 
 #else
 
-const cl_codec cl_bzip2_codec = {.name = "bzip2", .library = "libbz2", .sniff = sniff};
+const cl_codec cl_bzip2_codec = {
+    .name = "bzip2", .library = "libbz2", .sniff = sniff, .most_ratio = CL_WIDE_WINDOW_RATIO};
 
 #endif

@@ -22,7 +22,8 @@ static void free_gzip(void *state)
     cl_inflater_free(state);
 }
 
-static const cl_codec gzip_codec = {"gzip", "zlib", is_gzip, start_gzip, unpack_gzip, free_gzip};
+static const cl_codec gzip_codec = {"gzip",     "zlib",      is_gzip,  CL_DEFLATE_RATIO,
+                                    start_gzip, unpack_gzip, free_gzip};
 
 const cl_codec *cl_codec_sniff(const uint8_t magic[CL_CODEC_MAGIC_SIZE])
 {

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#include "base/bomb.h"
 #include "base/inflate.h"
 
 enum { CL_CODEC_MAGIC_SIZE = 10 };
@@ -13,6 +14,7 @@ typedef struct {
     const char *name;    /* also that of the program which unpacks it with -d */
     const char *library; /* what a build needs to unpack it */
     bool (*sniff)(const uint8_t magic[CL_CODEC_MAGIC_SIZE]);
+    int most_ratio; /* see base/bomb.h */
 
     /* These three are NULL in a build without the library. */
     void *(*start)(void); /* returns the state for the other two, or NULL if there is no memory */

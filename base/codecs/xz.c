@@ -54,10 +54,12 @@ static void free_state(void *state)
     free(state);
 }
 
-const cl_codec cl_xz_codec = {"xz", "liblzma", sniff, start, unpack, free_state};
+const cl_codec cl_xz_codec = {"xz",  "liblzma", sniff,     CL_WIDE_WINDOW_RATIO,
+                              start, unpack,    free_state};
 
 #else
 
-const cl_codec cl_xz_codec = {.name = "xz", .library = "liblzma", .sniff = sniff};
+const cl_codec cl_xz_codec = {
+    .name = "xz", .library = "liblzma", .sniff = sniff, .most_ratio = CL_WIDE_WINDOW_RATIO};
 
 #endif

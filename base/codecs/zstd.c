@@ -44,10 +44,12 @@ static void free_state(void *state)
     ZSTD_freeDCtx(state);
 }
 
-const cl_codec cl_zstd_codec = {"zstd", "libzstd", sniff, start, unpack, free_state};
+const cl_codec cl_zstd_codec = {"zstd", "libzstd", sniff,     CL_WIDE_WINDOW_RATIO,
+                                start,  unpack,    free_state};
 
 #else
 
-const cl_codec cl_zstd_codec = {.name = "zstd", .library = "libzstd", .sniff = sniff};
+const cl_codec cl_zstd_codec = {
+    .name = "zstd", .library = "libzstd", .sniff = sniff, .most_ratio = CL_WIDE_WINDOW_RATIO};
 
 #endif

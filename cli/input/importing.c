@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -88,14 +87,11 @@ int cl_import_as_asked(const cl_arguments *arguments, const cl_inputs *logs, con
 
 static int copy_bytes(const char *from, const cl_draft *draft, cl_error *error)
 {
-    enum { STEP = 1 << 30 };
     int fd = open(from, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return cl_fail_errno(error, "%s: cannot read", from);
-    ssize_t moved = 1;
-    while (moved > 0)
-        moved = sendfile(draft->fd, fd, NULL, STEP);
-    int status = moved ? cl_fail_errno(error, "%s: cannot write", draft->path) : 0;
+    int status =
+        cl_file_copy(fd, draft->fd) < 0 ? cl_fail_errno(error, "%s: cannot write", draft->path) : 0;
     close(fd);
     return status;
 }

@@ -200,13 +200,15 @@ int cl_choose_runs(const cl_arguments *arguments, const char *const *paths, size
     asked.runs = runs;
     if (cl_run_job(arguments, find, &asked, NULL, error))
         return -1;
-    if (appetite != CL_TAKES_ALL_RUNS && runs->list.count != 1)
-        return runs->list.count ? refuse_several(arguments, runs, error)
-                                : cl_runs_explain_none(runs, error);
-    cl_tell_decision(arguments, runs);
-    for (size_t i = 0; i < runs->unread.count && appetite != CL_TAKES_ALL_RUNS; i++) {
-        if (!runs->unread.items[i].is_told)
+    bool takes_one = appetite != CL_TAKES_ALL_RUNS;
+    if (takes_one && !runs->list.count)
+        return cl_runs_explain_none(runs, error);
+    bool is_refused = takes_one && runs->list.count > 1;
+    if (!is_refused)
+        cl_tell_decision(arguments, runs);
+    for (size_t i = 0; i < runs->unread.count && takes_one; i++) {
+        if (is_refused || !runs->unread.items[i].is_told)
             cl_print_warning(NULL, runs->unread.items[i].message, "unreadable_file", 1);
     }
-    return 0;
+    return is_refused ? refuse_several(arguments, runs, error) : 0;
 }

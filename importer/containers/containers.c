@@ -9,6 +9,8 @@
 #include <xxhash.h>
 
 #include "base/file.h"
+#include "base/intern.h"
+#include "base/map.h"
 #include "base/stand_in.h"
 #include "base/stream.h"
 #include "importer/containers/copy.h"
@@ -25,12 +27,15 @@ typedef struct cl_opened_container {
     unpacking job;
     cl_warnings warnings;
     uint64_t stamp;
-    CL_VEC(char *) unpacked; /* the folders that containers became, nested ones included */
+    cl_intern unpacked; /* the folders that containers became, nested ones included */
 } opened_container;
 
 struct cl_containers {
     atomic_int holders;
     CL_VEC(opened_container *) opened;
+    cl_map by_path;     /* this and the next give places in `opened`, plus 1 */
+    cl_map by_stand_in; /* by its number */
+    unpacking_totals totals;
 };
 
 typedef enum { CONTENT_OTHER, CONTENT_MEMBERS, CONTENT_PACKED_PROFILE } content_sort;
@@ -113,20 +118,19 @@ size_t cl_container_prefix(const char *path)
     return 0;
 }
 
-static bool lies_in(const char *path, const char *folder)
-{
-    size_t length = strlen(folder);
-    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
-}
-
 static opened_container *owner_of(const cl_containers *set, const char *file)
 {
-    for (size_t i = 0; set && i < set->opened.count; i++) {
-        opened_container *each = set->opened.items[i];
-        if (each->stand_in && lies_in(file, each->stand_in->path.text))
-            return each;
-    }
-    return NULL;
+    uint32_t place = set ? cl_map_get(&set->by_stand_in, cl_stand_in_number(file)) : 0;
+    return place ? set->opened.items[place - 1] : NULL;
+}
+
+/* How many containers lie around a file of an outermost one. */
+static int depth_of(const opened_container *outer, const char *file)
+{
+    int depth = 0;
+    for (const char *slash = file; (slash = strchr(slash + 1, '/'));)
+        depth += cl_intern_find(&outer->unpacked, file, (size_t)(slash - file)) != 0;
+    return depth;
 }
 
 /* Makes `target` from the container at `source`: a folder, or the file of a profile. */
@@ -142,18 +146,12 @@ static int unpack(opened_container *outer, const char *source, const char *targe
         tree_close(&file);
         return result ? -1 : 0;
     }
-    int depth = 1;
-    for (size_t i = 0; i < outer->unpacked.count; i++)
-        depth += lies_in(target, outer->unpacked.items[i]);
-    if (depth > MOST_NESTING)
+    if (depth_of(outer, target) >= MOST_NESTING)
         return cl_fail_as(error, CL_TOO_LARGE, "containers are opened only %d deep", MOST_NESTING);
-    char *kept = strdup(target);
-    if (!kept || cl_vec_push(&outer->unpacked, kept)) {
-        free(kept);
+    if (!cl_intern_add_text(&outer->unpacked, target))
         return cl_fail_memory(error);
-    }
     if (mkdir(target, 0700))
-        return tree_fail_to_write(error);
+        return cl_stand_in_fail_to_write(error);
     return container_extract(&outer->job, source, target, error);
 }
 
@@ -164,7 +162,7 @@ static int unpack_in_place(opened_container *outer, const char *path, cl_error *
     const char *free_name = strcmp(own_name, "packed") ? "packed" : "packed too";
     cl_file_path aside = cl_file_path_join(outer->stand_in->root.text, free_name);
     if (rename(path, aside.text))
-        return tree_fail_to_write(error);
+        return cl_stand_in_fail_to_write(error);
     int status = unpack(outer, aside.text, path, error);
     cl_error ignored;
     if (status && !cl_folder_remove(path, &ignored))
@@ -198,20 +196,33 @@ static int make_stand_in(opened_container *outer, cl_error *error)
     return cl_stand_in_make(shown, name, &outer->stand_in, error);
 }
 
-static int fill(opened_container *outer, cl_progress *progress, cl_error *error)
+/* How a path was asked for. */
+typedef struct {
+    cl_progress *progress;
+    bool was_found; /* in a folder, and so nobody said that it holds logs */
+} request;
+
+static int fill(opened_container *outer, request asked, cl_error *error)
 {
-    if (make_stand_in(outer, error))
-        return -1;
-    outer->job = unpacking_begin(outer->stand_in->root.text, progress, &outer->warnings);
+    const char *content = outer->stand_in->path.text;
     if (cl_is_pipe(outer->path))
         return fill_from_pipe(outer, error);
     struct stat status;
-    outer->job.packed_size = stat(outer->path, &status) == 0 ? status.st_size : 0;
+    outer->job.size.packed = stat(outer->path, &status) == 0 ? status.st_size : 0;
     outer->stamp = cl_file_stamp(outer->path);
-    return unpack(outer, outer->path, outer->stand_in->path.text, error);
+    outer->job.trial_folder = asked.was_found ? content : NULL;
+    int result = unpack(outer, outer->path, content, error);
+    outer->job.trial_folder = NULL;
+    return result;
 }
 
-static opened_container *add_outermost(cl_containers *set, const char *path, cl_progress *progress)
+static uint64_t hash_path(const char *path)
+{
+    return XXH3_64bits(path, strlen(path));
+}
+
+/* A container that cannot be opened is kept too, with its failure. NULL if there is no memory. */
+static opened_container *add_outermost(cl_containers *set, const char *path, request asked)
 {
     opened_container *outer = calloc(1, sizeof *outer);
     char *kept = strdup(path);
@@ -221,36 +232,45 @@ static opened_container *add_outermost(cl_containers *set, const char *path, cl_
         return NULL;
     }
     outer->path = kept;
-    if (fill(outer, progress, &outer->failure)) {
-        cl_stand_in_free(outer->stand_in);
-        outer->stand_in = NULL;
-    }
+    uint32_t place = (uint32_t)set->opened.count;
+    if (cl_map_put(&set->by_path, hash_path(path), place))
+        return NULL;
+    if (make_stand_in(outer, &outer->failure))
+        return outer;
+    outer->job =
+        unpacking_begin(outer->stand_in->root.text, &set->totals, asked.progress, &outer->warnings);
+    if (!fill(outer, asked, &outer->failure))
+        return cl_map_put(&set->by_stand_in, outer->stand_in->number, place) ? NULL : outer;
+    cl_stand_in_free(outer->stand_in);
+    outer->stand_in = NULL;
+    unpacking_give_back(&outer->job);
     return outer;
 }
 
-static opened_container *find_outermost(const cl_containers *set, const char *path)
+/* One that was given up when it was found is tried again if it is named. */
+static opened_container *find_outermost(const cl_containers *set, const char *path, request asked)
 {
-    for (size_t i = 0; i < set->opened.count; i++) {
-        if (strcmp(set->opened.items[i]->path, path) == 0)
-            return set->opened.items[i];
-    }
-    return NULL;
+    uint32_t place = cl_map_get(&set->by_path, hash_path(path));
+    opened_container *outer = place ? set->opened.items[place - 1] : NULL;
+    if (!outer || strcmp(outer->path, path) != 0)
+        return NULL;
+    return outer->job.was_given_up && !asked.was_found ? NULL : outer;
 }
 
 /* As cl_containers_open, for a path that does not lead through a container. */
-static int open_whole(cl_containers *set, const char *path, cl_progress *progress,
-                      cl_file_path *content, cl_error *error)
+static int open_whole(cl_containers *set, const char *path, request asked, cl_file_path *content,
+                      cl_error *error)
 {
-    opened_container *outer = find_outermost(set, path);
+    opened_container *outer = find_outermost(set, path, asked);
     if (!outer && !cl_is_pipe(path) && !cl_is_container(path))
         return 0;
     opened_container *owner = owner_of(set, path);
     if (owner) {
-        owner->job.progress = progress;
+        owner->job.progress = asked.progress;
         (void)snprintf(content->text, sizeof content->text, "%s", path);
         return unpack_in_place(owner, path, error) ? -1 : 1;
     }
-    if (!outer && !(outer = add_outermost(set, path, progress)))
+    if (!outer && !(outer = add_outermost(set, path, asked)))
         return cl_fail_memory(error);
     if (!outer->stand_in) {
         *error = outer->failure;
@@ -272,6 +292,7 @@ static bool climbs(const char *path)
 int cl_containers_open(cl_containers *set, const char *path, cl_progress *progress,
                        cl_file_path *content, cl_error *error)
 {
+    const request asked = {progress, .was_found = false};
     cl_file_path current;
     if (snprintf(current.text, sizeof current.text, "%s", path) >= (int)sizeof current.text)
         return 0;
@@ -280,7 +301,7 @@ int cl_containers_open(cl_containers *set, const char *path, cl_progress *progre
         if (climbs(current.text + length))
             return cl_fail_as(error, CL_BAD_PARAMETER, "a path in a container cannot have '..'");
         current.text[length] = '\0';
-        int found = open_whole(set, current.text, progress, content, error);
+        int found = open_whole(set, current.text, asked, content, error);
         if (found <= 0)
             return found;
         const char *rest = current.text + length + 1;
@@ -290,8 +311,14 @@ int cl_containers_open(cl_containers *set, const char *path, cl_progress *progre
     if (is_inside && stat(current.text, &status))
         return cl_fail_as(error, CL_NOT_FOUND, "the container has no such file or folder");
     *content = current;
-    int found = open_whole(set, current.text, progress, content, error);
+    int found = open_whole(set, current.text, asked, content, error);
     return found ? found : is_inside;
+}
+
+int cl_containers_open_found(cl_containers *set, const char *path, cl_progress *progress,
+                             cl_file_path *content, cl_error *error)
+{
+    return open_whole(set, path, (request){progress, .was_found = true}, content, error);
 }
 
 const cl_warnings *cl_containers_warnings(const cl_containers *set, const char *file)
@@ -329,12 +356,12 @@ void cl_containers_release(cl_containers *set)
         opened_container *each = set->opened.items[i];
         cl_stand_in_free(each->stand_in);
         cl_warnings_free(&each->warnings);
-        for (size_t k = 0; k < each->unpacked.count; k++)
-            free(each->unpacked.items[k]);
-        cl_vec_free(&each->unpacked);
+        cl_intern_free(&each->unpacked);
         free(each->path);
         free(each);
     }
     cl_vec_free(&set->opened);
+    cl_map_free(&set->by_path);
+    cl_map_free(&set->by_stand_in);
     free(set);
 }

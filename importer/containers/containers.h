@@ -35,9 +35,14 @@ size_t cl_container_prefix(const char *path);
 
 /* Takes a pipe, a container, or a path that leads through containers. Returns 1 and sets `content`
  * to the file or folder that stands for it; or 0 for any other path; or -1. A container among the
- * set's own files is unpacked in its place, and counts towards the limits of the outermost one. */
+ * set's own files is unpacked in its place. The limits hold for the whole set. */
 int cl_containers_open(cl_containers *set, const char *path, cl_progress *progress,
                        cl_file_path *content, cl_error *error);
+
+/* The same for a container that was only found in a folder. It fails early if a long start of the
+ * container has no log. */
+int cl_containers_open_found(cl_containers *set, const char *path, cl_progress *progress,
+                             cl_file_path *content, cl_error *error);
 
 /* What was damaged or left out in the outermost container of one of the set's files; or NULL if the
  * file is not the set's. */

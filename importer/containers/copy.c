@@ -38,7 +38,7 @@ static int drain(unpacking *job, int fd, tree_file *file, XXH3_state_t *hasher, 
     uint8_t bytes[PIPE_BLOCK_SIZE];
     ssize_t got;
     while ((got = await_bytes(fd, bytes, job->progress, error)) > 0) {
-        job->packed_size += got;
+        job->size.packed += got;
         XXH3_64bits_update(hasher, bytes, (size_t)got);
         if (tree_write(job, file, bytes, (size_t)got, file->size, error))
             return -1;
@@ -77,7 +77,7 @@ int copy_pipe(unpacking *job, const char *path, tree_file *file, uint64_t *hash,
     close(fd);
 
     /* The copy is the input, so the limits apply only to what is unpacked from it. */
-    job->weight = 0;
+    job->size.unpacked = 0;
     return status;
 }
 
@@ -85,6 +85,8 @@ int copy_unpacked(unpacking *job, const char *path, tree_file *file, cl_error *e
 {
     cl_stream stream;
     int status = cl_stream_open(&stream, path, cl_shared_workers(), job->progress, error);
+    if (!status)
+        job->size.most_ratio = CL_MAX(job->size.most_ratio, cl_stream_most_ratio(&stream));
     while (!status && cl_stream_need(&stream, 1)) {
         status = tree_write(job, file, stream.at, cl_stream_left(&stream), file->size, error);
         stream.at = stream.end;

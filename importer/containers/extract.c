@@ -1,8 +1,15 @@
 #include "importer/containers/extract.h"
 
+#include <endian.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <locale.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "base/stream.h"
 #include "importer/containers/libarchive.h"
 
@@ -49,7 +56,10 @@ typedef struct {
     int64_t kept;        /* files with any content */
     cl_file_path latest; /* the last of those */
     cl_error damage;     /* the first; its message is empty if there is none */
-    bool stopped;        /* libarchive can go no further */
+    cl_file_path harmed; /* the first file whose own data failed; empty if none did */
+    int64_t harmed_count;
+    bool is_only_cut; /* so what was read can be trusted */
+    bool stopped;     /* libarchive can go no further */
 } extraction;
 
 /* A tar file comes through base/stream.h, so that it is unpacked as fast as a log is, and under the
@@ -71,13 +81,22 @@ static int open_archive(extraction *from, const char *path)
 {
     enum { BLOCK_SIZE = 256 << 10 };
     const libarchive *library = from->library;
-    if (from->is_zip)
+    if (from->is_zip) {
         library->read_support_format_zip(from->archive);
-    else
+    } else {
         library->read_support_format_tar(from->archive);
+        library->read_set_options(from->archive, "read_concatenated_archives");
+    }
     if (from->is_zip && !cl_stream_is_packed(&from->stream))
         return library->read_open_filename(from->archive, path, BLOCK_SIZE);
     return library->read_open(from->archive, &from->stream, NULL, give_bytes, NULL);
+}
+
+/* libarchive tells a cut from other damage only by its words. zlib's -5 means that input ran out.
+ */
+static bool means_cut(const char *cause)
+{
+    return strcasestr(cause, "truncated") || strstr(cause, "cut off") || strstr(cause, "(-5)");
 }
 
 static void note_damage(extraction *from, const char *cause)
@@ -87,9 +106,13 @@ static void note_damage(extraction *from, const char *cause)
     const char *underlying = cl_stream_problem(&from->stream);
     if (underlying && cl_stream_is_packed(&from->stream))
         cause = underlying;
-    cause = cause ? cause : "it ends too soon";
-    cl_error_set(&from->damage, "the %s file is cut off or damaged (%.*s)",
-                 from->is_zip ? "zip" : "tar", (int)strcspn(cause, "\n"), cause);
+    const char *sort = from->is_zip ? "zip" : "tar";
+    from->is_only_cut = !cause || means_cut(cause);
+    if (from->is_only_cut)
+        cl_error_set(&from->damage, "the %s file is cut off", sort);
+    else
+        cl_error_set(&from->damage, "the %s file is damaged (%.*s)", sort,
+                     (int)strcspn(cause, "\n"), cause);
     from->damage.code = CL_DAMAGED;
 }
 
@@ -121,8 +144,11 @@ static int copy_data(extraction *from, tree_file *file, cl_error *error)
          * file's size, which matters if it ends in a hole. */
         if (status >= ARCHIVE_WARN && tree_write(from->job, file, bytes, size, offset, error))
             return -1;
-        if (status < ARCHIVE_OK)
+        if (status < ARCHIVE_OK) {
             note_failure(from, status);
+            if (file->fd >= 0 && !from->harmed_count++)
+                from->harmed = file->path;
+        }
         if (status != ARCHIVE_OK)
             return 0;
     }
@@ -195,6 +221,20 @@ static int extract_members(extraction *from, cl_error *error)
     return 0;
 }
 
+static void warn_of_damage(extraction *from)
+{
+    const cl_file_path *file = from->harmed_count ? &from->harmed : &from->latest;
+    char others[48] = "";
+    if (from->harmed_count > 1)
+        (void)snprintf(others, sizeof others, " and %" PRId64 " more", from->harmed_count - 1);
+    cl_warn(from->job->warnings, "damaged_container", 1, "%s: %s%s %s%s; %s", from->folder,
+            from->damage.message, from->harmed_count ? " in" : ", and the last file read is",
+            file->text + strlen(from->folder) + 1, others,
+            from->is_only_cut
+                ? "whatever came after the cut is missing"
+                : "what could be unpacked is used, so values may be wrong or missing");
+}
+
 static int report_damage(extraction *from, cl_error *error)
 {
     if (cl_progress_check(from->job->progress, error))
@@ -207,16 +247,44 @@ static int report_damage(extraction *from, cl_error *error)
         *error = from->damage;
         return -1;
     }
-    cl_warn(from->job->warnings, "damaged_container", 1,
-            "%s: %s; files may be missing or incomplete, and the last one read is %s", from->folder,
-            from->damage.message, from->latest.text + strlen(from->folder) + 1);
+    warn_of_damage(from);
     return 0;
+}
+
+/* Of zip files that were joined with `cat`, libarchive finds only the last. Its end record then
+ * gives too small an offset for its directory. */
+static void check_for_joined_zips(extraction *from, const char *path)
+{
+    enum { END_SIZE = 22, DIRECTORY_SIZE_AT = 12, ZIP64_RECORDS_SIZE = 76 };
+    uint8_t end[END_SIZE];
+    struct stat file;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    bool has_end = fstat(fd, &file) == 0 && file.st_size < UINT32_MAX &&
+                   cl_read_at(fd, end, END_SIZE, file.st_size - END_SIZE) == 0 &&
+                   memcmp(end, "PK\5\6", 4) == 0;
+    close(fd);
+    if (!has_end)
+        return;
+    uint32_t size_and_offset[2];
+    memcpy(size_and_offset, end + DIRECTORY_SIZE_AT, sizeof size_and_offset);
+    int64_t directory_end = (int64_t)le32toh(size_and_offset[0]) + le32toh(size_and_offset[1]);
+    if (directory_end + ZIP64_RECORDS_SIZE + END_SIZE < file.st_size)
+        cl_warn(from->job->warnings, "damaged_container", 1,
+                "%s: zip files seem to be joined end to end here, and only one of them is read; "
+                "give each as a file of its own",
+                from->folder);
 }
 
 static int read_archive(extraction *from, const char *path, cl_error *error)
 {
     cl_stream_need(&from->stream, CONTAINER_SNIFF_SIZE);
     from->is_zip = is_zip(from->stream.at, cl_stream_left(&from->stream));
+    int ratio = from->is_zip ? CL_DEFLATE_RATIO : cl_stream_most_ratio(&from->stream);
+    from->job->size.most_ratio = CL_MAX(from->job->size.most_ratio, ratio);
+    if (from->is_zip)
+        check_for_joined_zips(from, path);
     from->archive = from->library->read_new();
     if (!from->archive)
         return cl_fail_memory(error);

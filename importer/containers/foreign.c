@@ -1,8 +1,12 @@
 #include "importer/containers/foreign.h"
 
+#include <ctype.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/folders.h"
 #include "base/vec.h"
 
 typedef struct {
@@ -170,10 +174,37 @@ static bool is_lz4(bytes_view file)
     return STARTS_WITH(file, "\x04\x22\x4d\x18");
 }
 
+/* It has no magic word. These are the usual settings, and the top of an unknown or a sane size. */
+static bool is_lzma(bytes_view file)
+{
+    enum { HEADER_SIZE = 13 };
+    if (file.size < HEADER_SIZE || !STARTS_WITH(file, "\x5d\0\0"))
+        return false;
+    const uint8_t *size_top = file.at + HEADER_SIZE - 2;
+    return memcmp(size_top, "\xff\xff", 2) == 0 || memcmp(size_top, "\0\0", 2) == 0;
+}
+
+static bool is_lzip(bytes_view file)
+{
+    return STARTS_WITH(file, "LZIP\1");
+}
+
+static bool is_compress(bytes_view file)
+{
+    return STARTS_WITH(file, "\x1f\x9d");
+}
+
+static bool starts_split_zip(bytes_view file)
+{
+    return STARTS_WITH(file, "PK\7\10PK\3\4");
+}
+
 #define UNREAD ", which critline cannot read; "
 #define RECORD_WITH_ROCPROFV3                                                                      \
     "record again with `rocprofv3 --runtime-trace --output-format otf2 -- PROGRAM`, and give the " \
     "folder"
+#define SPLIT_ZIP \
+    "a part of a split zip file" UNREAD "join the parts with `zip -s 0 NAME.zip --out whole.zip`"
 
 static const struct {
     bool (*sniff)(bytes_view file);
@@ -209,6 +240,10 @@ static const struct {
     {is_7z, "a 7z file" UNREAD "unpack it with `7z x FILE`, and give the folder"},
     {is_rar, "a RAR file" UNREAD "unpack it with `unrar x FILE`, and give the folder"},
     {is_lz4, "an LZ4 file" UNREAD "unpack it with `lz4 -d FILE`"},
+    {is_lzma, "an LZMA file" UNREAD "unpack it with `xz -dc FILE > unpacked`"},
+    {is_lzip, "an lzip file" UNREAD "unpack it with `lzip -d FILE`"},
+    {is_compress, "a file of `compress`" UNREAD "unpack it with `gzip -dc FILE > unpacked`"},
+    {starts_split_zip, SPLIT_ZIP},
 };
 
 const char *cl_foreign_advice(const uint8_t *bytes, size_t size)
@@ -218,4 +253,15 @@ const char *cl_foreign_advice(const uint8_t *bytes, size_t size)
             return formats[i].advice;
     }
     return NULL;
+}
+
+const char *cl_foreign_advice_by_name(const char *path)
+{
+    const char *ending = strrchr(path, '.');
+    if (!ending || ending[1] != 'z' ||
+        (strcmp(ending, ".zip") != 0 && !isdigit((uint8_t)ending[2])))
+        return NULL;
+    cl_file_path first_part;
+    (void)snprintf(first_part.text, sizeof first_part.text, "%.*s.z01", (int)(ending - path), path);
+    return access(first_part.text, F_OK) == 0 ? SPLIT_ZIP : NULL;
 }

@@ -9,4 +9,7 @@
  * convert it, but does not name the file. NULL if the format is none of these. */
 const char *cl_foreign_advice(const uint8_t *bytes, size_t size);
 
+/* The same for a file whose content tells nothing, such as a later part of a split zip file. */
+const char *cl_foreign_advice_by_name(const char *path);
+
 #endif

@@ -13,6 +13,7 @@
     X(read_new)                 \
     X(read_support_format_tar)  \
     X(read_support_format_zip)  \
+    X(read_set_options)         \
     X(read_open)                \
     X(read_open_filename)       \
     X(read_next_header)         \

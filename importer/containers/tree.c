@@ -9,37 +9,68 @@
 
 #include "base/codecs/codecs.h"
 #include "base/file.h"
-#include "base/stream.h"
+#include "base/stand_in.h"
 #include "base/text.h"
+#include "importer/containers/trial.h"
 
 enum {
     MOST_NAMES = 200000, /* an OTF2 archive has two files for each thread */
     MOST_PARTS = 64,     /* of one name */
     PACKED_WEIGHT = 10,  /* what real logs unpack to, for each byte of gzip */
+    TRIAL_SIZE = 64 << 20,
+    TRIAL_NAMES = 2000,
     COPY_SIZE = 64 << 10,
 };
 
 /* A tenth of the free space is left for others, so that an endless pipe cannot fill the disk. */
-unpacking unpacking_begin(const char *folder, cl_progress *progress, cl_warnings *warnings)
+static int64_t measure_room(const char *folder)
 {
-    unpacking job = {.room = INT64_MAX / PACKED_WEIGHT, .progress = progress, .warnings = warnings};
+    const int64_t most = INT64_MAX / PACKED_WEIGHT / 2; /* so that no sum overflows */
     struct statvfs disk;
-    if (statvfs(folder, &disk) == 0 && disk.f_blocks)
-        job.room = (int64_t)CL_MIN(disk.f_bavail / 10 * 9 * disk.f_frsize, (uint64_t)job.room);
-    return job;
+    if (statvfs(folder, &disk) || !disk.f_blocks)
+        return most;
+    return (int64_t)CL_MIN(disk.f_bavail / 10 * 9 * disk.f_frsize, (uint64_t)most);
+}
+
+unpacking unpacking_begin(const char *folder, unpacking_totals *totals, cl_progress *progress,
+                          cl_warnings *warnings)
+{
+    if (!totals->room)
+        totals->room = measure_room(folder);
+    return (unpacking){totals, .size.most_ratio = CL_USUAL_RATIO, .at_start = *totals,
+                       .progress = progress, .warnings = warnings};
+}
+
+void unpacking_give_back(unpacking *job)
+{
+    job->totals->written = job->at_start.written;
+    job->totals->names = job->at_start.names;
+}
+
+/* A data set may lie beside a run's logs, and unpacking all of it could take hours. */
+static int judge_if_on_trial(unpacking *job, cl_error *error)
+{
+    if (!job->trial_folder || (job->totals->written - job->at_start.written <= TRIAL_SIZE &&
+                               job->totals->names - job->at_start.names <= TRIAL_NAMES))
+        return 0;
+    job->was_given_up = !folder_may_hold_log(job->trial_folder);
+    job->trial_folder = NULL;
+    if (!job->was_given_up)
+        return 0;
+    return cl_fail_as(error, CL_NOT_FOUND,
+                      "no log is in its first %d MiB or %d files; name it to have it all searched",
+                      TRIAL_SIZE >> 20, TRIAL_NAMES);
 }
 
 int unpacking_count_name(unpacking *job, cl_error *error)
 {
-    if (++job->names > MOST_NAMES)
-        return cl_fail_as(error, CL_TOO_LARGE, "it holds over %d files and folders", MOST_NAMES);
-    return cl_progress_check(job->progress, error);
-}
-
-int tree_fail_to_write(cl_error *error)
-{
-    return cl_fail_errno(error, "cannot unpack to %s (choose another folder with --tmpdir)",
-                         cl_memory_spill_folder());
+    if (++job->totals->names > MOST_NAMES)
+        return cl_fail_as(error, CL_TOO_LARGE,
+                          "%s over %d files and folders; unpack it yourself and give the folder",
+                          job->at_start.names ? "with the containers before it, it holds"
+                                              : "it holds",
+                          MOST_NAMES);
+    return judge_if_on_trial(job, error) ? -1 : cl_progress_check(job->progress, error);
 }
 
 static bool is_word(const char *part, size_t length, const char *word)
@@ -102,7 +133,7 @@ static int create_new(const char *path)
 int tree_create_at(const char *path, tree_file *file, cl_error *error)
 {
     *file = (tree_file){.fd = create_new(path)};
-    return file->fd < 0 ? tree_fail_to_write(error) : 0;
+    return file->fd < 0 ? cl_stand_in_fail_to_write(error) : 0;
 }
 
 int tree_create(unpacking *job, const char *folder, const char *name, tree_file *file,
@@ -124,7 +155,7 @@ int tree_create(unpacking *job, const char *folder, const char *name, tree_file 
         return 0;
     if (errno != EEXIST && errno != ENOTDIR && errno != ENAMETOOLONG && errno != EINVAL &&
         errno != EILSEQ)
-        return tree_fail_to_write(error);
+        return cl_stand_in_fail_to_write(error);
     tree_leave_out(job, folder, name, "no file can have its name");
     return 0;
 }
@@ -132,16 +163,22 @@ int tree_create(unpacking *job, const char *folder, const char *name, tree_file 
 /* A packed file has its own limit when it is read. Its weight keeps the two from multiplying. */
 static int charge(unpacking *job, const tree_file *file, int64_t size, cl_error *error)
 {
-    if (size > job->room - job->written)
+    unpacking_totals *totals = job->totals;
+    if (size > totals->room - totals->written)
         return cl_fail_as(error, CL_TOO_LARGE,
                           "it needs more than the %s that %s can spare (choose another folder with "
                           "--tmpdir)",
-                          cl_size_text(job->room).text, cl_memory_spill_folder());
-    job->written += size;
-    job->weight += file->is_packed ? size * PACKED_WEIGHT : size;
-    if (cl_is_bomb(job->packed_size, job->weight))
-        return cl_fail_as(error, CL_TOO_LARGE, CL_BOMB_MESSAGE);
-    return cl_progress_check(job->progress, error);
+                          cl_size_text(totals->room).text, cl_memory_spill_folder());
+    cl_expansion grown = job->size;
+    grown.unpacked += file->is_packed ? size * PACKED_WEIGHT : size;
+    int64_t excess_of_others = totals->excess - cl_expansion_excess(job->size);
+    if (cl_is_bomb(grown, excess_of_others))
+        return cl_fail_as(error, CL_TOO_LARGE, "%s" CL_BOMB_MESSAGE,
+                          cl_is_bomb(grown, 0) ? "" : "like a container before it, ");
+    job->size = grown;
+    totals->written += size;
+    totals->excess = excess_of_others + cl_expansion_excess(grown);
+    return judge_if_on_trial(job, error) ? -1 : cl_progress_check(job->progress, error);
 }
 
 int tree_write(unpacking *job, tree_file *file, const void *bytes, size_t size, int64_t offset,
@@ -158,7 +195,7 @@ int tree_write(unpacking *job, tree_file *file, const void *bytes, size_t size, 
     if (file->fd < 0)
         return 0;
     if ((leaves_hole && ftruncate(file->fd, offset)) || cl_write_at(file->fd, bytes, size, offset))
-        return tree_fail_to_write(error);
+        return cl_stand_in_fail_to_write(error);
     return 0;
 }
 

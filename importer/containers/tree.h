@@ -4,22 +4,40 @@
 #ifndef CRITLINE_IMPORTER_CONTAINERS_TREE_H
 #define CRITLINE_IMPORTER_CONTAINERS_TREE_H
 
+#include "base/bomb.h"
 #include "base/folders.h"
 #include "base/progress.h"
 #include "importer/warnings.h"
 
+/* What all the inputs of a set have used, so that many small ones can take no more than one large
+ * one. It starts as zeros. */
+typedef struct {
+    int64_t room;    /* the most bytes that they may write; it is measured for the first */
+    int64_t written; /* bytes */
+    int64_t names;   /* members and folders */
+    int64_t excess;  /* see base/bomb.h */
+} unpacking_totals;
+
 /* What one input has unpacked to, with the containers inside it. */
 typedef struct {
-    int64_t packed_size;
-    int64_t room;    /* the most bytes that it may write */
-    int64_t written; /* bytes */
-    int64_t weight;  /* the same, but a byte of a file that is itself packed counts as several */
-    int64_t names;   /* members and folders */
+    unpacking_totals *totals;
+    cl_expansion size; /* a byte of a file that is itself packed counts as several */
+
+    /* An input that is on trial is given up unless this folder soon holds a log. Otherwise NULL. */
+    const char *trial_folder;
+    unpacking_totals at_start;
+    bool was_given_up;
+
     cl_progress *progress;
     cl_warnings *warnings;
 } unpacking;
 
-unpacking unpacking_begin(const char *folder, cl_progress *progress, cl_warnings *warnings);
+unpacking unpacking_begin(const char *folder, unpacking_totals *totals, cl_progress *progress,
+                          cl_warnings *warnings);
+
+/* For the input that was begun last, once its files are deleted. Its excess stays counted, or a row
+ * of bombs could each take the time of the first. */
+void unpacking_give_back(unpacking *job);
 
 /* Counts a member or a folder, and fails if there are too many. */
 int unpacking_count_name(unpacking *job, cl_error *error);
@@ -49,9 +67,6 @@ int tree_copy(unpacking *job, const char *folder, const char *earlier, tree_file
               cl_error *error);
 
 void tree_close(tree_file *file);
-
-/* Fails with errno's reason, and the advice to choose another scratch folder. */
-int tree_fail_to_write(cl_error *error);
 
 /* Warns that a member is left out, unless nobody would miss it. */
 void tree_leave_out(unpacking *job, const char *folder, const char *name, const char *why);

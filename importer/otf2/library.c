@@ -12,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -58,11 +57,8 @@ static int copy_with_zeros(const char *from, const char *to)
 {
     int in = open(from, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     int out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    off_t size = 0;
-    ssize_t moved = in < 0 || out < 0 ? -1 : 1;
-    while (moved > 0)
-        moved = sendfile(out, in, &size, INT_MAX / 2);
-    int status = moved < 0 || ftruncate(out, size + (off_t)OTF2_CHUNK_SIZE_MAX) ? -1 : 0;
+    int64_t size = in < 0 || out < 0 ? -1 : cl_file_copy(in, out);
+    int status = size < 0 || ftruncate(out, size + (off_t)OTF2_CHUNK_SIZE_MAX) ? -1 : 0;
     if (in >= 0)
         close(in);
     if (out >= 0)

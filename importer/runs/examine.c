@@ -2,8 +2,8 @@
  */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <xxhash.h>
 
+#include "base/file.h"
 #include "importer/containers/foreign.h"
 #include "importer/nsight/report.h"
 #include "importer/runs/search.h"
@@ -58,6 +58,10 @@ static int identify(cl_stream *stream, runs_facts *facts, cl_error *error)
         return cl_fail(error, "byte 0: %s", problem ? problem : "the file is empty");
     if (log->format)
         return probe(stream, log, error);
+    advice = cl_foreign_advice_by_name(log->path);
+    facts->is_foreign = advice != NULL;
+    if (advice)
+        return cl_fail_as(error, CL_BAD_PARAMETER, "%s", advice);
     cl_buffer titles = {0};
     cl_formats_list(&titles);
     const char *text = cl_buffer_text(&titles);
@@ -80,22 +84,14 @@ static int list_archive(runs_facts *facts, cl_error *error)
     return 0;
 }
 
-/* The ctime is included because, unlike the mtime, no program can set it back. */
-static uint64_t add_to_stamp(uint64_t stamp, const struct stat *file)
-{
-    int64_t state[] = {file->st_size,         (int64_t)file->st_ino, file->st_mtim.tv_sec,
-                       file->st_mtim.tv_nsec, file->st_ctim.tv_sec,  file->st_ctim.tv_nsec};
-    return XXH3_64bits_withSeed(state, sizeof state, stamp) | 1;
-}
-
 /* An archive's listing comes from its first member. */
 static uint64_t stamp_of(const runs_facts *facts, const struct stat *file)
 {
-    uint64_t stamp = add_to_stamp(0, file);
+    uint64_t stamp = cl_file_state_stamp(file, 0);
     struct stat member;
     if (facts->members.count && stat(facts->members.items[0], &member) == 0)
-        stamp = add_to_stamp(stamp, &member);
-    return stamp;
+        stamp = cl_file_state_stamp(&member, stamp);
+    return stamp | 1;
 }
 
 /* A file that cannot be opened gets no stamp, and nor does an archive that lacks a part: both may

@@ -3,10 +3,12 @@
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include "analysis/passes/sidecar.h"
 #include "base/folders.h"
+#include "base/text.h"
 #include "importer/nsight/report.h"
 #include "importer/runs/file_names.h"
 #include "importer/runs/search.h"
@@ -85,19 +87,13 @@ static int keep_folder_problem(walk *walking, const char *path, const cl_error *
     return 0;
 }
 
-static bool ends_with(const char *text, const char *end)
-{
-    size_t length = strlen(text);
-    return length >= strlen(end) && strcmp(text + length - strlen(end), end) == 0;
-}
-
 /* A folder may hold anything, so a file in one is only a lost log if it is named like a log. */
 static bool is_named_like_a_log(const char *path)
 {
     static const char *const endings[] = {".gz",   ".zst",    ".xz",      ".bz2",
                                           ".prof", ".sqlite", ".pftrace", ".perfetto-trace"};
     for (size_t i = 0; i < CL_COUNT(endings); i++) {
-        if (ends_with(path, endings[i]))
+        if (cl_ends_with(path, endings[i]))
             return true;
     }
     return false;
@@ -172,16 +168,11 @@ static int add_file(walk *walking, const char *path, const struct stat *file, fi
     return matters ? keep(walking, facts, how, error) : 0;
 }
 
-static int is_visible(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.';
-}
-
 /* A zip file of one folder stands for that folder, and not for one that holds it. */
 static void enter_only_folder(cl_file_path *folder)
 {
     struct dirent **entries = NULL;
-    int count = scandir(folder->text, &entries, is_visible, NULL);
+    int count = scandir(folder->text, &entries, cl_is_visible, NULL);
     cl_file_path inner = count == 1 ? cl_file_path_join(folder->text, entries[0]->d_name) : *folder;
     struct stat status;
     if (stat(inner.text, &status) == 0 && S_ISDIR(status.st_mode))
@@ -198,9 +189,12 @@ static int add_container(walk *walking, const char *path, finding how, cl_error 
     cl_file_path content;
     cl_error problem;
     struct stat file;
+    cl_progress *progress = search->options->progress;
     int found =
-        cl_containers_open(search->containers, path, search->options->progress, &content, &problem);
-    if (cl_progress_check(search->options->progress, error))
+        how == NAMED
+            ? cl_containers_open(search->containers, path, progress, &content, &problem)
+            : cl_containers_open_found(search->containers, path, progress, &content, &problem);
+    if (cl_progress_check(progress, error))
         return -1;
     if (found > 0 && !cl_container_prefix(path))
         enter_only_folder(&content);
@@ -218,7 +212,7 @@ static bool is_passed_by(const cl_run_search *options, const char *path, const s
                          finding how)
 {
     if (S_ISDIR(file->st_mode))
-        return how != NAMED && ends_with(path, CL_SIDECAR_SUFFIX);
+        return how != NAMED && cl_ends_with(path, CL_SIDECAR_SUFFIX);
     if (S_ISREG(file->st_mode))
         return options->passes_by && options->passes_by(options->context, path, file);
     return S_ISLNK(file->st_mode);
@@ -262,14 +256,14 @@ static int read_folder(walk *walking, waiting_folder folder, cl_error *error)
     if (cl_map_put(&walking->seen, folder.identity, 1))
         return cl_fail_memory(error);
     struct dirent **entries = NULL;
-    int count = scandir(folder.path, &entries, is_visible, versionsort);
+    int count = scandir(folder.path, &entries, cl_is_visible, versionsort);
     if (count < 0) {
         cl_error problem;
         cl_error_set_errno(&problem, "%s", folder.path);
         return keep_folder_problem(walking, folder.path, &problem,
                                    folder.is_nested ? NESTED : NAMED, error);
     }
-    const char *separator = ends_with(folder.path, "/") ? "" : "/";
+    const char *separator = cl_ends_with(folder.path, "/") ? "" : "/";
     finding how = folder.is_nested ? NESTED : IN_NAMED_FOLDER;
     size_t before = walking->search->files.count;
     walking->foreign = NULL;
@@ -306,6 +300,35 @@ static void drop_profiles_from(runs_search *search, size_t first)
     search->files.count = kept;
 }
 
+/* The anchor of the OTF2 archive that would have this folder or file among its members. */
+static cl_file_path anchor_for(const char *member)
+{
+    size_t length = strlen(member);
+    while (length > 1 && member[length - 1] == '/')
+        length--;
+    if (cl_ends_with(member, ".def") || cl_ends_with(member, ".marker"))
+        length = (size_t)(strrchr(member, '.') - member);
+    cl_file_path anchor;
+    (void)snprintf(anchor.text, sizeof anchor.text, "%.*s.otf2", (int)length, member);
+    return anchor;
+}
+
+/* `losses` is NULL unless the folder stands for a container. */
+static void explain_empty(const char *path, const cl_warnings *losses, cl_error *problem)
+{
+    cl_file_path anchor = anchor_for(path);
+    if (losses && losses->list.count)
+        cl_error_set(problem, "%s; what could be read holds no logs",
+                     losses->list.items[0].message);
+    else if (losses)
+        cl_error_set(problem, "%s: the container holds no logs", path);
+    else if (access(anchor.text, F_OK) == 0)
+        cl_error_set(problem, "%s: the folder is only a part of an OTF2 archive; give %s", path,
+                     anchor.text);
+    else
+        cl_error_set(problem, "%s: the folder holds no logs", path);
+}
+
 static int add_operand(walk *walking, const char *path, cl_error *error)
 {
     runs_search *search = walking->search;
@@ -335,20 +358,34 @@ static int add_operand(walk *walking, const char *path, cl_error *error)
     if (status || !is_new || search->files.count > before)
         return status;
     cl_error problem;
-    bool has_loss = losses && losses->list.count;
-    cl_error_set(&problem, "%s: the %s holds no logs%s%s", path, losses ? "container" : "folder",
-                 has_loss ? "; " : "", has_loss ? losses->list.items[0].message : "");
+    explain_empty(path, losses, &problem);
     return keep_folder_problem(walking, path, &problem, NAMED, error);
 }
 
 /* A wildcard that matches profiles matches the folders of their results too. */
 static bool is_results_of_operand(const char *const *paths, size_t count, const char *folder)
 {
-    if (!ends_with(folder, CL_SIDECAR_SUFFIX))
+    if (!cl_ends_with(folder, CL_SIDECAR_SUFFIX))
         return false;
     size_t length = strlen(folder) - strlen(CL_SIDECAR_SUFFIX);
     for (size_t i = 0; i < count; i++) {
         if (strlen(paths[i]) == length && memcmp(paths[i], folder, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A wildcard that matches an archive's anchor matches its members too. */
+static bool is_member_of_operand(const char *const *paths, size_t count, const char *path)
+{
+    cl_file_path anchor = anchor_for(path);
+    struct stat member;
+    if (access(anchor.text, F_OK) || stat(path, &member))
+        return false;
+    bool may_be_member =
+        S_ISDIR(member.st_mode) || cl_ends_with(path, ".def") || cl_ends_with(path, ".marker");
+    for (size_t i = 0; i < count && may_be_member; i++) {
+        if (strcmp(paths[i], anchor.text) == 0)
             return true;
     }
     return false;
@@ -359,8 +396,9 @@ int runs_walk(runs_search *search, const char *const *paths, size_t count, cl_er
     walk walking = {.search = search};
     int status = 0;
     for (; walking.operand < count && !status; walking.operand++) {
-        if (!is_results_of_operand(paths, count, paths[walking.operand]))
-            status = add_operand(&walking, paths[walking.operand], error);
+        const char *path = paths[walking.operand];
+        if (!is_results_of_operand(paths, count, path) && !is_member_of_operand(paths, count, path))
+            status = add_operand(&walking, path, error);
     }
     cl_vec_free(&walking.queue);
     cl_map_free(&walking.seen);

@@ -5,22 +5,17 @@
 #include <string.h>
 
 #include "base/intern.h"
-
-static bool ends_with(const char *text, const char *end)
-{
-    size_t length = strlen(text);
-    return length >= strlen(end) && strcmp(text + length - strlen(end), end) == 0;
-}
+#include "base/text.h"
 
 bool cl_earlier_was_log(const char *path)
 {
     static const char usual[] = "prof_";
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
-    if (ends_with(name, ".gz"))
-        return !ends_with(name, ".tar.gz");
-    return ends_with(name, ".prof") || (strncmp(name, usual, strlen(usual)) == 0 &&
-                                        (!strchr(name, '.') || ends_with(name, ".log")));
+    if (cl_ends_with(name, ".gz"))
+        return !cl_ends_with(name, ".tar.gz");
+    return cl_ends_with(name, ".prof") || (strncmp(name, usual, strlen(usual)) == 0 &&
+                                           (!strchr(name, '.') || cl_ends_with(name, ".log")));
 }
 
 cl_stamp cl_earlier_stamp(const char *root, const char *folder)

@@ -3,14 +3,12 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/intern.h"
 #include "base/stand_in.h"
 #include "importer/inputs.h"
-
-enum { COPY_STEP = 1 << 30 };
 
 typedef struct {
     const cl_listing_plan *plan;
@@ -79,9 +77,7 @@ static int copy_file(const char *from, const char *to, cl_error *error)
 {
     int in = open(from, O_RDONLY | O_CLOEXEC);
     int out = in < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    ssize_t copied = out < 0 ? -1 : 1;
-    while (copied > 0)
-        copied = sendfile(out, in, NULL, COPY_STEP);
+    int64_t copied = out < 0 ? -1 : cl_file_copy(in, out);
     int status =
         copied < 0 || fsync(out) ? cl_fail_errno(error, "%s: cannot keep a copy", from) : 0;
     if (in >= 0)

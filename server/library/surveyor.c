@@ -83,16 +83,11 @@ static bool sets_aside(void *context, const char *found, const struct stat *file
     return true;
 }
 
-static int is_visible(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.';
-}
-
 /* What was dropped together is judged as the operands of a command are. */
 static int list_entries(const char *folder, cl_paths *paths, cl_error *error)
 {
     struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_visible, versionsort);
+    int count = scandir(folder, &entries, cl_is_visible, versionsort);
     if (count < 0)
         return cl_fail_errno(error, "%s", folder);
     int status = 0;

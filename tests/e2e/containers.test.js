@@ -115,6 +115,41 @@ test('a cut container keeps what precedes the cut, and messages name its files',
     }
 });
 
+test('damage names its member, and joined or split zip files are told', () => {
+    shell('echo hello >note; zip -q0 bad.zip trace.json note; cat bad.zip bad.zip >twice.zip');
+    const bytes = fs.readFileSync(at('bad.zip'));
+    bytes.write('"dur":7', bytes.indexOf('"dur":5'));
+    fs.writeFileSync(at('bad.zip'), bytes);
+    const warningsOf = (input) => critline(['import', input, '-o', 'out.db']).stderr;
+    assert.match(warningsOf('bad.zip'), /CRC.* in trace\.json; .*values may be wrong/);
+    assert.match(warningsOf('twice.zip'), /joined end to end/);
+    shell('cp note split.z01; cp note split.zip');
+    assert.match(refusalOf('split.zip'), /a part of a split zip file/);
+});
+
+test('a very repetitive trace is no bomb', () => {
+    fs.writeFileSync(
+        at('padded.json'),
+        `[${spans('work').map((span) => JSON.stringify(span) + ' '.repeat(700_000))}]`,
+    );
+    shell('zstd -q --rm padded.json -o padded.zst');
+    // A skippable frame of 64 KiB brings the ratio to about 500.
+    shell(
+        String.raw`{ printf '\x50\x2a\x4d\x18\0\0\1\0'; head -c 65536 /dev/zero; cat padded.zst; } >packed`,
+    );
+    assert.deepEqual(countsOf('packed'), plain['trace.json']);
+});
+
+test('the members of an OTF2 archive lead to its anchor, and are not called lost beside it', () => {
+    const paths = fs.readdirSync(at('otf2')).map((name) => `otf2/${name}`);
+    const anchor = paths.find((name) => name.endsWith('.otf2'));
+    const stem = anchor.slice(0, -'.otf2'.length);
+    assert.match(refusalOf(stem), new RegExp(`give ${anchor}`));
+    const { status, stderr } = critline(['import', stem, `${stem}.def`, anchor, '-o', 'out.db']);
+    assert.equal(status, 0, stderr);
+    assert.doesNotMatch(stderr, /unreadable_file/);
+});
+
 test('names need not be ASCII', () => {
     // Python marks such a name as UTF-8, as macOS and Windows do.
     shell(

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "importer/inputs.h"
+#include "importer/runs/runs.h"
 
 #define SEPARATOR "\n--next log--\n"
 
@@ -175,6 +176,20 @@ static bool is_fair_refusal(const cl_inputs *inputs, const cl_error *error)
     return (format->archive || format->bundle) && blames_input && strstr(error->message, folder);
 }
 
+/* It searches as `import --one-run` does. NULL if that finds no logs, or they clash. */
+static cl_inputs *find_logs(void)
+{
+    const cl_run_search search = {.grouping = CL_GROUP_AS_ONE, .wants_one = true};
+    cl_runs runs;
+    cl_error error;
+    cl_inputs *inputs = NULL;
+    bool is_found = !cl_runs_find(&(const char *){folder}, 1, &search, &runs, &error) &&
+                    runs.list.count == 1 && !runs.list.items->is_profile &&
+                    !cl_run_take_logs(runs.list.items, &inputs, &error);
+    cl_runs_free(&runs);
+    return is_found ? inputs : NULL;
+}
+
 cl_profile *fuzz_import(const uint8_t *bytes, size_t size)
 {
     fuzz_empty_folder();
@@ -183,8 +198,8 @@ cl_profile *fuzz_import(const uint8_t *bytes, size_t size)
     else
         write_logs((piece){bytes, size});
     cl_error error = {0};
-    cl_inputs *inputs;
-    if (cl_inputs_find(&(const char *){folder}, 1, &inputs, &error))
+    cl_inputs *inputs = find_logs();
+    if (!inputs)
         return NULL;
 
     cl_file_path output = fuzz_path("profile.db");

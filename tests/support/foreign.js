@@ -21,5 +21,7 @@ export const FOREIGN_FILES = {
     legionArchive: file('\xa5\x6aentry_info\xa1', /archive of legion_prof.*prof_\*\.gz/),
     sevenZip: file('7z\xbc\xaf\x27\x1c\x00\x04', /`7z x FILE`/),
     rar: file('Rar!\x1a\x07\x01\x00', /`unrar x FILE`/),
+    lzma: file(`\x5d\0\0\x80\0${'\xff'.repeat(8)}\0`, /LZMA.*`xz -dc FILE/),
+    splitZip: file('PK\x07\x08PK\x03\x04', /split zip.*`zip -s 0/),
     lz4: file('\x04\x22\x4d\x18\x64', /`lz4 -d FILE`/),
 };

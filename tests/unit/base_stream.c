@@ -178,7 +178,7 @@ Test(stream, a_bomb_ends_early)
 {
     enum { MEMBERS = 100 };
     memset(content, 0, sizeof content);
-    add_member(content, CONTENT_SIZE);
+    add_member_with(NULL, Z_BEST_COMPRESSION, content, CONTENT_SIZE);
     size_t size = packed.size;
     cr_assert(cl_buffer_room(&packed, MEMBERS * size));
     for (int i = 1; i < MEMBERS; i++)
@@ -191,6 +191,17 @@ Test(stream, a_bomb_ends_early)
     cr_assert(cl_stream_is_bomb(&stream));
     cr_assert_lt(cl_stream_offset(&stream), 64 << 20);
     cl_stream_close(&stream);
+}
+
+Test(stream, a_repetitive_log_is_no_bomb_until_it_is_huge)
+{
+    const int64_t mega = 1000000;
+    cr_assert_not(cl_is_bomb((cl_expansion){485149, 67 * mega, CL_DEFLATE_RATIO}, 0));
+    cr_assert_not(cl_is_bomb((cl_expansion){mega, 800 * mega, CL_WIDE_WINDOW_RATIO}, 0));
+    cr_assert_not(cl_is_bomb((cl_expansion){100 * mega, 9000 * mega, CL_DEFLATE_RATIO}, 0));
+    cr_assert(cl_is_bomb((cl_expansion){2 * mega, 1600 * mega, CL_WIDE_WINDOW_RATIO}, 0));
+    cr_assert(cl_is_bomb((cl_expansion){mega, 800 * mega, CL_WIDE_WINDOW_RATIO}, 700 * mega));
+    cr_assert(cl_is_bomb((cl_expansion){1000, 40 * mega, CL_WIDE_WINDOW_RATIO}, 0));
 }
 
 Test(stream, it_can_be_cancelled_or_closed_half_way)

@@ -3,6 +3,7 @@
 #ifdef HAVE_LIBARCHIVE
 
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -212,6 +213,67 @@ Test(containers, the_ratio_holds_for_all_members_together)
     }
 }
 
+Test(containers, containers_share_what_is_allowed_beyond_the_ratio)
+{
+    static uint8_t bytes[64 << 10] = {0x1f, 0x8b}; /* as gzip, it counts as ten times its size */
+    add_member('0', "log", "", bytes, sizeof bytes);
+    for (char name[] = "A"; *name < 'A' + 40; ++*name)
+        add_member('1', name, "log", "", 0);
+    cr_assert_eq(open_tar(), 1, "%s", test_error.message);
+    assert_fails(open_path(scratch_write("second.tar", tar.bytes, tar.size)),
+                 "like a container before it");
+    tar.size = 0;
+    add_file("log", "honest");
+    add_end();
+    cr_assert_eq(open_path(scratch_write("third.tar", tar.bytes, tar.size)), 1);
+}
+
+Test(containers, many_need_no_more_descriptors_than_one)
+{
+    add_file("log", "text");
+    cr_assert_eq(open_tar(), 1);
+    cr_assert_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, 64}), 0);
+    for (int i = 0; i < 80; i++) {
+        char name[16];
+        (void)snprintf(name, sizeof name, "%d.tar", i);
+        cr_assert_eq(open_path(scratch_write(name, tar.bytes, tar.size)), 1, "%s", name);
+        cr_assert_str_eq(cl_shown_path(content.text).text, scratch_path(name));
+    }
+    cl_containers_release(set);
+    set = NULL;
+    cr_assert_eq(rmdir(spill.text), 0, "the scratch folder is not empty");
+}
+
+Test(containers, tar_files_joined_end_to_end_are_all_read)
+{
+    add_file("a", "1");
+    add_end();
+    add_file("b", "2");
+    cr_assert_eq(open_tar(), 1);
+    cr_assert_str_eq(text_of("a"), "1");
+    cr_assert_str_eq(text_of("b"), "2");
+    cr_assert_str_eq(warned(), "");
+}
+
+Test(containers, a_data_set_is_given_up_unless_it_is_named)
+{
+    for (int has_log = 0; has_log < 2; has_log++) {
+        tar.size = 0;
+        add_file("first.json", has_log ? "[{\"ph\":\"X\",\"ts\":1}]" : "[{\"label\":1}]");
+        for (int i = 0; i < 2000; i++)
+            add_member('5', "folder", "", "", 0);
+        add_end();
+        set = set ? set : cl_containers_new();
+        const char *path = scratch_write(has_log ? "run.tar" : "data.tar", tar.bytes, tar.size);
+        int found = cl_containers_open_found(set, path, NULL, &content, &test_error);
+        if (has_log)
+            cr_assert_eq(found, 1, "%s", test_error.message);
+        else
+            assert_fails(found, "name it to have it all searched");
+        cr_assert_eq(open_path(path), 1);
+    }
+}
+
 Test(containers, members_and_their_bytes_are_limited_and_a_cancel_stops_them)
 {
     add_file("a/b/c", "12345");
@@ -219,14 +281,14 @@ Test(containers, members_and_their_bytes_are_limited_and_a_cancel_stops_them)
     const char *path = scratch_write("run.tar", tar.bytes, tar.size);
     cl_warnings warnings = {0};
     cl_progress progress = {0};
-    const unpacking fresh = unpacking_begin(spill.text, &progress, &warnings);
-    unpacking job = fresh;
-    job.names = 200000 - 2;
+    unpacking_totals totals = {.names = 200000 - 2};
+    unpacking job = unpacking_begin(spill.text, &totals, &progress, &warnings);
     assert_fails(container_extract(&job, path, spill.text, &test_error), "over 200000 files");
-    job = fresh;
-    job.room = 4;
+    totals = (unpacking_totals){.room = 4};
+    job = unpacking_begin(spill.text, &totals, &progress, &warnings);
     assert_fails(container_extract(&job, path, spill.text, &test_error), "--tmpdir");
-    job = fresh;
+    totals = (unpacking_totals){0};
+    job = unpacking_begin(spill.text, &totals, &progress, &warnings);
     progress.cancelled = true;
     assert_fails(container_extract(&job, path, spill.text, &test_error), "cancelled");
     cl_warnings_free(&warnings);

@@ -38,6 +38,9 @@ async function assemble(system, sqlitePackages) {
 
 const skipped = (reason) => ({ passed: 0, failed: 0, skips: [reason], output: '' });
 
+/** What micromamba said if it failed. The other tests still run then, and one job fails for it. */
+let fetchFailure = '';
+
 async function fetchLibraries() {
     if (fs.existsSync(withNewSqlite)) return verdict({ ok: true });
     const instead = "the tests use this system's libraries alone";
@@ -45,7 +48,10 @@ async function fetchLibraries() {
     fs.rmSync(path.dirname(withNewSqlite), { recursive: true, force: true });
     let result = await install(oldPackages, `sqlite=${systems.OLDEST_SQLITE}`);
     if (result.ok) result = await install(newPackages, 'sqlite', 'libmicrohttpd>=1');
-    if (!result.ok) return skipped(`micromamba failed, so ${instead}:\n${result.output.trim()}`);
+    if (!result.ok) {
+        fetchFailure = `micromamba failed, so ${instead}:\n${result.output.trim()}`;
+        return skipped(fetchFailure);
+    }
     await assemble(withOldSqlite, oldPackages);
     await assemble(withNewSqlite, newPackages);
     return verdict(result);
@@ -74,11 +80,19 @@ const onNewSqlite = runWith(withNewSqlite, 'new SQLite', onOldSqlite, async () =
     fs.existsSync(withNewSqlite) ? verdict({ ok: true }) : skipped(systems.NOT_FETCHED),
 );
 
+const fetched = {
+    name: "fetching other systems' libraries",
+    needs: onOldSqlite,
+    quiet: true,
+    run: async () => verdict({ ok: !fetchFailure, output: fetchFailure }),
+};
+
 export function systemJobs(files) {
     const canFetch = fs.existsSync(withNewSqlite) || findProgram('micromamba');
     const ofSql = canFetch ? files.filter((file) => OF_SQL.test(file)) : [];
-    return [
+    const jobs = [
         ...nodeJobs(files, 'tests/systems/', optimised, { needs: onOldSqlite }),
         ...nodeJobs(ofSql, 'tests/e2e/', onNewSqlite),
     ];
+    return jobs.length ? [fetched, ...jobs] : [];
 }

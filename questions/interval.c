@@ -93,10 +93,9 @@ static void print_fact(const char *label, const char *text)
 
 static void print_lifecycle(const json_t *answer)
 {
-    const json_t *metadata = json_object_get(answer, "metadata");
     const cl_json_member moments[] = {
-        {"created", json_object_get(metadata, "created_ns")},
-        {"ready", json_object_get(metadata, "ready_ns")},
+        {"created", json_object_get(answer, "created_ns")},
+        {"ready", json_object_get(answer, "ready_ns")},
         {"start", json_object_get(answer, "start_ns")},
         {"stop", json_object_get(answer, "stop_ns")},
     };
@@ -148,12 +147,20 @@ static int print_value(const char *label, const json_t *value, cl_error *error)
     return 0;
 }
 
-static int print_metadata(json_t *metadata, cl_error *error)
+/* A trace's own arguments may have these names too, and then they are no moments. */
+static bool is_in_lifecycle(const json_t *answer, const char *key)
 {
+    return (strcmp(key, "created_ns") == 0 || strcmp(key, "ready_ns") == 0) &&
+           json_is_integer(json_object_get(answer, key));
+}
+
+static int print_metadata(const json_t *answer, cl_error *error)
+{
+    json_t *metadata = json_object_get(answer, "metadata");
     for (void *at = json_object_iter(metadata); at; at = json_object_iter_next(metadata, at)) {
         const char *key = json_object_iter_key(at);
         const json_t *value = json_object_iter_value(at);
-        if (strcmp(key, "created_ns") == 0 || strcmp(key, "ready_ns") == 0)
+        if (is_in_lifecycle(answer, key))
             continue;
         bool is_table = json_is_object(json_array_get(value, 0));
         if (!is_table && print_value(key, value, error))
@@ -207,7 +214,7 @@ static int print_report(const cl_ask *ask, cl_error *error)
         print_fact("source line", cl_member_text(answer, "source"));
     print_lifecycle(answer);
     print_findings(answer);
-    if (print_metadata(json_object_get(answer, "metadata"), error))
+    if (print_metadata(answer, error))
         return -1;
     return print_relatives(answer, error);
 }
@@ -237,16 +244,17 @@ const cl_question cl_interval_question = {
     .is_quick_if_stored = true,
     .gives =
         "{...Interval {id node start_ns stop_ns: integer, parent_id track_id: integer?, "
-        "kind name: string}, source: string?, row depth: integer?, ancestors: [Interval], "
-        "metadata: object, "
+        "kind name: string}, source: string?, row depth created_ns ready_ns: integer?, "
+        "ancestors: [Interval], metadata: object, "
         "causes effects: [Edge {...Interval, interval_id from_id to_id at_ns: integer, "
         "dependency: string, source: string?}], cause_count effect_count: integer, next: string?}",
-    .notes =
-        "`row` and `depth` say where it is drawn, and are null for an `event`. `ancestors` "
-        "come outermost first. In `metadata`, keys that end in `_ns` are times or durations. An "
-        "edge is the interval at its other end, with its [kind](schema.md#dependencies) and "
-        "the time at which it left the cause. With `facts=none` it runs no pass, and is never "
-        "slow.",
+    .notes = "`row` and `depth` say where it is drawn, and are null for an `event`. `ancestors` "
+             "come outermost first. `created_ns` and `ready_ns` are null where the log does not "
+             "say. In `metadata`, keys that end in `_ns` are times or durations, unless they are a "
+             "trace's own arguments. An "
+             "edge is the interval at its other end, with its [kind](schema.md#dependencies) and "
+             "the time at which it left the cause. With `facts=none` it runs no pass, and is never "
+             "slow.",
     .answer = find_details,
 };
 

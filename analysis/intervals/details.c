@@ -85,6 +85,13 @@ static int set_time(json_t *object, const char *key, int64_t stored, int64_t id,
     return json_object_set_new(object, key, json_integer(shown_time(profile, id, stored)));
 }
 
+static json_t *time_or_null(cl_reader *reader, int64_t id, int64_t stored)
+{
+    if (stored == CL_NO_TIME)
+        return json_null();
+    return json_integer(shown_time(cl_reader_profile(reader), id, stored));
+}
+
 static int set_latency(json_t *object, cl_reader *reader, const cl_interval *interval,
                        cl_error *error)
 {
@@ -195,6 +202,8 @@ json_t *cl_interval_details(cl_reader *reader, int64_t id, cl_page page, cl_erro
         {"source", cl_line_json(&lines, reader, id, error)},
         {"row", is_drawn ? json_integer(lane.row) : json_null()},
         {"depth", is_drawn ? json_integer(depth) : json_null()},
+        {"created_ns", time_or_null(reader, id, interval.created)},
+        {"ready_ns", time_or_null(reader, id, interval.ready)},
         {"ancestors", ancestors},
         {"metadata", gather_metadata(reader, &interval, error)},
         {"causes", causes.list},

@@ -77,6 +77,8 @@
  * @typedef {object} Surroundings
  * @property {number | null} row
  * @property {number | null} depth
+ * @property {number | null} created_ns
+ * @property {number | null} ready_ns
  * @property {Interval[]} ancestors
  * @property {Record<string, unknown>} metadata
  * @property {Dependency[]} causes

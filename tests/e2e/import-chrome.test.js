@@ -277,3 +277,12 @@ test('a file on another clock is moved, not lost', () => {
     assert.deepEqual(warnings(profile), ['other_clock 1', 'unrelated_logs 1']);
     assert.equal(queryValue(profile, 'SELECT stop_ns - start_ns FROM profile'), 2000);
 });
+
+test("arguments that are named as an interval's moments are shown as written", () => {
+    const file = path.join(tempFolder(), 'trace.json');
+    const args = { ready_ns: 'x', created_ns: 5 };
+    fs.writeFileSync(file, JSON.stringify([{ ph: 'X', name: 'step', ts: 0, dur: 9, args }]));
+    const { stdout } = run(['show', file, 'step']);
+    assert.match(stdout, /^ +ready_ns +x\n +created_ns +5$/m);
+    assert.doesNotMatch(stdout, /^ +created +/m);
+});

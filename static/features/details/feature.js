@@ -25,7 +25,14 @@ export const detailButtons = [];
 /** @type {((selected: Selected) => Child)[]} Other features' sections, which follow the timing. */
 export const detailSections = [];
 
-const LIFECYCLE_KEYS = ['created_ns', 'ready_ns'];
+/**
+ * A trace's own arguments may have these names too, and then they are no moments.
+ * @param {import('../../api/types.js').IntervalDetails} interval
+ * @param {string} key
+ */
+function isInLifecycle(interval, key) {
+    return (key === 'created_ns' || key === 'ready_ns') && typeof interval[key] === 'number';
+}
 
 /** @param {{source?: string | null}} interval */
 function lineOf({ source }) {
@@ -95,7 +102,7 @@ function dependencies(viewer, title, edges, count) {
 function sections(viewer, selected, relatives) {
     const { interval } = selected;
     const entries = Object.entries(interval.metadata).filter(
-        ([key]) => !LIFECYCLE_KEYS.includes(key),
+        ([key]) => !isInLifecycle(interval, key),
     );
     const context = { goTo: (/** @type {number} */ id) => viewer.navigation.goTo(id), depth: 0 };
     const brief = showEntries(

@@ -18,10 +18,15 @@ const PHASES = {
 };
 
 /** @param {IntervalDetails} interval */
-export function momentsOf({ metadata, start_ns: start, stop_ns: stop }) {
+export function momentsOf({
+    created_ns: created,
+    ready_ns: ready,
+    start_ns: start,
+    stop_ns: stop,
+}) {
     const moments = Object.entries({
-        Created: metadata.created_ns,
-        Ready: metadata.ready_ns,
+        Created: created,
+        Ready: ready,
         Start: start,
         Stop: stop,
     }).flatMap(([name, time]) => (typeof time === 'number' ? [{ name, time }] : []));

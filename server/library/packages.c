@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/lasting_id.h"
+#include "base/text.h"
 #include "server/library/choices.h"
 #include "server/library/earlier.h"
 #include "server/library/shelf.h"
@@ -136,13 +137,15 @@ static int expand_uploads(expansion *all, cl_error *error)
     return status;
 }
 
-static bool has_nothing_readable(const char *folder)
+/* Another try may mend a failure, but would not find logs in a package that has none. */
+static bool is_worth_retrying(const char *folder)
 {
     cl_sources sources = {0};
-    bool has_none =
-        !read_listing(folder, NULL, &sources) || sources.items[0].kind == CL_SOURCE_UNREADABLE;
+    bool is_worth_it = !read_listing(folder, NULL, &sources) ||
+                       (sources.items[0].kind == CL_SOURCE_UNREADABLE &&
+                        !cl_ends_with(sources.items[0].why, "holds no logs"));
     cl_sources_free(&sources);
-    return has_none;
+    return is_worth_it;
 }
 
 /* Deletes the listings that are not among `used`; or, if that is NULL, those of failures. */
@@ -157,7 +160,7 @@ static void sweep(const char *root, const cl_intern *used)
         cl_file_path within = cl_file_path_join(CL_LIBRARY_LISTINGS, item->d_name);
         cl_file_path path = cl_file_path_join(root, within.text);
         if (used ? !cl_intern_find(used, within.text, strlen(within.text))
-                 : has_nothing_readable(path.text))
+                 : is_worth_retrying(path.text))
             cl_library_discard(path.text);
     }
     closedir(listings);

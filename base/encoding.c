@@ -9,7 +9,13 @@ cl_encoding cl_encoding_of(const uint8_t *bytes, size_t size)
         return (cl_encoding){3, false, false};
     if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
         return (cl_encoding){2, true, bytes[0] == 0xfe};
-    return (cl_encoding){0, size >= 2 && !bytes[0] != !bytes[1], size >= 2 && !bytes[0]};
+    if (size < 2)
+        return (cl_encoding){0, false, false};
+
+    /* In UTF-16, an ASCII character has one zero byte. Big-endian text has it first. */
+    bool is_first_zero = bytes[0] == 0;
+    bool is_second_zero = bytes[1] == 0;
+    return (cl_encoding){0, is_first_zero != is_second_zero, is_first_zero};
 }
 
 static uint32_t unit_at(const uint8_t *at, bool big_endian)

@@ -6,7 +6,14 @@
 #include "base/stream.h"
 
 /* Whether a file that starts so is JSON of any kind. */
+bool chrome_opens_json(const uint8_t *bytes, size_t size);
+
+/* Whether it is that, or a trace after a preface. */
 bool chrome_looks_like_json(const uint8_t *bytes, size_t size);
+
+/* The size of the lines of other output that come before a trace, as they may through a pipe; or 0.
+ * Give it CL_SNIFF_SIZE bytes, or the whole file. */
+size_t chrome_preface_size(const uint8_t *bytes, size_t size);
 
 /* Writes UTF-8 until it has `wanted` bytes, or up to 3 more, or the stream ends, and returns how
  * many. Half of a surrogate pair comes out as bad UTF-8, which the scanner replaces. */

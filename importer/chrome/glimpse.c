@@ -133,13 +133,6 @@ static void note_times(const uint8_t *at, const uint8_t *end, cl_log_header *hea
     }
 }
 
-static int64_t count_in(cl_tidy object, const char *key, int64_t otherwise)
-{
-    int64_t count;
-    bool is_number = cl_tidy_decimal(cl_tidy_member(object, key), 0, &count);
-    return is_number && count >= 0 && count < CL_MAX_NODES ? count : otherwise;
-}
-
 static void note_rank(const uint8_t *at, const uint8_t *end, cl_log_header *header)
 {
     cl_json_scan scan = {.at = find_value(at, end, "\"distributedInfo\"")};
@@ -149,9 +142,9 @@ static void note_rank(const uint8_t *at, const uint8_t *end, cl_log_header *head
     size_t room = CL_JSON_GROWTH * (size_t)(end - scan.at) + CL_JSON_SLACK;
     const char *start = scan.out = (char *)cl_buffer_room(&copy, room);
     if (start && cl_json_copy_value(&scan)) {
-        cl_tidy job = {start, (size_t)(scan.out - start)};
-        header->node = count_in(job, "rank", -1);
-        header->job_size = count_in(job, "world_size", 0);
+        chrome_job job = chrome_read_job((cl_tidy){start, (size_t)(scan.out - start)});
+        header->node = job.rank < CL_MAX_NODES ? job.rank : -1;
+        header->job_size = job.size < CL_MAX_NODES ? job.size : 0;
     }
     cl_buffer_free(&copy);
 }

@@ -9,6 +9,7 @@ typedef struct {
     const uint8_t *end;     /* after the exponent, if there is one */
     const uint8_t *decimal; /* the mark before the fraction, or NULL */
     uint8_t group_mark;     /* the first byte of the mark between thousands, or 0 */
+    size_t leading;         /* how many digits come before any mark */
     bool is_ambiguous;      /* `decimal` is its only mark, and could as well group thousands */
 } written_number;
 
@@ -65,6 +66,7 @@ static bool read_number(const uint8_t *at, written_number *number)
     size_t leading = count_digits(at);
     if (!leading)
         return false;
+    number->leading = leading;
     const uint8_t *first_mark = at + leading;
     size_t groups = 0;
     at = leading <= GROUP && *at != '0' ? pass_groups(first_mark, &groups) : first_mark;
@@ -88,6 +90,9 @@ static void learn(chrome_locale *locale, chrome_number_role role, const written_
     chrome_marks *marks = role == CHROME_TIME_NUMBER ? &locale->of_times : &locale->of_others;
     if (number->is_ambiguous)
         return;
+    if (role == CHROME_TIME_NUMBER)
+        locale->has_plain_time |=
+            number->leading > GROUP || (number->decimal && *number->decimal == '.');
     if (number->group_mark == ',')
         *marks = CHROME_COMMA_GROUPS;
     else if (number->group_mark == '.')
@@ -102,6 +107,18 @@ chrome_number_role chrome_role_of_key(cl_tidy key)
         return CHROME_TIME_NUMBER;
     bool is_id = cl_tidy_is(key, "pid") || cl_tidy_is(key, "tid") || cl_tidy_is(key, "id");
     return is_id ? CHROME_ID_NUMBER : CHROME_OTHER_NUMBER;
+}
+
+bool chrome_has_ambiguous_point(cl_tidy time)
+{
+    char text[sizeof "-123.456"] = {0};
+    time = cl_tidy_unquoted(time);
+    if (time.size <= GROUP || time.size >= sizeof text)
+        return false;
+    memcpy(text, time.bytes, time.size);
+    written_number number;
+    return read_number((const uint8_t *)text, &number) && number.is_ambiguous &&
+           *number.decimal == '.';
 }
 
 void chrome_survey_numbers(chrome_locale *locale, const uint8_t *at, const uint8_t *end)

@@ -17,12 +17,16 @@ typedef enum {
 typedef struct {
     chrome_marks of_times;
     chrome_marks of_others;
+    bool has_plain_time; /* such as 1234 or 1.5, which shows that points do not group */
 } chrome_locale;
 
 typedef enum { CHROME_TIME_NUMBER, CHROME_ID_NUMBER, CHROME_OTHER_NUMBER } chrome_number_role;
 
 /* `key` is unquoted. */
 chrome_number_role chrome_role_of_key(cl_tidy key);
+
+/* Whether a time's only mark is a point that could as well group thousands, as in 1.234. */
+bool chrome_has_ambiguous_point(cl_tidy time);
 
 /* Learns from the members in a stretch of JSON. The text must go on to a NUL. */
 void chrome_survey_numbers(chrome_locale *locale, const uint8_t *at, const uint8_t *end);

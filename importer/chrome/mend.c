@@ -5,7 +5,12 @@
 
 #include "base/vec.h"
 
-enum { LONGEST_KEY = 256 };
+enum {
+    LONGEST_KEY = 256,
+
+    /* Each string of an event may send a search to the event's end, which takes quadratic time. */
+    MOST_EFFORT = 4 * CHROME_LONGEST_MENDED,
+};
 
 typedef struct {
     chrome_mender *mender;
@@ -266,10 +271,10 @@ static bool mend_commas(mending *event)
     if (needs_one && !commas && closer != '}')
         return false;
     add(event, needs_one ? "," : "");
-    if (commas < needs_one)
+    if (needs_one && !commas)
         event->mender->repairs[CHROME_MISSING_COMMA]++;
     else
-        event->mender->repairs[CL_JSON_EXTRA_COMMA] += commas - needs_one;
+        event->mender->repairs[CL_JSON_EXTRA_COMMA] += needs_one ? commas - 1 : commas;
     return true;
 }
 
@@ -277,7 +282,9 @@ static bool mend_containers(mending *event)
 {
     open_container(event);
     while (event->depth) {
-        if (event->at >= event->limit || event->mender->text.failed || !mend_commas(event))
+        bool may_go_on = event->at < event->limit && event->mender->effort < MOST_EFFORT &&
+                         !event->mender->text.failed;
+        if (!may_go_on || !mend_commas(event))
             return false;
         if (*event->at == event->closers[event->depth - 1]) {
             copy_to(event, event->at + 1);

@@ -22,7 +22,8 @@ typedef struct {
 } chrome_mender;
 
 /* `at` is the event's opening brace, and at least 16 zero bytes follow `end`. False if the event
- * has no reading, is longer than CHROME_LONGEST_MENDED, or `text` has failed. */
+ * has no reading that is quickly found, is longer than CHROME_LONGEST_MENDED, or `text` has failed.
+ */
 bool chrome_mend_event(chrome_mender *mender, const uint8_t *at, const uint8_t *end);
 
 #endif

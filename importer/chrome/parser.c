@@ -33,6 +33,22 @@ static int32_t count_in(cl_tidy object, const char *key, int32_t otherwise)
     return is_number && count >= 0 && count <= INT32_MAX ? (int32_t)count : otherwise;
 }
 
+chrome_job chrome_read_job(cl_tidy info)
+{
+    return (chrome_job){count_in(info, "rank", -1), (uint32_t)count_in(info, "world_size", 0),
+                        (uint32_t)count_in(info, "pg_count", 0)};
+}
+
+/* The first trace of a file gives its rank. Two ranks on one node would make false answers. */
+static void note_job(chrome_parser *parser, chrome_job job)
+{
+    bool is_other_rank = parser->job.rank >= 0 && job.rank >= 0 && job.rank != parser->job.rank;
+    if (is_other_rank && parser->has_events && !parser->object_has_events)
+        end_early(parser, CHROME_OTHER_RANK);
+    else if (parser->job.rank < 0)
+        parser->job = job;
+}
+
 /* A member's number may have a locale's marks. False if the value is no number. */
 static bool read_setting_number(chrome_parser *parser, cl_tidy *value)
 {
@@ -87,9 +103,7 @@ static void note_setting(chrome_parser *parser, cl_tidy key)
         parser->host.size = 0;
         cl_tidy_add_text(&parser->host, cl_tidy_unquoted(value));
     } else if (is_rank) {
-        parser->job =
-            (chrome_job){count_in(value, "rank", -1), (uint32_t)count_in(value, "world_size", 0),
-                         (uint32_t)count_in(value, "pg_count", 0)};
+        note_job(parser, chrome_read_job(value));
     } else if (is_wanted) {
         cl_tidy_decimal(value, is_start ? 3 : 0, &parser->base_time);
     }
@@ -97,6 +111,9 @@ static void note_setting(chrome_parser *parser, cl_tidy key)
 
 static void begin_events(chrome_parser *parser, bool in_object, bool in_array)
 {
+    if (parser->has_events)
+        chrome_count_repair(parser, CHROME_JOINED, 1);
+    parser->object_has_events = in_object;
     parser->at += in_array;
     parser->place = CHROME_IN_EVENTS;
     parser->in_object = in_object;
@@ -137,6 +154,7 @@ static void step_at_start(chrome_parser *parser)
     } else if (byte == '{') {
         parser->at++;
         parser->place = CHROME_IN_OBJECT;
+        parser->object_has_events = false;
     } else if (byte < 0) {
         parser->place = CHROME_AT_END;
     } else {

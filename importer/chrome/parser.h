@@ -26,6 +26,9 @@ typedef struct {
     uint32_t groups; /* of processes, with the group of all */
 } chrome_job;
 
+/* Whether it is known what the point in a time such as 1.234 means. */
+typedef enum { CHROME_POINT_UNMET, CHROME_POINT_GUESSED, CHROME_POINT_KNOWN } chrome_point_state;
+
 typedef struct {
     cl_stream *stream;
     const uint8_t *at; /* UTF-8: the stream's window, or `decoded` */
@@ -35,10 +38,12 @@ typedef struct {
     cl_buffer tidy; /* if it fails, the events end early */
     chrome_mender mender;
     int64_t mending_effort; /* in bytes looked at */
+    chrome_point_state point;
     chrome_place place;
-    bool in_object;  /* the events are those of `traceEvents` */
-    bool in_array;   /* the events are in a list, not on bare lines */
-    bool has_events; /* a list of them was found */
+    bool in_object;         /* the events are those of `traceEvents` */
+    bool in_array;          /* the events are in a list, not on bare lines */
+    bool has_events;        /* a list of them was found */
+    bool object_has_events; /* and that was in the object being read */
     bool after_comma;
     bool after_event;
     int64_t repairs[CHROME_REPAIR_COUNT];
@@ -49,6 +54,9 @@ typedef struct {
     chrome_job job;
     cl_buffer host;
 } chrome_parser;
+
+/* From the value of `distributedInfo`. */
+chrome_job chrome_read_job(cl_tidy info);
 
 /* Returns 0, or -1 if there is no memory. Close it either way. */
 int chrome_parser_open(chrome_parser *parser, cl_stream *stream);

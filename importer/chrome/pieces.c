@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/vec.h"
+#include "importer/formats.h"
 
 enum {
     LOOK_AHEAD = 16, /* a fault this near the window's end may only be a token cut in two */
@@ -45,12 +46,17 @@ bool chrome_read_more(chrome_parser *parser)
 int chrome_parser_open(chrome_parser *parser, cl_stream *stream)
 {
     cl_stream_need(stream, 3);
+    if (!chrome_opens_json(stream->at, cl_stream_left(stream)))
+        cl_stream_need(stream, CL_SNIFF_SIZE);
+    size_t preface = chrome_preface_size(stream->at, cl_stream_left(stream));
+    stream->at += preface;
     cl_encoding form = cl_encoding_of(stream->at, cl_stream_left(stream));
     stream->at += form.mark_size;
     *parser = (chrome_parser){stream, stream->at, stream->end, .big_endian = form.big_endian,
                               .job.rank = -1};
     parser->repairs[form.utf16 ? CHROME_UTF16 : CHROME_BYTE_ORDER_MARK] =
         form.utf16 || form.mark_size;
+    parser->repairs[CHROME_DAMAGE] = preface != 0;
     if (form.utf16)
         parser->at = parser->end = parser->decoded = calloc(1, DECODED_SIZE);
     return parser->at ? 0 : -1;
@@ -252,10 +258,34 @@ static inline bool is_suspect(const chrome_parser *parser, const chrome_event *e
            parser->mender.locale.of_times == CHROME_POINT_GROUPS;
 }
 
+/* 1.234 is valid JSON, so only other times can show that it means 1234. This looks for one in ever
+ * more of what lies ahead, and moves the window. */
+static void settle_point(chrome_parser *parser)
+{
+    chrome_locale ahead = {0};
+    for (ptrdiff_t size = 1 << 10; !ahead.has_plain_time && !ahead.of_times; size *= 4) {
+        while (parser->end - parser->at < size && chrome_read_more(parser))
+            continue;
+        ptrdiff_t held = parser->end - parser->at;
+        chrome_survey_numbers(&ahead, parser->at, parser->at + CL_MIN(size, held));
+        if (held < size)
+            break;
+    }
+    if (ahead.of_times == CHROME_POINT_GROUPS)
+        parser->mender.locale.of_times = CHROME_POINT_GROUPS;
+    parser->point = parser->mender.locale.of_times == CHROME_POINT_GROUPS ? CHROME_POINT_KNOWN
+                                                                          : CHROME_POINT_GUESSED;
+}
+
 chrome_outcome chrome_read_event(chrome_parser *parser, chrome_event *event, size_t *fault)
 {
     cl_json_scan scan;
     chrome_outcome found = scan_piece(parser, read_event, event, &scan);
+    if (parser->point == CHROME_POINT_UNMET && found == CHROME_READ_WHOLE &&
+        (chrome_has_ambiguous_point(event->ts) || chrome_has_ambiguous_point(event->dur))) {
+        settle_point(parser);
+        found = scan_piece(parser, read_event, event, &scan);
+    }
     if (found == CHROME_READ_WHOLE && !is_suspect(parser, event, &scan)) {
         pass_piece(parser, &scan);
         return CHROME_READ_WHOLE;
@@ -263,6 +293,11 @@ chrome_outcome chrome_read_event(chrome_parser *parser, chrome_event *event, siz
     if (scan_mended(parser, event, &scan)) {
         chrome_count_repairs(parser, parser->mender.repairs, CL_COUNT(parser->mender.repairs));
         chrome_count_repairs(parser, scan.repairs, CL_COUNT(scan.repairs));
+        if (parser->point == CHROME_POINT_GUESSED &&
+            parser->mender.locale.of_times == CHROME_POINT_GROUPS) {
+            chrome_count_repair(parser, CHROME_POINTS_BOTH_WAYS, 1);
+            parser->point = CHROME_POINT_KNOWN;
+        }
         parser->at += parser->mender.passed;
         return CHROME_READ_WHOLE;
     }

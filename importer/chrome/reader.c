@@ -31,6 +31,16 @@ static const struct {
     [CHROME_AMBIGUOUS_NUMBER] =
         {"ambiguous_number", "nothing shows whether 1,234 means 1.234 or 1234, and such numbers "
                              "are read as 1.234; to be sure, record the trace again with LC_ALL=C"},
+    [CHROME_POINTS_BOTH_WAYS] = {"ambiguous_point",
+                                 "from here on, points part the thousands of times, but earlier "
+                                 "times such as 1.234 were read as fractions and are too small; "
+                                 "record the trace again with LC_ALL=C"},
+    [CHROME_JOINED] = {"joined_traces",
+                       "another trace starts here, and is read as more of the same process and "
+                       "clock; if it is not, give each as a file, or pipe `tar -c` and not `cat`"},
+    [CHROME_OTHER_RANK] = {"joined_ranks",
+                           "another rank's trace starts here, so the rest is left out; give each "
+                           "as a file, or pipe `tar -c` and not `cat`"},
     [CHROME_OPEN_ARRAY] = {"open_array", "the list of events is never closed"},
     [CHROME_BYTE_ORDER_MARK] = {"byte_order_mark", "a byte-order mark is ignored"},
     [CHROME_UTF16] = {"utf16", "the file is read as UTF-16"},

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/lines.h"
 #include "importer/formats.h"
 #include "importer/legion/preamble.h"
 #include "importer/legion/spy.h"
@@ -162,25 +163,17 @@ static void read_line(spy_file *file, text line)
     }
 }
 
-/* Output that redraws itself, such as a progress bar, ends its lines with a bare return. */
-static void read_pieces(spy_file *file, text line)
-{
-    for (const char *end; (end = memchr(line.at, '\r', (size_t)(line.end - line.at)));
-         line.at = end + 1)
-        read_line(file, (text){line.at, end});
-    read_line(file, line);
-}
-
 /* A line that is longer than the stream's window is read in pieces, which match no tag. */
 static void read_lines(spy_file *file, cl_stream *stream)
 {
     for (file->line = 1; !file->failed && cl_stream_need(stream, 1);) {
-        size_t size = 0;
-        bool is_whole = cl_stream_find(stream, '\n', &size);
+        cl_line line;
+        bool is_whole = cl_find_line(stream, 0, &line);
+        if (!is_whole)
+            line.end = line.next = cl_stream_left(stream);
         const char *first = (const char *)stream->at;
-        size = is_whole ? size : cl_stream_left(stream);
-        read_pieces(file, (text){first, first + size});
-        stream->at += size + is_whole;
+        read_line(file, (text){first, first + line.end});
+        stream->at += line.next;
         file->line += is_whole;
     }
 }

@@ -45,7 +45,7 @@ Test(chrome, every_container_gives_the_same_events_and_its_repair_is_counted)
     } forms[] = {
         {"{\"x\":{\"traceEvents\":\"]\"},\"traceEvents\":[" A "," B ",{}],\"y\":[1]}", -1},
         {A "\r\n" B "\r\n", -1},
-        {"[" A "]\n[" B "]", -1},
+        {"[" A "]\n[" B "]", CHROME_JOINED},
         {"[" A "," B ",", CHROME_OPEN_ARRAY},
         {"[" A "," B ",]", CL_JSON_EXTRA_COMMA},
         {"[\n" A "\n" B "\n]", CHROME_MISSING_COMMA},

@@ -167,6 +167,55 @@ Test(chrome_mend, what_is_around_the_events_is_mended_and_counted)
                 "cut_trace 1 ");
 }
 
+Test(chrome_mend, other_output_may_come_before_a_trace)
+{
+    assert_read("{,\"traceEvents\":[," SPAN(1, 5) "]}", "0-5000 ", "extra_comma 1 ");
+    assert_read("WARNING: x\n[0] y\n{\"traceEvents\":[" SPAN(1, 5) "]}", "0-5000 ",
+                "damaged_json 1 ");
+    static const char document[] = "An example:\n[" SPAN(1, 5) "]\nThat is all.\n";
+    cr_assert_not(chrome_looks_like_json((const uint8_t *)document, strlen(document)));
+}
+
+#define OF_RANK(rank, events) \
+    "{\"distributedInfo\":{\"rank\":" #rank "},\"traceEvents\":[" events "]}"
+
+Test(chrome_mend, joined_traces_are_told_and_ranks_are_not_mixed)
+{
+    assert_read("[" SPAN(1, 5) "]\n[" SPAN(9, 5) "]", "0-5000 8000-13000 ", "joined_traces 1 ");
+    assert_read(OF_RANK(0, SPAN(1, 5)) OF_RANK(0, SPAN(9, 5)), "0-5000 8000-13000 ",
+                "joined_traces 1 ");
+    assert_read(OF_RANK(0, SPAN(1, 5)) OF_RANK(1, SPAN(9, 5)), "0-5000 ", "joined_ranks 1 ");
+    cr_assert_eq(log_header.node, 0);
+}
+
+Test(chrome_mend, points_are_read_one_way_in_a_file)
+{
+    int64_t repairs[CHROME_REPAIR_COUNT];
+    for (int is_far = 0; is_far < 2; is_far++) {
+        trace.size = 0;
+        cl_buffer_printf(&trace, "[" SPAN(1.000, 5) ",%*s{\"ts\":3.000,5}]",
+                         is_far ? 5 << 20 : 9000, "");
+        cr_assert_str_eq(events_of(cl_buffer_text(&trace), repairs),
+                         is_far ? "`s` 1.000 5 |3000.5 |" : "`s` 1000 5 |3000.5 |");
+        cr_assert_eq(repairs[CHROME_POINTS_BOTH_WAYS], is_far);
+    }
+    assert_read("[" SPAN(1.000, 1.500) "," SPAN(3.000, 5) "]", "0-1500 2000-7000 ", "");
+}
+
+Test(chrome_mend, the_effort_for_one_event_is_bounded)
+{
+    cl_buffer_add_text(&trace, "{\"args\":{\"l\":[");
+    for (int i = 0; i < 8000; i++)
+        cl_buffer_add_text(&trace, "\"a\"b\\\",");
+    size_t size = trace.size;
+    static const char padding[CL_JSON_SLACK] = {0};
+    cl_buffer_add(&trace, padding, sizeof padding);
+    chrome_mender mender = {0};
+    cr_assert_not(chrome_mend_event(&mender, trace.bytes, trace.bytes + size));
+    cr_assert_lt(mender.effort, (size_t)6 * CHROME_LONGEST_MENDED);
+    cl_buffer_free(&mender.text);
+}
+
 Test(chrome_mend, times_of_zero_are_set_aside_however_many_they_are)
 {
     static const char *const clocks[] = {"1790000000000000", "3600000000"};

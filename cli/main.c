@@ -7,6 +7,7 @@
 #include "cli/help/help.h"
 #include "cli/terminal/signals.h"
 #include "schema/sql.h"
+#include "server/library/child.h"
 #include "server/library/surveyor.h"
 
 static int run_command(const cl_command *command, char **words)
@@ -74,7 +75,7 @@ int main(int count, char **words)
     /* A limit on the size of files then gives an error, as a full disk does. */
     (void)signal(SIGXFSZ, SIG_IGN);
     cl_query_setup();
-    int status = dispatch(words + (count > 0));
+    int status = cl_child_run_words(words + (count > 0), dispatch);
     if (fflush(stdout) || ferror(stdout)) {
         cl_tell("cannot write to the standard output");
         return CL_EXIT_FAILURE;

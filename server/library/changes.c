@@ -93,6 +93,17 @@ static int move_in(cl_library *library, const cl_upload *upload, const char *wit
     return 0;
 }
 
+/* The sender is told that the upload failed, so it must not be listed later. */
+static void move_out(cl_library *library, const cl_upload *upload, const char *within)
+{
+    if (rename(cl_file_path_join(library->root, within).text, upload->draft.text))
+        return;
+    cl_library_sync_folder(cl_file_path_join(library->root, CL_LIBRARY_UPLOADS).text);
+    cl_library_discard(upload->draft.text);
+    cl_error ignored;
+    (void)cl_shelf_refresh(library, &ignored);
+}
+
 int cl_library_adopt(cl_library *library, const cl_upload *upload, cl_library_ids *ids,
                      cl_error *error)
 {
@@ -101,9 +112,11 @@ int cl_library_adopt(cl_library *library, const cl_upload *upload, cl_library_id
     pthread_mutex_lock(&library->adopting);
     int status = move_in(library, upload, package.path.text, error);
     pthread_mutex_lock(&library->lock);
-    if (status == 0)
-        status = cl_package_survey(library, &package, &library->stop, error) ||
-                 list_uploaded(library, package.path.text, upload->name, ids, error);
+    if (status == 0 && (cl_package_survey(library, &package, &library->stop, error) ||
+                        list_uploaded(library, package.path.text, upload->name, ids, error))) {
+        move_out(library, upload, package.path.text);
+        status = -1;
+    }
     pthread_mutex_unlock(&library->lock);
     pthread_mutex_unlock(&library->adopting);
     return status ? -1 : 0;

@@ -7,11 +7,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "server/http/request.h"
+
+/* As the last word, it stands for the paths on the standard input, which are fields. A run may have
+ * more of them than a command line can hold. */
+#define FILES_WORD "--files-of-a-library"
 
 enum { PAUSE_MS = 100, STEPS = 10000, MAX_STAGES = 32, STAGE_SIZE = 64, EXIT_NOT_RUN = 127 };
 
@@ -47,8 +53,7 @@ static void free_words(words *all)
     cl_vec_free(&all->list);
 }
 
-static words command_line(const cl_library_options *options, const cl_source *run,
-                          const char *profile)
+static words command_line(const cl_library_options *options, const char *profile)
 {
     words line = {0};
     add_word(&line, "critline", "");
@@ -62,10 +67,7 @@ static words command_line(const cl_library_options *options, const cl_source *ru
     char spill[PATH_MAX];
     if (options->spill_folder && realpath(options->spill_folder, spill))
         add_word(&line, "--tmpdir=", spill);
-    for (cl_fields files = cl_fields_of(&run->files); cl_fields_left(&files);) {
-        const char *file = cl_field_take(&files);
-        add_word(&line, *file == '-' ? "./" : "", file);
-    }
+    add_word(&line, FILES_WORD, "");
     add_word(&line, NULL, NULL);
     return line;
 }
@@ -96,13 +98,13 @@ pid_t cl_child_spawn(const char *folder, char **line, char **variables, const in
     _exit(EXIT_NOT_RUN);
 }
 
-static int spawn(const char *folder, char **line, char **variables, cl_child *child,
+static int spawn(const char *folder, char **line, char **variables, int files, cl_child *child,
                  cl_error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC))
         return cl_fail_errno(error, "cannot start the import");
-    child->pid = cl_child_spawn(folder, line, variables, (int[]){-1, ends[1], ends[1]});
+    child->pid = cl_child_spawn(folder, line, variables, (int[]){files, ends[1], ends[1]});
     child->output = ends[0];
     int result = child->pid < 0 ? cl_fail_errno(error, "cannot start the import") : 0;
     close(ends[1]);
@@ -114,14 +116,43 @@ static int spawn(const char *folder, char **line, char **variables, cl_child *ch
 int cl_child_start(const cl_library_options *options, const cl_source *run, const char *profile,
                    cl_child *child, cl_error *error)
 {
-    words line = command_line(options, run, profile);
+    int files = memfd_create("files", MFD_CLOEXEC);
+    if (files < 0 || cl_write_at(files, run->files.bytes, run->files.size, 0)) {
+        cl_error_set_errno(error, "cannot start the import");
+        if (files >= 0)
+            close(files);
+        return -1;
+    }
+    words line = command_line(options, profile);
     words variables = environment();
-    int result = line.failed || variables.failed
-                     ? cl_fail_memory(error)
-                     : spawn(options->folder, line.list.items, variables.list.items, child, error);
+    int result = line.failed || variables.failed ? cl_fail_memory(error)
+                                                 : spawn(options->folder, line.list.items,
+                                                         variables.list.items, files, child, error);
+    close(files);
     free_words(&line);
     free_words(&variables);
     return result;
+}
+
+int cl_child_run_words(char **given, int (*run)(char **line))
+{
+    size_t count = 0;
+    while (given[count])
+        count++;
+    if (!count || strcmp(given[count - 1], FILES_WORD) != 0)
+        return run(given);
+    words line = {0};
+    for (size_t i = 0; i + 1 < count; i++)
+        add_word(&line, given[i], "");
+    char *file = NULL;
+    size_t room = 0;
+    while (getdelim(&file, &room, '\0', stdin) > 0)
+        add_word(&line, *file == '-' ? "./" : "", file);
+    free(file);
+    add_word(&line, NULL, NULL);
+    int status = line.failed || !feof(stdin) ? EXIT_NOT_RUN : run(line.list.items);
+    free_words(&line);
+    return status;
 }
 
 /* A cl_progress keeps a pointer to its stage, so each distinct text is copied once and never freed.

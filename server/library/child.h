@@ -20,6 +20,10 @@ pid_t cl_child_spawn(const char *folder, char **line, char **variables, const in
 int cl_child_start(const cl_library_options *options, const cl_source *run, const char *profile,
                    cl_child *child, cl_error *error);
 
+/* For `main`: runs a command line, to which a library's child first adds the files of its run.
+ * Returns the exit status. */
+int cl_child_run_words(char **given, int (*run)(char **line));
+
 /* Passes on its progress until it ends, and kills it on a cancel. For one thread of a process. */
 int cl_child_follow(cl_child *child, cl_progress *progress, cl_error *error);
 

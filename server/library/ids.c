@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/intern.h"
+#include "importer/runs/file_names.h"
 #include "schema/sql.h"
 #include "server/library/earlier.h"
 
@@ -214,7 +215,11 @@ cl_file_path cl_source_name(const cl_source *source, const char *root)
     else if (strcmp(title, ".") == 0)
         title = strrchr(root, '/') + 1;
     cl_file_path name;
-    if (title == source->key && source->log_count > 1)
+    bool is_one_of_several = title == source->key && source->log_count > 1;
+    if (is_one_of_several && source->title_length)
+        (void)snprintf(name.text, sizeof name.text, "%.*s",
+                       (int)(cl_file_name(title) - title + source->title_length), title);
+    else if (is_one_of_several)
         (void)snprintf(name.text, sizeof name.text, "%s and %" PRId64 " more", title,
                        source->log_count - 1);
     else

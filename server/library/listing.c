@@ -9,14 +9,22 @@
 #include "base/intern.h"
 #include "base/stand_in.h"
 #include "importer/inputs.h"
+#include "importer/runs/file_names.h"
+
+/* Traces and exports can each be joined among themselves, but not with one another. */
+typedef enum { TRACES, EXPORTS, FAMILY_COUNT } family;
+
+typedef struct {
+    size_t of[FAMILY_COUNT];
+} run_counts;
 
 typedef struct {
     const cl_listing_plan *plan;
     const cl_runs *runs;
     cl_buffer *out;
-    cl_intern folders;       /* of the runs that could be joined with others */
-    CL_VEC(size_t) joinable; /* how many each has, by its number less 1 */
-    size_t joinable_total;
+    cl_intern folders;           /* of the runs that could be joined with others */
+    CL_VEC(run_counts) joinable; /* how many each has, by its number less 1 */
+    run_counts joinable_total;
 } lister;
 
 const char *cl_listed_path(const char *found)
@@ -43,6 +51,11 @@ static bool is_open_to_choice(const cl_run *run)
     return run->logs && run->logs->logs.items[0].header.movable;
 }
 
+static family family_of(const cl_run *run)
+{
+    return run->logs->logs.items[0].format->bundle ? EXPORTS : TRACES;
+}
+
 static int count_joinable(lister *all)
 {
     for (size_t i = 0; i < all->runs->list.count; i++) {
@@ -50,10 +63,10 @@ static int count_joinable(lister *all)
         if (!is_open_to_choice(run))
             continue;
         uint32_t number = cl_intern_add_text(&all->folders, run->folder);
-        if (!number || (number > all->joinable.count && cl_vec_push(&all->joinable, 0)))
+        if (!number || (number > all->joinable.count && cl_vec_resize(&all->joinable, number)))
             return -1;
-        all->joinable.items[number - 1]++;
-        all->joinable_total++;
+        all->joinable.items[number - 1].of[family_of(run)]++;
+        all->joinable_total.of[family_of(run)]++;
     }
     return 0;
 }
@@ -65,9 +78,9 @@ static void offer_choice(const lister *all, const cl_run *run, cl_source *source
     uint32_t number = cl_intern_find(&all->folders, run->folder, strlen(run->folder));
     if (run->log_count > 1) {
         source->other = CL_LIBRARY_SEPARATE;
-    } else if (all->joinable.items[number - 1] > 1) {
+    } else if (all->joinable.items[number - 1].of[family_of(run)] > 1) {
         source->other = CL_LIBRARY_ONE;
-    } else if (all->plan->is_upload && all->joinable_total > 1) {
+    } else if (all->plan->is_upload && all->joinable_total.of[family_of(run)] > 1) {
         source->other = CL_LIBRARY_ONE;
         source->scope = all->plan->top;
     }
@@ -98,6 +111,15 @@ static int keep_profile(const lister *all, const cl_run *run, cl_source *source,
     return copy_file(run->key, cl_file_path_join(all->plan->copies, name).text, error);
 }
 
+/* How much of its first file's name is the run's title, as "before" is of before_rank0.json. */
+static int64_t title_length(const cl_run *run)
+{
+    const char *title = cl_file_name(run->name);
+    const char *name = cl_file_name(run->key);
+    size_t length = strlen(title);
+    return length < cl_stem_length(name) && strncmp(title, name, length) == 0 ? (int64_t)length : 0;
+}
+
 /* `choice` is the one that made the run, or NULL. */
 static int write_run(const lister *all, const cl_run *run, const cl_choice *choice, cl_error *error)
 {
@@ -111,6 +133,7 @@ static int write_run(const lister *all, const cl_run *run, const cl_choice *choi
         .grouping = choice ? choice->grouping : CL_LIBRARY_AUTO,
         .is_first = run == all->runs->list.items,
         .log_count = (int64_t)run->log_count,
+        .title_length = title_length(run),
     };
     if (!choice)
         offer_choice(all, run, &source);
@@ -161,7 +184,7 @@ static cl_examined *memory_for(cl_choice_memory *memory, size_t place)
     return memory->items[place];
 }
 
-static int write_chosen(const lister *all, size_t place, cl_error *error)
+static int write_chosen(const lister *all, size_t place, family wanted, cl_error *error)
 {
     const cl_choice *choice = &all->plan->choices.items[place];
     assert(choice);
@@ -169,7 +192,8 @@ static int write_chosen(const lister *all, size_t place, cl_error *error)
     int status = 0;
     for (size_t i = 0; i < all->runs->list.count; i++) {
         const cl_run *run = &all->runs->list.items[i];
-        size_t count = choice_for(all->plan, run) == choice ? cl_inputs_count(run->logs) : 0;
+        bool is_chosen = choice_for(all->plan, run) == choice && family_of(run) == wanted;
+        size_t count = is_chosen ? cl_inputs_count(run->logs) : 0;
         for (size_t file = 0; file < count && !status; file++)
             status =
                 cl_vec_push(&paths, cl_inputs_path(run->logs, file)) ? cl_fail_memory(error) : 0;
@@ -177,7 +201,7 @@ static int write_chosen(const lister *all, size_t place, cl_error *error)
     cl_run_search search = {
         .grouping = choice->grouping == CL_LIBRARY_ONE ? CL_GROUP_BY_FORCE : CL_GROUP_APART,
         .skips_links = true,
-        .examined = memory_for(all->plan->memory, place),
+        .examined = memory_for(all->plan->memory, place * FAMILY_COUNT + wanted),
     };
     cl_runs chosen = {0};
     if (status == 0 && paths.count)
@@ -243,8 +267,10 @@ int cl_listing_write(const cl_listing_plan *plan, const cl_runs *runs, cl_buffer
 {
     lister all = {.plan = plan, .runs = runs, .out = listing};
     int status = count_joinable(&all) ? cl_fail_memory(error) : 0;
-    for (size_t i = 0; i < plan->choices.count && !status; i++)
-        status = write_chosen(&all, i, error);
+    for (size_t i = 0; i < plan->choices.count && !status; i++) {
+        for (family each = 0; each < FAMILY_COUNT && !status; each++)
+            status = write_chosen(&all, i, each, error);
+    }
     for (size_t i = 0; i < runs->list.count && !status; i++) {
         if (!choice_for(plan, &runs->list.items[i]))
             status = write_run(&all, &runs->list.items[i], NULL, error);

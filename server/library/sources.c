@@ -34,8 +34,9 @@ void cl_source_write(const cl_source *source, cl_buffer *listing)
 {
     const char *texts[] = {source->key, source->folder, source->why, source->scope};
     int64_t numbers[] = {
-        source->kind,      source->grouping,      source->other,      source->is_first,
-        source->log_count, source->stamp.version, source->stamp.size, source->stamp.modified,
+        source->kind,       source->grouping,       source->other,
+        source->is_first,   source->log_count,      source->stamp.version,
+        source->stamp.size, source->stamp.modified, source->title_length,
     };
     for (size_t i = 0; i < CL_COUNT(texts); i++)
         cl_field_add(listing, texts[i] ? texts[i] : "");
@@ -70,6 +71,7 @@ static void take_numbers(cl_fields *fields, cl_source *source)
     source->stamp.version = cl_field_take_number(fields, 0, INT64_MAX);
     source->stamp.size = cl_field_take_number(fields, 0, INT64_MAX);
     source->stamp.modified = cl_field_take_number(fields, 0, INT64_MAX);
+    source->title_length = cl_field_take_number(fields, 0, PATH_MAX);
 }
 
 /* Makes the texts the source's own. They lie together, and end at `end`. */
@@ -114,9 +116,9 @@ int cl_sources_read(const cl_buffer *listing, const char *package, cl_sources *s
 bool cl_sources_are_alike(const cl_source *a, const cl_source *b)
 {
     return a->kind == b->kind && a->stamp.version == b->stamp.version && a->other == b->other &&
-           a->is_alone == b->is_alone && a->is_whole_package == b->is_whole_package &&
-           a->texts_size == b->texts_size && memcmp(a->texts, b->texts, a->texts_size) == 0 &&
-           a->files.size == b->files.size &&
+           a->title_length == b->title_length && a->is_alone == b->is_alone &&
+           a->is_whole_package == b->is_whole_package && a->texts_size == b->texts_size &&
+           memcmp(a->texts, b->texts, a->texts_size) == 0 && a->files.size == b->files.size &&
            (!a->files.size || memcmp(a->files.bytes, b->files.bytes, a->files.size) == 0);
 }
 

@@ -33,6 +33,7 @@ typedef struct {
     cl_library_grouping other;    /* what may be chosen in its place; the same if nothing may */
     bool is_first;                /* of its listing, with no choices made */
     int64_t log_count;
+    int64_t title_length; /* how much of the key's last part its logs are called after, or 0 */
     cl_stamp stamp;
     cl_buffer files; /* fields: what to import, or the copy of a profile from a container */
 

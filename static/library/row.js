@@ -47,7 +47,10 @@ function picture({ preview, progress }) {
  * @param {() => void} refresh
  */
 function grouping(entry, refresh) {
-    const { why, other } = entry.grouping;
+    const { why } = entry.grouping;
+    // What cannot be read alone gains nothing by being joined.
+    const isHopeless = entry.state === 'failed' && entry.grouping.other === 'one';
+    const other = isHopeless ? null : entry.grouping.other;
     if (!why && !other) return null;
     const overrule =
         other &&

@@ -112,6 +112,17 @@ describe('the runs of a library', { concurrency: 3 }, () => {
         assert.equal(named(undone, 'b.json').id, named(found, 'b.json').id);
     });
 
+    test('are joined only within a format, and called what their logs share', async (t) => {
+        const steps = [1, 2].flatMap((step) =>
+            [0, 1].map((rank) => [`steps/s${step}_rank${rank}.json`, trace(step * HOUR_US)]),
+        );
+        const exported = ['b.sqlite', fs.readFileSync(exportOfEverything().write())];
+        const { profiles } = await serve(t, libraryOf([unrelated[0], exported, ...steps]));
+        const names = profiles.map(({ name }) => name).sort();
+        assert.deepEqual(names, ['a.json', 'b.sqlite', 'steps/s1', 'steps/s2']);
+        assert.equal(named(profiles, 'a.json').grouping.other, null);
+    });
+
     test('keep their ids when others come and go', async (t) => {
         const folder = libraryOf([['runs/prof_0.gz', chain]]);
         async function idsNow() {

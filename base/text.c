@@ -128,6 +128,24 @@ cl_short_text cl_duration_text(int64_t ns)
     return scaled(ns, 1000, units, CL_COUNT(units));
 }
 
+cl_short_text cl_long_duration_text(int64_t ns)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"years", 365.25 * 86400}, {"days", 86400}, {"hours", 3600}, {"minutes", 60}};
+    for (size_t i = 0; i < CL_COUNT(units); i++) {
+        double count = (double)ns / 1e9 / units[i].seconds;
+        if (count < 2)
+            continue;
+        cl_short_text result;
+        (void)snprintf(result.text, sizeof result.text, "%.*f %s", count < 10 ? 1 : 0, count,
+                       units[i].name);
+        return result;
+    }
+    return cl_duration_text(ns);
+}
+
 cl_short_text cl_moment_text(int64_t ns)
 {
     int64_t microseconds = imaxabs(ns / 1000);

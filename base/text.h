@@ -28,7 +28,11 @@ typedef struct {
 } cl_short_text;
 
 cl_short_text cl_duration_text(int64_t ns); /* "1.35 ms" */
-cl_short_text cl_size_text(int64_t bytes);  /* "91.6 MiB" */
+
+/* The same, but from two minutes on it is as in "5.5 years". */
+cl_short_text cl_long_duration_text(int64_t ns);
+
+cl_short_text cl_size_text(int64_t bytes); /* "91.6 MiB" */
 
 /* A moment on the timeline, to the microsecond: "1.250000 s". It can be parsed again. */
 cl_short_text cl_moment_text(int64_t ns);

@@ -25,6 +25,9 @@ const char *cl_inputs_member(const cl_inputs *inputs, size_t index);
 /* For one of those files, a hash that differs once it has changed, or its container has. */
 uint64_t cl_inputs_stamp(const cl_inputs *inputs, const char *path);
 
+/* A hash of what was decided from paths and from other files: the nodes, and the warnings. */
+uint64_t cl_inputs_decisions(const cl_inputs *inputs);
+
 /* Whether each node has a log of its own, so that some nodes can be imported without the rest. */
 bool cl_inputs_are_by_node(const cl_inputs *inputs);
 

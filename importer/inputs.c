@@ -3,9 +3,11 @@
 
 #include <assert.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 #include "base/file.h"
 #include "importer/containers/containers.h"
+#include "importer/runs/file_names.h"
 
 void cl_inputs_free(cl_inputs *inputs)
 {
@@ -38,6 +40,22 @@ uint64_t cl_inputs_stamp(const cl_inputs *inputs, const char *path)
 {
     uint64_t stamp = cl_containers_stamp(inputs->containers, path);
     return stamp ? stamp : cl_file_stamp(path);
+}
+
+uint64_t cl_inputs_decisions(const cl_inputs *inputs)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < inputs->logs.count; i++) {
+        const cl_log *log = &inputs->logs.items[i];
+        int64_t facts[] = {log->header.node, log->header.is_named_rank, log->size,
+                           log->format->bundle ? cl_rank_in_path(log->path) : -1};
+        hash = XXH3_64bits_withSeed(facts, sizeof facts, hash);
+    }
+    for (size_t i = 0; i < inputs->warnings.list.count; i++) {
+        const char *code = inputs->warnings.list.items[i].code;
+        hash = XXH3_64bits_withSeed(code, strlen(code), hash);
+    }
+    return hash;
 }
 
 bool cl_inputs_are_by_node(const cl_inputs *inputs)

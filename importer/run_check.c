@@ -42,7 +42,7 @@ bool cl_logs_clash(const cl_log *first, const cl_log *second, cl_error *reason)
     else if (differ((int64_t)a->writer, (int64_t)b->writer))
         cl_error_set(reason, "different releases wrote them");
     else if (apart > (a->host == b->host ? SAME_HOST_TOLERANCE : OTHER_HOST_TOLERANCE))
-        cl_error_set(reason, "they start %s apart", cl_duration_text(apart).text);
+        cl_error_set(reason, "they start %s apart", cl_long_duration_text(apart).text);
     else
         return false;
     return true;
@@ -83,7 +83,13 @@ static void warn_of_missing_nodes(cl_inputs *inputs)
     int64_t first_missing = 0;
     while (first_missing < count && logs[first_missing].header.node == first_missing)
         first_missing++;
-    if (expected > count) {
+    if (expected > count && logs[count - 1].header.is_named_rank) {
+        cl_warn(&inputs->warnings, "missing_nodes", expected - count,
+                "the files' names give ranks up to %" PRId64 ", but only %" PRId64
+                " have a log here (the first missing is rank %" PRId64
+                "); what happened on any others cannot be traced",
+                expected - 1, count, first_missing);
+    } else if (expected > count) {
         cl_warn(&inputs->warnings, "missing_nodes", expected - count,
                 "only %" PRId64 " of the run's %" PRId64
                 " nodes have a log here (the first missing "

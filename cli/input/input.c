@@ -52,7 +52,7 @@ static uint64_t add_stamp_to_key(uint64_t key, uint64_t stamp)
 static cl_run_digest digest_logs(const cl_arguments *arguments, const cl_inputs *logs)
 {
     uint64_t id = CL_LASTING_ID_START;
-    uint64_t key = cl_start_key(arguments);
+    uint64_t key = add_stamp_to_key(cl_start_key(arguments), cl_inputs_decisions(logs));
     for (size_t i = 0; i < cl_inputs_count(logs); i++) {
         const char *path = cl_inputs_path(logs, i);
         id = add_size_to_id(add_to_id(id, last_part(path)), path);

@@ -48,19 +48,19 @@ static cl_file_path note_path(const char *entry, uint64_t request)
 }
 
 /* The keys of a note, with their types. */
-#define NOTE_FORM "{s:I, s:I, s:s, s:s, s:s, s:s, s:s, s:I, s:b, s:I, s:I, s:b}"
+#define NOTE_FORM "{s:I, s:I, s:s, s:s, s:s, s:s, s:s, s:I, s:b, s:I, s:I, s:b, s:s}"
 
 void cl_note_run(const cl_cache_hold *hold, uint64_t request, const cl_runs *runs, size_t index,
                  const cl_run_digest *digest)
 {
     const cl_run *run = &runs->list.items[index];
-    json_t *note =
-        json_pack(NOTE_FORM, "index", (json_int_t)index, "runs", (json_int_t)runs->list.count,
-                  "parting", runs->parting ? runs->parting : "", "name", run->name, "key",
-                  cl_shown_path(run->key).text, "folder", cl_shown_path(run->folder).text, "why",
-                  run->why, "logs", (json_int_t)run->log_count, "judged", run->is_judged,
-                  "identity", (json_int_t)digest->identity, "entry", (json_int_t)digest->cache_key,
-                  "by_node", digest->is_by_node);
+    json_t *note = json_pack(
+        NOTE_FORM, "index", (json_int_t)index, "runs", (json_int_t)runs->list.count, "parting",
+        runs->parting ? runs->parting : "", "name", run->name, "key", cl_shown_path(run->key).text,
+        "folder", cl_shown_path(run->folder).text, "why", run->why, "logs",
+        (json_int_t)run->log_count, "judged", run->is_judged, "identity",
+        (json_int_t)digest->identity, "entry", (json_int_t)digest->cache_key, "by_node",
+        digest->is_by_node, "passed_over", runs->passed_over ? runs->passed_over : "");
     if (note)
         (void)json_dump_file(note, note_path(hold->folder.text, request).text, JSON_COMPACT);
     json_decref(note);
@@ -70,12 +70,12 @@ void cl_note_run(const cl_cache_hold *hold, uint64_t request, const cl_runs *run
 static bool take_note(json_t *note, cl_runs *runs, cl_run_digests *digests)
 {
     json_int_t index, count, log_count, identity, entry;
-    const char *parting, *name, *key, *folder, *why;
+    const char *parting, *name, *key, *folder, *why, *passed_over;
     int is_judged, is_by_node;
     if (json_unpack(note, NOTE_FORM, "index", &index, "runs", &count, "parting", &parting, "name",
                     &name, "key", &key, "folder", &folder, "why", &why, "logs", &log_count,
                     "judged", &is_judged, "identity", &identity, "entry", &entry, "by_node",
-                    &is_by_node))
+                    &is_by_node, "passed_over", &passed_over))
         return false;
     if (index < 0 || index >= count || count > MOST_RUNS ||
         (runs->list.count && runs->list.count != (size_t)count) ||
@@ -93,6 +93,8 @@ static bool take_note(json_t *note, cl_runs *runs, cl_run_digests *digests)
     digests->items[index] = (cl_run_digest){(uint64_t)identity, (uint64_t)entry, is_by_node};
     if (*parting && !runs->parting)
         runs->parting = strdup(parting);
+    if (*passed_over && !runs->passed_over)
+        runs->passed_over = strdup(passed_over);
     return run->name && run->key && run->folder && run->why;
 }
 

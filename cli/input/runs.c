@@ -101,7 +101,14 @@ static void list_runs(const cl_runs *runs)
     for (size_t i = 0; i < count; i++) {
         const cl_run *run = &runs->list.items[i];
         cl_file_path first = cl_shown_path(run->key);
-        if (run->log_count > 1)
+        bool has_second = run->log_count > 1 && run->files.count > 1;
+        cl_file_path second = cl_shown_path(has_second ? run->files.items[1] : "");
+        if (has_second && run->log_count == 2)
+            cl_tell("  %s: %s and %s", run->name, first.text, second.text);
+        else if (has_second)
+            cl_tell("  %s: %s, %s and %zu more", run->name, first.text, second.text,
+                    run->log_count - 2);
+        else if (run->log_count > 1)
             cl_tell("  %s: %s and %zu more", run->name, first.text, run->log_count - 1);
         else
             cl_tell("  %s: %s", run->name, first.text);
@@ -131,8 +138,12 @@ static int refuse_several(const cl_arguments *arguments, const cl_runs *runs, cl
 /* Logs that state their nodes and their run's size leave nothing to decide, and nothing to say. */
 void cl_tell_decision(const cl_arguments *arguments, const cl_runs *runs)
 {
-    if (cl_option_given(arguments, &cl_quiet_option) ||
-        chosen_grouping(arguments) != CL_GROUP_BY_CONTENT)
+    if (cl_option_given(arguments, &cl_quiet_option))
+        return;
+    if (runs->passed_over)
+        cl_tell("%s holds logs too, which are left out; name that folder to read them",
+                runs->passed_over);
+    if (chosen_grouping(arguments) != CL_GROUP_BY_CONTENT)
         return;
     if (runs->list.count > 1 && runs->parting) {
         tell_of_several(runs);

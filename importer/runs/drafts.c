@@ -6,13 +6,14 @@ static bool is_as_one(const runs_search *search)
     return grouping == CL_GROUP_AS_ONE || grouping == CL_GROUP_BY_FORCE;
 }
 
-static int add_number(runs_draft_numbers *numbers, size_t number)
+/* Lists a draft once. Folders are numbered from 1, so 0 stands for the list of unnested drafts. */
+static int list_draft(runs_drafts *all, uint32_t folder, size_t number)
 {
-    for (size_t i = numbers->count; i > 0; i--) {
-        if (numbers->items[i - 1] == number)
-            return 0;
-    }
-    return cl_vec_push(numbers, number);
+    uint64_t key = (uint64_t)folder << 32 | number;
+    if (cl_map_get(&all->listed, key))
+        return 0;
+    runs_draft_numbers *numbers = folder ? &all->by_folder.items[folder] : &all->unnested;
+    return cl_map_put(&all->listed, key, 1) || cl_vec_push(numbers, number);
 }
 
 static int add_to_draft(runs_drafts *all, size_t number, runs_file *file)
@@ -22,8 +23,8 @@ static int add_to_draft(runs_drafts *all, size_t number, runs_file *file)
         return -1;
     if (file->facts->sort != RUNS_LOG)
         return 0;
-    return add_number(&all->by_folder.items[file->folder], number) ||
-           (!file->is_nested && add_number(&all->unnested, number));
+    return list_draft(all, file->folder, number) ||
+           (!file->is_nested && list_draft(all, 0, number));
 }
 
 static int begin_draft(runs_drafts *all, runs_file *first)
@@ -148,4 +149,5 @@ void runs_free_drafts(runs_drafts *all)
     cl_vec_free(&all->drafts);
     cl_vec_free(&all->by_folder);
     cl_vec_free(&all->unnested);
+    cl_map_free(&all->listed);
 }

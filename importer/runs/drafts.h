@@ -18,6 +18,7 @@ typedef struct {
     CL_VEC(runs_draft) drafts;
     CL_VEC(runs_draft_numbers) by_folder; /* the drafts that have logs there */
     runs_draft_numbers unnested; /* those with logs that were named, or lie in a named folder */
+    cl_map listed;               /* which drafts those two have */
 } runs_drafts;
 
 /* Set `search`, and leave the rest as zeros. Returns 0, or -1 if there is no memory. Free them

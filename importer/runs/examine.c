@@ -168,8 +168,12 @@ runs_facts *runs_examine(cl_examined *examined, const char *path, const struct s
 {
     assert(S_ISREG(file->st_mode));
     runs_facts **slot = slot_for(examined, path);
-    if (!slot || *slot || (*slot = take_if_unchanged(&examined->earlier, path, file)))
-        return slot ? *slot : NULL;
+    if (!slot)
+        return NULL;
+    if (!*slot)
+        *slot = take_if_unchanged(&examined->earlier, path, file);
+    if (*slot)
+        return *slot;
     runs_facts *facts = new_facts(path);
     cl_error problem;
     if (facts && read_facts(facts, file, &problem) && !(facts->problem = strdup(problem.message))) {

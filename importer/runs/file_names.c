@@ -1,8 +1,12 @@
 #include "importer/runs/file_names.h"
 
+#include <assert.h>
 #include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "base/vec.h"
 #include "schema/model.h"
@@ -51,15 +55,15 @@ bool cl_stem_says_nothing(const char *stem, size_t length)
     static const char usual[] = " prof profile profiler trace traces tracing timeline rank report "
                                 "log out output result legate legion libkineto activities pt "
                                 "eztrace scorep process stdout stderr ";
-    for (size_t at = 0; at < length; at++) {
+    for (size_t at = 0; at < length;) {
         if ((unsigned char)stem[at] >= 0x80)
             return false;
-        size_t start = at;
-        while (at < length && isalpha((unsigned char)stem[at]))
-            at++;
-        if (at > start && !is_among(usual, stem + start, at - start))
+        size_t letters = 0;
+        while (at + letters < length && isalpha((unsigned char)stem[at + letters]))
+            letters++;
+        if (letters && !is_among(usual, stem + at, letters))
             return false;
-        at -= at > start;
+        at += letters ? letters : 1;
     }
     return true;
 }
@@ -98,18 +102,57 @@ int64_t cl_rank_of_folder(const char *name, size_t length)
     return end == name + length ? rank : -1;
 }
 
+/* The word that gives the rank, or NULL. */
+static const char *find_rank_word(const char *name)
+{
+    const char *end;
+    for (const char *word = name; (word = strcasestr(word, RANK)); word++) {
+        if (number_after(word, &end) >= 0 && means_rank_in_job(name, word))
+            return word;
+    }
+    return NULL;
+}
+
+int64_t cl_rank_in_name(const char *name)
+{
+    const char *word = find_rank_word(name);
+    const char *end;
+    return word ? number_after(word, &end) : -1;
+}
+
 int64_t cl_rank_in_path(const char *path)
 {
     const char *name = cl_file_name(path);
-    const char *end;
-    for (const char *word = name; (word = strcasestr(word, RANK)); word++) {
-        int64_t rank = number_after(word, &end);
-        if (rank >= 0 && means_rank_in_job(name, word))
-            return rank;
+    int64_t rank = cl_rank_in_name(name);
+    if (rank >= 0)
+        return rank;
+    char typed[PATH_MAX];
+    char resolved[PATH_MAX];
+    (void)snprintf(typed, sizeof typed, "%.*s", name > path ? (int)(name - 1 - path) : 1,
+                   name > path ? path : ".");
+    const char *folder = cl_file_name(typed);
+    bool is_nameless = strspn(folder, ".") == strlen(folder);
+    if (is_nameless && realpath(typed, resolved))
+        folder = cl_file_name(resolved);
+    return cl_rank_of_folder(folder, strlen(folder));
+}
+
+uint64_t cl_name_pattern(const char *name, int64_t rank)
+{
+    size_t length = cl_stem_length(name);
+    const char *word = find_rank_word(name);
+    size_t start = length; /* of the rank's digits, if the name has them */
+    size_t stop = length;
+    for (size_t at = word ? (size_t)(word - name) : 0; at < length;) {
+        size_t digits = strspn(name + at, "0123456789");
+        if (digits && (word || strtoll(name + at, NULL, 10) == rank)) {
+            start = at;
+            stop = at + digits;
+            if (word)
+                break;
+        }
+        at += digits ? digits : 1;
     }
-    if (name == path)
-        return -1;
-    const char *slash = memrchr(path, '/', (size_t)(name - 1 - path));
-    const char *folder = slash ? slash + 1 : path;
-    return cl_rank_of_folder(folder, (size_t)(name - 1 - folder));
+    assert(stop <= length);
+    return XXH3_64bits_withSeed(name + stop, length - stop, XXH3_64bits(name, start)) | 1;
 }

@@ -22,6 +22,13 @@ bool cl_stem_says_nothing(const char *stem, size_t length);
  * may be a pid, a step or a host's. */
 int64_t cl_rank_in_path(const char *path);
 
+/* The same for a file's name alone. */
+int64_t cl_rank_in_name(const char *name);
+
+/* A hash of a stem without its rank, which is the same for step5_rank0 and step5_rank1, or for
+ * step5_0 and step5_1. It is never 0. */
+uint64_t cl_name_pattern(const char *name, int64_t rank);
+
 /* The rank of a folder whose whole name is like rank3, or -1. */
 int64_t cl_rank_of_folder(const char *name, size_t length);
 

@@ -1,14 +1,23 @@
 /* Sorts logs into jobs. Each starts as a group of its own, and groups join in rounds, from the
- * surest evidence to the weakest. So where a folder has several captures of each rank, those that
- * were written together pair up before any others can. */
+ * surest evidence to the weakest. Names and the order of captures come before times, since the
+ * clocks of two hosts may be off by just the time between two captures. */
 #include <stdlib.h>
 #include <xxhash.h>
 
 #include "importer/runs/file_names.h"
 #include "importer/runs/search.h"
 
+/* What two logs must have in common, besides their kinship. */
+typedef enum {
+    NO_TIE,
+    SAME_NAME,      /* but for the rank */
+    SAME_CAPTURE,   /* by its place among those of its rank */
+    NO_ALTERNATIVE, /* they were given together, and no other log has the rank of either */
+} tie;
+
 typedef struct {
     bool crosses_folders;
+    tie tie;
     runs_kinship least;
 } round_rule;
 
@@ -66,6 +75,8 @@ static void find_rank(runs_file *log, bool has_company)
                        !(has_company && header->may_hide_rank && (named < 0 || lacks_start)));
     log->is_named_rank = header->node < 0 && named >= 0;
     log->rank = log->is_named_rank ? named : header->node;
+    if (header->movable && log->rank >= 0)
+        log->name_pattern = cl_name_pattern(cl_file_name(runs_path(log)), log->rank);
 }
 
 static int find_ranks(runs_search *search, const file_list *logs, cl_error *error)
@@ -119,11 +130,18 @@ static int join_copies(runs_search *search, const file_list *logs)
     return status;
 }
 
+static bool is_ranked_trace(const runs_file *log)
+{
+    return runs_header(log)->movable && log->rank >= 0;
+}
+
 /* Whether a group may yet gain logs in this round. */
 static bool is_open(const runs_file *log, round_rule rule)
 {
     if (log->first != log || log->facts->log.format->archive ||
         (int64_t)log->size == runs_job_size(log))
+        return false;
+    if (rule.tie != NO_TIE && !is_ranked_trace(log))
         return false;
     if (log->rank < 0 &&
         (rule.least != RUNS_SIMULTANEOUS || (rule.crosses_folders && !log->is_named)))
@@ -132,13 +150,51 @@ static bool is_open(const runs_file *log, round_rule rule)
 }
 
 /* Logs in different folders with no time in common need more to tie them: that the user gave both,
- * or that both are nodes of a runtime's run of one size. */
-static bool have_other_ties(const runs_file *a, const runs_file *b)
+ * that both are nodes of a runtime's run of one size, or that each host has a folder. */
+static bool have_other_ties(const runs_search *search, const runs_file *a, const runs_file *b)
 {
-    if (runs_header(a)->movable)
-        return a->is_named && b->is_named;
-    return (!a->is_nested && !b->is_nested) ||
-           (runs_job_size(a) && runs_shared_start(a) && runs_shared_start(b));
+    bool have_clocks = runs_shared_start(a) && runs_shared_start(b);
+    if (!runs_header(a)->movable)
+        return (!a->is_nested && !b->is_nested) || (runs_job_size(a) && have_clocks);
+    return (a->is_named && b->is_named) ||
+           (have_clocks && !runs_are_of_one_host(a, b) && runs_folders_pair(search, a, b) &&
+            !runs_names_conflict(a, b));
+}
+
+static bool have_tie(const runs_file *a, const runs_file *b, tie wanted)
+{
+    switch (wanted) {
+    case SAME_NAME:
+        return runs_names_pair(a, b);
+    case SAME_CAPTURE:
+        return runs_captures_pair(a, b) && !runs_are_of_one_host(a, b);
+    case NO_ALTERNATIVE:
+        return (a->folder == b->folder || (!a->is_nested && !b->is_nested)) &&
+               (runs_names_pair(a, b) || (a->capture.count == 1 && b->capture.count == 1));
+    default:
+        return true;
+    }
+}
+
+/* Judging may read the ends of both files, so it comes last. A round of simultaneous logs leaves it
+ * until the nearest is known. */
+static bool fits(const runs_search *search, const runs_file *group, const runs_file *log,
+                 round_rule rule)
+{
+    if (!is_open(group, rule) || runs_shared_seat(search, group, log) ||
+        !runs_may_be_kin(group, log))
+        return false;
+    if (rule.crosses_folders && rule.tie == SAME_NAME && !runs_folders_pair(search, group, log))
+        return false;
+    if (rule.least == RUNS_SIMULTANEOUS)
+        return true;
+    if (rule.crosses_folders && rule.tie != NO_ALTERNATIVE && !have_other_ties(search, group, log))
+        return false;
+
+    /* One host has one clock, so there a name does not outweigh a gap while others may fit. */
+    bool trusts_clock = rule.tie == SAME_NAME && runs_are_of_one_host(group, log);
+    cl_error reason;
+    return runs_judge(group, log, &reason) >= (trusts_clock ? RUNS_POSSIBLE : rule.least);
 }
 
 /* How much of two names is the same, at their starts and at their ends. */
@@ -162,17 +218,15 @@ static runs_file *best_partner(const runs_search *search, runs_file *const *grou
 {
     runs_file *best = NULL;
     int64_t best_score = INT64_MIN;
-    bool goes_by_time = rule.least == RUNS_SIMULTANEOUS;
+    bool goes_by_time =
+        rule.least == RUNS_SIMULTANEOUS || (rule.tie != NO_TIE && runs_shared_start(log));
     for (size_t i = count; i > 0; i--) {
         runs_file *group = groups[i - 1];
+        if (!have_tie(group, log, rule.tie))
+            continue;
         int64_t score = goes_by_time ? -llabs(runs_shared_start(group) - runs_shared_start(log))
                                      : likeness(runs_path(group), runs_path(log));
-        if (score < best_score || !is_open(group, rule) || runs_shared_seat(search, group, log) ||
-            !runs_may_be_kin(group, log))
-            continue;
-        cl_error reason;
-        if (!goes_by_time && ((rule.crosses_folders && !have_other_ties(group, log)) ||
-                              runs_judge(group, log, &reason) == RUNS_APART))
+        if (score < best_score || !fits(search, group, log, rule))
             continue;
         best = group;
         best_score = score;
@@ -216,8 +270,6 @@ static int play_round(runs_search *search, file_list *logs, round_rule rule, cl_
         runs_file *partner = best_partner(search, open.items, candidate_count, log, rule);
         cl_error reason;
         runs_kinship kinship = partner ? runs_judge(partner, log, &reason) : RUNS_APART;
-        log->has_time_gap = kinship == RUNS_POSSIBLE && rule.least == RUNS_POSSIBLE &&
-                            is_open(log, (round_rule){false, RUNS_SIMULTANEOUS});
         if (kinship >= rule.least ? join(search, partner, log) : cl_vec_push(&open, log))
             status = cl_fail_memory(error);
         else
@@ -227,14 +279,53 @@ static int play_round(runs_search *search, file_list *logs, round_rule rule, cl_
     return status;
 }
 
-int runs_group(runs_search *search, cl_error *error)
+static void for_each_rank(const file_list *traces, void (*visit)(runs_file *const *, size_t))
+{
+    for (size_t at = 0, count; at < traces->count; at += count) {
+        count = runs_count_captures(traces->items + at, traces->count - at);
+        visit(traces->items + at, count);
+    }
+}
+
+static int list_ranked_traces(const file_list *logs, file_list *traces)
+{
+    for (size_t i = 0; i < logs->count; i++) {
+        runs_file *log = logs->items[i];
+        if (is_ranked_trace(log) && !log->is_copy && cl_vec_push(traces, log))
+            return -1;
+    }
+    if (traces->count)
+        qsort(traces->items, traces->count, sizeof(runs_file *), compare_folders);
+    return 0;
+}
+
+static int join_jobs(runs_search *search, file_list *logs, cl_error *error)
 {
     static const round_rule rounds[] = {
-        {false, RUNS_SIMULTANEOUS},
-        {false, RUNS_POSSIBLE},
-        {true, RUNS_SIMULTANEOUS},
-        {true, RUNS_POSSIBLE},
+        {false, SAME_NAME, RUNS_UNLIKELY},     {false, SAME_CAPTURE, RUNS_POSSIBLE},
+        {false, NO_TIE, RUNS_SIMULTANEOUS},    {false, NO_TIE, RUNS_POSSIBLE},
+        {true, SAME_NAME, RUNS_SIMULTANEOUS},  {true, SAME_NAME, RUNS_POSSIBLE},
+        {true, NO_TIE, RUNS_SIMULTANEOUS},     {true, NO_TIE, RUNS_POSSIBLE},
+        {true, NO_ALTERNATIVE, RUNS_UNLIKELY},
     };
+    file_list traces = {0};
+    bool failed = join_copies(search, logs) || list_ranked_traces(logs, &traces);
+    int status = failed ? cl_fail_memory(error) : 0;
+    for_each_rank(&traces, runs_number_captures);
+    for (size_t i = 0; i < CL_COUNT(rounds) && !status; i++)
+        status = play_round(search, logs, rounds[i], error);
+    for (size_t i = 0; i < traces.count && !status; i++) {
+        if (traces.items[i]->first == traces.items[i])
+            runs_find_doubts(traces.items[i]);
+    }
+    if (!status)
+        for_each_rank(&traces, runs_find_rivals);
+    cl_vec_free(&traces);
+    return status;
+}
+
+int runs_group(runs_search *search, cl_error *error)
+{
     file_list logs = {0};
     int status = 0;
     for (size_t i = 0; i < search->files.count && !status; i++) {
@@ -244,11 +335,8 @@ int runs_group(runs_search *search, cl_error *error)
     }
     if (!status)
         status = find_ranks(search, &logs, error);
-    bool may_join = logs.count > 1 && search->options->grouping != CL_GROUP_APART;
-    if (!status && may_join && join_copies(search, &logs))
-        status = cl_fail_memory(error);
-    for (size_t i = 0; i < CL_COUNT(rounds) && may_join && !status; i++)
-        status = play_round(search, &logs, rounds[i], error);
+    if (!status && logs.count > 1 && search->options->grouping != CL_GROUP_APART)
+        status = join_jobs(search, &logs, error);
     cl_vec_free(&logs);
     return status;
 }

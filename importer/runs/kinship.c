@@ -14,9 +14,14 @@
 #define LEAST_WALL_TIME (HOUR * 24 * 365 * 30)
 
 /* How far apart the traces of a job's ranks may lie. Only between hosts can the clocks be off. */
-#define SAME_HOST_GAP (2 * SECOND)
+#define SAME_HOST_GAP RUNS_START_SPREAD
 #define UNKNOWN_HOST_GAP (60 * SECOND)
 #define OTHER_HOST_GAP (600 * SECOND)
+
+/* Up to these they are unlikely to be of one job, but ranks may be profiled in turn, and a host may
+ * be set to another time zone. */
+#define WIDEST_SAME_HOST_GAP (600 * SECOND)
+#define WIDEST_GAP (24 * HOUR)
 
 /* No large file is unpacked to learn whether it lasts longer than this. */
 #define LONGEST_LIKELY_TRACE (24 * HOUR)
@@ -39,14 +44,14 @@ static bool is_on_wall_clock(const runs_file *file)
     return runs_shared_start(file) >= LEAST_WALL_TIME;
 }
 
-static bool are_of_one_host(const runs_file *a, const runs_file *b)
+bool runs_are_of_one_host(const runs_file *a, const runs_file *b)
 {
     return runs_header(a)->host && runs_header(a)->host == runs_header(b)->host;
 }
 
 static bool are_of_two_hosts(const runs_file *a, const runs_file *b)
 {
-    return runs_header(a)->host && runs_header(b)->host && !are_of_one_host(a, b);
+    return runs_header(a)->host && runs_header(b)->host && !runs_are_of_one_host(a, b);
 }
 
 /* What parts two movable logs of one format whatever their times, or NULL. */
@@ -118,30 +123,60 @@ static bool are_simultaneous(const runs_file *a, const runs_file *b)
 static runs_kinship part_by_time(const runs_file *a, const runs_file *b, cl_error *reason)
 {
     cl_error_set(reason, "they start %s apart, and have no time in common",
-                 cl_duration_text(start_distance(a, b)).text);
+                 cl_long_duration_text(start_distance(a, b)).text);
     return RUNS_APART;
 }
 
-/* A rank that a log states outweighs a gap that bad clocks could explain. A name does not. */
+bool runs_times_compare(const runs_file *a, const runs_file *b)
+{
+    if (!runs_shared_start(a) || !runs_shared_start(b))
+        return false;
+    return is_on_wall_clock(a) ? is_on_wall_clock(b)
+                               : !is_on_wall_clock(b) && runs_are_of_one_host(a, b);
+}
+
+bool runs_are_on_different_clocks(const runs_file *a, const runs_file *b)
+{
+    return is_on_wall_clock(a) != is_on_wall_clock(b) && runs_header(a)->stop &&
+           runs_header(b)->stop;
+}
+
+int64_t runs_time_gap(const runs_file *a, const runs_file *b)
+{
+    return are_simultaneous(a, b) ? 0 : -overlap_of(a, b);
+}
+
+bool runs_are_rivals(const runs_file *a, const runs_file *b)
+{
+    const cl_log_header *one = runs_header(a);
+    const cl_log_header *other = runs_header(b);
+    bool is_one_process = one->host == other->host && one->process == other->process;
+    if (is_one_process || a->facts->log.format != b->facts->log.format ||
+        one->job_size != other->job_size || !runs_times_compare(a, b))
+        return false;
+    runs_probe_end(a->facts, true);
+    runs_probe_end(b->facts, true);
+    return overlap_of(a, b) > 0;
+}
+
 static runs_kinship judge_ranks(const runs_file *a, const runs_file *b, cl_error *reason)
 {
-    if (!runs_shared_start(a) || !runs_shared_start(b) ||
-        is_on_wall_clock(a) != is_on_wall_clock(b)) {
-        if (is_on_wall_clock(a) == is_on_wall_clock(b) || !runs_header(a)->stop ||
-            !runs_header(b)->stop)
-            return RUNS_POSSIBLE;
+    if (runs_are_on_different_clocks(a, b)) {
         cl_error_set(reason, "their times are on different clocks");
-        return RUNS_APART;
+        return runs_names_pair(a, b) ? RUNS_UNLIKELY : RUNS_APART;
     }
-    if (are_simultaneous(a, b))
-        return RUNS_SIMULTANEOUS;
-    if (!is_on_wall_clock(a) && !are_of_one_host(a, b))
+    if (!runs_shared_start(a) || !runs_shared_start(b) ||
+        is_on_wall_clock(a) != is_on_wall_clock(b))
         return RUNS_POSSIBLE;
-    int64_t allowed = are_of_two_hosts(a, b) ? OTHER_HOST_GAP : UNKNOWN_HOST_GAP;
-    bool are_both_named = a->is_named_rank && b->is_named_rank;
-    if (are_of_one_host(a, b) || (are_both_named && !lacks_stop(a) && !lacks_stop(b)))
-        allowed = SAME_HOST_GAP;
-    return -overlap_of(a, b) <= allowed ? RUNS_POSSIBLE : part_by_time(a, b, reason);
+    int64_t gap = runs_time_gap(a, b);
+    if (!gap)
+        return RUNS_SIMULTANEOUS;
+    bool is_one_host = runs_are_of_one_host(a, b);
+    int64_t likely = are_of_two_hosts(a, b) ? OTHER_HOST_GAP : UNKNOWN_HOST_GAP;
+    if (!runs_times_compare(a, b) || gap <= (is_one_host ? SAME_HOST_GAP : likely))
+        return RUNS_POSSIBLE;
+    part_by_time(a, b, reason);
+    return gap <= (is_one_host ? WIDEST_SAME_HOST_GAP : WIDEST_GAP) ? RUNS_UNLIKELY : RUNS_APART;
 }
 
 runs_kinship runs_judge(const runs_file *a, const runs_file *b, cl_error *reason)

@@ -78,6 +78,20 @@ static void warn_of_stranger(const runs_drafts *all, const runs_draft *one, cl_i
             runs_path(one->first), runs_path(stranger), reason.message);
 }
 
+/* A bundle checks for itself the times of processes that state no rank. */
+static void warn_of_doubt(const runs_draft *one, cl_inputs *inputs)
+{
+    const runs_file *log = one->stranger ? NULL : runs_doubted_log(one->first);
+    if (!log ||
+        (log->facts->log.format->bundle && log->is_named_rank && log->doubt == RUNS_DOUBT_GAP))
+        return;
+    cl_error reason;
+    runs_say_doubt(log, &reason);
+    cl_warn(&inputs->warnings, "doubtful_run", 1,
+            "%s and %s are read as ranks of one job, but may be of two: %s", runs_path(one->first),
+            runs_path(log), reason.message);
+}
+
 /* A container's files are found one after another, so its warnings are taken once. */
 static void warn_of_containers(const runs_draft *one, cl_inputs *inputs)
 {
@@ -85,8 +99,10 @@ static void warn_of_containers(const runs_draft *one, cl_inputs *inputs)
     for (size_t i = 0; i < one->files.count; i++) {
         const cl_warnings *own =
             cl_containers_warnings(inputs->containers, runs_path(one->files.items[i]));
-        if (own && own != last)
-            cl_warnings_gather(&inputs->warnings, last = own);
+        if (own && own != last) {
+            cl_warnings_gather(&inputs->warnings, own);
+            last = own;
+        }
     }
 }
 
@@ -105,6 +121,7 @@ static int make_inputs(const runs_drafts *all, const runs_draft *one, cl_run *ru
     assert(inputs->paths.items);
     qsort(inputs->paths.items, inputs->paths.count, sizeof(char *), compare_paths);
     warn_of_stranger(all, one, inputs);
+    warn_of_doubt(one, inputs);
     cl_error clash;
     if (cl_inputs_check_run(inputs, &clash) == 0)
         return inputs->warnings.failed ? -1 : 0;
@@ -168,14 +185,18 @@ static int place(const runs_drafts *all, const runs_draft *one, cl_run *run)
     return 0;
 }
 
-/* The run of logs that this one is most likely to be mistaken for, or NULL. */
+/* The run of logs that this one is most likely to be mistaken for, or NULL. It has the same format,
+ * and only the first few are tried. */
 static const runs_draft *neighbour_of(const runs_drafts *all, const runs_draft *one)
 {
+    enum { MOST_TRIED = 64 };
     const runs_draft_numbers *near = &all->by_folder.items[one->first->folder];
     near = near->count > 1 || one->first->is_nested ? near : &all->unnested;
-    for (size_t i = 0; i < near->count && i < 2; i++) {
-        if (&all->drafts.items[near->items[i]] != one)
-            return &all->drafts.items[near->items[i]];
+    for (size_t i = 0; i < near->count && i < MOST_TRIED; i++) {
+        const runs_draft *other = &all->drafts.items[near->items[i]];
+        if (other != one &&
+            strcmp(other->first->facts->log.format->name, one->first->facts->log.format->name) == 0)
+            return other;
     }
     return NULL;
 }
@@ -279,22 +300,46 @@ static int add_runs(const runs_drafts *all, cl_runs *runs)
 /* Files that are of no use come before supplements that lack a run, as they may be its logs. */
 static int list_unread(const runs_search *search, cl_runs *runs)
 {
-    for (int round = 0; round < 2; round++) {
-        for (size_t i = 0; i < search->files.count; i++) {
-            const runs_file *file = &search->files.items[i];
-            bool is_listed = is_unreadable(file->facts) ? round == 0 : round == 1 && !file->run;
-            if (is_listed && add_unread(runs, file))
-                return -1;
-        }
+    for (size_t i = 0; i < search->files.count; i++) {
+        const runs_file *file = &search->files.items[i];
+        if (is_unreadable(file->facts) && add_unread(runs, file))
+            return -1;
+    }
+    for (size_t i = 0; i < search->files.count; i++) {
+        const runs_file *file = &search->files.items[i];
+        if (!is_unreadable(file->facts) && !file->run && add_unread(runs, file))
+            return -1;
     }
     return 0;
+}
+
+/* Runs whose logs lie in a folder for each host can share the one above, which has no logs. */
+static int mark_shared_folders(cl_runs *runs)
+{
+    cl_intern folders = {0};
+    cl_map first_runs = {0}; /* places in the list plus 1, by a folder's number */
+    int status = 0;
+    for (size_t i = 0; i < runs->list.count && !status; i++) {
+        cl_run *run = &runs->list.items[i];
+        if (run->is_profile || !run->is_alone)
+            continue;
+        uint32_t number = cl_intern_add_text(&folders, run->folder);
+        uint32_t first = cl_map_get(&first_runs, number);
+        if (first)
+            run->is_alone = runs->list.items[first - 1].is_alone = false;
+        else
+            status = number ? cl_map_put(&first_runs, number, (uint32_t)i + 1) : -1;
+    }
+    cl_intern_free(&folders);
+    cl_map_free(&first_runs);
+    return status;
 }
 
 static int assemble(runs_search *search, cl_runs *runs, cl_error *error)
 {
     runs_drafts all = {.search = search};
     bool failed = runs_make_drafts(&all) || add_runs(&all, runs) || say_parting(&all, runs) ||
-                  list_unread(search, runs) || runs_give_titles(runs);
+                  list_unread(search, runs) || mark_shared_folders(runs) || runs_give_titles(runs);
     runs_free_drafts(&all);
     return failed ? cl_fail_memory(error) : 0;
 }
@@ -314,6 +359,7 @@ int cl_runs_find(const char *const *paths, size_t count, const cl_run_search *op
     bool failed = runs_walk(&search, paths, count, error) || runs_group(&search, error) ||
                   assemble(&search, runs, error);
     runs_end_examining(search.examined);
+    runs->passed_over = search.passed_over;
     if (!options->examined)
         cl_examined_free(search.examined);
     cl_vec_free(&search.files);
@@ -374,7 +420,8 @@ void cl_runs_free(cl_runs *runs)
     cl_vec_free(&runs->list);
     cl_vec_free(&runs->unread);
     free(runs->parting);
-    runs->parting = NULL;
+    free(runs->passed_over);
+    runs->parting = runs->passed_over = NULL;
     cl_containers_release(runs->containers);
     runs->containers = NULL;
 }

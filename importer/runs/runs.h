@@ -5,8 +5,9 @@
  *     cl_runs_free(&runs);
  *
  * The logs of one job's ranks are one run, and any other log or profile is a run of its own. That
- * is judged by content, and by names only where the content is silent; docs/inputs.md has the rule.
- * Mostly, only the start of each file is read. Hidden files and folders of results are passed by.
+ * is judged by content, and by names where that is silent or clocks may be off; docs/inputs.md has
+ * the rule. Mostly, only the start of each file is read. Hidden files and folders of results are
+ * passed by.
  */
 #ifndef CRITLINE_IMPORTER_RUNS_RUNS_H
 #define CRITLINE_IMPORTER_RUNS_RUNS_H
@@ -62,7 +63,7 @@ typedef struct {
     size_t log_count;
 
     bool is_profile;   /* then it has one file, and no logs */
-    bool is_alone;     /* no other run has logs in `folder` itself */
+    bool is_alone;     /* no other run has that `folder`, or logs in it */
     bool is_nested;    /* it lies deeper than the named folders' own files */
     bool is_judged;    /* it has several logs, of a format that does not say whose they are */
     bool repeats_rank; /* another run in its folder has a log of one of its ranks */
@@ -83,7 +84,8 @@ typedef struct {
 typedef struct {
     CL_VEC(cl_run) list; /* in the order of the paths; a folder's own come before those below it */
     CL_VEC(cl_unread_file) unread;
-    char *parting; /* names a log of each of two runs, and says why they differ; or NULL */
+    char *parting;     /* names a log of each of two runs, and says why they differ; or NULL */
+    char *passed_over; /* a sub-folder with logs that `wants_one` left out, as shown; or NULL */
     cl_containers *containers; /* keeps the scratch files, as the logs of each run also do */
 } cl_runs;
 

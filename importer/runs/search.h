@@ -24,6 +24,26 @@ typedef struct {
     bool is_foreign;   /* `problem` names its format */
 } runs_facts;
 
+/* The ranks of a job start their traces within this many nanoseconds of each other, as a rule. */
+#define RUNS_START_SPREAD INT64_C(2000000000)
+
+/* Where a trace stands among those of its rank in its folder, in order of time. */
+typedef struct {
+    size_t place, count;
+    int64_t since_first;
+    int64_t span; /* from the first start to the last, or 0 if they share no clock */
+} runs_capture;
+
+/* Why a trace may not belong with the first of its group. */
+typedef enum {
+    RUNS_NO_DOUBT,
+    RUNS_DOUBT_GAP,
+    RUNS_DOUBT_CLOCKS,
+    RUNS_DOUBT_PATHS,
+    RUNS_DOUBT_RANKS,
+    RUNS_DOUBT_RIVAL,
+} runs_doubt;
+
 /* A file that matters to this search. */
 typedef struct runs_file {
     runs_facts *facts;
@@ -41,7 +61,11 @@ typedef struct runs_file {
     struct runs_file *first, *next;
     struct runs_file *last; /* this and the next are set in the first */
     size_t size;            /* without copies */
-    bool has_time_gap;      /* it joined its group though their times do not meet */
+
+    /* These are set only in traces that have a rank. */
+    uint64_t name_pattern;
+    runs_capture capture;
+    runs_doubt doubt;
 
     size_t run; /* its place in the list of runs, plus 1; or 0 */
 } runs_file;
@@ -52,7 +76,9 @@ typedef struct {
     cl_containers *containers;
     CL_VEC(runs_file) files;
     cl_intern folders;
-    cl_map seats; /* which ranks, or processes, each group has */
+    cl_map seats;      /* which ranks, or processes, each group has */
+    char *passed_over; /* as in cl_runs */
+    int looked_at;     /* how many files were tried in order to set that */
 } runs_search;
 
 /* examine.c. Facts last until the end of the next search. NULL means that there is no memory. */
@@ -65,8 +91,11 @@ void runs_probe_end(runs_facts *facts, bool only_if_quick);
 /* walk.c */
 int runs_walk(runs_search *search, const char *const *paths, size_t count, cl_error *error);
 
-/* kinship.c: whether two logs are of one job. Only RUNS_APART sets the reason. */
-typedef enum { RUNS_APART, RUNS_POSSIBLE, RUNS_SIMULTANEOUS } runs_kinship;
+/* passed_over.c */
+void runs_note_passed_over(runs_search *search, const char *folder);
+
+/* kinship.c: whether two logs are of one job. The two lowest answers set the reason. */
+typedef enum { RUNS_APART, RUNS_UNLIKELY, RUNS_POSSIBLE, RUNS_SIMULTANEOUS } runs_kinship;
 runs_kinship runs_judge(const runs_file *a, const runs_file *b, cl_error *reason);
 
 /* The part of that which needs no times, and so reads nothing. */
@@ -77,6 +106,39 @@ int64_t runs_shared_start(const runs_file *file);
 
 /* How many ranks it says that its job has, or 0. */
 int64_t runs_job_size(const runs_file *file);
+
+bool runs_are_of_one_host(const runs_file *a, const runs_file *b);
+
+/* The next four take traces. Times compare if they are on the wall clock, or on one host's. */
+bool runs_times_compare(const runs_file *a, const runs_file *b);
+bool runs_are_on_different_clocks(const runs_file *a, const runs_file *b);
+
+/* From the end of one to the start of the other, or 0 if they overlap. */
+int64_t runs_time_gap(const runs_file *a, const runs_file *b);
+
+/* Whether two of one rank were written at once by jobs that look alike. */
+bool runs_are_rivals(const runs_file *a, const runs_file *b);
+
+/* pairing.c. Names pair if they differ only in the rank. They conflict if both have the word for
+ * it, and differ in more. */
+bool runs_names_pair(const runs_file *a, const runs_file *b);
+bool runs_names_conflict(const runs_file *a, const runs_file *b);
+
+/* Whether the paths of their folders differ in one part at most, as those of a job's hosts do. */
+bool runs_folders_pair(const runs_search *search, const runs_file *a, const runs_file *b);
+
+/* Whether their ranks have as many captures, at the same intervals, and these two correspond. */
+bool runs_captures_pair(const runs_file *a, const runs_file *b);
+
+/* Of traces in order of folder, rank and start: how many have the first one's folder and rank. */
+size_t runs_count_captures(runs_file *const *logs, size_t count);
+void runs_number_captures(runs_file *const *logs, size_t count);
+
+/* doubts.c. Rivals are looked for once every group has its other doubts. */
+void runs_find_doubts(runs_file *first);
+void runs_find_rivals(runs_file *const *captures, size_t count);
+const runs_file *runs_doubted_log(const runs_file *first); /* or NULL */
+void runs_say_doubt(const runs_file *log, cl_error *reason);
 
 /* group.c. Afterwards each log has a `first`, unless it is cut in its header. */
 int runs_group(runs_search *search, cl_error *error);

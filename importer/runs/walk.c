@@ -348,6 +348,8 @@ static int add_operand(walk *walking, const char *path, cl_error *error)
             status = add_container(walking, folder.path, folder.is_nested ? NESTED : NAMED, error);
         else if (!status && is_wanted && !cl_map_get(&walking->seen, folder.identity))
             status = read_folder(walking, folder, error);
+        else if (!status && !folder.is_container && !cl_map_get(&walking->seen, folder.identity))
+            runs_note_passed_over(search, folder.path);
         if (!folder.is_nested)
             has_enough = search->options->wants_one && has_log_from(search, before);
         free(folder.path);

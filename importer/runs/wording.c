@@ -7,11 +7,8 @@ void runs_say_why_grouped(const runs_file *first, cl_buffer *out)
 {
     assert(first);
     bool has_named_rank = false;
-    bool has_time_gap = false;
-    for (const runs_file *log = first; log; log = log->next) {
+    for (const runs_file *log = first; log; log = log->next)
         has_named_rank |= log->is_named_rank;
-        has_time_gap |= log->has_time_gap;
-    }
     if (first->size == 1) {
         cl_buffer_add_text(out, first->facts->log.format->archive ? "it is one archive"
                                                                   : "it is one log");
@@ -28,8 +25,12 @@ void runs_say_why_grouped(const runs_file *first, cl_buffer *out)
         cl_buffer_printf(out, "state different ranks of a job of %" PRId64, runs_job_size(first));
     else
         cl_buffer_add_text(out, "state different ranks");
-    if (has_time_gap && runs_header(first)->movable)
-        cl_buffer_add_text(out, ", though by their clocks some have no time in common");
+    const runs_file *doubted = runs_doubted_log(first);
+    if (doubted) {
+        cl_error reason;
+        runs_say_doubt(doubted, &reason);
+        cl_buffer_printf(out, ", though %s", reason.message);
+    }
 }
 
 void runs_say_why_parted(const runs_search *search, const runs_file *a, const runs_file *b,
@@ -45,7 +46,7 @@ void runs_say_why_parted(const runs_search *search, const runs_file *a, const ru
     else if (repeat && repeat->rank >= 0)
         cl_error_set(reason, "both are of %s %" PRId64, log->header.movable ? "rank" : "node",
                      repeat->rank);
-    else if (runs_judge(a, b, reason) == RUNS_APART)
+    else if (runs_judge(a, b, reason) < RUNS_POSSIBLE)
         return;
     else if (repeat)
         cl_error_set(reason, "neither has a rank, and both are of one process");

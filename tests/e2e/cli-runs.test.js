@@ -97,7 +97,9 @@ test("a folder's own logs stand for it, whatever lies beside and below them", ()
         'run.db': fs.readFileSync(importRun(bothSizes[1])),
         'old/old.json': trace(3000),
     });
-    assert.match(run(['report', top]).stdout, /^new took 1\.00 ms/);
+    const { stdout, stderr } = run(['report', top]);
+    assert.match(stdout, /^new took 1\.00 ms/);
+    assert.match(stderr, /top\/old holds logs too/);
     assert.match(run(['report', top, '--run', 'old']).stdout, /^old took 3\.00 ms/);
     assert.match(run(['report', top, '--run', 'run.db']).stdout, /^run\.db took 2\.00 ms/);
 });
@@ -114,6 +116,18 @@ test('import joins what it is given, with a warning, but not a tree or repeated 
         assert.match(stderr, /both are of rank 0/);
     }
     assert.deepEqual(codes(importRun(flat, ['--one-run'])), ['unrelated_logs']);
+});
+
+test('a link that is renamed to another rank is not answered from the cache', () => {
+    const top = tree({ 'a.json': trace(1), 'b.json': trace(2), 'links/notes.txt': '' });
+    const link = (name) => path.join(top, 'links', name);
+    fs.symlinkSync('../a.json', link('rank0.json'));
+    fs.symlinkSync('../b.json', link('rank1.json'));
+    const flags = ['--cache-dir', tempFolder()];
+    const last = () => run(['query', link(''), 'SELECT max(node) + 100 FROM nodes', ...flags]);
+    assert.match(last().stdout, /101/);
+    fs.renameSync(link('rank1.json'), link('rank7.json'));
+    assert.match(last().stdout, /107/);
 });
 
 test('--nodes keeps the numbers that the whole run has', async (t) => {

@@ -95,6 +95,12 @@ static void assert_why(size_t run, const char *part)
     cr_assert(strstr(runs.list.items[run].why, part), "%s", runs.list.items[run].why);
 }
 
+static const char *first_warning(size_t run)
+{
+    const cl_warnings *warnings = &runs.list.items[run].logs->warnings;
+    return warnings->list.count ? warnings->list.items->code : "";
+}
+
 Test(runs, traces_with_no_ranks_and_no_shared_clock_are_apart)
 {
     write_trace("size1.json", "", 1, 5);
@@ -169,23 +175,98 @@ Test(runs, different_ranks_are_apart_if_their_jobs_or_their_times_differ)
         const char *first, *second;
         int64_t later;
         size_t run_count;
+        const char *warning;
     } cases[] = {
-        {RANK(0, 2), RANK(1, 2), 0, 1},
-        {RANK(0, 2), RANK(1, 4), 0, 2},
-        {RANK(0, 2), "", 0, 2},
-        {RANK(0, 2), RANK(1, 2), 30 * SECOND, 1},
-        {RANK(0, 2), RANK(1, 2), 300 * SECOND, 2},
-        {RANK(0, 2), RANK(1, 2), -NOON + 5, 2},
-        {RANK(0, 2) HOST("a"), RANK(1, 2) HOST("a"), 30 * SECOND, 2},
-        {RANK(0, 2) HOST("a"), RANK(1, 2) HOST("b"), 300 * SECOND, 1},
-        {RANK(0, 2) HOST("a"), RANK(1, 2) HOST("b"), 3000 * SECOND, 2},
+        {RANK(0, 2), RANK(1, 2), 0, 1, ""},
+        {RANK(0, 2), RANK(1, 4), 0, 2, ""},
+        {RANK(0, 2), "", 0, 2, ""},
+        {RANK(0, 2), RANK(1, 2), 30 * SECOND, 1, "doubtful_run"},
+        {RANK(0, 2), RANK(1, 2), 300 * SECOND, 1, "doubtful_run"},
+        {RANK(0, 2), RANK(1, 2), -NOON + 5, 2, ""},
+        {RANK(0, 2) HOST("a"), RANK(1, 2) HOST("a"), 30 * SECOND, 1, "doubtful_run"},
+        {RANK(0, 2) HOST("a"), RANK(1, 2) HOST("a"), 3000 * SECOND, 2, ""},
+        {RANK(0, 2) HOST("a"), RANK(1, 2) HOST("b"), 3600 * SECOND, 1, "doubtful_run"},
+        {RANK(0, 2) HOST("a"), RANK(1, 2) HOST("b"), 200000 * SECOND, 2, ""},
     };
     for (size_t i = 0; i < CL_COUNT(cases); i++) {
         write_trace("a.json", cases[i].first, 1, NOON);
         write_trace("b.json", cases[i].second, 2, NOON + cases[i].later);
         const char *result = found();
         check(runs.list.count == cases[i].run_count, "case %zu: %s", i, result);
+        check(runs.list.count > 1 || strcmp(first_warning(0), cases[i].warning) == 0, "case %zu",
+              i);
     }
+}
+
+/* Two captures, on hosts whose clocks differ by just the time between them. */
+static void write_skewed(const char *const paths[4], int64_t later)
+{
+    write_trace(paths[0], RANK(0, 2) HOST("a"), 1, NOON);
+    write_trace(paths[1], RANK(1, 2) HOST("b"), 2, NOON + later);
+    write_trace(paths[2], RANK(0, 2) HOST("a"), 1, NOON + later);
+    write_trace(paths[3], RANK(1, 2) HOST("b"), 2, NOON + 2 * later);
+}
+
+Test(runs, names_outweigh_an_overlap_between_hosts)
+{
+    const char *const paths[] = {"x_rank0.json", "x_rank1.json", "y_rank0.json", "y_rank1.json"};
+    for (int64_t later = 2 * SECOND; later < 9000 * SECOND; later *= 60) {
+        write_skewed(paths, later);
+        cr_assert_str_eq(found(), "x(0=x_rank0.json 1=x_rank1.json) "
+                                  "y(0=y_rank0.json 1=y_rank1.json) ");
+        cr_assert_str_eq(first_warning(1), later > 2 * SECOND ? "doubtful_run" : "");
+    }
+    assert_why(0, "one ends 120 minutes before another starts");
+}
+
+Test(runs, captures_at_the_same_intervals_pair_up_in_order)
+{
+    write_skewed((const char *[]){"a.json", "b.json", "c.json", "d.json"}, 3 * SECOND);
+    cr_assert_str_eq(found(), "a(0=a.json 1=b.json) c(0=c.json 1=d.json) ");
+    cr_assert_str_eq(first_warning(0), "doubtful_run");
+}
+
+Test(runs, a_folder_for_each_host_is_one_job_though_the_clocks_differ)
+{
+    write_skewed((const char *[]){"a/t/x_rank0.json", "b/t/x_rank1.json", "a/t/y_rank0.json",
+                                  "b/t/y_rank1.json"},
+                 5 * SECOND);
+    cr_assert_str_eq(found(), "x(0=a/t/x_rank0.json 1=b/t/x_rank1.json) "
+                              "y(0=a/t/y_rank0.json 1=b/t/y_rank1.json) ");
+    cr_assert_str_eq(first_warning(0), "doubtful_run");
+}
+
+Test(runs, two_jobs_at_once_are_in_doubt_unless_names_pair_them)
+{
+    write_trace("a.json", RANK(0, 2), 1, NOON);
+    write_trace("b.json", RANK(1, 2), 2, NOON);
+    write_trace("c.json", RANK(0, 2), 3, NOON + 9);
+    write_trace("d.json", RANK(1, 2), 4, NOON + 9);
+    found();
+    assert_why(1, "another log of rank 1 may be");
+    cr_assert_str_eq(first_warning(0), "doubtful_run");
+}
+
+Test(runs, with_no_clock_ranks_in_names_are_in_doubt_if_they_skip_or_the_names_differ)
+{
+    write_trace("a/svd_rank8.json", "", 1, 5);
+    write_trace("a/svd_rank16.json", "", 1, 5);
+    write_trace("b/size_rank0.json", "", 1, 5);
+    write_trace("b/clang_rank1.json", "", 1, 5);
+    write_trace("c/job_rank0.json", "", 1, 5);
+    write_trace("c/job_rank1.json", "", 1, 5);
+    found();
+    cr_assert_eq(runs.list.count, 3);
+    for (size_t i = 0; i < 3; i++)
+        cr_assert_str_eq(first_warning(i), i < 2 ? "doubtful_run" : "");
+}
+
+Test(runs, a_rank_does_not_depend_on_the_working_folder)
+{
+    write_trace("rank3/t.json", "", 1, 5);
+    assert_ok(chdir("rank3"));
+    cr_assert_eq(cl_rank_in_path("t.json"), 3);
+    cr_assert_eq(cl_rank_in_path("./t.json"), 3);
 }
 
 Test(runs, ranks_in_folders_of_their_own_are_one_run_but_a_copy_of_a_run_is_another)

@@ -1,4 +1,5 @@
 /* The format's row: loads a run's exports, and chooses the processes that become its nodes. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
@@ -116,6 +117,24 @@ static int add_node(cl_bundle *bundle, size_t file, nsight_process *process)
            cl_vec_push(&bundle->nodes, (cl_bundle_node){file, header});
 }
 
+/* Maps each MPI rank to the place, from 1, of the first process to have run as it. */
+static int find_rank_owners(const nsight_export *export, cl_map *owners)
+{
+    const nsight_process *processes = export->processes.items;
+    for (size_t i = 0; i < export->processes.count; i++) {
+        if (processes[i].mpi_rank < 0)
+            continue;
+        uint64_t rank = (uint64_t)processes[i].mpi_rank;
+        uint32_t owner = cl_map_get(owners, rank);
+        bool is_first = !owner || (is_of_application(&processes[i]) &&
+                                   (!is_of_application(&processes[owner - 1]) ||
+                                    processes[i].first < processes[owner - 1].first));
+        if (is_first && cl_map_put(owners, rank, (uint32_t)i + 1))
+            return -1;
+    }
+    return 0;
+}
+
 /* An export with no timings still gets a node, so that the profile can say why it is empty. */
 static int add_nodes(cl_bundle *bundle, size_t file)
 {
@@ -124,15 +143,24 @@ static int add_nodes(cl_bundle *bundle, size_t file)
     bool has_application = false;
     for (size_t i = 0; i < export->processes.count; i++)
         has_application |= is_of_application(&processes[i]);
-    for (size_t i = 0; i < export->processes.count; i++) {
+    cl_map owners = {0};
+    int status = find_rank_owners(export, &owners);
+    for (size_t i = 0; i < export->processes.count && !status; i++) {
+        int64_t rank = processes[i].mpi_rank;
         if (has_application && !is_of_application(&processes[i]))
             cl_warn(&export->warnings, "other_process", 1,
                     "%s: processes with no CUDA, NVTX or MPI, such as launchers, are left out",
                     export->path);
-        else if (add_node(bundle, file, &processes[i]))
-            return -1;
+        else if (rank >= 0 && cl_map_get(&owners, (uint64_t)rank) != i + 1)
+            cl_warn(&export->warnings, "repeated_rank", 1,
+                    "%s: several processes are MPI rank %" PRId64 ", as when a script starts two "
+                    "jobs; all but the earliest are left out",
+                    export->path, rank);
+        else
+            status = add_node(bundle, file, &processes[i]);
     }
-    return 0;
+    cl_map_free(&owners);
+    return status;
 }
 
 static int order_processes(nsight_export *export)

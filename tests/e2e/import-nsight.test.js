@@ -202,6 +202,18 @@ describe('a process', () => {
         assert.deepEqual(warnings(profile), ['other_process']);
     });
 
+    test('is left out if an earlier one of its export was the same rank', () => {
+        const file = new NsightExport();
+        const later = file.process(1);
+        file.add('MPI_RANKS', { globalTid: later.globalTid, rank: 0 });
+        later.range('second job', 500, 600);
+        file.process(2).joins(0, 1).range('first job', 20, 100);
+        const profile = imported(file);
+        const jobs = rows(profile, "SELECT name FROM named_intervals WHERE name LIKE '% job'");
+        assert.deepEqual(jobs, ['first job']);
+        assert.ok(warnings(profile).includes('repeated_rank'));
+    });
+
     test("with two GPUs waits in one's collective for the other", () => {
         const file = new NsightExport();
         const own = file.process(1);

@@ -238,19 +238,34 @@ static void describe_transfer(const entry *at)
         cl_buffer_add_text(at->out, ",\"indirect\":true");
 }
 
-static void describe_region(const entry *at)
+static void add_extent(const entry *at, uint64_t space)
 {
-    const uint64_t *values = at->values;
-    cl_meaning bounds = cl_look_up(at->glossary, (cl_term){LG_BOUNDS, values[0], 0});
-    int64_t points = cl_look_up(at->glossary, (cl_term){LG_POINTS, values[0], 0}).number;
-    add_named(at, "region", region_name(at->glossary, values[0], values[2]), values[2]);
-    add_named(at, "index_space", text_of(at->glossary, LG_INDEX_SPACE, values[0], 0), values[0]);
-    add_named(at, "field_space", text_of(at->glossary, LG_FIELD_SPACE, values[1], 0), values[1]);
+    cl_meaning bounds = cl_look_up(at->glossary, (cl_term){LG_BOUNDS, space, 0});
+    int64_t points = cl_look_up(at->glossary, (cl_term){LG_POINTS, space, 0}).number;
     add_text(at, bounds.number > 1 ? "first_piece" : "bounds", bounds.text);
     if (bounds.number > 1)
         add_number(at, "pieces", (uint64_t)bounds.number);
     if (points)
         add_number(at, "points", (uint64_t)points);
+}
+
+static void describe_domain(const entry *at)
+{
+    uint64_t space = at->values[0];
+    cl_buffer_printf(at->out, ",\"%s\":", at->key);
+    size_t start = at->out->size;
+    add_named(at, "index_space", text_of(at->glossary, LG_INDEX_SPACE, space, 0), space);
+    add_extent(at, space);
+    close_object(at->out, start);
+}
+
+static void describe_region(const entry *at)
+{
+    const uint64_t *values = at->values;
+    add_named(at, "region", region_name(at->glossary, values[0], values[2]), values[2]);
+    add_named(at, "index_space", text_of(at->glossary, LG_INDEX_SPACE, values[0], 0), values[0]);
+    add_named(at, "field_space", text_of(at->glossary, LG_FIELD_SPACE, values[1], 0), values[1]);
+    add_extent(at, values[0]);
 }
 
 static void describe_field(const entry *at)
@@ -316,6 +331,8 @@ static const struct {
     [LG_NOTE_INSTANCE] = {"instance", 1, describe_id, MEMBERS},
     [LG_NOTE_DEFERRED] = {"deferred", 1, describe_flag, MEMBERS},
     [LG_NOTE_REUSES] = {"previous_instance", 1, describe_reuse, MEMBERS},
+    [LG_NOTE_DOMAIN] = {"domain", 1, describe_domain, MEMBERS},
+    [LG_NOTE_PIECES] = {"allocated_domain", 1, describe_domain, MEMBERS},
     [LG_NOTE_NUMBER] = {NULL, 2, describe_extra_number, MEMBERS},
     [LG_NOTE_STRING] = {NULL, 2, describe_extra_text, MEMBERS},
     [LG_NOTE_TRANSFER] = {"requirements", 5, describe_transfer, LIST_OF_OBJECTS},

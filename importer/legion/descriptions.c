@@ -69,9 +69,8 @@ void lg_on_region(lg_reader *reader, const lg_record *record)
 }
 
 /* Late releases put a tag in the top byte of the id here, and none where an instance names it. */
-static uint64_t index_space_of(const lg_reader *reader, const lg_record *record)
+uint64_t lg_index_space(const lg_reader *reader, uint64_t id)
 {
-    uint64_t id = record->values[F_unique_id];
     return reader->version >= LG_FIRST_UNSTATED_VERSION ? id & UINT64_MAX >> 8 : id;
 }
 
@@ -85,7 +84,7 @@ static void add_point(cl_buffer *out, const int64_t *point, size_t dimensions)
 /* A sparse space comes piece by piece: the first is kept, and the rest are counted. */
 void lg_on_bounds(lg_reader *reader, const lg_record *record)
 {
-    cl_term term = {LG_BOUNDS, index_space_of(reader, record), 0};
+    cl_term term = {LG_BOUNDS, lg_index_space(reader, record->values[F_unique_id]), 0};
     cl_meaning known = cl_dictionary_get(&reader->part->dictionary, term);
     size_t dimensions = CL_MIN(record->values[F_dim], LG_MAX_DIM);
     cl_buffer text = {0};
@@ -108,7 +107,7 @@ void lg_on_bounds(lg_reader *reader, const lg_record *record)
 void lg_on_index_space_size(lg_reader *reader, const lg_record *record)
 {
     uint64_t points = record->values[record->values[F_is_sparse] ? F_sparse_size : F_dense_size];
-    describe(reader, (cl_term){LG_POINTS, index_space_of(reader, record), 0},
+    describe(reader, (cl_term){LG_POINTS, lg_index_space(reader, record->values[F_unique_id]), 0},
              (cl_meaning){.number = (int64_t)points});
 }
 

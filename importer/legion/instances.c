@@ -74,6 +74,18 @@ void lg_on_instance_region(lg_reader *reader, const lg_record *record)
                                      values[F_tree_id]}});
 }
 
+/* The points that an instance is for and, if it is laid out in pieces, those that it has room for.
+ */
+void lg_on_instance_spaces(lg_reader *reader, const lg_record *record)
+{
+    uint32_t number = instance_of(reader, record);
+    if (!number)
+        return;
+    lg_instance *instance = &reader->instances.items[number - 1];
+    instance->domain = lg_index_space(reader, record->values[F_union_space]);
+    instance->pieces = lg_index_space(reader, record->values[F_piece_space]);
+}
+
 void lg_on_instance_field(lg_reader *reader, const lg_record *record)
 {
     const uint64_t *values = record->values;
@@ -180,6 +192,10 @@ static void add_instance(lg_reader *reader, lg_instance *instance, const lg_inst
         lg_note_entry(reader, LG_NOTE_DEFERRED, 0);
     if (instance->previous)
         lg_note_entry(reader, LG_NOTE_REUSES, instance->previous);
+    if (instance->domain)
+        lg_note_entry(reader, LG_NOTE_DOMAIN, instance->domain);
+    if (instance->pieces)
+        lg_note_entry(reader, LG_NOTE_PIECES, instance->pieces);
     style.name = note_details(reader, instance, details, count);
     lg_note_kept_extras(reader, instance->extras);
     style.attributes = lg_end_note(reader);

@@ -61,6 +61,8 @@ typedef enum {
     LG_NOTE_INSTANCE,   /* instance id */
     LG_NOTE_DEFERRED,   /* unused */
     LG_NOTE_REUSES,     /* uid */
+    LG_NOTE_DOMAIN,     /* index space */
+    LG_NOTE_PIECES,     /* index space */
     LG_NOTE_NUMBER,     /* name's hash, value */
     LG_NOTE_STRING,     /* name's hash, text's hash */
     LG_NOTE_TRANSFER,   /* list: source uid and field, target uid and field, whether indirect */

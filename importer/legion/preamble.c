@@ -24,25 +24,14 @@ static bool is_among(const char *name, const char *const *names)
     return *names != NULL;
 }
 
-/* No handler reads these fields, though they are known. The idle ones are dropped, and the shown
- * ones become metadata as they are. */
+/* No handler reads these fields, though they are known, so they are dropped. */
 static const char *const idle_fields[] = {
-    "bandwidth",   "calibration_err", "cuda_device_uuid", "disjoint",
-    "dst_expr",    "index_expr",      "latency",          "message",
-    "num_fields",  "ordered_vc",      "piece_space",      "point0",
-    "reservation", "space",           "src_expr",         "union_space",
-    NULL,
+    "bandwidth",  "calibration_err", "cuda_device_uuid",
+    "disjoint",   "dst_expr",        "index_expr",
+    "latency",    "message",         "num_fields",
+    "ordered_vc", "point0",          "reservation",
+    "space",      "src_expr",        NULL,
 };
-static const char *const shown_fields[] = {"copy_expr", "fill_expr", NULL};
-
-const char *lg_shown_field(const char *name)
-{
-    for (const char *const *shown = shown_fields; *shown; shown++) {
-        if (strcmp(*shown, name) == 0)
-            return *shown;
-    }
-    return NULL;
-}
 
 /* Of an unknown record, only what names its interval or gives a later field's size is understood.
  */
@@ -100,7 +89,7 @@ static bool declare_field(lg_layout *layout, char *text)
     if (!is_understood(layout, field))
         field = F_other;
     bool is_extra = field == F_other && !(layout->handle && is_among(text, idle_fields));
-    if (is_extra && !lg_shown_field(text))
+    if (is_extra)
         layout->unknown_field = text;
 
     lg_declared *declared = &layout->fields[layout->field_count++];

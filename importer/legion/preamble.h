@@ -48,8 +48,4 @@ static inline lg_layout *lg_layout_of(const lg_preamble *preamble, uint32_t id)
     return id < preamble->by_id.count ? preamble->by_id.items[id] : NULL;
 }
 
-/* A lasting copy of the name, if no handler reads such a field but it is kept as metadata; or NULL.
- */
-const char *lg_shown_field(const char *name);
-
 #endif

@@ -67,7 +67,7 @@ static const struct {
     {"PhysicalInstDimOrderDesc", lg_on_instance_dimension},
     {"PhysicalInstLayoutDesc", lg_on_instance_field},
     {"PhysicalInstRegionDesc", lg_on_instance_region},
-    {"PhysicalInstanceSpaces", ignore},
+    {"PhysicalInstanceSpaces", lg_on_instance_spaces},
     {"PhysicalInstanceUsage", lg_on_use},
     {"ProcDesc", lg_on_processor},
     {"ProcMDesc", ignore},

@@ -71,6 +71,7 @@ typedef struct {
 typedef struct {
     lg_times times;
     uint64_t operation, size, fevent, source, target;
+    uint64_t domain; /* the logged id of the index space that it covers, or 0 */
     cl_key creator, critical;
     uint32_t collective, hops;
     uint32_t extras;    /* a number in `extra_notes`, or 0 */
@@ -86,6 +87,7 @@ typedef struct {
 
 typedef struct {
     uint64_t uid, id, memory, size, operation, previous;
+    uint64_t domain, pieces; /* index spaces, or 0 */
     int64_t created, ready, destroyed;
     int64_t replied; /* when the reply to its allocation was handled, or CL_NO_TIME */
     cl_key key, creator, critical;
@@ -252,6 +254,9 @@ lg_handler lg_on_machine, lg_on_config, lg_on_meta_desc, lg_on_message_desc, lg_
     lg_on_task_variant, lg_on_provenance, lg_on_backtrace, lg_on_field_space, lg_on_field,
     lg_on_region, lg_on_index_space, lg_on_bounds, lg_on_index_space_size;
 uint64_t lg_describe_text(lg_reader *reader, const char *text);
+
+/* The key in the dictionary of the index space that a record names by this id. */
+uint64_t lg_index_space(const lg_reader *reader, uint64_t id);
 uint64_t lg_provenance_of(lg_reader *reader, const lg_record *record);
 
 /* tasks.c */
@@ -285,8 +290,8 @@ lg_handler lg_on_copy, lg_on_fill, lg_on_transfer_entry;
 void lg_finish_transfers(lg_reader *reader);
 
 /* instances.c */
-lg_handler lg_on_instance, lg_on_instance_region, lg_on_instance_field, lg_on_instance_dimension,
-    lg_on_instance_ready;
+lg_handler lg_on_instance, lg_on_instance_region, lg_on_instance_spaces, lg_on_instance_field,
+    lg_on_instance_dimension, lg_on_instance_ready;
 void lg_note_allocation_reply(lg_reader *reader, uint64_t uid, uint32_t item);
 void lg_finish_instances(lg_reader *reader);
 

@@ -9,18 +9,19 @@
 // clang-format off
 #define LG_FIELDS(X) \
     X(align_desc) X(backtrace) X(backtrace_id) X(bounds_checks) X(capacity) X(collective) \
-    X(completion) X(create) X(created) X(creator) X(critical) X(debug) X(dense_size) X(destroy) \
-    X(dim) X(dim_kind) X(dst) X(dst_fid) X(dst_inst) X(eqk) X(external) X(fevent) X(fid) X(field) \
-    X(field_id) X(fspace_id) X(gc) X(gpu_start) X(gpu_stop) X(has_align) X(host_id) X(hostname) \
-    X(index) X(index_id) X(indirect) X(inorder) X(inst_id) X(inst_uid) X(is_sparse) X(ispace_id) \
-    X(kind) X(lg_id) X(mapper_id) X(mapper_proc) X(max_dim) X(mem_id) X(mode) X(name) X(next) \
-    X(node_id) X(num_hops) X(num_nodes) X(num_requests) X(op_id) X(overwrite) X(parent_id) \
-    X(part_checks) X(part_op) X(performed) X(pre0) X(pre1) X(pre2) X(pre3) X(precondition) \
-    X(previous) X(proc_id) X(process_id) X(prov) X(provenance) X(ready) X(redop) X(reduction) X(rem) \
-    X(request_type) X(resilient) X(result) X(safe_ctrlrepl) X(safe_mapper) X(safe_runtime) X(size) \
-    X(sparse_size) X(spawn) X(spy) X(src) X(src_fid) X(src_inst) X(start) X(stop) X(task_id) \
-    X(tree_id) X(trigger) X(triggered) X(unique_id) X(uuid_size) X(variant_id) X(version) \
-    X(wait_end) X(wait_event) X(wait_ready) X(wait_start) X(zero_time)
+    X(completion) X(copy_expr) X(create) X(created) X(creator) X(critical) X(debug) X(dense_size) \
+    X(destroy) X(dim) X(dim_kind) X(dst) X(dst_fid) X(dst_inst) X(eqk) X(external) X(fevent) \
+    X(fid) X(field) X(field_id) X(fill_expr) X(fspace_id) X(gc) X(gpu_start) X(gpu_stop) \
+    X(has_align) X(host_id) X(hostname) X(index) X(index_id) X(indirect) X(inorder) X(inst_id) \
+    X(inst_uid) X(is_sparse) X(ispace_id) X(kind) X(lg_id) X(mapper_id) X(mapper_proc) X(max_dim) \
+    X(mem_id) X(mode) X(name) X(next) X(node_id) X(num_hops) X(num_nodes) X(num_requests) X(op_id) \
+    X(overwrite) X(parent_id) X(part_checks) X(part_op) X(performed) X(piece_space) X(pre0) \
+    X(pre1) X(pre2) X(pre3) X(precondition) X(previous) X(proc_id) X(process_id) X(prov) \
+    X(provenance) X(ready) X(redop) X(reduction) X(rem) X(request_type) X(resilient) X(result) \
+    X(safe_ctrlrepl) X(safe_mapper) X(safe_runtime) X(size) X(sparse_size) X(spawn) X(spy) X(src) \
+    X(src_fid) X(src_inst) X(start) X(stop) X(task_id) X(tree_id) X(trigger) X(triggered) \
+    X(union_space) X(unique_id) X(uuid_size) X(variant_id) X(version) X(wait_end) X(wait_event) \
+    X(wait_ready) X(wait_start) X(zero_time)
 // clang-format on
 
 /* F_op_id and so on, spelled as in the logs. F_other takes what no handler reads. */

@@ -20,7 +20,6 @@ typedef struct {
     bool may_end_before;
     bool is_point;
     lg_field field;
-    const char *shown_name; /* or NULL; see lg_shown_field */
 } text_field;
 
 /* A form, made ready for matching. */
@@ -41,7 +40,6 @@ typedef struct {
     int64_t node;
     uint64_t version;
     lg_record record;
-    lg_extra extras[MOST_FIELDS]; /* of `record` */
 } scanner;
 
 static void compile(const lg_text_form *form, pattern *out)
@@ -57,7 +55,6 @@ static void compile(const lg_text_form *form, pattern *out)
         size_t length = strcspn(at, " ");
         memcpy(name, at, CL_MIN(length, sizeof name - 1));
         field->field = lg_field_named(name);
-        field->shown_name = lg_shown_field(name);
         field->is_point = strcmp(name, "point") == 0;
         at += length + (at[length] == ' ');
     }
@@ -158,15 +155,12 @@ static bool read_field(scanner *log, const pattern *form, size_t index, const ch
 
 static bool read_fields(scanner *log, const pattern *form, const char *at)
 {
-    log->record = (lg_record){.extras = log->extras};
+    log->record = (lg_record){0};
     for (size_t i = 0; i < form->field_count; i++) {
         if (!*at && form->fields[i].may_end_before)
             return true;
         if (!read_field(log, form, i, &at))
             return false;
-        if (form->fields[i].shown_name)
-            log->extras[log->record.extra_count++] =
-                (lg_extra){form->fields[i].shown_name, .value = log->record.values[F_other]};
     }
     return !*at;
 }

@@ -96,7 +96,7 @@ const lg_text_form lg_text_forms[] = {
     {"Physical Inst Usage", "PhysicalInstanceUsage", "#inst_uid op_id index_id field_id", 0},
     {"Physical Inst Usage", "PhysicalInstanceUsage",
      "#inst_uid #fevent op_id start stop index_expr mode redop field index", 0},
-    {"Physical Inst Piece", "PhysicalInstanceSpaces", "$unread", 0},
+    {"Physical Inst Piece", "PhysicalInstanceSpaces", "#inst_uid union_space piece_space", 0},
 
     {"Index Space Point Desc", "IndexSpacePointDesc", "unique_id dim *point", 0},
     {"Index Space Rect Desc", "IndexSpaceRectDesc", "unique_id dim *rem", 0},

@@ -41,6 +41,13 @@ static lg_place channel_of(const lg_transfer *transfer, const lg_transfer_entry 
     return (lg_place){LG_PLACE_COPY, source, target};
 }
 
+static void note_domain(lg_reader *reader, const lg_transfer *transfer)
+{
+    uint64_t key = lg_describe_text(reader, transfer->is_fill ? "fill_expr" : "copy_expr");
+    lg_note_entry(reader, LG_NOTE_NUMBER, key, transfer->domain);
+    lg_note_entry(reader, LG_NOTE_DOMAIN, lg_index_space(reader, transfer->domain));
+}
+
 /* A piece is a transfer's interval on one channel. `entries` are (track, entry). Only the first
  * piece has the size, so that sums of sizes are right. */
 static void add_piece(lg_reader *reader, const lg_transfer *transfer, uint32_t track,
@@ -73,6 +80,8 @@ static void add_piece(lg_reader *reader, const lg_transfer *transfer, uint32_t t
         lg_note_entry(reader, LG_NOTE_REDUCTION, CL_MAX(transfer->reduction, 1));
     if (transfer->collective)
         lg_note_entry(reader, LG_NOTE_COLLECTIVE, transfer->collective);
+    if (transfer->domain)
+        note_domain(reader, transfer);
     lg_note_kept_extras(reader, transfer->extras);
 
     cl_style style = {.kind = transfer->is_fill ? CL_KIND_FILL : CL_KIND_COPY, .track = track};
@@ -171,6 +180,7 @@ static void add_transfer(lg_reader *reader, const lg_record *record, bool is_fil
         .fevent = values[F_fevent],
         .source = values[F_src],
         .target = values[F_dst],
+        .domain = values[is_fill ? F_fill_expr : F_copy_expr],
         .collective = (uint32_t)values[F_collective],
         .hops = (uint32_t)values[F_num_hops],
         .is_fill = is_fill,

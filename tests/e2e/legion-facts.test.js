@@ -82,6 +82,15 @@ test('a text log gives what a binary one of the same program gives', needsShared
     assert.deepEqual(valuesOf(text, 'copy_expr', "kind = 'copy'"), ['144115188075855877']);
 });
 
+test('copies, fills and instances say which points they cover', needsShared, () => {
+    const whole = JSON.stringify({ index_space: 5, bounds: '(0) to (9999)', points: 10000 });
+    for (const name of ['async-26.06', 'async-text-26.06']) {
+        const profile = importRun(sharedRun(name));
+        for (const kind of ['copy', 'fill', 'instance'])
+            assert.equal(valuesOf(profile, 'domain', `kind = '${kind}'`)[0], whole);
+    }
+});
+
 test('text logs may end their lines with CR', needsShared, () => {
     const packed = fs.readFileSync(
         path.join(shared, 'traces/legion/async-text-26.06/prof_0.log.gz'),

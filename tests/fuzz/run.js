@@ -4,7 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { fuzzJob } from '../runner/fuzz.js';
+import { fuzzJob, quickToRun } from '../runner/fuzz.js';
 import { runJobs } from '../runner/jobs.js';
 import { root } from '../support/paths.js';
 import { coverageTables } from './coverage.js';
@@ -32,13 +32,14 @@ const timed = [
 ];
 const job = fuzzJob(
     name,
+    quickToRun,
     (seeds) => (seconds ? [...timed, seeds] : rest.map((file) => path.resolve(file))),
     1000 * ((seconds || 0) + SPARE_SECONDS),
 );
 const { failed, output } = (await runJobs([job])).get(job);
 if (!failed) console.log(output.match(/^(#\d+\s+DONE|stat::|Executed).*/gm).join('\n'));
 if (!failed && seconds) {
-    const { byFile, byFolder } = coverageTables(output, folder);
+    const { byFile, byFolder } = coverageTables(output, quickToRun.folder);
     const report = path.join(folder, `${name}-coverage.txt`);
     fs.writeFileSync(report, byFile);
     console.log(`\nReached, by folder (by file in ${report}):\n${byFolder}`);

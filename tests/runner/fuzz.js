@@ -9,17 +9,17 @@ import { FAULTS_SQL } from '../support/soundness.js';
 import { execute, verdict } from './jobs.js';
 import { build } from './suites.js';
 
+function instrumented(folder, optimisation) {
+    const flags = `${optimisation} -g1 -fsanitize=fuzzer-no-link -Wno-missing-field-initializers`;
+    const options = ['--enable-sanitizers', 'CC=clang-19', `CFLAGS=${flags}`];
+    return build('libFuzzer', folder, options, ['libcritline.a']);
+}
+
 /** Unoptimised, because compiling takes longer than the suite's run. */
-const instrumented = build(
-    'libFuzzer',
-    'build/fuzz',
-    [
-        '--enable-sanitizers',
-        'CC=clang-19',
-        'CFLAGS=-O0 -g1 -fsanitize=fuzzer-no-link -Wno-missing-field-initializers',
-    ],
-    ['libcritline.a'],
-);
+export const quickToBuild = instrumented('build/fuzz', '-O0');
+
+/** For long runs. An inlined function would be missing from the report of coverage. */
+export const quickToRun = instrumented('build/fuzz/optimised', '-O1 -fno-inline');
 
 /** Debian's clang looks only for its own release's, which is in a package of its own. */
 const symbolizer = ['llvm-symbolizer-19', 'llvm-symbolizer', 'addr2line']
@@ -42,8 +42,8 @@ function writeSeeds(name, folder) {
 }
 
 /** `argumentsFor(seeds)` gives libFuzzer's arguments, given a folder with the target's seeds. */
-export function fuzzJob(name, argumentsFor, deadlineMs) {
-    const cwd = instrumented.folder;
+export function fuzzJob(name, variant, argumentsFor, deadlineMs) {
+    const cwd = variant.folder;
     const run = async () => {
         const program = TARGETS[name].program ?? name;
         const make = ['make', 'fuzzer', `TARGET=${name}`, `PROGRAM=${program}`];
@@ -60,7 +60,7 @@ export function fuzzJob(name, argumentsFor, deadlineMs) {
             `-max_len=${TARGETS[name].maxSize ?? 1 << 16}`,
             '-print_final_stats=1',
             `-detect_leaks=${TARGETS[name].usesOtf2 ? 0 : 1}`,
-            `-artifact_prefix=${cwd}/${name}-`,
+            `-artifact_prefix=${quickToBuild.folder}/${name}-`,
         ];
         const env = {
             FUZZ_SCRATCH: scratch,
@@ -76,10 +76,10 @@ export function fuzzJob(name, argumentsFor, deadlineMs) {
         // A crash prints the coverage too, which would bury it.
         return verdict({ ok, output: ok ? output : output.replace(/^ *(UN)?COVERED_.*\n/gm, '') });
     };
-    return { name: `fuzz ${name}`, needs: instrumented, run };
+    return { name: `fuzz ${name}`, needs: variant, run };
 }
 
 export const fuzzJobs = () =>
     Object.entries(TARGETS).map(([name, { runs }]) =>
-        fuzzJob(name, (seeds) => ['-seed=1', `-runs=${runs}`, seeds]),
+        fuzzJob(name, quickToBuild, (seeds) => ['-seed=1', `-runs=${runs}`, seeds]),
     );

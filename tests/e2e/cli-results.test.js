@@ -175,11 +175,14 @@ test('results among logs or profiles are no input', async (t) => {
     report(['import', folder, '-o', profile]);
     answer('slack', profile);
     assert.equal(report(['import', folder, '-o', profile]).stderr, '');
-    for (const inputs of [folder, [profile, `${profile}.results`]]) {
+    for (const [inputs, names] of [
+        [folder, [path.basename(folder), 'run.db']],
+        [[profile, `${profile}.results`], ['run.db']],
+    ]) {
         const server = await serveDuring(t, inputs);
         assert.deepEqual(
-            server.profiles.map(({ state }) => state),
-            ['ready'],
+            server.profiles.map(({ name, state }) => [name, state]),
+            names.map((name) => [name, 'ready']),
         );
         assert.equal(server.stderr, '');
     }

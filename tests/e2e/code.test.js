@@ -198,7 +198,8 @@ test("a link in a database of release 0.1's format still works, and shows no cod
     const before = await serveDuring(t, heat, options);
     const { id, secret } = await share(before, before.profiles[0], { label: 'old' });
     await before.stop();
-    const asFormat1 = 'ALTER TABLE shares DROP COLUMN shows_code; PRAGMA user_version = 1';
+    const asFormat1 = `ALTER TABLE shares DROP COLUMN shows_code;
+        DROP TABLE run_ids; DROP TABLE groupings; PRAGMA user_version = 1`;
     execFileSync('sqlite3', [database, asFormat1]);
 
     const server = await serveDuring(t, heat, options);

@@ -6,6 +6,7 @@ import path from 'node:path';
 
 import { fuzzJob, quickToRun } from '../runner/fuzz.js';
 import { runJobs } from '../runner/jobs.js';
+import { refreshMakefiles } from '../runner/suites.js';
 import { root } from '../support/paths.js';
 import { coverageTables } from './coverage.js';
 import { TARGETS } from './targets.js';
@@ -19,6 +20,14 @@ if (!Object.hasOwn(TARGETS, name) || seconds < 1) {
     const names = Object.keys(TARGETS).join('|');
     console.error(`Usage: node tests/fuzz/run.js ${names} [SECONDS | FILE...]`);
     process.exit(2);
+}
+
+const makefiles = await refreshMakefiles();
+if (!makefiles.ok) {
+    console.error(
+        `${makefiles.output}\nRun ./bootstrap test fuzz first: it installs what this needs.`,
+    );
+    process.exit(1);
 }
 
 const folder = path.join(root, 'build/fuzz');

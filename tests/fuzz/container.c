@@ -1,8 +1,10 @@
 /* Zip and tar files, packed streams, and the formats that are only named. Whatever the bytes say,
  * only plain files and folders may be made, all in the scratch folder, and none may be left. */
 #include <fts.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "base/stream.h"
 #include "importer/containers/containers.h"
@@ -51,9 +53,22 @@ static void read_through(const char *path)
     cl_stream_close(&stream);
 }
 
+static cl_file_path spill;
+
+/* The fuzzer learns paths, and names members after them. But no input holds its own hash. */
+static void make_spill_folder(const uint8_t *bytes, size_t size)
+{
+    char name[32];
+    (void)snprintf(name, sizeof name, "spill-%016" PRIx64, (uint64_t)XXH3_64bits(bytes, size));
+    spill = fuzz_path(name);
+    fuzz_require(!cl_folder_make(spill.text), spill.text, "cannot make it");
+    cl_memory_configure(0, spill.text);
+}
+
 static void require_shown(const char *message)
 {
-    fuzz_require(!strstr(message, fuzz_path("spill/critline-").text), "a scratch path", message);
+    cl_file_path scratch = cl_file_path_join(spill.text, "critline-");
+    fuzz_require(!strstr(message, scratch.text), "a scratch path", message);
 }
 
 /* Reads each file, and walks on into those that are containers. */
@@ -80,11 +95,8 @@ static void walk(cl_containers *set, const char *top)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    static cl_file_path spill;
     fuzz_empty_folder();
-    spill = fuzz_path("spill");
-    fuzz_require(!cl_folder_make(spill.text), spill.text, "cannot make it");
-    cl_memory_configure(0, spill.text);
+    make_spill_folder(bytes, size);
     fuzz_write("input", bytes, size);
 
     cl_containers *set = cl_containers_new();

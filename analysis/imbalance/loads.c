@@ -48,8 +48,8 @@ static void list_workers(cl_loads *loads)
         worker->track_id = track.id;
         worker->label = cl_names_of_text(&loads->names, track.name);
         bool is_one = counts_as_one(traits, &track);
-        worker->first =
-            is_one && track.parent_id == group_id ? worker[-1].first : (uint32_t)count - 1;
+        bool joins_previous = is_one && count > 1 && track.parent_id == group_id;
+        worker->first = joins_previous ? worker[-1].first : (uint32_t)count - 1;
         group_id = track.parent_id;
 
         /* Such a group's name is its process's, and so differs from rank to rank. */

@@ -48,7 +48,8 @@ static const cl_option timeout_ms_option = {
 static json_t *answer(const cl_ask *ask, cl_error *error)
 {
     const cl_arguments *arguments = ask->arguments;
-    cl_query query = {.sql = cl_option_text(arguments, &sql_option, "")};
+    cl_query query = {.sql = cl_option_text(arguments, &sql_option, ""),
+                      .hides_paths = ask->hides_paths};
     if (arguments->is_command) {
         query.limit = cl_option_number(arguments, &limit_option, COMMAND_ROWS);
         query.time_ns =

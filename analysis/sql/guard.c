@@ -95,9 +95,11 @@ static bool is_allowed_function(const char *name)
 static int authorize(void *context, int action, const char *first, const char *second,
                      const char *database, const char *view)
 {
-    (void)database;
     (void)view;
     cl_guard *guard = context;
+    if (action == SQLITE_READ && guard->hides_paths && sqlite3_stricmp(database, "main") == 0 &&
+        sqlite3_stricmp(first, "warnings") == 0 && sqlite3_stricmp(second, "message") == 0)
+        return SQLITE_IGNORE;
     bool is_allowed = action == SQLITE_SELECT || action == SQLITE_RECURSIVE;
     if (action == SQLITE_FUNCTION)
         is_allowed = is_allowed_function(second);
@@ -224,6 +226,7 @@ int cl_guard_begin(cl_guard *guard, sqlite3 *database, const cl_query *query, cl
     set_limits(guard->plain);
     sqlite3_progress_handler(database, STEPS_BETWEEN_CHECKS, check_progress, guard);
     guard->progress = progress;
+    guard->hides_paths = query->hides_paths;
     guard->time_left = CL_MIN(query->time_ns, INT64_MAX / 2);
     guard->memory_left = query->memory;
     cl_guard_resume(guard);

@@ -18,6 +18,7 @@ typedef struct {
     unsigned allocations;
     bool is_late;
     bool is_full;
+    bool hides_paths; /* the stored messages of `warnings` read as null */
     bool was_denied;
     bool has_error; /* a pass has failed, and `error` says why */
     cl_error error;

@@ -187,6 +187,7 @@ json_t *cl_query_run(const cl_profile *profile, const cl_query *query, cl_progre
     execution run = {.query = query, .error = error};
     json_t *answer = NULL;
     if (!cl_query_connect(profile, &run.guard, &run.database, error) &&
+        !(query->hides_paths && cl_query_hide_paths(profile, run.database, error)) &&
         !cl_guard_begin(&run.guard, run.database, query, progress, error) && !prepare(&run))
         answer = read_answer(&run);
     sqlite3_finalize(run.statement);

@@ -11,8 +11,9 @@ typedef struct {
     const char *sql;
     int64_t skip; /* rows */
     int64_t limit;
-    int64_t time_ns; /* not counting the passes that it runs */
-    int64_t memory;  /* bytes, for SQLite; the answer may take an eighth as much again */
+    int64_t time_ns;  /* not counting the passes that it runs */
+    int64_t memory;   /* bytes, for SQLite; the answer may take an eighth as much again */
+    bool hides_paths; /* `warnings` names files without their folders */
 } cl_query;
 
 /* Call it once, before anything uses SQLite. Without it, queries are refused. */

@@ -4,6 +4,7 @@
 
 #include "analysis/sql/result_tables.h"
 #include "analysis/sql/source_line.h"
+#include "base/private_paths.h"
 #include "schema/format1.h"
 #include "schema/latency.h"
 #include "schema/sql.h"
@@ -104,6 +105,30 @@ int cl_query_connect(const cl_profile *profile, cl_guard *guard, sqlite3 **datab
     cl_buffer_free(&out.facts);
     cl_buffer_free(&out.documents);
     return status;
+}
+
+static void without_folders(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    char *message = sqlite3_mprintf("%s", sqlite3_value_text(arguments[0]));
+    if (!message) {
+        sqlite3_result_error_nomem(context);
+        return;
+    }
+    cl_hide_folders(message);
+    sqlite3_result_text(context, message, -1, sqlite3_free);
+}
+
+int cl_query_hide_paths(const cl_profile *profile, sqlite3 *database, cl_error *error)
+{
+    static const char copy[] = "PRAGMA query_only = OFF; CREATE TEMP TABLE warnings AS"
+                               " SELECT code, count, without_folders(message) AS message"
+                               " FROM main.warnings; PRAGMA query_only = ON";
+    if (sqlite3_create_function(database, "without_folders", 1, SQLITE_UTF8, NULL, without_folders,
+                                NULL, NULL) ||
+        sqlite3_exec(database, copy, NULL, NULL, NULL))
+        return cl_fail(error, "%s: %s", profile->path, sqlite3_errmsg(database));
+    return 0;
 }
 
 static const struct {

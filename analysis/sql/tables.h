@@ -9,4 +9,7 @@
 int cl_query_connect(const cl_profile *profile, cl_guard *guard, sqlite3 **database,
                      cl_error *error);
 
+/* Hides `warnings` behind a copy whose messages name no folders. The guard closes the original. */
+int cl_query_hide_paths(const cl_profile *profile, sqlite3 *database, cl_error *error);
+
 #endif

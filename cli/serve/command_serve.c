@@ -153,6 +153,10 @@ static int start_server(service *serving, cl_server **server, cl_error *error)
     fflush(stdout);
     if (!cl_option_given(arguments, &cl_quiet_option) && cl_server_private_port(*server))
         cl_tell_tunnel(options.host, cl_server_private_port(*server));
+    if (!cl_option_given(arguments, &cl_quiet_option) && cl_server_private_port(*server) &&
+        !options.token)
+        cl_tell("everyone on this machine can read these profiles, so revoking a link ends "
+                "nothing; to keep others out, start with --token-file FILE");
     if (!cl_option_given(arguments, &cl_quiet_option) && cl_bar_is_possible())
         cl_tell("open that address in a browser; Ctrl-C stops the server");
     return 0;

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/private_paths.h"
 #include "questions/core/iterations.h"
 #include "questions/core/lookup.h"
 
@@ -152,6 +153,10 @@ int cl_ask_answer(cl_ask *ask, cl_error *error)
     ask->answer = question->answer(ask, error);
     if (!ask->answer)
         return error->message[0] ? -1 : cl_fail_memory(error);
+    if (ask->hides_paths &&
+        (cl_hide_folders_in_list(json_object_get(ask->answer, "warnings")) ||
+         cl_hide_folders_in_list(json_object_get(ask->answer, "import_warnings"))))
+        return cl_fail_memory(error);
     if (!question->paging.lists)
         return 0;
     return cl_page_cut(&question->paging, &ask->bookmark, ask->answer, error);

@@ -103,6 +103,7 @@ struct cl_ask {
     cl_reader *reader;
     cl_progress *progress; /* may be NULL */
     bool wants_remarks;    /* on stderr, about choices that were made for the user */
+    bool hides_paths;      /* the answer is for others: its warnings name files without folders */
 
     const char *source_root; /* a server's, if this client may see the code there; else NULL */
     bool code_is_withheld;   /* the server has one, but not for this client */

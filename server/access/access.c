@@ -8,6 +8,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "server/http/cookies.h"
 #include "server/sharing/shares.h"
 
 #define COOKIE_PREFIX "critline_token"
@@ -108,8 +109,8 @@ static int check_host(const cl_access *access, cl_request *request)
 }
 
 /* Browsers share cookies between ports, so the name holds the port that the browser sees. The
- * cookie has no Path and the redirect is relative, so both work under a proxy's prefix. The
- * redirect has no fragment, so the browser keeps the one that it had. */
+ * redirect is relative, so it works under a proxy's prefix. It has no fragment, so the browser
+ * keeps the one that it had. */
 static void move_token_to_cookie(const cl_access *access, cl_request *request)
 {
     const char *header = cl_request_header(request, MHD_HTTP_HEADER_HOST);
@@ -118,8 +119,9 @@ static void move_token_to_cookie(const cl_access *access, cl_request *request)
     int64_t port = 0;
     if (!cl_scan_text(&rest, ":") || !cl_scan_integer(&rest, &port))
         port = 0;
-    cl_buffer_printf(&request->cookie, COOKIE_PREFIX "_%u=%s; HttpOnly; SameSite=Lax",
-                     (unsigned)(uint16_t)port, access->escaped_token);
+    char suffix[8];
+    (void)snprintf(suffix, sizeof suffix, "_%u", (unsigned)(uint16_t)port);
+    cl_cookie_set(request, COOKIE_PREFIX, suffix, access->escaped_token, 0);
     request->redirect = "./";
 }
 
@@ -150,6 +152,7 @@ static bool may_visit(const cl_access *access, const cl_request *request)
 
 int cl_access_check(const cl_access *access, cl_request *request)
 {
+    request->reading_is_open = access->reading_is_open;
     bool is_page = strcmp(request->path, "/") == 0;
     if (is_page && is_secret(cl_request_text(request, "token"), access->token)) {
         move_token_to_cookie(access, request);
@@ -168,7 +171,7 @@ int cl_access_check(const cl_access *access, cl_request *request)
     if (cl_share_admit(request))
         return -1;
     if (request->role == CL_ROLE_GUEST)
-        return 0;
+        return is_page ? cl_share_renew_cookies(request) : 0;
     return cl_refuse(request, CL_UNAUTHORIZED,
                      "the token is missing or wrong: open the URL that critline printed, or send "
                      "'Authorization: Bearer TOKEN'");

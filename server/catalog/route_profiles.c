@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/private_paths.h"
 #include "base/sort.h"
 #include "server/api/routes.h"
 #include "server/http/json.h"
@@ -19,15 +20,21 @@ static const cl_option id_option = {
     .help = "only the profile with this id",
 };
 
-static json_t *describe_entry(const cl_entry *entry)
+static json_t *describe_message(const cl_request *request, const char *message)
 {
-    json_t *name = cl_json_text(entry->name);
+    return cl_request_hides_paths(request) ? cl_json_without_folders(message)
+                                           : cl_json_text(message);
+}
+
+static json_t *describe_entry(const cl_request *request, const cl_entry *entry)
+{
+    json_t *name = cl_json_text(cl_request_entry_name(request, entry));
     cl_entry_state state = entry->state;
     if (state == CL_ENTRY_READY)
         return json_pack("{ss so ss}", "id", entry->id, "name", name, "state", "ready");
     if (state == CL_ENTRY_FAILED)
         return json_pack("{ss so ss so}", "id", entry->id, "name", name, "state", "failed", "error",
-                         cl_json_text(entry->failure.message));
+                         describe_message(request, entry->failure.message));
     const char *stage = entry->progress.stage;
     json_t *progress = json_pack("{ss sf}", "stage", stage ? stage : "waiting", "fraction",
                                  cl_progress_fraction(&entry->progress));
@@ -45,14 +52,14 @@ static json_t *describe_preview(const cl_preview *preview)
                      (json_int_t)preview->node_count, "busy_percent", busy);
 }
 
-static json_t *describe_grouping(const cl_entry_source *source)
+static json_t *describe_grouping(const cl_request *request, const cl_entry_source *source)
 {
     return json_pack("{ss so ss?}", "chosen", source->grouping, "why",
-                     source->why ? cl_json_text(source->why) : json_null(), "other",
+                     source->why ? describe_message(request, source->why) : json_null(), "other",
                      source->other_grouping);
 }
 
-static json_t *describe_in_library(const cl_entry *entry)
+static json_t *describe_in_library(const cl_request *request, const cl_entry *entry)
 {
     bool is_ready = entry->state == CL_ENTRY_READY;
     const cl_json_member members[] = {
@@ -60,10 +67,10 @@ static json_t *describe_in_library(const cl_entry *entry)
         {"size", json_integer(entry->source.size)},
         {"modified", json_integer(entry->source.modified)},
         {"preview", is_ready ? describe_preview(&entry->preview) : json_null()},
-        {"grouping", describe_grouping(&entry->source)},
+        {"grouping", describe_grouping(request, &entry->source)},
         {0},
     };
-    return cl_json_extend(describe_entry(entry), members);
+    return cl_json_extend(describe_entry(request, entry), members);
 }
 
 /* The list has the newest first, and a cursor needs keys that rise and are not negative. */
@@ -86,7 +93,7 @@ static bool is_asked_for(const cl_request *request, const cl_entry *entry, bool 
     const char *words = cl_option_text(&request->arguments, &words_option, "");
     if (!cl_may_see(request, entry->id) || strcmp(entry->id, id) != 0)
         return false;
-    return strcasestr(entry->name, words) ||
+    return strcasestr(cl_request_entry_name(request, entry), words) ||
            (shows_paths && entry->source.path && strcasestr(entry->source.path, words));
 }
 
@@ -99,7 +106,8 @@ static void write_page(cl_request *request, const cl_bookmark *from, const cl_en
     json_t *limits =
         library ? json_pack("{sI}", "upload_limit", (json_int_t)cl_library_upload_limit(library))
                 : json_null();
-    json_t *head = json_pack("{sI so}", "total", total, "library", limits);
+    json_t *head = json_pack("{sI ss so}", "total", total, "role", cl_request_role_name(request),
+                             "library", limits);
     cl_buffer *out = &request->body;
     cl_list list = cl_list_begin(out, head, "profiles", &request->route->paging, from);
     out->failed |= !head;
@@ -109,7 +117,8 @@ static void write_page(cl_request *request, const cl_bookmark *from, const cl_en
         const cl_entry *entry = entries->items[i];
         if (is_asked_for(request, entry, library != NULL) &&
             cl_list_offer(&list, age_of(entry), entry->serial))
-            cl_json_move_tree(out, library ? describe_in_library(entry) : describe_entry(entry));
+            cl_json_move_tree(out, library ? describe_in_library(request, entry)
+                                           : describe_entry(request, entry));
     }
     cl_list_end(&list);
 }
@@ -144,7 +153,7 @@ const cl_route cl_catalog_routes[] = {
                  "integer, preview?: Preview {duration_ns interval_count node_count: integer, "
                  "busy_percent: [integer]}?, grouping?: Grouping {chosen: string, why other: "
                  "string?}}], "
-                 "total: integer, library: Library {upload_limit: "
+                 "total: integer, role: string, library: Library {upload_limit: "
                  "integer}?, next: string?}",
         .handle = get_profiles,
         .for_guests = true,

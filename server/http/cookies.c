@@ -1,6 +1,7 @@
 #include "server/http/cookies.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
@@ -46,4 +47,16 @@ int cl_cookies_read(cl_request *request)
             return cl_fail_memory(&request->error);
     }
     return 0;
+}
+
+void cl_cookie_set(cl_request *request, const char *prefix, const char *name, const char *value,
+                   int64_t seconds)
+{
+    cl_buffer *out = &request->cookies;
+    cl_buffer_printf(out, "%s%s=%s; HttpOnly; SameSite=Lax", prefix, name, value);
+    if (seconds)
+        cl_buffer_printf(out, "; Max-Age=%" PRId64, seconds);
+    if (request->is_secure)
+        cl_buffer_add_text(out, "; Secure");
+    cl_buffer_add(out, "", 1);
 }

@@ -14,7 +14,25 @@ void cl_request_free(cl_request *request)
     cl_arguments_free(&request->arguments);
     cl_buffer_free(&request->shared);
     cl_buffer_free(&request->body);
-    cl_buffer_free(&request->cookie);
+    cl_buffer_free(&request->cookies);
+}
+
+const char *cl_request_role_name(const cl_request *request)
+{
+    static const char *const names[] = {
+        [CL_ROLE_VISITOR] = "visitor", [CL_ROLE_GUEST] = "guest", [CL_ROLE_OWNER] = "owner"};
+    return names[request->role];
+}
+
+bool cl_request_hides_paths(const cl_request *request)
+{
+    return request->role != CL_ROLE_OWNER;
+}
+
+const char *cl_request_entry_name(const cl_request *request, const cl_entry *entry)
+{
+    bool is_hidden = entry->name[0] == '/' && cl_request_hides_paths(request);
+    return is_hidden ? strrchr(entry->name, '/') + 1 : entry->name;
 }
 
 const cl_request_field *cl_request_next(const cl_request *request, enum MHD_ValueKind kind,

@@ -47,8 +47,9 @@ typedef struct {
     struct cl_store *store;
     const char *source_root; /* or NULL; see cl_may_see_code */
     cl_role role;
-    cl_buffer shared; /* the ids of a guest's profiles, each with its NUL: see cl_may_see */
-    bool failed;      /* while its body was still coming */
+    bool reading_is_open; /* to everyone on the machine, with neither the token nor a link */
+    cl_buffer shared;     /* the ids of a guest's profiles, each with its NUL: see cl_may_see */
+    bool failed;          /* while its body was still coming */
 
     /* Its own body. */
     int64_t input_size;
@@ -70,10 +71,12 @@ typedef struct {
     /* The answer. */
     cl_buffer body;           /* the library sends from it until the request is freed */
     const char *content_type; /* NULL is JSON */
+    const char *policy;       /* its Content-Security-Policy; NULL is the viewer's */
     unsigned status;          /* of a success; 0 is 200 */
     bool immutable;           /* browsers may keep it for good */
+    bool is_for_any_page;     /* pages of any origin may read it, so no cookie may bear on it */
     const char *redirect;     /* makes it a 303 to this address */
-    cl_buffer cookie;         /* a Set-Cookie value, or empty */
+    cl_buffer cookies;        /* Set-Cookie values, each with its NUL: see cl_cookie_set */
     char allowed[48];         /* the methods of a path that refuses this one */
     cl_error error;
     bool is_secure; /* browsers reach the server over TLS */
@@ -92,6 +95,15 @@ void cl_request_free(cl_request *request);
 /* Finds a profile by its id and opens it, or gives NULL, as for one that is not ready. Release the
  * entry whether or not this succeeds. */
 const cl_profile *cl_request_open_entry(cl_request *request, const char *id, cl_entry **entry);
+
+/* "owner", "guest" or "visitor". */
+const char *cl_request_role_name(const cl_request *request);
+
+/* Only the owner learns where the server keeps its files: see base/private_paths.h. */
+bool cl_request_hides_paths(const cl_request *request);
+
+/* What this client may know an entry as. Runs that are otherwise alike are named by their paths. */
+const char *cl_request_entry_name(const cl_request *request, const cl_entry *entry);
 
 /* Gives each field of a kind in turn, and then NULL. `place` starts at 0. */
 const cl_request_field *cl_request_next(const cl_request *request, enum MHD_ValueKind kind,

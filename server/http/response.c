@@ -8,8 +8,10 @@
 #include <xxhash.h>
 
 #include "base/gzip.h"
+#include "base/private_paths.h"
 #include "base/vec.h"
 #include "server/http/json.h"
+#include "server/http/page.h"
 
 enum { LEAST_TO_COMPRESS = 1024 };
 
@@ -46,10 +48,23 @@ static bool accepts_gzip(const cl_request *request)
 static envelope wrap_error(cl_request *request)
 {
     cl_buffer_free(&request->body);
-    request->content_type = NULL;
-    cl_json_add_text(&request->body, "{\"error\":{\"code\":", refusals[request->error.code].code);
-    cl_json_add_text(&request->body, ",\"message\":", request->error.message);
-    cl_buffer_add_text(&request->body, "}}");
+    cl_buffer_free(&request->cookies);
+    request->content_type = request->policy = NULL;
+    /* The server's own log gets the whole message. With no entry, a 404 or 405 can only name the
+     * client's own URL. */
+    cl_error whole = request->error;
+    bool names_url =
+        !request->entry && (whole.code == CL_NOT_FOUND || whole.code == CL_METHOD_NOT_ALLOWED);
+    if (!names_url && cl_request_hides_paths(request))
+        cl_hide_folders(request->error.message);
+    if (cl_wants_page(request)) {
+        cl_page_tell_error(request);
+    } else {
+        cl_json_add_text(&request->body, "{\"error\":{\"code\":", refusals[whole.code].code);
+        cl_json_add_text(&request->body, ",\"message\":", request->error.message);
+        cl_buffer_add_text(&request->body, "}}");
+    }
+    request->error = whole;
     return (envelope){.status = refusals[request->error.code].status, .caching = "no-store"};
 }
 
@@ -80,6 +95,7 @@ static envelope wrap_answer(cl_request *request)
 
 static bool add_headers(struct MHD_Response *response, cl_request *request, const envelope *wrapped)
 {
+    bool is_preflight = request->is_for_any_page && strcmp(request->method, "OPTIONS") == 0;
     const char *const headers[][2] = {
         {"Content-Type", request->content_type ? request->content_type : "application/json"},
         {"Content-Encoding", wrapped->compressed ? "gzip" : NULL},
@@ -87,10 +103,14 @@ static bool add_headers(struct MHD_Response *response, cl_request *request, cons
         {"ETag", wrapped->tag},
         {"Vary", "Accept-Encoding"},
         {"Location", request->redirect},
-        {"Set-Cookie", request->cookie.size ? cl_buffer_text(&request->cookie) : NULL},
         {"WWW-Authenticate", wrapped->status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : NULL},
         {"Allow", wrapped->status == MHD_HTTP_METHOD_NOT_ALLOWED ? request->allowed : NULL},
-        {"Content-Security-Policy", content_policy},
+        {"Access-Control-Allow-Origin", request->is_for_any_page ? "*" : NULL},
+        {"Access-Control-Allow-Methods", is_preflight ? "GET" : NULL},
+        {"Access-Control-Allow-Headers", is_preflight ? "Content-Type" : NULL},
+        {"Access-Control-Allow-Private-Network", is_preflight ? "true" : NULL},
+        {"Access-Control-Max-Age", is_preflight ? "3600" : NULL},
+        {"Content-Security-Policy", request->policy ? request->policy : content_policy},
         {"Cross-Origin-Opener-Policy", request->is_secure ? "same-origin" : NULL},
         {"Cross-Origin-Resource-Policy", "same-origin"},
         {"Referrer-Policy", "no-referrer"},
@@ -99,6 +119,11 @@ static bool add_headers(struct MHD_Response *response, cl_request *request, cons
     for (size_t i = 0; i < CL_COUNT(headers); i++) {
         const char *value = headers[i][1];
         if (value && *value && MHD_add_response_header(response, headers[i][0], value) != MHD_YES)
+            return false;
+    }
+    const char *cookies = (const char *)request->cookies.bytes;
+    for (size_t at = 0; at < request->cookies.size; at += strlen(cookies + at) + 1) {
+        if (MHD_add_response_header(response, "Set-Cookie", cookies + at) != MHD_YES)
             return false;
     }
     return true;
@@ -114,9 +139,7 @@ static struct MHD_Response *create_response(const cl_buffer *body)
 enum MHD_Result cl_respond(cl_request *request, bool failed)
 {
     assert(!request->sent_status);
-    if (request->cookie.size && request->is_secure)
-        cl_buffer_add_text(&request->cookie, "; Secure");
-    if (!failed && (request->body.failed || request->cookie.failed)) {
+    if (!failed && (request->body.failed || request->cookies.failed)) {
         cl_error_set_memory(&request->error);
         failed = true;
     }
@@ -129,6 +152,6 @@ enum MHD_Result cl_respond(cl_request *request, bool failed)
         result = MHD_queue_response(request->connection, wrapped.status, response);
     if (response)
         MHD_destroy_response(response);
-    cl_buffer_free(&request->cookie);
+    cl_buffer_free(&request->cookies);
     return result;
 }

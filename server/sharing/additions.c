@@ -7,7 +7,9 @@
 
 #include "schema/sql.h"
 
-enum { MAX_VIEW = 16384, SQL_SIZE = 512 };
+/* A view holds the longest SQL, 64 KiB, with each byte escaped as three, and still fits in the
+ * usual --max-body. */
+enum { MAX_VIEW = 240 << 10, SQL_SIZE = 512 };
 
 static json_t *describe(const cl_addition *kind, sqlite3_stmt *row)
 {

@@ -2,7 +2,7 @@
 #include "questions/core/lookup.h"
 #include "server/sharing/additions.h"
 
-enum { MAX_TEXT = 4096 };
+enum { MAX_TEXT = 65536 };
 
 static const cl_option id_option = CL_ADDITION_ID("note");
 static const cl_addition notes = {

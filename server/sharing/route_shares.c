@@ -51,8 +51,6 @@ static int post_share(cl_request *request)
 
 static int get_sharing(cl_request *request)
 {
-    static const char *const roles[] = {
-        [CL_ROLE_VISITOR] = "visitor", [CL_ROLE_GUEST] = "guest", [CL_ROLE_OWNER] = "owner"};
     static const char sql[] = "SELECT max(revision) FROM revisions WHERE profile = ?";
     cl_error *error = &request->error;
     if (!cl_store_begin(request->store, false, error))
@@ -62,8 +60,10 @@ static int get_sharing(cl_request *request)
     json_int_t revision = found > 0 ? sqlite3_column_int64(row, 0) : 0;
     if (cl_store_end(request->store, found < 0, error))
         return -1;
-    return cl_json_answer(request, json_pack("{ss sI sb}", "role", roles[request->role], "revision",
-                                             revision, "has_code", request->source_root != NULL));
+    return cl_json_answer(request,
+                          json_pack("{ss sI sb sb}", "role", cl_request_role_name(request),
+                                    "revision", revision, "has_code", request->source_root != NULL,
+                                    "reading_is_open", request->reading_is_open));
 }
 
 const cl_route cl_share_routes[] = {
@@ -73,8 +73,9 @@ const cl_route cl_share_routes[] = {
         .operation = "getSharing",
         .summary = "give the client's role, and a number that grows when notes or views change",
         .notes = "`role` is `owner`, `guest` (has a link) or `visitor`. `has_code` says whether "
-                 "the server has a `--source-root`.",
-        .gives = "{role: string, revision: integer, has_code: boolean}",
+                 "the server has a `--source-root`, and `reading_is_open` whether everyone on its "
+                 "machine can read without a link.",
+        .gives = "{role: string, revision: integer, has_code reading_is_open: boolean}",
         .handle = get_sharing,
     },
     {

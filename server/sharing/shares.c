@@ -1,5 +1,6 @@
 #include "server/sharing/shares.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <nettle/base16.h>
 #include <nettle/memops.h>
@@ -7,9 +8,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "server/http/cookies.h"
+#include "server/http/page.h"
 #include "server/store/store.h"
 
 #define COOKIE_PREFIX "critline_share_"
+
+enum { LONGEST_COOKIE_SECONDS = 400 * 24 * 60 * 60 }; /* that browsers allow */
 
 /* Five bits a character, and none that a chat program would cut off a link. */
 static const char alphabet[] = "abcdefghijklmnopqrstuvwxyz234567";
@@ -103,11 +108,9 @@ int cl_get_link(cl_request *request)
     cl_buffer view = {0};
     cl_buffer *page = &request->body;
     int found = find(request, secret, ANY_LINK, &profile, &view);
-    request->content_type = "text/html; charset=utf-8";
     request->status = found > 0 ? MHD_HTTP_OK : MHD_HTTP_NOT_FOUND;
-    cl_buffer_add_text(page, "<!doctype html><html lang=\"en\"><title>critline</title>"
-                             "<meta name=\"color-scheme\" content=\"light dark\">");
     if (found > 0) {
+        cl_page_begin(request, "critline");
         cl_buffer_printf(page,
                          "<meta http-equiv=\"refresh\" content=\"0;url=../?token=%s#p=", secret);
         add_escaped(page, profile.bytes, "");
@@ -115,24 +118,54 @@ int cl_get_link(cl_request *request)
         add_escaped(page, view.bytes, "%&=+,-._*");
         cl_buffer_add_text(page, "\"><p>Opening the shared view…</p>");
     } else {
-        cl_buffer_add_text(page, "<h1>This link does not work</h1><p>It has expired, was revoked "
-                                 "or is not complete. Ask its sender for a new one.</p>");
+        static const char *const why[] = {
+            "It has expired, was revoked or is not complete. Ask its sender for a new one.", NULL};
+        cl_page_tell(request, "This link does not work", why);
     }
     cl_buffer_free(&profile);
     cl_buffer_free(&view);
     return found < 0 ? -1 : 0;
 }
 
+/* Sets a link's cookie, to last as long as the link. Returns as find() does. */
+static int set_cookie(cl_request *request, const char *secret)
+{
+    int found = find(request, secret, ANY_LINK, NULL, NULL);
+    cl_error *error = &request->error;
+    if (found <= 0)
+        return found;
+    if (!cl_store_begin(request->store, false, error))
+        return -1;
+    cl_share_key key = key_of(secret);
+    sqlite3_stmt *row =
+        cl_store_query(request->store, error,
+                       "SELECT max(1, min(?1, ifnull(expires - " CL_SQL_NOW ", ?1)))"
+                       " FROM shares WHERE selector = ?2",
+                       "it", (int64_t)LONGEST_COOKIE_SECONDS, key.selector);
+    found = cl_store_step(request->store, row, error);
+    if (found > 0)
+        cl_cookie_set(request, COOKIE_PREFIX, key.selector, secret, sqlite3_column_int64(row, 0));
+    return cl_store_end(request->store, found < 0, error) ? -1 : found;
+}
+
 int cl_share_move_to_cookie(cl_request *request)
 {
     const char *secret = strcmp(request->path, "/") == 0 ? cl_request_text(request, "token") : NULL;
-    int found = find(request, secret, ANY_LINK, NULL, NULL);
-    if (found > 0) {
-        cl_buffer_printf(&request->cookie, COOKIE_PREFIX "%s=%s; HttpOnly; SameSite=Lax",
-                         key_of(secret).selector, secret);
+    int found = set_cookie(request, secret);
+    if (found > 0)
         request->redirect = "./";
-    }
     return found < 0 ? -1 : 0;
+}
+
+int cl_share_renew_cookies(cl_request *request)
+{
+    const cl_request_field *cookie;
+    for (size_t place = 0; (cookie = cl_request_next(request, MHD_COOKIE_KIND, &place));) {
+        const char *name = cookie->name;
+        if (cl_scan_text(&name, COOKIE_PREFIX) && set_cookie(request, cookie->value) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 /* Appends the id of the profile of each such link that the client shows, with its NUL. */
@@ -168,6 +201,21 @@ int cl_share_admit(cl_request *request)
     if (request->shared.size)
         request->role = CL_ROLE_GUEST;
     return 0;
+}
+
+int cl_share_open(cl_request *request, const char *secret)
+{
+    assert(!request->shared.size && !request->entry);
+    request->role = CL_ROLE_GUEST;
+    int found = find(request, secret, ANY_LINK, &request->shared, NULL);
+    if (found < 0)
+        return -1;
+    if (!found)
+        return cl_refuse(request, CL_NOT_FOUND,
+                         "this link has expired, was revoked or is not complete");
+    const char *id = (const char *)request->shared.bytes;
+    request->profile = cl_request_open_entry(request, id, &request->entry);
+    return request->profile ? 0 : -1;
 }
 
 bool cl_may_see(const cl_request *request, const char *profile_id)

@@ -27,8 +27,15 @@ int cl_get_link(cl_request *request);
 /* If the page was opened with a link's secret as its ?token=, sets a cookie and a `redirect`. */
 int cl_share_move_to_cookie(cl_request *request);
 
+/* Sets the cookie of each live link again, as browsers keep none for as long as a link may last. */
+int cl_share_renew_cookies(cl_request *request);
+
 /* Makes the client a guest if it shows any live link, in cookies or as its bearer token. */
 int cl_share_admit(cl_request *request);
+
+/* Makes the client a guest of this link alone, and sets the request's entry and profile. Refuses
+ * any but a live link's secret with CL_NOT_FOUND. */
+int cl_share_open(cl_request *request, const char *secret);
 
 /* False only for a guest with no link to this profile. */
 bool cl_may_see(const cl_request *request, const char *profile_id);

@@ -223,7 +223,7 @@ test('a client that hangs up cancels its request', async (t) => {
     assert.ok(!fs.existsSync(`${chain}.results/slack.db`));
     release();
     assert.ok((await server.profile('/results/slack')).critical_count > 0);
-    assert.equal(server.stderr, '');
+    assert.match(server.stderr, /^critline: everyone on this machine [^\n]*\n$/);
 });
 
 test('the server stops without waiting for slow requests', async (t) => {

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { after, test } from 'node:test';
 
-import { waitFor } from '../support/critline.js';
+import { run as critline, waitFor } from '../support/critline.js';
 import { sample, tempFolder } from '../support/paths.js';
 import { serveDuring, startServer } from '../support/server.js';
 import { add, ask, share } from '../support/sharing.js';
@@ -97,10 +97,66 @@ test("a link's secret is neither stored, listed nor printed, and its view stays 
     assert.equal(fs.statSync(database).mode & 0o777, 0o600);
 });
 
+test("a link's cookie lasts as long as the link, and a browser is refused with a page", async () => {
+    const cookiesOf = async (...request) => (await server.raw(...request)).headers['set-cookie'];
+    const [brief, endless] = [
+        await share(server, first, { expires_in_s: 600 }),
+        await share(server, first),
+    ];
+    assert.match((await cookiesOf(`/?token=${brief.secret}`))[0], /; Max-Age=(600|5\d\d)$/);
+    const visit = (route, headers) => fetch(server.origin + route, { headers });
+    const renewed = await visit('/', { Cookie: `${brief.cookie}; ${endless.cookie}` });
+    assert.equal(renewed.headers.getSetCookie().length, 2);
+    assert.match(renewed.headers.getSetCookie()[1], /; Max-Age=34560000$/);
+
+    await ask(server, 'DELETE', `${FIRST}/shares/${brief.id}`);
+    const Accept = 'text/html,application/xhtml+xml,*/*;q=0.8';
+    for (const route of ['/', `/?token=${brief.secret}`, '/compare.html', `/api/v1${FIRST}`]) {
+        const page = await visit(route, { Accept, Cookie: brief.cookie });
+        assert.equal(page.status, 401);
+        assert.match(await page.text(), /^<!doctype html>.*has expired or was revoked/);
+        const { error } = await (await visit(route, { Cookie: brief.cookie })).json();
+        assert.equal(error.code, 'unauthorized');
+    }
+    const missing = await visit('/%3Cb%3E', { Accept, Cookie: endless.cookie });
+    assert.match(await missing.text(), /<p>there is no file \/&#60;b>/);
+});
+
+test("only the owner sees the server's paths", async (t) => {
+    const folder = path.join(tempFolder(), 'my secret runs');
+    fs.mkdirSync(folder);
+    const log = path.join(folder, 'cut.json');
+    fs.writeFileSync(log, '[{"ph":"X","name":"a","pid":1,"tid":1,"ts":1,"dur":5},{"ph":"X","na');
+    const stored = path.join(folder, 'run.db');
+    critline(['import', log, '-o', stored]);
+    const daemon = await serveDuring(t, stored, using(freshDatabase()));
+    const { secret } = await share(daemon, daemon.profiles[0]);
+    const read = async (route, body, as = secret) => {
+        const whole = `/profiles/${daemon.profiles[0].id}${route}`;
+        return JSON.stringify(
+            await ask(daemon, body ? 'POST' : 'GET', whole, { body, secret: as }),
+        );
+    };
+    const query = { sql: 'SELECT message FROM warnings' };
+    for (const [route, body] of [[''], ['/report'], ['/query', query]]) {
+        assert.ok((await read(route, body, TOKEN)).includes(log), route);
+        assert.match(await read(route, body), /"cut\.json: /, route);
+        assert.doesNotMatch(await read(route, body), /secret/, route);
+    }
+    const probe = { sql: "SELECT count(*) FROM MAIN.Warnings WHERE message LIKE '%secret%'" };
+    assert.match(await read('/query', probe, TOKEN), /"rows":\[\[1\]\]/);
+    assert.match(await read('/query', probe), /"rows":\[\[0\]\]/);
+    fs.truncateSync(stored, 100);
+    assert.ok((await read('/tracks', undefined, TOKEN)).includes(stored));
+    assert.match(await read('/tracks'), /"message":"run\.db: /);
+});
+
 test('where reading is open, links and changes still need the token', async (t) => {
     const open = await serveDuring(t, sample('chain'), { flags: ['--database', freshDatabase()] });
     const visit = async (method, list) =>
         (await ask(open, method, `${FIRST}/${list}`, { secret: null })).status;
+    assert.match(open.stderr, /everyone on this machine can read.*revoking.*--token-file/);
+    assert.doesNotMatch(server.stderr, /everyone/);
     assert.equal(await visit('GET', 'notes'), 200);
     assert.equal(await visit('GET', 'shares'), 401);
     for (const list of ['notes', 'views', 'shares']) assert.equal(await visit('POST', list), 401);
@@ -145,7 +201,7 @@ test('bad bodies are refused by name, and a full list takes no more', async () =
         ['notes', { text: 'a' }, /either interval_id/],
         ['notes', { ...at, interval_id: 1 }, /either interval_id/],
         ['notes', { ...at, text: ' ' }, /text must/],
-        ['notes', { ...at, text: 'a'.repeat(4097) }, /4096 bytes/],
+        ['notes', { ...at, text: 'a'.repeat(65537) }, /65536 bytes/],
         ['notes', { ...at, start_ns: run.stop_ns + 1 }, /start_ns must/],
         ['notes', { ...at, stop_ns: run.start_ns - 1 }, /stop_ns must/],
         ['views', { name: 7 }, /name must/],

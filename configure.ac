@@ -128,6 +128,18 @@ AS_IF([test $have_zstd = yes],
      REQUIRED_PACKAGES="$REQUIRED_PACKAGES libzstd"],
     [test "$with_zstd" = yes], [AC_MSG_ERROR([zstd was asked for, but is not installed])])
 
+# Legion's viewer reads CBOR that is packed with zstd, so libcbor is of no use alone.
+AC_ARG_WITH([cbor],
+    [AS_HELP_STRING([--without-cbor], [do not serve the viewer of Legion])], [], [with_cbor=check])
+have_cbor=no
+AS_IF([test "$with_cbor" != no && test $have_zstd = yes],
+    [PKG_CHECK_MODULES([CBOR], [libcbor], [have_cbor=yes], [:])])
+AS_IF([test $have_cbor = yes],
+    [AC_DEFINE([HAVE_CBOR], [1], [libcbor and libzstd are installed.])
+     CPPFLAGS="$CPPFLAGS $CBOR_CFLAGS"],
+    [test "$with_cbor" = yes],
+    [AC_MSG_ERROR([libcbor was asked for, but it or libzstd is not installed])])
+
 AC_ARG_WITH([xz],
     [AS_HELP_STRING([--without-xz], [refuse logs that are packed with xz])], [], [with_xz=check])
 have_xz=no
@@ -189,6 +201,7 @@ AC_OUTPUT
 
 AC_MSG_NOTICE([ISA-L (faster gzip): $have_isal])
 AC_MSG_NOTICE([libzstd (.zst files): $have_zstd])
+AC_MSG_NOTICE([libcbor, with libzstd (serving Legion's viewer): $have_cbor])
 AC_MSG_NOTICE([liblzma (.xz files): $have_xz])
 AC_MSG_NOTICE([libbz2 (.bz2 files): $have_bzip2])
 AC_MSG_NOTICE([libarchive (zip and tar files): $have_libarchive])

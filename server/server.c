@@ -8,6 +8,7 @@
 #include "server/access/origin.h"
 #include "server/api/router.h"
 #include "server/api/routes.h"
+#include "server/attach/attach.h"
 #include "server/http/access_log.h"
 #include "server/http/body.h"
 #include "server/http/cookies.h"
@@ -55,6 +56,8 @@ static int admit(cl_server *server, cl_request *request)
 {
     static const cl_route health = {"GET", "", .handle = answer_health};
     bool reads = strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
+    if (cl_attach_claim(request))
+        return 0;
     if (cl_origin_check(server->options.public_url, request))
         return -1;
     if (reads && strcmp(request->path, "/health") == 0) {

@@ -1,7 +1,7 @@
 # `make check` runs the Criterion tests alone, and needs no Node.js. `./bootstrap test` runs all.
 
 EXTRA_DIST += tests/bench tests/browser tests/e2e tests/fuzz tests/oracle tests/package \
-	tests/otf2 tests/programs tests/releases \
+	tests/legion-client/Cargo.toml tests/legion-client/src tests/otf2 tests/programs tests/releases \
 	tests/run.js tests/runner tests/support tests/systems tests/unit/.clang-tidy
 
 if HAVE_CRITERION

@@ -8,8 +8,8 @@ import { test } from 'node:test';
 
 import { importRun, run } from '../support/critline.js';
 import { root, sample, tempFolder } from '../support/paths.js';
-import { serveDuring } from '../support/server.js';
-import { ask } from '../support/sharing.js';
+import { assertRefused, serveDuring } from '../support/server.js';
+import { ask, share } from '../support/sharing.js';
 
 const home = tempFolder();
 const program = path.join(home, 'critline');
@@ -46,4 +46,7 @@ test('it serves the viewer and the report, and keeps a note', async (t) => {
     const notes = `/profiles/${server.profiles[0].id}/notes`;
     await ask(server, 'POST', notes, { body: { text: 'slow here', start_ns } });
     assert.equal((await server.api(notes)).notes[0].text, 'slow here');
+
+    const refusal = await server.raw(`/s/${(await share(server)).secret}/legion/info`);
+    assert.match(assertRefused(refusal, 404, 'not_found'), /built without libcbor/);
 });

@@ -11,13 +11,14 @@ static const cl_option output_option = {
     .letter = 'o',
     .type = CL_OPTION_TEXT,
     .value = "FILE",
-    .help = "the file to write; it may replace only an earlier one of its format",
+    .help =
+        "the file to write, or a site's folder; it may replace only an earlier one of its format",
 };
 static const cl_option format_option = {
     .name = "format",
     .type = CL_OPTION_TEXT,
     .value = "FORMAT",
-    .help = "html, db or chrome (default: as the FILE's name ends)",
+    .help = "site, zip, html, db or chrome (default: as the FILE's name ends)",
 };
 static const cl_option calls_option = {
     .name = "least-call",
@@ -30,8 +31,11 @@ static const cl_export_format *chosen_format(const cl_arguments *arguments)
 {
     const char *name = cl_option_text(arguments, &format_option, NULL);
     const char *suffix = strrchr(cl_option_text(arguments, &output_option, ""), '.');
+    if (name && suffix && strcmp(name, "site") == 0 && strcmp(suffix, ".zip") == 0)
+        name = "zip";
     for (const cl_export_format *format = cl_export_formats; format->name; format++) {
-        if (name ? strcmp(name, format->name) == 0 : suffix && strcmp(suffix, format->suffix) == 0)
+        if (name ? strcmp(name, format->name) == 0
+                 : suffix && format->suffix && strcmp(suffix, format->suffix) == 0)
             return format;
     }
     return NULL;
@@ -39,7 +43,7 @@ static const cl_export_format *chosen_format(const cl_arguments *arguments)
 
 static int check(const cl_arguments *arguments, cl_error *error)
 {
-    if (!cl_option_given(arguments, &output_option))
+    if (!*cl_option_text(arguments, &output_option, ""))
         return cl_fail_usage(error, "name the file to write with -o");
     if (!chosen_format(arguments))
         return cl_fail_usage(error, "--format must be %s", format_option.help);
@@ -57,10 +61,10 @@ static int write_file(const cl_ask *ask, const char *path, struct stat *written,
 {
     if (is_same_file(path, ask->profile->path))
         return cl_fail(error, "%s: is the input, so it is left alone", path);
-    cl_cut_options options = {
-        .scope = ask->scope,
-        .least_call = cl_option_number(ask->arguments, &calls_option, 0),
-        .name = ask->name,
+    cl_export_options options = {
+        .cut.scope = ask->scope,
+        .cut.least_call = cl_option_number(ask->arguments, &calls_option, 0),
+        .cut.name = ask->name,
     };
     if (chosen_format(ask->arguments)->write(ask->reader, &options, path, ask->progress, error))
         return -1;
@@ -73,7 +77,8 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
     struct stat written;
     if (write_file(ask, path, &written, error))
         return NULL;
-    return json_pack("{so sI}", "path", cl_json_text(path), "size", (json_int_t)written.st_size);
+    int64_t size = S_ISDIR(written.st_mode) ? cl_export_site_size(path) : written.st_size;
+    return json_pack("{so sI}", "path", cl_json_text(path), "size", (json_int_t)size);
 }
 
 static int print(const cl_ask *ask, cl_error *error)
@@ -85,9 +90,11 @@ static int print(const cl_ask *ask, cl_error *error)
 }
 
 const cl_question cl_export_question = {
-    .summary = "write a run, or a part of it, as a page or a smaller profile",
-    .description = "Writes one HTML file that holds the viewer and needs no server, a smaller "
-                   "profile, or a Chrome trace. To ask about a part of a run, give the question "
+    .summary = "write a run, or a part of it, as a site, a page or a smaller profile",
+    .description = "Writes the viewer and a run of any size as a folder for a static web host, "
+                   "as a zip file of that folder, or as one HTML file that opens from disk. It "
+                   "also writes a smaller profile, or a Chrome trace. To ask about a part of a "
+                   "run, give the question "
                    "--start, --stop or --nodes instead: a cut loses the causes outside it.",
     .options = CL_OPTIONS(&output_option, &format_option, CL_SCOPE_OPTIONS, &cl_tracks_option,
                           &calls_option),
@@ -96,6 +103,7 @@ const cl_question cl_export_question = {
     .usage = "INPUT... -o FILE [OPTION...]",
     .examples = CL_EXAMPLES(
         {"export run.db -o run.html", "write a page that opens with no server"},
+        {"export run.db --format site -o www/run", "write a folder for any static web host"},
         {"export run.db --start 1s --stop 2s --nodes 0 -o part.db", "cut a smaller profile"}),
     .answer = answer,
     .print = print,

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "export/formats.h"
+#include "export/site/site.h"
 #include "questions/questions.h"
 
 typedef struct {
@@ -56,7 +56,7 @@ static int add_interval(cl_ask *ask, int64_t id, cl_buffer *out, cl_error *error
     return add_answer(ask, &answers[0], out, error) ? -1 : add_answer(ask, &answers[1], out, error);
 }
 
-int cl_add_answers(cl_reader *reader, const char *name, cl_buffer *out, cl_progress *progress,
+static int add_all(cl_reader *reader, const char *name, cl_buffer *out, cl_progress *progress,
                    cl_error *error)
 {
     const cl_profile *profile = cl_reader_profile(reader);
@@ -67,7 +67,7 @@ int cl_add_answers(cl_reader *reader, const char *name, cl_buffer *out, cl_progr
     }
     cl_progress_stage(progress, "Writing");
     cl_progress_begin(progress, profile->interval_count);
-    for (size_t i = 0; i < profile->node_count; i++) {
+    for (size_t i = 0; i < profile->node_count && profile->interval_count < 50000; i++) {
         for (uint32_t index = 1; index <= profile->nodes[i].interval_count; index++) {
             if (cl_progress_check(progress, error) ||
                 add_interval(&ask, cl_id(profile->nodes[i].node, index), out, error))
@@ -76,4 +76,21 @@ int cl_add_answers(cl_reader *reader, const char *name, cl_buffer *out, cl_progr
         }
     }
     return out->failed ? cl_fail_memory(error) : 0;
+}
+
+static int add_block(void *context, size_t index, cl_reader *reader, cl_site_batch *batch,
+                     cl_error *error)
+{
+    (void)index;
+    const cl_site *site = context;
+    cl_buffer lines = {0};
+    bool failed = add_all(reader, site->name, &lines, site->progress, error) ||
+                  cl_site_add(batch, &lines, error, "answers");
+    cl_buffer_free(&lines);
+    return failed ? -1 : 0;
+}
+
+int cl_site_add_answers(cl_site *site, cl_error *error)
+{
+    return cl_site_run(site, 1, add_block, site, error);
 }

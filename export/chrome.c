@@ -311,10 +311,12 @@ static int write_trace(trace *to)
     return flush(to);
 }
 
-int cl_export_chrome(cl_reader *source, const cl_cut_options *options, const char *path,
+int cl_export_chrome(cl_reader *source, const cl_export_options *chosen, const char *path,
                      cl_progress *progress, cl_error *error)
 {
-    if (cl_export_check_replaceable(path, OPENING, "an exported trace", error))
+    const cl_cut_options *options = &chosen->cut;
+    if (cl_export_check_replaceable(path, cl_export_starts_with(path, OPENING), "an exported trace",
+                                    error))
         return -1;
     trace to = {source,
                 cl_reader_profile(source),

@@ -5,28 +5,36 @@
 #include "base/buffer.h"
 #include "importer/cut/cut.h"
 
+typedef struct {
+    cl_cut_options cut;
+    const json_t *annotations; /* the source's {"notes", "views"}, or NULL */
+} cl_export_options;
+
 /* Writes the part of `source` that the options choose at `path`, or nothing. */
-typedef int cl_exporter(cl_reader *source, const cl_cut_options *options, const char *path,
+typedef int cl_exporter(cl_reader *source, const cl_export_options *options, const char *path,
                         cl_progress *progress, cl_error *error);
 
 typedef struct {
     const char *name;
-    const char *suffix; /* of a file, which then needs no --format */
+    const char *suffix; /* of a file, which then needs no --format; NULL for a folder */
     cl_exporter *write;
 } cl_export_format;
 
 /* Ends with a row of zeros. */
 extern const cl_export_format cl_export_formats[];
 
-/* Fails if a file is there that does not start with `opening`, and so is not `what`. */
-int cl_export_check_replaceable(const char *path, const char *opening, const char *what,
-                                cl_error *error);
+/* Whether `path` is a file that starts with `opening`. */
+bool cl_export_starts_with(const char *path, const char *opening);
+
+/* Fails if something is at `path` that is neither an empty file nor, as `is_ours` says, `what`. */
+int cl_export_check_replaceable(const char *path, bool is_ours, const char *what, cl_error *error);
 
 cl_exporter cl_export_chrome;
 cl_exporter cl_export_html;
+cl_exporter cl_export_site;
+cl_exporter cl_export_zip;
 
-/* Appends a line for each answer that a page needs: its route, a tab and its JSON. */
-int cl_add_answers(cl_reader *reader, const char *name, cl_buffer *out, cl_progress *progress,
-                   cl_error *error);
+/* The bytes of the site in a folder, without the user's own files there. */
+int64_t cl_export_site_size(const char *folder);
 
 #endif

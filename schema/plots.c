@@ -242,6 +242,17 @@ static int add_if_stored(cl_reader *reader, int64_t track_id, int level, int64_t
     return found;
 }
 
+/* Reads the row of the tiles' index that the cursor is on. False if it names no tile. */
+static bool place_at(const cl_cursor *cursor, int *level, int64_t *index)
+{
+    int64_t zoom = cursor->values[2];
+    *index = cursor->values[3];
+    if (zoom < 0 || !cl_tile_exists(CL_MAX_LEVEL - zoom, *index))
+        return false;
+    *level = (int)(CL_MAX_LEVEL - zoom);
+    return true;
+}
+
 /* Finds the first of a plot's one or two coarsest tiles. Returns 1, 0 if it has none, or -1. */
 static int find_root(cl_reader *reader, int64_t track_id, int *level, int64_t *index,
                      cl_error *error)
@@ -251,12 +262,35 @@ static int find_root(cl_reader *reader, int64_t track_id, int *level, int64_t *i
     int found = cl_cursor_find(cursor, key, CL_COUNT(key), error);
     if (found <= 0)
         return found;
-    int64_t zoom = cursor->values[2];
-    *index = cursor->values[3];
-    if (zoom < 0 || !cl_tile_exists(CL_MAX_LEVEL - zoom, *index))
-        return cl_fail_damaged(error, reader->profile->path);
-    *level = (int)(CL_MAX_LEVEL - zoom);
-    return 1;
+    return place_at(cursor, level, index) ? 1 : cl_fail_damaged(error, reader->profile->path);
+}
+
+int cl_plot_places_visit(cl_reader *reader, int64_t track_id, cl_plot_place_visitor *visit,
+                         void *context, cl_error *error)
+{
+    cl_cursor *cursor = &reader->cursors[CL_TABLE_TILE_INDEX];
+    int64_t key[] = {track_id, CL_VIEW_PLOT};
+    int found = cl_cursor_find(cursor, key, CL_COUNT(key), error);
+    for (; found > 0 && memcmp(cursor->values, key, sizeof key) == 0;
+         found = cl_cursor_next(cursor, error)) {
+        int level;
+        int64_t index;
+        if (!place_at(cursor, &level, &index))
+            return cl_fail_damaged(error, reader->profile->path);
+        cl_visit verdict = visit(context, level, index);
+        if (verdict)
+            return verdict == CL_FAILED ? -1 : 0;
+    }
+    return found < 0 ? -1 : 0;
+}
+
+int cl_plot_stored_read(cl_reader *reader, int64_t track_id, int level, int64_t index,
+                        cl_buffer *out, cl_error *error)
+{
+    int found = cl_stored_tile_get(reader, track_id, CL_VIEW_PLOT, level, index, out, error);
+    if (found <= 0)
+        return found ? -1 : cl_fail_damaged(error, reader->profile->path);
+    return out->failed ? cl_fail_memory(error) : 0;
 }
 
 /* It goes no deeper than there are levels. */

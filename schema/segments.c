@@ -200,6 +200,18 @@ int cl_tile_read(cl_reader *reader, const cl_lane *lane, cl_view view, int level
     return !status && out->failed ? cl_fail_memory(error) : status;
 }
 
+int cl_tile_read_exact(cl_reader *reader, const cl_lane *lane, cl_view view, int level,
+                       int64_t index, cl_buffer *out, cl_error *error)
+{
+    cl_tile tile = {0};
+    cl_tile_reset(&tile, level, index);
+    tile.level = 0;
+    int status = tile_from_intervals(reader, lane, view, &tile, error);
+    cl_tile_pack(&tile, out);
+    cl_tile_free(&tile);
+    return !status && out->failed ? cl_fail_memory(error) : status;
+}
+
 /* A window with ends of any alignment, cut into any number of bins. */
 typedef struct {
     cl_reader *reader;

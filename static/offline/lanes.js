@@ -1,125 +1,187 @@
-// The lanes of an exported page, flat and stacked, in each node's stored time as tiles have it.
+// A site's lanes. export/site/lanes.c made their tiles, down to exact ones. A tile under an exact
+// one, or over the roots, is those tiles' entries, merged by pixel as schema/tile.c does.
 
-/** @import {IntervalDetails, Profile} from '../api/types.js' */
+import { decodeLane, KIND_CODES, Reader, TILE_PIXELS } from '../core/data/tile-format.js';
+import { firstIndex } from '../util/math.js';
+import { parseJson } from './store.js';
+
+/** @import {Entry} from '../core/data/tile-format.js' */
+/** @import {Store} from './store.js' */
+
+/** @typedef {{level: number, index: number}} Place */
+/** @typedef {[track: number, row: number, level: number, index: number]} Bundle */
+/** @typedef {{bytes: Uint8Array, layers?: Entry[][]}} Section A lane's tile. */
+/** @typedef {{isExact: boolean, sections: Map<string, Section>}} Block */
+
+export const IDS_IN_NODE = 2 ** 32;
+const EMPTY = new Uint8Array();
+
+/** @param {Place} place */
+export const startOf = ({ level, index }) => index * TILE_PIXELS * 2 ** level;
 
 /**
- * An interval, or a slice of one.
- * @typedef {object} Box
- * @property {number} start
- * @property {number} stop
- * @property {number} depth
- * @property {number} index within its node
- * @property {number} kind a place in `kinds`
- * @property {number} name a place in `names`
- * @property {boolean} waits
+ * The places of the blocks that may serve a tile, nearest first. Over the roots, both may be needed.
+ * @param {Place} tile
+ * @param {Place} root the first of one or two
+ * @returns {Place[]}
  */
-
-import { isWait } from '../core/data/tile-format.js';
-
-const IDS_IN_NODE = 2 ** 32;
-
-/**
- * @param {Map<string, number>} places
- * @param {string} text
- */
-function placeOf(places, text) {
-    const place = places.get(text) ?? places.size;
-    places.set(text, place);
-    return place;
+export function placesFor({ level, index }, root) {
+    if (level > root.level) {
+        return [root, { level: root.level, index: root.index + 1 }].filter(
+            (place) => Math.floor(place.index / 2 ** (level - root.level)) === index,
+        );
+    }
+    return Array.from({ length: root.level - level + 1 }, (_, up) => ({
+        level: level + up,
+        index: Math.floor(index / 2 ** up),
+    }));
 }
 
 /**
- * Gives each instant to its innermost interval.
- * @param {Box[]} boxes in a lane's order
+ * @param {number[]} out
+ * @param {number[]} numbers
  */
-function flatten(boxes) {
-    /** @type {Box[]} */
-    const slices = [];
-    /** @type {Box[]} */
-    const open = [];
-    let position = -Infinity;
-    /**
-     * @param {Box} box
-     * @param {number} stop
-     */
-    const runUntil = (box, stop) => {
-        if (stop > position || box.start === box.stop)
-            slices.push({ ...box, start: position, stop });
-        position = stop;
-    };
-    /** @param {number} depth */
-    const closeTo = (depth) => {
-        for (const box of open.splice(depth).reverse()) runUntil(box, box.stop);
-    };
-    for (const box of boxes) {
-        closeTo(box.depth);
-        if (open.length) runUntil(open[open.length - 1], box.start);
-        position = box.start;
-        open.push(box);
+export function putVarints(out, ...numbers) {
+    for (let rest of numbers) {
+        for (; rest >= 128; rest = Math.floor(rest / 128)) out.push((rest % 128) + 128);
+        out.push(rest);
     }
-    closeTo(0);
-    return slices;
+}
+
+/**
+ * @param {Uint8Array} bytes
+ * @returns {Block}
+ */
+function decodeBlock(bytes) {
+    const reader = new Reader(bytes);
+    const block = { isExact: reader.unsigned() === 1, sections: new Map() };
+    while (!reader.done) {
+        const lane = `${reader.unsigned()}.${reader.unsigned()}`;
+        const size = reader.unsigned();
+        block.sections.set(lane, {
+            bytes: bytes.subarray(reader.position, reader.position + size),
+        });
+        reader.position += size;
+    }
+    return block;
+}
+
+/**
+ * Adds what lies in a tile of one layer of another tile.
+ * @param {Entry[]} merged
+ * @param {Entry[]} entries
+ * @param {Place} tile
+ */
+function mergeInto(merged, entries, tile) {
+    const pixel = 2 ** tile.level;
+    const start = startOf(tile);
+    const stop = start + TILE_PIXELS * pixel;
+    const first = firstIndex(entries, (entry) => entry.stop > start || entry.start >= start);
+    for (let i = first; i < entries.length && entries[i].start < stop; i++) {
+        const entry = entries[i];
+        const last = merged.at(-1);
+        const isVisible = entry.count === 1 && entry.longest >= pixel;
+        if (entry.start < start || !entry.count) {
+            if (entry.start <= start) merged.push({ ...entry, start, count: 0 });
+        } else if (
+            isVisible ||
+            !last?.count ||
+            Math.floor(last.start / pixel) !== Math.floor(entry.start / pixel)
+        ) {
+            merged.push({ ...entry });
+        } else {
+            last.stop = entry.stop;
+            last.count += entry.count;
+            last.busy += entry.busy;
+            last.waiting += entry.waiting;
+            const { longest, id, kind, name } = entry;
+            if (longest > last.longest) Object.assign(last, { longest, id, kind, name });
+        }
+    }
+}
+
+/**
+ * @param {Entry[][]} layers whose names are still numbers
+ * @param {number} start
+ * @param {string[]} kinds
+ */
+function encodeLane(layers, start, kinds) {
+    /** @type {number[]} */
+    const out = [];
+    layers.forEach((entries, depth) => {
+        if (entries.length) putVarints(out, depth, entries.length);
+        let before = { stop: start, id: 0 };
+        for (const entry of entries) {
+            const step = entry.id - before.id;
+            putVarints(out, entry.count * KIND_CODES + kinds.indexOf(entry.kind));
+            putVarints(out, entry.start - before.stop, entry.stop - entry.start);
+            putVarints(out, step < 0 ? -2 * step - 1 : 2 * step, Number(entry.name));
+            if (entry.count > 1) putVarints(out, entry.busy, entry.waiting, entry.longest);
+            before = entry;
+        }
+    });
+    return Uint8Array.from(out);
 }
 
 export class Lanes {
-    /** @type {Map<string, Box[]>} by TRACK.ROW */
-    #boxes = new Map();
-    /** @type {Map<string, Box[][]>} */
-    #layers = new Map();
-    #offsets;
+    #store;
+
+    /** @param {Store} store */
+    constructor(store) {
+        this.#store = store;
+    }
+
+    /** @returns {Promise<string[]>} by code */
+    kinds() {
+        return this.#store.load('timeline/kinds', parseJson);
+    }
 
     /**
-     * @param {Profile} profile
-     * @param {IntervalDetails[]} intervals in order of id
+     * @param {string} lane TRACK.ROW or TRACK.ROW.s
+     * @param {Place} tile
      */
-    constructor(profile, intervals) {
-        this.#offsets = new Map(profile.nodes.map((node) => [node.node, node.offset_ns]));
-        const kinds = new Map();
-        const names = new Map();
-        for (const interval of intervals.filter(({ track_id }) => track_id !== null)) {
-            const key = `${interval.track_id}.${interval.row}`;
-            if (!this.#boxes.has(key)) this.#boxes.set(key, []);
-            const offset = this.offset(interval.node);
-            this.boxes(key).push({
-                start: interval.start_ns - offset,
-                stop: interval.stop_ns - offset,
-                depth: interval.depth ?? 0,
-                index: interval.id % IDS_IN_NODE,
-                kind: placeOf(kinds, interval.kind),
-                name: placeOf(names, interval.name),
-                waits: isWait(interval.kind),
-            });
+    async tile(lane, tile) {
+        const [track, row] = lane.split('.').map(Number);
+        /** @type {Bundle[]} */
+        const bundles =
+            (await this.#store.load(
+                `timeline/bundles/${Math.floor(track / IDS_IN_NODE)}`,
+                parseJson,
+            )) ?? [];
+        const bundle = bundles[firstIndex(bundles, ([t, r]) => (t - track || r - row) > 0) - 1];
+        if (!bundle) return EMPTY;
+        const root = { level: bundle[2], index: bundle[3] };
+        const label = `${track % IDS_IN_NODE}.${row}`;
+
+        /** @type {Entry[][]} */
+        const merged = [];
+        const kinds = await this.kinds();
+        const vocabulary = { kind: (/** @type {number} */ code) => kinds[code], name: String };
+        for (const place of placesFor(tile, root)) {
+            const key = `timeline/lanes/${bundle[0]}.${bundle[1]}/${place.level}/${place.index}`;
+            if (!(await this.#store.has(key))) continue;
+            const { section, isExact } = await this.#section(key, label, lane.endsWith('.s'));
+            if (!isExact && place.level === tile.level) return section?.bytes ?? EMPTY;
+            if (section) {
+                section.layers ??= decodeLane(section.bytes, startOf(place), 0, vocabulary);
+                section.layers.forEach((entries, depth) =>
+                    mergeInto((merged[depth] ??= []), entries, tile),
+                );
+            }
+            if (tile.level <= root.level) break;
         }
-        /** @type {string[]} */
-        this.kinds = [...kinds.keys()];
-        /** @type {string[]} */
-        this.names = [...names.keys()];
-    }
-
-    /** @param {number} node */
-    offset(node) {
-        return this.#offsets.get(node) ?? 0;
-    }
-
-    /** @param {string} key TRACK.ROW */
-    boxes(key) {
-        return this.#boxes.get(key) ?? [];
+        return encodeLane(merged, startOf(tile), kinds);
     }
 
     /**
-     * One layer of slices or, for TRACK.ROW.s, the intervals at each depth.
+     * A lane with no stacked tile has no nesting, and so looks the same either way, or is empty.
      * @param {string} key
+     * @param {string} label
+     * @param {boolean} isStacked
      */
-    layers(key) {
-        let layers = this.#layers.get(key);
-        if (layers) return layers;
-        if (key.endsWith('.s')) {
-            layers = [];
-            for (const box of this.boxes(key.slice(0, -2))) (layers[box.depth] ??= []).push(box);
-        } else {
-            layers = [flatten(this.boxes(key))];
-        }
-        this.#layers.set(key, layers);
-        return layers;
+    async #section(key, label, isStacked) {
+        let block = isStacked ? await this.#store.load(`${key}.s`, decodeBlock) : null;
+        if (!block?.sections.has(label)) block = await this.#store.load(key, decodeBlock);
+        return { section: block?.sections.get(label), isExact: block?.isExact };
     }
 }

@@ -1,22 +1,73 @@
-// The one inline script of an exported page. It unpacks the viewer's files and the profile's
-// answers, puts the viewer's page in place of its own, and starts offline/main.js.
+// The one inline script of a site or an exported page. It reads the viewer's files from the first
+// pack, puts the viewer's page in place of its own, and starts offline/main.js.
 
 (() => {
-    const FILE = 'file:';
     const RELATIVE_IMPORT = /\b(from |import\(|import )'(\.\.?\/[^']+)'/g;
+    const FOLDER = 'critline-data';
+    // main.js takes the place of fetch.
+    const fetchFile = fetch.bind(globalThis);
 
-    /** @returns {Promise<Map<string, string>>} JSON text by name */
-    async function unpack() {
-        const packed = atob(document.getElementById('packed')?.textContent ?? '');
-        const bytes = new Uint8Array(packed.length);
-        for (let i = 0; i < packed.length; i++) bytes[i] = packed.charCodeAt(i);
-        const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'));
-        const entries = new Map();
-        for (const line of (await new Response(stream).text()).split('\n')) {
-            const tab = line.indexOf('\t');
-            if (tab >= 0) entries.set(line.slice(0, tab), line.slice(tab + 1));
+    /** @type {import('./store.js').Manifest} */
+    const manifest = JSON.parse(document.getElementById('manifest')?.textContent ?? 'null');
+    /** A single page has its packs in it, as base64. */
+    const embedded = manifest?.packs.map(([name]) => document.getElementById(name)?.textContent);
+    const base = document.baseURI;
+
+    /** Something that the reader can mend, and the message says how. */
+    class Advice extends Error {}
+
+    /**
+     * @param {string} text
+     * @param {number} offset
+     * @param {number} size
+     */
+    function fromBase64(text, offset, size) {
+        const skipped = offset % 3;
+        const part = text.slice(((offset - skipped) / 3) * 4, Math.ceil((offset + size) / 3) * 4);
+        const decoded = atob(part);
+        const bytes = new Uint8Array(decoded.length);
+        for (let i = 0; i < decoded.length; i++) bytes[i] = decoded.charCodeAt(i);
+        return bytes.subarray(skipped, skipped + size);
+    }
+
+    /** @type {import('./store.js').PackReader} */
+    async function readPack(pack, offset, size) {
+        const text = embedded[pack];
+        if (text) return fromBase64(text, offset, size);
+        if (location.protocol === 'file:') {
+            throw new Advice(
+                'This is a site, which a browser can read only from a web server. Put its folder ' +
+                    'on any web host, or run "python3 -m http.server --bind 127.0.0.1" in the ' +
+                    'folder and open the address that it prints. For one page that opens from ' +
+                    'disk, use "critline export RUN -o run.html".',
+            );
         }
-        return entries;
+        const [name, packSize] = manifest.packs[pack];
+        const path = `${FOLDER}/${name}`;
+        /** @type {Record<string, string>} */
+        const headers = size < packSize ? { Range: `bytes=${offset}-${offset + size - 1}` } : {};
+        const response = await fetchFile(new URL(path, base), { headers }).catch(() => {
+            throw new Advice('The web host does not answer.');
+        });
+        if (response.status === 404) {
+            throw new Advice(
+                `The web host has no ${path}. If the site was exported again, reload the page. ` +
+                    'If not, copy its whole folder to the host.',
+            );
+        }
+        if (!response.ok) throw new Advice(`The web host answers ${response.status} for ${path}.`);
+        const bytes = new Uint8Array(await response.arrayBuffer());
+        if (bytes.length === (response.status === 206 ? size : packSize)) return bytes;
+        throw new Advice(`${path} has the wrong size on the web host. Copy the site there again.`);
+    }
+
+    /** @returns {Promise<Map<string, string>>} text by path */
+    async function readViewer() {
+        const [, pack, offset, size, isGzip] = manifest.first;
+        const whole = await readPack(pack, 0, manifest.packs[pack][1]);
+        const stream = new Blob([whole.subarray(offset, offset + size)]).stream();
+        const text = isGzip ? stream.pipeThrough(new DecompressionStream('gzip')) : stream;
+        return new Map(Object.entries(await new Response(text).json()));
     }
 
     /** @param {Map<string, string>} files */
@@ -58,17 +109,16 @@
     }
 
     async function load() {
-        const entries = await unpack();
-        const files = new Map();
-        for (const [name, json] of entries) {
-            if (name.startsWith(FILE)) files.set(name.slice(FILE.length), JSON.parse(json));
-        }
+        const files = await readViewer();
         showPage(files);
         const { start } = await import(mapModules(files)['critline/offline/main.js']);
-        await start(entries, files);
+        await start(manifest, readPack, files);
     }
 
     load().catch((error) => {
-        document.body.textContent = `This page is damaged, or the browser is too old: ${error}`;
+        document.body.textContent =
+            error instanceof Advice
+                ? error.message
+                : `This page is damaged, or the browser is too old: ${error}`;
     });
 })();

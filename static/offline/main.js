@@ -1,8 +1,12 @@
-// Starts the viewer in an exported page, where the page itself answers its requests.
+// Starts the viewer in a site or an exported page, where the page itself answers its requests.
 
 import { FEATURES } from '../features/index.js';
 import { element, messageOf } from '../util/dom.js';
 import { Routes } from './routes.js';
+import { Store } from './store.js';
+import { Timeline } from './timeline.js';
+
+/** @import {Manifest, PackReader} from './store.js' */
 
 const PROFILES = /^(?:.*\/)?api\/v1\/profiles/;
 
@@ -26,18 +30,27 @@ async function adaptFeatures(files) {
 }
 
 /**
- * @param {Map<string, string>} answers JSON text by route
+ * @param {Manifest} manifest
+ * @param {PackReader} readPack
  * @param {Map<string, string>} files the viewer's, by path
  */
-export async function start(answers, files) {
-    const routes = new Routes(answers);
-    globalThis.fetch = async (address, options) => {
-        options?.signal?.throwIfAborted();
+export async function start(manifest, readPack, files) {
+    const store = new Store(manifest, readPack);
+    const timeline = new Timeline(store);
+    const routes = new Routes(store);
+    globalThis.fetch = async (address, options = {}) => {
+        const { signal, method = 'GET' } = options;
+        signal?.throwIfAborted();
         const { pathname, searchParams } = new URL(String(address), 'file:///');
+        const path = pathname.replace(PROFILES, '');
         try {
-            const path = pathname.replace(PROFILES, '');
-            return new Response(routes.answer(options?.method ?? 'GET', path, searchParams));
+            const body =
+                (await timeline.answer(path, searchParams, signal)) ??
+                (await routes.answer(method, path, searchParams, options));
+            signal?.throwIfAborted();
+            return body instanceof Response ? body : new Response(body);
         } catch (error) {
+            signal?.throwIfAborted();
             const message = messageOf(error);
             return Response.json({ error: { code: 'needs_server', message } }, { status: 501 });
         }

@@ -1,15 +1,11 @@
 // The API of an exported page: recorded answers (export/answers.c), and those made from them.
 
 import { firstIndex } from '../util/math.js';
-import { Lanes } from './lanes.js';
-import { Plots } from './plots.js';
-import { joinSections, packLane } from './tiles.js';
 import { Whys } from './why.js';
 
 /** @import {Step} from '../features/path/types.js' */
 /** @import {Profile} from '../api/types.js' */
 
-const NAMES_IN_BLOCK = 1024;
 /** Parameters that narrow a question to one whose answer was not recorded. */
 const NARROWING = ['start_ns', 'stop_ns', 'tracks', 'nodes', 'end', 'kind', 'first', 'iterations'];
 /** These give the whole run's answer instead, and say so. */
@@ -19,12 +15,10 @@ function needsServer() {
     return new Error('This needs a server (critline serve): an exported page cannot work it out.');
 }
 
-export class Routes {
+class Answers {
     #answers;
     /** @type {Profile} */
     #profile;
-    #lanes;
-    #plots;
     #whys = new Whys(
         (route) => JSON.parse(this.#answers.get(route) ?? 'null'),
         (start, stop) => {
@@ -39,11 +33,6 @@ export class Routes {
     constructor(answers) {
         this.#answers = answers;
         this.#profile = this.#parsed('');
-        const intervals = [...answers.keys()]
-            .filter((route) => /^\/intervals\/\d+$/.test(route))
-            .map((route) => this.#parsed(route));
-        this.#lanes = new Lanes(this.#profile, intervals);
-        this.#plots = new Plots(this.#parsed('/tracks').tracks, this.#lanes, answers);
     }
 
     /**
@@ -58,8 +47,6 @@ export class Routes {
         const prefix = `/${this.#profile.id}`;
         if (!path.startsWith(prefix)) throw needsServer();
         const route = path.slice(prefix.length);
-        const [, level, index] = /^\/tiles\/(\d+)\/(-?\d+)$/.exec(route) ?? [];
-        if (level) return this.#tile(Number(level), Number(index), query);
         const [, id] = /^\/intervals\/(\d+)\/why$/.exec(route) ?? [];
         const made = id ? this.#whys.answer(Number(id), query) : this.#make(route, query);
         if (made) return JSON.stringify(made);
@@ -97,19 +84,16 @@ export class Routes {
                 return { work: [] };
             case '/tracks': {
                 const node = Number(query.get('node'));
-                return { tracks: this.#plots.tracks.filter((track) => track.node === node) };
-            }
-            case '/names': {
-                const first = Number(query.get('block')) * NAMES_IN_BLOCK;
-                const { kinds, names } = this.#lanes;
-                return { kinds, names: names.slice(first, first + NAMES_IN_BLOCK) };
+                return {
+                    tracks: this.#parsed('/tracks').tracks.filter(
+                        (/** @type {{node: number}} */ track) => track.node === node,
+                    ),
+                };
             }
             case '/interval-sources': {
                 const ids = query.get('ids')?.split(',') ?? [];
                 return { sources: ids.map((id) => this.#parsed(`/intervals/${id}`).source) };
             }
-            case '/utilization':
-                return this.#plots.utilization(query);
             case '/critical-path/steps':
                 return this.#steps(query);
             default:
@@ -135,18 +119,28 @@ export class Routes {
         );
         return { ...path, steps };
     }
+}
+
+export class Routes {
+    #answers;
+
+    /** @param {import('./store.js').Store} store */
+    constructor(store) {
+        this.#answers = store.text('answers').then((text) => {
+            const lines = (text ?? '').split('\n').map((line) => line.split('\t'));
+            return new Answers(new Map(lines.map(([route, json]) => [route, json])));
+        });
+    }
 
     /**
-     * @param {number} level
-     * @param {number} index
+     * @param {string} method
+     * @param {string} path
      * @param {URLSearchParams} query
+     * @param {RequestInit} options
+     * @returns {Promise<string | ArrayBuffer | Response>}
      */
-    #tile(level, index, query) {
-        /** @param {string} key */
-        const list = (key) => query.get(key)?.split(',') ?? [];
-        return joinSections([
-            ...list('lanes').map((key) => packLane(this.#lanes.layers(key), level, index)),
-            ...list('plots').map((id) => this.#plots.tile(Number(id), level, index)),
-        ]);
+    async answer(method, path, query, options) {
+        options.signal?.throwIfAborted();
+        return (await this.#answers).answer(method, path, query);
     }
 }

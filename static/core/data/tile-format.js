@@ -2,7 +2,7 @@
 
 export const TILE_PIXELS = 256;
 export const MAX_LEVEL = 52;
-const KIND_CODES = 64;
+export const KIND_CODES = 64;
 
 /**
  * One segment, or several short ones merged. Times have the node's clock offset added.
@@ -24,7 +24,7 @@ const KIND_CODES = 64;
 
 /** @typedef {{kind(code: number): string, name(index: number): string}} Vocabulary */
 
-class Reader {
+export class Reader {
     position = 0;
 
     /** @param {Uint8Array} bytes */

@@ -1,0 +1,131 @@
+/* A site as a folder. Packs are named by their content, so the new ones can stand beside those of
+ * an earlier site until index.html is replaced, in one step. Then the old ones go. Nothing else in
+ * the folder is touched, so it keeps its permissions and a user's .htaccess or .git. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/folders.h"
+#include "base/intern.h"
+#include "export/site/make.h"
+
+typedef struct {
+    const char *path;
+    cl_file_path index;
+    cl_file_path packs;
+    int fd; /* of the folder, which it locks */
+    bool is_new;
+    cl_intern names;   /* of this site's packs */
+    cl_intern created; /* those that were not there before */
+} folder;
+
+static bool is_pack_name(const char *name)
+{
+    return strspn(name, "0123456789abcdef") == CL_PACK_HASH_DIGITS &&
+           strcmp(name + CL_PACK_HASH_DIGITS, CL_PACK_SUFFIX) == 0;
+}
+
+/* Packs without an index are what an export leaves if it is killed. */
+static int check_replaceable(const folder *site, cl_error *error)
+{
+    struct stat packs;
+    bool is_ours = lstat(site->packs.text, &packs) || S_ISDIR(packs.st_mode);
+    if (is_ours && !cl_export_starts_with(site->index.text, CL_SITE_OPENING)) {
+        DIR *listing = opendir(site->path);
+        if (!listing)
+            return cl_fail_errno(error, "%s: cannot read", site->path);
+        for (const struct dirent *entry; is_ours && (entry = readdir(listing));)
+            is_ours = !cl_is_visible(entry) || strcmp(entry->d_name, CL_SITE_PACKS) == 0;
+        closedir(listing);
+    }
+    if (is_ours)
+        return 0;
+    return cl_fail(error,
+                   "%s: holds files and is not a site that critline wrote, so it is left alone; "
+                   "name a new folder",
+                   site->path);
+}
+
+static int open_folder(folder *site, cl_error *error)
+{
+    site->is_new = mkdir(site->path, 0777) == 0;
+    if (!site->is_new && errno != EEXIST)
+        return cl_fail_errno(error, "%s: cannot create", site->path);
+    site->fd = open(site->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (site->fd < 0 && errno == ENOTDIR)
+        return cl_fail(error, "%s: exists and is not a folder, so it is left alone", site->path);
+    if (site->fd < 0)
+        return cl_fail_errno(error, "%s: cannot read", site->path);
+
+    /* Each of two exports would delete the other's packs. Some file systems have no locks. */
+    if (flock(site->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+        return cl_fail(error, "%s: another export is writing there", site->path);
+    return check_replaceable(site, error);
+}
+
+static int put_pack(void *context, const char *name, const cl_buffer *pack, cl_error *error)
+{
+    folder *site = context;
+    if (!cl_intern_count(&site->names) && mkdir(site->packs.text, 0777) && errno != EEXIST)
+        return cl_fail_errno(error, "%s: cannot create", site->packs.text);
+    cl_file_path path = cl_file_path_join(site->packs.text, name);
+    bool is_new = access(path.text, F_OK) != 0;
+    if (!cl_intern_add_text(&site->names, name) ||
+        (is_new && !cl_intern_add_text(&site->created, name)))
+        return cl_fail_memory(error);
+    return cl_file_write(path.text, pack, error);
+}
+
+/* A pack that cannot be deleted only takes room. */
+static void remove_packs(const folder *site, bool is_published)
+{
+    DIR *listing = opendir(site->packs.text);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        size_t size = strlen(entry->d_name);
+        bool goes = is_published ? !cl_intern_find(&site->names, entry->d_name, size)
+                                 : cl_intern_find(&site->created, entry->d_name, size) != 0;
+        if (goes && is_pack_name(entry->d_name))
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    }
+    closedir(listing);
+}
+
+int cl_export_site(cl_reader *source, const cl_export_options *options, const char *path,
+                   cl_progress *progress, cl_error *error)
+{
+    folder site = {
+        .path = path,
+        .index = cl_file_path_join(path, CL_SITE_INDEX),
+        .packs = cl_file_path_join(path, CL_SITE_PACKS),
+        .fd = -1,
+    };
+    cl_buffer page = {0};
+    cl_buffer_add_text(&page, CL_SITE_OPENING);
+    bool failed =
+        open_folder(&site, error) ||
+        cl_site_make(source, options, (cl_pack_sink){put_pack, &site}, &page, progress, error) ||
+        check_replaceable(&site, error) || cl_file_write(site.index.text, &page, error);
+    if (cl_intern_count(&site.names)) {
+        remove_packs(&site, !failed);
+        rmdir(site.packs.text); /* only if that left it empty, and likewise below */
+    }
+    if (failed && site.is_new)
+        rmdir(path);
+    if (site.fd >= 0)
+        close(site.fd);
+    cl_intern_free(&site.names);
+    cl_intern_free(&site.created);
+    cl_buffer_free(&page);
+    return failed ? -1 : 0;
+}
+
+int64_t cl_export_site_size(const char *path)
+{
+    return cl_folder_size(cl_file_path_join(path, CL_SITE_INDEX).text) +
+           cl_folder_size(cl_file_path_join(path, CL_SITE_PACKS).text);
+}

@@ -1,0 +1,109 @@
+#include "export/site/make.h"
+
+#include <string.h>
+
+#include "base/assets.h"
+#include "base/folders.h"
+#include "base/json.h"
+#include "export/site/site.h"
+
+static cl_site_part *const parts[] = {cl_site_add_timeline, cl_site_add_answers};
+
+static const char loader_path[] = "offline/loader.js";
+
+/* The text of each file by its path, as the first block. It gets a pack of its own, which the
+ * loader fetches whole and which is the same for every run. */
+static int add_viewer(cl_packer *packer, cl_error *error)
+{
+    cl_buffer files = {0};
+    cl_site_batch batch = {0};
+    for (size_t i = 0; i < cl_asset_count; i++) {
+        cl_json_add_text(&files, i ? "," : "{", cl_assets[i].path);
+        cl_json_add_text(&files, ":", (const char *)cl_assets[i].bytes);
+    }
+    cl_buffer_add_text(&files, "}");
+    bool failed = cl_site_add(&batch, &files, error, "viewer") ||
+                  cl_packer_add(packer, &batch, error) || cl_packer_flush(packer, error);
+    cl_site_batch_free(&batch);
+    cl_buffer_free(&files);
+    return failed ? -1 : 0;
+}
+
+static int end_page(cl_packer *packer, cl_buffer *page, cl_error *error)
+{
+    cl_buffer_add_text(page, "<script id=\"manifest\" type=\"application/json\">");
+    if (cl_packer_finish(packer, page, error))
+        return -1;
+    cl_buffer_add_text(page, "</script>\n<script>\n");
+    for (size_t i = 0; i < cl_asset_count; i++) {
+        if (strcmp(cl_assets[i].path, loader_path) == 0)
+            cl_buffer_add(page, cl_assets[i].bytes, cl_assets[i].size);
+    }
+    cl_buffer_add_text(page, "</script>\n</body></html>\n");
+    return page->failed ? cl_fail_memory(error) : 0;
+}
+
+static int add_parts(cl_site *site, cl_reader *reader, cl_error *error)
+{
+    site->reader = reader;
+    site->profile = cl_reader_profile(reader);
+    cl_progress_stage(site->progress, "Writing");
+    if (add_viewer(site->packer, error))
+        return -1;
+    for (size_t i = 0; i < CL_COUNT(parts); i++) {
+        if (parts[i](site, error))
+            return -1;
+    }
+    return 0;
+}
+
+/* The cut and its passes' results live in a temporary folder. */
+static int add_parts_of_cut(cl_site *site, cl_reader *source, cl_error *error)
+{
+    cl_file_path folder;
+    if (cl_folder_make_temporary(&folder, error))
+        return -1;
+    cl_file_path path = cl_file_path_join(folder.text, "cut.db");
+    cl_profile *cut = NULL;
+    cl_reader *reader = NULL;
+    bool failed = cl_cut_profile(source, site->options, path.text, site->progress, error) ||
+                  cl_profile_open(path.text, site->source->clock, &cut, error) ||
+                  cl_reader_open(cut, &reader, error) || add_parts(site, reader, error);
+    cl_reader_close(reader);
+    cl_profile_close(cut);
+    cl_error ignored;
+    cl_folder_remove(folder.text, &ignored);
+    return failed ? -1 : 0;
+}
+
+/* The whole run needs no cut, and so keeps its ids. One that is too large is left to the cut,
+ * which refuses it and suggests a window. */
+static bool needs_cut(const cl_profile *run, const cl_cut_options *options)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < run->node_count; i++)
+        count += run->nodes[i].tracked_count;
+    return options->least_call || options->scope.track_count ||
+           !cl_scope_is_whole(&options->scope, run) ||
+           (options->most_intervals && count > options->most_intervals);
+}
+
+int cl_site_make(cl_reader *source, const cl_export_options *options, cl_pack_sink sink,
+                 cl_buffer *page, cl_progress *progress, cl_error *error)
+{
+    cl_packer packer = {.sink = sink};
+    cl_site site = {
+        .source = cl_reader_profile(source),
+        .options = &options->cut,
+        .annotations = options->annotations,
+        .name = options->cut.name,
+        .progress = progress,
+        .packer = &packer,
+    };
+    int status = needs_cut(site.source, site.options) ? add_parts_of_cut(&site, source, error)
+                                                      : add_parts(&site, source, error);
+    bool failed =
+        status || cl_profile_check_unchanged(site.source, error) || end_page(&packer, page, error);
+    cl_packer_free(&packer);
+    return failed ? -1 : 0;
+}

@@ -35,6 +35,6 @@ cl_exporter cl_export_site;
 cl_exporter cl_export_zip;
 
 /* The bytes of the site in a folder, without the user's own files there. */
-int64_t cl_export_site_size(const char *folder);
+int64_t cl_export_site_size(const char *path);
 
 #endif

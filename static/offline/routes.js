@@ -127,7 +127,7 @@ export class Routes {
     /** @param {import('./store.js').Store} store */
     constructor(store) {
         this.#answers = store.text('answers').then((text) => {
-            const lines = (text ?? '').split('\n').map((line) => line.split('\t'));
+            const lines = (text ?? '').split('\n').filter(Boolean).map((line) => line.split('\t'));
             return new Answers(new Map(lines.map(([route, json]) => [route, json])));
         });
     }

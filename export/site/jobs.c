@@ -48,7 +48,7 @@ static int pack_what_is_done(queue *jobs, cl_error *error)
     while (!status && jobs->slots[jobs->packed % WINDOW].is_done) {
         slot *next = &jobs->slots[jobs->packed % WINDOW];
         pthread_mutex_unlock(&jobs->lock);
-        status = cl_packer_add(jobs->site->packer, &next->batch, error);
+        status = cl_site_packer_add(jobs->site->packer, &next->batch, error);
         cl_site_batch_free(&next->batch);
         pthread_mutex_lock(&jobs->lock);
         *next = (slot){0};

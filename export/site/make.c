@@ -13,7 +13,7 @@ static const char loader_path[] = "offline/loader.js";
 
 /* The text of each file by its path, as the first block. It gets a pack of its own, which the
  * loader fetches whole and which is the same for every run. */
-static int add_viewer(cl_packer *packer, cl_error *error)
+static int add_viewer(cl_site_packer *packer, cl_error *error)
 {
     cl_buffer files = {0};
     cl_site_batch batch = {0};
@@ -23,16 +23,16 @@ static int add_viewer(cl_packer *packer, cl_error *error)
     }
     cl_buffer_add_text(&files, "}");
     bool failed = cl_site_add(&batch, &files, error, "viewer") ||
-                  cl_packer_add(packer, &batch, error) || cl_packer_flush(packer, error);
+                  cl_site_packer_add(packer, &batch, error) || cl_site_packer_flush(packer, error);
     cl_site_batch_free(&batch);
     cl_buffer_free(&files);
     return failed ? -1 : 0;
 }
 
-static int end_page(cl_packer *packer, cl_buffer *page, cl_error *error)
+static int end_page(cl_site_packer *packer, cl_buffer *page, cl_error *error)
 {
     cl_buffer_add_text(page, "<script id=\"manifest\" type=\"application/json\">");
-    if (cl_packer_finish(packer, page, error))
+    if (cl_site_packer_finish(packer, page, error))
         return -1;
     cl_buffer_add_text(page, "</script>\n<script>\n");
     for (size_t i = 0; i < cl_asset_count; i++) {
@@ -91,7 +91,7 @@ static bool needs_cut(const cl_profile *run, const cl_cut_options *options)
 int cl_site_make(cl_reader *source, const cl_export_options *options, cl_pack_sink sink,
                  cl_buffer *page, cl_progress *progress, cl_error *error)
 {
-    cl_packer packer = {.sink = sink};
+    cl_site_packer packer = {.sink = sink};
     cl_site site = {
         .source = cl_reader_profile(source),
         .options = &options->cut,
@@ -104,6 +104,6 @@ int cl_site_make(cl_reader *source, const cl_export_options *options, cl_pack_si
                                                       : add_parts(&site, source, error);
     bool failed =
         status || cl_profile_check_unchanged(site.source, error) || end_page(&packer, page, error);
-    cl_packer_free(&packer);
+    cl_site_packer_free(&packer);
     return failed ? -1 : 0;
 }

@@ -54,7 +54,7 @@ static const char *key_of(const cl_site_batch *batch, const cl_block_place *plac
     return (const char *)batch->keys.bytes + place->key;
 }
 
-int cl_packer_flush(cl_packer *packer, cl_error *error)
+int cl_site_packer_flush(cl_site_packer *packer, cl_error *error)
 {
     cl_buffer *pack = &packer->all.bytes;
     if (!pack->size)
@@ -70,12 +70,12 @@ int cl_packer_flush(cl_packer *packer, cl_error *error)
     return packer->packs.failed ? cl_fail_memory(error) : 0;
 }
 
-int cl_packer_add(cl_packer *packer, const cl_site_batch *batch, cl_error *error)
+int cl_site_packer_add(cl_site_packer *packer, const cl_site_batch *batch, cl_error *error)
 {
     cl_site_batch *all = &packer->all;
     for (size_t i = 0; i < batch->places.count; i++) {
         const cl_block_place *from = &batch->places.items[i];
-        if (all->bytes.size + from->size > PACK_SIZE && cl_packer_flush(packer, error))
+        if (all->bytes.size + from->size > PACK_SIZE && cl_site_packer_flush(packer, error))
             return -1;
         if (!all->bytes.size)
             cl_buffer_add_text(&all->bytes, pack_opening);
@@ -106,7 +106,7 @@ static void add_entry(cl_buffer *out, const cl_site_batch *batch, const cl_block
 }
 
 /* Indexes the blocks that the packer has, which are in order. It then has only the new ones. */
-static int add_index_level(cl_packer *packer, cl_error *error)
+static int add_index_level(cl_site_packer *packer, cl_error *error)
 {
     cl_site_batch *all = &packer->all;
     cl_site_batch level = {0};
@@ -123,13 +123,13 @@ static int add_index_level(cl_packer *packer, cl_error *error)
     all->places.count = 0;
     all->keys.size = 0;
     if (!status)
-        status = cl_packer_add(packer, &level, error);
+        status = cl_site_packer_add(packer, &level, error);
     cl_buffer_free(&page);
     cl_site_batch_free(&level);
     return status;
 }
 
-int cl_packer_finish(cl_packer *packer, cl_buffer *manifest, cl_error *error)
+int cl_site_packer_finish(cl_site_packer *packer, cl_buffer *manifest, cl_error *error)
 {
     cl_site_batch *all = &packer->all;
     assert(all->places.count);
@@ -143,14 +143,14 @@ int cl_packer_finish(cl_packer *packer, cl_buffer *manifest, cl_error *error)
             return cl_fail(error, "two blocks have the key '%s'",
                            key_of(all, &all->places.items[i]));
     }
-    if (cl_packer_flush(packer, error))
+    if (cl_site_packer_flush(packer, error))
         return -1;
     int depth = 0;
     for (; !depth || all->places.count > 1; depth++) {
         if (add_index_level(packer, error))
             return -1;
     }
-    if (cl_packer_flush(packer, error))
+    if (cl_site_packer_flush(packer, error))
         return -1;
 
     /* The root's key is left out, so that no text from a log can stand in the page's markup. */
@@ -162,7 +162,7 @@ int cl_packer_finish(cl_packer *packer, cl_buffer *manifest, cl_error *error)
     return manifest->failed ? cl_fail_memory(error) : 0;
 }
 
-void cl_packer_free(cl_packer *packer)
+void cl_site_packer_free(cl_site_packer *packer)
 {
     cl_site_batch_free(&packer->all);
     cl_buffer_free(&packer->packs);

@@ -37,22 +37,22 @@ struct cl_site_batch {
 void cl_site_batch_free(struct cl_site_batch *batch);
 
 /* Zero but for the sink at first. */
-typedef struct cl_packer {
+typedef struct cl_site_packer {
     cl_pack_sink sink;
     struct cl_site_batch all; /* the keys and places of all blocks, and the open pack's bytes */
     uint32_t pack_count;      /* of those that the sink has */
     cl_buffer packs;          /* their names and sizes, as the items of a JSON list */
-} cl_packer;
+} cl_site_packer;
 
-int cl_packer_add(cl_packer *packer, const struct cl_site_batch *batch, cl_error *error);
+int cl_site_packer_add(cl_site_packer *packer, const struct cl_site_batch *batch, cl_error *error);
 
 /* Ends the open pack, if there is one. */
-int cl_packer_flush(cl_packer *packer, cl_error *error);
+int cl_site_packer_flush(cl_site_packer *packer, cl_error *error);
 
 /* Writes the index and the last pack, and appends what a reader must know to `manifest`, as JSON.
  */
-int cl_packer_finish(cl_packer *packer, cl_buffer *manifest, cl_error *error);
+int cl_site_packer_finish(cl_site_packer *packer, cl_buffer *manifest, cl_error *error);
 
-void cl_packer_free(cl_packer *packer);
+void cl_site_packer_free(cl_site_packer *packer);
 
 #endif

@@ -21,7 +21,7 @@ typedef struct {
     const json_t *annotations;     /* the {"notes", "views"} of `source`, or NULL */
     const char *name;              /* of the run */
     cl_progress *progress; /* cl_site_run counts its jobs there, and stops if it is cancelled */
-    struct cl_packer *packer;
+    struct cl_site_packer *packer;
 } cl_site;
 
 /* `reader` is the job's own, of the site's profile. */

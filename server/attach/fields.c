@@ -1,6 +1,7 @@
 #include "server/attach/fields.h"
 
 #include "base/text.h"
+#include "schema/latency.h"
 #include "schema/metadata.h"
 #include "server/attach/look.h"
 
@@ -18,6 +19,7 @@ enum { MOST_CAUSES = 8, MOST_METADATA = 32, LONGEST_VALUE = 1000 };
     X(LAST_CAUSE, "Last Cause", true)     \
     X(CAUSES, "Known Causes", true)       \
     X(METADATA, "Metadata", true)         \
+    X(LATENCY, "Message Latency", false)  \
     X(ID, "Interval ID", true)            \
     X(COUNT, "Number of Items", false)    \
     X(RUNNING, "Running", false)          \
@@ -76,6 +78,7 @@ void cl_describer_close(cl_describer *describer)
     cl_buffer_free(&describer->fields);
     cl_buffer_free(&describer->list);
     cl_buffer_free(&describer->text);
+    cl_intern_free(&describer->keys);
     cl_gate_free(&describer->gate);
     cl_subjects_free(&describer->subjects);
     cl_names_free(&describer->names);
@@ -236,6 +239,11 @@ static cl_visit list_datum(void *context, int64_t id, const cl_datum *datum)
     cl_describer *describer = context;
     if (strcmp(datum->key, "created_ns") == 0 || strcmp(datum->key, "ready_ns") == 0)
         return CL_CONTINUE;
+    /* Where a key comes twice, the first stands. */
+    uint32_t known = cl_intern_count(&describer->keys);
+    uint32_t number = cl_intern_add_text(&describer->keys, datum->key);
+    if (number <= known)
+        return number ? CL_CONTINUE : cl_fail_memory(describer->error);
     if (describer->list_count == MOST_METADATA) {
         describer->unlisted_count++;
         return CL_CONTINUE;
@@ -250,6 +258,22 @@ static cl_visit list_datum(void *context, int64_t id, const cl_datum *datum)
     move_text(describer, cl_wire_variant(&describer->list, "String"));
     describer->list_count++;
     return CL_CONTINUE;
+}
+
+/* A message's latency goes by the shown time of its arrival. */
+static int add_metadata(cl_describer *describer, cl_interval interval)
+{
+    cl_reader *reader = describer->outline->reader;
+    cl_intern_clear(&describer->keys);
+    if (cl_metadata_visit(reader, interval.id, list_datum, describer, describer->error))
+        return -1;
+    add_list(describer, FIELD_METADATA);
+    int64_t latency;
+    interval.created = describer->gate.vertex.created;
+    int found = cl_latency_get(reader, &interval, &latency, describer->error);
+    if (found > 0)
+        add_text(describer, FIELD_LATENCY, cl_duration_text(latency).text);
+    return found < 0 ? -1 : 0;
 }
 
 static int describe_anew(cl_describer *describer, int64_t id, cl_buffer *out)
@@ -276,9 +300,8 @@ static int describe_anew(cl_describer *describer, int64_t id, cl_buffer *out)
     add_span(describer, FIELD_LAUNCHED, shown->created, shown->start);
     add_span(describer, FIELD_READY, shown->ready, shown->start);
     if (add_link(describer, FIELD_PARENT, cl_id(cl_id_node(id), interval.parent)) ||
-        add_causes(describer) || cl_metadata_visit(reader, id, list_datum, describer, error))
+        add_causes(describer) || add_metadata(describer, interval))
         return -1;
-    add_list(describer, FIELD_METADATA);
     /* As text, since the viewer searches no numbers. */
     cl_buffer_add_integer(&describer->text, id);
     move_text(describer, cl_wire_variant(begin_field(describer, FIELD_ID), "String"));

@@ -24,6 +24,7 @@ typedef struct {
     size_t list_count;
     size_t unlisted_count;
     cl_buffer text;
+    cl_intern keys; /* of the metadata that has been listed */
 
     /* An interval has a piece after each one inside it, and all of them get the same bytes. */
     struct {

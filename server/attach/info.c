@@ -160,22 +160,24 @@ static int check_path(lister *list, const cl_profile *profile)
     return status;
 }
 
-/* The viewer has room for about one line. Its search passes over a refused tile without a word, so
- * the limit is told here. */
+/* The viewer has room for one line. Its search passes over a refused tile without a word, so the
+ * limit is told here. */
 static void add_warning(lister *list, const cl_profile *profile)
 {
     cl_buffer text = {0};
+    if (list->is_crowded)
+        cl_buffer_printf(&text, "Search skips a lane with over %d items in view: zoom in first.",
+                         CL_MOST_UNMERGED);
     if (profile->warning_count) {
         cl_error first;
         cl_error_set(&first, "%s", profile->warnings[0].message);
         cl_hide_folders(first.message);
-        cl_buffer_printf(&text, "Warning: %s.", first.message);
+        cl_buffer_add_text(&text, text.size ? " Warning" : "Warning");
+        if (profile->warning_count > 1)
+            cl_buffer_printf(&text, " 1 of %zu (critline's viewer has all)",
+                             profile->warning_count);
+        cl_buffer_printf(&text, ": %s", first.message);
     }
-    if (profile->warning_count > 1)
-        cl_buffer_printf(&text, " critline's viewer has %zu more.", profile->warning_count - 1);
-    if (list->is_crowded)
-        cl_buffer_printf(&text, "%sSearch skips a lane with over %d items in view: zoom in first.",
-                         text.size ? " " : "", CL_MOST_UNMERGED);
     if (text.size || text.failed)
         move_name(list->out, &text);
     else

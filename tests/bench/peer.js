@@ -1,9 +1,10 @@
 // Runs and measures `legion_prof serve`.
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+import { decodeBodies } from '../support/cbor.js';
 import { findProgram } from '../support/paths.js';
 import { httpClient, now, peakMemory, timed } from './measure.js';
 
@@ -11,28 +12,9 @@ export const peerProgram = findProgram('legion_prof');
 
 const DEADLINE_SECONDS = 1800;
 
-/** Enough of CBOR for the peer's answers. Floats and simple values become null. */
-function decodeCbor(bytes) {
-    let at = 0;
-    function item() {
-        const [major, extra] = [bytes[at] >> 5, bytes[at++] & 31];
-        if (extra > 27) throw new Error('the peer sent CBOR of indefinite length');
-        let value = extra < 24 ? extra : 0;
-        for (let left = extra < 24 ? 0 : 1 << (extra - 24); left > 0; left--) {
-            value = value * 256 + bytes[at++];
-        }
-        if (major < 2) return major ? -1 - value : value;
-        if (major < 4) return bytes.toString('utf8', at, (at += value));
-        if (major === 4) return Array.from({ length: value }, item);
-        if (major > 5) return null;
-        return Object.fromEntries(Array.from({ length: value }, () => [item(), item()]));
-    }
-    return item();
-}
-
 /** The value in a body that the peer sent. Needs `zstd`. */
 export function decodeAnswer(input) {
-    const answer = decodeCbor(execFileSync('zstd', ['-dc'], { input, maxBuffer: 2 ** 30 }));
+    const [answer] = decodeBodies([input]);
     return answer.Ok ?? answer;
 }
 

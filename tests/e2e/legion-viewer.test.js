@@ -212,7 +212,12 @@ test(
         const viewer = await attach(server);
         const { start, stop } = viewer.info.interval;
         const middle = Math.floor((start + stop) / 2);
-        await checkLanes(server, viewer, [middle, middle + 20e6], true);
+        const lanes = await checkLanes(server, viewer, [middle, middle + 20e6], true);
+        const message = lanes.flat(2).find(({ fields }) => fields['Message Latency']);
+        const { metadata } = await server.profile(`/intervals/${message.item_uid}`);
+        const [amount, unit] = message.fields['Message Latency'].String.split(' ');
+        const latency = amount * { ns: 1, µs: 1e3, ms: 1e6 }[unit];
+        assert.ok(Math.abs(latency / metadata.latency_ns - 1) < 0.01, `${amount} ${unit}`);
 
         const plots = viewer.plots.filter(({ short_name }) => short_name === 'cpu');
         assert.deepEqual(

@@ -349,3 +349,32 @@ int cl_effects_visit(cl_reader *reader, int64_t id, cl_edge_visitor *visit, void
     cl_buffer_free(&packed);
     return status;
 }
+
+int cl_effect_ids_read(cl_reader *reader, int64_t first_id, int64_t last_id, cl_pairs *pairs,
+                       cl_error *error)
+{
+    cl_buffer packed = {0};
+    int status = 0;
+    for (int64_t row = first_id >> CL_EFFECTS_SHIFT; row <= last_id >> CL_EFFECTS_SHIFT && !status;
+         row++) {
+        packed.size = 0;
+        int found = cl_blob_get(reader, CL_TABLE_EFFECTS, row, &packed, error);
+        status = found < 0 ? -1 : 0;
+        if (found <= 0 || !packed.size)
+            continue;
+        cl_varint_reader in = {packed.bytes, packed.bytes + packed.size, false};
+        for (int64_t id = row << CL_EFFECTS_SHIFT; id <= last_id && !status && cl_varint_more(&in);
+             id++) {
+            uint64_t to = (uint64_t)id;
+            for (uint64_t count = cl_varint_get(&in); count && !status; count--) {
+                to += (uint64_t)cl_unzigzag(cl_varint_get(&in));
+                if (in.damaged)
+                    status = damaged(reader, error);
+                else if (id >= first_id && cl_vec_push(pairs, (cl_pair){id, (int64_t)to}))
+                    status = cl_fail_memory(error);
+            }
+        }
+    }
+    cl_buffer_free(&packed);
+    return status;
+}

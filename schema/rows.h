@@ -3,6 +3,7 @@
 #ifndef CRITLINE_SCHEMA_ROWS_H
 #define CRITLINE_SCHEMA_ROWS_H
 
+#include "base/sort.h"
 #include "schema/profile.h"
 
 /* One row of a track. Its intervals have consecutive ids, in order of start, each followed by those
@@ -89,6 +90,11 @@ int cl_causes_visit(cl_reader *reader, int64_t id, cl_edge_visitor *visit, void 
                     cl_error *error);
 int cl_effects_visit(cl_reader *reader, int64_t id, cl_edge_visitor *visit, void *context,
                      cl_error *error);
+
+/* Appends a pair of ids (cause, effect) for each interval that one from `first_id` to `last_id` has
+ * edges to, in the order of cl_effects_visit. It reads none of those edges. */
+int cl_effect_ids_read(cl_reader *reader, int64_t first_id, int64_t last_id, cl_pairs *pairs,
+                       cl_error *error);
 
 /* The edges into all intervals from `first_id` to `last_id`, in order of those. */
 int cl_edges_visit(cl_reader *reader, int64_t first_id, int64_t last_id, cl_edge_visitor *visit,

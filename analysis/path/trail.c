@@ -1,5 +1,7 @@
 #include "analysis/path/trail.h"
 
+#include <string.h>
+
 #include "analysis/graph/lost_time.h"
 
 void cl_trail_init(cl_trail *trail, cl_graph *graph)
@@ -13,6 +15,14 @@ void cl_trail_free(cl_trail *trail)
     cl_gate_free(&trail->gate);
     cl_caveats_free(&trail->caveats);
     cl_map_free(&trail->passed);
+}
+
+void cl_trail_restart(cl_trail *trail)
+{
+    cl_map *passed = &trail->passed;
+    if (passed->count)
+        memset(passed->slots, 0, passed->capacity * sizeof *passed->slots);
+    passed->count = 0;
 }
 
 static void add_part(cl_trail *trail, int64_t start, int64_t stop, cl_gap_reason reason)
@@ -61,9 +71,7 @@ void cl_trail_pass(cl_trail *trail, cl_vertex_slot slot)
     pass_gate(trail, (cl_point){INT64_MAX, slot});
 }
 
-/* Whether the last gate held nothing up, as the start of a range does, or a wait for something that
- * was already over. static/offline/why.js asks the same of recorded answers. */
-static bool ran_through(const cl_trail *trail)
+bool cl_trail_ran_through(const cl_trail *trail)
 {
     return trail->hop.link && trail->hop.link->sort == CL_LINK_OWN && !trail->unexplained;
 }
@@ -72,7 +80,7 @@ void cl_trail_follow(cl_trail *trail, cl_point moment)
 {
     assert(moment.slot);
     pass_gate(trail, moment);
-    while (ran_through(trail) && cl_graph_rest(trail->gate.origins.graph))
+    while (cl_trail_ran_through(trail) && cl_graph_rest(trail->gate.origins.graph))
         pass_gate(trail, trail->hop.source);
 }
 

@@ -41,8 +41,15 @@ typedef struct {
 void cl_trail_init(cl_trail *trail, cl_graph *graph);
 void cl_trail_free(cl_trail *trail);
 
+/* Forgets the gates that it has passed, and keeps what it has learned of the graph. */
+void cl_trail_restart(cl_trail *trail);
+
 /* Passes the gate of a vertex or an event, even if nothing held it up there. */
 void cl_trail_pass(cl_trail *trail, cl_vertex_slot slot);
+
+/* Whether the last gate held nothing up, as the start of a range does, or a wait for something that
+ * was already over. */
+bool cl_trail_ran_through(const cl_trail *trail);
 
 /* Follows the link that leads from a moment. */
 void cl_trail_follow(cl_trail *trail, cl_point moment);

@@ -3,16 +3,18 @@
 #include <inttypes.h>
 
 #include "analysis/graph/describe.h"
-#include "analysis/path/doubt/doubt.h"
-#include "analysis/path/trail.h"
+#include "analysis/path/verdict.h"
 #include "analysis/sources/subjects.h"
 
-/* An interval at a moment, with the top-level one around it. */
-static json_t *describe_cause(cl_graph *graph, cl_vertex_slot slot, int64_t time)
+/* An interval at a moment, with the top-level one around it; null for none. */
+static json_t *describe_cause(cl_graph *graph, cl_mention cause)
 {
+    if (!cause.slot)
+        return json_null();
+    cl_vertex_slot slot = cause.slot;
     cl_vertex_slot top = cl_vertex_at(graph, slot)->top;
     const cl_json_member members[] = {
-        {"at_ns", json_integer(time)},
+        {"at_ns", json_integer(cause.time)},
         {"within", top && top != slot ? cl_vertex_json(graph, top) : json_null()},
         {0},
     };
@@ -22,31 +24,7 @@ static json_t *describe_cause(cl_graph *graph, cl_vertex_slot slot, int64_t time
 /* The innermost interval at a point; null for no point. */
 static json_t *describe_point(cl_graph *graph, cl_point point)
 {
-    return point.slot ? describe_cause(graph, cl_point_interval(graph, point), point.time)
-                      : json_null();
-}
-
-static json_t *describe_last(cl_gate *gate, cl_link_sort sort)
-{
-    const cl_link *last = gate->last && gate->last->sort == sort ? gate->last : NULL;
-    for (size_t i = 0; i < gate->links.count; i++) {
-        const cl_link *link = &gate->links.items[i];
-        if (link->sort == sort && (!last || link->arrival > last->arrival))
-            last = link;
-    }
-    cl_graph *graph = gate->origins.graph;
-    return last ? describe_point(graph, cl_link_source(graph, last)) : json_null();
-}
-
-static json_t *describe_holder(cl_gate *gate)
-{
-    cl_graph *graph = gate->origins.graph;
-    if (cl_gate_is_contended(gate))
-        return describe_point(graph, gate->deciding->from);
-    const cl_vertex *previous = cl_vertex_at(graph, gate->vertex.previous);
-    if (previous->kind == CL_KIND_INSTANCE && previous->stop > gate->ready)
-        return describe_point(graph, (cl_point){previous->stop, gate->vertex.previous});
-    return json_null();
+    return describe_cause(graph, cl_mention_of(graph, point));
 }
 
 /* A search from an interval, through events, for the intervals on their other side. */
@@ -131,13 +109,7 @@ static json_t *list_neighbours(cl_gate *gate, cl_reader *reader, bool of_causes,
 
 static json_t *name_link(const cl_link *link)
 {
-    static const char *const names[] = {
-        [CL_LINK_OWN] = "itself",
-        [CL_LINK_LAUNCH] = "launched_by",
-        [CL_LINK_PRECONDITION] = "waited_for",
-        [CL_LINK_PROCESSOR] = "held_by",
-    };
-    return link ? json_string(names[link->sort]) : json_null();
+    return link ? json_string(cl_link_words[link->sort]) : json_null();
 }
 
 static json_t *describe_gaps(const cl_trail *trail)
@@ -156,23 +128,6 @@ static json_t *describe_gaps(const cl_trail *trail)
     return list;
 }
 
-/* The other rank's call that came last of all that the gate needed, or null. */
-static json_t *describe_awaited_rank(cl_gate *gate)
-{
-    cl_graph *graph = gate->origins.graph;
-    const cl_traits *traits = &graph->profile->traits;
-    if (!cl_shows_waits(traits, CL_WAITS_FOR_RANKS) || cl_run_uses(traits, CL_USES_MAPPED_TASKS))
-        return json_null();
-    const cl_link *last = NULL;
-    for (size_t i = 0; i < gate->links.count; i++) {
-        const cl_link *link = &gate->links.items[i];
-        if (cl_id_node(cl_vertex_at(graph, link->origin)->id) != cl_id_node(gate->vertex.id) &&
-            (!last || link->arrival > last->arrival))
-            last = link;
-    }
-    return last ? describe_cause(graph, last->origin, last->from.time) : json_null();
-}
-
 /* All about the gate that the trail has just passed. */
 static json_t *describe_gate(cl_trail *trail, cl_reader *edge_reader, size_t wanted)
 {
@@ -181,6 +136,7 @@ static json_t *describe_gate(cl_trail *trail, cl_reader *edge_reader, size_t wan
     int64_t created = gate->vertex.created;
     cl_vertex_slot top = gate->vertex.top;
     bool is_in_call = cl_kind_is_wait(gate->vertex.kind) && gate->vertex.parent != top;
+    cl_verdict verdict = cl_verdict_of(gate);
     bool all_causes;
     bool all_effects;
     json_t *causes = list_neighbours(gate, edge_reader, true, wanted, &all_causes);
@@ -190,13 +146,13 @@ static json_t *describe_gate(cl_trail *trail, cl_reader *edge_reader, size_t wan
         {"created_ns", created == CL_NO_TIME ? json_null() : json_integer(created)},
         {"ready_ns", json_integer(gate->ready)},
         {"running_ns", json_integer(gate->time)},
-        {"launched_by", describe_last(gate, CL_LINK_LAUNCH)},
-        {"waited_for", describe_last(gate, CL_LINK_PRECONDITION)},
-        {"held_by", describe_holder(gate)},
-        {"awaited_call", describe_awaited_rank(gate)},
+        {"launched_by", describe_cause(graph, verdict.launched_by)},
+        {"waited_for", describe_cause(graph, verdict.waited_for)},
+        {"held_by", describe_cause(graph, verdict.held_by)},
+        {"awaited_call", describe_cause(graph, verdict.awaited_call)},
         {"call", is_in_call ? cl_vertex_json(graph, gate->vertex.parent) : json_null()},
         {"ready_by", name_link(gate->last)},
-        {"decided_by", name_link(cl_gate_is_contended(gate) ? gate->deciding : gate->last)},
+        {"decided_by", name_link(verdict.decided_by)},
         {"uncertain", json_boolean(gate->uncertain)},
         {"gaps", describe_gaps(trail)},
         {"causes", causes},
@@ -234,51 +190,6 @@ static json_t *describe_skipped(cl_graph *graph, const cl_skipped_links *skipped
     return cl_json_extend(json_object(), members);
 }
 
-/* Where the logs hide a wait, what ended just before the work went on is the best guess at it. */
-static json_t *describe_guess(cl_trail *trail, cl_blind_time blind)
-{
-    cl_graph *graph = trail->gate.origins.graph;
-    int64_t start = trail->hop.source.time;
-    int64_t stop = trail->hop.ready;
-    cl_lanes lanes = {0};
-    if (blind.time > trail->unexplained) {
-        start = blind.start;
-        stop = blind.stop;
-        cl_caveats_unlinked_lanes(&trail->caveats, trail->slot, &lanes);
-    } else if (trail->hop.reason == CL_GAP_UNKNOWN && stop - start >= CL_SHORTEST_STALL_NS) {
-        cl_lanes_list(graph, &lanes);
-    }
-    int64_t id = trail->gate.vertex.id;
-    cl_vertex_slot last = cl_last_to_end(graph, &lanes, id, start, stop, true);
-    if (!last)
-        last = cl_last_to_end(graph, &lanes, id, start, stop, false);
-    cl_vec_free(&lanes);
-    return last ? describe_cause(graph, last, cl_vertex_at(graph, last)->stop) : json_null();
-}
-
-/* Whether it is a call that begins by waiting for another rank. */
-static bool waits_for_rank(cl_graph *graph, cl_vertex_slot slot)
-{
-    const cl_vertex *wait = cl_vertex_at(graph, slot + 1);
-    if (wait->kind != CL_KIND_BLOCKED || wait->parent != slot || !wait->edge_count)
-        return false;
-    const cl_vertex *cause = cl_vertex_at(graph, cl_vertex_edges(graph, slot + 1)->from);
-    bool is_across = cl_id_node(cause->id) != cl_id_node(wait->id);
-    return cl_vertex_has_role(graph, slot, CL_TRAIT_COMMUNICATION) ||
-           (is_across && cl_run_uses(&graph->profile->traits, CL_USES_MPI));
-}
-
-/* A range or a call that depends on nothing started when the work around it got there. But one who
- * asks about a message or a collective wants to know whom it waited for. */
-static cl_vertex_slot slot_with_gate(cl_graph *graph, cl_vertex_slot slot)
-{
-    const cl_vertex *vertex = cl_vertex_at(graph, slot);
-    bool has_gate = cl_kind_is_wait(vertex->kind) || vertex->edge_count || !vertex->top;
-    if (has_gate)
-        return slot;
-    return waits_for_rank(graph, slot) ? slot + 1 : vertex->top;
-}
-
 /* An event stands for the work that set it off, as it does at the end of a path. */
 static cl_point point_of_moment(cl_graph *graph, cl_vertex_slot slot, int64_t time)
 {
@@ -302,7 +213,7 @@ static json_t *explain(cl_trail *trail, cl_reader *edge_reader, const cl_why_req
         cl_trail_follow(trail, moment);
         blind = cl_caveats_blind(&trail->caveats, trail->slot, trail->hop.source.time, moment.time);
     } else {
-        cl_trail_pass(trail, slot_with_gate(graph, slot));
+        cl_trail_pass(trail, cl_slot_with_gate(graph, slot));
         blind = cl_caveats_blind(&trail->caveats, slot, trail->hop.source.time, trail->hop.running);
     }
     json_t *answer = describe_gate(trail, edge_reader, request->neighbours);
@@ -310,7 +221,7 @@ static json_t *explain(cl_trail *trail, cl_reader *edge_reader, const cl_why_req
     /* Most top-level intervals of a log without links have no cause. A guess searches every lane,
      * so it is made only for one who follows a trail or asks about a wait. */
     bool guesses = request->has_moment || cl_kind_is_wait(trail->gate.vertex.kind);
-    json_t *guess = guesses ? describe_guess(trail, blind) : json_null();
+    json_t *guess = guesses ? describe_cause(graph, cl_guess_of(trail, blind)) : json_null();
     cl_skipped_links skipped;
     cl_point cause = cl_trail_onward(trail, moment.time, request->skips_runtime, &skipped);
     const cl_json_member members[] = {

@@ -1,146 +1,126 @@
-// The API of an exported page: recorded answers (export/answers.c), and those made from them.
+// The API of an exported page, but for its timeline: see export/site/answers/answers.h. A request
+// gets the answer that was recorded for just its parameters, or else one that is joined from blocks.
 
-import { firstIndex } from '../util/math.js';
-import { Whys } from './why.js';
+import { Blocks } from './answers/blocks.js';
+import { details } from './answers/details.js';
+import { iterationBars, iterationCosts } from './answers/iterations.js';
+import { placeOf } from './answers/places.js';
+import { damaged, needsServer } from './answers/refusal.js';
+import { search, searchSpans } from './answers/search.js';
+import { steps } from './answers/steps.js';
+import { why } from './answers/why.js';
 
-/** @import {Step} from '../features/path/types.js' */
-/** @import {Profile} from '../api/types.js' */
+/** @import {Store} from './store.js' */
 
-/** Parameters that narrow a question to one whose answer was not recorded. */
-const NARROWING = ['start_ns', 'stop_ns', 'tracks', 'nodes', 'end', 'kind', 'first', 'iterations'];
-/** These give the whole run's answer instead, and say so. */
+/**
+ * @typedef {object} Request
+ * @property {Blocks} blocks
+ * @property {number} number the one in its path
+ * @property {URLSearchParams} query
+ * @property {AbortSignal | null} [signal]
+ */
+
+/** These give the whole run's answer in place of a part's, and say so. */
 const OF_WHOLE_RUN = ['/report', '/efficiency'];
+/** @type {Record<string, Record<string, string>>} Parameters that a recorded answer spells out. */
+const DEFAULTS = {
+    '/statistics': { view: 'names' },
+    '/critical-path': { scope: 'application' },
+    '/critical-path/steps': { scope: 'application' },
+};
 
-function needsServer() {
-    return new Error('This needs a server (critline serve): an exported page cannot work it out.');
+/** @param {Request} request */
+function intervalOf({ blocks, number }) {
+    if (!blocks.hasInterval(number)) throw new Error(`the run has no interval ${number}`);
+    return number;
 }
 
-class Answers {
-    #answers;
-    /** @type {Profile} */
-    #profile;
-    #whys = new Whys(
-        (route) => JSON.parse(this.#answers.get(route) ?? 'null'),
-        (start, stop) => {
-            const query = { scope: 'full', start_ns: String(start), stop_ns: String(stop) };
-            return this.#steps(new URLSearchParams(query)).steps;
-        },
-    );
-    /** @type {Map<string, {steps: Step[], next: string | null}>} */
-    #paths = new Map();
+/** @param {Request} request */
+async function intervalSources({ blocks, query }) {
+    const ids = query.get('ids')?.split(',').map(Number) ?? [];
+    /** @param {number} id */
+    const lineOf = async (id) =>
+        blocks.hasInterval(id) ? (await placeOf(blocks, id)).source : null;
+    return { sources: await Promise.all(ids.map(lineOf)) };
+}
 
-    /** @param {Map<string, string>} answers */
-    constructor(answers) {
-        this.#answers = answers;
-        this.#profile = this.#parsed('');
+/**
+ * By route, with # for a number: the parameters that it can heed, and what makes its answer.
+ * @type {Map<string, [string, (request: Request) => unknown]>}
+ */
+const JOINED = new Map([
+    ['/intervals/#', ['limit facts', (it) => details(it.blocks, intervalOf(it), it.query)]],
+    [
+        '/intervals/#/why',
+        ['at_ns skip', (it) => why(it.blocks, intervalOf(it), it.query, it.signal)],
+    ],
+    ['/interval-sources', ['ids', intervalSources]],
+    [
+        '/critical-path/steps',
+        ['scope at_ns start_ns stop_ns pixels', (it) => steps(it.blocks, it.query)],
+    ],
+    ['/iteration-bars', ['first count pixels', (it) => iterationBars(it.blocks, it.query)]],
+    ['/iteration-costs/#', ['', (it) => iterationCosts(it.blocks, it.number)]],
+    ['/search', ['q sort cursor limit bins', (it) => search(it.blocks, it.query, it.signal)]],
+    [
+        '/search/spans',
+        ['q tracks start_ns stop_ns pixels', (it) => searchSpans(it.blocks, it.query, it.signal)],
+    ],
+    ['/sharing', ['', () => ({ role: 'reader', revision: 1, has_code: false, exported: true })]],
+    ['/work', ['', () => ({ work: [] })]],
+]);
+
+/**
+ * @param {string} route
+ * @param {URLSearchParams} query
+ */
+function recordedKey(route, query) {
+    const all = new URLSearchParams({ ...DEFAULTS[route], ...Object.fromEntries(query) });
+    all.sort();
+    return `answers/${route}${String(all) && `?${all}`}`;
+}
+
+export class Routes {
+    #store;
+    /** @type {Blocks | null} */
+    #blocks = null;
+
+    /** @param {Store} store */
+    constructor(store) {
+        this.#store = store;
     }
 
     /**
      * @param {string} method
      * @param {string} path after /api/v1/profiles
      * @param {URLSearchParams} query
-     * @returns {string | ArrayBuffer}
-     */
-    answer(method, path, query) {
-        if (method !== 'GET') throw needsServer();
-        if (!path) return JSON.stringify({ profiles: [this.#profile] });
-        const prefix = `/${this.#profile.id}`;
-        if (!path.startsWith(prefix)) throw needsServer();
-        const route = path.slice(prefix.length);
-        const [, id] = /^\/intervals\/(\d+)\/why$/.exec(route) ?? [];
-        const made = id ? this.#whys.answer(Number(id), query) : this.#make(route, query);
-        if (made) return JSON.stringify(made);
-        if (id) throw needsServer();
-        const isNarrowed = NARROWING.some((key) => query.has(key));
-        if (isNarrowed && OF_WHOLE_RUN.includes(route))
-            return JSON.stringify({ ...this.#parsed(route), scope_needs_server: true });
-        if (isNarrowed) throw needsServer();
-        if (route === '/critical-path') return this.#text(`${route}?scope=${query.get('scope')}`);
-        if (route === '/statistics') {
-            return this.#text(`${route}?view=${query.get('view') ?? 'names'}`);
-        }
-        return this.#text(route);
-    }
-
-    /** @param {string} route */
-    #text(route) {
-        const text = this.#answers.get(route);
-        if (text === undefined) throw needsServer();
-        return text;
-    }
-
-    /** @param {string} route */
-    #parsed(route) {
-        return JSON.parse(this.#text(route));
-    }
-
-    /**
-     * @param {string} route
-     * @param {URLSearchParams} query
-     */
-    #make(route, query) {
-        switch (route) {
-            case '/work':
-                return { work: [] };
-            case '/tracks': {
-                const node = Number(query.get('node'));
-                return {
-                    tracks: this.#parsed('/tracks').tracks.filter(
-                        (/** @type {{node: number}} */ track) => track.node === node,
-                    ),
-                };
-            }
-            case '/interval-sources': {
-                const ids = query.get('ids')?.split(',') ?? [];
-                return { sources: ids.map((id) => this.#parsed(`/intervals/${id}`).source) };
-            }
-            case '/critical-path/steps':
-                return this.#steps(query);
-            default:
-                return null;
-        }
-    }
-
-    /**
-     * Steps are few enough here that none are merged.
-     * @param {URLSearchParams} query
-     */
-    #steps(query) {
-        const route = `/critical-path/steps?scope=${query.get('scope')}`;
-        if (!this.#paths.has(route)) this.#paths.set(route, this.#parsed(route));
-        const path = this.#paths.get(route);
-        if (!path || path.next || query.has('end')) throw needsServer();
-        const at = query.get('at_ns');
-        const start = Number(at ?? query.get('start_ns') ?? -Infinity);
-        const stop = at === null ? Number(query.get('stop_ns') ?? Infinity) : start + 1;
-        const steps = path.steps.slice(
-            firstIndex(path.steps, (step) => step.stop_ns > start),
-            firstIndex(path.steps, (step) => step.start_ns >= stop),
-        );
-        return { ...path, steps };
-    }
-}
-
-export class Routes {
-    #answers;
-
-    /** @param {import('./store.js').Store} store */
-    constructor(store) {
-        this.#answers = store.text('answers').then((text) => {
-            const lines = (text ?? '').split('\n').filter(Boolean).map((line) => line.split('\t'));
-            return new Answers(new Map(lines.map(([route, json]) => [route, json])));
-        });
-    }
-
-    /**
-     * @param {string} method
-     * @param {string} path
-     * @param {URLSearchParams} query
-     * @param {RequestInit} options
-     * @returns {Promise<string | ArrayBuffer | Response>}
+     * @param {RequestInit} [options]
+     * @returns {Promise<string>} JSON
      */
     async answer(method, path, query, options) {
-        options.signal?.throwIfAborted();
-        return (await this.#answers).answer(method, path, query);
+        if (method !== 'GET') throw needsServer();
+        const blocks = await this.#openBlocks();
+        const profile = await blocks.json('');
+        if (!path) return JSON.stringify({ profiles: [profile], role: 'reader' });
+
+        // There is one run, whatever a link from a daemon calls it.
+        const route = path.replace(/^\/[^/]*/, '');
+        const recorded = await this.#store.text(recordedKey(route, query));
+        if (recorded !== null) return recorded;
+        if (OF_WHOLE_RUN.includes(route))
+            return JSON.stringify({ ...(await blocks.json(route)), scope_needs_server: true });
+
+        const [heeded, join] = JOINED.get(route.replace(/\d+/, '#')) ?? [''];
+        const isHeeded = [...query.keys()].every((key) => heeded.split(' ').includes(key));
+        if (!join || !isHeeded) throw needsServer();
+        const number = Number(/\d+/.exec(route));
+        return JSON.stringify(await join({ blocks, number, query, signal: options?.signal }));
+    }
+
+    async #openBlocks() {
+        if (this.#blocks) return this.#blocks;
+        const about = await this.#store.json('answers/about');
+        if (!about) throw damaged();
+        return (this.#blocks ??= new Blocks(this.#store, about));
     }
 }

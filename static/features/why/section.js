@@ -135,6 +135,7 @@ export function showWhy(viewer, trail, why) {
                 `The logs are blind for ${formatDuration(why.blind_ns)} of this: it may have been ` +
                     'waiting for other threads or ranks, which they do not link to it.',
             ),
+        why.guess_needs_server ? aside('A guess at what it waited for needs a server.') : null,
         why.guess &&
             aside(
                 'Only a guess: it went on soon after the end of ',

@@ -24,6 +24,7 @@
  * @property {boolean} uncertain
  * @property {number} blind_ns
  * @property {Moment | null} guess what ended just before the end of a wait that the logs hide
+ * @property {boolean} [guess_needs_server] an exported page does not have the guess
  * @property {Gap[]} gaps
  * @property {Moment | null} moment the one that was asked about
  * @property {(Moment & {in_runtime: boolean}) | null} decided where the path goes on

@@ -1,6 +1,8 @@
-// Talks to the server, with relative URLs. While the server is away, requests wait for it.
+// Talks to the server, with relative URLs. While the server is away, or has shut this page out,
+// requests wait for it.
 
 import { sleep } from '../util/events.js';
+import { standing } from './standing.js';
 
 /** @import {IntervalDetails, Listing, Profile} from './types.js' */
 
@@ -9,12 +11,18 @@ import { sleep } from '../util/events.js';
 const ROOT = 'api/v1/profiles';
 const MAX_LISTED = 1000;
 const RETRY_MS = 1000;
+const READMISSION_MS = 2000;
 const GATEWAY_FAILURES = [502, 504];
+const ACCESS_REFUSALS = [401, 403];
 
 /** @type {Set<(connected: boolean) => void>} */
 const watchers = new Set();
 /** @type {Promise<void> | null} */
 let reconnecting = null;
+/** @type {Set<string>} The gates through which this page has been served. */
+const passedGates = new Set();
+/** @type {Map<string, Promise<boolean>>} By gate. */
+const admissions = new Map();
 
 /** @param {(connected: boolean) => void} watcher */
 export function watchConnection(watcher) {
@@ -78,18 +86,51 @@ function addressOf(path, query) {
 }
 
 /**
- * @param {string} path
- * @param {Query} [query]
+ * Asks a gate, which is a cheap route that gives the client's role, until it lets this page in.
+ * @param {string} gate
+ * @returns {Promise<boolean>} whether it had to wait
+ */
+async function passGate(gate) {
+    for (let hasWaited = false; ; hasWaited = true) {
+        const answer = hasWaited && document.hidden ? null : await attempt(gate);
+        if (answer && !ACCESS_REFUSALS.includes(answer.status)) {
+            if (answer.status === 200) standing.learn(parse(answer.body).role);
+            if (hasWaited) standing.shutOut(false);
+            return hasWaited;
+        }
+        if (answer) standing.shutOut(true);
+        await sleep(READMISSION_MS);
+    }
+}
+
+/**
+ * After a refusal, finds out whether the page has lost its access, and if so waits for that.
+ * @param {number} status
+ * @param {string} gate
+ * @returns {Promise<boolean>} whether the request is worth making again
+ */
+async function regainAccess(status, gate) {
+    if (!ACCESS_REFUSALS.includes(status) || !passedGates.has(gate)) return false;
+    const admission = admissions.get(gate) ?? passGate(gate).finally(() => admissions.delete(gate));
+    admissions.set(gate, admission);
+    return admission;
+}
+
+/**
+ * @param {string} url
+ * @param {string} gate
  * @param {AbortSignal} [signal]
  */
-async function request(path, query = {}, signal = undefined) {
-    const url = addressOf(path, query);
+async function request(url, gate, signal) {
     for (;;) {
         const answer = await attempt(url, signal);
-        if (answer?.status === 200) return answer.body;
-        if (answer) throw refusal(answer.status, answer.body);
-        reconnecting ??= reconnect();
-        await reconnecting;
+        if (answer?.status === 200) {
+            passedGates.add(gate);
+            return answer.body;
+        }
+        if (!answer) await (reconnecting ??= reconnect());
+        else if (!(await regainAccess(answer.status, gate)))
+            throw refusal(answer.status, answer.body);
     }
 }
 
@@ -98,16 +139,20 @@ async function request(path, query = {}, signal = undefined) {
  * @returns {Promise<Listing>}
  */
 export async function listProfiles(query = { limit: MAX_LISTED }) {
-    return parse(await request('', query));
+    const listing = parse(await request(addressOf('', query), addressOf('', { limit: 1 })));
+    standing.learn(listing.role);
+    return listing;
 }
 
 /** The routes of one profile. A `route` is what follows /profiles/P in docs/routes.md. */
 export class ProfileClient {
     #path;
+    #gate;
 
     /** @param {string} id */
     constructor(id) {
         this.#path = `/${encodeURIComponent(id)}`;
+        this.#gate = this.addressOf('/sharing', {});
     }
 
     /**
@@ -127,7 +172,7 @@ export class ProfileClient {
      * @param {AbortSignal} [signal]
      */
     getBytes(route, query, signal) {
-        return request(this.#path + route, query, signal);
+        return request(this.addressOf(route, query ?? {}), this.#gate, signal);
     }
 
     /**
@@ -143,6 +188,9 @@ export class ProfileClient {
             headers: { 'Content-Type': 'application/json' },
             body: JSON.stringify(content),
             signal,
+        }).catch((cause) => {
+            signal?.throwIfAborted();
+            throw new Error('the server does not answer', { cause });
         });
         const body = await response.arrayBuffer();
         if (!response.ok) throw refusal(response.status, body);

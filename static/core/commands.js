@@ -81,7 +81,9 @@ export class Commands {
         const modified = event.ctrlKey || event.metaKey || event.altKey;
         if (event.defaultPrevented || (modified && !event.getModifierState('AltGraph'))) return;
         const target = event.target instanceof Element ? event.target : document.body;
-        if (target.closest('input, select, textarea, dialog')) return;
+        // The focus leaves a dialog when the button that had it goes, but the keys must not.
+        if (target.closest('input, select, textarea') || document.querySelector('dialog[open]'))
+            return;
         if (target.closest('.scrolls-by-keys') && /^(Arrow|Page)/.test(event.key)) return;
         const action = this.#actions.get(
             event.key.length === 1 ? event.key.toLowerCase() : event.key,

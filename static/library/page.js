@@ -1,8 +1,9 @@
 // The landing page of a library: its entries, newest first, kept up to date.
 
 import { listProfiles } from '../api/client.js';
-import { showMain } from '../shell/shell.js';
-import { button, byId, element, syncChildren } from '../util/dom.js';
+import { standing } from '../api/standing.js';
+import { showMain, showNotice } from '../shell/shell.js';
+import { button, byId, element, messageOf, syncChildren } from '../util/dom.js';
 import { formatCount } from '../util/format.js';
 import { entryRow } from './row.js';
 import { modelsLink } from './switcher.js';
@@ -13,6 +14,7 @@ const IMPORTING_POLL_MS = 400;
 const IDLE_POLL_MS = 3000;
 const EMPTY =
     'No runs yet. Drop logs, profiles, folders or zip files here, or put them in the library’s folder.';
+const READ_ONLY = 'To upload, rename or delete, open the URL that critline printed.';
 
 /**
  * @param {string} q
@@ -58,7 +60,10 @@ export async function showLibrary(uploadLimit) {
     async function refresh() {
         const turn = ++newest;
         clearTimeout(timer);
-        const listing = await firstPages(search.value.trim(), pages).catch(() => null);
+        const listing = await firstPages(search.value.trim(), pages).catch((error) => {
+            showNotice(`The list is out of date: ${messageOf(error)}`);
+            return null;
+        });
         if (turn !== newest) return;
         const importing = listing?.profiles.some(({ state }) => state === 'importing');
         timer = window.setTimeout(refresh, importing ? IMPORTING_POLL_MS : IDLE_POLL_MS);
@@ -73,7 +78,8 @@ export async function showLibrary(uploadLimit) {
         count.textContent = formatCount(listing.total, 'profile');
         more.hidden = !listing.next;
         empty.hidden = listing.total > 0;
-        empty.textContent = search.value ? 'No name or path matches.' : EMPTY;
+        const nothing = standing.mayChange ? EMPTY : 'No runs yet.';
+        empty.textContent = search.value ? 'No name or path matches.' : nothing;
     }
 
     /** @param {number} wanted */
@@ -99,7 +105,8 @@ export async function showLibrary(uploadLimit) {
         ...choose,
     );
     await refresh();
-    const main = element('main', { id: 'library' }, header, underWay, list, empty, more);
+    const readOnly = element('p', { class: 'muted not-for-owner' }, READ_ONLY);
+    const main = element('main', { id: 'library' }, header, readOnly, underWay, list, empty, more);
     byId('viewer', HTMLElement).before(main);
     showMain(main);
     document.title = 'Library · critline';

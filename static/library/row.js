@@ -55,7 +55,7 @@ function grouping(entry, refresh) {
     const overrule =
         other &&
         button(
-            { class: 'link', 'aria-label': `${REGROUPINGS[other].verb} ${entry.name}` },
+            { class: 'link owner-only', 'aria-label': `${REGROUPINGS[other].verb} ${entry.name}` },
             () => askToRegroup(entry, other).then(refresh),
             REGROUPINGS[other].offer,
         );
@@ -77,7 +77,7 @@ export function entryRow(entry, refresh) {
      */
     const action = (verb, ask) =>
         button(
-            { class: 'plain', 'aria-label': `${verb} ${name}` },
+            { class: 'plain owner-only', 'aria-label': `${verb} ${name}` },
             () => ask(entry).then(refresh),
             verb,
         );

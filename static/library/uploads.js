@@ -1,5 +1,6 @@
 // Files that are dropped on the page or chosen, on their way to the library.
 
+import { standing } from '../api/standing.js';
 import { showNotice } from '../shell/shell.js';
 import { button, element, messageOf } from '../util/dom.js';
 import { formatBytes } from '../util/format.js';
@@ -117,19 +118,27 @@ export function acceptUploads(limit, refresh) {
 
     addEventListener('dragover', (event) => {
         event.preventDefault();
-        document.body.classList.add('dropping');
+        document.body.classList.toggle('dropping', standing.mayChange);
     });
     addEventListener('dragleave', () => document.body.classList.remove('dropping'));
     addEventListener('drop', (event) => {
         event.preventDefault();
         document.body.classList.remove('dropping');
         if (!event.dataTransfer?.types.includes('Files')) return;
+        if (!standing.mayChange) {
+            showNotice('To upload, open the URL that critline printed.');
+            return;
+        }
         filesOf(event.dataTransfer).then(send, (error) => showNotice(messageOf(error)));
     });
     return {
         choose: [
-            button({ class: 'plain' }, addChooser({ webkitdirectory: '' }), 'Upload a folder…'),
-            button({ class: 'plain primary' }, addChooser({ multiple: '' }), 'Upload…'),
+            button(
+                { class: 'plain owner-only' },
+                addChooser({ webkitdirectory: '' }),
+                'Upload a folder…',
+            ),
+            button({ class: 'plain primary owner-only' }, addChooser({ multiple: '' }), 'Upload…'),
         ],
         underWay,
     };

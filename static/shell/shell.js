@@ -4,6 +4,7 @@
 import { watchConnection } from '../api/client.js';
 import { byId, element } from '../util/dom.js';
 import { iconButton } from '../util/icons.js';
+import { accessNotice } from './access.js';
 import { applyTheme, toggleTheme } from './theme.js';
 
 /** @import {Child} from '../util/dom.js' */
@@ -95,7 +96,9 @@ function buildShell() {
     const offline = element('div', { class: 'notice', hidden: '' });
     offline.textContent = 'The server does not answer. Reconnecting…';
     watchConnection((connected) => (offline.hidden = connected));
-    document.body.append(element('div', { id: 'messages', role: 'alert' }, offline, notices));
+    document.body.append(
+        element('div', { id: 'messages', role: 'alert' }, offline, accessNotice(), notices),
+    );
 }
 
 applyTheme();

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { test } from 'node:test';
 
-import { findInterval, useBrowser } from '../support/browser.js';
+import { assertNear, findInterval, useBrowser } from '../support/browser.js';
 import { sample } from '../support/paths.js';
 import { share } from '../support/sharing.js';
 
@@ -38,6 +38,7 @@ test('a second browser opens a shared link, and sees the same view and notes', a
     await owner.button('Share').click();
     await type(owner, 'Label', 'for the team');
     await owner.page.getByText('Copied').waitFor();
+    assert.equal(await owner.page.getByText('Revoke ends nothing').count(), 0);
     const link = await linkIn(owner);
     assert.match(link, /^http:\/\/[\d.:]+\/s\/\w{26}$/);
     assert.equal(await owner.page.evaluate('navigator.clipboard.readText()'), link);
@@ -50,6 +51,9 @@ test('a second browser opens a shared link, and sees the same view and notes', a
     assert.equal(await guest.picture(), await owner.picture());
     assert.equal(await notes(guest).getByRole('button').count(), 1, 'no Add, Edit or Delete');
     assert.equal(await notes(guest).locator('img').count(), 0);
+    assert.ok(await guest.button('Save view').isHidden());
+    const [{ expires }] = await guest.page.context().cookies();
+    assertNear(expires - Date.now() / 1000, 30 * 24 * 3600, 600);
 
     await guest.press('0');
     await guest.click(guest.button('Around foo'));
@@ -58,6 +62,7 @@ test('a second browser opens a shared link, and sees the same view and notes', a
     assert.equal(await linkIn(guest), await guest.url());
     await guest.press('Escape');
 
+    await guest.page.getByRole('tab', { name: 'Notes' }).click();
     await owner.button('Edit').click();
     await type(owner, 'Text of the note', 'mended');
     await notes(guest).getByText('mended').waitFor();
@@ -66,6 +71,9 @@ test('a second browser opens a shared link, and sees the same view and notes', a
     await owner.button('Revoke').click();
     await owner.button('Revoke for good?').click();
     await guest.page.getByText('has expired or was revoked').waitFor();
+    assert.ok(await guest.button('Share').isHidden());
+    await guest.page.reload();
+    await guest.page.getByRole('heading', { name: 'This page needs a link that works' }).waitFor();
     await guest.page.goto(link);
     await guest.page.getByText('This link does not work').waitFor();
     guest.errors = guest.errors.filter((error) => !/status of 40[14]/.test(error));

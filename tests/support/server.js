@@ -49,8 +49,14 @@ async function getText(address, headers) {
  *   profile(route)       the same under /profiles/P, for the first profile
  */
 export async function startServer(inputs, options = {}) {
-    const { flags = [], cacheDir = tempFolder(), wait = true, ...spawnOptions } = options;
-    const args = ['serve', ...[inputs].flat(), '--port', '0', '--cache-dir', cacheDir, ...flags];
+    const {
+        flags = [],
+        cacheDir = tempFolder(),
+        wait = true,
+        port = '0',
+        ...spawnOptions
+    } = options;
+    const args = ['serve', ...[inputs].flat(), '--port', port, '--cache-dir', cacheDir, ...flags];
     const server = start(args, spawnOptions);
     server.cacheDir = cacheDir;
     const authorization = () => (server.token ? { Authorization: `Bearer ${server.token}` } : {});

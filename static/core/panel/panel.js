@@ -43,6 +43,11 @@ export class Panel {
         return selection === null ? '' : this.#tabThatOpensOn('selection');
     }
 
+    /** @returns {Tab[]} */
+    get tabs() {
+        return [...this.#tabs];
+    }
+
     /** @param {Tab} tab */
     add(tab) {
         const attributes = { role: 'tab', 'aria-controls': this.#body.id };

@@ -56,6 +56,17 @@ export class ViewHistory extends Notifier {
         history.go(direction);
     }
 
+    /**
+     * Changes the state as a step of its own, so that Back undoes it whatever it replaced.
+     * @param {Partial<State>} patch
+     */
+    step(patch) {
+        if (this.#timer) this.#write();
+        this.#newStep = true;
+        this.#store.update(patch);
+        this.#newStep = false;
+    }
+
     #moved() {
         if (this.#restoring) return;
         if (performance.now() - this.#movedAt > GESTURE_GAP_MS) this.#newStep = true;

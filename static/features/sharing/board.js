@@ -1,23 +1,24 @@
 // A profile's notes and named views, kept up to date with the server's.
 
+import { standing } from '../../api/standing.js';
 import { showNotice } from '../../shell/shell.js';
 import { messageOf } from '../../util/dom.js';
 import { Notifier } from '../../util/events.js';
+import { Drafts } from './drafts.js';
 
 /** @import {ProfileClient} from '../../api/client.js' */
-
-/** @typedef {'owner' | 'guest' | 'visitor'} Role */
 
 /**
  * @typedef {object} Note
  * @property {number} id
  * @property {string} text
  * @property {number | null} interval_id
+ * @property {boolean} [interval_lost] it had one, which this import of the run lacks
  * @property {number} start_ns
  * @property {number} stop_ns
  */
 
-/** @typedef {{id: number, name: string, view: string}} NamedView */
+/** @typedef {{id: number, name: string, view: string, ids_lost?: boolean}} NamedView */
 /**
  * @typedef {object} Share
  * @property {number} id
@@ -31,12 +32,10 @@ import { Notifier } from '../../util/events.js';
 
 const POLL_MS = 2000;
 const POLL_AFTER_FAILURE_MS = 30_000;
-const REFUSALS = [401, 403];
-const LINK_ENDED = 'Your link has expired or was revoked. Ask its sender for a new one.';
 
 export class Board extends Notifier {
-    /** @type {Role | null} null until the server has said */
-    role = null;
+    /** Whether everyone on the server's machine can read, with or without a link. */
+    isOpen = false;
     /** Whether the server has the program's code, which a link may show. */
     hasCode = false;
     /** @type {Note[]} In order of time. */
@@ -44,12 +43,17 @@ export class Board extends Notifier {
     /** @type {NamedView[]} */
     views = [];
 
-    #revision = 0;
+    /** @type {number | null} null until the server has answered. */
+    #revision = null;
     #refreshed = Promise.resolve(true);
 
-    /** @param {ProfileClient} client */
-    constructor(client) {
+    /**
+     * @param {ProfileClient} client
+     * @param {string} profile its id
+     */
+    constructor(client, profile) {
         super();
+        this.drafts = new Drafts(profile);
         this.client = client;
     }
 
@@ -71,7 +75,8 @@ export class Board extends Notifier {
 
     /** Polls the server for as long as the page is open. Resolves after the first answer. */
     async watch() {
-        const isWell = (document.hidden && this.role) || (await this.#refresh());
+        const isWell = (document.hidden && this.#revision !== null) || (await this.#refresh());
+        if (standing.role === 'reader') return;
         setTimeout(() => this.watch(), isWell ? POLL_MS : POLL_AFTER_FAILURE_MS);
     }
 
@@ -80,17 +85,10 @@ export class Board extends Notifier {
      * @param {string} method
      * @param {string} route
      * @param {object} [content]
-     * @returns {Promise<boolean>} whether the change was made
      */
     async change(method, route, content = {}) {
-        try {
-            await this.client.send(method, route, content);
-        } catch (error) {
-            showNotice(`Not saved: ${messageOf(error)}`);
-            return false;
-        }
+        await this.client.send(method, route, content);
         await this.#refresh();
-        return true;
     }
 
     /** One at a time, so that an old answer cannot overwrite a newer one. */
@@ -100,8 +98,7 @@ export class Board extends Notifier {
             .then(
                 () => true,
                 (error) => {
-                    const hasEnded = this.role === 'guest' && REFUSALS.includes(error.cause);
-                    showNotice(hasEnded ? LINK_ENDED : messageOf(error));
+                    showNotice(messageOf(error));
                     return false;
                 },
             );
@@ -109,15 +106,17 @@ export class Board extends Notifier {
     }
 
     async #fetch() {
-        const { role, revision, has_code: hasCode } = await this.client.get('/sharing');
-        this.hasCode = hasCode;
-        if (role === this.role && revision === this.#revision) return;
-        if (revision !== this.#revision) {
+        const sharing = await this.client.get('/sharing');
+        const { revision } = sharing;
+        this.hasCode = sharing.has_code;
+        this.isOpen = Boolean(sharing.reading_is_open);
+        standing.learn(sharing.role);
+        if (revision === this.#revision) return;
+        if (revision || this.#revision) {
             const [notes, views] = await Promise.all([this.list('notes'), this.list('views')]);
             this.notes = notes.sort((a, b) => a.start_ns - b.start_ns);
             this.views = views;
         }
-        this.role = role;
         this.#revision = revision;
         this.notify();
     }

@@ -1,10 +1,12 @@
 // The Share button and its dialog: a link to the view, and the links that exist.
 
+import { standing } from '../../api/standing.js';
 import { aside, caution, section } from '../../core/panel/parts.js';
 import { addTool } from '../../core/toolbar.js';
 import { showSheet } from '../../shell/shell.js';
 import { button, element, messageOf } from '../../util/dom.js';
 import { formatDate } from '../../util/format.js';
+import { saveFrom } from './drafts.js';
 import { carefulButton, form } from './forms.js';
 
 /** @import {Viewer} from '../../core/viewer.js' */
@@ -15,6 +17,17 @@ const DAY = 24 * HOUR;
 const LIVES = { 'an hour': HOUR, 'a day': DAY, 'a week': 7 * DAY, '30 days': 30 * DAY };
 const USUAL_LIFE = LIVES['30 days'];
 const LOOPBACK = /^(localhost|127\..*|\[::1\])$/;
+
+const OPEN_TO_ALL =
+    'Everyone on the server’s machine can read this profile without a link, so Revoke ends ' +
+    'nothing. To keep others out, start critline with --token-file FILE.';
+
+/**
+ * The address of each link that this page has made, by its id. The server gives one only once, so
+ * it outlasts the dialog.
+ * @type {Map<number, string>}
+ */
+const madeHere = new Map();
 
 const WHO_CAN_OPEN = {
     owner: 'Whoever has the link can read this profile and its notes, and change nothing.',
@@ -30,12 +43,13 @@ const WHO_CAN_OPEN = {
  * Shows an address, and copies it if the browser allows.
  * @param {HTMLElement} place
  * @param {string} address relative to the page
+ * @param {HTMLElement[]} remarks
  */
-async function offer(place, address) {
+async function offer(place, address, ...remarks) {
     const input = element('input', { readonly: '', 'aria-label': 'Link' });
     const status = element('span', { role: 'status' });
     input.value = new URL(address, location.href).href;
-    place.replaceChildren(input, status);
+    place.replaceChildren(element('div', { class: 'fields' }, input, status), ...remarks);
     input.focus();
     input.select();
     let isCopied = true;
@@ -67,60 +81,91 @@ function lifeSelect() {
 }
 
 /**
+ * @param {HTMLElement} place
+ * @param {string} address of a share link
+ */
+function offerLink(place, address) {
+    const command = element('code', {}, `legion_prof attach ${address}/legion/`);
+    return offer(place, address, aside('Legion’s own viewer opens this run too: ', command));
+}
+
+/**
+ * The profile's links, and a function that fetches them again.
+ * @param {Board} board
+ * @param {HTMLElement} result where an address is shown
+ */
+function linkList(board, result) {
+    const list = element('ul', { class: 'entries' });
+    const problem = element('div', { role: 'alert' });
+    /** @param {unknown} error */
+    const complain = (error) => problem.replaceChildren(caution(messageOf(error)));
+    /** @param {Share} share */
+    const revoke = async ({ id }) => {
+        await board.client.send('DELETE', `/shares/${id}`, {});
+        if (result.querySelector('input')?.value === madeHere.get(id)) result.replaceChildren();
+        madeHere.delete(id);
+        await refresh();
+    };
+    /** @param {Share} share */
+    const row = (share) => {
+        const address = madeHere.get(share.id);
+        return element(
+            'li',
+            {},
+            element('span', { class: 'words' }, share.label || `Link ${share.id}`),
+            element('span', { class: 'muted' }, describeShare(share)),
+            address
+                ? button({ class: 'link' }, () => offerLink(result, address), 'Copy again')
+                : null,
+            carefulButton('Revoke', () => revoke(share).catch(complain)),
+        );
+    };
+    /** @param {Share[]} shares */
+    const show = (shares) => {
+        const rows = shares.reverse().map(row);
+        list.replaceChildren(...(rows.length ? rows : [element('li', {}, aside('None.'))]));
+        problem.replaceChildren();
+    };
+    const refresh = () => board.list('shares').then(show, complain);
+    refresh();
+    return { node: section('Links to this profile', problem, list), refresh };
+}
+
+/**
  * @param {Board} board
  * @param {string} view
  * @param {HTMLElement} result
  */
 function ownerParts(board, view, result) {
-    const list = element('ul', { class: 'entries' });
-    /** @param {Share} share */
-    const row = (share) =>
-        element(
-            'li',
-            {},
-            element('span', { class: 'words' }, share.label || `Link ${share.id}`),
-            element('span', { class: 'muted' }, describeShare(share)),
-            carefulButton('Revoke', () => showAfter(revoke(share))),
-        );
-    /** @param {Share} share */
-    const revoke = async ({ id }) => {
-        await board.client.send('DELETE', `/shares/${id}`, {});
-        result.replaceChildren();
-    };
-    /** @param {Promise<void>} work */
-    const showAfter = async (work) => {
-        try {
-            await work;
-            const rows = (await board.list('shares')).reverse().map(row);
-            list.replaceChildren(...(rows.length ? rows : [element('li', {}, aside('None.'))]));
-        } catch (error) {
-            result.replaceChildren(caution(messageOf(error)));
-        }
-    };
+    const links = linkList(board, result);
     const label = element('input', {
         'aria-label': 'Label',
         placeholder: 'Who is it for? (optional)',
-        maxlength: '60',
         autofocus: '',
     });
+    board.drafts.bind('label', label);
     const life = lifeSelect();
     const code = element('input', { type: 'checkbox' });
-    const make = async () => {
-        const { link } = await board.client.send('POST', '/shares', {
+    /** @param {string} text */
+    const make = async (text) => {
+        const { link, share } = await board.client.send('POST', '/shares', {
             view,
-            label: label.value.trim() || null,
+            label: text || null,
             expires_in_s: Number(life.value) || null,
             shows_code: code.checked,
         });
-        await offer(result, link);
+        const address = new URL(link, location.href).href;
+        madeHere.set(share.id, address);
+        links.refresh();
+        offerLink(result, address);
     };
-    showAfter(Promise.resolve());
     return [
-        form('Copy a new link', () => showAfter(make()), label, life),
+        board.isOpen && caution(OPEN_TO_ALL),
+        form('Copy a new link', () => saveFrom(label, make), label, life),
         board.hasCode &&
             element('label', { class: 'code-choice' }, code, 'Also show the source code'),
         result,
-        section('Links to this profile', list),
+        links.node,
     ];
 }
 
@@ -130,9 +175,10 @@ function ownerParts(board, view, result) {
  */
 export function mountShareButton({ store }, board) {
     const open = () => {
-        const role = board.role ?? 'guest';
+        const { role } = standing;
+        if (!role || role === 'reader') return;
         const { fragment } = store;
-        const result = element('div', { class: 'fields' });
+        const result = element('div');
         const reach = LOOPBACK.test(location.hostname)
             ? ' Its address works only on this machine, or through a tunnel to the same port.'
             : '';
@@ -144,5 +190,7 @@ export function mountShareButton({ store }, board) {
         );
         if (role !== 'owner') offer(result, `./${fragment}`);
     };
-    addTool(button({ id: 'share-button', class: 'plain' }, open, 'Share'));
+    const share = button({ id: 'share-button', class: 'plain' }, open, 'Share');
+    standing.subscribe(() => (share.hidden = standing.isShutOut));
+    addTool(share);
 }

@@ -1,5 +1,6 @@
 // Notes, named views and the Share button: see docs/sharing.md.
 
+import { standing } from '../../api/standing.js';
 import { spanOf } from '../../util/format.js';
 import { Board } from './board.js';
 import { mountShareButton } from './dialog.js';
@@ -14,12 +15,35 @@ export const needsServer = true;
 /** @param {Viewer} viewer */
 export function mount(viewer) {
     const { data, panel, timeline, minimap, commands } = viewer;
-    const board = new Board(data.client);
+    const board = new Board(data.client, data.profile.id);
     const tab = new NotesTab(viewer, board);
     const flags = new NoteFlags();
-    panel.add({ id: NOTES_TAB, title: 'Notes', content: tab.content });
-    mountShareButton(viewer, board);
-    commands.add('Selection', [[['m'], 'Make a note', () => tab.begin()]]);
+    const hasServer = () => standing.role !== null && standing.role !== 'reader';
+    /**
+     * Acts once, as soon as a condition holds.
+     * @param {() => boolean} holds
+     * @param {() => void} action
+     */
+    const when = (holds, action) => {
+        let isDone = false;
+        const check = () => {
+            if (isDone || !holds()) return;
+            isDone = true;
+            action();
+        };
+        board.subscribe(check);
+        standing.subscribe(check);
+        check();
+    };
+    when(
+        () => hasServer() || board.notes.length + board.views.length > 0,
+        () => panel.add({ id: NOTES_TAB, title: 'Notes', content: tab.content }),
+    );
+    when(hasServer, () => mountShareButton(viewer, board));
+    when(
+        () => standing.mayChange,
+        () => commands.add('Selection', [[['m'], 'Make a note', () => tab.begin()]]),
+    );
 
     timeline.layers.push((frame, scene) => flags.draw(frame, scene, board.notes));
     minimap.marks.push((palette) => ({

@@ -1,26 +1,36 @@
 // Small controls for changing what the server keeps.
 
-import { button, element } from '../../util/dom.js';
+import { caution } from '../../core/panel/parts.js';
+import { showNotice } from '../../shell/shell.js';
+import { button, element, messageOf } from '../../util/dom.js';
 
 /** @import {Child} from '../../util/dom.js' */
 
 /**
- * A row of fields with a button, which cannot be sent again while `action` runs.
+ * A row of fields with a button, which cannot be sent again while `action` runs. If that fails, the
+ * reason shows below the fields, which stay as they are.
  * @param {string} label
  * @param {() => Promise<unknown>} action
  * @param {Child[]} fields
  */
 export function form(label, action, ...fields) {
     const submit = element('button', { class: 'plain' }, label);
-    const node = element('form', { class: 'fields' }, ...fields, submit);
+    const problem = element('div', { role: 'alert' });
+    const node = element(
+        'form',
+        {},
+        element('div', { class: 'fields' }, ...fields, submit),
+        problem,
+    );
     let isBusy = false;
     node.addEventListener('submit', (event) => {
         event.preventDefault();
         if (isBusy) return;
         isBusy = true;
-        action().finally(() => {
-            isBusy = false;
-        });
+        problem.replaceChildren();
+        action()
+            .catch((error) => problem.append(caution(`Not saved: ${messageOf(error)}`)))
+            .finally(() => (isBusy = false));
     });
     return node;
 }
@@ -36,9 +46,16 @@ export function carefulButton(label, action) {
         if (node.textContent === question) action();
         else node.textContent = question;
     };
-    const node = button({ class: 'link' }, press, label);
+    const node = button({ class: 'link owner-only' }, press, label);
     node.addEventListener('blur', () => {
         node.textContent = label;
     });
     return node;
+}
+
+/** @param {() => Promise<unknown>} remove */
+export function deleteButton(remove) {
+    return carefulButton('Delete', () =>
+        remove().catch((error) => showNotice(`Not deleted: ${messageOf(error)}`)),
+    );
 }

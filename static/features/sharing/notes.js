@@ -1,18 +1,21 @@
 // The Notes tab: a profile's notes and its named views, with forms for the owner.
 
-import { aside, refill, section } from '../../core/panel/parts.js';
-import { button, element } from '../../util/dom.js';
+import { standing } from '../../api/standing.js';
+import { aside, section } from '../../core/panel/parts.js';
+import { showNotice } from '../../shell/shell.js';
+import { button, byId, element, syncChildren } from '../../util/dom.js';
 import { formatSpan, formatTime, spanOf } from '../../util/format.js';
 import { clamp } from '../../util/math.js';
-import { carefulButton, form } from './forms.js';
+import { saveFrom, setText } from './drafts.js';
+import { deleteButton, form } from './forms.js';
+import { namedViews } from './views.js';
 
 /** @import {Viewer} from '../../core/viewer.js' */
-/** @import {Board, NamedView, Note} from './board.js' */
+/** @import {Board, Note} from './board.js' */
 
 export const NOTES_TAB = 'notes';
 
-// The server counts bytes, of which a character takes up to three.
-const MAX_LENGTH = '1300';
+const INTERVAL_LOST = 'Its interval was not found in this import, so it is pinned to that time.';
 
 /**
  * A box that Enter sends and Shift+Enter breaks.
@@ -20,7 +23,7 @@ const MAX_LENGTH = '1300';
  * @param {() => void} leave
  */
 function noteBox(label, leave) {
-    const box = element('textarea', { 'aria-label': label, rows: '1', maxlength: MAX_LENGTH });
+    const box = element('textarea', { 'aria-label': label, rows: '1' });
     box.addEventListener('keydown', (event) => {
         if (event.key === 'Escape') leave();
         if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
@@ -34,13 +37,14 @@ export class NotesTab {
     #viewer;
     #board;
     #notes = element('ul', { class: 'entries' });
-    #views = element('ul', { class: 'entries' });
     #draft = noteBox('New note', () => this.#viewer.timeline.canvas.focus());
     #where = aside();
     /** @type {number | null} The time that was pointed at when the note was begun. */
     #pointed = null;
-    /** @type {{id: number, node: HTMLFormElement} | null} */
-    #editor = null;
+    /** @type {Map<string, HTMLElement>} By their notes as JSON, so that a poll remakes no other. */
+    #rows = new Map();
+    /** @type {Map<number, {row: HTMLElement, box: HTMLTextAreaElement, text: string}>} By note. */
+    #editors = new Map();
 
     /**
      * @param {Viewer} viewer
@@ -50,23 +54,29 @@ export class NotesTab {
         this.#viewer = viewer;
         this.#board = board;
         this.#draft.placeholder = 'Write a note';
+        board.drafts.bind('note', this.#draft);
         const composer = element(
             'div',
-            { hidden: '' },
+            {},
             form('Add', () => this.#add(), this.#draft),
             this.#where,
         );
-        const saver = this.#viewForm();
         const readOnly = aside('Only someone with the token can add notes and views.');
         this.content = element(
             'div',
             { class: 'notes' },
             section('Notes', composer, this.#notes, readOnly),
-            section('Named views', saver, this.#views),
+            namedViews(viewer, board, NOTES_TAB),
         );
+        const showStanding = () => {
+            // An owner who has lost the token must still be able to get at a draft.
+            composer.hidden = !standing.mayChange && !(standing.wasOwner && this.#draft.value);
+            readOnly.hidden = standing.mayChange || standing.role === 'reader';
+        };
+        standing.subscribe(showStanding);
+        showStanding();
         board.subscribe(() => {
-            composer.hidden = saver.hidden = board.role !== 'owner';
-            readOnly.hidden = !composer.hidden;
+            this.#rescueEdits();
             this.#fill();
         });
         viewer.selection.subscribe(() => this.#aim(null));
@@ -92,7 +102,7 @@ export class NotesTab {
         if (note.interval_id !== null) timeline.busyWith(navigation.goTo(note.interval_id));
         else if (note.stop_ns > note.start_ns) camera.approach(spanOf(note));
         else camera.include(spanOf(note));
-        const row = this.#notes.children[this.#board.notes.indexOf(note)];
+        const row = this.#notes.children[this.#board.notes.findIndex(({ id }) => id === note.id)];
         for (const other of this.#notes.children) other.ariaCurrent = String(other === row);
         row?.scrollIntoView({ block: 'nearest' });
     }
@@ -122,89 +132,96 @@ export class NotesTab {
         this.#where.textContent = `Pinned to ${this.#place().words}`;
     }
 
-    async #add() {
-        const board = this.#board;
-        const text = this.#draft.value.trim();
-        if (text && (await board.change('POST', '/notes', { text, ...this.#place().at })))
-            this.#draft.value = '';
-    }
-
-    #viewForm() {
-        const board = this.#board;
-        const input = element('input', {
-            'aria-label': 'Name of the view',
-            placeholder: 'Name this view',
-            maxlength: '60',
+    #add() {
+        return saveFrom(this.#draft, async (text) => {
+            if (text) await this.#board.change('POST', '/notes', { text, ...this.#place().at });
         });
-        const save = async () => {
-            const name = input.value.trim();
-            const view = this.#viewer.store.fragment.slice(1);
-            if (name && (await board.change('POST', '/views', { name, view }))) input.value = '';
-        };
-        const node = form('Save view', save, input);
-        node.hidden = true;
-        return node;
     }
 
     #fill() {
-        const { notes, views } = this.#board;
-        const none = () => [element('li', {}, aside('None yet.'))];
-        const wasEditing = this.#editor?.node.contains(document.activeElement);
-        refill(this.#notes, ...(notes.length ? notes.map((note) => this.#noteRow(note)) : none()));
-        refill(this.#views, ...(views.length ? views.map((view) => this.#viewRow(view)) : none()));
-        if (wasEditing) this.#editor?.node.querySelector('textarea')?.focus();
+        const { notes, drafts } = this.#board;
+        const hadFocus = this.#notes.contains(document.activeElement);
+        const known = this.#rows;
+        this.#rows = new Map();
+        const rows = notes.map((note) => {
+            if (standing.mayChange && drafts.read(`note.${note.id}`)) this.#openEditor(note);
+            const key = JSON.stringify(note);
+            const row = known.get(key) ?? this.#noteRow(note);
+            this.#rows.set(key, row);
+            return this.#editors.get(note.id)?.row ?? row;
+        });
+        syncChildren(this.#notes, rows.length ? rows : [element('li', {}, aside('None yet.'))]);
+        if (hadFocus && !this.#notes.contains(document.activeElement))
+            byId('panel-body', HTMLElement).focus({ preventScroll: true });
+    }
+
+    /** Moves the edited text of a note that was deleted elsewhere to the box for a new note. */
+    #rescueEdits() {
+        for (const [id, { box, text }] of this.#editors) {
+            if (this.#board.notes.some((note) => note.id === id)) continue;
+            this.#dropEditor(id);
+            if (box.value === text) continue;
+            setText(this.#draft, [this.#draft.value, box.value].filter(Boolean).join('\n\n'));
+            showNotice('The note that you were editing was deleted. Your text is now a new draft.');
+        }
+    }
+
+    /** @param {number} id */
+    #dropEditor(id) {
+        this.#editors.delete(id);
+        this.#board.drafts.write(`note.${id}`, '');
     }
 
     /** @param {Note} note */
-    #edit({ id, text }) {
-        const board = this.#board;
+    #openEditor(note) {
+        const { id, text } = note;
+        if (this.#editors.has(id)) return;
         const close = () => {
-            this.#editor = null;
+            this.#dropEditor(id);
             this.#fill();
         };
-        const box = noteBox('Text of the note', close);
+        // Only Cancel throws a change away.
+        const leave = () => (box.value === text ? close() : this.#viewer.timeline.canvas.focus());
+        const box = noteBox('Text of the note', leave);
         box.value = text;
+        this.#board.drafts.bind(`note.${id}`, box);
         const save = async () => {
-            if (await board.change('PATCH', `/notes/${id}`, { text: box.value.trim() })) close();
+            const sent = box.value;
+            await this.#board.change('PATCH', `/notes/${id}`, { text: sent.trim() });
+            if (box.value === sent) close();
         };
-        this.#editor = { id, node: form('Save', save, box) };
-        this.#editor.node.append(button({ class: 'plain' }, close, 'Cancel'));
-        this.#fill();
-        box.focus();
+        const cancel = button({ class: 'link' }, close, 'Cancel');
+        const row = element('li', {}, this.#timeLink(note), form('Save', save, box), cancel);
+        this.#editors.set(id, { row, box, text });
+    }
+
+    /** @param {Note} note */
+    #timeLink(note) {
+        const { run } = this.#viewer.camera;
+        const length = note.stop_ns - note.start_ns || run.stop - run.start;
+        const when = formatTime(note.start_ns, Math.max(1, length / 1000));
+        return button({ class: 'link when' }, () => this.show(note), when);
     }
 
     /** @param {Note} note */
     #noteRow(note) {
-        const board = this.#board;
-        const isOwner = board.role === 'owner';
-        const { run } = this.#viewer.camera;
-        const length = note.stop_ns - note.start_ns || run.stop - run.start;
-        const when = formatTime(note.start_ns, Math.max(1, length / 1000));
-        const link = button({ class: 'link when' }, () => this.show(note), when);
-        if (this.#editor?.id === note.id) return element('li', {}, link, this.#editor.node);
-        const remove = () => board.change('DELETE', `/notes/${note.id}`);
+        const edit = () => {
+            this.#openEditor(note);
+            this.#fill();
+            this.#editors.get(note.id)?.box.focus();
+        };
         return element(
             'li',
             {},
-            link,
-            element('span', { class: 'words' }, note.text),
-            isOwner && button({ class: 'link' }, () => this.#edit(note), 'Edit'),
-            isOwner && carefulButton('Delete', remove),
-        );
-    }
-
-    /** @param {NamedView} named */
-    #viewRow({ id, name, view }) {
-        const board = this.#board;
-        const { store } = this.#viewer;
-        const open = () =>
-            store.update({ ...store.read(`#${view}`), profile: store.state.profile });
-        const remove = () => board.change('DELETE', `/views/${id}`);
-        return element(
-            'li',
-            {},
-            button({ class: 'link words' }, open, name),
-            board.role === 'owner' && carefulButton('Delete', remove),
+            this.#timeLink(note),
+            element(
+                'div',
+                { class: 'words' },
+                note.text,
+                note.interval_lost ? aside(INTERVAL_LOST) : null,
+            ),
+            button({ class: 'link owner-only' }, edit, 'Edit'),
+            deleteButton(() => this.#board.change('DELETE', `/notes/${note.id}`)),
         );
     }
 }

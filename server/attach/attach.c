@@ -146,7 +146,7 @@ static int answer_person(cl_request *request)
 {
     static const char *const advice[] = {
         "Give it to legion_prof attach, or to that viewer's web page as its url.",
-        "For critline's viewer, take legion/ off its end.",
+        "For critline's viewer, take " FOLDER "/ off its end.",
         NULL,
     };
     cl_page_tell(request, "This address is for Legion's own viewer", advice);

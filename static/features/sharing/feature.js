@@ -8,9 +8,26 @@ import { NoteFlags } from './flags.js';
 import { NOTES_TAB, NotesTab } from './notes.js';
 
 /** @import {Viewer} from '../../core/viewer.js' */
+/** @import {Notifier} from '../../util/events.js' */
 
 export const style = 'features/sharing/sharing.css';
-export const needsServer = true;
+
+/**
+ * Acts as soon as a condition holds, and never again.
+ * @param {Notifier} source tells when it may have come to hold
+ * @param {() => boolean} holds
+ * @param {() => void} action
+ */
+function once(source, holds, action) {
+    let isDone = false;
+    const check = () => {
+        if (isDone || !holds()) return;
+        isDone = true;
+        action();
+    };
+    source.subscribe(check);
+    check();
+}
 
 /** @param {Viewer} viewer */
 export function mount(viewer) {
@@ -18,32 +35,15 @@ export function mount(viewer) {
     const board = new Board(data.client, data.profile.id);
     const tab = new NotesTab(viewer, board);
     const flags = new NoteFlags();
-    const hasServer = () => standing.role !== null && standing.role !== 'reader';
-    /**
-     * Acts once, as soon as a condition holds.
-     * @param {() => boolean} holds
-     * @param {() => void} action
-     */
-    const when = (holds, action) => {
-        let isDone = false;
-        const check = () => {
-            if (isDone || !holds()) return;
-            isDone = true;
-            action();
-        };
-        board.subscribe(check);
-        standing.subscribe(check);
-        check();
-    };
-    when(
-        () => hasServer() || board.notes.length + board.views.length > 0,
-        () => panel.add({ id: NOTES_TAB, title: 'Notes', content: tab.content }),
-    );
-    when(hasServer, () => mountShareButton(viewer, board));
-    when(
-        () => standing.mayChange,
-        () => commands.add('Selection', [[['m'], 'Make a note', () => tab.begin()]]),
-    );
+    const addTab = () => panel.add({ id: NOTES_TAB, title: 'Notes', content: tab.content });
+    if (standing.role === 'reader') {
+        once(board, () => board.notes.length + board.views.length > 0, addTab);
+    } else {
+        addTab();
+        mountShareButton(viewer, board);
+    }
+    const addKey = () => commands.add('Selection', [[['m'], 'Make a note', () => tab.begin()]]);
+    once(standing, () => standing.mayChange, addKey);
 
     timeline.layers.push((frame, scene) => flags.draw(frame, scene, board.notes));
     minimap.marks.push((palette) => ({

@@ -77,11 +77,16 @@ bool cl_caveats_is_stall(cl_caveats *caveats, const cl_walk_step *gap, int64_t s
     assert(gap->gap && gap->start < stop);
     if (gap->gap == CL_GAP_UNKNOWN || stop - gap->start < CL_SHORTEST_STALL_NS)
         return false;
+    if (!open_path(caveats))
+        return false;
+    cl_graph *graph = caveats->graph;
+    bool is_long = cl_is_stall(graph, &caveats->lanes, gap, stop,
+                               caveats->path.heads[CL_PATH_FULL].shortest_stall);
+    if (!is_long && caveats->stalled_tops &&
+        !cl_map_get(caveats->stalled_tops, cl_vertex_at(graph, gap->slot)->top))
+        return false;
     survey seen = survey_path(caveats, gap->slot, gap->start, stop);
-    if (seen.has_gap)
-        return seen.has_stall;
-    return cl_is_stall(caveats->graph, &caveats->lanes, gap, stop,
-                       caveats->path.heads[CL_PATH_FULL].shortest_stall);
+    return seen.has_gap ? seen.has_stall : is_long;
 }
 
 cl_blind_time cl_caveats_blind(cl_caveats *caveats, cl_vertex_slot slot, int64_t start,

@@ -13,6 +13,10 @@ typedef struct {
     cl_path path;
     bool is_open;
     cl_lanes lanes; /* all of them, once any have been needed */
+
+    /* One who asks about many gaps may list the slots of the top-level intervals that the path
+     * stalls in. That spares reading the path for most gaps, and changes no answer. */
+    const cl_map *stalled_tops;
 } cl_caveats;
 
 void cl_caveats_free(cl_caveats *caveats);

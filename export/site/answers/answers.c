@@ -148,6 +148,7 @@ int cl_site_add_answers(cl_site *site, cl_error *error)
     for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
         cl_vec_free(&answers.leaf_bounds[scope]);
     cl_vec_free(&answers.blind_steps);
+    cl_map_free(&answers.stalled_tops);
     cl_map_free(&answers.repeated_edges);
     return failed ? -1 : 0;
 }

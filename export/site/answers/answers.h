@@ -28,6 +28,7 @@ typedef struct {
     CL_VEC(int64_t) leaf_bounds[CL_PATH_SCOPES]; /* the times between the path's blocks of steps */
     CL_VEC(cl_blind_step) blind_steps;           /* by interval, and then by time */
     cl_map repeated_edges; /* by a cause's id, its edges to effects that it has another to */
+    cl_map stalled_tops;   /* as cl_caveats takes them */
     size_t lane_count;
 } cl_answers;
 

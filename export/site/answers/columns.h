@@ -5,6 +5,7 @@
 #define CRITLINE_EXPORT_SITE_ANSWERS_COLUMNS_H
 
 #include "base/buffer.h"
+#include "base/map.h"
 #include "base/varint.h"
 
 enum { CL_MOST_COLUMNS = 48 };
@@ -40,6 +41,19 @@ static inline void cl_column_optional(cl_columns *columns, size_t column, bool i
 {
     cl_column_count(columns, column, is_there ? cl_zigzag(value) + 1 : 0);
 }
+
+/* A column of texts, as a JSON list in the order of their first use. */
+typedef struct {
+    cl_buffer *list;
+    cl_map numbers; /* by the caller's key for a text, its place from 1 */
+} cl_text_column;
+
+cl_text_column cl_text_column_begin(cl_columns *columns, size_t column);
+
+/* The text's number, or 0 for NULL. One key must always stand for one text. */
+uint32_t cl_text_column_number(cl_text_column *texts, uint64_t key, const char *text);
+
+void cl_text_column_end(cl_text_column *texts);
 
 /* Appends the first `count` columns to `out`, and empties them for the next block. */
 void cl_columns_join(cl_columns *columns, size_t count, cl_buffer *out);

@@ -54,6 +54,7 @@ static int open_writer(const plan *all, cl_block_writer *writer, cl_error *error
     writer->names.graph = &writer->graph;
     writer->subjects.names = &writer->names;
     cl_trail_init(&writer->trail, &writer->graph);
+    writer->trail.caveats.stalled_tops = &all->answers->stalled_tops;
     for (const cl_pass *const *pass = cl_passes; *pass; pass++) {
         if ((*pass)->fact && cl_results_open(profile, (*pass)->fact, &CL_WHOLE_RUN, 0, NULL,
                                              &writer->facts[writer->fact_count++], error))

@@ -25,26 +25,9 @@ enum {
 /* A longer list is left out of the contents, and then every search reads the block. */
 enum { MOST_LISTED_BYTES = 4096 };
 
-/* Texts in the order of their first use. */
-typedef struct {
-    cl_buffer *list;
-    cl_map numbers;
-} text_list;
-
-static uint32_t add_text(cl_graph *graph, text_list *texts, uint32_t key, const char *text)
+static uint32_t number_of_line(cl_block_writer *writer, cl_text_column *lines, uint32_t line)
 {
-    uint32_t number = (uint32_t)texts->numbers.count + 1;
-    cl_json_add_text(texts->list, number > 1 ? "," : "", text);
-    cl_graph_allocated(graph, cl_map_put(&texts->numbers, key, number));
-    return number;
-}
-
-static uint32_t number_of_line(cl_block_writer *writer, text_list *lines, uint32_t line)
-{
-    uint32_t number = line ? cl_map_get(&lines->numbers, line) : 0;
-    if (number || !line)
-        return number;
-    return add_text(&writer->graph, lines, line, cl_names_text(&writer->names, line));
+    return line ? cl_text_column_number(lines, line, cl_names_text(&writer->names, line)) : 0;
 }
 
 /* The value of `source` in some attributes, as a number of the writer's names; or 0. */
@@ -73,14 +56,13 @@ static uint32_t source_value_of(cl_block_writer *writer, int64_t attributes_id)
     return value;
 }
 
-static void add_texts(cl_block_writer *writer, size_t place, text_list *names, text_list *lines)
+static void add_texts(cl_block_writer *writer, size_t place, cl_text_column *names, cl_text_column *lines)
 {
     const cl_interval *interval = &writer->intervals[place];
     cl_vertex_slot slot = writer->first_slot + (cl_vertex_slot)place;
     uint32_t name = cl_map_get(&names->numbers, interval->name);
     if (!name)
-        name =
-            add_text(&writer->graph, names, interval->name, cl_vertex_name(&writer->graph, slot));
+        name = cl_text_column_number(names, interval->name, cl_vertex_name(&writer->graph, slot));
     uint32_t value = source_value_of(writer, cl_attributes_id(interval));
     if (!value)
         value = source_value_of(writer, writer->operations[place].attributes_id);
@@ -142,10 +124,8 @@ void cl_block_places(cl_block_writer *writer, cl_buffer *out, cl_buffer *content
 {
     cl_graph *graph = &writer->graph;
     cl_columns *columns = &writer->columns;
-    text_list names = {.list = &columns->bytes[NAMES]};
-    text_list lines = {.list = &columns->bytes[LINES]};
-    cl_buffer_add_text(names.list, "[");
-    cl_buffer_add_text(lines.list, "[");
+    cl_text_column names = cl_text_column_begin(columns, NAMES);
+    cl_text_column lines = cl_text_column_begin(columns, LINES);
     cl_lane lane = {0};
     uint32_t depths[CL_BLOCK_INTERVALS];
     for (size_t i = 0; i < writer->count && cl_graph_rest(graph); i++) {
@@ -166,10 +146,8 @@ void cl_block_places(cl_block_writer *writer, cl_buffer *out, cl_buffer *content
         cl_column_step(columns, ROW, lane.row);
         add_texts(writer, i, &names, &lines);
     }
-    cl_buffer_add_text(names.list, "]");
-    cl_buffer_add_text(lines.list, "]");
+    cl_text_column_end(&names);
+    cl_text_column_end(&lines);
     describe_contents(writer, contents);
     cl_columns_join(columns, COLUMN_COUNT, out);
-    cl_map_free(&names.numbers);
-    cl_map_free(&lines.numbers);
 }

@@ -1,13 +1,17 @@
-/* The path's steps as a tree. A leaf lists some steps exactly, and a branch is a picture of several
- * leaves or branches. Each is an answer of the route, and none splits a step. */
+/* The path's steps as a tree. A leaf lists some steps exactly, in columns. A branch is the route's
+ * own picture of several leaves or branches. static/offline/answers/steps.js reads them. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "analysis/path/path.h"
 #include "export/site/answers/answers.h"
+#include "export/site/answers/columns.h"
 
-enum { LEAF_STEPS = 1024, BRANCH_PIXELS = 1024, FAN_OUT = 4 };
+enum { LEAF_STEPS = 4096, BRANCH_PIXELS = 1024, FAN_OUT = 8 };
+
+/* The columns of a leaf. A step's kind, name, line and doubt are numbers in its texts, or 0. */
+enum { TEXTS, START, LENGTH, ABOUT, IS_INTERVAL, KIND, NAME, LINE, DOUBT, COLUMN_COUNT };
 
 typedef struct {
     const cl_answer_job *job;
@@ -24,11 +28,15 @@ static cl_visit survey_step(void *context, const cl_step *step)
     cl_graph *graph = &seen->graph;
     if (seen->count++ % LEAF_STEPS == 0)
         cl_graph_allocated(graph, cl_vec_push(&answers->leaf_bounds[seen->scope], step->start));
-    if (seen->lists_blind_steps && step->doubt == CL_DOUBT_BLIND) {
-        cl_vertex_slot top = cl_vertex_at(graph, cl_graph_slot(graph, step->about_id))->top;
-        cl_blind_step blind = {cl_vertex_at(graph, top)->id, step->start, step->stop};
+    bool is_blind = seen->lists_blind_steps && step->doubt == CL_DOUBT_BLIND;
+    if (seen->scope != CL_PATH_FULL || !(is_blind || step->gap == CL_GAP_STALL))
+        return graph->failed ? CL_STOP : CL_CONTINUE;
+    cl_vertex_slot top = cl_vertex_at(graph, cl_graph_slot(graph, step->about_id))->top;
+    cl_blind_step blind = {cl_vertex_at(graph, top)->id, step->start, step->stop};
+    if (is_blind)
         cl_graph_allocated(graph, cl_vec_push(&answers->blind_steps, blind));
-    }
+    if (step->gap == CL_GAP_STALL)
+        cl_graph_allocated(graph, cl_map_put(&answers->stalled_tops, top, 1));
     return cl_graph_rest(graph) ? CL_CONTINUE : CL_STOP;
 }
 
@@ -37,7 +45,7 @@ static int survey_scope(const cl_answer_job *job, cl_path *path, cl_path_scope s
     const cl_traits *traits = &job->answers->site->profile->traits;
     survey seen = {job, scope,
                    .lists_blind_steps =
-                       scope == CL_PATH_FULL && !cl_shows_waits(traits, CL_WAITS_FOR_ANYTHING)};
+                       !cl_shows_waits(traits, CL_WAITS_FOR_ANYTHING)};
     bool failed = cl_graph_open(&seen.graph, job->reader, NULL, job->error) ||
                   cl_path_steps(path, scope, INT64_MIN, survey_step, &seen, job->error) ||
                   cl_graph_check(&seen.graph, job->error);
@@ -54,7 +62,7 @@ static int survey_scope(const cl_answer_job *job, cl_path *path, cl_path_scope s
     (void)snprintf(key, sizeof key, "steps/%s", cl_path_scope_name(scope));
     return cl_record_tree(
         job, key,
-        json_pack("{sosisi}", "bounds", bounds, "pixels", BRANCH_PIXELS, "fan_out", FAN_OUT));
+        json_pack("{sosisisi}", "bounds", bounds, "leaf_steps", LEAF_STEPS, "pixels", BRANCH_PIXELS, "fan_out", FAN_OUT));
 }
 
 static int compare_blind_steps(const void *first, const void *second)
@@ -90,6 +98,65 @@ typedef struct {
     CL_VEC(limb) limbs;
 } tree;
 
+typedef struct {
+    cl_columns columns;
+    cl_text_column texts;
+    int64_t stop; /* of the step before */
+} leaf;
+
+/* The texts stay where they are while the path is open, so an address will do for a key. */
+static void add_text(leaf *made, size_t column, const char *text)
+{
+    cl_column_count(&made->columns, column,
+                    cl_text_column_number(&made->texts, (uintptr_t)text, text));
+}
+
+static cl_visit add_step(void *context, const cl_step *step)
+{
+    leaf *made = context;
+    cl_column_signed(&made->columns, START, step->start - made->stop);
+    cl_column_signed(&made->columns, LENGTH, step->stop - step->start);
+    cl_column_step(&made->columns, ABOUT, step->about_id);
+    cl_column_count(&made->columns, IS_INTERVAL, step->interval_id != 0);
+    add_text(made, KIND, cl_kind_name(step->kind));
+    add_text(made, NAME, step->name);
+    add_text(made, LINE, step->source);
+    add_text(made, DOUBT, cl_doubt_words[step->doubt]);
+    made->stop = step->stop;
+    return CL_CONTINUE;
+}
+
+static int write_leaf(const cl_answer_job *job, const char *key, cl_path_scope scope,
+                      const cl_scope *window)
+{
+    cl_path path;
+    leaf made = {0};
+    cl_buffer out = {0};
+    made.texts = cl_text_column_begin(&made.columns, TEXTS);
+    bool failed = cl_path_open(&path, job->reader, window, 0, NULL, job->error) ||
+                  cl_path_steps(&path, scope, INT64_MIN, add_step, &made, job->error);
+    cl_path_close(&path);
+    cl_text_column_end(&made.texts);
+    cl_columns_join(&made.columns, COLUMN_COUNT, &out);
+    failed = failed || cl_site_add(job->batch, &out, job->error, "answers/%s", key);
+    cl_columns_free(&made.columns);
+    cl_buffer_free(&out);
+    return failed ? -1 : 0;
+}
+
+static int write_branch(const cl_answer_job *job, const char *key, cl_path_scope scope,
+                        const cl_scope *window)
+{
+    char start[24], stop[24], pixels[24];
+    (void)snprintf(start, sizeof start, "%" PRId64, window->start);
+    (void)snprintf(stop, sizeof stop, "%" PRId64, window->stop);
+    (void)snprintf(pixels, sizeof pixels, "%d", BRANCH_PIXELS);
+    const char *parameters[] = {
+        "scope", cl_path_scope_name(scope), "start_ns", start, "stop_ns", stop, "pixels", pixels, NULL,
+    };
+    return cl_record_answer(job, key, &cl_steps_question, parameters);
+}
+
 static int write_limb(void *context, size_t index, cl_reader *reader, cl_site_batch *batch,
                       cl_error *error)
 {
@@ -97,18 +164,13 @@ static int write_limb(void *context, size_t index, cl_reader *reader, cl_site_ba
     const limb *own = &all->limbs.items[index];
     const int64_t *bounds = all->answers->leaf_bounds[own->scope].items;
     size_t leaves = all->answers->leaf_bounds[own->scope].count - 1;
-    const char *scope = cl_path_scope_name(own->scope);
-    char start[24], stop[24], pixels[24], key[80];
-    (void)snprintf(start, sizeof start, "%" PRId64, bounds[own->first]);
-    (void)snprintf(stop, sizeof stop, "%" PRId64, bounds[CL_MIN(own->first + own->width, leaves)]);
-    (void)snprintf(pixels, sizeof pixels, "%d", BRANCH_PIXELS);
-    (void)snprintf(key, sizeof key, "steps/%s/%zu/%zu", scope, own->width, own->first);
-    const char *parameters[] = {
-        "scope", scope, "start_ns", start, "stop_ns", stop, own->width > 1 ? "pixels" : NULL,
-        pixels,  NULL,
-    };
+    cl_scope window = {.start = bounds[own->first],
+                       .stop = bounds[CL_MIN(own->first + own->width, leaves)]};
+    char key[80];
+    (void)snprintf(key, sizeof key, "steps/%s/%zu/%zu", cl_path_scope_name(own->scope), own->width,
+                   own->first);
     const cl_answer_job job = {all->answers, reader, batch, error};
-    return cl_record_answer(&job, key, &cl_steps_question, parameters);
+    return (own->width > 1 ? write_branch : write_leaf)(&job, key, own->scope, &window);
 }
 
 /* The root is left out, since the outline of the whole path serves in its place. */

@@ -15,9 +15,9 @@ static int export_profile(cl_reader *source, const cl_export_options *options, c
 }
 
 const cl_export_format cl_export_formats[] = {
-    {"site", NULL, cl_export_site},        {"zip", ".zip", cl_export_zip},
-    {"html", ".html", cl_export_html},     {"db", ".db", export_profile},
-    {"chrome", ".json", cl_export_chrome}, {0},
+    {"site", NULL, cl_export_site, true},         {"zip", ".zip", cl_export_zip, true},
+    {"html", ".html", cl_export_html, true},      {"db", ".db", export_profile, false},
+    {"chrome", ".json", cl_export_chrome, false}, {0},
 };
 
 bool cl_export_starts_with(const char *path, const char *opening)

@@ -7,7 +7,7 @@
 
 typedef struct {
     cl_cut_options cut;
-    const json_t *annotations; /* the source's {"notes", "views"}, or NULL */
+    const json_t *annotations; /* the source's {"notes", "views"}, if it is an object */
 } cl_export_options;
 
 /* Writes the part of `source` that the options choose at `path`, or nothing. */
@@ -18,6 +18,7 @@ typedef struct {
     const char *name;
     const char *suffix; /* of a file, which then needs no --format; NULL for a folder */
     cl_exporter *write;
+    bool has_viewer; /* and so shows notes */
 } cl_export_format;
 
 /* Ends with a row of zeros. */

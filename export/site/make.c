@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "analysis/passes/results.h"
 #include "base/assets.h"
 #include "base/folders.h"
 #include "base/json.h"
+#include "base/workers.h"
 #include "export/site/site.h"
 
 static cl_site_part *const parts[] = {cl_site_add_timeline, cl_site_add_answers};
@@ -43,18 +45,37 @@ static int end_page(cl_site_packer *packer, cl_buffer *page, cl_error *error)
     return page->failed ? cl_fail_memory(error) : 0;
 }
 
+typedef struct {
+    cl_site *site;
+    cl_progress analysis; /* only to cancel it */
+} making;
+
+/* The path and the findings take one thread for long, so a second job starts on them at once. The
+ * first runs any pass that it needs and finds not done, and then reports any failure of that. */
+static int write_or_analyse(void *context, size_t index, cl_error *error)
+{
+    making *work = context;
+    if (index) {
+        cl_results findings;
+        (void)cl_results_open(work->site->profile, "findings", &CL_WHOLE_RUN, 0, &work->analysis,
+                              &findings, error);
+        cl_results_close(&findings);
+        return 0;
+    }
+    int status = add_viewer(work->site->packer, error);
+    for (size_t i = 0; i < CL_COUNT(parts) && !status; i++)
+        status = parts[i](work->site, error);
+    work->analysis.cancelled = true;
+    return status;
+}
+
 static int add_parts(cl_site *site, cl_reader *reader, cl_error *error)
 {
     site->reader = reader;
     site->profile = cl_reader_profile(reader);
     cl_progress_stage(site->progress, "Writing");
-    if (add_viewer(site->packer, error))
-        return -1;
-    for (size_t i = 0; i < CL_COUNT(parts); i++) {
-        if (parts[i](site, error))
-            return -1;
-    }
-    return 0;
+    return cl_parallel_for(cl_shared_workers(), 2, write_or_analyse, &(making){.site = site},
+                           error);
 }
 
 /* The cut and its passes' results live in a temporary folder. */

@@ -138,7 +138,7 @@ test('why at a moment, and past the runtime, is what the server answers', async 
 });
 
 test('what needs a server says so, and nothing left the page', async () => {
-    assert.match((await ask('/search?q=a')).error.message, /needs a server/);
+    assert.match((await ask('/search?q=size>1')).error.message, /needs a server/);
     assert.equal(await page.getByRole('tab', { name: /SQL|Notes/ }).count(), 0);
     assert.deepEqual(
         requests.filter((url) => !/^(blob|data):/.test(url) && !url.includes('run.html')),

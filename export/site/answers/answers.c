@@ -80,10 +80,9 @@ typedef struct {
     cl_answer_writer *write;
 } task;
 
-/* The report takes longest, so it starts first. It begins by finding the path, and those that need
- * no path keep the other threads busy meanwhile. */
+/* Another thread is at work on the path and then the findings (make.c), so those that need neither
+ * come first, and those that need both come last. */
 static const task first_round[] = {
-    {"/report", &cl_report_question, .parameters = {NULL}},
     {"", &cl_profile_question, .parameters = {NULL}},
     {"/machine", &cl_machine_question, .parameters = {NULL}},
     {"/results/clock", &cl_result_question, .parameters = {"result", "clock"}},
@@ -105,6 +104,7 @@ static const task first_round[] = {
     {"/critical-path/steps?pixels=2048&scope=full", &cl_steps_question,
      .parameters = {"pixels", "2048", "scope", "full"}},
     {"/efficiency", &cl_efficiency_question, .parameters = {NULL}},
+    {"/report", &cl_report_question, .parameters = {NULL}},
     {.write = cl_write_iterations},
 };
 

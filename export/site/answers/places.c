@@ -56,7 +56,8 @@ static uint32_t source_value_of(cl_block_writer *writer, int64_t attributes_id)
     return value;
 }
 
-static void add_texts(cl_block_writer *writer, size_t place, cl_text_column *names, cl_text_column *lines)
+static void add_texts(cl_block_writer *writer, size_t place, cl_text_column *names,
+                      cl_text_column *lines)
 {
     const cl_interval *interval = &writer->intervals[place];
     cl_vertex_slot slot = writer->first_slot + (cl_vertex_slot)place;

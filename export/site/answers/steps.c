@@ -43,9 +43,7 @@ static cl_visit survey_step(void *context, const cl_step *step)
 static int survey_scope(const cl_answer_job *job, cl_path *path, cl_path_scope scope)
 {
     const cl_traits *traits = &job->answers->site->profile->traits;
-    survey seen = {job, scope,
-                   .lists_blind_steps =
-                       !cl_shows_waits(traits, CL_WAITS_FOR_ANYTHING)};
+    survey seen = {job, scope, .lists_blind_steps = !cl_shows_waits(traits, CL_WAITS_FOR_ANYTHING)};
     bool failed = cl_graph_open(&seen.graph, job->reader, NULL, job->error) ||
                   cl_path_steps(path, scope, INT64_MIN, survey_step, &seen, job->error) ||
                   cl_graph_check(&seen.graph, job->error);
@@ -60,9 +58,9 @@ static int survey_scope(const cl_answer_job *job, cl_path *path, cl_path_scope s
         bounds = cl_json_append(bounds, json_integer(job->answers->leaf_bounds[scope].items[i]));
     char key[32];
     (void)snprintf(key, sizeof key, "steps/%s", cl_path_scope_name(scope));
-    return cl_record_tree(
-        job, key,
-        json_pack("{sosisisi}", "bounds", bounds, "leaf_steps", LEAF_STEPS, "pixels", BRANCH_PIXELS, "fan_out", FAN_OUT));
+    return cl_record_tree(job, key,
+                          json_pack("{sosisisi}", "bounds", bounds, "leaf_steps", LEAF_STEPS,
+                                    "pixels", BRANCH_PIXELS, "fan_out", FAN_OUT));
 }
 
 static int compare_blind_steps(const void *first, const void *second)
@@ -152,7 +150,8 @@ static int write_branch(const cl_answer_job *job, const char *key, cl_path_scope
     (void)snprintf(stop, sizeof stop, "%" PRId64, window->stop);
     (void)snprintf(pixels, sizeof pixels, "%d", BRANCH_PIXELS);
     const char *parameters[] = {
-        "scope", cl_path_scope_name(scope), "start_ns", start, "stop_ns", stop, "pixels", pixels, NULL,
+        "scope", cl_path_scope_name(scope), "start_ns", start, "stop_ns", stop, "pixels", pixels,
+        NULL,
     };
     return cl_record_answer(job, key, &cl_steps_question, parameters);
 }

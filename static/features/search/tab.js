@@ -1,5 +1,6 @@
 // The search tab: the box, the counts, and a page of the matches.
 
+import { standing } from '../../api/standing.js';
 import {
     cancellableStatus,
     caution,
@@ -26,10 +27,13 @@ const EXAMPLES = [
     ['kind:task,copy', 'these kinds'],
     ['duration>=1ms', 'also start and stop'],
     ['node:0', 'on one node'],
+    ['source:main.py:12', 'from this source line'],
+    ['-kind:blocked', 'all but these. Every term must fit'],
+];
+const EXAMPLES_FOR_SERVER = [
     ['size>1MiB', 'metadata: key:part, key=value, key>number'],
     ['any:main', 'in any metadata'],
     ['slack_ns<1ms', 'on the critical path, or nearly'],
-    ['-kind:blocked', 'all but these. Every term must fit'],
 ];
 
 export class SearchTab {
@@ -103,11 +107,12 @@ export class SearchTab {
         const shown = job.value ?? query;
         if (shown === this.#shown) return;
         this.#shown = shown;
+        const examples = EXAMPLES.concat(standing.role === 'reader' ? [] : EXAMPLES_FOR_SERVER);
         if (job.value) refill(this.#results, ...this.#page(job.value));
         else
             refill(
                 this.#results,
-                !query && exampleList(EXAMPLES, (search) => store.update({ search })),
+                !query && exampleList(examples, (search) => store.update({ search })),
             );
         this.#results.scrollTop = 0;
         this.#markSelection();

@@ -66,7 +66,11 @@ async function readLeaf(blocks, key) {
     const { texts, ...leaf } = await blocks.load(key, decodeLeaf);
     let time = 0;
     return Array.from(leaf.about, (id, i) => {
-        const [kind, name, doubt] = [texts[leaf.kind[i]], texts[leaf.name[i]], texts[leaf.doubt[i]]];
+        const [kind, name, doubt] = [
+            texts[leaf.kind[i]],
+            texts[leaf.name[i]],
+            texts[leaf.doubt[i]],
+        ];
         /** @type {Unplaced & Record<string, unknown>} */
         const step = {
             start_ns: (time += leaf.pause[i]),
@@ -137,7 +141,10 @@ export async function steps(blocks, query) {
     const [first, last] = [tree.bounds[0], tree.bounds[tree.bounds.length - 1]];
     const at = query.get('at_ns');
     const start = Math.max(first, Number(at ?? query.get('start_ns') ?? first));
-    const stop = Math.min(last, at === null ? Number(query.get('stop_ns') ?? last) : Number(at) + 1);
+    const stop = Math.min(
+        last,
+        at === null ? Number(query.get('stop_ns') ?? last) : Number(at) + 1,
+    );
     const nsPerPixel = (stop - start) / Number(query.get('pixels') ?? Infinity);
     const keys = start < stop ? limbsIn(tree, start, stop, nsPerPixel) : [];
     if (!nsPerPixel && keys.length * tree.leaf_steps > MOST_EXACT_STEPS)

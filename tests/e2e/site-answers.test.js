@@ -1,0 +1,139 @@
+// What an exported site answers, read with the page's own modules, beside the daemon's answers.
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import { test } from 'node:test';
+
+import { importRun, query, run } from '../support/critline.js';
+import { call, operator, saveTrace, work } from '../support/kineto.js';
+import { writeLaunchLoop } from '../support/launch-loop.js';
+import { needsShared, sample, shared, tempFolder } from '../support/paths.js';
+import { serveDuring } from '../support/server.js';
+import {
+    assertSame,
+    assertSameIntervals,
+    assertSamePath,
+    assertSameSearch,
+    assertSameWholeRun,
+    openAnswers,
+} from '../support/site-answers.js';
+import { openStore } from '../support/site.js';
+
+async function exportBesideServer(t, inputs) {
+    const profile = importRun(inputs);
+    const folder = path.join(tempFolder(), 'site');
+    const { status, stderr } = run(['export', profile, '--format', 'site', '-o', folder]);
+    assert.equal(status, 0, stderr);
+    return { profile, folder, ask: openAnswers(folder), server: await serveDuring(t, profile) };
+}
+
+async function assertAllSame({ ask, server, profile }, mostIntervals) {
+    const tally = await assertSameIntervals(ask, server, profile, mostIntervals);
+    assert.equal(tally.refused, 0);
+    await assertSamePath(ask, server);
+    await assertSameWholeRun(ask, server);
+    return tally;
+}
+
+test("every interval of a Legion run has the daemon's details and causes", async (t) => {
+    const site = await exportBesideServer(t, sample('chain'));
+    const { asked, unguessed } = await assertAllSame(site);
+    assert.ok(asked > 300);
+    assert.equal(unguessed, 0);
+});
+
+test('so do those of two nodes, in several blocks, whose clocks disagree', async (t) => {
+    const site = await exportBesideServer(t, sample('stencil-2node'));
+    await assertAllSame(site, 30);
+    const { ask, server, profile, folder } = site;
+    const orders = ['start', '-start', 'duration', '-duration', 'name', '-name'];
+    assert.ok((await assertSameSearch(ask, server, 'MAP', orders)) > 10);
+    for (const text of [
+        'name="stencil" node:1',
+        '-kind:blocked,ready duration>=1.5ms name!=stencil',
+        '/^[a-m].*t$/i start>0.5s stop<=1min',
+        'source:System -source="n0 System 0"',
+    ])
+        assert.ok(await assertSameSearch(ask, server, text), text);
+    for (const text of ['kind:tusk', '"open', 'duration>3', '>3', 'é name<3', '/a/b', 'name:']) {
+        const route = `/search?q=${encodeURIComponent(text)}`;
+        const response = await server.fetch(`/api/v1/profiles/${server.profiles[0].id}${route}`);
+        const { message } = (await response.json()).error;
+        await assert.rejects(
+            ask(route),
+            (own) => message.endsWith(own.message) || assert.fail(`${own} / ${message}`),
+        );
+    }
+
+    const store = openStore(folder);
+    const read = t.mock.method(store, 'read');
+    await openAnswers(folder, store)('/search?q=kind:partition node:1');
+    const places = read.mock.calls.filter((call) => call.arguments[0].includes('/places/'));
+    assert.ok(places.length <= 1, 'a search passes over blocks that cannot match');
+
+    const [{ id }] = query(profile, 'SELECT max(id) AS id FROM intervals');
+    await assert.rejects(ask(`/intervals/${id + 1}`), /has no interval/);
+    for (const route of [
+        '/search?q=size>1',
+        '/search?q=any:a',
+        '/search?q=slack_ns<1ms',
+        '/search?q=/a\\z/',
+        '/search?q=a&start_ns=5',
+        '/statistics?kind=task',
+        '/critical-path/steps?end=5',
+        '/iteration-bars?iteration=stencil',
+        '/intervals/5/relatives',
+    ])
+        await assert.rejects(ask(route), /needs a server/, route);
+    assert.ok((await ask('/report?start_ns=5')).scope_needs_server);
+});
+
+test('a long loop keeps its iterations, its lines and every step of its path', async (t) => {
+    const points = (iteration) => Array(8).fill([iteration % 2, 1 + (iteration % 7)]);
+    const site = await exportBesideServer(
+        t,
+        writeLaunchLoop(points, { processors: 2, iterations: 600 }),
+    );
+    const { ask, server } = site;
+    await assertAllSame(site, 10);
+    assert.ok((await ask('/critical-path?scope=full&limit=1')).step_count > 4096);
+    assert.ok(await assertSameSearch(ask, server, 'source:solver.py:41'));
+    assert.equal(await assertSameSearch(ask, server, 'source:olver.py:41'), 0);
+    assert.equal(await assertSameSearch(ask, server, 'source:solver.py:4'), 0);
+    const { sources } = await assertSame(ask, server, '/interval-sources?ids=1,2,3,2049,999999');
+    assert.ok(sources.some(Boolean));
+});
+
+test('a trace keeps its odd names and arguments, and what the path was blind to', async (t) => {
+    const args = {
+        ['__proto__']: 1,
+        'a,"}': [{ b: '],' }],
+        created_ns: 'own',
+        source: 7,
+        cat: 'x',
+    };
+    const site = await exportBesideServer(
+        t,
+        saveTrace([
+            { ...operator('step\n😀', 0, 90_000), args },
+            operator('\uffee', 100, 40_000, 2),
+            operator('app/net.py(12): forward', 50_000, 9000),
+            call('cudaLaunchKernel', 51_000, 10, 1),
+            work('gemm', 50_990, 3000, 1, 7),
+            operator('😀', 95_000, 10),
+        ]),
+    );
+    await assertAllSame(site);
+    for (const text of ['', 'source:net.py:12', 'source:7'])
+        assert.ok(await assertSameSearch(site.ask, site.server, text, ['name']), text);
+    await assert.rejects(site.ask('/search?q=/p.😀/'), /needs a server/);
+});
+
+for (const [name, most] of [
+    ['chrome/kineto-a100-event-sync.json.gz', Infinity],
+    ['otf2/pingpong-papi', Infinity],
+    ['nsight/cloverleaf-a100.sqlite', 15],
+]) {
+    test(`${name} has the daemon's answers`, needsShared, async (t) => {
+        await assertAllSame(await exportBesideServer(t, path.join(shared, 'traces', name)), most);
+    });
+}

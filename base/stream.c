@@ -1,5 +1,6 @@
 #include "base/stream.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -50,6 +51,7 @@ struct cl_stream_state {
     source source;
     cl_workers *workers;
     read_ahead *ahead;
+    XXH3_state_t *hash; /* or NULL */
     int64_t end_offset;
     bool drained;
     uint8_t window[CL_STREAM_WINDOW + BLOCK_SIZE + SLACK];
@@ -232,6 +234,7 @@ int cl_stream_open(cl_stream *stream, const char *path, cl_workers *workers, cl_
     state->source.progress = progress;
     state->workers = workers;
     state->ahead = NULL;
+    state->hash = NULL;
     state->end_offset = 0;
     state->drained = false;
     stream->at = state->window;
@@ -267,8 +270,29 @@ void cl_stream_close(cl_stream *stream)
         close(state->source.fd);
     if (is_packed(&state->source))
         state->source.codec->free(state->source.codec_state);
+    XXH3_freeState(state->hash);
     free(state);
     *stream = (cl_stream){0};
+}
+
+int cl_stream_start_hash(cl_stream *stream, cl_error *error)
+{
+    struct cl_stream_state *state = stream->state;
+    assert(!state->end_offset && !state->hash);
+    state->hash = XXH3_createState();
+    if (!state->hash)
+        return cl_fail_memory(error);
+    XXH3_128bits_reset(state->hash);
+    return 0;
+}
+
+XXH128_hash_t cl_stream_finish_hash(cl_stream *stream)
+{
+    assert(stream->state->hash);
+    do {
+        stream->at = stream->end;
+    } while (cl_stream_refill(stream, 1));
+    return XXH3_128bits_digest(stream->state->hash);
 }
 
 bool cl_stream_refill(cl_stream *stream, size_t size)
@@ -284,6 +308,8 @@ bool cl_stream_refill(cl_stream *stream, size_t size)
         size_t block = state->end_offset ? BLOCK_SIZE : FIRST_BLOCK_SIZE;
         size_t got = state->ahead ? take_block(state->ahead, state->window + held)
                                   : produce(&state->source, state->window + held, block);
+        if (state->hash)
+            XXH3_128bits_update(state->hash, state->window + held, got);
         state->drained = !got;
         state->end_offset += (int64_t)got;
         held += got;

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/bomb.h"
+#include "base/content_id.h"
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/workers.h"
@@ -27,6 +28,11 @@ typedef struct {
 int cl_stream_open(cl_stream *stream, const char *path, cl_workers *workers, cl_progress *progress,
                    cl_error *error);
 void cl_stream_close(cl_stream *stream);
+
+/* To hash a stream's unpacked bytes as they pass, call the first before any is read. The second
+ * reads what is left, and gives the hash of them all. */
+int cl_stream_start_hash(cl_stream *stream, cl_error *error);
+XXH128_hash_t cl_stream_finish_hash(cl_stream *stream);
 
 /* Slides the window until it holds `size` bytes. False if the stream ends first, or if `size` is
  * more than a window. */

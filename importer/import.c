@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     const cl_inputs *inputs;
+    const cl_inputs *files; /* the same, unless those are the processes of a bundle */
     cl_progress *progress;
     cl_supplements *supplements;
     void *archive; /* loaded, if the logs are the nodes of one */
@@ -23,6 +24,7 @@ typedef struct {
     int64_t origin;
     cl_build build;
     held_part *held;      /* by node */
+    XXH128_hash_t *hashes; /* by node, of the logs that are read as streams */
     CL_VEC(size_t) ranks; /* the nodes that communicate */
     cl_exchange *exchange;
 } import_job;
@@ -41,16 +43,59 @@ static int load_archive(import_job *job, cl_error *error)
 static int read_stream(import_job *job, const cl_log *log, cl_part *part, cl_error *error)
 {
     cl_stream stream;
-    int status = cl_stream_open(&stream, log->path, job->build.workers, job->progress, error);
+    int status = cl_stream_open(&stream, log->path, job->build.workers, job->progress, error) ||
+                 cl_stream_start_hash(&stream, error);
     if (!status) {
         status = log->format->read(&stream, part, error);
         if (!status && cl_stream_is_bomb(&stream))
             status = cl_fail_as(error, CL_TOO_LARGE, "%s", cl_stream_problem(&stream));
         if (status)
             cl_error_prefix(error, "%s", log->path);
+        else
+            job->hashes[log - job->inputs->logs.items] = cl_stream_finish_hash(&stream);
+    }
+    cl_stream_close(&stream);
+    return status ? -1 : 0;
+}
+
+/* A file of an archive that cannot be read has a warning from its format, and adds nothing. */
+static int hash_file(const char *path, const cl_progress *progress, XXH128_hash_t *content,
+                     cl_error *error)
+{
+    cl_stream stream;
+    cl_error ignored;
+    int status = 0;
+    if (!cl_stream_open(&stream, path, NULL, NULL, &ignored) &&
+        !(status = cl_stream_start_hash(&stream, error))) {
+        while (!cl_progress_cancelled(progress) && cl_stream_refill(&stream, 1))
+            stream.at = stream.end;
+        if (!(status = cl_progress_check(progress, error)))
+            cl_content_add(content, cl_stream_finish_hash(&stream));
     }
     cl_stream_close(&stream);
     return status;
+}
+
+/* Supplements are left out, since a run is the same with them and without. */
+static int identify_run(import_job *job, cl_error *error)
+{
+    const cl_inputs *files = job->files;
+    const cl_format *format = files->logs.items->format;
+    XXH128_hash_t content = {0};
+    for (size_t i = 0; i < files->logs.count; i++) {
+        const char *path = files->logs.items[i].path;
+        bool is_repeated = i && strcmp(path, files->logs.items[i - 1].path) == 0;
+        if (!format->archive && !format->bundle)
+            cl_content_add(&content, job->hashes[i]);
+        else if (!is_repeated && hash_file(path, job->progress, &content, error))
+            return -1;
+    }
+    for (size_t i = 0; i < files->members.count; i++) {
+        if (hash_file(files->members.items[i], job->progress, &content, error))
+            return -1;
+    }
+    cl_writer_set_content(job->build.writer, cl_content_id_of(content));
+    return 0;
 }
 
 static int read_log(import_job *job, const cl_log *log, cl_part *part, cl_error *error)
@@ -204,7 +249,8 @@ static int run_phases(import_job *job, const char *format, cl_error *error)
     cl_build *build = &job->build;
     build->node_count = job->inputs->logs.count;
     job->held = calloc(build->node_count, sizeof *job->held);
-    if (!job->held)
+    job->hashes = calloc(build->node_count, sizeof *job->hashes);
+    if (!job->held || !job->hashes)
         return cl_fail_memory(error);
     cl_progress_stage(job->progress, "Reading the logs");
     int status = read_supplements(job, error) || load_archive(job, error) ||
@@ -212,8 +258,7 @@ static int run_phases(import_job *job, const char *format, cl_error *error)
     cl_supplement->free(job->supplements);
     if (job->archive)
         job->inputs->logs.items->format->archive->free(job->archive);
-    status = status || build_ranks(job, error);
-    free(job->held);
+    status = status || build_ranks(job, error) || identify_run(job, error);
     if (status || check_if_empty(build, job->inputs->logs.items->format, error))
         return -1;
     return cl_build_publish(build, format, job->origin, error);
@@ -230,13 +275,13 @@ static int64_t earliest_origin(const cl_inputs *inputs)
     return earliest;
 }
 
-static int import_logs(const cl_inputs *inputs, void *bundle, const char *output,
+static int import_logs(const cl_inputs *files, const cl_inputs *inputs, void *bundle, const char *output,
                        const cl_import_options *options, cl_error *error)
 {
     const cl_format *format = inputs->logs.items[0].format;
     cl_workers workers;
     cl_workers_init(&workers, options->jobs);
-    import_job job = {.inputs = inputs, .progress = options->progress, .bundle = bundle};
+    import_job job = {.inputs = inputs, .files = files, .progress = options->progress, .bundle = bundle};
     job.origin = earliest_origin(inputs);
     cl_build *build = &job.build;
     build->workers = &workers;
@@ -257,6 +302,8 @@ static int import_logs(const cl_inputs *inputs, void *bundle, const char *output
                  (size > PARK_ON_DISK_FROM && cl_stash_open(&build->stash, error)) ||
                  run_phases(&job, format->name, error);
     cl_build_close(build);
+    free(job.held);
+    free(job.hashes);
     return status ? -1 : 0;
 }
 
@@ -265,7 +312,7 @@ int cl_import(const cl_inputs *inputs, const char *output, const cl_import_optio
 {
     const cl_bundle_format *format = inputs->logs.items[0].format->bundle;
     if (!format)
-        return import_logs(inputs, NULL, output, options, error);
+        return import_logs(inputs, inputs, NULL, output, options, error);
     cl_workers workers;
     cl_workers_init(&workers, options->jobs);
     cl_bundle bundle = {.workers = &workers, .progress = options->progress};
@@ -273,7 +320,7 @@ int cl_import(const cl_inputs *inputs, const char *output, const cl_import_optio
     cl_progress_stage(options->progress, "Reading the logs");
     int status = cl_check_replaceable(output, error) ||
                  cl_inputs_unbundle(inputs, &bundle, &nodes, error) ||
-                 import_logs(&nodes, bundle.loaded, output, options, error);
+                 import_logs(inputs, &nodes, bundle.loaded, output, options, error);
     format->free(bundle.loaded);
     cl_vec_free(&nodes.logs);
     cl_warnings_free(&nodes.warnings);

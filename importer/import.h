@@ -8,7 +8,7 @@
 #include "schema/profile.h"
 
 /* Raised whenever the same logs would give a different profile, so that caches are not reused. */
-enum { CL_IMPORT_REVISION = 57 };
+enum { CL_IMPORT_REVISION = 58 };
 
 /* The logs of one run, from cl_run_take_logs in importer/runs/runs.h. */
 typedef struct cl_inputs cl_inputs;

@@ -66,6 +66,32 @@ bool cl_profile_has_its_name(const cl_profile *profile)
            named.st_ino == opened->st_ino;
 }
 
+static int copy_pages(const cl_profile *profile, const cl_draft *draft, cl_error *error)
+{
+    enum { PIECE_SIZE = 1 << 20 };
+    uint8_t *piece = malloc(PIECE_SIZE);
+    int status = piece ? 0 : cl_fail_memory(error);
+    int64_t size = profile->file->opened.status.st_size;
+    for (int64_t at = 0; at < size && !status; at += PIECE_SIZE) {
+        size_t length = (size_t)CL_MIN(size - at, PIECE_SIZE);
+        if (cl_read_at(profile->file->pages.fd, piece, length, at))
+            status = cl_fail_errno(error, "%s: cannot read", profile->path);
+        else if (cl_write_at(draft->fd, piece, length, at))
+            status = cl_fail_errno(error, "%s: cannot write", draft->path);
+    }
+    free(piece);
+    return status;
+}
+
+int cl_profile_save_copy(const cl_profile *profile, const char *path, cl_error *error)
+{
+    cl_draft draft;
+    bool failed = cl_draft_open(&draft, path, error) || copy_pages(profile, &draft, error) ||
+                  cl_profile_check_unchanged(profile, error) || cl_draft_publish(&draft, error);
+    cl_draft_close(&draft);
+    return failed ? -1 : 0;
+}
+
 /* A profile is written in one transaction, and SQLite counts those in the header. A change to WAL
  * mode is one too. `.backup` and VACUUM INTO start the count again, but leave another schema cookie
  * than the number of CREATE statements, which it is in a new file. Returns 1, 0 or -1. */

@@ -7,6 +7,7 @@
 #include "schema/expected.h"
 #include "schema/format1.h"
 #include "schema/reader.h"
+#include "schema/rows.h"
 #include "schema/sql.h"
 #include "schema/sqlite_header.h"
 
@@ -173,6 +174,33 @@ static int read_traits(cl_profile *profile, cl_reader *reader, cl_error *error)
     return found < 0 ? -1 : 0;
 }
 
+/* The fingerprint of format 1 could be the same for two runs, so their sizes and times count too.
+ * Notes are stored under this id, so it must not change. */
+static int derive_content_id(cl_profile *profile, cl_reader *reader, cl_error *error)
+{
+    sqlite3_stmt *span =
+        cl_reader_statement(reader, "SELECT min(start_ns), max(stop_ns) FROM nodes", error);
+    if (!span || cl_reader_step(reader, span, error) < 0)
+        return -1;
+    char facts[CL_FINGERPRINT_SIZE + 128];
+    (void)snprintf(facts, sizeof facts, "%s %" PRId64 " %" PRId64 " %lld %lld",
+                   profile->stored_fingerprint, profile->origin, profile->interval_count,
+                   sqlite3_column_int64(span, 0), sqlite3_column_int64(span, 1));
+    profile->content_id = cl_content_id_of_text(facts);
+    return 0;
+}
+
+static int read_identity(cl_profile *profile, cl_reader *reader, cl_error *error)
+{
+    const char *json = NULL;
+    if (cl_stored_json_get(reader, "content_id", &json, error) < 0)
+        return -1;
+    profile->knows_its_logs = json && *json && cl_content_id_read(json + 1, &profile->content_id);
+    (void)snprintf(profile->import_id, sizeof profile->import_id, "%.*s", CL_IMPORT_DIGITS,
+                   cl_content_id_of_text(profile->stored_fingerprint).text);
+    return profile->knows_its_logs ? 0 : derive_content_id(profile, reader, error);
+}
+
 static int load(cl_profile *profile, cl_error *error)
 {
     uint8_t header[CL_HEADER_SIZE];
@@ -190,7 +218,7 @@ static int load(cl_profile *profile, cl_error *error)
     bool failed = cl_reader_open(profile, &reader, error) || cl_schema_check(reader, error) ||
                   read_roots(profile, reader, error) || read_header(profile, reader, error) ||
                   read_nodes(profile, reader, error) || read_warnings(profile, reader, error) ||
-                  read_traits(profile, reader, error) || cl_notice_edits(profile, reader, error);
+                  read_traits(profile, reader, error) || read_identity(profile, reader, error) || cl_notice_edits(profile, reader, error);
     cl_reader_close(reader);
     return cl_profile_check_unchanged(profile, error) || failed ? -1 : 0;
 }

@@ -10,12 +10,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/content_id.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "schema/model.h"
 #include "schema/traits.h"
 
-enum { CL_FINGERPRINT_SIZE = 65 };
+enum { CL_FINGERPRINT_SIZE = 65, CL_IMPORT_DIGITS = 8 };
 
 typedef enum { CL_CLOCK_ALIGNED, CL_CLOCK_RAW } cl_clock;
 
@@ -37,9 +38,12 @@ typedef struct {
     char *path;
     char *format; /* of the logs; it is only shown, and decisions go by `traits` */
     /* All three are hex, and they are the same in an unedited profile of today's format. */
-    char stored_fingerprint[CL_FINGERPRINT_SIZE]; /* outlasts edits, so ids and notes go by it */
+    char stored_fingerprint[CL_FINGERPRINT_SIZE]; /* outlasts edits, so ids go by it */
     char fingerprint[CL_FINGERPRINT_SIZE];        /* what the API gives: each edit makes another */
     char content_key[CL_FINGERPRINT_SIZE]; /* for caches: differs whenever the content does */
+    cl_content_id content_id; /* of its run; no edit, and no new import, makes another */
+    bool knows_its_logs;      /* else it is older, or a cut, and the id follows from its own rows */
+    char import_id[CL_IMPORT_DIGITS + 1]; /* differs between profiles of a run whose ids may */
     cl_clock clock;
     int64_t origin;
     int64_t start; /* shown time */
@@ -68,6 +72,9 @@ int cl_profile_check_unchanged(const cl_profile *profile, cl_error *error);
 
 /* Whether `path` still leads to the open file. */
 bool cl_profile_has_its_name(const cl_profile *profile);
+
+/* Copies the open file, whatever has become of its name. It fails if that was written to. */
+int cl_profile_save_copy(const cl_profile *profile, const char *path, cl_error *error);
 
 /* NULL if the profile has no such node. */
 const cl_node *cl_profile_node(const cl_profile *profile, int64_t node);

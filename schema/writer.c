@@ -20,6 +20,7 @@ struct cl_writer {
     bool has_counters;
     bool has_messages;
     bool has_first_come;
+    cl_content_id content; /* empty if it is not known */
 };
 
 struct cl_batch {
@@ -378,6 +379,11 @@ int cl_writer_add_result(cl_writer *writer, const char *key, const char *json, c
     return cl_bulk_run(&writer->file, error, "INSERT INTO results VALUES(?,?)", "tt", key, json);
 }
 
+void cl_writer_set_content(cl_writer *writer, cl_content_id content)
+{
+    writer->content = content;
+}
+
 int cl_writer_publish(cl_writer *writer, const char *format, int64_t origin, cl_error *error)
 {
     cl_bulk_file *file = &writer->file;
@@ -392,6 +398,11 @@ int cl_writer_publish(cl_writer *writer, const char *format, int64_t origin, cl_
     char fingerprint[17];
     (void)snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, cl_bulk_digest(file));
     if (cl_bulk_run(file, error, "UPDATE profile SET fingerprint = ?", "t", fingerprint))
+        return -1;
+    /* This comes after the fingerprint, so that logs which give the same rows share their results. */
+    char content[sizeof writer->content.text + 2];
+    (void)snprintf(content, sizeof content, "\"%s\"", writer->content.text);
+    if (*writer->content.text && cl_writer_add_result(writer, "content_id", content, error))
         return -1;
     return cl_bulk_publish(file, error);
 }

@@ -6,6 +6,7 @@
 #ifndef CRITLINE_SCHEMA_WRITER_H
 #define CRITLINE_SCHEMA_WRITER_H
 
+#include "base/content_id.h"
 #include "schema/messages.h"
 #include "schema/rows.h"
 #include "schema/summaries.h"
@@ -86,6 +87,9 @@ int cl_writer_add_warning(cl_writer *writer, const char *code, int64_t count, co
                           cl_error *error);
 int cl_writer_add_trait(cl_writer *writer, const cl_trait *trait, cl_error *error);
 int cl_writer_add_result(cl_writer *writer, const char *key, const char *json, cl_error *error);
+
+/* Gives the profile the hash of its logs. */
+void cl_writer_set_content(cl_writer *writer, cl_content_id content);
 
 /* Adds the row of `profile`, whose fingerprint is a hash of everything that was given. */
 int cl_writer_publish(cl_writer *writer, const char *format, int64_t origin, cl_error *error);

@@ -7,7 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/folders.h"
 #include "base/vec.h"
 #include "server/store/tables.h"
 
@@ -19,6 +18,7 @@ struct cl_store {
     sqlite3 *database;
     CL_VEC(sqlite3_stmt *) statements;
     bool on_disk; /* else `database` is an empty one in memory */
+    bool is_copy; /* in memory, for good */
 };
 
 static int fail(const cl_store *store, cl_error *error)
@@ -104,7 +104,7 @@ static int create_file(const char *path, cl_error *error)
 /* A rollback journal, since WAL fails on network file systems. */
 static int connect_to_file(cl_store *store, bool to_write, cl_error *error)
 {
-    if (store->on_disk)
+    if (store->on_disk || store->is_copy)
         return 0;
     bool exists = access(store->path, F_OK) == 0;
     if (store->database && !exists && !to_write)
@@ -127,7 +127,28 @@ static int connect_to_file(cl_store *store, bool to_write, cl_error *error)
     return 0;
 }
 
-int cl_store_open(const char *path, cl_store **store, cl_error *error)
+static int connect_to_copy(cl_store *store, cl_error *error)
+{
+    store->is_copy = true;
+    if (sqlite3_open_v2(":memory:", &store->database, SQLITE_OPEN_READWRITE, NULL))
+        return fail(store, error);
+    if (access(store->path, F_OK) == 0) {
+        sqlite3 *file = NULL;
+        sqlite3_backup *copy = NULL;
+        int status = sqlite3_open_v2(store->path, &file, SQLITE_OPEN_READONLY, NULL);
+        if (!status && !(status = sqlite3_busy_timeout(file, BUSY_MS)))
+            copy = sqlite3_backup_init(store->database, "main", file, "main");
+        if (!status)
+            status = copy ? sqlite3_backup_step(copy, -1) : SQLITE_NOMEM;
+        sqlite3_backup_finish(copy);
+        sqlite3_close(file);
+        if (status != SQLITE_DONE)
+            return cl_fail(error, "%s: %s", store->path, sqlite3_errstr(status));
+    }
+    return execute(store, "PRAGMA trusted_schema = OFF", error) ? -1 : migrate(store, error);
+}
+
+static int open_store(const char *path, bool as_copy, cl_store **store, cl_error *error)
 {
     *store = NULL;
     cl_store *opened = calloc(1, sizeof *opened);
@@ -135,12 +156,32 @@ int cl_store_open(const char *path, cl_store **store, cl_error *error)
         return cl_fail_memory(error);
     pthread_mutex_init(&opened->lock, NULL);
     opened->path = strdup(path);
-    if (opened->path ? connect_to_file(opened, false, error) : cl_fail_memory(error)) {
+    if ((!opened->path && cl_fail_memory(error)) ||
+        (as_copy ? connect_to_copy(opened, error) : connect_to_file(opened, false, error))) {
         cl_store_close(opened);
         return -1;
     }
     *store = opened;
     return 0;
+}
+
+int cl_store_open(const char *path, cl_store **store, cl_error *error)
+{
+    return open_store(path, false, store, error);
+}
+
+int cl_store_open_copy(const char *path, cl_store **store, cl_error *error)
+{
+    return open_store(path, true, store, error);
+}
+
+cl_file_path cl_store_usual_path(void)
+{
+    const char *state = getenv("XDG_STATE_HOME");
+    const char *home = getenv("HOME");
+    if (state && *state == '/')
+        return cl_file_path_join(state, "critline/daemon.db");
+    return cl_file_path_join(home ? home : ".", ".local/state/critline/daemon.db");
 }
 
 void cl_store_close(cl_store *store)

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/folders.h"
 
 /* SQL for the seconds since 1970. SQLite has unixepoch() only from 3.38. */
 #define CL_SQL_NOW "CAST(strftime('%s', 'now') AS INTEGER)"
@@ -17,6 +17,12 @@ typedef struct cl_store cl_store;
 
 /* Refuses a file that is not such a database, or is from a newer critline. */
 int cl_store_open(const char *path, cl_store **store, cl_error *error);
+
+/* The same, but as a copy in memory, so that the file never changes. It need not exist. */
+int cl_store_open_copy(const char *path, cl_store **store, cl_error *error);
+
+/* Where the database is, outside a library and unless the user names another. */
+cl_file_path cl_store_usual_path(void);
 
 /* Accepts NULL. */
 void cl_store_close(cl_store *store);

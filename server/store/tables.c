@@ -22,4 +22,17 @@ const char *const cl_store_migrations[CL_STORE_VERSION] = {
     /* A folder of a library may hold several runs: see server/library/ids.c and choices.h. */
     ("CREATE TABLE run_ids(first_log TEXT PRIMARY KEY, id TEXT NOT NULL UNIQUE);\n"
      "CREATE TABLE groupings(scope TEXT PRIMARY KEY, is_one INTEGER NOT NULL);\n"),
+
+    /* `profile` becomes a content id once its run is served: see server/identity/. A link's `place`
+     * is the id of the entry that it was made on. For `versions`, see server/library/versions.h. */
+    ("ALTER TABLE notes ADD COLUMN anchors TEXT;\n"
+     "ALTER TABLE views ADD COLUMN anchors TEXT;\n"
+     "ALTER TABLE shares ADD COLUMN anchors TEXT;\n"
+     "ALTER TABLE shares ADD COLUMN place TEXT NOT NULL DEFAULT '';\n"
+     "CREATE TABLE likenesses(content TEXT PRIMARY KEY, sample TEXT, work TEXT NOT NULL);\n"
+     "CREATE TABLE aliases(content TEXT PRIMARY KEY, older TEXT NOT NULL);\n"
+     "CREATE TABLE versions(id INTEGER PRIMARY KEY AUTOINCREMENT, content TEXT NOT NULL,"
+     " import TEXT NOT NULL, place TEXT NOT NULL, name TEXT NOT NULL, modified INTEGER NOT NULL,"
+     " watched INTEGER NOT NULL DEFAULT 0, is_dropped INTEGER NOT NULL DEFAULT 0,"
+     " UNIQUE (content, import));\n"),
 };

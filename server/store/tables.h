@@ -4,7 +4,7 @@
 
 enum {
     CL_STORE_APPLICATION_ID = 0x43727444, /* "CrtD" */
-    CL_STORE_VERSION = 3,
+    CL_STORE_VERSION = 4,
 };
 
 /* Each takes the database from the version that is its place to the next. Once a release has had

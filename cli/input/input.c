@@ -66,6 +66,19 @@ static cl_run_digest digest_logs(const cl_arguments *arguments, const cl_inputs 
     return (cl_run_digest){id, key, cl_inputs_are_by_node(logs)};
 }
 
+/* Files from a container have the date of their unpacking, which says nothing. */
+static int64_t last_written(const cl_inputs *logs, const cl_containers *containers)
+{
+    int64_t last = 0;
+    for (size_t i = 0; i < cl_inputs_count(logs); i++) {
+        const char *path = cl_inputs_path(logs, i);
+        struct stat file;
+        if (!cl_containers_stamp(containers, path) && stat(path, &file) == 0)
+            last = CL_MAX(last, file.st_mtim.tv_sec);
+    }
+    return last;
+}
+
 static const cl_run *run_of(const cl_input *input)
 {
     return &input->among->runs.list.items[input->index];
@@ -112,6 +125,7 @@ int cl_input_take(const cl_arguments *arguments, cl_found_runs *found, size_t in
     if (cl_run_take_logs(run, &input->logs, error) || cl_trim_logs(arguments, input->logs, error))
         return -1;
     input->digest = digest_logs(arguments, input->logs);
+    input->written = last_written(input->logs, found->runs.containers);
     return 0;
 }
 
@@ -243,6 +257,7 @@ int cl_input_load(const cl_arguments *arguments, cl_input *input, cl_progress *p
     cl_found_runs_drop_files(&input->own);
     if (status)
         return -1;
+    input->content = input->profile->content_id;
     if (cl_trim_needs_cut(arguments, input->digest.is_by_node) &&
         cl_run_job(arguments, load_trimmed, &job, progress, error))
         return -1;

@@ -9,7 +9,7 @@
 
 /* What a command needs of a run's files, once it has their profile. */
 typedef struct {
-    uint64_t identity;  /* tells one run from another, and is the same for a copy elsewhere */
+    uint64_t identity;  /* gives its place an id: from the names and sizes of its logs */
     uint64_t cache_key; /* differs whenever an import could give another profile */
     bool is_by_node;    /* it was imported with only the nodes that --nodes asks for */
 } cl_run_digest;

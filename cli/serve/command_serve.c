@@ -16,6 +16,7 @@
 #include "cli/terminal/signals.h"
 #include "questions/code.h"
 #include "server/access/access.h"
+#include "server/identity/identity.h"
 #include "server/server.h"
 
 enum {
@@ -87,11 +88,29 @@ static void give_up(cl_entry *entry, const cl_error *failure)
     cl_entry_set_failed(entry, failure);
 }
 
+/* A part of a run is a run of its own, and stays the same one however it is cut out. */
+static int identify(service *serving, const cl_input *input, cl_entry *entry, cl_error *error)
+{
+    cl_content_id content = input->content;
+    if (cl_trim_given(serving->arguments)) {
+        char part[sizeof content.text + 32];
+        (void)snprintf(part, sizeof part, "%s %016" PRIx64, content.text,
+                       cl_trim_add_to_id(serving->arguments, 0));
+        content = cl_content_id_of_text(part);
+    }
+    cl_place place = {.id = entry->id, .written = input->written};
+    if (cl_run_identify(serving->store, input->profile, &place, &content, error))
+        return -1;
+    cl_entry_identify(entry, input->profile, content);
+    return 0;
+}
+
 static void load(service *serving, cl_offer *run, cl_entry *entry)
 {
     cl_input *input = &run->input;
     const char *label = serving->offers.list.count > 1 ? input->name : NULL;
     if (!run->found || cl_input_load(serving->arguments, input, &entry->progress, &run->failure) ||
+        identify(serving, input, entry, &run->failure) ||
         cl_entry_set_ready(entry, input->profile, &run->failure)) {
         give_up(entry, &run->failure);
         return;
@@ -184,12 +203,7 @@ static int serve_until_stopped(service *serving, cl_error *error)
 
 static int open_store(service *serving, cl_error *error)
 {
-    const char *state = getenv("XDG_STATE_HOME");
-    const char *home = getenv("HOME");
-    cl_file_path usual =
-        state && *state == '/'
-            ? cl_file_path_join(state, "critline/daemon.db")
-            : cl_file_path_join(home ? home : ".", ".local/state/critline/daemon.db");
+    cl_file_path usual = cl_store_usual_path();
     const char *library = cl_option_text(serving->arguments, &cl_library_option, NULL);
     if (library)
         usual = cl_file_path_join(library, CL_LIBRARY_HOME "/daemon.db");

@@ -14,6 +14,7 @@
 
 enum { MAX_CREDENTIAL = 256 * 1024, DEFAULT_POLL_SECONDS = 5, DAY_SECONDS = 86400 };
 static const int64_t default_upload_limit = INT64_C(4) << 30;
+static const int64_t default_kept_limit = INT64_C(10) << 30;
 
 const cl_option cl_token_file_option = {
     .name = "token-file",
@@ -99,6 +100,14 @@ const cl_option cl_max_upload_option = {
     .value = "SIZE",
     .least = 1,
     .help = "the largest upload that the library takes (default: 4G)",
+};
+
+const cl_option cl_max_kept_option = {
+    .name = "max-kept",
+    .type = CL_OPTION_SIZE,
+    .value = "SIZE",
+    .help = "the room for the library's earlier versions, which are kept for their links, notes "
+            "and views (default: 10G)",
 };
 
 static int read_text(const char *path, bool is_secret, cl_buffer *text, cl_error *error)
@@ -193,6 +202,7 @@ int cl_open_library_as_asked(const cl_arguments *arguments, cl_catalog *catalog,
         .store = store,
         .poll_seconds = (int)cl_option_number(arguments, &cl_poll_option, DEFAULT_POLL_SECONDS),
         .upload_limit = cl_option_number(arguments, &cl_max_upload_option, default_upload_limit),
+        .kept_limit = cl_option_number(arguments, &cl_max_kept_option, default_kept_limit),
         .clock = cl_chosen_clock(arguments),
         .jobs = cl_option_number(arguments, &cl_jobs_option, 0),
         .memory = cl_option_number(arguments, &cl_memory_option, 0),

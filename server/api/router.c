@@ -67,9 +67,9 @@ static int find_route(cl_request *request, const char *method, const cl_route **
 static int find_profile(cl_request *request)
 {
     const char *id = cl_request_text(request, "profile");
-    if (!id)
+    if (!id || request->route->opens_no_profile)
         return 0;
-    request->profile = cl_request_open_entry(request, id, &request->entry);
+    request->profile = cl_open_if_allowed(request, id, &request->entry);
     return request->profile ? 0 : -1;
 }
 
@@ -128,7 +128,7 @@ static int check_guest(cl_request *request, bool is_open)
                          : request->route->for_guests;
     if (is_open && is_theirs)
         return 0;
-    return cl_refuse(request, CL_FORBIDDEN, "a share link only lets you read its own profile");
+    return cl_refuse_guest(request);
 }
 
 static int check_role(cl_request *request)

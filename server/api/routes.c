@@ -18,11 +18,9 @@ static int open_run(const cl_ask *ask, const char *id, cl_run_visitor *visit, vo
 {
     cl_request *request = ask->host;
     assert(error == &request->error);
-    if (!cl_may_see(request, id))
-        return cl_fail_as(error, CL_FORBIDDEN, "a share link only lets you read its own profile");
     cl_entry *entry = NULL;
     cl_reader *reader = NULL;
-    const cl_profile *profile = cl_request_open_entry(request, id, &entry);
+    const cl_profile *profile = cl_open_if_allowed(request, id, &entry);
     bool failed = !profile;
     if (!failed) {
         failed =
@@ -39,7 +37,7 @@ static void prepare_ask(cl_request *request, cl_ask *ask)
     *ask = (cl_ask){
         .question = request->route->question,
         .arguments = &request->arguments,
-        .id = request->entry->id,
+        .id = cl_request_text(request, "profile"),
         .name = cl_request_entry_name(request, request->entry),
         .hides_paths = cl_request_hides_paths(request),
         .profile = request->profile,
@@ -144,6 +142,7 @@ static void list_routes(void)
     add_own(cl_view_routes);
     add_own(cl_note_routes);
     add_own(cl_library_routes);
+    add_own(cl_version_routes);
     add_own(cl_openapi_routes);
 }
 

@@ -18,6 +18,7 @@ struct cl_entry_inside {
 
     const char *file; /* if it is opened on demand */
     cl_clock clock;
+    cl_content_id own_content; /* as its profile gives it; empty for a kept entry */
 
     /* Under `catalog_lock`. The catalog counts as a holder. */
     size_t holders;
@@ -126,19 +127,71 @@ void cl_catalog_remove(cl_catalog *catalog, cl_entry *entry)
     cl_entry_release(entry);
 }
 
-cl_entry *cl_catalog_find(const cl_catalog *catalog, const char *id)
+/* 0 if the entry is not of the run. */
+static int rank(const cl_entry *entry, const cl_run_id *run)
 {
+    cl_entry_state state = entry->state;
+    if (state == CL_ENTRY_IMPORTING || !cl_same_content(&entry->run, run) ||
+        (*run->import && strcmp(entry->run.import, run->import) != 0))
+        return 0;
+    if (state == CL_ENTRY_FAILED)
+        return 1;
+    if (entry->source.is_kept)
+        return 2;
+    return strcmp(entry->id, run->place) == 0 ? 4 : 3;
+}
+
+static cl_entry *find(const cl_catalog *catalog, const char *id, bool only_kept)
+{
+    cl_run_id run;
+    bool is_of_run = cl_run_id_read(id, &run);
     cl_entry *found = NULL;
+    int best = 1;
     pthread_mutex_lock(&catalog_lock);
     for (cl_entry *entry = catalog->first; entry; entry = entry->next) {
-        if (strcmp(entry->id, id) == 0)
+        int fit = is_of_run ? rank(entry, &run) : strcmp(entry->id, id) == 0;
+        if (fit >= best && (entry->source.is_kept || !only_kept)) {
             found = entry;
+            best = fit;
+        }
     }
     if (found) {
         found->inside->holders++;
         found->inside->asked_at = time(NULL);
         found->inside->asked_turn = ++turn;
     }
+    pthread_mutex_unlock(&catalog_lock);
+    return found;
+}
+
+cl_entry *cl_catalog_find(const cl_catalog *catalog, const char *id)
+{
+    return find(catalog, id, false);
+}
+
+cl_entry *cl_catalog_find_kept(const cl_catalog *catalog, const char *id)
+{
+    return find(catalog, id, true);
+}
+
+bool cl_catalog_leads_to(const cl_catalog *catalog, const char *id, const cl_entry *entry)
+{
+    cl_run_id run;
+    if (!cl_run_id_read(id, &run))
+        return strcmp(entry->id, id) == 0;
+    cl_entry *found = rank(entry, &run) ? cl_catalog_find(catalog, id) : NULL;
+    bool is_it = found == entry;
+    cl_entry_release(found);
+    return is_it;
+}
+
+bool cl_catalog_lists(const cl_catalog *catalog, const cl_run_id *run)
+{
+    bool found = false;
+    pthread_mutex_lock(&catalog_lock);
+    for (const cl_entry *entry = catalog->first; entry && !found; entry = entry->next)
+        found = entry->state == CL_ENTRY_READY && !entry->source.is_kept &&
+                cl_same_content(&entry->run, run);
     pthread_mutex_unlock(&catalog_lock);
     return found;
 }
@@ -230,6 +283,15 @@ int cl_entry_rename(cl_entry *entry, const char *name, cl_error *error)
     return 0;
 }
 
+void cl_entry_identify(cl_entry *entry, const cl_profile *profile, cl_content_id content)
+{
+    assert(entry->state == CL_ENTRY_IMPORTING);
+    entry->run.content = content;
+    (void)snprintf(entry->run.place, sizeof entry->run.place, "%s", entry->id);
+    memcpy(entry->run.import, profile->import_id, sizeof entry->run.import);
+    entry->inside->own_content = profile->content_id;
+}
+
 int cl_entry_set_ready(cl_entry *entry, cl_profile *profile, cl_error *error)
 {
     if (cl_reader_open(profile, &entry->inside->idle[0], error))
@@ -248,6 +310,18 @@ int cl_entry_set_file(cl_entry *entry, const char *path, cl_clock clock, cl_erro
     entry->inside->clock = clock;
     entry->state = CL_ENTRY_READY;
     return 0;
+}
+
+const char *cl_entry_file(const cl_entry *entry)
+{
+    return entry->inside->file;
+}
+
+static bool is_its_run(const cl_entry *entry, const cl_profile *profile)
+{
+    const char *content = entry->inside->own_content.text;
+    return strcmp(profile->import_id, entry->run.import) == 0 &&
+           (!*content || strcmp(profile->content_id.text, content) == 0);
 }
 
 static bool has_one_holder(const cl_entry *entry)
@@ -272,7 +346,7 @@ static int follow_change(cl_entry *entry, cl_error *error)
         return -1;
 
     int status = 0;
-    if (strcmp(again->stored_fingerprint, old->stored_fingerprint) != 0) {
+    if (!is_its_run(entry, again)) {
         status = cl_fail_as(
             error, CL_PROFILE_CHANGED,
             "%s: another run was written over it; start critline again to serve that", old->path);
@@ -292,10 +366,15 @@ static int follow_change(cl_entry *entry, cl_error *error)
 
 static int open_file(cl_entry *entry, cl_error *error)
 {
-    if (!cl_profile_open(entry->inside->file, entry->inside->clock, &entry->profile, error))
+    if (cl_profile_open(entry->inside->file, entry->inside->clock, &entry->profile, error)) {
+        error->code = CL_NOT_READY;
+        return -1;
+    }
+    if (is_its_run(entry, entry->profile))
         return 0;
-    error->code = CL_NOT_READY;
-    return -1;
+    cl_profile_close(entry->profile);
+    entry->profile = NULL;
+    return cl_fail_as(error, CL_PROFILE_CHANGED, "%s: another run was written over it", entry->name);
 }
 
 const cl_profile *cl_entry_open(cl_catalog *catalog, cl_entry *entry, cl_error *error)

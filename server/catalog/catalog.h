@@ -7,7 +7,7 @@
 
 #include "base/progress.h"
 #include "base/vec.h"
-#include "schema/profile.h"
+#include "server/catalog/run_id.h"
 
 typedef enum { CL_ENTRY_IMPORTING, CL_ENTRY_READY, CL_ENTRY_FAILED } cl_entry_state;
 
@@ -21,6 +21,7 @@ typedef struct {
     const char *why;  /* its logs are one run, and no others; NULL where that goes without saying */
     const char *grouping;       /* a string literal: how its logs were grouped */
     const char *other_grouping; /* a string literal: how they may be; or NULL */
+    bool is_kept; /* it is on no list, and its id is a pinned one: see server/library/versions.h */
 } cl_entry_source;
 
 /* What a list shows of a profile without opening it. */
@@ -32,11 +33,14 @@ typedef struct {
 } cl_preview;
 
 typedef struct cl_entry {
-    char *id;
+    char *id;      /* of its place */
+    cl_run_id run; /* set before it is ready; not to be read while it is importing */
     _Atomic(const char *) name; /* each name lasts as long as the entry */
     int64_t serial;             /* counts up in the order of adding */
     cl_entry_source source;     /* zero outside a library */
     _Atomic(cl_entry_state) state;
+    _Atomic bool is_leaving;     /* it is about to be taken out of a library */
+    _Atomic int64_t watched_at; /* when a library last noted that a page shows it */
     cl_progress progress;           /* of its import */
     cl_profile *profile;            /* private: ask cl_entry_open */
     cl_preview preview;             /* once ready, in a library */
@@ -63,8 +67,17 @@ void cl_catalog_remove(cl_catalog *catalog, cl_entry *entry);
 
 bool cl_catalog_has(const cl_catalog *catalog, const char *id);
 
-/* Holds the entry until cl_entry_release. NULL if there is none. */
+/* Whether cl_catalog_find would give this entry. */
+bool cl_catalog_leads_to(const cl_catalog *catalog, const char *id, const cl_entry *entry);
+
+/* Whether a ready entry that is no kept one has the run's content. */
+bool cl_catalog_lists(const cl_catalog *catalog, const cl_run_id *run);
+
+/* Holds the entry until cl_entry_release. NULL if there is none. The id is a place's or a run's. */
 cl_entry *cl_catalog_find(const cl_catalog *catalog, const char *id);
+
+/* The same, among the kept entries. */
+cl_entry *cl_catalog_find_kept(const cl_catalog *catalog, const char *id);
 
 /* Holds every entry until cl_entries_release. Returns 0, or -1 if there is no memory. */
 int cl_catalog_list(const cl_catalog *catalog, cl_entries *entries);
@@ -81,11 +94,16 @@ void cl_entry_release(cl_entry *entry);
 
 int cl_entry_rename(cl_entry *entry, const char *name, cl_error *error);
 
+/* Says which run it is. Call it before either of the next two. */
+void cl_entry_identify(cl_entry *entry, const cl_profile *profile, cl_content_id content);
+
 /* On success the entry takes over the profile, and has a first reader of it. */
 int cl_entry_set_ready(cl_entry *entry, cl_profile *profile, cl_error *error);
 
 /* Makes it ready with a file that is open only while it is in use. */
 int cl_entry_set_file(cl_entry *entry, const char *path, cl_clock clock, cl_error *error);
+const char *cl_entry_file(const cl_entry *entry);
+
 void cl_entry_set_failed(cl_entry *entry, const cl_error *failure);
 
 /* The profile of a ready entry, valid while the caller holds the entry. NULL on failure. */

@@ -138,14 +138,45 @@ int cl_request_bookmark(cl_request *request, cl_bookmark *bookmark)
                             &request->error);
 }
 
+int cl_request_require_library(cl_request *request)
+{
+    if (request->catalog->library)
+        return 0;
+    return cl_refuse(request, CL_NOT_FOUND, "this server was not started with --library");
+}
+
+static int refuse_absent(cl_request *request, const char *id)
+{
+    cl_run_id run;
+    if (!cl_run_id_read(id, &run))
+        return cl_refuse(request, CL_NOT_FOUND, "there is no profile '%.64s'", id);
+    if (cl_catalog_has(request->catalog, run.content.text))
+        return cl_refuse(request, CL_PROFILE_CHANGED,
+                         "the run has been imported again, and its ids may differ: load it again");
+    return cl_refuse(request, CL_NOT_FOUND, "this run is not on the server now");
+}
+
+/* A file may be overwritten some time before a library notices. Its kept copy then stands in. */
+static const cl_profile *open_ready(cl_request *request, const char *id, cl_entry **entry)
+{
+    const cl_profile *profile = cl_entry_open(request->catalog, *entry, &request->error);
+    cl_entry *kept = profile ? NULL : cl_catalog_find_kept(request->catalog, id);
+    if (!kept)
+        return profile;
+    cl_entry_release(*entry);
+    *entry = kept;
+    request->error = (cl_error){0};
+    return cl_entry_open(request->catalog, kept, &request->error);
+}
+
 const cl_profile *cl_request_open_entry(cl_request *request, const char *id, cl_entry **entry)
 {
     *entry = cl_catalog_find(request->catalog, id);
     cl_entry_state state = *entry ? (*entry)->state : CL_ENTRY_FAILED;
     if (state == CL_ENTRY_READY)
-        return cl_entry_open(request->catalog, *entry, &request->error);
+        return open_ready(request, id, entry);
     if (!*entry)
-        (void)cl_refuse(request, CL_NOT_FOUND, "there is no profile '%.64s'", id);
+        (void)refuse_absent(request, id);
     else if (state == CL_ENTRY_IMPORTING)
         (void)cl_refuse(request, CL_NOT_READY, "%s is still being imported", (*entry)->name);
     else if ((*entry)->failure.code == CL_PROFILE_CHANGED)

@@ -96,6 +96,8 @@ void cl_request_free(cl_request *request);
  * entry whether or not this succeeds. */
 const cl_profile *cl_request_open_entry(cl_request *request, const char *id, cl_entry **entry);
 
+int cl_request_require_library(cl_request *request);
+
 /* "owner", "guest" or "visitor". */
 const char *cl_request_role_name(const cl_request *request);
 

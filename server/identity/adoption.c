@@ -127,6 +127,8 @@ int cl_adopt(cl_store *store, cl_reader *reader, const char *content, const cl_p
         run(&job, "INSERT INTO revisions SELECT ?2, max(revision) FROM revisions WHERE profile = ?1"
                   " AND ?3 NOTNULL GROUP BY profile ON CONFLICT (profile)"
                   " DO UPDATE SET revision = revision + 1") ||
+        /* A library still needs to know that the place was in use: see server/library/earlier.h. */
+        run(&job, "REPLACE INTO settings SELECT 'adopted ' || ?1, ?2 WHERE ?3 NOTNULL") ||
         cl_likeness_keep(store, reader, error);
     return failed ? -1 : 0;
 }

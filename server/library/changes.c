@@ -7,6 +7,7 @@
 #include "server/library/ids.h"
 #include "server/library/packages.h"
 #include "server/library/shelf.h"
+#include "server/library/versions.h"
 
 /* A NULL name marks this version of the source as deleted. */
 static int remember(cl_library *library, const char *id, const char *name, int64_t version,
@@ -171,13 +172,14 @@ int cl_library_rename(cl_library *library, const char *id, const char *name, cl_
     return result;
 }
 
-/* A run that comes back under the same id must not be open to the old guests. */
-static int revoke_links(cl_store *store, const char *id, cl_error *error)
+/* A run that comes back must not be open to the old guests. Links that were made on a copy of it
+ * elsewhere, or on an earlier run in its place, go on. */
+static int revoke_links(cl_store *store, const char *id, const cl_run_id *run, cl_error *error)
 {
     if (!cl_store_begin(store, true, error))
         return -1;
     sqlite3_stmt *change =
-        cl_store_query(store, error, "DELETE FROM shares WHERE profile = ?", "t", id);
+        cl_store_query(store, error, "DELETE FROM shares WHERE profile = ?1 OR (place = ?1 AND profile = ?2)", "tt", id, run->content.text);
     return cl_store_end(store, cl_store_step(store, change, error), error);
 }
 
@@ -194,7 +196,8 @@ static int delete_item(cl_library *library, cl_shelf_item *item, cl_error *error
 {
     const cl_source *source = &item->source;
     cl_file_path bin;
-    if (revoke_links(library->options.store, source->id.text, error))
+    cl_run_id run = item->entry->run;
+    if (revoke_links(library->options.store, source->id.text, &run, error))
         return -1;
     bool erases = is_last_of_upload(library, item);
     if (erases) {
@@ -209,6 +212,8 @@ static int delete_item(cl_library *library, cl_shelf_item *item, cl_error *error
     }
     cl_shelf_withdraw(library, item);
     cl_shelf_sweep(library);
+    if (*run.content.text && cl_versions_forget(library, &run, error))
+        return -1;
     return erases && cl_shelf_refresh(library, error) ? -1 : 1;
 }
 

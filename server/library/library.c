@@ -15,6 +15,7 @@
 #include "server/library/child.h"
 #include "server/library/packages.h"
 #include "server/library/shelf.h"
+#include "server/library/versions.h"
 
 enum { MAX_QUEUED_UPLOADS = 32 };
 
@@ -63,6 +64,11 @@ static void *poll_folder(void *context)
         pthread_cond_broadcast(&library->changed);
         was_failing = is_failing;
         cl_catalog_close_idle(library->catalog);
+        if (is_failing || library->stopping)
+            continue;
+        pthread_mutex_unlock(&library->lock);
+        cl_versions_settle(library, false);
+        pthread_mutex_lock(&library->lock);
     }
     pthread_mutex_unlock(&library->lock);
     return NULL;
@@ -160,7 +166,7 @@ static void *work_off_queue(void *context)
 static int make_home(cl_library *library, const char *folder, cl_error *error)
 {
     static const char *const parts[] = {CL_LIBRARY_HOME, CL_LIBRARY_DRAFTS, CL_LIBRARY_IMPORTED,
-                                        CL_LIBRARY_UPLOADS, CL_LIBRARY_LISTINGS};
+                                        CL_LIBRARY_UPLOADS, CL_LIBRARY_LISTINGS, CL_LIBRARY_KEPT};
     if (!realpath(folder, library->root))
         return cl_fail_errno(error, "%s", folder);
     for (size_t i = 0; i < CL_COUNT(parts); i++) {
@@ -171,7 +177,7 @@ static int make_home(cl_library *library, const char *folder, cl_error *error)
         if (!S_ISDIR(status.st_mode))
             return cl_fail(error, "%s: must be a folder, and no link to one", path.text);
     }
-    cl_file_path lock = cl_file_path_join(library->root, CL_LIBRARY_HOME "/lock");
+    cl_file_path lock = cl_file_path_join(library->root, CL_LIBRARY_LOCK);
     library->lock_file = open(lock.text, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
     if (library->lock_file < 0)
         return cl_fail_errno(error, "%s: cannot write", lock.text);
@@ -193,6 +199,7 @@ int cl_library_open(cl_catalog *catalog, const cl_library_options *options, cl_e
     library->lock_file = -1;
     pthread_mutex_init(&library->lock, NULL);
     pthread_mutex_init(&library->adopting, NULL);
+    pthread_mutex_init(&library->keeping, NULL);
     pthread_condattr_t steady;
     pthread_condattr_init(&steady);
     pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
@@ -206,6 +213,7 @@ int cl_library_open(cl_catalog *catalog, const cl_library_options *options, cl_e
     pthread_mutex_unlock(&library->lock);
     if (status)
         return -1;
+    cl_versions_settle(library, true);
     void *(*const jobs[])(void *) = {poll_folder, work_off_queue};
     for (size_t i = 0; i < CL_COUNT(jobs); i++) {
         errno = pthread_create(&library->threads[i], NULL, jobs[i], library);
@@ -249,6 +257,7 @@ void cl_library_close(cl_library *library)
     pthread_cond_destroy(&library->changed);
     pthread_mutex_destroy(&library->lock);
     pthread_mutex_destroy(&library->adopting);
+    pthread_mutex_destroy(&library->keeping);
     library->catalog->library = NULL;
     free(library);
 }

@@ -13,6 +13,8 @@
 #define CL_LIBRARY_IMPORTED CL_LIBRARY_HOME "/imported" /* ID-VERSION.db */
 #define CL_LIBRARY_UPLOADS CL_LIBRARY_HOME "/uploads"   /* a folder for each */
 #define CL_LIBRARY_LISTINGS CL_LIBRARY_HOME "/listings" /* the runs in containers and uploads */
+#define CL_LIBRARY_KEPT CL_LIBRARY_HOME "/kept" /* CONTENT-IMPORT.db: see versions.h */
+#define CL_LIBRARY_LOCK CL_LIBRARY_HOME "/lock"
 #define CL_UPLOADED_FILES "files"                       /* in an upload's folder */
 
 /* How logs are grouped into runs: by the importer's rule, or as the user says. */
@@ -25,6 +27,7 @@ typedef struct {
     cl_store *store;
     int poll_seconds;
     int64_t upload_limit;
+    int64_t kept_limit;
     cl_clock clock;
     int64_t jobs; /* these three are for imports; zero leaves the choice to them */
     int64_t memory;

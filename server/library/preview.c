@@ -41,17 +41,13 @@ static int read_thumbnail(cl_reader *reader, cl_preview *preview, cl_error *erro
     return found < 0 ? -1 : 0;
 }
 
-int cl_preview_read(const char *path, cl_clock clock, cl_preview *preview, cl_error *error)
+int cl_preview_read(const cl_profile *profile, cl_preview *preview, cl_error *error)
 {
-    cl_profile *profile = NULL;
     cl_reader *reader = NULL;
-    if (cl_profile_open(path, clock, &profile, error))
-        return -1;
     *preview = (cl_preview){.duration = profile->stop - profile->start,
                             .interval_count = profile->interval_count,
                             .node_count = (int64_t)profile->node_count};
     bool failed = cl_reader_open(profile, &reader, error) || read_thumbnail(reader, preview, error);
     cl_reader_close(reader);
-    cl_profile_close(profile);
     return failed ? -1 : 0;
 }

@@ -5,6 +5,6 @@
 #include "server/catalog/catalog.h"
 
 /* Opens the file, which is not trusted, and closes it again. */
-int cl_preview_read(const char *path, cl_clock clock, cl_preview *preview, cl_error *error);
+int cl_preview_read(const cl_profile *profile, cl_preview *preview, cl_error *error);
 
 #endif

@@ -32,13 +32,6 @@ static const cl_option grouping_option = {
 static const cl_option entry_option = {
     .key = "entry", .type = CL_OPTION_TEXT, .help = "a profile's id"};
 
-static int require_library(cl_request *request)
-{
-    if (request->catalog->library)
-        return 0;
-    return cl_refuse(request, CL_NOT_FOUND, "this server was not started with --library");
-}
-
 static int check_name(cl_request *request, const char *name)
 {
     bool is_sound = name && name[strspn(name, " ")] && strlen(name) <= MAX_NAME;
@@ -88,7 +81,7 @@ static int begin_upload(cl_request *request)
 {
     static const char form_type[] = "multipart/form-data";
     const char *name = cl_request_text(request, "name");
-    if (require_library(request) || (name && check_name(request, name)) ||
+    if (cl_request_require_library(request) || (name && check_name(request, name)) ||
         check_size(request, cl_body_length(request)))
         return -1;
     if (cl_library_is_busy(request->catalog->library))
@@ -178,7 +171,7 @@ static int answer_change(cl_request *request, int found)
 
 static int patch_entry(cl_request *request)
 {
-    json_t *input = require_library(request) ? NULL : cl_json_input(request);
+    json_t *input = cl_request_require_library(request) ? NULL : cl_json_input(request);
     if (!input)
         return -1;
     const char *name = json_string_value(json_object_get(input, "name"));
@@ -202,7 +195,7 @@ static int read_grouping(cl_request *request, const json_t *input, cl_library_gr
 
 static int post_grouping(cl_request *request)
 {
-    json_t *input = require_library(request) ? NULL : cl_json_input(request);
+    json_t *input = cl_request_require_library(request) ? NULL : cl_json_input(request);
     if (!input)
         return -1;
     cl_library_grouping grouping;
@@ -217,7 +210,7 @@ static int post_grouping(cl_request *request)
 
 static int delete_entry(cl_request *request)
 {
-    if (require_library(request))
+    if (cl_request_require_library(request))
         return -1;
     return answer_change(request,
                          cl_library_delete(request->catalog->library,

@@ -8,12 +8,14 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "schema/sql.h"
 #include "server/library/choices.h"
 #include "server/library/earlier.h"
 #include "server/library/ids.h"
 #include "server/library/packages.h"
 #include "server/library/preview.h"
+#include "server/library/versions.h"
 
 enum { SECOND_MS = 1000, MILLISECOND_NS = 1000 * 1000, SETTLING_POLLS = 2 };
 
@@ -54,8 +56,16 @@ int cl_shelf_offer(const cl_library *library, cl_shelf_item *item, const char *p
                    cl_error *error)
 {
     cl_clock clock = library->options.clock;
-    if (cl_preview_read(path, clock, &item->entry->preview, error) ||
-        cl_entry_set_file(item->entry, path, clock, error))
+    cl_entry *entry = item->entry;
+    cl_profile *profile = NULL;
+    cl_content_id content;
+    bool failed = cl_profile_open(path, clock, &profile, error) ||
+                  cl_preview_read(profile, &entry->preview, error) ||
+                  cl_versions_identify(library, entry->id, profile, &content, error);
+    if (!failed)
+        cl_entry_identify(entry, profile, content);
+    cl_profile_close(profile);
+    if (failed || cl_entry_set_file(entry, path, clock, error))
         return -1;
     item->phase = CL_ITEM_DONE;
     return 0;
@@ -78,7 +88,18 @@ void cl_shelf_withdraw(cl_library *library, cl_shelf_item *item)
     item->phase = CL_ITEM_DONE;
 }
 
-void cl_shelf_sweep(const cl_library *library)
+static void discard_import(cl_library *library, const char *id, const char *path)
+{
+    const cl_shelf_item *item = cl_shelf_find(library, id);
+    const char *name = item ? item->entry->name : "a run that was moved or removed";
+    cl_error error;
+    if (cl_ends_with(path, ".db") && cl_versions_salvage(library, id, name, path, &error))
+        library->options.on_error(&error);
+    else
+        cl_library_discard(path);
+}
+
+void cl_shelf_sweep(cl_library *library)
 {
     cl_file_path folder = cl_file_path_join(library->root, CL_LIBRARY_IMPORTED);
     DIR *listing = opendir(folder.text);
@@ -93,7 +114,7 @@ void cl_shelf_sweep(const cl_library *library)
         cl_file_path path = cl_file_path_join(folder.text, file->d_name);
         cl_file_path kept = item ? cl_shelf_imported(library, &item->source) : path;
         if (!item || strncmp(path.text, kept.text, strlen(kept.text)) != 0)
-            cl_library_discard(path.text);
+            discard_import(library, id.text, path.text);
     }
     closedir(listing);
 }
@@ -237,6 +258,20 @@ static int carry_over(cl_library *library, cl_source *source, cl_shelf_items *ne
     return 0;
 }
 
+/* Returns whether any entry is leaving. */
+static bool keep_those_leaving(cl_library *library)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < library->items.count; i++) {
+        cl_entry *entry = library->items.items[i].entry;
+        if (entry)
+            entry->is_leaving = has_any = true;
+    }
+    if (has_any)
+        cl_versions_settle(library, true);
+    return has_any;
+}
+
 int cl_shelf_refresh(cl_library *library, cl_error *error)
 {
     cl_sources sources = {0};
@@ -256,10 +291,9 @@ int cl_shelf_refresh(cl_library *library, cl_error *error)
         result |= carry_over(library, &sources.items[i], &next, error);
     cl_sources_free(&sources);
 
-    bool needs_sweep = !library->has_looked;
+    bool needs_sweep = keep_those_leaving(library) || !library->has_looked;
     for (size_t i = 0; i < library->items.count; i++) {
         cl_shelf_item *gone = &library->items.items[i];
-        needs_sweep |= gone->entry != NULL;
         cl_shelf_withdraw(library, gone);
         cl_source_free(&gone->source);
     }

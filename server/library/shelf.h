@@ -35,6 +35,10 @@ struct cl_library {
     cl_surveyor surveyor;     /* of the folder; for the thread that polls */
     pthread_mutex_t adopting; /* so that one upload is unpacked at a time; taken before `lock` */
 
+    pthread_mutex_t keeping; /* for earlier versions; taken after `lock` */
+    bool keeping_has_failed;
+    _Atomic int64_t kept_size;
+
     pthread_mutex_t lock; /* for the rest. Requests that only read never take it */
     pthread_cond_t changed;
     cl_shelf_items items; /* in order of id */
@@ -68,6 +72,6 @@ void cl_shelf_give_up(const cl_library *library, cl_shelf_item *item, cl_error *
 void cl_shelf_withdraw(cl_library *library, cl_shelf_item *item);
 
 /* Deletes the imported profiles, with their results, that no item stands for. */
-void cl_shelf_sweep(const cl_library *library);
+void cl_shelf_sweep(cl_library *library);
 
 #endif

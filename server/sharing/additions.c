@@ -5,34 +5,29 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "schema/sql.h"
+#include "server/identity/likeness.h"
+#include "server/identity/view_ids.h"
+#include "server/library/versions.h"
 
 /* A view holds the longest SQL, 64 KiB, with each byte escaped as three, and still fits in the
  * usual --max-body. */
 enum { MAX_VIEW = 240 << 10, SQL_SIZE = 512 };
 
-static json_t *describe(const cl_addition *kind, sqlite3_stmt *row)
+static json_t *describe(cl_request *request, const cl_addition *kind, sqlite3_stmt *row)
 {
-    json_t *object = json_object();
-    for (int i = 0; object && i < sqlite3_column_count(row); i++) {
-        const char *name = sqlite3_column_name(row, i);
-        bool is_boolean = name && kind->boolean && strcmp(name, kind->boolean) == 0;
-        json_t *value =
-            is_boolean ? json_boolean(sqlite3_column_int(row, i)) : cl_json_column(row, i);
-        if (json_object_set_new(object, name, value)) {
-            json_decref(object);
-            return NULL;
-        }
-    }
-    return object;
+    json_t *object = cl_annotation_json(request->reader, row, kind->place, &request->error);
+    if (!object || !kind->boolean)
+        return object;
+    bool is_true = json_integer_value(json_object_get(object, kind->boolean)) != 0;
+    return cl_json_extend(object, (cl_json_member[]){{kind->boolean, json_boolean(is_true)}, {0}});
 }
 
 static sqlite3_stmt *select_from(cl_request *request, const cl_addition *kind, int64_t first)
 {
     char sql[SQL_SIZE];
-    (void)snprintf(sql, sizeof sql, "SELECT %s FROM %s WHERE profile = ? AND id >= ? ORDER BY id",
+    (void)snprintf(sql, sizeof sql, "SELECT %s, anchors FROM %s WHERE profile = ? AND id >= ? ORDER BY id",
                    kind->columns, kind->table);
-    return cl_store_query(request->store, &request->error, sql, "ti", request->entry->id, first);
+    return cl_store_query(request->store, &request->error, sql, "ti", cl_addition_key(request), first);
 }
 
 int cl_addition_list(cl_request *request)
@@ -46,8 +41,12 @@ int cl_addition_list(cl_request *request)
     cl_list list = cl_list_begin(&request->body, NULL, kind->table, &request->route->paging, &from);
     int found;
     while ((found = cl_store_step(request->store, row, &request->error)) > 0 &&
-           cl_list_offer(&list, 0, sqlite3_column_int64(row, 0)))
-        cl_json_move_tree(&request->body, describe(kind, row));
+           cl_list_offer(&list, 0, sqlite3_column_int64(row, 0))) {
+        json_t *item = describe(request, kind, row);
+        if (!item)
+            return cl_store_end(request->store, -1, &request->error);
+        cl_json_move_tree(&request->body, item);
+    }
     cl_list_end(&list);
     return cl_store_end(request->store, found < 0, &request->error);
 }
@@ -61,7 +60,7 @@ static int answer_row(cl_request *request, const cl_addition *kind, int64_t id)
         return -1;
     if (!found || sqlite3_column_int64(row, 0) != id)
         return cl_refuse(request, CL_NOT_FOUND, "there is no %s %" PRId64, kind->id->key, id);
-    return cl_json_answer(request, describe(kind, row));
+    return cl_json_answer(request, describe(request, kind, row));
 }
 
 static int check_count(cl_request *request, const cl_addition *kind)
@@ -69,7 +68,7 @@ static int check_count(cl_request *request, const cl_addition *kind)
     char sql[SQL_SIZE];
     (void)snprintf(sql, sizeof sql, "SELECT count(*) FROM %s WHERE profile = ?", kind->table);
     sqlite3_stmt *row =
-        cl_store_query(request->store, &request->error, sql, "t", request->entry->id);
+        cl_store_query(request->store, &request->error, sql, "t", cl_addition_key(request));
     if (cl_store_step(request->store, row, &request->error) < 0)
         return -1;
     if (sqlite3_column_int(row, 0) <= CL_MAX_ADDITIONS)
@@ -86,17 +85,22 @@ int cl_addition_insert(cl_request *request, sqlite3_stmt *statement, int64_t *id
     return 0;
 }
 
-/* Raises the profile's revision, which tells open pages to look again, and commits. */
+/* Raises the profile's revision, which tells open pages to look again, and commits. A library
+ * secures the run before the answer is sent, since its files may be replaced at any time. */
 static int finish(cl_request *request, int status)
 {
     static const char sql[] = "INSERT INTO revisions VALUES (?, 1)"
                               " ON CONFLICT (profile) DO UPDATE SET revision = revision + 1";
     cl_error *error = &request->error;
     if (!status) {
-        sqlite3_stmt *raise = cl_store_query(request->store, error, sql, "t", request->entry->id);
+        sqlite3_stmt *raise = cl_store_query(request->store, error, sql, "t", cl_addition_key(request));
         status = cl_store_step(request->store, raise, error);
     }
-    return cl_store_end(request->store, status, error);
+    if (cl_store_end(request->store, status, error))
+        return -1;
+    if (request->catalog->library)
+        cl_versions_settle(request->catalog->library, true);
+    return 0;
 }
 
 static int check_keys(cl_request *request, json_t *input, const char *const *keys)
@@ -121,7 +125,7 @@ int cl_addition_change(cl_request *request, const char *const *keys, cl_change *
     if (input && !check_keys(request, input, keys) &&
         cl_store_begin(request->store, true, &request->error)) {
         status = finish(request, change(request, input, &id) || check_count(request, kind) ||
-                                     answer_row(request, kind, id));
+                                     answer_row(request, kind, id) || cl_likeness_keep(request->store, request->reader, &request->error));
     }
     json_decref(input);
     return status;
@@ -185,7 +189,7 @@ int cl_read_boolean(cl_request *request, const json_t *input, const char *key, b
     return 0;
 }
 
-int cl_read_view(cl_request *request, const json_t *input, const char **view)
+int cl_read_view(cl_request *request, const json_t *input, const char **view, cl_buffer *anchors)
 {
     *view = "";
     if (cl_read_text(request, input, "view", MAX_VIEW, view))
@@ -195,5 +199,5 @@ int cl_read_view(cl_request *request, const json_t *input, const char **view)
             return cl_refuse(request, CL_BAD_PARAMETER,
                              "view must be what follows '#' in the viewer's URL");
     }
-    return 0;
+    return cl_view_anchor(request->reader, *view, anchors, &request->error);
 }

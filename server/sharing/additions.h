@@ -1,11 +1,12 @@
 /* additions.h: what the routes of notes, named views and share links have in common. Each kind is a
- * table of the daemon's database, whose rows have an `id` and belong to a `profile`. */
+ * table of the daemon's database, whose rows have an `id` and belong to a `profile`, which
+ * is a content id. */
 #ifndef CRITLINE_SERVER_SHARING_ADDITIONS_H
 #define CRITLINE_SERVER_SHARING_ADDITIONS_H
 
 #include "server/api/routes.h"
 #include "server/http/json.h"
-#include "server/store/store.h"
+#include "server/identity/annotations.h"
 
 enum { CL_MAX_ADDITIONS = 1000, CL_MAX_TITLE = 200 };
 
@@ -14,6 +15,7 @@ typedef struct cl_addition {
     const cl_option *id; /* of one row, in a path; its key is the noun for a row */
     const char *columns; /* those that clients see, `id` first */
     const char *boolean; /* the one among them that is true or false, or NULL */
+    cl_placer *place;
 } cl_addition;
 
 #define CL_ADDITION_ID(noun)                                                                      \
@@ -39,6 +41,12 @@ int cl_addition_change(cl_request *request, const char *const *keys, cl_change *
 /* Runs a statement that inserts one row, and gives the row's id. */
 int cl_addition_insert(cl_request *request, sqlite3_stmt *statement, int64_t *id);
 
+/* What the rows of the request's run have as their `profile`. */
+static inline const char *cl_addition_key(const cl_request *request)
+{
+    return request->entry->run.content.text;
+}
+
 /* These read a member of a body. If it is absent or null, `value` keeps what it held; a text must
  * then have held a default. A text is not blank, and has at most `most` bytes. */
 int cl_read_text(cl_request *request, const json_t *input, const char *key, size_t most,
@@ -47,7 +55,8 @@ int cl_read_integer(cl_request *request, const json_t *input, const char *key, i
                     int64_t most, int64_t *value);
 int cl_read_boolean(cl_request *request, const json_t *input, const char *key, bool *value);
 
-/* The member `view`: a fragment of the viewer's URL, given without its "#". Empty if absent. */
-int cl_read_view(cl_request *request, const json_t *input, const char **view);
+/* The member `view`: a fragment of the viewer's URL, given without its "#". Empty if absent.
+ * `anchors` gets the text for that column. Free it either way. */
+int cl_read_view(cl_request *request, const json_t *input, const char **view, cl_buffer *anchors);
 
 #endif

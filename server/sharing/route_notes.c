@@ -1,12 +1,13 @@
 /* Notes, each pinned to an interval, an instant or a stretch of time. */
 #include "questions/core/lookup.h"
+#include "server/identity/anchors.h"
 #include "server/sharing/additions.h"
 
 enum { MAX_TEXT = 65536 };
 
 static const cl_option id_option = CL_ADDITION_ID("note");
 static const cl_addition notes = {
-    "notes", &id_option, "id, text, interval_id, start_ns, stop_ns, created, edited", NULL};
+    "notes", &id_option, CL_NOTE_COLUMNS, NULL, cl_place_note};
 
 typedef struct {
     int64_t interval_id; /* 0 if it is pinned to a time */
@@ -44,11 +45,20 @@ static int add(cl_request *request, const json_t *input, int64_t *id)
     place at;
     if (cl_read_text(request, input, "text", MAX_TEXT, &text) || read_place(request, input, &at))
         return -1;
-    sqlite3_stmt *insert =
-        cl_store_query(request->store, &request->error,
-                       "INSERT INTO notes(profile, text, interval_id, start_ns, stop_ns, created)"
-                       " VALUES (?, ?, nullif(?, 0), ?, ?, " CL_SQL_NOW ")",
-                       "ttiii", request->entry->id, text, at.interval_id, at.start, at.stop);
+    json_t *anchor = NULL;
+    if (at.interval_id &&
+        cl_anchor_interval(request->reader, at.interval_id, &anchor, &request->error))
+        return -1;
+    cl_buffer anchors = {0};
+    if (anchor)
+        cl_json_move_tree(&anchors, anchor);
+    sqlite3_stmt *insert = cl_store_query(
+        request->store, &request->error,
+        "INSERT INTO notes(profile, text, interval_id, start_ns, stop_ns, created, anchors)"
+        " VALUES (?, ?, nullif(?, 0), ?, ?, " CL_SQL_NOW ", ?)",
+        "ttiiit", cl_addition_key(request), text, at.interval_id, at.start, at.stop,
+        cl_buffer_text(&anchors));
+    cl_buffer_free(&anchors);
     return cl_addition_insert(request, insert, id);
 }
 
@@ -60,7 +70,7 @@ static int edit(cl_request *request, const json_t *input, int64_t *id)
     sqlite3_stmt *update = cl_store_query(request->store, &request->error,
                                           "UPDATE notes SET text = ?, edited = " CL_SQL_NOW
                                           " WHERE profile = ? AND id = ?",
-                                          "tti", text, request->entry->id, *id);
+                                          "tti", text, cl_addition_key(request), *id);
     return cl_store_step(request->store, update, &request->error);
 }
 
@@ -82,9 +92,11 @@ const cl_route cl_note_routes[] = {
         .path = CL_PROFILE_PATH "/notes",
         .operation = "listNotes",
         .summary = "list the notes",
+        .notes = "`interval_lost` says that a note's interval is not in this import of the run, so it is pinned to its time.",
         .paging = CL_ADDITION_PAGING,
         .gives = "{notes: [Note {id start_ns stop_ns created: integer, text: string, interval_id "
-                 "edited: integer?}], next: string?}",
+                 "edited: integer?, interval_lost: boolean}], next: string?}",
+        .cost = CL_COST_QUICK,
         .addition = &notes,
         .handle = cl_addition_list,
     },
@@ -94,10 +106,10 @@ const cl_route cl_note_routes[] = {
         .operation = "addNote",
         .summary = "pin a note to an interval or a time",
         .notes = "Give `interval_id`, or `start_ns` and perhaps `stop_ns`.",
-        .cost = CL_COST_QUICK,
         .takes = "{text: string, interval_id? start_ns? stop_ns?: integer}",
         .gives = "Note",
         .creates = true,
+        .cost = CL_COST_QUICK,
         .addition = &notes,
         .handle = post_note,
     },
@@ -109,6 +121,7 @@ const cl_route cl_note_routes[] = {
         .options = CL_OPTIONS(&id_option),
         .takes = "{text: string}",
         .gives = "Note",
+        .cost = CL_COST_QUICK,
         .addition = &notes,
         .handle = patch_note,
     },
@@ -119,6 +132,7 @@ const cl_route cl_note_routes[] = {
         .summary = "delete a note",
         .options = CL_OPTIONS(&id_option),
         .gives = "Note",
+        .cost = CL_COST_QUICK,
         .addition = &notes,
         .handle = cl_addition_delete,
     },

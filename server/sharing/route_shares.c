@@ -6,9 +6,9 @@ enum { MAX_LIFE_SECONDS = 3650 * 24 * 60 * 60 };
 
 static const cl_option id_option = CL_ADDITION_ID("share");
 static const cl_addition shares = {"shares", &id_option,
-                                   "id, label, view, created, expires, shows_code", "shows_code"};
+                                   "id, label, view, created, expires, shows_code", "shows_code", cl_place_view};
 
-static int add(cl_request *request, const json_t *input, int64_t *id)
+static int add_with(cl_request *request, const json_t *input, cl_buffer *anchors, int64_t *id)
 {
     const char *label = "";
     const char *view = NULL;
@@ -18,7 +18,7 @@ static int add(cl_request *request, const json_t *input, int64_t *id)
     cl_share_key key;
     cl_error *error = &request->error;
     if (cl_read_text(request, input, "label", CL_MAX_TITLE, &label) ||
-        cl_read_view(request, input, &view) ||
+        cl_read_view(request, input, &view, anchors) ||
         cl_read_integer(request, input, "expires_in_s", 1, MAX_LIFE_SECONDS, &life) ||
         cl_read_boolean(request, input, "shows_code", &shows_code) ||
         cl_share_generate(secret, &key, error))
@@ -29,14 +29,23 @@ static int add(cl_request *request, const json_t *input, int64_t *id)
         return -1;
     sqlite3_stmt *insert = cl_store_query(
         request->store, error,
-        "INSERT INTO shares(profile, selector, hash, label, view, created, expires, shows_code)"
-        " VALUES (?, ?, ?, ?, ?, " CL_SQL_NOW ", " CL_SQL_NOW " + nullif(?, 0), ?)",
-        "tttttii", request->entry->id, key.selector, key.hash, label, view, life,
-        (int64_t)shows_code);
+        "INSERT INTO shares(profile, selector, hash, label, view, created, expires, shows_code,"
+" place, anchors)"
+        " VALUES (?, ?, ?, ?, ?, " CL_SQL_NOW ", " CL_SQL_NOW " + nullif(?, 0), ?, ?, ?)",
+        "tttttiitt", cl_addition_key(request), key.selector, key.hash, label, view, life,
+        (int64_t)shows_code, request->entry->run.place, cl_buffer_text(anchors));
     if (cl_addition_insert(request, insert, id))
         return -1;
     cl_buffer_printf(&request->body, "{\"link\":\"" CL_LINK_FOLDER "%s\",\"share\":", secret);
     return 0;
+}
+
+static int add(cl_request *request, const json_t *input, int64_t *id)
+{
+    cl_buffer anchors = {0};
+    int status = add_with(request, input, &anchors, id);
+    cl_buffer_free(&anchors);
+    return status;
 }
 
 /* The secret is in no row, so the answer wraps the row: {"link", "share"}. */
@@ -55,7 +64,7 @@ static int get_sharing(cl_request *request)
     cl_error *error = &request->error;
     if (!cl_store_begin(request->store, false, error))
         return -1;
-    sqlite3_stmt *row = cl_store_query(request->store, error, sql, "t", request->entry->id);
+    sqlite3_stmt *row = cl_store_query(request->store, error, sql, "t", cl_addition_key(request));
     int found = cl_store_step(request->store, row, error);
     json_int_t revision = found > 0 ? sqlite3_column_int64(row, 0) : 0;
     if (cl_store_end(request->store, found < 0, error))
@@ -85,7 +94,8 @@ const cl_route cl_share_routes[] = {
         .summary = "list the share links",
         .paging = CL_ADDITION_PAGING,
         .gives = "{shares: [Share {id created: integer, label view: string, expires: integer?, "
-                 "shows_code: boolean}], next: string?}",
+                 "shows_code ids_lost: boolean}], next: string?}",
+        .cost = CL_COST_QUICK,
         .addition = &shares,
         .handle = cl_addition_list,
         .owner_only = true,
@@ -98,6 +108,7 @@ const cl_route cl_share_routes[] = {
         .takes = "{label? view?: string, expires_in_s?: integer, shows_code?: boolean}",
         .gives = "{link: string, share: Share}",
         .creates = true,
+        .cost = CL_COST_QUICK,
         .addition = &shares,
         .handle = post_share,
     },
@@ -108,6 +119,7 @@ const cl_route cl_share_routes[] = {
         .summary = "revoke a link",
         .options = CL_OPTIONS(&id_option),
         .gives = "Share",
+        .cost = CL_COST_QUICK,
         .addition = &shares,
         .handle = cl_addition_delete,
     },

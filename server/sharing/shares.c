@@ -10,6 +10,7 @@
 
 #include "server/http/cookies.h"
 #include "server/http/page.h"
+#include "server/identity/view_ids.h"
 #include "server/store/store.h"
 
 #define COOKIE_PREFIX "critline_share_"
@@ -46,8 +47,8 @@ int cl_share_generate(char secret[CL_SECRET_LENGTH + 1], cl_share_key *key, cl_e
 
 typedef enum { ANY_LINK, LINK_WITH_CODE } link_kind;
 
-/* Returns 1 for a live link of that kind, 0 for anything else, or -1. Appends the link's profile
- * and its view, each with its NUL, to the buffers that are not NULL. */
+/* Returns 1 for a live link of that kind, 0 for anything else, or -1. Appends the id of the link's run
+ * to `profile`, and its view and then its anchors to `view`. Each has its NUL, and either buffer may be NULL. */
 static int find(cl_request *request, const char *secret, link_kind kind, cl_buffer *profile,
                 cl_buffer *view)
 {
@@ -59,18 +60,19 @@ static int find(cl_request *request, const char *secret, link_kind kind, cl_buff
     if (!cl_store_begin(request->store, false, error))
         return -1;
     sqlite3_stmt *row = cl_store_query(request->store, error,
-                                       "SELECT profile, view, hash FROM shares WHERE selector = ?"
+                                       "SELECT profile || '-' || place, view, ifnull(anchors, ''), hash"
+" FROM shares WHERE selector = ?"
                                        " AND (expires ISNULL OR expires > " CL_SQL_NOW ")"
                                        " AND (shows_code OR NOT ?)",
                                        "ti", key.selector, (int64_t)(kind == LINK_WITH_CODE));
     int found = cl_store_step(request->store, row, error);
     if (found > 0) {
-        const unsigned char *hash = sqlite3_column_text(row, 2);
-        found = hash && sqlite3_column_bytes(row, 2) == sizeof key.hash - 1 &&
+        const unsigned char *hash = sqlite3_column_text(row, 3);
+        found = hash && sqlite3_column_bytes(row, 3) == sizeof key.hash - 1 &&
                 memeql_sec(hash, key.hash, sizeof key.hash);
     }
-    cl_buffer *const outputs[] = {profile, view};
-    for (int column = 0; found > 0 && column < 2; column++) {
+    cl_buffer *const outputs[] = {profile, view, view};
+    for (int column = 0; found > 0 && column < 3; column++) {
         const char *text = (const char *)sqlite3_column_text(row, column);
         if (outputs[column] && text)
             cl_buffer_add(outputs[column], text, strlen(text) + 1);
@@ -101,22 +103,49 @@ static void add_escaped(cl_buffer *page, const uint8_t *text, const char *plain)
 
 /* A page, not a redirect, as a view can be longer than a proxy lets a header be. The cookie is set
  * one step later, where it covers the viewer's folder whatever the proxy's prefix. */
+static int lead_to_view(cl_request *request, const char *secret, const cl_profile *profile,
+                        const char *stored)
+{
+    cl_buffer *page = &request->body;
+    cl_buffer view = {0};
+    cl_reader *reader = NULL;
+    int has_lost = cl_reader_open(profile, &reader, &request->error)
+                       ? -1
+                       : cl_view_carry_over(reader, stored, stored + strlen(stored) + 1, &view,
+                                            &request->error);
+    if (has_lost >= 0) {
+        cl_page_begin(request, "critline");
+        cl_buffer_printf(page,
+                         "<meta http-equiv=\"refresh\" content=\"0;url=../?token=%s#p=%s&amp;%s",
+                         secret, cl_run_id_write(&request->entry->run).text,
+                         has_lost ? "lost=1&amp;" : "");
+        add_escaped(page, view.bytes, "%&=+,-._*");
+        cl_buffer_add_text(page, "\"><p>Opening the shared view…</p>");
+    }
+    cl_reader_close(reader);
+    cl_buffer_free(&view);
+    return has_lost < 0 ? -1 : 0;
+}
+
 int cl_get_link(cl_request *request)
 {
     const char *secret = request->path + strlen("/" CL_LINK_FOLDER);
     cl_buffer profile = {0};
     cl_buffer view = {0};
-    cl_buffer *page = &request->body;
     int found = find(request, secret, ANY_LINK, &profile, &view);
-    request->status = found > 0 ? MHD_HTTP_OK : MHD_HTTP_NOT_FOUND;
-    if (found > 0) {
-        cl_page_begin(request, "critline");
-        cl_buffer_printf(page,
-                         "<meta http-equiv=\"refresh\" content=\"0;url=../?token=%s#p=", secret);
-        add_escaped(page, profile.bytes, "");
-        cl_buffer_add_text(page, "&amp;");
-        add_escaped(page, view.bytes, "%&=+,-._*");
-        cl_buffer_add_text(page, "\"><p>Opening the shared view…</p>");
+    const cl_profile *opened =
+        found > 0 ? cl_request_open_entry(request, (const char *)profile.bytes, &request->entry)
+                  : NULL;
+    request->status = opened ? MHD_HTTP_OK : MHD_HTTP_NOT_FOUND;
+    if (opened) {
+        found = lead_to_view(request, secret, opened, (const char *)view.bytes);
+    } else if (found > 0) {
+        static const char *const why[] = {
+            "The link is for one run only, and this server does not have that run now.",
+            "If the server has just started, it may still be importing: try again in a minute. "
+            "Otherwise, ask the link's sender.",
+            NULL};
+        cl_page_tell(request, "The shared run is not here", why);
     } else {
         static const char *const why[] = {
             "It has expired, was revoked or is not complete. Ask its sender for a new one.", NULL};
@@ -184,14 +213,36 @@ static int list_profiles(cl_request *request, link_kind kind, cl_buffer *ids)
     return 0;
 }
 
-static bool lists_profile(const cl_buffer *list, const char *profile_id)
+static bool lists_content(const cl_buffer *list, const cl_run_id *run)
 {
     const char *ids = (const char *)list->bytes;
     for (size_t at = 0; at < list->size; at += strlen(ids + at) + 1) {
-        if (strcmp(ids + at, profile_id) == 0)
+        cl_run_id shared;
+        if (cl_run_id_read(ids + at, &shared) && cl_same_content(&shared, run))
             return true;
     }
     return false;
+}
+
+static bool lists_entry(const cl_request *request, const cl_buffer *list, const cl_entry *entry)
+{
+    const char *ids = (const char *)list->bytes;
+    for (size_t at = 0; at < list->size; at += strlen(ids + at) + 1) {
+        if (cl_catalog_leads_to(request->catalog, ids + at, entry))
+            return true;
+    }
+    return false;
+}
+
+static bool lists_profile(const cl_request *request, const cl_buffer *list, const char *id)
+{
+    cl_run_id run;
+    if (cl_run_id_read(id, &run))
+        return lists_content(list, &run);
+    cl_entry *entry = cl_catalog_find(request->catalog, id);
+    bool is_listed = entry && lists_entry(request, list, entry);
+    cl_entry_release(entry);
+    return is_listed;
 }
 
 int cl_share_admit(cl_request *request)
@@ -220,7 +271,30 @@ int cl_share_open(cl_request *request, const char *secret)
 
 bool cl_may_see(const cl_request *request, const char *profile_id)
 {
-    return request->role != CL_ROLE_GUEST || lists_profile(&request->shared, profile_id);
+    return request->role != CL_ROLE_GUEST || lists_profile(request, &request->shared, profile_id);
+}
+
+bool cl_is_shared_entry(const cl_request *request, const cl_entry *entry)
+{
+    return lists_entry(request, &request->shared, entry);
+}
+
+int cl_refuse_guest(cl_request *request)
+{
+    return cl_refuse(request, CL_FORBIDDEN, "a share link only lets you read its own profile");
+}
+
+/* Another run may take a place at any time, so what was opened is checked too. */
+const cl_profile *cl_open_if_allowed(cl_request *request, const char *id, cl_entry **entry)
+{
+    if (cl_may_see(request, id)) {
+        const cl_profile *profile = cl_request_open_entry(request, id, entry);
+        if (!profile || request->role != CL_ROLE_GUEST ||
+            lists_content(&request->shared, &(*entry)->run))
+            return profile;
+    }
+    (void)cl_refuse_guest(request);
+    return NULL;
 }
 
 int cl_may_see_code(cl_request *request, const char *profile_id)
@@ -229,7 +303,7 @@ int cl_may_see_code(cl_request *request, const char *profile_id)
         return 1;
     cl_buffer ids = {0};
     int allowed =
-        list_profiles(request, LINK_WITH_CODE, &ids) ? -1 : lists_profile(&ids, profile_id);
+        list_profiles(request, LINK_WITH_CODE, &ids) ? -1 : lists_profile(request, &ids, profile_id);
     cl_buffer_free(&ids);
     return allowed;
 }

@@ -1,4 +1,4 @@
-/* shares.h: share links, each of which lets its holder read one profile: see docs/sharing.md.
+/* shares.h: share links, each of which lets its holder read one run: see docs/sharing.md.
  * Only the hash of a link's secret is kept. Every request looks it up, so that a link ends as soon
  * as it is revoked, on every daemon that uses the database. */
 #ifndef CRITLINE_SERVER_SHARING_SHARES_H
@@ -37,8 +37,16 @@ int cl_share_admit(cl_request *request);
  * any but a live link's secret with CL_NOT_FOUND. */
 int cl_share_open(cl_request *request, const char *secret);
 
-/* False only for a guest with no link to this profile. */
+/* False only for a guest with no link to the run that this id stands for now. */
 bool cl_may_see(const cl_request *request, const char *profile_id);
+
+/* Whether one of a guest's links leads to this entry, and not to another copy of its run. */
+bool cl_is_shared_entry(const cl_request *request, const cl_entry *entry);
+
+/* cl_request_open_entry, for what the client may see. */
+const cl_profile *cl_open_if_allowed(cl_request *request, const char *id, cl_entry **entry);
+
+int cl_refuse_guest(cl_request *request);
 
 /* Returns 1 for the owner and for whoever shows a link to this profile that shows code, 0 for any
  * other client, or -1. A visitor is not trusted with code: it could be any user of the machine. */

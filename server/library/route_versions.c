@@ -1,0 +1,168 @@
+/* What has become of a run, and a library's earlier versions. */
+#include <sys/stat.h>
+
+#include "server/api/routes.h"
+#include "server/http/json.h"
+#include "server/library/versions.h"
+#include "server/sharing/shares.h"
+
+static const cl_option version_option = {
+    .key = "version", .type = CL_OPTION_TEXT, .help = "an earlier version's id"};
+
+static json_t *pinned_id_of(const cl_entry *entry)
+{
+    bool is_ready = entry && entry->state == CL_ENTRY_READY;
+    return is_ready ? json_string(cl_run_id_write(&entry->run).text) : json_null();
+}
+
+/* The other run that is now in this one's place, or null. One that is being imported may be the
+ * same, so it is not told yet. */
+static json_t *describe_newer(const cl_request *request, const cl_run_id *run)
+{
+    cl_entry *entry =
+        request->role == CL_ROLE_GUEST ? NULL : cl_catalog_find(request->catalog, run->place);
+    json_t *newer = json_null();
+    if (entry && entry->state == CL_ENTRY_READY && !cl_same_content(&entry->run, run))
+        newer = json_pack("{so so}", "id", pinned_id_of(entry), "name",
+                          cl_json_text(cl_request_entry_name(request, entry)));
+    cl_entry_release(entry);
+    return newer;
+}
+
+static const char *standing(const cl_request *request, const cl_run_id *run, const cl_entry *entry)
+{
+    if (!entry || entry->state != CL_ENTRY_READY)
+        return "gone";
+    if (request->role == CL_ROLE_GUEST || cl_catalog_lists(request->catalog, run))
+        return "current";
+    cl_entry *successor = cl_catalog_find(request->catalog, run->place);
+    bool is_undecided = successor && successor->state == CL_ENTRY_IMPORTING;
+    cl_entry_release(successor);
+    return is_undecided ? "current" : "earlier";
+}
+
+static int get_version(cl_request *request)
+{
+    cl_catalog *catalog = request->catalog;
+    const char *id = cl_request_text(request, "profile");
+    cl_run_id run;
+    bool names_content = cl_run_id_read(id, &run);
+    if (!names_content && !cl_open_if_allowed(request, id, &request->entry))
+        return -1;
+    if (names_content)
+        request->entry = cl_catalog_find(catalog, id);
+    cl_entry *entry = request->entry;
+    bool is_there = entry && entry->state == CL_ENTRY_READY;
+    if (is_there && !*run.place)
+        run = entry->run;
+    if (is_there && catalog->library)
+        cl_versions_watch(catalog->library, entry);
+
+    cl_run_id any_import = run;
+    *any_import.import = '\0';
+    cl_entry *latest = cl_catalog_find(catalog, cl_run_id_write(&any_import).text);
+    json_t *answer =
+        json_pack("{ss ss so so so}", "content_id", run.content.text, "state",
+                  standing(request, &run, entry), "pinned_id", pinned_id_of(entry), "latest_import",
+                  pinned_id_of(latest), "newer", describe_newer(request, &run));
+    cl_entry_release(latest);
+    return cl_json_answer(request, answer);
+}
+
+static json_t *describe_version(const cl_request *request, const cl_version *version)
+{
+    cl_run_id_text id = cl_run_id_write(&version->run);
+    cl_entry *entry = cl_catalog_find(request->catalog, id.text);
+    struct stat file;
+    bool is_kept = entry && entry->state == CL_ENTRY_READY && !stat(cl_entry_file(entry), &file);
+    cl_entry_release(entry);
+    const char *state = version->is_dropped ? "dropped" : "lost";
+    return json_pack("{ss ss so ss sI sI sI sI sI so}", "id", id.text, "content_id",
+                     version->run.content.text, "name", cl_json_text(version->name), "state",
+                     is_kept ? "kept" : state, "size", (json_int_t)(is_kept ? file.st_size : 0),
+                     "modified", (json_int_t)version->modified, "note_count",
+                     (json_int_t)version->note_count, "view_count", (json_int_t)version->view_count,
+                     "link_count", (json_int_t)version->link_count, "newer",
+                     describe_newer(request, &version->run));
+}
+
+static int read_versions(cl_request *request, cl_versions *versions)
+{
+    return cl_request_require_library(request)
+               ? -1
+               : cl_versions_read(request->store, versions, &request->error);
+}
+
+static int get_versions(cl_request *request)
+{
+    cl_versions versions = {0};
+    int status = read_versions(request, &versions);
+    if (!status) {
+        const cl_library *library = request->catalog->library;
+        json_t *list = json_array();
+        for (size_t i = versions.count; i--;) {
+            if (!cl_catalog_lists(request->catalog, &versions.items[i].run))
+                list = cl_json_append(list, describe_version(request, &versions.items[i]));
+        }
+        status = cl_json_answer(
+            request, json_pack("{sI sI so}", "used", (json_int_t)cl_versions_used(library), "quota",
+                               (json_int_t)cl_versions_quota(library), "versions", list));
+    }
+    cl_versions_free(&versions);
+    return status;
+}
+
+static int delete_version(cl_request *request)
+{
+    const char *id = cl_request_text(request, "version");
+    cl_versions versions = {0};
+    cl_run_id run;
+    int status = read_versions(request, &versions);
+    bool may_exist = cl_run_id_read(id, &run) && !cl_catalog_lists(request->catalog, &run);
+    bool exists = false;
+    for (size_t i = 0; i < versions.count && may_exist; i++)
+        exists |= cl_same_content(&versions.items[i].run, &run);
+    cl_versions_free(&versions);
+    if (!status && !exists)
+        return cl_refuse(request, CL_NOT_FOUND, "there is no earlier version '%s'", id);
+    if (status || cl_versions_forget(request->catalog->library, &run, &request->error))
+        return -1;
+    return cl_json_answer(request, json_pack("{ss}", "id", id));
+}
+
+const cl_route cl_version_routes[] = {
+    {
+        .method = "GET",
+        .path = CL_PROFILE_PATH "/version",
+        .operation = "getVersion",
+        .summary = "say whether a run is still served, and whether a newer one has its place",
+        .notes = "`state` is `current`, `earlier` or `gone`, and then `pinned_id` is null. "
+                 "`latest_import` is the pinned id of the run's newest import. A library keeps the "
+                 "run for a day after this is asked. See [runs and versions](versions.md).",
+        .gives = "{content_id state: string, pinned_id latest_import: string?, newer: Newer {id "
+                 "name: string}?}",
+        .handle = get_version,
+        .opens_no_profile = true,
+    },
+    {
+        .method = "GET",
+        .path = "/versions",
+        .operation = "listVersions",
+        .summary = "list a library's earlier versions, the newest first",
+        .notes = "`state` is `kept`, `dropped` (for the quota) or `lost`. Sizes are in bytes.",
+        .paging = CL_WHOLE_LISTS("versions"),
+        .gives = "{used quota: integer, versions: [Version {id content_id name state: string, size "
+                 "modified note_count view_count link_count: integer, newer: Newer?}]}",
+        .handle = get_versions,
+    },
+    {
+        .method = "DELETE",
+        .path = "/versions/{version}",
+        .operation = "deleteVersion",
+        .summary = "delete an earlier version, and revoke its links",
+        .options = CL_OPTIONS(&version_option),
+        .gives = "{id: string}",
+        .handle = delete_version,
+    },
+    {0},
+};

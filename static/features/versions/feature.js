@@ -1,0 +1,80 @@
+// Says when the run on screen has been replaced, removed or imported again: see docs/versions.md.
+
+import { getVersion, watchVersion } from '../../api/versions.js';
+import { writeFragment } from '../../core/state/fragment.js';
+import { idsIn, inImport } from '../../core/state/ids.js';
+import { CORE_FIELDS } from '../../core/state/store.js';
+import { button, byId, element } from '../../util/dom.js';
+import { iconButton } from '../../util/icons.js';
+
+/** @import {Newer, Version} from '../../api/versions.js' */
+/** @import {Store} from '../../core/state/store.js' */
+/** @import {Viewer} from '../../core/viewer.js' */
+
+export const style = 'features/versions/versions.css';
+export const needsServer = true;
+
+/**
+ * @param {Store} store
+ * @param {string} latest
+ */
+async function openImport(store, latest) {
+    const { fragment, state } = store;
+    const ids = idsIn(fragment);
+    const carried = await getVersion(state.profile, ids).catch(() => null);
+    const isWhole = !ids || carried?.ids_lost === false;
+    const moved = inImport(fragment, carried?.latest_import ?? latest, carried?.view);
+    location.assign(isWhole ? moved : `${moved}&lost=1`);
+}
+
+/**
+ * @param {string} id
+ * @param {Newer} newer
+ * @param {boolean} canCompare
+ */
+function waysToNewer(id, newer, canCompare) {
+    const open = writeFragment(CORE_FIELDS, { profile: newer.id, panel: 'overview' });
+    const compare = `compare.html#${new URLSearchParams({ v: '1', 'a.p': id, 'b.p': newer.id })}`;
+    return [
+        element('a', { href: open }, 'Open the newer run'),
+        canCompare && element('a', { href: compare }, 'Compare the two'),
+    ];
+}
+
+/**
+ * @param {Store} store
+ * @param {Version} version
+ */
+function news(store, { state, newer, pinned_id: pinned, latest_import: latest }) {
+    const id = store.state.profile;
+    const isGone = state === 'gone';
+    const stays = isGone
+        ? 'The server no longer has the one on this page, so no more of it can be loaded.'
+        : 'This page stays on the earlier one.';
+    if (newer)
+        return [`A newer run of ${newer.name} exists. ${stays}`, ...waysToNewer(id, newer, !isGone)];
+    if (latest && latest !== pinned) {
+        const open = button({ class: 'link' }, () => openImport(store, latest), 'Open the new import');
+        return [`This run has been imported again. ${stays}`, open];
+    }
+    if (isGone) return ['The server does not have this run now, so no more of it can be loaded.'];
+    if (state === 'earlier')
+        return ['This run’s files are no longer in the library. It is kept as an earlier version.'];
+    return null;
+}
+
+/** @param {Viewer} viewer */
+export function mount({ store }) {
+    const banner = element('div', { id: 'version-banner', role: 'status', hidden: '' });
+    byId('bar', HTMLElement).after(banner);
+    let wasGone = false;
+    watchVersion(store.state.profile, (version) => {
+        // What could not be loaded meanwhile would stay missing.
+        if (wasGone && version.state !== 'gone') location.reload();
+        wasGone = version.state === 'gone';
+        const parts = news(store, version);
+        banner.hidden = !parts;
+        const close = iconButton('close', 'Dismiss', () => (banner.hidden = true));
+        banner.replaceChildren(element('p', {}, ...(parts ?? [])), close);
+    });
+}

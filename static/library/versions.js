@@ -1,0 +1,113 @@
+// The library's earlier versions: runs that were replaced or removed, and are still referred to.
+
+import { button, element } from '../util/dom.js';
+import { formatBytes, formatCount, formatDate } from '../util/format.js';
+import { askToDeleteVersion } from './questions.js';
+import { firstView } from './switcher.js';
+
+/**
+ * @typedef {object} EarlierVersion
+ * @property {string} id
+ * @property {string} name
+ * @property {'kept' | 'dropped' | 'lost'} state
+ * @property {number} size
+ * @property {number} modified
+ * @property {number} note_count
+ * @property {number} view_count
+ * @property {number} link_count
+ * @property {import('../api/versions.js').Newer | null} newer
+ * @typedef {{used: number, quota: number, versions: EarlierVersion[]}} Versions
+ */
+
+const POLL_MS = 3000;
+const MISSING = {
+    dropped: 'Dropped to stay within the quota.',
+    lost: 'Its file changed before it could be kept.',
+};
+
+/** @param {EarlierVersion} version */
+function status({ state, newer, link_count: links, note_count: notes, view_count: views }) {
+    const uses = Object.entries({ link: links, note: notes, view: views })
+        .filter(([, count]) => count)
+        .map(([noun, count]) => formatCount(count, noun))
+        .join(', ');
+    if (state !== 'kept') {
+        const rest = uses && ` Its ${uses} will work again if the same run comes back.`;
+        return element('p', { class: 'problem' }, MISSING[state] + rest);
+    }
+    const why = uses ? `Kept for ${uses}.` : 'Kept for a day, since a page had it open.';
+    return element('p', { class: 'muted' }, `${newer ? 'Replaced' : 'No longer in the folder'}. ${why}`);
+}
+
+/**
+ * @param {EarlierVersion} version
+ * @param {() => void} refresh
+ */
+function versionRow(version, refresh) {
+    const { id, name, newer } = version;
+    const isKept = version.state === 'kept';
+    const title = isKept ? element('a', { href: firstView(id) }, name) : element('b', {}, name);
+    const sides = new URLSearchParams({ v: '1', 'a.p': id, 'b.p': newer?.id ?? '' });
+    const compare = button(
+        { class: 'plain', 'aria-label': `Compare the earlier ${name}` },
+        () => location.assign(`compare.html#${sides}`),
+        newer ? 'Compare with the new run' : 'Compare',
+    );
+    const remove = button(
+        { class: 'plain owner-only', 'aria-label': `Delete the earlier ${name}` },
+        () => askToDeleteVersion(version).then(refresh),
+        'Delete',
+    );
+    return element(
+        'li',
+        { 'data-version': version.state },
+        element('div', { class: 'about' }, title, status(version)),
+        isKept && compare,
+        isKept && element('span', { class: 'size' }, formatBytes(version.size)),
+        element('span', { class: 'date muted' }, formatDate(version.modified)),
+        remove,
+    );
+}
+
+/** @returns {Promise<Versions | null>} null on a failure, which the list of runs tells of */
+async function fetchVersions() {
+    const response = await fetch('api/v1/versions').catch(() => null);
+    return response?.ok ? response.json().catch(() => null) : null;
+}
+
+/** A section that keeps itself up to date, and is hidden while nothing is kept. */
+export function earlierVersions() {
+    const section = element('section', { class: 'versions', hidden: '' });
+    let shown = '';
+    let newest = 0;
+    let timer = 0;
+
+    async function refresh() {
+        const turn = ++newest;
+        clearTimeout(timer);
+        const answer = await fetchVersions();
+        if (turn !== newest) return;
+        timer = window.setTimeout(refresh, POLL_MS);
+        if (!answer || JSON.stringify(answer) === shown) return;
+        shown = JSON.stringify(answer);
+        const { used, quota, versions } = answer;
+        const room = `${formatBytes(used)} of ${formatBytes(quota)} used (--max-kept)`;
+        const rule =
+            'A run with links, notes or views is kept when its files are replaced or removed. Over the quota, the oldest is dropped.';
+        const rows = versions.map((version) => versionRow(version, refresh));
+        section.hidden = !versions.length && !used;
+        section.replaceChildren(
+            element(
+                'header',
+                {},
+                element('h3', {}, 'Earlier versions'),
+                element('span', { class: 'muted' }, room),
+            ),
+            element('p', { class: 'muted' }, rule),
+            element('ul', { 'aria-label': 'Earlier versions' }, ...rows),
+        );
+    }
+
+    refresh();
+    return section;
+}

@@ -1,12 +1,16 @@
 // Picks a profile, waits for its import, and starts the viewer. Without one, it shows the library.
 
 import { listProfiles, ProfileClient, watchConnection } from './api/client.js';
+import { namesContent } from './api/versions.js';
 import { isForeign, readFragment } from './core/state/fragment.js';
+import { IDS_LOST } from './core/state/ids.js';
 import { CORE_FIELDS, Store } from './core/state/store.js';
 import { Viewer } from './core/viewer.js';
 import { FEATURES } from './features/index.js';
 import { linkToLibrary, showLibrary } from './library/page.js';
+import { awaitRun } from './library/pinning.js';
 import { firstView, showProfiles } from './library/switcher.js';
+import { earlierVersions } from './library/versions.js';
 import { showMain, showNotice, showScreen } from './shell/shell.js';
 import { byId, element, messageOf } from './util/dom.js';
 import { sleep } from './util/events.js';
@@ -53,7 +57,21 @@ async function imported(id, inLibrary) {
 }
 
 /**
- * @param {string} id
+ * Puts the name of a run that the server has in the header.
+ * @param {string} id a pinned one
+ * @param {boolean} inLibrary
+ */
+async function nameRun(id, inLibrary) {
+    const [{ profiles: own }, all] = await Promise.all([
+        listProfiles({ id }),
+        inLibrary ? null : listProfiles(),
+    ]);
+    const listed = all?.profiles.find((entry) => entry.id === own[0]?.id);
+    showProfiles(all && listed ? all.profiles : own, listed ?? own[0]);
+}
+
+/**
+ * @param {string} id a pinned one, so that the page stays on its run
  * @param {Promise<Feature[]>} loadingFeatures
  */
 async function showViewer(id, loadingFeatures) {
@@ -66,11 +84,11 @@ async function showViewer(id, loadingFeatures) {
     store.update({ profile: id });
     showMain(byId('viewer', HTMLElement));
     new Viewer(profile, store, features);
-    // A server that comes back may hold other data, for which the cached tiles are wrong.
+    // The profile may have been edited while the server was away, and then the cached tiles are wrong.
     watchConnection(async (connected) => {
         if (!connected) return;
         const now = await client.profile().catch(() => null);
-        if (now?.fingerprint !== profile.fingerprint) location.reload();
+        if (now && now.fingerprint !== profile.fingerprint) location.reload();
     });
 }
 
@@ -79,17 +97,25 @@ async function start() {
     if (isForeign(location.hash)) {
         showNotice('This link is from another version of critline, so its view was not restored.');
     }
+    if (new URLSearchParams(location.hash.slice(1)).has('lost')) showNotice(IDS_LOST);
     const { profile: id } = readFragment(CORE_FIELDS, location.hash);
     const { library } = await listProfiles({ limit: 1 });
     if (library && !id) {
         addEventListener('hashchange', () => location.reload());
         await showLibrary(library.upload_limit);
+        byId('library', HTMLElement).append(earlierVersions());
         return;
     }
     if (library) linkToLibrary();
+    if (namesContent(id)) {
+        const pinned = await awaitRun(id);
+        await nameRun(pinned, Boolean(library));
+        await showViewer(pinned, loadingFeatures);
+        return;
+    }
     const entry = await imported(id, Boolean(library));
     if (entry?.state === 'ready') {
-        await showViewer(entry.id, loadingFeatures);
+        await showViewer(entry.pinned_id ?? entry.id, loadingFeatures);
         return;
     }
     if (entry) showScreen(`Could not import ${entry.name}`, entry.error ?? '');

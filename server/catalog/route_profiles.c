@@ -91,11 +91,10 @@ static bool is_asked_for(const cl_request *request, const cl_entry *entry, bool 
 {
     const char *id = cl_option_text(&request->arguments, &id_option, NULL);
     const char *words = cl_option_text(&request->arguments, &words_option, "");
-    /* A kept run is listed only for those who ask for it, or have nothing else. */
-    if (request->role == CL_ROLE_GUEST ? !cl_is_shared_entry(request, entry)
-                                       : entry->source.is_kept && !id)
-        return false;
-    if (id && !cl_catalog_leads_to(request->catalog, id, entry))
+    bool is_listed = request->role == CL_ROLE_GUEST ? cl_is_shared_entry(request, entry)
+                                                    : !entry->source.is_kept;
+    if (id ? !cl_catalog_leads_to(request->catalog, id, entry) || !cl_may_see(request, id)
+           : !is_listed)
         return false;
     return strcasestr(cl_request_entry_name(request, entry), words) ||
            (shows_paths && entry->source.path && strcasestr(entry->source.path, words));

@@ -3,11 +3,18 @@
 
 #include "server/api/routes.h"
 #include "server/http/json.h"
+#include "server/identity/view_ids.h"
 #include "server/library/versions.h"
 #include "server/sharing/shares.h"
 
 static const cl_option version_option = {
     .key = "version", .type = CL_OPTION_TEXT, .help = "an earlier version's id"};
+
+static const cl_option view_option = {
+    .key = "view",
+    .type = CL_OPTION_TEXT,
+    .help = "a view of this import, to give back with the ids of the latest",
+};
 
 static json_t *pinned_id_of(const cl_entry *entry)
 {
@@ -41,6 +48,36 @@ static const char *standing(const cl_request *request, const cl_run_id *run, con
     return is_undecided ? "current" : "earlier";
 }
 
+static int open_reader(cl_request *request, cl_entry *entry, cl_reader **reader)
+{
+    const cl_profile *profile = cl_entry_open(request->catalog, entry, &request->error);
+    return profile ? cl_reader_open(profile, reader, &request->error) : -1;
+}
+
+/* Adds to the answer, which it takes over. */
+static json_t *carry_view(cl_request *request, const char *view, cl_entry *latest, json_t *answer)
+{
+    cl_error *error = &request->error;
+    cl_reader *from = NULL;
+    cl_reader *to = NULL;
+    cl_buffer anchors = {0};
+    cl_buffer carried = {0};
+    int has_lost = -1;
+    if (!open_reader(request, request->entry, &from) && !open_reader(request, latest, &to) &&
+        !cl_view_anchor(from, view, &anchors, error))
+        has_lost = cl_view_carry_over(to, view, cl_buffer_text(&anchors), &carried, error);
+    const cl_json_member members[] = {
+        {"view", has_lost < 0 ? NULL : cl_json_text(cl_buffer_text(&carried))},
+        {"ids_lost", json_boolean(has_lost)},
+        {0},
+    };
+    cl_reader_close(from);
+    cl_reader_close(to);
+    cl_buffer_free(&anchors);
+    cl_buffer_free(&carried);
+    return cl_json_extend(answer, members);
+}
+
 static int get_version(cl_request *request)
 {
     cl_catalog *catalog = request->catalog;
@@ -65,6 +102,9 @@ static int get_version(cl_request *request)
         json_pack("{ss ss so so so}", "content_id", run.content.text, "state",
                   standing(request, &run, entry), "pinned_id", pinned_id_of(entry), "latest_import",
                   pinned_id_of(latest), "newer", describe_newer(request, &run));
+    const char *view = cl_option_text(&request->arguments, &view_option, NULL);
+    if (view && is_there && latest && latest->state == CL_ENTRY_READY)
+        answer = carry_view(request, view, latest, answer);
     cl_entry_release(latest);
     return cl_json_answer(request, answer);
 }
@@ -139,8 +179,9 @@ const cl_route cl_version_routes[] = {
         .notes = "`state` is `current`, `earlier` or `gone`, and then `pinned_id` is null. "
                  "`latest_import` is the pinned id of the run's newest import. A library keeps the "
                  "run for a day after this is asked. See [runs and versions](versions.md).",
+        .options = CL_OPTIONS(&view_option),
         .gives = "{content_id state: string, pinned_id latest_import: string?, newer: Newer {id "
-                 "name: string}?}",
+                 "name: string}?, view?: string, ids_lost?: boolean}",
         .handle = get_version,
         .opens_no_profile = true,
     },

@@ -7,6 +7,7 @@
  * @property {'importing' | 'ready' | 'failed'} state
  * @property {{stage: string, fraction: number}} [progress]
  * @property {string} [error]
+ * @property {string} [pinned_id] once it is ready: means this run, whatever comes in its place
  */
 
 /**

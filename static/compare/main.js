@@ -1,10 +1,12 @@
 // The comparison of two runs: see docs/compare.md.
 
 import { listProfiles, ProfileClient } from '../api/client.js';
+import { getVersion, watchVersion } from '../api/versions.js';
 import { cameraBindings, Commands } from '../core/commands.js';
 import { separateHues } from '../core/paint/palette.js';
 import { writeFragment } from '../core/state/fragment.js';
 import { WRITE_GAP_MS } from '../core/state/history.js';
+import { IDS_LOST, idsIn, inImport } from '../core/state/ids.js';
 import { CORE_FIELDS } from '../core/state/store.js';
 import { showMain, showNotice, showScreen, tools } from '../shell/shell.js';
 import { button, byId, element, messageOf } from '../util/dom.js';
@@ -21,6 +23,11 @@ import { steadyContent } from './steady.js';
 /** @import {Steady} from './steady.js' */
 
 const LETTERS = ['A', 'B'];
+
+/** @param {Store[]} stores */
+function idsOf(stores) {
+    return stores.map(({ state }) => state.profile);
+}
 
 /** @param {string[]} ids */
 function compare(ids) {
@@ -39,7 +46,7 @@ function showChoices(entries, ids) {
             'select',
             { 'aria-label': `Run ${letter}` },
             element('option', { value: '', disabled: '' }, 'Choose a run'),
-            ...entries.map(({ id, name }) => element('option', { value: id }, name)),
+            ...entries.map(({ pinned_id: id = '', name }) => element('option', { value: id }, name)),
         );
         menu.value = ids[i];
         menu.addEventListener('change', () => compare(ids.with(i, menu.value)));
@@ -79,6 +86,7 @@ function couple(panes, aligned, offset) {
         });
     });
     addEventListener('hashchange', () => clearTimeout(timer));
+    write();
 }
 
 /** @param {Pane} pane either, since the other follows */
@@ -113,7 +121,7 @@ function heading(title, { data: { profile }, store }) {
  * @param {number[]} indexes none gives each run its own times back
  */
 async function align(stores, indexes) {
-    const ids = stores.map(({ state }) => state.profile);
+    const ids = idsOf(stores);
     const span = indexes.length ? (await findAlignment(ids, indexes)).window : null;
     const fragments = stores.map(({ fields, state }) =>
         writeFragment(fields, { ...state, window: span }),
@@ -179,14 +187,53 @@ async function showComparison(stores, names) {
     }
 }
 
+/**
+ * Makes a pane's id a pinned one, so that it stays on its run.
+ * @param {Store} store
+ * @param {ProfileEntry[]} entries gains the run if that is an earlier version
+ */
+async function pin(store, entries) {
+    const asked = store.state.profile;
+    if (!asked) return;
+    const { pinned_id: pinned, latest_import: latest } = await getVersion(asked);
+    const id = pinned ?? latest;
+    if (!id) throw new Error('One of them has been replaced or removed.');
+    if (!pinned && idsIn(store.fragment)) showNotice(IDS_LOST);
+    store.update(pinned ? { profile: id } : store.read(inImport(store.fragment, id)));
+    if (entries.some((entry) => entry.pinned_id === id)) return;
+    const [entry] = (await listProfiles({ id })).profiles;
+    const name = entry.id === id ? `${entry.name} (earlier)` : entry.name;
+    entries.push({ ...entry, name });
+}
+
+/**
+ * @param {string[]} ids
+ * @param {string[]} names
+ */
+function tellOfChanges(ids, names) {
+    ids.forEach((id, i) =>
+        watchVersion(id, ({ state, newer }) => {
+            const run = `${LETTERS[i]}: ${names[i]}`;
+            if (state === 'gone') showNotice(`The server no longer has ${run}.`);
+            else if (newer && !ids.includes(newer.id))
+                showNotice(`A newer run of ${newer.name} exists. This page stays on ${run}.`);
+        }),
+    );
+}
+
 async function start() {
     const stores = readComparison(location.hash);
-    const ids = stores.map(({ state }) => state.profile);
     const { profiles } = await listProfiles();
     const entries = profiles.filter(({ state }) => state === 'ready');
-    showChoices(entries, ids);
+    try {
+        for (const store of stores) await pin(store, entries);
+    } finally {
+        showChoices(entries, idsOf(stores));
+    }
+    const ids = idsOf(stores);
     if (ids.every(Boolean)) {
-        const names = ids.map((id) => entries.find((entry) => entry.id === id)?.name ?? id);
+        const names = ids.map((id) => entries.find((entry) => entry.pinned_id === id)?.name ?? id);
+        tellOfChanges(ids, names);
         await showComparison(stores, names);
     } else if (entries.length < 2) {
         showScreen('Too few runs', 'A comparison needs two: critline serve before.db after.db');

@@ -26,4 +26,5 @@ export const FEATURES = Promise.all([
     import('./warnings/feature.js'),
     import('./kept/feature.js'),
     import('./compare/feature.js'),
+    import('./versions/feature.js'),
 ]);

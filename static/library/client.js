@@ -1,6 +1,6 @@
 // Changes to the server's library. None is tried twice, as it may have happened.
 
-const ROOT = 'api/v1/library';
+const ROOT = 'api/v1';
 
 /**
  * Not `fetch`, which cannot tell how much it has sent.
@@ -35,7 +35,7 @@ function send(method, path, body, watch) {
 export function upload(files, watch) {
     const form = new FormData();
     for (const { path, file } of files) form.append('file', file, path);
-    return send('POST', '', form, watch);
+    return send('POST', '/library', form, watch);
 }
 
 /**
@@ -43,7 +43,7 @@ export function upload(files, watch) {
  * @param {string} grouping
  */
 export function regroupEntry(id, grouping) {
-    return send('POST', `/${encodeURIComponent(id)}/grouping`, JSON.stringify({ grouping }));
+    return send('POST', `/library/${encodeURIComponent(id)}/grouping`, JSON.stringify({ grouping }));
 }
 
 /**
@@ -51,10 +51,15 @@ export function regroupEntry(id, grouping) {
  * @param {string} name
  */
 export function renameEntry(id, name) {
-    return send('PATCH', `/${encodeURIComponent(id)}`, JSON.stringify({ name }));
+    return send('PATCH', `/library/${encodeURIComponent(id)}`, JSON.stringify({ name }));
 }
 
 /** @param {string} id */
 export function deleteEntry(id) {
-    return send('DELETE', `/${encodeURIComponent(id)}`, null);
+    return send('DELETE', `/library/${encodeURIComponent(id)}`, null);
+}
+
+/** @param {string} id */
+export function deleteVersion(id) {
+    return send('DELETE', `/versions/${encodeURIComponent(id)}`, null);
 }

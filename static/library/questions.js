@@ -2,7 +2,7 @@
 
 import { showDialog } from '../shell/shell.js';
 import { button, element, messageOf } from '../util/dom.js';
-import { deleteEntry, regroupEntry, renameEntry } from './client.js';
+import { deleteEntry, deleteVersion, regroupEntry, renameEntry } from './client.js';
 
 /** @import {Grouping, LibraryEntry} from '../api/types.js' */
 
@@ -77,4 +77,12 @@ export function askToDelete({ id, name, path }) {
             : `It leaves the library. Your files at ${path} stay as they are.`;
     const text = element('p', {}, `${fate} Links to it stop working.`);
     return ask(`Delete ${name}?`, text, 'Delete', () => deleteEntry(id));
+}
+
+/** @param {{id: string, name: string}} version */
+export function askToDeleteVersion({ id, name }) {
+    const fate =
+        'It is gone for good, and links to it stop working. Its notes and views show again only if the same run comes back.';
+    const text = element('p', {}, fate);
+    return ask(`Delete the earlier ${name}?`, text, 'Delete', () => deleteVersion(id));
 }

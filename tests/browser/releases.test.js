@@ -11,6 +11,8 @@ const stored = unpack('0.1');
 const server = await serve([], { flags: ['--library', `${stored}/library`] });
 const [CHAIN, STENCIL, RANGES] = ['7e308d7680db5f8a', '93b928ff78ae5d73', '8bfce89e278fcaba'];
 
+/** The viewer pins its address to the run that it has found in a place. */
+const pinned = (place) => server.profiles.find(({ id }) => id === place).pinned_id;
 const fieldsOf = (address) => Object.fromEntries(new URLSearchParams(address.split('#')[1]));
 
 for (const release of releases()) {
@@ -23,12 +25,12 @@ for (const release of releases()) {
         for (const fragment of fragments) {
             const address = `#p=${CHAIN}&${fragment}`;
             const view = await open(t, server, `${address}&unknown=1`);
-            assert.deepEqual(fieldsOf(await view.url()), fieldsOf(address));
+            assert.deepEqual(fieldsOf(await view.url()), { ...fieldsOf(address), p: pinned(CHAIN) });
         }
     });
 
     test(`release ${release}: the URL opens each tab`, async (t) => {
-        const address = `#v=1&p=${STENCIL}&keep=1&sel=1`;
+        const address = `#v=1&p=${pinned(STENCIL)}&keep=1&sel=1`;
         const { page } = await open(t, server, address);
         for (const [panel, name] of Object.entries(panels)) {
             await page.evaluate((hash) => (location.hash = hash), `${address}&panel=${panel}`);
@@ -41,7 +43,7 @@ test('release 0.1: a stored share link opens its view, with its note', async (t)
     const view = await open(t, server, 's/332eaypurfchewkolqk5c6phra', { settle: false });
     await view.page.waitForURL(/#/);
     await view.settle();
-    assert.deepEqual([await view.field('p'), await view.field('sel')], [CHAIN, '1']);
+    assert.deepEqual([await view.field('p'), await view.field('sel')], [pinned(CHAIN), '1']);
     await view.page.getByRole('tab', { name: 'Notes' }).click();
     await view.page.getByRole('tabpanel').getByText('look here').waitFor();
 });
@@ -54,8 +56,8 @@ test('release 0.1: the address of a comparison gives each run its view', async (
     const links = page.getByRole('link', { name: 'Open in the viewer' });
     await links.nth(1).waitFor();
     const [a, b] = (await links.evaluateAll((all) => all.map(({ href }) => href))).map(fieldsOf);
-    assert.deepEqual([a.p, a.sel, a.t], [CHAIN, '8', shared.t]);
-    assert.deepEqual([b.p, b.light, b.t], [RANGES, 'main', shared.t]);
+    assert.deepEqual([a.p, a.sel, a.t], [pinned(CHAIN), '8', shared.t]);
+    assert.deepEqual([b.p, b.light, b.t], [pinned(RANGES), 'main', shared.t]);
 });
 
 test('release 0.1: the address of the models holds the runs, the size and the metric', async (t) => {

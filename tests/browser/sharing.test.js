@@ -120,7 +120,7 @@ test("a link to a long view works under a proxy's prefix, and its cookie stays t
     const guest = await opening.finally(() => t.after(() => proxy.close()));
     await guest.page.getByText('No tracks match').waitFor();
     assert.equal(await guest.field('filter'), filter);
-    assert.equal(await guest.field('p'), server.profiles[1].id);
+    assert.equal(await guest.field('p'), server.profiles[1].pinned_id);
     const [{ path, httpOnly }] = await guest.page.context().cookies();
     assert.deepEqual({ path, httpOnly }, { path: '/team', httpOnly: true });
 });

@@ -87,7 +87,9 @@ describe('a library', { concurrency: 3 }, () => {
 
         const second = await serve(t, folder);
         const { body: shared } = await ask(second, 'GET', '/profiles', { secret });
-        assert.deepEqual(shared.profiles, [{ id, name: 'best', state: 'ready' }]);
+        const { content_id, pinned_id } = named('ranges.db');
+        const entry = { id, name: 'best', state: 'ready', content_id, pinned_id };
+        assert.deepEqual(shared.profiles, [entry]);
         assert.deepEqual([shared.total, shared.library], [1, null]);
         assert.deepEqual(states(second), ['bad failed', 'best ready']);
         assert.equal((await second.api(`/profiles/${id}`)).name, 'best');

@@ -105,7 +105,7 @@ static int run(const adoption *job, const char *sql)
 
 /* In doubt, notes and views stay in sight, as they have been. A link does not, since it would show
  * a run that nobody has shared. */
-int cl_adopt(cl_store *store, cl_reader *reader, const char *content, const cl_place *place,
+int cl_adoption_run(cl_store *store, cl_reader *reader, const char *content, const cl_place *place,
              cl_error *error)
 {
     adoption job = {store, reader, content, place, error, -1, place->written};

@@ -41,7 +41,7 @@ static int identify(cl_store *store, cl_reader *reader, const cl_place *place,
     if (!cl_store_begin(store, true, error))
         return -1;
     bool failed = (is_new_alias && keep_alias(store, own.text, content->text, error)) ||
-                  (is_due && cl_adopt(store, reader, content->text, place, error));
+                  (is_due && cl_adoption_run(store, reader, content->text, place, error));
     return cl_store_end(store, failed, error);
 }
 

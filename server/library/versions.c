@@ -185,10 +185,27 @@ static int copy_if_worth_it(const settling *job, const fate *each, int64_t size)
     return profile ? cl_profile_save_copy(profile, path_of(job, each).text, job->error) : 0;
 }
 
+static bool is_in_home(const settling *job, const char *file)
+{
+    return cl_path_below(file, cl_file_path_join(job->library->root, CL_LIBRARY_HOME).text);
+}
+
+/* A run that was moved has been imported again, to the same rows. One file will do for both. */
+static void share_file(settling *job, fate *each)
+{
+    const char *file = cl_entry_file(each->source);
+    cl_file_path draft = cl_file_path_join(job->library->root, CL_LIBRARY_KEPT "/draft");
+    if (!is_in_home(job, file) || link(file, draft.text) ||
+        rename(draft.text, path_of(job, each).text))
+        return;
+    job->used -= each->cost;
+    each->cost = 0;
+}
+
 static int secure(settling *job, fate *each)
 {
     const char *file = cl_entry_file(each->source);
-    bool is_own = cl_path_below(file, cl_file_path_join(job->library->root, CL_LIBRARY_HOME).text);
+    bool is_own = is_in_home(job, file);
     struct stat status;
     int64_t size = is_own && stat(file, &status) == 0 ? status.st_size : each->source->source.size;
     if ((!is_own || link(file, path_of(job, each).text)) && copy_if_worth_it(job, each, size))
@@ -301,6 +318,8 @@ static int carry_out(settling *job)
                                         &each->row->run, job->error);
         else if (!each->has_file && each->source)
             status |= secure(job, each);
+        else if (each->cost && each->is_current)
+            share_file(job, each);
     }
     status |= hold_to_quota(job);
     for (size_t i = 0; i < job->fates.count; i++) {

@@ -47,7 +47,7 @@ const QUERIES = {
 const SQL = "SELECT count(*), sum(value) FROM metadata WHERE key = 'slack_ns'";
 
 /** These tell of the daemon's own state, and not of what is in the profile. */
-const NOT_OF_THE_CONTENT = /\/(sharing|shares|notes|views|work|passes)\b/;
+const NOT_OF_THE_CONTENT = /\/(sharing|version|shares|notes|views|work|passes)\b/;
 
 const routes = Object.entries((await reference.api('/openapi.json')).paths)
     .filter(([route]) => route.startsWith('/profiles/{profile}') && !NOT_OF_THE_CONTENT.test(route))

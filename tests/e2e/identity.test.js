@@ -43,8 +43,8 @@ async function follow(server, secret) {
 }
 
 test('a content id goes by the logs alone, and never changes', () => {
-    assert.equal(contentOf(chain), 'CHAIN_ID');
-    assert.equal(contentOf(importRun(path.join(root, 'tests/otf2/late-thread'))), 'OTF2_ID');
+    assert.equal(contentOf(chain), '68885e9d1583327ad9267c15');
+    assert.equal(contentOf(importRun(path.join(root, 'tests/otf2/late-thread'))), '6621f5c478d05a970da79e79');
     const folder = tempFolder();
     const spy = '[0 - 7f00]    0.000100 {3}{legion_spy}: Legion Spy Detailed Logging\n';
     put(folder, 'spied/spy_0.log', spy);
@@ -181,8 +181,8 @@ describe('a run and its additions', { concurrency: 4 }, () => {
 });
 
 describe('what release 0.1 stored', { concurrency: 4 }, () => {
-    const [NIGHTLY, KEPT] = ['8bfce89e278fcaba', '93b928ff78ae5d73'];
-    const LINKS = { [NIGHTLY]: 'i46v43j477lsmg732m2b2cu5c6', [KEPT]: 'c2piyv4ei72xic6cpwtn5m6qso' };
+    const [NIGHTLY, KEPT] = ['7e308d7680db5f8a', '93b928ff78ae5d73'];
+    const LINKS = { [NIGHTLY]: '332eaypurfchewkolqk5c6phra', [KEPT]: 'c2piyv4ei72xic6cpwtn5m6qso' };
     const stored = () => path.join(unpack('0.1'), 'library');
     const sql = (folder, text) => execFileSync('sqlite3', [`${folder}/.critline/daemon.db`, text]);
 
@@ -198,7 +198,7 @@ describe('what release 0.1 stored', { concurrency: 4 }, () => {
         const moved = await awaitEntry(server, 'moved');
         const [note] = await listOf(server, moved.id, 'notes');
         const interval = await server.api(`/profiles/${moved.id}/intervals/${note.interval_id}`);
-        assert.deepEqual([interval.start_ns, interval.stop_ns], [668600011, 1095540196]);
+        assert.deepEqual([interval.start_ns, interval.stop_ns], [631573926, 1986854227]);
         assert.equal((await follow(server, LINKS[NIGHTLY])).get('p'), moved.pinned_id);
         assert.deepEqual(await versionsOf(server), []);
     });

@@ -14,7 +14,8 @@
 #include "tests/unit/lane_model.h"
 #include "tests/unit/scratch.h"
 
-#define RUN "/api/v1/profiles/run"
+#define RUN_ID "0123456789abcdef"
+#define RUN "/api/v1/profiles/" RUN_ID
 #define HEADER(name, value) ((cl_request_field){MHD_HEADER_KIND, name, value})
 #define COOKIE(name, value) HEADER("Cookie", name "=" value)
 #define QUERY(name, value) ((cl_request_field){MHD_GET_ARGUMENT_KIND, name, value})
@@ -43,8 +44,9 @@ static void start(void)
         cl_profile_open(model_write(&model, &summaries), CL_CLOCK_ALIGNED, &profile, &test_error));
     model_free(&model);
     cl_summaries_free(&summaries);
-    assert_ok(
-        cl_entry_set_ready(cl_catalog_add(&catalog, "run", "a run", NULL), profile, &test_error));
+    cl_entry *entry = cl_catalog_add(&catalog, RUN_ID, "a run", NULL);
+    cl_entry_identify(entry, profile, profile->content_id);
+    assert_ok(cl_entry_set_ready(entry, profile, &test_error));
     cr_assert_not_null(cl_catalog_add(&catalog, "late", "still importing", NULL));
     assert_ok(cl_access_init(&guard, "127.0.0.1", true, "secret", &test_error));
     assert_ok(cl_workload_create(&workload, &test_error));

@@ -1,6 +1,6 @@
 /* content_id.h: what tells one run from every other, whatever its files are called.
- * Notes and links are stored under these ids, so neither the hash (XXH3, of 128 bits) nor what it is
- * fed may ever change. tests/e2e/identity.test.js checks that. */
+ * Notes and links are stored under these ids, so neither the hash (XXH3, of 128 bits) nor what it
+ * is fed may ever change. tests/e2e/identity.test.js checks that. */
 #ifndef CRITLINE_BASE_CONTENT_ID_H
 #define CRITLINE_BASE_CONTENT_ID_H
 

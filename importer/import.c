@@ -23,9 +23,9 @@ typedef struct {
     void *bundle;  /* loaded, if they are the processes in one */
     int64_t origin;
     cl_build build;
-    held_part *held;      /* by node */
+    held_part *held;       /* by node */
     XXH128_hash_t *hashes; /* by node, of the logs that are read as streams */
-    CL_VEC(size_t) ranks; /* the nodes that communicate */
+    CL_VEC(size_t) ranks;  /* the nodes that communicate */
     cl_exchange *exchange;
 } import_job;
 
@@ -275,13 +275,14 @@ static int64_t earliest_origin(const cl_inputs *inputs)
     return earliest;
 }
 
-static int import_logs(const cl_inputs *files, const cl_inputs *inputs, void *bundle, const char *output,
-                       const cl_import_options *options, cl_error *error)
+static int import_logs(const cl_inputs *files, const cl_inputs *inputs, void *bundle,
+                       const char *output, const cl_import_options *options, cl_error *error)
 {
     const cl_format *format = inputs->logs.items[0].format;
     cl_workers workers;
     cl_workers_init(&workers, options->jobs);
-    import_job job = {.inputs = inputs, .files = files, .progress = options->progress, .bundle = bundle};
+    import_job job = {
+        .inputs = inputs, .files = files, .progress = options->progress, .bundle = bundle};
     job.origin = earliest_origin(inputs);
     cl_build *build = &job.build;
     build->workers = &workers;

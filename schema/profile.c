@@ -218,7 +218,8 @@ static int load(cl_profile *profile, cl_error *error)
     bool failed = cl_reader_open(profile, &reader, error) || cl_schema_check(reader, error) ||
                   read_roots(profile, reader, error) || read_header(profile, reader, error) ||
                   read_nodes(profile, reader, error) || read_warnings(profile, reader, error) ||
-                  read_traits(profile, reader, error) || read_identity(profile, reader, error) || cl_notice_edits(profile, reader, error);
+                  read_traits(profile, reader, error) || read_identity(profile, reader, error) ||
+                  cl_notice_edits(profile, reader, error);
     cl_reader_close(reader);
     return cl_profile_check_unchanged(profile, error) || failed ? -1 : 0;
 }

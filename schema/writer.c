@@ -399,7 +399,8 @@ int cl_writer_publish(cl_writer *writer, const char *format, int64_t origin, cl_
     (void)snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, cl_bulk_digest(file));
     if (cl_bulk_run(file, error, "UPDATE profile SET fingerprint = ?", "t", fingerprint))
         return -1;
-    /* This comes after the fingerprint, so that logs which give the same rows share their results. */
+    /* This comes after the fingerprint, so that logs which give the same rows share their results.
+     */
     char content[sizeof writer->content.text + 2];
     (void)snprintf(content, sizeof content, "\"%s\"", writer->content.text);
     if (*writer->content.text && cl_writer_add_result(writer, "content_id", content, error))

@@ -9,12 +9,14 @@
 
 extern const cl_option cl_token_file_option, cl_tls_cert_option, cl_tls_key_option,
     cl_public_url_option, cl_access_log_option, cl_max_connections_option, cl_max_body_option,
-    cl_idle_timeout_option, cl_library_option, cl_poll_option, cl_max_upload_option, cl_max_kept_option;
+    cl_idle_timeout_option, cl_library_option, cl_poll_option, cl_max_upload_option,
+    cl_max_kept_option;
 
-#define CL_SERVE_OPTIONS                                                                   \
-    &cl_token_file_option, &cl_tls_cert_option, &cl_tls_key_option, &cl_public_url_option, \
-        &cl_access_log_option, &cl_max_connections_option, &cl_max_body_option,            \
-        &cl_idle_timeout_option, &cl_library_option, &cl_poll_option, &cl_max_upload_option, &cl_max_kept_option
+#define CL_SERVE_OPTIONS                                                                     \
+    &cl_token_file_option, &cl_tls_cert_option, &cl_tls_key_option, &cl_public_url_option,   \
+        &cl_access_log_option, &cl_max_connections_option, &cl_max_body_option,              \
+        &cl_idle_timeout_option, &cl_library_option, &cl_poll_option, &cl_max_upload_option, \
+        &cl_max_kept_option
 
 /* The contents of the files that the options name. */
 typedef struct {

@@ -37,13 +37,13 @@ typedef struct cl_route {
     const struct cl_addition *addition; /* the notes, views or links that it is about, or NULL */
     const cl_receiver *receiver;        /* or NULL */
     bool owner_only;                    /* it needs the token, though it is a GET */
-    bool opens_no_profile; /* it answers about a {profile} that may be gone */
+    bool opens_no_profile;              /* it answers about a {profile} that may be gone */
     bool for_guests; /* it has no {profile}, so it must ask cl_may_see about each */
 } cl_route;
 
 /* These lists end with a row of zeros. The last has all the routes. */
-extern const cl_route cl_catalog_routes[], cl_library_routes[], cl_version_routes[], cl_share_routes[], cl_view_routes[],
-    cl_note_routes[], cl_work_routes[], cl_openapi_routes[];
+extern const cl_route cl_catalog_routes[], cl_library_routes[], cl_version_routes[],
+    cl_share_routes[], cl_view_routes[], cl_note_routes[], cl_work_routes[], cl_openapi_routes[];
 const cl_route *cl_routes(void);
 
 /* Whether it only reads, and so needs no token where reading does not. */

@@ -374,7 +374,8 @@ static int open_file(cl_entry *entry, cl_error *error)
         return 0;
     cl_profile_close(entry->profile);
     entry->profile = NULL;
-    return cl_fail_as(error, CL_PROFILE_CHANGED, "%s: another run was written over it", entry->name);
+    return cl_fail_as(error, CL_PROFILE_CHANGED, "%s: another run was written over it",
+                      entry->name);
 }
 
 const cl_profile *cl_entry_open(cl_catalog *catalog, cl_entry *entry, cl_error *error)

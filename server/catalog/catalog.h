@@ -33,14 +33,14 @@ typedef struct {
 } cl_preview;
 
 typedef struct cl_entry {
-    char *id;      /* of its place */
-    cl_run_id run; /* set before it is ready; not to be read while it is importing */
+    char *id;                   /* of its place */
+    cl_run_id run;              /* set before it is ready; not to be read while it is importing */
     _Atomic(const char *) name; /* each name lasts as long as the entry */
     int64_t serial;             /* counts up in the order of adding */
     cl_entry_source source;     /* zero outside a library */
     _Atomic(cl_entry_state) state;
-    _Atomic bool is_leaving;     /* it is about to be taken out of a library */
-    _Atomic int64_t watched_at; /* when a library last noted that a page shows it */
+    _Atomic bool is_leaving;        /* it is about to be taken out of a library */
+    _Atomic int64_t watched_at;     /* when a library last noted that a page shows it */
     cl_progress progress;           /* of its import */
     cl_profile *profile;            /* private: ask cl_entry_open */
     cl_preview preview;             /* once ready, in a library */

@@ -31,7 +31,9 @@ static json_t *describe_entry(const cl_request *request, const cl_entry *entry)
     json_t *name = cl_json_text(cl_request_entry_name(request, entry));
     cl_entry_state state = entry->state;
     if (state == CL_ENTRY_READY)
-        return json_pack("{ss so ss ss ss}", "id", entry->id, "name", name, "state", "ready", "content_id", entry->run.content.text, "pinned_id", cl_run_id_write(&entry->run).text);
+        return json_pack("{ss so ss ss ss}", "id", entry->id, "name", name, "state", "ready",
+                         "content_id", entry->run.content.text, "pinned_id",
+                         cl_run_id_write(&entry->run).text);
     if (state == CL_ENTRY_FAILED)
         return json_pack("{ss so ss so}", "id", entry->id, "name", name, "state", "failed", "error",
                          describe_message(request, entry->failure.message));
@@ -120,8 +122,9 @@ static void write_page(cl_request *request, const cl_bookmark *from, const cl_en
         const cl_entry *entry = entries->items[i];
         if (is_asked_for(request, entry, library != NULL) &&
             cl_list_offer(&list, age_of(entry), entry->serial))
-            cl_json_move_tree(out, library && !entry->source.is_kept ? describe_in_library(request, entry)
-                                           : describe_entry(request, entry));
+            cl_json_move_tree(out, library && !entry->source.is_kept
+                                       ? describe_in_library(request, entry)
+                                       : describe_entry(request, entry));
     }
     cl_list_end(&list);
 }
@@ -146,10 +149,13 @@ const cl_route cl_catalog_routes[] = {
         .path = "/profiles",
         .operation = "listProfiles",
         .summary = "list the profiles that are served, the newest first",
-        .notes = "`state` is `importing`, `ready` or `failed`. `id` means whichever run is in the entry's place; `content_id` and `pinned_id` mean [this one](versions.md#ids). In [a library](library.md), an entry has more members.",
+        .notes = "`state` is `importing`, `ready` or `failed`. `id` means whichever run is in the "
+                 "entry's place; `content_id` and `pinned_id` mean [this one](versions.md#ids). In "
+                 "[a library](library.md), an entry has more members.",
         .options = CL_OPTIONS(&words_option, &id_option),
         .paging = {200, 1000, CL_BY_GROUP_AND_POSITION, .least = 1},
-        .gives = "{profiles: [ListedEntry {...Entry {id name state: string, error? content_id? pinned_id?: string, "
+        .gives = "{profiles: [ListedEntry {...Entry {id name state: string, error? content_id? "
+                 "pinned_id?: string, "
                  "progress?: {stage: string?, fraction: number}}, path?: string?, size? modified?: "
                  "integer, preview?: Preview {duration_ns interval_count node_count: integer, "
                  "busy_percent: [integer]}?, grouping?: Grouping {chosen: string, why other: "

@@ -33,8 +33,8 @@ static int adopt_note(const adoption *job, sqlite3_stmt *row)
                                     sqlite3_column_int64(row, 2), sqlite3_column_int64(row, 3));
     json_t *anchor = NULL;
     int64_t id = 0;
-    int status = times ? cl_find_interval(job->reader, times, &id, job->error)
-                       : cl_fail_memory(job->error);
+    int status =
+        times ? cl_find_interval(job->reader, times, &id, job->error) : cl_fail_memory(job->error);
     json_decref(times);
     if (status || !id || cl_anchor_interval(job->reader, id, &anchor, job->error))
         return status || id ? -1 : 0;
@@ -84,9 +84,11 @@ static int adopt_views(const adoption *job, const char *select, const char *upda
         cl_buffer anchors = {0};
         sqlite3_stmt *change = NULL;
         bool believes_ids = sqlite3_column_int(row, 2);
-        if (!believes_ids || !cl_view_anchor(job->reader, cl_sql_text(row, 1), &anchors, job->error))
-            change = cl_store_query(job->store, job->error, update, "tti", job->content,
-                                    cl_buffer_text(&anchors), (int64_t)sqlite3_column_int64(row, 0));
+        if (!believes_ids ||
+            !cl_view_anchor(job->reader, cl_sql_text(row, 1), &anchors, job->error))
+            change =
+                cl_store_query(job->store, job->error, update, "tti", job->content,
+                               cl_buffer_text(&anchors), (int64_t)sqlite3_column_int64(row, 0));
         cl_buffer_free(&anchors);
         if (cl_store_step(job->store, change, job->error))
             return -1;
@@ -106,7 +108,7 @@ static int run(const adoption *job, const char *sql)
 /* In doubt, notes and views stay in sight, as they have been. A link does not, since it would show
  * a run that nobody has shared. */
 int cl_adoption_run(cl_store *store, cl_reader *reader, const char *content, const cl_place *place,
-             cl_error *error)
+                    cl_error *error)
 {
     adoption job = {store, reader, content, place, error, -1, place->written};
     bool failed =

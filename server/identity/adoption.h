@@ -20,6 +20,6 @@ int cl_adoption_is_due(cl_store *store, const char *place, cl_error *error);
 
 /* Inside a transaction that writes. */
 int cl_adoption_run(cl_store *store, cl_reader *reader, const char *content, const cl_place *place,
-             cl_error *error);
+                    cl_error *error);
 
 #endif

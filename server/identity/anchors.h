@@ -1,5 +1,5 @@
-/* anchors.h: enough about an interval or a track to find it in another import of the same run, where
- * ids may differ. An anchor is JSON, which the daemon's database keeps. */
+/* anchors.h: enough about an interval or a track to find it in another import of the same run,
+ * where ids may differ. An anchor is JSON, which the daemon's database keeps. */
 #ifndef CRITLINE_SERVER_IDENTITY_ANCHORS_H
 #define CRITLINE_SERVER_IDENTITY_ANCHORS_H
 

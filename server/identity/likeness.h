@@ -1,6 +1,6 @@
 /* likeness.h: an older profile does not know the hash of its logs, so its content id is its own. To
- * know its run again when that is imported anew, the daemon's database keeps a hash of all its work:
- * each task's, kernel's and range's node, name and times. Both need a transaction. */
+ * know its run again when that is imported anew, the daemon's database keeps a hash of all its
+ * work: each task's, kernel's and range's node, name and times. Both need a transaction. */
 #ifndef CRITLINE_SERVER_IDENTITY_LIKENESS_H
 #define CRITLINE_SERVER_IDENTITY_LIKENESS_H
 

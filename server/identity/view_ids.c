@@ -19,10 +19,10 @@ static const struct id_field {
     const id_kind *kind;
     bool is_first_only; /* the rest is a time, which goes if the id does */
 } fields[] = {
-    {"sel=", &interval, false},  {"end=", &interval, false}, {"keep=", &interval, false},
+    {"sel=", &interval, false},   {"end=", &interval, false}, {"keep=", &interval, false},
     {"moment=", &interval, true}, {"open=", &track, false},   {"fold=", &track, false},
-    {"stack=", &track, false},   {"pin=", &track, false},    {"hide=", &track, false},
-    {"tracks=", &track, false},  {"mem=", &track, false},
+    {"stack=", &track, false},    {"pin=", &track, false},    {"hide=", &track, false},
+    {"tracks=", &track, false},   {"mem=", &track, false},
 };
 
 typedef struct rewriting rewriting;

@@ -1,4 +1,5 @@
-/* view_ids.h: the ids of intervals and tracks in a view, which is a fragment of the viewer's URL. */
+/* view_ids.h: the ids of intervals and tracks in a view, which is a fragment of the viewer's URL.
+ */
 #ifndef CRITLINE_SERVER_IDENTITY_VIEW_IDS_H
 #define CRITLINE_SERVER_IDENTITY_VIEW_IDS_H
 

@@ -178,8 +178,9 @@ static int revoke_links(cl_store *store, const char *id, const cl_run_id *run, c
 {
     if (!cl_store_begin(store, true, error))
         return -1;
-    sqlite3_stmt *change =
-        cl_store_query(store, error, "DELETE FROM shares WHERE profile = ?1 OR (place = ?1 AND profile = ?2)", "tt", id, run->content.text);
+    sqlite3_stmt *change = cl_store_query(
+        store, error, "DELETE FROM shares WHERE profile = ?1 OR (place = ?1 AND profile = ?2)",
+        "tt", id, run->content.text);
     return cl_store_end(store, cl_store_step(store, change, error), error);
 }
 

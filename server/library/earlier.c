@@ -42,13 +42,14 @@ static int is_in_use(cl_store *store, const char *folder, cl_error *error)
 {
     if (!cl_store_begin(store, false, error))
         return -1;
-    sqlite3_stmt *row = cl_store_query(store, error,
-                                       "SELECT 1 FROM library WHERE id = ?1"
-                                       " UNION ALL SELECT 1 FROM notes WHERE profile = ?1"
-                                       " UNION ALL SELECT 1 FROM views WHERE profile = ?1"
-                                       " UNION ALL SELECT 1 FROM shares WHERE profile = ?1"
-" UNION ALL SELECT 1 FROM settings WHERE key = 'adopted ' || ?1",
-                                       "t", cl_source_id(folder).text);
+    sqlite3_stmt *row =
+        cl_store_query(store, error,
+                       "SELECT 1 FROM library WHERE id = ?1"
+                       " UNION ALL SELECT 1 FROM notes WHERE profile = ?1"
+                       " UNION ALL SELECT 1 FROM views WHERE profile = ?1"
+                       " UNION ALL SELECT 1 FROM shares WHERE profile = ?1"
+                       " UNION ALL SELECT 1 FROM settings WHERE key = 'adopted ' || ?1",
+                       "t", cl_source_id(folder).text);
     int found = cl_store_step(store, row, error);
     return cl_store_end(store, CL_MIN(found, 0), error) ? -1 : found;
 }

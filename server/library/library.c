@@ -165,8 +165,9 @@ static void *work_off_queue(void *context)
 
 static int make_home(cl_library *library, const char *folder, cl_error *error)
 {
-    static const char *const parts[] = {CL_LIBRARY_HOME, CL_LIBRARY_DRAFTS, CL_LIBRARY_IMPORTED,
-                                        CL_LIBRARY_UPLOADS, CL_LIBRARY_LISTINGS, CL_LIBRARY_KEPT};
+    static const char *const parts[] = {CL_LIBRARY_HOME,     CL_LIBRARY_DRAFTS,
+                                        CL_LIBRARY_IMPORTED, CL_LIBRARY_UPLOADS,
+                                        CL_LIBRARY_LISTINGS, CL_LIBRARY_KEPT};
     if (!realpath(folder, library->root))
         return cl_fail_errno(error, "%s", folder);
     for (size_t i = 0; i < CL_COUNT(parts); i++) {

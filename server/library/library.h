@@ -13,9 +13,9 @@
 #define CL_LIBRARY_IMPORTED CL_LIBRARY_HOME "/imported" /* ID-VERSION.db */
 #define CL_LIBRARY_UPLOADS CL_LIBRARY_HOME "/uploads"   /* a folder for each */
 #define CL_LIBRARY_LISTINGS CL_LIBRARY_HOME "/listings" /* the runs in containers and uploads */
-#define CL_LIBRARY_KEPT CL_LIBRARY_HOME "/kept" /* CONTENT-IMPORT.db: see versions.h */
+#define CL_LIBRARY_KEPT CL_LIBRARY_HOME "/kept"         /* CONTENT-IMPORT.db: see versions.h */
 #define CL_LIBRARY_LOCK CL_LIBRARY_HOME "/lock"
-#define CL_UPLOADED_FILES "files"                       /* in an upload's folder */
+#define CL_UPLOADED_FILES "files" /* in an upload's folder */
 
 /* How logs are grouped into runs: by the importer's rule, or as the user says. */
 #define CL_LIBRARY_GROUPINGS "auto|one|separate"

@@ -307,7 +307,8 @@ static void discard_others(const settling *job)
     closedir(listing);
 }
 
-/* One run that cannot be secured must not keep the others from it, nor the disk from being freed. */
+/* One run that cannot be secured must not keep the others from it, nor the disk from being freed.
+ */
 static int carry_out(settling *job)
 {
     int status = 0;

@@ -10,8 +10,8 @@
 
 #include "server/library/version_rows.h"
 
-/* Secures what is wanted, lets go of the rest, and holds to the quota. In a hurry, a large copy of a
- * run that is still there is left for the next poll. */
+/* Secures what is wanted, lets go of the rest, and holds to the quota. In a hurry, a large copy of
+ * a run that is still there is left for the next poll. */
 void cl_versions_settle(cl_library *library, bool is_in_a_hurry);
 
 /* Notes that a page has a ready entry open. */

@@ -25,9 +25,11 @@ static json_t *describe(cl_request *request, const cl_addition *kind, sqlite3_st
 static sqlite3_stmt *select_from(cl_request *request, const cl_addition *kind, int64_t first)
 {
     char sql[SQL_SIZE];
-    (void)snprintf(sql, sizeof sql, "SELECT %s, anchors FROM %s WHERE profile = ? AND id >= ? ORDER BY id",
+    (void)snprintf(sql, sizeof sql,
+                   "SELECT %s, anchors FROM %s WHERE profile = ? AND id >= ? ORDER BY id",
                    kind->columns, kind->table);
-    return cl_store_query(request->store, &request->error, sql, "ti", cl_addition_key(request), first);
+    return cl_store_query(request->store, &request->error, sql, "ti", cl_addition_key(request),
+                          first);
 }
 
 int cl_addition_list(cl_request *request)
@@ -93,7 +95,8 @@ static int finish(cl_request *request, int status)
                               " ON CONFLICT (profile) DO UPDATE SET revision = revision + 1";
     cl_error *error = &request->error;
     if (!status) {
-        sqlite3_stmt *raise = cl_store_query(request->store, error, sql, "t", cl_addition_key(request));
+        sqlite3_stmt *raise =
+            cl_store_query(request->store, error, sql, "t", cl_addition_key(request));
         status = cl_store_step(request->store, raise, error);
     }
     if (cl_store_end(request->store, status, error))
@@ -124,8 +127,10 @@ int cl_addition_change(cl_request *request, const char *const *keys, cl_change *
     int status = -1;
     if (input && !check_keys(request, input, keys) &&
         cl_store_begin(request->store, true, &request->error)) {
-        status = finish(request, change(request, input, &id) || check_count(request, kind) ||
-                                     answer_row(request, kind, id) || cl_likeness_keep(request->store, request->reader, &request->error));
+        status =
+            finish(request, change(request, input, &id) || check_count(request, kind) ||
+                                answer_row(request, kind, id) ||
+                                cl_likeness_keep(request->store, request->reader, &request->error));
     }
     json_decref(input);
     return status;

@@ -6,8 +6,7 @@
 enum { MAX_TEXT = 65536 };
 
 static const cl_option id_option = CL_ADDITION_ID("note");
-static const cl_addition notes = {
-    "notes", &id_option, CL_NOTE_COLUMNS, NULL, cl_place_note};
+static const cl_addition notes = {"notes", &id_option, CL_NOTE_COLUMNS, NULL, cl_place_note};
 
 typedef struct {
     int64_t interval_id; /* 0 if it is pinned to a time */
@@ -92,7 +91,8 @@ const cl_route cl_note_routes[] = {
         .path = CL_PROFILE_PATH "/notes",
         .operation = "listNotes",
         .summary = "list the notes",
-        .notes = "`interval_lost` says that a note's interval is not in this import of the run, so it is pinned to its time.",
+        .notes = "`interval_lost` says that a note's interval is not in this import of the run, so "
+                 "it is pinned to its time.",
         .paging = CL_ADDITION_PAGING,
         .gives = "{notes: [Note {id start_ns stop_ns created: integer, text: string, interval_id "
                  "edited: integer?, interval_lost: boolean}], next: string?}",

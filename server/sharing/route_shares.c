@@ -6,7 +6,8 @@ enum { MAX_LIFE_SECONDS = 3650 * 24 * 60 * 60 };
 
 static const cl_option id_option = CL_ADDITION_ID("share");
 static const cl_addition shares = {"shares", &id_option,
-                                   "id, label, view, created, expires, shows_code", "shows_code", cl_place_view};
+                                   "id, label, view, created, expires, shows_code", "shows_code",
+                                   cl_place_view};
 
 static int add_with(cl_request *request, const json_t *input, cl_buffer *anchors, int64_t *id)
 {
@@ -30,7 +31,7 @@ static int add_with(cl_request *request, const json_t *input, cl_buffer *anchors
     sqlite3_stmt *insert = cl_store_query(
         request->store, error,
         "INSERT INTO shares(profile, selector, hash, label, view, created, expires, shows_code,"
-" place, anchors)"
+        " place, anchors)"
         " VALUES (?, ?, ?, ?, ?, " CL_SQL_NOW ", " CL_SQL_NOW " + nullif(?, 0), ?, ?, ?)",
         "tttttiitt", cl_addition_key(request), key.selector, key.hash, label, view, life,
         (int64_t)shows_code, request->entry->run.place, cl_buffer_text(anchors));

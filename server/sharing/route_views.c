@@ -12,12 +12,12 @@ static int save(cl_request *request, const json_t *input, int64_t *id)
     sqlite3_stmt *insert = NULL;
     if (!cl_read_text(request, input, "name", CL_MAX_TITLE, &name) &&
         !cl_read_view(request, input, &view, &anchors))
-        insert = cl_store_query(request->store, &request->error,
-                                "INSERT INTO views(profile, name, view, anchors, created)"
-                                " VALUES (?1, ?2, ?3, ?4, " CL_SQL_NOW ")"
-                                " ON CONFLICT (profile, name) DO UPDATE SET view = ?3, anchors = ?4",
-                                "tttt", cl_addition_key(request), name, view,
-                                cl_buffer_text(&anchors));
+        insert =
+            cl_store_query(request->store, &request->error,
+                           "INSERT INTO views(profile, name, view, anchors, created)"
+                           " VALUES (?1, ?2, ?3, ?4, " CL_SQL_NOW ")"
+                           " ON CONFLICT (profile, name) DO UPDATE SET view = ?3, anchors = ?4",
+                           "tttt", cl_addition_key(request), name, view, cl_buffer_text(&anchors));
     cl_buffer_free(&anchors);
     if (cl_store_step(request->store, insert, &request->error))
         return -1;
@@ -43,9 +43,11 @@ const cl_route cl_view_routes[] = {
         .path = CL_PROFILE_PATH "/views",
         .operation = "listViews",
         .summary = "list the named views",
-        .notes = "A view has the ids of this import of the run. `ids_lost` says that some were not found in it, and are left out.",
+        .notes = "A view has the ids of this import of the run. `ids_lost` says that some were not "
+                 "found in it, and are left out.",
         .paging = CL_ADDITION_PAGING,
-        .gives = "{views: [View {id created: integer, name view: string, ids_lost: boolean}], next: string?}",
+        .gives = "{views: [View {id created: integer, name view: string, ids_lost: boolean}], "
+                 "next: string?}",
         .cost = CL_COST_QUICK,
         .addition = &views,
         .handle = cl_addition_list,

@@ -47,8 +47,9 @@ int cl_share_generate(char secret[CL_SECRET_LENGTH + 1], cl_share_key *key, cl_e
 
 typedef enum { ANY_LINK, LINK_WITH_CODE } link_kind;
 
-/* Returns 1 for a live link of that kind, 0 for anything else, or -1. Appends the id of the link's run
- * to `profile`, and its view and then its anchors to `view`. Each has its NUL, and either buffer may be NULL. */
+/* Returns 1 for a live link of that kind, 0 for anything else, or -1. Appends the id of the link's
+ * run to `profile`, and its view and then its anchors to `view`. Each has its NUL, and either
+ * buffer may be NULL. */
 static int find(cl_request *request, const char *secret, link_kind kind, cl_buffer *profile,
                 cl_buffer *view)
 {
@@ -59,12 +60,13 @@ static int find(cl_request *request, const char *secret, link_kind kind, cl_buff
     cl_error *error = &request->error;
     if (!cl_store_begin(request->store, false, error))
         return -1;
-    sqlite3_stmt *row = cl_store_query(request->store, error,
-                                       "SELECT profile || '-' || place, view, ifnull(anchors, ''), hash"
-" FROM shares WHERE selector = ?"
-                                       " AND (expires ISNULL OR expires > " CL_SQL_NOW ")"
-                                       " AND (shows_code OR NOT ?)",
-                                       "ti", key.selector, (int64_t)(kind == LINK_WITH_CODE));
+    sqlite3_stmt *row =
+        cl_store_query(request->store, error,
+                       "SELECT profile || '-' || place, view, ifnull(anchors, ''), hash"
+                       " FROM shares WHERE selector = ?"
+                       " AND (expires ISNULL OR expires > " CL_SQL_NOW ")"
+                       " AND (shows_code OR NOT ?)",
+                       "ti", key.selector, (int64_t)(kind == LINK_WITH_CODE));
     int found = cl_store_step(request->store, row, error);
     if (found > 0) {
         const unsigned char *hash = sqlite3_column_text(row, 3);
@@ -115,10 +117,9 @@ static int lead_to_view(cl_request *request, const char *secret, const cl_profil
                                             &request->error);
     if (has_lost >= 0) {
         cl_page_begin(request, "critline");
-        cl_buffer_printf(page,
-                         "<meta http-equiv=\"refresh\" content=\"0;url=../?token=%s#p=%s&amp;%s",
-                         secret, cl_run_id_write(&request->entry->run).text,
-                         has_lost ? "lost=1&amp;" : "");
+        cl_buffer_printf(
+            page, "<meta http-equiv=\"refresh\" content=\"0;url=../?token=%s#p=%s&amp;%s", secret,
+            cl_run_id_write(&request->entry->run).text, has_lost ? "lost=1&amp;" : "");
         add_escaped(page, view.bytes, "%&=+,-._*");
         cl_buffer_add_text(page, "\"><p>Opening the shared view…</p>");
     }
@@ -302,8 +303,9 @@ int cl_may_see_code(cl_request *request, const char *profile_id)
     if (request->role == CL_ROLE_OWNER)
         return 1;
     cl_buffer ids = {0};
-    int allowed =
-        list_profiles(request, LINK_WITH_CODE, &ids) ? -1 : lists_profile(request, &ids, profile_id);
+    int allowed = list_profiles(request, LINK_WITH_CODE, &ids)
+                      ? -1
+                      : lists_profile(request, &ids, profile_id);
     cl_buffer_free(&ids);
     return allowed;
 }

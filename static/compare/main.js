@@ -46,7 +46,9 @@ function showChoices(entries, ids) {
             'select',
             { 'aria-label': `Run ${letter}` },
             element('option', { value: '', disabled: '' }, 'Choose a run'),
-            ...entries.map(({ pinned_id: id = '', name }) => element('option', { value: id }, name)),
+            ...entries.map(({ pinned_id: id = '', name }) =>
+                element('option', { value: id }, name),
+            ),
         );
         menu.value = ids[i];
         menu.addEventListener('change', () => compare(ids.with(i, menu.value)));

@@ -43,7 +43,11 @@ export function upload(files, watch) {
  * @param {string} grouping
  */
 export function regroupEntry(id, grouping) {
-    return send('POST', `/library/${encodeURIComponent(id)}/grouping`, JSON.stringify({ grouping }));
+    return send(
+        'POST',
+        `/library/${encodeURIComponent(id)}/grouping`,
+        JSON.stringify({ grouping }),
+    );
 }
 
 /**

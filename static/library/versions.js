@@ -36,7 +36,11 @@ function status({ state, newer, link_count: links, note_count: notes, view_count
         return element('p', { class: 'problem' }, MISSING[state] + rest);
     }
     const why = uses ? `Kept for ${uses}.` : 'Kept for a day, since a page had it open.';
-    return element('p', { class: 'muted' }, `${newer ? 'Replaced' : 'No longer in the folder'}. ${why}`);
+    return element(
+        'p',
+        { class: 'muted' },
+        `${newer ? 'Replaced' : 'No longer in the folder'}. ${why}`,
+    );
 }
 
 /**

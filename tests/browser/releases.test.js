@@ -25,7 +25,10 @@ for (const release of releases()) {
         for (const fragment of fragments) {
             const address = `#p=${CHAIN}&${fragment}`;
             const view = await open(t, server, `${address}&unknown=1`);
-            assert.deepEqual(fieldsOf(await view.url()), { ...fieldsOf(address), p: pinned(CHAIN) });
+            assert.deepEqual(fieldsOf(await view.url()), {
+                ...fieldsOf(address),
+                p: pinned(CHAIN),
+            });
         }
     });
 

@@ -44,7 +44,10 @@ async function follow(server, secret) {
 
 test('a content id goes by the logs alone, and never changes', () => {
     assert.equal(contentOf(chain), '68885e9d1583327ad9267c15');
-    assert.equal(contentOf(importRun(path.join(root, 'tests/otf2/late-thread'))), '6621f5c478d05a970da79e79');
+    assert.equal(
+        contentOf(importRun(path.join(root, 'tests/otf2/late-thread'))),
+        '6621f5c478d05a970da79e79',
+    );
     const folder = tempFolder();
     const spy = '[0 - 7f00]    0.000100 {3}{legion_spy}: Legion Spy Detailed Logging\n';
     put(folder, 'spied/spy_0.log', spy);
@@ -82,7 +85,9 @@ describe('a run and its additions', { concurrency: 4 }, () => {
 
         const again = await serveLibrary(t, folder);
         const [note] = await listOf(again, old.content_id, 'notes');
-        const pinnedTo = await again.api(`/profiles/${old.pinned_id}/intervals/${note.interval_id}`);
+        const pinnedTo = await again.api(
+            `/profiles/${old.pinned_id}/intervals/${note.interval_id}`,
+        );
         assert.equal(pinnedTo.name, 'consume');
         assert.equal((await follow(again, secret)).get('p'), old.pinned_id);
         const seen = (await seenBy(again, secret)).map((entry) => entry.content_id);
@@ -147,8 +152,13 @@ describe('a run and its additions', { concurrency: 4 }, () => {
         assert.deepEqual([await texts(second, id), await follow(second, secret)], [[], null]);
         assert.equal(await statusOf(second, `/profiles/${id}`, secret), 403);
 
-        const copies = await serve(t, [importRun(a), put(tempFolder(), 'x', trace('aaa'))], database);
-        for (const copy of copies.profiles) assert.deepEqual(await texts(copies, copy.id), ['of a']);
+        const copies = await serve(
+            t,
+            [importRun(a), put(tempFolder(), 'x', trace('aaa'))],
+            database,
+        );
+        for (const copy of copies.profiles)
+            assert.deepEqual(await texts(copies, copy.id), ['of a']);
         assert.equal((await seenBy(copies, secret)).length, 1);
     });
 

@@ -52,9 +52,16 @@ function news(store, { state, newer, pinned_id: pinned, latest_import: latest })
         ? 'The server no longer has the one on this page, so no more of it can be loaded.'
         : 'This page stays on the earlier one.';
     if (newer)
-        return [`A newer run of ${newer.name} exists. ${stays}`, ...waysToNewer(id, newer, !isGone)];
+        return [
+            `A newer run of ${newer.name} exists. ${stays}`,
+            ...waysToNewer(id, newer, !isGone),
+        ];
     if (latest && latest !== pinned) {
-        const open = button({ class: 'link' }, () => openImport(store, latest), 'Open the new import');
+        const open = button(
+            { class: 'link' },
+            () => openImport(store, latest),
+            'Open the new import',
+        );
         return [`This run has been imported again. ${stays}`, open];
     }
     if (isGone) return ['The server does not have this run now, so no more of it can be loaded.'];

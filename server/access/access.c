@@ -166,12 +166,17 @@ int cl_access_check(const cl_access *access, cl_request *request)
         request->role = CL_ROLE_OWNER;
         return 0;
     }
-    if (may_visit(access, request))
-        return check_host(access, request);
     if (cl_share_admit(request))
         return -1;
-    if (request->role == CL_ROLE_GUEST)
-        return is_page ? cl_share_renew_cookies(request) : 0;
+    request->holds_link = request->role == CL_ROLE_GUEST;
+    if (is_page && request->holds_link && cl_share_renew_cookies(request))
+        return -1;
+    if (may_visit(access, request)) {
+        request->role = CL_ROLE_VISITOR; /* a link takes nothing from what anyone may read */
+        return check_host(access, request);
+    }
+    if (request->holds_link)
+        return 0;
     return cl_refuse(request, CL_UNAUTHORIZED,
                      "the token is missing or wrong: open the URL that critline printed, or send "
                      "'Authorization: Bearer TOKEN'");

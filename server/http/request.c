@@ -26,7 +26,9 @@ const char *cl_request_role_name(const cl_request *request)
 
 bool cl_request_hides_paths(const cl_request *request)
 {
-    return request->role != CL_ROLE_OWNER;
+    if (request->role == CL_ROLE_VISITOR)
+        return request->holds_link || !request->reading_is_open;
+    return request->role == CL_ROLE_GUEST;
 }
 
 const char *cl_request_entry_name(const cl_request *request, const cl_entry *entry)

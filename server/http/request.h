@@ -48,6 +48,7 @@ typedef struct {
     const char *source_root; /* or NULL; see cl_may_see_code */
     cl_role role;
     bool reading_is_open; /* to everyone on the machine, with neither the token nor a link */
+    bool holds_link;      /* a guest does, and a visitor may */
     cl_buffer shared;     /* the ids of a guest's profiles, each with its NUL: see cl_may_see */
     bool failed;          /* while its body was still coming */
 
@@ -101,7 +102,8 @@ int cl_request_require_library(cl_request *request);
 /* "owner", "guest" or "visitor". */
 const char *cl_request_role_name(const cl_request *request);
 
-/* Only the owner learns where the server keeps its files: see base/private_paths.h. */
+/* Whether to keep from it where the server's files are: see base/private_paths.h. A visitor with no
+ * link is a user or a script on this machine, to whom `ps` shows them anyway. */
 bool cl_request_hides_paths(const cl_request *request);
 
 /* What this client may know an entry as. Runs that are otherwise alike are named by their paths. */

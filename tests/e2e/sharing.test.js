@@ -122,7 +122,7 @@ test("a link's cookie lasts as long as the link, and a browser is refused with a
     assert.match(await missing.text(), /<p>there is no file \/&#60;b>/);
 });
 
-test("only the owner sees the server's paths", async (t) => {
+test("no holder of a link sees the server's paths", async (t) => {
     const folder = path.join(tempFolder(), 'my secret runs');
     fs.mkdirSync(folder);
     const log = path.join(folder, 'cut.json');
@@ -146,6 +146,15 @@ test("only the owner sees the server's paths", async (t) => {
     const probe = { sql: "SELECT count(*) FROM MAIN.Warnings WHERE message LIKE '%secret%'" };
     assert.match(await read('/query', probe, TOKEN), /"rows":\[\[1\]\]/);
     assert.match(await read('/query', probe), /"rows":\[\[0\]\]/);
+
+    const open = await serveDuring(t, stored, { flags: ['--database', freshDatabase()] });
+    const { cookie } = await share(open, open.profiles[0]);
+    const visit = async (shown) =>
+        (await ask(open, 'GET', `/profiles/${open.profiles[0].id}`, shown)).body.warnings[0]
+            .message;
+    assert.match(await visit({ cookie }), /^cut\.json: /);
+    assert.ok((await visit({ secret: null })).startsWith(log), 'a local script sees what it did');
+
     fs.truncateSync(stored, 100);
     assert.ok((await read('/tracks', undefined, TOKEN)).includes(stored));
     assert.match(await read('/tracks'), /"message":"run\.db: /);

@@ -3,7 +3,7 @@
 import { standing } from '../../api/standing.js';
 import { aside, section } from '../../core/panel/parts.js';
 import { showNotice } from '../../shell/shell.js';
-import { button, byId, element, syncChildren } from '../../util/dom.js';
+import { button, element, syncChildren } from '../../util/dom.js';
 import { formatSpan, formatTime, spanOf } from '../../util/format.js';
 import { clamp } from '../../util/math.js';
 import { saveFrom, setText } from './drafts.js';
@@ -36,7 +36,7 @@ function noteBox(label, leave) {
 export class NotesTab {
     #viewer;
     #board;
-    #notes = element('ul', { class: 'entries' });
+    #notes = element('ul', { class: 'entries', tabindex: '-1' });
     #draft = noteBox('New note', () => this.#viewer.timeline.canvas.focus());
     #where = aside();
     /** @type {number | null} The time that was pointed at when the note was begun. */
@@ -152,7 +152,7 @@ export class NotesTab {
         });
         syncChildren(this.#notes, rows.length ? rows : [element('li', {}, aside('None yet.'))]);
         if (hadFocus && !this.#notes.contains(document.activeElement))
-            byId('panel-body', HTMLElement).focus({ preventScroll: true });
+            this.#notes.focus({ preventScroll: true });
     }
 
     /** Moves the edited text of a note that was deleted elsewhere to the box for a new note. */

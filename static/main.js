@@ -1,7 +1,7 @@
 // Picks a profile, waits for its import, and starts the viewer. Without one, it shows the library.
 
 import { listProfiles, ProfileClient, watchConnection } from './api/client.js';
-import { namesContent } from './api/versions.js';
+import { namesContent } from './api/runs.js';
 import { isForeign, readFragment } from './core/state/fragment.js';
 import { IDS_LOST } from './core/state/ids.js';
 import { CORE_FIELDS, Store } from './core/state/store.js';

@@ -1,7 +1,7 @@
 // The comparison of two runs: see docs/compare.md.
 
 import { listProfiles, ProfileClient } from '../api/client.js';
-import { getVersion, watchVersion } from '../api/versions.js';
+import { getVersion, watchVersion } from '../api/runs.js';
 import { cameraBindings, Commands } from '../core/commands.js';
 import { separateHues } from '../core/paint/palette.js';
 import { writeFragment } from '../core/state/fragment.js';

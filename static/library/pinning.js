@@ -1,14 +1,14 @@
 // Opening an address that names one run, which may have been replaced or imported again since.
 
 import { listProfiles } from '../api/client.js';
-import { getVersion } from '../api/versions.js';
+import { getVersion } from '../api/runs.js';
 import { IDS_LOST, idsIn, inImport } from '../core/state/ids.js';
 import { showNotice, showScreen } from '../shell/shell.js';
 import { element } from '../util/dom.js';
 import { sleep } from '../util/events.js';
 import { firstView, showProfiles } from './switcher.js';
 
-/** @import {Newer} from '../api/versions.js' */
+/** @import {Newer} from '../api/runs.js' */
 
 const POLL_MS = 1000;
 

@@ -15,7 +15,7 @@ import { firstView } from './switcher.js';
  * @property {number} note_count
  * @property {number} view_count
  * @property {number} link_count
- * @property {import('../api/versions.js').Newer | null} newer
+ * @property {import('../api/runs.js').Newer | null} newer
  * @typedef {{used: number, quota: number, versions: EarlierVersion[]}} Versions
  */
 

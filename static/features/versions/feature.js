@@ -1,13 +1,14 @@
 // Says when the run on screen has been replaced, removed or imported again: see docs/versions.md.
 
-import { getVersion, watchVersion } from '../../api/versions.js';
+import { getVersion, watchVersion } from '../../api/runs.js';
 import { writeFragment } from '../../core/state/fragment.js';
 import { idsIn, inImport } from '../../core/state/ids.js';
 import { CORE_FIELDS } from '../../core/state/store.js';
-import { button, byId, element } from '../../util/dom.js';
+import { addBand } from '../../core/toolbar.js';
+import { button, element } from '../../util/dom.js';
 import { iconButton } from '../../util/icons.js';
 
-/** @import {Newer, Version} from '../../api/versions.js' */
+/** @import {Newer, Version} from '../../api/runs.js' */
 /** @import {Store} from '../../core/state/store.js' */
 /** @import {Viewer} from '../../core/viewer.js' */
 
@@ -73,7 +74,7 @@ function news(store, { state, newer, pinned_id: pinned, latest_import: latest })
 /** @param {Viewer} viewer */
 export function mount({ store }) {
     const banner = element('div', { id: 'version-banner', role: 'status', hidden: '' });
-    byId('bar', HTMLElement).after(banner);
+    addBand(banner);
     let wasGone = false;
     watchVersion(store.state.profile, (version) => {
         // What could not be loaded meanwhile would stay missing.

@@ -1,5 +1,10 @@
 #include "base/csv.h"
 
+#include <assert.h>
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -20,9 +25,34 @@ static bool could_be_formula(const char *text)
 
 void cl_csv_add_text(cl_buffer *out, const char *text)
 {
+    cl_csv_add_bytes(out, text, strlen(text));
+}
+
+static bool is_plain(const char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        unsigned char c = (unsigned char)text[i];
+        if (c < ' ' || c > '~' || c == '"' || c == ';')
+            return false;
+    }
+    return !could_be_formula(text);
+}
+
+void cl_csv_add_bytes(cl_buffer *out, const char *text, size_t size)
+{
+    assert(!text[size]);
+    if (is_plain(text, size)) {
+        cl_buffer_add(out, "\"", 1);
+        cl_buffer_add(out, text, size);
+        cl_buffer_add(out, "\"", 1);
+        return;
+    }
     /* Control characters are spelled out, so no cell holds a tab or a line's end. */
     cl_buffer printable = {0};
-    cl_text_add_printable(&printable, text);
+    for (const char *piece = text; piece <= text + size; piece += strlen(piece) + 1) {
+        cl_buffer_add_text(&printable, piece > text ? "\\x00" : "");
+        cl_text_add_printable(&printable, piece);
+    }
     const char *at = cl_buffer_text(&printable);
     out->failed |= !at;
     cl_buffer_add_text(out, could_be_formula(text) ? "\"'" : "\"");
@@ -37,6 +67,21 @@ void cl_csv_add_text(cl_buffer *out, const char *text)
     }
     cl_buffer_add_text(out, "\"");
     cl_buffer_free(&printable);
+}
+
+void cl_csv_add_real(cl_buffer *out, double value)
+{
+    if (!isfinite(value)) {
+        cl_csv_add_text(out, isnan(value) ? "NaN" : value > 0 ? "Inf" : "-Inf");
+        return;
+    }
+    char text[32];
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        (void)snprintf(text, sizeof text, "%.*g", digits, value);
+        if (strtod(text, NULL) == value)
+            break;
+    }
+    cl_buffer_add_text(out, text);
 }
 
 static void add_value(cl_buffer *out, const json_t *value)

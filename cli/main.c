@@ -1,7 +1,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "analysis/sql/query.h"
+#include "analysis/sql/worker.h"
 #include "base/terminal.h"
 #include "cli/help/habits.h"
 #include "cli/help/help.h"
@@ -47,6 +47,8 @@ static int dispatch(char **words)
     }
     if (!strcmp(name, CL_SURVEYOR_WORD))
         return cl_surveyor_main();
+    if (!strcmp(name, CL_QUERY_WORKER_WORD))
+        return cl_query_worker_main();
     if (!strcmp(name, "--version") || !strcmp(name, "-V")) {
         cl_print("%s", PACKAGE_STRING);
         return 0;
@@ -75,6 +77,7 @@ int main(int count, char **words)
     /* A limit on the size of files then gives an error, as a full disk does. */
     (void)signal(SIGXFSZ, SIG_IGN);
     cl_query_setup();
+    cl_query_use_workers();
     int status = cl_child_run_words(words + (count > 0), dispatch);
     if (fflush(stdout) || ferror(stdout)) {
         cl_tell("cannot write to the standard output");

@@ -1,6 +1,6 @@
 /* A user's SQL, and the tables that it can read. */
 
-#include "analysis/sql/query.h"
+#include "analysis/sql/worker.h"
 #include "questions/questions.h"
 #include "questions/text/table.h"
 
@@ -22,7 +22,7 @@ static const cl_option limit_option = {
     .value = "N",
     .least = 1,
     .most = INT32_MAX,
-    .help = "the most rows to print (default: 100000)",
+    .help = "the most rows to print (default: 100000, and all as CSV)",
 };
 static const cl_option timeout_option = {
     .name = "timeout",
@@ -45,7 +45,7 @@ static const cl_option timeout_ms_option = {
     .help = "the longest that the query may run (default: 10000)",
 };
 
-static json_t *answer(const cl_ask *ask, cl_error *error)
+static cl_query query_of(const cl_ask *ask)
 {
     const cl_arguments *arguments = ask->arguments;
     cl_query query = {.sql = cl_option_text(arguments, &sql_option, ""),
@@ -61,9 +61,19 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
         query.time_ns = cl_option_number(arguments, &timeout_ms_option, REQUEST_MS) * NS_PER_MS;
         query.memory = REQUEST_MEMORY;
     }
-    json_t *rows = cl_query_run(ask->profile, &query, ask->progress, error);
+    return query;
+}
+
+static json_t *answer(const cl_ask *ask, cl_error *error)
+{
+    cl_query query = query_of(ask);
+    cl_buffer text = {0};
+    json_t *rows = NULL;
+    if (!cl_query_run_apart(ask->profile, &query, ask->progress, &text, error))
+        rows = json_loadb((const char *)text.bytes, text.size, 0, NULL);
+    cl_buffer_free(&text);
     const char *next = cl_member_text(rows, "next");
-    if (*next && arguments->is_command)
+    if (*next && ask->arguments->is_command)
         cl_tell("warning: only the first %s rows are shown: raise --limit or --query-memory", next);
     return rows;
 }
@@ -105,9 +115,15 @@ static int print(const cl_ask *ask, cl_error *error)
     return status;
 }
 
-static void add_csv(const cl_ask *ask, cl_buffer *out)
+static int write_csv(const cl_ask *ask, cl_buffer *out, cl_error *error)
 {
-    cl_query_add_csv(out, ask->answer);
+    cl_query query = query_of(ask);
+    if (query.skip || cl_option_given(ask->arguments, &cl_limit_option))
+        return cl_fail_usage(error, "CSV has every row, so it takes no limit or cursor: "
+                                    "write LIMIT in the query");
+    bool is_limited = cl_option_given(ask->arguments, &limit_option);
+    query.form = is_limited ? CL_QUERY_AS_FIRST_CSV : CL_QUERY_AS_CSV;
+    return cl_query_run_apart(ask->profile, &query, ask->progress, out, error);
 }
 
 static json_t *list_tables(const cl_ask *ask, cl_error *error)
@@ -121,7 +137,7 @@ const cl_question cl_query_question = {
                    "metadata, steps (the critical path), dependencies and tracks. A pass runs "
                    "first if the SQL needs its results. A query that is wrong, refused or over its "
                    "time or memory gives status 1.",
-    .options = CL_OPTIONS(&sql_option, &cl_csv_option, &limit_option, &timeout_option,
+    .options = CL_OPTIONS(&sql_option, CL_CSV_OPTIONS, &limit_option, &timeout_option,
                           &memory_option, &timeout_ms_option),
     .command = "query",
     .usage = "INPUT... SQL [OPTION...]",
@@ -135,10 +151,10 @@ const cl_question cl_query_question = {
     .paging = {1000, 100000, CL_BY_OFFSET, .least = 1},
     .cost = CL_COST_SLOW,
     .gives = "{columns: [{name: string, is_interval: boolean}], rows: [[any]], next: string?}",
-    .notes = "[SQL](sql.md) describes the tables and the limits.",
+    .notes = "CSV has every row, and no pages. [SQL](sql.md) describes the tables and the limits.",
     .answer = answer,
     .print = print,
-    .add_csv = add_csv,
+    .write_csv = write_csv,
 };
 
 const cl_question cl_schema_question = {

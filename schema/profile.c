@@ -205,9 +205,6 @@ static int load(cl_profile *profile, cl_error *error)
 {
     uint8_t header[CL_HEADER_SIZE];
     cl_page_file *pages = &profile->file->pages;
-    pages->fd = open(profile->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (pages->fd < 0)
-        return cl_fail_errno(error, "%s: cannot read", profile->path);
     if (cl_page_file_init(pages, pages->fd, profile->path, header, error) ||
         check_version(profile->path, header, error))
         return -1;
@@ -227,20 +224,39 @@ static int load(cl_profile *profile, cl_error *error)
 int cl_profile_open(const char *path, cl_clock clock, cl_profile **profile, cl_error *error)
 {
     *profile = NULL;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return cl_fail_errno(error, "%s: cannot read", path);
+    return cl_profile_open_descriptor(fd, path, clock, profile, error);
+}
+
+int cl_profile_open_descriptor(int fd, const char *path, cl_clock clock, cl_profile **profile,
+                               cl_error *error)
+{
+    *profile = NULL;
     cl_profile *opened = calloc(1, sizeof *opened);
-    if (!opened)
+    struct cl_profile_file *file = calloc(1, sizeof *file);
+    if (!opened || !file) {
+        free(opened);
+        free(file);
+        close(fd);
         return cl_fail_memory(error);
+    }
+    file->pages.fd = fd;
+    opened->file = file;
     opened->clock = clock;
     opened->path = strdup(path);
-    opened->file = calloc(1, sizeof *opened->file);
-    if (opened->file)
-        opened->file->pages.fd = -1;
-    if (opened->path && opened->file ? load(opened, error) : cl_fail_memory(error)) {
+    if (opened->path ? load(opened, error) : cl_fail_memory(error)) {
         cl_profile_close(opened);
         return -1;
     }
     *profile = opened;
     return 0;
+}
+
+int cl_profile_descriptor(const cl_profile *profile)
+{
+    return profile->file->pages.fd;
 }
 
 void cl_profile_close(cl_profile *profile)

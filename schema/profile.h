@@ -65,6 +65,12 @@ bool cl_profile_sniff(const char *path);
 int cl_profile_open(const char *path, cl_clock clock, cl_profile **profile, cl_error *error);
 void cl_profile_close(cl_profile *profile);
 
+/* With these two, a child process reads the very file that its parent has open. Opening takes the
+ * descriptor over, whether or not it succeeds. */
+int cl_profile_descriptor(const cl_profile *profile);
+int cl_profile_open_descriptor(int fd, const char *path, cl_clock clock, cl_profile **profile,
+                               cl_error *error);
+
 /* Fails with CL_PROFILE_CHANGED, from then on, once the open file has been written to. What was
  * read may then mix two runs, so call this after the work, before showing or storing it. It takes a
  * few microseconds. A profile whose name was deleted, or taken by another file, has not changed. */

@@ -82,9 +82,7 @@ void cl_query_setup(void)
 
 static bool is_allowed_function(const char *name)
 {
-    /* json_patch can take hours in one call. */
-    static const char *const denied[] = {"load_extension", "fts3_tokenizer", "json_patch",
-                                         "jsonb_patch"};
+    static const char *const denied[] = {"load_extension", "fts3_tokenizer"};
     for (size_t i = 0; i < CL_COUNT(denied); i++) {
         if (sqlite3_stricmp(name, denied[i]) == 0)
             return false;
@@ -105,8 +103,6 @@ static int authorize(void *context, int action, const char *first, const char *s
         is_allowed = is_allowed_function(second);
     if (action == SQLITE_READ) {
         is_allowed = sqlite3_strnicmp(first, "pragma_", (int)strlen("pragma_")) != 0;
-        guard->reads_intervals |= sqlite3_stricmp(first, "intervals") == 0;
-        guard->reads_tracks |= sqlite3_stricmp(first, "tracks") == 0;
     }
     guard->was_denied |= !is_allowed;
     return is_allowed ? SQLITE_OK : SQLITE_DENY;
@@ -117,7 +113,7 @@ static int check_progress(void *context)
     return cl_guard_must_stop(context);
 }
 
-/* Nothing interrupts a function, and one call of these can take long. */
+/* A call of these that is sure to take long is refused at once, and not at the time limit. */
 typedef struct {
     const char *name;
     int arguments;     /* -1 for any number */
@@ -200,8 +196,8 @@ static void call_guarded(sqlite3_context *context, int count, sqlite3_value **va
 static void set_limits(sqlite3 *database)
 {
     sqlite3_limit(database, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
-    sqlite3_limit(database, SQLITE_LIMIT_SQL_LENGTH, 64 << 10);
-    sqlite3_limit(database, SQLITE_LIMIT_COLUMN, 200);
+    sqlite3_limit(database, SQLITE_LIMIT_SQL_LENGTH, CL_MAX_QUERY_BYTES);
+    sqlite3_limit(database, SQLITE_LIMIT_COLUMN, CL_MAX_QUERY_COLUMNS);
     sqlite3_limit(database, SQLITE_LIMIT_EXPR_DEPTH, 200);
     sqlite3_limit(database, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 200);
     sqlite3_limit(database, SQLITE_LIMIT_ATTACHED, 0);
@@ -226,6 +222,7 @@ int cl_guard_begin(cl_guard *guard, sqlite3 *database, const cl_query *query, cl
     set_limits(guard->plain);
     sqlite3_progress_handler(database, STEPS_BETWEEN_CHECKS, check_progress, guard);
     guard->progress = progress;
+    guard->host = query->host;
     guard->hides_paths = query->hides_paths;
     guard->time_left = CL_MIN(query->time_ns, INT64_MAX / 2);
     guard->memory_left = query->memory;
@@ -233,22 +230,30 @@ int cl_guard_begin(cl_guard *guard, sqlite3 *database, const cl_query *query, cl
     return 0;
 }
 
+static void set_timer(const cl_guard *guard, int64_t ns)
+{
+    if (guard->host)
+        guard->host->set_timer(ns);
+}
+
 void cl_guard_pause(cl_guard *guard)
 {
+    set_timer(guard, 0);
     guard->time_left = guard->deadline - now_ns();
     current = NULL;
 }
 
 void cl_guard_resume(cl_guard *guard)
 {
-    cl_progress_begin(guard->progress, 0);
-    cl_progress_stage(guard->progress, "Running the query");
+    cl_query_show_stage(guard->progress);
+    set_timer(guard, CL_MAX(guard->time_left, 1));
     guard->deadline = now_ns() + guard->time_left;
     current = guard;
 }
 
 void cl_guard_end(cl_guard *guard)
 {
+    set_timer(guard, 0);
     current = NULL;
     for (size_t i = 0; i < CL_GUARDED_FUNCTIONS; i++)
         sqlite3_finalize(guard->calls[i]);

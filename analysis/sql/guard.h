@@ -12,6 +12,7 @@ enum { CL_GUARDED_FUNCTIONS = 7 };
 /* Starts as {0}, and belongs to one thread. */
 typedef struct {
     cl_progress *progress;
+    const cl_query_host *host; /* or NULL */
     int64_t deadline;    /* on the monotonic clock */
     int64_t time_left;   /* while it is paused */
     int64_t memory_left; /* bytes */
@@ -22,8 +23,6 @@ typedef struct {
     bool was_denied;
     bool has_error; /* a pass has failed, and `error` says why */
     cl_error error;
-    bool reads_intervals;
-    bool reads_tracks;
     sqlite3 *plain; /* has the built-in forms of the guarded functions */
     sqlite3_stmt *calls[CL_GUARDED_FUNCTIONS];
 } cl_guard;

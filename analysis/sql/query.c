@@ -1,18 +1,21 @@
 #include "analysis/sql/query.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/sql/csv_rows.h"
 #include "analysis/sql/guard.h"
+#include "analysis/sql/origins.h"
 #include "analysis/sql/tables.h"
-#include "base/csv.h"
+#include "base/terminal.h"
 #include "base/text.h"
 #include "base/vec.h"
 #include "schema/sql.h"
 
 #define MAX_EXACT (INT64_C(1) << 53)
 
-enum { CELL_BYTES = 48, ANSWER_SHARE = 8 };
+enum { CELL_BYTES = 48, ANSWER_SHARE = 8, CSV_PIECE = 64 << 10 };
 
 typedef struct {
     const cl_query *query;
@@ -21,6 +24,27 @@ typedef struct {
     sqlite3 *database;
     sqlite3_stmt *statement;
 } execution;
+
+int cl_query_fail_late(const cl_query *query, cl_error *error)
+{
+    return cl_fail_as(error, CL_QUERY_LIMIT, "the query took longer than its limit of %s",
+                      cl_duration_text(query->time_ns).text);
+}
+
+void cl_query_show_stage(cl_progress *progress)
+{
+    cl_progress_begin(progress, 0);
+    cl_progress_stage(progress, "Running the query");
+}
+
+int cl_query_open_results(const cl_profile *profile, const cl_pass *pass, cl_progress *progress,
+                          cl_results *results, cl_error *error)
+{
+    const char *names = pass->documents;
+    char first[CL_RESULT_NAME_SIZE];
+    cl_next_name(&names, first);
+    return cl_results_open(profile, first, &CL_WHOLE_RUN, 0, progress, results, error);
+}
 
 static int refuse_statement(execution *run)
 {
@@ -39,8 +63,7 @@ static int explain_failure(execution *run)
         return -1;
     }
     if (run->guard.is_late)
-        return cl_fail_as(run->error, CL_QUERY_LIMIT, "the query took longer than its limit of %s",
-                          cl_duration_text(run->query->time_ns).text);
+        return cl_query_fail_late(run->query, run->error);
     if (run->guard.is_full)
         return cl_fail_as(run->error, CL_QUERY_LIMIT,
                           "the query needs more memory than its limit of %s",
@@ -75,25 +98,16 @@ static int prepare(execution *run)
     return has_more ? refuse_statement(run) : 0;
 }
 
-static bool holds_intervals(const execution *run, const char *name)
-{
-    static const char *const patterns[] = {"*interval_id", "from_id", "to_id", "about_id",
-                                           "previous_id"};
-    for (size_t i = 0; i < CL_COUNT(patterns); i++) {
-        if (sqlite3_strglob(patterns[i], name) == 0)
-            return true;
-    }
-    return (strcmp(name, "id") == 0 || strcmp(name, "parent_id") == 0) &&
-           run->guard.reads_intervals && !run->guard.reads_tracks;
-}
-
 static int read_columns(const execution *run, json_t *columns)
 {
+    bool has_ids[CL_MAX_QUERY_COLUMNS];
+    assert(sqlite3_column_count(run->statement) <= CL_MAX_QUERY_COLUMNS);
+    cl_find_interval_columns(run->statement, has_ids);
     for (int i = 0; i < sqlite3_column_count(run->statement); i++) {
         const char *name = sqlite3_column_name(run->statement, i);
         if (!name ||
             json_array_append_new(columns, json_pack("{s:o, s:b}", "name", cl_json_text(name),
-                                                     "is_interval", holds_intervals(run, name))))
+                                                     "is_interval", has_ids[i])))
             return cl_fail_memory(run->error);
     }
     return 0;
@@ -101,12 +115,8 @@ static int read_columns(const execution *run, json_t *columns)
 
 static json_t *read_blob(sqlite3_stmt *row, int column)
 {
-    static const char digits[] = "0123456789abcdef";
-    const uint8_t *bytes = sqlite3_column_blob(row, column);
-    int size = sqlite3_column_bytes(row, column);
     cl_buffer hex = {0};
-    for (int i = 0; bytes && i < size; i++)
-        cl_buffer_add(&hex, (char[]){digits[bytes[i] >> 4], digits[bytes[i] & 15]}, 2);
+    cl_blob_add_hex(&hex, row, column);
     json_t *text = json_string(cl_buffer_text(&hex));
     cl_buffer_free(&hex);
     return text;
@@ -143,17 +153,24 @@ static int add_row(execution *run, json_t *rows, int64_t *room)
     return added < 0 ? cl_fail_memory(run->error) : added;
 }
 
+/* Returns 1 for a row, 0 at the end, or -1. */
+static int step(execution *run)
+{
+    int status = cl_guard_must_stop(&run->guard) ? SQLITE_ABORT : sqlite3_step(run->statement);
+    if (status == SQLITE_ROW || status == SQLITE_DONE)
+        return status == SQLITE_ROW;
+    return explain_failure(run);
+}
+
 /* Returns 1 if more rows follow, 0 if none do, or -1. */
 static int read_rows(execution *run, json_t *rows)
 {
     const cl_query *query = run->query;
     int64_t room = query->memory / ANSWER_SHARE;
     for (int64_t place = -query->skip;; place++) {
-        int status = cl_guard_must_stop(&run->guard) ? SQLITE_ABORT : sqlite3_step(run->statement);
-        if (status == SQLITE_DONE)
-            return 0;
-        if (status != SQLITE_ROW)
-            return explain_failure(run);
+        int found = step(run);
+        if (found <= 0)
+            return found;
         if (place < 0)
             continue;
         int added = place < query->limit ? add_row(run, rows, &room) : 0;
@@ -167,7 +184,7 @@ static int read_rows(execution *run, json_t *rows)
     }
 }
 
-static json_t *read_answer(execution *run)
+static int write_json(execution *run, cl_buffer *out)
 {
     json_t *columns = json_array();
     json_t *rows = json_array();
@@ -178,46 +195,55 @@ static json_t *read_answer(execution *run)
     else if (more == 0)
         next = json_null();
     const cl_json_member members[] = {{"columns", columns}, {"rows", rows}, {"next", next}, {0}};
-    return cl_json_extend(json_object(), members);
+    cl_json_move_tree(out, cl_json_extend(json_object(), members));
+    if (more < 0)
+        return -1;
+    return out->failed ? cl_fail_memory(run->error) : 0;
 }
 
-json_t *cl_query_run(const cl_profile *profile, const cl_query *query, cl_progress *progress,
-                     cl_error *error)
+static int write_csv(execution *run, cl_buffer *out)
+{
+    const cl_query *query = run->query;
+    int64_t room = query->memory;
+    int found;
+    cl_csv_add_heading(out, run->statement);
+    for (int64_t count = 0; (found = step(run)) > 0; count++) {
+        if (query->form == CL_QUERY_AS_FIRST_CSV && count == query->limit) {
+            cl_tell("warning: only the first %" PRId64 " rows are shown: raise --limit", count);
+            break;
+        }
+        cl_csv_add_row(out, run->statement, room);
+        if (sqlite3_errcode(run->database) == SQLITE_NOMEM)
+            return explain_failure(run);
+        if ((int64_t)out->size > room)
+            return cl_fail_as(run->error, CL_QUERY_LIMIT,
+                              "the CSV passes its limit of %s at row %" PRId64
+                              ": ask for fewer rows or columns",
+                              cl_size_text(query->memory).text, count + 1);
+        if (out->failed)
+            break;
+        if (query->host && out->size >= CSV_PIECE) {
+            room -= (int64_t)out->size;
+            if (query->host->pass_on(out, run->error))
+                return -1;
+        }
+    }
+    if (found < 0)
+        return -1;
+    return out->failed ? cl_fail_memory(run->error) : 0;
+}
+
+int cl_query_run(const cl_profile *profile, const cl_query *query, cl_progress *progress,
+                     cl_buffer *out, cl_error *error)
 {
     execution run = {.query = query, .error = error};
-    json_t *answer = NULL;
+    int status = -1;
     if (!cl_query_connect(profile, &run.guard, &run.database, error) &&
         !(query->hides_paths && cl_query_hide_paths(profile, run.database, error)) &&
         !cl_guard_begin(&run.guard, run.database, query, progress, error) && !prepare(&run))
-        answer = read_answer(&run);
+        status = query->form == CL_QUERY_AS_JSON ? write_json(&run, out) : write_csv(&run, out);
     sqlite3_finalize(run.statement);
     cl_guard_end(&run.guard);
     sqlite3_close(run.database);
-    return answer;
-}
-
-static void add_csv_line(cl_buffer *out, const json_t *cells)
-{
-    for (size_t i = 0; i < json_array_size(cells); i++) {
-        const json_t *cell = json_array_get(cells, i);
-        if (json_is_object(cell))
-            cell = json_object_get(cell, "name");
-        if (i)
-            cl_buffer_add_text(out, ",");
-        if (json_is_string(cell))
-            cl_csv_add_text(out, json_string_value(cell));
-        else if (json_is_integer(cell))
-            cl_buffer_add_integer(out, json_integer_value(cell));
-        else if (json_is_real(cell))
-            cl_buffer_printf(out, "%.15g", json_real_value(cell));
-    }
-    cl_buffer_add_text(out, "\r\n");
-}
-
-void cl_query_add_csv(cl_buffer *out, const json_t *answer)
-{
-    const json_t *rows = json_object_get(answer, "rows");
-    add_csv_line(out, json_object_get(answer, "columns"));
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        add_csv_line(out, json_array_get(rows, i));
+    return status;
 }

@@ -57,13 +57,12 @@ typedef struct {
 static int make_results(source *from)
 {
     cl_guard *guard = from->guard;
-    const char *name = from->pass->documents;
-    char first[CL_RESULT_NAME_SIZE];
-    cl_next_name(&name, first);
     cl_guard_pause(guard);
+    if (guard->host && !cl_results_are_stored(from->profile, from->pass, &CL_WHOLE_RUN, 0))
+        guard->host->have_run(from->pass);
     int status = from->is_open ? cl_results_mend(&from->results, guard->progress, &guard->error)
-                               : cl_results_open(from->profile, first, &CL_WHOLE_RUN, 0,
-                                                 guard->progress, &from->results, &guard->error);
+                               : cl_query_open_results(from->profile, from->pass, guard->progress,
+                                                       &from->results, &guard->error);
     cl_guard_resume(guard);
     from->is_open = true;
     guard->has_error |= status != 0;

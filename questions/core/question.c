@@ -137,6 +137,12 @@ static int read_interval(cl_ask *ask, cl_error *error)
     return 0;
 }
 
+static bool wants_csv(const cl_ask *ask)
+{
+    return cl_option_given(ask->arguments, &cl_csv_option) ||
+           strcmp(cl_option_text(ask->arguments, &cl_format_option, ""), "csv") == 0;
+}
+
 int cl_ask_answer(cl_ask *ask, cl_error *error)
 {
     const cl_question *question = ask->question;
@@ -146,7 +152,7 @@ int cl_ask_answer(cl_ask *ask, cl_error *error)
         cl_bookmark_read(&question->paging, ask->arguments, &ask->bookmark, error) ||
         read_scope(ask, error) || read_interval(ask, error))
         return -1;
-    if (!question->answer)
+    if (!question->answer || (question->write_csv && wants_csv(ask)))
         return 0;
 
     error->message[0] = '\0';
@@ -162,14 +168,10 @@ int cl_ask_answer(cl_ask *ask, cl_error *error)
     return cl_page_cut(&question->paging, &ask->bookmark, ask->answer, error);
 }
 
-static bool wants_csv(const cl_ask *ask)
-{
-    return cl_option_given(ask->arguments, &cl_csv_option) ||
-           strcmp(cl_option_text(ask->arguments, &cl_format_option, ""), "csv") == 0;
-}
-
 int cl_ask_write(const cl_ask *ask, cl_buffer *out, cl_error *error)
 {
+    if (wants_csv(ask) && ask->question->write_csv)
+        return ask->question->write_csv(ask, out, error);
     if (wants_csv(ask))
         ask->question->add_csv(ask, out);
     else if (!ask->question->write)

@@ -83,6 +83,9 @@ typedef struct {
     int (*print)(const cl_ask *ask, cl_error *error);
     void (*add_csv)(const cl_ask *ask, cl_buffer *out);
 
+    /* In place of `answer` and `add_csv`, for CSV that is more than a page of the answer. */
+    int (*write_csv)(const cl_ask *ask, cl_buffer *out, cl_error *error);
+
     /* `print` gives the import's warnings, so they need not go to stderr as well. */
     bool prints_warnings;
 

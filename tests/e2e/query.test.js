@@ -6,9 +6,9 @@ import path from 'node:path';
 import { after, test } from 'node:test';
 
 import { EXAMPLES } from '../../static/features/sql/examples.js';
-import { importRun, query, run } from '../support/critline.js';
+import { importRun, query, run, waitFor } from '../support/critline.js';
 import { root, sample, tempFolder } from '../support/paths.js';
-import { startServer } from '../support/server.js';
+import { childrenOf, startServer } from '../support/server.js';
 
 const profile = importRun(sample('chain'));
 const server = await startServer(profile);
@@ -16,9 +16,20 @@ after(() => server.stop());
 
 const ENDLESS = 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)';
 
-async function ask(sql, parameters = '') {
+/** Each spends many seconds in one call, or between two of SQLite's looks at the clock. */
+const UNINTERRUPTIBLE = [
+    `SELECT printf('%.*c', 16e6, 'a') LIKE '%' || printf('%.*c', 190, 'a') || 'b'`,
+    `SELECT json_patch(j, j) FROM (${ENDLESS}, few AS (SELECT i FROM n LIMIT 60000)
+        SELECT json_group_object('k' || i, i) AS j FROM few)`,
+];
+
+function post(sql, parameters = '', signal = undefined) {
     const address = `${server.origin}/api/v1/profiles/${server.profiles[0].id}/query?${parameters}`;
-    const response = await fetch(address, { method: 'POST', body: JSON.stringify({ sql }) });
+    return fetch(address, { method: 'POST', body: JSON.stringify({ sql }), signal });
+}
+
+async function ask(sql, parameters = '') {
+    const response = await post(sql, parameters);
     return { status: response.status, ...(await response.json()) };
 }
 
@@ -118,12 +129,6 @@ test('values are those of plain sqlite3, and stay exact', async () => {
     assert.deepEqual(rows, [['9007199254740993', '00ff', null, 0.5, null]]);
 });
 
-test('columns of interval ids are marked', async () => {
-    const marks = async (sql) => (await ask(sql)).columns.map((column) => column.is_interval);
-    assert.deepEqual(await marks('SELECT id, track_id FROM named_intervals'), [true, false]);
-    assert.deepEqual(await marks('SELECT id, 1 AS interval_id FROM tracks'), [false, true]);
-});
-
 test('nothing but one SELECT gets through', async () => {
     const target = path.join(tempFolder(), 'out.db');
     for (const sql of [
@@ -175,6 +180,58 @@ test('time, memory and size are limited, and others are still served', async () 
         assert.deepEqual([answer.status, answer.error?.code], [422, 'query_limit'], sql);
         assert.match(answer.error.message, message);
     }
+});
+
+test('a query stops at its limit inside a function, and its process goes', async () => {
+    for (const sql of UNINTERRUPTIBLE) {
+        assert.match((await ask(sql, 'timeout_ms=300')).error.message, /limit of 300 ms/, sql);
+        assert.deepEqual(childrenOf(server), []);
+    }
+    const { status, stderr } = run(['query', profile, UNINTERRUPTIBLE[0], '--timeout', '300ms']);
+    assert.deepEqual([status, /limit of 300 ms/.test(stderr)], [1, true]);
+});
+
+test('a client that hangs up ends its query, and a query that dies is an error', async () => {
+    const client = new AbortController();
+    const left = post(UNINTERRUPTIBLE[0], '', client.signal);
+    await waitFor('the worker', () => childrenOf(server).length);
+    client.abort();
+    await assert.rejects(left);
+    await waitFor('its end', () => !childrenOf(server).length);
+
+    const asking = ask(`${ENDLESS} SELECT i FROM n WHERE i % 1000 = 0`, 'format=csv');
+    process.kill(await waitFor('the worker', () => childrenOf(server)[0]), 'SIGKILL');
+    assert.match((await asking).error.message, /ended with no answer: Killed/);
+});
+
+test('CSV has every row, exactly and safely, or is an error', async () => {
+    const csv = async (sql) => (await (await post(sql, 'format=csv')).text()).split('\r\n');
+    const many = `${ENDLESS} SELECT i FROM n LIMIT 100001`;
+    assert.deepEqual((await csv(many)).slice(-3), ['100000', '100001', '']);
+    assert.ok(run(['query', profile, many, '--csv']).stdout.endsWith('\n100001\r\n'));
+    const few = run(['query', profile, many, '--csv', '--limit', '2']);
+    assert.deepEqual([few.stdout, /first 2 rows/.test(few.stderr)], ['"i"\r\n1\r\n2\r\n', true]);
+
+    const [heading, line] = await csv(`SELECT 0.1 + 0.2 AS "=a", -9007199254740993, '@x;+"y',
+        x'00ff', NULL, -1e999, 'a' || char(0, 10) || 'é'`);
+    assert.ok(heading.startsWith(`"'=a","'-9007`), heading);
+    assert.equal(
+        line,
+        `0.30000000000000004,-9007199254740993,"'@x;'+""y","00ff",,"'-Inf","a\\x00\\né"`,
+    );
+    assert.deepEqual(await csv('SELECT NULL AS a'), ['"a"', '""', '']);
+
+    for (const [sql, parameters, message] of [
+        [`${ENDLESS} SELECT i FROM n`, 'timeout_ms=50', /longer than/],
+        [`${ENDLESS} SELECT json(iif(i < 20000, i, '{')) FROM n`, '', /malformed JSON/],
+        ['SELECT 1', 'limit=5', /no limit or cursor/],
+    ]) {
+        assert.match((await ask(sql, `format=csv&${parameters}`)).error.message, message);
+    }
+    const wide = `${ENDLESS} SELECT zeroblob(1e5) FROM n`;
+    const large = run(['query', profile, wide, '--csv', '--query-memory', '8M']);
+    assert.deepEqual([large.status, large.stdout], [1, '']);
+    assert.match(large.stderr, /CSV passes its limit of 8.00 MiB at row 42/);
 });
 
 test('rows come in pages', async () => {

@@ -9,6 +9,7 @@
 #include "schema/sql.h"
 #include "server/library/child.h"
 #include "server/library/surveyor.h"
+#include "server/library/vetting.h"
 
 static int run_command(const cl_command *command, char **words)
 {
@@ -47,6 +48,8 @@ static int dispatch(char **words)
     }
     if (!strcmp(name, CL_SURVEYOR_WORD))
         return cl_surveyor_main();
+    if (!strcmp(name, CL_VETTING_WORD))
+        return cl_vetting_main();
     if (!strcmp(name, CL_QUERY_WORKER_WORD))
         return cl_query_worker_main();
     if (!strcmp(name, "--version") || !strcmp(name, "-V")) {

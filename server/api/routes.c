@@ -138,6 +138,7 @@ static void list_routes(void)
             add_question(i);
     }
     add_own(cl_work_routes);
+    add_own(cl_export_routes);
     add_own(cl_share_routes);
     add_own(cl_view_routes);
     add_own(cl_note_routes);

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "server/library/vetting.h"
+
 enum { MAX_IDLE_READERS = 16, MAX_IDLE_PROFILES = 8, IDLE_SECONDS = 60 };
 
 struct cl_entry_inside {
@@ -332,6 +334,15 @@ static bool has_one_holder(const cl_entry *entry)
     return has_one;
 }
 
+/* A file from elsewhere may have changed since the library last looked at it. */
+static int open_vetted(const cl_entry *entry, const char *path, cl_clock clock,
+                       cl_profile **profile, cl_error *error)
+{
+    if (entry->vetted_in && cl_vet(entry->vetted_in, path, &entry->progress, error))
+        return -1;
+    return cl_profile_open(path, clock, profile, error);
+}
+
 /* A file that was written to is opened again if it is still the same run, as it is after `touch` or
  * an added index. Another run must not be served under this one's id, links and notes. A file that
  * does not open may be half written, so the next request tries again. */
@@ -342,7 +353,7 @@ static int follow_change(cl_entry *entry, cl_error *error)
     cl_error ignored;
     if (!cl_profile_check_unchanged(old, error))
         return 0;
-    if (!cl_profile_has_its_name(old) || cl_profile_open(old->path, old->clock, &again, &ignored))
+    if (!cl_profile_has_its_name(old) || open_vetted(entry, old->path, old->clock, &again, &ignored))
         return -1;
 
     int status = 0;
@@ -366,7 +377,7 @@ static int follow_change(cl_entry *entry, cl_error *error)
 
 static int open_file(cl_entry *entry, cl_error *error)
 {
-    if (cl_profile_open(entry->inside->file, entry->inside->clock, &entry->profile, error)) {
+    if (open_vetted(entry, entry->inside->file, entry->inside->clock, &entry->profile, error)) {
         error->code = CL_NOT_READY;
         return -1;
     }

@@ -1,13 +1,53 @@
 #include "server/http/request.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "server/api/routes.h"
 
+enum { LARGE_BODY = 8 << 20, MOST_HELD = 1 << 30 };
+
+static atomic_size_t held_in_all;
+
+int cl_request_hold_body(cl_request *request)
+{
+    size_t size = request->body.size;
+    if (size < LARGE_BODY)
+        return 0;
+    size_t before = atomic_fetch_add(&held_in_all, size);
+    if (!before || before + size <= MOST_HELD) {
+        request->held_size = size;
+        return 0;
+    }
+    held_in_all -= size;
+    return cl_refuse(request, CL_BUSY, "too many large downloads are under way: try again later");
+}
+
+int cl_request_send_file(cl_request *request, const char *path)
+{
+    struct stat status;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0 && fstat(fd, &status) == 0)
+        request->file = MHD_create_response_from_fd64((uint64_t)status.st_size, fd);
+    if (request->file) {
+        request->file_size = (size_t)status.st_size;
+        return 0;
+    }
+    cl_error_set_errno(&request->error, "%s: cannot read", path);
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
 void cl_request_free(cl_request *request)
 {
+    held_in_all -= request->held_size;
+    if (request->file)
+        MHD_destroy_response(request->file);
     cl_entry_release(request->entry);
     cl_vec_free(&request->fields);
     cl_buffer_free(&request->client_cookies);

@@ -71,6 +71,9 @@ typedef struct {
 
     /* The answer. */
     cl_buffer body;           /* the library sends from it until the request is freed */
+    size_t held_size; /* see cl_request_hold_body */
+    struct MHD_Response *file; /* is sent in place of the body: see cl_request_send_file */
+    size_t file_size;
     const char *content_type; /* NULL is JSON */
     const char *policy;       /* its Content-Security-Policy; NULL is the viewer's */
     unsigned status;          /* of a success; 0 is 200 */
@@ -89,6 +92,13 @@ typedef struct {
 } cl_request;
 
 #define cl_refuse(request, why, ...) cl_fail_as(&(request)->error, why, __VA_ARGS__)
+
+/* Makes a file the answer, as a download. It may be deleted at once. */
+int cl_request_send_file(cl_request *request, const char *path);
+
+/* Counts a large body until the request is freed, or refuses it if too much is held already. Slow
+ * readers could otherwise fill the memory. */
+int cl_request_hold_body(cl_request *request);
 
 /* Frees what it holds, but not the request itself. */
 void cl_request_free(cl_request *request);

@@ -99,6 +99,7 @@ static bool add_headers(struct MHD_Response *response, cl_request *request, cons
     const char *const headers[][2] = {
         {"Content-Type", request->content_type ? request->content_type : "application/json"},
         {"Content-Encoding", wrapped->compressed ? "gzip" : NULL},
+        {"Content-Disposition", response == request->file ? "attachment" : NULL},
         {"Cache-Control", wrapped->caching},
         {"ETag", wrapped->tag},
         {"Vary", "Accept-Encoding"},
@@ -143,14 +144,16 @@ enum MHD_Result cl_respond(cl_request *request, bool failed)
         cl_error_set_memory(&request->error);
         failed = true;
     }
+    failed = failed || cl_request_hold_body(request);
     envelope wrapped = failed ? wrap_error(request) : wrap_answer(request);
     request->sent_status = wrapped.status;
-    request->sent_size = request->body.size;
-    struct MHD_Response *response = create_response(&request->body);
+    bool sends_file = request->file && !failed;
+    request->sent_size = sends_file ? request->file_size : request->body.size;
+    struct MHD_Response *response = sends_file ? request->file : create_response(&request->body);
     enum MHD_Result result = MHD_NO;
     if (response && add_headers(response, request, &wrapped))
         result = MHD_queue_response(request->connection, wrapped.status, response);
-    if (response)
+    if (response && !sends_file)
         MHD_destroy_response(response);
     cl_buffer_free(&request->cookies);
     return result;

@@ -17,6 +17,7 @@ static const unsigned turns_of_cost[CL_COST_COUNT] = {
     [CL_COST_QUICK] = 16,
     [CL_COST_BULK] = 2,
     [CL_COST_SLOW] = 4,
+    [CL_COST_WHOLE_MACHINE] = 1,
 };
 
 struct cl_workload {

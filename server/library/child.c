@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,15 +20,9 @@
  * more of them than a command line can hold. */
 #define FILES_WORD "--files-of-a-library"
 
-enum { PAUSE_MS = 100, STEPS = 10000, MAX_STAGES = 32, STAGE_SIZE = 64, EXIT_NOT_RUN = 127 };
+enum { PAUSE_MS = 100, STEPS = 10000, MAX_STAGES = 64, STAGE_SIZE = 64, EXIT_NOT_RUN = 127 };
 
-/* Ends with NULL once it is complete. */
-typedef struct {
-    CL_VEC(char *) list;
-    bool failed;
-} words;
-
-static void add_word(words *all, const char *start, const char *rest)
+void cl_child_add_word(cl_child_words *all, const char *start, const char *rest)
 {
     char *word = NULL;
     if (start && asprintf(&word, "%s%s", start, rest) < 0) {
@@ -38,47 +33,49 @@ static void add_word(words *all, const char *start, const char *rest)
     }
 }
 
-static void add_number(words *all, const char *option, int64_t value)
+void cl_child_add_number(cl_child_words *all, const char *option, int64_t value)
 {
     char text[32];
     (void)snprintf(text, sizeof text, "%lld", (long long)value);
     if (value)
-        add_word(all, option, text);
+        cl_child_add_word(all, option, text);
 }
 
-static void free_words(words *all)
+void cl_child_free_words(cl_child_words *all)
 {
     for (size_t i = 0; i < all->list.count; i++)
         free(all->list.items[i]);
     cl_vec_free(&all->list);
 }
 
-static words command_line(const cl_library_options *options, const char *profile)
+static cl_child_words command_line(const cl_library_options *options, const char *profile)
 {
-    words line = {0};
-    add_word(&line, "critline", "");
-    add_word(&line, "import", "");
-    add_word(&line, "--quiet", "");
-    add_word(&line, "--one-run", "");
-    add_word(&line, "--output=", profile);
-    add_word(&line, "--clock=", options->clock == CL_CLOCK_RAW ? "raw" : "aligned");
-    add_number(&line, "--jobs=", options->jobs);
-    add_number(&line, "--memory=", options->memory);
+    cl_child_words line = {0};
+    cl_child_add_word(&line, "critline", "");
+    cl_child_add_word(&line, "import", "");
+    cl_child_add_word(&line, "--quiet", "");
+    cl_child_add_word(&line, "--one-run", "");
+    cl_child_add_word(&line, "--output=", profile);
+    cl_child_add_word(&line, "--clock=", options->clock == CL_CLOCK_RAW ? "raw" : "aligned");
+    cl_child_add_number(&line, "--jobs=", options->jobs);
+    cl_child_add_number(&line, "--memory=", options->memory);
     char spill[PATH_MAX];
     if (options->spill_folder && realpath(options->spill_folder, spill))
-        add_word(&line, "--tmpdir=", spill);
-    add_word(&line, FILES_WORD, "");
-    add_word(&line, NULL, NULL);
+        cl_child_add_word(&line, "--tmpdir=", spill);
+    cl_child_add_word(&line, FILES_WORD, "");
     return line;
 }
 
-static words environment(void)
+static cl_child_words environment(const cl_child *child)
 {
-    words variables = {0};
+    cl_child_words variables = {0};
+    /* Of two values for a name, the first counts. */
+    if (child->temporary_folder)
+        cl_child_add_word(&variables, "TMPDIR=", child->temporary_folder);
     for (char **variable = environ; *variable; variable++)
-        add_word(&variables, *variable, "");
-    add_word(&variables, "CRITLINE_PROGRESS_LINES=", "1");
-    add_word(&variables, NULL, NULL);
+        cl_child_add_word(&variables, *variable, "");
+    cl_child_add_word(&variables, "CRITLINE_PROGRESS_LINES=", "1");
+    cl_child_add_word(&variables, NULL, NULL);
     return variables;
 }
 
@@ -103,13 +100,25 @@ static int spawn(const char *folder, char **line, char **variables, int files, c
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC))
-        return cl_fail_errno(error, "cannot start the import");
+        return cl_fail_errno(error, "cannot start the %s", child->job);
     child->pid = cl_child_spawn(folder, line, variables, (int[]){files, ends[1], ends[1]});
     child->output = ends[0];
-    int result = child->pid < 0 ? cl_fail_errno(error, "cannot start the import") : 0;
+    int result = child->pid < 0 ? cl_fail_errno(error, "cannot start the %s", child->job) : 0;
     close(ends[1]);
     if (result)
         close(ends[0]);
+    return result;
+}
+
+int cl_child_launch(const char *folder, cl_child_words *line, int input, cl_child *child,
+                 cl_error *error)
+{
+    cl_child_add_word(line, NULL, NULL);
+    cl_child_words variables = environment(child);
+    int result = line->failed || variables.failed
+                     ? cl_fail_memory(error)
+                     : spawn(folder, line->list.items, variables.list.items, input, child, error);
+    cl_child_free_words(&variables);
     return result;
 }
 
@@ -123,14 +132,11 @@ int cl_child_start(const cl_library_options *options, const cl_source *run, cons
             close(files);
         return -1;
     }
-    words line = command_line(options, profile);
-    words variables = environment();
-    int result = line.failed || variables.failed ? cl_fail_memory(error)
-                                                 : spawn(options->folder, line.list.items,
-                                                         variables.list.items, files, child, error);
+    cl_child_words line = command_line(options, profile);
+    *child = (cl_child){.job = "import"};
+    int result = cl_child_launch(options->folder, &line, files, child, error);
     close(files);
-    free_words(&line);
-    free_words(&variables);
+    cl_child_free_words(&line);
     return result;
 }
 
@@ -141,17 +147,17 @@ int cl_child_run_words(char **given, int (*run)(char **line))
         count++;
     if (!count || strcmp(given[count - 1], FILES_WORD) != 0)
         return run(given);
-    words line = {0};
+    cl_child_words line = {0};
     for (size_t i = 0; i + 1 < count; i++)
-        add_word(&line, given[i], "");
+        cl_child_add_word(&line, given[i], "");
     char *file = NULL;
     size_t room = 0;
     while (getdelim(&file, &room, '\0', stdin) > 0)
-        add_word(&line, *file == '-' ? "./" : "", file);
+        cl_child_add_word(&line, *file == '-' ? "./" : "", file);
     free(file);
-    add_word(&line, NULL, NULL);
+    cl_child_add_word(&line, NULL, NULL);
     int status = line.failed || !feof(stdin) ? EXIT_NOT_RUN : run(line.list.items);
-    free_words(&line);
+    cl_child_free_words(&line);
     return status;
 }
 
@@ -160,13 +166,17 @@ int cl_child_run_words(char **given, int (*run)(char **line))
 static const char *lasting_stage(const char *stage)
 {
     static char known[MAX_STAGES][STAGE_SIZE];
-    for (size_t i = 0; i < MAX_STAGES; i++) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    const char *found = NULL;
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < MAX_STAGES && !found; i++) {
         if (!*known[i])
             (void)snprintf(known[i], STAGE_SIZE, "%.63s", stage);
         if (strncmp(known[i], stage, STAGE_SIZE - 1) == 0)
-            return known[i];
+            found = known[i];
     }
-    return "importing";
+    pthread_mutex_unlock(&lock);
+    return found ? found : "working";
 }
 
 static void take_line(const char *line, cl_progress *progress, cl_error *error)
@@ -210,7 +220,7 @@ static bool read_lines(int output, cl_progress *progress, cl_error *error)
 
 int cl_child_follow(cl_child *child, cl_progress *progress, cl_error *error)
 {
-    cl_error_set(error, "the import could not be run");
+    cl_error_set(error, "the %s could not be run", child->job);
     cl_progress_begin(progress, STEPS);
     cl_progress_stage(progress, "starting");
     if (!read_lines(child->output, progress, error))
@@ -219,9 +229,9 @@ int cl_child_follow(cl_child *child, cl_progress *progress, cl_error *error)
     int status = 0;
     while (waitpid(child->pid, &status, 0) < 0) {
         if (errno != EINTR)
-            return cl_fail_errno(error, "cannot wait for the import");
+            return cl_fail_errno(error, "cannot wait for the %s", child->job);
     }
     if (WIFSIGNALED(status))
-        return cl_fail(error, "the import was ended by a signal: %s", strsignal(WTERMSIG(status)));
+        return cl_fail(error, "the %s was ended by a signal: %s", child->job, strsignal(WTERMSIG(status)));
     return WEXITSTATUS(status) == 0 ? 0 : -1;
 }

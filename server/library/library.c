@@ -16,6 +16,7 @@
 #include "server/library/packages.h"
 #include "server/library/shelf.h"
 #include "server/library/versions.h"
+#include "server/library/vetting.h"
 
 enum { MAX_QUEUED_UPLOADS = 32 };
 
@@ -84,12 +85,12 @@ static bool goes_before(const cl_source *left, const cl_source *right)
                            : left->stamp.modified > right->stamp.modified;
 }
 
-static cl_shelf_item *next_in_queue(const cl_library *library)
+static cl_shelf_item *next_in_queue(const cl_library *library, bool wants_profile)
 {
     cl_shelf_item *next = NULL;
     for (size_t i = 0; i < library->items.count; i++) {
         cl_shelf_item *item = &library->items.items[i];
-        if (item->phase == CL_ITEM_QUEUED && (!next || goes_before(&item->source, &next->source)))
+        if (item->phase == CL_ITEM_QUEUED && (item->source.kind == CL_SOURCE_PROFILE) == wants_profile && (!next || goes_before(&item->source, &next->source)))
             next = item;
     }
     return next;
@@ -151,7 +152,7 @@ static void *work_off_queue(void *context)
     cl_library *library = context;
     pthread_mutex_lock(&library->lock);
     while (!library->stopping) {
-        cl_shelf_item *item = next_in_queue(library);
+        cl_shelf_item *item = next_in_queue(library, false);
         if (item && item->source.kind == CL_SOURCE_PACKAGE)
             look_into(library, item);
         else if (item)
@@ -163,11 +164,50 @@ static void *work_off_queue(void *context)
     return NULL;
 }
 
+/* Lets go of the lock meanwhile. A file that fails before it has settled may be half copied. */
+static void vet(cl_library *library, cl_shelf_item *item)
+{
+    cl_entry *entry = cl_catalog_find(library->catalog, item->source.id.text);
+    cl_file_path path = cl_shelf_profile_of(library, &item->source);
+    cl_error failure;
+    item->phase = CL_ITEM_IMPORTING;
+    cl_progress_stage(&entry->progress, "checking");
+    pthread_mutex_unlock(&library->lock);
+    int result = cl_vet(library->root, path.text, &entry->progress, &failure);
+    pthread_mutex_lock(&library->lock);
+    item = cl_shelf_find(library, entry->id);
+    if (item && item->entry == entry &&
+        (result || cl_shelf_offer(library, item, path.text, &failure))) {
+        item->phase = CL_ITEM_SETTLING;
+        cl_progress_stage(&entry->progress, "waiting for its files to settle");
+        if (item->has_settled)
+            cl_shelf_give_up(library, item, &failure);
+    }
+    cl_entry_release(entry);
+}
+
+/* Profiles have a queue of their own, so that none waits for a long import. */
+static void *vet_profiles(void *context)
+{
+    cl_library *library = context;
+    cl_vetting_sweep(library->root);
+    pthread_mutex_lock(&library->lock);
+    while (!library->stopping) {
+        cl_shelf_item *item = next_in_queue(library, true);
+        if (item)
+            vet(library, item);
+        else
+            pthread_cond_wait(&library->changed, &library->lock);
+    }
+    pthread_mutex_unlock(&library->lock);
+    return NULL;
+}
+
 static int make_home(cl_library *library, const char *folder, cl_error *error)
 {
     static const char *const parts[] = {CL_LIBRARY_HOME,     CL_LIBRARY_DRAFTS,
                                         CL_LIBRARY_IMPORTED, CL_LIBRARY_UPLOADS,
-                                        CL_LIBRARY_LISTINGS, CL_LIBRARY_KEPT};
+                                        CL_LIBRARY_LISTINGS, CL_LIBRARY_KEPT, CL_LIBRARY_VETTED};
     if (!realpath(folder, library->root))
         return cl_fail_errno(error, "%s", folder);
     for (size_t i = 0; i < CL_COUNT(parts); i++) {
@@ -215,7 +255,7 @@ int cl_library_open(cl_catalog *catalog, const cl_library_options *options, cl_e
     if (status)
         return -1;
     cl_versions_settle(library, true);
-    void *(*const jobs[])(void *) = {poll_folder, work_off_queue};
+    void *(*const jobs[])(void *) = {poll_folder, work_off_queue, vet_profiles};
     for (size_t i = 0; i < CL_COUNT(jobs); i++) {
         errno = pthread_create(&library->threads[i], NULL, jobs[i], library);
         if (errno)

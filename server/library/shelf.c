@@ -16,6 +16,7 @@
 #include "server/library/packages.h"
 #include "server/library/preview.h"
 #include "server/library/versions.h"
+#include "server/library/vetting.h"
 
 enum { SECOND_MS = 1000, MILLISECOND_NS = 1000 * 1000, SETTLING_POLLS = 2 };
 
@@ -199,7 +200,7 @@ static bool has_settled(const cl_library *library, const cl_shelf_item *item)
            (believes_date && time(NULL) - source->stamp.modified >= seconds);
 }
 
-static cl_file_path profile_of(const cl_library *library, const cl_source *source)
+cl_file_path cl_shelf_profile_of(const cl_library *library, const cl_source *source)
 {
     if (source->kind != CL_SOURCE_PROFILE)
         return cl_shelf_imported(library, source);
@@ -207,15 +208,29 @@ static cl_file_path profile_of(const cl_library *library, const cl_source *sourc
     return cl_file_path_join(library->root, copy ? copy : source->key);
 }
 
-/* Moves an item on to its next phase. A profile that opens is complete, so it need not settle; an
+static void enqueue(cl_library *library, cl_shelf_item *item)
+{
+    item->phase = CL_ITEM_QUEUED;
+    cl_progress_stage(&item->entry->progress, "waiting");
+    pthread_cond_broadcast(&library->changed);
+}
+
+/* Moves an item on to its next phase. A profile that is sound is complete, so it need not settle; an
  * earlier import that does not open is made again. */
 static void advance(cl_library *library, cl_shelf_item *item)
 {
     const cl_source *source = &item->source;
     cl_error failure;
     item->has_settled = has_settled(library, item);
-    if (source->kind != CL_SOURCE_PACKAGE &&
-        cl_shelf_offer(library, item, profile_of(library, source).text, &failure) == 0)
+    cl_file_path path = cl_shelf_profile_of(library, source);
+    if (source->kind == CL_SOURCE_PROFILE) {
+        item->entry->vetted_in = library->root;
+        if (!cl_is_vetted(library->root, path.text)) {
+            enqueue(library, item);
+            return;
+        }
+    }
+    if (source->kind != CL_SOURCE_PACKAGE && cl_shelf_offer(library, item, path.text, &failure) == 0)
         return;
     if (!item->has_settled)
         return;
@@ -225,9 +240,7 @@ static void advance(cl_library *library, cl_shelf_item *item)
         cl_shelf_give_up(library, item, &failure);
         return;
     }
-    item->phase = CL_ITEM_QUEUED;
-    cl_progress_stage(&item->entry->progress, "waiting");
-    pthread_cond_broadcast(&library->changed);
+    enqueue(library, item);
 }
 
 /* Moves a source into `next`, or else the item that already stands for it. */

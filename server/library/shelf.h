@@ -29,7 +29,7 @@ struct cl_library {
     char root[PATH_MAX];
     cl_catalog *catalog;
     int lock_file;
-    pthread_t threads[2];
+    pthread_t threads[3];
     size_t thread_count;
     cl_progress stop;         /* cancelled when the daemon stops */
     cl_surveyor surveyor;     /* of the folder; for the thread that polls */
@@ -62,6 +62,9 @@ cl_shelf_item *cl_shelf_find(const cl_library *library, const char *id);
 
 /* Where a run's profile is, once it is imported. */
 cl_file_path cl_shelf_imported(const cl_library *library, const cl_source *run);
+
+/* The same, or the source's own file if it is a profile. */
+cl_file_path cl_shelf_profile_of(const cl_library *library, const cl_source *source);
 
 /* Makes the item ready with this profile, or says why it cannot be. */
 int cl_shelf_offer(const cl_library *library, cl_shelf_item *item, const char *path,

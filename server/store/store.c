@@ -194,6 +194,11 @@ void cl_store_close(cl_store *store)
     free(store);
 }
 
+const char *cl_store_path(const cl_store *store)
+{
+    return store->path;
+}
+
 sqlite3 *cl_store_begin(cl_store *store, bool to_write, cl_error *error)
 {
     pthread_mutex_lock(&store->lock);

@@ -27,6 +27,9 @@ cl_file_path cl_store_usual_path(void);
 /* Accepts NULL. */
 void cl_store_close(cl_store *store);
 
+/* Where the database is, or will be once something is stored. */
+const char *cl_store_path(const cl_store *store);
+
 /* Starts a transaction, which cl_store_end must end. NULL on failure. */
 sqlite3 *cl_store_begin(cl_store *store, bool to_write, cl_error *error);
 

@@ -22,6 +22,7 @@ export const FEATURES = Promise.all([
     import('./memory/feature.js'),
     import('./channels/feature.js'),
     import('./sql/feature.js'),
+    import('./export/feature.js'),
     import('./sharing/feature.js'),
     import('./warnings/feature.js'),
     import('./kept/feature.js'),

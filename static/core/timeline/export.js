@@ -1,6 +1,7 @@
 // Saves the timeline, with its labels, as a PNG file.
 
 import { element, sizedContext } from '../../util/dom.js';
+import { saveFile } from '../../util/save.js';
 import { fitText } from '../paint/text.js';
 import { rowsIn } from './scene.js';
 
@@ -9,7 +10,6 @@ import { rowsIn } from './scene.js';
 const LABEL_WIDTH = 220;
 const INDENT = 12;
 const BASELINE = 16;
-const KEEP_URL_MS = 60000;
 
 /** @param {Viewer} viewer */
 export function exportPicture({ timeline, data }) {
@@ -48,10 +48,5 @@ export function exportPicture({ timeline, data }) {
     context.fillRect(LABEL_WIDTH - 1, 0, 1, height);
     context.drawImage(canvas, LABEL_WIDTH, 0, frame.width, frame.height);
 
-    picture.toBlob((blob) => {
-        if (!blob) return;
-        const href = URL.createObjectURL(blob);
-        element('a', { href, download: `${data.profile.name}.png` }).click();
-        setTimeout(() => URL.revokeObjectURL(href), KEEP_URL_MS);
-    });
+    picture.toBlob((blob) => blob && saveFile(blob, `${data.profile.name}.png`));
 }

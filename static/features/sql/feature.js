@@ -2,10 +2,12 @@
 
 import { Job } from '../../core/data/job.js';
 import { Inquiry } from '../../core/panel/inquiry.js';
-import { aside, jobStatus, linkInto, refill } from '../../core/panel/parts.js';
+import { aside, caution, jobStatus, linkInto, refill } from '../../core/panel/parts.js';
 import { field, TEXT } from '../../core/state/fragment.js';
 import { button, element, table } from '../../util/dom.js';
 import { formatCount } from '../../util/format.js';
+import { fileStem, saveFile } from '../../util/save.js';
+import { Editor } from './editor.js';
 import { EXAMPLES } from './examples.js';
 
 /** @import {With} from '../../core/stage.js' */
@@ -23,12 +25,16 @@ export const fields = { sql: field('sql', TEXT) };
  * @property {{name: string, is_interval: boolean}[]} columns
  * @property {Cell[][]} rows
  * @property {string | null} next
+ * @property {string} sql that it answers, which the editor may no longer hold
  */
 
 /** @typedef {{name: string, summary: string, columns: string[]}} Table */
 
 const ID = 'sql';
 const MAX_CELL_LENGTH = 2000;
+/** No longer query can run, and browsers refuse an address that is far longer. */
+const MAX_QUERY_LENGTH = 64 * 1024;
+const CSV_QUERY = { format: 'csv', timeout_ms: 60_000 };
 
 /**
  * @param {SqlViewer} viewer
@@ -80,11 +86,9 @@ class SqlTab {
     #job;
     /** @type {QueryAnswer | null} */
     #shown = null;
-    #editor = element('textarea', {
-        'aria-label': 'SQL query',
-        placeholder: 'SELECT … FROM named_intervals\n\nCtrl+Enter runs it.',
-        spellcheck: 'false',
-    });
+    /** @type {Job<void>} */
+    #download;
+    #editor = new Editor(() => this.#followEditor());
     #status = element('div', { class: 'status', role: 'status' });
     #rows = element('div', { class: 'rows', tabindex: '0' });
     #schema = element('section', { class: 'tables', 'aria-label': 'Tables' });
@@ -94,23 +98,31 @@ class SqlTab {
         const { store, data } = viewer;
         this.#viewer = viewer;
         this.#job = new Job(data.client, '/query');
+        this.#download = new Job(data.client, '/query');
+        const { area, undoButton, redoButton } = this.#editor;
         const run = button({ class: 'plain', title: 'Ctrl+Enter' }, () => this.#run(), 'Run');
-        const bar = element('header', {}, run, this.#exampleChooser());
-        const input = element('div', { class: 'input' }, bar, this.#editor);
+        const bar = element('header', {}, run, this.#exampleChooser(), undoButton, redoButton);
+        const input = element('div', { class: 'input' }, bar, area);
         const output = element('div', { class: 'output' }, this.#status, this.#rows);
         this.content = element('div', { class: 'sql' }, input, output, this.#schema);
 
-        this.#editor.addEventListener('change', () => store.update({ sql: this.#editor.value }));
-        this.#editor.addEventListener('keydown', (event) => {
+        area.addEventListener('input', () => this.#storeQuery());
+        area.addEventListener('keydown', (event) => {
             if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
             event.preventDefault();
             this.#run();
         });
         this.#job.subscribe(() => this.#showAnswer());
+        this.#download.subscribe(() => this.#showAnswer());
         store.follow(['sql'], ({ sql }) => {
-            if (sql === this.#editor.value) return;
-            this.#editor.value = sql;
-            this.#job.clear();
+            if (sql === this.#editor.text) return;
+            // A view or a link that has no query leaves the one that is there.
+            if (sql) {
+                this.#editor.replace(sql);
+                this.#clear();
+            } else {
+                this.#storeQuery();
+            }
         });
         const schema = new Inquiry(viewer.timeline, this.#schema);
         const listTables = async () => {
@@ -125,27 +137,66 @@ class SqlTab {
         const options = titles.map((title) => element('option', {}, title));
         const select = element('select', { 'aria-label': 'Examples' }, ...options);
         select.addEventListener('change', () => {
-            this.#editor.value = EXAMPLES[select.selectedIndex - 1].sql;
+            this.#editor.replace(EXAMPLES[select.selectedIndex - 1].sql);
             select.selectedIndex = 0;
             this.#run();
         });
         return select;
     }
 
+    #storeQuery() {
+        const sql = this.#editor.text;
+        if (sql.length <= MAX_QUERY_LENGTH) this.#viewer.store.update({ sql });
+    }
+
+    #followEditor() {
+        this.#storeQuery();
+        this.#clear();
+    }
+
+    #clear() {
+        this.#job.clear();
+        this.#download.clear();
+    }
+
     #run() {
-        const { store, data, timeline } = this.#viewer;
-        const sql = this.#editor.value;
-        store.update({ sql });
+        const { data, timeline } = this.#viewer;
+        const sql = this.#editor.text;
+        this.#storeQuery();
+        this.#download.clear();
         // A POST is not sent again when a lost server comes back, which suits a costly query.
-        timeline.busyWith(
-            this.#job.start((signal) => data.client.send('POST', '/query', { sql }, signal)),
-        );
+        const running = this.#job.start(async (signal) => ({
+            ...(await data.client.send('POST', '/query', { sql }, signal)),
+            sql,
+        }));
+        timeline.busyWith(running);
+    }
+
+    /** @param {QueryAnswer} answer */
+    #downloadButton({ sql }) {
+        const { client, profile } = this.#viewer.data;
+        const start = () =>
+            this.#download.start(async (signal) => {
+                const file = await client.download('/query', CSV_QUERY, { sql }, signal);
+                saveFile(file, `${fileStem(profile.name)}-query.csv`);
+            });
+        const title = 'Every row of this result, for a spreadsheet';
+        return button({ class: 'link', title }, start, 'Download CSV');
+    }
+
+    #statusParts() {
+        const busy = [this.#job, this.#download].find((job) => job.busy);
+        if (busy) return [jobStatus(busy), button({ class: 'link' }, () => busy.clear(), 'Cancel')];
+        const answer = this.#job.value;
+        if (!answer) return [jobStatus(this.#job)];
+        const { error } = this.#download;
+        const failure = error ? caution(`Not downloaded: ${error}`) : null;
+        return [countOf(answer), this.#downloadButton(answer), failure];
     }
 
     #showAnswer() {
         const job = this.#job;
-        const cancel = job.busy && button({ class: 'link' }, () => job.clear(), 'Cancel');
-        refill(this.#status, jobStatus(job) ?? (job.value && countOf(job.value)), cancel);
+        refill(this.#status, ...this.#statusParts());
         this.#rows.classList.toggle('stale', job.busy);
         if (job.value === this.#shown) return;
         this.#shown = job.value;

@@ -25,8 +25,8 @@
     X(PROFILE_CHANGED, "profile_changed", 409, "its file was written to, or `v` is outdated")  \
     X(TOO_LARGE, "too_large", 413, "the body is over the limit")                               \
     X(QUERY_LIMIT, "query_limit", 422, "a query went over its time or memory")                 \
-    X(EXPORT_FAILED, "export_failed", 422, "the run could not be written as was asked") \
-    X(BUSY, "busy", 503, "too many large answers are on their way") \
+    X(EXPORT_FAILED, "export_failed", 422, "the run could not be written as was asked")        \
+    X(BUSY, "busy", 503, "too many large answers are on their way")                            \
     X(CANCELLED, "cancelled", 503, "the work was stopped")
 
 #define CL_ERROR_CONSTANT(constant, name, status, meaning) CL_##constant,

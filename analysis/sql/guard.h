@@ -13,9 +13,9 @@ enum { CL_GUARDED_FUNCTIONS = 7 };
 typedef struct {
     cl_progress *progress;
     const cl_query_host *host; /* or NULL */
-    int64_t deadline;    /* on the monotonic clock */
-    int64_t time_left;   /* while it is paused */
-    int64_t memory_left; /* bytes */
+    int64_t deadline;          /* on the monotonic clock */
+    int64_t time_left;         /* while it is paused */
+    int64_t memory_left;       /* bytes */
     unsigned allocations;
     bool is_late;
     bool is_full;

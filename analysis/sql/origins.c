@@ -1,10 +1,11 @@
 #include "analysis/sql/origins.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analysis/sql/id_columns.h"
-#include "analysis/sql/tokens.h"
+#include "analysis/sql/phrases.h"
 #include "schema/sql.h"
 
 /* CTEs that each use the one before twice would take for ever to follow. */
@@ -98,18 +99,6 @@ static void leave(tracer *trace)
     trace->depth--;
 }
 
-static bool is_empty(cl_sql_run run)
-{
-    return run.at == run.end;
-}
-
-static cl_sql_run take_item(cl_sql_run *list)
-{
-    cl_sql_run item = cl_sql_take_until(list, ",");
-    cl_sql_take(list, ",");
-    return item;
-}
-
 static void add_column(tracer *trace, relation *out, const char *name, content holds)
 {
     if (out->count == MOST_COLUMNS)
@@ -148,28 +137,6 @@ static content look_up(const source_list *sources, const char *table, const char
     return is_found ? holds : ANYTHING;
 }
 
-static bool is_query(cl_sql_run run)
-{
-    return cl_sql_starts(run, "SELECT WITH VALUES");
-}
-
-/* Takes off what changes neither the value of an expression nor the name of its column. */
-static cl_sql_run unwrap(cl_sql_run run)
-{
-    for (;;) {
-        if (run.end - run.at > 2 && cl_sql_is(run.end - 2, "COLLATE")) {
-            run.end -= 2;
-            continue;
-        }
-        cl_sql_run rest = run;
-        cl_sql_run inside;
-        bool is_hint = cl_sql_take(&rest, "likely unlikely likelihood");
-        if (!cl_sql_take_brackets(&rest, &inside) || !is_empty(rest) || is_query(inside))
-            return run;
-        run = is_hint ? take_item(&inside) : inside;
-    }
-}
-
 /* Reads [[schema.]table.]column, if that is all there is. */
 static bool read_reference(tracer *trace, cl_sql_run run, const char **table, const char **name)
 {
@@ -183,45 +150,11 @@ static bool read_reference(tracer *trace, cl_sql_run run, const char **table, co
         before = last;
         last = cl_sql_take_name(&run);
     }
-    if (!last || !is_empty(run))
+    if (!last || !cl_sql_is_empty(run))
         return false;
     *table = before ? name_of(trace, before) : NULL;
     *name = name_of(trace, last);
     return true;
-}
-
-/* Takes the alias off the end of a result column, or gives NULL. */
-static const cl_sql_token *take_alias(cl_sql_run *run)
-{
-    if (run->end - run->at < 2)
-        return NULL;
-    const cl_sql_token *last = run->end - 1;
-    const cl_sql_token *before = last - 1;
-    if (cl_sql_is(before, "AS")) {
-        run->end = before;
-        return last;
-    }
-    cl_sql_run tail = {last, run->end};
-    bool follows_a_value =
-        before->type == CL_SQL_SIGN
-            ? cl_sql_is(before, ")")
-            : !cl_sql_is(before, "AND OR NOT IS IN LIKE GLOB MATCH REGEXP ESCAPE COLLATE OVER FROM");
-    if (!follows_a_value || cl_sql_is(last, "NULL ISNULL NOTNULL END") || !cl_sql_take_name(&tail))
-        return NULL;
-    run->end = last;
-    return last;
-}
-
-/* A bit for each argument that the function may return. The last bit stands for all later ones. */
-static unsigned returned_arguments(const cl_sql_token *function)
-{
-    if (cl_sql_is(function, "min max coalesce ifnull"))
-        return 0xf;
-    if (cl_sql_is(function, "nullif first_value last_value nth_value"))
-        return 0x1;
-    if (cl_sql_is(function, "lag lead"))
-        return 0x5;
-    return cl_sql_is(function, "iif") ? 0xe : 0;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): MOST_DEPTH bounds it. */
@@ -236,7 +169,8 @@ static content follow_case(tracer *trace, cl_sql_run inside, const scope *names,
     content holds = ONLY_NULLS;
     cl_sql_take_until(&inside, "THEN");
     while (cl_sql_take(&inside, "THEN ELSE")) {
-        content branch = follow_value(trace, cl_sql_take_until(&inside, "WHEN ELSE"), names, sources);
+        content branch =
+            follow_value(trace, cl_sql_take_until(&inside, "WHEN ELSE"), names, sources);
         holds = CL_MAX(holds, branch);
         cl_sql_take_until(&inside, "THEN ELSE");
     }
@@ -255,18 +189,18 @@ static content follow_call(tracer *trace, cl_sql_run run, const scope *names,
         cl_sql_take_brackets(&run, &ignored);
     if (cl_sql_take(&run, "OVER") && !cl_sql_take_brackets(&run, &ignored))
         cl_sql_take_name(&run);
-    if (!is_empty(run))
+    if (!cl_sql_is_empty(run))
         return ANYTHING;
     if (cl_sql_is(function, "CAST")) {
         cl_sql_run value = cl_sql_take_until(&arguments, "AS");
         bool stays_whole = cl_sql_take(&arguments, "AS") && cl_sql_take(&arguments, "INTEGER INT");
         return stays_whole ? follow_value(trace, value, names, sources) : ANYTHING;
     }
-    unsigned returned = returned_arguments(function);
+    unsigned returned = cl_sql_returned_arguments(function);
     content holds = returned ? ONLY_NULLS : ANYTHING;
     cl_sql_take(&arguments, "DISTINCT ALL");
-    for (unsigned place = 0; !is_empty(arguments); place = CL_MIN(place + 1, 3U)) {
-        cl_sql_run argument = take_item(&arguments);
+    for (unsigned place = 0; !cl_sql_is_empty(arguments); place = CL_MIN(place + 1, 3U)) {
+        cl_sql_run argument = cl_sql_take_item(&arguments);
         content given =
             returned >> place & 1 ? follow_value(trace, argument, names, sources) : ONLY_NULLS;
         holds = CL_MAX(holds, given);
@@ -281,7 +215,7 @@ static content follow_bare_value(tracer *trace, cl_sql_run run, const scope *nam
     const char *name;
     if (read_reference(trace, run, &table, &name))
         return look_up(sources, table, name);
-    if (is_empty(run))
+    if (cl_sql_is_empty(run))
         return ANYTHING;
     if (run.at + run.at->reach + 1 != run.end)
         return follow_call(trace, run, names, sources);
@@ -301,15 +235,15 @@ static content follow_value(tracer *trace, cl_sql_run run, const scope *names,
 {
     if (!enter(trace))
         return ANYTHING;
-    content holds = follow_bare_value(trace, unwrap(run), names, sources);
+    content holds = follow_bare_value(trace, cl_sql_unwrap(run), names, sources);
     leave(trace);
     return holds;
 }
 
 static void rename_columns(tracer *trace, cl_sql_run list, relation *table)
 {
-    for (size_t i = 0; !is_empty(list) && i < table->count; i++) {
-        cl_sql_run item = take_item(&list);
+    for (size_t i = 0; !cl_sql_is_empty(list) && i < table->count; i++) {
+        cl_sql_run item = cl_sql_take_item(&list);
         table->columns[i].name = name_of(trace, cl_sql_take_name(&item));
     }
 }
@@ -364,7 +298,7 @@ static void follow_text(tracer *trace, const char *sql, bool is_view, const scop
 /* Returns whether the schema has a table or a view of this name, and sets a view's text. */
 static bool find_definition(tracer *trace, bool is_temporary, const char *name, const char **view)
 {
-#define DEFINITION_IN(schema)                                   \
+#define DEFINITION_IN(schema)                                  \
     "SELECT type = 'view', sql FROM " schema ".sqlite_master " \
     "WHERE type IN ('table', 'view') AND name = ? COLLATE NOCASE"
     const char *sql = is_temporary ? DEFINITION_IN("temp") : DEFINITION_IN("main");
@@ -403,6 +337,7 @@ static void list_stored_columns(tracer *trace, const char *table, bool is_in_fil
 static void follow_table(tracer *trace, const char *schema, const char *name, const scope *names,
                          relation *out)
 {
+    assert(names);
     for (const scope *level = schema ? NULL : names; level; level = level->outer) {
         for (named_query *query = level->queries; query; query = query->next) {
             if (sqlite3_stricmp(query->name, name) == 0) {
@@ -439,18 +374,8 @@ static void follow_source(tracer *trace, cl_sql_run *run, const scope *names, re
         follow_table(trace, schema, name, names, out);
     }
     bool has_alias = cl_sql_take(run, "AS") ||
-                     (!is_empty(*run) && !cl_sql_starts(*run, "ON USING INDEXED NOT"));
+                     (!cl_sql_is_empty(*run) && !cl_sql_starts(*run, "ON USING INDEXED NOT"));
     out->name = has_alias ? name_of(trace, cl_sql_take_name(run)) : name;
-}
-
-/* Takes the words before JOIN off the end of the table before, and tells if NATURAL is one. */
-static bool take_join_words(cl_sql_run *run)
-{
-    bool is_natural = false;
-    while (run->end - run->at > 1 && !cl_sql_is(run->end - 2, ". AS") &&
-           cl_sql_is(run->end - 1, "NATURAL LEFT RIGHT FULL OUTER INNER CROSS"))
-        is_natural |= cl_sql_is(--run->end, "NATURAL");
-    return is_natural;
 }
 
 static void merge_columns(tracer *trace, cl_sql_run rest, bool is_natural,
@@ -465,8 +390,8 @@ static void merge_columns(tracer *trace, cl_sql_run rest, bool is_natural,
     cl_sql_take_until(&rest, "USING");
     if (!cl_sql_take(&rest, "USING") || !cl_sql_take_brackets(&rest, &list))
         return;
-    while (!is_empty(list)) {
-        cl_sql_run item = take_item(&list);
+    while (!cl_sql_is_empty(list)) {
+        cl_sql_run item = cl_sql_take_item(&list);
         column *merged = find_column(joined, name_of(trace, cl_sql_take_name(&item)));
         if (merged)
             merged->is_merged = true;
@@ -476,9 +401,9 @@ static void merge_columns(tracer *trace, cl_sql_run rest, bool is_natural,
 static void follow_sources(tracer *trace, cl_sql_run run, const scope *names, source_list *sources)
 {
     bool is_natural = false;
-    while (!is_empty(run)) {
+    while (!cl_sql_is_empty(run)) {
         cl_sql_run item = cl_sql_take_until(&run, ", JOIN");
-        bool next_is_natural = cl_sql_starts(run, "JOIN") && take_join_words(&item);
+        bool next_is_natural = cl_sql_starts(run, "JOIN") && cl_sql_take_join_words(&item);
         cl_sql_take(&run, ", JOIN");
         trace->is_lost |= sources->count == MOST_SOURCES;
         relation *source = allocate(trace, sizeof *source);
@@ -522,7 +447,7 @@ static void expand_star(tracer *trace, const source_list *sources, const char *t
 static void follow_result(tracer *trace, cl_sql_run run, const scope *names,
                           const source_list *sources, relation *out)
 {
-    if (is_empty(run)) {
+    if (cl_sql_is_empty(run)) {
         trace->is_lost = true;
         return;
     }
@@ -530,13 +455,13 @@ static void follow_result(tracer *trace, cl_sql_run run, const scope *names,
         expand_star(trace, sources, run.end - run.at > 2 ? name_of(trace, run.end - 3) : NULL, out);
         return;
     }
-    const cl_sql_token *alias = take_alias(&run);
+    const cl_sql_token *alias = cl_sql_take_alias(&run);
     const cl_sql_token *last = run.end - 1;
     const char *table;
     const char *name;
     if (alias)
         name = name_of(trace, alias);
-    else if (!read_reference(trace, unwrap(run), &table, &name))
+    else if (!read_reference(trace, cl_sql_unwrap(run), &table, &name))
         name = copy_text(trace, run.at->text, (size_t)(last->text - run.at->text) + last->size);
     add_column(trace, out, name, follow_value(trace, run, names, sources));
 }
@@ -546,7 +471,7 @@ static void follow_select(tracer *trace, cl_sql_run run, const scope *names, rel
 {
     cl_sql_run row;
     if (cl_sql_take(&run, "VALUES") && cl_sql_take_brackets(&run, &row)) {
-        for (; !is_empty(row); take_item(&row)) {
+        for (; !cl_sql_is_empty(row); cl_sql_take_item(&row)) {
             char name[32];
             sqlite3_snprintf(sizeof name, name, "column%d", (int)out->count + 1);
             add_column(trace, out, copy_text(trace, name, strlen(name)), ANYTHING);
@@ -560,8 +485,8 @@ static void follow_select(tracer *trace, cl_sql_run run, const scope *names, rel
     source_list sources = {0};
     if (cl_sql_take(&from, "FROM"))
         follow_sources(trace, from, names, &sources);
-    while (!is_empty(results) && !trace->is_lost)
-        follow_result(trace, take_item(&results), names, &sources, out);
+    while (!cl_sql_is_empty(results) && !trace->is_lost)
+        follow_result(trace, cl_sql_take_item(&results), names, &sources, out);
 }
 
 static named_query *read_with(tracer *trace, cl_sql_run *run)
@@ -611,7 +536,7 @@ static void follow_query(tracer *trace, cl_sql_run run, const scope *names, rela
         }
         adds_rows = cl_sql_take(&run, "UNION");
         cl_sql_take(&run, "ALL EXCEPT INTERSECT");
-    } while (!is_empty(run) && !trace->is_lost);
+    } while (!cl_sql_is_empty(run) && !trace->is_lost);
     leave(trace);
 }
 

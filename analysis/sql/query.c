@@ -234,7 +234,7 @@ static int write_csv(execution *run, cl_buffer *out)
 }
 
 int cl_query_run(const cl_profile *profile, const cl_query *query, cl_progress *progress,
-                     cl_buffer *out, cl_error *error)
+                 cl_buffer *out, cl_error *error)
 {
     execution run = {.query = query, .error = error};
     int status = -1;

@@ -27,7 +27,7 @@ typedef struct {
     const char *sql;
     cl_query_form form;
     const cl_query_host *host; /* or NULL */
-    int64_t skip; /* rows */
+    int64_t skip;              /* rows */
     int64_t limit;
     int64_t time_ns;  /* not counting the passes that it runs */
     int64_t memory;   /* bytes, for SQLite; as much again for CSV, and an eighth for JSON */

@@ -353,7 +353,8 @@ static int follow_change(cl_entry *entry, cl_error *error)
     cl_error ignored;
     if (!cl_profile_check_unchanged(old, error))
         return 0;
-    if (!cl_profile_has_its_name(old) || open_vetted(entry, old->path, old->clock, &again, &ignored))
+    if (!cl_profile_has_its_name(old) ||
+        open_vetted(entry, old->path, old->clock, &again, &ignored))
         return -1;
 
     int status = 0;

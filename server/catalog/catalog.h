@@ -44,7 +44,7 @@ typedef struct cl_entry {
     cl_progress progress;           /* of its import */
     cl_profile *profile;            /* private: ask cl_entry_open */
     cl_preview preview;             /* once ready, in a library */
-    const char *vetted_in; /* the folder of the library that its file came to from elsewhere */
+    const char *vetted_in;          /* if its file is foreign: the library's folder */
     cl_error failure;               /* once failed */
     struct cl_entry_inside *inside; /* private */
     struct cl_entry *next;          /* may be followed only where nothing adds or removes */

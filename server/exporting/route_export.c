@@ -58,7 +58,7 @@ static void choose_name(const char *entry_name, char *name)
     size = CL_MIN(size, (size_t)MAX_NAME);
     while (size && ((unsigned char)last[size] & 0xc0) == 0x80)
         size--;
-    memcpy(name, size ? last : "run", size ? size : strlen("run"));
+    (void)snprintf(name, MAX_NAME + 1, "%.*s", size ? (int)size : MAX_NAME, size ? last : "run");
     for (; *name; name++) {
         if ((unsigned char)*name < ' ' || *name == '\\')
             *name = '_';
@@ -117,13 +117,15 @@ static int run_child(const export_job *job, cl_error *error)
     cl_child_add_word(&line, "--quiet", "");
     cl_child_add_word(&line, "--output=", job->output);
     cl_child_add_word(&line, "--tmpdir=", folder);
-    cl_child_add_word(&line, "--clock=", request->profile->clock == CL_CLOCK_RAW ? "raw" : "aligned");
+    cl_child_add_word(&line,
+                      "--clock=", request->profile->clock == CL_CLOCK_RAW ? "raw" : "aligned");
     cl_child_add_number(&line, "--memory=", (int64_t)cl_memory_cap());
     add_time(&line, &request->arguments, &cl_start_option);
     add_time(&line, &request->arguments, &cl_stop_option);
     cl_child child = {.job = "export", .temporary_folder = folder};
-    int status = add_notes(&line, request, error) ||
-                 cl_child_launch(folder, &line, cl_profile_descriptor(request->profile), &child, error);
+    int status =
+        add_notes(&line, request, error) ||
+        cl_child_launch(folder, &line, cl_profile_descriptor(request->profile), &child, error);
     cl_child_free_words(&line);
     if (status)
         return -1;
@@ -144,9 +146,10 @@ static int make_file(cl_request *request)
     (void)snprintf(job.output, sizeof job.output, "%s%s", job.name, forms[form].suffix);
     if (cl_export_scratch_make(&job.scratch, error))
         return -1;
-    bool failed = link_input(&job, error) || run_child(&job, error) ||
-                  cl_profile_check_unchanged(request->profile, error) ||
-                  cl_request_send_file(request, cl_file_path_join(job.scratch.path.text, job.output).text);
+    bool failed =
+        link_input(&job, error) || run_child(&job, error) ||
+        cl_profile_check_unchanged(request->profile, error) ||
+        cl_request_send_file(request, cl_file_path_join(job.scratch.path.text, job.output).text);
     cl_export_scratch_remove(&job.scratch);
     request->content_type = forms[form].media;
     return failed ? -1 : 0;

@@ -29,7 +29,7 @@ int cl_request_hold_body(cl_request *request)
 
 int cl_request_send_file(cl_request *request, const char *path)
 {
-    struct stat status;
+    struct stat status = {0};
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd >= 0 && fstat(fd, &status) == 0)
         request->file = MHD_create_response_from_fd64((uint64_t)status.st_size, fd);

@@ -70,8 +70,8 @@ typedef struct {
     cl_progress *progress; /* of a slow request, which should fail soon after a cancel; else NULL */
 
     /* The answer. */
-    cl_buffer body;           /* the library sends from it until the request is freed */
-    size_t held_size; /* see cl_request_hold_body */
+    cl_buffer body;            /* the library sends from it until the request is freed */
+    size_t held_size;          /* see cl_request_hold_body */
     struct MHD_Response *file; /* is sent in place of the body: see cl_request_send_file */
     size_t file_size;
     const char *content_type; /* NULL is JSON */

@@ -111,7 +111,7 @@ static int spawn(const char *folder, char **line, char **variables, int files, c
 }
 
 int cl_child_launch(const char *folder, cl_child_words *line, int input, cl_child *child,
-                 cl_error *error)
+                    cl_error *error)
 {
     cl_child_add_word(line, NULL, NULL);
     cl_child_words variables = environment(child);
@@ -232,6 +232,7 @@ int cl_child_follow(cl_child *child, cl_progress *progress, cl_error *error)
             return cl_fail_errno(error, "cannot wait for the %s", child->job);
     }
     if (WIFSIGNALED(status))
-        return cl_fail(error, "the %s was ended by a signal: %s", child->job, strsignal(WTERMSIG(status)));
+        return cl_fail(error, "the %s was ended by a signal: %s", child->job,
+                       strsignal(WTERMSIG(status)));
     return WEXITSTATUS(status) == 0 ? 0 : -1;
 }

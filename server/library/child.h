@@ -27,7 +27,7 @@ void cl_child_free_words(cl_child_words *all);
 
 /* Starts a child whose first two members are set. `input` becomes its standard input. */
 int cl_child_launch(const char *folder, cl_child_words *line, int input, cl_child *child,
-                 cl_error *error);
+                    cl_error *error);
 
 /* Runs this program in a folder. `streams` become its standard input, output and error, and -1
  * leaves one as it is. Returns its process id, or -1 with errno set. */

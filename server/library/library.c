@@ -90,7 +90,9 @@ static cl_shelf_item *next_in_queue(const cl_library *library, bool wants_profil
     cl_shelf_item *next = NULL;
     for (size_t i = 0; i < library->items.count; i++) {
         cl_shelf_item *item = &library->items.items[i];
-        if (item->phase == CL_ITEM_QUEUED && (item->source.kind == CL_SOURCE_PROFILE) == wants_profile && (!next || goes_before(&item->source, &next->source)))
+        if (item->phase == CL_ITEM_QUEUED &&
+            (item->source.kind == CL_SOURCE_PROFILE) == wants_profile &&
+            (!next || goes_before(&item->source, &next->source)))
             next = item;
     }
     return next;
@@ -205,9 +207,9 @@ static void *vet_profiles(void *context)
 
 static int make_home(cl_library *library, const char *folder, cl_error *error)
 {
-    static const char *const parts[] = {CL_LIBRARY_HOME,     CL_LIBRARY_DRAFTS,
-                                        CL_LIBRARY_IMPORTED, CL_LIBRARY_UPLOADS,
-                                        CL_LIBRARY_LISTINGS, CL_LIBRARY_KEPT, CL_LIBRARY_VETTED};
+    static const char *const parts[] = {
+        CL_LIBRARY_HOME,     CL_LIBRARY_DRAFTS, CL_LIBRARY_IMPORTED, CL_LIBRARY_UPLOADS,
+        CL_LIBRARY_LISTINGS, CL_LIBRARY_KEPT,   CL_LIBRARY_VETTED};
     if (!realpath(folder, library->root))
         return cl_fail_errno(error, "%s", folder);
     for (size_t i = 0; i < CL_COUNT(parts); i++) {

@@ -12,7 +12,7 @@
 #define CL_LIBRARY_DRAFTS CL_LIBRARY_HOME "/drafts"     /* emptied at each start */
 #define CL_LIBRARY_IMPORTED CL_LIBRARY_HOME "/imported" /* ID-VERSION.db */
 #define CL_LIBRARY_UPLOADS CL_LIBRARY_HOME "/uploads"   /* a folder for each */
-#define CL_LIBRARY_VETTED CL_LIBRARY_HOME "/vetted" /* see vetting.h */
+#define CL_LIBRARY_VETTED CL_LIBRARY_HOME "/vetted"     /* see vetting.h */
 #define CL_LIBRARY_LISTINGS CL_LIBRARY_HOME "/listings" /* the runs in containers and uploads */
 #define CL_LIBRARY_KEPT CL_LIBRARY_HOME "/kept"         /* CONTENT-IMPORT.db: see versions.h */
 #define CL_LIBRARY_LOCK CL_LIBRARY_HOME "/lock"

@@ -215,8 +215,8 @@ static void enqueue(cl_library *library, cl_shelf_item *item)
     pthread_cond_broadcast(&library->changed);
 }
 
-/* Moves an item on to its next phase. A profile that is sound is complete, so it need not settle; an
- * earlier import that does not open is made again. */
+/* Moves an item on to its next phase. A profile that is sound is complete, so it need not settle;
+ * an earlier import that does not open is made again. */
 static void advance(cl_library *library, cl_shelf_item *item)
 {
     const cl_source *source = &item->source;
@@ -230,7 +230,8 @@ static void advance(cl_library *library, cl_shelf_item *item)
             return;
         }
     }
-    if (source->kind != CL_SOURCE_PACKAGE && cl_shelf_offer(library, item, path.text, &failure) == 0)
+    if (source->kind != CL_SOURCE_PACKAGE &&
+        cl_shelf_offer(library, item, path.text, &failure) == 0)
         return;
     if (!item->has_settled)
         return;

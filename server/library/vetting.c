@@ -63,8 +63,7 @@ static int check_file(const char *path, cl_error *error)
         return -1;
     limit_work(CHECKING_SECONDS + file.st_size / LEAST_BYTES_PER_SECOND, CHECKING_BYTES);
     cl_preview preview;
-    bool failed =
-        check_pages(profile, error) || cl_preview_read(path, CL_CLOCK_ALIGNED, &preview, error);
+    bool failed = check_pages(profile, error) || cl_preview_read(profile, &preview, error);
     failed |= cl_profile_check_unchanged(profile, error) != 0;
     cl_profile_close(profile);
     return failed ? -1 : 0;
@@ -134,7 +133,8 @@ int cl_vet(const char *library_root, const char *path, const cl_progress *progre
     if (status)
         return -1;
     /* If the pass cannot be kept, the file is merely checked again. */
-    int pass = open(pass_of(library_root, &file).text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int pass =
+        open(pass_of(library_root, &file).text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (pass >= 0)
         close(pass);
     return 0;

@@ -75,7 +75,10 @@ test('exports take turns, and a hang-up or a crash leaves nothing', async () => 
 
 test('the served run is exported and queried even after its file was replaced', async () => {
     const { interval_count: count } = await server.profile();
-    fs.renameSync(put(path.dirname(profile), 'new', fs.readFileSync(importRun(sample('chain')))), profile);
+    fs.renameSync(
+        put(path.dirname(profile), 'new', fs.readFileSync(importRun(sample('chain')))),
+        profile,
+    );
     assert.equal((await (await downloadSite(''))('')).interval_count, count);
     const body = { sql: 'SELECT count(*), (SELECT count(*) > 0 FROM steps) FROM intervals' };
     const answer = await ask(server, 'POST', `/profiles/${server.profiles[0].id}/query`, { body });

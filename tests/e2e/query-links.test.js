@@ -33,44 +33,92 @@ const BOTH = 'intervals i JOIN names n ON n.id = i.name_id';
 test('a column goes by its origin, whatever it is called', () =>
     assertMarks([
         ['--', `SELECT n.id, n.name FROM ${BOTH}`],
-        ['+-+-+', `SELECT i.id name, n.id AS interval_id, "I".[id] 'a,b', 1 to_id, (i.id) FROM ${BOTH}`],
+        [
+            '+-+-+',
+            `SELECT i.id name, n.id AS interval_id, "I".[id] 'a,b', 1 to_id, (i.id) FROM ${BOTH}`,
+        ],
         ['--+', `SELECT n.*, main.i.parent_id /* , n.id */ FROM main.${BOTH} -- UNION`],
-        ['--+', 'SELECT intervals.id, intervals.name, names.id FROM names intervals, intervals names'],
+        [
+            '--+',
+            'SELECT intervals.id, intervals.name, names.id FROM names intervals, intervals names',
+        ],
         ['-+', "SELECT j.id, i.id FROM json_each('[1]') j LEFT OUTER JOIN intervals i ON j.key"],
         ['----', 'EXPLAIN QUERY PLAN SELECT id, id, id, id FROM intervals'],
     ]));
 
 test('an expression counts only if it gives one of its ids unchanged', () =>
     assertMarks([
-        ['-------', `SELECT id + 1, -id, count(id), id ISNULL, id NOT NULL, 1 IS id, 'id' FROM intervals`],
-        ['++--', 'SELECT min(id), coalesce(parent_id, id), coalesce(parent_id, 1), max(id) - min(id) FROM intervals'],
-        ['+-+-', `SELECT CASE WHEN n.id THEN i.id END, CASE i.id WHEN 1 THEN i.id ELSE n.id END x,
-            iif(n.id, i.id, NULL), CASE WHEN 1 THEN i.id END + 1 FROM ${BOTH}`],
-        ['+-+-', `SELECT lag(id, 2) OVER w, lead(id, 1, 7) OVER (ORDER BY id), CAST(id AS INTEGER), NULL
-            FROM intervals WINDOW w AS (ORDER BY start_ns)`],
-        ['+--', `SELECT (SELECT max(id) FROM intervals), (SELECT id FROM names), id IN (SELECT id FROM intervals) FROM intervals`],
+        [
+            '-------',
+            `SELECT id + 1, -id, count(id), id ISNULL, id NOT NULL, 1 IS id, 'id' FROM intervals`,
+        ],
+        [
+            '++--',
+            'SELECT min(id), coalesce(parent_id, id), coalesce(parent_id, 1), max(id) - min(id) FROM intervals',
+        ],
+        [
+            '+-+-',
+            `SELECT CASE WHEN n.id THEN i.id END, CASE i.id WHEN 1 THEN i.id ELSE n.id END x,
+            iif(n.id, i.id, NULL), CASE WHEN 1 THEN i.id END + 1 FROM ${BOTH}`,
+        ],
+        [
+            '+-+-',
+            `SELECT lag(id, 2) OVER w, lead(id, 1, 7) OVER (ORDER BY id), CAST(id AS INTEGER), NULL
+            FROM intervals WINDOW w AS (ORDER BY start_ns)`,
+        ],
+        [
+            '+--',
+            `SELECT (SELECT max(id) FROM intervals), (SELECT id FROM names), id IN (SELECT id FROM intervals) FROM intervals`,
+        ],
     ]));
 
 test('origins are followed through sub-queries, joins and CTEs', () =>
     assertMarks([
         ['-+', `SELECT id, x FROM (SELECT n.id COLLATE NOCASE, i.id, i.id AS x FROM ${BOTH})`],
-        ['-+', `WITH intervals(id, x) AS (SELECT n.id, i.id FROM main.${BOTH}) SELECT * FROM intervals`],
-        ['-', 'WITH a AS (SELECT id FROM intervals), intervals AS (SELECT 1 AS id) SELECT * FROM a'],
-        ['+', `WITH a AS (SELECT id FROM intervals), b AS (SELECT * FROM a)
-            SELECT * FROM (WITH a AS (SELECT 1) SELECT * FROM b)`],
-        ['+--', 'SELECT * FROM (SELECT to_id, 1 FROM dependencies) JOIN (SELECT id to_id, node FROM intervals) USING (to_id)'],
+        [
+            '-+',
+            `WITH intervals(id, x) AS (SELECT n.id, i.id FROM main.${BOTH}) SELECT * FROM intervals`,
+        ],
+        [
+            '-',
+            'WITH a AS (SELECT id FROM intervals), intervals AS (SELECT 1 AS id) SELECT * FROM a',
+        ],
+        [
+            '+',
+            `WITH a AS (SELECT id FROM intervals), b AS (SELECT * FROM a)
+            SELECT * FROM (WITH a AS (SELECT 1) SELECT * FROM b)`,
+        ],
+        [
+            '+--',
+            'SELECT * FROM (SELECT to_id, 1 FROM dependencies) JOIN (SELECT id to_id, node FROM intervals) USING (to_id)',
+        ],
         ['--+', 'SELECT * FROM names NATURAL LEFT JOIN (SELECT id, parent_id FROM intervals)'],
-        ['+-', `WITH RECURSIVE up(id, depth) AS (SELECT max(id), 0 FROM intervals UNION ALL
-            SELECT parent_id, depth + 1 FROM up JOIN intervals USING (id)) SELECT * FROM up`],
-        ['---', `WITH r(a, b, c) AS (SELECT id, id, id FROM intervals UNION SELECT b, c, 1 FROM r) SELECT * FROM r`],
+        [
+            '+-',
+            `WITH RECURSIVE up(id, depth) AS (SELECT max(id), 0 FROM intervals UNION ALL
+            SELECT parent_id, depth + 1 FROM up JOIN intervals USING (id)) SELECT * FROM up`,
+        ],
+        [
+            '---',
+            `WITH r(a, b, c) AS (SELECT id, id, id FROM intervals UNION SELECT b, c, 1 FROM r) SELECT * FROM r`,
+        ],
     ]));
 
 test('every part of a UNION must hold ids', () =>
     assertMarks([
-        ['--+', `SELECT i.id, n.id, i.id FROM ${BOTH} UNION ALL SELECT n.id, i.id, NULL FROM ${BOTH}`],
-        ['-', 'SELECT * FROM (SELECT id FROM intervals UNION SELECT id FROM tracks UNION SELECT to_id FROM dependencies)'],
+        [
+            '--+',
+            `SELECT i.id, n.id, i.id FROM ${BOTH} UNION ALL SELECT n.id, i.id, NULL FROM ${BOTH}`,
+        ],
+        [
+            '-',
+            'SELECT * FROM (SELECT id FROM intervals UNION SELECT id FROM tracks UNION SELECT to_id FROM dependencies)',
+        ],
         ['-', 'SELECT id FROM intervals UNION VALUES (1)'],
-        ['+', 'SELECT from_id FROM dependencies UNION SELECT id FROM intervals EXCEPT SELECT 1 ORDER BY 1;'],
+        [
+            '+',
+            'SELECT from_id FROM dependencies UNION SELECT id FROM intervals EXCEPT SELECT 1 ORDER BY 1;',
+        ],
     ]));
 
 test('a query that is too tangled to follow has no links', () => {
@@ -83,7 +131,8 @@ test('a query that is too tangled to follow has no links', () => {
 });
 
 test("each listed table links its intervals' ids, and each of its other ids is known", async () => {
-    const linked = /^((named_)?intervals\.(id|parent_id|previous_id)|.*(interval|from|to|about|wait|done)_id)$/;
+    const linked =
+        /^((named_)?intervals\.(id|parent_id|previous_id)|.*(interval|from|to|about|wait|done)_id)$/;
     const others = /^(tracks\.(id|parent_id)|names\.id|.*\.(track|name|attributes|first_lane)_id)$/;
     for (const { name } of (await server.profile('/schema')).tables) {
         for (const column of (await ask(`SELECT * FROM ${name} LIMIT 0`)).columns) {

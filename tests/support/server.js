@@ -121,12 +121,15 @@ export function openFiles({ child }) {
 
 /** The ids of the children of a process from `start`. */
 export function childrenOf({ child }) {
-    return fs.readdirSync('/proc').map(Number).filter((pid) => {
-        try {
-            const status = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
-            return Number(status.split(') ').at(-1).split(' ')[1]) === child.pid;
-        } catch {
-            return false; // it is no process, or has ended since it was listed
-        }
-    });
+    return fs
+        .readdirSync('/proc')
+        .map(Number)
+        .filter((pid) => {
+            try {
+                const status = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
+                return Number(status.split(') ').at(-1).split(' ')[1]) === child.pid;
+            } catch {
+                return false; // it is no process, or has ended since it was listed
+            }
+        });
 }

@@ -60,7 +60,11 @@ class Exporter {
     ];
     #action = button({ class: 'plain' }, () => this.#startOrCancel(), 'Download');
     #status = element('div', { role: 'status' });
-    button = button({ id: 'export-button', class: 'plain owner-only' }, () => this.#open(), 'Export');
+    button = button(
+        { id: 'export-button', class: 'plain owner-only' },
+        () => this.#open(),
+        'Export',
+    );
 
     /** @param {Viewer} viewer */
     constructor(viewer) {

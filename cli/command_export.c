@@ -1,8 +1,10 @@
 /* Writing a run as another file. It needs export/, which questions/ may not use. */
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "cli/command.h"
+#include "cli/export_notes.h"
 #include "export/formats.h"
 #include "questions/text/table.h"
 
@@ -47,7 +49,7 @@ static int check(const cl_arguments *arguments, cl_error *error)
         return cl_fail_usage(error, "name the file to write with -o");
     if (!chosen_format(arguments))
         return cl_fail_usage(error, "--format must be %s", format_option.help);
-    return 0;
+    return cl_export_notes_check(arguments, chosen_format(arguments)->has_viewer, error);
 }
 
 static bool is_same_file(const char *one, const char *other)
@@ -57,7 +59,8 @@ static bool is_same_file(const char *one, const char *other)
     return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-static int write_file(const cl_ask *ask, const char *path, struct stat *written, cl_error *error)
+static int write_file(const cl_ask *ask, const char *path, const json_t *annotations,
+                      struct stat *written, cl_error *error)
 {
     if (is_same_file(path, ask->profile->path))
         return cl_fail(error, "%s: is the input, so it is left alone", path);
@@ -65,6 +68,7 @@ static int write_file(const cl_ask *ask, const char *path, struct stat *written,
         .cut.scope = ask->scope,
         .cut.least_call = cl_option_number(ask->arguments, &calls_option, 0),
         .cut.name = ask->name,
+        .annotations = annotations,
     };
     if (chosen_format(ask->arguments)->write(ask->reader, &options, path, ask->progress, error))
         return -1;
@@ -74,11 +78,18 @@ static int write_file(const cl_ask *ask, const char *path, struct stat *written,
 static json_t *answer(const cl_ask *ask, cl_error *error)
 {
     const char *path = cl_option_text(ask->arguments, &output_option, "");
+    json_t *annotations =
+        chosen_format(ask->arguments)->has_viewer ? cl_export_notes_read(ask, error) : json_null();
     struct stat written;
-    if (write_file(ask, path, &written, error))
+    bool failed = !annotations || write_file(ask, path, annotations, &written, error);
+    size_t notes = json_array_size(json_object_get(annotations, "notes"));
+    size_t views = json_array_size(json_object_get(annotations, "views"));
+    json_decref(annotations);
+    if (failed)
         return NULL;
     int64_t size = S_ISDIR(written.st_mode) ? cl_export_site_size(path) : written.st_size;
-    return json_pack("{so sI}", "path", cl_json_text(path), "size", (json_int_t)size);
+    return json_pack("{so sI sI sI}", "path", cl_json_text(path), "size", (json_int_t)size,
+                     "note_count", (json_int_t)notes, "view_count", (json_int_t)views);
 }
 
 static int print(const cl_ask *ask, cl_error *error)
@@ -86,6 +97,12 @@ static int print(const cl_ask *ask, cl_error *error)
     (void)error;
     cl_print("%s: %.1f MB", cl_option_text(ask->arguments, &output_option, ""),
              (double)cl_member_integer(ask->answer, "size") / 1e6);
+    int64_t notes = cl_member_integer(ask->answer, "note_count");
+    int64_t views = cl_member_integer(ask->answer, "view_count");
+    if (notes || views)
+        cl_print("It includes %" PRId64 " note%s and %" PRId64 " named view%s, for all its readers "
+                 "to see. --no-notes leaves them out.",
+                 notes, cl_plural(notes), views, cl_plural(views));
     return 0;
 }
 
@@ -97,7 +114,7 @@ const cl_question cl_export_question = {
                    "run, give the question "
                    "--start, --stop or --nodes instead: a cut loses the causes outside it.",
     .options = CL_OPTIONS(&output_option, &format_option, CL_SCOPE_OPTIONS, &cl_tracks_option,
-                          &calls_option),
+                          &calls_option, CL_EXPORT_NOTES_OPTIONS),
     .check = check,
     .command = "export",
     .usage = "INPUT... -o FILE [OPTION...]",

@@ -1,0 +1,16 @@
+/* export_notes.h: the notes and named views that go into an exported site or page. */
+#ifndef CRITLINE_CLI_EXPORT_NOTES_H
+#define CRITLINE_CLI_EXPORT_NOTES_H
+
+#include "questions/core/question.h"
+
+extern const cl_option cl_notes_database_option, cl_no_notes_option;
+#define CL_EXPORT_NOTES_OPTIONS &cl_notes_database_option, &cl_no_notes_option
+
+/* Refuses to give notes to a format that shows none. */
+int cl_export_notes_check(const cl_arguments *arguments, bool has_viewer, cl_error *error);
+
+/* {"notes", "views"} as the options choose, less the notes outside the scope. NULL on failure. */
+json_t *cl_export_notes_read(const cl_ask *ask, cl_error *error);
+
+#endif

@@ -27,7 +27,7 @@ static inline double cl_sample_value(int64_t bits)
 int cl_counter_read(cl_reader *reader, int64_t track_id, int64_t start, int64_t stop,
                     cl_pairs *samples, cl_error *error);
 
-/* The same, but that one keeps its own time. */
+/* The same, but that one keeps its own time, and the first after the window comes too. */
 int cl_counter_read_unclipped(cl_reader *reader, int64_t track_id, int64_t start, int64_t stop,
                               cl_pairs *samples, cl_error *error);
 

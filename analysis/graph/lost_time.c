@@ -33,8 +33,17 @@ static void add_thread(cl_lost_time *lost, int64_t track_id, int64_t counter_id)
                                               lost->stop - offset, shares, &graph->error) != 0;
     for (size_t i = 0; i < shares->count; i++)
         shares->items[i].key += offset;
-    if (shares->count && cl_vec_last(shares)->key < lost->stop)
-        cl_graph_allocated(graph, cl_vec_push(shares, cl_sample(lost->stop, 0)));
+    if (!shares->count)
+        return;
+
+    /* A sample keeps its whole length, so that what a stretch lost does not depend on the window.
+     */
+    cl_pair *last = cl_vec_last(shares);
+    int64_t end = CL_MAX(lost->stop, graph->profile->stop + LEAST_NS);
+    if (last->key > lost->stop)
+        *last = cl_sample(last->key, 0);
+    else if (last->key < end)
+        cl_graph_allocated(graph, cl_vec_push(shares, cl_sample(end, 0)));
 }
 
 /* Each counter in the group has the name of one of its node's processors. */

@@ -276,6 +276,6 @@ const cl_pass cl_path_pass = {
     .tables = {&cl_step_table, &cl_path_total_table, &cl_path_head_table, &cl_path_warning_table,
                &cl_unlinked_table, &cl_step_block_table},
     .follows = CL_FOLLOWS_NODES,
-    .revision = 31,
+    .revision = 32,
     .run = find_path,
 };

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "analysis/graph/lost_time.h"
-
 void cl_trail_init(cl_trail *trail, cl_graph *graph)
 {
     *trail = (cl_trail){.caveats = {graph}};
@@ -42,10 +40,11 @@ static void add_gap(cl_trail *trail, int64_t start, int64_t stop, cl_gap_reason 
 {
     int64_t off_core = stop;
     if (start < stop && reason != CL_GAP_UNKNOWN) {
-        cl_lost_time lost;
-        cl_lost_time_read(&lost, trail->gate.origins.graph, start, stop);
-        off_core -= cl_lost_in_gap(&lost, trail->slot, start, stop);
-        cl_lost_time_free(&lost);
+        cl_lost_time own = {0};
+        if (!trail->lost)
+            cl_lost_time_read(&own, trail->gate.origins.graph, start, stop);
+        off_core -= cl_lost_in_gap(trail->lost ? trail->lost : &own, trail->slot, start, stop);
+        cl_lost_time_free(&own);
     }
     add_part(trail, start, off_core, reason);
     add_part(trail, off_core, stop, CL_GAP_DESCHEDULED);

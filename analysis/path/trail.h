@@ -5,6 +5,7 @@
 #ifndef CRITLINE_ANALYSIS_PATH_TRAIL_H
 #define CRITLINE_ANALYSIS_PATH_TRAIL_H
 
+#include "analysis/graph/lost_time.h"
 #include "analysis/path/caveats.h"
 #include "analysis/path/hop.h"
 
@@ -25,7 +26,8 @@ typedef struct {
     size_t gap_count;
     int64_t unexplained; /* the time of those that are unknown or stalls */
     cl_caveats caveats;
-    cl_map passed; /* the slots of the gates that a cycle could lead back to */
+    cl_map passed;      /* the slots of the gates that a cycle could lead back to */
+    cl_lost_time *lost; /* the whole run's, from one who passes many gates; or NULL */
 } cl_trail;
 
 /* The links that were passed over on the way to a cause. */

@@ -1,5 +1,6 @@
 // Time in which a recorded thread had no core is told from work, from sleep and from the runtime.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
@@ -200,4 +201,37 @@ test('a cut keeps its share of the lost time', () => {
     const profile = oneRange({ cpu: 40, preemptions: 9, queued: 60 });
     assert.equal(run(['export', profile, '--stop', '50ms', '-o', cut]).status, 0);
     assert.deepEqual(causes(cut), ['descheduled 30']);
+});
+
+test('why divides a gap as the path does, though a sample outlasts the gap', () => {
+    const join = (task) => ({ flags: IMPLICIT, fields: [0, task, 1] });
+    const profile = profileOf(
+        [
+            sample(0),
+            event('parallelBegin', 0, { fields: [0, 1] }),
+            event('implicitBegin', 0, join(2)),
+            sample(10, { cpu: 10 }),
+            event('waitBegin', 10, BARRIER),
+            event('waitEnd', 100, BARRIER),
+            event('implicitEnd', 150),
+            sample(150, { cpu: 60, sleeps: 1, queued: 42 }),
+            event('parallelEnd', 150, { fields: [0, 1] }),
+        ],
+        [
+            sample(0.001),
+            event('threadBegin', 0.001, WORKER),
+            event('implicitBegin', 0.001, join(3)),
+            sample(20, { cpu: 20 }),
+            event('waitBegin', 20, BARRIER),
+            sample(100, { cpu: 100 }),
+        ],
+    );
+    execFileSync('sqlite3', [profile, `DELETE FROM counters WHERE time_ns = ${ns(100)}`]);
+    const [wait] = query(profile, `SELECT id FROM intervals WHERE start_ns = ${ns(10)}`);
+    const { gaps } = answer('why', profile, String(wait.id));
+    const { steps } = answer('path', profile, '--scope', 'full');
+    const lost = (list) =>
+        list.filter(({ reason }) => reason === 'descheduled').map((gap) => inMs(gap.start_ns));
+    assert.deepEqual(lost(gaps), [58]);
+    assert.ok(lost(steps).includes(58), String(lost(steps)));
 });

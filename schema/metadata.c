@@ -90,6 +90,16 @@ const char *cl_attributes_text(cl_reader *reader, int64_t id, cl_error *error)
     return cl_text_get(reader, CL_TABLE_ATTRIBUTES, id, &reader->attributes, error);
 }
 
+int cl_attributes_next(cl_reader *reader, int64_t *id, cl_error *error)
+{
+    static const char sql[] = "SELECT id FROM attributes WHERE id > ?1 ORDER BY id LIMIT 1";
+    sqlite3_stmt *row = ask(reader, sql, *id, NULL, error);
+    int found = row ? cl_reader_step(reader, row, error) : -1;
+    if (found > 0)
+        *id = sqlite3_column_int64(row, 0);
+    return found;
+}
+
 int cl_attributes_split(cl_reader *reader, int64_t id, const char *path, const char **rest,
                         const char **value, cl_error *error)
 {

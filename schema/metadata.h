@@ -39,6 +39,9 @@ static inline int64_t cl_attributes_id(const cl_interval *interval)
  * of this function. NULL on failure. */
 const char *cl_attributes_text(cl_reader *reader, int64_t id, cl_error *error);
 
+/* Moves `*id` to that of the first attributes after it. Those of a cut have holes between them. */
+int cl_attributes_next(cl_reader *reader, int64_t *id, cl_error *error);
+
 /* The well-formed JSON without the member at `path` (such as "$.cat"), or "", and that member if it
  * is a text, or NULL. They last until the reader's next call of this function. Returns 0 or -1. */
 int cl_attributes_split(cl_reader *reader, int64_t id, const char *path, const char **rest,

@@ -77,7 +77,7 @@ const JOINED = new Map([
 function recordedKey(route, query) {
     const all = new URLSearchParams({ ...DEFAULTS[route], ...Object.fromEntries(query) });
     all.sort();
-    return `answers/${route}${String(all) && `?${all}`}`;
+    return `${route}${String(all) && `?${all}`}`;
 }
 
 export class Routes {
@@ -105,8 +105,11 @@ export class Routes {
 
         // There is one run, whatever a link from a daemon calls it.
         const route = path.replace(/^\/[^/]*/, '');
-        const recorded = await this.#store.text(recordedKey(route, query));
+        const key = recordedKey(route, query);
+        const recorded = await this.#store.text(`answers/${key}`);
         if (recorded !== null) return recorded;
+        const refusal = await this.#store.text(`refusals/${key}`);
+        if (refusal !== null) throw needsServer(`The export left this out (${refusal}). That`);
         if (OF_WHOLE_RUN.includes(route))
             return JSON.stringify({ ...(await blocks.json(route)), scope_needs_server: true });
 

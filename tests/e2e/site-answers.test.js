@@ -16,6 +16,7 @@ import {
     assertSameWholeRun,
     openAnswers,
 } from '../support/site-answers.js';
+import { add } from '../support/sharing.js';
 import { openStore } from '../support/site.js';
 
 async function exportBesideServer(t, inputs) {
@@ -126,6 +127,95 @@ test('a trace keeps its odd names and arguments, and what the path was blind to'
     for (const text of ['', 'source:net.py:12', 'source:7'])
         assert.ok(await assertSameSearch(site.ask, site.server, text, ['name']), text);
     await assert.rejects(site.ask('/search?q=/p.😀/'), /needs a server/);
+});
+
+test("a window's site has the answers of that window's profile", async (t) => {
+    const whole = importRun(sample('stencil-2node'));
+    const [{ start_ns: start, stop_ns: stop }] = query(whole, 'SELECT * FROM profile');
+    const window = ['--start', `${Math.round(start + (stop - start) * 0.8)}ns`];
+    const [folder, profile] = ['site', 'cut.db'].map((name) => path.join(tempFolder(), name));
+    assert.equal(run(['export', whole, '--format', 'site', '-o', folder, ...window]).status, 0);
+    assert.equal(run(['export', whole, '-o', profile, ...window]).status, 0);
+    await assertSameIntervals(openAnswers(folder), await serveDuring(t, profile), profile, 20);
+});
+
+test('a question that the daemon refuses is refused in the site, which has all else', async (t) => {
+    // Each span is the only path of calls to its name, so a tree has a row for each ancestor too.
+    const spans = Array.from({ length: 330 }, (_, i) => operator(`f${i}`, i, 1000 - 2 * i));
+    const { ask, server } = await exportBesideServer(t, saveTrace(spans));
+    await assert.rejects(ask('/statistics?view=bottom-up'), /left this out \(the tree has more/);
+    await assertSame(ask, server, '/statistics?view=top-down');
+    await assertSame(ask, server, '/intervals/330');
+});
+
+test("notes and views come from the daemon's database, and follow a cut's ids", async (t) => {
+    const profile = importRun(sample('chain'));
+    const database = path.join(tempFolder(), 'daemon.db');
+    const server = await serveDuring(t, profile, { flags: ['--database', database] });
+    const task = (name) =>
+        query(profile, `SELECT * FROM named_intervals WHERE kind = 'task' AND name = '${name}'`)[0];
+    const consume = task('consume');
+    const [{ start_ns: begin }] = query(profile, 'SELECT * FROM profile');
+    const [call] = query(
+        profile,
+        `SELECT * FROM named_intervals WHERE kind = 'mapper_call' ORDER BY start_ns DESC LIMIT 1`,
+    );
+    await add(server, 'notes', { text: 'slow', interval_id: consume.id });
+    await add(server, 'notes', { text: 'call', interval_id: call.id });
+    await add(server, 'notes', { text: 'early', start_ns: begin, stop_ns: begin + 1 });
+    await add(server, 'views', {
+        name: 'here',
+        view: `v=1&sel=${consume.id}&end=${call.id}&panel=details`,
+    });
+    const write = (...flags) => {
+        const folder = path.join(tempFolder(), 'site');
+        const ran = run([
+            'export',
+            profile,
+            '--format',
+            'site',
+            '-o',
+            folder,
+            '--database',
+            database,
+            ...flags,
+        ]);
+        assert.equal(ran.status, 0, ran.stderr);
+        return [openAnswers(folder), ran.stdout];
+    };
+
+    const [whole, said] = write();
+    assert.match(said, /3 notes and 1 named view,.*--no-notes/);
+    await assertSame(whole, server, '/notes');
+    await assertSame(whole, server, '/views');
+
+    const [without, saidWithout] = write('--no-notes');
+    assert.doesNotMatch(saidWithout, /includes/);
+    assert.deepEqual([(await without('/notes')).notes, (await without('/views')).views], [[], []]);
+
+    const start = Math.min(consume.start_ns + 1000, call.start_ns);
+    const [cut, saidOfCut] = write('--start', `${start}ns`, '--least-call', '1s');
+    assert.match(saidOfCut, /2 notes/);
+    const [slow, lost] = (await cut('/notes')).notes.sort((a, b) => a.id - b.id);
+    assert.notEqual(slow.interval_id, consume.id);
+    const { name, stop_ns: stop } = await cut(`/intervals/${slow.interval_id}`);
+    assert.deepEqual([name, stop], ['consume', consume.stop_ns]);
+    assert.deepEqual(
+        [lost.interval_id, lost.interval_lost, lost.start_ns],
+        [null, true, call.start_ns],
+    );
+    assert.equal((await cut('/views')).views[0].view, `v=1&sel=${slow.interval_id}&panel=details`);
+
+    const missing = run([
+        'export',
+        profile,
+        '-o',
+        `${database}.html`,
+        '--database',
+        `${database}x`,
+    ]);
+    assert.equal(missing.status, 1);
+    assert.match(missing.stderr, /daemon\.dbx/);
 });
 
 for (const [name, most] of [

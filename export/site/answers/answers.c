@@ -6,6 +6,13 @@
 
 #include "analysis/path/doubt/doubt.h"
 
+/* The daemon refuses some questions about some runs, such as for a tree that is too large. */
+static bool is_refusal(const cl_error *error)
+{
+    return error->code == CL_BAD_PARAMETER || error->code == CL_WRONG_USAGE ||
+           error->code == CL_TOO_LARGE || error->code == CL_QUERY_LIMIT;
+}
+
 int cl_record_answer(const cl_answer_job *job, const char *key, const cl_question *question,
                      const char *const *parameters)
 {
@@ -19,10 +26,16 @@ int cl_record_answer(const cl_answer_job *job, const char *key, const cl_questio
         .hides_paths = true,
     };
     cl_buffer out = {0};
-    bool failed = cl_ask_directly(&ask, parameters, &out, job->error) ||
-                  cl_site_add(job->batch, &out, job->error, "answers/%s", key);
+    int status = cl_ask_directly(&ask, parameters, &out, job->error);
+    if (status && is_refusal(job->error)) {
+        out.size = 0;
+        cl_buffer_add_text(&out, job->error->message);
+        status = cl_site_add(job->batch, &out, job->error, "refusals/%s", key);
+    } else if (!status) {
+        status = cl_site_add(job->batch, &out, job->error, "answers/%s", key);
+    }
     cl_buffer_free(&out);
-    return failed ? -1 : 0;
+    return status;
 }
 
 int cl_record_tree(const cl_answer_job *job, const char *key, json_t *tree)

@@ -1,6 +1,6 @@
 /* answers.h: the parts of a site that answer all but the timeline. static/offline/routes.js reads
  * them. Answers about the whole run are recorded as the routes give them. Those about an interval
- * are stored as facts and decisions, which the browser joins. All keys start with "answers/". */
+ * are stored as facts and decisions, which the browser joins. */
 #ifndef CRITLINE_EXPORT_SITE_ANSWERS_ANSWERS_H
 #define CRITLINE_EXPORT_SITE_ANSWERS_ANSWERS_H
 
@@ -42,8 +42,8 @@ typedef struct {
 
 typedef int cl_answer_writer(const cl_answer_job *job);
 
-/* Asks a question, and stores its answer under "answers/" and `key`. `parameters` are keys and
- * values in turn, up to a NULL. */
+/* Asks a question, and stores its answer under "answers/" and `key`, or its refusal under
+ * "refusals/". `parameters` are keys and values in turn, up to a NULL. */
 int cl_record_answer(const cl_answer_job *job, const char *key, const cl_question *question,
                      const char *const *parameters);
 

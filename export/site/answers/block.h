@@ -19,6 +19,7 @@ typedef struct {
     cl_names names;
     cl_subjects subjects;
     cl_trail trail;
+    cl_lost_time lost;
     cl_results facts[CL_MAX_PASSES];
     size_t fact_count;
     cl_operation_row recent_operations[CL_RECENT_OPERATIONS];

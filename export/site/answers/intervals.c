@@ -34,6 +34,7 @@ static void close_writer(cl_block_writer *writer)
         cl_results_close(&writer->facts[i]);
     cl_columns_free(&writer->columns);
     cl_map_free(&writer->source_values);
+    cl_lost_time_free(&writer->lost);
     cl_trail_free(&writer->trail);
     cl_subjects_free(&writer->subjects);
     cl_names_free(&writer->names);
@@ -54,6 +55,8 @@ static int open_writer(const plan *all, cl_block_writer *writer, cl_error *error
     writer->names.graph = &writer->graph;
     writer->subjects.names = &writer->names;
     cl_trail_init(&writer->trail, &writer->graph);
+    cl_lost_time_read(&writer->lost, &writer->graph, profile->start, profile->stop);
+    writer->trail.lost = &writer->lost;
     writer->trail.caveats.stalled_tops = &all->answers->stalled_tops;
     for (const cl_pass *const *pass = cl_passes; *pass; pass++) {
         if ((*pass)->fact && cl_results_open(profile, (*pass)->fact, &CL_WHOLE_RUN, 0, NULL,

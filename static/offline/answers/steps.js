@@ -98,6 +98,7 @@ async function readLeaf(blocks, key) {
 function thinOut(steps, start, nsPerPixel) {
     /** @param {Unplaced} step */
     const pixelOf = (step) => Math.floor((step.start_ns - start) / nsPerPixel);
+    /** @type {Unplaced[]} */
     const thinned = [];
     let longest = Infinity;
     for (const step of steps) {
@@ -108,7 +109,6 @@ function thinOut(steps, start, nsPerPixel) {
             longest = length;
             continue;
         }
-        /** @type {Unplaced} */
         const before = thinned[last];
         const count = (before.count ?? 1) + (step.count ?? 1);
         const span = { start_ns: before.start_ns, stop_ns: step.stop_ns };

@@ -129,11 +129,18 @@ void cl_catalog_remove(cl_catalog *catalog, cl_entry *entry)
     cl_entry_release(entry);
 }
 
+/* An address may be from before the entry took on the id of an older profile of its run. */
+static bool has_content(const cl_entry *entry, const cl_run_id *run)
+{
+    return cl_same_content(&entry->run, run) ||
+           strcmp(entry->inside->own_content.text, run->content.text) == 0;
+}
+
 /* 0 if the entry is not of the run. */
 static int rank(const cl_entry *entry, const cl_run_id *run)
 {
     cl_entry_state state = entry->state;
-    if (state == CL_ENTRY_IMPORTING || !cl_same_content(&entry->run, run) ||
+    if (state == CL_ENTRY_IMPORTING || !has_content(entry, run) ||
         (*run->import && strcmp(entry->run.import, run->import) != 0))
         return 0;
     if (state == CL_ENTRY_FAILED)

@@ -131,6 +131,6 @@ int cl_adoption_run(cl_store *store, cl_reader *reader, const char *content, con
                   " DO UPDATE SET revision = revision + 1") ||
         /* A library still needs to know that the place was in use: see server/library/earlier.h. */
         run(&job, "REPLACE INTO settings SELECT 'adopted ' || ?1, ?2 WHERE ?3 NOTNULL") ||
-        cl_likeness_keep(store, reader, error);
+        cl_likeness_keep(store, reader, content, error);
     return failed ? -1 : 0;
 }

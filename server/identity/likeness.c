@@ -40,11 +40,10 @@ static int draw(portrait *all)
     return 0;
 }
 
-int cl_likeness_keep(cl_store *store, cl_reader *reader, cl_error *error)
+int cl_likeness_keep(cl_store *store, cl_reader *reader, const char *content, cl_error *error)
 {
     const cl_profile *profile = cl_reader_profile(reader);
-    const char *content = profile->content_id.text;
-    if (profile->knows_its_logs)
+    if (profile->knows_its_logs || strcmp(content, profile->content_id.text) != 0)
         return 0;
     sqlite3_stmt *known =
         cl_store_query(store, error, "SELECT 1 FROM likenesses WHERE content = ?", "t", content);

@@ -7,8 +7,9 @@
 #include "schema/profile.h"
 #include "server/store/store.h"
 
-/* Keeps the likeness of such a profile, unless that has been done. It writes. */
-int cl_likeness_keep(cl_store *store, cl_reader *reader, cl_error *error);
+/* Keeps the likeness of such a profile, unless that has been done, or `content` is not its own id,
+ * as for a part of a run. It writes. */
+int cl_likeness_keep(cl_store *store, cl_reader *reader, const char *content, cl_error *error);
 
 /* Returns 1 and the content id of an older profile that has the same work, 0 or -1. It reads all
  * intervals only if it has a sample of that work. */

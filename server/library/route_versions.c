@@ -92,6 +92,8 @@ static int get_version(cl_request *request)
     bool is_there = entry && entry->state == CL_ENTRY_READY;
     if (is_there && !*run.place)
         run = entry->run;
+    else if (is_there)
+        run.content = entry->run.content;
     if (is_there && catalog->library)
         cl_versions_watch(catalog->library, entry);
 
@@ -133,23 +135,32 @@ static int read_versions(cl_request *request, cl_versions *versions)
                : cl_versions_read(request->store, versions, &request->error);
 }
 
+static void write_versions(cl_request *request, const cl_bookmark *from, const cl_versions *all)
+{
+    const cl_library *library = request->catalog->library;
+    json_t *head = json_pack("{sI sI}", "used", (json_int_t)cl_versions_used(library), "quota",
+                             (json_int_t)cl_versions_quota(library));
+    cl_list list = cl_list_begin(&request->body, head, "versions", &request->route->paging, from);
+    request->body.failed |= !head;
+    json_decref(head);
+    for (size_t age = 0; age < all->count; age++) {
+        const cl_version *version = &all->items[all->count - 1 - age];
+        if (!cl_catalog_lists(request->catalog, &version->run) &&
+            cl_list_offer(&list, 0, (int64_t)age + 1))
+            cl_json_move_tree(&request->body, describe_version(request, version));
+    }
+    cl_list_end(&list);
+}
+
 static int get_versions(cl_request *request)
 {
     cl_versions versions = {0};
-    int status = read_versions(request, &versions);
-    if (!status) {
-        const cl_library *library = request->catalog->library;
-        json_t *list = json_array();
-        for (size_t i = versions.count; i--;) {
-            if (!cl_catalog_lists(request->catalog, &versions.items[i].run))
-                list = cl_json_append(list, describe_version(request, &versions.items[i]));
-        }
-        status = cl_json_answer(
-            request, json_pack("{sI sI so}", "used", (json_int_t)cl_versions_used(library), "quota",
-                               (json_int_t)cl_versions_quota(library), "versions", list));
-    }
+    cl_bookmark from;
+    bool failed = cl_request_bookmark(request, &from) || read_versions(request, &versions);
+    if (!failed)
+        write_versions(request, &from, &versions);
     cl_versions_free(&versions);
-    return status;
+    return failed ? -1 : 0;
 }
 
 static int delete_version(cl_request *request)
@@ -191,9 +202,10 @@ const cl_route cl_version_routes[] = {
         .operation = "listVersions",
         .summary = "list a library's earlier versions, the newest first",
         .notes = "`state` is `kept`, `dropped` (for the quota) or `lost`. Sizes are in bytes.",
-        .paging = CL_WHOLE_LISTS("versions"),
-        .gives = "{used quota: integer, versions: [Version {id content_id name state: string, size "
-                 "modified note_count view_count link_count: integer, newer: Newer?}]}",
+        .paging = {1000, 1000, CL_BY_ID, .least = 1},
+        .gives =
+            "{used quota: integer, versions: [Version {id content_id name state: string, size "
+            "modified note_count view_count link_count: integer, newer: Newer?}], next: string?}",
         .handle = get_versions,
     },
     {

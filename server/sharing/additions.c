@@ -127,10 +127,10 @@ int cl_addition_change(cl_request *request, const char *const *keys, cl_change *
     int status = -1;
     if (input && !check_keys(request, input, keys) &&
         cl_store_begin(request->store, true, &request->error)) {
-        status =
-            finish(request, change(request, input, &id) || check_count(request, kind) ||
-                                answer_row(request, kind, id) ||
-                                cl_likeness_keep(request->store, request->reader, &request->error));
+        status = finish(request, change(request, input, &id) || check_count(request, kind) ||
+                                     answer_row(request, kind, id) ||
+                                     cl_likeness_keep(request->store, request->reader,
+                                                      cl_addition_key(request), &request->error));
     }
     json_decref(input);
     return status;

@@ -66,8 +66,8 @@ test('a new import with other ids is offered, and the selection moves with it', 
     const fresh = await awaitEntry(server, 'run.db', old);
     await bannerOf(view).getByText('imported again').waitFor();
     assert.equal(await view.field('p'), old.pinned_id);
-    await view.button('Open the new import').click();
-    await view.page.waitForURL(RegExp(fresh.pinned_id));
+    await Promise.all([view.page.waitForEvent('load'), view.button('Open the new import').click()]);
+    assert.equal(await view.field('p'), fresh.pinned_id);
     assert.equal(await view.field('sel'), `${wanted[1]}`);
     await view.settle();
 
@@ -77,4 +77,19 @@ test('a new import with other ids is offered, and the selection moves with it', 
     await view.page.getByText('some of what it selected is left out').waitFor();
     await view.settle();
     assert.deepEqual([await view.field('p'), await view.field('sel')], [fresh.pinned_id, null]);
+});
+
+test('outside a library, a page never takes up the run that a restart brings', async (t) => {
+    const folder = tempFolder();
+    const run = path.dirname(put(folder, 'nightly/prof_0.gz', log('chain')));
+    const flags = ['--token', 'own', '--database', path.join(folder, 'daemon.db')];
+    const server = await serve(run, { flags });
+    const view = await open(t, server);
+    await server.stop();
+    put(folder, 'nightly/prof_0.gz', log('imbalance'));
+    await serve(run, { flags: [...flags, '--port', new URL(server.url).port] });
+    await bannerOf(view).getByText('A newer run of nightly exists').waitFor();
+    assert.equal(await view.field('p'), server.profiles[0].pinned_id);
+    await view.page.close();
+    view.errors.length = 0; // of the requests that found no server, or no run
 });

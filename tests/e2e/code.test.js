@@ -198,7 +198,10 @@ test("a link in a database of release 0.1's format still works, and shows no cod
     const before = await serveDuring(t, heat, options);
     const { id, secret } = await share(before, before.profiles[0], { label: 'old' });
     await before.stop();
-    const asFormat1 = `ALTER TABLE shares DROP COLUMN shows_code;
+    const asFormat1 = `UPDATE shares SET profile = place; ALTER TABLE shares DROP COLUMN place;
+        ALTER TABLE shares DROP COLUMN shows_code; ALTER TABLE shares DROP COLUMN anchors;
+        ALTER TABLE notes DROP COLUMN anchors; ALTER TABLE views DROP COLUMN anchors;
+        DROP TABLE likenesses; DROP TABLE aliases; DROP TABLE versions;
         DROP TABLE run_ids; DROP TABLE groupings; PRAGMA user_version = 1`;
     execFileSync('sqlite3', [database, asFormat1]);
 

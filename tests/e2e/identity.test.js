@@ -213,6 +213,20 @@ describe('what release 0.1 stored', { concurrency: 4 }, () => {
         assert.deepEqual(await versionsOf(server), []);
     });
 
+    test('keeps the notes of a profile for a new import of its logs, outside a library', async (t) => {
+        const database = newDatabase();
+        const folder = stored();
+        const [old] = fs
+            .readdirSync(`${folder}/.critline/imported`)
+            .filter((f) => f.startsWith(NIGHTLY));
+        const first = await serve(t, `${folder}/.critline/imported/${old}`, database);
+        await add(first, 'notes', { text: 'old', interval_id: 1 });
+        const inputs = [importRun(`${folder}/nightly`), sample('chain-slow-decoy')];
+        const second = await serve(t, inputs, database);
+        const notes = await Promise.all(second.profiles.map(({ id }) => texts(second, id)));
+        assert.deepEqual(notes, [['old'], []]);
+    });
+
     test('does not pass to a run that has taken its place', async (t) => {
         const folder = stored();
         sql(

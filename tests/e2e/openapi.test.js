@@ -4,9 +4,10 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { after, test } from 'node:test';
 
-import { importRun, queryValue } from '../support/critline.js';
+import { importRun, queryValue, waitFor } from '../support/critline.js';
 import { findProgram, root, sample, tempFolder } from '../support/paths.js';
 import { startServer } from '../support/server.js';
+import { add } from '../support/sharing.js';
 
 const profile = importRun(sample('chain'));
 const library = tempFolder();
@@ -14,9 +15,17 @@ for (const name of ['spare.db', 'run.db']) fs.copyFileSync(profile, `${library}/
 fs.utimesSync(`${library}/spare.db`, 1, 1);
 fs.copyFileSync(importRun(sample('imbalance')), `${library}/loop.db`);
 fs.utimesSync(`${library}/loop.db`, 0, 0);
-const flags = ['--library', library, '--token', 'a-token-for-the-tests'];
+fs.copyFileSync(importRun(sample('ranges')), `${library}/removed.db`);
+const flags = ['--library', library, '--poll', '1', '--token', 'a-token-for-the-tests'];
 const server = await startServer([], { flags });
 after(() => server.stop());
+
+// A run that a view refers to becomes an earlier version when its file goes.
+const removed = server.profiles.find(({ name }) => name === 'removed.db');
+await add(server, 'views', { name: 'kept' }, removed);
+fs.rmSync(`${library}/removed.db`);
+await waitFor('the poll', async () => (await server.api('/versions')).versions.length, 100);
+server.profiles = (await server.api('/profiles')).profiles;
 
 const read = (file) => fs.readFileSync(`${root}/${file}`, 'utf8');
 const document = await server.api('/openapi.json');
@@ -37,7 +46,8 @@ const captures = { profile: server.profiles[0].id, interval: task, memory, level
 Object.assign(captures, {
     result: 'slack',
     share: 1,
-    view: 1,
+    view: 2,
+    version: removed.pinned_id,
     note: 1,
     entry: server.profiles[1].id,
 });
@@ -48,6 +58,7 @@ const QUERIES = {
     getUtilization: [`track=${memory}`, 'group=CPU'],
     getTile: [`lanes=${track}.0`],
     listIntervalSources: ['ids=1,2'],
+    getVersion: ['', 'view=sel%3D1'],
     getNames: ['node=0'],
     getCriticalPath: ['', 'scope=full'],
     listSteps: ['', 'pixels=2'],

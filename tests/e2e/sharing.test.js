@@ -90,7 +90,7 @@ test('links add up, leave the owner the owner, and end when revoked or expired',
 test("a link's secret is neither stored, listed nor printed, and its view stays text", async () => {
     const { secret } = await share(server, first, { view: 'q="><b>' });
     const page = String((await server.raw(`/s/${secret}`)).body);
-    assert.ok(page.includes(`#p=${first.id}&amp;q=%22%3E%3Cb%3E"`), page);
+    assert.ok(page.includes(`#p=${first.pinned_id}&amp;q=%22%3E%3Cb%3E"`), page);
     const listed = JSON.stringify(await server.profile('/shares'));
     for (const text of [fs.readFileSync(database), listed, server.stdout, server.stderr])
         assert.ok(!text.includes(secret));
@@ -224,7 +224,8 @@ test('bad bodies are refused by name, and a full list takes no more', async () =
     }
     sql(
         database,
-        `INSERT INTO views SELECT NULL, '${third.id}', value, '', 0 FROM generate_series(1, 999)`,
+        `INSERT INTO views(profile, name, view, created)
+         SELECT '${third.content_id}', value, '', 0 FROM generate_series(1, 999)`,
     );
     await add(server, 'views', { name: 'last' }, third);
     const views = `/profiles/${third.id}/views`;

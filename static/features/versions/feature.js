@@ -1,11 +1,13 @@
 // Says when the run on screen has been replaced, removed or imported again: see docs/versions.md.
 
+import { listProfiles } from '../../api/client.js';
 import { getVersion, watchVersion } from '../../api/runs.js';
 import { writeFragment } from '../../core/state/fragment.js';
 import { idsIn, inImport } from '../../core/state/ids.js';
 import { CORE_FIELDS } from '../../core/state/store.js';
 import { addBand } from '../../core/toolbar.js';
 import { button, element } from '../../util/dom.js';
+import { sleep } from '../../util/events.js';
 import { iconButton } from '../../util/icons.js';
 
 /** @import {Newer, Version} from '../../api/runs.js' */
@@ -14,6 +16,8 @@ import { iconButton } from '../../util/icons.js';
 
 export const style = 'features/versions/versions.css';
 export const needsServer = true;
+
+const IMPORT_POLL_MS = 1000;
 
 /**
  * @param {Store} store
@@ -71,18 +75,41 @@ function news(store, { state, newer, pinned_id: pinned, latest_import: latest })
     return null;
 }
 
+/**
+ * Outside a library, a rerun comes with a restart and has another id. Only its name is the same.
+ * @param {string} name
+ * @returns {Promise<Newer | null>}
+ */
+async function findNamesake(name) {
+    for (;;) {
+        const listing = await listProfiles({ q: name }).catch(() => null);
+        const entry = listing?.profiles.find((other) => other.name === name);
+        if (entry?.state !== 'importing')
+            return entry?.pinned_id ? { id: entry.pinned_id, name } : null;
+        await sleep(IMPORT_POLL_MS);
+    }
+}
+
 /** @param {Viewer} viewer */
-export function mount({ store }) {
+export function mount({ store, data }) {
     const banner = element('div', { id: 'version-banner', role: 'status', hidden: '' });
     addBand(banner);
     let wasGone = false;
-    watchVersion(store.state.profile, (version) => {
-        // What could not be loaded meanwhile would stay missing.
-        if (wasGone && version.state !== 'gone') location.reload();
-        wasGone = version.state === 'gone';
+    /** @param {Version} version */
+    const show = (version) => {
         const parts = news(store, version);
         banner.hidden = !parts;
         const close = iconButton('close', 'Dismiss', () => (banner.hidden = true));
         banner.replaceChildren(element('p', {}, ...(parts ?? [])), close);
+    };
+    watchVersion(store.state.profile, async (version) => {
+        // What could not be loaded meanwhile would stay missing.
+        if (wasGone && version.state !== 'gone') location.reload();
+        wasGone = version.state === 'gone';
+        show(version);
+        if (version.latest_import || version.newer) return;
+        const newer = await findNamesake(data.profile.name);
+        const content = store.state.profile.split('-')[0];
+        if (newer && !newer.id.startsWith(content)) show({ ...version, newer });
     });
 }

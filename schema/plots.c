@@ -293,39 +293,6 @@ int cl_plot_stored_read(cl_reader *reader, int64_t track_id, int level, int64_t 
     return out->failed ? cl_fail_memory(error) : 0;
 }
 
-/* It goes no deeper than there are levels. */
-static int collect_steps(cl_reader *reader, int64_t track_id, int level, int64_t index,
-                         cl_pairs *out, cl_error *error)
-{
-    cl_buffer stored = {0};
-    int status = cl_stored_tile_get(reader, track_id, CL_VIEW_PLOT, level, index, &stored, error);
-    if (status > 0 && stored.size && stored.bytes[0] != TAG_PIXELS) {
-        step_reader steps = begin_steps(&stored, level, index);
-        while (status > 0 && next_step(&steps))
-            status = cl_vec_push(out, steps.step) ? cl_fail_memory(error) : 1;
-        if (steps.in.damaged)
-            status = cl_fail_damaged(error, reader->profile->path);
-    } else if (status > 0 && level) {
-        if (collect_steps(reader, track_id, level - 1, 2 * index, out, error) ||
-            collect_steps(reader, track_id, level - 1, 2 * index + 1, out, error))
-            status = -1;
-    }
-    cl_buffer_free(&stored);
-    return status < 0 ? -1 : 0;
-}
-
-int cl_plot_steps(cl_reader *reader, int64_t track_id, cl_pairs *steps, cl_error *error)
-{
-    int root;
-    int64_t first;
-    int found = find_root(reader, track_id, &root, &first, error);
-    if (found <= 0)
-        return found;
-    if (collect_steps(reader, track_id, root, first, steps, error))
-        return -1;
-    return collect_steps(reader, track_id, root, first + 1, steps, error);
-}
-
 static int load_pixels(cl_reader *reader, int64_t track_id, int level, int64_t index, pixels *tile,
                        cl_error *error)
 {

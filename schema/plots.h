@@ -4,15 +4,11 @@
 #define CRITLINE_SCHEMA_PLOTS_H
 
 #include "base/buffer.h"
-#include "base/sort.h"
 #include "schema/profile.h"
 
 /* Appends a plot's section of a tile (docs/api.md), without its length. */
 int cl_plot_tile_read(cl_reader *reader, int64_t track_id, int level, int64_t index, cl_buffer *out,
                       cl_error *error);
-
-/* Appends all the steps that the plot was made from (summaries.h). */
-int cl_plot_steps(cl_reader *reader, int64_t track_id, cl_pairs *steps, cl_error *error);
 
 /* Visits the places of the tiles that a plot is stored as, coarsest first and then in order of
  * time. The visitor must not use the reader. */

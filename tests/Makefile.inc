@@ -40,6 +40,9 @@ bench-chrome: has-node critline$(EXEEXT) tests/bench/load-json$(EXEEXT)
 bench-calibration: has-node all
 	CRITLINE=critline$(EXEEXT) node $(srcdir)/tests/bench/calibration.js
 
+bench-site: has-node critline$(EXEEXT)
+	CRITLINE=critline$(EXEEXT) node $(srcdir)/tests/bench/site.js
+
 bench-ranks: has-node all
 	CRITLINE=critline$(EXEEXT) node $(srcdir)/tests/bench/ranks.js
 
@@ -49,5 +52,5 @@ fuzzer: libcritline.a
 		$(srcdir)/tests/fuzz/$(PROGRAM)*.c $(srcdir)/tests/fuzz/harness.c \
 		$(srcdir)/tests/fuzz/database_mutator.c $(LDADD)
 
-.PHONY: bench bench-calibration bench-chrome bench-ranks format fuzzer has-node lint print-lint-flags \
-	reference unit-tests
+.PHONY: bench bench-calibration bench-chrome bench-ranks bench-site format fuzzer has-node lint \
+	print-lint-flags reference unit-tests

@@ -1,11 +1,11 @@
 // Runs and measures `legion_prof serve`.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { decodeBodies } from '../support/cbor.js';
 import { findProgram } from '../support/paths.js';
+import { freePort } from '../support/site.js';
 import { httpClient, now, peakMemory, timed } from './measure.js';
 
 export const peerProgram = findProgram('legion_prof');
@@ -28,14 +28,6 @@ function screenPaths(compressedInfo) {
         ...(Panel.summary ? [`/summary_tile/${node}_${kind}_-1/${tile}`] : []),
         ...Panel.slots.map((_, slot) => `/slot_tile/${node}_${kind}_${slot}/${tile}`),
     ]);
-}
-
-async function freePort() {
-    const listener = net.createServer().listen(0, '127.0.0.1');
-    await once(listener, 'listening');
-    const { port } = listener.address();
-    await once(listener.close(), 'close');
-    return port;
 }
 
 /**

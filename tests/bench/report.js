@@ -134,7 +134,7 @@ const TARGETS = [
     },
 ];
 
-function printTable(heading, ...rows) {
+export function printTable(heading, ...rows) {
     const widths = heading.map((_, i) => Math.max(...[heading, ...rows].map((r) => r[i].length)));
     const line = (cells) => `| ${cells.map((cell, i) => cell.padEnd(widths[i])).join(' | ')} |`;
     const rule = widths.map((width) => '-'.repeat(width));

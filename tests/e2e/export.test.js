@@ -8,7 +8,6 @@ import { gunzipSync } from 'node:zlib';
 
 import { query, queryValue, run } from '../support/critline.js';
 import { root, sample, tempFolder } from '../support/paths.js';
-import { writeRingRun } from '../support/ring-run.js';
 import { assertSound } from '../support/soundness.js';
 
 const folder = tempFolder();
@@ -154,18 +153,4 @@ test('bad requests write nothing and replace nothing', () => {
     }
     assert.equal(fs.readFileSync(file('notes.txt'), 'utf8'), 'my only notes');
     assert.ok(!fs.readdirSync(folder).some((name) => name.includes('no.')));
-});
-
-test('too much for a page is refused, with a window that fits', () => {
-    const logs = tempFolder();
-    writeRingRun(logs, { nodes: 2, steps: 8000 });
-    succeed('import', logs, '-o', file('ring.db'));
-    const { status, stderr } = run(['export', file('ring.db'), '-o', file('ring.html')]);
-    assert.equal(status, 1);
-    assert.ok(!fs.existsSync(file('ring.html')));
-    const [window] = /--start \d+ns --stop \d+ns/.exec(stderr);
-    succeed('export', file('ring.db'), '-o', file('fits.db'), ...window.split(' '));
-    assertSound(file('fits.db'));
-    const count = queryValue(file('fits.db'), 'SELECT sum(tracked_count) FROM nodes');
-    assert.ok(count > 5000 && count <= 25_000, `${count} intervals`);
 });

@@ -84,8 +84,22 @@ export async function hostFolder(site) {
     return { url: `${origin}/~ada/runs/`, wholeUrl: `${origin}/whole/`, sent, stop: nginx.stop };
 }
 
+/** Opens a hosted site in a full HD window: `{page, errors}`, and the `bytes` and `requests` it took. */
+export async function fetchFirstScreen(browser, host) {
+    // Only this needs a package from npm.
+    const { openPage } = await import('./browser.js');
+    host.sent();
+    const opened = await openPage(browser, host.url, { viewport: { width: 1920, height: 1080 } });
+    await opened.page.locator('.overview-tab .measured').first().waitFor();
+    await opened.page.locator('#timeline[aria-busy=false]').waitFor();
+    await opened.page.waitForLoadState('networkidle');
+    const sent = host.sent();
+    const bytes = sent.reduce((sum, answer) => sum + answer.bytes, 0);
+    return { ...opened, bytes, requests: sent.length };
+}
+
 /** At most `most` of the items, evenly spread, with the first and the last. */
-export function spread(items, most) {
+function spread(items, most) {
     if (items.length <= most) return items;
     const step = (items.length - 1) / (most - 1);
     return Array.from({ length: most }, (_, i) => items[Math.round(i * step)]);

@@ -92,21 +92,6 @@ Test(plots, tiles_hold_the_mean_and_the_peak_of_each_pixel)
     for_each_plot(try_tiles);
 }
 
-static void try_steps(uint64_t *unused)
-{
-    (void)unused;
-    cl_pairs read = {0};
-    assert_ok(cl_plot_steps(reader, track_id, &read, &test_error));
-    cr_assert_eq(read.count, steps.count);
-    cr_assert(!read.count || !memcmp(read.items, steps.items, read.count * sizeof *read.items));
-    cl_vec_free(&read);
-}
-
-Test(plots, the_steps_read_back_as_they_were_given)
-{
-    for_each_plot(try_steps);
-}
-
 /* A bin's edges may be blurred by a quarter of a bin, and no more. */
 static void try_means(uint64_t *seed)
 {

@@ -71,13 +71,11 @@ test('a site of large', needsShared, async (t) => {
         }
     });
 
-    await t.test('zooms to the last task, which a click selects', async () => {
+    await t.test('opens a link to the last task', async () => {
         const [task] = query(
             profile,
-            `SELECT i.id, i.name, start_ns, stop_ns, t.name AS track FROM named_intervals i
-                JOIN tracks t ON t.id = track_id WHERE i.kind = 'task'
-                AND i.id + 1 NOT IN (SELECT id FROM intervals WHERE parent_id = i.id)
-                ORDER BY start_ns DESC LIMIT 1`,
+            `SELECT * FROM named_intervals WHERE id =
+                (SELECT id FROM intervals WHERE kind = 'task' ORDER BY start_ns DESC LIMIT 1)`,
         );
         const fragment = `#v=1&t=${task.start_ns},${task.stop_ns}&sel=${task.id}&panel=details`;
         await view.page.goto(host.url + fragment);

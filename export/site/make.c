@@ -78,13 +78,10 @@ static int add_parts(cl_site *site, cl_reader *reader, cl_error *error)
                            error);
 }
 
-/* The cut and its passes' results live in a temporary folder. */
-static int add_parts_of_cut(cl_site *site, cl_reader *source, cl_error *error)
+/* The cut and its passes' results live in `folder`. */
+static int add_parts_of_cut(cl_site *site, cl_reader *source, const char *folder, cl_error *error)
 {
-    cl_file_path folder;
-    if (cl_folder_make_temporary(&folder, error))
-        return -1;
-    cl_file_path path = cl_file_path_join(folder.text, "cut.db");
+    cl_file_path path = cl_file_path_join(folder, "cut.db");
     cl_profile *cut = NULL;
     cl_reader *reader = NULL;
     bool failed = cl_cut_profile(source, site->options, path.text, site->progress, error) ||
@@ -92,8 +89,6 @@ static int add_parts_of_cut(cl_site *site, cl_reader *source, cl_error *error)
                   cl_reader_open(cut, &reader, error) || add_parts(site, reader, error);
     cl_reader_close(reader);
     cl_profile_close(cut);
-    cl_error ignored;
-    cl_folder_remove(folder.text, &ignored);
     return failed ? -1 : 0;
 }
 
@@ -112,6 +107,10 @@ static bool needs_cut(const cl_profile *run, const cl_cut_options *options)
 int cl_site_make(cl_reader *source, const cl_export_options *options, cl_pack_sink sink,
                  cl_buffer *page, cl_progress *progress, cl_error *error)
 {
+    /* Release 0.1 reports an unusable $TMPDIR whether or not a part is chosen, and so does this. */
+    cl_file_path folder;
+    if (cl_folder_make_temporary(&folder, error))
+        return -1;
     cl_site_packer packer = {.sink = sink};
     cl_site site = {
         .source = cl_reader_profile(source),
@@ -121,10 +120,12 @@ int cl_site_make(cl_reader *source, const cl_export_options *options, cl_pack_si
         .progress = progress,
         .packer = &packer,
     };
-    int status = needs_cut(site.source, site.options) ? add_parts_of_cut(&site, source, error)
+    int status = needs_cut(site.source, site.options) ? add_parts_of_cut(&site, source, folder.text, error)
                                                       : add_parts(&site, source, error);
     bool failed =
         status || cl_profile_check_unchanged(site.source, error) || end_page(&packer, page, error);
     cl_site_packer_free(&packer);
+    cl_error ignored;
+    cl_folder_remove(folder.text, &ignored);
     return failed ? -1 : 0;
 }

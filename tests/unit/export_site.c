@@ -1,27 +1,25 @@
 /* A site's jobs and packs, and the limit that a single page sets on a cut. */
 #include <criterion/criterion.h>
-#include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "base/workers.h"
 #include "export/site/packer.h"
 #include "export/site/site.h"
-#include "tests/unit/lane_model.h"
 #include "tests/unit/random.h"
+#include "tests/unit/schedule_profile.h"
 #include "tests/unit/scratch.h"
 
 TestSuite(site, .fini = scratch_remove);
 
 enum { JOBS = 700, NO_JOB = JOBS };
 
-static cl_reader *open_model(lane_model *model, int least_count)
+static sim_profile open_run(void)
 {
-    for (uint64_t seed = 0;; seed++) {
-        model_make(model, seed, 10);
-        if (model->lane.count >= least_count && model->lane.start >= 0)
-            return open_reader(model_write(model, &(cl_summaries){0}));
-        model_free(model);
-    }
+    sim_run *run = sim_simulate(1, 200, false);
+    sim_profile opened = sim_import(run, NULL);
+    free(run);
+    return opened;
 }
 
 static int keep_pack(void *packs, const char *name, const cl_buffer *pack, cl_error *error)
@@ -51,10 +49,9 @@ static int add_noise(void *failing, size_t index, cl_reader *reader, cl_site_bat
 /* Appends the packs and the manifest. */
 static int pack_noise(int threads, size_t failing, cl_buffer *out)
 {
-    lane_model model = {0};
-    cl_reader *reader = open_model(&model, 1);
+    sim_profile run = open_run();
     cl_site_packer packer = {.sink = {keep_pack, out}};
-    cl_site site = {.profile = cl_reader_profile(reader), .packer = &packer};
+    cl_site site = {.profile = run.profile, .packer = &packer};
     cl_workers_init(cl_shared_workers(), threads);
     cl_buffer manifest = {0};
     bool failed = cl_site_run(&site, JOBS, add_noise, &failing, &test_error) ||
@@ -62,8 +59,7 @@ static int pack_noise(int threads, size_t failing, cl_buffer *out)
     cl_buffer_add_text(out, cl_buffer_text(&manifest));
     cl_buffer_free(&manifest);
     cl_site_packer_free(&packer);
-    close_reader(reader);
-    model_free(&model);
+    sim_close(&run);
     return failed ? -1 : 0;
 }
 
@@ -88,19 +84,15 @@ Test(site, a_job_that_fails_ends_those_that_wait_for_it)
 
 Test(site, a_cut_over_its_limit_is_refused_with_a_window_that_fits)
 {
-    lane_model model = {0};
-    cl_reader *reader = open_model(&model, 400);
-    cl_cut_options options = {.scope = CL_WHOLE_RUN, .most_intervals = 300, .name = "run"};
-    assert_fails(cl_cut_profile(reader, &options, scratch_path("cut.db"), NULL, &test_error),
-                 "too many for this format, which holds 300");
+    sim_profile run = open_run();
+    cl_cut_options options = {.scope = CL_WHOLE_RUN, .most_intervals = 20, .name = "run"};
+    assert_fails(cl_cut_profile(run.reader, &options, scratch_path("cut.db"), NULL, &test_error),
+                 "too many for this format, which holds 20");
+    cr_assert(access(scratch_path("cut.db"), F_OK) != 0);
     char *end = strstr(test_error.message, "--start ");
     cr_assert(end);
-    int64_t start = strtoll(end + strlen("--start "), &end, 10);
-    int64_t stop = strtoll(end + strlen("ns --stop "), NULL, 10);
-    size_t count = 0;
-    for (size_t i = 0; i < model.boxes.count; i++)
-        count += model.boxes.items[i].start >= start && model.boxes.items[i].start < stop;
-    cr_assert(start < stop && count <= 300, "%zu intervals", count);
-    close_reader(reader);
-    model_free(&model);
+    options.scope.start = strtoll(end + strlen("--start "), &end, 10);
+    options.scope.stop = strtoll(end + strlen("ns --stop "), NULL, 10);
+    assert_ok(cl_cut_profile(run.reader, &options, scratch_path("cut.db"), NULL, &test_error));
+    sim_close(&run);
 }

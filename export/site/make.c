@@ -120,8 +120,9 @@ int cl_site_make(cl_reader *source, const cl_export_options *options, cl_pack_si
         .progress = progress,
         .packer = &packer,
     };
-    int status = needs_cut(site.source, site.options) ? add_parts_of_cut(&site, source, folder.text, error)
-                                                      : add_parts(&site, source, error);
+    int status = needs_cut(site.source, site.options)
+                     ? add_parts_of_cut(&site, source, folder.text, error)
+                     : add_parts(&site, source, error);
     bool failed =
         status || cl_profile_check_unchanged(site.source, error) || end_page(&packer, page, error);
     cl_site_packer_free(&packer);

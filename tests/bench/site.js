@@ -54,7 +54,8 @@ const own = await medianOf(3, () => {
     return measureWriting(site, [binary, 'export', ...logs, '--format', 'site', '-o', site]);
 });
 const screen = await measureFirstScreen(site);
-const peer = peerProgram && measureWriting(archive, [peerProgram, 'archive', '-o', archive, ...logs]);
+const peer =
+    peerProgram && measureWriting(archive, [peerProgram, 'archive', '-o', archive, ...logs]);
 
 const rowOf = (name, { seconds, memory, bytes, files }) => [
     name,

@@ -56,11 +56,14 @@ test('a site of large', needsShared, async (t) => {
         assert.ok(first.bytes > 0.1 * MB && first.bytes < MB, `${first.bytes} bytes`);
     });
 
-    await t.test("has the server's tiles and plots, from the whole run to a nanosecond", async () => {
-        assert.ok((await assertSameTiles(get, server, routes)) > 1000);
-        const window = `start_ns=${whole.stop_ns - 9_000_000_000}&stop_ns=${whole.stop_ns}`;
-        await assertSameUtilization(get, server, `/utilization?group=CPU&bins=500&${window}`);
-    });
+    await t.test(
+        "has the server's tiles and plots, from the whole run to a nanosecond",
+        async () => {
+            assert.ok((await assertSameTiles(get, server, routes)) > 1000);
+            const window = `start_ns=${whole.stop_ns - 9_000_000_000}&stop_ns=${whole.stop_ns}`;
+            await assertSameUtilization(get, server, `/utilization?group=CPU&bins=500&${window}`);
+        },
+    );
 
     await t.test("has the server's details, of every kind of interval", async () => {
         const sql = 'SELECT min(id) AS first, max(id) AS last FROM intervals GROUP BY kind_code';

@@ -79,7 +79,8 @@ test('an export that fails leaves the earlier site as it was, and no new folder'
 
 test("a user's own page, folder or zip file is left alone", () => {
     const own = file('own');
-    const page = '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n<title>Mine</title>';
+    const page =
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n<title>Mine</title>';
     fs.cpSync(site, path.join(own, 'site'), { recursive: true });
     for (const name of ['index.html', 'photos.zip']) fs.writeFileSync(path.join(own, name), page);
     const before = contentOf(own);
@@ -130,7 +131,7 @@ test("the timeline of many nodes with skewed clocks is the server's", async (t) 
     assert.deepEqual(JSON.parse(await get(names)), await server.profile(names));
 });
 
-test("so are dense lanes with instants, and counters of real values", async (t) => {
+test('so are dense lanes with instants, and counters of real values', async (t) => {
     const events = [];
     for (let i = 0; i < 2500; i++) {
         const at = { pid: 1, tid: 1, ts: 5 * i + (i > 2000 ? 20_000 : 0) };

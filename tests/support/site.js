@@ -164,7 +164,8 @@ export async function assertSameUtilization(get, server, route) {
         assert.deepEqual(ownRest, rest, route);
         assert.equal(ownValues.length, values.length, route);
         values.forEach((value, bin) => {
-            const isNear = Math.abs(ownValues[bin] - value) <= 2e-6 + (value < 0 ? -value / 1e6 : 0);
+            const isNear =
+                Math.abs(ownValues[bin] - value) <= 2e-6 + (value < 0 ? -value / 1e6 : 0);
             assert.ok(isNear, `${route}: bin ${bin} has ${ownValues[bin]}, not ${value}`);
         });
     });

@@ -1,0 +1,61 @@
+// Exporting from the viewer.
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+
+import { useBrowser } from '../support/browser.js';
+import { waitFor } from '../support/critline.js';
+import { sample, tempFolder } from '../support/paths.js';
+import { childrenOf } from '../support/server.js';
+import { add } from '../support/sharing.js';
+
+const { serve, open } = await useBrowser();
+const server = await serve(sample('ranges'));
+
+test('the owner downloads a site or a page, and nobody else is offered that', async (t) => {
+    const { start_ns: start, stop_ns: stop } = await server.profile();
+    const middle = Math.round((start + stop) / 2);
+    await add(server, 'notes', { text: 'look here', start_ns: middle, stop_ns: stop });
+    const view = await open(t, server, `#v=1&t=${middle},${stop}`);
+    const { page } = view;
+    const download = async () => {
+        const saving = page.waitForEvent('download');
+        await view.button('Download').click();
+        return saving;
+    };
+    await view.button('Export').click();
+    assert.equal((await download()).suggestedFilename(), 'ranges.zip');
+
+    // A child that is stopped stands for a long export.
+    const stopping = async () => {
+        const child = await waitFor('the child', () => childrenOf(server)[0], 1);
+        process.kill(child, 'SIGSTOP');
+        return child;
+    };
+    await Promise.all([stopping(), view.button('Download').click()]);
+    await page.getByRole('dialog').getByText(/… \d+%/).waitFor();
+    await view.button('Cancel').click();
+    await waitFor('its end', () => !childrenOf(server).length);
+
+    const [child] = await Promise.all([stopping(), view.button('Download').click()]);
+    process.kill(child, 'SIGKILL');
+    await page.getByText('The export was ended by a signal').waitFor();
+    assert.match(view.errors.pop(), /422/);
+
+    await page.getByLabel('One page').check();
+    await page.getByLabel('The visible window').check();
+    const saved = await download();
+    const file = path.join(tempFolder(), saved.suggestedFilename());
+    await saved.saveAs(file);
+    assert.equal(path.basename(file), 'ranges-part.html');
+
+    await page.context().clearCookies();
+    await page.reload();
+    await view.settle();
+    assert.equal(await view.button('Export').count(), 0);
+
+    await page.goto(`${pathToFileURL(file)}#v=1&panel=notes`);
+    await page.getByText('look here').waitFor();
+    assert.equal(await view.button('Export').count(), 0);
+});

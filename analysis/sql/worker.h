@@ -18,7 +18,7 @@ void cl_query_use_workers(void);
 int cl_query_run_apart(const cl_profile *profile, const cl_query *query, cl_progress *progress,
                        cl_buffer *out, cl_error *error);
 
-/* Returns an exit status. */
+/* Ends the process, or returns an exit status. */
 int cl_query_worker_main(void);
 
 #endif

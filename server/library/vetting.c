@@ -78,7 +78,8 @@ int cl_vetting_main(void)
     cl_error verdict = {0};
     if (!check_file(path.text, &verdict))
         verdict = (cl_error){0};
-    return cl_process_send(STDOUT_FILENO, &verdict, sizeof verdict) ? EXIT_FAILURE : EXIT_SUCCESS;
+    /* It is about to be killed, so nothing more runs. */
+    _exit(cl_process_send(STDOUT_FILENO, &verdict, sizeof verdict) ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
 /* The daemon's side. */

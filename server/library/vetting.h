@@ -20,7 +20,7 @@ int cl_vet(const char *library_root, const char *path, const cl_progress *progre
 /* Forgets the passes that have not been asked about for a month. */
 void cl_vetting_sweep(const char *library_root);
 
-/* Returns an exit status. */
+/* Ends the process, or returns an exit status. */
 int cl_vetting_main(void);
 
 #endif

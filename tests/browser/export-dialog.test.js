@@ -1,17 +1,21 @@
 // Exporting from the viewer.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 
 import { useBrowser } from '../support/browser.js';
-import { waitFor } from '../support/critline.js';
+import { importRun, waitFor } from '../support/critline.js';
+import { holdExports } from '../support/held-export.js';
+import { put } from '../support/library.js';
 import { sample, tempFolder } from '../support/paths.js';
 import { childrenOf } from '../support/server.js';
 import { add } from '../support/sharing.js';
 
 const { serve, open } = await useBrowser();
-const server = await serve(sample('ranges'));
+const profile = put(tempFolder(), 'ranges.db', fs.readFileSync(importRun(sample('ranges'))));
+const server = await serve(profile);
 
 test('the owner downloads a site or a page, and nobody else is offered that', async (t) => {
     const { start_ns: start, stop_ns: stop } = await server.profile();
@@ -27,21 +31,17 @@ test('the owner downloads a site or a page, and nobody else is offered that', as
     await view.button('Export').click();
     assert.equal((await download()).suggestedFilename(), 'ranges.zip');
 
-    // A child that is stopped stands for a long export.
-    const stopping = async () => {
-        const child = await waitFor('the child', () => childrenOf(server)[0], 1);
-        process.kill(child, 'SIGSTOP');
-        return child;
-    };
-    await Promise.all([stopping(), view.button('Download').click()]);
+    const release = await holdExports(t, profile);
+    await view.button('Download').click();
     await page.getByRole('dialog').getByText(/… \d+%/).waitFor();
     await view.button('Cancel').click();
     await waitFor('its end', () => !childrenOf(server).length);
 
-    const [child] = await Promise.all([stopping(), view.button('Download').click()]);
-    process.kill(child, 'SIGKILL');
+    await view.button('Download').click();
+    process.kill(await waitFor('the child', () => childrenOf(server)[0]), 'SIGKILL');
     await page.getByText('The export was ended by a signal').waitFor();
     assert.match(view.errors.pop(), /422/);
+    release();
 
     await page.getByLabel('One page').check();
     await page.getByLabel('The visible window').check();

@@ -6,6 +6,7 @@ import path from 'node:path';
 import { after, test } from 'node:test';
 
 import { importRun, waitFor } from '../support/critline.js';
+import { holdExports } from '../support/held-export.js';
 import { put } from '../support/library.js';
 import { sample, tempFolder } from '../support/paths.js';
 import { childrenOf, openFiles, startServer } from '../support/server.js';
@@ -54,20 +55,20 @@ test('a site has the notes, unless they are declined, and a window has less', as
     assert.deepEqual((await part('/notes')).notes, []);
 });
 
-test('exports take turns, and a hang-up or a crash leaves nothing', async () => {
+test('exports take turns, and a hang-up or a crash leaves nothing', async (t) => {
+    await holdExports(t, profile);
     const abandoned = put(scratch, 'critline-download-old/site.zip', 'x');
     fs.utimesSync(path.dirname(abandoned), 0, 0);
     const client = new AbortController();
     const first = post('as=site', client.signal);
-    const child = await waitFor('the child', () => childrenOf(server)[0], 1);
-    process.kill(child, 'SIGSTOP');
+    const child = await waitFor('the child', () => childrenOf(server)[0]);
     const second = post('as=site');
     await waitFor('the queue', async () => (await server.profile('/work')).work.length === 2);
     assert.deepEqual(childrenOf(server), [child]);
 
     client.abort();
     await assert.rejects(first);
-    const next = await waitFor('the next', () => childrenOf(server).find((id) => id !== child), 1);
+    const next = await waitFor('the next', () => childrenOf(server).find((id) => id !== child));
     process.kill(next, 'SIGKILL');
     assert.match((await (await second).json()).error.message, /export was ended by a signal/);
     assert.deepEqual([childrenOf(server), leftOver()], [[], []]);

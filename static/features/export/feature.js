@@ -5,7 +5,7 @@ import { aside, caution, jobStatus, refill } from '../../core/panel/parts.js';
 import { addTool } from '../../core/toolbar.js';
 import { showNotice, showSheet } from '../../shell/shell.js';
 import { button, element } from '../../util/dom.js';
-import { formatBytes, formatSpan, spanQuery } from '../../util/format.js';
+import { formatBytes, formatSpan, spanOf, spanQuery } from '../../util/format.js';
 import { fileStem, saveFile } from '../../util/save.js';
 
 /** @import {Viewer} from '../../core/viewer.js' */
@@ -74,11 +74,11 @@ class Exporter {
     }
 
     #open() {
-        const { camera, store } = this.#viewer;
+        const { camera, data, store } = this.#viewer;
         if (!this.#job.busy) {
             this.#job.clear();
             const isZoomed = store.state.window !== null;
-            this.#run.hint.textContent = formatSpan(camera.wholeWindow);
+            this.#run.hint.textContent = formatSpan(spanOf(data.profile));
             this.#window.hint.textContent = isZoomed
                 ? `${formatSpan(camera.window)}. Causes outside it are left out.`
                 : 'Zoom in first.';

@@ -52,7 +52,9 @@ export class Editor {
         if (text === this.text) return;
         // What was undone may have been typed too, so it is kept.
         const kept = [...this.#earlier, ...this.#later.splice(0), this.text];
-        this.#earlier = kept.filter((each) => each.trim()).slice(-MOST_KEPT);
+        this.#earlier = kept
+            .filter((each, place) => each.trim() && kept.lastIndexOf(each) === place)
+            .slice(-MOST_KEPT);
         this.#show(text);
     }
 

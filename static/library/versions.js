@@ -32,7 +32,7 @@ function status({ state, newer, link_count: links, note_count: notes, view_count
         .map(([noun, count]) => formatCount(count, noun))
         .join(', ');
     if (state !== 'kept') {
-        const rest = uses && ` Its ${uses} will work again if the same run comes back.`;
+        const rest = uses && ` What refers to it (${uses}) works again if the same run comes back.`;
         return element('p', { class: 'problem' }, MISSING[state] + rest);
     }
     const why = uses ? `Kept for ${uses}.` : 'Kept for a day, since a page had it open.';

@@ -237,7 +237,7 @@ describe('what release 0.1 stored', { concurrency: 4 }, () => {
              PRAGMA user_version = 3`,
         );
         put(folder, 'nightly/prof_0.gz', log('imbalance'));
-        put(folder, 'kept.db', fs.readFileSync(chain));
+        put(folder, 'kept.db', fs.readFileSync(importRun(put(tempFolder(), 't', trace('a')))));
         const server = await serveLibrary(t, folder);
         for (const id of [NIGHTLY, KEPT]) {
             assert.deepEqual(await texts(server, id), []);

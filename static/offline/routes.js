@@ -29,6 +29,9 @@ const DEFAULTS = {
     '/critical-path/steps': { scope: 'application' },
 };
 
+/** @type {Record<string, string>} What a refusal calls a question that the viewer asks unbidden. */
+const SUBJECTS = { '/intervals/#/relatives': 'Listing its creator, parent and children' };
+
 /** @param {Request} request */
 function intervalOf({ blocks, number }) {
     if (!blocks.hasInterval(number)) throw new Error(`the run has no interval ${number}`);
@@ -113,9 +116,10 @@ export class Routes {
         if (OF_WHOLE_RUN.includes(route))
             return JSON.stringify({ ...(await blocks.json(route)), scope_needs_server: true });
 
-        const [heeded, join] = JOINED.get(route.replace(/\d+/, '#')) ?? [''];
+        const pattern = route.replace(/\d+/, '#');
+        const [heeded, join] = JOINED.get(pattern) ?? [''];
         const isHeeded = [...query.keys()].every((key) => heeded.split(' ').includes(key));
-        if (!join || !isHeeded) throw needsServer();
+        if (!join || !isHeeded) throw needsServer(SUBJECTS[pattern]);
         const number = Number(/\d+/.exec(route));
         return JSON.stringify(await join({ blocks, number, query, signal: options?.signal }));
     }

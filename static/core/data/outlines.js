@@ -39,7 +39,7 @@ export class Outlines {
         this.#known.set(id, null);
         this.#pending++;
         try {
-            const interval = await this.#data.client.interval(id);
+            const interval = await this.#data.client.interval(id, 0);
             this.#known.set(id, { interval, root: interval.ancestors[0] ?? null });
         } catch (error) {
             this.#data.listener.failed(error);

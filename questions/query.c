@@ -151,7 +151,7 @@ const cl_question cl_query_question = {
     .paging = {1000, 100000, CL_BY_OFFSET, .least = 1},
     .cost = CL_COST_SLOW,
     .gives = "{columns: [{name: string, is_interval: boolean}], rows: [[any]], next: string?}",
-    .notes = "CSV has every row, and no pages. [SQL](sql.md) describes the tables and the limits.",
+    .notes = "[SQL](sql.md) describes the tables and the limits.",
     .answer = answer,
     .print = print,
     .write_csv = write_csv,

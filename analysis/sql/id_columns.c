@@ -6,6 +6,7 @@
 #include "analysis/passes/passes.h"
 #include "base/text.h"
 
+/* Release 0.1 did not link `first_id` of `lanes`, and its answers stand. */
 bool cl_profile_column_has_ids(const char *table, const char *column)
 {
     static const char *const known[][2] = {
@@ -13,7 +14,6 @@ bool cl_profile_column_has_ids(const char *table, const char *column)
         {"dependencies", "from_id to_id"},
         {"operations", "interval_id"},
         {"facts", "interval_id"},
-        {"lanes", "first_id"},
         {"messages", "interval_id done_id"},
         {"first_come", "interval_id"},
     };

@@ -59,6 +59,7 @@ const QUERIES = {
     getTile: [`lanes=${track}.0`],
     listIntervalSources: ['ids=1,2'],
     getVersion: ['', 'view=sel%3D1'],
+    exportProfile: ['as=site'],
     getNames: ['node=0'],
     getCriticalPath: ['', 'scope=full'],
     listSteps: ['', 'pixels=2'],

@@ -49,7 +49,7 @@ class Exporter {
     /** @type {Job<{name: string, file: Blob}>} */
     #job;
     #site = new Choice('as', 'A site', 'A zip file to unpack on any web host. For any size.', true);
-    #page = new Choice('as', 'One page', 'An HTML file that opens with no server. For small runs.');
+    #page = new Choice('as', 'One page', 'An HTML file that opens with no server. It loads whole.');
     #run = new Choice('part', 'The whole run', '', true);
     #window = new Choice('part', 'The visible window', '');
     #notes = new Choice('', 'Notes and named views', 'Whoever gets the file can read them.', true);
@@ -101,7 +101,7 @@ class Exporter {
         const query = {
             as: isSite ? 'site' : 'page',
             notes: this.#notes.input.checked ? 'yes' : 'no',
-            ...(isPart ? spanQuery(camera.window) : {}),
+            ...(isPart ? spanQuery(camera.wholeWindow) : {}),
         };
         const name = `${fileStem(data.profile.name)}${isPart ? '-part' : ''}.${isSite ? 'zip' : 'html'}`;
         this.#job.start(async (signal) => {

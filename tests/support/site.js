@@ -99,7 +99,7 @@ export async function fetchFirstScreen(browser, host) {
 }
 
 /** At most `most` of the items, evenly spread, with the first and the last. */
-function spread(items, most) {
+export function spread(items, most) {
     if (items.length <= most) return items;
     const step = (items.length - 1) / (most - 1);
     return Array.from({ length: most }, (_, i) => items[Math.round(i * step)]);

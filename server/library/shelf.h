@@ -37,6 +37,7 @@ struct cl_library {
 
     pthread_mutex_t keeping; /* for earlier versions; taken after `lock` */
     bool keeping_has_failed;
+    int64_t copy_failed_at; /* in seconds since 1970 */
     _Atomic int64_t kept_size;
 
     pthread_mutex_t lock; /* for the rest. Requests that only read never take it */

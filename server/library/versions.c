@@ -8,7 +8,11 @@
 #include "server/identity/identity.h"
 #include "server/library/shelf.h"
 
-enum { MOST_COPIED_IN_A_HURRY = 256 << 20, WATCH_NOTE_SECONDS = 60 * 60 };
+enum {
+    MOST_COPIED_IN_A_HURRY = 256 << 20,
+    WATCH_NOTE_SECONDS = 60 * 60,
+    COPY_RETRY_SECONDS = 10 * 60
+};
 
 #define OF_VERSION " WHERE content = ?1 AND import = ?2"
 
@@ -171,18 +175,24 @@ static int mark_dropped(const settling *job, cl_version *row, bool is_dropped)
 }
 
 /* The user's own file may be overwritten where it is, so a link to it would secure nothing. A copy
- * of a run that is still there takes only room that is free. */
+ * of a run that is still there takes only room that is free, and does not fill a full disk at every
+ * poll. */
 static int copy_if_worth_it(const settling *job, const fate *each, int64_t size)
 {
     int64_t room = cl_versions_quota(job->library) - (each->is_current ? job->used : 0);
     if (size > room)
         return mark_dropped(job, each->row, true);
-    if (each->is_current && (!cl_version_is_referred_to(each->row) ||
-                             (job->is_in_a_hurry && size > MOST_COPIED_IN_A_HURRY)))
+    bool can_wait = !cl_version_is_referred_to(each->row) ||
+                    (job->is_in_a_hurry && size > MOST_COPIED_IN_A_HURRY) ||
+                    time(NULL) - job->library->copy_failed_at < COPY_RETRY_SECONDS;
+    if (each->is_current && can_wait)
         return 0;
     cl_error gone;
     const cl_profile *profile = cl_entry_open(job->library->catalog, each->source, &gone);
-    return profile ? cl_profile_save_copy(profile, path_of(job, each).text, job->error) : 0;
+    if (!profile || !cl_profile_save_copy(profile, path_of(job, each).text, job->error))
+        return 0;
+    job->library->copy_failed_at = time(NULL);
+    return -1;
 }
 
 static bool is_in_home(const settling *job, const char *file)

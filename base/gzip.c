@@ -1,12 +1,35 @@
 #include "base/gzip.h"
 
 #include <stdlib.h>
+#include <zlib.h>
 
-/* Each `deflate_into` writes at most as many bytes as it reads, and returns how many, or 0. */
+/* Each of these writes at most as many bytes as it reads, and returns how many, or 0. */
+typedef size_t deflater(uint8_t *out, const cl_buffer *in);
+
+static size_t deflate_with_zlib(uint8_t *out, const cl_buffer *in, int level)
+{
+    enum { GZIP_WRAPPER = 16, MEMORY_LEVEL = 8 };
+    z_stream stream = {0};
+    if (deflateInit2(&stream, level, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER, MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        return 0;
+    stream.next_in = in->bytes;
+    stream.next_out = out;
+    stream.avail_in = stream.avail_out = (uInt)in->size;
+    size_t size = deflate(&stream, Z_FINISH) == Z_STREAM_END ? stream.total_out : 0;
+    deflateEnd(&stream);
+    return size;
+}
+
+static size_t deflate_tightly(uint8_t *out, const cl_buffer *in)
+{
+    return deflate_with_zlib(out, in, Z_DEFAULT_COMPRESSION);
+}
+
 #ifdef HAVE_ISAL
 #include <isa-l/igzip_lib.h>
 
-static size_t deflate_into(uint8_t *out, const cl_buffer *in)
+static size_t deflate_quickly(uint8_t *out, const cl_buffer *in)
 {
     /* Zeroed, because the library leaves part of it as it finds it, and then packs badly. */
     struct {
@@ -31,26 +54,15 @@ static size_t deflate_into(uint8_t *out, const cl_buffer *in)
 }
 
 #else
-#include <zlib.h>
 
-static size_t deflate_into(uint8_t *out, const cl_buffer *in)
+static size_t deflate_quickly(uint8_t *out, const cl_buffer *in)
 {
-    enum { GZIP_WRAPPER = 16, MEMORY_LEVEL = 8 };
-    z_stream stream = {0};
-    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER, MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        return 0;
-    stream.next_in = in->bytes;
-    stream.next_out = out;
-    stream.avail_in = stream.avail_out = (uInt)in->size;
-    size_t size = deflate(&stream, Z_FINISH) == Z_STREAM_END ? stream.total_out : 0;
-    deflateEnd(&stream);
-    return size;
+    return deflate_with_zlib(out, in, Z_BEST_SPEED);
 }
 
 #endif
 
-bool cl_gzip(cl_buffer *content)
+static bool replace_content(cl_buffer *content, deflater *deflate_into)
 {
     if (content->size > INT32_MAX)
         return false;
@@ -64,4 +76,14 @@ bool cl_gzip(cl_buffer *content)
     cl_buffer_free(content);
     *content = packed;
     return true;
+}
+
+bool cl_gzip(cl_buffer *content)
+{
+    return replace_content(content, deflate_quickly);
+}
+
+bool cl_gzip_tightly(cl_buffer *content)
+{
+    return replace_content(content, deflate_tightly);
 }

@@ -7,4 +7,7 @@
 /* Replaces the content with its gzip form if that is smaller, and says whether it did. */
 bool cl_gzip(cl_buffer *content);
 
+/* The same, up to a quarter smaller and many times slower. */
+bool cl_gzip_tightly(cl_buffer *content);
+
 #endif

@@ -15,7 +15,7 @@
 enum {
     /* A lane adds its intervals to a bundle's weight, up to about what a screen can show. */
     LANE_WEIGHT = 1536,
-    BUNDLE_WEIGHT = 4 * LANE_WEIGHT,
+    BUNDLE_WEIGHT = 2 * LANE_WEIGHT,
     BUNDLE_LANES = 256,
 
     /* The most intervals that start in an exact block. */

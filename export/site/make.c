@@ -13,16 +13,38 @@ static cl_site_part *const parts[] = {cl_site_add_timeline, cl_site_add_answers}
 
 static const char loader_path[] = "offline/loader.js";
 
+/* Leaves out the JSDoc comments that start a line, which are a fifth of what a visitor would fetch.
+ */
+static void add_without_types(cl_buffer *out, const char *text)
+{
+    while (*text) {
+        const char *first = text + strspn(text, " ");
+        const char *close = strncmp(first, "/**", strlen("/**")) == 0 ? strstr(first, "*/") : NULL;
+        if (close)
+            text = close + strlen("*/");
+        size_t size = strcspn(text, "\n");
+        size += text[size] == '\n';
+        cl_buffer_add(out, text, size);
+        text += size;
+    }
+}
+
 /* The text of each file by its path, as the first block. It gets a pack of its own, which the
  * loader fetches whole and which is the same for every run. */
 static int add_viewer(cl_site_packer *packer, cl_error *error)
 {
     cl_buffer files = {0};
-    cl_site_batch batch = {0};
+    cl_buffer text = {0};
+    cl_site_batch batch = {.is_for_first_screen = true};
     for (size_t i = 0; i < cl_asset_count; i++) {
         cl_json_add_text(&files, i ? "," : "{", cl_assets[i].path);
-        cl_json_add_text(&files, ":", (const char *)cl_assets[i].bytes);
+        text.size = 0;
+        add_without_types(&text, (const char *)cl_assets[i].bytes);
+        const char *shorter = cl_buffer_text(&text);
+        cl_json_add_text(&files, ":", shorter ? shorter : "");
     }
+    files.failed |= text.failed;
+    cl_buffer_free(&text);
     cl_buffer_add_text(&files, "}");
     bool failed = cl_site_add(&batch, &files, error, "viewer") ||
                   cl_site_packer_add(packer, &batch, error) || cl_site_packer_flush(packer, error);

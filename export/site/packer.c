@@ -13,7 +13,7 @@
 #include "export/site/site.h"
 
 /* A host that ignores ranges sends a whole pack for each block, so they are no larger. */
-enum { PACK_SIZE = 4 << 20, INDEX_FANOUT = 512, KEY_SIZE = 256 };
+enum { PACK_SIZE = 4 << 20, INDEX_FANOUT = 256, KEY_SIZE = 256 };
 
 /* Without it a pack would start as gzip does, and a host that goes by content would say so. */
 static const char pack_opening[] = "critline pack\n";
@@ -32,7 +32,7 @@ int cl_site_add(cl_site_batch *batch, cl_buffer *content, cl_error *error, const
         return cl_fail(error, "'%s' is too large for a browser to read", text);
 
     cl_block_place place = {.key = batch->keys.size, .offset = batch->bytes.size};
-    place.is_gzip = content->size && cl_gzip(content);
+    place.is_gzip = content->size && (batch->is_for_first_screen ? cl_gzip_tightly : cl_gzip)(content);
     place.size = (uint32_t)content->size;
     cl_buffer_add(&batch->keys, text, (size_t)length + 1);
     if (content->size)
@@ -109,7 +109,7 @@ static void add_entry(cl_buffer *out, const cl_site_batch *batch, const cl_block
 static int add_index_level(cl_site_packer *packer, cl_error *error)
 {
     cl_site_batch *all = &packer->all;
-    cl_site_batch level = {0};
+    cl_site_batch level = {.is_for_first_screen = true};
     cl_buffer page = {0};
     int status = 0;
     for (size_t first = 0; first < all->places.count && !status; first += INDEX_FANOUT) {

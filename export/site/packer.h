@@ -32,6 +32,7 @@ struct cl_site_batch {
     cl_buffer keys; /* each ends with a zero */
     cl_buffer bytes;
     cl_block_places places;
+    bool is_for_first_screen; /* then bytes matter more than the time to deflate them */
 };
 
 void cl_site_batch_free(struct cl_site_batch *batch);

@@ -18,6 +18,7 @@ import {
     PACKS,
     tileRoutes,
 } from '../support/site.js';
+import { assertSameIntervals, assertSamePath, openAnswers } from '../support/site-answers.js';
 
 const MB = 1e6;
 const LEVELS = [0, 8, 12, 15, 17, 19, 21, 23, 25, 27, 30];
@@ -66,12 +67,17 @@ test('a site of large', needsShared, async (t) => {
     );
 
     await t.test("has the server's details, of every kind of interval", async () => {
-        const sql = 'SELECT min(id) AS first, max(id) AS last FROM intervals GROUP BY kind_code';
-        const spread = query(profile, 'SELECT id FROM intervals WHERE id % 100003 = 0');
-        for (const id of [...query(profile, sql), ...spread].flatMap(Object.values)) {
+        const sql = 'SELECT max(id) AS id FROM intervals GROUP BY kind_code';
+        for (const { id } of query(profile, sql)) {
             const route = `/intervals/${id}`;
             assert.deepEqual(JSON.parse(await get(route)), await server.profile(route));
         }
+    });
+
+    await t.test("has the server's links, reasons and path", async () => {
+        const ask = openAnswers(folder);
+        await assertSameIntervals(ask, server, profile, 20);
+        await assertSamePath(ask, server);
     });
 
     await t.test('opens a link to the last task', async () => {

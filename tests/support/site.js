@@ -13,6 +13,7 @@ import { findProgram, tempFolder } from './paths.js';
 
 export const PACKS = 'critline-data';
 const MOST_SECTIONS = 200;
+const QUIET_MS = 1000;
 
 export function manifestOf(folder) {
     const page = fs.readFileSync(path.join(folder, 'index.html'), 'utf8');
@@ -92,8 +93,12 @@ export async function fetchFirstScreen(browser, host) {
     const opened = await openPage(browser, host.url, { viewport: { width: 1920, height: 1080 } });
     await opened.page.locator('.overview-tab .measured').first().waitFor();
     await opened.page.locator('#timeline[aria-busy=false]').waitFor();
-    await opened.page.waitForLoadState('networkidle');
-    const sent = host.sent();
+    // Labels and their source lines come after the first frames.
+    const sent = [];
+    for (let more = host.sent(); more.length; more = host.sent()) {
+        sent.push(...more);
+        await opened.page.waitForTimeout(QUIET_MS);
+    }
     const bytes = sent.reduce((sum, answer) => sum + answer.bytes, 0);
     return { ...opened, bytes, requests: sent.length };
 }

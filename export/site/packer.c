@@ -32,7 +32,8 @@ int cl_site_add(cl_site_batch *batch, cl_buffer *content, cl_error *error, const
         return cl_fail(error, "'%s' is too large for a browser to read", text);
 
     cl_block_place place = {.key = batch->keys.size, .offset = batch->bytes.size};
-    place.is_gzip = content->size && (batch->is_for_first_screen ? cl_gzip_tightly : cl_gzip)(content);
+    place.is_gzip =
+        content->size && (batch->is_for_first_screen ? cl_gzip_tightly : cl_gzip)(content);
     place.size = (uint32_t)content->size;
     cl_buffer_add(&batch->keys, text, (size_t)length + 1);
     if (content->size)

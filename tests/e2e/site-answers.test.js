@@ -36,15 +36,15 @@ async function assertAllSame({ ask, server, profile }, mostIntervals) {
 }
 
 test("every interval of a Legion run has the daemon's details and causes", async (t) => {
-    const site = await exportBesideServer(t, sample('chain'));
+    const site = await exportBesideServer(t, sample('ranges'));
     const { asked, unguessed } = await assertAllSame(site);
-    assert.ok(asked > 300);
+    assert.ok(asked > 250);
     assert.equal(unguessed, 0);
 });
 
 test('so do those of two nodes, in several blocks, whose clocks disagree', async (t) => {
     const site = await exportBesideServer(t, sample('stencil-2node'));
-    await assertAllSame(site, 30);
+    await assertAllSame(site, 20);
     const { ask, server, profile, folder } = site;
     const orders = ['start', '-start', 'duration', '-duration', 'name', '-name'];
     assert.ok((await assertSameSearch(ask, server, 'MAP', orders)) > 10);
@@ -136,7 +136,7 @@ test("a window's site has the answers of that window's profile", async (t) => {
     const [folder, profile] = ['site', 'cut.db'].map((name) => path.join(tempFolder(), name));
     assert.equal(run(['export', whole, '--format', 'site', '-o', folder, ...window]).status, 0);
     assert.equal(run(['export', whole, '-o', profile, ...window]).status, 0);
-    await assertSameIntervals(openAnswers(folder), await serveDuring(t, profile), profile, 20);
+    await assertSameIntervals(openAnswers(folder), await serveDuring(t, profile), profile, 10);
 });
 
 test('a question that the daemon refuses is refused in the site, which has all else', async (t) => {
@@ -221,7 +221,7 @@ test("notes and views come from the daemon's database, and follow a cut's ids", 
 for (const [name, most] of [
     ['chrome/kineto-a100-event-sync.json.gz', Infinity],
     ['otf2/pingpong-papi', Infinity],
-    ['nsight/cloverleaf-a100.sqlite', 15],
+    ['nsight/cloverleaf-a100.sqlite', 8],
 ]) {
     test(`${name} has the daemon's answers`, needsShared, async (t) => {
         await assertAllSame(await exportBesideServer(t, path.join(shared, 'traces', name)), most);

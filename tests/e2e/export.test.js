@@ -41,7 +41,7 @@ test('a cut of everything has the same intervals, plots, metadata and path', () 
         'SELECT * FROM tracks',
         'SELECT * FROM lanes',
         'SELECT * FROM warnings',
-        'SELECT * FROM results',
+        `SELECT * FROM results WHERE key != 'content_id'`,
         'SELECT * FROM traits',
         'SELECT node, host, source, offset_ns, start_ns, stop_ns, details FROM nodes',
         `SELECT id, created_ns, ready_ns, previous_id FROM intervals WHERE kind != 'event'`,
@@ -49,6 +49,10 @@ test('a cut of everything has the same intervals, plots, metadata and path', () 
     ]) {
         assert.deepEqual(query(whole, sql), query(source, sql));
     }
+    // A cut has ids of its own, so the source's links and notes must not take it for their run.
+    const contentOf = (profile) =>
+        queryValue(profile, `SELECT json FROM results WHERE key = 'content_id'`);
+    assert.notEqual(contentOf(whole), contentOf(source));
     assert.deepEqual(pathOf(whole).steps, pathOf(source).steps);
 });
 

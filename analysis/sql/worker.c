@@ -106,7 +106,8 @@ int cl_query_worker_main(void)
     cl_error error = {0};
     int status = carry_out(&given, sql, &error) ? tell(HAS_FAILED, 0, &error, sizeof error)
                                                 : tell(HAS_ENDED, 0, NULL, 0);
-    _exit(status ? EXIT_FAILURE : EXIT_SUCCESS); /* it is about to be killed, so nothing more runs */
+    _exit(status ? EXIT_FAILURE
+                 : EXIT_SUCCESS); /* it is about to be killed, so nothing more runs */
 }
 
 /* The parent's side. */

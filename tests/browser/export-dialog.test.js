@@ -33,7 +33,10 @@ test('the owner downloads a site or a page, and nobody else is offered that', as
 
     const release = await holdExports(t, profile);
     await view.button('Download').click();
-    await page.getByRole('dialog').getByText(/… \d+%/).waitFor();
+    await page
+        .getByRole('dialog')
+        .getByText(/… \d+%/)
+        .waitFor();
     await view.button('Cancel').click();
     await waitFor('its end', () => !childrenOf(server).length);
 

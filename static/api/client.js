@@ -14,6 +14,9 @@ const RETRY_MS = 1000;
 const READMISSION_MS = 2000;
 const GATEWAY_FAILURES = [502, 504];
 const ACCESS_REFUSALS = [401, 403];
+const NO_LINK =
+    'Your link to this run has expired or was revoked, or this browser has not opened it. Open ' +
+    'the link itself again, or ask its sender for a new one.';
 
 /** @type {Set<(connected: boolean) => void>} */
 const watchers = new Set();
@@ -128,6 +131,9 @@ async function request(url, gate, signal) {
             passedGates.add(gate);
             return answer.body;
         }
+        // A guest of several runs still gets the page when one link has ended.
+        if (answer?.status === 403 && standing.role === 'guest' && !passedGates.has(gate))
+            throw new Error(NO_LINK, { cause: answer.status });
         if (!answer) await (reconnecting ??= reconnect());
         else if (!(await regainAccess(answer.status, gate)))
             throw refusal(answer.status, answer.body);

@@ -112,7 +112,7 @@ test("a link to a long view works under a proxy's prefix, and its cookie stays t
         );
         return forwarded.on('error', () => response.destroy());
     });
-    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
     const filter = 'x'.repeat(10_000);
     const { secret } = await share(server, server.profiles[1], { view: `filter=${filter}` });
     const link = `http://127.0.0.1:${proxy.address().port}/team/s/${secret}`;
@@ -123,4 +123,15 @@ test("a link to a long view works under a proxy's prefix, and its cookie stays t
     assert.equal(await guest.field('p'), server.profiles[1].pinned_id);
     const [{ path, httpOnly }] = await guest.page.context().cookies();
     assert.deepEqual({ path, httpOnly }, { path: '/team', httpOnly: true });
+
+    // The cookie outlasts the browser, and a bookmark of another run, whose link has ended, says so.
+    const { cookies } = await guest.page.context().storageState();
+    const storageState = { cookies: cookies.filter(({ expires }) => expires > 0), origins: [] };
+    const bookmark = new URL(`#v=1&p=${server.profiles[0].pinned_id}`, await guest.url()).href;
+    const later = await openElsewhere(t, server, bookmark, { settle: false, storageState });
+    await later.page.getByText('Your link to this run has expired or was revoked').waitFor();
+    await later.page.goto(await guest.url());
+    await later.page.getByText('No tracks match').waitFor();
+    await later.page.close();
+    later.errors = later.errors.filter((error) => !error.includes('status of 403'));
 });

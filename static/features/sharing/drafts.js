@@ -4,9 +4,9 @@
 export class Drafts {
     #prefix;
 
-    /** @param {string} profile */
+    /** @param {string} profile a pinned id, whose first part outlasts a move and a new import */
     constructor(profile) {
-        this.#prefix = `critline.draft.${profile}.`;
+        this.#prefix = `critline.draft.${profile.split('-')[0]}.`;
     }
 
     /**

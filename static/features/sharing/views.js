@@ -2,6 +2,7 @@
 
 import { aside, refill, section } from '../../core/panel/parts.js';
 import { writeFragment } from '../../core/state/fragment.js';
+import { IDS_LOST } from '../../core/state/ids.js';
 import { showNotice } from '../../shell/shell.js';
 import { button, element } from '../../util/dom.js';
 import { saveFrom } from './drafts.js';
@@ -69,7 +70,7 @@ function viewForm(viewer, board, ownTab) {
 function viewRow({ store, history }, board, { id, name, view, ids_lost: idsLost }) {
     const open = () => {
         history.step({ ...store.read(`#${view}`), profile: store.state.profile });
-        if (idsLost) showNotice('Some of what this view selected was not found in this import.');
+        if (idsLost) showNotice(IDS_LOST);
     };
     return element(
         'li',

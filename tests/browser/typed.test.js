@@ -79,6 +79,14 @@ test('notes, views and links keep all that was typed', async (t) => {
         assert.equal(await view.field('filter'), 'typed');
     });
 
+    await t.test('a selection query that an example replaced comes back', async () => {
+        await view.click(tab(view, 'Select'));
+        await paste(view, 'Selection query', 'by_name("half');
+        await view.click(view.button('top(5, "self_ns")'));
+        await view.button('Undo').click();
+        assert.equal(await box(view, 'Selection query').inputValue(), 'by_name("half');
+    });
+
     await t.test('the longest query is shared, and a link outlasts revoking another', async () => {
         const sql = `SELECT '${'é'.repeat(32_760)}'`;
         await view.click(tab(view, 'SQL'));

@@ -1,6 +1,7 @@
 // The Select tab: a query, as in docs/selection.md, and the names that it chooses, listed and lit.
 
 import { Job } from '../../core/data/job.js';
+import { Editor } from '../../core/panel/editor.js';
 import {
     cancellableStatus,
     caution,
@@ -40,12 +41,15 @@ class SelectTab {
     title = 'Select';
 
     #viewer;
-    #input = element('textarea', {
-        rows: '1',
-        'aria-label': 'Selection query',
-        placeholder: 'by_kind("task") |> top(3)    Enter runs it',
-        spellcheck: 'false',
-    });
+    #editor = new Editor(
+        {
+            rows: '1',
+            'aria-label': 'Selection query',
+            placeholder: 'by_kind("task") |> top(3)    Enter runs it',
+        },
+        () => this.#fitInput(),
+    );
+    #input = this.#editor.area;
     #status = element('div', { class: 'status', 'aria-live': 'polite' });
     #results = element('div', { class: 'results' });
 
@@ -55,7 +59,16 @@ class SelectTab {
         /** @type {Job<Chosen>} */
         this.job = new Job(viewer.data.client, '/selection');
         const run = button({ class: 'plain' }, () => this.#commit(), 'Run query');
-        const bar = element('div', { class: 'query-bar' }, this.#input, run, this.#status);
+        const { undoButton, redoButton } = this.#editor;
+        const bar = element(
+            'div',
+            { class: 'query-bar' },
+            this.#input,
+            run,
+            undoButton,
+            redoButton,
+            this.#status,
+        );
         this.content = element('div', { class: 'query-tab select' }, bar, this.#results);
         this.#input.addEventListener('input', () => this.#fitInput());
         this.#input.addEventListener('keydown', (event) => {
@@ -71,7 +84,7 @@ class SelectTab {
     run() {
         const { store, timeline } = this.#viewer;
         const query = store.state.select;
-        if (this.#input.value !== query) this.#input.value = query;
+        this.#editor.replace(query);
         this.#fitInput();
         this.job.clear();
         if (query.trim()) timeline.busyWith(this.job.ask({ q: query }));

@@ -1,13 +1,13 @@
 // The SQL console. A link can fill in its query, but only the user runs it.
 
 import { Job } from '../../core/data/job.js';
+import { Editor } from '../../core/panel/editor.js';
 import { Inquiry } from '../../core/panel/inquiry.js';
 import { aside, caution, jobStatus, linkInto, refill } from '../../core/panel/parts.js';
 import { field, TEXT } from '../../core/state/fragment.js';
 import { button, element, table } from '../../util/dom.js';
 import { formatCount } from '../../util/format.js';
 import { fileStem, saveFile } from '../../util/save.js';
-import { Editor } from './editor.js';
 import { EXAMPLES } from './examples.js';
 
 /** @import {With} from '../../core/stage.js' */
@@ -88,7 +88,13 @@ class SqlTab {
     #shown = null;
     /** @type {Job<void>} */
     #download;
-    #editor = new Editor(() => this.#followEditor());
+    #editor = new Editor(
+        {
+            'aria-label': 'SQL query',
+            placeholder: 'SELECT … FROM named_intervals\n\nCtrl+Enter runs it.',
+        },
+        () => this.#followEditor(),
+    );
     #status = element('div', { class: 'status', role: 'status' });
     #rows = element('div', { class: 'rows', tabindex: '0' });
     #schema = element('section', { class: 'tables', 'aria-label': 'Tables' });

@@ -1,15 +1,10 @@
-// The console's editor. Whatever replaces its text, the text before can be had back.
+// A query's editor. Whatever replaces its text, the text before can be had back.
 
 import { button, element } from '../../util/dom.js';
 
 const MOST_KEPT = 50;
 
 export class Editor {
-    area = element('textarea', {
-        'aria-label': 'SQL query',
-        placeholder: 'SELECT … FROM named_intervals\n\nCtrl+Enter runs it.',
-        spellcheck: 'false',
-    });
     undoButton = button(
         { class: 'link', title: 'Bring back the query that was replaced', hidden: '' },
         () => this.#step(this.#earlier, this.#later),
@@ -29,8 +24,12 @@ export class Editor {
     #given = '';
     #onStep;
 
-    /** @param {() => void} onStep called after an undo or a redo */
-    constructor(onStep) {
+    /**
+     * @param {Record<string, string>} attributes of its textarea
+     * @param {() => void} onStep called after an undo or a redo
+     */
+    constructor(attributes, onStep) {
+        this.area = element('textarea', { spellcheck: 'false', ...attributes });
         this.#onStep = onStep;
         this.area.addEventListener('keydown', (event) => {
             const key = event.key.toLowerCase();

@@ -184,7 +184,7 @@ test('results among logs or profiles are no input', async (t) => {
             server.profiles.map(({ name, state }) => [name, state]),
             names.map((name) => [name, 'ready']),
         );
-        assert.equal(server.stderr, '');
+        assert.match(server.stderr, /^critline: everyone on this machine [^\n]*\n$/);
     }
 });
 

@@ -238,15 +238,15 @@ static void ask_question(const cl_question *question, cl_reader *reader)
 
 static void export_part(cl_reader *reader)
 {
-    cl_cut_options options = {.scope = CL_WHOLE_RUN, .name = "name"};
+    cl_export_options options = {.cut = {.scope = CL_WHOLE_RUN, .name = "name"}};
     const cl_profile *profile = cl_reader_profile(reader);
     if (pick(2))
-        options.scope.start = profile->start / 2 + profile->stop / 2;
+        options.cut.scope.start = profile->start / 2 + profile->stop / 2;
     cl_error error = {0};
     cl_export_chrome(reader, &options, fuzz_path("part.json").text, NULL, &error);
     if (profile->interval_count <= LARGEST_PAGE && !pick(EXPORT_ONE_IN))
         cl_export_html(reader, &options, fuzz_path("part.html").text, NULL, &error);
-    if (cl_cut_profile(reader, &options, fuzz_path("part.db").text, NULL, &error))
+    if (cl_cut_profile(reader, &options.cut, fuzz_path("part.db").text, NULL, &error))
         return;
     cl_profile *part;
     int status = cl_profile_open(fuzz_path("part.db").text, CL_CLOCK_ALIGNED, &part, &error);

@@ -59,7 +59,7 @@ test('an unknown action is wrong usage', () => {
 
 test('the benchmark needs no package from npm to start, and says what it does need', () => {
     const copy = tempFolder();
-    for (const name of ['package.json', 'tests/bench', 'tests/support'])
+    for (const name of ['static', 'package.json', 'tests/bench', 'tests/support'])
         fs.cpSync(path.join(root, name), path.join(copy, name), { recursive: true });
     const { status, stderr } = spawnSync(process.execPath, [`${copy}/tests/bench/run.js`, 'wide'], {
         encoding: 'utf8',

@@ -4,8 +4,8 @@
 
 #include "questions/core/question.h"
 
-extern const cl_option cl_notes_database_option, cl_no_notes_option;
-#define CL_EXPORT_NOTES_OPTIONS &cl_notes_database_option, &cl_no_notes_option
+extern const cl_option cl_notes_database_option, cl_notes_of_option, cl_no_notes_option;
+#define CL_EXPORT_NOTES_OPTIONS &cl_notes_database_option, &cl_notes_of_option, &cl_no_notes_option
 
 /* Refuses to give notes to a format that shows none. */
 int cl_export_notes_check(const cl_arguments *arguments, bool has_viewer, cl_error *error);

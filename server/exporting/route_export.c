@@ -92,11 +92,13 @@ static void add_time(cl_child_words *line, const cl_arguments *arguments, const 
         cl_child_add_word(line, "--", text);
 }
 
-/* A daemon that has stored nothing yet has no database. */
+/* A daemon that has stored nothing yet has no database. The file alone does not say which run it
+ * is: a part of a run is known by the run and the cut. */
 static int add_notes(cl_child_words *line, const cl_request *request, cl_error *error)
 {
     bool is_wanted = cl_option_number(&request->arguments, &notes_option, 0) == 0;
     char database[PATH_MAX];
+    cl_child_add_word(line, "--notes-of=", request->entry->run.content.text);
     if (is_wanted && realpath(cl_store_path(request->store), database))
         cl_child_add_word(line, "--database=", database);
     else if (!is_wanted || errno == ENOENT)

@@ -96,7 +96,8 @@ static int read_lists(cl_store *store, cl_reader *reader, const char *content, j
     return cl_store_end(store, failed, error);
 }
 
-json_t *cl_annotations_read(const char *database, const cl_profile *profile, cl_error *error)
+json_t *cl_annotations_read(const char *database, const cl_profile *profile,
+                            const char *stored_under, cl_error *error)
 {
     if (database && access(database, R_OK)) {
         cl_error_set_errno(error, "%s: cannot read", database);
@@ -114,9 +115,10 @@ json_t *cl_annotations_read(const char *database, const cl_profile *profile, cl_
     bool failed =
         (!lists && cl_fail_memory(error)) ||
         cl_store_open_copy(database ? database : cl_store_usual_path().text, &store, error) ||
-        cl_run_identify(store, profile, &(cl_place){.id = id}, &content, error) ||
+        (!stored_under &&
+         cl_run_identify(store, profile, &(cl_place){.id = id}, &content, error)) ||
         cl_reader_open(profile, &reader, error) ||
-        read_lists(store, reader, content.text, lists, error);
+        read_lists(store, reader, stored_under ? stored_under : content.text, lists, error);
     cl_reader_close(reader);
     cl_store_close(store);
     if (failed)

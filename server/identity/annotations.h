@@ -21,7 +21,9 @@ cl_placer cl_place_view;
 json_t *cl_annotation_json(cl_reader *reader, sqlite3_stmt *row, cl_placer *place, cl_error *error);
 
 /* {"notes", "views"} of a profile, as the routes give them, from a daemon's database. With NULL it
- * is the usual one, which need not exist. The file is never changed. NULL on failure. */
-json_t *cl_annotations_read(const char *database, const cl_profile *profile, cl_error *error);
+ * is the usual one, which need not exist. The file is never changed. `stored_under` is the run's
+ * content id there, or NULL to work that out from the profile. NULL on failure. */
+json_t *cl_annotations_read(const char *database, const cl_profile *profile,
+                            const char *stored_under, cl_error *error);
 
 #endif

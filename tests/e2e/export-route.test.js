@@ -18,13 +18,14 @@ const profile = put(tempFolder(), 'my run.db', fs.readFileSync(importRun(sample(
 const server = await startServer(profile, { flags: ['--tmpdir', scratch] });
 after(() => server.stop());
 
-const route = (query) => `/profiles/${server.profiles[0].id}/export?${query}`;
-const post = (query, signal) => server.fetch(`/api/v1${route(query)}`, { method: 'POST', signal });
+const route = (query, from = server) => `/profiles/${from.profiles[0].id}/export?${query}`;
+const post = (query, signal, from = server) =>
+    from.fetch(`/api/v1${route(query, from)}`, { method: 'POST', signal });
 const leftOver = () => fs.readdirSync(scratch).filter((name) => name.includes('download'));
 
 /** The answers of a site that the route gives. */
-async function downloadSite(query) {
-    const response = await post(`as=site&${query}`);
+async function downloadSite(query, from = server) {
+    const response = await post(`as=site&${query}`, undefined, from);
     assert.equal(response.status, 200, await response.clone().text());
     assert.equal(response.headers.get('content-disposition'), 'attachment');
     const zip = put(tempFolder(), 'site.zip', Buffer.from(await response.arrayBuffer()));
@@ -53,6 +54,18 @@ test('a site has the notes, unless they are declined, and a window has less', as
     const part = await downloadSite(`notes=no&start_ns=${middle}&stop_ns=${stop}`);
     assert.ok((await part('')).start_ns >= middle);
     assert.deepEqual((await part('/notes')).notes, []);
+});
+
+test('a served part of a run is exported with its own notes', async (t) => {
+    const part = await startServer(profile, { flags: ['--start-trim', '1000'] });
+    t.after(() => part.stop());
+    const { start_ns, stop_ns } = await part.profile();
+    await add(part, 'notes', { text: 'in the part', start_ns, stop_ns });
+    const { notes } = await (await downloadSite('', part))('/notes');
+    assert.deepEqual(
+        notes.map((note) => note.text),
+        ['in the part'],
+    );
 });
 
 test('exports take turns, and a hang-up or a crash leaves nothing', async (t) => {

@@ -7,21 +7,36 @@
 
 #include "base/progress.h"
 
+/* `main` calls this first. In a child it enters the plan's folder, and arranges to be killed when
+ * the thread that started it ends. If it fails, nothing more may be done. */
+int cl_process_begin(void);
+
+enum { CL_STREAM_INHERITED = -1, CL_STREAM_TO_PARENT = -2, CL_MAX_PROCESS_VARIABLES = 2 };
+
+typedef struct {
+    char *const *line;  /* from "critline" to NULL */
+    const char *folder; /* or NULL for the parent's */
+    int streams[3];     /* its standard input, output and error: a descriptor, or a CL_STREAM_ */
+    const char *variables[CL_MAX_PROCESS_VARIABLES]; /* as NAME=VALUE, over the parent's own */
+} cl_process_plan;
+
 /* The parent's side. */
 typedef struct {
     pid_t pid;
-    int socket; /* to the child's standard output */
+    int socket; /* to the streams that are CL_STREAM_TO_PARENT */
 } cl_process;
 
-/* Starts `critline WORD`, with the descriptor `input` as its standard input. Returns 0, or -1 with
- * errno set. One that was started must be ended. */
+/* Returns 0, or -1 with errno set. One that was started must be waited for, or ended. */
+int cl_process_launch(const cl_process_plan *plan, cl_process *process);
+
+/* The same for `critline WORD`, with `input` as its standard input and the socket as its output. */
 int cl_process_start(const char *word, int input, cl_process *process);
+
+/* Returns its status, as waitpid gives it. */
+int cl_process_wait(cl_process *process);
 
 /* Kills it if it still runs, and waits for it. Returns the signal that ended it, or 0. */
 int cl_process_end(cl_process *process);
-
-/* The child calls this first, to be killed when the thread that started it ends. */
-void cl_process_follow_parent(void);
 
 /* For either side. Both return 0, or -1 if the other side has gone. Receiving also gives up on a
  * cancel; `progress` may be NULL. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/sql/worker.h"
+#include "base/process.h"
 #include "base/terminal.h"
 #include "cli/help/habits.h"
 #include "cli/help/help.h"
@@ -30,6 +31,7 @@ static int run_command(const cl_command *command, char **words)
         return status;
 
     cl_tell("%s", error.message);
+    cl_child_tell_fault(&error);
     if (error.code == CL_WRONG_USAGE) {
         fprintf(stderr, "Usage: critline %s %s\n'critline %s --help' says more.\n", command->name,
                 command->usage, command->name);
@@ -77,6 +79,8 @@ static int dispatch(char **words)
 
 int main(int count, char **words)
 {
+    if (cl_process_begin())
+        return CL_EXIT_FAILURE;
     /* A limit on the size of files then gives an error, as a full disk does. */
     (void)signal(SIGXFSZ, SIG_IGN);
     cl_query_setup();

@@ -6,7 +6,8 @@
 #include "analysis/passes/passes.h"
 #include "base/text.h"
 
-/* Release 0.1 did not link `first_id` of `lanes`, and its answers stand. */
+/* `first_id` of `lanes` begins a range of ids. Release 0.1 did not link it, and its answers stand.
+ */
 bool cl_profile_column_has_ids(const char *table, const char *column)
 {
     static const char *const known[][2] = {

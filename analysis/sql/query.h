@@ -13,7 +13,7 @@ enum { CL_MAX_QUERY_BYTES = 64 << 10, CL_MAX_QUERY_COLUMNS = 200 };
 /* What a worker (worker.h) does for the query that it runs. */
 typedef struct {
     void (*set_timer)(int64_t ns); /* which ends the process; 0 stops it */
-    void (*have_run)(const cl_pass *pass);
+    void (*have_run)(const cl_pass *pass, bool is_damaged);
     int (*pass_on)(cl_buffer *out, cl_error *error); /* empties the buffer */
 } cl_query_host;
 

@@ -58,8 +58,10 @@ static int make_results(source *from)
 {
     cl_guard *guard = from->guard;
     cl_guard_pause(guard);
-    if (guard->host && !cl_results_are_stored(from->profile, from->pass, &CL_WHOLE_RUN, 0))
-        guard->host->have_run(from->pass);
+    bool is_damaged = from->is_open && guard->error.code == CL_DAMAGED;
+    if (guard->host &&
+        (is_damaged || !cl_results_are_stored(from->profile, from->pass, &CL_WHOLE_RUN, 0)))
+        guard->host->have_run(from->pass, is_damaged);
     int status = from->is_open ? cl_results_mend(&from->results, guard->progress, &guard->error)
                                : cl_query_open_results(from->profile, from->pass, guard->progress,
                                                        &from->results, &guard->error);

@@ -17,6 +17,9 @@
 
 enum { SECOND_US = 1000 * 1000, MICROSECOND_NS = 1000 };
 
+/* Opening the profile is not the query's time, but it must end too. */
+#define LEAST_TIME_TO_OPEN_NS (INT64_C(10) * SECOND_US * MICROSECOND_NS)
+
 typedef struct {
     cl_query query; /* without its pointers */
     size_t sql_size;
@@ -29,9 +32,10 @@ typedef struct {
 } order;
 
 typedef enum {
-    WANTS_PASS, /* `number` is its place in cl_passes; the parent sends a byte once it has run */
-    HAS_BYTES,  /* `number` of them follow */
-    HAS_FAILED, /* a cl_error follows */
+    WANTS_PASS,    /* `number` is its place in cl_passes; the parent sends a byte once it has run */
+    WANTS_MENDING, /* the same, for a pass whose stored results are damaged */
+    HAS_BYTES,     /* `number` of them follow */
+    HAS_FAILED,    /* a cl_error follows */
     HAS_ENDED,
 } message_type;
 
@@ -58,13 +62,13 @@ static void set_timer(int64_t ns)
 }
 
 /* If the parent has gone, the next message fails too. */
-static void ask_for_pass(const cl_pass *pass)
+static void ask_for_pass(const cl_pass *pass, bool is_damaged)
 {
     size_t place = 0;
     while (cl_passes[place] != pass)
         place++;
     char done;
-    if (!tell(WANTS_PASS, place, NULL, 0))
+    if (!tell(is_damaged ? WANTS_MENDING : WANTS_PASS, place, NULL, 0))
         (void)cl_process_receive(STDOUT_FILENO, &done, 1, NULL);
 }
 
@@ -83,6 +87,7 @@ static int carry_out(const order *given, const char *sql, cl_error *error)
     query.sql = sql;
     query.host = &parent;
     cl_profile *profile = NULL;
+    set_timer(CL_MAX(query.time_ns, LEAST_TIME_TO_OPEN_NS));
     cl_memory_configure(given->memory_cap, given->spill_folder);
     if (cl_profile_open_descriptor(STDIN_FILENO, given->path, given->clock, &profile, error))
         return -1;
@@ -98,7 +103,6 @@ int cl_query_worker_main(void)
 {
     static order given;
     static char sql[CL_MAX_QUERY_BYTES + 1];
-    cl_process_follow_parent();
     if (cl_process_receive(STDOUT_FILENO, &given, sizeof given, NULL) ||
         given.sql_size > CL_MAX_QUERY_BYTES ||
         cl_process_receive(STDOUT_FILENO, sql, given.sql_size, NULL))
@@ -146,7 +150,7 @@ static outcome send_order(supervision *job, const cl_query *query)
     return failed ? FELL_SILENT : GOES_ON;
 }
 
-static outcome run_pass(supervision *job, size_t place)
+static outcome run_pass(supervision *job, size_t place, bool is_damaged)
 {
     const cl_pass *const *pass = cl_passes;
     for (size_t i = 0; i < place && *pass; i++)
@@ -155,6 +159,10 @@ static outcome run_pass(supervision *job, size_t place)
         return FELL_SILENT;
     cl_results results;
     int status = cl_query_open_results(job->profile, *pass, job->progress, &results, job->error);
+    if (!status && is_damaged) {
+        job->error->code = CL_DAMAGED;
+        status = cl_results_mend(&results, job->progress, job->error);
+    }
     cl_results_close(&results);
     if (status)
         return FAILED;
@@ -182,8 +190,8 @@ static outcome take_message(supervision *job)
     message next;
     if (cl_process_receive(job->worker.socket, &next, sizeof next, job->progress))
         return FELL_SILENT;
-    if (next.type == WANTS_PASS)
-        return run_pass(job, next.number);
+    if (next.type == WANTS_PASS || next.type == WANTS_MENDING)
+        return run_pass(job, next.number, next.type == WANTS_MENDING);
     if (next.type == HAS_BYTES)
         return take_bytes(job, next.number);
     if (next.type == HAS_ENDED)

@@ -1,7 +1,6 @@
 #include "server/library/child.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -9,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +17,10 @@
 /* As the last word, it stands for the paths on the standard input, which are fields. A run may have
  * more of them than a command line can hold. */
 #define FILES_WORD "--files-of-a-library"
+
+/* A child that has this set writes lines for its parent to read, in place of a progress bar. */
+#define LINES_VARIABLE "CRITLINE_PROGRESS_LINES"
+#define REFUSAL_LINE "refused"
 
 enum { PAUSE_MS = 100, STEPS = 10000, MAX_STAGES = 64, STAGE_SIZE = 64, EXIT_NOT_RUN = 127 };
 
@@ -66,60 +68,26 @@ static cl_child_words command_line(const cl_library_options *options, const char
     return line;
 }
 
-static cl_child_words environment(const cl_child *child)
-{
-    cl_child_words variables = {0};
-    /* Of two values for a name, the first counts. */
-    if (child->temporary_folder)
-        cl_child_add_word(&variables, "TMPDIR=", child->temporary_folder);
-    for (char **variable = environ; *variable; variable++)
-        cl_child_add_word(&variables, *variable, "");
-    cl_child_add_word(&variables, "CRITLINE_PROGRESS_LINES=", "1");
-    cl_child_add_word(&variables, NULL, NULL);
-    return variables;
-}
-
-/* Between fork and exec, nothing may be allocated. */
-pid_t cl_child_spawn(const char *folder, char **line, char **variables, const int streams[3])
-{
-    pid_t parent = getpid();
-    pid_t pid = fork();
-    if (pid != 0)
-        return pid;
-    bool is_set_up =
-        prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && chdir(folder) == 0;
-    for (int i = 0; i <= STDERR_FILENO && is_set_up; i++)
-        is_set_up = streams[i] < 0 || dup2(streams[i], i) >= 0;
-    if (is_set_up)
-        execve("/proc/self/exe", line, variables);
-    _exit(EXIT_NOT_RUN);
-}
-
-static int spawn(const char *folder, char **line, char **variables, int files, cl_child *child,
-                 cl_error *error)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC))
-        return cl_fail_errno(error, "cannot start the %s", child->job);
-    child->pid = cl_child_spawn(folder, line, variables, (int[]){files, ends[1], ends[1]});
-    child->output = ends[0];
-    int result = child->pid < 0 ? cl_fail_errno(error, "cannot start the %s", child->job) : 0;
-    close(ends[1]);
-    if (result)
-        close(ends[0]);
-    return result;
-}
-
 int cl_child_launch(const char *folder, cl_child_words *line, int input, cl_child *child,
                     cl_error *error)
 {
     cl_child_add_word(line, NULL, NULL);
-    cl_child_words variables = environment(child);
-    int result = line->failed || variables.failed
-                     ? cl_fail_memory(error)
-                     : spawn(folder, line->list.items, variables.list.items, input, child, error);
-    cl_child_free_words(&variables);
-    return result;
+    if (line->failed)
+        return cl_fail_memory(error);
+    cl_process_plan plan = {
+        .line = line->list.items,
+        .folder = folder,
+        .streams = {input, CL_STREAM_TO_PARENT, CL_STREAM_TO_PARENT},
+        .variables = {LINES_VARIABLE "=1"},
+    };
+    char temporary[sizeof "TMPDIR=" + PATH_MAX];
+    if (child->temporary_folder) {
+        (void)snprintf(temporary, sizeof temporary, "TMPDIR=%s", child->temporary_folder);
+        plan.variables[1] = temporary;
+    }
+    if (cl_process_launch(&plan, &child->process))
+        return cl_fail_errno(error, "cannot start the %s", child->job);
+    return 0;
 }
 
 int cl_child_start(const cl_library_options *options, const cl_source *run, const char *profile,
@@ -161,6 +129,12 @@ int cl_child_run_words(char **given, int (*run)(char **line))
     return status;
 }
 
+void cl_child_tell_fault(const cl_error *error)
+{
+    if (getenv(LINES_VARIABLE) && error->code != CL_INTERNAL_ERROR && error->code != CL_DAMAGED)
+        fputs(REFUSAL_LINE "\n", stderr);
+}
+
 /* A cl_progress keeps a pointer to its stage, so each distinct text is copied once and never freed.
  */
 static const char *lasting_stage(const char *stage)
@@ -179,7 +153,7 @@ static const char *lasting_stage(const char *stage)
     return found ? found : "working";
 }
 
-static void take_line(const char *line, cl_progress *progress, cl_error *error)
+static void take_line(cl_child *child, const char *line, cl_progress *progress, cl_error *error)
 {
     if (cl_scan_text(&line, "progress ")) {
         char *stage = NULL;
@@ -190,12 +164,15 @@ static void take_line(const char *line, cl_progress *progress, cl_error *error)
         }
     } else if (cl_scan_text(&line, "critline: ") && !cl_scan_text(&line, "warning: ")) {
         cl_error_set(error, "%s", line);
+    } else if (strcmp(line, REFUSAL_LINE) == 0) {
+        child->has_refused = true;
     }
 }
 
 /* Returns whether the output has ended. */
-static bool read_lines(int output, cl_progress *progress, cl_error *error)
+static bool read_lines(cl_child *child, cl_progress *progress, cl_error *error)
 {
+    int output = child->process.socket;
     char line[sizeof error->message];
     size_t used = 0;
     while (!cl_progress_cancelled(progress)) {
@@ -208,7 +185,7 @@ static bool read_lines(int output, cl_progress *progress, cl_error *error)
         for (ssize_t i = 0; i < size; i++) {
             if (piece[i] == '\n') {
                 line[used] = '\0';
-                take_line(line, progress, error);
+                take_line(child, line, progress, error);
                 used = 0;
             } else if (used < sizeof line - 1) {
                 line[used++] = piece[i];
@@ -223,14 +200,9 @@ int cl_child_follow(cl_child *child, cl_progress *progress, cl_error *error)
     cl_error_set(error, "the %s could not be run", child->job);
     cl_progress_begin(progress, STEPS);
     cl_progress_stage(progress, "starting");
-    if (!read_lines(child->output, progress, error))
-        kill(child->pid, SIGKILL);
-    close(child->output);
-    int status = 0;
-    while (waitpid(child->pid, &status, 0) < 0) {
-        if (errno != EINTR)
-            return cl_fail_errno(error, "cannot wait for the %s", child->job);
-    }
+    if (!read_lines(child, progress, error))
+        kill(child->process.pid, SIGKILL);
+    int status = cl_process_wait(&child->process);
     if (WIFSIGNALED(status))
         return cl_fail(error, "the %s was ended by a signal: %s", child->job,
                        strsignal(WTERMSIG(status)));

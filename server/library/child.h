@@ -3,15 +3,15 @@
 #ifndef CRITLINE_SERVER_LIBRARY_CHILD_H
 #define CRITLINE_SERVER_LIBRARY_CHILD_H
 
-#include <sys/types.h>
-
+#include "base/process.h"
 #include "server/library/sources.h"
 
 typedef struct {
     const char *job;              /* a noun for messages, such as "import" */
     const char *temporary_folder; /* its $TMPDIR, or NULL for the daemon's */
-    pid_t pid;
-    int output; /* a pipe from its stdout and stderr */
+    cl_process process;
+    bool has_refused; /* it failed for what it was asked, and not for the machine or a damaged file
+                       */
 } cl_child;
 
 /* A command line. It starts as {0}. */
@@ -29,10 +29,6 @@ void cl_child_free_words(cl_child_words *all);
 int cl_child_launch(const char *folder, cl_child_words *line, int input, cl_child *child,
                     cl_error *error);
 
-/* Runs this program in a folder. `streams` become its standard input, output and error, and -1
- * leaves one as it is. Returns its process id, or -1 with errno set. */
-pid_t cl_child_spawn(const char *folder, char **line, char **variables, const int streams[3]);
-
 /* Starts an import. `profile` is a path within the library. */
 int cl_child_start(const cl_library_options *options, const cl_source *run, const char *profile,
                    cl_child *child, cl_error *error);
@@ -40,6 +36,9 @@ int cl_child_start(const cl_library_options *options, const cl_source *run, cons
 /* For `main`: runs a command line, to which a library's child first adds the files of its run.
  * Returns the exit status. */
 int cl_child_run_words(char **given, int (*run)(char **line));
+
+/* For a command that has failed: if it is a child, this lets its parent set `has_refused`. */
+void cl_child_tell_fault(const cl_error *error);
 
 /* Passes on its progress until it ends, and kills it on a cancel. */
 int cl_child_follow(cl_child *child, cl_progress *progress, cl_error *error);

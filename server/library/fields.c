@@ -1,12 +1,11 @@
 #include "server/library/fields.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 
-enum { PAUSE_MS = 100, MAX_MESSAGE = 1 << 30 };
+#include "base/process.h"
+
+enum { MAX_MESSAGE = 1 << 30 };
 
 void cl_field_add(cl_buffer *out, const char *text)
 {
@@ -51,48 +50,21 @@ int64_t cl_field_take_number(cl_fields *fields, int64_t least, int64_t most)
     return fields->failed ? 0 : number;
 }
 
-static int send_all(int socket, const uint8_t *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t sent = send(socket, bytes + done, size - done, MSG_NOSIGNAL);
-        if (sent < 0 && errno != EINTR)
-            return -1;
-        done += sent > 0 ? (size_t)sent : 0;
-    }
-    return 0;
-}
-
 int cl_message_send(int socket, const cl_buffer *message)
 {
-    if (message->failed || send_all(socket, (const uint8_t *)&message->size, sizeof message->size))
+    if (message->failed || cl_process_send(socket, &message->size, sizeof message->size))
         return -1;
-    return send_all(socket, message->bytes, message->size);
-}
-
-static int receive_all(int socket, const cl_progress *progress, uint8_t *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        if (cl_progress_cancelled(progress))
-            return -1;
-        if (poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, progress ? PAUSE_MS : -1) <=
-            0)
-            continue;
-        ssize_t got = recv(socket, bytes + done, size - done, 0);
-        if (got == 0 || (got < 0 && errno != EINTR))
-            return -1;
-        done += got > 0 ? (size_t)got : 0;
-    }
-    return 0;
+    return cl_process_send(socket, message->bytes, message->size);
 }
 
 int cl_message_receive(int socket, const cl_progress *progress, cl_buffer *message)
 {
     size_t size = 0;
     message->size = 0;
-    if (receive_all(socket, progress, (uint8_t *)&size, sizeof size) || size > MAX_MESSAGE)
+    if (cl_process_receive(socket, &size, sizeof size, progress) || size > MAX_MESSAGE)
         return -1;
     uint8_t *room = cl_buffer_room(message, size + 1);
-    if (!room || receive_all(socket, progress, room, size))
+    if (!room || cl_process_receive(socket, room, size, progress))
         return -1;
     message->size = size;
     return 0;

@@ -1,54 +1,43 @@
 #include "server/library/survey.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-#include "server/library/child.h"
 
 typedef enum { ANSWERED, FAILED, DIED } outcome;
 
 static int start(cl_surveyor *surveyor, const char *folder, cl_error *error)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-        return cl_fail_errno(error, "cannot start a process to look for runs");
     int note = memfd_create("note", MFD_CLOEXEC);
-    char *line[] = {"critline", CL_SURVEYOR_WORD, NULL};
-    pid_t pid = note < 0 ? -1 : cl_child_spawn(folder, line, environ, (int[]){ends[1], note, -1});
-    int status = pid < 0 ? cl_fail_errno(error, "cannot start a process to look for runs") : 0;
-    close(ends[1]);
-    if (status) {
-        close(ends[0]);
+    cl_process_plan plan = {
+        .line = (char *[]){"critline", CL_SURVEYOR_WORD, NULL},
+        .folder = folder,
+        .streams = {CL_STREAM_TO_PARENT, note, CL_STREAM_INHERITED},
+    };
+    cl_process process;
+    if (note < 0 || cl_process_launch(&plan, &process)) {
+        cl_error_set_errno(error, "cannot start a process to look for runs");
         if (note >= 0)
             close(note);
         return -1;
     }
-    *surveyor = (cl_surveyor){pid, ends[0], note, surveyor->harmful};
+    *surveyor = (cl_surveyor){process, note, surveyor->harmful};
     return 0;
 }
 
-/* Returns its status, as waitpid gives it. */
+/* Returns the signal that ended it, or 0. */
 static int stop(cl_surveyor *surveyor)
 {
-    int status = 0;
-    kill(surveyor->pid, SIGKILL);
-    while (waitpid(surveyor->pid, &status, 0) < 0 && errno == EINTR)
-        continue;
-    close(surveyor->socket);
+    int ended_by = cl_process_end(&surveyor->process);
     close(surveyor->note);
-    surveyor->pid = 0;
-    return status;
+    surveyor->process.pid = 0;
+    return ended_by;
 }
 
 void cl_surveyor_free(cl_surveyor *surveyor)
 {
-    if (surveyor->pid)
+    if (surveyor->process.pid)
         stop(surveyor);
     cl_buffer_free(&surveyor->harmful);
 }
@@ -78,10 +67,9 @@ static void bury(cl_surveyor *surveyor, cl_file_path *suspect, cl_error *error)
 {
     ssize_t size = pread(surveyor->note, suspect->text, sizeof suspect->text - 1, 0);
     suspect->text[CL_MAX(size, 0)] = '\0';
-    int status = stop(surveyor);
-    if (WIFSIGNALED(status))
-        cl_error_set(error, "the search for runs was ended by a signal: %s",
-                     strsignal(WTERMSIG(status)));
+    int ended_by = stop(surveyor);
+    if (ended_by)
+        cl_error_set(error, "the search for runs was ended by a signal: %s", strsignal(ended_by));
     else
         cl_error_set(error, "the search for runs could not be finished");
 }
@@ -90,16 +78,16 @@ static outcome ask_once(cl_surveyor *surveyor, const cl_library_options *options
                         const cl_survey *survey, cl_buffer *listing, cl_file_path *suspect,
                         cl_error *error)
 {
-    if (!surveyor->pid && start(surveyor, options->folder, error))
+    if (!surveyor->process.pid && start(surveyor, options->folder, error))
         return FAILED;
     cl_buffer request = request_for(surveyor, options, survey);
     cl_buffer problem = {0};
     outcome result = FAILED;
     if (request.failed) {
         cl_error_set_memory(error);
-    } else if (cl_message_send(surveyor->socket, &request) ||
-               cl_message_receive(surveyor->socket, survey->progress, &problem) ||
-               cl_message_receive(surveyor->socket, survey->progress, listing)) {
+    } else if (cl_message_send(surveyor->process.socket, &request) ||
+               cl_message_receive(surveyor->process.socket, survey->progress, &problem) ||
+               cl_message_receive(surveyor->process.socket, survey->progress, listing)) {
         bury(surveyor, suspect, error);
         result = cl_progress_check(survey->progress, error) ? FAILED : DIED;
     } else if (problem.size) {
@@ -126,7 +114,7 @@ static bool convict(cl_surveyor *surveyor, const cl_library_options *options, co
     cl_file_path last;
     cl_error ignored;
     outcome result = ask_once(&trial, options, &alone, &listing, &last, &ignored);
-    if (trial.pid)
+    if (trial.process.pid)
         stop(&trial);
     cl_buffer_free(&listing);
     if (result != DIED || !*last.text)

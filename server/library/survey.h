@@ -2,16 +2,14 @@
 #ifndef CRITLINE_SERVER_LIBRARY_SURVEY_H
 #define CRITLINE_SERVER_LIBRARY_SURVEY_H
 
-#include <sys/types.h>
-
+#include "base/process.h"
 #include "server/library/sources.h"
 #include "server/library/surveyor.h"
 
 /* `cl_surveyor surveyor = {0};` is one that has not been started. One thread uses it at a time, and
  * its process is killed when the thread that started it ends. */
 typedef struct {
-    pid_t pid;
-    int socket;
+    cl_process process;
     int note;          /* the file in which it says what it is reading */
     cl_buffer harmful; /* fields of a request: the files that have crashed it */
 } cl_surveyor;

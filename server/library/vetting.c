@@ -71,7 +71,6 @@ static int check_file(const char *path, cl_error *error)
 
 int cl_vetting_main(void)
 {
-    cl_process_follow_parent();
     cl_file_path path;
     if (cl_process_receive(STDOUT_FILENO, &path, sizeof path, NULL))
         return EXIT_FAILURE;

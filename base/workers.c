@@ -28,6 +28,7 @@ void cl_workers_init(cl_workers *workers, int jobs)
     cpu_set_t allowed;
     if (jobs <= 0)
         jobs = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
+    workers->jobs = jobs;
     workers->idle = jobs - 1;
 }
 

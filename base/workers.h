@@ -13,6 +13,7 @@
 
 typedef struct {
     atomic_int idle; /* threads that may still be started */
+    int jobs;        /* how many there may be in all */
 } cl_workers;
 
 /* `jobs` counts the calling thread; 0 is one for each core that the process may use. */

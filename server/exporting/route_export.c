@@ -10,6 +10,7 @@
 
 #include "analysis/passes/sidecar.h"
 #include "base/text.h"
+#include "base/workers.h"
 #include "server/api/routes.h"
 #include "server/exporting/scratch.h"
 #include "server/http/workload.h"
@@ -65,22 +66,32 @@ static void choose_name(const char *entry_name, char *name)
     }
 }
 
+/* The child shares the results of the passes, wherever the daemon keeps them. */
+static int link_results(const cl_profile *profile, const char *input, cl_error *error)
+{
+    cl_sidecar sidecar;
+    char real[PATH_MAX];
+    bool has_folder = cl_sidecar_name(profile, "", 0, CL_SIDECAR_BESIDE, true, &sidecar) ||
+                      cl_sidecar_name(profile, "", 0, CL_SIDECAR_PRIVATE, true, &sidecar);
+    if (!has_folder || !realpath(sidecar.folder, real))
+        return 0;
+    char link[PATH_MAX + sizeof CL_SIDECAR_SUFFIX];
+    (void)snprintf(link, sizeof link, "%s" CL_SIDECAR_SUFFIX, input);
+    return symlink(real, link) ? cl_fail_errno(error, "%s: cannot write", link) : 0;
+}
+
 /* The child reads the very file that is served, whatever has become of its path, under the run's
- * name. It also finds the results that the passes have stored. */
+ * name. That is its standard input, which has a path only in /proc. Without that it gets a copy. */
 static int link_input(const export_job *job, cl_error *error)
 {
     const cl_profile *profile = job->request->profile;
-    cl_file_path link = cl_file_path_join(job->scratch.path.text, job->input);
+    cl_file_path input = cl_file_path_join(job->scratch.path.text, job->input);
+    bool has_proc = access("/proc/self/fd", X_OK) == 0;
     if (cl_folder_make(cl_file_path_join(job->scratch.path.text, INPUT_FOLDER).text) ||
-        symlink("/proc/self/fd/0", link.text))
-        return cl_fail_errno(error, "%s: cannot write", link.text);
-    char stored[PATH_MAX + sizeof CL_SIDECAR_SUFFIX];
-    char real[PATH_MAX];
-    (void)snprintf(stored, sizeof stored, "%s" CL_SIDECAR_SUFFIX, profile->path);
-    if (!cl_profile_has_its_name(profile) || !realpath(stored, real))
-        return 0;
-    (void)snprintf(stored, sizeof stored, "%s" CL_SIDECAR_SUFFIX, link.text);
-    return symlink(real, stored) ? cl_fail_errno(error, "%s: cannot write", stored) : 0;
+        (has_proc && symlink("/proc/self/fd/0", input.text)))
+        return cl_fail_errno(error, "%s: cannot write", input.text);
+    return has_proc ? link_results(profile, input.text, error)
+                    : cl_profile_save_copy(profile, input.text, error);
 }
 
 static void add_time(cl_child_words *line, const cl_arguments *arguments, const cl_option *option)
@@ -122,6 +133,7 @@ static int run_child(const export_job *job, cl_error *error)
     cl_child_add_word(&line,
                       "--clock=", request->profile->clock == CL_CLOCK_RAW ? "raw" : "aligned");
     cl_child_add_number(&line, "--memory=", (int64_t)cl_memory_cap());
+    cl_child_add_number(&line, "--jobs=", cl_shared_workers()->jobs);
     add_time(&line, &request->arguments, &cl_start_option);
     add_time(&line, &request->arguments, &cl_stop_option);
     cl_child child = {.job = "export", .temporary_folder = folder};
@@ -133,8 +145,12 @@ static int run_child(const export_job *job, cl_error *error)
         return -1;
     if (!cl_child_follow(&child, request->progress, error))
         return 0;
-    if (!cl_progress_check(request->progress, error))
+    if (cl_progress_check(request->progress, error))
+        return -1;
+    if (child.has_refused)
         error->code = CL_EXPORT_FAILED;
+    else
+        cl_error_prefix(error, "cannot export %s in %s", job->name, cl_memory_spill_folder());
     return -1;
 }
 
@@ -157,7 +173,8 @@ static int make_file(cl_request *request)
     return failed ? -1 : 0;
 }
 
-/* An export takes every core, so they go one at a time, and hold up no other request meanwhile. */
+/* An export takes all the jobs that the daemon may run, so they go one at a time, and hold up no
+ * other request meanwhile. */
 static int post_export(cl_request *request)
 {
     const cl_arguments *arguments = &request->arguments;

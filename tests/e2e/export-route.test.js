@@ -15,7 +15,7 @@ import { openAnswers } from '../support/site-answers.js';
 
 const scratch = tempFolder();
 const profile = put(tempFolder(), 'my run.db', fs.readFileSync(importRun(sample('ranges'))));
-const server = await startServer(profile, { flags: ['--tmpdir', scratch] });
+const server = await startServer(profile, { flags: ['--tmpdir', scratch, '--jobs', '1'] });
 after(() => server.stop());
 
 const route = (query, from = server) => `/profiles/${from.profiles[0].id}/export?${query}`;
@@ -78,12 +78,16 @@ test('exports take turns, and a hang-up or a crash leaves nothing', async (t) =>
     const second = post('as=site');
     await waitFor('the queue', async () => (await server.profile('/work')).work.length === 2);
     assert.deepEqual(childrenOf(server), [child]);
+    assert.match(fs.readFileSync(`/proc/${child}/cmdline`, 'utf8'), /--jobs=1\0/);
 
     client.abort();
     await assert.rejects(first);
     const next = await waitFor('the next', () => childrenOf(server).find((id) => id !== child));
     process.kill(next, 'SIGKILL');
-    assert.match((await (await second).json()).error.message, /export was ended by a signal/);
+    const crashed = await second;
+    assert.equal(crashed.status, 500);
+    assert.match((await crashed.json()).error.message, /export was ended by a signal/);
+    await waitFor('the log', () => server.stderr.includes('export was ended by a signal'));
     assert.deepEqual([childrenOf(server), leftOver()], [[], []]);
 });
 
@@ -94,6 +98,13 @@ test('the served run is exported and queried even after its file was replaced', 
         profile,
     );
     assert.equal((await (await downloadSite(''))('')).interval_count, count);
+    const kept = fs.readdirSync(`${scratch}/critline-results-${process.geteuid()}`, {
+        recursive: true,
+    });
+    assert.ok(
+        kept.some((name) => name.endsWith('/statistics.db')),
+        "the export's passes are kept",
+    );
     const body = { sql: 'SELECT count(*), (SELECT count(*) > 0 FROM steps) FROM intervals' };
     const answer = await ask(server, 'POST', `/profiles/${server.profiles[0].id}/query`, { body });
     assert.deepEqual(answer.body.rows, [[count, 1]]);

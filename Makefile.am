@@ -4,7 +4,7 @@ AM_CFLAGS = -std=c11 -pthread -Wall -Wextra $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
 AM_LDFLAGS = $(SANITIZER_LDFLAGS)
 ARFLAGS = cr
 LDADD = libcritline.a $(REQUIRED_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(LZMA_LIBS) $(BZ2_LIBS) \
-	$(CBOR_LIBS) $(LIBDW_LIBS) $(OTF2_LIBS) -ldl -lm
+	$(LIBDW_LIBS) $(OTF2_LIBS) -ldl -lm
 
 bin_PROGRAMS = critline
 nodist_man_MANS = critline.1
@@ -44,11 +44,11 @@ CLEANFILES += critline.service critline-static
 critline.service: build-aux/critline.service.in Makefile
 	$(AM_V_GEN)sed 's|[@]bindir@|$(bindir)|' $(srcdir)/build-aux/critline.service.in >$@
 
-# The same objects, linked into a program that needs no library. Debian has no static ISA-L or libcbor,
+# The same objects, linked into a program that needs no library. Debian has no static ISA-L,
 # so the files that use them, or libdw, are compiled again. So is the one that would load libarchive.
 critline-static: $(critline_OBJECTS) libcritline.a
-	$(AM_V_CCLD)$(COMPILE) -UHAVE_ISAL -UHAVE_CBOR -UHAVE_LIBDW -DLINK_LIBARCHIVE $(LDFLAGS) \
-		-static -s -o $@ $(srcdir)/server/attach/wire.c \
+	$(AM_V_CCLD)$(COMPILE) -UHAVE_ISAL -UHAVE_LIBDW -DLINK_LIBARCHIVE $(LDFLAGS) \
+		-static -s -o $@ \
 		$(srcdir)/importer/recording/symbols.c $(srcdir)/importer/containers/libarchive.c \
 		$(srcdir)/base/inflate.c $(srcdir)/base/gzip.c $(critline_OBJECTS) \
 		libcritline.a $(LIBARCHIVE_LIBS) $(LZMA_LIBS) $(BZ2_LIBS) \

@@ -118,7 +118,7 @@ AS_IF([test $have_libdw = yes],
     [test "$with_libdw" = yes], [AC_MSG_ERROR([libdw was asked for, but is not installed])])
 
 AC_ARG_WITH([zstd],
-    [AS_HELP_STRING([--without-zstd], [refuse logs that are packed with zstd])],
+    [AS_HELP_STRING([--without-zstd], [refuse logs that are packed with zstd, and Legion's viewer])],
     [], [with_zstd=check])
 have_zstd=no
 AS_IF([test "$with_zstd" != no], [PKG_CHECK_MODULES([ZSTD], [libzstd], [have_zstd=yes], [:])])
@@ -127,18 +127,6 @@ AS_IF([test $have_zstd = yes],
      CPPFLAGS="$CPPFLAGS $ZSTD_CFLAGS"
      REQUIRED_PACKAGES="$REQUIRED_PACKAGES libzstd"],
     [test "$with_zstd" = yes], [AC_MSG_ERROR([zstd was asked for, but is not installed])])
-
-# Legion's viewer reads CBOR that is packed with zstd, so libcbor is of no use alone.
-AC_ARG_WITH([cbor],
-    [AS_HELP_STRING([--without-cbor], [do not serve the viewer of Legion])], [], [with_cbor=check])
-have_cbor=no
-AS_IF([test "$with_cbor" != no && test $have_zstd = yes],
-    [PKG_CHECK_MODULES([CBOR], [libcbor], [have_cbor=yes], [:])])
-AS_IF([test $have_cbor = yes],
-    [AC_DEFINE([HAVE_CBOR], [1], [libcbor and libzstd are installed.])
-     CPPFLAGS="$CPPFLAGS $CBOR_CFLAGS"],
-    [test "$with_cbor" = yes],
-    [AC_MSG_ERROR([libcbor was asked for, but it or libzstd is not installed])])
 
 AC_ARG_WITH([xz],
     [AS_HELP_STRING([--without-xz], [refuse logs that are packed with xz])], [], [with_xz=check])
@@ -200,8 +188,7 @@ AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 AC_MSG_NOTICE([ISA-L (faster gzip): $have_isal])
-AC_MSG_NOTICE([libzstd (.zst files): $have_zstd])
-AC_MSG_NOTICE([libcbor, with libzstd (serving Legion's viewer): $have_cbor])
+AC_MSG_NOTICE([libzstd (.zst files, and Legion's viewer): $have_zstd])
 AC_MSG_NOTICE([liblzma (.xz files): $have_xz])
 AC_MSG_NOTICE([libbz2 (.bz2 files): $have_bzip2])
 AC_MSG_NOTICE([libarchive (zip and tar files): $have_libarchive])

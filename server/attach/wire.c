@@ -4,43 +4,22 @@
 
 #include "base/text.h"
 
-typedef enum { ARRAY, MAP, TEXT, UNSIGNED, NEGATIVE, NOTHING } head_sort;
+/* CBOR's major types, from RFC 8949. */
+typedef enum { UNSIGNED = 0, NEGATIVE = 1, TEXT = 3, ARRAY = 4, MAP = 5, SIMPLE = 7 } head_sort;
+
+/* The low five bits of a head: a value below 24, or that 1, 2, 4 or 8 bytes of it follow. */
+enum { NULL_VALUE = 22, ONE_BYTE_FOLLOWS = 24, FOUR_BYTES_FOLLOW = 26, EIGHT_BYTES_FOLLOW = 27 };
 
 enum { LONGEST_HEAD = 9, BATCH_BYTES = 256 * 1024, PACKING_LEVEL = 1 };
 
-#ifdef HAVE_CBOR
+#ifdef HAVE_ZSTD
 
-#include <cbor.h>
 #include <zstd.h>
 
 int cl_wire_check(cl_error *error)
 {
     (void)error;
     return 0;
-}
-
-static size_t encode_head(head_sort sort, uint64_t value, uint8_t *room)
-{
-    switch (sort) {
-    case ARRAY:
-        return cbor_encode_array_start(value, room, LONGEST_HEAD);
-    case MAP:
-        return cbor_encode_map_start(value, room, LONGEST_HEAD);
-    case TEXT:
-        return cbor_encode_string_start(value, room, LONGEST_HEAD);
-    case UNSIGNED:
-        return cbor_encode_uint(value, room, LONGEST_HEAD);
-    case NEGATIVE:
-        return cbor_encode_negint(value, room, LONGEST_HEAD);
-    case NOTHING:
-        break;
-    }
-    return cbor_encode_null(room, LONGEST_HEAD);
-}
-
-static size_t encode_float(float value, uint8_t *room)
-{
-    return cbor_encode_single(value, room, LONGEST_HEAD);
 }
 
 static int pack(cl_packer *packer, bool is_last, cl_error *error)
@@ -76,21 +55,8 @@ static void free_stream(void *stream)
 int cl_wire_check(cl_error *error)
 {
     return cl_fail_as(error, CL_NOT_FOUND,
-                      "this critline cannot serve Legion's viewer, since it was built without "
-                      "libcbor or libzstd, as the static program is: install libcbor-dev and "
-                      "libzstd-dev, and run ./bootstrap build");
-}
-
-static size_t encode_head(head_sort sort, uint64_t value, const uint8_t *room)
-{
-    (void)sort, (void)value, (void)room;
-    return 0;
-}
-
-static size_t encode_float(float value, const uint8_t *room)
-{
-    (void)value, (void)room;
-    return 0;
+                      "this critline cannot serve this viewer, since it was built without "
+                      "libzstd: install libzstd-dev, and run ./bootstrap build");
 }
 
 static int pack(cl_packer *packer, bool is_last, cl_error *error)
@@ -106,11 +72,29 @@ static void free_stream(const void *stream)
 
 #endif
 
-static void add_head(cl_buffer *out, head_sort sort, uint64_t value)
+static size_t bytes_after(unsigned form)
+{
+    return form < ONE_BYTE_FOLLOWS ? 0 : (size_t)1 << (form - ONE_BYTE_FOLLOWS);
+}
+
+static void add_head_as(cl_buffer *out, head_sort sort, unsigned form, uint64_t value)
 {
     uint8_t *room = cl_buffer_room(out, LONGEST_HEAD);
-    if (room)
-        out->size += encode_head(sort, value, room);
+    if (!room)
+        return;
+    room[0] = (uint8_t)(sort << 5 | form);
+    for (size_t i = bytes_after(form); i; i--, value >>= 8)
+        room[i] = (uint8_t)value;
+    out->size += 1 + bytes_after(form);
+}
+
+/* In its shortest form. */
+static void add_head(cl_buffer *out, head_sort sort, uint64_t value)
+{
+    unsigned form = value < ONE_BYTE_FOLLOWS ? (unsigned)value : ONE_BYTE_FOLLOWS;
+    while (form >= ONE_BYTE_FOLLOWS && form < EIGHT_BYTES_FOLLOW && value >> 8 * bytes_after(form))
+        form++;
+    add_head_as(out, sort, form, value);
 }
 
 void cl_wire_array(cl_buffer *out, size_t count)
@@ -133,14 +117,14 @@ void cl_wire_integer(cl_buffer *out, int64_t value)
 
 void cl_wire_float(cl_buffer *out, float value)
 {
-    uint8_t *room = cl_buffer_room(out, LONGEST_HEAD);
-    if (room)
-        out->size += encode_float(value, room);
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    add_head_as(out, SIMPLE, FOUR_BYTES_FOLLOW, bits);
 }
 
 void cl_wire_null(cl_buffer *out)
 {
-    add_head(out, NOTHING, 0);
+    add_head(out, SIMPLE, NULL_VALUE);
 }
 
 static void add_valid_text(cl_buffer *out, const void *bytes, size_t size)

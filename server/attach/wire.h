@@ -1,12 +1,12 @@
 /* wire.h: the bytes that Legion's viewer reads: one CBOR value, packed with zstd.
  * Values are appended to a buffer, whose `failed` tells of any lack of memory. An array or a map
- * states its length first. Only wire.c needs the two libraries. */
+ * states its length first. Only wire.c needs libzstd. */
 #ifndef CRITLINE_SERVER_ATTACH_WIRE_H
 #define CRITLINE_SERVER_ATTACH_WIRE_H
 
 #include "base/buffer.h"
 
-/* Fails, and says how to get them, in a program without the libraries. Nothing else here may then
+/* Fails, and says how to get it, in a program without libzstd. Nothing else here may then
  * be called. */
 int cl_wire_check(cl_error *error);
 

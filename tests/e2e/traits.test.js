@@ -194,6 +194,11 @@ test('no code outside importer/ names a format, or what only one format writes',
         chrome: /^(export\/(chrome|formats)\.|cli\/command_export\.)/,
         recording: /^cli\/record\//,
     };
+    // The address /legion/ names a viewer's protocol, which is served for a run of any format. Only
+    // that address and that viewer's name are let through, and only where they are offered.
+    const offersViewer = /^(server\/attach\/attach\.c|static\/features\/sharing\/dialog\.js)$/;
+    for (const source of sources.filter(({ file }) => offersViewer.test(file)))
+        source.code = source.code.replace(/\/legion\b|Legion['’]s own viewer/g, '');
     const found = [];
     for (const { file, code } of sources.filter(({ file }) => file !== 'schema/format1.c')) {
         for (const word of new Set([...formats, ...words])) {

@@ -1,14 +1,15 @@
 // The static program, as someone on a system too old to build critline uses it: copied alone, with
 // no other program at hand.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 
+import { decodeBodies } from '../support/cbor.js';
 import { importRun, run } from '../support/critline.js';
 import { root, sample, tempFolder } from '../support/paths.js';
-import { assertRefused, serveDuring } from '../support/server.js';
+import { serveDuring } from '../support/server.js';
 import { ask, share } from '../support/sharing.js';
 
 const home = tempFolder();
@@ -37,7 +38,7 @@ test('it imports a run, packed or not, and reports what the ordinary program doe
     }
 });
 
-test('it serves the viewer and the report, and keeps a note', async (t) => {
+test('it serves both viewers and the report, and keeps a note', async (t) => {
     const flags = ['--database', path.join(home, 'daemon.db')];
     const server = await serveDuring(t, sample('chain'), { program, env, flags });
     assert.match(await (await server.fetch('/')).text(), /<title>critline/);
@@ -47,6 +48,25 @@ test('it serves the viewer and the report, and keeps a note', async (t) => {
     await ask(server, 'POST', notes, { body: { text: 'slow here', start_ns } });
     assert.equal((await server.api(notes)).notes[0].text, 'slow here');
 
-    const refusal = await server.raw(`/s/${(await share(server)).secret}/legion/info`);
-    assert.match(assertRefused(refusal, 404, 'not_found'), /built without libcbor/);
+    const { body } = await server.raw(`/s/${(await share(server)).secret}/legion/info`);
+    assert.deepEqual(decodeBodies([body])[0].interval, { start: start_ns, stop: stop_ns });
+});
+
+test('it answers a query in a root that holds nothing else, not even /proc', (t) => {
+    const jail = tempFolder();
+    fs.copyFileSync(program, `${jail}/critline`);
+    fs.copyFileSync(importRun(sample('chain')), `${jail}/run.db`);
+    const inJail = (...words) =>
+        spawnSync('unshare', ['--map-root-user', `--root=${jail}`, './critline', ...words], {
+            encoding: 'utf8',
+        });
+    if (inJail('--version').status !== 0) return t.skip('this system allows no user namespace');
+    const { stdout, stderr } = inJail(
+        'query',
+        'run.db',
+        'SELECT count(*) > 0 FROM steps',
+        '--json',
+    );
+    assert.equal(stderr, '');
+    assert.deepEqual(JSON.parse(stdout).rows, [[1]]);
 });

@@ -204,18 +204,18 @@ export class ProfileClient {
     }
 
     /**
-     * A POST whose answer is a file. One that is cut short is a failure.
+     * A request whose answer is a file. One that is cut short is a failure.
      * @param {string} route
      * @param {Query} query
      * @param {object | undefined} content
      * @param {AbortSignal} signal
      */
-    async download(route, query, content, signal) {
+    async download(route, query, content, signal, method = 'POST') {
         const lost = () => {
             signal.throwIfAborted();
             throw new Error('The download broke off, so nothing was saved.');
         };
-        const init = { method: 'POST', body: JSON.stringify(content), signal };
+        const init = { method, body: JSON.stringify(content), signal };
         const response = await fetch(this.addressOf(route, query), init).catch(lost);
         if (!response.ok) throw refusal(response.status, await response.arrayBuffer());
         return response.blob().catch(lost);

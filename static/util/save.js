@@ -15,6 +15,15 @@ export function saveFile(blob, name) {
 }
 
 /**
+ * Without the byte order mark, Excel reads the file in the local code page.
+ * @param {Blob} csv
+ * @param {string} name
+ */
+export function saveCsv(csv, name) {
+    saveFile(new Blob(['\ufeff', csv], { type: csv.type }), name);
+}
+
+/**
  * A run's name as the start of a file's.
  * @param {string} name
  */

@@ -41,6 +41,7 @@ test('an example runs, and its ids lead into the timeline', async (t) => {
     await tab(view).getByText('Download CSV').click();
     const saved = await saving;
     const lines = fs.readFileSync(await saved.path(), 'utf8').split('\r\n');
+    assert.ok(lines[0].startsWith('\ufeff'));
     assert.equal(saved.suggestedFilename(), 'ranges-query.csv');
     assert.deepEqual([lines.length, lines.at(-2)], [2502, `2500,"'=1+1"`]);
 
@@ -79,4 +80,15 @@ test('a link fills the query in but does not run it, and nothing typed is lost',
     assert.equal(await editor.inputValue(), 'SELECT 2');
     await view.click(tab(view).getByText('Undo'));
     assert.deepEqual([await editor.inputValue(), await view.field('sql')], [typed, typed]);
+
+    // One that is too long to keep says so, and leaves no older one in the address.
+    const long = `SELECT '${'x'.repeat(1 << 16)}'`;
+    const status = () => tab(view).getByRole('status').textContent();
+    await editor.fill(long);
+    await view.settle();
+    assert.match(await status(), /over 64 KiB/);
+    assert.deepEqual([await editor.inputValue(), (await fields(view)).get('sql')], [long, null]);
+    await editor.fill(typed);
+    await view.settle();
+    assert.deepEqual([await status(), await view.field('sql')], ['', typed]);
 });

@@ -34,11 +34,12 @@ test('the table sorts, filters and downloads, and a link restores it', async (t)
 
     const [download] = await Promise.all([
         view.page.waitForEvent('download'),
-        tab(view).getByRole('link', { name: 'Download CSV' }).click(),
+        tab(view).getByRole('button', { name: 'Download CSV' }).click(),
     ]);
     const csv = fs.readFileSync(await download.path(), 'utf8');
     assert.match(csv, /^"task","child",2,70428412,/m);
     assert.doesNotMatch(csv, /"range"/);
+    assert.ok(csv.startsWith('\ufeff'));
 
     const copy = await open(t, ranges, new URL(await view.url()).hash);
     assert.deepEqual(await names(copy), await names(view));

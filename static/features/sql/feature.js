@@ -7,7 +7,7 @@ import { aside, caution, jobStatus, linkInto, refill } from '../../core/panel/pa
 import { field, TEXT } from '../../core/state/fragment.js';
 import { button, element, table } from '../../util/dom.js';
 import { formatCount } from '../../util/format.js';
-import { fileStem, saveFile } from '../../util/save.js';
+import { fileStem, saveCsv } from '../../util/save.js';
 import { EXAMPLES } from './examples.js';
 
 /** @import {With} from '../../core/stage.js' */
@@ -34,6 +34,7 @@ const ID = 'sql';
 const MAX_CELL_LENGTH = 2000;
 /** No longer query can run, and browsers refuse an address that is far longer. */
 const MAX_QUERY_LENGTH = 64 * 1024;
+const TOO_LONG = 'This query is over 64 KiB. It cannot run, and no link, view or reload keeps it.';
 const CSV_QUERY = { format: 'csv', timeout_ms: 60_000 };
 
 /**
@@ -86,6 +87,7 @@ class SqlTab {
     #job;
     /** @type {QueryAnswer | null} */
     #shown = null;
+    #warnsOfLength = false;
     /** @type {Job<void>} */
     #download;
     #editor = new Editor(
@@ -150,9 +152,13 @@ class SqlTab {
         return select;
     }
 
+    #isTooLong() {
+        return this.#editor.text.length > MAX_QUERY_LENGTH;
+    }
+
     #storeQuery() {
-        const sql = this.#editor.text;
-        if (sql.length <= MAX_QUERY_LENGTH) this.#viewer.store.update({ sql });
+        this.#viewer.store.update({ sql: this.#isTooLong() ? '' : this.#editor.text });
+        if (this.#isTooLong() !== this.#warnsOfLength) this.#showAnswer();
     }
 
     #followEditor() {
@@ -163,6 +169,7 @@ class SqlTab {
     #clear() {
         this.#job.clear();
         this.#download.clear();
+        this.#showAnswer();
     }
 
     #run() {
@@ -184,7 +191,7 @@ class SqlTab {
         const start = () =>
             this.#download.start(async (signal) => {
                 const file = await client.download('/query', CSV_QUERY, { sql }, signal);
-                saveFile(file, `${fileStem(profile.name)}-query.csv`);
+                saveCsv(file, `${fileStem(profile.name)}-query.csv`);
             });
         const title = 'Every row of this result, for a spreadsheet';
         return button({ class: 'link', title }, start, 'Download CSV');
@@ -202,7 +209,12 @@ class SqlTab {
 
     #showAnswer() {
         const job = this.#job;
-        refill(this.#status, ...this.#statusParts());
+        this.#warnsOfLength = this.#isTooLong();
+        refill(
+            this.#status,
+            ...this.#statusParts(),
+            this.#warnsOfLength ? caution(TOO_LONG) : null,
+        );
         this.#rows.classList.toggle('stale', job.busy);
         if (job.value === this.#shown) return;
         this.#shown = job.value;

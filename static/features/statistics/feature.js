@@ -1,11 +1,12 @@
 // The tab of statistics, for the run or the region.
 
 import { Job } from '../../core/data/job.js';
-import { aside, jobStatus, refill } from '../../core/panel/parts.js';
+import { aside, caution, jobStatus, refill } from '../../core/panel/parts.js';
 import { describeTracks, NO_REGION, takeRegion } from '../../core/region.js';
 import { field, TEXT } from '../../core/state/fragment.js';
 import { button, element } from '../../util/dom.js';
 import { formatKey, formatNumber, formatSpan, spanQuery } from '../../util/format.js';
+import { saveCsv } from '../../util/save.js';
 import { histogram, searchFor } from './histogram.js';
 import { keyOf, nameTable, sortRows, treeTable, visibleRows } from './table.js';
 
@@ -109,7 +110,8 @@ class StatisticsTab {
     /** @type {Set<number>} Places among a tree's rows. */
     #unfolded = new Set();
     #status = element('span', { class: 'status', role: 'status' });
-    #download = element('a', { class: 'plain', download: 'statistics.csv' }, 'Download CSV');
+    /** @type {Job<void>} */
+    #download;
     #list = element('div', { class: 'list' });
     #side = element('div', { class: 'side' });
     #body = element('div', { class: 'body' }, this.#list, this.#side);
@@ -119,6 +121,7 @@ class StatisticsTab {
         const { store, data } = viewer;
         this.#viewer = viewer;
         this.#job = new Job(data.client, '/statistics');
+        this.#download = new Job(data.client, '/statistics');
         const view = chooser(viewer, 'statisticsView', 'View', VIEWS);
         const kinds = chooser(viewer, 'statisticsKind', 'Kinds', KINDS);
         const bar = element(
@@ -128,11 +131,12 @@ class StatisticsTab {
             kinds,
             regionControl(viewer),
             this.#status,
-            this.#download,
+            button({ class: 'plain' }, () => this.#save(), 'Download CSV'),
         );
         this.content = element('div', { class: 'statistics' }, bar, this.#body);
 
         this.#job.subscribe(() => this.#showAnswer());
+        this.#download.subscribe(() => this.#showAnswer());
         store.subscribe(
             ['panel', 'region', 'regionTracks', 'statisticsView', 'statisticsKind'],
             () => this.update(),
@@ -141,14 +145,23 @@ class StatisticsTab {
     }
 
     update() {
-        const { store, panel, data, timeline } = this.#viewer;
+        const { store, panel, timeline } = this.#viewer;
         if (panel.open !== ID) {
             if (this.#job.busy) this.#job.clear();
             return;
         }
         const query = queryOf(store.state);
-        this.#download.href = data.client.addressOf('/statistics', { ...query, format: 'csv' });
         timeline.busyWith(this.#job.ask(query, store.state.region ? SETTLE_MS : 0));
+    }
+
+    #save() {
+        const { store, data, timeline } = this.#viewer;
+        const query = { ...queryOf(store.state), format: 'csv' };
+        const saving = this.#download.start(async (signal) => {
+            const file = await data.client.download('/statistics', query, undefined, signal, 'GET');
+            saveCsv(file, 'statistics.csv');
+        });
+        timeline.busyWith(saving);
     }
 
     #showAnswer() {
@@ -157,7 +170,9 @@ class StatisticsTab {
         const again = button({ class: 'link' }, () => this.update(), 'Try again');
         const hasNothing = !job.busy && !job.value;
         const cancelled = hasNothing && !job.error && aside('Cancelled.');
-        refill(this.#status, jobStatus(job), cancel, cancelled, hasNothing && again);
+        const { error } = this.#download;
+        const failure = error ? caution(`Not downloaded: ${error}`) : null;
+        refill(this.#status, jobStatus(job), cancel, cancelled, hasNothing && again, failure);
         this.#body.classList.toggle('stale', job.busy);
         if (job.value === this.#shown) return;
         this.#shown = job.value;

@@ -13,12 +13,15 @@
 #include "questions/core/page.h"
 #include "schema/rows.h"
 
-/* Each cost has its own queue in the server, so slow requests never hold up quick ones. */
+/* Each cost has its own queue in the server, so slow requests never hold up quick ones. From
+ * CL_COST_SLOW on, a hang-up cancels a request. */
 typedef enum {
     CL_COST_NONE,          /* it gets no reader, and never waits */
     CL_COST_QUICK,         /* its work follows the size of a screen */
     CL_COST_BULK,          /* its answer is bounded, but may take megabytes */
     CL_COST_SLOW,          /* its work can follow the size of the profile, as a search's does */
+    CL_COST_ATTACHED_VIEW, /* a tile that another viewer draws; no question has it, or the next */
+    CL_COST_ATTACHED_SLOW, /* one that it searches, or that waits for a pass */
     CL_COST_WHOLE_MACHINE, /* an export's, which takes its turn itself; no question has it */
     CL_COST_COUNT
 } cl_cost;

@@ -106,12 +106,12 @@ static int run_with_reader(cl_request *request, cl_cost cost)
     return result;
 }
 
-static int run_slowly(cl_request *request)
+static int run_slowly(cl_request *request, cl_cost cost)
 {
     cl_slow_request slow;
     if (cl_workload_enter(request, &slow))
         return -1;
-    int result = run_with_reader(request, CL_COST_SLOW);
+    int result = run_with_reader(request, cost);
     if (result && slow.progress.cancelled)
         result = cl_refuse(request, CL_CANCELLED, "the client hung up, or the server is stopping");
     cl_workload_leave(request, &slow);
@@ -168,5 +168,5 @@ int cl_router_dispatch(cl_request *request)
         request->status = MHD_HTTP_CREATED;
     if (cost == CL_COST_NONE)
         return route->handle(request);
-    return cost == CL_COST_SLOW ? run_slowly(request) : run_with_reader(request, cost);
+    return cost >= CL_COST_SLOW ? run_slowly(request, cost) : run_with_reader(request, cost);
 }

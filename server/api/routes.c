@@ -85,7 +85,9 @@ static int answer_question(cl_request *request)
     cl_ask ask;
     json_t *input = NULL;
     prepare_ask(request, &ask);
-    bool failed = (ask.question->body_key && read_body(request, &input)) ||
+    bool is_download = strncmp(cl_ask_media(&ask), "text/csv", strlen("text/csv")) == 0;
+    bool failed = (is_download && cl_request_expect_large(request)) ||
+                  (ask.question->body_key && read_body(request, &input)) ||
                   offer_code(request, &ask) || cl_ask_answer(&ask, &request->error) ||
                   cl_ask_write(&ask, &request->body, &request->error);
     request->content_type = cl_ask_media(&ask);

@@ -6,8 +6,8 @@
 #include "server/attach/outline.h"
 
 enum {
-    CL_ATTACH_PIXELS = 1000,   /* the viewer asks for a tile as wide as its window */
-    CL_MOST_UNMERGED = 250000, /* the intervals of a lane, or steps, that start in one full tile */
+    CL_ATTACH_PIXELS = 1000,    /* the viewer asks for a tile as wide as its window */
+    CL_MOST_UNMERGED = 1000000, /* the intervals of a lane, or steps, that start in one full tile */
 };
 
 typedef struct {

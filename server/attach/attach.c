@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "analysis/path/path.h"
 #include "base/private_paths.h"
 #include "server/api/router.h"
 #include "server/api/routes.h"
@@ -97,23 +98,31 @@ static int write_answer(cl_request *request)
     };
     address asked;
     bool failed = read_address(request, &asked) ||
+                  (asked.is_full && cl_request_expect_large(request)) ||
                   (asked.sort ? write_tile(&ask, &asked) : cl_attach_info(&ask)) ||
-                  cl_packer_end(&ask.packer, ask.error);
+                  cl_packer_end(&ask.packer, ask.error) || cl_request_hold_body(request);
     cl_outline_free(&ask.outline);
     cl_packer_free(&ask.packer);
     return failed ? -1 : 0;
 }
 
-/* The path may have to be found first, so its tiles are slow ones, which a hang-up cancels. */
+static bool is_slow(const cl_request *request, const address *asked)
+{
+    return asked->is_full ||
+           (asked->sort && cl_place_is_path(asked->place) &&
+            !cl_results_are_stored(request->profile, &cl_path_pass, &CL_WHOLE_RUN, 0));
+}
+
+/* One search asks for every lane at once, so it has a queue apart from that of the tiles to draw.
+ * Neither takes a turn from critline's own viewer. */
 static int take_turn_and_write(cl_request *request)
 {
-    static const cl_route bulk = {"GET", "", .cost = CL_COST_BULK, .handle = write_answer};
-    static const cl_route slow = {"GET", "", .cost = CL_COST_SLOW, .handle = write_answer};
+    static const cl_route view = {"GET", "", .cost = CL_COST_ATTACHED_VIEW, .handle = write_answer};
+    static const cl_route slow = {"GET", "", .cost = CL_COST_ATTACHED_SLOW, .handle = write_answer};
     address asked;
     if (read_address(request, &asked))
         return -1;
-    bool is_slow = asked.sort && (asked.is_full || cl_place_is_path(asked.place));
-    request->route = is_slow ? &slow : &bulk;
+    request->route = is_slow(request, &asked) ? &slow : &view;
     return cl_router_dispatch(request);
 }
 

@@ -5,7 +5,7 @@
 #include "schema/metadata.h"
 #include "server/attach/look.h"
 
-/* What goes over a limit is counted, or ends with an ellipsis. */
+/* What goes over a limit is counted, or ends with an ellipsis. A search gets all metadata. */
 enum { MOST_CAUSES = 8, MOST_METADATA = 32, LONGEST_VALUE = 1000 };
 
 /* The name, and whether it can be searched. The viewer keeps "Title" for itself. */
@@ -59,10 +59,10 @@ void cl_wire_field_schema(cl_buffer *out)
     }
 }
 
-int cl_describer_open(cl_describer *describer, cl_outline *outline, cl_progress *progress,
-                      cl_error *error)
+int cl_describer_open(cl_describer *describer, cl_outline *outline, bool is_for_search,
+                      cl_progress *progress, cl_error *error)
 {
-    *describer = (cl_describer){.outline = outline, .error = error};
+    *describer = (cl_describer){.outline = outline, .error = error, .is_for_search = is_for_search};
     describer->names.graph = &describer->graph;
     describer->subjects.names = &describer->names;
     if (cl_graph_open(&describer->graph, outline->reader, progress, error))
@@ -78,7 +78,8 @@ void cl_describer_close(cl_describer *describer)
     cl_buffer_free(&describer->fields);
     cl_buffer_free(&describer->list);
     cl_buffer_free(&describer->text);
-    cl_intern_free(&describer->keys);
+    cl_intern_free(&describer->seen);
+    cl_map_free(&describer->described);
     cl_gate_free(&describer->gate);
     cl_subjects_free(&describer->subjects);
     cl_names_free(&describer->names);
@@ -193,13 +194,20 @@ static int64_t origin_id(cl_describer *describer, const cl_link *link)
     return cl_vertex_at(&describer->graph, link->origin)->id;
 }
 
-static bool holds_id(const int64_t *ids, size_t count, int64_t id)
+/* Clearing costs as much as the longest list so far, so a long one's room is given back. */
+static void forget_seen(cl_describer *describer)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (ids[i] == id)
-            return true;
-    }
-    return false;
+    if (cl_intern_count(&describer->seen) > MOST_METADATA)
+        cl_intern_free(&describer->seen);
+    cl_intern_clear(&describer->seen);
+}
+
+/* Returns 1 if the list has not had this yet, 0 if it has, or -1. */
+static int see(cl_describer *describer, const void *bytes, size_t size)
+{
+    uint32_t known = cl_intern_count(&describer->seen);
+    uint32_t number = cl_intern_add(&describer->seen, bytes, size);
+    return number ? number > known : cl_fail_memory(describer->error);
 }
 
 /* These are the causes that the path and `why` go by, so events are seen through. The last one is
@@ -211,21 +219,18 @@ static int add_causes(cl_describer *describer)
     if (is_sure && gate->deciding->sort != CL_LINK_OWN &&
         add_link(describer, FIELD_LAST_CAUSE, origin_id(describer, gate->deciding)))
         return -1;
-    int64_t listed[MOST_CAUSES];
-    size_t count = 0;
+    forget_seen(describer);
     for (size_t i = 0; i < gate->links.count; i++) {
         const cl_link *link = &gate->links.items[i];
-        int64_t id = origin_id(describer, link);
-        if (link->sort == CL_LINK_OWN || link->sort == CL_LINK_PROCESSOR ||
-            holds_id(listed, count, id))
+        if (link->sort == CL_LINK_OWN || link->sort == CL_LINK_PROCESSOR)
             continue;
-        if (count == MOST_CAUSES)
+        int64_t id = origin_id(describer, link);
+        int is_new = see(describer, &id, sizeof id);
+        if (is_new < 0)
+            return -1;
+        if (is_new && describer->list_count == MOST_CAUSES)
             describer->unlisted_count++;
-        else
-            listed[count++] = id;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (list_link(describer, listed[i]))
+        else if (is_new && list_link(describer, id))
             return -1;
     }
     add_list(describer, FIELD_CAUSES);
@@ -240,15 +245,15 @@ static cl_visit list_datum(void *context, int64_t id, const cl_datum *datum)
     if (strcmp(datum->key, "created_ns") == 0 || strcmp(datum->key, "ready_ns") == 0)
         return CL_CONTINUE;
     /* Where a key comes twice, the first stands. */
-    uint32_t known = cl_intern_count(&describer->keys);
-    uint32_t number = cl_intern_add_text(&describer->keys, datum->key);
-    if (number <= known)
-        return number ? CL_CONTINUE : cl_fail_memory(describer->error);
-    if (describer->list_count == MOST_METADATA) {
+    int is_new = see(describer, datum->key, strlen(datum->key));
+    if (is_new <= 0)
+        return is_new ? -1 : CL_CONTINUE;
+    if (!describer->is_for_search && describer->list_count == MOST_METADATA) {
         describer->unlisted_count++;
         return CL_CONTINUE;
     }
-    size_t size = strnlen(datum->text, LONGEST_VALUE);
+    size_t size =
+        describer->is_for_search ? strlen(datum->text) : strnlen(datum->text, LONGEST_VALUE);
     while (size && ((uint8_t)datum->text[size] & 0xc0) == 0x80)
         size--;
     cl_buffer_add_text(&describer->text, datum->key);
@@ -264,7 +269,7 @@ static cl_visit list_datum(void *context, int64_t id, const cl_datum *datum)
 static int add_metadata(cl_describer *describer, cl_interval interval)
 {
     cl_reader *reader = describer->outline->reader;
-    cl_intern_clear(&describer->keys);
+    forget_seen(describer);
     if (cl_metadata_visit(reader, interval.id, list_datum, describer, describer->error))
         return -1;
     add_list(describer, FIELD_METADATA);
@@ -313,8 +318,29 @@ static int describe_anew(cl_describer *describer, int64_t id, cl_buffer *out)
     return end_item(describer, id, shown->start, shown->stop, out);
 }
 
+/* An item with its title and times, and no fields. */
+static int describe_briefly(cl_describer *describer, int64_t id, cl_buffer *out)
+{
+    cl_reader *reader = describer->outline->reader;
+    cl_interval interval;
+    cl_colour colour;
+    if (cl_interval_need(reader, id, &interval, describer->error) ||
+        cl_interval_look(reader, &interval, &describer->text, &colour, describer->error))
+        return -1;
+    int64_t offset = cl_profile_offset(cl_reader_profile(reader), id);
+    return end_item(describer, id, interval.start + offset, interval.stop + offset, out);
+}
+
 int cl_describe_interval(cl_describer *describer, int64_t id, cl_buffer *out)
 {
+    /* Search, and following a link, take the first piece of an item. */
+    if (describer->is_for_search) {
+        if (cl_map_get(&describer->described, (uint64_t)id))
+            return describe_briefly(describer, id, out);
+        if (cl_map_put(&describer->described, (uint64_t)id, 1))
+            return cl_fail_memory(describer->error);
+        return describe_anew(describer, id, out);
+    }
     size_t place = (uint64_t)id % CL_KEPT_DESCRIPTIONS;
     cl_buffer *bytes = &describer->kept[place].bytes;
     if (describer->kept[place].id != id) {

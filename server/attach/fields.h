@@ -24,7 +24,10 @@ typedef struct {
     size_t list_count;
     size_t unlisted_count;
     cl_buffer text;
-    cl_intern keys; /* of the metadata that has been listed */
+    cl_intern seen; /* the keys or ids that the list has had */
+
+    bool is_for_search;
+    cl_map described; /* for a search: the ids that have had their fields */
 
     /* An interval has a piece after each one inside it, and all of them get the same bytes. */
     struct {
@@ -34,8 +37,8 @@ typedef struct {
 } cl_describer;
 
 /* Close it whether or not this succeeds. `progress` may be NULL. */
-int cl_describer_open(cl_describer *describer, cl_outline *outline, cl_progress *progress,
-                      cl_error *error);
+int cl_describer_open(cl_describer *describer, cl_outline *outline, bool is_for_search,
+                      cl_progress *progress, cl_error *error);
 void cl_describer_close(cl_describer *describer);
 
 /* Each appends one item of a meta tile. An interval's uid is its id. Times are shown ones. */

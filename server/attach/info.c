@@ -12,12 +12,15 @@
 /* A path has at most two gaps and two pieces for each interval. */
 enum { MOST_STEPS_OF_INTERVAL = 4 };
 
+/* From so many items on, a full tile may take a slow machine longer than the viewer waits. */
+enum { CROWD = CL_MOST_UNMERGED / 4 };
+
 typedef struct {
     cl_attach_ask *ask;
     cl_buffer *out;
     cl_buffer short_name; /* these two are of the next entry */
     cl_buffer long_name;
-    bool is_crowded; /* a full tile of some lane may be refused */
+    bool is_crowded; /* a full tile of some lane may come late, or be refused */
 } lister;
 
 static void move_name(cl_buffer *out, cl_buffer *name)
@@ -121,7 +124,7 @@ static int add_kind(lister *list, const cl_outline_node *node, const cl_outline_
         name_entry(list, track.name, track.name);
         cl_buffer_printf(&list->long_name, " of node %" PRId64, cl_id_node(track.id));
         add_slot(list, track.rows);
-        list->is_crowded |= track.count > CL_MOST_UNMERGED;
+        list->is_crowded |= track.count > CROWD;
     }
     return cl_packer_rest(&ask->packer, ask->error);
 }
@@ -147,7 +150,7 @@ static int add_node(lister *list, int64_t place, int64_t number)
 /* The viewer gives up on a slow first answer, so this never waits for the path to be found. */
 static int check_path(lister *list, const cl_profile *profile)
 {
-    if (profile->interval_count <= CL_MOST_UNMERGED / MOST_STEPS_OF_INTERVAL)
+    if (profile->interval_count <= CROWD / MOST_STEPS_OF_INTERVAL)
         return 0;
     if (!cl_results_are_stored(profile, &cl_path_pass, &CL_WHOLE_RUN, 0)) {
         list->is_crowded = true;
@@ -155,18 +158,20 @@ static int check_path(lister *list, const cl_profile *profile)
     }
     cl_path path;
     int status = cl_path_open(&path, list->ask->reader, &CL_WHOLE_RUN, 0, NULL, list->ask->error);
-    list->is_crowded |= path.heads[CL_PATH_APPLICATION].step_count > CL_MOST_UNMERGED;
+    list->is_crowded |= path.heads[CL_PATH_APPLICATION].step_count > CROWD;
     cl_path_close(&path);
     return status;
 }
 
-/* The viewer has room for one line. Its search passes over a refused tile without a word, so the
- * limit is told here. */
+/* The viewer has room for one line. Its search passes over a late or refused tile without a word,
+ * so that is told here. */
 static void add_warning(lister *list, const cl_profile *profile)
 {
     cl_buffer text = {0};
     if (list->is_crowded)
-        cl_buffer_printf(&text, "Search skips a lane with over %d items in view: zoom in first.",
+        cl_buffer_printf(&text,
+                         "Search is slow in a wide view, and skips a lane that takes over 30 s or "
+                         "has over %d items: zoom in first.",
                          CL_MOST_UNMERGED);
     if (profile->warning_count) {
         cl_error first;

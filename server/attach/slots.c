@@ -221,8 +221,9 @@ int cl_attach_items(cl_attach_ask *ask)
 int cl_attach_descriptions(cl_attach_ask *ask)
 {
     cl_describer describer;
-    bool failed = cl_describer_open(&describer, &ask->outline, ask->progress, ask->error) ||
-                  write_slot(ask, &describer);
+    bool failed =
+        cl_describer_open(&describer, &ask->outline, ask->is_full, ask->progress, ask->error) ||
+        write_slot(ask, &describer);
     cl_describer_close(&describer);
     return failed ? -1 : 0;
 }

@@ -11,20 +11,34 @@
 
 enum { LARGE_BODY = 8 << 20, MOST_HELD = 1 << 30 };
 
-static atomic_size_t held_in_all;
+/* The owner's are counted apart, so that no guest can use up the room for them. */
+static atomic_size_t *held_for(const cl_request *request)
+{
+    static atomic_size_t held[2];
+    return &held[request->role == CL_ROLE_OWNER];
+}
+
+static int refuse_large(cl_request *request)
+{
+    return cl_refuse(request, CL_BUSY, "too many large downloads are under way: try again later");
+}
+
+int cl_request_expect_large(cl_request *request)
+{
+    request->has_room = *held_for(request) < MOST_HELD;
+    return request->has_room ? 0 : refuse_large(request);
+}
 
 int cl_request_hold_body(cl_request *request)
 {
     size_t size = request->body.size;
-    if (size < LARGE_BODY)
+    if (size < LARGE_BODY || request->held_size)
         return 0;
-    size_t before = atomic_fetch_add(&held_in_all, size);
-    if (!before || before + size <= MOST_HELD) {
-        request->held_size = size;
-        return 0;
-    }
-    held_in_all -= size;
-    return cl_refuse(request, CL_BUSY, "too many large downloads are under way: try again later");
+    if (!request->has_room && cl_request_expect_large(request))
+        return -1;
+    request->held_size = size;
+    *held_for(request) += size;
+    return 0;
 }
 
 int cl_request_send_file(cl_request *request, const char *path)
@@ -45,7 +59,7 @@ int cl_request_send_file(cl_request *request, const char *path)
 
 void cl_request_free(cl_request *request)
 {
-    held_in_all -= request->held_size;
+    *held_for(request) -= request->held_size;
     if (request->file)
         MHD_destroy_response(request->file);
     cl_entry_release(request->entry);

@@ -72,6 +72,7 @@ typedef struct {
     /* The answer. */
     cl_buffer body;            /* the library sends from it until the request is freed */
     size_t held_size;          /* see cl_request_hold_body */
+    bool has_room;             /* see cl_request_expect_large */
     struct MHD_Response *file; /* is sent in place of the body: see cl_request_send_file */
     size_t file_size;
     const char *content_type; /* NULL is JSON */
@@ -99,6 +100,10 @@ int cl_request_send_file(cl_request *request, const char *path);
 /* Counts a large body until the request is freed, or refuses it if too much is held already. Slow
  * readers could otherwise fill the memory. */
 int cl_request_hold_body(cl_request *request);
+
+/* Makes that choice before the work on an answer that may be large, so that none is wasted. Call it
+ * with a turn, since the turns bound how far such answers can overshoot. */
+int cl_request_expect_large(cl_request *request);
 
 /* Frees what it holds, but not the request itself. */
 void cl_request_free(cl_request *request);

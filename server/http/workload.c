@@ -14,10 +14,8 @@ enum { WATCH_PAUSE_MS = 20, TURN_PAUSE_MS = 50 };
 /* How many requests of each cost may hold a reader at once. This bounds memory, and as each cost
  * has its own queue, slow requests cannot take the turns of quick ones. */
 static const unsigned turns_of_cost[CL_COST_COUNT] = {
-    [CL_COST_QUICK] = 16,
-    [CL_COST_BULK] = 2,
-    [CL_COST_SLOW] = 4,
-    [CL_COST_WHOLE_MACHINE] = 1,
+    [CL_COST_QUICK] = 16,        [CL_COST_BULK] = 2,          [CL_COST_SLOW] = 4,
+    [CL_COST_ATTACHED_VIEW] = 2, [CL_COST_ATTACHED_SLOW] = 4, [CL_COST_WHOLE_MACHINE] = 1,
 };
 
 struct cl_workload {

@@ -5,8 +5,9 @@ import path from 'node:path';
 import { test } from 'node:test';
 
 import { decodeBodies, Float } from '../support/cbor.js';
+import { waitFor } from '../support/critline.js';
 import { needsShared, sample, sharedRun, tempFolder } from '../support/paths.js';
-import { serveDuring } from '../support/server.js';
+import { childrenOf, serveDuring } from '../support/server.js';
 import { ask, share } from '../support/sharing.js';
 
 const PATH_LANE = '0_0_0';
@@ -139,8 +140,9 @@ async function checkLanes(server, viewer, window, full) {
 async function checkWholeRun(server, viewer, lanes) {
     const places = new Map();
     lanes.forEach((rows, s) => {
-        for (const { item_uid, title, original_interval } of rows.flat()) {
+        for (const { item_uid, title, original_interval, fields } of rows.flat()) {
             const place = `${viewer.slots[s].entry} ${original_interval.start} ${title}`;
+            assert.ok(places.has(item_uid) || fields.Lifetime, 'the first piece has the fields');
             assert.equal(places.get(item_uid) ?? place, place);
             places.set(item_uid, place);
         }
@@ -271,9 +273,16 @@ test('a Chrome trace keeps its covered spans, instants, lines and counters', asy
         .find(({ title }) => title.endsWith('forward'));
     assert.equal(fields.Source.String, 'app/net.py:12');
     assert.equal(fields.Inside.ItemLink.title, 'covered');
-    assert.ok(fields.Metadata.Vec.some((value) => value.String === `note = ${'é'.repeat(500)}…`));
 
+    // A search gets all of a value, and a hover its start.
     const whole = spanOf(viewer.info.interval);
+    const noteIn = (metadata) => metadata.Vec.find((value) => /^note/.test(value.String)).String;
+    assert.equal(noteIn(fields.Metadata), `note = ${'é'.repeat(900)}`);
+    const hovered = (await viewer.lanes(viewer.slots.slice(1), whole, false))
+        .flat(2)
+        .find(({ title }) => title.endsWith('forward'));
+    assert.equal(noteIn(hovered.fields.Metadata), `note = ${'é'.repeat(500)}…`);
+
     const titlesIn = async (window, full) =>
         (await viewer.lanes(viewer.slots.slice(1), window, full)).flat(2).map(({ title }) => title);
     assert.ok((await titlesIn(whole, false)).includes('lone mark'));
@@ -289,11 +298,37 @@ test('a Chrome trace keeps its covered spans, instants, lines and counters', asy
     }
 });
 
-test('a crowded lane is merged to its pixels, and refused aloud when unmerged', async (t) => {
+test('a cause counts once, and queries hold up no tile', async (t) => {
+    const events = [{ name: 'sink', ts: 100, dur: 10 }];
+    for (let tid = 2; tid < 12; tid++) {
+        events.push({ name: 'source', tid, ts: 0, dur: 50 });
+        for (const ts of [10, 20]) {
+            const flow = { name: 'flow', cat: 'c', id: tid * 100 + ts };
+            events.push({ ...flow, ph: 's', tid, ts }, { ...flow, ph: 'f', bp: 'e', ts: 100 });
+        }
+    }
+    const server = await serveDuring(t, writeTrace(events));
+    const viewer = await attach(server);
+    const client = new AbortController();
+    const sql = 'WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n';
+    const request = { method: 'POST', body: JSON.stringify({ sql }), signal: client.signal };
+    const route = `/api/v1/profiles/${server.profiles[0].id}/query`;
+    const queries = [1, 2, 3, 4].map(() => assert.rejects(server.fetch(route, request)));
+    await waitFor('the queries', () => childrenOf(server).length === 4);
+    const lanes = await viewer.lanes(viewer.slots.slice(0, 2), spanOf(viewer.info.interval), true);
+    assert.equal(childrenOf(server).length, 4);
+    client.abort();
+    await Promise.all(queries);
+
+    const causes = lanes[1][0][0].fields['Known Causes'].Vec;
+    assert.deepEqual([causes.length, causes.at(-1)], [9, { String: 'and 2 more' }]);
+});
+
+test('a crowded lane is merged to its pixels, and is whole for a search, with a warning', async (t) => {
     const count = 250001;
     const spans = Array.from({ length: count }, (_, i) => ({ name: 'a', ts: 2 * i, dur: 1 }));
     const viewer = await attach(await serveDuring(t, writeTrace(spans)));
-    assert.match(viewer.info.warning_message, /Search skips a lane with over 250000 items/);
+    assert.match(viewer.info.warning_message, /skips a lane that takes over 30 s.*zoom in/);
     const whole = spanOf(viewer.info.interval);
     const lane = viewer.slots.slice(1);
     const [[row]] = await viewer.lanes(lane, whole, false);
@@ -304,11 +339,8 @@ test('a crowded lane is merged to its pixels, and refused aloud when unmerged', 
         count,
     );
 
-    const refusal = await viewer.raw(
-        `slot_meta_tile/${lane[0].entry}/${whole.join('_')}?full=true`,
-    );
-    assert.equal(refusal.status, 422);
-    assert.match(decodeBodies([refusal.body])[0].Err, /over 250000 items in view.*zoom in/);
+    const unmerged = await viewer.raw(`slot_tile/${lane[0].entry}/${whole.join('_')}?full=true`);
+    assert.equal(unmerged.status, 200);
     assert.equal((await viewer.lanes(lane, [0, 4e6], true))[0][0].length, 2000);
 });
 

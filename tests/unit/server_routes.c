@@ -268,3 +268,20 @@ Test(definitions, a_shape_becomes_a_schema)
     json_decref(expected);
     json_decref(named);
 }
+
+Test(routes, slow_readers_use_up_only_their_own_room)
+{
+    cl_request first = {.role = CL_ROLE_GUEST, .body.size = 1 << 30};
+    cl_request begun = {.role = CL_ROLE_GUEST, .body.size = 8 << 20};
+    cl_request late = begun;
+    cl_request owner = {.role = CL_ROLE_OWNER, .body.size = 8 << 20};
+    cr_assert_eq(cl_request_expect_large(&begun), 0);
+    cr_assert_eq(cl_request_hold_body(&first), 0);
+    cr_assert_eq(cl_request_hold_body(&begun), 0, "work that was let in is not thrown away");
+    cr_assert_eq(cl_request_hold_body(&owner), 0);
+    cr_assert_eq(cl_request_expect_large(&late), -1);
+    cr_assert_eq(cl_request_hold_body(&late), -1);
+    cr_assert_eq(late.error.code, CL_BUSY);
+    cl_request_free(&first);
+    cr_assert_eq(cl_request_hold_body(&late), 0);
+}

@@ -47,8 +47,11 @@ static int check(const cl_arguments *arguments, cl_error *error)
 {
     if (!*cl_option_text(arguments, &output_option, ""))
         return cl_fail_usage(error, "name the file to write with -o");
+    if (!chosen_format(arguments) && cl_option_given(arguments, &format_option))
+        return cl_fail_usage(error, "--format must be site, zip, html, db or chrome");
     if (!chosen_format(arguments))
-        return cl_fail_usage(error, "--format must be %s", format_option.help);
+        return cl_fail_usage(error, "the name after -o must end in .html, .zip, .db or .json, or "
+                                    "--format must be given; --format site writes a folder");
     return cl_export_notes_check(arguments, chosen_format(arguments)->has_viewer, error);
 }
 
@@ -78,8 +81,13 @@ static int write_file(const cl_ask *ask, const char *path, const json_t *annotat
 static json_t *answer(const cl_ask *ask, cl_error *error)
 {
     const char *path = cl_option_text(ask->arguments, &output_option, "");
+    const cl_export_format *format = chosen_format(ask->arguments);
+
+    /* Release 0.1's page had no notes, so a script that publishes one must not start to show them.
+     */
+    bool has_notes = format->write != cl_export_html;
     json_t *annotations =
-        chosen_format(ask->arguments)->has_viewer ? cl_export_notes_read(ask, error) : json_null();
+        format->has_viewer ? cl_export_notes_read(ask, has_notes, error) : json_null();
     struct stat written;
     bool failed = !annotations || write_file(ask, path, annotations, &written, error);
     size_t notes = json_array_size(json_object_get(annotations, "notes"));

@@ -28,21 +28,36 @@ static bool is_pack_name(const char *name)
            strcmp(name + CL_PACK_HASH_DIGITS, CL_PACK_SUFFIX) == 0;
 }
 
+static bool is_packs_folder(const char *name)
+{
+    return strcmp(name, CL_SITE_PACKS) == 0;
+}
+
+/* Whether all the visible names in a folder fit, or -1. */
+static int holds_only(const char *path, bool (*fits)(const char *name), cl_error *error)
+{
+    DIR *listing = opendir(path);
+    if (!listing)
+        return errno == ENOENT ? 1 : cl_fail_errno(error, "%s: cannot read", path);
+    bool all_fit = true;
+    for (const struct dirent *entry; all_fit && (entry = readdir(listing));)
+        all_fit = !cl_is_visible(entry) || fits(entry->d_name);
+    closedir(listing);
+    return all_fit;
+}
+
 /* Packs without an index are what an export leaves if it is killed. */
 static int check_replaceable(const folder *site, cl_error *error)
 {
     struct stat packs;
-    bool is_ours = lstat(site->packs.text, &packs) || S_ISDIR(packs.st_mode);
-    if (is_ours && !cl_export_starts_with(site->index.text, CL_SITE_OPENING)) {
-        DIR *listing = opendir(site->path);
-        if (!listing)
-            return cl_fail_errno(error, "%s: cannot read", site->path);
-        for (const struct dirent *entry; is_ours && (entry = readdir(listing));)
-            is_ours = !cl_is_visible(entry) || strcmp(entry->d_name, CL_SITE_PACKS) == 0;
-        closedir(listing);
+    int is_ours = lstat(site->packs.text, &packs) || S_ISDIR(packs.st_mode);
+    if (is_ours && !cl_export_starts_with(site->index.text, CL_SITE_MARK)) {
+        is_ours = holds_only(site->path, is_packs_folder, error);
+        if (is_ours > 0)
+            is_ours = holds_only(site->packs.text, is_pack_name, error);
     }
     if (is_ours)
-        return 0;
+        return CL_MIN(is_ours, 0);
     return cl_fail(error,
                    "%s: holds files and is not a site that critline wrote, so it is left alone; "
                    "name a new folder",
@@ -76,7 +91,42 @@ static int put_pack(void *context, const char *name, const cl_buffer *pack, cl_e
     if (!cl_intern_add_text(&site->names, name) ||
         (is_new && !cl_intern_add_text(&site->created, name)))
         return cl_fail_memory(error);
-    return cl_file_write(path.text, pack, error);
+    if (!is_new)
+        return cl_file_write(path.text, pack, error);
+
+    /* No index names it yet, so it can wait for sync_packs. */
+    cl_draft draft;
+    int status = cl_draft_open(&draft, path.text, error);
+    if (!status && cl_write_at(draft.fd, pack->bytes, pack->size, 0))
+        status = cl_fail_errno(error, "%s: cannot write", path.text);
+    if (!status) {
+        (void)sync_file_range(draft.fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+        status = cl_draft_rename(&draft, error);
+    }
+    cl_draft_close(&draft);
+    return status;
+}
+
+static int sync_path(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return -1;
+    int status = fsync(fd);
+    close(fd);
+    return status;
+}
+
+/* The disk has been writing them while the others were made. */
+static int sync_packs(const folder *site, cl_error *error)
+{
+    for (uint32_t i = 1; i <= cl_intern_count(&site->created); i++) {
+        cl_file_path path = cl_file_path_join(site->packs.text, cl_intern_get(&site->created, i));
+        if (sync_path(path.text))
+            return cl_fail_errno(error, "%s: cannot write", path.text);
+    }
+    (void)sync_path(site->packs.text); /* not every file system can sync a folder */
+    return 0;
 }
 
 /* A pack that cannot be deleted only takes room. */
@@ -109,7 +159,8 @@ int cl_export_site(cl_reader *source, const cl_export_options *options, const ch
     bool failed =
         open_folder(&site, error) ||
         cl_site_make(source, options, (cl_pack_sink){put_pack, &site}, &page, progress, error) ||
-        check_replaceable(&site, error) || cl_file_write(site.index.text, &page, error);
+        sync_packs(&site, error) || check_replaceable(&site, error) ||
+        cl_file_write(site.index.text, &page, error);
     if (cl_intern_count(&site.names)) {
         remove_packs(&site, !failed);
         rmdir(site.packs.text); /* only if that left it empty, and likewise below */

@@ -44,10 +44,17 @@ static int put_pack(void *context, const char *name, const cl_buffer *pack, cl_e
     return write_text(out, &out->text, error);
 }
 
+/* It had no mark. */
+static const char opening_of_release_0_1[] = CL_PAGE_HEAD
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; script-src"
+    " 'unsafe-inline' blob:; style-src 'unsafe-inline'; img-src data: blob:\">\n"
+    "<title>critline</title></head>\n";
+
 static int check_replaceable(const char *path, cl_error *error)
 {
-    return cl_export_check_replaceable(path, cl_export_starts_with(path, CL_PAGE_OPENING),
-                                       "a page that critline wrote", error);
+    bool is_ours = cl_export_starts_with(path, CL_PAGE_MARK) ||
+                   cl_export_starts_with(path, opening_of_release_0_1);
+    return cl_export_check_replaceable(path, is_ours, "a page that critline wrote", error);
 }
 
 int cl_export_html(cl_reader *source, const cl_export_options *options, const char *path,

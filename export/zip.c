@@ -2,6 +2,8 @@
  * stored. It is written here because libarchive is optional, and this needs little of the format.
  */
 #include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -27,8 +29,21 @@ enum {
     MOST_NAME = 255,
 };
 
-/* The file ends with this, by which it is known as ours. */
-static const char comment[] = "A site of critline. Unpack it on a static web host.";
+/* The file ends with a comment, by which it is known as ours. A tool that adds a user's file keeps
+ * the comment, so that gives the size of all before it. */
+#define COMMENT_FORMAT "A site of critline. Unpack it on a static web host. [%016" PRIx64 "]"
+enum { COMMENT_SIZE = 70 };
+
+typedef struct {
+    char text[COMMENT_SIZE + 1];
+} comment;
+
+static comment comment_at(uint64_t offset)
+{
+    comment made;
+    (void)snprintf(made.text, sizeof made.text, COMMENT_FORMAT, offset);
+    return made;
+}
 
 typedef struct {
     cl_draft draft;
@@ -138,21 +153,22 @@ static int add_directory(archive *zip, cl_error *error)
     add_number(out, CL_MIN(zip->entry_count, UINT16_MAX), 2);
     add_number(out, size, 4);
     add_number(out, CL_MIN(zip->size, UINT32_MAX), 4);
-    add_number(out, strlen(comment), 2);
-    cl_buffer_add_text(out, comment);
+    add_number(out, COMMENT_SIZE, 2);
+    cl_buffer_add(out, comment_at(zip->size + out->size).text, COMMENT_SIZE);
     return append(zip, out, error);
 }
 
 static bool ends_with_comment(const char *path)
 {
     struct stat status;
-    char end[sizeof comment - 1];
+    char end[COMMENT_SIZE];
     bool is_file = !stat(path, &status) && S_ISREG(status.st_mode);
     int fd = is_file ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0)
         return false;
-    bool matches = cl_read_at(fd, end, sizeof end, status.st_size - (int64_t)sizeof end) == 0 &&
-                   memcmp(end, comment, sizeof end) == 0;
+    int64_t offset = status.st_size - COMMENT_SIZE;
+    bool matches = cl_read_at(fd, end, sizeof end, offset) == 0 &&
+                   memcmp(end, comment_at((uint64_t)offset).text, sizeof end) == 0;
     close(fd);
     return matches;
 }

@@ -201,14 +201,12 @@ int cl_tile_read(cl_reader *reader, const cl_lane *lane, cl_view view, int level
 }
 
 int cl_tile_read_exact(cl_reader *reader, const cl_lane *lane, cl_view view, int level,
-                       int64_t index, cl_buffer *out, cl_error *error)
+                       int64_t index, cl_tile *scratch, cl_buffer *out, cl_error *error)
 {
-    cl_tile tile = {0};
-    cl_tile_reset(&tile, level, index);
-    tile.level = 0;
-    int status = tile_from_intervals(reader, lane, view, &tile, error);
-    cl_tile_pack(&tile, out);
-    cl_tile_free(&tile);
+    cl_tile_reset(scratch, level, index);
+    scratch->level = 0;
+    int status = tile_from_intervals(reader, lane, view, scratch, error);
+    cl_tile_pack(scratch, out);
     return !status && out->failed ? cl_fail_memory(error) : status;
 }
 

@@ -28,9 +28,12 @@ int cl_segments_summarised(cl_reader *reader, const cl_lane *lane, int64_t start
 int cl_tile_read(cl_reader *reader, const cl_lane *lane, cl_view view, int level, int64_t index,
                  cl_buffer *out, cl_error *error);
 
+struct cl_tile;
+
 /* The same, but it merges only what the finest level does, at the cost of every interval in the
- * tile. Each tile inside it follows from that, by the rule of cl_tile_add. */
+ * tile. Each tile inside it follows from that, by the rule of cl_tile_add. Such a tile is large, so
+ * the caller keeps `scratch` from one to the next. */
 int cl_tile_read_exact(cl_reader *reader, const cl_lane *lane, cl_view view, int level,
-                       int64_t index, cl_buffer *out, cl_error *error);
+                       int64_t index, struct cl_tile *scratch, cl_buffer *out, cl_error *error);
 
 #endif

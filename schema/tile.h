@@ -15,7 +15,7 @@ typedef struct {
     CL_VEC(cl_segment) entries;
 } cl_tile_layer;
 
-typedef struct {
+typedef struct cl_tile {
     int level;
     int64_t start;
     int64_t stop;

@@ -151,7 +151,8 @@ static int make_file_once(cl_results *results, cl_progress *progress, cl_error *
         return cl_fail_errno(error, "%s: cannot keep results beside it or in %s",
                              results->profile->path, cl_memory_spill_folder());
     cl_progress_stage(progress, results->pass->stage);
-    int lock = cl_sidecar_lock(&sidecar, results->pass->name, progress);
+    cl_pass_lock lock;
+    cl_sidecar_lock(&sidecar, results->pass->name, progress, &lock);
     int status = cl_progress_check(progress, error);
     if (!status && !open_if_sound(results, sidecar.path)) {
         if (results->variant)
@@ -159,8 +160,7 @@ static int make_file_once(cl_results *results, cl_progress *progress, cl_error *
         status = run_pass(results, sidecar.path, progress, error) ||
                  cl_result_file_open(sidecar.path, &results->layout, &results->file, error);
     }
-    if (lock >= 0)
-        close(lock);
+    cl_sidecar_unlock(&lock);
     return status ? -1 : 0;
 }
 

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -100,20 +101,58 @@ bool cl_sidecar_name(const cl_profile *profile, const char *pass, uint64_t varia
                      variant, clock);
 }
 
-int cl_sidecar_lock(const cl_sidecar *sidecar, const char *pass, const cl_progress *progress)
+/* Threads are kept apart by this list, since some cluster file systems have no locks. */
+static cl_pass_lock *held_locks;
+static pthread_mutex_t held_locks_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static bool try_to_hold(cl_pass_lock *lock)
 {
-    char path[PATH_MAX];
-    if (!make_path(path, "%s/.%s.lock", sidecar->folder, pass))
-        return -1;
-    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-    while (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB)) {
-        if (errno != EWOULDBLOCK || cl_progress_cancelled(progress)) {
-            close(fd);
-            return -1;
-        }
-        nanosleep(&(struct timespec){.tv_nsec = LOCK_PAUSE_NS}, NULL);
+    pthread_mutex_lock(&held_locks_mutex);
+    cl_pass_lock **end = &held_locks;
+    while (*end && strcmp((*end)->path, lock->path) != 0)
+        end = &(*end)->next;
+    bool is_free = !*end;
+    if (is_free)
+        *end = lock;
+    pthread_mutex_unlock(&held_locks_mutex);
+    return is_free;
+}
+
+/* False after a cancel. */
+static bool pause_for_lock(const cl_progress *progress)
+{
+    nanosleep(&(struct timespec){.tv_nsec = LOCK_PAUSE_NS}, NULL);
+    return !cl_progress_cancelled(progress);
+}
+
+void cl_sidecar_lock(const cl_sidecar *sidecar, const char *pass, const cl_progress *progress,
+                     cl_pass_lock *lock)
+{
+    *lock = (cl_pass_lock){.fd = -1};
+    bool has_name = make_path(lock->path, "%s/.%s.lock", sidecar->folder, pass);
+    while (!try_to_hold(lock)) {
+        if (!pause_for_lock(progress))
+            return;
     }
-    return fd;
+    if (has_name)
+        lock->fd = open(lock->path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    while (lock->fd >= 0 && flock(lock->fd, LOCK_EX | LOCK_NB)) {
+        if (errno != EWOULDBLOCK || !pause_for_lock(progress))
+            return;
+    }
+}
+
+void cl_sidecar_unlock(cl_pass_lock *lock)
+{
+    if (lock->fd >= 0)
+        close(lock->fd);
+    pthread_mutex_lock(&held_locks_mutex);
+    cl_pass_lock **link = &held_locks;
+    while (*link && *link != lock)
+        link = &(*link)->next;
+    if (*link)
+        *link = lock->next;
+    pthread_mutex_unlock(&held_locks_mutex);
 }
 
 static bool is_variant_of(const char *name, const char *pass)

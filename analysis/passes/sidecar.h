@@ -25,10 +25,18 @@ typedef struct {
 bool cl_sidecar_name(const cl_profile *profile, const char *pass, uint64_t variant,
                      cl_sidecar_place place, bool to_write, cl_sidecar *sidecar);
 
-/* Waits until no other thread or process is running the pass. Close the descriptor to let the next
- * one in. Gives -1 where files cannot be locked, or after a cancel; the work is then merely
- * repeated. */
-int cl_sidecar_lock(const cl_sidecar *sidecar, const char *pass, const cl_progress *progress);
+typedef struct cl_pass_lock {
+    char path[PATH_MAX];
+    int fd;                    /* -1 where files cannot be locked */
+    struct cl_pass_lock *next; /* of those that this process holds */
+} cl_pass_lock;
+
+/* Waits until no other thread or process is running the pass, or for a cancel. Where files cannot
+ * be locked, another process merely repeats the work. The lock must not move until it is unlocked.
+ */
+void cl_sidecar_lock(const cl_sidecar *sidecar, const char *pass, const cl_progress *progress,
+                     cl_pass_lock *lock);
+void cl_sidecar_unlock(cl_pass_lock *lock);
 
 /* Makes room for one more of a pass's results about a scope or an interval, of which there could be
  * millions, by deleting the oldest. */

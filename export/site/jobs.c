@@ -93,6 +93,7 @@ int cl_site_run(cl_site *site, size_t count, cl_site_job *job, void *context, cl
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .moved = PTHREAD_COND_INITIALIZER,
     };
+    cl_progress_stage(site->progress, "Writing");
     cl_progress_begin(site->progress, (int64_t)count);
     int status = cl_parallel_for(cl_shared_workers(), count, run_job, &jobs, error);
     for (size_t i = 0; i < WINDOW; i++)

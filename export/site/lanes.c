@@ -3,9 +3,9 @@
  * has a binary tree of blocks. One in which many intervals start holds the server's tiles, and has
  * two children. One with few holds exact tiles, and serves every finer level.
  *
- *   timeline/bundles/NODE                  [[track, row, level, index]]: first lanes and first
- * roots timeline/lanes/TRACK.ROW/LEVEL/INDEX   1 if exact, and then (track's index, row, size,
- * tile) the same with .s                       the stacked tiles, of the lanes that have nesting */
+ * - timeline/bundles/NODE has [track, row, level, index] of each one's first lane and first root.
+ * - timeline/lanes/TRACK.ROW/LEVEL/INDEX has 1 if exact, and then (track's index, row, size, tile).
+ * - That key with ".s" has the stacked tiles, of the lanes that have nesting. */
 #include <inttypes.h>
 
 #include "export/site/timeline.h"
@@ -58,6 +58,7 @@ typedef struct {
     size_t lane_count;
     cl_buffer block;
     cl_buffer tile;
+    cl_tile scratch;
     cl_error *error;
 } tree;
 
@@ -108,6 +109,14 @@ static place child_of(place parent, int side)
     return (place){parent.bundle, parent.level - 1, 2 * parent.index + side, true};
 }
 
+static int read_tile(tree *lanes, const cl_lane *lane, place at, bool exact, cl_view view)
+{
+    if (exact)
+        return cl_tile_read_exact(lanes->reader, lane, view, at.level, at.index, &lanes->scratch,
+                                  &lanes->tile, lanes->error);
+    return cl_tile_read(lanes->reader, lane, view, at.level, at.index, &lanes->tile, lanes->error);
+}
+
 static int add_block(tree *lanes, place at, bool exact, cl_view view, cl_site_batch *batch)
 {
     bool is_needed = view == CL_VIEW_FLAT;
@@ -118,9 +127,7 @@ static int add_block(tree *lanes, place at, bool exact, cl_view view, cl_site_ba
             continue;
         is_needed = true;
         lanes->tile.size = 0;
-        if (is_in_tile(lane, at) &&
-            (exact ? cl_tile_read_exact : cl_tile_read)(lanes->reader, lane, view, at.level,
-                                                        at.index, &lanes->tile, lanes->error))
+        if (is_in_tile(lane, at) && read_tile(lanes, lane, at, exact, view))
             return -1;
         if (!lanes->tile.size)
             continue;
@@ -159,6 +166,7 @@ static int run_place(void *context, size_t index, cl_reader *reader, cl_site_bat
     bool failed = open_tree(&lanes, &all->bundles.items[at.bundle]) || add_tree(&lanes, at, batch);
     cl_buffer_free(&lanes.block);
     cl_buffer_free(&lanes.tile);
+    cl_tile_free(&lanes.scratch);
     return failed ? -1 : 0;
 }
 

@@ -95,7 +95,6 @@ static int add_parts(cl_site *site, cl_reader *reader, cl_error *error)
 {
     site->reader = reader;
     site->profile = cl_reader_profile(reader);
-    cl_progress_stage(site->progress, "Writing");
     return cl_parallel_for(cl_shared_workers(), 2, write_or_analyse, &(making){.site = site},
                            error);
 }

@@ -10,16 +10,22 @@
 #define CL_SITE_INDEX "index.html"
 #define CL_SITE_PACKS "critline-data"
 
-/* A page is known as ours by its start, up to the end of these, so they must never change. */
+/* A page is known as ours by these starts, so they must never change. */
+#define CL_PAGE_HEAD "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+#define CL_PAGE_MARK CL_PAGE_HEAD "<meta name=\"generator\" content=\"critline page\">\n"
+#define CL_SITE_MARK CL_PAGE_HEAD "<meta name=\"generator\" content=\"critline site\">\n"
+
 #define CL_PAGE_POLICY                                                           \
-    "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"        \
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none';" \
     " script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'; img-src data: blob:"
-#define CL_PAGE_TITLE                       \
-    "\">\n<title>critline</title></head>\n" \
-    "<body><p id=\"loading\">Loading. This page needs JavaScript.</p>\n"
-#define CL_PAGE_OPENING CL_PAGE_POLICY CL_PAGE_TITLE
-#define CL_SITE_OPENING CL_PAGE_POLICY "; connect-src 'self'" CL_PAGE_TITLE
+#define CL_PAGE_TITLE                                                                          \
+    "\">\n<title>critline</title></head>\n"                                                    \
+    "<body><p id=\"loading\">Loading. This page needs JavaScript. If this text stays, the web" \
+    " host may forbid inline scripts in its Content-Security-Policy.</p>\n"
+#define CL_PAGE_OPENING CL_PAGE_MARK CL_PAGE_POLICY CL_PAGE_TITLE
+
+/* A host may redirect the packs to a CDN or a store, so they can come from anywhere. */
+#define CL_SITE_OPENING CL_SITE_MARK CL_PAGE_POLICY "; connect-src *" CL_PAGE_TITLE
 
 /* Gives the sink the packs of the part that the options choose. Then it appends to `page` all that
  * follows an opening and any packs. */

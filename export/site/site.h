@@ -20,7 +20,7 @@ typedef struct {
     const cl_cut_options *options; /* which made the cut */
     const json_t *annotations;     /* the {"notes", "views"} of `source`, or NULL */
     const char *name;              /* of the run */
-    cl_progress *progress; /* cl_site_run counts its jobs there, and stops if it is cancelled */
+    cl_progress *progress; /* jobs and their passes count there, and stop if it is cancelled */
     struct cl_site_packer *packer;
 } cl_site;
 

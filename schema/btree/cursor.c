@@ -10,7 +10,7 @@
 /* Zeros after each page, so that a cell of integers that starts on it can be decoded unchecked. */
 enum { SLACK = 512, MAX_BYTES = 1 << 30 };
 
-enum { NEARBY_ROWS = 16 };
+enum { NEARBY_ROWS = 16, SCAN_PAGES = 8 };
 
 static int damaged(cl_cursor *cursor, cl_error *error)
 {
@@ -47,7 +47,8 @@ void cl_cursor_free(cl_cursor *cursor)
 {
     for (size_t i = 0; i < CL_MAX_TREE_DEPTH; i++)
         free(cursor->levels[i].bytes);
-    free(cursor->last_leaf.bytes);
+    for (size_t i = 0; i < CL_RECENT_PAGES; i++)
+        free(cursor->recent[i].bytes);
     *cursor = (cl_cursor){0};
 }
 
@@ -72,6 +73,24 @@ int cl_page_file_read(const cl_page_file *file, uint32_t number, uint8_t *bytes,
     return 0;
 }
 
+/* Keeps a page that is being left. In its place it puts the wanted one if that is kept, and else
+ * one to overwrite. */
+static void exchange_page(cl_cursor *cursor, cl_cursor_page *page, uint32_t wanted)
+{
+    size_t place = 0;
+    while (place < CL_RECENT_PAGES && cursor->recent[place].number != wanted)
+        place++;
+    if (place == CL_RECENT_PAGES) {
+        /* A scan does not come back, so it should neither take memory nor push others out. */
+        if (!page->number || cursor->pages_entered > SCAN_PAGES)
+            return;
+        place = cursor->oldest++ % CL_RECENT_PAGES;
+    }
+    cl_cursor_page left = *page;
+    *page = cursor->recent[place];
+    cursor->recent[place] = left;
+}
+
 /* Counting the pages entered stops a walk through pages that share children. */
 static int enter(cl_cursor *cursor, size_t level, uint32_t number, cl_error *error)
 {
@@ -81,11 +100,8 @@ static int enter(cl_cursor *cursor, size_t level, uint32_t number, cl_error *err
         return damaged(cursor, error);
     cl_cursor_page *page = &cursor->levels[level];
     cursor->top = level;
-    if (cursor->keyed && page->leaf && page->number != number) {
-        cl_cursor_page left = *page;
-        *page = cursor->last_leaf;
-        cursor->last_leaf = left;
-    }
+    if (page->number != number)
+        exchange_page(cursor, page, number);
     page->position = 0;
     if (number && page->number == number)
         return 0;

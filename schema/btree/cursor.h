@@ -1,6 +1,7 @@
 /* cursor.h: reads one table of a database file straight from its pages.
- * A cursor keeps the pages on its way from the root, so a look-up near the last one reads nothing.
- * The file is not trusted. Moving returns 1 on a row, 0 past the last, or -1. */
+ * A cursor keeps the pages on its way from the root, and some that it has left, so a look-up near a
+ * recent one reads nothing. An analysis follows many lanes at once, each in its own part of a
+ * table. The file is not trusted. Moving returns 1 on a row, 0 past the last, or -1. */
 #ifndef CRITLINE_SCHEMA_BTREE_CURSOR_H
 #define CRITLINE_SCHEMA_BTREE_CURSOR_H
 
@@ -8,7 +9,7 @@
 #include "schema/btree/format.h"
 #include "schema/model.h"
 
-enum { CL_MAX_TREE_DEPTH = 12 };
+enum { CL_MAX_TREE_DEPTH = 12, CL_RECENT_PAGES = 64 };
 
 typedef struct {
     int fd;
@@ -36,7 +37,8 @@ typedef struct {
     size_t top; /* the level that holds the current row */
     int64_t pages_entered;
     cl_cursor_page levels[CL_MAX_TREE_DEPTH];
-    cl_cursor_page last_leaf;       /* of a keyed table: look-ups often go to and fro between two */
+    cl_cursor_page recent[CL_RECENT_PAGES];
+    size_t oldest;                  /* the place in `recent` to fill next */
     int64_t values[CL_MAX_COLUMNS]; /* the row, as cl_load_add took it; CL_NULL if no integer */
 } cl_cursor;
 

@@ -11,7 +11,8 @@
     const manifest = JSON.parse(document.getElementById('manifest')?.textContent ?? 'null');
     /** A single page has its packs in it, as base64. */
     const embedded = manifest?.packs.map(([name]) => document.getElementById(name)?.textContent);
-    const base = document.baseURI;
+    /** The address of the folder. findViewer() settles it. */
+    let base = document.baseURI;
 
     /** Something that the reader can mend, and the message says how. */
     class Advice extends Error {}
@@ -30,6 +31,47 @@
         return bytes.subarray(skipped, skipped + size);
     }
 
+    /**
+     * Null if the host fails in any way. Some garble the ranges of what they compress.
+     * @param {string} path
+     * @param {number} offset
+     * @param {number} size
+     * @param {number} packSize
+     */
+    async function fetchRange(path, offset, size, packSize) {
+        try {
+            const headers = { Range: `bytes=${offset}-${offset + size - 1}` };
+            const response = await fetchFile(new URL(path, base), { headers });
+            const isPart = response.status === 206;
+            if (!response.ok || (isPart && response.headers.has('Content-Encoding'))) return null;
+            const bytes = new Uint8Array(await response.arrayBuffer());
+            return bytes.length === (isPart ? size : packSize) ? bytes : null;
+        } catch {
+            return null;
+        }
+    }
+
+    /**
+     * For a file that they lack, hosts give 404, 403 or a page of their own.
+     * @param {string} path
+     * @param {number} size
+     */
+    async function fetchWhole(path, size) {
+        const silence = () => {
+            throw new Advice(`The web host does not answer for ${path}.`);
+        };
+        const response = await fetchFile(new URL(path, base)).catch(silence);
+        const { ok, status } = response;
+        if (status >= 500) throw new Advice(`The web host answers ${status} for ${path}.`);
+        const bytes = new Uint8Array(await response.arrayBuffer().catch(silence));
+        if (ok && bytes.length === size) return bytes;
+        const fault = ok ? 'gives something else' : `answers ${status}`;
+        throw new Advice(
+            `The web host ${fault} for ${path}. If the site was exported again, reload the page. ` +
+                'If not, copy its whole folder to the host.',
+        );
+    }
+
     /** @type {import('./store.js').PackReader} */
     async function readPack(pack, offset, size) {
         const text = embedded[pack];
@@ -44,27 +86,30 @@
         }
         const [name, packSize] = manifest.packs[pack];
         const path = `${FOLDER}/${name}`;
-        /** @type {Record<string, string>} */
-        const headers = size < packSize ? { Range: `bytes=${offset}-${offset + size - 1}` } : {};
-        const response = await fetchFile(new URL(path, base), { headers }).catch(() => {
-            throw new Advice('The web host does not answer.');
+        const part = size < packSize ? await fetchRange(path, offset, size, packSize) : null;
+        return part ?? fetchWhole(path, packSize);
+    }
+
+    /**
+     * Some hosts serve a folder at its address with no final slash. That reading comes first, since
+     * the folder above may be another site, with the same first pack.
+     * @param {number} pack
+     */
+    async function findViewer(pack) {
+        const read = () => readPack(pack, 0, manifest.packs[pack][1]);
+        const { origin, pathname } = location;
+        if (embedded[pack] || /\/(index\.html)?$/.test(pathname)) return read();
+        base = `${origin}${pathname}/`;
+        return read().catch(() => {
+            base = origin + pathname;
+            return read();
         });
-        if (response.status === 404) {
-            throw new Advice(
-                `The web host has no ${path}. If the site was exported again, reload the page. ` +
-                    'If not, copy its whole folder to the host.',
-            );
-        }
-        if (!response.ok) throw new Advice(`The web host answers ${response.status} for ${path}.`);
-        const bytes = new Uint8Array(await response.arrayBuffer());
-        if (bytes.length === (response.status === 206 ? size : packSize)) return bytes;
-        throw new Advice(`${path} has the wrong size on the web host. Copy the site there again.`);
     }
 
     /** @returns {Promise<Map<string, string>>} text by path */
     async function readViewer() {
         const [, pack, offset, size, isGzip] = manifest.first;
-        const whole = await readPack(pack, 0, manifest.packs[pack][1]);
+        const whole = await findViewer(pack);
         const stream = new Blob([whole.subarray(offset, offset + size)]).stream();
         const text = isGzip ? stream.pipeThrough(new DecompressionStream('gzip')) : stream;
         return new Map(Object.entries(await new Response(text).json()));

@@ -2,6 +2,8 @@
 
 import { FEATURES } from '../features/index.js';
 import { element, messageOf } from '../util/dom.js';
+import { watchAddress } from './address.js';
+import { NeedsServer } from './answers/refusal.js';
 import { Routes } from './routes.js';
 import { Store } from './store.js';
 import { Timeline } from './timeline.js';
@@ -17,16 +19,20 @@ function addStyle(text) {
 
 /**
  * Leaves out the features that need a server. The page may not fetch the others' stylesheets, so
- * they are put in as text.
+ * they are put in as text. Returns the names of the fields that went with them.
  * @param {Map<string, string>} files
  */
 async function adaptFeatures(files) {
     const features = await FEATURES;
+    const absent = features
+        .filter(({ needsServer }) => needsServer)
+        .flatMap(({ fields = {} }) => Object.values(fields).map(({ name }) => name));
     for (const { style, ...feature } of features.splice(0)) {
         if (feature.needsServer) continue;
         if (style) addStyle(files.get(style) ?? '');
         features.push(feature);
     }
+    return absent;
 }
 
 /**
@@ -51,12 +57,12 @@ export async function start(manifest, readPack, files) {
             return body instanceof Response ? body : new Response(body);
         } catch (error) {
             signal?.throwIfAborted();
-            const message = messageOf(error);
-            return Response.json({ error: { code: 'needs_server', message } }, { status: 501 });
+            const code = error instanceof NeedsServer ? 'needs_server' : 'export_error';
+            return Response.json({ error: { code, message: messageOf(error) } }, { status: 501 });
         }
     };
-    await adaptFeatures(files);
+    const absent = await adaptFeatures(files);
     addStyle('a[href^="api/"] { display: none !important; }');
     document.querySelector('#bar h1 a')?.removeAttribute('href');
-    await import('../main.js');
+    if (watchAddress(await routes.profile(), absent)) await import('../main.js');
 }

@@ -5,7 +5,7 @@ import { Blocks } from './answers/blocks.js';
 import { details } from './answers/details.js';
 import { iterationBars, iterationCosts } from './answers/iterations.js';
 import { placeOf } from './answers/places.js';
-import { damaged, needsServer } from './answers/refusal.js';
+import { damaged, leftOut, needsServer } from './answers/refusal.js';
 import { search, searchSpans } from './answers/search.js';
 import { steps } from './answers/steps.js';
 import { why } from './answers/why.js';
@@ -47,6 +47,12 @@ async function intervalSources({ blocks, query }) {
     return { sources: await Promise.all(ids.map(lineOf)) };
 }
 
+/** @param {Request} request */
+async function version({ blocks }) {
+    const { id } = await blocks.json('');
+    return { state: 'current', pinned_id: id, latest_import: id, newer: null };
+}
+
 /**
  * By route, with # for a number: the parameters that it can heed, and what makes its answer.
  * @type {Map<string, [string, (request: Request) => unknown]>}
@@ -70,6 +76,7 @@ const JOINED = new Map([
         ['q tracks start_ns stop_ns pixels', (it) => searchSpans(it.blocks, it.query, it.signal)],
     ],
     ['/sharing', ['', () => ({ role: 'reader', revision: 1, has_code: false, exported: true })]],
+    ['/version', ['view', version]],
     ['/work', ['', () => ({ work: [] })]],
 ]);
 
@@ -103,16 +110,16 @@ export class Routes {
     async answer(method, path, query, options) {
         if (method !== 'GET') throw needsServer();
         const blocks = await this.#openBlocks();
-        const profile = await blocks.json('');
-        if (!path) return JSON.stringify({ profiles: [profile], role: 'reader' });
+        if (!path) return JSON.stringify({ profiles: [await this.profile()], role: 'reader' });
 
-        // There is one run, whatever a link from a daemon calls it.
+        // There is one run, and address.js has seen to it that the page asks for no other.
         const route = path.replace(/^\/[^/]*/, '');
         const key = recordedKey(route, query);
         const recorded = await this.#store.text(`answers/${key}`);
         if (recorded !== null) return recorded;
         const refusal = await this.#store.text(`refusals/${key}`);
-        if (refusal !== null) throw needsServer(`The export left this out (${refusal}). That`);
+        if (refusal !== null) throw leftOut(refusal);
+        if (query.get('iteration')) throw needsServer('Choosing a loop by name');
         if (OF_WHOLE_RUN.includes(route))
             return JSON.stringify({ ...(await blocks.json(route)), scope_needs_server: true });
 
@@ -122,6 +129,11 @@ export class Routes {
         if (!join || !isHeeded) throw needsServer(SUBJECTS[pattern]);
         const number = Number(/\d+/.exec(route));
         return JSON.stringify(await join({ blocks, number, query, signal: options?.signal }));
+    }
+
+    /** @returns {Promise<{id: string, name: string}>} */
+    async profile() {
+        return (await this.#openBlocks()).json('');
     }
 
     async #openBlocks() {

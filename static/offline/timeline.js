@@ -1,6 +1,7 @@
 // The routes that the timeline draws from, in a site: /tiles, /names and /utilization.
 
 import { isInFamily } from '../core/data/traits.js';
+import { needsServer } from './answers/refusal.js';
 import { IDS_IN_NODE, Lanes, putVarints } from './lanes.js';
 import { Plots } from './plots.js';
 import { parseJson } from './store.js';
@@ -103,7 +104,7 @@ export class Timeline {
      */
     async #utilization(query, signal) {
         if (!query.has('start_ns') || !query.has('stop_ns') || query.has('nodes'))
-            throw new Error('A site gives the utilization only of a window, on all nodes.');
+            throw needsServer('Utilization that is not of a window on all nodes');
         const start = Number(query.get('start_ns'));
         const stop = Math.max(Number(query.get('stop_ns')), start + 1);
         const window = { start, stop, bins: Number(query.get('bins') ?? USUAL_BINS) };

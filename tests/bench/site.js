@@ -78,6 +78,7 @@ const targets = [
     const goal = `${sign} ${bound}${unit}`;
     if (Number.isNaN(found)) return [name, '-', goal, 'not measured: legion_prof is not on PATH'];
     const met = sign === '≥' ? found >= bound : found <= bound;
+    if (!met) process.exitCode = 1;
     return [name, found.toPrecision(3) + unit, goal, met ? 'met' : 'SHORT'];
 });
 printTable(['Measure', 'Found', 'Target', 'Verdict'], ...targets);

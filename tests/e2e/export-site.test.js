@@ -83,6 +83,13 @@ test("a user's own page, folder or zip file is left alone", () => {
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n<title>Mine</title>';
     fs.cpSync(site, path.join(own, 'site'), { recursive: true });
     for (const name of ['index.html', 'photos.zip']) fs.writeFileSync(path.join(own, name), page);
+    fs.mkdirSync(path.join(own, 'data', PACKS), { recursive: true });
+    for (const name of ['0123456789abcdef.bin', 'notes.txt'])
+        fs.writeFileSync(path.join(own, 'data', PACKS, name), 'mine');
+    const added = exportTo(path.join(own, 'added.zip'), []);
+    const addNote =
+        'import sys, zipfile; zipfile.ZipFile(sys.argv[1], "a").writestr("note", "mine")';
+    execFileSync('python3', ['-c', addNote, added]);
     const before = contentOf(own);
     for (const [target, format] of [
         ['.', 'site'],
@@ -91,6 +98,8 @@ test("a user's own page, folder or zip file is left alone", () => {
         ['site/index.html', 'html'],
         ['site', 'html'],
         ['photos.zip', 'zip'],
+        ['added.zip', 'zip'],
+        ['data', 'site'],
     ]) {
         const result = run(['export', source, '--format', format, '-o', path.join(own, target)]);
         assert.equal(result.status, 1, target);

@@ -1,5 +1,6 @@
 // What an exported site answers, read with the page's own modules, beside the daemon's answers.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 
@@ -52,6 +53,7 @@ test('so do those of two nodes, in several blocks, whose clocks disagree', async
         'name="stencil" node:1',
         '-kind:blocked,ready duration>=1.5ms name!=stencil',
         '/^[a-m].*t$/i start>0.5s stop<=1min',
+        '-start<1s -stop=1s duration<1ms',
         'source:System -source="n0 System 0"',
     ])
         assert.ok(await assertSameSearch(ask, server, text), text);
@@ -70,6 +72,9 @@ test('so do those of two nodes, in several blocks, whose clocks disagree', async
     await openAnswers(folder, store)('/search?q=kind:partition node:1');
     const places = read.mock.calls.filter((call) => call.arguments[0].includes('/places/'));
     assert.ok(places.length <= 1, 'a search passes over blocks that cannot match');
+    read.mock.resetCalls();
+    await openAnswers(folder, store)('/search?q=start>1h');
+    assert.ok(!read.mock.calls.some((call) => call.arguments[0].includes('/places/')));
 
     const [{ id }] = query(profile, 'SELECT max(id) AS id FROM intervals');
     await assert.rejects(ask(`/intervals/${id + 1}`), /has no interval/);
@@ -81,10 +86,14 @@ test('so do those of two nodes, in several blocks, whose clocks disagree', async
         '/search?q=a&start_ns=5',
         '/statistics?kind=task',
         '/critical-path/steps?end=5',
+        `/search?q=/${'.*'.repeat(30)}x/`,
+        `/search?q=/${'.?'.repeat(40)}x/`,
         '/iteration-bars?iteration=stencil',
+        '/report?iteration=stencil',
         '/intervals/5/relatives',
     ])
         await assert.rejects(ask(route), /needs a server/, route);
+    assert.equal((await ask('')).id, server.profiles[0].pinned_id);
     assert.ok((await ask('/report?start_ns=5')).scope_needs_server);
 });
 
@@ -204,7 +213,38 @@ test("notes and views come from the daemon's database, and follow a cut's ids", 
         [lost.interval_id, lost.interval_lost, lost.start_ns],
         [null, true, call.start_ns],
     );
-    assert.equal((await cut('/views')).views[0].view, `v=1&sel=${slow.interval_id}&panel=details`);
+    const [here] = (await cut('/views')).views;
+    assert.deepEqual(
+        [here.view, here.is_partial],
+        [`v=1&sel=${slow.interval_id}&panel=details`, true],
+    );
+
+    for (const [name, view] of [
+        ['before', `v=1&t=${begin},${begin + 1}`],
+        ['elsewhere', `v=1&sel=${call.id}`],
+        ['asking', 'v=1&sql=secret&select=secret&loop=a&iteration=2&q=b'],
+    ])
+        await add(server, 'views', { name, view });
+    const [track, saidOfTrack] = write('--start', `${start}ns`, '--tracks', `${consume.track_id}`);
+    assert.match(saidOfTrack, /1 note and 2 named views/);
+    assert.equal((await track('/notes')).notes[0].text, 'slow');
+    const namesOf = async (ask) => (await ask('/views')).views.map((view) => view.name);
+    assert.deepEqual(await namesOf(track), ['here', 'asking']);
+    const asking = (await write()[0]('/views')).views.at(-1);
+    assert.deepEqual([asking.view, asking.is_partial], ['v=1&q=b', true]);
+
+    // Unasked, a page has no notes, and a site does not fail for want of them.
+    const library = path.join(path.dirname(profile), '.critline');
+    fs.cpSync(path.dirname(database), library, { recursive: true });
+    const page = ['export', profile, '-o', `${database}.html`];
+    assert.doesNotMatch(run(page).stdout, /includes/);
+    assert.match(run([...page, '--notes']).stdout, /3 notes/);
+    fs.rmSync(library, { recursive: true });
+    fs.mkdirSync(library);
+    fs.writeFileSync(path.join(library, 'daemon.db'), 'This is no database. '.repeat(50));
+    const warned = run(['export', profile, '-o', `${database}.zip`]);
+    assert.equal(warned.status, 0);
+    assert.match(warned.stderr, /warning: the export has no notes.*daemon\.db/);
 
     const missing = run([
         'export',

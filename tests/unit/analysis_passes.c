@@ -2,6 +2,7 @@
 #include <criterion/criterion.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/stat.h>
 
 #include "tests/unit/schedule_profile.h"
 #include "tests/unit/scratch.h"
@@ -83,7 +84,7 @@ static void *ask_for_top(void *profile)
     return turn_of(table, profile, "top", &error) == 3 ? profile : NULL;
 }
 
-Test(passes, each_runs_once_when_many_threads_ask)
+static void ask_on_many_threads(void)
 {
     sim_profile opened = any_profile();
     pthread_t threads[8];
@@ -95,6 +96,18 @@ Test(passes, each_runs_once_when_many_threads_ask)
     }
     cr_assert_eq(runs, 4);
     sim_close(&opened);
+}
+
+Test(passes, each_runs_once_when_many_threads_ask)
+{
+    ask_on_many_threads();
+}
+
+Test(passes, each_runs_once_where_files_cannot_be_locked)
+{
+    cr_assert(!mkdir(scratch_path("run.db.results"), 0700));
+    cr_assert(!mkdir(scratch_path("run.db.results/.base.lock"), 0700));
+    ask_on_many_threads();
 }
 
 Test(passes, a_new_revision_or_a_damaged_result_runs_again)

@@ -1,5 +1,6 @@
 /* The run's notes and named views. They name intervals by the whole run's ids, so in a cut each is
- * looked up again. A note whose interval is gone keeps its time. */
+ * looked up again. A note whose interval is gone keeps its time. A view loses the fields that would
+ * mean nothing, or something else, in the export. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,7 +8,7 @@
 #include "questions/text/table.h"
 
 typedef struct {
-    cl_reader *source;
+    cl_reader *source; /* NULL if the export is of the whole run */
     cl_reader *cut;
     cl_error *error;
 } mapping;
@@ -77,7 +78,7 @@ static int map_id(const mapping *map, int64_t *id)
 static int map_note(const mapping *map, json_t *note)
 {
     int64_t id = cl_member_integer(note, "interval_id");
-    if (!id)
+    if (!id || !map->source)
         return 0;
     if (map_id(map, &id))
         return -1;
@@ -87,45 +88,66 @@ static int map_note(const mapping *map, json_t *note)
     return 0;
 }
 
+/* A view is the fields of a URL's fragment. Each of these lists has their starts. */
+static const char *const needing_server[] = {"sql=", "select=", "code=", "whatif=", "loop=", NULL};
+static const char *const naming_iterations[] = {"iteration=", "beside=", "bars=", NULL};
+static const char *const naming_intervals[] = {"moment=", "end=", "keep=", NULL};
+
 static bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* A view is the fields of a URL's fragment. The selection follows its interval. The other fields
- * that hold intervals, or iterations, which a cut counts anew, are dropped. */
-static int map_field(const mapping *map, const char *field, size_t size, cl_buffer *out)
+static bool is_one_of(const char *field, const char *const *starts)
 {
-    static const char *const dropped[] = {
-        "moment=", "end=", "keep=", "whatif=", "iteration=", "beside=", "bars="};
-    for (size_t i = 0; i < CL_COUNT(dropped); i++) {
-        if (starts_with(field, dropped[i]))
-            return 0;
-    }
-    if (!starts_with(field, "sel=")) {
-        cl_buffer_printf(out, "%s%.*s", out->size ? "&" : "", (int)size, field);
+    while (*starts && !starts_with(field, *starts))
+        starts++;
+    return *starts;
+}
+
+/* The iterations of a named loop, or of the whole run in a cut, are not those of the export. */
+static bool is_left_out(const mapping *map, const char *view, const char *field)
+{
+    bool has_other_loop = map->source || starts_with(view, "loop=") || strstr(view, "&loop=");
+    return is_one_of(field, needing_server) ||
+           (has_other_loop && is_one_of(field, naming_iterations)) ||
+           (map->source && is_one_of(field, naming_intervals));
+}
+
+/* Returns 1 if the field is kept, 0 if not, or -1. The selection follows its interval. */
+static int map_field(const mapping *map, const char *view, const char *field, size_t size,
+                     cl_buffer *out)
+{
+    if (is_left_out(map, view, field))
         return 0;
+    if (!map->source || !starts_with(field, "sel=")) {
+        cl_buffer_printf(out, "%s%.*s", out->size ? "&" : "", (int)size, field);
+        return 1;
     }
     int64_t id = strtoll(field + strlen("sel="), NULL, 10);
     if (map_id(map, &id))
         return -1;
     if (id)
         cl_json_add_integer(out, out->size ? "&sel=" : "sel=", id);
-    return 0;
+    return id != 0;
 }
 
-static int map_view(const mapping *map, json_t *view)
+static int map_view(const mapping *map, json_t *row)
 {
+    const char *view = cl_member_text(row, "view");
+    view += *view == '#';
     cl_buffer out = {0};
-    int status = 0;
-    for (const char *at = cl_member_text(view, "view"); *at && !status;) {
-        at += *at == '#';
+    int least_kept = 1;
+    for (const char *at = view; *at && least_kept >= 0;) {
         size_t size = strcspn(at, "&");
-        status = map_field(map, at, size, &out);
+        int kept = map_field(map, view, at, size, &out);
+        least_kept = CL_MIN(least_kept, kept);
         at += size + (at[size] == '&');
     }
+    int status = CL_MIN(least_kept, 0);
     const char *text = cl_buffer_text(&out);
-    if (!status && (!text || json_object_set_new(view, "view", cl_json_text(text))))
+    if (!status && (!text || json_object_set_new(row, "view", cl_json_text(text)) ||
+                    (!least_kept && json_object_set_new(row, "is_partial", json_true()))))
         status = cl_fail_memory(map->error);
     cl_buffer_free(&out);
     return status;
@@ -137,7 +159,7 @@ static int record_list(const cl_answer_job *job, const mapping *map, const char 
     const char *name = route + 1;
     const json_t *given = json_object_get(job->answers->site->annotations, name);
     json_t *items = given ? json_deep_copy(given) : json_array();
-    for (size_t i = 0; map->source && i < json_array_size(items); i++) {
+    for (size_t i = 0; i < json_array_size(items); i++) {
         if (map_item(map, json_array_get(items, i))) {
             json_decref(items);
             return -1;

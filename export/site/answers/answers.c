@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "analysis/path/doubt/doubt.h"
+#include "base/private_paths.h"
 
 /* The daemon refuses some questions about some runs, such as for a tree that is too large. */
 static bool is_refusal(const cl_error *error)
@@ -17,18 +18,25 @@ int cl_record_answer(const cl_answer_job *job, const char *key, const cl_questio
                      const char *const *parameters)
 {
     const cl_site *site = job->answers->site;
+
+    /* As a daemon pins it, so that a link is never taken for one to another run or part. */
+    char id[sizeof site->profile->content_id.text + sizeof site->profile->import_id];
+    (void)snprintf(id, sizeof id, "%s-%s", site->profile->content_id.text,
+                   site->profile->import_id);
     cl_ask ask = {
         .question = question,
-        .id = "export",
+        .id = id,
         .name = site->name,
         .profile = site->profile,
         .reader = job->reader,
+        .progress = site->progress,
         .hides_paths = true,
     };
     cl_buffer out = {0};
     int status = cl_ask_directly(&ask, parameters, &out, job->error);
     if (status && is_refusal(job->error)) {
         out.size = 0;
+        cl_hide_folders(job->error->message);
         cl_buffer_add_text(&out, job->error->message);
         status = cl_site_add(job->batch, &out, job->error, "refusals/%s", key);
     } else if (!status) {
@@ -93,20 +101,24 @@ typedef struct {
     cl_answer_writer *write;
 } task;
 
-/* Another thread is at work on the path and then the findings (make.c), so those that need neither
- * come first, and those that need both come last. */
-static const task first_round[] = {
+/* Another thread is at work on the path and then the findings (make.c). A job that waits for it
+ * leaves a core idle, so each of these lists comes as late as it can. */
+static const task needing_neither[] = {
     {"", &cl_profile_question, .parameters = {NULL}},
     {"/machine", &cl_machine_question, .parameters = {NULL}},
     {"/results/clock", &cl_result_question, .parameters = {"result", "clock"}},
     {"/statistics?view=names", &cl_stats_question, .parameters = {"view", "names"}},
-    {"/statistics?view=top-down", &cl_stats_question, .parameters = {"view", "top-down"}},
-    {"/statistics?view=bottom-up", &cl_stats_question, .parameters = {"view", "bottom-up"}},
     {"/memories", &cl_memories_question, .parameters = {NULL}},
     {"/traffic", &cl_traffic_question, .parameters = {NULL}},
     {.write = write_about},
     {.write = cl_write_annotations},
     {.write = cl_survey_edges},
+    {"/statistics?view=top-down", &cl_stats_question, .parameters = {"view", "top-down"}},
+    {"/statistics?view=bottom-up", &cl_stats_question, .parameters = {"view", "bottom-up"}},
+    {"/efficiency", &cl_efficiency_question, .parameters = {NULL}},
+};
+
+static const task needing_path[] = {
     {"/results/slack", &cl_result_question, .parameters = {"result", "slack"}},
     {.write = cl_survey_path},
     {"/critical-path?limit=1&scope=application", &cl_path_question, .parameters = {"limit", "1"}},
@@ -116,18 +128,35 @@ static const task first_round[] = {
      .parameters = {"pixels", "2048"}},
     {"/critical-path/steps?pixels=2048&scope=full", &cl_steps_question,
      .parameters = {"pixels", "2048", "scope", "full"}},
-    {"/efficiency", &cl_efficiency_question, .parameters = {NULL}},
-    {"/report", &cl_report_question, .parameters = {NULL}},
-    {.write = cl_write_iterations},
 };
 
-static int run_first_round(void *answers, size_t index, cl_reader *reader, cl_site_batch *batch,
-                           cl_error *error)
+static const task needing_findings[] = {
+    {.write = cl_write_iterations},
+    {.write = cl_write_loop_efficiency},
+    {"/report", &cl_report_question, .parameters = {NULL}},
+};
+
+/* It says which passes have run. */
+static const task needing_all[] = {{"/passes", &cl_passes_question, .parameters = {NULL}}};
+
+typedef struct {
+    cl_answers *answers;
+    const task *tasks;
+} task_list;
+
+static int run_task(void *context, size_t index, cl_reader *reader, cl_site_batch *batch,
+                    cl_error *error)
 {
-    const cl_answer_job job = {answers, reader, batch, error};
-    const task *next = &first_round[index];
+    const task_list *list = context;
+    const cl_answer_job job = {list->answers, reader, batch, error};
+    const task *next = &list->tasks[index];
     return next->write ? next->write(&job)
                        : cl_record_answer(&job, next->key, next->question, next->parameters);
+}
+
+static int run_tasks(cl_answers *answers, const task *tasks, size_t count, cl_error *error)
+{
+    return cl_site_run(answers->site, count, run_task, &(task_list){answers, tasks}, error);
 }
 
 static int write_tracks(void *context, size_t index, cl_reader *reader, cl_site_batch *batch,
@@ -141,23 +170,16 @@ static int write_tracks(void *context, size_t index, cl_reader *reader, cl_site_
     return cl_record_answer(&job, key, &cl_tracks_question, (const char *[]){"node", node, NULL});
 }
 
-/* It says which passes have run, so it comes last. */
-static int write_passes(void *answers, size_t index, cl_reader *reader, cl_site_batch *batch,
-                        cl_error *error)
-{
-    (void)index;
-    const cl_answer_job job = {answers, reader, batch, error};
-    return cl_record_answer(&job, "/passes", &cl_passes_question, (const char *[]){NULL});
-}
-
 int cl_site_add_answers(cl_site *site, cl_error *error)
 {
     cl_answers answers = {.site = site};
-    bool failed = cl_site_run(site, CL_COUNT(first_round), run_first_round, &answers, error) ||
+    bool failed = run_tasks(&answers, needing_neither, CL_COUNT(needing_neither), error) ||
                   cl_site_run(site, site->profile->node_count, write_tracks, &answers, error) ||
-                  cl_write_steps(&answers, error) || cl_write_attributes(&answers, error) ||
-                  cl_write_intervals(&answers, error) ||
-                  cl_site_run(site, 1, write_passes, &answers, error);
+                  cl_write_attributes(&answers, error) ||
+                  run_tasks(&answers, needing_path, CL_COUNT(needing_path), error) ||
+                  cl_write_steps(&answers, error) || cl_write_intervals(&answers, error) ||
+                  run_tasks(&answers, needing_findings, CL_COUNT(needing_findings), error) ||
+                  run_tasks(&answers, needing_all, CL_COUNT(needing_all), error);
     for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
         cl_vec_free(&answers.leaf_bounds[scope]);
     cl_vec_free(&answers.blind_steps);

@@ -22,7 +22,7 @@ typedef struct {
     int64_t stop;
 } cl_blind_step;
 
-/* The first round of jobs fills this in, each its own member, and the later ones read it. */
+/* The surveys fill this in, each its own members, and later jobs read it. */
 typedef struct {
     cl_site *site;
     CL_VEC(int64_t) leaf_bounds[CL_PATH_SCOPES]; /* the times between the path's blocks of steps */
@@ -50,10 +50,11 @@ int cl_record_answer(const cl_answer_job *job, const char *key, const cl_questio
 /* Stores a tree likewise, and frees it. NULL is a lack of memory. */
 int cl_record_tree(const cl_answer_job *job, const char *key, json_t *tree);
 
-/* These are jobs of the first round. */
+/* Each of these is one job. */
 cl_answer_writer cl_survey_path;
 cl_answer_writer cl_survey_edges;
 cl_answer_writer cl_write_iterations;
+cl_answer_writer cl_write_loop_efficiency;
 cl_answer_writer cl_write_annotations;
 
 /* These run jobs of their own. */

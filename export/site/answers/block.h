@@ -19,9 +19,10 @@ typedef struct {
     cl_names names;
     cl_subjects subjects;
     cl_trail trail;
-    cl_lost_time lost;
+    cl_lost_time lost; /* its samples are borrowed */
     cl_results facts[CL_MAX_PASSES];
     size_t fact_count;
+    cl_results path;
     cl_operation_row recent_operations[CL_RECENT_OPERATIONS];
     cl_map source_values; /* by the id of attributes: 1 more than their `source` in `names` */
     size_t lane_searches; /* how many each block may spend on guesses */

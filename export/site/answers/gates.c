@@ -25,13 +25,15 @@ enum { LAUNCHED_BY, WAITED_FOR, HELD_BY, AWAITED_CALL, SOURCE, GUESS, MENTION_CO
 enum { IS_UNCERTAIN = MENTION_COUNT, RAN_THROUGH, SOURCE_IN_RUNTIME, LACKS_GUESS };
 
 /* A guess searches every lane, and a run may have millions of intervals with no cause. So a block
- * has an allowance. Waits may overdraw it, since `why` guesses at those unasked. */
-enum { OVERDRAFT_OF_WAITS = 100 };
+ * has an allowance. Waits may overdraw it, since `why` guesses at those unasked. The path is where
+ * readers look, so it has an overdraft to itself, which always covers one guess. */
+enum { OVERDRAFT = 100 };
 
 typedef struct {
     cl_block_writer *writer;
     size_t next_blind;
     size_t lane_searches;
+    size_t lane_searches_on_path;
 } progress;
 
 static size_t first_blind_step(const cl_answers *answers, int64_t top_id)
@@ -75,6 +77,30 @@ static cl_blind_time blind_time(cl_block_writer *writer)
                             trail->hop.running);
 }
 
+static bool is_on_path(cl_block_writer *writer)
+{
+    int64_t time;
+    int found =
+        cl_results_fact(&writer->path, writer->trail.gate.vertex.id, &time, &writer->graph.error);
+    writer->graph.failed |= found < 0;
+    return found > 0;
+}
+
+static bool pay_for_guess(progress *at)
+{
+    cl_block_writer *writer = at->writer;
+    size_t cost = writer->answers->lane_count;
+    bool is_wait = cl_kind_is_wait(writer->trail.gate.vertex.kind);
+    if (at->lane_searches + cost <= writer->lane_searches * (is_wait ? OVERDRAFT : 1)) {
+        at->lane_searches += cost;
+        return true;
+    }
+    if (at->lane_searches_on_path > writer->lane_searches * OVERDRAFT || !is_on_path(writer))
+        return false;
+    at->lane_searches_on_path += cost;
+    return true;
+}
+
 /* Returns whether the allowance was enough. */
 static bool find_guess(progress *at, cl_mention *guess)
 {
@@ -83,11 +109,8 @@ static bool find_guess(progress *at, cl_mention *guess)
     cl_blind_time blind = blind_time(writer);
     if (!cl_link_hides_wait(&writer->trail, blind))
         return true;
-    bool is_wait = cl_kind_is_wait(writer->trail.gate.vertex.kind);
-    size_t spent = at->lane_searches + writer->answers->lane_count;
-    if (spent > writer->lane_searches * (is_wait ? OVERDRAFT_OF_WAITS : 1))
+    if (!pay_for_guess(at))
         return false;
-    at->lane_searches = spent;
     *guess = cl_guess_of(&writer->trail, blind);
     return true;
 }

@@ -4,12 +4,15 @@
 #include <stdlib.h>
 
 #include "export/site/answers/block.h"
+#include "export/site/answers/shared_graph.h"
 
 enum {
     BLOCKS_IN_JOB = 8,
-    LANE_SEARCHES = 50000, /* in the whole run: see gates.c */
+    BLOCKS_IN_ROUND = 16 * CL_BLOCK_CONTENTS, /* whose contents are in memory together */
+    LANE_SEARCHES = 50000,                    /* in the whole run: see gates.c */
 };
 
+#define LEAST_GRAPH_BYTES ((size_t)2 << 20)
 #define MOST_GRAPH_BYTES ((size_t)48 << 20)
 
 typedef struct {
@@ -22,7 +25,11 @@ typedef struct {
     cl_answers *answers;
     CL_VEC(block) blocks; /* in order of id */
     cl_pairs order;       /* (start, place in `blocks`): causes are near in time, not in id */
-    pthread_mutex_t lock; /* of `idle` */
+    size_t first;         /* this and the next: the round at hand, as places in `order` */
+    size_t end;
+    cl_shared_graph graph;
+    pthread_mutex_t lock; /* guards the rest */
+    size_t writer_count;
     CL_VEC(cl_block_writer *) idle;
 } plan;
 
@@ -32,9 +39,9 @@ static void close_writer(cl_block_writer *writer)
         return;
     for (size_t i = 0; i < writer->fact_count; i++)
         cl_results_close(&writer->facts[i]);
+    cl_results_close(&writer->path);
     cl_columns_free(&writer->columns);
     cl_map_free(&writer->source_values);
-    cl_lost_time_free(&writer->lost);
     cl_trail_free(&writer->trail);
     cl_subjects_free(&writer->subjects);
     cl_names_free(&writer->names);
@@ -49,35 +56,39 @@ static int open_writer(const plan *all, cl_block_writer *writer, cl_error *error
     writer->answers = all->answers;
     writer->lane_searches = LANE_SEARCHES / all->blocks.count;
     if (cl_reader_open(profile, &writer->reader, error) ||
-        cl_graph_open(&writer->graph, writer->reader, NULL, error))
+        cl_graph_open(&writer->graph, writer->reader, all->answers->site->progress, error))
         return -1;
-    writer->graph.size_limit = CL_MIN(writer->graph.size_limit, MOST_GRAPH_BYTES);
+    cl_shared_graph_lend(&all->graph, &writer->graph, &writer->lost);
     writer->names.graph = &writer->graph;
     writer->subjects.names = &writer->names;
     cl_trail_init(&writer->trail, &writer->graph);
-    cl_lost_time_read(&writer->lost, &writer->graph, profile->start, profile->stop);
     writer->trail.lost = &writer->lost;
     writer->trail.caveats.stalled_tops = &all->answers->stalled_tops;
     for (const cl_pass *const *pass = cl_passes; *pass; pass++) {
-        if ((*pass)->fact && cl_results_open(profile, (*pass)->fact, &CL_WHOLE_RUN, 0, NULL,
-                                             &writer->facts[writer->fact_count++], error))
+        if ((*pass)->fact &&
+            cl_results_open(profile, (*pass)->fact, &CL_WHOLE_RUN, 0, writer->graph.progress,
+                            &writer->facts[writer->fact_count++], error))
             return -1;
     }
-    return cl_graph_check(&writer->graph, error);
+    return cl_results_open(profile, cl_path_pass.fact, &CL_WHOLE_RUN, 0, writer->graph.progress,
+                           &writer->path, error);
 }
 
 static cl_block_writer *take_writer(plan *all, cl_error *error)
 {
     pthread_mutex_lock(&all->lock);
     cl_block_writer *writer = all->idle.count ? all->idle.items[--all->idle.count] : NULL;
+    all->writer_count += !writer;
+    size_t share = cl_memory_cap() / 4 / all->writer_count;
     pthread_mutex_unlock(&all->lock);
-    if (writer)
-        return writer;
-    writer = calloc(1, sizeof *writer);
-    if (writer ? open_writer(all, writer, error) : cl_fail_memory(error)) {
-        close_writer(writer);
-        return NULL;
+    if (!writer) {
+        writer = calloc(1, sizeof *writer);
+        if (writer ? open_writer(all, writer, error) : cl_fail_memory(error)) {
+            close_writer(writer);
+            return NULL;
+        }
     }
+    writer->graph.size_limit = CL_MIN(CL_MAX(share, LEAST_GRAPH_BYTES), MOST_GRAPH_BYTES);
     return writer;
 }
 
@@ -168,8 +179,8 @@ static int write_blocks(void *context, size_t index, cl_reader *reader, cl_site_
         return -1;
     cl_buffer out = {0};
     int status = 0;
-    size_t end = CL_MIN((index + 1) * BLOCKS_IN_JOB, all->order.count);
-    for (size_t i = index * BLOCKS_IN_JOB; i < end && !status; i++)
+    size_t first = all->first + index * BLOCKS_IN_JOB;
+    for (size_t i = first; i < CL_MIN(first + BLOCKS_IN_JOB, all->end) && !status; i++)
         status =
             write_block(writer, &all->blocks.items[all->order.items[i].value], batch, &out, error);
     cl_buffer_free(&out);
@@ -184,15 +195,16 @@ static int write_contents(void *context, size_t index, cl_reader *reader, cl_sit
     (void)reader;
     const plan *all = context;
     cl_buffer out = {0};
-    size_t end = CL_MIN((index + 1) * CL_BLOCK_CONTENTS, all->blocks.count);
-    for (size_t i = index * CL_BLOCK_CONTENTS; i < end; i++) {
-        const cl_buffer *contents = &all->blocks.items[i].contents;
+    size_t first = all->first + index * CL_BLOCK_CONTENTS;
+    for (size_t i = first; i < CL_MIN(first + CL_BLOCK_CONTENTS, all->end); i++) {
+        cl_buffer *contents = &all->blocks.items[all->order.items[i].value].contents;
         cl_buffer_add_text(&out, out.size ? "," : "[");
         cl_buffer_add(&out, contents->bytes, contents->size);
         out.failed |= contents->failed;
+        cl_buffer_free(contents);
     }
     cl_buffer_add_text(&out, "]");
-    int status = cl_site_add(batch, &out, error, "answers/contents/%zu", index);
+    int status = cl_site_add(batch, &out, error, "answers/contents/%zu", first / CL_BLOCK_CONTENTS);
     cl_buffer_free(&out);
     return status;
 }
@@ -223,19 +235,30 @@ static size_t groups_of(size_t count, size_t size)
     return (count + size - 1) / size;
 }
 
+static int write_rounds(plan *all, cl_error *error)
+{
+    cl_site *site = all->answers->site;
+    for (; all->first < all->order.count; all->first = all->end) {
+        size_t count = CL_MIN(all->order.count - all->first, (size_t)BLOCKS_IN_ROUND);
+        all->end = all->first + count;
+        if (cl_site_run(site, groups_of(count, BLOCKS_IN_JOB), write_blocks, all, error) ||
+            cl_site_run(site, groups_of(count, CL_BLOCK_CONTENTS), write_contents, all, error))
+            return -1;
+    }
+    return 0;
+}
+
 int cl_write_intervals(cl_answers *answers, cl_error *error)
 {
-    cl_site *site = answers->site;
     plan all = {.answers = answers, .lock = PTHREAD_MUTEX_INITIALIZER};
-    bool failed =
-        list_blocks(&all, error) ||
-        cl_site_run(site, groups_of(all.blocks.count, BLOCKS_IN_JOB), write_blocks, &all, error) ||
-        cl_site_run(site, groups_of(all.blocks.count, CL_BLOCK_CONTENTS), write_contents, &all,
-                    error);
+    bool failed = list_blocks(&all, error) ||
+                  cl_shared_graph_load(&all.graph, answers->site, error) ||
+                  write_rounds(&all, error);
     for (size_t i = 0; i < all.idle.count; i++)
         close_writer(all.idle.items[i]);
     for (size_t i = 0; i < all.blocks.count; i++)
         cl_buffer_free(&all.blocks.items[i].contents);
+    cl_shared_graph_free(&all.graph);
     cl_vec_free(&all.idle);
     cl_vec_free(&all.order);
     cl_vec_free(&all.blocks);

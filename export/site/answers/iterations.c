@@ -106,18 +106,30 @@ static int write_charts(const cl_answer_job *job, size_t count)
     return status;
 }
 
+int cl_write_loop_efficiency(const cl_answer_job *job)
+{
+    const cl_site *site = job->answers->site;
+    cl_iterations found = {0};
+    int status =
+        cl_iterations_get(site->profile, &CL_WHOLE_RUN, site->progress, &found, job->error);
+    if (!status && found.list.count)
+        status = cl_record_answer(job, "/efficiency?iterations=steady", &cl_efficiency_question,
+                                  (const char *[]){"iterations", "steady", NULL});
+    cl_iterations_free(&found);
+    return status;
+}
+
 int cl_write_iterations(const cl_answer_job *job)
 {
-    const cl_profile *profile = job->answers->site->profile;
+    const cl_site *site = job->answers->site;
     loop found = {0};
-    bool failed = cl_iterations_get(profile, &CL_WHOLE_RUN, NULL, &found.iterations, job->error) ||
+    bool failed = cl_iterations_get(site->profile, &CL_WHOLE_RUN, site->progress, &found.iterations,
+                                    job->error) ||
                   write_charts(job, found.iterations.list.count);
     if (!failed && found.iterations.list.count)
-        failed = cl_results_open(profile, "findings", &CL_WHOLE_RUN, 0, NULL, &found.findings,
-                                 job->error) ||
-                 list_costs(&found, job->error) || write_blocks(job, &found) ||
-                 cl_record_answer(job, "/efficiency?iterations=steady", &cl_efficiency_question,
-                                  (const char *[]){"iterations", "steady", NULL});
+        failed = cl_results_open(site->profile, "findings", &CL_WHOLE_RUN, 0, site->progress,
+                                 &found.findings, job->error) ||
+                 list_costs(&found, job->error) || write_blocks(job, &found);
     cl_vec_free(&found.rows);
     cl_results_close(&found.findings);
     cl_iterations_free(&found.iterations);

@@ -44,9 +44,10 @@ static int survey_scope(const cl_answer_job *job, cl_path *path, cl_path_scope s
 {
     const cl_traits *traits = &job->answers->site->profile->traits;
     survey seen = {job, scope, .lists_blind_steps = !cl_shows_waits(traits, CL_WAITS_FOR_ANYTHING)};
-    bool failed = cl_graph_open(&seen.graph, job->reader, NULL, job->error) ||
-                  cl_path_steps(path, scope, INT64_MIN, survey_step, &seen, job->error) ||
-                  cl_graph_check(&seen.graph, job->error);
+    bool failed =
+        cl_graph_open(&seen.graph, job->reader, job->answers->site->progress, job->error) ||
+        cl_path_steps(path, scope, INT64_MIN, survey_step, &seen, job->error) ||
+        cl_graph_check(&seen.graph, job->error);
     cl_graph_close(&seen.graph);
     if (failed)
         return -1;
@@ -74,7 +75,8 @@ static int compare_blind_steps(const void *first, const void *second)
 int cl_survey_path(const cl_answer_job *job)
 {
     cl_path path;
-    bool failed = cl_path_open(&path, job->reader, &CL_WHOLE_RUN, 0, NULL, job->error) ||
+    bool failed = cl_path_open(&path, job->reader, &CL_WHOLE_RUN, 0, job->answers->site->progress,
+                               job->error) ||
                   survey_scope(job, &path, CL_PATH_APPLICATION) ||
                   survey_scope(job, &path, CL_PATH_FULL);
     cl_path_close(&path);

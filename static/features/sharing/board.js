@@ -18,7 +18,7 @@ import { Drafts } from './drafts.js';
  * @property {number} stop_ns
  */
 
-/** @typedef {{id: number, name: string, view: string, ids_lost?: boolean}} NamedView */
+/** @typedef {{id: number, name: string, view: string, ids_lost?: boolean, is_partial?: boolean}} NamedView */
 /**
  * @typedef {object} Share
  * @property {number} id

@@ -67,10 +67,13 @@ function viewForm(viewer, board, ownTab) {
  * @param {Board} board
  * @param {NamedView} named
  */
-function viewRow({ store, history }, board, { id, name, view, ids_lost: idsLost }) {
+function viewRow({ store, history }, board, named) {
+    const { id, name, view, ids_lost: idsLost, is_partial: isPartial } = named;
     const open = () => {
         history.step({ ...store.read(`#${view}`), profile: store.state.profile });
         if (idsLost) showNotice(IDS_LOST);
+        if (isPartial)
+            showNotice('This export cannot show all of that view, so a part is left out.');
     };
     return element(
         'li',

@@ -1,7 +1,7 @@
 // Finds the block that holds an interval, an iteration or some attributes.
 
 import { Columns } from './columns.js';
-import { damaged } from './refusal.js';
+import { damaged, leftOut } from './refusal.js';
 
 /** @import {Store} from '../store.js' */
 
@@ -64,8 +64,9 @@ export class Blocks {
      */
     async load(key, decode) {
         const block = await this.#store.load(`answers/${key}`, decode);
-        if (block === null) throw damaged();
-        return block;
+        if (block !== null) return block;
+        const refusal = await this.#store.text(`refusals/${key}`);
+        throw refusal === null ? damaged() : leftOut(refusal);
     }
 
     /**

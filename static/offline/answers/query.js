@@ -1,7 +1,7 @@
 // The part of docs/search.md that a site can answer: names, lines, kinds, places and times. Any
 // other term is refused by name, so that no answer is silently partial.
 
-import { needsServer } from './refusal.js';
+import { NeedsServer, needsServer } from './refusal.js';
 
 /**
  * A term tests either a text or a number.
@@ -9,6 +9,7 @@ import { needsServer } from './refusal.js';
  * @property {string} key
  * @property {boolean} negated
  * @property {(value: any) => boolean} fits
+ * @property {number} [bound] the time that it compares with
  * @property {(line: string) => boolean} [fitsLine] for `source`, whose `fits` is for metadata
  */
 
@@ -24,6 +25,10 @@ const SPACES = /[ \t\r\n]*/y;
 const UNITS = { ns: 1, us: 1e3, µs: 1e3, ms: 1e6, s: 1e9, min: 60e9, h: 3600e9 };
 /** What PCRE2 reads otherwise than JavaScript does, and repeated groups, which may take for ever. */
 const FOREIGN_REGEX = /\\[^dDwWsSbB\W]|\(\?(?!:)|\[\^?\]|\[:|\)[*+{]/;
+
+/** Nothing can stop a regex here, so one is refused if it may take too long on a name, or has on many. */
+const MOST_REGEX_STEPS = 1e9;
+const MOST_REGEX_MS = 5000;
 
 /** @param {string} text */
 function lowerAscii(text) {
@@ -45,18 +50,56 @@ function compile(source, flag) {
 }
 
 /**
+ * In how many ways a regex with no repeated group may try a text of some length.
+ * @param {string} source
+ * @returns {(length: number) => number}
+ */
+function waysToTry(source) {
+    const bare = source.replace(/\\[^]|\[(?:\\[^]|[^\]\\])*\]|(?<=\()\?:/g, 'x');
+    const repeats = bare.match(/[*+{]/g)?.length ?? 0;
+    const options = bare.match(/(?<![*+?}])\?/g)?.length ?? 0;
+    let forks = 2 ** options;
+    const branches = [1];
+    for (const sign of `${bare})`) {
+        if (sign === '(') branches.push(1);
+        if (sign === '|') branches[branches.length - 1]++;
+        if (sign === ')') forks *= branches.pop() ?? 1;
+    }
+    return (length) => {
+        // The start and the end of each repeat are places in the text, in order.
+        let ways = forks;
+        for (let i = 1; i <= repeats + 1; i++) ways *= (length + i) / i;
+        return ways;
+    };
+}
+
+/**
+ * @param {RegExp} regex
+ * @returns {(value: string) => boolean}
+ */
+function regexTest(regex) {
+    const ways = waysToTry(regex.source);
+    let spentMs = 0;
+    return (value) => {
+        if (/[^\S \t]/.test(value) && /[.$]|\\s/i.test(regex.source))
+            throw needsServer('This regex, on names with line breaks,');
+        if (ways(value.length) > MOST_REGEX_STEPS || spentMs > MOST_REGEX_MS)
+            throw needsServer('A regex with so many repeats, on names so long,');
+        const before = performance.now();
+        const fits = regex.test(value);
+        spentMs += performance.now() - before;
+        return fits;
+    };
+}
+
+/**
  * @param {Test} test
  * @returns {(value: string) => boolean}
  */
 function textTest({ sign, text, regex }) {
     if (sign === '=') return (value) => value === text;
     const part = lowerAscii(text);
-    if (!regex) return (value) => lowerAscii(value).includes(part);
-    return (value) => {
-        if (/[^\S \t]/.test(value) && /[.$]|\\s/i.test(regex.source))
-            throw needsServer('This regex, on names with line breaks,');
-        return regex.test(value);
-    };
+    return regex ? regexTest(regex) : (value) => lowerAscii(value).includes(part);
 }
 
 /**
@@ -144,7 +187,8 @@ class Parser {
             throw this.#mistake(`'${written}' needs a key before it, with no space between`, keyAt);
         const test = this.#value(written === '!=' || written === '==' ? '=' : written);
         const term = { key, negated: hasMinus !== (written === '!=') };
-        if (key !== 'source') return { ...term, fits: this.#test(key, test) };
+        if (key !== 'source')
+            return { ...term, fits: this.#test(key, test), bound: parseTime(test.text) };
         if (test.sign !== ':' && (test.sign !== '=' || /^[-.\d]/.test(test.text)))
             throw needsServer("Comparing 'source' with a number");
         return { ...term, fits: textTest(test), fitsLine: lineTest(test) };
@@ -204,7 +248,7 @@ class Parser {
                 );
             return numberTest(sign, Number(text));
         }
-        throw new Error(
+        throw new NeedsServer(
             `Searching by '${key}' needs a server (critline serve). An exported page searches by ` +
                 'name, source, kind, node, duration, start and stop.',
         );

@@ -30,7 +30,18 @@ async function allContents(blocks) {
     const lists = Array.from({ length: Math.ceil(count / listed) }, (_, i) =>
         blocks.json(`contents/${i}`),
     );
-    return (await Promise.all(lists)).flat();
+    return (await Promise.all(lists)).flat().sort((a, b) => a.id - b.id);
+}
+
+/**
+ * Whether a term holds for any number of a span. Its verdict changes only at its bound.
+ * @param {Term} term
+ * @param {number} low
+ * @param {number} high
+ */
+function mayFitIn({ fits, negated, bound = 0 }, low, high) {
+    const nearest = Math.min(Math.max(bound, low), high);
+    return [low, nearest, high].some((value) => fits(value) !== negated);
 }
 
 export class Scan {
@@ -78,7 +89,10 @@ export class Scan {
     #mayHold({ id, start, stop, first_track: first, last_track: last, kinds, names, lines }) {
         if (!(last % IDS_IN_NODE) || start >= this.stop || stop < this.start) return false;
         if (this.#tracks?.every((track) => track < first || track > last)) return false;
-        return this.#terms.every(({ key, negated, fits, fitsLine }) => {
+        return this.#terms.every((term) => {
+            const { key, negated, fits, fitsLine } = term;
+            if (key === 'start' || key === 'stop') return mayFitIn(term, start, stop);
+            if (key === 'duration') return mayFitIn(term, 0, stop - start);
             if (key === 'name') return names?.some((name) => fits(name) !== negated) ?? true;
             if (key === 'node') return fits(nodeOf(id)) !== negated;
             if (key === 'kind')

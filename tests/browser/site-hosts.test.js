@@ -58,7 +58,9 @@ test('a site at /run, whose packs are in a store that mishandles ranges', async 
     await view.settle();
     assert.equal(new URL(page.url()).hash, `#v=1&p=${id}&sel=5`);
 
-    await page.goto(`${host}/run#v=1&p=${id.slice(0, -8)}00000000&sel=6&panel=details`);
+    await page.goto(
+        `${host}/run#v=1&p=${id.slice(0, -8)}0123456789abcdef-00000000&sel=6&panel=details`,
+    );
     await page.getByText('has been imported again').waitFor();
     await view.settle();
     assert.equal(await view.field('sel'), null);

@@ -93,7 +93,8 @@ test('so do those of two nodes, in several blocks, whose clocks disagree', async
         '/intervals/5/relatives',
     ])
         await assert.rejects(ask(route), /needs a server/, route);
-    assert.equal((await ask('')).id, server.profiles[0].pinned_id);
+    const [content, , imported] = server.profiles[0].pinned_id.split('-');
+    assert.equal((await ask('')).id, `${content}-${imported}`);
     assert.ok((await ask('/report?start_ns=5')).scope_needs_server);
 });
 

@@ -26,7 +26,7 @@
     X(TOO_LARGE, "too_large", 413, "the body is over the limit")                               \
     X(QUERY_LIMIT, "query_limit", 422, "a query went over its time or memory")                 \
     X(EXPORT_FAILED, "export_failed", 422, "the run could not be written as was asked")        \
-    X(BUSY, "busy", 503, "too many large answers are on their way")                            \
+    X(BUSY, "busy", 503, "large answers or another process are in the way: try again")         \
     X(CANCELLED, "cancelled", 503, "the work was stopped")
 
 #define CL_ERROR_CONSTANT(constant, name, status, meaning) CL_##constant,

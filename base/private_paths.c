@@ -1,19 +1,24 @@
 #include "base/private_paths.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/parse.h"
 
-/* Whether a path starts at `at`, which lies in `message`. */
-static bool starts_path(const char *message, const char *at)
+#define AFTER_WORD " \t\n'\"`),;"
+
+static bool starts_word(const char *message, const char *at)
 {
-    if (at > message && !strchr(" \t\n'\"`(=", at[-1]))
-        return false;
-    bool has_root = cl_scan_text(&at, "/") || cl_scan_text(&at, "~/") || cl_scan_text(&at, "../") ||
-                    cl_scan_text(&at, "./../");
-    return has_root && *at && !strchr(" '\"", *at);
+    return at == message || strchr(" \t\n'\"`(=", at[-1]);
+}
+
+static bool has_root(const char *at)
+{
+    bool is_rooted = cl_scan_text(&at, "/") || cl_scan_text(&at, "~/") ||
+                     cl_scan_text(&at, "../") || cl_scan_text(&at, "./../");
+    return is_rooted && *at && !strchr(" '\"", *at);
 }
 
 static bool ends_clause(const char *at)
@@ -21,16 +26,46 @@ static bool ends_clause(const char *at)
     return !*at || *at == '\n' || ((*at == ':' || *at == ';') && at[1] == ' ');
 }
 
-/* A word with one slash, at its start, names no folder. */
-static size_t length_of_folders(const char *path)
+/* Whether the text from `start` to `end` ends like "x.gz", and not like "1.5" or "x.py:12". */
+static bool has_extension(const char *start, const char *end)
+{
+    const char *at = end;
+    while (at > start && isalnum((unsigned char)at[-1]))
+        at--;
+    return at < end && at > start + 1 && at[-1] == '.' && isalpha((unsigned char)*at);
+}
+
+/* A word with one slash, at its start, names no folder. Nor does that of "GB/s" or "I/O". */
+static size_t length_of_rooted_folders(const char *path)
 {
     size_t length = 0;
-    for (const char *at = path + 1; !ends_clause(at) && !starts_path(path, at); at++) {
-        bool has_next_part = *at == '/' && !ends_clause(at + 1) && at[1] != ' ';
-        if (has_next_part)
+    bool is_first_word = true;
+    for (const char *at = path + 1; !ends_clause(at); at++) {
+        if ((starts_word(path, at) && has_root(at)) || (*at == ' ' && has_extension(path, at)))
+            break;
+        is_first_word &= *at != ' ';
+        if (*at != '/' || ends_clause(at + 1) || at[1] == ' ')
+            continue;
+        if (is_first_word || !(ends_clause(at + 2) || strchr(AFTER_WORD, at[2])))
             length = (size_t)(at + 1 - path);
     }
     return length;
+}
+
+/* A relative path is one word. It ends in a file's name, or has several folders and a colon. */
+static size_t length_of_relative_folders(const char *word)
+{
+    const char *end = word;
+    const char *last_part = word;
+    size_t slashes = 0;
+    for (; !ends_clause(end) && !strchr(AFTER_WORD, *end); end++) {
+        if (*end == '/' && end > word && !ends_clause(end + 1)) {
+            last_part = end + 1;
+            slashes++;
+        }
+    }
+    bool is_path = has_extension(last_part, end) || (slashes > 1 && *end == ':');
+    return is_path && !memmem(word, (size_t)(end - word), "://", 3) ? (size_t)(last_part - word) : 0;
 }
 
 void cl_hide_folders(char *message)
@@ -38,8 +73,8 @@ void cl_hide_folders(char *message)
     char *kept = message;
     for (const char *at = message; *at;) {
         /* `kept` trails `at`, so the character before `at` is still the message's own. */
-        if (starts_path(message, at))
-            at += length_of_folders(at);
+        if (starts_word(message, at))
+            at += has_root(at) ? length_of_rooted_folders(at) : length_of_relative_folders(at);
         *kept++ = *at++;
     }
     *kept = '\0';

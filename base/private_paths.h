@@ -6,8 +6,8 @@
 
 #include "base/json.h"
 
-/* Cuts each path that starts with "/", "../" or "~/" down to its last part, in place. A folder's
- * name may hold spaces, but is taken to end at ": ", "; " or a line's end. */
+/* Cuts each path down to its last part, in place. In one that starts with "/", "../" or "~/", a
+ * folder's name may hold spaces, but is taken to end at ": ", "; " or a line's end. */
 void cl_hide_folders(char *message);
 
 /* A JSON text of such a message, or NULL if there is no memory. */

@@ -66,7 +66,7 @@ bool cl_profile_has_its_name(const cl_profile *profile)
            named.st_ino == opened->st_ino;
 }
 
-static int copy_pages(const cl_profile *profile, const cl_draft *draft, cl_error *error)
+static int copy_pages(const cl_profile *profile, const cl_draft *draft, const cl_progress *progress, cl_error *error)
 {
     enum { PIECE_SIZE = 1 << 20 };
     uint8_t *piece = malloc(PIECE_SIZE);
@@ -74,7 +74,9 @@ static int copy_pages(const cl_profile *profile, const cl_draft *draft, cl_error
     int64_t size = profile->file->opened.status.st_size;
     for (int64_t at = 0; at < size && !status; at += PIECE_SIZE) {
         size_t length = (size_t)CL_MIN(size - at, PIECE_SIZE);
-        if (cl_read_at(profile->file->pages.fd, piece, length, at))
+        if (cl_progress_check(progress, error))
+            status = -1;
+        else if (cl_read_at(profile->file->pages.fd, piece, length, at))
             status = cl_fail_errno(error, "%s: cannot read", profile->path);
         else if (cl_write_at(draft->fd, piece, length, at))
             status = cl_fail_errno(error, "%s: cannot write", draft->path);
@@ -83,10 +85,10 @@ static int copy_pages(const cl_profile *profile, const cl_draft *draft, cl_error
     return status;
 }
 
-int cl_profile_save_copy(const cl_profile *profile, const char *path, cl_error *error)
+int cl_profile_save_copy(const cl_profile *profile, const char *path, const cl_progress *progress, cl_error *error)
 {
     cl_draft draft;
-    bool failed = cl_draft_open(&draft, path, error) || copy_pages(profile, &draft, error) ||
+    bool failed = cl_draft_open(&draft, path, error) || copy_pages(profile, &draft, progress, error) ||
                   cl_profile_check_unchanged(profile, error) || cl_draft_publish(&draft, error);
     cl_draft_close(&draft);
     return failed ? -1 : 0;
@@ -156,6 +158,7 @@ int cl_notice_edits(cl_profile *profile, cl_reader *reader, cl_error *error)
         return -1;
 
     const cl_file_state *state = &profile->file->opened;
+    profile->is_edited = is_rewritten;
     bool is_edited = is_rewritten || is_unfinished;
     if (is_edited || cl_profile_version(profile) < FIRST_SOUND_FORMAT)
         (void)snprintf(profile->content_key, CL_FINGERPRINT_SIZE, "%016" PRIx64, hash_state(state));

@@ -13,6 +13,7 @@
 #include "base/content_id.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "base/progress.h"
 #include "schema/model.h"
 #include "schema/traits.h"
 
@@ -43,6 +44,7 @@ typedef struct {
     char content_key[CL_FINGERPRINT_SIZE]; /* for caches: differs whenever the content does */
     cl_content_id content_id; /* of its run; no edit, and no new import, makes another */
     bool knows_its_logs;      /* else it is older, or a cut, and the id follows from its own rows */
+    bool is_edited;           /* SQLite has written to it, so it may differ from its copies */
     char import_id[CL_IMPORT_DIGITS + 1]; /* differs between profiles of a run whose ids may */
     cl_clock clock;
     int64_t origin;
@@ -80,7 +82,8 @@ int cl_profile_check_unchanged(const cl_profile *profile, cl_error *error);
 bool cl_profile_has_its_name(const cl_profile *profile);
 
 /* Copies the open file, whatever has become of its name. It fails if that was written to. */
-int cl_profile_save_copy(const cl_profile *profile, const char *path, cl_error *error);
+int cl_profile_save_copy(const cl_profile *profile, const char *path, const cl_progress *progress,
+                         cl_error *error);
 
 /* NULL if the profile has no such node. */
 const cl_node *cl_profile_node(const cl_profile *profile, int64_t node);

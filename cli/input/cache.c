@@ -189,6 +189,11 @@ static bool read_entry(const cl_cache *cache, const char *name, cl_cache_entry *
     return true;
 }
 
+cl_file_path cl_cache_profile(const cl_cache *cache, const cl_cache_entry *entry)
+{
+    return cl_file_path_join(cl_file_path_join(cache->folder.text, entry->name).text, PROFILE_NAME);
+}
+
 static int compare_use(const void *left, const void *right)
 {
     struct timespec a = ((const cl_cache_entry *)left)->used;

@@ -54,6 +54,8 @@ typedef struct {
 
 typedef CL_VEC(cl_cache_entry) cl_cache_entries;
 
+cl_file_path cl_cache_profile(const cl_cache *cache, const cl_cache_entry *entry);
+
 /* The least recently used comes first. Free the list whether or not this succeeds. */
 int cl_cache_list(const cl_cache *cache, cl_cache_entries *entries, cl_error *error);
 

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "cli/input/slow_messages.h"
 #include "cli/input/trim.h"
+#include "server/identity/adoption.h"
 
 static const char *last_part(const char *path)
 {
@@ -66,16 +67,11 @@ static cl_run_digest digest_logs(const cl_arguments *arguments, const cl_inputs 
     return (cl_run_digest){id, key, cl_inputs_are_by_node(logs)};
 }
 
-/* Files from a container have the date of their unpacking, which says nothing. */
-static int64_t last_written(const cl_inputs *logs, const cl_containers *containers)
+static int64_t last_changed(const cl_inputs *logs)
 {
     int64_t last = 0;
-    for (size_t i = 0; i < cl_inputs_count(logs); i++) {
-        const char *path = cl_inputs_path(logs, i);
-        struct stat file;
-        if (!cl_containers_stamp(containers, path) && stat(path, &file) == 0)
-            last = CL_MAX(last, file.st_mtim.tv_sec);
-    }
+    for (size_t i = 0; i < cl_inputs_count(logs); i++)
+        last = CL_MAX(last, cl_date_of_change(cl_inputs_path(logs, i)));
     return last;
 }
 
@@ -105,6 +101,7 @@ static int take_recalled(const cl_arguments *arguments, cl_input *input, cl_erro
     cl_found_runs *found = input->among;
     input->digest = found->digests.items[input->index];
     input->profile = found->profiles.items[input->index];
+    input->changed = cl_date_of_change(run_of(input)->key);
     input->hold = found->holds.items[input->index];
     found->profiles.items[input->index] = NULL;
     found->holds.items[input->index].held = false;
@@ -125,7 +122,7 @@ int cl_input_take(const cl_arguments *arguments, cl_found_runs *found, size_t in
     if (cl_run_take_logs(run, &input->logs, error) || cl_trim_logs(arguments, input->logs, error))
         return -1;
     input->digest = digest_logs(arguments, input->logs);
-    input->written = last_written(input->logs, found->runs.containers);
+    input->changed = last_changed(input->logs);
     return 0;
 }
 

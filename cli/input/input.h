@@ -20,7 +20,7 @@ typedef struct {
     cl_inputs *logs;     /* until they are loaded; NULL if there is a profile already */
     cl_run_digest digest;
     cl_content_id content; /* once loaded: of the run before it was cut */
-    int64_t written;       /* when its logs last were, in seconds since 1970; 0 if not known */
+    int64_t changed;       /* when its logs last did, in seconds since 1970; 0 for a profile */
     cl_found_runs *among;
     size_t index;      /* of its run, among those */
     cl_found_runs own; /* what cl_input_find took it from */

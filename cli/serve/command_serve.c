@@ -11,6 +11,7 @@
 #include "cli/command.h"
 #include "cli/input/slow_messages.h"
 #include "cli/input/trim.h"
+#include "cli/serve/arrival.h"
 #include "cli/serve/offers.h"
 #include "cli/serve/options.h"
 #include "cli/terminal/signals.h"
@@ -22,6 +23,7 @@
 enum {
     DEFAULT_PORT = 8760,
     SPARE_PORTS = 100,    /* login nodes are shared */
+    MOST_TRIES = 6,
     LAST_WORDS_MS = 2000, /* for an open page to learn why the import failed */
 };
 
@@ -98,10 +100,28 @@ static int identify(service *serving, const cl_input *input, cl_entry *entry, cl
                        cl_trim_add_to_id(serving->arguments, 0));
         content = cl_content_id_of_text(part);
     }
-    cl_place place = {.id = entry->id, .written = input->written};
-    if (cl_run_identify(serving->store, input->profile, &place, &content, error))
+    int is_due = cl_adoption_is_due(serving->store, entry->id, error);
+    cl_tenancy tenancy = {
+        .place = entry->id,
+        .name = entry->name,
+        .since = is_due > 0 ? cl_input_arrival(input) : input->changed,
+        .keeps_own_id = cl_catalog_lists(&serving->catalog, &(cl_run_id){.content = content}),
+        .tell = cl_tell_error,
+    };
+    if (is_due < 0 || cl_run_identify(serving->store, input->profile, &tenancy, &content, error))
         return -1;
     cl_entry_identify(entry, input->profile, content);
+    return 0;
+}
+
+/* The database may be busy for a while, which says nothing about the run. */
+static int identify_patiently(service *serving, const cl_input *input, cl_entry *entry,
+                              cl_error *error)
+{
+    for (int tries = 1; identify(serving, input, entry, error); tries++) {
+        if (error->code != CL_BUSY || tries == MOST_TRIES || cl_signalled())
+            return -1;
+    }
     return 0;
 }
 
@@ -110,7 +130,7 @@ static void load(service *serving, cl_offer *run, cl_entry *entry)
     cl_input *input = &run->input;
     const char *label = serving->offers.list.count > 1 ? input->name : NULL;
     if (!run->found || cl_input_load(serving->arguments, input, &entry->progress, &run->failure) ||
-        identify(serving, input, entry, &run->failure) ||
+        identify_patiently(serving, input, entry, &run->failure) ||
         cl_entry_set_ready(entry, input->profile, &run->failure)) {
         give_up(entry, &run->failure);
         return;

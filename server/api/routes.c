@@ -38,7 +38,7 @@ static void prepare_ask(cl_request *request, cl_ask *ask)
         .question = request->route->question,
         .arguments = &request->arguments,
         .id = cl_request_text(request, "profile"),
-        .name = cl_request_entry_name(request, request->entry),
+        .name = cl_shown_name(request, request->entry),
         .hides_paths = cl_request_hides_paths(request),
         .profile = request->profile,
         .reader = request->reader,
@@ -144,6 +144,7 @@ static void list_routes(void)
     add_own(cl_share_routes);
     add_own(cl_view_routes);
     add_own(cl_note_routes);
+    add_own(cl_withheld_routes);
     add_own(cl_library_routes);
     add_own(cl_version_routes);
     add_own(cl_openapi_routes);

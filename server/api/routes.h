@@ -44,7 +44,7 @@ typedef struct cl_route {
 /* These lists end with a row of zeros. The last has all the routes. */
 extern const cl_route cl_catalog_routes[], cl_library_routes[], cl_version_routes[],
     cl_share_routes[], cl_view_routes[], cl_note_routes[], cl_work_routes[], cl_export_routes[],
-    cl_openapi_routes[];
+    cl_withheld_routes[], cl_openapi_routes[];
 const cl_route *cl_routes(void);
 
 /* Whether it only reads, and so needs no token where reading does not. */

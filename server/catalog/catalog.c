@@ -1,14 +1,16 @@
 #include "server/catalog/catalog.h"
 
 #include <assert.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#include "server/library/vetting.h"
+#include "server/library/library.h"
 
 enum { MAX_IDLE_READERS = 16, MAX_IDLE_PROFILES = 8, IDLE_SECONDS = 60 };
+enum { CHECK_WAIT_MS = 3000, CHECK_PAUSE_MS = 10 };
 
 struct cl_entry_inside {
     /* Under `lock`. */
@@ -20,7 +22,8 @@ struct cl_entry_inside {
 
     const char *file; /* if it is opened on demand */
     cl_clock clock;
-    cl_content_id own_content; /* as its profile gives it; empty for a kept entry */
+    cl_run_id own;       /* as its profile gives it; empty for a kept entry */
+    cl_run_id as_edited; /* a link that is made after an edit has this import */
 
     /* Under `catalog_lock`. The catalog counts as a holder. */
     size_t holders;
@@ -133,21 +136,29 @@ void cl_catalog_remove(cl_catalog *catalog, cl_entry *entry)
 static bool has_content(const cl_entry *entry, const cl_run_id *run)
 {
     return cl_same_content(&entry->run, run) ||
-           strcmp(entry->inside->own_content.text, run->content.text) == 0;
+           cl_same_content(&entry->inside->own, run);
 }
 
-/* 0 if the entry is not of the run. */
+static bool has_import(const cl_entry *entry, const cl_run_id *run)
+{
+    return !*run->import || strcmp(entry->run.import, run->import) == 0 ||
+           (entry->is_edited && strcmp(entry->inside->as_edited.import, run->import) == 0);
+}
+
+/* 0 if the entry is not of the run. An edited copy comes after one that is as it was imported. */
 static int rank(const cl_entry *entry, const cl_run_id *run)
 {
+    enum { FAILED = 1, KEPT, EDITED_COPY, COPY, IN_PLACE };
     cl_entry_state state = entry->state;
-    if (state == CL_ENTRY_IMPORTING || !has_content(entry, run) ||
-        (*run->import && strcmp(entry->run.import, run->import) != 0))
+    if (state == CL_ENTRY_IMPORTING || !has_content(entry, run) || !has_import(entry, run))
         return 0;
     if (state == CL_ENTRY_FAILED)
-        return 1;
-    if (entry->source.is_kept)
-        return 2;
-    return strcmp(entry->id, run->place) == 0 ? 4 : 3;
+        return FAILED;
+    if (entry->source.is_kept || entry->awaits_copy)
+        return KEPT;
+    if (strcmp(entry->id, run->place) == 0)
+        return IN_PLACE;
+    return entry->is_edited ? EDITED_COPY : COPY;
 }
 
 static cl_entry *find(const cl_catalog *catalog, const char *id, bool only_kept)
@@ -158,7 +169,7 @@ static cl_entry *find(const cl_catalog *catalog, const char *id, bool only_kept)
     int best = 1;
     pthread_mutex_lock(&catalog_lock);
     for (cl_entry *entry = catalog->first; entry; entry = entry->next) {
-        int fit = is_of_run ? rank(entry, &run) : strcmp(entry->id, id) == 0;
+        int fit = is_of_run ? rank(entry, &run) : !entry->awaits_copy && !strcmp(entry->id, id);
         if (fit >= best && (entry->source.is_kept || !only_kept)) {
             found = entry;
             best = fit;
@@ -187,7 +198,7 @@ bool cl_catalog_leads_to(const cl_catalog *catalog, const char *id, const cl_ent
 {
     cl_run_id run;
     if (!cl_run_id_read(id, &run))
-        return strcmp(entry->id, id) == 0;
+        return !entry->awaits_copy && strcmp(entry->id, id) == 0;
     cl_entry *found = rank(entry, &run) ? cl_catalog_find(catalog, id) : NULL;
     bool is_it = found == entry;
     cl_entry_release(found);
@@ -199,7 +210,7 @@ bool cl_catalog_lists(const cl_catalog *catalog, const cl_run_id *run)
     bool found = false;
     pthread_mutex_lock(&catalog_lock);
     for (const cl_entry *entry = catalog->first; entry && !found; entry = entry->next)
-        found = entry->state == CL_ENTRY_READY && !entry->source.is_kept &&
+        found = entry->state == CL_ENTRY_READY && !entry->source.is_kept && !entry->awaits_copy &&
                 cl_same_content(&entry->run, run);
     pthread_mutex_unlock(&catalog_lock);
     return found;
@@ -230,6 +241,13 @@ void cl_entries_release(cl_entries *entries)
     for (size_t i = 0; i < entries->count; i++)
         cl_entry_release(entries->items[i]);
     cl_vec_free(entries);
+}
+
+void cl_entry_hold(cl_entry *entry)
+{
+    pthread_mutex_lock(&catalog_lock);
+    entry->inside->holders++;
+    pthread_mutex_unlock(&catalog_lock);
 }
 
 void cl_entry_release(cl_entry *entry)
@@ -295,10 +313,10 @@ int cl_entry_rename(cl_entry *entry, const char *name, cl_error *error)
 void cl_entry_identify(cl_entry *entry, const cl_profile *profile, cl_content_id content)
 {
     assert(entry->state == CL_ENTRY_IMPORTING);
-    entry->run.content = content;
-    (void)snprintf(entry->run.place, sizeof entry->run.place, "%s", entry->id);
-    memcpy(entry->run.import, profile->import_id, sizeof entry->run.import);
-    entry->inside->own_content = profile->content_id;
+    entry->is_edited = profile->is_edited;
+    entry->run = cl_run_id_at(entry->id, profile, content, profile->is_edited);
+    entry->inside->own = cl_run_id_at(entry->id, profile, profile->content_id, false);
+    entry->inside->as_edited = cl_run_id_at(entry->id, profile, content, true);
 }
 
 int cl_entry_set_ready(cl_entry *entry, cl_profile *profile, cl_error *error)
@@ -328,9 +346,9 @@ const char *cl_entry_file(const cl_entry *entry)
 
 static bool is_its_run(const cl_entry *entry, const cl_profile *profile)
 {
-    const char *content = entry->inside->own_content.text;
-    return strcmp(profile->import_id, entry->run.import) == 0 &&
-           (!*content || strcmp(profile->content_id.text, content) == 0);
+    const cl_run_id *own = &entry->inside->own;
+    return entry->source.is_kept || (strcmp(profile->import_id, own->import) == 0 &&
+                                     strcmp(profile->content_id.text, own->content.text) == 0);
 }
 
 static bool has_one_holder(const cl_entry *entry)
@@ -341,15 +359,6 @@ static bool has_one_holder(const cl_entry *entry)
     return has_one;
 }
 
-/* A file from elsewhere may have changed since the library last looked at it. */
-static int open_vetted(const cl_entry *entry, const char *path, cl_clock clock,
-                       cl_profile **profile, cl_error *error)
-{
-    if (entry->vetted_in && cl_vet(entry->vetted_in, path, &entry->progress, error))
-        return -1;
-    return cl_profile_open(path, clock, profile, error);
-}
-
 /* A file that was written to is opened again if it is still the same run, as it is after `touch` or
  * an added index. Another run must not be served under this one's id, links and notes. A file that
  * does not open may be half written, so the next request tries again. */
@@ -357,12 +366,16 @@ static int follow_change(cl_entry *entry, cl_error *error)
 {
     const cl_profile *old = entry->profile;
     cl_profile *again = NULL;
-    cl_error ignored;
+    cl_error failure;
     if (!cl_profile_check_unchanged(old, error))
         return 0;
-    if (!cl_profile_has_its_name(old) ||
-        open_vetted(entry, old->path, old->clock, &again, &ignored))
+    if (!cl_profile_has_its_name(old))
         return -1;
+    if (cl_open_vetted(&entry->vetting, old->path, old->clock, &again, &failure)) {
+        if (failure.code == CL_BUSY)
+            *error = failure;
+        return -1;
+    }
 
     int status = 0;
     if (!is_its_run(entry, again)) {
@@ -385,8 +398,9 @@ static int follow_change(cl_entry *entry, cl_error *error)
 
 static int open_file(cl_entry *entry, cl_error *error)
 {
-    if (open_vetted(entry, entry->inside->file, entry->inside->clock, &entry->profile, error)) {
-        error->code = CL_NOT_READY;
+    const struct cl_entry_inside *inside = entry->inside;
+    if (cl_open_vetted(&entry->vetting, inside->file, inside->clock, &entry->profile, error)) {
+        error->code = error->code == CL_BUSY ? CL_BUSY : CL_NOT_READY;
         return -1;
     }
     if (is_its_run(entry, entry->profile))
@@ -397,7 +411,7 @@ static int open_file(cl_entry *entry, cl_error *error)
                       entry->name);
 }
 
-const cl_profile *cl_entry_open(cl_catalog *catalog, cl_entry *entry, cl_error *error)
+const cl_profile *cl_entry_open_now(cl_catalog *catalog, cl_entry *entry, cl_error *error)
 {
     struct cl_entry_inside *inside = entry->inside;
     pthread_mutex_lock(&inside->lock);
@@ -406,9 +420,32 @@ const cl_profile *cl_entry_open(cl_catalog *catalog, cl_entry *entry, cl_error *
     bool was_closed = !entry->profile;
     int status = was_closed ? open_file(entry, error) : follow_change(entry, error);
     const cl_profile *profile = status ? NULL : entry->profile;
+    if (profile)
+        entry->is_edited = profile->is_edited;
     pthread_mutex_unlock(&inside->lock);
     if (profile && was_closed)
         cl_catalog_close_idle(catalog);
+    return profile;
+}
+
+const cl_profile *cl_entry_open(cl_catalog *catalog, cl_entry *entry, cl_error *error)
+{
+    const cl_profile *profile = cl_entry_open_now(catalog, entry, error);
+    if (profile || error->code != CL_BUSY)
+        return profile;
+    entry->wants_check = true;
+    for (int waited = 0; entry->wants_check && waited < CHECK_WAIT_MS; waited += CHECK_PAUSE_MS) {
+        cl_library_wake(catalog->library);
+        poll(NULL, 0, CHECK_PAUSE_MS);
+    }
+    if (entry->state == CL_ENTRY_FAILED)
+        *error = entry->failure;
+    else
+        profile = cl_entry_open_now(catalog, entry, error);
+    if (profile)
+        *error = (cl_error){0};
+    else if (error->code != CL_PROFILE_CHANGED)
+        error->code = CL_NOT_READY;
     return profile;
 }
 

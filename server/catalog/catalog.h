@@ -8,6 +8,7 @@
 #include "base/progress.h"
 #include "base/vec.h"
 #include "server/catalog/run_id.h"
+#include "server/library/vetting.h"
 
 typedef enum { CL_ENTRY_IMPORTING, CL_ENTRY_READY, CL_ENTRY_FAILED } cl_entry_state;
 
@@ -39,12 +40,15 @@ typedef struct cl_entry {
     int64_t serial;             /* counts up in the order of adding */
     cl_entry_source source;     /* zero outside a library */
     _Atomic(cl_entry_state) state;
+    _Atomic bool is_edited;         /* as its profile was when last opened */
     _Atomic bool is_leaving;        /* it is about to be taken out of a library */
+    _Atomic bool awaits_copy;       /* it is leaving, and stays until its file has been copied */
+    _Atomic bool wants_check;       /* its file has changed since it was vetted */
     _Atomic int64_t watched_at;     /* when a library last noted that a page shows it */
     cl_progress progress;           /* of its import */
     cl_profile *profile;            /* private: ask cl_entry_open */
     cl_preview preview;             /* once ready, in a library */
-    const char *vetted_in;          /* if its file is foreign: the library's folder */
+    cl_vetting vetting;             /* zero unless its file is foreign to its library */
     cl_error failure;               /* once failed */
     struct cl_entry_inside *inside; /* private */
     struct cl_entry *next;          /* may be followed only where nothing adds or removes */
@@ -90,6 +94,9 @@ void cl_catalog_close_idle(cl_catalog *catalog);
 /* Closes the profiles too. Nothing may be held. */
 void cl_catalog_free(cl_catalog *catalog);
 
+/* Holds once more what the caller holds already. */
+void cl_entry_hold(cl_entry *entry);
+
 /* Accepts NULL. */
 void cl_entry_release(cl_entry *entry);
 
@@ -107,8 +114,12 @@ const char *cl_entry_file(const cl_entry *entry);
 
 void cl_entry_set_failed(cl_entry *entry, const cl_error *failure);
 
-/* The profile of a ready entry, valid while the caller holds the entry. NULL on failure. */
+/* The profile of a ready entry, valid while the caller holds the entry. NULL on failure. If its file
+ * must be vetted again, this asks the library for that, and waits a moment. */
 const cl_profile *cl_entry_open(cl_catalog *catalog, cl_entry *entry, cl_error *error);
+
+/* The same, for a caller that cannot wait: such a file fails at once. */
+const cl_profile *cl_entry_open_now(cl_catalog *catalog, cl_entry *entry, cl_error *error);
 
 /* Lends an idle reader of the profile that cl_entry_open gave, or a new one. It fails if the file
  * was written to. */

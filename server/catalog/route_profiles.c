@@ -28,7 +28,7 @@ static json_t *describe_message(const cl_request *request, const char *message)
 
 static json_t *describe_entry(const cl_request *request, const cl_entry *entry)
 {
-    json_t *name = cl_json_text(cl_request_entry_name(request, entry));
+    json_t *name = cl_json_text(cl_shown_name(request, entry));
     cl_entry_state state = entry->state;
     if (state == CL_ENTRY_READY)
         return json_pack("{ss so ss ss ss}", "id", entry->id, "name", name, "state", "ready",
@@ -94,11 +94,11 @@ static bool is_asked_for(const cl_request *request, const cl_entry *entry, bool 
     const char *id = cl_option_text(&request->arguments, &id_option, NULL);
     const char *words = cl_option_text(&request->arguments, &words_option, "");
     bool is_listed = request->role == CL_ROLE_GUEST ? cl_is_shared_entry(request, entry)
-                                                    : !entry->source.is_kept;
+                                                    : !entry->source.is_kept && !entry->awaits_copy;
     if (id ? !cl_catalog_leads_to(request->catalog, id, entry) || !cl_may_see(request, id)
            : !is_listed)
         return false;
-    return strcasestr(cl_request_entry_name(request, entry), words) ||
+    return strcasestr(cl_shown_name(request, entry), words) ||
            (shows_paths && entry->source.path && strcasestr(entry->source.path, words));
 }
 

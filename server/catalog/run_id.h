@@ -24,6 +24,11 @@ bool cl_run_id_read(const char *text, cl_run_id *id);
 
 cl_run_id_text cl_run_id_write(const cl_run_id *id);
 
+/* The id of a profile in a place. Edited copies of one import may differ in anything, so with
+ * `as_edited` the last part is one that no other file has. */
+cl_run_id cl_run_id_at(const char *place, const cl_profile *profile, cl_content_id content,
+                       bool as_edited);
+
 bool cl_same_content(const cl_run_id *a, const cl_run_id *b);
 
 #endif

@@ -165,9 +165,11 @@ void cl_workload_leave(cl_request *request, cl_slow_request *slow)
     request->progress = NULL;
 }
 
-static json_t *describe_request(const cl_slow_request *slow)
+/* What others ask, such as their SQL or the runs that they compare, is not for a guest to see. */
+static json_t *describe_request(const cl_slow_request *slow, bool hides_query)
 {
     const cl_json_member members[] = {
+        {"query", hides_query ? json_array() : json_deep_copy(json_object_get(slow->address, "query"))},
         {"stage", cl_json_text(slow->progress.stage)},
         {"fraction", json_real(cl_progress_fraction(&slow->progress))},
         {0},
@@ -176,13 +178,15 @@ static json_t *describe_request(const cl_slow_request *slow)
 }
 
 /* The requests about one profile, the oldest first. */
-static json_t *list_work(cl_workload *workload, const cl_entry *entry)
+static json_t *list_work(const cl_request *request)
 {
+    cl_workload *workload = request->workload;
+    bool hides_query = cl_request_hides_paths(request);
     json_t *list = json_array();
     pthread_mutex_lock(&workload->lock);
     for (const cl_slow_request *slow = workload->first; slow && list; slow = slow->next) {
-        if (slow->entry == entry)
-            list = cl_json_append(list, describe_request(slow));
+        if (slow->entry == request->entry)
+            list = cl_json_append(list, describe_request(slow, hides_query));
     }
     pthread_mutex_unlock(&workload->lock);
     return list;
@@ -193,7 +197,7 @@ static int get_work(cl_request *request)
     cl_bookmark from;
     if (cl_request_bookmark(request, &from))
         return -1;
-    json_t *answer = json_pack("{so}", "work", list_work(request->workload, request->entry));
+    json_t *answer = json_pack("{so}", "work", list_work(request));
     int status = cl_page_cut(&request->route->paging, &from, answer, &request->error);
     return cl_json_answer(request, answer) ? -1 : status;
 }
@@ -204,8 +208,8 @@ const cl_route cl_work_routes[] = {
         .path = CL_PROFILE_PATH "/work",
         .operation = "listWork",
         .summary = "list the slow requests that are running or waiting, the oldest first",
-        .notes = "`query` is a list of names and values, and `fraction`, from 0 to 1, is that of "
-                 "the stage.",
+        .notes = "`query` is a list of names and values, which is empty for a guest. `fraction`, "
+                 "from 0 to 1, is that of the stage.",
         .paging = CL_WHOLE_LISTS("work"),
         .gives = "{work: [{path: string, query: [[string?]], stage: string?, fraction: number}], "
                  "next: string?}",

@@ -61,13 +61,6 @@ int cl_anchor_interval(cl_reader *reader, int64_t id, json_t **anchor, cl_error 
     return *anchor ? 0 : cl_fail_memory(error);
 }
 
-json_t *cl_anchor_times(const cl_profile *profile, int64_t id, int64_t start, int64_t stop)
-{
-    return pack_facts(&(interval_facts){.id = id,
-                                        .start = cl_stored_time(profile, id, start),
-                                        .stop = cl_stored_time(profile, id, stop)});
-}
-
 int cl_anchor_track(cl_reader *reader, int64_t id, json_t **anchor, cl_error *error)
 {
     cl_track_row track;
@@ -216,11 +209,14 @@ static int is_in_place(cl_reader *reader, const interval_facts *wanted, cl_error
            (!wanted->name || (facts.name == wanted->name && facts.track == wanted->track));
 }
 
-int cl_find_interval(cl_reader *reader, json_t *anchor, int64_t *id, cl_error *error)
+/* Sets `is_there` even if several fit. */
+static int find_interval(cl_reader *reader, json_t *anchor, int64_t *id, bool *is_there,
+                         cl_error *error)
 {
     search hunt = {.reader = reader, .error = error};
     interval_facts *wanted = &hunt.wanted;
     *id = 0;
+    *is_there = false;
     if (json_unpack(anchor, "[IIIII]", &wanted->id, &wanted->start, &wanted->stop, &wanted->name,
                     &wanted->track))
         return 0;
@@ -232,6 +228,30 @@ int cl_find_interval(cl_reader *reader, json_t *anchor, int64_t *id, cl_error *e
         *id = wanted->id;
     bool failed =
         in_place < 0 || (!in_place && (search_node(&hunt, node) || choose(&hunt, node->node, id)));
+    *is_there = *id || hunt.on_time.count;
     cl_vec_free(&hunt.on_time);
     return failed ? -1 : 0;
+}
+
+int cl_find_interval(cl_reader *reader, json_t *anchor, int64_t *id, cl_error *error)
+{
+    bool is_there;
+    return find_interval(reader, anchor, id, &is_there, error);
+}
+
+int cl_find_by_times(cl_reader *reader, int64_t *id, int64_t start, int64_t stop, cl_error *error)
+{
+    const int64_t earlier_id = *id;
+    const int64_t offsets[] = {cl_profile_offset(cl_reader_profile(reader), earlier_id), 0};
+    bool is_there = false;
+    for (size_t i = 0; i < CL_COUNT(offsets) && !is_there; i++) {
+        json_t *anchor = pack_facts(&(interval_facts){
+            .id = earlier_id, .start = start - offsets[i], .stop = stop - offsets[i]});
+        int status =
+            anchor ? find_interval(reader, anchor, id, &is_there, error) : cl_fail_memory(error);
+        json_decref(anchor);
+        if (status)
+            return -1;
+    }
+    return is_there;
 }

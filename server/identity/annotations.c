@@ -116,7 +116,7 @@ json_t *cl_annotations_read(const char *database, const cl_profile *profile,
         (!lists && cl_fail_memory(error)) ||
         cl_store_open_copy(database ? database : cl_store_usual_path().text, &store, error) ||
         (!stored_under &&
-         cl_run_identify(store, profile, &(cl_place){.id = id}, &content, error)) ||
+         cl_run_identify(store, profile, &(cl_tenancy){.place = id}, &content, error)) ||
         cl_reader_open(profile, &reader, error) ||
         read_lists(store, reader, stored_under ? stored_under : content.text, lists, error);
     cl_reader_close(reader);

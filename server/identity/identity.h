@@ -7,7 +7,7 @@
 
 /* `content` comes as the profile's own id. It becomes that of an older profile of the same run, if
  * people have added to that one. The run also takes over what was stored under the place's id. */
-int cl_run_identify(cl_store *store, const cl_profile *profile, const cl_place *place,
+int cl_run_identify(cl_store *store, const cl_profile *profile, const cl_tenancy *tenancy,
                     cl_content_id *content, cl_error *error);
 
 #endif

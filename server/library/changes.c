@@ -173,14 +173,20 @@ int cl_library_rename(cl_library *library, const char *id, const char *name, cl_
 }
 
 /* A run that comes back must not be open to the old guests. Links that were made on a copy of it
- * elsewhere, or on an earlier run in its place, go on. */
-static int revoke_links(cl_store *store, const char *id, const cl_run_id *run, cl_error *error)
+ * elsewhere, or on an earlier run in its place, go on. An entry that is not ready may be the last
+ * run that was there, only touched. */
+static int revoke_links(const cl_library *library, const char *id, const cl_run_id *run,
+                        cl_error *error)
 {
+    cl_store *store = library->options.store;
     if (!cl_store_begin(store, true, error))
         return -1;
     sqlite3_stmt *change = cl_store_query(
-        store, error, "DELETE FROM shares WHERE profile = ?1 OR (place = ?1 AND profile = ?2)",
-        "tt", id, run->content.text);
+        store, error,
+        "DELETE FROM shares WHERE profile = ?1 OR (place = ?1 AND profile = iif(?2 != '', ?2,"
+        " (SELECT content FROM versions WHERE library = ?3 AND place = ?1"
+        "  ORDER BY modified DESC, id DESC)))",
+        "ttt", id, run->content.text, library->root);
     return cl_store_end(store, cl_store_step(store, change, error), error);
 }
 
@@ -198,7 +204,7 @@ static int delete_item(cl_library *library, cl_shelf_item *item, cl_error *error
     const cl_source *source = &item->source;
     cl_file_path bin;
     cl_run_id run = item->entry->run;
-    if (revoke_links(library->options.store, source->id.text, &run, error))
+    if (revoke_links(library, source->id.text, &run, error))
         return -1;
     bool erases = is_last_of_upload(library, item);
     if (erases) {

@@ -65,11 +65,8 @@ static void *poll_folder(void *context)
         pthread_cond_broadcast(&library->changed);
         was_failing = is_failing;
         cl_catalog_close_idle(library->catalog);
-        if (is_failing || library->stopping)
-            continue;
-        pthread_mutex_unlock(&library->lock);
-        cl_versions_settle(library, false);
-        pthread_mutex_lock(&library->lock);
+        if (!is_failing && !library->stopping)
+            cl_shelf_finish_copies(library);
     }
     pthread_mutex_unlock(&library->lock);
     return NULL;
@@ -175,17 +172,44 @@ static void vet(cl_library *library, cl_shelf_item *item)
     item->phase = CL_ITEM_IMPORTING;
     cl_progress_stage(&entry->progress, "checking");
     pthread_mutex_unlock(&library->lock);
-    int result = cl_vet(library->root, path.text, &entry->progress, &failure);
+    int result = cl_vet(&entry->vetting, path.text, &entry->progress, &failure);
     pthread_mutex_lock(&library->lock);
     item = cl_shelf_find(library, entry->id);
     if (item && item->entry == entry &&
         (result || cl_shelf_offer(library, item, path.text, &failure))) {
         item->phase = CL_ITEM_SETTLING;
         cl_progress_stage(&entry->progress, "waiting for its files to settle");
-        if (item->has_settled)
+        if (item->has_settled || failure.code == CL_BUSY)
             cl_shelf_give_up(library, item, &failure);
     }
     cl_entry_release(entry);
+}
+
+/* Lets go of the lock meanwhile. The file of a ready entry has changed, and a request is waiting. If
+ * it was written to, the next poll makes a new entry for it. */
+static void vet_again(cl_library *library, const cl_shelf_item *item)
+{
+    cl_entry *entry = cl_catalog_find(library->catalog, item->source.id.text);
+    cl_error failure;
+    pthread_mutex_unlock(&library->lock);
+    int result = cl_vet(&entry->vetting, cl_entry_file(entry), &entry->progress, &failure);
+    pthread_mutex_lock(&library->lock);
+    cl_shelf_item *same = cl_shelf_find(library, entry->id);
+    if (result && failure.code != CL_BUSY && same && same->entry == entry &&
+        entry->state == CL_ENTRY_READY)
+        cl_shelf_give_up(library, same, &failure);
+    entry->wants_check = false;
+    cl_entry_release(entry);
+}
+
+static const cl_shelf_item *next_to_vet_again(const cl_library *library)
+{
+    for (size_t i = 0; i < library->items.count; i++) {
+        const cl_shelf_item *item = &library->items.items[i];
+        if (item->entry && item->entry->wants_check && item->entry->vetting.library_root)
+            return item;
+    }
+    return NULL;
 }
 
 /* Profiles have a queue of their own, so that none waits for a long import. */
@@ -196,7 +220,10 @@ static void *vet_profiles(void *context)
     pthread_mutex_lock(&library->lock);
     while (!library->stopping) {
         cl_shelf_item *item = next_in_queue(library, true);
-        if (item)
+        const cl_shelf_item *changed = next_to_vet_again(library);
+        if (changed)
+            vet_again(library, changed);
+        else if (item)
             vet(library, item);
         else
             pthread_cond_wait(&library->changed, &library->lock);
@@ -248,7 +275,7 @@ int cl_library_open(cl_catalog *catalog, const cl_library_options *options, cl_e
     pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
     pthread_cond_init(&library->changed, &steady);
     pthread_condattr_destroy(&steady);
-    if (make_home(library, options->folder, error))
+    if (make_home(library, options->folder, error) || cl_versions_claim(library, error))
         return -1;
     cl_packages_forget_failures(library->root);
     pthread_mutex_lock(&library->lock);
@@ -276,11 +303,16 @@ void cl_library_interrupt(cl_library *library)
     library->stopping = true;
     for (size_t i = 0; i < library->items.count; i++) {
         cl_shelf_item *item = &library->items.items[i];
-        if (item->phase == CL_ITEM_IMPORTING)
+        if (item->entry)
             item->entry->progress.cancelled = true;
     }
     pthread_cond_broadcast(&library->changed);
     pthread_mutex_unlock(&library->lock);
+}
+
+void cl_library_wake(cl_library *library)
+{
+    pthread_cond_broadcast(&library->changed);
 }
 
 void cl_library_close(cl_library *library)
@@ -295,6 +327,7 @@ void cl_library_close(cl_library *library)
     for (size_t i = 0; i < library->items.count; i++)
         cl_source_free(&library->items.items[i].source);
     cl_vec_free(&library->items);
+    cl_vec_free(&library->lingering);
     if (library->lock_file >= 0)
         close(library->lock_file);
     pthread_cond_destroy(&library->changed);

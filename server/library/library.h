@@ -50,6 +50,9 @@ int cl_library_open(cl_catalog *catalog, const cl_library_options *options, cl_e
 /* Ends the searches that requests may be waiting for, before the server stops. Accepts NULL. */
 void cl_library_interrupt(cl_library *library);
 
+/* Has it look for entries that want a check. This takes no lock, so it may be missed. */
+void cl_library_wake(cl_library *library);
+
 /* Ends a running import. Accepts NULL. */
 void cl_library_close(cl_library *library);
 

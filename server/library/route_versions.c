@@ -99,7 +99,8 @@ static int get_version(cl_request *request)
 
     cl_run_id any_import = run;
     *any_import.import = '\0';
-    cl_entry *latest = cl_catalog_find(catalog, cl_run_id_write(&any_import).text);
+    cl_run_id_text latest_id = cl_run_id_write(&any_import);
+    cl_entry *latest = cl_catalog_find(catalog, cl_may_see(request, latest_id.text) ? latest_id.text : id);
     json_t *answer =
         json_pack("{ss ss so so so}", "content_id", run.content.text, "state",
                   standing(request, &run, entry), "pinned_id", pinned_id_of(entry), "latest_import",
@@ -132,7 +133,7 @@ static int read_versions(cl_request *request, cl_versions *versions)
 {
     return cl_request_require_library(request)
                ? -1
-               : cl_versions_read(request->store, versions, &request->error);
+               : cl_versions_read(request->catalog->library, versions, &request->error);
 }
 
 static void write_versions(cl_request *request, const cl_bookmark *from, const cl_versions *all)

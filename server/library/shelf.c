@@ -16,9 +16,9 @@
 #include "server/library/packages.h"
 #include "server/library/preview.h"
 #include "server/library/versions.h"
-#include "server/library/vetting.h"
 
 enum { SECOND_MS = 1000, MILLISECOND_NS = 1000 * 1000, SETTLING_POLLS = 2 };
+enum { LONGEST_PAUSE_MS = 10 * 60 * SECOND_MS };
 
 static int64_t now_ms(void)
 {
@@ -60,9 +60,9 @@ int cl_shelf_offer(const cl_library *library, cl_shelf_item *item, const char *p
     cl_entry *entry = item->entry;
     cl_profile *profile = NULL;
     cl_content_id content;
-    bool failed = cl_profile_open(path, clock, &profile, error) ||
+    bool failed = cl_open_vetted(&entry->vetting, path, clock, &profile, error) ||
                   cl_preview_read(profile, &entry->preview, error) ||
-                  cl_versions_identify(library, entry->id, profile, &content, error);
+                  cl_versions_identify(library, entry->id, entry->name, profile, &content, error);
     if (!failed)
         cl_entry_identify(entry, profile, content);
     cl_profile_close(profile);
@@ -74,6 +74,15 @@ int cl_shelf_offer(const cl_library *library, cl_shelf_item *item, const char *p
 
 void cl_shelf_give_up(const cl_library *library, cl_shelf_item *item, cl_error *failure)
 {
+    if (failure->code == CL_BUSY) {
+        if (!item->pause_ms)
+            library->options.on_error(failure);
+        item->pause_ms = CL_MIN(CL_MAX(2 * item->pause_ms, SECOND_MS), LONGEST_PAUSE_MS);
+        item->retry_at = now_ms() + item->pause_ms;
+        item->phase = CL_ITEM_SETTLING;
+        cl_progress_stage(&item->entry->progress, "waiting to be tried again");
+        return;
+    }
     cl_source_shorten_paths(&item->source, library->root, failure->message);
     cl_entry_set_failed(item->entry, failure);
     item->phase = CL_ITEM_DONE;
@@ -83,10 +92,23 @@ void cl_shelf_withdraw(cl_library *library, cl_shelf_item *item)
 {
     if (item->entry) {
         item->entry->progress.cancelled = true;
-        cl_catalog_remove(library->catalog, item->entry);
+        if (!item->entry->awaits_copy || cl_vec_push(&library->lingering, item->entry))
+            cl_catalog_remove(library->catalog, item->entry);
     }
     item->entry = NULL;
     item->phase = CL_ITEM_DONE;
+}
+
+void cl_shelf_finish_copies(cl_library *library)
+{
+    cl_entries lingering = library->lingering;
+    library->lingering = (cl_entries){0};
+    pthread_mutex_unlock(&library->lock);
+    cl_versions_settle(library, false);
+    for (size_t i = 0; i < lingering.count; i++)
+        cl_catalog_remove(library->catalog, lingering.items[i]);
+    cl_vec_free(&lingering);
+    pthread_mutex_lock(&library->lock);
 }
 
 static void discard_import(cl_library *library, const char *id, const char *path)
@@ -221,18 +243,22 @@ static void advance(cl_library *library, cl_shelf_item *item)
 {
     const cl_source *source = &item->source;
     cl_error failure;
+    if (now_ms() < item->retry_at)
+        return;
     item->has_settled = has_settled(library, item);
-    cl_file_path path = cl_shelf_profile_of(library, source);
-    if (source->kind == CL_SOURCE_PROFILE) {
-        item->entry->vetted_in = library->root;
-        if (!cl_is_vetted(library->root, path.text)) {
-            enqueue(library, item);
+    if (source->kind == CL_SOURCE_PROFILE)
+        item->entry->vetting.library_root = library->root;
+    if (source->kind != CL_SOURCE_PACKAGE) {
+        if (!cl_shelf_offer(library, item, cl_shelf_profile_of(library, source).text, &failure))
+            return;
+        if (failure.code == CL_BUSY) {
+            if (source->kind == CL_SOURCE_PROFILE)
+                enqueue(library, item);
+            else
+                cl_shelf_give_up(library, item, &failure);
             return;
         }
     }
-    if (source->kind != CL_SOURCE_PACKAGE &&
-        cl_shelf_offer(library, item, path.text, &failure) == 0)
-        return;
     if (!item->has_settled)
         return;
     if (source->kind == CL_SOURCE_UNREADABLE)

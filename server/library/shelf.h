@@ -19,6 +19,8 @@ typedef struct {
     cl_shelf_item_phase phase;
     int64_t seen_at; /* when this version first was, in monotonic ms */
     bool has_settled;
+    int64_t pause_ms; /* after a failure that was not its own, and when that is over */
+    int64_t retry_at;
     cl_entry *entry; /* NULL if it is deleted */
 } cl_shelf_item;
 
@@ -36,13 +38,15 @@ struct cl_library {
     pthread_mutex_t adopting; /* so that one upload is unpacked at a time; taken before `lock` */
 
     pthread_mutex_t keeping; /* for earlier versions; taken after `lock` */
-    bool keeping_has_failed;
-    int64_t copy_failed_at; /* in seconds since 1970 */
+    _Atomic bool keeping_has_failed;
+    int64_t over_quota_since;       /* in seconds since 1970, or 0 */
+    _Atomic int64_t copy_failed_at; /* the same */
     _Atomic int64_t kept_size;
 
     pthread_mutex_t lock; /* for the rest. Requests that only read never take it */
     pthread_cond_t changed;
     cl_shelf_items items; /* in order of id */
+    cl_entries lingering; /* those that await a copy, and have no item */
     cl_buffer listing;    /* of the folder, at the last poll */
     bool is_outdated;     /* the items may not be those of the listings */
     bool wants_poll;      /* at once */
@@ -70,10 +74,16 @@ cl_file_path cl_shelf_profile_of(const cl_library *library, const cl_source *sou
 /* Makes the item ready with this profile, or says why it cannot be. */
 int cl_shelf_offer(const cl_library *library, cl_shelf_item *item, const char *path,
                    cl_error *error);
+
+/* Makes it a failed entry. After CL_BUSY, it is tried again later instead. */
 void cl_shelf_give_up(const cl_library *library, cl_shelf_item *item, cl_error *failure);
 
 /* Takes the item out of the catalog, and ends its import. */
 void cl_shelf_withdraw(cl_library *library, cl_shelf_item *item);
+
+/* Lets go of the lock meanwhile. Makes the copies that were left for later, and then takes the
+ * lingering entries out of the catalog. */
+void cl_shelf_finish_copies(cl_library *library);
 
 /* Deletes the imported profiles, with their results, that no item stands for. */
 void cl_shelf_sweep(cl_library *library);

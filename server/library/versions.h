@@ -10,18 +10,22 @@
 
 #include "server/library/version_rows.h"
 
-/* Secures what is wanted, lets go of the rest, and holds to the quota. In a hurry, a large copy of
- * a run that is still there is left for the next poll. */
+/* At the start: finds the rows of the kept files, and tells of those that have none. */
+int cl_versions_claim(const cl_library *library, cl_error *error);
+
+/* Secures what is wanted, lets go of the rest, and holds to the quota. In a hurry, a large copy is
+ * left for the next poll, and an entry that is leaving then `awaits_copy`. */
 void cl_versions_settle(cl_library *library, bool is_in_a_hurry);
 
 /* Notes that a page has a ready entry open. */
 void cl_versions_watch(cl_library *library, cl_entry *entry);
 
 /* Gives a ready profile its content id, and with that what is stored under its place's id. */
-int cl_versions_identify(const cl_library *library, const char *place, const cl_profile *profile,
+int cl_versions_identify(const cl_library *library, const char *place, const char *name, const cl_profile *profile,
                          cl_content_id *content, cl_error *error);
 
-/* Keeps an outdated import, if an older critline stored anything under its place's id. */
+/* Keeps an older critline's outdated import, if that stored anything under its place's id. Unless
+ * this fails, the caller deletes whatever is still at `path`. */
 int cl_versions_salvage(cl_library *library, const char *place, const char *name, const char *path,
                         cl_error *error);
 

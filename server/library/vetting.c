@@ -2,6 +2,7 @@
  * path, and sends a cl_error, whose message is empty if the file is sound. */
 #include "server/library/vetting.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -17,6 +18,7 @@
 #include "schema/sql.h"
 #include "server/library/library.h"
 #include "server/library/preview.h"
+#include "server/library/sources.h"
 
 /* The daemon opens a profile again and again, so that must be cheap whatever its size. */
 enum { OPENING_SECONDS = 5, OPENING_BYTES = 64 << 20 };
@@ -83,27 +85,68 @@ int cl_vetting_main(void)
 
 /* The daemon's side. */
 
-/* An empty file stands for a pass. */
-static cl_file_path pass_of(const char *root, const struct stat *file)
+/* Only the daemon writes in the library's home. The hard link of an earlier version changes a
+ * file's status there, and nothing else. */
+static uint64_t state_of(const cl_vetting *vetting, const char *path, struct stat file)
 {
-    char name[64];
-    (void)snprintf(name, sizeof name, CL_LIBRARY_VETTED "/%016" PRIx64,
-                   cl_file_state_stamp(file, 0));
-    return cl_file_path_join(root, name);
+    if (cl_path_below(path, cl_file_path_join(vetting->library_root, CL_LIBRARY_HOME).text))
+        file.st_ctim = (struct timespec){0};
+    return cl_file_state_stamp(&file, 0);
 }
 
-bool cl_is_vetted(const char *library_root, const char *path)
+/* An empty file stands for a pass. */
+static cl_file_path pass_of(const cl_vetting *vetting, uint64_t state)
+{
+    char name[64];
+    (void)snprintf(name, sizeof name, CL_LIBRARY_VETTED "/%016" PRIx64, state);
+    return cl_file_path_join(vetting->library_root, name);
+}
+
+static bool has_passed(const cl_vetting *vetting, uint64_t state)
+{
+    return utimensat(AT_FDCWD, pass_of(vetting, state).text, NULL, AT_SYMLINK_NOFOLLOW) == 0 ||
+           vetting->passed == state;
+}
+
+/* Returns a descriptor, or -1. */
+static int open_file(const cl_vetting *vetting, const char *path, uint64_t *state, cl_error *error)
 {
     struct stat file;
-    return stat(path, &file) == 0 &&
-           utimensat(AT_FDCWD, pass_of(library_root, &file).text, NULL, AT_SYMLINK_NOFOLLOW) == 0;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd >= 0 && fstat(fd, &file) == 0) {
+        *state = state_of(vetting, path, file);
+        return fd;
+    }
+    bool lacks_room = errno == EMFILE || errno == ENFILE || errno == ENOMEM;
+    cl_error_set_errno(error, "%s: cannot read", path);
+    if (lacks_room)
+        error->code = CL_BUSY;
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+int cl_open_vetted(const cl_vetting *vetting, const char *path, cl_clock clock,
+                   cl_profile **profile, cl_error *error)
+{
+    if (!vetting->library_root)
+        return cl_profile_open(path, clock, profile, error);
+    *profile = NULL;
+    uint64_t state;
+    int fd = open_file(vetting, path, &state, error);
+    if (fd < 0)
+        return -1;
+    if (has_passed(vetting, state))
+        return cl_profile_open_descriptor(fd, path, clock, profile, error);
+    close(fd);
+    return cl_fail_as(error, CL_BUSY, "%s: it has changed, and is being checked", path);
 }
 
 static int ask_child(int fd, const char *path, const cl_progress *progress, cl_error *error)
 {
     cl_process child;
     if (cl_process_start(CL_VETTING_WORD, fd, &child))
-        return cl_fail_errno(error, "%s: cannot start its check", path);
+        return cl_fail_as(error, CL_BUSY, "%s: cannot start its check: %s", path, strerror(errno));
     cl_file_path named = {""};
     (void)snprintf(named.text, sizeof named.text, "%s", path);
     bool is_silent = cl_process_send(child.socket, &named, sizeof named) ||
@@ -116,25 +159,25 @@ static int ask_child(int fd, const char *path, const cl_progress *progress, cl_e
     if (ended_by == SIGPROF)
         return cl_fail_as(error, CL_DAMAGED,
                           "%s: reading it takes more work than its size can explain", path);
-    return cl_fail(error, "%s: its check ended with no verdict%s%s", path, ended_by ? ": " : "",
-                   ended_by ? strsignal(ended_by) : "");
+    bool has_crashed = ended_by == SIGSEGV || ended_by == SIGBUS || ended_by == SIGABRT ||
+                       ended_by == SIGFPE || ended_by == SIGILL;
+    return cl_fail_as(error, has_crashed ? CL_DAMAGED : CL_BUSY,
+                      "%s: its check ended with no verdict%s%s", path, ended_by ? ": " : "",
+                      ended_by ? strsignal(ended_by) : "");
 }
 
-int cl_vet(const char *library_root, const char *path, const cl_progress *progress, cl_error *error)
+int cl_vet(cl_vetting *vetting, const char *path, const cl_progress *progress, cl_error *error)
 {
-    if (cl_is_vetted(library_root, path))
-        return 0;
-    struct stat file;
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    int status = fd < 0 || fstat(fd, &file) ? cl_fail_errno(error, "%s: cannot read", path)
-                                            : ask_child(fd, path, progress, error);
-    if (fd >= 0)
-        close(fd);
+    uint64_t state;
+    int fd = open_file(vetting, path, &state, error);
+    if (fd < 0)
+        return -1;
+    int status = has_passed(vetting, state) ? 0 : ask_child(fd, path, progress, error);
+    close(fd);
     if (status)
         return -1;
-    /* If the pass cannot be kept, the file is merely checked again. */
-    int pass =
-        open(pass_of(library_root, &file).text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    vetting->passed = state;
+    int pass = open(pass_of(vetting, state).text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (pass >= 0)
         close(pass);
     return 0;

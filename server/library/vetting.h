@@ -5,17 +5,24 @@
 #ifndef CRITLINE_SERVER_LIBRARY_VETTING_H
 #define CRITLINE_SERVER_LIBRARY_VETTING_H
 
-#include "base/progress.h"
+#include "schema/profile.h"
 
 /* `critline` becomes that child if this is its first argument. */
 #define CL_VETTING_WORD "--vet-a-profile"
 
-/* Whether the file, as it now is, has passed. This reads none of it. */
-bool cl_is_vetted(const char *library_root, const char *path);
+/* One file's. Zero stands for a file that needs no check. */
+typedef struct {
+    const char *library_root;
+    _Atomic uint64_t passed; /* the state in which it last did, in case the disk is full */
+} cl_vetting;
 
-/* Checks the file, unless it has passed already. That takes about as long as reading it. */
-int cl_vet(const char *library_root, const char *path, const cl_progress *progress,
-           cl_error *error);
+/* Opens the file if it has passed as it now is, and otherwise fails with CL_BUSY. */
+int cl_open_vetted(const cl_vetting *vetting, const char *path, cl_clock clock,
+                   cl_profile **profile, cl_error *error);
+
+/* Checks the file, unless it has passed already. That takes about as long as reading it, so hold no
+ * lock. It fails with CL_BUSY if the machine was at fault, and not the file. */
+int cl_vet(cl_vetting *vetting, const char *path, const cl_progress *progress, cl_error *error);
 
 /* Forgets the passes that have not been asked about for a month. */
 void cl_vetting_sweep(const char *library_root);

@@ -87,9 +87,8 @@ int cl_addition_insert(cl_request *request, sqlite3_stmt *statement, int64_t *id
     return 0;
 }
 
-/* Raises the profile's revision, which tells open pages to look again, and commits. A library
- * secures the run before the answer is sent, since its files may be replaced at any time. */
-static int finish(cl_request *request, int status)
+/* A library secures the run before the answer is sent, since its files may be replaced at any time. */
+int cl_addition_finish(cl_request *request, int status)
 {
     static const char sql[] = "INSERT INTO revisions VALUES (?, 1)"
                               " ON CONFLICT (profile) DO UPDATE SET revision = revision + 1";
@@ -126,12 +125,10 @@ int cl_addition_change(cl_request *request, const char *const *keys, cl_change *
     json_t *input = cl_json_input(request);
     int status = -1;
     if (input && !check_keys(request, input, keys) &&
-        cl_store_begin(request->store, true, &request->error)) {
-        status = finish(request, change(request, input, &id) || check_count(request, kind) ||
-                                     answer_row(request, kind, id) ||
-                                     cl_likeness_keep(request->store, request->reader,
-                                                      cl_addition_key(request), &request->error));
-    }
+        !cl_likeness_keep(request->store, request->reader, cl_addition_key(request), &request->error) &&
+        cl_store_begin(request->store, true, &request->error))
+        status = cl_addition_finish(request, change(request, input, &id) || check_count(request, kind) ||
+                                     answer_row(request, kind, id));
     json_decref(input);
     return status;
 }
@@ -148,7 +145,7 @@ int cl_addition_delete(cl_request *request)
     bool failed =
         answer_row(request, kind, id) ||
         cl_store_step(request->store, cl_store_query(request->store, error, sql, "i", id), error);
-    return finish(request, failed);
+    return cl_addition_finish(request, failed);
 }
 
 static const json_t *member(const json_t *input, const char *key)

@@ -38,6 +38,10 @@ typedef int cl_change(cl_request *request, const json_t *input, int64_t *id);
  * is sent. A path with no id adds a row. */
 int cl_addition_change(cl_request *request, const char *const *keys, cl_change *change);
 
+/* Ends a transaction. Unless `status` is a failure, it first raises the run's revision, which tells
+ * open pages to look again. */
+int cl_addition_finish(cl_request *request, int status);
+
 /* Runs a statement that inserts one row, and gives the row's id. */
 int cl_addition_insert(cl_request *request, sqlite3_stmt *statement, int64_t *id);
 

@@ -1,4 +1,5 @@
 /* Making, listing and revoking share links. */
+#include "server/identity/adoption.h"
 #include "server/sharing/additions.h"
 #include "server/sharing/shares.h"
 
@@ -28,13 +29,18 @@ static int add_with(cl_request *request, const json_t *input, cl_buffer *anchors
                                          "DELETE FROM shares WHERE expires <= " CL_SQL_NOW, "");
     if (cl_store_step(request->store, sweep, error))
         return -1;
+    /* Its owner may have taken something out of an edited profile, so no copy can stand in. */
+    const cl_profile *profile = request->profile;
+    cl_run_id edited = request->entry->source.is_kept
+                           ? request->entry->run
+                           : cl_run_id_at(request->entry->id, profile, profile->content_id, true);
     sqlite3_stmt *insert = cl_store_query(
         request->store, error,
         "INSERT INTO shares(profile, selector, hash, label, view, created, expires, shows_code,"
-        " place, anchors)"
-        " VALUES (?, ?, ?, ?, ?, " CL_SQL_NOW ", " CL_SQL_NOW " + nullif(?, 0), ?, ?, ?)",
-        "tttttiitt", cl_addition_key(request), key.selector, key.hash, label, view, life,
-        (int64_t)shows_code, request->entry->run.place, cl_buffer_text(anchors));
+        " place, anchors, name, import)"
+        " VALUES (?, ?, ?, ?, ?, " CL_SQL_NOW ", " CL_SQL_NOW " + nullif(?, 0), ?, ?, ?, ?, ?)",
+        "tttttiitttt", cl_addition_key(request), key.selector, key.hash, label, view, life,
+        (int64_t)shows_code, request->entry->run.place, cl_buffer_text(anchors), request->entry->name, profile->is_edited ? edited.import : NULL);
     if (cl_addition_insert(request, insert, id))
         return -1;
     cl_buffer_printf(&request->body, "{\"link\":\"" CL_LINK_FOLDER "%s\",\"share\":", secret);
@@ -70,10 +76,15 @@ static int get_sharing(cl_request *request)
     json_int_t revision = found > 0 ? sqlite3_column_int64(row, 0) : 0;
     if (cl_store_end(request->store, found < 0, error))
         return -1;
+    int withheld = request->role == CL_ROLE_OWNER
+                       ? cl_adoption_is_due(request->store, request->entry->run.place, error)
+                       : 0;
+    if (withheld < 0)
+        return -1;
     return cl_json_answer(request,
-                          json_pack("{ss sI sb sb}", "role", cl_request_role_name(request),
+                          json_pack("{ss sI sb sb si}", "role", cl_request_role_name(request),
                                     "revision", revision, "has_code", request->source_root != NULL,
-                                    "reading_is_open", request->reading_is_open));
+                                    "reading_is_open", request->reading_is_open, "withheld_count", withheld));
 }
 
 const cl_route cl_share_routes[] = {
@@ -85,7 +96,7 @@ const cl_route cl_share_routes[] = {
         .notes = "`role` is `owner`, `guest` (has a link) or `visitor`. `has_code` says whether "
                  "the server has a `--source-root`, and `reading_is_open` whether everyone on its "
                  "machine can read without a link.",
-        .gives = "{role: string, revision: integer, has_code reading_is_open: boolean}",
+        .gives = "{role: string, revision withheld_count: integer, has_code reading_is_open: boolean}",
         .handle = get_sharing,
     },
     {

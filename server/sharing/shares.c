@@ -48,7 +48,7 @@ int cl_share_generate(char secret[CL_SECRET_LENGTH + 1], cl_share_key *key, cl_e
 typedef enum { ANY_LINK, LINK_WITH_CODE } link_kind;
 
 /* Returns 1 for a live link of that kind, 0 for anything else, or -1. Appends the id of the link's
- * run to `profile`, and its view and then its anchors to `view`. Each has its NUL, and either
+ * run and then its name to `profile`, and its view and then its anchors to `view`. Each has its NUL, and either
  * buffer may be NULL. */
 static int find(cl_request *request, const char *secret, link_kind kind, cl_buffer *profile,
                 cl_buffer *view)
@@ -62,19 +62,20 @@ static int find(cl_request *request, const char *secret, link_kind kind, cl_buff
         return -1;
     sqlite3_stmt *row =
         cl_store_query(request->store, error,
-                       "SELECT profile || '-' || place, view, ifnull(anchors, ''), hash"
+                       "SELECT profile || '-' || place || ifnull('-' || import, ''), name, view,"
+                       " ifnull(anchors, ''), hash"
                        " FROM shares WHERE selector = ?"
                        " AND (expires ISNULL OR expires > " CL_SQL_NOW ")"
                        " AND (shows_code OR NOT ?)",
                        "ti", key.selector, (int64_t)(kind == LINK_WITH_CODE));
     int found = cl_store_step(request->store, row, error);
     if (found > 0) {
-        const unsigned char *hash = sqlite3_column_text(row, 3);
-        found = hash && sqlite3_column_bytes(row, 3) == sizeof key.hash - 1 &&
+        const unsigned char *hash = sqlite3_column_text(row, 4);
+        found = hash && sqlite3_column_bytes(row, 4) == sizeof key.hash - 1 &&
                 memeql_sec(hash, key.hash, sizeof key.hash);
     }
-    cl_buffer *const outputs[] = {profile, view, view};
-    for (int column = 0; found > 0 && column < 3; column++) {
+    cl_buffer *const outputs[] = {profile, profile, view, view};
+    for (int column = 0; found > 0 && column < (int)CL_COUNT(outputs); column++) {
         const char *text = (const char *)sqlite3_column_text(row, column);
         if (outputs[column] && text)
             cl_buffer_add(outputs[column], text, strlen(text) + 1);
@@ -128,6 +129,17 @@ static int lead_to_view(cl_request *request, const char *secret, const cl_profil
     return has_lost < 0 ? -1 : 0;
 }
 
+/* A withheld link has only a place's id, and a dash. */
+static bool is_withheld(const cl_request *request, const char *id)
+{
+    char place[CL_PLACE_DIGITS + 1];
+    (void)snprintf(place, sizeof place, "%s", id);
+    cl_entry *entry = strlen(id) == sizeof place ? cl_catalog_find(request->catalog, place) : NULL;
+    bool is_ready = entry && entry->state == CL_ENTRY_READY;
+    cl_entry_release(entry);
+    return is_ready;
+}
+
 int cl_get_link(cl_request *request)
 {
     const char *secret = request->path + strlen("/" CL_LINK_FOLDER);
@@ -140,6 +152,12 @@ int cl_get_link(cl_request *request)
     request->status = opened ? MHD_HTTP_OK : MHD_HTTP_NOT_FOUND;
     if (opened) {
         found = lead_to_view(request, secret, opened, (const char *)view.bytes);
+    } else if (found > 0 && is_withheld(request, (const char *)profile.bytes)) {
+        static const char *const why[] = {
+            "It was made with an earlier critline, and the run's files have changed since.",
+            "Ask its sender to open the run, press Share and confirm the link. It then works again.",
+            NULL};
+        cl_page_tell(request, "This link awaits its sender", why);
     } else if (found > 0) {
         static const char *const why[] = {
             "The link is for one run only, and this server does not have that run now.",
@@ -198,7 +216,7 @@ int cl_share_renew_cookies(cl_request *request)
     return 0;
 }
 
-/* Appends the id of the profile of each such link that the client shows, with its NUL. */
+/* Appends the run of each such link that the client shows, as find() does. */
 static int list_profiles(cl_request *request, link_kind kind, cl_buffer *ids)
 {
     const char *bearer = cl_request_bearer(request);
@@ -214,34 +232,57 @@ static int list_profiles(cl_request *request, link_kind kind, cl_buffer *ids)
     return 0;
 }
 
-static bool lists_content(const cl_buffer *list, const cl_run_id *run)
+typedef struct {
+    const char *id;
+    const char *name;
+    cl_run_id run; /* empty for a withheld link */
+} shared_run;
+
+/* Steps through a list. `at` starts as 0. */
+static bool next_shared(const cl_buffer *list, size_t *at, shared_run *link)
 {
-    const char *ids = (const char *)list->bytes;
-    for (size_t at = 0; at < list->size; at += strlen(ids + at) + 1) {
-        cl_run_id shared;
-        if (cl_run_id_read(ids + at, &shared) && cl_same_content(&shared, run))
+    if (*at >= list->size)
+        return false;
+    link->id = (const char *)list->bytes + *at;
+    link->name = link->id + strlen(link->id) + 1;
+    *at += strlen(link->id) + strlen(link->name) + 2;
+    (void)cl_run_id_read(link->id, &link->run);
+    return true;
+}
+
+static bool lists_entry(const cl_request *request, const cl_buffer *list, const cl_entry *entry)
+{
+    shared_run link;
+    for (size_t at = 0; next_shared(list, &at, &link);) {
+        if (cl_catalog_leads_to(request->catalog, link.id, entry))
             return true;
     }
     return false;
 }
 
-static bool lists_entry(const cl_request *request, const cl_buffer *list, const cl_entry *entry)
+/* An open page stays on its import, so a link also reaches those that it no longer leads to. That
+ * does not hold for edited copies, which may differ in anything. `entry` is NULL if none has the id. */
+static bool reaches(const cl_request *request, const cl_buffer *list, const cl_run_id *run,
+                    const cl_entry *entry)
 {
-    const char *ids = (const char *)list->bytes;
-    for (size_t at = 0; at < list->size; at += strlen(ids + at) + 1) {
-        if (cl_catalog_leads_to(request->catalog, ids + at, entry))
+    shared_run link;
+    for (size_t at = 0; next_shared(list, &at, &link);) {
+        if (!cl_same_content(&link.run, run))
+            continue;
+        if (!entry || strcmp(link.run.import, entry->run.import) == 0 ||
+            (!*link.run.import &&
+             (!entry->is_edited || strcmp(link.run.place, entry->run.place) == 0)))
             return true;
     }
-    return false;
+    return entry && lists_entry(request, list, entry);
 }
 
 static bool lists_profile(const cl_request *request, const cl_buffer *list, const char *id)
 {
     cl_run_id run;
-    if (cl_run_id_read(id, &run))
-        return lists_content(list, &run);
     cl_entry *entry = cl_catalog_find(request->catalog, id);
-    bool is_listed = entry && lists_entry(request, list, entry);
+    bool is_listed = cl_run_id_read(id, &run) ? reaches(request, list, &run, entry)
+                                              : entry && lists_entry(request, list, entry);
     cl_entry_release(entry);
     return is_listed;
 }
@@ -280,6 +321,20 @@ bool cl_is_shared_entry(const cl_request *request, const cl_entry *entry)
     return lists_entry(request, &request->shared, entry);
 }
 
+const char *cl_shown_name(const cl_request *request, const cl_entry *entry)
+{
+    const char *name = NULL;
+    shared_run link;
+    for (size_t at = 0; request->role == CL_ROLE_GUEST && next_shared(&request->shared, &at, &link);) {
+        if (entry->state != CL_ENTRY_READY || !cl_same_content(&link.run, &entry->run))
+            continue;
+        if (strcmp(link.run.place, entry->run.place) == 0)
+            return cl_request_entry_name(request, entry);
+        name = *link.name == '/' ? strrchr(link.name, '/') + 1 : link.name;
+    }
+    return name ? name : cl_request_entry_name(request, entry);
+}
+
 int cl_refuse_guest(cl_request *request)
 {
     return cl_refuse(request, CL_FORBIDDEN, "a share link only lets you read its own profile");
@@ -291,7 +346,7 @@ const cl_profile *cl_open_if_allowed(cl_request *request, const char *id, cl_ent
     if (cl_may_see(request, id)) {
         const cl_profile *profile = cl_request_open_entry(request, id, entry);
         if (!profile || request->role != CL_ROLE_GUEST ||
-            lists_content(&request->shared, &(*entry)->run))
+            reaches(request, &request->shared, &(*entry)->run, *entry))
             return profile;
     }
     (void)cl_refuse_guest(request);

@@ -46,6 +46,9 @@ bool cl_is_shared_entry(const cl_request *request, const cl_entry *entry);
 /* cl_request_open_entry, for what the client may see. */
 const cl_profile *cl_open_if_allowed(cl_request *request, const char *id, cl_entry **entry);
 
+/* The entry's name. A guest whose link has gone to a copy sees the one that it was made under. */
+const char *cl_shown_name(const cl_request *request, const cl_entry *entry);
+
 int cl_refuse_guest(cl_request *request);
 
 /* Returns 1 for the owner and for whoever shows a link to this profile that shows code, 0 for any

@@ -23,7 +23,9 @@ struct cl_store {
 
 static int fail(const cl_store *store, cl_error *error)
 {
-    return cl_fail(error, "%s: %s", store->path, sqlite3_errmsg(store->database));
+    bool is_busy = sqlite3_errcode(store->database) == SQLITE_BUSY;
+    return cl_fail_as(error, is_busy ? CL_BUSY : CL_INTERNAL_ERROR, "%s: %s", store->path,
+                      sqlite3_errmsg(store->database));
 }
 
 static int execute(cl_store *store, const char *sql, cl_error *error)
@@ -232,7 +234,7 @@ sqlite3_stmt *cl_store_query(cl_store *store, cl_error *error, const char *sql, 
     }
     va_list arguments;
     va_start(arguments, types);
-    for (int i = 0; types[i] && !status; i++) {
+    for (int i = 0; types[i] && !status && i < sqlite3_bind_parameter_count(statement); i++) {
         if (types[i] == 'i')
             status = sqlite3_bind_int64(statement, i + 1, va_arg(arguments, int64_t));
         else

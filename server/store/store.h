@@ -37,7 +37,8 @@ sqlite3 *cl_store_begin(cl_store *store, bool to_write, cl_error *error);
 int cl_store_end(cl_store *store, int status, cl_error *error);
 
 /* Inside a transaction: a statement that the store owns until its end. `types` has a letter for
- * each further argument: `i` for an int64_t, `t` for a text or NULL. NULL on failure. */
+ * each further argument: `i` for an int64_t, `t` for a text or NULL. The statement need not use
+ * them all. NULL on failure, with CL_BUSY if another process has held the file for too long. */
 sqlite3_stmt *cl_store_query(cl_store *store, cl_error *error, const char *sql, const char *types,
                              ...);
 

@@ -24,15 +24,18 @@ const char *const cl_store_migrations[CL_STORE_VERSION] = {
      "CREATE TABLE groupings(scope TEXT PRIMARY KEY, is_one INTEGER NOT NULL);\n"),
 
     /* `profile` becomes a content id once its run is served: see server/identity/. A link's `place`
-     * is the id of the entry that it was made on. For `versions`, see server/library/versions.h. */
+     * and `name` are those of the entry that it was made on, and it has an `import` if it may show
+     * no other. For `versions`, see server/library/version_rows.h. */
     ("ALTER TABLE notes ADD COLUMN anchors TEXT;\n"
      "ALTER TABLE views ADD COLUMN anchors TEXT;\n"
      "ALTER TABLE shares ADD COLUMN anchors TEXT;\n"
      "ALTER TABLE shares ADD COLUMN place TEXT NOT NULL DEFAULT '';\n"
+     "ALTER TABLE shares ADD COLUMN name TEXT NOT NULL DEFAULT '';\n"
+     "ALTER TABLE shares ADD COLUMN import TEXT;\n"
      "CREATE TABLE likenesses(content TEXT PRIMARY KEY, sample TEXT, work TEXT NOT NULL);\n"
      "CREATE TABLE aliases(content TEXT PRIMARY KEY, older TEXT NOT NULL);\n"
      "CREATE TABLE versions(id INTEGER PRIMARY KEY AUTOINCREMENT, content TEXT NOT NULL,"
      " import TEXT NOT NULL, place TEXT NOT NULL, name TEXT NOT NULL, modified INTEGER NOT NULL,"
      " watched INTEGER NOT NULL DEFAULT 0, is_dropped INTEGER NOT NULL DEFAULT 0,"
-     " UNIQUE (content, import));\n"),
+     " library TEXT NOT NULL, UNIQUE (library, content, import));\n"),
 };

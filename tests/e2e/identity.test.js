@@ -7,7 +7,7 @@ import { describe, test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 
 import { unpack } from '../releases/script.js';
-import { importRun, queryValue, waitFor } from '../support/critline.js';
+import { importRun, queryValue, run, waitFor } from '../support/critline.js';
 import { operator } from '../support/kineto.js';
 import { pack, put } from '../support/library.js';
 import { root, sample, tempFolder } from '../support/paths.js';
@@ -162,6 +162,69 @@ describe('a run and its additions', { concurrency: 4 }, () => {
         assert.equal((await seenBy(copies, secret)).length, 1);
     });
 
+    test('do not reach the whole run from a cut, nor the original from an edited copy', async (t) => {
+        const [cut, edited] = ['cut.db', 'public.db'].map((name) => path.join(tempFolder(), name));
+        assert.equal(run(['export', chain, '--least-call', '1s', '-o', cut]).status, 0);
+        fs.copyFileSync(chain, edited);
+        execFileSync('sqlite3', [edited, "UPDATE nodes SET host = 'blank'"]);
+        const folder = tempFolder();
+        for (const file of [cut, edited]) put(folder, path.basename(file), fs.readFileSync(file));
+        const server = await serveLibrary(t, folder);
+        const linkTo = async (name) => share(server, await awaitEntry(server, name));
+        const [toCut, toEdited] = [await linkTo('cut.db'), await linkTo('public.db')];
+        put(folder, 'secret.db', fs.readFileSync(chain));
+        const whole = await awaitEntry(server, 'secret.db');
+        const toWhole = await linkTo('secret.db');
+        for (const { secret } of [toCut, toEdited]) {
+            for (const id of [whole.id, whole.content_id, whole.pinned_id])
+                assert.equal(await statusOf(server, `/profiles/${id}`, secret), 403, id);
+        }
+        const blanked = await awaitEntry(server, 'public.db');
+        assert.equal(await statusOf(server, `/profiles/${blanked.pinned_id}`, toWhole.secret), 403);
+
+        fs.rmSync(path.join(folder, 'public.db'));
+        fs.renameSync(path.join(folder, 'secret.db'), path.join(folder, 'renamed.db'));
+        await awaitEntry(server, 'renamed.db');
+        assert.equal((await follow(server, toEdited.secret)).get('p'), blanked.pinned_id);
+        assert.equal(await statusOf(server, `/profiles/${blanked.pinned_id}`, toEdited.secret), 200);
+        const names = (await seenBy(server, toWhole.secret)).map(({ name }) => name);
+        assert.deepEqual(names, ['secret.db']);
+    });
+
+    test('keep their earlier version through another database, a full quota and a move', async (t) => {
+        const folder = tempFolder();
+        const files = ['a', 'b'].map((name) => put(folder, `${name}/trace.json`, trace(name)));
+        const flags = ['--max-kept', `${fs.statSync(importRun(files[0])).size + 1000}`];
+        const server = await serveLibrary(t, folder, ...flags);
+        const [a, b] = await Promise.all(['a', 'b'].map((name) => awaitEntry(server, name)));
+        await add(server, 'notes', { text: 'of a' }, a);
+        const { secret } = await share(server, b);
+        await server.stop();
+        fs.rmSync(files[0]);
+
+        const other = await serveLibrary(t, folder, '--database', newDatabase());
+        await other.stop();
+        assert.match(other.stderr, /does not know \(2\)/);
+        const moved = `${folder}/../${path.basename(folder)}-moved`;
+        fs.renameSync(folder, moved);
+        t.after(() => fs.rmSync(moved, { recursive: true }));
+        fs.utimesSync(`${moved}/b/trace.json`, new Date(), new Date(2020, 0));
+        const again = await serveLibrary(t, moved, ...flags);
+        await awaitEntry(again, 'b');
+        await waitFor('one file for both', async () => {
+            const { used, quota } = await again.api('/versions');
+            return used <= quota;
+        });
+        const states = (await versionsOf(again)).map(({ id, state }) => [id, state]);
+        assert.deepEqual(states, [[a.pinned_id, 'kept']]);
+
+        fs.writeFileSync(`${moved}/b/trace.json`, trace('c'));
+        const isBusy = async () => (await again.api('/profiles')).profiles[0].state !== 'ready';
+        await waitFor('the new entry', isBusy, 100);
+        assert.equal((await ask(again, 'DELETE', `/library/${b.id}`)).status, 200);
+        assert.equal(await statusOf(again, '/profiles', secret), 401);
+    });
+
     test('find their intervals in an import with other ids, or say that they cannot', async (t) => {
         const { earlier, later, wanted, decoy } = twoImports();
         assert.notEqual(wanted[0], wanted[1]);
@@ -225,6 +288,17 @@ describe('what release 0.1 stored', { concurrency: 4 }, () => {
         const second = await serve(t, inputs, database);
         const notes = await Promise.all(second.profiles.map(({ id }) => texts(second, id)));
         assert.deepEqual(notes, [['old'], []]);
+
+        // As a daemon would that had the new import before there was an alias.
+        await second.stop();
+        execFileSync('sqlite3', [
+            database,
+            `INSERT INTO notes(profile, text, start_ns, stop_ns, created)
+             SELECT content, 'new', 0, 0, 0 FROM aliases;
+             INSERT INTO revisions SELECT content, 1 FROM aliases`,
+        ]);
+        const third = await serve(t, inputs[0], database);
+        assert.deepEqual(await texts(third, third.profiles[0].id), ['old', 'new']);
     });
 
     test('does not pass to a run that has taken its place', async (t) => {
@@ -246,16 +320,57 @@ describe('what release 0.1 stored', { concurrency: 4 }, () => {
         const earlier = (await follow(server, LINKS[NIGHTLY])).get('p');
         assert.deepEqual(await texts(server, earlier), ['look here']);
         assert.equal(await follow(server, LINKS[KEPT]), null);
+
+        const withheld = await listOf(server, KEPT, 'withheld');
+        assert.deepEqual(withheld.map(({ list }) => list), ['notes', 'shares', 'views']);
+        await ask(server, 'POST', `/profiles/${KEPT}/withheld/notes/${withheld[0].id}`);
+        await ask(server, 'DELETE', `/profiles/${KEPT}/withheld/views/${withheld[2].id}`);
+        assert.deepEqual(await texts(server, KEPT), ['look here']);
+        assert.deepEqual(await listOf(server, KEPT, 'withheld'), [withheld[1]]);
     });
 
-    test('keeps no link that is older than the files, unless a note vouches for them', async (t) => {
+    test('withholds a link whose file came later, until a note or the owner vouches', async (t) => {
         for (const hasNote of [true, false]) {
+            // Unpacking keeps the dates of the files, as `mv` does.
             const folder = stored();
             if (!hasNote) sql(folder, 'DELETE FROM notes');
-            fs.utimesSync(path.join(folder, 'kept.db'), new Date(), new Date(2040, 0));
+            fs.rmSync(`${folder}/.critline/lock`);
+            fs.utimesSync(`${folder}/nightly/prof_0.gz`, new Date(), new Date(2020, 0));
             const server = await serveLibrary(t, folder);
+            assert.ok(await follow(server, LINKS[NIGHTLY]), 'the import vouches for touched logs');
             assert.equal(Boolean(await follow(server, LINKS[KEPT])), hasNote);
             assert.equal((await listOf(server, KEPT, 'views')).length, 1);
+            if (hasNote) continue;
+
+            assert.match(server.stderr, /kept.db: .* withheld \(1\)/);
+            assert.match(`${(await server.raw(`/s/${LINKS[KEPT]}`)).body}`, /awaits its sender/);
+            const [{ list, id }] = await listOf(server, KEPT, 'withheld');
+            const confirm = (place, secret) =>
+                ask(server, 'POST', `/profiles/${place}/withheld/${list}/${id}`, { secret });
+            assert.equal((await confirm(KEPT, LINKS[KEPT])).status, 403);
+            assert.equal((await confirm(NIGHTLY)).status, 404);
+            assert.equal((await confirm(KEPT)).status, 200);
+            assert.equal((await follow(server, LINKS[KEPT])).get('sel'), '1');
+        }
+    });
+
+    test('goes by the date of a container, unless the cache shows that it was only touched', async (t) => {
+        const zip = put(tempFolder(), 'run.zip', pack([['trace.json', trace('a')]], 'zip'));
+        for (const isCached of [false, true]) {
+            const [database, cache] = [newDatabase(), tempFolder()];
+            const flags = ['--database', database, '--token', 'own', '--cache-dir', cache];
+            const first = await serveDuring(t, zip, { flags });
+            const { secret } = await share(first);
+            await first.stop();
+            execFileSync('sqlite3', [
+                database,
+                "UPDATE shares SET profile = place, place = '', created = created - 3600",
+            ]);
+            const [entry] = fs.readdirSync(cache);
+            if (isCached) fs.utimesSync(`${cache}/${entry}/profile.db`, 1e9, 1e9);
+            fs.utimesSync(zip, 1e9, 1e9 + isCached);
+            const second = await serveDuring(t, zip, { flags });
+            assert.equal(Boolean(await follow(second, secret)), isCached);
         }
     });
 });

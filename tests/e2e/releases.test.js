@@ -12,6 +12,7 @@ import { releases, scriptsOf, unpack } from '../releases/script.js';
 import { run, waitFor } from '../support/critline.js';
 import { writeEndlessLog } from '../support/endless-log.js';
 import { serveDuring } from '../support/server.js';
+import { ask, share } from '../support/sharing.js';
 
 for (const release of releases()) {
     for (const name of scriptsOf(release)) {
@@ -42,6 +43,8 @@ test('release 0.1: an import and a slow request tell their progress', async (t) 
     const work = await waitFor('the query', async () => (await server.profile('/work')).work[0]);
     assert.deepEqual([work.path, work.query], [path, [['timeout_ms', '60000']]]);
     assert.ok('stage' in work && work.fraction >= 0);
+    const seen = await ask(server, 'GET', `/profiles/${server.profiles[0].id}/work`, await share(server));
+    assert.deepEqual(seen.body.work[0].query, [], 'a guest sees no parameters');
 
     request.socket.end();
     const [response] = await once(request, 'response');

@@ -66,7 +66,10 @@ test('a check that hangs or dies harms nothing else', async (t) => {
     const server = await serve(t, tempFolder());
     const { id } = await upload(server, form([['endless.db', endless()]]));
     const isCheck = (pid) => fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('--vet');
-    const check = await waitFor('the check', () => childrenOf(server).find(isCheck));
+    const killed = await waitFor('the check', () => childrenOf(server).find(isCheck));
+    process.kill(killed, 'SIGKILL'); // as a machine that is short of memory would
+    await waitFor('the message', () => server.stderr.includes('no verdict'));
+    const check = await waitFor('another check', () => childrenOf(server).find(isCheck));
     assert.equal((await server.api('/profiles')).profiles[0].progress.stage, 'checking');
     assert.equal((await server.fetch(`/api/v1/profiles/${id}`)).status, 409);
 
@@ -74,4 +77,16 @@ test('a check that hangs or dies harms nothing else', async (t) => {
     assert.match((await settled(server))[0].error, /endless.db: .*more work than its size/);
     await upload(server, form([['sound.db', sound]]));
     assert.deepEqual((await settled(server)).map(({ state }) => state).sort(), ['failed', 'ready']);
+});
+
+test('the hard link that keeps an upload does not void its pass', async (t) => {
+    const folder = tempFolder();
+    const server = await serve(t, folder);
+    const { id } = await upload(server, form([['sound.db', sound]]));
+    await settled(server);
+    await server.api(`/profiles/${id}/version`);
+    assert.equal(fs.readdirSync(path.join(folder, '.critline/kept')).length, 1);
+    await server.stop();
+    await settled(await serve(t, folder));
+    assert.equal(fs.readdirSync(path.join(folder, '.critline/vetted')).length, 1);
 });

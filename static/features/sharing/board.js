@@ -28,7 +28,8 @@ import { Drafts } from './drafts.js';
  * @property {number | null} expires
  * @property {boolean} shows_code
  */
-/** @typedef {{notes: Note, views: NamedView, shares: Share}} Lists */
+/** @typedef {{list: 'shares' | 'notes' | 'views', id: number, text: string, created: number}} Withheld */
+/** @typedef {{notes: Note, views: NamedView, shares: Share, withheld: Withheld}} Lists */
 
 const POLL_MS = 2000;
 const POLL_AFTER_FAILURE_MS = 30_000;
@@ -42,6 +43,8 @@ export class Board extends Notifier {
     notes = [];
     /** @type {NamedView[]} */
     views = [];
+    /** @type {Withheld[]} Only for the owner. */
+    withheld = [];
 
     /** @type {number | null} null until the server has answered. */
     #revision = null;
@@ -111,7 +114,9 @@ export class Board extends Notifier {
         this.hasCode = sharing.has_code;
         this.isOpen = Boolean(sharing.reading_is_open);
         standing.learn(sharing.role);
-        if (revision === this.#revision) return;
+        const withheldCount = sharing.withheld_count ?? 0;
+        if (revision === this.#revision && withheldCount === this.withheld.length) return;
+        this.withheld = withheldCount ? await this.list('withheld') : [];
         if (revision || this.#revision) {
             const [notes, views] = await Promise.all([this.list('notes'), this.list('views')]);
             this.notes = notes.sort((a, b) => a.start_ns - b.start_ns);

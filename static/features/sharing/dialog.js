@@ -8,6 +8,7 @@ import { button, element, messageOf } from '../../util/dom.js';
 import { formatDate } from '../../util/format.js';
 import { saveFrom } from './drafts.js';
 import { carefulButton, form } from './forms.js';
+import { withheldSection } from './withheld.js';
 
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Board, Share} from './board.js' */
@@ -97,6 +98,7 @@ function offerLink(place, address) {
 function linkList(board, result) {
     const list = element('ul', { class: 'entries' });
     const problem = element('div', { role: 'alert' });
+    const withheld = element('div');
     /** @param {unknown} error */
     const complain = (error) => problem.replaceChildren(caution(messageOf(error)));
     /** @param {Share} share */
@@ -125,10 +127,11 @@ function linkList(board, result) {
         const rows = shares.reverse().map(row);
         list.replaceChildren(...(rows.length ? rows : [element('li', {}, aside('None.'))]));
         problem.replaceChildren();
+        withheld.replaceChildren(withheldSection(board, 'links', refresh) ?? '');
     };
     const refresh = () => board.list('shares').then(show, complain);
     refresh();
-    return { node: section('Links to this profile', problem, list), refresh };
+    return { nodes: [withheld, section('Links to this profile', problem, list)], refresh };
 }
 
 /**
@@ -165,7 +168,7 @@ function ownerParts(board, view, result) {
         board.hasCode &&
             element('label', { class: 'code-choice' }, code, 'Also show the source code'),
         result,
-        links.node,
+        ...links.nodes,
     ];
 }
 

@@ -22,6 +22,20 @@ export class Drafts {
     }
 
     /**
+     * The rest of each draft's name that starts so.
+     * @param {string} start
+     */
+    namesAfter(start) {
+        const prefix = this.#prefix + start;
+        try {
+            const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefix));
+            return keys.map((key) => key.slice(prefix.length));
+        } catch {
+            return [];
+        }
+    }
+
+    /**
      * @param {string} name
      * @param {string} text empty forgets the draft
      */

@@ -9,6 +9,7 @@ import { clamp } from '../../util/math.js';
 import { saveFrom, setText } from './drafts.js';
 import { deleteButton, form } from './forms.js';
 import { namedViews } from './views.js';
+import { withheldSection } from './withheld.js';
 
 /** @import {Viewer} from '../../core/viewer.js' */
 /** @import {Board, Note} from './board.js' */
@@ -62,10 +63,11 @@ export class NotesTab {
             this.#where,
         );
         const readOnly = aside('Only someone with the token can add notes and views.');
+        const withheld = element('div');
         this.content = element(
             'div',
             { class: 'notes' },
-            section('Notes', composer, this.#notes, readOnly),
+            section('Notes', composer, this.#notes, readOnly, withheld),
             namedViews(viewer, board, NOTES_TAB),
         );
         const showStanding = () => {
@@ -78,6 +80,7 @@ export class NotesTab {
         board.subscribe(() => {
             this.#rescueEdits();
             this.#fill();
+            withheld.replaceChildren(withheldSection(board, 'notes') ?? '');
         });
         viewer.selection.subscribe(() => this.#aim(null));
         viewer.store.follow(['ruler', 'window'], () => this.#aim(null));
@@ -157,11 +160,15 @@ export class NotesTab {
 
     /** Moves the edited text of a note that was deleted elsewhere to the box for a new note. */
     #rescueEdits() {
-        for (const [id, { box, text }] of this.#editors) {
-            if (this.#board.notes.some((note) => note.id === id)) continue;
+        const { notes, drafts } = this.#board;
+        const drafted = standing.mayChange ? drafts.namesAfter('note.').map(Number) : [];
+        for (const id of new Set([...this.#editors.keys(), ...drafted])) {
+            if (notes.some((note) => note.id === id)) continue;
+            const editor = this.#editors.get(id);
+            const typed = editor ? editor.box.value : drafts.read(`note.${id}`);
             this.#dropEditor(id);
-            if (box.value === text) continue;
-            setText(this.#draft, [this.#draft.value, box.value].filter(Boolean).join('\n\n'));
+            if (typed === editor?.text) continue;
+            setText(this.#draft, [this.#draft.value, typed].filter(Boolean).join('\n\n'));
             showNotice('The note that you were editing was deleted. Your text is now a new draft.');
         }
     }

@@ -1,5 +1,6 @@
 #include "server/identity/adoption.h"
 
+#include <assert.h>
 #include <sys/stat.h>
 #include <time.h>
 

@@ -61,6 +61,16 @@ test('notes, views and links keep all that was typed', async (t) => {
         await ask(server, 'DELETE', `/profiles/${server.profiles[0].id}/notes/${id}`);
         await shows(view, 'Your text is now a new draft');
         assert.equal(await box(view, 'New note').inputValue(), 'a draft\n\nhalf an edit!');
+
+        const [other] = await saved('notes');
+        await view.button('Edit').click();
+        await box(view, 'Text of the note').fill('while closed');
+        const address = page.url();
+        await page.goto('about:blank');
+        await ask(server, 'DELETE', `/profiles/${server.profiles[0].id}/notes/${other.id}`);
+        await page.goto(address);
+        await shows(view, 'Your text is now a new draft');
+        assert.match(await box(view, 'New note').inputValue(), /edit!\n\nwhile closed$/);
     });
 
     await t.test('a named view holds any tab, and Back undoes going to it', async () => {

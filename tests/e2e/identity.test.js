@@ -197,7 +197,7 @@ describe('a run and its additions', { concurrency: 4 }, () => {
         const flags = ['--max-kept', `${fs.statSync(importRun(files[0])).size + 1000}`];
         const server = await serveLibrary(t, folder, ...flags);
         const [a, b] = await Promise.all(['a', 'b'].map((name) => awaitEntry(server, name)));
-        await add(server, 'notes', { text: 'of a' }, a);
+        await add(server, 'notes', { text: 'of a', interval_id: 1 }, a);
         const { secret } = await share(server, b);
         await server.stop();
         fs.rmSync(files[0]);

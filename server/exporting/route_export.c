@@ -15,6 +15,7 @@
 #include "server/exporting/scratch.h"
 #include "server/http/workload.h"
 #include "server/library/child.h"
+#include "server/sharing/shares.h"
 #include "server/store/store.h"
 
 #define INPUT_FOLDER "input"
@@ -91,7 +92,7 @@ static int link_input(const export_job *job, cl_error *error)
         (has_proc && symlink("/proc/self/fd/0", input.text)))
         return cl_fail_errno(error, "%s: cannot write", input.text);
     return has_proc ? link_results(profile, input.text, error)
-                    : cl_profile_save_copy(profile, input.text, error);
+                    : cl_profile_save_copy(profile, input.text, job->request->progress, error);
 }
 
 static void add_time(cl_child_words *line, const cl_arguments *arguments, const cl_option *option)
@@ -159,7 +160,7 @@ static int make_file(cl_request *request)
     cl_error *error = &request->error;
     int64_t form = cl_option_number(&request->arguments, &form_option, 0);
     export_job job = {.request = request};
-    choose_name(request->entry->name, job.name);
+    choose_name(cl_shown_name(request, request->entry), job.name);
     (void)snprintf(job.input, sizeof job.input, INPUT_FOLDER "/%s", job.name);
     (void)snprintf(job.output, sizeof job.output, "%s%s", job.name, forms[form].suffix);
     if (cl_export_scratch_make(&job.scratch, error))

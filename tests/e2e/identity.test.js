@@ -205,9 +205,8 @@ describe('a run and its additions', { concurrency: 4 }, () => {
         const other = await serveLibrary(t, folder, '--database', newDatabase());
         await other.stop();
         assert.match(other.stderr, /does not know \(2\)/);
-        const moved = `${folder}/../${path.basename(folder)}-moved`;
+        const moved = path.join(tempFolder(), "moved");
         fs.renameSync(folder, moved);
-        t.after(() => fs.rmSync(moved, { recursive: true }));
         fs.utimesSync(`${moved}/b/trace.json`, new Date(), new Date(2020, 0));
         const again = await serveLibrary(t, moved, ...flags);
         await awaitEntry(again, 'b');

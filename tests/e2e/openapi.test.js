@@ -27,6 +27,15 @@ fs.rmSync(`${library}/removed.db`);
 await waitFor('the poll', async () => (await server.api('/versions')).versions.length, 100);
 server.profiles = (await server.api('/profiles')).profiles;
 
+// Two notes under a place's id, as release 0.1 stored them.
+const withheld = `('${server.profiles[0].id}', 'old', 0, 0, 0)`;
+execFileSync('sqlite3', [
+    '-cmd',
+    '.timeout 10000',
+    `${library}/.critline/daemon.db`,
+    `INSERT INTO notes(profile, text, start_ns, stop_ns, created) VALUES ${withheld}, ${withheld}`,
+]);
+
 const read = (file) => fs.readFileSync(`${root}/${file}`, 'utf8');
 const document = await server.api('/openapi.json');
 const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
@@ -48,7 +57,9 @@ Object.assign(captures, {
     share: 1,
     view: 2,
     version: removed.pinned_id,
-    note: 1,
+    note: 3,
+    list: 'notes',
+    item: 1,
     entry: server.profiles[1].id,
 });
 
@@ -156,6 +167,7 @@ test('real answers and errors have the described shapes', async () => {
             );
         for (const query of [...(QUERIES[id] ?? ['']), 'zzz=1']) {
             const own = ON_A_LOOP.includes(id) ? { profile: server.profiles[2].id } : {};
+            if (id === 'deleteWithheld') own.item = 2;
             const response = await call(operation, query, own);
             const type = response.headers.get('content-type').split(';')[0];
             const text = await response.text();

@@ -65,7 +65,8 @@ static size_t length_of_relative_folders(const char *word)
         }
     }
     bool is_path = has_extension(last_part, end) || (slashes > 1 && *end == ':');
-    return is_path && !memmem(word, (size_t)(end - word), "://", 3) ? (size_t)(last_part - word) : 0;
+    return is_path && !memmem(word, (size_t)(end - word), "://", 3) ? (size_t)(last_part - word)
+                                                                    : 0;
 }
 
 void cl_hide_folders(char *message)

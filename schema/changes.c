@@ -66,7 +66,8 @@ bool cl_profile_has_its_name(const cl_profile *profile)
            named.st_ino == opened->st_ino;
 }
 
-static int copy_pages(const cl_profile *profile, const cl_draft *draft, const cl_progress *progress, cl_error *error)
+static int copy_pages(const cl_profile *profile, const cl_draft *draft, const cl_progress *progress,
+                      cl_error *error)
 {
     enum { PIECE_SIZE = 1 << 20 };
     uint8_t *piece = malloc(PIECE_SIZE);
@@ -85,10 +86,12 @@ static int copy_pages(const cl_profile *profile, const cl_draft *draft, const cl
     return status;
 }
 
-int cl_profile_save_copy(const cl_profile *profile, const char *path, const cl_progress *progress, cl_error *error)
+int cl_profile_save_copy(const cl_profile *profile, const char *path, const cl_progress *progress,
+                         cl_error *error)
 {
     cl_draft draft;
-    bool failed = cl_draft_open(&draft, path, error) || copy_pages(profile, &draft, progress, error) ||
+    bool failed = cl_draft_open(&draft, path, error) ||
+                  copy_pages(profile, &draft, progress, error) ||
                   cl_profile_check_unchanged(profile, error) || cl_draft_publish(&draft, error);
     cl_draft_close(&draft);
     return failed ? -1 : 0;

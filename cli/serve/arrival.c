@@ -12,7 +12,8 @@ static int list_imports_of_path(const cl_input *input, const cl_cache_entries *e
 {
     const char *source = NULL;
     for (size_t i = 0; i < entries->count; i++) {
-        if (strcmp(cl_cache_profile(&input->cache, &entries->items[i]).text, input->hold.profile.text) == 0)
+        if (strcmp(cl_cache_profile(&input->cache, &entries->items[i]).text,
+                   input->hold.profile.text) == 0)
             source = entries->items[i].source;
     }
     for (size_t i = 0; i < entries->count && source; i++) {

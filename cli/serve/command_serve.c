@@ -22,7 +22,7 @@
 
 enum {
     DEFAULT_PORT = 8760,
-    SPARE_PORTS = 100,    /* login nodes are shared */
+    SPARE_PORTS = 100, /* login nodes are shared */
     MOST_TRIES = 6,
     LAST_WORDS_MS = 2000, /* for an open page to learn why the import failed */
 };

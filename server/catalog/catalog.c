@@ -135,8 +135,7 @@ void cl_catalog_remove(cl_catalog *catalog, cl_entry *entry)
 /* An address may be from before the entry took on the id of an older profile of its run. */
 static bool has_content(const cl_entry *entry, const cl_run_id *run)
 {
-    return cl_same_content(&entry->run, run) ||
-           cl_same_content(&entry->inside->own, run);
+    return cl_same_content(&entry->run, run) || cl_same_content(&entry->inside->own, run);
 }
 
 static bool has_import(const cl_entry *entry, const cl_run_id *run)
@@ -399,14 +398,16 @@ static int follow_change(cl_entry *entry, cl_error *error)
 static int open_file(cl_entry *entry, cl_error *error)
 {
     const struct cl_entry_inside *inside = entry->inside;
-    if (cl_open_vetted(&entry->vetting, inside->file, inside->clock, &entry->profile, error)) {
+    cl_profile *profile;
+    if (cl_open_vetted(&entry->vetting, inside->file, inside->clock, &profile, error)) {
         error->code = error->code == CL_BUSY ? CL_BUSY : CL_NOT_READY;
         return -1;
     }
-    if (is_its_run(entry, entry->profile))
+    if (is_its_run(entry, profile)) {
+        entry->profile = profile;
         return 0;
-    cl_profile_close(entry->profile);
-    entry->profile = NULL;
+    }
+    cl_profile_close(profile);
     return cl_fail_as(error, CL_PROFILE_CHANGED, "%s: another run was written over it",
                       entry->name);
 }

@@ -114,8 +114,8 @@ const char *cl_entry_file(const cl_entry *entry);
 
 void cl_entry_set_failed(cl_entry *entry, const cl_error *failure);
 
-/* The profile of a ready entry, valid while the caller holds the entry. NULL on failure. If its file
- * must be vetted again, this asks the library for that, and waits a moment. */
+/* The profile of a ready entry, valid while the caller holds the entry. NULL on failure. If its
+ * file must be vetted again, this asks the library for that, and waits a moment. */
 const cl_profile *cl_entry_open(cl_catalog *catalog, cl_entry *entry, cl_error *error);
 
 /* The same, for a caller that cannot wait: such a file fails at once. */

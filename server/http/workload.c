@@ -169,7 +169,8 @@ void cl_workload_leave(cl_request *request, cl_slow_request *slow)
 static json_t *describe_request(const cl_slow_request *slow, bool hides_query)
 {
     const cl_json_member members[] = {
-        {"query", hides_query ? json_array() : json_deep_copy(json_object_get(slow->address, "query"))},
+        {"query",
+         hides_query ? json_array() : json_deep_copy(json_object_get(slow->address, "query"))},
         {"stage", cl_json_text(slow->progress.stage)},
         {"fraction", json_real(cl_progress_fraction(&slow->progress))},
         {0},

@@ -125,7 +125,8 @@ static int adopt_notes(const adoption *job)
 }
 
 /* `update` takes the content, the anchors, the row's id, and for a link the entry's name and the
- * only import that it may show. A view's ids are believed only if the run is known to be its own. */
+ * only import that it may show. A view's ids are believed only if the run is known to be its own.
+ */
 static int adopt_rows_with_views(const adoption *job, const char *select, const char *update)
 {
     const cl_profile *profile = cl_reader_profile(job->reader);
@@ -172,12 +173,14 @@ int cl_adoption_run(cl_store *store, cl_reader *reader, const char *content,
                     const cl_tenancy *tenancy, cl_error *error)
 {
     adoption job = {store, reader, content, tenancy, error, tenancy->since, -1, tenancy->since, 0};
-    /* What was withheld once passes on no date, since the note that spoke against it may be gone. */
+    /* What was withheld once passes on no date, since the note that spoke against it may be gone.
+     */
     int is_again = run(&job, "SELECT 1 FROM settings WHERE key = 'adopted ' || " PLACE);
     if (is_again)
         job.since = job.own_from = INT64_MAX;
-    bool failed = is_again < 0 ||
-        weigh_interval_notes(&job) || adopt_notes(&job) || adopt_views(&job) || adopt_links(&job) ||
+    bool failed =
+        is_again < 0 || weigh_interval_notes(&job) || adopt_notes(&job) || adopt_views(&job) ||
+        adopt_links(&job) ||
         run(&job, "INSERT INTO revisions SELECT " CONTENT ", revision FROM revisions"
                   " WHERE profile = " PLACE
                   " ON CONFLICT (profile) DO UPDATE SET revision = revision + 1") ||

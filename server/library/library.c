@@ -185,8 +185,8 @@ static void vet(cl_library *library, cl_shelf_item *item)
     cl_entry_release(entry);
 }
 
-/* Lets go of the lock meanwhile. The file of a ready entry has changed, and a request is waiting. If
- * it was written to, the next poll makes a new entry for it. */
+/* Lets go of the lock meanwhile. The file of a ready entry has changed, and a request is waiting.
+ * If it was written to, the next poll makes a new entry for it. */
 static void vet_again(cl_library *library, const cl_shelf_item *item)
 {
     cl_entry *entry = cl_catalog_find(library->catalog, item->source.id.text);

@@ -100,7 +100,8 @@ static int get_version(cl_request *request)
     cl_run_id any_import = run;
     *any_import.import = '\0';
     cl_run_id_text latest_id = cl_run_id_write(&any_import);
-    cl_entry *latest = cl_catalog_find(catalog, cl_may_see(request, latest_id.text) ? latest_id.text : id);
+    cl_entry *latest =
+        cl_catalog_find(catalog, cl_may_see(request, latest_id.text) ? latest_id.text : id);
     json_t *answer =
         json_pack("{ss ss so so so}", "content_id", run.content.text, "state",
                   standing(request, &run, entry), "pinned_id", pinned_id_of(entry), "latest_import",

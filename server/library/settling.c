@@ -103,7 +103,8 @@ static int read_rows(settling *job)
         const cl_entry *entry = job->entries.items[i];
         if (!is_listed(entry) || !needs_writing(job, entry, &referred))
             continue;
-        status = cl_version_write(job->library, &entry->run, entry->name, entry->source.modified, job->error);
+        status = cl_version_write(job->library, &entry->run, entry->name, entry->source.modified,
+                                  job->error);
         has_written = true;
     }
     cl_intern_free(&referred);
@@ -240,7 +241,8 @@ static int rank_for_keeping(const settling *job, const fate *each)
     return each->is_current ? 2 : 3;
 }
 
-/* A run that was only moved or touched takes room until it is ready again. Nothing goes for that. */
+/* A run that was only moved or touched takes room until it is ready again. Nothing goes for that.
+ */
 static bool may_exceed_quota(const settling *job)
 {
     int64_t *since = &job->library->over_quota_since;

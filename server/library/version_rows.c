@@ -28,16 +28,15 @@ static int take_row(sqlite3_stmt *row, cl_versions *versions, cl_error *error)
 
 int cl_versions_read(const cl_library *library, cl_versions *versions, cl_error *error)
 {
-    static const char sql[] =
-        "SELECT content || '-' || place || '-' || import, name, modified,"
-        " (SELECT count(*) FROM notes WHERE profile = content),"
-        " (SELECT count(*) FROM views WHERE profile = content),"
-        " (SELECT count(*) FROM shares WHERE profile = content"
-        "  AND (expires ISNULL OR expires > " CL_SQL_NOW ")),"
-        " watched > " CL_SQL_NOW " - 24 * 60 * 60, is_dropped,"
-        " import IN (SELECT shares.import FROM shares WHERE profile = content"
-        "  AND (expires ISNULL OR expires > " CL_SQL_NOW "))"
-        " FROM versions WHERE library = ? ORDER BY id";
+    static const char sql[] = "SELECT content || '-' || place || '-' || import, name, modified,"
+                              " (SELECT count(*) FROM notes WHERE profile = content),"
+                              " (SELECT count(*) FROM views WHERE profile = content),"
+                              " (SELECT count(*) FROM shares WHERE profile = content"
+                              "  AND (expires ISNULL OR expires > " CL_SQL_NOW ")),"
+                              " watched > " CL_SQL_NOW " - 24 * 60 * 60, is_dropped,"
+                              " import IN (SELECT shares.import FROM shares WHERE profile = content"
+                              "  AND (expires ISNULL OR expires > " CL_SQL_NOW "))"
+                              " FROM versions WHERE library = ? ORDER BY id";
     cl_store *store = library->options.store;
     if (!cl_store_begin(store, false, error))
         return -1;

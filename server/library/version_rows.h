@@ -28,8 +28,8 @@ int cl_versions_read(const cl_library *library, cl_versions *versions, cl_error 
 void cl_versions_free(cl_versions *versions);
 
 /* Adds a row, or brings its place, name and date up to date. */
-int cl_version_write(const cl_library *library, const cl_run_id *run, const char *name, int64_t modified,
-                     cl_error *error);
+int cl_version_write(const cl_library *library, const cl_run_id *run, const char *name,
+                     int64_t modified, cl_error *error);
 
 /* Runs a statement whose parameters are the run's content and import, and the library. */
 int cl_version_change(const cl_library *library, const char *sql, const cl_run_id *run,

@@ -21,8 +21,8 @@ void cl_versions_settle(cl_library *library, bool is_in_a_hurry);
 void cl_versions_watch(cl_library *library, cl_entry *entry);
 
 /* Gives a ready profile its content id, and with that what is stored under its place's id. */
-int cl_versions_identify(const cl_library *library, const char *place, const char *name, const cl_profile *profile,
-                         cl_content_id *content, cl_error *error);
+int cl_versions_identify(const cl_library *library, const char *place, const char *name,
+                         const cl_profile *profile, cl_content_id *content, cl_error *error);
 
 /* Keeps an older critline's outdated import, if that stored anything under its place's id. Unless
  * this fails, the caller deletes whatever is still at `path`. */

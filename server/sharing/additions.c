@@ -87,7 +87,8 @@ int cl_addition_insert(cl_request *request, sqlite3_stmt *statement, int64_t *id
     return 0;
 }
 
-/* A library secures the run before the answer is sent, since its files may be replaced at any time. */
+/* A library secures the run before the answer is sent, since its files may be replaced at any time.
+ */
 int cl_addition_finish(cl_request *request, int status)
 {
     static const char sql[] = "INSERT INTO revisions VALUES (?, 1)"
@@ -125,10 +126,12 @@ int cl_addition_change(cl_request *request, const char *const *keys, cl_change *
     json_t *input = cl_json_input(request);
     int status = -1;
     if (input && !check_keys(request, input, keys) &&
-        !cl_likeness_keep(request->store, request->reader, cl_addition_key(request), &request->error) &&
+        !cl_likeness_keep(request->store, request->reader, cl_addition_key(request),
+                          &request->error) &&
         cl_store_begin(request->store, true, &request->error))
-        status = cl_addition_finish(request, change(request, input, &id) || check_count(request, kind) ||
-                                     answer_row(request, kind, id));
+        status =
+            cl_addition_finish(request, change(request, input, &id) || check_count(request, kind) ||
+                                            answer_row(request, kind, id));
     json_decref(input);
     return status;
 }

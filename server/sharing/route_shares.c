@@ -40,7 +40,8 @@ static int add_with(cl_request *request, const json_t *input, cl_buffer *anchors
         " place, anchors, name, import)"
         " VALUES (?, ?, ?, ?, ?, " CL_SQL_NOW ", " CL_SQL_NOW " + nullif(?, 0), ?, ?, ?, ?, ?)",
         "tttttiitttt", cl_addition_key(request), key.selector, key.hash, label, view, life,
-        (int64_t)shows_code, request->entry->run.place, cl_buffer_text(anchors), request->entry->name, profile->is_edited ? edited.import : NULL);
+        (int64_t)shows_code, request->entry->run.place, cl_buffer_text(anchors),
+        request->entry->name, profile->is_edited ? edited.import : NULL);
     if (cl_addition_insert(request, insert, id))
         return -1;
     cl_buffer_printf(&request->body, "{\"link\":\"" CL_LINK_FOLDER "%s\",\"share\":", secret);
@@ -81,10 +82,10 @@ static int get_sharing(cl_request *request)
                        : 0;
     if (withheld < 0)
         return -1;
-    return cl_json_answer(request,
-                          json_pack("{ss sI sb sb si}", "role", cl_request_role_name(request),
-                                    "revision", revision, "has_code", request->source_root != NULL,
-                                    "reading_is_open", request->reading_is_open, "withheld_count", withheld));
+    return cl_json_answer(
+        request, json_pack("{ss sI sb sb si}", "role", cl_request_role_name(request), "revision",
+                           revision, "has_code", request->source_root != NULL, "reading_is_open",
+                           request->reading_is_open, "withheld_count", withheld));
 }
 
 const cl_route cl_share_routes[] = {
@@ -96,7 +97,8 @@ const cl_route cl_share_routes[] = {
         .notes = "`role` is `owner`, `guest` (has a link) or `visitor`. `has_code` says whether "
                  "the server has a `--source-root`, and `reading_is_open` whether everyone on its "
                  "machine can read without a link.",
-        .gives = "{role: string, revision withheld_count: integer, has_code reading_is_open: boolean}",
+        .gives =
+            "{role: string, revision withheld_count: integer, has_code reading_is_open: boolean}",
         .handle = get_sharing,
     },
     {

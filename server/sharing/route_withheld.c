@@ -5,10 +5,10 @@
 #include "server/identity/adoption.h"
 #include "server/sharing/additions.h"
 
-#define WITHHELD                                                                         \
-    "SELECT * FROM (SELECT 'shares' AS list, id, label AS text, created FROM shares"     \
-    "  WHERE profile = ?1 AND (expires ISNULL OR expires > " CL_SQL_NOW ")"              \
-    " UNION ALL SELECT 'notes', id, text, created FROM notes WHERE profile = ?1"         \
+#define WITHHELD                                                                     \
+    "SELECT * FROM (SELECT 'shares' AS list, id, label AS text, created FROM shares" \
+    "  WHERE profile = ?1 AND (expires ISNULL OR expires > " CL_SQL_NOW ")"          \
+    " UNION ALL SELECT 'notes', id, text, created FROM notes WHERE profile = ?1"     \
     " UNION ALL SELECT 'views', id, name, created FROM views WHERE profile = ?1)"
 
 static const cl_option list_option = {

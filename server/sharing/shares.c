@@ -48,8 +48,8 @@ int cl_share_generate(char secret[CL_SECRET_LENGTH + 1], cl_share_key *key, cl_e
 typedef enum { ANY_LINK, LINK_WITH_CODE } link_kind;
 
 /* Returns 1 for a live link of that kind, 0 for anything else, or -1. Appends the id of the link's
- * run and then its name to `profile`, and its view and then its anchors to `view`. Each has its NUL, and either
- * buffer may be NULL. */
+ * run and then its name to `profile`, and its view and then its anchors to `view`. Each has its
+ * NUL, and either buffer may be NULL. */
 static int find(cl_request *request, const char *secret, link_kind kind, cl_buffer *profile,
                 cl_buffer *view)
 {
@@ -155,7 +155,8 @@ int cl_get_link(cl_request *request)
     } else if (found > 0 && is_withheld(request, (const char *)profile.bytes)) {
         static const char *const why[] = {
             "It was made with an earlier critline, and the run's files have changed since.",
-            "Ask its sender to open the run, press Share and confirm the link. It then works again.",
+            "Ask its sender to open the run, press Share and confirm the link. It then works "
+            "again.",
             NULL};
         cl_page_tell(request, "This link awaits its sender", why);
     } else if (found > 0) {
@@ -261,7 +262,8 @@ static bool lists_entry(const cl_request *request, const cl_buffer *list, const 
 }
 
 /* An open page stays on its import, so a link also reaches those that it no longer leads to. That
- * does not hold for edited copies, which may differ in anything. `entry` is NULL if none has the id. */
+ * does not hold for edited copies, which may differ in anything. `entry` is NULL if none has the
+ * id. */
 static bool reaches(const cl_request *request, const cl_buffer *list, const cl_run_id *run,
                     const cl_entry *entry)
 {
@@ -325,7 +327,8 @@ const char *cl_shown_name(const cl_request *request, const cl_entry *entry)
 {
     const char *name = NULL;
     shared_run link;
-    for (size_t at = 0; request->role == CL_ROLE_GUEST && next_shared(&request->shared, &at, &link);) {
+    for (size_t at = 0;
+         request->role == CL_ROLE_GUEST && next_shared(&request->shared, &at, &link);) {
         if (entry->state != CL_ENTRY_READY || !cl_same_content(&link.run, &entry->run))
             continue;
         if (strcmp(link.run.place, entry->run.place) == 0)

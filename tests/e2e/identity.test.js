@@ -186,7 +186,10 @@ describe('a run and its additions', { concurrency: 4 }, () => {
         fs.renameSync(path.join(folder, 'secret.db'), path.join(folder, 'renamed.db'));
         await awaitEntry(server, 'renamed.db');
         assert.equal((await follow(server, toEdited.secret)).get('p'), blanked.pinned_id);
-        assert.equal(await statusOf(server, `/profiles/${blanked.pinned_id}`, toEdited.secret), 200);
+        assert.equal(
+            await statusOf(server, `/profiles/${blanked.pinned_id}`, toEdited.secret),
+            200,
+        );
         const names = (await seenBy(server, toWhole.secret)).map(({ name }) => name);
         assert.deepEqual(names, ['secret.db']);
     });
@@ -205,7 +208,7 @@ describe('a run and its additions', { concurrency: 4 }, () => {
         const other = await serveLibrary(t, folder, '--database', newDatabase());
         await other.stop();
         assert.match(other.stderr, /does not know \(2\)/);
-        const moved = path.join(tempFolder(), "moved");
+        const moved = path.join(tempFolder(), 'moved');
         fs.renameSync(folder, moved);
         fs.utimesSync(`${moved}/b/trace.json`, new Date(), new Date(2020, 0));
         const again = await serveLibrary(t, moved, ...flags);
@@ -321,7 +324,10 @@ describe('what release 0.1 stored', { concurrency: 4 }, () => {
         assert.equal(await follow(server, LINKS[KEPT]), null);
 
         const withheld = await listOf(server, KEPT, 'withheld');
-        assert.deepEqual(withheld.map(({ list }) => list), ['notes', 'shares', 'views']);
+        assert.deepEqual(
+            withheld.map(({ list }) => list),
+            ['notes', 'shares', 'views'],
+        );
         await ask(server, 'POST', `/profiles/${KEPT}/withheld/notes/${withheld[0].id}`);
         await ask(server, 'DELETE', `/profiles/${KEPT}/withheld/views/${withheld[2].id}`);
         assert.deepEqual(await texts(server, KEPT), ['look here']);

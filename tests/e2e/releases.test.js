@@ -43,7 +43,12 @@ test('release 0.1: an import and a slow request tell their progress', async (t) 
     const work = await waitFor('the query', async () => (await server.profile('/work')).work[0]);
     assert.deepEqual([work.path, work.query], [path, [['timeout_ms', '60000']]]);
     assert.ok('stage' in work && work.fraction >= 0);
-    const seen = await ask(server, 'GET', `/profiles/${server.profiles[0].id}/work`, await share(server));
+    const seen = await ask(
+        server,
+        'GET',
+        `/profiles/${server.profiles[0].id}/work`,
+        await share(server),
+    );
     assert.deepEqual(seen.body.work[0].query, [], 'a guest sees no parameters');
 
     request.socket.end();

@@ -55,7 +55,8 @@ test("every route refuses no token, a wrong one and another profile's link", asy
 test('a link reads its own profile, but changes nothing and lists no links', async () => {
     const { secret } = await share(server, first);
     for (const [method, route] of everyRoute().filter(([, route]) => route.startsWith(FIRST))) {
-        const reads = method === 'GET' ? !/\/(shares|withheld)$/.test(route) : route.endsWith('/query');
+        const reads =
+            method === 'GET' ? !/\/(shares|withheld)$/.test(route) : route.endsWith('/query');
         const expected = reads ? await statusOf(method, route) : 403;
         assert.equal(await statusOf(method, route, { secret }), expected, `${method} ${route}`);
     }

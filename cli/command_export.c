@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/export_notes.h"
 #include "export/formats.h"
@@ -20,7 +21,7 @@ static const cl_option format_option = {
     .name = "format",
     .type = CL_OPTION_TEXT,
     .value = "FORMAT",
-    .help = "site, zip, html, db or chrome (default: as the FILE's name ends)",
+    .help = "site, zip, html, db or chrome (default: as the FILE's name ends; a / is a site)",
 };
 static const cl_option calls_option = {
     .name = "least-call",
@@ -32,7 +33,10 @@ static const cl_option calls_option = {
 static const cl_export_format *chosen_format(const cl_arguments *arguments)
 {
     const char *name = cl_option_text(arguments, &format_option, NULL);
-    const char *suffix = strrchr(cl_option_text(arguments, &output_option, ""), '.');
+    const char *path = cl_option_text(arguments, &output_option, "");
+    const char *suffix = strrchr(path, '.');
+    if (!name && cl_ends_with(path, "/"))
+        name = "site";
     if (name && suffix && strcmp(name, "site") == 0 && strcmp(suffix, ".zip") == 0)
         name = "zip";
     for (const cl_export_format *format = cl_export_formats; format->name; format++) {
@@ -50,8 +54,9 @@ static int check(const cl_arguments *arguments, cl_error *error)
     if (!chosen_format(arguments) && cl_option_given(arguments, &format_option))
         return cl_fail_usage(error, "--format must be site, zip, html, db or chrome");
     if (!chosen_format(arguments))
-        return cl_fail_usage(error, "the name after -o must end in .html, .zip, .db or .json, or "
-                                    "--format must be given; --format site writes a folder");
+        return cl_fail_usage(error,
+                             "the name after -o must end in .html, .zip, .db, .json or /, or "
+                             "--format must be given; --format site writes a folder");
     return cl_export_notes_check(arguments, chosen_format(arguments)->has_viewer, error);
 }
 
@@ -82,22 +87,23 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
 {
     const char *path = cl_option_text(ask->arguments, &output_option, "");
     const cl_export_format *format = chosen_format(ask->arguments);
+    json_t *annotations = format->has_viewer ? cl_export_notes_read(ask, error) : json_null();
 
-    /* Release 0.1's page had no notes, so a script that publishes one must not start to show them.
-     */
-    bool has_notes = format->write != cl_export_html;
-    json_t *annotations =
-        format->has_viewer ? cl_export_notes_read(ask, has_notes, error) : json_null();
+    /* Release 0.1's page had none, so a script that publishes one must not start to show them. */
+    bool withholds = format->write == cl_export_html && !cl_option_for_notes(ask->arguments);
     struct stat written;
-    bool failed = !annotations || write_file(ask, path, annotations, &written, error);
+    bool failed =
+        !annotations || write_file(ask, path, withholds ? NULL : annotations, &written, error);
     size_t notes = json_array_size(json_object_get(annotations, "notes"));
     size_t views = json_array_size(json_object_get(annotations, "views"));
     json_decref(annotations);
     if (failed)
         return NULL;
     int64_t size = S_ISDIR(written.st_mode) ? cl_export_site_size(path) : written.st_size;
-    return json_pack("{so sI sI sI}", "path", cl_json_text(path), "size", (json_int_t)size,
-                     "note_count", (json_int_t)notes, "view_count", (json_int_t)views);
+    return json_pack("{so sI sI sI sI}", "path", cl_json_text(path), "size", (json_int_t)size,
+                     "note_count", (json_int_t)(withholds ? 0 : notes), "view_count",
+                     (json_int_t)(withholds ? 0 : views), "withheld_count",
+                     (json_int_t)(withholds ? notes + views : 0));
 }
 
 static int print(const cl_ask *ask, cl_error *error)
@@ -111,6 +117,8 @@ static int print(const cl_ask *ask, cl_error *error)
         cl_print("It includes %" PRId64 " note%s and %" PRId64 " named view%s, for all its readers "
                  "to see. --no-notes leaves them out.",
                  notes, cl_plural(notes), views, cl_plural(views));
+    if (cl_member_integer(ask->answer, "withheld_count"))
+        cl_print("The run's notes and named views are left out. --notes puts them in.");
     return 0;
 }
 

@@ -46,8 +46,7 @@ const cl_option cl_no_notes_option = {
     .help = "leave notes and named views out",
 };
 
-/* The first option that asks for notes, or NULL. */
-static const cl_option *option_for_notes(const cl_arguments *arguments)
+const cl_option *cl_option_for_notes(const cl_arguments *arguments)
 {
     const cl_option *const options[] = {&cl_with_notes_option, &cl_notes_database_option,
                                         &cl_notes_of_option};
@@ -60,7 +59,7 @@ static const cl_option *option_for_notes(const cl_arguments *arguments)
 
 int cl_export_notes_check(const cl_arguments *arguments, bool has_viewer, cl_error *error)
 {
-    const cl_option *asking = option_for_notes(arguments);
+    const cl_option *asking = cl_option_for_notes(arguments);
     if (asking && !has_viewer)
         return cl_fail_usage(error, "--%s gives notes, which only a site or a page holds",
                              asking->name);
@@ -194,10 +193,10 @@ static json_t *read_all(const cl_ask *ask, cl_error *error)
     return cl_annotations_read(database, ask->profile, content, error);
 }
 
-json_t *cl_export_notes_read(const cl_ask *ask, bool by_default, cl_error *error)
+json_t *cl_export_notes_read(const cl_ask *ask, cl_error *error)
 {
-    bool are_asked_for = option_for_notes(ask->arguments);
-    if (cl_option_given(ask->arguments, &cl_no_notes_option) || !(are_asked_for || by_default))
+    bool are_asked_for = cl_option_for_notes(ask->arguments);
+    if (cl_option_given(ask->arguments, &cl_no_notes_option))
         return json_null();
     json_t *all = read_all(ask, error);
     if (!all && !are_asked_for) {

@@ -9,11 +9,14 @@ extern const cl_option cl_notes_database_option, cl_notes_of_option, cl_with_not
 #define CL_EXPORT_NOTES_OPTIONS \
     &cl_notes_database_option, &cl_notes_of_option, &cl_with_notes_option, &cl_no_notes_option
 
+/* The first option that asks for notes, or NULL. */
+const cl_option *cl_option_for_notes(const cl_arguments *arguments);
+
 /* Refuses to give notes to a format that shows none. */
 int cl_export_notes_check(const cl_arguments *arguments, bool has_viewer, cl_error *error);
 
 /* {"notes", "views"} as the options choose, less those outside the scope; or JSON's null for none.
- * `by_default` says whether they go in if no option speaks of them. NULL on failure. */
-json_t *cl_export_notes_read(const cl_ask *ask, bool by_default, cl_error *error);
+ * NULL on failure, which is only a warning unless an option asked for them. */
+json_t *cl_export_notes_read(const cl_ask *ask, cl_error *error);
 
 #endif

@@ -16,8 +16,8 @@ typedef struct {
     const char *path;
     cl_file_path index;
     cl_file_path packs;
-    int fd; /* of the folder, which it locks */
-    bool is_new;
+    int fd;            /* of the folder, which it locks */
+    size_t first_made; /* the length of the first start of `path` that had to be made, or 0 */
     cl_intern names;   /* of this site's packs */
     cl_intern created; /* those that were not there before */
 } folder;
@@ -64,11 +64,35 @@ static int check_replaceable(const folder *site, cl_error *error)
                    site->path);
 }
 
+/* Unlike cl_folder_make, it leaves them open for a web server to read. */
+static int make_folders(folder *site, cl_error *error)
+{
+    cl_file_path partial = cl_file_path_join(site->path, "");
+    for (char *end = partial.text; *end && (end = strchr(end + 1, '/')); *end = '/') {
+        *end = '\0';
+        if (!access(partial.text, F_OK))
+            continue;
+        if (mkdir(partial.text, 0777) && errno != EEXIST)
+            return cl_fail_errno(error, "%s: cannot create", partial.text);
+        if (!site->first_made)
+            site->first_made = (size_t)(end - partial.text);
+    }
+    return 0;
+}
+
+static void remove_made_folders(const folder *site)
+{
+    cl_file_path partial = cl_file_path_join(site->path, "");
+    for (char *end; site->first_made && (end = strrchr(partial.text + site->first_made, '/'));) {
+        *end = '\0';
+        rmdir(partial.text);
+    }
+}
+
 static int open_folder(folder *site, cl_error *error)
 {
-    site->is_new = mkdir(site->path, 0777) == 0;
-    if (!site->is_new && errno != EEXIST)
-        return cl_fail_errno(error, "%s: cannot create", site->path);
+    if (make_folders(site, error))
+        return -1;
     site->fd = open(site->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (site->fd < 0 && errno == ENOTDIR)
         return cl_fail(error, "%s: exists and is not a folder, so it is left alone", site->path);
@@ -165,8 +189,8 @@ int cl_export_site(cl_reader *source, const cl_export_options *options, const ch
         remove_packs(&site, !failed);
         rmdir(site.packs.text); /* only if that left it empty, and likewise below */
     }
-    if (failed && site.is_new)
-        rmdir(path);
+    if (failed)
+        remove_made_folders(&site);
     if (site.fd >= 0)
         close(site.fd);
     cl_intern_free(&site.names);

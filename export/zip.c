@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -22,7 +23,6 @@ enum {
     ZIP_VERSION_64 = 45,
     MADE_ON_UNIX = 3 << 8,
     NAMES_ARE_UTF8 = 1 << 11,
-    FIRST_DAY = 1 << 5 | 1, /* of 1980, so that the same run gives the same bytes */
     EXTRA_64 = 1,
     EXTRA_64_SIZE = 12,
     END_64_REST = 44,
@@ -48,6 +48,7 @@ static comment comment_at(uint64_t offset)
 typedef struct {
     cl_draft draft;
     char folder[MOST_NAME + 1]; /* which all entries are in */
+    uint32_t date;              /* of every entry */
     uint64_t size;
     uint64_t entry_count;
     cl_buffer directory;
@@ -69,14 +70,25 @@ static int append(archive *zip, const cl_buffer *bytes, cl_error *error)
     return 0;
 }
 
+/* Hosts, browsers and rsync take a file of the same date and size for the same file. */
+static uint32_t date_of_now(void)
+{
+    enum { FIRST_YEAR = 80 };
+    struct tm now = {.tm_mday = 1};
+    (void)localtime_r(&(time_t){time(NULL)}, &now);
+    uint32_t years = (uint32_t)CL_MAX(now.tm_year - FIRST_YEAR, 0);
+    return years << 25 | (uint32_t)((now.tm_mon + 1) << 21 | now.tm_mday << 16 | now.tm_hour << 11 |
+                                    now.tm_min << 5 | now.tm_sec / 2);
+}
+
 /* What an entry's two headers share. */
-static void add_description(cl_buffer *out, bool is_far, uint32_t crc, size_t size,
+static void add_description(cl_buffer *out, const archive *zip, uint32_t crc, size_t size,
                             size_t name_size)
 {
-    add_number(out, is_far ? ZIP_VERSION_64 : ZIP_VERSION, 2);
+    add_number(out, zip->size >= UINT32_MAX ? ZIP_VERSION_64 : ZIP_VERSION, 2);
     add_number(out, NAMES_ARE_UTF8, 2);
-    add_number(out, 0, 4); /* stored, at midnight */
-    add_number(out, FIRST_DAY, 2);
+    add_number(out, 0, 2); /* stored */
+    add_number(out, zip->date, 4);
     add_number(out, crc, 4);
     add_number(out, size, 4);
     add_number(out, size, 4);
@@ -89,7 +101,7 @@ static void add_to_directory(archive *zip, const cl_buffer *name, uint32_t crc, 
     bool is_far = zip->size >= UINT32_MAX;
     add_number(out, CENTRAL_HEADER, 4);
     add_number(out, MADE_ON_UNIX | ZIP_VERSION_64, 2);
-    add_description(out, is_far, crc, size, name->size);
+    add_description(out, zip, crc, size, name->size);
     add_number(out, is_far ? EXTRA_64_SIZE : 0, 2);
     add_number(out, 0, 6); /* no comment, the first disk, and binary */
     add_number(out, (uint64_t)(S_IFREG | 0644) << 16, 4);
@@ -113,7 +125,7 @@ static int add_entry(archive *zip, const char *under, const char *file, const cl
         return cl_fail_memory(error);
     uint32_t crc = (uint32_t)crc32_z(0, content->bytes, content->size);
     add_number(&header, LOCAL_HEADER, 4);
-    add_description(&header, zip->size >= UINT32_MAX, crc, content->size, name.size);
+    add_description(&header, zip, crc, content->size, name.size);
     add_number(&header, 0, 2);
     cl_buffer_add(&header, name.bytes, name.size);
     add_to_directory(zip, &name, crc, content->size);
@@ -195,7 +207,7 @@ int cl_export_zip(cl_reader *source, const cl_export_options *options, const cha
 {
     if (check_replaceable(path, error))
         return -1;
-    archive zip = {0};
+    archive zip = {.date = date_of_now()};
     name_folder(&zip, path);
     cl_buffer page = {0};
     cl_buffer_add_text(&page, CL_SITE_OPENING);

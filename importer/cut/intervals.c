@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/memory/memory.h"
+#include "base/text.h"
 #include "importer/cut/steps.h"
 #include "schema/tile.h"
 
@@ -211,8 +212,11 @@ int cl_cut_intervals(cl_cut *cut)
             return -1;
     }
     if (!cut->kept.count)
-        return cl_fail_as(cut->error, CL_BAD_PARAMETER,
-                          "%s: nothing ran in that window on those tracks", cut->options->name);
+        return cl_fail_as(
+            cut->error, CL_BAD_PARAMETER,
+            "%s: nothing ran in that window%s; the run lasts from %s to %s", cut->options->name,
+            cut->options->scope.track_count ? " on those tracks" : "",
+            cl_duration_text(cut->profile->start).text, cl_duration_text(cut->profile->stop).text);
     for (size_t i = 0; i < cut->build.node_count; i++)
         renumber_previous(cut, &cut->build.nodes[i].part);
     return 0;

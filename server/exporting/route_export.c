@@ -162,7 +162,12 @@ static int make_file(cl_request *request)
     export_job job = {.request = request};
     choose_name(cl_shown_name(request, request->entry), job.name);
     (void)snprintf(job.input, sizeof job.input, INPUT_FOLDER "/%s", job.name);
-    (void)snprintf(job.output, sizeof job.output, "%s%s", job.name, forms[form].suffix);
+
+    /* A zip file's folder has this name, and a part must not unpack over the whole run. */
+    bool is_part = cl_option_given(&request->arguments, &cl_start_option) ||
+                   cl_option_given(&request->arguments, &cl_stop_option);
+    (void)snprintf(job.output, sizeof job.output, "%s%s%s", job.name, is_part ? "-part" : "",
+                   forms[form].suffix);
     if (cl_export_scratch_make(&job.scratch, error))
         return -1;
     bool failed =

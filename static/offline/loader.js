@@ -7,8 +7,9 @@
     // main.js takes the place of fetch.
     const fetchFile = fetch.bind(globalThis);
 
+    const manifestText = document.getElementById('manifest')?.textContent ?? 'null';
     /** @type {import('./store.js').Manifest} */
-    const manifest = JSON.parse(document.getElementById('manifest')?.textContent ?? 'null');
+    const manifest = JSON.parse(manifestText);
     /** A single page has its packs in it, as base64. */
     const embedded = manifest?.packs.map(([name]) => document.getElementById(name)?.textContent);
     /** The address of the folder. findViewer() settles it. */
@@ -153,7 +154,32 @@
         return imports;
     }
 
+    /**
+     * A browser may show its own copy of this page long after the site was exported again. Asking
+     * past its cache renews that copy too.
+     */
+    async function isOutdated() {
+        if (embedded[0] || location.protocol === 'file:') return false;
+        const text = await fetchFile(location.href, { cache: 'reload' })
+            .then((response) => response.text())
+            .catch(() => '');
+        const page = new DOMParser().parseFromString(text, 'text/html');
+        return (page.getElementById('manifest')?.textContent ?? manifestText) !== manifestText;
+    }
+
+    /** A host with several caches may go on giving both, so it reloads only once. */
+    function loadNewer() {
+        if (history.state?.outdated === manifestText)
+            throw new Advice('The web host gives two versions of this site. Try again later.');
+        history.replaceState({ outdated: manifestText }, '');
+        location.reload();
+    }
+
     async function load() {
+        if (await isOutdated()) {
+            loadNewer();
+            return;
+        }
         const files = await readViewer();
         showPage(files);
         const { start } = await import(mapModules(files)['critline/offline/main.js']);

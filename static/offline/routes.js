@@ -76,6 +76,7 @@ const JOINED = new Map([
         ['q tracks start_ns stop_ns pixels', (it) => searchSpans(it.blocks, it.query, it.signal)],
     ],
     ['/sharing', ['', () => ({ role: 'reader', revision: 1, has_code: false, exported: true })]],
+    ['/code', ['', async (it) => ({ ...(await it.blocks.json('code')), code: 'exported' })]],
     ['/version', ['view', version]],
     ['/work', ['', () => ({ work: [] })]],
 ]);

@@ -54,5 +54,9 @@ test('a reader searches by line and name, and follows a note', async (t) => {
     await view.click(page.getByRole('tab', { name: /Notes/ }));
     await view.click(notes.getByText('The advances'));
     await tab.getByText('48 matches').waitFor();
+
+    await view.click(page.getByRole('tab', { name: 'Code' }));
+    await page.locator('.code-tab').getByText('solver.py:41').waitFor();
+    await page.getByText('but not the code itself').waitFor();
     assert.deepEqual(view.errors, []);
 });

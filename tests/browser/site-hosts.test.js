@@ -26,7 +26,6 @@ test('a site at /run, whose packs are in a store that mishandles ranges', async 
         return (await openAnswers(folder)('')).id;
     };
     const earlierId = await write(profile, '--least-call', '1ms');
-    const id = await write(profile);
 
     const store = await listen(t, ({ url, headers }, response) => {
         const file = path.join(folder, url);
@@ -38,14 +37,22 @@ test('a site at /run, whose packs are in a store that mishandles ranges', async 
     const host = await listen(t, ({ url }, response) => {
         if (url.startsWith('/run/'))
             response.writeHead(302, { Location: store + url.slice(4) }).end();
-        else response.end(fs.readFileSync(path.join(folder, 'index.html')));
+        else
+            response
+                .writeHead(200, { 'Cache-Control': 'max-age=3600', 'Content-Type': 'text/html' })
+                .end(fs.readFileSync(path.join(folder, 'index.html')));
     });
     const browser = await launchBrowser();
     t.after(() => browser.close());
 
-    const opened = await openPage(browser, `${host}/run#v=1&p=${earlierId}&sel=5`);
+    // The browser keeps the earlier export's page, which has to notice that by itself.
+    const opened = await openPage(browser, `${host}/run#v=1&p=${'0'.repeat(24)}`);
     const view = new View(opened, query(profile, 'SELECT * FROM profile')[0]);
     const { page } = view;
+    await page.getByText('This link is to another run').waitFor();
+    await page.goto('about:blank');
+    const id = await write(profile);
+    await page.goto(`${host}/run#v=1&p=${earlierId}&sel=5`);
     await page.getByText('This link is to another run').waitFor();
     assert.ok(await page.locator('#viewer').isHidden());
     await page.getByRole('link', { name: /as it is now/ }).click();

@@ -30,7 +30,9 @@ async function downloadSite(query, from = server) {
     assert.equal(response.headers.get('content-disposition'), 'attachment');
     const zip = put(tempFolder(), 'site.zip', Buffer.from(await response.arrayBuffer()));
     execFileSync('unzip', ['-q', zip], { cwd: path.dirname(zip) });
-    return openAnswers(path.join(path.dirname(zip), 'my run'));
+    return openAnswers(
+        path.join(path.dirname(zip), query.includes('start_ns') ? 'my run-part' : 'my run'),
+    );
 }
 
 test('only the owner may export, and a wrong request says why', async () => {

@@ -46,13 +46,16 @@ function contentOf(tree) {
     return Object.fromEntries(files.map((name) => [name, fs.readFileSync(path.join(tree, name))]));
 }
 
-const site = exportTo(file('site'), ['--format', 'site', '--jobs', '1']);
+const site = exportTo(file('www/new/site/'), ['--jobs', '1']);
 
 test('a zip file holds the same site, whatever the number of jobs', () => {
     exportTo(file('run.zip'), ['--jobs', '5']);
     exportTo(file('run.zip'), ['--format', 'site']);
     execFileSync('python3', ['-m', 'zipfile', '-e', file('run.zip'), folder]);
     assert.deepEqual(contentOf(file('run')), contentOf(site));
+    const listing = execFileSync('python3', ['-m', 'zipfile', '-l', file('run.zip')]);
+    const dated = new Date(/index\.html +(\S+ \S+)/.exec(listing)[1]);
+    assert.ok(Math.abs(dated - fs.statSync(file('run.zip')).mtime) < 600_000, `${dated}`);
 });
 
 test("a new site takes the old one's place, and the user's files stay", () => {
@@ -68,7 +71,7 @@ test("a new site takes the old one's place, and the user's files stay", () => {
 
 test('an export that fails leaves the earlier site as it was, and no new folder', () => {
     const before = contentOf(site);
-    for (const target of [site, file('new')]) {
+    for (const target of [site, file('new/deep/run')]) {
         const args = ['export', source, '--format', 'site', '-o', target];
         assert.match(run([...args, '--start', '999s']).stderr, /nothing ran/);
         assert.match(run(args, { ulimit: '-f 64' }).stderr, /cannot write/);

@@ -146,7 +146,11 @@ test('bad requests write nothing and replace nothing', () => {
         [['-o', file('no.pdf')], 2, /--format must be/],
         [['-o', file('no.db'), '--nodes', '0,'], 2, /--nodes takes/],
         [['-o', file('no.db'), '--nodes', '7'], 1, /no node 7/],
-        [['-o', file('no.html'), '--start', '999s'], 1, /nothing ran/],
+        [
+            ['-o', file('no.html'), '--start', '999s'],
+            1,
+            /nothing ran in that window; the run lasts from/,
+        ],
         [['-o', source], 1, /is the input/],
         [['-o', file('notes.txt'), '--format', 'html'], 1, /left alone/],
         [['-o', file('notes.txt'), '--format', 'db'], 1, /left alone/],

@@ -238,7 +238,7 @@ test("notes and views come from the daemon's database, and follow a cut's ids", 
     const library = path.join(path.dirname(profile), '.critline');
     fs.cpSync(path.dirname(database), library, { recursive: true });
     const page = ['export', profile, '-o', `${database}.html`];
-    assert.doesNotMatch(run(page).stdout, /includes/);
+    assert.match(run(page).stdout, /MB\n.* are left out\. --notes puts them in/);
     assert.match(run([...page, '--notes']).stdout, /3 notes/);
     fs.rmSync(library, { recursive: true });
     fs.mkdirSync(library);

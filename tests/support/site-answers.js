@@ -104,6 +104,7 @@ export async function assertSameWholeRun(ask, server) {
         '/statistics?view=bottom-up',
     ];
     for (const route of routes) await assertSame(ask, server, route);
+    assert.deepEqual(await ask('/code'), { ...(await server.profile('/code')), code: 'exported' });
     for (const { node } of (await ask('')).nodes)
         await assertSame(ask, server, `/tracks?node=${node}`);
     const { iteration_count: count } = await assertSame(ask, server, '/iteration-bars?pixels=1');

@@ -89,7 +89,7 @@ static int map_note(const mapping *map, json_t *note)
 }
 
 /* A view is the fields of a URL's fragment. Each of these lists has their starts. */
-static const char *const needing_server[] = {"sql=", "select=", "code=", "whatif=", "loop=", NULL};
+static const char *const needing_server[] = {"sql=", "select=", "whatif=", "loop=", NULL};
 static const char *const naming_iterations[] = {"iteration=", "beside=", "bars=", NULL};
 static const char *const naming_intervals[] = {"moment=", "end=", "keep=", NULL};
 

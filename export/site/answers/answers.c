@@ -134,6 +134,7 @@ static const task needing_findings[] = {
     {.write = cl_write_iterations},
     {.write = cl_write_loop_efficiency},
     {"/report", &cl_report_question, .parameters = {NULL}},
+    {"code", &cl_code_question, .parameters = {NULL}},
 };
 
 /* It says which passes have run. */

@@ -30,9 +30,11 @@ export function andMore(count, words = 'more') {
     return count > 0 ? aside(`and ${formatNumber(count)} ${words}`) : null;
 }
 
-/** @param {string} text */
+/** @param {string} text gets a capital, unless it starts with a file's name */
 export function caution(text) {
-    return element('p', { class: 'caution' }, text.charAt(0).toUpperCase() + text.slice(1));
+    const startsWithName = /^\S*[._/\d]\S*:\s|^\S+\.\w/.test(text);
+    const first = startsWithName ? text.charAt(0) : text.charAt(0).toUpperCase();
+    return element('p', { class: 'caution' }, first + text.slice(1));
 }
 
 /**

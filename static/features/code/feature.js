@@ -15,7 +15,6 @@ import { showListing } from './listing.js';
 /** @import {Costs, Listing} from './types.js' */
 
 export const style = 'features/code/code.css';
-export const needsServer = true;
 export const fields = {
     /** The source line that is marked; "" is the costliest. */
     code: field('code', TEXT),
@@ -26,6 +25,7 @@ export const fields = {
 const SETTLE_MS = 150;
 const WHY_NO_CODE = {
     absent: 'To see the code itself, start critline serve with --source-root DIR.',
+    exported: 'An export holds the costs of lines, but not the code itself.',
     withheld:
         'The code itself is only for whoever opened the URL that critline printed, and for share ' +
         'links that were made to show it.',

@@ -13,7 +13,7 @@
 /**
  * @typedef {object} Costs
  * @property {'iteration' | 'run'} per
- * @property {'shown' | 'absent' | 'withheld'} code
+ * @property {'shown' | 'absent' | 'withheld' | 'exported'} code
  * @property {number} whole_ns
  * @property {LineCost[]} lines
  */

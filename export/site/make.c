@@ -78,10 +78,13 @@ static int write_or_analyse(void *context, size_t index, cl_error *error)
 {
     making *work = context;
     if (index) {
-        cl_results findings;
-        (void)cl_results_open(work->site->profile, "findings", &CL_WHOLE_RUN, 0, &work->analysis,
-                              &findings, error);
-        cl_results_close(&findings);
+        static const char *const wanted[] = {"critical_path", "findings"};
+        for (size_t i = 0; i < CL_COUNT(wanted); i++) {
+            cl_results results;
+            (void)cl_results_open(work->site->profile, wanted[i], &CL_WHOLE_RUN, 0, &work->analysis,
+                                  &results, error);
+            cl_results_close(&results);
+        }
         return 0;
     }
     int status = add_viewer(work->site->packer, error);

@@ -43,7 +43,7 @@ test('the owner downloads a site or a page, and nobody else is offered that', as
     await view.button('Download').click();
     process.kill(await waitFor('the child', () => childrenOf(server)[0]), 'SIGKILL');
     await page.getByText('The export was ended by a signal').waitFor();
-    assert.match(view.errors.pop(), /422/);
+    assert.match(view.errors.pop(), /500/);
     release();
 
     await page.getByLabel('One page').check();

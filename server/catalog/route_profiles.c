@@ -7,6 +7,7 @@
 #include "server/api/routes.h"
 #include "server/http/json.h"
 #include "server/library/library.h"
+#include "server/library/preview.h"
 #include "server/sharing/shares.h"
 
 static const cl_option words_option = {
@@ -44,16 +45,6 @@ static json_t *describe_entry(const cl_request *request, const cl_entry *entry)
                      "progress", progress);
 }
 
-static json_t *describe_preview(const cl_preview *preview)
-{
-    json_t *busy = json_array();
-    for (size_t i = 0; i < CL_THUMBNAIL_BINS; i++)
-        busy = cl_json_append(busy, json_integer(preview->busy[i]));
-    return json_pack("{sI sI sI so}", "duration_ns", (json_int_t)preview->duration,
-                     "interval_count", (json_int_t)preview->interval_count, "node_count",
-                     (json_int_t)preview->node_count, "busy_percent", busy);
-}
-
 static json_t *describe_grouping(const cl_request *request, const cl_entry_source *source)
 {
     return json_pack("{ss so ss?}", "chosen", source->grouping, "why",
@@ -68,7 +59,7 @@ static json_t *describe_in_library(const cl_request *request, const cl_entry *en
         {"path", entry->source.path ? cl_json_text(entry->source.path) : json_null()},
         {"size", json_integer(entry->source.size)},
         {"modified", json_integer(entry->source.modified)},
-        {"preview", is_ready ? describe_preview(&entry->preview) : json_null()},
+        {"preview", is_ready ? cl_preview_json(&entry->preview) : json_null()},
         {"grouping", describe_grouping(request, &entry->source)},
         {0},
     };

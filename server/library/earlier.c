@@ -7,15 +7,19 @@
 #include "base/intern.h"
 #include "base/text.h"
 
-bool cl_earlier_was_log(const char *path)
+bool cl_earlier_has_usual_name(const char *path)
 {
     static const char usual[] = "prof_";
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    return strncmp(cl_file_name(path), usual, strlen(usual)) == 0;
+}
+
+bool cl_earlier_was_log(const char *path)
+{
+    const char *name = cl_file_name(path);
     if (cl_ends_with(name, ".gz"))
         return !cl_ends_with(name, ".tar.gz");
-    return cl_ends_with(name, ".prof") || (strncmp(name, usual, strlen(usual)) == 0 &&
-                                           (!strchr(name, '.') || cl_ends_with(name, ".log")));
+    return cl_ends_with(name, ".prof") ||
+           (cl_earlier_has_usual_name(name) && (!strchr(name, '.') || cl_ends_with(name, ".log")));
 }
 
 cl_stamp cl_earlier_stamp(const char *root, const char *folder)

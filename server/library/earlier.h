@@ -6,6 +6,9 @@
 
 #include "server/library/sources.h"
 
+/* Whether the file has the name that every run's logs had, which says nothing about this run. */
+bool cl_earlier_has_usual_name(const char *path);
+
 /* Whether it took a file of this path for a log of the folder's run. */
 bool cl_earlier_was_log(const char *path);
 

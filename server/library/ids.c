@@ -207,13 +207,18 @@ void cl_source_shorten_paths(const cl_source *source, const char *root, char *te
     }
 }
 
+static bool has_telling_name(const cl_source *source)
+{
+    return source->log_count == 1 && !cl_earlier_has_usual_name(source->key);
+}
+
 cl_file_path cl_source_name(const cl_source *source, const char *root)
 {
     const char *title = source->path;
     if (source->is_upload && strcmp(title, source->package) == 0)
         title = "upload";
     else if (strcmp(title, ".") == 0)
-        title = strrchr(root, '/') + 1;
+        title = has_telling_name(source) ? source->key : strrchr(root, '/') + 1;
     cl_file_path name;
     bool is_one_of_several = title == source->key && source->log_count > 1;
     if (is_one_of_several && source->title_length)

@@ -51,3 +51,13 @@ int cl_preview_read(const cl_profile *profile, cl_preview *preview, cl_error *er
     cl_reader_close(reader);
     return failed ? -1 : 0;
 }
+
+json_t *cl_preview_json(const cl_preview *preview)
+{
+    json_t *busy = json_array();
+    for (size_t i = 0; i < CL_THUMBNAIL_BINS; i++)
+        busy = cl_json_append(busy, json_integer(preview->busy[i]));
+    return json_pack("{sI sI sI so}", "duration_ns", (json_int_t)preview->duration,
+                     "interval_count", (json_int_t)preview->interval_count, "node_count",
+                     (json_int_t)preview->node_count, "busy_percent", busy);
+}

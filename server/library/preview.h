@@ -7,4 +7,7 @@
 /* Opens the file, which is not trusted, and closes it again. */
 int cl_preview_read(const cl_profile *profile, cl_preview *preview, cl_error *error);
 
+/* NULL if there is no memory. */
+json_t *cl_preview_json(const cl_preview *preview);
+
 #endif

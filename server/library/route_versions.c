@@ -4,6 +4,7 @@
 #include "server/api/routes.h"
 #include "server/http/json.h"
 #include "server/identity/view_ids.h"
+#include "server/library/preview.h"
 #include "server/library/versions.h"
 #include "server/sharing/shares.h"
 
@@ -119,15 +120,17 @@ static json_t *describe_version(const cl_request *request, const cl_version *ver
     cl_entry *entry = cl_catalog_find(request->catalog, id.text);
     struct stat file;
     bool is_kept = entry && entry->state == CL_ENTRY_READY && !stat(cl_entry_file(entry), &file);
+    json_t *preview =
+        is_kept && entry->preview.node_count ? cl_preview_json(&entry->preview) : json_null();
     cl_entry_release(entry);
     const char *state = version->is_dropped ? "dropped" : "lost";
-    return json_pack("{ss ss so ss sI sI sI sI sI so}", "id", id.text, "content_id",
+    return json_pack("{ss ss so ss sI sI sI sI sI so so}", "id", id.text, "content_id",
                      version->run.content.text, "name", cl_json_text(version->name), "state",
                      is_kept ? "kept" : state, "size", (json_int_t)(is_kept ? file.st_size : 0),
                      "modified", (json_int_t)version->modified, "note_count",
                      (json_int_t)version->note_count, "view_count", (json_int_t)version->view_count,
                      "link_count", (json_int_t)version->link_count, "newer",
-                     describe_newer(request, &version->run));
+                     describe_newer(request, &version->run), "preview", preview);
 }
 
 static int read_versions(cl_request *request, cl_versions *versions)
@@ -207,7 +210,8 @@ const cl_route cl_version_routes[] = {
         .paging = {1000, 1000, CL_BY_ID, .least = 1},
         .gives =
             "{used quota: integer, versions: [Version {id content_id name state: string, size "
-            "modified note_count view_count link_count: integer, newer: Newer?}], next: string?}",
+            "modified note_count view_count link_count: integer, newer: Newer?, preview: Preview?}], "
+            "next: string?}",
         .handle = get_versions,
     },
     {

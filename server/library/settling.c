@@ -6,6 +6,7 @@
 #include "analysis/passes/sidecar.h"
 #include "base/intern.h"
 #include "schema/sql.h"
+#include "server/library/preview.h"
 #include "server/library/shelf.h"
 
 enum {
@@ -280,6 +281,20 @@ static bool is_kept(const fate *each)
     return each->is_wanted && each->has_file;
 }
 
+/* A file that does not open has no preview, and says why when it is asked for. */
+static cl_preview preview_of(const settling *job, const fate *each)
+{
+    if (each->source)
+        return each->source->preview;
+    cl_preview preview = {0};
+    cl_profile *profile = NULL;
+    cl_error ignored;
+    if (!cl_profile_open(path_of(job, each).text, job->library->options.clock, &profile, &ignored))
+        (void)cl_preview_read(profile, &preview, &ignored);
+    cl_profile_close(profile);
+    return preview;
+}
+
 static int offer(const settling *job, const fate *each)
 {
     const cl_version *row = each->row;
@@ -296,6 +311,7 @@ static int offer(const settling *job, const fate *each)
     if (!entry)
         return cl_fail_memory(job->error);
     entry->run = row->run;
+    entry->preview = preview_of(job, each);
     if (!cl_entry_set_file(entry, path_of(job, each).text, library->options.clock, job->error))
         return 0;
     cl_catalog_remove(library->catalog, entry);

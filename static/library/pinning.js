@@ -4,9 +4,8 @@ import { listProfiles } from '../api/client.js';
 import { getVersion } from '../api/runs.js';
 import { IDS_LOST, idsIn, inImport } from '../core/state/ids.js';
 import { showNotice, showScreen } from '../shell/shell.js';
-import { element } from '../util/dom.js';
 import { sleep } from '../util/events.js';
-import { firstView, showProfiles } from './switcher.js';
+import { linkToRun, showProfiles } from './switcher.js';
 
 /** @import {Newer} from '../api/runs.js' */
 
@@ -22,7 +21,7 @@ async function showAbsence(newer) {
         : 'The address is of one run only, which has been replaced or removed.';
     showScreen('This run is not on the server', text);
     if (!newer) return;
-    const link = element('a', { href: firstView(newer.id) }, `Open the newer run of ${newer.name}`);
+    const link = linkToRun(newer.id, `Open the newer run of ${newer.name}`, () => location.hash);
     document.querySelector('#screen p')?.append(' ', link);
 }
 

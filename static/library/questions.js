@@ -79,10 +79,13 @@ export function askToDelete({ id, name, path }) {
     return ask(`Delete ${name}?`, text, 'Delete', () => deleteEntry(id));
 }
 
-/** @param {{id: string, name: string}} version */
-export function askToDeleteVersion({ id, name }) {
+/**
+ * @param {{id: string, name: string}} version
+ * @param {string} particulars
+ */
+export function askToDeleteVersion({ id, name }, particulars) {
     const fate =
         'It is gone for good, and links to it stop working. Its notes and views show again only if the same run comes back.';
-    const text = element('p', {}, fate);
+    const text = element('div', {}, element('p', { class: 'muted' }, particulars), element('p', {}, fate));
     return ask(`Delete the earlier ${name}?`, text, 'Delete', () => deleteVersion(id));
 }

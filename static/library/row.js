@@ -8,7 +8,7 @@ import { firstView } from './switcher.js';
 /** @import {LibraryEntry, Preview} from '../api/types.js' */
 
 /** @param {Preview} preview */
-function thumbnail({ busy_percent: busy }) {
+export function thumbnail({ busy_percent: busy }) {
     const mean = busy.reduce((sum, percent) => sum + percent, 0) / busy.length;
     const label = `Processors are ${Math.round(mean)}% busy`;
     const d = `M0 100${busy.map((percent) => `V${100 - percent}h1`).join('')}V100z`;
@@ -70,7 +70,7 @@ function grouping(entry, refresh) {
 export function entryRow(entry, refresh) {
     const { id, name, path } = entry;
     const link = element('a', { href: firstView(id) }, name);
-    const origin = path !== name && element('span', { class: 'muted' }, path ?? 'uploaded');
+    const origin = path !== name && path !== '.' && element('span', { class: 'muted' }, path ?? 'uploaded');
     /**
      * @param {string} verb
      * @param {(entry: LibraryEntry) => Promise<unknown>} ask

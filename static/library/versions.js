@@ -1,8 +1,9 @@
 // The library's earlier versions: runs that were replaced or removed, and are still referred to.
 
 import { button, element } from '../util/dom.js';
-import { formatBytes, formatCount, formatDate } from '../util/format.js';
+import { formatBytes, formatCount, formatDate, formatRun } from '../util/format.js';
 import { askToDeleteVersion } from './questions.js';
+import { thumbnail } from './row.js';
 import { firstView } from './switcher.js';
 
 /**
@@ -10,6 +11,7 @@ import { firstView } from './switcher.js';
  * @property {string} id
  * @property {string} name
  * @property {'kept' | 'dropped' | 'lost'} state
+ * @property {import('../api/types.js').Preview | null} preview
  * @property {number} size
  * @property {number} modified
  * @property {number} note_count
@@ -26,11 +28,41 @@ const MISSING = {
 };
 
 /** @param {EarlierVersion} version */
-function status({ state, newer, link_count: links, note_count: notes, view_count: views }) {
-    const uses = Object.entries({ link: links, note: notes, view: views })
+function usesOf({ link_count: links, note_count: notes, view_count: views }) {
+    return Object.entries({ link: links, note: notes, view: views })
         .filter(([, count]) => count)
         .map(([noun, count]) => formatCount(count, noun))
         .join(', ');
+}
+
+/** @param {EarlierVersion} version */
+function runOf({ preview }) {
+    return preview && formatRun(preview.duration_ns, preview.node_count, preview.interval_count);
+}
+
+/**
+ * What tells it from other versions of its name.
+ * @param {EarlierVersion} version
+ */
+function particulars(version) {
+    return [formatDate(version.modified), runOf(version), usesOf(version)].filter(Boolean).join(' · ');
+}
+
+/**
+ * The room that no row of the list accounts for, in words.
+ * @param {Versions} all
+ */
+function unlisted({ used, versions }) {
+    const rest = versions.reduce((left, { size }) => left - size, used);
+    return rest > 0
+        ? ` ${formatBytes(rest)} of the room is for runs that are still in the library: copies of .db files, and earlier imports.`
+        : '';
+}
+
+/** @param {EarlierVersion} version */
+function status(version) {
+    const { state, newer } = version;
+    const uses = usesOf(version);
     if (state !== 'kept') {
         const rest = uses && ` What refers to it (${uses}) works again if the same run comes back.`;
         return element('p', { class: 'problem' }, MISSING[state] + rest);
@@ -59,13 +91,14 @@ function versionRow(version, refresh) {
     );
     const remove = button(
         { class: 'plain owner-only', 'aria-label': `Delete the earlier ${name}` },
-        () => askToDeleteVersion(version).then(refresh),
+        () => askToDeleteVersion(version, particulars(version)).then(refresh),
         'Delete',
     );
     return element(
         'li',
         { 'data-version': version.state },
-        element('div', { class: 'about' }, title, status(version)),
+        version.preview ? thumbnail(version.preview) : element('div', { class: 'thumbnail' }),
+        element('div', { class: 'about' }, title, element('span', { class: 'muted' }, runOf(version)), status(version)),
         isKept && compare,
         isKept && element('span', { class: 'size' }, formatBytes(version.size)),
         element('span', { class: 'date muted' }, formatDate(version.modified)),
@@ -107,7 +140,7 @@ export function earlierVersions() {
                 element('h3', {}, 'Earlier versions'),
                 element('span', { class: 'muted' }, room),
             ),
-            element('p', { class: 'muted' }, rule),
+            element('p', { class: 'muted' }, rule, unlisted(answer)),
             element('ul', { 'aria-label': 'Earlier versions' }, ...rows),
         );
     }

@@ -46,6 +46,7 @@ test('a rerun leaves the page, its guest and the library on the earlier run', as
     await page.getByText('Replaced. Kept for 1 link, 1 note.').waitFor();
     await page.getByText(/of 10\S*\sGiB used/).waitFor();
     await page.getByRole('button', { name: 'Delete the earlier nightly' }).click();
+    await page.getByRole('dialog').getByText(/240\sintervals · 1 link, 1 note/).waitFor();
     await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click();
     await page.getByRole('heading', { name: 'Earlier versions' }).waitFor({ state: 'hidden' });
 
@@ -84,12 +85,14 @@ test('outside a library, a page never takes up the run that a restart brings', a
     const run = path.dirname(put(folder, 'nightly/prof_0.gz', log('chain')));
     const flags = ['--token', 'own', '--database', path.join(folder, 'daemon.db')];
     const server = await serve(run, { flags });
-    const view = await open(t, server);
+    const view = await open(t, server, '#v=1&sql=SELECT+1');
     await server.stop();
     put(folder, 'nightly/prof_0.gz', log('imbalance'));
     await serve(run, { flags: [...flags, '--port', new URL(server.url).port] });
     await bannerOf(view).getByText('A newer run of nightly exists').waitFor();
     assert.equal(await view.field('p'), server.profiles[0].pinned_id);
+    const newer = view.page.getByRole('link', { name: 'Open the newer run' });
+    assert.match(await newer.getAttribute('href'), /&sql=SELECT\+1$/);
     await view.page.close();
     view.errors.length = 0; // of the requests that found no server, or no run
 });

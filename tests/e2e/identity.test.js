@@ -169,7 +169,9 @@ describe('a run and its additions', { concurrency: 4 }, () => {
         execFileSync('sqlite3', [edited, "UPDATE nodes SET host = 'blank'"]);
         const folder = tempFolder();
         for (const file of [cut, edited]) put(folder, path.basename(file), fs.readFileSync(file));
+        put(folder, 'lone.json', trace('a'));
         const server = await serveLibrary(t, folder);
+        await awaitEntry(server, 'lone.json');
         const linkTo = async (name) => share(server, await awaitEntry(server, name));
         const [toCut, toEdited] = [await linkTo('cut.db'), await linkTo('public.db')];
         put(folder, 'secret.db', fs.readFileSync(chain));

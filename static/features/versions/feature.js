@@ -2,10 +2,9 @@
 
 import { listProfiles } from '../../api/client.js';
 import { getVersion, watchVersion } from '../../api/runs.js';
-import { writeFragment } from '../../core/state/fragment.js';
 import { idsIn, inImport } from '../../core/state/ids.js';
-import { CORE_FIELDS } from '../../core/state/store.js';
 import { addBand } from '../../core/toolbar.js';
+import { linkToRun } from '../../library/switcher.js';
 import { button, element } from '../../util/dom.js';
 import { sleep } from '../../util/events.js';
 import { iconButton } from '../../util/icons.js';
@@ -33,15 +32,15 @@ async function openImport(store, latest) {
 }
 
 /**
- * @param {string} id
+ * @param {Store} store
  * @param {Newer} newer
  * @param {boolean} canCompare
  */
-function waysToNewer(id, newer, canCompare) {
-    const open = writeFragment(CORE_FIELDS, { profile: newer.id, panel: 'overview' });
+function waysToNewer(store, newer, canCompare) {
+    const id = store.state.profile;
     const compare = `compare.html#${new URLSearchParams({ v: '1', 'a.p': id, 'b.p': newer.id })}`;
     return [
-        element('a', { href: open }, 'Open the newer run'),
+        linkToRun(newer.id, 'Open the newer run', () => store.fragment),
         canCompare && element('a', { href: compare }, 'Compare the two'),
     ];
 }
@@ -51,7 +50,6 @@ function waysToNewer(id, newer, canCompare) {
  * @param {Version} version
  */
 function news(store, { state, newer, pinned_id: pinned, latest_import: latest }) {
-    const id = store.state.profile;
     const isGone = state === 'gone';
     const stays = isGone
         ? 'The server no longer has the one on this page, so no more of it can be loaded.'
@@ -59,7 +57,7 @@ function news(store, { state, newer, pinned_id: pinned, latest_import: latest })
     if (newer)
         return [
             `A newer run of ${newer.name} exists. ${stays}`,
-            ...waysToNewer(id, newer, !isGone),
+            ...waysToNewer(store, newer, !isGone),
         ];
     if (latest && latest !== pinned) {
         const open = button(

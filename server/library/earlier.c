@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/intern.h"
+#include "importer/runs/file_names.h"
 #include "base/text.h"
 
 bool cl_earlier_has_usual_name(const char *path)

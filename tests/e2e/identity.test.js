@@ -361,6 +361,20 @@ describe('what release 0.1 stored', { concurrency: 4 }, () => {
         }
     });
 
+    test('finds the interval of a note that was made on the raw clock', async (t) => {
+        const profile = path.join(unpack('0.1'), 'stencil-2node.db');
+        const id = queryValue(profile, 'SELECT (node << 32) + 1 FROM nodes WHERE offset_ns');
+        const database = newDatabase();
+        const flags = ['--database', database, '--token', 'own', '--clock', 'raw'];
+        const first = await serveDuring(t, profile, { flags });
+        const raw = await add(first, 'notes', { text: 'raw', interval_id: id });
+        const place = first.profiles[0].id;
+        execFileSync('sqlite3', [database, `UPDATE notes SET profile = '${place}', anchors = NULL`]);
+        const [note] = await listOf(await serve(t, profile, database), place, 'notes');
+        assert.equal(note.interval_id, id);
+        assert.notEqual(note.start_ns, raw.start_ns);
+    });
+
     test('goes by the date of a container, unless the cache shows that it was only touched', async (t) => {
         const zip = put(tempFolder(), 'run.zip', pack([['trace.json', trace('a')]], 'zip'));
         for (const isCached of [false, true]) {

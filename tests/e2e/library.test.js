@@ -163,8 +163,8 @@ describe('a library', { concurrency: 3 }, () => {
         await waitFor('the upload', async () => (await entry(`id=${id}`)).state === 'ready');
         const again = await waitFor('the import', () => importOf(second));
         process.kill(Number(again), 'SIGKILL');
-        await reaches(second, ...[`${path.basename(folder)} failed`, 'queued ready'].sort());
-        assert.match((await entry(`q=${path.basename(folder)}`)).error, /ended by a signal/);
+        await reaches(second, 'endless.gz failed', 'queued ready');
+        assert.match((await entry('q=endless')).error, /ended by a signal/);
         assert.ok((await second.api(`/profiles/${id}`)).interval_count > 0);
         await waitFor('no drafts', () => !kept(folder, 'drafts').length);
         assert.equal(kept(folder, 'uploads').length, 1);

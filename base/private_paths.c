@@ -35,18 +35,24 @@ static bool has_extension(const char *start, const char *end)
     return at < end && at > start + 1 && at[-1] == '.' && isalpha((unsigned char)*at);
 }
 
-/* A word with one slash, at its start, names no folder. Nor does that of "GB/s" or "I/O". */
+/* Whether the slash is that of a word such as "GB/s" or "I/O". */
+static bool is_in_abbreviation(const char *path, const char *slash)
+{
+    const char *word = slash;
+    while (word > path && isalpha((unsigned char)word[-1]))
+        word--;
+    return word > path && word[-1] == ' ' && isupper((unsigned char)slash[-1]) &&
+           (ends_clause(slash + 2) || strchr(AFTER_WORD, slash[2]));
+}
+
+/* A word with one slash, at its start, names no folder. */
 static size_t length_of_rooted_folders(const char *path)
 {
     size_t length = 0;
-    bool is_first_word = true;
     for (const char *at = path + 1; !ends_clause(at); at++) {
         if ((starts_word(path, at) && has_root(at)) || (*at == ' ' && has_extension(path, at)))
             break;
-        is_first_word &= *at != ' ';
-        if (*at != '/' || ends_clause(at + 1) || at[1] == ' ')
-            continue;
-        if (is_first_word || !(ends_clause(at + 2) || strchr(AFTER_WORD, at[2])))
+        if (*at == '/' && !ends_clause(at + 1) && at[1] != ' ' && !is_in_abbreviation(path, at))
             length = (size_t)(at + 1 - path);
     }
     return length;

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/intern.h"
-#include "importer/runs/file_names.h"
 #include "base/text.h"
+#include "importer/runs/file_names.h"
 
 bool cl_earlier_has_usual_name(const char *path)
 {

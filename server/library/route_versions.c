@@ -208,10 +208,10 @@ const cl_route cl_version_routes[] = {
         .summary = "list a library's earlier versions, the newest first",
         .notes = "`state` is `kept`, `dropped` (for the quota) or `lost`. Sizes are in bytes.",
         .paging = {1000, 1000, CL_BY_ID, .least = 1},
-        .gives =
-            "{used quota: integer, versions: [Version {id content_id name state: string, size "
-            "modified note_count view_count link_count: integer, newer: Newer?, preview: Preview?}], "
-            "next: string?}",
+        .gives = "{used quota: integer, versions: [Version {id content_id name state: string, size "
+                 "modified note_count view_count link_count: integer, newer: Newer?, preview: "
+                 "Preview?}], "
+                 "next: string?}",
         .handle = get_versions,
     },
     {

@@ -86,6 +86,11 @@ export function askToDelete({ id, name, path }) {
 export function askToDeleteVersion({ id, name }, particulars) {
     const fate =
         'It is gone for good, and links to it stop working. Its notes and views show again only if the same run comes back.';
-    const text = element('div', {}, element('p', { class: 'muted particulars' }, particulars), element('p', {}, fate));
+    const text = element(
+        'div',
+        {},
+        element('p', { class: 'muted particulars' }, particulars),
+        element('p', {}, fate),
+    );
     return ask(`Delete the earlier ${name}?`, text, 'Delete', () => deleteVersion(id));
 }

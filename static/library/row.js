@@ -70,7 +70,8 @@ function grouping(entry, refresh) {
 export function entryRow(entry, refresh) {
     const { id, name, path } = entry;
     const link = element('a', { href: firstView(id) }, name);
-    const origin = path !== name && path !== '.' && element('span', { class: 'muted' }, path ?? 'uploaded');
+    const origin =
+        path !== name && path !== '.' && element('span', { class: 'muted' }, path ?? 'uploaded');
     /**
      * @param {string} verb
      * @param {(entry: LibraryEntry) => Promise<unknown>} ask

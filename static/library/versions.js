@@ -45,7 +45,9 @@ function runOf({ preview }) {
  * @param {EarlierVersion} version
  */
 function particulars(version) {
-    return [formatDate(version.modified), runOf(version), usesOf(version)].filter(Boolean).join(' · ');
+    return [formatDate(version.modified), runOf(version), usesOf(version)]
+        .filter(Boolean)
+        .join(' · ');
 }
 
 /**
@@ -98,7 +100,13 @@ function versionRow(version, refresh) {
         'li',
         { 'data-version': version.state },
         version.preview ? thumbnail(version.preview) : element('div', { class: 'thumbnail' }),
-        element('div', { class: 'about' }, title, element('span', { class: 'muted' }, runOf(version)), status(version)),
+        element(
+            'div',
+            { class: 'about' },
+            title,
+            element('span', { class: 'muted' }, runOf(version)),
+            status(version),
+        ),
         isKept && compare,
         isKept && element('span', { class: 'size' }, formatBytes(version.size)),
         element('span', { class: 'date muted' }, formatDate(version.modified)),

@@ -46,7 +46,10 @@ test('a rerun leaves the page, its guest and the library on the earlier run', as
     await page.getByText('Replaced. Kept for 1 link, 1 note.').waitFor();
     await page.getByText(/of 10\S*\sGiB used/).waitFor();
     await page.getByRole('button', { name: 'Delete the earlier nightly' }).click();
-    await page.getByRole('dialog').getByText(/240\sintervals · 1 link, 1 note/).waitFor();
+    await page
+        .getByRole('dialog')
+        .getByText(/240\sintervals · 1 link, 1 note/)
+        .waitFor();
     await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click();
     await page.getByRole('heading', { name: 'Earlier versions' }).waitFor({ state: 'hidden' });
 

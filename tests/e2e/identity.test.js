@@ -369,7 +369,10 @@ describe('what release 0.1 stored', { concurrency: 4 }, () => {
         const first = await serveDuring(t, profile, { flags });
         const raw = await add(first, 'notes', { text: 'raw', interval_id: id });
         const place = first.profiles[0].id;
-        execFileSync('sqlite3', [database, `UPDATE notes SET profile = '${place}', anchors = NULL`]);
+        execFileSync('sqlite3', [
+            database,
+            `UPDATE notes SET profile = '${place}', anchors = NULL`,
+        ]);
         const [note] = await listOf(await serve(t, profile, database), place, 'notes');
         assert.equal(note.interval_id, id);
         assert.notEqual(note.start_ns, raw.start_ns);

@@ -137,8 +137,8 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
     json_t *changes = compare(ask, runs[0], runs[1], error);
     if (!changes || cl_member_integer(changes, "common_names"))
         return changes;
-    cl_error_set(error, "%s and %s have nothing in common: no task or range is in both", runs[0],
-                 runs[1]);
+    cl_error_set(error, "%s and %s have nothing in common but, at most, names that any program has",
+                 runs[0], runs[1]);
     json_decref(changes);
     return NULL;
 }

@@ -182,8 +182,10 @@ static void call_guarded(sqlite3_context *context, int count, sqlite3_value **va
     int status = call ? SQLITE_OK : SQLITE_NOMEM;
     for (int i = 0; i < count && !status; i++)
         status = sqlite3_bind_value(call, i + 1, values[i]);
-    if (!status && is_too_costly(function, count, values))
+    if (!status && is_too_costly(function, count, values)) {
+        current->costly_function = function->name;
         status = SQLITE_TOOBIG;
+    }
     if (!status)
         status = sqlite3_step(call);
     if (status == SQLITE_ROW)

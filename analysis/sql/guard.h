@@ -21,7 +21,8 @@ typedef struct {
     bool is_full;
     bool hides_paths; /* the stored messages of `warnings` read as null */
     bool was_denied;
-    bool has_error; /* a pass has failed, and `error` says why */
+    const char *costly_function; /* whose call was refused, or NULL */
+    bool has_error;              /* a pass has failed, and `error` says why */
     cl_error error;
     sqlite3 *plain; /* has the built-in forms of the guarded functions */
     sqlite3_stmt *calls[CL_GUARDED_FUNCTIONS];

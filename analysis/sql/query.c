@@ -70,6 +70,10 @@ static int explain_failure(execution *run)
                           cl_size_text(run->query->memory).text);
     if (run->guard.was_denied)
         return refuse_statement(run);
+    if (run->guard.costly_function)
+        return cl_fail_as(run->error, CL_QUERY_LIMIT,
+                          "%s() would take too long with values of that size",
+                          run->guard.costly_function);
     if (code == SQLITE_TOOBIG)
         return cl_fail_as(run->error, CL_QUERY_LIMIT, "the query, or a value in it, is too long");
     if (code == SQLITE_NOMEM || code == SQLITE_IOERR || code == SQLITE_CORRUPT)

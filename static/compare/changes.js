@@ -48,7 +48,8 @@ const HEADINGS = [
 
 /** @param {Diff} diff */
 function verdict({ a_ns: a, b_ns: b, common_names: common, change_count: count, changes }) {
-    if (!common) return 'These runs have nothing in common: no task or range is in both.';
+    if (!common)
+        return 'These runs have nothing in common but, at most, names that any program has.';
     const gap = Math.abs(b - a);
     const share = a ? `, by ${formatPercent(gap / a)} of A’s` : '';
     const length = gap

@@ -169,7 +169,7 @@ test('time, memory and size are limited, and others are still served', async () 
         [`SELECT ${long(2e9)}`, '', /too long/],
         ["SELECT format('%.2000000000c', 'a')", '', /too long/],
         ['SELECT zeroblob(1e9)', '', /too long/],
-        [`SELECT instr(${long(4e6)}, ${long(2e6)} || 'b')`, '', /too long/],
+        [`SELECT instr(${long(4e6)}, ${long(2e6)} || 'b')`, '', /instr\(\) would take too long/],
         ['SELECT zeroblob(1e7), zeroblob(1e7)', '', /row is larger/],
         [`${ENDLESS} SELECT zeroblob(1e6) || i FROM n ORDER BY 1`, 'timeout_ms=60000', /memory/],
     ]) {

@@ -23,6 +23,7 @@
     X(METHOD_NOT_ALLOWED, "method_not_allowed", 405, "the route takes the methods in `Allow`") \
     X(NOT_READY, "not_ready", 409, "the profile is being imported, or its import failed")      \
     X(PROFILE_CHANGED, "profile_changed", 409, "its file was written to, or `v` is outdated")  \
+    X(NOTE_CHANGED, "note_changed", 409, "the note's text is no longer the one in `was`")      \
     X(TOO_LARGE, "too_large", 413, "the body is over the limit")                               \
     X(QUERY_LIMIT, "query_limit", 422, "a query went over its time or memory")                 \
     X(EXPORT_FAILED, "export_failed", 422, "the run could not be written as was asked")        \

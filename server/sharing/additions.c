@@ -164,9 +164,14 @@ int cl_read_text(cl_request *request, const json_t *input, const char *key, size
     if (!given && *value)
         return 0;
     const char *text = json_string_value(given);
-    if (!text || !text[strspn(text, " \t\r\n")] || strlen(text) > most)
-        return cl_refuse(request, CL_BAD_PARAMETER, "%s must be a text of 1 to %zu bytes", key,
-                         most);
+    if (given && !text)
+        return cl_refuse(request, CL_BAD_PARAMETER, "%s must be a string", key);
+    if (!text || !text[strspn(text, " \t\r\n")])
+        return cl_refuse(request, CL_BAD_PARAMETER, "the %s is empty", key);
+    if (strlen(text) > most)
+        return cl_refuse(request, CL_BAD_PARAMETER,
+                         "the %s is too long: it has %zu bytes, and the limit is %zu", key,
+                         strlen(text), most);
     *value = text;
     return 0;
 }

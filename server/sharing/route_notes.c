@@ -61,10 +61,24 @@ static int add(cl_request *request, const json_t *input, int64_t *id)
     return cl_addition_insert(request, insert, id);
 }
 
+static int check_unchanged(cl_request *request, int64_t id, const char *was)
+{
+    sqlite3_stmt *other =
+        cl_store_query(request->store, &request->error,
+                       "SELECT 1 FROM notes WHERE profile = ? AND id = ? AND text != ?", "tit",
+                       cl_addition_key(request), id, was);
+    int found = cl_store_step(request->store, other, &request->error);
+    return found > 0 ? cl_refuse(request, CL_NOTE_CHANGED, "someone has changed the note meanwhile")
+                     : found;
+}
+
 static int edit(cl_request *request, const json_t *input, int64_t *id)
 {
     const char *text = NULL;
-    if (cl_read_text(request, input, "text", MAX_TEXT, &text))
+    const char *was = "";
+    if (cl_read_text(request, input, "text", MAX_TEXT, &text) ||
+        cl_read_text(request, input, "was", MAX_TEXT, &was) ||
+        (*was && check_unchanged(request, *id, was)))
         return -1;
     sqlite3_stmt *update = cl_store_query(request->store, &request->error,
                                           "UPDATE notes SET text = ?, edited = " CL_SQL_NOW
@@ -81,7 +95,7 @@ static int post_note(cl_request *request)
 
 static int patch_note(cl_request *request)
 {
-    static const char *const keys[] = {"text", NULL};
+    static const char *const keys[] = {"text", "was", NULL};
     return cl_addition_change(request, keys, edit);
 }
 
@@ -118,8 +132,9 @@ const cl_route cl_note_routes[] = {
         .path = CL_PROFILE_PATH "/notes/{note}",
         .operation = "editNote",
         .summary = "change a note's text",
+        .notes = "With `was`, the text that you started from, another's change is not overwritten.",
         .options = CL_OPTIONS(&id_option),
-        .takes = "{text: string}",
+        .takes = "{text was?: string}",
         .gives = "Note",
         .cost = CL_COST_QUICK,
         .addition = &notes,

@@ -17,6 +17,8 @@ const ACCESS_REFUSALS = [401, 403];
 const NO_LINK =
     'Your link to this run has expired or was revoked, or this browser has not opened it. Open ' +
     'the link itself again, or ask its sender for a new one.';
+const NO_TOKEN =
+    'this needs the token. Open the URL that critline printed, in this tab or another.';
 
 /** @type {Set<(connected: boolean) => void>} */
 const watchers = new Set();
@@ -69,6 +71,7 @@ function parse(body) {
  * @param {ArrayBuffer} body
  */
 function refusal(status, body) {
+    if (status === 401) return new Error(NO_TOKEN, { cause: status });
     try {
         return new Error(parse(body).error.message, { cause: status });
     } catch {

@@ -41,7 +41,7 @@ test('notes, views and links keep all that was typed', async (t) => {
 
         await paste(view, 'New note', 'x'.repeat(70_000));
         await page.keyboard.press('Enter');
-        await shows(view, /Not saved: .* 65536 bytes/);
+        await shows(view, /Not saved: the text is too long: it has 70000 bytes/);
         assert.equal((await box(view, 'New note').inputValue()).length, 70_000);
         await box(view, 'New note').fill('a draft');
     });
@@ -71,6 +71,21 @@ test('notes, views and links keep all that was typed', async (t) => {
         await page.goto(address);
         await shows(view, 'Your text is now a new draft');
         assert.match(await box(view, 'New note').inputValue(), /edit!\n\nwhile closed$/);
+    });
+
+    await t.test("an edit does not overwrite another's, even after a reload", async () => {
+        const [{ id }] = await saved('notes');
+        await view.button('Edit').click();
+        await box(view, 'Text of the note').fill('mine');
+        const body = { text: 'theirs' };
+        await ask(server, 'PATCH', `/profiles/${server.profiles[0].id}/notes/${id}`, { body });
+        await page.reload();
+        await box(view, 'Text of the note').press('Enter');
+        await shows(view, 'someone changed this note meanwhile');
+        assert.equal((await saved('notes'))[0].text, 'theirs');
+        await box(view, 'Text of the note').press('Enter');
+        await view.button('Edit').waitFor();
+        assert.equal((await saved('notes'))[0].text, 'theirs\n\nmine');
     });
 
     await t.test('a named view holds any tab, and Back undoes going to it', async () => {

@@ -190,6 +190,8 @@ test('notes are pinned, edited, paged and deleted within their profile', async (
     for (const method of ['PATCH', 'DELETE'])
         assert.equal(await statusOf(method, `/profiles/${second.id}/notes/1`, { body }), 404);
     assert.equal(await statusOf('PATCH', `${FIRST}/notes/${instant.id}`, { body }), 200);
+    const outdated = { body: { text: 'rival', was: instant.text } };
+    assert.equal(await statusOf('PATCH', `${FIRST}/notes/${instant.id}`, outdated), 409);
     assert.equal(await statusOf('DELETE', `${FIRST}/notes/${pinned.id}`), 200);
     const texts = (await server.profile('/notes')).notes.map(({ text }) => text);
     assert.deepEqual(texts, ['later']);
@@ -210,8 +212,8 @@ test('bad bodies are refused by name, and a full list takes no more', async () =
         ['notes', '{"text":', /JSON object/],
         ['notes', { text: 'a' }, /either interval_id/],
         ['notes', { ...at, interval_id: 1 }, /either interval_id/],
-        ['notes', { ...at, text: ' ' }, /text must/],
-        ['notes', { ...at, text: 'a'.repeat(65537) }, /65536 bytes/],
+        ['notes', { ...at, text: ' ' }, /text is empty/],
+        ['notes', { ...at, text: 'a'.repeat(65537) }, /65537 bytes, and the limit is 65536/],
         ['notes', { ...at, start_ns: run.stop_ns + 1 }, /start_ns must/],
         ['notes', { ...at, stop_ns: run.start_ns - 1 }, /stop_ns must/],
         ['views', { name: 7 }, /name must/],

@@ -94,6 +94,25 @@ export class Board extends Notifier {
         await this.#refresh();
     }
 
+    /**
+     * Changes a note's text, unless that is no longer `was`.
+     * @param {number} id
+     * @param {string} was
+     * @param {string} text
+     * @returns {Promise<string | null>} null if it is saved, else what someone else has made of it
+     */
+    async editNote(id, was, text) {
+        try {
+            await this.change('PATCH', `/notes/${id}`, { text, was });
+            return null;
+        } catch (error) {
+            await this.#refresh();
+            const current = this.notes.find((note) => note.id === id)?.text ?? was;
+            if (current === was) throw error;
+            return current === text ? null : current;
+        }
+    }
+
     /** One at a time, so that an old answer cannot overwrite a newer one. */
     #refresh() {
         this.#refreshed = this.#refreshed

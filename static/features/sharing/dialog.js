@@ -114,8 +114,12 @@ function linkList(board, result) {
         return element(
             'li',
             {},
-            element('span', { class: 'words' }, share.label || `Link ${share.id}`),
-            element('span', { class: 'muted' }, describeShare(share)),
+            element(
+                'span',
+                { class: 'words' },
+                share.label || `Link ${share.id}`,
+                element('div', { class: 'muted' }, describeShare(share)),
+            ),
             address
                 ? button({ class: 'link' }, () => offerLink(result, address), 'Copy again')
                 : null,

@@ -17,6 +17,9 @@ import { withheldSection } from './withheld.js';
 export const NOTES_TAB = 'notes';
 
 const INTERVAL_LOST = 'Its interval was not found in this import, so it is pinned to that time.';
+const CHANGED_MEANWHILE =
+    'someone changed this note meanwhile. Their text is now above yours: keep what you want, and ' +
+    'save again.';
 
 /**
  * A box that Enter sends and Shift+Enter breaks.
@@ -177,6 +180,7 @@ export class NotesTab {
     #dropEditor(id) {
         this.#editors.delete(id);
         this.#board.drafts.write(`note.${id}`, '');
+        this.#board.drafts.write(`was.${id}`, '');
     }
 
     /** @param {Note} note */
@@ -191,11 +195,20 @@ export class NotesTab {
         const leave = () => (box.value === text ? close() : this.#viewer.timeline.canvas.focus());
         const box = noteBox('Text of the note', leave);
         box.value = text;
-        this.#board.drafts.bind(`note.${id}`, box);
+        const { drafts } = this.#board;
+        let was = (drafts.read(`note.${id}`) && drafts.read(`was.${id}`)) || text;
+        /** @param {string} saved the note's text on the server */
+        const startFrom = (saved) => drafts.write(`was.${id}`, (was = saved));
+        startFrom(was);
+        drafts.bind(`note.${id}`, box);
         const save = async () => {
             const sent = box.value;
-            await this.#board.change('PATCH', `/notes/${id}`, { text: sent.trim() });
-            if (box.value === sent) close();
+            const rival = await this.#board.editNote(id, was, sent.trim());
+            startFrom(rival ?? sent.trim());
+            if (rival === null && box.value === sent) close();
+            if (rival === null) return;
+            setText(box, `${rival}\n\n${box.value}`);
+            throw new Error(CHANGED_MEANWHILE);
         };
         const cancel = button({ class: 'link' }, close, 'Cancel');
         const row = element('li', {}, this.#timeLink(note), form('Save', save, box), cancel);

@@ -31,7 +31,7 @@ static const cl_option index_option = {
     .key = "index",
     .type = CL_OPTION_INTEGER,
     .most = INT32_MAX,
-    .help = "an iteration's place in the list, from 0",
+    .help = "an iteration's number in the run, from 0",
 };
 
 /* The parts of an answer that one reading of `iteration_costs` fills in. */
@@ -153,14 +153,15 @@ static int add_costs(const cl_ask *ask, chart *made, cl_error *error)
 /* Every bar but the last holds as many iterations, so that their heights compare. */
 static void lay_out_bars(const cl_ask *ask, chart *made)
 {
-    int64_t all = (int64_t)made->iterations.list.count;
+    int64_t least = made->iterations.first_index;
+    int64_t all = least + (int64_t)made->iterations.list.count;
     int64_t pixels = cl_option_number(ask->arguments, &pixels_option, USUAL_BARS);
-    made->first = CL_MIN(cl_option_number(ask->arguments, &first_option, 0), all);
+    made->first = CL_MIN(CL_MAX(cl_option_number(ask->arguments, &first_option, 0), least), all);
     made->end = CL_MIN(made->first + cl_option_number(ask->arguments, &count_option, all), all);
     made->bar_size = (made->end - made->first + pixels - 1) / pixels;
     made->bars = json_array();
     for (int64_t first = made->first; first < made->end; first += made->bar_size) {
-        json_t *bar = describe_bar(&made->iterations.list.items[first],
+        json_t *bar = describe_bar(cl_iteration_numbered(&made->iterations, first),
                                    CL_MIN(made->bar_size, made->end - first));
         made->bars = cl_json_append(made->bars, bar);
     }
@@ -187,8 +188,8 @@ static int find_typical(chart *made, const cl_iteration **typical, cl_error *err
         return -1;
     const json_t *steady = json_object_get(report, "steady");
     const json_t *index = json_object_get(json_object_get(steady, "typical"), "index");
-    if (index && (uint64_t)json_integer_value(index) < made->iterations.list.count)
-        *typical = &made->iterations.list.items[json_integer_value(index)];
+    if (index)
+        *typical = cl_iteration_numbered(&made->iterations, json_integer_value(index));
     json_decref(report);
     return 0;
 }
@@ -224,10 +225,11 @@ static json_t *answer_costs(const cl_ask *ask, cl_error *error)
     chart made = {0};
     json_t *answer = NULL;
     int status = open_chart(ask, &made, error);
-    if (!status && index >= (int64_t)made.iterations.list.count)
+    const cl_iteration *iteration = cl_iteration_numbered(&made.iterations, index);
+    if (!status && !iteration)
         status = cl_fail_as(error, CL_NOT_FOUND, "the run has no iteration %" PRId64, index);
     if (!status) {
-        made.detailed[0] = describe_iteration(&made.iterations.list.items[index]);
+        made.detailed[0] = describe_iteration(iteration);
         if (!add_costs(ask, &made, error))
             answer = json_incref(made.detailed[0]);
     }

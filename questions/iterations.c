@@ -23,14 +23,15 @@ static json_t *answer(const cl_ask *ask, cl_error *error)
     cl_iterations all;
     json_t *tree = NULL;
     if (!cl_iterations_get(ask->profile, &ask->scope, ask->progress, &all, error)) {
-        bool has_loop = all.list.count > 0;
+        bool has_loop = all.run_count > 0;
         const cl_json_member members[] = {
-            {"found_by", has_loop ? cl_json_text(all.found_by) : json_null()},
-            {"count", json_integer((json_int_t)all.list.count)},
+            {"found_by", cl_json_text(all.found_by)},
+            {"count", json_integer(all.run_count)},
             {"median_ns", has_loop ? json_integer(all.median) : json_null()},
             {"mean_ns", has_loop ? json_integer(all.mean) : json_null()},
             {"drifts", json_boolean(all.drifts)},
             {"slow_period", all.slow_period ? json_integer(all.slow_period) : json_null()},
+            {"why_none", cl_json_text(cl_why_no_iterations(&all))},
             {"iterations", list_iterations(&all, &ask->scope)},
             {0},
         };
@@ -54,12 +55,15 @@ const cl_question cl_iterations_question = {
     .cost = CL_COST_SLOW,
     .pass = &cl_iterations_pass,
     .gives = "{found_by: string?, count: integer, median_ns mean_ns slow_period: integer?, drifts: "
-             "boolean, iterations: [{index start_ns stop_ns: integer, class: string}], next: "
+             "boolean, why_none: string?, iterations: [{index start_ns stop_ns: integer, class: "
+             "string}], next: "
              "string?}",
-    .notes = "`class` is `warm-up`, `steady` or `slow`. The median and the mean cover all but the "
-             "warm-up. `slow_period` is the distance between slow iterations, if they come "
-             "regularly. A run with no loop has an empty list, and `found_by` is null. A window "
-             "chooses which are listed, and the other members remain the whole loop's.",
+    .notes =
+        "`class` is `warm-up`, `steady` or `slow`. The median and the mean cover all but the "
+        "warm-up. `slow_period` is the distance between slow iterations, if they come "
+        "regularly. A run with no loop has an empty list, and `found_by` is null. A window "
+        "chooses which are listed, and the other members remain the whole loop's. So it is in a "
+        "cut, which lists only those that lie wholly in it; `why_none` says why it lists none.",
     .answer = answer,
     .print = cl_print_iterations,
 };

@@ -197,7 +197,11 @@ static int print_headline(const cl_ask *ask, const cl_path *path, int64_t span, 
     cl_short_text length = cl_duration_text(path->stop - path->start);
     cl_short_text whole = cl_duration_text(ask->profile->stop - path->start);
     int64_t tail = ask->profile->stop - path->stop;
-    if (!name)
+    bool is_carried = path->heads[CL_PATH_FULL].is_carried;
+    if (is_carried)
+        cl_print("%s: a cut of a run, with %s of that run's critical path.", ask->name,
+                 length.text);
+    else if (!name)
         cl_print("%s: the run has no intervals.", ask->name);
     else if (ask->interval.id)
         cl_print("%s: it took %s to reach %s (%s %" PRId64 ").", ask->name, length.text, name,
@@ -218,16 +222,19 @@ static int print_headline(const cl_ask *ask, const cl_path *path, int64_t span, 
                  cl_moment_text(within->start).text, cl_moment_text(within->stop).text);
     int64_t steps = cl_member_integer(ask->answer, "step_count");
     cl_short_text explained = cl_share_text(cl_member_integer(ask->answer, "explained_ns"), span);
+    const char *where = path->heads[CL_PATH_FULL].left_out && !ask->scope.node_count
+                            ? "in what the cut keeps"
+                            : "on the chosen nodes";
     if (span && span < window)
-        cl_print("%s of the critical path is on the chosen nodes, in %" PRId64
+        cl_print("%s of the critical path is %s, in %" PRId64
                  " step%s, and the logs explain %s of that.",
-                 cl_duration_text(span).text, steps, cl_plural(steps), explained.text);
+                 cl_duration_text(span).text, where, steps, cl_plural(steps), explained.text);
     else if (span)
         cl_print("The critical path has %" PRId64 " step%s, and the logs explain %s of its time.",
                  steps, cl_plural(steps), explained.text);
     else if (window)
-        cl_print("None of the critical path is on the chosen nodes.");
-    else if (name)
+        cl_print("None of the critical path is %s.", where);
+    else if (name || is_carried)
         cl_print("The critical path has no steps there: it runs from %s to %s.",
                  cl_moment_text(path->start).text, cl_moment_text(path->stop).text);
     if (span && span < window)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/machine/machine.h"
+#include "analysis/part/carried.h"
 #include "questions/code.h"
 #include "questions/core/lookup.h"
 #include "questions/questions.h"
@@ -202,7 +203,8 @@ static void print_path_length(const cl_ask *ask)
     int64_t window = cl_member_integer(ask->answer, "window_ns");
     int64_t path = cl_member_integer(ask->answer, "path_ns");
     cl_short_text share = cl_share_text(cl_member_integer(ask->answer, "explained_ns"), path);
-    if (!cl_print_scope("This report is about its part", &ask->scope, ask->profile)) {
+    bool has_scope = cl_print_scope("This report is about its part", &ask->scope, ask->profile);
+    if (!has_scope && path == window) {
         print_whole_path(ask->answer, share.text);
     } else if (!window) {
         puts("The application had ended by then, so none of the critical path is there.");
@@ -217,10 +219,15 @@ static void print_path_length(const cl_ask *ask)
         printf("Shares below are of the path's %s on all nodes.\n", cl_duration_text(window).text);
 }
 
-static void print_why_no_typical(const json_t *answer)
+static void print_why_no_typical(const cl_ask *ask)
 {
+    const json_t *answer = ask->answer;
     int64_t count = cl_member_integer(answer, "iteration_count");
-    if (json_is_object(json_object_get(answer, "within")))
+    const char *why_none = cl_member_text(answer, "why_no_iterations");
+    if (*why_none)
+        cl_print_paragraph("There is no typical iteration: %s.", why_none);
+    else if (json_is_object(json_object_get(answer, "within")) ||
+             (count && cl_profile_is_cut(ask->profile)))
         puts("Too few iterations lie there to speak of a typical one.");
     else if (!count)
         puts("No loop was found, so this is about the run as a whole.");
@@ -267,7 +274,7 @@ static int print_run(const cl_ask *ask, cl_error *error)
     const json_t *answer = ask->answer;
     print_path_length(ask);
     if (!json_is_object(json_object_get(answer, "steady")))
-        print_why_no_typical(answer);
+        print_why_no_typical(ask);
     const json_t *findings = json_object_get(answer, "findings");
     size_t lines = print_path_warnings(json_object_get(answer, "path_warnings"), findings);
     bool has_activities = json_array_size(json_object_get(answer, "by_activity")) > 0;
@@ -291,7 +298,8 @@ static int print_run(const cl_ask *ask, cl_error *error)
 static int print_loop(const cl_ask *ask, cl_error *error)
 {
     cl_print_scope("This report is about its part", &ask->scope, ask->profile);
-    return cl_print_steady(ask->answer, room_left(ask, ROOM_IN_LOOP, 0), error);
+    return cl_print_steady(ask->answer, cl_profile_is_cut(ask->profile),
+                           room_left(ask, ROOM_IN_LOOP, 0), error);
 }
 
 /* If a job hung for longer than its loop ran, then the hang is what there is to report. */
@@ -344,7 +352,8 @@ const cl_question cl_report_question = {
     .gives = "{within: Scope?, duration_ns window_ns path_ns explained_ns tail_ns: integer, "
              "unexplained: [{reason: string, ns: integer}], machine: Machine, "
              "import_warnings path_warnings: [Warning], by_activity by_kind biggest: [PathTotal], "
-             "findings idle: [object], iteration_count: integer, iterations_found_by: string?, "
+             "findings idle: [object], iteration_count: integer, iterations_found_by "
+             "why_no_iterations: string?, "
              "steady: object?, next: string?}",
     .notes = "[The overview](findings.md#json) describes the members.",
     .answer = answer,

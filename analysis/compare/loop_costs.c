@@ -37,11 +37,11 @@ static int choose_iterations(cl_loop_costs *loop, const cl_scope *scope)
 
 static int add_cost(cl_loop_costs *loop, const cl_iteration_cost *row)
 {
-    if (row->iteration < loop->first || row->iteration >= loop->first + loop->lengths.count ||
-        row->time <= 0)
+    int64_t first = loop->iterations.first_index + loop->first;
+    if (row->iteration < first || row->iteration >= first + loop->lengths.count || row->time <= 0)
         return 0;
     cl_loop_cost cost = {
-        .iteration = row->iteration,
+        .iteration = row->iteration - loop->iterations.first_index,
         .time = CL_MIN(row->time, CL_MAX_TIME),
         .interval_id = row->interval_id,
     };

@@ -8,7 +8,7 @@
 
 /* A row of the table `iteration_costs`. Its texts are numbers in `texts`. */
 typedef struct {
-    int64_t iteration;
+    int64_t iteration; /* its place in the list */
     int64_t time;
     int64_t interval_id;
     uint32_t cause;
@@ -20,7 +20,7 @@ typedef struct {
     cl_iterations iterations;
     int64_t first;      /* of those that are compared: in the scope's window, and no warm-up */
     cl_timings lengths; /* of those; its count is 0 if the run has no loop there */
-    int64_t typical;    /* the index of the one nearest to the median */
+    int64_t typical;    /* the place of the one nearest to the median */
     cl_intern texts;
     CL_VEC(cl_loop_cost) costs; /* of those iterations, in no order */
 } cl_loop_costs;

@@ -187,7 +187,8 @@ cl_vertex_slot cl_wait_before_step(cl_graph *graph, const cl_seen_step *step);
 /* The step at any time, in the window or not. False if the path has none there. */
 bool cl_inquiry_step_at(cl_inquiry *inquiry, int64_t time, cl_seen_step *step);
 
-/* If the profile is a cut, what it cannot explain is no fault of the logs. This then says so. */
+/* In a cut that lacks its run's path, what it cannot explain is no fault of the logs. This then
+ * says so. */
 void cl_advise_on_cut(const cl_inquiry *inquiry, cl_verdict *verdict);
 
 /* The subject of work that ends at `stop`. On a rank, work in no range goes by its place. */

@@ -3,6 +3,7 @@
 
 #include "analysis/findings/audit.h"
 #include "analysis/findings/loop/loop.h"
+#include "analysis/part/carried.h"
 #include "analysis/ranks/places.h"
 #include "base/text.h"
 
@@ -46,7 +47,8 @@ bool cl_inquiry_step_at(cl_inquiry *inquiry, int64_t time, cl_seen_step *step)
 
 void cl_advise_on_cut(const cl_inquiry *inquiry, cl_verdict *verdict)
 {
-    if (cl_profile_warning(inquiry->graph->profile, "cut"))
+    if (cl_profile_is_cut(inquiry->graph->profile) &&
+        !inquiry->path->heads[CL_PATH_FULL].is_carried)
         verdict->advice = "This profile is a cut, which lacks the causes that lay outside it. "
                           "Ask the whole run's profile instead, and choose the same part of it "
                           "with --start, --stop and --nodes.";

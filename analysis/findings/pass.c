@@ -59,10 +59,11 @@ static int read_path(reading *own, cl_error *error)
     cl_seen_step first;
     cl_seen_step last;
     cl_audit_open(&own->audit);
-    if (!cl_inquiry_step_at(inquiry, within->start, &first) ||
-        !cl_inquiry_step_at(inquiry, within->stop - 1, &last))
-        return cl_graph_check(graph, error);
-    own->span = (cl_stretch){.start = first.stretch.start, .stop = last.stretch.stop};
+    own->span = (cl_stretch){.start = within->start, .stop = within->stop};
+    if (cl_inquiry_step_at(inquiry, within->start, &first))
+        own->span.start = first.stretch.start;
+    if (cl_inquiry_step_at(inquiry, within->stop - 1, &last))
+        own->span.stop = last.stretch.stop;
     own->reported = within->start;
     cl_progress_begin(own->progress, within->stop - within->start);
     size_t size_limit = graph->size_limit;
@@ -181,7 +182,8 @@ static json_t *make_document(audits *pass, const cl_path_summary *path)
         {"biggest", list_biggest(inquiry->graph, &path->totals)},
         {"findings", cl_audit_list(&pass->run.audit)},
         {"idle", json_incref(pass->idle_of_run)},
-        {"iteration_count", json_integer((json_int_t)pass->iterations.list.count)},
+        {"iteration_count", json_integer(pass->iterations.run_count)},
+        {"why_no_iterations", cl_json_text(cl_why_no_iterations(&pass->iterations))},
         {"iterations_found_by", cl_json_text(pass->iterations.found_by)},
         {"steady", describe_steady(pass)},
         {0},
@@ -272,6 +274,6 @@ const cl_pass cl_findings_pass = {
     .documents = "findings",
     .tables = {&cl_iteration_cost_table},
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES | CL_FOLLOWS_ITERATION,
-    .revision = 61,
+    .revision = 62,
     .run = find_findings,
 };

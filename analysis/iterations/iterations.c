@@ -28,12 +28,21 @@ typedef struct {
     int64_t mean;
     int64_t slow_period;
     bool drifts;
+    int64_t first_index;
+    int64_t run_count;
+    bool are_unknown;
 } loop_row;
 
 static const cl_result_column loop_columns[] = {
-    {"found_by", CL_TEXT_AT(loop_row, found_by)}, {"median_ns", CL_TIME_AT(loop_row, median)},
-    {"mean_ns", CL_TIME_AT(loop_row, mean)},      {"slow_period", CL_ID_AT(loop_row, slow_period)},
-    {"drifts", CL_FLAG_AT(loop_row, drifts)},     {0},
+    {"found_by", CL_OPTIONAL_TEXT_AT(loop_row, found_by)},
+    {"median_ns", CL_TIME_AT(loop_row, median)},
+    {"mean_ns", CL_TIME_AT(loop_row, mean)},
+    {"slow_period", CL_ID_AT(loop_row, slow_period)},
+    {"drifts", CL_FLAG_AT(loop_row, drifts)},
+    {"first_index", CL_TIME_AT(loop_row, first_index)},
+    {"run_count", CL_TIME_AT(loop_row, run_count)},
+    {"unknown", CL_FLAG_AT(loop_row, are_unknown)},
+    {0},
 };
 
 const cl_result_table cl_loop_table = {"loop", NULL, loop_columns, false};
@@ -44,14 +53,17 @@ void cl_iterations_write(const cl_iterations *iterations, const char *found_by, 
         cl_pass_add_row(run, &cl_iteration_table, &iterations->list.items[i]);
     cl_pass_add_row(run, &cl_loop_table,
                     &(loop_row){found_by, iterations->median, iterations->mean,
-                                iterations->slow_period, iterations->drifts});
+                                iterations->slow_period, iterations->drifts,
+                                iterations->first_index, iterations->run_count,
+                                iterations->are_unknown});
 }
 
 /* Callers count on what the header promises, so a stored file is held to it. */
 static bool follows(const cl_iterations *iterations, const cl_iteration *next)
 {
     const cl_iteration *last = iterations->list.count ? cl_vec_last(&iterations->list) : NULL;
-    return next->index == (int64_t)iterations->list.count && next->start <= next->stop &&
+    return next->index == iterations->first_index + (int64_t)iterations->list.count &&
+           next->start <= next->stop &&
            (!last || (next->start == last->stop &&
                       (next->class != CL_WARM_UP || last->class == CL_WARM_UP)));
 }
@@ -63,12 +75,15 @@ static int read_rows(cl_results *results, const cl_profile *profile, cl_iteratio
     int found = cl_results_row(results, &cl_loop_table, 1, &loop, error);
     if (found <= 0)
         return found;
-    *iterations = (cl_iterations){.found_by = strdup(loop.found_by),
+    *iterations = (cl_iterations){.first_index = loop.first_index,
+                                  .run_count = loop.run_count,
+                                  .are_unknown = loop.are_unknown,
+                                  .found_by = loop.found_by ? strdup(loop.found_by) : NULL,
                                   .drifts = loop.drifts,
                                   .median = loop.median,
                                   .mean = loop.mean,
                                   .slow_period = loop.slow_period};
-    if (!iterations->found_by)
+    if (loop.found_by && !iterations->found_by)
         return cl_fail_memory(error);
     cl_iteration row;
     for (int64_t key = 1;
@@ -80,7 +95,9 @@ static int read_rows(cl_results *results, const cl_profile *profile, cl_iteratio
     }
     if (found < 0)
         return -1;
-    if (found || !iterations->list.count || cl_vec_last(&iterations->list)->class == CL_WARM_UP)
+    int64_t count = (int64_t)iterations->list.count;
+    if (found || !count != !loop.found_by || loop.first_index < 0 ||
+        loop.first_index + count > loop.run_count)
         return cl_fail_as(error, CL_DAMAGED, "%s: its stored iterations are damaged",
                           profile->path);
     return 0;
@@ -95,6 +112,23 @@ int cl_iterations_get(const cl_profile *profile, const cl_scope *scope, cl_progr
                  read_rows(&results, profile, iterations, error);
     cl_results_close(&results);
     return status ? -1 : 0;
+}
+
+const cl_iteration *cl_iteration_numbered(const cl_iterations *iterations, int64_t index)
+{
+    bool is_listed = index >= iterations->first_index &&
+                     index - iterations->first_index < (int64_t)iterations->list.count;
+    return is_listed ? &iterations->list.items[index - iterations->first_index] : NULL;
+}
+
+const char *cl_why_no_iterations(const cl_iterations *iterations)
+{
+    if (iterations->are_unknown)
+        return "this cut does not know its run's iterations, since it is old, was edited or is "
+               "read with other clocks";
+    return iterations->run_count && !iterations->list.count
+               ? "no iteration of the run's loop lies wholly in this cut"
+               : NULL;
 }
 
 const cl_iteration *cl_iterations_within(const cl_iterations *iterations, const cl_scope *scope,

@@ -7,21 +7,26 @@
 #include "analysis/passes/passes.h"
 #include "base/progress.h"
 
+/* Cuts store these numbers. */
 typedef enum { CL_WARM_UP, CL_STEADY, CL_SLOW, CL_ITERATION_CLASSES } cl_iteration_class;
 
 extern const char *const cl_iteration_class_words[CL_ITERATION_CLASSES];
 
 /* Times are shown ones. */
 typedef struct {
-    int64_t index; /* its place in the list, from 0 */
+    int64_t index; /* its number in the run, from 0 */
     int64_t start;
     int64_t stop;
     cl_iteration_class class;
 } cl_iteration;
 
+/* A cut lists the iterations of its run that lie wholly in it. The rest is of the whole loop. */
 typedef struct {
     CL_VEC(cl_iteration) list; /* empty if the run has no loop; any warm-up comes first */
-    char *found_by;            /* a few words for a person; NULL if the run has no loop */
+    int64_t first_index;       /* that of the first in the list */
+    int64_t run_count;         /* how many the run has */
+    bool are_unknown;          /* it is a cut that does not carry them */
+    char *found_by;            /* a few words for a person; NULL if the list is empty */
     bool drifts;               /* after the warm-up they get longer, by more than chance would */
     int64_t median; /* this and the mean are of all but the warm-up, which is never all of them */
     int64_t mean;
@@ -33,6 +38,12 @@ typedef struct {
 int cl_iterations_get(const cl_profile *profile, const cl_scope *scope, cl_progress *progress,
                       cl_iterations *iterations, cl_error *error);
 void cl_iterations_free(cl_iterations *iterations);
+
+/* NULL if the list has no iteration of that number. */
+const cl_iteration *cl_iteration_numbered(const cl_iterations *iterations, int64_t index);
+
+/* Why a cut lists none, as a clause. NULL if it lists some, or if the run has no loop. */
+const char *cl_why_no_iterations(const cl_iterations *iterations);
 
 /* The first of those that lie at least partly in the scope's window, and how many do. */
 const cl_iteration *cl_iterations_within(const cl_iterations *iterations, const cl_scope *scope,

@@ -2,6 +2,7 @@
  */
 #include "analysis/iterations/iterations.h"
 #include "analysis/iterations/series.h"
+#include "analysis/part/carried.h"
 
 /* A loop is a real part of the run if it has this share of its time. */
 static const double LEAST_TIME_SHARE = 0.2;
@@ -193,7 +194,7 @@ static cl_series *find_loop(finding *with)
 
 static void write_loop(cl_pass_run *run, const cl_series *series, const char *found_by)
 {
-    cl_iterations all = {0};
+    cl_iterations all = {.run_count = (int64_t)series->stops.count};
     if (!cl_graph_allocated(&run->graph,
                             !found_by || cl_vec_resize(&all.list, series->stops.count)))
         return;
@@ -216,7 +217,14 @@ static int refuse_name(cl_reader *reader, const char *name, cl_error *error)
                       name);
 }
 
-static int find_iterations(cl_pass_run *run, cl_error *error)
+static int add_document(cl_pass_run *run, const char *found_by, int64_t count, cl_error *error)
+{
+    json_t *tree = json_pack("{sosI}", "found_by", found_by ? cl_json_text(found_by) : json_null(),
+                             "count", (json_int_t)count);
+    return cl_pass_add_document(run, "iterations", tree, error);
+}
+
+static int search_graph(cl_pass_run *run, cl_error *error)
 {
     cl_graph *graph = &run->graph;
     finding with = {.search = {graph, {.graph = graph}, run->scope.iteration}};
@@ -232,17 +240,73 @@ static int find_iterations(cl_pass_run *run, cl_error *error)
     if (!status && !series && with.search.wanted)
         status = refuse_name(graph->reader, with.search.wanted, error);
     if (!status)
-        status = cl_pass_add_document(
-            run, "iterations",
-            json_pack("{sosI}", "found_by", found_by ? cl_json_text(found_by) : json_null(),
-                      "count", (json_int_t)(series ? series->stops.count : 0)),
-            error);
+        status = add_document(run, found_by, series ? (int64_t)series->stops.count : 0, error);
     cl_series_list_free(&with.marked);
     cl_series_list_free(&with.repeating);
     cl_series_list_free(&with.launched);
     cl_buffer_free(&with.found_by);
     cl_names_free(&with.search.names);
     return status;
+}
+
+static int list_carried(cl_graph *graph, cl_iterations *all, cl_error *error)
+{
+    cl_carried_numbers numbers = {0};
+    int status = cl_carried_list_get(graph->reader, CL_CARRIED_ITERATIONS, &numbers, error);
+    for (size_t i = 0; i < numbers.count && !status; i += 3) {
+        const int64_t *own = &numbers.items[i];
+        int64_t index = all->first_index + (int64_t)all->list.count;
+        if (!cl_carried_is_time(own[0]) || !cl_carried_is_time(own[1]) ||
+            (uint64_t)own[2] >= CL_ITERATION_CLASSES)
+            status = cl_fail_carried(error, graph->profile);
+        else if (cl_vec_push(&all->list,
+                             (cl_iteration){index, own[0], own[1], (cl_iteration_class)own[2]}))
+            status = cl_fail_memory(error);
+    }
+    cl_vec_free(&numbers);
+    return status;
+}
+
+/* With nothing carried, the cut says that it does not know. */
+static int take_carried(cl_pass_run *run, const cl_carried *carried, cl_error *error)
+{
+    cl_iterations all = {.are_unknown = true};
+    int status = 0;
+    if (carried) {
+        all = (cl_iterations){.first_index = carried->first_iteration,
+                              .run_count = carried->iteration_count,
+                              .drifts = carried->drifts,
+                              .median = carried->median,
+                              .mean = carried->mean,
+                              .slow_period = carried->slow_period};
+        status = list_carried(&run->graph, &all, error);
+    }
+    if (!status) {
+        const char *found_by = carried && all.list.count ? carried->found_by : NULL;
+        cl_iterations_write(&all, found_by, run);
+        status = add_document(run, found_by, all.run_count, error);
+    }
+    cl_iterations_free(&all);
+    return status;
+}
+
+/* An iteration ends with the last work that it launched, on any node. A cut lacks some of that work
+ * and some of those launches, so a search in it would invent iterations. */
+static int find_iterations(cl_pass_run *run, cl_error *error)
+{
+    if (!cl_profile_is_cut(run->graph.profile))
+        return search_graph(run, error);
+    cl_carried carried;
+    int found = cl_carried_get(run->graph.reader, &carried, error);
+    if (found < 0)
+        return -1;
+    if (carried.has_all_work && (run->scope.iteration || !found))
+        return search_graph(run, error);
+    if (run->scope.iteration)
+        return cl_fail_as(error, CL_BAD_PARAMETER,
+                          "a cut cannot find iterations by a name, since it lacks some of their "
+                          "work; ask the whole run, with --start, --stop or --nodes");
+    return take_carried(run, found ? &carried : NULL, error);
 }
 
 const cl_pass cl_iterations_pass = {
@@ -252,6 +316,6 @@ const cl_pass cl_iterations_pass = {
     .documents = "iterations",
     .tables = {&cl_iteration_table, &cl_loop_table},
     .follows = CL_FOLLOWS_ITERATION,
-    .revision = 9,
+    .revision = 10,
     .run = find_iterations,
 };

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/graph/gates.h"
+#include "analysis/path/carried_path.h"
 #include "analysis/path/descheduled.h"
 #include "analysis/path/doubt/doubt.h"
 #include "analysis/path/path.h"
@@ -31,9 +32,11 @@ typedef struct {
     CL_VEC(int64_t) time_on_path; /* by slot */
 } path_search;
 
+/* A hole in a cut's path has the id 0. */
 static bool is_in_scope(const path_search *path, int64_t id)
 {
-    return !path->run->scope.node_count || cl_scope_holds_node(&path->run->scope, cl_id_node(id));
+    const cl_scope *scope = &path->run->scope;
+    return id && (!scope->node_count || cl_scope_holds_node(scope, cl_id_node(id)));
 }
 
 static uint32_t note_source(path_search *path, size_t number)
@@ -190,7 +193,7 @@ static json_t *write_small_tables(path_search *path, cl_path_head head)
     json_t *application = write_summary(path, CL_PATH_APPLICATION, &head);
     json_t *full = write_summary(path, CL_PATH_FULL, &head);
     cl_path_warnings warnings;
-    cl_path_warn(&head, head.stop - head.start, &warnings);
+    cl_path_warn(&head, &warnings);
     for (size_t i = 0; i < warnings.count; i++)
         cl_pass_add_row(path->run, &cl_path_warning_table, &warnings.items[i]);
     const cl_json_member members[] = {
@@ -209,7 +212,8 @@ static cl_path_head begin_head(const path_search *path, int64_t end_id)
                          .stop = walk->stop,
                          .end_id = end_id,
                          .dead_ends = walk->dead_ends,
-                         .cycles = walk->cycles};
+                         .cycles = walk->cycles,
+                         .whole_length = walk->stop - walk->start};
     const cl_walk_step *first = walk->steps.items;
     if (walk->steps.count && first->gap == CL_GAP_UNKNOWN &&
         is_in_scope(path, cl_vertex_at(path->graph, first->slot)->id))
@@ -217,19 +221,59 @@ static cl_path_head begin_head(const path_search *path, int64_t end_id)
     return head;
 }
 
-/* Marks what the logs do not explain, and returns the length from which a gap is a stall. */
-static int64_t find_doubts(path_search *path, cl_point end)
+/* Walks back from the subject, and marks what the logs do not explain. */
+static cl_path_head walk_graph(path_search *path, cl_unlinked_tracks *unlinked)
 {
     cl_graph *graph = path->graph;
-    cl_unlinked_tracks unlinked = {0};
+    int64_t end_id = path->run->subject;
+    cl_point end = cl_point_of_subject(graph, end_id);
+    if (!end_id && end.slot)
+        end_id = cl_vertex_at(graph, cl_vertex_at(graph, end.slot)->top)->id;
+    cl_walk_to(graph, end, &path->walk);
+    cl_mark_hidden_waits(graph, &path->walk);
+    cl_mark_descheduled(graph, &path->walk);
     int64_t shortest_stall = cl_mark_stalls(graph, &path->walk);
-    cl_find_unlinked(graph, end, &unlinked);
-    cl_mark_blind(graph, &path->walk, &unlinked);
+    cl_find_unlinked(graph, end, unlinked);
+    cl_mark_blind(graph, &path->walk, unlinked);
     cl_mark_unsure(graph, &path->walk, shortest_stall);
+    cl_path_head head = begin_head(path, end_id);
+    head.shortest_stall = shortest_stall;
+    return head;
+}
+
+static cl_path_head head_of_carried(const path_search *path, const cl_carried *carried)
+{
+    const cl_walk *walk = &path->walk;
+    cl_path_head head = begin_head(path, 0);
+    cl_vertex_slot last = 0;
+    for (size_t i = 0; i < walk->steps.count; i++) {
+        const cl_walk_step *step = &walk->steps.items[i];
+        head.left_out += step->slot ? 0 : cl_walk_stop(walk, i) - step->start;
+        last = step->slot && !step->gap ? step->slot : last;
+    }
+    head.end_id = cl_vertex_at(path->graph, cl_vertex_at(path->graph, last)->top)->id;
+    head.late_start = CL_MIN(head.late_start, carried->late_start);
+    head.shortest_stall = carried->shortest_stall;
+    head.whole_length = carried->path_length;
+    head.is_carried = true;
+    head.goes_on = carried->goes_on;
+    return head;
+}
+
+/* Fills in the walk. A cut takes its run's, unless it is asked for the path to an interval. */
+static int find_steps(path_search *path, cl_path_head *head, cl_error *error)
+{
+    cl_carried carried;
+    cl_unlinked_tracks unlinked = {0};
+    int found = path->run->subject ? 0 : cl_carried_get(path->graph->reader, &carried, error);
+    if (found > 0 && cl_carried_path_read(path->graph, &carried, &path->walk, &unlinked, error))
+        found = -1;
+    if (found >= 0)
+        *head = found ? head_of_carried(path, &carried) : walk_graph(path, &unlinked);
     for (size_t i = 0; i < unlinked.count; i++)
         cl_pass_add_row(path->run, &cl_unlinked_table, &unlinked.items[i]);
     cl_vec_free(&unlinked);
-    return shortest_stall;
+    return found < 0 ? -1 : 0;
 }
 
 static int find_path(cl_pass_run *run, cl_error *error)
@@ -241,15 +285,11 @@ static int find_path(cl_pass_run *run, cl_error *error)
                           end_id);
     path_search path = {.run = run, .graph = graph, .names = {.graph = graph}};
     path.subjects.names = &path.names;
-    cl_point end = cl_point_of_subject(graph, end_id);
-    if (!end_id && end.slot)
-        end_id = cl_vertex_at(graph, cl_vertex_at(graph, end.slot)->top)->id;
-    cl_walk_to(graph, end, &path.walk);
-    cl_mark_hidden_waits(graph, &path.walk);
-    cl_mark_descheduled(graph, &path.walk);
-    int64_t shortest_stall = find_doubts(&path, end);
-    cl_path_head head = begin_head(&path, end_id);
-    head.shortest_stall = shortest_stall;
+    cl_path_head head;
+    if (find_steps(&path, &head, error)) {
+        cl_vec_free(&path.walk.steps);
+        return -1;
+    }
     for (cl_path_scope scope = 0; scope < CL_PATH_SCOPES; scope++)
         path.totals[scope] =
             (cl_totals){&path.names, scope, .begins = head.start + head.late_start};
@@ -276,6 +316,6 @@ const cl_pass cl_path_pass = {
     .tables = {&cl_step_table, &cl_path_total_table, &cl_path_head_table, &cl_path_warning_table,
                &cl_unlinked_table, &cl_step_block_table},
     .follows = CL_FOLLOWS_NODES,
-    .revision = 32,
+    .revision = 33,
     .run = find_path,
 };

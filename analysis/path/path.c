@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "analysis/part/carried.h"
 #include "analysis/sources/lines.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -29,6 +30,10 @@ static const cl_result_column head_columns[] = {
     {"stall_ns", CL_TIME_AT(cl_path_head, stalled)},
     {"stall_threshold_ns", CL_TIME_AT(cl_path_head, shortest_stall)},
     {"absent_ns", CL_TIME_AT(cl_path_head, absent)},
+    {"whole_ns", CL_TIME_AT(cl_path_head, whole_length)},
+    {"left_out_ns", CL_TIME_AT(cl_path_head, left_out)},
+    {"carried", CL_FLAG_AT(cl_path_head, is_carried)},
+    {"goes_on", CL_FLAG_AT(cl_path_head, goes_on)},
     {0},
 };
 
@@ -66,6 +71,15 @@ int cl_path_open(cl_path *path, cl_reader *reader, const cl_scope *within, int64
     path->stop = path->heads[CL_PATH_FULL].stop;
     path->within = cl_scope_clamp(within, path->start, path->stop);
     return 0;
+}
+
+int cl_path_open_of_graph(cl_path *path, cl_graph *graph, int64_t end_id)
+{
+    if (!end_id && cl_profile_is_cut(graph->profile)) {
+        cl_vertex_slot last = cl_point_of_run_end(graph).slot;
+        end_id = cl_vertex_at(graph, cl_vertex_at(graph, last)->top)->id;
+    }
+    return cl_path_open(path, graph->reader, &CL_WHOLE_RUN, end_id, graph->progress, &graph->error);
 }
 
 void cl_path_close(cl_path *path)
@@ -204,15 +218,19 @@ static void CL_PRINTF(4, 5)
     warnings->items[warnings->count++] = (cl_path_warning){code, count, message};
 }
 
-void cl_path_warn(const cl_path_head *head, int64_t whole_length, cl_path_warnings *warnings)
+void cl_path_warn(const cl_path_head *head, cl_path_warnings *warnings)
 {
     warnings->count = 0;
+    warn(warnings, "left_out", head->left_out > 0,
+         "for %s the run's path is on nodes or tracks, or in calls, that this cut leaves out; the "
+         "steps and the explained share are of the rest",
+         cl_duration_text(head->left_out).text);
     warn(warnings, "unknown_cause", head->unknown_cause_count,
          "the logs do not say what the path waited for during %s, in %" PRId64
          " %s; it goes on from the last cause that they do give",
          cl_duration_text(head->unknown_cause_time).text, head->unknown_cause_count,
          head->unknown_cause_count == 1 ? "place" : "places");
-    warn(warnings, "unknown_start", head->late_start > whole_length / 100,
+    warn(warnings, "unknown_start", head->late_start > head->whole_length / 100,
          "the path begins %s into the run; the logs do not say what held up its first step, which "
          "is often the run's start-up",
          cl_duration_text(head->late_start).text);
@@ -239,7 +257,8 @@ void cl_path_warn(const cl_path_head *head, int64_t whole_length, cl_path_warnin
          cl_duration_text(head->unsure).text);
 
     /* The walk counts these two, but does not note where it met them. */
-    const char *where = head->time < whole_length ? "in this part of the path or another, " : "";
+    const char *where =
+        head->time < head->whole_length ? "in this part of the path or another, " : "";
     warn(warnings, "unknown_launch", head->dead_ends,
          "%snothing in the logs launched some steps; the path goes on from what ran before them on "
          "the same processor",
@@ -257,7 +276,7 @@ int cl_path_summary_get(cl_path *path, cl_path_scope scope, cl_progress *progres
     if (has_all_time ? read_totals(path, scope, &summary->totals, error)
                      : total_window(path, scope, progress, summary, error))
         return -1;
-    cl_path_warn(&summary->head, path->stop - path->start, &summary->warnings);
+    cl_path_warn(&summary->head, &summary->warnings);
     return 0;
 }
 

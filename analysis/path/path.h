@@ -1,6 +1,7 @@
 /* path.h: the part of a critical path that lies in a scope.
  * The path is always that of the whole profile. A window clips its steps, and nodes keep those
- * whose `about_id` is on one of them. So the totals of scopes that do not overlap add up. */
+ * whose `about_id` is on one of them. So the totals of scopes that do not overlap add up.
+ * A cut's path is its run's, clipped likewise, so it has holes where the cut lacks the tracks. */
 #ifndef CRITLINE_ANALYSIS_PATH_PATH_H
 #define CRITLINE_ANALYSIS_PATH_PATH_H
 
@@ -25,8 +26,12 @@ typedef struct {
     int64_t late_start; /* all of the unknown gap that begins the path, if any is in the scope */
     int64_t unknown_cause_count; /* the other unknown gaps, and their time */
     int64_t unknown_cause_time;
-    int64_t dead_ends; /* these two are about the whole path, whatever the scope */
+    int64_t dead_ends; /* these six are about the whole path, whatever the scope */
     int64_t cycles;
+    int64_t whole_length; /* in a cut, that of its run's */
+    int64_t left_out;     /* the time of a cut's holes */
+    bool is_carried;      /* it is a part of the path of the run that this was cut from */
+    bool goes_on;         /* that path does, after this part */
 } cl_path_head;
 
 typedef struct {
@@ -35,7 +40,7 @@ typedef struct {
     const char *message;
 } cl_path_warning;
 
-enum { CL_MOST_PATH_WARNINGS = 9 };
+enum { CL_MOST_PATH_WARNINGS = 10 };
 
 typedef struct {
     cl_path_warning items[CL_MOST_PATH_WARNINGS];
@@ -60,6 +65,10 @@ typedef struct {
 int cl_path_open(cl_path *path, cl_reader *reader, const cl_scope *within, int64_t end_id,
                  cl_progress *progress, cl_error *error);
 void cl_path_close(cl_path *path);
+
+/* The same on all nodes and at all times, for one who replays the graph: in a cut it is the path
+ * through the cut's own graph, and not its run's. */
+int cl_path_open_of_graph(cl_path *path, cl_graph *graph, int64_t end_id);
 
 /* The steps from a time on, clipped to that time and to the window; INT64_MIN gives them all. To
  * page, start again at the last one's stop. A visitor may use the profile's reader, and keep a
@@ -104,8 +113,8 @@ json_t *cl_path_unexplained_json(const cl_path_head *head);
 /* Sets the sums of the head, and lists the totals. */
 void cl_path_summary_fill(cl_path_summary *summary, cl_totals *totals);
 
-/* Words the doubts in a head. `whole_length` is that of the path that it may be a part of. */
-void cl_path_warn(const cl_path_head *head, int64_t whole_length, cl_path_warnings *warnings);
+/* Words the doubts in a head. */
+void cl_path_warn(const cl_path_head *head, cl_path_warnings *warnings);
 
 /* These take an object. The first adds the members up to "warnings", and the second the others. */
 json_t *cl_path_head_extend(json_t *object, const cl_path_head *head,

@@ -1,8 +1,11 @@
 #include "analysis/path/slack.h"
 
+#include <assert.h>
+
 #include "analysis/graph/describe.h"
 #include "analysis/graph/order.h"
-#include "analysis/passes/results.h"
+#include "analysis/part/carried.h"
+#include "analysis/path/path.h"
 #include "analysis/scope/scan.h"
 #include "base/heap.h"
 
@@ -24,6 +27,7 @@ static bool can_have_slack(cl_kind kind)
 
 static void lower(slacking *pass, cl_vertex_slot slot, int64_t slack)
 {
+    assert(pass->slacks.items);
     int64_t *stored = &pass->slacks.items[slot];
     slack = CL_MIN(slack, 4 * CL_MAX_TIME);
     if (!*stored || slack + 1 < *stored)
@@ -79,7 +83,7 @@ static void gather_upwards(slacking *pass)
 /* The counts and the list of an answer. It is given the intervals in order of id. */
 typedef struct {
     cl_graph *graph;
-    cl_results path;
+    cl_path path;
     int64_t threshold;
     int64_t count;
     int64_t critical_count;
@@ -94,18 +98,19 @@ typedef struct {
 } ranking;
 
 /* Close the ranking whether or not this succeeds. */
-static int ranking_open(ranking *ranks, cl_graph *graph, int64_t run_end, cl_error *error)
+static int ranking_open(ranking *ranks, cl_graph *graph, cl_error *error)
 {
     ranks->graph = graph;
     ranks->has_ranks = cl_run_uses(&graph->profile->traits, CL_USES_MPI);
-    ranks->threshold = (run_end - graph->profile->start) / 100 * NEARLY_CRITICAL_PERCENT;
-    return cl_results_open(graph->profile, "critical_path_ns", &CL_WHOLE_RUN, 0, graph->progress,
-                           &ranks->path, error);
+    if (cl_path_open(&ranks->path, graph->reader, &CL_WHOLE_RUN, 0, graph->progress, error))
+        return -1;
+    ranks->threshold = ranks->path.heads[CL_PATH_FULL].whole_length / 100 * NEARLY_CRITICAL_PERCENT;
+    return 0;
 }
 
 static void ranking_close(ranking *ranks)
 {
-    cl_results_close(&ranks->path);
+    cl_path_close(&ranks->path);
     cl_vec_free(&ranks->longest);
 }
 
@@ -137,7 +142,8 @@ static int rank(ranking *ranks, cl_vertex_slot slot, int64_t slack, cl_error *er
         return 0;
     const cl_vertex *vertex = cl_vertex_at(ranks->graph, slot);
     int64_t time_on_path;
-    int on_path = slack ? 0 : cl_results_fact(&ranks->path, vertex->id, &time_on_path, error);
+    int on_path =
+        slack ? 0 : cl_results_fact(&ranks->path.results, vertex->id, &time_on_path, error);
     ranks->critical_count += on_path > 0;
     if (on_path || !is_piece_of_work(ranks, slot, slack))
         return on_path < 0 ? -1 : 0;
@@ -198,22 +204,55 @@ static int write_facts(cl_pass_run *run, const slacking *pass, ranking *ranks, c
     return 0;
 }
 
+static void search_graph(slacking *pass)
+{
+    cl_graph *graph = pass->graph;
+    pass->run_end = cl_point_of_run_end(graph).time;
+    cl_progress_begin(graph->progress, 2 * graph->profile->interval_count);
+    cl_gate_init(&pass->gate, graph);
+    cl_visit_in_order(&pass->gate, (cl_order_visitor){note_gate, note_goal, .context = pass});
+    spread_backwards(pass);
+    cl_gate_free(&pass->gate);
+    cl_vec_free(&pass->order);
+    if (!graph->failed)
+        gather_upwards(pass);
+}
+
+static int take_carried(slacking *pass, cl_error *error)
+{
+    cl_graph *graph = pass->graph;
+    cl_carried_numbers numbers = {0};
+    int status = cl_carried_list_get(graph->reader, CL_CARRIED_SLACK, &numbers, error);
+    for (size_t i = 0; i < numbers.count && !status; i += 2) {
+        cl_vertex_slot slot = numbers.items[i] > 0 ? cl_graph_slot(graph, numbers.items[i]) : 0;
+        if (!slot || numbers.items[i + 1] < 0)
+            status = cl_fail_carried(error, graph->profile);
+        else
+            lower(pass, slot, numbers.items[i + 1]);
+    }
+    cl_vec_free(&numbers);
+    return status;
+}
+
+static int find_slacks(slacking *pass, cl_error *error)
+{
+    cl_graph *graph = pass->graph;
+    if (cl_vec_resize(&pass->slacks, graph->slot_count))
+        return cl_fail_memory(error);
+    cl_carried carried;
+    int found = cl_carried_get(graph->reader, &carried, error);
+    if (found)
+        return found < 0 ? -1 : take_carried(pass, error);
+    search_graph(pass);
+    return cl_graph_check(graph, error);
+}
+
 static int find_slack(cl_pass_run *run, cl_error *error)
 {
     cl_graph *graph = &run->graph;
-    slacking pass = {.graph = graph, .run_end = cl_point_of_run_end(graph).time};
-    cl_progress_begin(graph->progress, 2 * graph->profile->interval_count);
-    cl_gate_init(&pass.gate, graph);
-    if (cl_graph_allocated(graph, cl_vec_resize(&pass.slacks, graph->slot_count))) {
-        cl_visit_in_order(&pass.gate, (cl_order_visitor){note_gate, note_goal, .context = &pass});
-        spread_backwards(&pass);
-    }
-    cl_gate_free(&pass.gate);
-    cl_vec_free(&pass.order);
-    if (!graph->failed)
-        gather_upwards(&pass);
+    slacking pass = {.graph = graph};
     ranking ranks = {0};
-    int status = cl_graph_check(graph, error) || ranking_open(&ranks, graph, pass.run_end, error) ||
+    int status = find_slacks(&pass, error) || ranking_open(&ranks, graph, error) ||
                  write_facts(run, &pass, &ranks, error) ||
                  cl_pass_add_document(run, "slack", make_answer(&ranks, &CL_WHOLE_RUN), error);
     ranking_close(&ranks);
@@ -228,7 +267,7 @@ const cl_pass cl_slack_pass = {
     .needs = "critical_path_ns",
     .fact = "slack_ns",
     .documents = "slack",
-    .revision = 7,
+    .revision = 8,
     .run = find_slack,
 };
 
@@ -263,7 +302,7 @@ json_t *cl_slack(cl_reader *reader, const cl_scope *scope, cl_progress *progress
     bool failed =
         cl_graph_open(&graph, reader, progress, error) || cl_scope_check(scope, profile, error) ||
         cl_results_open(profile, "slack_ns", &CL_WHOLE_RUN, 0, progress, &scan.facts, error) ||
-        ranking_open(&scan.ranks, &graph, cl_point_of_run_end(&graph).time, error) ||
+        ranking_open(&scan.ranks, &graph, error) ||
         cl_scan_in_order(reader, scope, &visitor, progress, error);
     json_t *answer =
         failed ? NULL : cl_graph_answer(&graph, make_answer(&scan.ranks, scope), error);

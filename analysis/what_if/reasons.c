@@ -13,12 +13,13 @@ static json_t *add_reason(json_t *list, const char *code, cl_buffer *message)
     return cl_json_append(list, reason);
 }
 
-static json_t *add_little_known(json_t *list, const cl_path_head *path)
+static json_t *add_little_known(json_t *list, const cl_path_head *path, bool is_cut)
 {
     cl_buffer message = {0};
     cl_buffer_printf(&message,
-                     "The logs explain only %s of the critical path's %s, so the prediction is "
+                     "%s explain only %s of the critical path's %s, so the prediction is "
                      "little more than a guess: go by the range.",
+                     is_cut ? "The dependencies that this cut keeps" : "The logs",
                      cl_duration_text(path->explained).text, cl_duration_text(path->time).text);
     return add_reason(list, "little_known", &message);
 }
@@ -66,12 +67,12 @@ static json_t *add_absent(json_t *list, const cl_path_head *path)
     return add_reason(list, "absent_rank", &message);
 }
 
-json_t *cl_range_reasons(const cl_path_head *path, const cl_range_widths *widths)
+json_t *cl_range_reasons(const cl_path_head *path, bool is_cut, const cl_range_widths *widths)
 {
     int64_t notable = path->time / NOTABLE_PARTS;
     json_t *list = json_array();
     if (path->explained < path->time / 2)
-        list = add_little_known(list, path);
+        list = add_little_known(list, path, is_cut);
     if (path->absent > notable)
         list = add_absent(list, path);
     if (widths->unexplained > notable)

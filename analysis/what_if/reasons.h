@@ -16,6 +16,6 @@ typedef struct {
 } cl_range_widths;
 
 /* A list of {"code", "message"}, without what hardly matters. NULL if there is no memory. */
-json_t *cl_range_reasons(const cl_path_head *path, const cl_range_widths *widths);
+json_t *cl_range_reasons(const cl_path_head *path, bool is_cut, const cl_range_widths *widths);
 
 #endif

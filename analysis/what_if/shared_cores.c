@@ -24,7 +24,7 @@ static int64_t lost_on_path(cl_graph *graph, int64_t end_id)
 {
     losses lost = {.graph = graph};
     cl_path path;
-    if (cl_path_open(&path, graph->reader, &CL_WHOLE_RUN, end_id, graph->progress, &graph->error) ||
+    if (cl_path_open_of_graph(&path, graph, end_id) ||
         cl_path_steps(&path, CL_PATH_APPLICATION, INT64_MIN, note_step, &lost, &graph->error))
         graph->failed = true;
     cl_path_close(&path);

@@ -11,7 +11,7 @@ static cl_steady longest_stretch(const cl_iterations *iterations, const cl_scope
 {
     cl_steady longest = {0};
     cl_steady current = {0};
-    bool holds_all = true;
+    bool holds_all = (int64_t)iterations->list.count == iterations->run_count;
     for (size_t i = 0; i < iterations->list.count; i++) {
         const cl_iteration *own = &iterations->list.items[i];
         bool is_inside = own->start >= scope->start && own->stop <= scope->stop;
@@ -21,7 +21,7 @@ static cl_steady longest_stretch(const cl_iterations *iterations, const cl_scope
             continue;
         }
         if (!current.count)
-            current = (cl_steady){.first = (int64_t)i, .start = own->start};
+            current = (cl_steady){.first = own->index, .start = own->start};
         current.count++;
         current.stop = own->stop;
         if (current.count > longest.count)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/part/carried.h"
 #include "analysis/what_if/moving/first_come.h"
 #include "analysis/what_if/moving/nested_tasks.h"
 #include "analysis/what_if/moving/seats.h"
@@ -41,8 +42,7 @@ static void read_path(prediction *run, int64_t end_id)
 {
     cl_graph *graph = &run->graph;
     cl_path path;
-    graph->failed =
-        cl_path_open(&path, graph->reader, &CL_WHOLE_RUN, end_id, graph->progress, &graph->error);
+    graph->failed = cl_path_open_of_graph(&path, graph, end_id);
     if (!graph->failed) {
         run->path = path.heads[CL_PATH_APPLICATION];
         run->doubts.shortest_stall = run->path.shortest_stall;
@@ -175,9 +175,8 @@ static void doubt_overtaking(prediction *run, int64_t end_id)
         run->end.likely >= soonest)
         return;
     cl_path path;
-    graph->failed =
-        cl_path_open(&path, graph->reader, &CL_WHOLE_RUN, end_id, graph->progress, &graph->error) ||
-        cl_path_steps(&path, CL_PATH_FULL, INT64_MIN, note_saving, run, &graph->error);
+    graph->failed = cl_path_open_of_graph(&path, graph, end_id) ||
+                    cl_path_steps(&path, CL_PATH_FULL, INT64_MIN, note_saving, run, &graph->error);
     cl_path_close(&path);
     run->widths.overtaking = CL_MAX(soonest - run->saved_in_gaps - run->end.likely, 0);
     run->end.likely += run->widths.overtaking;
@@ -299,7 +298,8 @@ static json_t *make_answer(prediction *run)
         {"low_ns", json_integer(length.low)},
         {"high_ns", json_integer(length.high)},
         {"explained_share", json_real(explained_share(path))},
-        {"range_reasons", cl_range_reasons(path, &run->widths)},
+        {"range_reasons",
+         cl_range_reasons(path, cl_profile_is_cut(run->graph.profile), &run->widths)},
         {"end_id", run->last ? json_integer(cl_vertex_at(graph, run->last)->id) : json_null()},
         {"within", cl_scope_json(&run->changes.scope, graph->profile)},
         {"scales", scales},

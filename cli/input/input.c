@@ -203,7 +203,8 @@ static int load_logs(void *context, cl_progress *progress, cl_error *error)
 
 static uint64_t trimmed_key(const cl_arguments *arguments, const cl_input *input)
 {
-    uint64_t key = add_to_key(cl_start_key(arguments), input->profile->content_key);
+    uint64_t key =
+        add_to_key(cl_start_key(arguments) ^ cl_cut_revision(), input->profile->content_key);
     return cl_trim_add_to_id(arguments, add_to_key(key, input->name));
 }
 

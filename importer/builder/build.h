@@ -109,6 +109,8 @@ typedef struct {
     cl_clock clock;
     cl_describer *describe_name;
     cl_describer *describe_attributes;
+    int (*add_results)(void *context, cl_writer *writer, cl_error *error); /* may be NULL */
+    void *results_context;
 
     cl_writer *writer;
     cl_stash stash;

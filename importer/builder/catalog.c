@@ -123,5 +123,7 @@ int cl_write_catalog(cl_build *build, cl_error *error)
         if (cl_writer_add_warning(writer, warning->code, warning->count, warning->message, error))
             return -1;
     }
+    if (build->add_results && build->add_results(build->results_context, writer, error))
+        return -1;
     return *clock ? cl_writer_add_result(writer, "clock", clock, error) : 0;
 }

@@ -1,6 +1,8 @@
 /* The edges into what a cut keeps, the events that they pass, and stand-ins for lost causes. */
 #include "importer/cut/steps.h"
 
+#define STAND_IN "cut away"
+
 /* The interval whose causes are being read. */
 typedef struct {
     cl_cut *cut;
@@ -40,11 +42,20 @@ static int add_stand_in(const effect *to, cl_edge *edge)
         event.ready = CL_MAX(CL_MIN(time, CL_MAX_TIME), -CL_MAX_TIME);
     }
     event.start = event.stop = event.ready == CL_NO_TIME ? start_of(to) : event.ready;
-    event.name = cl_part_plain_name(to->part, "cut away");
+    event.name = cl_part_plain_name(to->part, STAND_IN);
     int64_t id = cl_id(to->part->node, next_index(to->part));
     *edge = (cl_edge){id, to->id, CL_NO_TIME, CL_EDGE_PRECONDITION};
     cut->lost_count++;
     return add_event(cut, to->part, event);
+}
+
+int cl_cut_add_held_up(cl_cut *cut, cl_part *part, int64_t time, int64_t *id)
+{
+    cl_interval event = {.created = CL_NO_TIME, .ready = CL_NO_TIME, .kind = CL_KIND_EVENT};
+    event.start = event.stop = CL_MAX(CL_MIN(time, CL_MAX_TIME), -CL_MAX_TIME);
+    event.name = cl_part_plain_name(part, STAND_IN);
+    *id = cl_id(part->node, next_index(part));
+    return add_event(cut, part, event);
 }
 
 /* Gives an edge of the source its new cause. */

@@ -44,16 +44,17 @@ static void describe_cut(const cl_cut *cut, cl_buffer *out)
         cl_buffer_printf(out, ", without calls under %" PRId64 " ns", options->least_call);
     cl_buffer_printf(out, "; intervals clipped: %" PRId64 ", causes cut away: %" PRId64,
                      cut->clipped_count, cut->lost_count);
+    if (cut->carries)
+        cl_buffer_add_text(out, ". Its path, slack and iterations are the whole run's, but its "
+                                "findings miss any cause outside it");
 }
 
 /* The first warning says what was cut, unless nothing was. The source's follow. */
 static void add_warnings(cl_cut *cut)
 {
     const cl_profile *profile = cut->profile;
-    const cl_scope *window = &cut->options->scope;
     cl_warnings *warnings = &cut->build.warnings;
-    if (cut->lacks_tracks || cut->clipped_count || cut->options->least_call > 0 ||
-        window->start > profile->start || window->stop < profile->stop) {
+    if (cl_cut_is_part(cut)) {
         cl_buffer message = {0};
         describe_cut(cut, &message);
         if (cl_buffer_text(&message))
@@ -81,7 +82,7 @@ static int read_parts(cl_cut *cut)
 {
     bool failed = cl_cut_tracks(cut) || cl_cut_intervals(cut) || cl_cut_causes(cut) ||
                   cl_cut_metadata(cut) || cl_cut_messages(cut) || copy_clock_report(cut) ||
-                  cl_profile_check_unchanged(cut->profile, cut->error);
+                  cl_cut_whole_run(cut) || cl_profile_check_unchanged(cut->profile, cut->error);
     add_warnings(cut);
     cl_vec_free(&cut->lanes);
     cl_vec_free(&cut->kept);
@@ -96,6 +97,20 @@ static int build_node(void *context, size_t position, cl_error *error)
     return cl_build_node(build, &build->nodes[position], error);
 }
 
+static int write_carried(void *context, cl_writer *writer, cl_error *error)
+{
+    const cl_cut *cut = context;
+    return cut->carries ? cl_carried_write(writer, &cut->carried, cut->carried_lists, error) : 0;
+}
+
+static int publish(cl_cut *cut)
+{
+    cl_cut_span_window(cut);
+    cut->build.add_results = write_carried;
+    cut->build.results_context = cut;
+    return cl_build_publish(&cut->build, cut->profile->format, cut->profile->origin, cut->error);
+}
+
 int cl_cut_profile(cl_reader *source, const cl_cut_options *options, const char *path,
                    cl_progress *progress, cl_error *error)
 {
@@ -106,7 +121,9 @@ int cl_cut_profile(cl_reader *source, const cl_cut_options *options, const char 
     cl_progress_stage(progress, "Cutting");
     bool failed = cl_build_open(build, path, profile->node_count, error) || read_parts(&cut) ||
                   cl_parallel_for(build->workers, build->node_count, build_node, build, error) ||
-                  cl_build_publish(build, profile->format, profile->origin, error);
+                  publish(&cut);
+    for (size_t i = 0; i < CL_CARRIED_LISTS; i++)
+        cl_vec_free(&cut.carried_lists[i]);
     cl_build_close(build);
     return failed ? -1 : 0;
 }

@@ -1,6 +1,7 @@
 /* cut.h: a smaller profile from a larger one, in memory that follows what is kept.
  * Intervals are clipped to the window and get new ids; tracks keep theirs. A cause that is cut away
- * becomes an event with no causes, so that the critical path knows what it cannot explain. */
+ * becomes an event with no causes. The path, slack and iterations are carried over from the
+ * source (analysis/part/carried.h), whose passes run first unless their results are stored. */
 #ifndef CRITLINE_IMPORTER_CUT_CUT_H
 #define CRITLINE_IMPORTER_CUT_CUT_H
 
@@ -29,6 +30,9 @@ int cl_cut_list_tracks(cl_reader *source, const cl_cut_options *options, cl_map 
  * may use the reader. */
 int cl_cut_visit_lane(cl_reader *source, const cl_scope *window, const cl_lane *lane,
                       cl_interval_visitor *visit, void *context, cl_error *error);
+
+/* For a cache of cuts: it changes whenever what they carry may. */
+uint64_t cl_cut_revision(void);
 
 /* Writes a profile at `path`, or nothing. `progress` may be NULL. */
 int cl_cut_profile(cl_reader *source, const cl_cut_options *options, const char *path,

@@ -3,6 +3,7 @@
 #ifndef CRITLINE_IMPORTER_CUT_STEPS_H
 #define CRITLINE_IMPORTER_CUT_STEPS_H
 
+#include "analysis/part/carried.h"
 #include "importer/builder/build.h"
 #include "importer/cut/cut.h"
 
@@ -25,7 +26,18 @@ typedef struct {
     int64_t clipped_count;
     int64_t lost_count; /* of edges */
     bool lacks_tracks;
+    bool carries; /* the next two, which are of the whole run */
+    cl_carried carried;
+    cl_carried_numbers carried_lists[CL_CARRIED_LISTS];
 } cl_cut;
+
+/* Whether anything of the source is left out, once the intervals have been read. */
+static inline bool cl_cut_is_part(const cl_cut *cut)
+{
+    const cl_scope *window = &cut->options->scope;
+    return cut->lacks_tracks || cut->clipped_count || cut->options->least_call > 0 ||
+           window->start > cut->profile->start || window->stop < cut->profile->stop;
+}
 
 /* The part of the node that an id belongs to, or NULL if that node is cut away. */
 static inline cl_part *cl_cut_part(const cl_cut *cut, int64_t id)
@@ -51,10 +63,16 @@ static inline int64_t cl_cut_stored_time(const cl_profile *profile, int64_t id, 
 /* Notes the new index of a source's interval, and gives the interval its name in the part. */
 int cl_cut_keep(cl_cut *cut, cl_part *part, cl_interval *interval, uint32_t index);
 
+/* Adds an event, at a stored time, in the place of work that the path waits for and the cut lacks.
+ */
+int cl_cut_add_held_up(cl_cut *cut, cl_part *part, int64_t time, int64_t *id);
+
 int cl_cut_tracks(cl_cut *cut); /* and nodes, counters and the list of lanes */
 int cl_cut_intervals(cl_cut *cut);
 int cl_cut_causes(cl_cut *cut);   /* edges and events */
 int cl_cut_metadata(cl_cut *cut); /* operations and attributes */
 int cl_cut_messages(cl_cut *cut);
+int cl_cut_whole_run(cl_cut *cut);
+void cl_cut_span_window(cl_cut *cut); /* once the nodes are built */
 
 #endif

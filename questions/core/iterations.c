@@ -65,23 +65,30 @@ const cl_option cl_iteration_option = {
 
 static int narrow(cl_scope *scope, const cl_iterations *all, const char *text, cl_error *error)
 {
-    int64_t count = (int64_t)all->list.count;
-    if (!count)
-        return cl_fail_as(error, CL_BAD_PARAMETER,
-                          "the run has no iterations to choose from: no loop was found");
-    turns wanted = {0, INT64_MAX};
+    const char *why_none = cl_why_no_iterations(all);
+    if (!all->list.count)
+        return cl_fail_as(error, CL_BAD_PARAMETER, "the run has no iterations to choose from: %s",
+                          why_none ? why_none : "no loop was found");
+    const cl_iteration *final = cl_vec_last(&all->list);
+    turns wanted = {all->first_index, INT64_MAX};
     if (!read_turns(text, &wanted)) {
-        while (all->list.items[wanted.first].class == CL_WARM_UP)
+        if (final->class == CL_WARM_UP)
+            return cl_fail_as(error, CL_BAD_PARAMETER, "this cut holds only the loop's warm-up");
+        while (cl_iteration_numbered(all, wanted.first)->class == CL_WARM_UP)
             wanted.first++;
     }
     if (wanted.last == INT64_MAX)
-        wanted.last = CL_MAX(count - 1, wanted.first);
-    if (wanted.last >= count)
+        wanted.last = CL_MAX(final->index, wanted.first);
+    const cl_iteration *first = cl_iteration_numbered(all, wanted.first);
+    const cl_iteration *last = cl_iteration_numbered(all, wanted.last);
+    if (!first || !last)
         return cl_fail_as(error, CL_BAD_PARAMETER,
-                          "there is no iteration %" PRId64 ": the run has 0 to %" PRId64,
-                          wanted.last, count - 1);
-    int64_t start = all->list.items[wanted.first].start;
-    int64_t stop = all->list.items[wanted.last].stop;
+                          "there is no iteration %" PRId64 ": %s has %" PRId64 " to %" PRId64,
+                          last ? wanted.first : wanted.last,
+                          (int64_t)all->list.count < all->run_count ? "this cut" : "the run",
+                          all->first_index, final->index);
+    int64_t start = first->start;
+    int64_t stop = last->stop;
     if (scope->start >= stop || scope->stop <= start)
         return cl_fail_as(error, CL_BAD_PARAMETER,
                           "the window is outside those iterations, which last from %s to %s",

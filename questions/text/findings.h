@@ -13,6 +13,6 @@
 void cl_print_findings(const json_t *findings, size_t room, bool with_headings);
 
 /* The report must have a "steady". This prints that, and then the time around the loop. */
-int cl_print_steady(const json_t *report, size_t room, cl_error *error);
+int cl_print_steady(const json_t *report, bool is_cut, size_t room, cl_error *error);
 
 #endif

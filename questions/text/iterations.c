@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "analysis/iterations/iterations.h"
+#include "analysis/part/carried.h"
 #include "base/sort.h"
 #include "questions/text/scope.h"
 #include "questions/text/table.h"
@@ -32,11 +33,18 @@ static size_t count_class(const cl_iteration *items, size_t count, cl_iteration_
     return found;
 }
 
-static void print_summary(const cl_ask *ask, const cl_iterations *all)
+static void print_loop_of_cut(const cl_ask *ask, const cl_iterations *all)
+{
+    cl_print("%s is a cut of a run with %" PRId64 " iterations, found by %s.", ask->name,
+             all->run_count, all->found_by);
+    printf(
+        "In the whole run the median one takes %s, and the mean is %s. The cut holds %zu whole.\n",
+        cl_duration_text(all->median).text, cl_duration_text(all->mean).text, all->list.count);
+}
+
+static void print_loop(const cl_ask *ask, const cl_iterations *all, size_t warm_up)
 {
     size_t count = all->list.count;
-    size_t warm_up = count_class(all->list.items, count, CL_WARM_UP);
-    size_t slow = count_class(all->list.items, count, CL_SLOW);
     int64_t time = cl_vec_last(&all->list)->stop - all->list.items[0].start;
     cl_print("%s has %zu iteration%s, found by %s.", ask->name, count, cl_plural((int64_t)count),
              all->found_by);
@@ -44,12 +52,23 @@ static void print_summary(const cl_ask *ask, const cl_iterations *all)
            cl_duration_text(all->median).text, cl_duration_text(all->mean).text,
            warm_up ? " after the warm-up" : "",
            cl_share_text(time, ask->profile->stop - ask->profile->start).text);
+}
+
+static void print_summary(const cl_ask *ask, const cl_iterations *all)
+{
+    size_t count = all->list.count;
+    size_t warm_up = count_class(all->list.items, count, CL_WARM_UP);
+    size_t slow = count_class(all->list.items, count, CL_SLOW);
+    if (cl_profile_is_cut(ask->profile))
+        print_loop_of_cut(ask, all);
+    else
+        print_loop(ask, all, warm_up);
     printf("Warm-up: %zu. Steady: %zu. Slow: %zu", warm_up, count - warm_up - slow, slow);
     if (all->slow_period)
         printf("; one comes every %" PRId64 " iterations", all->slow_period);
     size_t length;
     const cl_iteration *slowdown = cl_longest_slowdown(all->list.items, count, &length);
-    if (slowdown && slowdown + length == all->list.items + count)
+    if (slowdown && slowdown[length - 1].index + 1 == all->run_count)
         printf("; the loop stays slow from iteration %" PRId64 " on", slowdown->index);
     else if (slowdown)
         printf("; the loop stays slow from iteration %" PRId64 " to %" PRId64, slowdown->index,
@@ -152,7 +171,9 @@ int cl_print_iterations(const cl_ask *ask, cl_error *error)
 {
     cl_iterations all;
     int status = cl_iterations_get(ask->profile, &ask->scope, NULL, &all, error);
-    if (!status && !all.list.count) {
+    if (!status && cl_why_no_iterations(&all)) {
+        cl_print("%s lists no iterations: %s.", ask->name, cl_why_no_iterations(&all));
+    } else if (!status && !all.list.count) {
         cl_print("%s has no loop: nothing repeats regularly for a real part of the run.",
                  ask->name);
         puts("If it has one, name a range or a task that comes once in each turn with "

@@ -111,12 +111,13 @@ static int print_side(const char *title, const json_t *side, int64_t whole, cl_e
     return text ? 0 : cl_fail_memory(error);
 }
 
-static int print_around_loop(const json_t *report, const json_t *steady, cl_error *error)
+static int print_around_loop(const json_t *report, const json_t *steady, bool is_cut,
+                             cl_error *error)
 {
     const json_t *start_up = json_object_get(steady, "start_up");
     int64_t whole = cl_member_integer(report, "window_ns");
     int64_t lead_in = cl_member_integer(start_up, "lead_in_ns");
-    bool is_part = json_is_object(json_object_get(report, "within"));
+    bool is_part = is_cut || json_is_object(json_object_get(report, "within"));
     const char *before =
         cl_member_integer(steady, "warm_up_count") ? "Start-up and warm-up" : "Start-up";
     if (is_part || json_object_get(start_up, "lead_in_ns"))
@@ -131,11 +132,22 @@ static int print_around_loop(const json_t *report, const json_t *steady, cl_erro
                       json_object_get(steady, "shutdown"), whole, error);
 }
 
-int cl_print_steady(const json_t *report, size_t room, cl_error *error)
+static void print_left_out(const json_t *report)
+{
+    const json_t *warnings = json_object_get(report, "path_warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const json_t *warning = json_array_get(warnings, i);
+        if (strcmp(cl_member_text(warning, "code"), "left_out") == 0)
+            cl_print_paragraph("Note that %s.", cl_member_text(warning, "message"));
+    }
+}
+
+int cl_print_steady(const json_t *report, bool is_cut, size_t room, cl_error *error)
 {
     const json_t *steady = json_object_get(report, "steady");
     const json_t *findings = json_object_get(steady, "findings");
     print_headline(steady);
+    print_left_out(report);
     if (json_is_array(json_object_get(json_object_get(report, "within"), "nodes")))
         puts("Costs below are those on the chosen nodes, and shares are of a whole iteration.");
     line_table lines = choose_lines(steady);
@@ -151,5 +163,5 @@ int cl_print_steady(const json_t *report, size_t room, cl_error *error)
     putchar('\n');
     if (cl_print_idle(steady, "", "each iteration", error))
         return -1;
-    return print_around_loop(report, steady, error);
+    return print_around_loop(report, steady, is_cut, error);
 }

@@ -60,5 +60,6 @@ test('the owner downloads a site or a page, and nobody else is offered that', as
 
     await page.goto(`${pathToFileURL(file)}#v=1&panel=notes`);
     await page.getByText('look here').waitFor();
+    await view.button('Part of a run').waitFor();
     assert.equal(await view.button('Export').count(), 0);
 });

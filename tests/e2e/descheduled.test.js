@@ -196,11 +196,12 @@ test('brief losses between two samples go to the waits before the work', () => {
     assert.equal(inMs(by_gap.find(({ reason }) => reason === 'descheduled').ns), 3);
 });
 
-test('a cut keeps its share of the lost time', () => {
+test('a cut keeps the lost time that the whole path has there', () => {
     const cut = path.join(tempFolder(), 'cut.db');
     const profile = oneRange({ cpu: 40, preemptions: 9, queued: 60 });
     assert.equal(run(['export', profile, '--stop', '50ms', '-o', cut]).status, 0);
-    assert.deepEqual(causes(cut), ['descheduled 30']);
+    const [scoped] = answer('report', profile, '--stop', '50ms').findings;
+    assert.deepEqual(causes(cut), [`descheduled ${inMs(scoped.cost_ns)}`]);
 });
 
 test('why divides a gap as the path does, though a sample outlasts the gap', () => {

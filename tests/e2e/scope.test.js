@@ -91,20 +91,23 @@ test('a report agrees with the path, and adds up over windows and over nodes', a
     }
 });
 
-test('a window keeps the causes that a cut loses, and the cut says so', needsShared, () => {
-    const whole = importRun(sharedRun('stencil-4node'));
-    const window = ['--start', '13.3s', '--stop', '14.9s'];
-    const found = answer('report', whole, ...window);
-    assert.equal(found.path_ns, 1600 * MS);
-    assert.ok(found.explained_ns > 0.999 * found.path_ns);
-    assert.equal(found.explained_ns, answer('path', whole, ...window).explained_ns);
-    assert.deepEqual(found.path_warnings, []);
+test(
+    'a window keeps the causes outside it, and a cut keeps the path that they make',
+    needsShared,
+    () => {
+        const whole = importRun(sharedRun('stencil-4node'));
+        const window = ['--start', '13.3s', '--stop', '14.9s'];
+        const found = answer('report', whole, ...window);
+        assert.equal(found.path_ns, 1600 * MS);
+        assert.ok(found.explained_ns > 0.999 * found.path_ns);
+        assert.equal(found.explained_ns, answer('path', whole, ...window).explained_ns);
+        assert.deepEqual(found.path_warnings, []);
 
-    const cut = path.join(tempFolder(), 'cut.db');
-    report(['export', whole, '-o', cut, ...window]);
-    const { advice } = answer('report', cut).findings.find((f) => f.code === 'unexplained_time');
-    assert.match(advice, /is a cut.*--start/);
-});
+        const cut = path.join(tempFolder(), 'cut.db');
+        report(['export', whole, '-o', cut, ...window]);
+        assert.equal(answer('report', cut).explained_ns, found.explained_ns);
+    },
+);
 
 test("what-if scales only the work in the scope, and gives the whole run's lengths", () => {
     const folder = tempFolder();

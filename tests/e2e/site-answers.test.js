@@ -146,7 +146,14 @@ test("a window's site has the answers of that window's profile", async (t) => {
     const [folder, profile] = ['site', 'cut.db'].map((name) => path.join(tempFolder(), name));
     assert.equal(run(['export', whole, '--format', 'site', '-o', folder, ...window]).status, 0);
     assert.equal(run(['export', whole, '-o', profile, ...window]).status, 0);
-    await assertSameIntervals(openAnswers(folder), await serveDuring(t, profile), profile, 10);
+    const [ask, server] = [openAnswers(folder), await serveDuring(t, profile)];
+    await assertSameIntervals(ask, server, profile, 10);
+    await assertSamePath(ask, server);
+    const { first } = (await ask('/iteration-bars')).bars[0];
+    assert.ok(first > 0);
+    for (const route of ['-bars', '-bars?first=0&count=2', `-costs/${first + 1}`])
+        await assertSame(ask, server, `/iteration${route}`);
+    await assert.rejects(ask('/iteration-costs/0'), /no iteration 0/);
 });
 
 test('a question that the daemon refuses is refused in the site, which has all else', async (t) => {

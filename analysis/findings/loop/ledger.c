@@ -19,7 +19,7 @@ bool cl_loop_init(cl_loop *loop, cl_graph *graph, const cl_iterations *iteration
     cl_graph_allocated(
         graph, cl_find_typical(iterations, (size_t)loop->first, (size_t)loop->count, &typical));
     loop->median = typical.median;
-    loop->typical = typical.index;
+    loop->typical = typical.index - iterations->first_index;
     return loop->median > 0;
 }
 

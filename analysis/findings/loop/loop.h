@@ -10,7 +10,7 @@
 
 /* What one entry of one account was charged in one iteration. */
 typedef struct {
-    int64_t iteration; /* its index; -1 is before the first, and their count after the last */
+    int64_t iteration; /* its place; -1 is before the first, and their count after the last */
     cl_account *account;
     uint32_t name;
     cl_subject subject;
@@ -25,11 +25,12 @@ static inline bool cl_is_own_work(const cl_ledger_entry *entry)
 }
 
 struct cl_loop {
-    const cl_iterations *iterations; /* all of the run's */
-    int64_t first;                   /* those that are judged: in the window, and no warm-up */
+    const cl_iterations
+        *iterations; /* the rules go by places in their list, and users by numbers */
+    int64_t first;   /* those that are judged: in the window, and no warm-up */
     int64_t count;
     int64_t median;
-    int64_t typical; /* the index of an iteration of that length */
+    int64_t typical; /* the place of an iteration of that length */
     int64_t busiest; /* the most that one processor worked in them all */
     cl_scope span;   /* the window that was asked about; the ledger covers all of it */
     CL_VEC(cl_ledger_entry) ledger;
@@ -45,6 +46,11 @@ void cl_loop_free(cl_loop *loop);
 static inline bool cl_loop_judges(const cl_loop *loop, int64_t iteration)
 {
     return iteration >= loop->first && iteration < loop->first + loop->count;
+}
+
+static inline int64_t cl_iteration_number(const cl_loop *loop, int64_t iteration)
+{
+    return loop->iterations->first_index + iteration;
 }
 
 static inline int64_t cl_iteration_length(const cl_loop *loop, int64_t iteration)

@@ -27,7 +27,7 @@ void cl_loop_write(cl_inquiry *inquiry, cl_pass_run *run)
     for (size_t i = 0; i < loop->ledger.count && !inquiry->graph->failed; i++) {
         const cl_ledger_entry *own = &loop->ledger.items[i];
         cl_iteration_cost row = {
-            own->iteration,
+            cl_iteration_number(loop, own->iteration),
             own->account->rule->code,
             cl_names_text(&inquiry->names, own->subject.name),
             own->subject.source ? cl_names_text(&inquiry->names, own->subject.source) : NULL,
@@ -184,7 +184,7 @@ json_t *cl_loop_json(cl_inquiry *inquiry, double explained_share)
         {"median_ns", json_integer(loop->median)},
         {"mean_ns", json_integer(cl_window_length(inquiry) / loop->count)},
         {"found_by", cl_json_text(loop->iterations->found_by)},
-        {"first_index", json_integer(loop->first)},
+        {"first_index", json_integer(cl_iteration_number(loop, loop->first))},
         {"warm_up_count", json_integer(warm_up)},
         {"slow_count", json_integer(slow)},
         {"start_ns", json_integer(inquiry->window.start)},

@@ -75,7 +75,8 @@ static void close_bubble(reading *job, int64_t time)
     /* A task that has ended by now led to the next work by its result, not by launching it. */
     bool has_launched =
         job->has_streams || cl_vertex_at(graph, cl_vertex_at(graph, own.wait)->top)->stop > time;
-    bool is_in_loop = own.start >= job->inquiry->loop->iterations->list.items[0].start;
+    const cl_iterations *iterations = job->inquiry->loop->iterations;
+    bool is_in_loop = iterations->first_index > 0 || own.start >= iterations->list.items[0].start;
     if (has_launched && is_in_loop && fit_to_idle_time(graph, &own))
         cl_graph_allocated(graph, cl_vec_push(&job->found->bubbles, own));
 }

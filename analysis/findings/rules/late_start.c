@@ -2,10 +2,12 @@
 #include <inttypes.h>
 
 #include "analysis/findings/findings.h"
+#include "analysis/part/carried.h"
 
 static bool take(cl_inquiry *inquiry, const cl_seen_step *step, cl_account *account)
 {
-    return step->gap == CL_GAP_UNKNOWN && step->stretch.start == inquiry->path->start &&
+    return step->gap == CL_GAP_UNKNOWN && inquiry->path->heads[CL_PATH_FULL].late_start &&
+           step->stretch.start == inquiry->path->start &&
            cl_charge_step(inquiry, account, step, step->vertex.top);
 }
 
@@ -15,9 +17,10 @@ static void judge(cl_inquiry *inquiry, const cl_account *account, cl_verdict *ve
     if (!cl_inquiry_step_at(inquiry, inquiry->path->start, &gap))
         return;
     const cl_profile *profile = inquiry->graph->profile;
+    const char *whole = cl_run_uses(&profile->traits, CL_USES_WORKERS) ? "run" : "trace";
     cl_buffer_printf(&verdict->title, "The critical path begins %s into the %s",
                      cl_duration_text(gap.stretch.stop - gap.stretch.start).text,
-                     cl_run_uses(&profile->traits, CL_USES_WORKERS) ? "run" : "trace");
+                     cl_profile_is_cut(profile) ? "cut" : whole);
     if (profile->node_count > 1)
         cl_buffer_printf(&verdict->title, ", on node %" PRId64,
                          cl_id_node(account->entries.items[0].example.id));

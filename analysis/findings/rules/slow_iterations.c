@@ -140,7 +140,7 @@ static sort sort_of(const cl_loop *loop, const sorting *by, int64_t iteration)
         return SORTS;
     if (cl_iteration_length(loop, iteration) >= by->least_outlier)
         return OUTLIERS;
-    int64_t place = by->slowdown ? iteration - by->slowdown->index : -1;
+    int64_t place = by->slowdown ? cl_iteration_number(loop, iteration) - by->slowdown->index : -1;
     return place >= 0 && place < (int64_t)by->slowdown_length ? SLOWDOWN : SCATTERED;
 }
 
@@ -176,7 +176,7 @@ static void say_lengths(const cl_loop *loop, const sorting *by, sort which, cl_b
     int64_t count = by->counts[which];
     int64_t first = by->slowdown ? by->slowdown->index : 0;
     int64_t end = first + (int64_t)by->slowdown_length;
-    if (which == SLOWDOWN && end == loop->first + loop->count) {
+    if (which == SLOWDOWN && end == cl_iteration_number(loop, loop->first + loop->count)) {
         cl_buffer_printf(text, "From iteration %" PRId64 " on, each", first);
     } else if (which == SLOWDOWN) {
         cl_buffer_printf(text, "Iterations %" PRId64 " to %" PRId64, first, end - 1);
@@ -185,7 +185,8 @@ static void say_lengths(const cl_loop *loop, const sorting *by, sort which, cl_b
         for (int64_t i = loop->first, listed = 0; listed < CL_MIN(count, (int64_t)MOST_LISTED);
              i++) {
             if (sort_of(loop, by, i) == which)
-                cl_buffer_printf(text, "%s %" PRId64, listed++ ? "," : "", i);
+                cl_buffer_printf(text, "%s %" PRId64, listed++ ? "," : "",
+                                 cl_iteration_number(loop, i));
         }
         if (count > MOST_LISTED)
             cl_buffer_printf(text, " and %" PRId64 " more", count - MOST_LISTED);

@@ -80,7 +80,7 @@ class Exporter {
             const isZoomed = store.state.window !== null;
             this.#run.hint.textContent = formatSpan(spanOf(data.profile));
             this.#window.hint.textContent = isZoomed
-                ? `${formatSpan(camera.window)}. Causes outside it are left out.`
+                ? `${formatSpan(camera.window)}. It keeps the run’s path and iterations there.`
                 : 'Zoom in first.';
             this.#window.input.disabled = !isZoomed;
             this.#run.input.checked ||= !isZoomed;

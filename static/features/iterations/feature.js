@@ -183,9 +183,10 @@ class Loop {
         const { bars, iteration_count } = this.#chart;
         const isWhole = this.#chart === this.#whole;
         const count = bars.reduce((sum, bar) => sum + bar.count, 0);
-        this.#title.textContent = isWhole
-            ? formatCount(iteration_count, 'iteration')
-            : nameIterations(bars[0].first, count);
+        this.#title.textContent =
+            isWhole && !bars[0].first
+                ? formatCount(iteration_count, 'iteration')
+                : nameIterations(bars[0].first, count);
         this.#magnifier.textContent = this.#closerLook() ? 'Magnify' : 'All';
         this.#magnifier.hidden = isWhole && !this.#closerLook();
         this.#strip.draw();

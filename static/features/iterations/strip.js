@@ -104,8 +104,9 @@ export class Strip {
     show(chart) {
         this.#chart = chart;
         this.legend.replaceChildren(...legendOf(chart));
-        this.canvas.ariaValueMin = '0';
-        this.canvas.ariaValueMax = String(chart.iteration_count - 1);
+        const last = chart.bars[chart.bars.length - 1];
+        this.canvas.ariaValueMin = String(chart.bars[0].first);
+        this.canvas.ariaValueMax = String(last.first + last.count - 1);
         this.#anchor = 0;
         this.#setCursor(0);
         this.#hideTooltip();

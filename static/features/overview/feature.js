@@ -70,6 +70,30 @@ function describeScope(within) {
     return `${about}, on all tracks of ${where}. Shares are of the path on every node.`;
 }
 
+/**
+ * @param {Findings} report
+ * @param {boolean} isCut
+ */
+function describeNoLoop({ why_no_iterations, within, iteration_count }, isCut) {
+    if (why_no_iterations) return `There is no typical iteration: ${why_no_iterations}.`;
+    if (within || (isCut && iteration_count))
+        return 'Too few iterations lie there to speak of a typical one.';
+    return iteration_count
+        ? `Its loop has too few steady iterations (${iteration_count} in all) to speak of a typical one.`
+        : 'No loop was found, so this is about the run as a whole.';
+}
+
+/**
+ * Heads the overview of a cut.
+ * @param {OverviewViewer['data']['profile']} profile
+ * @param {Findings | null} report
+ */
+function describeCut(profile, report) {
+    const part = `This is a part of a longer run, from ${formatSpan(spanOf(profile))}. Findings miss any cause outside it.`;
+    const leftOut = report?.path_warnings.find(({ code }) => code === 'left_out');
+    return leftOut ? `${part} Note that ${leftOut.message}.` : part;
+}
+
 /** @param {OverviewViewer['store']['state']} state */
 function isFirstView(state) {
     const first = { profile: state.profile, panel: ID };
@@ -84,6 +108,7 @@ class OverviewTab {
     #machineInquiry;
     #scope = element('header', { hidden: '' });
     #run;
+    #isCut;
     #hasOpened = false;
     #columns = [element('div'), element('div'), element('div')];
 
@@ -91,6 +116,7 @@ class OverviewTab {
     constructor(viewer) {
         const { profile, client } = viewer.data;
         this.#viewer = viewer;
+        this.#isCut = profile.warnings.some(({ code }) => code === 'cut');
         this.#job = new Job(client, '/report');
         this.#machineInquiry = new Inquiry(viewer.timeline, this.#machine);
         this.#job.subscribe(() => {
@@ -102,9 +128,13 @@ class OverviewTab {
             `on ${formatCount(profile.nodes.length, 'node')}`,
         );
         const warnings = profile.warnings.map(({ message }) => caution(message));
-        this.#run = section('The run', size, this.#machine, runControls, ...warnings);
+        this.#run = section(`The ${this.#whole}`, size, this.#machine, runControls, ...warnings);
         this.content = element('div', { class: 'overview-tab' }, this.#scope, ...this.#columns);
         viewer.store.follow(['judgesWhole'], () => this.#show());
+    }
+
+    get #whole() {
+        return this.#isCut ? 'part' : 'run';
     }
 
     /** Asks for what the tab lacks, if it is open. */
@@ -131,9 +161,14 @@ class OverviewTab {
         const report = busy ? null : this.#job.value;
         const widen = button({ class: 'link' }, () => viewer.store.update(NO_REGION), 'Whole run');
         this.content.ariaBusy = String(busy);
-        this.#scope.hidden = !report?.within && !report?.scope_needs_server;
+        this.#scope.hidden = !report?.within && !report?.scope_needs_server && !this.#isCut;
         if (report?.within) refill(this.#scope, describeScope(report.within), widen);
-        else refill(this.#scope, 'These are of the whole run: those of a region need a server.');
+        else if (report?.scope_needs_server)
+            refill(
+                this.#scope,
+                `These are of the whole ${this.#whole}: those of a region need a server.`,
+            );
+        else refill(this.#scope, this.#isCut ? describeCut(viewer.data.profile, report) : '');
         const steady = viewer.store.state.judgesWhole ? null : report?.steady;
         const columns = report && steady ? this.#ofLoop(report, steady) : this.#ofWhole(report);
         this.content.classList.toggle('steady', Boolean(steady));
@@ -170,14 +205,15 @@ class OverviewTab {
      */
     #ofLoop({ window_ns, within }, steady) {
         const viewer = this.#viewer;
-        const isStartUp = steady.warm_up_count && steady.start_up.lead_in_ns === undefined;
+        const isStartUp =
+            !this.#isCut && steady.warm_up_count && steady.start_up.lead_in_ns === undefined;
         const before = isStartUp ? 'Start-up and warm-up' : 'Before them';
         const summary = [
             ...describeLoop(viewer, steady),
             ...overviewSummaries.map((summary) => summary()),
             describeSide(viewer, before, steady.start_up, window_ns),
             describeSide(viewer, 'After them', steady.shutdown, window_ns),
-            this.#switchTo(true, `Judge the ${within ? 'region' : 'run'} as a whole`),
+            this.#switchTo(true, `Judge the ${within ? 'region' : this.#whole} as a whole`),
             this.#run,
         ];
         const accounts = [lineTable(viewer, steady), idleAccount(viewer, steady.idle)];
@@ -188,15 +224,9 @@ class OverviewTab {
     #ofWhole(report) {
         const viewer = this.#viewer;
         if (!report) return [[this.#run], [section('Critical path', jobStatus(this.#job))], []];
-        const ofRun = report.iteration_count
-            ? `Its loop has too few steady iterations (${report.iteration_count} in all) to speak of a typical one.`
-            : 'No loop was found, so this is about the run as a whole.';
-        const noLoop = report.within
-            ? 'Too few iterations lie there to speak of a typical one.'
-            : ofRun;
         const loop = report.steady
             ? this.#switchTo(false, 'Judge the typical iteration')
-            : aside(noLoop);
+            : aside(describeNoLoop(report, this.#isCut));
         const findings = [...findingList(viewer, report), idleAccount(viewer, report.idle)];
         const summaries = overviewSummaries.map((summary) => summary());
         return [[this.#run, loop], pathBreakdown(viewer, report), [...summaries, ...findings]];

@@ -69,10 +69,11 @@
  * @property {number} explained_ns
  * @property {{reason: string, ns: number}[]} unexplained
  * @property {number} tail_ns how long the logs go on after the path's end
- * @property {{message: string}[]} path_warnings
+ * @property {{code: string, message: string}[]} path_warnings
  * @property {(Share & {activity: string})[]} by_activity
  * @property {Share[]} by_kind
  * @property {number} iteration_count
+ * @property {string | null} why_no_iterations in a cut
  * @property {Share[]} biggest
  * @property {Steady | null} steady
  * @property {Finding[]} findings

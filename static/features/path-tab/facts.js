@@ -83,8 +83,11 @@ function breakdown(parts, whole) {
 
 /** @param {PathSummary} summary */
 export function explainedSection(summary) {
-    const length = summary.stop_ns - summary.start_ns;
-    if (!length) return section('Explained', aside('The path has no steps in this window.'));
+    // A cut's path has holes, where it is in work that is left out.
+    const length = summary.path_ns;
+    const warnings = summary.warnings.map(({ message }) => caution(`${message}.`));
+    if (!length)
+        return section('Explained', aside('The path has no steps in this window.'), ...warnings);
     return section(
         'Explained',
         headline(
@@ -92,7 +95,7 @@ export function explainedSection(summary) {
             `of ${formatDuration(length)}, in ${formatCount(summary.step_count, 'step')}`,
         ),
         ...breakdown(partsOf(summary), length),
-        ...summary.warnings.map(({ message }) => caution(`${message}.`)),
+        ...warnings,
     );
 }
 

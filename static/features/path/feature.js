@@ -63,7 +63,9 @@ export function addPathRow(stage, controls) {
             key: KEY,
             kind: 'feature',
             title: 'Critical path',
-            note: summary.value ? `${formatShare(summary.value.explained_share)} explained` : '',
+            note: summary.value?.path_ns
+                ? `${formatShare(summary.value.explained_share)} explained`
+                : '',
             height: PATH_LANE.height + 2 * PATH_LANE.top,
             open: null,
             painter: pathPainter(path),

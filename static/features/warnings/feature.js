@@ -25,4 +25,7 @@ export function mount({ data, panel }) {
     const text = formatCount(warnings.length, 'warning');
     const toggle = () => panel.toggle('warnings');
     addFirstChip(button({ class: 'chip warning', title }, toggle, icon(WARNING_ICON), text));
+
+    const cut = warnings.find(({ code }) => code === 'cut');
+    if (cut) addFirstChip(button({ class: 'chip', title: cut.message }, toggle, 'Part of a run'));
 }

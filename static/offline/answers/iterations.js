@@ -11,14 +11,25 @@ const STORED_CHARTS = [512, 256, 128];
 const WHOLE_LOOP = '/iteration-bars?pixels=1';
 
 /**
+ * The number of the first iteration, which in a cut is the run's, and that after the last.
+ * @param {Blocks} blocks
+ */
+async function heldIn(blocks) {
+    const { bars, iteration_count: count } = await blocks.json(WHOLE_LOOP);
+    const least = bars[0]?.first ?? 0;
+    return { least, limit: least + count };
+}
+
+/**
  * @param {Blocks} blocks
  * @param {number} index
  */
 async function read(blocks, index) {
     const size = blocks.about.block_iterations;
+    const place = index - (await heldIn(blocks)).least;
     /** @type {StoredIteration[]} */
-    const block = await blocks.json(`iterations/${Math.floor(index / size)}`);
-    const [start, stop, sort, ...stored] = block[index % size];
+    const block = await blocks.json(`iterations/${Math.floor(place / size)}`);
+    const [start, stop, sort, ...stored] = block[place % size];
     const costs = stored.map(([cause, name, source, ns, id]) => {
         return { cause, name, source, ns, interval_id: id };
     });
@@ -30,8 +41,8 @@ async function read(blocks, index) {
  * @param {number} index
  */
 export async function iterationCosts(blocks, index) {
-    const { iteration_count: count } = await blocks.json(WHOLE_LOOP);
-    if (index >= count) throw new Error(`the run has no iteration ${index}`);
+    const { least, limit } = await heldIn(blocks);
+    if (index < least || index >= limit) throw new Error(`the run has no iteration ${index}`);
     return read(blocks, index);
 }
 
@@ -74,8 +85,9 @@ export async function iterationBars(blocks, query) {
     const whole = await blocks.json(WHOLE_LOOP);
     const all = whole.iteration_count;
     const pixels = Number(query.get('pixels') ?? USUAL_BARS);
-    const start = Math.min(Number(query.get('first') ?? 0), all);
-    const end = Math.min(start + Number(query.get('count') ?? all), all);
+    const { least, limit } = await heldIn(blocks);
+    const start = Math.min(Math.max(Number(query.get('first') ?? 0), least), limit);
+    const end = Math.min(start + Number(query.get('count') ?? all), limit);
     if (end - start === all) {
         const stored = STORED_CHARTS.find((size) => size <= pixels);
         if (pixels === 1) return whole;

@@ -159,6 +159,7 @@ static json_t *describe_steady(audits *pass)
     double explained = steady->offered ? (double)steady->explained / (double)steady->offered : 1;
     steady->inquiry.loop->busiest = busiest_time(&pass->idle, &steady->inquiry);
     const cl_json_member findings[] = {
+        {"path_ns", json_integer(steady->offered)},
         {"findings", cl_audit_list(steady)},
         {"idle", json_incref(pass->idle_of_loop)},
         {0},
@@ -274,6 +275,6 @@ const cl_pass cl_findings_pass = {
     .documents = "findings",
     .tables = {&cl_iteration_cost_table},
     .follows = CL_FOLLOWS_WINDOW | CL_FOLLOWS_NODES | CL_FOLLOWS_ITERATION,
-    .revision = 62,
+    .revision = 63,
     .run = find_findings,
 };

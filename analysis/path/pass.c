@@ -238,6 +238,7 @@ static cl_path_head walk_graph(path_search *path, cl_unlinked_tracks *unlinked)
     cl_mark_unsure(graph, &path->walk, shortest_stall);
     cl_path_head head = begin_head(path, end_id);
     head.shortest_stall = shortest_stall;
+    head.is_of_cut = cl_profile_is_cut(graph->profile);
     return head;
 }
 
@@ -316,6 +317,6 @@ const cl_pass cl_path_pass = {
     .tables = {&cl_step_table, &cl_path_total_table, &cl_path_head_table, &cl_path_warning_table,
                &cl_unlinked_table, &cl_step_block_table},
     .follows = CL_FOLLOWS_NODES,
-    .revision = 33,
+    .revision = 34,
     .run = find_path,
 };

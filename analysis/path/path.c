@@ -33,6 +33,7 @@ static const cl_result_column head_columns[] = {
     {"whole_ns", CL_TIME_AT(cl_path_head, whole_length)},
     {"left_out_ns", CL_TIME_AT(cl_path_head, left_out)},
     {"carried", CL_FLAG_AT(cl_path_head, is_carried)},
+    {"of_cut", CL_FLAG_AT(cl_path_head, is_of_cut)},
     {"goes_on", CL_FLAG_AT(cl_path_head, goes_on)},
     {0},
 };
@@ -225,6 +226,9 @@ void cl_path_warn(const cl_path_head *head, cl_path_warnings *warnings)
          "for %s the run's path is on nodes or tracks, or in calls, that this cut leaves out; the "
          "steps and the explained share are of the rest",
          cl_duration_text(head->left_out).text);
+    warn(warnings, "path_of_cut", head->is_of_cut,
+         "this path follows only the dependencies that the cut keeps, so the whole run's may "
+         "differ and be better explained");
     warn(warnings, "unknown_cause", head->unknown_cause_count,
          "the logs do not say what the path waited for during %s, in %" PRId64
          " %s; it goes on from the last cause that they do give",

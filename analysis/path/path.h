@@ -26,12 +26,13 @@ typedef struct {
     int64_t late_start; /* all of the unknown gap that begins the path, if any is in the scope */
     int64_t unknown_cause_count; /* the other unknown gaps, and their time */
     int64_t unknown_cause_time;
-    int64_t dead_ends; /* these six are about the whole path, whatever the scope */
+    int64_t dead_ends; /* these seven are about the whole path, whatever the scope */
     int64_t cycles;
     int64_t whole_length; /* in a cut, that of its run's */
     int64_t left_out;     /* the time of a cut's holes */
     bool is_carried;      /* it is a part of the path of the run that this was cut from */
-    bool goes_on;         /* that path does, after this part */
+    bool is_of_cut;       /* it was walked through a cut, which lacks causes */
+    bool goes_on;         /* the run's path does, after this part */
 } cl_path_head;
 
 typedef struct {

@@ -34,6 +34,11 @@ static void print_headline(const json_t *steady)
                        cl_duration_text(cl_member_integer(steady, "median_ns")).text, count,
                        cl_duration_text(length).text,
                        cl_duration_text(cl_member_integer(steady, "mean_ns")).text, of_slow);
+    if (!cl_member_integer(steady, "path_ns")) {
+        cl_print_paragraph("They were found by %s, and none of their critical path is here.",
+                           cl_member_text(steady, "found_by"));
+        return;
+    }
     cl_print_paragraph("They were found by %s, and the logs explain %s of their critical path.",
                        cl_member_text(steady, "found_by"),
                        cl_share_text(llround(explained * (double)length), length).text);
@@ -154,7 +159,9 @@ int cl_print_steady(const json_t *report, bool is_cut, size_t room, cl_error *er
     if (lines.count && room != CL_ANY_ROOM)
         room -= CL_MIN(room, lines.count + LINES_AROUND_TABLE);
     cl_print_findings(findings, room, false);
-    if (!json_array_size(findings))
+    if (!cl_member_integer(steady, "path_ns"))
+        puts("\nNo cause was judged, since causes lie on the path.");
+    else if (!json_array_size(findings))
         puts("\nNo findings: no waste, and no one piece of work, takes much of an iteration.");
     if (json_object_get(report, "code"))
         cl_print_code(json_object_get(report, "code"));

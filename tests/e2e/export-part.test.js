@@ -141,6 +141,12 @@ test('a cut that carries nothing invents no iterations, and a forged one is refu
     execFileSync('sqlite3', [part, `DELETE FROM results WHERE key LIKE 'whole_run%'`]);
     assert.deepEqual(ask('iterations', part).iterations, []);
     assert.match(succeed('report', part), /does not know its run's iterations/);
+    assert.equal(ask('path', part).warnings[0].code, 'path_of_cut');
+});
+
+test('a rank with none of the path is not called free of waste', needsShared, () => {
+    const part = write('export', path.join(shared, 'traces/cases/ddp-late-rank'), '--nodes', '0');
+    assert.match(succeed('report', part), /none of their critical path is here.*No cause was/s);
 });
 
 for (const [log, first, last, title] of [

@@ -34,7 +34,9 @@ export function describeLoop(viewer, steady) {
         aside(
             `The ${formatNumber(iterations)} ${steady.warm_up_count ? 'after the warm-up' : 'iterations'} take `,
             `${formatDuration(steady.mean_ns)} on average${slow_count ? slow : ''}. `,
-            `The logs explain ${formatShare(steady.explained_share)} of their critical path. `,
+            steady.path_ns
+                ? `The logs explain ${formatShare(steady.explained_share)} of their critical path. `
+                : 'None of their critical path is here. ',
             `Found by ${steady.found_by}.`,
         ),
     ];
@@ -64,9 +66,13 @@ export function describeSide(viewer, title, { ns, parts }, whole) {
  * @param {Viewer} viewer
  * @param {Steady} steady
  */
-export function steadyFindings(viewer, { findings }) {
+export function steadyFindings(viewer, { findings, path_ns }) {
     const articles = findings.map((each, i) => showFinding(viewer, each, i === 0));
-    const none = aside('No waste, and no one piece of work, takes much of an iteration.');
+    const none = aside(
+        path_ns
+            ? 'No waste, and no one piece of work, takes much of an iteration.'
+            : 'No cause was judged, since causes lie on the path.',
+    );
     return section(
         'Findings in each iteration: large waste first, then by cost',
         ...(findings[0] ? articles : [none]),

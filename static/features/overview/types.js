@@ -50,6 +50,7 @@
  * @property {number} warm_up_count
  * @property {number} slow_count
  * @property {string} found_by
+ * @property {number} path_ns
  * @property {number} explained_share
  * @property {{index: number, start_ns: number, stop_ns: number}} typical
  * @property {{source: string | null, name: string | null, ns: number, work_ns: number, link: Stretch}[]} by_source

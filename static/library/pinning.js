@@ -3,9 +3,10 @@
 import { listProfiles } from '../api/client.js';
 import { getVersion } from '../api/runs.js';
 import { IDS_LOST, idsIn, inImport } from '../core/state/ids.js';
+import { linkToRun } from '../core/state/run-links.js';
 import { showNotice, showScreen } from '../shell/shell.js';
 import { sleep } from '../util/events.js';
-import { linkToRun, showProfiles } from './switcher.js';
+import { showProfiles } from './switcher.js';
 
 /** @import {Newer} from '../api/runs.js' */
 

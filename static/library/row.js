@@ -1,9 +1,9 @@
 // One entry of the library's list.
 
+import { firstView } from '../core/state/run-links.js';
 import { button, element, svgElement } from '../util/dom.js';
 import { formatBytes, formatDate, formatKey, formatPercent, formatRun } from '../util/format.js';
 import { askToDelete, askToRegroup, askToRename, REGROUPINGS } from './questions.js';
-import { firstView } from './switcher.js';
 
 /** @import {LibraryEntry, Preview} from '../api/types.js' */
 

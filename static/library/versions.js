@@ -1,10 +1,10 @@
 // The library's earlier versions: runs that were replaced or removed, and are still referred to.
 
+import { firstView } from '../core/state/run-links.js';
 import { button, element } from '../util/dom.js';
 import { formatBytes, formatCount, formatDate, formatRun } from '../util/format.js';
 import { askToDeleteVersion } from './questions.js';
 import { thumbnail } from './row.js';
-import { firstView } from './switcher.js';
 
 /**
  * @typedef {object} EarlierVersion

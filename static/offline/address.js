@@ -2,7 +2,7 @@
 // place, or from a daemon.
 
 import { IDS_LOST, idsIn, inImport } from '../core/state/ids.js';
-import { firstView } from '../library/switcher.js';
+import { firstView } from '../core/state/run-links.js';
 import { showNotice, showScreen } from '../shell/shell.js';
 import { element } from '../util/dom.js';
 

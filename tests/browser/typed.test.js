@@ -74,7 +74,8 @@ test('notes, views and links keep all that was typed', async (t) => {
     });
 
     await t.test("an edit does not overwrite another's, even after a reload", async () => {
-        const [{ id }] = await saved('notes');
+        const { start_ns } = await server.profile('');
+        const { id } = await add(server, 'notes', { text: 'first', start_ns });
         await view.button('Edit').click();
         await box(view, 'Text of the note').fill('mine');
         const body = { text: 'theirs' };

@@ -200,6 +200,7 @@ test("a link in a database of release 0.1's format still works, and shows no cod
     await before.stop();
     const asFormat1 = `UPDATE shares SET profile = place; ALTER TABLE shares DROP COLUMN place;
         ALTER TABLE shares DROP COLUMN shows_code; ALTER TABLE shares DROP COLUMN anchors;
+        ALTER TABLE shares DROP COLUMN name; ALTER TABLE shares DROP COLUMN import;
         ALTER TABLE notes DROP COLUMN anchors; ALTER TABLE views DROP COLUMN anchors;
         DROP TABLE likenesses; DROP TABLE aliases; DROP TABLE versions;
         DROP TABLE run_ids; DROP TABLE groupings; PRAGMA user_version = 1`;

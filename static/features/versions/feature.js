@@ -3,8 +3,8 @@
 import { listProfiles } from '../../api/client.js';
 import { getVersion, watchVersion } from '../../api/runs.js';
 import { idsIn, inImport } from '../../core/state/ids.js';
+import { linkToRun } from '../../core/state/run-links.js';
 import { addBand } from '../../core/toolbar.js';
-import { linkToRun } from '../../library/switcher.js';
 import { button, element } from '../../util/dom.js';
 import { sleep } from '../../util/events.js';
 import { iconButton } from '../../util/icons.js';
